@@ -61,16 +61,7 @@ gather_crossings() {
 }
 
 gather_day() {
-    run day
     run day-limits
-    run day-batching
-    run day-publishers
-    run day-retention
-    run day-dictionary
-    run day-roa-rate
-    chart polls day \
-        'Total wire bytes of each client by poll interval: global, scale 1, ml-dsa-65, timeline, duration 24 h'
-    chart parts day 'Where the bytes go: global, scale 1, timeline, duration 24 h, poll interval 1 h'
 }
 
 gather_migration() {
