@@ -19,8 +19,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 RPKISIM_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds round differently, and results must be the same on every machine.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wcast-qual -Wformat=2
-                    -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings
-                    -Wno-missing-field-initializers)
+                    -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings)
 if(RPKISIM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -44,7 +43,7 @@ find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 # One target for each folder. Each depends only on those before it.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX "/sim/(cli|manual)/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/sim/cli/([^/]*|manual/[^/]*)$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

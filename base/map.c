@@ -62,7 +62,8 @@ bool map_put(struct map *map, struct span key, const void *value)
     struct map_slot *slot = find_slot(map, key, hash);
     if (slot->value.as_given == NULL)
         map->count++;
-    *slot = (struct map_slot){key.data, (uint32_t)key.len, hash, {value}};
+    *slot = (struct map_slot){
+        .key = key.data, .key_len = (uint32_t)key.len, .hash = hash, .value = {value}};
     return true;
 }
 

@@ -39,7 +39,13 @@ bool parallel_for(size_t count, size_t threads,
                   bool (*task)(void *context, size_t index, struct error *err), void *context,
                   struct error *err)
 {
-    struct pool pool = {PTHREAD_MUTEX_INITIALIZER, 0, count, SIZE_MAX, err, task, context};
+    struct pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                        .next = 0,
+                        .count = count,
+                        .first_failed = SIZE_MAX,
+                        .err = err,
+                        .task = task,
+                        .context = context};
     ARRAY(pthread_t) helpers = {0};
     /* The caller works too, so a thread that cannot start costs only time. */
     while (helpers.count + 1 < MIN_OF(threads, count) &&

@@ -1,10 +1,10 @@
 # Writes the man page and the bash completion into manual/, from the tables of commands and options.
-file(GLOB manual_sources CONFIGURE_DEPENDS sim/manual/*.c)
+file(GLOB manual_sources CONFIGURE_DEPENDS sim/cli/manual/*.c)
 add_executable(write_manual ${manual_sources})
 target_link_libraries(write_manual PRIVATE cli)
 
 string(TIMESTAMP manual_date "%Y-%m-%d" UTC) # follows SOURCE_DATE_EPOCH
-configure_file(sim/manual/rpkisim.1.in generated/rpkisim.1.in @ONLY)
+configure_file(sim/cli/manual/rpkisim.1.in generated/rpkisim.1.in @ONLY)
 
 set(man_page ${PROJECT_BINARY_DIR}/manual/rpkisim.1)
 set(completion ${PROJECT_BINARY_DIR}/manual/rpkisim.bash)
@@ -13,5 +13,5 @@ function(fill_template template output)
                      DEPENDS write_manual ${template} VERBATIM)
 endfunction()
 fill_template(${PROJECT_BINARY_DIR}/generated/rpkisim.1.in ${man_page})
-fill_template(${PROJECT_SOURCE_DIR}/sim/manual/rpkisim.bash.in ${completion})
+fill_template(${PROJECT_SOURCE_DIR}/sim/cli/manual/rpkisim.bash.in ${completion})
 add_custom_target(manual ALL DEPENDS ${man_page} ${completion})

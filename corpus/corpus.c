@@ -28,7 +28,7 @@ struct corpus *corpus_new(uint64_t seed, const char *base_url, struct error *err
         if (base_url != NULL)
             corpus->base_url = arena_text(&corpus->arena, span_of_text(base_url));
         corpus->document_hashes =
-            arena_copy(&corpus->arena, &(struct hash_memo){PTHREAD_MUTEX_INITIALIZER}, 1,
+            arena_copy(&corpus->arena, &(struct hash_memo){.lock = PTHREAD_MUTEX_INITIALIZER}, 1,
                        sizeof(struct hash_memo));
         if (corpus->document_hashes != NULL && (base_url == NULL || corpus->base_url != NULL))
             return corpus;
@@ -120,7 +120,12 @@ struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, i
         return NULL;
     }
     corpus->change_lists.items[corpus->change_lists.count++] = kept;
-    *step = (struct step){parent, parent ? parent->depth + 1 : 0, 0, time_s, kept, changes->count};
+    *step = (struct step){.parent = parent,
+                          .depth = parent ? parent->depth + 1 : 0,
+                          .rsa_keys = 0,
+                          .time_s = time_s,
+                          .changes = kept,
+                          .change_count = changes->count};
     *changes = (struct file_changes){0};
     if (!catalogue(corpus, step, err))
         return NULL;

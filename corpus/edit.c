@@ -92,8 +92,9 @@ static bool roll_key(struct transaction *transaction, struct edits *edits, struc
 {
     struct corpus *corpus = transaction->editor->corpus;
     const struct ca *old = transaction->editor->manifests[roll.ca]->product.ca;
-    const struct edit above = {EDIT_RECERTIFY, old->parent,
-                               find_certificate(transaction->editor, old)};
+    const struct edit above = {.kind = EDIT_RECERTIFY,
+                               .ca = old->parent,
+                               .target = find_certificate(transaction->editor, old)};
     struct ca *ca = arena_copy(&corpus->arena, old, 1, sizeof *ca);
     if (ca == NULL)
         return fail_memory(err);
@@ -138,7 +139,8 @@ static bool revoke_product(struct reissue *reissue, const struct product *produc
     /* A new key starts with an empty CRL. */
     if (product->ca != reissue->ca)
         return true;
-    struct revocation entry = {reissue->revoked, .time_s = reissue->transaction->when.time_s,
+    struct revocation entry = {.older = reissue->revoked,
+                               .time_s = reissue->transaction->when.time_s,
                                .expires_s = product->expires_s};
     if (!product_serial(product, &entry.serial, err))
         return false;
@@ -255,8 +257,11 @@ static bool edit_ca(struct transaction *transaction, const struct edits *edits, 
                     struct error *err)
 {
     const struct issued_manifest *old = transaction->editor->manifests[edits->items[*at].ca];
-    struct reissue reissue = {transaction, old, latest_ca(transaction, old->product.ca),
-                              old->crl->newest, old->next_roa_number};
+    struct reissue reissue = {.transaction = transaction,
+                              .old = old,
+                              .ca = latest_ca(transaction, old->product.ca),
+                              .revoked = old->crl->newest,
+                              .next_roa_number = old->next_roa_number};
     bool ok = true;
     for (; ok && *at < edits->count && edits->items[*at].ca == reissue.ca->index; ++*at)
         ok = apply_edit(&reissue, &edits->items[*at], err);
@@ -284,7 +289,9 @@ static int compare_edits(const void *left, const void *right)
 bool editor_commit(struct editor *editor, struct edits *edits, int64_t time_s, struct error *err)
 {
     struct transaction transaction = {
-        editor, {editor->corpus, editor->step->rsa_keys}, {time_s, editor->step->depth + 1}};
+        .editor = editor,
+        .issuance = {.corpus = editor->corpus, .rsa_keys = editor->step->rsa_keys},
+        .when = {time_s, editor->step->depth + 1}};
     bool ok = true;
     for (size_t i = 0, given = edits->count; ok && i < given; i++)
         ok = repeat_for_twin(editor, edits, edits->items[i]) || fail_memory(err);

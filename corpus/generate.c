@@ -66,8 +66,10 @@ static const char *keep_text(struct corpus *corpus, struct buf *text)
 static const char *folder_uri(const struct builder *builder, const struct ca *ca)
 {
     const struct ca_plan *plan = &builder->plans->items[ca->index];
-    const struct folder_parts parts = {plan->host, parent_folder(builder, ca), plan->name,
-                                       &ca->authority.key.id};
+    const struct folder_parts parts = {.host = plan->host,
+                                       .parent_uri = parent_folder(builder, ca),
+                                       .name = plan->name,
+                                       .key_id = &ca->authority.key.id};
     struct buf uri = {0};
     layout_add_folder(&uri, plan->folder != NULL ? plan->folder : "repo/*/", &parts,
                       rng_for(ca->seed, "folder", ca->index, 0));
@@ -185,8 +187,8 @@ static bool place(struct builder *builder, const struct placement *placement, st
     struct corpus *corpus = builder->issuance.corpus;
     builder->has_one_host = true;
     for (size_t i = 0; i < plans->count; i++) {
-        builder->placed[i] =
-            (struct placed_ca){plans->items[i].parent, plans->items[i].roas > 0, i};
+        builder->placed[i] = (struct placed_ca){
+            .parent = plans->items[i].parent, .has_roas = plans->items[i].roas > 0, .identity = i};
         builder->has_one_host &= strcmp(plans->items[i].host, plans->items[0].host) == 0;
     }
     if (!placement_apply(placement, corpus->seed, builder->placed, plans->count, err))
@@ -216,7 +218,7 @@ static bool build(struct builder *builder, struct error *err)
 bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
                        const struct placement *placement, struct error *err)
 {
-    struct builder builder = {.issuance = {corpus},
+    struct builder builder = {.issuance = {.corpus = corpus},
                               .plans = plans,
                               .placed = calloc(plans->count + 1, sizeof *builder.placed)};
     bool ok = (builder.placed != NULL || fail_memory(err)) && place(&builder, placement, err) &&

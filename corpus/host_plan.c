@@ -124,6 +124,8 @@ bool host_plan(const struct host_model *model, double scale, uint32_t parent,
     *hub = (uint32_t)plans->count;
     const uint32_t groups = (uint32_t)ceil(scale);
     for (uint32_t i = 0; ok && i < groups; i++)
-        ok = add_group(&(struct group){model, plans, scale / groups, i}, parent);
+        ok = add_group(
+            &(struct group){.model = model, .plans = plans, .scale = scale / groups, .number = i},
+            parent);
     return ok;
 }

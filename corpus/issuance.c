@@ -20,7 +20,8 @@ struct spooled {
 
 struct key issuance_key(struct issuance *issuance, const struct suite *suite, uint64_t seed)
 {
-    return (struct key){suite, seed,
+    return (struct key){.suite = suite,
+                        .seed = seed,
                         .rsa_index = suite->key_form == KEY_RSA ? issuance->rsa_keys++ : 0};
 }
 

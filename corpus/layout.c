@@ -15,12 +15,24 @@ static const char upper_digits[] = "0123456789ABCDEF";
  * one of those. The tails are fitted to the bytes of each type, and the URL to the median ROA.
  */
 static const struct layout layouts[LAYOUT_COUNT] = {
-    [LAYOUT_PLAIN] = {NAMING_BASE64, NAMING_BASE64},
-    [LAYOUT_RIPE] = {NAMING_BASE64, NAMING_BASE64, 17 * HOUR_S / 2, 0.6, 0.3},
+    [LAYOUT_PLAIN] = {.key_naming = NAMING_BASE64, .payload_naming = NAMING_BASE64},
+    [LAYOUT_RIPE] = {.key_naming = NAMING_BASE64,
+                     .payload_naming = NAMING_BASE64,
+                     .reissue_s = 17 * HOUR_S / 2,
+                     .roa_tail = 0.6,
+                     .certificate_tail = 0.3},
     [LAYOUT_ARIN] = {NAMING_UUID, NAMING_UUID, 18 * HOUR_S, 0.01, 0.1,
                      "https://www.example.net/rpki/cps.html"},
-    [LAYOUT_APNIC] = {NAMING_BASE64, NAMING_SHORT_HEX, 17 * HOUR_S / 2, 0.4, 0.4},
-    [LAYOUT_KRILL] = {NAMING_HEX, NAMING_PAYLOAD, 18 * HOUR_S, 0, 0.4},
+    [LAYOUT_APNIC] = {.key_naming = NAMING_BASE64,
+                      .payload_naming = NAMING_SHORT_HEX,
+                      .reissue_s = 17 * HOUR_S / 2,
+                      .roa_tail = 0.4,
+                      .certificate_tail = 0.4},
+    [LAYOUT_KRILL] = {.key_naming = NAMING_HEX,
+                      .payload_naming = NAMING_PAYLOAD,
+                      .reissue_s = 18 * HOUR_S,
+                      .roa_tail = 0,
+                      .certificate_tail = 0.4},
 };
 
 const struct layout *layout_of(enum layout_id id)

@@ -17,12 +17,13 @@ static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
     if (suite != NULL || (suite = map_get(&lineage->unknown_suites, oid)) != NULL)
         return suite;
     struct arena *arena = &lineage->corpus->arena;
-    const struct suite unknown = {"unknown",
-                                  (uint32_t)parsed->public_key.len,
-                                  (uint32_t)parsed->signature.len,
-                                  CONTENT_SHA512,
-                                  IDENTIFIERS_NOT_STANDARD,
-                                  {arena_copy(arena, oid.data, oid.len, 1), oid.len}};
+    const struct suite unknown = {
+        .name = "unknown",
+        .key_bytes = (uint32_t)parsed->public_key.len,
+        .signature_bytes = (uint32_t)parsed->signature.len,
+        .content_digest = CONTENT_SHA512,
+        .identifiers = IDENTIFIERS_NOT_STANDARD,
+        .signature_oid = {arena_copy(arena, oid.data, oid.len, 1), oid.len}};
     suite = arena_copy(arena, &unknown, 1, sizeof unknown);
     /* A CRL shows no key, so it must not speak for the algorithm. */
     return suite != NULL && unknown.signature_oid.data != NULL &&
@@ -35,7 +36,8 @@ static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
 static struct key key_with_id(const struct lineage *lineage, struct span id,
                               const struct suite *suite)
 {
-    struct key key = {suite, rng_for(lineage->corpus->seed, "real key", rng_entity(id), 0).state};
+    struct key key = {.suite = suite,
+                      .seed = rng_for(lineage->corpus->seed, "real key", rng_entity(id), 0).state};
     memcpy(key.id.bytes, id.data, KEY_ID_BYTES);
     return key;
 }

@@ -16,7 +16,7 @@ static uint16_t draw_tail(struct rng *rng, double tail, uint16_t most)
 
 static struct prefix prefix_of(uint64_t bits, uint8_t length)
 {
-    return (struct prefix){bits & ~(UINT64_MAX >> length), length};
+    return (struct prefix){.leading_bits = bits & ~(UINT64_MAX >> length), .length = length};
 }
 
 struct resources payload_resources(struct rng *rng, enum layout_id layout, bool has_children,

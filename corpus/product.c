@@ -156,9 +156,14 @@ static void encode_product(struct buf *out, const struct product *product,
         const struct issued_crl *crl = (const struct issued_crl *)product;
         struct revocations backlog = {0};
         out->failed |= !backlog_list(product->ca, certificate.not_before_s, &backlog);
-        encode_crl(out, &(struct crl){certificate.issuer, crl->number, certificate.not_before_s,
-                                      product->expires_s, crl->newest, parsed, backlog.items,
-                                      backlog.count});
+        encode_crl(out, &(struct crl){.issuer = certificate.issuer,
+                                      .number = crl->number,
+                                      .this_update_s = certificate.not_before_s,
+                                      .next_update_s = product->expires_s,
+                                      .newest = crl->newest,
+                                      .original = parsed,
+                                      .backlog = backlog.items,
+                                      .backlog_count = backlog.count});
         ARRAY_FREE(&backlog);
     } else if (product->kind == PRODUCT_CERTIFICATE) {
         encode_certificate(out, &certificate);

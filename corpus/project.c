@@ -92,8 +92,8 @@ static bool shape_copy(struct projection *projection, struct product *product, e
     product->ca = twin_of(projection, ca);
     if (has_subject)
         product->subject = twin_of(projection, product->subject);
-    product->key =
-        (struct key){product->ca->ee_suite, rng_for(product->key.seed, "twin", 0, 0).state};
+    product->key = (struct key){.suite = product->ca->ee_suite,
+                                .seed = rng_for(product->key.seed, "twin", 0, 0).state};
     product->keeps_key_id = false;
     product->object.file.uri =
         issue_twin_uri(projection->issuance.corpus, product->object.file.uri);
@@ -251,7 +251,7 @@ static const struct step *project_step(struct projection *projection, const stru
 const struct step *project_history(struct corpus *corpus, const struct step *last,
                                    const struct placement *placement, struct error *err)
 {
-    struct projection projection = {.lineage = {corpus}, .issuance = {corpus}};
+    struct projection projection = {.lineage = {.corpus = corpus}, .issuance = {.corpus = corpus}};
     const struct lineage *lineage = &projection.lineage;
     bool ok =
         lineage_trace(&projection.lineage, last, err) && place_cas(&projection, placement, err);

@@ -48,8 +48,8 @@ static const struct {
     bool (*plan)(const struct shape_request *, struct ca_plans *);
     bool is_scaled;
 } shapes[SHAPE_COUNT] = {
-    [SHAPE_SINGLE_CA] = {"single-ca", plan_single_ca},
-    [SHAPE_MANY_CAS] = {"many-cas", plan_many_cas},
+    [SHAPE_SINGLE_CA] = {.name = "single-ca", .plan = plan_single_ca},
+    [SHAPE_MANY_CAS] = {.name = "many-cas", .plan = plan_many_cas},
     [SHAPE_RIPE] = {"ripe", plan_ripe, true},
     [SHAPE_GLOBAL] = {"global", plan_global, true},
 };

@@ -22,14 +22,14 @@ struct scheme {
 #define ECDSA(bits) {ALGORITHM_ECDSA, "P-" #bits, "SHA" #bits, (bits) / 8}
 
 static const struct scheme schemes[] = {
-    {SUITE_RSA, {{ALGORITHM_RSA, "RSA", "SHA256"}}},
-    {"p256", {ECDSA(256)}},
-    {"ed25519", {{ALGORITHM_EDDSA, "ED25519", NULL, 32}}},
-    {"ml-dsa-44", {ML_DSA(44)}},
-    {"ml-dsa-65", {ML_DSA(65)}},
-    {"ml-dsa-87", {ML_DSA(87)}},
-    {"slh-dsa-shake-128s", {{ALGORITHM_POST_QUANTUM, "SLH-DSA-SHAKE-128s", NULL, 48}}},
-    {"slh-dsa-shake-192s", {{ALGORITHM_POST_QUANTUM, "SLH-DSA-SHAKE-192s", NULL, 72}}},
+    {.suite = SUITE_RSA, .parts = {{.family = ALGORITHM_RSA, .name = "RSA", .digest = "SHA256"}}},
+    {.suite = "p256", .parts = {ECDSA(256)}},
+    {.suite = "ed25519", .parts = {{ALGORITHM_EDDSA, "ED25519", NULL, 32}}},
+    {.suite = "ml-dsa-44", .parts = {ML_DSA(44)}},
+    {.suite = "ml-dsa-65", .parts = {ML_DSA(65)}},
+    {.suite = "ml-dsa-87", .parts = {ML_DSA(87)}},
+    {.suite = "slh-dsa-shake-128s", .parts = {{ALGORITHM_POST_QUANTUM, "SLH-DSA-SHAKE-128s", NULL, 48}}},
+    {.suite = "slh-dsa-shake-192s", .parts = {{ALGORITHM_POST_QUANTUM, "SLH-DSA-SHAKE-192s", NULL, 72}}},
     {"ml-dsa-44+p256", {ML_DSA(44), ECDSA(256)}, "COMPSIG-MLDSA44-ECDSA-P256-SHA256", "SHA256", 2420},
     {"ml-dsa-65+p256", {ML_DSA(65), ECDSA(256)}, "COMPSIG-MLDSA65-ECDSA-P256-SHA512", "SHA512", 3309},
     {"ml-dsa-87+p384", {ML_DSA(87), ECDSA(384)}, "COMPSIG-MLDSA87-ECDSA-P384-SHA512", "SHA512", 4627},
@@ -128,7 +128,8 @@ bool signer_prepare_rsa(struct signer *signer, uint32_t key_count, size_t thread
 /* The caller releases `live` whatever the outcome. */
 static bool open_key(struct signer *signer, const struct key *key, struct live_key *live)
 {
-    *live = (struct live_key){scheme_of(key->suite), key->seed, key->rsa_index};
+    *live = (struct live_key){
+        .scheme = scheme_of(key->suite), .seed = key->seed, .rsa_index = key->rsa_index};
     if (live->scheme == NULL)
         return false;
     struct live_key *slot = &signer->kept[key->seed % KEPT_KEYS];

@@ -3,12 +3,33 @@
 #include "protocols/erik/erik.h"
 #include "protocols/rrdp/rrdp.h"
 
+/* What all of Erik's clients have in common. */
+#define ERIK_TRAITS                                                                                \
+    .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
+    .section = SECTION_ERIK, .upstream = "rrdp", .follows_manifests = true,                        \
+    .publisher_new = erik_relay_new, .add_url = erik_add_url,                                      \
+    .second_host = ERIK_SECOND_RELAY_HOST
+
 static const struct protocol protocols[] = {
-    {"rsync", false, false, NULL, NULL, NULL},
-    {"rrdp", false, false, rrdp_publisher_new, rrdp_sync_new, rrdp_add_url},
-    {"erik", true, true, erik_relay_new, erik_sync_new, erik_add_url, ERIK_SECOND_RELAY_HOST},
-    {"erik-prefetch", true, true, erik_relay_new, erik_prefetching_sync_new, erik_add_url,
-     ERIK_SECOND_RELAY_HOST},
+    {.name = "rsync",
+     .transport = TRANSPORT_RSYNC,
+     .covers = COVERS_MODULE,
+     .commits = COMMITS_FILE,
+     .section = SECTION_RSYNC,
+     .is_deployed = true},
+    {.name = "rrdp",
+     .transport = TRANSPORT_HTTP,
+     .covers = COVERS_HOST,
+     .commits = COMMITS_REPOSITORY,
+     .section = SECTION_RRDP,
+     .fallback = "rsync",
+     .has_sessions = true,
+     .is_deployed = true,
+     .publisher_new = rrdp_publisher_new,
+     .sync_new = rrdp_sync_new,
+     .add_url = rrdp_add_url},
+    {.name = "erik", ERIK_TRAITS, .sync_new = erik_sync_new},
+    {.name = "erik-prefetch", ERIK_TRAITS, .sync_new = erik_prefetching_sync_new},
 };
 
 const struct protocol *protocol_at(size_t index)

@@ -1,15 +1,39 @@
-/* The table of protocols. */
+/*
+ * The table of protocols. A row names a protocol's traits, so that the simulator never has to ask
+ * which protocol it has.
+ */
 #pragma once
 
-#include "protocols/client.h"
-#include "protocols/publisher.h"
+#include "protocols/http/client.h"
+#include "protocols/http/publisher.h"
+
+enum transport { TRANSPORT_RSYNC, TRANSPORT_HTTP };
+
+/* What one sync covers. */
+enum coverage {
+    COVERS_MODULE,
+    COVERS_HOST,
+    COVERS_ALL_HOSTS, /* a relay serves every host, over the same connections */
+};
+
+/* What a client commits at once, and so keeps of a sync that is cut off. */
+enum commit_unit { COMMITS_FILE, COMMITS_MANIFEST, COMMITS_REPOSITORY };
+
+/* Which of a profile's fields apply. */
+enum profile_section { SECTION_RSYNC, SECTION_RRDP, SECTION_ERIK, SECTION_COUNT };
 
 struct protocol {
     const char *name;
+    enum transport transport;
+    enum coverage covers;
+    enum commit_unit commits;
+    enum profile_section section;
+    const char *fallback; /* the protocol that a client may turn to when this one fails; or NULL */
+    const char *upstream; /* the protocol by which its server learns what is published; or NULL */
     /* A client reaches only the current manifests and their files, not all that is published. */
     bool follows_manifests;
-    /* A relay serves every host, so a client syncs them all over the same connections. */
-    bool has_one_server;
+    bool has_sessions; /* and so is what a timeline's resets and outages strike */
+    bool is_deployed;  /* validators ship it */
 
     /* The rest is NULL for rsync, which is a duplex stream and not requests. */
 
@@ -29,12 +53,12 @@ const struct protocol *protocol_find(const char *name);
 
 static inline bool protocol_is_http(const struct protocol *protocol)
 {
-    return protocol->sync_new != NULL;
+    return protocol->transport == TRANSPORT_HTTP;
 }
 
 /* What a client syncs one by one, each into a store of its own: hosts, or rsync modules. */
 static inline const struct locations *protocol_sources(const struct protocol *protocol,
                                                        const struct corpus *corpus)
 {
-    return protocol_is_http(protocol) ? &corpus->hosts : &corpus->modules;
+    return protocol->covers == COVERS_MODULE ? &corpus->modules : &corpus->hosts;
 }

@@ -6,8 +6,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "corpus/parse.h"
+#include "protocols/common/ledger.h"
 #include "protocols/erik/walk.h"
-#include "protocols/ledger.h"
 
 enum fetch_kind { FETCH_INDEX, FETCH_SEGMENT_INDEX, FETCH_SNAPSHOT, FETCH_SEGMENT, FETCH_BY_HASH };
 
@@ -49,7 +49,8 @@ static bool is_buffer(enum fetch_kind kind)
 
 static bool plan(struct erik_sync *self, enum fetch_kind kind, int64_t start_s, struct error *err)
 {
-    const struct planned_fetch planned = {kind, self->sync.cause, start_s, NULL};
+    const struct planned_fetch planned = {
+        .kind = kind, .cause = self->sync.cause, .segment_start_s = start_s, .want = NULL};
     self->prefetches_pending += kind != FETCH_INDEX;
     return ARRAY_PUSH(&self->planned, planned) || fail_memory(err);
 }
@@ -318,8 +319,12 @@ static bool begin(struct erik_sync *self, struct error *err)
 
 struct http_sync *erik_sync_new(const struct sync_setup *setup)
 {
-    static const struct http_sync_ops ops = {erik_next_request, erik_take_head, erik_take_data,
-                                             erik_take_end,     erik_commit,    erik_free};
+    static const struct http_sync_ops ops = {.next_request = erik_next_request,
+                                             .take_head = erik_take_head,
+                                             .take_data = erik_take_data,
+                                             .take_end = erik_take_end,
+                                             .commit = erik_commit,
+                                             .free = erik_free};
     struct erik_sync *self = calloc(1, sizeof *self);
     if (self == NULL)
         return NULL;

@@ -5,7 +5,7 @@
 #include "protocols/erik/walk.h"
 
 #include "corpus/uri.h"
-#include "protocols/ledger.h"
+#include "protocols/common/ledger.h"
 
 struct assembly {
     struct erik_walk *walk;

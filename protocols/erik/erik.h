@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "protocols/client.h"
-#include "protocols/publisher.h"
+#include "protocols/http/client.h"
+#include "protocols/http/publisher.h"
 
 #define ERIK_INDEX_PATH "/.well-known/erik/index/"
 #define ERIK_SNAPSHOT_PATH "/.well-known/erik/snapshot/"

@@ -57,9 +57,12 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
 bool erik_is_newer(const struct erik_entry *offered, const struct erik_manifest *held)
 {
     return held == NULL ||
-           manifest_supersedes(
-               &(struct manifest_facts){offered->issuer, offered->number, offered->time_s},
-               &(struct manifest_facts){held->issuer, held->number, held->this_update_s});
+           manifest_supersedes(&(struct manifest_facts){.issuer = offered->issuer,
+                                                        .number = offered->number,
+                                                        .this_update_s = offered->time_s},
+                               &(struct manifest_facts){.issuer = held->issuer,
+                                                        .number = held->number,
+                                                        .this_update_s = held->this_update_s});
 }
 
 size_t erik_first_segment(const struct erik_message *segment_index,

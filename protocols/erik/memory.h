@@ -1,8 +1,8 @@
 /* What an Erik client remembers between syncs, and the decisions that follow from it. */
 #pragma once
 
-#include "protocols/client.h"
 #include "protocols/erik/message.h"
+#include "protocols/http/client.h"
 
 struct erik_manifest {
     struct file file;

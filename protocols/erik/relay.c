@@ -199,8 +199,11 @@ struct publisher *erik_relay_new(const struct corpus *corpus)
     struct relay *self = calloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
     if (self == NULL)
         return NULL;
-    self->publisher =
-        (struct publisher){relay_update, relay_find, relay_list, relay_free, relay_recall};
+    self->publisher = (struct publisher){.update = relay_update,
+                                         .find = relay_find,
+                                         .list = relay_list,
+                                         .free = relay_free,
+                                         .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
         self->scopes[i].host = &corpus->hosts.items[i];

@@ -34,7 +34,9 @@ static bool renew(struct update *update, const struct erik_message *message,
     if (ok && (*slot == NULL || !digest_equal(&(*slot)->hash, &hash))) {
         struct arena *arena = &update->shelf->arena;
         const struct message_object made = {
-            {.file = {NULL, hash, (uint32_t)bytes.len, update->now_s}, .render = render_message},
+            {.file =
+                 {.uri = NULL, .hash = hash, .size = (uint32_t)bytes.len, .mtime_s = update->now_s},
+             .render = render_message},
             {arena_copy(arena, bytes.data, bytes.len, 1), bytes.len}};
         *slot = arena_copy(arena, &made, 1, sizeof made);
         ok = made.bytes.data != NULL && *slot != NULL &&
@@ -71,12 +73,12 @@ static bool renew_partition(struct update *update, struct file_set manifests,
         encode_access_description(&location, SPAN(OID_ACCESS_SIGNED_OBJECT),
                                   span_of_text(file->uri));
         const struct erik_entry entry = {
-            file->hash,
-            file->size,
-            facts->this_update_s,
-            facts->issuer,
-            facts->number,
-            {arena_copy(&locations, location.data, location.len, 1), location.len}};
+            .hash = file->hash,
+            .size = file->size,
+            .time_s = facts->this_update_s,
+            .issuer = facts->issuer,
+            .number = facts->number,
+            .locations = {arena_copy(&locations, location.data, location.len, 1), location.len}};
         partition.time_s = MAX_OF(partition.time_s, facts->this_update_s);
         ok = (!location.failed && entry.locations.data != NULL &&
               ARRAY_PUSH(&partition.entries, entry)) ||

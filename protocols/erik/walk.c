@@ -2,7 +2,7 @@
 
 #include "corpus/parse.h"
 #include "corpus/uri.h"
-#include "protocols/ledger.h"
+#include "protocols/common/ledger.h"
 
 bool erik_walk_recall(struct erik_walk *walk, struct error *err)
 {
@@ -160,7 +160,10 @@ static bool take_offer(struct erik_walk *walk, const struct digest *partition,
         return fail(err, "%.*s is larger than the limit of %d MiB for one object", SPAN_ARGS(uri),
                     OBJECT_MAX_BYTES >> 20);
     const struct erik_manifest described = {
-        .file = {arena_text(&walk->arena, uri), entry->hash, (uint32_t)entry->size, 0},
+        .file = {.uri = arena_text(&walk->arena, uri),
+                 .hash = entry->hash,
+                 .size = (uint32_t)entry->size,
+                 .mtime_s = 0},
         .issuer = entry->issuer,
         .number = entry->number,
         .this_update_s = entry->time_s,

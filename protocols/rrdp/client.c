@@ -94,7 +94,10 @@ static bool on_item(void *context, const struct rrdp_item *item, struct error *e
 
     fetch->request.object_bytes[object_type_of(item->uri)] += item->xml_bytes;
     struct rrdp_operation operation = {
-        .file = {item->uri, digest_of(item->content), (uint32_t)item->content.len, 0},
+        .file = {.uri = item->uri,
+                 .hash = digest_of(item->content),
+                 .size = (uint32_t)item->content.len,
+                 .mtime_s = 0},
         .is_withdrawal = item->kind == RRDP_WITHDRAW,
         .replaces = item->has_hash && fetch->kind == RRDP_DELTA,
         .replaced_hash = item->hash,
@@ -340,8 +343,12 @@ static void rrdp_free(struct http_sync *sync)
 
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup)
 {
-    static const struct http_sync_ops ops = {rrdp_next_request, rrdp_take_head, rrdp_take_data,
-                                             rrdp_take_end,     rrdp_commit,    rrdp_free};
+    static const struct http_sync_ops ops = {.next_request = rrdp_next_request,
+                                             .take_head = rrdp_take_head,
+                                             .take_data = rrdp_take_data,
+                                             .take_end = rrdp_take_end,
+                                             .commit = rrdp_commit,
+                                             .free = rrdp_free};
     struct rrdp_sync *self = calloc(1, sizeof *self);
     if (self == NULL)
         return NULL;

@@ -18,7 +18,7 @@ static bool on_item(void *context, const struct rrdp_item *item, struct error *e
     struct comparison *comparison = context;
     const struct rrdp_link *link =
         item->kind == RRDP_DELTA_LINK
-            ? bsearch(&(struct rrdp_link){item->serial}, comparison->latest->deltas.items,
+            ? bsearch(&(struct rrdp_link){.serial = item->serial}, comparison->latest->deltas.items,
                       comparison->latest->deltas.count, sizeof *link, rrdp_compare_links)
             : NULL;
     comparison->differs |= link != NULL && !digest_equal(&link->hash, &item->hash);
@@ -30,7 +30,7 @@ bool rrdp_deltas_changed(struct span earlier_xml, struct rrdp_notification *late
     if (earlier_xml.len == 0 || latest->deltas.count == 0)
         return false;
     ARRAY_SORT(&latest->deltas, rrdp_compare_links);
-    struct comparison comparison = {latest};
+    struct comparison comparison = {.latest = latest};
     struct error ignored;
     struct rrdp_parser *parser =
         rrdp_parser_new((struct rrdp_handler){on_header, on_item, &comparison});

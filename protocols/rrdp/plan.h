@@ -1,9 +1,9 @@
 /* An RRDP client's decisions, as functions of decoded messages. */
 #pragma once
 
-#include "protocols/client.h"
+#include "protocols/common/store.h"
+#include "protocols/http/client.h"
 #include "protocols/rrdp/xml.h"
-#include "protocols/store.h"
 
 struct rrdp_link {
     uint64_t serial;

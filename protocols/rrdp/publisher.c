@@ -3,7 +3,7 @@
 #include "base/stream_ahead.h"
 #include "base/utc.h"
 #include "corpus/web.h"
-#include "protocols/body_cache.h"
+#include "protocols/http/body_cache.h"
 #include "protocols/rrdp/repository.h"
 
 struct rrdp_publisher {
@@ -116,7 +116,8 @@ static bool make_notification(const struct rrdp_publisher *self, struct rrdp_rep
     struct buf *xml = &notification->xml;
     struct buf url = {0};
     bool ok = true;
-    rrdp_add_start(xml, &(struct rrdp_header){RRDP_NOTIFICATION, snapshot->header.position});
+    rrdp_add_start(xml, &(struct rrdp_header){.kind = RRDP_NOTIFICATION,
+                                              .position = snapshot->header.position});
     for (size_t i = 0; ok && i <= delta_count; i++) {
         struct rrdp_document *document = i == 0 ? snapshot : document_at(repository, i);
         buf_clear(&url);
@@ -306,10 +307,16 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus)
     struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->repositories);
     if (self == NULL)
         return NULL;
-    *self = (struct rrdp_publisher){.publisher = {rrdp_update, rrdp_find, rrdp_list, rrdp_free,
-                                                  rrdp_recall, rrdp_retain, rrdp_restart},
-                                    .policy = {corpus, {.most_age_s = 4 * (int64_t)HOUR_S}},
-                                    .count = count};
+    *self = (struct rrdp_publisher){
+        .publisher = {.update = rrdp_update,
+                      .find = rrdp_find,
+                      .list = rrdp_list,
+                      .free = rrdp_free,
+                      .recall = rrdp_recall,
+                      .retain = rrdp_retain,
+                      .restart = rrdp_restart},
+        .policy = {.corpus = corpus, .retention = {.most_age_s = 4 * (int64_t)HOUR_S}},
+        .count = count};
     for (size_t i = 0; i < count; i++) {
         struct rrdp_repository *repository = &self->repositories[i];
         repository->host = &corpus->hosts.items[i];

@@ -80,7 +80,8 @@ bool rrdp_repository_update(const struct rrdp_policy *policy, struct rrdp_reposi
     } else {
         if (now_s < repository->snapshot.published_s + MINUTE_S)
             return true;
-        struct rrdp_document delta = {.header = {RRDP_DELTA, next}, .published_s = now_s};
+        struct rrdp_document delta = {.header = {.kind = RRDP_DELTA, .position = next},
+                                      .published_s = now_s};
         const bool ok = make_document(&delta, file_list_view(&repository->files), files, err);
         if (!ok || delta.changes.count == 0 || !ARRAY_PUSH(&repository->deltas, delta)) {
             const bool is_unchanged = delta.changes.count == 0;
@@ -94,8 +95,8 @@ bool rrdp_repository_update(const struct rrdp_policy *policy, struct rrdp_reposi
     else
         ARRAY_FREE(&repository->previous_snapshot.changes);
     repository->previous_snapshot = repository->snapshot;
-    repository->snapshot =
-        (struct rrdp_document){.header = {RRDP_SNAPSHOT, next}, .published_s = now_s};
+    repository->snapshot = (struct rrdp_document){
+        .header = {.kind = RRDP_SNAPSHOT, .position = next}, .published_s = now_s};
     buf_free(&rrdp_current_notification(repository)->xml);
     if (!make_document(&repository->snapshot, (struct file_set){0}, files, err))
         return false;

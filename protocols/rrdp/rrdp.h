@@ -1,8 +1,8 @@
 /* RRDP (RFC 8182): one repository for each host. See protocol.h for the contracts. */
 #pragma once
 
-#include "protocols/client.h"
-#include "protocols/publisher.h"
+#include "protocols/http/client.h"
+#include "protocols/http/publisher.h"
 
 /* As the publication server BCP draft: a delta at most every 60 seconds, listed for 4 hours. */
 struct publisher *rrdp_publisher_new(const struct corpus *corpus);

@@ -5,9 +5,10 @@
  */
 #pragma once
 
-#include "protocols/fault.h"
-#include "protocols/ledger.h"
-#include "protocols/store.h"
+#include "protocols/common/fault.h"
+#include "protocols/common/ledger.h"
+#include "protocols/common/store.h"
+#include "protocols/common/trace.h"
 
 /* The order in which the daemon's file system lists a folder: by rising rank. */
 struct rsync_order {
@@ -32,24 +33,6 @@ struct rsync_setup {
      */
     enum fault_kind fault;
     uint64_t sound_bytes;
-};
-
-/* One folder's part of a connection: its list, the client's requests, and the answers. */
-struct rsync_folder_turn {
-    uint64_t entries;
-    uint64_t list_bytes;
-    uint64_t requests;
-    uint64_t request_bytes;
-    uint64_t answer_bytes;
-};
-
-enum rsync_ending { RSYNC_FINISHED, RSYNC_REFUSED, RSYNC_BROKEN, RSYNC_STALLED };
-
-/* How the bytes fell into the connection's turns, which is what its duration depends on. */
-struct rsync_turns {
-    ARRAY(struct rsync_folder_turn) folders;
-    uint64_t retries; /* files sent again after a failed checksum */
-    enum rsync_ending ending;
 };
 
 /*

@@ -100,8 +100,10 @@ static void put_child(struct rsync_sender *sender, struct span path, const struc
                       struct buf *out)
 {
     enum { FOLDER_BYTES = 4096 }; /* any size up to 8 MiB costs the same three bytes */
-    const struct rsync_entry entry = {path, file == NULL, file ? file->size : FOLDER_BYTES,
-                                      file ? file->mtime_s : CONSTANT_MTIME_S};
+    const struct rsync_entry entry = {.path = path,
+                                      .is_folder = file == NULL,
+                                      .size = file ? file->size : FOLDER_BYTES,
+                                      .mtime_s = file ? file->mtime_s : CONSTANT_MTIME_S};
     rsync_put_entry(out, &sender->last_entry, &entry);
 }
 

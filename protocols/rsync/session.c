@@ -53,7 +53,8 @@ static bool exchange_folder(struct session *session, struct error *err)
          !rsync_receiver_take_list(&session->receiver, buf_span(down), err)))
         return false;
     charge(session->ledger, PURPOSE_METADATA, 0, down->len);
-    struct rsync_folder_turn turn = {MAX_OF(session->receiver.listed.count, 1) - 1, down->len};
+    struct rsync_folder_turn turn = {.entries = MAX_OF(session->receiver.listed.count, 1) - 1,
+                                     .list_bytes = down->len};
 
     while (session->turns->ending == RSYNC_FINISHED) {
         unsigned purpose = PURPOSE_METADATA;
@@ -92,10 +93,12 @@ bool rsync_sync(const struct rsync_setup *setup, struct ledger *ledger, struct r
     ok = ok && (turns->ending == RSYNC_FINISHED
                     ? rsync_receiver_commit(&session.receiver, &synced, err)
                     : staging_commit(&session.receiver.staging, SPAN(""), &synced, err));
-    const struct rsync_totals totals = {
-        session.total, turns->folders.count, session.receiver.deletions,
-        file_set_bytes(file_set_under(setup->published, session.sender.module_prefix)),
-        turns->retries};
+    const struct rsync_totals totals = {.turns = session.total,
+                                        .folders = turns->folders.count,
+                                        .deletions = session.receiver.deletions,
+                                        .module_bytes = file_set_bytes(file_set_under(
+                                            setup->published, session.sender.module_prefix)),
+                                        .retries = turns->retries};
     ok = ok && rsync_charge_envelope(setup, &totals, ledger, err);
     if (ok)
         *store = synced;

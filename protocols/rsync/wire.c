@@ -160,8 +160,10 @@ bool rsync_take_entry(struct rsync_in *in, struct rsync_last_entry *last, struct
         last->mtime_s = (int64_t)rsync_take_varying(in, TIME_BYTES);
     if (!(flags & SAME_MODE))
         last->mode = (uint32_t)rsync_take_fixed(in, 4);
-    *entry =
-        (struct rsync_entry){buf_span(&last->path), last->mode == FOLDER_MODE, size, last->mtime_s};
+    *entry = (struct rsync_entry){.path = buf_span(&last->path),
+                                  .is_folder = last->mode == FOLDER_MODE,
+                                  .size = size,
+                                  .mtime_s = last->mtime_s};
     return !in->failed;
 }
 

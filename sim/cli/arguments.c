@@ -1,5 +1,5 @@
 #include "sim/cli/cli.h"
-#include "sim/options/cell_check.h"
+#include "sim/config/cell_check.h"
 
 /* Takes one flag, as "--name value" or "--name=value", and moves `at` to its last argument. */
 static bool take_flag(struct settings *settings, char *const **at, struct error *err)

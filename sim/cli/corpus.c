@@ -1,6 +1,6 @@
 #include "sim/cli/cli.h"
 
-#include "sim/export.h"
+#include "sim/tools/export.h"
 
 static bool write_corpus(const char *folder, struct repository *repository, const struct cell *cell,
                          struct error *err)

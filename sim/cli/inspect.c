@@ -1,6 +1,6 @@
 #include "sim/cli/cli.h"
 
-#include "sim/inspect/inspect.h"
+#include "sim/tools/inspect/inspect.h"
 
 enum exit_status command_inspect(struct invocation *invocation, struct error *err)
 {

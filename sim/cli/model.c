@@ -1,7 +1,7 @@
 #include "sim/cli/cli.h"
 
-#include "sim/draft_model.h"
-#include "sim/suite_table.h"
+#include "sim/tools/draft_model.h"
+#include "sim/tools/suite_table.h"
 
 enum exit_status command_model(struct invocation *invocation, struct error *err)
 {

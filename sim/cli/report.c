@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/results/shard.h"
+#include "sim/report/shard.h"
 
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err)

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "sim/cli/progress.h"
-#include "sim/experiment.h"
-#include "sim/options/config.h"
-#include "sim/results/shard.h"
+#include "sim/config/config.h"
+#include "sim/experiment/experiment.h"
+#include "sim/report/shard.h"
 
 struct run {
     const struct settings *settings;
@@ -88,7 +88,8 @@ static bool claim_folder(struct run *run, struct error *err)
 
 static bool prepare(struct run *run, struct error *err)
 {
-    run->experiment = (struct experiment){run->settings, &run->matrix, stderr_warner()};
+    run->experiment = (struct experiment){
+        .settings = run->settings, .matrix = &run->matrix, .warner = stderr_warner()};
     if ((run->folder != NULL && !claim_folder(run, err)) ||
         !experiment_prepare(&run->experiment, run->cells.items, run->cells.count, err))
         return false;

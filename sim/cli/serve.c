@@ -7,15 +7,15 @@
 #include "base/rng.h"
 #include "base/text.h"
 #include "corpus/uri.h"
-#include "netem/service.h"
-#include "sim/world.h"
+#include "netem/io/service.h"
+#include "sim/sync/origin.h"
 
 enum { SERVED_BODY_BYTES = 256 << 20 };
 
 struct server {
     const struct cell *cell;
     struct repository repository;
-    struct world world;
+    struct origin origin;
     bool is_at_end;
     int https_listener;
     int rsync_listener;
@@ -47,14 +47,14 @@ static void print_visit(void *context, const struct visit *visit)
     print_line(&line);
 }
 
-static void print_step(const struct world *world)
+static void print_step(const struct origin *origin)
 {
-    const struct step *step = world->listing.step;
+    const struct step *step = origin->listing.step;
     struct buf line = {0};
     buf_printf(
         &line, "step    %u: %s files, %s", step->depth,
-        format_count(world->listing.files.count).text,
-        quantity_format(QUANTITY_SIZE, (double)file_set_bytes(listing_files(&world->listing)))
+        format_count(origin->listing.files.count).text,
+        quantity_format(QUANTITY_SIZE, (double)file_set_bytes(listing_files(&origin->listing)))
             .text);
     if (step->depth > 0)
         buf_printf(&line, "; %s changed", format_count(step->change_count).text);
@@ -64,7 +64,7 @@ static void print_step(const struct world *world)
 static bool advance(void *context, const struct step **step, struct error *err)
 {
     struct server *server = context;
-    const struct step *present = server->world.listing.step;
+    const struct step *present = server->origin.listing.step;
     const struct step *next =
         repository_step_after(&server->repository, server->cell, present, err);
     if (next == NULL && server->repository.is_unsupported)
@@ -75,12 +75,12 @@ static bool advance(void *context, const struct step **step, struct error *err)
     if (next == NULL || server->is_at_end)
         return next != NULL;
     *step = next;
-    return world_advance(&server->world, next, err);
+    return origin_advance(&server->origin, next, err);
 }
 
 static void announce_step(void *context)
 {
-    print_step(&((struct server *)context)->world);
+    print_step(&((struct server *)context)->origin);
 }
 
 static void print_addresses(const struct corpus *corpus, const struct service *service,
@@ -150,7 +150,7 @@ static bool settle_rsync_host(struct settings *settings, const struct server *se
 
 /* A client may outlive this server, and must not take another scenario's history for the same one.
  */
-static bool open_world(struct server *server, struct body_cache *bodies, struct error *err)
+static bool open_origin(struct server *server, struct body_cache *bodies, struct error *err)
 {
     struct buf key = {0};
     cell_add_key(&key, server->cell, STAGE_HISTORY);
@@ -158,7 +158,7 @@ static bool open_world(struct server *server, struct body_cache *bodies, struct 
         buf_add_text(&key, server->cell->of[OPTION_FROM].text);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
-    return world_open(&server->world, server->repository.corpus, NULL, bodies, err);
+    return origin_open(&server->origin, server->repository.corpus, NULL, bodies, err);
 }
 
 static enum exit_status serve(const struct settings *settings, struct server *server,
@@ -166,12 +166,12 @@ static enum exit_status serve(const struct settings *settings, struct server *se
 {
     struct uri base;
     char host[256];
-    uri_split(span_of_text(server->world.corpus->base_url), &base);
+    uri_split(span_of_text(server->origin.corpus->base_url), &base);
     const size_t bracket = base.host.data[0] == '[';
     text_copy(host, sizeof host, span_of(base.host.data + bracket, base.host.len - 2 * bracket));
     const struct service_setup setup = {
-        .site = &server->world.site,
-        .published = listing_files(&server->world.listing),
+        .site = &server->origin.site,
+        .published = listing_files(&server->origin.listing),
         .https_listener = server->https_listener,
         .rsync_listener = server->rsync_listener,
         .web_host = host,
@@ -186,8 +186,8 @@ static enum exit_status serve(const struct settings *settings, struct server *se
     struct service *service = service_new(&setup, err);
     if (service == NULL)
         return EXIT_BAD_INPUT;
-    print_addresses(server->world.corpus, service, base.host);
-    print_step(&server->world);
+    print_addresses(server->origin.corpus, service, base.host);
+    print_step(&server->origin);
     print_notice("", "serving; Enter publishes the next step, and Ctrl-C stops");
     const bool ok = service_run(service, err);
     service_free(service);
@@ -213,14 +213,14 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
             (server.rsync_listener = socket_listen(&server.rsync, err)) >= 0 &&
             settle_base_url(settings, &https, err) && settle_rsync_host(settings, &server, err) &&
             repository_open(&server.repository, settings, server.cell, stderr_warner(), err) &&
-            open_world(&server, bodies, err))
+            open_origin(&server, bodies, err))
             status = serve(settings, &server, err);
     }
     if (server.https_listener >= 0)
         close(server.https_listener);
     if (server.rsync_listener >= 0)
         close(server.rsync_listener);
-    world_free(&server.world);
+    origin_free(&server.origin);
     corpus_free(server.repository.corpus);
     body_cache_free(bodies);
     matrix_free(&matrix);

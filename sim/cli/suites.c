@@ -1,7 +1,7 @@
 #include "sim/cli/cli.h"
 
-#include "sim/options/config.h"
-#include "sim/suite_table.h"
+#include "sim/config/config.h"
+#include "sim/tools/suite_table.h"
 
 enum exit_status command_suites(struct invocation *invocation, struct error *err)
 {

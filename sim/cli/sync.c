@@ -5,10 +5,10 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "corpus/uri.h"
-#include "netem/tls.h"
+#include "netem/io/tls.h"
 #include "protocols/erik/erik.h"
-#include "sim/mirror/mirror.h"
 #include "sim/report/format.h"
+#include "sim/tools/mirror/mirror.h"
 
 /* The URL shows the protocol; --protocol can only add prefetching. NULL on failure. */
 static const struct protocol *choose_protocol(const char *url, const char *asked, struct error *err)

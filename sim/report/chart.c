@@ -1,6 +1,6 @@
 #include "sim/report/chart.h"
 
-#include "sim/profile.h"
+#include "sim/config/profile.h"
 
 enum { MOST_CHARTS_OF_A_KIND = 18, MOST_CLUSTERS = 6 };
 

@@ -106,13 +106,14 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
 void chart_lines(const struct view *view, const struct rows *rows, const struct fields *fields,
                  enum field axis, struct charts *charts)
 {
-    struct plot plot = {view, rows, axis};
+    struct plot plot = {.view = view, .rows = rows, .axis = axis};
     double least = 0;
     double most = 0;
     charts->failed |= !rows_sorted_values(rows, axis, &plot.xs);
     /* A logarithmic axis has no zero. One more point is not worth crowding all the others for. */
     if (plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
-        values_are_logarithmic(&(struct values){plot.xs.items + 1, plot.xs.count - 1})) {
+        values_are_logarithmic(
+            &(struct values){.items = plot.xs.items + 1, .count = plot.xs.count - 1})) {
         memmove(plot.xs.items, plot.xs.items + 1, --plot.xs.count * sizeof *plot.xs.items);
         plot.omits_zero = true;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "sim/results/sheet.h"
+#include "sim/record/sheet.h"
 
 /* Appends it for a sheet of records. */
 void comparison_add(struct buf *out, const struct sheet *records);

@@ -74,7 +74,7 @@ bool crossings_find(const struct view *view, struct crossings *crossings)
         /* Between two steps of a replay there is nothing. */
         if (!view->axes.has[axis] || !axis_is_continuous(axis) || axis == FIELD_STEP)
             continue;
-        struct crossing found = {view->measure, axis, view->axes};
+        struct crossing found = {.measure = view->measure, .axis = axis, .context = view->axes};
         struct groups groups = {0};
         found.context.has[axis] = false;
         ok = rows_group(&view->rows, &found.context, &groups);

@@ -1,12 +1,11 @@
 #include "sim/report/format.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 #include "base/text.h"
+#include "sim/record/record.h"
 #include "sim/report/comparison.h"
 #include "sim/report/grid.h"
-#include "sim/results/record.h"
 
 void format_add_plain(struct buf *out, struct value value)
 {
@@ -31,26 +30,12 @@ void format_add_readable(struct buf *out, const struct column *column, struct va
         format_add_plain(out, value);
 }
 
-static int append_json(const char *text, size_t len, void *out)
-{
-    buf_add(out, span_of(text, len));
-    return 0;
-}
-
-void format_add_json_text(struct buf *out, const char *text)
-{
-    json_t *string = json_string(text);
-    if (string == NULL || json_dump_callback(string, append_json, out, JSON_ENCODE_ANY) != 0)
-        out->failed = true;
-    json_decref(string);
-}
-
 void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
         buf_printf(out, "%c\"%s\":", i == 0 ? '{' : ',', sheet->columns[i].name);
         if (row[i].kind == VALUE_TEXT)
-            format_add_json_text(out, row[i].text);
+            value_add_json_text(out, row[i].text);
         else if (row[i].kind == VALUE_NULL)
             buf_add_text(out, "null");
         else
@@ -187,22 +172,12 @@ static void add_table(struct buf *out, const struct sheet *sheet)
         format_add_list(out, sheet);
 }
 
-static const struct {
-    const char *name;
-    void (*add)(struct buf *, const struct sheet *);
-} formats[FORMAT_COUNT] = {
-    [FORMAT_TABLE] = {"table", add_table},
-    [FORMAT_CSV] = {"csv", add_csv},
-    [FORMAT_JSONL] = {"jsonl", add_jsonl},
-    [FORMAT_MARKDOWN] = {"markdown", add_markdown},
-};
-
-const char *format_name(size_t format)
-{
-    return format < FORMAT_COUNT ? formats[format].name : NULL;
-}
-
 void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet)
 {
-    formats[format].add(out, sheet);
+    static void (*const renderers[FORMAT_COUNT])(struct buf *, const struct sheet *) = {
+        [FORMAT_TABLE] = add_table,
+        [FORMAT_CSV] = add_csv,
+        [FORMAT_JSONL] = add_jsonl,
+        [FORMAT_MARKDOWN] = add_markdown};
+    renderers[format](out, sheet);
 }

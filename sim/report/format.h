@@ -2,12 +2,8 @@
 #pragma once
 
 #include "base/buf.h"
-#include "sim/results/sheet.h"
-
-enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL, FORMAT_MARKDOWN, FORMAT_COUNT };
-
-/* NULL past the last. */
-const char *format_name(size_t format);
+#include "sim/config/format_names.h"
+#include "sim/record/sheet.h"
 
 /* As a table, records are set side by side by protocol; any other sheet is a list of its values. */
 void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet);
@@ -18,8 +14,6 @@ bool format_is_worth_reading(const struct sheet *sheet, size_t column);
 
 /* One line of JSON, with its line end. */
 void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row);
-/* A JSON string. Text that is not UTF-8 fails the buffer. */
-void format_add_json_text(struct buf *out, const char *text);
 /* A value as programs read it; nothing for null. */
 void format_add_plain(struct buf *out, struct value value);
 /* A value as people read it, with its unit; nothing for null. */

@@ -111,8 +111,10 @@ void grid_finish_fitted(struct grid *grid, struct buf *out)
 {
     const size_t count = grid->cells.count;
     const size_t columns = count > 0 ? grid->cells.items[count - 1].column + 1 : 1;
-    struct folding folding = {grid, buf_text(&grid->text), columns,
-                              calloc(columns, sizeof *folding.widths)};
+    struct folding folding = {.grid = grid,
+                              .text = buf_text(&grid->text),
+                              .columns = columns,
+                              .widths = calloc(columns, sizeof *folding.widths)};
     if (folding.widths == NULL || grid->text.failed || count % columns != 0)
         out->failed = true;
     else if (count > 0)

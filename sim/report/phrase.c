@@ -1,6 +1,6 @@
 #include "sim/report/phrase.h"
 
-#include "sim/profile.h"
+#include "sim/config/profile.h"
 #include "sim/report/format.h"
 
 static void add_value(struct buf *out, enum field field, struct value value)
@@ -58,39 +58,39 @@ static const struct {
     const char *prose;
     const char *heading;
 } names[FIELD_COUNT] = {
-    [FIELD_ROAS] = {"ROA count"},
-    [FIELD_CAS] = {"CA count"},
-    [FIELD_TA_SUITE] = {"trust anchor suite"},
-    [FIELD_CA_SUITE] = {"CA suite"},
-    [FIELD_EE_SUITE] = {"EE suite"},
-    [FIELD_MIGRATED] = {"migrated share"},
-    [FIELD_SIGN] = {"signatures"},
-    [FIELD_NEW_SUITE] = {"new suite"},
-    [FIELD_TLS_SUITE] = {"TLS chain"},
-    [FIELD_TLS_KEX] = {"TLS key exchange"},
-    [FIELD_CHURN_KIND] = {"churn kind"},
-    [FIELD_CHURN_SPREAD] = {"churn spread"},
-    [FIELD_TARGET_CA] = {"target CA"},
-    [FIELD_REISSUE_SHARE] = {"reissue share"},
+    [FIELD_ROAS] = {.prose = "ROA count"},
+    [FIELD_CAS] = {.prose = "CA count"},
+    [FIELD_TA_SUITE] = {.prose = "trust anchor suite"},
+    [FIELD_CA_SUITE] = {.prose = "CA suite"},
+    [FIELD_EE_SUITE] = {.prose = "EE suite"},
+    [FIELD_MIGRATED] = {.prose = "migrated share"},
+    [FIELD_SIGN] = {.prose = "signatures"},
+    [FIELD_NEW_SUITE] = {.prose = "new suite"},
+    [FIELD_TLS_SUITE] = {.prose = "TLS chain"},
+    [FIELD_TLS_KEX] = {.prose = "TLS key exchange"},
+    [FIELD_CHURN_KIND] = {.prose = "churn kind"},
+    [FIELD_CHURN_SPREAD] = {.prose = "churn spread"},
+    [FIELD_TARGET_CA] = {.prose = "target CA"},
+    [FIELD_REISSUE_SHARE] = {.prose = "reissue share"},
     [FIELD_DURATION_S] = {"duration", "duration"},
     [FIELD_ROA_RATE] = {"ROA change rate", "ROA rate"},
     [FIELD_REISSUE_S] = {"reissue interval", "reissue"},
     [FIELD_SET] = {"override", "override"},
     [FIELD_CLIENT_MIX] = {"client mix", "client mix"},
     [FIELD_POLL_S] = {"poll interval", "poll"},
-    [FIELD_CLIENTS] = {"client count"},
+    [FIELD_CLIENTS] = {.prose = "client count"},
     [FIELD_COLD_STARTS] = {"cold start share", "cold starts"},
     [FIELD_DEADLINE_S] = {"deadline", "deadline"},
     [FIELD_RELAY_LAG_S] = {"relay lag", "relay lag"},
     [FIELD_SERVER_RATE_BPS] = {"server rate", "server rate"},
     [FIELD_RSYNC_SLOTS] = {"rsync slot count", "rsync slots"},
-    [FIELD_HTTP] = {"HTTP"},
+    [FIELD_HTTP] = {.prose = "HTTP"},
     [FIELD_RTT_MS] = {"round trip", "rtt"},
     [FIELD_RATE_BPS] = {"rate", "rate"},
     [FIELD_JITTER_MS] = {"jitter", "jitter"},
     [FIELD_QUEUE_BYTES] = {"queue", "queue"},
-    [FIELD_WIRE_BYTES] = {"wire bytes"},
-    [FIELD_TIME_MS] = {"time"},
+    [FIELD_WIRE_BYTES] = {.prose = "wire bytes"},
+    [FIELD_TIME_MS] = {.prose = "time"},
 };
 
 const char *phrase_field(enum field field)

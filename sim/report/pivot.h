@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "sim/results/record.h"
+#include "sim/record/record.h"
 
 /* A set of fields. */
 struct fields {

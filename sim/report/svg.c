@@ -146,7 +146,7 @@ struct canvas canvas_start(const char *title, const struct value *row, const str
 
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts)
 {
-    struct chart chart = {{0}};
+    struct chart chart = {0};
     const double height = ceil(canvas->y + SVG_MARGIN);
     (void)snprintf(chart.file_name, sizeof chart.file_name, "%02zu-%s.svg", charts->count + 1,
                    kind);
@@ -230,8 +230,11 @@ static void mark_linear(struct scale *scale)
 
 struct scale scale_new(double least, double most, bool is_logarithmic, double start, double end)
 {
-    struct scale scale = {is_logarithmic && least > 0, least, most > least ? most : least * 2 + 1,
-                          start, end};
+    struct scale scale = {.is_logarithmic = is_logarithmic && least > 0,
+                          .least = least,
+                          .most = most > least ? most : least * 2 + 1,
+                          .start = start,
+                          .end = end};
     (scale.is_logarithmic ? mark_logarithmic : mark_linear)(&scale);
     return scale;
 }

@@ -127,7 +127,7 @@ static void counting_close(struct stream *stream)
 TEST(a_stream_read_ahead_keeps_its_chunks_and_its_error_and_can_be_left)
 {
     for (size_t wanted = 0; wanted <= 3000; wanted += 1000) {
-        struct counting_stream source = {{counting_next, counting_close}};
+        struct counting_stream source = {.stream = {counting_next, counting_close}};
         struct stream *ahead = stream_ahead(&source.stream);
         assert_ptr_not_equal(ahead, &source.stream);
         struct span chunk;

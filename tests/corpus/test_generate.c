@@ -67,7 +67,8 @@ TEST(openssl_parses_every_object)
                     {"slh-dsa-shake-128s", 32, 7856}};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         struct corpus *corpus =
-            generated_corpus((struct shape_request){SHAPE_MANY_CAS, 60, 4}, expected[i].suite, i);
+            generated_corpus((struct shape_request){.shape = SHAPE_MANY_CAS, .roas = 60, .cas = 4},
+                             expected[i].suite, i);
         assert_int_equal(corpus->baseline->change_count, 60 + 4 * 3 + 2);
         check_with_openssl(&corpus->trust_anchor->file, expected[i].key_bytes,
                            expected[i].signature_bytes);
@@ -88,7 +89,7 @@ TEST(replacing_a_roa_revokes_it_and_reissues_crl_and_manifest)
     struct rig rig;
     rig_open(&rig, "rsync", 10);
     rig_churn(&rig, 0.1);
-    const struct step *step = rig.world.listing.step;
+    const struct step *step = rig.origin.listing.step;
     struct buf by_type[OBJECT_TYPE_COUNT] = {0};
     assert_int_equal(step->change_count, 3);
     for (size_t i = 0; i < 3; i++) {
@@ -109,7 +110,7 @@ TEST(replacing_a_roa_revokes_it_and_reissues_crl_and_manifest)
         buf_free(&by_type[type]);
     }
     struct survey survey;
-    MUST(survey_take(listing_files(&rig.world.listing), step->time_s, &survey, ERR));
+    MUST(survey_take(listing_files(&rig.origin.listing), step->time_s, &survey, ERR));
     assert_int_equal(survey.unlisted + survey.missing + survey.ber + survey.unparsed, 0);
     X509_CRL_free(crl);
     buf_free(&by_type[OBJECT_CRL]);

@@ -28,15 +28,16 @@ static void sample_seek(struct sample *sample, const struct step *step)
 static struct placement everywhere(const char *suite_name)
 {
     const struct suite *suite = suite_find(suite_name);
-    return (struct placement){suite, suite, suite};
+    return (struct placement){.trust_anchor = suite, .ca = suite, .ee = suite};
 }
 
 static struct sample sample_of(enum shape shape, double scale, struct placement placement,
                                uint64_t seed)
 {
     struct ca_plans plans = {0};
-    struct sample sample = {corpus_new(seed, NULL, ERR)};
-    MUST(sample.corpus && shape_plan(&(struct shape_request){shape, .scale = scale}, &plans, ERR));
+    struct sample sample = {.corpus = corpus_new(seed, NULL, ERR)};
+    MUST(sample.corpus &&
+         shape_plan(&(struct shape_request){.shape = shape, .scale = scale}, &plans, ERR));
     sample.corpus->threads = parallel_processors();
     MUST(generate_baseline(sample.corpus, &plans, &placement, ERR));
     ARRAY_FREE(&plans);
@@ -76,8 +77,10 @@ static struct summary summarise(struct numbers *numbers)
     const uint64_t *sorted = numbers->items;
     const uint64_t twice_median = sorted[(count - 1) / 2] + sorted[count / 2];
     const uint64_t p95 = sorted[(count * 95 + 99) / 100 - 1];
-    struct summary summary = {(double)count, (double)twice_median / 2, (double)p95,
-                              (double)sorted[count - 1]};
+    struct summary summary = {.count = (double)count,
+                              .median = (double)twice_median / 2,
+                              .p95 = (double)p95,
+                              .largest = (double)sorted[count - 1]};
     for (size_t i = 0; i < count; i++)
         summary.total += (double)sorted[i];
     ARRAY_FREE(numbers);
@@ -96,11 +99,16 @@ static void check_types(struct file_set files)
     static const struct {
         const char *extension;
         struct summary measured;
-    } types[] = {{".roa", {383205, 2125, 2135, 194541, 777834655}},
-                 {".mft", {55396, 2072, 3002, 3869107, 146629302}},
-                 {".crl", {55385, 510, 698, 1766661, 40021342}},
-                 {".cer", {53566, 1537, 1827, 102689, 84431241}},
-                 {".asa", {2552, 1801, 2123, 3070, 4764077}}};
+    } types[] = {
+        {".roa",
+         {.count = 383205, .median = 2125, .p95 = 2135, .largest = 194541, .total = 777834655}},
+        {".mft",
+         {.count = 55396, .median = 2072, .p95 = 3002, .largest = 3869107, .total = 146629302}},
+        {".crl",
+         {.count = 55385, .median = 510, .p95 = 698, .largest = 1766661, .total = 40021342}},
+        {".cer",
+         {.count = 53566, .median = 1537, .p95 = 1827, .largest = 102689, .total = 84431241}},
+        {".asa", {.count = 2552, .median = 1801, .p95 = 2123, .largest = 3070, .total = 4764077}}};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         const char *type = types[i].extension;
         struct numbers sizes = {0};
@@ -289,7 +297,7 @@ static void check_plans(double scale)
     struct ca_plans plans = {0};
     struct map hosts = {0};
     struct map names = {0};
-    MUST(shape_plan(&(struct shape_request){SHAPE_GLOBAL, .scale = scale}, &plans, ERR));
+    MUST(shape_plan(&(struct shape_request){.shape = SHAPE_GLOBAL, .scale = scale}, &plans, ERR));
     struct {
         uint32_t hops;
         uint32_t listed;
@@ -334,7 +342,8 @@ TEST(every_scale_keeps_the_hosts_their_depth_and_a_bound_on_each_ca)
     for (size_t i = 0; i < COUNT_OF(scales); i++)
         check_plans(scales[i]);
     struct ca_plans plans = {0};
-    MUST_FAIL(shape_plan(&(struct shape_request){SHAPE_RIPE}, &plans, ERR), "needs a scale");
+    MUST_FAIL(shape_plan(&(struct shape_request){.shape = SHAPE_RIPE}, &plans, ERR),
+              "needs a scale");
 }
 
 static void check_resources(X509 *certificate)
@@ -407,10 +416,12 @@ static void edit_all(struct sample *sample, enum edit_kind kind, int64_t after_s
         const struct ca *ca = manifest->product.ca;
         if (ca_is_twin(ca) || (kind == EDIT_ROLL_KEY && !editor_can_roll(&editor, i)))
             continue;
-        MUST(kind == EDIT_REPLACE_ROA || ARRAY_PUSH(&edits, ((struct edit){kind, i})));
+        MUST(kind == EDIT_REPLACE_ROA ||
+             ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i})));
         for (size_t j = 0; kind == EDIT_REPLACE_ROA && j < manifest->files.count; j++) {
             const struct product *roa = product_of(manifest->files.items[j]);
-            MUST(!product_is_roa_of(roa, ca) || ARRAY_PUSH(&edits, ((struct edit){kind, i, roa})));
+            MUST(!product_is_roa_of(roa, ca) ||
+                 ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i, .target = roa})));
         }
     }
     MUST(editor_commit(&editor, &edits, editor.step->time_s + after_s, ERR));

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "sim/options/cell_check.h"
-#include "sim/options/config.h"
+#include "sim/config/cell_check.h"
+#include "sim/config/config.h"
 #include "tests/fuzz/expect.h"
 
 /* A larger matrix runs the same code, only for longer. */

@@ -2,8 +2,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "corpus/shape.h"
-#include "netem/http_session.h"
-#include "sim/world.h"
+#include "netem/io/http_session.h"
+#include "sim/sync/origin.h"
 #include "tests/fuzz/expect.h"
 
 /* What `rpkisim corpus --roas 1` writes, so that its paths serve as seeds. */
@@ -13,7 +13,8 @@ static struct corpus *small_corpus(void)
     struct ca_plans plans = {0};
     struct corpus *corpus = corpus_new(1, NULL, &err);
     EXPECT_OK(corpus != NULL &&
-                  shape_plan(&(struct shape_request){SHAPE_SINGLE_CA, 1}, &plans, &err) &&
+                  shape_plan(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans,
+                             &err) &&
                   generate_baseline(corpus, &plans, &(struct placement){0}, &err),
               &err);
     ARRAY_FREE(&plans);
@@ -40,18 +41,18 @@ static void converse(struct http_session *session, struct span input)
 void fuzz_http(struct span input)
 {
     struct corpus *corpus = small_corpus();
-    struct body_cache *bodies = body_cache_new((struct body_cache_limits){1 << 20});
-    struct world world;
+    struct body_cache *bodies = body_cache_new((struct body_cache_limits){.budget_bytes = 1 << 20});
+    struct origin origin;
     struct error err;
     EXPECT(bodies != NULL);
-    EXPECT_OK(world_open(&world, corpus, NULL, bodies, &err), &err);
+    EXPECT_OK(origin_open(&origin, corpus, NULL, bodies, &err), &err);
     struct http_session *session = span_starts_with(input, SPAN("PRI "))
-                                       ? http2_session_new(&world.site)
-                                       : http1_session_new(&world.site);
+                                       ? http2_session_new(&origin.site)
+                                       : http1_session_new(&origin.site);
     EXPECT(session != NULL);
     converse(session, input);
     session->free(session);
-    world_free(&world);
+    origin_free(&origin);
     body_cache_free(bodies);
     corpus_free(corpus);
 }

@@ -1,16 +1,24 @@
 #include "tests/fuzz/projection.h"
 
 #include "corpus/project.h"
-#include "sim/scenario.h"
+#include "sim/workload/scenario.h"
 #include "tests/fuzz/expect.h"
 
 static struct placement placement_for(size_t choice)
 {
     const struct suite *suite = suite_find("p256");
     const struct placement placements[] = {
-        {suite, suite, suite, MIGRATION_NONE},
-        {suite, suite, suite, MIGRATION_PARALLEL, .migrated = 1},
-        {suite, suite, suite_find(SUITE_NULL), MIGRATION_MIXED, .migrated = 1},
+        {.trust_anchor = suite, .ca = suite, .ee = suite, .migration = MIGRATION_NONE},
+        {.trust_anchor = suite,
+         .ca = suite,
+         .ee = suite,
+         .migration = MIGRATION_PARALLEL,
+         .migrated = 1},
+        {.trust_anchor = suite,
+         .ca = suite,
+         .ee = suite_find(SUITE_NULL),
+         .migration = MIGRATION_MIXED,
+         .migrated = 1},
         {0},
     };
     return placements[choice % COUNT_OF(placements)];

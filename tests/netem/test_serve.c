@@ -89,7 +89,9 @@ TEST(curl_nghttp_and_rsync_get_what_corpus_writes)
 
 static int connect_to(int port)
 {
-    const struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+    const struct sockaddr_in address = {.sin_family = AF_INET,
+                                        .sin_port = htons((uint16_t)port),
+                                        .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     MUST(fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) == 0);
     return fd;
@@ -136,7 +138,7 @@ TEST(slow_idle_and_oversized_requests_hold_up_nobody)
     stop(&served);
 }
 
-static const json_t *sync_once(const char *arguments, double requests, double needed_objects)
+static const json_t *sync_from_server(const char *arguments, double requests, double needed_objects)
 {
     const json_t *record = json_array_get(records_of(text("sync %s", arguments)), 0);
     assert_int_equal(number_in(record, "requests"), requests);
@@ -155,18 +157,18 @@ TEST(sync_follows_serve_step_by_step)
     static const double cold[] = {2, 1 + 3 + 38, 2 + 3};
     static const double one_roa[] = {2, 5, 3};
     for (size_t i = 0; i < 3; i++)
-        sync_once(sources[i], cold[i], 38);
+        sync_from_server(sources[i], cold[i], 38);
     MUST(write(served.program.input, "\n", 1) == 1);
     await_line(&served, "step    1");
     must_run(text("rsync -rtO %s by-rsync", served.rsync));
     for (size_t i = 0; i < 3; i++) {
-        sync_once(sources[i], one_roa[i], 3);
-        assert_int_equal(number_in(sync_once(sources[i], 1, 0), "payload_down"), 0);
+        sync_from_server(sources[i], one_roa[i], 3);
+        assert_int_equal(number_in(sync_from_server(sources[i], 1, 0), "payload_down"), 0);
         must_run(text("diff -r by-rsync c%zu/rpki.example.net/repo", i));
     }
     /* A file that the user removes comes back. */
     must_run("rm -r c0/rpki.example.net/repo/ta");
-    sync_once(sources[0], 2, 3);
+    sync_from_server(sources[0], 2, 3);
 
     const struct outcome untrusted = run_program(text("rpkisim sync %s --cache c3", served.rrdp));
     assert_int_equal(untrusted.status, 1);

@@ -1,10 +1,11 @@
 #include "tests/support/support.h"
 
-#include "netem/time_model.h"
+#include "netem/model/time_model.h"
 
 static double time_of(size_t responses, uint64_t bytes, uint32_t streams, struct link link)
 {
-    struct trace trace = {.options = {COMPRESSION_NONE, HTTP_2, streams}};
+    struct trace trace = {
+        .options = {.compression = COMPRESSION_NONE, .version = HTTP_2, .concurrency = streams}};
     double time_ms = 0;
     for (size_t i = 0; i < responses; i++)
         MUST(

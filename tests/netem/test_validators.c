@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "corpus/payload.h"
-#include "sim/scenario.h"
+#include "sim/workload/scenario.h"
 
 /* What the generator meant each ROA to say, without reading any object. */
 static const char *intended_payloads(const struct step *step)
@@ -45,7 +45,8 @@ static void follow(const char *flags, struct change_request request)
 {
     struct served served = serve_signed(text("--roas 25 %s", flags));
     struct corpus *corpus = generated_corpus(
-        (struct shape_request){SHAPE_SINGLE_CA, 25, .host = served.rsync_host}, "rsa-2048", 1);
+        (struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 25, .host = served.rsync_host},
+        "rsa-2048", 1);
     const struct step *steps[] = {
         corpus->baseline,
         scenario_add_step(corpus, corpus->baseline, &request, &(bool){false}, ERR)};
@@ -68,14 +69,14 @@ static void follow(const char *flags, struct change_request request)
 
 TEST(validators_follow_a_changed_roa)
 {
-    follow("--scenario one-roa", (struct change_request){SCENARIO_ONE_ROA});
+    follow("--scenario one-roa", (struct change_request){.scenario = SCENARIO_ONE_ROA});
 }
 
 TEST(validators_follow_a_rollover)
 {
-    follow("--scenario rollover", (struct change_request){SCENARIO_ROLLOVER});
+    follow("--scenario rollover", (struct change_request){.scenario = SCENARIO_ROLLOVER});
     follow("--scenario rollover --target-ca parent",
-           (struct change_request){SCENARIO_ROLLOVER, .target_ca = "parent"});
+           (struct change_request){.scenario = SCENARIO_ROLLOVER, .target_ca = "parent"});
 }
 
 struct traffic {

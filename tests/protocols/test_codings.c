@@ -132,7 +132,7 @@ struct answer {
 /* It replaces what `answer` held. */
 static void ask(struct rig *rig, struct site_request request, struct answer *answer)
 {
-    struct site *site = &rig->world.site;
+    struct site *site = &rig->origin.site;
     site->bodies = body_cache_new((struct body_cache_limits){0});
     site->ignores_dictionaries = false;
     MUST(site_respond(site, &request, &answer->response, ERR));
@@ -144,7 +144,10 @@ static void ask(struct rig *rig, struct site_request request, struct answer *ans
 
 static struct site_request notification_request(const char *accept_encoding, struct span dictionary)
 {
-    struct site_request request = {NOTIFICATION, "", "", accept_encoding};
+    struct site_request request = {.path = NOTIFICATION,
+                                   .if_none_match = "",
+                                   .if_modified_since = "",
+                                   .accept_encoding = accept_encoding};
     const struct digest hash = digest_of(dictionary);
     struct buf base64 = {0};
     base64_encode(&base64, digest_span(&hash));
@@ -212,8 +215,13 @@ TEST(a_date_beyond_the_sites_clock_is_no_condition)
     struct answer answer = {0};
     rig_open(&rig, "rrdp", 3);
     for (int ahead_s = 0; ahead_s <= 1; ahead_s++) {
-        const char *date = text("%s", utc_http(rig.world.site.now_s + ahead_s).text);
-        ask(&rig, (struct site_request){NOTIFICATION, "", date, ""}, &answer);
+        const char *date = text("%s", utc_http(rig.origin.site.now_s + ahead_s).text);
+        ask(&rig,
+            (struct site_request){.path = NOTIFICATION,
+                                  .if_none_match = "",
+                                  .if_modified_since = date,
+                                  .accept_encoding = ""},
+            &answer);
         assert_int_equal(answer.response.status, ahead_s == 0 ? 304 : 200);
     }
     buf_free(&answer.body);
@@ -222,13 +230,14 @@ TEST(a_date_beyond_the_sites_clock_is_no_condition)
 
 /* --- Clients --- */
 
-static struct poll sync_with_dictionaries(struct rig *rig)
+static struct sync_result sync_with_dictionaries(struct rig *rig)
 {
-    struct trace trace = {.options = {COMPRESSION_DICTIONARY, HTTP_2, 100}};
-    struct poll poll = {0};
-    rig->world.site.bodies = body_cache_new((struct body_cache_limits){0});
-    MUST(party_simulate(&rig->party, &rig->world, &trace, &poll, ERR));
-    body_cache_free(rig->world.site.bodies);
+    struct trace trace = {
+        .options = {.compression = COMPRESSION_DICTIONARY, .version = HTTP_2, .concurrency = 100}};
+    struct sync_result poll = {0};
+    rig->origin.site.bodies = body_cache_new((struct body_cache_limits){0});
+    MUST(sync_in_process(&rig->stores, &rig->origin, &trace, &poll, ERR));
+    body_cache_free(rig->origin.site.bodies);
     trace_free(&trace);
     return poll;
 }
@@ -248,13 +257,13 @@ TEST(a_server_with_the_wrong_dictionary_fails_the_sync_and_one_with_none_does_no
         struct rig rig;
         rig_open(&rig, protocols[i], 20);
         rig_churn(&rig, 0.05);
-        const struct store *before = rig.party.stores[0];
-        rig.world.site.publishers[0]->recall = misremember;
-        const struct poll refused = sync_with_dictionaries(&rig);
-        CONTAINS(refused.reason.message, "does not name the dictionary");
-        assert_ptr_equal(rig.party.stores[0], before);
-        rig.world.site.publishers[0]->recall = NULL;
-        assert_false(sync_with_dictionaries(&rig).failed);
+        const struct store *before = rig.stores.items[0];
+        rig.origin.site.publishers[0]->recall = misremember;
+        const struct sync_result refused = sync_with_dictionaries(&rig);
+        CONTAINS(refused.outcome.reason.message, "does not name the dictionary");
+        assert_ptr_equal(rig.stores.items[0], before);
+        rig.origin.site.publishers[0]->recall = NULL;
+        assert_false(sync_with_dictionaries(&rig).outcome.failed);
         rig_close(&rig);
     }
 }

@@ -64,13 +64,13 @@ TEST(a_wrong_scope_or_hash_changes_nothing)
     struct rig rig;
     rig_open(&rig, "erik", 10);
     rig_churn(&rig, 0.1);
-    tamper_with(&rig.world, (struct tampering){"/index/", SPAN("rpki.ex"), SPAN("rpkx.ex")});
+    tamper_with(&rig.origin, (struct tampering){"/index/", SPAN("rpki.ex"), SPAN("rpkx.ex")});
     rig_refuse(&rig, "its scope is rpkx.example.net");
-    tamper_with(&rig.world, (struct tampering){"/ni/", SPAN(".roa"), SPAN(".rob")});
+    tamper_with(&rig.origin, (struct tampering){"/ni/", SPAN(".roa"), SPAN(".rob")});
     rig_refuse(&rig, "hash");
-    tamper_with(&rig.world, (struct tampering){"/ni/"});
+    tamper_with(&rig.origin, (struct tampering){.path_part = "/ni/"});
     rig_refuse(&rig, "lacks a partition");
-    tamper_with(&rig.world, (struct tampering){"/index/", SPAN("rpki.ex"), SPAN("RPKI.ex")});
+    tamper_with(&rig.origin, (struct tampering){"/index/", SPAN("rpki.ex"), SPAN("RPKI.ex")});
     rig_sync(&rig, 5);
     assert_int_equal(rig_sync(&rig, 1).ledger.down.payload, 0);
     rig_close(&rig);
@@ -84,13 +84,13 @@ TEST(a_file_or_manifest_that_was_not_found_is_asked_for_again)
         rig_churn(&rig, 0.1);
         struct buf name = {0};
         for (size_t i = 0; i < 3; i++) {
-            const struct file *file = rig.world.listing.step->changes[i].after;
+            const struct file *file = rig.origin.listing.step->changes[i].after;
             if (object_type_of(file->uri) == type)
                 base64url_encode(&name, digest_span(&file->hash));
         }
-        tamper_with(&rig.world, (struct tampering){buf_text(&name)});
-        assert_int_equal(poll_once(&rig.party, &rig.world, false).ledger.not_found, 1);
-        tamper_with(&rig.world, (struct tampering){0});
+        tamper_with(&rig.origin, (struct tampering){.path_part = buf_text(&name)});
+        assert_int_equal(sync_once(&rig.stores, &rig.origin, false).ledger.not_found, 1);
+        tamper_with(&rig.origin, (struct tampering){0});
         rig_sync(&rig, type == OBJECT_ROA ? 2 : 5);
         buf_free(&name);
     }
@@ -104,10 +104,15 @@ static bool offer_manifest(const struct file *manifest, const char *host, const 
     struct buf locations = {0};
     struct buf bytes = {0};
     encode_access_description(&locations, SPAN(OID_ACCESS_SIGNED_OBJECT), span_of_text(location));
-    struct erik_entry entry = {manifest->hash, manifest->size, facts->this_update_s,
-                               facts->issuer,  facts->number,  buf_span(&locations)};
-    erik_encode(&bytes, &(struct erik_message){ERIK_PARTITION, .entries = {&entry, 1}});
-    entry = (struct erik_entry){digest_of(buf_span(&bytes)), bytes.len};
+    struct erik_entry entry = {.hash = manifest->hash,
+                               .size = manifest->size,
+                               .time_s = facts->this_update_s,
+                               .issuer = facts->issuer,
+                               .number = facts->number,
+                               .locations = buf_span(&locations)};
+    erik_encode(&bytes, &(struct erik_message){.kind = ERIK_PARTITION,
+                                               .entries = {.items = &entry, .count = 1}});
+    entry = (struct erik_entry){.hash = digest_of(buf_span(&bytes)), .size = bytes.len};
 
     const struct vault vault = memory_vault();
     const struct http_sync sync = {.setup.vault = &vault};
@@ -116,7 +121,8 @@ static bool offer_manifest(const struct file *manifest, const char *host, const 
     buf_clear(&bytes);
     MUST(object_read(manifest, &bytes, ERR) &&
          erik_walk_prefill(&walk, buf_span(&bytes), false, ERR));
-    const bool ok = erik_walk_start(&walk, &(struct erik_message){.entries = {&entry, 1}}, ERR);
+    const bool ok = erik_walk_start(
+        &walk, &(struct erik_message){.entries = {.items = &entry, .count = 1}}, ERR);
     erik_walk_free(&walk);
     buf_free(&bytes);
     buf_free(&locations);
@@ -128,7 +134,7 @@ TEST(locations_must_be_on_the_scope_exactly)
     struct rig rig;
     rig_open(&rig, "erik", 1);
     const struct file *manifest =
-        file_set_find(listing_files(&rig.world.listing),
+        file_set_find(listing_files(&rig.origin.listing),
                       product_of(&rig.corpus->trust_anchor->file)->ca->authority.manifest_uri);
     MUST(offer_manifest(manifest, "RPKI.example.net", manifest->uri));
     MUST_FAIL(offer_manifest(manifest, "example.net", manifest->uri), "location is not on");
@@ -142,14 +148,14 @@ TEST(locations_must_be_on_the_scope_exactly)
 TEST(a_lower_manifest_number_is_ignored)
 {
     struct rig rig;
-    struct world stale;
+    struct origin stale;
     rig_open(&rig, "erik", 10);
     rig_churn(&rig, 0.1);
     rig_sync(&rig, 5);
-    MUST(world_open(&stale, rig.corpus, rig.party.protocol, NULL, ERR));
-    assert_int_equal(poll_once(&rig.party, &stale, false).ledger.requests, 2);
-    assert_int_equal(rig_sync(&rig, 2).needed.objects, 0);
-    world_free(&stale);
+    MUST(origin_open(&stale, rig.corpus, rig.stores.protocol, NULL, ERR));
+    assert_int_equal(sync_once(&rig.stores, &stale, false).ledger.requests, 2);
+    assert_int_equal(rig_sync(&rig, 2).contents.needed.objects, 0);
+    origin_free(&stale);
     rig_close(&rig);
 }
 
@@ -161,19 +167,20 @@ TEST(prefetch_takes_the_new_segments_and_needs_none_of_them)
     rig_churn(&rig, 0.1);
     rig_sync(&rig, 1 + 1 + 2);
     rig_churn(&rig, 0.1);
-    tamper_with(&rig.world, (struct tampering){"/segment/"});
+    tamper_with(&rig.origin, (struct tampering){.path_part = "/segment/"});
     rig_sync(&rig, 3 + 1 + 2 + 2);
     rig_churn(&rig, 0.1);
-    tamper_with(&rig.world, (struct tampering){"/segmentindex/", SPAN("rpki."), SPAN("rpkx.")});
+    tamper_with(&rig.origin, (struct tampering){"/segmentindex/", SPAN("rpki."), SPAN("rpkx.")});
     rig_refuse(&rig, "its scope");
     rig_close(&rig);
 }
 
 TEST(without_its_index_a_client_starts_at_the_segment_open_at_its_last_sync)
 {
-    struct erik_entry segments[] = {
-        {{{1}}, .time_s = 300}, {{{2}}, .time_s = 600}, {{{3}}, .time_s = 900}};
-    const struct erik_message index = {.entries = {segments, 3}};
+    struct erik_entry segments[] = {{.hash = {{1}}, .time_s = 300},
+                                    {.hash = {{2}}, .time_s = 600},
+                                    {.hash = {{3}}, .time_s = 900}};
+    const struct erik_message index = {.entries = {.items = segments, .count = 3}};
     assert_int_equal(erik_first_segment(&index, &(struct erik_memory){.index = {{2}}}), 2);
     assert_int_equal(erik_first_segment(&index, &(struct erik_memory){.synced_s = 700}), 1);
     assert_int_equal(erik_first_segment(&index, &(struct erik_memory){.synced_s = 100}), 0);

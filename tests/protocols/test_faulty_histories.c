@@ -7,8 +7,8 @@ enum { HISTORIES = 2400, STEPS = 4 };
 
 struct trial {
     struct rng rng;
-    struct world world;
-    struct party party;
+    struct origin origin;
+    struct store_set stores;
     struct listing states[STEPS + 1];
     size_t state_count;
 };
@@ -36,30 +36,31 @@ static bool was_published(const struct trial *trial, struct file_set held, struc
 /* RRDP moves a whole repository at once, Erik a CA's folder, and rsync a file. */
 static void check_only_published(const struct trial *trial)
 {
-    const struct protocol *protocol = trial->party.protocol;
-    const struct locations *sources = protocol_sources(protocol, trial->world.corpus);
-    for (size_t i = 0; i < trial->party.count; i++) {
-        const struct file_set held = store_files(trial->party.stores[i]);
+    const struct protocol *protocol = trial->stores.protocol;
+    const struct locations *sources = protocol_sources(protocol, trial->origin.corpus);
+    for (size_t i = 0; i < trial->stores.count; i++) {
+        const struct file_set held = store_files(trial->stores.items[i]);
         for (size_t j = 0; j < held.count; j++) {
             const char *uri = held.items[j]->uri;
-            struct span unit =
-                protocol->has_one_server ? uri_folder(uri) : span_of_text(sources->items[i].prefix);
+            struct span unit = protocol->covers == COVERS_ALL_HOSTS
+                                   ? uri_folder(uri)
+                                   : span_of_text(sources->items[i].prefix);
             unit = protocol_is_http(protocol) ? unit : span_of_text(uri);
             CHECK(was_published(trial, held, unit, 0), "%s, seed %d: %s was never published so",
-                  protocol->name, (int)trial->world.corpus->seed, uri);
+                  protocol->name, (int)trial->origin.corpus->seed, uri);
         }
     }
 }
 
-static struct poll poll_under(struct trial *trial, struct fault fault)
+static struct sync_result poll_under(struct trial *trial, struct fault fault)
 {
-    struct trace trace = {.options = {(enum compression)rng_below(&trial->rng, 3),
-                                      (enum http_version)rng_below(&trial->rng, 2),
-                                      1 + (uint32_t)rng_below(&trial->rng, 8),
+    struct trace trace = {.options = {.compression = (enum compression)rng_below(&trial->rng, 3),
+                                      .version = (enum http_version)rng_below(&trial->rng, 2),
+                                      .concurrency = 1 + (uint32_t)rng_below(&trial->rng, 8),
                                       .conditional = (enum conditional)rng_below(&trial->rng, 4)}};
-    struct poll poll = {0};
-    trial->world.site.mischief.fault = fault;
-    MUST(party_simulate(&trial->party, &trial->world, &trace, &poll, ERR));
+    struct sync_result poll = {0};
+    trial->origin.site.injector.fault = fault;
+    MUST(sync_in_process(&trial->stores, &trial->origin, &trace, &poll, ERR));
     trace_free(&trace);
     check_only_published(trial);
     return poll;
@@ -67,12 +68,13 @@ static struct poll poll_under(struct trial *trial, struct fault fault)
 
 static void check_convergence(struct trial *trial)
 {
-    const struct locations *sources = protocol_sources(trial->party.protocol, trial->world.corpus);
-    const struct poll poll = poll_under(trial, (struct fault){0});
-    CHECK(!poll.failed, "%s, seed %d: %s", trial->party.protocol->name,
-          (int)trial->world.corpus->seed, poll.reason.message);
-    for (size_t i = 0; i < trial->party.count; i++)
-        assert_true(was_published(trial, store_files(trial->party.stores[i]),
+    const struct locations *sources =
+        protocol_sources(trial->stores.protocol, trial->origin.corpus);
+    const struct sync_result poll = poll_under(trial, (struct fault){0});
+    CHECK(!poll.outcome.failed, "%s, seed %d: %s", trial->stores.protocol->name,
+          (int)trial->origin.corpus->seed, poll.outcome.reason.message);
+    for (size_t i = 0; i < trial->stores.count; i++)
+        assert_true(was_published(trial, store_files(trial->stores.items[i]),
                                   span_of_text(sources->items[i].prefix), trial->state_count - 1));
 }
 
@@ -82,12 +84,13 @@ static struct corpus *small_corpus(uint64_t seed)
     struct ca_plan cas[3];
     const struct suite *suite = suite_find("p256");
     for (uint32_t i = 0; i < COUNT_OF(cas); i++)
-        cas[i] = (struct ca_plan){{(char)('a' + i)},
-                                  i < 2 ? "one.example" : "two.example",
-                                  i > 0 ? 0 : NO_CA,
-                                  1 + (uint32_t)((seed + i) % 3)};
-    MUST(generate_baseline(corpus, &(struct ca_plans){cas, COUNT_OF(cas)},
-                           &(struct placement){suite, suite, suite}, ERR));
+        cas[i] = (struct ca_plan){.name = {(char)('a' + i)},
+                                  .host = i < 2 ? "one.example" : "two.example",
+                                  .parent = i > 0 ? 0 : NO_CA,
+                                  .roas = 1 + (uint32_t)((seed + i) % 3)};
+    MUST(generate_baseline(corpus, &(struct ca_plans){.items = cas, .count = COUNT_OF(cas)},
+                           &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
+                           ERR));
     return corpus;
 }
 
@@ -97,38 +100,41 @@ static void try_history(uint64_t seed, const struct protocol *protocol,
 {
     static const double rates[] = {0.1, 0.4, 1};
     struct corpus *corpus = small_corpus(seed);
-    struct trial trial = {rng_for(seed, "test faults", 0, 0)};
+    struct trial trial = {.rng = rng_for(seed, "test faults", 0, 0)};
     const struct step *last = corpus->baseline;
     while (last->depth < STEPS)
         last = random_step(corpus, last, 3);
-    struct body_cache *bodies = body_cache_new((struct body_cache_limits){1 << 20});
-    MUST(world_open(&trial.world, corpus, protocol, bodies, ERR) &&
-         world_expect(&trial.world, protocol, FAULT_MID_PUBLISH, ERR) &&
-         party_open(&trial.party, protocol, corpus, ERR));
+    struct body_cache *bodies = body_cache_new((struct body_cache_limits){.budget_bytes = 1 << 20});
+    MUST(origin_open(&trial.origin, corpus, protocol, bodies, ERR) &&
+         origin_expect(&trial.origin, protocol, FAULT_MID_PUBLISH, ERR) &&
+         store_set_open(&trial.stores, protocol, corpus, ERR));
     /* Without a second relay, Erik is left to fail and to go on from there. */
     if (rng_below(&trial.rng, 2) == 0)
-        trial.world.site.mischief.spared_host = NULL;
+        trial.origin.site.injector.spared_host = NULL;
     for (uint32_t depth = 0; depth <= STEPS; depth++) {
-        MUST(depth == 0 || world_advance(&trial.world, step_at_depth(last, depth), ERR));
+        MUST(depth == 0 || origin_advance(&trial.origin, step_at_depth(last, depth), ERR));
         MUST(listing_seek(&trial.states[trial.state_count++], step_at_depth(last, depth), ERR));
         for (uint64_t attempt = rng_below(&trial.rng, 3); attempt > 0; attempt--) {
-            struct fault fault = {(enum fault_kind)rng_below(&trial.rng, FAULT_KIND_COUNT),
-                                  rates[rng_below(&trial.rng, COUNT_OF(rates))], seed, attempt};
+            struct fault fault = {.kind = (enum fault_kind)rng_below(&trial.rng, FAULT_KIND_COUNT),
+                                  .rate = rates[rng_below(&trial.rng, COUNT_OF(rates))],
+                                  .seed = seed,
+                                  .attempt = attempt};
             /* One relay's word that something is absent is final, so a false one needs a second. */
-            if (fault.kind == FAULT_NOT_FOUND && protocol->has_one_server &&
-                trial.world.site.mischief.spared_host == NULL)
+            if (fault.kind == FAULT_NOT_FOUND && protocol->covers == COVERS_ALL_HOSTS &&
+                trial.origin.site.injector.spared_host == NULL)
                 fault.kind = FAULT_UNAVAILABLE;
-            const struct poll poll = poll_under(&trial, fault);
-            CHECK(!poll.failed || poll.is_set_back, "%s, seed %d, %s: %s", protocol->name,
-                  (int)seed, fault_kind_name(fault.kind), poll.reason.message);
-            struck[fault.kind] += poll.faults > 0;
+            const struct sync_result poll = poll_under(&trial, fault);
+            CHECK(!poll.outcome.failed || poll.outcome.is_set_back, "%s, seed %d, %s: %s",
+                  protocol->name, (int)seed, fault_kind_name(fault.kind),
+                  poll.outcome.reason.message);
+            struck[fault.kind] += poll.detours.faults > 0;
         }
     }
     check_convergence(&trial);
     for (size_t i = 0; i < trial.state_count; i++)
         listing_free(&trial.states[i]);
-    party_free(&trial.party);
-    world_free(&trial.world);
+    store_set_free(&trial.stores);
+    origin_free(&trial.origin);
     body_cache_free(bodies);
     corpus_free(corpus);
 }

@@ -4,24 +4,24 @@
 #include "protocols/rsync/delta.h"
 
 /* The bytes that the client really kept, not just their hashes. */
-static void check_every_byte(const struct party *party, const struct world *world)
+static void check_every_byte(const struct store_set *stores, const struct origin *origin)
 {
     struct buf held = {0};
     struct buf published = {0};
     size_t count = 0;
-    for (size_t i = 0; i < party->count; i++) {
-        const struct file_set files = store_files(party->stores[i]);
+    for (size_t i = 0; i < stores->count; i++) {
+        const struct file_set files = store_files(stores->items[i]);
         for (size_t j = 0; j < files.count; j++, count++) {
             const struct file *file =
-                file_set_find(listing_files(&world->listing), files.items[j]->uri);
+                file_set_find(listing_files(&origin->listing), files.items[j]->uri);
             buf_clear(&held);
             buf_clear(&published);
             MUST(file != NULL && object_read(file, &published, ERR));
-            MUST(party->vault.get(NULL, &files.items[j]->hash, &held, ERR));
+            MUST(stores->vault.get(NULL, &files.items[j]->hash, &held, ERR));
             assert_true(span_equal(buf_span(&held), buf_span(&published)));
         }
     }
-    assert_int_equal(count, world->listing.files.count);
+    assert_int_equal(count, origin->listing.files.count);
     buf_free(&held);
     buf_free(&published);
 }
@@ -29,25 +29,25 @@ static void check_every_byte(const struct party *party, const struct world *worl
 static void follow(struct corpus *corpus, const struct step *last, const struct protocol *protocol)
 {
     struct rng rng = rng_for(corpus->seed, "test polls", 0, 0);
-    struct world world;
-    struct party party;
-    MUST(world_open(&world, corpus, protocol, NULL, ERR) &&
-         party_open(&party, protocol, corpus, ERR));
-    party.vault = memory_vault();
+    struct origin origin;
+    struct store_set stores;
+    MUST(origin_open(&origin, corpus, protocol, NULL, ERR) &&
+         store_set_open(&stores, protocol, corpus, ERR));
+    stores.vault = memory_vault();
     for (uint32_t depth = 0; depth <= last->depth; depth++) {
-        MUST(depth == 0 || world_advance(&world, step_at_depth(last, depth), ERR));
+        MUST(depth == 0 || origin_advance(&origin, step_at_depth(last, depth), ERR));
         if (depth < last->depth && rng_below(&rng, 2) == 0)
             continue;
-        const struct poll poll = poll_once(&party, &world, corpus->seed % 2);
-        CHECK(!poll.failed, "%s: %s", protocol->name, poll.reason.message);
+        const struct sync_result poll = sync_once(&stores, &origin, corpus->seed % 2);
+        CHECK(!poll.outcome.failed, "%s: %s", protocol->name, poll.outcome.reason.message);
         uint64_t by_purpose = 0;
         for (size_t i = 0; i < PURPOSE_COUNT; i++)
             by_purpose += poll.ledger.payload_by_purpose[i];
         assert_int_equal(by_purpose, poll.ledger.up.payload + poll.ledger.down.payload);
-        check_every_byte(&party, &world);
+        check_every_byte(&stores, &origin);
     }
-    party_free(&party);
-    world_free(&world);
+    store_set_free(&stores);
+    origin_free(&origin);
 }
 
 TEST(every_client_ends_in_sync_byte_for_byte)
@@ -57,12 +57,13 @@ TEST(every_client_ends_in_sync_byte_for_byte)
         struct ca_plan cas[6];
         const struct suite *suite = suite_find(seed % 5 == 0 ? "ml-dsa-65" : "rsa-2048");
         for (uint32_t i = 0; i < COUNT_OF(cas); i++)
-            cas[i] = (struct ca_plan){{(char)('a' + i)},
-                                      i < 4 ? "one.example" : "two.example",
-                                      i > 0 ? i / 2 : NO_CA,
-                                      (uint32_t)((seed + i) % 4 * 5)};
-        MUST(generate_baseline(corpus, &(struct ca_plans){cas, COUNT_OF(cas)},
-                               &(struct placement){suite, suite, suite}, ERR));
+            cas[i] = (struct ca_plan){.name = {(char)('a' + i)},
+                                      .host = i < 4 ? "one.example" : "two.example",
+                                      .parent = i > 0 ? i / 2 : NO_CA,
+                                      .roas = (uint32_t)((seed + i) % 4 * 5)};
+        MUST(generate_baseline(corpus, &(struct ca_plans){.items = cas, .count = COUNT_OF(cas)},
+                               &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
+                               ERR));
         const struct step *last = corpus->baseline;
         while (last->depth < 10)
             last = random_step(corpus, last, 8);
@@ -104,21 +105,21 @@ TEST(rsync_retries_after_a_false_match_and_follows_folders_that_come_and_go)
     MUST(fs_write("2/h/n/new", SPAN("n"), ERR));
     const struct step *last = NULL;
     struct corpus *corpus = imported_corpus((const char *[]){"1", "2"}, 2, &last);
-    struct world world;
-    struct party party;
-    MUST(world_open(&world, corpus, protocol_find("rsync"), NULL, ERR));
-    MUST(party_open(&party, protocol_find("rsync"), corpus, ERR));
-    party.vault = memory_vault();
-    assert_false(poll_once(&party, &world, false).failed);
-    MUST(world_advance(&world, last, ERR));
+    struct origin origin;
+    struct store_set stores;
+    MUST(origin_open(&origin, corpus, protocol_find("rsync"), NULL, ERR));
+    MUST(store_set_open(&stores, protocol_find("rsync"), corpus, ERR));
+    stores.vault = memory_vault();
+    assert_false(sync_once(&stores, &origin, false).outcome.failed);
+    MUST(origin_advance(&origin, last, ERR));
     struct trace trace = {0};
-    struct poll poll = {0};
-    MUST(party_simulate(&party, &world, &trace, &poll, ERR) && !poll.failed);
+    struct sync_result poll = {0};
+    MUST(sync_in_process(&stores, &origin, &trace, &poll, ERR) && !poll.outcome.failed);
     assert_int_equal(trace.rsync_connections.items[0].retries, 1);
-    check_every_byte(&party, &world);
+    check_every_byte(&stores, &origin);
     trace_free(&trace);
-    party_free(&party);
-    world_free(&world);
+    store_set_free(&stores);
+    origin_free(&origin);
     corpus_free(corpus);
 }
 

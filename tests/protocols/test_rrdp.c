@@ -2,7 +2,7 @@
 #include "tests/support/tamper.h"
 
 #include "protocols/rrdp/plan.h"
-#include "sim/export.h"
+#include "sim/tools/export.h"
 
 static bool validate_file(void *count, const struct fs_entry *entry, struct error *err)
 {
@@ -52,24 +52,24 @@ TEST(deltas_expire_by_size_and_by_age)
     rig_churn(&rig, 0.6);
     rig_sync(&rig, 2);
     rig_churn(&rig, 0.01);
-    rig.world.site.now_s += 4 * 3600;
+    rig.origin.site.now_s += 4 * 3600;
     rig_churn(&rig, 0.01);
-    const struct poll poll = rig_sync(&rig, 2);
-    assert_true(poll.ledger.down.payload > poll.published.bytes);
+    const struct sync_result poll = rig_sync(&rig, 2);
+    assert_true(poll.ledger.down.payload > poll.contents.published.bytes);
     rig_close(&rig);
 }
 
 TEST(a_bad_delta_leads_to_the_snapshot)
 {
     const struct tampering faults[] = {
-        {"delta.xml"},
+        {.path_part = "delta.xml"},
         {"delta.xml", SPAN_INIT("</delta>"), SPAN_INIT("</delta> ")},
         {"delta.xml", SPAN_INIT("serial=\""), SPAN_INIT("serial=\"7")},
         {"delta.xml", SPAN_INIT("</delta>"), SPAN_INIT("")}};
     struct rig rig;
     rig_open(&rig, "rrdp", 50);
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        tamper_with(&rig.world, faults[i]);
+        tamper_with(&rig.origin, faults[i]);
         rig_churn(&rig, 0.02);
         rig_sync(&rig, 3);
     }
@@ -86,7 +86,7 @@ TEST(a_bad_snapshot_or_notification_changes_nothing)
         {{"snapshot.xml", SPAN_INIT("serial=\"2"), SPAN_INIT("serial=\"3")}, "serial is 3, not 2"},
         {{"snapshot.xml", SPAN_INIT("session_id=\""), SPAN_INIT("session_id=\"a")}, "session_id"},
         {{"snapshot.xml", SPAN_INIT("/repo/"), SPAN_INIT("/../")}, "not a URI of the form"},
-        {{"snapshot.xml"}, "404"},
+        {{.path_part = "snapshot.xml"}, "404"},
         {{"notification", SPAN_INIT("https://rpki"), SPAN_INIT("https://other")}, "own origin"},
         {{"notification", SPAN_INIT("<notif"), SPAN_INIT("<!DOCTYPE a []><notif")}, "DOCTYPE"},
         {{"notification", SPAN_INIT("version=\"1"), SPAN_INIT("version=\"2")}, "version"},
@@ -94,13 +94,13 @@ TEST(a_bad_snapshot_or_notification_changes_nothing)
     struct rig rig;
     rig_open(&rig, "rrdp", 50);
     rig_churn(&rig, 0.1);
-    store_release(rig.party.stores[0]);
-    rig.party.stores[0] = NULL;
+    store_release(rig.stores.items[0]);
+    rig.stores.items[0] = NULL;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        tamper_with(&rig.world, cases[i].fault);
+        tamper_with(&rig.origin, cases[i].fault);
         rig_refuse(&rig, cases[i].reason);
     }
-    tamper_with(&rig.world, (struct tampering){0});
+    tamper_with(&rig.origin, (struct tampering){0});
     rig_sync(&rig, 2);
     rig_close(&rig);
 }
@@ -147,7 +147,7 @@ TEST(routes_follow_real_notifications)
 TEST(an_operation_must_fit_the_cache)
 {
     struct staging staging = {0};
-    struct rrdp_operation operation = {.file = {"rsync://h/m/a.roa", {{1}}}};
+    struct rrdp_operation operation = {.file = {.uri = "rsync://h/m/a.roa", .hash = {{1}}}};
     MUST(rrdp_apply(&staging, &operation, ERR));
     MUST_FAIL(rrdp_apply(&staging, &operation, ERR), "there already");
     operation.replaces = operation.is_withdrawal = true;

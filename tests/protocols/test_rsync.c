@@ -9,7 +9,7 @@
 
 #include "corpus/tree.h"
 #include "corpus/uri.h"
-#include "sim/scenario.h"
+#include "sim/workload/scenario.h"
 
 static int listen_on_loopback(struct sockaddr_in *address)
 {
@@ -51,7 +51,7 @@ static void run_real_rsync(const struct location *module, bool compresses, uint6
     const struct program client =
         start_program(text("rsync -rtO%s --delete --no-motd rsync://127.0.0.1:%d/%s/ client/",
                            compresses ? "z" : "", ntohs(address.sin_port), module->name));
-    MUST(poll(&(struct pollfd){listener, POLLIN}, 1, 30000) == 1);
+    MUST(poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, 30000) == 1);
     const int near = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     const int far = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     MUST(far >= 0 && connect(far, (struct sockaddr *)&address, sizeof address) == 0);
@@ -131,8 +131,8 @@ static void compare_history(const char *name, struct corpus *corpus, const struc
     const struct vault vault = vault_of_corpus(corpus);
     for (int compresses = 0; compresses < 2; compresses++) {
         struct listing listing = {0};
-        struct rsync_setup setup = {corpus->modules.items, .compresses = compresses,
-                                    .vault = &vault};
+        struct rsync_setup setup = {
+            .module = corpus->modules.items, .compresses = compresses, .vault = &vault};
         MUST(fs_remove_tree("server", ERR) && fs_remove_tree("client", ERR));
         for (uint32_t depth = 0; depth <= last->depth; depth++) {
             const struct step *step = step_at_depth(last, depth);
@@ -151,8 +151,9 @@ static void compare_history(const char *name, struct corpus *corpus, const struc
 
 TEST(generated_repositories_cost_what_real_rsync_does)
 {
-    const struct shape_request shapes[] = {
-        {SHAPE_SINGLE_CA, 1000, 0}, {SHAPE_MANY_CAS, 300, 30}, {SHAPE_SINGLE_CA, 8000, 0}};
+    const struct shape_request shapes[] = {{.shape = SHAPE_SINGLE_CA, .roas = 1000, .cas = 0},
+                                           {.shape = SHAPE_MANY_CAS, .roas = 300, .cas = 30},
+                                           {.shape = SHAPE_SINGLE_CA, .roas = 8000, .cas = 0}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct corpus *corpus = generated_corpus(shapes[i], i == 1 ? "ml-dsa-65" : "rsa-2048", 1);
         const struct change_request one_roa = {.scenario = SCENARIO_ONE_ROA};

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "corpus/uri.h"
-#include "protocols/store.h"
+#include "protocols/common/store.h"
 
 static void check_nothing_escaped(void)
 {

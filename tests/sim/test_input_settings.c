@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "sim/options/config.h"
+#include "sim/config/config.h"
 
 TEST(quantities_have_many_spellings)
 {

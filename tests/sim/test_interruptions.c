@@ -110,7 +110,7 @@ static void interrupt_sync(const char *sync, const char *start, const char *publ
     must_run(text("diff -r -x .rpkisim-* right %s/cache", published));
     const char *line = text("%s --cache cache", sync);
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
-        struct interruption interruption = {mishaps[i]};
+        struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
         const unsigned stride = mishaps[i] == MISHAP_FULL_DISK ? 29 : start == NULL ? 17 : 5;
         while (restore("cache", start), interrupt_next(line, stride, &interruption, &status)) {
@@ -123,7 +123,8 @@ static void interrupt_sync(const char *sync, const char *start, const char *publ
                   "at %u, this passes for whole:\n%s", interruption.at, describe("cache"));
             /* Often the recovery is interrupted too. */
             if (interruption.at % 3 == 0)
-                run_interrupted(line, &(struct interruption){mishaps[i], 1 + interruption.at % 23});
+                run_interrupted(line, &(struct interruption){.mishap = mishaps[i],
+                                                             .at = 1 + interruption.at % 23});
             must_run(line);
             CHECK(are_alike("cache", "right"), "at %u, the next sync left\n%s\nand not\n%s",
                   interruption.at, describe("cache"), describe("right"));
@@ -190,7 +191,8 @@ TEST(an_export_is_never_part_old_and_part_new)
         files += *at == '\n';
     const unsigned skipped = files - 2;
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
-        struct interruption interruption = {mishaps[i], skipped, true};
+        struct interruption interruption = {
+            .mishap = mishaps[i], .at = skipped, .counts_only_renames = true};
         int status = 0;
         while (restore("out", "old"), interrupt_next(line, 1, &interruption, &status)) {
             size_t parts = 0;
@@ -215,7 +217,7 @@ TEST(results_are_whole_or_unfinished)
     must_run(RUN " --out whole");
     const char *table = must_run("rpkisim report whole");
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
-        struct interruption interruption = {mishaps[i]};
+        struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
         while (restore("out", NULL), interrupt_next(RUN " --out out", 3, &interruption, &status)) {
             for (size_t j = 0; j < COUNT_OF(files); j++) {
@@ -238,7 +240,7 @@ TEST(a_report_never_passes_for_the_one_that_it_replaces)
     must_run(RUN " --rtt 20ms --out source");
     const char *line = "rpkisim report source --out out --force";
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
-        struct interruption interruption = {mishaps[i]};
+        struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
         while (restore("out", "replaced"), interrupt_next(line, 2, &interruption, &status)) {
             const struct outcome report = run_program("rpkisim report out --format jsonl");
@@ -257,7 +259,7 @@ TEST(drawing_a_report_again_loses_no_record)
     must_run(RUN " --out drawn");
     const char *line = "rpkisim report out --out out";
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
-        struct interruption interruption = {mishaps[i]};
+        struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
         while (restore("out", "drawn"), interrupt_next(line, 3, &interruption, &status)) {
             must_run(line);

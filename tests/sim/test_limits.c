@@ -11,7 +11,7 @@
 #include "base/expansion.h"
 #include "base/gzip.h"
 #include "base/zstd.h"
-#include "netem/socket.h"
+#include "netem/io/socket.h"
 
 enum { MIB = 1 << 20, SMALL_MIB = 96, LARGE_MIB = 384, CPU_S = 10 };
 
@@ -113,7 +113,7 @@ static _Noreturn void serve_bomb(int listener, const char *coding)
     const char *head = text(
         "HTTP/1.1 200 OK\r\nContent-Encoding: %s\r\nContent-Length: %zu\r\n\r\n", coding, body.len);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (poll(&(struct pollfd){listener, POLLIN}, 1, -1) > 0) {
+    while (poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, -1) > 0) {
         char request[4096];
         const int client = socket_accept(listener, &(struct endpoint){0});
         if (read(client, request, sizeof request) > 0 &&

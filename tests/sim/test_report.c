@@ -97,8 +97,11 @@ static void write_hostile_report(void)
     format_add_sheet(&out, FORMAT_MARKDOWN, &sheet);
     CONTAINS(buf_text(&out), "| =1,\"a\"\\|&lt;script&gt;alert(1)&lt;/script&gt; | churn |");
     buf_clear(&out);
-    page_add(&out, &sheet, &(struct series_set){0},
-             &(struct page_method){HOSTILE, HOSTILE, HOSTILE, 1, 1}, &charts);
+    page_add(
+        &out, &sheet, &(struct series_set){0},
+        &(struct page_method){
+            .release = HOSTILE, .libraries = HOSTILE, .config = HOSTILE, .shard = 1, .shards = 1},
+        &charts);
     assert_null(strstr(buf_text(&out), "<script>alert"));
     MUST(fs_write("hostile.html", buf_span(&out), ERR) && charts.count >= 3);
     for (size_t i = 0; i < 2; i++) {

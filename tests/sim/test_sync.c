@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "netem/process.h"
-#include "netem/socket.h"
+#include "netem/io/process.h"
+#include "netem/io/socket.h"
 
 static struct process start_nginx(const char **origin)
 {

@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "netem/schedule.h"
+#include "netem/model/schedule.h"
 
 #define SMALL "run --shape many-cas --cas 50 --roas 200 --suite rsa-2048 --fidelity sizes "
 
@@ -189,8 +189,10 @@ TEST(repositories_are_discovered_from_the_top)
 
 TEST(tasks_share_a_link_and_time_out)
 {
-    struct task tasks[] = {
-        {NO_TASK, 100, 100}, {NO_TASK, 200, 200}, {0, 50, 0}, {1, 1000, 1000, 250}};
+    struct task tasks[] = {{.after = NO_TASK, .alone_ms = 100, .link_ms = 100},
+                           {.after = NO_TASK, .alone_ms = 200, .link_ms = 200},
+                           {.after = 0, .alone_ms = 50, .link_ms = 0},
+                           {.after = 1, .alone_ms = 1000, .link_ms = 1000, .timeout_ms = 250}};
     MUST(schedule_tasks(tasks, COUNT_OF(tasks), 0, ERR));
     static const double ends_ms[] = {200, 300, 250, 550};
     for (size_t i = 0; i < COUNT_OF(tasks); i++)

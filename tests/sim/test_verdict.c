@@ -63,7 +63,9 @@ static struct shown show(const struct record *records, size_t count)
     struct buf words = {0};
     struct buf page = {0};
     format_add_sheet(&screen, FORMAT_TABLE, &sheet);
-    page_add(&page, &sheet, &(struct series_set){0}, &(struct page_method){"", "", "", 1, 1},
+    page_add(&page, &sheet, &(struct series_set){0},
+             &(struct page_method){
+                 .release = "", .libraries = "", .config = "", .shard = 1, .shards = 1},
              &charts);
     MUST(buf_check(&screen, ERR) && buf_check(&page, ERR));
     check_width(buf_text(&screen));

@@ -7,7 +7,7 @@
 #include "base/rng.h"
 #include "corpus/edit.h"
 #include "corpus/project.h"
-#include "sim/import/source.h"
+#include "sim/workload/import/source.h"
 
 /* cmocka leaves a failed test by longjmp, so helpers keep what they hand out here. */
 static struct {
@@ -99,7 +99,9 @@ struct corpus *generated_corpus(struct shape_request request, const char *suite_
     struct ca_plans plans = {0};
     struct corpus *corpus = corpus_new(seed, NULL, ERR);
     MUST(corpus && shape_plan(&request, &plans, ERR) &&
-         generate_baseline(corpus, &plans, &(struct placement){suite, suite, suite}, ERR));
+         generate_baseline(corpus, &plans,
+                           &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
+                           ERR));
     ARRAY_FREE(&plans);
     return corpus;
 }
@@ -127,8 +129,8 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
     struct map touched = {0};
     MUST(editor_open(&editor, corpus, step, ERR));
     for (uint64_t left = rng_below(&rng, most + 1); left > 0; left--) {
-        struct edit edit = {(enum edit_kind)(rng_below(&rng, 13) / 3),
-                            (uint32_t)rng_below(&rng, corpus->ca_count)};
+        struct edit edit = {.kind = (enum edit_kind)(rng_below(&rng, 13) / 3),
+                            .ca = (uint32_t)rng_below(&rng, corpus->ca_count)};
         const struct issued_manifest *manifest = editor.manifests[edit.ca];
         const struct file *file = &manifest->product.object.file;
         if (edit.kind == EDIT_REPLACE_ROA || edit.kind == EDIT_WITHDRAW_ROA) {
@@ -175,14 +177,16 @@ struct vault memory_vault(void)
     return (struct vault){put_in_memory, get_from_memory, NULL};
 }
 
-struct poll poll_once(struct party *party, struct world *world, bool compresses)
+struct sync_result sync_once(struct store_set *stores, struct origin *origin, bool compresses)
 {
     struct trace trace = {
-        .options = {compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE, HTTP_2, 100}};
-    struct poll poll = {0};
-    world->site.bodies = body_cache_new((struct body_cache_limits){0});
-    MUST(party_simulate(party, world, &trace, &poll, ERR));
-    body_cache_free(world->site.bodies);
+        .options = {.compression = compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE,
+                    .version = HTTP_2,
+                    .concurrency = 100}};
+    struct sync_result poll = {0};
+    origin->site.bodies = body_cache_new((struct body_cache_limits){0});
+    MUST(sync_in_process(stores, origin, &trace, &poll, ERR));
+    body_cache_free(origin->site.bodies);
     trace_free(&trace);
     return poll;
 }

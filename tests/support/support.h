@@ -15,7 +15,7 @@
 
 #include "base/fs.h"
 #include "corpus/shape.h"
-#include "sim/party.h"
+#include "sim/sync/in_process.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN_TESTS(...)                                                                             \
@@ -91,4 +91,4 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
 /* A vault that really keeps what a client gives it. */
 struct vault memory_vault(void);
 /* Syncs in process, as the ideal client would. */
-struct poll poll_once(struct party *party, struct world *world, bool compresses);
+struct sync_result sync_once(struct store_set *stores, struct origin *origin, bool compresses);

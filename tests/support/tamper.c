@@ -51,13 +51,17 @@ static void free_both(struct publisher *publisher)
     free(publisher);
 }
 
-void tamper_with(struct world *world, struct tampering tampering)
+void tamper_with(struct origin *origin, struct tampering tampering)
 {
-    struct publisher **slot = &world->site.publishers[0];
+    struct publisher **slot = &origin->site.publishers[0];
     if ((*slot)->find != tampered_find) {
         struct tamperer *self = malloc(sizeof *self);
         MUST(self != NULL);
-        *self = (struct tamperer){{passed_update, tampered_find, NULL, free_both}, *slot};
+        *self = (struct tamperer){.publisher = {.update = passed_update,
+                                                .find = tampered_find,
+                                                .list = NULL,
+                                                .free = free_both},
+                                  .honest = *slot};
         *slot = &self->publisher;
     }
     ((struct tamperer *)*slot)->tampering = tampering;

@@ -9,5 +9,5 @@ struct tampering {
     struct span to;
 };
 
-/* Wraps the world's publisher, from now on. A `path_part` of NULL ends the tampering. */
-void tamper_with(struct world *world, struct tampering tampering);
+/* Wraps the origin's publisher, from now on. A `path_part` of NULL ends the tampering. */
+void tamper_with(struct origin *origin, struct tampering tampering);

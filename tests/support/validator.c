@@ -22,7 +22,7 @@ struct served serve_signed(const char *flags)
 {
     if (access("/usr/sbin/rpki-client", X_OK) != 0 || access("/usr/bin/fort", X_OK) != 0)
         skip_because("the packages rpki-client and fort-validator are not installed");
-    struct served served = {start_program(text("rpkisim serve --sign real %s", flags))};
+    struct served served = {.program = start_program(text("rpkisim serve --sign real %s", flags))};
     await_line(&served, "step    0");
     served.ca_file = await_line(&served, "ca-file ");
     served.tal = await_line(&served, "tal     ");

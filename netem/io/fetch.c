@@ -1,0 +1,344 @@
+#include "netem/io/fetch.h"
+
+#include <curl/curl.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "corpus/uri.h"
+#include "netem/io/tls.h"
+#include "netem/model/http_cost.h"
+
+enum { SILENCE_LIMIT_S = 120, FALLBACK_CONNECTIONS = 8, MOST_REDIRECTS = 5 };
+
+struct transfer {
+    LIST_ENTRY(transfer) siblings;
+    struct fetcher *fetcher;
+    size_t origin;
+    CURL *easy;
+    struct curl_slist *headers;
+    struct reception reception;
+    struct response_head head;
+    char coding[32];
+    char failure[CURL_ERROR_SIZE];
+    int64_t last_heard_ns;
+    unsigned redirects;
+};
+
+/* For each sync. The first sync on an origin keeps the count for all of them. */
+struct source {
+    size_t origin;
+    uint32_t in_flight;
+};
+
+struct fetcher {
+    const struct fetch_setup *setup;
+    struct sync_set syncs;
+    struct source *sources;
+    struct ledger *ledger;
+    struct fetch_result *result;
+    CURLM *multi;
+    struct curl_slist *connect_to;
+    struct buf trusted_pem;
+    LIST_HEAD(, transfer) transfers;
+    uint32_t last_id;
+    uint32_t limit;
+    int64_t last_heard_ns;
+};
+
+static bool is_redirect(int status)
+{
+    return (status >= 301 && status <= 303) || status == 307 || status == 308;
+}
+
+static size_t on_header(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    struct validators *validators = &transfer->head.validators;
+    struct span line = text_trim(span_of(data, size * count));
+    transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
+    if (line.len == 0 && transfer->reception.status == 0) {
+        long status = 0;
+        curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+        transfer->head.status = (int)status;
+        if (status >= 200 && !is_redirect(transfer->head.status))
+            reception_head(&transfer->reception, &transfer->head, span_of_text(transfer->coding));
+    }
+    const struct span name = span_take_until(&line, ':');
+    const struct span value = text_is_printable(text_trim(line)) ? text_trim(line) : SPAN("");
+    if (text_equal_fold(name, SPAN("etag")))
+        text_copy(validators->etag, sizeof validators->etag, value);
+    else if (text_equal_fold(name, SPAN("last-modified")))
+        text_copy(validators->last_modified, sizeof validators->last_modified, value);
+    else if (text_equal_fold(name, SPAN("content-encoding")))
+        text_copy(transfer->coding, sizeof transfer->coding, value);
+    else if (text_equal_fold(name, SPAN("use-as-dictionary")))
+        transfer->head.is_dictionary = true;
+    return size * count;
+}
+
+static size_t on_body(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
+    return reception_body(&transfer->reception, span_of(data, size * count)) ? size * count : 0;
+}
+
+static int on_close(void *context, curl_socket_t fd)
+{
+    struct fetcher *fetcher = context;
+    const struct socket_counts counts = socket_count(fd);
+    fetcher->result->wire.sent_bytes += counts.sent_bytes;
+    fetcher->result->wire.received_bytes += counts.received_bytes;
+    fetcher->ledger->connections += counts.sent_bytes > 0;
+    return close(fd);
+}
+
+/* A header with no value is left out. */
+static bool add_header(struct curl_slist **headers, const char *name, const char *value)
+{
+    if (*value == '\0')
+        return true;
+    struct buf line = {0};
+    buf_printf(&line, "%s: %s", name, value);
+    struct curl_slist *longer = line.failed ? NULL : curl_slist_append(*headers, buf_text(&line));
+    buf_free(&line);
+    if (longer != NULL)
+        *headers = longer;
+    return longer != NULL;
+}
+
+#define SET(option, value) (curl_easy_setopt(easy, CURLOPT_##option, value) == CURLE_OK)
+
+static bool set_up_transfer(struct fetcher *fetcher, struct transfer *transfer)
+{
+    const struct transfer_options *options = &fetcher->setup->options;
+    const struct request *request = transfer->reception.request;
+    const struct site_request headers = http_request_headers(request, options);
+    const bool multiplexes = options->version == HTTP_2;
+    struct curl_blob trusted = {fetcher->trusted_pem.data, fetcher->trusted_pem.len,
+                                CURL_BLOB_NOCOPY};
+    CURL *easy = transfer->easy = curl_easy_init();
+    /* Decoding is left to the reception, which counts the bytes on both sides of it. */
+    return easy != NULL &&
+           add_header(&transfer->headers, "Accept-Encoding", headers.accept_encoding) &&
+           add_header(&transfer->headers, "If-None-Match", headers.if_none_match) &&
+           add_header(&transfer->headers, "If-Modified-Since", headers.if_modified_since) &&
+           add_header(&transfer->headers, "Available-Dictionary",
+                      headers.available_dictionary.text) &&
+           SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
+           SET(USERAGENT, HTTP_USER_AGENT) && SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
+           SET(CONNECT_TO, fetcher->connect_to) && SET(ERRORBUFFER, transfer->failure) &&
+           SET(HTTP_VERSION,
+               (long)(multiplexes ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1)) &&
+           SET(PIPEWAIT, (long)multiplexes) && SET(SSL_SESSIONID_CACHE, 0L) &&
+           SET(FORBID_REUSE, (long)options->closes_connections) &&
+           SET(FRESH_CONNECT, (long)options->closes_connections) &&
+           (fetcher->connect_to == NULL || SET(SSL_EC_CURVES, TLS_GROUP)) &&
+           (trusted.len == 0 ||
+            (SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL))) &&
+           SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, transfer) &&
+           SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, transfer) &&
+           SET(CLOSESOCKETFUNCTION, on_close) && SET(CLOSESOCKETDATA, fetcher) &&
+           curl_multi_add_handle(fetcher->multi, easy) == CURLM_OK;
+}
+
+static void end_transfer(struct fetcher *fetcher, struct transfer *transfer, const char *failure)
+{
+    LIST_REMOVE(transfer, siblings);
+    fetcher->sources[transfer->origin].in_flight--;
+    if (transfer->easy != NULL)
+        curl_multi_remove_handle(fetcher->multi, transfer->easy);
+    reception_end(&transfer->reception, failure, fetcher->ledger);
+    curl_easy_cleanup(transfer->easy);
+    curl_slist_free_all(transfer->headers);
+    free(transfer);
+}
+
+static void start_transfers(struct fetcher *fetcher)
+{
+    for (size_t i = 0; i < fetcher->syncs.count; i++) {
+        struct http_sync *sync = fetcher->syncs.items[i];
+        const size_t origin = fetcher->sources[i].origin;
+        for (struct request *request; fetcher->sources[origin].in_flight < fetcher->limit &&
+                                      (request = http_sync_next(sync)) != NULL;) {
+            request->id = ++fetcher->last_id;
+            struct transfer *transfer = malloc(sizeof *transfer);
+            if (transfer == NULL) {
+                http_sync_end(sync, request, "out of memory");
+                continue;
+            }
+            *transfer = (struct transfer){.fetcher = fetcher,
+                                          .origin = origin,
+                                          .reception = {.sync = sync, .request = request},
+                                          .last_heard_ns = clock_ns(CLOCK_MONOTONIC)};
+            LIST_INSERT_HEAD(&fetcher->transfers, transfer, siblings);
+            fetcher->sources[origin].in_flight++;
+            if (!set_up_transfer(fetcher, transfer))
+                end_transfer(fetcher, transfer, "libcurl refused the request");
+        }
+    }
+}
+
+/* A server without HTTP/2 gets a few connections, in place of the streams. */
+static void note_version(struct fetcher *fetcher, CURL *easy)
+{
+    long version = 0;
+    curl_easy_getinfo(easy, CURLINFO_HTTP_VERSION, &version);
+    if (version != CURL_HTTP_VERSION_1_0 && version != CURL_HTTP_VERSION_1_1)
+        return;
+    if (fetcher->setup->options.version == HTTP_2) {
+        fetcher->limit = MIN_OF(fetcher->limit, (uint32_t)FALLBACK_CONNECTIONS);
+        curl_multi_setopt(fetcher->multi, CURLMOPT_MAX_HOST_CONNECTIONS, (long)fetcher->limit);
+    }
+    fetcher->result->http1_connections = fetcher->limit;
+}
+
+/* RFC 9674 lets a redirect lead anywhere on the same origin, and nowhere else. */
+static bool follow_redirect(struct fetcher *fetcher, struct transfer *transfer, struct error *err)
+{
+    CURL *easy = transfer->easy;
+    const char *target = NULL;
+    curl_easy_getinfo(easy, CURLINFO_REDIRECT_URL, &target);
+    if (target == NULL || !text_is_printable(span_of_text(target)))
+        return fail(err, "HTTP status %d, without a usable location", transfer->head.status);
+    if (!uri_same_origin(target, transfer->reception.request->url))
+        return fail(err, "it redirects to %s, which is not on its own origin", target);
+    if (++transfer->redirects > MOST_REDIRECTS)
+        return fail(err, "it redirects more than the limit of %d times", MOST_REDIRECTS);
+    transfer->head = (struct response_head){0};
+    transfer->coding[0] = '\0';
+    fetcher->ledger->requests++;
+    return (SET(URL, target) && curl_multi_remove_handle(fetcher->multi, easy) == CURLM_OK &&
+            curl_multi_add_handle(fetcher->multi, easy) == CURLM_OK) ||
+           fail(err, "libcurl refused the request");
+}
+
+static bool end_finished_transfers(struct fetcher *fetcher)
+{
+    bool any = false;
+    int left = 0;
+    for (const CURLMsg *message; (message = curl_multi_info_read(fetcher->multi, &left)) != NULL;
+         any = true) {
+        char *own = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &own);
+        struct transfer *transfer = (void *)own;
+        const CURLcode code = message->data.result;
+        const char *reason =
+            transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
+        note_version(fetcher, transfer->easy);
+        struct error refusal;
+        if (code != CURLE_OK || !is_redirect(transfer->head.status))
+            end_transfer(fetcher, transfer, code == CURLE_OK ? NULL : reason);
+        else if (!follow_redirect(fetcher, transfer, &refusal))
+            end_transfer(fetcher, transfer, refusal.message);
+    }
+    return any;
+}
+
+static void abandon_transfers(struct fetcher *fetcher, const struct error *reason)
+{
+    for (struct transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
+        next = LIST_NEXT(at, siblings);
+        http_sync_fail(at->reception.sync, reason);
+        end_transfer(fetcher, at, reason->message);
+    }
+}
+
+static bool end_stalled_transfers(struct fetcher *fetcher)
+{
+    const int64_t patience_ns = (int64_t)fetcher->setup->options.stall_timeout_ms * NS_PER_MS;
+    if (patience_ns == 0)
+        return false;
+    const int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    bool any = false;
+    for (struct transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
+        next = LIST_NEXT(at, siblings);
+        /* One that only waits its turn on a busy link has not stalled. */
+        if (now_ns - at->last_heard_ns > patience_ns &&
+            now_ns - fetcher->last_heard_ns > patience_ns / 2) {
+            end_transfer(fetcher, at, STALL_FAILURE);
+            any = true;
+        }
+    }
+    fetcher->last_heard_ns = any ? now_ns : fetcher->last_heard_ns;
+    return any;
+}
+
+static void run_transfers(struct fetcher *fetcher)
+{
+    for (start_transfers(fetcher); !LIST_EMPTY(&fetcher->transfers); start_transfers(fetcher)) {
+        int running = 0;
+        struct error reason;
+        CURLMcode code = curl_multi_perform(fetcher->multi, &running);
+        if (code == CURLM_OK && !end_finished_transfers(fetcher) && !end_stalled_transfers(fetcher))
+            code = curl_multi_poll(fetcher->multi, NULL, 0,
+                                   fetcher->setup->options.stall_timeout_ms > 0 ? 10 : 1000, NULL);
+        if (code != CURLM_OK)
+            error_set(&reason, "libcurl: %s", curl_multi_strerror(code));
+        else if (clock_ns(CLOCK_MONOTONIC) - fetcher->last_heard_ns >
+                 (int64_t)SILENCE_LIMIT_S * NS_PER_S)
+            error_set(&reason, "the server sent nothing for %d s", SILENCE_LIMIT_S);
+        else
+            continue;
+        abandon_transfers(fetcher, &reason);
+    }
+}
+
+static bool set_up_fetcher(struct fetcher *fetcher)
+{
+    const struct fetch_setup *setup = fetcher->setup;
+    long origins = 0;
+    fetcher->sources = calloc(fetcher->syncs.count + 1, sizeof *fetcher->sources);
+    for (size_t i = 0; fetcher->sources != NULL && i < fetcher->syncs.count; i++) {
+        size_t *first = &fetcher->sources[i].origin;
+        while (*first < i && !uri_same_origin(fetcher->syncs.items[*first]->setup.url,
+                                              fetcher->syncs.items[i]->setup.url))
+            (*first)++;
+        origins += *first == i ? 1 + (fetcher->syncs.items[i]->setup.second_origin != NULL) : 0;
+    }
+    if (setup->connect_to != NULL) {
+        struct buf rule = {0};
+        buf_printf(&rule, "::%s:%u", setup->connect_to->address, setup->connect_to->port);
+        fetcher->connect_to = rule.failed ? NULL : curl_slist_append(NULL, buf_text(&rule));
+        buf_free(&rule);
+    }
+    buf_add(&fetcher->trusted_pem, setup->trusted_pem);
+    /* libcurl counts connections by where they go, and every origin may be mapped to one place. */
+    const long connections = (setup->options.version == HTTP_2 ? 1 : (long)fetcher->limit) *
+                             (setup->connect_to != NULL ? origins : 1);
+    CURLM *multi = fetcher->multi = curl_multi_init();
+    return fetcher->sources != NULL && multi != NULL && !fetcher->trusted_pem.failed &&
+           (setup->connect_to == NULL || fetcher->connect_to != NULL) &&
+           curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, connections) == CURLM_OK &&
+           curl_multi_setopt(multi, CURLMOPT_MAX_CONCURRENT_STREAMS, (long)fetcher->limit) ==
+               CURLM_OK &&
+           curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS,
+                             (long)fetcher->limit * (long)(fetcher->syncs.count + 1)) == CURLM_OK;
+}
+
+bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct ledger *ledger,
+                struct fetch_result *result, struct error *err)
+{
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return fail(err, "libcurl cannot start");
+    struct fetcher fetcher = {.setup = setup,
+                              .syncs = syncs,
+                              .ledger = ledger,
+                              .result = result,
+                              .limit = setup->options.concurrency};
+    const bool ok = set_up_fetcher(&fetcher) || fail_memory(err);
+    const int64_t start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t start_ns = fetcher.last_heard_ns = clock_ns(CLOCK_MONOTONIC);
+    if (ok)
+        run_transfers(&fetcher);
+    result->time_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+    result->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
+    curl_multi_cleanup(fetcher.multi);
+    curl_slist_free_all(fetcher.connect_to);
+    buf_free(&fetcher.trusted_pem);
+    free(fetcher.sources);
+    curl_global_cleanup();
+    return ok;
+}

@@ -1,0 +1,26 @@
+/* The real transport: libcurl carries clients' requests. It verifies certificates, and uses no
+ * proxy. */
+#pragma once
+
+#include "netem/io/socket.h"
+#include "netem/model/reception.h"
+
+struct fetch_setup {
+    struct transfer_options options;
+    struct span trusted_pem;           /* empty: the system's CAs */
+    const struct endpoint *connect_to; /* every origin is there; NULL: where its name says */
+};
+
+struct fetch_result {
+    int64_t time_ns; /* from the first connection's start to the last response's end */
+    int64_t cpu_ns;
+    struct socket_counts wire;
+    uint32_t http1_connections; /* the most that it allowed itself; 0 if it met no HTTP/1 */
+};
+
+/*
+ * Runs syncs until each is over, and adds requests, connections and bodies to `ledger`. A sync that
+ * fails is no error here: it says so when it is finished. The process must ignore SIGPIPE.
+ */
+bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct ledger *ledger,
+                struct fetch_result *result, struct error *err);

@@ -1,0 +1,246 @@
+#include "netem/io/http_server.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "netem/io/http_session.h"
+#include "netem/model/http_cost.h"
+
+enum {
+    IDLE_TIMEOUT_S = 120,
+    /* As much as one connection may prepare before the others have their turn. */
+    TURN_BYTES = 64 << 10,
+};
+
+struct connection {
+    TAILQ_ENTRY(connection) by_activity;
+    struct http_server *server;
+    int fd;
+    struct event *readable;
+    struct event *writable;
+    SSL *ssl;
+    struct http_session *session; /* once the handshake has chosen one */
+    struct buf plain;             /* not yet a whole TLS record */
+    struct buf sealed;            /* not yet taken by the socket */
+    bool has_more;
+    bool is_closing;
+    struct visit visit;
+};
+
+struct http_server {
+    struct http_server_setup setup;
+    struct event *accepting;
+    TAILQ_HEAD(, connection) connections; /* the quietest first */
+    size_t count;
+};
+
+static void close_connection(struct http_server *server, struct connection *connection)
+{
+    TAILQ_REMOVE(&server->connections, connection, by_activity);
+    server->count--;
+    if (connection->session != NULL) {
+        connection->visit.requests = connection->session->requests;
+        connection->visit.body_bytes = connection->session->body_bytes;
+        connection->session->free(connection->session);
+    }
+    connection->visit.wire.least_rtt_us = socket_count(connection->fd).least_rtt_us;
+    server->setup.visits.take(server->setup.visits.context, &connection->visit);
+    if (connection->readable != NULL)
+        event_free(connection->readable);
+    if (connection->writable != NULL)
+        event_free(connection->writable);
+    SSL_free(connection->ssl);
+    ERR_clear_error();
+    close(connection->fd);
+    buf_free(&connection->plain);
+    buf_free(&connection->sealed);
+    free(connection);
+}
+
+static bool start_session(struct connection *connection)
+{
+    if (connection->session != NULL || !SSL_is_init_finished(connection->ssl))
+        return true;
+    const unsigned char *protocol = NULL;
+    unsigned len = 0;
+    SSL_get0_alpn_selected(connection->ssl, &protocol, &len);
+    const bool is_http2 = span_equal(span_of(protocol, len), SPAN("h2"));
+    connection->visit.transport = is_http2 ? "HTTP/2" : "HTTP/1.1";
+    connection->session =
+        (is_http2 ? http2_session_new : http1_session_new)(connection->server->setup.site);
+    return connection->session != NULL;
+}
+
+static bool would_block(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static bool receive(struct connection *connection)
+{
+    uint8_t chunk[2 * TLS_RECORD_BYTES];
+    const ssize_t len = recv(connection->fd, chunk, sizeof chunk, MSG_DONTWAIT);
+    if (len <= 0)
+        return len < 0 && would_block();
+    connection->visit.wire.received_bytes += (uint64_t)len;
+    if (BIO_write(SSL_get_rbio(connection->ssl), chunk, (int)len) != len)
+        return false;
+    for (;;) {
+        const int plain_len = SSL_read(connection->ssl, chunk, sizeof chunk);
+        const int status = SSL_get_error(connection->ssl, plain_len);
+        if (!start_session(connection))
+            return false;
+        if (plain_len <= 0) {
+            /* An alert may be waiting to say why. */
+            connection->is_closing |= status != SSL_ERROR_WANT_READ;
+            ERR_clear_error();
+            return true;
+        }
+        connection->visit.plain.received_bytes += (uint64_t)plain_len;
+        if (connection->session == NULL ||
+            !connection->session->receive(connection->session, span_of(chunk, (size_t)plain_len)))
+            return false;
+    }
+}
+
+/* Records are full, or end with a response, so their number does not depend on timing. */
+static bool seal(struct connection *connection, bool even_a_part)
+{
+    struct buf *plain = &connection->plain;
+    const size_t len = even_a_part ? plain->len : plain->len / TLS_RECORD_BYTES * TLS_RECORD_BYTES;
+    if (plain->failed || (len > 0 && SSL_write(connection->ssl, plain->data, (int)len) != (int)len))
+        return false;
+    connection->visit.plain.sent_bytes += len;
+    buf_drop_front(plain, len);
+    return true;
+}
+
+static bool prepare(struct connection *connection)
+{
+    BIO *records = SSL_get_wbio(connection->ssl);
+    connection->has_more = connection->session != NULL && !connection->is_closing;
+    while (connection->has_more && BIO_ctrl_pending(records) < TURN_BYTES) {
+        const enum http_output output =
+            connection->session->produce(connection->session, &connection->plain);
+        if (!seal(connection, output != HTTP_MORE))
+            return false;
+        connection->has_more = output == HTTP_MORE || output == HTTP_RESPONSE_END;
+        if (output == HTTP_CLOSE) {
+            connection->is_closing = true;
+            SSL_shutdown(connection->ssl);
+        }
+    }
+    const int len = (int)BIO_ctrl_pending(records);
+    uint8_t *room = buf_extend(&connection->sealed, (size_t)len);
+    return room != NULL && (len == 0 || BIO_read(records, room, len) == len);
+}
+
+static bool transmit(struct connection *connection)
+{
+    struct buf *sealed = &connection->sealed;
+    if (sealed->len > 0)
+        connection->has_more = true; /* there may be, once this is out */
+    else if (!prepare(connection))
+        return false;
+    const ssize_t len = sealed->len > 0 ? send(connection->fd, sealed->data, sealed->len,
+                                               MSG_DONTWAIT | MSG_NOSIGNAL)
+                                        : 0;
+    if (len < 0)
+        return would_block();
+    connection->visit.wire.sent_bytes += (uint64_t)len;
+    buf_drop_front(sealed, (size_t)len);
+    return sealed->len > 0 || !connection->is_closing;
+}
+
+/* While a client does not read, it is not read from either. */
+static bool await_socket(struct connection *connection)
+{
+    const struct timeval patience = {.tv_sec = IDLE_TIMEOUT_S};
+    const bool is_blocked = connection->sealed.len > 0 || connection->is_closing ||
+                            (connection->session != NULL && connection->session->is_full);
+    const bool writes = connection->sealed.len > 0 || connection->has_more;
+    return (is_blocked ? event_del(connection->readable)
+                       : event_add(connection->readable, &patience)) == 0 &&
+           (writes ? event_add(connection->writable, &patience)
+                   : event_del(connection->writable)) == 0;
+}
+
+static void on_ready(evutil_socket_t fd, short events, void *context)
+{
+    (void)fd;
+    struct connection *connection = context;
+    struct http_server *server = connection->server;
+    TAILQ_REMOVE(&server->connections, connection, by_activity);
+    TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
+    if (events == EV_TIMEOUT || ((events & EV_READ) && !receive(connection)) ||
+        !transmit(connection) || !await_socket(connection))
+        close_connection(server, connection);
+}
+
+static void on_acceptable(evutil_socket_t listener, short events, void *context)
+{
+    (void)events;
+    struct http_server *server = context;
+    struct endpoint peer;
+    const int fd = socket_accept(listener, &peer);
+    const bool is_crowded = fd < 0 ? errno == EMFILE || errno == ENFILE
+                                   : server->count >= server->setup.most_connections;
+    if (is_crowded && server->count > 0)
+        close_connection(server, TAILQ_FIRST(&server->connections));
+    struct connection *connection = fd >= 0 ? malloc(sizeof *connection) : NULL;
+    if (connection == NULL) {
+        if (fd >= 0)
+            close(fd);
+        return;
+    }
+    *connection = (struct connection){
+        .server = server,
+        .fd = fd,
+        .readable = event_new(server->setup.loop, fd, EV_READ | EV_PERSIST, on_ready, connection),
+        .writable = event_new(server->setup.loop, fd, EV_WRITE | EV_PERSIST, on_ready, connection),
+        .ssl = tls_accept(server->setup.identity),
+        .visit = {.peer = peer, .transport = "TLS"}};
+    TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
+    server->count++;
+    const int on = 1;
+    if (connection->readable == NULL || connection->writable == NULL || connection->ssl == NULL ||
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 || !await_socket(connection))
+        close_connection(server, connection);
+}
+
+struct http_server *http_server_new(const struct http_server_setup *setup)
+{
+    struct http_server *server = calloc(1, sizeof *server);
+    if (server == NULL)
+        return NULL;
+    server->setup = *setup;
+    TAILQ_INIT(&server->connections);
+    server->accepting =
+        event_new(setup->loop, setup->listener, EV_READ | EV_PERSIST, on_acceptable, server);
+    if (server->accepting != NULL && event_add(server->accepting, NULL) == 0)
+        return server;
+    http_server_free(server);
+    return NULL;
+}
+
+size_t http_server_connections(const struct http_server *server)
+{
+    return server->count;
+}
+
+void http_server_free(struct http_server *server)
+{
+    if (server == NULL)
+        return;
+    for (struct connection *at = TAILQ_FIRST(&server->connections), *next; at != NULL; at = next) {
+        next = TAILQ_NEXT(at, by_activity);
+        close_connection(server, at);
+    }
+    if (server->accepting != NULL)
+        event_free(server->accepting);
+    free(server);
+}

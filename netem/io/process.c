@@ -1,0 +1,111 @@
+#include "netem/io/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/text.h"
+
+static bool find_program(const char *program, struct buf *path)
+{
+    const char *given = getenv("PATH");
+    struct buf folders = {0};
+    buf_printf(&folders, "%s:/usr/sbin:/sbin", given != NULL ? given : "/usr/bin:/bin");
+    bool found = false;
+    for (struct span rest = buf_span(&folders); !found && rest.len > 0;) {
+        const struct span folder = span_take_until(&rest, ':');
+        buf_clear(path);
+        buf_printf(path, "%.*s/%s", SPAN_ARGS(folder), program);
+        found = folder.len > 0 && access(buf_text(path), X_OK) == 0;
+    }
+    buf_free(&folders);
+    return found;
+}
+
+bool process_check_installed(const char *program, const char *package, struct error *err)
+{
+    struct buf path = {0};
+    const bool found = find_program(program, &path);
+    buf_free(&path);
+    return found ||
+           fail(err, "the program %s is missing; install the package %s", program, package);
+}
+
+/* Between fork and exec, only what is safe in a signal handler. */
+static _Noreturn void become(const char *path, char *const *arguments, int input_fd, int output_fd,
+                             pid_t parent)
+{
+    /* An empty environment: rsync would take a proxy, or a command to connect with, from it. */
+    char *const environment[] = {NULL};
+    sigset_t none;
+    sigemptyset(&none);
+    if (input_fd < 0)
+        input_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+        sigprocmask(SIG_SETMASK, &none, NULL) == 0 && dup2(input_fd, STDIN_FILENO) >= 0 &&
+        dup2(output_fd, STDOUT_FILENO) >= 0 && dup2(output_fd, STDERR_FILENO) >= 0)
+        execve(path, arguments, environment);
+    _exit(127);
+}
+
+bool process_start(struct process *process, const char *const *arguments, int input_fd,
+                   struct error *err)
+{
+    struct buf path = {0};
+    /* execve only reads the arguments, but does not say so in its types. */
+    char *const *words;
+    memcpy(&words, &arguments, sizeof words);
+    const pid_t parent = getpid();
+    *process = (struct process){-1, memfd_create("output", MFD_CLOEXEC)};
+    bool ok =
+        find_program(arguments[0], &path) || fail(err, "the program %s is missing", arguments[0]);
+    const char *found = buf_text(&path);
+    if (ok && process->output_fd >= 0 && (process->pid = fork()) == 0)
+        become(found, words, input_fd, process->output_fd, parent);
+    ok = ok && (process->pid > 0 || fail_errno(err, "cannot start %s", arguments[0]));
+    if (!ok && process->output_fd >= 0)
+        close(process->output_fd);
+    buf_free(&path);
+    return ok;
+}
+
+bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err)
+{
+    int status = -1;
+    struct rusage usage = {0};
+    while (wait4(process->pid, &status, 0, &usage) < 0 && errno == EINTR)
+        continue;
+    *cpu_ns += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_S +
+               (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+    char output[400];
+    const ssize_t len = pread(process->output_fd, output, sizeof output, 0);
+    close(process->output_fd);
+    struct span said = text_trim(span_of(output, len > 0 ? (size_t)len : 0));
+    said = span_take_until(&said, '\n');
+    return status == 0 || (said.len > 0 ? fail(err, "%.*s", SPAN_ARGS(said))
+                                        : fail(err, "it ended with wait status %d", status));
+}
+
+bool process_run(const char *const *arguments, struct span input, struct error *err)
+{
+    const int fd = memfd_create("input", MFD_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(err, "cannot start %s", arguments[0]);
+    struct process process;
+    int64_t cpu_ns = 0;
+    const bool ok = fs_write_all(fd, input, err) &&
+                    (lseek(fd, 0, SEEK_SET) == 0 || fail_errno(err, "%s", arguments[0])) &&
+                    process_start(&process, arguments, fd, err) &&
+                    (process_finish(&process, &cpu_ns, err) || fail_in(err, "%s", arguments[0]));
+    close(fd);
+    return ok;
+}

@@ -1,0 +1,39 @@
+/*
+ * Real rsync daemons for one host's modules. It accepts each connection itself and hands it to a
+ * daemon, as inetd would, so that the kernel can count its bytes.
+ */
+#pragma once
+
+#include <event2/event.h>
+
+#include "corpus/corpus.h"
+#include "netem/io/breaker.h"
+#include "netem/io/socket.h"
+
+struct rsync_server_setup {
+    struct event_base *loop;
+    const struct corpus *corpus;
+    const struct location *host;
+    /* Holds the tree as RSYNC_SERVED_TREE/HOST/MODULE, and takes the daemons' configuration. */
+    const char *folder;
+    struct visit_sink visits;
+    size_t most_connections; /* past this many, a new one takes the place of the oldest */
+    const struct location *extra_module; /* outside the corpus's own; may be NULL */
+    const int *listener;                /* a socket that listens at the endpoint already, or NULL */
+    const struct location *only_module; /* NULL: all of the host's */
+    /* Faults */
+    bool is_full;
+    bool breaks;
+    struct break_plan plan;
+};
+
+#define RSYNC_SERVED_TREE "served"
+
+struct rsync_server;
+
+/* Listens at `endpoint`, whose port 0 is replaced by a free one. NULL on failure. */
+struct rsync_server *rsync_server_new(const struct rsync_server_setup *setup,
+                                      struct endpoint *endpoint, struct error *err);
+size_t rsync_server_connections(const struct rsync_server *server);
+/* Kills the daemons that are left. */
+void rsync_server_free(struct rsync_server *server);

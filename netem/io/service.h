@@ -1,0 +1,36 @@
+/* A repository served to outside clients: RRDP and Erik over HTTPS, and rsync for each host. */
+#pragma once
+
+#include "netem/io/socket.h"
+#include "protocols/http/site.h"
+
+/* The service borrows all of these. */
+struct service_setup {
+    struct site *site;
+    struct file_set published;
+    int https_listener;
+    int rsync_listener;
+    const char *web_host;  /* that clients will ask for */
+    struct endpoint rsync; /* of that listener, for the first host; the others take free ports */
+    int64_t interval_ms;   /* between steps; 0 for no timer */
+    int trigger_fd;        /* each line that comes here is a step too */
+    struct visit_sink visits;
+    /* Publishes the next step on the site, and gives it; or NULL if there is no more. */
+    bool (*advance)(void *context, const struct step **step, struct error *err);
+    void (*announce)(void *context); /* once that step is served over every protocol */
+    void *context;
+};
+
+struct service;
+
+/* NULL on failure. */
+struct service *service_new(const struct service_setup *setup, struct error *err);
+/* A temporary file with the certificate that clients must trust. */
+const char *service_ca_file(const struct service *service);
+/* A temporary trust anchor locator; NULL unless the repository is really signed. */
+const char *service_tal_file(const struct service *service);
+uint16_t service_rsync_port(const struct service *service, size_t host);
+/* Serves until SIGINT, SIGTERM or SIGHUP. */
+bool service_run(struct service *service, struct error *err);
+/* Ends every connection, and removes the temporary files. */
+void service_free(struct service *service);

@@ -1,0 +1,46 @@
+/*
+ * What HTTP and TLS add to the bodies of a sync. Headers are really encoded; frames, records and
+ * handshakes follow from their specifications and from what libcurl and OpenSSL send.
+ */
+#pragma once
+
+#include <nghttp2/nghttp2.h>
+
+#include "netem/model/reception.h"
+#include "netem/model/tls_cost.h"
+#include "protocols/http/site.h"
+
+#define HTTP_USER_AGENT "rpkisim"
+
+/* The connections to one origin. */
+struct http_meter;
+
+/* It borrows `ledger`, and charges everything but bodies to it. NULL when memory runs out. */
+struct http_meter *http_meter_new(const struct transfer_options *options, struct ledger *ledger);
+void http_meter_free(struct http_meter *meter);
+
+/* Charges opening and closing one more connection. */
+void http_meter_connect(struct http_meter *meter);
+/* Charges one request and its response, which is NULL if none came, and gives their sizes in
+ * `exchange`. */
+bool http_meter_exchange(struct http_meter *meter, const char *url,
+                         const struct site_request *request, const struct response *response,
+                         uint64_t body_bytes, struct exchange *exchange, struct error *err);
+
+/* The same for one more like the last, whose headers are taken to be as long. */
+void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exchange *exchange);
+
+/* A client's headers for a request, as the site will see them. They borrow from `request`. */
+struct site_request http_request_headers(const struct request *request,
+                                         const struct transfer_options *options);
+/* Appends the status line and headers of an HTTP/1.1 response, and the empty line. */
+void http1_add_head(struct buf *out, const struct response *response);
+
+/* Header fields as nghttp2 takes them. They borrow their text, so it must not move. */
+struct http_fields {
+    nghttp2_nv items[RESPONSE_MAX_HEADERS + 1];
+    size_t count;
+    char status[12];
+};
+
+void http2_response_fields(struct http_fields *fields, const struct response *response);

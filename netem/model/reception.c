@@ -1,0 +1,102 @@
+#include "netem/model/reception.h"
+
+#include "protocols/http/coding.h"
+
+static bool feed_client(void *context, struct span data, struct error *err)
+{
+    struct reception *reception = context;
+    reception->decoded_bytes += data.len;
+    return reception->sync->ops->take_data(reception->sync, reception->request, data) ||
+           fail(err, "stopped by the client");
+}
+
+static bool start_dcz(struct reception *reception, struct sink client, struct error *err)
+{
+    const struct dictionary *offered = &reception->request->dictionary;
+    const struct vault *vault = reception->sync->setup.vault;
+    struct span bytes = offered->bytes;
+    if (!offered->exists)
+        return fail(err, "the content coding is dcz, but no dictionary was offered");
+    if (bytes.len == 0) {
+        if (!vault->get(vault->context, &offered->hash, &reception->dictionary, err))
+            return fail_in(err, "its dictionary");
+        bytes = buf_span(&reception->dictionary);
+    }
+    reception->unzstd = unzstd_new_dcz(client, bytes, &offered->hash);
+    return reception->unzstd != NULL || fail_memory(err);
+}
+
+static bool start_decoder(struct reception *reception, enum coding coding, struct error *err)
+{
+    const struct sink client = {feed_client, reception};
+    switch (coding) {
+    case CODING_IDENTITY:
+        return true;
+    case CODING_GZIP:
+        reception->gunzip = gunzip_new(client);
+        return reception->gunzip != NULL || fail_memory(err);
+    case CODING_ZSTD:
+        reception->unzstd = unzstd_new(client);
+        return reception->unzstd != NULL || fail_memory(err);
+    case CODING_DCZ:
+        return start_dcz(reception, client, err);
+    default:
+        return fail(err, "the content coding is not gzip, zstd or dcz");
+    }
+}
+
+static bool finish_decoder(const struct reception *reception, struct error *err)
+{
+    return (reception->gunzip == NULL || gunzip_finish(reception->gunzip, err)) &&
+           (reception->unzstd == NULL || unzstd_finish(reception->unzstd, err));
+}
+
+void reception_head(struct reception *reception, const struct response_head *head,
+                    struct span coding)
+{
+    reception->status = head->status;
+    reception->sync->ops->take_head(reception->sync, reception->request, head);
+    if (head->status == 200 && coding.len > 0)
+        reception->is_stopped = !start_decoder(reception, coding_named(coding), &reception->reason);
+}
+
+bool reception_body(struct reception *reception, struct span sent)
+{
+    enum { LONGEST_ERROR_PAGE = 1 << 16 };
+    struct error *reason = &reception->reason;
+    reception->sent_bytes += sent.len;
+    if (reception->is_stopped)
+        return false;
+    bool ok = false;
+    /* Reading an error page to its end keeps the connection usable. */
+    if (reception->status != 200)
+        ok = reception->sent_bytes <= LONGEST_ERROR_PAGE || fail(reason, "an endless error page");
+    else if (reception->gunzip != NULL)
+        ok = gunzip_feed(reception->gunzip, sent, reason);
+    else if (reception->unzstd != NULL)
+        ok = unzstd_feed(reception->unzstd, sent, reason);
+    else
+        ok = feed_client(reception, sent, reason);
+    reception->is_stopped = !ok;
+    return ok;
+}
+
+void reception_end(struct reception *reception, const char *failure, struct ledger *ledger)
+{
+    struct request *request = reception->request;
+    if (reception->is_stopped ||
+        (failure == NULL && !finish_decoder(reception, &reception->reason)))
+        failure = reception->reason.message;
+    gunzip_free(reception->gunzip);
+    unzstd_free(reception->unzstd);
+    buf_free(&reception->dictionary);
+    ledger_charge_body(ledger, reception->sent_bytes, reception->decoded_bytes,
+                       request->object_bytes);
+    ledger->requests++;
+    ledger->not_found += reception->status == 404;
+    const bool has_tls = strncmp(request->url, "http:", 5) != 0;
+    const uint64_t waits =
+        (has_tls ? HANDSHAKE_ROUND_TRIPS : 1) + (uint64_t)request->cause.depth + 1;
+    ledger->round_trips = MAX_OF(ledger->round_trips, waits);
+    http_sync_end(reception->sync, request, failure);
+}

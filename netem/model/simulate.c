@@ -1,0 +1,201 @@
+#include "netem/model/simulate.h"
+
+#include "base/stream_ahead.h"
+#include "base/text.h"
+#include "corpus/uri.h"
+#include "netem/model/http_cost.h"
+
+struct flight {
+    struct http_sync *sync;
+    struct request *request;
+    size_t server;
+    size_t drops; /* of its server's connection, when it was sent */
+};
+
+/* Requests from `oldest` on are in flight. */
+struct flights {
+    ARRAY_MEMBERS(struct flight);
+    size_t oldest;
+};
+
+struct server {
+    struct http_meter *meter;
+    size_t connections; /* open */
+    size_t in_flight;
+    size_t drops;
+};
+
+struct origin {
+    struct site *site;
+    struct ledger *ledger;
+    struct trace *trace;
+    ARRAY(struct http_sync *) syncs;
+    struct server servers[2]; /* its own, and a second relay */
+    struct flights waiting;   /* answered in order */
+    struct flights stalled;   /* given up in order, once nothing else moves */
+};
+
+static size_t in_flight(const struct origin *origin)
+{
+    return origin->servers[0].in_flight + origin->servers[1].in_flight;
+}
+
+/* `failure` is set if a fault broke the body off. */
+static bool deliver(struct reception *reception, const struct response *response,
+                    const char **failure, struct error *err)
+{
+    struct response_head head = {.status = response->status,
+                                 .is_dictionary =
+                                     *response_header(response, "use-as-dictionary") != '\0'};
+    text_copy(head.validators.etag, sizeof head.validators.etag,
+              span_of_text(response_header(response, "etag")));
+    text_copy(head.validators.last_modified, sizeof head.validators.last_modified,
+              span_of_text(response_header(response, "last-modified")));
+    reception_head(reception, &head, span_of_text(response_header(response, "content-encoding")));
+    struct stream *body = response->body.stream;
+    struct span chunk = {0};
+    while (body != NULL && body->next(body, &chunk, err)) {
+        if (chunk.len == 0 || !reception_body(reception, chunk))
+            return true;
+    }
+    if (response->fault == FAULT_CUT)
+        *failure = "the body broke off";
+    return body == NULL || response->fault == FAULT_CUT || response->fault == FAULT_DROP;
+}
+
+static bool ask_site(struct origin *origin, const struct flight *flight,
+                     struct site_request *headers, struct response *response, struct error *err)
+{
+    /* Under HTTP/2, a dropped connection takes all that were sent over it. */
+    if (flight->drops < origin->servers[flight->server].drops) {
+        *response = (struct response){.fault = FAULT_DROP};
+        return true;
+    }
+    headers->host = flight->server > 0 ? origin->site->injector.spared_host : NULL;
+    return site_respond(origin->site, headers, response, err);
+}
+
+static bool answer(struct origin *origin, const struct flight *flight, struct reception *reception,
+                   const char **failure, struct error *err)
+{
+    const struct transfer_options *options = &origin->trace->options;
+    struct server *server = &origin->servers[flight->server];
+    struct exchange *exchange = &origin->trace->exchanges.items[flight->request->id - 1];
+    struct site_request headers = http_request_headers(flight->request, options);
+    struct response response;
+    if (options->closes_connections)
+        http_meter_connect(server->meter);
+    if (!ask_site(origin, flight, &headers, &response, err))
+        return false;
+    const bool is_dropped = response.fault == FAULT_DROP;
+    const bool multiplexes = transfer_multiplexes(options);
+    exchange->is_stalled = response.fault == FAULT_STALL;
+    exchange->ends_connection =
+        flight->drops == server->drops &&
+        (is_dropped || (!multiplexes && (exchange->is_stalled || response.fault == FAULT_CUT)));
+    server->connections -= exchange->ends_connection && server->connections > 0;
+    server->drops += exchange->ends_connection && multiplexes;
+    if (is_dropped)
+        *failure = "the connection was dropped";
+    if (origin->site->corpus->threads > 1 &&
+        (!response.body.has_length || response.body.length > SMALL_BODY_BYTES))
+        response.body.stream = stream_ahead(response.body.stream);
+    const bool is_answered = !exchange->is_stalled && !(is_dropped && response.body.stream == NULL);
+    const bool ok =
+        (!is_answered || deliver(reception, &response, failure, err)) &&
+        http_meter_exchange(server->meter, flight->request->url, &headers,
+                            is_answered ? &response : NULL, reception->sent_bytes, exchange, err);
+    stream_close(response.body.stream);
+    return ok;
+}
+
+static bool send_request(struct origin *origin, struct http_sync *sync, struct request *request,
+                         struct error *err)
+{
+    struct trace *trace = origin->trace;
+    const bool is_to_second =
+        sync->asked_second_relay && !uri_same_origin(request->url, sync->setup.url);
+    struct server *server = &origin->servers[is_to_second];
+    const struct exchange exchange = {.cause_id = request->cause.request_id,
+                                      .origin = trace->origin_count - 1,
+                                      .is_to_second_server = is_to_second};
+    if (server->meter == NULL)
+        server->meter = http_meter_new(&trace->options, origin->ledger);
+    if (server->meter == NULL || !ARRAY_PUSH(&trace->exchanges, exchange) ||
+        !ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
+                                                       .request = request,
+                                                       .server = is_to_second,
+                                                       .drops = server->drops}))) {
+        http_sync_end(sync, request, "out of memory");
+        return fail_memory(err);
+    }
+    request->id = (uint32_t)trace->exchanges.count;
+    server->in_flight++;
+    if (!trace->options.closes_connections &&
+        server->connections < (trace->options.version == HTTP_2 ? 1 : server->in_flight)) {
+        server->connections++;
+        http_meter_connect(server->meter);
+    }
+    return true;
+}
+
+static bool send_requests(struct origin *origin, struct error *err)
+{
+    for (size_t i = 0;
+         i < origin->syncs.count && in_flight(origin) < origin->trace->options.concurrency;) {
+        struct request *request = http_sync_next(origin->syncs.items[i]);
+        if (request == NULL)
+            i++;
+        else if (!send_request(origin, origin->syncs.items[i], request, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_origin(struct origin *origin, struct error *err)
+{
+    origin->trace->origin_count++;
+    bool ok = send_requests(origin, err);
+    /* After an error, the requests in flight must still be ended. */
+    while (in_flight(origin) > 0) {
+        const bool gives_up = origin->waiting.oldest == origin->waiting.count;
+        struct flights *queue = gives_up ? &origin->stalled : &origin->waiting;
+        const struct flight flight = queue->items[queue->oldest++];
+        struct reception reception = {.sync = flight.sync, .request = flight.request};
+        const char *failure = gives_up ? STALL_FAILURE : NULL;
+        ok = ok && (gives_up || answer(origin, &flight, &reception, &failure, err));
+        if (ok && !gives_up && origin->trace->exchanges.items[flight.request->id - 1].is_stalled) {
+            ok = ARRAY_PUSH(&origin->stalled, flight) || fail_memory(err);
+            if (ok)
+                continue;
+        }
+        origin->servers[flight.server].in_flight--;
+        reception_end(&reception, ok ? failure : err->message, origin->ledger);
+        ok = ok && send_requests(origin, err);
+    }
+    return ok;
+}
+
+bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledger,
+                   struct trace *trace, struct error *err)
+{
+    site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
+    bool ok = true;
+    for (size_t first = 0; ok && first < syncs.count; first++) {
+        struct origin origin = {.site = site, .ledger = ledger, .trace = trace};
+        bool is_new = true;
+        for (size_t i = 0; ok && is_new && i < syncs.count; i++) {
+            if (!uri_same_origin(syncs.items[i]->setup.url, syncs.items[first]->setup.url))
+                continue;
+            is_new = i >= first;
+            ok = ARRAY_PUSH(&origin.syncs, syncs.items[i]) || fail_memory(err);
+        }
+        ok = ok && (!is_new || run_origin(&origin, err));
+        http_meter_free(origin.servers[0].meter);
+        http_meter_free(origin.servers[1].meter);
+        ARRAY_FREE(&origin.waiting);
+        ARRAY_FREE(&origin.stalled);
+        ARRAY_FREE(&origin.syncs);
+    }
+    return ok;
+}

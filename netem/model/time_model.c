@@ -1,0 +1,283 @@
+#include "netem/model/time_model.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "netem/model/reception.h"
+#include "netem/model/tcp_model.h"
+#include "netem/model/tls_cost.h"
+#include "protocols/rsync/rsync.h"
+
+enum { DRAWS = 31 };
+
+/*
+ * Processing, from emulated runs on plain loopback, with no link (2 GHz Xeon, median of seven): an
+ * idle sync of 1,001 ROAs gives the start, and a cold one the cost of each.
+ */
+enum {
+    TLS_START = 7 * NS_PER_MS,
+    PER_RESPONSE = 220 * 1000,
+    RSYNC_START = 40 * NS_PER_MS,
+    RSYNC_PER_FILE = 100 * 1000,
+};
+
+/* Each connection is modelled as if it had the link to itself; together they cannot outrun it. */
+struct draw {
+    const struct trace *trace;
+    const struct link *link;
+    struct rng rng;
+    int64_t *finished; /* for each exchange, or each folder */
+    int64_t end;
+    uint64_t down_bytes;
+    bool ran_out_of_memory;
+};
+
+struct connection {
+    struct tcp_pipe up;
+    struct tcp_pipe down;
+    int64_t ready;
+    int64_t client_free; /* it deals with one response, or file, at a time */
+};
+
+static int64_t turn(struct connection *connection, int64_t now, uint64_t up, uint64_t down)
+{
+    return tcp_pipe_write(&connection->down, tcp_pipe_write(&connection->up, now, up), down);
+}
+
+static int64_t process(struct connection *connection, int64_t arrival, int64_t duration)
+{
+    connection->client_free = MAX_OF(connection->client_free, arrival) + duration;
+    return connection->client_free;
+}
+
+static struct connection connect_at(struct draw *draw, int64_t now)
+{
+    return (struct connection){.up = tcp_pipe_new(draw->link, &draw->rng),
+                               .down = tcp_pipe_new(draw->link, &draw->rng),
+                               .ready = tcp_connect(draw->link, &draw->rng, now)};
+}
+
+static void hang_up(struct draw *draw, struct connection *connection)
+{
+    draw->ran_out_of_memory |=
+        connection->up.ran_out_of_memory || connection->down.ran_out_of_memory;
+    tcp_pipe_free(&connection->up);
+    tcp_pipe_free(&connection->down);
+}
+
+struct connections {
+    ARRAY_MEMBERS(struct connection);
+};
+
+/* The emulator's own flight in round figures, and what a chain or key exchange adds to it. */
+static uint64_t server_flight(const struct transfer_options *options)
+{
+    enum { USUAL_FLIGHT_BYTES = 1250 };
+    const struct transfer_options usual = {.version = options->version};
+    return USUAL_FLIGHT_BYTES + tls_handshake_of(options).server_flight -
+           tls_handshake_of(&usual).server_flight;
+}
+
+static void shake_hands(const struct draw *draw, struct connection *connection)
+{
+    const struct transfer_options *options = &draw->trace->options;
+    connection->ready =
+        TLS_START + turn(connection, connection->ready, tls_handshake_of(options).client_hello,
+                         server_flight(options));
+}
+
+static int64_t stall_timeout(const struct trace *trace)
+{
+    return (int64_t)trace->options.stall_timeout_ms * NS_PER_MS;
+}
+
+/* HTTP/2 has one connection. HTTP/1.1 takes the first that is free, or opens another if it may. */
+static struct connection *connection_for(struct draw *draw, struct connections *pool, int64_t now)
+{
+    const struct transfer_options *options = &draw->trace->options;
+    struct connection *first_free = NULL;
+    for (size_t i = 0; i < pool->count; i++) {
+        if (first_free == NULL || pool->items[i].ready < first_free->ready)
+            first_free = &pool->items[i];
+    }
+    const bool multiplexes = transfer_multiplexes(options);
+    const bool reuses = first_free != NULL && (multiplexes || first_free->ready <= now ||
+                                               pool->count == options->concurrency);
+    if (reuses && !options->closes_connections)
+        return first_free;
+    if (reuses) {
+        hang_up(draw, first_free);
+        *first_free = connect_at(draw, MAX_OF(now, first_free->ready));
+    } else if (!ARRAY_PUSH(pool, connect_at(draw, now))) {
+        return NULL;
+    }
+    struct connection *opened = reuses ? first_free : &pool->items[pool->count - 1];
+    shake_hands(draw, opened);
+    return opened;
+}
+
+/* Models the exchanges from `first` on that share its origin, and gives the index after them. */
+static size_t model_origin(struct draw *draw, size_t first)
+{
+    const struct trace *trace = draw->trace;
+    const size_t streams = trace->options.concurrency;
+    struct connections pools[2] = {0};
+    size_t at = first;
+    for (; at < trace->exchanges.count &&
+           trace->exchanges.items[at].origin == trace->exchanges.items[first].origin;
+         at++) {
+        const struct exchange *exchange = &trace->exchanges.items[at];
+        int64_t now = exchange->cause_id > 0 ? draw->finished[exchange->cause_id - 1] : 0;
+        /* A stalled stream holds up no other. */
+        if (trace->options.version == HTTP_2 && at - first >= streams &&
+            !trace->exchanges.items[at - streams].is_stalled)
+            now = MAX_OF(now, draw->finished[at - streams]);
+        struct connections *pool = &pools[exchange->is_to_second_server];
+        struct connection *connection = connection_for(draw, pool, now);
+        if (connection == NULL) {
+            draw->ran_out_of_memory = true;
+            continue;
+        }
+        draw->finished[at] = turn(connection, MAX_OF(now, connection->ready), exchange->up_bytes,
+                                  exchange->down_bytes);
+        draw->finished[at] = process(connection, draw->finished[at], PER_RESPONSE);
+        if (exchange->is_stalled)
+            draw->finished[at] = MAX_OF(now, connection->ready) + stall_timeout(trace);
+        if (!transfer_multiplexes(&trace->options))
+            connection->ready = draw->finished[at];
+        draw->end = MAX_OF(draw->end, draw->finished[at]);
+        draw->down_bytes += exchange->down_bytes;
+        if (exchange->ends_connection && !trace->options.closes_connections) {
+            hang_up(draw, connection);
+            *connection = connect_at(draw, draw->finished[at]);
+            shake_hands(draw, connection);
+        }
+    }
+    for (struct connections *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
+        for (size_t i = 0; i < pool->count; i++)
+            hang_up(draw, &pool->items[i]);
+        ARRAY_FREE(pool);
+    }
+    return at;
+}
+
+/*
+ * rsync leaves Nagle's algorithm on, and writes some messages in two parts. The second then waits a
+ * round trip for the first one's acknowledgement, which Linux delays if it has nothing to send.
+ * Where that happens was read from a trace of rsync 3.5's system calls.
+ */
+enum {
+    DELAYED_ACKNOWLEDGEMENT = 40 * NS_PER_MS,
+    RSYNC_EXIT_POLL = 20 * NS_PER_MS, /* the client sleeps this long, waiting for its own child */
+    RSYNC_MESSAGE_BYTES = 40,
+    RSYNC_LOOKAHEAD_ENTRIES = 10000, /* the daemon lists no further beyond what is finished */
+};
+
+static int64_t small_turns(struct connection *connection, int64_t now, int count)
+{
+    for (; count > 0; count--)
+        now = turn(connection, now, RSYNC_MESSAGE_BYTES, RSYNC_MESSAGE_BYTES);
+    return now;
+}
+
+/* Requests and answers overlap, as the daemon answers each packet of requests when it comes. */
+static int64_t transfer_folder(struct connection *connection, int64_t now,
+                               const struct rsync_folder_turn *folder)
+{
+    const uint64_t parts = (folder->request_bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES;
+    int64_t finished = now;
+    for (uint64_t part = 0; part < parts; part++) {
+        const int64_t arrival = turn(connection, now, (folder->request_bytes + part) / parts,
+                                     (folder->answer_bytes + part) / parts);
+        finished = process(connection, arrival,
+                           (int64_t)((folder->requests + part) / parts) * RSYNC_PER_FILE);
+    }
+    return finished;
+}
+
+static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
+{
+    const struct rsync_folder_turn *folders = turns->folders.items;
+    const int64_t rtt = llround(draw->link->rtt_ms * NS_PER_MS);
+    struct connection connection = connect_at(draw, RSYNC_START);
+    if (turns->ending == RSYNC_REFUSED) {
+        draw->end = MAX_OF(
+            draw->end, small_turns(&connection, connection.ready, RSYNC_REFUSAL_ROUND_TRIPS - 1));
+        hang_up(draw, &connection);
+        return;
+    }
+    /* The greeting, the module, and the arguments and the checksum names, each of which waits. */
+    int64_t now = small_turns(&connection, connection.ready, 6) + DELAYED_ACKNOWLEDGEMENT;
+    int64_t listing = tcp_pipe_write(&connection.up, now, RSYNC_MESSAGE_BYTES);
+
+    struct rsync_folder_turn total = {0};
+    for (size_t i = 0; i < turns->folders.count; i++) {
+        total.list_bytes += folders[i].list_bytes;
+        total.request_bytes += folders[i].request_bytes;
+        draw->down_bytes += folders[i].list_bytes + folders[i].answer_bytes;
+    }
+    /* The list's last, short packet waits too. */
+    const bool has_short_list = total.list_bytes < SEGMENT_BYTES;
+    const int64_t list_end =
+        listing + rtt + rtt / 2 + (has_short_list ? DELAYED_ACKNOWLEDGEMENT : 0);
+    uint64_t ahead = 0;
+    for (size_t listed = 0, done = 0; done < turns->folders.count; done++) {
+        for (; listed < turns->folders.count && ahead < RSYNC_LOOKAHEAD_ENTRIES; listed++) {
+            ahead += folders[listed].entries;
+            draw->finished[listed] =
+                tcp_pipe_write(&connection.down, listing, folders[listed].list_bytes);
+        }
+        const bool is_last = done + 1 == turns->folders.count;
+        const int64_t has_list = is_last || has_short_list ? MAX_OF(draw->finished[done], list_end)
+                                                           : draw->finished[done];
+        const int64_t finished = transfer_folder(&connection, has_list, &folders[done]);
+        now = MAX_OF(now, finished);
+        listing = MAX_OF(listing, now + rtt / 2);
+        ahead -= folders[done].entries;
+    }
+    /* After many writes, the last waits for anything from no time to a round trip. */
+    now += total.request_bytes > SEGMENT_BYTES ? rtt / 2 : 0;
+    /* The end of the lists waits unless answers were still coming, and the statistics always do. */
+    const bool end_waits = has_short_list || total.request_bytes == 0;
+    if (turns->ending == RSYNC_FINISHED)
+        now = small_turns(&connection, now, 3 + end_waits + (turns->retries > 0)) +
+              (1 + end_waits) * DELAYED_ACKNOWLEDGEMENT;
+    now += RSYNC_EXIT_POLL + (turns->ending == RSYNC_STALLED ? stall_timeout(draw->trace) : 0);
+    draw->end = MAX_OF(draw->end, now);
+    hang_up(draw, &connection);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return ORDER_OF(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+bool time_model_ms(const struct trace *trace, const struct link *link, uint64_t seed,
+                   bool is_one_draw, double *time_ms, struct error *err)
+{
+    size_t steps = trace->exchanges.count;
+    for (size_t i = 0; i < trace->rsync_connections.count; i++)
+        steps = MAX_OF(steps, trace->rsync_connections.items[i].folders.count);
+    int64_t *finished = calloc(steps + 1, sizeof *finished);
+    int64_t times[DRAWS];
+    const size_t draws = !is_one_draw && (link->loss > 0 || link->jitter_ms > 0) ? DRAWS : 1;
+    bool ok = finished != NULL;
+    for (size_t i = 0; ok && i < draws; i++) {
+        struct draw draw = {
+            .trace = trace, .link = link, .rng = rng_for(seed, "link", i, 0), .finished = finished};
+        for (size_t at = 0; at < trace->exchanges.count;)
+            at = model_origin(&draw, at);
+        for (size_t at = 0; at < trace->rsync_connections.count; at++)
+            model_rsync(&draw, &trace->rsync_connections.items[at]);
+        const int64_t first_byte = llround((HANDSHAKE_ROUND_TRIPS + 1) * link->rtt_ms * NS_PER_MS);
+        times[i] = MAX_OF(draw.end, first_byte + tcp_serialisation(link, draw.down_bytes));
+        ok = !draw.ran_out_of_memory;
+    }
+    free(finished);
+    if (!ok)
+        return fail_memory(err);
+    array_sort(times, draws, sizeof *times, compare_times);
+    const int64_t median = times[draws / 2];
+    *time_ms = round((double)median / (NS_PER_MS / 10.0)) / 10;
+    return true;
+}

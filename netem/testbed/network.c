@@ -1,0 +1,236 @@
+#include "netem/testbed/network.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/fs.h"
+#include "base/text.h"
+#include "netem/io/process.h"
+#include "netem/testbed/sandbox.h"
+
+/* With one hardware address for all and ARP off, the first packet waits for nothing. */
+#define VETH_SETTINGS "address 02:00:00:00:00:01 arp off"
+#define END_INTERFACE "wan"
+static const char *const link_interfaces[2] = {"to-client", "to-server"};
+static const char *const addresses[2] = {NETWORK_CLIENT_ADDRESS, NETWORK_SERVER_ADDRESS};
+
+const char *shaper_kind_name(size_t kind)
+{
+    static const char *const names[SHAPER_KIND_COUNT] = {"auto", "netem", "builtin"};
+    return kind < SHAPER_KIND_COUNT ? names[kind] : NULL;
+}
+
+static bool write_setting(const char *path, const char *value, struct error *err)
+{
+    const int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(err, "%s", path);
+    const bool ok = fs_write_all(fd, span_of_text(value), err) || fail_in(err, "%s", path);
+    close(fd);
+    return ok;
+}
+
+/* Lets ip and tc keep the right to configure the network, although the user is not root. */
+static bool pass_on_network_rights(struct error *err)
+{
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    bool ok = syscall(SYS_capget, &header, sets) == 0;
+    sets[0].inheritable |= 1U << CAP_NET_ADMIN;
+    ok = ok && syscall(SYS_capset, &header, sets) == 0 &&
+         prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_NET_ADMIN, 0, 0) == 0;
+    return ok || fail_errno(err, "cannot keep CAP_NET_ADMIN");
+}
+
+/* The user stays who they are: under a namespace's false root, an rsync daemon fails. */
+static bool enter_user_namespace(struct error *err)
+{
+    char users[40];
+    char groups[40];
+    (void)snprintf(users, sizeof users, "%u %u 1", geteuid(), geteuid());
+    (void)snprintf(groups, sizeof groups, "%u %u 1", getegid(), getegid());
+    return (unshare(CLONE_NEWUSER) == 0 || fail_errno(err, "cannot make a user namespace")) &&
+           write_setting("/proc/self/setgroups", "deny", err) &&
+           write_setting("/proc/self/uid_map", users, err) &&
+           write_setting("/proc/self/gid_map", groups, err) && pass_on_network_rights(err) &&
+           sandbox_follow_parent(err);
+}
+
+static bool make_namespaces(struct network *network, struct error *err)
+{
+    bool ok = unshare(CLONE_NEWNET) == 0 || enter_user_namespace(err);
+    for (size_t place = 0; ok && place < PLACE_COUNT; place++) {
+        struct error without_ipv6;
+        /* The descriptors stay open across exec, so that ip can name them. */
+        ok = (unshare(CLONE_NEWNET) == 0 &&
+              (network->namespaces[place] = open("/proc/thread-self/ns/net", O_RDONLY)) >= 0) ||
+             fail_errno(err, "cannot make a network namespace");
+        if (ok)
+            write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", &without_ipv6);
+    }
+    return ok || fail(err,
+                      "a shaped link needs its own namespaces, but: %s. Run as root, or allow user "
+                      "namespaces (sysctl user.max_user_namespaces=1000, and where they exist "
+                      "kernel.unprivileged_userns_clone=1 and "
+                      "kernel.apparmor_restrict_unprivileged_userns=0). --mode sim needs none",
+                      err->message);
+}
+
+bool network_enter(const struct network *network, enum network_place place, struct error *err)
+{
+    return setns(network->namespaces[place], CLONE_NEWNET) == 0 ||
+           fail_errno(err, "cannot enter a network namespace");
+}
+
+/* Gives ip or tc its commands, and frees them. */
+static bool configure(const char *program, struct buf *commands, struct error *err)
+{
+    const bool ok =
+        buf_check(commands, err) &&
+        process_run((const char *[]){program, "-batch", "-", NULL}, buf_span(commands), err);
+    buf_free(commands);
+    return ok;
+}
+
+/* Otherwise veth passes on 64 kB packets without checksums. */
+static bool turn_offloads_off(const char *interface, struct error *err)
+{
+    static const uint32_t offloads[] = {ETHTOOL_STSO, ETHTOOL_SGSO, ETHTOOL_SGRO, ETHTOOL_STXCSUM};
+    const int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool ok = fd >= 0;
+    for (size_t i = 0; ok && i < COUNT_OF(offloads); i++) {
+        struct ethtool_value off = {offloads[i], 0};
+        struct ifreq request = {.ifr_data = (void *)&off};
+        text_copy(request.ifr_name, sizeof request.ifr_name, span_of_text(interface));
+        ok = ioctl(fd, SIOCETHTOOL, &request) == 0;
+    }
+    ok = ok || fail_errno(err, "cannot turn offloads off");
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+static bool set_up_end(const struct network *network, enum network_place place, struct error *err)
+{
+    struct buf commands = {0};
+    if (!network_enter(network, place, err))
+        return false;
+    buf_printf(&commands,
+               "address add %s/32 dev " END_INTERFACE "\nlink set " END_INTERFACE " " VETH_SETTINGS
+               " up\nroute add %s/32 dev " END_INTERFACE " congctl cubic\n",
+               addresses[place], addresses[1 - place]);
+    /* Buffers that never limit a long, fat link, and no memory of one connection in the next. */
+    return configure("ip", &commands, err) && turn_offloads_off(END_INTERFACE, err) &&
+           write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 67108864 67108864", err) &&
+           write_setting("/proc/sys/net/ipv4/tcp_wmem", "4096 16384 67108864", err) &&
+           write_setting("/proc/sys/net/ipv4/tcp_no_metrics_save", "1", err);
+}
+
+static bool lay_cables(const struct network *network, struct error *err)
+{
+    struct buf commands = {0};
+    for (size_t end = 0; end < 2; end++)
+        buf_printf(&commands,
+                   "link add name %s type veth peer name " END_INTERFACE " netns /proc/self/fd/%d\n"
+                   "link set %s " VETH_SETTINGS " up\nroute add %s/32 dev %s\n",
+                   link_interfaces[end], network->namespaces[end], link_interfaces[end],
+                   addresses[end], link_interfaces[end]);
+    return (configure("ip", &commands, err) ||
+            fail_in(err, "cannot make a veth pair (as root: modprobe veth)")) &&
+           /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
+           write_setting("/proc/sys/net/ipv4/ip_forward", "0", err) &&
+           set_up_end(network, PLACE_CLIENT, err) && set_up_end(network, PLACE_SERVER, err) &&
+           network_enter(network, PLACE_LINK, err);
+}
+
+static bool start_netem(const struct link *link, struct error *err)
+{
+    /* netem's limit is in packets, and takes in those on their way. Upstream ones are small. */
+    static const uint64_t packet_bytes[2] = {SEGMENT_BYTES + PACKET_HEADER_BYTES,
+                                             PACKET_HEADER_BYTES};
+    const uint64_t held_bytes = link->queue_bytes + link_bandwidth_delay_bytes(link) / 2;
+    struct buf commands = {0};
+    for (size_t end = 0; end < 2; end++)
+        buf_printf(&commands,
+                   "qdisc add dev %s root netem limit %" PRIu64 " delay %.0fus %.0fus rate %" PRIu64
+                   "bit loss random %.6f%%\n",
+                   link_interfaces[end], held_bytes / packet_bytes[end] + 1, link->rtt_ms * 500,
+                   link->jitter_ms * 1000, link->rate_bps, link->loss * 100);
+    return (configure("tc", &commands, err) &&
+            write_setting("/proc/sys/net/ipv4/ip_forward", "1", err)) ||
+           fail(err,
+                "tc netem cannot run here (%s). As root: modprobe sch_netem; or use --shaper "
+                "builtin",
+                err->message);
+}
+
+bool network_open(struct network *network, const struct link *link, enum shaper_kind kind,
+                  uint64_t seed, struct error *err)
+{
+    *network = (struct network){.kind = SHAPER_NETEM};
+    if (!process_check_installed("ip", "iproute2", err) || !make_namespaces(network, err) ||
+        !lay_cables(network, err))
+        return false;
+    if (kind != SHAPER_BUILTIN && start_netem(link, err))
+        return true;
+    if (kind == SHAPER_NETEM)
+        return false;
+    network->kind = SHAPER_BUILTIN;
+    network->shaper = shaper_start(link_interfaces, link, seed, err);
+    return network->shaper != NULL;
+}
+
+/* The number in a column of the last line of a /proc table that has this label. */
+static bool read_counter(const char *path, const char *label, size_t column, uint64_t *value,
+                         struct error *err)
+{
+    struct buf table = {0};
+    bool found = false;
+    const bool ok = fs_read(path, sink_into(&table), err);
+    for (struct span lines = buf_span(&table); lines.len > 0;) {
+        struct span line = span_take_until(&lines, '\n');
+        if (!span_equal(text_trim(span_take_until(&line, ':')), span_of_text(label)))
+            continue;
+        struct span word = {0};
+        for (size_t i = 0; i <= column; i++) {
+            line = text_trim(line);
+            word = span_take_until(&line, ' ');
+        }
+        found = text_to_uint(word, value);
+    }
+    buf_free(&table);
+    return ok && (found || fail(err, "%s has no counters for %s", path, label));
+}
+
+bool network_finish(struct network *network, struct network_counts *counts, struct error *err)
+{
+    enum { SENT_BYTES = 8, SENT_PACKETS = 9, RETRANSMITTED_SEGMENTS = 11 };
+    static const char devices[] = "/proc/thread-self/net/dev";
+    if (network->shaper != NULL)
+        counts->shaper = shaper_stop(network->shaper);
+    network->shaper = NULL;
+    for (enum network_place end = PLACE_CLIENT; end <= PLACE_SERVER; end++) {
+        uint64_t frame_bytes = 0;
+        uint64_t retransmissions = 0;
+        if (!network_enter(network, end, err) ||
+            !read_counter(devices, END_INTERFACE, SENT_BYTES, &frame_bytes, err) ||
+            !read_counter(devices, END_INTERFACE, SENT_PACKETS, &counts->packets[end], err) ||
+            !read_counter("/proc/thread-self/net/snmp", "Tcp", RETRANSMITTED_SEGMENTS,
+                          &retransmissions, err))
+            return false;
+        counts->ip_bytes[end] = frame_bytes - ETHERNET_HEADER_BYTES * counts->packets[end];
+        counts->retransmissions += retransmissions;
+    }
+    return true;
+}

@@ -1,0 +1,51 @@
+/*
+ * The stage for one emulated sync: servers on a thread of their own, and a client, on loopback or
+ * at the two ends of a shaped link. It is for a sandbox's task, and goes away with its process.
+ */
+#pragma once
+
+#include "netem/model/reception.h"
+#include "netem/testbed/network.h"
+#include "protocols/http/site.h"
+
+struct testbed {
+    const char *folder;      /* the sandbox's */
+    const struct link *link; /* NULL: plain loopback */
+    enum shaper_kind shaper;
+    uint64_t seed;
+    struct transfer_options options;
+};
+
+struct measurement {
+    int64_t time_ns;
+    /* The client, the server or the shaper was busy for over half of the time, or missed packets.
+     */
+    bool is_cpu_limited;
+    enum shaper_kind shaper; /* that ran; this and the rest are only for a link */
+    uint32_t least_rtt_us;   /* as the server's TCP saw it */
+    struct network_counts network;
+};
+
+/* Each runs once in a process, and adds what it counted at the sockets to `ledger`. */
+bool testbed_run_http(const struct testbed *testbed, struct site *site, struct sync_set syncs,
+                      struct ledger *ledger, struct measurement *measurement, struct error *err);
+
+#define TESTBED_CLIENT_TREE "client"
+
+struct rsync_errand {
+    const struct location *module;
+    enum fault_kind fault;
+    uint64_t sound_bytes; /* that the daemon sends before a cut, drop or stall */
+};
+
+struct rsync_errands {
+    ARRAY_MEMBERS(struct rsync_errand);
+};
+
+/*
+ * Syncs modules from the folder's RSYNC_SERVED_TREE into its TESTBED_CLIENT_TREE. If a client
+ * fails, that is a result: `failure` gets its message.
+ */
+bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpus,
+                       const struct rsync_errands *errands, struct ledger *ledger,
+                       struct measurement *measurement, struct error *failure, struct error *err);

@@ -1,0 +1,53 @@
+/* What one sync came to, whichever back end ran it. `{0}` is one in which nothing has happened. */
+#pragma once
+
+#include "corpus/inventory.h"
+#include "protocols/common/ledger.h"
+
+/* What the server holds, and what of that the client lacked at the start. */
+struct sync_contents {
+    struct inventory published;
+    struct inventory needed;
+    uint64_t unreachable_objects; /* published, but beyond this protocol's reach */
+    uint64_t unreachable_bytes;
+};
+
+/* Why an RRDP client that had a cache took the snapshot. */
+enum snapshot_cause {
+    SNAPSHOT_NOT_TAKEN,
+    SNAPSHOT_BAD_DELTA, /* one failed or had changed, or the serial went back */
+    SNAPSHOT_NEW_SESSION,
+    SNAPSHOT_DELTAS_OUTWEIGH,   /* a needed delta was dropped, to list no more than the snapshot */
+    SNAPSHOT_DELTAS_TOO_MANY,   /* or dropped by the publisher's limit on their number */
+    SNAPSHOT_DELTAS_TOO_OLD,    /* or by its limit on their age */
+    SNAPSHOT_MAX_DELTAS,        /* the client's limit on the deltas that it needs */
+    SNAPSHOT_MAX_LISTED_DELTAS, /* and on those that are listed */
+    SNAPSHOT_DELTA_TOO_LARGE,   /* for the client's limit on one file */
+};
+
+/* What made it cost more than the straight way would have. */
+struct sync_detours {
+    uint64_t obsolete_bytes; /* fetched, though the server had replaced them */
+    uint64_t snapshot_fallbacks;
+    enum snapshot_cause snapshot_cause; /* of the last of those */
+    uint64_t oversized_bytes; /* the size of a notification or snapshot past the client's limit */
+    uint64_t faults;          /* that struck */
+    bool asked_second_relay;
+};
+
+/* Whether the cache ended with what was published. */
+struct sync_outcome {
+    bool failed;
+    bool gave_up; /* the client itself knows that it failed */
+    /* It failed, but a fault struck, and the cache holds nothing that was never published. */
+    bool is_set_back;
+    bool is_fruitless; /* set back, with its files as they were */
+    struct error reason;
+};
+
+struct sync_result {
+    struct ledger ledger;
+    struct sync_contents contents;
+    struct sync_detours detours;
+    struct sync_outcome outcome;
+};

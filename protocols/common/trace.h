@@ -1,0 +1,94 @@
+/* The shape of a sync: what was sent, and what waited for what. Any link can be applied to it. */
+#pragma once
+
+#include "corpus/file_set.h"
+#include "corpus/suite.h"
+
+enum http_version { HTTP_2, HTTP_1_1 };
+/* rsync takes all but the first as -z. */
+enum compression {
+    COMPRESSION_NONE,
+    COMPRESSION_STANDARD,
+    COMPRESSION_ZSTD,
+    COMPRESSION_DICTIONARY
+};
+enum conditional { CONDITIONAL_ETAG, CONDITIONAL_DATE, CONDITIONAL_BOTH, CONDITIONAL_NONE };
+enum key_exchange { KEX_X25519, KEX_X25519_MLKEM768, KEX_MLKEM1024 };
+
+/* How a client uses the network. */
+struct transfer_options {
+    enum compression compression;
+    enum http_version version;
+    /* Requests in flight to one origin: streams of one HTTP/2 connection, or HTTP/1.1 connections.
+     */
+    uint32_t concurrency;
+    /* Of the server's chain, in a simulation; NULL is the emulator's own. */
+    const struct suite *tls_suite;
+    enum key_exchange key_exchange;
+    enum conditional conditional; /* the first falls back on the date, without a tag */
+    bool closes_connections;      /* after each request */
+    uint32_t stall_timeout_ms; /* after which it gives up a silent transfer; 0 if none can stall */
+};
+
+/* Whether requests share one connection as streams. */
+static inline bool transfer_multiplexes(const struct transfer_options *options)
+{
+    return options->version == HTTP_2 && !options->closes_connections;
+}
+
+/* One request and its response, in bytes of TCP payload. Request `id` is at index `id - 1`. */
+struct exchange {
+    uint32_t cause_id;         /* the request whose response made the client send this one, or 0 */
+    uint32_t origin;           /* counts from 0 */
+    uint32_t scope;            /* which of the hosts that were synced together it is for, from 0 */
+    const struct file *object; /* fetched by hash, if the trace lists objects; otherwise NULL */
+    uint64_t up_bytes;
+    uint64_t down_bytes;
+    bool is_to_second_server;
+    bool is_stalled;
+    bool ends_connection;
+};
+
+/* One folder's part of a connection: its list, the client's requests, and the answers. */
+struct rsync_folder_turn {
+    uint64_t entries;
+    uint64_t list_bytes;
+    uint64_t requests;
+    uint64_t request_bytes;
+    uint64_t answer_bytes;
+};
+
+enum rsync_ending { RSYNC_FINISHED, RSYNC_REFUSED, RSYNC_BROKEN, RSYNC_STALLED };
+
+/* A file that a connection brought whole, once so many bytes of its answers had come. */
+struct rsync_arrival {
+    const struct file *file; /* the corpus's object */
+    uint64_t answer_bytes;
+};
+
+/* How the bytes fell into the connection's turns, which is what its duration depends on. */
+struct rsync_turns {
+    ARRAY(struct rsync_folder_turn) folders;
+    ARRAY(struct rsync_arrival) arrivals; /* in order; only if the trace lists objects */
+    uint64_t retries;                     /* files sent again after a failed checksum */
+    enum rsync_ending ending;
+};
+
+struct trace {
+    struct transfer_options options;
+    /* Whether to note which objects came when, as a sync that may be cut off needs. */
+    bool lists_objects;
+    uint32_t origin_count;
+    ARRAY(struct exchange) exchanges;
+    ARRAY(struct rsync_turns) rsync_connections;
+};
+
+static inline void trace_free(struct trace *trace)
+{
+    ARRAY_FREE(&trace->exchanges);
+    for (size_t i = 0; i < trace->rsync_connections.count; i++) {
+        ARRAY_FREE(&trace->rsync_connections.items[i].folders);
+        ARRAY_FREE(&trace->rsync_connections.items[i].arrivals);
+    }
+    ARRAY_FREE(&trace->rsync_connections);
+}

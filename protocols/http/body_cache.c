@@ -1,0 +1,164 @@
+#include "protocols/http/body_cache.h"
+
+#include <pthread.h>
+
+#include "base/gzip.h"
+#include "base/zstd.h"
+
+struct entry_key {
+    struct digest id;
+    struct digest dictionary;
+    uint8_t wanted;
+};
+
+struct entry {
+    struct entry_key key;
+    enum coding coding;
+    struct span bytes;
+};
+
+struct body_cache {
+    pthread_mutex_t lock;
+    struct body_cache_limits limits;
+    uint64_t used_bytes;
+    struct map entries;
+    struct arena arena;
+};
+
+struct body_cache *body_cache_new(struct body_cache_limits limits)
+{
+    struct body_cache *cache = malloc(sizeof *cache);
+    if (cache != NULL)
+        *cache = (struct body_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .limits = limits};
+    return cache;
+}
+
+void body_cache_free(struct body_cache *cache)
+{
+    if (cache == NULL)
+        return;
+    map_free(&cache->entries);
+    arena_free(&cache->arena);
+    free(cache);
+}
+
+static const struct entry *look_up(struct body_cache *cache, const struct entry_key *key,
+                                   uint64_t size, bool *has_room)
+{
+    pthread_mutex_lock(&cache->lock);
+    const struct entry *entry = map_get(&cache->entries, span_of(key, sizeof *key));
+    *has_room = cache->used_bytes + size <= cache->limits.budget_bytes;
+    pthread_mutex_unlock(&cache->lock);
+    return entry;
+}
+
+/* Failing to keep a body costs only time. */
+static void keep(struct body_cache *cache, struct entry entry)
+{
+    pthread_mutex_lock(&cache->lock);
+    entry.bytes.data = arena_copy(&cache->arena, entry.bytes.data, entry.bytes.len, 1);
+    const struct entry *kept = arena_copy(&cache->arena, &entry, 1, sizeof entry);
+    if (entry.bytes.data != NULL && kept != NULL &&
+        map_put(&cache->entries, span_of(&kept->key, sizeof kept->key), kept))
+        cache->used_bytes += entry.bytes.len + sizeof entry;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+/* Reads a stream into a buffer, and closes it. NULL stands for one that has set `err`. */
+static bool collect(struct stream *stream, struct buf *out, struct error *err)
+{
+    const bool ok = stream != NULL && stream_drain(stream, sink_into(out), err);
+    stream_close(stream);
+    return ok;
+}
+
+/* Takes `plain` over. NULL on failure. */
+static struct stream *encode(struct stream *plain, uint64_t size, const struct encoding *wanted,
+                             struct error *err)
+{
+    struct stream *encoded = plain;
+    if (wanted->coding == CODING_GZIP) {
+        encoded = gzip_stream(plain);
+    } else if (wanted->coding == CODING_ZSTD) {
+        encoded = zstd_stream(plain, size);
+    } else if (wanted->coding == CODING_DCZ) {
+        struct buf dictionary = {0};
+        if (!stream_drain(wanted->dictionary.body, sink_into(&dictionary), err)) {
+            buf_free(&dictionary);
+            stream_close(plain);
+            return NULL;
+        }
+        encoded = dcz_stream(plain, size, &dictionary, &wanted->dictionary.id);
+    }
+    if (encoded == NULL)
+        error_set(err, "out of memory");
+    return encoded;
+}
+
+static bool encode_whole(struct stream *plain, uint64_t size, const struct encoding *wanted,
+                         enum coding *coding, struct buf *out, struct error *err)
+{
+    if (wanted->coding == CODING_IDENTITY || size > SMALL_BODY_BYTES)
+        return collect(encode(plain, size, wanted, err), out, err);
+    struct buf other = {0};
+    const bool ok =
+        collect(plain, &other, err) &&
+        collect(encode(stream_borrowing(buf_span(&other)), other.len, wanted, err), out, err);
+    if (ok && out->len >= other.len) {
+        const struct buf compressed = *out;
+        *out = other;
+        other = compressed;
+        *coding = CODING_IDENTITY;
+    }
+    buf_free(&other);
+    return ok;
+}
+
+static bool find_or_encode(struct body_cache *cache, struct resource *resource,
+                           const struct encoding *wanted, struct encoded_body *body,
+                           struct error *err)
+{
+    struct stream *plain = resource->body;
+    resource->body = NULL;
+    const bool is_small = resource->size <= SMALL_BODY_BYTES;
+    const bool must_be_whole = is_small && wanted->coding != CODING_IDENTITY;
+    const bool is_keepable = must_be_whole || cache->limits.keeping == KEEP_ALL ||
+                             (is_small && cache->limits.keeping == KEEP_SMALL);
+    const struct entry_key key = {resource->id, wanted->dictionary.id, (uint8_t)wanted->coding};
+    bool has_room = false;
+    const struct entry *entry =
+        is_keepable ? look_up(cache, &key, resource->size, &has_room) : NULL;
+
+    *body = (struct encoded_body){.coding = wanted->coding,
+                                  .has_length = is_small || wanted->coding == CODING_IDENTITY,
+                                  .length = resource->size};
+    if (entry != NULL) {
+        stream_close(plain);
+        body->stream = stream_borrowing(entry->bytes);
+        body->coding = entry->coding;
+        body->length = entry->bytes.len;
+    } else if (must_be_whole || has_room) {
+        struct buf bytes = {0};
+        if (!encode_whole(plain, resource->size, wanted, &body->coding, &bytes, err)) {
+            buf_free(&bytes);
+            return false;
+        }
+        if (has_room)
+            keep(cache, (struct entry){key, body->coding, buf_span(&bytes)});
+        body->length = bytes.len;
+        body->stream = stream_owning(&bytes);
+    } else {
+        body->stream = encode(plain, resource->size, wanted, err);
+        return body->stream != NULL;
+    }
+    return body->stream != NULL || fail_memory(err);
+}
+
+bool body_cache_encode(struct body_cache *cache, struct resource *resource, struct encoding *wanted,
+                       struct encoded_body *body, struct error *err)
+{
+    const bool ok = find_or_encode(cache, resource, wanted, body, err);
+    stream_close(wanted->dictionary.body);
+    wanted->dictionary.body = NULL;
+    return ok;
+}

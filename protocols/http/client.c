@@ -1,0 +1,58 @@
+#include "protocols/http/client.h"
+
+#include "base/text.h"
+
+struct request *http_sync_next(struct http_sync *sync)
+{
+    const struct http_sync *after = sync->after;
+    if (sync->failed || sync->is_over || (after != NULL && !after->is_over && !after->failed))
+        return NULL;
+    struct request *request = sync->ready != NULL ? sync->ready : sync->ops->next_request(sync);
+    sync->ready = NULL;
+    sync->in_flight += request != NULL;
+    if (request != NULL && after != NULL && request->cause.request_id == 0)
+        request->cause = after->cause;
+    return request;
+}
+
+void http_sync_end(struct http_sync *sync, struct request *request, const char *failure)
+{
+    sync->cause = (struct cause){request->id, request->cause.depth + 1};
+    sync->ops->take_end(sync, request, failure);
+    if (--sync->in_flight == 0 && !sync->failed)
+        sync->is_over = (sync->ready = sync->ops->next_request(sync)) == NULL;
+}
+
+bool http_sync_finish(struct http_sync *sync, struct store **store, struct error *err)
+{
+    if (sync->ready != NULL)
+        sync->ops->take_end(sync, sync->ready, "it was never sent");
+    if (sync->failed)
+        *err = sync->error;
+    const bool ok = !sync->failed && sync->ops->commit(sync, store, err);
+    sync->ops->free(sync);
+    return ok;
+}
+
+void http_sync_fail(struct http_sync *sync, const struct error *reason)
+{
+    if (!sync->failed)
+        sync->error = *reason;
+    sync->failed = true;
+}
+
+void validators_encode(struct buf *out, const struct validators *validators)
+{
+    der_put(out, DER_OCTETS, span_of_text(validators->etag));
+    der_put(out, DER_OCTETS, span_of_text(validators->last_modified));
+}
+
+void validators_decode(struct der *in, struct validators *validators)
+{
+    const struct span etag = der_take(in, DER_OCTETS);
+    const struct span date = der_take(in, DER_OCTETS);
+    der_require(in,
+                text_is_printable(etag) && text_is_printable(date) &&
+                    text_copy(validators->etag, sizeof validators->etag, etag) &&
+                    text_copy(validators->last_modified, sizeof validators->last_modified, date));
+}

@@ -1,0 +1,112 @@
+/*
+ * One sync of one source over HTTP, as a transport sees it. The client does no I/O and reads no
+ * clock: it hands out requests, and is fed each one's head, decoded body and end.
+ */
+#pragma once
+
+#include "base/der.h"
+#include "protocols/common/store.h"
+#include "protocols/http/dictionary.h"
+
+/* What a conditional GET needs; either may be empty. */
+struct validators {
+    char etag[128];
+    char last_modified[40];
+};
+
+/* The wait that something depends on: the request whose end it follows. `{0}` is none. */
+struct cause {
+    uint32_t request_id;
+    uint32_t depth;
+};
+
+/* A GET. It belongs to the client, and lives until the transport ends it. */
+struct request {
+    const char *url;
+    const struct validators *conditions; /* NULL for an unconditional one */
+    struct dictionary dictionary;        /* the transport offers it if its options say so */
+    struct cause cause;
+    uint32_t id; /* the transport's to set; positive */
+    /* How much of the decoded body carried objects of each type; complete after the last data. */
+    uint64_t object_bytes[OBJECT_TYPE_COUNT];
+};
+
+struct response_head {
+    int status;
+    struct validators validators;
+    bool is_dictionary; /* it came with Use-As-Dictionary */
+};
+
+/* What a relying party's profile changes in the protocols. `{0}` sets no limit. */
+struct client_rules {
+    /* Past these, RRDP takes the snapshot. */
+    uint64_t most_deltas;
+    uint64_t most_listed_deltas;
+    uint64_t ignored_serial_drop;
+    uint64_t most_file_bytes; /* of RRDP, decompressed */
+    uint64_t rsync_filters;
+    bool recreates_folders;
+};
+
+struct sync_setup {
+    const char *url;
+    struct store *store; /* borrowed, as is all else here, until the sync is finished */
+    const struct vault *vault;
+    int64_t now_s;
+    /* An Erik relay has no index for a host without manifests. Otherwise a 404 there is a failure.
+     */
+    bool absent_is_empty;
+    struct client_rules rules;
+    /* The origin of another relay, to which an Erik client turns if this one fails; or NULL. */
+    const char *second_origin;
+};
+
+struct http_sync {
+    const struct http_sync_ops *ops;
+    struct sync_setup setup;
+    struct cause cause; /* of whatever the client decides now */
+    bool failed;
+    struct error error;
+
+    /* If set, it starts only when that sync is over, which tells the client of this repository. */
+    const struct http_sync *after;
+    size_t in_flight;
+    struct request *ready; /* taken early, to learn that it is not over */
+    bool is_over;
+
+    /* For the caller to read, before it finishes the sync */
+    bool fell_back_to_snapshot;
+    bool asked_second_relay;
+    const char *oversized_url; /* of the file that failed it by passing the rules' limit */
+};
+
+struct http_sync_ops {
+    /* NULL if there is none for now. The sync is over when also none is in flight. */
+    struct request *(*next_request)(struct http_sync *sync);
+    void (*take_head)(struct http_sync *sync, struct request *request,
+                      const struct response_head *head);
+    /* False tells the transport to stop this transfer, and end it. */
+    bool (*take_data)(struct http_sync *sync, struct request *request, struct span data);
+    /* Exactly once for each request. `failure` is NULL if the transfer was whole. */
+    void (*take_end)(struct http_sync *sync, struct request *request, const char *failure);
+    bool (*commit)(struct http_sync *sync, struct store **store, struct error *err);
+    void (*free)(struct http_sync *sync);
+};
+
+/* Transports use these two, rather than next_request and take_end themselves. */
+struct request *http_sync_next(struct http_sync *sync);
+void http_sync_end(struct http_sync *sync, struct request *request, const char *failure);
+
+/*
+ * Frees a sync that has no request in flight. If it succeeded, `store` is the cache after it, which
+ * the caller releases. If not, nothing was committed.
+ */
+bool http_sync_finish(struct http_sync *sync, struct store **store, struct error *err);
+
+/* --- For clients --- */
+
+/* Fails the sync, unless it has failed already. */
+void http_sync_fail(struct http_sync *sync, const struct error *reason);
+
+void validators_encode(struct buf *out, const struct validators *validators);
+void validators_decode(struct der *in, struct validators *validators);

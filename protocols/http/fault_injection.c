@@ -1,0 +1,205 @@
+#include "protocols/http/fault_injection.h"
+
+#include "base/text.h"
+#include "corpus/uri.h"
+#include "protocols/http/site.h"
+
+bool injector_watch(struct fault_injector *injector, const char *path, struct error *err)
+{
+    if (!ARRAY_PUSH(&injector->entries, (struct entry_point){0}))
+        return fail_memory(err);
+    struct buf *kept = &injector->entries.items[injector->entries.count - 1].path;
+    buf_add_text(kept, path);
+    return buf_check(kept, err);
+}
+
+static bool remember_entry(struct site *site, struct entry_point *entry, struct error *err)
+{
+    struct resource found;
+    if (!site_find(site, buf_text(&entry->path), &found, err))
+        return false;
+    struct stream *body = found.body;
+    bool ok = true;
+    if (!digest_equal(&found.id, &entry->current.resource.id)) {
+        buf_free(&entry->earlier.bytes);
+        entry->earlier = entry->current;
+        found.body = NULL;
+        entry->current = (struct entry_version){.resource = found};
+        entry->changed_s = site->now_s;
+        ok = body == NULL || stream_drain(body, sink_into(&entry->current.bytes), err);
+    }
+    stream_close(body);
+    return ok;
+}
+
+bool injector_remember(struct site *site, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < site->injector.entries.count; i++)
+        ok = remember_entry(site, &site->injector.entries.items[i], err);
+    return ok;
+}
+
+void injector_free(struct fault_injector *injector)
+{
+    for (size_t i = 0; i < injector->entries.count; i++) {
+        buf_free(&injector->entries.items[i].path);
+        buf_free(&injector->entries.items[i].current.bytes);
+        buf_free(&injector->entries.items[i].earlier.bytes);
+    }
+    ARRAY_FREE(&injector->entries);
+}
+
+static const struct entry_point *entry_at(const struct fault_injector *injector, const char *path)
+{
+    for (size_t i = 0; i < injector->entries.count; i++) {
+        if (strcmp(buf_text(&injector->entries.items[i].path), path) == 0)
+            return &injector->entries.items[i];
+    }
+    return NULL;
+}
+
+enum fault_kind injector_draw(const struct site *site, const struct site_request *request)
+{
+    const struct fault_injector *injector = &site->injector;
+    const bool is_spared = injector->spared_host != NULL && request->host != NULL &&
+                           strcmp(request->host, injector->spared_host) == 0;
+    return !is_spared && fault_strikes(&injector->fault, site->now_s, span_of_text(request->path))
+               ? injector->fault.kind
+               : FAULT_NONE;
+}
+
+/* Changes the hash that a notification gives its last delta, which is the oldest. */
+static bool alter_delta_hash(struct buf *xml)
+{
+    const struct span element = SPAN("<delta ");
+    const struct span attribute = SPAN(" hash=\"");
+    uint8_t *last = NULL;
+    uint8_t *const end = xml->data + xml->len;
+    for (uint8_t *at = xml->data;
+         (at = memmem(at, (size_t)(end - at), element.data, element.len)) != NULL; at++)
+        last = at;
+    uint8_t *hash =
+        last != NULL ? memmem(last, (size_t)(end - last), attribute.data, attribute.len) : NULL;
+    if (hash != NULL)
+        hash[attribute.len] = hash[attribute.len] == '0' ? '1' : '0';
+    return hash != NULL;
+}
+
+/* The version of an entry point that a fault shows; its bytes are empty if there is none. */
+static struct entry_version version_shown(const struct site *site, enum fault_kind kind,
+                                          const struct entry_point *entry)
+{
+    struct entry_version shown = {0};
+    if (kind == FAULT_SERIAL_BACK ||
+        (fault_shows_the_past(kind) && entry->changed_s == site->now_s)) {
+        shown.resource = entry->earlier.resource;
+        buf_add(&shown.bytes, buf_span(&entry->earlier.bytes));
+    } else if (kind == FAULT_CHANGED_DELTA) {
+        shown.resource = entry->current.resource;
+        buf_add(&shown.bytes, buf_span(&entry->current.bytes));
+        if (shown.bytes.len == 0 || !alter_delta_hash(&shown.bytes))
+            buf_clear(&shown.bytes);
+        shown.resource.id = digest_of(buf_span(&shown.bytes));
+        shown.resource.modified_s = site->now_s;
+    }
+    return shown;
+}
+
+bool injector_swap(struct site *site, enum fault_kind kind, const char *path,
+                   struct resource *resource, struct error *err)
+{
+    if (kind == FAULT_NONE || resource->body == NULL)
+        return true;
+    const bool is_new_delta =
+        text_ends_with(path, "/delta.xml") && resource->modified_s == site->now_s;
+    if (kind == FAULT_NOT_FOUND || (kind == FAULT_EARLY_DELTA && is_new_delta)) {
+        stream_close(resource->body);
+        *resource = (struct resource){0};
+        site->injector.strikes++;
+        return true;
+    }
+    const struct entry_point *entry = entry_at(&site->injector, path);
+    struct entry_version shown =
+        entry != NULL ? version_shown(site, kind, entry) : (struct entry_version){0};
+    if (shown.bytes.len == 0 && !shown.bytes.failed) {
+        buf_free(&shown.bytes);
+        return true;
+    }
+    site->injector.strikes++;
+    stream_close(resource->body);
+    shown.resource.dictionary_match = resource->dictionary_match;
+    *resource = shown.resource;
+    resource->body = stream_owning(&shown.bytes);
+    return resource->body != NULL || fail_memory(err);
+}
+
+/* A body that breaks off, or has one byte wrong, at some point. */
+struct spoilt_stream {
+    struct stream stream;
+    struct stream *body;
+    bool breaks;
+    uint64_t sound_bytes; /* still to come */
+    bool is_past;
+    struct buf copy;
+};
+
+static bool spoilt_next(struct stream *stream, struct span *chunk, struct error *err)
+{
+    struct spoilt_stream *self = (struct spoilt_stream *)stream;
+    if (self->breaks && self->is_past)
+        return fail(err, "the body broke off");
+    if (!self->body->next(self->body, chunk, err))
+        return false;
+    if (self->is_past || (chunk->len > 0 && chunk->len <= self->sound_bytes)) {
+        self->sound_bytes -= MIN_OF(chunk->len, self->sound_bytes);
+        return true;
+    }
+    self->is_past = true;
+    if (self->breaks) {
+        chunk->len = MIN_OF(chunk->len, self->sound_bytes);
+        return chunk->len > 0 || fail(err, "the body broke off");
+    }
+    buf_add(&self->copy, *chunk);
+    if (self->sound_bytes < self->copy.len)
+        self->copy.data[self->sound_bytes] ^= 0x80;
+    *chunk = buf_span(&self->copy);
+    return buf_check(&self->copy, err);
+}
+
+static void spoilt_close(struct stream *stream)
+{
+    struct spoilt_stream *self = (struct spoilt_stream *)stream;
+    stream_close(self->body);
+    buf_free(&self->copy);
+    free(self);
+}
+
+bool injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
+                    struct response *response, struct error *err)
+{
+    struct encoded_body *body = &response->body;
+    const bool has_body = response->status == 200 && plain_bytes > 0;
+    const bool spoils_body =
+        has_body && (kind == FAULT_CUT || kind == FAULT_CORRUPT || kind == FAULT_DROP);
+    if (!spoils_body && kind != FAULT_STALL && kind != FAULT_DROP && kind != FAULT_UNAVAILABLE)
+        return true;
+    site->injector.strikes++;
+    struct stream *sound = body->stream;
+    struct spoilt_stream *spoilt = spoils_body ? malloc(sizeof *spoilt) : NULL;
+    body->stream = (struct stream *)spoilt;
+    response->fault = kind;
+    if (spoilt == NULL) {
+        stream_close(sound);
+        if (kind == FAULT_UNAVAILABLE)
+            site_refuse(site, 503, response);
+        return !spoils_body || fail_memory(err);
+    }
+    /* A large body's coded length is not known before its end. */
+    *spoilt = (struct spoilt_stream){.stream = {spoilt_next, spoilt_close},
+                                     .body = sound,
+                                     .breaks = kind != FAULT_CORRUPT,
+                                     .sound_bytes =
+                                         body->has_length ? body->length / 2 : plain_bytes / 4};
+    return true;
+}

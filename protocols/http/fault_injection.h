@@ -1,0 +1,46 @@
+/* How a fault shows in what a site answers. Both transports get it from here. */
+#pragma once
+
+#include "protocols/common/fault.h"
+#include "protocols/http/body_cache.h"
+
+struct site;
+struct site_request;
+struct response;
+
+/* One version of a notification or an index. */
+struct entry_version {
+    struct resource resource; /* without a body */
+    struct buf bytes;
+};
+
+/* Where a client starts its sync of one host. */
+struct entry_point {
+    struct buf path;
+    struct entry_version current;
+    struct entry_version earlier; /* empty if there was none */
+    int64_t changed_s;
+};
+
+/* `{0}` does none. */
+struct fault_injector {
+    struct fault fault;
+    const char *spared_host; /* borrowed; may be NULL */
+    uint64_t strikes;        /* that changed a response; for the caller to read and reset */
+    ARRAY(struct entry_point) entries;
+};
+
+/* Faults that strike a whole sync need to know its first path, and what has been there. */
+bool injector_watch(struct fault_injector *injector, const char *path, struct error *err);
+/* After each update of the site. */
+bool injector_remember(struct site *site, struct error *err);
+void injector_free(struct fault_injector *injector);
+
+/* What the fault does to this request; FAULT_NONE if it spares it. */
+enum fault_kind injector_draw(const struct site *site, const struct site_request *request);
+/* Puts what the fault shows in place of a resource, and closes the body that it replaces. */
+bool injector_swap(struct site *site, enum fault_kind kind, const char *path,
+                   struct resource *resource, struct error *err);
+/* Spoils a response on its way out. `plain_bytes` is the size of its body before any coding. */
+bool injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
+                    struct response *response, struct error *err);

@@ -1,0 +1,242 @@
+#include "protocols/http/site.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/utc.h"
+#include "corpus/web.h"
+
+bool site_add(struct site *site, struct publisher *publisher, struct error *err)
+{
+    if (publisher == NULL)
+        return fail_memory(err);
+    if (site->publisher_count == SITE_MAX_PUBLISHERS) {
+        publisher->free(publisher);
+        return fail(err, "a site has at most %d publishers", SITE_MAX_PUBLISHERS);
+    }
+    site->publishers[site->publisher_count++] = publisher;
+    return true;
+}
+
+bool site_update(struct site *site, const struct listing *listing, int64_t now_s, struct error *err)
+{
+    site->now_s = now_s;
+    for (size_t i = 0; i < site->publisher_count; i++) {
+        if (!site->publishers[i]->update(site->publishers[i], listing, now_s, err))
+            return false;
+    }
+    return injector_remember(site, err);
+}
+
+bool site_find(struct site *site, const char *path, struct resource *resource, struct error *err)
+{
+    *resource = (struct resource){0};
+    if (site->corpus->trust_anchor != NULL && strcmp(path, "/" WEB_TRUST_ANCHOR) == 0) {
+        const struct file *file = &site->corpus->trust_anchor->file;
+        *resource = (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
+                                      .size = file->size,
+                                      .id = file->hash,
+                                      .media_type = "application/pkix-cert",
+                                      .modified_s = file->mtime_s};
+        return resource->body != NULL || fail_memory(err);
+    }
+    for (size_t i = 0; i < site->publisher_count && resource->body == NULL; i++) {
+        if (!site->publishers[i]->find(site->publishers[i], path, resource, err))
+            return false;
+    }
+    return true;
+}
+
+bool site_list(struct site *site, struct path_visitor visitor, struct error *err)
+{
+    bool ok = site->corpus->trust_anchor == NULL ||
+              visitor.visit(visitor.context, "/" WEB_TRUST_ANCHOR, err);
+    for (size_t i = 0; ok && i < site->publisher_count; i++)
+        ok = site->publishers[i]->list(site->publishers[i], visitor, err);
+    return ok;
+}
+
+void site_free(struct site *site)
+{
+    injector_free(&site->injector);
+    for (; site->publisher_count > 0; site->publisher_count--) {
+        struct publisher *publisher = site->publishers[site->publisher_count - 1];
+        publisher->free(publisher);
+    }
+}
+
+static void add_header(struct response *response, const char *name, const char *value)
+{
+    struct header *header = &response->headers[response->header_count++];
+    header->name = name;
+    text_copy(header->value, sizeof header->value, span_of_text(value));
+}
+
+const char *response_header(const struct response *response, const char *name)
+{
+    for (size_t i = 0; i < response->header_count; i++) {
+        if (strcmp(response->headers[i].name, name) == 0)
+            return response->headers[i].value;
+    }
+    return "";
+}
+
+static void add_length(struct response *response)
+{
+    char length[24];
+    (void)snprintf(length, sizeof length, "%" PRIu64, response->body.length);
+    add_header(response, "content-length", length);
+}
+
+static void start_response(int64_t now_s, int status, struct response *response)
+{
+    *response = (struct response){.status = status};
+    add_header(response, "server", "rpkisim");
+    add_header(response, "date", utc_http(now_s).text);
+}
+
+void site_refuse(const struct site *site, int status, struct response *response)
+{
+    start_response(site->now_s, status, response);
+    add_length(response);
+    if (status == 405)
+        add_header(response, "allow", "GET, HEAD");
+}
+
+/*
+ * RFC 9110, section 13.2.2: an entity tag, compared weakly, outranks a date. A date beyond the
+ * site's clock is from the client's own, and says nothing of what it holds.
+ */
+static bool is_unmodified(const struct site *site, const struct site_request *request,
+                          const char *quoted_tag, int64_t modified_s)
+{
+    int64_t since_s = 0;
+    if (*request->if_none_match != '\0')
+        return strstr(request->if_none_match, quoted_tag) != NULL ||
+               strcmp(request->if_none_match, "*") == 0;
+    return utc_parse_http(span_of_text(request->if_modified_since), &since_s) &&
+           modified_s <= since_s && since_s <= site->now_s;
+}
+
+/* Turns `encoding` to dcz, if the request names a dictionary that a publisher recalls. */
+static bool recall_dictionary(struct site *site, const struct site_request *request,
+                              struct encoding *encoding, struct error *err)
+{
+    struct digest hash;
+    struct resource dictionary = {0};
+    if (!dictionary_field_parse(span_of_text(request->available_dictionary.text), &hash))
+        return true;
+    for (size_t i = 0; i < site->publisher_count && dictionary.body == NULL; i++) {
+        struct publisher *publisher = site->publishers[i];
+        if (publisher->recall != NULL &&
+            !publisher->recall(publisher, request->path, &hash, &dictionary, err))
+            return false;
+    }
+    if (dictionary.body != NULL && dictionary.size <= DICTIONARY_MAX_BYTES)
+        *encoding = (struct encoding){CODING_DCZ, dictionary};
+    else
+        stream_close(dictionary.body);
+    return true;
+}
+
+static void announce_dictionary(struct response *response, const struct resource *resource)
+{
+    char value[sizeof response->headers->value];
+    const int len = snprintf(value, sizeof value, "match=\"%s\"", resource->dictionary_match);
+    if (len > 0 && (size_t)len < sizeof value && resource->size <= DICTIONARY_MAX_BYTES)
+        add_header(response, "use-as-dictionary", value);
+}
+
+/* A weak tag, as nginx gives for gzip: it stands for the content under every coding. */
+static struct short_text tag_of(const struct resource *resource)
+{
+    struct short_text tag;
+    uint64_t short_id = 0;
+    for (size_t i = 0; i < sizeof short_id; i++)
+        short_id = short_id << 8 | resource->id.bytes[i];
+    (void)snprintf(tag.text, sizeof tag.text, "W/\"%016" PRIx64 "\"", short_id);
+    return tag;
+}
+
+/* It announces dictionaries if the resource has a pattern for them. */
+void site_describe(int64_t now_s, int status, const struct resource *resource,
+                   const struct encoded_body *body, struct response *response)
+{
+    start_response(now_s, status, response);
+    if (status != 304) {
+        response->body = *body;
+        add_header(response, "content-type", status == 404 ? "text/plain" : resource->media_type);
+        if (body->has_length)
+            add_length(response);
+        if (status == 404)
+            return;
+        if (body->coding != CODING_IDENTITY)
+            add_header(response, "content-encoding", coding_name(body->coding));
+        if (resource->dictionary_match != NULL)
+            announce_dictionary(response, resource);
+    }
+    add_header(response, "last-modified", utc_http(resource->modified_s).text);
+    add_header(response, "etag", tag_of(resource).text);
+    add_header(response, "cache-control",
+               resource->is_immutable ? "max-age=86400, immutable" : "max-age=60");
+    add_header(response, "vary",
+               resource->dictionary_match != NULL ? "accept-encoding, available-dictionary"
+                                                  : "accept-encoding");
+}
+
+static bool encode_resource(struct site *site, const struct site_request *request,
+                            const struct accepted_codings *accepted, struct resource *resource,
+                            struct encoded_body *body, struct error *err)
+{
+    struct encoding encoding = {.coding = accepted->preferred};
+    if (resource->dictionary_match != NULL && accepted->has[CODING_DCZ] &&
+        !recall_dictionary(site, request, &encoding, err)) {
+        stream_close(resource->body);
+        return false;
+    }
+    return body_cache_encode(site->bodies, resource, &encoding, body, err);
+}
+
+bool site_respond(struct site *site, const struct site_request *request, struct response *response,
+                  struct error *err)
+{
+    struct resource resource;
+    struct encoded_body body = {0};
+    int status = 200;
+    *response = (struct response){0};
+    const enum fault_kind fault = injector_draw(site, request);
+    if (!site_find(site, request->path, &resource, err) ||
+        !injector_swap(site, fault, request->path, &resource, err))
+        return false;
+    const bool is_held =
+        resource.body != NULL &&
+        is_unmodified(site, request, tag_of(&resource).text + 2, resource.modified_s);
+    /* nginx and Apache make their tags from the mtime, so a touch defeats both kinds of condition.
+     */
+    site->injector.strikes += is_held && fault == FAULT_TOUCH;
+    /* A client that has no dictionary yet may not name dcz, so zstd is the only sign of it. */
+    const struct accepted_codings accepted = codings_accepted(request->accept_encoding);
+    if (site->ignores_dictionaries || !(accepted.has[CODING_ZSTD] || accepted.has[CODING_DCZ]))
+        resource.dictionary_match = NULL;
+
+    if (resource.body == NULL) {
+        /* Real servers send a page. Without it libcurl resets the stream, at Erik's cost. */
+        const struct span page = SPAN(SITE_NOT_FOUND_PAGE);
+        status = 404;
+        body = (struct encoded_body){.stream = stream_borrowing(page),
+                                     .coding = CODING_IDENTITY,
+                                     .has_length = true,
+                                     .length = page.len};
+        if (body.stream == NULL)
+            return fail_memory(err);
+    } else if (is_held && fault != FAULT_TOUCH) {
+        status = 304;
+        stream_close(resource.body);
+    } else if (!encode_resource(site, request, &accepted, &resource, &body, err)) {
+        return false;
+    }
+    site_describe(site->now_s, status, &resource, &body, response);
+    return injector_spoil(site, fault, resource.size, response, err);
+}

@@ -1,0 +1,53 @@
+#!/bin/bash
+# Fails if a file includes a header from a folder above its own, or stands in none of the folders.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# From the bottom up. Folders on one line may not use each other. A name ending in a slash takes in
+# all below it; `protocols/protocol.` is the table of protocols.
+layers='base/
+corpus/
+protocols/common/
+protocols/http/
+protocols/estimate/
+protocols/rsync/ protocols/rrdp/ protocols/erik/
+protocols/protocol.
+netem/model/
+netem/io/
+netem/testbed/
+sim/record/
+sim/config/
+sim/workload/
+sim/sync/
+sim/actors/
+sim/report/
+sim/experiment/
+sim/tools/
+sim/cli/'
+
+find base corpus protocols netem sim -name '*.[ch]' -print0 | sort -z |
+    LAYERS=$layers xargs -0 awk '
+    function folder_of(path,    folder) {
+        for (folder in height)
+            if (index(path, folder) == 1)
+                return folder
+        return ""
+    }
+    BEGIN {
+        for (i = split(ENVIRON["LAYERS"], lines, "\n"); i > 0; i--)
+            for (j = split(lines[i], folders, " "); j > 0; j--)
+                height[folders[j]] = i
+    }
+    FNR == 1 && (own = folder_of(FILENAME)) == "" {
+        print FILENAME ": it stands in no folder of the architecture"
+        failed = 1
+    }
+    own != "" && /^#include ".*\// {
+        split($0, quoted, "\"")
+        used = folder_of(quoted[2])
+        if (used != own && (used == "" || height[used] >= height[own])) {
+            print FILENAME ":" FNR ": " own " may not include " quoted[2]
+            failed = 1
+        }
+    }
+    END { exit failed }' >&2

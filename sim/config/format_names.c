@@ -1,0 +1,7 @@
+#include "sim/config/format_names.h"
+
+const char *format_name(size_t format)
+{
+    static const char *const names[FORMAT_COUNT] = {"table", "csv", "jsonl", "markdown"};
+    return format < FORMAT_COUNT ? names[format] : NULL;
+}

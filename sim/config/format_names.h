@@ -1,0 +1,9 @@
+/* The formats that --format chooses among. sim/report/format.h renders them. */
+#pragma once
+
+#include <stddef.h>
+
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSONL, FORMAT_MARKDOWN, FORMAT_COUNT };
+
+/* NULL past the last. */
+const char *format_name(size_t format);

@@ -1,0 +1,170 @@
+#include "sim/config/matrix.h"
+#include "sim/config/axes.h"
+#include "sim/config/profile.h"
+
+/* Several paths are successive states, and so make one value. */
+static bool join_paths(const struct setting *setting, struct matrix *matrix, struct value *joined)
+{
+    struct buf text = {0};
+    for (size_t i = 0; i < setting->values.count; i++)
+        buf_printf(&text, "%s%s", i > 0 ? ", " : "", setting->values.items[i].text);
+    if (text.len > 0)
+        *joined = value_text(arena_text(&matrix->arena, buf_span(&text)));
+    const bool ok = !text.failed && (text.len == 0 || joined->text != NULL);
+    buf_free(&text);
+    return ok;
+}
+
+/* How many values an option has in this cell, given the axes before it. */
+static size_t value_count(const struct settings *settings, const struct cell *cell,
+                          enum option_id id)
+{
+    const struct option *option = option_of(id);
+    const bool varies = option->stage != STAGE_NONE && option->kind != OPTION_IS_PATHS &&
+                        (option->applies == NULL || option->applies(cell->of));
+    return varies ? settings->of[id].values.count : 0;
+}
+
+/* Counts the cells, and keeps them if `matrix` is not NULL. */
+static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix *matrix,
+                            struct error *err)
+{
+    const struct settings *settings = cell.settings;
+    *cell_count = 0;
+    /* An odometer, whose later wheels are set afresh whenever an earlier one turns. */
+    size_t position[OPTION_COUNT] = {0};
+    size_t count[OPTION_COUNT] = {0};
+    for (size_t turned = OPTION_FROM + 1; turned > OPTION_FROM;) {
+        for (enum option_id id = (enum option_id)turned; id < OPTION_COUNT; id++) {
+            position[id] = id == turned ? position[id] : 0;
+            count[id] = value_count(settings, &cell, id);
+            cell.of[id] =
+                count[id] > 0 ? settings->of[id].values.items[position[id]] : (struct value){0};
+        }
+        if (++*cell_count > MATRIX_MAX_CELLS)
+            return fail(err, "the experiment has more than the limit of %s cells",
+                        format_count(MATRIX_MAX_CELLS).text);
+        if (matrix != NULL && !ARRAY_PUSH(&matrix->cells, cell))
+            return fail_memory(err);
+        turned = OPTION_COUNT - 1;
+        while (turned > OPTION_FROM && ++position[turned] >= count[turned])
+            turned--;
+    }
+    return true;
+}
+
+bool matrix_expand(const struct settings *settings, struct matrix *matrix, struct error *err)
+{
+    struct cell cell = {.settings = settings};
+    size_t count = 0;
+    /* Counting first lets a refusal cost no memory. */
+    return (join_paths(&settings->of[OPTION_FROM], matrix, &cell.of[OPTION_FROM]) ||
+            fail_memory(err)) &&
+           enumerate_cells(cell, &count, NULL, err) && enumerate_cells(cell, &count, matrix, err);
+}
+
+void matrix_free(struct matrix *matrix)
+{
+    ARRAY_FREE(&matrix->cells);
+    arena_free(&matrix->arena);
+}
+
+bool matrix_uses(const struct matrix *matrix, enum option_id id)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        if (matrix->cells.items[i].of[id].kind != VALUE_NULL)
+            return true;
+    }
+    return false;
+}
+
+struct record cell_record(const struct cell *cell)
+{
+    struct record record = record_new();
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (option_of(id)->stage != STAGE_NONE)
+            record.of[option_of(id)->field] = cell->of[id];
+    }
+    if (cell->of[OPTION_HTTP].kind != VALUE_NULL && !settings_follow_profiles(cell->settings))
+        record.of[FIELD_CONCURRENCY] =
+            value_integer(cell_transfer_options(cell, (struct transfer_options){0}).concurrency);
+    return record;
+}
+
+void cell_add_key(struct buf *out, const struct cell *cell, enum stage stage)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option *option = option_of(id);
+        const struct value value = cell->of[id];
+        if (option->stage == STAGE_NONE || option->stage > stage || option->kind == OPTION_IS_PATHS)
+            continue;
+        const double number = value_number(value);
+        buf_add_byte(out, (uint8_t)value.kind);
+        if (value.kind == VALUE_TEXT)
+            buf_add(out, span_of(value.text, strlen(value.text) + 1));
+        else if (value.kind != VALUE_NULL)
+            buf_add(out, span_of(&number, sizeof number));
+    }
+}
+
+const struct suite *cell_suite(const struct cell *cell, enum option_id id)
+{
+    return cell->of[id].kind == VALUE_TEXT ? settings_suite(cell->settings, cell->of[id].text)
+                                           : NULL;
+}
+
+bool cell_is_emulated(const struct cell *cell)
+{
+    return value_is(cell->of[OPTION_MODE], "emu");
+}
+
+static double number_or(struct value value, double fallback)
+{
+    return value.kind != VALUE_NULL ? value_number(value) : fallback;
+}
+
+bool cell_is_estimated(const struct cell *cell)
+{
+    return value_is(cell->of[OPTION_FIDELITY], "sizes");
+}
+
+bool cell_is_ideal(const struct cell *cell)
+{
+    return value_is(cell->of[OPTION_CLIENT], CLIENT_IDEAL) &&
+           cell->of[OPTION_SET].kind == VALUE_NULL && cell->of[OPTION_FAULT].kind == VALUE_NULL;
+}
+
+static size_t choice_or(const struct cell *cell, enum option_id id, size_t fallback)
+{
+    return cell->of[id].kind != VALUE_NULL ? choice_index(id, cell->of[id]) : fallback;
+}
+
+struct transfer_options cell_transfer_options(const struct cell *cell,
+                                              struct transfer_options usual)
+{
+    enum { STREAMS = 100, CONNECTIONS = 8 };
+    usual.compression = (enum compression)choice_or(cell, OPTION_COMPRESSION, usual.compression);
+    usual.version = (enum http_version)choice_or(cell, OPTION_HTTP, usual.version);
+    usual.key_exchange = (enum key_exchange)choice_or(cell, OPTION_TLS_KEX, KEX_X25519);
+    usual.tls_suite = cell_suite(cell, OPTION_TLS_SUITE);
+    if (usual.concurrency == 0)
+        usual.concurrency = usual.version == HTTP_2 ? STREAMS : CONNECTIONS;
+    usual.concurrency = (uint32_t)number_or(cell->of[OPTION_CONCURRENCY], usual.concurrency);
+    return usual;
+}
+
+bool cell_link(const struct cell *cell, struct link *link)
+{
+    const struct value name = cell->of[OPTION_LINK];
+    /* A timeline cannot do without time. */
+    const char *usual =
+        axes_are_timeline(cell->of) && !axes_name_link(cell->of) ? TIMELINE_LINK : NULL;
+    *link = link_preset(name.kind == VALUE_TEXT ? name.text : usual);
+    link->rtt_ms = number_or(cell->of[OPTION_RTT], link->rtt_ms);
+    link->rate_bps = (uint64_t)number_or(cell->of[OPTION_RATE], (double)link->rate_bps);
+    link->loss = number_or(cell->of[OPTION_LOSS], link->loss);
+    link->jitter_ms = number_or(cell->of[OPTION_JITTER], link->jitter_ms);
+    link->queue_bytes =
+        (uint64_t)number_or(cell->of[OPTION_QUEUE], (double)link_usual_queue_bytes(link));
+    return usual != NULL || axes_name_link(cell->of);
+}

@@ -1,0 +1,137 @@
+/* The one table of options, which drives flags, help, validation and the experiment's matrix. */
+#pragma once
+
+#include "sim/record/record.h"
+
+enum command {
+    COMMAND_RUN = 1 << 0,
+    COMMAND_MODEL = 1 << 1,
+    COMMAND_CORPUS = 1 << 2,
+    COMMAND_INSPECT = 1 << 3,
+    COMMAND_SERVE = 1 << 4,
+    COMMAND_SYNC = 1 << 5,
+    COMMAND_REPORT = 1 << 6,
+    COMMAND_SUITES = 1 << 7,
+};
+
+/* Axes nest in this order, the first outermost. Whether one applies depends on those before it. */
+enum option_id {
+    OPTION_FROM,
+    OPTION_SHAPE,
+    OPTION_ROAS,
+    OPTION_CAS,
+    OPTION_SCALE,
+    OPTION_SEED,
+    OPTION_SUITE,
+    OPTION_TA_SUITE,
+    OPTION_CA_SUITE,
+    OPTION_EE_SUITE,
+    OPTION_MIGRATION,
+    OPTION_MIGRATED,
+    OPTION_SIGN,
+    OPTION_SCENARIO,
+    OPTION_CHURN,
+    OPTION_CHURN_KIND,
+    OPTION_CHURN_SPREAD,
+    OPTION_TARGET_CA,
+    OPTION_NEW_SUITE,
+    OPTION_REISSUE_SHARE,
+    OPTION_DURATION,
+    OPTION_ROA_RATE,
+    OPTION_PUBLISHER,
+    OPTION_REISSUE,
+    OPTION_EVENT,
+    OPTION_FAULT,
+    OPTION_SET,
+    OPTION_STEP,
+    OPTION_CLIENT_MIX,
+    OPTION_CLIENT,
+    OPTION_POLL,
+    OPTION_CLIENTS,
+    OPTION_COLD_STARTS,
+    OPTION_DEADLINE,
+    OPTION_RELAY_LAG,
+    OPTION_SERVER_RATE,
+    OPTION_RSYNC_SLOTS,
+    OPTION_FIDELITY,
+    OPTION_COMPRESSION,
+    OPTION_HTTP,
+    OPTION_CONCURRENCY,
+    OPTION_MODE,
+    OPTION_TLS_SUITE,
+    OPTION_TLS_KEX,
+    OPTION_LINK,
+    OPTION_RTT,
+    OPTION_RATE,
+    OPTION_LOSS,
+    OPTION_JITTER,
+    OPTION_QUEUE,
+    OPTION_SHAPER,
+    OPTION_REPEAT,
+    OPTION_PROTOCOL,
+
+    OPTION_BASE_URL,
+    OPTION_RSYNC_HOST,
+    OPTION_LISTEN,
+    OPTION_PORT,
+    OPTION_RSYNC_PORT,
+    OPTION_INTERVAL,
+    OPTION_CACHE,
+    OPTION_CA_FILE,
+    OPTION_TABLE,
+    OPTION_BENCH,
+    OPTION_JOBS,
+    OPTION_FORMAT,
+    OPTION_OUT,
+    OPTION_FORCE,
+    OPTION_RESUME,
+    OPTION_SHARD,
+    OPTION_DRY_RUN,
+
+    OPTION_COUNT
+};
+
+enum option_kind {
+    OPTION_IS_CHOICE,
+    OPTION_IS_SUITE, /* a choice, any composite, or a user's own */
+    OPTION_IS_NUMBER,
+    OPTION_IS_TEXT,
+    OPTION_IS_PHRASE,    /* text that holds commas, so only a config can list several */
+    OPTION_IS_OVERRIDES, /* given once for each key */
+    OPTION_IS_PATHS,     /* given once for each; together they are one value */
+    OPTION_IS_SWITCH,
+};
+
+/* What an axis changes. Cells that differ only in later stages share the work of earlier ones. */
+enum stage { STAGE_NONE, STAGE_CORPUS, STAGE_HISTORY, STAGE_SYNC, STAGE_RECORD };
+
+struct option {
+    const char *name;
+    unsigned commands; /* none for an axis that users do not set */
+    enum option_kind kind;
+    enum stage stage; /* STAGE_NONE unless it is an axis */
+    enum field field; /* of an axis */
+    const char *placeholder;
+    const char *help;
+    const char *fallback; /* the default, as a user would write it; NULL if there is none */
+
+    const char *(*choice_at)(size_t index); /* NULL past the last */
+    enum quantity quantity;
+    double least;
+    double most;
+
+    /* Given the axes before it; NULL if it always does. `applies_to` says so in words. */
+    bool (*applies)(const struct value *cell);
+    const char *applies_to;
+};
+
+#define TIMELINE_LINK "continental"
+enum { MOST_DURATION_S = 14 * 86400 };
+
+const struct option *option_of(enum option_id id);
+/*
+ * Takes any spelling that text_is_spelling_of allows. On failure, the message gives the nearest
+ * name. `dashes` is how the caller writes one.
+ */
+bool option_find(struct span name, enum command command, const char *dashes, enum option_id *id,
+                 struct error *err);

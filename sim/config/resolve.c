@@ -1,0 +1,232 @@
+/* Defaults that depend on other options, and the rules that hold between options. */
+#include "sim/config/settings.h"
+
+#include "base/text.h"
+#include "corpus/shape.h"
+#include "corpus/uri.h"
+#include "protocols/protocol.h"
+#include "sim/config/axes.h"
+#include "sim/config/draft_sizes.h"
+#include "sim/config/profile.h"
+#include "sim/config/scenario_names.h"
+
+/* With 70 B for each, this many keep a manifest within the limit for one object. */
+enum { MAX_ROAS_PER_CA = 900000 };
+
+static bool takes_one_cell(const struct settings *settings)
+{
+    return (settings->command & (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_SYNC)) != 0;
+}
+
+bool settings_follow_profiles(const struct settings *settings)
+{
+    const struct setting *clients = &settings->of[OPTION_CLIENT];
+    return settings->of[OPTION_CLIENT_MIX].is_given || settings->of[OPTION_SET].is_given ||
+           clients->values.count > 1 ||
+           (clients->values.count == 1 && !settings_include(settings, OPTION_CLIENT, CLIENT_IDEAL));
+}
+
+/* Whether an option is given that only a timeline has. */
+static bool implies_timeline(const struct settings *settings)
+{
+    bool is_implied = false;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        is_implied |= settings->of[id].is_given && option_of(id)->applies == axes_are_timeline;
+    return is_implied;
+}
+
+const char *settings_fallback(const struct settings *settings, enum option_id id)
+{
+    const size_t states = settings->states.count;
+    if (id == OPTION_SUITE && states > 0)
+        return SUITE_ORIGINAL;
+    if (id == OPTION_SUITE &&
+        (settings->command == COMMAND_SUITES || settings_include(settings, OPTION_TABLE, "size")))
+        return "all";
+    if (id == OPTION_SUITE && settings->of[OPTION_TA_SUITE].is_given &&
+        settings->of[OPTION_CA_SUITE].is_given && settings->of[OPTION_EE_SUITE].is_given)
+        return SUITE_RSA;
+    if (((id == OPTION_COMPRESSION || id == OPTION_HTTP) && settings_follow_profiles(settings)) ||
+        ((id == OPTION_DURATION || id == OPTION_ROA_RATE) && states > 1))
+        return NULL;
+    if (id == OPTION_SCENARIO && implies_timeline(settings))
+        return "timeline";
+    if (id == OPTION_SCENARIO && settings->of[OPTION_NEW_SUITE].is_given)
+        return "rollover";
+    if (id == OPTION_SCENARIO && states > 1)
+        return "replay";
+    if (id == OPTION_SUITE && takes_one_cell(settings))
+        return SUITE_RSA;
+    if (id == OPTION_SCENARIO && takes_one_cell(settings) && settings->of[OPTION_CHURN].is_given)
+        return "churn";
+    if (id == OPTION_SCENARIO && takes_one_cell(settings))
+        return settings->command == COMMAND_SERVE && states == 0 ? "one-roa" : "initial";
+    if (id == OPTION_PROTOCOL && takes_one_cell(settings))
+        return NULL;
+    if (id == OPTION_SCENARIO && states == 1)
+        return "initial,unchanged,one-roa,churn,rollover";
+    return option_of(id)->fallback;
+}
+
+/* Why a value does not go with this repository; NULL if it does. */
+static const char *objection_to(const struct settings *settings, enum option_id id,
+                                struct value value)
+{
+    const size_t states = settings->states.count;
+    const bool is_original = id == OPTION_SUITE && value_is(value, SUITE_ORIGINAL);
+    if (settings->command == COMMAND_MODEL &&
+        (id == OPTION_SCENARIO
+             ? choice_index(id, value) > SCENARIO_CHURN
+             : is_original || (!settings_include(settings, OPTION_TABLE, "size") &&
+                               draft_sizes_of(value.text) == NULL)))
+        return "the draft's model does not cover it";
+    if (is_original && states == 0)
+        return "it needs a real repository, from --from";
+    if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_REPLAY)) && states < 2)
+        return "it needs two states or more; give --from for each, or a folder of RRDP files";
+    if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_TIMELINE)) &&
+        settings->command != COMMAND_RUN)
+        return "only run has timelines";
+    if (id == OPTION_SIGN && value_is(value, "real") && states > 0)
+        return "a projection of a real repository has filler only";
+    return NULL;
+}
+
+bool settings_offer(enum command command, enum option_id id, const char *choice)
+{
+    if (id == OPTION_PROTOCOL && command == COMMAND_SYNC)
+        return protocol_is_http(protocol_find(choice));
+    struct settings settings = {.command = command};
+    /* Some choices need two real states, which any command that has --from can be given. */
+    settings.states.count = (option_of(OPTION_FROM)->commands & command) != 0 ? 2 : 0;
+    const bool is_asked =
+        id == OPTION_SCENARIO || (id == OPTION_SUITE && strcmp(choice, SUITE_ORIGINAL) == 0);
+    return !is_asked || objection_to(&settings, id, value_text(choice)) == NULL;
+}
+
+/* "all" means all that can run; a value that is named must run. */
+static bool keep_what_fits(struct settings *settings, enum option_id id, struct error *err)
+{
+    struct setting *setting = &settings->of[id];
+    size_t kept = 0;
+    for (size_t i = 0; i < setting->values.count; i++) {
+        const struct value value = setting->values.items[i];
+        const char *objection = objection_to(settings, id, value);
+        if (objection == NULL)
+            setting->values.items[kept++] = value;
+        else if (!setting->is_all)
+            return fail(err, "'%s': %s", value.text, objection) ||
+                   settings_blame(settings, id, err);
+    }
+    setting->values.count = kept;
+    return true;
+}
+
+static bool check_roas_fit(const struct settings *settings, struct error *err)
+{
+    const struct setting *roas = &settings->of[OPTION_ROAS];
+    const struct setting *cas = &settings->of[OPTION_CAS];
+    uint64_t fewest_cas = UINT64_MAX / MAX_ROAS_PER_CA;
+    for (size_t i = 0; i < cas->values.count; i++)
+        fewest_cas = MIN_OF(fewest_cas, cas->values.items[i].integer);
+    if (settings_include(settings, OPTION_SHAPE, shape_name(SHAPE_SINGLE_CA)))
+        fewest_cas = 1;
+    for (size_t i = 0; i < roas->values.count; i++) {
+        if (roas->values.items[i].integer > fewest_cas * MAX_ROAS_PER_CA)
+            return fail(err, "%s: one CA holds at most %s; use --shape many-cas, with more --cas",
+                        format_count(roas->values.items[i].integer).text,
+                        format_count(MAX_ROAS_PER_CA).text);
+    }
+    return true;
+}
+
+static bool normalise_base_url(struct settings *settings, struct error *err)
+{
+    const char *given = settings_text(settings, OPTION_BASE_URL);
+    if (given == NULL)
+        return true;
+    struct span url = span_of_text(given);
+    while (url.len > 0 && url.data[url.len - 1] == '/')
+        url.len--;
+    struct uri parts;
+    bool is_plain = url.len < URI_MAX_BYTES / 2 && strpbrk(given, "?#") == NULL;
+    for (size_t i = 0; i < url.len; i++)
+        is_plain &= url.data[i] > ' ' && url.data[i] < 0x7f;
+    if (!is_plain || !uri_split(url, &parts) ||
+        !(span_equal(parts.scheme, SPAN("https")) || span_equal(parts.scheme, SPAN("http"))))
+        return fail(err, "--base-url '%s': expected a URL such as https://localhost:8443", given);
+    const char *trimmed = arena_text(&settings->arena, url);
+    settings->of[OPTION_BASE_URL].values.items[0] = value_text(trimmed);
+    return trimmed != NULL || fail_memory(err);
+}
+
+static bool check_rsync_host(const struct settings *settings, struct error *err)
+{
+    const char *host = settings_text(settings, OPTION_RSYNC_HOST);
+    if (host == NULL)
+        return true;
+    struct buf example = {0};
+    buf_printf(&example, RSYNC_SCHEME "%s/repo/file", host);
+    const bool ok = strchr(host, '/') == NULL && uri_check_file(buf_span(&example), err);
+    buf_free(&example);
+    return ok || fail(err, "--rsync-host '%s': expected a host, such as localhost:8873", host);
+}
+
+static bool find_states(struct settings *settings, struct error *err)
+{
+    const struct setting *paths = &settings->of[OPTION_FROM];
+    for (size_t i = 0; i < paths->values.count; i++) {
+        if (!history_folder_expand(paths->values.items[i].text, &settings->states, &settings->arena,
+                                   err))
+            return settings_blame(settings, OPTION_FROM, err);
+    }
+    return true;
+}
+
+static bool check_migration(const struct settings *settings, struct error *err)
+{
+    bool has_new_suite = settings->states.count == 0;
+    for (enum option_id id = OPTION_SUITE; id <= OPTION_EE_SUITE; id++)
+        has_new_suite |= settings->of[id].is_given;
+    return has_new_suite || !settings->of[OPTION_MIGRATION].is_given ||
+           fail(err, "it needs a --suite to migrate to") ||
+           settings_blame(settings, OPTION_MIGRATION, err);
+}
+
+static bool fill_defaults(struct settings *settings, struct error *err)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        struct setting *setting = &settings->of[id];
+        const char *fallback = settings_fallback(settings, id);
+        if (setting->is_given || fallback == NULL || !(option_of(id)->commands & settings->command))
+            continue;
+        if (!settings_add(settings, id, span_of_text(fallback), err))
+            return false;
+        setting->is_given = false;
+    }
+    const size_t states = settings->states.count;
+    for (size_t step = 1; !takes_one_cell(settings) && step < states; step++) {
+        if (!ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step)))
+            return fail_memory(err);
+    }
+    return true;
+}
+
+bool settings_resolve(struct settings *settings, struct error *err)
+{
+    if (!find_states(settings, err) || !fill_defaults(settings, err) ||
+        !keep_what_fits(settings, OPTION_SIGN, err) ||
+        !keep_what_fits(settings, OPTION_SUITE, err) ||
+        !keep_what_fits(settings, OPTION_SCENARIO, err) || !normalise_base_url(settings, err) ||
+        !check_rsync_host(settings, err) || !check_migration(settings, err))
+        return false;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option *option = option_of(id);
+        if (settings->of[id].values.count > 1 && option->kind != OPTION_IS_PATHS &&
+            (option->stage == STAGE_NONE || takes_one_cell(settings)))
+            return fail(err, "it takes one value here, not a list") ||
+                   settings_blame(settings, id, err);
+    }
+    return settings->command == COMMAND_MODEL || check_roas_fit(settings, err) ||
+           settings_blame(settings, OPTION_ROAS, err);
+}

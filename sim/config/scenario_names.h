@@ -1,0 +1,34 @@
+/* The scenarios and kinds of churn that users choose among. sim/workload/ carries them out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SUITE_ORIGINAL "original"
+#define TARGET_MEDIAN "median"
+#define TARGET_LARGEST "largest"
+
+enum scenario {
+    SCENARIO_INITIAL,
+    SCENARIO_UNCHANGED,
+    SCENARIO_ONE_ROA,
+    SCENARIO_CHURN,
+    SCENARIO_REPLAY,
+    SCENARIO_ROLLOVER,
+    SCENARIO_TIMELINE,
+    SCENARIO_COUNT
+};
+
+enum churn_kind { CHURN_REPLACE, CHURN_ADD, CHURN_WITHDRAW, CHURN_MIXED, CHURN_KIND_COUNT };
+enum churn_spread { CHURN_SPREAD, CHURN_CONCENTRATED, CHURN_SPREAD_COUNT };
+
+/* From one poll to the next, and from one generated step to the next. */
+enum { POLL_INTERVAL_S = 600 };
+
+/* Each gives NULL past the last. */
+const char *scenario_name(size_t scenario);
+const char *churn_kind_name(size_t kind);
+const char *churn_spread_name(size_t spread);
+
+/* Whether it is a CA's name, rather than NULL or one of the two words above. */
+bool target_is_named(const char *target);

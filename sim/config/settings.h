@@ -1,0 +1,58 @@
+/* The values of the options, as a user gave them and as defaults complete them. */
+#pragma once
+
+#include "corpus/suite.h"
+#include "sim/config/history_folder.h"
+#include "sim/config/option.h"
+
+struct setting {
+    ARRAY(struct value) values;
+    size_t offered;     /* values so far, with those that came twice */
+    size_t config_line; /* 0 unless a config gave it */
+    bool is_given;
+    bool is_all; /* given as "all", whose meaning depends on the repository */
+};
+
+/* Start it as `{.command = ...}`. It owns all of its text. */
+struct settings {
+    enum command command;
+    struct setting of[OPTION_COUNT];
+    const char *config_path; /* borrowed */
+    ARRAY(const struct suite *) own_suites;
+    ARRAY(const char *) overrides; /* each --set, as it was given */
+    struct state_paths states;     /* what --from comes to, once resolved */
+    struct arena arena;
+};
+
+/*
+ * Adds the values in `text`: for an axis, a list with commas between, in which a number
+ * may be a range. On failure, the message
+ * quotes the value, and leaves it to the caller to name the option.
+ */
+bool settings_add(struct settings *settings, enum option_id id, struct span text,
+                  struct error *err);
+/* The default that the other options call for, as a user would write it; NULL if there is none. */
+const char *settings_fallback(const struct settings *settings, enum option_id id);
+/* Whether a command can take one of an option's choices at all. */
+bool settings_offer(enum command command, enum option_id id, const char *choice);
+/* Fills in the defaults, and checks that the options make sense together. */
+bool settings_resolve(struct settings *settings, struct error *err);
+/* Puts before a message where an option was given: its flag, or its file, line and key. False. */
+bool settings_blame(const struct settings *settings, enum option_id id, struct error *err);
+void settings_free(struct settings *settings);
+
+/* An option's first value; null if it has none. */
+struct value settings_value(const struct settings *settings, enum option_id id);
+/* The same for text; NULL if it has none. */
+const char *settings_text(const struct settings *settings, enum option_id id);
+bool settings_include(const struct settings *settings, enum option_id id, const char *text);
+
+/* Whether any client is other than the ideal one, so that HTTP and compression have no one default.
+ */
+bool settings_follow_profiles(const struct settings *settings);
+/* How many threads --jobs allows. */
+size_t settings_threads(const struct settings *settings);
+/* A built-in suite, or the user's own; NULL if there is none of that name. */
+const struct suite *settings_suite(const struct settings *settings, const char *name);
+/* The position of a value among an option's choices, which is its enum's value too. */
+size_t choice_index(enum option_id id, struct value value);

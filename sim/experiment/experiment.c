@@ -1,0 +1,248 @@
+#include "sim/experiment/experiment.h"
+
+#include <curl/curl.h>
+#include <librsync.h>
+#include <nghttp2/nghttp2.h>
+#include <openssl/crypto.h>
+#include <pthread.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/encoding.h"
+#include "base/parallel.h"
+#include "netem/io/process.h"
+#include "sim/sync/emulate.h"
+
+enum {
+    /* Corpora are built in batches, to bound memory and still give every thread work. */
+    BATCH_ROAS = 200000,
+    BATCH_CORPORA = 16,
+    SHARED_BODY_BYTES = 48 << 20,
+};
+
+struct batch {
+    struct experiment *experiment;
+    struct plan_corpus *const *corpora;
+    size_t corpus_count;
+    ARRAY(struct job *) jobs; /* of the phase in hand */
+    struct job_context context;
+    struct record_sink sink;
+    pthread_mutex_t sink_lock;
+};
+
+static bool open_corpus(const struct experiment *experiment, struct plan_corpus *corpus,
+                        struct warner warner, struct error *err)
+{
+    struct repository *repository = &corpus->repository;
+    if (repository->corpus != NULL)
+        return true;
+    bool ok = repository_open(repository, experiment->settings, corpus->cell, warner, err);
+    for (size_t i = 0; ok && i < corpus->histories.count; i++) {
+        struct plan_history *history = corpus->histories.items[i];
+        history->last_step = repository_history(repository, history->cell, err);
+        if (history->last_step == NULL && repository->is_unsupported)
+            history->unsupported =
+                arena_text(&repository->corpus->arena, span_of_text(err->message));
+        ok = history->last_step != NULL
+                 ? repository_interruption(repository, history->cell, history->last_step,
+                                           &history->interruption, err)
+                 : history->unsupported != NULL;
+    }
+    return ok;
+}
+
+/* `shaper_works` remembers the shapers that have been tried. */
+static bool check_cell(const struct cell *cell, bool shaper_works[SHAPER_KIND_COUNT],
+                       struct error *err)
+{
+    if (cell_is_emulated(cell) && value_is(cell->of[OPTION_PROTOCOL], "rsync") &&
+        !process_check_installed("rsync", "rsync", err))
+        return fail_in(err, "--mode emu");
+    const size_t kind = choice_index(OPTION_SHAPER, cell->of[OPTION_SHAPER]);
+    if (kind == SHAPER_KIND_COUNT || shaper_works[kind])
+        return true;
+    shaper_works[kind] = emulate_check_shaper((enum shaper_kind)kind, err);
+    return shaper_works[kind] || fail_in(err, "--shaper %s", shaper_kind_name(kind));
+}
+
+bool experiment_prepare(struct experiment *experiment, const size_t *cell_indexes, size_t count,
+                        struct error *err)
+{
+    struct plan *plan = &experiment->plan;
+    bool shaper_works[SHAPER_KIND_COUNT] = {false};
+    for (size_t i = 0; i < count; i++) {
+        if (!check_cell(&experiment->matrix->cells.items[cell_indexes[i]], shaper_works, err) ||
+            !plan_add(plan, experiment->matrix, cell_indexes[i], err))
+            return false;
+    }
+    const bool is_real = settings_text(experiment->settings, OPTION_FROM) != NULL;
+    return plan_link_starts(plan, err) &&
+           (!is_real || count == 0 ||
+            open_corpus(experiment, plan->corpora.items[0], experiment->warner, err));
+}
+
+static bool build_corpus(void *context, size_t index, struct error *err)
+{
+    const struct batch *batch = context;
+    /* Whatever there is to say about a real repository was said when it was first read. */
+    return open_corpus(batch->experiment, batch->corpora[index], (struct warner){0}, err);
+}
+
+static bool run_job(void *context, size_t index, struct error *err)
+{
+    const struct batch *batch = context;
+    return job_run(batch->jobs.items[index], &batch->context, err);
+}
+
+static bool take_in_turn(void *context, size_t cell_index, const struct record *record,
+                         struct error *err)
+{
+    struct batch *batch = context;
+    pthread_mutex_lock(&batch->sink_lock);
+    const bool ok = batch->sink.take(batch->sink.context, cell_index, record, err);
+    pthread_mutex_unlock(&batch->sink_lock);
+    return ok;
+}
+
+enum phase { PHASE_COLD_STARTS, PHASE_UPDATES, PHASE_EMULATED };
+
+static enum phase phase_of(const struct job *job)
+{
+    if (job_is_emulated(job))
+        return PHASE_EMULATED;
+    return job->start == NULL ? PHASE_COLD_STARTS : PHASE_UPDATES;
+}
+
+static bool choose_jobs(struct batch *batch, enum phase phase, struct error *err)
+{
+    batch->jobs.count = 0;
+    /* Later corpora tend to be larger, and the longest jobs should not be the last to start. */
+    for (size_t i = batch->corpus_count; i > 0; i--) {
+        const struct plan_corpus *corpus = batch->corpora[i - 1];
+        for (size_t j = 0; j < corpus->jobs.count; j++) {
+            struct job *job = corpus->jobs.items[j];
+            if (phase_of(job) == phase && !ARRAY_PUSH(&batch->jobs, job))
+                return fail_memory(err);
+        }
+    }
+    return true;
+}
+
+static bool run_phase(struct batch *batch, enum phase phase, size_t threads, struct error *err)
+{
+    return choose_jobs(batch, phase, err) &&
+           parallel_for(batch->jobs.count, threads, run_job, batch, err);
+}
+
+/* A cold start, and then all that start from it. */
+static bool run_chain(void *context, size_t index, struct error *err)
+{
+    const struct batch *batch = context;
+    struct job *start = batch->jobs.items[index];
+    bool ok = job_run(start, &batch->context, err);
+    for (size_t i = 0; ok && i < start->corpus->jobs.count; i++) {
+        struct job *job = start->corpus->jobs.items[i];
+        ok = job->start != start || job_is_emulated(job) || job_run(job, &batch->context, err);
+    }
+    return ok;
+}
+
+/* With jobs enough for every thread, more threads within each would only cost memory. */
+static void share_threads(const struct batch *batch, size_t threads)
+{
+    for (size_t i = 0; batch->jobs.count >= 2 * threads && i < batch->corpus_count; i++)
+        batch->corpora[i]->repository.corpus->threads = 1;
+}
+
+static bool run_simulated(struct batch *batch, size_t threads, struct error *err)
+{
+    if (!choose_jobs(batch, PHASE_COLD_STARTS, err))
+        return false;
+    share_threads(batch, threads);
+    /* The caches of a large repository are too large to hold for every protocol at once. */
+    if (batch->corpora[0]->repository.corpus->baseline->change_count > BATCH_ROAS &&
+        batch->jobs.count > threads)
+        return parallel_for(batch->jobs.count, threads, run_chain, batch, err);
+    return parallel_for(batch->jobs.count, threads, run_job, batch, err) &&
+           run_phase(batch, PHASE_UPDATES, threads, err);
+}
+
+static bool run_batch(struct batch *batch, struct error *err)
+{
+    const size_t threads = settings_threads(batch->experiment->settings);
+    batch->context = (struct job_context){
+        .matrix = batch->experiment->matrix,
+        .bodies = body_cache_new((struct body_cache_limits){.budget_bytes = SHARED_BODY_BYTES}),
+        .sink = {take_in_turn, batch}};
+    const bool ok = (batch->context.bodies != NULL || fail_memory(err)) &&
+                    parallel_for(batch->corpus_count, threads, build_corpus, batch, err) &&
+                    run_simulated(batch, threads, err) &&
+                    /* One at a time, so that no run competes with another for the processors. */
+                    run_phase(batch, PHASE_EMULATED, 1, err);
+    for (size_t i = 0; i < batch->corpus_count; i++)
+        plan_release(batch->corpora[i]);
+    body_cache_free(batch->context.bodies);
+    ARRAY_FREE(&batch->jobs);
+    return ok;
+}
+
+static size_t batch_size(const struct plan *plan, size_t first)
+{
+    size_t count = 0;
+    for (double roas = 0; first + count < plan->corpora.count && count < BATCH_CORPORA; count++) {
+        const struct value *axes = plan->corpora.items[first + count]->cell->of;
+        /* A real or measured repository may be large, so it has a batch to itself. */
+        roas += axes[OPTION_ROAS].kind == VALUE_NULL
+                    ? BATCH_ROAS
+                    : value_number(axes[OPTION_ROAS]) + 3 * value_number(axes[OPTION_CAS]);
+        if (count > 0 && roas > BATCH_ROAS)
+            break;
+    }
+    return count;
+}
+
+bool experiment_run(struct experiment *experiment, struct record_sink sink, struct error *err)
+{
+    const struct plan *plan = &experiment->plan;
+    for (size_t first = 0; first < plan->corpora.count;) {
+        struct batch batch = {.experiment = experiment,
+                              .corpora = plan->corpora.items + first,
+                              .corpus_count = batch_size(plan, first),
+                              .sink = sink,
+                              .sink_lock = PTHREAD_MUTEX_INITIALIZER};
+        if (!run_batch(&batch, err))
+            return false;
+        first += batch.corpus_count;
+    }
+    return true;
+}
+
+void experiment_add_input_hash(struct buf *out, const struct experiment *experiment)
+{
+    const struct plan *plan = &experiment->plan;
+    const struct step *step =
+        plan->corpora.count > 0 ? plan->corpora.items[0]->repository.last_import : NULL;
+    if (step == NULL)
+        return;
+    struct digester digester;
+    digester_start(&digester);
+    for (; step != NULL; step = step->parent) {
+        for (size_t i = 0; i < step->change_count; i++) {
+            const struct file_change *change = &step->changes[i];
+            digester_add(&digester, span_of_text(file_change_uri(change)));
+            digester_add(&digester,
+                         change->after != NULL ? digest_span(&change->after->hash) : SPAN("\n"));
+        }
+        digester_add(&digester, SPAN("\0"));
+    }
+    const struct digest hash = digester_finish(&digester);
+    hex_encode(out, digest_span(&hash));
+}
+
+void experiment_add_libraries(struct buf *out)
+{
+    buf_printf(out, "zlib %s, zstd %s, %s, nghttp2 %s, libcurl %s, OpenSSL %s", zlibVersion(),
+               ZSTD_versionString(), rs_librsync_version, nghttp2_version(0)->version_str,
+               curl_version_info(CURLVERSION_NOW)->version,
+               OpenSSL_version(OPENSSL_VERSION_STRING));
+}

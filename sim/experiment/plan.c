@@ -1,0 +1,114 @@
+#include "sim/experiment/plan.h"
+
+/* The zeroed struct that is filed under the cell's key for a stage. NULL when memory runs out. */
+static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage stage, size_t size,
+                          bool *is_new)
+{
+    struct buf key = {0};
+    buf_add_byte(&key, (uint8_t)stage);
+    cell_add_key(&key, cell, stage);
+    void *found = key.failed ? NULL : map_get(&plan->by_key, buf_span(&key));
+    *is_new = found == NULL;
+    if (found == NULL && !key.failed) {
+        const struct span kept = span_of(arena_copy(&plan->arena, key.data, key.len, 1), key.len);
+        found = arena_alloc(&plan->arena, 1, size);
+        if (kept.data == NULL || found == NULL || !map_put(&plan->by_key, kept, found))
+            found = NULL;
+    }
+    buf_free(&key);
+    return found;
+}
+
+bool plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index, struct error *err)
+{
+    const struct cell *cell = &matrix->cells.items[cell_index];
+    bool is_new = false;
+    struct plan_corpus *corpus = find_or_make(plan, cell, STAGE_CORPUS, sizeof *corpus, &is_new);
+    if (corpus == NULL || (is_new && !ARRAY_PUSH(&plan->corpora, corpus)))
+        return fail_memory(err);
+    corpus->cell = cell;
+
+    struct plan_history *history =
+        find_or_make(plan, cell, STAGE_HISTORY, sizeof *history, &is_new);
+    if (history == NULL || (is_new && !ARRAY_PUSH(&corpus->histories, history)))
+        return fail_memory(err);
+    history->cell = cell;
+
+    struct job *job = find_or_make(plan, cell, STAGE_SYNC, sizeof *job, &is_new);
+    if (job == NULL || (is_new && !ARRAY_PUSH(&corpus->jobs, job)))
+        return fail_memory(err);
+    job->cell = cell;
+    job->corpus = corpus;
+    job->history = history;
+    return ARRAY_PUSH(&job->cell_indexes, cell_index) || fail_memory(err);
+}
+
+bool job_starts_empty(const struct job *job)
+{
+    return job->history == NULL || cell_scenario(job->cell) == SCENARIO_INITIAL;
+}
+
+/* An ideal cold start leaves the same cache whatever its options, so any of the protocol's will do.
+ */
+static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, const struct job *job)
+{
+    for (size_t i = 0; i < corpus->jobs.count; i++) {
+        struct job *other = corpus->jobs.items[i];
+        if (value_equal(other->cell->of[OPTION_PROTOCOL], job->cell->of[OPTION_PROTOCOL]) &&
+            job_starts_empty(other) &&
+            (other->history == NULL ||
+             (!cell_is_emulated(other->cell) && !cell_is_estimated(other->cell) &&
+              cell_is_ideal(other->cell))))
+            return other;
+    }
+    const struct job fresh = {.cell = job->cell, .corpus = corpus};
+    struct job *start = arena_copy(&plan->arena, &fresh, 1, sizeof fresh);
+    return start != NULL && ARRAY_PUSH(&corpus->jobs, start) ? start : NULL;
+}
+
+bool plan_link_starts(struct plan *plan, struct error *err)
+{
+    for (size_t i = 0; i < plan->corpora.count; i++) {
+        struct plan_corpus *corpus = plan->corpora.items[i];
+        struct map starts = {0};
+        bool ok = true;
+        for (size_t j = 0; ok && j < corpus->jobs.count; j++) {
+            struct job *job = corpus->jobs.items[j];
+            if (job_starts_empty(job) || cell_is_estimated(job->cell))
+                continue;
+            const struct span protocol = span_of_text(job->cell->of[OPTION_PROTOCOL].text);
+            struct job *start = map_get(&starts, protocol);
+            if (start == NULL)
+                start = find_start(plan, corpus, job);
+            ok = start != NULL && map_put(&starts, protocol, start);
+            if (ok)
+                start->followers++;
+            job->start = start;
+        }
+        map_free(&starts);
+        if (!ok)
+            return fail_memory(err);
+    }
+    return true;
+}
+
+void plan_release(struct plan_corpus *corpus)
+{
+    for (size_t i = 0; i < corpus->jobs.count; i++) {
+        store_set_free(&corpus->jobs.items[i]->stores);
+        ARRAY_FREE(&corpus->jobs.items[i]->cell_indexes);
+    }
+    ARRAY_FREE(&corpus->jobs);
+    ARRAY_FREE(&corpus->histories);
+    corpus_free(corpus->repository.corpus);
+    corpus->repository.corpus = NULL;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->corpora.count; i++)
+        plan_release(plan->corpora.items[i]);
+    ARRAY_FREE(&plan->corpora);
+    map_free(&plan->by_key);
+    arena_free(&plan->arena);
+}

@@ -1,0 +1,50 @@
+/* The work that a set of cells comes to, once all that they have in common is done only once. */
+#pragma once
+
+#include "sim/sync/in_process.h"
+#include "sim/workload/repository.h"
+
+struct plan_history {
+    const struct cell *cell; /* any of those that share it */
+    const struct step *last_step;
+    const struct step *interruption; /* published in the middle of the last sync; usually NULL */
+    const char *unsupported; /* why it has no last step, if the repository does not allow one */
+};
+
+/* One client, following one history. */
+struct job {
+    const struct cell *cell; /* any of those that share it */
+    struct plan_corpus *corpus;
+    /* NULL for a cold start that only brings a client up to the baseline for other jobs. */
+    const struct plan_history *history;
+    /* The job whose client this one starts from; NULL if it starts empty, or only estimates. */
+    struct job *start;
+    atomic_size_t followers; /* that start from its party, and have not finished */
+    struct store_set stores;
+    ARRAY(size_t) cell_indexes;
+};
+
+bool job_starts_empty(const struct job *job);
+
+struct plan_corpus {
+    const struct cell *cell; /* any of those that share it */
+    struct repository repository;
+    ARRAY(struct plan_history *) histories;
+    ARRAY(struct job *) jobs;
+};
+
+/* It borrows the matrix. */
+struct plan {
+    ARRAY(struct plan_corpus *) corpora;
+    struct map by_key;
+    struct arena arena;
+};
+
+/* Adds a cell of the matrix. The plan starts as `{0}`. */
+bool plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index, struct error *err);
+/* Once every cell is added: gives each job that needs one a client to start from. */
+bool plan_link_starts(struct plan *plan, struct error *err);
+
+/* Frees a corpus and its clients, when its jobs are done. */
+void plan_release(struct plan_corpus *corpus);
+void plan_free(struct plan *plan);

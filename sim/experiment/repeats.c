@@ -1,0 +1,88 @@
+/* The same timeline under further seeds, each with a repository of its own. */
+#include "sim/experiment/population.h"
+#include "sim/experiment/venue.h"
+#include "sim/workload/repository.h"
+
+static const struct {
+    enum field measure;
+    enum field least;
+    enum field most;
+} ranges[] = {
+    {FIELD_WIRE_BYTES, FIELD_WIRE_BYTES_MIN, FIELD_WIRE_BYTES_MAX},
+    {FIELD_TIME_MS, FIELD_TIME_MIN_MS, FIELD_TIME_MAX_MS},
+    {FIELD_HEADROOM, FIELD_HEADROOM_MIN, FIELD_HEADROOM_MAX},
+    {FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN, FIELD_BREAKS_AT_SCALE_MAX},
+};
+
+static void widen(struct record *record, const struct record *other)
+{
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        const struct value value = other->of[ranges[i].measure];
+        struct value *least = &record->of[ranges[i].least];
+        struct value *most = &record->of[ranges[i].most];
+        if (value.kind != VALUE_NULL &&
+            (least->kind == VALUE_NULL || value_number(value) < value_number(*least)))
+            *least = value;
+        if (value.kind != VALUE_NULL &&
+            (most->kind == VALUE_NULL || value_number(value) > value_number(*most)))
+            *most = value;
+    }
+}
+
+static bool sync_from_empty(const struct timeline *timeline, struct store_set *stores,
+                            struct error *err)
+{
+    struct venue venue = {0};
+    struct caches caches = {0};
+    const bool ok =
+        venue_open(&venue, timeline->cell, timeline->corpus, timeline->bodies, true, err) &&
+        caches_empty(&caches, &venue.provider, err) &&
+        cycle_run(&(struct cycle_setup){.circumstances = {.client = venue.clients.items},
+                                        .provider = &venue.provider},
+                  &caches, &(struct cycle){0}, err) &&
+        caches_party(&caches, &venue.provider, stores, err);
+    caches_free(&caches);
+    venue_free(&venue);
+    return ok;
+}
+
+static bool run_with_seed(const struct timeline *first, uint64_t seed,
+                          struct timeline_result *result, struct error *err)
+{
+    struct cell cell = *first->cell;
+    struct repository repository;
+    struct store_set start = {0};
+    struct timeline_result other = {0};
+    cell.of[OPTION_SEED] = value_integer(seed);
+    bool ok = repository_open(&repository, cell.settings, &cell, (struct warner){0}, err);
+    const struct timeline timeline = {.cell = &cell,
+                                      .corpus = repository.corpus,
+                                      .last_step =
+                                          ok ? repository_history(&repository, &cell, err) : NULL,
+                                      .start = first->start != NULL ? &start : NULL,
+                                      .bodies = first->bodies};
+    ok = timeline.last_step != NULL &&
+         (first->start == NULL || sync_from_empty(&timeline, &start, err)) &&
+         timeline_run(&timeline, &other, err);
+    if (ok && record_is_wrong(other.record.of))
+        ok = fail(err, "seed %s: %s", format_count(seed).text, other.reason.message);
+    widen(&result->record, &other.record);
+    timeline_result_free(&other);
+    store_set_free(&start);
+    corpus_free(repository.corpus);
+    return ok;
+}
+
+bool timeline_run_repeats(const struct timeline *timeline, struct timeline_result *result,
+                          struct error *err)
+{
+    /* An emulated cell repeats each poll instead. */
+    const uint64_t seeds =
+        cell_is_emulated(timeline->cell) ? 1 : timeline->cell->of[OPTION_REPEAT].integer;
+    bool ok = timeline_run(timeline, result, err);
+    if (ok && seeds > 1)
+        widen(&result->record, &result->record);
+    for (uint64_t i = 1; ok && i < seeds; i++)
+        ok = run_with_seed(timeline, timeline->corpus->seed + i, result, err);
+    return ok;
+}

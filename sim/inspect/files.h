@@ -1,9 +1,0 @@
-/* Each adds what one kind of file holds to a description. Every error names the path. */
-#pragma once
-
-#include "sim/inspect/description.h"
-
-/* An RPKI object, an Erik message, or a buffer of them. */
-bool describe_der_file(struct description *description, const char *path, struct error *err);
-/* A notification, a snapshot or a delta. */
-bool describe_rrdp(struct description *description, const char *path, struct error *err);

@@ -1,7 +1,0 @@
-/* Describes an object, an RRDP or Erik file, or a whole cache, as one row of named values. */
-#pragma once
-
-#include "sim/inspect/description.h"
-
-/* The caller frees the description's sheet whatever the outcome. Every error names the path. */
-bool inspect_path(const char *path, struct description *description, struct error *err);

@@ -1,7 +1,0 @@
-/* The rules that hold between the axes of one cell of `run`. */
-#pragma once
-
-#include "sim/options/matrix.h"
-
-/* The message names the option at fault. */
-bool cell_check(const struct cell *cell, struct error *err);

@@ -1,0 +1,73 @@
+/* Rows of typed values under named columns: all that a renderer ever sees. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/buf.h"
+#include "base/units.h"
+
+enum value_kind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_FLAG };
+
+/* `{0}` is null. Text is borrowed. */
+struct value {
+    enum value_kind kind;
+    union {
+        uint64_t integer;
+        double real;
+        const char *text;
+        bool flag;
+    };
+};
+
+static inline struct value value_integer(uint64_t integer)
+{
+    return (struct value){.kind = VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value value_real(double real)
+{
+    return (struct value){.kind = VALUE_REAL, .real = real};
+}
+
+/* Null if `text` is NULL. */
+static inline struct value value_text(const char *text)
+{
+    return (struct value){.kind = text != NULL ? VALUE_TEXT : VALUE_NULL, .text = text};
+}
+
+static inline struct value value_flag(bool flag)
+{
+    return (struct value){.kind = VALUE_FLAG, .flag = flag};
+}
+
+/* Zero for what is not a number. */
+double value_number(struct value value);
+bool value_equal(struct value a, struct value b);
+bool value_is(struct value value, const char *text);
+/* A JSON string. Text that is not UTF-8 fails the buffer. */
+void value_add_json_text(struct buf *out, const char *text);
+
+enum column_role {
+    COLUMN_DETAIL,   /* only in the formats for programs */
+    COLUMN_AXIS,     /* says which cell of an experiment a row is */
+    COLUMN_HEADLINE, /* a result that people read too */
+};
+
+struct column {
+    const char *name;
+    enum column_role role;
+    enum value_kind kind;
+    enum quantity quantity; /* of a number */
+};
+
+/* Start it as `{columns, count}`. It borrows the columns, and owns the rows and their text. */
+struct sheet {
+    const struct column *columns;
+    size_t column_count;
+    ARRAY(struct value *) rows;
+    struct arena arena;
+};
+
+/* Copies a row. In text, what is not printable becomes U+FFFD. */
+bool sheet_add_row(struct sheet *sheet, const struct value *row, struct error *err);
+void sheet_free(struct sheet *sheet);

@@ -1,0 +1,192 @@
+#include "sim/sync/in_process.h"
+
+#include "corpus/discovery.h"
+#include "corpus/uri.h"
+#include "sim/sync/in_process_rsync.h"
+#include "sim/sync/verify.h"
+
+bool store_set_open(struct store_set *stores, const struct protocol *protocol,
+                    struct corpus *corpus, struct error *err)
+{
+    const struct store_set empty = {.protocol = protocol,
+                                    .vault = vault_of_corpus(corpus),
+                                    .items = NULL,
+                                    .count = protocol_sources(protocol, corpus)->count};
+    return store_set_clone(stores, &empty, err);
+}
+
+bool store_set_clone(struct store_set *stores, const struct store_set *original, struct error *err)
+{
+    *stores = *original;
+    stores->items = calloc(stores->count + 1, sizeof *stores->items);
+    if (stores->items == NULL)
+        return fail_memory(err);
+    for (size_t i = 0; original->items != NULL && i < stores->count; i++)
+        stores->items[i] = store_share(original->items[i]);
+    return true;
+}
+
+void store_set_free(struct store_set *stores)
+{
+    for (size_t i = 0; stores->items != NULL && i < stores->count; i++)
+        store_release(stores->items[i]);
+    free(stores->items);
+    stores->items = NULL;
+}
+
+bool store_set_wants(const struct store_set *stores, size_t store)
+{
+    return stores->is_wanted == NULL || stores->is_wanted[store];
+}
+
+void store_set_replace(struct store_set *stores, size_t index, struct store *store)
+{
+    store_release(stores->items[index]);
+    stores->items[index] = store;
+}
+
+struct watch {
+    const struct vault *vault;
+    const struct origin *origin;
+    struct sync_result *poll;
+};
+
+static bool put_watched(void *context, const struct digest *hash, struct span bytes,
+                        struct error *err)
+{
+    const struct watch *watch = context;
+    const struct file *file = corpus_find(watch->origin->corpus, hash);
+    const struct file *current =
+        file != NULL ? file_set_find(listing_files(&watch->origin->listing), file->uri) : NULL;
+    if (current == NULL || !digest_equal(&current->hash, hash))
+        watch->poll->detours.obsolete_bytes += bytes.len;
+    return watch->vault->put(watch->vault->context, hash, bytes, err);
+}
+
+static bool get_watched(void *context, const struct digest *hash, struct buf *out,
+                        struct error *err)
+{
+    const struct vault *vault = ((const struct watch *)context)->vault;
+    return vault->get(vault->context, hash, out, err);
+}
+
+static struct http_sync *begin_sync(const struct store_set *stores, const struct origin *origin,
+                                    const struct vault *vault, size_t index, struct arena *urls)
+{
+    const char *second_host = origin->site.injector.spared_host;
+    struct buf url = {0};
+    stores->protocol->add_url(&url, origin->corpus,
+                              &origin->corpus->hosts.items[stores->first + index]);
+    const struct sync_setup setup = {
+        .url = url.failed ? NULL : arena_text(urls, buf_span(&url)),
+        .store = stores->items[index],
+        .vault = vault,
+        .now_s = origin->site.now_s,
+        .absent_is_empty = true,
+        .rules = stores->rules,
+        .second_origin =
+            second_host != NULL ? arena_printf(urls, "https://%s", second_host) : NULL};
+    buf_free(&url);
+    return setup.url != NULL ? stores->protocol->sync_new(&setup) : NULL;
+}
+
+/* The client stops reading at its limit, so only the server knows the size. */
+static bool weigh_oversized(struct origin *origin, const char *url, struct sync_result *poll,
+                            struct error *err)
+{
+    struct uri uri;
+    struct resource resource = {0};
+    const bool ok = !uri_split(span_of_text(url), &uri) ||
+                    site_find(&origin->site, url + uri.origin.len, &resource, err);
+    poll->detours.oversized_bytes = resource.size;
+    stream_close(resource.body);
+    return ok;
+}
+
+size_t store_set_known(const struct store_set *stores, const struct origin *origin)
+{
+    const size_t known =
+        locations_known(protocol_sources(stores->protocol, origin->corpus), origin->listing.step);
+    return MIN_OF(stores->count, known - MIN_OF(known, stores->first));
+}
+
+bool sync_over_http(struct store_set *stores, struct origin *origin,
+                    struct http_transport transport, struct sync_result *poll, struct error *err)
+{
+    struct arena urls = {0};
+    const size_t known = store_set_known(stores, origin);
+    struct http_sync **by_store = arena_alloc(&urls, stores->count + 1, sizeof *by_store);
+    ARRAY(struct http_sync *) syncs = {0};
+    const struct vault watched = {put_watched, get_watched,
+                                  &(struct watch){&stores->vault, origin, poll}};
+    bool ok = by_store != NULL || fail_memory(err);
+    for (size_t i = 0; ok && i < known; i++) {
+        if (store_set_wants(stores, i))
+            ok = ((by_store[i] = begin_sync(stores, origin,
+                                            stores->counts_obsolete ? &watched : &stores->vault, i,
+                                            &urls)) != NULL &&
+                  ARRAY_PUSH(&syncs, by_store[i])) ||
+                 fail_memory(err);
+    }
+    for (size_t i = 0;
+         ok && transport.serves_all_at_once && origin->host_parents != NULL && i < known; i++) {
+        if (by_store[i] != NULL && origin->host_parents[i] != NO_LOCATION)
+            by_store[i]->after = by_store[origin->host_parents[i]];
+    }
+    origin->site.injector.strikes = 0;
+    ok = ok && transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
+                             &poll->ledger, err);
+    poll->detours.faults += origin->site.injector.strikes;
+    for (size_t i = 0; by_store != NULL && i < known; i++) {
+        struct http_sync *sync = by_store[i];
+        if (sync == NULL)
+            continue;
+        poll->detours.asked_second_relay |= sync->asked_second_relay;
+        struct store *store = NULL;
+        struct error reason;
+        poll->detours.snapshot_fallbacks += sync->fell_back_to_snapshot;
+        ok = ok && (sync->oversized_url == NULL ||
+                    weigh_oversized(origin, sync->oversized_url, poll, err));
+        if (!ok)
+            http_sync_fail(sync, err);
+        if (http_sync_finish(sync, &store, &reason)) {
+            store_set_replace(stores, i, store);
+        } else {
+            sync_fail(poll, &reason);
+            poll->outcome.gave_up = true;
+        }
+    }
+    ARRAY_FREE(&syncs);
+    arena_free(&urls);
+    return ok;
+}
+
+struct simulation {
+    struct site *site;
+    struct trace *trace;
+};
+
+static bool run_simulated(void *context, struct sync_set syncs, struct ledger *ledger,
+                          struct error *err)
+{
+    const struct simulation *simulation = context;
+    return simulate_http(simulation->site, syncs, ledger, simulation->trace, err);
+}
+
+bool sync_in_process(struct store_set *stores, struct origin *origin, struct trace *trace,
+                     struct sync_result *poll, struct error *err)
+{
+    struct simulation simulation = {&origin->site, trace};
+    struct store_set before;
+    const bool ok = store_set_clone(&before, stores, err) &&
+                    (protocol_is_http(stores->protocol)
+                         ? sync_over_http(stores, origin,
+                                          (struct http_transport){
+                                              run_simulated, &simulation,
+                                              (stores->protocol->covers == COVERS_ALL_HOSTS)},
+                                          poll, err)
+                         : sync_rsync_in_process(stores, origin, trace, poll, err)) &&
+                    verify_sync(&before, stores, origin, poll, err);
+    store_set_free(&before);
+    return ok;
+}

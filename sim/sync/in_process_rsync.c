@@ -1,0 +1,115 @@
+#include "sim/sync/in_process_rsync.h"
+
+#include "sim/sync/verify.h"
+
+enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module)
+{
+    const struct fault *fault = &origin->site.injector.fault;
+    const bool applies =
+        fault->kind <= FAULT_DROP || fault->kind == FAULT_MID_PUBLISH || fault->kind == FAULT_TOUCH;
+    return applies && fault_strikes(fault, origin->site.now_s, span_of_text(module->prefix))
+               ? fault->kind
+               : FAULT_NONE;
+}
+
+bool rsync_files_shown(const struct origin *origin, const struct location *module,
+                       struct file_list *files, bool *is_mixed, struct error *err)
+{
+    const struct span prefix = span_of_text(module->prefix);
+    const struct file_set now = file_set_under(listing_files(&origin->listing), prefix);
+    const struct file_set before = file_set_under(listing_files(&origin->earlier), prefix);
+    struct file_changes changes = {0};
+    if (rsync_fault_for(origin, module) == FAULT_MID_PUBLISH && origin->earlier.step != NULL &&
+        !file_set_diff(before, now, &changes, err))
+        return false;
+    *is_mixed = changes.count > 1;
+    const char *turn = *is_mixed ? file_change_uri(&changes.items[changes.count / 2]) : "";
+    ARRAY_FREE(&changes);
+    bool ok = true;
+    for (size_t i = 0; ok && i < before.count && strcmp(before.items[i]->uri, turn) < 0; i++)
+        ok = ARRAY_PUSH(files, before.items[i]);
+    for (size_t i = 0; ok && i < now.count; i++)
+        ok = (*is_mixed && strcmp(now.items[i]->uri, turn) < 0) || ARRAY_PUSH(files, now.items[i]);
+    return ok || fail_memory(err);
+}
+
+/* A fault strikes halfway through what the daemon would have sent. */
+static bool find_halfway(struct rsync_setup *setup, struct error *err)
+{
+    struct rsync_turns turns = {0};
+    struct store *store = NULL;
+    const bool ok = rsync_sync(setup, &(struct ledger){0}, &turns, &store, err);
+    for (size_t i = 0; i < turns.folders.count; i++)
+        setup->sound_bytes +=
+            turns.folders.items[i].list_bytes + turns.folders.items[i].answer_bytes;
+    setup->sound_bytes /= 2;
+    ARRAY_FREE(&turns.folders);
+    store_release(store);
+    return ok;
+}
+
+static void give_up(struct sync_result *poll, const struct location *module, const char *what)
+{
+    struct error reason;
+    error_set(&reason, "%s: %s", module->prefix, what);
+    sync_fail(poll, &reason);
+    poll->outcome.gave_up = true;
+    poll->detours.faults++;
+}
+
+static bool sync_module(struct rsync_setup *setup, enum fault_kind fault, struct rsync_turns *turns,
+                        struct store **store, struct sync_result *poll, struct error *err)
+{
+    if (fault == FAULT_NOT_FOUND || fault == FAULT_UNAVAILABLE) {
+        turns->ending = RSYNC_REFUSED;
+        rsync_charge_refusal(setup->module, &poll->ledger);
+        give_up(poll, setup->module,
+                fault == FAULT_NOT_FOUND ? "unknown module" : "the daemon is full");
+        *store = store_share(setup->store);
+        return true;
+    }
+    if (fault != FAULT_NONE && fault <= FAULT_DROP && !find_halfway(setup, err))
+        return false;
+    setup->fault = fault;
+    if (!rsync_sync(setup, &poll->ledger, turns, store, err))
+        return false;
+    if (turns->ending != RSYNC_FINISHED)
+        give_up(poll, setup->module,
+                turns->ending == RSYNC_STALLED ? STALL_FAILURE : "the connection broke off");
+    poll->detours.faults += (fault == FAULT_CORRUPT && turns->retries > 0) ||
+                            (fault == FAULT_TOUCH && store_files(setup->store).count > 0);
+    return true;
+}
+
+bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin,
+                           struct trace *trace, struct sync_result *poll, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < store_set_known(stores, origin); i++) {
+        struct rsync_setup setup = {.module = &origin->corpus->modules.items[stores->first + i],
+                                    .filters = stores->rules.rsync_filters,
+                                    .recreates_folders = stores->rules.recreates_folders,
+                                    .published = listing_files(&origin->listing),
+                                    .order = {.seed = origin->corpus->seed},
+                                    .compresses = trace->options.compression != COMPRESSION_NONE,
+                                    .store = stores->items[i],
+                                    .vault = &stores->vault};
+        const enum fault_kind fault = rsync_fault_for(origin, setup.module);
+        struct file_list shown = {0};
+        struct store *store = NULL;
+        bool is_mixed = false;
+        ok = fault != FAULT_MID_PUBLISH ||
+             rsync_files_shown(origin, setup.module, &shown, &is_mixed, err);
+        setup.published = is_mixed ? file_list_view(&shown) : setup.published;
+        poll->detours.faults += is_mixed;
+        ok = ok &&
+             (ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}) || fail_memory(err)) &&
+             sync_module(&setup, fault,
+                         &trace->rsync_connections.items[trace->rsync_connections.count - 1],
+                         &store, poll, err);
+        if (ok)
+            store_set_replace(stores, i, store);
+        ARRAY_FREE(&shown);
+    }
+    return ok;
+}

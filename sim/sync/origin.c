@@ -1,0 +1,73 @@
+#include "sim/sync/origin.h"
+
+#include "corpus/uri.h"
+#include "sim/config/scenario_names.h"
+
+bool origin_publish(struct origin *origin, const struct step *step, int64_t now_s,
+                    struct error *err)
+{
+    return (!origin->keeps_earlier || listing_seek(&origin->earlier, origin->listing.step, err)) &&
+           listing_seek(&origin->listing, step, err) &&
+           site_update(&origin->site, &origin->listing, now_s, err);
+}
+
+bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
+                 struct body_cache *bodies, struct error *err)
+{
+    *origin = (struct origin){.corpus = corpus, .site = {.corpus = corpus, .bodies = bodies}};
+    const struct protocol *previous = NULL;
+    for (size_t i = 0; protocol_at(i) != NULL; i++) {
+        const struct protocol *candidate = protocol_at(i);
+        /* Neighbours in the table may be two clients of one publisher. */
+        if (!protocol_is_http(candidate) || (protocol != NULL && protocol != candidate) ||
+            (previous != NULL && previous->publisher_new == candidate->publisher_new))
+            continue;
+        if (!site_add(&origin->site, candidate->publisher_new(corpus), err))
+            return false;
+        previous = candidate;
+    }
+    return origin_publish(origin, corpus->baseline, corpus->baseline->time_s, err);
+}
+
+bool origin_advance(struct origin *origin, const struct step *step, struct error *err)
+{
+    return origin_publish(origin, step, MAX_OF(step->time_s, origin->site.now_s + POLL_INTERVAL_S),
+                          err);
+}
+
+bool origin_expect(struct origin *origin, const struct protocol *protocol, enum fault_kind kind,
+                   struct error *err)
+{
+    struct fault_injector *injector = &origin->site.injector;
+    const struct locations *hosts = &origin->corpus->hosts;
+    origin->keeps_earlier = kind == FAULT_MID_PUBLISH && !protocol_is_http(protocol);
+    injector->spared_host = kind != FAULT_NONE ? protocol->second_host : NULL;
+    if (!protocol_is_http(protocol) || !(fault_shows_the_past(kind) || kind == FAULT_CHANGED_DELTA))
+        return true;
+    struct buf url = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < hosts->count; i++) {
+        struct uri uri;
+        buf_clear(&url);
+        protocol->add_url(&url, origin->corpus, &hosts->items[i]);
+        ok = buf_check(&url, err) &&
+             (!uri_split(buf_span(&url), &uri) ||
+              injector_watch(injector, buf_text(&url) + uri.origin.len, err));
+    }
+    buf_free(&url);
+    return ok && injector_remember(&origin->site, err);
+}
+
+struct origin origin_view(const struct origin *origin)
+{
+    struct origin view = *origin;
+    view.site.injector.fault = (struct fault){0};
+    return view;
+}
+
+void origin_free(struct origin *origin)
+{
+    site_free(&origin->site);
+    listing_free(&origin->listing);
+    listing_free(&origin->earlier);
+}

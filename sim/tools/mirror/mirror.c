@@ -1,0 +1,62 @@
+#include "sim/tools/mirror/mirror.h"
+
+#include "base/clock.h"
+
+static bool set_contents(struct record *record, const struct store *before,
+                         const struct store *after, struct error *err)
+{
+    struct file_changes changes = {0};
+    uint64_t objects = 0;
+    uint64_t bytes = 0;
+    const bool ok = file_set_diff(store_files(before), store_files(after), &changes, err);
+    for (size_t i = 0; i < changes.count; i++) {
+        objects += changes.items[i].after != NULL;
+        bytes += changes.items[i].after != NULL ? changes.items[i].after->size : 0;
+    }
+    ARRAY_FREE(&changes);
+    record->of[FIELD_REPO_OBJECTS] = value_integer(store_files(after).count);
+    record->of[FIELD_REPO_BYTES] = value_integer(file_set_bytes(store_files(after)));
+    record->of[FIELD_NEEDED_OBJECTS] = value_integer(objects);
+    record->of[FIELD_NEEDED_BYTES] = value_integer(bytes);
+    return ok;
+}
+
+static void set_costs(struct record *record, const struct ledger *ledger,
+                      const struct fetch_result *result)
+{
+    record_set_ledger(record, ledger);
+    record_set_wire(record, result->wire.received_bytes, result->wire.sent_bytes);
+    /* A client's socket does not show how much of it is HTTP, and how much TLS. */
+    for (enum field field = FIELD_HTTP_DOWN; field <= FIELD_TLS_UP; field++)
+        record->of[field] = (struct value){0};
+    if (result->http1_connections > 0) {
+        record->of[FIELD_HTTP] = value_text("1.1");
+        record->of[FIELD_CONCURRENCY] = value_integer(result->http1_connections);
+    }
+    record->of[FIELD_TIME_MS] = record_time(result->time_ns);
+    record->of[FIELD_PAYLOAD_BASIS] = record->of[FIELD_WIRE_BASIS] = value_text("counted");
+    record->of[FIELD_TIME_BASIS] = value_text("measured");
+}
+
+bool mirror_sync(struct cache *cache, const struct protocol *protocol,
+                 const struct fetch_setup *setup, struct record *record, struct error *err)
+{
+    const struct vault vault = cache_vault(cache);
+    struct http_sync *sync =
+        protocol->sync_new(&(struct sync_setup){.url = cache->url,
+                                                .store = cache->sound,
+                                                .vault = &vault,
+                                                .now_s = clock_ns(CLOCK_REALTIME) / NS_PER_S});
+    struct ledger ledger = {0};
+    struct fetch_result result = {0};
+    struct store *after = NULL;
+    if (sync != NULL && !fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
+        http_sync_fail(sync, err);
+    const bool ok = (sync != NULL ? http_sync_finish(sync, &after, err) : fail_memory(err)) &&
+                    cache_commit(cache, after, err) &&
+                    set_contents(record, cache->sound, after, err);
+    store_release(after);
+    set_costs(record, &ledger, &result);
+    record_set_outcome(record, ok ? NULL : err->message);
+    return ok;
+}

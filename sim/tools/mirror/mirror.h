@@ -1,0 +1,11 @@
+/* One real sync, from any RRDP server or Erik relay into a cache on disk. */
+#pragma once
+
+#include "netem/io/fetch.h"
+#include "protocols/protocol.h"
+#include "sim/record/record.h"
+#include "sim/tools/mirror/cache.h"
+
+/* Fills in the record's results, which borrow from `err` if the sync failed. */
+bool mirror_sync(struct cache *cache, const struct protocol *protocol,
+                 const struct fetch_setup *setup, struct record *record, struct error *err);

@@ -1,0 +1,190 @@
+#include "sim/tools/suite_table.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "corpus/shape.h"
+#include "corpus/signer.h"
+
+#define SIZE(name)                                                                                 \
+    {                                                                                              \
+        name, COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT                                       \
+    }
+#define REAL(name)                                                                                 \
+    {                                                                                              \
+        name, COLUMN_HEADLINE, VALUE_REAL, QUANTITY_COUNT                                          \
+    }
+
+enum {
+    NAME,
+    KEY,
+    SIGNATURE,
+    CA_CERT,
+    EE_CERT,
+    CRL,
+    ROA,
+    MANIFEST,
+    IDENTIFIERS,
+    SIGN_US,
+    VERIFY_US,
+    WIDTH
+};
+
+static const struct column object_columns[WIDTH] = {
+    {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
+    SIZE("key_bytes"),
+    SIZE("signature_bytes"),
+    SIZE("ca_cert_bytes"),
+    SIZE("ee_cert_bytes"),
+    SIZE("crl_bytes"),
+    SIZE("roa_bytes"),
+    SIZE("manifest_bytes"),
+    {"identifiers", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
+    REAL("sign_us"),
+    REAL("verify_us"),
+};
+
+static bool measure_file(const struct product *product, struct value *row, struct error *err)
+{
+    const struct file *file = &product->object.file;
+    const struct ca *ca = product->kind == PRODUCT_CERTIFICATE ? product->subject : product->ca;
+    static const size_t columns[] = {[PRODUCT_CERTIFICATE] = CA_CERT,
+                                     [PRODUCT_CRL] = CRL,
+                                     [PRODUCT_MANIFEST] = MANIFEST,
+                                     [PRODUCT_SIGNED] = ROA};
+    if (strcmp(ca->name, "child") != 0)
+        return true;
+    row[columns[product->kind]] = value_integer(file->size);
+    if (product->kind != PRODUCT_SIGNED)
+        return true;
+    struct buf bytes = {0};
+    struct parsed_object parsed = {0};
+    const bool ok = object_read(file, &bytes, err) && parse_object(buf_span(&bytes), &parsed, err);
+    row[EE_CERT] = value_integer(parsed.x509.len);
+    parsed_object_free(&parsed);
+    buf_free(&bytes);
+    return ok;
+}
+
+static bool measure_objects(const struct suite *suite, struct value *row, struct error *err)
+{
+    struct ca_plans plans = {0};
+    struct corpus *corpus = corpus_new(1, NULL, err);
+    bool ok =
+        corpus != NULL &&
+        shape_plan(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans, err) &&
+        generate_baseline(corpus, &plans,
+                          &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
+                          err);
+    for (size_t i = 0; ok && i < corpus->baseline->change_count; i++)
+        ok = measure_file(product_of(corpus->baseline->changes[i].after), row, err);
+    ARRAY_FREE(&plans);
+    corpus_free(corpus);
+    return ok;
+}
+
+struct trial {
+    struct signer *signer;
+    struct key key;
+    uint64_t message[128]; /* about as long as what a certificate's signature covers */
+    struct buf signature;
+};
+
+static bool sign_once(struct trial *trial)
+{
+    /* How long ML-DSA takes depends on the message. */
+    trial->message[0]++;
+    buf_clear(&trial->signature);
+    return signer_sign(trial->signer, &trial->key, span_of(trial->message, sizeof trial->message),
+                       &trial->signature);
+}
+
+static bool verify_once(struct trial *trial)
+{
+    return signer_verify(trial->signer, &trial->key, span_of(trial->message, sizeof trial->message),
+                         buf_span(&trial->signature));
+}
+
+static bool time_operation(struct trial *trial, bool (*operation)(struct trial *),
+                           struct value *mean_us)
+{
+    enum { LEAST_NS = 200 * NS_PER_MS };
+    const int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t spent_ns = 0;
+    double runs = 0;
+    while (spent_ns < LEAST_NS) {
+        if (!operation(trial))
+            return false;
+        runs++;
+        spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    }
+    *mean_us = value_real(round_significant((double)spent_ns / 1000 / runs, 3));
+    return true;
+}
+
+static bool measure_times(const struct suite *suite, struct value *row, struct error *err)
+{
+    if (!signer_offers(suite))
+        return true;
+    struct trial trial = {.signer = signer_new(1), .key = {.suite = suite}};
+    /* Asking for the public key makes the private one, before any clock starts. */
+    bool ok =
+        (trial.signer != NULL || fail_memory(err)) && signer_prepare_rsa(trial.signer, 1, 1, err);
+    if (ok && !(signer_add_public_key(trial.signer, &trial.key, &trial.signature) &&
+                time_operation(&trial, sign_once, &row[SIGN_US]) &&
+                time_operation(&trial, verify_once, &row[VERIFY_US]))) {
+        ok = fail(err, "%s: signing or verifying failed", suite->name);
+        signer_explain(err);
+    }
+    buf_free(&trial.signature);
+    signer_free(trial.signer);
+    return ok;
+}
+
+bool suite_table_objects(const struct settings *settings, struct sheet *sheet, struct error *err)
+{
+    const struct setting *names = &settings->of[OPTION_SUITE];
+    const bool is_timed = value_equal(settings_value(settings, OPTION_BENCH), value_flag(true));
+    *sheet = (struct sheet){.columns = object_columns, .column_count = is_timed ? WIDTH : SIGN_US};
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->values.count; i++) {
+        const struct suite *suite = settings_suite(settings, names->values.items[i].text);
+        if (suite == NULL)
+            continue;
+        struct value row[WIDTH] = {
+            value_text(suite->name), value_integer(suite->key_bytes),
+            value_integer(suite->signature_bytes),
+            [IDENTIFIERS] = value_text(
+                suite->identifiers == IDENTIFIERS_STANDARD ? "standard" : "not standard")};
+        ok = measure_objects(suite, row, err) && (!is_timed || measure_times(suite, row, err)) &&
+             sheet_add_row(sheet, row, err);
+    }
+    return ok;
+}
+
+/* Appendix A.5: 110 certificates, 10 CRLs, 10 manifests and 100 ROAs. */
+static uint64_t draft_repository_bytes(const struct suite *suite)
+{
+    const uint64_t signature = suite->signature_bytes;
+    return 110 * (1500 + suite->key_bytes + signature) + 10 * (600 + signature) +
+           10 * (1500 + signature) + 100 * (200 + signature);
+}
+
+bool suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet,
+                              struct error *err)
+{
+    static const struct column columns[] = {
+        {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT}, SIZE("repo_bytes"), REAL("ratio")};
+    const struct setting *names = &settings->of[OPTION_SUITE];
+    const double rsa_bytes = (double)draft_repository_bytes(suite_find(SUITE_RSA));
+    *sheet = (struct sheet){.columns = columns, .column_count = COUNT_OF(columns)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->values.count; i++) {
+        const uint64_t bytes =
+            draft_repository_bytes(settings_suite(settings, names->values.items[i].text));
+        const struct value row[] = {names->values.items[i], value_integer(bytes),
+                                    value_real(round((double)bytes / rsa_bytes * 1e4) / 1e4)};
+        ok = sheet_add_row(sheet, row, err);
+    }
+    return ok;
+}

@@ -1,0 +1,154 @@
+#include "sim/workload/import/members.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <limits.h>
+
+#include "base/expansion.h"
+#include "base/fs.h"
+#include "corpus/corpus.h"
+
+struct member_walk {
+    struct member_visitor visitor;
+    struct archive *archive; /* NULL for a folder */
+    uint64_t bytes_read;     /* with the holes of sparse members, which no filter counts */
+    struct buf name;
+    struct buf same_as;
+    struct buf bytes;
+};
+
+static bool fail_archive(struct archive *archive, struct error *err)
+{
+    const char *reason = archive_error_string(archive);
+    return fail(err, "%s", reason != NULL ? reason : "the archive is damaged");
+}
+
+bool member_peek(const struct member *member, size_t len, struct span *bytes, struct error *err)
+{
+    struct member_walk *walk = member->walk;
+    buf_clear(&walk->bytes);
+    bool ok = false;
+    if (walk->archive == NULL) {
+        ok = fs_peek_plain(member->path, len, &walk->bytes, err);
+    } else {
+        len = MIN_OF(len, (size_t)member->size);
+        walk->bytes_read += len;
+        /* A sparse member's last hole is not read, so it must be there already. */
+        buf_add_repeated(&walk->bytes, 0, len);
+        ok = buf_check(&walk->bytes, err) &&
+             (archive_read_data(walk->archive, walk->bytes.data, len) >= 0 ||
+              fail_archive(walk->archive, err));
+    }
+    *bytes = buf_span(&walk->bytes);
+    return ok;
+}
+
+bool member_read(const struct member *member, struct span *bytes, struct error *err)
+{
+    struct member_walk *walk = member->walk;
+    if (member->size > OBJECT_MAX_BYTES)
+        return fail(err, "%s is larger than the limit of %d MiB for one object", member->name,
+                    OBJECT_MAX_BYTES >> 20);
+    if (walk->archive != NULL)
+        return member_peek(member, (size_t)member->size, bytes, err);
+    buf_clear(&walk->bytes);
+    const bool ok = fs_read(member->path, sink_into(&walk->bytes), err);
+    *bytes = buf_span(&walk->bytes);
+    return ok;
+}
+
+static bool visit_in_folder(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct member_walk *walk = context;
+    const mode_t mode = entry->status->st_mode;
+    const struct member member = {.name = S_ISREG(mode) ? entry->relative : "",
+                                  .same_as = NULL,
+                                  .path = entry->path,
+                                  .size = entry->status->st_size,
+                                  .walk = walk};
+    return S_ISDIR(mode) || walk->visitor.visit(walk->visitor.context, &member, err);
+}
+
+/* Empty if the name climbs, or no file system could hold it. */
+static const char *tidy_name(const char *given, struct buf *out)
+{
+    struct span rest = span_of_text(given != NULL ? given : "");
+    if (rest.len >= PATH_MAX)
+        return "";
+    buf_clear(out);
+    while (rest.len > 0) {
+        const struct span segment = span_take_until(&rest, '/');
+        if (span_equal(segment, SPAN("..")))
+            return "";
+        if (segment.len > 0 && !span_equal(segment, SPAN(".")))
+            buf_printf(out, "%s%.*s", out->len > 0 ? "/" : "", SPAN_ARGS(segment));
+    }
+    return buf_text(out);
+}
+
+/* libarchive would skip a member in one call, however far it expands. */
+static bool pass_member(struct member_walk *walk, struct error *err)
+{
+    int result = ARCHIVE_OK;
+    while (result == ARCHIVE_OK) {
+        const void *block = NULL;
+        size_t len = 0;
+        la_int64_t offset = 0;
+        result = archive_read_data_block(walk->archive, &block, &len, &offset);
+        const uint64_t unpacked = (uint64_t)archive_filter_bytes(walk->archive, 0);
+        if (!expansion_check((struct expansion){(uint64_t)archive_filter_bytes(walk->archive, -1),
+                                                MAX_OF(unpacked, walk->bytes_read)},
+                             err))
+            return false;
+    }
+    return result == ARCHIVE_EOF || fail_archive(walk->archive, err);
+}
+
+static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, struct error *err)
+{
+    const char *link = archive_entry_hardlink(entry);
+    const bool is_file = link != NULL || archive_entry_filetype(entry) == AE_IFREG;
+    const struct member member = {
+        .name = is_file ? tidy_name(archive_entry_pathname(entry), &walk->name) : "",
+        .same_as = link != NULL ? tidy_name(link, &walk->same_as) : NULL,
+        .path = NULL,
+        .size = MAX_OF(archive_entry_size(entry), 0),
+        .walk = walk};
+    return buf_check(&walk->name, err) && buf_check(&walk->same_as, err) &&
+           (archive_entry_filetype(entry) == AE_IFDIR ||
+            walk->visitor.visit(walk->visitor.context, &member, err)) &&
+           pass_member(walk, err);
+}
+
+static bool walk_tar(struct member_walk *walk, const char *path, struct error *err)
+{
+    struct archive *archive = walk->archive = archive_read_new();
+    if (archive == NULL)
+        return fail_memory(err);
+    bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
+               archive_read_support_format_tar(archive) == ARCHIVE_OK &&
+               archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
+              fail_archive(archive, err);
+    while (ok) {
+        struct archive_entry *entry = NULL;
+        const int result = archive_read_next_header(archive, &entry);
+        if (result == ARCHIVE_EOF)
+            break;
+        /* It warns of a name that is not in the locale's character set, and keeps its bytes. */
+        ok = result == ARCHIVE_OK || result == ARCHIVE_WARN ? visit_in_tar(walk, entry, err)
+                                                            : fail_archive(archive, err);
+    }
+    archive_read_free(archive);
+    return ok;
+}
+
+bool members_walk(const char *path, bool is_tar, struct member_visitor visitor, struct error *err)
+{
+    struct member_walk walk = {.visitor = visitor};
+    const bool ok =
+        is_tar ? walk_tar(&walk, path, err) : fs_walk(path, visit_in_folder, &walk, err);
+    buf_free(&walk.name);
+    buf_free(&walk.same_as);
+    buf_free(&walk.bytes);
+    return ok;
+}

@@ -1,0 +1,251 @@
+#include "sim/workload/repository.h"
+
+#include "corpus/project.h"
+#include "corpus/shape.h"
+#include "corpus/signer.h"
+#include "sim/config/axes.h"
+#include "sim/config/clients.h"
+#include "sim/workload/import/source.h"
+#include "sim/workload/publication.h"
+
+static struct shape_request shape_of(const struct cell *cell)
+{
+    return (struct shape_request){
+        .shape = (enum shape)choice_index(OPTION_SHAPE, cell->of[OPTION_SHAPE]),
+        .roas = (uint32_t)value_number(cell->of[OPTION_ROAS]),
+        .cas = (uint32_t)value_number(cell->of[OPTION_CAS]),
+        .host = settings_text(cell->settings, OPTION_RSYNC_HOST),
+        .scale = value_number(cell->of[OPTION_SCALE]),
+    };
+}
+
+static const struct suite *tier_suite(const struct cell *cell, enum option_id tier)
+{
+    return cell_suite(cell, cell->of[tier].kind != VALUE_NULL ? tier : OPTION_SUITE);
+}
+
+static struct placement placement_of(const struct cell *cell)
+{
+    const struct value migration = cell->of[OPTION_MIGRATION];
+    return (struct placement){.trust_anchor = tier_suite(cell, OPTION_TA_SUITE),
+                              .ca = tier_suite(cell, OPTION_CA_SUITE),
+                              .ee = tier_suite(cell, OPTION_EE_SUITE),
+                              .migration =
+                                  migration.kind != VALUE_NULL
+                                      ? (enum migration)choice_index(OPTION_MIGRATION, migration)
+                                      : MIGRATION_NONE,
+                              .switches_trust_anchor = cell->of[OPTION_TA_SUITE].kind != VALUE_NULL,
+                              .migrated = value_number(cell->of[OPTION_MIGRATED])};
+}
+
+/* An EE suite that was chosen apart outlasts a rollover. */
+static struct ca_suites new_suites_of(const struct cell *cell)
+{
+    const struct suite *suite = cell_suite(cell, OPTION_NEW_SUITE);
+    if (suite == NULL && cell_scenario(cell) == SCENARIO_TIMELINE)
+        suite = suite_find("ml-dsa-65");
+    return (struct ca_suites){suite, cell->of[OPTION_EE_SUITE].kind == VALUE_NULL ? suite : NULL};
+}
+
+static bool is_really_signed(const struct cell *cell)
+{
+    return value_is(cell->of[OPTION_SIGN], "real");
+}
+
+static bool check_target(const struct cell *cell, struct error *err)
+{
+    const struct value target = cell->of[OPTION_TARGET_CA];
+    if (target.kind == VALUE_NULL || !target_is_named(target.text) ||
+        cell->of[OPTION_FROM].kind != VALUE_NULL)
+        return true;
+    const bool rolls = cell_scenario(cell) == SCENARIO_ROLLOVER;
+    const struct shape_request request = shape_of(cell);
+    struct ca_plans plans = {0};
+    const bool ok = shape_plan(&request, &plans, err);
+    const char *example = "";
+    bool is_found = false;
+    for (size_t i = 0; i < plans.count; i++) {
+        const struct ca_plan *plan = &plans.items[i];
+        const bool fits = rolls ? plan->parent != NO_CA && !plan->is_stranded : plan->roas > 0;
+        is_found |= fits && value_is(target, plan->name);
+        example = fits ? plan->name : example;
+    }
+    if (ok && !is_found)
+        error_set(err,
+                  "'%s': no CA of that name has a %s; try " TARGET_MEDIAN ", " TARGET_LARGEST
+                  " or %s",
+                  target.text, rolls ? "parent" : "ROA", example);
+    ARRAY_FREE(&plans);
+    return ok && is_found;
+}
+
+bool repository_check(const struct cell *cell, struct error *err)
+{
+    const struct placement placement = placement_of(cell);
+    const struct suite *const used[] = {placement.trust_anchor, placement.ca, placement.ee,
+                                        cell_suite(cell, OPTION_NEW_SUITE)};
+    for (size_t i = 0; is_really_signed(cell) && i < COUNT_OF(used); i++) {
+        if (used[i] != NULL && !signer_check(used[i], err))
+            return fail_in(err, "'real'") || settings_blame(cell->settings, OPTION_SIGN, err);
+    }
+    if (is_really_signed(cell) && cell->of[OPTION_SCALE].kind != VALUE_NULL)
+        return fail(err, "'real': it is for --shape single-ca and many-cas") ||
+               settings_blame(cell->settings, OPTION_SIGN, err);
+    return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
+}
+
+static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
+{
+    if (is_really_signed(cell) && (corpus->signer = signer_new(corpus->seed)) == NULL)
+        return fail_memory(err);
+    const struct shape_request request = shape_of(cell);
+    const struct placement placement = placement_of(cell);
+    struct ca_plans plans = {0};
+    const bool ok =
+        shape_plan(&request, &plans, err) && generate_baseline(corpus, &plans, &placement, err);
+    ARRAY_FREE(&plans);
+    return ok;
+}
+
+/* The URI of a manifest that a step replaces with one that is no newer; NULL if there is none. */
+static const char *find_stale_manifest(const struct step *step)
+{
+    for (size_t i = 0; i < step->change_count; i++) {
+        const struct file_change *change = &step->changes[i];
+        const struct manifest_facts *before =
+            change->before ? object_of(change->before)->manifest : NULL;
+        const struct manifest_facts *after =
+            change->after ? object_of(change->after)->manifest : NULL;
+        if (before != NULL && after != NULL && !manifest_supersedes(after, before))
+            return change->after->uri;
+    }
+    return NULL;
+}
+
+static void warn_about(const char *path, const struct source *source, struct warner warner)
+{
+    struct buf message = {0};
+    buf_printf(&message, "%s: ", path);
+    const size_t start = message.len;
+    source_add_warning(&message, source);
+    const char *stale = find_stale_manifest(source->step);
+    if (stale != NULL)
+        buf_printf(&message, "%s%s is no newer than in the state before, so Erik will ignore it",
+                   message.len > start ? "; " : "", stale);
+    if (message.len > start && warner.warn != NULL)
+        warner.warn(warner.context, buf_text(&message));
+    buf_free(&message);
+}
+
+static bool import(struct repository *repository, const struct state_paths *paths,
+                   struct warner warner, struct error *err)
+{
+    struct importer *importer = importer_new(repository->corpus->imported);
+    bool ok = importer != NULL || fail_memory(err);
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        const char *path = paths->items[i];
+        struct source source;
+        ok = source_read(importer, path, &source, err) || fail_in(err, "--from");
+        if (ok) {
+            warn_about(path, &source, warner);
+            repository->last_import = source.step;
+        }
+    }
+    importer_free(importer);
+    return ok;
+}
+
+bool repository_open(struct repository *repository, const struct settings *settings,
+                     const struct cell *cell, struct warner warner, struct error *err)
+{
+    *repository =
+        (struct repository){.corpus = corpus_new(cell->of[OPTION_SEED].integer,
+                                                 settings_text(settings, OPTION_BASE_URL), err)};
+    struct corpus *corpus = repository->corpus;
+    if (corpus == NULL)
+        return false;
+    corpus->threads = settings_threads(settings);
+    if (cell->of[OPTION_FROM].kind == VALUE_NULL)
+        return generate(corpus, cell, err);
+    const struct placement placement = placement_of(cell);
+    if ((corpus->imported = corpus_new(corpus->seed, NULL, err)) == NULL ||
+        !import(repository, &settings->states, warner, err) ||
+        (repository->last_state =
+             project_history(corpus, repository->last_import, &placement, err)) == NULL)
+        return false;
+    if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {
+        struct error note;
+        error_set(&note,
+                  "--ta-suite applies to the CAs that have children here but no parent: %u of %u",
+                  corpus->top_ca_count, corpus->ca_count);
+        warner.warn(warner.context, note.message);
+    }
+    return true;
+}
+
+const struct step *repository_step_after(struct repository *repository, const struct cell *cell,
+                                         const struct step *step, struct error *err)
+{
+    const struct change_request request = {
+        .scenario = cell_scenario(cell),
+        .churn = value_number(cell->of[OPTION_CHURN]),
+        .kind = (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]),
+        .spread =
+            (enum churn_spread)choice_index(OPTION_CHURN_SPREAD, cell->of[OPTION_CHURN_SPREAD]),
+        .target_ca =
+            cell->of[OPTION_TARGET_CA].kind == VALUE_TEXT ? cell->of[OPTION_TARGET_CA].text : NULL,
+        .reissue_share = value_number(cell->of[OPTION_REISSUE_SHARE]),
+        .new_suites = new_suites_of(cell),
+    };
+    if (request.scenario == SCENARIO_INITIAL || request.scenario == SCENARIO_UNCHANGED)
+        return step;
+    if (request.scenario == SCENARIO_REPLAY)
+        return step_at_depth(repository->last_state, step->depth + 1);
+    repository->is_unsupported = false;
+    return scenario_add_step(repository->corpus, step, &request, &repository->is_unsupported, err);
+}
+
+static const struct step *add_timeline(struct corpus *corpus, const struct cell *cell,
+                                       struct error *err)
+{
+    const struct value event = cell->of[OPTION_EVENT];
+    struct events events;
+    struct profile publisher;
+    if (!events_parse(span_of_text(event.kind == VALUE_TEXT ? event.text : ""), &events, err) ||
+        !cell_publisher(cell, &publisher, err))
+        return NULL;
+    const struct publication publication = {
+        .duration_s = (int64_t)value_number(cell->of[OPTION_DURATION]),
+        .publisher = &publisher,
+        .roa_rate = value_number(cell->of[OPTION_ROA_RATE]),
+        .kind = (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]),
+        .migration = events_first(&events, EVENT_MIGRATION),
+        .new_suites = new_suites_of(cell)};
+    return publication_add(corpus, &publication, err);
+}
+
+const struct step *repository_history(struct repository *repository, const struct cell *cell,
+                                      struct error *err)
+{
+    const enum scenario scenario = cell_scenario(cell);
+    if (scenario == SCENARIO_REPLAY ||
+        (scenario == SCENARIO_TIMELINE && cell->settings->states.count > 1))
+        return repository->last_state;
+    return scenario == SCENARIO_TIMELINE
+               ? add_timeline(repository->corpus, cell, err)
+               : repository_step_after(repository, cell, repository->corpus->baseline, err);
+}
+
+bool repository_interruption(struct repository *repository, const struct cell *cell,
+                             const struct step *last, const struct step **step, struct error *err)
+{
+    struct fault fault;
+    bool has_no_roa = false;
+    if (!cell_fault(cell, &fault, err))
+        return false;
+    return fault.kind != FAULT_MID_PUBLISH || axes_are_timeline(cell->of) ||
+           (*step = scenario_add_step(repository->corpus, last,
+                                      &(struct change_request){.scenario = SCENARIO_ONE_ROA},
+                                      &has_no_roa, err)) != NULL ||
+           has_no_roa;
+}
