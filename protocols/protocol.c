@@ -2,6 +2,7 @@
 
 #include "protocols/erik/erik.h"
 #include "protocols/rrdp/rrdp.h"
+#include "protocols/rsync/rsync.h"
 
 /* What all of Erik's clients have in common. */
 #define ERIK_TRAITS                                                                                \
@@ -16,7 +17,8 @@ static const struct protocol protocols[] = {
      .covers = COVERS_MODULE,
      .commits = COMMITS_FILE,
      .section = SECTION_RSYNC,
-     .is_deployed = true},
+     .is_deployed = true,
+     .estimator = &rsync_estimator},
     {.name = "rrdp",
      .transport = TRANSPORT_HTTP,
      .covers = COVERS_HOST,
@@ -25,11 +27,15 @@ static const struct protocol protocols[] = {
      .fallback = "rsync",
      .has_sessions = true,
      .is_deployed = true,
+     .estimator = &rrdp_estimator,
      .publisher_new = rrdp_publisher_new,
      .sync_new = rrdp_sync_new,
      .add_url = rrdp_add_url},
-    {.name = "erik", ERIK_TRAITS, .sync_new = erik_sync_new},
-    {.name = "erik-prefetch", ERIK_TRAITS, .sync_new = erik_prefetching_sync_new},
+    {.name = "erik", ERIK_TRAITS, .estimator = &erik_estimator, .sync_new = erik_sync_new},
+    {.name = "erik-prefetch",
+     ERIK_TRAITS,
+     .estimator = &erik_prefetching_estimator,
+     .sync_new = erik_prefetching_sync_new},
 };
 
 const struct protocol *protocol_at(size_t index)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "protocols/estimate/estimator.h"
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
 
@@ -34,6 +35,14 @@ struct protocol {
     bool follows_manifests;
     bool has_sessions; /* and so is what a timeline's resets and outages strike */
     bool is_deployed;  /* validators ship it */
+
+    const struct estimator_ops *estimator;
+    /*
+     * Gives the cache that a sync from `before` to `after` leaves if it is cut off when only
+     * `arrived` (the corpus's objects) have come. The caller releases it. NULL if nothing is kept.
+     */
+    bool (*keep)(struct store *before, const struct store *after, struct file_set arrived,
+                 struct store **kept, struct error *err);
 
     /* The rest is NULL for rsync, which is a duplex stream and not requests. */
 

@@ -10,3 +10,5 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus);
 bool rrdp_keeps_delta(const struct retention *retention, uint64_t newer, int64_t age_s);
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup);
 void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host);
+
+extern const struct estimator_ops rrdp_estimator;

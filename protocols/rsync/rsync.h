@@ -59,3 +59,5 @@ bool rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
 enum { RSYNC_REFUSAL_ROUND_TRIPS = 3 };
 /* Charges a connection that a full daemon turns away. */
 void rsync_charge_refusal(const struct location *module, struct ledger *ledger);
+
+extern const struct estimator_ops rsync_estimator;

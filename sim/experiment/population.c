@@ -34,7 +34,7 @@ struct run {
     struct emulated emulated;
     bool is_cpu_limited;
     const char *lacks_emulation; /* why, or NULL */
-    struct holdings most_held;
+    struct server_storage most_held;
     /* Of the poll in hand */
     const struct circumstances *circumstances;
     bool ran_out_of_memory;
@@ -266,7 +266,7 @@ static bool run_tick(struct run *run, int64_t time_s, struct error *err)
                     poll_until(run, (double)(time_s + TICK_S), err);
     totals_end_minute(&run->totals, time_s);
     if (ok && (time_s % WEIGHED_EVERY_S == 0 || time_s + TICK_S > run->duration_s)) {
-        const struct holdings held = provider->estimator->ops->holdings(provider->estimator);
+        const struct server_storage held = estimator_storage(provider->estimator);
         run->most_held.bytes = MAX_OF(run->most_held.bytes, held.bytes);
         run->most_held.largest_rrdp_file_bytes =
             MAX_OF(run->most_held.largest_rrdp_file_bytes, held.largest_rrdp_file_bytes);

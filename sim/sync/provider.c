@@ -47,17 +47,15 @@ static bool open_provider(struct provider *provider, struct error *err)
         if (publisher != NULL && publisher->retain != NULL)
             publisher->retain(publisher, &provider->retention);
     }
-    const struct estimator setup = {.ops = NULL,
-                                    .protocol = provider->protocol,
-                                    .corpus = corpus,
-                                    .journals = &provider->journals,
-                                    .parents = provider->parents,
-                                    .retention = provider->retention,
-                                    .now_s = provider->now_s};
+    const struct estimator_setup setup = {.corpus = corpus,
+                                          .journals = &provider->journals,
+                                          .parents = provider->parents,
+                                          .retention = provider->retention};
     return !(provider->is_estimated || provider->is_long_lived) ||
            (journals_open(&provider->journals, corpus, locations, err) &&
-            (provider->estimator = estimator_new(&setup, err)) != NULL &&
-            provider->estimator->ops->publish(provider->estimator, err));
+            (provider->estimator = estimator_new(provider->protocol->estimator, &setup, err)) !=
+                NULL &&
+            estimator_publish(provider->estimator, provider->now_s, err));
 }
 
 bool provider_publish(struct provider *provider, const struct step *step, int64_t now_s,
@@ -71,12 +69,10 @@ bool provider_publish(struct provider *provider, const struct step *step, int64_
     provider->step = step;
     provider->now_s = now_s;
     struct estimator *estimator = provider->estimator;
-    if (estimator != NULL)
-        estimator->now_s = now_s;
     return (provider->is_estimated || origin_publish(&provider->origin, step, now_s, err)) &&
            (estimator == NULL || (journals_advance(&provider->journals, step,
                                                    protocol_is_http(provider->protocol), err) &&
-                                  estimator->ops->publish(estimator, err)));
+                                  estimator_publish(estimator, now_s, err)));
 }
 
 void provider_restart(struct provider *provider)
@@ -84,8 +80,8 @@ void provider_restart(struct provider *provider)
     struct publisher *publisher = provider->origin.site.publishers[0];
     if (publisher != NULL && publisher->restart != NULL)
         publisher->restart(publisher);
-    if (provider->estimator != NULL && provider->estimator->ops->restart != NULL)
-        provider->estimator->ops->restart(provider->estimator);
+    if (provider->estimator != NULL)
+        estimator_restart(provider->estimator);
 }
 
 void provider_free(struct provider *provider)
@@ -132,7 +128,7 @@ static struct store_set slice_of(const struct provider *provider, size_t source,
                               .first = first};
 }
 
-static struct replica *replica_new(const struct provider *provider, struct standing standing,
+static struct replica *replica_new(const struct provider *provider, struct cache_position standing,
                                    const struct store_set *stores, struct error *err)
 {
     struct replica *replica = malloc(sizeof *replica);
@@ -151,7 +147,8 @@ struct replica *provider_baseline(const struct provider *provider, size_t source
                                   const struct store_set *stores, struct error *err)
 {
     const struct store_set slice = slice_of(provider, source, stores);
-    return replica_new(provider, (struct standing){.synced_s = provider->corpus->baseline->time_s},
+    return replica_new(provider,
+                       (struct cache_position){.synced_s = provider->corpus->baseline->time_s},
                        &slice, err);
 }
 
@@ -210,7 +207,9 @@ static bool settle(struct provider *provider, struct leg *leg, struct key key,
     if (leg->after != NULL)
         return true;
     leg->after = replica_new(
-        provider, (struct standing){false, provider->step->depth, provider->now_s}, stores, err);
+        provider,
+        (struct cache_position){.depth = provider->step->depth, .synced_s = provider->now_s},
+        stores, err);
     if (leg->after != NULL && is_apart)
         leg->after->variant = ++provider->variants;
     return leg->after != NULL &&
@@ -242,14 +241,27 @@ static bool run_leg(struct provider *provider, const struct client *client, stru
 {
     if (provider->is_estimated) {
         start_leg(provider, client, leg);
-        const struct estimate estimate = {
-            .source = key.source,
-            .from = from != NULL ? from->standing : (struct standing){.is_empty = true},
-            .rules = &client->rules,
-            .poll = &leg->poll,
-            .trace = &leg->trace};
-        return provider->estimator->ops->sync(provider->estimator, &estimate, err) &&
-               settle(provider, leg, key, NULL, err);
+        const bool covers_all = provider->protocol->covers == COVERS_ALL_HOSTS;
+        const size_t count =
+            covers_all ? locations_known(&provider->corpus->hosts, provider->step) : 1;
+        struct cache_position *positions = calloc(count + 1, sizeof *positions);
+        for (size_t i = 0; positions != NULL && i < count; i++) {
+            positions[i].is_empty = true;
+            if (from != NULL && (!covers_all || provider->corpus->hosts.items[i].first_depth <=
+                                                    from->standing.depth))
+                positions[i] = from->standing;
+        }
+        const struct estimate_request request = {.first_source = key.source,
+                                                 .source_count = count,
+                                                 .from = positions,
+                                                 .rules = &client->rules,
+                                                 .now_s = provider->now_s};
+        const bool ok =
+            (positions != NULL || fail_memory(err)) &&
+            estimate_sync(provider->estimator, &request, &leg->trace, &leg->poll, err) &&
+            settle(provider, leg, key, NULL, err);
+        free(positions);
+        return ok;
     }
     struct store_set stores;
     const bool ok = simulate_leg(provider, client, (struct wish){key.source, from},

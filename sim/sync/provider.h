@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "netem/model/estimated_sync.h"
 #include "netem/model/link.h"
 #include "sim/config/clients.h"
-#include "sim/sync/estimate/estimator.h"
 #include "sim/sync/replica.h"
 
 /* One sync of one source. The provider owns it, until it next publishes. */

@@ -1,12 +1,12 @@
 /* A client's cache of one source, shared among all that hold it. NULL is the empty one. */
 #pragma once
 
-#include "sim/sync/estimate/estimator.h"
+#include "netem/model/estimated_sync.h"
 #include "sim/sync/in_process.h"
 
 struct replica {
     size_t references;
-    struct standing standing;
+    struct cache_position standing;
     struct store_set stores; /* unless it is only estimated */
     uint64_t variant;        /* 0, unless a fault has set it apart from others of its standing */
 };

@@ -3,18 +3,18 @@
 
 #include "corpus/journal.h"
 #include "protocols/erik/scope.h"
-#include "sim/sync/estimate/sampler.h"
+#include "protocols/estimate/sampler.h"
 
 struct tree_partition {
     uint64_t entry_bytes;
     uint32_t depth; /* at which it last changed */
     int64_t modified_s;
-    struct piece piece;       /* without a file if it is empty */
+    struct body_part part;    /* without a file if it is empty */
     struct file_list pattern; /* manifests that its stand-in lists */
 };
 
 struct tree_arrival {
-    struct piece piece;
+    struct body_part part;
     const struct journal_entry *entry; /* NULL for a message */
 };
 
@@ -24,9 +24,9 @@ struct tree_segment {
     uint32_t first_depth;
     uint32_t last_depth;
     ARRAY(struct tree_arrival) arrivals;
-    /* What it takes under each packing, and of how many arrivals that was found. */
-    double sent_bytes[PACKING_COUNT];
-    size_t sent_count[PACKING_COUNT];
+    /* What it takes under each compressor, and of how many arrivals that was found. */
+    double sent_bytes[COMPRESSOR_COUNT];
+    size_t sent_count[COMPRESSOR_COUNT];
 };
 
 /* Start it as `{host}`. Messages are stand-ins, which have about the right bytes to be compressed.
@@ -34,7 +34,7 @@ struct tree_segment {
 struct erik_tree {
     const struct location *host;
     struct tree_partition partitions[ERIK_MAX_PARTITIONS];
-    struct piece index; /* without a file if there is no manifest */
+    struct body_part index; /* without a file if there is no manifest */
     uint32_t index_depth;
     int64_t index_modified_s;
     ARRAY(struct tree_segment) segments;

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "corpus/uri.h"
+#include "protocols/estimate/estimator.h"
+#include "protocols/rsync/match_estimate.h"
 #include "protocols/rsync/sender.h"
-#include "sim/sync/estimate/estimator.h"
-#include "sim/sync/estimate/rsync_match.h"
 
 enum {
     ENTRY_BYTES = 10,  /* beside its name: flags, two lengths, size and time */
@@ -34,7 +34,7 @@ static bool publish(struct estimator *estimator, struct error *err)
 {
     struct rsync *self = (struct rsync *)estimator;
     if (self->modules == NULL)
-        self->modules = calloc(estimator->corpus->modules.count + 1, sizeof *self->modules);
+        self->modules = calloc(estimator->setup.corpus->modules.count + 1, sizeof *self->modules);
     return self->modules != NULL || fail_memory(err);
 }
 
@@ -70,7 +70,7 @@ static bool update_module(struct rsync *self, size_t index, struct rsync_setup *
 {
     enum { RELISTED_SHARE = 20 };
     struct module *module = &self->modules[index];
-    const struct journal *journal = &self->estimator.journals->items[index];
+    const struct journal *journal = &self->estimator.setup.journals->items[index];
     for (; module->entries_seen < journal->entries.count; module->entries_seen++) {
         const struct file_change *change = &journal->entries.items[module->entries_seen]->change;
         if ((change->before == NULL) == (change->after == NULL))
@@ -80,7 +80,7 @@ static bool update_module(struct rsync *self, size_t index, struct rsync_setup *
         module->files_changed++;
     }
     return (module->is_listed && module->files_changed * RELISTED_SHARE <= module->entries) ||
-           (journals_files(self->estimator.journals, index, &setup->published, err) &&
+           (journals_files(self->estimator.setup.journals, index, &setup->published, err) &&
             list_module(module, setup, err));
 }
 
@@ -92,6 +92,23 @@ struct transfers {
     double down_bytes[PURPOSE_COUNT];
     double up_bytes[PURPOSE_COUNT];
 };
+
+static bool measure_last(const struct span *files, size_t count, double *bytes, struct error *err)
+{
+    struct rsync_tokens tokens = {.compresses = true};
+    struct buf packed = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct rsync_pieces whole = {.items = &(struct rsync_piece){.literal = files[i]},
+                                           .count = files[i].len > 0};
+        buf_clear(&packed);
+        ok = rsync_put_tokens(&packed, &tokens, &whole, err);
+    }
+    *bytes = (double)packed.len;
+    buf_free(&packed);
+    rsync_tokens_free(&tokens);
+    return ok;
+}
 
 /* Keys and signatures are never found in the old file, and never shrink. */
 static double random_bytes(const struct product *product)
@@ -114,13 +131,13 @@ static bool add_transfer(struct transfers *transfers, struct file_change change,
     const uint64_t literal = size - MIN_OF(size, match.blocks * blocks.length);
     const uint64_t chunks =
         MAX_OF((literal + TOKEN_CHUNK_BYTES - 1) / TOKEN_CHUNK_BYTES, match.runs + 1);
-    const struct piece piece = piece_of((struct file_change){.after = change.after}, size);
+    const struct body_part part = body_part_of((struct file_change){.after = change.after}, size);
     double tokens = (double)(literal + TOKEN_BYTES * (chunks + match.blocks + 1));
-    if (transfers->body.packing != PACKING_NONE) {
+    if (transfers->body.compressor != COMPRESSOR_NONE) {
         /* Each further literal has a token and a zstd block of its own, and each run a token. */
         enum { RUN_BYTES = 8 };
         const double before = transfers->body.sent_bytes;
-        if (!body_add(&transfers->body, &piece, err))
+        if (!body_add(&transfers->body, &part, err))
             return false;
         tokens = transfers->body.sent_bytes - before;
         const double fixed = fmin(random_bytes(product_of(change.after)), (double)literal);
@@ -129,9 +146,8 @@ static bool add_transfer(struct transfers *transfers, struct file_change change,
                      (double)(RUN_BYTES * match.runs);
     }
     const double both_ways = transfers->index_bytes + FLAGS_BYTES + BLOCKS_BYTES;
-    transfers->up_bytes[piece.type] +=
-        both_ways + (double)blocks.count * (4 + blocks.strong_length);
-    transfers->down_bytes[piece.type] += both_ways + tokens + RSYNC_CHECKSUM_BYTES;
+    transfers->up_bytes[part.type] += both_ways + (double)blocks.count * (4 + blocks.strong_length);
+    transfers->down_bytes[part.type] += both_ways + tokens + RSYNC_CHECKSUM_BYTES;
     transfers->totals.turns.requests++;
     return true;
 }
@@ -144,23 +160,24 @@ static int compare_changes(const void *left, const void *right)
 static bool add_transfers(struct rsync *self, const struct estimate *estimate,
                           struct transfers *transfers, struct error *err)
 {
-    struct journals *journals = self->estimator.journals;
-    const struct journal *journal = &journals->items[estimate->source];
+    struct journals *journals = self->estimator.setup.journals;
+    const struct journal *journal = &journals->items[estimate->first_source];
     struct file_set all = {0};
     struct file_changes changes = {0};
-    bool ok = !estimate->from.is_empty || journals_files(journals, estimate->source, &all, err);
+    bool ok =
+        !estimate->from->is_empty || journals_files(journals, estimate->first_source, &all, err);
     for (size_t i = 0; ok && i < all.count; i++)
         ok = add_transfer(transfers, (struct file_change){.after = all.items[i]}, err);
-    for (size_t i = journal_since(journal, estimate->from.depth);
-         ok && !estimate->from.is_empty && i < journal->entries.count; i++) {
+    for (size_t i = journal_since(journal, estimate->from->depth);
+         ok && !estimate->from->is_empty && i < journal->entries.count; i++) {
         struct file_change net;
-        if (!journal_net_change(journal->entries.items[i], estimate->from.depth, &net))
+        if (!journal_net_change(journal->entries.items[i], estimate->from->depth, &net))
             continue;
         transfers->totals.deletions += net.after == NULL;
         ok = net.after == NULL || ARRAY_PUSH(&changes, net) || fail_memory(err);
     }
     /* Only compression depends on the order. */
-    if (transfers->body.packing != PACKING_NONE)
+    if (transfers->body.compressor != COMPRESSOR_NONE)
         ARRAY_SORT(&changes, compare_changes);
     for (size_t i = 0; ok && i < changes.count; i++)
         ok = add_transfer(transfers, changes.items[i], err);
@@ -215,26 +232,28 @@ static bool sync(struct estimator *estimator, const struct estimate *estimate, s
 {
     enum { LONGEST_SHORT_STEP = 254, FILES_TOGETHER = 2 };
     struct rsync *self = (struct rsync *)estimator;
-    const struct module *module = &self->modules[estimate->source];
-    struct rsync_setup setup = {.module = &estimator->corpus->modules.items[estimate->source],
-                                .order = {.seed = estimator->corpus->seed},
-                                .compresses = estimate_packing(estimate) != PACKING_NONE,
+    const struct module *module = &self->modules[estimate->first_source];
+    struct rsync_setup setup = {.module =
+                                    &estimator->setup.corpus->modules.items[estimate->first_source],
+                                .order = {.seed = estimator->setup.corpus->seed},
+                                .compresses = estimate_compressor(estimate) != COMPRESSOR_NONE,
                                 .filters = estimate->rules->rsync_filters};
-    if (!update_module(self, estimate->source, &setup, err))
+    if (!update_module(self, estimate->first_source, &setup, err))
         return false;
-    estimator_count(estimator, estimate->source, estimate);
+    estimator_count(estimator, estimate->first_source, estimate);
     /* An index takes one byte, or three after a long step. A manifest and its CRL are one step. */
-    const double steps_per_entry = (double)estimate->poll->contents.needed.objects /
+    const double steps_per_entry = (double)estimate->result->contents.needed.objects /
                                    FILES_TOGETHER / (double)(module->entries + module->folders);
     struct transfers transfers = {
-        .ledger = &estimate->poll->ledger,
+        .ledger = &estimate->result->ledger,
         .body = {.sampler = &estimator->sampler,
-                 .packing = setup.compresses ? PACKING_RSYNC : PACKING_NONE,
-                 .group = estimator_group(estimator, estimate->source)},
+                 .measure_last = measure_last,
+                 .compressor = setup.compresses ? COMPRESSOR_RSYNC : COMPRESSOR_NONE,
+                 .group = estimator_group(estimator, estimate->first_source)},
         .index_bytes = 1 + 2.0 / FILES_TOGETHER * exp(-LONGEST_SHORT_STEP * steps_per_entry),
         .totals = {.folders = module->folders,
-                   .module_bytes = estimate->poll->contents.published.bytes}};
-    if (estimate->from.is_empty || estimate->rules->recreates_folders) {
+                   .module_bytes = estimate->result->contents.published.bytes}};
+    if (estimate->from->is_empty || estimate->rules->recreates_folders) {
         transfers.up_bytes[PURPOSE_METADATA] = transfers.down_bytes[PURPOSE_METADATA] =
             (double)module->folders * (1 + FLAGS_BYTES);
         transfers.totals.turns.requests = module->folders;
@@ -246,18 +265,18 @@ static bool sync(struct estimator *estimator, const struct estimate *estimate, s
            rsync_charge_envelope(&setup, &transfers.totals, transfers.ledger, err);
 }
 
-static struct holdings holdings(const struct estimator *estimator)
+static struct server_storage storage(const struct estimator *estimator)
 {
-    struct holdings all = {0};
-    for (size_t i = 0; i < estimator->corpus->modules.count; i++)
-        all.bytes += estimator->journals->items[i].inventory.bytes;
+    struct server_storage all = {0};
+    for (size_t i = 0; i < estimator->setup.corpus->modules.count; i++)
+        all.bytes += estimator->setup.journals->items[i].inventory.bytes;
     return all;
 }
 
 static void release(struct estimator *estimator)
 {
     struct rsync *self = (struct rsync *)estimator;
-    for (size_t i = 0; self->modules != NULL && i < estimator->corpus->modules.count; i++)
+    for (size_t i = 0; self->modules != NULL && i < estimator->setup.corpus->modules.count; i++)
         ARRAY_FREE(&self->modules[i].turns);
     free(self->modules);
 }
@@ -265,6 +284,6 @@ static void release(struct estimator *estimator)
 const struct estimator_ops rsync_estimator = {.size = sizeof(struct rsync),
                                               .publish = publish,
                                               .sync = sync,
-                                              .holdings = holdings,
+                                              .storage = storage,
                                               .restart = NULL,
                                               .free = release};

@@ -1,4 +1,4 @@
-#include "sim/sync/estimate/rsync_match.h"
+#include "protocols/rsync/match_estimate.h"
 
 #include "corpus/uri.h"
 

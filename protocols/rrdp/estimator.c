@@ -2,10 +2,10 @@
 
 #include "base/rng.h"
 #include "corpus/web.h"
+#include "protocols/estimate/estimator.h"
+#include "protocols/estimate/request_list.h"
 #include "protocols/rrdp/plan.h"
 #include "protocols/rrdp/rrdp.h"
-#include "sim/sync/estimate/conversation.h"
-#include "sim/sync/estimate/estimator.h"
 
 /* As long and as random as a real one. */
 #define SESSION "7c0a94e1-5bd3-4f68-a2c7-e93d18b6f045"
@@ -15,8 +15,8 @@ struct document {
     uint64_t element_bytes;
     uint64_t object_bytes[OBJECT_TYPE_COUNT];
     /* What compression makes of a byte, or 0 if unknown, and at which size that was found. */
-    double ratio[PACKING_COUNT];
-    uint64_t ratio_bytes[PACKING_COUNT];
+    double ratio[COMPRESSOR_COUNT];
+    uint64_t ratio_bytes[COMPRESSOR_COUNT];
 };
 
 struct delta {
@@ -142,13 +142,13 @@ static void count_element(struct rrdp *self, struct document *document, struct f
 
 static bool open_repository(struct rrdp *self, size_t index, struct error *err)
 {
-    const struct corpus *corpus = self->estimator.corpus;
+    const struct corpus *corpus = self->estimator.setup.corpus;
     struct repository *repository = &self->repositories[index];
     struct file_set files;
     buf_clear(&self->scratch);
     rrdp_add_url(&self->scratch, corpus, &corpus->hosts.items[index]);
     if (!buf_check(&self->scratch, err) ||
-        !journals_files(self->estimator.journals, index, &files, err))
+        !journals_files(self->estimator.setup.journals, index, &files, err))
         return false;
     *repository = (struct repository){
         .notification = {.render = render_notification},
@@ -156,7 +156,7 @@ static bool open_repository(struct rrdp *self, size_t index, struct error *err)
         .folder_url =
             arena_text(&self->arena,
                        span_of(self->scratch.data, self->scratch.len - strlen(WEB_NOTIFICATION))),
-        .published_s = self->estimator.now_s};
+        .published_s = self->estimator.published_s};
     for (size_t i = 0; i < files.count; i++)
         count_element(self, &repository->snapshot, (struct file_change){.after = files.items[i]},
                       false);
@@ -171,8 +171,8 @@ static void expire_deltas(struct rrdp *self, struct repository *repository)
     for (repository->listed_bytes = 0; first > repository->first_listed; first--) {
         const struct delta *delta = &repository->deltas.items[first - 1];
         if (repository->listed_bytes + delta->plain_bytes > snapshot_bytes ||
-            !rrdp_keeps_delta(&self->estimator.retention, repository->deltas.count - first,
-                              self->estimator.now_s - delta->published_s))
+            !rrdp_keeps_delta(&self->estimator.setup.retention, repository->deltas.count - first,
+                              self->estimator.published_s - delta->published_s))
             break;
         repository->listed_bytes += delta->plain_bytes;
     }
@@ -182,8 +182,8 @@ static void expire_deltas(struct rrdp *self, struct repository *repository)
 static bool publish_repository(struct rrdp *self, struct repository *repository,
                                const struct journal *journal)
 {
-    const int64_t now_s = self->estimator.now_s;
-    struct delta delta = {.depth = self->estimator.journals->step->depth,
+    const int64_t now_s = self->estimator.published_s;
+    struct delta delta = {.depth = self->estimator.setup.journals->step->depth,
                           .published_s = now_s,
                           .first_entry = repository->entries_seen};
     for (; repository->entries_seen < journal->entries.count; repository->entries_seen++) {
@@ -211,7 +211,7 @@ static bool publish_repository(struct rrdp *self, struct repository *repository,
 static bool publish(struct estimator *estimator, struct error *err)
 {
     struct rrdp *self = (struct rrdp *)estimator;
-    const size_t count = estimator->corpus->hosts.count;
+    const size_t count = estimator->setup.corpus->hosts.count;
     const bool is_first = self->repositories == NULL;
     if (is_first &&
         (self->repositories = arena_alloc(&self->arena, count, sizeof *self->repositories)) == NULL)
@@ -220,135 +220,137 @@ static bool publish(struct estimator *estimator, struct error *err)
     for (size_t i = 0; ok && i < count; i++)
         ok = is_first ? open_repository(self, i, err)
                       : publish_repository(self, &self->repositories[i],
-                                           &estimator->journals->items[i]) ||
+                                           &estimator->setup.journals->items[i]) ||
                             fail_memory(err);
     if (is_first || self->restarts)
-        self->session_start_s = estimator->now_s;
+        self->session_start_s = estimator->published_s;
     self->restarts = false;
     return ok && buf_check(&self->scratch, err);
 }
 
-struct visit {
+struct client {
     struct rrdp *self;
     const struct estimate *estimate;
     struct repository *repository;
     const struct journal *journal;
-    struct conversation conversation;
+    struct request_list *requests;
 };
 
-static size_t end_of_delta(const struct visit *visit, size_t index)
+static size_t end_of_delta(const struct client *client, size_t index)
 {
-    const struct repository *repository = visit->repository;
+    const struct repository *repository = client->repository;
     return index + 1 < repository->deltas.count ? repository->deltas.items[index + 1].first_entry
                                                 : repository->entries_seen;
 }
 
 /* `serial` is 0 for the snapshot, whose ratio is found anew only once its size has drifted. */
-static bool find_ratio(struct visit *visit, struct document *document, uint64_t serial,
+static bool find_ratio(struct client *client, struct document *document, uint64_t serial,
                        uint64_t plain, struct error *err)
 {
-    struct rrdp *self = visit->self;
-    const enum packing packing = estimate_packing(visit->estimate);
-    if (document->ratio[packing] > 0 &&
-        fabs((double)document->ratio_bytes[packing] / (double)plain - 1) < 0.02)
+    struct rrdp *self = client->self;
+    const enum compressor compressor = estimate_compressor(client->estimate);
+    if (document->ratio[compressor] > 0 &&
+        fabs((double)document->ratio_bytes[compressor] / (double)plain - 1) < 0.02)
         return true;
     struct buf envelope = {0};
     struct file_set files = {0};
-    add_envelope(&envelope, serial > 0 ? RRDP_DELTA : RRDP_SNAPSHOT, serial_of(visit->repository));
+    add_envelope(&envelope, serial > 0 ? RRDP_DELTA : RRDP_SNAPSHOT, serial_of(client->repository));
     struct body body = {.sampler = &self->estimator.sampler,
-                        .packing = packing,
-                        .group = estimator_group(&self->estimator, visit->estimate->source),
-                        .envelope = buf_span(&envelope)};
+                        .compressor = compressor,
+                        .group = estimator_group(&self->estimator, client->estimate->first_source),
+                        .envelope = buf_span(&envelope),
+                        .wrap = rrdp_add_change};
     bool ok = buf_check(&envelope, err) &&
-              (serial > 0 ||
-               journals_files(self->estimator.journals, visit->estimate->source, &files, err));
-    const size_t first = serial > 0 ? visit->repository->deltas.items[serial - 2].first_entry : 0;
-    const size_t end = serial > 0 ? end_of_delta(visit, serial - 2) : files.count;
+              (serial > 0 || journals_files(self->estimator.setup.journals,
+                                            client->estimate->first_source, &files, err));
+    const size_t first = serial > 0 ? client->repository->deltas.items[serial - 2].first_entry : 0;
+    const size_t end = serial > 0 ? end_of_delta(client, serial - 2) : files.count;
     for (size_t i = first; ok && i < end; i++) {
         const struct file_change change = serial > 0
-                                              ? visit->journal->entries.items[i]->change
+                                              ? client->journal->entries.items[i]->change
                                               : (struct file_change){.after = files.items[i]};
         if (change.before == change.after)
             continue;
-        const struct piece piece = piece_of(change, rrdp_change_bytes(&change, &self->scratch));
-        ok = body_add(&body, &piece, err);
+        const struct body_part part =
+            body_part_of(change, rrdp_change_bytes(&change, &self->scratch));
+        ok = body_add(&body, &part, err);
     }
-    document->ratio[packing] = body.count > 0 ? body.sent_bytes / (double)plain : 1;
-    document->ratio_bytes[packing] = plain;
+    document->ratio[compressor] = body.count > 0 ? body.sent_bytes / (double)plain : 1;
+    document->ratio_bytes[compressor] = plain;
     buf_free(&envelope);
     return ok;
 }
 
 /* Gives 0 on failure. A file that is too large is charged as far as the client reads it. */
-static uint32_t fetch_document(struct visit *visit, uint32_t cause, uint64_t delta_serial,
+static uint32_t fetch_document(struct client *client, uint32_t cause, uint64_t delta_serial,
                                struct error *err)
 {
-    struct repository *repository = visit->repository;
+    struct repository *repository = client->repository;
     const bool is_delta = delta_serial > 0;
     struct delta *delta = is_delta ? &repository->deltas.items[delta_serial - 2] : NULL;
     struct document *document = is_delta ? &delta->document : &repository->snapshot;
     const enum rrdp_kind kind = is_delta ? RRDP_DELTA : RRDP_SNAPSHOT;
     const uint64_t serial = is_delta ? delta_serial : serial_of(repository);
-    const uint64_t plain = plain_bytes(visit->self, document, kind, serial);
-    const enum packing packing = estimate_packing(visit->estimate);
-    if (packing != PACKING_NONE && !find_ratio(visit, document, delta_serial, plain, err))
+    const uint64_t plain = plain_bytes(client->self, document, kind, serial);
+    const enum compressor compressor = estimate_compressor(client->estimate);
+    if (compressor != COMPRESSOR_NONE && !find_ratio(client, document, delta_serial, plain, err))
         return 0;
-    const uint64_t cap = visit->estimate->rules->most_file_bytes;
+    const uint64_t cap = client->estimate->rules->most_file_bytes;
     const uint64_t read = cap > 0 ? MIN_OF(plain, cap) : plain;
-    visit->estimate->poll->detours.oversized_bytes = read < plain ? plain : 0;
-    buf_clear(&visit->self->scratch);
-    add_url(&visit->self->scratch, repository, kind, serial);
-    const struct asking asking = {
+    client->estimate->result->detours.oversized_bytes = read < plain ? plain : 0;
+    buf_clear(&client->self->scratch);
+    add_url(&client->self->scratch, repository, kind, serial);
+    const struct estimated_request get = {
         .cause = cause,
-        .url = arena_text(&visit->conversation.urls, buf_span(&visit->self->scratch)),
+        .url = arena_text(&client->requests->urls, buf_span(&client->self->scratch)),
         .is_immutable = true,
         .status = 200,
         .media_type = RRDP_MEDIA_TYPE,
         .modified_s = is_delta ? delta->published_s : repository->published_s,
         .plain_bytes = plain,
-        .sent_bytes = packing != PACKING_NONE
-                          ? (uint64_t)llround((double)read * document->ratio[packing])
+        .sent_bytes = compressor != COMPRESSOR_NONE
+                          ? (uint64_t)llround((double)read * document->ratio[compressor])
                           : read};
-    return conversation_add(&visit->conversation, asking, document->object_bytes, err);
+    return request_list_add(client->requests, get, document->object_bytes, err);
 }
 
-static bool follow_notification(struct visit *visit, const struct rrdp_position *held,
+static bool follow_notification(struct client *client, const struct rrdp_position *held,
                                 uint32_t cause, struct error *err)
 {
-    const struct repository *repository = visit->repository;
-    struct sync_result *poll = visit->estimate->poll;
+    const struct repository *repository = client->repository;
+    struct sync_result *result = client->estimate->result;
     struct rrdp_notification notification = {.position = {SESSION, serial_of(repository)}};
     bool ok = true;
     for (size_t i = repository->first_listed; ok && i < repository->deltas.count; i++)
         ok = ARRAY_PUSH(&notification.deltas, (struct rrdp_link){.serial = i + 2}) ||
              fail_memory(err);
-    const enum rrdp_route route = rrdp_choose_route(held, visit->estimate->rules, &notification);
+    const enum rrdp_route route = rrdp_choose_route(held, client->estimate->rules, &notification);
     for (size_t i = 0; ok && route == RRDP_BY_DELTAS && i < notification.deltas.count &&
-                       poll->detours.oversized_bytes == 0;
+                       result->detours.oversized_bytes == 0;
          i++) {
         const uint64_t serial = notification.deltas.items[i].serial;
-        ok = fetch_document(visit, cause, serial, err) > 0;
+        ok = fetch_document(client, cause, serial, err) > 0;
         for (size_t j = repository->deltas.items[serial - 2].first_entry;
-             j < end_of_delta(visit, serial - 2); j++) {
-            const struct journal_entry *entry = visit->journal->entries.items[j];
-            poll->detours.obsolete_bytes +=
+             j < end_of_delta(client, serial - 2); j++) {
+            const struct journal_entry *entry = client->journal->entries.items[j];
+            result->detours.obsolete_bytes +=
                 entry->is_superseded && entry->change.after != NULL ? entry->change.after->size : 0;
         }
     }
     ARRAY_FREE(&notification.deltas);
-    if (!ok || (route != RRDP_BY_SNAPSHOT && poll->detours.oversized_bytes == 0))
+    if (!ok || (route != RRDP_BY_SNAPSHOT && result->detours.oversized_bytes == 0))
         return ok;
-    poll->detours.snapshot_fallbacks += !visit->estimate->from.is_empty;
-    return fetch_document(visit, cause, 0, err) > 0;
+    result->detours.snapshot_fallbacks += !client->estimate->from->is_empty;
+    return fetch_document(client, cause, 0, err) > 0;
 }
 
-static struct rrdp_position position_of(const struct visit *visit)
+static struct rrdp_position position_of(const struct client *client)
 {
-    const struct standing *from = &visit->estimate->from;
-    if (from->is_empty || from->synced_s < visit->self->session_start_s)
+    const struct cache_position *from = client->estimate->from;
+    if (from->is_empty || from->synced_s < client->self->session_start_s)
         return (struct rrdp_position){"", !from->is_empty};
-    size_t applied = visit->repository->deltas.count;
-    while (applied > 0 && visit->repository->deltas.items[applied - 1].depth > from->depth)
+    size_t applied = client->repository->deltas.count;
+    while (applied > 0 && client->repository->deltas.items[applied - 1].depth > from->depth)
         applied--;
     return (struct rrdp_position){SESSION, applied + 1};
 }
@@ -356,44 +358,41 @@ static struct rrdp_position position_of(const struct visit *visit)
 static bool sync(struct estimator *estimator, const struct estimate *estimate, struct error *err)
 {
     struct rrdp *self = (struct rrdp *)estimator;
-    struct repository *repository = &self->repositories[estimate->source];
-    struct visit visit = {.self = self,
-                          .estimate = estimate,
-                          .repository = repository,
-                          .journal = &estimator->journals->items[estimate->source],
-                          .conversation = {.ledger = &estimate->poll->ledger,
-                                           .trace = estimate->trace,
-                                           .now_s = estimator->now_s}};
-    const struct rrdp_position held = position_of(&visit);
+    struct repository *repository = &self->repositories[estimate->first_source];
+    struct client client = {.self = self,
+                            .estimate = estimate,
+                            .repository = repository,
+                            .journal = &estimator->setup.journals->items[estimate->first_source],
+                            .requests = estimate->requests};
+    const struct rrdp_position held = position_of(&client);
     const bool is_unmodified = held.session[0] != '\0' && held.serial == serial_of(repository) &&
                                estimate->trace->options.conditional != CONDITIONAL_NONE;
-    struct asking asking = {
-        .url =
-            arena_printf(&visit.conversation.urls, "%s" WEB_NOTIFICATION, repository->folder_url),
-        .is_conditional = !estimate->from.is_empty,
+    struct estimated_request get = {
+        .url = arena_printf(&client.requests->urls, "%s" WEB_NOTIFICATION, repository->folder_url),
+        .is_conditional = !estimate->from->is_empty,
         .status = is_unmodified ? 304 : 200,
         .media_type = RRDP_MEDIA_TYPE,
         .modified_s = repository->published_s,
         .plain_bytes = is_unmodified ? 0 : notification_bytes(self, repository)};
-    const struct piece piece = {.change = {.after = &repository->notification.file},
-                                .plain_bytes = asking.plain_bytes,
-                                .type = NOTIFICATION_TYPE};
-    estimator_count(estimator, estimate->source, estimate);
+    const struct body_part part = {.change = {.after = &repository->notification.file},
+                                   .plain_bytes = get.plain_bytes,
+                                   .type = NOTIFICATION_TYPE};
+    estimator_count(estimator, estimate->first_source, estimate);
     uint32_t cause = 0;
-    const bool ok = (is_unmodified || sampler_alone(&estimator->sampler, estimate_packing(estimate),
-                                                    0, &piece, &asking.sent_bytes, err)) &&
-                    (cause = conversation_add(&visit.conversation, asking, NULL, err)) > 0 &&
-                    (is_unmodified || follow_notification(&visit, &held, cause, err)) &&
-                    conversation_finish(&visit.conversation, err) && buf_check(&self->scratch, err);
-    conversation_free(&visit.conversation);
+    const bool ok =
+        (is_unmodified || sampler_alone(&estimator->sampler, estimate_compressor(estimate), 0,
+                                        &part, &get.sent_bytes, err)) &&
+        (cause = request_list_add(client.requests, get, NULL, err)) > 0 &&
+        (is_unmodified || follow_notification(&client, &held, cause, err)) &&
+        buf_check(&self->scratch, err);
     return ok;
 }
 
-static struct holdings holdings(const struct estimator *estimator)
+static struct server_storage storage(const struct estimator *estimator)
 {
     const struct rrdp *self = (const struct rrdp *)estimator;
-    struct holdings all = {0};
-    for (size_t i = 0; i < estimator->corpus->hosts.count; i++) {
+    struct server_storage all = {0};
+    for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
         const struct repository *repository = &self->repositories[i];
         all.bytes += repository->snapshot.element_bytes + repository->listed_bytes;
         all.largest_rrdp_file_bytes =
@@ -410,7 +409,7 @@ static void restart(struct estimator *estimator)
 static void release(struct estimator *estimator)
 {
     struct rrdp *self = (struct rrdp *)estimator;
-    for (size_t i = 0; self->repositories != NULL && i < estimator->corpus->hosts.count; i++)
+    for (size_t i = 0; self->repositories != NULL && i < estimator->setup.corpus->hosts.count; i++)
         ARRAY_FREE(&self->repositories[i].deltas);
     arena_free(&self->arena);
     buf_free(&self->scratch);
@@ -419,6 +418,6 @@ static void release(struct estimator *estimator)
 const struct estimator_ops rrdp_estimator = {.size = sizeof(struct rrdp),
                                              .publish = publish,
                                              .sync = sync,
-                                             .holdings = holdings,
+                                             .storage = storage,
                                              .restart = restart,
                                              .free = release};

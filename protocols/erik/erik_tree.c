@@ -1,4 +1,4 @@
-#include "sim/sync/estimate/erik_tree.h"
+#include "protocols/erik/erik_tree.h"
 
 #include "base/rng.h"
 #include "corpus/encode.h"
@@ -114,7 +114,7 @@ static bool render_stand_in(const struct object *object, struct buf *out, struct
     bool ok = self->partition == NULL || list_manifests(self, &message, &locations);
     for (size_t i = 0; ok && self->partition == NULL && i < ERIK_MAX_PARTITIONS; i++) {
         const struct erik_entry entry = {.hash = draw_hash(i, self->versions[i]),
-                                         .size = self->tree->partitions[i].piece.plain_bytes};
+                                         .size = self->tree->partitions[i].part.plain_bytes};
         ok = self->versions[i] == 0 || ARRAY_PUSH(&message.entries, entry);
     }
     ARRAY_SORT(&message.entries, compare_entries);
@@ -124,18 +124,18 @@ static bool render_stand_in(const struct object *object, struct buf *out, struct
     return ok || fail_memory(err);
 }
 
-static bool make_piece(struct erik_tree *tree, struct stand_in stand_in, uint64_t bytes,
-                       int64_t now_s, struct piece *piece)
+static bool make_part(struct erik_tree *tree, struct stand_in stand_in, uint64_t bytes,
+                      int64_t now_s, struct body_part *part)
 {
     stand_in.object = (struct object){.file.mtime_s = now_s, .render = render_stand_in};
     stand_in.tree = tree;
-    *piece = (struct piece){
+    *part = (struct body_part){
         .change = {.after = arena_copy(&tree->arena, &stand_in, 1, sizeof stand_in)},
         .plain_bytes = bytes,
         .type = OBJECT_TYPE_COUNT + (stand_in.partition != NULL ? ERIK_PARTITION : ERIK_INDEX),
-        .name = piece,
-        .kin = tree};
-    return piece->change.after != NULL;
+        .name = part,
+        .issuer = tree};
+    return part->change.after != NULL;
 }
 
 static bool count_manifest(struct erik_tree *tree, const struct file *file, bool is_removal,
@@ -163,28 +163,28 @@ static bool renew_messages(struct erik_tree *tree, struct tree_segment *segment,
     for (size_t i = 0; ok && i < ERIK_MAX_PARTITIONS; i++) {
         struct tree_partition *partition = &tree->partitions[i];
         if (partition->entry_bytes == 0) {
-            partition->piece = (struct piece){0};
+            partition->part = (struct body_part){0};
             continue;
         }
         if (partition->depth == tree->index_depth) {
             partition->modified_s = now_s;
-            ok = make_piece(tree,
-                            (struct stand_in){.partition = partition, .depth = partition->depth},
-                            message_bytes(0, partition->entry_bytes), now_s, &partition->piece) &&
+            ok = make_part(tree,
+                           (struct stand_in){.partition = partition, .depth = partition->depth},
+                           message_bytes(0, partition->entry_bytes), now_s, &partition->part) &&
                  (segment == NULL ||
-                  ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.piece = partition->piece}));
+                  ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.part = partition->part}));
         }
         versions[i] = (uint16_t)(partition->depth | 0x8000);
-        entry_bytes += element_bytes(HASH_BYTES + integer_bytes(partition->piece.plain_bytes));
+        entry_bytes += element_bytes(HASH_BYTES + integer_bytes(partition->part.plain_bytes));
     }
-    tree->index = (struct piece){0};
+    tree->index = (struct body_part){0};
     tree->index_modified_s = now_s;
     return ok && (entry_bytes == 0 ||
-                  (make_piece(tree, (struct stand_in){.versions = versions},
-                              message_bytes(element_bytes(strlen(tree->host->name)), entry_bytes),
-                              now_s, &tree->index) &&
+                  (make_part(tree, (struct stand_in){.versions = versions},
+                             message_bytes(element_bytes(strlen(tree->host->name)), entry_bytes),
+                             now_s, &tree->index) &&
                    (segment == NULL ||
-                    ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.piece = tree->index}))));
+                    ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.part = tree->index}))));
 }
 
 static struct tree_segment *open_segment(struct erik_tree *tree, uint32_t depth, int64_t now_s)
@@ -226,7 +226,7 @@ bool erik_tree_open(struct erik_tree *tree, struct file_set files, const struct 
     if (ok && tree->index.change.after != NULL) {
         struct tree_segment *segment = open_segment(tree, 0, baseline->time_s);
         ok = segment != NULL &&
-             ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.piece = tree->index});
+             ARRAY_PUSH(&segment->arrivals, (struct tree_arrival){.part = tree->index});
     }
     return ok || fail_memory(err);
 }
@@ -244,9 +244,10 @@ bool erik_tree_update(struct erik_tree *tree, const struct journal *journal, uin
         ok = count_manifest(tree, entry->change.before, true, depth) &&
              count_manifest(tree, after, false, depth) &&
              (after == NULL || object_of(after)->is_unframed ||
-              ARRAY_PUSH(&segment->arrivals,
-                         ((struct tree_arrival){
-                             piece_of((struct file_change){.after = after}, after->size), entry})));
+              ARRAY_PUSH(
+                  &segment->arrivals,
+                  ((struct tree_arrival){
+                      body_part_of((struct file_change){.after = after}, after->size), entry})));
     }
     ok = ok && (tree->index_depth != depth || renew_messages(tree, segment, now_s));
     if (ok)
@@ -273,10 +274,10 @@ uint64_t erik_tree_bytes(const struct erik_tree *tree)
 {
     uint64_t bytes = tree->index.plain_bytes;
     for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++)
-        bytes += tree->partitions[i].piece.plain_bytes;
+        bytes += tree->partitions[i].part.plain_bytes;
     for (size_t i = 0; i < tree->segments.count; i++) {
         for (size_t j = 0; j < tree->segments.items[i].arrivals.count; j++)
-            bytes += tree->segments.items[i].arrivals.items[j].piece.plain_bytes;
+            bytes += tree->segments.items[i].arrivals.items[j].part.plain_bytes;
     }
     return bytes;
 }

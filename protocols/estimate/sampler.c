@@ -1,0 +1,244 @@
+#include "protocols/estimate/sampler.h"
+
+#include <math.h>
+
+#include "base/gzip.h"
+#include "base/zstd.h"
+#include "corpus/product.h"
+
+enum {
+    FIRST_SAMPLES = 8,
+    /* Once so much has been compressed the experiment is large, and errors cancel among classes. */
+    THRIFT_FROM_BYTES = 24 << 20,
+    THRIFTY_SAMPLES = 2,
+    ZSTD_SPEED = 4, /* roughly, over gzip */
+    THRIFTY_RESAMPLE_FROM = 256,
+    /* A larger part owes nothing to its neighbours, and is not made again as theirs. */
+    LARGE_PART_BYTES = 192 << 10,
+    CLASS_BUDGET_BYTES = 400 << 10,
+    GZIP_WINDOW_BYTES = 32 << 10,
+    /* zstd looks further back, but finds little more there. */
+    ZSTD_CONTEXT_BYTES = 128 << 10,
+};
+
+struct class
+{
+    uint64_t key;
+    uint64_t seen;
+    double plain_bytes;
+    double sent_bytes;
+};
+
+void sampler_free(struct sampler *sampler)
+{
+    map_free(&sampler->classes);
+    arena_free(&sampler->arena);
+}
+
+struct body_part body_part_of(struct file_change change, uint64_t plain_bytes)
+{
+    const struct file *file = change.after != NULL ? change.after : change.before;
+    return (struct body_part){.change = change,
+                              .plain_bytes = plain_bytes,
+                              .type = object_type_of(file->uri),
+                              .name = file->uri,
+                              .issuer = product_of(file)->ca};
+}
+
+/* 1 is the one before. */
+static const struct body_part *part_back(const struct body *body, uint64_t distance)
+{
+    return &body->recent[(body->count - distance) % BODY_REMEMBERED_PARTS];
+}
+
+/* How many parts a compressor would still see, and whether an earlier version is among them. */
+static uint64_t look_back(const struct body *body, const struct body_part *part, bool *is_repeat)
+{
+    const uint64_t window =
+        body->compressor == COMPRESSOR_GZIP ? GZIP_WINDOW_BYTES : ZSTD_CONTEXT_BYTES;
+    uint64_t distance = 0;
+    for (uint64_t bytes = 0;
+         distance < MIN_OF(body->count, (uint64_t)BODY_REMEMBERED_PARTS) && bytes < window;) {
+        const struct body_part *earlier = part_back(body, ++distance);
+        bytes += earlier->plain_bytes;
+        *is_repeat |=
+            earlier->name == part->name && (bytes <= window || body->compressor != COMPRESSOR_GZIP);
+    }
+    return distance;
+}
+
+static bool is_thrifty(const struct sampler *sampler)
+{
+    return sampler->work_bytes > THRIFT_FROM_BYTES;
+}
+
+static uint64_t octave_of(uint64_t number)
+{
+    return number > 0 ? 64 - (uint64_t)__builtin_clzll(number) : 0;
+}
+
+static uint64_t class_key(const struct body *body, const struct body_part *part, bool is_repeat)
+{
+    const uint64_t octave = octave_of(part->plain_bytes);
+    if (part->plain_bytes > LARGE_PART_BYTES)
+        return ((octave << 4 | body->compressor) << 4 | (body->envelope.len > 0)) << 4 | part->type;
+    const uint64_t quarter = octave > 3 ? part->plain_bytes >> (octave - 3) & 3 : 0;
+    uint64_t place[] = {quarter, MIN_OF(octave_of(body->issuer_run), 5),
+                        MIN_OF(octave_of(body->count), 5)};
+    if (is_thrifty(body->sampler)) {
+        const bool is_small = part->plain_bytes < GZIP_WINDOW_BYTES / 2;
+        place[0] = 4 + (is_small ? quarter / 2 : 0);
+        place[1] = is_small ? (place[1] + 1) / 2 : 0;
+        place[2] = is_small && body->count > 0;
+    }
+    const uint64_t parts[] = {body->compressor, body->envelope.len > 0,
+                              part->type,       part->change.before != NULL,
+                              is_repeat,        place[0],
+                              place[1],         place[2]};
+    uint64_t key = (uint64_t)body->group << 8 | octave;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = key << 4 | parts[i];
+    return key;
+}
+
+static bool add_plain(struct buf *out, const struct body *body, const struct body_part *part,
+                      struct error *err)
+{
+    if (body->wrap == NULL)
+        return object_read(part->change.after, out, err);
+    struct buf content = {0};
+    const bool ok = part->change.after == NULL || object_read(part->change.after, &content, err);
+    body->wrap(out, &part->change, buf_span(&content));
+    buf_free(&content);
+    return ok && buf_check(out, err);
+}
+
+static bool add_context(struct buf *out, const struct body *body, uint64_t distance,
+                        struct error *err)
+{
+    const struct body_part *part = part_back(body, distance);
+    return part->plain_bytes > LARGE_PART_BYTES || add_plain(out, body, part, err);
+}
+
+static bool measure_stream(enum compressor compressor, struct span plain, double *bytes,
+                           struct error *err)
+{
+    struct buf packed = {0};
+    struct stream *stream = compressor == COMPRESSOR_GZIP
+                                ? gzip_stream(stream_borrowing(plain))
+                                : zstd_stream(stream_borrowing(plain), plain.len);
+    const bool ok =
+        stream != NULL ? stream_drain(stream, sink_into(&packed), err) : fail_memory(err);
+    *bytes = (double)packed.len;
+    stream_close(stream);
+    buf_free(&packed);
+    return ok;
+}
+
+/* What the part adds to an HTTP body. The first one pays for the envelope too. */
+static bool measure_in_body(const struct body *body, const struct body_part *part, uint64_t context,
+                            double *bytes, struct error *err)
+{
+    struct buf plain = {0};
+    double without = 0;
+    bool ok = true;
+    buf_add(&plain, body->envelope);
+    for (uint64_t distance = context; ok && distance > 0; distance--)
+        ok = add_context(&plain, body, distance, err);
+    ok = ok && (context == 0 || measure_stream(body->compressor, buf_span(&plain), &without, err));
+    const size_t start = plain.len;
+    ok = ok && add_plain(&plain, body, part, err) &&
+         measure_stream(body->compressor, buf_span(&plain), bytes, err);
+    /* A stand-in for a message need not have quite its size. */
+    *bytes = (*bytes - without) * (double)part->plain_bytes / (double)MAX_OF(plain.len - start, 1);
+    body->sampler->work_bytes += start + plain.len;
+    buf_free(&plain);
+    return ok;
+}
+
+static bool measure_in_rsync(const struct body *body, const struct body_part *part,
+                             uint64_t context, double *bytes, struct error *err)
+{
+    struct buf plain = {0};
+    struct span files[BODY_REMEMBERED_PARTS + 1];
+    bool ok = true;
+    for (uint64_t i = 0; ok && i <= context; i++) {
+        const size_t start = plain.len;
+        if (i < context)
+            body->sampler->work_bytes +=
+                MIN_OF(part_back(body, context - i)->plain_bytes, LARGE_PART_BYTES) / ZSTD_SPEED;
+        ok = i < context ? add_context(&plain, body, context - i, err)
+                         : add_plain(&plain, body, part, err);
+        files[i].len = plain.len - start;
+    }
+    struct span rest = buf_span(&plain);
+    for (uint64_t i = 0; ok && i <= context; i++)
+        files[i] = span_take(&rest, files[i].len);
+    ok = ok && body->measure_last(files, context + 1, bytes, err);
+    buf_free(&plain);
+    return ok;
+}
+
+static bool estimate(const struct body *body, const struct body_part *part, double *bytes,
+                     struct error *err)
+{
+    struct sampler *sampler = body->sampler;
+    bool is_repeat = false;
+    const uint64_t context = look_back(body, part, &is_repeat);
+    const uint64_t key = class_key(body, part, is_repeat);
+    struct class *class = map_get(&sampler->classes, span_of(&key, sizeof key));
+    if (class == NULL && ((class = arena_copy(&sampler->arena, &(struct class){.key = key}, 1,
+                                              sizeof *class)) == NULL ||
+                          !map_put(&sampler->classes, span_of(&class->key, sizeof key), class)))
+        return fail_memory(err);
+    class->seen++;
+    const bool is_power_of_two = (class->seen & (class->seen - 1)) == 0;
+    const bool is_due = is_thrifty(sampler)
+                            ? class->seen <= THRIFTY_SAMPLES ||
+                                  (is_power_of_two && class->seen >= THRIFTY_RESAMPLE_FROM)
+                            : class->seen <= FIRST_SAMPLES || is_power_of_two;
+    if (!is_due || class->plain_bytes > CLASS_BUDGET_BYTES) {
+        *bytes = (double)part->plain_bytes * class->sent_bytes / fmax(class->plain_bytes, 1);
+        return true;
+    }
+    if (!(body->compressor == COMPRESSOR_RSYNC ? measure_in_rsync
+                                               : measure_in_body)(body, part, context, bytes, err))
+        return false;
+    class->plain_bytes += (double)part->plain_bytes;
+    class->sent_bytes += *bytes;
+    return true;
+}
+
+bool body_add(struct body *body, const struct body_part *part, struct error *err)
+{
+    double bytes = (double)(part->plain_bytes + (body->count == 0 ? body->envelope.len : 0));
+    if (body->compressor != COMPRESSOR_NONE) {
+        body->issuer_run = body->count > 0 && part_back(body, 1)->issuer == part->issuer
+                               ? body->issuer_run + 1
+                               : 0;
+        if (!estimate(body, part, &bytes, err))
+            return false;
+        body->recent[body->count % BODY_REMEMBERED_PARTS] = *part;
+    }
+    body->count++;
+    body->sent_bytes += bytes;
+    return true;
+}
+
+bool sampler_alone(struct sampler *sampler, enum compressor compressor, uint32_t group,
+                   const struct body_part *part, uint64_t *sent_bytes, struct error *err)
+{
+    double bytes = (double)part->plain_bytes;
+    /* Its memory of parts is never read, and clearing it would take most of the time. */
+    struct body body;
+    body.sampler = sampler;
+    body.compressor = compressor;
+    body.group = group;
+    body.envelope = (struct span){0};
+    body.wrap = NULL;
+    body.count = body.issuer_run = 0;
+    if (compressor != COMPRESSOR_NONE && !estimate(&body, part, &bytes, err))
+        return false;
+    *sent_bytes = MIN_OF((uint64_t)llround(bytes), part->plain_bytes);
+    return true;
+}

@@ -1,0 +1,61 @@
+/*
+ * Estimates what compression makes of a body, part by part. Parts fall into classes by type,
+ * size and what precedes them. The first few of each class, and ever fewer after, are really made
+ * and compressed behind their real predecessors; the others get the mean ratio of those.
+ */
+#pragma once
+
+#include "corpus/corpus.h"
+
+enum compressor {
+    COMPRESSOR_NONE,
+    COMPRESSOR_GZIP,
+    COMPRESSOR_ZSTD,
+    COMPRESSOR_RSYNC,
+    COMPRESSOR_COUNT
+};
+
+/* `{0}` is a new one. */
+struct sampler {
+    struct map classes;
+    struct arena arena;
+    uint64_t work_bytes;
+};
+
+void sampler_free(struct sampler *sampler);
+
+struct body_part {
+    struct file_change change; /* `before` only within RRDP's XML */
+    uint64_t plain_bytes;
+    unsigned type;      /* an object type, or from OBJECT_TYPE_COUNT on a kind of message */
+    const void *name;   /* the same for all versions of one file */
+    const void *issuer; /* the same for parts with much in common, such as one CA's */
+};
+
+/* A product, or its withdrawal. */
+struct body_part body_part_of(struct file_change change, uint64_t plain_bytes);
+
+enum { BODY_REMEMBERED_PARTS = 48 };
+
+/* A body that is being estimated, which starts with `count` and all after it zero. */
+struct body {
+    struct sampler *sampler;
+    enum compressor compressor;
+    uint32_t group; /* bodies of one group share their classes */
+    /* For RRDP's XML, all that stands around the parts; otherwise empty. */
+    struct span envelope;
+    /* Appends a part as it stands in the body. NULL if it is just the object's bytes. */
+    void (*wrap)(struct buf *out, const struct file_change *change, struct span content);
+    /* For COMPRESSOR_RSYNC: what the last of these files adds to a stream of the others. */
+    bool (*measure_last)(const struct span *files, size_t count, double *bytes, struct error *err);
+
+    uint64_t count;
+    uint64_t issuer_run;
+    double sent_bytes;
+    struct body_part recent[BODY_REMEMBERED_PARTS];
+};
+
+bool body_add(struct body *body, const struct body_part *part, struct error *err);
+/* What a body of only this part takes. */
+bool sampler_alone(struct sampler *sampler, enum compressor compressor, uint32_t group,
+                   const struct body_part *part, uint64_t *sent_bytes, struct error *err);
