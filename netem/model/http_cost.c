@@ -71,12 +71,12 @@ static uint64_t pieces_of(uint64_t bytes, uint64_t piece_bytes)
 }
 
 /* Charges one write, which starts a TLS record, and gives its size on the wire. */
-static uint64_t charge_write(struct flow *flow, uint64_t http_bytes, uint64_t body_bytes)
+static uint64_t charge_write(struct traffic *traffic, uint64_t http_bytes, uint64_t body_bytes)
 {
     const uint64_t tls_bytes =
         pieces_of(http_bytes + body_bytes, TLS_RECORD_BYTES) * TLS_RECORD_OVERHEAD;
-    flow->http += http_bytes;
-    flow->tls += tls_bytes;
+    traffic->http += http_bytes;
+    traffic->tls += tls_bytes;
     return http_bytes + body_bytes + tls_bytes;
 }
 

@@ -31,6 +31,24 @@ struct link link_preset(const char *name)
     return (struct link){.rate_bps = 100000000};
 }
 
+bool link_equal(const struct link *a, const struct link *b)
+{
+    return a->rtt_ms == b->rtt_ms && a->rate_bps == b->rate_bps && a->loss == b->loss &&
+           a->jitter_ms == b->jitter_ms && a->queue_bytes == b->queue_bytes &&
+           link_window_bytes(a) == link_window_bytes(b);
+}
+
+double link_payload_rate(const struct link *link)
+{
+    return (double)link->rate_bps / 8 * SEGMENT_BYTES / (SEGMENT_BYTES + PACKET_HEADER_BYTES);
+}
+
+uint64_t link_window_bytes(const struct link *link)
+{
+    return MIN_OF(link->tcp_window_bytes > 0 ? link->tcp_window_bytes : USUAL_TCP_WINDOW_BYTES,
+                  link->send_buffer_bytes > 0 ? link->send_buffer_bytes : USUAL_SEND_BUFFER_BYTES);
+}
+
 uint64_t link_bandwidth_delay_bytes(const struct link *link)
 {
     return (uint64_t)((double)link->rate_bps * link->rtt_ms / 8000);

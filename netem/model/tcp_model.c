@@ -13,8 +13,6 @@ enum {
     HYSTART_TRAIN_GAP = 2 * NS_PER_MS,
     SYN_TIMEOUT = NS_PER_S,
     LEAST_TIMEOUT = 200 * NS_PER_MS,
-    /* libcurl's HTTP/2 window, which the emulator's TCP buffers match. */
-    RECEIVE_WINDOW = (32 << 20) / SEGMENT_BYTES,
 };
 
 static int64_t round_trip(const struct link *link)
@@ -25,12 +23,6 @@ static int64_t round_trip(const struct link *link)
 static int64_t time_for(const struct link *link, uint64_t frame_bytes)
 {
     return llround((double)frame_bytes * 8 * NS_PER_S / (double)link->rate_bps);
-}
-
-int64_t tcp_serialisation(const struct link *link, uint64_t bytes)
-{
-    return time_for(link,
-                    bytes + (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES * PACKET_HEADER_BYTES);
 }
 
 static bool is_dropped(const struct link *link, struct rng *rng)
@@ -47,10 +39,14 @@ int64_t tcp_connect(const struct link *link, struct rng *rng, int64_t now)
     return now + round_trip(link);
 }
 
-struct tcp_pipe tcp_pipe_new(const struct link *link, struct rng *rng)
+struct tcp_pipe tcp_pipe_new(const struct link *link, struct rng *rng,
+                             struct pace_recorder *recorder)
 {
-    return (struct tcp_pipe){
-        .link = link, .rng = rng, .window = INITIAL_WINDOW, .in_slow_start = true};
+    return (struct tcp_pipe){.link = link,
+                             .rng = rng,
+                             .recorder = recorder,
+                             .window = INITIAL_WINDOW,
+                             .in_slow_start = true};
 }
 
 void tcp_pipe_free(struct tcp_pipe *pipe)
@@ -115,9 +111,10 @@ static void take_acknowledgement(struct tcp_pipe *pipe)
 /* The first time from `now` on at which the window has room. */
 static int64_t await_window(struct tcp_pipe *pipe, int64_t now)
 {
+    const uint64_t most_packets = link_window_bytes(pipe->link) / SEGMENT_BYTES;
     for (size_t in_flight; (in_flight = pipe->packets.count - pipe->oldest) > 0;) {
         const int64_t next = pipe->packets.items[pipe->oldest].acknowledged;
-        if (next > now && (double)in_flight + 1 <= fmin(pipe->window, RECEIVE_WINDOW))
+        if (next > now && (double)in_flight + 1 <= pipe->window && in_flight < most_packets)
             break;
         now = MAX_OF(now, next);
         take_acknowledgement(pipe);
@@ -131,15 +128,25 @@ static int64_t await_window(struct tcp_pipe *pipe, int64_t now)
     return now;
 }
 
+static void occupy_link(struct tcp_pipe *pipe, int64_t duration, uint64_t bytes)
+{
+    const int64_t arrival = pipe->link_free + round_trip(pipe->link) / 2;
+    if (pipe->recorder != NULL)
+        pace_record(pipe->recorder, arrival, arrival + duration, bytes);
+    pipe->write_arrives = MIN_OF(pipe->write_arrives, arrival);
+    pipe->link_free += duration;
+}
+
 static void send_packet(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool is_last)
 {
     const struct link *link = pipe->link;
     const int64_t sent = await_window(pipe, MAX_OF(now, pipe->last_sent));
-    const int64_t on_wire = tcp_serialisation(link, bytes);
+    const int64_t on_wire = time_for(link, bytes + PACKET_HEADER_BYTES);
     const bool overflows = pipe->link_free - sent + on_wire > time_for(link, link->queue_bytes) &&
                            pipe->link_free > sent;
     /* A packet that the queue drops still takes its turn on the link, when it is sent again. */
-    pipe->link_free = MAX_OF(pipe->link_free, sent) + on_wire;
+    pipe->link_free = MAX_OF(pipe->link_free, sent);
+    occupy_link(pipe, on_wire, bytes);
     int64_t arrival = pipe->link_free + round_trip(link) / 2;
     if (link->jitter_ms > 0)
         arrival += llround((2 * rng_fraction(pipe->rng) - 1) * link->jitter_ms * NS_PER_MS);
@@ -161,11 +168,12 @@ static void send_packet(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool
 
 int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes)
 {
+    pipe->write_arrives = INT64_MAX;
     /* Writes that wait for the window together leave in the same packets. */
     if (pipe->last_sent > now) {
         const uint64_t joined = MIN_OF(bytes, pipe->room_in_last);
         pipe->room_in_last -= joined;
-        pipe->link_free += time_for(pipe->link, joined);
+        occupy_link(pipe, time_for(pipe->link, joined), joined);
         pipe->delivered += time_for(pipe->link, joined);
         bytes -= joined;
     }

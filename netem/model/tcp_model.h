@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/rng.h"
 #include "netem/model/link.h"
+#include "netem/model/pace.h"
 
 struct tcp_packet {
     int64_t sent;
@@ -17,6 +18,7 @@ struct tcp_packet {
 struct tcp_pipe {
     const struct link *link;
     struct rng *rng;
+    struct pace_recorder *recorder;
     ARRAY(struct tcp_packet) packets; /* in flight from `oldest` on */
     size_t oldest;
     bool ran_out_of_memory;
@@ -36,15 +38,15 @@ struct tcp_pipe {
     uint64_t room_in_last; /* bytes that can still join the last packet, until it is sent */
     int64_t link_free;
     int64_t delivered;
+    int64_t write_arrives; /* when the first byte of the last write does */
 };
 
-/* It borrows both. Losses and jitter are drawn from `rng`. */
-struct tcp_pipe tcp_pipe_new(const struct link *link, struct rng *rng);
+/* It borrows all three. Losses and jitter are drawn from `rng`. `recorder` may be NULL. */
+struct tcp_pipe tcp_pipe_new(const struct link *link, struct rng *rng,
+                             struct pace_recorder *recorder);
 void tcp_pipe_free(struct tcp_pipe *pipe);
 
 /* Writes bytes at time `now`, and gives the time at which the other end has them all. */
 int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes);
 /* When a client that starts at `now` is connected. */
 int64_t tcp_connect(const struct link *link, struct rng *rng, int64_t now);
-/* How long the link takes to send so many bytes of TCP payload. */
-int64_t tcp_serialisation(const struct link *link, uint64_t bytes);

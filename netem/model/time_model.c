@@ -8,8 +8,6 @@
 #include "netem/model/tls_cost.h"
 #include "protocols/rsync/rsync.h"
 
-enum { DRAWS = 31 };
-
 /*
  * Processing, from emulated runs on plain loopback, with no link (2 GHz Xeon, median of seven): an
  * idle sync of 1,001 ROAs gives the start, and a cold one the cost of each.
@@ -21,14 +19,15 @@ enum {
     RSYNC_PER_FILE = 100 * 1000,
 };
 
-/* Each connection is modelled as if it had the link to itself; together they cannot outrun it. */
+/* One run of the model, with its own losses and jitter. */
 struct draw {
     const struct trace *trace;
     const struct link *link;
     struct rng rng;
     int64_t *finished; /* for each exchange, or each folder */
     int64_t end;
-    uint64_t down_bytes;
+    struct pace *pace;
+    struct pace_recorder recorder;
     bool ran_out_of_memory;
 };
 
@@ -52,9 +51,31 @@ static int64_t process(struct connection *connection, int64_t arrival, int64_t d
 
 static struct connection connect_at(struct draw *draw, int64_t now)
 {
-    return (struct connection){.up = tcp_pipe_new(draw->link, &draw->rng),
-                               .down = tcp_pipe_new(draw->link, &draw->rng),
+    return (struct connection){.up = tcp_pipe_new(draw->link, &draw->rng, NULL),
+                               .down = tcp_pipe_new(draw->link, &draw->rng, &draw->recorder),
                                .ready = tcp_connect(draw->link, &draw->rng, now)};
+}
+
+/* Notes the answer that was last written to a connection. */
+static void add_step(struct draw *draw, const struct connection *connection, int64_t asked,
+                     int64_t ended, uint64_t bytes)
+{
+    const struct pace_step step = {.asked_ns = asked,
+                                   .begun_ns = MIN_OF(connection->down.write_arrives, ended),
+                                   .ended_ns = ended,
+                                   .bytes = bytes};
+    draw->ran_out_of_memory |= draw->trace->lists_objects && !ARRAY_PUSH(&draw->pace->steps, step);
+}
+
+static void widen_scope(struct draw *draw, uint32_t index, int64_t start, int64_t end)
+{
+    while (draw->pace->scopes.count <= index && !draw->ran_out_of_memory)
+        draw->ran_out_of_memory =
+            !ARRAY_PUSH(&draw->pace->scopes, ((struct pace_scope){INT64_MAX, 0}));
+    if (draw->ran_out_of_memory)
+        return;
+    struct pace_scope *scope = &draw->pace->scopes.items[index];
+    *scope = (struct pace_scope){MIN_OF(scope->start_ns, start), MAX_OF(scope->end_ns, end)};
 }
 
 static void hang_up(struct draw *draw, struct connection *connection)
@@ -127,6 +148,10 @@ static size_t model_origin(struct draw *draw, size_t first)
            trace->exchanges.items[at].origin == trace->exchanges.items[first].origin;
          at++) {
         const struct exchange *exchange = &trace->exchanges.items[at];
+        if (exchange->up_bytes == 0 && exchange->down_bytes == 0) {
+            add_step(draw, &(struct connection){0}, 0, 0, 0);
+            continue;
+        }
         int64_t now = exchange->cause_id > 0 ? draw->finished[exchange->cause_id - 1] : 0;
         /* A stalled stream holds up no other. */
         if (trace->options.version == HTTP_2 && at - first >= streams &&
@@ -138,15 +163,18 @@ static size_t model_origin(struct draw *draw, size_t first)
             draw->ran_out_of_memory = true;
             continue;
         }
-        draw->finished[at] = turn(connection, MAX_OF(now, connection->ready), exchange->up_bytes,
-                                  exchange->down_bytes);
-        draw->finished[at] = process(connection, draw->finished[at], PER_RESPONSE);
+        const int64_t asked = MAX_OF(now, connection->ready);
+        draw->finished[at] =
+            process(connection, turn(connection, asked, exchange->up_bytes, exchange->down_bytes),
+                    PER_RESPONSE);
         if (exchange->is_stalled)
-            draw->finished[at] = MAX_OF(now, connection->ready) + stall_timeout(trace);
+            draw->finished[at] = asked + stall_timeout(trace);
+        add_step(draw, connection, asked, draw->finished[at], exchange->down_bytes);
+        /* The wait for the first connection counts, but not that for a busy one. */
+        widen_scope(draw, exchange->scope, at == first ? 0 : asked, draw->finished[at]);
         if (!transfer_multiplexes(&trace->options))
             connection->ready = draw->finished[at];
         draw->end = MAX_OF(draw->end, draw->finished[at]);
-        draw->down_bytes += exchange->down_bytes;
         if (exchange->ends_connection && !trace->options.closes_connections) {
             hang_up(draw, connection);
             *connection = connect_at(draw, draw->finished[at]);
@@ -181,7 +209,7 @@ static int64_t small_turns(struct connection *connection, int64_t now, int count
 }
 
 /* Requests and answers overlap, as the daemon answers each packet of requests when it comes. */
-static int64_t transfer_folder(struct connection *connection, int64_t now,
+static int64_t transfer_folder(struct draw *draw, struct connection *connection, int64_t now,
                                const struct rsync_folder_turn *folder)
 {
     const uint64_t parts = (folder->request_bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES;
@@ -189,6 +217,7 @@ static int64_t transfer_folder(struct connection *connection, int64_t now,
     for (uint64_t part = 0; part < parts; part++) {
         const int64_t arrival = turn(connection, now, (folder->request_bytes + part) / parts,
                                      (folder->answer_bytes + part) / parts);
+        add_step(draw, connection, now, arrival, (folder->answer_bytes + part) / parts);
         finished = process(connection, arrival,
                            (int64_t)((folder->requests + part) / parts) * RSYNC_PER_FILE);
     }
@@ -214,7 +243,6 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
     for (size_t i = 0; i < turns->folders.count; i++) {
         total.list_bytes += folders[i].list_bytes;
         total.request_bytes += folders[i].request_bytes;
-        draw->down_bytes += folders[i].list_bytes + folders[i].answer_bytes;
     }
     /* The list's last, short packet waits too. */
     const bool has_short_list = total.list_bytes < SEGMENT_BYTES;
@@ -230,7 +258,7 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
         const bool is_last = done + 1 == turns->folders.count;
         const int64_t has_list = is_last || has_short_list ? MAX_OF(draw->finished[done], list_end)
                                                            : draw->finished[done];
-        const int64_t finished = transfer_folder(&connection, has_list, &folders[done]);
+        const int64_t finished = transfer_folder(draw, &connection, has_list, &folders[done]);
         now = MAX_OF(now, finished);
         listing = MAX_OF(listing, now + rtt / 2);
         ahead -= folders[done].entries;
@@ -247,37 +275,48 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
     hang_up(draw, &connection);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return ORDER_OF(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-bool time_model_ms(const struct trace *trace, const struct link *link, uint64_t seed,
-                   bool is_one_draw, double *time_ms, struct error *err)
+static bool run_draw(const struct trace *trace, const struct time_model_setup *setup, size_t index,
+                     struct pace *pace)
 {
     size_t steps = trace->exchanges.count;
     for (size_t i = 0; i < trace->rsync_connections.count; i++)
         steps = MAX_OF(steps, trace->rsync_connections.items[i].folders.count);
-    int64_t *finished = calloc(steps + 1, sizeof *finished);
-    int64_t times[DRAWS];
-    const size_t draws = !is_one_draw && (link->loss > 0 || link->jitter_ms > 0) ? DRAWS : 1;
-    bool ok = finished != NULL;
-    for (size_t i = 0; ok && i < draws; i++) {
-        struct draw draw = {
-            .trace = trace, .link = link, .rng = rng_for(seed, "link", i, 0), .finished = finished};
-        for (size_t at = 0; at < trace->exchanges.count;)
-            at = model_origin(&draw, at);
-        for (size_t at = 0; at < trace->rsync_connections.count; at++)
-            model_rsync(&draw, &trace->rsync_connections.items[at]);
-        const int64_t first_byte = llround((HANDSHAKE_ROUND_TRIPS + 1) * link->rtt_ms * NS_PER_MS);
-        times[i] = MAX_OF(draw.end, first_byte + tcp_serialisation(link, draw.down_bytes));
-        ok = !draw.ran_out_of_memory;
+    struct draw draw = {.trace = trace,
+                        .link = setup->link,
+                        .rng = rng_for(setup->seed, "link", index, 0),
+                        .finished = calloc(steps + 1, sizeof(int64_t)),
+                        .pace = pace};
+    if (draw.finished == NULL)
+        return false;
+    for (size_t at = 0; at < trace->exchanges.count;)
+        at = model_origin(&draw, at);
+    for (size_t at = 0; at < trace->rsync_connections.count; at++)
+        model_rsync(&draw, &trace->rsync_connections.items[at]);
+    free(draw.finished);
+    return !draw.ran_out_of_memory &&
+           pace_draw(pace, &draw.recorder,
+                     (struct pace_point){draw.end, (double)setup->down_bytes});
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    return ORDER_OF(pace_end(a).ns, pace_end(b).ns);
+}
+
+bool time_model_run(const struct trace *trace, const struct time_model_setup *setup,
+                    struct pace *pace, struct error *err)
+{
+    struct pace paces[TIME_MODEL_DRAWS] = {0};
+    const bool is_random = setup->link->loss > 0 || setup->link->jitter_ms > 0;
+    const size_t draws = is_random && setup->draws > 0 ? MIN_OF(setup->draws, COUNT_OF(paces)) : 1;
+    bool ok = true;
+    for (size_t i = 0; ok && i < draws; i++)
+        ok = run_draw(trace, setup, i, &paces[i]);
+    array_sort(paces, draws, sizeof *paces, compare_ends);
+    for (size_t i = 0; i < draws; i++) {
+        if (i != draws / 2)
+            pace_free(&paces[i]);
     }
-    free(finished);
-    if (!ok)
-        return fail_memory(err);
-    array_sort(times, draws, sizeof *times, compare_times);
-    const int64_t median = times[draws / 2];
-    *time_ms = round((double)median / (NS_PER_MS / 10.0)) / 10;
-    return true;
+    *pace = paces[draws / 2];
+    return ok || fail_memory(err);
 }

@@ -121,23 +121,31 @@ static bool turn_offloads_off(const char *interface, struct error *err)
     return ok;
 }
 
-static bool set_up_end(const struct network *network, enum network_place place, struct error *err)
+static bool set_up_end(const struct network *network, const struct link *link,
+                       enum network_place place, struct error *err)
 {
     struct buf commands = {0};
     if (!network_enter(network, place, err))
         return false;
     buf_printf(&commands,
                "address add %s/32 dev " END_INTERFACE "\nlink set " END_INTERFACE " " VETH_SETTINGS
-               " up\nroute add %s/32 dev " END_INTERFACE " congctl cubic\n",
+               " up\nroute add %s/32 dev " END_INTERFACE " congctl cubic",
                addresses[place], addresses[1 - place]);
-    /* Buffers that never limit a long, fat link, and no memory of one connection in the next. */
+    if (place == PLACE_CLIENT && link->tcp_window_bytes > 0)
+        buf_printf(&commands, " window %" PRIu64, link->tcp_window_bytes);
+    buf_add_byte(&commands, '\n');
+    char send_buffers[64];
+    (void)snprintf(send_buffers, sizeof send_buffers, "4096 16384 %" PRIu64,
+                   place == PLACE_SERVER && link->send_buffer_bytes > 0 ? link->send_buffer_bytes
+                                                                        : USUAL_SEND_BUFFER_BYTES);
+    /* No limit but the link's own settings, and no memory of one connection in the next. */
     return configure("ip", &commands, err) && turn_offloads_off(END_INTERFACE, err) &&
            write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 67108864 67108864", err) &&
-           write_setting("/proc/sys/net/ipv4/tcp_wmem", "4096 16384 67108864", err) &&
+           write_setting("/proc/sys/net/ipv4/tcp_wmem", send_buffers, err) &&
            write_setting("/proc/sys/net/ipv4/tcp_no_metrics_save", "1", err);
 }
 
-static bool lay_cables(const struct network *network, struct error *err)
+static bool lay_cables(const struct network *network, const struct link *link, struct error *err)
 {
     struct buf commands = {0};
     for (size_t end = 0; end < 2; end++)
@@ -150,8 +158,8 @@ static bool lay_cables(const struct network *network, struct error *err)
             fail_in(err, "cannot make a veth pair (as root: modprobe veth)")) &&
            /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
            write_setting("/proc/sys/net/ipv4/ip_forward", "0", err) &&
-           set_up_end(network, PLACE_CLIENT, err) && set_up_end(network, PLACE_SERVER, err) &&
-           network_enter(network, PLACE_LINK, err);
+           set_up_end(network, link, PLACE_CLIENT, err) &&
+           set_up_end(network, link, PLACE_SERVER, err) && network_enter(network, PLACE_LINK, err);
 }
 
 static bool start_netem(const struct link *link, struct error *err)
@@ -180,7 +188,7 @@ bool network_open(struct network *network, const struct link *link, enum shaper_
 {
     *network = (struct network){.kind = SHAPER_NETEM};
     if (!process_check_installed("ip", "iproute2", err) || !make_namespaces(network, err) ||
-        !lay_cables(network, err))
+        !lay_cables(network, link, err))
         return false;
     if (kind != SHAPER_BUILTIN && start_netem(link, err))
         return true;

@@ -32,14 +32,15 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
 
 #define TESTBED_CLIENT_TREE "client"
 
-struct rsync_errand {
+struct rsync_fetch {
     const struct location *module;
     enum fault_kind fault;
     uint64_t sound_bytes; /* that the daemon sends before a cut, drop or stall */
+    bool failed;          /* set by the run */
 };
 
-struct rsync_errands {
-    ARRAY_MEMBERS(struct rsync_errand);
+struct rsync_fetches {
+    ARRAY_MEMBERS(struct rsync_fetch);
 };
 
 /*
@@ -47,5 +48,5 @@ struct rsync_errands {
  * fails, that is a result: `failure` gets its message.
  */
 bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpus,
-                       const struct rsync_errands *errands, struct ledger *ledger,
+                       struct rsync_fetches *fetches, struct ledger *ledger,
                        struct measurement *measurement, struct error *failure, struct error *err);

@@ -16,11 +16,11 @@ void ledger_charge_body(struct ledger *ledger, uint64_t sent_bytes, uint64_t dec
     ledger->down.payload += sent_bytes;
 }
 
-static void add_flow(struct flow *flow, const struct flow *other, double share)
+static void add_traffic(struct traffic *traffic, const struct traffic *other, double share)
 {
-    flow->payload += (uint64_t)(share * (double)other->payload);
-    flow->http += (uint64_t)(share * (double)other->http);
-    flow->tls += (uint64_t)(share * (double)other->tls);
+    traffic->payload += (uint64_t)(share * (double)other->payload);
+    traffic->http += (uint64_t)(share * (double)other->http);
+    traffic->tls += (uint64_t)(share * (double)other->tls);
 }
 
 /* What rounding leaves over goes to metadata, so that the purposes still sum to the payload. */
@@ -36,8 +36,8 @@ static void balance(struct ledger *ledger)
 
 void ledger_add(struct ledger *ledger, const struct ledger *other, double share)
 {
-    add_flow(&ledger->up, &other->up, share);
-    add_flow(&ledger->down, &other->down, share);
+    add_traffic(&ledger->up, &other->up, share);
+    add_traffic(&ledger->down, &other->down, share);
     for (size_t type = 0; type < OBJECT_TYPE_COUNT; type++)
         ledger->payload_by_purpose[type] +=
             (uint64_t)(share * (double)other->payload_by_purpose[type]);

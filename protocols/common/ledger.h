@@ -6,15 +6,15 @@
 /* An object type, or the protocol's own messages: lists, indexes, envelopes and greetings. */
 enum { PURPOSE_METADATA = OBJECT_TYPE_COUNT, PURPOSE_COUNT };
 
-struct flow {
+struct traffic {
     uint64_t payload; /* HTTP bodies as sent, or rsync's stream */
     uint64_t http;    /* headers and framing */
     uint64_t tls;     /* handshakes and record overhead */
 };
 
 struct ledger {
-    struct flow up;
-    struct flow down;
+    struct traffic up;
+    struct traffic down;
     /* Sums to the payload of both directions. */
     uint64_t payload_by_purpose[PURPOSE_COUNT];
     uint64_t requests;
@@ -24,15 +24,15 @@ struct ledger {
     uint64_t round_trips;
 };
 
-static inline uint64_t flow_wire_bytes(const struct flow *flow)
+static inline uint64_t traffic_wire_bytes(const struct traffic *traffic)
 {
-    return flow->payload + flow->http + flow->tls;
+    return traffic->payload + traffic->http + traffic->tls;
 }
 
 /* In both directions. */
 static inline uint64_t ledger_wire_bytes(const struct ledger *ledger)
 {
-    return flow_wire_bytes(&ledger->down) + flow_wire_bytes(&ledger->up);
+    return traffic_wire_bytes(&ledger->down) + traffic_wire_bytes(&ledger->up);
 }
 
 /*

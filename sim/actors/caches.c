@@ -1,55 +1,66 @@
 #include "sim/actors/caches.h"
 
-bool caches_empty(struct caches *caches, const struct provider *provider, struct error *err)
+bool caches_extend(struct caches *caches, enum route route, size_t count, struct error *err)
 {
     bool ok = true;
-    while (ok && caches->sources.count < provider->source_count)
-        ok = ARRAY_PUSH(&caches->sources, (struct cached_source){0});
+    while (ok && caches->of[route].count < count)
+        ok = ARRAY_PUSH(&caches->of[route], (struct held_source){0});
     return ok || fail_memory(err);
 }
 
-bool caches_at_baseline(struct caches *caches, const struct provider *provider,
-                        const struct store_set *stores, struct error *err)
+bool caches_at_baseline(struct caches *caches, const struct publishers *publishers,
+                        const struct caches *synced, struct error *err)
 {
-    bool ok = caches_empty(caches, provider, err);
-    for (size_t i = 0; ok && i < provider_known(provider); i++) {
-        caches->sources.items[i].worked_s = provider->now_s;
-        ok = (caches->sources.items[i].replica = provider_baseline(provider, i, stores, err)) !=
-             NULL;
+    const struct offer *offer = &publishers->offers[ROUTE_USUAL];
+    bool ok = caches_extend(caches, ROUTE_USUAL, offer->published->known_count, err);
+    for (size_t i = 0; ok && i < offer->published->known_count; i++) {
+        struct store *store = offer->published->setup.is_estimated
+                                  ? NULL
+                                  : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
+        ok = (caches->of[ROUTE_USUAL].items[i].cache =
+                  sync_memo_current_cache(offer->memo, i, store, err)) != NULL;
     }
     return ok;
 }
 
 bool caches_clone(struct caches *caches, const struct caches *original, struct error *err)
 {
-    if (!ARRAY_RESERVE(&caches->sources, original->sources.count) ||
-        !ARRAY_RESERVE(&caches->modules, original->modules.count))
-        return fail_memory(err);
-    for (size_t *i = &caches->sources.count; *i < original->sources.count; ++*i) {
-        caches->sources.items[*i] = original->sources.items[*i];
-        replica_share(caches->sources.items[*i].replica);
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        if (!caches_extend(caches, route, original->of[route].count, err))
+            return false;
+        for (size_t i = 0; i < original->of[route].count; i++) {
+            caches->of[route].items[i] = original->of[route].items[i];
+            cache_share(original->of[route].items[i].cache);
+        }
     }
-    for (size_t *i = &caches->modules.count; *i < original->modules.count; ++*i)
-        caches->modules.items[*i] = replica_share(original->modules.items[*i]);
     return true;
+}
+
+void caches_empty(struct caches *caches)
+{
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        for (size_t i = 0; i < caches->of[route].count; i++)
+            cache_replace(&caches->of[route].items[i].cache, NULL);
+    }
 }
 
 void caches_free(struct caches *caches)
 {
-    for (size_t i = 0; i < caches->sources.count; i++)
-        replica_release(caches->sources.items[i].replica);
-    for (size_t i = 0; i < caches->modules.count; i++)
-        replica_release(caches->modules.items[i]);
-    ARRAY_FREE(&caches->sources);
-    ARRAY_FREE(&caches->modules);
+    caches_empty(caches);
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        ARRAY_FREE(&caches->of[route]);
 }
 
-bool caches_party(const struct caches *caches, const struct provider *provider,
-                  struct store_set *stores, struct error *err)
+bool caches_equal(const struct caches *a, const struct caches *b)
 {
-    if (!store_set_open(stores, provider->protocol, provider->corpus, err))
-        return false;
-    for (size_t i = 0; i < caches->sources.count; i++)
-        replica_lend(caches->sources.items[i].replica, stores);
-    return true;
+    bool is_equal = true;
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        is_equal &= a->of[route].count == b->of[route].count;
+        for (size_t i = 0; is_equal && i < a->of[route].count; i++) {
+            const struct held_source *left = &a->of[route].items[i];
+            const struct held_source *right = &b->of[route].items[i];
+            is_equal = left->cache == right->cache && left->worked_ns == right->worked_ns;
+        }
+    }
+    return is_equal;
 }

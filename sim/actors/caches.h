@@ -1,27 +1,34 @@
 /* All that one relying party holds between its polls. */
 #pragma once
 
-#include "sim/sync/provider.h"
+#include "sim/actors/publishers.h"
 
-struct cached_source {
-    struct replica *replica;
-    uint32_t fresh_depth; /* the latest step that it has, by whichever protocol */
-    int64_t worked_s;     /* when its own protocol last did */
+struct held_source {
+    struct cache *cache;
+    uint32_t fresh_depth; /* the latest step that it has of a source, by whichever route */
+    int64_t worked_ns;    /* when the last poll began in which this route worked */
 };
 
+/* By route and source. They hold a reference to each cache. `{0}` holds nothing at all. */
 struct caches {
-    ARRAY(struct cached_source) sources;
-    ARRAY(struct replica *) modules; /* what falling back on rsync has brought */
+    ARRAY(struct held_source) of[ROUTE_COUNT];
 };
 
-/* They start as `{0}`, and are freed whatever the outcome of these three. */
-bool caches_empty(struct caches *caches, const struct provider *provider, struct error *err);
-/* In sync with the baseline, as `stores` is; it may be NULL if the provider estimates. */
-bool caches_at_baseline(struct caches *caches, const struct provider *provider,
-                        const struct store_set *stores, struct error *err);
+/* In these three, `caches` is freed whatever the outcome. */
+/* Adds empty caches to a route, until it has so many. */
+bool caches_extend(struct caches *caches, enum route route, size_t count, struct error *err);
+/*
+ * Makes `{0}` caches in sync with the baseline, which is what must be published. Unless that is
+ * estimated they share the stores of `synced`, from a cold start over the same protocol.
+ */
+bool caches_at_baseline(struct caches *caches, const struct publishers *publishers,
+                        const struct caches *synced, struct error *err);
+/* Into `{0}` ones. */
 bool caches_clone(struct caches *caches, const struct caches *original, struct error *err);
+/* Leaves them as `{0}`. */
 void caches_free(struct caches *caches);
 
-/* Their stores as one party, which the caller frees whatever the outcome. Not for estimates. */
-bool caches_party(const struct caches *caches, const struct provider *provider,
-                  struct store_set *stores, struct error *err);
+/* Drops every cache, as a cold start does. */
+void caches_empty(struct caches *caches);
+/* Whether two relying parties that hold these would go on alike. */
+bool caches_equal(const struct caches *a, const struct caches *b);

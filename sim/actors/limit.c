@@ -1,14 +1,46 @@
 #include "sim/actors/limit.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 const char *limit_name(enum limit limit)
 {
-    static const char *const names[LIMIT_COUNT] = {NULL,         "rsync-slots",  "rrdp-outage",
-                                                   "fault",      "min-rate",     "timeout",
-                                                   "max-object", "max-rrdp-file"};
+    static const char *const names[LIMIT_COUNT] = {[LIMIT_BAD_DELTA] = "fault",
+                                                   [LIMIT_NEW_SESSION] = "rrdp-reset",
+                                                   [LIMIT_DELTA_SIZE] = "delta-size",
+                                                   [LIMIT_DELTA_RETENTION] = "delta-retention",
+                                                   [LIMIT_PUBLISHERS_MAX_DELTAS] = "max-deltas",
+                                                   [LIMIT_MAX_DELTAS] = "max-deltas",
+                                                   [LIMIT_MAX_LISTED_DELTAS] = "max-listed-deltas",
+                                                   [LIMIT_LARGE_DELTA] = "max-rrdp-file",
+                                                   [LIMIT_RSYNC_SLOTS] = "rsync-slots",
+                                                   [LIMIT_OUTAGE] = "rrdp-outage",
+                                                   [LIMIT_FAULT] = "fault",
+                                                   [LIMIT_MIN_RATE] = "min-rate",
+                                                   [LIMIT_TIMEOUT] = "timeout",
+                                                   [LIMIT_MAX_OBJECT] = "max-object",
+                                                   [LIMIT_MAX_RRDP_FILE] = "max-rrdp-file"};
     return names[limit];
+}
+
+enum limit limit_of_snapshot(enum snapshot_cause cause)
+{
+    static const enum limit limits[] = {[SNAPSHOT_NOT_TAKEN] = LIMIT_NONE,
+                                        [SNAPSHOT_BAD_DELTA] = LIMIT_BAD_DELTA,
+                                        [SNAPSHOT_NEW_SESSION] = LIMIT_NEW_SESSION,
+                                        [SNAPSHOT_DELTAS_OUTWEIGH] = LIMIT_DELTA_SIZE,
+                                        [SNAPSHOT_DELTAS_TOO_MANY] = LIMIT_PUBLISHERS_MAX_DELTAS,
+                                        [SNAPSHOT_DELTAS_TOO_OLD] = LIMIT_DELTA_RETENTION,
+                                        [SNAPSHOT_MAX_DELTAS] = LIMIT_MAX_DELTAS,
+                                        [SNAPSHOT_MAX_LISTED_DELTAS] = LIMIT_MAX_LISTED_DELTAS,
+                                        [SNAPSHOT_DELTA_TOO_LARGE] = LIMIT_LARGE_DELTA};
+    return limits[cause];
+}
+
+bool limit_is_emulated(enum limit limit)
+{
+    return limit < LIMIT_RSYNC_SLOTS || limit == LIMIT_FAULT;
 }
 
 /* A limit reads best as its owner wrote it. */
@@ -22,39 +54,83 @@ static struct short_text format_cap(double bytes)
     return text;
 }
 
-void limit_explain(const struct wave *wave, size_t source, const struct client *client,
-                   struct error *reason)
+static struct short_text format_size(uint64_t bytes)
 {
-    const struct attempt *attempt = &wave->attempts[source];
-    const struct provider *provider = wave->provider;
-    const char *host = provider->corpus->hosts.items[provider_server(provider, source)].name;
-    const double *of = client->profile.of;
-    if (attempt->leg == NULL && attempt->limit == LIMIT_OUTAGE)
-        error_set(reason, "RRDP is down");
-    else if (attempt->leg == NULL)
-        error_set(reason, "%s has no rsync slot free", host);
-    else if (attempt->limit == LIMIT_FAULT && attempt->gave_up)
-        *reason = attempt->leg->poll.outcome.reason;
-    else if (attempt->limit == LIMIT_FAULT)
-        error_set(reason, "unknown to the client, %s", attempt->leg->poll.outcome.reason.message);
-    else if (attempt->limit == LIMIT_MIN_RATE)
-        error_set(reason, "%s sends more slowly than the %s that %s insists on", host,
-                  quantity_format(QUANTITY_RATE, of[CLIENT_MIN_RATE_BPS]).text, client->name);
-    else if (attempt->limit == LIMIT_TIMEOUT)
-        error_set(
-            reason, "%s from %s (%s) takes too long; %s stops after %.0f s",
-            provider->protocol->name, host,
-            quantity_format(QUANTITY_SIZE, (double)flow_wire_bytes(&attempt->leg->poll.ledger.down))
-                .text,
-            client->name, wave_timeout_s(wave, client));
-    else if (attempt->limit == LIMIT_MAX_OBJECT)
-        error_set(
-            reason, "%s is %s; %s stops at %s", attempt->leg->poll.contents.needed.largest->uri,
-            quantity_format(QUANTITY_SIZE, attempt->leg->poll.contents.needed.largest->size).text,
-            client->name, format_cap(of[CLIENT_MAX_OBJECT_BYTES]).text);
+    return quantity_format(QUANTITY_SIZE, (double)bytes);
+}
+
+static void explain_snapshot(enum limit limit, const struct retention *retention,
+                             const struct client *client, struct error *why)
+{
+    const struct client_rules *rules = &client->profile.rules;
+    if (limit == LIMIT_BAD_DELTA)
+        error_set(why, "a delta failed or had changed, or the serial went back");
+    else if (limit == LIMIT_NEW_SESSION)
+        error_set(why, "a new session has begun");
+    else if (limit == LIMIT_DELTA_SIZE)
+        error_set(why, "the deltas that it needs would be larger, and so are not listed");
+    else if (limit == LIMIT_DELTA_RETENTION)
+        error_set(why, "the publisher keeps deltas for only %s",
+                  quantity_format(QUANTITY_PERIOD, (double)retention->most_age_s).text);
+    else if (limit == LIMIT_PUBLISHERS_MAX_DELTAS)
+        error_set(why, "the publisher's limit on deltas is %" PRIu64, retention->most_count);
+    else if (limit == LIMIT_MAX_DELTAS)
+        error_set(why, "it needs more deltas than its limit of %" PRIu64, rules->most_deltas);
+    else if (limit == LIMIT_MAX_LISTED_DELTAS)
+        error_set(why, "more deltas are listed than its limit of %" PRIu64,
+                  rules->most_listed_deltas);
     else
-        error_set(
-            reason, "the snapshot of %s is %s; %s stops at %s", host,
-            quantity_format(QUANTITY_SIZE, (double)attempt->leg->poll.detours.oversized_bytes).text,
-            client->name, format_cap(of[CLIENT_MAX_RRDP_FILE_BYTES]).text);
+        error_set(why, "a delta is past its limit of %s",
+                  format_cap((double)rules->most_file_bytes).text);
+}
+
+static uint64_t bytes_of_scope(const struct sync *sync, size_t scope)
+{
+    uint64_t bytes = sync->scope_count == 1 ? traffic_wire_bytes(&sync->result.ledger.down) : 0;
+    for (size_t i = 0; sync->scope_count > 1 && i < sync->trace.exchanges.count; i++)
+        bytes += sync->trace.exchanges.items[i].scope == scope
+                     ? sync->trace.exchanges.items[i].down_bytes
+                     : 0;
+    return bytes;
+}
+
+void limit_explain(enum limit limit, const struct published *published, const struct client *client,
+                   const struct sync *sync, size_t scope, struct error *reason)
+{
+    const struct published_setup *setup = &published->setup;
+    const struct protocol_settings *settings = client_settings(client, setup->protocol);
+    const struct sync_result *result = &sync->result;
+    const size_t source = sync->scopes[scope].from.index;
+    const char *host =
+        setup->corpus->hosts
+            .items[setup->protocol->covers == COVERS_MODULE ? published->sources[source].server
+                                                            : source]
+            .name;
+    if (limit < LIMIT_RSYNC_SLOTS) {
+        explain_snapshot(limit, &setup->retention, client, reason);
+        error_prefix(reason, "%s takes the snapshot of %s", client->name, host);
+    } else if (limit == LIMIT_OUTAGE) {
+        error_set(reason, "RRDP is down");
+    } else if (limit == LIMIT_RSYNC_SLOTS) {
+        error_set(reason, "%s has no rsync slot free", host);
+    } else if (limit == LIMIT_FAULT) {
+        error_set(reason, "%s%s", result->outcome.gave_up ? "" : "unknown to the client, ",
+                  result->outcome.reason.message);
+    } else if (limit == LIMIT_MIN_RATE) {
+        error_set(reason, "%s from %s comes more slowly than the %s that %s insists on",
+                  setup->protocol->name, host,
+                  quantity_format(QUANTITY_RATE, settings->min_rate_bps).text, client->name);
+    } else if (limit == LIMIT_TIMEOUT) {
+        error_set(reason, "%s from %s (%s) takes too long; %s stops after %" PRId64 " s",
+                  setup->protocol->name, host, format_size(bytes_of_scope(sync, scope)).text,
+                  client->name, settings->timeout_s);
+    } else if (limit == LIMIT_MAX_OBJECT) {
+        error_set(reason, "%s is %s; %s stops at %s", result->contents.needed.largest->uri,
+                  format_size(result->contents.needed.largest->size).text, client->name,
+                  format_cap((double)client->profile.max_object_bytes).text);
+    } else {
+        error_set(reason, "the snapshot of %s is %s; %s stops at %s", host,
+                  format_size(result->detours.oversized_bytes).text, client->name,
+                  format_cap((double)client->profile.rules.most_file_bytes).text);
+    }
 }

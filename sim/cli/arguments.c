@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 #include "sim/config/cell_check.h"
+#include "sim/config/idle_options.h"
 
 /* Takes one flag, as "--name value" or "--name=value", and moves `at` to its last argument. */
 static bool take_flag(struct settings *settings, char *const **at, struct error *err)
@@ -80,15 +81,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
             (settings->command == COMMAND_RUN && !cell_check(&matrix->cells.items[i], err)))
             return false;
     }
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        const struct option *option = option_of(id);
-        if (settings->of[id].is_given && option->applies_to != NULL && !matrix_uses(matrix, id)) {
-            struct error warning;
-            error_set(&warning, "--%s has no effect: it applies only to %s", option->name,
-                      option->applies_to);
-            print_notice("warning: ", warning.message);
-        }
-    }
+    idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings);
     return true;
 }

@@ -61,9 +61,9 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
                                    const struct protocol *protocol, const char *url,
                                    struct span trusted_pem, struct error *err)
 {
-    struct cache cache;
+    struct cache_folder cache;
     enum exit_status status = EXIT_BAD_INPUT;
-    if (cache_open(&cache, settings_text(settings, OPTION_CACHE), url, err) ||
+    if (cache_folder_open(&cache, settings_text(settings, OPTION_CACHE), url, err) ||
         fail_in(err, "--cache")) {
         if (cache.damaged_files > 0)
             print_notice("warning: ", "files in the cache have gone or changed since the last "
@@ -85,7 +85,7 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
         }
         status = print_record(settings, &record, err) && synced ? EXIT_DONE : EXIT_RUN_FAILED;
     }
-    cache_close(&cache);
+    cache_folder_close(&cache);
     return status;
 }
 

@@ -7,7 +7,7 @@
 bool axes_name_link(const struct value *cell)
 {
     bool has_link = false;
-    for (enum option_id id = OPTION_LINK; id <= OPTION_QUEUE; id++)
+    for (enum option_id id = OPTION_LINK; id <= OPTION_SEND_BUFFER; id++)
         has_link |= cell[id].kind != VALUE_NULL;
     return has_link;
 }

@@ -1,5 +1,7 @@
 #include "sim/config/clients.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 /* Reads NAME:WEIGHT,... into names and shares. */
@@ -38,27 +40,28 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
     return true;
 }
 
-static bool load_profile(const struct cell *cell, const char *client, struct profile *profile,
-                         struct error *err)
+static bool load_profiles(const struct cell *cell, const char *client, struct profiles *profiles,
+                          struct error *err)
 {
     const struct value *axes = cell->of;
-    if (!profile_load(profile, client,
-                      axes[OPTION_PUBLISHER].kind == VALUE_TEXT ? axes[OPTION_PUBLISHER].text
-                                                                : PUBLISHER_BCP,
-                      axes[OPTION_SET].kind == VALUE_TEXT ? axes[OPTION_SET].text : NULL, err))
-        return false;
-    double *of = profile->of;
-    if (axes[OPTION_REISSUE].kind != VALUE_NULL) {
-        of[PUBLISHER_REISSUE_SPREAD_S] *=
-            value_number(axes[OPTION_REISSUE]) / MAX_OF(of[PUBLISHER_REISSUE_S], 1);
-        of[PUBLISHER_REISSUE_S] = value_number(axes[OPTION_REISSUE]);
-    }
-    return true;
+    return profiles_load(profiles, client,
+                         axes[OPTION_PUBLISHER].kind == VALUE_TEXT ? axes[OPTION_PUBLISHER].text
+                                                                   : PUBLISHER_BCP,
+                         axes[OPTION_SET].kind == VALUE_TEXT ? axes[OPTION_SET].text : NULL, err);
 }
 
-bool cell_publisher(const struct cell *cell, struct profile *profile, struct error *err)
+bool cell_publisher(const struct cell *cell, struct publisher_profile *publisher, struct error *err)
 {
-    return load_profile(cell, CLIENT_IDEAL, profile, err);
+    const struct value reissue = cell->of[OPTION_REISSUE];
+    struct profiles profiles;
+    if (!load_profiles(cell, CLIENT_IDEAL, &profiles, err))
+        return false;
+    *publisher = profiles.publisher;
+    if (reissue.kind != VALUE_NULL) {
+        publisher->reissue_spread_s *= value_number(reissue) / MAX_OF(publisher->reissue_s, 1);
+        publisher->reissue_s = value_number(reissue);
+    }
+    return true;
 }
 
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
@@ -67,42 +70,49 @@ bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
     *fault = (struct fault){.seed = cell->of[OPTION_SEED].integer};
     if (text.kind != VALUE_NULL && !fault_parse(span_of_text(text.text), fault, err))
         return fail_in(err, "'%s'", text.text);
-    fault->rate = fault->kind != FAULT_NONE ? fault->rate : 0;
+    if (fault->kind == FAULT_NONE || fault->rate == 0)
+        *fault = (struct fault){0};
     return true;
 }
 
 static bool set_up(const struct cell *cell, struct client *client, struct error *err)
 {
     struct fault fault;
-    if (!load_profile(cell, client->name, &client->profile, err) || !cell_fault(cell, &fault, err))
+    struct profiles profiles;
+    if (!load_profiles(cell, client->name, &profiles, err) || !cell_fault(cell, &fault, err))
         return false;
-    const double *of = client->profile.of;
-    const struct value protocol = cell->of[OPTION_PROTOCOL];
-    const bool polls_rsync = value_is(protocol, "rsync") && of[CLIENT_RSYNC_POLL_S] > 0;
-    const bool is_erik =
-        protocol.kind == VALUE_TEXT && (protocol_find(protocol.text)->covers == COVERS_ALL_HOSTS);
-    client->poll_s = (int64_t)(cell->of[OPTION_POLL].kind != VALUE_NULL
-                                   ? value_number(cell->of[OPTION_POLL])
-                                   : of[polls_rsync ? CLIENT_RSYNC_POLL_S : CLIENT_POLL_S]);
-    struct transfer_options usual = {
-        .compression = (enum compression)of[CLIENT_COMPRESSION],
-        .version = (enum http_version)of[CLIENT_HTTP],
-        .concurrency = (uint32_t)of[is_erik ? CLIENT_ERIK_CONCURRENCY : CLIENT_CONCURRENCY],
-        .conditional = (enum conditional)of[CLIENT_CONDITIONAL],
-        .closes_connections = of[CLIENT_KEEP_ALIVE] == 0,
-        .stall_timeout_ms =
-            fault.kind == FAULT_STALL ? 1000 * (uint32_t)MAX_OF(of[CLIENT_STALL_TIMEOUT_S], 1) : 0};
-    client->http = cell_transfer_options(cell, usual);
-    usual.compression = of[CLIENT_RSYNC_COMPRESSION] > 0 ? COMPRESSION_STANDARD : COMPRESSION_NONE;
-    client->rsync = cell_transfer_options(cell, usual);
-    client->rules =
-        (struct client_rules){.most_deltas = (uint64_t)of[CLIENT_MAX_DELTAS],
-                              .most_listed_deltas = (uint64_t)of[CLIENT_MAX_LISTED_DELTAS],
-                              .ignored_serial_drop = (uint64_t)of[CLIENT_IGNORED_SERIAL_DROP],
-                              .most_file_bytes = (uint64_t)of[CLIENT_MAX_RRDP_FILE_BYTES],
-                              .rsync_filters = (uint64_t)of[CLIENT_RSYNC_FILTERS],
-                              .recreates_folders = of[CLIENT_RSYNC_COMPARE_DEST] > 0};
-    return client->poll_s > 0 || fail(err, "client.poll: it must be at least a second");
+    client->profile = profiles.client;
+    const struct client_profile *profile = &client->profile;
+    const struct protocol_settings rrdp = {
+        .transfer = {.compression = profile->compression,
+                     .version = profile->http,
+                     .concurrency = profile->concurrency,
+                     .conditional = profile->conditional,
+                     .closes_connections = !profile->keeps_alive,
+                     .stall_timeout_ms = fault.kind == FAULT_STALL
+                                             ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1)
+                                             : 0},
+        .poll_s = profile->poll_s,
+        .syncs_at_once = profile->repositories,
+        .timeout_s = profile->timeout_s,
+        .min_rate_bps = profile->min_rate_bps};
+    struct protocol_settings *sections = client->sections;
+    sections[SECTION_RRDP] = sections[SECTION_ERIK] = rrdp;
+    sections[SECTION_ERIK].transfer.concurrency = profile->erik_concurrency;
+    sections[SECTION_RSYNC] = (struct protocol_settings){
+        .transfer = rrdp.transfer,
+        .poll_s = profile->rsync_poll_s > 0 ? profile->rsync_poll_s : profile->poll_s,
+        .syncs_at_once = profile->rsync_repositories,
+        .timeout_s = profile->rsync_timeout_s};
+    sections[SECTION_RSYNC].transfer.compression =
+        profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        sections[i].transfer = cell_transfer_options(cell, sections[i].transfer);
+        if (cell->of[OPTION_POLL].kind != VALUE_NULL)
+            sections[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
+    }
+    return sections[SECTION_RRDP].poll_s > 0 ||
+           fail(err, "client.poll: it must be at least a second");
 }
 
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err)
@@ -123,6 +133,14 @@ bool client_ideal(struct client *client, enum compression compression, struct er
 {
     *client = (struct client){.name = CLIENT_IDEAL, .index = 0, .share = 1};
     const bool ok = set_up(&(struct cell){0}, client, err);
-    client->http.compression = client->rsync.compression = compression;
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        client->sections[i].transfer.compression = compression;
     return ok;
+}
+
+double client_verify_ms(const struct client *client, const struct inventory *inventory)
+{
+    if (client->profile.verify_ms > 0)
+        return client->profile.verify_ms * (double)inventory->signatures;
+    return inventory->untimed > 0 ? NAN : inventory->verify_us / 1000;
 }

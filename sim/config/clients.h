@@ -8,15 +8,22 @@
 
 enum { MOST_CLIENT_KINDS = 8 };
 
+/* The part of a profile that applies to one protocol. In a limit, 0 is none. */
+struct protocol_settings {
+    struct transfer_options transfer;
+    int64_t poll_s;
+    uint32_t syncs_at_once;
+    int64_t timeout_s; /* for one repository, module or scope */
+    double min_rate_bps;
+};
+
+/* One kind of relying party. */
 struct client {
     const char *name;
-    size_t index;
+    size_t index; /* in its mix */
     double share; /* of all clients */
-    struct profile profile;
-    int64_t poll_s;
-    struct transfer_options http;
-    struct transfer_options rsync;
-    struct client_rules rules;
+    struct client_profile profile;
+    struct protocol_settings sections[SECTION_COUNT];
 };
 
 struct clients {
@@ -24,17 +31,25 @@ struct clients {
     size_t count;
 };
 
-/* The profile that holds the cell's publisher; its client is the ideal one. */
-bool cell_publisher(const struct cell *cell, struct profile *profile, struct error *err);
+bool cell_publisher(const struct cell *cell, struct publisher_profile *publisher,
+                    struct error *err);
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err);
 /* The ideal client, whatever the cell's. */
 bool client_ideal(struct client *client, enum compression compression, struct error *err);
 
-static inline const struct transfer_options *client_options(const struct client *client,
-                                                            const struct protocol *protocol)
+static inline const struct protocol_settings *client_settings(const struct client *client,
+                                                              const struct protocol *protocol)
 {
-    return protocol_is_http(protocol) ? &client->http : &client->rsync;
+    return &client->sections[protocol->section];
 }
 
-/* `{0}` if the cell has none. */
+/* How long checking these signatures takes it on one core; NAN if that is unknown. */
+double client_verify_ms(const struct client *client, const struct inventory *inventory);
+
+static inline const struct protocol *cell_protocol(const struct cell *cell)
+{
+    return protocol_find(cell->of[OPTION_PROTOCOL].text);
+}
+
+/* Of the kind FAULT_NONE if the cell has none, or one that can never strike. */
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err);

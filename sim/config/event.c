@@ -60,16 +60,6 @@ const struct event_at *events_first(const struct events *events, enum event_kind
     return NULL;
 }
 
-bool events_start_within(const struct events *events, enum event_kind kind, int64_t from_s,
-                         int64_t to_s)
-{
-    bool found = false;
-    for (size_t i = 0; i < events->count; i++)
-        found |= events->items[i].kind == kind && events->items[i].start_s > from_s &&
-                 events->items[i].start_s <= to_s;
-    return found;
-}
-
 bool events_under_way(const struct events *events, enum event_kind kind, int64_t time_s)
 {
     bool found = false;

@@ -22,7 +22,4 @@ struct events {
 bool events_parse(struct span text, struct events *events, struct error *err);
 /* NULL if there is none of that kind. */
 const struct event_at *events_first(const struct events *events, enum event_kind kind);
-/* Whether one of that kind starts after `from_s`, and by `to_s`. */
-bool events_start_within(const struct events *events, enum event_kind kind, int64_t from_s,
-                         int64_t to_s);
 bool events_under_way(const struct events *events, enum event_kind kind, int64_t time_s);

@@ -166,5 +166,7 @@ bool cell_link(const struct cell *cell, struct link *link)
     link->jitter_ms = number_or(cell->of[OPTION_JITTER], link->jitter_ms);
     link->queue_bytes =
         (uint64_t)number_or(cell->of[OPTION_QUEUE], (double)link_usual_queue_bytes(link));
+    link->tcp_window_bytes = (uint64_t)value_number(cell->of[OPTION_TCP_WINDOW]);
+    link->send_buffer_bytes = (uint64_t)value_number(cell->of[OPTION_SEND_BUFFER]);
     return usual != NULL || axes_name_link(cell->of);
 }

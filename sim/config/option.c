@@ -273,6 +273,12 @@ static const struct option options[OPTION_COUNT] = {
         AXIS("clients", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_CLIENTS),
         .placeholder = "N", .help = "How many there are. Their polls are evenly staggered.",
         .fallback = "1", .least = 1, .most = 1e7, IN_TIMELINES},
+    [OPTION_CLIENT_CLASSES] = {
+        AXIS("client-classes", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_CLIENT_CLASSES),
+        .placeholder = "N",
+        .help = "How many weighted classes stand for the clients of a profile. As many as --clients "
+                "follows each one; by default, the load and the servers' limits decide.",
+        .least = 1, .most = 1e5, IN_TIMELINES},
     [OPTION_COLD_STARTS] = {
         AXIS("cold-starts", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_COLD_STARTS),
         .placeholder = "SHARE", .help = "The share of polls that start from an empty cache.",
@@ -331,7 +337,7 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_LINK] = {
         AXIS("link", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_LINK),
         .placeholder = "NAME",
-        .help = "A link to time each sync on. The next five options change it, or describe one "
+        .help = "A link to time each sync on. The next seven options change it, or describe one "
                 "alone.", .choice_at = link_preset_name},
     [OPTION_RTT] = {
         AXIS("rtt", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_RTT_MS),
@@ -354,6 +360,15 @@ static const struct option options[OPTION_COUNT] = {
         .placeholder = "SIZE",
         .help = "The bottleneck's queue, such as 256kB; otherwise one bandwidth-delay product.",
         .quantity = QUANTITY_SIZE, .least = 3000, .most = 1e10},
+    [OPTION_TCP_WINDOW] = {
+        AXIS("tcp-window", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_TCP_WINDOW_BYTES),
+        .placeholder = "SIZE", .help = "The client's largest receive window; otherwise 32MiB.",
+        .quantity = QUANTITY_SIZE, .least = 16384, .most = 0x1p30},
+    [OPTION_SEND_BUFFER] = {
+        AXIS("send-buffer", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_SEND_BUFFER_BYTES),
+        .placeholder = "SIZE",
+        .help = "The server's largest send buffer; otherwise 64MiB. Untuned, Linux has 4MiB.",
+        .quantity = QUANTITY_SIZE, .least = 16384, .most = 0x1p30},
     [OPTION_SHAPER] = {
         AXIS("shaper", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_SHAPER),
         .placeholder = "NAME", .help = "What shapes an emulated link; auto prefers tc netem.",

@@ -1,4 +1,4 @@
-/* --set KEY=VALUE,...: each key is an axis, and together they make one, whose values profile_load
+/* --set KEY=VALUE,...: each key is an axis, and together they make one, whose values profiles_load
  * takes. */
 #pragma once
 

@@ -15,62 +15,67 @@ static const struct {
 #include "profiles.inc"
 };
 
-#define CHOICE(words) QUANTITY_COUNT, 0, words
-#define FLAG CHOICE("false true")
-#define COUNT(most) QUANTITY_COUNT, most
-#define PERIOD QUANTITY_PERIOD, 366.0 * DAY_S
+enum storage { STORED_BOOL, STORED_UINT32, STORED_INT64, STORED_UINT64, STORED_DOUBLE };
 
-static const struct {
+/* A key, and the member of `struct profiles` that it sets. An enum is stored as a uint32_t. */
+/* clang-format off */
+#define FIELD(name, member) .key = (name), .offset = offsetof(struct profiles, member),            \
+    .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
+                        int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE)
+/* clang-format on */
+#define FLAG .choices = "false true"
+#define COUNT(limit) .quantity = QUANTITY_COUNT, .most = (limit)
+#define SIZE .quantity = QUANTITY_SIZE, .most = 1e15
+#define PERIOD .quantity = QUANTITY_PERIOD, .most = 366.0 * DAY_S
+
+static const struct profile_field {
     const char *key;
+    size_t offset;
+    enum storage storage;
     enum quantity quantity;
     double most;
-    const char *choices; /* with a space between them */
-} fields[PROFILE_FIELD_COUNT] = {
-    [CLIENT_POLL_S] = {"client.poll", PERIOD},
-    [CLIENT_RSYNC_POLL_S] = {"client.rsync-poll", PERIOD},
-    [CLIENT_HTTP] = {"client.http", CHOICE("2 1.1")},
-    [CLIENT_KEEP_ALIVE] = {"client.keep-alive", FLAG},
-    [CLIENT_CONCURRENCY] = {"client.concurrency", COUNT(256)},
-    [CLIENT_ERIK_CONCURRENCY] = {"client.erik-concurrency", COUNT(256)},
-    [CLIENT_COMPRESSION] = {"client.compression", CHOICE("none standard zstd dictionary")},
-    [CLIENT_CONDITIONAL] = {"client.conditional", CHOICE("etag date both none")},
-    [CLIENT_REPOSITORIES] = {"client.repositories", COUNT(1e6)},
-    [CLIENT_MAX_DELTAS] = {"client.max-deltas", COUNT(1e9)},
-    [CLIENT_MAX_LISTED_DELTAS] = {"client.max-listed-deltas", COUNT(1e9)},
-    [CLIENT_IGNORED_SERIAL_DROP] = {"client.ignored-serial-drop", COUNT(1e15)},
-    [CLIENT_MAX_OBJECT_BYTES] = {.key = "client.max-object",
-                                 .quantity = QUANTITY_SIZE,
-                                 .most = 1e15},
-    [CLIENT_MAX_RRDP_FILE_BYTES] = {.key = "client.max-rrdp-file",
-                                    .quantity = QUANTITY_SIZE,
-                                    .most = 1e15},
-    [CLIENT_TIMEOUT_S] = {"client.timeout", PERIOD},
-    [CLIENT_STALL_TIMEOUT_S] = {.key = "client.stall-timeout",
-                                .quantity = QUANTITY_PERIOD,
-                                .most = 100},
-    [CLIENT_MIN_RATE_BPS] = {.key = "client.min-rate", .quantity = QUANTITY_RATE, .most = 1e12},
-    [CLIENT_RSYNC_COMPRESSION] = {"client.rsync-compression", FLAG},
-    [CLIENT_RSYNC_FILTERS] = {"client.rsync-filters", COUNT(1000)},
-    [CLIENT_RSYNC_COMPARE_DEST] = {"client.rsync-compare-dest", FLAG},
-    [CLIENT_RSYNC_REPOSITORIES] = {"client.rsync-repositories", COUNT(1e6)},
-    [CLIENT_RSYNC_TIMEOUT_S] = {"client.rsync-timeout", PERIOD},
-    [CLIENT_RETRIES] = {"client.retries", COUNT(100)},
-    [CLIENT_RETRY_INTERVAL_S] = {"client.retry-interval", PERIOD},
-    [CLIENT_FALLS_BACK] = {"client.fallback", CHOICE("none rsync")},
-    [CLIENT_FALLBACK_AFTER_S] = {"client.fallback-after", PERIOD},
-    [CLIENT_SHARES_CACHE] = {"client.fallback-cache", CHOICE("separate shared")},
-    [CLIENT_THREADS] = {"client.threads", COUNT(1e4)},
-    [CLIENT_REVALIDATES] = {"client.revalidates", FLAG},
-    [CLIENT_VERIFY_MS] = {.key = "client.verify-time", .quantity = QUANTITY_DURATION, .most = 1e4},
-    [PUBLISHER_DELTA_INTERVAL_S] = {"publisher.delta-interval", PERIOD},
-    [PUBLISHER_DELTA_RETENTION_S] = {"publisher.delta-retention", PERIOD},
-    [PUBLISHER_MAX_DELTAS] = {"publisher.max-deltas", COUNT(1e5)},
-    [PUBLISHER_MIN_RETENTION_S] = {"publisher.min-retention", PERIOD},
-    [PUBLISHER_MIN_DELTAS] = {"publisher.min-deltas", COUNT(1e5)},
-    [PUBLISHER_RSYNC_INTERVAL_S] = {"publisher.rsync-interval", PERIOD},
-    [PUBLISHER_REISSUE_S] = {"publisher.reissue", PERIOD},
-    [PUBLISHER_REISSUE_SPREAD_S] = {"publisher.reissue-spread", PERIOD},
-    [PUBLISHER_REISSUE_BURST_S] = {"publisher.reissue-burst", PERIOD},
+    const char *choices; /* with a space between them; one is stored as its position */
+} fields[] = {
+    {FIELD("client.poll", client.poll_s), PERIOD},
+    {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD},
+    {FIELD("client.http", client.http), .choices = "2 1.1"},
+    {FIELD("client.keep-alive", client.keeps_alive), FLAG},
+    {FIELD("client.concurrency", client.concurrency), COUNT(256)},
+    {FIELD("client.erik-concurrency", client.erik_concurrency), COUNT(256)},
+    {FIELD("client.compression", client.compression), .choices = "none standard zstd dictionary"},
+    {FIELD("client.conditional", client.conditional), .choices = "etag date both none"},
+    {FIELD("client.repositories", client.repositories), COUNT(1e6)},
+    {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9)},
+    {FIELD("client.max-listed-deltas", client.rules.most_listed_deltas), COUNT(1e9)},
+    {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15)},
+    {FIELD("client.max-object", client.max_object_bytes), SIZE},
+    {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), SIZE},
+    {FIELD("client.timeout", client.timeout_s), PERIOD},
+    {FIELD("client.stall-timeout", client.stall_timeout_s), .quantity = QUANTITY_PERIOD,
+     .most = 100},
+    {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12},
+    {FIELD("client.rsync-compression", client.compresses_rsync), FLAG},
+    {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000)},
+    {FIELD("client.rsync-compare-dest", client.rules.recreates_folders), FLAG},
+    {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6)},
+    {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD},
+    {FIELD("client.retries", client.retries), COUNT(100)},
+    {FIELD("client.retry-interval", client.retry_interval_s), PERIOD},
+    {FIELD("client.fallback", client.falls_back), .choices = "none rsync"},
+    {FIELD("client.fallback-after", client.fallback_after_s), PERIOD},
+    {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared"},
+    {FIELD("client.threads", client.threads), COUNT(1e4)},
+    {FIELD("client.revalidates", client.revalidates), FLAG},
+    {FIELD("client.verify-time", client.verify_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
+    {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD},
+    {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD},
+    {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5)},
+    {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD},
+    {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5)},
+    {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD},
+    {FIELD("publisher.reissue", publisher.reissue_s), PERIOD},
+    {FIELD("publisher.reissue-spread", publisher.reissue_spread_s), PERIOD},
+    {FIELD("publisher.reissue-burst", publisher.reissue_burst_s), PERIOD},
 };
 
 /* The profile that the others build on comes first. */
@@ -93,49 +98,67 @@ const char *profile_publisher_name(size_t index)
     return name_at("publisher", PUBLISHER_BCP, index);
 }
 
-static bool find_field(struct span key, enum profile_field *field, struct error *err)
+/* NULL on failure. */
+static const struct profile_field *find_field(struct span key, struct error *err)
 {
-    for (*field = 0; *field < PROFILE_FIELD_COUNT; ++*field) {
-        if (span_equal(key, span_of_text(fields[*field].key)))
-            return true;
-    }
+    const struct profile_field *nearest = fields;
     size_t least_distance = SIZE_MAX;
-    for (enum profile_field i = 0; i < PROFILE_FIELD_COUNT; i++) {
-        const size_t distance = text_is_spelling_of(key, fields[i].key)
-                                    ? 0
-                                    : text_distance(key, span_of_text(fields[i].key));
-        *field = distance < least_distance ? i : *field;
+    for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
+        if (text_is_spelling_of(key, field->key))
+            return field;
+    }
+    for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
+        const size_t distance = text_distance(key, span_of_text(field->key));
+        nearest = distance < least_distance ? field : nearest;
         least_distance = MIN_OF(least_distance, distance);
     }
-    return least_distance == 0 || fail(err, "no profile has a field %.*s; did you mean %s?",
-                                       SPAN_ARGS(key), fields[*field].key);
+    if (least_distance == 0)
+        return nearest;
+    error_set(err, "no profile has a field %.*s; did you mean %s?", SPAN_ARGS(key), nearest->key);
+    return NULL;
 }
 
-static bool read_value(enum profile_field field, struct span text, double *value, struct error *err)
+static bool read_value(const struct profile_field *field, struct span text, double *value,
+                       struct error *err)
 {
     *value = 0;
-    if (fields[field].choices == NULL)
+    if (field->choices == NULL)
         return text_equal_fold(text, SPAN("none")) ||
-               (quantity_parse(fields[field].quantity, text, value, err) &&
-                (*value <= fields[field].most ||
+               (quantity_parse(field->quantity, text, value, err) &&
+                (*value <= field->most ||
                  fail(err, "it is at most %s",
-                      quantity_format(fields[field].quantity, fields[field].most).text)));
-    for (struct span choices = span_of_text(fields[field].choices); choices.len > 0;) {
+                      quantity_format(field->quantity, field->most).text)));
+    for (struct span choices = span_of_text(field->choices); choices.len > 0;) {
         if (text_equal_fold(span_take_until(&choices, ' '), text))
             return true;
         ++*value;
     }
-    return fail(err, "the choices are: %s", fields[field].choices);
+    return fail(err, "the choices are: %s", field->choices);
 }
 
-static bool assign(struct profile *profile, struct span key, struct span value, struct error *err)
+static bool assign(struct profiles *profiles, struct span key, struct span text, struct error *err)
 {
-    enum profile_field field = 0;
-    return find_field(key, &field, err) && (read_value(field, value, &profile->of[field], err) ||
-                                            fail_in(err, "%s", fields[field].key));
+    const struct profile_field *field = find_field(key, err);
+    double value = 0;
+    if (field == NULL)
+        return false;
+    if (!read_value(field, text, &value, err))
+        return fail_in(err, "%s", field->key);
+    void *member = (char *)profiles + field->offset;
+    if (field->storage == STORED_BOOL)
+        *(bool *)member = value > 0;
+    else if (field->storage == STORED_UINT32)
+        *(uint32_t *)member = (uint32_t)value;
+    else if (field->storage == STORED_INT64)
+        *(int64_t *)member = (int64_t)value;
+    else if (field->storage == STORED_UINT64)
+        *(uint64_t *)member = (uint64_t)value;
+    else
+        *(double *)member = value;
+    return true;
 }
 
-static bool read_text(struct profile *profile, const char *kind, const char *text,
+static bool read_text(struct profiles *profiles, const char *kind, const char *text,
                       struct error *err)
 {
     yaml_parser_t parser;
@@ -153,7 +176,7 @@ static bool read_text(struct profile *profile, const char *kind, const char *tex
             if (key.len == 0) {
                 buf_printf(&key, "%s.%.*s", kind, SPAN_ARGS(scalar));
             } else {
-                ok = buf_check(&key, err) && assign(profile, buf_span(&key), scalar, err);
+                ok = buf_check(&key, err) && assign(profiles, buf_span(&key), scalar, err);
                 buf_clear(&key);
             }
         }
@@ -164,41 +187,50 @@ static bool read_text(struct profile *profile, const char *kind, const char *tex
     return ok;
 }
 
-static bool read_file(struct profile *profile, const char *kind, const char *name,
+static bool read_file(struct profiles *profiles, const char *kind, const char *name,
                       struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (strcmp(files[i].kind, kind) == 0 && strcmp(files[i].name, name) == 0)
-            return read_text(profile, kind, files[i].text, err) ||
+            return read_text(profiles, kind, files[i].text, err) ||
                    fail_in(err, "the profile %s", name);
     }
     return fail(err, "there is no %s profile %s", kind, name);
 }
 
-bool profile_load(struct profile *profile, const char *client, const char *publisher,
-                  const char *overrides, struct error *err)
+bool profiles_load(struct profiles *profiles, const char *client, const char *publisher,
+                   const char *overrides, struct error *err)
 {
-    *profile = (struct profile){{0}};
-    bool ok = read_file(profile, "client", CLIENT_IDEAL, err) &&
-              read_file(profile, "client", client, err) &&
-              read_file(profile, "publisher", PUBLISHER_BCP, err) &&
-              read_file(profile, "publisher", publisher, err);
+    *profiles = (struct profiles){0};
+    bool ok = read_file(profiles, "client", CLIENT_IDEAL, err) &&
+              read_file(profiles, "client", client, err) &&
+              read_file(profiles, "publisher", PUBLISHER_BCP, err) &&
+              read_file(profiles, "publisher", publisher, err);
     for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); ok && rest.len > 0;) {
         struct span value = span_take_until(&rest, ' ');
         const struct span key = span_take_until(&value, '=');
-        ok = assign(profile, key, value, err);
+        ok = assign(profiles, key, value, err);
     }
     return ok;
 }
 
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err)
 {
-    enum profile_field field = 0;
-    struct profile scratch;
-    if (!find_field(key, &field, err) || !assign(&scratch, key, value, err))
+    const struct profile_field *field = find_field(key, err);
+    if (field == NULL || !assign(&(struct profiles){0}, key, value, err))
         return false;
-    buf_printf(out, "%s=", fields[field].key);
+    buf_printf(out, "%s=", field->key);
     for (size_t i = 0; i < value.len; i++)
         buf_add_repeated(out, (char)value.data[i], value.data[i] > ' ');
     return buf_check(out, err);
+}
+
+int64_t publisher_tick_s(const struct publisher_profile *publisher)
+{
+    const int64_t delta_s = MAX_OF(publisher->delta_interval_s, 1);
+    const int64_t rsync_s = MAX_OF(publisher->rsync_interval_s, 1);
+    int64_t tick_s = MINUTE_S;
+    while (MINUTE_S % tick_s != 0 || delta_s % tick_s != 0 || rsync_s % tick_s != 0)
+        tick_s--;
+    return tick_s;
 }

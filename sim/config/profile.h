@@ -1,59 +1,57 @@
-/* How a relying party and a publisher behave. configs/clients and configs/publishers hold the data.
+/*
+ * How a relying party and a publisher behave. configs/clients and configs/publishers hold the data,
+ * and ideal.yaml and bcp.yaml there explain each field. In a limit, 0 is none.
  */
 #pragma once
 
 #include "base/buf.h"
+#include "protocols/common/trace.h"
+#include "protocols/http/client.h"
+#include "protocols/http/publisher.h"
 
 #define CLIENT_IDEAL "ideal"
 #define PUBLISHER_BCP "bcp"
 
-/* ideal.yaml and bcp.yaml explain each. */
-enum profile_field {
-    CLIENT_POLL_S,
-    CLIENT_RSYNC_POLL_S,
-    CLIENT_HTTP,
-    CLIENT_KEEP_ALIVE,
-    CLIENT_CONCURRENCY,
-    CLIENT_ERIK_CONCURRENCY,
-    CLIENT_COMPRESSION,
-    CLIENT_CONDITIONAL,
-    CLIENT_REPOSITORIES,
-    CLIENT_MAX_DELTAS,
-    CLIENT_MAX_LISTED_DELTAS,
-    CLIENT_IGNORED_SERIAL_DROP,
-    CLIENT_MAX_OBJECT_BYTES,
-    CLIENT_MAX_RRDP_FILE_BYTES,
-    CLIENT_TIMEOUT_S,
-    CLIENT_STALL_TIMEOUT_S,
-    CLIENT_MIN_RATE_BPS,
-    CLIENT_RSYNC_COMPRESSION,
-    CLIENT_RSYNC_FILTERS,
-    CLIENT_RSYNC_COMPARE_DEST,
-    CLIENT_RSYNC_REPOSITORIES,
-    CLIENT_RSYNC_TIMEOUT_S,
-    CLIENT_RETRIES,
-    CLIENT_RETRY_INTERVAL_S,
-    CLIENT_FALLS_BACK,
-    CLIENT_FALLBACK_AFTER_S,
-    CLIENT_SHARES_CACHE,
-    CLIENT_THREADS,
-    CLIENT_REVALIDATES,
-    CLIENT_VERIFY_MS,
-    PUBLISHER_DELTA_INTERVAL_S,
-    PUBLISHER_DELTA_RETENTION_S,
-    PUBLISHER_MAX_DELTAS,
-    PUBLISHER_MIN_RETENTION_S,
-    PUBLISHER_MIN_DELTAS,
-    PUBLISHER_RSYNC_INTERVAL_S,
-    PUBLISHER_REISSUE_S,
-    PUBLISHER_REISSUE_SPREAD_S,
-    PUBLISHER_REISSUE_BURST_S,
-    PROFILE_FIELD_COUNT
+struct client_profile {
+    int64_t poll_s;
+    int64_t rsync_poll_s;
+    enum http_version http;
+    bool keeps_alive;
+    uint32_t concurrency;
+    uint32_t erik_concurrency;
+    enum compression compression;
+    enum conditional conditional;
+    uint32_t repositories;
+    struct client_rules rules;
+    uint64_t max_object_bytes;
+    int64_t timeout_s;
+    int64_t stall_timeout_s;
+    double min_rate_bps;
+    bool compresses_rsync;
+    uint32_t rsync_repositories;
+    int64_t rsync_timeout_s;
+    uint32_t retries;
+    int64_t retry_interval_s;
+    bool falls_back;
+    int64_t fallback_after_s;
+    bool shares_cache;
+    uint32_t threads;
+    bool revalidates;
+    double verify_ms;
 };
 
-/* A choice is its index, which is also its enum's value, and false and "none" are 0. */
-struct profile {
-    double of[PROFILE_FIELD_COUNT];
+struct publisher_profile {
+    int64_t delta_interval_s;
+    struct retention retention;
+    int64_t rsync_interval_s;
+    double reissue_s;
+    double reissue_spread_s;
+    int64_t reissue_burst_s;
+};
+
+struct profiles {
+    struct client_profile client;
+    struct publisher_profile publisher;
 };
 
 /* The names of the profiles. NULL past the last. */
@@ -61,8 +59,11 @@ const char *profile_client_name(size_t index);
 const char *profile_publisher_name(size_t index);
 
 /* `overrides` is NULL, or KEY=VALUE pairs with a space between them. */
-bool profile_load(struct profile *profile, const char *client, const char *publisher,
-                  const char *overrides, struct error *err);
+bool profiles_load(struct profiles *profiles, const char *client, const char *publisher,
+                   const char *overrides, struct error *err);
 
-/* Checks one override, and appends it in the form that profile_load takes. */
+/* Checks one override, and appends it in the form that profiles_load takes. */
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err);
+
+/* The longest time, up to a minute, of which both of a publisher's intervals are multiples. */
+int64_t publisher_tick_s(const struct publisher_profile *publisher);

@@ -5,6 +5,12 @@
 #include "sim/config/history_folder.h"
 #include "sim/config/option.h"
 
+/* Where warnings go; `warn` may be NULL. */
+struct warner {
+    void (*warn)(void *context, const char *message);
+    void *context;
+};
+
 struct setting {
     ARRAY(struct value) values;
     size_t offered;     /* values so far, with those that came twice */

@@ -11,7 +11,6 @@
 #include "base/encoding.h"
 #include "base/parallel.h"
 #include "netem/io/process.h"
-#include "sim/sync/emulate.h"
 
 enum {
     /* Corpora are built in batches, to bound memory and still give every thread work. */
@@ -55,13 +54,13 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
 static bool check_cell(const struct cell *cell, bool shaper_works[SHAPER_KIND_COUNT],
                        struct error *err)
 {
-    if (cell_is_emulated(cell) && value_is(cell->of[OPTION_PROTOCOL], "rsync") &&
+    if (cell_is_emulated(cell) && !protocol_is_http(cell_protocol(cell)) &&
         !process_check_installed("rsync", "rsync", err))
         return fail_in(err, "--mode emu");
     const size_t kind = choice_index(OPTION_SHAPER, cell->of[OPTION_SHAPER]);
     if (kind == SHAPER_KIND_COUNT || shaper_works[kind])
         return true;
-    shaper_works[kind] = emulate_check_shaper((enum shaper_kind)kind, err);
+    shaper_works[kind] = sockets_check_shaper((enum shaper_kind)kind, err);
     return shaper_works[kind] || fail_in(err, "--shaper %s", shaper_kind_name(kind));
 }
 

@@ -95,7 +95,7 @@ bool plan_link_starts(struct plan *plan, struct error *err)
 void plan_release(struct plan_corpus *corpus)
 {
     for (size_t i = 0; i < corpus->jobs.count; i++) {
-        store_set_free(&corpus->jobs.items[i]->stores);
+        caches_free(&corpus->jobs.items[i]->caches);
         ARRAY_FREE(&corpus->jobs.items[i]->cell_indexes);
     }
     ARRAY_FREE(&corpus->jobs);

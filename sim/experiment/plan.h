@@ -1,7 +1,7 @@
 /* The work that a set of cells comes to, once all that they have in common is done only once. */
 #pragma once
 
-#include "sim/sync/in_process.h"
+#include "sim/actors/caches.h"
 #include "sim/workload/repository.h"
 
 struct plan_history {
@@ -19,8 +19,8 @@ struct job {
     const struct plan_history *history;
     /* The job whose client this one starts from; NULL if it starts empty, or only estimates. */
     struct job *start;
-    atomic_size_t followers; /* that start from its party, and have not finished */
-    struct store_set stores;
+    atomic_size_t followers; /* that start from its caches, and have not finished */
+    struct caches caches;
     ARRAY(size_t) cell_indexes;
 };
 

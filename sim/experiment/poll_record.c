@@ -2,15 +2,19 @@
 
 #include <math.h>
 
+bool poll_is_hypothetical(const struct cell *cell, const struct client *client)
+{
+    return !cell_protocol(cell)->is_deployed && strcmp(client->name, CLIENT_IDEAL) != 0;
+}
+
 struct record poll_record_start(const struct cell *cell, const struct clients *clients,
                                 const struct link *link)
 {
-    const struct protocol *protocol = protocol_find(cell->of[OPTION_PROTOCOL].text);
+    const struct protocol *protocol = cell_protocol(cell);
     struct record record = cell_record(cell);
     bool is_hypothetical = false;
     for (size_t i = 0; i < clients->count; i++)
-        is_hypothetical |= (protocol->covers == COVERS_ALL_HOSTS) &&
-                           strcmp(clients->items[i].name, CLIENT_IDEAL) != 0;
+        is_hypothetical |= poll_is_hypothetical(cell, &clients->items[i]);
     record.of[FIELD_HYPOTHETICAL] = value_flag(is_hypothetical);
     /* rsync's stream is built message by message, but for the headers of its frames. */
     record.of[FIELD_PAYLOAD_BASIS] =
@@ -29,57 +33,32 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
     return record;
 }
 
-double client_verify_ms(const struct client *client, const struct inventory *inventory)
+/* What it fell back on last, as a record spells it; NULL for nothing. */
+static const char *fallback_name(const struct poll_result *poll, const struct protocol *protocol)
 {
-    const double given_ms = client->profile.of[CLIENT_VERIFY_MS];
-    if (given_ms > 0)
-        return given_ms * (double)inventory->signatures;
-    return inventory->untimed > 0 ? NAN : inventory->verify_us / 1000;
+    static const char *const names[] = {NULL, "retry", "snapshot", "second-relay", "next-poll"};
+    return poll->fell_back ? protocol->fallback : names[poll->recovery];
 }
 
-static void set_outcome(struct record *record, const struct cycle *cycle, struct error *reason)
+static void set_outcome(struct record *record, const struct poll_result *poll, struct error *reason)
 {
     const struct value suite = record->of[FIELD_SUITE];
-    *reason = cycle->poll.outcome.reason;
-    if (!cycle->is_wrong && cycle->limit >= LIMIT_MIN_RATE && !value_is(suite, "original"))
-        error_set(reason, "under %s, %s", suite.text, cycle->poll.outcome.reason.message);
-    record_set_outcome(record, cycle->poll.outcome.failed ? reason->message : NULL);
-    record->of[FIELD_FALLBACK] = value_text(cycle->is_wrong ? NULL : cycle_fallback_name(cycle));
-    if (cycle->is_wrong || cycle->limit == LIMIT_NONE)
+    *reason = poll->reason;
+    if (!poll->is_wrong && poll->limit >= LIMIT_MIN_RATE && !value_is(suite, SUITE_ORIGINAL))
+        error_set(reason, "under %s, %s", suite.text, poll->reason.message);
+    record_set_outcome(record, poll->failed ? reason->message : NULL);
+    if (poll->is_wrong)
         return;
-    record->of[FIELD_REASON] = value_text(reason->message);
-    record->of[FIELD_LIMIT] = value_text(limit_name(cycle->limit));
+    record->of[FIELD_FALLBACK] =
+        value_text(fallback_name(poll, protocol_find(record->of[FIELD_PROTOCOL].text)));
+    record->of[FIELD_LIMIT] = value_text(limit_name(poll->limit));
+    record->of[FIELD_REASON] =
+        value_text(poll->limit != LIMIT_NONE || poll->failed ? reason->message : NULL);
 }
 
-void poll_record_cycle(struct record *record, const struct cycle *cycle,
-                       const struct client *client, struct error *reason)
+static struct value time_of(double ms)
 {
-    const struct sync_result *poll = &cycle->poll;
-    const double verify_ms = client_verify_ms(client, &poll->contents.needed);
-    set_outcome(record, cycle, reason);
-    record->of[FIELD_REPO_OBJECTS] = value_integer(poll->contents.published.objects);
-    record->of[FIELD_REPO_BYTES] = value_integer(poll->contents.published.bytes);
-    record->of[FIELD_NEEDED_OBJECTS] = value_integer(poll->contents.needed.objects);
-    record->of[FIELD_NEEDED_BYTES] = value_integer(poll->contents.needed.bytes);
-    record->of[FIELD_UNREACHABLE_OBJECTS] = value_integer(poll->contents.unreachable_objects);
-    record->of[FIELD_UNREACHABLE_BYTES] = value_integer(poll->contents.unreachable_bytes);
-    if (record->of[FIELD_FROM].kind != VALUE_NULL)
-        record->of[FIELD_UNPARSED_OBJECTS] = value_integer(poll->contents.published.unparsed);
-    record->of[FIELD_SIGNATURES] = value_integer(poll->contents.needed.signatures);
-    if (!isnan(verify_ms))
-        record->of[FIELD_VERIFY_MS] = value_real(round(verify_ms * 1000) / 1000);
-    record_set_ledger(record, &poll->ledger);
-    if (record->of[FIELD_RTT_MS].kind != VALUE_NULL)
-        record->of[FIELD_TIME_MS] = value_real(cycle->time_ms);
-    if (record->of[FIELD_FAULT].kind == VALUE_NULL)
-        return;
-    record->of[FIELD_FAULTS] = value_real((double)poll->detours.faults);
-    record->of[FIELD_WASTED_BYTES] = value_integer((uint64_t)llround(cycle->waste.bytes));
-    /* Waiting for a busy server is not the fault's doing, and cannot be told from it. */
-    if (record->of[FIELD_RTT_MS].kind != VALUE_NULL &&
-        record->of[FIELD_SERVER_RATE_BPS].kind == VALUE_NULL &&
-        record->of[FIELD_RSYNC_SLOTS].kind == VALUE_NULL)
-        record->of[FIELD_WASTED_MS] = value_real(round(cycle->waste.ms * 10) / 10);
+    return value_real(round(ms * 10) / 10);
 }
 
 static void set_network(struct record *record, const struct measurement *measurement)
@@ -94,28 +73,70 @@ static void set_network(struct record *record, const struct measurement *measure
     record->of[FIELD_RETRANSMISSIONS] = value_integer(counts->retransmissions);
 }
 
-void poll_record_emulated(struct record *record, const struct emulated *result,
-                          const struct protocol *protocol, uint64_t rsync_round_trips,
-                          bool has_link)
+static void set_measured(struct record *record, const struct poll_result *poll)
 {
+    const struct measured *measured = &poll->measured;
     /* Real rsync's stream is counted, not looked into. */
-    if (!protocol_is_http(protocol)) {
-        record->of[FIELD_ROUND_TRIPS] = value_integer(rsync_round_trips);
-        for (size_t purpose = 0; purpose < PURPOSE_COUNT; purpose++)
-            record->of[FIELD_PAYLOAD_ROA + purpose] = (struct value){0};
-    }
+    for (size_t purpose = 0; !protocol_is_http(protocol_find(record->of[FIELD_PROTOCOL].text)) &&
+                             purpose < PURPOSE_COUNT;
+         purpose++)
+        record->of[FIELD_PAYLOAD_ROA + purpose] = (struct value){0};
     record->of[FIELD_PAYLOAD_BASIS] = record->of[FIELD_WIRE_BASIS] = value_text("counted");
     record->of[FIELD_TIME_BASIS] = value_text("measured");
-    record->of[FIELD_CPU_LIMITED] = value_flag(result->measurement.is_cpu_limited);
+    record->of[FIELD_CPU_LIMITED] = value_flag(measured->median.is_cpu_limited);
+    record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
     if (record->of[FIELD_DURATION_S].kind != VALUE_NULL) {
-        record->of[FIELD_SHAPER] = value_text(shaper_kind_name(result->measurement.shaper));
+        record->of[FIELD_SHAPER] = value_text(shaper_kind_name(measured->median.shaper));
         return;
     }
-    record->of[FIELD_TIME_MS] = record_time(result->measurement.time_ns);
-    record->of[FIELD_TIME_MIN_MS] = record_time(result->shortest_ns);
-    record->of[FIELD_TIME_MAX_MS] = record_time(result->longest_ns);
+    record->of[FIELD_TIME_MIN_MS] = time_of(
+        poll->transfer_ms - (double)(measured->median.time_ns - measured->shortest_ns) / NS_PER_MS);
+    record->of[FIELD_TIME_MAX_MS] = time_of(
+        poll->transfer_ms + (double)(measured->longest_ns - measured->median.time_ns) / NS_PER_MS);
+    if (record->of[FIELD_RTT_MS].kind != VALUE_NULL)
+        set_network(record, &measured->median);
+}
+
+void poll_record_result(struct record *record, const struct poll_result *poll,
+                        const struct client *client, struct error *reason)
+{
+    const struct sync_contents *contents = &poll->contents;
+    const double verify_ms = client_verify_ms(client, &contents->needed);
+    const bool has_link = record->of[FIELD_RTT_MS].kind != VALUE_NULL;
+    set_outcome(record, poll, reason);
+    record->of[FIELD_REPO_OBJECTS] = value_integer(contents->published.objects);
+    record->of[FIELD_REPO_BYTES] = value_integer(contents->published.bytes);
+    record->of[FIELD_NEEDED_OBJECTS] = value_integer(contents->needed.objects);
+    record->of[FIELD_NEEDED_BYTES] = value_integer(contents->needed.bytes);
+    record->of[FIELD_UNREACHABLE_OBJECTS] = value_integer(contents->unreachable_objects);
+    record->of[FIELD_UNREACHABLE_BYTES] = value_integer(contents->unreachable_bytes);
+    if (record->of[FIELD_FROM].kind != VALUE_NULL)
+        record->of[FIELD_UNPARSED_OBJECTS] = value_integer(contents->published.unparsed);
+    record->of[FIELD_SIGNATURES] = value_integer(contents->needed.signatures);
+    if (!isnan(verify_ms))
+        record->of[FIELD_VERIFY_MS] = value_real(round(verify_ms * 1000) / 1000);
+    record_set_ledger(record, &poll->ledger);
     if (has_link)
-        set_network(record, &result->measurement);
+        record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
+    if (poll->measured.median.time_ns > 0)
+        set_measured(record, poll);
+    if (record->of[FIELD_FAULT].kind == VALUE_NULL)
+        return;
+    record->of[FIELD_FAULTS] = value_real((double)poll->detours.faults);
+    record->of[FIELD_WASTED_BYTES] = value_integer((uint64_t)llround(poll->waste.bytes));
+    /* Waiting for a busy server is not the fault's doing, and cannot be told from it. */
+    if (has_link && record->of[FIELD_SERVER_RATE_BPS].kind == VALUE_NULL &&
+        record->of[FIELD_RSYNC_SLOTS].kind == VALUE_NULL)
+        record->of[FIELD_WASTED_MS] = time_of(poll->waste.ms);
+}
+
+void poll_record_relay(struct record *record, const struct relay *relay)
+{
+    const struct ledger *ledger = relay_ledger(relay);
+    if (ledger == NULL)
+        return;
+    record->of[FIELD_UPSTREAM_BYTES] = value_integer(ledger_wire_bytes(ledger));
+    record->of[FIELD_UPSTREAM_REQUESTS] = value_integer(ledger->requests);
 }
 
 void poll_record_unsupported(struct record *record, const char *reason)

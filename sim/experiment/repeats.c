@@ -1,6 +1,6 @@
 /* The same timeline under further seeds, each with a repository of its own. */
-#include "sim/experiment/population.h"
-#include "sim/experiment/venue.h"
+#include "sim/experiment/cell_actors.h"
+#include "sim/experiment/timeline.h"
 #include "sim/workload/repository.h"
 
 static const struct {
@@ -29,29 +29,12 @@ static void widen(struct record *record, const struct record *other)
     }
 }
 
-static bool sync_from_empty(const struct timeline *timeline, struct store_set *stores,
-                            struct error *err)
-{
-    struct venue venue = {0};
-    struct caches caches = {0};
-    const bool ok =
-        venue_open(&venue, timeline->cell, timeline->corpus, timeline->bodies, true, err) &&
-        caches_empty(&caches, &venue.provider, err) &&
-        cycle_run(&(struct cycle_setup){.circumstances = {.client = venue.clients.items},
-                                        .provider = &venue.provider},
-                  &caches, &(struct cycle){0}, err) &&
-        caches_party(&caches, &venue.provider, stores, err);
-    caches_free(&caches);
-    venue_free(&venue);
-    return ok;
-}
-
 static bool run_with_seed(const struct timeline *first, uint64_t seed,
                           struct timeline_result *result, struct error *err)
 {
     struct cell cell = *first->cell;
     struct repository repository;
-    struct store_set start = {0};
+    struct caches start = {0};
     struct timeline_result other = {0};
     cell.of[OPTION_SEED] = value_integer(seed);
     bool ok = repository_open(&repository, cell.settings, &cell, (struct warner){0}, err);
@@ -62,13 +45,14 @@ static bool run_with_seed(const struct timeline *first, uint64_t seed,
                                       .start = first->start != NULL ? &start : NULL,
                                       .bodies = first->bodies};
     ok = timeline.last_step != NULL &&
-         (first->start == NULL || sync_from_empty(&timeline, &start, err)) &&
+         (first->start == NULL ||
+          cell_sync_from_empty(&cell, repository.corpus, first->bodies, &start, err)) &&
          timeline_run(&timeline, &other, err);
     if (ok && record_is_wrong(other.record.of))
-        ok = fail(err, "seed %s: %s", format_count(seed).text, other.reason.message);
+        ok = fail(err, "seed %s: %s", format_count(seed).text, other.reasons.of_limit.message);
     widen(&result->record, &other.record);
     timeline_result_free(&other);
-    store_set_free(&start);
+    caches_free(&start);
     corpus_free(repository.corpus);
     return ok;
 }

@@ -2,59 +2,58 @@
 
 #include <math.h>
 
-static void note_strain(struct verdict *verdict, double strain, const char *limit)
+static void note_utilisation(struct verdict *verdict, double utilisation, const char *limit)
 {
-    if (strain <= verdict->strain)
+    if (utilisation <= verdict->utilisation)
         return;
-    verdict->strain = strain;
-    verdict->strained = limit;
+    verdict->utilisation = utilisation;
+    verdict->nearest_limit = limit;
 }
 
 void verdict_add_cold_start(struct verdict *verdict, const struct client *client,
-                            const struct cycle *cycle, double duration_ms)
+                            const struct poll_result *poll)
 {
-    enum cold_start outcome = cycle->fell_back ? COLD_START_FALLBACK : COLD_START_OK;
-    outcome = cycle->poll.outcome.failed ? COLD_START_FAILED : outcome;
+    enum cold_start outcome = poll->fell_back ? COLD_START_FALLBACK : COLD_START_OK;
+    outcome = poll->failed ? COLD_START_FAILED : outcome;
     if (outcome > verdict->cold_start)
-        verdict->cold_start_reason = cycle->poll.outcome.reason;
+        verdict->cold_start_reason = poll->reason;
     verdict->cold_start = MAX_OF(verdict->cold_start, outcome);
-    verdict->cold_start_ms = fmax(verdict->cold_start_ms, duration_ms);
-    note_strain(verdict, cycle->strain, limit_name(LIMIT_TIMEOUT));
-    const double cap = client->profile.of[CLIENT_MAX_OBJECT_BYTES];
-    if (cap > 0 && cycle->poll.contents.published.largest != NULL)
-        verdict->object_strain =
-            fmax(verdict->object_strain, cycle->poll.contents.published.largest->size / cap);
+    verdict->cold_start_ms = fmax(verdict->cold_start_ms, poll->cycle_ms);
+    note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
+    const struct file *largest = poll->contents.published.largest;
+    if (client->profile.max_object_bytes > 0 && largest != NULL)
+        verdict->object_utilisation = fmax(
+            verdict->object_utilisation, largest->size / (double)client->profile.max_object_bytes);
 }
 
-void verdict_add_cycle(struct verdict *verdict, const struct client *client,
-                       const struct cycle *cycle, double duration_ms)
+void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
+                       struct poll_limits limits)
 {
-    const bool has_deadline =
-        verdict->deadline_s > 0 && verdict->deadline_s < (double)client->poll_s;
+    const bool has_deadline = limits.deadline_s > 0 && limits.deadline_s < limits.poll_s;
     const double used =
-        duration_ms / 1000 / (has_deadline ? verdict->deadline_s : (double)client->poll_s);
-    verdict->cycle_ms = fmax(verdict->cycle_ms, duration_ms);
-    verdict->used = fmax(verdict->used, used);
-    note_strain(verdict, used, has_deadline ? "deadline" : "poll");
-    note_strain(verdict, cycle->strain, limit_name(LIMIT_TIMEOUT));
+        poll->cycle_ms / 1000 / (double)(has_deadline ? limits.deadline_s : limits.poll_s);
+    verdict->cycle_ms = fmax(verdict->cycle_ms, poll->cycle_ms);
+    verdict->cycle_utilisation = fmax(verdict->cycle_utilisation, used);
+    note_utilisation(verdict, used, has_deadline ? "deadline" : "poll");
+    note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
 }
 
 void verdict_add_rrdp_file(struct verdict *verdict, const struct client *client, uint64_t bytes)
 {
-    if (client->rules.most_file_bytes > 0)
-        note_strain(verdict, (double)bytes / (double)client->rules.most_file_bytes,
-                    limit_name(LIMIT_MAX_RRDP_FILE));
+    const uint64_t cap = client->profile.rules.most_file_bytes;
+    if (cap > 0)
+        note_utilisation(verdict, (double)bytes / (double)cap, limit_name(LIMIT_MAX_RRDP_FILE));
 }
 
 static void record_break(const struct verdict *verdict, struct record *record)
 {
     const bool is_scaled = record->of[FIELD_SCALE].kind != VALUE_NULL;
     const double scale = is_scaled ? record->of[FIELD_SCALE].real : 1;
-    const char *limit = verdict->strained;
-    double breaks_at = limit != NULL ? scale / verdict->strain : INFINITY;
+    const char *limit = verdict->nearest_limit;
+    double breaks_at = limit != NULL ? scale / verdict->utilisation : INFINITY;
     /* The objects of a measured shape stop growing at scale 1. */
     const double object_breaks_at =
-        verdict->object_strain > 0 ? fmin(scale, 1) / verdict->object_strain : INFINITY;
+        verdict->object_utilisation > 0 ? fmin(scale, 1) / verdict->object_utilisation : INFINITY;
     if (object_breaks_at < breaks_at && (!is_scaled || object_breaks_at < 1)) {
         breaks_at = object_breaks_at;
         limit = limit_name(LIMIT_MAX_OBJECT);
@@ -65,16 +64,17 @@ static void record_break(const struct verdict *verdict, struct record *record)
     record->of[FIELD_BREAKS_BY] = value_text(limit);
 }
 
-void verdict_record(const struct verdict *verdict, struct record *record)
+void verdict_record(const struct verdict *verdict, struct record *record, struct error *reason)
 {
     static const char *const outcomes[] = {"ok", "fallback", "failed"};
+    *reason = verdict->cold_start_reason;
     record->of[FIELD_COLD_START] = value_text(outcomes[verdict->cold_start]);
-    record->of[FIELD_COLD_START_REASON] = value_text(
-        verdict->cold_start != COLD_START_OK ? verdict->cold_start_reason.message : NULL);
+    record->of[FIELD_COLD_START_REASON] =
+        value_text(verdict->cold_start != COLD_START_OK ? reason->message : NULL);
     record->of[FIELD_COLD_START_MS] = value_real(round(verdict->cold_start_ms));
     record->of[FIELD_CYCLE_MS] = value_real(round(verdict->cycle_ms));
     record->of[FIELD_FITS] =
-        value_flag(verdict->used <= 1 && value_is(record->of[FIELD_OUTCOME], "ok"));
-    record->of[FIELD_HEADROOM] = value_real(round((1 - verdict->used) * 1e4) / 1e4);
+        value_flag(verdict->cycle_utilisation <= 1 && value_is(record->of[FIELD_OUTCOME], "ok"));
+    record->of[FIELD_HEADROOM] = value_real(round((1 - verdict->cycle_utilisation) * 1e4) / 1e4);
     record_break(verdict, record);
 }

@@ -1,29 +1,34 @@
-/* Whether a protocol suffices for a kind of client: can it start, does it keep up, and up to what
+/* Whether a protocol suffices for its clients: can they start, do they keep up, and up to what
  * size. */
 #pragma once
 
-#include "sim/actors/cycle.h"
+#include "sim/actors/poll_result.h"
 
 enum cold_start { COLD_START_OK, COLD_START_FALLBACK, COLD_START_FAILED };
 
-/* Each member holds the worst over all kinds of client. Start it as `{deadline_s}`, 0 for none. */
+/* What a cycle must fit. */
+struct poll_limits {
+    int64_t poll_s;
+    int64_t deadline_s; /* 0 for none */
+};
+
+/* Each member holds the worst so far. `{0}` has seen no poll. */
 struct verdict {
-    double deadline_s;
     enum cold_start cold_start;
     double cold_start_ms;
     struct error cold_start_reason;
     double cycle_ms;
-    double used; /* of the poll interval or deadline, as a share */
+    double cycle_utilisation; /* of the poll interval or deadline */
     /* The largest share of any limit that is used, and that limit's name */
-    double strain;
-    const char *strained;
-    double object_strain; /* apart, since objects do not grow as the rest does */
+    double utilisation;
+    const char *nearest_limit;
+    double object_utilisation; /* apart, since objects do not grow as the rest does */
 };
 
 void verdict_add_cold_start(struct verdict *verdict, const struct client *client,
-                            const struct cycle *cycle, double duration_ms);
-void verdict_add_cycle(struct verdict *verdict, const struct client *client,
-                       const struct cycle *cycle, double duration_ms);
+                            const struct poll_result *poll);
+void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
+                       struct poll_limits limits);
 void verdict_add_rrdp_file(struct verdict *verdict, const struct client *client, uint64_t bytes);
-/* The record borrows from the verdict. */
-void verdict_record(const struct verdict *verdict, struct record *record);
+/* The record borrows from `reason`, which this writes. */
+void verdict_record(const struct verdict *verdict, struct record *record, struct error *reason);

@@ -53,6 +53,7 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_CLIENT] = WORDS("client", COLUMN_AXIS),
     [FIELD_POLL_S] = {"poll_s", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_PERIOD},
     [FIELD_CLIENTS] = {"clients", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_COUNT},
+    [FIELD_CLIENT_CLASSES] = COUNT("client_classes", COLUMN_AXIS),
     [FIELD_COLD_STARTS] = {"cold_starts", COLUMN_AXIS, VALUE_REAL, QUANTITY_SHARE},
     [FIELD_DEADLINE_S] = {"deadline_s", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_PERIOD},
     [FIELD_RELAY_LAG_S] = {"relay_lag_s", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_PERIOD},
@@ -71,6 +72,8 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_LOSS] = AXIS("loss", VALUE_REAL, QUANTITY_SHARE),
     [FIELD_JITTER_MS] = AXIS("jitter_ms", VALUE_REAL, QUANTITY_DURATION),
     [FIELD_QUEUE_BYTES] = AXIS("queue_bytes", VALUE_INTEGER, QUANTITY_SIZE),
+    [FIELD_TCP_WINDOW_BYTES] = BYTES("tcp_window_bytes", COLUMN_AXIS),
+    [FIELD_SEND_BUFFER_BYTES] = BYTES("send_buffer_bytes", COLUMN_AXIS),
     [FIELD_SHAPER] = WORDS("shaper", COLUMN_AXIS),
     [FIELD_REPEAT] = COUNT("repeat", COLUMN_AXIS),
     [FIELD_PROTOCOL] = WORDS("protocol", COLUMN_AXIS),
@@ -162,6 +165,7 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_PAYLOAD_BASIS] = WORDS("payload_basis", COLUMN_DETAIL),
     [FIELD_WIRE_BASIS] = WORDS("wire_basis", COLUMN_DETAIL),
     [FIELD_TIME_BASIS] = WORDS("time_basis", COLUMN_DETAIL),
+    [FIELD_BY_PROFILE] = WORDS("by_profile", COLUMN_DETAIL),
 };
 
 _Static_assert(FIELD_PAYLOAD_METADATA - FIELD_PAYLOAD_ROA == PURPOSE_METADATA - OBJECT_ROA,
@@ -196,7 +200,7 @@ void record_set_ledger(struct record *record, const struct ledger *ledger)
     record->of[FIELD_NOT_FOUND] = value_integer(ledger->not_found);
     record->of[FIELD_CONNECTIONS] = value_integer(ledger->connections);
     record->of[FIELD_ROUND_TRIPS] = value_integer(ledger->round_trips);
-    record_set_wire(record, flow_wire_bytes(&ledger->down), flow_wire_bytes(&ledger->up));
+    record_set_wire(record, traffic_wire_bytes(&ledger->down), traffic_wire_bytes(&ledger->up));
     record->of[FIELD_HTTP_DOWN] = value_integer(ledger->down.http);
     record->of[FIELD_HTTP_UP] = value_integer(ledger->up.http);
     record->of[FIELD_TLS_DOWN] = value_integer(ledger->down.tls);

@@ -1,6 +1,6 @@
 #include "sim/record/sheet.h"
 
-#include <jansson.h>
+#include <inttypes.h>
 
 #include "base/text.h"
 
@@ -47,6 +47,42 @@ void value_add_json_text(struct buf *out, const char *text)
     if (string == NULL || json_dump_callback(string, append_json, out, JSON_ENCODE_ANY) != 0)
         out->failed = true;
     json_decref(string);
+}
+
+void value_add_plain(struct buf *out, struct value value)
+{
+    if (value.kind == VALUE_INTEGER)
+        buf_printf(out, "%" PRIu64, value.integer);
+    else if (value.kind == VALUE_REAL)
+        buf_add_text(out, format_real(value.real).text);
+    else if (value.kind == VALUE_TEXT)
+        buf_add_text(out, value.text);
+    else if (value.kind == VALUE_FLAG)
+        buf_add_text(out, value.flag ? "true" : "false");
+}
+
+void value_add_json(struct buf *out, struct value value)
+{
+    if (value.kind == VALUE_TEXT)
+        value_add_json_text(out, value.text);
+    else if (value.kind == VALUE_NULL)
+        buf_add_text(out, "null");
+    else
+        value_add_plain(out, value);
+}
+
+bool value_of_json(const json_t *json, enum value_kind kind, struct value *value)
+{
+    *value = (struct value){0};
+    if (kind == VALUE_INTEGER && json_is_integer(json) && json_integer_value(json) >= 0)
+        *value = value_integer((uint64_t)json_integer_value(json));
+    else if (kind == VALUE_REAL && json_is_number(json))
+        *value = value_real(json_number_value(json));
+    else if (kind == VALUE_TEXT)
+        *value = value_text(json_string_value(json));
+    else if (kind == VALUE_FLAG && json_is_boolean(json))
+        *value = value_flag(json_is_true(json));
+    return value->kind != VALUE_NULL || json == NULL || json_is_null(json);
 }
 
 bool sheet_add_row(struct sheet *sheet, const struct value *row, struct error *err)

@@ -1,6 +1,8 @@
 /* Rows of typed values under named columns: all that a renderer ever sees. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/buf.h"
@@ -46,6 +48,11 @@ bool value_equal(struct value a, struct value b);
 bool value_is(struct value value, const char *text);
 /* A JSON string. Text that is not UTF-8 fails the buffer. */
 void value_add_json_text(struct buf *out, const char *text);
+/* A value as programs read it; nothing for null. */
+void value_add_plain(struct buf *out, struct value value);
+void value_add_json(struct buf *out, struct value value);
+/* Null if `json` is NULL or null, and false if it is of another kind. Text is borrowed from it. */
+bool value_of_json(const json_t *json, enum value_kind kind, struct value *value);
 
 enum column_role {
     COLUMN_DETAIL,   /* only in the formats for programs */

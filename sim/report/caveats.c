@@ -52,7 +52,7 @@ static bool has_limit(const struct value *row)
 static void describe_limit(struct buf *out, const struct value *row)
 {
     buf_printf(out, "%s (%s): ", row[FIELD_LIMIT].text, row[FIELD_PROTOCOL].text);
-    format_add_plain(out, row[FIELD_REASON]);
+    value_add_plain(out, row[FIELD_REASON]);
 }
 
 /* The row's own reason may be the same one, after the name of the suite. */
@@ -89,7 +89,7 @@ static void describe_failure(struct buf *out, const struct value *row)
     buf_printf(out, "%s, ", row[FIELD_PROTOCOL].text);
     phrase_scenario(out, row);
     buf_printf(out, ", %s: ", row[FIELD_OUTCOME].text);
-    format_add_plain(out, row[FIELD_REASON]);
+    value_add_plain(out, row[FIELD_REASON]);
 }
 
 void caveats_add_failures(struct buf *out, const struct rows *rows)

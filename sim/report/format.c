@@ -7,18 +7,6 @@
 #include "sim/report/comparison.h"
 #include "sim/report/grid.h"
 
-void format_add_plain(struct buf *out, struct value value)
-{
-    if (value.kind == VALUE_INTEGER)
-        buf_printf(out, "%" PRIu64, value.integer);
-    else if (value.kind == VALUE_REAL)
-        buf_add_text(out, format_real(value.real).text);
-    else if (value.kind == VALUE_TEXT)
-        buf_add_text(out, value.text);
-    else if (value.kind == VALUE_FLAG)
-        buf_add_text(out, value.flag ? "true" : "false");
-}
-
 void format_add_readable(struct buf *out, const struct column *column, struct value value)
 {
     if (value.kind == VALUE_INTEGER && column->quantity == QUANTITY_COUNT)
@@ -27,19 +15,14 @@ void format_add_readable(struct buf *out, const struct column *column, struct va
              (value.kind == VALUE_REAL && column->quantity != QUANTITY_COUNT))
         buf_add_text(out, quantity_format(column->quantity, value_number(value)).text);
     else
-        format_add_plain(out, value);
+        value_add_plain(out, value);
 }
 
 void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
         buf_printf(out, "%c\"%s\":", i == 0 ? '{' : ',', sheet->columns[i].name);
-        if (row[i].kind == VALUE_TEXT)
-            value_add_json_text(out, row[i].text);
-        else if (row[i].kind == VALUE_NULL)
-            buf_add_text(out, "null");
-        else
-            format_add_plain(out, row[i]);
+        value_add_json(out, row[i]);
     }
     buf_add_text(out, "}\n");
 }
@@ -73,7 +56,7 @@ static void add_csv(struct buf *out, const struct sheet *sheet)
             if (value.kind == VALUE_TEXT)
                 add_csv_text(out, value.text);
             else
-                format_add_plain(out, value);
+                value_add_plain(out, value);
             buf_add_byte(out, i + 1 < sheet->column_count ? ',' : '\n');
         }
     }
@@ -82,7 +65,7 @@ static void add_csv(struct buf *out, const struct sheet *sheet)
 static void add_markdown_value(struct buf *out, struct value value)
 {
     if (value.kind != VALUE_TEXT) {
-        format_add_plain(out, value);
+        value_add_plain(out, value);
         return;
     }
     for (const char *at = value.text; *at != '\0'; at++) {

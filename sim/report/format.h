@@ -14,7 +14,5 @@ bool format_is_worth_reading(const struct sheet *sheet, size_t column);
 
 /* One line of JSON, with its line end. */
 void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row);
-/* A value as programs read it; nothing for null. */
-void format_add_plain(struct buf *out, struct value value);
 /* A value as people read it, with its unit; nothing for null. */
 void format_add_readable(struct buf *out, const struct column *column, struct value value);

@@ -89,6 +89,9 @@ static const struct {
     [FIELD_RATE_BPS] = {"rate", "rate"},
     [FIELD_JITTER_MS] = {"jitter", "jitter"},
     [FIELD_QUEUE_BYTES] = {"queue", "queue"},
+    [FIELD_TCP_WINDOW_BYTES] = {"TCP window", "window"},
+    [FIELD_SEND_BUFFER_BYTES] = {"send buffer", "send buffer"},
+    [FIELD_CLIENT_CLASSES] = {"client class count", "classes"},
     [FIELD_WIRE_BYTES] = {.prose = "wire bytes"},
     [FIELD_TIME_MS] = {.prose = "time"},
 };
@@ -264,6 +267,8 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
     add_extent(out, rows, FIELD_RTT_MS, ": round trip ", "");
     add_extent(out, rows, FIELD_RATE_BPS, ", ", "");
     add_extent(out, rows, FIELD_LOSS, ", loss ", "");
+    add_constant(out, rows, FIELD_TCP_WINDOW_BYTES);
+    add_constant(out, rows, FIELD_SEND_BUFFER_BYTES);
     if (shaper.kind == VALUE_TEXT && !rows_varying_axes(rows).has[FIELD_SHAPER])
         buf_printf(out, ", %s shaper", shaper.text);
     buf_add_text(out, ". The fastest has a *.");

@@ -22,7 +22,7 @@ bool rows_group(const struct rows *rows, const struct fields *fields, struct gro
         buf_clear(&key);
         for (enum field field = 0; field < FIELD_COUNT; field++) {
             if (fields->has[field])
-                format_add_plain(&key, rows->items[i][field]);
+                value_add_plain(&key, rows->items[i][field]);
             buf_add_repeated(&key, '\0', fields->has[field]);
         }
         const size_t *position = map_get(&positions, buf_span(&key));

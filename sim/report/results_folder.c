@@ -10,6 +10,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "sim/record/profile_rows.h"
 #include "sim/report/format.h"
 #include "sim/report/page.h"
 #include "sim/report/results_series.h"
@@ -53,20 +54,6 @@ const char *results_find_clash(const char *folder)
     return NULL;
 }
 
-static bool read_value(const json_t *json, enum value_kind kind, struct value *value)
-{
-    *value = (struct value){0};
-    if (kind == VALUE_INTEGER && json_is_integer(json) && json_integer_value(json) >= 0)
-        *value = value_integer((uint64_t)json_integer_value(json));
-    else if (kind == VALUE_REAL && json_is_number(json))
-        *value = value_real(json_number_value(json));
-    else if (kind == VALUE_TEXT)
-        *value = value_text(json_string_value(json));
-    else if (kind == VALUE_FLAG && json_is_boolean(json))
-        *value = value_flag(json_is_true(json));
-    return value->kind != VALUE_NULL || json == NULL || json_is_null(json);
-}
-
 static bool read_record(struct results *results, struct span line, struct error *err)
 {
     static const enum field required[] = {FIELD_CELL, FIELD_SUITE, FIELD_SCENARIO, FIELD_PROTOCOL,
@@ -76,12 +63,16 @@ static bool read_record(struct results *results, struct span line, struct error 
     bool ok = json_is_object(json) || fail(err, "not a record");
     for (enum field field = 0; ok && field < FIELD_COUNT; field++) {
         const struct column *column = record_column(field);
-        ok = read_value(json_object_get(json, column->name), column->kind, &record.of[field]) ||
+        ok = value_of_json(json_object_get(json, column->name), column->kind, &record.of[field]) ||
              fail(err, "%s has the wrong type", column->name);
     }
     for (size_t i = 0; ok && i < COUNT_OF(required); i++)
         ok = record.of[required[i]].kind != VALUE_NULL ||
              fail(err, "%s is missing", record_column(required[i])->name);
+    struct sheet profiles = record_sheet();
+    ok = ok && (record.of[FIELD_BY_PROFILE].kind == VALUE_NULL ||
+                profile_rows_expand(&profiles, record.of, err));
+    sheet_free(&profiles);
     ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell")) &&
          results_add(results, record.of, err);
     json_decref(json);

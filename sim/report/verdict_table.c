@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "sim/record/profile_rows.h"
 #include "sim/report/format.h"
 #include "sim/report/labels.h"
 #include "sim/report/phrase.h"
@@ -71,13 +72,13 @@ static void add_breaking(struct buf *out, const struct value *row)
     if (scale.kind != VALUE_NULL && scale.real < 1 &&
         value_number(row[FIELD_BREAKS_AT_SCALE]) > 3 * scale.real) {
         buf_add_text(out, "beyond ");
-        format_add_plain(out, row[FIELD_BREAKS_AT_SCALE]);
+        value_add_plain(out, row[FIELD_BREAKS_AT_SCALE]);
         return;
     }
     phrase_repeats(out, row, FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN,
                    FIELD_BREAKS_AT_SCALE_MAX);
     buf_add_text(out, ", by ");
-    format_add_plain(out, row[FIELD_BREAKS_BY]);
+    value_add_plain(out, row[FIELD_BREAKS_BY]);
 }
 
 static const struct {
@@ -90,28 +91,6 @@ static const struct {
     {"headroom", ALIGN_RIGHT, add_headroom},
     {"breaks at scale", ALIGN_LEFT, add_breaking},
 };
-
-void verdict_table_fill(struct grid *grid, const struct rows *timelines)
-{
-    struct fields labels;
-    grid->text.failed |= !labels_choose(timelines, &labels);
-    labels.has[FIELD_PROTOCOL] = true;
-    for (size_t line = 0; line <= timelines->count; line++) {
-        const struct value *row = line > 0 ? timelines->items[line - 1] : NULL;
-        labels_add(grid, &labels, row);
-        buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
-        for (size_t i = 0; i < COUNT_OF(answers); i++) {
-            struct buf *text = grid_cell(grid, answers[i].alignment);
-            if (row == NULL)
-                buf_add_text(text, answers[i].heading);
-            else if (has_verdict(row))
-                answers[i].add(text, row);
-            else
-                buf_add_text(text, i == 0 ? row[FIELD_OUTCOME].text : "-");
-        }
-        grid_end_row(grid);
-    }
-}
 
 struct judgement {
     const char *style;
@@ -132,9 +111,69 @@ static struct judgement judge(const struct value *row)
                                   needs_rsync ? "needs rsync; some polls fail" : "some polls fail"};
     if (needs_rsync)
         return (struct judgement){"weak", "needs rsync"};
+    if (value_number(row[FIELD_SNAPSHOT_FALLBACKS]) > 0)
+        return (struct judgement){"weak", "needs snapshots"};
     if (value_number(row[FIELD_HEADROOM_MIN]) < 0)
         return (struct judgement){"weak", "falls behind under some seeds"};
-    return (struct judgement){"good", "keeps up"};
+    return (struct judgement){row_delivers_less(row) ? "weak" : "good", "keeps up"};
+}
+
+static void add_judgement(struct buf *out, const struct value *row)
+{
+    buf_printf(out, "%s%s", judge(row).words, row_delivers_less(row) ? "; delivers less" : "");
+}
+
+/* The timelines, with a row for each profile in place of that of a mix. */
+struct profile_rows {
+    struct sheet sheet;
+    struct rows rows;
+    struct fields labels;
+};
+
+/* They are freed whatever the outcome. */
+static bool open_rows(struct profile_rows *own, const struct rows *timelines)
+{
+    *own = (struct profile_rows){.sheet = record_sheet()};
+    bool ok = true;
+    for (size_t i = 0; ok && i < timelines->count; i++)
+        ok = profile_rows_expand(&own->sheet, timelines->items[i], &(struct error){0});
+    ok = ok && rows_of_sheet(&own->sheet, &own->rows) && labels_choose(&own->rows, &own->labels);
+    /* One mix is named above the table, and its name is long. */
+    own->labels.has[FIELD_CLIENT_MIX] &=
+        rows_first(&own->rows, FIELD_BY_PROFILE).kind == VALUE_NULL ||
+        rows_varying_axes(&own->rows).has[FIELD_CLIENT_MIX];
+    return ok;
+}
+
+static void free_rows(struct profile_rows *own)
+{
+    ARRAY_FREE(&own->rows);
+    sheet_free(&own->sheet);
+}
+
+void verdict_table_fill(struct grid *grid, const struct rows *timelines)
+{
+    struct profile_rows own;
+    grid->text.failed |= !open_rows(&own, timelines);
+    own.labels.has[FIELD_PROTOCOL] = true;
+    for (size_t line = 0; line <= own.rows.count; line++) {
+        const struct value *row = line > 0 ? own.rows.items[line - 1] : NULL;
+        labels_add(grid, &own.labels, row);
+        buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
+        if (row != NULL)
+            add_judgement(grid_cell(grid, ALIGN_LEFT), row);
+        else
+            buf_add_text(grid_cell(grid, ALIGN_LEFT), "verdict");
+        for (size_t i = 0; i < COUNT_OF(answers); i++) {
+            struct buf *text = grid_cell(grid, answers[i].alignment);
+            if (row != NULL && has_verdict(row))
+                answers[i].add(text, row);
+            else
+                buf_add_text(text, row == NULL ? answers[i].heading : "-");
+        }
+        grid_end_row(grid);
+    }
+    free_rows(&own);
 }
 
 static void add_html_cell(struct buf *out, const struct value *row)
@@ -143,12 +182,12 @@ static void add_html_cell(struct buf *out, const struct value *row)
         buf_add_text(out, "<td>");
         return;
     }
-    const struct judgement judgement = judge(row);
     struct buf text = {0};
-    buf_printf(out, "<td class=\"%s\"><b><span>", judgement.style);
+    buf_printf(out, "<td class=\"%s\"><b><span>", judge(row).style);
     text_add_markup(out, row[FIELD_PROTOCOL].text);
     buf_add_text(out, ": </span>");
-    text_add_markup(out, judgement.words);
+    add_judgement(&text, row);
+    text_add_markup(out, buf_text(&text));
     buf_printf(out, "</b>%s", row_is_hypothetical(row) ? " <i>hypothetical</i>" : "");
     for (size_t i = 0; has_verdict(row) && i < COUNT_OF(answers); i++) {
         buf_clear(&text);
@@ -176,10 +215,10 @@ static void add_html_line(struct buf *out, const struct rows *rows, const struct
 
 void verdict_table_add_html(struct buf *out, const struct rows *timelines)
 {
-    struct fields labels;
+    struct profile_rows own;
     struct groups cases = {0};
     struct values protocols = {0};
-    const bool ok = labels_choose(timelines, &labels) && rows_group(timelines, &labels, &cases) &&
+    const bool ok = open_rows(&own, timelines) && rows_group(&own.rows, &own.labels, &cases) &&
                     rows_values(timelines, FIELD_PROTOCOL, &protocols);
     out->failed |= !ok;
     buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
@@ -190,14 +229,17 @@ void verdict_table_add_html(struct buf *out, const struct rows *timelines)
     }
     buf_add_text(out, "</thead>\n<tbody>\n");
     for (size_t i = 0; ok && i < cases.count; i++)
-        add_html_line(out, &cases.items[i], &labels, &protocols);
+        add_html_line(out, &cases.items[i], &own.labels, &protocols);
     buf_add_text(out, "</tbody></table></div>\n");
     ARRAY_FREE(&protocols);
     groups_free(&cases);
+    free_rows(&own);
 }
 
 void verdict_table_add_notes(struct buf *out, const struct rows *timelines)
 {
+    buf_add_text(out, "A protocol keeps up if every cycle fits, and no poll failed, fell back on "
+                      "rsync or was forced to a snapshot.\n");
     buf_printf(out,
                "A cycle is a poll's transfer and signature checks. The longest must fit the poll "
                "interval%s; headroom is the share of that time left.\n",

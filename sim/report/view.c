@@ -16,7 +16,7 @@ static bool open_view(const struct rows *all, enum field measure, struct view *v
     struct groups groups = {0};
     bool ok = rows_free_axes(all, &axes);
     const bool ignores_links = measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link);
-    for (enum field field = FIELD_LINK; ignores_links && field <= FIELD_QUEUE_BYTES; field++)
+    for (enum field field = FIELD_LINK; ignores_links && field <= FIELD_SEND_BUFFER_BYTES; field++)
         axes.has[field] = false;
     view->axes = axes;
     axes.has[FIELD_PROTOCOL] = true;

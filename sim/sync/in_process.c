@@ -1,54 +1,13 @@
 #include "sim/sync/in_process.h"
 
-#include "corpus/discovery.h"
 #include "corpus/uri.h"
 #include "sim/sync/in_process_rsync.h"
 #include "sim/sync/verify.h"
 
-bool store_set_open(struct store_set *stores, const struct protocol *protocol,
-                    struct corpus *corpus, struct error *err)
-{
-    const struct store_set empty = {.protocol = protocol,
-                                    .vault = vault_of_corpus(corpus),
-                                    .items = NULL,
-                                    .count = protocol_sources(protocol, corpus)->count};
-    return store_set_clone(stores, &empty, err);
-}
-
-bool store_set_clone(struct store_set *stores, const struct store_set *original, struct error *err)
-{
-    *stores = *original;
-    stores->items = calloc(stores->count + 1, sizeof *stores->items);
-    if (stores->items == NULL)
-        return fail_memory(err);
-    for (size_t i = 0; original->items != NULL && i < stores->count; i++)
-        stores->items[i] = store_share(original->items[i]);
-    return true;
-}
-
-void store_set_free(struct store_set *stores)
-{
-    for (size_t i = 0; stores->items != NULL && i < stores->count; i++)
-        store_release(stores->items[i]);
-    free(stores->items);
-    stores->items = NULL;
-}
-
-bool store_set_wants(const struct store_set *stores, size_t store)
-{
-    return stores->is_wanted == NULL || stores->is_wanted[store];
-}
-
-void store_set_replace(struct store_set *stores, size_t index, struct store *store)
-{
-    store_release(stores->items[index]);
-    stores->items[index] = store;
-}
-
 struct watch {
     const struct vault *vault;
     const struct origin *origin;
-    struct sync_result *poll;
+    struct sync_result *result;
 };
 
 static bool put_watched(void *context, const struct digest *hash, struct span bytes,
@@ -59,7 +18,7 @@ static bool put_watched(void *context, const struct digest *hash, struct span by
     const struct file *current =
         file != NULL ? file_set_find(listing_files(&watch->origin->listing), file->uri) : NULL;
     if (current == NULL || !digest_equal(&current->hash, hash))
-        watch->poll->detours.obsolete_bytes += bytes.len;
+        watch->result->detours.obsolete_bytes += bytes.len;
     return watch->vault->put(watch->vault->context, hash, bytes, err);
 }
 
@@ -91,37 +50,29 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
 }
 
 /* The client stops reading at its limit, so only the server knows the size. */
-static bool weigh_oversized(struct origin *origin, const char *url, struct sync_result *poll,
+static bool weigh_oversized(struct origin *origin, const char *url, struct sync_result *result,
                             struct error *err)
 {
     struct uri uri;
     struct resource resource = {0};
     const bool ok = !uri_split(span_of_text(url), &uri) ||
                     site_find(&origin->site, url + uri.origin.len, &resource, err);
-    poll->detours.oversized_bytes = resource.size;
+    result->detours.oversized_bytes = resource.size;
     stream_close(resource.body);
     return ok;
 }
 
-size_t store_set_known(const struct store_set *stores, const struct origin *origin)
-{
-    const size_t known =
-        locations_known(protocol_sources(stores->protocol, origin->corpus), origin->listing.step);
-    return MIN_OF(stores->count, known - MIN_OF(known, stores->first));
-}
-
 bool sync_over_http(struct store_set *stores, struct origin *origin,
-                    struct http_transport transport, struct sync_result *poll, struct error *err)
+                    struct http_transport transport, struct sync_result *result, struct error *err)
 {
     struct arena urls = {0};
-    const size_t known = store_set_known(stores, origin);
     struct http_sync **by_store = arena_alloc(&urls, stores->count + 1, sizeof *by_store);
     ARRAY(struct http_sync *) syncs = {0};
     const struct vault watched = {put_watched, get_watched,
-                                  &(struct watch){&stores->vault, origin, poll}};
+                                  &(struct watch){&stores->vault, origin, result}};
     bool ok = by_store != NULL || fail_memory(err);
-    for (size_t i = 0; ok && i < known; i++) {
-        if (store_set_wants(stores, i))
+    for (size_t i = 0; ok && i < stores->count; i++) {
+        if (store_set_wants(stores, origin, i))
             ok = ((by_store[i] = begin_sync(stores, origin,
                                             stores->counts_obsolete ? &watched : &stores->vault, i,
                                             &urls)) != NULL &&
@@ -129,31 +80,35 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
                  fail_memory(err);
     }
     for (size_t i = 0;
-         ok && transport.serves_all_at_once && origin->host_parents != NULL && i < known; i++) {
-        if (by_store[i] != NULL && origin->host_parents[i] != NO_LOCATION)
-            by_store[i]->after = by_store[origin->host_parents[i]];
+         ok && transport.serves_all_at_once && origin->host_parents != NULL && i < stores->count;
+         i++) {
+        const size_t parent = origin->host_parents[stores->first + i] - stores->first;
+        if (by_store[i] != NULL && parent < stores->count)
+            by_store[i]->after = by_store[parent];
     }
     origin->site.injector.strikes = 0;
     ok = ok && transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
-                             &poll->ledger, err);
-    poll->detours.faults += origin->site.injector.strikes;
-    for (size_t i = 0; by_store != NULL && i < known; i++) {
+                             &result->ledger, err);
+    result->detours.faults += origin->site.injector.strikes;
+    for (size_t i = 0; by_store != NULL && i < stores->count; i++) {
         struct http_sync *sync = by_store[i];
         if (sync == NULL)
             continue;
-        poll->detours.asked_second_relay |= sync->asked_second_relay;
+        result->detours.asked_second_relay |= sync->asked_second_relay;
         struct store *store = NULL;
         struct error reason;
-        poll->detours.snapshot_fallbacks += sync->fell_back_to_snapshot;
+        result->detours.snapshot_fallbacks += sync->fell_back_to_snapshot;
         ok = ok && (sync->oversized_url == NULL ||
-                    weigh_oversized(origin, sync->oversized_url, poll, err));
+                    weigh_oversized(origin, sync->oversized_url, result, err));
         if (!ok)
             http_sync_fail(sync, err);
         if (http_sync_finish(sync, &store, &reason)) {
             store_set_replace(stores, i, store);
+            stores->endings[i] = SYNC_SUCCEEDED;
         } else {
-            sync_fail(poll, &reason);
-            poll->outcome.gave_up = true;
+            sync_fail(result, &reason);
+            result->outcome.gave_up = true;
+            stores->endings[i] = SYNC_GAVE_UP;
         }
     }
     ARRAY_FREE(&syncs);
@@ -174,19 +129,19 @@ static bool run_simulated(void *context, struct sync_set syncs, struct ledger *l
 }
 
 bool sync_in_process(struct store_set *stores, struct origin *origin, struct trace *trace,
-                     struct sync_result *poll, struct error *err)
+                     struct sync_result *result, struct error *err)
 {
     struct simulation simulation = {&origin->site, trace};
     struct store_set before;
-    const bool ok = store_set_clone(&before, stores, err) &&
-                    (protocol_is_http(stores->protocol)
-                         ? sync_over_http(stores, origin,
-                                          (struct http_transport){
-                                              run_simulated, &simulation,
-                                              (stores->protocol->covers == COVERS_ALL_HOSTS)},
-                                          poll, err)
-                         : sync_rsync_in_process(stores, origin, trace, poll, err)) &&
-                    verify_sync(&before, stores, origin, poll, err);
+    const bool ok =
+        store_set_clone(&before, stores, err) &&
+        (protocol_is_http(stores->protocol)
+             ? sync_over_http(stores, origin,
+                              (struct http_transport){run_simulated, &simulation,
+                                                      stores->protocol->covers == COVERS_ALL_HOSTS},
+                              result, err)
+             : sync_rsync_in_process(stores, origin, trace, result, err)) &&
+        verify_sync(&before, stores, origin, result, err);
     store_set_free(&before);
     return ok;
 }

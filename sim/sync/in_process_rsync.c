@@ -1,5 +1,6 @@
 #include "sim/sync/in_process_rsync.h"
 
+#include "protocols/rsync/rsync.h"
 #include "sim/sync/verify.h"
 
 enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module)
@@ -48,22 +49,22 @@ static bool find_halfway(struct rsync_setup *setup, struct error *err)
     return ok;
 }
 
-static void give_up(struct sync_result *poll, const struct location *module, const char *what)
+static void give_up(struct sync_result *result, const struct location *module, const char *what)
 {
     struct error reason;
     error_set(&reason, "%s: %s", module->prefix, what);
-    sync_fail(poll, &reason);
-    poll->outcome.gave_up = true;
-    poll->detours.faults++;
+    sync_fail(result, &reason);
+    result->outcome.gave_up = true;
+    result->detours.faults++;
 }
 
 static bool sync_module(struct rsync_setup *setup, enum fault_kind fault, struct rsync_turns *turns,
-                        struct store **store, struct sync_result *poll, struct error *err)
+                        struct store **store, struct sync_result *result, struct error *err)
 {
     if (fault == FAULT_NOT_FOUND || fault == FAULT_UNAVAILABLE) {
         turns->ending = RSYNC_REFUSED;
-        rsync_charge_refusal(setup->module, &poll->ledger);
-        give_up(poll, setup->module,
+        rsync_charge_refusal(setup->module, &result->ledger);
+        give_up(result, setup->module,
                 fault == FAULT_NOT_FOUND ? "unknown module" : "the daemon is full");
         *store = store_share(setup->store);
         return true;
@@ -71,21 +72,23 @@ static bool sync_module(struct rsync_setup *setup, enum fault_kind fault, struct
     if (fault != FAULT_NONE && fault <= FAULT_DROP && !find_halfway(setup, err))
         return false;
     setup->fault = fault;
-    if (!rsync_sync(setup, &poll->ledger, turns, store, err))
+    if (!rsync_sync(setup, &result->ledger, turns, store, err))
         return false;
     if (turns->ending != RSYNC_FINISHED)
-        give_up(poll, setup->module,
+        give_up(result, setup->module,
                 turns->ending == RSYNC_STALLED ? STALL_FAILURE : "the connection broke off");
-    poll->detours.faults += (fault == FAULT_CORRUPT && turns->retries > 0) ||
-                            (fault == FAULT_TOUCH && store_files(setup->store).count > 0);
+    result->detours.faults += (fault == FAULT_CORRUPT && turns->retries > 0) ||
+                              (fault == FAULT_TOUCH && store_files(setup->store).count > 0);
     return true;
 }
 
 bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin,
-                           struct trace *trace, struct sync_result *poll, struct error *err)
+                           struct trace *trace, struct sync_result *result, struct error *err)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < store_set_known(stores, origin); i++) {
+    for (size_t i = 0; ok && i < stores->count; i++) {
+        if (!store_set_wants(stores, origin, i))
+            continue;
         struct rsync_setup setup = {.module = &origin->corpus->modules.items[stores->first + i],
                                     .filters = stores->rules.rsync_filters,
                                     .recreates_folders = stores->rules.recreates_folders,
@@ -101,14 +104,18 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
         ok = fault != FAULT_MID_PUBLISH ||
              rsync_files_shown(origin, setup.module, &shown, &is_mixed, err);
         setup.published = is_mixed ? file_list_view(&shown) : setup.published;
-        poll->detours.faults += is_mixed;
+        result->detours.faults += is_mixed;
         ok = ok &&
              (ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}) || fail_memory(err)) &&
              sync_module(&setup, fault,
                          &trace->rsync_connections.items[trace->rsync_connections.count - 1],
-                         &store, poll, err);
-        if (ok)
+                         &store, result, err);
+        if (ok) {
+            const struct rsync_turns *turns =
+                &trace->rsync_connections.items[trace->rsync_connections.count - 1];
             store_set_replace(stores, i, store);
+            stores->endings[i] = turns->ending == RSYNC_FINISHED ? SYNC_SUCCEEDED : SYNC_GAVE_UP;
+        }
         ARRAY_FREE(&shown);
     }
     return ok;

@@ -3,9 +3,9 @@
 
 #include "sim/sync/in_process.h"
 
-/* Syncs every module, and marks `poll` if a fault ends a connection. It checks no cache. */
+/* Syncs every module, and marks `result` if a fault ends a connection. It checks no cache. */
 bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin,
-                           struct trace *trace, struct sync_result *poll, struct error *err);
+                           struct trace *trace, struct sync_result *result, struct error *err);
 
 /* What the origin's fault does to a connection to this module now; FAULT_NONE if nothing. */
 enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module);

@@ -58,10 +58,12 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
     return ok && injector_remember(&origin->site, err);
 }
 
-struct origin origin_view(const struct origin *origin)
+struct origin origin_view(const struct origin *origin, const struct protocol *protocol,
+                          const struct fault *fault)
 {
     struct origin view = *origin;
-    view.site.injector.fault = (struct fault){0};
+    view.site.injector.fault = *fault;
+    view.site.injector.spared_host = fault->kind != FAULT_NONE ? protocol->second_host : NULL;
     return view;
 }
 

@@ -31,8 +31,10 @@ bool origin_publish(struct origin *origin, const struct step *step, int64_t now_
 bool origin_expect(struct origin *origin, const struct protocol *protocol, enum fault_kind kind,
                    struct error *err);
 /*
- * The same origin without faults, which is not freed. Syncs of different sources may run side by
- * side, each in a view of its own, while nothing is published.
+ * The same origin as a client of one protocol meets it under a fault, or under none. A view is not
+ * freed. Syncs of different sources may run side by side, each in a view of its own, while nothing
+ * is published.
  */
-struct origin origin_view(const struct origin *origin);
+struct origin origin_view(const struct origin *origin, const struct protocol *protocol,
+                          const struct fault *fault);
 void origin_free(struct origin *origin);

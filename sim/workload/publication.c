@@ -14,6 +14,7 @@ struct timers {
 
 struct publishing {
     const struct publication *publication;
+    int64_t tick_s;
     struct editor editor;
     struct timers *cas;
     struct rng rng;
@@ -25,13 +26,13 @@ struct publishing {
 /* The first reissue falls anywhere in an interval, as it would if the timers had always run. */
 static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool is_first)
 {
-    const double *of = self->publication->publisher->of;
-    const int64_t burst_s = (int64_t)of[PUBLISHER_REISSUE_BURST_S];
+    const struct publisher_profile *publisher = self->publication->publisher;
+    const int64_t burst_s = publisher->reissue_burst_s;
     struct rng rng = rng_for(self->editor.corpus->seed, "timer", ca, (uint64_t)now_s);
     const double interval_s =
-        of[PUBLISHER_REISSUE_S] + of[PUBLISHER_REISSUE_SPREAD_S] * (2 * rng_fraction(&rng) - 1);
-    const int64_t last_chance_s = self->editor.manifests[ca]->facts.next_update_s - TICK_S;
-    int64_t due_s = of[PUBLISHER_REISSUE_S] > 0
+        publisher->reissue_s + publisher->reissue_spread_s * (2 * rng_fraction(&rng) - 1);
+    const int64_t last_chance_s = self->editor.manifests[ca]->facts.next_update_s - MINUTE_S;
+    int64_t due_s = publisher->reissue_s > 0
                         ? now_s + (int64_t)(interval_s * (is_first ? rng_fraction(&rng) : 1))
                         : last_chance_s;
     if (burst_s > 0 && interval_s >= (double)burst_s)
@@ -99,7 +100,7 @@ static bool choose_edits(struct publishing *self, int64_t now_s)
 {
     const uint32_t count = self->editor.corpus->ca_count;
     const double roas = count > 0 ? (double)self->cas[count - 1].roas_so_far : 0;
-    const double expected = roas * self->publication->roa_rate * TICK_S / DAY_S;
+    const double expected = roas * self->publication->roa_rate * (double)self->tick_s / DAY_S;
     bool ok = true;
     for (uint64_t left = (uint64_t)floor(expected + rng_fraction(&self->rng)); ok && left > 0;
          left--)
@@ -124,14 +125,15 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
 {
     const int64_t start_s = corpus->baseline->time_s;
     struct publishing self = {.publication = publication,
+                              .tick_s = publisher_tick_s(publication->publisher),
                               .cas = calloc(corpus->ca_count + 1, sizeof *self.cas),
                               .rng = rng_for(corpus->seed, "timeline", 0, 0)};
     bool ok = editor_open(&self.editor, corpus, corpus->baseline, err) &&
               (self.cas != NULL || fail_memory(err));
     if (ok)
         start_timers(&self);
-    for (int64_t now_s = start_s + TICK_S; ok && now_s <= start_s + publication->duration_s;
-         now_s += TICK_S) {
+    for (int64_t now_s = start_s + self.tick_s; ok && now_s <= start_s + publication->duration_s;
+         now_s += self.tick_s) {
         self.edits.count = 0;
         ok = (choose_edits(&self, now_s) || fail_memory(err)) &&
              (self.edits.count == 0 || editor_commit(&self.editor, &self.edits, now_s, err));

@@ -5,6 +5,7 @@
 #include "corpus/signer.h"
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
+#include "sim/config/timeline_settings.h"
 #include "sim/workload/import/source.h"
 #include "sim/workload/publication.h"
 
@@ -208,18 +209,16 @@ const struct step *repository_step_after(struct repository *repository, const st
 static const struct step *add_timeline(struct corpus *corpus, const struct cell *cell,
                                        struct error *err)
 {
-    const struct value event = cell->of[OPTION_EVENT];
-    struct events events;
-    struct profile publisher;
-    if (!events_parse(span_of_text(event.kind == VALUE_TEXT ? event.text : ""), &events, err) ||
-        !cell_publisher(cell, &publisher, err))
+    struct timeline_settings timeline;
+    struct publisher_profile publisher;
+    if (!cell_timeline(cell, &timeline, err) || !cell_publisher(cell, &publisher, err))
         return NULL;
     const struct publication publication = {
-        .duration_s = (int64_t)value_number(cell->of[OPTION_DURATION]),
+        .duration_s = timeline.duration_s,
         .publisher = &publisher,
         .roa_rate = value_number(cell->of[OPTION_ROA_RATE]),
         .kind = (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]),
-        .migration = events_first(&events, EVENT_MIGRATION),
+        .migration = events_first(&timeline.events, EVENT_MIGRATION),
         .new_suites = new_suites_of(cell)};
     return publication_add(corpus, &publication, err);
 }

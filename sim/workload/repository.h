@@ -4,12 +4,6 @@
 #include "sim/config/matrix.h"
 #include "sim/workload/scenario.h"
 
-/* Where warnings go; `warn` may be NULL. */
-struct warner {
-    void (*warn)(void *context, const char *message);
-    void *context;
-};
-
 struct repository {
     struct corpus *corpus;
     /* Of a real one: its last state, as projected and as found */

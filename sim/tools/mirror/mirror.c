@@ -38,10 +38,10 @@ static void set_costs(struct record *record, const struct ledger *ledger,
     record->of[FIELD_TIME_BASIS] = value_text("measured");
 }
 
-bool mirror_sync(struct cache *cache, const struct protocol *protocol,
+bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
                  const struct fetch_setup *setup, struct record *record, struct error *err)
 {
-    const struct vault vault = cache_vault(cache);
+    const struct vault vault = cache_folder_vault(cache);
     struct http_sync *sync =
         protocol->sync_new(&(struct sync_setup){.url = cache->url,
                                                 .store = cache->sound,
@@ -53,7 +53,7 @@ bool mirror_sync(struct cache *cache, const struct protocol *protocol,
     if (sync != NULL && !fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
         http_sync_fail(sync, err);
     const bool ok = (sync != NULL ? http_sync_finish(sync, &after, err) : fail_memory(err)) &&
-                    cache_commit(cache, after, err) &&
+                    cache_folder_commit(cache, after, err) &&
                     set_contents(record, cache->sound, after, err);
     store_release(after);
     set_costs(record, &ledger, &result);

@@ -4,8 +4,8 @@
 #include "netem/io/fetch.h"
 #include "protocols/protocol.h"
 #include "sim/record/record.h"
-#include "sim/tools/mirror/cache.h"
+#include "sim/tools/mirror/cache_folder.h"
 
 /* Fills in the record's results, which borrow from `err` if the sync failed. */
-bool mirror_sync(struct cache *cache, const struct protocol *protocol,
+bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
                  const struct fetch_setup *setup, struct record *record, struct error *err);

@@ -1,0 +1,33 @@
+#include "netem/model/load_meter.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/utc.h"
+
+#define MINUTE_NS ((int64_t)MINUTE_S * NS_PER_S)
+
+struct load load_max(struct load a, struct load b)
+{
+    return (struct load){MAX_OF(a.bytes_per_s, b.bytes_per_s),
+                         MAX_OF(a.requests_per_s, b.requests_per_s),
+                         MAX_OF(a.connections, b.connections)};
+}
+
+void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns)
+{
+    while (meter->until_ns < now_ns) {
+        const int64_t left_ns = MINUTE_NS - meter->until_ns % MINUTE_NS;
+        const int64_t span_ns = MIN_OF(left_ns, now_ns - meter->until_ns);
+        const double share = (double)span_ns / MINUTE_NS;
+        meter->this_minute.bytes_per_s += share * load.bytes_per_s;
+        meter->this_minute.requests_per_s += share * load.requests_per_s;
+        meter->this_minute.connections += share * load.connections;
+        meter->peak = load_max(meter->peak, meter->this_minute);
+        meter->until_ns += span_ns;
+        if (span_ns == left_ns)
+            meter->this_minute = (struct load){0};
+        /* Further whole minutes would be just like this one. */
+        if (span_ns == MINUTE_NS)
+            meter->until_ns = now_ns - now_ns % MINUTE_NS;
+    }
+}

@@ -1,0 +1,21 @@
+/* Follows a server's load over time, to find its busiest minute. `{0}` is one at time 0. */
+#pragma once
+
+#include <stdint.h>
+
+struct load {
+    double bytes_per_s; /* sent */
+    double requests_per_s;
+    double connections;
+};
+
+struct load_meter {
+    int64_t until_ns;
+    struct load this_minute; /* what the minute in hand has added to its means so far */
+    struct load peak;        /* each measure's highest mean over a minute, that one included */
+};
+
+/* Notes that the load was steady from the last call until `now_ns`. */
+void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns);
+/* The greater of each measure. */
+struct load load_max(struct load a, struct load b);

@@ -1,0 +1,319 @@
+#include "sim/actors/population.h"
+
+#include <math.h>
+
+#include "base/rng.h"
+
+struct client_class {
+    struct population *population;
+    struct relying_party *party;
+    struct timer poll_timer; /* set while it is idle */
+    bool is_cold;
+    struct cost spared;          /* the poll in hand without its fault */
+    struct cost rehearsed_waste; /* under emulation, where real runs are too noisy to subtract */
+    struct client_class *next_part, *previous_part; /* a ring of what one class has split into */
+    LIST_ENTRY(client_class) all;
+};
+
+struct population {
+    struct population_setup setup;
+    int64_t poll_ns;
+    LIST_HEAD(, client_class) classes;
+    size_t class_count;
+    size_t most_classes; /* past which none splits */
+    double polls;        /* that members have begun */
+    double cold_polls;
+    const char *lacks_emulation;
+};
+
+static struct engine *engine_of(const struct population *population)
+{
+    return population->setup.poll.servers->engine;
+}
+
+static const struct published *published_of(const struct population *population)
+{
+    return publishers_usual(population->setup.poll.publishers);
+}
+
+static bool start_poll(struct timer *timer, struct error *err);
+
+/* Takes the relying party over; NULL stands for one that could not be made. */
+static struct client_class *add_class(struct population *population, struct relying_party *party,
+                                      struct error *err)
+{
+    struct client_class *group = party != NULL ? malloc(sizeof *group) : NULL;
+    if (group == NULL) {
+        if (party != NULL)
+            error_set(err, "out of memory");
+        relying_party_free(party);
+        return NULL;
+    }
+    *group = (struct client_class){.population = population,
+                                   .party = party,
+                                   .poll_timer = {.rank = RANK_USUAL, .fire = start_poll},
+                                   .next_part = group,
+                                   .previous_part = group};
+    party->owner = group;
+    LIST_INSERT_HEAD(&population->classes, group, all);
+    population->class_count++;
+    return group;
+}
+
+static void remove_class(struct client_class *group)
+{
+    group->previous_part->next_part = group->next_part;
+    group->next_part->previous_part = group->previous_part;
+    group->population->class_count--;
+    LIST_REMOVE(group, all);
+    timer_cancel(engine_of(group->population), &group->poll_timer);
+    relying_party_free(group->party);
+    free(group);
+}
+
+static bool may_split(const struct population *population)
+{
+    return population->class_count < population->most_classes;
+}
+
+static struct client_class *split_class(struct client_class *group, double weight,
+                                        struct error *err)
+{
+    struct client_class *part =
+        add_class(group->population, relying_party_split(group->party, weight, err), err);
+    if (part == NULL)
+        return NULL;
+    part->is_cold = group->is_cold;
+    part->spared = group->spared;
+    part->previous_part = group;
+    part->next_part = group->next_part;
+    group->next_part = part->next_part->previous_part = part;
+    return part;
+}
+
+static bool split_at_slots(struct relying_party *party, double slots, struct error *err)
+{
+    struct client_class *group = party->owner;
+    return !may_split(group->population) ||
+           split_class(group, party->access.weight - slots, err) != NULL;
+}
+
+/* Tries a class's poll out alone, with or without the fault, and leaves its caches as they are. */
+static bool rehearse(const struct client_class *group, bool has_fault, struct poll_result *result,
+                     struct error *err)
+{
+    const struct population *population = group->population;
+    struct poll_setup setup = population->setup.poll;
+    struct caches caches = {0};
+    setup.backend = population->setup.model;
+    setup.fault = has_fault ? setup.fault : (struct fault){0};
+    const bool ok =
+        caches_clone(&caches, &group->party->caches, err) &&
+        poll_alone(&setup, engine_of(population)->now_ns, INFINITY, &caches, result, err);
+    caches_free(&caches);
+    return ok;
+}
+
+static bool begin(struct client_class *group, bool is_cold, struct error *err)
+{
+    struct population *population = group->population;
+    const struct poll_setup *setup = &population->setup.poll;
+    struct poll_result rehearsal;
+    group->is_cold = is_cold;
+    if (is_cold) {
+        population->cold_polls += group->party->access.weight;
+        caches_empty(&group->party->caches);
+    }
+    if (setup->fault.kind != FAULT_NONE) {
+        if (!rehearse(group, false, &rehearsal, err))
+            return false;
+        group->spared = poll_cost(&rehearsal);
+    }
+    if (setup->backend.is_real && population->lacks_emulation == NULL) {
+        if (!rehearse(group, true, &rehearsal, err))
+            return false;
+        group->rehearsed_waste = poll_waste(&rehearsal, group->spared);
+        population->lacks_emulation = poll_cannot_be_emulated(
+            &rehearsal, published_of(population)->setup.protocol, &setup->fault);
+    }
+    return population->lacks_emulation != NULL || relying_party_poll(group->party, err);
+}
+
+/*
+ * How many cold starts are owed. One poll in each run of 1 / share is cold, at a random place in
+ * that run. So the count is exact, and the same members are not picked each time.
+ */
+static double cold_starts_owed(const struct population *population)
+{
+    const double expected = population->polls * population->setup.timeline->cold_start_share;
+    struct rng rng = rng_for(published_of(population)->setup.corpus->seed, "cold starts",
+                             population->setup.poll.client->index, (uint64_t)expected);
+    return floor(expected) + (expected - floor(expected) > rng_fraction(&rng)) -
+           population->cold_polls;
+}
+
+static bool start_poll(struct timer *timer, struct error *err)
+{
+    struct client_class *group = OWNER_OF(timer, struct client_class, poll_timer);
+    struct population *population = group->population;
+    const double weight = group->party->access.weight;
+    const double share = population->setup.timeline->cold_start_share;
+    population->polls += weight;
+    const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
+    if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
+        return begin(group, 2 * owed >= weight, err);
+    struct client_class *cold = split_class(group, round(owed), err);
+    return cold != NULL && begin(group, false, err) && begin(cold, true, err);
+}
+
+/* An idle part of the same class that will poll at the same time, from the same caches; or NULL. */
+static struct client_class *find_alike(const struct client_class *group)
+{
+    for (struct client_class *part = group->next_part; part != group; part = part->next_part) {
+        if (part->poll_timer.node.place > 0 &&
+            part->poll_timer.node.key == group->poll_timer.node.key &&
+            caches_equal(&part->party->caches, &group->party->caches))
+            return part;
+    }
+    return NULL;
+}
+
+static bool end_poll(struct relying_party *party, struct error *err)
+{
+    struct client_class *group = party->owner;
+    const struct population *population = group->population;
+    const struct population_setup *setup = &population->setup;
+    struct engine *engine = engine_of(population);
+    party->result.waste = setup->poll.backend.is_real ? group->rehearsed_waste
+                                                      : poll_waste(&party->result, group->spared);
+    const struct ended_poll poll = {.client = setup->poll.client,
+                                    .result = &party->result,
+                                    .start_ns = party->poll_start_ns,
+                                    .weight = party->access.weight,
+                                    .is_cold = group->is_cold};
+    if (!setup->observer.on_poll(setup->observer.context, &poll, err))
+        return false;
+    /* A client whose cycle overruns polls again at once. */
+    const int64_t next_ns = MAX_OF(party->poll_start_ns + population->poll_ns, engine->now_ns);
+    if (next_ns > setup->timeline->duration_s * NS_PER_S)
+        return true;
+    timer_set(engine, &group->poll_timer, (double)(next_ns - engine->now_ns));
+    struct client_class *alike = find_alike(group);
+    if (alike != NULL) {
+        alike->party->access.weight += party->access.weight;
+        remove_class(group);
+    }
+    return true;
+}
+
+static bool note_delays(struct relying_party *party, size_t source, uint32_t old_depth,
+                        uint32_t new_depth, int64_t arrived_ns, struct error *err)
+{
+    const struct population *population = ((struct client_class *)party->owner)->population;
+    const struct population_observer *observer = &population->setup.observer;
+    const struct published *published = published_of(population);
+    const struct journal *journal = &published->journals.items[source];
+    const double arrived_s =
+        (double)published->setup.corpus->baseline->time_s + (double)arrived_ns / NS_PER_S;
+    bool ok = true;
+    for (size_t i = journal->marks.count;
+         ok && i > 0 && journal->marks.items[i - 1].depth > old_depth; i--) {
+        const struct journal_mark *mark = &journal->marks.items[i - 1];
+        ok = mark->depth > new_depth ||
+             observer->on_delay(observer->context, arrived_s - (double)mark->time_s,
+                                party->access.weight * mark->count, err);
+    }
+    return ok;
+}
+
+/*
+ * Members of a class start together, where real ones would be spread out. That is harmless while a
+ * whole class is small beside what its servers can take, so a limit calls for more classes. Time
+ * goes with the syncs that start in each simulated second, and so those are bounded.
+ */
+static uint64_t count_classes(struct population *population, uint64_t members)
+{
+    enum {
+        USUAL_SYNCS_PER_S = 10,
+        MOST_SYNCS_PER_S = 100,
+        FEWEST_CLASSES = 30,
+        MOST_CLASSES = 20000
+    };
+    enum { CLASSES_IN_SLOTS = 10, CLASSES_IN_RATE = 4 };
+    const struct timeline_settings *timeline = population->setup.timeline;
+    const struct poll_setup *poll = &population->setup.poll;
+    const int64_t poll_s = population->poll_ns / NS_PER_S;
+    const double sources = (double)MAX_OF(published_of(population)->known_count, 1);
+    /* Classes a round time apart fall evenly into the minutes of the servers' load. */
+    const double usual_gap_s = fmin(fmax(round(sources / USUAL_SYNCS_PER_S), 0.5), 10);
+    const double usual = fmax((double)poll_s / usual_gap_s * poll->client->share, FEWEST_CLASSES);
+    const double most =
+        fmax(fmin((double)poll_s * MOST_SYNCS_PER_S / sources, MOST_CLASSES) * poll->client->share,
+             usual);
+    const double heaviest =
+        fmin(timeline->rsync_slots / CLASSES_IN_SLOTS,
+             timeline->server_rate_bps / (double)poll->link->rate_bps / CLASSES_IN_RATE);
+    uint64_t count =
+        (uint64_t)ceil(fmin(fmax(usual, (double)members / fmax(floor(heaviest), 1)), most));
+    if (poll->backend.is_real)
+        return MIN_OF(timeline_emulated_classes(timeline, poll_s), members);
+    count = timeline->client_classes > 0 ? timeline->client_classes : count;
+    population->most_classes = 2 * MAX_OF((size_t)most, count);
+    return MIN_OF(count, members);
+}
+
+struct population *population_new(const struct population_setup *setup, struct error *err)
+{
+    struct population *population = malloc(sizeof *population);
+    if (population == NULL) {
+        error_set(err, "out of memory");
+        return NULL;
+    }
+    const struct client *client = setup->poll.client;
+    *population = (struct population){.setup = *setup};
+    population->setup.poll.observer = (struct poll_observer){
+        .on_end = end_poll, .on_fresh = note_delays, .on_few_slots = split_at_slots};
+    population->poll_ns =
+        client_settings(client, published_of(population)->setup.protocol)->poll_s * NS_PER_S;
+    /* A mix may give a kind parts of a client. */
+    const double clients = (double)setup->timeline->clients * client->share;
+    const uint64_t members = (uint64_t)fmax(round(clients), 1);
+    const uint64_t count = count_classes(population, members);
+    /* The kinds of a mix must not all poll in the same instants. */
+    const double shift = (double)client->index / (double)setup->kind_count;
+    for (uint64_t i = 0; i < count; i++) {
+        const uint64_t first = members * i / count;
+        const uint64_t end = members * (i + 1) / count;
+        const double start_ns =
+            ((double)(first + 1 + end) / 2 - shift) * (double)population->poll_ns / (double)members;
+        const double weight =
+            (double)(end - first) *
+            (fabs(clients - (double)members) < 1e-6 ? 1 : clients / (double)members);
+        if (round(start_ns) > (double)setup->timeline->duration_s * NS_PER_S)
+            break;
+        struct client_class *group = add_class(
+            population, relying_party_new(&population->setup.poll, setup->start, weight, err), err);
+        if (group == NULL) {
+            population_free(population);
+            return NULL;
+        }
+        timer_set(engine_of(population), &group->poll_timer, start_ns);
+    }
+    return population;
+}
+
+void population_free(struct population *population)
+{
+    for (struct client_class *group = population != NULL ? LIST_FIRST(&population->classes) : NULL,
+                             *next;
+         group != NULL; group = next) {
+        next = LIST_NEXT(group, all);
+        remove_class(group);
+    }
+    free(population);
+}
+
+const char *population_lacks_emulation(const struct population *population)
+{
+    return population->lacks_emulation;
+}

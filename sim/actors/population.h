@@ -1,0 +1,48 @@
+/*
+ * The relying parties of one kind, polling at evenly staggered times all through a timeline.
+ * Neighbours in that order form a class, which polls as one, with their number as its weight. A
+ * class splits when its members' fates part: some start cold, or a server has slots for only some.
+ * The parts join again once they are alike.
+ */
+#pragma once
+
+#include "sim/actors/relying_party.h"
+#include "sim/config/timeline_settings.h"
+
+/* A poll that has ended, of so many members. */
+struct ended_poll {
+    const struct client *client;
+    const struct poll_result *result;
+    int64_t start_ns;
+    double weight;
+    bool is_cold;
+};
+
+struct population_observer {
+    bool (*on_poll)(void *context, const struct ended_poll *poll, struct error *err);
+    /* So many objects, counted over all members, have reached a cache this long after their step.
+     */
+    bool (*on_delay)(void *context, double delay_s, double objects, struct error *err);
+    void *context;
+};
+
+/* All that this points to is borrowed. */
+struct population_setup {
+    struct poll_setup poll; /* but for its observer */
+    /* Polls are tried out with it: to tell what a fault wastes, and what can be emulated. */
+    struct sync_backend model;
+    const struct timeline_settings *timeline;
+    const struct caches *start; /* needed only by population_new */
+    size_t kind_count;          /* in the whole mix */
+    struct population_observer observer;
+};
+
+struct population;
+
+/* Sets every class's first poll. NULL on failure. */
+struct population *population_new(const struct population_setup *setup, struct error *err);
+/* NULL is allowed. */
+void population_free(struct population *population);
+
+/* Why it has stopped polling over real sockets; NULL if it has not. */
+const char *population_lacks_emulation(const struct population *population);

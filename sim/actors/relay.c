@@ -1,0 +1,63 @@
+#include "sim/actors/relay.h"
+
+#include <math.h>
+
+struct relay {
+    struct publishers *repositories;
+    struct client client;
+    struct caches caches;
+    struct ledger ledger;
+};
+
+struct relay *relay_new(const struct published *published, const struct client *client,
+                        bool starts_empty, struct error *err)
+{
+    const struct protocol *protocol = published->setup.protocol;
+    const bool compresses =
+        client_settings(client, protocol)->transfer.compression != COMPRESSION_NONE;
+    struct published_setup setup = published->setup;
+    setup.protocol = protocol_find(protocol->upstream);
+    setup.is_estimated = true;
+    struct relay *relay = calloc(1, sizeof *relay);
+    if ((relay != NULL || fail_memory(err)) &&
+        client_ideal(&relay->client, compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE, err) &&
+        (relay->repositories = publishers_new(&setup, err)) != NULL &&
+        (starts_empty || caches_at_baseline(&relay->caches, relay->repositories, NULL, err)))
+        return relay;
+    relay_free(relay);
+    return NULL;
+}
+
+void relay_free(struct relay *relay)
+{
+    if (relay == NULL)
+        return;
+    caches_free(&relay->caches);
+    publishers_free(relay->repositories);
+    free(relay);
+}
+
+bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, bool polls,
+                  struct error *err)
+{
+    if (relay == NULL)
+        return true;
+    const struct poll_setup setup = {
+        .client = &relay->client, .publishers = relay->repositories, .backend = sizes_backend()};
+    struct poll_result poll = {0};
+    const bool ok = publishers_show(relay->repositories, step, step, now_s, err) &&
+                    (!polls || poll_alone(&setup, 0, INFINITY, &relay->caches, &poll, err));
+    ledger_add(&relay->ledger, &poll.ledger, 1);
+    return ok;
+}
+
+void relay_restart(struct relay *relay)
+{
+    if (relay != NULL)
+        published_restart(publishers_usual(relay->repositories));
+}
+
+const struct ledger *relay_ledger(const struct relay *relay)
+{
+    return relay != NULL ? &relay->ledger : NULL;
+}

@@ -1,0 +1,23 @@
+/*
+ * What an Erik relay fetches from the repositories. It follows them as the ideal client would, from
+ * sizes alone, and over a link that takes no time.
+ */
+#pragma once
+
+#include "sim/actors/relying_party.h"
+
+struct relay;
+
+/* For the relay that serves `published`, compressing if its `client` does. NULL on failure. */
+struct relay *relay_new(const struct published *published, const struct client *client,
+                        bool starts_empty, struct error *err);
+
+/* In these four, NULL is a protocol that has no relay. */
+void relay_free(struct relay *relay);
+/* The repositories publish a step; the relay then fetches it, if it `polls`. */
+bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, bool polls,
+                  struct error *err);
+/* The repositories start new sessions when they next publish. */
+void relay_restart(struct relay *relay);
+/* All that it has fetched; NULL for none. */
+const struct ledger *relay_ledger(const struct relay *relay);

@@ -1,0 +1,90 @@
+/*
+ * A relying party on the engine, or many that act alike. In a poll it syncs every source, from the
+ * trust anchors down and so many at once, and retries or falls back as its profile says. Then it
+ * checks signatures.
+ */
+#pragma once
+
+#include "sim/actors/caches.h"
+#include "sim/actors/poll_result.h"
+#include "sim/actors/servers.h"
+#include "sim/config/event.h"
+
+struct relying_party;
+
+/* Its owner is told of what happens. A failure stops the engine. */
+struct poll_observer {
+    /* The poll is over. This may free the relying party. */
+    bool (*on_end)(struct relying_party *party, struct error *err);
+    /* A source's steps after `old_depth` reached the cache at this time. May be NULL. */
+    bool (*on_fresh)(struct relying_party *party, size_t source, uint32_t old_depth,
+                     uint32_t new_depth, int64_t arrived_ns, struct error *err);
+    /* A server has slots for only some members. The others can be split off now. May be NULL. */
+    bool (*on_few_slots)(struct relying_party *party, double slots, struct error *err);
+};
+
+/* All that this points to is borrowed. */
+struct poll_setup {
+    const struct client *client;
+    const struct link *link; /* NULL: transfers take no time */
+    struct publishers *publishers;
+    struct sync_backend backend;
+    struct fault fault;
+    const struct events *events; /* may be NULL */
+    struct servers *servers;
+    struct poll_observer observer;
+};
+
+enum task_state { TASK_DONE, TASK_QUEUED, TASK_RUNNING, TASK_SLEEPING, TASK_FALLING_BACK };
+
+/* The state of one source in the poll in hand. */
+struct task {
+    enum task_state state;
+    uint32_t attempts; /* that have ended */
+    int64_t wake_ns;
+    uint64_t round_trips; /* its chain of waits so far, its parents' included */
+    double fruitless_ms;
+    bool has_contents;
+    bool fallback_failed;
+};
+
+struct task_list {
+    ARRAY_MEMBERS(struct task);
+    size_t waiting; /* queued or sleeping */
+    size_t busy;    /* running or sleeping, and so counting against the profile's limit */
+};
+
+struct relying_party {
+    const struct poll_setup *setup;
+    void *owner;
+    struct caches caches; /* its owner may change them between polls */
+    struct access_link access;
+    int64_t poll_start_ns;
+    struct poll_result result; /* for each member */
+
+    /* The rest is private. */
+    bool is_polling;
+    struct task_list tasks[ROUTE_COUNT];
+    LIST_HEAD(, transfer) transfers;
+    struct timer wake_timer;
+    struct timer check_timer;
+};
+
+/* It stands for `weight` members, and clones the caches. It borrows the setup. NULL on failure. */
+struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
+                                        double weight, struct error *err);
+/* NULL is allowed. */
+void relying_party_free(struct relying_party *party);
+
+/* Starts a poll now. None may be under way. */
+bool relying_party_poll(struct relying_party *party, struct error *err);
+/* Moves so many members into a new relying party, which goes on from just where this one is. */
+struct relying_party *relying_party_split(struct relying_party *party, double weight,
+                                          struct error *err);
+
+/*
+ * Runs one poll of one member, who has a link and servers of this rate to itself, and moves the
+ * caches on. Nothing is published meanwhile. The setup's servers and observer are not used.
+ */
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_rate_bps,
+                struct caches *caches, struct poll_result *result, struct error *err);

@@ -1,0 +1,186 @@
+#include "sim/config/idle_options.h"
+
+#include "sim/config/axes.h"
+#include "sim/config/clients.h"
+#include "sim/config/timeline_settings.h"
+
+/* Each of these says whether an option can act in a cell, which has passed its checks. */
+typedef bool cell_test(const struct cell *cell);
+
+static bool is_timeline(const struct cell *cell)
+{
+    return axes_are_timeline(cell->of);
+}
+
+static bool has_event(const struct cell *cell, enum event_kind kind)
+{
+    struct timeline_settings timeline;
+    return cell_timeline(cell, &timeline, &(struct error){0}) &&
+           events_first(&timeline.events, kind) != NULL;
+}
+
+static bool changes_suite(const struct cell *cell)
+{
+    return !is_timeline(cell) || has_event(cell, EVENT_MIGRATION);
+}
+
+static bool meets_its_events(const struct cell *cell)
+{
+    const struct protocol *protocol = cell_protocol(cell);
+    const bool has_reset = has_event(cell, EVENT_RRDP_RESET);
+    return protocol->has_sessions || has_event(cell, EVENT_MIGRATION) ||
+           (has_reset ? protocol->upstream != NULL : !has_event(cell, EVENT_RRDP_OUTAGE));
+}
+
+static bool makes_its_history(const struct cell *cell)
+{
+    return !is_timeline(cell) || cell->settings->states.count < 2;
+}
+
+static bool has_timers(const struct cell *cell)
+{
+    return is_timeline(cell) && makes_its_history(cell);
+}
+
+static bool has_relay(const struct cell *cell)
+{
+    return cell_protocol(cell)->upstream != NULL;
+}
+
+static bool uses_http(const struct cell *cell)
+{
+    return protocol_is_http(cell_protocol(cell));
+}
+
+static bool may_use_rsync(const struct cell *cell)
+{
+    return !uses_http(cell) || cell_protocol(cell)->fallback != NULL;
+}
+
+static bool takes_time(const struct cell *cell)
+{
+    return cell_link(cell, &(struct link){0});
+}
+
+static bool has_earlier_deadline(const struct cell *cell)
+{
+    struct clients clients = {0};
+    bool is_earlier = !cell_clients(cell, &clients, &(struct error){0});
+    for (size_t i = 0; i < clients.count; i++)
+        is_earlier |= value_number(cell->of[OPTION_DEADLINE]) <=
+                      (double)client_settings(&clients.items[i], cell_protocol(cell))->poll_s;
+    return is_earlier;
+}
+
+#define NEEDS_HTTP uses_http, "it applies only to RRDP and Erik"
+#define NEEDS_OWN_HISTORY makes_its_history, "the --from states are the whole history"
+#define NEEDS_TIMELINE is_timeline, "it applies only to --scenario timeline"
+#define NEEDS_TIME takes_time, "nothing takes time without a link, such as --link continental"
+
+static const struct {
+    enum option_id id;
+    cell_test *acts;
+    const char *why_not;
+} option_rules[] = {
+    {OPTION_NEW_SUITE, changes_suite, "a timeline changes suites only with --event migration@TIME"},
+    {OPTION_EVENT, meets_its_events, "resets and outages strike only RRDP"},
+    {OPTION_ROA_RATE, NEEDS_OWN_HISTORY},
+    {OPTION_CHURN_KIND, NEEDS_OWN_HISTORY},
+    {OPTION_REISSUE, NEEDS_OWN_HISTORY},
+    {OPTION_DEADLINE, has_earlier_deadline, "a cycle must fit its poll interval, which is shorter"},
+    {OPTION_RELAY_LAG, has_relay, "only Erik has a relay"},
+    {OPTION_RSYNC_SLOTS, may_use_rsync, "Erik never uses rsync"},
+    {OPTION_HTTP, NEEDS_HTTP},
+    {OPTION_CONCURRENCY, NEEDS_HTTP},
+    {OPTION_TLS_SUITE, NEEDS_HTTP},
+    {OPTION_TLS_KEX, NEEDS_HTTP},
+};
+
+/* Each of these covers the keys of --set that start so. */
+static const struct {
+    const char *start;
+    cell_test *acts;
+    const char *why_not;
+} key_rules[] = {
+    {"publisher.reissue", has_timers, "only a timeline without a real history has timers"},
+    {"publisher.delta-interval=", NEEDS_TIMELINE},
+    {"publisher.rsync-interval=", NEEDS_TIMELINE},
+    {"client.poll=", NEEDS_TIMELINE},
+    {"client.rsync-poll=", NEEDS_TIMELINE},
+    {"client.threads=", NEEDS_TIMELINE},
+    {"client.revalidates=", NEEDS_TIMELINE},
+    {"client.timeout=", NEEDS_TIME},
+    {"client.rsync-timeout=", NEEDS_TIME},
+    {"client.min-rate=", NEEDS_TIME},
+    {"client.rsync-", may_use_rsync, "Erik never uses rsync"},
+    {"client.erik-", has_relay, "it applies only to Erik"},
+};
+
+static const struct {
+    const char *start;
+    enum option_id id;
+} outranked_keys[] = {
+    {"publisher.reissue=", OPTION_REISSUE},      {"client.poll=", OPTION_POLL},
+    {"client.rsync-poll=", OPTION_POLL},         {"client.http=", OPTION_HTTP},
+    {"client.compression=", OPTION_COMPRESSION}, {"client.rsync-compression=", OPTION_COMPRESSION},
+    {"client.concurrency=", OPTION_CONCURRENCY}, {"client.erik-concurrency=", OPTION_CONCURRENCY},
+};
+
+static bool acts_somewhere(const struct matrix *matrix, enum option_id id, cell_test *acts)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        if (matrix->cells.items[i].of[id].kind != VALUE_NULL && acts(&matrix->cells.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether one KEY=VALUE has no effect; `why` then says why. */
+static bool is_idle_override(const struct matrix *matrix, struct span pair, struct error *why)
+{
+    for (size_t i = 0; i < COUNT_OF(outranked_keys); i++) {
+        if (span_starts_with(pair, span_of_text(outranked_keys[i].start)) &&
+            matrix_uses(matrix, outranked_keys[i].id))
+            return !fail(why, "--%s outranks it", option_of(outranked_keys[i].id)->name);
+    }
+    for (size_t i = 0; i < COUNT_OF(key_rules); i++) {
+        if (span_starts_with(pair, span_of_text(key_rules[i].start)) &&
+            !acts_somewhere(matrix, OPTION_SET, key_rules[i].acts))
+            return !fail(why, "%s", key_rules[i].why_not);
+    }
+    return false;
+}
+
+static bool is_idle_option(const struct settings *settings, const struct matrix *matrix,
+                           enum option_id id, struct error *why)
+{
+    if (option_of(id)->applies_to != NULL && !matrix_uses(matrix, id))
+        return !fail(why, "it applies only to %s", option_of(id)->applies_to);
+    for (size_t i = 0; settings->command == COMMAND_RUN && i < COUNT_OF(option_rules); i++) {
+        if (option_rules[i].id == id && !acts_somewhere(matrix, id, option_rules[i].acts))
+            return !fail(why, "%s", option_rules[i].why_not);
+    }
+    return false;
+}
+
+void idle_options_warn(const struct settings *settings, const struct matrix *matrix,
+                       struct warner warner)
+{
+    struct error warning;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!settings->of[id].is_given || !is_idle_option(settings, matrix, id, &warning))
+            continue;
+        error_prefix(&warning, "--%s has no effect", option_of(id)->name);
+        warner.warn(warner.context, warning.message);
+    }
+    /* Every value of --set has the same keys. */
+    const char *overrides = settings_text(settings, OPTION_SET);
+    for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); rest.len > 0;) {
+        struct span pair = span_take_until(&rest, ' ');
+        if (!is_idle_override(matrix, pair, &warning))
+            continue;
+        const struct span key = span_take_until(&pair, '=');
+        error_prefix(&warning, "--set %.*s has no effect", SPAN_ARGS(key));
+        warner.warn(warner.context, warning.message);
+    }
+}

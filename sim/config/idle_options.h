@@ -1,0 +1,8 @@
+/* Finds the options that a user gave, but that cannot act in any cell of the experiment. */
+#pragma once
+
+#include "sim/config/matrix.h"
+
+/* Gives the warner a sentence for each, which says why. */
+void idle_options_warn(const struct settings *settings, const struct matrix *matrix,
+                       struct warner warner);

@@ -1,0 +1,22 @@
+/* The options that only a timeline has, as typed values. */
+#pragma once
+
+#include "sim/config/event.h"
+#include "sim/config/matrix.h"
+
+struct timeline_settings {
+    int64_t duration_s; /* 0: as long as a real history needs */
+    struct events events;
+    uint64_t clients;
+    uint64_t client_classes; /* 0: as many as accuracy calls for */
+    double cold_start_share;
+    int64_t deadline_s; /* 0: none */
+    int64_t relay_lag_s;
+    double server_rate_bps; /* INFINITY, in these two, is no limit */
+    double rsync_slots;
+};
+
+/* Outside a timeline, it gives no events and no limits. */
+bool cell_timeline(const struct cell *cell, struct timeline_settings *timeline, struct error *err);
+/* How many classes of one kind of client an emulated timeline polls with. */
+uint64_t timeline_emulated_classes(const struct timeline_settings *timeline, int64_t poll_s);

@@ -1,0 +1,76 @@
+#include "sim/experiment/cell_actors.h"
+
+#include <math.h>
+
+/* An emulated run's bodies are encoded before its clock starts, as far as this much memory goes. */
+#define EMULATED_BODY_BYTES (UINT64_C(4) << 30)
+
+bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struct corpus *corpus,
+                      struct body_cache *bodies, struct error *err)
+{
+    *actors =
+        (struct cell_actors){.model = cell_is_estimated(cell) ? sizes_backend() : bytes_backend()};
+    if (!cell_publisher(cell, &actors->publisher, err) ||
+        !cell_clients(cell, &actors->clients, err) || !cell_fault(cell, &actors->fault, err))
+        return false;
+    if (cell_is_emulated(cell) &&
+        (bodies = actors->own_bodies =
+             body_cache_new((struct body_cache_limits){EMULATED_BODY_BYTES, KEEP_ALL})) == NULL)
+        return fail_memory(err);
+    const struct published_setup setup = {.protocol = cell_protocol(cell),
+                                          .corpus = corpus,
+                                          .bodies = bodies,
+                                          .is_estimated = cell_is_estimated(cell),
+                                          .is_timeline = cell_scenario(cell) == SCENARIO_TIMELINE,
+                                          .retention = actors->publisher.retention,
+                                          .expected_fault = actors->fault.kind};
+    const bool has_relay = setup.protocol->upstream != NULL &&
+                           (setup.is_timeline || cell->of[OPTION_SCALE].kind != VALUE_NULL);
+    return (actors->publishers = publishers_new(&setup, err)) != NULL &&
+           (!has_relay ||
+            (actors->relay = relay_new(publishers_usual(actors->publishers), actors->clients.items,
+                                       cell_scenario(cell) == SCENARIO_INITIAL, err)) != NULL);
+}
+
+void cell_actors_free(struct cell_actors *actors)
+{
+    relay_free(actors->relay);
+    publishers_free(actors->publishers);
+    body_cache_free(actors->own_bodies);
+}
+
+struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struct link *link)
+{
+    return (struct poll_setup){.client = actors->clients.items,
+                               .link = link,
+                               .publishers = actors->publishers,
+                               .backend = actors->model,
+                               .fault = actors->fault};
+}
+
+struct sync_backend cell_backend(const struct cell *cell)
+{
+    const struct value shaper = cell->of[OPTION_SHAPER];
+    if (!cell_is_emulated(cell))
+        return cell_is_estimated(cell) ? sizes_backend() : bytes_backend();
+    return sockets_backend(shaper.kind != VALUE_NULL
+                               ? (enum shaper_kind)choice_index(OPTION_SHAPER, shaper)
+                               : SHAPER_AUTO,
+                           cell->of[OPTION_REPEAT].integer);
+}
+
+bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct body_cache *bodies,
+                          struct caches *caches, struct error *err)
+{
+    struct client client;
+    struct poll_result result;
+    struct poll_setup setup = {.client = &client, .backend = bytes_backend()};
+    const bool ok = client_ideal(&client, COMPRESSION_NONE, err) &&
+                    (setup.publishers = publishers_new(
+                         &(struct published_setup){
+                             .protocol = cell_protocol(cell), .corpus = corpus, .bodies = bodies},
+                         err)) != NULL &&
+                    poll_alone(&setup, 0, INFINITY, caches, &result, err);
+    publishers_free(setup.publishers);
+    return ok;
+}

@@ -1,0 +1,203 @@
+#include "sim/experiment/scenario_run.h"
+
+#include <math.h>
+
+#include "sim/experiment/cell_actors.h"
+#include "sim/experiment/poll_record.h"
+
+struct scenario_run {
+    const struct job *job;
+    const struct job_context *context;
+    struct cell_actors actors;
+    struct caches caches; /* before the poll in hand */
+    int64_t poll_s;       /* the date of that poll */
+};
+
+/* One cell's polls after one step. */
+struct cell_polls {
+    size_t cell_index;
+    const struct cell *cell;
+    struct link link;
+    bool has_link;
+    struct poll_result plain; /* as if the cell had no fault */
+    struct caches after_plain;
+};
+
+static struct poll_setup setup_for(const struct scenario_run *run, const struct cell_polls *polls,
+                                   struct sync_backend backend, bool has_fault)
+{
+    struct poll_setup setup = cell_actors_poll(&run->actors, polls->has_link ? &polls->link : NULL);
+    setup.backend = backend;
+    setup.fault = has_fault ? setup.fault : (struct fault){0};
+    return setup;
+}
+
+/* One poll and, if a fault leaves the client behind, its next one, which is sound. */
+static bool poll_until_caught_up(const struct scenario_run *run, struct poll_setup setup,
+                                 struct caches *caches, struct poll_result *result,
+                                 struct error *err)
+{
+    const int64_t start_ns =
+        (run->poll_s - run->job->corpus->repository.corpus->baseline->time_s) * NS_PER_S;
+    struct poll_result next;
+    if (!poll_alone(&setup, start_ns, INFINITY, caches, result, err))
+        return false;
+    if (!result->is_behind || result->is_wrong)
+        return true;
+    setup.fault = (struct fault){0};
+    if (!poll_alone(&setup, start_ns, INFINITY, caches, &next, err))
+        return false;
+    poll_append(result, &next);
+    result->recovery = RECOVERY_NEXT_POLL;
+    return true;
+}
+
+static bool poll_from(const struct scenario_run *run, struct poll_setup setup,
+                      const struct caches *from, struct poll_result *result, struct error *err)
+{
+    struct caches caches = {0};
+    const bool ok =
+        caches_clone(&caches, from, err) && poll_until_caught_up(run, setup, &caches, result, err);
+    caches_free(&caches);
+    return ok;
+}
+
+static bool poll_plainly(const struct scenario_run *run, struct cell_polls *polls,
+                         struct error *err)
+{
+    const struct fault *fault = &run->actors.fault;
+    if (!caches_clone(&polls->after_plain, &run->caches, err) ||
+        !poll_until_caught_up(run, setup_for(run, polls, run->actors.model, false),
+                              &polls->after_plain, &polls->plain, err))
+        return false;
+    /* Real sockets come first here only if the server is about to move on to serve the fault. */
+    const bool moves_on = fault_follows_a_sync(fault->kind) || fault->kind == FAULT_MID_PUBLISH;
+    return !moves_on || !cell_is_emulated(polls->cell) || !limit_is_emulated(polls->plain.limit) ||
+           poll_from(run, setup_for(run, polls, cell_backend(polls->cell), false), &run->caches,
+                     &polls->plain, err);
+}
+
+/* Some faults act only once the server has moved on: by one more step, or by its clock alone. */
+static bool prepare_fault(struct scenario_run *run, struct error *err)
+{
+    const struct plan_history *history = run->job->history;
+    const struct step *step = publishers_usual(run->actors.publishers)->step;
+    int64_t now_s = run->poll_s + fault_follows_a_sync(run->actors.fault.kind);
+    if (history->interruption != NULL && history->last_step == step) {
+        step = history->interruption;
+        now_s = MAX_OF(step->time_s, run->poll_s + POLL_INTERVAL_S);
+    }
+    return publishers_show(run->actors.publishers, step, step, now_s, err);
+}
+
+/* `unsupported` is set if the cell is to be emulated, and cannot be. */
+static bool poll_with_fault(const struct scenario_run *run, const struct cell_polls *polls,
+                            struct poll_result *result, const char **unsupported, struct error *err)
+{
+    const struct fault *fault = &run->actors.fault;
+    const bool follows = fault_follows_a_sync(fault->kind);
+    const struct caches *from = follows ? &polls->after_plain : &run->caches;
+    struct poll_result faulty = polls->plain;
+    struct poll_result spared = {0};
+    if (fault->kind != FAULT_NONE &&
+        (!poll_from(run, setup_for(run, polls, run->actors.model, true), from, &faulty, err) ||
+         !poll_from(run, setup_for(run, polls, run->actors.model, false), from, &spared, err)))
+        return false;
+    const bool has_struck = faulty.detours.faults > 0;
+    const struct cost waste = poll_waste(&faulty, poll_cost(&spared));
+    const bool has_moved_on = follows || fault->kind == FAULT_MID_PUBLISH;
+    *result = polls->plain;
+    if (cell_is_emulated(polls->cell)) {
+        poll_take_gravest(&faulty, &polls->plain);
+        *unsupported = poll_cannot_be_emulated(&faulty, cell_protocol(polls->cell), fault);
+        if (*unsupported == NULL && (has_struck || !has_moved_on) &&
+            !poll_from(run, setup_for(run, polls, cell_backend(polls->cell), true), from,
+                       has_struck ? &faulty : result, err))
+            return false;
+    }
+    if (has_struck && follows)
+        poll_append(result, &faulty);
+    else if (has_struck)
+        *result = faulty;
+    result->waste = waste;
+    return true;
+}
+
+static bool record_cell(const struct scenario_run *run, const struct cell_polls *polls,
+                        struct error *err)
+{
+    struct record record =
+        poll_record_start(polls->cell, &run->actors.clients, polls->has_link ? &polls->link : NULL);
+    struct poll_result result;
+    struct error reason;
+    const char *unsupported = NULL;
+    if (!poll_with_fault(run, polls, &result, &unsupported, err))
+        return false;
+    if (unsupported != NULL) {
+        poll_record_unsupported(&record, unsupported);
+    } else {
+        poll_record_result(&record, &result, run->actors.clients.items, &reason);
+        poll_record_relay(&record, run->actors.relay);
+    }
+    return run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
+}
+
+static bool poll_and_record(struct scenario_run *run, bool is_last, struct error *err)
+{
+    const struct job *job = run->job;
+    const struct published *published = publishers_usual(run->actors.publishers);
+    struct cell_polls *all = calloc(job->cell_indexes.count + 1, sizeof *all);
+    size_t count = 0;
+    bool ok = (all != NULL || fail_memory(err)) &&
+              relay_follow(run->actors.relay, published->step, published->now_s, true, err);
+    for (size_t i = 0; ok && i < job->cell_indexes.count; i++) {
+        const struct cell *cell = &run->context->matrix->cells.items[job->cell_indexes.items[i]];
+        const struct value step = cell->of[OPTION_STEP];
+        if (step.kind != VALUE_NULL && step.integer != published->step->depth)
+            continue;
+        struct cell_polls *polls = &all[count++];
+        *polls = (struct cell_polls){.cell_index = job->cell_indexes.items[i], .cell = cell};
+        polls->has_link = cell_link(cell, &polls->link);
+        ok = poll_plainly(run, polls, err);
+    }
+    ok = ok && prepare_fault(run, err);
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && record_cell(run, &all[i], err);
+        caches_free(&all[i].after_plain);
+    }
+    free(all);
+    /* The client moves on as it would have without a link, whose limits differ from cell to cell.
+     */
+    struct poll_result result;
+    return ok && (is_last || poll_until_caught_up(run, cell_actors_poll(&run->actors, NULL),
+                                                  &run->caches, &result, err));
+}
+
+static bool follow_history(struct scenario_run *run, struct error *err)
+{
+    const struct job *job = run->job;
+    const struct step *last = job->history->last_step;
+    bool ok = caches_at_baseline(&run->caches, run->actors.publishers,
+                                 job->start != NULL ? &job->start->caches : NULL, err);
+    /* Even a history in which nothing happens has its poll. */
+    for (uint32_t depth = 1; ok && depth <= MAX_OF(last->depth, 1); depth++) {
+        const struct step *step = step_at_depth(last, depth);
+        run->poll_s = MAX_OF(step->time_s, run->poll_s + POLL_INTERVAL_S);
+        ok = publishers_show(run->actors.publishers, step, step, run->poll_s, err) &&
+             poll_and_record(run, depth >= last->depth, err);
+    }
+    return ok;
+}
+
+bool scenario_run(struct job *job, const struct job_context *context, struct error *err)
+{
+    struct corpus *corpus = job->corpus->repository.corpus;
+    struct scenario_run run = {.job = job, .context = context, .poll_s = corpus->baseline->time_s};
+    const bool ok = cell_actors_open(&run.actors, job->cell, corpus, context->bodies, err) &&
+                    (job_starts_empty(job) ? poll_and_record(&run, job->followers == 0, err)
+                                           : follow_history(&run, err)) &&
+                    (job->followers == 0 || caches_clone(&job->caches, &run.caches, err));
+    caches_free(&run.caches);
+    cell_actors_free(&run.actors);
+    return ok;
+}

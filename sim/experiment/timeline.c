@@ -1,0 +1,225 @@
+#include "sim/experiment/timeline.h"
+
+#include <math.h>
+
+#include "base/utc.h"
+#include "sim/actors/publication_schedule.h"
+#include "sim/experiment/cell_actors.h"
+#include "sim/experiment/series_log.h"
+#include "sim/record/profile_rows.h"
+
+struct kind_run {
+    struct timeline_run *run;
+    struct population *population;
+    struct totals totals; /* kept only in a mix */
+};
+
+struct timeline_run {
+    const struct timeline *timeline;
+    struct timeline_settings settings;
+    struct cell_actors actors;
+    struct link link;
+    struct engine engine;
+    struct servers *servers;
+    struct publication_schedule *schedule;
+    struct kind_run kinds[MOST_CLIENT_KINDS];
+    struct totals totals;
+    struct series_log series;
+    uint64_t first_repo_bytes;
+};
+
+static struct poll_limits limits_of(const struct timeline_run *run, const struct client *client)
+{
+    return (struct poll_limits){client_settings(client, cell_protocol(run->timeline->cell))->poll_s,
+                                run->settings.deadline_s};
+}
+
+static bool take_poll(void *context, const struct ended_poll *poll, struct error *err)
+{
+    struct kind_run *kind = context;
+    struct timeline_run *run = kind->run;
+    totals_add(&run->totals, poll, limits_of(run, poll->client));
+    if (run->actors.clients.count > 1)
+        totals_add(&kind->totals, poll, limits_of(run, poll->client));
+    return series_log_add(&run->series, poll) || fail_memory(err);
+}
+
+static bool take_delay(void *context, double delay_s, double objects, struct error *err)
+{
+    const struct kind_run *kind = context;
+    return delays_add(&kind->run->totals.delays, delay_s, objects) || fail_memory(err);
+}
+
+/* A real history lasts until every client has polled after its last step. */
+static bool settle_duration(struct timeline_run *run, struct error *err)
+{
+    const struct timeline *timeline = run->timeline;
+    const int64_t span_s =
+        MAX_OF(timeline->last_step->time_s - timeline->corpus->baseline->time_s, 0) + MINUTE_S +
+        run->settings.relay_lag_s;
+    int64_t needed_s = 0;
+    for (size_t i = 0; i < run->actors.clients.count; i++)
+        needed_s = MAX_OF(needed_s, span_s + limits_of(run, &run->actors.clients.items[i]).poll_s);
+    if (run->settings.duration_s == 0)
+        run->settings.duration_s = needed_s;
+    return run->settings.duration_s <= MOST_DURATION_S ||
+           fail(err, "--from: the history is longer than a timeline can be; give --duration");
+}
+
+/* Each kind of client first tries a cold start alone with the servers, which only the verdict sees.
+ */
+static bool try_cold_start(struct timeline_run *run, const struct client *client, struct error *err)
+{
+    struct poll_setup setup = cell_actors_poll(&run->actors, &run->link);
+    struct caches caches = {0};
+    struct poll_result result;
+    setup.client = client;
+    setup.fault = (struct fault){0};
+    const bool ok = poll_alone(&setup, 0, run->settings.server_rate_bps, &caches, &result, err);
+    caches_free(&caches);
+    if (ok) {
+        totals_add_trial(&run->totals, client, &result);
+        totals_add_trial(&run->kinds[client->index].totals, client, &result);
+    }
+    return ok;
+}
+
+static bool add_kind(struct timeline_run *run, const struct client *client,
+                     const struct caches *start, struct error *err)
+{
+    struct kind_run *kind = &run->kinds[client->index];
+    struct population_setup setup = {.poll = cell_actors_poll(&run->actors, &run->link),
+                                     .model = run->actors.model,
+                                     .timeline = &run->settings,
+                                     .start = start,
+                                     .kind_count = run->actors.clients.count,
+                                     .observer = {take_poll, take_delay, kind}};
+    setup.poll.client = client;
+    setup.poll.backend = cell_backend(run->timeline->cell);
+    setup.poll.events = &run->settings.events;
+    setup.poll.servers = run->servers;
+    kind->run = run;
+    return try_cold_start(run, client, err) &&
+           (kind->population = population_new(&setup, err)) != NULL;
+}
+
+static bool open_run(struct timeline_run *run, struct error *err)
+{
+    const struct timeline *timeline = run->timeline;
+    struct caches start = {0};
+    cell_link(timeline->cell, &run->link);
+    bool ok =
+        cell_timeline(timeline->cell, &run->settings, err) &&
+        cell_actors_open(&run->actors, timeline->cell, timeline->corpus, timeline->bodies, err) &&
+        settle_duration(run, err) &&
+        (run->servers =
+             servers_new(&run->engine, timeline->corpus->hosts.count, run->settings.server_rate_bps,
+                         run->settings.rsync_slots, err)) != NULL &&
+        caches_at_baseline(&start, run->actors.publishers, timeline->start, err);
+    for (size_t i = 0; ok && i < run->actors.clients.count; i++)
+        ok = add_kind(run, &run->actors.clients.items[i], &start, err);
+    caches_free(&start);
+    if (!ok)
+        return false;
+    run->first_repo_bytes = publishers_usual(run->actors.publishers)->inventory.bytes;
+    /* A real step is one moment. A generated one holds what CAs did during a tick. */
+    run->totals.delays.spread_s = timeline->cell->settings->states.count > 1
+                                      ? 0
+                                      : (size_t)publisher_tick_s(&run->actors.publisher);
+    const struct schedule_setup schedule = {.engine = &run->engine,
+                                            .publishers = run->actors.publishers,
+                                            .relay = run->actors.relay,
+                                            .profile = &run->actors.publisher,
+                                            .timeline = &run->settings,
+                                            .last_step = timeline->last_step};
+    return (run->schedule = publication_schedule_new(&schedule, err)) != NULL;
+}
+
+static void record_servers(const struct timeline_run *run, struct record *record)
+{
+    const struct load peak = servers_peak(run->servers);
+    const uint64_t repo_bytes = publishers_usual(run->actors.publishers)->inventory.bytes;
+    record->of[FIELD_CACHE_GROWTH_BYTES] =
+        value_real((double)repo_bytes - (double)run->first_repo_bytes);
+    record->of[FIELD_SERVER_EGRESS_BYTES] =
+        value_integer((uint64_t)llround(run->totals.egress_bytes));
+    record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
+    record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
+    record->of[FIELD_SERVER_PEAK_CONNECTIONS] =
+        value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
+    record->of[FIELD_SERVER_STORAGE_BYTES] =
+        value_integer(publication_schedule_storage(run->schedule).bytes);
+    poll_record_relay(record, run->actors.relay);
+}
+
+/* The record of some of the cell's kinds of client, which start from `first`. */
+static void record_clients(const struct timeline_run *run, struct totals *totals, size_t first,
+                           size_t count, struct record *record, struct reasons *reasons)
+{
+    const struct client *clients = run->actors.clients.items + first;
+    double share = 0;
+    for (size_t i = 0; i < count; i++) {
+        share += clients[i].share;
+        verdict_add_rrdp_file(&totals->verdict, &clients[i],
+                              publication_schedule_storage(run->schedule).largest_rrdp_file_bytes);
+    }
+    *record = poll_record_start(run->timeline->cell, &run->actors.clients, &run->link);
+    record->of[FIELD_DURATION_S] = value_integer((uint64_t)run->settings.duration_s);
+    const char *unsupported = totals->sums.polls == 0 ? "no client polls within --duration" : NULL;
+    for (size_t i = first; i < first + count; i++) {
+        const char *lack = population_lacks_emulation(run->kinds[i].population);
+        unsupported = lack != NULL ? lack : unsupported;
+    }
+    if (unsupported != NULL)
+        poll_record_unsupported(record, unsupported);
+    else
+        totals_record(totals, (double)run->settings.clients * share, clients,
+                      &publishers_usual(run->actors.publishers)->inventory, record, reasons);
+}
+
+static bool record_run(struct timeline_run *run, struct timeline_result *result, struct error *err)
+{
+    const struct clients *clients = &run->actors.clients;
+    struct record *record = &result->record;
+    record_clients(run, &run->totals, 0, clients->count, record, &result->reasons);
+    if (record->of[FIELD_POLLS].kind == VALUE_NULL)
+        return true;
+    record_servers(run, record);
+    for (size_t i = 0; clients->count > 1 && i < clients->count; i++) {
+        struct record own;
+        struct reasons reasons;
+        record_clients(run, &run->kinds[i].totals, i, 1, &own, &reasons);
+        own.of[FIELD_CLIENT] = value_text(clients->items[i].name);
+        own.of[FIELD_HYPOTHETICAL] =
+            value_flag(poll_is_hypothetical(run->timeline->cell, &clients->items[i]));
+        profile_rows_add(&result->by_profile, own.of);
+    }
+    record->of[FIELD_BY_PROFILE] =
+        value_text(clients->count > 1 ? buf_text(&result->by_profile) : NULL);
+    series_log_write(&run->series, &result->series);
+    record->series = buf_span(&result->series);
+    return buf_check(&result->series, err) && buf_check(&result->by_profile, err);
+}
+
+bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
+                  struct error *err)
+{
+    struct timeline_run run = {.timeline = timeline};
+    const bool ok =
+        open_run(&run, err) && engine_run(&run.engine, err) && record_run(&run, result, err);
+    for (size_t i = 0; i < MOST_CLIENT_KINDS; i++)
+        population_free(run.kinds[i].population);
+    publication_schedule_free(run.schedule);
+    servers_free(run.servers);
+    engine_free(&run.engine);
+    ARRAY_FREE(&run.totals.delays);
+    ARRAY_FREE(&run.series);
+    cell_actors_free(&run.actors);
+    return ok;
+}
+
+void timeline_result_free(struct timeline_result *result)
+{
+    buf_free(&result->series);
+    buf_free(&result->by_profile);
+}

@@ -1,0 +1,29 @@
+/* A timeline: publishers and populations of relying parties on one engine, and its record. */
+#pragma once
+
+#include "sim/experiment/totals.h"
+
+/* All of it is borrowed. */
+struct timeline {
+    const struct cell *cell;
+    struct corpus *corpus;
+    const struct step *last_step;
+    const struct caches *start; /* from a cold start; NULL if the cell is estimated */
+    struct body_cache *bodies;
+};
+
+/* Start it as `{0}`. The record borrows from the rest, so it must not move. */
+struct timeline_result {
+    struct record record;
+    struct reasons reasons;
+    struct buf series;
+    struct buf by_profile;
+};
+
+/* The result is freed whatever the outcome of these two. */
+bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
+                  struct error *err);
+/* Runs it under the next seeds too, as far as the cell's repeat goes, and adds the ranges. */
+bool timeline_run_repeats(const struct timeline *timeline, struct timeline_result *result,
+                          struct error *err);
+void timeline_result_free(struct timeline_result *result);

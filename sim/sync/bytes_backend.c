@@ -1,0 +1,22 @@
+/* The back end that passes real messages between a protocol's two ends, in process. */
+#include "sim/sync/in_process.h"
+#include "sim/sync/sync.h"
+
+static bool run_in_process(const struct sync_backend *backend, struct published *published,
+                           const struct sync_request *request, struct sync *sync, struct error *err)
+{
+    (void)backend;
+    struct origin view =
+        origin_view(&published->origin, published->setup.protocol, &request->fault);
+    struct store_set stores = {0};
+    const bool ok = sync_open_stores(sync, published, request->client, &stores, err) &&
+                    sync_in_process(&stores, &view, &sync->trace, &sync->result, err) &&
+                    sync_take_stores(sync, published, &stores, err);
+    store_set_free(&stores);
+    return ok;
+}
+
+struct sync_backend bytes_backend(void)
+{
+    return (struct sync_backend){.run = run_in_process};
+}

@@ -1,0 +1,306 @@
+#include "sim/sync/memo.h"
+
+#include "base/parallel.h"
+#include "sim/sync/store_codec.h"
+
+/* Syncs by their requests, for as long as `stamp` stays the same. It holds a reference to each. */
+struct table {
+    uint64_t stamp;
+    struct map by_request;
+    ARRAY(struct sync *) syncs;
+    ARRAY(void *) keys;
+};
+
+struct source_memo {
+    struct table table; /* for a relay, the first source's holds the syncs of all */
+    uint64_t version;
+    ARRAY(struct cache *) current; /* all different, and all in sync with that version */
+    struct cache *of_host;         /* the last that a module's cache was taken from */
+    struct cache *of_module;
+};
+
+struct sync_memo {
+    struct published *published;
+    struct table faulty; /* where a fault strikes depends on the time */
+    struct buf key;
+    struct source_memo sources[];
+};
+
+static void empty_table(struct table *table)
+{
+    for (; table->syncs.count > 0; table->syncs.count--)
+        sync_release(table->syncs.items[table->syncs.count - 1]);
+    for (; table->keys.count > 0; table->keys.count--)
+        free(table->keys.items[table->keys.count - 1]);
+    ARRAY_FREE(&table->syncs);
+    ARRAY_FREE(&table->keys);
+    map_free(&table->by_request);
+}
+
+static void forget_caches(struct source_memo *source)
+{
+    for (; source->current.count > 0; source->current.count--)
+        cache_release(source->current.items[source->current.count - 1]);
+}
+
+struct sync_memo *sync_memo_new(struct published *published, struct error *err)
+{
+    struct sync_memo *memo =
+        calloc(1, sizeof *memo + published->source_count * sizeof *memo->sources);
+    if (memo == NULL)
+        error_set(err, "out of memory");
+    else
+        memo->published = published;
+    return memo;
+}
+
+void sync_memo_free(struct sync_memo *memo)
+{
+    if (memo == NULL)
+        return;
+    for (size_t i = 0; i < memo->published->source_count; i++) {
+        struct source_memo *source = &memo->sources[i];
+        empty_table(&source->table);
+        forget_caches(source);
+        ARRAY_FREE(&source->current);
+        cache_release(source->of_host);
+        cache_release(source->of_module);
+    }
+    empty_table(&memo->faulty);
+    buf_free(&memo->key);
+    free(memo);
+}
+
+/* Puts in place of a cache that is in sync the first such one that has the same notes. */
+static bool share_if_alike(struct sync_memo *memo, size_t index, struct cache **cache,
+                           struct error *err)
+{
+    struct source_memo *source = &memo->sources[index];
+    if (source->version != memo->published->sources[index].version)
+        forget_caches(source);
+    source->version = memo->published->sources[index].version;
+    for (size_t i = 0; i < source->current.count; i++) {
+        if (span_equal(store_notes(source->current.items[i]->store),
+                       store_notes((*cache)->store))) {
+            cache_replace(cache, source->current.items[i]);
+            return true;
+        }
+    }
+    if (!ARRAY_PUSH(&source->current, *cache))
+        return fail_memory(err);
+    cache_share(*cache)->version = source->version;
+    return true;
+}
+
+/* Finds the request's table, and leaves its key in the memo. */
+static struct table *table_for(struct sync_memo *memo, const struct sync_request *request)
+{
+    const struct published *published = memo->published;
+    const bool is_relay = published->setup.protocol->covers == COVERS_ALL_HOSTS;
+    const size_t source = is_relay ? 0 : request->sources[0].index;
+    struct table *table = &memo->sources[source].table;
+    uint64_t stamp = is_relay ? published->version : published->sources[source].version;
+    if (request->fault.kind != FAULT_NONE) {
+        table = &memo->faulty;
+        stamp = (uint64_t)published->now_s + published->version;
+    }
+    if (table->stamp != stamp)
+        empty_table(table);
+    table->stamp = stamp;
+    const uint64_t head[] = {request->client->index, request->fault.attempt};
+    buf_clear(&memo->key);
+    buf_add(&memo->key, span_of(head, sizeof head));
+    buf_add(&memo->key,
+            span_of(request->sources, request->source_count * sizeof *request->sources));
+    return table;
+}
+
+/* Files a sync that has just run, and takes a reference to it. */
+static bool remember(struct sync_memo *memo, const struct sync_request *request, struct sync *sync,
+                     struct error *err)
+{
+    for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
+         scope++) {
+        struct cache *before = scope->from.cache;
+        if (scope->ending != SYNC_SUCCEEDED || request->fault.kind != FAULT_NONE)
+            continue;
+        if (before != NULL &&
+            before->version == memo->published->sources[scope->from.index].version)
+            cache_replace(&scope->after, before);
+        else if (!share_if_alike(memo, scope->from.index, &scope->after, err))
+            return false;
+    }
+    struct table *table = table_for(memo, request);
+    void *key = !memo->key.failed ? malloc(memo->key.len) : NULL;
+    if (key == NULL || !ARRAY_PUSH(&table->keys, key)) {
+        free(key);
+        return fail_memory(err);
+    }
+    memcpy(key, memo->key.data, memo->key.len);
+    return (ARRAY_PUSH(&table->syncs, sync) &&
+            map_put(&table->by_request, span_of(key, memo->key.len), sync_share(sync))) ||
+           fail_memory(err);
+}
+
+static struct sync *find(struct sync_memo *memo, const struct sync_request *request)
+{
+    const struct table *table = table_for(memo, request);
+    return !memo->key.failed ? map_get(&table->by_request, buf_span(&memo->key)) : NULL;
+}
+
+static struct sync *find_or_run(struct sync_memo *memo, const struct sync_backend *backend,
+                                const struct sync_request *request, struct error *err)
+{
+    struct sync *sync = backend->is_real ? NULL : find(memo, request);
+    if (sync != NULL)
+        return sync_share(sync);
+    sync = sync_new(memo->published->setup.protocol, request, err);
+    if (sync != NULL && backend->run(backend, memo->published, request, sync, err) &&
+        (backend->is_real || remember(memo, request, sync, err)))
+        return sync;
+    sync_release(sync);
+    return NULL;
+}
+
+/*
+ * A sync that a fault spares is the faultless one, to the byte. A client that overcomes a fault
+ * goes on from the faultless one's cache, and so meets that fault only once.
+ */
+static struct sync *run_with_fault(struct sync_memo *memo, const struct sync_backend *backend,
+                                   const struct sync_request *request, struct error *err)
+{
+    struct sync_request spared = *request;
+    spared.fault = (struct fault){0};
+    struct sync *faulty = find_or_run(memo, backend, request, err);
+    struct sync *sound = faulty != NULL ? find_or_run(memo, backend, &spared, err) : NULL;
+    if (sound == NULL || faulty->result.detours.faults == 0) {
+        sync_release(faulty);
+        return sound;
+    }
+    for (size_t i = 0; i < faulty->scope_count; i++) {
+        if (faulty->scopes[i].ending == SYNC_SUCCEEDED && sound->scopes[i].ending == SYNC_SUCCEEDED)
+            cache_replace(&faulty->scopes[i].after, sound->scopes[i].after);
+    }
+    sync_release(sound);
+    return faulty;
+}
+
+static bool find_pace(const struct published *published, struct sync *sync, const struct link *link,
+                      struct error *err)
+{
+    if (link != NULL && link_equal(link, &sync->paced_link))
+        return true;
+    pace_free(&sync->pace);
+    sync->paced_link = link != NULL ? *link : (struct link){0};
+    /* A timeline's many syncs average out a lossy link's luck among themselves. */
+    const struct time_model_setup setup = {
+        .link = link,
+        .seed = published->setup.corpus->seed,
+        .draws = published->setup.is_timeline ? 1 : TIME_MODEL_DRAWS,
+        .down_bytes = traffic_wire_bytes(&sync->result.ledger.down)};
+    return link == NULL || time_model_run(&sync->trace, &setup, &sync->pace, err);
+}
+
+struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *backend,
+                           const struct sync_request *request, struct error *err)
+{
+    if (backend->is_real)
+        return find_or_run(memo, backend, request, err);
+    struct sync *sync = request->fault.kind != FAULT_NONE
+                            ? run_with_fault(memo, backend, request, err)
+                            : find_or_run(memo, backend, request, err);
+    if (sync == NULL || find_pace(memo->published, sync, request->link, err))
+        return sync;
+    sync_release(sync);
+    return NULL;
+}
+
+struct prepared {
+    struct sync_request request;
+    size_t files;
+    struct sync *sync;
+};
+
+struct preparation {
+    ARRAY_MEMBERS(struct prepared);
+    struct published *published;
+};
+
+/* So that no thread is left alone with a large one at the end. */
+static int compare_largest_first(const void *left, const void *right)
+{
+    const struct prepared *a = left;
+    const struct prepared *b = right;
+    return a->files != b->files ? ORDER_OF(b->files, a->files)
+                                : ORDER_OF(a->request.sources, b->request.sources);
+}
+
+static bool run_prepared(void *context, size_t index, struct error *err)
+{
+    const struct preparation *preparation = context;
+    const struct prepared *prepared = &preparation->items[index];
+    const struct sync_backend backend = bytes_backend();
+    return backend.run(&backend, preparation->published, &prepared->request, prepared->sync, err);
+}
+
+bool sync_memo_prepare(struct sync_memo *memo, const struct sync_request *request,
+                       struct error *err)
+{
+    const struct published_setup *setup = &memo->published->setup;
+    struct preparation all = {.published = memo->published};
+    bool ok = true;
+    for (size_t i = 0; ok && i < request->source_count; i++) {
+        struct prepared one = {.request = {.client = request->client,
+                                           .sources = &request->sources[i],
+                                           .source_count = 1}};
+        if (find(memo, &one.request) != NULL)
+            continue;
+        const char *prefix = protocol_sources(setup->protocol, setup->corpus)
+                                 ->items[request->sources[i].index]
+                                 .prefix;
+        one.files =
+            file_set_under(listing_files(&memo->published->origin.listing), span_of_text(prefix))
+                .count;
+        ok = (ARRAY_RESERVE(&all, all.count + 1) || fail_memory(err)) &&
+             (one.sync = sync_new(setup->protocol, &one.request, err)) != NULL &&
+             ARRAY_PUSH(&all, one);
+    }
+    ARRAY_SORT(&all, compare_largest_first);
+    ok = ok && parallel_for(all.count, setup->corpus->threads, run_prepared, &all, err);
+    for (size_t i = 0; i < all.count; i++) {
+        ok = ok && remember(memo, &all.items[i].request, all.items[i].sync, err);
+        sync_release(all.items[i].sync);
+    }
+    ARRAY_FREE(&all);
+    return ok;
+}
+
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store,
+                                      struct error *err)
+{
+    const struct cache_position now = {.depth = memo->published->step->depth,
+                                       .synced_s = memo->published->now_s};
+    struct cache *cache = cache_new(store_share(store), now, err);
+    if (cache == NULL || share_if_alike(memo, source, &cache, err))
+        return cache;
+    cache_release(cache);
+    return NULL;
+}
+
+struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
+                                     struct error *err)
+{
+    const struct published_setup *setup = &memo->published->setup;
+    struct source_memo *source = &memo->sources[module];
+    if (source->of_host == of_host && source->of_module != NULL)
+        return cache_share(source->of_module);
+    const struct file_set files = file_set_under(
+        store_files(of_host->store), span_of_text(setup->corpus->modules.items[module].prefix));
+    struct store *store = NULL;
+    if (!setup->is_estimated && !store_with_mtimes(setup->corpus, files, &store, err))
+        return NULL;
+    cache_replace(&source->of_host, of_host);
+    cache_release(source->of_module);
+    source->of_module = cache_new(store, of_host->position, err);
+    return cache_share(source->of_module);
+}

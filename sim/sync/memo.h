@@ -1,0 +1,29 @@
+/*
+ * The syncs that have been worked out for one protocol. Clients of one kind that start from the
+ * same cache make the same sync, until its source changes, and so it is run only once. Those that
+ * end alike get the same cache, which makes their next sync the same too.
+ */
+#pragma once
+
+#include "sim/sync/sync.h"
+
+struct sync_memo;
+
+/* It borrows `published`. NULL on failure. */
+struct sync_memo *sync_memo_new(struct published *published, struct error *err);
+void sync_memo_free(struct sync_memo *memo);
+
+/* Gives a reference to the sync, with its pace on the request's link. NULL on failure. */
+struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *backend,
+                           const struct sync_request *request, struct error *err);
+/* Runs side by side a faultless sync of each source in the request, for sync_memo_get to find. */
+bool sync_memo_prepare(struct sync_memo *memo, const struct sync_request *request,
+                       struct error *err);
+
+/* These two give a reference to a cache, or NULL on failure. */
+/* One that is in sync with what is published. It shares `store`, which is NULL for estimates. */
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store,
+                                      struct error *err);
+/* What an rsync module finds in the cache that another protocol has filled from its host. */
+struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
+                                     struct error *err);

@@ -1,0 +1,123 @@
+#include "sim/sync/published.h"
+
+#include "corpus/discovery.h"
+
+/* Without a journal to tell what has changed, everything may have. */
+static void note_changes(struct published *published, bool all_changed)
+{
+    const struct published_setup *setup = &published->setup;
+    const uint64_t next_version = published->version + 1;
+    published->inventory = (struct inventory){0};
+    for (size_t i = 0; i < published->source_count; i++) {
+        struct source_facts *source = &published->sources[i];
+        const struct journal *journal =
+            published->estimator != NULL ? &published->journals.items[i] : NULL;
+        if (all_changed || journal == NULL || journal->entries.count != source->entries_seen)
+            source->version = published->version = next_version;
+        if (journal == NULL)
+            continue;
+        source->entries_seen = journal->entries.count;
+        inventory_merge(&published->inventory, &journal->inventory);
+    }
+    published->known_count =
+        locations_known(protocol_sources(setup->protocol, setup->corpus), published->step);
+}
+
+static bool open_origin(struct published *published, struct error *err)
+{
+    const struct published_setup *setup = &published->setup;
+    struct origin *origin = &published->origin;
+    if (!origin_open(origin, setup->corpus, setup->protocol, setup->bodies, err) ||
+        !origin_expect(origin, setup->protocol, setup->expected_fault, err))
+        return false;
+    origin->host_parents = protocol_is_http(setup->protocol) ? published->parents : NULL;
+    struct publisher *publisher = origin->site.publishers[0];
+    if (publisher != NULL && publisher->retain != NULL)
+        publisher->retain(publisher, &setup->retention);
+    return true;
+}
+
+static bool open_estimator(struct published *published, struct error *err)
+{
+    const struct published_setup *setup = &published->setup;
+    const struct estimator_setup estimates = {.corpus = setup->corpus,
+                                              .journals = &published->journals,
+                                              .parents = published->parents,
+                                              .retention = setup->retention};
+    return journals_open(&published->journals, setup->corpus,
+                         protocol_sources(setup->protocol, setup->corpus), err) &&
+           (published->estimator = estimator_new(setup->protocol->estimator, &estimates, err)) !=
+               NULL &&
+           estimator_publish(published->estimator, published->now_s, err);
+}
+
+static bool open_published(struct published *published, struct error *err)
+{
+    const struct published_setup *setup = &published->setup;
+    const struct locations *sources = protocol_sources(setup->protocol, setup->corpus);
+    published->source_count = sources->count;
+    published->sources = calloc(sources->count + 1, sizeof *published->sources);
+    published->parents = discovery_parents(setup->corpus, sources);
+    if (published->sources == NULL || published->parents == NULL)
+        return fail_memory(err);
+    for (size_t i = 0; setup->protocol->covers != COVERS_ALL_HOSTS && i < sources->count; i++)
+        published->sources[i].server = location_of(&setup->corpus->hosts, sources->items[i].prefix);
+    return (setup->is_estimated || open_origin(published, err)) &&
+           (!(setup->is_estimated || setup->is_timeline) || open_estimator(published, err));
+}
+
+struct published *published_new(const struct published_setup *setup, struct error *err)
+{
+    const struct step *baseline = setup->corpus->baseline;
+    struct published *published = malloc(sizeof *published);
+    if (published != NULL)
+        *published =
+            (struct published){.setup = *setup, .step = baseline, .now_s = baseline->time_s};
+    if (published != NULL ? !open_published(published, err) : !fail_memory(err)) {
+        published_free(published);
+        return NULL;
+    }
+    note_changes(published, true);
+    return published;
+}
+
+void published_free(struct published *published)
+{
+    if (published == NULL)
+        return;
+    estimator_free(published->estimator);
+    journals_free(&published->journals);
+    origin_free(&published->origin);
+    free(published->parents);
+    free(published->sources);
+    free(published);
+}
+
+bool published_advance(struct published *published, const struct step *step, int64_t now_s,
+                       struct error *err)
+{
+    const struct published_setup *setup = &published->setup;
+    if (step == published->step && now_s == published->now_s)
+        return true;
+    published->step = step;
+    published->now_s = now_s;
+    /* A delta or a segment holds all that changed since the last; rsync only shows a tree. */
+    const bool ok =
+        (setup->is_estimated || origin_publish(&published->origin, step, now_s, err)) &&
+        (published->estimator == NULL ||
+         (journals_advance(&published->journals, step, protocol_is_http(setup->protocol), err) &&
+          estimator_publish(published->estimator, now_s, err)));
+    note_changes(published, published->restarts || !setup->is_timeline);
+    published->restarts = false;
+    return ok;
+}
+
+void published_restart(struct published *published)
+{
+    struct publisher *publisher = published->origin.site.publishers[0];
+    published->restarts = published->setup.protocol->has_sessions;
+    if (publisher != NULL && publisher->restart != NULL)
+        publisher->restart(publisher);
+    if (published->estimator != NULL)
+        estimator_restart(published->estimator);
+}

@@ -1,0 +1,51 @@
+/* What has been published over one protocol so far, in the forms that the back ends read. */
+#pragma once
+
+#include "sim/sync/origin.h"
+
+/* All that this points to is borrowed. */
+struct published_setup {
+    const struct protocol *protocol;
+    struct corpus *corpus;
+    struct body_cache *bodies;
+    bool is_estimated; /* no bytes are made */
+    bool is_timeline;
+    struct retention retention;
+    enum fault_kind expected_fault;
+};
+
+/* A host, or an rsync module. */
+struct source_facts {
+    uint32_t server;  /* the host that serves it; 0 for a relay */
+    uint64_t version; /* rises whenever a sync of it may have come to cost something else */
+    size_t entries_seen;
+};
+
+/* Others only read it. */
+struct published {
+    struct published_setup setup;
+    const struct step *step;
+    int64_t now_s;
+    size_t source_count; /* in the whole history */
+    size_t known_count;  /* that have appeared so far */
+    struct source_facts *sources;
+    uint32_t *parents; /* by source, from discovery_parents */
+    uint64_t version;  /* the highest of any source */
+    bool restarts;
+
+    struct origin origin; /* unless it is estimated */
+    /* These three are there if it is estimated, or a timeline. */
+    struct journals journals;
+    struct estimator *estimator;
+    struct inventory inventory;
+};
+
+/* With the baseline published. NULL on failure. */
+struct published *published_new(const struct published_setup *setup, struct error *err);
+void published_free(struct published *published);
+
+/* Shows clients `step`, at a time that does not go back. */
+bool published_advance(struct published *published, const struct step *step, int64_t now_s,
+                       struct error *err);
+/* A protocol that has sessions starts new ones at the next advance. */
+void published_restart(struct published *published);

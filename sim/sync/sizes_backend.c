@@ -1,0 +1,38 @@
+/* The back end that works a sync out from the sizes of objects. It has no cache to verify. */
+#include "netem/model/estimated_sync.h"
+#include "sim/sync/sync.h"
+
+static bool run_estimator(const struct sync_backend *backend, struct published *published,
+                          const struct sync_request *request, struct sync *sync, struct error *err)
+{
+    (void)backend;
+    struct cache_position *positions = calloc(sync->scope_count, sizeof *positions);
+    if (positions == NULL)
+        return fail_memory(err);
+    for (size_t i = 0; i < sync->scope_count; i++)
+        positions[i] = cache_position(request->sources[i].cache);
+    const struct estimate_request estimate = {.first_source = request->sources[0].index,
+                                              .source_count = sync->scope_count,
+                                              .from = positions,
+                                              .rules = &request->client->profile.rules,
+                                              .now_s = published->now_s};
+    bool ok = estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err);
+    free(positions);
+    const struct cache_position now = {.depth = published->step->depth,
+                                       .synced_s = published->now_s};
+    for (struct sync_scope *scope = sync->scopes; ok && scope < sync->scopes + sync->scope_count;
+         scope++) {
+        if (sync->result.detours.oversized_bytes > 0) {
+            scope->ending = SYNC_GAVE_UP;
+            continue;
+        }
+        cache_release(scope->after);
+        ok = (scope->after = cache_new(NULL, now, err)) != NULL;
+    }
+    return ok;
+}
+
+struct sync_backend sizes_backend(void)
+{
+    return (struct sync_backend){.run = run_estimator};
+}

@@ -1,0 +1,213 @@
+/* The back end that runs a sync over real sockets, in a sandbox, and verifies it there. */
+#include "base/rng.h"
+#include "netem/testbed/sandbox.h"
+#include "sim/sync/in_process.h"
+#include "sim/sync/sockets_rsync.h"
+#include "sim/sync/store_codec.h"
+#include "sim/sync/sync.h"
+#include "sim/sync/verify.h"
+
+struct emulation {
+    struct store_set before;
+    struct origin origin; /* a view */
+    struct trace rehearsal;
+    struct testbed testbed;
+    struct spool saved_stores; /* how a run's stores get out of its process */
+};
+
+/* What comes back from the sandbox. */
+struct socket_run {
+    struct sync_result result;
+    struct measurement measurement;
+    uint64_t saved_offset;
+    size_t saved_bytes;
+};
+
+struct http_run {
+    struct emulation *emulation;
+    struct measurement *measurement;
+};
+
+static bool run_on_testbed(void *context, struct sync_set syncs, struct ledger *ledger,
+                           struct error *err)
+{
+    const struct http_run *run = context;
+    return testbed_run_http(&run->emulation->testbed, &run->emulation->origin.site, syncs, ledger,
+                            run->measurement, err);
+}
+
+static bool save_stores(const struct store_set *stores, struct spool *spool, struct socket_run *run,
+                        struct error *err)
+{
+    struct buf out = {0};
+    for (size_t i = 0; i < stores->count; i++) {
+        const size_t mark = der_open(&out, DER_SEQUENCE);
+        der_put_uint(&out, stores->endings[i]);
+        if (stores->items[i] != NULL)
+            store_encode(&out, stores->items[i]);
+        der_close(&out, mark);
+    }
+    run->saved_bytes = out.len;
+    const bool ok =
+        buf_check(&out, err) && spool_put(spool, buf_span(&out), &run->saved_offset, err);
+    buf_free(&out);
+    return ok;
+}
+
+static bool load_stores(struct store_set *stores, const struct emulation *emulation,
+                        const struct socket_run *run, struct error *err)
+{
+    struct buf saved = {0};
+    bool ok = spool_get(&emulation->saved_stores, run->saved_offset, run->saved_bytes, &saved, err);
+    struct der all = {buf_span(&saved), &(struct der_status){0}};
+    for (size_t i = 0; ok && i < stores->count; i++) {
+        struct der in = der_enter(&all, DER_SEQUENCE);
+        struct store *store = NULL;
+        stores->endings[i] = (enum sync_ending)der_take_uint(&in);
+        ok = !der_has_more(&in) || store_decode(&in, &store, err);
+        store_set_replace(stores, i, store);
+        if (ok && store != NULL && !protocol_is_http(stores->protocol) &&
+            (ok = store_with_mtimes(emulation->origin.corpus, store_files(store), &store, err)))
+            store_set_replace(stores, i, store);
+    }
+    buf_free(&saved);
+    return ok;
+}
+
+static bool run_in_sandbox(void *context, const char *folder, void *result, struct error *err)
+{
+    struct emulation *emulation = context;
+    struct socket_run *run = result;
+    struct store_set after;
+    const struct http_transport transport = {
+        run_on_testbed, &(struct http_run){emulation, &run->measurement}, true};
+    emulation->testbed.folder = folder;
+    const bool ok =
+        store_set_clone(&after, &emulation->before, err) &&
+        (protocol_is_http(after.protocol)
+             ? sync_over_http(&after, &emulation->origin, transport, &run->result, err)
+             : sync_over_real_rsync(&after, &emulation->origin, &emulation->testbed,
+                                    &emulation->rehearsal, &run->result, &run->measurement, err)) &&
+        verify_sync(&emulation->before, &after, &emulation->origin, &run->result, err) &&
+        save_stores(&after, &emulation->saved_stores, run, err);
+    store_set_free(&after);
+    return ok;
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    return ORDER_OF(((const struct socket_run *)a)->measurement.time_ns,
+                    ((const struct socket_run *)b)->measurement.time_ns);
+}
+
+static bool is_wrong(const struct socket_run *run)
+{
+    return run->result.outcome.failed && !run->result.outcome.is_set_back;
+}
+
+static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct socket_run *chosen,
+                        struct measured *measured, struct error *err)
+{
+    struct socket_run *runs = calloc(repeats, sizeof *runs);
+    if (runs == NULL)
+        return fail_memory(err);
+    bool ok = true;
+    bool is_limited = false;
+    size_t done = 0;
+    for (; ok && done < repeats && (done == 0 || !is_wrong(&runs[done - 1])); done++) {
+        emulation->testbed.seed = rng_for(emulation->origin.corpus->seed, "repeat", done, 0).state;
+        ok = sandbox_run(&(struct sandbox_task){.run = run_in_sandbox,
+                                                .context = emulation,
+                                                .result = &runs[done],
+                                                .result_size = sizeof *runs},
+                         err);
+        emulation->saved_stores.bytes += runs[done].saved_bytes;
+        is_limited |= runs[done].measurement.is_cpu_limited;
+    }
+    *chosen = runs[done - 1];
+    array_sort(runs, done, sizeof *runs, compare_runs);
+    if (!is_wrong(chosen)) {
+        *chosen = runs[done / 2];
+        chosen->measurement.time_ns =
+            (chosen->measurement.time_ns + runs[(done - 1) / 2].measurement.time_ns) / 2;
+    }
+    chosen->measurement.is_cpu_limited = is_limited;
+    *measured = (struct measured){chosen->measurement, runs[0].measurement.time_ns,
+                                  runs[done - 1].measurement.time_ns};
+    free(runs);
+    return ok;
+}
+
+/*
+ * A first run in process encodes the bodies before the clock starts. It also tells whether the
+ * fault strikes, and where an rsync stream is half over.
+ */
+static bool rehearse(struct emulation *emulation, struct sync_result *result, struct error *err)
+{
+    struct store_set stores;
+    const bool ok =
+        store_set_clone(&stores, &emulation->before, err) &&
+        sync_in_process(&stores, &emulation->origin, &emulation->rehearsal, result, err);
+    store_set_free(&stores);
+    if (result->detours.faults == 0)
+        emulation->origin = origin_view(&emulation->origin, stores.protocol, &(struct fault){0});
+    return ok;
+}
+
+static bool run_over_sockets(const struct sync_backend *backend, struct published *published,
+                             const struct sync_request *request, struct sync *sync,
+                             struct error *err)
+{
+    const struct protocol *protocol = published->setup.protocol;
+    struct emulation emulation = {
+        .origin = origin_view(&published->origin, protocol, &request->fault),
+        .rehearsal.options = sync->trace.options,
+        .testbed = {
+            .link = request->link, .shaper = backend->shaper, .options = sync->trace.options}};
+    struct sync_result rehearsed = {0};
+    struct socket_run run = {0};
+    bool ok = sync_open_stores(sync, published, request->client, &emulation.before, err) &&
+              rehearse(&emulation, &rehearsed, err) && spool_open(&emulation.saved_stores, err) &&
+              run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
+              load_stores(&emulation.before, &emulation, &run, err) &&
+              sync_take_stores(sync, published, &emulation.before, err);
+    sync->result = run.result;
+    /* Real rsync's stream is counted, not looked into. */
+    if (!protocol_is_http(protocol))
+        sync->result.ledger.round_trips = rehearsed.ledger.round_trips;
+    ok = ok &&
+         (ARRAY_PUSH(&sync->pace.points,
+                     ((struct pace_point){run.measurement.time_ns,
+                                          (double)traffic_wire_bytes(&run.result.ledger.down)})) ||
+          fail_memory(err));
+    sync->trace.lists_objects = false;
+    spool_close(&emulation.saved_stores);
+    trace_free(&emulation.rehearsal);
+    store_set_free(&emulation.before);
+    return ok;
+}
+
+struct sync_backend sockets_backend(enum shaper_kind shaper, uint64_t repeats)
+{
+    return (struct sync_backend){
+        .run = run_over_sockets, .is_real = true, .shaper = shaper, .repeats = repeats};
+}
+
+static bool try_shaper(void *kind, const char *folder, void *result, struct error *err)
+{
+    (void)folder, (void)result;
+    struct network network;
+    struct link link = link_preset(NULL);
+    link.queue_bytes = link_usual_queue_bytes(&link);
+    return network_open(&network, &link, *(const enum shaper_kind *)kind, 0, err);
+}
+
+bool sockets_check_shaper(enum shaper_kind shaper, struct error *err)
+{
+    char nothing = 0;
+    return sandbox_run(&(struct sandbox_task){.run = try_shaper,
+                                              .context = &shaper,
+                                              .result = &nothing,
+                                              .result_size = sizeof nothing},
+                       err);
+}

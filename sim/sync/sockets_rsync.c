@@ -1,0 +1,135 @@
+#include "sim/sync/sockets_rsync.h"
+
+#include "base/fs.h"
+#include "corpus/tree.h"
+#include "corpus/uri.h"
+#include "netem/io/rsync_server.h"
+#include "protocols/rsync/rsync.h"
+#include "sim/sync/in_process_rsync.h"
+#include "sim/sync/verify.h"
+
+struct module_reader {
+    const char *prefix;
+    struct staging staging;
+    struct buf uri;
+    struct buf bytes;
+};
+
+static bool read_synced_file(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct module_reader *reader = context;
+    if (S_ISDIR(entry->status->st_mode))
+        return true;
+    buf_clear(&reader->uri);
+    buf_clear(&reader->bytes);
+    buf_printf(&reader->uri, "%s%s", reader->prefix, entry->relative);
+    return buf_check(&reader->uri, err) && fs_read(entry->path, sink_into(&reader->bytes), err) &&
+           staging_put(&reader->staging,
+                       &(struct file){.uri = buf_text(&reader->uri),
+                                      .hash = digest_of(buf_span(&reader->bytes)),
+                                      .size = (uint32_t)reader->bytes.len,
+                                      .mtime_s = entry->status->st_mtime},
+                       err);
+}
+
+/* Makes a store of what rsync left in a module's folder. */
+static bool read_module(const char *tree, const struct location *module, struct store **store,
+                        struct error *err)
+{
+    struct module_reader reader = {.prefix = module->prefix};
+    struct buf path = {0};
+    buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
+    store_release(*store);
+    *store = NULL;
+    const bool ok = buf_check(&path, err) &&
+                    (fs_is_vacant(buf_text(&path)) ||
+                     fs_walk(buf_text(&path), read_synced_file, &reader, err)) &&
+                    staging_commit(&reader.staging, SPAN(""), store, err);
+    staging_free(&reader.staging);
+    buf_free(&reader.uri);
+    buf_free(&reader.bytes);
+    buf_free(&path);
+    return ok;
+}
+
+/* A file of a store, with the bytes of the object that has its content. */
+struct held_object {
+    struct object object;
+    const struct file *content;
+};
+
+static bool render_held(const struct object *object, struct buf *out, struct error *err)
+{
+    return object_read(((const struct held_object *)object)->content, out, err);
+}
+
+struct trees {
+    struct arena arena;
+    struct file_list served;
+    struct file_list held;
+    struct rsync_fetches fetches;
+};
+
+static bool add_module(const struct origin *origin, const struct location *module,
+                       struct file_set held, const struct rsync_turns *rehearsed,
+                       struct trees *trees, struct sync_result *result, struct error *err)
+{
+    const struct corpus *corpus = origin->corpus;
+    struct ledger opening = {0};
+    struct rsync_fetch fetch = {.module = module, .fault = rsync_fault_for(origin, module)};
+    if (!rsync_charge_envelope(&(struct rsync_setup){.module = module}, &(struct rsync_totals){0},
+                               &opening, err))
+        return false;
+    fetch.sound_bytes = opening.down.payload;
+    for (size_t i = 0; i < rehearsed->folders.count; i++)
+        fetch.sound_bytes +=
+            rehearsed->folders.items[i].list_bytes + rehearsed->folders.items[i].answer_bytes;
+    bool is_mixed = false;
+    bool ok = ARRAY_PUSH(&trees->fetches, fetch);
+    for (size_t i = 0; ok && i < held.count; i++) {
+        const struct held_object object = {{.file = *held.items[i], .render = render_held},
+                                           corpus_find(corpus, &held.items[i]->hash)};
+        const struct file *file = arena_copy(&trees->arena, &object, 1, sizeof object);
+        ok = file != NULL && ARRAY_PUSH(&trees->held, file);
+    }
+    ok = ok ? rsync_files_shown(origin, module, &trees->served, &is_mixed, err) : fail_memory(err);
+    result->detours.faults +=
+        fetch.fault == FAULT_MID_PUBLISH ? is_mixed : fetch.fault != FAULT_NONE;
+    return ok;
+}
+
+bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
+                          const struct testbed *testbed, const struct trace *rehearsal,
+                          struct sync_result *result, struct measurement *measurement,
+                          struct error *err)
+{
+    const struct corpus *corpus = origin->corpus;
+    const struct location *modules = corpus->modules.items + stores->first;
+    struct trees trees = {0};
+    struct error failure = {{0}};
+    const char *served = arena_printf(&trees.arena, "%s/" RSYNC_SERVED_TREE, testbed->folder);
+    const char *client = arena_printf(&trees.arena, "%s/" TESTBED_CLIENT_TREE, testbed->folder);
+    bool ok = (served != NULL && client != NULL) || fail_memory(err);
+    for (size_t i = 0; ok && i < stores->count; i++)
+        ok = !store_set_wants(stores, origin, i) ||
+             add_module(origin, &modules[i], store_files(stores->items[i]),
+                        &rehearsal->rsync_connections.items[trees.fetches.count], &trees, result,
+                        err);
+    ok = ok && tree_write(served, file_list_view(&trees.served), err) &&
+         (trees.held.count == 0 || tree_write(client, file_list_view(&trees.held), err)) &&
+         testbed_run_rsync(testbed, corpus, &trees.fetches, &result->ledger, measurement, &failure,
+                           err);
+    result->outcome.gave_up = failure.message[0] != '\0';
+    if (result->outcome.gave_up)
+        sync_fail(result, &failure);
+    for (size_t i = 0; ok && i < trees.fetches.count; i++) {
+        const struct rsync_fetch *fetch = &trees.fetches.items[i];
+        stores->endings[fetch->module - modules] = fetch->failed ? SYNC_GAVE_UP : SYNC_SUCCEEDED;
+        ok = read_module(client, fetch->module, &stores->items[fetch->module - modules], err);
+    }
+    ARRAY_FREE(&trees.served);
+    ARRAY_FREE(&trees.held);
+    ARRAY_FREE(&trees.fetches);
+    arena_free(&trees.arena);
+    return ok;
+}

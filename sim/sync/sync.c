@@ -1,0 +1,133 @@
+#include "sim/sync/sync.h"
+
+#include "base/clock.h"
+#include "protocols/rsync/rsync.h"
+
+struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request,
+                      struct error *err)
+{
+    const struct protocol_settings *settings = client_settings(request->client, protocol);
+    struct sync *sync = calloc(1, sizeof *sync + request->source_count * sizeof *sync->scopes);
+    if (sync == NULL) {
+        error_set(err, "out of memory");
+        return NULL;
+    }
+    sync->references = 1;
+    sync->trace.options = settings->transfer;
+    sync->trace.lists_objects = settings->timeout_s > 0 || settings->min_rate_bps > 0;
+    sync->scope_count = request->source_count;
+    for (size_t i = 0; i < sync->scope_count; i++) {
+        sync->scopes[i].from = request->sources[i];
+        sync->scopes[i].after = cache_share(cache_share(request->sources[i].cache));
+    }
+    return sync;
+}
+
+struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
+                              struct error *err)
+{
+    const struct protocol *protocol = published->setup.protocol;
+    struct sync *sync = sync_new(protocol, request, err);
+    if (sync == NULL)
+        return NULL;
+    struct ledger *ledger = &sync->result.ledger;
+    sync->trace.lists_objects = false;
+    for (size_t i = 0; i < sync->scope_count; i++) {
+        sync->scopes[i].ending = SYNC_GAVE_UP;
+        /* An rsync daemon greets a client before it turns it away; a closed port only resets. */
+        if (protocol_is_http(protocol))
+            ledger->requests += ledger->round_trips = 1;
+        else
+            rsync_charge_refusal(&published->setup.corpus->modules.items[request->sources[i].index],
+                                 ledger);
+    }
+    const struct pace_point end = {(int64_t)((double)ledger->round_trips *
+                                             (request->link != NULL ? request->link->rtt_ms : 0) *
+                                             NS_PER_MS),
+                                   (double)traffic_wire_bytes(&ledger->down)};
+    if (ARRAY_PUSH(&sync->pace.points, end))
+        return sync;
+    sync_release(sync);
+    error_set(err, "out of memory");
+    return NULL;
+}
+
+struct sync *sync_share(struct sync *sync)
+{
+    sync->references++;
+    return sync;
+}
+
+void sync_release(struct sync *sync)
+{
+    if (sync == NULL || --sync->references > 0)
+        return;
+    for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
+         scope++) {
+        cache_release(scope->from.cache);
+        cache_release(scope->after);
+        cache_release(scope->last_kept);
+        ARRAY_FREE(&scope->last_arrived);
+    }
+    trace_free(&sync->trace);
+    pace_free(&sync->pace);
+    free(sync);
+}
+
+void measured_add(struct measured *total, const struct measured *next)
+{
+    struct measurement *sum = &total->median;
+    const struct measurement *more = &next->median;
+    if (more->time_ns == 0)
+        return;
+    total->shortest_ns += next->shortest_ns;
+    total->longest_ns += next->longest_ns;
+    sum->time_ns += more->time_ns;
+    sum->is_cpu_limited |= more->is_cpu_limited;
+    sum->shaper = more->shaper;
+    sum->least_rtt_us = MAX_OF(sum->least_rtt_us, more->least_rtt_us);
+    sum->network.retransmissions += more->network.retransmissions;
+    for (size_t i = 0; i < COUNT_OF(sum->network.packets); i++) {
+        sum->network.packets[i] += more->network.packets[i];
+        sum->network.ip_bytes[i] += more->network.ip_bytes[i];
+    }
+}
+
+bool sync_open_stores(const struct sync *sync, const struct published *published,
+                      const struct client *client, struct store_set *stores, struct error *err)
+{
+    const size_t first = sync->scopes[0].from.index;
+    if (!store_set_open_range(stores, published->setup.protocol, published->setup.corpus, first,
+                              sync->scopes[sync->scope_count - 1].from.index + 1 - first, err))
+        return false;
+    stores->rules = client->profile.rules;
+    for (size_t i = 0; i < stores->count; i++)
+        stores->endings[i] = SYNC_LEFT_OUT;
+    for (const struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
+         scope++) {
+        stores->items[scope->from.index - first] = store_share(cache_store(scope->from.cache));
+        stores->endings[scope->from.index - first] = SYNC_SUCCEEDED;
+        stores->counts_obsolete |= published->setup.is_timeline && scope->from.cache != NULL;
+    }
+    return true;
+}
+
+bool sync_take_stores(struct sync *sync, const struct published *published,
+                      const struct store_set *stores, struct error *err)
+{
+    const struct cache_position now = {.depth = published->step->depth,
+                                       .synced_s = published->now_s};
+    for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
+         scope++) {
+        struct store *store = stores->items[scope->from.index - stores->first];
+        scope->ending = stores->endings[scope->from.index - stores->first];
+        if (scope->ending != SYNC_SUCCEEDED && store == cache_store(scope->from.cache))
+            continue;
+        struct cache *after = cache_new(store_share(store), now, err);
+        if (after == NULL)
+            return false;
+        cache_release(scope->after);
+        scope->after = after;
+    }
+    return true;
+}

@@ -1,0 +1,264 @@
+#include "sim/tools/mirror/cache_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/encoding.h"
+#include "base/fs.h"
+#include "base/rng.h"
+#include "corpus/parse.h"
+#include "corpus/uri.h"
+#include "sim/tools/mirror/cache_state.h"
+
+/* These two are good until either is called again. */
+static const char *object_path(struct cache_folder *cache, const char *uri)
+{
+    buf_clear(&cache->path);
+    buf_printf(&cache->path, "%s/%s", cache->folder, uri_cache_path(uri));
+    return buf_text(&cache->path);
+}
+
+static const char *staged_path(struct cache_folder *cache, const struct digest *hash)
+{
+    buf_clear(&cache->path);
+    buf_printf(&cache->path, "%s/", cache->staging_path);
+    hex_encode(&cache->path, digest_span(hash));
+    return buf_text(&cache->path);
+}
+
+static bool put_staged(void *cache, const struct digest *hash, struct span bytes, struct error *err)
+{
+    return map_get(&((struct cache_folder *)cache)->sound_by_hash, digest_span(hash)) != NULL ||
+           fs_write(staged_path(cache, hash), bytes, err);
+}
+
+static bool get_content(void *context, const struct digest *hash, struct buf *out,
+                        struct error *err)
+{
+    struct cache_folder *cache = context;
+    const struct file *held = map_get(&cache->sound_by_hash, digest_span(hash));
+    return fs_read(held != NULL ? object_path(cache, held->uri) : staged_path(cache, hash),
+                   sink_into(out), err);
+}
+
+struct vault cache_folder_vault(struct cache_folder *cache)
+{
+    return (struct vault){put_staged, get_content, cache};
+}
+
+/* Stamps the folders above a file that came or went, and removes those that it left empty. */
+static bool tend_folders(struct cache_folder *cache, const char *uri, struct error *err)
+{
+    const size_t root_len = strlen(cache->folder);
+    object_path(cache, uri);
+    bool ok = buf_check(&cache->path, err);
+    while (ok && --cache->path.len > root_len) {
+        if (cache->path.data[cache->path.len] != '/')
+            continue;
+        const char *folder = buf_text(&cache->path);
+        ok = rmdir(folder) == 0 || errno == ENOENT || errno == ENOTDIR ||
+             fs_set_mtime(folder, CONSTANT_MTIME_S, err);
+    }
+    return ok;
+}
+
+static bool place_file(struct cache_folder *cache, const struct file *file, const char *spare,
+                       struct error *err)
+{
+    struct buf bytes = {0};
+    struct parsed_object parsed = {0};
+    struct error unparsed;
+    struct stat old;
+    bool ok = fs_read(staged_path(cache, &file->hash), sink_into(&bytes), err);
+    int64_t mtime_s =
+        ok && parse_object(buf_span(&bytes), &parsed, &unparsed) ? parsed.time_s : CONSTANT_MTIME_S;
+    const char *path = object_path(cache, file->uri);
+    if (stat(path, &old) == 0)
+        mtime_s = MAX_OF(mtime_s, old.st_mtime + 1);
+    ok = ok && fs_write(spare, buf_span(&bytes), err) && fs_set_mtime(spare, mtime_s, err) &&
+         fs_make_parents(path, err) && (rename(spare, path) == 0 || fail_errno(err, "%s", path));
+    parsed_object_free(&parsed);
+    buf_free(&bytes);
+    return ok;
+}
+
+/* Doing this twice does no harm. Withdrawals go first, as a file may take a folder's name. */
+static bool move_files(struct cache_folder *cache, const struct store *store, struct error *err)
+{
+    const char *spare = arena_printf(&cache->arena, "%s/spare", cache->staging_path);
+    struct file_changes changes = {0};
+    bool ok = (spare != NULL || fail_memory(err)) &&
+              file_set_diff(store_files(cache->recorded), store_files(store), &changes, err);
+    for (size_t i = 0; ok && i < changes.count; i++) {
+        const char *uri = file_change_uri(&changes.items[i]);
+        if (changes.items[i].after == NULL)
+            ok = (unlink(object_path(cache, uri)) == 0 || errno == ENOENT || errno == ENOTDIR ||
+                  errno == EISDIR || fail_errno(err, "cannot remove %s", buf_text(&cache->path))) &&
+                 tend_folders(cache, uri, err);
+    }
+    ok = ok && file_set_diff(store_files(cache->sound), store_files(store), &changes, err);
+    for (size_t i = 0; ok && i < changes.count; i++) {
+        const struct file *file = changes.items[i].after;
+        ok = file == NULL ||
+             (place_file(cache, file, spare, err) && tend_folders(cache, file->uri, err));
+    }
+    ARRAY_FREE(&changes);
+    return ok && (rename(cache->next_state_path, cache->state_path) == 0 ||
+                  fail_errno(err, "%s", cache->state_path));
+}
+
+/* Stages what only moves to a new name, and refuses a store that no folder could hold. */
+static bool prepare_commit(struct cache_folder *cache, const struct store *store, struct error *err)
+{
+    struct file_changes changes = {0};
+    struct buf scratch = {0};
+    bool ok = file_set_diff(store_files(cache->sound), store_files(store), &changes, err) &&
+              file_set_check_is_tree(store_files(store), err);
+    for (size_t i = 0; ok && i < changes.count; i++) {
+        const struct file *file = changes.items[i].after;
+        buf_clear(&scratch);
+        if (file != NULL && map_get(&cache->sound_by_hash, digest_span(&file->hash)) != NULL)
+            ok = get_content(cache, &file->hash, &scratch, err) &&
+                 fs_write(staged_path(cache, &file->hash), buf_span(&scratch), err);
+    }
+    buf_free(&scratch);
+    ARRAY_FREE(&changes);
+    return ok;
+}
+
+bool cache_folder_commit(struct cache_folder *cache, const struct store *store, struct error *err)
+{
+    return store == cache->recorded ||
+           (prepare_commit(cache, store, err) &&
+            cache_state_write(cache->next_state_path, cache->url, store, err) &&
+            move_files(cache, store, err));
+}
+
+static bool is_sound(struct cache_folder *cache, const struct file *file, struct buf *bytes)
+{
+    struct error unreadable;
+    buf_clear(bytes);
+    if (!fs_read(object_path(cache, file->uri), sink_into(bytes), &unreadable))
+        return false;
+    const struct digest hash = digest_of(buf_span(bytes));
+    return digest_equal(&hash, &file->hash);
+}
+
+/* Sets `sound` to the files of `store` that are on disk; if any is not, the notes no longer hold.
+ */
+static bool check_files(struct cache_folder *cache, struct store *store, struct error *err)
+{
+    const struct file_set files = store_files(store);
+    struct staging staging = {.base = store};
+    struct buf bytes = {0};
+    bool ok = true;
+    map_free(&cache->sound_by_hash);
+    store_release(cache->sound);
+    cache->sound = NULL;
+    cache->damaged_files = 0;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const struct file *file = files.items[i];
+        if (is_sound(cache, file, &bytes)) {
+            ok = map_put(&cache->sound_by_hash, digest_span(&file->hash), file) || fail_memory(err);
+        } else {
+            cache->damaged_files++;
+            ok = staging_remove(&staging, file->uri, err);
+        }
+    }
+    if (cache->damaged_files == 0)
+        cache->sound = store_share(store);
+    else
+        ok = ok && staging_commit(&staging, SPAN(""), &cache->sound, err);
+    staging_free(&staging);
+    buf_free(&bytes);
+    return ok;
+}
+
+/* Owns the files of both states, but vouches for neither, so the client starts afresh. */
+static bool abandon_commit(struct cache_folder *cache, struct store **next, struct error *err)
+{
+    const struct file_set files = store_files(*next);
+    struct staging staging = {.base = cache->recorded};
+    struct store *both = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = staging_put(&staging, files.items[i], err);
+    ok = ok && staging_commit(&staging, SPAN(""), &both, err) &&
+         cache_state_write(cache->state_path, cache->url, both, err) &&
+         fs_remove_tree(cache->next_state_path, err);
+    staging_free(&staging);
+    store_release(*next);
+    *next = both;
+    return ok;
+}
+
+/* A commit that was cut short may have placed a file, and not yet stamped the folders above it. */
+static bool tend_all_folders(struct cache_folder *cache, struct error *err)
+{
+    const struct file_set files = store_files(cache->sound);
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = tend_folders(cache, files.items[i]->uri, err);
+    return ok;
+}
+
+static bool finish_interrupted_commit(struct cache_folder *cache, struct error *err)
+{
+    struct store *next = NULL;
+    if (!cache_state_read(cache->next_state_path, &next, err))
+        return false;
+    if (next == NULL)
+        return true;
+    const bool ok = check_files(cache, next, err) && tend_all_folders(cache, err) &&
+                    (move_files(cache, next, err) || abandon_commit(cache, &next, err));
+    store_release(cache->recorded);
+    cache->recorded = next;
+    return ok;
+}
+
+bool cache_folder_open(struct cache_folder *cache, const char *folder, const char *url,
+                       struct error *err)
+{
+    *cache = (struct cache_folder){.folder = folder, .url = url, .lock_fd = -1};
+    const uint64_t source = rng_entity(span_of_text(url));
+    const char *lock_path = arena_printf(&cache->arena, "%s/.rpkisim-lock", folder);
+    const char *stem = arena_printf(&cache->arena, "%s/.rpkisim-%016" PRIx64, folder, source);
+    if (lock_path == NULL || stem == NULL ||
+        (cache->state_path = arena_printf(&cache->arena, "%s.state", stem)) == NULL ||
+        (cache->next_state_path = arena_printf(&cache->arena, "%s.next", stem)) == NULL ||
+        (cache->staging_path = arena_printf(&cache->arena, "%s.staging", stem)) == NULL)
+        return fail_memory(err);
+    if (!fs_make_folders(folder, err))
+        return false;
+    const int fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return fail_errno(err, "%s", lock_path);
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        close(fd);
+        return fail(err, "another sync is using %s", folder);
+    }
+    cache->lock_fd = fd;
+    return fs_remove_partials(folder, err) &&
+           cache_state_read(cache->state_path, &cache->recorded, err) &&
+           finish_interrupted_commit(cache, err) && check_files(cache, cache->recorded, err);
+}
+
+void cache_folder_close(struct cache_folder *cache)
+{
+    struct error ignored;
+    if (cache->lock_fd >= 0) {
+        /* A commit that is still unfinished needs what is staged. */
+        if (access(cache->next_state_path, F_OK) != 0)
+            fs_remove_tree(cache->staging_path, &ignored);
+        close(cache->lock_fd);
+    }
+    store_release(cache->recorded);
+    store_release(cache->sound);
+    map_free(&cache->sound_by_hash);
+    arena_free(&cache->arena);
+    buf_free(&cache->path);
+}
