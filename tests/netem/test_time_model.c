@@ -1,17 +1,22 @@
 #include "tests/support/support.h"
 
+#include "base/clock.h"
 #include "netem/model/time_model.h"
 
 static double time_of(size_t responses, uint64_t bytes, uint32_t streams, struct link link)
 {
     struct trace trace = {
         .options = {.compression = COMPRESSION_NONE, .version = HTTP_2, .concurrency = streams}};
-    double time_ms = 0;
+    struct pace pace = {0};
     for (size_t i = 0; i < responses; i++)
         MUST(
             ARRAY_PUSH(&trace.exchanges, ((struct exchange){.up_bytes = 65, .down_bytes = bytes})));
     link.queue_bytes = link_usual_queue_bytes(&link);
-    MUST(time_model_ms(&trace, &link, 1, false, &time_ms, ERR));
+    MUST(time_model_run(
+        &trace, &(struct time_model_setup){.link = &link, .seed = 1, .draws = TIME_MODEL_DRAWS},
+        &pace, ERR));
+    const double time_ms = (double)pace_end(&pace).ns / NS_PER_MS;
+    pace_free(&pace);
     trace_free(&trace);
     return time_ms;
 }

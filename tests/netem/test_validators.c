@@ -79,7 +79,7 @@ TEST(validators_follow_a_rollover)
            (struct change_request){.scenario = SCENARIO_ROLLOVER, .target_ca = "parent"});
 }
 
-struct traffic {
+struct validator_traffic {
     double requests;
     double payload_bytes;
 };
@@ -97,11 +97,12 @@ static double number_before(const char *line, const char *words)
 
 /* Sums the lines that `serve` has printed from `*seen` on. rsync's first connection is the TAL's.
  */
-static struct traffic traffic_since(const struct served *served, size_t *seen, bool uses_rrdp)
+static struct validator_traffic traffic_since(const struct served *served, size_t *seen,
+                                              bool uses_rrdp)
 {
     usleep(300000);
     struct span lines = read_whole(served->program.out_path);
-    struct traffic traffic = {0};
+    struct validator_traffic traffic = {0};
     size_t rsync_connections = 0;
     span_take(&lines, *seen);
     *seen += lines.len;
@@ -149,7 +150,7 @@ TEST(validators_cost_what_their_profiles_do)
                                                uses_rrdp ? "rrdp" : "rsync", profiles[i / 2])),
                                0);
             validate((enum validator)(i / 2), &served, uses_rrdp, text("costed%u", i));
-            const struct traffic traffic = traffic_since(&served, &seen, uses_rrdp);
+            const struct validator_traffic traffic = traffic_since(&served, &seen, uses_rrdp);
             assert_int_equal(number_in(record, "requests"), traffic.requests);
             check_near(text("%s, %s, %s", text_in(record, "client"), text_in(record, "protocol"),
                             scenarios[step]),

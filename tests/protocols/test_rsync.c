@@ -1,6 +1,8 @@
 /* The simulated rsync against the real one, whose bytes are counted between its two sockets. */
 #include "tests/support/support.h"
 
+#include "protocols/rsync/rsync.h"
+
 #include <dirent.h>
 #include <netinet/in.h>
 #include <poll.h>

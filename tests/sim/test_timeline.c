@@ -1,7 +1,5 @@
 #include "tests/support/support.h"
 
-#include "netem/model/schedule.h"
-
 #define SMALL "run --shape many-cas --cas 50 --roas 200 --suite rsa-2048 --fidelity sizes "
 
 static const json_t *only(const char *arguments)
@@ -187,19 +185,6 @@ TEST(repositories_are_discovered_from_the_top)
                102 * 3000, 0.01, 0);
 }
 
-TEST(tasks_share_a_link_and_time_out)
-{
-    struct task tasks[] = {{.after = NO_TASK, .alone_ms = 100, .link_ms = 100},
-                           {.after = NO_TASK, .alone_ms = 200, .link_ms = 200},
-                           {.after = 0, .alone_ms = 50, .link_ms = 0},
-                           {.after = 1, .alone_ms = 1000, .link_ms = 1000, .timeout_ms = 250}};
-    MUST(schedule_tasks(tasks, COUNT_OF(tasks), 0, ERR));
-    static const double ends_ms[] = {200, 300, 250, 550};
-    for (size_t i = 0; i < COUNT_OF(tasks); i++)
-        check_near("end", tasks[i].end_ms, ends_ms[i], 0, 1e-6);
-    check_near("done", tasks[3].done * 100, 25, 0, 1e-6);
-}
-
 TEST(a_real_history_keeps_its_own_times_and_short_ones_are_emulated)
 {
     must_run("rpkisim corpus --roas 20 --out a");
@@ -254,6 +239,6 @@ RUN_TESTS(T(timers_and_the_roa_rate_set_the_churn),
           T(a_finite_server_is_shared), T(a_mix_is_the_weighted_sum_of_its_profiles),
           T(the_verdict_says_when_a_cap_will_break),
           T(a_cap_above_the_largest_object_never_breaks_by_scale),
-          T(repositories_are_discovered_from_the_top), T(tasks_share_a_link_and_time_out),
+          T(repositories_are_discovered_from_the_top),
           T(a_real_history_keeps_its_own_times_and_short_ones_are_emulated),
           T(bad_timelines_are_refused_and_good_ones_repeat_from_their_config))

@@ -64,7 +64,7 @@ const char *text(const char *format, ...)
 
 void check_near(const char *what, double actual, double expected, double share, double slack)
 {
-    print_message("%s: %.0f against %.0f (%+.2f%%)\n", what, actual, expected,
+    print_message("%s: %.8g against %.8g (%+.2f%%)\n", what, actual, expected,
                   expected > 0 ? 100 * (actual / expected - 1) : 0);
     CHECK(fabs(actual - expected) <= fmax(share * expected, slack), "%s is too far off", what);
 }
