@@ -176,20 +176,24 @@ static bool end_transfer(struct transfer *transfer, struct error *err)
     return ok;
 }
 
-/* Where real bytes are made, the sources are worked out side by side before their turns come. */
+/*
+ * Works the sources out before their turns come: real bytes for speed, and a single scenario's
+ * estimates so that the link, which orders the turns, cannot change them.
+ */
 static bool prepare_syncs(struct relying_party *party, struct error *err)
 {
     const struct poll_setup *setup = party->setup;
     const struct offer *offer = &setup->publishers->offers[ROUTE_USUAL];
     const size_t count = party->tasks[ROUTE_USUAL].count;
-    if (count < 2 || offer->published->setup.is_estimated ||
+    const struct published_setup *published = &offer->published->setup;
+    if (count < 2 || (published->is_estimated && published->is_timeline) ||
         takes_all_at_once(party, offer->published))
         return true;
     struct sync_source *sources = calloc(count, sizeof *sources);
     for (size_t i = 0; sources != NULL && i < count; i++)
         sources[i] = (struct sync_source){i, party->caches.of[ROUTE_USUAL].items[i].cache};
     const bool ok = sources != NULL
-                        ? sync_memo_prepare(offer->memo,
+                        ? sync_memo_prepare(offer->memo, &setup->backend,
                                             &(struct sync_request){.client = setup->client,
                                                                    .sources = sources,
                                                                    .source_count = count},

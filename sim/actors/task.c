@@ -71,7 +71,7 @@ static bool fall_back(struct relying_party *party, size_t host, struct error *er
         if (!choose_module_cache(party, i, host, err))
             return false;
         modules->items[i].round_trips = of_host->round_trips;
-        modules->items[i].has_contents = of_host->has_contents;
+        modules->items[i].has_contents = true; /* what the host needs is counted by its own syncs */
         task_set_state(modules, &modules->items[i], TASK_QUEUED);
         task_set_state(&party->tasks[ROUTE_USUAL], of_host, TASK_FALLING_BACK);
     }

@@ -31,9 +31,6 @@ struct transfer_scope {
     struct cache *kept; /* if it was cut off */
 };
 
-/* How long libcurl watches a transfer's speed, as FORT sets it. It looks once a second. */
-enum { SLOW_TRANSFER_S = 10 };
-
 struct transfer {
     struct transfer_setup setup;
     uint32_t depth;                /* of the step that was published when it began */

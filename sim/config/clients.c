@@ -83,15 +83,18 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         return false;
     client->profile = profiles.client;
     const struct client_profile *profile = &client->profile;
+    const uint32_t stall_ms =
+        fault.kind == FAULT_STALL ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1) : 0;
     const struct protocol_settings rrdp = {
         .transfer = {.compression = profile->compression,
                      .version = profile->http,
                      .concurrency = profile->concurrency,
                      .conditional = profile->conditional,
                      .closes_connections = !profile->keeps_alive,
-                     .stall_timeout_ms = fault.kind == FAULT_STALL
-                                             ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1)
-                                             : 0},
+                     /* Silence is below any minimum rate. */
+                     .stall_timeout_ms = profile->min_rate_bps > 0
+                                             ? MIN_OF(stall_ms, 1000U * SLOW_TRANSFER_S)
+                                             : stall_ms},
         .poll_s = profile->poll_s,
         .syncs_at_once = profile->repositories,
         .timeout_s = profile->timeout_s,
@@ -104,6 +107,7 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         .poll_s = profile->rsync_poll_s > 0 ? profile->rsync_poll_s : profile->poll_s,
         .syncs_at_once = profile->rsync_repositories,
         .timeout_s = profile->rsync_timeout_s};
+    sections[SECTION_RSYNC].transfer.stall_timeout_ms = stall_ms;
     sections[SECTION_RSYNC].transfer.compression =
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
     for (size_t i = 0; i < SECTION_COUNT; i++) {

@@ -8,6 +8,9 @@
 
 enum { MOST_CLIENT_KINDS = 8 };
 
+/* How long libcurl watches a transfer's speed, as FORT sets it. It looks once a second. */
+enum { SLOW_TRANSFER_S = 10 };
+
 /* The part of a profile that applies to one protocol. In a limit, 0 is none. */
 struct protocol_settings {
     struct transfer_options transfer;

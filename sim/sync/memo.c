@@ -223,6 +223,7 @@ struct prepared {
 
 struct preparation {
     ARRAY_MEMBERS(struct prepared);
+    const struct sync_backend *backend;
     struct published *published;
 };
 
@@ -239,15 +240,15 @@ static bool run_prepared(void *context, size_t index, struct error *err)
 {
     const struct preparation *preparation = context;
     const struct prepared *prepared = &preparation->items[index];
-    const struct sync_backend backend = bytes_backend();
-    return backend.run(&backend, preparation->published, &prepared->request, prepared->sync, err);
+    const struct sync_backend *backend = preparation->backend;
+    return backend->run(backend, preparation->published, &prepared->request, prepared->sync, err);
 }
 
-bool sync_memo_prepare(struct sync_memo *memo, const struct sync_request *request,
-                       struct error *err)
+bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backend,
+                       const struct sync_request *request, struct error *err)
 {
     const struct published_setup *setup = &memo->published->setup;
-    struct preparation all = {.published = memo->published};
+    struct preparation all = {.backend = backend, .published = memo->published};
     bool ok = true;
     for (size_t i = 0; ok && i < request->source_count; i++) {
         struct prepared one = {.request = {.client = request->client,
@@ -258,15 +259,18 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_request *reques
         const char *prefix = protocol_sources(setup->protocol, setup->corpus)
                                  ->items[request->sources[i].index]
                                  .prefix;
-        one.files =
-            file_set_under(listing_files(&memo->published->origin.listing), span_of_text(prefix))
-                .count;
+        one.files = setup->is_estimated
+                        ? 0
+                        : file_set_under(listing_files(&memo->published->origin.listing),
+                                         span_of_text(prefix))
+                              .count;
         ok = (ARRAY_RESERVE(&all, all.count + 1) || fail_memory(err)) &&
              (one.sync = sync_new(setup->protocol, &one.request, err)) != NULL &&
              ARRAY_PUSH(&all, one);
     }
     ARRAY_SORT(&all, compare_largest_first);
-    ok = ok && parallel_for(all.count, setup->corpus->threads, run_prepared, &all, err);
+    ok = ok && parallel_for(all.count, setup->is_estimated ? 1 : setup->corpus->threads,
+                            run_prepared, &all, err);
     for (size_t i = 0; i < all.count; i++) {
         ok = ok && remember(memo, &all.items[i].request, all.items[i].sync, err);
         sync_release(all.items[i].sync);

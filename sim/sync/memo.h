@@ -16,9 +16,12 @@ void sync_memo_free(struct sync_memo *memo);
 /* Gives a reference to the sync, with its pace on the request's link. NULL on failure. */
 struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *backend,
                            const struct sync_request *request, struct error *err);
-/* Runs side by side a faultless sync of each source in the request, for sync_memo_get to find. */
-bool sync_memo_prepare(struct sync_memo *memo, const struct sync_request *request,
-                       struct error *err);
+/*
+ * Runs a faultless sync of each source in the request, for sync_memo_get to find. Real bytes are
+ * made side by side. Estimates are made in order, since each learns ratios from those before it.
+ */
+bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backend,
+                       const struct sync_request *request, struct error *err);
 
 /* These two give a reference to a cache, or NULL on failure. */
 /* One that is in sync with what is published. It shares `store`, which is NULL for estimates. */
