@@ -154,18 +154,112 @@ const struct step *step_at_depth(const struct step *step, uint32_t depth)
     return step;
 }
 
+/* A change on the way from one step to another. Those that are undone come first. */
+struct ordered_change {
+    struct file_change change;
+    int64_t order;
+};
+
+struct ordered_changes {
+    ARRAY_MEMBERS(struct ordered_change);
+};
+
+static int compare_ordered(const void *left, const void *right)
+{
+    const struct ordered_change *a = left;
+    const struct ordered_change *b = right;
+    const int order = strcmp(file_change_uri(&a->change), file_change_uri(&b->change));
+    return order != 0 ? order : ORDER_OF(a->order, b->order);
+}
+
+/* How many of a step's changes sort before `prefix`; with `inclusive`, those under it count too. */
+static size_t changes_before(const struct step *step, const char *prefix, bool inclusive)
+{
+    const size_t len = strlen(prefix);
+    size_t low = 0;
+    for (size_t high = step->change_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (strncmp(file_change_uri(&step->changes[middle]), prefix, len) < (int)inclusive)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool add_step(struct ordered_changes *all, const struct step *step, const char *prefix,
+                     bool undoes)
+{
+    const int64_t order = (int64_t)step->depth + 1;
+    bool ok = true;
+    for (size_t i = changes_before(step, prefix, false), end = changes_before(step, prefix, true);
+         ok && i < end; i++) {
+        const struct file_change *change = &step->changes[i];
+        const struct file_change undone = {.before = change->after, .after = change->before};
+        ok = ARRAY_PUSH(all, ((struct ordered_change){.change = undoes ? undone : *change,
+                                                      .order = undoes ? -order : order}));
+    }
+    return ok;
+}
+
+/* As step_changes_between, but with objects that are replaced by the same content too. */
+static bool replacements_between(const struct step *from, const struct step *to, const char *prefix,
+                                 struct file_changes *out, struct error *err)
+{
+    struct ordered_changes all = {0};
+    const bool is_one_step = to != NULL && to->parent == from;
+    bool ok = true;
+    while (ok && from != to) {
+        const bool undoes = to == NULL || (from != NULL && from->depth >= to->depth);
+        const struct step **deeper = undoes ? &from : &to;
+        ok = add_step(&all, *deeper, prefix, undoes);
+        *deeper = (*deeper)->parent;
+    }
+    if (!is_one_step)
+        ARRAY_SORT(&all, compare_ordered);
+    out->count = 0;
+    for (size_t i = 0; ok && i < all.count; i++) {
+        struct file_change net = all.items[i].change;
+        const char *uri = file_change_uri(&net);
+        while (!is_one_step && i + 1 < all.count &&
+               strcmp(file_change_uri(&all.items[i + 1].change), uri) == 0)
+            net.after = all.items[++i].change.after;
+        ok = net.before == net.after || ARRAY_PUSH(out, net);
+    }
+    ARRAY_FREE(&all);
+    return ok || fail_memory(err);
+}
+
+bool step_changes_between(const struct step *from, const struct step *to, const char *prefix,
+                          struct file_changes *out, struct error *err)
+{
+    if (!replacements_between(from, to, prefix, out, err))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        if (!files_match(out->items[i].before, out->items[i].after))
+            out->items[kept++] = out->items[i];
+    }
+    out->count = kept;
+    return true;
+}
+
 bool listing_seek(struct listing *listing, const struct step *step, struct error *err)
 {
-    if (listing->step != NULL && step_at_depth(step, listing->step->depth) != listing->step)
-        listing_free(listing);
-    while (listing->step != step) {
-        const struct step *next = step_at_depth(step, listing->step ? listing->step->depth + 1 : 0);
-        if (!file_set_apply(listing_files(listing), next->changes, next->change_count,
-                            &listing->files, err))
-            return false;
-        listing->step = next;
+    struct file_changes changes = {0};
+    bool ok = true;
+    while (ok && listing->step != step) {
+        /* The baseline goes alone, as it is large and sorted already. */
+        const struct step *next = listing->step == NULL ? step_at_depth(step, 0) : step;
+        ok = replacements_between(listing->step, next, listing->prefix ? listing->prefix : "",
+                                  &changes, err) &&
+             (changes.count == 0 || file_set_apply(listing_files(listing), changes.items,
+                                                   changes.count, &listing->files, err));
+        if (ok)
+            listing->step = next;
     }
-    return true;
+    ARRAY_FREE(&changes);
+    return ok;
 }
 
 void listing_free(struct listing *listing)

@@ -141,11 +141,18 @@ const struct file *corpus_find(const struct corpus *corpus, const struct digest 
 struct listing {
     const struct step *step;
     struct file_list files;
+    const char *prefix; /* borrowed; if set, it lists only the files under it */
 };
 
 /* The step on the way to `step` that has this depth. */
 const struct step *step_at_depth(const struct step *step, uint32_t depth);
-/* Moves to any step. Moving forward along one history applies only the steps between. */
+/*
+ * Replaces `out` with the changes of content under `prefix` that lead from one step to any other,
+ * sorted by URI. NULL stands before the baseline. It takes the time of the steps between.
+ */
+bool step_changes_between(const struct step *from, const struct step *to, const char *prefix,
+                          struct file_changes *out, struct error *err);
+/* Moves to any step, in one pass over its files. */
 bool listing_seek(struct listing *listing, const struct step *step, struct error *err);
 void listing_free(struct listing *listing);
 

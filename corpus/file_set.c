@@ -179,10 +179,7 @@ bool file_set_diff(struct file_set from, struct file_set to, struct file_changes
             prefetch_ahead(to, to_at);
         }
         const struct file_change change = pair_up(from, &from_at, to, &to_at);
-        const bool same = change.before == change.after ||
-                          (change.before != NULL && change.after != NULL &&
-                           digest_equal(&change.before->hash, &change.after->hash));
-        if (!same && !ARRAY_PUSH(out, change))
+        if (!files_match(change.before, change.after) && !ARRAY_PUSH(out, change))
             return fail_memory(err);
     }
     return true;

@@ -56,6 +56,12 @@ static inline const char *file_change_uri(const struct file_change *change)
     return change->after != NULL ? change->after->uri : change->before->uri;
 }
 
+/* Whether both are absent, or have the same content. */
+static inline bool files_match(const struct file *a, const struct file *b)
+{
+    return a == b || (a != NULL && b != NULL && digest_equal(&a->hash, &b->hash));
+}
+
 /* NULL if there is none. */
 const struct file *file_set_find(struct file_set set, const char *uri);
 /* The files whose URI starts with `prefix`. */

@@ -18,6 +18,7 @@ bool journals_open(struct journals *journals, const struct corpus *corpus,
     bool ok = journals->items != NULL || fail_memory(err);
     for (size_t i = 0; ok && i < locations->count; i++) {
         struct file_set files = {0};
+        journals->items[i].listing.prefix = locations->items[i].prefix;
         ok = journals_files(journals, i, &files, err);
         for (size_t j = 0; j < files.count; j++)
             inventory_add(&journals->items[i].inventory, files.items[j]);
@@ -29,10 +30,13 @@ static bool note_change(struct journals *journals, struct journal *journal,
                         const struct file_change *change, struct journal_mark mark)
 {
     const struct span uri = span_of_text(file_change_uri(change));
+    const uint64_t old_bytes = journal->inventory.bytes;
     if (change->before != NULL)
         inventory_remove(&journal->inventory, change->before);
     if (change->after != NULL)
         inventory_add(&journal->inventory, change->after);
+    journal->resized_bytes +=
+        MAX_OF(journal->inventory.bytes, old_bytes) - MIN_OF(journal->inventory.bytes, old_bytes);
     const struct journal_mark *last =
         journal->marks.count > 0 ? &journal->marks.items[journal->marks.count - 1] : NULL;
     if ((last == NULL || last->depth != mark.depth || last->time_s != mark.time_s) &&
@@ -54,59 +58,44 @@ static bool note_change(struct journals *journals, struct journal *journal,
            map_put(&journals->latest, uri, entry);
 }
 
+static bool note_step(struct journals *journals, const struct step *step, uint32_t published_depth)
+{
+    const struct locations *locations = journals->locations;
+    const struct journal_mark mark = {.depth = published_depth, .time_s = step->time_s};
+    uint32_t at = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < step->change_count; i++) {
+        const char *uri = file_change_uri(&step->changes[i]);
+        if (!span_starts_with(span_of_text(uri), span_of_text(locations->items[at].prefix)))
+            at = location_of(locations, uri);
+        ok = note_change(journals, &journals->items[at], &step->changes[i], mark);
+    }
+    journals->step = step;
+    return ok;
+}
+
 bool journals_advance(struct journals *journals, const struct step *step, bool as_batch,
                       struct error *err)
 {
-    const struct locations *locations = journals->locations;
-    while (journals->step->depth < step->depth) {
-        const struct step *next = journals->step = step_at_depth(step, journals->step->depth + 1);
-        const struct journal_mark mark = {as_batch ? step->depth : next->depth, 0, next->time_s};
-        uint32_t at = 0;
-        for (size_t i = 0; i < next->change_count; i++) {
-            const char *uri = file_change_uri(&next->changes[i]);
-            if (!span_starts_with(span_of_text(uri), span_of_text(locations->items[at].prefix)))
-                at = location_of(locations, uri);
-            if (!note_change(journals, &journals->items[at], &next->changes[i], mark))
-                return fail_memory(err);
-        }
-    }
-    return true;
-}
-
-/* Applies all that the listing lacks at once, where listing_seek would go step by step. */
-static bool catch_up(struct journals *journals, struct error *err)
-{
-    struct listing *listing = &journals->listing;
-    if (listing->step == NULL && !listing_seek(listing, step_at_depth(journals->step, 0), err))
-        return false;
-    if (listing->step == journals->step)
-        return true;
-    struct file_changes changes = {0};
+    ARRAY(const struct step *) newest_first = {0};
     bool ok = true;
-    for (size_t i = 0; i < journals->locations->count; i++) {
-        const struct journal *journal = &journals->items[i];
-        struct file_change net;
-        for (size_t j = journal_since(journal, listing->step->depth);
-             ok && j < journal->entries.count; j++)
-            ok = !journal_net_change(journal->entries.items[j], listing->step->depth, &net) ||
-                 ARRAY_PUSH(&changes, net);
+    for (const struct step *at = step; ok && at->depth > journals->step->depth; at = at->parent)
+        ok = ARRAY_PUSH(&newest_first, at);
+    while (ok && newest_first.count > 0) {
+        const struct step *next = newest_first.items[--newest_first.count];
+        ok = note_step(journals, next, as_batch ? step->depth : next->depth);
     }
-    file_changes_sort(&changes);
-    ok = (ok || fail_memory(err)) &&
-         file_set_apply(listing_files(listing), changes.items, changes.count, &listing->files, err);
-    listing->step = journals->step;
-    ARRAY_FREE(&changes);
-    return ok;
+    ARRAY_FREE(&newest_first);
+    return ok || fail_memory(err);
 }
 
 bool journals_files(struct journals *journals, size_t location, struct file_set *files,
                     struct error *err)
 {
-    if (!catch_up(journals, err))
-        return false;
-    *files = file_set_under(listing_files(&journals->listing),
-                            span_of_text(journals->locations->items[location].prefix));
-    return true;
+    struct listing *listing = &journals->items[location].listing;
+    const bool ok = listing_seek(listing, journals->step, err);
+    *files = listing_files(listing);
+    return ok;
 }
 
 void journals_free(struct journals *journals)
@@ -114,9 +103,9 @@ void journals_free(struct journals *journals)
     for (size_t i = 0; journals->items != NULL && i < journals->locations->count; i++) {
         ARRAY_FREE(&journals->items[i].entries);
         ARRAY_FREE(&journals->items[i].marks);
+        listing_free(&journals->items[i].listing);
     }
     free(journals->items);
-    listing_free(&journals->listing);
     map_free(&journals->latest);
     arena_free(&journals->arena);
 }
@@ -134,14 +123,35 @@ size_t journal_since(const struct journal *journal, uint32_t depth)
     return low;
 }
 
-bool journal_net_change(const struct journal_entry *entry, uint32_t depth, struct file_change *net)
+struct file_change journal_net_change(const struct journal_entry *entry, uint32_t depth)
 {
-    if (entry->is_superseded)
-        return false;
-    net->after = entry->change.after;
-    while (entry->previous != NULL && entry->previous->depth > depth)
-        entry = entry->previous;
-    net->before = entry->change.before;
-    return net->before != net->after && (net->before == NULL || net->after == NULL ||
-                                         !digest_equal(&net->before->hash, &net->after->hash));
+    const struct journal_entry *first = entry;
+    while (first->previous != NULL && first->previous->depth > depth)
+        first = first->previous;
+    return (struct file_change){.before = first->change.before, .after = entry->change.after};
+}
+
+bool journals_have_replaced(const struct journals *journals, const struct file *file)
+{
+    const struct journal_entry *latest = map_get(&journals->latest, span_of_text(file->uri));
+    return latest != NULL && !files_match(latest->change.after, file);
+}
+
+struct journal_stamp journals_stamp(const struct journals *journals, size_t first, size_t count)
+{
+    struct journal_stamp stamp = {0};
+    for (size_t i = first; i < first + count; i++) {
+        stamp.objects += journals->items[i].inventory.objects;
+        stamp.bytes += journals->items[i].inventory.bytes;
+        stamp.entries += journals->items[i].entries.count;
+        stamp.resized_bytes += journals->items[i].resized_bytes;
+    }
+    return stamp;
+}
+
+bool journal_has_drifted(struct journal_stamp then, struct journal_stamp now, double share)
+{
+    return then.objects == 0 ||
+           (double)(now.entries - then.entries) > share * (double)then.objects ||
+           (double)(now.resized_bytes - then.resized_bytes) > share * (double)then.bytes;
 }

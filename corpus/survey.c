@@ -4,41 +4,44 @@
 #include "corpus/parse.h"
 #include "corpus/uri.h"
 
-/* By issuer, and for each issuer the newest first. */
-static int compare_manifests(const void *left, const void *right)
+/* Of two manifests of one issuer, the higher number wins, and then the first URI. */
+static bool outranks(const struct file *a, const struct file *b)
 {
-    const struct file *a = *(const struct file *const *)left;
-    const struct file *b = *(const struct file *const *)right;
-    const struct manifest_facts *facts_a = object_of(a)->manifest;
-    const struct manifest_facts *facts_b = object_of(b)->manifest;
-    int order = memcmp(facts_a->issuer.bytes, facts_b->issuer.bytes, KEY_ID_BYTES);
-    if (order == 0)
-        order = memcmp(facts_b->number.bytes, facts_a->number.bytes, MANIFEST_NUMBER_BYTES);
-    return order != 0 ? order : strcmp(a->uri, b->uri);
+    const int order = memcmp(object_of(a)->manifest->number.bytes,
+                             object_of(b)->manifest->number.bytes, MANIFEST_NUMBER_BYTES);
+    return order != 0 ? order > 0 : strcmp(a->uri, b->uri) < 0;
+}
+
+static struct span issuer_of(const struct file *manifest)
+{
+    return span_of(object_of(manifest)->manifest->issuer.bytes, KEY_ID_BYTES);
 }
 
 bool current_manifests(struct file_set files, int64_t time_s, struct file_list *out,
                        struct error *err)
 {
+    struct map newest = {0};
+    bool ok = true;
     out->count = 0;
-    for (size_t i = 0; i < files.count; i++) {
-        if (object_of(files.items[i])->manifest != NULL && !ARRAY_PUSH(out, files.items[i]))
-            return fail_memory(err);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const struct file *file = files.items[i];
+        if (object_of(file)->manifest == NULL)
+            continue;
+        const struct file *rival = map_get(&newest, issuer_of(file));
+        ok = (rival != NULL && !outranks(file, rival)) ||
+             (map_put(&newest, issuer_of(file), file) && ARRAY_PUSH(out, file));
     }
-    ARRAY_SORT(out, compare_manifests);
-    const struct manifest_facts *previous = NULL;
+    const bool has_rivals = newest.count < out->count;
     size_t kept = 0;
-    for (size_t i = 0; i < out->count; i++) {
-        const struct manifest_facts *facts = object_of(out->items[i])->manifest;
-        const bool superseded =
-            previous != NULL && memcmp(&previous->issuer, &facts->issuer, KEY_ID_BYTES) == 0;
-        if (!superseded && time_s < facts->next_update_s)
-            out->items[kept++] = out->items[i];
-        previous = facts;
+    for (size_t i = 0; ok && i < out->count; i++) {
+        const struct file *file = out->items[i];
+        if (time_s < object_of(file)->manifest->next_update_s &&
+            (!has_rivals || map_get(&newest, issuer_of(file)) == file))
+            out->items[kept++] = file;
     }
     out->count = kept;
-    file_list_sort(out);
-    return true;
+    map_free(&newest);
+    return ok || fail_memory(err);
 }
 
 static bool reach_entry(struct file_set folder, const char *uri, const struct digest *hash,

@@ -7,7 +7,7 @@
 /* What all of Erik's clients have in common. */
 #define ERIK_TRAITS                                                                                \
     .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
-    .section = SECTION_ERIK, .upstream = "rrdp", .follows_manifests = true,                        \
+    .section = SECTION_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,     \
     .publisher_new = erik_relay_new, .add_url = erik_add_url,                                      \
     .second_host = ERIK_SECOND_RELAY_HOST
 
@@ -18,7 +18,8 @@ static const struct protocol protocols[] = {
      .commits = COMMITS_FILE,
      .section = SECTION_RSYNC,
      .is_deployed = true,
-     .estimator = &rsync_estimator},
+     .estimator = &rsync_estimator,
+     .keep = rsync_keep},
     {.name = "rrdp",
      .transport = TRANSPORT_HTTP,
      .covers = COVERS_HOST,

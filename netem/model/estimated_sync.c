@@ -1,133 +1,145 @@
 #include "netem/model/estimated_sync.h"
 
-#include "base/encoding.h"
-#include "base/rng.h"
 #include "base/text.h"
-#include "base/utc.h"
-#include "netem/model/http_cost.h"
-#include "netem/model/reception.h"
+#include "corpus/discovery.h"
+#include "netem/model/simulate.h"
 
+/* Fetches by hash have headers of nearly one length, so of many only some are encoded. */
 enum { FIRST_METERED = 64, METERED_EVERY = 32 };
 
-/* Hashes and entity tags are random to HPACK, so any will do. */
-static bool meter_request(const struct estimate *estimate, int64_t now_s, struct http_meter *meter,
-                          const struct estimated_request *get, struct exchange *exchange,
-                          struct error *err)
-{
-    const struct request_list *requests = estimate->requests;
-    const struct transfer_options *options = &estimate->trace->options;
-    struct resource resource = {.size = get->plain_bytes,
-                                .media_type = get->media_type,
-                                .is_immutable = get->is_immutable,
-                                .modified_s = get->modified_s};
-    struct rng rng = rng_for((uint64_t)now_s, "stand-in", (uint64_t)(get - requests->items), 0);
-    rng_fill(&rng, resource.id.bytes, DIGEST_BYTES);
-    const enum coding coding =
-        options->compression == COMPRESSION_STANDARD ? CODING_GZIP : CODING_ZSTD;
-    const bool is_streamed =
-        options->compression != COMPRESSION_NONE && get->plain_bytes > SMALL_BODY_BYTES;
-    const struct encoded_body body = {
-        .stream = NULL,
-        .coding = is_streamed || get->sent_bytes < get->plain_bytes ? coding : CODING_IDENTITY,
-        .has_length = !is_streamed,
-        .length = get->sent_bytes};
-    struct response response;
-    site_describe(now_s, get->status, &resource, &body, &response);
+struct costing {
+    const struct trace *trace;
+    int64_t now_s;
+    uint64_t fetches_by_hash;
+    bool follows_fetch_by_hash;
+};
 
-    struct buf url = {0};
+static struct encoded_body body_of(const struct estimated_response *estimated,
+                                   enum compression compression)
+{
+    const uint64_t size = estimated->resource.size;
+    const bool is_streamed = compression != COMPRESSION_NONE && size > SMALL_BODY_BYTES;
+    const bool is_coded =
+        compression != COMPRESSION_NONE && (is_streamed || estimated->sent_bytes < size);
+    const enum coding coding = compression == COMPRESSION_STANDARD ? CODING_GZIP : CODING_ZSTD;
+    return (struct encoded_body){.coding = is_coded ? coding : CODING_IDENTITY,
+                                 .has_length = !is_streamed,
+                                 .length = is_coded ? estimated->sent_bytes : size};
+}
+
+/* The response's own validators stand in for those that the client holds. */
+static bool meter_headers(const struct costing *costing, struct http_meter *meter,
+                          bool is_conditional, const struct estimated_response *estimated,
+                          struct exchange *exchange, struct error *err)
+{
+    const struct transfer_options *options = &costing->trace->options;
+    const struct encoded_body body = body_of(estimated, options->compression);
+    struct response response;
     struct validators held;
-    buf_add_text(&url, get->url);
-    if (get->is_by_hash)
-        base64url_encode(&url, digest_span(&resource.id));
+    site_describe(costing->now_s, estimated->status, &estimated->resource, &body, &response);
     text_copy(held.etag, sizeof held.etag, span_of_text(response_header(&response, "etag")));
     text_copy(held.last_modified, sizeof held.last_modified,
-              span_of_text(utc_http(get->modified_s).text));
-    const struct request request = {.url = buf_text(&url),
-                                    .conditions = get->is_conditional ? &held : NULL};
+              span_of_text(response_header(&response, "last-modified")));
+    const struct request request = {.url = estimated->url,
+                                    .conditions = is_conditional ? &held : NULL};
     const struct site_request headers = http_request_headers(&request, options);
-    const bool ok =
-        buf_check(&url, err) && http_meter_exchange(meter, request.url, &headers, &response,
-                                                    get->sent_bytes, exchange, err);
-    buf_free(&url);
-    return ok;
+    return http_meter_exchange(meter, request.url, &headers, &response, estimated->sent_bytes,
+                               exchange, err);
 }
 
-/* Numbers the requests wave by wave, as they would be sent, and gives the widest wave. */
-static bool find_order(const struct request_list *requests, uint32_t *ids, uint32_t *order,
-                       uint32_t *widest)
+static bool answer(void *context, struct reception *reception, struct http_meter *meter,
+                   struct exchange *exchange, struct error *err)
 {
-    const struct estimated_request *gets = requests->items;
-    const uint32_t count = (uint32_t)requests->count;
-    uint32_t deepest = 0;
-    for (uint32_t i = 0; i < count; i++)
-        deepest = MAX_OF(deepest, gets[i].depth);
-    uint32_t *starts = calloc((size_t)deepest + 2, sizeof *starts);
-    if (starts == NULL)
+    struct costing *costing = context;
+    struct estimated_client *client = (struct estimated_client *)reception->sync;
+    struct estimated_response response = {0};
+    if (!client->respond(client, reception->request, &response, err))
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        starts[gets[i].depth + 1]++;
-    for (uint32_t depth = 0; depth <= deepest; depth++) {
-        *widest = MAX_OF(*widest, starts[depth + 1]);
-        starts[depth + 1] += starts[depth];
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        ids[i] = ++starts[gets[i].depth];
-        order[ids[i] - 1] = i;
-    }
-    free(starts);
-    return true;
+    if (response.status == 404)
+        response.resource.size = response.sent_bytes = strlen(SITE_NOT_FOUND_PAGE);
+    reception->status = response.status;
+    reception->sent_bytes = response.sent_bytes;
+    reception->decoded_bytes = response.resource.size;
+    exchange->object = costing->trace->lists_objects ? response.object : NULL;
+
+    const bool is_by_hash = reception->request->hash != NULL && response.status == 200;
+    const bool repeats = is_by_hash && ++costing->fetches_by_hash > FIRST_METERED &&
+                         costing->fetches_by_hash % METERED_EVERY != 0 &&
+                         costing->follows_fetch_by_hash;
+    costing->follows_fetch_by_hash = is_by_hash;
+    if (repeats)
+        http_meter_repeat(meter, response.sent_bytes, exchange);
+    return repeats || meter_headers(costing, meter, reception->request->conditions != NULL,
+                                    &response, exchange, err);
 }
 
-static bool cost_requests(const struct estimate *estimate, int64_t now_s, struct error *err)
+static void finish_client(struct http_sync *sync, struct sync_result *result)
 {
-    const struct request_list *requests = estimate->requests;
-    struct ledger *ledger = requests->ledger;
-    struct trace *trace = estimate->trace;
-    const struct transfer_options *options = &trace->options;
-    const size_t count = requests->count;
-    struct http_meter *meter = http_meter_new(options, requests->ledger);
-    uint32_t *ids = calloc(2 * count + 1, sizeof *ids);
-    uint32_t widest = 0;
-    bool ok = (meter != NULL && ids != NULL && ARRAY_RESERVE(&trace->exchanges, count) &&
-               find_order(requests, ids, ids + count, &widest)) ||
-              fail_memory(err);
-    const size_t connections =
-        options->version == HTTP_2 ? 1 : MIN_OF(widest, options->concurrency);
-    trace->origin_count = 1;
-    for (size_t i = 0, by_hash = 0; ok && i < count; i++) {
-        const struct estimated_request *get = &requests->items[ids[count + i]];
-        struct exchange *exchange = &trace->exchanges.items[trace->exchanges.count++];
-        *exchange = (struct exchange){.cause_id = get->cause > 0 ? ids[get->cause - 1] : 0};
-        ledger->requests++;
-        ledger->not_found += get->status == 404;
-        ledger->round_trips =
-            MAX_OF(ledger->round_trips, (uint64_t)HANDSHAKE_ROUND_TRIPS + get->depth + 1);
-        if (options->closes_connections || i < connections)
-            http_meter_connect(meter);
-        by_hash = get->is_by_hash && get->status == 200 ? by_hash + 1 : 0;
-        if (by_hash > FIRST_METERED && by_hash % METERED_EVERY != 0)
-            http_meter_repeat(meter, get->sent_bytes, exchange);
-        else
-            ok = meter_request(estimate, now_s, meter, get, exchange, err);
+    struct error reason;
+    if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
+        result->detours.snapshot_fallbacks++;
+        result->detours.snapshot_cause = sync->snapshot_cause;
     }
-    free(ids);
-    http_meter_free(meter);
+    if (!http_sync_finish(sync, NULL, &reason) && !result->outcome.failed)
+        result->outcome = (struct sync_outcome){.failed = true, .gave_up = true, .reason = reason};
+}
+
+static bool estimate_over_http(const struct estimate *estimate,
+                               const struct estimate_request *request, struct error *err)
+{
+    const struct estimator *estimator = estimate->estimator;
+    ARRAY(struct http_sync *) syncs = {0};
+    bool ok = ARRAY_RESERVE(&syncs, request->source_count) || fail_memory(err);
+    for (size_t i = 0; ok && i < request->source_count; i++) {
+        struct estimated_client *client =
+            estimator->ops->client_new(estimate, request->first_source + i, &request->from[i], err);
+        ok = client != NULL;
+        if (ok)
+            syncs.items[syncs.count++] = &client->sync;
+    }
+    for (size_t i = 0; ok && i < syncs.count; i++) {
+        const uint32_t parent = estimator->setup.parents[request->first_source + i];
+        if (parent != NO_LOCATION && parent >= request->first_source &&
+            parent - request->first_source < syncs.count)
+            syncs.items[i]->after = syncs.items[parent - request->first_source];
+    }
+    struct costing costing = {.trace = estimate->trace, .now_s = request->now_s};
+    ok = ok && simulate_responses((struct responder){.answer = answer, .context = &costing},
+                                  (struct sync_set){.items = syncs.items, .count = syncs.count},
+                                  &estimate->result->ledger, estimate->trace, err);
+    for (size_t i = 0; i < syncs.count; i++)
+        finish_client(syncs.items[i], estimate->result);
+    ARRAY_FREE(&syncs);
     return ok;
 }
 
 bool estimate_sync(struct estimator *estimator, const struct estimate_request *request,
                    struct trace *trace, struct sync_result *result, struct error *err)
 {
-    struct request_list requests = {.ledger = &result->ledger};
-    const struct estimate estimate = {.first_source = request->first_source,
-                                      .source_count = request->source_count,
-                                      .from = request->from,
-                                      .rules = request->rules,
-                                      .result = result,
-                                      .trace = trace,
-                                      .requests = &requests};
-    const bool ok = estimator->ops->sync(estimator, &estimate, err) &&
-                    (requests.count == 0 || cost_requests(&estimate, request->now_s, err));
-    request_list_free(&requests);
-    return ok;
+    const struct journals *journals = estimator->setup.journals;
+    bool is_cold = estimator->ops->is_slow_when_cold;
+    for (size_t i = 0; i < request->source_count; i++)
+        is_cold &= request->from[i].is_empty && request->from[i].kept.count == 0;
+    struct cold_sync cold = {.first_source = request->first_source,
+                             .source_count = request->source_count,
+                             .rules = *request->rules,
+                             .trace = *trace};
+    const struct cold_sync *known =
+        is_cold ? cold_syncs_find(&estimator->cold_syncs, journals, &cold) : NULL;
+    if (known != NULL) {
+        *result = known->result;
+        return trace_copy(trace, &known->trace) || fail_memory(err);
+    }
+    for (size_t i = 0; i < request->source_count; i++)
+        inventory_merge(&result->contents.published,
+                        &journals->items[request->first_source + i].inventory);
+    const struct estimate estimate = {
+        .estimator = estimator, .rules = request->rules, .trace = trace, .result = result};
+    if (!(estimator->ops->sync != NULL
+              ? estimator->ops->sync(&estimate, request->first_source, request->from, err)
+              : estimate_over_http(&estimate, request, err)))
+        return false;
+    cold.trace = *trace;
+    cold.result = *result;
+    return !is_cold || cold_syncs_keep(&estimator->cold_syncs, journals, &cold) || fail_memory(err);
 }

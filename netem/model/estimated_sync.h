@@ -1,4 +1,4 @@
-/* One sync from sizes alone: an estimator's requests, costed as simulate.h would cost them. */
+/* One sync from sizes alone: an estimator's clients, over the simulated transport. */
 #pragma once
 
 #include "protocols/estimate/estimator.h"
@@ -14,7 +14,8 @@ struct estimate_request {
 
 /*
  * Syncs with what the estimator last published. `trace` has its options and `lists_objects` set,
- * and the caller frees it whatever the outcome. `result` must start as `{0}`.
+ * and the caller frees it whatever the outcome. `result` must start as `{0}`. As with real
+ * bytes, a sync that fails is a result; false means that it could not be run.
  */
 bool estimate_sync(struct estimator *estimator, const struct estimate_request *request,
                    struct trace *trace, struct sync_result *result, struct error *err);

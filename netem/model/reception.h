@@ -17,7 +17,7 @@ struct sync_set {
     size_t count;
 };
 
-/* Start it as `{sync, request}`. It must not move once it has a head. */
+/* The transport sets `sync` and `request`. It must not move once it has a head. */
 struct reception {
     struct http_sync *sync;
     struct request *request;

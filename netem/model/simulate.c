@@ -3,7 +3,6 @@
 #include "base/stream_ahead.h"
 #include "base/text.h"
 #include "corpus/uri.h"
-#include "netem/model/http_cost.h"
 
 struct flight {
     struct http_sync *sync;
@@ -26,10 +25,12 @@ struct server {
 };
 
 struct origin {
-    struct site *site;
+    struct site *site; /* NULL if the responder answers */
+    struct responder responder;
     struct ledger *ledger;
     struct trace *trace;
-    ARRAY(struct http_sync *) syncs;
+    struct sync_set syncs;
+    ARRAY(uint32_t) scopes;   /* those of the syncs that are on this origin */
     struct server servers[2]; /* its own, and a second relay */
     struct flights waiting;   /* answered in order */
     struct flights stalled;   /* given up in order, once nothing else moves */
@@ -38,6 +39,26 @@ struct origin {
 static size_t in_flight(const struct origin *origin)
 {
     return origin->servers[0].in_flight + origin->servers[1].in_flight;
+}
+
+/*
+ * Near a client's limit on a file it goes byte by byte, so that where the client stops depends on
+ * the limit and not on how the body was cut into chunks.
+ */
+static bool feed(struct reception *reception, struct span chunk)
+{
+    enum { MOST_DEFLATE_EXPANSION = 1032 };
+    const uint64_t limit = reception->sync->setup.rules.most_file_bytes;
+    bool ok = true;
+    while (ok && chunk.len > 0) {
+        const uint64_t safe_bytes =
+            limit > reception->decoded_bytes
+                ? (limit - reception->decoded_bytes) / MOST_DEFLATE_EXPANSION
+                : 0;
+        ok = reception_body(reception,
+                            span_take(&chunk, limit > 0 ? MAX_OF(safe_bytes, 1U) : chunk.len));
+    }
+    return ok;
 }
 
 /* `failure` is set if a fault broke the body off. */
@@ -55,7 +76,7 @@ static bool deliver(struct reception *reception, const struct response *response
     struct stream *body = response->body.stream;
     struct span chunk = {0};
     while (body != NULL && body->next(body, &chunk, err)) {
-        if (chunk.len == 0 || !reception_body(reception, chunk))
+        if (chunk.len == 0 || !feed(reception, chunk))
             return true;
     }
     if (response->fault == FAULT_CUT)
@@ -81,10 +102,13 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
     const struct transfer_options *options = &origin->trace->options;
     struct server *server = &origin->servers[flight->server];
     struct exchange *exchange = &origin->trace->exchanges.items[flight->request->id - 1];
-    struct site_request headers = http_request_headers(flight->request, options);
-    struct response response;
     if (options->closes_connections)
         http_meter_connect(server->meter);
+    if (origin->site == NULL)
+        return origin->responder.answer(origin->responder.context, reception, server->meter,
+                                        exchange, err);
+    struct site_request headers = http_request_headers(flight->request, options);
+    struct response response;
     if (!ask_site(origin, flight, &headers, &response, err))
         return false;
     const bool is_dropped = response.fault == FAULT_DROP;
@@ -105,19 +129,24 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
         (!is_answered || deliver(reception, &response, failure, err)) &&
         http_meter_exchange(server->meter, flight->request->url, &headers,
                             is_answered ? &response : NULL, reception->sent_bytes, exchange, err);
+    if (origin->trace->lists_objects && flight->request->hash != NULL && response.status == 200 &&
+        response.fault == FAULT_NONE)
+        exchange->object = corpus_find(origin->site->corpus, flight->request->hash);
     stream_close(response.body.stream);
     return ok;
 }
 
-static bool send_request(struct origin *origin, struct http_sync *sync, struct request *request,
+static bool send_request(struct origin *origin, uint32_t scope, struct request *request,
                          struct error *err)
 {
     struct trace *trace = origin->trace;
+    struct http_sync *sync = origin->syncs.items[scope];
     const bool is_to_second =
         sync->asked_second_relay && !uri_same_origin(request->url, sync->setup.url);
     struct server *server = &origin->servers[is_to_second];
     const struct exchange exchange = {.cause_id = request->cause.request_id,
                                       .origin = trace->origin_count - 1,
+                                      .scope = scope,
                                       .is_to_second_server = is_to_second};
     if (server->meter == NULL)
         server->meter = http_meter_new(&trace->options, origin->ledger);
@@ -139,14 +168,15 @@ static bool send_request(struct origin *origin, struct http_sync *sync, struct r
     return true;
 }
 
+/* The first scope that has a request goes first, while the window has room. */
 static bool send_requests(struct origin *origin, struct error *err)
 {
     for (size_t i = 0;
-         i < origin->syncs.count && in_flight(origin) < origin->trace->options.concurrency;) {
-        struct request *request = http_sync_next(origin->syncs.items[i]);
+         i < origin->scopes.count && in_flight(origin) < origin->trace->options.concurrency;) {
+        struct request *request = http_sync_next(origin->syncs.items[origin->scopes.items[i]]);
         if (request == NULL)
             i++;
-        else if (!send_request(origin, origin->syncs.items[i], request, err))
+        else if (!send_request(origin, origin->scopes.items[i], request, err))
             return false;
     }
     return true;
@@ -176,26 +206,42 @@ static bool run_origin(struct origin *origin, struct error *err)
     return ok;
 }
 
-bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledger,
-                   struct trace *trace, struct error *err)
+/* Runs the syncs of each origin in turn. `setup` has what all origins have in common. */
+static bool run_origins(const struct origin *setup, struct error *err)
 {
-    site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
+    const struct sync_set syncs = setup->syncs;
     bool ok = true;
     for (size_t first = 0; ok && first < syncs.count; first++) {
-        struct origin origin = {.site = site, .ledger = ledger, .trace = trace};
+        struct origin origin = *setup;
         bool is_new = true;
-        for (size_t i = 0; ok && is_new && i < syncs.count; i++) {
+        for (uint32_t i = 0; ok && is_new && i < syncs.count; i++) {
             if (!uri_same_origin(syncs.items[i]->setup.url, syncs.items[first]->setup.url))
                 continue;
             is_new = i >= first;
-            ok = ARRAY_PUSH(&origin.syncs, syncs.items[i]) || fail_memory(err);
+            ok = ARRAY_PUSH(&origin.scopes, i) || fail_memory(err);
         }
         ok = ok && (!is_new || run_origin(&origin, err));
         http_meter_free(origin.servers[0].meter);
         http_meter_free(origin.servers[1].meter);
         ARRAY_FREE(&origin.waiting);
         ARRAY_FREE(&origin.stalled);
-        ARRAY_FREE(&origin.syncs);
+        ARRAY_FREE(&origin.scopes);
     }
     return ok;
+}
+
+bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledger,
+                   struct trace *trace, struct error *err)
+{
+    site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
+    return run_origins(
+        &(struct origin){.site = site, .syncs = syncs, .ledger = ledger, .trace = trace}, err);
+}
+
+bool simulate_responses(struct responder responder, struct sync_set syncs, struct ledger *ledger,
+                        struct trace *trace, struct error *err)
+{
+    return run_origins(
+        &(struct origin){.responder = responder, .syncs = syncs, .ledger = ledger, .trace = trace},
+        err);
 }

@@ -92,3 +92,6 @@ static inline void trace_free(struct trace *trace)
     }
     ARRAY_FREE(&trace->rsync_connections);
 }
+
+/* Overwrites `copy`, which is freed whatever the outcome. False when memory runs out. */
+bool trace_copy(struct trace *copy, const struct trace *trace);

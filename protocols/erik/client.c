@@ -1,27 +1,15 @@
-/* An Erik client's requests: the index, then any buffers, then what the walk asks for by hash. */
+/* An Erik client over HTTP: it sends what its walk asks for, and checks what comes back. */
 #include "protocols/erik/erik.h"
 
-#include <inttypes.h>
-
-#include "base/encoding.h"
 #include "base/text.h"
 #include "corpus/parse.h"
 #include "protocols/common/ledger.h"
-#include "protocols/erik/walk.h"
-
-enum fetch_kind { FETCH_INDEX, FETCH_SEGMENT_INDEX, FETCH_SNAPSHOT, FETCH_SEGMENT, FETCH_BY_HASH };
-
-struct planned_fetch {
-    enum fetch_kind kind;
-    struct cause cause;
-    int64_t segment_start_s;
-    struct erik_want *want;
-    bool asks_second_relay;
-};
+#include "protocols/erik/commit.h"
+#include "protocols/erik/reader.h"
 
 struct fetch {
     struct request request;
-    struct planned_fetch plan;
+    struct erik_fetch plan;
     struct buf url;
     int status;
     struct buf body; /* of a buffer, only the object that is not yet whole */
@@ -31,15 +19,10 @@ struct fetch {
 
 struct erik_sync {
     struct http_sync sync;
-    bool prefetches;
     struct span base_url;
     bool has_left_first_relay;
     struct erik_walk walk;
     struct erik_memory learnt; /* but for the manifests, which the walk has */
-    struct erik_message index; /* but for the scope */
-    ARRAY(struct planned_fetch) planned;
-    size_t next_planned;
-    size_t prefetches_pending;
 };
 
 static bool is_buffer(enum fetch_kind kind)
@@ -47,46 +30,18 @@ static bool is_buffer(enum fetch_kind kind)
     return kind == FETCH_SNAPSHOT || kind == FETCH_SEGMENT;
 }
 
-static bool plan(struct erik_sync *self, enum fetch_kind kind, int64_t start_s, struct error *err)
-{
-    const struct planned_fetch planned = {
-        .kind = kind, .cause = self->sync.cause, .segment_start_s = start_s, .want = NULL};
-    self->prefetches_pending += kind != FETCH_INDEX;
-    return ARRAY_PUSH(&self->planned, planned) || fail_memory(err);
-}
-
-static void add_url(struct buf *url, const struct erik_sync *self, const struct planned_fetch *plan)
-{
-    static const char *const paths[] = {[FETCH_INDEX] = ERIK_INDEX_PATH,
-                                        [FETCH_SEGMENT_INDEX] = ERIK_SEGMENT_INDEX_PATH,
-                                        [FETCH_SNAPSHOT] = ERIK_SNAPSHOT_PATH,
-                                        [FETCH_SEGMENT] = ERIK_SEGMENT_PATH,
-                                        [FETCH_BY_HASH] = ERIK_HASH_PATH};
-    buf_add(url, plan->asks_second_relay ? span_of_text(self->sync.setup.second_origin)
-                                         : self->base_url);
-    buf_add_text(url, paths[plan->kind]);
-    if (plan->want != NULL)
-        base64url_encode(url, digest_span(&plan->want->hash));
-    else
-        buf_add(url, self->walk.scope);
-    if (plan->kind == FETCH_SEGMENT)
-        buf_printf(url, "/%" PRId64, plan->segment_start_s);
-}
-
 static struct request *erik_next_request(struct http_sync *sync)
 {
     struct erik_sync *self = (struct erik_sync *)sync;
-    struct planned_fetch next = {.kind = FETCH_BY_HASH};
-    if (self->next_planned < self->planned.count)
-        next = self->planned.items[self->next_planned++];
-    else if ((next.want = erik_walk_next(&self->walk)) != NULL)
-        next.cause = next.want->cause;
-    else
+    struct erik_fetch next;
+    if (!erik_walk_next(&self->walk, &next))
         return NULL;
 
     next.asks_second_relay |= self->has_left_first_relay;
     struct buf url = {0};
-    add_url(&url, self, &next);
+    buf_add(&url,
+            next.asks_second_relay ? span_of_text(sync->setup.second_origin) : self->base_url);
+    erik_walk_add_path(&url, &self->walk, &next);
     struct fetch *fetch = url.failed ? NULL : malloc(sizeof *fetch);
     if (fetch == NULL) {
         buf_free(&url);
@@ -95,6 +50,8 @@ static struct request *erik_next_request(struct http_sync *sync)
     }
     *fetch = (struct fetch){
         .request = {.url = buf_text(&url), .cause = next.cause}, .plan = next, .url = url};
+    if (next.want != NULL)
+        fetch->request.hash = &next.want->hash;
     if (next.kind == FETCH_INDEX && self->walk.held.has_synced)
         fetch->request.conditions = &self->walk.held.validators;
     if (next.kind == FETCH_INDEX)
@@ -125,9 +82,9 @@ static bool unpack(struct erik_sync *self, struct fetch *fetch, struct error *er
         const enum erik_kind kind = erik_sniff(object);
         if (kind == ERIK_KIND_COUNT) {
             fetch->request.object_bytes[sniff_object_type(object)] += len;
-            ok = erik_walk_prefill(&self->walk, object, false, err);
+            ok = erik_read_buffered(&self->walk, object, false, err);
         } else if (kind == ERIK_PARTITION && fetch->plan.kind == FETCH_SEGMENT) {
-            ok = erik_walk_prefill(&self->walk, object, true, err);
+            ok = erik_read_buffered(&self->walk, object, true, err);
         }
     }
     buf_drop_front(&fetch->body, fetch->body.len - rest.len);
@@ -138,7 +95,7 @@ static bool unpack(struct erik_sync *self, struct fetch *fetch, struct error *er
 static bool take_body(struct erik_sync *self, struct fetch *fetch, struct span data,
                       struct error *err)
 {
-    const struct planned_fetch *planned = &fetch->plan;
+    const struct erik_fetch *planned = &fetch->plan;
     if (planned->want != NULL && planned->want->purpose < OBJECT_TYPE_COUNT)
         fetch->request.object_bytes[planned->want->purpose] += data.len;
     buf_add(&fetch->body, data);
@@ -185,31 +142,27 @@ static bool follow_index(struct erik_sync *self, const struct fetch *fetch, cons
         self->learnt.validators = held->validators;
         self->learnt.index = held->index;
         self->learnt.index_bytes = held->index_bytes;
-        return erik_walk_start(&self->walk, NULL, err);
+        return erik_walk_compare(&self->walk, true, err);
     }
     if (fetch->status == 404 && self->sync.setup.absent_is_empty)
-        return erik_walk_start(&self->walk, &self->index, err);
+        return erik_walk_compare(&self->walk, false, err);
     if (!check_download(fetch, failure, err) ||
-        !decode_in_scope(self, fetch, ERIK_INDEX, &self->index, err))
+        !decode_in_scope(self, fetch, ERIK_INDEX, &self->walk.index, err))
         return false;
     self->learnt.index = digest_of(buf_span(&fetch->body));
     self->learnt.index_bytes = span_of(
         arena_copy(&self->walk.arena, fetch->body.data, fetch->body.len, 1), fetch->body.len);
     if (self->learnt.index_bytes.data == NULL)
         return fail_memory(err);
-    if (!self->prefetches || digest_equal(&self->learnt.index, &held->index))
-        return erik_walk_start(&self->walk, &self->index, err);
-    return plan(self, held->manifests.count == 0 ? FETCH_SNAPSHOT : FETCH_SEGMENT_INDEX, 0, err);
+    return erik_walk_take_index(&self->walk, &self->learnt.index, held->manifests.count > 0, err);
 }
 
 static bool follow_segment_index(struct erik_sync *self, const struct fetch *fetch,
                                  struct error *err)
 {
     struct erik_message segments = {0};
-    bool ok = decode_in_scope(self, fetch, ERIK_SEGMENT_INDEX, &segments, err);
-    for (size_t i = ok ? erik_first_segment(&segments, &self->walk.held) : 0;
-         ok && i < segments.entries.count; i++)
-        ok = plan(self, FETCH_SEGMENT, segments.entries.items[i].time_s, err);
+    const bool ok = decode_in_scope(self, fetch, ERIK_SEGMENT_INDEX, &segments, err) &&
+                    erik_walk_take_segment_index(&self->walk, &segments, err);
     ARRAY_FREE(&segments.entries);
     return ok;
 }
@@ -243,12 +196,12 @@ static bool is_sound(const struct erik_sync *self, const struct fetch *fetch, co
 static bool turn_to_second_relay(struct erik_sync *self, const struct fetch *fetch,
                                  bool *asks_again, struct error *err)
 {
-    struct planned_fetch again = fetch->plan;
+    struct erik_fetch again = fetch->plan;
     again.cause = self->sync.cause;
     again.asks_second_relay = self->sync.asked_second_relay = true;
     self->has_left_first_relay |= again.want == NULL || fetch->status != 404;
     *asks_again = !is_buffer(again.kind) || fetch->status != 200;
-    return !*asks_again || ARRAY_PUSH(&self->planned, again) || fail_memory(err);
+    return !*asks_again || ARRAY_PUSH(&self->walk.planned, again) || fail_memory(err);
 }
 
 static bool advance(struct erik_sync *self, const struct fetch *fetch, const char *failure,
@@ -267,13 +220,13 @@ static bool advance(struct erik_sync *self, const struct fetch *fetch, const cha
         return erik_walk_not_found(&self->walk, want, err);
     if (want != NULL)
         return check_download(fetch, failure, err) &&
-               erik_walk_received(&self->walk, want, buf_span(&fetch->body), err);
+               erik_read_fetched(&self->walk, want, buf_span(&fetch->body), err);
 
     /* Buffers only save requests: whatever a failed one did not bring, the walk will fetch. */
     if (fetch->plan.kind == FETCH_SEGMENT_INDEX && check_download(fetch, failure, err) &&
         !follow_segment_index(self, fetch, err))
         return false;
-    return --self->prefetches_pending > 0 || erik_walk_start(&self->walk, &self->index, err);
+    return erik_walk_end_prefetch(&self->walk, err);
 }
 
 static void erik_take_end(struct http_sync *sync, struct request *request, const char *failure)
@@ -293,31 +246,31 @@ static bool erik_commit(struct http_sync *sync, struct store **store, struct err
 {
     struct erik_sync *self = (struct erik_sync *)sync;
     self->learnt.synced_s = sync->setup.now_s;
-    return erik_walk_commit(&self->walk, self->learnt, store, err);
+    return erik_commit_walk(&self->walk, self->learnt, store, err);
 }
 
 static void erik_free(struct http_sync *sync)
 {
     struct erik_sync *self = (struct erik_sync *)sync;
     erik_walk_free(&self->walk);
-    ARRAY_FREE(&self->index.entries);
-    ARRAY_FREE(&self->planned);
     free(self);
 }
 
-static bool begin(struct erik_sync *self, struct error *err)
+static bool begin(struct erik_sync *self, bool prefetches, struct error *err)
 {
     const char *url = self->sync.setup.url;
     const char *path = strstr(url, ERIK_INDEX_PATH);
     if (path == NULL)
         return fail(err, "%s is not the URL of an Erik index", url);
     self->base_url = span_of(url, (size_t)(path - url));
-    self->walk.sync = &self->sync;
-    self->walk.scope = span_of_text(path + strlen(ERIK_INDEX_PATH));
-    return erik_walk_recall(&self->walk, err) && plan(self, FETCH_INDEX, 0, err);
+    self->walk = erik_walk_of(&self->sync, &erik_byte_reader,
+                              span_of_text(path + strlen(ERIK_INDEX_PATH)), prefetches);
+    return erik_memory_decode(store_notes(self->sync.setup.store), &self->walk.arena,
+                              &self->walk.held, err) &&
+           erik_walk_begin(&self->walk, err);
 }
 
-struct http_sync *erik_sync_new(const struct sync_setup *setup)
+static struct http_sync *sync_new(const struct sync_setup *setup, bool prefetches)
 {
     static const struct http_sync_ops ops = {.next_request = erik_next_request,
                                              .take_head = erik_take_head,
@@ -330,15 +283,17 @@ struct http_sync *erik_sync_new(const struct sync_setup *setup)
         return NULL;
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     struct error err;
-    if (!begin(self, &err))
+    if (!begin(self, prefetches, &err))
         http_sync_fail(&self->sync, &err);
     return &self->sync;
 }
 
+struct http_sync *erik_sync_new(const struct sync_setup *setup)
+{
+    return sync_new(setup, false);
+}
+
 struct http_sync *erik_prefetching_sync_new(const struct sync_setup *setup)
 {
-    struct http_sync *sync = erik_sync_new(setup);
-    if (sync != NULL)
-        ((struct erik_sync *)sync)->prefetches = true;
-    return sync;
+    return sync_new(setup, true);
 }

@@ -2,10 +2,12 @@
  * The end of a walk. Manifests can share a folder, and even files, so each folder in which any
  * manifest changed is emptied, and filled again from all of its current manifests.
  */
-#include "protocols/erik/walk.h"
+#include "protocols/erik/commit.h"
 
 #include "corpus/uri.h"
 #include "protocols/common/ledger.h"
+#include "protocols/erik/erik.h"
+#include "protocols/erik/reader.h"
 
 struct assembly {
     struct erik_walk *walk;
@@ -77,7 +79,7 @@ static int compare_by_age(const void *left, const void *right)
 {
     const struct erik_manifest *a = *(struct erik_manifest *const *)left;
     const struct erik_manifest *b = *(struct erik_manifest *const *)right;
-    const int order = ORDER_OF(a->this_update_s, b->this_update_s);
+    const int order = ORDER_OF(a->facts.this_update_s, b->facts.this_update_s);
     return order != 0 ? order : strcmp(a->file.uri, b->file.uri);
 }
 
@@ -93,40 +95,98 @@ static bool fill_folders(struct assembly *assembly, struct error *err)
         assembly->manifest = manifest;
         manifest->is_incomplete = false;
         ok = staging_put(&assembly->staging, &manifest->file, err) &&
-             erik_walk_entries(walk, manifest, place_file, assembly, err);
+             erik_read_entries(walk, manifest, SPAN(""), place_file, assembly, err);
     }
     return ok;
 }
 
-/* Forgets enough that the next sync reads the index, and the unfinished partitions, again. */
-static void forget_unfinished(const struct erik_walk *walk, struct erik_memory *memory)
+/* Forgets enough that the next sync reads the index, and this partition if it is listed, again. */
+static void forget_partition(struct erik_memory *memory, struct digest partition)
 {
-    for (size_t i = 0; i < walk->unfinished_partitions.count; i++) {
-        memory->validators = (struct validators){{0}, {0}};
-        memory->index = (struct digest){{0}};
-        for (size_t j = 0; j < walk->current.count; j++) {
-            struct digest *partition = &walk->current.items[j]->partition;
-            if (digest_equal(partition, &walk->unfinished_partitions.items[i]))
-                *partition = (struct digest){{0}};
-        }
+    memory->validators = (struct validators){0};
+    for (size_t i = 0; i < memory->manifests.count; i++) {
+        if (digest_equal(&memory->manifests.items[i]->partition, &partition))
+            memory->manifests.items[i]->partition = (struct digest){0};
     }
 }
 
-bool erik_walk_commit(struct erik_walk *walk, struct erik_memory memory, struct store **store,
+static bool commit_memory(struct staging *staging, const struct erik_memory *memory,
+                          struct store **store, struct error *err)
+{
+    struct buf notes = {0};
+    erik_memory_encode(&notes, memory);
+    const bool ok = buf_check(&notes, err) && staging_commit(staging, buf_span(&notes), store, err);
+    buf_free(&notes);
+    return ok;
+}
+
+bool erik_commit_walk(struct erik_walk *walk, struct erik_memory memory, struct store **store,
                       struct error *err)
 {
     struct assembly assembly = {.walk = walk, .staging = {.base = walk->sync->setup.store}};
-    struct buf notes = {0};
     bool ok = empty_changed_folders(&assembly, err) && fill_folders(&assembly, err);
-    if (ok) {
-        forget_unfinished(walk, &memory);
-        memory.manifests = walk->current;
-        erik_memory_encode(&notes, &memory);
-        ok = buf_check(&notes, err) &&
-             staging_commit(&assembly.staging, buf_span(&notes), store, err);
+    memory.manifests = walk->current;
+    for (size_t i = 0; i < walk->unfinished_partitions.count; i++) {
+        memory.index = (struct digest){0};
+        forget_partition(&memory, walk->unfinished_partitions.items[i]);
     }
-    buf_free(&notes);
+    ok = ok && commit_memory(&assembly.staging, &memory, store, err);
     map_free(&assembly.emptied_folders);
     staging_free(&assembly.staging);
+    return ok;
+}
+
+static bool has_arrived(struct file_set arrived, const struct file *file)
+{
+    return files_match(file_set_find(arrived, file->uri), file);
+}
+
+/* The manifests that came stand as incomplete, so the next sync clears out their folders. */
+static bool remember_arrivals(struct erik_memory *memory, const struct erik_memory *whole,
+                              struct file_set arrived)
+{
+    struct erik_manifests *manifests = &memory->manifests;
+    memory->validators = (struct validators){0};
+    for (size_t i = manifests->count; i > 0; i--) {
+        const struct erik_manifest *old = manifests->items[i - 1];
+        if (file_set_find(arrived, old->file.uri) == NULL)
+            continue;
+        if (!digest_equal(&old->partition, &(struct digest){0}))
+            forget_partition(memory, old->partition);
+        manifests->items[i - 1] = manifests->items[--manifests->count];
+    }
+    for (size_t i = 0; i < whole->manifests.count; i++) {
+        struct erik_manifest *manifest = whole->manifests.items[i];
+        manifest->partition = (struct digest){0};
+        manifest->is_incomplete = true;
+        if (has_arrived(arrived, &manifest->file) && !ARRAY_PUSH(manifests, manifest))
+            return false;
+    }
+    return true;
+}
+
+bool erik_keep(struct store *before, const struct store *after, struct file_set arrived,
+               struct store **kept, struct error *err)
+{
+    if (arrived.count == 0) {
+        *kept = store_share(before);
+        return true;
+    }
+    struct arena arena = {0};
+    struct erik_memory memory = {0};
+    struct erik_memory whole = {0};
+    struct staging staging = {.base = before};
+    bool ok = erik_memory_decode(store_notes(before), &arena, &memory, err) &&
+              erik_memory_decode(store_notes(after), &arena, &whole, err) &&
+              (remember_arrivals(&memory, &whole, arrived) || fail_memory(err));
+    for (size_t i = 0; ok && i < arrived.count; i++) {
+        const struct file *placed = file_set_find(store_files(after), arrived.items[i]->uri);
+        ok = !files_match(placed, arrived.items[i]) || staging_put(&staging, placed, err);
+    }
+    ok = ok && commit_memory(&staging, &memory, kept, err);
+    ARRAY_FREE(&memory.manifests);
+    ARRAY_FREE(&whole.manifests);
+    staging_free(&staging);
+    arena_free(&arena);
     return ok;
 }

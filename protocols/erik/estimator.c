@@ -1,410 +1,625 @@
-#include <inttypes.h>
+/*
+ * Erik on sizes alone: the real relay's trees, and the real client's walk. The walk is shown only
+ * the entries in which the client's tree and the relay's differ, so it takes the time of those.
+ */
 #include <math.h>
 
-#include "corpus/discovery.h"
 #include "corpus/product.h"
-#include "corpus/survey.h"
+#include "corpus/uri.h"
 #include "corpus/web.h"
 #include "protocols/erik/erik.h"
-#include "protocols/erik/erik_tree.h"
-#include "protocols/erik/memory.h"
+#include "protocols/erik/scope.h"
+#include "protocols/erik/walk.h"
 #include "protocols/estimate/estimator.h"
-#include "protocols/estimate/request_list.h"
 
-struct scope {
-    struct erik_tree tree;
-    /* Of a real baseline. Later steps are taken to leave these as they are. */
-    struct inventory unreachable;
-    uint64_t missing;
-    struct map unreachable_files;
-    uint32_t last_request; /* of the sync in hand; 0 until the scope is done */
+/* What is beyond the manifests' reach is counted anew once this share of a host has changed. */
+#define REACH_DRIFT 0.01
+
+struct past_index {
+    uint32_t depth;                /* from which on it stood */
+    const struct erik_node *index; /* NULL if there was none */
 };
 
-struct erik {
+/* What compression made of a segment, when it had so many objects. */
+struct sent_segment {
+    int64_t start_s;
+    size_t count;
+    uint64_t bytes;
+};
+
+struct host {
+    struct erik_scope scope;
+    ARRAY(struct past_index) indexes;
+    struct sent_segment sent_segments[ERIK_MAX_SEGMENTS][COMPRESSOR_COUNT];
+    /* Only a real repository has files that no manifest lists, or that are listed and absent. */
+    struct file_list incomplete_manifests;
+    struct journal_stamp reach_stamp;
+    uint64_t unreachable_objects;
+    uint64_t unreachable_bytes;
+};
+
+struct erik_estimator {
     struct estimator estimator;
-    struct scope *scopes;
-    uint32_t *manifest_requests; /* by CA, of the sync in hand */
-    const char *base_url;
-    const char *hash_url;
-    struct arena arena;
+    struct host *hosts;
+    struct buf base_url;
 };
 
-static bool survey_reach(struct scope *scope, struct file_set files, int64_t time_s,
-                         struct error *err)
+static struct file_set files_of(const struct file *manifest)
 {
-    struct reach reach = {0};
-    bool ok = reach_find(files, time_s, &reach, err);
-    scope->missing = reach.missing.count;
-    for (size_t i = 0, next = 0; ok && i < files.count; i++) {
-        const struct file *file = files.items[i];
-        if (next < reach.reached.count && reach.reached.items[next] == file) {
-            next++;
-            continue;
-        }
-        inventory_add(&scope->unreachable, file);
-        ok = map_put(&scope->unreachable_files, span_of_text(file->uri), file) || fail_memory(err);
-    }
-    reach_free(&reach);
-    return ok;
+    return manifest != NULL ? ((const struct issued_manifest *)manifest)->files
+                            : (struct file_set){0};
 }
 
-static bool open_scopes(struct erik *self, struct error *err)
+static bool is_absent(const struct file *listed)
 {
-    const struct corpus *corpus = self->estimator.setup.corpus;
-    struct buf url = {0};
-    web_add_base_url(&url, corpus, ERIK_RELAY_HOST);
-    self->base_url = url.failed ? NULL : arena_text(&self->arena, buf_span(&url));
-    self->hash_url = arena_printf(&self->arena, "%s" ERIK_HASH_PATH, buf_text(&url));
-    buf_free(&url);
-    self->scopes = arena_alloc(&self->arena, corpus->hosts.count, sizeof *self->scopes);
-    self->manifest_requests =
-        arena_alloc(&self->arena, corpus->ca_count, sizeof *self->manifest_requests);
-    bool ok = (self->base_url && self->hash_url && self->scopes && self->manifest_requests) ||
-              fail_memory(err);
-    for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
-        struct scope *scope = &self->scopes[i];
-        struct file_set files;
-        scope->tree.host = &corpus->hosts.items[i];
-        ok =
-            journals_files(self->estimator.setup.journals, i, &files, err) &&
-            erik_tree_open(&scope->tree, files, corpus->baseline, err) &&
-            (corpus->imported == NULL || survey_reach(scope, files, corpus->baseline->time_s, err));
-    }
-    return ok;
+    return product_of(listed)->kind == PRODUCT_ABSENT;
 }
 
-static bool publish(struct estimator *estimator, struct error *err)
+static struct file_set children_of(const struct erik_node *node)
 {
-    struct erik *self = (struct erik *)estimator;
-    const struct journals *journals = estimator->setup.journals;
-    bool ok = self->scopes != NULL || open_scopes(self, err);
-    for (size_t i = 0; ok && i < estimator->setup.corpus->hosts.count; i++)
-        ok = erik_tree_update(&self->scopes[i].tree, &journals->items[i], journals->step->depth,
-                              estimator->published_s, err);
-    return ok;
+    return node != NULL ? node->children : (struct file_set){0};
 }
 
-/* A client's work on one scope. */
-struct client {
-    struct erik *self;
-    const struct estimate *estimate;
-    struct request_list *requests;
-    const struct cache_position *from;
-    size_t index;
-    struct scope *scope;
-    uint32_t group;
-    uint32_t cause;          /* of the walk: the index, or the last buffer */
-    uint32_t buffered_depth; /* buffers have brought what is this new, or newer */
-    uint32_t partition_requests[ERIK_MAX_PARTITIONS];
-};
-
-/* Gives 0 on failure. */
-static uint32_t ask(struct client *client, struct estimated_request get,
-                    const uint64_t *object_bytes, struct error *err)
+static bool note_incomplete(struct host *host, const struct file *file)
 {
-    const uint32_t request = request_list_add(client->requests, get, object_bytes, err);
-    const struct estimated_request *gets = client->requests->items;
-    uint32_t *last = &client->scope->last_request;
-    if (request > 0 && (*last == 0 || gets[request - 1].depth >= gets[*last - 1].depth))
-        *last = request;
-    return request;
-}
-
-static uint32_t ask_for_part(struct client *client, struct estimated_request get,
-                             const struct body_part *part, struct error *err)
-{
-    uint64_t object_bytes[OBJECT_TYPE_COUNT] = {0};
-    if (part->type < OBJECT_TYPE_COUNT)
-        object_bytes[part->type] = part->plain_bytes;
-    get.plain_bytes = part->plain_bytes;
-    return sampler_alone(&client->self->estimator.sampler, estimate_compressor(client->estimate),
-                         client->group, part, &get.sent_bytes, err)
-               ? ask(client, get, object_bytes, err)
-               : 0;
-}
-
-static struct estimated_request by_hash(const struct client *client, uint32_t cause,
-                                        int64_t modified_s)
-{
-    return (struct estimated_request){.cause = cause,
-                                      .url = client->self->hash_url,
-                                      .is_by_hash = true,
-                                      .is_immutable = true,
-                                      .status = 200,
-                                      .media_type = ERIK_OCTET_STREAM,
-                                      .modified_s = modified_s};
-}
-
-static struct estimated_request by_name(const struct client *client, const char *path,
-                                        const char *media_type)
-{
-    const struct erik_tree *tree = &client->scope->tree;
-    return (struct estimated_request){.cause = client->cause,
-                                      .url = arena_printf(&client->requests->urls, "%s%s%s",
-                                                          client->self->base_url, path,
-                                                          tree->host->name),
-                                      .status = 200,
-                                      .media_type = media_type,
-                                      .modified_s = tree->index_modified_s};
-}
-
-/* A manifest must be asked for before its files. */
-static bool ask_for_file(struct client *client, const struct file *file, struct error *err)
-{
-    const struct manifest_facts *manifest = object_of(file)->manifest;
-    const struct ca *ca = product_of(file)->ca;
-    uint32_t *of_manifest =
-        ca != NULL ? &client->self->manifest_requests[ca->index] : &client->cause;
-    const uint32_t cause =
-        manifest != NULL ? client->partition_requests[manifest->issuer.bytes[0]] : *of_manifest;
-    const struct body_part part = body_part_of((struct file_change){.after = file}, file->size);
-    if (map_get(&client->scope->unreachable_files, span_of_text(file->uri)) == file)
-        return true;
-    const uint32_t request = ask_for_part(
-        client, by_hash(client, MAX_OF(cause, client->cause), file->mtime_s), &part, err);
-    if (manifest != NULL)
-        *of_manifest = request;
-    return request > 0;
-}
-
-static bool ask_for_partitions(struct client *client, struct error *err)
-{
-    const struct cache_position *from = client->from;
-    for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++) {
-        const struct tree_partition *partition = &client->scope->tree.partitions[i];
-        const bool is_wanted = from->is_empty || (partition->depth > from->depth &&
-                                                  partition->depth < client->buffered_depth);
-        if (is_wanted && partition->part.change.after != NULL &&
-            (client->partition_requests[i] =
-                 ask_for_part(client, by_hash(client, client->cause, partition->modified_s),
-                              &partition->part, err)) == 0)
-            return false;
+    const struct file_set listed = files_of(object_of(file)->manifest != NULL ? file : NULL);
+    for (size_t i = 0; i < listed.count; i++) {
+        if (is_absent(listed.items[i]))
+            return ARRAY_PUSH(&host->incomplete_manifests, file);
     }
     return true;
 }
 
-static bool ask_for_files(struct client *client, struct error *err)
+static bool publish_host(struct host *host, const struct estimator_setup *setup, int64_t now_s,
+                         struct error *err)
 {
-    const struct cache_position *from = client->from;
-    struct journals *journals = client->self->estimator.setup.journals;
-    const struct journal *journal = &journals->items[client->index];
-    struct file_set all = {0};
-    bool ok = !from->is_empty || client->buffered_depth == 0 ||
-              journals_files(journals, client->index, &all, err);
-    const size_t first = from->is_empty ? 0 : journal_since(journal, from->depth);
-    const size_t end = from->is_empty ? all.count : journal->entries.count;
-    for (int wants_manifests = 1; wants_manifests >= 0; wants_manifests--) {
-        for (size_t i = first; ok && i < end; i++) {
-            struct file_change net = {.after = from->is_empty ? all.items[i] : NULL};
-            const bool is_wanted =
-                from->is_empty ||
-                (journal->entries.items[i]->depth < client->buffered_depth &&
-                 journal_net_change(journal->entries.items[i], from->depth, &net));
-            if (is_wanted && net.after != NULL &&
-                (object_of(net.after)->manifest != NULL) == wants_manifests)
-                ok = ask_for_file(client, net.after, err);
+    const struct erik_node *before = host->scope.index;
+    if (!erik_scope_update(&host->scope, setup->journals->step, now_s, err))
+        return false;
+    const struct past_index latest = {.depth = host->scope.step->depth, .index = host->scope.index};
+    bool ok = latest.index == before || ARRAY_PUSH(&host->indexes, latest);
+    for (size_t i = 0; ok && setup->corpus->imported != NULL && i < host->scope.arrivals.count; i++)
+        ok = note_incomplete(host, host->scope.arrivals.items[i]);
+    return ok || fail_memory(err);
+}
+
+static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
+{
+    struct erik_estimator *self = (struct erik_estimator *)estimator;
+    const struct corpus *corpus = estimator->setup.corpus;
+    if (self->hosts == NULL) {
+        web_add_base_url(&self->base_url, corpus, ERIK_RELAY_HOST);
+        if (self->base_url.failed ||
+            (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) == NULL)
+            return fail_memory(err);
+        for (size_t i = 0; i < corpus->hosts.count; i++)
+            self->hosts[i].scope = erik_scope_of(&corpus->hosts.items[i]);
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < corpus->hosts.count; i++)
+        ok = publish_host(&self->hosts[i], &estimator->setup, now_s, err);
+    return ok;
+}
+
+struct client {
+    struct estimated_client client;
+    struct erik_walk walk;
+    const struct estimate *estimate;
+    const struct cache_position *from;
+    struct host *host;
+    const struct erik_node *held_index;
+    const struct erik_node *held_partitions[ERIK_MAX_PARTITIONS];
+    struct map held_by_folder; /* of the manifests that the walk holds, the objects */
+    struct body empty_body;
+    struct buf url;
+    size_t source;
+};
+
+struct fetch {
+    struct request request;
+    struct erik_fetch plan;
+    int status;
+    uint32_t size;
+};
+
+static struct client *client_of(struct erik_walk *walk)
+{
+    return (struct client *)((char *)walk - offsetof(struct client, walk));
+}
+
+static struct erik_manifest describe(const struct file *manifest, const struct erik_node *partition)
+{
+    return (struct erik_manifest){.file = *manifest,
+                                  .facts = *object_of(manifest)->manifest,
+                                  .object = manifest,
+                                  .partition = partition != NULL ? partition->object.file.hash
+                                                                 : (struct digest){.bytes = {0}}};
+}
+
+/* Whether a list that is sorted by hash has a file. Calls must come in that order, from `*at` 0. */
+static bool lists_next(struct file_set list, size_t *at, const struct file *file)
+{
+    int order = 1;
+    while (*at < list.count &&
+           (order = list.items[*at] == file
+                        ? 0
+                        : digest_compare(&list.items[*at]->hash, &file->hash)) < 0)
+        ++*at;
+    *at += order == 0;
+    return order == 0;
+}
+
+static bool hold_manifest(struct client *self, const struct file *manifest,
+                          const struct erik_node *partition, bool is_incomplete)
+{
+    struct erik_manifest described = describe(manifest, partition);
+    described.is_incomplete = is_incomplete;
+    struct erik_manifest *held = arena_copy(&self->walk.arena, &described, 1, sizeof described);
+    return held != NULL && ARRAY_PUSH(&self->walk.held.manifests, held) &&
+           (partition == NULL ||
+            map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest));
+}
+
+/* Shows the walk the held manifests that have left a partition or lack a file, and the partition if
+ * there are any or it is new. */
+static bool compare_partition(struct client *self, size_t octet, bool has_incomplete)
+{
+    const struct erik_node *held = self->held_partitions[octet];
+    const struct erik_node *latest = self->host->scope.partitions[octet].current;
+    if (held == latest && !has_incomplete)
+        return true;
+    const struct file_set manifests = children_of(held);
+    bool ok = true;
+    for (size_t i = 0, at = 0; ok && i < manifests.count; i++)
+        ok = lists_next(children_of(latest), &at, manifests.items[i]) ||
+             hold_manifest(self, manifests.items[i], held, false);
+    if (!ok || latest == NULL ||
+        (held != NULL && !has_incomplete && files_match(&held->object.file, &latest->object.file)))
+        return ok;
+    const struct erik_entry entry = {.hash = latest->object.file.hash,
+                                     .size = latest->object.file.size};
+    return ARRAY_PUSH(&self->walk.index.entries, entry);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return digest_compare(&((const struct erik_entry *)a)->hash,
+                          &((const struct erik_entry *)b)->hash);
+}
+
+static bool recall(struct client *self)
+{
+    const struct host *host = self->host;
+    for (size_t i = host->indexes.count; i > 0 && !self->from->is_empty; i--) {
+        if (host->indexes.items[i - 1].depth <= self->from->depth) {
+            self->held_index = host->indexes.items[i - 1].index;
+            break;
         }
+    }
+    if (self->held_index != NULL)
+        self->walk.held.index = self->held_index->object.file.hash;
+    self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
+    for (size_t i = 0; i < children_of(self->held_index).count; i++) {
+        const struct erik_node *partition = erik_node_of(self->held_index->children.items[i]);
+        self->held_partitions[partition->octet] = partition;
+    }
+    bool has_incomplete[ERIK_MAX_PARTITIONS] = {false};
+    bool ok = true;
+    for (size_t i = 0; ok && i < host->incomplete_manifests.count; i++) {
+        const struct file *manifest = host->incomplete_manifests.items[i];
+        const uint8_t octet = object_of(manifest)->manifest->issuer.bytes[0];
+        if (!lists_next(children_of(self->held_partitions[octet]), &(size_t){0}, manifest) ||
+            !lists_next(children_of(host->scope.partitions[octet].current), &(size_t){0}, manifest))
+            continue;
+        has_incomplete[octet] = true;
+        ok = hold_manifest(self, manifest, self->held_partitions[octet], true);
+    }
+    for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++)
+        ok = compare_partition(self, octet, has_incomplete[octet]);
+    ARRAY_SORT(&self->walk.index.entries, compare_entries);
+    for (size_t i = 0; ok && i < self->from->kept.count; i++) {
+        const struct file *kept = self->from->kept.items[i];
+        ok = object_of(kept)->manifest == NULL || hold_manifest(self, kept, NULL, true);
     }
     return ok;
 }
 
-static bool ask_for_snapshot(struct client *client, struct error *err)
+static const struct erik_node *find_partition(const struct client *self, const struct digest *hash)
 {
-    struct estimator *estimator = &client->self->estimator;
-    struct body body = {.sampler = &estimator->sampler,
-                        .compressor = estimate_compressor(client->estimate),
-                        .group = client->group};
-    struct estimated_request get = by_name(client, ERIK_SNAPSHOT_PATH, ERIK_OCTET_STREAM);
-    uint64_t object_bytes[OBJECT_TYPE_COUNT] = {0};
-    struct file_set files = {0};
-    bool ok = journals_files(estimator->setup.journals, client->index, &files, err);
-    for (size_t i = 0; ok && i < files.count; i++) {
-        const struct body_part part =
-            body_part_of((struct file_change){.after = files.items[i]}, files.items[i]->size);
-        if (object_of(files.items[i])->is_unframed)
+    const struct file_set partitions = children_of(self->host->scope.index);
+    const size_t at = erik_place_by_hash(partitions, hash);
+    return at < partitions.count ? erik_node_of(partitions.items[at]) : NULL;
+}
+
+static bool read_partition(struct erik_walk *walk, const struct erik_want *want, struct error *err)
+{
+    struct client *self = client_of(walk);
+    const struct erik_node *partition = find_partition(self, &want->hash);
+    const struct file_set known = children_of(self->held_partitions[partition->octet]);
+    const bool may_lack_files = self->host->incomplete_manifests.count > 0;
+    bool ok = true;
+    for (size_t i = 0, at = 0; ok && i < partition->children.count; i++) {
+        const struct file *manifest = partition->children.items[i];
+        const bool is_known = lists_next(known, &at, manifest);
+        if (is_known && !may_lack_files)
             continue;
-        get.plain_bytes += part.plain_bytes;
-        object_bytes[part.type] += part.plain_bytes;
-        ok = body_add(&body, &part, err);
-    }
-    get.sent_bytes = (uint64_t)llround(body.sent_bytes);
-    client->buffered_depth = 0;
-    return ok && (client->cause = ask(client, get, object_bytes, err)) > 0;
-}
-
-static uint32_t ask_for_segment(struct client *client, struct tree_segment *segment,
-                                struct error *err)
-{
-    const enum compressor compressor = estimate_compressor(client->estimate);
-    const bool is_known = segment->sent_count[compressor] == segment->arrivals.count;
-    struct body body = {.sampler = &client->self->estimator.sampler,
-                        .compressor = compressor,
-                        .group = client->group};
-    struct estimated_request get = by_name(client, ERIK_SEGMENT_PATH, ERIK_OCTET_STREAM);
-    uint64_t object_bytes[OBJECT_TYPE_COUNT] = {0};
-    for (size_t i = 0; i < segment->arrivals.count; i++) {
-        const struct tree_arrival *arrival = &segment->arrivals.items[i];
-        get.plain_bytes += arrival->part.plain_bytes;
-        if (arrival->entry != NULL) {
-            object_bytes[arrival->part.type] += arrival->part.plain_bytes;
-            client->estimate->result->detours.obsolete_bytes +=
-                arrival->entry->is_superseded ? arrival->part.plain_bytes : 0;
+        const struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(manifest->uri));
+        if (is_known && held == NULL)
+            continue;
+        const struct erik_manifest listed = describe(manifest, partition);
+        struct sync_result *result = self->estimate->result;
+        if (held == NULL || !files_match(&held->file, manifest)) {
+            inventory_add(&result->contents.needed, manifest);
+            if (held != NULL && !manifest_supersedes(&listed.facts, &held->facts) &&
+                !result->outcome.failed)
+                result->outcome.failed =
+                    !fail(&result->outcome.reason, "the cache holds another version of %s",
+                          manifest->uri);
         }
-        if (!is_known && !body_add(&body, &arrival->part, err))
-            return 0;
+        ok = erik_walk_offer(walk, &listed, err);
     }
-    if (!is_known)
-        segment->sent_bytes[compressor] = body.sent_bytes;
-    segment->sent_count[compressor] = segment->arrivals.count;
-    get.sent_bytes = MIN_OF((uint64_t)llround(segment->sent_bytes[compressor]), get.plain_bytes);
-    get.modified_s = segment->modified_s;
-    if (get.url != NULL)
-        get.url = arena_printf(&client->requests->urls, "%s/%" PRId64, get.url, segment->start_s);
-    return ask(client, get, object_bytes, err);
+    return ok;
 }
 
-struct encoded {
+/* The manifest that put the cache's files into this one's folder; NULL if there is none. */
+static const struct file *predecessor_of(const struct client *self, const struct file *manifest)
+{
+    const struct erik_manifest *held =
+        map_get(&self->walk.held_by_uri, span_of_text(manifest->uri));
+    return held != NULL && file_set_find(self->from->kept, manifest->uri) == NULL
+               ? held->object
+               : map_get(&self->held_by_folder, uri_folder(manifest->uri));
+}
+
+static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *manifest,
+                          struct span bytes, struct error *err)
+{
+    (void)bytes;
+    struct client *self = client_of(walk);
+    const struct file_set files = files_of(manifest->object);
+    const struct file_set old = files_of(predecessor_of(self, manifest->object));
+    const bool may_lack_files = self->host->incomplete_manifests.count > 0;
+    bool ok = true;
+    for (size_t i = 0, at = 0; ok && i < files.count; i++) {
+        const struct file *listed = files.items[i];
+        int order = 1;
+        while (at < old.count &&
+               (order = old.items[at] == listed ? 0 : strcmp(old.items[at]->uri, listed->uri)) < 0)
+            at++;
+        const struct file *held = order == 0 ? old.items[at++] : NULL;
+        if (held != NULL && may_lack_files && is_absent(held))
+            held = corpus_find(self->estimate->estimator->setup.corpus, &held->hash) != NULL &&
+                           held == listed
+                       ? held
+                       : NULL;
+        if (held == listed)
+            continue;
+        const struct file *kept = file_set_find(self->from->kept, listed->uri);
+        held = kept != NULL ? kept : held;
+        if (!files_match(held, listed) && !is_absent(listed))
+            inventory_add(&self->estimate->result->contents.needed, listed);
+        ok = erik_walk_require(walk, listed, held, err);
+    }
+    return ok;
+}
+
+static struct body_part part_of(const struct client *self, const struct file *file)
+{
+    const struct erik_node *node = erik_node_of(file);
+    if (node == NULL)
+        return body_part_of((struct file_change){.after = file}, file->size);
+    const struct erik_scope *scope = &self->host->scope;
+    return (struct body_part){.change = {.after = file},
+                              .plain_bytes = file->size,
+                              .type = OBJECT_TYPE_COUNT + node->kind,
+                              .name = node->kind == ERIK_INDEX ? (const void *)scope
+                                                               : &scope->partitions[node->octet],
+                              .issuer = scope};
+}
+
+static bool respond_with_file(struct client *self, const struct file *file, struct fetch *fetch,
+                              struct estimated_response *response, struct error *err)
+{
+    response->resource.id = file->hash;
+    response->resource.modified_s = file->mtime_s;
+    if (response->status != 200)
+        return true;
+    const struct body_part part = part_of(self, file);
+    response->resource.size = fetch->size = file->size;
+    if (part.type < OBJECT_TYPE_COUNT) {
+        response->object = file;
+        fetch->request.object_bytes[part.type] = file->size;
+    }
+    return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+}
+
+static bool compress_buffer(const struct client *self, struct file_set files, uint64_t plain_bytes,
+                            uint64_t *sent_bytes, struct error *err)
+{
+    struct body body = self->empty_body;
+    struct buf plain = {0};
+    const bool is_exact = sampler_affords(body.sampler, plain_bytes);
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const struct body_part part = part_of(self, files.items[i]);
+        ok = object_of(files.items[i])->is_unframed ||
+             (is_exact ? object_read(files.items[i], &plain, err) : body_add(&body, &part, err));
+    }
+    ok = ok &&
+         (!is_exact || compressed_size(body.compressor, buf_span(&plain), &body.sent_bytes, err));
+    *sent_bytes = MIN_OF((uint64_t)llround(body.sent_bytes), plain_bytes);
+    buf_free(&plain);
+    return ok;
+}
+
+/* The walk gets the objects at once, as it does nothing with them before all buffers are over. */
+static bool respond_with_buffer(struct client *self, struct file_set files,
+                                struct sent_segment *known, struct fetch *fetch,
+                                struct estimated_response *response, struct error *err)
+{
+    const struct journals *journals = self->estimate->estimator->setup.journals;
+    for (size_t i = 0; i < files.count; i++) {
+        const struct file *file = files.items[i];
+        const struct erik_node *node = erik_node_of(file);
+        struct erik_want *fresh = NULL;
+        if (object_of(file)->is_unframed)
+            continue;
+        response->resource.size += file->size;
+        if ((node == NULL || node->kind == ERIK_PARTITION) &&
+            !erik_walk_take_buffered(&self->walk, file, node != NULL, &fresh, err))
+            return false;
+        if (node == NULL)
+            fetch->request.object_bytes[object_type_of(file->uri)] += file->size;
+        if (node == NULL && fresh != NULL && fetch->plan.kind == FETCH_SEGMENT &&
+            journals_have_replaced(journals, file))
+            self->estimate->result->detours.obsolete_bytes += file->size;
+    }
+    response->resource.id =
+        files.count > 0 ? files.items[files.count - 1]->hash : response->resource.id;
+    response->sent_bytes = response->resource.size;
+    if (self->empty_body.compressor == COMPRESSOR_NONE)
+        return true;
+    if (known->start_s != fetch->plan.segment_start_s || known->count != files.count) {
+        *known = (struct sent_segment){.start_s = fetch->plan.segment_start_s};
+        if (!compress_buffer(self, files, response->resource.size, &known->bytes, err))
+            return false;
+        known->count = files.count;
+    }
+    response->sent_bytes = known->bytes;
+    return true;
+}
+
+struct encoded_message {
     struct object object;
     struct buf bytes;
 };
 
 static bool render_encoded(const struct object *object, struct buf *out, struct error *err)
 {
-    buf_add(out, buf_span(&((const struct encoded *)object)->bytes));
+    buf_add(out, buf_span(&((const struct encoded_message *)object)->bytes));
     return buf_check(out, err);
 }
 
-/* The depth of the last index that the client saw, as far as a segment ended with it. */
-static uint32_t held_index_depth(const struct client *client)
+static bool respond_with_segment_index(struct client *self, struct estimated_response *response,
+                                       struct error *err)
 {
-    const struct journal *journal = &client->self->estimator.setup.journals->items[client->index];
-    const size_t seen = journal_since(journal, client->from->depth);
-    return seen > 0 ? journal->entries.items[seen - 1]->depth : 0;
-}
-
-static bool ask_for_segments(struct client *client, struct error *err)
-{
-    struct erik_tree *tree = &client->scope->tree;
-    const struct erik_memory memory = {.index = erik_tree_index_id(held_index_depth(client)),
-                                       .synced_s = client->from->synced_s};
     struct erik_message message;
-    struct encoded encoded = {.object = {.render = render_encoded}};
-    bool ok = erik_tree_segment_index(tree, &message) || fail_memory(err);
+    struct encoded_message encoded = {.object = {.render = render_encoded}};
+    bool ok = erik_scope_segment_index(&self->host->scope, &message, err);
     erik_encode(&encoded.bytes, &message);
     const struct body_part part = {.change = {.after = &encoded.object.file},
                                    .plain_bytes = encoded.bytes.len,
                                    .type = OBJECT_TYPE_COUNT + ERIK_SEGMENT_INDEX};
+    response->resource =
+        (struct resource){.size = encoded.bytes.len,
+                          .id = digest_of(digest_span(&self->host->scope.index->object.file.hash)),
+                          .media_type = ERIK_SEGMENT_INDEX_TYPE,
+                          .modified_s = self->host->scope.segment_index_modified_s};
     ok = ok && buf_check(&encoded.bytes, err) &&
-         (client->cause = ask_for_part(
-              client, by_name(client, ERIK_SEGMENT_INDEX_PATH, ERIK_SEGMENT_INDEX_TYPE), &part,
-              err)) > 0;
-    for (size_t i = erik_first_segment(&message, &memory); ok && i < tree->segments.count; i++) {
-        client->buffered_depth =
-            MIN_OF(client->buffered_depth, tree->segments.items[i].first_depth);
-        ok = ask_for_segment(client, &tree->segments.items[i], err) > 0;
-    }
-    client->cause = client->scope->last_request;
+         body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
     ARRAY_FREE(&message.entries);
     buf_free(&encoded.bytes);
     return ok;
 }
 
-static bool sync_scope(struct client *client, struct error *err)
+static bool respond(struct estimated_client *client, struct request *request,
+                    struct estimated_response *response, struct error *err)
 {
-    const struct estimate *estimate = client->estimate;
-    const struct erik_tree *tree = &client->scope->tree;
-    const bool is_unchanged = !client->from->is_empty && tree->index_depth <= client->from->depth;
-    struct estimated_request index = by_name(client, ERIK_INDEX_PATH, ERIK_INDEX_TYPE);
-    index.is_conditional = !client->from->is_empty;
-    if (tree->index.change.after == NULL)
-        index.status = 404;
-    else if (is_unchanged && estimate->trace->options.conditional != CONDITIONAL_NONE)
-        index.status = 304;
-    client->cause = index.status == 200 ? ask_for_part(client, index, &tree->index, err)
-                                        : ask(client, index, NULL, err);
-    bool ok = client->cause > 0;
-    if (ok && index.status == 200 && !is_unchanged)
-        ok = (client->self->estimator.ops != &erik_prefetching_estimator ||
-              (client->from->is_empty ? ask_for_snapshot : ask_for_segments)(client, err)) &&
-             ask_for_partitions(client, err) && ask_for_files(client, err);
-    struct estimated_request absent = by_hash(client, client->scope->last_request, 0);
-    absent.status = 404;
-    for (uint64_t i = 0; ok && i < client->scope->missing; i++)
-        ok = ask(client, absent, NULL, err) > 0;
-    return ok;
-}
-
-static void count_scope(const struct erik *self, size_t index, const struct estimate *estimate)
-{
-    const struct inventory *unreachable = &self->scopes[index].unreachable;
-    estimator_count(&self->estimator, index, estimate);
-    estimate->result->contents.unreachable_objects += unreachable->objects;
-    estimate->result->contents.unreachable_bytes += unreachable->bytes;
-    if (estimate->from[index].is_empty)
-        inventory_subtract(&estimate->result->contents.needed, unreachable);
-}
-
-static bool sync(struct estimator *estimator, const struct estimate *estimate, struct error *err)
-{
-    struct erik *self = (struct erik *)estimator;
-    const size_t known = estimate->source_count;
-    memset(self->manifest_requests, 0,
-           estimator->setup.corpus->ca_count * sizeof *self->manifest_requests);
-    for (size_t i = 0; i < known; i++)
-        self->scopes[i].last_request = 0;
-    bool ok = true;
-    for (size_t done = 0, i = 0; ok && done < known; i = (i + 1) % known) {
-        const uint32_t parent = estimator->setup.parents[i];
-        const uint32_t cause = parent != NO_LOCATION ? self->scopes[parent].last_request : 0;
-        if (self->scopes[i].last_request > 0 || (parent != NO_LOCATION && cause == 0))
-            continue;
-        count_scope(self, i, estimate);
-        ok = sync_scope(&(struct client){.self = self,
-                                         .estimate = estimate,
-                                         .requests = estimate->requests,
-                                         .from = &estimate->from[i],
-                                         .index = i,
-                                         .scope = &self->scopes[i],
-                                         .group = estimator_group(estimator, i),
-                                         .cause = cause,
-                                         .buffered_depth = UINT32_MAX},
-                        err);
-        done++;
+    struct client *self = (struct client *)client;
+    struct fetch *fetch = (struct fetch *)request;
+    const struct erik_scope *scope = &self->host->scope;
+    const struct estimator_setup *setup = &self->estimate->estimator->setup;
+    buf_clear(&self->url);
+    buf_add_text(&self->url, client->sync.setup.url);
+    erik_walk_add_path(&self->url, &self->walk, &fetch->plan);
+    *response = (struct estimated_response){
+        .status = 200,
+        .url = buf_text(&self->url),
+        .resource = {.media_type = ERIK_OCTET_STREAM, .is_immutable = request->hash != NULL}};
+    if (!buf_check(&self->url, err))
+        return false;
+    if (fetch->plan.kind == FETCH_SEGMENT_INDEX)
+        return respond_with_segment_index(self, response, err);
+    if (fetch->plan.kind == FETCH_SNAPSHOT) {
+        struct file_set files;
+        response->resource.modified_s = scope->modified_s;
+        return journals_files(setup->journals, self->source, &files, err) &&
+               respond_with_buffer(self, files, &(struct sent_segment){0}, fetch, response, err);
     }
-    return ok;
+    if (fetch->plan.kind == FETCH_SEGMENT) {
+        const struct erik_segment *segment = erik_scope_segment(scope, fetch->plan.segment_start_s);
+        struct sent_segment *known =
+            self->host
+                ->sent_segments[(uint64_t)(segment->start_s / ERIK_SEGMENT_S) % ERIK_MAX_SEGMENTS];
+        response->resource.modified_s = segment->modified_s;
+        return respond_with_buffer(self, file_list_view(&segment->objects),
+                                   &known[self->empty_body.compressor], fetch, response, err);
+    }
+    const struct file *file = NULL;
+    if (fetch->plan.kind == FETCH_INDEX) {
+        file = scope->index != NULL ? &scope->index->object.file : NULL;
+        response->resource.media_type = ERIK_INDEX_TYPE;
+        response->status = estimate_status(self->estimate, request->conditions != NULL &&
+                                                               scope->index == self->held_index);
+    } else if (fetch->plan.want->purpose == PURPOSE_METADATA) {
+        file = &find_partition(self, request->hash)->object.file;
+    } else {
+        file = corpus_find(setup->corpus, request->hash);
+    }
+    fetch->status = response->status = file != NULL ? response->status : 404;
+    return file == NULL || respond_with_file(self, file, fetch, response, err);
+}
+
+static bool advance(struct client *self, const struct fetch *fetch, struct error *err)
+{
+    struct erik_walk *walk = &self->walk;
+    const struct erik_scope *scope = &self->host->scope;
+    if (fetch->plan.kind == FETCH_INDEX)
+        return fetch->status == 200
+                   ? erik_walk_take_index(walk, &scope->index->object.file.hash,
+                                          self->held_index != NULL || self->from->kept.count > 0,
+                                          err)
+                   : erik_walk_compare(walk, false, err);
+    if (fetch->plan.kind == FETCH_BY_HASH)
+        return fetch->status == 200
+                   ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
+                   : erik_walk_not_found(walk, fetch->plan.want, err);
+    struct erik_message segments = {0};
+    const bool ok = fetch->plan.kind != FETCH_SEGMENT_INDEX ||
+                    (erik_scope_segment_index(scope, &segments, err) &&
+                     erik_walk_take_segment_index(walk, &segments, err));
+    ARRAY_FREE(&segments.entries);
+    return ok && erik_walk_end_prefetch(walk, err);
+}
+
+static void take_end(struct http_sync *sync, struct request *request, const char *failure)
+{
+    struct error err;
+    if (!(failure == NULL ? advance((struct client *)sync, (struct fetch *)request, &err)
+                          : fail(&err, "%s", failure)))
+        http_sync_fail(sync, &err);
+    free(request);
+}
+
+static struct request *next_request(struct http_sync *sync)
+{
+    struct client *self = (struct client *)sync;
+    struct erik_fetch next;
+    if (!erik_walk_next(&self->walk, &next))
+        return NULL;
+    struct fetch *fetch = malloc(sizeof *fetch);
+    if (fetch == NULL) {
+        http_sync_fail(sync, &(struct error){.message = "out of memory"});
+        return NULL;
+    }
+    const bool is_conditional =
+        next.kind == FETCH_INDEX && self->held_index != NULL && self->from->kept.count == 0;
+    *fetch = (struct fetch){
+        .request = {.url = sync->setup.url,
+                    .conditions = is_conditional ? &self->walk.held.validators : NULL,
+                    .hash = next.want != NULL ? &next.want->hash : NULL,
+                    .cause = next.cause},
+        .plan = next};
+    return &fetch->request;
+}
+
+static void client_free(struct http_sync *sync)
+{
+    struct client *self = (struct client *)sync;
+    erik_walk_free(&self->walk);
+    map_free(&self->held_by_folder);
+    buf_free(&self->url);
+    free(self);
+}
+
+static void count_unreachable(struct host *host, struct journal_stamp now)
+{
+    uint64_t objects = 0;
+    uint64_t bytes = 0;
+    for (size_t octet = 0; octet < ERIK_MAX_PARTITIONS; octet++) {
+        const struct file_set manifests = children_of(host->scope.partitions[octet].current);
+        for (size_t i = 0; i < manifests.count; i++) {
+            const struct file_set files = files_of(manifests.items[i]);
+            objects++;
+            bytes += manifests.items[i]->size + file_set_bytes(files);
+            for (size_t j = 0; j < files.count; j++)
+                objects += !is_absent(files.items[j]);
+        }
+    }
+    host->reach_stamp = now;
+    host->unreachable_objects = now.objects - MIN_OF(objects, now.objects);
+    host->unreachable_bytes = now.bytes - MIN_OF(bytes, now.bytes);
+}
+
+static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
+                                           const struct cache_position *from, struct error *err)
+{
+    static const struct http_sync_ops ops = {
+        .next_request = next_request, .take_end = take_end, .free = client_free};
+    static const struct erik_reader reader = {.read_partition = read_partition,
+                                              .read_manifest = read_manifest};
+    struct erik_estimator *estimator = (struct erik_estimator *)estimate->estimator;
+    struct host *host = &estimator->hosts[source];
+    const struct journal_stamp now = journals_stamp(estimator->estimator.setup.journals, source, 1);
+    if (estimator->estimator.setup.corpus->imported != NULL &&
+        journal_has_drifted(host->reach_stamp, now, REACH_DRIFT))
+        count_unreachable(host, now);
+    estimate->result->contents.unreachable_objects += host->unreachable_objects;
+    estimate->result->contents.unreachable_bytes += host->unreachable_bytes;
+
+    struct client *self = malloc(sizeof *self);
+    if (self == NULL) {
+        error_set(err, "out of memory");
+        return NULL;
+    }
+    *self = (struct client){
+        .client = {.sync = {.ops = &ops, .setup = {.url = buf_text(&estimator->base_url)}},
+                   .respond = respond},
+        .walk = erik_walk_of(&self->client.sync, &reader, span_of_text(host->scope.host->name),
+                             estimator->estimator.ops == &erik_prefetching_estimator),
+        .estimate = estimate,
+        .from = from,
+        .source = source,
+        .host = host,
+        .empty_body = estimate_body(estimate, source)};
+    if ((recall(self) || fail_memory(err)) && erik_walk_begin(&self->walk, err))
+        return &self->client;
+    client_free(&self->client.sync);
+    return NULL;
 }
 
 /* Objects stand twice: by hash, and in the snapshot buffer. */
 static struct server_storage storage(const struct estimator *estimator)
 {
-    const struct erik *self = (const struct erik *)estimator;
+    const struct erik_estimator *self = (const struct erik_estimator *)estimator;
     struct server_storage all = {0};
-    for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++)
+    for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
+        const struct erik_scope *scope = &self->hosts[i].scope;
         all.bytes += 2 * estimator->setup.journals->items[i].inventory.bytes +
-                     erik_tree_bytes(&self->scopes[i].tree);
+                     (scope->index != NULL ? scope->index->tree_bytes : 0);
+        for (size_t j = 0; j < scope->segments.count; j++)
+            all.bytes += scope->segments.items[j].bytes;
+    }
     return all;
 }
 
 static void release(struct estimator *estimator)
 {
-    struct erik *self = (struct erik *)estimator;
-    for (size_t i = 0; self->scopes != NULL && i < estimator->setup.corpus->hosts.count; i++) {
-        erik_tree_free(&self->scopes[i].tree);
-        map_free(&self->scopes[i].unreachable_files);
+    struct erik_estimator *self = (struct erik_estimator *)estimator;
+    for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->hosts.count; i++) {
+        erik_scope_free(&self->hosts[i].scope);
+        ARRAY_FREE(&self->hosts[i].indexes);
+        ARRAY_FREE(&self->hosts[i].incomplete_manifests);
     }
-    arena_free(&self->arena);
+    free(self->hosts);
+    buf_free(&self->base_url);
 }
 
-const struct estimator_ops erik_estimator = {.size = sizeof(struct erik),
-                                             .publish = publish,
-                                             .sync = sync,
-                                             .storage = storage,
-                                             .restart = NULL,
-                                             .free = release};
+#define ERIK_ESTIMATOR                                                                             \
+    {                                                                                              \
+        .size = sizeof(struct erik_estimator), .is_slow_when_cold = true, .publish = publish,      \
+        .client_new = client_new, .storage = storage, .free = release                              \
+    }
 
-const struct estimator_ops erik_prefetching_estimator = {.size = sizeof(struct erik),
-                                                         .publish = publish,
-                                                         .sync = sync,
-                                                         .storage = storage,
-                                                         .restart = NULL,
-                                                         .free = release};
+const struct estimator_ops erik_estimator = ERIK_ESTIMATOR;
+const struct estimator_ops erik_prefetching_estimator = ERIK_ESTIMATOR;

@@ -13,9 +13,9 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
         der_put(out, DER_URI, span_of_text(manifest->file.uri));
         der_put(out, DER_OCTETS, digest_span(&manifest->file.hash));
         der_put_uint(out, manifest->file.size);
-        der_put(out, DER_OCTETS, span_of(manifest->issuer.bytes, KEY_ID_BYTES));
-        der_put_big_uint(out, span_of(manifest->number.bytes, MANIFEST_NUMBER_BYTES));
-        der_put_generalized_time(out, manifest->this_update_s);
+        der_put(out, DER_OCTETS, span_of(manifest->facts.issuer.bytes, KEY_ID_BYTES));
+        der_put_big_uint(out, span_of(manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES));
+        der_put_generalized_time(out, manifest->facts.this_update_s);
         der_put(out, DER_OCTETS, digest_span(&manifest->partition));
         der_put_uint(out, manifest->is_incomplete);
     }
@@ -40,9 +40,9 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
             return fail_memory(err);
         der_take_octets(&in, manifest->file.hash.bytes, DIGEST_BYTES);
         manifest->file.size = (uint32_t)der_take_uint(&in);
-        der_take_octets(&in, manifest->issuer.bytes, KEY_ID_BYTES);
-        der_take_big_uint(&in, manifest->number.bytes, MANIFEST_NUMBER_BYTES);
-        manifest->this_update_s = der_take_time(&in);
+        der_take_octets(&in, manifest->facts.issuer.bytes, KEY_ID_BYTES);
+        der_take_big_uint(&in, manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES);
+        manifest->facts.this_update_s = der_take_time(&in);
         der_take_octets(&in, manifest->partition.bytes, DIGEST_BYTES);
         manifest->is_incomplete = der_take_uint(&in) != 0;
     }
@@ -52,17 +52,6 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
         *memory = (struct erik_memory){0};
     }
     return true;
-}
-
-bool erik_is_newer(const struct erik_entry *offered, const struct erik_manifest *held)
-{
-    return held == NULL ||
-           manifest_supersedes(&(struct manifest_facts){.issuer = offered->issuer,
-                                                        .number = offered->number,
-                                                        .this_update_s = offered->time_s},
-                               &(struct manifest_facts){.issuer = held->issuer,
-                                                        .number = held->number,
-                                                        .this_update_s = held->this_update_s});
 }
 
 size_t erik_first_segment(const struct erik_message *segment_index,

@@ -6,11 +6,10 @@
 
 struct erik_manifest {
     struct file file;
-    struct key_id issuer;
-    struct manifest_number number;
-    int64_t this_update_s;
-    struct digest partition; /* that listed it */
-    bool is_incomplete;      /* the relay lacked some of its files, so they are asked for again */
+    struct manifest_facts facts; /* but for its nextUpdate */
+    const struct file *object;   /* the corpus's; only in an estimate */
+    struct digest partition;     /* that listed it */
+    bool is_incomplete; /* the cache may lack some of its files, so they are checked again */
 };
 
 struct erik_manifests {
@@ -33,9 +32,6 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory);
  */
 bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memory *memory,
                         struct error *err);
-
-/* Whether a partition offers something newer than `held`, which may be NULL. */
-bool erik_is_newer(const struct erik_entry *offered, const struct erik_manifest *held);
 
 /*
  * The first segment to fetch: the one after that which ends with the client's index, or else the

@@ -9,7 +9,8 @@
 
 struct relay {
     struct publisher publisher;
-    struct erik_shelf shelf;
+    /* All that it has ever published, as a client may be midway through an older tree. */
+    struct map by_hash;
     size_t count;
     struct erik_scope scopes[];
 };
@@ -25,8 +26,14 @@ static bool relay_update(struct publisher *publisher, const struct listing *list
 {
     struct relay *self = (struct relay *)publisher;
     for (size_t i = 0; i < self->count; i++) {
-        if (!erik_scope_update(&self->scopes[i], &self->shelf, listing, now_s, err))
+        struct erik_scope *scope = &self->scopes[i];
+        if (!erik_scope_update(scope, listing->step, now_s, err))
             return false;
+        for (size_t j = 0; j < scope->arrivals.count; j++) {
+            const struct file *file = scope->arrivals.items[j];
+            if (!map_put(&self->by_hash, digest_span(&file->hash), file))
+                return fail_memory(err);
+        }
     }
     return true;
 }
@@ -68,6 +75,34 @@ static bool offer_buffer(struct file_set files, int64_t modified_s, struct resou
     return resource->body != NULL || fail_memory(err);
 }
 
+static bool offer_snapshot(const struct erik_scope *scope, struct resource *resource,
+                           struct error *err)
+{
+    struct listing listing = {.prefix = scope->host->prefix};
+    const bool ok = listing_seek(&listing, scope->step, err) &&
+                    offer_buffer(listing_files(&listing), scope->modified_s, resource, err);
+    listing_free(&listing);
+    return ok;
+}
+
+static bool offer_segment_index(const struct erik_scope *scope, struct resource *resource,
+                                struct error *err)
+{
+    struct erik_message message;
+    struct buf bytes = {0};
+    const bool ok = erik_scope_segment_index(scope, &message, err);
+    if (ok) {
+        erik_encode(&bytes, &message);
+        *resource = (struct resource){.size = bytes.len,
+                                      .id = digest_of(buf_span(&bytes)),
+                                      .media_type = ERIK_SEGMENT_INDEX_TYPE,
+                                      .modified_s = scope->segment_index_modified_s};
+        resource->body = stream_owning(&bytes);
+    }
+    ARRAY_FREE(&message.entries);
+    return ok && (resource->body != NULL || fail_memory(err));
+}
+
 /* The scope that a path names after `prefix`, if it has a tree; `rest` is what follows its name. */
 static const struct erik_scope *scope_after(const struct relay *self, const char *path,
                                             struct span prefix, struct span *rest)
@@ -89,7 +124,7 @@ static bool find_by_hash(const struct relay *self, struct span name, struct reso
 {
     struct digest hash;
     const struct file *file = base64url_decode(name, hash.bytes, DIGEST_BYTES)
-                                  ? map_get(&self->shelf.by_hash, digest_span(&hash))
+                                  ? map_get(&self->by_hash, digest_span(&hash))
                                   : NULL;
     const bool ok = offer_file(file, ERIK_OCTET_STREAM, resource, err);
     resource->is_immutable = true;
@@ -104,8 +139,8 @@ static bool relay_recall(struct publisher *publisher, const char *path, const st
 {
     (void)path;
     const struct relay *self = (const struct relay *)publisher;
-    return offer_file(map_get(&self->shelf.by_hash, digest_span(hash)), ERIK_OCTET_STREAM,
-                      dictionary, err);
+    return offer_file(map_get(&self->by_hash, digest_span(hash)), ERIK_OCTET_STREAM, dictionary,
+                      err);
 }
 
 static bool relay_find(struct publisher *publisher, const char *path, struct resource *resource,
@@ -117,26 +152,24 @@ static bool relay_find(struct publisher *publisher, const char *path, struct res
         return find_by_hash(self, rest, resource, err);
     const struct erik_scope *scope = scope_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
     if (scope != NULL && rest.len == 0) {
-        const bool ok = offer_file(scope->index, ERIK_INDEX_TYPE, resource, err);
+        const bool ok = offer_file(&scope->index->object.file, ERIK_INDEX_TYPE, resource, err);
         resource->dictionary_match = path;
         return ok;
     }
     scope = scope_after(self, path, SPAN(ERIK_SEGMENT_INDEX_PATH), &rest);
     if (scope != NULL && rest.len == 0)
-        return offer_file(scope->segment_index, ERIK_SEGMENT_INDEX_TYPE, resource, err);
+        return offer_segment_index(scope, resource, err);
     scope = scope_after(self, path, SPAN(ERIK_SNAPSHOT_PATH), &rest);
     if (scope != NULL && rest.len == 0)
-        return offer_buffer(file_list_view(&scope->files), scope->modified_s, resource, err);
+        return offer_snapshot(scope, resource, err);
 
     uint64_t start_s = 0;
     scope = scope_after(self, path, SPAN(ERIK_SEGMENT_PATH), &rest);
-    for (size_t i = 0; scope && text_to_uint(rest, &start_s) && i < scope->segments.count; i++) {
-        const struct erik_segment *segment = &scope->segments.items[i];
-        if ((uint64_t)segment->start_s == start_s)
-            return offer_buffer(file_list_view(&segment->objects), segment->modified_s, resource,
-                                err);
-    }
-    return true;
+    const struct erik_segment *segment = scope != NULL && text_to_uint(rest, &start_s)
+                                             ? erik_scope_segment(scope, (int64_t)start_s)
+                                             : NULL;
+    return segment == NULL ||
+           offer_buffer(file_list_view(&segment->objects), segment->modified_s, resource, err);
 }
 
 static bool list_by_hash(struct file_set files, struct path_visitor visitor, struct buf *path,
@@ -144,8 +177,6 @@ static bool list_by_hash(struct file_set files, struct path_visitor visitor, str
 {
     bool ok = true;
     for (size_t i = 0; ok && i < files.count; i++) {
-        if (files.items[i] == NULL)
-            continue;
         buf_add_text(path, ERIK_HASH_PATH);
         base64url_encode(path, digest_span(&files.items[i]->hash));
         ok = path_visit(visitor, path, err);
@@ -158,9 +189,11 @@ static bool list_scope(const struct erik_scope *scope, struct path_visitor visit
 {
     static const char *const prefixes[] = {ERIK_SNAPSHOT_PATH, ERIK_SEGMENT_INDEX_PATH,
                                            ERIK_INDEX_PATH};
-    bool ok =
-        list_by_hash(file_list_view(&scope->files), visitor, path, err) &&
-        list_by_hash((struct file_set){scope->partitions, ERIK_MAX_PARTITIONS}, visitor, path, err);
+    struct listing listing = {.prefix = scope->host->prefix};
+    bool ok = listing_seek(&listing, scope->step, err) &&
+              list_by_hash(listing_files(&listing), visitor, path, err) &&
+              list_by_hash(scope->index->children, visitor, path, err);
+    listing_free(&listing);
     for (size_t i = 0; ok && i < scope->segments.count; i++) {
         buf_printf(path, ERIK_SEGMENT_PATH "%s/%" PRId64, scope->host->name,
                    scope->segments.items[i].start_s);
@@ -189,8 +222,7 @@ static void relay_free(struct publisher *publisher)
     struct relay *self = (struct relay *)publisher;
     for (size_t i = 0; i < self->count; i++)
         erik_scope_free(&self->scopes[i]);
-    map_free(&self->shelf.by_hash);
-    arena_free(&self->shelf.arena);
+    map_free(&self->by_hash);
     free(self);
 }
 
@@ -206,6 +238,6 @@ struct publisher *erik_relay_new(const struct corpus *corpus)
                                          .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
-        self->scopes[i].host = &corpus->hosts.items[i];
+        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i]);
     return &self->publisher;
 }

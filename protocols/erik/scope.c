@@ -4,129 +4,158 @@
 #include "corpus/oid.h"
 #include "corpus/survey.h"
 
-struct message_object {
-    struct object object;
-    struct span bytes;
-};
-
-struct update {
-    struct erik_scope *scope;
-    struct erik_shelf *shelf;
-    int64_t now_s;
-    struct file_list arrivals;
-    int64_t latest_s; /* the latest partition time */
-};
-
-static bool render_message(const struct object *object, struct buf *out, struct error *err)
+static bool render_node(const struct object *object, struct buf *out, struct error *err)
 {
-    buf_add(out, ((const struct message_object *)object)->bytes);
-    return buf_check(out, err);
+    const struct erik_node *node = (const struct erik_node *)object;
+    struct erik_message message = {
+        .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
+    struct buf locations = {0};
+    const bool ok = ARRAY_RESERVE(&message.entries, node->children.count) || fail_memory(err);
+    for (size_t i = 0; ok && i < node->children.count; i++) {
+        const struct file *child = node->children.items[i];
+        const struct manifest_facts *facts = object_of(child)->manifest;
+        struct erik_entry *entry = &message.entries.items[message.entries.count++];
+        *entry = (struct erik_entry){.hash = child->hash, .size = child->size};
+        if (facts == NULL)
+            continue;
+        const size_t start = locations.len;
+        encode_access_description(&locations, SPAN(OID_ACCESS_SIGNED_OBJECT),
+                                  span_of_text(child->uri));
+        entry->locations.len = locations.len - start;
+        entry->time_s = facts->this_update_s;
+        entry->issuer = facts->issuer;
+        entry->number = facts->number;
+    }
+    /* Only now has the buffer stopped moving. */
+    struct span rest = buf_span(&locations);
+    for (struct erik_entry *entry = message.entries.items;
+         ok && entry < message.entries.items + message.entries.count; entry++)
+        entry->locations = span_take(&rest, entry->locations.len);
+    erik_encode(out, &message);
+    out->failed |= locations.failed;
+    ARRAY_FREE(&message.entries);
+    buf_free(&locations);
+    return ok && buf_check(out, err);
 }
 
-/* Encodes a message into `slot`, which keeps its object if the bytes are the same. */
-static bool renew(struct update *update, const struct erik_message *message,
-                  const struct file **slot, struct error *err)
+/* Puts a node of these children into `slot`, which keeps its own if the bytes are the same. */
+static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t now_s,
+                       const struct erik_node **slot, struct error *err)
 {
+    if (node.children.count == 0) {
+        *slot = NULL;
+        return true;
+    }
+    node.object.render = render_node;
+    node.host = scope->host;
     struct buf bytes = {0};
-    erik_encode(&bytes, message);
-    const struct digest hash = digest_of(buf_span(&bytes));
-    bool ok = !bytes.failed;
-    if (ok && (*slot == NULL || !digest_equal(&(*slot)->hash, &hash))) {
-        struct arena *arena = &update->shelf->arena;
-        const struct message_object made = {
-            {.file =
-                 {.uri = NULL, .hash = hash, .size = (uint32_t)bytes.len, .mtime_s = update->now_s},
-             .render = render_message},
-            {arena_copy(arena, bytes.data, bytes.len, 1), bytes.len}};
-        *slot = arena_copy(arena, &made, 1, sizeof made);
-        ok = made.bytes.data != NULL && *slot != NULL &&
-             (message->kind == ERIK_SEGMENT_INDEX || ARRAY_PUSH(&update->arrivals, *slot));
-    }
+    const bool ok = render_node(&node.object, &bytes, err) &&
+                    (bytes.len <= UINT32_MAX ||
+                     fail(err, "an Erik partition of %s is over 4 GiB", scope->host->name));
+    node.object.file = (struct file){
+        .hash = digest_of(buf_span(&bytes)), .size = (uint32_t)bytes.len, .mtime_s = now_s};
+    node.tree_bytes += bytes.len;
     buf_free(&bytes);
-    return ok || fail_memory(err);
+    if (!ok || (*slot != NULL && files_match(&(*slot)->object.file, &node.object.file)))
+        return ok;
+    node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
+                                     sizeof *node.children.items);
+    *slot = node.children.items != NULL ? arena_copy(&scope->nodes, &node, 1, sizeof node) : NULL;
+    return (*slot != NULL && ARRAY_PUSH(&scope->arrivals, &(*slot)->object.file)) ||
+           fail_memory(err);
 }
 
-static uint8_t partition_of(const struct file *manifest)
+size_t erik_place_by_hash(struct file_set files, const struct digest *hash)
 {
-    return object_of(manifest)->manifest->issuer.bytes[0];
-}
-
-static int compare_in_partitions(const void *left, const void *right)
-{
-    const struct file *a = *(const struct file *const *)left;
-    const struct file *b = *(const struct file *const *)right;
-    const int order = ORDER_OF(partition_of(a), partition_of(b));
-    return order != 0 ? order : digest_compare(&a->hash, &b->hash);
-}
-
-static bool renew_partition(struct update *update, struct file_set manifests,
-                            const struct file **slot, struct error *err)
-{
-    struct erik_message partition = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
-    struct arena locations = {0};
-    struct buf location = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < manifests.count; i++) {
-        const struct file *file = manifests.items[i];
-        const struct manifest_facts *facts = object_of(file)->manifest;
-        buf_clear(&location);
-        encode_access_description(&location, SPAN(OID_ACCESS_SIGNED_OBJECT),
-                                  span_of_text(file->uri));
-        const struct erik_entry entry = {
-            .hash = file->hash,
-            .size = file->size,
-            .time_s = facts->this_update_s,
-            .issuer = facts->issuer,
-            .number = facts->number,
-            .locations = {arena_copy(&locations, location.data, location.len, 1), location.len}};
-        partition.time_s = MAX_OF(partition.time_s, facts->this_update_s);
-        ok = (!location.failed && entry.locations.data != NULL &&
-              ARRAY_PUSH(&partition.entries, entry)) ||
-             fail_memory(err);
+    size_t low = 0;
+    for (size_t high = files.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (digest_compare(&files.items[middle]->hash, hash) < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    update->latest_s = MAX_OF(update->latest_s, partition.time_s);
-    ok = ok && renew(update, &partition, slot, err);
-    ARRAY_FREE(&partition.entries);
-    buf_free(&location);
-    arena_free(&locations);
+    return low;
+}
+
+static bool insert_by_hash(struct file_list *list, const struct file *file)
+{
+    const size_t at = erik_place_by_hash(file_list_view(list), &file->hash);
+    if (!ARRAY_RESERVE(list, list->count + 1))
+        return false;
+    memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof *list->items);
+    list->items[at] = file;
+    return true;
+}
+
+static void remove_by_hash(struct file_list *list, const struct file *file)
+{
+    const size_t at = erik_place_by_hash(file_list_view(list), &file->hash);
+    if (at < list->count && files_match(list->items[at], file))
+        memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof *list->items);
+}
+
+/* Marks the partition of a manifest for renewal, and gives its list. NULL for any other file. */
+static struct file_list *touch_partition(struct erik_scope *scope, const struct file *file)
+{
+    if (file == NULL || object_of(file)->manifest == NULL)
+        return NULL;
+    struct erik_partition *partition =
+        &scope->partitions[object_of(file)->manifest->issuer.bytes[0]];
+    partition->renew_s = scope->renew_s = INT64_MIN;
+    return &partition->published;
+}
+
+static bool take_change(struct erik_scope *scope, struct file_change change)
+{
+    struct file_list *manifests = touch_partition(scope, change.before);
+    if (manifests != NULL)
+        remove_by_hash(manifests, change.before);
+    manifests = touch_partition(scope, change.after);
+    return (manifests == NULL || insert_by_hash(manifests, change.after)) &&
+           (change.after == NULL || ARRAY_PUSH(&scope->arrivals, change.after));
+}
+
+static bool renew_partition(struct erik_scope *scope, uint8_t octet, int64_t now_s,
+                            struct error *err)
+{
+    struct erik_partition *partition = &scope->partitions[octet];
+    struct erik_node node = {.kind = ERIK_PARTITION, .octet = octet, .time_s = INT64_MIN};
+    struct file_list manifests = {0};
+    bool ok = current_manifests(file_list_view(&partition->published), scope->step->time_s,
+                                &manifests, err);
+    partition->renew_s = INT64_MAX;
+    for (size_t i = 0; i < manifests.count; i++) {
+        const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
+        node.time_s = MAX_OF(node.time_s, facts->this_update_s);
+        partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
+    }
+    node.children = file_list_view(&manifests);
+    ok = ok && renew_node(scope, node, now_s, &partition->current, err);
+    ARRAY_FREE(&manifests);
     return ok;
 }
 
-static int compare_entries(const void *a, const void *b)
+static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
 {
-    return digest_compare(&((const struct erik_entry *)a)->hash,
-                          &((const struct erik_entry *)b)->hash);
-}
-
-static bool renew_tree(struct update *update, struct file_list *manifests, struct error *err)
-{
-    struct erik_scope *scope = update->scope;
-    struct erik_message index = {.kind = ERIK_INDEX, .scope = span_of_text(scope->host->name)};
-    ARRAY_SORT(manifests, compare_in_partitions);
+    struct erik_node index = {.kind = ERIK_INDEX, .time_s = INT64_MIN};
+    struct file_list partitions = {0};
     bool ok = true;
-    for (size_t octet = 0, at = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
-        const struct file **slot = &scope->partitions[octet];
-        const size_t first = at;
-        while (at < manifests->count && partition_of(manifests->items[at]) == octet)
-            at++;
-        if (at == first) {
-            *slot = NULL;
+    scope->renew_s = INT64_MAX;
+    for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
+        const struct erik_partition *partition = &scope->partitions[octet];
+        if (renews_all || partition->renew_s <= scope->step->time_s)
+            ok = renew_partition(scope, (uint8_t)octet, now_s, err);
+        scope->renew_s = MIN_OF(scope->renew_s, partition->renew_s);
+        if (!ok || partition->current == NULL)
             continue;
-        }
-        ok = renew_partition(update, (struct file_set){manifests->items + first, at - first}, slot,
-                             err);
-        if (ok) {
-            const struct erik_entry entry = {.hash = (*slot)->hash, .size = (*slot)->size};
-            ok = ARRAY_PUSH(&index.entries, entry) || fail_memory(err);
-        }
+        index.time_s = MAX_OF(index.time_s, partition->current->time_s);
+        index.tree_bytes += partition->current->tree_bytes;
+        ok = insert_by_hash(&partitions, &partition->current->object.file) || fail_memory(err);
     }
-    ARRAY_SORT(&index.entries, compare_entries);
-    index.time_s = update->latest_s;
-    if (index.entries.count == 0)
-        scope->index = NULL;
-    else
-        ok = ok && renew(update, &index, &scope->index, err);
-    ARRAY_FREE(&index.entries);
+    index.children = file_list_view(&partitions);
+    ok = ok && renew_node(scope, index, now_s, &scope->index, err);
+    ARRAY_FREE(&partitions);
     return ok;
 }
 
@@ -145,71 +174,81 @@ static struct erik_segment *open_segment(struct erik_scope *scope, int64_t now_s
                                                : NULL;
 }
 
-static bool log_arrivals(struct update *update, struct error *err)
+static bool log_arrivals(struct erik_scope *scope, int64_t now_s)
 {
-    struct erik_scope *scope = update->scope;
+    const struct file *index = &scope->index->object.file;
     /* What the relay starts with arrived before any segment, which then holds only the index. */
     const struct file_set arrivals = scope->segments.count == 0
-                                         ? (struct file_set){&scope->index, 1}
-                                         : file_list_view(&update->arrivals);
-    struct erik_segment *segment = open_segment(scope, update->now_s);
+                                         ? (struct file_set){.items = &index, .count = 1}
+                                         : file_list_view(&scope->arrivals);
+    struct erik_segment *segment = open_segment(scope, now_s);
     if (segment == NULL)
-        return fail_memory(err);
-    segment->last_index = scope->index->hash;
-    segment->modified_s = update->now_s;
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrivals.count; i++)
-        ok = object_of(arrivals.items[i])->is_unframed ||
-             ARRAY_PUSH(&segment->objects, arrivals.items[i]);
-
-    struct erik_message index = {.kind = ERIK_SEGMENT_INDEX,
-                                 .scope = span_of_text(scope->host->name),
-                                 .time_s = update->latest_s};
-    for (size_t i = 0; ok && i < scope->segments.count; i++) {
-        const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
-                                         .time_s = scope->segments.items[i].start_s};
-        ok = ARRAY_PUSH(&index.entries, entry);
+        return false;
+    if (!digest_equal(&segment->last_index, &index->hash))
+        scope->segment_index_modified_s = now_s;
+    segment->last_index = index->hash;
+    segment->modified_s = now_s;
+    for (size_t i = 0; i < arrivals.count; i++) {
+        if (object_of(arrivals.items[i])->is_unframed)
+            continue;
+        if (!ARRAY_PUSH(&segment->objects, arrivals.items[i]))
+            return false;
+        segment->bytes += arrivals.items[i]->size;
     }
-    ok = ok ? renew(update, &index, &scope->segment_index, err) : fail_memory(err);
-    ARRAY_FREE(&index.entries);
-    return ok;
+    return true;
 }
 
-bool erik_scope_update(struct erik_scope *scope, struct erik_shelf *shelf,
-                       const struct listing *listing, int64_t now_s, struct error *err)
+bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
+                       struct error *err)
 {
-    const struct file_set files =
-        file_set_under(listing_files(listing), span_of_text(scope->host->prefix));
-    struct update update = {.scope = scope, .shelf = shelf, .now_s = now_s, .latest_s = INT64_MIN};
+    /* A real history may go back in time, and so revive manifests that had expired. */
+    const bool renews_all = scope->step == NULL || step->time_s < scope->step->time_s;
     struct file_changes changes = {0};
-    struct file_list manifests = {0};
-
-    bool ok = file_set_diff(file_list_view(&scope->files), files, &changes, err) &&
-              file_set_copy(files, &scope->files, err);
+    bool ok = step_changes_between(scope->step, step, scope->host->prefix, &changes, err);
+    scope->step = step;
+    ARRAY_FREE(&scope->arrivals);
     if (changes.count > 0)
         scope->modified_s = now_s;
     for (size_t i = 0; ok && i < changes.count; i++)
-        ok = changes.items[i].after == NULL ||
-             ARRAY_PUSH(&update.arrivals, changes.items[i].after) || fail_memory(err);
-    ok = ok && current_manifests(files, listing->step->time_s, &manifests, err) &&
-         renew_tree(&update, &manifests, err);
-    for (size_t i = 0; ok && i < update.arrivals.count; i++) {
-        const struct file *file = update.arrivals.items[i];
-        ok = map_put(&shelf->by_hash, digest_span(&file->hash), file) || fail_memory(err);
-    }
-    if (ok && update.arrivals.count > 0 && scope->index != NULL)
-        ok = log_arrivals(&update, err);
-
-    ARRAY_FREE(&manifests);
+        ok = take_change(scope, changes.items[i]) || fail_memory(err);
     ARRAY_FREE(&changes);
-    ARRAY_FREE(&update.arrivals);
-    return ok;
+    if (ok && (renews_all || scope->renew_s <= step->time_s))
+        ok = renew_tree(scope, renews_all, now_s, err);
+    return ok && (scope->arrivals.count == 0 || scope->index == NULL ||
+                  log_arrivals(scope, now_s) || fail_memory(err));
+}
+
+bool erik_scope_segment_index(const struct erik_scope *scope, struct erik_message *message,
+                              struct error *err)
+{
+    *message = (struct erik_message){.kind = ERIK_SEGMENT_INDEX,
+                                     .scope = span_of_text(scope->host->name),
+                                     .time_s = scope->index->time_s};
+    for (size_t i = 0; i < scope->segments.count; i++) {
+        const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
+                                         .time_s = scope->segments.items[i].start_s};
+        if (!ARRAY_PUSH(&message->entries, entry))
+            return fail_memory(err);
+    }
+    return true;
+}
+
+const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s)
+{
+    for (size_t i = 0; i < scope->segments.count; i++) {
+        if (scope->segments.items[i].start_s == start_s)
+            return &scope->segments.items[i];
+    }
+    return NULL;
 }
 
 void erik_scope_free(struct erik_scope *scope)
 {
+    for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++)
+        ARRAY_FREE(&scope->partitions[i].published);
     for (size_t i = 0; i < scope->segments.count; i++)
         ARRAY_FREE(&scope->segments.items[i].objects);
     ARRAY_FREE(&scope->segments);
-    ARRAY_FREE(&scope->files);
+    ARRAY_FREE(&scope->arrivals);
+    arena_free(&scope->nodes);
 }

@@ -1,6 +1,7 @@
 /*
- * An Erik client's comparison of a relay's tree with its own cache: from the index to partitions,
- * to manifests, to files. It knows hashes and bytes, and nothing of HTTP.
+ * What an Erik client fetches, and in which order: the index, any buffers, and then by hash the
+ * partitions, manifests and files that it lacks. The real client and the estimator both follow it.
+ * It sees neither bytes nor HTTP: a reader tells it what a partition or a manifest lists.
  */
 #pragma once
 
@@ -14,51 +15,98 @@ struct erik_want {
     uint32_t size; /* once held */
     enum want_state state;
     struct cause cause;
-    unsigned purpose; /* an object type, or PURPOSE_METADATA for a partition */
-    struct span partition_bytes;
+    unsigned purpose;               /* an object type, or PURPOSE_METADATA for a partition */
+    struct span partition_bytes;    /* the reader's */
     uint64_t listed_size;           /* of a partition */
     struct erik_manifest *manifest; /* that waits for it */
     const struct file *predecessor; /* what the client holds under its name, or NULL */
 };
 
-/* Start it with `sync` and `scope` set and the rest zero, then call erik_walk_recall. */
+enum fetch_kind { FETCH_INDEX, FETCH_SEGMENT_INDEX, FETCH_SNAPSHOT, FETCH_SEGMENT, FETCH_BY_HASH };
+
+struct erik_fetch {
+    enum fetch_kind kind;
+    struct cause cause;
+    int64_t segment_start_s;
+    struct erik_want *want; /* for FETCH_BY_HASH; otherwise NULL */
+    bool asks_second_relay;
+};
+
+struct erik_walk;
+
+struct erik_reader {
+    /* Calls erik_walk_offer for each manifest of a partition that has come. */
+    bool (*read_partition)(struct erik_walk *walk, const struct erik_want *partition,
+                           struct error *err);
+    /* Calls erik_walk_require for each file that it lists. `bytes` is empty unless it has just
+     * come. */
+    bool (*read_manifest)(struct erik_walk *walk, const struct erik_manifest *manifest,
+                          struct span bytes, struct error *err);
+};
+
 struct erik_walk {
     const struct http_sync *sync;
+    const struct erik_reader *reader;
     struct span scope;
-    struct erik_memory held;
+    bool prefetches;
+    struct erik_memory held;   /* the client fills it in, and then calls erik_walk_begin */
+    struct erik_message index; /* the client fills in its entries, when it comes */
     struct erik_manifests current;
 
     struct arena arena;
     struct map held_by_uri;
     struct map current_by_uri;
     struct map wants;
+    ARRAY(struct erik_fetch) planned; /* these go before `to_fetch` */
+    size_t next_planned;
+    size_t prefetches_pending;
     ARRAY(struct erik_want *) to_fetch;
     size_t next_to_fetch;
     /* Partitions that list a manifest which the relay lacked, and so must be read again. */
     ARRAY(struct digest) unfinished_partitions;
 };
 
-bool erik_walk_recall(struct erik_walk *walk, struct error *err);
+/* A walk that holds nothing. It borrows the arguments. */
+static inline struct erik_walk erik_walk_of(const struct http_sync *sync,
+                                            const struct erik_reader *reader, struct span scope,
+                                            bool prefetches)
+{
+    return (struct erik_walk){
+        .sync = sync, .reader = reader, .scope = scope, .prefetches = prefetches};
+}
 
-/* Keeps an object or partition that came in a buffer. */
-bool erik_walk_prefill(struct erik_walk *walk, struct span bytes, bool is_partition,
-                       struct error *err);
-
-/* Starts the comparison. A NULL index says that the tree is the one that the client holds. */
-bool erik_walk_start(struct erik_walk *walk, const struct erik_message *index, struct error *err);
-/* The next content to fetch by hash; NULL if there is none for now. */
-struct erik_want *erik_walk_next(struct erik_walk *walk);
-/* Checks the bytes against the hash, and goes on from them. */
-bool erik_walk_received(struct erik_walk *walk, struct erik_want *want, struct span bytes,
-                        struct error *err);
-bool erik_walk_not_found(struct erik_walk *walk, struct erik_want *want, struct error *err);
-
-/* Once nothing is pending: makes the store. `memory` gives the index, validators and time. */
-bool erik_walk_commit(struct erik_walk *walk, struct erik_memory memory, struct store **store,
-                      struct error *err);
+/* Of two held manifests with one URI, the later counts. */
+bool erik_walk_begin(struct erik_walk *walk, struct error *err);
+/* False if there is nothing to fetch for now. */
+bool erik_walk_next(struct erik_walk *walk, struct erik_fetch *fetch);
+/* Appends the part of a fetch's URL that follows the relay's. */
+void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
+                        const struct erik_fetch *fetch);
 void erik_walk_free(struct erik_walk *walk);
 
-/* Calls `visit` with the URI and hash of each file that a held manifest lists. */
-bool erik_walk_entries(struct erik_walk *walk, struct erik_manifest *manifest,
-                       bool (*visit)(void *context, struct file *listed, struct error *err),
-                       void *context, struct error *err);
+/* --- What the fetches bring --- */
+
+/* The index has come, with this hash. `holds_manifests` is about the whole cache of the scope. */
+bool erik_walk_take_index(struct erik_walk *walk, const struct digest *hash, bool holds_manifests,
+                          struct error *err);
+/* Compares the tree without buffers. If it `is_unchanged`, `walk->index` is not read. */
+bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err);
+bool erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments,
+                                  struct error *err);
+/* A buffer has brought this content. `fresh` is its want, or NULL if it had come before. */
+bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_partition,
+                             struct erik_want **fresh, struct error *err);
+/* A segment index or a buffer is over, whole or not: what it did not bring is fetched by hash. */
+bool erik_walk_end_prefetch(struct erik_walk *walk, struct error *err);
+/* Content has come by hash. `bytes` are only passed on to the reader. */
+bool erik_walk_received(struct erik_walk *walk, struct erik_want *want, uint32_t size,
+                        struct span bytes, struct error *err);
+bool erik_walk_not_found(struct erik_walk *walk, struct erik_want *want, struct error *err);
+
+/* --- For readers --- */
+
+/* It copies `listed`, whose URI must live as long as the walk. */
+bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed, struct error *err);
+/* `held` is what the cache has under the listed file's URI, or NULL. */
+bool erik_walk_require(struct erik_walk *walk, const struct file *listed, const struct file *held,
+                       struct error *err);

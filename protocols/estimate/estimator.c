@@ -13,8 +13,7 @@ struct estimator *estimator_new(const struct estimator_ops *ops,
 
 bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error *err)
 {
-    estimator->published_s = now_s;
-    return estimator->ops->publish(estimator, err);
+    return estimator->ops->publish(estimator, now_s, err);
 }
 
 void estimator_restart(struct estimator *estimator)
@@ -33,41 +32,57 @@ void estimator_free(struct estimator *estimator)
     if (estimator == NULL)
         return;
     estimator->ops->free(estimator);
+    cold_syncs_free(&estimator->cold_syncs);
     sampler_free(&estimator->sampler);
     free(estimator);
 }
 
-enum compressor estimate_compressor(const struct estimate *estimate)
+struct body estimate_body(const struct estimate *estimate, size_t location)
 {
-    const enum compression compression = estimate->trace->options.compression;
-    if (compression == COMPRESSION_NONE)
-        return COMPRESSOR_NONE;
-    return compression == COMPRESSION_STANDARD ? COMPRESSOR_GZIP : COMPRESSOR_ZSTD;
-}
-
-uint32_t estimator_group(const struct estimator *estimator, size_t location)
-{
+    static const enum compressor compressors[] = {[COMPRESSION_NONE] = COMPRESSOR_NONE,
+                                                  [COMPRESSION_STANDARD] = COMPRESSOR_GZIP,
+                                                  [COMPRESSION_ZSTD] = COMPRESSOR_ZSTD,
+                                                  [COMPRESSION_DICTIONARY] = COMPRESSOR_ZSTD};
+    /* Large locations have a style of their own, and so are sampled apart. */
     enum { LEAST_SHARE = 20 };
-    const struct journals *journals = estimator->setup.journals;
-    return journals->items[location].inventory.objects * LEAST_SHARE >=
-                   estimator->setup.corpus->baseline->change_count
-               ? (uint32_t)location + 1
-               : 0;
+    const struct estimator_setup *setup = &estimate->estimator->setup;
+    const bool is_large = setup->journals->items[location].inventory.objects * LEAST_SHARE >=
+                          setup->corpus->baseline->change_count;
+    return (struct body){.sampler = &estimate->estimator->sampler,
+                         .compressor = compressors[estimate->trace->options.compression],
+                         .group = is_large ? (uint32_t)location + 1 : 0};
 }
 
-void estimator_count(const struct estimator *estimator, size_t location,
-                     const struct estimate *estimate)
+int estimate_status(const struct estimate *estimate, bool is_held)
+{
+    return is_held && estimate->trace->options.conditional != CONDITIONAL_NONE ? 304 : 200;
+}
+
+static bool add_lacking(const struct cache_position *from, struct file_change change,
+                        struct file_changes *changes)
+{
+    const struct file *kept =
+        change.before != change.after ? file_set_find(from->kept, file_change_uri(&change)) : NULL;
+    change.before = kept != NULL ? kept : change.before;
+    return files_match(change.before, change.after) || ARRAY_PUSH(changes, change);
+}
+
+bool estimator_changes(const struct estimator *estimator, size_t location,
+                       const struct cache_position *from, struct file_changes *changes,
+                       struct error *err)
 {
     const struct journal *journal = &estimator->setup.journals->items[location];
-    const struct cache_position *from = &estimate->from[location - estimate->first_source];
-    inventory_merge(&estimate->result->contents.published, &journal->inventory);
-    if (from->is_empty) {
-        inventory_merge(&estimate->result->contents.needed, &journal->inventory);
-        return;
+    struct file_set all = {0};
+    if (from->is_empty && !journals_files(estimator->setup.journals, location, &all, err))
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < all.count; i++)
+        ok = add_lacking(from, (struct file_change){.after = all.items[i]}, changes);
+    for (size_t i = journal_since(journal, from->depth);
+         ok && !from->is_empty && i < journal->entries.count; i++) {
+        const struct journal_entry *entry = journal->entries.items[i];
+        ok = entry->is_superseded ||
+             add_lacking(from, journal_net_change(entry, from->depth), changes);
     }
-    for (size_t i = journal_since(journal, from->depth); i < journal->entries.count; i++) {
-        struct file_change net;
-        if (journal_net_change(journal->entries.items[i], from->depth, &net) && net.after != NULL)
-            inventory_add(&estimate->result->contents.needed, net.after);
-    }
+    return ok || fail_memory(err);
 }

@@ -8,7 +8,7 @@
 #include "corpus/journal.h"
 #include "protocols/common/sync_result.h"
 #include "protocols/common/trace.h"
-#include "protocols/estimate/request_list.h"
+#include "protocols/estimate/cold_syncs.h"
 #include "protocols/estimate/sampler.h"
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
@@ -57,36 +57,61 @@ void estimator_free(struct estimator *estimator);
 
 /* One sync that is being estimated. It borrows everything. */
 struct estimate {
-    size_t first_source;
-    size_t source_count;
-    const struct cache_position *from; /* one for each source */
+    struct estimator *estimator;
     const struct client_rules *rules;
+    struct trace *trace; /* only a stream's estimator adds to it */
     struct sync_result *result;
-    /* rsync fills in the trace and the ledger. Protocols over HTTP only list their requests. */
-    struct trace *trace;
-    struct request_list *requests;
+};
+
+/* What a server would answer. Only `status` counts unless that is 200 or 304. */
+struct estimated_response {
+    int status;
+    const char *url;           /* good until the client is next called */
+    struct resource resource;  /* without a body */
+    const struct file *object; /* if it is one of the corpus's, fetched by hash */
+    uint64_t sent_bytes;       /* as far as the client reads */
+};
+
+/*
+ * A client of one host, which a transport drives as it does a real one. In place of being fed a
+ * response it works the response out itself. It commits nothing.
+ */
+struct estimated_client {
+    struct http_sync sync;
+    /* Also fills in the request's `object_bytes`. `response` starts as `{0}`. */
+    bool (*respond)(struct estimated_client *self, struct request *request,
+                    struct estimated_response *response, struct error *err);
 };
 
 /* Each protocol's estimator embeds this first. */
 struct estimator {
     const struct estimator_ops *ops;
     struct estimator_setup setup;
-    int64_t published_s;
     struct sampler sampler;
+    struct cold_syncs cold_syncs;
 };
 
 struct estimator_ops {
     size_t size; /* of the protocol's estimator, which starts as zeros */
-    bool (*publish)(struct estimator *self, struct error *err);
-    bool (*sync)(struct estimator *self, const struct estimate *estimate, struct error *err);
+    /* A sync from an empty cache takes the time of all files, and so is worth remembering. */
+    bool is_slow_when_cold;
+    bool (*publish)(struct estimator *self, int64_t now_s, struct error *err);
+    /* A protocol over HTTP has the first of these, which gives NULL on failure; a stream has the
+     * second. */
+    struct estimated_client *(*client_new)(const struct estimate *estimate, size_t source,
+                                           const struct cache_position *from, struct error *err);
+    bool (*sync)(const struct estimate *estimate, size_t source, const struct cache_position *from,
+                 struct error *err);
     struct server_storage (*storage)(const struct estimator *self);
     void (*restart)(struct estimator *self); /* may be NULL */
     void (*free)(struct estimator *self);    /* of its own members */
 };
 
-enum compressor estimate_compressor(const struct estimate *estimate);
-/* Large locations have a style of their own, and so are sampled apart. */
-uint32_t estimator_group(const struct estimator *estimator, size_t location);
-/* Adds to the result what one location holds, and what of it the client lacks. */
-void estimator_count(const struct estimator *estimator, size_t location,
-                     const struct estimate *estimate);
+/* An empty body under HTTP's content coding, from one location. */
+struct body estimate_body(const struct estimate *estimate, size_t location);
+/* 304 if the client holds the resource and can say so; otherwise 200. */
+int estimate_status(const struct estimate *estimate, bool is_held);
+/* Appends the changes that a cache lacks of one location, in no order. */
+bool estimator_changes(const struct estimator *estimator, size_t location,
+                       const struct cache_position *from, struct file_changes *changes,
+                       struct error *err);

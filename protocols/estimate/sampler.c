@@ -19,6 +19,8 @@ enum {
     GZIP_WINDOW_BYTES = 32 << 10,
     /* zstd looks further back, but finds little more there. */
     ZSTD_CONTEXT_BYTES = 128 << 10,
+    EXACT_BODY_BYTES = 256 << 10,
+    EXACT_BUDGET_BYTES = 8 << 20,
 };
 
 struct class
@@ -33,6 +35,14 @@ void sampler_free(struct sampler *sampler)
 {
     map_free(&sampler->classes);
     arena_free(&sampler->arena);
+}
+
+bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes)
+{
+    const bool affords =
+        plain_bytes <= EXACT_BODY_BYTES && sampler->exact_bytes < EXACT_BUDGET_BYTES;
+    sampler->exact_bytes += affords ? plain_bytes : 0;
+    return affords;
 }
 
 struct body_part body_part_of(struct file_change change, uint64_t plain_bytes)
@@ -120,8 +130,8 @@ static bool add_context(struct buf *out, const struct body *body, uint64_t dista
     return part->plain_bytes > LARGE_PART_BYTES || add_plain(out, body, part, err);
 }
 
-static bool measure_stream(enum compressor compressor, struct span plain, double *bytes,
-                           struct error *err)
+bool compressed_size(enum compressor compressor, struct span plain, double *bytes,
+                     struct error *err)
 {
     struct buf packed = {0};
     struct stream *stream = compressor == COMPRESSOR_GZIP
@@ -145,10 +155,10 @@ static bool measure_in_body(const struct body *body, const struct body_part *par
     buf_add(&plain, body->envelope);
     for (uint64_t distance = context; ok && distance > 0; distance--)
         ok = add_context(&plain, body, distance, err);
-    ok = ok && (context == 0 || measure_stream(body->compressor, buf_span(&plain), &without, err));
+    ok = ok && (context == 0 || compressed_size(body->compressor, buf_span(&plain), &without, err));
     const size_t start = plain.len;
     ok = ok && add_plain(&plain, body, part, err) &&
-         measure_stream(body->compressor, buf_span(&plain), bytes, err);
+         compressed_size(body->compressor, buf_span(&plain), bytes, err);
     /* A stand-in for a message need not have quite its size. */
     *bytes = (*bytes - without) * (double)part->plain_bytes / (double)MAX_OF(plain.len - start, 1);
     body->sampler->work_bytes += start + plain.len;
@@ -225,19 +235,11 @@ bool body_add(struct body *body, const struct body_part *part, struct error *err
     return true;
 }
 
-bool sampler_alone(struct sampler *sampler, enum compressor compressor, uint32_t group,
-                   const struct body_part *part, uint64_t *sent_bytes, struct error *err)
+bool body_estimate_alone(const struct body *body, const struct body_part *part,
+                         uint64_t *sent_bytes, struct error *err)
 {
     double bytes = (double)part->plain_bytes;
-    /* Its memory of parts is never read, and clearing it would take most of the time. */
-    struct body body;
-    body.sampler = sampler;
-    body.compressor = compressor;
-    body.group = group;
-    body.envelope = (struct span){0};
-    body.wrap = NULL;
-    body.count = body.issuer_run = 0;
-    if (compressor != COMPRESSOR_NONE && !estimate(&body, part, &bytes, err))
+    if (body->compressor != COMPRESSOR_NONE && !estimate(body, part, &bytes, err))
         return false;
     *sent_bytes = MIN_OF((uint64_t)llround(bytes), part->plain_bytes);
     return true;

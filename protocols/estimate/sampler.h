@@ -20,9 +20,18 @@ struct sampler {
     struct map classes;
     struct arena arena;
     uint64_t work_bytes;
+    uint64_t exact_bytes;
 };
 
 void sampler_free(struct sampler *sampler);
+/*
+ * Whether to make so many bytes in full rather than sample them, which it then counts as done. A
+ * small body has too few parts for errors to cancel, unless the experiment has very many of them.
+ */
+bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes);
+/* What gzip or zstd really makes of these bytes. */
+bool compressed_size(enum compressor compressor, struct span plain, double *bytes,
+                     struct error *err);
 
 struct body_part {
     struct file_change change; /* `before` only within RRDP's XML */
@@ -56,6 +65,7 @@ struct body {
 };
 
 bool body_add(struct body *body, const struct body_part *part, struct error *err);
-/* What a body of only this part takes. */
-bool sampler_alone(struct sampler *sampler, enum compressor compressor, uint32_t group,
-                   const struct body_part *part, uint64_t *sent_bytes, struct error *err);
+/* What an empty body would take with only this part, which is sent as it is if it does not shrink.
+ */
+bool body_estimate_alone(const struct body *body, const struct body_part *part,
+                         uint64_t *sent_bytes, struct error *err);

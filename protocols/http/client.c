@@ -29,7 +29,8 @@ bool http_sync_finish(struct http_sync *sync, struct store **store, struct error
         sync->ops->take_end(sync, sync->ready, "it was never sent");
     if (sync->failed)
         *err = sync->error;
-    const bool ok = !sync->failed && sync->ops->commit(sync, store, err);
+    const bool ok =
+        !sync->failed && (sync->ops->commit == NULL || sync->ops->commit(sync, store, err));
     sync->ops->free(sync);
     return ok;
 }

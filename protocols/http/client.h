@@ -6,6 +6,7 @@
 
 #include "base/der.h"
 #include "protocols/common/store.h"
+#include "protocols/common/sync_result.h"
 #include "protocols/http/dictionary.h"
 
 /* What a conditional GET needs; either may be empty. */
@@ -25,6 +26,7 @@ struct request {
     const char *url;
     const struct validators *conditions; /* NULL for an unconditional one */
     struct dictionary dictionary;        /* the transport offers it if its options say so */
+    const struct digest *hash; /* of the content, if it is fetched by that; otherwise NULL */
     struct cause cause;
     uint32_t id; /* the transport's to set; positive */
     /* How much of the decoded body carried objects of each type; complete after the last data. */
@@ -75,7 +77,7 @@ struct http_sync {
     bool is_over;
 
     /* For the caller to read, before it finishes the sync */
-    bool fell_back_to_snapshot;
+    enum snapshot_cause snapshot_cause; /* a gap in the deltas shows as SNAPSHOT_DELTAS_TOO_OLD */
     bool asked_second_relay;
     const char *oversized_url; /* of the file that failed it by passing the rules' limit */
 };
@@ -89,6 +91,7 @@ struct http_sync_ops {
     bool (*take_data)(struct http_sync *sync, struct request *request, struct span data);
     /* Exactly once for each request. `failure` is NULL if the transfer was whole. */
     void (*take_end)(struct http_sync *sync, struct request *request, const char *failure);
+    /* NULL if it makes no store. */
     bool (*commit)(struct http_sync *sync, struct store **store, struct error *err);
     void (*free)(struct http_sync *sync);
 };

@@ -6,6 +6,7 @@
 
 #include "base/stream.h"
 #include "corpus/corpus.h"
+#include "protocols/common/sync_result.h"
 
 struct resource {
     /* The caller closes it. It stays good across updates, but not past the publisher's end. */
@@ -36,7 +37,10 @@ struct retention {
 };
 
 struct publisher {
-    /* Shows it the repository at `now_s`. It publishes when its own schedule says so. */
+    /*
+     * Publishes what has changed, in the time of those changes. Last-Modified counts seconds, so
+     * two updates that change something must be a second apart at least.
+     */
     bool (*update)(struct publisher *self, const struct listing *listing, int64_t now_s,
                    struct error *err);
     /* Leaves `resource->body` NULL if there is nothing at this path of the web tree. */
@@ -55,6 +59,8 @@ struct publisher {
      */
     void (*retain)(struct publisher *self, const struct retention *retention);
     void (*restart)(struct publisher *self);
+    /* Why it dropped the newest of a host's deltas that it no longer lists. NULL without deltas. */
+    enum snapshot_cause (*why_unlisted)(struct publisher *self, size_t host);
 };
 
 /* A body of objects, one after another. It copies the set. NULL when memory runs out. */

@@ -133,10 +133,10 @@ static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
 }
 
 /* Drops the deltas that are staged or still to be sent. A snapshot replaces all that is held. */
-static bool turn_to_snapshot(struct rrdp_sync *self, struct error *err)
+static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, struct error *err)
 {
     self->route = RRDP_BY_SNAPSHOT;
-    self->sync.fell_back_to_snapshot = self->held.serial > 0;
+    self->sync.snapshot_cause = cause;
     self->next_fetch = self->fetches.count;
     staging_free(&self->staging);
     self->staging = (struct staging){0};
@@ -148,9 +148,11 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
     struct rrdp_notification *notification = &self->notification;
     if (notification->snapshot.url == NULL)
         return fail(err, "it names no snapshot");
-    self->route = rrdp_deltas_changed(self->held_notification, notification)
-                      ? RRDP_BY_SNAPSHOT
-                      : rrdp_choose_route(&self->held, &self->sync.setup.rules, notification);
+    enum snapshot_cause cause = SNAPSHOT_BAD_DELTA;
+    self->route =
+        rrdp_deltas_changed(self->held_notification, notification)
+            ? RRDP_BY_SNAPSHOT
+            : rrdp_choose_route(&self->held, &self->sync.setup.rules, notification, &cause);
     /* A serial that went back is ignored whole. */
     self->is_unmodified =
         self->route == RRDP_UP_TO_DATE && notification->position.serial != self->held.serial;
@@ -160,7 +162,7 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
         if (!queue(self, RRDP_DELTA, notification->deltas.items[i], err))
             return false;
     }
-    return self->route != RRDP_BY_SNAPSHOT || turn_to_snapshot(self, err);
+    return self->route != RRDP_BY_SNAPSHOT || turn_to_snapshot(self, cause, err);
 }
 
 static bool apply_deltas(struct rrdp_sync *self, struct error *err)
@@ -211,6 +213,11 @@ static bool is_abandoned(const struct fetch *fetch)
            (fetch->kind == RRDP_DELTA && fetch->sync->route != RRDP_BY_DELTAS);
 }
 
+static bool is_oversized(const struct fetch *fetch)
+{
+    return rrdp_is_oversized(&fetch->sync->sync.setup.rules, fetch->received_bytes);
+}
+
 static void extend_copy(struct fetch *fetch, struct span data)
 {
     if (data.len <= DICTIONARY_MAX_BYTES - fetch->copy->len) {
@@ -224,15 +231,18 @@ static void extend_copy(struct fetch *fetch, struct span data)
 static bool rrdp_take_data(struct http_sync *sync, struct request *request, struct span data)
 {
     struct fetch *fetch = (struct fetch *)request;
-    const uint64_t cap = sync->setup.rules.most_file_bytes;
-    if (fetch->failed || fetch->parser == NULL || is_abandoned(fetch))
+    if (fetch->failed || fetch->parser == NULL || sync->failed)
         return false;
     fetch->received_bytes += data.len;
-    if (cap > 0 && fetch->received_bytes > cap) {
-        sync->oversized_url = fetch->kind != RRDP_DELTA ? request->url : NULL;
+    if (is_oversized(fetch)) {
+        if (fetch->kind != RRDP_DELTA)
+            sync->oversized_url = request->url;
         fetch->failed = true;
-        return fail(&fetch->error, "larger than the client's limit of %" PRIu64 " B", cap);
+        return fail(&fetch->error, RRDP_OVERSIZED_FORMAT, sync->setup.rules.most_file_bytes);
     }
+    /* A delta that is on its way is read to its end, which keeps the connection usable. */
+    if (is_abandoned(fetch))
+        return true;
     digester_add(&fetch->digester, data);
     if (fetch->copy != NULL)
         extend_copy(fetch, data);
@@ -268,7 +278,9 @@ static bool advance(struct rrdp_sync *self, struct fetch *fetch, const char *fai
         return ok;
     if (ok && ++self->deltas_received == self->notification.deltas.count)
         ok = apply_deltas(self, err);
-    return ok || turn_to_snapshot(self, err);
+    return ok ||
+           turn_to_snapshot(
+               self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : SNAPSHOT_BAD_DELTA, err);
 }
 
 static void rrdp_take_end(struct http_sync *sync, struct request *request, const char *failure)

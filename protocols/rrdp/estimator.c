@@ -1,423 +1,449 @@
+/* RRDP on sizes alone: the real repositories and the real choice of route, without the files. */
 #include <math.h>
 
 #include "base/rng.h"
-#include "corpus/web.h"
 #include "protocols/estimate/estimator.h"
-#include "protocols/estimate/request_list.h"
 #include "protocols/rrdp/plan.h"
-#include "protocols/rrdp/rrdp.h"
+#include "protocols/rrdp/repository.h"
 
-/* As long and as random as a real one. */
-#define SESSION "7c0a94e1-5bd3-4f68-a2c7-e93d18b6f045"
-enum { NOTIFICATION_TYPE = OBJECT_TYPE_COUNT };
+enum { NOTIFICATION_TYPE = OBJECT_TYPE_COUNT, ZSTD_BLOCK_BYTES = 128 << 10 };
+/* A snapshot's ratio is found anew once this share of it has changed. */
+#define SNAPSHOT_DRIFT 0.01
 
-struct document {
-    uint64_t element_bytes;
-    uint64_t object_bytes[OBJECT_TYPE_COUNT];
-    /* What compression makes of a byte, or 0 if unknown, and at which size that was found. */
-    double ratio[COMPRESSOR_COUNT];
-    uint64_t ratio_bytes[COMPRESSOR_COUNT];
+/* What compression makes of a byte of one document; 0 until that is found. */
+struct ratios {
+    double of[COMPRESSOR_COUNT];
 };
 
-struct delta {
-    struct document document;
-    uint32_t depth;
-    int64_t published_s;
-    uint64_t plain_bytes;
-    size_t first_entry; /* in the journal; it ends where the next one starts */
+struct host {
+    struct object notification; /* for the sampler to read */
+    struct rrdp_repository repository;
+    struct ratios snapshot_ratios;
+    struct journal_stamp snapshot_stamp;
+    ARRAY(struct ratios) delta_ratios; /* as the repository's deltas */
+    ARRAY(uint64_t) link_ends;         /* the bytes of a notification's links, up to each delta's */
 };
 
-struct repository {
-    struct object notification; /* a stand-in, for sampling */
-    const struct rrdp *rrdp;
-    const char *folder_url;
-    struct document snapshot;
-    int64_t published_s;
-    ARRAY(struct delta) deltas; /* of this session; the first has serial 2 */
-    size_t first_listed;
-    uint64_t listed_bytes;
-    size_t entries_seen;
-};
-
-struct rrdp {
+struct rrdp_estimator {
     struct estimator estimator;
-    struct repository *repositories;
-    int64_t session_start_s;
-    bool restarts;
-    struct arena arena;
+    uint64_t restarts;
+    struct host *hosts;
     struct buf scratch;
 };
 
-static struct rrdp_header header_of(enum rrdp_kind kind, uint64_t serial)
-{
-    return (struct rrdp_header){.kind = kind, .position = {SESSION, serial}};
-}
-
-static uint64_t serial_of(const struct repository *repository)
-{
-    return repository->deltas.count + 1;
-}
-
-static void add_envelope(struct buf *out, enum rrdp_kind kind, uint64_t serial)
-{
-    const struct rrdp_header header = header_of(kind, serial);
-    rrdp_add_start(out, &header);
-    rrdp_add_end(out, kind);
-}
-
-static uint64_t plain_bytes(struct rrdp *self, const struct document *document, enum rrdp_kind kind,
-                            uint64_t serial)
-{
-    buf_clear(&self->scratch);
-    add_envelope(&self->scratch, kind, serial);
-    return self->scratch.len + document->element_bytes;
-}
-
-static void add_url(struct buf *out, const struct repository *repository, enum rrdp_kind kind,
-                    uint64_t serial)
-{
-    const struct rrdp_header header = header_of(kind, serial);
-    buf_add_text(out, repository->folder_url);
-    rrdp_add_file_name(out, &header);
-}
-
-static void add_link(struct buf *out, struct buf *url, const struct repository *repository,
-                     enum rrdp_kind kind, uint64_t serial)
-{
-    const struct rrdp_header header = header_of(kind, serial);
-    struct rng rng = rng_for(0, "stand-in", kind, serial);
-    struct digest hash;
-    rng_fill(&rng, hash.bytes, DIGEST_BYTES);
-    buf_clear(url);
-    add_url(url, repository, kind, serial);
-    rrdp_add_link(out, &header, buf_text(url), &hash);
-}
-
 static bool render_notification(const struct object *object, struct buf *out, struct error *err)
 {
-    const struct repository *repository = (const struct repository *)object;
-    const struct rrdp_header header = header_of(RRDP_NOTIFICATION, serial_of(repository));
-    struct buf url = {0};
-    rrdp_add_start(out, &header);
-    add_link(out, &url, repository, RRDP_SNAPSHOT, serial_of(repository));
-    for (size_t i = repository->deltas.count; i > repository->first_listed; i--)
-        add_link(out, &url, repository, RRDP_DELTA, i + 1);
-    rrdp_add_end(out, RRDP_NOTIFICATION);
-    const bool ok = buf_check(&url, err);
-    buf_free(&url);
-    return ok;
+    const struct rrdp_repository *repository = &((const struct host *)object)->repository;
+    rrdp_add_notification(out, repository, &repository->snapshot, rrdp_listed_count(repository));
+    return buf_check(out, err);
 }
 
-/* Links differ in length only by their serials' digits, so each length is measured once. */
-static uint64_t notification_bytes(struct rrdp *self, const struct repository *repository)
+/* Hashes are random to every compressor, so any will do. */
+static void draw_hash(struct rrdp_document *document)
 {
-    struct buf url = {0};
-    buf_clear(&self->scratch);
-    add_envelope(&self->scratch, RRDP_NOTIFICATION, serial_of(repository));
-    add_link(&self->scratch, &url, repository, RRDP_SNAPSHOT, serial_of(repository));
-    uint64_t bytes = self->scratch.len;
-    for (uint64_t serial = repository->first_listed + 2, end = 10; serial <= serial_of(repository);
-         end *= 10) {
-        const uint64_t stop = MAX_OF(MIN_OF(end, serial_of(repository) + 1), serial);
-        buf_clear(&self->scratch);
-        add_link(&self->scratch, &url, repository, RRDP_DELTA, serial);
-        bytes += (stop - serial) * self->scratch.len;
-        serial = stop;
-    }
-    buf_free(&url);
-    return bytes;
+    struct rng rng = rng_for(document->size, "stand-in", document->header.kind,
+                             document->header.position.serial);
+    rng_fill(&rng, document->hash.bytes, DIGEST_BYTES);
+    document->is_hashed = true;
 }
 
-static void count_element(struct rrdp *self, struct document *document, struct file_change change,
-                          bool is_removal)
+static uint64_t notification_bytes(const struct host *host, size_t delta_count, struct buf *scratch)
 {
-    if (change.before == change.after)
-        return;
-    const uint64_t bytes = rrdp_change_bytes(&change, &self->scratch);
-    uint64_t *of_type = &document->object_bytes[object_type_of(file_change_uri(&change))];
-    document->element_bytes =
-        is_removal ? document->element_bytes - bytes : document->element_bytes + bytes;
-    *of_type = is_removal ? *of_type - bytes : *of_type + bytes;
+    buf_clear(scratch);
+    rrdp_add_notification(scratch, &host->repository, &host->repository.snapshot, delta_count);
+    return scratch->len;
 }
 
-static bool open_repository(struct rrdp *self, size_t index, struct error *err)
+static uint64_t link_bytes_before(const struct host *host, size_t delta)
 {
-    const struct corpus *corpus = self->estimator.setup.corpus;
-    struct repository *repository = &self->repositories[index];
-    struct file_set files;
-    buf_clear(&self->scratch);
-    rrdp_add_url(&self->scratch, corpus, &corpus->hosts.items[index]);
-    if (!buf_check(&self->scratch, err) ||
-        !journals_files(self->estimator.setup.journals, index, &files, err))
-        return false;
-    *repository = (struct repository){
-        .notification = {.render = render_notification},
-        .rrdp = self,
-        .folder_url =
-            arena_text(&self->arena,
-                       span_of(self->scratch.data, self->scratch.len - strlen(WEB_NOTIFICATION))),
-        .published_s = self->estimator.published_s};
-    for (size_t i = 0; i < files.count; i++)
-        count_element(self, &repository->snapshot, (struct file_change){.after = files.items[i]},
-                      false);
-    return repository->folder_url != NULL || fail_memory(err);
+    return delta > 0 ? host->link_ends.items[delta - 1] : 0;
 }
 
-static void expire_deltas(struct rrdp *self, struct repository *repository)
+static bool note_serial(struct host *host, struct buf *scratch)
 {
-    const uint64_t snapshot_bytes =
-        plain_bytes(self, &repository->snapshot, RRDP_SNAPSHOT, serial_of(repository));
-    size_t first = repository->deltas.count;
-    for (repository->listed_bytes = 0; first > repository->first_listed; first--) {
-        const struct delta *delta = &repository->deltas.items[first - 1];
-        if (repository->listed_bytes + delta->plain_bytes > snapshot_bytes ||
-            !rrdp_keeps_delta(&self->estimator.setup.retention, repository->deltas.count - first,
-                              self->estimator.published_s - delta->published_s))
-            break;
-        repository->listed_bytes += delta->plain_bytes;
-    }
-    repository->first_listed = first;
-}
-
-static bool publish_repository(struct rrdp *self, struct repository *repository,
-                               const struct journal *journal)
-{
-    const int64_t now_s = self->estimator.published_s;
-    struct delta delta = {.depth = self->estimator.setup.journals->step->depth,
-                          .published_s = now_s,
-                          .first_entry = repository->entries_seen};
-    for (; repository->entries_seen < journal->entries.count; repository->entries_seen++) {
-        const struct file_change change = journal->entries.items[repository->entries_seen]->change;
-        count_element(self, &delta.document, change, false);
-        count_element(self, &repository->snapshot, (struct file_change){.after = change.before},
-                      true);
-        count_element(self, &repository->snapshot, (struct file_change){.after = change.after},
-                      false);
-    }
-    if (self->restarts) {
-        repository->deltas.count = repository->first_listed = repository->listed_bytes = 0;
-        repository->published_s = now_s;
-    }
-    if (self->restarts || delta.document.element_bytes == 0)
+    struct rrdp_repository *repository = &host->repository;
+    draw_hash(&repository->snapshot);
+    if (repository->deltas.count == 0) {
+        host->delta_ratios.count = host->link_ends.count = 0;
         return true;
-    delta.plain_bytes = plain_bytes(self, &delta.document, RRDP_DELTA, serial_of(repository) + 1);
-    repository->published_s = now_s;
-    if (!ARRAY_PUSH(&repository->deltas, delta))
-        return false;
-    expire_deltas(self, repository);
-    return true;
+    }
+    draw_hash(&repository->deltas.items[repository->deltas.count - 1]);
+    const uint64_t link_end = link_bytes_before(host, host->link_ends.count) +
+                              notification_bytes(host, 1, scratch) -
+                              notification_bytes(host, 0, scratch);
+    return ARRAY_PUSH(&host->delta_ratios, (struct ratios){0}) &&
+           ARRAY_PUSH(&host->link_ends, link_end);
 }
 
-static bool publish(struct estimator *estimator, struct error *err)
+static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
 {
-    struct rrdp *self = (struct rrdp *)estimator;
-    const size_t count = estimator->setup.corpus->hosts.count;
-    const bool is_first = self->repositories == NULL;
-    if (is_first &&
-        (self->repositories = arena_alloc(&self->arena, count, sizeof *self->repositories)) == NULL)
-        return fail_memory(err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = is_first ? open_repository(self, i, err)
-                      : publish_repository(self, &self->repositories[i],
-                                           &estimator->setup.journals->items[i]) ||
-                            fail_memory(err);
-    if (is_first || self->restarts)
-        self->session_start_s = estimator->published_s;
-    self->restarts = false;
+    struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
+    const struct corpus *corpus = estimator->setup.corpus;
+    const struct rrdp_policy policy = {
+        .corpus = corpus, .retention = estimator->setup.retention, .restarts = self->restarts};
+    const bool is_first = self->hosts == NULL;
+    bool ok = !is_first ||
+              (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) != NULL ||
+              fail_memory(err);
+    for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
+        struct host *host = &self->hosts[i];
+        host->notification.render = render_notification;
+        ok = (!is_first ||
+              rrdp_repository_open(&host->repository, corpus, &corpus->hosts.items[i], err)) &&
+             rrdp_repository_update(&host->repository, &policy, estimator->setup.journals->step,
+                                    now_s, err) &&
+             (host->repository.snapshot.is_hashed || note_serial(host, &self->scratch) ||
+              fail_memory(err));
+    }
     return ok && buf_check(&self->scratch, err);
 }
 
-struct client {
-    struct rrdp *self;
-    const struct estimate *estimate;
-    struct repository *repository;
-    const struct journal *journal;
-    struct request_list *requests;
+struct fetch {
+    struct request request;
+    struct rrdp_document *document; /* NULL for the notification */
+    uint64_t size;
 };
 
-static size_t end_of_delta(const struct client *client, size_t index)
+struct client {
+    struct estimated_client client;
+    const struct estimate *estimate;
+    size_t source;
+    struct host *host;
+    struct rrdp_position held;
+    bool takes_snapshot;
+    ARRAY(struct fetch) fetches; /* with room for all from the start, so that none moves */
+    size_t next_fetch;
+    struct buf url;
+};
+
+/* What the start of a document takes, when it is really made and compressed. */
+static bool compress_start(const struct rrdp_document *document, const struct file_changes *changes,
+                           enum compressor compressor, uint64_t plain_bytes, double *sent_bytes,
+                           struct error *err)
 {
-    const struct repository *repository = client->repository;
-    return index + 1 < repository->deltas.count ? repository->deltas.items[index + 1].first_entry
-                                                : repository->entries_seen;
+    struct stream *stream = rrdp_stream(&document->header, changes);
+    struct buf plain = {0};
+    bool ok = stream != NULL || fail_memory(err);
+    for (struct span chunk = SPAN("start"); ok && chunk.len > 0 && plain.len < plain_bytes;) {
+        ok = stream->next(stream, &chunk, err);
+        buf_add(&plain, span_of(chunk.data, ok ? MIN_OF(chunk.len, plain_bytes - plain.len) : 0));
+    }
+    ok = ok && buf_check(&plain, err) &&
+         compressed_size(compressor, buf_span(&plain), sent_bytes, err);
+    stream_close(stream);
+    buf_free(&plain);
+    return ok;
 }
 
-/* `serial` is 0 for the snapshot, whose ratio is found anew only once its size has drifted. */
-static bool find_ratio(struct client *client, struct document *document, uint64_t serial,
-                       uint64_t plain, struct error *err)
+/* The same from samples. The element in which that start ends counts by its share. */
+static bool sample_start(const struct rrdp_document *document, const struct file_changes *changes,
+                         struct body *body, uint64_t plain_bytes, double *sent_bytes,
+                         struct error *err)
 {
-    struct rrdp *self = client->self;
-    const enum compressor compressor = estimate_compressor(client->estimate);
-    if (document->ratio[compressor] > 0 &&
-        fabs((double)document->ratio_bytes[compressor] / (double)plain - 1) < 0.02)
-        return true;
     struct buf envelope = {0};
-    struct file_set files = {0};
-    add_envelope(&envelope, serial > 0 ? RRDP_DELTA : RRDP_SNAPSHOT, serial_of(client->repository));
-    struct body body = {.sampler = &self->estimator.sampler,
-                        .compressor = compressor,
-                        .group = estimator_group(&self->estimator, client->estimate->first_source),
-                        .envelope = buf_span(&envelope),
-                        .wrap = rrdp_add_change};
-    bool ok = buf_check(&envelope, err) &&
-              (serial > 0 || journals_files(self->estimator.setup.journals,
-                                            client->estimate->first_source, &files, err));
-    const size_t first = serial > 0 ? client->repository->deltas.items[serial - 2].first_entry : 0;
-    const size_t end = serial > 0 ? end_of_delta(client, serial - 2) : files.count;
-    for (size_t i = first; ok && i < end; i++) {
-        const struct file_change change = serial > 0
-                                              ? client->journal->entries.items[i]->change
-                                              : (struct file_change){.after = files.items[i]};
-        if (change.before == change.after)
-            continue;
+    struct buf scratch = {0};
+    rrdp_add_start(&envelope, &document->header);
+    rrdp_add_end(&envelope, document->header.kind);
+    body->envelope = buf_span(&envelope);
+    body->wrap = rrdp_add_change;
+    *sent_bytes = (double)envelope.len;
+    bool ok = buf_check(&envelope, err);
+    for (uint64_t i = 0, at = envelope.len; ok && i < changes->count && at < plain_bytes; i++) {
         const struct body_part part =
-            body_part_of(change, rrdp_change_bytes(&change, &self->scratch));
-        ok = body_add(&body, &part, err);
+            body_part_of(changes->items[i], rrdp_change_bytes(&changes->items[i], &scratch));
+        const double before = body->sent_bytes;
+        ok = buf_check(&scratch, err) && body_add(body, &part, err);
+        *sent_bytes = before + (body->sent_bytes - before) *
+                                   fmin((double)(plain_bytes - at) / (double)part.plain_bytes, 1);
+        at += part.plain_bytes;
     }
-    document->ratio[compressor] = body.count > 0 ? body.sent_bytes / (double)plain : 1;
-    document->ratio_bytes[compressor] = plain;
+    buf_free(&scratch);
     buf_free(&envelope);
     return ok;
 }
 
-/* Gives 0 on failure. A file that is too large is charged as far as the client reads it. */
-static uint32_t fetch_document(struct client *client, uint32_t cause, uint64_t delta_serial,
-                               struct error *err)
+static struct ratios *ratios_of(struct client *self, const struct rrdp_document *document)
 {
-    struct repository *repository = client->repository;
-    const bool is_delta = delta_serial > 0;
-    struct delta *delta = is_delta ? &repository->deltas.items[delta_serial - 2] : NULL;
-    struct document *document = is_delta ? &delta->document : &repository->snapshot;
-    const enum rrdp_kind kind = is_delta ? RRDP_DELTA : RRDP_SNAPSHOT;
-    const uint64_t serial = is_delta ? delta_serial : serial_of(repository);
-    const uint64_t plain = plain_bytes(client->self, document, kind, serial);
-    const enum compressor compressor = estimate_compressor(client->estimate);
-    if (compressor != COMPRESSOR_NONE && !find_ratio(client, document, delta_serial, plain, err))
-        return 0;
-    const uint64_t cap = client->estimate->rules->most_file_bytes;
-    const uint64_t read = cap > 0 ? MIN_OF(plain, cap) : plain;
-    client->estimate->result->detours.oversized_bytes = read < plain ? plain : 0;
-    buf_clear(&client->self->scratch);
-    add_url(&client->self->scratch, repository, kind, serial);
-    const struct estimated_request get = {
-        .cause = cause,
-        .url = arena_text(&client->requests->urls, buf_span(&client->self->scratch)),
-        .is_immutable = true,
-        .status = 200,
-        .media_type = RRDP_MEDIA_TYPE,
-        .modified_s = is_delta ? delta->published_s : repository->published_s,
-        .plain_bytes = plain,
-        .sent_bytes = compressor != COMPRESSOR_NONE
-                          ? (uint64_t)llround((double)read * document->ratio[compressor])
-                          : read};
-    return request_list_add(client->requests, get, document->object_bytes, err);
-}
-
-static bool follow_notification(struct client *client, const struct rrdp_position *held,
-                                uint32_t cause, struct error *err)
-{
-    const struct repository *repository = client->repository;
-    struct sync_result *result = client->estimate->result;
-    struct rrdp_notification notification = {.position = {SESSION, serial_of(repository)}};
-    bool ok = true;
-    for (size_t i = repository->first_listed; ok && i < repository->deltas.count; i++)
-        ok = ARRAY_PUSH(&notification.deltas, (struct rrdp_link){.serial = i + 2}) ||
-             fail_memory(err);
-    const enum rrdp_route route = rrdp_choose_route(held, client->estimate->rules, &notification);
-    for (size_t i = 0; ok && route == RRDP_BY_DELTAS && i < notification.deltas.count &&
-                       result->detours.oversized_bytes == 0;
-         i++) {
-        const uint64_t serial = notification.deltas.items[i].serial;
-        ok = fetch_document(client, cause, serial, err) > 0;
-        for (size_t j = repository->deltas.items[serial - 2].first_entry;
-             j < end_of_delta(client, serial - 2); j++) {
-            const struct journal_entry *entry = client->journal->entries.items[j];
-            result->detours.obsolete_bytes +=
-                entry->is_superseded && entry->change.after != NULL ? entry->change.after->size : 0;
-        }
+    struct host *host = self->host;
+    if (document->header.kind == RRDP_DELTA)
+        return &host->delta_ratios.items[document - host->repository.deltas.items];
+    const struct journal_stamp now =
+        journals_stamp(self->estimate->estimator->setup.journals, self->source, 1);
+    if (journal_has_drifted(host->snapshot_stamp, now, SNAPSHOT_DRIFT)) {
+        host->snapshot_stamp = now;
+        host->snapshot_ratios = (struct ratios){0};
     }
-    ARRAY_FREE(&notification.deltas);
-    if (!ok || (route != RRDP_BY_SNAPSHOT && result->detours.oversized_bytes == 0))
-        return ok;
-    result->detours.snapshot_fallbacks += !client->estimate->from->is_empty;
-    return fetch_document(client, cause, 0, err) > 0;
+    return &host->snapshot_ratios;
 }
 
-static struct rrdp_position position_of(const struct client *client)
+/* How much of a file the server has sent when the client has all, or learns that it is too large.
+ */
+static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
+                           enum compressor compressor)
 {
-    const struct cache_position *from = client->estimate->from;
-    if (from->is_empty || from->synced_s < client->self->session_start_s)
-        return (struct rrdp_position){"", !from->is_empty};
-    size_t applied = client->repository->deltas.count;
-    while (applied > 0 && client->repository->deltas.items[applied - 1].depth > from->depth)
-        applied--;
-    return (struct rrdp_position){SESSION, applied + 1};
+    if (!rrdp_is_oversized(rules, size))
+        return size;
+    /* zstd yields nothing of a block before the block's end. */
+    const uint64_t unit = compressor == COMPRESSOR_ZSTD ? ZSTD_BLOCK_BYTES : 1;
+    return MIN_OF((rules->most_file_bytes / unit + 1) * unit, size);
 }
 
-static bool sync(struct estimator *estimator, const struct estimate *estimate, struct error *err)
+static bool estimate_document(struct client *self, const struct rrdp_document *document,
+                              uint64_t *sent_bytes, struct error *err)
 {
-    struct rrdp *self = (struct rrdp *)estimator;
-    struct repository *repository = &self->repositories[estimate->first_source];
-    struct client client = {.self = self,
-                            .estimate = estimate,
-                            .repository = repository,
-                            .journal = &estimator->setup.journals->items[estimate->first_source],
-                            .requests = estimate->requests};
-    const struct rrdp_position held = position_of(&client);
-    const bool is_unmodified = held.session[0] != '\0' && held.serial == serial_of(repository) &&
-                               estimate->trace->options.conditional != CONDITIONAL_NONE;
-    struct estimated_request get = {
-        .url = arena_printf(&client.requests->urls, "%s" WEB_NOTIFICATION, repository->folder_url),
-        .is_conditional = !estimate->from->is_empty,
-        .status = is_unmodified ? 304 : 200,
-        .media_type = RRDP_MEDIA_TYPE,
-        .modified_s = repository->published_s,
-        .plain_bytes = is_unmodified ? 0 : notification_bytes(self, repository)};
-    const struct body_part part = {.change = {.after = &repository->notification.file},
-                                   .plain_bytes = get.plain_bytes,
-                                   .type = NOTIFICATION_TYPE};
-    estimator_count(estimator, estimate->first_source, estimate);
-    uint32_t cause = 0;
-    const bool ok =
-        (is_unmodified || sampler_alone(&estimator->sampler, estimate_compressor(estimate), 0,
-                                        &part, &get.sent_bytes, err)) &&
-        (cause = request_list_add(client.requests, get, NULL, err)) > 0 &&
-        (is_unmodified || follow_notification(&client, &held, cause, err)) &&
-        buf_check(&self->scratch, err);
+    struct body body = estimate_body(self->estimate, self->source);
+    const uint64_t read = bytes_read(self->estimate->rules, document->size, body.compressor);
+    double *known = &ratios_of(self, document)->of[body.compressor];
+    /* Most of a long file has nearly the ratio of the whole. */
+    const bool is_typical = read == document->size || read > 32U << 20;
+    double ratio = body.compressor == COMPRESSOR_NONE ? 1 : is_typical ? *known : 0;
+    bool ok = true;
+    if (ratio == 0) {
+        const uint64_t plain_bytes = is_typical ? document->size : read;
+        struct file_changes changes = {0};
+        ok = rrdp_document_changes(&self->host->repository, document, &changes, err) &&
+             (sampler_affords(body.sampler, plain_bytes)
+                  ? compress_start(document, &changes, body.compressor, plain_bytes, &ratio, err)
+                  : sample_start(document, &changes, &body, plain_bytes, &ratio, err));
+        ratio = fmin(ratio / (double)plain_bytes, 1);
+        *known = is_typical && ok ? ratio : *known;
+        ARRAY_FREE(&changes);
+    }
+    *sent_bytes = (uint64_t)llround((double)read * ratio);
     return ok;
+}
+
+static void count_obsolete(const struct client *self, const struct rrdp_document *document)
+{
+    for (size_t i = 0; i < document->changes.count; i++) {
+        const struct file *file = document->changes.items[i].after;
+        if (file != NULL && journals_have_replaced(self->estimate->estimator->setup.journals, file))
+            self->estimate->result->detours.obsolete_bytes += file->size;
+    }
+}
+
+static bool respond_with_notification(struct client *self, struct estimated_response *response,
+                                      struct error *err)
+{
+    const struct host *host = self->host;
+    const struct rrdp_repository *repository = &host->repository;
+    const struct rrdp_position *latest = &repository->snapshot.header.position;
+    response->status = estimate_status(self->estimate, self->held.serial == latest->serial &&
+                                                           self->held.session[0] != '\0');
+    if (response->status == 304)
+        return true;
+    struct buf *scratch = &((struct rrdp_estimator *)self->estimate->estimator)->scratch;
+    const uint64_t size = notification_bytes(host, 0, scratch) +
+                          link_bytes_before(host, repository->deltas.count) -
+                          link_bytes_before(host, repository->first_listed);
+    struct body body = estimate_body(self->estimate, self->source);
+    body.group = 0;
+    const struct body_part part = {.change = {.after = &host->notification.file},
+                                   .plain_bytes = size,
+                                   .type = NOTIFICATION_TYPE};
+    if (!buf_check(scratch, err) || !body_estimate_alone(&body, &part, &response->sent_bytes, err))
+        return false;
+    response->resource.size = size;
+    response->sent_bytes =
+        response->sent_bytes * bytes_read(self->estimate->rules, size, body.compressor) / size;
+    return true;
+}
+
+static bool respond(struct estimated_client *client, struct request *request,
+                    struct estimated_response *response, struct error *err)
+{
+    struct client *self = (struct client *)client;
+    struct fetch *fetch = (struct fetch *)request;
+    const struct rrdp_document *document =
+        fetch->document != NULL ? fetch->document : &self->host->repository.snapshot;
+    buf_clear(&self->url);
+    rrdp_add_document_url(&self->url, &self->host->repository, fetch->document);
+    *response = (struct estimated_response){.status = 200,
+                                            .url = buf_text(&self->url),
+                                            .resource = {.id = document->hash,
+                                                         .media_type = RRDP_MEDIA_TYPE,
+                                                         .is_immutable = fetch->document != NULL,
+                                                         .modified_s = document->published_s}};
+    bool ok = buf_check(&self->url, err);
+    if (fetch->document == NULL) {
+        ok = ok && respond_with_notification(self, response, err);
+    } else {
+        response->resource.size = document->size;
+        memcpy(request->object_bytes, document->object_bytes, sizeof request->object_bytes);
+        if (!self->takes_snapshot)
+            count_obsolete(self, document);
+        ok = ok && estimate_document(self, document, &response->sent_bytes, err);
+    }
+    fetch->size = response->resource.size;
+    return ok;
+}
+
+static void queue(struct client *self, struct rrdp_document *document)
+{
+    const struct request request = {.url = self->client.sync.setup.url,
+                                    .cause = self->client.sync.cause};
+    self->fetches.items[self->fetches.count++] =
+        (struct fetch){.request = request, .document = document};
+}
+
+/* Deltas that are still to be sent are dropped. */
+static void turn_to_snapshot(struct client *self, enum snapshot_cause cause)
+{
+    struct rrdp_repository *repository = &self->host->repository;
+    self->takes_snapshot = true;
+    self->client.sync.snapshot_cause =
+        cause == SNAPSHOT_DELTAS_TOO_OLD ? repository->why_unlisted : cause;
+    self->next_fetch = self->fetches.count;
+    queue(self, &repository->snapshot);
+}
+
+static bool follow_notification(struct client *self, struct error *err)
+{
+    struct rrdp_repository *repository = &self->host->repository;
+    struct rrdp_notification notification = {.position = repository->snapshot.header.position};
+    if (!ARRAY_RESERVE(&notification.deltas, rrdp_listed_count(repository)))
+        return fail_memory(err);
+    for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
+        notification.deltas.items[notification.deltas.count++].serial = i + 2;
+    enum snapshot_cause cause = SNAPSHOT_NOT_TAKEN;
+    const enum rrdp_route route =
+        rrdp_choose_route(&self->held, self->estimate->rules, &notification, &cause);
+    for (size_t i = 0; route == RRDP_BY_DELTAS && i < notification.deltas.count; i++)
+        queue(self, &repository->deltas.items[notification.deltas.items[i].serial - 2]);
+    if (route == RRDP_BY_SNAPSHOT)
+        turn_to_snapshot(self, cause);
+    ARRAY_FREE(&notification.deltas);
+    return true;
+}
+
+static void take_end(struct http_sync *sync, struct request *request, const char *failure)
+{
+    struct client *self = (struct client *)sync;
+    const struct fetch *fetch = (const struct fetch *)request;
+    const bool is_oversized = rrdp_is_oversized(self->estimate->rules, fetch->size);
+    struct error err;
+    bool ok = failure == NULL || fail(&err, "%s", failure);
+    if (ok && fetch->document != NULL && fetch->document->header.kind == RRDP_DELTA) {
+        if (is_oversized && !self->takes_snapshot)
+            turn_to_snapshot(self, SNAPSHOT_DELTA_TOO_LARGE);
+    } else if (ok && is_oversized) {
+        self->estimate->result->detours.oversized_bytes = fetch->size;
+        ok = fail(&err, "%s: " RRDP_OVERSIZED_FORMAT, buf_text(&self->url),
+                  self->estimate->rules->most_file_bytes);
+    } else if (ok && fetch->document == NULL) {
+        ok = follow_notification(self, &err);
+    }
+    if (!ok)
+        http_sync_fail(sync, &err);
+}
+
+static struct request *next_request(struct http_sync *sync)
+{
+    struct client *self = (struct client *)sync;
+    return self->next_fetch < self->fetches.count ? &self->fetches.items[self->next_fetch++].request
+                                                  : NULL;
+}
+
+static void client_free(struct http_sync *sync)
+{
+    struct client *self = (struct client *)sync;
+    ARRAY_FREE(&self->fetches);
+    buf_free(&self->url);
+    free(self);
+}
+
+static struct rrdp_position position_of(const struct rrdp_repository *repository,
+                                        const struct cache_position *from)
+{
+    if (from->is_empty || from->synced_s < repository->session_start_s)
+        return (struct rrdp_position){.session = "", .serial = !from->is_empty};
+    struct rrdp_position held = repository->snapshot.header.position;
+    while (held.serial > 1 && repository->deltas.items[held.serial - 2].step->depth > from->depth)
+        held.serial--;
+    return held;
+}
+
+static bool count_needed(const struct estimate *estimate, size_t source,
+                         const struct cache_position *from, struct error *err)
+{
+    struct inventory *needed = &estimate->result->contents.needed;
+    struct file_changes changes = {0};
+    if (from->is_empty)
+        inventory_merge(needed, &estimate->estimator->setup.journals->items[source].inventory);
+    const bool ok =
+        from->is_empty || estimator_changes(estimate->estimator, source, from, &changes, err);
+    for (size_t i = 0; i < changes.count; i++) {
+        if (changes.items[i].after != NULL)
+            inventory_add(needed, changes.items[i].after);
+    }
+    ARRAY_FREE(&changes);
+    return ok;
+}
+
+static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
+                                           const struct cache_position *from, struct error *err)
+{
+    static const struct http_sync_ops ops = {
+        .next_request = next_request, .take_end = take_end, .free = client_free};
+    static const struct validators any_validators;
+    struct host *host = &((struct rrdp_estimator *)estimate->estimator)->hosts[source];
+    if (!count_needed(estimate, source, from, err))
+        return NULL;
+    struct client client = {
+        .client = {.sync = {.ops = &ops, .setup = {.url = buf_text(&host->repository.folder_url)}},
+                   .respond = respond},
+        .estimate = estimate,
+        .source = source,
+        .host = host,
+        .held = position_of(&host->repository, from)};
+    const size_t most_deltas = MIN_OF(host->repository.deltas.count + 1 - client.held.serial,
+                                      rrdp_listed_count(&host->repository));
+    struct client *self =
+        ARRAY_RESERVE(&client.fetches, most_deltas + 2) ? malloc(sizeof *self) : NULL;
+    if (self == NULL) {
+        ARRAY_FREE(&client.fetches);
+        error_set(err, "out of memory");
+        return NULL;
+    }
+    *self = client;
+    queue(self, NULL);
+    self->fetches.items[0].request.conditions = from->is_empty ? NULL : &any_validators;
+    return &self->client;
 }
 
 static struct server_storage storage(const struct estimator *estimator)
 {
-    const struct rrdp *self = (const struct rrdp *)estimator;
+    const struct rrdp_estimator *self = (const struct rrdp_estimator *)estimator;
     struct server_storage all = {0};
     for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
-        const struct repository *repository = &self->repositories[i];
-        all.bytes += repository->snapshot.element_bytes + repository->listed_bytes;
+        const struct rrdp_repository *repository = &self->hosts[i].repository;
+        all.bytes += repository->snapshot.size + repository->listed_bytes;
         all.largest_rrdp_file_bytes =
-            MAX_OF(all.largest_rrdp_file_bytes, repository->snapshot.element_bytes);
+            MAX_OF(all.largest_rrdp_file_bytes, repository->snapshot.size);
     }
     return all;
 }
 
 static void restart(struct estimator *estimator)
 {
-    ((struct rrdp *)estimator)->restarts = true;
+    ((struct rrdp_estimator *)estimator)->restarts++;
 }
 
 static void release(struct estimator *estimator)
 {
-    struct rrdp *self = (struct rrdp *)estimator;
-    for (size_t i = 0; self->repositories != NULL && i < estimator->setup.corpus->hosts.count; i++)
-        ARRAY_FREE(&self->repositories[i].deltas);
-    arena_free(&self->arena);
+    struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
+    for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->hosts.count; i++) {
+        rrdp_repository_free(&self->hosts[i].repository);
+        ARRAY_FREE(&self->hosts[i].delta_ratios);
+        ARRAY_FREE(&self->hosts[i].link_ends);
+    }
+    free(self->hosts);
     buf_free(&self->scratch);
 }
 
-const struct estimator_ops rrdp_estimator = {.size = sizeof(struct rrdp),
+const struct estimator_ops rrdp_estimator = {.size = sizeof(struct rrdp_estimator),
                                              .publish = publish,
-                                             .sync = sync,
+                                             .client_new = client_new,
                                              .storage = storage,
                                              .restart = restart,
                                              .free = release};

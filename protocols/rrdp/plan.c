@@ -5,32 +5,48 @@ int rrdp_compare_links(const void *a, const void *b)
     return ORDER_OF(((const struct rrdp_link *)a)->serial, ((const struct rrdp_link *)b)->serial);
 }
 
-enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
-                                  const struct client_rules *rules,
-                                  struct rrdp_notification *notification)
+/* Leaves only the deltas after `held`, oldest first. False at a gap, or a serial listed twice. */
+static bool select_deltas(uint64_t held, struct rrdp_notification *notification)
 {
-    const uint64_t latest = notification->position.serial;
-    if (held->serial == 0 || strcmp(held->session, notification->position.session) != 0 ||
-        (latest < held->serial && held->serial - latest > rules->ignored_serial_drop))
-        return RRDP_BY_SNAPSHOT;
-    if (latest <= held->serial)
-        return RRDP_UP_TO_DATE;
-    if ((rules->most_deltas > 0 && latest - held->serial > rules->most_deltas) ||
-        (rules->most_listed_deltas > 0 && notification->deltas.count > rules->most_listed_deltas))
-        return RRDP_BY_SNAPSHOT;
-
-    ARRAY_SORT(&notification->deltas, rrdp_compare_links);
+    struct rrdp_link *links = notification->deltas.items;
     size_t needed = 0;
     for (size_t i = 0; i < notification->deltas.count; i++) {
-        const struct rrdp_link link = notification->deltas.items[i];
-        if (link.serial <= held->serial)
-            continue;
-        if (link.serial != held->serial + needed + 1)
-            return RRDP_BY_SNAPSHOT; /* a gap, or a serial listed twice */
-        notification->deltas.items[needed++] = link;
+        if (links[i].serial > held)
+            links[needed++] = links[i];
     }
     notification->deltas.count = needed;
-    return needed == latest - held->serial ? RRDP_BY_DELTAS : RRDP_BY_SNAPSHOT;
+    ARRAY_SORT(&notification->deltas, rrdp_compare_links);
+    for (size_t i = 0; i < needed; i++) {
+        if (links[i].serial != held + i + 1)
+            return false;
+    }
+    return needed == notification->position.serial - held;
+}
+
+enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
+                                  const struct client_rules *rules,
+                                  struct rrdp_notification *notification,
+                                  enum snapshot_cause *cause)
+{
+    const uint64_t latest = notification->position.serial;
+    if (held->serial == 0)
+        *cause = SNAPSHOT_NOT_TAKEN;
+    else if (strcmp(held->session, notification->position.session) != 0)
+        *cause = SNAPSHOT_NEW_SESSION;
+    else if (latest < held->serial && held->serial - latest > rules->ignored_serial_drop)
+        *cause = SNAPSHOT_BAD_DELTA;
+    else if (latest <= held->serial)
+        return RRDP_UP_TO_DATE;
+    else if (rules->most_deltas > 0 && latest - held->serial > rules->most_deltas)
+        *cause = SNAPSHOT_MAX_DELTAS;
+    else if (rules->most_listed_deltas > 0 &&
+             notification->deltas.count > rules->most_listed_deltas)
+        *cause = SNAPSHOT_MAX_LISTED_DELTAS;
+    else if (!select_deltas(held->serial, notification))
+        *cause = SNAPSHOT_DELTAS_TOO_OLD;
+    else
+        return RRDP_BY_DELTAS;
+    return RRDP_BY_SNAPSHOT;
 }
 
 bool rrdp_apply(struct staging *staging, const struct rrdp_operation *operation, struct error *err)

@@ -1,6 +1,8 @@
 /* An RRDP client's decisions, as functions of decoded messages. */
 #pragma once
 
+#include <inttypes.h>
+
 #include "protocols/common/store.h"
 #include "protocols/http/client.h"
 #include "protocols/rrdp/xml.h"
@@ -24,11 +26,21 @@ enum rrdp_route { RRDP_UP_TO_DATE, RRDP_BY_DELTAS, RRDP_BY_SNAPSHOT };
 
 /*
  * Chooses how to get from `held` (serial 0 for an empty cache) to the notification's position.
- * For RRDP_BY_DELTAS it leaves only the needed deltas in the notification, oldest first.
+ * For RRDP_BY_DELTAS it leaves only the needed deltas in the notification, oldest first. For
+ * RRDP_BY_SNAPSHOT, `cause` says why, unless the cache was empty.
  */
 enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
                                   const struct client_rules *rules,
-                                  struct rrdp_notification *notification);
+                                  struct rrdp_notification *notification,
+                                  enum snapshot_cause *cause);
+
+/* Whether a file of this size, decompressed, is past the client's limit. */
+static inline bool rrdp_is_oversized(const struct client_rules *rules, uint64_t bytes)
+{
+    return rules->most_file_bytes > 0 && bytes > rules->most_file_bytes;
+}
+
+#define RRDP_OVERSIZED_FORMAT "larger than the client's limit of %" PRIu64 " B"
 
 /* One element of a snapshot or delta, with its content reduced to a hash. */
 struct rrdp_operation {

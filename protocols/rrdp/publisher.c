@@ -1,51 +1,69 @@
+/* Serves each host's repository. A file is made when it is asked for, and hashed when it must be.
+ */
 #include "protocols/rrdp/rrdp.h"
 
 #include "base/stream_ahead.h"
+#include "base/text.h"
 #include "base/utc.h"
 #include "corpus/web.h"
 #include "protocols/http/body_cache.h"
 #include "protocols/rrdp/repository.h"
 
+/* A notification as it was served. Its text is empty if it never was. */
+struct notification {
+    struct buf xml;
+    struct digest hash;
+};
+
+/* Served at one a minute, enough to be the dictionary of a client that polls hourly. */
+enum { RECALLED_NOTIFICATIONS = 64 };
+
+struct served_host {
+    struct rrdp_repository repository;
+    struct notification notifications[RECALLED_NOTIFICATIONS]; /* a ring */
+    size_t latest;                                             /* in that ring */
+    /* A client may have had it from a twin of this publisher, so it is made on demand. */
+    struct rrdp_document baseline_snapshot;
+    struct notification baseline_notification;
+};
+
 struct rrdp_publisher {
     struct publisher publisher;
     struct rrdp_policy policy;
     size_t count;
-    struct rrdp_repository repositories[];
+    struct served_host hosts[];
 };
-
-static void add_folder(struct buf *out, const struct corpus *corpus, const struct location *host)
-{
-    web_add_rrdp_folder(out, host->name,
-                        host->first_depth == 0 &&
-                            locations_known(&corpus->hosts, corpus->baseline) == 1);
-}
-
-void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host)
-{
-    web_add_base_url(out, corpus, host->name);
-    add_folder(out, corpus, host);
-    buf_add_text(out, WEB_NOTIFICATION);
-}
-
-static void add_path(struct buf *out, const struct rrdp_repository *repository,
-                     const struct rrdp_document *document)
-{
-    buf_add(out, buf_span(&repository->folder));
-    rrdp_add_file_name(out, &document->header);
-}
 
 static bool rrdp_update(struct publisher *publisher, const struct listing *listing, int64_t now_s,
                         struct error *err)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    for (size_t i = 0; i < self->count; i++) {
-        struct rrdp_repository *repository = &self->repositories[i];
-        const struct file_set files =
-            file_set_under(listing_files(listing), span_of_text(repository->host->prefix));
-        if (!rrdp_repository_update(&self->policy, repository, files, now_s, err))
+    for (struct served_host *host = self->hosts; host < self->hosts + self->count; host++) {
+        if (!rrdp_repository_update(&host->repository, &self->policy, listing->step, now_s, err))
             return false;
+        if (host->baseline_snapshot.step == NULL)
+            host->baseline_snapshot = host->repository.snapshot;
+        /* Making a notification hashes its snapshot, so an unhashed one is newer than the latest.
+         */
+        if (!host->repository.snapshot.is_hashed && host->notifications[host->latest].xml.len > 0) {
+            host->latest = (host->latest + 1) % RECALLED_NOTIFICATIONS;
+            buf_free(&host->notifications[host->latest].xml);
+        }
     }
     return true;
+}
+
+/* NULL on failure. */
+static struct stream *stream_document(struct rrdp_repository *repository,
+                                      const struct rrdp_document *document, struct error *err)
+{
+    struct file_changes changes = {0};
+    struct stream *stream = NULL;
+    if (rrdp_document_changes(repository, document, &changes, err) &&
+        (stream = rrdp_stream(&document->header, &changes)) == NULL)
+        error_set(err, "out of memory");
+    ARRAY_FREE(&changes);
+    return stream;
 }
 
 static bool hash_chunk(void *digester, struct span chunk, struct error *err)
@@ -55,11 +73,13 @@ static bool hash_chunk(void *digester, struct span chunk, struct error *err)
     return true;
 }
 
-/* Within one corpus, the objects' addresses stand for their content. */
-static struct digest key_of(const struct rrdp_document *document)
+/* Within one corpus, the addresses of steps and objects stand for their content. */
+static struct digest key_of(const struct rrdp_repository *repository,
+                            const struct rrdp_document *document)
 {
     const struct rrdp_header *header = &document->header;
-    const uint64_t numbers[] = {header->kind, header->position.serial};
+    const uint64_t numbers[] = {header->kind, header->position.serial, (uintptr_t)document->step,
+                                (uintptr_t)repository->host};
     struct digester digester;
     digester_start(&digester);
     digester_add(&digester, span_of(numbers, sizeof numbers));
@@ -69,75 +89,52 @@ static struct digest key_of(const struct rrdp_document *document)
     return digester_finish(&digester);
 }
 
-static bool hash_document(const struct rrdp_publisher *self, struct rrdp_document *document,
-                          struct error *err)
+static bool hash_document(const struct corpus *corpus, struct rrdp_repository *repository,
+                          struct rrdp_document *document, struct error *err)
 {
     if (document->is_hashed)
         return true;
-    const struct digest key = key_of(document);
-    document->is_hashed =
-        hash_memo_get(self->policy.corpus->document_hashes, &key, &document->hash);
+    const struct digest key = key_of(repository, document);
+    document->is_hashed = hash_memo_get(corpus->document_hashes, &key, &document->hash);
     if (document->is_hashed)
         return true;
-    struct stream *stream = rrdp_stream(&document->header, &document->changes);
-    if (self->policy.corpus->threads > 1 && document->size > SMALL_BODY_BYTES)
-        stream = stream_ahead(stream);
+    struct stream *stream = stream_document(repository, document, err);
     if (stream == NULL)
+        return false;
+    if (corpus->threads > 1 && document->size > SMALL_BODY_BYTES &&
+        (stream = stream_ahead(stream)) == NULL)
         return fail_memory(err);
     struct digester digester;
     digester_start(&digester);
-    document->is_hashed = stream_drain(stream, (struct sink){hash_chunk, &digester}, err);
+    document->is_hashed =
+        stream_drain(stream, (struct sink){.take = hash_chunk, .context = &digester}, err);
     document->hash = digester_finish(&digester);
     stream_close(stream);
     if (document->is_hashed)
-        hash_memo_put(self->policy.corpus->document_hashes, &key, &document->hash);
+        hash_memo_put(corpus->document_hashes, &key, &document->hash);
     return document->is_hashed;
 }
 
-/* The snapshot, then the deltas from the newest, then the previous snapshot; NULL after those. */
-static struct rrdp_document *document_at(struct rrdp_repository *repository, size_t index)
-{
-    const size_t deltas = repository->deltas.count;
-    if (index == 0)
-        return &repository->snapshot;
-    if (index <= deltas)
-        return &repository->deltas.items[deltas - index];
-    const bool has_previous = repository->previous_snapshot.header.position.serial > 0;
-    return index == deltas + 1 && has_previous ? &repository->previous_snapshot : NULL;
-}
-
 /* Unless it is made already. It lists `snapshot`, and so many of the newest deltas. */
-static bool make_notification(const struct rrdp_publisher *self, struct rrdp_repository *repository,
+static bool make_notification(const struct corpus *corpus, struct rrdp_repository *repository,
                               struct rrdp_document *snapshot, size_t delta_count,
-                              struct rrdp_notification *notification, struct error *err)
+                              struct notification *notification, struct error *err)
 {
     if (notification->xml.len > 0)
         return true;
-    struct buf *xml = &notification->xml;
-    struct buf url = {0};
-    bool ok = true;
-    rrdp_add_start(xml, &(struct rrdp_header){.kind = RRDP_NOTIFICATION,
-                                              .position = snapshot->header.position});
-    for (size_t i = 0; ok && i <= delta_count; i++) {
-        struct rrdp_document *document = i == 0 ? snapshot : document_at(repository, i);
-        buf_clear(&url);
-        web_add_base_url(&url, self->policy.corpus, repository->host->name);
-        add_path(&url, repository, document);
-        ok = buf_check(&url, err) && hash_document(self, document, err);
-        rrdp_add_link(xml, &document->header, buf_text(&url), &document->hash);
-    }
-    rrdp_add_end(xml, RRDP_NOTIFICATION);
-    buf_free(&url);
-    ok = ok && buf_check(xml, err);
-    if (ok)
-        notification->hash = digest_of(buf_span(xml));
-    else
-        buf_free(xml);
+    bool ok = hash_document(corpus, repository, snapshot, err);
+    for (size_t i = repository->deltas.count - delta_count; ok && i < repository->deltas.count; i++)
+        ok = hash_document(corpus, repository, &repository->deltas.items[i], err);
+    rrdp_add_notification(&notification->xml, repository, snapshot, delta_count);
+    notification->hash = digest_of(buf_span(&notification->xml));
+    ok = ok && buf_check(&notification->xml, err);
+    if (!ok)
+        buf_free(&notification->xml);
     return ok;
 }
 
-static bool offer_notification(const struct rrdp_notification *notification,
-                               struct resource *resource, struct error *err)
+static bool offer_notification(const struct notification *notification, struct resource *resource,
+                               struct error *err)
 {
     /* The body must outlast the notification's place in the ring. */
     struct buf copy = {0};
@@ -149,24 +146,11 @@ static bool offer_notification(const struct rrdp_notification *notification,
     return resource->body != NULL || fail_memory(err);
 }
 
-static bool find_notification(const struct rrdp_publisher *self, struct rrdp_repository *repository,
-                              const char *path, struct resource *resource, struct error *err)
-{
-    struct rrdp_notification *notification = rrdp_current_notification(repository);
-    if (!make_notification(self, repository, &repository->snapshot, repository->deltas.count,
-                           notification, err) ||
-        !offer_notification(notification, resource, err))
-        return false;
-    resource->modified_s = repository->snapshot.published_s;
-    resource->dictionary_match = path;
-    return true;
-}
-
 /* The document must be hashed. */
-static bool offer_document(const struct rrdp_document *document, struct resource *resource,
-                           struct error *err)
+static bool offer_document(struct rrdp_repository *repository, const struct rrdp_document *document,
+                           struct resource *resource, struct error *err)
 {
-    *resource = (struct resource){.body = rrdp_stream(&document->header, &document->changes),
+    *resource = (struct resource){.body = stream_document(repository, document, err),
                                   .size = document->size,
                                   .id = document->hash,
                                   .media_type = RRDP_MEDIA_TYPE,
@@ -174,71 +158,87 @@ static bool offer_document(const struct rrdp_document *document, struct resource
                                   .modified_s = document->published_s,
                                   .dictionary_match =
                                       document->header.kind == RRDP_DELTA ? "/*/delta.xml" : NULL};
-    return resource->body != NULL || fail_memory(err);
+    return resource->body != NULL;
 }
 
-static bool find_document(const struct rrdp_publisher *self, struct rrdp_repository *repository,
-                          const char *path, struct resource *resource, struct error *err)
+/* Leaves `*found` NULL unless a file that is still served has this name within the folder. */
+static bool find_document(struct rrdp_repository *repository, struct span name,
+                          struct rrdp_document **found, struct error *err)
 {
-    struct buf candidate = {0};
-    struct rrdp_document *document = NULL;
-    for (size_t i = 0; (document = document_at(repository, i)) != NULL; i++) {
-        buf_clear(&candidate);
-        add_path(&candidate, repository, document);
-        if (strcmp(buf_text(&candidate), path) == 0)
-            break;
+    struct span rest = name;
+    uint64_t serial = 0;
+    span_take_until(&rest, '/');
+    const bool is_listed = text_to_uint(span_take_until(&rest, '/'), &serial) &&
+                           serial >= repository->first_listed + 2 &&
+                           serial - 2 < repository->deltas.count;
+    struct rrdp_document *const candidates[] = {
+        &repository->snapshot, is_listed ? &repository->deltas.items[serial - 2] : NULL,
+        &repository->previous_snapshot};
+    struct buf own_name = {0};
+    for (size_t i = 0; *found == NULL && i < COUNT_OF(candidates); i++) {
+        if (candidates[i] == NULL || candidates[i]->step == NULL)
+            continue;
+        buf_clear(&own_name);
+        rrdp_add_file_name(&own_name, &candidates[i]->header);
+        *found = span_equal(buf_span(&own_name), name) ? candidates[i] : NULL;
     }
-    const bool ok = buf_check(&candidate, err);
-    buf_free(&candidate);
-    if (!ok || document == NULL)
-        return ok;
-    return hash_document(self, document, err) && offer_document(document, resource, err);
+    const bool ok = buf_check(&own_name, err);
+    buf_free(&own_name);
+    return ok;
 }
 
-/* NULL if the path is in no repository's folder. */
-static struct rrdp_repository *repository_of(struct rrdp_publisher *self, const char *path)
+/* The host whose folder a path is in, or NULL; `name` is the rest of the path. */
+static struct served_host *host_of(struct rrdp_publisher *self, const char *path, struct span *name)
 {
     /* From the last, since hosts that came later have their folders inside a lone first one's. */
     for (size_t i = self->count; i > 0; i--) {
-        if (span_starts_with(span_of_text(path), buf_span(&self->repositories[i - 1].folder)))
-            return &self->repositories[i - 1];
+        const struct rrdp_repository *repository = &self->hosts[i - 1].repository;
+        struct span folder = buf_span(&repository->folder_url);
+        span_take(&folder, repository->path_start);
+        *name = span_of_text(path);
+        if (span_equal(span_take(name, folder.len), folder))
+            return &self->hosts[i - 1];
     }
     return NULL;
-}
-
-static bool is_notification_path(const struct rrdp_repository *repository, const char *path)
-{
-    return strcmp(path + repository->folder.len, WEB_NOTIFICATION) == 0;
 }
 
 static bool rrdp_find(struct publisher *publisher, const char *path, struct resource *resource,
                       struct error *err)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    struct rrdp_repository *repository = repository_of(self, path);
-    if (repository == NULL)
+    const struct corpus *corpus = self->policy.corpus;
+    struct span name;
+    struct served_host *host = host_of(self, path, &name);
+    if (host == NULL)
         return true;
-    return is_notification_path(repository, path)
-               ? find_notification(self, repository, path, resource, err)
-               : find_document(self, repository, path, resource, err);
+    struct rrdp_repository *repository = &host->repository;
+    if (!span_equal(name, SPAN(WEB_NOTIFICATION))) {
+        struct rrdp_document *document = NULL;
+        return find_document(repository, name, &document, err) &&
+               (document == NULL || (hash_document(corpus, repository, document, err) &&
+                                     offer_document(repository, document, resource, err)));
+    }
+    struct notification *latest = &host->notifications[host->latest];
+    if (!make_notification(corpus, repository, &repository->snapshot, rrdp_listed_count(repository),
+                           latest, err) ||
+        !offer_notification(latest, resource, err))
+        return false;
+    resource->modified_s = repository->snapshot.published_s;
+    resource->dictionary_match = path;
+    return true;
 }
 
-static bool recall_notification(const struct rrdp_publisher *self,
-                                struct rrdp_repository *repository, const struct digest *hash,
-                                struct resource *dictionary, struct error *err)
+static bool recall_notification(const struct corpus *corpus, struct served_host *host,
+                                const struct digest *hash, struct resource *dictionary,
+                                struct error *err)
 {
     for (size_t i = 0; i < RECALLED_NOTIFICATIONS; i++) {
-        const struct rrdp_notification *served = &repository->notifications[i];
+        const struct notification *served = &host->notifications[i];
         if (served->xml.len > 0 && digest_equal(&served->hash, hash))
             return offer_notification(served, dictionary, err);
     }
-    const uint64_t serial = repository->snapshot.header.position.serial;
-    struct rrdp_document *snapshot =
-        serial == 1 ? &repository->snapshot : &repository->previous_snapshot;
-    if (serial > 2)
-        snapshot = &repository->first_snapshot;
-    struct rrdp_notification *first = &repository->first_notification;
-    return make_notification(self, repository, snapshot, 0, first, err) &&
+    struct notification *first = &host->baseline_notification;
+    return make_notification(corpus, &host->repository, &host->baseline_snapshot, 0, first, err) &&
            (!digest_equal(&first->hash, hash) || offer_notification(first, dictionary, err));
 }
 
@@ -246,45 +246,59 @@ static bool rrdp_recall(struct publisher *publisher, const char *path, const str
                         struct resource *dictionary, struct error *err)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    struct rrdp_repository *repository = repository_of(self, path);
-    if (repository == NULL)
+    struct span name;
+    struct served_host *host = host_of(self, path, &name);
+    if (host == NULL)
         return true;
-    if (is_notification_path(repository, path))
-        return recall_notification(self, repository, hash, dictionary, err);
-    /* A delta that was never hashed was never served. */
-    for (size_t i = 0; i <= repository->deltas.count; i++) {
-        const struct rrdp_document *delta =
-            i == 0 ? &repository->expired_delta : &repository->deltas.items[i - 1];
+    if (span_equal(name, SPAN(WEB_NOTIFICATION)))
+        return recall_notification(self->policy.corpus, host, hash, dictionary, err);
+    /* A client that needs every listed delta holds the one before. One never hashed was never
+     * served. */
+    struct rrdp_repository *repository = &host->repository;
+    for (size_t i = MAX_OF(repository->first_listed, 1U) - 1; i < repository->deltas.count; i++) {
+        const struct rrdp_document *delta = &repository->deltas.items[i];
         if (delta->is_hashed && digest_equal(&delta->hash, hash))
-            return offer_document(delta, dictionary, err);
+            return offer_document(repository, delta, dictionary, err);
     }
     return true;
 }
 
+static bool visit_document(const struct rrdp_repository *repository,
+                           const struct rrdp_document *document, struct path_visitor visitor,
+                           struct error *err)
+{
+    struct buf path = {0};
+    rrdp_add_document_url(&path, repository, document);
+    if (!path.failed)
+        buf_drop_front(&path, repository->path_start);
+    const bool ok = path_visit(visitor, &path, err);
+    buf_free(&path);
+    return ok;
+}
+
 static bool rrdp_list(struct publisher *publisher, struct path_visitor visitor, struct error *err)
 {
-    struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    struct buf path = {0};
+    const struct rrdp_publisher *self = (const struct rrdp_publisher *)publisher;
     bool ok = true;
     for (size_t i = 0; ok && i < self->count; i++) {
-        struct rrdp_repository *repository = &self->repositories[i];
-        for (size_t j = 0; ok && j <= repository->deltas.count; j++) {
-            add_path(&path, repository, document_at(repository, j));
-            ok = path_visit(visitor, &path, err);
-        }
-        buf_add(&path, buf_span(&repository->folder));
-        buf_add_text(&path, WEB_NOTIFICATION);
-        ok = ok && path_visit(visitor, &path, err);
+        const struct rrdp_repository *repository = &self->hosts[i].repository;
+        ok = visit_document(repository, &repository->snapshot, visitor, err);
+        for (size_t j = repository->deltas.count; ok && j > repository->first_listed; j--)
+            ok = visit_document(repository, &repository->deltas.items[j - 1], visitor, err);
+        ok = ok && visit_document(repository, NULL, visitor, err);
     }
-    buf_free(&path);
     return ok;
 }
 
 static void rrdp_free(struct publisher *publisher)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    for (size_t i = 0; i < self->count; i++)
-        rrdp_repository_free(&self->repositories[i]);
+    for (struct served_host *host = self->hosts; host < self->hosts + self->count; host++) {
+        rrdp_repository_free(&host->repository);
+        for (size_t i = 0; i < RECALLED_NOTIFICATIONS; i++)
+            buf_free(&host->notifications[i].xml);
+        buf_free(&host->baseline_notification.xml);
+    }
     free(self);
 }
 
@@ -295,16 +309,18 @@ static void rrdp_retain(struct publisher *publisher, const struct retention *ret
 
 static void rrdp_restart(struct publisher *publisher)
 {
-    struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    self->policy.restarts++;
-    for (size_t i = 0; i < self->count; i++)
-        self->repositories[i].restarts = true;
+    ((struct rrdp_publisher *)publisher)->policy.restarts++;
+}
+
+static enum snapshot_cause rrdp_why_unlisted(struct publisher *publisher, size_t host)
+{
+    return ((struct rrdp_publisher *)publisher)->hosts[host].repository.why_unlisted;
 }
 
 struct publisher *rrdp_publisher_new(const struct corpus *corpus)
 {
     const size_t count = corpus->hosts.count;
-    struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->repositories);
+    struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->hosts);
     if (self == NULL)
         return NULL;
     *self = (struct rrdp_publisher){
@@ -314,14 +330,14 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus)
                       .free = rrdp_free,
                       .recall = rrdp_recall,
                       .retain = rrdp_retain,
-                      .restart = rrdp_restart},
+                      .restart = rrdp_restart,
+                      .why_unlisted = rrdp_why_unlisted},
         .policy = {.corpus = corpus, .retention = {.most_age_s = 4 * (int64_t)HOUR_S}},
         .count = count};
+    struct error out_of_memory;
     for (size_t i = 0; i < count; i++) {
-        struct rrdp_repository *repository = &self->repositories[i];
-        repository->host = &corpus->hosts.items[i];
-        add_folder(&repository->folder, corpus, repository->host);
-        if (repository->folder.failed) {
+        if (!rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i],
+                                  &out_of_memory)) {
             rrdp_free(&self->publisher);
             return NULL;
         }

@@ -4,15 +4,37 @@
 #include <stdio.h>
 
 #include "base/rng.h"
-#include "base/utc.h"
+#include "corpus/web.h"
+
+static void add_folder(struct buf *out, const struct corpus *corpus, const struct location *host)
+{
+    web_add_rrdp_folder(out, host->name,
+                        host->first_depth == 0 &&
+                            locations_known(&corpus->hosts, corpus->baseline) == 1);
+}
+
+void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host)
+{
+    web_add_base_url(out, corpus, host->name);
+    add_folder(out, corpus, host);
+    buf_add_text(out, WEB_NOTIFICATION);
+}
+
+bool rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
+                          const struct location *host, struct error *err)
+{
+    *repository = (struct rrdp_repository){
+        .host = host, .why_unlisted = SNAPSHOT_DELTAS_TOO_OLD, .listing = {.prefix = host->prefix}};
+    web_add_base_url(&repository->folder_url, corpus, host->name);
+    repository->path_start = repository->folder_url.len;
+    add_folder(&repository->folder_url, corpus, host);
+    return buf_check(&repository->folder_url, err);
+}
 
 /* A version 4 UUID. It follows the content, so that another repository is another session. */
 static void draw_session(struct rrdp_position *position, const struct rrdp_policy *policy,
-                         struct file_set files)
+                         uint64_t content)
 {
-    uint64_t content = 0;
-    for (size_t i = 0; i < files.count; i++)
-        content += rng_entity(digest_span(&files.items[i]->hash));
     struct rng rng = rng_for(policy->corpus->seed, "rrdp session", content,
                              policy->corpus->history_id + policy->restarts);
     const uint64_t high = rng_next(&rng);
@@ -23,98 +45,162 @@ static void draw_session(struct rrdp_position *position, const struct rrdp_polic
                    low & 0xffffffffffff);
 }
 
-static bool make_document(struct rrdp_document *document, struct file_set from, struct file_set to,
-                          struct error *err)
+/* Why the oldest listed delta must go; SNAPSHOT_NOT_TAKEN if it stays. */
+static enum snapshot_cause why_expired(const struct rrdp_repository *repository,
+                                       const struct retention *retention, int64_t now_s)
 {
-    return file_set_diff(from, to, &document->changes, err) &&
-           rrdp_measure(&document->header, &document->changes, &document->size, err);
+    const size_t newer = rrdp_listed_count(repository) - 1;
+    const int64_t age_s = now_s - repository->deltas.items[repository->first_listed].published_s;
+    /* RFC 8182 forbids listing more bytes of deltas than the snapshot has. */
+    if (repository->listed_bytes > repository->snapshot.size)
+        return SNAPSHOT_DELTAS_OUTWEIGH;
+    if (newer < retention->least_count || age_s < retention->least_age_s)
+        return SNAPSHOT_NOT_TAKEN;
+    if (retention->most_count > 0 && newer >= retention->most_count)
+        return SNAPSHOT_DELTAS_TOO_MANY;
+    return retention->most_age_s > 0 && age_s > retention->most_age_s ? SNAPSHOT_DELTAS_TOO_OLD
+                                                                      : SNAPSHOT_NOT_TAKEN;
 }
 
-bool rrdp_keeps_delta(const struct retention *retention, uint64_t newer, int64_t age_s)
-{
-    return newer < retention->least_count || age_s < retention->least_age_s ||
-           ((retention->most_count == 0 || newer < retention->most_count) &&
-            (retention->most_age_s == 0 || age_s <= retention->most_age_s));
-}
-
-/* RFC 8182 forbids listing more bytes of deltas than the snapshot has. Without a retention, all go.
- */
 static void expire_deltas(struct rrdp_repository *repository, const struct retention *retention,
                           int64_t now_s)
 {
-    size_t first = repository->deltas.count;
-    for (uint64_t bytes = 0; first > 0; first--) {
-        const struct rrdp_document *delta = &repository->deltas.items[first - 1];
-        bytes += delta->size;
-        if (bytes > repository->snapshot.size || retention == NULL ||
-            !rrdp_keeps_delta(retention, repository->deltas.count - first,
-                              now_s - delta->published_s))
-            break;
+    while (rrdp_listed_count(repository) > 0) {
+        const enum snapshot_cause cause = why_expired(repository, retention, now_s);
+        if (cause == SNAPSHOT_NOT_TAKEN)
+            return;
+        repository->why_unlisted = cause;
+        if (repository->first_listed > 0)
+            ARRAY_FREE(&repository->deltas.items[repository->first_listed - 1].changes);
+        repository->listed_bytes -= repository->deltas.items[repository->first_listed++].size;
     }
-    for (size_t i = 0; i < repository->deltas.count; i++) {
-        if (i < first) {
-            ARRAY_FREE(&repository->expired_delta.changes);
-            repository->expired_delta = repository->deltas.items[i];
-        } else {
-            repository->deltas.items[i - first] = repository->deltas.items[i];
-        }
-    }
-    repository->deltas.count -= first;
 }
 
-struct rrdp_notification *rrdp_current_notification(struct rrdp_repository *repository)
+static void forget_deltas(struct rrdp_repository *repository)
 {
-    const uint64_t serial = repository->snapshot.header.position.serial;
-    return &repository->notifications[serial % RECALLED_NOTIFICATIONS];
+    for (size_t i = 0; i < repository->deltas.count; i++)
+        ARRAY_FREE(&repository->deltas.items[i].changes);
+    ARRAY_FREE(&repository->deltas);
+    repository->first_listed = repository->listed_bytes = 0;
 }
 
-bool rrdp_repository_update(const struct rrdp_policy *policy, struct rrdp_repository *repository,
-                            struct file_set files, int64_t now_s, struct error *err)
+/* Gives a document its header and size, once its elements are counted. */
+static void seal(struct rrdp_document *document, enum rrdp_kind kind, struct rrdp_position position,
+                 struct buf *scratch)
 {
-    struct rrdp_position next = repository->snapshot.header.position;
-    if (next.serial++ == 0 || repository->restarts) {
-        next.serial = 1;
-        repository->restarts = false;
-        expire_deltas(repository, NULL, now_s);
-        draw_session(&next, policy, files);
+    document->header = (struct rrdp_header){.kind = kind, .position = position};
+    buf_clear(scratch);
+    rrdp_add_start(scratch, &document->header);
+    rrdp_add_end(scratch, kind);
+    document->size = scratch->len;
+    for (size_t type = 0; type < OBJECT_TYPE_COUNT; type++)
+        document->size += document->object_bytes[type];
+}
+
+static uint64_t snapshot_element_bytes(const struct file *file, struct buf *scratch)
+{
+    return file != NULL ? rrdp_change_bytes(&(struct file_change){.after = file}, scratch) : 0;
+}
+
+static uint64_t content_of(const struct file *file)
+{
+    return file != NULL ? rng_entity(digest_span(&file->hash)) : 0;
+}
+
+bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s, struct error *err)
+{
+    const bool starts_session =
+        repository->step == NULL || repository->restarts != policy->restarts;
+    struct rrdp_document delta = {.step = step, .published_s = now_s};
+    const bool ok =
+        step_changes_between(repository->step, step, repository->host->prefix, &delta.changes,
+                             err) &&
+        (ARRAY_RESERVE(&repository->deltas, repository->deltas.count + 1) || fail_memory(err));
+    repository->step = step;
+    if (!ok || (delta.changes.count == 0 && !starts_session)) {
+        ARRAY_FREE(&delta.changes);
+        return ok;
+    }
+    struct rrdp_document *snapshot = &repository->snapshot;
+    struct buf scratch = {0};
+    repository->previous_snapshot = *snapshot;
+    for (size_t i = 0; i < delta.changes.count; i++) {
+        const struct file_change *change = &delta.changes.items[i];
+        const enum object_type type = object_type_of(file_change_uri(change));
+        delta.object_bytes[type] += starts_session ? 0 : rrdp_change_bytes(change, &scratch);
+        snapshot->object_bytes[type] += snapshot_element_bytes(change->after, &scratch);
+        snapshot->object_bytes[type] -= snapshot_element_bytes(change->before, &scratch);
+        repository->content += content_of(change->after) - content_of(change->before);
+    }
+    struct rrdp_position position = snapshot->header.position;
+    position.serial = starts_session ? 1 : position.serial + 1;
+    if (starts_session)
+        draw_session(&position, policy, repository->content);
+    snapshot->step = step;
+    snapshot->published_s = now_s;
+    snapshot->is_hashed = false;
+    seal(snapshot, RRDP_SNAPSHOT, position, &scratch);
+    if (starts_session) {
+        ARRAY_FREE(&delta.changes);
+        forget_deltas(repository);
+        repository->restarts = policy->restarts;
+        repository->session_start_s = now_s;
     } else {
-        if (now_s < repository->snapshot.published_s + MINUTE_S)
-            return true;
-        struct rrdp_document delta = {.header = {.kind = RRDP_DELTA, .position = next},
-                                      .published_s = now_s};
-        const bool ok = make_document(&delta, file_list_view(&repository->files), files, err);
-        if (!ok || delta.changes.count == 0 || !ARRAY_PUSH(&repository->deltas, delta)) {
-            const bool is_unchanged = delta.changes.count == 0;
-            ARRAY_FREE(&delta.changes);
-            return ok && (is_unchanged || fail_memory(err));
-        }
+        seal(&delta, RRDP_DELTA, position, &scratch);
+        repository->deltas.items[repository->deltas.count++] = delta;
+        repository->listed_bytes += delta.size;
+        expire_deltas(repository, &policy->retention, now_s);
     }
-    if (repository->previous_snapshot.header.position.serial == 1 &&
-        repository->first_snapshot.header.position.serial == 0)
-        repository->first_snapshot = repository->previous_snapshot;
-    else
-        ARRAY_FREE(&repository->previous_snapshot.changes);
-    repository->previous_snapshot = repository->snapshot;
-    repository->snapshot = (struct rrdp_document){
-        .header = {.kind = RRDP_SNAPSHOT, .position = next}, .published_s = now_s};
-    buf_free(&rrdp_current_notification(repository)->xml);
-    if (!make_document(&repository->snapshot, (struct file_set){0}, files, err))
-        return false;
-    expire_deltas(repository, &policy->retention, now_s);
-    return file_set_copy(files, &repository->files, err);
+    const bool is_measured = buf_check(&scratch, err);
+    buf_free(&scratch);
+    return is_measured;
 }
 
 void rrdp_repository_free(struct rrdp_repository *repository)
 {
-    expire_deltas(repository, NULL, 0);
-    ARRAY_FREE(&repository->deltas);
-    ARRAY_FREE(&repository->snapshot.changes);
-    ARRAY_FREE(&repository->previous_snapshot.changes);
-    ARRAY_FREE(&repository->first_snapshot.changes);
-    ARRAY_FREE(&repository->expired_delta.changes);
-    for (size_t j = 0; j < RECALLED_NOTIFICATIONS; j++)
-        buf_free(&repository->notifications[j].xml);
-    buf_free(&repository->first_notification.xml);
-    ARRAY_FREE(&repository->files);
-    buf_free(&repository->folder);
+    forget_deltas(repository);
+    listing_free(&repository->listing);
+    buf_free(&repository->folder_url);
+}
+
+void rrdp_add_document_url(struct buf *out, const struct rrdp_repository *repository,
+                           const struct rrdp_document *document)
+{
+    buf_add(out, buf_span(&repository->folder_url));
+    if (document != NULL)
+        rrdp_add_file_name(out, &document->header);
+    else
+        buf_add_text(out, WEB_NOTIFICATION);
+}
+
+void rrdp_add_notification(struct buf *out, const struct rrdp_repository *repository,
+                           const struct rrdp_document *snapshot, size_t delta_count)
+{
+    struct buf url = {0};
+    rrdp_add_start(out, &(struct rrdp_header){.kind = RRDP_NOTIFICATION,
+                                              .position = snapshot->header.position});
+    for (size_t i = 0; i <= delta_count; i++) {
+        const struct rrdp_document *document =
+            i == 0 ? snapshot : &repository->deltas.items[repository->deltas.count - i];
+        buf_clear(&url);
+        rrdp_add_document_url(&url, repository, document);
+        rrdp_add_link(out, &document->header, buf_text(&url), &document->hash);
+    }
+    rrdp_add_end(out, RRDP_NOTIFICATION);
+    out->failed |= url.failed;
+    buf_free(&url);
+}
+
+bool rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
+                           struct file_changes *out, struct error *err)
+{
+    if (document->header.kind == RRDP_SNAPSHOT)
+        return listing_seek(&repository->listing, document->step, err) &&
+               file_set_diff((struct file_set){0}, listing_files(&repository->listing), out, err);
+    if (!ARRAY_RESERVE(out, document->changes.count))
+        return fail_memory(err);
+    for (out->count = 0; out->count < document->changes.count; out->count++)
+        out->items[out->count] = document->changes.items[out->count];
+    return true;
 }

@@ -1,57 +1,70 @@
-/* One host's RRDP session as it moves on: its snapshots and deltas, which publisher.c serves. */
+/*
+ * One host's RRDP session as it moves on: its serials, and which deltas it lists. It knows the size
+ * of each file without making it. The real publisher serves it, and the estimator reads it.
+ */
 #pragma once
 
 #include "protocols/rrdp/rrdp.h"
 #include "protocols/rrdp/xml.h"
 
-/* A snapshot or delta. Its bytes are made when asked for, and its hash when first needed. */
+/* A snapshot or delta. */
 struct rrdp_document {
     struct rrdp_header header;
-    struct file_changes changes;
+    const struct step *step;     /* that it leads to */
+    struct file_changes changes; /* of a delta, while it is listed or the newest that is not */
     int64_t published_s;
     uint64_t size;
-    bool is_hashed;
+    uint64_t object_bytes[OBJECT_TYPE_COUNT]; /* of the elements of each type */
+    bool is_hashed;                           /* the publisher hashes it when it first must */
     struct digest hash;
-};
-
-/* A notification as it was served. Its text is empty if it never was. */
-struct rrdp_notification {
-    struct buf xml;
-    struct digest hash;
-};
-
-/* At a serial a minute, enough for a client that polls hourly. */
-enum { RECALLED_NOTIFICATIONS = 64 };
-
-struct rrdp_repository {
-    const struct location *host;
-    struct buf folder; /* within the web tree */
-    struct file_list files;
-    bool restarts;
-    struct rrdp_document snapshot;
-    /* Stays for a client that read the notification just before it changed. */
-    struct rrdp_document previous_snapshot;
-    ARRAY(struct rrdp_document) deltas; /* oldest first */
-
-    /* The rest is for dictionaries. */
-    struct rrdp_notification notifications[RECALLED_NOTIFICATIONS]; /* by serial, in a ring */
-    /* A client may have had the first notification from a twin of this publisher. It is made only
-     * on demand, as that takes hashing the snapshot. */
-    struct rrdp_document first_snapshot;
-    struct rrdp_notification first_notification;
-    /* The last delta of a client that needs all those that are listed. */
-    struct rrdp_document expired_delta;
 };
 
 /* What all the repositories of one publisher have in common. */
 struct rrdp_policy {
     const struct corpus *corpus;
     struct retention retention;
-    uint64_t restarts;
+    uint64_t restarts; /* a repository starts a new session when this has risen */
 };
 
-/* Moves to the next serial if `files` have changed and one is due. The files must outlive it. */
-bool rrdp_repository_update(const struct rrdp_policy *policy, struct rrdp_repository *repository,
-                            struct file_set files, int64_t now_s, struct error *err);
-struct rrdp_notification *rrdp_current_notification(struct rrdp_repository *repository);
+struct rrdp_repository {
+    const struct location *host;
+    struct buf folder_url;
+    size_t path_start;       /* within that URL */
+    const struct step *step; /* that it has last seen */
+    uint64_t restarts;
+    uint64_t content; /* a sum over its files, from which sessions are drawn */
+    struct rrdp_document snapshot;
+    int64_t session_start_s;
+    /* Stays for a client that read the notification just before it changed. */
+    struct rrdp_document previous_snapshot;
+    ARRAY(struct rrdp_document) deltas; /* all of this session, from serial 2 on */
+    size_t first_listed;
+    uint64_t listed_bytes;
+    enum snapshot_cause why_unlisted; /* the newest delta that is not listed */
+    struct listing listing;           /* of the snapshot that was last read */
+};
+
+/* It borrows the host, has published nothing yet, and is freed whatever the outcome. */
+bool rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
+                          const struct location *host, struct error *err);
+/* Moves to the next serial if its files have changed, in the time of those changes. */
+bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s, struct error *err);
 void rrdp_repository_free(struct rrdp_repository *repository);
+
+/* Appends the URL of one of its documents, or for NULL that of its notification. */
+void rrdp_add_document_url(struct buf *out, const struct rrdp_repository *repository,
+                           const struct rrdp_document *document);
+/* Appends a notification of `snapshot` and so many of the newest deltas, with their hashes as they
+ * are. */
+void rrdp_add_notification(struct buf *out, const struct rrdp_repository *repository,
+                           const struct rrdp_document *snapshot, size_t delta_count);
+/* Replaces `out` with a document's elements. For a snapshot that takes the time of all its files.
+ */
+bool rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
+                           struct file_changes *out, struct error *err);
+
+static inline size_t rrdp_listed_count(const struct rrdp_repository *repository)
+{
+    return repository->deltas.count - repository->first_listed;
+}

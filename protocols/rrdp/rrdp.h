@@ -4,10 +4,8 @@
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
 
-/* As the publication server BCP draft: a delta at most every 60 seconds, listed for 4 hours. */
+/* Until told otherwise, it lists a delta for 4 hours, as the publication server BCP draft says. */
 struct publisher *rrdp_publisher_new(const struct corpus *corpus);
-/* Whether to list a delta of this age, behind so many newer ones. */
-bool rrdp_keeps_delta(const struct retention *retention, uint64_t newer, int64_t age_s);
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup);
 void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host);
 

@@ -81,6 +81,3 @@ void rrdp_add_file_name(struct buf *out, const struct rrdp_header *header);
 
 /* A snapshot or delta of objects. It copies both arguments. NULL when memory runs out. */
 struct stream *rrdp_stream(const struct rrdp_header *header, const struct file_changes *changes);
-/* The length of that stream, without reading an object. */
-bool rrdp_measure(const struct rrdp_header *header, const struct file_changes *changes,
-                  uint64_t *size, struct error *err);

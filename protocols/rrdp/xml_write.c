@@ -71,20 +71,6 @@ void rrdp_add_file_name(struct buf *out, const struct rrdp_header *header)
                rrdp_kind_name(header->kind));
 }
 
-bool rrdp_measure(const struct rrdp_header *header, const struct file_changes *changes,
-                  uint64_t *size, struct error *err)
-{
-    struct buf markup = {0};
-    rrdp_add_start(&markup, header);
-    rrdp_add_end(&markup, header->kind);
-    *size = markup.len;
-    for (size_t i = 0; i < changes->count; i++)
-        *size += rrdp_change_bytes(&changes->items[i], &markup);
-    const bool ok = buf_check(&markup, err);
-    buf_free(&markup);
-    return ok;
-}
-
 struct xml_stream {
     struct stream stream;
     struct rrdp_header header;

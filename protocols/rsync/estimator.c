@@ -1,3 +1,4 @@
+/* rsync on sizes alone: the real sender's lists, and an estimate of each file's transfer. */
 #include <math.h>
 
 #include "corpus/uri.h"
@@ -11,28 +12,40 @@ enum {
     BLOCKS_BYTES = 16, /* that say how the old file is cut up */
     TOKEN_BYTES = 4,
     TOKEN_CHUNK_BYTES = 32 << 10,
-    TURN_ENTRIES = 500, /* small folders make one turn together, which the time model allows */
+    /* In a larger module, small folders make one turn together, which the time model allows. */
+    SMALL_MODULE_FILES = 1000,
+    TURN_ENTRIES = 500,
+};
+/* A module is listed anew once this share of it has changed. */
+#define LIST_DRIFT 0.05
+
+/* Folders that follow one another in the list. */
+struct listed_turn {
+    struct span first_folder;
+    uint64_t folders;
+    struct rsync_folder_turn list;
 };
 
 /* A module's list as the real sender made it, and how it has changed since. */
 struct module {
-    bool is_listed;
-    ARRAY(struct rsync_folder_turn) turns;
+    struct journal_stamp stamp;
+    ARRAY(struct listed_turn) turns;
     uint64_t folders;
     uint64_t entries;
-    size_t entries_seen;
-    uint64_t files_changed;
+    uint64_t list_bytes;
+    size_t entries_seen; /* of its journal */
     int64_t list_growth_bytes;
 };
 
-struct rsync {
+struct rsync_estimator {
     struct estimator estimator;
     struct module *modules;
 };
 
-static bool publish(struct estimator *estimator, struct error *err)
+static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
 {
-    struct rsync *self = (struct rsync *)estimator;
+    (void)now_s;
+    struct rsync_estimator *self = (struct rsync_estimator *)estimator;
     if (self->modules == NULL)
         self->modules = calloc(estimator->setup.corpus->modules.count + 1, sizeof *self->modules);
     return self->modules != NULL || fail_memory(err);
@@ -40,24 +53,25 @@ static bool publish(struct estimator *estimator, struct error *err)
 
 static bool list_module(struct module *module, const struct rsync_setup *setup, struct error *err)
 {
+    const uint64_t turn_entries = setup->published.count > SMALL_MODULE_FILES ? TURN_ENTRIES : 0;
     struct rsync_sender sender;
     struct buf list = {0};
-    struct rsync_folder_turn turn = {0};
-    *module = (struct module){.is_listed = true,
-                              .turns = {module->turns.items, 0, module->turns.capacity},
-                              .entries_seen = module->entries_seen};
+    struct listed_turn turn = {0};
     bool ok = rsync_sender_start(&sender, setup, err);
     while (ok && rsync_sender_has_lists(&sender)) {
         const size_t before = sender.by_index.count;
+        if (turn.folders++ == 0)
+            turn.first_folder = sender.unlisted.items[sender.unlisted.count - 1].prefix;
         buf_clear(&list);
         ok = rsync_sender_list(&sender, &list, err);
-        module->folders++;
-        turn.entries += sender.by_index.count - before - 1;
-        turn.list_bytes += list.len;
-        if (ok && (turn.entries >= TURN_ENTRIES || !rsync_sender_has_lists(&sender))) {
-            module->entries += turn.entries;
+        turn.list.entries += sender.by_index.count - before - 1;
+        turn.list.list_bytes += list.len;
+        if (ok && (turn.list.entries >= turn_entries || !rsync_sender_has_lists(&sender))) {
+            module->folders += turn.folders;
+            module->entries += turn.list.entries;
+            module->list_bytes += turn.list.list_bytes;
             ok = ARRAY_PUSH(&module->turns, turn) || fail_memory(err);
-            turn = (struct rsync_folder_turn){0};
+            turn = (struct listed_turn){0};
         }
     }
     rsync_sender_free(&sender);
@@ -65,33 +79,26 @@ static bool list_module(struct module *module, const struct rsync_setup *setup, 
     return ok;
 }
 
-static bool update_module(struct rsync *self, size_t index, struct rsync_setup *setup,
-                          struct error *err)
+static bool update_module(struct module *module, struct journals *journals, size_t index,
+                          struct rsync_setup *setup, struct error *err)
 {
-    enum { RELISTED_SHARE = 20 };
-    struct module *module = &self->modules[index];
-    const struct journal *journal = &self->estimator.setup.journals->items[index];
+    const struct journal *journal = &journals->items[index];
+    const struct journal_stamp now = journals_stamp(journals, index, 1);
+    if (journal_has_drifted(module->stamp, now, LIST_DRIFT)) {
+        ARRAY_FREE(&module->turns);
+        *module = (struct module){.stamp = now, .entries_seen = journal->entries.count};
+        return journals_files(journals, index, &setup->published, err) &&
+               list_module(module, setup, err);
+    }
     for (; module->entries_seen < journal->entries.count; module->entries_seen++) {
         const struct file_change *change = &journal->entries.items[module->entries_seen]->change;
         if ((change->before == NULL) == (change->after == NULL))
             continue;
         const int64_t bytes = ENTRY_BYTES + (int64_t)strlen(uri_name(file_change_uri(change)));
         module->list_growth_bytes += change->after != NULL ? bytes : -bytes;
-        module->files_changed++;
     }
-    return (module->is_listed && module->files_changed * RELISTED_SHARE <= module->entries) ||
-           (journals_files(self->estimator.setup.journals, index, &setup->published, err) &&
-            list_module(module, setup, err));
+    return true;
 }
-
-struct transfers {
-    struct ledger *ledger;
-    struct body body;
-    double index_bytes;
-    struct rsync_totals totals;
-    double down_bytes[PURPOSE_COUNT];
-    double up_bytes[PURPOSE_COUNT];
-};
 
 static bool measure_last(const struct span *files, size_t count, double *bytes, struct error *err)
 {
@@ -121,148 +128,212 @@ static double random_bytes(const struct product *product)
                : issuers;
 }
 
-static bool add_transfer(struct transfers *transfers, struct file_change change, struct error *err)
+/* The tokens that send a file, from the facts of both versions. */
+static bool estimate_tokens(struct body *body, struct file_change change,
+                            const struct rsync_blocks *blocks, double *bytes, struct error *err)
 {
-    const struct rsync_blocks blocks = change.before != NULL
-                                           ? rsync_blocks_for(change.before->size, false)
-                                           : (struct rsync_blocks){0};
-    const struct rsync_match match = rsync_match_estimate(change, blocks.length);
+    /* Each further literal has a token and a zstd block of its own, and each run a token. */
+    enum { RUN_BYTES = 8 };
+    const struct rsync_match match = rsync_match_estimate(change, blocks->length);
     const uint64_t size = change.after->size;
-    const uint64_t literal = size - MIN_OF(size, match.blocks * blocks.length);
+    const uint64_t literal = size - MIN_OF(size, match.blocks * blocks->length);
     const uint64_t chunks =
         MAX_OF((literal + TOKEN_CHUNK_BYTES - 1) / TOKEN_CHUNK_BYTES, match.runs + 1);
+    *bytes = (double)(literal + TOKEN_BYTES * (chunks + match.blocks + 1));
+    if (body->compressor == COMPRESSOR_NONE)
+        return true;
     const struct body_part part = body_part_of((struct file_change){.after = change.after}, size);
-    double tokens = (double)(literal + TOKEN_BYTES * (chunks + match.blocks + 1));
-    if (transfers->body.compressor != COMPRESSOR_NONE) {
-        /* Each further literal has a token and a zstd block of its own, and each run a token. */
-        enum { RUN_BYTES = 8 };
-        const double before = transfers->body.sent_bytes;
-        if (!body_add(&transfers->body, &part, err))
-            return false;
-        tokens = transfers->body.sent_bytes - before;
-        const double fixed = fmin(random_bytes(product_of(change.after)), (double)literal);
-        if (match.blocks > 0)
-            tokens = fixed + (tokens - fixed) * ((double)literal - fixed) / ((double)size - fixed) +
-                     (double)(RUN_BYTES * match.runs);
-    }
-    const double both_ways = transfers->index_bytes + FLAGS_BYTES + BLOCKS_BYTES;
-    transfers->up_bytes[part.type] += both_ways + (double)blocks.count * (4 + blocks.strong_length);
-    transfers->down_bytes[part.type] += both_ways + tokens + RSYNC_CHECKSUM_BYTES;
-    transfers->totals.turns.requests++;
+    const double before = body->sent_bytes;
+    if (!body_add(body, &part, err))
+        return false;
+    *bytes = body->sent_bytes - before;
+    const double fixed = fmin(random_bytes(product_of(change.after)), (double)literal);
+    if (match.blocks > 0)
+        *bytes = fixed + (*bytes - fixed) * ((double)literal - fixed) / ((double)size - fixed) +
+                 (double)(RUN_BYTES * match.runs);
     return true;
 }
 
-static int compare_changes(const void *left, const void *right)
+/* The same, by really matching the two. */
+static bool make_tokens(struct rsync_tokens *tokens, struct file_change change,
+                        const struct rsync_blocks *blocks, double *bytes, struct error *err)
 {
-    return strcmp(file_change_uri(left), file_change_uri(right));
-}
-
-static bool add_transfers(struct rsync *self, const struct estimate *estimate,
-                          struct transfers *transfers, struct error *err)
-{
-    struct journals *journals = self->estimator.setup.journals;
-    const struct journal *journal = &journals->items[estimate->first_source];
-    struct file_set all = {0};
-    struct file_changes changes = {0};
+    struct buf content = {0};
+    struct buf signature = {0};
+    struct buf out = {0};
+    struct rsync_pieces pieces = {0};
     bool ok =
-        !estimate->from->is_empty || journals_files(journals, estimate->first_source, &all, err);
-    for (size_t i = 0; ok && i < all.count; i++)
-        ok = add_transfer(transfers, (struct file_change){.after = all.items[i]}, err);
-    for (size_t i = journal_since(journal, estimate->from->depth);
-         ok && !estimate->from->is_empty && i < journal->entries.count; i++) {
-        struct file_change net;
-        if (!journal_net_change(journal->entries.items[i], estimate->from->depth, &net))
+        change.before == NULL || (object_read(change.before, &content, err) &&
+                                  rsync_add_signature(&signature, buf_span(&content), blocks, err));
+    buf_clear(&content);
+    ok = ok && object_read(change.after, &content, err) &&
+         rsync_match(buf_span(&content), blocks, buf_span(&signature), &pieces, err) &&
+         rsync_put_tokens(&out, tokens, &pieces, err);
+    *bytes = (double)out.len;
+    ARRAY_FREE(&pieces);
+    buf_free(&out);
+    buf_free(&signature);
+    buf_free(&content);
+    return ok;
+}
+
+struct transfer {
+    struct file_change change;
+    struct span folder;
+};
+
+struct connection {
+    const struct estimate *estimate;
+    ARRAY(struct transfer) transfers;
+    struct body body;
+    bool is_exact;
+    struct rsync_tokens tokens;
+    double index_bytes;
+    struct rsync_totals totals;
+    struct rsync_turns *turns;
+};
+
+/* The sender goes depth first, which is the order of the folders' URIs. */
+static int compare_folders(struct span a, struct span b)
+{
+    const int order = memcmp(a.data, b.data, MIN_OF(a.len, b.len));
+    return order != 0 ? order : ORDER_OF(a.len, b.len);
+}
+
+static int compare_transfers(const void *left, const void *right)
+{
+    const struct transfer *a = left;
+    const struct transfer *b = right;
+    const int order = compare_folders(a->folder, b->folder);
+    return order != 0
+               ? order
+               : strcmp(a->change.after->uri + a->folder.len, b->change.after->uri + b->folder.len);
+}
+
+static bool find_transfers(struct connection *self, size_t source,
+                           const struct cache_position *from, struct error *err)
+{
+    struct file_changes changes = {0};
+    bool ok = estimator_changes(self->estimate->estimator, source, from, &changes, err);
+    for (size_t i = 0; ok && i < changes.count; i++) {
+        const struct file *file = changes.items[i].after;
+        self->totals.deletions += file == NULL;
+        if (file == NULL)
             continue;
-        transfers->totals.deletions += net.after == NULL;
-        ok = net.after == NULL || ARRAY_PUSH(&changes, net) || fail_memory(err);
+        inventory_add(&self->estimate->result->contents.needed, file);
+        ok = ARRAY_PUSH(&self->transfers, ((struct transfer){.change = changes.items[i],
+                                                             .folder = uri_folder(file->uri)})) ||
+             fail_memory(err);
     }
-    /* Only compression depends on the order. */
-    if (transfers->body.compressor != COMPRESSOR_NONE)
-        ARRAY_SORT(&changes, compare_changes);
-    for (size_t i = 0; ok && i < changes.count; i++)
-        ok = add_transfer(transfers, changes.items[i], err);
     ARRAY_FREE(&changes);
+    ARRAY_SORT(&self->transfers, compare_transfers);
     return ok;
 }
 
-/* Spreads the transfers over the folders, by their entries. */
-static bool add_turns(const struct module *module, const struct rsync_folder_turn *total,
-                      struct trace *trace)
+static void charge(struct connection *self, struct rsync_folder_turn *turn, unsigned purpose,
+                   uint64_t up_bytes, uint64_t down_bytes)
 {
-    if (!ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}))
+    struct ledger *ledger = &self->estimate->result->ledger;
+    ledger->up.payload += up_bytes;
+    ledger->down.payload += down_bytes;
+    ledger->payload_by_purpose[purpose] += up_bytes + down_bytes;
+    turn->request_bytes += up_bytes;
+    turn->answer_bytes += down_bytes;
+    self->totals.turns.request_bytes += up_bytes;
+    self->totals.turns.answer_bytes += down_bytes;
+}
+
+static bool transfer_file(struct connection *self, size_t number, struct rsync_folder_turn *turn,
+                          struct error *err)
+{
+    const struct file_change change = self->transfers.items[number].change;
+    const struct rsync_blocks blocks = change.before != NULL
+                                           ? rsync_blocks_for(change.before->size, false)
+                                           : (struct rsync_blocks){0};
+    double tokens = 0;
+    if (!(self->is_exact ? make_tokens(&self->tokens, change, &blocks, &tokens, err)
+                         : estimate_tokens(&self->body, change, &blocks, &tokens, err)))
         return false;
-    struct rsync_turns *turns = &trace->rsync_connections.items[trace->rsync_connections.count - 1];
-    struct rsync_folder_turn given = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < module->turns.count; i++) {
-        struct rsync_folder_turn turn = module->turns.items[i];
-        given.entries += turn.entries;
-        const uint64_t requests = total->requests * given.entries / MAX_OF(module->entries, 1);
-        const double share = (double)requests / (double)MAX_OF(total->requests, 1);
-        given.requests += turn.requests = requests - given.requests;
-        given.request_bytes += turn.request_bytes =
-            (uint64_t)(share * (double)total->request_bytes) - given.request_bytes;
-        given.answer_bytes += turn.answer_bytes =
-            (uint64_t)(share * (double)total->answer_bytes) - given.answer_bytes;
-        ok = ARRAY_PUSH(&turns->folders, turn);
+    const uint64_t index_bytes = (uint64_t)(self->index_bytes * (double)(number + 1)) -
+                                 (uint64_t)(self->index_bytes * (double)number);
+    const uint64_t both_ways = index_bytes + FLAGS_BYTES + BLOCKS_BYTES;
+    turn->requests++;
+    charge(self, turn, object_type_of(change.after->uri),
+           both_ways + (uint64_t)blocks.count * (4 + blocks.strong_length),
+           both_ways + (uint64_t)(fmax(tokens, 0) + 0.5) + RSYNC_CHECKSUM_BYTES);
+    const struct rsync_arrival arrival = {.file = change.after,
+                                          .answer_bytes = self->totals.turns.answer_bytes};
+    return !self->estimate->trace->lists_objects || ARRAY_PUSH(&self->turns->arrivals, arrival) ||
+           fail_memory(err);
+}
+
+static bool take_turns(struct connection *self, const struct module *module,
+                       const struct cache_position *from, struct error *err)
+{
+    const size_t count = module->turns.count;
+    const double growth = 1 + (double)module->list_growth_bytes / (double)module->list_bytes;
+    bool ok = ARRAY_RESERVE(&self->turns->folders, count) || fail_memory(err);
+    for (size_t i = 0, next = 0, listed_bytes = 0; ok && i < count; i++) {
+        const struct listed_turn *listed = &module->turns.items[i];
+        struct rsync_folder_turn turn = listed->list;
+        listed_bytes += turn.list_bytes;
+        turn.list_bytes =
+            (uint64_t)((double)listed_bytes * growth + 0.5) - self->totals.turns.list_bytes;
+        self->totals.turns.list_bytes += turn.list_bytes;
+        if (self->estimate->rules->recreates_folders ||
+            (from->is_empty && file_set_under(from->kept, listed->first_folder).count == 0)) {
+            turn.requests += listed->folders;
+            charge(self, &turn, PURPOSE_METADATA, listed->folders * (1 + FLAGS_BYTES),
+                   listed->folders * (1 + FLAGS_BYTES));
+        }
+        for (; ok && next < self->transfers.count &&
+               (i + 1 == count ||
+                compare_folders(self->transfers.items[next].folder, listed[1].first_folder) < 0);
+             next++)
+            ok = transfer_file(self, next, &turn, err);
+        self->turns->folders.items[self->turns->folders.count++] = turn;
     }
+    struct ledger *ledger = &self->estimate->result->ledger;
+    ledger->down.payload += self->totals.turns.list_bytes;
+    ledger->payload_by_purpose[PURPOSE_METADATA] += self->totals.turns.list_bytes;
     return ok;
 }
 
-static void charge(struct transfers *transfers, const struct module *module)
-{
-    struct rsync_folder_turn *total = &transfers->totals.turns;
-    struct ledger *ledger = transfers->ledger;
-    for (size_t i = 0; i < module->turns.count; i++)
-        total->list_bytes += module->turns.items[i].list_bytes;
-    total->list_bytes = (uint64_t)((int64_t)total->list_bytes + module->list_growth_bytes);
-    ledger->payload_by_purpose[PURPOSE_METADATA] += total->list_bytes;
-    for (size_t i = 0; i < PURPOSE_COUNT; i++) {
-        const uint64_t up = (uint64_t)llround(transfers->up_bytes[i]);
-        const uint64_t down = (uint64_t)llround(transfers->down_bytes[i]);
-        total->request_bytes += up;
-        total->answer_bytes += down;
-        ledger->payload_by_purpose[i] += up + down;
-    }
-    ledger->up.payload += total->request_bytes;
-    ledger->down.payload += total->list_bytes + total->answer_bytes;
-}
-
-static bool sync(struct estimator *estimator, const struct estimate *estimate, struct error *err)
+static bool sync(const struct estimate *estimate, size_t source, const struct cache_position *from,
+                 struct error *err)
 {
     enum { LONGEST_SHORT_STEP = 254, FILES_TOGETHER = 2 };
-    struct rsync *self = (struct rsync *)estimator;
-    const struct module *module = &self->modules[estimate->first_source];
-    struct rsync_setup setup = {.module =
-                                    &estimator->setup.corpus->modules.items[estimate->first_source],
+    struct estimator *estimator = estimate->estimator;
+    struct module *module = &((struct rsync_estimator *)estimator)->modules[source];
+    const struct sync_contents *contents = &estimate->result->contents;
+    struct trace *trace = estimate->trace;
+    struct rsync_setup setup = {.module = &estimator->setup.corpus->modules.items[source],
                                 .order = {.seed = estimator->setup.corpus->seed},
-                                .compresses = estimate_compressor(estimate) != COMPRESSOR_NONE,
+                                .compresses = trace->options.compression != COMPRESSION_NONE,
                                 .filters = estimate->rules->rsync_filters};
-    if (!update_module(self, estimate->first_source, &setup, err))
+    if (!update_module(module, estimator->setup.journals, source, &setup, err))
         return false;
-    estimator_count(estimator, estimate->first_source, estimate);
+    if (!ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}))
+        return fail_memory(err);
+    struct connection self = {
+        .estimate = estimate,
+        .body = estimate_body(estimate, source),
+        .tokens = {.compresses = setup.compresses},
+        .totals = {.folders = module->folders, .module_bytes = contents->published.bytes},
+        .turns = &trace->rsync_connections.items[trace->rsync_connections.count - 1]};
+    self.body.compressor = setup.compresses ? COMPRESSOR_RSYNC : COMPRESSOR_NONE;
+    self.body.measure_last = measure_last;
+    bool ok = find_transfers(&self, source, from, err);
+    self.is_exact = sampler_affords(&estimator->sampler, contents->needed.bytes);
     /* An index takes one byte, or three after a long step. A manifest and its CRL are one step. */
-    const double steps_per_entry = (double)estimate->result->contents.needed.objects /
-                                   FILES_TOGETHER / (double)(module->entries + module->folders);
-    struct transfers transfers = {
-        .ledger = &estimate->result->ledger,
-        .body = {.sampler = &estimator->sampler,
-                 .measure_last = measure_last,
-                 .compressor = setup.compresses ? COMPRESSOR_RSYNC : COMPRESSOR_NONE,
-                 .group = estimator_group(estimator, estimate->first_source)},
-        .index_bytes = 1 + 2.0 / FILES_TOGETHER * exp(-LONGEST_SHORT_STEP * steps_per_entry),
-        .totals = {.folders = module->folders,
-                   .module_bytes = estimate->result->contents.published.bytes}};
-    if (estimate->from->is_empty || estimate->rules->recreates_folders) {
-        transfers.up_bytes[PURPOSE_METADATA] = transfers.down_bytes[PURPOSE_METADATA] =
-            (double)module->folders * (1 + FLAGS_BYTES);
-        transfers.totals.turns.requests = module->folders;
-    }
-    if (!add_transfers(self, estimate, &transfers, err))
-        return false;
-    charge(&transfers, module);
-    return (add_turns(module, &transfers.totals.turns, estimate->trace) || fail_memory(err)) &&
-           rsync_charge_envelope(&setup, &transfers.totals, transfers.ledger, err);
+    const double steps_per_entry = (double)contents->needed.objects / FILES_TOGETHER /
+                                   (double)(module->entries + module->folders);
+    self.index_bytes = 1 + 2.0 / FILES_TOGETHER * exp(-LONGEST_SHORT_STEP * steps_per_entry);
+    ok = ok && take_turns(&self, module, from, err) &&
+         rsync_charge_envelope(&setup, &self.totals, &estimate->result->ledger, err);
+    ARRAY_FREE(&self.transfers);
+    rsync_tokens_free(&self.tokens);
+    return ok;
 }
 
 static struct server_storage storage(const struct estimator *estimator)
@@ -275,15 +346,16 @@ static struct server_storage storage(const struct estimator *estimator)
 
 static void release(struct estimator *estimator)
 {
-    struct rsync *self = (struct rsync *)estimator;
+    struct rsync_estimator *self = (struct rsync_estimator *)estimator;
     for (size_t i = 0; self->modules != NULL && i < estimator->setup.corpus->modules.count; i++)
         ARRAY_FREE(&self->modules[i].turns);
     free(self->modules);
 }
 
-const struct estimator_ops rsync_estimator = {.size = sizeof(struct rsync),
+const struct estimator_ops rsync_estimator = {.size = sizeof(struct rsync_estimator),
+                                              .is_slow_when_cold = true,
                                               .publish = publish,
                                               .sync = sync,
                                               .storage = storage,
-                                              .restart = NULL,
+
                                               .free = release};

@@ -27,6 +27,7 @@ struct rsync_setup {
     bool recreates_folders; /* as with --compare-dest into an empty folder */
     struct store *store;
     const struct vault *vault;
+    bool lists_arrivals; /* in the turns */
     /*
      * After so many bytes of lists and answers, a cut, drop or stall ends the connection, and
      * corruption spoils the next file. A touch has every held file asked for again.
@@ -36,12 +37,16 @@ struct rsync_setup {
 };
 
 /*
- * Adds its costs to `ledger`. The caller frees the folders in `turns` whatever the outcome. On
+ * Adds its costs to `ledger`. The caller frees the arrays in `turns` whatever the outcome. On
  * success `store` is the cache after it, which the caller releases. If a fault ended the
  * connection, that has the files that came whole, and nothing is deleted.
  */
 bool rsync_sync(const struct rsync_setup *setup, struct ledger *ledger, struct rsync_turns *turns,
                 struct store **store, struct error *err);
+
+/* Keeps the files that came whole, with their mtimes, and deletes nothing. See protocol.h. */
+bool rsync_keep(struct store *before, const struct store *after, struct file_set arrived,
+                struct store **kept, struct error *err);
 
 struct rsync_totals {
     struct rsync_folder_turn turns;

@@ -43,6 +43,18 @@ static bool arrives(struct session *session, bool is_file)
     return session->turns->ending == RSYNC_FINISHED;
 }
 
+/* For the file that was last asked for, if it came whole. False when memory runs out. */
+static bool note_arrival(struct session *session, uint64_t answer_bytes)
+{
+    if (!session->setup->lists_arrivals || session->receiver.is_retry ||
+        session->turns->ending != RSYNC_FINISHED)
+        return true;
+    const struct rsync_arrival arrival = {
+        .file = file_set_find(session->setup->published, session->receiver.asked->file.uri),
+        .answer_bytes = answer_bytes};
+    return ARRAY_PUSH(&session->turns->arrivals, arrival);
+}
+
 static bool exchange_folder(struct session *session, struct error *err)
 {
     struct buf *up = &session->up;
@@ -72,6 +84,9 @@ static bool exchange_folder(struct session *session, struct error *err)
         turn.requests++;
         turn.request_bytes += up->len;
         turn.answer_bytes += down->len;
+        if (purpose != PURPOSE_METADATA &&
+            !note_arrival(session, session->total.answer_bytes + turn.answer_bytes))
+            return fail_memory(err);
     }
     session->total.list_bytes += turn.list_bytes;
     session->total.request_bytes += turn.request_bytes;
@@ -109,5 +124,22 @@ bool rsync_sync(const struct rsync_setup *setup, struct ledger *ledger, struct r
     rsync_receiver_free(&session.receiver);
     buf_free(&session.up);
     buf_free(&session.down);
+    return ok;
+}
+
+bool rsync_keep(struct store *before, const struct store *after, struct file_set arrived,
+                struct store **kept, struct error *err)
+{
+    (void)after;
+    if (arrived.count == 0) {
+        *kept = store_share(before);
+        return true;
+    }
+    struct staging staging = {.base = before};
+    bool ok = true;
+    for (size_t i = 0; ok && i < arrived.count; i++)
+        ok = staging_put(&staging, arrived.items[i], err);
+    ok = ok && staging_commit(&staging, SPAN(""), kept, err);
+    staging_free(&staging);
     return ok;
 }

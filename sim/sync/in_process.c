@@ -144,7 +144,14 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
         poll->detours.asked_second_relay |= sync->asked_second_relay;
         struct store *store = NULL;
         struct error reason;
-        poll->detours.snapshot_fallbacks += sync->fell_back_to_snapshot;
+        if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
+            struct publisher *publisher = origin->site.publishers[0];
+            poll->detours.snapshot_fallbacks++;
+            poll->detours.snapshot_cause =
+                sync->snapshot_cause == SNAPSHOT_DELTAS_TOO_OLD && publisher->why_unlisted != NULL
+                    ? publisher->why_unlisted(publisher, stores->first + i)
+                    : sync->snapshot_cause;
+        }
         ok = ok && (sync->oversized_url == NULL ||
                     weigh_oversized(origin, sync->oversized_url, poll, err));
         if (!ok)

@@ -44,6 +44,7 @@ static bool find_halfway(struct rsync_setup *setup, struct error *err)
             turns.folders.items[i].list_bytes + turns.folders.items[i].answer_bytes;
     setup->sound_bytes /= 2;
     ARRAY_FREE(&turns.folders);
+    ARRAY_FREE(&turns.arrivals);
     store_release(store);
     return ok;
 }
@@ -93,7 +94,8 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
                                     .order = {.seed = origin->corpus->seed},
                                     .compresses = trace->options.compression != COMPRESSION_NONE,
                                     .store = stores->items[i],
-                                    .vault = &stores->vault};
+                                    .vault = &stores->vault,
+                                    .lists_arrivals = trace->lists_objects};
         const enum fault_kind fault = rsync_fault_for(origin, setup.module);
         struct file_list shown = {0};
         struct store *store = NULL;

@@ -271,23 +271,6 @@ static bool run_leg(struct provider *provider, const struct client *client, stru
     return ok;
 }
 
-/* An estimate from empty takes the time of all files, and changes little within an hour. */
-static struct leg *sync_cold(struct provider *provider, const struct client *client, struct key key,
-                             struct error *err)
-{
-    struct leg **kept = &provider->cold_legs[key.client * provider->source_count + key.source];
-    if (*kept != NULL && provider->now_s < (*kept)->made_s + HOUR_S)
-        return (*kept)->after->standing.synced_s == provider->now_s ||
-                       settle(provider, *kept, key, NULL, err)
-                   ? *kept
-                   : NULL;
-    leg_free(*kept);
-    *kept = calloc(1, sizeof **kept);
-    return (*kept != NULL || fail_memory(err)) && run_leg(provider, client, key, NULL, *kept, err)
-               ? *kept
-               : NULL;
-}
-
 static struct key key_of(const struct client *client, struct wish wish, const struct fault *fault)
 {
     return (struct key){.client = client->index,
@@ -315,8 +298,6 @@ static struct leg *find_leg(struct provider *provider, const struct client *clie
                             struct error *err)
 {
     const struct key key = key_of(client, (struct wish){source, from}, fault);
-    if (from == NULL && provider->is_estimated)
-        return sync_cold(provider, client, key, err);
     struct leg *leg = map_get(&provider->legs_by_key, span_of(&key, sizeof key));
     if (leg != NULL)
         return leg;

@@ -210,17 +210,11 @@ TEST(ripe_has_its_names_and_its_erik_tree)
     }
     assert_int_equal(elsewhere, 5); /* the trust anchor's three files, and two of the CA below */
 
-    struct erik_scope scope = {.host = &ripe.corpus->hosts.items[0]};
-    struct erik_shelf shelf = {0};
-    MUST(erik_scope_update(&scope, &shelf, &ripe.listing, GENERATED_BASELINE_S, ERR));
-    double partition_bytes = 0;
-    for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++)
-        partition_bytes += scope.partitions[i] != NULL ? scope.partitions[i]->size : 0;
-    check_figure("Erik", "index", scope.index->size, 10314, 0.05);
-    check_figure("Erik", "partitions", partition_bytes, 4.52e6, 0.05);
+    struct erik_scope scope = erik_scope_of(&ripe.corpus->hosts.items[0]);
+    MUST(erik_scope_update(&scope, ripe.listing.step, GENERATED_BASELINE_S, ERR));
+    check_figure("Erik", "index", scope.index->object.file.size, 10314, 0.05);
+    check_figure("Erik", "partitions", (double)file_set_bytes(scope.index->children), 4.52e6, 0.05);
     erik_scope_free(&scope);
-    map_free(&shelf.by_hash);
-    arena_free(&shelf.arena);
     sample_free(&ripe);
 }
 

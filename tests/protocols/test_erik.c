@@ -4,7 +4,7 @@
 #include "base/encoding.h"
 #include "corpus/edit.h"
 #include "corpus/oid.h"
-#include "protocols/erik/walk.h"
+#include "protocols/erik/reader.h"
 
 TEST(the_drafts_examples_decode_and_encode_to_the_same_bytes)
 {
@@ -116,13 +116,13 @@ static bool offer_manifest(const struct file *manifest, const char *host, const 
 
     const struct vault vault = memory_vault();
     const struct http_sync sync = {.setup.vault = &vault};
-    struct erik_walk walk = {.sync = &sync, .scope = span_of_text(host)};
-    MUST(erik_walk_prefill(&walk, buf_span(&bytes), true, ERR));
+    struct erik_walk walk = erik_walk_of(&sync, &erik_byte_reader, span_of_text(host), false);
+    MUST(erik_read_buffered(&walk, buf_span(&bytes), true, ERR));
     buf_clear(&bytes);
     MUST(object_read(manifest, &bytes, ERR) &&
-         erik_walk_prefill(&walk, buf_span(&bytes), false, ERR));
-    const bool ok = erik_walk_start(
-        &walk, &(struct erik_message){.entries = {.items = &entry, .count = 1}}, ERR);
+         erik_read_buffered(&walk, buf_span(&bytes), false, ERR));
+    MUST(ARRAY_PUSH(&walk.index.entries, entry));
+    const bool ok = erik_walk_compare(&walk, false, ERR);
     erik_walk_free(&walk);
     buf_free(&bytes);
     buf_free(&locations);

@@ -125,8 +125,8 @@ static enum rrdp_route route_in(const char *name, struct rrdp_position held)
     struct rrdp_notification notification = {0};
     MUST(rrdp_parse_file(data_path(text("rrdp/ripe-notification%s.xml", name)),
                          (struct rrdp_handler){note_header, note_link, &notification}, ERR));
-    const enum rrdp_route route =
-        rrdp_choose_route(&held, &(struct client_rules){0}, &notification);
+    const enum rrdp_route route = rrdp_choose_route(&held, &(struct client_rules){0}, &notification,
+                                                    &(enum snapshot_cause){0});
     ARRAY_FREE(&notification.deltas);
     return route;
 }

@@ -1,0 +1,24 @@
+#include "protocols/common/trace.h"
+
+/* Into an empty array. */
+#define COPY_ARRAY(to, from)                                                                       \
+    ((from)->count == 0 ||                                                                         \
+     (ARRAY_RESERVE(to, (from)->count) &&                                                          \
+      memcpy((to)->items, (from)->items, ((to)->count = (from)->count) * sizeof *(to)->items)))
+
+bool trace_copy(struct trace *copy, const struct trace *trace)
+{
+    *copy = (struct trace){.options = trace->options,
+                           .lists_objects = trace->lists_objects,
+                           .origin_count = trace->origin_count};
+    bool ok = COPY_ARRAY(&copy->exchanges, &trace->exchanges);
+    for (size_t i = 0; ok && i < trace->rsync_connections.count; i++) {
+        const struct rsync_turns *turns = &trace->rsync_connections.items[i];
+        ok = ARRAY_PUSH(
+                 &copy->rsync_connections,
+                 ((struct rsync_turns){.retries = turns->retries, .ending = turns->ending})) &&
+             COPY_ARRAY(&copy->rsync_connections.items[i].folders, &turns->folders) &&
+             COPY_ARRAY(&copy->rsync_connections.items[i].arrivals, &turns->arrivals);
+    }
+    return ok;
+}

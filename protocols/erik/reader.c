@@ -1,0 +1,119 @@
+#include "protocols/erik/reader.h"
+
+#include "corpus/parse.h"
+#include "corpus/uri.h"
+#include "protocols/common/ledger.h"
+
+static bool hold(struct erik_walk *walk, struct erik_want *want, struct span bytes,
+                 struct error *err)
+{
+    if (want->purpose != PURPOSE_METADATA) {
+        const struct vault *vault = walk->sync->setup.vault;
+        return vault->put(vault->context, &want->hash, bytes, err);
+    }
+    want->partition_bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
+    return want->partition_bytes.data != NULL || fail_memory(err);
+}
+
+bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_partition,
+                        struct error *err)
+{
+    const struct file content = {.hash = digest_of(bytes), .size = (uint32_t)bytes.len};
+    struct erik_want *fresh = NULL;
+    return erik_walk_take_buffered(walk, &content, is_partition, &fresh, err) &&
+           (fresh == NULL || hold(walk, fresh, bytes, err));
+}
+
+bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
+                       struct error *err)
+{
+    const struct digest hash = digest_of(bytes);
+    if (!digest_equal(&hash, &want->hash))
+        return fail(err, "the content does not have the hash that was asked for");
+    return hold(walk, want, bytes, err) &&
+           erik_walk_received(walk, want, (uint32_t)bytes.len, bytes, err);
+}
+
+static bool check_manifest(const struct erik_walk *walk, const struct erik_manifest *listed,
+                           struct span bytes, const struct parsed_manifest *parsed,
+                           struct error *err)
+{
+    if (!uri_has_host(parsed->object.location, walk->scope))
+        return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->scope));
+    return (bytes.len == listed->file.size &&
+            span_equal(parsed->object.location, span_of_text(listed->file.uri)) &&
+            memcmp(&parsed->facts.issuer, &listed->facts.issuer, KEY_ID_BYTES) == 0 &&
+            memcmp(&parsed->facts.number, &listed->facts.number, MANIFEST_NUMBER_BYTES) == 0 &&
+            parsed->facts.this_update_s == listed->facts.this_update_s) ||
+           fail(err, "it is not as its partition describes it");
+}
+
+bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manifest,
+                       struct span bytes,
+                       bool (*visit)(void *context, struct file *listed, struct error *err),
+                       void *context, struct error *err)
+{
+    struct parsed_manifest parsed = {0};
+    struct buf uri = {0};
+    struct buf stored = {0};
+    const struct vault *vault = walk->sync->setup.vault;
+    bool ok = bytes.len > 0 || vault->get(vault->context, &manifest->file.hash, &stored, err);
+    bytes = bytes.len > 0 ? bytes : buf_span(&stored);
+    ok = ok && ((parse_manifest(bytes, &parsed, err) &&
+                 check_manifest(walk, manifest, bytes, &parsed, err)) ||
+                fail_in(err, "%s", manifest->file.uri));
+    for (size_t i = 0; ok && i < parsed.entries.count; i++) {
+        buf_clear(&uri);
+        buf_add(&uri, uri_folder(manifest->file.uri));
+        buf_add(&uri, parsed.entries.items[i].name);
+        struct file listed = {.uri = buf_text(&uri), .hash = parsed.entries.items[i].hash};
+        ok = buf_check(&uri, err) && visit(context, &listed, err);
+    }
+    buf_free(&uri);
+    buf_free(&stored);
+    parsed_manifest_free(&parsed);
+    return ok;
+}
+
+static bool require_file(void *context, struct file *listed, struct error *err)
+{
+    struct erik_walk *walk = context;
+    return erik_walk_require(walk, listed,
+                             file_set_find(store_files(walk->sync->setup.store), listed->uri), err);
+}
+
+static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *manifest,
+                          struct span bytes, struct error *err)
+{
+    return erik_read_entries(walk, manifest, bytes, require_file, walk, err);
+}
+
+static bool offer_entry(struct erik_walk *walk, const struct digest *partition,
+                        const struct erik_entry *entry, struct error *err)
+{
+    struct span uri;
+    if (!erik_entry_location(entry, walk->scope, &uri, err))
+        return false;
+    const struct erik_manifest listed = {
+        .file = {.uri = arena_text(&walk->arena, uri),
+                 .hash = entry->hash,
+                 .size = (uint32_t)MIN_OF(entry->size, UINT32_MAX)},
+        .facts = {.issuer = entry->issuer, .number = entry->number, .this_update_s = entry->time_s},
+        .partition = *partition};
+    return listed.file.uri != NULL ? erik_walk_offer(walk, &listed, err) : fail_memory(err);
+}
+
+static bool read_partition(struct erik_walk *walk, const struct erik_want *want, struct error *err)
+{
+    struct erik_message partition = {0};
+    bool ok = (want->size == want->listed_size ||
+               fail(err, "a partition is not of the size that the index gives")) &&
+              erik_decode(want->partition_bytes, ERIK_PARTITION, &partition, err);
+    for (size_t i = 0; ok && i < partition.entries.count; i++)
+        ok = offer_entry(walk, &want->hash, &partition.entries.items[i], err);
+    ARRAY_FREE(&partition.entries);
+    return ok;
+}
+
+const struct erik_reader erik_byte_reader = {.read_partition = read_partition,
+                                             .read_manifest = read_manifest};
