@@ -36,10 +36,13 @@ static bool meter_headers(const struct costing *costing, struct http_meter *mete
     const struct encoded_body body = body_of(estimated, options->compression);
     struct response response;
     struct validators held;
-    site_describe(costing->now_s, estimated->status, &estimated->resource, &body, &response);
+    site_describe(costing->now_s, estimated->status == 404 ? 304 : estimated->status,
+                  &estimated->resource, &body, &response);
     text_copy(held.etag, sizeof held.etag, span_of_text(response_header(&response, "etag")));
     text_copy(held.last_modified, sizeof held.last_modified,
               span_of_text(response_header(&response, "last-modified")));
+    if (estimated->status == 404)
+        site_describe(costing->now_s, 404, &estimated->resource, &body, &response);
     const struct request request = {.url = estimated->url,
                                     .conditions = is_conditional ? &held : NULL};
     const struct site_request headers = http_request_headers(&request, options);

@@ -55,11 +55,6 @@ static bool is_absent(const struct file *listed)
     return product_of(listed)->kind == PRODUCT_ABSENT;
 }
 
-static struct file_set children_of(const struct erik_node *node)
-{
-    return node != NULL ? node->children : (struct file_set){0};
-}
-
 static bool note_incomplete(struct host *host, const struct file *file)
 {
     const struct file_set listed = files_of(object_of(file)->manifest != NULL ? file : NULL);
@@ -93,7 +88,7 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
             (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) == NULL)
             return fail_memory(err);
         for (size_t i = 0; i < corpus->hosts.count; i++)
-            self->hosts[i].scope = erik_scope_of(&corpus->hosts.items[i]);
+            self->hosts[i].scope = erik_scope_of(&corpus->hosts.items[i], true);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < corpus->hosts.count; i++)
@@ -136,19 +131,6 @@ static struct erik_manifest describe(const struct file *manifest, const struct e
                                                                  : (struct digest){.bytes = {0}}};
 }
 
-/* Whether a list that is sorted by hash has a file. Calls must come in that order, from `*at` 0. */
-static bool lists_next(struct file_set list, size_t *at, const struct file *file)
-{
-    int order = 1;
-    while (*at < list.count &&
-           (order = list.items[*at] == file
-                        ? 0
-                        : digest_compare(&list.items[*at]->hash, &file->hash)) < 0)
-        ++*at;
-    *at += order == 0;
-    return order == 0;
-}
-
 static bool hold_manifest(struct client *self, const struct file *manifest,
                           const struct erik_node *partition, bool is_incomplete)
 {
@@ -168,10 +150,10 @@ static bool compare_partition(struct client *self, size_t octet, bool has_incomp
     const struct erik_node *latest = self->host->scope.partitions[octet].current;
     if (held == latest && !has_incomplete)
         return true;
-    const struct file_set manifests = children_of(held);
+    const struct file_set manifests = erik_children_of(held);
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < manifests.count; i++)
-        ok = lists_next(children_of(latest), &at, manifests.items[i]) ||
+        ok = erik_lists_next(erik_children_of(latest), &at, manifests.items[i]) ||
              hold_manifest(self, manifests.items[i], held, false);
     if (!ok || latest == NULL ||
         (held != NULL && !has_incomplete && files_match(&held->object.file, &latest->object.file)))
@@ -199,7 +181,9 @@ static bool recall(struct client *self)
     if (self->held_index != NULL)
         self->walk.held.index = self->held_index->object.file.hash;
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
-    for (size_t i = 0; i < children_of(self->held_index).count; i++) {
+    if (self->held_index == host->scope.index && host->incomplete_manifests.count == 0)
+        return true;
+    for (size_t i = 0; i < erik_children_of(self->held_index).count; i++) {
         const struct erik_node *partition = erik_node_of(self->held_index->children.items[i]);
         self->held_partitions[partition->octet] = partition;
     }
@@ -208,8 +192,10 @@ static bool recall(struct client *self)
     for (size_t i = 0; ok && i < host->incomplete_manifests.count; i++) {
         const struct file *manifest = host->incomplete_manifests.items[i];
         const uint8_t octet = object_of(manifest)->manifest->issuer.bytes[0];
-        if (!lists_next(children_of(self->held_partitions[octet]), &(size_t){0}, manifest) ||
-            !lists_next(children_of(host->scope.partitions[octet].current), &(size_t){0}, manifest))
+        if (!erik_lists_next(erik_children_of(self->held_partitions[octet]), &(size_t){0},
+                             manifest) ||
+            !erik_lists_next(erik_children_of(host->scope.partitions[octet].current), &(size_t){0},
+                             manifest))
             continue;
         has_incomplete[octet] = true;
         ok = hold_manifest(self, manifest, self->held_partitions[octet], true);
@@ -226,7 +212,7 @@ static bool recall(struct client *self)
 
 static const struct erik_node *find_partition(const struct client *self, const struct digest *hash)
 {
-    const struct file_set partitions = children_of(self->host->scope.index);
+    const struct file_set partitions = erik_children_of(self->host->scope.index);
     const size_t at = erik_place_by_hash(partitions, hash);
     return at < partitions.count ? erik_node_of(partitions.items[at]) : NULL;
 }
@@ -235,12 +221,12 @@ static bool read_partition(struct erik_walk *walk, const struct erik_want *want,
 {
     struct client *self = client_of(walk);
     const struct erik_node *partition = find_partition(self, &want->hash);
-    const struct file_set known = children_of(self->held_partitions[partition->octet]);
+    const struct file_set known = erik_children_of(self->held_partitions[partition->octet]);
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < partition->children.count; i++) {
         const struct file *manifest = partition->children.items[i];
-        const bool is_known = lists_next(known, &at, manifest);
+        const bool is_known = erik_lists_next(known, &at, manifest);
         if (is_known && !may_lack_files)
             continue;
         const struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(manifest->uri));
@@ -537,7 +523,7 @@ static void count_unreachable(struct host *host, struct journal_stamp now)
     uint64_t objects = 0;
     uint64_t bytes = 0;
     for (size_t octet = 0; octet < ERIK_MAX_PARTITIONS; octet++) {
-        const struct file_set manifests = children_of(host->scope.partitions[octet].current);
+        const struct file_set manifests = erik_children_of(host->scope.partitions[octet].current);
         for (size_t i = 0; i < manifests.count; i++) {
             const struct file_set files = files_of(manifests.items[i]);
             objects++;

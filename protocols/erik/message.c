@@ -27,7 +27,7 @@ enum erik_kind erik_sniff(struct span bytes)
     return kind;
 }
 
-static void put_entry(struct buf *out, enum erik_kind kind, const struct erik_entry *entry)
+void erik_encode_entry(struct buf *out, enum erik_kind kind, const struct erik_entry *entry)
 {
     const size_t mark = der_open(out, DER_SEQUENCE);
     if (kind == ERIK_SEGMENT_INDEX)
@@ -59,8 +59,26 @@ void erik_encode(struct buf *out, const struct erik_message *message)
     der_close(out, algorithm);
     der_nest_open(out, &whole, DER_SEQUENCE);
     for (size_t i = 0; i < message->entries.count; i++)
-        put_entry(out, message->kind, &message->entries.items[i]);
+        erik_encode_entry(out, message->kind, &message->entries.items[i]);
     der_nest_close(out, &whole);
+}
+
+static uint64_t element_bytes(uint64_t content_bytes)
+{
+    uint64_t bytes = 2 + content_bytes;
+    for (uint64_t rest = content_bytes > 0x7f ? content_bytes : 0; rest > 0; rest >>= 8)
+        bytes++;
+    return bytes;
+}
+
+uint64_t erik_message_bytes(const struct erik_message *message, uint64_t entry_bytes)
+{
+    const uint64_t fields =
+        (message->kind != ERIK_PARTITION ? element_bytes(message->scope.len) : 0) +
+        element_bytes(strlen("YYYYMMDDhhmmssZ")) +
+        element_bytes(element_bytes(SPAN(OID_SHA256).len)) + element_bytes(entry_bytes);
+    return element_bytes(element_bytes(kinds[message->kind].oid.len) +
+                         element_bytes(element_bytes(fields)));
 }
 
 static int64_t take_generalized_time(struct der *in)

@@ -31,6 +31,9 @@ enum erik_kind erik_sniff(struct span bytes);
 
 /* Appends the entries in the order given. */
 void erik_encode(struct buf *out, const struct erik_message *message);
+/* The length of a message, were its entries to take `entry_bytes`. */
+uint64_t erik_message_bytes(const struct erik_message *message, uint64_t entry_bytes);
+void erik_encode_entry(struct buf *out, enum erik_kind kind, const struct erik_entry *entry);
 /*
  * Takes entries in any order, and sizes below the syntax's least. `message` must start as `{0}`,
  * and its entries are freed whatever the outcome.

@@ -238,6 +238,6 @@ struct publisher *erik_relay_new(const struct corpus *corpus)
                                          .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
-        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i]);
+        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], false);
     return &self->publisher;
 }

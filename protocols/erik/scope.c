@@ -4,38 +4,99 @@
 #include "corpus/oid.h"
 #include "corpus/survey.h"
 
+/* Appends a manifest's location to `locations`, of which the entry has only the length so far. */
+static struct erik_entry entry_of(const struct file *child, struct buf *locations)
+{
+    const struct manifest_facts *facts = object_of(child)->manifest;
+    if (facts == NULL)
+        return (struct erik_entry){.hash = child->hash, .size = child->size};
+    const size_t start = locations->len;
+    encode_access_description(locations, SPAN(OID_ACCESS_SIGNED_OBJECT), span_of_text(child->uri));
+    return (struct erik_entry){.hash = child->hash,
+                               .size = child->size,
+                               .time_s = facts->this_update_s,
+                               .issuer = facts->issuer,
+                               .number = facts->number,
+                               .locations = {.len = locations->len - start}};
+}
+
+static struct erik_message head_of(const struct erik_node *node)
+{
+    return (struct erik_message){
+        .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
+}
+
 static bool render_node(const struct object *object, struct buf *out, struct error *err)
 {
     const struct erik_node *node = (const struct erik_node *)object;
-    struct erik_message message = {
-        .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
+    struct erik_message message = head_of(node);
     struct buf locations = {0};
-    const bool ok = ARRAY_RESERVE(&message.entries, node->children.count) || fail_memory(err);
-    for (size_t i = 0; ok && i < node->children.count; i++) {
-        const struct file *child = node->children.items[i];
-        const struct manifest_facts *facts = object_of(child)->manifest;
-        struct erik_entry *entry = &message.entries.items[message.entries.count++];
-        *entry = (struct erik_entry){.hash = child->hash, .size = child->size};
-        if (facts == NULL)
-            continue;
-        const size_t start = locations.len;
-        encode_access_description(&locations, SPAN(OID_ACCESS_SIGNED_OBJECT),
-                                  span_of_text(child->uri));
-        entry->locations.len = locations.len - start;
-        entry->time_s = facts->this_update_s;
-        entry->issuer = facts->issuer;
-        entry->number = facts->number;
-    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < node->children.count; i++)
+        ok = ARRAY_PUSH(&message.entries, entry_of(node->children.items[i], &locations));
     /* Only now has the buffer stopped moving. */
     struct span rest = buf_span(&locations);
-    for (struct erik_entry *entry = message.entries.items;
-         ok && entry < message.entries.items + message.entries.count; entry++)
-        entry->locations = span_take(&rest, entry->locations.len);
+    for (size_t i = 0; i < message.entries.count; i++)
+        message.entries.items[i].locations =
+            span_take(&rest, message.entries.items[i].locations.len);
     erik_encode(out, &message);
-    out->failed |= locations.failed;
+    out->failed |= !ok || locations.failed;
     ARRAY_FREE(&message.entries);
     buf_free(&locations);
-    return ok && buf_check(out, err);
+    return buf_check(out, err);
+}
+
+/* The bytes of the entries for those of `files` that `others` lacks. Their hashes go into `sum`. */
+static uint64_t tally_difference(enum erik_kind kind, struct file_set files, struct file_set others,
+                                 struct digest *sum, struct buf *scratch)
+{
+    struct buf location = {0};
+    uint64_t bytes = 0;
+    for (size_t i = 0, at = 0; i < files.count; i++) {
+        if (erik_lists_next(others, &at, files.items[i]))
+            continue;
+        buf_clear(&location);
+        buf_clear(scratch);
+        struct erik_entry entry = entry_of(files.items[i], &location);
+        entry.locations = buf_span(&location);
+        erik_encode_entry(scratch, kind, &entry);
+        bytes += scratch->len;
+        for (size_t j = 0; j < DIGEST_BYTES; j++)
+            sum->bytes[j] ^= entry.hash.bytes[j];
+    }
+    scratch->failed |= location.failed;
+    buf_free(&location);
+    return bytes;
+}
+
+/* Gives a node its size and hash. `old` is its predecessor, or NULL. */
+static bool measure_node(struct erik_node *node, const struct erik_node *old, bool is_estimated,
+                         struct error *err)
+{
+    enum { MANY_CHILDREN = 16 };
+    struct buf bytes = {0};
+    if (old != NULL) {
+        node->entry_bytes = old->entry_bytes;
+        node->children_sum = old->children_sum;
+    }
+    node->entry_bytes += tally_difference(node->kind, node->children, erik_children_of(old),
+                                          &node->children_sum, &bytes);
+    node->entry_bytes -= tally_difference(node->kind, erik_children_of(old), node->children,
+                                          &node->children_sum, &bytes);
+    const struct erik_message head = head_of(node);
+    const uint64_t size = erik_message_bytes(&head, node->entry_bytes);
+    const bool stands_in = is_estimated && node->children.count > MANY_CHILDREN;
+    buf_clear(&bytes);
+    const bool ok = buf_check(&bytes, err) &&
+                    (size <= UINT32_MAX ||
+                     fail(err, "an Erik partition of %s is over 4 GiB", node->host->name)) &&
+                    (stands_in || render_node(&node->object, &bytes, err));
+    node->object.file.hash =
+        digest_of(stands_in ? digest_span(&node->children_sum) : buf_span(&bytes));
+    node->object.file.size = (uint32_t)size;
+    node->tree_bytes += size;
+    buf_free(&bytes);
+    return ok;
 }
 
 /* Puts a node of these children into `slot`, which keeps its own if the bytes are the same. */
@@ -46,16 +107,9 @@ static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t 
         *slot = NULL;
         return true;
     }
-    node.object.render = render_node;
+    node.object = (struct object){.file = {.mtime_s = now_s}, .render = render_node};
     node.host = scope->host;
-    struct buf bytes = {0};
-    const bool ok = render_node(&node.object, &bytes, err) &&
-                    (bytes.len <= UINT32_MAX ||
-                     fail(err, "an Erik partition of %s is over 4 GiB", scope->host->name));
-    node.object.file = (struct file){
-        .hash = digest_of(buf_span(&bytes)), .size = (uint32_t)bytes.len, .mtime_s = now_s};
-    node.tree_bytes += bytes.len;
-    buf_free(&bytes);
+    const bool ok = measure_node(&node, *slot, scope->is_estimated, err);
     if (!ok || (*slot != NULL && files_match(&(*slot)->object.file, &node.object.file)))
         return ok;
     node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
@@ -131,7 +185,11 @@ static bool renew_partition(struct erik_scope *scope, uint8_t octet, int64_t now
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
-    ok = ok && renew_node(scope, node, now_s, &partition->current, err);
+    if (partition->current != NULL)
+        remove_by_hash(&scope->listed, &partition->current->object.file);
+    ok = ok && renew_node(scope, node, now_s, &partition->current, err) &&
+         (partition->current == NULL ||
+          insert_by_hash(&scope->listed, &partition->current->object.file) || fail_memory(err));
     ARRAY_FREE(&manifests);
     return ok;
 }
@@ -139,7 +197,6 @@ static bool renew_partition(struct erik_scope *scope, uint8_t octet, int64_t now
 static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
 {
     struct erik_node index = {.kind = ERIK_INDEX, .time_s = INT64_MIN};
-    struct file_list partitions = {0};
     bool ok = true;
     scope->renew_s = INT64_MAX;
     for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
@@ -151,12 +208,9 @@ static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s,
             continue;
         index.time_s = MAX_OF(index.time_s, partition->current->time_s);
         index.tree_bytes += partition->current->tree_bytes;
-        ok = insert_by_hash(&partitions, &partition->current->object.file) || fail_memory(err);
     }
-    index.children = file_list_view(&partitions);
-    ok = ok && renew_node(scope, index, now_s, &scope->index, err);
-    ARRAY_FREE(&partitions);
-    return ok;
+    index.children = file_list_view(&scope->listed);
+    return ok && renew_node(scope, index, now_s, &scope->index, err);
 }
 
 /* The segment of the present window, started if need be. A quiet window gets none. */
@@ -250,5 +304,6 @@ void erik_scope_free(struct erik_scope *scope)
         ARRAY_FREE(&scope->segments.items[i].objects);
     ARRAY_FREE(&scope->segments);
     ARRAY_FREE(&scope->arrivals);
+    ARRAY_FREE(&scope->listed);
     arena_free(&scope->nodes);
 }

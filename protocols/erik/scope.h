@@ -21,7 +21,9 @@ struct erik_node {
     int64_t time_s;
     uint8_t octet;            /* of a partition: the first of its manifests' AKIs */
     struct file_set children; /* manifests or partitions, by hash */
-    uint64_t tree_bytes;      /* its own, and those of the nodes below it */
+    uint64_t entry_bytes;
+    struct digest children_sum; /* their hashes, joined by exclusive or */
+    uint64_t tree_bytes;        /* its own, and those of the nodes below it */
 };
 
 /* NULL for a published object. */
@@ -32,6 +34,24 @@ static inline const struct erik_node *erik_node_of(const struct file *file)
 
 /* Where a hash stands, or belongs, among files that are sorted by hash. */
 size_t erik_place_by_hash(struct file_set files, const struct digest *hash);
+
+/* Whether files that are sorted by hash have this one. Calls come in that order, from `*at` 0. */
+static inline bool erik_lists_next(struct file_set files, size_t *at, const struct file *file)
+{
+    int order = 1;
+    while (*at < files.count &&
+           (order = files.items[*at] == file
+                        ? 0
+                        : digest_compare(&files.items[*at]->hash, &file->hash)) < 0)
+        ++*at;
+    *at += order == 0;
+    return order == 0;
+}
+
+static inline struct file_set erik_children_of(const struct erik_node *node)
+{
+    return node != NULL ? node->children : (struct file_set){0};
+}
 
 struct erik_partition {
     struct file_list published;      /* manifests by hash, whether current or not */
@@ -50,10 +70,12 @@ struct erik_segment {
 /* Only scope.c changes it. */
 struct erik_scope {
     const struct location *host;
+    bool is_estimated;
     const struct step *step;
     int64_t modified_s; /* of its files */
     int64_t renew_s;    /* the earliest of its partitions' */
     struct erik_partition partitions[ERIK_MAX_PARTITIONS];
+    struct file_list listed;       /* the current partitions, by hash */
     const struct erik_node *index; /* NULL without a current manifest */
     int64_t segment_index_modified_s;
     ARRAY(struct erik_segment) segments; /* oldest first */
@@ -61,10 +83,13 @@ struct erik_scope {
     struct arena nodes;
 };
 
-/* One that has published nothing. It borrows `host`. */
-static inline struct erik_scope erik_scope_of(const struct location *host)
+/*
+ * One that has published nothing. It borrows `host`. If it is only estimated, a node of many
+ * children has a stand-in for its hash, which takes the time of its changes and not of its bytes.
+ */
+static inline struct erik_scope erik_scope_of(const struct location *host, bool is_estimated)
 {
-    return (struct erik_scope){.host = host};
+    return (struct erik_scope){.host = host, .is_estimated = is_estimated};
 }
 
 /* Publishes a step at `now_s`. Manifests are judged at the step's own time. */

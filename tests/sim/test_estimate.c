@@ -1,4 +1,5 @@
-/* --fidelity sizes against real bytes. Each case has far more objects than the estimates sample. */
+/* --fidelity sizes against real bytes. The first cases have far more objects than the estimates
+ * sample. */
 #include "tests/support/support.h"
 
 static void compare_within(const char *flags, double slack_bytes)
@@ -13,10 +14,12 @@ static void compare_within(const char *flags, double slack_bytes)
         const bool is_plain =
             json_is_string(compression) && strcmp(json_string_value(compression), "none") == 0;
         const char *name = text("%s, %s", text_in(actual, "scenario"), text_in(actual, "protocol"));
-        static const char *const exact[] = {"outcome",           "limit",        "fallback",
-                                            "requests",          "needed_bytes", "repo_bytes",
-                                            "unreachable_bytes", "signatures",   "obsolete_bytes",
-                                            "snapshot_fallbacks"};
+        static const char *const exact[] = {"outcome",           "limit",
+                                            "fallback",          "requests",
+                                            "needed_bytes",      "repo_bytes",
+                                            "unreachable_bytes", "signatures",
+                                            "obsolete_bytes",    "snapshot_fallbacks",
+                                            "connections",       "round_trips"};
         for (size_t j = 0; j < COUNT_OF(exact); j++)
             CHECK(
                 json_equal(json_object_get(actual, exact[j]), json_object_get(expected, exact[j])),
@@ -24,6 +27,9 @@ static void compare_within(const char *flags, double slack_bytes)
         assert_string_equal(text_in(actual, "wire_basis"), "estimated");
         check_near(name, number_in(actual, "wire_bytes"), number_in(expected, "wire_bytes"),
                    is_plain ? 0.01 : 0.03, slack_bytes);
+        if (json_is_number(json_object_get(expected, "time_ms")))
+            check_near(name, number_in(actual, "time_ms"), number_in(expected, "time_ms"), 0.03,
+                       number_in(expected, "rtt_ms"));
     }
 }
 
@@ -72,5 +78,43 @@ TEST(profiles_and_events_agree)
     compare_fidelities(TIMELINE " --duration 30m --event migration@5m+15m --compression none");
 }
 
-RUN_TESTS(T(single_steps_agree), T(real_repositories_agree), T(timelines_agree),
-          T(profiles_and_events_agree))
+TEST(a_cap_cuts_both_at_the_same_point)
+{
+    compare_fidelities(
+        "--suite ml-dsa-65 --roas 50 --scenario initial,one-roa --protocol rrdp --compression "
+        "none,standard,zstd --set client.max-rrdp-file=100B,20kB,400kB");
+    compare_fidelities(TIMELINE " --duration 1h --poll 20m --protocol rrdp --client "
+                                "ideal,routinator --set client.max-rrdp-file=20kB");
+}
+
+TEST(cold_starts_follow_a_migration)
+{
+    compare_fidelities("--suite rsa-2048 --roas 50 --duration 1h --clients 10 --cold-starts 50% "
+                       "--event migration@5min+20min");
+}
+
+TEST(requests_go_in_the_same_order_and_take_as_long)
+{
+    compare_fidelities("--suite rsa-2048 --shape global --scale 0.001 --scenario rollover --client "
+                       "all --rtt 100ms --rate 256kbit");
+}
+
+TEST(tiny_repositories_agree)
+{
+    compare_fidelities(
+        "--suite rsa-2048,p256 --roas 1,20 --compression none,standard,zstd --rtt 10ms");
+}
+
+TEST(a_host_that_appears_is_synced_from_empty)
+{
+    must_run("rpkisim corpus --shape many-cas --cas 10 --roas 50 --out first");
+    must_run("rpkisim corpus --shape many-cas --cas 10 --roas 50 --out both --rsync-host "
+             "other.example --seed 2");
+    must_run("cp -a first/cache/. both/cache");
+    compare_fidelities("--from first/cache --from both/cache --compression none");
+}
+
+RUN_TESTS(T(a_cap_cuts_both_at_the_same_point), T(cold_starts_follow_a_migration),
+          T(requests_go_in_the_same_order_and_take_as_long), T(tiny_repositories_agree),
+          T(a_host_that_appears_is_synced_from_empty), T(single_steps_agree),
+          T(real_repositories_agree), T(timelines_agree), T(profiles_and_events_agree))
