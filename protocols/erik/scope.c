@@ -4,130 +4,213 @@
 #include "corpus/oid.h"
 #include "corpus/survey.h"
 
-struct message_object {
-    struct object object;
-    struct span bytes;
-};
-
-struct update {
-    struct erik_scope *scope;
-    struct erik_shelf *shelf;
-    int64_t now_s;
-    struct file_list arrivals;
-    int64_t latest_s; /* the latest partition time */
-};
-
-static bool render_message(const struct object *object, struct buf *out, struct error *err)
+/* Appends a manifest's location to `locations`, of which the entry has only the length so far. */
+static struct erik_entry entry_of(const struct file *child, struct buf *locations)
 {
-    buf_add(out, ((const struct message_object *)object)->bytes);
+    const struct manifest_facts *facts = object_of(child)->manifest;
+    if (facts == NULL)
+        return (struct erik_entry){.hash = child->hash, .size = child->size};
+    const size_t start = locations->len;
+    encode_access_description(locations, SPAN(OID_ACCESS_SIGNED_OBJECT), span_of_text(child->uri));
+    return (struct erik_entry){.hash = child->hash,
+                               .size = child->size,
+                               .time_s = facts->this_update_s,
+                               .issuer = facts->issuer,
+                               .number = facts->number,
+                               .locations = {.len = locations->len - start}};
+}
+
+static struct erik_message head_of(const struct erik_node *node)
+{
+    return (struct erik_message){
+        .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
+}
+
+static bool render_node(const struct object *object, struct buf *out, struct error *err)
+{
+    const struct erik_node *node = (const struct erik_node *)object;
+    struct erik_message message = head_of(node);
+    struct buf locations = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < node->children.count; i++)
+        ok = ARRAY_PUSH(&message.entries, entry_of(node->children.items[i], &locations));
+    /* Only now has the buffer stopped moving. */
+    struct span rest = buf_span(&locations);
+    for (size_t i = 0; i < message.entries.count; i++)
+        message.entries.items[i].locations =
+            span_take(&rest, message.entries.items[i].locations.len);
+    erik_encode(out, &message);
+    out->failed |= !ok || locations.failed;
+    ARRAY_FREE(&message.entries);
+    buf_free(&locations);
     return buf_check(out, err);
 }
 
-/* Encodes a message into `slot`, which keeps its object if the bytes are the same. */
-static bool renew(struct update *update, const struct erik_message *message,
-                  const struct file **slot, struct error *err)
+/* The bytes of the entries for those of `files` that `others` lacks. Their hashes go into `sum`. */
+static uint64_t tally_difference(enum erik_kind kind, struct file_set files, struct file_set others,
+                                 struct digest *sum, struct buf *scratch)
 {
-    struct buf bytes = {0};
-    erik_encode(&bytes, message);
-    const struct digest hash = digest_of(buf_span(&bytes));
-    bool ok = !bytes.failed;
-    if (ok && (*slot == NULL || !digest_equal(&(*slot)->hash, &hash))) {
-        struct arena *arena = &update->shelf->arena;
-        const struct message_object made = {
-            {.file =
-                 {.uri = NULL, .hash = hash, .size = (uint32_t)bytes.len, .mtime_s = update->now_s},
-             .render = render_message},
-            {arena_copy(arena, bytes.data, bytes.len, 1), bytes.len}};
-        *slot = arena_copy(arena, &made, 1, sizeof made);
-        ok = made.bytes.data != NULL && *slot != NULL &&
-             (message->kind == ERIK_SEGMENT_INDEX || ARRAY_PUSH(&update->arrivals, *slot));
-    }
-    buf_free(&bytes);
-    return ok || fail_memory(err);
-}
-
-static uint8_t partition_of(const struct file *manifest)
-{
-    return object_of(manifest)->manifest->issuer.bytes[0];
-}
-
-static int compare_in_partitions(const void *left, const void *right)
-{
-    const struct file *a = *(const struct file *const *)left;
-    const struct file *b = *(const struct file *const *)right;
-    const int order = ORDER_OF(partition_of(a), partition_of(b));
-    return order != 0 ? order : digest_compare(&a->hash, &b->hash);
-}
-
-static bool renew_partition(struct update *update, struct file_set manifests,
-                            const struct file **slot, struct error *err)
-{
-    struct erik_message partition = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
-    struct arena locations = {0};
     struct buf location = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < manifests.count; i++) {
-        const struct file *file = manifests.items[i];
-        const struct manifest_facts *facts = object_of(file)->manifest;
-        buf_clear(&location);
-        encode_access_description(&location, SPAN(OID_ACCESS_SIGNED_OBJECT),
-                                  span_of_text(file->uri));
-        const struct erik_entry entry = {
-            .hash = file->hash,
-            .size = file->size,
-            .time_s = facts->this_update_s,
-            .issuer = facts->issuer,
-            .number = facts->number,
-            .locations = {arena_copy(&locations, location.data, location.len, 1), location.len}};
-        partition.time_s = MAX_OF(partition.time_s, facts->this_update_s);
-        ok = (!location.failed && entry.locations.data != NULL &&
-              ARRAY_PUSH(&partition.entries, entry)) ||
-             fail_memory(err);
-    }
-    update->latest_s = MAX_OF(update->latest_s, partition.time_s);
-    ok = ok && renew(update, &partition, slot, err);
-    ARRAY_FREE(&partition.entries);
-    buf_free(&location);
-    arena_free(&locations);
-    return ok;
-}
-
-static int compare_entries(const void *a, const void *b)
-{
-    return digest_compare(&((const struct erik_entry *)a)->hash,
-                          &((const struct erik_entry *)b)->hash);
-}
-
-static bool renew_tree(struct update *update, struct file_list *manifests, struct error *err)
-{
-    struct erik_scope *scope = update->scope;
-    struct erik_message index = {.kind = ERIK_INDEX, .scope = span_of_text(scope->host->name)};
-    ARRAY_SORT(manifests, compare_in_partitions);
-    bool ok = true;
-    for (size_t octet = 0, at = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
-        const struct file **slot = &scope->partitions[octet];
-        const size_t first = at;
-        while (at < manifests->count && partition_of(manifests->items[at]) == octet)
-            at++;
-        if (at == first) {
-            *slot = NULL;
+    uint64_t bytes = 0;
+    for (size_t i = 0, at = 0; i < files.count; i++) {
+        if (erik_lists_next(others, &at, files.items[i]))
             continue;
-        }
-        ok = renew_partition(update, (struct file_set){manifests->items + first, at - first}, slot,
-                             err);
-        if (ok) {
-            const struct erik_entry entry = {.hash = (*slot)->hash, .size = (*slot)->size};
-            ok = ARRAY_PUSH(&index.entries, entry) || fail_memory(err);
-        }
+        buf_clear(&location);
+        buf_clear(scratch);
+        struct erik_entry entry = entry_of(files.items[i], &location);
+        entry.locations = buf_span(&location);
+        erik_encode_entry(scratch, kind, &entry);
+        bytes += scratch->len;
+        for (size_t j = 0; j < DIGEST_BYTES; j++)
+            sum->bytes[j] ^= entry.hash.bytes[j];
     }
-    ARRAY_SORT(&index.entries, compare_entries);
-    index.time_s = update->latest_s;
-    if (index.entries.count == 0)
-        scope->index = NULL;
-    else
-        ok = ok && renew(update, &index, &scope->index, err);
-    ARRAY_FREE(&index.entries);
+    scratch->failed |= location.failed;
+    buf_free(&location);
+    return bytes;
+}
+
+/* Gives a node its size and hash. `old` is its predecessor, or NULL. */
+static bool measure_node(struct erik_node *node, const struct erik_node *old, bool is_estimated,
+                         struct error *err)
+{
+    enum { MANY_CHILDREN = 16 };
+    struct buf bytes = {0};
+    if (old != NULL) {
+        node->entry_bytes = old->entry_bytes;
+        node->children_sum = old->children_sum;
+    }
+    node->entry_bytes += tally_difference(node->kind, node->children, erik_children_of(old),
+                                          &node->children_sum, &bytes);
+    node->entry_bytes -= tally_difference(node->kind, erik_children_of(old), node->children,
+                                          &node->children_sum, &bytes);
+    const struct erik_message head = head_of(node);
+    const uint64_t size = erik_message_bytes(&head, node->entry_bytes);
+    const bool stands_in = is_estimated && node->children.count > MANY_CHILDREN;
+    buf_clear(&bytes);
+    const bool ok = buf_check(&bytes, err) &&
+                    (size <= UINT32_MAX ||
+                     fail(err, "an Erik partition of %s is over 4 GiB", node->host->name)) &&
+                    (stands_in || render_node(&node->object, &bytes, err));
+    node->object.file.hash =
+        digest_of(stands_in ? digest_span(&node->children_sum) : buf_span(&bytes));
+    node->object.file.size = (uint32_t)size;
+    node->tree_bytes += size;
+    buf_free(&bytes);
     return ok;
+}
+
+/* Puts a node of these children into `slot`, which keeps its own if the bytes are the same. */
+static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t now_s,
+                       const struct erik_node **slot, struct error *err)
+{
+    if (node.children.count == 0) {
+        *slot = NULL;
+        return true;
+    }
+    node.object = (struct object){.file = {.mtime_s = now_s}, .render = render_node};
+    node.host = scope->host;
+    const bool ok = measure_node(&node, *slot, scope->is_estimated, err);
+    if (!ok || (*slot != NULL && files_match(&(*slot)->object.file, &node.object.file)))
+        return ok;
+    node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
+                                     sizeof *node.children.items);
+    *slot = node.children.items != NULL ? arena_copy(&scope->nodes, &node, 1, sizeof node) : NULL;
+    return (*slot != NULL && ARRAY_PUSH(&scope->arrivals, &(*slot)->object.file)) ||
+           fail_memory(err);
+}
+
+size_t erik_place_by_hash(struct file_set files, const struct digest *hash)
+{
+    size_t low = 0;
+    for (size_t high = files.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (digest_compare(&files.items[middle]->hash, hash) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool insert_by_hash(struct file_list *list, const struct file *file)
+{
+    const size_t at = erik_place_by_hash(file_list_view(list), &file->hash);
+    if (!ARRAY_RESERVE(list, list->count + 1))
+        return false;
+    memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof *list->items);
+    list->items[at] = file;
+    return true;
+}
+
+static void remove_by_hash(struct file_list *list, const struct file *file)
+{
+    const size_t at = erik_place_by_hash(file_list_view(list), &file->hash);
+    if (at < list->count && files_match(list->items[at], file))
+        memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof *list->items);
+}
+
+/* Marks the partition of a manifest for renewal, and gives its list. NULL for any other file. */
+static struct file_list *touch_partition(struct erik_scope *scope, const struct file *file)
+{
+    if (file == NULL || object_of(file)->manifest == NULL)
+        return NULL;
+    struct erik_partition *partition =
+        &scope->partitions[object_of(file)->manifest->issuer.bytes[0]];
+    partition->renew_s = scope->renew_s = INT64_MIN;
+    return &partition->published;
+}
+
+static bool take_change(struct erik_scope *scope, struct file_change change)
+{
+    struct file_list *manifests = touch_partition(scope, change.before);
+    if (manifests != NULL)
+        remove_by_hash(manifests, change.before);
+    manifests = touch_partition(scope, change.after);
+    return (manifests == NULL || insert_by_hash(manifests, change.after)) &&
+           (change.after == NULL || ARRAY_PUSH(&scope->arrivals, change.after));
+}
+
+static bool renew_partition(struct erik_scope *scope, uint8_t octet, int64_t now_s,
+                            struct error *err)
+{
+    struct erik_partition *partition = &scope->partitions[octet];
+    struct erik_node node = {.kind = ERIK_PARTITION, .octet = octet, .time_s = INT64_MIN};
+    struct file_list manifests = {0};
+    bool ok = current_manifests(file_list_view(&partition->published), scope->step->time_s,
+                                &manifests, err);
+    partition->renew_s = INT64_MAX;
+    for (size_t i = 0; i < manifests.count; i++) {
+        const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
+        node.time_s = MAX_OF(node.time_s, facts->this_update_s);
+        partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
+    }
+    node.children = file_list_view(&manifests);
+    if (partition->current != NULL)
+        remove_by_hash(&scope->listed, &partition->current->object.file);
+    ok = ok && renew_node(scope, node, now_s, &partition->current, err) &&
+         (partition->current == NULL ||
+          insert_by_hash(&scope->listed, &partition->current->object.file) || fail_memory(err));
+    ARRAY_FREE(&manifests);
+    return ok;
+}
+
+static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
+{
+    struct erik_node index = {.kind = ERIK_INDEX, .time_s = INT64_MIN};
+    bool ok = true;
+    scope->renew_s = INT64_MAX;
+    for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
+        const struct erik_partition *partition = &scope->partitions[octet];
+        if (renews_all || partition->renew_s <= scope->step->time_s)
+            ok = renew_partition(scope, (uint8_t)octet, now_s, err);
+        scope->renew_s = MIN_OF(scope->renew_s, partition->renew_s);
+        if (!ok || partition->current == NULL)
+            continue;
+        index.time_s = MAX_OF(index.time_s, partition->current->time_s);
+        index.tree_bytes += partition->current->tree_bytes;
+    }
+    index.children = file_list_view(&scope->listed);
+    return ok && renew_node(scope, index, now_s, &scope->index, err);
 }
 
 /* The segment of the present window, started if need be. A quiet window gets none. */
@@ -145,71 +228,82 @@ static struct erik_segment *open_segment(struct erik_scope *scope, int64_t now_s
                                                : NULL;
 }
 
-static bool log_arrivals(struct update *update, struct error *err)
+static bool log_arrivals(struct erik_scope *scope, int64_t now_s)
 {
-    struct erik_scope *scope = update->scope;
+    const struct file *index = &scope->index->object.file;
     /* What the relay starts with arrived before any segment, which then holds only the index. */
     const struct file_set arrivals = scope->segments.count == 0
-                                         ? (struct file_set){&scope->index, 1}
-                                         : file_list_view(&update->arrivals);
-    struct erik_segment *segment = open_segment(scope, update->now_s);
+                                         ? (struct file_set){.items = &index, .count = 1}
+                                         : file_list_view(&scope->arrivals);
+    struct erik_segment *segment = open_segment(scope, now_s);
     if (segment == NULL)
-        return fail_memory(err);
-    segment->last_index = scope->index->hash;
-    segment->modified_s = update->now_s;
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrivals.count; i++)
-        ok = object_of(arrivals.items[i])->is_unframed ||
-             ARRAY_PUSH(&segment->objects, arrivals.items[i]);
-
-    struct erik_message index = {.kind = ERIK_SEGMENT_INDEX,
-                                 .scope = span_of_text(scope->host->name),
-                                 .time_s = update->latest_s};
-    for (size_t i = 0; ok && i < scope->segments.count; i++) {
-        const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
-                                         .time_s = scope->segments.items[i].start_s};
-        ok = ARRAY_PUSH(&index.entries, entry);
+        return false;
+    if (!digest_equal(&segment->last_index, &index->hash))
+        scope->segment_index_modified_s = now_s;
+    segment->last_index = index->hash;
+    segment->modified_s = now_s;
+    for (size_t i = 0; i < arrivals.count; i++) {
+        if (object_of(arrivals.items[i])->is_unframed)
+            continue;
+        if (!ARRAY_PUSH(&segment->objects, arrivals.items[i]))
+            return false;
+        segment->bytes += arrivals.items[i]->size;
     }
-    ok = ok ? renew(update, &index, &scope->segment_index, err) : fail_memory(err);
-    ARRAY_FREE(&index.entries);
-    return ok;
+    return true;
 }
 
-bool erik_scope_update(struct erik_scope *scope, struct erik_shelf *shelf,
-                       const struct listing *listing, int64_t now_s, struct error *err)
+bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
+                       struct error *err)
 {
-    const struct file_set files =
-        file_set_under(listing_files(listing), span_of_text(scope->host->prefix));
-    struct update update = {.scope = scope, .shelf = shelf, .now_s = now_s, .latest_s = INT64_MIN};
+    /* A real history may go back in time, and so revive manifests that had expired. */
+    const bool renews_all = scope->step == NULL || step->time_s < scope->step->time_s;
     struct file_changes changes = {0};
-    struct file_list manifests = {0};
-
-    bool ok = file_set_diff(file_list_view(&scope->files), files, &changes, err) &&
-              file_set_copy(files, &scope->files, err);
+    bool ok = step_changes_between(scope->step, step, scope->host->prefix, &changes, err);
+    scope->step = step;
+    ARRAY_FREE(&scope->arrivals);
     if (changes.count > 0)
         scope->modified_s = now_s;
     for (size_t i = 0; ok && i < changes.count; i++)
-        ok = changes.items[i].after == NULL ||
-             ARRAY_PUSH(&update.arrivals, changes.items[i].after) || fail_memory(err);
-    ok = ok && current_manifests(files, listing->step->time_s, &manifests, err) &&
-         renew_tree(&update, &manifests, err);
-    for (size_t i = 0; ok && i < update.arrivals.count; i++) {
-        const struct file *file = update.arrivals.items[i];
-        ok = map_put(&shelf->by_hash, digest_span(&file->hash), file) || fail_memory(err);
-    }
-    if (ok && update.arrivals.count > 0 && scope->index != NULL)
-        ok = log_arrivals(&update, err);
-
-    ARRAY_FREE(&manifests);
+        ok = take_change(scope, changes.items[i]) || fail_memory(err);
     ARRAY_FREE(&changes);
-    ARRAY_FREE(&update.arrivals);
-    return ok;
+    if (ok && (renews_all || scope->renew_s <= step->time_s))
+        ok = renew_tree(scope, renews_all, now_s, err);
+    return ok && (scope->arrivals.count == 0 || scope->index == NULL ||
+                  log_arrivals(scope, now_s) || fail_memory(err));
+}
+
+bool erik_scope_segment_index(const struct erik_scope *scope, struct erik_message *message,
+                              struct error *err)
+{
+    *message = (struct erik_message){.kind = ERIK_SEGMENT_INDEX,
+                                     .scope = span_of_text(scope->host->name),
+                                     .time_s = scope->index->time_s};
+    for (size_t i = 0; i < scope->segments.count; i++) {
+        const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
+                                         .time_s = scope->segments.items[i].start_s};
+        if (!ARRAY_PUSH(&message->entries, entry))
+            return fail_memory(err);
+    }
+    return true;
+}
+
+const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s)
+{
+    for (size_t i = 0; i < scope->segments.count; i++) {
+        if (scope->segments.items[i].start_s == start_s)
+            return &scope->segments.items[i];
+    }
+    return NULL;
 }
 
 void erik_scope_free(struct erik_scope *scope)
 {
+    for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++)
+        ARRAY_FREE(&scope->partitions[i].published);
     for (size_t i = 0; i < scope->segments.count; i++)
         ARRAY_FREE(&scope->segments.items[i].objects);
     ARRAY_FREE(&scope->segments);
-    ARRAY_FREE(&scope->files);
+    ARRAY_FREE(&scope->arrivals);
+    ARRAY_FREE(&scope->listed);
+    arena_free(&scope->nodes);
 }
