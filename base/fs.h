@@ -18,7 +18,8 @@ bool fs_write_all_or_none(int fd, struct span bytes, struct error *err);
 /* Writes a whole file under a temporary name and renames it, making its folders as needed. */
 bool fs_write_stream(const char *path, struct stream *content, struct error *err);
 bool fs_write(const char *path, struct span content, struct error *err);
-/* Removes the temporary files that killed writers left directly in `folder`, which may be absent.
+/*
+ * Removes the temporary files that killed writers left directly in `folder`, which may be absent.
  */
 bool fs_remove_partials(const char *folder, struct error *err);
 bool fs_set_mtime(const char *path, int64_t mtime_s, struct error *err);

@@ -4,6 +4,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/array.h"
 #include "base/expansion.h"
 
 enum {
@@ -23,6 +24,12 @@ struct gzip_stream {
     z_stream zlib;
     uint8_t chunk[CHUNK_BYTES];
 };
+
+static bool start_deflate(z_stream *zlib)
+{
+    return deflateInit2(zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
+                        Z_DEFAULT_STRATEGY) == Z_OK;
+}
 
 static void refill(z_stream *zlib, struct span *unread)
 {
@@ -63,8 +70,7 @@ static void gzip_close(struct stream *stream)
 struct stream *gzip_stream(struct stream *plain)
 {
     struct gzip_stream *self = plain != NULL ? calloc(1, sizeof *self) : NULL;
-    if (self == NULL || deflateInit2(&self->zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
-                                     Z_DEFAULT_STRATEGY) != Z_OK) {
+    if (self == NULL || !start_deflate(&self->zlib)) {
         free(self);
         stream_close(plain);
         return NULL;
@@ -72,6 +78,37 @@ struct stream *gzip_stream(struct stream *plain)
     self->stream = (struct stream){gzip_next, gzip_close};
     self->plain = plain;
     return &self->stream;
+}
+
+/* Compresses some input and throws the output away, for zlib to count it. */
+static bool deflate_unseen(z_stream *zlib, struct span input, int flush)
+{
+    uint8_t unseen[CHUNK_BYTES];
+    int result = Z_OK;
+    do {
+        if (zlib->avail_in == 0)
+            refill(zlib, &input);
+        zlib->next_out = unseen;
+        zlib->avail_out = sizeof unseen;
+        result = deflate(zlib, input.len == 0 ? flush : Z_NO_FLUSH);
+    } while (result == Z_OK && (flush == Z_FINISH || zlib->avail_in > 0 || input.len > 0));
+    zlib->next_out = NULL;
+    return result == (flush == Z_FINISH ? Z_STREAM_END : Z_OK);
+}
+
+bool gzip_added_bytes(struct span context, struct span more, uint64_t *bytes, struct error *err)
+{
+    z_stream with = {0};
+    z_stream without = {0};
+    bool ok = start_deflate(&with);
+    if (ok && context.len > 0)
+        ok = deflate_unseen(&with, context, Z_NO_FLUSH) && deflateCopy(&without, &with) == Z_OK &&
+             deflate_unseen(&without, SPAN(""), Z_FINISH);
+    ok = ok && deflate_unseen(&with, more, Z_FINISH);
+    *bytes = with.total_out - MIN_OF(without.total_out, with.total_out);
+    deflateEnd(&with);
+    deflateEnd(&without);
+    return ok || fail_memory(err);
 }
 
 bool gzip_has_magic(struct span start)

@@ -6,9 +6,13 @@
 /* A stream of `plain`, compressed. It takes `plain` over, even if it returns NULL. */
 struct stream *gzip_stream(struct stream *plain);
 
+/* By how much the gzip of `context` grows when `more` follows it. It compresses each only once. */
+bool gzip_added_bytes(struct span context, struct span more, uint64_t *bytes, struct error *err);
+
 bool gzip_has_magic(struct span start);
 
-/* Decompresses one or more gzip members into a sink, as they arrive, within expansion.h's limits.
+/*
+ * Decompresses one or more gzip members into a sink, as they arrive, within expansion.h's limits.
  */
 struct gunzip;
 

@@ -31,7 +31,8 @@ bool backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out)
             .expires_s = backlog->until_s + (int64_t)rng_below(&rng, SPREAD_S)};
         ok = add_entry(out, ca, &rng, entry, time_s);
     }
-    /* Each earlier manifest was revoked by the next, so these expire as fast as reissues add more.
+    /*
+     * Each earlier manifest was revoked by the next, so these expire as fast as reissues add more.
      */
     for (int64_t back = ca->manifest_life_s / period_s; ok && back > 0; back--) {
         const int64_t issued_s = backlog->until_s - back * period_s;

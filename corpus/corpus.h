@@ -122,7 +122,8 @@ struct corpus {
     size_t threads;          /* that one piece of work on it may use */
     /* Holds what is really signed, and imported objects that have no file of their own. */
     struct spool spool;
-    /* For publishers, which make the same large documents of its objects in one run after another.
+    /*
+     * For publishers, which make the same large documents of its objects in one run after another.
      */
     struct hash_memo *document_hashes;
 };

@@ -8,7 +8,8 @@ enum edit_kind {
     EDIT_WITHDRAW_ROA, /* its certificate is revoked */
     EDIT_ADD_ROA,
     EDIT_REISSUE, /* only the manifest and CRL */
-    /* RFC 6489, from first to last: a new key, certificate, CRL and manifest, and all else reissued
+    /*
+     * RFC 6489, from first to last: a new key, certificate, CRL and manifest, and all else reissued
      */
     EDIT_ROLL_KEY,
     EDIT_RECERTIFY, /* what a parent does when its child rolls; the editor adds these itself */
@@ -17,7 +18,8 @@ enum edit_kind {
 struct edit {
     enum edit_kind kind;
     uint32_t ca; /* an index whose manifest the editor has; no twin's */
-    /* The current ROA to replace or withdraw. A real CA adds a ROA after the pattern of this one.
+    /*
+     * The current ROA to replace or withdraw. A real CA adds a ROA after the pattern of this one.
      */
     const struct product *target;
     struct ca_suites suites; /* to roll over to; NULL keeps the one that it has */

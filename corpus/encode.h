@@ -49,7 +49,8 @@ struct resources {
 struct authority {
     struct key key;
     struct signer *signer; /* NULL for filler */
-    /* A real one has, if its URIs are no longer those in its objects. Any of them may be unknown.
+    /*
+     * A real one has, if its URIs are no longer those in its objects. Any of them may be unknown.
      */
     bool has_moved;
     const char *certificate_uri;

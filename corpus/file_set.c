@@ -43,6 +43,15 @@ static size_t count_before(struct file_set set, struct span prefix, bool inclusi
     return low;
 }
 
+size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b)
+{
+    const size_t most = MIN_OF(a.count - in_a, b.count - in_b);
+    size_t run = 0;
+    while (run < most && a.items[in_a + run] == b.items[in_b + run])
+        run++;
+    return run;
+}
+
 const struct file *file_set_find(struct file_set set, const char *uri)
 {
     for (size_t low = 0, high = set.count; low < high;) {

@@ -23,7 +23,8 @@ struct ca_plans {
     ARRAY_MEMBERS(struct ca_plan);
 };
 
-/* Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its plan.
+/*
+ * Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its plan.
  */
 bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
                        const struct placement *placement, struct error *err);

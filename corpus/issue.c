@@ -41,7 +41,8 @@ bool issue_name_files(struct issuance *issuance, struct ca *ca, struct span cert
     struct authority *authority = &ca->authority;
     const struct span folder = span_of_text(authority->folder_uri);
     const enum naming naming = layout_of(ca->layout)->key_naming;
-    /* Real signing keeps filler's names, since a CRL's place on its manifest moves rsync's delta.
+    /*
+     * Real signing keeps filler's names, since a CRL's place on its manifest moves rsync's delta.
      */
     struct key namesake = authority->key;
     struct error out_of_memory;

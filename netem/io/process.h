@@ -13,7 +13,8 @@ struct process {
 /* `arguments` ends with NULL. `input_fd` becomes its standard input; -1 gives it none. */
 bool process_start(struct process *process, const char *const *arguments, int input_fd,
                    struct error *err);
-/* Waits for it, and adds its CPU time. If it failed, the message has the start of what it printed.
+/*
+ * Waits for it, and adds its CPU time. If it failed, the message has the start of what it printed.
  */
 bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err);
 /* Both, with `input` as its standard input. */

@@ -134,7 +134,8 @@ static bool write_config(struct rsync_server *server, uint16_t port, struct erro
                  "use chroot = no\nreverse lookup = no\nforward lookup = no\nread only = yes\n"
                  "timeout = 120\nlog file = /dev/null\n");
     buf_add_text(&config, setup->is_full ? "max connections = -1\nlock file = /dev/null\n" : "");
-    /* Root's daemon would become nobody, who can neither read the folder nor die with its parent.
+    /*
+     * Root's daemon would become nobody, who can neither read the folder nor die with its parent.
      */
     if (geteuid() == 0)
         buf_printf(&config, "uid = 0\ngid = %u\n", getegid());

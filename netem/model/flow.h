@@ -37,7 +37,8 @@ struct access_link {
     double rate;
     double weight; /* it may change only while no flow is open */
 
-    /* The rest is private. A link is crowded while its flows' paces add up to more than its rate.
+    /*
+     * The rest is private. A link is crowded while its flows' paces add up to more than its rate.
      */
     struct flow_list flows;
     double pace_sum;

@@ -45,6 +45,11 @@ struct tcp_pipe tcp_pipe_new(const struct link *link, struct rng *rng,
     return (struct tcp_pipe){.link = link,
                              .rng = rng,
                              .recorder = recorder,
+                             .round_trip = round_trip(link),
+                             .full_packet_time =
+                                 time_for(link, SEGMENT_BYTES + PACKET_HEADER_BYTES),
+                             .queue_time = time_for(link, link->queue_bytes),
+                             .most_packets = link_window_bytes(link) / SEGMENT_BYTES,
                              .window = INITIAL_WINDOW,
                              .in_slow_start = true};
 }
@@ -60,6 +65,7 @@ static void start_epoch(struct tcp_pipe *pipe, int64_t now, double window)
     pipe->window_before_loss = pipe->window;
     pipe->window = pipe->epoch_window = pipe->reno_window = fmax(window, 2);
     pipe->epoch_start = now;
+    pipe->to_peak_s = cbrt(fmax(pipe->window_before_loss - pipe->epoch_window, 0) / CUBIC_C);
 }
 
 /* HyStart ends slow start once acknowledgements have come back to back for half a round trip. */
@@ -74,7 +80,7 @@ static void grow_in_slow_start(struct tcp_pipe *pipe, const struct tcp_packet *p
     }
     pipe->last_acknowledgement = now;
     if (pipe->window >= HYSTART_LEAST_WINDOW && pipe->is_unbroken_train &&
-        now - pipe->round_start > round_trip(pipe->link) / 2)
+        now - pipe->round_start > pipe->round_trip / 2)
         start_epoch(pipe, now, pipe->window);
     else if (pipe->window < 2 * (double)pipe->most_in_flight)
         pipe->window++;
@@ -82,13 +88,12 @@ static void grow_in_slow_start(struct tcp_pipe *pipe, const struct tcp_packet *p
 
 static void grow_as_cubic(struct tcp_pipe *pipe, int64_t now)
 {
-    const double to_peak_s = cbrt(fmax(pipe->window_before_loss - pipe->epoch_window, 0) / CUBIC_C);
     const double past_peak_s =
-        (double)(now - pipe->epoch_start + round_trip(pipe->link)) / NS_PER_S - to_peak_s;
+        (double)(now - pipe->epoch_start + pipe->round_trip) / NS_PER_S - pipe->to_peak_s;
     const double cubic =
         pipe->window_before_loss + CUBIC_C * past_peak_s * past_peak_s * past_peak_s;
     pipe->reno_window += 3 * (1 - CUBIC_BETA) / (1 + CUBIC_BETA) / pipe->window;
-    const double target = fmin(fmax(cubic, pipe->reno_window), 1.5 * pipe->window);
+    const double target = MIN_OF(MAX_OF(cubic, pipe->reno_window), 1.5 * pipe->window);
     if (target > pipe->window && pipe->window <= (double)pipe->most_in_flight + 1)
         pipe->window += (target - pipe->window) / pipe->window;
 }
@@ -111,10 +116,9 @@ static void take_acknowledgement(struct tcp_pipe *pipe)
 /* The first time from `now` on at which the window has room. */
 static int64_t await_window(struct tcp_pipe *pipe, int64_t now)
 {
-    const uint64_t most_packets = link_window_bytes(pipe->link) / SEGMENT_BYTES;
     for (size_t in_flight; (in_flight = pipe->packets.count - pipe->oldest) > 0;) {
         const int64_t next = pipe->packets.items[pipe->oldest].acknowledged;
-        if (next > now && (double)in_flight + 1 <= pipe->window && in_flight < most_packets)
+        if (next > now && (double)in_flight + 1 <= pipe->window && in_flight < pipe->most_packets)
             break;
         now = MAX_OF(now, next);
         take_acknowledgement(pipe);
@@ -130,7 +134,7 @@ static int64_t await_window(struct tcp_pipe *pipe, int64_t now)
 
 static void occupy_link(struct tcp_pipe *pipe, int64_t duration, uint64_t bytes)
 {
-    const int64_t arrival = pipe->link_free + round_trip(pipe->link) / 2;
+    const int64_t arrival = pipe->link_free + pipe->round_trip / 2;
     if (pipe->recorder != NULL)
         pace_record(pipe->recorder, arrival, arrival + duration, bytes);
     pipe->write_arrives = MIN_OF(pipe->write_arrives, arrival);
@@ -141,23 +145,24 @@ static void send_packet(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool
 {
     const struct link *link = pipe->link;
     const int64_t sent = await_window(pipe, MAX_OF(now, pipe->last_sent));
-    const int64_t on_wire = time_for(link, bytes + PACKET_HEADER_BYTES);
-    const bool overflows = pipe->link_free - sent + on_wire > time_for(link, link->queue_bytes) &&
-                           pipe->link_free > sent;
+    const int64_t on_wire = bytes == SEGMENT_BYTES ? pipe->full_packet_time
+                                                   : time_for(link, bytes + PACKET_HEADER_BYTES);
+    const bool overflows =
+        pipe->link_free - sent + on_wire > pipe->queue_time && pipe->link_free > sent;
     /* A packet that the queue drops still takes its turn on the link, when it is sent again. */
     pipe->link_free = MAX_OF(pipe->link_free, sent);
     occupy_link(pipe, on_wire, bytes);
-    int64_t arrival = pipe->link_free + round_trip(link) / 2;
+    int64_t arrival = pipe->link_free + pipe->round_trip / 2;
     if (link->jitter_ms > 0)
         arrival += llround((2 * rng_fraction(pipe->rng) - 1) * link->jitter_ms * NS_PER_MS);
-    const struct tcp_packet packet = {sent, arrival + round_trip(link) / 2,
+    const struct tcp_packet packet = {sent, arrival + pipe->round_trip / 2,
                                       overflows || is_dropped(link, pipe->rng)};
     if (packet.was_lost) {
         /* Later packets reveal a loss in one round trip; that of a lone one waits for a timer. */
         const bool is_alone = is_last && pipe->packets.count == pipe->oldest;
-        arrival += round_trip(link) + (is_alone ? round_trip(link) + LEAST_TIMEOUT : 0);
+        arrival += pipe->round_trip + (is_alone ? pipe->round_trip + LEAST_TIMEOUT : 0);
         while (is_dropped(link, pipe->rng))
-            arrival += round_trip(link);
+            arrival += pipe->round_trip;
     }
     pipe->ran_out_of_memory |= !ARRAY_PUSH(&pipe->packets, packet);
     pipe->most_in_flight = MAX_OF(pipe->most_in_flight, pipe->packets.count - pipe->oldest);

@@ -23,6 +23,12 @@ struct tcp_pipe {
     size_t oldest;
     bool ran_out_of_memory;
 
+    /* What follows from the link, worked out once because every packet needs it. */
+    int64_t round_trip;
+    int64_t full_packet_time;
+    int64_t queue_time;
+    uint64_t most_packets;
+
     double window; /* in packets */
     bool in_slow_start;
     size_t most_in_flight;
@@ -32,6 +38,7 @@ struct tcp_pipe {
     double window_before_loss;
     int64_t epoch_start;
     double epoch_window;
+    double to_peak_s; /* from the epoch's start until the window is as it was before */
     double reno_window;
 
     int64_t last_sent;

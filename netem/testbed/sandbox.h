@@ -22,6 +22,7 @@ struct sandbox_task {
  */
 bool sandbox_run(const struct sandbox_task *task, struct error *err);
 
-/* Makes a signal end the whole group. For the task, which must repeat it if its credentials change.
+/*
+ * Makes a signal end the whole group. For the task, which must repeat it if its credentials change.
  */
 bool sandbox_follow_parent(struct error *err);

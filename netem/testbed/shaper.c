@@ -16,7 +16,8 @@
 #include "base/clock.h"
 #include "base/rng.h"
 
-/* A mapped ring, because a plain socket's buffer is too small for a burst unless root enlarges it.
+/*
+ * A mapped ring, because a plain socket's buffer is too small for a burst unless root enlarges it.
  */
 enum { SLOT_BYTES = 2048, RING_SLOTS = 4096, RING_BYTES = SLOT_BYTES * RING_SLOTS };
 enum { RING_BLOCK_BYTES = 1 << 16, STOP_CHECK_NS = 20 * NS_PER_MS, WAKE_EARLY_NS = 800 * 1000 };
@@ -115,7 +116,8 @@ static void *carry(void *context)
         }
         const int64_t wait_ns = wake_ns - clock_ns(CLOCK_MONOTONIC);
         struct pollfd watched[] = {{lanes[0].fd, POLLIN, 0}, {lanes[1].fd, POLLIN, 0}};
-        /* A processor wakes slowly from a long sleep, so one of those is followed by a short one.
+        /*
+         * A processor wakes slowly from a long sleep, so one of those is followed by a short one.
          */
         const int64_t early_ns = wait_ns > 2 * WAKE_EARLY_NS
                                      ? WAKE_EARLY_NS

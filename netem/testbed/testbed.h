@@ -18,7 +18,8 @@ struct testbed {
 
 struct measurement {
     int64_t time_ns;
-    /* The client, the server or the shaper was busy for over half of the time, or missed packets.
+    /*
+     * The client, the server or the shaper was busy for over half of the time, or missed packets.
      */
     bool is_cpu_limited;
     enum shaper_kind shaper; /* that ran; this and the rest are only for a link */

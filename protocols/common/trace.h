@@ -19,7 +19,8 @@ enum key_exchange { KEX_X25519, KEX_X25519_MLKEM768, KEX_MLKEM1024 };
 struct transfer_options {
     enum compression compression;
     enum http_version version;
-    /* Requests in flight to one origin: streams of one HTTP/2 connection, or HTTP/1.1 connections.
+    /*
+     * Requests in flight to one origin: streams of one HTTP/2 connection, or HTTP/1.1 connections.
      */
     uint32_t concurrency;
     /* Of the server's chain, in a simulation; NULL is the emulator's own. */

@@ -267,6 +267,10 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < files.count; i++) {
+        const size_t same = may_lack_files ? 0 : file_sets_common_run(files, i, old, at);
+        at += same;
+        if ((i += same) == files.count)
+            break;
         const struct file *listed = files.items[i];
         int order = 1;
         while (at < old.count &&

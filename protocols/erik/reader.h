@@ -11,7 +11,8 @@ bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_parti
 /* Checks what came by hash, keeps it, and lets the walk go on from it. */
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
                        struct error *err);
-/* Visits the URI and hash of each file that a manifest lists. Without `bytes`, it reads the vault.
+/*
+ * Visits the URI and hash of each file that a manifest lists. Without `bytes`, it reads the vault.
  */
 bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manifest,
                        struct span bytes,

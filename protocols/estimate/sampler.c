@@ -23,8 +23,8 @@ enum {
     EXACT_BUDGET_BYTES = 8 << 20,
 };
 
-struct class
-{
+/* Parts that compress alike, and what those of them that were sampled came to. */
+struct part_class {
     uint64_t key;
     uint64_t seen;
     double plain_bytes;
@@ -145,22 +145,41 @@ bool compressed_size(enum compressor compressor, struct span plain, double *byte
     return ok;
 }
 
+/* What the bytes of `plain` from `start` on add to its compressed size. */
+static bool added_size(enum compressor compressor, struct span plain, size_t start, double *bytes,
+                       struct error *err)
+{
+    if (compressor == COMPRESSOR_GZIP) {
+        /* What lies further back than gzip can see costs the same either way. */
+        span_take(&plain, start - MIN_OF(start, GZIP_WINDOW_BYTES));
+        const struct span context = span_take(&plain, MIN_OF(start, GZIP_WINDOW_BYTES));
+        uint64_t added = 0;
+        const bool ok = gzip_added_bytes(context, plain, &added, err);
+        *bytes = (double)added;
+        return ok;
+    }
+    double without = 0;
+    const bool ok =
+        (start == 0 || compressed_size(compressor, span_of(plain.data, start), &without, err)) &&
+        compressed_size(compressor, plain, bytes, err);
+    *bytes -= without;
+    return ok;
+}
+
 /* What the part adds to an HTTP body. The first one pays for the envelope too. */
 static bool measure_in_body(const struct body *body, const struct body_part *part, uint64_t context,
                             double *bytes, struct error *err)
 {
     struct buf plain = {0};
-    double without = 0;
     bool ok = true;
     buf_add(&plain, body->envelope);
     for (uint64_t distance = context; ok && distance > 0; distance--)
         ok = add_context(&plain, body, distance, err);
-    ok = ok && (context == 0 || compressed_size(body->compressor, buf_span(&plain), &without, err));
     const size_t start = plain.len;
     ok = ok && add_plain(&plain, body, part, err) &&
-         compressed_size(body->compressor, buf_span(&plain), bytes, err);
+         added_size(body->compressor, buf_span(&plain), context > 0 ? start : 0, bytes, err);
     /* A stand-in for a message need not have quite its size. */
-    *bytes = (*bytes - without) * (double)part->plain_bytes / (double)MAX_OF(plain.len - start, 1);
+    *bytes = *bytes * (double)part->plain_bytes / (double)MAX_OF(plain.len - start, 1);
     body->sampler->work_bytes += start + plain.len;
     buf_free(&plain);
     return ok;
@@ -196,26 +215,26 @@ static bool estimate(const struct body *body, const struct body_part *part, doub
     bool is_repeat = false;
     const uint64_t context = look_back(body, part, &is_repeat);
     const uint64_t key = class_key(body, part, is_repeat);
-    struct class *class = map_get(&sampler->classes, span_of(&key, sizeof key));
-    if (class == NULL && ((class = arena_copy(&sampler->arena, &(struct class){.key = key}, 1,
-                                              sizeof *class)) == NULL ||
-                          !map_put(&sampler->classes, span_of(&class->key, sizeof key), class)))
+    struct part_class *alike = map_get(&sampler->classes, span_of(&key, sizeof key));
+    if (alike == NULL && ((alike = arena_copy(&sampler->arena, &(struct part_class){.key = key}, 1,
+                                              sizeof *alike)) == NULL ||
+                          !map_put(&sampler->classes, span_of(&alike->key, sizeof key), alike)))
         return fail_memory(err);
-    class->seen++;
-    const bool is_power_of_two = (class->seen & (class->seen - 1)) == 0;
+    alike->seen++;
+    const bool is_power_of_two = (alike->seen & (alike->seen - 1)) == 0;
     const bool is_due = is_thrifty(sampler)
-                            ? class->seen <= THRIFTY_SAMPLES ||
-                                  (is_power_of_two && class->seen >= THRIFTY_RESAMPLE_FROM)
-                            : class->seen <= FIRST_SAMPLES || is_power_of_two;
-    if (!is_due || class->plain_bytes > CLASS_BUDGET_BYTES) {
-        *bytes = (double)part->plain_bytes * class->sent_bytes / fmax(class->plain_bytes, 1);
+                            ? alike->seen <= THRIFTY_SAMPLES ||
+                                  (is_power_of_two && alike->seen >= THRIFTY_RESAMPLE_FROM)
+                            : alike->seen <= FIRST_SAMPLES || is_power_of_two;
+    if (!is_due || alike->plain_bytes > CLASS_BUDGET_BYTES) {
+        *bytes = (double)part->plain_bytes * alike->sent_bytes / fmax(alike->plain_bytes, 1);
         return true;
     }
     if (!(body->compressor == COMPRESSOR_RSYNC ? measure_in_rsync
                                                : measure_in_body)(body, part, context, bytes, err))
         return false;
-    class->plain_bytes += (double)part->plain_bytes;
-    class->sent_bytes += *bytes;
+    alike->plain_bytes += (double)part->plain_bytes;
+    alike->sent_bytes += *bytes;
     return true;
 }
 

@@ -65,7 +65,8 @@ struct body {
 };
 
 bool body_add(struct body *body, const struct body_part *part, struct error *err);
-/* What an empty body would take with only this part, which is sent as it is if it does not shrink.
+/*
+ * What an empty body would take with only this part, which is sent as it is if it does not shrink.
  */
 bool body_estimate_alone(const struct body *body, const struct body_part *part,
                          uint64_t *sent_bytes, struct error *err);

@@ -55,7 +55,8 @@ struct sync_setup {
     struct store *store; /* borrowed, as is all else here, until the sync is finished */
     const struct vault *vault;
     int64_t now_s;
-    /* An Erik relay has no index for a host without manifests. Otherwise a 404 there is a failure.
+    /*
+     * An Erik relay has no index for a host without manifests. Otherwise a 404 there is a failure.
      */
     bool absent_is_empty;
     struct client_rules rules;

@@ -55,7 +55,8 @@ struct publisher {
      */
     bool (*recall)(struct publisher *self, const char *path, const struct digest *hash,
                    struct resource *dictionary, struct error *err);
-    /* These two are NULL for a protocol without deltas and sessions. They act at the next update.
+    /*
+     * These two are NULL for a protocol without deltas and sessions. They act at the next update.
      */
     void (*retain)(struct publisher *self, const struct retention *retention);
     void (*restart)(struct publisher *self);

@@ -213,7 +213,8 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     const bool is_held =
         resource.body != NULL &&
         is_unmodified(site, request, tag_of(&resource).text + 2, resource.modified_s);
-    /* nginx and Apache make their tags from the mtime, so a touch defeats both kinds of condition.
+    /*
+     * nginx and Apache make their tags from the mtime, so a touch defeats both kinds of condition.
      */
     site->injector.strikes += is_held && fault == FAULT_TOUCH;
     /* A client that has no dictionary yet may not name dcz, so zstd is the only sign of it. */

@@ -176,7 +176,8 @@ static struct ratios *ratios_of(struct client *self, const struct rrdp_document 
     return &host->snapshot_ratios;
 }
 
-/* How much of a file the server has sent when the client has all, or learns that it is too large.
+/*
+ * How much of a file the server has sent when the client has all, or learns that it is too large.
  */
 static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
                            enum compressor compressor)

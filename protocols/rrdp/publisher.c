@@ -1,4 +1,5 @@
-/* Serves each host's repository. A file is made when it is asked for, and hashed when it must be.
+/*
+ * Serves each host's repository. A file is made when it is asked for, and hashed when it must be.
  */
 #include "protocols/rrdp/rrdp.h"
 
@@ -43,7 +44,8 @@ static bool rrdp_update(struct publisher *publisher, const struct listing *listi
             return false;
         if (host->baseline_snapshot.step == NULL)
             host->baseline_snapshot = host->repository.snapshot;
-        /* Making a notification hashes its snapshot, so an unhashed one is newer than the latest.
+        /*
+         * Making a notification hashes its snapshot, so an unhashed one is newer than the latest.
          */
         if (!host->repository.snapshot.is_hashed && host->notifications[host->latest].xml.len > 0) {
             host->latest = (host->latest + 1) % RECALLED_NOTIFICATIONS;

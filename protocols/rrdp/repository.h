@@ -59,7 +59,8 @@ void rrdp_add_document_url(struct buf *out, const struct rrdp_repository *reposi
  * are. */
 void rrdp_add_notification(struct buf *out, const struct rrdp_repository *repository,
                            const struct rrdp_document *snapshot, size_t delta_count);
-/* Replaces `out` with a document's elements. For a snapshot that takes the time of all its files.
+/*
+ * Replaces `out` with a document's elements. For a snapshot that takes the time of all its files.
  */
 bool rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
                            struct file_changes *out, struct error *err);

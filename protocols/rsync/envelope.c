@@ -1,4 +1,5 @@
-/* What surrounds the lists, requests and answers of a connection: its opening, frames and closing.
+/*
+ * What surrounds the lists, requests and answers of a connection: its opening, frames and closing.
  */
 #include "protocols/rsync/rsync.h"
 #include "protocols/rsync/wire.h"

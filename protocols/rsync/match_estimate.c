@@ -13,23 +13,41 @@ static void add_stretch(struct rsync_match *match, uint64_t start, uint64_t end,
     }
 }
 
+static uint64_t entry_bytes(const struct file *file)
+{
+    return 7 + DIGEST_BYTES + strlen(uri_name(file->uri));
+}
+
+/*
+ * In a long list it matters little where exactly the blocks fall, and reading each name is slow. So
+ * a few entries stand for all. 0 for a short list.
+ */
+static uint64_t usual_entry_bytes(struct file_set files)
+{
+    enum { LONG_LIST = 250, SAMPLES = 16 };
+    uint64_t bytes = 0;
+    for (size_t i = 0; files.count > LONG_LIST && i < SAMPLES; i++)
+        bytes += entry_bytes(files.items[files.count * (2 * i + 1) / SAMPLES / 2]);
+    return (bytes + SAMPLES / 2) / SAMPLES;
+}
+
 static struct rsync_match match_manifest(const struct issued_manifest *old, struct file_set files,
                                          uint32_t block_bytes)
 {
-    /* As encode_cms.c lays it out: eight elements enclose the list, and each entry ends in its
-     * hash. */
-    enum { FIELDS_BYTES = 91, ENCLOSING = 8, ENTRY_BYTES = 7 + DIGEST_BYTES, LONG_LIST = 10000 };
+    /* As in encode_cms.c: eight elements enclose the list, and each entry ends in its hash. */
+    enum { FIELDS_BYTES = 91, ENCLOSING = 8 };
     struct rsync_match match = {0};
     uint64_t at = FIELDS_BYTES + ENCLOSING * (old->product.object.file.size > UINT16_MAX ? 5U : 4U);
-    /* In a long list it matters little where exactly the blocks fall, and reading each name is
-     * slow. */
-    const uint64_t mean_bytes =
-        old->files.count > LONG_LIST ? old->product.object.file.size / old->files.count : 0;
+    const uint64_t usual_bytes = usual_entry_bytes(old->files);
     uint64_t start = at;
     for (size_t i = 0, next = 0; i < old->files.count; i++) {
+        const size_t same = usual_bytes > 0 ? file_sets_common_run(old->files, i, files, next) : 0;
+        at += same * usual_bytes;
+        next += same;
+        if ((i += same) == old->files.count)
+            break;
         const struct file *file = old->files.items[i];
-        const uint64_t end =
-            at + (mean_bytes > 0 ? mean_bytes : ENTRY_BYTES + strlen(uri_name(file->uri)));
+        const uint64_t end = at + (usual_bytes > 0 ? usual_bytes : entry_bytes(file));
         int order = 1;
         while (next < files.count &&
                (order = files.items[next] == file ? 0 : strcmp(files.items[next]->uri, file->uri)) <

@@ -19,7 +19,8 @@ uint64_t rsync_take_fixed(struct rsync_in *in, size_t len);
 void rsync_put_varying(struct buf *out, uint64_t value, size_t least);
 uint64_t rsync_take_varying(struct rsync_in *in, size_t least);
 
-/* A file's number is sent as the step from the last of its sign. Each direction has one of these.
+/*
+ * A file's number is sent as the step from the last of its sign. Each direction has one of these.
  */
 struct rsync_indexes {
     int32_t last_positive;

@@ -89,12 +89,15 @@ static bool reserve_standard_streams(struct error *err)
     return true;
 }
 
-/* zlib takes 256 KiB for each small body, which glibc would return to the kernel every time. */
+/*
+ * zlib takes 256 KiB for each small body, and a large CA's manifest takes megabytes at each issue.
+ * glibc would return that memory to the kernel every time.
+ */
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
-    (void)mallopt(M_TRIM_THRESHOLD, 8 << 20);
-    (void)mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    (void)mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    (void)mallopt(M_MMAP_THRESHOLD, 16 << 20);
 #endif
 }
 

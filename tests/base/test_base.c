@@ -5,6 +5,7 @@
 
 #include "base/der.h"
 #include "base/encoding.h"
+#include "base/gzip.h"
 #include "base/rng.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -103,7 +104,34 @@ TEST(base64_and_dates_match_the_system_libraries)
     }
 }
 
-RUN_TESTS(T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
+static uint64_t gzipped_bytes(struct span plain)
+{
+    struct buf packed = {0};
+    struct stream *stream = gzip_stream(stream_borrowing(plain));
+    MUST(stream_drain(stream, sink_into(&packed), ERR));
+    const uint64_t bytes = packed.len;
+    stream_close(stream);
+    buf_free(&packed);
+    return bytes;
+}
+
+TEST(added_gzip_bytes_are_the_difference_of_two_whole_streams)
+{
+    static uint8_t plain[300000];
+    struct rng rng = rng_for(1, "test", 0, 0);
+    for (size_t i = 0; i < sizeof plain; i++)
+        plain[i] = (uint8_t)rng_below(&rng, i % 5000 < 2500 ? 4 : 256);
+    for (size_t cut = 0; cut < sizeof plain; cut = 3 * cut + 700) {
+        uint64_t added = 0;
+        MUST(gzip_added_bytes(span_of(plain, cut), span_of(plain + cut, sizeof plain - cut), &added,
+                              ERR));
+        assert_int_equal(added, gzipped_bytes(span_of(plain, sizeof plain)) -
+                                    (cut > 0 ? gzipped_bytes(span_of(plain, cut)) : 0));
+    }
+}
+
+RUN_TESTS(T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
+          T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
           T(base64url_matches_the_erik_draft), T(elements_are_measured_in_der_and_ber),
           T(times_match_known_dates), T(quantities_need_to_be_unambiguous),
           T(only_clean_utf8_is_printable))
