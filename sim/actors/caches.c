@@ -11,14 +11,14 @@ bool caches_extend(struct caches *caches, enum route route, size_t count, struct
 bool caches_at_baseline(struct caches *caches, const struct publishers *publishers,
                         const struct caches *synced, struct error *err)
 {
-    const struct offer *offer = &publishers->offers[ROUTE_USUAL];
-    bool ok = caches_extend(caches, ROUTE_USUAL, offer->published->known_count, err);
-    for (size_t i = 0; ok && i < offer->published->known_count; i++) {
-        struct store *store = offer->published->setup.is_estimated
+    const struct service *service = &publishers->services[ROUTE_USUAL];
+    bool ok = caches_extend(caches, ROUTE_USUAL, service->published->known_count, err);
+    for (size_t i = 0; ok && i < service->published->known_count; i++) {
+        struct store *store = service->published->setup.is_estimated
                                   ? NULL
                                   : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
         ok = (caches->of[ROUTE_USUAL].items[i].cache =
-                  sync_memo_current_cache(offer->memo, i, store, err)) != NULL;
+                  sync_memo_current_cache(service->memo, i, store, err)) != NULL;
     }
     return ok;
 }

@@ -5,7 +5,7 @@
 
 struct held_source {
     struct cache *cache;
-    uint32_t fresh_depth; /* the latest step that it has of a source, by whichever route */
+    uint32_t fresh_depth; /* the number of the latest step that it has, by either route */
     int64_t worked_ns;    /* when the last poll began in which this route worked */
 };
 

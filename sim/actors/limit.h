@@ -1,4 +1,5 @@
-/* What stopped a sync, or sent it a longer way, as the experiment meant it to; and words for that.
+/*
+ * What stopped a sync, or sent it a longer way, as the experiment meant it to; and words for that.
  */
 #pragma once
 

@@ -64,13 +64,13 @@ struct cost poll_cost(const struct poll_result *poll)
     return (struct cost){(double)ledger_wire_bytes(&poll->ledger), poll->transfer_ms};
 }
 
-struct cost poll_waste(const struct poll_result *poll, struct cost spared)
+struct cost poll_waste(const struct poll_result *poll, struct cost faultless)
 {
     const struct cost cost = poll_cost(poll);
     return poll->detours.faults == 0
                ? (struct cost){0}
-               : (struct cost){fmax(poll->waste.bytes, cost.bytes - spared.bytes),
-                               fmax(poll->waste.ms, cost.ms - spared.ms)};
+               : (struct cost){fmax(poll->waste.bytes, cost.bytes - faultless.bytes),
+                               fmax(poll->waste.ms, cost.ms - faultless.ms)};
 }
 
 const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct protocol *protocol,

@@ -49,7 +49,7 @@ void poll_take_gravest(struct poll_result *poll, const struct poll_result *other
 struct cost poll_cost(const struct poll_result *poll);
 /* What a fault wasted: the cost beyond `spared`, and at least that of attempts that brought
  * nothing. */
-struct cost poll_waste(const struct poll_result *poll, struct cost spared);
+struct cost poll_waste(const struct poll_result *poll, struct cost faultless);
 /* Why real sockets could not run such a poll; NULL if they could. */
 const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct protocol *protocol,
                                     const struct fault *fault);

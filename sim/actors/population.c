@@ -6,11 +6,11 @@
 
 struct client_class {
     struct population *population;
-    struct relying_party *party;
+    struct relying_party *rp;
     struct timer poll_timer; /* set while it is idle */
     bool is_cold;
-    struct cost spared;          /* the poll in hand without its fault */
-    struct cost rehearsed_waste; /* under emulation, where real runs are too noisy to subtract */
+    struct cost faultless;      /* the poll in hand without its fault */
+    struct cost modelled_waste; /* under emulation, where real runs are too noisy to subtract */
     struct client_class *next_part, *previous_part; /* a ring of what one class has split into */
     LIST_ENTRY(client_class) all;
 };
@@ -39,22 +39,22 @@ static const struct published *published_of(const struct population *population)
 static bool start_poll(struct timer *timer, struct error *err);
 
 /* Takes the relying party over; NULL stands for one that could not be made. */
-static struct client_class *add_class(struct population *population, struct relying_party *party,
+static struct client_class *add_class(struct population *population, struct relying_party *rp,
                                       struct error *err)
 {
-    struct client_class *group = party != NULL ? malloc(sizeof *group) : NULL;
+    struct client_class *group = rp != NULL ? malloc(sizeof *group) : NULL;
     if (group == NULL) {
-        if (party != NULL)
+        if (rp != NULL)
             error_set(err, "out of memory");
-        relying_party_free(party);
+        relying_party_free(rp);
         return NULL;
     }
     *group = (struct client_class){.population = population,
-                                   .party = party,
+                                   .rp = rp,
                                    .poll_timer = {.rank = RANK_USUAL, .fire = start_poll},
                                    .next_part = group,
                                    .previous_part = group};
-    party->owner = group;
+    rp->owner = group;
     LIST_INSERT_HEAD(&population->classes, group, all);
     population->class_count++;
     return group;
@@ -67,7 +67,7 @@ static void remove_class(struct client_class *group)
     group->population->class_count--;
     LIST_REMOVE(group, all);
     timer_cancel(engine_of(group->population), &group->poll_timer);
-    relying_party_free(group->party);
+    relying_party_free(group->rp);
     free(group);
 }
 
@@ -80,27 +80,27 @@ static struct client_class *split_class(struct client_class *group, double weigh
                                         struct error *err)
 {
     struct client_class *part =
-        add_class(group->population, relying_party_split(group->party, weight, err), err);
+        add_class(group->population, relying_party_split(group->rp, weight, err), err);
     if (part == NULL)
         return NULL;
     part->is_cold = group->is_cold;
-    part->spared = group->spared;
+    part->faultless = group->faultless;
     part->previous_part = group;
     part->next_part = group->next_part;
     group->next_part = part->next_part->previous_part = part;
     return part;
 }
 
-static bool split_at_slots(struct relying_party *party, double slots, struct error *err)
+static bool split_at_slots(struct relying_party *rp, double slots, struct error *err)
 {
-    struct client_class *group = party->owner;
+    struct client_class *group = rp->owner;
     return !may_split(group->population) ||
-           split_class(group, party->access.weight - slots, err) != NULL;
+           split_class(group, rp->access.weight - slots, err) != NULL;
 }
 
 /* Tries a class's poll out alone, with or without the fault, and leaves its caches as they are. */
-static bool rehearse(const struct client_class *group, bool has_fault, struct poll_result *result,
-                     struct error *err)
+static bool try_alone(const struct client_class *group, bool has_fault, struct poll_result *result,
+                      struct error *err)
 {
     const struct population *population = group->population;
     struct poll_setup setup = population->setup.poll;
@@ -108,7 +108,7 @@ static bool rehearse(const struct client_class *group, bool has_fault, struct po
     setup.backend = population->setup.model;
     setup.fault = has_fault ? setup.fault : (struct fault){0};
     const bool ok =
-        caches_clone(&caches, &group->party->caches, err) &&
+        caches_clone(&caches, &group->rp->caches, err) &&
         poll_alone(&setup, engine_of(population)->now_ns, INFINITY, &caches, result, err);
     caches_free(&caches);
     return ok;
@@ -118,25 +118,25 @@ static bool begin(struct client_class *group, bool is_cold, struct error *err)
 {
     struct population *population = group->population;
     const struct poll_setup *setup = &population->setup.poll;
-    struct poll_result rehearsal;
+    struct poll_result trial;
     group->is_cold = is_cold;
     if (is_cold) {
-        population->cold_polls += group->party->access.weight;
-        caches_empty(&group->party->caches);
+        population->cold_polls += group->rp->access.weight;
+        caches_empty(&group->rp->caches);
     }
     if (setup->fault.kind != FAULT_NONE) {
-        if (!rehearse(group, false, &rehearsal, err))
+        if (!try_alone(group, false, &trial, err))
             return false;
-        group->spared = poll_cost(&rehearsal);
+        group->faultless = poll_cost(&trial);
     }
     if (setup->backend.is_real && population->lacks_emulation == NULL) {
-        if (!rehearse(group, true, &rehearsal, err))
+        if (!try_alone(group, true, &trial, err))
             return false;
-        group->rehearsed_waste = poll_waste(&rehearsal, group->spared);
+        group->modelled_waste = poll_waste(&trial, group->faultless);
         population->lacks_emulation = poll_cannot_be_emulated(
-            &rehearsal, published_of(population)->setup.protocol, &setup->fault);
+            &trial, published_of(population)->setup.protocol, &setup->fault);
     }
-    return population->lacks_emulation != NULL || relying_party_poll(group->party, err);
+    return population->lacks_emulation != NULL || relying_party_poll(group->rp, err);
 }
 
 /*
@@ -156,14 +156,19 @@ static bool start_poll(struct timer *timer, struct error *err)
 {
     struct client_class *group = OWNER_OF(timer, struct client_class, poll_timer);
     struct population *population = group->population;
-    const double weight = group->party->access.weight;
+    const double weight = group->rp->access.weight;
     const double share = population->setup.timeline->cold_start_share;
     population->polls += weight;
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
     if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
         return begin(group, 2 * owed >= weight, err);
     struct client_class *cold = split_class(group, round(owed), err);
-    return cold != NULL && begin(group, false, err) && begin(cold, true, err);
+    /* Neither part may always be first at a server's last slots. */
+    struct rng rng = rng_for(published_of(population)->setup.corpus->seed, "cold first",
+                             population->setup.poll.client->index, (uint64_t)population->polls);
+    const bool is_cold_first = rng_fraction(&rng) * weight < owed;
+    return cold != NULL && begin(is_cold_first ? cold : group, is_cold_first, err) &&
+           begin(is_cold_first ? group : cold, !is_cold_first, err);
 }
 
 /* An idle part of the same class that will poll at the same time, from the same caches; or NULL. */
@@ -172,44 +177,44 @@ static struct client_class *find_alike(const struct client_class *group)
     for (struct client_class *part = group->next_part; part != group; part = part->next_part) {
         if (part->poll_timer.node.place > 0 &&
             part->poll_timer.node.key == group->poll_timer.node.key &&
-            caches_equal(&part->party->caches, &group->party->caches))
+            caches_equal(&part->rp->caches, &group->rp->caches))
             return part;
     }
     return NULL;
 }
 
-static bool end_poll(struct relying_party *party, struct error *err)
+static bool end_poll(struct relying_party *rp, struct error *err)
 {
-    struct client_class *group = party->owner;
+    struct client_class *group = rp->owner;
     const struct population *population = group->population;
     const struct population_setup *setup = &population->setup;
     struct engine *engine = engine_of(population);
-    party->result.waste = setup->poll.backend.is_real ? group->rehearsed_waste
-                                                      : poll_waste(&party->result, group->spared);
+    rp->result.waste = setup->poll.backend.is_real ? group->modelled_waste
+                                                   : poll_waste(&rp->result, group->faultless);
     const struct ended_poll poll = {.client = setup->poll.client,
-                                    .result = &party->result,
-                                    .start_ns = party->poll_start_ns,
-                                    .weight = party->access.weight,
+                                    .result = &rp->result,
+                                    .start_ns = rp->poll_start_ns,
+                                    .weight = rp->access.weight,
                                     .is_cold = group->is_cold};
     if (!setup->observer.on_poll(setup->observer.context, &poll, err))
         return false;
     /* A client whose cycle overruns polls again at once. */
-    const int64_t next_ns = MAX_OF(party->poll_start_ns + population->poll_ns, engine->now_ns);
+    const int64_t next_ns = MAX_OF(rp->poll_start_ns + population->poll_ns, engine->now_ns);
     if (next_ns > setup->timeline->duration_s * NS_PER_S)
         return true;
     timer_set(engine, &group->poll_timer, (double)(next_ns - engine->now_ns));
     struct client_class *alike = find_alike(group);
     if (alike != NULL) {
-        alike->party->access.weight += party->access.weight;
+        alike->rp->access.weight += rp->access.weight;
         remove_class(group);
     }
     return true;
 }
 
-static bool note_delays(struct relying_party *party, size_t source, uint32_t old_depth,
+static bool note_delays(struct relying_party *rp, size_t source, uint32_t old_depth,
                         uint32_t new_depth, int64_t arrived_ns, struct error *err)
 {
-    const struct population *population = ((struct client_class *)party->owner)->population;
+    const struct population *population = ((struct client_class *)rp->owner)->population;
     const struct population_observer *observer = &population->setup.observer;
     const struct published *published = published_of(population);
     const struct journal *journal = &published->journals.items[source];
@@ -221,15 +226,15 @@ static bool note_delays(struct relying_party *party, size_t source, uint32_t old
         const struct journal_mark *mark = &journal->marks.items[i - 1];
         ok = mark->depth > new_depth ||
              observer->on_delay(observer->context, arrived_s - (double)mark->time_s,
-                                party->access.weight * mark->count, err);
+                                rp->access.weight * mark->count, err);
     }
     return ok;
 }
 
 /*
  * Members of a class start together, where real ones would be spread out. That is harmless while a
- * whole class is small beside what its servers can take, so a limit calls for more classes. Time
- * goes with the syncs that start in each simulated second, and so those are bounded.
+ * whole class is small beside what its servers can take, so a limit calls for more classes. Every
+ * class's syncs cost running time, which is why the syncs in a simulated second are bounded.
  */
 static uint64_t count_classes(struct population *population, uint64_t members)
 {
@@ -239,7 +244,7 @@ static uint64_t count_classes(struct population *population, uint64_t members)
         FEWEST_CLASSES = 30,
         MOST_CLASSES = 20000
     };
-    enum { CLASSES_IN_SLOTS = 10, CLASSES_IN_RATE = 4 };
+    enum { CLASSES_IN_SLOTS = 40, CLASSES_IN_RATE = 4 };
     const struct timeline_settings *timeline = population->setup.timeline;
     const struct poll_setup *poll = &population->setup.poll;
     const int64_t poll_s = population->poll_ns / NS_PER_S;

@@ -20,7 +20,8 @@ struct ended_poll {
 
 struct population_observer {
     bool (*on_poll)(void *context, const struct ended_poll *poll, struct error *err);
-    /* So many objects, counted over all members, have reached a cache this long after their step.
+    /*
+     * So many objects, counted over all members, have reached a cache this long after their step.
      */
     bool (*on_delay)(void *context, double delay_s, double objects, struct error *err);
     void *context;

@@ -3,15 +3,18 @@
 
 #include "sim/sync/memo.h"
 
+/* The way by which a client gets a source's objects: the cell's protocol, or rsync after a failure.
+ */
 enum route { ROUTE_USUAL, ROUTE_FALLBACK, ROUTE_COUNT };
 
-struct offer {
+/* What the servers show over one protocol, and the syncs that were worked out against that. */
+struct service {
     struct published *published;
     struct sync_memo *memo;
 };
 
 struct publishers {
-    struct offer offers[ROUTE_COUNT];
+    struct service services[ROUTE_COUNT];
     /* Few cells need the fallback, so it is opened, and shown this step, only when one does. */
     const struct step *fallback_step;
 };
@@ -23,11 +26,11 @@ void publishers_free(struct publishers *publishers);
 
 static inline struct published *publishers_usual(const struct publishers *publishers)
 {
-    return publishers->offers[ROUTE_USUAL].published;
+    return publishers->services[ROUTE_USUAL].published;
 }
 
 /* Shows clients a step over each route, at a time that does not go back. */
 bool publishers_show(struct publishers *publishers, const struct step *step,
                      const struct step *fallback_step, int64_t now_s, struct error *err);
-/* Brings the fallback's offer up to date. The protocol must have one. */
+/* Brings the fallback's service up to date. The protocol must have one. */
 bool publishers_open_fallback(struct publishers *publishers, struct error *err);

@@ -5,9 +5,9 @@
 
 #include "sim/actors/task.h"
 
-static struct engine *engine_of(const struct relying_party *party)
+static struct engine *engine_of(const struct relying_party *rp)
 {
-    return party->access.engine;
+    return rp->access.engine;
 }
 
 static bool is_pending(const struct task_list *tasks, size_t source)
@@ -15,9 +15,9 @@ static bool is_pending(const struct task_list *tasks, size_t source)
     return source < tasks->count && tasks->items[source].state != TASK_DONE;
 }
 
-static bool takes_all_at_once(const struct relying_party *party, const struct published *published)
+static bool takes_all_at_once(const struct relying_party *rp, const struct published *published)
 {
-    return party->setup->backend.is_real || published->setup.protocol->covers == COVERS_ALL_HOSTS;
+    return rp->setup->backend.is_real || published->setup.protocol->covers == COVERS_ALL_HOSTS;
 }
 
 static bool needs_slot(const struct published *published)
@@ -26,32 +26,32 @@ static bool needs_slot(const struct published *published)
 }
 
 /* Takes a slot, if the protocol needs one, and says why the server refuses instead. */
-static bool connect_to(struct relying_party *party, const struct published *published,
+static bool connect_to(struct relying_party *rp, const struct published *published,
                        struct server *server, enum limit *refusal, struct error *err)
 {
-    const struct poll_setup *setup = party->setup;
+    const struct poll_setup *setup = rp->setup;
     const double slots = floor(server->free_slots + 1e-6);
     if (published->setup.protocol->has_sessions && setup->events != NULL &&
-        events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(party)->now_ns / NS_PER_S))
+        events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(rp)->now_ns / NS_PER_S))
         *refusal = LIMIT_OUTAGE;
     if (!needs_slot(published) || *refusal != LIMIT_NONE)
         return true;
-    if (slots > 0 && slots < party->access.weight - 1e-6 && setup->observer.on_few_slots != NULL &&
-        !setup->observer.on_few_slots(party, slots, err))
+    if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL &&
+        !setup->observer.on_few_slots(rp, slots, err))
         return false;
-    *refusal = server_take_slots(server, party->access.weight) ? LIMIT_NONE : LIMIT_RSYNC_SLOTS;
+    *refusal = server_take_slots(server, rp->access.weight) ? LIMIT_NONE : LIMIT_RSYNC_SLOTS;
     return true;
 }
 
 static bool end_transfer(struct transfer *transfer, struct error *err);
 
-static bool start_sync(struct relying_party *party, enum route route,
+static bool start_sync(struct relying_party *rp, enum route route,
                        const struct sync_source *sources, size_t count, struct error *err)
 {
-    const struct poll_setup *setup = party->setup;
-    const struct offer *offer = &setup->publishers->offers[route];
-    const struct protocol *protocol = offer->published->setup.protocol;
-    struct task_list *tasks = &party->tasks[route];
+    const struct poll_setup *setup = rp->setup;
+    const struct service *service = &setup->publishers->services[route];
+    const struct protocol *protocol = service->published->setup.protocol;
+    struct task_list *tasks = &rp->tasks[route];
     struct sync_request request = {
         .client = setup->client, .sources = sources, .source_count = count, .link = setup->link};
     /* Neither the fallback nor a second relay has faults. */
@@ -62,24 +62,24 @@ static bool start_sync(struct relying_party *party, enum route route,
         request.fault.attempt = attempts;
     }
     struct transfer_setup replay = {
-        .published = offer->published,
+        .published = service->published,
         .settings = client_settings(setup->client, protocol),
-        .access = &party->access,
-        .server = &setup->servers->items[offer->published->sources[sources[0].index].server],
+        .access = &rp->access,
+        .server = &setup->servers->items[service->published->sources[sources[0].index].server],
         .on_end = end_transfer};
-    if (!connect_to(party, offer->published, replay.server, &replay.refusal, err))
+    if (!connect_to(rp, service->published, replay.server, &replay.refusal, err))
         return false;
     replay.sync = replay.refusal != LIMIT_NONE
-                      ? sync_new_refused(offer->published, &request, err)
-                      : sync_memo_get(offer->memo, &setup->backend, &request, err);
+                      ? sync_new_refused(service->published, &request, err)
+                      : sync_memo_get(service->memo, &setup->backend, &request, err);
     struct transfer *transfer = replay.sync != NULL ? transfer_start(&replay, err) : NULL;
     sync_release(replay.sync);
     if (transfer == NULL)
         return false;
-    LIST_INSERT_HEAD(&party->transfers, transfer, siblings);
+    LIST_INSERT_HEAD(&rp->transfers, transfer, siblings);
     for (size_t i = 0; i < count; i++) {
         struct task *task = &tasks->items[sources[i].index];
-        const uint32_t parent = offer->published->parents[sources[i].index];
+        const uint32_t parent = service->published->parents[sources[i].index];
         if (task->state == TASK_QUEUED && parent < tasks->count && count == 1)
             task->round_trips = MAX_OF(task->round_trips, tasks->items[parent].round_trips);
         task_set_state(tasks, task, TASK_RUNNING);
@@ -88,18 +88,18 @@ static bool start_sync(struct relying_party *party, enum route route,
 }
 
 /* Starts the syncs of a route that are due, and lowers `wake_ns` to when a sleeping one will be. */
-static bool start_due(struct relying_party *party, enum route route, int64_t *wake_ns,
+static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_ns,
                       struct error *err)
 {
-    struct task_list *tasks = &party->tasks[route];
+    struct task_list *tasks = &rp->tasks[route];
     if (tasks->waiting == 0)
         return true;
-    if (route == ROUTE_FALLBACK && !publishers_open_fallback(party->setup->publishers, err))
+    if (route == ROUTE_FALLBACK && !publishers_open_fallback(rp->setup->publishers, err))
         return false;
-    const struct published *published = party->setup->publishers->offers[route].published;
+    const struct published *published = rp->setup->publishers->services[route].published;
     const uint32_t at_once =
-        client_settings(party->setup->client, published->setup.protocol)->syncs_at_once;
-    const bool is_joint = takes_all_at_once(party, published);
+        client_settings(rp->setup->client, published->setup.protocol)->syncs_at_once;
+    const bool is_joint = takes_all_at_once(rp, published);
     ARRAY(struct sync_source) joint = {0};
     bool ok = true;
     for (size_t i = 0, unseen = tasks->waiting; ok && unseen > 0; i++) {
@@ -107,55 +107,53 @@ static bool start_due(struct relying_party *party, enum route route, int64_t *wa
         if (task->state != TASK_QUEUED && task->state != TASK_SLEEPING)
             continue;
         unseen--;
-        if (task->state == TASK_SLEEPING && task->wake_ns > engine_of(party)->now_ns) {
+        if (task->state == TASK_SLEEPING && task->wake_ns > engine_of(rp)->now_ns) {
             *wake_ns = MIN_OF(*wake_ns, task->wake_ns);
             continue;
         }
-        const struct sync_source source = {i, party->caches.of[route].items[i].cache};
+        const struct sync_source source = {i, rp->caches.of[route].items[i].cache};
         if (is_joint)
             ok = ARRAY_PUSH(&joint, source) || fail_memory(err);
         else if (task->state == TASK_SLEEPING || ((at_once == 0 || tasks->busy < at_once) &&
                                                   !is_pending(tasks, published->parents[i])))
-            ok = start_sync(party, route, &source, 1, err);
+            ok = start_sync(rp, route, &source, 1, err);
     }
-    ok = ok && (joint.count == 0 || start_sync(party, route, joint.items, joint.count, err));
+    ok = ok && (joint.count == 0 || start_sync(rp, route, joint.items, joint.count, err));
     ARRAY_FREE(&joint);
     return ok;
 }
 
 /* Checks whose time is unknown are left out. */
-static void check_signatures(struct relying_party *party)
+static void check_signatures(struct relying_party *rp)
 {
-    const struct client *client = party->setup->client;
-    const struct published *published = publishers_usual(party->setup->publishers);
-    const double verify_ms =
-        client_verify_ms(client, client->profile.revalidates ? &published->inventory
-                                                             : &party->result.contents.needed);
-    party->result.transfer_ms =
-        (double)(engine_of(party)->now_ns - party->poll_start_ns) / NS_PER_MS;
-    party->is_polling = false;
-    timer_set(engine_of(party), &party->check_timer,
+    const struct client *client = rp->setup->client;
+    const struct published *published = publishers_usual(rp->setup->publishers);
+    const double verify_ms = client_verify_ms(
+        client, client->profile.revalidates ? &published->inventory : &rp->result.contents.needed);
+    rp->result.transfer_ms = (double)(engine_of(rp)->now_ns - rp->poll_start_ns) / NS_PER_MS;
+    rp->is_polling = false;
+    timer_set(engine_of(rp), &rp->check_timer,
               isnan(verify_ms) ? 0 : verify_ms * NS_PER_MS / MAX_OF(client->profile.threads, 1));
 }
 
-static bool end_poll(struct timer *timer, struct error *err)
+static bool end_checks(struct timer *timer, struct error *err)
 {
-    struct relying_party *party = OWNER_OF(timer, struct relying_party, check_timer);
-    party->result.cycle_ms = (double)(engine_of(party)->now_ns - party->poll_start_ns) / NS_PER_MS;
-    return party->setup->observer.on_end(party, err);
+    struct relying_party *rp = OWNER_OF(timer, struct relying_party, check_timer);
+    rp->result.cycle_ms = (double)(engine_of(rp)->now_ns - rp->poll_start_ns) / NS_PER_MS;
+    return rp->setup->observer.on_end(rp, err);
 }
 
-static bool go_on(struct timer *timer, struct error *err)
+/* Runs whenever a sync ends or a retry falls due: starts what can start, or else ends the poll. */
+static bool advance_poll(struct timer *timer, struct error *err)
 {
-    struct relying_party *party = OWNER_OF(timer, struct relying_party, wake_timer);
+    struct relying_party *rp = OWNER_OF(timer, struct relying_party, wake_timer);
     int64_t wake_ns = INT64_MAX;
-    if (!start_due(party, ROUTE_USUAL, &wake_ns, err) ||
-        !start_due(party, ROUTE_FALLBACK, &wake_ns, err))
+    if (!start_due(rp, ROUTE_USUAL, &wake_ns, err) || !start_due(rp, ROUTE_FALLBACK, &wake_ns, err))
         return false;
     if (wake_ns < INT64_MAX)
-        timer_set(engine_of(party), timer, (double)(wake_ns - engine_of(party)->now_ns));
-    else if (LIST_EMPTY(&party->transfers))
-        check_signatures(party);
+        timer_set(engine_of(rp), timer, (double)(wake_ns - engine_of(rp)->now_ns));
+    else if (LIST_EMPTY(&rp->transfers))
+        check_signatures(rp);
     return true;
 }
 
@@ -169,10 +167,10 @@ static void drop_transfer(struct transfer *transfer)
 
 static bool end_transfer(struct transfer *transfer, struct error *err)
 {
-    struct relying_party *party = OWNER_OF(transfer->setup.access, struct relying_party, access);
-    const bool ok = tasks_conclude(party, transfer, err);
+    struct relying_party *rp = OWNER_OF(transfer->setup.access, struct relying_party, access);
+    const bool ok = tasks_conclude(rp, transfer, err);
     drop_transfer(transfer);
-    timer_set(engine_of(party), &party->wake_timer, 0);
+    timer_set(engine_of(rp), &rp->wake_timer, 0);
     return ok;
 }
 
@@ -180,20 +178,20 @@ static bool end_transfer(struct transfer *transfer, struct error *err)
  * Works the sources out before their turns come: real bytes for speed, and a single scenario's
  * estimates so that the link, which orders the turns, cannot change them.
  */
-static bool prepare_syncs(struct relying_party *party, struct error *err)
+static bool prepare_syncs(struct relying_party *rp, struct error *err)
 {
-    const struct poll_setup *setup = party->setup;
-    const struct offer *offer = &setup->publishers->offers[ROUTE_USUAL];
-    const size_t count = party->tasks[ROUTE_USUAL].count;
-    const struct published_setup *published = &offer->published->setup;
+    const struct poll_setup *setup = rp->setup;
+    const struct service *service = &setup->publishers->services[ROUTE_USUAL];
+    const size_t count = rp->tasks[ROUTE_USUAL].count;
+    const struct published_setup *published = &service->published->setup;
     if (count < 2 || (published->is_estimated && published->is_timeline) ||
-        takes_all_at_once(party, offer->published))
+        takes_all_at_once(rp, service->published))
         return true;
     struct sync_source *sources = calloc(count, sizeof *sources);
     for (size_t i = 0; sources != NULL && i < count; i++)
-        sources[i] = (struct sync_source){i, party->caches.of[ROUTE_USUAL].items[i].cache};
+        sources[i] = (struct sync_source){i, rp->caches.of[ROUTE_USUAL].items[i].cache};
     const bool ok = sources != NULL
-                        ? sync_memo_prepare(offer->memo, &setup->backend,
+                        ? sync_memo_prepare(service->memo, &setup->backend,
                                             &(struct sync_request){.client = setup->client,
                                                                    .sources = sources,
                                                                    .source_count = count},
@@ -203,55 +201,55 @@ static bool prepare_syncs(struct relying_party *party, struct error *err)
     return ok;
 }
 
-bool relying_party_poll(struct relying_party *party, struct error *err)
+bool relying_party_poll(struct relying_party *rp, struct error *err)
 {
-    struct task_list *tasks = &party->tasks[ROUTE_USUAL];
-    party->result = (struct poll_result){0};
-    party->poll_start_ns = engine_of(party)->now_ns;
-    party->is_polling = true;
-    tasks->count = party->tasks[ROUTE_FALLBACK].count = 0;
-    if (!tasks_extend(party, ROUTE_USUAL, err))
+    struct task_list *tasks = &rp->tasks[ROUTE_USUAL];
+    rp->result = (struct poll_result){0};
+    rp->poll_start_ns = engine_of(rp)->now_ns;
+    rp->is_polling = true;
+    tasks->count = rp->tasks[ROUTE_FALLBACK].count = 0;
+    if (!tasks_extend(rp, ROUTE_USUAL, err))
         return false;
     for (size_t i = 0; i < tasks->count; i++)
         task_set_state(tasks, &tasks->items[i], TASK_QUEUED);
-    return prepare_syncs(party, err) && go_on(&party->wake_timer, err);
+    return prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
 }
 
 struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
                                         double weight, struct error *err)
 {
-    struct relying_party *party = malloc(sizeof *party);
-    if (party == NULL) {
+    struct relying_party *rp = malloc(sizeof *rp);
+    if (rp == NULL) {
         error_set(err, "out of memory");
         return NULL;
     }
-    *party = (struct relying_party){.setup = setup,
-                                    .wake_timer = {.rank = RANK_USUAL, .fire = go_on},
-                                    .check_timer = {.rank = RANK_USUAL, .fire = end_poll}};
-    access_link_init(&party->access, setup->servers->engine,
+    *rp = (struct relying_party){.setup = setup,
+                                 .wake_timer = {.rank = RANK_USUAL, .fire = advance_poll},
+                                 .check_timer = {.rank = RANK_USUAL, .fire = end_checks}};
+    access_link_init(&rp->access, setup->servers->engine,
                      setup->link != NULL ? link_payload_rate(setup->link) : INFINITY, weight);
-    if (caches_clone(&party->caches, caches, err))
-        return party;
-    relying_party_free(party);
+    if (caches_clone(&rp->caches, caches, err))
+        return rp;
+    relying_party_free(rp);
     return NULL;
 }
 
-void relying_party_free(struct relying_party *party)
+void relying_party_free(struct relying_party *rp)
 {
-    if (party == NULL)
+    if (rp == NULL)
         return;
-    for (struct transfer *transfer = LIST_FIRST(&party->transfers), *next; transfer != NULL;
+    for (struct transfer *transfer = LIST_FIRST(&rp->transfers), *next; transfer != NULL;
          transfer = next) {
         next = LIST_NEXT(transfer, siblings);
         drop_transfer(transfer);
     }
-    timer_cancel(engine_of(party), &party->wake_timer);
-    timer_cancel(engine_of(party), &party->check_timer);
-    access_link_free(&party->access);
+    timer_cancel(engine_of(rp), &rp->wake_timer);
+    timer_cancel(engine_of(rp), &rp->check_timer);
+    access_link_free(&rp->access);
     for (enum route route = 0; route < ROUTE_COUNT; route++)
-        ARRAY_FREE(&party->tasks[route]);
-    caches_free(&party->caches);
-    free(party);
+        ARRAY_FREE(&rp->tasks[route]);
+    caches_free(&rp->caches);
+    free(rp);
 }
 
 static bool copy_tasks(struct task_list *copy, const struct task_list *original)
@@ -264,23 +262,23 @@ static bool copy_tasks(struct task_list *copy, const struct task_list *original)
     return ok;
 }
 
-struct relying_party *relying_party_split(struct relying_party *party, double weight,
+struct relying_party *relying_party_split(struct relying_party *rp, double weight,
                                           struct error *err)
 {
-    struct relying_party *part = relying_party_new(party->setup, &party->caches, weight, err);
+    struct relying_party *part = relying_party_new(rp->setup, &rp->caches, weight, err);
     if (part == NULL)
         return NULL;
-    part->poll_start_ns = party->poll_start_ns;
-    part->result = party->result;
-    part->is_polling = party->is_polling;
+    part->poll_start_ns = rp->poll_start_ns;
+    part->result = rp->result;
+    part->is_polling = rp->is_polling;
     bool ok = true;
-    for (enum route route = 0; ok && party->is_polling && route < ROUTE_COUNT; route++)
-        ok = copy_tasks(&part->tasks[route], &party->tasks[route]) || fail_memory(err);
+    for (enum route route = 0; ok && rp->is_polling && route < ROUTE_COUNT; route++)
+        ok = copy_tasks(&part->tasks[route], &rp->tasks[route]) || fail_memory(err);
     struct transfer *transfer;
-    LIST_FOREACH(transfer, &party->transfers, siblings)
+    LIST_FOREACH(transfer, &rp->transfers, siblings)
     transfer_pause(transfer);
-    party->access.weight -= weight;
-    LIST_FOREACH(transfer, &party->transfers, siblings)
+    rp->access.weight -= weight;
+    LIST_FOREACH(transfer, &rp->transfers, siblings)
     {
         struct transfer *copy = ok ? transfer_copy(transfer, &part->access, err) : NULL;
         transfer_resume(transfer);
@@ -289,17 +287,17 @@ struct relying_party *relying_party_split(struct relying_party *party, double we
             transfer_resume(copy);
         }
     }
-    if (party->is_polling)
-        timer_set(engine_of(party), &part->wake_timer, 0);
+    if (rp->is_polling)
+        timer_set(engine_of(rp), &part->wake_timer, 0);
     if (ok)
         return part;
     relying_party_free(part);
     return NULL;
 }
 
-static bool do_nothing(struct relying_party *party, struct error *err)
+static bool do_nothing(struct relying_party *rp, struct error *err)
 {
-    (void)party, (void)err;
+    (void)rp, (void)err;
     return true;
 }
 
@@ -309,19 +307,19 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
     struct engine engine = {.now_ns = start_ns};
     struct poll_setup alone = *setup;
-    struct relying_party *party = NULL;
+    struct relying_party *rp = NULL;
     alone.observer = (struct poll_observer){.on_end = do_nothing};
     const bool ok = (alone.servers = servers_new(&engine, corpus->hosts.count, server_rate_bps,
                                                  INFINITY, err)) != NULL &&
-                    (party = relying_party_new(&alone, caches, 1, err)) != NULL &&
-                    relying_party_poll(party, err) && engine_run(&engine, err);
+                    (rp = relying_party_new(&alone, caches, 1, err)) != NULL &&
+                    relying_party_poll(rp, err) && engine_run(&engine, err);
     if (ok) {
         const struct caches before = *caches;
-        *caches = party->caches;
-        party->caches = before;
-        *result = party->result;
+        *caches = rp->caches;
+        rp->caches = before;
+        *result = rp->result;
     }
-    relying_party_free(party);
+    relying_party_free(rp);
     servers_free(alone.servers);
     engine_free(&engine);
     return ok;

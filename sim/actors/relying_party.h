@@ -15,12 +15,12 @@ struct relying_party;
 /* Its owner is told of what happens. A failure stops the engine. */
 struct poll_observer {
     /* The poll is over. This may free the relying party. */
-    bool (*on_end)(struct relying_party *party, struct error *err);
+    bool (*on_end)(struct relying_party *rp, struct error *err);
     /* A source's steps after `old_depth` reached the cache at this time. May be NULL. */
-    bool (*on_fresh)(struct relying_party *party, size_t source, uint32_t old_depth,
+    bool (*on_fresh)(struct relying_party *rp, size_t source, uint32_t old_depth,
                      uint32_t new_depth, int64_t arrived_ns, struct error *err);
     /* A server has slots for only some members. The others can be split off now. May be NULL. */
-    bool (*on_few_slots)(struct relying_party *party, double slots, struct error *err);
+    bool (*on_few_slots)(struct relying_party *rp, double slots, struct error *err);
 };
 
 /* All that this points to is borrowed. */
@@ -43,7 +43,7 @@ struct task {
     uint32_t attempts; /* that have ended */
     int64_t wake_ns;
     uint64_t round_trips; /* its chain of waits so far, its parents' included */
-    double fruitless_ms;
+    double fruitless_ms;  /* spent on syncs that a fault left without any gain */
     bool has_contents;
     bool fallback_failed;
 };
@@ -74,12 +74,12 @@ struct relying_party {
 struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
                                         double weight, struct error *err);
 /* NULL is allowed. */
-void relying_party_free(struct relying_party *party);
+void relying_party_free(struct relying_party *rp);
 
 /* Starts a poll now. None may be under way. */
-bool relying_party_poll(struct relying_party *party, struct error *err);
+bool relying_party_poll(struct relying_party *rp, struct error *err);
 /* Moves so many members into a new relying party, which goes on from just where this one is. */
-struct relying_party *relying_party_split(struct relying_party *party, double weight,
+struct relying_party *relying_party_split(struct relying_party *rp, double weight,
                                           struct error *err);
 
 /*

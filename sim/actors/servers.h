@@ -1,4 +1,5 @@
-/* The servers that relying parties share: one for each host, of which the first is also the relay.
+/*
+ * The servers that relying parties share: one for each host, of which the first is also the relay.
  */
 #pragma once
 

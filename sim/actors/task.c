@@ -11,92 +11,93 @@ void task_set_state(struct task_list *tasks, struct task *task, enum task_state 
     tasks->busy += state == TASK_RUNNING || state == TASK_SLEEPING;
 }
 
-bool tasks_extend(struct relying_party *party, enum route route, struct error *err)
+bool tasks_extend(struct relying_party *rp, enum route route, struct error *err)
 {
-    const size_t count = party->setup->publishers->offers[route].published->known_count;
+    const size_t count = rp->setup->publishers->services[route].published->known_count;
     bool ok = true;
-    while (ok && party->tasks[route].count < count)
-        ok = ARRAY_PUSH(&party->tasks[route], (struct task){0}) || fail_memory(err);
-    return ok && caches_extend(&party->caches, route, count, err);
+    while (ok && rp->tasks[route].count < count)
+        ok = ARRAY_PUSH(&rp->tasks[route], (struct task){0}) || fail_memory(err);
+    return ok && caches_extend(&rp->caches, route, count, err);
 }
 
-static bool freshen(struct relying_party *party, size_t source, uint32_t depth, int64_t arrived_ns,
-                    struct error *err)
+static bool note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
+                         int64_t arrived_ns, struct error *err)
 {
-    uint32_t *fresh_depth = &party->caches.of[ROUTE_USUAL].items[source].fresh_depth;
+    uint32_t *fresh_depth = &rp->caches.of[ROUTE_USUAL].items[source].fresh_depth;
     const uint32_t old_depth = *fresh_depth;
     *fresh_depth = MAX_OF(old_depth, depth);
-    return depth <= old_depth || party->setup->observer.on_fresh == NULL ||
-           party->setup->observer.on_fresh(party, source, old_depth, depth, arrived_ns, err);
+    return depth <= old_depth || rp->setup->observer.on_fresh == NULL ||
+           rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns, err);
 }
 
-static bool may_fall_back(const struct relying_party *party, size_t host)
+static bool may_fall_back(const struct relying_party *rp, size_t host)
 {
-    const struct client_profile *profile = &party->setup->client->profile;
-    const struct held_source *held = &party->caches.of[ROUTE_USUAL].items[host];
-    return publishers_usual(party->setup->publishers)->setup.protocol->fallback != NULL &&
+    const struct client_profile *profile = &rp->setup->client->profile;
+    const struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[host];
+    return publishers_usual(rp->setup->publishers)->setup.protocol->fallback != NULL &&
            profile->falls_back &&
            (held->cache == NULL ||
-            party->access.engine->now_ns - held->worked_ns >= profile->fallback_after_s * NS_PER_S);
+            rp->access.engine->now_ns - held->worked_ns >= profile->fallback_after_s * NS_PER_S);
 }
 
-/* Where a validator keeps one cache, rsync starts from the newer of what either protocol brought.
+/*
+ * Where a validator keeps one cache, rsync starts from the newer of what either protocol brought.
  */
-static bool choose_module_cache(struct relying_party *party, size_t module, size_t host,
+static bool choose_module_cache(struct relying_party *rp, size_t module, size_t host,
                                 struct error *err)
 {
-    const struct held_source *of_host = &party->caches.of[ROUTE_USUAL].items[host];
-    struct held_source *own = &party->caches.of[ROUTE_FALLBACK].items[module];
-    if (!party->setup->client->profile.shares_cache || of_host->cache == NULL ||
+    const struct held_source *of_host = &rp->caches.of[ROUTE_USUAL].items[host];
+    struct held_source *own = &rp->caches.of[ROUTE_FALLBACK].items[module];
+    if (!rp->setup->client->profile.shares_cache || of_host->cache == NULL ||
         (own->cache != NULL && own->worked_ns > of_host->worked_ns))
         return true;
     cache_release(own->cache);
-    own->cache = sync_memo_module_cache(party->setup->publishers->offers[ROUTE_FALLBACK].memo,
+    own->cache = sync_memo_module_cache(rp->setup->publishers->services[ROUTE_FALLBACK].memo,
                                         module, of_host->cache, err);
     return own->cache != NULL;
 }
 
-static bool fall_back(struct relying_party *party, size_t host, struct error *err)
+static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
 {
-    struct task *of_host = &party->tasks[ROUTE_USUAL].items[host];
-    struct task_list *modules = &party->tasks[ROUTE_FALLBACK];
-    if (!publishers_open_fallback(party->setup->publishers, err) ||
-        !tasks_extend(party, ROUTE_FALLBACK, err))
+    struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
+    struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
+    if (!publishers_open_fallback(rp->setup->publishers, err) ||
+        !tasks_extend(rp, ROUTE_FALLBACK, err))
         return false;
-    const struct published *published = party->setup->publishers->offers[ROUTE_FALLBACK].published;
-    party->result.fell_back = true;
+    const struct published *published = rp->setup->publishers->services[ROUTE_FALLBACK].published;
+    rp->result.fell_back = true;
     for (size_t i = 0; i < modules->count; i++) {
         if (published->sources[i].server != host)
             continue;
-        if (!choose_module_cache(party, i, host, err))
+        if (!choose_module_cache(rp, i, host, err))
             return false;
         modules->items[i].round_trips = of_host->round_trips;
         modules->items[i].has_contents = true; /* what the host needs is counted by its own syncs */
         task_set_state(modules, &modules->items[i], TASK_QUEUED);
-        task_set_state(&party->tasks[ROUTE_USUAL], of_host, TASK_FALLING_BACK);
+        task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_FALLING_BACK);
     }
     /* The fallback may not show that host yet. */
-    party->result.failed |= of_host->state == TASK_DONE;
+    rp->result.failed |= of_host->state == TASK_DONE;
     return true;
 }
 
 /* A host that has fallen back is done once its last module is. */
-static bool end_module(struct relying_party *party, const struct transfer *transfer, size_t module,
+static bool end_module(struct relying_party *rp, const struct transfer *transfer, size_t module,
                        bool has_arrived, struct error *err)
 {
     const struct source_facts *sources = transfer->setup.published->sources;
-    const struct task_list *modules = &party->tasks[ROUTE_FALLBACK];
+    const struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
     const size_t host = sources[module].server;
-    struct task *of_host = &party->tasks[ROUTE_USUAL].items[host];
+    struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
     of_host->fallback_failed |= !has_arrived;
     of_host->round_trips = MAX_OF(of_host->round_trips, modules->items[module].round_trips);
     for (size_t i = 0; i < modules->count; i++) {
         if (sources[i].server == host && modules->items[i].state != TASK_DONE)
             return true;
     }
-    task_set_state(&party->tasks[ROUTE_USUAL], of_host, TASK_DONE);
+    task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_DONE);
     return of_host->fallback_failed ||
-           freshen(party, host, transfer->depth, party->access.engine->now_ns, err);
+           note_arrival(rp, host, transfer->depth, rp->access.engine->now_ns, err);
 }
 
 /* What left a scope out of date. LIMIT_NONE if nothing did, or if it went wrong by no limit. */
@@ -112,45 +113,45 @@ static enum limit stopping_limit(const struct transfer *transfer, size_t scope)
     return sync->result.outcome.is_set_back ? LIMIT_FAULT : LIMIT_NONE;
 }
 
-static void note_limit(struct relying_party *party, const struct transfer *transfer, size_t scope,
+static void note_limit(struct relying_party *rp, const struct transfer *transfer, size_t scope,
                        enum limit limit)
 {
-    struct poll_result *result = &party->result;
+    struct poll_result *result = &rp->result;
     if (result->is_wrong || limit <= result->limit)
         return;
     result->limit = limit;
-    limit_explain(limit, transfer->setup.published, party->setup->client, transfer->setup.sync,
-                  scope, &result->reason);
+    limit_explain(limit, transfer->setup.published, rp->setup->client, transfer->setup.sync, scope,
+                  &result->reason);
 }
 
 /* Puts a task to sleep until its next attempt, if it has one left. */
-static bool retries(struct relying_party *party, enum route route, struct task *task,
+static bool retries(struct relying_party *rp, enum route route, struct task *task,
                     const struct transfer *transfer, enum limit limit)
 {
-    const struct client_profile *profile = &party->setup->client->profile;
-    /* It could not tell what was wrong with a relay's tree, and starts again at the other relay. */
+    const struct client_profile *profile = &rp->setup->client->profile;
+    /* An Erik client does not wait to retry: it starts again, once, at the second relay. */
     const bool has_second_relay = transfer->setup.published->setup.protocol->second_host != NULL;
     if (limit < LIMIT_RSYNC_SLOTS || limit > LIMIT_FAULT ||
         task->attempts > (has_second_relay ? 1 : profile->retries))
         return false;
     if (limit == LIMIT_FAULT)
-        party->result.recovery = MAX_OF(party->result.recovery,
-                                        has_second_relay ? RECOVERY_SECOND_RELAY : RECOVERY_RETRY);
-    task->wake_ns = party->access.engine->now_ns +
-                    (has_second_relay ? 0 : profile->retry_interval_s * NS_PER_S);
-    task_set_state(&party->tasks[route], task, TASK_SLEEPING);
+        rp->result.recovery =
+            MAX_OF(rp->result.recovery, has_second_relay ? RECOVERY_SECOND_RELAY : RECOVERY_RETRY);
+    task->wake_ns =
+        rp->access.engine->now_ns + (has_second_relay ? 0 : profile->retry_interval_s * NS_PER_S);
+    task_set_state(&rp->tasks[route], task, TASK_SLEEPING);
     return true;
 }
 
-static bool conclude_scope(struct relying_party *party, enum route route,
+static bool conclude_scope(struct relying_party *rp, enum route route,
                            const struct transfer *transfer, size_t index, struct error *err)
 {
     const struct sync *sync = transfer->setup.sync;
     const struct sync_scope *scope = &sync->scopes[index];
     const size_t source = scope->from.index;
-    struct task *task = &party->tasks[route].items[source];
-    struct held_source *held = &party->caches.of[route].items[source];
-    struct poll_result *result = &party->result;
+    struct task *task = &rp->tasks[route].items[source];
+    struct held_source *held = &rp->caches.of[route].items[source];
+    struct poll_result *result = &rp->result;
     const enum limit limit = stopping_limit(transfer, index);
     const bool was_cut = transfer->scopes[index].cut_by != LIMIT_NONE;
     const bool has_arrived = !was_cut && scope->ending == SYNC_SUCCEEDED;
@@ -158,52 +159,52 @@ static bool conclude_scope(struct relying_party *party, enum route route,
 
     cache_replace(&held->cache, was_cut ? transfer->scopes[index].kept : scope->after);
     if (!knows_it_failed || (route == ROUTE_FALLBACK && held->cache != scope->from.cache))
-        held->worked_ns = party->poll_start_ns;
-    note_limit(party, transfer, index, limit);
+        held->worked_ns = rp->poll_start_ns;
+    note_limit(rp, transfer, index, limit);
     if (!has_arrived && limit == LIMIT_NONE && !result->is_wrong) {
         result->is_wrong = true;
         result->reason = sync->result.outcome.reason;
     }
     task->attempts++;
-    if (knows_it_failed && retries(party, route, task, transfer, limit))
+    if (knows_it_failed && retries(rp, route, task, transfer, limit))
         return true;
-    task_set_state(&party->tasks[route], task, TASK_DONE);
-    if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(party, source))
-        return fall_back(party, source, err);
+    task_set_state(&rp->tasks[route], task, TASK_DONE);
+    if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source))
+        return fall_back(rp, source, err);
     result->failed |= !has_arrived;
     result->is_behind |= limit == LIMIT_FAULT;
     if (route == ROUTE_FALLBACK)
-        return end_module(party, transfer, source, has_arrived, err);
+        return end_module(rp, transfer, source, has_arrived, err);
     return !has_arrived ||
-           freshen(party, source, transfer->depth, transfer->scopes[index].ended_ns, err);
+           note_arrival(rp, source, transfer->depth, transfer->scopes[index].ended_ns, err);
 }
 
-bool tasks_conclude(struct relying_party *party, const struct transfer *transfer, struct error *err)
+bool tasks_conclude(struct relying_party *rp, const struct transfer *transfer, struct error *err)
 {
     const struct sync *sync = transfer->setup.sync;
-    const enum route route = transfer->setup.published == publishers_usual(party->setup->publishers)
+    const enum route route = transfer->setup.published == publishers_usual(rp->setup->publishers)
                                  ? ROUTE_USUAL
                                  : ROUTE_FALLBACK;
     const struct ledger ledger = transfer_ledger(transfer);
     const bool was_served = transfer->setup.refusal == LIMIT_NONE;
     const bool is_fruitless = sync->result.outcome.is_fruitless;
-    struct poll_result *result = &party->result;
+    struct poll_result *result = &rp->result;
     poll_add_transfer(result, transfer, &ledger,
                       was_served &&
-                          !party->tasks[route].items[sync->scopes[0].from.index].has_contents);
+                          !rp->tasks[route].items[sync->scopes[0].from.index].has_contents);
     result->waste.bytes += is_fruitless ? (double)ledger_wire_bytes(&ledger) : 0;
-    note_limit(party, transfer, 0, limit_of_snapshot(sync->result.detours.snapshot_cause));
+    note_limit(rp, transfer, 0, limit_of_snapshot(sync->result.detours.snapshot_cause));
 
     /* It goes on without an object that is too large, which its fallback would not bring either. */
-    const uint64_t cap = party->setup->client->profile.max_object_bytes;
+    const uint64_t cap = rp->setup->client->profile.max_object_bytes;
     const struct file *largest = sync->result.contents.needed.largest;
     if (cap > 0 && largest != NULL && largest->size > cap &&
         stopping_limit(transfer, 0) == LIMIT_NONE) {
-        note_limit(party, transfer, 0, LIMIT_MAX_OBJECT);
+        note_limit(rp, transfer, 0, LIMIT_MAX_OBJECT);
         result->failed = true;
     }
     for (size_t i = 0; i < sync->scope_count; i++) {
-        struct task *task = &party->tasks[route].items[sync->scopes[i].from.index];
+        struct task *task = &rp->tasks[route].items[sync->scopes[i].from.index];
         task->has_contents |= was_served;
         task->round_trips += ledger.round_trips;
         task->fruitless_ms +=
@@ -212,7 +213,7 @@ bool tasks_conclude(struct relying_party *party, const struct transfer *transfer
                          : 0;
         result->ledger.round_trips = MAX_OF(result->ledger.round_trips, task->round_trips);
         result->waste.ms = fmax(result->waste.ms, task->fruitless_ms);
-        if (!conclude_scope(party, route, transfer, i, err))
+        if (!conclude_scope(rp, route, transfer, i, err))
             return false;
     }
     return true;

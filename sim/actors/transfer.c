@@ -108,7 +108,7 @@ void transfer_resume(struct transfer *transfer)
 {
     const struct transfer_setup *setup = &transfer->setup;
     const struct ledger *ledger = &setup->sync->result.ledger;
-    /* Those that are opened beyond these take the place of ones that have closed. */
+    /* The ledger counts every connection that was opened, but only so many are open at once. */
     const uint64_t at_once = MIN_OF(MIN_OF(ledger->connections, ledger->requests),
                                     setup->sync->trace.options.concurrency);
     flow_open(&transfer->flow,
@@ -122,7 +122,8 @@ void transfer_resume(struct transfer *transfer)
     send_stretch(transfer, pass_scopes(transfer, transfer->from_ns));
 }
 
-/* Marks the scopes of which one response has been under way, and too slow, since an earlier look.
+/*
+ * Marks the scopes of which one response has been under way, and too slow, since an earlier look.
  */
 static void look_at_rates(struct transfer *transfer, struct sync_moment moment)
 {

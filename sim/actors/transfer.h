@@ -10,7 +10,8 @@
 
 struct transfer;
 
-/* All that this points to is borrowed, but for the sync, of which the transfer takes a reference.
+/*
+ * All that this points to is borrowed, but for the sync, of which the transfer takes a reference.
  */
 struct transfer_setup {
     struct sync *sync;
@@ -18,7 +19,8 @@ struct transfer_setup {
     const struct protocol_settings *settings;
     struct access_link *access;
     struct server *server;
-    /* Why the server turned it away, or LIMIT_NONE. A refusal does not count as a connection. */
+    /* Why the server turned it away, or LIMIT_NONE. A refusal adds nothing to its open connections.
+     */
     enum limit refusal;
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);

@@ -48,7 +48,8 @@ bool job_starts_empty(const struct job *job)
     return job->history == NULL || cell_scenario(job->cell) == SCENARIO_INITIAL;
 }
 
-/* An ideal cold start leaves the same cache whatever its options, so any of the protocol's will do.
+/*
+ * An ideal cold start leaves the same cache whatever its options, so any of the protocol's will do.
  */
 static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, const struct job *job)
 {

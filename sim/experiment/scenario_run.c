@@ -98,13 +98,13 @@ static bool poll_with_fault(const struct scenario_run *run, const struct cell_po
     const bool follows = fault_follows_a_sync(fault->kind);
     const struct caches *from = follows ? &polls->after_plain : &run->caches;
     struct poll_result faulty = polls->plain;
-    struct poll_result spared = {0};
+    struct poll_result faultless = {0};
     if (fault->kind != FAULT_NONE &&
         (!poll_from(run, setup_for(run, polls, run->actors.model, true), from, &faulty, err) ||
-         !poll_from(run, setup_for(run, polls, run->actors.model, false), from, &spared, err)))
+         !poll_from(run, setup_for(run, polls, run->actors.model, false), from, &faultless, err)))
         return false;
     const bool has_struck = faulty.detours.faults > 0;
-    const struct cost waste = poll_waste(&faulty, poll_cost(&spared));
+    const struct cost waste = poll_waste(&faulty, poll_cost(&faultless));
     const bool has_moved_on = follows || fault->kind == FAULT_MID_PUBLISH;
     *result = polls->plain;
     if (cell_is_emulated(polls->cell)) {
@@ -166,7 +166,8 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
         caches_free(&all[i].after_plain);
     }
     free(all);
-    /* The client moves on as it would have without a link, whose limits differ from cell to cell.
+    /*
+     * The client moves on as it would have without a link, whose limits differ from cell to cell.
      */
     struct poll_result result;
     return ok && (is_last || poll_until_caught_up(run, cell_actors_poll(&run->actors, NULL),

@@ -8,7 +8,7 @@
 #include "sim/experiment/series_log.h"
 #include "sim/record/profile_rows.h"
 
-struct kind_run {
+struct profile_run {
     struct timeline_run *run;
     struct population *population;
     struct totals totals; /* kept only in a mix */
@@ -22,7 +22,7 @@ struct timeline_run {
     struct engine engine;
     struct servers *servers;
     struct publication_schedule *schedule;
-    struct kind_run kinds[MOST_CLIENT_KINDS];
+    struct profile_run kinds[MOST_CLIENT_KINDS];
     struct totals totals;
     struct series_log series;
     uint64_t first_repo_bytes;
@@ -36,7 +36,7 @@ static struct poll_limits limits_of(const struct timeline_run *run, const struct
 
 static bool take_poll(void *context, const struct ended_poll *poll, struct error *err)
 {
-    struct kind_run *kind = context;
+    struct profile_run *kind = context;
     struct timeline_run *run = kind->run;
     totals_add(&run->totals, poll, limits_of(run, poll->client));
     if (run->actors.clients.count > 1)
@@ -46,7 +46,7 @@ static bool take_poll(void *context, const struct ended_poll *poll, struct error
 
 static bool take_delay(void *context, double delay_s, double objects, struct error *err)
 {
-    const struct kind_run *kind = context;
+    const struct profile_run *kind = context;
     return delays_add(&kind->run->totals.delays, delay_s, objects) || fail_memory(err);
 }
 
@@ -66,7 +66,8 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
            fail(err, "--from: the history is longer than a timeline can be; give --duration");
 }
 
-/* Each kind of client first tries a cold start alone with the servers, which only the verdict sees.
+/*
+ * Each kind of client first tries a cold start alone with the servers, which only the verdict sees.
  */
 static bool try_cold_start(struct timeline_run *run, const struct client *client, struct error *err)
 {
@@ -87,7 +88,7 @@ static bool try_cold_start(struct timeline_run *run, const struct client *client
 static bool add_kind(struct timeline_run *run, const struct client *client,
                      const struct caches *start, struct error *err)
 {
-    struct kind_run *kind = &run->kinds[client->index];
+    struct profile_run *kind = &run->kinds[client->index];
     struct population_setup setup = {.poll = cell_actors_poll(&run->actors, &run->link),
                                      .model = run->actors.model,
                                      .timeline = &run->settings,
