@@ -22,7 +22,8 @@ struct server {
     struct endpoint rsync;
 };
 
-/* Serving goes on even if nobody reads what it prints: a line that would have to wait is dropped.
+/*
+ * Serving goes on even if nobody reads what it prints: a line that would have to wait is dropped.
  */
 static void print_line(struct buf *line)
 {
@@ -148,7 +149,8 @@ static bool settle_rsync_host(struct settings *settings, const struct server *se
                         : fail_memory(err);
 }
 
-/* A client may outlive this server, and must not take another scenario's history for the same one.
+/*
+ * A client may outlive this server, and must not take another scenario's history for the same one.
  */
 static bool open_origin(struct server *server, struct body_cache *bodies, struct error *err)
 {

@@ -18,7 +18,7 @@ static bool check_events(const struct cell *cell, const struct timeline_settings
                         cell->of[OPTION_EVENT].text);
     }
     return cell->settings->states.count < 2 || events_first(events, EVENT_MIGRATION) == NULL ||
-           fail(err, "a real history cannot take a wave of migration; use --migration");
+           fail(err, "a real history cannot take a migration event; use --migration");
 }
 
 static bool check_emulated_timeline(const struct cell *cell,

@@ -52,6 +52,31 @@ static bool uses_http(const struct cell *cell)
     return protocol_is_http(cell_protocol(cell));
 }
 
+static bool uses_rrdp(const struct cell *cell)
+{
+    return cell_protocol(cell)->section == SECTION_RRDP;
+}
+
+static bool may_use_deltas(const struct cell *cell)
+{
+    return cell_protocol(cell)->has_sessions || (has_relay(cell) && is_timeline(cell));
+}
+
+static bool syncs_host_by_host(const struct cell *cell)
+{
+    return cell_protocol(cell)->covers == COVERS_HOST && !cell_is_emulated(cell);
+}
+
+static bool meets_its_fault(const struct cell *cell)
+{
+    struct fault fault;
+    if (!cell_fault(cell, &fault, &(struct error){0}))
+        return true;
+    if (fault.kind == FAULT_EARLY_DELTA || fault.kind == FAULT_CHANGED_DELTA)
+        return cell_protocol(cell)->has_sessions;
+    return uses_http(cell) || (fault.kind != FAULT_STALE && fault.kind != FAULT_SERIAL_BACK);
+}
+
 static bool may_use_rsync(const struct cell *cell)
 {
     return !uses_http(cell) || cell_protocol(cell)->fallback != NULL;
@@ -73,6 +98,8 @@ static bool has_earlier_deadline(const struct cell *cell)
 }
 
 #define NEEDS_HTTP uses_http, "it applies only to RRDP and Erik"
+#define NEEDS_RRDP uses_rrdp, "it applies only to RRDP"
+#define NEEDS_DELTAS may_use_deltas, "nothing here fetches RRDP's deltas"
 #define NEEDS_OWN_HISTORY makes_its_history, "the --from states are the whole history"
 #define NEEDS_TIMELINE is_timeline, "it applies only to --scenario timeline"
 #define NEEDS_TIME takes_time, "nothing takes time without a link, such as --link continental"
@@ -84,6 +111,7 @@ static const struct {
 } option_rules[] = {
     {OPTION_NEW_SUITE, changes_suite, "a timeline changes suites only with --event migration@TIME"},
     {OPTION_EVENT, meets_its_events, "resets and outages strike only RRDP"},
+    {OPTION_FAULT, meets_its_fault, "the protocol has nothing that this fault could strike"},
     {OPTION_ROA_RATE, NEEDS_OWN_HISTORY},
     {OPTION_CHURN_KIND, NEEDS_OWN_HISTORY},
     {OPTION_REISSUE, NEEDS_OWN_HISTORY},
@@ -112,6 +140,22 @@ static const struct {
     {"client.timeout=", NEEDS_TIME},
     {"client.rsync-timeout=", NEEDS_TIME},
     {"client.min-rate=", NEEDS_TIME},
+    {"client.timeout=", NEEDS_HTTP},
+    {"client.min-rate=", NEEDS_HTTP},
+    {"client.http=", NEEDS_HTTP},
+    {"client.keep-alive=", NEEDS_HTTP},
+    {"client.compression=", NEEDS_HTTP},
+    {"client.conditional=", NEEDS_HTTP},
+    {"client.concurrency=", NEEDS_RRDP},
+    {"client.max-deltas=", NEEDS_RRDP},
+    {"client.max-listed-deltas=", NEEDS_RRDP},
+    {"client.max-rrdp-file=", NEEDS_RRDP},
+    {"client.ignored-serial-drop=", NEEDS_RRDP},
+    {"client.fallback", NEEDS_RRDP},
+    {"client.repositories=", syncs_host_by_host, "it applies only to simulated RRDP"},
+    {"publisher.delta-retention=", NEEDS_DELTAS},
+    {"publisher.max-deltas=", NEEDS_DELTAS},
+    {"publisher.min-", NEEDS_DELTAS},
     {"client.rsync-", may_use_rsync, "Erik never uses rsync"},
     {"client.erik-", has_relay, "it applies only to Erik"},
 };

@@ -206,7 +206,7 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_NEW_SUITE] = {
         AXIS("new-suite", BUILDS_CORPUS, OPTION_IS_SUITE, STAGE_HISTORY, FIELD_NEW_SUITE),
         .placeholder = "NAME",
-        .help = "The suite of a rollover, or of a timeline's wave of migration.",
+        .help = "The suite of a rollover, or of a timeline's migration event.",
         .choice_at = suite_choice, .applies = axes_change_suites,
         .applies_to = "--scenario rollover and timeline"},
     [OPTION_REISSUE_SHARE] = {
@@ -286,7 +286,7 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_DEADLINE] = {
         AXIS("deadline", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_DEADLINE_S),
         .placeholder = "TIME",
-        .help = "How long a cycle may take, if less than the poll interval.",
+        .help = "How long a poll and its signature checks may take, if less than the poll interval.",
         .quantity = QUANTITY_PERIOD, .least = 1, .most = MOST_DURATION_S, IN_TIMELINES},
     [OPTION_RELAY_LAG] = {
         AXIS("relay-lag", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_RELAY_LAG_S),

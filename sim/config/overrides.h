@@ -4,6 +4,7 @@
 
 #include "sim/config/settings.h"
 
-/* Checks the text, keeps it in the settings' `overrides`, and multiplies the option's values by it.
+/*
+ * Checks the text, keeps it in the settings' `overrides`, and multiplies the option's values by it.
  */
 bool overrides_add(struct settings *settings, struct span text, struct error *err);

@@ -53,7 +53,8 @@ struct value settings_value(const struct settings *settings, enum option_id id);
 const char *settings_text(const struct settings *settings, enum option_id id);
 bool settings_include(const struct settings *settings, enum option_id id, const char *text);
 
-/* Whether any client is other than the ideal one, so that HTTP and compression have no one default.
+/*
+ * Whether any client is other than the ideal one, so that HTTP and compression have no one default.
  */
 bool settings_follow_profiles(const struct settings *settings);
 /* How many threads --jobs allows. */

@@ -1,4 +1,5 @@
-/* What a reader must know before quoting a figure. Each function appends sentences, one to a line.
+/*
+ * What a reader must know before quoting a figure. Each function appends sentences, one to a line.
  */
 #pragma once
 

@@ -40,6 +40,7 @@ void grid_finish_fitted(struct grid *grid, struct buf *out);
 void grid_finish_html(struct grid *grid, struct buf *out);
 void grid_free(struct grid *grid);
 
-/* Appends `text` and a line end. Later lines are indented by `indent`, where the first must stand.
+/*
+ * Appends `text` and a line end. Later lines are indented by `indent`, where the first must stand.
  */
 void paragraph_add(struct buf *out, const char *text, size_t indent);

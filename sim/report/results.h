@@ -1,4 +1,5 @@
-/* An experiment's records, with what says which experiment they are of, in memory and in a folder.
+/*
+ * An experiment's records, with what says which experiment they are of, in memory and in a folder.
  */
 #pragma once
 
@@ -42,7 +43,8 @@ bool results_check_same(const struct results *a, const struct results *b, struct
 
 /* Reads a folder, finished or not. A last line that an interruption cut short is dropped. */
 bool results_load(struct results *results, const char *folder, struct error *err);
-/* The first of the files that results_begin or results_finish would replace; NULL if none is there.
+/*
+ * The first of the files that results_begin or results_finish would replace; NULL if none is there.
  */
 const char *results_find_clash(const char *folder);
 

@@ -229,7 +229,8 @@ static bool prepare_description(const struct results *results, const char *folde
 
 int results_begin(const struct results *results, const char *folder, struct error *err)
 {
-    /* In this order, no interruption loses a record, or puts one under another experiment's name.
+    /*
+     * In this order, no interruption loses a record, or puts one under another experiment's name.
      */
     bool ok = remove_partials(folder, err) && prepare_description(results, folder, err) &&
               write_sheet(results, folder, JOURNAL, FORMAT_JSONL, err);

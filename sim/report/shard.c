@@ -23,7 +23,8 @@ bool shard_select(const struct matrix *matrix, struct shard shard, struct cell_i
     for (size_t i = 0; ok && i < matrix->cells.count; i++) {
         const struct cell *cell = &matrix->cells.items[i];
         buf_clear(&key);
-        /* An emulated cell's time goes on its link, so nothing is gained by keeping it with others.
+        /*
+         * An emulated cell's time goes on its link, so nothing is gained by keeping it with others.
          */
         cell_add_key(&key, cell, cell_is_emulated(cell) ? STAGE_RECORD : STAGE_SYNC);
         const uint64_t *owner = map_get(&owners, buf_span(&key));

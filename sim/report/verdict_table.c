@@ -128,6 +128,7 @@ struct profile_rows {
     struct sheet sheet;
     struct rows rows;
     struct fields labels;
+    struct groups cases; /* of rows that differ only in protocol */
 };
 
 /* They are freed whatever the outcome. */
@@ -142,11 +143,18 @@ static bool open_rows(struct profile_rows *own, const struct rows *timelines)
     own->labels.has[FIELD_CLIENT_MIX] &=
         rows_first(&own->rows, FIELD_BY_PROFILE).kind == VALUE_NULL ||
         rows_varying_axes(&own->rows).has[FIELD_CLIENT_MIX];
+    /* A profile's protocols stand together. */
+    ok = ok && rows_group(&own->rows, &own->labels, &own->cases);
+    for (size_t i = 0, at = 0; ok && i < own->cases.count; i++) {
+        for (size_t j = 0; j < own->cases.items[i].count; j++)
+            own->rows.items[at++] = own->cases.items[i].items[j];
+    }
     return ok;
 }
 
 static void free_rows(struct profile_rows *own)
 {
+    groups_free(&own->cases);
     ARRAY_FREE(&own->rows);
     sheet_free(&own->sheet);
 }
@@ -216,10 +224,9 @@ static void add_html_line(struct buf *out, const struct rows *rows, const struct
 void verdict_table_add_html(struct buf *out, const struct rows *timelines)
 {
     struct profile_rows own;
-    struct groups cases = {0};
     struct values protocols = {0};
-    const bool ok = open_rows(&own, timelines) && rows_group(&own.rows, &own.labels, &cases) &&
-                    rows_values(timelines, FIELD_PROTOCOL, &protocols);
+    const bool ok =
+        open_rows(&own, timelines) && rows_values(timelines, FIELD_PROTOCOL, &protocols);
     out->failed |= !ok;
     buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
                       "<thead><tr><th>suite and validator");
@@ -228,11 +235,10 @@ void verdict_table_add_html(struct buf *out, const struct rows *timelines)
         text_add_markup(out, protocols.items[i].text);
     }
     buf_add_text(out, "</thead>\n<tbody>\n");
-    for (size_t i = 0; ok && i < cases.count; i++)
-        add_html_line(out, &cases.items[i], &own.labels, &protocols);
+    for (size_t i = 0; ok && i < own.cases.count; i++)
+        add_html_line(out, &own.cases.items[i], &own.labels, &protocols);
     buf_add_text(out, "</tbody></table></div>\n");
     ARRAY_FREE(&protocols);
-    groups_free(&cases);
     free_rows(&own);
 }
 

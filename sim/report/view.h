@@ -20,7 +20,8 @@ void views_free(struct view views[2]);
 bool axis_is_continuous(enum field axis);
 /* Whether values are better spaced by their logarithms. They must be sorted. */
 bool values_are_logarithmic(const struct values *values);
-/* The values of an axis in these rows; in rising order, if they are numbers. False without memory.
+/*
+ * The values of an axis in these rows; in rising order, if they are numbers. False without memory.
  */
 bool rows_sorted_values(const struct rows *rows, enum field axis, struct values *values);
 /* The row with this protocol and value, whatever its outcome; NULL if there is none. */

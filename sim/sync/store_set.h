@@ -22,7 +22,8 @@ struct store_set {
     bool counts_obsolete;
 };
 
-/* With empty stores: for every source, or some. A set is freed whatever the outcome of these three.
+/*
+ * With empty stores: for every source, or some. A set is freed whatever the outcome of these three.
  */
 bool store_set_open(struct store_set *stores, const struct protocol *protocol,
                     struct corpus *corpus, struct error *err);

@@ -6,7 +6,8 @@
 /* Marks a sync as failed, unless it is already. */
 void sync_fail(struct sync_result *result, const struct error *reason);
 
-/* Fails the sync, and marks the store, wherever `after` is not in sync. It counts the objects too.
+/*
+ * Fails the sync, and marks the store, wherever `after` is not in sync. It counts the objects too.
  */
 bool verify_sync(const struct store_set *before, struct store_set *after,
                  const struct origin *origin, struct sync_result *result, struct error *err);

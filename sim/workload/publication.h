@@ -1,4 +1,5 @@
-/* Hours or days of what CAs publish: reissues on timers, changes to ROAs, and a wave of migration.
+/*
+ * Hours or days of what CAs publish: reissues on timers, changes to ROAs, and a migration.
  */
 #pragma once
 

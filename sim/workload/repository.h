@@ -27,7 +27,8 @@ const struct step *repository_history(struct repository *repository, const struc
 const struct step *repository_step_after(struct repository *repository, const struct cell *cell,
                                          const struct step *step, struct error *err);
 
-/* For the fault mid-publish outside a timeline, adds a step that replaces one ROA, if there is one.
+/*
+ * For the fault mid-publish outside a timeline, adds a step that replaces one ROA, if there is one.
  */
 bool repository_interruption(struct repository *repository, const struct cell *cell,
                              const struct step *last, const struct step **step, struct error *err);

@@ -148,7 +148,8 @@ static bool is_sound(struct cache_folder *cache, const struct file *file, struct
     return digest_equal(&hash, &file->hash);
 }
 
-/* Sets `sound` to the files of `store` that are on disk; if any is not, the notes no longer hold.
+/*
+ * Sets `sound` to the files of `store` that are on disk; if any is not, the notes no longer hold.
  */
 static bool check_files(struct cache_folder *cache, struct store *store, struct error *err)
 {
