@@ -114,7 +114,8 @@ TEST(a_folder_of_snapshots_and_deltas_replays)
         records_of("run --from first/cache --from second/cache --suite original,ml-dsa-65");
     assert_int_equal(json_array_size(records), 8);
     for (size_t row = 0; row < 8; row++) {
-        /* Four replaced, four added, a CRL and a manifest: nothing else changed under projection.
+        /*
+         * Four replaced, four added, a CRL and a manifest: nothing else changed under projection.
          */
         assert_int_equal(field_of(records, row, "needed_objects"), 10);
         assert_int_equal(field_of(records, row, "wire_bytes"), field_of(whole, row, "wire_bytes"));

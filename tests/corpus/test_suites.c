@@ -110,7 +110,8 @@ TEST(an_rsa_parent_with_composite_children_weighs_what_the_draft_measured)
 TEST(a_certificate_carries_its_subjects_key_and_its_issuers_signature)
 {
     const double base = repo_bytes("--roas 10 --suite a:1000:1000");
-    /* The trust anchor signs a certificate, a CRL and its manifest's; its own key is not published.
+    /*
+     * The trust anchor signs a certificate, a CRL and its manifest's; its own key is not published.
      */
     assert_int_equal(repo_bytes("--roas 10 --suite a:1000:1000 --ta-suite b:1100:1001") - base, 3);
     assert_int_equal(repo_bytes("--roas 10 --suite a:1000:1000 --ca-suite b:1100:1001") - base,

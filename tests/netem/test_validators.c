@@ -95,7 +95,8 @@ static double number_before(const char *line, const char *words)
     return number;
 }
 
-/* Sums the lines that `serve` has printed from `*seen` on. rsync's first connection is the TAL's.
+/*
+ * Sums the lines that `serve` has printed from `*seen` on. rsync's first connection is the TAL's.
  */
 static struct validator_traffic traffic_since(const struct served *served, size_t *seen,
                                               bool uses_rrdp)
@@ -130,7 +131,8 @@ TEST(validators_cost_what_their_profiles_do)
     /* Which ROAs change depends on the port in their URIs, and with so many that hardly matters. */
     const char *repository = "--roas 300 --suite rsa-2048 --churn 50% --scenario";
     struct served served = serve_signed(text("%s churn", repository));
-    /* Without its first line, the trust anchor comes by rsync, and so apart from RRDP's requests.
+    /*
+     * Without its first line, the trust anchor comes by rsync, and so apart from RRDP's requests.
      */
     MUST(fs_write("rsync.tal",
                   span_of_text(strchr((const char *)read_whole(served.tal).data, '\n') + 1), ERR));

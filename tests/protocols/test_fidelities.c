@@ -1,4 +1,5 @@
-/* What a sync that is cut off keeps, and why RRDP takes a snapshot, with real bytes and with sizes.
+/*
+ * What a sync that is cut off keeps, and why RRDP takes a snapshot, with real bytes and with sizes.
  */
 #include "tests/support/support.h"
 
@@ -78,7 +79,8 @@ static void churn(struct twins *twins, double share, int64_t after_s)
         after_s);
 }
 
-/* The objects that have come once this share of the sync is over: whole files, or whole manifests.
+/*
+ * The objects that have come once this share of the sync is over: whole files, or whole manifests.
  */
 static struct file_list arrivals_of(const struct trace *trace, double share)
 {
@@ -123,7 +125,8 @@ static void check_same_objects(const struct trace *real, const struct trace *est
     }
 }
 
-/* Syncs both as far as `share`, which must come to the same. `kept` is how many objects that kept.
+/*
+ * Syncs both as far as `share`, which must come to the same. `kept` is how many objects that kept.
  */
 static struct sync_result sync_both(struct twins *twins, double share, size_t *kept)
 {

@@ -73,7 +73,8 @@ TEST(every_client_ends_in_sync_byte_for_byte)
     }
 }
 
-/* Adding 1, -2, 1 to neighbours keeps the rolling checksum; one in 65,536 keeps the strong one too.
+/*
+ * Adding 1, -2, 1 to neighbours keeps the rolling checksum; one in 65,536 keeps the strong one too.
  */
 static void find_false_match(uint8_t old[700], uint8_t changed[700])
 {

@@ -35,7 +35,8 @@ static const struct watched_call {
 #endif
 };
 
-/* A filter cannot be taken off, so a thread of its own takes it and hands it down to the program.
+/*
+ * A filter cannot be taken off, so a thread of its own takes it and hands it down to the program.
  */
 struct launcher {
     const char *line;

@@ -2,16 +2,9 @@
 
 #define SMALL "run --shape many-cas --cas 50 --roas 200 --suite rsa-2048 --fidelity sizes "
 
-static const json_t *only(const char *arguments)
-{
-    const json_t *records = records_of(arguments);
-    assert_int_equal(json_array_size(records), 1);
-    return json_array_get(records, 0);
-}
-
 static double figure(const char *arguments, const char *field)
 {
-    return number_in(only(arguments), field);
+    return number_in(only_record(arguments), field);
 }
 
 TEST(timers_and_the_roa_rate_set_the_churn)
@@ -23,7 +16,7 @@ TEST(timers_and_the_roa_rate_set_the_churn)
     check_near("every 8.5 h",
                figure(text("%s --roa-rate 0%% --publisher ripe", line), "needed_objects"),
                51 * 2 * 36 / 8.5, 0.1, 0);
-    const json_t *added = only(text("%s --roa-rate 100%% --churn-kind add", line));
+    const json_t *added = only_record(text("%s --roa-rate 100%% --churn-kind add", line));
     check_near("ROAs", number_in(added, "repo_objects") - 352, 200 * 1.5, 0.1, 0);
     assert_true(number_in(added, "cache_growth_bytes") > 270 * 1700);
 
@@ -37,18 +30,19 @@ TEST(timers_and_the_roa_rate_set_the_churn)
 TEST(delay_follows_the_poll_the_publisher_and_the_lag)
 {
     const char *line = SMALL "--clients 100 --poll 20m --roa-rate 100% --link lan";
-    const json_t *record = only(text("%s --protocol rrdp", line));
+    const json_t *record = only_record(text("%s --protocol rrdp", line));
     assert_int_equal(number_in(record, "polls"), 72);
-    check_near("median", number_in(record, "delay_median_s"), 600, 0.02, 0);
-    check_near("p95", number_in(record, "delay_p95_s"), 1140, 0.02, 0);
+    /* A change waits half of the minute between deltas, and then for the next poll. */
+    check_near("median", number_in(record, "delay_median_s"), 30 + 600, 0.02, 0);
+    check_near("p95", number_in(record, "delay_p95_s"), 30 + 1140, 0.02, 0);
     check_near("egress", number_in(record, "server_egress_bytes"),
                100 * number_in(record, "wire_down"), 0.001, 0);
     check_near("lag", figure(text("%s --protocol erik --relay-lag 5m", line), "delay_median_s"),
-               900, 0.02, 0);
+               30 + 300 + 600, 0.02, 0);
     check_near("a tree every 15 min",
                figure(text("%s --protocol rsync --set publisher.rsync-interval=15m", line),
                       "delay_median_s"),
-               600 + 420, 0.05, 0);
+               450 + 600, 0.05, 0);
 }
 
 TEST(only_deltas_and_segments_bring_obsolete_objects)
@@ -79,14 +73,14 @@ TEST(an_outage_sends_clients_to_rsync_at_rrdps_cost)
 {
     const char *line =
         SMALL "--protocol rrdp --duration 2h --poll 10m --event rrdp-outage@35m+1h --client";
-    const json_t *record = only(text("%s rpki-client", line));
+    const json_t *record = only_record(text("%s rpki-client", line));
     assert_string_equal(text_in(record, "fallback"), "rsync");
     assert_int_equal(number_in(record, "fallback_polls"), 6);
     assert_true(number_in(record, "payload_up") > 0 &&
                 number_in(record, "wire_bytes") < number_in(record, "repo_bytes") / 2);
 
     /* Routinator waits 35 minutes from its poll at 30, and then starts rsync from nothing. */
-    record = only(text("%s routinator", line));
+    record = only_record(text("%s routinator", line));
     assert_int_equal(number_in(record, "failed_polls"), 3);
     assert_int_equal(number_in(record, "fallback_polls"), 3);
     assert_true(number_in(record, "wire_bytes") > number_in(record, "repo_bytes") / 2);
@@ -96,7 +90,7 @@ TEST(a_broken_limit_is_a_named_result)
 {
     const char *line =
         "run --roas 300 --suite ml-dsa-65 --scenario initial --protocol rrdp --client rpki-client";
-    const json_t *record = only(text("%s --set client.max-rrdp-file=2MiB", line));
+    const json_t *record = only_record(text("%s --set client.max-rrdp-file=2MiB", line));
     assert_string_equal(text_in(record, "outcome"), "ok");
     assert_string_equal(text_in(record, "limit"), "max-rrdp-file");
     CONTAINS(text_in(record, "reason"), "under ml-dsa-65, the snapshot of rpki.example.net is 3.9");
@@ -104,13 +98,14 @@ TEST(a_broken_limit_is_a_named_result)
     check_near("both", number_in(record, "wire_bytes"),
                number_in(record, "repo_bytes") + 0.7 * (2 << 20), 0.03, 0);
 
-    record = only(text("%s --set client.max-rrdp-file=2MiB --set client.fallback=none", line));
+    record =
+        only_record(text("%s --set client.max-rrdp-file=2MiB --set client.fallback=none", line));
     assert_string_equal(text_in(record, "outcome"), "failed");
-    record = only(text("%s --set client.max-object=20kB", line));
+    record = only_record(text("%s --set client.max-object=20kB", line));
     CONTAINS(text_in(record, "reason"), ".mft is 30.");
 
     /* 2.7 MB cannot pass 16 kbit/s in 900 s, over either protocol. */
-    record = only(text("%s --rate 16kbit", line));
+    record = only_record(text("%s --rate 16kbit", line));
     assert_string_equal(text_in(record, "limit"), "timeout");
     assert_string_equal(text_in(record, "outcome"), "failed");
     assert_int_equal(number_in(record, "time_ms"), 2 * 900000);
@@ -119,10 +114,10 @@ TEST(a_broken_limit_is_a_named_result)
 TEST(a_finite_server_is_shared)
 {
     const char *line = SMALL "--duration 1h --clients 600 --cold-starts 100%";
-    const json_t *unlimited = only(text("%s --protocol rrdp", line));
+    const json_t *unlimited = only_record(text("%s --protocol rrdp", line));
     check_near("one snapshot a second", number_in(unlimited, "server_peak_bps"),
                number_in(unlimited, "wire_down") / 6 * 8, 0.03, 0);
-    const json_t *limited = only(text("%s --protocol rrdp --server-rate 1Mbit", line));
+    const json_t *limited = only_record(text("%s --protocol rrdp --server-rate 1Mbit", line));
     check_near("its rate", number_in(limited, "server_peak_bps"), 1e6, 0.001, 0);
     assert_true(json_is_false(json_object_get(limited, "fits")) &&
                 json_is_true(json_object_get(unlimited, "fits")));
@@ -130,7 +125,7 @@ TEST(a_finite_server_is_shared)
     /* A sync takes over a second on this link and one starts every second, so every other is
      * refused. */
     line = SMALL "--duration 1h --clients 600 --protocol rsync --rtt 100ms --rsync-slots";
-    const json_t *crowded = only(text("%s 1", line));
+    const json_t *crowded = only_record(text("%s 1", line));
     assert_string_equal(text_in(crowded, "limit"), "rsync-slots");
     check_near("refused", number_in(crowded, "failed_polls") * 100, 300, 0.02, 0);
     assert_int_equal(figure(text("%s 2", line), "refusals"), 0);
@@ -141,7 +136,7 @@ TEST(a_finite_server_is_shared)
 TEST(a_mix_is_the_weighted_sum_of_its_profiles)
 {
     const char *line = SMALL "--protocol erik --duration 2h --clients 1000";
-    const json_t *mix = only(text("%s --client-mix routinator:70,rpki-client:30", line));
+    const json_t *mix = only_record(text("%s --client-mix routinator:70,rpki-client:30", line));
     assert_true(json_is_true(json_object_get(mix, "hypothetical")));
     check_near("polls", number_in(mix, "polls") * 10, 0.7 * 120 + 0.3 * 20, 0, 0.01);
     check_near("bytes", number_in(mix, "wire_bytes"),
@@ -154,14 +149,16 @@ TEST(the_verdict_says_when_a_cap_will_break)
 {
     const char *line = "run --shape ripe --suite rsa-2048 --fidelity sizes --protocol rrdp "
                        "--duration 10m --set client.max-rrdp-file=6MB --scale";
-    const json_t *record = only(text("%s 0.01 --deadline 100s --repeat 2", line));
+    const json_t *record = only_record(text("%s 0.01 --deadline 100s --repeat 2", line));
     const double breaks = number_in(record, "breaks_at_scale");
     assert_string_equal(text_in(record, "breaks_by"), "max-rrdp-file");
     check_near("headroom", number_in(record, "headroom") * 1e5, 1e5 - number_in(record, "cycle_ms"),
                0, 10);
     assert_true(number_in(record, "wire_bytes_min") < number_in(record, "wire_bytes_max"));
-    assert_string_equal(text_in(only(text("%s %f", line, 0.9 * breaks)), "cold_start"), "ok");
-    assert_string_equal(text_in(only(text("%s %f", line, 1.1 * breaks)), "cold_start"), "fallback");
+    assert_string_equal(text_in(only_record(text("%s %f", line, 0.9 * breaks)), "cold_start"),
+                        "ok");
+    assert_string_equal(text_in(only_record(text("%s %f", line, 1.1 * breaks)), "cold_start"),
+                        "fallback");
 }
 
 TEST(a_cap_above_the_largest_object_never_breaks_by_scale)
@@ -169,8 +166,8 @@ TEST(a_cap_above_the_largest_object_never_breaks_by_scale)
     const char *line = "run --shape global --scale 0.02 --suite rsa-2048 --fidelity sizes "
                        "--protocol rrdp --duration 10m --set client.max-object=";
     /* The largest object of the measured cache has 3.87 MB. */
-    assert_string_equal(text_in(only(text("%s1MB", line)), "breaks_by"), "max-object");
-    assert_string_equal(text_in(only(text("%s8MB", line)), "breaks_by"), "poll");
+    assert_string_equal(text_in(only_record(text("%s1MB", line)), "breaks_by"), "max-object");
+    assert_string_equal(text_in(only_record(text("%s8MB", line)), "breaks_by"), "poll");
 }
 
 TEST(repositories_are_discovered_from_the_top)

@@ -53,22 +53,27 @@ struct outcome run_program(const char *line)
     return finish_program(start_program(line));
 }
 
-const char *must_run(const char *line)
+static const char *must_succeed(struct outcome outcome, const char *line)
 {
-    const struct outcome outcome = run_program(line);
     CHECK(outcome.status == 0, "%s: exit %d: %s%.2000s", line, outcome.status, outcome.errors,
           outcome.out);
     return outcome.out;
 }
 
-json_t *records_of(const char *arguments)
+const char *must_run(const char *line)
 {
-    static json_t *all;
+    return must_succeed(run_program(line), line);
+}
+
+struct program start_records(const char *arguments)
+{
+    return start_program(text("rpkisim %s --format jsonl", arguments));
+}
+
+json_t *finish_records(struct program program, const char *arguments)
+{
     json_t *records = json_array();
-    if (all == NULL)
-        all = json_array();
-    json_array_append_new(all, records);
-    for (struct span rest = span_of_text(must_run(text("rpkisim %s --format jsonl", arguments)));
+    for (struct span rest = span_of_text(must_succeed(finish_program(program), arguments));
          rest.len > 0;) {
         const struct span line = span_take_until(&rest, '\n');
         json_t *record =
@@ -76,6 +81,23 @@ json_t *records_of(const char *arguments)
         CHECK(json_array_append_new(records, record) == 0, "not JSON: %.*s", SPAN_ARGS(line));
     }
     return records;
+}
+
+json_t *records_of(const char *arguments)
+{
+    static json_t *all;
+    if (all == NULL)
+        all = json_array();
+    json_t *records = finish_records(start_records(arguments), arguments);
+    json_array_append_new(all, records);
+    return records;
+}
+
+const json_t *only_record(const char *arguments)
+{
+    const json_t *records = records_of(arguments);
+    assert_int_equal(json_array_size(records), 1);
+    return json_array_get(records, 0);
 }
 
 double number_in(const json_t *record, const char *field)

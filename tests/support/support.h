@@ -77,6 +77,11 @@ struct outcome run_program(const char *line);
 const char *must_run(const char *line);
 /* The records that `rpkisim ARGUMENTS --format jsonl` prints, as an array. */
 json_t *records_of(const char *arguments);
+/* The same in two steps, so that runs can go side by side. The caller releases this array. */
+struct program start_records(const char *arguments);
+json_t *finish_records(struct program program, const char *arguments);
+/* The record of an experiment that has one cell. */
+const json_t *only_record(const char *arguments);
 double number_in(const json_t *record, const char *field);
 const char *text_in(const json_t *record, const char *field);
 

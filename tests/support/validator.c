@@ -50,7 +50,8 @@ const char *validate(enum validator validator, const struct served *served, bool
     must_run(text("mkdir -p -m 777 %s %s/objects %s/out %s/trust", cache, cache, cache, cache));
     must_run(text("rm -f %s/out/csv", cache));
     const char *path = "PATH=/usr/sbin:/usr/bin";
-    /* With RRDP, rsync works only if the trust anchor needs it, so that no fallback hides a fault.
+    /*
+     * With RRDP, rsync works only if the trust anchor needs it, so that no fallback hides a fault.
      */
     const bool has_rsync = !uses_rrdp || read_whole(served->tal).data[0] == 'r';
     if (validator == VALIDATOR_RPKI_CLIENT) {
