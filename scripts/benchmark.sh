@@ -77,6 +77,7 @@ growth() {
     tenfold "--roas 1000" "--roas 10000"
     tenfold "--roas 10000" "--roas 100000" --suite rsa-2048
     tenfold "--cas 1000 --roas 1000" "--cas 10000 --roas 10000" --shape many-cas --suite rsa-2048
+    tenfold "--roas 1000" "--roas 10000" --suite rsa-2048 --duration 24h
     tenfold "--scale 1" "--scale 10" --shape global --suite rsa-2048 --fidelity sizes
 }
 
@@ -94,6 +95,9 @@ day() {
             --duration 24h --clients "$clients"
     done
     compare "a day of global, 5,000 clients" day-5000 "one client" day-1
+    sample limited "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
+        --duration 24h --clients 5000 --server-rate 1Gbit --rsync-slots 200
+    compare "with finite servers" limited "without" day-5000
 }
 
 sweep() {

@@ -7,22 +7,19 @@
 #include "netem/io/process.h"
 #include "netem/io/socket.h"
 
-static struct process start_nginx(const char **origin)
+static struct process start_nginx_at(const char *address, unsigned port)
 {
-    struct endpoint endpoint = {LOOPBACK_ADDRESS, 0};
-    close(socket_listen(&endpoint, ERR));
-    *origin = text("http://127.0.0.1:%u", endpoint.port);
     MUST(fs_write(
         "nginx.conf",
         span_of_text(text(
             "daemon off; master_process off; pid nginx.pid; events {}\n"
             "http { access_log off; gzip on; gzip_types *; client_body_temp_path .;"
             " proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;"
-            " server { listen 127.0.0.1:%u; root repo/www;"
+            " server { listen %s:%u; root repo/www;"
             " location = /moved.xml { return 302 /rrdp/notification.xml; }"
             " location = /loop.xml { return 307 /loop.xml; }"
             " location = /away.xml { return 301 http://localhost:%u/rrdp/notification.xml; } } }\n",
-            endpoint.port, endpoint.port)),
+            address, port, port)),
         ERR));
     struct process nginx;
     MUST(process_start(
@@ -31,6 +28,14 @@ static struct process start_nginx(const char **origin)
     for (int tries = 0; tries < 3000 && access("nginx.pid", F_OK) != 0; tries++)
         usleep(10000);
     return nginx;
+}
+
+static struct process start_nginx(const char **origin)
+{
+    struct endpoint endpoint = {LOOPBACK_ADDRESS, 0};
+    close(socket_listen(&endpoint, ERR));
+    *origin = text("http://127.0.0.1:%u", endpoint.port);
+    return start_nginx_at("127.0.0.1", endpoint.port);
 }
 
 static void publish(const char *origin, const char *arguments)
@@ -111,5 +116,25 @@ TEST(it_follows_redirects_only_on_its_own_origin)
     MUST(kill(nginx.pid, SIGTERM) == 0 && process_finish(&nginx, &cpu_ns, ERR));
 }
 
-RUN_TESTS(T(it_is_incremental_and_commits_only_what_is_verified),
+TEST(a_released_cache_goes_on_from_where_it_was)
+{
+    const char *origin = "http://127.93.4.18:18418";
+    struct process nginx = start_nginx_at("127.93.4.18", 18418);
+    must_run("cp -r " RPKISIM_SOURCE "/tests/released/93b4e18 released");
+    const char *rrdp = text("%s/rrdp/notification.xml", origin);
+    const char *erik = text("%s/.well-known/erik/index/rpki.example.net", origin);
+    must_run(text("rpkisim corpus --out repo --force --roas 1 --base-url %s", origin));
+    sync_and_compare(rrdp, "released/rrdp-cache", 1);
+    sync_and_compare(erik, "released/erik-cache", 1);
+    must_run(text("rpkisim corpus --out repo --force --roas 1 --base-url %s --scenario one-roa",
+                  origin));
+    must_run("find repo/www/rrdp -name snapshot.xml -delete");
+    sync_and_compare(rrdp, "released/rrdp-cache", 2);
+    sync_and_compare(erik, "released/erik-cache", 5);
+    int64_t cpu_ns = 0;
+    MUST(kill(nginx.pid, SIGTERM) == 0 && process_finish(&nginx, &cpu_ns, ERR));
+}
+
+RUN_TESTS(T(a_released_cache_goes_on_from_where_it_was),
+          T(it_is_incremental_and_commits_only_what_is_verified),
           T(it_follows_redirects_only_on_its_own_origin))

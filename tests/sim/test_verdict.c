@@ -128,6 +128,34 @@ TEST(the_verdict_tells_each_way_of_breaking)
     assert_null(strstr(shown.page, MARKUP));
 }
 
+TEST(only_a_protocol_without_any_trouble_keeps_up)
+{
+    static const struct {
+        enum field field;
+        const char *verdict;
+    } troubles[] = {{FIELD_FAILED_POLLS, "<span>rrdp: </span>some polls fail</b>"},
+                    {FIELD_UNREACHABLE_OBJECTS, "<span>rrdp: </span>keeps up; delivers less</b>"},
+                    {FIELD_SNAPSHOT_FALLBACKS, "<span>rrdp: </span>needs snapshots</b>"}};
+    struct record record = timeline("rrdp", 1000);
+    CONTAINS(show(&record, 1).page, "<span>rrdp: </span>keeps up</b>");
+    for (size_t i = 0; i < COUNT_OF(troubles); i++) {
+        record = timeline("rrdp", 1000);
+        record.of[troubles[i].field] = value_integer(1);
+        CONTAINS(show(&record, 1).page, troubles[i].verdict);
+    }
+}
+
+TEST(a_mix_has_a_verdict_for_each_profile)
+{
+    must_run(
+        "rpkisim run --roas 600 --suite rsa-2048 --duration 3h --roa-rate 100% --protocol rrdp "
+        "--client-mix routinator:50,fort:50 --clients 10 --set client.max-deltas=12 --out mix");
+    /* FORT polls hourly, and so needs more than 12 deltas. Routinator polls every ten minutes. */
+    const char *page = (const char *)read_whole("mix/report.html").data;
+    CONTAINS(page, "fort<td class=\"weak\"><b><span>rrdp: </span>needs snapshots");
+    CONTAINS(page, "routinator<td class=\"good\"><b><span>rrdp: </span>keeps up");
+}
+
 TEST(a_shrunken_shape_names_only_a_limit_that_is_near)
 {
     struct record record = timeline("rrdp", 1000);
@@ -276,6 +304,7 @@ TEST(thinning_keeps_spikes_and_ends)
 }
 
 RUN_TESTS(T(the_verdict_tells_each_way_of_breaking),
+          T(only_a_protocol_without_any_trouble_keeps_up), T(a_mix_has_a_verdict_for_each_profile),
           T(a_shrunken_shape_names_only_a_limit_that_is_near),
           T(fallbacks_and_failed_polls_are_marked_and_never_win), T(a_fallback_makes_no_crossing),
           T(an_unsupported_row_stays_beside_the_others), T(a_timeline_has_bytes_for_each_link),

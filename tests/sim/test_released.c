@@ -1,0 +1,71 @@
+/* Today's build against what a release wrote. tests/released/write.sh says how those files were
+ * made, and test_sync.c opens the release's caches. */
+#include "tests/support/support.h"
+
+#define RELEASED RPKISIM_SOURCE "/tests/released/93b4e18"
+
+static json_t *lines_of(const char *path)
+{
+    json_t *lines = json_array();
+    for (struct span rest = read_whole(path); rest.len > 0;) {
+        const struct span line = span_take_until(&rest, '\n');
+        MUST(json_array_append_new(lines, json_loadb((const char *)line.data, line.len, 0, NULL)) ==
+             0);
+    }
+    return lines;
+}
+
+TEST(single_syncs_have_the_released_bytes_and_requests)
+{
+    static const char *const fields[] = {"wire_down", "wire_up", "requests"};
+    static const char *const experiments[] = {"one-ca", "many-hosts"};
+    for (size_t i = 0; i < COUNT_OF(experiments); i++) {
+        const json_t *records = records_of(text("run " RELEASED "/%s.yaml", experiments[i]));
+        json_t *released = lines_of(text(RELEASED "/%s.jsonl", experiments[i]));
+        assert_int_equal(json_array_size(records), json_array_size(released));
+        for (size_t cell = 0; cell < json_array_size(records); cell++) {
+            const json_t *record = json_array_get(records, cell);
+            for (size_t j = 0; j < COUNT_OF(fields); j++)
+                check_near(text("%s of cell %zu of %s", fields[j], cell, experiments[i]),
+                           number_in(record, fields[j]),
+                           json_number_value(json_array_get(json_array_get(released, cell), j)), 0,
+                           0);
+        }
+        json_decref(released);
+    }
+}
+
+TEST(a_released_result_folder_opens_whole)
+{
+    must_run("cp -r " RELEASED "/results saved");
+    CONTAINS(must_run("rpkisim report saved --out redrawn"), "The verdict");
+    must_run("diff -r saved/series redrawn/series");
+    json_t *before = lines_of("saved/results.jsonl");
+    json_t *after = lines_of("redrawn/results.jsonl");
+    assert_int_equal(json_array_size(after), 2);
+    for (size_t i = 0; i < json_array_size(before); i++) {
+        const char *field = NULL;
+        const json_t *value = NULL;
+        json_object_foreach(json_array_get(before, i), field, value)
+        {
+            CHECK(json_equal(value, json_object_get(json_array_get(after, i), field)), "%s changed",
+                  field);
+        }
+    }
+    const json_t *rerun = json_array_get(records_of("run saved/config.yaml"), 0);
+    const char *field = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(json_array_get(before, 0), field, value)
+    {
+        CHECK(json_object_get(rerun, field) != NULL, "records no longer have %s", field);
+    }
+    json_decref(before);
+    json_decref(after);
+    const struct outcome resumed =
+        run_program("rpkisim run saved/config.yaml --out saved --resume");
+    CHECK(resumed.status == 0, "%s", resumed.errors);
+    CONTAINS(resumed.errors, "2 of 2 cells are done");
+}
+
+RUN_TESTS(T(single_syncs_have_the_released_bytes_and_requests),
+          T(a_released_result_folder_opens_whole))
