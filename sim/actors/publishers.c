@@ -1,7 +1,7 @@
 #include "sim/actors/publishers.h"
 
-static bool open_offer(struct service *service, const struct published_setup *setup,
-                       struct error *err)
+static bool open_service(struct service *service, const struct published_setup *setup,
+                         struct error *err)
 {
     return (service->published = published_new(setup, err)) != NULL &&
            (service->memo = sync_memo_new(service->published, err)) != NULL;
@@ -10,7 +10,7 @@ static bool open_offer(struct service *service, const struct published_setup *se
 struct publishers *publishers_new(const struct published_setup *setup, struct error *err)
 {
     struct publishers *publishers = calloc(1, sizeof *publishers);
-    if (publishers != NULL ? !open_offer(&publishers->services[ROUTE_USUAL], setup, err)
+    if (publishers != NULL ? !open_service(&publishers->services[ROUTE_USUAL], setup, err)
                            : !fail_memory(err)) {
         publishers_free(publishers);
         return NULL;
@@ -43,7 +43,7 @@ bool publishers_open_fallback(struct publishers *publishers, struct error *err)
         struct published_setup setup = usual->setup;
         setup.protocol = protocol_find(setup.protocol->fallback);
         setup.expected_fault = FAULT_NONE;
-        if (!open_offer(service, &setup, err))
+        if (!open_service(service, &setup, err))
             return false;
     }
     return published_advance(service->published, publishers->fallback_step, usual->now_s, err);
