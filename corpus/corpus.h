@@ -39,6 +39,7 @@ struct manifest_facts {
     struct manifest_number number;
     int64_t this_update_s;
     int64_t next_update_s;
+    uint64_t entry_count; /* known only for a product */
 };
 
 /* By number, and then by thisUpdate. Numbers start afresh under another key. */

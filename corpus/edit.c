@@ -35,8 +35,9 @@ static bool is_editable(const struct issued_manifest *manifest, int64_t time_s)
 bool editor_open(struct editor *editor, struct corpus *corpus, const struct step *step,
                  struct error *err)
 {
-    *editor =
-        (struct editor){corpus, step, calloc(corpus->ca_count + 1, sizeof *editor->manifests)};
+    *editor = (struct editor){.corpus = corpus,
+                              .step = step,
+                              .manifests = calloc(corpus->ca_count + 1, sizeof *editor->manifests)};
     struct listing listing = {0};
     const bool ok =
         (editor->manifests != NULL || fail_memory(err)) && listing_seek(&listing, step, err);
@@ -63,9 +64,9 @@ void editor_free(struct editor *editor)
     editor->manifests = NULL;
 }
 
-/* The certificate that a CA's parent lists for it; NULL if there is none. */
-static const struct product *find_certificate(const struct editor *editor, const struct ca *ca)
+const struct product *editor_certificate(const struct editor *editor, uint32_t index)
 {
+    const struct ca *ca = editor->manifests[index]->product.ca;
     const struct issued_manifest *above =
         ca->parent != NO_CA ? editor->manifests[ca->parent] : NULL;
     const struct product *listed =
@@ -78,7 +79,7 @@ static const struct product *find_certificate(const struct editor *editor, const
 bool editor_can_roll(const struct editor *editor, uint32_t index)
 {
     const struct ca *ca = editor->manifests[index]->product.ca;
-    return ca->parent == NO_CA ? ca->is_real : find_certificate(editor, ca) != NULL;
+    return ca->parent == NO_CA ? ca->is_real : editor_certificate(editor, index) != NULL;
 }
 
 static const struct ca *latest_ca(const struct transaction *transaction, const struct ca *ca)
@@ -94,7 +95,7 @@ static bool roll_key(struct transaction *transaction, struct edits *edits, struc
     const struct ca *old = transaction->editor->manifests[roll.ca]->product.ca;
     const struct edit above = {.kind = EDIT_RECERTIFY,
                                .ca = old->parent,
-                               .target = find_certificate(transaction->editor, old)};
+                               .target = editor_certificate(transaction->editor, roll.ca)};
     struct ca *ca = arena_copy(&corpus->arena, old, 1, sizeof *ca);
     if (ca == NULL)
         return fail_memory(err);
@@ -123,6 +124,13 @@ static bool repeat_for_twin(const struct editor *editor, struct edits *edits, st
     edit.suites = (struct ca_suites){0};
     if (edit.target == NULL)
         return ARRAY_PUSH(edits, edit);
+    if (edit.kind == EDIT_RECERTIFY) {
+        const uint32_t child = edit.target->subject->twin;
+        edit.target = child != NO_CA && editor->manifests[child] != NULL
+                          ? editor_certificate(editor, child)
+                          : NULL;
+        return edit.target == NULL || edit.target->ca->index != index || ARRAY_PUSH(edits, edit);
+    }
     struct buf uri = {0};
     buf_printf(&uri, "%s%s", twin->product.ca->authority.folder_uri,
                uri_name(edit.target->object.file.uri));
@@ -206,7 +214,7 @@ static bool apply_edit(struct reissue *reissue, const struct edit *edit, struct 
         return note_change(&reissue->changes, &old->object.file, NULL) || fail_memory(err);
     return note_successor(
         &reissue->changes, old,
-        edit->kind == EDIT_RECERTIFY || reissue->ca->is_real
+        edit->kind != EDIT_REPLACE_ROA || reissue->ca->is_real
             ? reissue_product(reissue, old)
             : issue_roa(&transaction->issuance, reissue->ca, old->number, transaction->when),
         err);
@@ -239,9 +247,12 @@ static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
     if (!(has_rolled ? reissue_under_new_key(reissue, err)
                      : revoke_product(reissue, &old->product, err)))
         return false;
+    const int64_t *lives_s = transaction->editor->manifest_lives_s;
+    const int64_t life_s = lives_s != NULL ? lives_s[reissue->ca->content_index] : 0;
     const struct issued_crl *crl = issue_crl(
         &transaction->issuance, reissue->ca, has_rolled ? NULL : old->crl->product.original,
-        old->crl->number + 1, has_rolled ? NULL : reissue->revoked, transaction->when.time_s);
+        old->crl->number + 1, has_rolled ? NULL : reissue->revoked, transaction->when.time_s,
+        life_s > 0 ? life_s : reissue->ca->manifest_life_s);
     if (!note_successor(&reissue->changes, &old->crl->product, crl, err) ||
         !update_files(reissue, err))
         return false;

@@ -165,7 +165,8 @@ static bool fill_ca(struct builder *builder, struct ca *ca)
 
     const uint64_t number = 1 + rng_below(&rng, 1000);
     ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), plan->revoked};
-    const struct issued_crl *crl = issue_crl(issuance, ca, NULL, number, NULL, ca->backlog.until_s);
+    const struct issued_crl *crl =
+        issue_crl(issuance, ca, NULL, number, NULL, ca->backlog.until_s, ca->manifest_life_s);
     bool ok = certify(builder, ca) && publish(builder, products, crl);
     for (uint32_t i = 0; ok && i < plan->roas; i++) {
         const struct issue_time when = {draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S), 0};

@@ -11,6 +11,7 @@ struct inventory {
     uint64_t untimed;           /* objects whose suites have no published time */
     double verify_us;           /* for the others */
     const struct file *largest; /* that was ever added */
+    uint64_t most_entries;      /* of any manifest, likewise */
 };
 
 void inventory_add(struct inventory *inventory, const struct file *file);

@@ -78,6 +78,7 @@ const struct product *issue_certificate(struct issuance *issuance, const struct 
         .expires_s =
             original != NULL ? like->expires_s : expiry_s(issuer, time_s, CERTIFICATE_LIFE_S),
         .subject = subject,
+        .number = like != NULL && like->subject == subject ? like->number + 1 : 0,
         .kind = PRODUCT_CERTIFICATE,
         .is_renewed = true,
     };
@@ -148,13 +149,13 @@ const struct product *issue_again(struct issuance *issuance, const struct ca *ca
 
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,
                                    const struct object *original, uint64_t number,
-                                   const struct revocation *newest, int64_t time_s)
+                                   const struct revocation *newest, int64_t time_s, int64_t life_s)
 {
     const struct issued_crl draft = {
         .product = {.object.file = {.uri = ca->authority.crl_uri, .mtime_s = time_s},
                     .ca = ca,
                     .original = original,
-                    .expires_s = expiry_s(ca, time_s, ca->manifest_life_s),
+                    .expires_s = expiry_s(ca, time_s, life_s),
                     .kind = PRODUCT_CRL,
                     .is_renewed = true},
         .number = number,
@@ -181,7 +182,8 @@ const struct issued_manifest *issue_manifest(struct issuance *issuance,
         .facts = {.issuer = ca->authority.key.id,
                   .number = old != NULL ? old->facts.number : (struct manifest_number){{0}},
                   .this_update_s = time_s,
-                  .next_update_s = crl->product.expires_s},
+                  .next_update_s = crl->product.expires_s,
+                  .entry_count = files.count},
         .files = {arena_copy(&issuance->corpus->arena, files.items, files.count,
                              sizeof *files.items),
                   files.count},

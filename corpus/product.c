@@ -37,8 +37,8 @@ static const struct ca *subject_of(const struct product *product)
 static struct serial own_serial(const struct product *product)
 {
     const struct ca *subject = subject_of(product);
-    struct rng rng =
-        rng_for(subject != NULL ? subject->authority.key.seed : product->key.seed, "serial", 0, 0);
+    struct rng rng = rng_for(subject != NULL ? subject->authority.key.seed : product->key.seed,
+                             "serial", 0, subject != NULL ? product->number : 0);
     return serial_draw(&rng, product->ca->serial_bytes);
 }
 

@@ -181,6 +181,7 @@ static bool project_manifest(struct projection *projection, struct lineage_entry
             return false;
     }
     file_list_sort(&projection->files);
+    draft.facts.entry_count = parsed->entries.count;
     draft.facts.issuer = draft.product.ca->authority.key.id;
     draft.files =
         (struct file_set){arena_copy(&projection->issuance.corpus->arena, projection->files.items,

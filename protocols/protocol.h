@@ -8,7 +8,7 @@
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
 
-enum transport { TRANSPORT_RSYNC, TRANSPORT_HTTP };
+enum transport { TRANSPORT_RSYNC, TRANSPORT_HTTP, TRANSPORT_COUNT };
 
 /* What one sync covers. */
 enum coverage {

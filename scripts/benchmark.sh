@@ -77,7 +77,9 @@ growth() {
     tenfold "--roas 1000" "--roas 10000"
     tenfold "--roas 10000" "--roas 100000" --suite rsa-2048
     tenfold "--cas 1000 --roas 1000" "--cas 10000 --roas 10000" --shape many-cas --suite rsa-2048
-    tenfold "--roas 1000" "--roas 10000" --suite rsa-2048 --duration 24h
+    tenfold "--cas 100 --roas 1000" "--cas 1000 --roas 10000" --shape many-cas --suite rsa-2048 \
+        --duration 6h
+    tenfold "--roas 1000" "--roas 10000" --suite rsa-2048 --duration 6h
     tenfold "--scale 1" "--scale 10" --shape global --suite rsa-2048 --fidelity sizes
 }
 

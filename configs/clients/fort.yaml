@@ -1,19 +1,25 @@
 # FORT's main branch of mid-2026, from its source.
 poll: 1h
+poll-from: end
 keep-alive: false
 concurrency: 1
 erik-concurrency: 5
 conditional: date
-repositories: 5
+repositories-per-anchor: 1
 max-deltas: 64
 max-object: 20MB
+rrdp-large-object: accept
 max-rrdp-file: 2GB
+checks-length: true
 timeout: 900s
+timeout-covers: request
+stall-timeout: 10s
 min-rate: 800kbit
 rsync-filters: 9
-rsync-repositories: 5
 rsync-timeout: 900s
+rsync-stall-timeout: 15s
 retries: 1
+retry-on: transient
 retry-interval: 4s
 fallback-cache: separate
 threads: 5

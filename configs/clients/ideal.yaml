@@ -1,5 +1,9 @@
 # Every field of a client profile. The other profiles give only what differs from this one.
 poll: 10min
+poll-from: start          # or end: the interval runs from the end of the last poll
+min-poll: none            # with these two, each RRDP repository has an interval of its own: a fifth
+max-poll: none            #   longer after no delta, and a third shorter after several
+max-backoff: none         # after a failure, that interval grows by half, up to this
 rsync-poll: none          # if rsync is the protocol, and is polled at another interval
 
 http: "2"
@@ -9,14 +13,21 @@ erik-concurrency: none
 compression: standard
 conditional: etag         # none, date, etag or both
 repositories: none        # at once
+repositories-per-anchor: none
 
 max-deltas: none          # past so many that it needs, it takes the snapshot
 max-listed-deltas: none   # and past so many in the notification
 ignored-serial-drop: 0    # how far a serial may go back before it takes the snapshot
+forgets-session: false    # after a failure, so that it takes the snapshot next time
+snapshot-within: none     # it takes it at random, with a chance that doubles each week until this
 max-object: none
+rrdp-large-object: skip   # or fail: the whole RRDP file; or accept: the cap is not for RRDP
+max-manifest-entries: none
 max-rrdp-file: none       # decompressed
-timeout: none             # for one RRDP repository
-stall-timeout: 30s        # of silence, under --fault stall; rpki-client's, and assumed for the others
+checks-length: false      # it stops at a Content-Length over that
+timeout: none
+timeout-covers: repository  # or request
+stall-timeout: 30s        # of silence, under --fault stall
 min-rate: none            # a file that comes more slowly than this for 10 s is given up
 
 rsync-compression: true
@@ -24,11 +35,17 @@ rsync-filters: 0          # --include and --exclude rules
 rsync-compare-dest: false # it syncs into an empty folder, and so makes every folder anew
 rsync-repositories: none  # at once
 rsync-timeout: none
+rsync-stall-timeout: none # none: as stall-timeout
+rsync-scope: module       # or publication-point: a connection for each that lies in no other
+rsync-points-at-once: none
+rsync-whole-hosts: ""     # that it syncs by module all the same, with spaces between them
 
 retries: 0                # after a refused connection or a fault; then it falls back, or waits
+retry-on: any             # or transient: over RRDP, only timeouts and 5xx
 retry-interval: 0s
 fallback: rsync           # or none, when RRDP fails
 fallback-after: 0s        # since RRDP last worked
+fallback-at-random: false # true: at any time from one poll interval to that
 fallback-cache: shared    # or separate: rsync then starts from what rsync alone has brought
 
 threads: 4                # that check signatures; an assumption, wherever it is the CPU count

@@ -1,5 +1,6 @@
-# Routinator 0.15, from its source and manual. The HTTP version is inferred.
+# Routinator 0.15, from its source and manual. The HTTP version is inferred, and four CPUs assumed.
 poll: 600s
+poll-from: end
 http: "1.1"
 concurrency: 1
 conditional: both
@@ -7,9 +8,14 @@ repositories: 4
 max-deltas: 100
 max-listed-deltas: 500
 max-object: 20MB
+rrdp-large-object: fail
 timeout: 600s
+timeout-covers: request
+stall-timeout: 10s
 rsync-repositories: 4
 rsync-timeout: 300s
-fallback-after: 35min     # the mean of a random time between its poll and an hour
+rsync-stall-timeout: 300s
+fallback-after: 1h
+fallback-at-random: true
 fallback-cache: separate
 revalidates: true

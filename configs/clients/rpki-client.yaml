@@ -6,8 +6,13 @@ conditional: date
 repositories: 32
 max-deltas: 300
 ignored-serial-drop: 2
+forgets-session: true
+snapshot-within: 84d
 max-object: 8MB
+rrdp-large-object: fail
+max-manifest-entries: 99999
 max-rrdp-file: 2GiB
+checks-length: true
 timeout: 900s
 rsync-compression: false
 rsync-filters: 10

@@ -1,15 +1,30 @@
 # rpki-prover 0.10, from its source. The HTTP version and gzip are not verified.
 poll: 120s
+min-poll: 30s
+max-poll: 300s
+max-backoff: 30min
 rsync-poll: 660s
 http: "1.1"
 concurrency: 8
-repositories: 8
+repositories: 4           # on two CPUs
 max-deltas: 100
 ignored-serial-drop: 1e15
 max-object: 32MiB
 max-rrdp-file: 1GiB
 timeout: 420s
+stall-timeout: 420s
 rsync-compression: false
-rsync-repositories: 8
+rsync-repositories: 4
 rsync-timeout: 660s
+rsync-stall-timeout: 660s
+rsync-scope: publication-point
+rsync-points-at-once: 5
+# Its twelve built-in prefixes, and then their likely counterparts in --shape global.
+rsync-whole-hosts: >-
+  rpki.afrinic.net rpki.apnic.net rpki-repo.registro.br repo-rpki.idnic.net 0.sb rpki.co
+  rpki-rps.arin.net rpki-repository.nic.ad.jp rsync.paas.rpki.ripe.net rpki.sub.apnic.net
+  rpki.cnnic.cn rpki-repo.as207960.net
+  afrinic.example.net apnic.example.net br.example.net repoa1.example.net repoa2.example.net
+  repoa3.example.net repoa4.example.net repoa5.example.net repoa6.example.net repoa7.example.net
+  repoa8.example.net repob1.example.net
 fallback-cache: separate

@@ -3,9 +3,12 @@
 delta-interval: 60s       # a new delta at most this often
 delta-retention: 4h       # deltas never add up to more than the snapshot either
 max-deltas: none
-min-retention: 0s         # these two outrank the two above
+max-deltas-lapses: false  # true: it is no limit while min-retention alone keeps that many
+min-retention: 0s         # these two outrank the limits above
 min-deltas: 0
 rsync-interval: 60s       # a new rsync tree at most this often
 reissue: 18h              # from one manifest and CRL to the next
 reissue-spread: 2h        # evenly, up or down
 reissue-burst: none       # reissues are moved back to a multiple of this
+reissue-burst-width: 0s   # and are then spread over this long
+manifest-life: none       # none: a day, or a real CA's own; a longer timer lengthens it

@@ -1,5 +1,6 @@
 # Krill's defaults. It makes a delta at each change, and a timeline has at most one a minute.
 delta-retention: 2h
 max-deltas: 50
+max-deltas-lapses: true   # Krill tests the count for equality (src/server/pubd/rrdp.rs)
 min-retention: 20min
 min-deltas: 5

@@ -79,6 +79,7 @@ static bool answer(void *context, struct reception *reception, struct http_meter
 static void finish_client(struct http_sync *sync, struct sync_result *result)
 {
     struct error reason;
+    result->detours.refused_object |= sync->refused_object;
     if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
         result->detours.snapshot_fallbacks++;
         result->detours.snapshot_cause = sync->snapshot_cause;

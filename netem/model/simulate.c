@@ -66,6 +66,7 @@ static bool deliver(struct reception *reception, const struct response *response
                     const char **failure, struct error *err)
 {
     struct response_head head = {.status = response->status,
+                                 .length = response->body.has_length ? response->body.length : 0,
                                  .is_dictionary =
                                      *response_header(response, "use-as-dictionary") != '\0'};
     text_copy(head.validators.etag, sizeof head.validators.etag,

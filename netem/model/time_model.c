@@ -275,6 +275,22 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
     hang_up(draw, &connection);
 }
 
+/* A further round of connections takes as long as one that lists a small folder. */
+static void model_rsync_rounds(struct draw *draw, const struct rsync_turns *turns)
+{
+    struct rsync_folder_turn folder = {.entries = 1, .list_bytes = RSYNC_MESSAGE_BYTES};
+    struct draw idle = {.trace = draw->trace,
+                        .link = draw->link,
+                        .rng = draw->rng,
+                        .finished = draw->finished,
+                        .pace = draw->pace};
+    if (turns->later_rounds > 0)
+        model_rsync(&idle, &(struct rsync_turns){.folders = {.items = &folder, .count = 1}});
+    model_rsync(draw, turns);
+    draw->end += (int64_t)turns->later_rounds * idle.end;
+    draw->ran_out_of_memory |= idle.ran_out_of_memory;
+}
+
 static bool run_draw(const struct trace *trace, const struct time_model_setup *setup, size_t index,
                      struct pace *pace)
 {
@@ -291,7 +307,7 @@ static bool run_draw(const struct trace *trace, const struct time_model_setup *s
     for (size_t at = 0; at < trace->exchanges.count;)
         at = model_origin(&draw, at);
     for (size_t at = 0; at < trace->rsync_connections.count; at++)
-        model_rsync(&draw, &trace->rsync_connections.items[at]);
+        model_rsync_rounds(&draw, &trace->rsync_connections.items[at]);
     free(draw.finished);
     return !draw.ran_out_of_memory &&
            pace_draw(pace, &draw.recorder,

@@ -23,6 +23,9 @@ enum snapshot_cause {
     SNAPSHOT_MAX_DELTAS,        /* the client's limit on the deltas that it needs */
     SNAPSHOT_MAX_LISTED_DELTAS, /* and on those that are listed */
     SNAPSHOT_DELTA_TOO_LARGE,   /* for the client's limit on one file */
+    SNAPSHOT_OBJECT_TOO_LARGE,  /* a delta held one past the client's limit */
+    SNAPSHOT_SESSION_FORGOTTEN, /* by the client, after a failure */
+    SNAPSHOT_AT_RANDOM,         /* as some clients do now and then */
 };
 
 /* What made it cost more than the straight way would have. */
@@ -32,6 +35,8 @@ struct sync_detours {
     enum snapshot_cause snapshot_cause; /* of the last of those */
     uint64_t oversized_bytes; /* the size of a notification or snapshot past the client's limit */
     uint64_t faults;          /* that struck */
+    bool refused_object;      /* the snapshot held one past the client's limit */
+    bool has_many_rsyncs;     /* one for each publication point */
     bool asked_second_relay;
 };
 

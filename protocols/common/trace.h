@@ -73,6 +73,9 @@ struct rsync_turns {
     ARRAY(struct rsync_arrival) arrivals; /* in order; only if the trace lists objects */
     uint64_t retries;                     /* files sent again after a failed checksum */
     enum rsync_ending ending;
+    /* If many connections carry these turns, a few at once: how many such rounds follow the first.
+     */
+    uint64_t later_rounds;
 };
 
 struct trace {

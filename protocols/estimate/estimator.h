@@ -35,8 +35,8 @@ struct server_storage {
 struct estimator_setup {
     const struct corpus *corpus;
     struct journals *journals;
-    const uint32_t *parents; /* of the journals' locations */
-    struct retention retention;
+    const uint32_t *parents;            /* of the journals' locations */
+    const struct retention *retentions; /* by host; may be NULL */
 };
 
 struct estimator;

@@ -36,6 +36,7 @@ struct request {
 struct response_head {
     int status;
     struct validators validators;
+    uint64_t length;    /* of the body as it is sent, if the server says; otherwise 0 */
     bool is_dictionary; /* it came with Use-As-Dictionary */
 };
 
@@ -45,7 +46,11 @@ struct client_rules {
     uint64_t most_deltas;
     uint64_t most_listed_deltas;
     uint64_t ignored_serial_drop;
-    uint64_t most_file_bytes; /* of RRDP, decompressed */
+    uint64_t most_file_bytes;   /* of RRDP, decompressed */
+    bool checks_length;         /* against that, as soon as a response's head gives it */
+    uint64_t most_object_bytes; /* past which an object fails its whole RRDP file */
+    /* Why it takes the snapshot this time, whatever the notification lists; usually not at all. */
+    enum snapshot_cause own_snapshot_cause;
     uint64_t rsync_filters;
     bool recreates_folders;
 };
@@ -80,6 +85,7 @@ struct http_sync {
     /* For the caller to read, before it finishes the sync */
     enum snapshot_cause snapshot_cause; /* a gap in the deltas shows as SNAPSHOT_DELTAS_TOO_OLD */
     bool asked_second_relay;
+    bool refused_object;       /* the snapshot held one past the rules' limit */
     const char *oversized_url; /* of the file that failed it by passing the rules' limit */
 };
 

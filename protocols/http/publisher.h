@@ -34,6 +34,8 @@ struct retention {
     uint64_t most_count;
     int64_t least_age_s;
     uint64_t least_count;
+    /* Krill's count is no limit while the least age alone keeps that many. */
+    bool most_count_lapses;
 };
 
 struct publisher {
@@ -57,8 +59,9 @@ struct publisher {
                    struct resource *dictionary, struct error *err);
     /*
      * These two are NULL for a protocol without deltas and sessions. They act at the next update.
+     * It borrows the retentions, of which there is one for each host.
      */
-    void (*retain)(struct publisher *self, const struct retention *retention);
+    void (*retain)(struct publisher *self, const struct retention *by_host);
     void (*restart)(struct publisher *self);
     /* Why it dropped the newest of a host's deltas that it no longer lists. NULL without deltas. */
     enum snapshot_cause (*why_unlisted)(struct publisher *self, size_t host);

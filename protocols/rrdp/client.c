@@ -18,6 +18,8 @@ struct fetch {
     struct rrdp_parser *parser;
     struct digester digester;
     uint64_t received_bytes;
+    uint64_t declared_bytes; /* if the client checks them */
+    bool has_large_object;
     /* A delta's, held back until those before it have come. */
     ARRAY(struct rrdp_operation) operations;
     struct buf *copy; /* where its bytes are kept as a dictionary, or NULL */
@@ -93,6 +95,7 @@ static bool on_item(void *context, const struct rrdp_item *item, struct error *e
         return take_link(self, item, err);
 
     fetch->request.object_bytes[object_type_of(item->uri)] += item->xml_bytes;
+    fetch->has_large_object |= rrdp_refuses_object(&self->sync.setup.rules, item->content.len);
     struct rrdp_operation operation = {
         .file = {.uri = item->uri,
                  .hash = digest_of(item->content),
@@ -123,7 +126,8 @@ static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
                             .sync = self,
                             .kind = kind,
                             .link = link};
-    if (kind == RRDP_NOTIFICATION && self->held.serial > 0)
+    if (kind == RRDP_NOTIFICATION && self->held.serial > 0 &&
+        self->sync.setup.rules.own_snapshot_cause == SNAPSHOT_NOT_TAKEN)
         fetch->request.conditions = &self->held_validators;
     if (kind == RRDP_NOTIFICATION)
         fetch->request.dictionary = dictionary_of_bytes(self->held_notification);
@@ -193,6 +197,7 @@ static void rrdp_take_head(struct http_sync *sync, struct request *request,
     fetch->status = head->status;
     if (head->status != 200)
         return;
+    fetch->declared_bytes = sync->setup.rules.checks_length ? head->length : 0;
     /* The notification is always kept, as the next one is checked against it. */
     if (fetch->kind == RRDP_NOTIFICATION) {
         self->validators = head->validators;
@@ -215,7 +220,8 @@ static bool is_abandoned(const struct fetch *fetch)
 
 static bool is_oversized(const struct fetch *fetch)
 {
-    return rrdp_is_oversized(&fetch->sync->sync.setup.rules, fetch->received_bytes);
+    return rrdp_is_oversized(&fetch->sync->sync.setup.rules,
+                             MAX_OF(fetch->received_bytes, fetch->declared_bytes));
 }
 
 static void extend_copy(struct fetch *fetch, struct span data)
@@ -258,6 +264,8 @@ static bool check_download(struct fetch *fetch, const char *failure, struct erro
         return fail(err, "HTTP status %d", fetch->status);
     if (failure != NULL || fetch->parser == NULL)
         return fail(err, "%s", failure != NULL ? failure : "no response");
+    if (fetch->has_large_object)
+        return fail(err, RRDP_LARGE_OBJECT_FORMAT, fetch->sync->sync.setup.rules.most_object_bytes);
     const struct digest hash = digester_finish(&fetch->digester);
     return rrdp_parser_finish(fetch->parser, err) &&
            (fetch->kind == RRDP_NOTIFICATION || digest_equal(&hash, &fetch->link.hash) ||
@@ -274,13 +282,16 @@ static bool advance(struct rrdp_sync *self, struct fetch *fetch, const char *fai
     bool ok = check_download(fetch, failure, err);
     if (fetch->kind == RRDP_NOTIFICATION)
         return ok && follow_notification(self, err);
-    if (fetch->kind == RRDP_SNAPSHOT)
+    if (fetch->kind == RRDP_SNAPSHOT) {
+        self->sync.refused_object = fetch->has_large_object;
         return ok;
+    }
     if (ok && ++self->deltas_received == self->notification.deltas.count)
         ok = apply_deltas(self, err);
+    const enum snapshot_cause cause =
+        fetch->has_large_object ? SNAPSHOT_OBJECT_TOO_LARGE : SNAPSHOT_BAD_DELTA;
     return ok ||
-           turn_to_snapshot(
-               self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : SNAPSHOT_BAD_DELTA, err);
+           turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause, err);
 }
 
 static void rrdp_take_end(struct http_sync *sync, struct request *request, const char *failure)

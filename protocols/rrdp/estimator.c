@@ -80,7 +80,7 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
     const struct corpus *corpus = estimator->setup.corpus;
     const struct rrdp_policy policy = {
-        .corpus = corpus, .retention = estimator->setup.retention, .restarts = self->restarts};
+        .corpus = corpus, .retentions = estimator->setup.retentions, .restarts = self->restarts};
     const bool is_first = self->hosts == NULL;
     bool ok = !is_first ||
               (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) != NULL ||
@@ -102,6 +102,7 @@ struct fetch {
     struct request request;
     struct rrdp_document *document; /* NULL for the notification */
     uint64_t size;
+    bool has_large_object;
 };
 
 struct client {
@@ -184,6 +185,9 @@ static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
 {
     if (!rrdp_is_oversized(rules, size))
         return size;
+    /* The server gives the length of a large body only if it does not compress it. */
+    if (rules->checks_length && compressor == COMPRESSOR_NONE)
+        return MIN_OF(size, RRDP_CHUNK_BYTES);
     /* zstd yields nothing of a block before the block's end. */
     const uint64_t unit = compressor == COMPRESSOR_ZSTD ? ZSTD_BLOCK_BYTES : 1;
     return MIN_OF((rules->most_file_bytes / unit + 1) * unit, size);
@@ -223,14 +227,30 @@ static void count_obsolete(const struct client *self, const struct rrdp_document
     }
 }
 
+static bool find_large_object(const struct client *self, struct fetch *fetch, struct error *err)
+{
+    const struct client_rules *rules = self->estimate->rules;
+    const struct file *largest =
+        self->estimate->estimator->setup.journals->items[self->source].inventory.largest;
+    struct file_changes changes = {0};
+    const bool ok = largest == NULL || !rrdp_refuses_object(rules, largest->size) ||
+                    rrdp_document_changes(&self->host->repository, fetch->document, &changes, err);
+    for (size_t i = 0; i < changes.count; i++)
+        fetch->has_large_object |= changes.items[i].after != NULL &&
+                                   rrdp_refuses_object(rules, changes.items[i].after->size);
+    ARRAY_FREE(&changes);
+    return ok;
+}
+
 static bool respond_with_notification(struct client *self, struct estimated_response *response,
                                       struct error *err)
 {
     const struct host *host = self->host;
     const struct rrdp_repository *repository = &host->repository;
     const struct rrdp_position *latest = &repository->snapshot.header.position;
-    response->status = estimate_status(self->estimate, self->held.serial == latest->serial &&
-                                                           self->held.session[0] != '\0');
+    response->status = estimate_status(
+        self->estimate, self->fetches.items[0].request.conditions != NULL &&
+                            self->held.serial == latest->serial && self->held.session[0] != '\0');
     if (response->status == 304)
         return true;
     struct buf *scratch = &((struct rrdp_estimator *)self->estimate->estimator)->scratch;
@@ -273,7 +293,8 @@ static bool respond(struct estimated_client *client, struct request *request,
         memcpy(request->object_bytes, document->object_bytes, sizeof request->object_bytes);
         if (!self->takes_snapshot)
             count_obsolete(self, document);
-        ok = ok && estimate_document(self, document, &response->sent_bytes, err);
+        ok = ok && find_large_object(self, fetch, err) &&
+             estimate_document(self, document, &response->sent_bytes, err);
     }
     fetch->size = response->resource.size;
     return ok;
@@ -325,12 +346,17 @@ static void take_end(struct http_sync *sync, struct request *request, const char
     struct error err;
     bool ok = failure == NULL || fail(&err, "%s", failure);
     if (ok && fetch->document != NULL && fetch->document->header.kind == RRDP_DELTA) {
-        if (is_oversized && !self->takes_snapshot)
-            turn_to_snapshot(self, SNAPSHOT_DELTA_TOO_LARGE);
+        if ((is_oversized || fetch->has_large_object) && !self->takes_snapshot)
+            turn_to_snapshot(self,
+                             is_oversized ? SNAPSHOT_DELTA_TOO_LARGE : SNAPSHOT_OBJECT_TOO_LARGE);
     } else if (ok && is_oversized) {
         self->estimate->result->detours.oversized_bytes = fetch->size;
         ok = fail(&err, "%s: " RRDP_OVERSIZED_FORMAT, buf_text(&self->url),
                   self->estimate->rules->most_file_bytes);
+    } else if (ok && fetch->has_large_object) {
+        sync->refused_object = true;
+        ok = fail(&err, "%s: " RRDP_LARGE_OBJECT_FORMAT, buf_text(&self->url),
+                  self->estimate->rules->most_object_bytes);
     } else if (ok && fetch->document == NULL) {
         ok = follow_notification(self, &err);
     }
@@ -408,7 +434,10 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     }
     *self = client;
     queue(self, NULL);
-    self->fetches.items[0].request.conditions = from->is_empty ? NULL : &any_validators;
+    self->fetches.items[0].request.conditions =
+        from->is_empty || estimate->rules->own_snapshot_cause != SNAPSHOT_NOT_TAKEN
+            ? NULL
+            : &any_validators;
     return &self->client;
 }
 

@@ -31,6 +31,8 @@ enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
     const uint64_t latest = notification->position.serial;
     if (held->serial == 0)
         *cause = SNAPSHOT_NOT_TAKEN;
+    else if (rules->own_snapshot_cause != SNAPSHOT_NOT_TAKEN)
+        *cause = rules->own_snapshot_cause;
     else if (strcmp(held->session, notification->position.session) != 0)
         *cause = SNAPSHOT_NEW_SESSION;
     else if (latest < held->serial && held->serial - latest > rules->ignored_serial_drop)

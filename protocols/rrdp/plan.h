@@ -40,6 +40,13 @@ static inline bool rrdp_is_oversized(const struct client_rules *rules, uint64_t 
     return rules->most_file_bytes > 0 && bytes > rules->most_file_bytes;
 }
 
+/* The same for one object in it. The client reads such a file to its end, and then refuses it. */
+static inline bool rrdp_refuses_object(const struct client_rules *rules, uint64_t bytes)
+{
+    return rules->most_object_bytes > 0 && bytes > rules->most_object_bytes;
+}
+
+#define RRDP_LARGE_OBJECT_FORMAT "it holds an object past the client's limit of %" PRIu64 " B"
 #define RRDP_OVERSIZED_FORMAT "larger than the client's limit of %" PRIu64 " B"
 
 /* One element of a snapshot or delta, with its content reduced to a hash. */

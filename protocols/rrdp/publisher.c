@@ -304,9 +304,9 @@ static void rrdp_free(struct publisher *publisher)
     free(self);
 }
 
-static void rrdp_retain(struct publisher *publisher, const struct retention *retention)
+static void rrdp_retain(struct publisher *publisher, const struct retention *by_host)
 {
-    ((struct rrdp_publisher *)publisher)->policy.retention = *retention;
+    ((struct rrdp_publisher *)publisher)->policy.retentions = by_host;
 }
 
 static void rrdp_restart(struct publisher *publisher)
@@ -325,17 +325,16 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus)
     struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->hosts);
     if (self == NULL)
         return NULL;
-    *self = (struct rrdp_publisher){
-        .publisher = {.update = rrdp_update,
-                      .find = rrdp_find,
-                      .list = rrdp_list,
-                      .free = rrdp_free,
-                      .recall = rrdp_recall,
-                      .retain = rrdp_retain,
-                      .restart = rrdp_restart,
-                      .why_unlisted = rrdp_why_unlisted},
-        .policy = {.corpus = corpus, .retention = {.most_age_s = 4 * (int64_t)HOUR_S}},
-        .count = count};
+    *self = (struct rrdp_publisher){.publisher = {.update = rrdp_update,
+                                                  .find = rrdp_find,
+                                                  .list = rrdp_list,
+                                                  .free = rrdp_free,
+                                                  .recall = rrdp_recall,
+                                                  .retain = rrdp_retain,
+                                                  .restart = rrdp_restart,
+                                                  .why_unlisted = rrdp_why_unlisted},
+                                    .policy = {.corpus = corpus},
+                                    .count = count};
     struct error out_of_memory;
     for (size_t i = 0; i < count; i++) {
         if (!rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i],

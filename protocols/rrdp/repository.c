@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/rng.h"
+#include "base/utc.h"
 #include "corpus/web.h"
 
 static void add_folder(struct buf *out, const struct corpus *corpus, const struct location *host)
@@ -45,6 +46,15 @@ static void draw_session(struct rrdp_position *position, const struct rrdp_polic
                    low & 0xffffffffffff);
 }
 
+static bool count_has_lapsed(const struct rrdp_repository *repository,
+                             const struct retention *retention, int64_t now_s)
+{
+    return retention->most_count_lapses &&
+           now_s - repository->deltas.items[repository->deltas.count - retention->most_count]
+                       .published_s <
+               retention->least_age_s;
+}
+
 /* Why the oldest listed delta must go; SNAPSHOT_NOT_TAKEN if it stays. */
 static enum snapshot_cause why_expired(const struct rrdp_repository *repository,
                                        const struct retention *retention, int64_t now_s)
@@ -56,15 +66,21 @@ static enum snapshot_cause why_expired(const struct rrdp_repository *repository,
         return SNAPSHOT_DELTAS_OUTWEIGH;
     if (newer < retention->least_count || age_s < retention->least_age_s)
         return SNAPSHOT_NOT_TAKEN;
-    if (retention->most_count > 0 && newer >= retention->most_count)
+    if (retention->most_count > 0 && newer >= retention->most_count &&
+        !count_has_lapsed(repository, retention, now_s))
         return SNAPSHOT_DELTAS_TOO_MANY;
     return retention->most_age_s > 0 && age_s > retention->most_age_s ? SNAPSHOT_DELTAS_TOO_OLD
                                                                       : SNAPSHOT_NOT_TAKEN;
 }
 
-static void expire_deltas(struct rrdp_repository *repository, const struct retention *retention,
+static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                           int64_t now_s)
 {
+    static const struct retention usual = {.most_age_s = 4 * (int64_t)HOUR_S};
+    const struct retention *retention =
+        policy->retentions != NULL
+            ? &policy->retentions[repository->host - policy->corpus->hosts.items]
+            : &usual;
     while (rrdp_listed_count(repository) > 0) {
         const enum snapshot_cause cause = why_expired(repository, retention, now_s);
         if (cause == SNAPSHOT_NOT_TAKEN)
@@ -150,7 +166,7 @@ bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         seal(&delta, RRDP_DELTA, position, &scratch);
         repository->deltas.items[repository->deltas.count++] = delta;
         repository->listed_bytes += delta.size;
-        expire_deltas(repository, &policy->retention, now_s);
+        expire_deltas(repository, policy, now_s);
     }
     const bool is_measured = buf_check(&scratch, err);
     buf_free(&scratch);

@@ -22,8 +22,8 @@ struct rrdp_document {
 /* What all the repositories of one publisher have in common. */
 struct rrdp_policy {
     const struct corpus *corpus;
-    struct retention retention;
-    uint64_t restarts; /* a repository starts a new session when this has risen */
+    const struct retention *retentions; /* by host; NULL keeps deltas for four hours */
+    uint64_t restarts;                  /* a repository starts a new session when this has risen */
 };
 
 struct rrdp_repository {

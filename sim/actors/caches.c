@@ -8,8 +8,8 @@ bool caches_extend(struct caches *caches, enum route route, size_t count, struct
     return ok || fail_memory(err);
 }
 
-bool caches_at_baseline(struct caches *caches, const struct publishers *publishers,
-                        const struct caches *synced, struct error *err)
+bool caches_in_sync(struct caches *caches, const struct publishers *publishers,
+                    const struct caches *synced, struct error *err)
 {
     const struct service *service = &publishers->services[ROUTE_USUAL];
     bool ok = caches_extend(caches, ROUTE_USUAL, service->published->known_count, err);
@@ -17,6 +17,7 @@ bool caches_at_baseline(struct caches *caches, const struct publishers *publishe
         struct store *store = service->published->setup.is_estimated
                                   ? NULL
                                   : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
+        caches->of[ROUTE_USUAL].items[i].fresh_depth = service->published->step->depth;
         ok = (caches->of[ROUTE_USUAL].items[i].cache =
                   sync_memo_current_cache(service->memo, i, store, err)) != NULL;
     }
@@ -51,6 +52,19 @@ void caches_free(struct caches *caches)
         ARRAY_FREE(&caches->of[route]);
 }
 
+void caches_align(struct caches *caches, const struct caches *other)
+{
+    for (size_t i = 0; i < MIN_OF(caches->of[ROUTE_USUAL].count, other->of[ROUTE_USUAL].count);
+         i++) {
+        struct held_source *own = &caches->of[ROUTE_USUAL].items[i];
+        const struct held_source *theirs = &other->of[ROUTE_USUAL].items[i];
+        if (own->has_failed || theirs->has_failed)
+            continue;
+        own->timers.interval_ns = theirs->timers.interval_ns;
+        own->timers.due_ns = theirs->timers.due_ns;
+    }
+}
+
 bool caches_equal(const struct caches *a, const struct caches *b)
 {
     bool is_equal = true;
@@ -59,7 +73,8 @@ bool caches_equal(const struct caches *a, const struct caches *b)
         for (size_t i = 0; is_equal && i < a->of[route].count; i++) {
             const struct held_source *left = &a->of[route].items[i];
             const struct held_source *right = &b->of[route].items[i];
-            is_equal = left->cache == right->cache && left->worked_ns == right->worked_ns;
+            is_equal = left->cache == right->cache && left->has_failed == right->has_failed &&
+                       left->worked_ns == right->worked_ns;
         }
     }
     return is_equal;

@@ -3,10 +3,19 @@
 
 #include "sim/actors/publishers.h"
 
+/* When a relying party next does something about one source. Times are on the engine's clock. */
+struct source_timers {
+    int64_t interval_ns; /* between its syncs; 0 for the profile's usual one */
+    int64_t due_ns;
+    int64_t snapshot_due_ns; /* of the one that it takes at random; 0 for never */
+};
+
 struct held_source {
     struct cache *cache;
     uint32_t fresh_depth; /* the number of the latest step that it has, by either route */
     int64_t worked_ns;    /* when the last poll began in which this route worked */
+    bool has_failed;      /* at its last sync, as the relying party knows */
+    struct source_timers timers;
 };
 
 /* By route and source. They hold a reference to each cache. `{0}` holds nothing at all. */
@@ -18,11 +27,11 @@ struct caches {
 /* Adds empty caches to a route, until it has so many. */
 bool caches_extend(struct caches *caches, enum route route, size_t count, struct error *err);
 /*
- * Makes `{0}` caches in sync with the baseline, which is what must be published. Unless that is
- * estimated they share the stores of `synced`, from a cold start over the same protocol.
+ * Makes `{0}` caches in sync with what is published. Unless that is estimated they share the stores
+ * of `synced`, which must have just synced the same step over the same protocol.
  */
-bool caches_at_baseline(struct caches *caches, const struct publishers *publishers,
-                        const struct caches *synced, struct error *err);
+bool caches_in_sync(struct caches *caches, const struct publishers *publishers,
+                    const struct caches *synced, struct error *err);
 /* Into `{0}` ones. */
 bool caches_clone(struct caches *caches, const struct caches *original, struct error *err);
 /* Leaves them as `{0}`. */
@@ -30,5 +39,7 @@ void caches_free(struct caches *caches);
 
 /* Drops every cache, as a cold start does. */
 void caches_empty(struct caches *caches);
-/* Whether two relying parties that hold these would go on alike. */
+/* Makes each source of `caches` due when that of `other` is, unless it has failed in either. */
+void caches_align(struct caches *caches, const struct caches *other);
+/* Whether two relying parties that hold these would go on alike, given the same timers. */
 bool caches_equal(const struct caches *a, const struct caches *b);

@@ -6,7 +6,9 @@
 
 const char *limit_name(enum limit limit)
 {
-    static const char *const names[LIMIT_COUNT] = {[LIMIT_BAD_DELTA] = "fault",
+    static const char *const names[LIMIT_COUNT] = {[LIMIT_RANDOM_SNAPSHOT] = "snapshot-within",
+                                                   [LIMIT_SESSION_FORGOTTEN] = "forgets-session",
+                                                   [LIMIT_BAD_DELTA] = "fault",
                                                    [LIMIT_NEW_SESSION] = "rrdp-reset",
                                                    [LIMIT_DELTA_SIZE] = "delta-size",
                                                    [LIMIT_DELTA_RETENTION] = "delta-retention",
@@ -14,11 +16,14 @@ const char *limit_name(enum limit limit)
                                                    [LIMIT_MAX_DELTAS] = "max-deltas",
                                                    [LIMIT_MAX_LISTED_DELTAS] = "max-listed-deltas",
                                                    [LIMIT_LARGE_DELTA] = "max-rrdp-file",
+                                                   [LIMIT_LARGE_OBJECT_IN_DELTA] = "max-object",
                                                    [LIMIT_RSYNC_SLOTS] = "rsync-slots",
                                                    [LIMIT_OUTAGE] = "rrdp-outage",
                                                    [LIMIT_FAULT] = "fault",
                                                    [LIMIT_MIN_RATE] = "min-rate",
                                                    [LIMIT_TIMEOUT] = "timeout",
+                                                   [LIMIT_MAX_MANIFEST_ENTRIES] =
+                                                       "max-manifest-entries",
                                                    [LIMIT_MAX_OBJECT] = "max-object",
                                                    [LIMIT_MAX_RRDP_FILE] = "max-rrdp-file"};
     return names[limit];
@@ -34,7 +39,10 @@ enum limit limit_of_snapshot(enum snapshot_cause cause)
                                         [SNAPSHOT_DELTAS_TOO_OLD] = LIMIT_DELTA_RETENTION,
                                         [SNAPSHOT_MAX_DELTAS] = LIMIT_MAX_DELTAS,
                                         [SNAPSHOT_MAX_LISTED_DELTAS] = LIMIT_MAX_LISTED_DELTAS,
-                                        [SNAPSHOT_DELTA_TOO_LARGE] = LIMIT_LARGE_DELTA};
+                                        [SNAPSHOT_DELTA_TOO_LARGE] = LIMIT_LARGE_DELTA,
+                                        [SNAPSHOT_OBJECT_TOO_LARGE] = LIMIT_LARGE_OBJECT_IN_DELTA,
+                                        [SNAPSHOT_SESSION_FORGOTTEN] = LIMIT_SESSION_FORGOTTEN,
+                                        [SNAPSHOT_AT_RANDOM] = LIMIT_RANDOM_SNAPSHOT};
     return limits[cause];
 }
 
@@ -63,7 +71,15 @@ static void explain_snapshot(enum limit limit, const struct retention *retention
                              const struct client *client, struct error *why)
 {
     const struct client_rules *rules = &client->profile.rules;
-    if (limit == LIMIT_BAD_DELTA)
+    if (limit == LIMIT_RANDOM_SNAPSHOT)
+        error_set(why, "it does so at random, at least once in %s",
+                  quantity_format(QUANTITY_PERIOD, (double)client->profile.snapshot_within_s).text);
+    else if (limit == LIMIT_SESSION_FORGOTTEN)
+        error_set(why, "it forgot its session when RRDP failed");
+    else if (limit == LIMIT_LARGE_OBJECT_IN_DELTA)
+        error_set(why, "a delta holds an object past its limit of %s",
+                  format_cap((double)rules->most_object_bytes).text);
+    else if (limit == LIMIT_BAD_DELTA)
         error_set(why, "a delta failed or had changed, or the serial went back");
     else if (limit == LIMIT_NEW_SESSION)
         error_set(why, "a new session has begun");
@@ -101,13 +117,9 @@ void limit_explain(enum limit limit, const struct published *published, const st
     const struct protocol_settings *settings = client_settings(client, setup->protocol);
     const struct sync_result *result = &sync->result;
     const size_t source = sync->scopes[scope].from.index;
-    const char *host =
-        setup->corpus->hosts
-            .items[setup->protocol->covers == COVERS_MODULE ? published->sources[source].server
-                                                            : source]
-            .name;
+    const char *host = setup->corpus->hosts.items[published_host(published, source)].name;
     if (limit < LIMIT_RSYNC_SLOTS) {
-        explain_snapshot(limit, &setup->retention, client, reason);
+        explain_snapshot(limit, &setup->retentions[source], client, reason);
         error_prefix(reason, "%s takes the snapshot of %s", client->name, host);
     } else if (limit == LIMIT_OUTAGE) {
         error_set(reason, "RRDP is down");
@@ -124,10 +136,16 @@ void limit_explain(enum limit limit, const struct published *published, const st
         error_set(reason, "%s from %s (%s) takes too long; %s stops after %" PRId64 " s",
                   setup->protocol->name, host, format_size(bytes_of_scope(sync, scope)).text,
                   client->name, settings->timeout_s);
+    } else if (limit == LIMIT_MAX_MANIFEST_ENTRIES) {
+        error_set(reason, "a manifest has %s entries; %s stops at %s",
+                  format_count(result->contents.needed.most_entries).text, client->name,
+                  format_count(client->profile.max_manifest_entries).text);
     } else if (limit == LIMIT_MAX_OBJECT) {
-        error_set(reason, "%s is %s; %s stops at %s", result->contents.needed.largest->uri,
-                  format_size(result->contents.needed.largest->size).text, client->name,
-                  format_cap((double)client->profile.max_object_bytes).text);
+        const struct file *largest = result->detours.refused_object
+                                         ? result->contents.published.largest
+                                         : result->contents.needed.largest;
+        error_set(reason, "%s is %s; %s stops at %s", largest->uri, format_size(largest->size).text,
+                  client->name, format_cap((double)client->profile.max_object_bytes).text);
     } else {
         error_set(reason, "the snapshot of %s is %s; %s stops at %s", host,
                   format_size(result->detours.oversized_bytes).text, client->name,

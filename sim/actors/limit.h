@@ -9,6 +9,8 @@
 enum limit {
     LIMIT_NONE,
     /* These send an RRDP client to the snapshot. */
+    LIMIT_RANDOM_SNAPSHOT,
+    LIMIT_SESSION_FORGOTTEN,
     LIMIT_BAD_DELTA,
     LIMIT_NEW_SESSION,
     LIMIT_DELTA_SIZE,
@@ -17,12 +19,14 @@ enum limit {
     LIMIT_MAX_DELTAS,
     LIMIT_MAX_LISTED_DELTAS,
     LIMIT_LARGE_DELTA,
+    LIMIT_LARGE_OBJECT_IN_DELTA,
     /* These leave a cache out of date. */
     LIMIT_RSYNC_SLOTS,
     LIMIT_OUTAGE,
     LIMIT_FAULT,
     LIMIT_MIN_RATE,
     LIMIT_TIMEOUT,
+    LIMIT_MAX_MANIFEST_ENTRIES,
     LIMIT_MAX_OBJECT,
     LIMIT_MAX_RRDP_FILE,
     LIMIT_COUNT

@@ -7,6 +7,7 @@ static void add_detours(struct sync_detours *sum, const struct sync_detours *mor
     sum->obsolete_bytes += more->obsolete_bytes;
     sum->snapshot_fallbacks += more->snapshot_fallbacks;
     sum->faults += more->faults;
+    sum->has_many_rsyncs |= more->has_many_rsyncs;
 }
 
 void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer,
@@ -78,6 +79,8 @@ const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct
 {
     if (!limit_is_emulated(poll->limit))
         return "a client's limits, and outages, are only simulated; use --mode sim";
+    if (poll->detours.has_many_rsyncs)
+        return "an rsync for each publication point is only simulated; use --mode sim";
     return fault->kind == FAULT_CORRUPT && !protocol_is_http(protocol)
                ? "corruption of rsync's stream is only simulated; use --mode sim"
                : NULL;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/rng.h"
+#include "sim/actors/habits.h"
 
 struct client_class {
     struct population *population;
@@ -183,6 +184,33 @@ static struct client_class *find_alike(const struct client_class *group)
     return NULL;
 }
 
+/*
+ * Where the time of a poll depends on the last one's, the parts of a class would drift apart and
+ * never join again. So one that is near an idle part meets it, at their members' mean time.
+ */
+static int64_t meet_idle_part(struct client_class *group, int64_t next_ns)
+{
+    const struct population *population = group->population;
+    const struct poll_setup *setup = &population->setup.poll;
+    struct engine *engine = engine_of(population);
+    if (!setup->client->profile.polls_from_end && habits_least_gap_ns(setup) == population->poll_ns)
+        return next_ns;
+    for (struct client_class *part = group->next_part; part != group; part = part->next_part) {
+        const int64_t theirs_ns = part->poll_timer.node.key;
+        if (part->poll_timer.node.place == 0 ||
+            llabs(theirs_ns - next_ns) > population->poll_ns / 2)
+            continue;
+        const double share =
+            group->rp->access.weight / (group->rp->access.weight + part->rp->access.weight);
+        const int64_t mean_ns = theirs_ns + llround(share * (double)(next_ns - theirs_ns));
+        timer_set(engine, &part->poll_timer, (double)(mean_ns - engine->now_ns));
+        caches_align(share < 0.5 ? &group->rp->caches : &part->rp->caches,
+                     share < 0.5 ? &part->rp->caches : &group->rp->caches);
+        return mean_ns;
+    }
+    return next_ns;
+}
+
 static bool end_poll(struct relying_party *rp, struct error *err)
 {
     struct client_class *group = rp->owner;
@@ -198,11 +226,11 @@ static bool end_poll(struct relying_party *rp, struct error *err)
                                     .is_cold = group->is_cold};
     if (!setup->observer.on_poll(setup->observer.context, &poll, err))
         return false;
-    /* A client whose cycle overruns polls again at once. */
-    const int64_t next_ns = MAX_OF(rp->poll_start_ns + population->poll_ns, engine->now_ns);
+    const int64_t next_ns = habits_next_poll_ns(rp);
     if (next_ns > setup->timeline->duration_s * NS_PER_S)
         return true;
-    timer_set(engine, &group->poll_timer, (double)(next_ns - engine->now_ns));
+    timer_set(engine, &group->poll_timer,
+              (double)(meet_idle_part(group, next_ns) - engine->now_ns));
     struct client_class *alike = find_alike(group);
     if (alike != NULL) {
         alike->rp->access.weight += rp->access.weight;
@@ -218,14 +246,14 @@ static bool note_delays(struct relying_party *rp, size_t source, uint32_t old_de
     const struct population_observer *observer = &population->setup.observer;
     const struct published *published = published_of(population);
     const struct journal *journal = &published->journals.items[source];
-    const double arrived_s =
-        (double)published->setup.corpus->baseline->time_s + (double)arrived_ns / NS_PER_S;
+    const double arrived_s = (double)population->setup.start_date_s + (double)arrived_ns / NS_PER_S;
+    const size_t host = published_host(published, source);
     bool ok = true;
     for (size_t i = journal->marks.count;
          ok && i > 0 && journal->marks.items[i - 1].depth > old_depth; i--) {
         const struct journal_mark *mark = &journal->marks.items[i - 1];
-        ok = mark->depth > new_depth ||
-             observer->on_delay(observer->context, arrived_s - (double)mark->time_s,
+        ok = mark->depth > new_depth || mark->count == 0 ||
+             observer->on_delay(observer->context, host, arrived_s - (double)mark->time_s,
                                 rp->access.weight * mark->count, err);
     }
     return ok;
@@ -278,6 +306,7 @@ struct population *population_new(const struct population_setup *setup, struct e
     *population = (struct population){.setup = *setup};
     population->setup.poll.observer = (struct poll_observer){
         .on_end = end_poll, .on_fresh = note_delays, .on_few_slots = split_at_slots};
+    population->setup.poll.polls_repeatedly = true;
     population->poll_ns =
         client_settings(client, published_of(population)->setup.protocol)->poll_s * NS_PER_S;
     /* A mix may give a kind parts of a client. */
@@ -302,6 +331,8 @@ struct population *population_new(const struct population_setup *setup, struct e
             population_free(population);
             return NULL;
         }
+        group->rp->number = i;
+        habits_start(group->rp);
         timer_set(engine_of(population), &group->poll_timer, start_ns);
     }
     return population;

@@ -21,9 +21,10 @@ struct ended_poll {
 struct population_observer {
     bool (*on_poll)(void *context, const struct ended_poll *poll, struct error *err);
     /*
-     * So many objects, counted over all members, have reached a cache this long after their step.
+     * So many objects of a host, counted over all members, have reached a cache this long after
+     * their step.
      */
-    bool (*on_delay)(void *context, double delay_s, double objects, struct error *err);
+    bool (*on_delay)(void *context, size_t host, double delay_s, double objects, struct error *err);
     void *context;
 };
 
@@ -34,6 +35,7 @@ struct population_setup {
     struct sync_backend model;
     const struct timeline_settings *timeline;
     const struct caches *start; /* needed only by population_new */
+    int64_t start_date_s;       /* at the engine's time 0 */
     size_t kind_count;          /* in the whole mix */
     struct population_observer observer;
 };

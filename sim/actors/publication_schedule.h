@@ -6,20 +6,28 @@
 
 #include "sim/actors/relay.h"
 #include "sim/config/timeline_settings.h"
+#include "sim/workload/batching.h"
 
 /* All that this points to is borrowed. */
 struct schedule_setup {
-    struct engine *engine; /* whose time 0 is the baseline's */
+    struct engine *engine; /* whose time 0 is the end of the workload's warm-up */
     struct publishers *publishers;
     struct relay *relay; /* may be NULL */
-    const struct publisher_profile *profile;
+    const struct workload *workload;
     const struct timeline_settings *timeline;
-    const struct step *last_step;
+    struct shown_history history;
+};
+
+/* What all repositories have published since the warm-up, as RRDP's deltas hold it. */
+struct publication_counts {
+    uint64_t objects;
+    uint64_t manifests;
+    uint64_t deltas;
 };
 
 struct publication_schedule;
 
-/* NULL on failure. */
+/* It publishes all of the warm-up at once. NULL on failure. */
 struct publication_schedule *publication_schedule_new(const struct schedule_setup *setup,
                                                       struct error *err);
 /* NULL is allowed. */
@@ -27,3 +35,4 @@ void publication_schedule_free(struct publication_schedule *schedule);
 
 /* The most that the servers have held. */
 struct server_storage publication_schedule_storage(const struct publication_schedule *schedule);
+struct publication_counts publication_schedule_counts(const struct publication_schedule *schedule);

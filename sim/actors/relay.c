@@ -22,7 +22,7 @@ struct relay *relay_new(const struct published *published, const struct client *
     if ((relay != NULL || fail_memory(err)) &&
         client_ideal(&relay->client, compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE, err) &&
         (relay->repositories = publishers_new(&setup, err)) != NULL &&
-        (starts_empty || caches_at_baseline(&relay->caches, relay->repositories, NULL, err)))
+        (starts_empty || caches_in_sync(&relay->caches, relay->repositories, NULL, err)))
         return relay;
     relay_free(relay);
     return NULL;
@@ -49,6 +49,14 @@ bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, b
                     (!polls || poll_alone(&setup, 0, INFINITY, &relay->caches, &poll, err));
     ledger_add(&relay->ledger, &poll.ledger, 1);
     return ok;
+}
+
+bool relay_catch_up(struct relay *relay, struct error *err)
+{
+    if (relay == NULL)
+        return true;
+    caches_free(&relay->caches);
+    return caches_in_sync(&relay->caches, relay->repositories, NULL, err);
 }
 
 void relay_restart(struct relay *relay)

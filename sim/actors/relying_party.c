@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "sim/actors/habits.h"
 #include "sim/actors/task.h"
 
 static struct engine *engine_of(const struct relying_party *rp)
@@ -53,7 +54,12 @@ static bool start_sync(struct relying_party *rp, enum route route,
     const struct protocol *protocol = service->published->setup.protocol;
     struct task_list *tasks = &rp->tasks[route];
     struct sync_request request = {
-        .client = setup->client, .sources = sources, .source_count = count, .link = setup->link};
+        .client = setup->client,
+        .sources = sources,
+        .source_count = count,
+        .link = setup->link,
+        .own_snapshot_cause = route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index)
+                                                   : SNAPSHOT_NOT_TAKEN};
     /* Neither the fallback nor a second relay has faults. */
     const uint32_t attempts = tasks->items[sources[0].index].attempts;
     if (route == ROUTE_USUAL && setup->fault.kind != FAULT_NONE &&
@@ -87,6 +93,18 @@ static bool start_sync(struct relying_party *rp, enum route route,
     return true;
 }
 
+/* Whether a queued source is known of, and the profile has room for one more sync. */
+static bool has_turn(const struct relying_party *rp, const struct task_list *tasks,
+                     const struct published *published, size_t source)
+{
+    const uint32_t at_once =
+        client_settings(rp->setup->client, published->setup.protocol)->syncs_at_once;
+    const uint32_t per_anchor = rp->setup->client->profile.repositories_per_anchor;
+    return (at_once == 0 || tasks->busy < at_once) &&
+           (per_anchor == 0 || tasks->items[tasks->items[source].anchor].busy_under < per_anchor) &&
+           !is_pending(tasks, published->parents[source]);
+}
+
 /* Starts the syncs of a route that are due, and lowers `wake_ns` to when a sleeping one will be. */
 static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_ns,
                       struct error *err)
@@ -97,8 +115,6 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
     if (route == ROUTE_FALLBACK && !publishers_open_fallback(rp->setup->publishers, err))
         return false;
     const struct published *published = rp->setup->publishers->services[route].published;
-    const uint32_t at_once =
-        client_settings(rp->setup->client, published->setup.protocol)->syncs_at_once;
     const bool is_joint = takes_all_at_once(rp, published);
     ARRAY(struct sync_source) joint = {0};
     bool ok = true;
@@ -112,10 +128,10 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
             continue;
         }
         const struct sync_source source = {i, rp->caches.of[route].items[i].cache};
-        if (is_joint)
+        if (is_joint &&
+            (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == SNAPSHOT_NOT_TAKEN))
             ok = ARRAY_PUSH(&joint, source) || fail_memory(err);
-        else if (task->state == TASK_SLEEPING || ((at_once == 0 || tasks->busy < at_once) &&
-                                                  !is_pending(tasks, published->parents[i])))
+        else if (is_joint || task->state == TASK_SLEEPING || has_turn(rp, tasks, published, i))
             ok = start_sync(rp, route, &source, 1, err);
     }
     ok = ok && (joint.count == 0 || start_sync(rp, route, joint.items, joint.count, err));
@@ -211,7 +227,7 @@ bool relying_party_poll(struct relying_party *rp, struct error *err)
     if (!tasks_extend(rp, ROUTE_USUAL, err))
         return false;
     for (size_t i = 0; i < tasks->count; i++)
-        task_set_state(tasks, &tasks->items[i], TASK_QUEUED);
+        task_set_state(tasks, &tasks->items[i], habits_is_due(rp, i) ? TASK_QUEUED : TASK_DONE);
     return prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
 }
 
@@ -268,6 +284,7 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     struct relying_party *part = relying_party_new(rp->setup, &rp->caches, weight, err);
     if (part == NULL)
         return NULL;
+    part->number = rp->number;
     part->poll_start_ns = rp->poll_start_ns;
     part->result = rp->result;
     part->is_polling = rp->is_polling;

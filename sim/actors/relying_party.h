@@ -32,6 +32,7 @@ struct poll_setup {
     struct fault fault;
     const struct events *events; /* may be NULL */
     struct servers *servers;
+    bool polls_repeatedly; /* so a poll may leave out the sources that are not yet due */
     struct poll_observer observer;
 };
 
@@ -44,6 +45,9 @@ struct task {
     int64_t wake_ns;
     uint64_t round_trips; /* its chain of waits so far, its parents' included */
     double fruitless_ms;  /* spent on syncs that a fault left without any gain */
+    uint32_t anchor;      /* the source of its trust anchor */
+    uint32_t busy_under;  /* of an anchor: the tasks under it that are busy */
+    bool was_empty;
     bool has_contents;
     bool fallback_failed;
 };
@@ -57,6 +61,7 @@ struct task_list {
 struct relying_party {
     const struct poll_setup *setup;
     void *owner;
+    uint64_t number;      /* from which its own random choices are drawn */
     struct caches caches; /* its owner may change them between polls */
     struct access_link access;
     int64_t poll_start_ns;

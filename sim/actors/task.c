@@ -2,22 +2,31 @@
 
 #include <math.h>
 
+#include "sim/actors/habits.h"
+
 void task_set_state(struct task_list *tasks, struct task *task, enum task_state state)
 {
     tasks->waiting -= task->state == TASK_QUEUED || task->state == TASK_SLEEPING;
-    tasks->busy -= task->state == TASK_RUNNING || task->state == TASK_SLEEPING;
+    const int was_busy = task->state == TASK_RUNNING || task->state == TASK_SLEEPING;
+    const int is_busy = state == TASK_RUNNING || state == TASK_SLEEPING;
     task->state = state;
     tasks->waiting += state == TASK_QUEUED || state == TASK_SLEEPING;
-    tasks->busy += state == TASK_RUNNING || state == TASK_SLEEPING;
+    tasks->busy += (size_t)(is_busy - was_busy);
+    tasks->items[task->anchor].busy_under += (uint32_t)(is_busy - was_busy);
 }
 
 bool tasks_extend(struct relying_party *rp, enum route route, struct error *err)
 {
-    const size_t count = rp->setup->publishers->services[route].published->known_count;
-    bool ok = true;
-    while (ok && rp->tasks[route].count < count)
-        ok = ARRAY_PUSH(&rp->tasks[route], (struct task){0}) || fail_memory(err);
-    return ok && caches_extend(&rp->caches, route, count, err);
+    const struct published *published = rp->setup->publishers->services[route].published;
+    const size_t count = published->known_count;
+    bool ok = caches_extend(&rp->caches, route, count, err);
+    for (uint32_t i = (uint32_t)rp->tasks[route].count; ok && i < count; i++) {
+        struct task task = {.anchor = i, .was_empty = rp->caches.of[route].items[i].cache == NULL};
+        while (published->parents[task.anchor] < count)
+            task.anchor = published->parents[task.anchor];
+        ok = ARRAY_PUSH(&rp->tasks[route], task) || fail_memory(err);
+    }
+    return ok;
 }
 
 static bool note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
@@ -37,7 +46,7 @@ static bool may_fall_back(const struct relying_party *rp, size_t host)
     return publishers_usual(rp->setup->publishers)->setup.protocol->fallback != NULL &&
            profile->falls_back &&
            (held->cache == NULL ||
-            rp->access.engine->now_ns - held->worked_ns >= profile->fallback_after_s * NS_PER_S);
+            rp->access.engine->now_ns - held->worked_ns >= habits_fallback_wait_ns(rp, host));
 }
 
 /*
@@ -90,6 +99,8 @@ static bool end_module(struct relying_party *rp, const struct transfer *transfer
     const size_t host = sources[module].server;
     struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
     of_host->fallback_failed |= !has_arrived;
+    if (has_arrived && transfer->setup.sync->result.contents.needed.objects > 0)
+        habits_note_fallback_news(rp, host);
     of_host->round_trips = MAX_OF(of_host->round_trips, modules->items[module].round_trips);
     for (size_t i = 0; i < modules->count; i++) {
         if (sources[i].server == host && modules->items[i].state != TASK_DONE)
@@ -110,6 +121,8 @@ static enum limit stopping_limit(const struct transfer *transfer, size_t scope)
         return LIMIT_NONE;
     if (sync->result.detours.oversized_bytes > 0)
         return LIMIT_MAX_RRDP_FILE;
+    if (sync->result.detours.refused_object)
+        return LIMIT_MAX_OBJECT;
     return sync->result.outcome.is_set_back ? LIMIT_FAULT : LIMIT_NONE;
 }
 
@@ -124,6 +137,16 @@ static void note_limit(struct relying_party *rp, const struct transfer *transfer
                   &result->reason);
 }
 
+static bool is_worth_a_retry(const struct relying_party *rp, const struct protocol *protocol,
+                             enum limit limit)
+{
+    const enum fault_kind fault = rp->setup->fault.kind;
+    if (protocol->section == SECTION_RRDP && rp->setup->client->profile.retries_only_transient)
+        return limit == LIMIT_TIMEOUT || limit == LIMIT_MIN_RATE ||
+               (limit == LIMIT_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
+    return limit >= LIMIT_RSYNC_SLOTS && limit <= LIMIT_FAULT;
+}
+
 /* Puts a task to sleep until its next attempt, if it has one left. */
 static bool retries(struct relying_party *rp, enum route route, struct task *task,
                     const struct transfer *transfer, enum limit limit)
@@ -131,7 +154,7 @@ static bool retries(struct relying_party *rp, enum route route, struct task *tas
     const struct client_profile *profile = &rp->setup->client->profile;
     /* An Erik client does not wait to retry: it starts again, once, at the second relay. */
     const bool has_second_relay = transfer->setup.published->setup.protocol->second_host != NULL;
-    if (limit < LIMIT_RSYNC_SLOTS || limit > LIMIT_FAULT ||
+    if (!is_worth_a_retry(rp, transfer->setup.published->setup.protocol, limit) ||
         task->attempts > (has_second_relay ? 1 : profile->retries))
         return false;
     if (limit == LIMIT_FAULT)
@@ -169,6 +192,8 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     if (knows_it_failed && retries(rp, route, task, transfer, limit))
         return true;
     task_set_state(&rp->tasks[route], task, TASK_DONE);
+    if (route == ROUTE_USUAL)
+        habits_note_sync(rp, source, &sync->result, knows_it_failed);
     if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source))
         return fall_back(rp, source, err);
     result->failed |= !has_arrived;
@@ -177,6 +202,23 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
         return end_module(rp, transfer, source, has_arrived, err);
     return !has_arrived ||
            note_arrival(rp, source, transfer->depth, transfer->scopes[index].ended_ns, err);
+}
+
+/* It goes on without an object that is too large, which its fallback would not bring either. */
+static void check_objects(struct relying_party *rp, const struct transfer *transfer)
+{
+    const struct inventory *needed = &transfer->setup.sync->result.contents.needed;
+    const uint64_t most_bytes = transfer->setup.settings->max_object_bytes;
+    const uint64_t most_entries = rp->setup->client->profile.max_manifest_entries;
+    enum limit limit = most_entries > 0 && needed->most_entries > most_entries
+                           ? LIMIT_MAX_MANIFEST_ENTRIES
+                           : LIMIT_NONE;
+    if (most_bytes > 0 && needed->largest != NULL && needed->largest->size > most_bytes)
+        limit = LIMIT_MAX_OBJECT;
+    if (limit == LIMIT_NONE || stopping_limit(transfer, 0) != LIMIT_NONE)
+        return;
+    note_limit(rp, transfer, 0, limit);
+    rp->result.failed = true;
 }
 
 bool tasks_conclude(struct relying_party *rp, const struct transfer *transfer, struct error *err)
@@ -195,14 +237,7 @@ bool tasks_conclude(struct relying_party *rp, const struct transfer *transfer, s
     result->waste.bytes += is_fruitless ? (double)ledger_wire_bytes(&ledger) : 0;
     note_limit(rp, transfer, 0, limit_of_snapshot(sync->result.detours.snapshot_cause));
 
-    /* It goes on without an object that is too large, which its fallback would not bring either. */
-    const uint64_t cap = rp->setup->client->profile.max_object_bytes;
-    const struct file *largest = sync->result.contents.needed.largest;
-    if (cap > 0 && largest != NULL && largest->size > cap &&
-        stopping_limit(transfer, 0) == LIMIT_NONE) {
-        note_limit(rp, transfer, 0, LIMIT_MAX_OBJECT);
-        result->failed = true;
-    }
+    check_objects(rp, transfer);
     for (size_t i = 0; i < sync->scope_count; i++) {
         struct task *task = &rp->tasks[route].items[sync->scopes[i].from.index];
         task->has_contents |= was_served;

@@ -25,14 +25,26 @@ static struct sync_moment moment_of(const struct transfer *transfer)
                                     (double)(transfer->to_ns - transfer->from_ns))};
 }
 
+/* The share of a sync's time that the timeout covers at once. */
+static double timed_share(const struct transfer *transfer)
+{
+    const struct pace *pace = &transfer->setup.sync->pace;
+    int64_t longest_ns = 0;
+    for (size_t i = 0; transfer->setup.settings->times_each_request && i < pace->steps.count; i++)
+        longest_ns =
+            MAX_OF(longest_ns, pace->steps.items[i].ended_ns - pace->steps.items[i].asked_ns);
+    return longest_ns > 0 ? (double)longest_ns / (double)pace_end(pace).ns : 1;
+}
+
 static void end_scope(struct transfer *transfer, struct transfer_scope *scope, double share_done)
 {
     const int64_t timeout_s = transfer->setup.settings->timeout_s;
     scope->ended_ns = engine_of(transfer)->now_ns;
-    if (timeout_s > 0)
+    if (timeout_s > 0 && transfer->setup.sync->trace.lists_objects)
         transfer->timeout_share =
-            fmax(transfer->timeout_share, (double)(scope->ended_ns - scope->started_ns) / NS_PER_S /
-                                              fmax(share_done, 1e-6) / (double)timeout_s);
+            fmax(transfer->timeout_share,
+                 timed_share(transfer) * (double)(scope->ended_ns - scope->started_ns) / NS_PER_S /
+                     fmax(share_done, 1e-6) / (double)timeout_s);
 }
 
 /* Starts and ends the scopes up to a point of the pace, and gives when the next one does either. */
@@ -45,7 +57,7 @@ static int64_t pass_scopes(struct transfer *transfer, int64_t ns)
             continue;
         const struct pace_scope span = pace_of_scope(pace_of(transfer), i);
         if (scope->started_ns < 0 && (span.start_ns <= ns || span.end_ns <= ns))
-            scope->started_ns = engine_of(transfer)->now_ns;
+            scope->timed_from_ns = scope->started_ns = engine_of(transfer)->now_ns;
         if (span.end_ns <= ns)
             end_scope(transfer, scope, 1);
         else
@@ -63,7 +75,7 @@ static void set_watchdog(struct transfer *transfer)
     for (size_t i = 0; settings->timeout_s > 0 && i < transfer->setup.sync->scope_count; i++) {
         const struct transfer_scope *scope = &transfer->scopes[i];
         if (scope->started_ns >= 0 && scope->ended_ns < 0)
-            due_ns = MIN_OF(due_ns, scope->started_ns + settings->timeout_s * NS_PER_S);
+            due_ns = MIN_OF(due_ns, scope->timed_from_ns + settings->timeout_s * NS_PER_S);
     }
     if (due_ns < INT64_MAX)
         timer_set(engine_of(transfer), &transfer->watchdog,
@@ -110,7 +122,9 @@ void transfer_resume(struct transfer *transfer)
     const struct ledger *ledger = &setup->sync->result.ledger;
     /* The ledger counts every connection that was opened, but only so many are open at once. */
     const uint64_t at_once = MIN_OF(MIN_OF(ledger->connections, ledger->requests),
-                                    setup->sync->trace.options.concurrency);
+                                    protocol_is_http(setup->published->setup.protocol)
+                                        ? setup->sync->trace.options.concurrency
+                                        : 1);
     flow_open(&transfer->flow,
               &(struct flow_setup){
                   .link = setup->access,
@@ -180,6 +194,24 @@ static bool go_on_without(struct transfer *transfer, struct sync_moment moment, 
     return ok;
 }
 
+/* When the oldest open request was sent follows from the pace, taken to have been slowed evenly. */
+static void time_from_open_request(struct transfer_scope *scope, struct sync_moment moment,
+                                   int64_t now_ns)
+{
+    size_t open = 0;
+    while (open < moment.pace->steps.count && moment.pace->steps.items[open].ended_ns <= moment.ns)
+        open++;
+    if (open == 0 || open == moment.pace->steps.count)
+        return;
+    const double share_before =
+        fmin((double)moment.pace->steps.items[open].asked_ns / (double)MAX_OF(moment.ns, 1), 1);
+    /* A request is dated only once, or a slow one would seem ever younger. */
+    if (open != scope->timed_step)
+        scope->timed_from_ns =
+            scope->started_ns + llround(share_before * (double)(now_ns - scope->started_ns));
+    scope->timed_step = open;
+}
+
 static bool watch(struct timer *timer, struct error *err)
 {
     struct transfer *transfer = OWNER_OF(timer, struct transfer, watchdog);
@@ -194,8 +226,10 @@ static bool watch(struct timer *timer, struct error *err)
         struct transfer_scope *scope = &transfer->scopes[i];
         if (scope->started_ns < 0 || scope->ended_ns >= 0)
             continue;
+        if (setup->settings->times_each_request)
+            time_from_open_request(scope, moment, now_ns);
         if (setup->settings->timeout_s > 0 &&
-            scope->started_ns + setup->settings->timeout_s * NS_PER_S <= now_ns)
+            scope->timed_from_ns + setup->settings->timeout_s * NS_PER_S <= now_ns)
             scope->cut_by = LIMIT_TIMEOUT;
         if (scope->cut_by == LIMIT_NONE)
             continue;

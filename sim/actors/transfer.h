@@ -27,7 +27,9 @@ struct transfer_setup {
 };
 
 struct transfer_scope {
-    int64_t started_ns; /* on the engine's clock; these two are -1 until then */
+    int64_t started_ns;    /* on the engine's clock; these two are -1 until then */
+    int64_t timed_from_ns; /* from when its timeout counts */
+    size_t timed_step;     /* of the pace, if the timeout is for each request */
     int64_t ended_ns;
     enum limit cut_by;
     struct cache *kept; /* if it was cut off */

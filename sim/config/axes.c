@@ -2,6 +2,7 @@
 
 #include "corpus/shape.h"
 #include "sim/config/option.h"
+#include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
 
 bool axes_name_link(const struct value *cell)
@@ -87,9 +88,15 @@ bool axes_change_suites(const struct value *cell)
     return axes_are_rollover(cell) || axes_are_timeline(cell);
 }
 
+bool axes_change_uniformly(const struct value *cell)
+{
+    return axes_are_timeline(cell) && (cell[OPTION_WORKLOAD].kind == VALUE_NULL ||
+                                       value_is(cell[OPTION_WORKLOAD], WORKLOAD_UNIFORM));
+}
+
 bool axes_have_kinds_of_change(const struct value *cell)
 {
-    return axes_are_churn(cell) || axes_are_timeline(cell);
+    return axes_are_churn(cell) || axes_change_uniformly(cell);
 }
 
 bool axes_are_repeatable(const struct value *cell)

@@ -23,6 +23,7 @@ bool axes_are_one_roa(const struct value *cell);
 bool axes_change_roas(const struct value *cell);
 bool axes_are_rollover(const struct value *cell);
 bool axes_change_suites(const struct value *cell);
+bool axes_change_uniformly(const struct value *cell);
 bool axes_have_kinds_of_change(const struct value *cell);
 bool axes_are_repeatable(const struct value *cell);
 bool axes_have_target(const struct value *cell);

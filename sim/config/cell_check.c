@@ -5,6 +5,7 @@
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
+#include "sim/config/workload.h"
 
 enum { MOST_EMULATED_POLLS = 200 };
 
@@ -50,6 +51,14 @@ static bool check_estimate(const struct cell *cell, const struct clients *client
     return true;
 }
 
+/* The option that is at fault when a cell's clients cannot be set up. */
+static enum option_id option_of_clients(const struct cell *cell)
+{
+    if (cell->of[OPTION_CLIENT_MIX].kind != VALUE_NULL)
+        return OPTION_CLIENT_MIX;
+    return profile_is_path(span_of_text(cell->of[OPTION_CLIENT].text)) ? OPTION_CLIENT : OPTION_SET;
+}
+
 bool cell_check(const struct cell *cell, struct error *err)
 {
     const struct settings *settings = cell->settings;
@@ -73,9 +82,9 @@ bool cell_check(const struct cell *cell, struct error *err)
         return true;
     struct clients clients;
     if (!cell_clients(cell, &clients, err))
-        return settings_blame(
-            settings,
-            cell->of[OPTION_CLIENT_MIX].kind != VALUE_NULL ? OPTION_CLIENT_MIX : OPTION_SET, err);
+        return settings_blame(settings, option_of_clients(cell), err);
+    if (axes_are_timeline(cell->of) && !workload_check(cell, err))
+        return false;
     if (cell_is_estimated(cell) && !check_estimate(cell, &clients, err))
         return settings_blame(settings, OPTION_FIDELITY, err);
     return !cell_is_emulated(cell) || !axes_are_timeline(cell->of) ||

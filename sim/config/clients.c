@@ -9,6 +9,8 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
 {
     double total = 0;
     for (clients->count = 0; text.len > 0;) {
+        if (clients->count == MOST_CLIENT_KINDS)
+            return fail(err, "a mix has at most %d profiles", MOST_CLIENT_KINDS);
         struct span weight = span_take_until(&text, ',');
         const struct span name = text_trim(span_take_until(&weight, ':'));
         struct client client = {.index = clients->count};
@@ -16,6 +18,11 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
             if (text_is_spelling_of(name, profile_client_name(i)))
                 client.name = profile_client_name(i);
         }
+        if (profile_is_path(name) &&
+            !text_copy(clients->paths[clients->count], sizeof *clients->paths, name))
+            return fail(err, "a path in a mix has at most %zu bytes", sizeof *clients->paths - 1);
+        if (profile_is_path(name))
+            client.name = clients->paths[clients->count];
         weight = text_trim(weight);
         weight.len -= weight.len > 0 && weight.data[weight.len - 1] == '%';
         if (client.name == NULL)
@@ -27,40 +34,14 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
                 err,
                 "expected profiles with positive weights, such as routinator:70,rpki-client:30");
         for (size_t i = 0; i < clients->count; i++) {
-            if (clients->items[i].name == client.name)
+            if (strcmp(clients->items[i].name, client.name) == 0)
                 return fail(err, "%s comes twice", client.name);
         }
-        if (clients->count == MOST_CLIENT_KINDS)
-            return fail(err, "a mix has at most %d profiles", MOST_CLIENT_KINDS);
         total += client.share;
         clients->items[clients->count++] = client;
     }
     for (size_t i = 0; i < clients->count; i++)
         clients->items[i].share /= total;
-    return true;
-}
-
-static bool load_profiles(const struct cell *cell, const char *client, struct profiles *profiles,
-                          struct error *err)
-{
-    const struct value *axes = cell->of;
-    return profiles_load(profiles, client,
-                         axes[OPTION_PUBLISHER].kind == VALUE_TEXT ? axes[OPTION_PUBLISHER].text
-                                                                   : PUBLISHER_BCP,
-                         axes[OPTION_SET].kind == VALUE_TEXT ? axes[OPTION_SET].text : NULL, err);
-}
-
-bool cell_publisher(const struct cell *cell, struct publisher_profile *publisher, struct error *err)
-{
-    const struct value reissue = cell->of[OPTION_REISSUE];
-    struct profiles profiles;
-    if (!load_profiles(cell, CLIENT_IDEAL, &profiles, err))
-        return false;
-    *publisher = profiles.publisher;
-    if (reissue.kind != VALUE_NULL) {
-        publisher->reissue_spread_s *= value_number(reissue) / MAX_OF(publisher->reissue_s, 1);
-        publisher->reissue_s = value_number(reissue);
-    }
     return true;
 }
 
@@ -78,13 +59,14 @@ bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
 static bool set_up(const struct cell *cell, struct client *client, struct error *err)
 {
     struct fault fault;
-    struct profiles profiles;
-    if (!load_profiles(cell, client->name, &profiles, err) || !cell_fault(cell, &fault, err))
+    struct profiles profiles = {0};
+    if (!profile_load(&profiles, "client", client->name, err) ||
+        !profiles_override(&profiles, cell_overrides(cell), err) || !cell_fault(cell, &fault, err))
         return false;
     client->profile = profiles.client;
     const struct client_profile *profile = &client->profile;
-    const uint32_t stall_ms =
-        fault.kind == FAULT_STALL ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1) : 0;
+    const bool stalls = fault.kind == FAULT_STALL;
+    const uint32_t stall_ms = stalls ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1) : 0;
     const struct protocol_settings rrdp = {
         .transfer = {.compression = profile->compression,
                      .version = profile->http,
@@ -98,16 +80,26 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         .poll_s = profile->poll_s,
         .syncs_at_once = profile->repositories,
         .timeout_s = profile->timeout_s,
-        .min_rate_bps = profile->min_rate_bps};
+        .min_rate_bps = profile->min_rate_bps,
+        .max_object_bytes = profile->max_object_bytes};
     struct protocol_settings *sections = client->sections;
     sections[SECTION_RRDP] = sections[SECTION_ERIK] = rrdp;
+    sections[SECTION_RRDP].times_each_request = profile->times_each_request;
+    if (profile->rrdp_large_object != LARGE_OBJECT_SKIPPED)
+        sections[SECTION_RRDP].max_object_bytes = 0;
+    if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)
+        client->profile.rules.most_object_bytes = profile->max_object_bytes;
     sections[SECTION_ERIK].transfer.concurrency = profile->erik_concurrency;
     sections[SECTION_RSYNC] = (struct protocol_settings){
         .transfer = rrdp.transfer,
         .poll_s = profile->rsync_poll_s > 0 ? profile->rsync_poll_s : profile->poll_s,
         .syncs_at_once = profile->rsync_repositories,
-        .timeout_s = profile->rsync_timeout_s};
-    sections[SECTION_RSYNC].transfer.stall_timeout_ms = stall_ms;
+        .timeout_s = profile->rsync_timeout_s,
+        .max_object_bytes = profile->max_object_bytes};
+    sections[SECTION_RSYNC].transfer.stall_timeout_ms =
+        stalls && profile->rsync_stall_timeout_s > 0
+            ? 1000 * (uint32_t)profile->rsync_stall_timeout_s
+            : stall_ms;
     sections[SECTION_RSYNC].transfer.compression =
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
     for (size_t i = 0; i < SECTION_COUNT; i++) {
@@ -115,6 +107,9 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         if (cell->of[OPTION_POLL].kind != VALUE_NULL)
             sections[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
     }
+    /* An interval that the user chose does not adapt. */
+    if (cell->of[OPTION_POLL].kind != VALUE_NULL)
+        client->profile.least_poll_s = client->profile.most_poll_s = 0;
     return sections[SECTION_RRDP].poll_s > 0 ||
            fail(err, "client.poll: it must be at least a second");
 }

@@ -17,7 +17,9 @@ struct protocol_settings {
     int64_t poll_s;
     uint32_t syncs_at_once;
     int64_t timeout_s; /* for one repository, module or scope */
+    bool times_each_request;
     double min_rate_bps;
+    uint64_t max_object_bytes; /* past which it goes on without an object */
 };
 
 /* One kind of relying party. */
@@ -29,13 +31,13 @@ struct client {
     struct protocol_settings sections[SECTION_COUNT];
 };
 
+/* It must not move, as the name of a user's own profile in a mix points into it. */
 struct clients {
+    char paths[MOST_CLIENT_KINDS][1024];
     struct client items[MOST_CLIENT_KINDS];
     size_t count;
 };
 
-bool cell_publisher(const struct cell *cell, struct publisher_profile *publisher,
-                    struct error *err);
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err);
 /* The ideal client, whatever the cell's. */
 bool client_ideal(struct client *client, enum compression compression, struct error *err);

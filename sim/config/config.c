@@ -1,112 +1,54 @@
 #include "sim/config/config.h"
 
-#include "base/fs.h"
 #include "base/text.h"
-#include "sim/config/config_reader.h"
-#include "sim/config/format_names.h"
+#include "sim/config/config_values.h"
+#include "sim/config/profile.h"
 
 #define VERSION_KEY "config-version"
-enum { CONFIG_VERSION = 1, MAX_CONFIG_BYTES = 1 << 20 };
+enum { CONFIG_VERSION = 1 };
 
-struct reader {
-    struct config_reader yaml;
+struct reading {
     struct settings *settings;
     /* Takes the values that flags override, so that those are checked too. */
     struct settings overridden;
     size_t key_lines[OPTION_COUNT + 1]; /* the last is the version's */
 };
 
-static bool read_values(struct reader *reader, enum option_id id, struct error *err)
+static bool read_values(struct config_reader *reader, struct reading *reading, enum option_id id,
+                        struct error *err)
 {
-    uint64_t version = 0;
     if (id == OPTION_COUNT)
-        return config_next(&reader->yaml, err) &&
-               ((reader->yaml.event.type == YAML_SCALAR_EVENT &&
-                 text_to_uint(config_scalar(&reader->yaml), &version) && version >= 1 &&
-                 version <= CONFIG_VERSION) ||
-                fail(err, "this release of rpkisim reads version %d", CONFIG_VERSION));
+        return config_read_version(reader, CONFIG_VERSION, err);
     struct settings *into =
-        reader->settings->of[id].is_given ? &reader->overridden : reader->settings;
-    into->of[id].config_line = reader->yaml.line;
-    return config_next(&reader->yaml, err) && config_read_values(&reader->yaml, into, id, err);
+        reading->settings->of[id].is_given ? &reading->overridden : reading->settings;
+    into->of[id].config_line = reader->line;
+    return config_next(reader, err) && config_read_values(reader, into, id, err);
 }
 
-static bool read_entry(struct reader *reader, struct error *err)
+static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
+    struct reading *reading = context;
     enum option_id id = OPTION_COUNT;
-    if (reader->yaml.event.type != YAML_SCALAR_EVENT)
-        return fail(err, "expected the name of an option");
-    if (!text_is_spelling_of(config_scalar(&reader->yaml), VERSION_KEY) &&
-        !option_find(config_scalar(&reader->yaml), COMMAND_RUN, "", &id, err))
+    if (!text_is_spelling_of(config_scalar(reader), VERSION_KEY) &&
+        !option_find(config_scalar(reader), COMMAND_RUN, "", &id, err))
         return false;
     const char *name = id < OPTION_COUNT ? option_of(id)->name : VERSION_KEY;
-    if (reader->key_lines[id] != 0)
-        return fail(err, "%s is repeated; it is on line %zu too", name, reader->key_lines[id]);
-    reader->key_lines[id] = reader->yaml.line;
-    return read_values(reader, id, err) || fail_in(err, "%s", name);
-}
-
-static bool read_document(struct reader *reader, struct error *err)
-{
-    static const yaml_event_type_t opening[] = {YAML_STREAM_START_EVENT, YAML_DOCUMENT_START_EVENT,
-                                                YAML_MAPPING_START_EVENT};
-    for (size_t i = 0; i < COUNT_OF(opening); i++) {
-        if (!config_next(&reader->yaml, err))
-            return false;
-        if (reader->yaml.event.type != opening[i])
-            return fail(err, "expected options and their values, such as 'suite: ml-dsa-65', with "
-                             "a plain space after the colon");
-    }
-    bool ok = config_next(&reader->yaml, err);
-    while (ok && reader->yaml.event.type != YAML_MAPPING_END_EVENT)
-        ok = read_entry(reader, err) && config_next(&reader->yaml, err);
-    ok = ok && config_next(&reader->yaml, err); /* the document's end */
-    return ok && config_next(&reader->yaml, err) &&
-           (reader->yaml.event.type == YAML_STREAM_END_EVENT ||
-            fail(err, "a config holds only one document"));
-}
-
-static bool take_config(void *text, struct span chunk, struct error *err)
-{
-    buf_add(text, chunk);
-    return ((struct buf *)text)->len <= MAX_CONFIG_BYTES ||
-           fail(err, "larger than the limit of 1 MiB for a config");
-}
-
-/* libyaml's message does not name these characters, and two of them cannot be seen. */
-static void point_at_character(struct span text, size_t line, struct error *err)
-{
-    static const char *const hints[][2] = {{"\t", "the line holds a tab, where YAML wants spaces"},
-                                           {"\u00a0", "the line holds a no-break space"},
-                                           {"```", "the line holds a Markdown fence"}};
-    for (; line > 1; line--)
-        span_take_until(&text, '\n');
-    text = span_take_until(&text, '\n');
-    for (size_t i = 0; text.len > 0 && i < COUNT_OF(hints); i++) {
-        if (memmem(text.data, text.len, hints[i][0], strlen(hints[i][0])) != NULL)
-            error_set(err, "%s; %s", err->message, hints[i][1]);
-    }
+    if (reading->key_lines[id] != 0)
+        return fail(err, "%s is repeated; it is on line %zu too", name, reading->key_lines[id]);
+    reading->key_lines[id] = reader->line;
+    return read_values(reader, reading, id, err) || fail_in(err, "%s", name);
 }
 
 bool config_read(const char *path, struct settings *settings, struct error *err)
 {
-    struct reader reader = {.settings = settings};
-    struct buf text = {0};
+    struct reading reading = {.settings = settings};
     settings->config_path = path;
-    bool ok = fs_read(path, (struct sink){take_config, &text}, err) && buf_check(&text, err) &&
-              (yaml_parser_initialize(&reader.yaml.parser) || fail_memory(err));
-    if (ok) {
-        reader.yaml.text = buf_span(&text);
-        yaml_parser_set_input_string(&reader.yaml.parser, (const unsigned char *)buf_text(&text),
-                                     text.len);
-        ok = read_document(&reader, err) || fail_in(err, "%s:%zu", path, reader.yaml.line);
-        if (!ok)
-            point_at_character(buf_span(&text), reader.yaml.line, err);
-        yaml_event_delete(&reader.yaml.event);
-        yaml_parser_delete(&reader.yaml.parser);
-    }
-    settings_free(&reader.overridden);
-    buf_free(&text);
+    const bool ok = config_read_file(
+        path,
+        (struct config_entries){read_entry, &reading,
+                                "options and their values, such as 'suite: ml-dsa-65'"},
+        err);
+    settings_free(&reading.overridden);
     return ok;
 }
 
@@ -130,7 +72,7 @@ static void add_value(struct buf *out, const struct settings *settings, const st
         [QUANTITY_COUNT] = "",   [QUANTITY_SHARE] = "%", [QUANTITY_DURATION] = "ms",
         [QUANTITY_RATE] = "bit", [QUANTITY_SIZE] = "B",  [QUANTITY_FACTOR] = "",
         [QUANTITY_PERIOD] = "s"};
-    if (option->kind == OPTION_IS_CHOICE)
+    if (option->kind == OPTION_IS_CHOICE && !profile_is_path(span_of_text(value.text)))
         buf_add_text(out, value.text);
     else if (option->kind == OPTION_IS_SUITE)
         add_suite(out, settings_suite(settings, value.text), value.text);
@@ -154,14 +96,46 @@ static void add_overrides(struct buf *out, const struct settings *settings)
     buf_add_text(out, "]\n");
 }
 
+/* The default that an option took in every timeline; null if they took different ones. */
+static struct value common_default(const struct matrix *matrix, enum option_id id)
+{
+    const struct value *common = NULL;
+    for (const struct cell *cell = matrix->cells.items;
+         cell < matrix->cells.items + matrix->cells.count; cell++) {
+        if (!option_of(id)->applies(cell->of))
+            continue;
+        if (common != NULL && !value_equal(*common, cell->of[id]))
+            return (struct value){0};
+        common = &cell->of[id];
+    }
+    return common != NULL ? *common : (struct value){0};
+}
+
+/* A rate implies the uniform workload, so by default only one of the two is written. */
+static bool is_implied(const struct settings *settings, const struct matrix *matrix,
+                       enum option_id id)
+{
+    if ((id != OPTION_WORKLOAD && id != OPTION_ROA_RATE) || settings->of[OPTION_WORKLOAD].is_given)
+        return false;
+    return value_is(common_default(matrix, OPTION_WORKLOAD), WORKLOAD_UNIFORM)
+               ? id == OPTION_WORKLOAD
+               : id == OPTION_ROA_RATE && !settings->of[id].is_given;
+}
+
 void config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix)
 {
     buf_printf(out, VERSION_KEY ": %d\n", CONFIG_VERSION);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);
         const struct setting *setting = &settings->of[id];
-        if (option->commands == 0 || !matrix_uses(matrix, id))
+        if (option->commands == 0 || !matrix_uses(matrix, id) || is_implied(settings, matrix, id))
             continue;
+        if (setting->values.count == 0) {
+            const struct value common = common_default(matrix, id);
+            if (common.kind == VALUE_TEXT)
+                buf_printf(out, "%s: %s\n", option->name, common.text);
+            continue;
+        }
         if (id == OPTION_SET) {
             add_overrides(out, settings);
             continue;

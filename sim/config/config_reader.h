@@ -1,9 +1,11 @@
-/* A config's YAML as a run of events, with the line of each. For config.c and config_values.c. */
+/* YAML that users write (configs, profiles and workloads) as a run of events, each with its line.
+ */
 #pragma once
 
 #include <yaml.h>
 
-#include "sim/config/settings.h"
+#include "base/error.h"
+#include "base/span.h"
 
 struct config_reader {
     yaml_parser_t parser;
@@ -12,10 +14,25 @@ struct config_reader {
     size_t line;
 };
 
+/* What to do with each entry of a mapping. */
+struct config_entries {
+    /* It is called at the key, which is a scalar, and stops at the last event of the value. */
+    bool (*read)(struct config_reader *reader, void *context, struct error *err);
+    void *context;
+    const char *expected; /* for messages, as in "options and their values, such as 'seed: 2'" */
+};
+
+/* These two read a document that is one mapping. A message starts with the name and the line. */
+bool config_read_file(const char *path, struct config_entries entries, struct error *err);
+bool config_read_text(const char *name, struct span text, struct config_entries entries,
+                      struct error *err);
+/* Reads the mapping that starts at the present event, and stops at its end. */
+bool config_read_mapping(struct config_reader *reader, struct config_entries entries,
+                         struct error *err);
+
 /* Moves to the next event. */
 bool config_next(struct config_reader *reader, struct error *err);
 /* The text of the present event, which must be a scalar; good until the next. */
 struct span config_scalar(const struct config_reader *reader);
-/* Reads the value or list that starts at the present event, and stops at its last event. */
-bool config_read_values(struct config_reader *reader, struct settings *into, enum option_id id,
-                        struct error *err);
+/* Reads the next event as the version of a format, and refuses one that is later than `latest`. */
+bool config_read_version(struct config_reader *reader, uint64_t latest, struct error *err);

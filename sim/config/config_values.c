@@ -1,30 +1,6 @@
-/* Turns a config's values, lists and mappings into what flags would say. */
-#include "sim/config/config_reader.h"
+#include "sim/config/config_values.h"
 
 #include "base/text.h"
-
-bool config_next(struct config_reader *reader, struct error *err)
-{
-    const yaml_parser_t *parser = &reader->parser;
-    yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event)) {
-        reader->line = reader->event.start_mark.line + 1;
-        return reader->event.type != YAML_ALIAS_EVENT ||
-               fail(err, "aliases are not allowed (the limit is 0); write the value out");
-    }
-    reader->line = parser->problem_mark.line + 1;
-    /* A bad character has an offset, but no line. */
-    const bool is_encoding = parser->error == YAML_READER_ERROR;
-    for (size_t i = 0; is_encoding && i < MIN_OF(parser->problem_offset, reader->text.len); i++)
-        reader->line += reader->text.data[i] == '\n';
-    return fail(err, "bad YAML: %s%s", parser->problem ? parser->problem : "out of memory",
-                is_encoding ? "; save the config as UTF-8 text" : "");
-}
-
-struct span config_scalar(const struct config_reader *reader)
-{
-    return span_of(reader->event.data.scalar.value, reader->event.data.scalar.length);
-}
 
 static bool expect_scalar(const struct config_reader *reader, struct error *err)
 {

@@ -25,6 +25,15 @@ static size_t value_count(const struct settings *settings, const struct cell *ce
     return varies ? settings->of[id].values.count : 0;
 }
 
+/* The value of an option that has none in the settings. */
+static struct value usual_value(const struct cell *cell, enum option_id id)
+{
+    const struct option *option = option_of(id);
+    return option->fallback_in != NULL && option->applies(cell->of)
+               ? value_text(option->fallback_in(cell->of, cell->settings->states.count))
+               : (struct value){0};
+}
+
 /* Counts the cells, and keeps them if `matrix` is not NULL. */
 static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix *matrix,
                             struct error *err)
@@ -38,8 +47,8 @@ static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix 
         for (enum option_id id = (enum option_id)turned; id < OPTION_COUNT; id++) {
             position[id] = id == turned ? position[id] : 0;
             count[id] = value_count(settings, &cell, id);
-            cell.of[id] =
-                count[id] > 0 ? settings->of[id].values.items[position[id]] : (struct value){0};
+            cell.of[id] = count[id] > 0 ? settings->of[id].values.items[position[id]]
+                                        : usual_value(&cell, id);
         }
         if (++*cell_count > MATRIX_MAX_CELLS)
             return fail(err, "the experiment has more than the limit of %s cells",

@@ -37,6 +37,12 @@ static inline enum scenario cell_scenario(const struct cell *cell)
     return (enum scenario)choice_index(OPTION_SCENARIO, cell->of[OPTION_SCENARIO]);
 }
 
+/* What --set says; NULL if nothing. */
+static inline const char *cell_overrides(const struct cell *cell)
+{
+    return cell->of[OPTION_SET].kind == VALUE_TEXT ? cell->of[OPTION_SET].text : NULL;
+}
+
 /* NULL if the axis is null, or a real repository's own. */
 const struct suite *cell_suite(const struct cell *cell, enum option_id id);
 bool cell_is_emulated(const struct cell *cell);

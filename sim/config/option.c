@@ -95,6 +95,19 @@ static const char *http_choice(size_t index)
     return word_at(words, COUNT_OF(words), index);
 }
 
+static const char *usual_workload(const struct value *cell, size_t state_count)
+{
+    if (state_count > 1)
+        return NULL;
+    return axes_are_measured_shape(cell) ? WORKLOAD_MEASURED : WORKLOAD_UNIFORM;
+}
+
+static const char *usual_publisher(const struct value *cell, size_t state_count)
+{
+    (void)state_count;
+    return axes_change_uniformly(cell) ? PUBLISHER_BCP : NULL;
+}
+
 enum {
     BUILDS_CORPUS = COMMAND_RUN | COMMAND_CORPUS | COMMAND_SERVE,
     WRITES_FOLDER = COMMAND_RUN | COMMAND_CORPUS | COMMAND_REPORT,
@@ -181,6 +194,13 @@ static const struct option options[OPTION_COUNT] = {
              FIELD_SCENARIO), .placeholder = "NAME",
         .help = "What the client has, and what changes; replay steps through the --from states.",
         .fallback = "initial,unchanged,one-roa,churn", .choice_at = scenario_name},
+    [OPTION_WORKLOAD] = {
+        AXIS("workload", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_HISTORY, FIELD_WORKLOAD),
+        .placeholder = "NAME",
+        .help = "What each repository publishes in a timeline, and when: a choice, or a file from "
+                "fit. By default it is measured for ripe and global, and otherwise uniform.",
+        .fallback_in = usual_workload, .choice_at = profile_workload_name, .takes_files = true,
+        IN_TIMELINES},
     [OPTION_CHURN] = {
         AXIS("churn", BUILDS_CORPUS | COMMAND_MODEL, OPTION_IS_NUMBER, STAGE_HISTORY, FIELD_CHURN),
         .placeholder = "SHARE", .help = "The share of ROAs that churn touches.", .fallback = "10%",
@@ -190,7 +210,7 @@ static const struct option options[OPTION_COUNT] = {
         AXIS("churn-kind", BUILDS_CORPUS, OPTION_IS_CHOICE, STAGE_HISTORY, FIELD_CHURN_KIND),
         .placeholder = "NAME", .help = "What it does to them; mixed is a third of each.",
         .fallback = "replace", .choice_at = churn_kind_name, .applies = axes_have_kinds_of_change,
-        .applies_to = "--scenario churn and timeline"},
+        .applies_to = "--scenario churn and --workload uniform"},
     [OPTION_CHURN_SPREAD] = {
         AXIS("churn-spread", BUILDS_CORPUS, OPTION_IS_CHOICE, STAGE_HISTORY, FIELD_CHURN_SPREAD),
         .placeholder = "NAME",
@@ -221,20 +241,30 @@ static const struct option options[OPTION_COUNT] = {
         .help = "How long a timeline is; for a real history, by default all of it.",
         .fallback = "24h", .quantity = QUANTITY_PERIOD, .least = 60, .most = MOST_DURATION_S,
         IN_TIMELINES},
+    [OPTION_WARM_UP] = {
+        AXIS("warm-up", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_HISTORY, FIELD_WARM_UP_S),
+        .placeholder = "TIME",
+        .help = "How long repositories publish before the clock starts; by default, until their "
+                "lists of deltas are steady.",
+        .quantity = QUANTITY_PERIOD, .most = MOST_DURATION_S, IN_TIMELINES},
     [OPTION_ROA_RATE] = {
         AXIS("roa-rate", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_HISTORY, FIELD_ROA_RATE),
-        .placeholder = "SHARE", .help = "The share of ROAs that change in a day.",
-        .fallback = "1%", .quantity = QUANTITY_SHARE, .most = 1, IN_TIMELINES},
+        .placeholder = "SHARE",
+        .help = "The share of ROAs that change in a day. It implies --workload uniform.",
+        .fallback = "1%", .quantity = QUANTITY_SHARE, .most = 1, .applies = axes_change_uniformly,
+        .applies_to = "timelines of --workload uniform"},
     [OPTION_PUBLISHER] = {
         AXIS("publisher", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_HISTORY, FIELD_PUBLISHER),
         .placeholder = "NAME",
-        .help = "When repositories reissue manifests, make deltas and drop them.",
-        .fallback = PUBLISHER_BCP, .choice_at = profile_publisher_name, IN_TIMELINES},
+        .help = "When every repository reissues manifests, makes deltas and drops them: a choice, "
+                "or your own file. By default, as the workload says; under uniform, bcp.",
+        .fallback_in = usual_publisher, .choice_at = profile_publisher_name, .takes_files = true,
+        IN_TIMELINES},
     [OPTION_REISSUE] = {
         AXIS("reissue", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_HISTORY, FIELD_REISSUE_S),
         .placeholder = "TIME",
         .help = "How often a CA reissues its manifest and CRL, in place of the publisher's timer.",
-        .quantity = QUANTITY_PERIOD, .least = 60, .most = 86400, IN_TIMELINES},
+        .quantity = QUANTITY_PERIOD, .least = 60, .most = MOST_REISSUE_S, IN_TIMELINES},
     [OPTION_EVENT] = {
         AXIS("event", COMMAND_RUN, OPTION_IS_TEXT, STAGE_HISTORY, FIELD_EVENT),
         .placeholder = "EVENT",
@@ -261,8 +291,9 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_CLIENT] = {
         AXIS("client", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_SYNC, FIELD_CLIENT),
         .placeholder = "NAME",
-        .help = "The relying party, or all. ideal has HTTP/2 with 100 streams, and no caps or "
-                "timeouts.", .fallback = CLIENT_IDEAL, .choice_at = profile_client_name,
+        .help = "The relying party: a choice, all, or your own file. ideal has HTTP/2 with 100 "
+                "streams, and no caps or timeouts.",
+        .fallback = CLIENT_IDEAL, .choice_at = profile_client_name, .takes_files = true,
         .applies = axes_have_no_mix, .applies_to = "runs without --client-mix"},
     [OPTION_POLL] = {
         AXIS("poll", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_POLL_S),

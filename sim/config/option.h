@@ -30,6 +30,7 @@ enum option_id {
     OPTION_MIGRATED,
     OPTION_SIGN,
     OPTION_SCENARIO,
+    OPTION_WORKLOAD,
     OPTION_CHURN,
     OPTION_CHURN_KIND,
     OPTION_CHURN_SPREAD,
@@ -37,6 +38,7 @@ enum option_id {
     OPTION_NEW_SUITE,
     OPTION_REISSUE_SHARE,
     OPTION_DURATION,
+    OPTION_WARM_UP,
     OPTION_ROA_RATE,
     OPTION_PUBLISHER,
     OPTION_REISSUE,
@@ -118,7 +120,11 @@ struct option {
     const char *help;
     const char *fallback; /* the default, as a user would write it; NULL if there is none */
 
+    /* A default that depends on the axes before it, in place of that one. It may give NULL. */
+    const char *(*fallback_in)(const struct value *cell, size_t state_count);
+
     const char *(*choice_at)(size_t index); /* NULL past the last */
+    bool takes_files;                       /* beside its choices */
     enum quantity quantity;
     double least;
     double most;
@@ -129,7 +135,7 @@ struct option {
 };
 
 #define TIMELINE_LINK "continental"
-enum { MOST_DURATION_S = 14 * 86400 };
+enum { MOST_DURATION_S = 31 * 86400 };
 
 const struct option *option_of(enum option_id id);
 /*

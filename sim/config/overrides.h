@@ -1,5 +1,5 @@
-/* --set KEY=VALUE,...: each key is an axis, and together they make one, whose values profiles_load
- * takes. */
+/* --set KEY=VALUE,...: each key is an axis, and together they make one, whose values
+ * profiles_override takes. */
 #pragma once
 
 #include "sim/config/settings.h"

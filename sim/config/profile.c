@@ -1,7 +1,5 @@
 #include "sim/config/profile.h"
 
-#include <yaml.h>
-
 #include "base/array.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -15,17 +13,28 @@ static const struct {
 #include "profiles.inc"
 };
 
-enum storage { STORED_BOOL, STORED_UINT32, STORED_INT64, STORED_UINT64, STORED_DOUBLE };
+enum storage {
+    STORED_BOOL,
+    STORED_UINT32,
+    STORED_INT64,
+    STORED_UINT64,
+    STORED_DOUBLE,
+    STORED_HOSTS
+};
 
 /* A key, and the member of `struct profiles` that it sets. An enum is stored as a uint32_t. */
 /* clang-format off */
 #define FIELD(name, member) .key = (name), .offset = offsetof(struct profiles, member),            \
     .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
-                        int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE)
+                        int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE,   \
+                        struct host_list: STORED_HOSTS)
 /* clang-format on */
 #define FLAG .choices = "false true"
 #define COUNT(limit) .quantity = QUANTITY_COUNT, .most = (limit)
 #define SIZE .quantity = QUANTITY_SIZE, .most = 1e15
+#define SHARE .quantity = QUANTITY_SHARE, .most = 1
+#define FACTOR(limit) .quantity = QUANTITY_FACTOR, .most = (limit)
+#define SILENCE .quantity = QUANTITY_PERIOD, .most = HOUR_S
 #define PERIOD .quantity = QUANTITY_PERIOD, .most = 366.0 * DAY_S
 
 static const struct profile_field {
@@ -37,6 +46,10 @@ static const struct profile_field {
     const char *choices; /* with a space between them; one is stored as its position */
 } fields[] = {
     {FIELD("client.poll", client.poll_s), PERIOD},
+    {FIELD("client.poll-from", client.polls_from_end), .choices = "start end"},
+    {FIELD("client.min-poll", client.least_poll_s), PERIOD},
+    {FIELD("client.max-poll", client.most_poll_s), PERIOD},
+    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD},
     {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD},
     {FIELD("client.http", client.http), .choices = "2 1.1"},
     {FIELD("client.keep-alive", client.keeps_alive), FLAG},
@@ -45,24 +58,36 @@ static const struct profile_field {
     {FIELD("client.compression", client.compression), .choices = "none standard zstd dictionary"},
     {FIELD("client.conditional", client.conditional), .choices = "etag date both none"},
     {FIELD("client.repositories", client.repositories), COUNT(1e6)},
+    {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), COUNT(1e6)},
+    {FIELD("client.forgets-session", client.forgets_session), FLAG},
+    {FIELD("client.snapshot-within", client.snapshot_within_s), PERIOD},
     {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9)},
     {FIELD("client.max-listed-deltas", client.rules.most_listed_deltas), COUNT(1e9)},
     {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15)},
     {FIELD("client.max-object", client.max_object_bytes), SIZE},
+    {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept"},
+    {FIELD("client.max-manifest-entries", client.max_manifest_entries), COUNT(1e9)},
     {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), SIZE},
+    {FIELD("client.checks-length", client.rules.checks_length), FLAG},
     {FIELD("client.timeout", client.timeout_s), PERIOD},
-    {FIELD("client.stall-timeout", client.stall_timeout_s), .quantity = QUANTITY_PERIOD,
-     .most = 100},
+    {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request"},
+    {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE},
     {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12},
     {FIELD("client.rsync-compression", client.compresses_rsync), FLAG},
     {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000)},
     {FIELD("client.rsync-compare-dest", client.rules.recreates_folders), FLAG},
     {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6)},
     {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD},
+    {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE},
+    {FIELD("client.rsync-scope", client.rsyncs_each_point), .choices = "module publication-point"},
+    {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), COUNT(1e6)},
+    {FIELD("client.rsync-whole-hosts", client.rsync_whole_hosts)},
     {FIELD("client.retries", client.retries), COUNT(100)},
+    {FIELD("client.retry-on", client.retries_only_transient), .choices = "any transient"},
     {FIELD("client.retry-interval", client.retry_interval_s), PERIOD},
     {FIELD("client.fallback", client.falls_back), .choices = "none rsync"},
     {FIELD("client.fallback-after", client.fallback_after_s), PERIOD},
+    {FIELD("client.fallback-at-random", client.falls_back_at_random), FLAG},
     {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared"},
     {FIELD("client.threads", client.threads), COUNT(1e4)},
     {FIELD("client.revalidates", client.revalidates), FLAG},
@@ -70,13 +95,26 @@ static const struct profile_field {
     {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD},
     {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD},
     {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5)},
+    {FIELD("publisher.max-deltas-lapses", publisher.retention.most_count_lapses), FLAG},
     {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD},
     {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5)},
     {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD},
     {FIELD("publisher.reissue", publisher.reissue_s), PERIOD},
     {FIELD("publisher.reissue-spread", publisher.reissue_spread_s), PERIOD},
     {FIELD("publisher.reissue-burst", publisher.reissue_burst_s), PERIOD},
+    {FIELD("publisher.reissue-burst-width", publisher.reissue_burst_width_s), PERIOD},
+    {FIELD("publisher.manifest-life", publisher.manifest_life_s), PERIOD},
+    {FIELD("workload.renewal-rate", activity.renewal_rate), SHARE},
+    {FIELD("workload.renewal-interval", activity.renewal_interval_s), PERIOD},
+    {FIELD("workload.roas-added", activity.added_rate), SHARE},
+    {FIELD("workload.roas-replaced", activity.replaced_rate), SHARE},
+    {FIELD("workload.roas-withdrawn", activity.withdrawn_rate), SHARE},
+    {FIELD("workload.burst-size", activity.burst_size), FACTOR(1e6)},
+    {FIELD("workload.size-bias", activity.size_bias), SHARE},
+    {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE},
+    {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400)},
 };
+_Static_assert(COUNT_OF(fields) <= COUNT_OF((struct fields_seen){0}.has), "each has a place");
 
 /* The profile that the others build on comes first. */
 static const char *name_at(const char *kind, const char *first, size_t index)
@@ -98,23 +136,54 @@ const char *profile_publisher_name(size_t index)
     return name_at("publisher", PUBLISHER_BCP, index);
 }
 
+const char *profile_workload_name(size_t index)
+{
+    return name_at("workload", WORKLOAD_MEASURED, index);
+}
+
+bool profile_is_path(struct span name)
+{
+    for (size_t i = 0; i + 1 < name.len; i++) {
+        if (name.data[i] == '/' || (name.data[i] == '.' && name.data[i + 1] > '9'))
+            return true;
+    }
+    return false;
+}
+
+/* A field's key as a file of this kind spells it, or as --set does for NULL; NULL if it has none.
+ */
+static const char *key_in(const struct profile_field *field, const char *kind)
+{
+    if (kind == NULL)
+        return field->key;
+    const struct span key = span_of_text(field->key);
+    return span_starts_with(key, span_of_text(kind)) ||
+                   (strcmp(kind, "workload") == 0 && span_starts_with(key, SPAN("publisher")))
+               ? strchr(field->key, '.') + 1
+               : NULL;
+}
+
 /* NULL on failure. */
-static const struct profile_field *find_field(struct span key, struct error *err)
+static const struct profile_field *find_field(struct span key, const char *kind, struct error *err)
 {
     const struct profile_field *nearest = fields;
     size_t least_distance = SIZE_MAX;
     for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        if (text_is_spelling_of(key, field->key))
+        if (key_in(field, kind) != NULL && text_is_spelling_of(key, key_in(field, kind)))
             return field;
     }
     for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        const size_t distance = text_distance(key, span_of_text(field->key));
+        const size_t distance = key_in(field, kind) != NULL
+                                    ? text_distance(key, span_of_text(key_in(field, kind)))
+                                    : SIZE_MAX;
         nearest = distance < least_distance ? field : nearest;
         least_distance = MIN_OF(least_distance, distance);
     }
     if (least_distance == 0)
         return nearest;
-    error_set(err, "no profile has a field %.*s; did you mean %s?", SPAN_ARGS(key), nearest->key);
+    error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
+    if (least_distance <= MAX_OF(key.len / 2, 2))
+        error_set(err, "%s; did you mean %s?", err->message, key_in(nearest, kind));
     return NULL;
 }
 
@@ -136,15 +205,19 @@ static bool read_value(const struct profile_field *field, struct span text, doub
     return fail(err, "the choices are: %s", field->choices);
 }
 
-static bool assign(struct profiles *profiles, struct span key, struct span text, struct error *err)
+/* `field` is NULL if finding it failed. */
+static bool assign(struct profiles *profiles, const struct profile_field *field, struct span text,
+                   struct error *err)
 {
-    const struct profile_field *field = find_field(key, err);
     double value = 0;
     if (field == NULL)
         return false;
+    void *member = (char *)profiles + field->offset;
+    if (field->storage == STORED_HOSTS)
+        return text_copy(member, sizeof(struct host_list), text) ||
+               fail(err, "%s: it has at most %zu bytes", field->key, sizeof(struct host_list) - 1);
     if (!read_value(field, text, &value, err))
         return fail_in(err, "%s", field->key);
-    void *member = (char *)profiles + field->offset;
     if (field->storage == STORED_BOOL)
         *(bool *)member = value > 0;
     else if (field->storage == STORED_UINT32)
@@ -158,79 +231,116 @@ static bool assign(struct profiles *profiles, struct span key, struct span text,
     return true;
 }
 
-static bool read_text(struct profiles *profiles, const char *kind, const char *text,
-                      struct error *err)
+struct field_reading {
+    struct profiles *profiles;
+    const struct profile_field *field;
+    bool has_value;
+};
+
+static bool read_scalar(struct config_reader *reader, struct field_reading *reading,
+                        struct error *err)
 {
-    yaml_parser_t parser;
-    struct buf key = {0};
-    if (!yaml_parser_initialize(&parser))
-        return fail_memory(err);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
-    bool ok = true;
-    for (bool is_over = false; ok && !is_over;) {
-        yaml_event_t event;
-        ok = yaml_parser_parse(&parser, &event) || fail(err, "bad YAML");
-        is_over = event.type == YAML_STREAM_END_EVENT;
-        if (ok && event.type == YAML_SCALAR_EVENT) {
-            const struct span scalar = span_of(event.data.scalar.value, event.data.scalar.length);
-            if (key.len == 0) {
-                buf_printf(&key, "%s.%.*s", kind, SPAN_ARGS(scalar));
-            } else {
-                ok = buf_check(&key, err) && assign(profiles, buf_span(&key), scalar, err);
-                buf_clear(&key);
-            }
-        }
-        yaml_event_delete(&event);
+    reading->has_value = true;
+    return (reader->event.type == YAML_SCALAR_EVENT ||
+            fail(err, "%s: expected one value", reading->field->key)) &&
+           assign(reading->profiles, reading->field, text_trim_typed(config_scalar(reader)), err);
+}
+
+static bool read_sourced_value(struct config_reader *reader, void *context, struct error *err)
+{
+    const struct span key = config_scalar(reader);
+    if (text_is_spelling_of(key, "value"))
+        return config_next(reader, err) && read_scalar(reader, context, err);
+    return (text_is_spelling_of(key, "measured") || text_is_spelling_of(key, "assumed") ||
+            fail(err,
+                 "'%.*s': expected value, and measured or assumed; put quotes around a sentence "
+                 "that has a comma",
+                 SPAN_ARGS(key))) &&
+           config_next(reader, err) &&
+           (reader->event.type == YAML_SCALAR_EVENT || fail(err, "expected a sentence"));
+}
+
+bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
+                        struct fields_seen *seen, struct error *err)
+{
+    struct field_reading reading = {.profiles = profiles,
+                                    .field = find_field(config_scalar(reader), kind, err)};
+    if (reading.field == NULL)
+        return false;
+    if (seen->has[reading.field - fields])
+        return fail(err, "%s is repeated", key_in(reading.field, kind));
+    seen->has[reading.field - fields] = true;
+    if (!config_next(reader, err))
+        return false;
+    if (reader->event.type != YAML_MAPPING_START_EVENT)
+        return read_scalar(reader, &reading, err);
+    return config_read_mapping(
+               reader,
+               (struct config_entries){read_sourced_value, &reading,
+                                       "a value and its source, such as 'value: 9h'"},
+               err) &&
+           (reading.has_value || fail(err, "%s has no value", key_in(reading.field, kind)));
+}
+
+bool profile_read(const char *kind, const char *name, struct config_entries entries,
+                  struct error *err)
+{
+    if (profile_is_path(span_of_text(name)))
+        return config_read_file(name, entries, err);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (strcmp(files[i].kind, kind) == 0 && strcmp(files[i].name, name) == 0)
+            return config_read_text(name, span_of_text(files[i].text), entries, err);
     }
-    yaml_parser_delete(&parser);
-    buf_free(&key);
+    return fail(err, "there is no %s called %s", kind, name);
+}
+
+struct profile_reading {
+    struct profiles *profiles;
+    const char *kind;
+    struct fields_seen seen;
+};
+
+static bool read_entry(struct config_reader *reader, void *context, struct error *err)
+{
+    enum { PROFILE_VERSION = 1 };
+    struct profile_reading *reading = context;
+    return text_is_spelling_of(config_scalar(reader), "profile-version")
+               ? config_read_version(reader, PROFILE_VERSION, err)
+               : profile_read_field(reader, reading->kind, reading->profiles, &reading->seen, err);
+}
+
+bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err)
+{
+    const char *const names[] = {strcmp(kind, "client") == 0 ? CLIENT_IDEAL : PUBLISHER_BCP, name};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(names); i++)
+        ok = profile_read(
+            kind, names[i],
+            (struct config_entries){read_entry,
+                                    &(struct profile_reading){.profiles = profiles, .kind = kind},
+                                    "fields and their values, such as 'max-deltas: 100'"},
+            err);
     return ok;
 }
 
-static bool read_file(struct profiles *profiles, const char *kind, const char *name,
-                      struct error *err)
+bool profiles_override(struct profiles *profiles, const char *overrides, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        if (strcmp(files[i].kind, kind) == 0 && strcmp(files[i].name, name) == 0)
-            return read_text(profiles, kind, files[i].text, err) ||
-                   fail_in(err, "the profile %s", name);
-    }
-    return fail(err, "there is no %s profile %s", kind, name);
-}
-
-bool profiles_load(struct profiles *profiles, const char *client, const char *publisher,
-                   const char *overrides, struct error *err)
-{
-    *profiles = (struct profiles){0};
-    bool ok = read_file(profiles, "client", CLIENT_IDEAL, err) &&
-              read_file(profiles, "client", client, err) &&
-              read_file(profiles, "publisher", PUBLISHER_BCP, err) &&
-              read_file(profiles, "publisher", publisher, err);
+    bool ok = true;
     for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); ok && rest.len > 0;) {
         struct span value = span_take_until(&rest, ' ');
         const struct span key = span_take_until(&value, '=');
-        ok = assign(profiles, key, value, err);
+        ok = assign(profiles, find_field(key, NULL, err), value, err);
     }
     return ok;
 }
 
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err)
 {
-    const struct profile_field *field = find_field(key, err);
-    if (field == NULL || !assign(&(struct profiles){0}, key, value, err))
+    const struct profile_field *field = find_field(key, NULL, err);
+    if (!assign(&(struct profiles){0}, field, value, err))
         return false;
     buf_printf(out, "%s=", field->key);
     for (size_t i = 0; i < value.len; i++)
         buf_add_repeated(out, (char)value.data[i], value.data[i] > ' ');
     return buf_check(out, err);
-}
-
-int64_t publisher_tick_s(const struct publisher_profile *publisher)
-{
-    const int64_t delta_s = MAX_OF(publisher->delta_interval_s, 1);
-    const int64_t rsync_s = MAX_OF(publisher->rsync_interval_s, 1);
-    int64_t tick_s = MINUTE_S;
-    while (MINUTE_S % tick_s != 0 || delta_s % tick_s != 0 || rsync_s % tick_s != 0)
-        tick_s--;
-    return tick_s;
 }

@@ -1,6 +1,7 @@
 /*
- * How a relying party and a publisher behave. configs/clients and configs/publishers hold the data,
- * and ideal.yaml and bcp.yaml there explain each field. In a limit, 0 is none.
+ * How a relying party, a publisher and its CAs behave. configs/clients, configs/publishers and
+ * configs/workloads hold the data; ideal.yaml, bcp.yaml and docs/workloads.md explain each field.
+ * In a limit, 0 is none.
  */
 #pragma once
 
@@ -8,12 +9,28 @@
 #include "protocols/common/trace.h"
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
+#include "sim/config/config_reader.h"
 
 #define CLIENT_IDEAL "ideal"
 #define PUBLISHER_BCP "bcp"
+#define WORKLOAD_UNIFORM "uniform"
+#define WORKLOAD_MEASURED "measured"
+
+enum { MOST_REISSUE_S = 7 * 86400 };
+
+/* What an RRDP client does with an object that is over its cap. */
+enum large_object { LARGE_OBJECT_SKIPPED, LARGE_OBJECT_FAILS_FILE, LARGE_OBJECT_ACCEPTED };
+
+struct host_list {
+    char text[1024]; /* names, with spaces between them */
+};
 
 struct client_profile {
     int64_t poll_s;
+    bool polls_from_end;
+    int64_t least_poll_s;
+    int64_t most_poll_s;
+    int64_t most_backoff_s;
     int64_t rsync_poll_s;
     enum http_version http;
     bool keeps_alive;
@@ -22,18 +39,30 @@ struct client_profile {
     enum compression compression;
     enum conditional conditional;
     uint32_t repositories;
+    uint32_t repositories_per_anchor;
+    bool forgets_session;
+    int64_t snapshot_within_s;
     struct client_rules rules;
     uint64_t max_object_bytes;
+    enum large_object rrdp_large_object;
+    uint64_t max_manifest_entries;
     int64_t timeout_s;
+    bool times_each_request;
     int64_t stall_timeout_s;
     double min_rate_bps;
     bool compresses_rsync;
     uint32_t rsync_repositories;
     int64_t rsync_timeout_s;
+    int64_t rsync_stall_timeout_s;
+    bool rsyncs_each_point;
+    uint32_t rsync_points_at_once;
+    struct host_list rsync_whole_hosts;
     uint32_t retries;
+    bool retries_only_transient;
     int64_t retry_interval_s;
     bool falls_back;
     int64_t fallback_after_s;
+    bool falls_back_at_random;
     bool shares_cache;
     uint32_t threads;
     bool revalidates;
@@ -47,23 +76,57 @@ struct publisher_profile {
     double reissue_s;
     double reissue_spread_s;
     int64_t reissue_burst_s;
+    int64_t reissue_burst_width_s;
+    int64_t manifest_life_s;
+};
+
+/* What the CAs of one repository do besides their timers. A rate is a share of the objects, a day.
+ */
+struct ca_activity {
+    double renewal_rate;
+    int64_t renewal_interval_s;
+    double added_rate;
+    double replaced_rate;
+    double withdrawn_rate;
+    double burst_size;
+    double size_bias;
+    double certificate_rate;
+    double largest_ca_reissues; /* a day */
 };
 
 struct profiles {
     struct client_profile client;
     struct publisher_profile publisher;
+    struct ca_activity activity;
 };
 
-/* The names of the profiles. NULL past the last. */
+/* The names of those that are built in. NULL past the last. */
 const char *profile_client_name(size_t index);
 const char *profile_publisher_name(size_t index);
+const char *profile_workload_name(size_t index);
+
+/* Whether what a user gave in place of a name is the path of a file. */
+bool profile_is_path(struct span name);
+
+/* In these, `kind` is "client", "publisher" or "workload", and `name` may be a path. */
+bool profile_read(const char *kind, const char *name, struct config_entries entries,
+                  struct error *err);
+/* Sets every field of a client or publisher: as the default has it, and then as `name` does. */
+bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err);
+
+/* Which fields a mapping has set so far. `{0}` is none. */
+struct fields_seen {
+    bool has[128];
+};
+
+/*
+ * Sets the field whose key is the present event. A workload may set a publisher's fields too. The
+ * value may be a mapping that says where it comes from.
+ */
+bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
+                        struct fields_seen *seen, struct error *err);
 
 /* `overrides` is NULL, or KEY=VALUE pairs with a space between them. */
-bool profiles_load(struct profiles *profiles, const char *client, const char *publisher,
-                   const char *overrides, struct error *err);
-
-/* Checks one override, and appends it in the form that profiles_load takes. */
+bool profiles_override(struct profiles *profiles, const char *overrides, struct error *err);
+/* Checks one override, and appends it in the form that profiles_override takes. */
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err);
-
-/* The longest time, up to a minute, of which both of a publisher's intervals are multiples. */
-int64_t publisher_tick_s(const struct publisher_profile *publisher);

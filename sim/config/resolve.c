@@ -29,7 +29,7 @@ bool settings_follow_profiles(const struct settings *settings)
 /* Whether an option is given that only a timeline has. */
 static bool implies_timeline(const struct settings *settings)
 {
-    bool is_implied = false;
+    bool is_implied = settings->of[OPTION_ROA_RATE].is_given;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         is_implied |= settings->of[id].is_given && option_of(id)->applies == axes_are_timeline;
     return is_implied;
@@ -49,6 +49,8 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
     if (((id == OPTION_COMPRESSION || id == OPTION_HTTP) && settings_follow_profiles(settings)) ||
         ((id == OPTION_DURATION || id == OPTION_ROA_RATE) && states > 1))
         return NULL;
+    if (id == OPTION_WORKLOAD && settings->of[OPTION_ROA_RATE].is_given && states < 2)
+        return WORKLOAD_UNIFORM;
     if (id == OPTION_SCENARIO && implies_timeline(settings))
         return "timeline";
     if (id == OPTION_SCENARIO && settings->of[OPTION_NEW_SUITE].is_given)

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "sim/config/overrides.h"
+#include "sim/config/profile.h"
 #include "sim/config/range.h"
 #include "sim/config/scenario_names.h"
 
@@ -224,8 +225,10 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
     struct setting *setting = &settings->of[id];
     if (text.len == 0 || memchr(text.data, '\0', text.len) != NULL)
         return fail(err, "expected a value");
-    if (option->kind == OPTION_IS_CHOICE)
-        return add_choice(setting, option, text, err);
+    if (option->kind == OPTION_IS_CHOICE && !(option->takes_files && profile_is_path(text)))
+        return add_choice(setting, option, text, err) ||
+               (option->takes_files &&
+                fail(err, "%s; or a path, such as ./mine.yaml", err->message));
     if (option->kind == OPTION_IS_SUITE)
         return add_suite(settings, id, text, err);
     if (option->kind == OPTION_IS_OVERRIDES)

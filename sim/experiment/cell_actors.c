@@ -10,7 +10,7 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
 {
     *actors =
         (struct cell_actors){.model = cell_is_estimated(cell) ? sizes_backend() : bytes_backend()};
-    if (!cell_publisher(cell, &actors->publisher, err) ||
+    if (!workload_open(&actors->workload, cell, corpus, err) ||
         !cell_clients(cell, &actors->clients, err) || !cell_fault(cell, &actors->fault, err))
         return false;
     if (cell_is_emulated(cell) &&
@@ -22,7 +22,7 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
                                           .bodies = bodies,
                                           .is_estimated = cell_is_estimated(cell),
                                           .is_timeline = cell_scenario(cell) == SCENARIO_TIMELINE,
-                                          .retention = actors->publisher.retention,
+                                          .retentions = actors->workload.retentions.items,
                                           .expected_fault = actors->fault.kind};
     const bool has_relay = setup.protocol->upstream != NULL &&
                            (setup.is_timeline || cell->of[OPTION_SCALE].kind != VALUE_NULL);
@@ -37,6 +37,7 @@ void cell_actors_free(struct cell_actors *actors)
     relay_free(actors->relay);
     publishers_free(actors->publishers);
     body_cache_free(actors->own_bodies);
+    workload_free(&actors->workload);
 }
 
 struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struct link *link)

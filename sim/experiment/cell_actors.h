@@ -2,10 +2,11 @@
 #pragma once
 
 #include "sim/actors/relay.h"
+#include "sim/config/workload.h"
 
 struct cell_actors {
     struct clients clients;
-    struct publisher_profile publisher;
+    struct workload workload;
     struct publishers *publishers;
     struct relay *relay; /* only for Erik, in a timeline or of a measured shape; otherwise NULL */
     struct fault fault;

@@ -43,8 +43,10 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
             history->unsupported =
                 arena_text(&repository->corpus->arena, span_of_text(err->message));
         ok = history->last_step != NULL
-                 ? repository_interruption(repository, history->cell, history->last_step,
-                                           &history->interruption, err)
+                 ? repository_show(repository, history->cell, history->last_step, &history->shown,
+                                   err) &&
+                       repository_interruption(repository, history->cell, history->last_step,
+                                               &history->interruption, err)
                  : history->unsupported != NULL;
     }
     return ok;

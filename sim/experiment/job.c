@@ -21,7 +21,7 @@ static bool run_cell_apart(const struct job *job, const struct job_context *cont
         ok = timeline_run_repeats(
             &(struct timeline){.cell = cell,
                                .corpus = job->corpus->repository.corpus,
-                               .last_step = job->history->last_step,
+                               .history = job->history->shown,
                                .start = job->start != NULL ? &job->start->caches : NULL,
                                .bodies = context->bodies},
             &result, err);

@@ -7,6 +7,7 @@
 struct plan_history {
     const struct cell *cell; /* any of those that share it */
     const struct step *last_step;
+    struct shown_history shown;
     const struct step *interruption; /* published in the middle of the last sync; usually NULL */
     const char *unsupported; /* why it has no last step, if the repository does not allow one */
 };

@@ -38,13 +38,13 @@ static bool run_with_seed(const struct timeline *first, uint64_t seed,
     struct timeline_result other = {0};
     cell.of[OPTION_SEED] = value_integer(seed);
     bool ok = repository_open(&repository, cell.settings, &cell, (struct warner){0}, err);
-    const struct timeline timeline = {.cell = &cell,
-                                      .corpus = repository.corpus,
-                                      .last_step =
-                                          ok ? repository_history(&repository, &cell, err) : NULL,
-                                      .start = first->start != NULL ? &start : NULL,
-                                      .bodies = first->bodies};
-    ok = timeline.last_step != NULL &&
+    const struct step *last_step = ok ? repository_history(&repository, &cell, err) : NULL;
+    struct timeline timeline = {.cell = &cell,
+                                .corpus = repository.corpus,
+                                .start = first->start != NULL ? &start : NULL,
+                                .bodies = first->bodies};
+    ok = last_step != NULL &&
+         repository_show(&repository, &cell, last_step, &timeline.history, err) &&
          (first->start == NULL ||
           cell_sync_from_empty(&cell, repository.corpus, first->bodies, &start, err)) &&
          timeline_run(&timeline, &other, err);

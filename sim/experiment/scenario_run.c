@@ -178,8 +178,8 @@ static bool follow_history(struct scenario_run *run, struct error *err)
 {
     const struct job *job = run->job;
     const struct step *last = job->history->last_step;
-    bool ok = caches_at_baseline(&run->caches, run->actors.publishers,
-                                 job->start != NULL ? &job->start->caches : NULL, err);
+    bool ok = caches_in_sync(&run->caches, run->actors.publishers,
+                             job->start != NULL ? &job->start->caches : NULL, err);
     /* Even a history in which nothing happens has its poll. */
     for (uint32_t depth = 1; ok && depth <= MAX_OF(last->depth, 1); depth++) {
         const struct step *step = step_at_depth(last, depth);

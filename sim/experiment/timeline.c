@@ -26,6 +26,7 @@ struct timeline_run {
     struct totals totals;
     struct series_log series;
     uint64_t first_repo_bytes;
+    ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
 };
 
 static struct poll_limits limits_of(const struct timeline_run *run, const struct client *client)
@@ -44,10 +45,13 @@ static bool take_poll(void *context, const struct ended_poll *poll, struct error
     return series_log_add(&run->series, poll) || fail_memory(err);
 }
 
-static bool take_delay(void *context, double delay_s, double objects, struct error *err)
+static bool take_delay(void *context, size_t host, double delay_s, double objects,
+                       struct error *err)
 {
     const struct profile_run *kind = context;
-    return delays_add(&kind->run->totals.delays, delay_s, objects) || fail_memory(err);
+    return delays_add(&kind->run->totals.delays, delay_s, kind->run->waits_s.items[host],
+                      objects) ||
+           fail_memory(err);
 }
 
 /* A real history lasts until every client has polled after its last step. */
@@ -55,8 +59,10 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
 {
     const struct timeline *timeline = run->timeline;
     const int64_t span_s =
-        MAX_OF(timeline->last_step->time_s - timeline->corpus->baseline->time_s, 0) + MINUTE_S +
-        run->settings.relay_lag_s;
+        MAX_OF(timeline->history.over[0]->time_s - timeline->corpus->baseline->time_s -
+                   run->actors.workload.warm_up_s,
+               0) +
+        MINUTE_S + run->settings.relay_lag_s;
     int64_t needed_s = 0;
     for (size_t i = 0; i < run->actors.clients.count; i++)
         needed_s = MAX_OF(needed_s, span_s + limits_of(run, &run->actors.clients.items[i]).poll_s);
@@ -93,6 +99,8 @@ static bool add_kind(struct timeline_run *run, const struct client *client,
                                      .model = run->actors.model,
                                      .timeline = &run->settings,
                                      .start = start,
+                                     .start_date_s =
+                                         publishers_usual(run->actors.publishers)->now_s,
                                      .kind_count = run->actors.clients.count,
                                      .observer = {take_poll, take_delay, kind}};
     setup.poll.client = client;
@@ -104,6 +112,52 @@ static bool add_kind(struct timeline_run *run, const struct client *client,
            (kind->population = population_new(&setup, err)) != NULL;
 }
 
+/* A real step is one moment. A generated one holds what CAs did during a tick, or a host's batch.
+ */
+static bool find_waits(struct timeline_run *run, struct error *err)
+{
+    const struct workload *workload = &run->actors.workload;
+    const enum transport transport = cell_protocol(run->timeline->cell)->transport;
+    bool ok = true;
+    for (size_t i = 0; ok && i < workload->hosts.count; i++) {
+        const int64_t wait_s = batching_holds_back(workload, i, transport)
+                                   ? workload_interval_s(workload, i, transport)
+                                   : workload_tick_s(workload);
+        ok = ARRAY_PUSH(&run->waits_s,
+                        run->timeline->cell->settings->states.count > 1 ? 0 : (size_t)wait_s);
+    }
+    return ok || fail_memory(err);
+}
+
+/* Publishes the warm-up, and gives the caches of a client that is in sync at its end. */
+static bool warm_up(struct timeline_run *run, struct caches *start, struct error *err)
+{
+    const struct timeline *timeline = run->timeline;
+    struct publishers *publishers = run->actors.publishers;
+    const struct schedule_setup schedule = {.engine = &run->engine,
+                                            .publishers = publishers,
+                                            .relay = run->actors.relay,
+                                            .workload = &run->actors.workload,
+                                            .timeline = &run->settings,
+                                            .history = timeline->history};
+    struct client follower;
+    struct caches followed = {0};
+    struct poll_result result;
+    const struct poll_setup setup = {
+        .client = &follower, .publishers = publishers, .backend = run->actors.model};
+    bool ok = client_ideal(&follower, COMPRESSION_NONE, err) &&
+              caches_in_sync(&followed, publishers, timeline->start, err) &&
+              (run->schedule = publication_schedule_new(&schedule, err)) != NULL;
+    follower.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
+    ok = ok &&
+         (timeline->start == NULL || run->actors.workload.warm_up_s == 0 ||
+          poll_alone(&setup, 0, INFINITY, &followed, &result, err)) &&
+         caches_in_sync(start, publishers, &followed, err);
+    caches_free(&followed);
+    run->first_repo_bytes = publishers_usual(publishers)->inventory.bytes;
+    return ok;
+}
+
 static bool open_run(struct timeline_run *run, struct error *err)
 {
     const struct timeline *timeline = run->timeline;
@@ -112,28 +166,15 @@ static bool open_run(struct timeline_run *run, struct error *err)
     bool ok =
         cell_timeline(timeline->cell, &run->settings, err) &&
         cell_actors_open(&run->actors, timeline->cell, timeline->corpus, timeline->bodies, err) &&
-        settle_duration(run, err) &&
+        settle_duration(run, err) && find_waits(run, err) &&
         (run->servers =
              servers_new(&run->engine, timeline->corpus->hosts.count, run->settings.server_rate_bps,
                          run->settings.rsync_slots, err)) != NULL &&
-        caches_at_baseline(&start, run->actors.publishers, timeline->start, err);
+        warm_up(run, &start, err);
     for (size_t i = 0; ok && i < run->actors.clients.count; i++)
         ok = add_kind(run, &run->actors.clients.items[i], &start, err);
     caches_free(&start);
-    if (!ok)
-        return false;
-    run->first_repo_bytes = publishers_usual(run->actors.publishers)->inventory.bytes;
-    /* A real step is one moment. A generated one holds what CAs did during a tick. */
-    run->totals.delays.spread_s = timeline->cell->settings->states.count > 1
-                                      ? 0
-                                      : (size_t)publisher_tick_s(&run->actors.publisher);
-    const struct schedule_setup schedule = {.engine = &run->engine,
-                                            .publishers = run->actors.publishers,
-                                            .relay = run->actors.relay,
-                                            .profile = &run->actors.publisher,
-                                            .timeline = &run->settings,
-                                            .last_step = timeline->last_step};
-    return (run->schedule = publication_schedule_new(&schedule, err)) != NULL;
+    return ok;
 }
 
 static void record_servers(const struct timeline_run *run, struct record *record)
@@ -150,6 +191,11 @@ static void record_servers(const struct timeline_run *run, struct record *record
         value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
     record->of[FIELD_SERVER_STORAGE_BYTES] =
         value_integer(publication_schedule_storage(run->schedule).bytes);
+    const struct publication_counts counts = publication_schedule_counts(run->schedule);
+    record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)run->actors.workload.warm_up_s);
+    record->of[FIELD_PUBLISHED_OBJECTS] = value_integer(counts.objects);
+    record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
+    record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
     poll_record_relay(record, run->actors.relay);
 }
 
@@ -215,6 +261,7 @@ bool timeline_run(const struct timeline *timeline, struct timeline_result *resul
     engine_free(&run.engine);
     ARRAY_FREE(&run.totals.delays);
     ARRAY_FREE(&run.series);
+    ARRAY_FREE(&run.waits_s);
     cell_actors_free(&run.actors);
     return ok;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "sim/experiment/totals.h"
+#include "sim/workload/batching.h"
 
 /* All of it is borrowed. */
 struct timeline {
     const struct cell *cell;
     struct corpus *corpus;
-    const struct step *last_step;
+    struct shown_history history;
     const struct caches *start; /* from a cold start; NULL if the cell is estimated */
     struct body_cache *bodies;
 };

@@ -2,34 +2,40 @@
 
 #include <math.h>
 
-bool delays_add(struct delays *delays, double delay_s, double objects)
+bool delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects)
 {
     enum { LONGEST_S = 4000000 };
-    const size_t second = (size_t)(MIN_OF(MAX_OF(delay_s, 0), LONGEST_S) + 0.5);
-    while (delays->count <= second) {
+    const size_t first = (size_t)(MIN_OF(MAX_OF(delay_s, 0), LONGEST_S) + 0.5);
+    const size_t width = MIN_OF(MAX_OF(spread_s, 1), LONGEST_S);
+    while (delays->count <= first + width) {
         if (!ARRAY_PUSH(delays, 0))
             return false;
     }
-    delays->items[second] += objects;
+    delays->items[first] += objects / (double)width;
+    delays->items[first + width] -= objects / (double)width;
     return true;
+}
+
+/* Adds up the objects by rising delay until they reach `enough`, and gives the delay then. */
+static size_t count_delays(const struct delays *delays, double enough, double *objects)
+{
+    double in_second = 0;
+    size_t second = 0;
+    for (*objects = 0; second < delays->count; second++) {
+        *objects += in_second += delays->items[second];
+        if (*objects >= enough)
+            break;
+    }
+    return second;
 }
 
 /* Null if nothing was delivered. */
 static struct value delay_quantile(const struct delays *delays, double quantile)
 {
     double all = 0;
-    for (size_t i = 0; i < delays->count; i++)
-        all += delays->items[i];
-    /* Each count is spread evenly over so many seconds from its own. */
-    const size_t width = MAX_OF(delays->spread_s, 1);
-    double so_far = 0;
-    for (size_t i = 0; all > 0 && i < delays->count + width; i++) {
-        for (size_t j = i - MIN_OF(i, width - 1); j <= i && j < delays->count; j++)
-            so_far += delays->items[j] / (double)width;
-        if (so_far >= quantile * all * (1 - 1e-9))
-            return value_integer(i);
-    }
-    return (struct value){0};
+    count_delays(delays, INFINITY, &all);
+    return all > 0 ? value_integer(count_delays(delays, quantile * all * (1 - 1e-9), &(double){0}))
+                   : (struct value){0};
 }
 
 static void note_reach(struct totals *totals, const struct poll_result *result)

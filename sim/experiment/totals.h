@@ -5,14 +5,16 @@
 #include "sim/experiment/series_log.h"
 #include "sim/experiment/verdict.h"
 
-/* By whole seconds: how many objects reached a cache so long after their step. */
+/*
+ * How long objects took from their CA to a cache. For each second, it holds how many more objects
+ * took that long than took a second less.
+ */
 struct delays {
     ARRAY_MEMBERS(double);
-    size_t spread_s; /* what a step holds happened within so long before it */
 };
 
-/* False when memory runs out. */
-bool delays_add(struct delays *delays, double delay_s, double objects);
+/* Adds objects evenly over so many seconds from a delay on. False when memory runs out. */
+bool delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects);
 
 /* `{0}` has no polls. Only its delays need to be freed. */
 struct totals {

@@ -10,6 +10,14 @@ static void note_utilisation(struct verdict *verdict, double utilisation, const 
     verdict->nearest_limit = limit;
 }
 
+static void note_object_utilisation(struct verdict *verdict, double utilisation, enum limit limit)
+{
+    if (utilisation <= verdict->object_utilisation)
+        return;
+    verdict->object_utilisation = utilisation;
+    verdict->object_limit = limit;
+}
+
 void verdict_add_cold_start(struct verdict *verdict, const struct client *client,
                             const struct poll_result *poll)
 {
@@ -20,10 +28,16 @@ void verdict_add_cold_start(struct verdict *verdict, const struct client *client
     verdict->cold_start = MAX_OF(verdict->cold_start, outcome);
     verdict->cold_start_ms = fmax(verdict->cold_start_ms, poll->cycle_ms);
     note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
-    const struct file *largest = poll->contents.published.largest;
-    if (client->profile.max_object_bytes > 0 && largest != NULL)
-        verdict->object_utilisation = fmax(
-            verdict->object_utilisation, largest->size / (double)client->profile.max_object_bytes);
+    const struct client_profile *profile = &client->profile;
+    const struct inventory *published = &poll->contents.published;
+    if (profile->max_object_bytes > 0 && published->largest != NULL)
+        note_object_utilisation(verdict,
+                                published->largest->size / (double)profile->max_object_bytes,
+                                LIMIT_MAX_OBJECT);
+    if (profile->max_manifest_entries > 0)
+        note_object_utilisation(
+            verdict, (double)published->most_entries / (double)profile->max_manifest_entries,
+            LIMIT_MAX_MANIFEST_ENTRIES);
 }
 
 void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
@@ -56,7 +70,7 @@ static void record_break(const struct verdict *verdict, struct record *record)
         verdict->object_utilisation > 0 ? fmin(scale, 1) / verdict->object_utilisation : INFINITY;
     if (object_breaks_at < breaks_at && (!is_scaled || object_breaks_at < 1)) {
         breaks_at = object_breaks_at;
-        limit = limit_name(LIMIT_MAX_OBJECT);
+        limit = limit_name(verdict->object_limit);
     }
     if (limit == NULL)
         return;

@@ -73,6 +73,7 @@ static const struct {
     [FIELD_TARGET_CA] = {.prose = "target CA"},
     [FIELD_REISSUE_SHARE] = {.prose = "reissue share"},
     [FIELD_DURATION_S] = {"duration", "duration"},
+    [FIELD_WARM_UP_S] = {"warm-up", "warm-up"},
     [FIELD_ROA_RATE] = {"ROA change rate", "ROA rate"},
     [FIELD_REISSUE_S] = {"reissue interval", "reissue"},
     [FIELD_SET] = {"override", "override"},
@@ -209,8 +210,9 @@ static bool has_profile(const struct value *row)
 void phrase_clients(struct buf *out, const struct rows *rows)
 {
     static const enum field constants[] = {
-        FIELD_CLIENT_MIX,      FIELD_CLIENT,     FIELD_SET,   FIELD_POLL_S,      FIELD_DEADLINE_S,
-        FIELD_PUBLISHER,       FIELD_REISSUE_S,  FIELD_EVENT, FIELD_COLD_STARTS, FIELD_RELAY_LAG_S,
+        FIELD_CLIENT_MIX,      FIELD_CLIENT,     FIELD_SET,         FIELD_POLL_S,
+        FIELD_DEADLINE_S,      FIELD_WORKLOAD,   FIELD_ROA_RATE,    FIELD_PUBLISHER,
+        FIELD_REISSUE_S,       FIELD_EVENT,      FIELD_COLD_STARTS, FIELD_RELAY_LAG_S,
         FIELD_SERVER_RATE_BPS, FIELD_RSYNC_SLOTS};
     const bool is_timeline = rows_any(rows, row_is_timeline);
     if (!is_timeline && !rows_any(rows, has_profile))

@@ -111,7 +111,9 @@ static struct judgement judge(const struct value *row)
                                   needs_rsync ? "needs rsync; some polls fail" : "some polls fail"};
     if (needs_rsync)
         return (struct judgement){"weak", "needs rsync"};
-    if (value_number(row[FIELD_SNAPSHOT_FALLBACKS]) > 0)
+    /* Nothing forces the snapshots that a client takes at random. */
+    if (value_number(row[FIELD_SNAPSHOT_FALLBACKS]) > 0 &&
+        !value_is(row[FIELD_LIMIT], "snapshot-within"))
         return (struct judgement){"weak", "needs snapshots"};
     if (value_number(row[FIELD_HEADROOM_MIN]) < 0)
         return (struct judgement){"weak", "falls behind under some seeds"};

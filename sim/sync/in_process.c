@@ -95,6 +95,7 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
         if (sync == NULL)
             continue;
         result->detours.asked_second_relay |= sync->asked_second_relay;
+        result->detours.refused_object |= sync->refused_object;
         struct store *store = NULL;
         struct error reason;
         if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {

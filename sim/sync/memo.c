@@ -1,6 +1,7 @@
 #include "sim/sync/memo.h"
 
 #include "base/parallel.h"
+#include "sim/sync/rsync_by_point.h"
 #include "sim/sync/store_codec.h"
 
 /* Syncs by their requests, for as long as `stamp` stays the same. It holds a reference to each. */
@@ -17,6 +18,7 @@ struct source_memo {
     ARRAY(struct cache *) current; /* all different, and all in sync with that version */
     struct cache *of_host;         /* the last that a module's cache was taken from */
     struct cache *of_module;
+    uint64_t publication_points; /* 0 until they are counted */
 };
 
 struct sync_memo {
@@ -107,7 +109,8 @@ static struct table *table_for(struct sync_memo *memo, const struct sync_request
     if (table->stamp != stamp)
         empty_table(table);
     table->stamp = stamp;
-    const uint64_t head[] = {request->client->index, request->fault.attempt};
+    const uint64_t head[] = {request->client->index, request->fault.attempt,
+                             request->own_snapshot_cause};
     buf_clear(&memo->key);
     buf_add(&memo->key, span_of(head, sizeof head));
     buf_add(&memo->key,
@@ -119,6 +122,10 @@ static struct table *table_for(struct sync_memo *memo, const struct sync_request
 static bool remember(struct sync_memo *memo, const struct sync_request *request, struct sync *sync,
                      struct error *err)
 {
+    if (!split_rsync_by_point(memo->published, request->client,
+                              &memo->sources[request->sources[0].index].publication_points, sync,
+                              err))
+        return false;
     for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
          scope++) {
         struct cache *before = scope->from.cache;

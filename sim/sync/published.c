@@ -33,7 +33,7 @@ static bool open_origin(struct published *published, struct error *err)
     origin->host_parents = protocol_is_http(setup->protocol) ? published->parents : NULL;
     struct publisher *publisher = origin->site.publishers[0];
     if (publisher != NULL && publisher->retain != NULL)
-        publisher->retain(publisher, &setup->retention);
+        publisher->retain(publisher, setup->retentions);
     return true;
 }
 
@@ -43,7 +43,7 @@ static bool open_estimator(struct published *published, struct error *err)
     const struct estimator_setup estimates = {.corpus = setup->corpus,
                                               .journals = &published->journals,
                                               .parents = published->parents,
-                                              .retention = setup->retention};
+                                              .retentions = setup->retentions};
     return journals_open(&published->journals, setup->corpus,
                          protocol_sources(setup->protocol, setup->corpus), err) &&
            (published->estimator = estimator_new(setup->protocol->estimator, &estimates, err)) !=

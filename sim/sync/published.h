@@ -10,7 +10,7 @@ struct published_setup {
     struct body_cache *bodies;
     bool is_estimated; /* no bytes are made */
     bool is_timeline;
-    struct retention retention;
+    const struct retention *retentions; /* by host; may be NULL */
     enum fault_kind expected_fault;
 };
 
@@ -43,6 +43,13 @@ struct published {
 /* With the baseline published. NULL on failure. */
 struct published *published_new(const struct published_setup *setup, struct error *err);
 void published_free(struct published *published);
+
+/* The index of the host whose objects a source has. */
+static inline size_t published_host(const struct published *published, size_t source)
+{
+    return published->setup.protocol->covers == COVERS_MODULE ? published->sources[source].server
+                                                              : source;
+}
 
 /* Shows clients `step`, at a time that does not go back. */
 bool published_advance(struct published *published, const struct step *step, int64_t now_s,

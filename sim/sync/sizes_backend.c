@@ -14,7 +14,7 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
     const struct estimate_request estimate = {.first_source = request->sources[0].index,
                                               .source_count = sync->scope_count,
                                               .from = positions,
-                                              .rules = &request->client->profile.rules,
+                                              .rules = &sync->rules,
                                               .now_s = published->now_s};
     bool ok = estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err);
     free(positions);
@@ -22,7 +22,7 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                                        .synced_s = published->now_s};
     for (struct sync_scope *scope = sync->scopes; ok && scope < sync->scopes + sync->scope_count;
          scope++) {
-        if (sync->result.detours.oversized_bytes > 0) {
+        if (sync->result.outcome.gave_up) {
             scope->ending = SYNC_GAVE_UP;
             continue;
         }

@@ -166,7 +166,7 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
             .link = request->link, .shaper = backend->shaper, .options = sync->trace.options}};
     struct sync_result rehearsed = {0};
     struct socket_run run = {0};
-    bool ok = sync_open_stores(sync, published, request->client, &emulation.before, err) &&
+    bool ok = sync_open_stores(sync, published, &emulation.before, err) &&
               rehearse(&emulation, &rehearsed, err) && spool_open(&emulation.saved_stores, err) &&
               run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
               load_stores(&emulation.before, &emulation, &run, err) &&

@@ -13,6 +13,8 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
         return NULL;
     }
     sync->references = 1;
+    sync->rules = request->client->profile.rules;
+    sync->rules.own_snapshot_cause = request->own_snapshot_cause;
     sync->trace.options = settings->transfer;
     sync->trace.lists_objects = settings->timeout_s > 0 || settings->min_rate_bps > 0;
     sync->scope_count = request->source_count;
@@ -94,13 +96,13 @@ void measured_add(struct measured *total, const struct measured *next)
 }
 
 bool sync_open_stores(const struct sync *sync, const struct published *published,
-                      const struct client *client, struct store_set *stores, struct error *err)
+                      struct store_set *stores, struct error *err)
 {
     const size_t first = sync->scopes[0].from.index;
     if (!store_set_open_range(stores, published->setup.protocol, published->setup.corpus, first,
                               sync->scopes[sync->scope_count - 1].from.index + 1 - first, err))
         return false;
-    stores->rules = client->profile.rules;
+    stores->rules = sync->rules;
     for (size_t i = 0; i < stores->count; i++)
         stores->endings[i] = SYNC_LEFT_OUT;
     for (const struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;

@@ -23,7 +23,8 @@ struct sync_request {
     const struct sync_source *sources; /* one or more, by rising index */
     size_t source_count;
     struct fault fault;
-    const struct link *link; /* NULL: none */
+    enum snapshot_cause own_snapshot_cause; /* as in struct client_rules */
+    const struct link *link;                /* NULL: none */
 };
 
 /* One source's part in a sync. The sync holds a reference to each of these caches. */
@@ -45,6 +46,7 @@ struct measured {
 
 struct sync {
     size_t references;
+    struct client_rules rules;
     struct sync_result result;
     struct trace trace;
     struct measured measured; /* `{0}` unless it ran over sockets */
@@ -96,7 +98,7 @@ void measured_add(struct measured *total, const struct measured *next);
 
 /* The stores that a sync starts from. The caller frees them whatever the outcome. */
 bool sync_open_stores(const struct sync *sync, const struct published *published,
-                      const struct client *client, struct store_set *stores, struct error *err);
+                      struct store_set *stores, struct error *err);
 /* Makes these stores, and how each sync of one ended, those of the sync's scopes. */
 bool sync_take_stores(struct sync *sync, const struct published *published,
                       const struct store_set *stores, struct error *err);

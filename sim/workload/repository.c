@@ -210,17 +210,21 @@ static const struct step *add_timeline(struct corpus *corpus, const struct cell 
                                        struct error *err)
 {
     struct timeline_settings timeline;
-    struct publisher_profile publisher;
-    if (!cell_timeline(cell, &timeline, err) || !cell_publisher(cell, &publisher, err))
-        return NULL;
-    const struct publication publication = {
-        .duration_s = timeline.duration_s,
-        .publisher = &publisher,
-        .roa_rate = value_number(cell->of[OPTION_ROA_RATE]),
-        .kind = (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]),
-        .migration = events_first(&timeline.events, EVENT_MIGRATION),
-        .new_suites = new_suites_of(cell)};
-    return publication_add(corpus, &publication, err);
+    struct workload workload = {0};
+    const struct step *last_step = NULL;
+    const enum churn_kind kind =
+        (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]);
+    if (cell_timeline(cell, &timeline, err) && workload_open(&workload, cell, corpus, err))
+        last_step = publication_add(
+            corpus,
+            &(struct publication){.duration_s = timeline.duration_s,
+                                  .workload = &workload,
+                                  .kind = axes_change_uniformly(cell->of) ? &kind : NULL,
+                                  .migration = events_first(&timeline.events, EVENT_MIGRATION),
+                                  .new_suites = new_suites_of(cell)},
+            err);
+    workload_free(&workload);
+    return last_step;
 }
 
 const struct step *repository_history(struct repository *repository, const struct cell *cell,
@@ -233,6 +237,18 @@ const struct step *repository_history(struct repository *repository, const struc
     return scenario == SCENARIO_TIMELINE
                ? add_timeline(repository->corpus, cell, err)
                : repository_step_after(repository, cell, repository->corpus->baseline, err);
+}
+
+bool repository_show(struct repository *repository, const struct cell *cell,
+                     const struct step *last, struct shown_history *shown, struct error *err)
+{
+    struct workload workload = {0};
+    *shown = (struct shown_history){{last, last}};
+    const bool ok = !axes_are_timeline(cell->of) || cell->settings->states.count > 1 ||
+                    (workload_open(&workload, cell, repository->corpus, err) &&
+                     batching_add(repository->corpus, last, &workload, shown, err));
+    workload_free(&workload);
+    return ok;
 }
 
 bool repository_interruption(struct repository *repository, const struct cell *cell,

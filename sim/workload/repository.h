@@ -1,7 +1,7 @@
 /* The corpus that a cell calls for, and the history that its scenario adds. */
 #pragma once
 
-#include "sim/config/matrix.h"
+#include "sim/workload/batching.h"
 #include "sim/workload/scenario.h"
 
 struct repository {
@@ -22,6 +22,10 @@ bool repository_open(struct repository *repository, const struct settings *setti
 /* The last step of the cell's scenario, which it adds to the corpus if need be. NULL on failure. */
 const struct step *repository_history(struct repository *repository, const struct cell *cell,
                                       struct error *err);
+
+/* Gives the history that ends at `last` as a timeline's publishers show it. */
+bool repository_show(struct repository *repository, const struct cell *cell,
+                     const struct step *last, struct shown_history *shown, struct error *err);
 
 /* The step that follows `step` if the scenario goes on, or `step` at its end. NULL on failure. */
 const struct step *repository_step_after(struct repository *repository, const struct cell *cell,

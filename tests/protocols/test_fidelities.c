@@ -23,12 +23,14 @@ struct twins {
 struct run {
     struct trace trace;
     struct sync_result result;
+    struct retention retention;
 };
 
 static void twins_open(struct twins *twins, const char *protocol, struct retention retention)
 {
     *twins = (struct twins){
         .protocol = protocol_find(protocol),
+        .retention = retention,
         .position = {.is_empty = true},
         .corpus = generated_corpus(
             (struct shape_request){.shape = SHAPE_MANY_CAS, .cas = 8, .roas = 60}, "rsa-2048", 1)};
@@ -38,7 +40,7 @@ static void twins_open(struct twins *twins, const char *protocol, struct retenti
     const struct estimator_setup setup = {.corpus = twins->corpus,
                                           .journals = &twins->journals,
                                           .parents = twins->parents,
-                                          .retention = retention};
+                                          .retentions = &twins->retention};
     MUST(origin_open(&twins->origin, twins->corpus, twins->protocol,
                      body_cache_new((struct body_cache_limits){0}), ERR) &&
          store_set_open(&twins->stores, twins->protocol, twins->corpus, ERR) &&
@@ -47,7 +49,7 @@ static void twins_open(struct twins *twins, const char *protocol, struct retenti
          estimator_publish(twins->estimator, twins->origin.site.now_s, ERR));
     struct publisher *publisher = twins->origin.site.publishers[0];
     if (twins->protocol->has_sessions)
-        publisher->retain(publisher, &retention);
+        publisher->retain(publisher, &twins->retention);
 }
 
 static void twins_close(struct twins *twins)

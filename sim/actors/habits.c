@@ -1,0 +1,200 @@
+#include "sim/actors/habits.h"
+
+#include <math.h>
+
+#include "base/rng.h"
+#include "base/utc.h"
+
+enum { WEEK_S = 7 * DAY_S };
+
+static const struct published_setup *published_of(const struct poll_setup *setup)
+{
+    return &publishers_usual(setup->publishers)->setup;
+}
+
+static int64_t poll_s(const struct poll_setup *setup)
+{
+    return client_settings(setup->client, published_of(setup)->protocol)->poll_s;
+}
+
+static struct held_source *held_of(const struct relying_party *rp, size_t source)
+{
+    return &rp->caches.of[ROUTE_USUAL].items[source];
+}
+
+/* Steps of the golden ratio spread any run of classes evenly from 0 to 1, so few are needed. */
+static double draw(const struct relying_party *rp, const char *purpose, size_t source,
+                   uint64_t version)
+{
+    struct rng rng = rng_for(published_of(rp->setup)->corpus->seed, purpose, source, version);
+    return fmod(rng_fraction(&rng) + (double)rp->number * (sqrt(5) - 1) / 2, 1);
+}
+
+/*
+ * The chance of a snapshot at each poll doubles every week since the last one, and so reaches 1 at
+ * the profile's limit. This is the same as a rate, for each second.
+ */
+static double snapshot_rate(const struct poll_setup *setup, int64_t week)
+{
+    const int64_t weeks = (setup->client->profile.snapshot_within_s + WEEK_S - 1) / WEEK_S;
+    return week < weeks ? -log1p(-exp2((double)(week - weeks))) / (double)poll_s(setup) : INFINITY;
+}
+
+/* The time from one snapshot to the next that this share of such times is shorter than. */
+static double time_between_snapshots_s(const struct poll_setup *setup, double share)
+{
+    double left = -log1p(-share);
+    int64_t week = 0;
+    for (; left > snapshot_rate(setup, week) * WEEK_S; week++)
+        left -= snapshot_rate(setup, week) * WEEK_S;
+    return (double)week * WEEK_S + left / snapshot_rate(setup, week);
+}
+
+/*
+ * The time that a client spends, on average, at ages below `*age_s` between two snapshots. It stops
+ * at the age where that reaches `enough_s`.
+ */
+static double time_spent_s(const struct poll_setup *setup, double enough_s, double *age_s)
+{
+    double spent_s = 0;
+    double waiting = 1;
+    for (int64_t week = 0; isfinite(snapshot_rate(setup, week)); week++) {
+        const double rate = snapshot_rate(setup, week);
+        const double in_week_s = waiting * -expm1(-rate * WEEK_S) / rate;
+        if (spent_s + in_week_s > enough_s) {
+            *age_s = (double)week * WEEK_S - log1p(-(enough_s - spent_s) * rate / waiting) / rate;
+            return enough_s;
+        }
+        spent_s += in_week_s;
+        waiting *= exp(-rate * WEEK_S);
+    }
+    return spent_s;
+}
+
+void habits_start(struct relying_party *rp)
+{
+    if (rp->setup->client->profile.snapshot_within_s == 0 ||
+        !published_of(rp->setup)->protocol->has_sessions)
+        return;
+    /* In a steady state, the wait for the next snapshot is distributed as the age is. */
+    double wait_s = 0;
+    const double mean_s = time_spent_s(rp->setup, INFINITY, &wait_s);
+    for (size_t i = 0; i < rp->caches.of[ROUTE_USUAL].count; i++) {
+        time_spent_s(rp->setup, mean_s * draw(rp, "snapshot", i, 0), &wait_s);
+        held_of(rp, i)->timers.snapshot_due_ns = 1 + llround(wait_s * NS_PER_S);
+    }
+}
+
+enum snapshot_cause habits_snapshot_cause(const struct relying_party *rp, size_t source)
+{
+    const struct held_source *held = held_of(rp, source);
+    if (!published_of(rp->setup)->protocol->has_sessions || held->cache == NULL)
+        return SNAPSHOT_NOT_TAKEN;
+    if (held->has_failed && rp->setup->client->profile.forgets_session)
+        return SNAPSHOT_SESSION_FORGOTTEN;
+    return held->timers.snapshot_due_ns > 0 && held->timers.snapshot_due_ns <= rp->poll_start_ns
+               ? SNAPSHOT_AT_RANDOM
+               : SNAPSHOT_NOT_TAKEN;
+}
+
+int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source)
+{
+    const struct client_profile *profile = &rp->setup->client->profile;
+    const int64_t earliest_s = profile->falls_back_at_random
+                                   ? MIN_OF(poll_s(rp->setup), profile->fallback_after_s)
+                                   : profile->fallback_after_s;
+    return llround(NS_PER_S *
+                   ((double)earliest_s + (double)(profile->fallback_after_s - earliest_s) *
+                                             draw(rp, "fallback", source, 0)));
+}
+
+/* Whether each source has an interval of its own. One sync of them all leaves no room for that. */
+static bool times_each_source(const struct poll_setup *setup)
+{
+    const struct client_profile *profile = &setup->client->profile;
+    return setup->polls_repeatedly && (profile->most_backoff_s > 0 || profile->most_poll_s > 0) &&
+           published_of(setup)->protocol->covers != COVERS_ALL_HOSTS;
+}
+
+static bool adapts(const struct poll_setup *setup)
+{
+    return times_each_source(setup) && published_of(setup)->protocol->has_sessions &&
+           setup->client->profile.most_poll_s > 0;
+}
+
+int64_t habits_least_gap_ns(const struct poll_setup *setup)
+{
+    const int64_t least_s = adapts(setup) ? setup->client->profile.least_poll_s : 0;
+    return (least_s > 0 ? MIN_OF(least_s, poll_s(setup)) : poll_s(setup)) * NS_PER_S;
+}
+
+/* Sources that fall due close together share a poll. */
+bool habits_is_due(const struct relying_party *rp, size_t source)
+{
+    const struct held_source *held = held_of(rp, source);
+    return !times_each_source(rp->setup) || (held->cache == NULL && !held->has_failed) ||
+           held->timers.due_ns <= rp->poll_start_ns + habits_least_gap_ns(rp->setup) / 2;
+}
+
+int64_t habits_next_poll_ns(const struct relying_party *rp)
+{
+    const int64_t now_ns = rp->access.engine->now_ns;
+    const int64_t from_ns = rp->setup->client->profile.polls_from_end ? now_ns : rp->poll_start_ns;
+    const size_t count = times_each_source(rp->setup) ? rp->caches.of[ROUTE_USUAL].count : 0;
+    int64_t due_ns = count > 0 ? INT64_MAX : 0;
+    for (size_t i = 0; i < count; i++)
+        due_ns = MIN_OF(due_ns, held_of(rp, i)->timers.due_ns);
+    /* A client whose poll overruns polls again at once. */
+    return MAX_OF(MAX_OF(from_ns + habits_least_gap_ns(rp->setup), due_ns), now_ns);
+}
+
+/* The factors are rpki-prover's. An RRDP sync asks for the notification, and then for each delta.
+ */
+static int64_t next_interval_ns(const struct poll_setup *setup, int64_t interval_ns,
+                                const struct sync_result *result, bool has_failed)
+{
+    const struct client_profile *profile = &setup->client->profile;
+    if (has_failed && profile->most_backoff_s > 0)
+        return MIN_OF(interval_ns + interval_ns / 2,
+                      MAX_OF(profile->most_backoff_s, poll_s(setup)) * NS_PER_S);
+    if (!adapts(setup))
+        return poll_s(setup) * NS_PER_S;
+    if (result->ledger.requests == 1)
+        interval_ns += interval_ns / 5;
+    else if (result->ledger.requests > 2)
+        interval_ns -= interval_ns / 3;
+    return MAX_OF(MIN_OF(interval_ns, MAX_OF(profile->most_poll_s, poll_s(setup)) * NS_PER_S),
+                  habits_least_gap_ns(setup));
+}
+
+void habits_note_sync(struct relying_party *rp, size_t source, const struct sync_result *result,
+                      bool has_failed)
+{
+    struct held_source *held = held_of(rp, source);
+    struct source_timers *timers = &held->timers;
+    held->has_failed = has_failed;
+    if (!has_failed && timers->snapshot_due_ns > 0 &&
+        (result->detours.snapshot_fallbacks > 0 ||
+         rp->tasks[ROUTE_USUAL].items[source].was_empty)) {
+        struct rng rng = rng_for(published_of(rp->setup)->corpus->seed, "next snapshot",
+                                 rp->number << 32 | source, (uint64_t)rp->poll_start_ns);
+        timers->snapshot_due_ns =
+            1 + rp->poll_start_ns +
+            llround(NS_PER_S * time_between_snapshots_s(rp->setup, rng_fraction(&rng)));
+    }
+    if (!times_each_source(rp->setup))
+        return;
+    timers->interval_ns = next_interval_ns(
+        rp->setup, timers->interval_ns > 0 ? timers->interval_ns : poll_s(rp->setup) * NS_PER_S,
+        result, has_failed);
+    timers->due_ns = rp->poll_start_ns + timers->interval_ns;
+}
+
+void habits_note_fallback_news(struct relying_party *rp, size_t source)
+{
+    struct source_timers *timers = &held_of(rp, source)->timers;
+    if (times_each_source(rp->setup))
+        timers->due_ns = MAX_OF(timers->due_ns,
+                                rp->poll_start_ns +
+                                    rp->setup->client->sections[SECTION_RSYNC].poll_s * NS_PER_S);
+}

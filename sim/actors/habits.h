@@ -1,0 +1,28 @@
+/*
+ * What validators do of their own accord over many polls: they adapt how often they sync a source,
+ * back off, take snapshots at random, and fall back at a random time. A profile says which.
+ */
+#pragma once
+
+#include "sim/actors/relying_party.h"
+
+/* Sets a new relying party's timers, as they would stand if it had always run. */
+void habits_start(struct relying_party *rp);
+
+/* The least time from the start of one poll to the next. */
+int64_t habits_least_gap_ns(const struct poll_setup *setup);
+/* When its next poll should start, given that one has just ended. */
+int64_t habits_next_poll_ns(const struct relying_party *rp);
+/* Whether the poll in hand is to sync a source. */
+bool habits_is_due(const struct relying_party *rp, size_t source);
+
+/* Why it is to take a source's snapshot in the poll in hand, if at all. */
+enum snapshot_cause habits_snapshot_cause(const struct relying_party *rp, size_t source);
+/* How long RRDP must have failed for a source before it falls back. */
+int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source);
+
+/* These set a source's timers after its last attempt in a poll, and after its fallback brought
+ * news. */
+void habits_note_sync(struct relying_party *rp, size_t source, const struct sync_result *result,
+                      bool has_failed);
+void habits_note_fallback_news(struct relying_party *rp, size_t source);

@@ -1,0 +1,120 @@
+#include "sim/config/config_reader.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+#include "base/fs.h"
+#include "base/text.h"
+
+enum { MAX_CONFIG_BYTES = 1 << 20 };
+
+bool config_next(struct config_reader *reader, struct error *err)
+{
+    const yaml_parser_t *parser = &reader->parser;
+    yaml_event_delete(&reader->event);
+    if (yaml_parser_parse(&reader->parser, &reader->event)) {
+        reader->line = reader->event.start_mark.line + 1;
+        return reader->event.type != YAML_ALIAS_EVENT ||
+               fail(err, "aliases are not allowed (the limit is 0); write the value out");
+    }
+    reader->line = parser->problem_mark.line + 1;
+    /* A bad character has an offset, but no line. */
+    const bool is_encoding = parser->error == YAML_READER_ERROR;
+    for (size_t i = 0; is_encoding && i < MIN_OF(parser->problem_offset, reader->text.len); i++)
+        reader->line += reader->text.data[i] == '\n';
+    return fail(err, "bad YAML: %s%s", parser->problem ? parser->problem : "out of memory",
+                is_encoding ? "; save the config as UTF-8 text" : "");
+}
+
+struct span config_scalar(const struct config_reader *reader)
+{
+    return span_of(reader->event.data.scalar.value, reader->event.data.scalar.length);
+}
+
+bool config_read_version(struct config_reader *reader, uint64_t latest, struct error *err)
+{
+    uint64_t version = 0;
+    return config_next(reader, err) &&
+           ((reader->event.type == YAML_SCALAR_EVENT &&
+             text_to_uint(config_scalar(reader), &version) && version >= 1 && version <= latest) ||
+            fail(err, "this release of rpkisim reads version %" PRIu64, latest));
+}
+
+static bool expect(const struct config_reader *reader, yaml_event_type_t type,
+                   struct config_entries entries, struct error *err)
+{
+    return reader->event.type == type ||
+           fail(err, "expected %s, with a plain space after the colon", entries.expected);
+}
+
+bool config_read_mapping(struct config_reader *reader, struct config_entries entries,
+                         struct error *err)
+{
+    bool ok = expect(reader, YAML_MAPPING_START_EVENT, entries, err) && config_next(reader, err);
+    while (ok && reader->event.type != YAML_MAPPING_END_EVENT)
+        ok = expect(reader, YAML_SCALAR_EVENT, entries, err) &&
+             entries.read(reader, entries.context, err) && config_next(reader, err);
+    return ok;
+}
+
+static bool read_document(struct config_reader *reader, struct config_entries entries,
+                          struct error *err)
+{
+    static const yaml_event_type_t opening[] = {YAML_STREAM_START_EVENT, YAML_DOCUMENT_START_EVENT};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(opening); i++)
+        ok = config_next(reader, err) && expect(reader, opening[i], entries, err);
+    ok = ok && config_next(reader, err) && config_read_mapping(reader, entries, err) &&
+         config_next(reader, err); /* the document's end */
+    return ok && config_next(reader, err) &&
+           (reader->event.type == YAML_STREAM_END_EVENT ||
+            fail(err, "a config holds only one document"));
+}
+
+static bool take_config(void *text, struct span chunk, struct error *err)
+{
+    buf_add(text, chunk);
+    return ((struct buf *)text)->len <= MAX_CONFIG_BYTES ||
+           fail(err, "larger than the limit of 1 MiB for a config");
+}
+
+/* libyaml's message does not name these characters, and two of them cannot be seen. */
+static void point_at_character(struct span text, size_t line, struct error *err)
+{
+    static const char *const hints[][2] = {{"\t", "the line holds a tab, where YAML wants spaces"},
+                                           {"\u00a0", "the line holds a no-break space"},
+                                           {"```", "the line holds a Markdown fence"}};
+    for (; line > 1; line--)
+        span_take_until(&text, '\n');
+    text = span_take_until(&text, '\n');
+    for (size_t i = 0; text.len > 0 && i < COUNT_OF(hints); i++) {
+        if (memmem(text.data, text.len, hints[i][0], strlen(hints[i][0])) != NULL)
+            error_set(err, "%s; %s", err->message, hints[i][1]);
+    }
+}
+
+bool config_read_text(const char *name, struct span text, struct config_entries entries,
+                      struct error *err)
+{
+    struct config_reader reader = {.text = text};
+    if (!yaml_parser_initialize(&reader.parser))
+        return fail_memory(err);
+    yaml_parser_set_input_string(&reader.parser, text.data, text.len);
+    const bool ok =
+        read_document(&reader, entries, err) || fail_in(err, "%s:%zu", name, reader.line);
+    if (!ok)
+        point_at_character(text, reader.line, err);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return ok;
+}
+
+bool config_read_file(const char *path, struct config_entries entries, struct error *err)
+{
+    struct buf text = {0};
+    const bool ok = fs_read(path, (struct sink){take_config, &text}, err) &&
+                    buf_check(&text, err) &&
+                    config_read_text(path, span_of(buf_text(&text), text.len), entries, err);
+    buf_free(&text);
+    return ok;
+}

@@ -1,0 +1,159 @@
+#include "sim/config/workload.h"
+
+#include "base/utc.h"
+#include "sim/config/workload_file.h"
+
+static const char *workload_name(const struct cell *cell)
+{
+    const struct value name = cell->of[OPTION_WORKLOAD];
+    return name.kind == VALUE_TEXT ? name.text : WORKLOAD_UNIFORM;
+}
+
+/* --publisher, --set and --reissue act on every repository, in that order. */
+static bool apply_options(const struct cell *cell, struct profiles *profiles, struct error *err)
+{
+    const struct value *axes = cell->of;
+    struct publisher_profile *publisher = &profiles->publisher;
+    if (axes[OPTION_PUBLISHER].kind == VALUE_TEXT &&
+        !profile_load(profiles, "publisher", axes[OPTION_PUBLISHER].text, err))
+        return settings_blame(cell->settings, OPTION_PUBLISHER, err);
+    if (!profiles_override(profiles, cell_overrides(cell), err))
+        return settings_blame(cell->settings, OPTION_SET, err);
+    if (axes[OPTION_ROA_RATE].kind != VALUE_NULL)
+        profiles->activity.renewal_rate = value_number(axes[OPTION_ROA_RATE]);
+    if (axes[OPTION_REISSUE].kind != VALUE_NULL) {
+        publisher->reissue_spread_s *=
+            value_number(axes[OPTION_REISSUE]) / MAX_OF(publisher->reissue_s, 1);
+        publisher->reissue_s = value_number(axes[OPTION_REISSUE]);
+    }
+    return true;
+}
+
+static bool read_file(const struct cell *cell, struct workload_file *file, struct error *err)
+{
+    bool ok = workload_file_read(workload_name(cell), file, err) ||
+              settings_blame(cell->settings, OPTION_WORKLOAD, err);
+    for (size_t i = 0; ok && i < file->entries.count; i++)
+        ok = apply_options(cell, &file->entries.items[i].profiles, err);
+    return ok;
+}
+
+bool workload_check(const struct cell *cell, struct error *err)
+{
+    struct workload_file file;
+    const bool ok = read_file(cell, &file, err);
+    workload_file_free(&file);
+    return ok;
+}
+
+/* How many files of the baseline sort before a text, or start with it too. */
+static size_t files_up_to(const struct step *baseline, const char *prefix, bool counts_those_under)
+{
+    size_t low = 0;
+    for (size_t high = baseline->change_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (strncmp(file_change_uri(&baseline->changes[middle]), prefix, strlen(prefix)) <
+            counts_those_under)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static size_t files_on(const struct corpus *corpus, size_t host)
+{
+    const char *prefix = corpus->hosts.items[host].prefix;
+    return files_up_to(corpus->baseline, prefix, true) -
+           files_up_to(corpus->baseline, prefix, false);
+}
+
+/* A host that the file does not cover takes the entry of its own rank by size, or else the last. */
+static const struct workload_entry *entry_for(const struct workload_file *file,
+                                              const struct corpus *corpus, size_t host)
+{
+    const struct workload_entry *entry =
+        workload_file_find(file, span_of_text(corpus->hosts.items[host].name));
+    entry = entry != NULL ? entry : workload_file_find(file, SPAN("*"));
+    if (entry != NULL)
+        return entry;
+    const size_t own_files = files_on(corpus, host);
+    size_t rank = 0;
+    for (size_t i = 0; i < corpus->hosts.count && rank + 1 < file->entries.count; i++)
+        rank += files_on(corpus, i) + (i < host) > own_files;
+    return &file->entries.items[rank];
+}
+
+/* How long a publisher takes until its list of deltas, and its CAs' timers, are as they will stay.
+ */
+static int64_t settling_s(const struct publisher_profile *publisher)
+{
+    enum { ERIK_SEGMENTS_S = 3 * HOUR_S };
+    const struct retention *retention = &publisher->retention;
+    /* Without a limit on age, deltas go once they outweigh the snapshot, which takes about a day.
+     */
+    const int64_t listed_s =
+        retention->most_age_s > 0 ? MAX_OF(retention->most_age_s, retention->least_age_s) : DAY_S;
+    /* The baseline's manifests expire within a day, whatever the timer. */
+    const int64_t least_s = publisher->reissue_s > DAY_S ? DAY_S : ERIK_SEGMENTS_S;
+    return (MIN_OF(MAX_OF(listed_s, least_s), 7 * DAY_S) + HOUR_S - 1) / HOUR_S * HOUR_S;
+}
+
+bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
+                   struct error *err)
+{
+    *workload = (struct workload){0};
+    struct workload_file file;
+    bool ok = read_file(cell, &file, err);
+    for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
+        const struct profiles *profiles = &entry_for(&file, corpus, i)->profiles;
+        ok = (ARRAY_PUSH(&workload->hosts,
+                         ((struct host_workload){profiles->publisher, profiles->activity})) &&
+              ARRAY_PUSH(&workload->retentions, profiles->publisher.retention)) ||
+             fail_memory(err);
+        workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles->publisher));
+    }
+    /* A real history has nothing before its first state, and so warms up only when told to. */
+    if (cell->of[OPTION_WARM_UP].kind != VALUE_NULL || cell->of[OPTION_WORKLOAD].kind == VALUE_NULL)
+        workload->warm_up_s = (int64_t)value_number(cell->of[OPTION_WARM_UP]);
+    workload_file_free(&file);
+    return ok;
+}
+
+void workload_free(struct workload *workload)
+{
+    ARRAY_FREE(&workload->hosts);
+    ARRAY_FREE(&workload->retentions);
+}
+
+int64_t workload_interval_s(const struct workload *workload, size_t host, enum transport transport)
+{
+    const struct publisher_profile *publisher = &workload->hosts.items[host].publisher;
+    return MAX_OF(
+        transport == TRANSPORT_HTTP ? publisher->delta_interval_s : publisher->rsync_interval_s, 1);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t remainder = a % b;
+        a = b;
+        b = remainder;
+    }
+    return a;
+}
+
+int64_t workload_common_interval_s(const struct workload *workload, enum transport transport)
+{
+    int64_t common_s = 0;
+    for (size_t i = 0; i < workload->hosts.count; i++)
+        common_s = common_divisor(workload_interval_s(workload, i, transport), common_s);
+    return common_s > 0 ? common_s : MINUTE_S;
+}
+
+int64_t workload_tick_s(const struct workload *workload)
+{
+    return common_divisor(MINUTE_S,
+                          common_divisor(workload_common_interval_s(workload, TRANSPORT_HTTP),
+                                         workload_common_interval_s(workload, TRANSPORT_RSYNC)));
+}

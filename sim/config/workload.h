@@ -1,0 +1,31 @@
+/* How each host of a corpus publishes in one cell: its workload, with what other options change. */
+#pragma once
+
+#include "protocols/protocol.h"
+#include "sim/config/matrix.h"
+#include "sim/config/profile.h"
+
+struct host_workload {
+    struct publisher_profile publisher;
+    struct ca_activity activity;
+};
+
+struct workload {
+    ARRAY(struct host_workload) hosts;  /* as the corpus's */
+    ARRAY(struct retention) retentions; /* the same hosts', in the form that publishers take */
+    int64_t warm_up_s;
+};
+
+/* Reads the cell's files, to see that they are sound. */
+bool workload_check(const struct cell *cell, struct error *err);
+/* The workload is freed whatever the outcome. */
+bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
+                   struct error *err);
+void workload_free(struct workload *workload);
+
+/* How often a host shows clients what its CAs have done; at least a second. */
+int64_t workload_interval_s(const struct workload *workload, size_t host, enum transport transport);
+/* The longest time of which all hosts' intervals are multiples. */
+int64_t workload_common_interval_s(const struct workload *workload, enum transport transport);
+/* The same over both transports, and at most a minute. What CAs do in one tick is one step. */
+int64_t workload_tick_s(const struct workload *workload);

@@ -1,0 +1,147 @@
+#include "sim/config/workload_file.h"
+
+#include "base/text.h"
+
+enum { WORKLOAD_VERSION = 1 };
+
+struct reading {
+    struct workload_file *file;
+    struct profiles defaults;
+    bool has_version;
+    size_t inherited; /* entries, from the workload that it extends */
+    struct workload_entry *entry;
+    struct fields_seen seen;
+};
+
+struct workload_entry *workload_file_find(const struct workload_file *file, struct span host)
+{
+    for (size_t i = 0; i < file->entries.count; i++) {
+        struct workload_entry *entry = &file->entries.items[i];
+        for (size_t j = 0; j < entry->hosts.count; j++) {
+            if (text_equal_fold(host, span_of_text(entry->hosts.items[j])))
+                return entry;
+        }
+    }
+    return NULL;
+}
+
+/* An entry whose first host is in the workload that this one extends changes that host's entry. */
+static bool read_host(struct config_reader *reader, struct reading *reading, struct error *err)
+{
+    struct workload_file *file = reading->file;
+    if (reader->event.type != YAML_SCALAR_EVENT || config_scalar(reader).len == 0)
+        return fail(err, "hosts: expected a name, or a list of names");
+    const struct span host = text_trim_typed(config_scalar(reader));
+    struct workload_entry *known = workload_file_find(file, host);
+    if (known != NULL) {
+        const bool is_inherited = (size_t)(known - file->entries.items) < reading->inherited;
+        reading->entry = reading->entry != NULL ? reading->entry : known;
+        return (is_inherited && reading->entry == known) ||
+               fail(err, "%.*s has another entry already", SPAN_ARGS(host));
+    }
+    if (reading->entry == NULL) {
+        if (!ARRAY_PUSH(&file->entries, (struct workload_entry){.profiles = reading->defaults}))
+            return fail_memory(err);
+        reading->entry = &file->entries.items[file->entries.count - 1];
+    }
+    const char *kept = arena_text(&file->arena, host);
+    return (kept != NULL && ARRAY_PUSH(&reading->entry->hosts, kept)) || fail_memory(err);
+}
+
+static bool read_field(struct config_reader *reader, void *context, struct error *err)
+{
+    struct reading *reading = context;
+    if (!text_is_spelling_of(config_scalar(reader), "hosts"))
+        return (reading->entry != NULL ||
+                fail(err, "a repository's entry starts with its hosts")) &&
+               profile_read_field(reader, "workload", &reading->entry->profiles, &reading->seen,
+                                  err);
+    if (reading->entry != NULL)
+        return fail(err, "hosts is repeated; each repository's entry starts with a dash");
+    bool ok = config_next(reader, err);
+    if (ok && reader->event.type != YAML_SEQUENCE_START_EVENT)
+        return read_host(reader, reading, err);
+    while (ok && (ok = config_next(reader, err)) && reader->event.type != YAML_SEQUENCE_END_EVENT)
+        ok = read_host(reader, reading, err);
+    return ok;
+}
+
+static bool read_repositories(struct config_reader *reader, struct reading *reading,
+                              struct error *err)
+{
+    const struct config_entries fields = {read_field, reading,
+                                          "a repository's fields, such as 'reissue: 9h'"};
+    bool ok = config_next(reader, err) && (reader->event.type == YAML_SEQUENCE_START_EVENT ||
+                                           fail(err, "repositories: expected a list"));
+    while (ok && (ok = config_next(reader, err)) && reader->event.type != YAML_SEQUENCE_END_EVENT) {
+        reading->entry = NULL;
+        reading->seen = (struct fields_seen){0};
+        ok = config_read_mapping(reader, fields, err);
+    }
+    return ok;
+}
+
+static bool read_entry(struct config_reader *reader, void *context, struct error *err);
+
+static bool read_named(const char *name, struct reading *reading, struct error *err)
+{
+    return profile_read(
+        "workload", name,
+        (struct config_entries){read_entry, reading,
+                                "a workload, which starts with 'workload-version: 1'"},
+        err);
+}
+
+/* Only a built-in one can be extended, so no chain of files can be endless. */
+static bool read_base(struct config_reader *reader, struct reading *reading, struct error *err)
+{
+    if (reading->file->entries.count > 0)
+        return fail(err, "extends comes once, and before the repositories");
+    if (!config_next(reader, err))
+        return false;
+    for (size_t i = 0; reader->event.type == YAML_SCALAR_EVENT && profile_workload_name(i) != NULL;
+         i++) {
+        if (!text_is_spelling_of(config_scalar(reader), profile_workload_name(i)))
+            continue;
+        struct reading base = {.file = reading->file, .defaults = reading->defaults};
+        const bool ok = read_named(profile_workload_name(i), &base, err);
+        reading->inherited = reading->file->entries.count;
+        return ok;
+    }
+    return fail(err,
+                "extends: expected the name of a built-in workload, such as " WORKLOAD_MEASURED);
+}
+
+static bool read_entry(struct config_reader *reader, void *context, struct error *err)
+{
+    struct reading *reading = context;
+    const struct span key = config_scalar(reader);
+    if (text_is_spelling_of(key, "workload-version")) {
+        reading->has_version = true;
+        return config_read_version(reader, WORKLOAD_VERSION, err);
+    }
+    if (text_is_spelling_of(key, "extends"))
+        return read_base(reader, reading, err);
+    return (text_is_spelling_of(key, "repositories") ||
+            fail(err, "'%.*s': a workload has workload-version, extends and repositories",
+                 SPAN_ARGS(key))) &&
+           read_repositories(reader, reading, err);
+}
+
+bool workload_file_read(const char *name, struct workload_file *file, struct error *err)
+{
+    *file = (struct workload_file){0};
+    struct reading reading = {.file = file};
+    return profile_load(&reading.defaults, "publisher", PUBLISHER_BCP, err) &&
+           read_named(name, &reading, err) &&
+           (reading.has_version || fail(err, "%s: it lacks 'workload-version: 1'", name)) &&
+           (file->entries.count > 0 || fail(err, "%s: it names no repository", name));
+}
+
+void workload_file_free(struct workload_file *file)
+{
+    for (size_t i = 0; i < file->entries.count; i++)
+        ARRAY_FREE(&file->entries.items[i].hosts);
+    ARRAY_FREE(&file->entries);
+    arena_free(&file->arena);
+}

@@ -1,0 +1,230 @@
+#include "sim/workload/activity.h"
+
+#include <math.h>
+
+#include "base/utc.h"
+
+/* Measured on TWNIC's cache of March 2026: 73 of 122 bursts changed a single ROA. */
+#define SINGLE_ROA_SHARE 0.6
+
+bool tick_claim(struct tick *tick, const struct file *file)
+{
+    return map_put(&tick->claimed, span_of_text(file->uri), file);
+}
+
+static bool is_claimed(const struct tick *tick, const struct file *file)
+{
+    return map_get(&tick->claimed, span_of_text(file->uri)) != NULL;
+}
+
+struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
+                             struct rng rng)
+{
+    const uint64_t popularity_seed = rng_next(&rng);
+    return (struct activity){
+        .rates = rates, .kind = kind, .rng = rng, .popularity_seed = popularity_seed};
+}
+
+static uint64_t roa_count(const struct activity *self)
+{
+    return self->holders.count > 0 ? self->holders.items[self->holders.count - 1].roas_so_far : 0;
+}
+
+bool activity_add_ca(struct activity *activity, const struct issued_manifest *manifest)
+{
+    const struct ca *ca = manifest->product.ca;
+    uint64_t roas = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < manifest->files.count; i++) {
+        const struct product *product = product_of(manifest->files.items[i]);
+        roas += product_is_roa_of(product, ca);
+        ok = product->kind != PRODUCT_CERTIFICATE || product->subject == NULL ||
+             ARRAY_PUSH(&activity->children, product->subject->index);
+    }
+    if (roas > activity->largest_roas) {
+        activity->largest_roas = roas;
+        activity->largest_ca = ca->index;
+    }
+    const struct roa_holder holder = {ca->index, roa_count(activity) + roas};
+    return ok && (roas == 0 || ARRAY_PUSH(&activity->holders, holder));
+}
+
+void activity_free(struct activity *activity)
+{
+    ARRAY_FREE(&activity->holders);
+    ARRAY_FREE(&activity->children);
+}
+
+/* The CA of the ROA that stands so far, from 0 to 1, through all of the repository's. */
+static uint32_t holder_at(const struct activity *self, double place)
+{
+    const uint64_t roa = (uint64_t)(place * (double)roa_count(self));
+    size_t low = 0;
+    for (size_t high = self->holders.count - 1; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (self->holders.items[middle].roas_so_far <= roa)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return self->holders.items[low].ca;
+}
+
+/* By size, or else by Zipf's law over an order that has nothing to do with size. */
+static uint32_t draw_busy_ca(struct activity *self)
+{
+    if (rng_fraction(&self->rng) < self->rates->size_bias)
+        return holder_at(self, rng_fraction(&self->rng));
+    const uint64_t rank = (uint64_t)pow((double)self->holders.count + 1, rng_fraction(&self->rng));
+    struct rng of_rank = rng_for(self->popularity_seed, "busy CA", rank, 0);
+    return self->holders.items[rng_below(&of_rank, self->holders.count)].ca;
+}
+
+/*
+ * Changes up to `*count` of a CA's ROAs, and lowers that to how many it could. People leave a CA
+ * its last ROA, so that it can go on to add more.
+ */
+static bool change_roas(struct activity *self, struct tick *tick, uint32_t ca, enum edit_kind kind,
+                        uint64_t *count)
+{
+    const struct issued_manifest *manifest = tick->editor->manifests[ca];
+    const size_t first = rng_below(&self->rng, manifest->files.count);
+    bool spares_one = kind == EDIT_WITHDRAW_ROA && self->kind == NULL;
+    uint64_t done = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && done < *count && i < manifest->files.count; i++) {
+        const struct file *file = manifest->files.items[(first + i) % manifest->files.count];
+        const struct edit edit = {.kind = kind, .ca = ca, .target = product_of(file)};
+        if (!product_is_roa_of(edit.target, manifest->product.ca) ||
+            (kind != EDIT_ADD_ROA && is_claimed(tick, file)))
+            continue;
+        /* One ROA is pattern enough for all that are added. */
+        const uint64_t times = kind == EDIT_ADD_ROA ? *count : !spares_one;
+        spares_one = false;
+        for (uint64_t j = 0; ok && j < times; j++, done++)
+            ok = (kind == EDIT_ADD_ROA || tick_claim(tick, file)) && ARRAY_PUSH(&tick->edits, edit);
+    }
+    *count = done;
+    return ok;
+}
+
+/* The same, unless it is the largest CA's and that holds its changes until its turn. */
+static bool change_or_hold(struct activity *self, struct tick *tick, uint32_t ca,
+                           enum edit_kind kind, uint64_t *count)
+{
+    if (ca != self->largest_ca || self->rates->largest_ca_reissues <= 0)
+        return change_roas(self, tick, ca, kind, count);
+    self->held[kind] += *count;
+    return true;
+}
+
+/* Batches fall on multiples of their interval, and take ROAs evenly from all over the repository.
+ */
+static bool renew(struct activity *self, struct tick *tick)
+{
+    const int64_t interval_s = MAX_OF(self->rates->renewal_interval_s, tick->length_s);
+    if (tick->now_s % interval_s >= tick->length_s || self->rates->renewal_rate <= 0)
+        return true;
+    const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
+    const uint64_t count = (uint64_t)(share * (double)roa_count(self) + rng_fraction(&self->rng));
+    bool ok = true;
+    for (uint64_t i = 0; ok && i < count; i++)
+        ok = change_or_hold(
+            self, tick, holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count),
+            self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA,
+            &(uint64_t){1});
+    return ok;
+}
+
+/* Most bursts have one ROA, and the others a geometric number more, to make up the mean. */
+static uint64_t draw_burst_size(struct rng *rng, double mean)
+{
+    const double share_of_larger = fmin(1 - SINGLE_ROA_SHARE, mean - 1);
+    if (mean <= 1 || rng_fraction(rng) >= share_of_larger)
+        return 1;
+    const double goes_on = 1 - share_of_larger / (mean - 1);
+    return 2 + (goes_on > 0 ? (uint64_t)(log(1 - rng_fraction(rng)) / log(goes_on)) : 0);
+}
+
+/* The size of the next event if it is due, or 0. The caller takes what happens off `owed`. */
+static uint64_t take_due(struct activity *self, struct event_source *source, double mean_size)
+{
+    if (source->next_size == 0) {
+        source->next_size = draw_burst_size(&self->rng, mean_size);
+        source->next_place = rng_fraction(&self->rng);
+    }
+    const uint64_t size = source->next_size;
+    if (source->owed <= source->next_place * (double)size)
+        return 0;
+    source->next_size = 0;
+    return size;
+}
+
+static double per_tick(const struct tick *tick, double per_day)
+{
+    return per_day * (double)tick->length_s / DAY_S;
+}
+
+/* What one CA has too few ROAs for falls to others, or waits for the next tick. */
+static bool add_bursts(struct activity *self, struct tick *tick, enum edit_kind kind, double rate)
+{
+    enum { MOST_FRUITLESS_DRAWS = 8 };
+    struct event_source *source = &self->bursts[kind];
+    source->owed += per_tick(tick, rate * (double)roa_count(self));
+    bool ok = true;
+    uint64_t count = 0;
+    for (int fruitless = 0; ok && fruitless < MOST_FRUITLESS_DRAWS &&
+                            (count = take_due(self, source, self->rates->burst_size)) > 0;) {
+        ok = change_or_hold(self, tick, draw_busy_ca(self),
+                            kind == EDIT_REPLACE_ROA ? EDIT_RENEW_ROA : kind, &count);
+        source->owed -= (double)count;
+        fruitless += count == 0;
+    }
+    return ok;
+}
+
+static bool publish_largest(struct activity *self, struct tick *tick)
+{
+    self->turns_of_largest.owed += per_tick(tick, self->rates->largest_ca_reissues);
+    bool is_due = false;
+    for (; take_due(self, &self->turns_of_largest, 1) > 0; self->turns_of_largest.owed--)
+        is_due = true;
+    bool ok = !is_due || ARRAY_PUSH(&tick->edits,
+                                    ((struct edit){.kind = EDIT_REISSUE, .ca = self->largest_ca}));
+    for (enum edit_kind kind = 0; ok && is_due && kind < EDIT_REISSUE; kind++) {
+        uint64_t count = self->held[kind];
+        ok = change_roas(self, tick, self->largest_ca, kind, &count);
+        self->held[kind] -= count;
+    }
+    return ok;
+}
+
+static bool change_certificates(struct activity *self, struct tick *tick)
+{
+    self->certificates.owed +=
+        per_tick(tick, self->rates->certificate_rate * (double)self->children.count);
+    bool ok = true;
+    for (; ok && take_due(self, &self->certificates, 1) > 0; self->certificates.owed--) {
+        const uint32_t child = self->children.items[rng_below(&self->rng, self->children.count)];
+        const struct product *certificate =
+            tick->editor->manifests[child] != NULL ? editor_certificate(tick->editor, child) : NULL;
+        ok = certificate == NULL || is_claimed(tick, &certificate->object.file) ||
+             (tick_claim(tick, &certificate->object.file) &&
+              ARRAY_PUSH(&tick->edits,
+                         ((struct edit){.kind = EDIT_RECERTIFY,
+                                        .ca = tick->editor->manifests[child]->product.ca->parent,
+                                        .target = certificate})));
+    }
+    return ok;
+}
+
+bool activity_add_edits(struct activity *activity, struct tick *tick)
+{
+    const struct ca_activity *rates = activity->rates;
+    return change_certificates(activity, tick) &&
+           (activity->holders.count == 0 ||
+            (renew(activity, tick) && add_bursts(activity, tick, EDIT_ADD_ROA, rates->added_rate) &&
+             add_bursts(activity, tick, EDIT_REPLACE_ROA, rates->replaced_rate) &&
+             add_bursts(activity, tick, EDIT_WITHDRAW_ROA, rates->withdrawn_rate) &&
+             publish_largest(activity, tick)));
+}
