@@ -21,7 +21,7 @@ repositories:
   largest-ca-reissues: {value: 12, assumed: "likewise"}
   roas-added: {value: 0.0783%, measured: "VRPs: 6,232 of ARIN's 265,308 were added in 30 days"}
   roas-withdrawn: {value: 0.0324%, measured: "VRPs: 2,578 were removed"}
-  burst-size: {value: 2.5, assumed: "calibrated to its 138 deltas a day (serials)"}
+  burst-size: {value: 1.8, assumed: "calibrated to its 138 deltas a day (serials)"}
   size-bias: {value: 0%, assumed: "as at TWNIC"}
   certificate-changes: {value: 0.235%, assumed: "as RIPE NCC's"}
 

@@ -94,9 +94,12 @@ static int64_t settling_s(const struct publisher_profile *publisher)
      */
     const int64_t listed_s =
         retention->most_age_s > 0 ? MAX_OF(retention->most_age_s, retention->least_age_s) : DAY_S;
-    /* The baseline's manifests expire within a day, whatever the timer. */
-    const int64_t least_s = publisher->reissue_s > DAY_S ? DAY_S : ERIK_SEGMENTS_S;
-    return (MIN_OF(MAX_OF(listed_s, least_s), 7 * DAY_S) + HOUR_S - 1) / HOUR_S * HOUR_S;
+    /* The baseline's manifests all expire within a day, so a longer timer starts only after that.
+     */
+    const int64_t unsteady_s = publisher->reissue_s > DAY_S ? DAY_S : 0;
+    return unsteady_s +
+           (MIN_OF(MAX_OF(listed_s, ERIK_SEGMENTS_S), 7 * (int64_t)DAY_S) + HOUR_S - 1) / HOUR_S *
+               HOUR_S;
 }
 
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,

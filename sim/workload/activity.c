@@ -118,12 +118,18 @@ static bool change_or_hold(struct activity *self, struct tick *tick, uint32_t ca
     return true;
 }
 
+/* Whether a multiple of an interval falls within a tick. */
+static bool has_multiple(const struct tick *tick, int64_t interval_s)
+{
+    return tick->now_s % interval_s < tick->length_s;
+}
+
 /* Batches fall on multiples of their interval, and take ROAs evenly from all over the repository.
  */
 static bool renew(struct activity *self, struct tick *tick)
 {
     const int64_t interval_s = MAX_OF(self->rates->renewal_interval_s, tick->length_s);
-    if (tick->now_s % interval_s >= tick->length_s || self->rates->renewal_rate <= 0)
+    if (!has_multiple(tick, interval_s) || self->rates->renewal_rate <= 0)
         return true;
     const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
     const uint64_t count = (uint64_t)(share * (double)roa_count(self) + rng_fraction(&self->rng));
@@ -185,10 +191,8 @@ static bool add_bursts(struct activity *self, struct tick *tick, enum edit_kind 
 
 static bool publish_largest(struct activity *self, struct tick *tick)
 {
-    self->turns_of_largest.owed += per_tick(tick, self->rates->largest_ca_reissues);
-    bool is_due = false;
-    for (; take_due(self, &self->turns_of_largest, 1) > 0; self->turns_of_largest.owed--)
-        is_due = true;
+    const double turns = self->rates->largest_ca_reissues;
+    const bool is_due = turns > 0 && has_multiple(tick, llround(fmin(DAY_S / turns, 1e9)));
     bool ok = !is_due || ARRAY_PUSH(&tick->edits,
                                     ((struct edit){.kind = EDIT_REISSUE, .ca = self->largest_ca}));
     for (enum edit_kind kind = 0; ok && is_due && kind < EDIT_REISSUE; kind++) {

@@ -49,7 +49,6 @@ struct activity {
     uint64_t renewals;
     struct event_source bursts[EDIT_RENEW_ROA]; /* by kind */
     struct event_source certificates;
-    struct event_source turns_of_largest;
 };
 
 /* It borrows the rates and the kind, which is as in struct publication. It has no CAs yet. */

@@ -38,7 +38,8 @@ static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool 
     const int64_t burst_s = publisher->reissue_burst_s;
     struct rng rng = rng_for(self->editor.corpus->seed, "timer", ca, (uint64_t)now_s);
     const double interval_s =
-        publisher->reissue_s + publisher->reissue_spread_s * (2 * rng_fraction(&rng) - 1);
+        publisher->reissue_s +
+        MIN_OF(publisher->reissue_spread_s, publisher->reissue_s) * (2 * rng_fraction(&rng) - 1);
     /* Its successor must be in a delta before it expires. */
     const int64_t last_chance_s =
         manifest->next_update_s -

@@ -9,6 +9,7 @@
 
 /* One client of one host, at both fidelities. */
 struct twins {
+    struct retention retention;
     const struct protocol *protocol;
     struct corpus *corpus;
     struct origin origin;
@@ -23,7 +24,6 @@ struct twins {
 struct run {
     struct trace trace;
     struct sync_result result;
-    struct retention retention;
 };
 
 static void twins_open(struct twins *twins, const char *protocol, struct retention retention)

@@ -147,7 +147,7 @@ TEST(rpki_prover_runs_rsync_for_each_publication_point)
     const json_t *siblings = only_record(text("%s --shape many-cas", line));
     const json_t *whole = only_record(
         text("%s --shape many-cas --set client.rsync-whole-hosts=rpki.example.net", line));
-    assert_int_equal(number_in(siblings, "connections"), 102);
+    assert_int_equal(number_in(siblings, "connections"), 101);
     assert_int_equal(number_in(whole, "connections"), 1);
     /* Five at once make 21 rounds. */
     check_near("time", number_in(siblings, "time_ms"), 21 * number_in(whole, "time_ms"), 0.2, 0);

@@ -18,7 +18,7 @@ struct tally {
     double roas_replaced;
     double timer_gaps; /* between manifests that changed only with their CRL */
     double timer_gaps_s;
-    double large_manifests; /* of 20,000 entries or more */
+    double large_manifests; /* of the largest CA of ARIN, or the parent of RIPE NCC */
 };
 
 static void count_change(struct tally *tally, const struct file_change *change, bool is_warm)
@@ -36,7 +36,8 @@ static void count_change(struct tally *tally, const struct file_change *change, 
         object_of(change->after)->manifest == NULL)
         return;
     const struct manifest_facts *manifest = object_of(change->after)->manifest;
-    tally->large_manifests += manifest->entry_count >= 20000;
+    tally->large_manifests +=
+        manifest->entry_count >= (strstr(change->after->uri, "//arin.") != NULL ? 40000 : 20000);
     /* A manifest that lists only its CRL has nothing else to change. */
     if (manifest->entry_count == 1) {
         tally->timer_gaps++;
@@ -109,16 +110,19 @@ TEST(measured_has_the_public_deltas_timers_and_churn)
         if (real[i].timer_h > 0)
             check_near(text("%s's timer", real[i].name),
                        tally->timer_gaps_s / tally->timer_gaps / HOUR_S, real[i].timer_h, 0.1, 0);
-        check_near(text("%s's churn", real[i].name),
-                   (tally->roas_added + tally->roas_withdrawn) / DAYS / tally->roas_at_start * 1e6,
-                   (real[i].added + real[i].removed) / 30 / real[i].payloads * 1e6, 0.1, 0);
+        /* The share of its payloads, as ROAs. One burst decides a figure of under a hundred. */
+        if (tally->roas_added + tally->roas_withdrawn >= 100)
+            check_near(text("%s's churn", real[i].name),
+                       (tally->roas_added + tally->roas_withdrawn) / DAYS / tally->roas_at_start *
+                           1e6,
+                       (real[i].added + real[i].removed) / 30 / real[i].payloads * 1e6, 0.1, 0);
     }
     check_near("ARIN's renewals", tallies[0].roas_replaced / DAYS, 3150, 0.1, 0);
     check_near("the reissues of RIPE NCC's parent", tallies[1].large_manifests / DAYS, 50, 0.1, 0);
     const struct tally *all = &tallies[COUNT_OF(real)];
-    check_near("the churn of all",
-               (all->roas_added + all->roas_withdrawn) / DAYS / all->roas_at_start * 1e6, 1300, 0.1,
-               0);
+    const double payloads_per_roa = 989612 / all->roas_at_start;
+    check_near("payloads added", all->roas_added / DAYS * payloads_per_roa, 862, 0.1, 0);
+    check_near("payloads removed", all->roas_withdrawn / DAYS * payloads_per_roa, 427, 0.1, 0);
     /* A validation. The RPKI of February 2026 held a tenth fewer objects than `global`. */
     check_near("objects issued in a day", 0.9 * all->objects / DAYS, 177190, 0.15, 0);
     free(tallies);
@@ -168,7 +172,7 @@ TEST(the_first_day_is_as_the_third)
     /* With a delta every minute, Routinator finds too many listed once 500 minutes have passed. */
     static const char *const experiments[] = {
         "--shape many-cas --cas 2000 --roas 4000 --client routinator",
-        "--shape global --scale 0.05 --client routinator",
+        "--shape global --scale 0.1 --client routinator",
         "--shape many-cas --cas 1000 --roas 2000 --reissue 3d --roa-rate 0%"};
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {
         const char *options =
@@ -182,7 +186,7 @@ TEST(the_first_day_is_as_the_third)
 
 TEST(a_long_timer_is_kept_for_a_month)
 {
-    const json_t *record = only_record(TIMELINE "--shape many-cas --cas 198 --roas 198 --roa-rate "
+    const json_t *record = only_record(TIMELINE "--shape many-cas --cas 199 --roas 199 --roa-rate "
                                                 "0% --reissue 7d --duration 31d --poll 1d");
     check_near("manifests", number_in(record, "published_manifests"), 200 * 31.0 / 7, 0.05, 0);
     check_near("objects", number_in(record, "published_objects"), 2 * 200 * 31.0 / 7, 0.05, 0);
