@@ -54,9 +54,15 @@ static bool finish_decoder(const struct reception *reception, struct error *err)
 void reception_head(struct reception *reception, const struct response_head *head,
                     struct span coding)
 {
+    const struct client_rules *rules = &reception->sync->setup.rules;
     reception->status = head->status;
     reception->sync->ops->take_head(reception->sync, reception->request, head);
-    if (head->status == 200 && coding.len > 0)
+    /* A client that goes by the declared length refuses even no data. */
+    if (head->status == 200 && rules->checks_length && rules->most_file_bytes > 0 &&
+        head->length > rules->most_file_bytes &&
+        !feed_client(reception, (struct span){0}, &reception->reason))
+        reception->is_stopped = true;
+    else if (head->status == 200 && coding.len > 0)
         reception->is_stopped = !start_decoder(reception, coding_named(coding), &reception->reason);
 }
 

@@ -76,6 +76,8 @@ static bool deliver(struct reception *reception, const struct response *response
     reception_head(reception, &head, span_of_text(response_header(response, "content-encoding")));
     struct stream *body = response->body.stream;
     struct span chunk = {0};
+    if (reception->is_stopped)
+        return true;
     while (body != NULL && body->next(body, &chunk, err)) {
         if (chunk.len == 0 || !feed(reception, chunk))
             return true;

@@ -3,6 +3,7 @@
 
 #include "base/rng.h"
 #include "protocols/estimate/estimator.h"
+#include "protocols/http/body_cache.h"
 #include "protocols/rrdp/plan.h"
 #include "protocols/rrdp/repository.h"
 
@@ -185,19 +186,16 @@ static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
 {
     if (!rrdp_is_oversized(rules, size))
         return size;
-    /* The server gives the length of a large body only if it does not compress it. */
-    if (rules->checks_length && compressor == COMPRESSOR_NONE)
-        return MIN_OF(size, RRDP_CHUNK_BYTES);
     /* zstd yields nothing of a block before the block's end. */
     const uint64_t unit = compressor == COMPRESSOR_ZSTD ? ZSTD_BLOCK_BYTES : 1;
     return MIN_OF((rules->most_file_bytes / unit + 1) * unit, size);
 }
 
-static bool estimate_document(struct client *self, const struct rrdp_document *document,
-                              uint64_t *sent_bytes, struct error *err)
+/* What the server sends of a document, up to so many of its plain bytes. */
+static bool estimate_start(struct client *self, const struct rrdp_document *document, uint64_t read,
+                           uint64_t *sent_bytes, struct error *err)
 {
     struct body body = estimate_body(self->estimate, self->source);
-    const uint64_t read = bytes_read(self->estimate->rules, document->size, body.compressor);
     double *known = &ratios_of(self, document)->of[body.compressor];
     /* Most of a long file has nearly the ratio of the whole. */
     const bool is_typical = read == document->size || read > 32U << 20;
@@ -216,6 +214,30 @@ static bool estimate_document(struct client *self, const struct rrdp_document *d
     }
     *sent_bytes = (uint64_t)llround((double)read * ratio);
     return ok;
+}
+
+/* The server gives the length of a body unless it compresses it on the way, as it does a large one.
+ */
+static bool stops_at_head(const struct client_rules *rules, enum compressor compressor,
+                          uint64_t size, uint64_t sent_bytes)
+{
+    return rules->checks_length && (compressor == COMPRESSOR_NONE || size <= SMALL_BODY_BYTES) &&
+           rrdp_is_oversized(rules, sent_bytes);
+}
+
+static bool estimate_document(struct client *self, const struct rrdp_document *document,
+                              uint64_t *sent_bytes, struct error *err)
+{
+    const struct client_rules *rules = self->estimate->rules;
+    const enum compressor compressor = estimate_body(self->estimate, self->source).compressor;
+    uint64_t whole_bytes = 0;
+    *sent_bytes = 0;
+    if (stops_at_head(rules, compressor, document->size, document->size) &&
+        !estimate_start(self, document, document->size, &whole_bytes, err))
+        return false;
+    return stops_at_head(rules, compressor, document->size, whole_bytes) ||
+           estimate_start(self, document, bytes_read(rules, document->size, compressor), sent_bytes,
+                          err);
 }
 
 static void count_obsolete(const struct client *self, const struct rrdp_document *document)
@@ -266,7 +288,10 @@ static bool respond_with_notification(struct client *self, struct estimated_resp
         return false;
     response->resource.size = size;
     response->sent_bytes =
-        response->sent_bytes * bytes_read(self->estimate->rules, size, body.compressor) / size;
+        stops_at_head(self->estimate->rules, body.compressor, size, response->sent_bytes)
+            ? 0
+            : response->sent_bytes * bytes_read(self->estimate->rules, size, body.compressor) /
+                  size;
     return true;
 }
 

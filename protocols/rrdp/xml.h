@@ -7,9 +7,6 @@
 #define RRDP_NAMESPACE "http://www.ripe.net/rpki/rrdp"
 #define RRDP_MEDIA_TYPE "application/xml"
 
-/* A file is written, and so sent, in pieces of about this size. */
-enum { RRDP_CHUNK_BYTES = 48 << 10 };
-
 enum rrdp_kind { RRDP_NOTIFICATION, RRDP_SNAPSHOT, RRDP_DELTA, RRDP_KIND_COUNT };
 
 /* Also the name of the file's root element. */

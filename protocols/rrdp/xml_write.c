@@ -85,12 +85,13 @@ struct xml_stream {
 
 static bool xml_next(struct stream *stream, struct span *chunk, struct error *err)
 {
+    enum { CHUNK_BYTES = 48 << 10 };
     struct xml_stream *self = (struct xml_stream *)stream;
     buf_clear(&self->chunk);
     if (!self->started)
         rrdp_add_start(&self->chunk, &self->header);
     self->started = true;
-    while (self->next < self->count && self->chunk.len < RRDP_CHUNK_BYTES) {
+    while (self->next < self->count && self->chunk.len < CHUNK_BYTES) {
         const struct file_change *change = &self->changes[self->next++];
         buf_clear(&self->content);
         if (change->after != NULL && !object_read(change->after, &self->content, err))

@@ -124,24 +124,6 @@ static bool has_multiple(const struct tick *tick, int64_t interval_s)
     return tick->now_s % interval_s < tick->length_s;
 }
 
-/* Batches fall on multiples of their interval, and take ROAs evenly from all over the repository.
- */
-static bool renew(struct activity *self, struct tick *tick)
-{
-    const int64_t interval_s = MAX_OF(self->rates->renewal_interval_s, tick->length_s);
-    if (!has_multiple(tick, interval_s) || self->rates->renewal_rate <= 0)
-        return true;
-    const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
-    const uint64_t count = (uint64_t)(share * (double)roa_count(self) + rng_fraction(&self->rng));
-    bool ok = true;
-    for (uint64_t i = 0; ok && i < count; i++)
-        ok = change_or_hold(
-            self, tick, holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count),
-            self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA,
-            &(uint64_t){1});
-    return ok;
-}
-
 /* Most bursts have one ROA, and the others a geometric number more, to make up the mean. */
 static uint64_t draw_burst_size(struct rng *rng, double mean)
 {
@@ -169,6 +151,27 @@ static uint64_t take_due(struct activity *self, struct event_source *source, dou
 static double per_tick(const struct tick *tick, double per_day)
 {
     return per_day * (double)tick->length_s / DAY_S;
+}
+
+/* Batches fall on multiples of their interval, and take ROAs evenly from all over the repository.
+ */
+static bool renew(struct activity *self, struct tick *tick)
+{
+    const int64_t interval_s = MAX_OF(self->rates->renewal_interval_s, tick->length_s);
+    if (!has_multiple(tick, interval_s) || self->rates->renewal_rate <= 0)
+        return true;
+    const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
+    uint64_t count = 0;
+    self->due_renewals.owed += share * (double)roa_count(self);
+    for (; take_due(self, &self->due_renewals, 1) > 0; self->due_renewals.owed--)
+        count++;
+    bool ok = true;
+    for (uint64_t i = 0; ok && i < count; i++)
+        ok = change_or_hold(
+            self, tick, holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count),
+            self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA,
+            &(uint64_t){1});
+    return ok;
 }
 
 /* What one CA has too few ROAs for falls to others, or waits for the next tick. */

@@ -48,6 +48,7 @@ struct activity {
     uint64_t held[EDIT_REISSUE]; /* by kind, the changes that the largest CA has yet to publish */
     uint64_t renewals;
     struct event_source bursts[EDIT_RENEW_ROA]; /* by kind */
+    struct event_source due_renewals;
     struct event_source certificates;
 };
 

@@ -61,6 +61,7 @@ static const char *line_of(const struct combination *self)
 static void add_timeline(struct combination *self)
 {
     maybe(self, 100, "--duration ", "20min|31min|45min");
+    maybe(self, 95, "--warm-up ", "0s|0s|7min|30min");
     maybe(self, 100, "--poll ", "2min|5min|10min|15min");
     maybe(self, 100, "--clients ", "1|2|3|7|40");
     maybe(self, 80, "--roa-rate ", "0%|30%|100%|100%");

@@ -21,7 +21,8 @@ TEST(timers_and_the_roa_rate_set_the_churn)
     assert_true(number_in(added, "cache_growth_bytes") > 270 * 1700);
 
     /* A revoked manifest leaves its CRL once it has expired, a day after it was issued. */
-    const char *hourly = SMALL "--protocol rsync --roa-rate 0% --reissue 1h --poll 6h --duration";
+    const char *hourly =
+        SMALL "--protocol rsync --roa-rate 0% --reissue 1h --poll 6h --warm-up 0s --duration";
     const double day = figure(text("%s 24h", hourly), "cache_growth_bytes");
     check_near("CRLs", day, 51 * 23 * 39, 0.1, 0);
     check_near("pruned", figure(text("%s 72h", hourly), "cache_growth_bytes"), day, 0.05, 0);
@@ -73,14 +74,17 @@ TEST(an_outage_sends_clients_to_rsync_at_rrdps_cost)
 {
     const char *line =
         SMALL "--protocol rrdp --duration 2h --poll 10m --event rrdp-outage@35m+1h --client";
-    const json_t *record = only_record(text("%s rpki-client", line));
+    const json_t *record =
+        only_record(text("%s rpki-client --set client.forgets-session=false", line));
     assert_string_equal(text_in(record, "fallback"), "rsync");
     assert_int_equal(number_in(record, "fallback_polls"), 6);
     assert_true(number_in(record, "payload_up") > 0 &&
                 number_in(record, "wire_bytes") < number_in(record, "repo_bytes") / 2);
 
-    /* Routinator waits 35 minutes from its poll at 30, and then starts rsync from nothing. */
-    record = only_record(text("%s routinator", line));
+    /* It waits 35 minutes from its poll at 30, and then starts rsync from nothing. */
+    record = only_record(text(
+        "%s routinator --set client.fallback-at-random=false --set client.fallback-after=35min",
+        line));
     assert_int_equal(number_in(record, "failed_polls"), 3);
     assert_int_equal(number_in(record, "fallback_polls"), 3);
     assert_true(number_in(record, "wire_bytes") > number_in(record, "repo_bytes") / 2);
@@ -138,7 +142,8 @@ TEST(a_mix_is_the_weighted_sum_of_its_profiles)
     const char *line = SMALL "--protocol erik --duration 2h --clients 1000";
     const json_t *mix = only_record(text("%s --client-mix routinator:70,rpki-client:30", line));
     assert_true(json_is_true(json_object_get(mix, "hypothetical")));
-    check_near("polls", number_in(mix, "polls") * 10, 0.7 * 120 + 0.3 * 20, 0, 0.01);
+    /* Routinator's interval runs from the end of a poll, which takes about 0.2 s. */
+    check_near("polls", number_in(mix, "polls") * 10, 0.7 * 120 * 600 / 600.2 + 0.3 * 20, 0, 0.01);
     check_near("bytes", number_in(mix, "wire_bytes"),
                0.7 * figure(text("%s --client routinator", line), "wire_bytes") +
                    0.3 * figure(text("%s --client rpki-client", line), "wire_bytes"),

@@ -110,8 +110,8 @@ TEST(measured_has_the_public_deltas_timers_and_churn)
         if (real[i].timer_h > 0)
             check_near(text("%s's timer", real[i].name),
                        tally->timer_gaps_s / tally->timer_gaps / HOUR_S, real[i].timer_h, 0.1, 0);
-        /* The share of its payloads, as ROAs. One burst decides a figure of under a hundred. */
-        if (tally->roas_added + tally->roas_withdrawn >= 100)
+        /* The share of its payloads, as ROAs. One long burst sways a few hundred or less. */
+        if (tally->roas_added + tally->roas_withdrawn >= 300)
             check_near(text("%s's churn", real[i].name),
                        (tally->roas_added + tally->roas_withdrawn) / DAYS / tally->roas_at_start *
                            1e6,

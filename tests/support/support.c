@@ -129,7 +129,9 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
     struct map touched = {0};
     MUST(editor_open(&editor, corpus, step, ERR));
     for (uint64_t left = rng_below(&rng, most + 1); left > 0; left--) {
-        struct edit edit = {.kind = (enum edit_kind)(rng_below(&rng, 13) / 3),
+        static const enum edit_kind kinds[] = {EDIT_REPLACE_ROA, EDIT_WITHDRAW_ROA, EDIT_ADD_ROA,
+                                               EDIT_REISSUE, EDIT_ROLL_KEY};
+        struct edit edit = {.kind = kinds[rng_below(&rng, 13) / 3],
                             .ca = (uint32_t)rng_below(&rng, corpus->ca_count)};
         const struct issued_manifest *manifest = editor.manifests[edit.ca];
         const struct file *file = &manifest->product.object.file;
