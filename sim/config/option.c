@@ -110,7 +110,8 @@ static const char *usual_publisher(const struct value *cell, size_t state_count)
 
 enum {
     BUILDS_CORPUS = COMMAND_RUN | COMMAND_CORPUS | COMMAND_SERVE,
-    WRITES_FOLDER = COMMAND_RUN | COMMAND_CORPUS | COMMAND_REPORT,
+    WRITES_OUT = COMMAND_RUN | COMMAND_CORPUS | COMMAND_REPORT | COMMAND_FIT,
+    PRINTS = COMMAND_REPORT | COMMAND_MODEL | COMMAND_INSPECT | COMMAND_SUITES | COMMAND_FIT,
     SYNCS = COMMAND_RUN | COMMAND_SYNC
 };
 
@@ -454,16 +455,15 @@ static const struct option options[OPTION_COUNT] = {
         .help = "How many cells run side by side; by default, one for each processor.", .least = 1,
         .most = 1024},
     [OPTION_FORMAT] = {
-        SETTING("format",
-             SYNCS | COMMAND_REPORT | COMMAND_MODEL | COMMAND_INSPECT | COMMAND_SUITES, OPTION_IS_CHOICE),
+        SETTING("format", SYNCS | PRINTS, OPTION_IS_CHOICE),
         .placeholder = "NAME", .help = "How results are printed.", .fallback = "table",
         .choice_at = format_name},
     [OPTION_OUT] = {
-        SETTING("out", WRITES_FOLDER, OPTION_IS_TEXT), .placeholder = "DIR",
-        .help = "The folder to write to."},
+        SETTING("out", WRITES_OUT, OPTION_IS_TEXT), .placeholder = "PATH",
+        .help = "The folder to write to; for fit, the workload's file."},
     [OPTION_FORCE] = {
-        SETTING("force", WRITES_FOLDER, OPTION_IS_SWITCH),
-        .help = "Replace what an earlier run wrote to that folder."},
+        SETTING("force", WRITES_OUT, OPTION_IS_SWITCH),
+        .help = "Replace what an earlier run wrote there."},
     [OPTION_RESUME] = {
         SETTING("resume", COMMAND_RUN, OPTION_IS_SWITCH),
         .help = "Continue the same experiment in that folder, after an interruption."},

@@ -12,6 +12,7 @@ enum command {
     COMMAND_SYNC = 1 << 5,
     COMMAND_REPORT = 1 << 6,
     COMMAND_SUITES = 1 << 7,
+    COMMAND_FIT = 1 << 8,
 };
 
 /* Axes nest in this order, the first outermost. Whether one applies depends on those before it. */
