@@ -140,7 +140,7 @@ TEST(completion_follows_what_has_been_typed)
         {"run --protocol rsync,er", "[rsync,erik][rsync,erik-prefetch]"},
         {"run --format csv,", ""},
         {"run --roas TAB", ""},
-        {"run --out TAB", "{dirnames}"},
+        {"run --out TAB", "{default}"},
         {"run --from TAB", "{default}"},
         {"run TAB", "{default}"},
         {"run --force TAB", "{default}"},
