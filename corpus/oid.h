@@ -43,3 +43,6 @@
 #define OID_ROA OID_SMIME_CONTENT "\x18"
 #define OID_MANIFEST OID_SMIME_CONTENT "\x1a"
 #define OID_ASPA OID_SMIME_CONTENT "\x31"
+#define OID_CCR OID_SMIME_CONTENT "\x36"
+/* 1.3.6.1.4.1.41948.828, which CCRs had until IANA assigned that one in December 2025 */
+#define OID_EARLY_CCR "\x2b\x06\x01\x04\x01\x82\xc7\x5c\x86\x3c"

@@ -92,7 +92,7 @@ struct elements {
     uint64_t bytes_by_type[OBJECT_TYPE_COUNT];
 };
 
-#define NOT_RECOGNISED "not an RPKI object, an RRDP or Erik file, or a cache"
+#define NOT_RECOGNISED "not an RPKI object, an RRDP or Erik file, a CCR, or a cache"
 
 static bool split_elements(struct elements *elements, struct error *err)
 {

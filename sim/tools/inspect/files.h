@@ -7,3 +7,5 @@
 bool describe_der_file(struct description *description, const char *path, struct error *err);
 /* A notification, a snapshot or a delta. */
 bool describe_rrdp(struct description *description, const char *path, struct error *err);
+/* A CCR, whose hashes it checks. */
+bool describe_ccr(struct description *description, const char *path, struct error *err);

@@ -45,7 +45,9 @@ bool inspect_path(const char *path, struct description *description, struct erro
     bool ok = false;
     if (form == SOURCE_XML)
         ok = describe_rrdp(description, path, err);
-    else if (form == SOURCE_OTHER)
+    else if (form == SOURCE_CCR)
+        ok = describe_ccr(description, path, err);
+    else if (form == SOURCE_OTHER || form == SOURCE_ZSTD)
         ok = describe_der_file(description, path, err);
     else
         ok = describe_cache(description, path, err);

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/units.h"
+#include "corpus/ccr.h"
 #include "corpus/uri.h"
 #include "protocols/rrdp/xml.h"
 #include "sim/workload/import/routinator.h"
@@ -30,6 +31,10 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
     span_take(&magic, TAR_MAGIC_AT);
     if (span_starts_with(magic, SPAN("ustar")))
         *form = SOURCE_ARCHIVE;
+    else if (ccr_has_magic(buf_span(&start)))
+        *form = SOURCE_CCR;
+    else if (span_starts_with(buf_span(&start), SPAN("\x28\xb5\x2f\xfd")))
+        *form = SOURCE_ZSTD;
     else
         *form = rrdp_looks_like_xml(buf_span(&start)) ? SOURCE_XML : SOURCE_OTHER;
     buf_free(&start);

@@ -5,7 +5,15 @@
 #include "corpus/survey.h"
 #include "sim/workload/import/validator_cache.h"
 
-enum source_form { SOURCE_FOLDER, SOURCE_ARCHIVE, SOURCE_XML, SOURCE_OTHER };
+enum source_form {
+    SOURCE_FOLDER,
+    SOURCE_ARCHIVE, /* a tar, gzipped or not */
+    SOURCE_XML,
+    /* These hold no state for source_read. */
+    SOURCE_CCR,
+    SOURCE_ZSTD,
+    SOURCE_OTHER
+};
 
 /* By content, not by name. Fails if the path cannot be read, or is an archive of Routinator's. */
 bool source_form_of(const char *path, enum source_form *form, struct error *err);
