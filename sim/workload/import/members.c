@@ -86,6 +86,24 @@ static const char *tidy_name(const char *given, struct buf *out)
     return buf_text(out);
 }
 
+/*
+ * An rpkispool repeats each CCR a thousand times with few changes, and an average day expands 70
+ * times, to 43 GB. It is only ever streamed, so its limit need only bound the time that takes.
+ */
+static bool check_expansion(const struct member_walk *walk, struct error *err)
+{
+    enum { ZSTD_MAX_RATIO = 2000 };
+    const struct expansion expansion = {
+        (uint64_t)archive_filter_bytes(walk->archive, -1),
+        MAX_OF((uint64_t)archive_filter_bytes(walk->archive, 0), walk->bytes_read)};
+    if (archive_filter_code(walk->archive, 0) != ARCHIVE_FILTER_ZSTD)
+        return expansion_check(expansion, err);
+    return expansion.plain <= (uint64_t)EXPANSION_FREE_MIB << 20 ||
+           expansion.plain / ZSTD_MAX_RATIO <= expansion.compressed ||
+           fail(err, "its decompressed size is past the limit of %d times its compressed size",
+                ZSTD_MAX_RATIO);
+}
+
 /* libarchive would skip a member in one call, however far it expands. */
 static bool pass_member(struct member_walk *walk, struct error *err)
 {
@@ -95,10 +113,7 @@ static bool pass_member(struct member_walk *walk, struct error *err)
         size_t len = 0;
         la_int64_t offset = 0;
         result = archive_read_data_block(walk->archive, &block, &len, &offset);
-        const uint64_t unpacked = (uint64_t)archive_filter_bytes(walk->archive, 0);
-        if (!expansion_check((struct expansion){(uint64_t)archive_filter_bytes(walk->archive, -1),
-                                                MAX_OF(unpacked, walk->bytes_read)},
-                             err))
+        if (!check_expansion(walk, err))
             return false;
     }
     return result == ARCHIVE_EOF || fail_archive(walk->archive, err);
@@ -126,6 +141,7 @@ static bool walk_tar(struct member_walk *walk, const char *path, struct error *e
     if (archive == NULL)
         return fail_memory(err);
     bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
+               archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
                archive_read_support_format_tar(archive) == ARCHIVE_OK &&
                archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
               fail_archive(archive, err);

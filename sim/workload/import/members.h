@@ -19,7 +19,7 @@ struct member_visitor {
     void *context;
 };
 
-/* Visits all but folders. A tar may be gzipped. */
+/* Visits all but folders. A tar may be compressed by gzip or zstd. */
 bool members_walk(const char *path, bool is_tar, struct member_visitor visitor, struct error *err);
 /* At most once for each visit, which `bytes` lasts for. It keeps to the limit for one object. */
 bool member_read(const struct member *member, struct span *bytes, struct error *err);
