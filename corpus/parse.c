@@ -49,7 +49,7 @@ static void read_certificate_fields(struct der fields, struct parsed_object *obj
     der_take(&fields, DER_SEQUENCE); /* algorithm */
     der_take(&fields, DER_SEQUENCE); /* issuer */
     struct der validity = der_enter(&fields, DER_SEQUENCE);
-    object->time_s = der_take_time(&validity);
+    object->time_s = object->not_before_s = der_take_time(&validity);
     object->expires_s = der_take_time(&validity);
     der_take(&fields, DER_SEQUENCE); /* subject */
     object->public_key_info = der_skip(&fields);

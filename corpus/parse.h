@@ -13,8 +13,9 @@ enum { MANIFEST_MAX_ENTRIES = 1000000 };
 struct parsed_object {
     enum object_type type; /* by content; OBJECT_OTHER is any other signed object */
     bool is_ber;
-    int64_t time_s;    /* RFC 9589: signing-time, thisUpdate or notBefore */
-    int64_t expires_s; /* notAfter, or a CRL's nextUpdate */
+    int64_t time_s;       /* RFC 9589: signing-time, thisUpdate or notBefore */
+    int64_t not_before_s; /* of the certificate */
+    int64_t expires_s;    /* notAfter, or a CRL's nextUpdate */
     struct span issuer_key_id;
     struct span x509; /* the CRL or certificate, whole; of a signed object, its EE certificate */
     struct span serial;

@@ -64,11 +64,20 @@ static const struct command_entry commands[] = {
      "  rpkisim report sweep --format markdown\n",
      1, SIZE_MAX, command_report},
     {"inspect", COMMAND_INSPECT, "PATH [OPTIONS]",
-     "Describe an object, an RRDP or Erik file, or a whole cache.",
+     "Describe an object, an RRDP or Erik file, a CCR, or a whole cache.",
      "It goes by the content, not the name. Any file may be gzipped, and a cache may be a tar.",
      "  rpkisim inspect repo/cache\n"
      "  rpkisim inspect repo/www/rrdp/notification.xml --format jsonl\n",
      1, 1, command_inspect},
+    {"fit", COMMAND_FIT, "PATH... [--out FILE.yaml] [OPTIONS]",
+     "Measure how real repositories change, and write that as a workload.",
+     "Give one cache or several, RRDP deltas with or without a snapshot, CCR files, or an rpkispool, "
+     "in any order. It prints a record for each host. Where the evidence is too little, it warns "
+     "and gives no figure; the file then holds an assumed value, and says why.",
+     "  rpkisim fit my-cache\n"
+     "  rpkisim fit rrdp-files --out mine.yaml\n"
+     "  rpkisim fit 20260301-initstate.tar.zst 20260301-rpkispool.tar.zst --out march.yaml\n",
+     1, SIZE_MAX, command_fit},
     {"suites", COMMAND_SUITES, "[CONFIG.yaml] [OPTIONS]",
      "List the algorithm suites, and the sizes of their objects.",
      "The objects are those of a CA with one ROA. A config adds nothing but its suites. Times are "

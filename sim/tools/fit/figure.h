@@ -1,0 +1,54 @@
+/* The figures of a host's workload, each measured from its history or else assumed. */
+#pragma once
+
+#include "sim/tools/fit/history.h"
+
+enum figure_id {
+    /* The keys of a workload's file, in its order. Periods are in seconds, and rates for a day. */
+    FIGURE_DELTA_INTERVAL,
+    FIGURE_REISSUE,
+    FIGURE_REISSUE_SPREAD,
+    FIGURE_REISSUE_BURST,
+    FIGURE_REISSUE_BURST_WIDTH,
+    FIGURE_MANIFEST_LIFE,
+    FIGURE_ROAS_ADDED,
+    FIGURE_ROAS_REPLACED,
+    FIGURE_ROAS_WITHDRAWN,
+    FIGURE_BURST_SIZE,
+    FIGURE_SIZE_BIAS,
+    FIGURE_CERTIFICATE_CHANGES,
+    FIGURE_LARGEST_CA_REISSUES,
+    FIGURE_KEY_COUNT,
+
+    /* The timer as it was seen, and the sum of the three rates of ROAs. */
+    FIGURE_TIMER = FIGURE_KEY_COUNT,
+    FIGURE_ROA_RATE,
+    FIGURE_COUNT
+};
+
+/* A shorter history is all chance, or all one time of the day. */
+enum { LEAST_SPAN_H = 6 };
+
+struct figure {
+    double value;
+    bool is_measured;
+    char note[160]; /* from what it was measured, or why it is assumed */
+};
+
+struct figure figure_measured(double value, const char *format, ...) PRINTF_LIKE(2, 3);
+struct figure figure_assumed(double value, const char *format, ...) PRINTF_LIKE(2, 3);
+
+struct host_fit {
+    struct history history;
+    struct figure of[FIGURE_COUNT];
+    const struct ca_history *largest; /* the CA with the most ROAs; NULL if none has any */
+    uint64_t bursts;
+};
+
+struct host_fits {
+    ARRAY_MEMBERS(struct host_fit);
+};
+
+/* Between them, these fill in all but the history. The timers come first. */
+bool fit_timers(struct host_fit *fit, struct error *err);
+void fit_changes(struct host_fit *fit);

@@ -1,0 +1,198 @@
+#include "sim/tools/fit/history.h"
+
+#include "base/utc.h"
+#include "sim/tools/fit/ca_history.h"
+
+static const char *const basis_words[BASIS_COUNT][2] = {
+    [BASIS_DELTAS] = {"deltas", "RRDP deltas"},     [BASIS_SPOOL] = {"rpkispool", "an rpkispool"},
+    [BASIS_CACHES] = {"caches", "several caches"},  [BASIS_CCRS] = {"ccrs", "several CCRs"},
+    [BASIS_ONE_CACHE] = {"one-cache", "one cache"}, [BASIS_ONE_CCR] = {"one-ccr", "one CCR"},
+};
+
+const char *basis_name(enum basis basis)
+{
+    return basis_words[basis][0];
+}
+
+const char *basis_phrase(enum basis basis)
+{
+    return basis_words[basis][1];
+}
+
+bool history_spool_span(const struct evidence *evidence, struct period *span, struct error *err)
+{
+    struct seconds times = {0};
+    *span = NO_PERIOD;
+    if (!ARRAY_RESERVE(&times, evidence->spooled.count + 1))
+        return fail_memory(err);
+    for (; times.count < evidence->spooled.count; times.count++)
+        times.items[times.count] = evidence->spooled.items[times.count]->time_s;
+    seconds_sort(&times);
+    if (times.count > 0) {
+        const int64_t early_s = seconds_quantile(&times, 0.02);
+        const int64_t late_s = seconds_quantile(&times, 0.98);
+        const int64_t margin_s = (late_s - early_s) / 20;
+        for (size_t i = 0; i < times.count; i++) {
+            if (times.items[i] >= early_s - margin_s && times.items[i] <= late_s + margin_s)
+                period_include(span, times.items[i]);
+        }
+    }
+    ARRAY_FREE(&times);
+    return true;
+}
+
+static void choose_basis(struct history *history)
+{
+    const struct seen_host *host = history->host;
+    const bool has[BASIS_COUNT] = {
+        [BASIS_DELTAS] = host->sessions.count > 0,
+        [BASIS_SPOOL] = host->is_in_spool,
+        [BASIS_CACHES] = period_length_s(host->seen[STATE_CACHE]) > 0,
+        [BASIS_CCRS] = period_length_s(host->seen[STATE_CCR]) > 0,
+        [BASIS_ONE_CACHE] = !period_is_empty(host->seen[STATE_CACHE]),
+        [BASIS_ONE_CCR] = !period_is_empty(host->seen[STATE_CCR]),
+    };
+    enum basis basis = 0;
+    while (basis < BASIS_COUNT && !has[basis])
+        basis++;
+    history->basis = basis;
+    /* An rpkispool has CCRs of its own, which tell nothing that its manifests do not. */
+    history->has_unused_evidence =
+        (basis == BASIS_DELTAS && has[BASIS_SPOOL]) ||
+        (basis != BASIS_SPOOL && has[basis_shows_roas(basis) ? BASIS_ONE_CCR : BASIS_ONE_CACHE]);
+}
+
+/* A delta comes before the snapshot that it leads to. */
+static int compare_serials(const void *left, const void *right)
+{
+    const struct rrdp_serial *a = left;
+    const struct rrdp_serial *b = right;
+    return a->number != b->number ? ORDER_OF(a->number, b->number) : ORDER_OF(b->kind, a->kind);
+}
+
+/* Adds to `steps` the deltas whose time `watched_s` has taken in. */
+static bool follow_session(struct history *history, struct session *session, uint64_t *steps)
+{
+    const struct rrdp_serial *dated =
+        NULL; /* the last with a time, since any serial went missing */
+    const struct rrdp_serial *last_delta = NULL;
+    ARRAY_SORT(&session->serials, compare_serials);
+    for (size_t i = 0; i < session->serials.count; i++) {
+        const struct rrdp_serial *serial = &session->serials.items[i];
+        const bool is_delta = serial->kind == RRDP_DELTA;
+        if (i > 0 && serial->number - serial[-1].number > is_delta)
+            dated = NULL;
+        if (is_delta) {
+            history->has_baseline |= history->deltas++ == 0 && dated != NULL;
+            history->missing_deltas += last_delta ? serial->number - last_delta->number - 1 : 0;
+            last_delta = serial;
+        }
+        if (serial->time_s == INT64_MIN)
+            continue;
+        if (is_delta)
+            period_include(&history->span, serial->time_s);
+        if (is_delta && dated != NULL) {
+            const int64_t gap_s = serial->time_s - dated->time_s;
+            period_include(&history->span, dated->time_s);
+            history->watched_s += (double)gap_s;
+            *steps += serial->number - dated->number;
+            if (!ARRAY_PUSH(&history->delta_gaps, gap_s))
+                return false;
+        }
+        dated = serial;
+    }
+    return true;
+}
+
+static bool span_deltas(struct history *history)
+{
+    uint64_t steps = 0;
+    for (size_t i = 0; i < history->host->sessions.count; i++) {
+        if (!follow_session(history, history->host->sessions.items[i], &steps))
+            return false;
+    }
+    /* A delta with nothing before it is taken to cover as long as the others do. */
+    history->watched_s *= steps > 0 ? (double)history->deltas / (double)steps : 0;
+    return true;
+}
+
+/* An rpkispool holds no deltas, but a publisher that signs in batches leaves their times. */
+static bool gather_batch_gaps(struct history *history)
+{
+    struct seconds *times = &history->delta_gaps;
+    for (size_t i = 0; i < history->host->cas.count; i++) {
+        const struct issues *issues = &history->host->cas.items[i]->issues;
+        for (size_t j = 0; j < issues->count; j++) {
+            if (issues->items[j]->is_in_spool && !ARRAY_PUSH(times, issues->items[j]->time_s))
+                return false;
+        }
+    }
+    seconds_sort(times);
+    size_t gaps = 0;
+    for (size_t i = 1; i < times->count; i++) {
+        if (times->items[i] > times->items[i - 1])
+            times->items[gaps++] = times->items[i] - times->items[i - 1];
+    }
+    times->count = gaps;
+    return true;
+}
+
+static bool set_span(struct history *history, struct period spool_span)
+{
+    const struct period states =
+        history->host->seen[basis_shows_roas(history->basis) ? STATE_CACHE : STATE_CCR];
+    if (history->basis == BASIS_DELTAS)
+        return span_deltas(history);
+    /* The next day's initstate is no baseline for this day's objects. */
+    history->has_baseline = history->basis != BASIS_SPOOL ||
+                            states.first_s <= spool_span.first_s + period_length_s(spool_span) / 2;
+    history->span = history->has_baseline ? states : spool_span;
+    if (history->basis == BASIS_SPOOL)
+        period_include(&history->span, spool_span.last_s);
+    if (history->basis == BASIS_ONE_CACHE)
+        history->span.first_s -= RATE_DAYS * DAY_S;
+    history->watched_s = (double)period_length_s(history->span);
+    return history->basis != BASIS_SPOOL || gather_batch_gaps(history);
+}
+
+bool history_build(const struct evidence *evidence, struct seen_host *host,
+                   struct period spool_span, struct history *history, struct error *err)
+{
+    *history = (struct history){.host = host, .span = NO_PERIOD};
+    choose_basis(history);
+    if (history->basis == BASIS_COUNT)
+        return true;
+    if (!set_span(history, spool_span))
+        return fail_memory(err);
+    for (size_t i = 0; i < host->cas.count; i++) {
+        if (!ca_history_add(evidence, host->cas.items[i], history, err))
+            return false;
+    }
+    /* These take in the changes that came without a manifest, or with one that does not parse. */
+    if (history->basis == BASIS_DELTAS) {
+        history->changes = host->delta_changes;
+        history->manifests = host->delta_manifests;
+    }
+    /* A cache may lack files that its manifests list. */
+    if (history->basis == BASIS_ONE_CACHE) {
+        history->roas_at_start = 0;
+        for (size_t i = 0; i < history->cas.count; i++)
+            history->roas_at_start += history->cas.items[i].roas;
+    }
+    struct seconds *const samples[] = {&history->timer_gaps, &history->first_gaps,
+                                       &history->timer_times, &history->lives,
+                                       &history->delta_gaps};
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        seconds_sort(samples[i]);
+    return true;
+}
+
+void history_free(struct history *history)
+{
+    ARRAY_FREE(&history->cas);
+    ARRAY_FREE(&history->timer_gaps);
+    ARRAY_FREE(&history->first_gaps);
+    ARRAY_FREE(&history->timer_times);
+    ARRAY_FREE(&history->lives);
+    ARRAY_FREE(&history->delta_gaps);
+}

@@ -1,0 +1,81 @@
+/* What one host was seen to do: the evidence put in order, and counted. Nothing is estimated yet.
+ */
+#pragma once
+
+#include "sim/tools/fit/evidence.h"
+#include "sim/tools/fit/seconds.h"
+
+/* The kinds of evidence, from the best. A host's history rests on the best that it has. */
+enum basis {
+    BASIS_DELTAS,
+    BASIS_SPOOL,
+    BASIS_CACHES,
+    BASIS_CCRS,
+    BASIS_ONE_CACHE,
+    BASIS_ONE_CCR,
+    BASIS_COUNT
+};
+
+enum {
+    /* One cache's ROAs are counted back over 30, 90 and 365 days; its rates come from the second.
+     */
+    AGE_COUNT = 3,
+    RATE_DAYS = 90,
+};
+
+struct ca_history {
+    const struct seen_ca *ca;
+    const struct issue *latest; /* NULL if no manifest of it was seen */
+    uint64_t roas;
+    uint64_t reissues;
+    uint64_t bursts; /* reissues that changed ROAs; in one cache, ten minutes that have new ROAs */
+    uint64_t burst_roas;
+};
+
+/* It borrows from the evidence. Its samples are sorted. */
+struct history {
+    struct seen_host *host;
+    enum basis basis; /* BASIS_COUNT if no manifest or delta of the host was seen */
+    bool has_unused_evidence;
+    bool has_baseline; /* a whole state, from which the changes start */
+    struct period span;
+    double watched_s; /* the time that the changes took, without that of missing deltas */
+
+    ARRAY(struct ca_history) cas;
+    uint64_t files; /* at the end */
+    uint64_t roas_at_start;
+    uint64_t certificates_at_start;
+
+    uint64_t deltas;
+    uint64_t missing_deltas;
+    uint64_t manifests;
+    struct changes changes;
+    uint64_t roas_by_age[AGE_COUNT];
+
+    struct seconds timer_gaps;  /* before reissues that changed nothing else */
+    struct seconds first_gaps;  /* the same, but from a manifest of the baseline */
+    struct seconds timer_times; /* of those reissues; in one state, of all current manifests */
+    struct seconds lives;
+    struct seconds delta_gaps; /* for an rpkispool, between the distinct times of its manifests */
+};
+
+static inline bool basis_is_one_state(enum basis basis)
+{
+    return basis == BASIS_ONE_CACHE || basis == BASIS_ONE_CCR;
+}
+
+static inline bool basis_shows_roas(enum basis basis)
+{
+    return basis != BASIS_CCRS && basis != BASIS_ONE_CCR;
+}
+
+/* As records name it, and as a sentence does. */
+const char *basis_name(enum basis basis);
+const char *basis_phrase(enum basis basis);
+
+/* When the rpkispools' objects were issued, but for stale ones that a validator found late. */
+bool history_spool_span(const struct evidence *evidence, struct period *span, struct error *err);
+/* Sorts the host's manifests and deltas. `history` is freed whatever the outcome. */
+bool history_build(const struct evidence *evidence, struct seen_host *host,
+                   struct period spool_span, struct history *history, struct error *err);
+void history_free(struct history *history);

@@ -1,0 +1,138 @@
+#include "sim/tools/fit/input.h"
+
+#include "base/fs.h"
+#include "base/gzip.h"
+#include "base/text.h"
+#include "sim/tools/fit/rrdp_input.h"
+#include "sim/workload/import/members.h"
+#include "sim/workload/import/routinator.h"
+#include "sim/workload/import/source.h"
+
+/* One folder or tar. */
+struct walk {
+    struct evidence *evidence;
+    struct issues manifests; /* of its cache */
+    bool is_spool;
+    uint64_t used; /* members */
+};
+
+static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
+                      struct error *err);
+
+static const char *base_name(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash != NULL ? slash + 1 : name;
+}
+
+/* static/xx/yy/HASH, at any depth. */
+static bool is_spooled_object(const char *name)
+{
+    enum { HASH_CHARACTERS = 43, FOLDER_CHARACTERS = sizeof "static/xx/yy/" - 1 };
+    const char *hash = base_name(name);
+    return strlen(hash) == HASH_CHARACTERS && hash - name >= FOLDER_CHARACTERS &&
+           span_starts_with(span_of_text(hash - FOLDER_CHARACTERS), SPAN("static/"));
+}
+
+/* Any other file may be a stray, but to pass over one of these would hide damage. */
+static bool is_named_as_input(const char *name)
+{
+    static const char *const endings[] = {".xml", ".xml.gz", ".ccr", ".ccr.gz", ".zst"};
+    bool is_named = false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        is_named |= text_ends_with(name, endings[i]);
+    return is_named;
+}
+
+static bool read_ccr(struct evidence *evidence, const char *path, struct error *err)
+{
+    struct ccr ccr = {0};
+    const bool ok = ccr_read(path, &ccr, err) && evidence_add_ccr(evidence, &ccr, err);
+    ccr_free(&ccr);
+    return ok;
+}
+
+/* A member of a tar cannot be opened by its path, so it is read whole. */
+static bool read_packed_input(struct walk *walk, const struct member *member, struct error *err)
+{
+    struct span bytes;
+    if (!member_read(member, &bytes, err))
+        return false;
+    struct ccr ccr = {0};
+    const bool is_ccr = ccr_has_magic(bytes) || gzip_has_magic(bytes);
+    const bool ok = is_ccr
+                        ? ccr_parse(bytes, &ccr, err) && evidence_add_ccr(walk->evidence, &ccr, err)
+                        : rrdp_input_parse(walk->evidence, bytes, err);
+    ccr_free(&ccr);
+    walk->used++;
+    return ok || fail_in(err, "%s", member->name);
+}
+
+static bool read_other_member(struct walk *walk, const struct member *member, struct error *err)
+{
+    const bool is_named = is_named_as_input(member->name);
+    /* An rpkispool's CCRs are nearly all of its bytes, and add nothing to its manifests. */
+    if (walk->is_spool && text_ends_with(member->name, ".ccr"))
+        return true;
+    if (member->path == NULL)
+        return !is_named || read_packed_input(walk, member, err);
+    enum source_form form;
+    if (!source_form_of(member->path, &form, err))
+        return false;
+    if ((form == SOURCE_OTHER || text_ends_with(member->name, ".html")) && !is_named)
+        return true;
+    walk->used++;
+    return read_form(walk->evidence, member->path, form, err);
+}
+
+static bool read_member(void *context, const struct member *member, struct error *err)
+{
+    struct walk *walk = context;
+    const enum object_type type = object_type_of(member->name);
+    const bool is_spooled = is_spooled_object(member->name);
+    struct span bytes;
+    /* A hard link repeats another member, and hidden files are left by unfinished transfers. */
+    if (*member->name == '\0' || member->same_as != NULL || *base_name(member->name) == '.' ||
+        type == OBJECT_CRL || type == OBJECT_CERTIFICATE)
+        return true;
+    if (type == OBJECT_OTHER && !is_spooled)
+        return read_other_member(walk, member, err);
+    walk->used++;
+    walk->is_spool |= is_spooled;
+    if (!member_read(member, &bytes, err))
+        return false;
+    if (type == OBJECT_MANIFEST && sniff_object_type(bytes) != type &&
+        !routinator_refuse_store(member->path != NULL ? member->path : member->name, err))
+        return false;
+    return is_spooled ? evidence_add_spooled(walk->evidence, bytes, err)
+                      : evidence_add_cached(walk->evidence, type, bytes, &walk->manifests, err);
+}
+
+static bool read_members(struct evidence *evidence, const char *path, bool is_tar,
+                         struct error *err)
+{
+    struct walk walk = {.evidence = evidence};
+    const bool ok = members_walk(path, is_tar, (struct member_visitor){read_member, &walk}, err) &&
+                    (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs"));
+    evidence_end_cache(evidence, &walk.manifests);
+    ARRAY_FREE(&walk.manifests);
+    return ok || fail_in(err, "%s", path);
+}
+
+static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
+                      struct error *err)
+{
+    if (form == SOURCE_XML)
+        return rrdp_input_read(evidence, path, err);
+    if (form == SOURCE_CCR)
+        return read_ccr(evidence, path, err);
+    if (form == SOURCE_OTHER)
+        return fail(err, "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool", path);
+    return read_members(evidence, path, form != SOURCE_FOLDER, err);
+}
+
+bool input_read(struct evidence *evidence, const char *path, struct error *err)
+{
+    enum source_form form;
+    return source_form_of(path, &form, err) && read_form(evidence, path, form, err);
+}

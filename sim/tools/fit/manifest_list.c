@@ -1,0 +1,102 @@
+#include "sim/tools/fit/manifest_list.h"
+
+#include "base/rng.h"
+#include "base/text.h"
+#include "corpus/uri.h"
+
+enum { TYPE_BITS = 3, TYPE_MASK = (1 << TYPE_BITS) - 1 };
+
+struct listed_file {
+    uint64_t name; /* a hash, with the object's type in its lowest bits */
+    uint64_t hash;
+};
+
+/* In the order of `name`. */
+struct listed_files {
+    ARRAY_MEMBERS(struct listed_file);
+};
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct listed_file *a = left;
+    const struct listed_file *b = right;
+    return a->name != b->name ? ORDER_OF(a->name, b->name) : ORDER_OF(a->hash, b->hash);
+}
+
+bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manifest,
+                        struct issue *issue, struct error *err)
+{
+    struct listed_files files = {0};
+    if (!ARRAY_RESERVE(&files, manifest->entries.count + 1))
+        return fail_memory(err);
+    for (size_t i = 0; i < manifest->entries.count; i++) {
+        const struct manifest_entry *entry = &manifest->entries.items[i];
+        char name[URI_MAX_SEGMENT_BYTES + 1];
+        text_copy(name, sizeof name, entry->name);
+        const enum object_type type = object_type_of(name);
+        files.items[files.count++] = (struct listed_file){
+            rng_entity(entry->name) << TYPE_BITS | type, short_hash(&entry->hash)};
+        issue->roas += type == OBJECT_ROA;
+        issue->certificates += type == OBJECT_CERTIFICATE;
+    }
+    ARRAY_SORT(&files, compare_names);
+    issue->files = (uint32_t)files.count;
+    issue->has_list = spool_open(lists, err) &&
+                      spool_put(lists, span_of(files.items, files.count * sizeof *files.items),
+                                &issue->list_offset, err);
+    ARRAY_FREE(&files);
+    return issue->has_list;
+}
+
+static bool load(const struct spool *lists, const struct issue *issue, struct listed_files *files,
+                 struct error *err)
+{
+    struct buf bytes = {0};
+    const size_t count = issue != NULL ? issue->files : 0;
+    const bool ok = count == 0 ||
+                    spool_get(lists, issue->list_offset, count * sizeof *files->items, &bytes, err);
+    /* The array takes the buffer's memory over. */
+    *files = (struct listed_files){.items = (void *)bytes.data, .count = ok ? count : 0};
+    return ok;
+}
+
+static void count_differences(const struct listed_files *before, const struct listed_files *after,
+                              struct changes *changes)
+{
+    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
+        const bool was_there = i < before->count &&
+                               (j == after->count || before->items[i].name <= after->items[j].name);
+        const bool is_there =
+            !was_there || (j < after->count && before->items[i].name == after->items[j].name);
+        const uint64_t name = was_there ? before->items[i].name : after->items[j].name;
+        if (!was_there || !is_there || before->items[i].hash != after->items[j].hash)
+            changes_count(changes, (enum object_type)(name & TYPE_MASK), was_there, is_there);
+        i += was_there;
+        j += is_there;
+    }
+}
+
+bool manifest_list_diff(const struct spool *lists, const struct issue *before,
+                        const struct issue *after, struct changes *changes, struct error *err)
+{
+    struct listed_files old = {0};
+    struct listed_files new = {0};
+    const bool ok = load(lists, before, &old, err) && load(lists, after, &new, err);
+    if (ok)
+        count_differences(&old, &new, changes);
+    ARRAY_FREE(&old);
+    ARRAY_FREE(&new);
+    return ok;
+}
+
+bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *issue,
+                                 uint64_t *count, struct error *err)
+{
+    struct listed_files files = {0};
+    const bool ok = load(&evidence->lists, issue, &files, err);
+    for (size_t i = 0; i < files.count; i++)
+        *count += map_get(&evidence->spooled_roas,
+                          span_of(&files.items[i].hash, sizeof files.items[i].hash)) != NULL;
+    ARRAY_FREE(&files);
+    return ok;
+}

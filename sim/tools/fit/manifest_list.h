@@ -1,0 +1,21 @@
+/* The files that manifests list, kept in a temporary file as short hashes, and compared. */
+#pragma once
+
+#include "sim/tools/fit/evidence.h"
+
+static inline uint64_t short_hash(const struct digest *digest)
+{
+    uint64_t hash = 0;
+    memcpy(&hash, digest->bytes, sizeof hash);
+    return hash;
+}
+
+/* Writes a manifest's list, and sets what `issue` says of it. */
+bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manifest,
+                        struct issue *issue, struct error *err);
+/* Adds to `changes` what leads from one list to another. NULL stands for an empty one. */
+bool manifest_list_diff(const struct spool *lists, const struct issue *before,
+                        const struct issue *after, struct changes *changes, struct error *err);
+/* Adds to `count` the listed ROAs that an rpkispool logged as new. */
+bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *issue,
+                                 uint64_t *count, struct error *err);
