@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/utc.h"
 #include "sim/experiment/cell_actors.h"
 #include "sim/experiment/poll_record.h"
 
@@ -123,6 +124,22 @@ static bool poll_with_fault(const struct scenario_run *run, const struct cell_po
     return true;
 }
 
+/* The record borrows `time`. */
+static void record_step(struct record *record, const struct step *step, struct utc_text *time)
+{
+    uint64_t added = 0;
+    uint64_t withdrawn = 0;
+    for (size_t i = 0; i < step->change_count; i++) {
+        added += step->changes[i].before == NULL;
+        withdrawn += step->changes[i].after == NULL;
+    }
+    *time = utc_iso(step->time_s);
+    record->of[FIELD_STEP_TIME] = value_text(time->text);
+    record->of[FIELD_OBJECTS_ADDED] = value_integer(added);
+    record->of[FIELD_OBJECTS_REPLACED] = value_integer(step->change_count - added - withdrawn);
+    record->of[FIELD_OBJECTS_WITHDRAWN] = value_integer(withdrawn);
+}
+
 static bool record_cell(const struct scenario_run *run, const struct cell_polls *polls,
                         struct error *err)
 {
@@ -130,7 +147,12 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
         poll_record_start(polls->cell, &run->actors.clients, polls->has_link ? &polls->link : NULL);
     struct poll_result result;
     struct error reason;
+    struct utc_text time;
+    const struct value depth = polls->cell->of[OPTION_STEP];
     const char *unsupported = NULL;
+    if (depth.kind != VALUE_NULL)
+        record_step(&record, step_at_depth(run->job->history->last_step, (uint32_t)depth.integer),
+                    &time);
     if (!poll_with_fault(run, polls, &result, &unsupported, err))
         return false;
     if (unsupported != NULL) {

@@ -160,6 +160,50 @@ static void add_verdict(const struct comparison *comparison)
     buf_add_byte(out, '\n');
 }
 
+static bool row_has_step(const struct value *row)
+{
+    return row[FIELD_STEP_TIME].kind != VALUE_NULL;
+}
+
+/* A suite or a migration can change what a step holds, so each different count gets its line. */
+static void add_steps(struct buf *out, const struct rows *rows)
+{
+    static const struct {
+        enum field field;
+        const char *heading;
+    } columns[] = {{FIELD_STEP, "replay"},
+                   {FIELD_STEP_TIME, "time"},
+                   {FIELD_OBJECTS_ADDED, "added"},
+                   {FIELD_OBJECTS_REPLACED, "replaced"},
+                   {FIELD_OBJECTS_WITHDRAWN, "withdrawn"}};
+    struct fields shown = {0};
+    struct rows steps = {0};
+    struct groups groups = {0};
+    struct grid grid = {0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        shown.has[columns[i].field] = true;
+    const bool ok = rows_select(rows, row_has_step, &steps) && rows_group(&steps, &shown, &groups);
+    out->failed |= !ok;
+    for (size_t line = 0; ok && line <= groups.count; line++) {
+        for (size_t i = 0; i < COUNT_OF(columns); i++) {
+            const enum field field = columns[i].field;
+            struct buf *text =
+                grid_cell(&grid, field == FIELD_STEP_TIME ? ALIGN_LEFT : ALIGN_RIGHT);
+            if (line == 0)
+                buf_add_text(text, columns[i].heading);
+            else
+                format_add_readable(text, record_column(field),
+                                    groups.items[line - 1].items[0][field]);
+        }
+        grid_end_row(&grid);
+    }
+    buf_add_text(out, "\nThe objects that each step changed:\n\n");
+    grid_finish(&grid, out);
+    buf_add_byte(out, '\n');
+    groups_free(&groups);
+    ARRAY_FREE(&steps);
+}
+
 static void add_loads(struct buf *out, const struct rows *rows)
 {
     for (enum load_table table = 0; table < LOAD_TABLE_COUNT; table++) {
@@ -288,6 +332,8 @@ void comparison_add(struct buf *out, const struct sheet *records)
         buf_add_byte(&text, '\n');
         caveats_add_basis(&text, rows);
         add_lines(out, &text, "", SIZE_MAX);
+        if (rows_any(rows, row_has_step))
+            add_steps(out, rows);
         if (comparison.timelines.count > 0)
             add_verdict(&comparison);
         for (size_t i = 0; i < view_count; i++)

@@ -146,6 +146,23 @@ TEST(written_states_replay_as_the_scenario_that_made_them)
              "https://rpki.example.net/ta.cer\n\nMIIBIjAN");
 }
 
+/* Each of the three kinds has a third of the changes, and the CA replaces its manifest and CRL. */
+TEST(replay_steps_show_their_time_and_changes)
+{
+    must_run("rpkisim corpus --out monday --roas 100 --scenario initial");
+    must_run(
+        "rpkisim corpus --out tuesday --roas 100 --scenario churn --churn 9% --churn-kind mixed");
+    const char *replay = "run --from monday/cache --from tuesday/cache --protocol rrdp";
+    const json_t *record = only_record(replay);
+    assert_string_equal(text_in(record, "step_time"),
+                        text_in(only_record("inspect tuesday/cache"), "time"));
+    assert_int_equal(number_in(record, "objects_added"), 3);
+    assert_int_equal(number_in(record, "objects_replaced"), 3 + 2);
+    assert_int_equal(number_in(record, "objects_withdrawn"), 3);
+    CONTAINS(must_run(text("rpkisim %s", replay)),
+             text("1  %s      3         5          3\n", text_in(record, "step_time")));
+}
+
 TEST(messy_real_data_is_carried_and_counted)
 {
     MUST(fs_write("ripe.xml", read_whole(data_path("rrdp/ripe-snapshot.xml")), ERR));
@@ -187,4 +204,5 @@ RUN_TESTS(T(the_model_gives_all_of_table_9), T(the_seed_decides_the_output_and_t
           T(an_axis_that_does_not_apply_is_null_and_multiplies_nothing),
           T(bad_usage_gets_exit_2_and_is_named),
           T(written_states_replay_as_the_scenario_that_made_them),
-          T(messy_real_data_is_carried_and_counted), T(a_users_text_stays_text))
+          T(replay_steps_show_their_time_and_changes), T(messy_real_data_is_carried_and_counted),
+          T(a_users_text_stays_text))
