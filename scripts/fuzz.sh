@@ -9,7 +9,7 @@ fi
 seconds=$1
 shift
 targets=("$@")
-[ $# -gt 0 ] || targets=(object manifest erik rrdp config http)
+[ $# -gt 0 ] || targets=(object manifest erik rrdp config http ccr fit)
 work=build/fuzz/work
 seeds=$work/seeds
 
@@ -91,14 +91,86 @@ seed_other_xml() {
     done
 }
 
+# In hexadecimal: an element of the tag $1, whose content is the other arguments.
+element() {
+    local IFS='' content
+    content="${*:2}"
+    printf '%s82%04x%s' "$1" $((${#content} / 2)) "$content"
+}
+
+hex() {
+    printf %s "$1" | od -An -v -tx1 | tr -d ' \n'
+}
+
+unhex() {
+    local at
+    for ((at = 0; at < ${#1}; at += 2)); do printf '%b' "\\x${1:at:2}"; done
+}
+
+# Arguments: the tag, the list's one element, and any field before its hash.
+ccr_state() {
+    local list
+    list=$(element 30 "$2")
+    element "$1" "$(element 30 "$list" "${3-}" 0420 "$(unhex "$list" | sha256sum | cut -c -64)")"
+}
+
+seed_ccrs() {
+    local day time key location manifest family states
+    key=0414$(printf %040d 1)
+    location=$(element 30 06082b0601050507300b "$(element 86 "$(hex rsync://h/m/a.mft)")")
+    family=$(element 30 04020001 "$(element 30 "$(element 30 030400c00002 02011c)")")
+    for day in 1 2; do
+        time=180f$(hex "2026070${day}000000Z")
+        manifest=$(element 30 0420"$(printf %064d "$day")" 020207d0 "$key" "02010$day" "$time" \
+            "$(element 30 "$location")" "$(element 30 "$key")")
+        states=$(
+            ccr_state a1 "$manifest" "$time"
+            ccr_state a2 "$(element 30 020101 "$(element 30 "$family")")"
+            ccr_state a3 "$(element 30 020101 3003020102)"
+            ccr_state a4 "$key"
+            ccr_state a5 "$(element 30 020101 "$(element 30 "$(element 30 "$key" 3000)")")"
+        )
+        unhex "$(element 30 060b2a864886f70d0109100136 "$(element a0 \
+            "$(element 30 300b0609608648016503040201 "$time" "$states")")")" >"$seeds/ccr/$day"
+    done
+    gzip -kn "$seeds/ccr/1"
+}
+
+# The manifests and ROAs of a repository, after the letter $1.
+objects_of() {
+    printf %s "$1"
+    find "$seeds/repositories/$2/cache" \( -name '*.mft' -o -name '*.roa' \) -print0 | sort -z |
+        xargs -0 cat
+    printf '\n----\n'
+}
+
+seed_evidence() {
+    local file hour
+    objects_of c plain >"$seeds/fit/cache"
+    objects_of s own >"$seeds/fit/spool"
+    { objects_of c plain && objects_of c churn; } >"$seeds/fit/caches"
+    { objects_of c plain && objects_of s churn; } >"$seeds/fit/initstate"
+    { cat "$seeds/ccr/1" && printf '\n----\n' && cat "$seeds/ccr/2"; } >"$seeds/fit/ccrs"
+    for file in "$seeds"/rrdp/own-*; do cat "$file" && printf '\n----\n'; done >"$seeds/fit/rrdp"
+    # Nothing checks a signature, so a day of one CA's manifests needs only new times.
+    file=$(find "$seeds/repositories/own/cache" -path '*/child/*.mft')
+    for hour in 00 02 04 06 08 10 12 14 16 18 20 22; do
+        printf s
+        LC_ALL=C sed -E "s/(\x18\x0f2026070[0-9])[0-9]{2}/\1$hour/" "$file"
+        printf '\n----\n'
+    done >"$seeds/fit/day"
+}
+
 make_seeds() {
     rm -rf "$seeds"
-    mkdir -p "$seeds"/{object,manifest,erik,rrdp,config,http}
+    mkdir -p "$seeds"/{object,manifest,erik,rrdp,config,http,ccr,fit}
     seed_repository plain --roas 1
     seed_repository churn --roas 3 --suite p256 --churn 100% --churn-kind mixed
     seed_repository null --roas 1 --suite ed25519 --ee-suite null --scenario rollover
     seed_repository own --roas 1 --suite own:40:40 --scenario one-roa
     seed_other_xml
+    seed_ccrs
+    seed_evidence
     seed_requests "$seeds/repositories/plain/www"
     cp configs/*.yaml tests/fuzz/*.yaml "$seeds/config"
 }

@@ -18,3 +18,10 @@ void fuzz_rrdp(struct span input);
 void fuzz_config(struct span input);
 /* What a client sends: HTTP/2 if it starts with that preface, and otherwise HTTP/1.1. */
 void fuzz_http(struct span input);
+/* A CCR, gzipped or not. */
+void fuzz_ccr(struct span input);
+/*
+ * Inputs of `fit`, with a line of four hyphens between them. Each is an RRDP file, a CCR, or one
+ * letter and then objects: `s` for those of an rpkispool, and any other for a cache.
+ */
+void fuzz_fit(struct span input);
