@@ -91,6 +91,26 @@ TEST(deltas_and_rpkispools_give_back_the_workload_that_made_them)
     }
 }
 
+/* One day is what users download. Its gaps from the initstate are cut short by the clock's start.
+ */
+TEST(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca)
+{
+    struct generated_history *history =
+        generate_history("--shape many-cas --cas 200 --roas 2000 --duration 1d --roa-rate 1%");
+    write_rpkispool(history, "one");
+    const json_t *record = only_record("fit one-initstate.tar.zst one-rpkispool.tar.zst");
+    check_near("reissue_s", number_in(record, "reissue_s"), 18 * HOUR_S, 0.1, 0);
+    free_history(history);
+
+    history = generate_history("--roas 200 --duration 1d --roa-rate 20%");
+    write_rpkispool(history, "one");
+    record = only_record("fit one-initstate.tar.zst one-rpkispool.tar.zst");
+    check_near("bursts", number_in(record, "largest_ca_bursts"), number_in(record, "bursts"), 0, 0);
+    check_near("reissues", number_in(record, "largest_ca_manifests"), 200 * 0.2, 0, 15);
+    check_null(record, "burst_size");
+    free_history(history);
+}
+
 TEST(the_file_says_what_was_measured_and_is_not_replaced_unasked)
 {
     struct generated_history *history =
@@ -192,6 +212,8 @@ TEST(what_is_no_evidence_is_refused)
     write_text("empty/notes.txt", "nothing");
     check_refusal(run_program("rpkisim fit empty"), "empty: it holds no manifests");
     check_refusal(run_program("rpkisim fit empty/notes.txt"), "not a cache, an RRDP");
+    write_text("blank.xml", "");
+    check_refusal(run_program("rpkisim fit blank.xml"), "blank.xml: the file is empty");
     check_refusal(run_program("rpkisim fit absent"), "absent: No such file");
     write_text("broken/7.xml", RRDP_ROOT("delta") "<publish uri='rsync://h/m/a.roa'>");
     check_refusal(run_program("rpkisim fit broken"), "broken/7.xml");
@@ -205,7 +227,20 @@ TEST(what_is_no_evidence_is_refused)
     free_history(history);
 }
 
-RUN_TESTS(T(deltas_and_rpkispools_give_back_the_workload_that_made_them),
+TEST(a_zstd_bomb_meets_its_limit)
+{
+    struct generated_history *history = generate_history("--roas 1");
+    write_cache(history->last, "bomb");
+    must_run("truncate -s 140M bomb/zeros.log");
+    must_run("tar -cf bomb.tar bomb");
+    compress_as_rpkispool("bomb.tar", "bomb.tar.zst");
+    check_refusal(run_program("rpkisim fit bomb.tar.zst"), "limit of 2000 times");
+    free_history(history);
+}
+
+RUN_TESTS(T(a_zstd_bomb_meets_its_limit),
+          T(deltas_and_rpkispools_give_back_the_workload_that_made_them),
+          T(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca),
           T(the_file_says_what_was_measured_and_is_not_replaced_unasked),
           T(missing_deltas_are_told_and_do_not_thin_the_rate),
           T(caches_and_ccrs_show_the_timer_in_any_order),

@@ -120,11 +120,10 @@ static void add_member(struct archive *tar, const char *name, const struct file 
 }
 
 /* Told the size at the start, zstd would shrink the window to fit it. */
-static void close_tar(struct archive *tar, const char *path)
+void compress_as_rpkispool(const char *plain_path, const char *path)
 {
-    MUST(archive_write_free(tar) == ARCHIVE_OK);
     struct buf plain = {0};
-    MUST(fs_read("plain.tar", sink_into(&plain), ERR) && fs_remove_tree("plain.tar", ERR));
+    MUST(fs_read(plain_path, sink_into(&plain), ERR) && fs_remove_tree(plain_path, ERR));
     ZSTD_CCtx *context = ZSTD_createCCtx();
     ZSTD_inBuffer in = {plain.data, plain.len, 0};
     ZSTD_outBuffer out = {malloc(ZSTD_compressBound(plain.len)), ZSTD_compressBound(plain.len), 0};
@@ -136,6 +135,12 @@ static void close_tar(struct archive *tar, const char *path)
     ZSTD_freeCCtx(context);
     free(out.dst);
     buf_free(&plain);
+}
+
+static void close_tar(struct archive *tar, const char *path)
+{
+    MUST(archive_write_free(tar) == ARCHIVE_OK);
+    compress_as_rpkispool("plain.tar", path);
 }
 
 static int compare_hashes(const void *left, const void *right)

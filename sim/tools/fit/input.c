@@ -119,6 +119,15 @@ static bool read_members(struct evidence *evidence, const char *path, bool is_ta
     return ok || fail_in(err, "%s", path);
 }
 
+static bool refuse(const char *path, struct error *err)
+{
+    struct stat status;
+    return fail(err, "%s: %s", path,
+                stat(path, &status) == 0 && status.st_size == 0
+                    ? "the file is empty"
+                    : "not a cache, an RRDP snapshot or delta, a CCR or an rpkispool");
+}
+
 static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
                       struct error *err)
 {
@@ -127,7 +136,7 @@ static bool read_form(struct evidence *evidence, const char *path, enum source_f
     if (form == SOURCE_CCR)
         return read_ccr(evidence, path, err);
     if (form == SOURCE_OTHER)
-        return fail(err, "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool", path);
+        return refuse(path, err);
     return read_members(evidence, path, form != SOURCE_FOLDER, err);
 }
 

@@ -2,11 +2,12 @@
 #include "sim/tools/fit/fit.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/utc.h"
 #include "corpus/uri.h"
 
-enum { MOST_CAS_SHOWN = 10, SIGNIFICANT_DIGITS = 6 };
+enum { MOST_CAS_SHOWN = 10, LONGEST_NAME = 20, SIGNIFICANT_DIGITS = 6 };
 
 static const struct column host_columns[] = {
     {"host", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
@@ -140,9 +141,14 @@ static bool add_ca(struct sheet *sheet, struct ranked_ca ranked, struct error *e
     const struct ca_history *ca = ranked.ca;
     const bool is_history = !basis_is_one_state(history->basis);
     const bool has_rate = is_history && history->watched_s >= LEAST_SPAN_H * HOUR_S;
+    /* Its start is enough to find it by, and leaves room for the figures. */
+    const char *name = uri_name(ca->ca->manifest_uri);
+    char shown[LONGEST_NAME + sizeof "..."];
+    (void)snprintf(shown, sizeof shown, "%.*s%s", LONGEST_NAME, name,
+                   strlen(name) > LONGEST_NAME ? "..." : "");
     const struct value row[] = {
         value_text(history->host->name),
-        value_text(uri_name(ca->ca->manifest_uri)),
+        value_text(shown),
         value_integer(ca->latest->bytes),
         count_if(basis_shows_roas(history->basis), ca->roas),
         count_if(is_history, ca->reissues),

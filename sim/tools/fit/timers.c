@@ -44,21 +44,28 @@ static struct figure timer_from_ages(const struct history *history)
     return figure_measured(2 * median_s, "twice the median age of %zu manifests", times->count);
 }
 
+static size_t least_gaps(const struct history *history)
+{
+    return MAX_OF((size_t)LEAST_GAPS, history->cas.count / 10);
+}
+
 /*
- * A gap that starts before the history may span a restart or an outage that nothing shows. But only
- * a history of a few timers holds enough others, and does not favour the short ones.
+ * A gap that starts before the history may span a restart or an outage that nothing shows. The
+ * others serve once the history is a quarter longer than the timer; before, they are the short
+ * ones.
  */
 static const struct seconds *choose_gaps(const struct history *history)
 {
-    return history->timer_gaps.count >= history->first_gaps.count ? &history->timer_gaps
-                                                                  : &history->first_gaps;
+    const size_t least = MAX_OF(history->first_gaps.count / 4,
+                                MIN_OF(history->first_gaps.count, least_gaps(history)));
+    return history->timer_gaps.count >= least ? &history->timer_gaps : &history->first_gaps;
 }
 
 static struct figure timer_from_gaps(const struct history *history)
 {
     const struct seconds *gaps = choose_gaps(history);
     const double span_s = (double)period_length_s(history->span);
-    const size_t least = MAX_OF((size_t)LEAST_GAPS, history->cas.count / 10);
+    const size_t least = least_gaps(history);
     if (span_s < LEAST_SPAN_H * HOUR_S)
         return figure_assumed(usual_timer_s(history), "the history is shorter than %d hours",
                               LEAST_SPAN_H);
