@@ -117,13 +117,14 @@ TEST(replacing_a_roa_revokes_it_and_reissues_crl_and_manifest)
     rig_close(&rig);
 }
 
-TEST(a_thousand_roas_weigh_what_krill_captured)
+TEST(a_thousand_roas_weigh_what_krill_captured_but_8_percent_more_as_gzipped_rsa)
 {
     static const struct {
         const char *suite;
         double object_bytes;
         double gzipped_snapshot;
-    } captures[] = {{"rsa-2048", 1768736, 1024793}, {"ml-dsa-65+p256", 9797552, 9189879}};
+        double known_excess; /* pinned, so that it cannot grow unnoticed */
+    } captures[] = {{"rsa-2048", 1768736, 1024793, 0.08}, {"ml-dsa-65+p256", 9797552, 9189879, 0}};
     for (size_t i = 0; i < COUNT_OF(captures); i++) {
         const json_t *record =
             json_array_get(records_of(text("run --suite %s --scenario initial --protocol rrdp",
@@ -132,11 +133,11 @@ TEST(a_thousand_roas_weigh_what_krill_captured)
         assert_int_equal(number_in(record, "repo_objects"), 1008);
         check_near("objects", number_in(record, "repo_bytes"), captures[i].object_bytes, 0.02, 0);
         /* This includes the notification, of about 250 B. */
-        check_near("gzipped", number_in(record, "payload_down"), captures[i].gzipped_snapshot, 0.08,
-                   0);
+        check_near("gzipped", number_in(record, "payload_down"),
+                   captures[i].gzipped_snapshot * (1 + captures[i].known_excess), 0.02, 0);
     }
 }
 
 RUN_TESTS(T(openssl_parses_every_object),
           T(replacing_a_roa_revokes_it_and_reissues_crl_and_manifest),
-          T(a_thousand_roas_weigh_what_krill_captured))
+          T(a_thousand_roas_weigh_what_krill_captured_but_8_percent_more_as_gzipped_rsa))

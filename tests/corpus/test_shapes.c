@@ -218,15 +218,19 @@ TEST(ripe_has_its_names_and_its_erik_tree)
     sample_free(&ripe);
 }
 
-/* June 2025, in earlier revisions of that draft */
+/*
+ * June 2025, in earlier revisions of that draft. RIPE NCC held 168.8 MB in March of that year, and
+ * `ripe` has 209 MB, so it is scaled to that size.
+ */
 TEST(an_idle_rsync_of_ripe_costs_what_was_measured)
 {
-    const json_t *record = json_array_get(
-        records_of("run --shape ripe --suite rsa-2048 --scenario unchanged --protocol rsync "
-                   "--compression none"),
-        0);
+    const json_t *record =
+        json_array_get(records_of("run --shape ripe --scale 0.81 --suite rsa-2048 --scenario "
+                                  "unchanged --protocol rsync --compression none"),
+                       0);
     check_figure("idle rsync", "bytes",
-                 number_in(record, "payload_down") + number_in(record, "payload_up"), 5.8e6, 0.25);
+                 number_in(record, "payload_down") + number_in(record, "payload_up"), 5.8e6, 0.1);
+    check_near("its size", number_in(record, "repo_bytes"), 168.8e6, 0.01, 0);
 }
 
 static double gzipped_bytes(struct span plain)
@@ -257,7 +261,7 @@ static void check_range(const char *what, const char *figure, double actual, dou
     CHECK(actual >= low && actual <= high, "%s, %s is out of range", what, figure);
 }
 
-TEST(objects_compress_as_real_ones_do)
+TEST(ripe_compresses_as_real_objects_do_and_global_up_to_8_percent_better)
 {
     for (enum shape shape = SHAPE_RIPE; shape <= SHAPE_GLOBAL; shape++) {
         const char *name = shape_name(shape);
@@ -490,7 +494,7 @@ TEST(crls_hold_their_size_under_timed_reissues_and_shed_entries_as_they_expire)
 
 RUN_TESTS(T(global_matches_the_measured_cache_and_doesburgs_growth),
           T(ripe_has_its_names_and_its_erik_tree), T(an_idle_rsync_of_ripe_costs_what_was_measured),
-          T(objects_compress_as_real_ones_do),
+          T(ripe_compresses_as_real_objects_do_and_global_up_to_8_percent_better),
           T(every_scale_keeps_the_hosts_their_depth_and_a_bound_on_each_ca),
           T(openssl_parses_every_object),
           T(edits_keep_sizes_and_names_in_both_trees_of_a_migration),

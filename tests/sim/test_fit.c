@@ -34,7 +34,7 @@ static void check_counts(const json_t *record, const struct generated_history *h
             manifests += type == OBJECT_MANIFEST && change->after != NULL;
             roas[change->before != NULL][change->after != NULL] += type == OBJECT_ROA;
         }
-        deltas++;
+        deltas += changes.count > 0;
         from = to;
     }
     ARRAY_FREE(&changes);
@@ -88,6 +88,48 @@ TEST(deltas_and_rpkispools_give_back_the_workload_that_made_them)
         check_counts(check_fit("day-rpkispool.tar.zst day-initstate.tar.zst", known), history);
         check_fit("day-rpkispool.tar.zst", known);
         free_history(history);
+    }
+}
+
+static double rrdp_bytes(const char *flags)
+{
+    return number_in(
+        only_record(
+            text("run --fidelity sizes --protocol rrdp --duration 2d --clients 3 %s", flags)),
+        "wire_bytes");
+}
+
+TEST(rrdp_costs_the_same_under_a_fitted_workload)
+{
+    MUST(fs_write("arin.yaml",
+                  SPAN("workload-version: 1\nrepositories:\n- {hosts: '*', delta-interval: 5min, "
+                       "reissue: 24h, reissue-spread: 0s,\n"
+                       "   reissue-burst: 1h, manifest-life: 48h, roas-added: 1%, roas-withdrawn: "
+                       "0.5%, burst-size: 4,\n"
+                       "   renewal-rate: 1.5%, renewal-interval: 2h, largest-ca-reissues: 12, "
+                       "certificate-changes: 5%}\n"),
+                  ERR));
+    static const char *const cases[][2] = {
+        {"--shape ripe --scale 0.02", "--workload measured"},
+        {"--shape ripe --scale 0.02", "--roa-rate 5%"},
+        {"--shape many-cas --cas 200 --roas 4000", "--workload arin.yaml"},
+        {"--shape single-ca --roas 2000", "--workload arin.yaml"},
+        {"--shape single-ca --roas 1000", "--roa-rate 3%"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *shape = text("--suite rsa-2048 %s", cases[i][0]);
+        const double expected = rrdp_bytes(text("%s %s", shape, cases[i][1]));
+        struct generated_history *history =
+            generate_history(text("%s %s --duration 4d", shape, cases[i][1]));
+        const char *const inputs[] = {text("known-%zu", i),
+                                      "known-initstate.tar.zst known-rpkispool.tar.zst"};
+        write_deltas(history, inputs[0], true);
+        write_rpkispool(history, "known");
+        free_history(history);
+        for (size_t j = 0; j < COUNT_OF(inputs); j++) {
+            must_run(text("rpkisim fit %s --out fitted.yaml --force", inputs[j]));
+            check_near(text("%s %s from %s", cases[i][0], cases[i][1], inputs[j]),
+                       rrdp_bytes(text("%s --workload fitted.yaml", shape)), expected, 0.15, 0);
+        }
     }
 }
 
@@ -238,7 +280,7 @@ TEST(a_zstd_bomb_meets_its_limit)
     free_history(history);
 }
 
-RUN_TESTS(T(a_zstd_bomb_meets_its_limit),
+RUN_TESTS(T(rrdp_costs_the_same_under_a_fitted_workload), T(a_zstd_bomb_meets_its_limit),
           T(deltas_and_rpkispools_give_back_the_workload_that_made_them),
           T(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca),
           T(the_file_says_what_was_measured_and_is_not_replaced_unasked),

@@ -1,10 +1,9 @@
 /* Workloads against the public figures that they come from, and as files that users write. */
-#include "tests/support/support.h"
+#include "tests/support/archives.h"
 
 #include <stdio.h>
 
 #include "base/utc.h"
-#include "sim/workload/repository.h"
 
 #define TIMELINE "run --suite rsa-2048 --fidelity sizes --protocol rrdp "
 
@@ -49,26 +48,12 @@ static void count_change(struct tally *tally, const struct file_change *change, 
 /* Publishes so many days of `global` after one of warm-up. The last tally is of all hosts. */
 static struct tally *tally_global(const char *workload, int days)
 {
-    const struct {
-        enum option_id id;
-        const char *value;
-    } options[] = {{OPTION_SHAPE, "global"},  {OPTION_SUITE, "p256"},
-                   {OPTION_PROTOCOL, "rrdp"}, {OPTION_WORKLOAD, workload},
-                   {OPTION_WARM_UP, "1d"},    {OPTION_DURATION, text("%dd", days)}};
-    struct settings settings = {.command = COMMAND_RUN};
-    struct matrix matrix = {0};
-    struct repository repository;
-    struct shown_history shown;
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        MUST(settings_add(&settings, options[i].id, span_of_text(options[i].value), ERR));
-    MUST(settings_resolve(&settings, ERR) && matrix_expand(&settings, &matrix, ERR) &&
-         repository_open(&repository, &settings, matrix.cells.items, (struct warner){0}, ERR));
-    const struct step *last = repository_history(&repository, matrix.cells.items, ERR);
-    MUST(last != NULL && repository_show(&repository, matrix.cells.items, last, &shown, ERR));
+    struct generated_history *history = generate_history(text(
+        "--shape global --suite p256 --workload %s --warm-up 1d --duration %dd", workload, days));
     static const char *const large[] = {"arin", "ripe", "apnic", "br", "lacnic", "afrinic"};
     struct tally *tallies = calloc(COUNT_OF(large) + 1, sizeof *tallies);
-    const int64_t start_s = repository.corpus->baseline->time_s + DAY_S;
-    for (const struct step *step = shown.over[TRANSPORT_HTTP]; step != NULL; step = step->parent) {
+    const int64_t start_s = history->repository.corpus->baseline->time_s + DAY_S;
+    for (const struct step *step = history->last; step != NULL; step = step->parent) {
         for (size_t host = 0; host <= COUNT_OF(large); host++) {
             char prefix[64] = "";
             if (host < COUNT_OF(large))
@@ -83,9 +68,7 @@ static struct tally *tally_global(const char *workload, int days)
             tallies[host].deltas += has_delta;
         }
     }
-    corpus_free(repository.corpus);
-    matrix_free(&matrix);
-    settings_free(&settings);
+    free_history(history);
     return tallies;
 }
 

@@ -25,13 +25,19 @@ struct generated_history *generate_history(const char *flags)
         MUST(option_find(span_take_until(&rest, ' '), COMMAND_RUN, "--", &id, ERR));
         MUST(settings_add(settings, id, span_take_until(&rest, ' '), ERR));
     }
+    MUST(settings->of[OPTION_WARM_UP].is_given ||
+         settings_add(settings, OPTION_WARM_UP, SPAN("0s"), ERR));
     MUST(settings_resolve(settings, ERR) && matrix_expand(settings, &history->matrix, ERR));
     const struct cell *cell = history->matrix.cells.items;
     MUST(repository_open(&history->repository, settings, cell, (struct warner){0}, ERR));
-    MUST((history->last = repository_history(&history->repository, cell, ERR)) != NULL);
-    struct publisher_profile publisher;
-    MUST(cell_publisher(cell, &publisher, ERR));
-    history->delta_interval_s = MAX_OF(publisher.delta_interval_s, 1);
+    struct workload workload;
+    struct shown_history shown;
+    MUST((history->last = repository_history(&history->repository, cell, ERR)) != NULL &&
+         repository_show(&history->repository, cell, history->last, &shown, ERR) &&
+         workload_open(&workload, cell, history->repository.corpus, ERR));
+    history->last = shown.over[TRANSPORT_HTTP];
+    history->delta_interval_s = workload_common_interval_s(&workload, TRANSPORT_HTTP);
+    workload_free(&workload);
     return history;
 }
 

@@ -9,11 +9,12 @@ struct generated_history {
     struct settings settings;
     struct matrix matrix;
     struct repository repository;
-    const struct step *last;
-    int64_t delta_interval_s; /* of its publisher */
+    const struct step *last;  /* as RRDP shows it */
+    int64_t delta_interval_s; /* that all of its hosts have in common */
 };
 
-/* `flags` are those of `run`, each with a value, and must give one history. Free the result. */
+/* `flags` are those of `run`, each with a value, and must give one history. It has no warm-up
+ * unless they ask for one. Free the result. */
 struct generated_history *generate_history(const char *flags);
 void free_history(struct generated_history *history);
 /* The last step that is at most so long after the baseline. */
