@@ -116,9 +116,9 @@ signing() {
 }
 
 ranking() {
-    "$rpkisim" run --shape ripe --suite rsa-2048 --fidelity sizes --publisher ripe --duration 24h \
-        --poll 1h,15min --roa-rate 1%,5% --format jsonl |
-        jq -r '"\(.roa_rate * 100)% a day, every \(.poll_s) s, \(.protocol): \(.wire_bytes / 1e6 | round) MB"'
+    "$rpkisim" run --shape ripe --suite rsa-2048 --fidelity sizes --duration 24h --clients 7 \
+        --poll 1h,15min --workload quiet,measured,busy --protocol rsync,rrdp,erik --format jsonl |
+        jq -r '"\(.workload), every \(.poll_s) s, \(.protocol): \(.wire_bytes / 1e6 | round) MB"'
 }
 
 # Goodput is from the difference between two runs, so that handshakes and slow start cancel out.
