@@ -7,7 +7,7 @@ usage() {
 Usage: scripts/reports.sh [--check] [NAME...]
 
 NAME is table-9, crossings, day or migration; by default, all of them.
---check changes nothing, and fails if a committed file is stale. By default it leaves out day.
+--check changes nothing, and fails if a committed file is stale. Of day, it checks the headline.
 
 RPKISIM          the program; by default, build/rpkisim
 RPKISIM_RESULTS  a folder in which to keep the results, and from which to resume or reuse them.
@@ -61,7 +61,9 @@ gather_crossings() {
 }
 
 gather_day() {
-    run day-limits
+    run day
+    $check && return
+    for config in day-hourly day-limits day-validators day-leaving day-left; do run "$config"; done
 }
 
 gather_migration() {
@@ -86,7 +88,7 @@ regenerate() {
             -f "$root/scripts/reports/$name.jq" >"$work/page"
     rm -f "$1/charts/$name"-*.svg
     mv "$work/page" "$1/$name.md"
-    mv "$work/charts"/*.svg "$1/charts"
+    find "$work/charts" -name '*.svg' -exec mv -t "$1/charts" {} +
     rmdir "$work/charts"
 }
 
@@ -100,10 +102,7 @@ for argument; do
     *) usage >&2 && die "no report or option is called '$argument'" 2 ;;
     esac
 done
-if [ "${#names[@]}" -eq 0 ]; then
-    names=(table-9 crossings migration)
-    $check || names+=(day)
-fi
+[ "${#names[@]}" -gt 0 ] || names=(table-9 crossings day migration)
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}

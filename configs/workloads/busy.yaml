@@ -17,6 +17,11 @@ repositories:
   certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
   size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
 - hosts: [br.example.net]
+  delta-retention: {value: 2h, assumed: "Krill's default"}
+  max-deltas: {value: 50, assumed: "Krill's default, which is fewer than it makes in an hour"}
+  max-deltas-lapses: {value: true, assumed: "as in Krill"}
+  min-retention: {value: 20min, assumed: "Krill's default"}
+  min-deltas: {value: 5, assumed: "Krill's default"}
   certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
   size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
 - hosts: [lacnic.example.net]

@@ -59,12 +59,8 @@ repositories:
 - hosts: [br.example.net, rpki-repo.registro.br]
   delta-interval: {value: 60s, measured: "about 1,490 deltas a day, from 49 minutes of serials"}
   rsync-interval: {value: 60s, assumed: "as its deltas"}
-  delta-retention: {value: 2h, measured: "Krill's default"}
-  max-deltas: {value: 50, measured: "Krill's default"}
-  max-deltas-lapses: {value: true, measured: "Krill's source"}
-  min-retention: {value: 20min, measured: "Krill's default"}
-  min-deltas: {value: 5, measured: "Krill's default"}
-  reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h"}
+  delta-retention: {value: 4h, assumed: "not found; the least that the publication server BCP draft asks for"}
+  reissue: {value: 18h, measured: "its members run Krill, whose default is 16 to 20 h"}
   reissue-spread: {value: 2h, measured: "the same"}
   renewal-rate: {value: 0.298%, measured: "Krill renews a ROA after 48 weeks"}
   roas-added: {value: 0.165%, measured: "VRPs: 2,202 of its trust anchor's 44,408 were added in 30 days"}
