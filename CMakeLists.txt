@@ -71,6 +71,12 @@ file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
 add_library(cli STATIC ${cli_sources})
 target_link_libraries(cli PUBLIC sim)
+set(commit_file ${PROJECT_BINARY_DIR}/generated/commit.inc)
+add_custom_target(commit COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_file}
+                                 -P ${PROJECT_SOURCE_DIR}/cmake/write_commit.cmake
+                  BYPRODUCTS ${commit_file})
+add_dependencies(cli commit)
+target_include_directories(cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_executable(rpkisim sim/cli/main.c)
 target_link_libraries(rpkisim PRIVATE cli)
 

@@ -150,7 +150,8 @@ bool gunzip_feed(struct gunzip *gunzip, struct span compressed, struct error *er
         const int result = inflate(zlib, Z_NO_FLUSH);
         zlib->next_out = NULL;
         if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-            return fail(err, "corrupt gzip data (%s)", zlib->msg ? zlib->msg : zError(result));
+            return fail(err, "damaged: corrupt gzip data (%s)",
+                        zlib->msg ? zlib->msg : zError(result));
         gunzip->member_ended = result == Z_STREAM_END;
         output_pending = zlib->avail_out == 0 && !gunzip->member_ended;
         const struct span plain = span_of(chunk, sizeof chunk - zlib->avail_out);

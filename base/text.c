@@ -184,3 +184,9 @@ size_t text_distance(struct span a, struct span b)
     }
     return row[b.len];
 }
+
+bool text_is_near(struct span typed, size_t distance)
+{
+    const size_t most = (typed.len + 2) / 3;
+    return distance <= (most < 3 ? most : 3);
+}

@@ -31,3 +31,5 @@ void text_add_markup(struct buf *out, const char *text);
 size_t text_width(const char *text);
 /* How many characters must be inserted, deleted or changed to make one of the other. */
 size_t text_distance(struct span a, struct span b);
+/* Whether a name at such a distance is likely to be what was meant. */
+bool text_is_near(struct span typed, size_t distance);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 static const char month_names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
@@ -116,4 +117,22 @@ bool utc_parse_http(struct span text, int64_t *time_s)
     while (date.tm_mon < 12 && memcmp(month_names + 3 * (size_t)date.tm_mon, text.data + 8, 3) != 0)
         date.tm_mon++;
     return join_time(date, text, 17, 3, time_s);
+}
+
+bool utc_parse_iso(struct span text, int64_t *time_s)
+{
+    static const char *const forms[] = {"%FT%T%z", "%F %T %z", "%FT%R%z", "%F %R %z", "%FT%T",
+                                        "%F %T",   "%FT%R",    "%F %R",   "%F"};
+    struct utc_text typed;
+    for (size_t i = 0; text_copy(typed.text, sizeof typed.text, text) && i < COUNT_OF(forms); i++) {
+        struct tm parts = {0};
+        const char *rest = strptime(typed.text, forms[i], &parts);
+        if (rest == NULL || *rest != '\0')
+            continue;
+        const int day = parts.tm_mday;
+        const long offset_s = parts.tm_gmtoff;
+        *time_s = timegm(&parts) - offset_s;
+        return parts.tm_mday == day && *time_s > 0;
+    }
+    return false;
 }

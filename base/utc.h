@@ -16,3 +16,5 @@ struct utc_text utc_http(int64_t time_s);    /* Wed, 01 Jul 2026 00:00:00 GMT */
 /* Reads the compact form, or UTCTime's, whose year has two digits. */
 bool utc_parse_compact(struct span text, int64_t *time_s);
 bool utc_parse_http(struct span text, int64_t *time_s);
+/* A date, with any time of day to the minute or second, and any offset; otherwise it is in UTC. */
+bool utc_parse_iso(struct span text, int64_t *time_s);

@@ -123,6 +123,7 @@ struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, i
     *step = (struct step){.parent = parent,
                           .depth = parent ? parent->depth + 1 : 0,
                           .rsa_keys = 0,
+                          .session_changes = parent ? parent->session_changes : 0,
                           .time_s = time_s,
                           .changes = kept,
                           .change_count = changes->count};

@@ -73,7 +73,8 @@ static inline bool object_read(const struct file *file, struct buf *out, struct 
 struct step {
     const struct step *parent;
     uint32_t depth;
-    uint32_t rsa_keys; /* made in its history so far */
+    uint32_t rsa_keys;        /* made in its history so far */
+    uint32_t session_changes; /* of RRDP, in a real history so far */
     int64_t time_s;
     const struct file_change *changes; /* sorted by URI */
     size_t change_count;

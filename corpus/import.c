@@ -1,6 +1,7 @@
 #include "corpus/import.h"
 
 #include "base/fs.h"
+#include "corpus/data_time.h"
 #include "corpus/parse.h"
 #include "corpus/uri.h"
 
@@ -18,6 +19,7 @@ struct importer {
     struct map in_state; /* URI to its file in the state in progress */
     struct file_list files;
     bool keeps_others;
+    int64_t least_time_s; /* that the state in progress is known to have reached; or 0 */
     struct file_list withdrawn;
     struct parsed_manifest parsed;
 };
@@ -111,6 +113,12 @@ static const struct file *add_version(struct importer *importer, const struct fi
     if (!keep_bytes(importer, imported, bytes, path, err) ||
         !read_facts(importer, object, bytes, err))
         return NULL;
+    /* A manifest that comes while its well-dated predecessor is valid has a believable date. */
+    const struct manifest_facts *before = older != NULL ? object_of(older)->manifest : NULL;
+    if (before != NULL && object->manifest != NULL && importer->previous.step != NULL &&
+        before->this_update_s <= importer->previous.step->time_s &&
+        object->manifest->this_update_s < before->next_update_s)
+        importer->least_time_s = MAX_OF(importer->least_time_s, object->manifest->this_update_s);
     /* Otherwise rsync would miss a change that keeps the size. */
     if (older != NULL && object->file.mtime_s <= older->mtime_s)
         object->file.mtime_s = older->mtime_s + 1;
@@ -168,31 +176,44 @@ static bool add_kept_files(struct importer *importer, struct error *err)
     return ok;
 }
 
-static int64_t own_time_s(struct file_set files)
+static bool find_own_time(const struct importer *importer, struct file_set files, int64_t *time_s,
+                          struct error *err)
 {
-    int64_t latest_manifest_s = INT64_MIN;
-    int64_t latest_file_s = CONSTANT_MTIME_S;
-    for (size_t i = 0; i < files.count; i++) {
+    struct validities manifests = {0};
+    bool ok = true;
+    *time_s = CONSTANT_MTIME_S;
+    for (size_t i = 0; ok && i < files.count; i++) {
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
-        if (manifest != NULL)
-            latest_manifest_s = MAX_OF(latest_manifest_s, manifest->this_update_s);
-        latest_file_s = MAX_OF(latest_file_s, files.items[i]->mtime_s);
+        ok = manifest == NULL ||
+             ARRAY_PUSH(&manifests,
+                        ((struct validity){manifest->this_update_s, manifest->next_update_s}));
+        *time_s = MAX_OF(*time_s, files.items[i]->mtime_s);
     }
-    return latest_manifest_s != INT64_MIN ? latest_manifest_s : latest_file_s;
+    if (manifests.count > 0)
+        *time_s = data_time_s(&manifests, importer->least_time_s);
+    ARRAY_FREE(&manifests);
+    return ok || fail_memory(err);
 }
 
-const struct step *importer_end_state(struct importer *importer, struct error *err)
+const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
+                                      struct error *err)
 {
     file_list_sort(&importer->files);
     if (importer->keeps_others && !add_kept_files(importer, err))
         return NULL;
     const struct file_set files = file_list_view(&importer->files);
     struct file_changes changes = {0};
-    const struct step *step = NULL;
-    if (file_set_check_is_tree(files, err) &&
+    struct step *step = NULL;
+    int64_t time_s = 0;
+    if (find_own_time(importer, files, &time_s, err) && file_set_check_is_tree(files, err) &&
         file_set_diff(listing_files(&importer->previous), files, &changes, err))
-        step = corpus_add_step(importer->corpus, importer->previous.step, own_time_s(files),
-                               &changes, err);
+        step = corpus_add_step(
+            importer->corpus, importer->previous.step,
+            facts.now_s > 0 && (facts.is_last || facts.now_s < time_s) ? facts.now_s : time_s,
+            &changes, err);
+    if (step != NULL)
+        step->session_changes += facts.starts_session;
+    importer->least_time_s = 0;
     ARRAY_FREE(&changes);
     map_free(&importer->in_state);
     importer->files.count = 0;

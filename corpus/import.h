@@ -25,11 +25,20 @@ void importer_keep_others(struct importer *importer);
 /* In such a state. The file must be one of importer_files. */
 bool importer_withdraw(struct importer *importer, const struct file *file, struct error *err);
 
+/* What a state's files do not show. */
+struct state_facts {
+    int64_t
+        now_s; /* no state stands later than this, and the last stands at it; 0 for no such time */
+    bool is_last;
+    bool starts_session; /* of RRDP, in place of that of the state before */
+};
+
 /*
- * Ends the state in progress. Its step stands at the data's own time: the latest thisUpdate of its
- * manifests, or without any the latest mtime. NULL on failure.
+ * Ends the state in progress. Its step stands at the data's own time: as data_time.h has it, or
+ * without any manifest at the latest mtime. NULL on failure.
  */
-const struct step *importer_end_state(struct importer *importer, struct error *err);
+const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
+                                      struct error *err);
 /* Whether any state has been ended, even one without files. */
 bool importer_has_state(const struct importer *importer);
 /* The files of the state that was ended last. */

@@ -118,8 +118,8 @@ bool issuance_seal(struct issuance *issuance, struct error *err)
     return ok;
 }
 
-const struct step *issuance_commit(struct issuance *issuance, const struct step *parent,
-                                   int64_t time_s, struct file_changes *changes, struct error *err)
+struct step *issuance_commit(struct issuance *issuance, const struct step *parent, int64_t time_s,
+                             struct file_changes *changes, struct error *err)
 {
     struct step *step = issuance_seal(issuance, err)
                             ? corpus_add_step(issuance->corpus, parent, time_s, changes, err)

@@ -28,6 +28,6 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
 /* Seals the drafts so far, manifests last. */
 bool issuance_seal(struct issuance *issuance, struct error *err);
 /* Seals, and hands the changes over to the corpus as a step. NULL on failure. */
-const struct step *issuance_commit(struct issuance *issuance, const struct step *parent,
-                                   int64_t time_s, struct file_changes *changes, struct error *err);
+struct step *issuance_commit(struct issuance *issuance, const struct step *parent, int64_t time_s,
+                             struct file_changes *changes, struct error *err);
 void issuance_free(struct issuance *issuance);

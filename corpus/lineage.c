@@ -75,8 +75,8 @@ static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const 
 static bool learn_from_certificate(struct lineage *lineage, struct product *product,
                                    const struct parsed_object *parsed)
 {
-    /* A router's certificate has no manifest, and its key signs no object. */
-    if (parsed->location.len == 0)
+    /* A router's or a lone EE certificate has no manifest, and is no CA. */
+    if (parsed->location.len == 0 || parsed->is_signed_objects_location)
         return true;
     struct ca *subject = find_or_add_ca(lineage, parsed->subject_key_id,
                                         suite_seen(lineage, parsed->key_algorithm, parsed));

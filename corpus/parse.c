@@ -12,9 +12,11 @@ static void read_subject_access(struct der value, struct parsed_object *object)
         const bool wanted = span_equal(method, SPAN(OID_ACCESS_SIGNED_OBJECT)) ||
                             span_equal(method, SPAN(OID_ACCESS_MANIFEST));
         if (wanted && object->location.len == 0 && der_next_is(&description, DER_URI)) {
-            const struct span uri = der_take(&description, DER_URI);
-            if (span_starts_with(uri, SPAN(RSYNC_SCHEME)))
-                object->location = uri;
+            buf_clear(&object->normal_location);
+            uri_add_normal(&object->normal_location, der_take(&description, DER_URI));
+            if (span_starts_with(buf_span(&object->normal_location), SPAN(RSYNC_SCHEME)))
+                object->location = buf_span(&object->normal_location);
+            object->is_signed_objects_location = span_equal(method, SPAN(OID_ACCESS_SIGNED_OBJECT));
         } else if (span_equal(method, SPAN(OID_ACCESS_NOTIFY)) &&
                    der_next_is(&description, DER_URI)) {
             object->notification = der_take(&description, DER_URI);
@@ -151,7 +153,8 @@ static void read_signed_object(struct der whole, struct parsed_object *object)
 
 bool parse_object(struct span bytes, struct parsed_object *object, struct error *err)
 {
-    *object = (struct parsed_object){.scratch = object->scratch};
+    *object = (struct parsed_object){.scratch = object->scratch,
+                                     .normal_location = object->normal_location};
     struct der_status status = {0};
     struct der top = {bytes, &status};
     const struct der whole = der_enter(&top, DER_SEQUENCE);
@@ -161,7 +164,7 @@ bool parse_object(struct span bytes, struct parsed_object *object, struct error 
     else
         read_x509(&(struct der){bytes, &status}, object);
     object->is_ber = status.saw_ber;
-    return buf_check(&object->scratch, err) &&
+    return buf_check(&object->scratch, err) && buf_check(&object->normal_location, err) &&
            (!status.is_too_deep || fail(err, DER_TOO_DEEP_MESSAGE)) &&
            (!status.malformed || fail(err, "not a well-formed certificate, CRL or signed object"));
 }
@@ -169,6 +172,7 @@ bool parse_object(struct span bytes, struct parsed_object *object, struct error 
 void parsed_object_free(struct parsed_object *object)
 {
     buf_free(&object->scratch);
+    buf_free(&object->normal_location);
 }
 
 enum object_type sniff_object_type(struct span bytes)

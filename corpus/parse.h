@@ -9,7 +9,7 @@
 
 enum { MANIFEST_MAX_ENTRIES = 1000000 };
 
-/* Spans borrow from the parsed bytes, or from `scratch`; they are empty where nothing applies. */
+/* Spans borrow from the parsed bytes, or from its buffers; they are empty where nothing applies. */
 struct parsed_object {
     enum object_type type; /* by content; OBJECT_OTHER is any other signed object */
     bool is_ber;
@@ -25,12 +25,15 @@ struct parsed_object {
     struct span public_key;
     struct span signature_algorithm;
     struct span signature;
-    struct span location; /* a signed object's own rsync URI, or a CA's manifest's */
+    struct span
+        location; /* a signed object's own rsync URI, or a CA's manifest's; in normal form */
+    bool is_signed_objects_location;
     struct span notification;
     struct span content_type;
     struct span content;
     size_t revocations;
     struct buf scratch;
+    struct buf normal_location;
 };
 
 struct manifest_entry {

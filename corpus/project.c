@@ -243,8 +243,10 @@ static const struct step *project_step(struct projection *projection, const stru
     bool ok = listing_seek(&projection->imported, imported, err);
     for (size_t i = 0; ok && i < imported->change_count; i++)
         ok = project_change(projection, &imported->changes[i], &changes, err);
-    const struct step *step =
+    struct step *step =
         ok ? issuance_commit(&projection->issuance, parent, imported->time_s, &changes, err) : NULL;
+    if (step != NULL)
+        step->session_changes = imported->session_changes;
     ARRAY_FREE(&changes);
     return step;
 }

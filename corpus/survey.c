@@ -151,6 +151,9 @@ bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, s
         ok = object_read(files.items[i], &bytes, err);
         survey_file(files.items[i], buf_span(&bytes), &parsed, survey);
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
+        if (manifest != NULL && manifest->this_update_s > time_s &&
+            survey->early_manifests++ < COUNT_OF(survey->first_early))
+            survey->first_early[survey->early_manifests - 1] = files.items[i];
         survey->expired_manifests += manifest != NULL && manifest->next_update_s <= time_s;
     }
     parsed_manifest_free(&parsed);

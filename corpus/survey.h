@@ -34,6 +34,8 @@ struct survey {
     uint64_t unlisted; /* beyond the reach of the current manifests */
     uint64_t missing;
     uint64_t current_manifests;
+    uint64_t early_manifests; /* dated after the time of the survey */
+    const struct file *first_early[3];
     uint64_t expired_manifests;
     uint64_t small_manifests; /* current, and under the 1,000 B that Erik's syntax asks for */
     uint64_t misplaced_manifests;

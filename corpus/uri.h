@@ -1,8 +1,7 @@
 /* rsync and HTTP URIs, split into spans that borrow from the text. */
 #pragma once
 
-#include "base/error.h"
-#include "base/span.h"
+#include "base/buf.h"
 
 #define RSYNC_SCHEME "rsync://"
 
@@ -20,6 +19,14 @@ struct uri {
 bool uri_split(struct span text, struct uri *uri);
 
 /*
+ * Appends the normal form of RFC 3986, section 6.2: a scheme and host in lower case, no default
+ * port, no needless percent-encoding, and no "." or ".." segment. A ".." that would leave the first
+ * segment, which is an rsync module, stays for uri_check_file to refuse. What is not a URI stays as
+ * it is.
+ */
+void uri_add_normal(struct buf *out, struct span text);
+
+/*
  * Checks that the text names a file, rsync://HOST/MODULE/..., and is safe to use as a path below
  * a cache folder: printable, and with no empty, "." or ".." segment.
  */
@@ -30,6 +37,9 @@ bool uri_is_segment(struct span name);
 bool uri_has_host(struct span text, struct span host);
 /* Whether two URLs have one scheme, host and port, whether or not a default port is written. */
 bool uri_same_origin(const char *a, const char *b);
+
+/* Whether a name ends as one of IANA's RPKI Repository Name Schemes. */
+bool name_has_rpki_extension(struct span name);
 
 /* These three take a URI that passed uri_check_file. */
 struct span uri_folder(const char *uri);     /* up to and with the last slash */

@@ -52,16 +52,41 @@ static bool is_redirect(int status)
     return (status >= 301 && status <= 303) || status == 307 || status == 308;
 }
 
+/* A proxy's 203 is a 200, and what is gone is not found (RFC 9110, section 15). */
+static int plain_status(long status)
+{
+    if (status == 203)
+        return 200;
+    return status == 410 ? 404 : (int)status;
+}
+
+/* The field is a list, and may be repeated. No client here asks for one coding within another. */
+static void note_codings(struct transfer *transfer, struct span list)
+{
+    while (list.len > 0) {
+        const struct span name = text_trim(span_take_until(&list, ','));
+        if (name.len > 0 && coding_named(name) != CODING_IDENTITY &&
+            (transfer->coding[0] != '\0' ||
+             !text_copy(transfer->coding, sizeof transfer->coding, name)))
+            text_copy(transfer->coding, sizeof transfer->coding, SPAN("unknown"));
+    }
+}
+
 static size_t on_header(char *data, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
     struct validators *validators = &transfer->head.validators;
     struct span line = text_trim(span_of(data, size * count));
     transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
+    /* An interim response or a redirect has fields of its own, which say nothing of the next. */
+    if (span_starts_with(line, SPAN("HTTP/"))) {
+        transfer->head = (struct response_head){0};
+        transfer->coding[0] = '\0';
+    }
     if (line.len == 0 && transfer->reception.status == 0) {
         long status = 0;
         curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
-        transfer->head.status = (int)status;
+        transfer->head.status = plain_status(status);
         if (status >= 200 && !is_redirect(transfer->head.status))
             reception_head(&transfer->reception, &transfer->head, span_of_text(transfer->coding));
     }
@@ -72,7 +97,7 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
     else if (text_equal_fold(name, SPAN("last-modified")))
         text_copy(validators->last_modified, sizeof validators->last_modified, value);
     else if (text_equal_fold(name, SPAN("content-encoding")))
-        text_copy(transfer->coding, sizeof transfer->coding, value);
+        note_codings(transfer, value);
     else if (text_equal_fold(name, SPAN("use-as-dictionary")))
         transfer->head.is_dictionary = true;
     return size * count;
@@ -207,8 +232,6 @@ static bool follow_redirect(struct fetcher *fetcher, struct transfer *transfer, 
         return fail(err, "it redirects to %s, which is not on its own origin", target);
     if (++transfer->redirects > MOST_REDIRECTS)
         return fail(err, "it redirects more than the limit of %d times", MOST_REDIRECTS);
-    transfer->head = (struct response_head){0};
-    transfer->coding[0] = '\0';
     fetcher->ledger->requests++;
     return (SET(URL, target) && curl_multi_remove_handle(fetcher->multi, easy) == CURLM_OK &&
             curl_multi_add_handle(fetcher->multi, easy) == CURLM_OK) ||

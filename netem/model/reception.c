@@ -70,6 +70,11 @@ bool reception_body(struct reception *reception, struct span sent)
 {
     enum { LONGEST_ERROR_PAGE = 1 << 16 };
     struct error *reason = &reception->reason;
+    /* DER never starts as gzip does. */
+    if (reception->request->may_be_gzip_file && reception->status == 200 &&
+        reception->sent_bytes == 0 && !reception->is_stopped && reception->gunzip == NULL &&
+        reception->unzstd == NULL && span_starts_with(sent, SPAN("\x1f")))
+        reception->is_stopped = !start_decoder(reception, CODING_GZIP, reason);
     reception->sent_bytes += sent.len;
     if (reception->is_stopped)
         return false;

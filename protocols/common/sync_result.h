@@ -34,9 +34,11 @@ struct sync_detours {
     uint64_t snapshot_fallbacks;
     enum snapshot_cause snapshot_cause; /* of the last of those */
     uint64_t oversized_bytes; /* the size of a notification or snapshot past the client's limit */
-    uint64_t faults;          /* that struck */
-    bool refused_object;      /* the snapshot held one past the client's limit */
-    bool has_many_rsyncs;     /* one for each publication point */
+    /* A published manifest that is no newer than the one held, and so was ignored */
+    const struct file *ignored_manifest;
+    uint64_t faults;      /* that struck */
+    bool refused_object;  /* the snapshot held one past the client's limit */
+    bool has_many_rsyncs; /* one for each publication point */
     bool asked_second_relay;
 };
 

@@ -48,8 +48,11 @@ static struct request *erik_next_request(struct http_sync *sync)
         http_sync_fail(sync, &(struct error){"out of memory"});
         return NULL;
     }
-    *fetch = (struct fetch){
-        .request = {.url = buf_text(&url), .cause = next.cause}, .plan = next, .url = url};
+    *fetch = (struct fetch){.request = {.url = buf_text(&url),
+                                        .may_be_gzip_file = is_buffer(next.kind),
+                                        .cause = next.cause},
+                            .plan = next,
+                            .url = url};
     if (next.want != NULL)
         fetch->request.hash = &next.want->hash;
     if (next.kind == FETCH_INDEX && self->walk.held.has_synced)
@@ -216,14 +219,29 @@ static bool advance(struct erik_sync *self, const struct fetch *fetch, const cha
         return true;
     if (fetch->plan.kind == FETCH_INDEX)
         return follow_index(self, fetch, failure, err);
-    if (want != NULL && fetch->status == 404)
+    if (want != NULL && fetch->status == 404) {
+        if (want->purpose != PURPOSE_METADATA)
+            http_sync_tell(&self->sync,
+                           "the relay lacks %s, so the cache lacks a %s that is listed; the next "
+                           "sync asks again",
+                           fetch->request.url, object_type_name((enum object_type)want->purpose));
         return erik_walk_not_found(&self->walk, want, err);
+    }
     if (want != NULL)
         return check_download(fetch, failure, err) &&
                erik_read_fetched(&self->walk, want, buf_span(&fetch->body), err);
 
     /* Buffers only save requests: whatever a failed one did not bring, the walk will fetch. */
-    if (fetch->plan.kind == FETCH_SEGMENT_INDEX && check_download(fetch, failure, err) &&
+    struct error why;
+    const bool is_whole = check_download(fetch, failure, &why) &&
+                          (!is_buffer(fetch->plan.kind) || fetch->body.len == 0 ||
+                           fail(&why, "it ends within an object"));
+    if (!is_whole)
+        http_sync_tell(
+            &self->sync,
+            "a buffer was not used, or not all of it, so objects are fetched by hash: %s: %s",
+            fetch->request.url, why.message);
+    if (is_whole && fetch->plan.kind == FETCH_SEGMENT_INDEX &&
         !follow_segment_index(self, fetch, err))
         return false;
     return erik_walk_end_prefetch(&self->walk, err);

@@ -236,11 +236,8 @@ static bool read_partition(struct erik_walk *walk, const struct erik_want *want,
         struct sync_result *result = self->estimate->result;
         if (held == NULL || !files_match(&held->file, manifest)) {
             inventory_add(&result->contents.needed, manifest);
-            if (held != NULL && !manifest_supersedes(&listed.facts, &held->facts) &&
-                !result->outcome.failed)
-                result->outcome.failed =
-                    !fail(&result->outcome.reason, "the cache holds another version of %s",
-                          manifest->uri);
+            if (held != NULL && !manifest_supersedes(&listed.facts, &held->facts))
+                result->detours.ignored_manifest = manifest;
         }
         ok = erik_walk_offer(walk, &listed, err);
     }

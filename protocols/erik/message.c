@@ -141,12 +141,12 @@ bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *me
            fail(err, "the Erik %s is malformed", kinds[kind].name);
 }
 
-bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct span *location,
+bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct buf *location,
                          struct error *err)
 {
     struct der_status status = {0};
     struct der descriptions = {entry->locations, &status};
-    *location = (struct span){0};
+    buf_clear(location);
     while (der_has_more(&descriptions)) {
         struct der description = der_enter(&descriptions, DER_SEQUENCE);
         if (!span_equal(der_take(&description, DER_OID), SPAN(OID_ACCESS_SIGNED_OBJECT)))
@@ -154,9 +154,12 @@ bool erik_entry_location(const struct erik_entry *entry, struct span scope, stru
         const struct span uri = der_take(&description, DER_URI);
         if (!uri_has_host(uri, scope))
             return fail(err, "a manifest's location is not on %.*s", SPAN_ARGS(scope));
-        if (location->len == 0 && span_starts_with(uri, SPAN(RSYNC_SCHEME)))
-            *location = uri;
+        if (location->len == 0 &&
+            text_equal_fold(span_of(uri.data, MIN_OF(uri.len, strlen(RSYNC_SCHEME))),
+                            SPAN(RSYNC_SCHEME)))
+            uri_add_normal(location, uri);
     }
-    return (!status.malformed && location->len > 0) ? uri_check_file(*location, err)
-                                                    : fail(err, "a manifest has no rsync location");
+    return buf_check(location, err) && ((!status.malformed && location->len > 0)
+                                            ? uri_check_file(buf_span(location), err)
+                                            : fail(err, "a manifest has no rsync location"));
 }

@@ -42,5 +42,5 @@ bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *me
                  struct error *err);
 
 /* A manifest's rsync URI. Fails unless every signedObject location is on the host `scope`. */
-bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct span *location,
+bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct buf *location,
                          struct error *err);

@@ -91,16 +91,17 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
 static bool offer_entry(struct erik_walk *walk, const struct digest *partition,
                         const struct erik_entry *entry, struct error *err)
 {
-    struct span uri;
-    if (!erik_entry_location(entry, walk->scope, &uri, err))
-        return false;
+    struct buf uri = {0};
+    const bool is_located = erik_entry_location(entry, walk->scope, &uri, err);
     const struct erik_manifest listed = {
-        .file = {.uri = arena_text(&walk->arena, uri),
+        .file = {.uri = arena_text(&walk->arena, buf_span(&uri)),
                  .hash = entry->hash,
                  .size = (uint32_t)MIN_OF(entry->size, UINT32_MAX)},
         .facts = {.issuer = entry->issuer, .number = entry->number, .this_update_s = entry->time_s},
         .partition = *partition};
-    return listed.file.uri != NULL ? erik_walk_offer(walk, &listed, err) : fail_memory(err);
+    buf_free(&uri);
+    return is_located &&
+           (listed.file.uri != NULL ? erik_walk_offer(walk, &listed, err) : fail_memory(err));
 }
 
 static bool read_partition(struct erik_walk *walk, const struct erik_want *want, struct error *err)

@@ -115,6 +115,11 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
 {
     struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(listed->file.uri));
     if (held != NULL && !manifest_supersedes(&listed->facts, &held->facts)) {
+        if (!files_match(&held->file, &listed->file))
+            http_sync_tell(walk->sync,
+                           "the relay's %s is ignored, as its number is not above that of the one "
+                           "in the cache",
+                           listed->file.uri);
         held->partition = listed->partition;
         return keep_manifest(walk, held, err);
     }

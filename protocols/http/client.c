@@ -1,5 +1,8 @@
 #include "protocols/http/client.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "base/text.h"
 
 struct request *http_sync_next(struct http_sync *sync)
@@ -56,4 +59,16 @@ void validators_decode(struct der *in, struct validators *validators)
                 text_is_printable(etag) && text_is_printable(date) &&
                     text_copy(validators->etag, sizeof validators->etag, etag) &&
                     text_copy(validators->last_modified, sizeof validators->last_modified, date));
+}
+
+void http_sync_tell(const struct http_sync *sync, const char *format, ...)
+{
+    if (sync->setup.notices.tell == NULL)
+        return;
+    struct error sentence;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(sentence.message, sizeof sentence.message, format, arguments);
+    va_end(arguments);
+    sync->setup.notices.tell(sync->setup.notices.context, sentence.message);
 }

@@ -27,6 +27,7 @@ struct request {
     const struct validators *conditions; /* NULL for an unconditional one */
     struct dictionary dictionary;        /* the transport offers it if its options say so */
     const struct digest *hash; /* of the content, if it is fetched by that; otherwise NULL */
+    bool may_be_gzip_file;     /* some servers send it so, and name no content coding */
     struct cause cause;
     uint32_t id; /* the transport's to set; positive */
     /* How much of the decoded body carried objects of each type; complete after the last data. */
@@ -55,6 +56,12 @@ struct client_rules {
     bool recreates_folders;
 };
 
+/* Where a client says what it did other than the straight way, and why. `tell` may be NULL. */
+struct sync_notices {
+    void (*tell)(void *context, const char *sentence);
+    void *context;
+};
+
 struct sync_setup {
     const char *url;
     struct store *store; /* borrowed, as is all else here, until the sync is finished */
@@ -67,6 +74,7 @@ struct sync_setup {
     struct client_rules rules;
     /* The origin of another relay, to which an Erik client turns if this one fails; or NULL. */
     const char *second_origin;
+    struct sync_notices notices;
 };
 
 struct http_sync {
@@ -117,6 +125,8 @@ bool http_sync_finish(struct http_sync *sync, struct store **store, struct error
 
 /* Fails the sync, unless it has failed already. */
 void http_sync_fail(struct http_sync *sync, const struct error *reason);
+
+void http_sync_tell(const struct http_sync *sync, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void validators_encode(struct buf *out, const struct validators *validators);
 void validators_decode(struct der *in, struct validators *validators);

@@ -10,6 +10,9 @@ const char *coding_name(enum coding coding)
 
 enum coding coding_named(struct span name)
 {
+    /* RFC 9110, section 8.4.1.3 */
+    if (text_equal_fold(name, SPAN("x-gzip")))
+        return CODING_GZIP;
     enum coding coding = CODING_IDENTITY;
     while (coding < CODING_COUNT && !text_equal_fold(name, span_of_text(coding_name(coding))))
         coding++;

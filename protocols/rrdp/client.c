@@ -137,14 +137,28 @@ static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
 }
 
 /* Drops the deltas that are staged or still to be sent. A snapshot replaces all that is held. */
-static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, struct error *err)
+static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, const char *why,
+                             struct error *err)
 {
+    if (cause != SNAPSHOT_NOT_TAKEN)
+        http_sync_tell(&self->sync, "it takes the snapshot, as %s", why);
     self->route = RRDP_BY_SNAPSHOT;
     self->sync.snapshot_cause = cause;
     self->next_fetch = self->fetches.count;
     staging_free(&self->staging);
     self->staging = (struct staging){0};
     return queue(self, RRDP_SNAPSHOT, self->notification.snapshot, err);
+}
+
+static const char *why_no_deltas(const struct rrdp_sync *self, enum snapshot_cause cause)
+{
+    if (cause == SNAPSHOT_NEW_SESSION)
+        return "a new session has begun";
+    if (cause != SNAPSHOT_BAD_DELTA)
+        return "the notification does not list the deltas that it can use";
+    return self->notification.position.serial < self->held.serial
+               ? "the serial went back"
+               : "a delta that was listed before has another hash now";
 }
 
 static bool follow_notification(struct rrdp_sync *self, struct error *err)
@@ -166,7 +180,8 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
         if (!queue(self, RRDP_DELTA, notification->deltas.items[i], err))
             return false;
     }
-    return self->route != RRDP_BY_SNAPSHOT || turn_to_snapshot(self, cause, err);
+    return self->route != RRDP_BY_SNAPSHOT ||
+           turn_to_snapshot(self, cause, why_no_deltas(self, cause), err);
 }
 
 static bool apply_deltas(struct rrdp_sync *self, struct error *err)
@@ -290,8 +305,12 @@ static bool advance(struct rrdp_sync *self, struct fetch *fetch, const char *fai
         ok = apply_deltas(self, err);
     const enum snapshot_cause cause =
         fetch->has_large_object ? SNAPSHOT_OBJECT_TOO_LARGE : SNAPSHOT_BAD_DELTA;
-    return ok ||
-           turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause, err);
+    if (ok)
+        return true;
+    struct error why = *err;
+    error_prefix(&why, "a delta failed: %s", fetch->request.url);
+    return turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause,
+                            why.message, err);
 }
 
 static void rrdp_take_end(struct http_sync *sync, struct request *request, const char *failure)

@@ -126,8 +126,9 @@ static uint64_t content_of(const struct file *file)
 bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s, struct error *err)
 {
-    const bool starts_session =
-        repository->step == NULL || repository->restarts != policy->restarts;
+    const bool starts_session = repository->step == NULL ||
+                                repository->restarts != policy->restarts ||
+                                repository->step->session_changes != step->session_changes;
     struct rrdp_document delta = {.step = step, .published_s = now_s};
     const bool ok =
         step_changes_between(repository->step, step, repository->host->prefix, &delta.changes,
@@ -152,7 +153,7 @@ bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     struct rrdp_position position = snapshot->header.position;
     position.serial = starts_session ? 1 : position.serial + 1;
     if (starts_session)
-        draw_session(&position, policy, repository->content);
+        draw_session(&position, policy, repository->content + step->session_changes);
     snapshot->step = step;
     snapshot->published_s = now_s;
     snapshot->is_hashed = false;

@@ -7,6 +7,13 @@
 #include "base/text.h"
 #include "corpus/uri.h"
 
+/* expat 2.9 has these three in place of the ones without a 64. */
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
+#define XML_GetCurrentByteIndex64 XML_GetCurrentByteIndex
+#define XML_GetCurrentByteCount64 XML_GetCurrentByteCount
+#define XML_GetCurrentLineNumber64 XML_GetCurrentLineNumber
+#endif
+
 /* Room for the largest object in base64, with white space. */
 enum { MAX_TEXT_BYTES = OBJECT_MAX_BYTES / 2 * 3, NAMESPACE_SEPARATOR = ' ' };
 
@@ -139,18 +146,13 @@ static bool read_item(struct rrdp_parser *parser, const char *name, const char *
         !hex_decode(hash, item->hash.bytes, DIGEST_BYTES))
         return fail(err, "<%s> has no SHA-256 hash", name);
     buf_clear(&parser->uri);
-    /* A scheme has no letter case (RFC 3986), and every later check expects it in lower case. */
-    struct span rest = uri;
-    const bool is_rsync =
-        text_equal_fold(span_take(&rest, strlen(RSYNC_SCHEME)), SPAN(RSYNC_SCHEME));
-    buf_add_text(&parser->uri, is_rsync ? RSYNC_SCHEME : "");
-    buf_add(&parser->uri, is_rsync ? rest : uri);
+    uri_add_normal(&parser->uri, uri);
     buf_clear(&parser->text);
-    parser->item_offset = (uint64_t)XML_GetCurrentByteIndex(parser->expat);
+    parser->item_offset = (uint64_t)XML_GetCurrentByteIndex64(parser->expat);
     parser->bypassed_bytes = 0;
     parser->content_start =
         item->kind == RRDP_PUBLISH && !parser->is_wide
-            ? (int64_t)parser->item_offset + XML_GetCurrentByteCount(parser->expat)
+            ? (int64_t)parser->item_offset + (int64_t)XML_GetCurrentByteCount64(parser->expat)
             : -1;
     return buf_check(&parser->uri, err) &&
            (item->kind != RRDP_DELTA_LINK ||
@@ -171,8 +173,8 @@ static bool deliver_item(struct rrdp_parser *parser, struct error *err)
 {
     struct rrdp_item *item = &parser->item;
     item->uri = buf_text(&parser->uri);
-    item->xml_bytes = (uint64_t)XML_GetCurrentByteIndex(parser->expat) +
-                      (uint64_t)XML_GetCurrentByteCount(parser->expat) - parser->item_offset +
+    item->xml_bytes = (uint64_t)XML_GetCurrentByteIndex64(parser->expat) +
+                      (uint64_t)XML_GetCurrentByteCount64(parser->expat) - parser->item_offset +
                       parser->bypassed_bytes;
     buf_clear(&parser->content);
     if (!buf_check(&parser->text, err))
@@ -221,6 +223,16 @@ static void XMLCALL on_doctype(void *context, const char *name, const char *syst
     stop_unless(parser, fail(&parser->error, "a DOCTYPE is not allowed in RRDP"));
 }
 
+/* RRDP is ASCII, which reads the same under any other name that a writer gives a one-byte encoding.
+ */
+static int XMLCALL on_unknown_encoding(void *context, const char *name, XML_Encoding *encoding)
+{
+    (void)context, (void)name;
+    for (int byte = 0; byte <= UINT8_MAX; byte++)
+        encoding->map[byte] = byte <= INT8_MAX ? byte : -1;
+    return XML_STATUS_OK;
+}
+
 struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler)
 {
     struct rrdp_parser *parser = calloc(1, sizeof *parser);
@@ -232,6 +244,7 @@ struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler)
     XML_SetUserData(parser->expat, parser);
     XML_SetElementHandler(parser->expat, on_start, on_end);
     XML_SetCharacterDataHandler(parser->expat, on_text);
+    XML_SetUnknownEncodingHandler(parser->expat, on_unknown_encoding, NULL);
     XML_SetStartDoctypeDeclHandler(parser->expat, on_doctype);
     return parser;
 }
@@ -240,7 +253,7 @@ static bool parse(struct rrdp_parser *parser, struct span chunk, bool is_last, s
 {
     const bool is_parsed = XML_Parse(parser->expat, (const char *)chunk.data, (int)chunk.len,
                                      is_last) == XML_STATUS_OK;
-    const int64_t position = XML_GetCurrentByteIndex(parser->expat);
+    const int64_t position = (int64_t)XML_GetCurrentByteIndex64(parser->expat);
     parser->fed_bytes += (int64_t)chunk.len;
     parser->parsed_bytes = MAX_OF(parser->parsed_bytes, position);
     if (is_parsed && parser->fed_bytes - parser->parsed_bytes <= MAX_MARKUP_MIB << 20)
@@ -253,7 +266,7 @@ static bool parse(struct rrdp_parser *parser, struct span chunk, bool is_last, s
         error_set(err, "the XML is cut short");
     else
         error_set(err, "bad XML (%s)", XML_ErrorString(XML_GetErrorCode(parser->expat)));
-    return fail_in(err, "line %lu", (unsigned long)XML_GetCurrentLineNumber(parser->expat));
+    return fail_in(err, "line %lu", (unsigned long)XML_GetCurrentLineNumber64(parser->expat));
 }
 
 /*

@@ -20,6 +20,7 @@ const char *limit_name(enum limit limit)
                                                    [LIMIT_RSYNC_SLOTS] = "rsync-slots",
                                                    [LIMIT_OUTAGE] = "rrdp-outage",
                                                    [LIMIT_FAULT] = "fault",
+                                                   [LIMIT_MANIFEST_NUMBER] = "manifest-number",
                                                    [LIMIT_MIN_RATE] = "min-rate",
                                                    [LIMIT_TIMEOUT] = "timeout",
                                                    [LIMIT_MAX_MANIFEST_ENTRIES] =
@@ -48,7 +49,7 @@ enum limit limit_of_snapshot(enum snapshot_cause cause)
 
 bool limit_is_emulated(enum limit limit)
 {
-    return limit < LIMIT_RSYNC_SLOTS || limit == LIMIT_FAULT;
+    return limit < LIMIT_RSYNC_SLOTS || limit == LIMIT_FAULT || limit == LIMIT_MANIFEST_NUMBER;
 }
 
 /* A limit reads best as its owner wrote it. */
@@ -128,6 +129,9 @@ void limit_explain(enum limit limit, const struct published *published, const st
     } else if (limit == LIMIT_FAULT) {
         error_set(reason, "%s%s", result->outcome.gave_up ? "" : "unknown to the client, ",
                   result->outcome.reason.message);
+    } else if (limit == LIMIT_MANIFEST_NUMBER) {
+        error_set(reason, "the number of %s did not rise, so the client keeps the one that it has",
+                  result->detours.ignored_manifest->uri);
     } else if (limit == LIMIT_MIN_RATE) {
         error_set(reason, "%s from %s comes more slowly than the %s that %s insists on",
                   setup->protocol->name, host,

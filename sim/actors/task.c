@@ -123,6 +123,8 @@ static enum limit stopping_limit(const struct transfer *transfer, size_t scope)
         return LIMIT_MAX_RRDP_FILE;
     if (sync->result.detours.refused_object)
         return LIMIT_MAX_OBJECT;
+    if (sync->result.detours.ignored_manifest != NULL && !sync->result.outcome.failed)
+        return LIMIT_MANIFEST_NUMBER;
     return sync->result.outcome.is_set_back ? LIMIT_FAULT : LIMIT_NONE;
 }
 

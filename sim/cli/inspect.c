@@ -7,7 +7,9 @@ enum exit_status command_inspect(struct invocation *invocation, struct error *er
     struct description description = {0};
     enum exit_status status = EXIT_BAD_INPUT;
     if (settings_resolve(&invocation->settings, err) &&
-        inspect_path(invocation->operands.items[0], &description, err))
+        inspect_path(invocation->operands.items[0],
+                     settings_time_s(settings_value(&invocation->settings, OPTION_NOW)),
+                     &description, err))
         status = print_sheet(&invocation->settings, &description.sheet, err) ? EXIT_DONE
                                                                              : EXIT_RUN_FAILED;
     sheet_free(&description.sheet);

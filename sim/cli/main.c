@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "sim/cli/build.h"
 
 static const struct command_entry *find_command(const char *name, struct error *err)
 {
@@ -21,7 +22,7 @@ static const struct command_entry *find_command(const char *name, struct error *
     }
     if (least_distance == 0)
         return nearest;
-    if (nearest != NULL)
+    if (nearest != NULL && text_is_near(span_of_text(name), least_distance))
         error_set(err, "unknown command '%s'; did you mean %s?", name, nearest->name);
     else if (name[0] == '-')
         error_set(err, "%s needs a command before it, as in: rpkisim run %s", name, name);
@@ -67,6 +68,9 @@ static enum exit_status dispatch(char *const *arguments, struct error *err)
     if (strcmp(arguments[0], "--version") == 0) {
         struct buf text = {0};
         buf_add_text(&text, "rpkisim " RPKISIM_VERSION "\n");
+        if (*build_commit() != '\0')
+            buf_printf(&text, "commit %s, %s\n", build_commit(),
+                       build_is_of_changed_tree() ? "with changes to the tree" : "unchanged");
         return print_text(&text, err) ? EXIT_DONE : EXIT_RUN_FAILED;
     }
     const bool is_help = asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0;

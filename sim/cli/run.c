@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "sim/cli/build.h"
 #include "sim/cli/progress.h"
 #include "sim/config/config.h"
 #include "sim/experiment/experiment.h"
@@ -47,7 +48,9 @@ static bool choose_cells(struct run *run, struct error *err)
     results->config = buf_text(&run->config);
     results->libraries = buf_text(&run->libraries);
     results->release = RPKISIM_VERSION;
-    return !run->config.failed || fail(err, "--out: cannot save the config; is every path UTF-8?");
+    results->commit = build_commit();
+    results->is_tree_changed = build_is_of_changed_tree();
+    return buf_check(&run->config, err);
 }
 
 static bool check_resumable(const struct run *run, struct error *err)
@@ -86,6 +89,27 @@ static bool claim_folder(struct run *run, struct error *err)
     return results_add_all(&run->results, &run->saved, err);
 }
 
+/* A flag that names other files is no surprise to its user. */
+static void warn_of_changed_input(const struct run *run)
+{
+    static const enum option_id inputs[] = {OPTION_FROM, OPTION_WORKLOAD, OPTION_PUBLISHER,
+                                            OPTION_CLIENT, OPTION_CLIENT_MIX};
+    const struct settings *settings = run->settings;
+    bool is_news = settings->input_hash != NULL && run->input.len > 0 &&
+                   !span_equal(buf_span(&run->input), span_of_text(settings->input_hash));
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        is_news &= !settings->of[inputs[i]].is_given || settings->of[inputs[i]].config_line > 0;
+    if (!is_news)
+        return;
+    const struct value from = run->matrix.cells.items[0].of[OPTION_FROM];
+    struct error warning;
+    error_set(&warning,
+              "%s was saved with other input: %s has changed since, so the results may differ",
+              settings->config_path,
+              from.kind == VALUE_TEXT ? from.text : "a profile or workload that it names");
+    print_notice("warning: ", warning.message);
+}
+
 static bool prepare(struct run *run, struct error *err)
 {
     run->experiment = (struct experiment){
@@ -94,6 +118,7 @@ static bool prepare(struct run *run, struct error *err)
         !experiment_prepare(&run->experiment, run->cells.items, run->cells.count, err))
         return false;
     experiment_add_input_hash(&run->input, &run->experiment);
+    warn_of_changed_input(run);
     run->results.input = run->input.len > 0 ? buf_text(&run->input) : run->saved.input;
     return run->saved.cells == 0 || check_resumable(run, err);
 }

@@ -57,6 +57,21 @@ static bool print_record(const struct settings *settings, const struct record *r
     return ok;
 }
 
+static void print_detours(const struct detours *detours)
+{
+    struct error warning;
+    for (struct span rest = buf_span(&detours->sentences); rest.len > 0;) {
+        const struct span sentence = span_take_until(&rest, '\n');
+        error_set(&warning, "%.*s", SPAN_ARGS(sentence));
+        print_notice("warning: ", warning.message);
+    }
+    if (detours->count <= MOST_DETOURS_TOLD)
+        return;
+    error_set(&warning, "and %s more like these",
+              format_count(detours->count - MOST_DETOURS_TOLD).text);
+    print_notice("warning: ", warning.message);
+}
+
 static enum exit_status sync_cache(const struct settings *settings, const struct cell *cell,
                                    const struct protocol *protocol, const char *url,
                                    struct span trusted_pem, struct error *err)
@@ -65,6 +80,10 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
     enum exit_status status = EXIT_BAD_INPUT;
     if (cache_folder_open(&cache, settings_text(settings, OPTION_CACHE), url, err) ||
         fail_in(err, "--cache")) {
+        cache.takes_over = value_equal(settings_value(settings, OPTION_FORCE), value_flag(true));
+        if (cache.lost_state)
+            print_notice("warning: ",
+                         "the cache's state file is damaged, so this sync starts afresh");
         if (cache.damaged_files > 0)
             print_notice("warning: ", "files in the cache have gone or changed since the last "
                                       "sync, so this one starts afresh");
@@ -74,15 +93,10 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
         record.of[FIELD_PROTOCOL] = value_text(protocol->name);
         const struct fetch_setup setup = {cell_transfer_options(cell, (struct transfer_options){0}),
                                           trusted_pem, NULL};
-        const bool synced = mirror_sync(&cache, protocol, &setup, &record, err);
-        if (synced && value_number(record.of[FIELD_NOT_FOUND]) > 0 && protocol->follows_manifests) {
-            struct error warning;
-            error_set(&warning,
-                      "%.0f requests gave 404, so the cache may lack files that its manifests "
-                      "list; the next sync asks again",
-                      value_number(record.of[FIELD_NOT_FOUND]));
-            print_notice("warning: ", warning.message);
-        }
+        struct detours detours = {0};
+        const bool synced = mirror_sync(&cache, protocol, &setup, &record, &detours, err);
+        print_detours(&detours);
+        buf_free(&detours.sentences);
         status = print_record(settings, &record, err) && synced ? EXIT_DONE : EXIT_RUN_FAILED;
     }
     cache_folder_close(&cache);
@@ -92,7 +106,9 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
 enum exit_status command_sync(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
-    const char *url = invocation->operands.items[0];
+    struct buf normal_url = {0};
+    uri_add_normal(&normal_url, span_of_text(invocation->operands.items[0]));
+    const char *url = buf_text(&normal_url);
     const struct protocol *protocol = NULL;
     struct matrix matrix = {0};
     struct buf trusted_pem = {0};
@@ -105,6 +121,7 @@ enum exit_status command_sync(struct invocation *invocation, struct error *err)
         status =
             sync_cache(settings, matrix.cells.items, protocol, url, buf_span(&trusted_pem), err);
     buf_free(&trusted_pem);
+    buf_free(&normal_url);
     matrix_free(&matrix);
     return status;
 }

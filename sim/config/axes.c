@@ -48,6 +48,11 @@ bool axes_are_generated(const struct value *cell)
     return cell[OPTION_FROM].kind == VALUE_NULL;
 }
 
+bool axes_are_real(const struct value *cell)
+{
+    return !axes_are_generated(cell);
+}
+
 bool axes_are_measured_shape(const struct value *cell)
 {
     return value_is(cell[OPTION_SHAPE], "ripe") || value_is(cell[OPTION_SHAPE], "global");

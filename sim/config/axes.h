@@ -14,6 +14,7 @@ bool axes_are_emulated(const struct value *cell);
 bool axes_are_simulated(const struct value *cell);
 bool axes_are_migrating(const struct value *cell);
 bool axes_are_shaped(const struct value *cell);
+bool axes_are_real(const struct value *cell);
 bool axes_are_generated(const struct value *cell);
 bool axes_are_measured_shape(const struct value *cell);
 bool axes_are_plain_shape(const struct value *cell);

@@ -3,10 +3,28 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "base/encoding.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "sim/config/yaml_writer.h"
 
 enum { MAX_CONFIG_BYTES = 1 << 20 };
+
+/* Puts its bytes in place of a scalar in base64. They take less room than the digits did. */
+static bool decode_bytes(yaml_event_t *event, struct error *err)
+{
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.tag == NULL ||
+        strcmp((const char *)event->data.scalar.tag, YAML_TAG_OF_BYTES) != 0)
+        return true;
+    struct buf bytes = {0};
+    const bool ok =
+        base64_decode(&bytes, span_of(event->data.scalar.value, event->data.scalar.length)) &&
+        bytes.len > 0;
+    if (ok)
+        memcpy(event->data.scalar.value, bytes.data, event->data.scalar.length = bytes.len);
+    buf_free(&bytes);
+    return ok || fail(err, "a value under !!binary is not in base64");
+}
 
 bool config_next(struct config_reader *reader, struct error *err)
 {
@@ -14,8 +32,9 @@ bool config_next(struct config_reader *reader, struct error *err)
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event)) {
         reader->line = reader->event.start_mark.line + 1;
-        return reader->event.type != YAML_ALIAS_EVENT ||
-               fail(err, "aliases are not allowed (the limit is 0); write the value out");
+        return reader->event.type != YAML_ALIAS_EVENT
+                   ? decode_bytes(&reader->event, err)
+                   : fail(err, "aliases are not allowed (the limit is 0); write the value out");
     }
     reader->line = parser->problem_mark.line + 1;
     /* A bad character has an offset, but no line. */

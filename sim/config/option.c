@@ -129,6 +129,12 @@ static const struct option options[OPTION_COUNT] = {
         .help = "A real repository: a cache folder (HOST/MODULE/...), a tar of one, or an RRDP "
                 "snapshot; gzipped or not. Repeat it for successive states, or give a folder of "
                 "snapshots and deltas."},
+    [OPTION_NOW] = {
+        AXIS("now", BUILDS_CORPUS | COMMAND_INSPECT, OPTION_IS_TIME, STAGE_CORPUS, FIELD_NOW),
+        .placeholder = "DATE",
+        .help = "When real data is judged, such as 2026-03-20T12:00Z; by default, at its newest "
+                "manifest that is not misdated.",
+        .applies = axes_are_real, .applies_to = "real repositories, from --from"},
     [OPTION_SHAPE] = {
         AXIS("shape", BUILDS_CORPUS, OPTION_IS_CHOICE, STAGE_CORPUS, FIELD_SHAPE),
         .placeholder = "NAME", .help = "The generated repository's tree of CAs.",
@@ -462,8 +468,9 @@ static const struct option options[OPTION_COUNT] = {
         SETTING("out", WRITES_OUT, OPTION_IS_TEXT), .placeholder = "PATH",
         .help = "The folder to write to; for fit, the workload's file."},
     [OPTION_FORCE] = {
-        SETTING("force", WRITES_OUT, OPTION_IS_SWITCH),
-        .help = "Replace what an earlier run wrote there."},
+        SETTING("force", WRITES_OUT | COMMAND_SYNC, OPTION_IS_SWITCH),
+        .help = "Replace what an earlier run wrote there. For sync, take over files that another "
+                "URL brought."},
     [OPTION_RESUME] = {
         SETTING("resume", COMMAND_RUN, OPTION_IS_SWITCH),
         .help = "Continue the same experiment in that folder, after an interruption."},
@@ -501,7 +508,7 @@ bool option_find(struct span name, enum command command, const char *dashes, enu
             least_distance = distance;
         }
     }
-    if (nearest == NULL || least_distance > MAX_OF(name.len / 2, 2))
+    if (nearest == NULL || !text_is_near(name, least_distance))
         return fail(err, "unknown option %s%.*s", dashes, SPAN_ARGS(name));
     return fail(err, "unknown option %s%.*s; did you mean %s%s?", dashes, SPAN_ARGS(name), dashes,
                 nearest->name);

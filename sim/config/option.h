@@ -18,6 +18,7 @@ enum command {
 /* Axes nest in this order, the first outermost. Whether one applies depends on those before it. */
 enum option_id {
     OPTION_FROM,
+    OPTION_NOW,
     OPTION_SHAPE,
     OPTION_ROAS,
     OPTION_CAS,
@@ -102,6 +103,7 @@ enum option_kind {
     OPTION_IS_SUITE, /* a choice, any composite, or a user's own */
     OPTION_IS_NUMBER,
     OPTION_IS_TEXT,
+    OPTION_IS_TIME,      /* kept as utc_iso writes it */
     OPTION_IS_PHRASE,    /* text that holds commas, so only a config can list several */
     OPTION_IS_OVERRIDES, /* given once for each key */
     OPTION_IS_PATHS,     /* given once for each; together they are one value */

@@ -182,7 +182,7 @@ static const struct profile_field *find_field(struct span key, const char *kind,
     if (least_distance == 0)
         return nearest;
     error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
-    if (least_distance <= MAX_OF(key.len / 2, 2))
+    if (text_is_near(key, least_distance))
         error_set(err, "%s; did you mean %s?", err->message, key_in(nearest, kind));
     return NULL;
 }

@@ -15,7 +15,8 @@ enum { MAX_ROAS_PER_CA = 900000 };
 
 static bool takes_one_cell(const struct settings *settings)
 {
-    return (settings->command & (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_SYNC)) != 0;
+    return (settings->command &
+            (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_SYNC | COMMAND_INSPECT)) != 0;
 }
 
 bool settings_follow_profiles(const struct settings *settings)

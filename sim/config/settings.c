@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/utc.h"
 #include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 #include "sim/config/range.h"
@@ -23,6 +24,13 @@ const char *settings_text(const struct settings *settings, enum option_id id)
 {
     const struct value value = settings_value(settings, id);
     return value.kind == VALUE_TEXT ? value.text : NULL;
+}
+
+int64_t settings_time_s(struct value value)
+{
+    int64_t time_s = 0;
+    return value.kind == VALUE_TEXT && utc_parse_iso(span_of_text(value.text), &time_s) ? time_s
+                                                                                        : 0;
 }
 
 size_t settings_threads(const struct settings *settings)
@@ -112,7 +120,7 @@ static bool add_choice(struct setting *setting, const struct option *option, str
     setting->is_all |= is_all;
     if (!is_all && least_distance == 0)
         ok = add_value(setting, value_text(nearest), err);
-    else if (!is_all && nearest != NULL)
+    else if (!is_all && nearest != NULL && text_is_near(text, least_distance))
         ok = fail(err, "did you mean %s? The choices are %s", nearest, buf_text(&choices));
     else if (!is_all)
         ok = fail(err, "the choices are %s", buf_text(&choices));
@@ -237,7 +245,13 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
         return add_numbers(setting, option, text, err);
     if (option->kind == OPTION_IS_SWITCH)
         return add_switch(setting, text, err);
-    if (id == OPTION_TARGET_CA && text_is_spelling_of(text, TARGET_MEDIAN))
+    int64_t time_s = 0;
+    if (option->kind == OPTION_IS_TIME && !utc_parse_iso(text, &time_s))
+        return fail(err, "expected a date and time, such as 2026-03-20 or 2026-03-20T12:00Z");
+    const struct utc_text iso = utc_iso(time_s);
+    if (option->kind == OPTION_IS_TIME)
+        text = span_of_text(iso.text);
+    else if (id == OPTION_TARGET_CA && text_is_spelling_of(text, TARGET_MEDIAN))
         text = SPAN(TARGET_MEDIAN);
     else if (id == OPTION_TARGET_CA && text_is_spelling_of(text, TARGET_LARGEST))
         text = SPAN(TARGET_LARGEST);

@@ -24,6 +24,7 @@ struct settings {
     enum command command;
     struct setting of[OPTION_COUNT];
     const char *config_path; /* borrowed */
+    const char *input_hash;  /* of the files that a saved config was run on; or NULL */
     ARRAY(const struct suite *) own_suites;
     ARRAY(const char *) overrides; /* each --set, as it was given */
     struct state_paths states;     /* what --from comes to, once resolved */
@@ -51,6 +52,8 @@ void settings_free(struct settings *settings);
 struct value settings_value(const struct settings *settings, enum option_id id);
 /* The same for text; NULL if it has none. */
 const char *settings_text(const struct settings *settings, enum option_id id);
+/* The value of an option that is a date; 0 if it is null. */
+int64_t settings_time_s(struct value value);
 bool settings_include(const struct settings *settings, enum option_id id, const char *text);
 
 /*

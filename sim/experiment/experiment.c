@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <librsync.h>
+#include <limits.h>
 #include <nghttp2/nghttp2.h>
 #include <openssl/crypto.h>
 #include <pthread.h>
@@ -9,7 +10,9 @@
 #include <zstd.h>
 
 #include "base/encoding.h"
+#include "base/fs.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "netem/io/process.h"
 
 enum {
@@ -218,15 +221,46 @@ bool experiment_run(struct experiment *experiment, struct record_sink sink, stru
     return true;
 }
 
+static bool take_into_hash(void *digester, struct span chunk, struct error *err)
+{
+    (void)err;
+    digester_add(digester, chunk);
+    return true;
+}
+
+/* Adds the user's own profiles and workloads, and says whether there are any. */
+static bool hash_own_files(struct digester *digester, const struct settings *settings)
+{
+    static const enum option_id takers[] = {OPTION_WORKLOAD, OPTION_PUBLISHER, OPTION_CLIENT,
+                                            OPTION_CLIENT_MIX};
+    bool has_any = false;
+    for (size_t i = 0; i < COUNT_OF(takers); i++) {
+        const struct setting *setting = &settings->of[takers[i]];
+        for (size_t j = 0; j < setting->values.count; j++) {
+            for (struct span rest = span_of_text(setting->values.items[j].text); rest.len > 0;) {
+                struct span name = span_take_until(&rest, ',');
+                name =
+                    text_trim(takers[i] == OPTION_CLIENT_MIX ? span_take_until(&name, ':') : name);
+                char path[PATH_MAX];
+                has_any |=
+                    profile_is_path(name) && text_copy(path, sizeof path, name) &&
+                    fs_read(path, (struct sink){take_into_hash, digester}, &(struct error){0});
+            }
+        }
+    }
+    return has_any;
+}
+
 void experiment_add_input_hash(struct buf *out, const struct experiment *experiment)
 {
     const struct plan *plan = &experiment->plan;
     const struct step *step =
         plan->corpora.count > 0 ? plan->corpora.items[0]->repository.last_import : NULL;
-    if (step == NULL)
-        return;
     struct digester digester;
     digester_start(&digester);
+    if (plan->corpora.count == 0 ||
+        !(hash_own_files(&digester, experiment->settings) || step != NULL))
+        return;
     for (; step != NULL; step = step->parent) {
         for (size_t i = 0; i < step->change_count; i++) {
             const struct file_change *change = &step->changes[i];

@@ -22,6 +22,7 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_CELL] = COUNT("cell", COLUMN_DETAIL),
 
     [FIELD_FROM] = WORDS("from", COLUMN_AXIS),
+    [FIELD_NOW] = WORDS("now", COLUMN_AXIS),
     [FIELD_SHAPE] = WORDS("shape", COLUMN_AXIS),
     [FIELD_ROAS] = COUNT("roas", COLUMN_AXIS),
     [FIELD_CAS] = COUNT("cas", COLUMN_AXIS),

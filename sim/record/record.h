@@ -12,6 +12,7 @@ enum field {
     FIELD_CELL,
 
     FIELD_FROM,
+    FIELD_NOW,
     FIELD_SHAPE,
     FIELD_ROAS,
     FIELD_CAS,

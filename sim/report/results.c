@@ -4,6 +4,7 @@ struct results results_new(void)
 {
     return (struct results){.config = "",
                             .release = "",
+                            .commit = "",
                             .libraries = "",
                             .input = "",
                             .shard = {1, 1},

@@ -18,9 +18,11 @@ struct shard {
 struct results {
     const char *config;
     const char *release;   /* of rpkisim */
+    const char *commit;    /* of its build; empty if that is not known */
+    bool is_tree_changed;  /* from that commit */
     const char *libraries; /* with their versions */
-    const char *input;     /* a hash of any real repository; otherwise empty */
-    uint64_t cells;        /* in the whole matrix */
+    const char *input; /* a hash of any real repository, profiles and workloads; otherwise empty */
+    uint64_t cells;    /* in the whole matrix */
     struct shard shard;
     uint64_t shard_cells;
     struct sheet records;

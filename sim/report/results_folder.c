@@ -10,6 +10,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "sim/config/config.h"
 #include "sim/record/profile_rows.h"
 #include "sim/report/format.h"
 #include "sim/report/page.h"
@@ -118,8 +119,11 @@ static bool read_description(struct results *results, const char *folder, struct
                              "shards", &numbers[2], "shard_cells", &numbers[3]) == 0 &&
                  numbers[1] >= 1 && numbers[1] <= numbers[2]) ||
                 fail(err, "%s is damaged", path.text));
-    ok = ok && keep_text(results, &results->config, err) &&
-         keep_text(results, &results->release, err) &&
+    const json_t *commit = json_object_get(json, "commit");
+    results->commit = json_is_string(commit) ? json_string_value(commit) : "";
+    results->is_tree_changed = json_is_true(json_object_get(json, "tree_changed"));
+    ok = ok && keep_text(results, &results->commit, err) &&
+         keep_text(results, &results->config, err) && keep_text(results, &results->release, err) &&
          keep_text(results, &results->libraries, err) && keep_text(results, &results->input, err);
     json_decref(json);
     results->cells = (uint64_t)numbers[0];
@@ -191,17 +195,30 @@ static bool remove_partials(const char *folder, struct error *err)
 
 static bool write_description(const struct results *results, const char *folder, struct error *err)
 {
-    json_t *json =
-        json_pack("{si ss ss ss sI sI sI sI ss}", "version", FOLDER_VERSION, "rpkisim",
-                  results->release, "libraries", results->libraries, "input", results->input,
-                  "cells", (json_int_t)results->cells, "shard", (json_int_t)results->shard.index,
-                  "shards", (json_int_t)results->shard.count, "shard_cells",
-                  (json_int_t)results->shard_cells, "config", results->config);
+    const bool has_commit = *results->commit != '\0';
+    json_t *json = json_pack(
+        "{si ss ss? so? ss ss sI sI sI sI ss}", "version", FOLDER_VERSION, "rpkisim",
+        results->release, "commit", has_commit ? results->commit : NULL, "tree_changed",
+        has_commit ? json_boolean(results->is_tree_changed) : NULL, "libraries", results->libraries,
+        "input", results->input, "cells", (json_int_t)results->cells, "shard",
+        (json_int_t)results->shard.index, "shards", (json_int_t)results->shard.count, "shard_cells",
+        (json_int_t)results->shard_cells, "config", results->config);
     char *description = json_dumps(json, JSON_INDENT(2));
     const bool ok = (description != NULL || fail_memory(err)) &&
                     write_file(folder, DESCRIPTION, span_of_text(description), err);
     free(description);
     json_decref(json);
+    return ok;
+}
+
+static bool write_config(const struct results *results, const char *folder, struct error *err)
+{
+    struct buf text = {0};
+    buf_add_text(&text, results->config);
+    if (*results->input != '\0')
+        buf_printf(&text, CONFIG_INPUT_KEY ": \"%s\"\n", results->input);
+    const bool ok = buf_check(&text, err) && write_file(folder, CONFIG, buf_span(&text), err);
+    buf_free(&text);
     return ok;
 }
 
@@ -238,8 +255,7 @@ int results_begin(const struct results *results, const char *folder, struct erro
         ok = remove_file(folder, own_files[i], err);
     const struct path charts = path_in(folder, CHARTS);
     ok = ok && (!exists(folder, CHARTS) || fs_walk(charts.text, remove_chart, NULL, err));
-    ok = ok && results_series_replace(results, folder, err) &&
-         write_file(folder, CONFIG, span_of_text(results->config), err) &&
+    ok = ok && results_series_replace(results, folder, err) && write_config(results, folder, err) &&
          write_description(results, folder, err);
     const struct path journal = path_in(folder, JOURNAL);
     const int fd = ok ? open(journal.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;

@@ -99,6 +99,7 @@ bool published_advance(struct published *published, const struct step *step, int
     const struct published_setup *setup = &published->setup;
     if (step == published->step && now_s == published->now_s)
         return true;
+    published->restarts |= step->session_changes != published->step->session_changes;
     published->step = step;
     published->now_s = now_s;
     /* A delta or a segment holds all that changed since the last; rsync only shows a tree. */

@@ -1,4 +1,5 @@
 /* The back end that works a sync out from the sizes of objects. It has no cache to verify. */
+#include "corpus/discovery.h"
 #include "netem/model/estimated_sync.h"
 #include "sim/sync/sync.h"
 
@@ -26,6 +27,10 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
             scope->ending = SYNC_GAVE_UP;
             continue;
         }
+        const struct file *ignored = sync->result.detours.ignored_manifest;
+        if (ignored != NULL &&
+            location_of(&published->setup.corpus->hosts, ignored->uri) == scope->from.index)
+            scope->ending = SYNC_FELL_SHORT;
         cache_release(scope->after);
         ok = (scope->after = cache_new(NULL, now, err)) != NULL;
     }

@@ -27,7 +27,7 @@ bool store_decode(struct der *in, struct store **store, struct error *err)
         file.size = (uint32_t)der_take_uint(in);
         ok = in->status->malformed || staging_put(&staging, &file, err);
     }
-    ok = ok && (!in->status->malformed || fail(err, "it is damaged; remove it to sync afresh")) &&
+    ok = ok && (!in->status->malformed || fail(err, "it is damaged")) &&
          staging_commit(&staging, notes, store, err);
     staging_free(&staging);
     return ok;

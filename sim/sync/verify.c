@@ -1,6 +1,7 @@
 #include "sim/sync/verify.h"
 
 #include "corpus/survey.h"
+#include "corpus/uri.h"
 
 void sync_fail(struct sync_result *result, const struct error *reason)
 {
@@ -38,21 +39,64 @@ static bool judge(const struct file_change *difference, struct file_set missing,
     return false;
 }
 
-static bool verify_source(const struct store *before, const struct store *after,
-                          struct file_set required, struct file_set missing,
-                          enum sync_ending *ending, struct sync_result *result, struct error *err)
+/* The published manifest of a difference, if the held one is as new; otherwise NULL. */
+static const struct file *ignored_in(const struct corpus *corpus,
+                                     const struct file_change *difference)
 {
+    const struct file *held =
+        difference->before != NULL ? corpus_find(corpus, &difference->before->hash) : NULL;
+    return held != NULL && difference->after != NULL && object_of(held)->manifest != NULL &&
+                   object_of(difference->after)->manifest != NULL &&
+                   !manifest_supersedes(object_of(difference->after)->manifest,
+                                        object_of(held)->manifest)
+               ? difference->after
+               : NULL;
+}
+
+/* What one source's cache is held against. */
+struct expectation {
+    struct file_set required;
+    struct file_set missing;
+    /* The corpus, if the client must ignore a manifest that is no newer, and so keep its folder as
+     * it is. */
+    const struct corpus *ignores_older;
+};
+
+static bool judge_all(const struct file_changes *differences, const struct expectation *expected,
+                      enum sync_ending *ending, struct sync_result *result)
+{
+    struct map kept_folders = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && expected->ignores_older != NULL && i < differences->count; i++) {
+        const struct file *ignored = ignored_in(expected->ignores_older, &differences->items[i]);
+        if (ignored == NULL)
+            continue;
+        ok = map_put(&kept_folders, uri_folder(ignored->uri), ignored);
+        result->detours.ignored_manifest = ignored;
+        *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
+    }
+    for (size_t i = 0; ok && i < differences->count; i++) {
+        if (map_get(&kept_folders, uri_folder(file_change_uri(&differences->items[i]))) == NULL &&
+            !judge(&differences->items[i], expected->missing, result))
+            *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
+    }
+    map_free(&kept_folders);
+    return ok;
+}
+
+static bool verify_source(const struct store *before, const struct store *after,
+                          const struct expectation *expected, enum sync_ending *ending,
+                          struct sync_result *result, struct error *err)
+{
+    const struct file_set required = expected->required;
     struct file_changes differences = {0};
     bool ok = file_set_diff(store_files(before), required, &differences, err);
     for (size_t i = 0; ok && i < differences.count; i++) {
         if (differences.items[i].after != NULL)
             inventory_add(&result->contents.needed, differences.items[i].after);
     }
-    ok = ok && file_set_diff(store_files(after), required, &differences, err);
-    for (size_t i = 0; ok && i < differences.count; i++) {
-        if (!judge(&differences.items[i], missing, result))
-            *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
-    }
+    ok = ok && file_set_diff(store_files(after), required, &differences, err) &&
+         (judge_all(&differences, expected, ending, result) || fail_memory(err));
     ARRAY_FREE(&differences);
     return ok;
 }
@@ -97,8 +141,12 @@ bool verify_sync(const struct store_set *before, struct store_set *after,
             ok = reach_find(published, origin->listing.step->time_s, &reach, err);
             required = file_list_view(&reach.reached);
         }
-        ok = ok && verify_source(before->items[i], after->items[i], required,
-                                 file_list_view(&reach.missing), &after->endings[i], result, err);
+        const struct expectation expected = {
+            .required = required,
+            .missing = file_list_view(&reach.missing),
+            .ignores_older = after->protocol->follows_manifests ? origin->corpus : NULL};
+        ok = ok && verify_source(before->items[i], after->items[i], &expected, &after->endings[i],
+                                 result, err);
         for (size_t j = 0; j < published.count; j++)
             inventory_add(&result->contents.published, published.items[j]);
         result->contents.unreachable_objects += published.count - required.count;

@@ -138,15 +138,18 @@ static void warn_about(const char *path, const struct source *source, struct war
     buf_free(&message);
 }
 
-static bool import(struct repository *repository, const struct state_paths *paths,
+static bool import(struct repository *repository, const struct state_paths *paths, int64_t now_s,
                    struct warner warner, struct error *err)
 {
     struct importer *importer = importer_new(repository->corpus->imported);
+    struct source source = {0};
     bool ok = importer != NULL || fail_memory(err);
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
-        struct source source;
-        ok = source_read(importer, path, &source, err) || fail_in(err, "--from");
+        ok = source_read(importer, path,
+                         (struct state_facts){.now_s = now_s, .is_last = i + 1 == paths->count},
+                         &source, err) ||
+             fail_in(err, "--from");
         if (ok) {
             warn_about(path, &source, warner);
             repository->last_import = source.step;
@@ -170,7 +173,8 @@ bool repository_open(struct repository *repository, const struct settings *setti
         return generate(corpus, cell, err);
     const struct placement placement = placement_of(cell);
     if ((corpus->imported = corpus_new(corpus->seed, NULL, err)) == NULL ||
-        !import(repository, &settings->states, warner, err) ||
+        !import(repository, &settings->states, settings_time_s(cell->of[OPTION_NOW]), warner,
+                err) ||
         (repository->last_state =
              project_history(corpus, repository->last_import, &placement, err)) == NULL)
         return false;

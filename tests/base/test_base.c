@@ -86,19 +86,19 @@ TEST(only_clean_utf8_is_printable)
 TEST(base64_and_dates_match_the_system_libraries)
 {
     uint8_t bytes[100];
-    uint8_t expected[140];
+    char expected[140];
     for (size_t len = 0; len < 3000; len++) {
         struct rng rng = rng_for(1, "test", len, 0);
         struct buf encoded = {0};
         rng_fill(&rng, bytes, sizeof bytes);
         base64_encode(&encoded, span_of(bytes, len % sizeof bytes));
-        EVP_EncodeBlock(expected, bytes, (int)(len % sizeof bytes));
+        EVP_EncodeBlock((uint8_t *)expected, bytes, (int)(len % sizeof bytes));
         assert_string_equal(buf_text(&encoded), expected);
         buf_free(&encoded);
 
         const time_t time_s = (time_t)rng_below(&rng, UINT64_C(250000000000)) - 2000000000;
         struct tm parts;
-        assert_true(strftime((char *)expected, sizeof expected, "%a, %d %b %Y %H:%M:%S GMT",
+        assert_true(strftime(expected, sizeof expected, "%a, %d %b %Y %H:%M:%S GMT",
                              gmtime_r(&time_s, &parts)));
         assert_string_equal(utc_http(time_s).text, expected);
     }

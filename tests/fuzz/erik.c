@@ -22,10 +22,11 @@ static void check_encoding(const struct erik_message *message)
 
 static void check_location(const struct erik_entry *entry)
 {
-    struct span location;
+    struct buf location = {0};
     struct error err;
     if (erik_entry_location(entry, SPAN(GENERATED_HOST), &location, &err))
         EXPECT(memmem(location.data, location.len, "/../", strlen("/../")) == NULL);
+    buf_free(&location);
 }
 
 void fuzz_erik(struct span input)

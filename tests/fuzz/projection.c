@@ -70,7 +70,8 @@ void project_input(struct span input,
     EXPECT(importer != NULL);
     const struct placement placement = placement_for(input.len);
     const struct step *step = NULL;
-    if (add_files(importer, input, &err) && (step = importer_end_state(importer, &err)) != NULL &&
+    if (add_files(importer, input, &err) &&
+        (step = importer_end_state(importer, (struct state_facts){0}, &err)) != NULL &&
         (step = project_history(corpus, step, &placement, &err)) != NULL) {
         check_step(step);
         check_changes(corpus, step);

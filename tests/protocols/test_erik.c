@@ -45,7 +45,7 @@ TEST(partitions_of_real_caches_equal_those_of_other_implementations)
         }
         ARRAY_FREE(&index.entries);
     }
-    assert_string_equal(buf_text(&table), expected.data);
+    assert_string_equal(buf_text(&table), (const char *)expected.data);
     buf_free(&table);
 }
 

@@ -1,5 +1,6 @@
 #include "tests/support/forged.h"
 
+#include "base/utc.h"
 #include "corpus/oid.h"
 #include "corpus/parse.h"
 
@@ -65,4 +66,33 @@ void check_refusal(struct outcome outcome, const char *reason)
     CHECK(outcome.status == 2, "exit %d in place of '%s': %s", outcome.status, reason,
           outcome.errors);
     CONTAINS(outcome.errors, reason);
+}
+
+void shift_manifest(const char *path, int number_change, int64_t time_change_s)
+{
+    enum { TIME_BYTES = 15 };
+    struct buf bytes = {0};
+    buf_add(&bytes, read_whole(path));
+    /* Its number stands just before its first GeneralizedTime, and the second follows that. */
+    uint8_t *at = memmem(bytes.data, bytes.len,
+                         "\x18\x0f"
+                         "20",
+                         4);
+    MUST(at != NULL);
+    at[-1] = (uint8_t)(at[-1] + number_change);
+    for (int i = 0; i < 2; i++, at += 2 + TIME_BYTES) {
+        int64_t time_s = 0;
+        MUST(utc_parse_compact(span_of(at + 2, TIME_BYTES), &time_s));
+        memcpy(at + 2, utc_compact(time_s + time_change_s).text, TIME_BYTES);
+    }
+    MUST(fs_write(path, buf_span(&bytes), ERR));
+    buf_free(&bytes);
+}
+
+void replace_in_file(const char *path, const char *from, const char *to)
+{
+    const char *whole = (const char *)read_whole(path).data;
+    const char *at = strstr(whole, from);
+    CHECK(at != NULL, "%s lacks '%s'", path, from);
+    write_text(path, text("%.*s%s%s", (int)(at - whole), whole, to, at + strlen(from)));
 }

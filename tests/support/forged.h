@@ -13,3 +13,7 @@ void forge_manifest(const char *path, const char *name, size_t count);
 const char *find_file(const char *folder, const char *pattern);
 /* The outcome must be exit 2, with this in the message. */
 void check_refusal(struct outcome outcome, const char *reason);
+/* Rewrites a manifest, unsigned: adds to its number's last byte, and moves both of its times. */
+void shift_manifest(const char *path, int number_change, int64_t time_change_s);
+/* Replaces the first occurrence of some text in a file. */
+void replace_in_file(const char *path, const char *from, const char *to);

@@ -112,8 +112,8 @@ struct corpus *imported_corpus(const char *const *paths, size_t count, const str
     corpus->imported = corpus_new(1, NULL, ERR);
     struct importer *importer = importer_new(corpus->imported);
     for (size_t i = 0; i < count; i++) {
-        struct source source;
-        MUST(source_read(importer, paths[i], &source, ERR));
+        struct source source = {0};
+        MUST(source_read(importer, paths[i], (struct state_facts){0}, &source, ERR));
         *last = source.step;
     }
     importer_free(importer);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/rng.h"
+#include "corpus/data_time.h"
 #include "corpus/uri.h"
 #include "sim/tools/fit/manifest_list.h"
 
@@ -165,19 +166,27 @@ static void note_sighting(struct issue *issue, enum state_kind kind, int64_t tim
     period_include(&issue->ca->host->seen[kind], time_s);
 }
 
-int64_t evidence_end_cache(struct evidence *evidence, struct issues *state)
+bool evidence_end_cache(struct evidence *evidence, struct issues *state, int64_t *time_s,
+                        struct error *err)
 {
-    int64_t time_s = INT64_MIN;
+    struct validities manifests = {0};
+    bool ok = true;
     ARRAY_SORT(state, issues_compare);
-    for (size_t i = 0; i < state->count; i++)
-        time_s = MAX_OF(time_s, state->items[i]->time_s);
+    for (size_t i = 0; ok && i < state->count; i++)
+        ok = ARRAY_PUSH(&manifests,
+                        ((struct validity){state->items[i]->time_s,
+                                           state->items[i]->time_s + state->items[i]->life_s}));
+    *time_s = manifests.count > 0 ? data_time_s(&manifests, INT64_MIN) : INT64_MIN;
+    ARRAY_FREE(&manifests);
     for (size_t i = 0; i < state->count; i++) {
         struct issue *issue = state->items[i];
-        note_sighting(issue, STATE_CACHE, time_s);
+        note_sighting(issue, STATE_CACHE, *time_s);
         evidence->older_copies +=
             i > 0 && issue != state->items[i - 1] && issue->ca == state->items[i - 1]->ca;
+        if (issue->time_s > *time_s && evidence->misdated++ == 0)
+            evidence->first_misdated = issue->ca->manifest_uri;
     }
-    return time_s;
+    return ok || fail_memory(err);
 }
 
 static bool add_spooled_roa(struct evidence *evidence, struct span bytes, struct error *err)

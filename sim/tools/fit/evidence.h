@@ -121,6 +121,8 @@ struct evidence {
     struct issues spooled; /* the manifests that an rpkispool logged as new */
     uint64_t unreadable;   /* manifests and ROAs that do not parse, or name no host */
     uint64_t older_copies; /* manifests beside a later one of their CA, in one cache */
+    uint64_t misdated;     /* manifests that stand far after the others of their cache */
+    const char *first_misdated;
 
     struct map hosts_by_name;
     struct map sessions_by_id;
@@ -145,8 +147,9 @@ bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct 
 /* Notes a manifest or ROA of a cache, and appends a manifest to `state`. */
 bool evidence_add_cached(struct evidence *evidence, enum object_type type, struct span bytes,
                          struct issues *state, struct error *err);
-/* Dates a cache by its newest manifest, and gives that time; INT64_MIN if it has none. */
-int64_t evidence_end_cache(struct evidence *evidence, struct issues *state);
+/* Dates a cache by its manifests, as corpus/data_time.h does; INT64_MIN if it has none. */
+bool evidence_end_cache(struct evidence *evidence, struct issues *state, int64_t *time_s,
+                        struct error *err);
 /* Notes any object that an rpkispool logged as new. */
 bool evidence_add_spooled(struct evidence *evidence, struct span bytes, struct error *err);
 bool evidence_add_ccr(struct evidence *evidence, const struct ccr *ccr, struct error *err);

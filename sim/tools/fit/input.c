@@ -108,13 +108,14 @@ static bool read_member(void *context, const struct member *member, struct error
                       : evidence_add_cached(walk->evidence, type, bytes, &walk->manifests, err);
 }
 
-static bool read_members(struct evidence *evidence, const char *path, bool is_tar,
+static bool read_members(struct evidence *evidence, const char *path, enum source_form form,
                          struct error *err)
 {
     struct walk walk = {.evidence = evidence};
-    const bool ok = members_walk(path, is_tar, (struct member_visitor){read_member, &walk}, err) &&
-                    (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs"));
-    evidence_end_cache(evidence, &walk.manifests);
+    const bool ok =
+        members_walk(path, form, (struct member_visitor){read_member, &walk}, err) &&
+        (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs")) &&
+        evidence_end_cache(evidence, &walk.manifests, &(int64_t){0}, err);
     ARRAY_FREE(&walk.manifests);
     return ok || fail_in(err, "%s", path);
 }
@@ -132,12 +133,13 @@ static bool read_form(struct evidence *evidence, const char *path, enum source_f
                       struct error *err)
 {
     if (form == SOURCE_XML)
-        return rrdp_input_read(evidence, path, err);
+        return rrdp_input_read(evidence, path, err) || source_blame_damage(path, err);
     if (form == SOURCE_CCR)
         return read_ccr(evidence, path, err);
     if (form == SOURCE_OTHER)
         return refuse(path, err);
-    return read_members(evidence, path, form != SOURCE_FOLDER, err);
+    return (form != SOURCE_ARCHIVE || source_check_whole(path, err)) &&
+           read_members(evidence, path, form, err);
 }
 
 bool input_read(struct evidence *evidence, const char *path, struct error *err)

@@ -133,9 +133,10 @@ static bool take_item(void *context, const struct rrdp_item *item, struct error 
 /* Frees the reading, and returns whether all went well. */
 static bool finish(struct rrdp_reading *self, bool is_parsed, struct error *err)
 {
-    if (self->serial.kind == RRDP_SNAPSHOT)
-        self->serial.time_s = evidence_end_cache(self->evidence, &self->manifests);
-    else if (self->serial.time_s == INT64_MIN)
+    if (self->serial.kind == RRDP_SNAPSHOT &&
+        !evidence_end_cache(self->evidence, &self->manifests, &self->serial.time_s, err))
+        return false;
+    if (self->serial.kind != RRDP_SNAPSHOT && self->serial.time_s == INT64_MIN)
         self->serial.time_s = self->newest_object_s;
     for (size_t i = 0; i < self->folders.count; i++) {
         const struct folder *folder = self->folders.items[i];

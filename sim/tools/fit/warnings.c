@@ -37,6 +37,10 @@ static void warn_of_evidence(const struct fit *fit, struct warner warner)
     if (evidence->unreadable > 0)
         WARN(warner, "manifests and ROAs that cannot be parsed, or name no host, are left out: %s",
              format_count(evidence->unreadable).text);
+    if (evidence->misdated > 0)
+        WARN(warner,
+             "manifests dated far after all others do not set their cache's time: %s, such as %s",
+             format_count(evidence->misdated).text, evidence->first_misdated);
     /* An rpkispool's initstate holds the caches of a dozen validators, which never quite agree. */
     if (evidence->older_copies > 0 && evidence->spooled.count == 0)
         WARN(warner,

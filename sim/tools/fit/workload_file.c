@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <yaml.h>
 
 #include "base/utc.h"
+#include "sim/config/yaml_writer.h"
 
 static const struct {
     const char *name;
@@ -26,38 +26,6 @@ static const struct {
     [FIGURE_CERTIFICATE_CHANGES] = {"certificate-changes", QUANTITY_SHARE, 0},
     [FIGURE_LARGEST_CA_REISSUES] = {"largest-ca-reissues", QUANTITY_FACTOR, 0},
 };
-
-/* A failure is sticky, so that it is checked once at the end. */
-struct writer {
-    yaml_emitter_t emitter;
-    yaml_event_t event;
-    bool ok;
-};
-
-#define EMIT(writer, kind, ...)                                                                    \
-    ((writer)->ok = (writer)->ok && yaml_##kind##_event_initialize(__VA_ARGS__) &&                 \
-                    yaml_emitter_emit(&(writer)->emitter, &(writer)->event))
-
-static void put_styled(struct writer *writer, const char *text, yaml_scalar_style_t style)
-{
-    EMIT(writer, scalar, &writer->event, NULL, NULL, (const yaml_char_t *)text, -1, 1, 1, style);
-}
-
-static void put_text(struct writer *writer, const char *text)
-{
-    put_styled(writer, text, YAML_ANY_SCALAR_STYLE);
-}
-
-static void open_mapping(struct writer *writer, yaml_mapping_style_t style)
-{
-    EMIT(writer, mapping_start, &writer->event, NULL, NULL, 1, style);
-}
-
-static void open_sequence(struct writer *writer, const char *key, yaml_sequence_style_t style)
-{
-    put_text(writer, key);
-    EMIT(writer, sequence_start, &writer->event, NULL, NULL, 1, style);
-}
 
 /* To three digits, and never with an exponent. */
 static void add_decimal(struct buf *out, double value)
@@ -84,16 +52,16 @@ static void add_value(struct buf *out, enum quantity quantity, double value)
     }
 }
 
-static void put_figure(struct writer *writer, const struct host_fit *fit, enum figure_id id)
+static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, enum figure_id id)
 {
     const struct figure *figure = &fit->of[id];
     const struct period span = fit->history.span;
     struct buf text = {0};
-    put_text(writer, keys[id].name);
-    open_mapping(writer, YAML_FLOW_MAPPING_STYLE);
-    put_text(writer, "value");
+    yaml_put(writer, keys[id].name);
+    yaml_open_mapping(writer, YAML_IN_ONE_LINE);
+    yaml_put(writer, "value");
     add_value(&text, keys[id].quantity, fmax(figure->value, keys[id].least));
-    put_text(writer, buf_text(&text));
+    yaml_put(writer, buf_text(&text));
 
     buf_clear(&text);
     buf_add_text(&text, figure->note);
@@ -103,52 +71,38 @@ static void put_figure(struct writer *writer, const struct host_fit *fit, enum f
             buf_printf(&text, "%s to ", utc_iso(span.first_s).text);
         buf_add_text(&text, utc_iso(span.last_s).text);
     }
-    put_text(writer, figure->is_measured ? "measured" : "assumed");
-    put_styled(writer, buf_text(&text), YAML_DOUBLE_QUOTED_SCALAR_STYLE);
-    EMIT(writer, mapping_end, &writer->event);
+    yaml_put(writer, figure->is_measured ? "measured" : "assumed");
+    yaml_put_quoted(writer, buf_text(&text));
+    yaml_close_mapping(writer);
     writer->ok &= !text.failed;
     buf_free(&text);
 }
 
-static void put_repository(struct writer *writer, const struct host_fit *fit, size_t *assumed)
+static void put_repository(struct yaml_writer *writer, const struct host_fit *fit, size_t *assumed)
 {
-    open_mapping(writer, YAML_BLOCK_MAPPING_STYLE);
-    open_sequence(writer, "hosts", YAML_FLOW_SEQUENCE_STYLE);
-    put_text(writer, fit->history.host->name);
-    EMIT(writer, sequence_end, &writer->event);
+    yaml_open_mapping(writer, YAML_IN_LINES);
+    yaml_put(writer, "hosts");
+    yaml_open_list(writer, YAML_IN_ONE_LINE);
+    yaml_put(writer, fit->history.host->name);
+    yaml_close_list(writer);
     for (enum figure_id id = 0; id < FIGURE_KEY_COUNT; id++) {
         put_figure(writer, fit, id);
         *assumed += !fit->of[id].is_measured;
     }
-    EMIT(writer, mapping_end, &writer->event);
-}
-
-static int append_output(void *out, unsigned char *bytes, size_t len)
-{
-    buf_add(out, span_of(bytes, len));
-    return 1;
+    yaml_close_mapping(writer);
 }
 
 bool fit_add_workload(const struct fit *fit, struct buf *out, size_t *assumed, struct error *err)
 {
-    struct writer writer = {.ok = true};
+    struct yaml_writer writer;
     *assumed = 0;
-    if (!yaml_emitter_initialize(&writer.emitter))
-        return fail_memory(err);
-    yaml_emitter_set_output(&writer.emitter, append_output, out);
-    yaml_emitter_set_width(&writer.emitter, -1);
-    EMIT(&writer, stream_start, &writer.event, YAML_UTF8_ENCODING);
-    EMIT(&writer, document_start, &writer.event, NULL, NULL, NULL, 1);
-    open_mapping(&writer, YAML_BLOCK_MAPPING_STYLE);
-    put_text(&writer, "workload-version");
-    put_text(&writer, "1");
-    open_sequence(&writer, "repositories", YAML_BLOCK_SEQUENCE_STYLE);
+    yaml_writer_start(&writer, out);
+    yaml_put(&writer, "workload-version");
+    yaml_put(&writer, "1");
+    yaml_put(&writer, "repositories");
+    yaml_open_list(&writer, YAML_IN_LINES);
     for (size_t i = 0; i < fit->hosts.count; i++)
         put_repository(&writer, &fit->hosts.items[i], assumed);
-    EMIT(&writer, sequence_end, &writer.event);
-    EMIT(&writer, mapping_end, &writer.event);
-    EMIT(&writer, document_end, &writer.event, 1);
-    EMIT(&writer, stream_end, &writer.event);
-    yaml_emitter_delete(&writer.emitter);
-    return (writer.ok || fail_memory(err)) && buf_check(out, err);
+    yaml_close_list(&writer);
+    return yaml_writer_finish(&writer, err);
 }

@@ -45,7 +45,7 @@ static bool describe_object(struct description *description, struct span bytes, 
         description_add_hex(description, "subject_key_id", object->subject_key_id);
         description_add_hex(description, "issuer_key_id", object->issuer_key_id);
         description_add_span(description,
-                             object->type == OBJECT_CERTIFICATE ? "manifest" : "location",
+                             object->is_signed_objects_location ? "location" : "manifest",
                              object->location);
         description_add_text(description, "issued", utc_iso(object->time_s).text);
         description_add_text(description, "expires", utc_iso(object->expires_s).text);

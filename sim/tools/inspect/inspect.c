@@ -1,18 +1,44 @@
 #include "sim/tools/inspect/inspect.h"
 
 #include "base/utc.h"
+#include "sim/config/history_folder.h"
 #include "sim/tools/inspect/files.h"
 #include "sim/workload/import/source.h"
 
-static bool describe_cache(struct description *description, const char *path, struct error *err)
+/* Reads every state that a path holds, and surveys the last. */
+static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,
+                        struct source *source, struct error *err)
+{
+    struct state_paths states = {0};
+    struct arena arena = {0};
+    bool ok = history_folder_expand(path, &states, &arena, err);
+    for (size_t i = 0; ok && i < states.count; i++)
+        ok = source_read(importer, states.items[i],
+                         (struct state_facts){.now_s = now_s, .is_last = i + 1 == states.count},
+                         source, err);
+    *count = states.count;
+    ARRAY_FREE(&states);
+    arena_free(&arena);
+    return ok && source->step != NULL &&
+           (*count == 1 ||
+            survey_take(importer_files(importer), source->step->time_s, &source->survey, err));
+}
+
+static bool describe_cache(struct description *description, const char *path, int64_t now_s,
+                           struct error *err)
 {
     struct corpus *corpus = corpus_new(0, NULL, err);
     struct importer *importer = corpus != NULL ? importer_new(corpus) : NULL;
-    struct source source;
-    const bool ok = importer != NULL ? source_read(importer, path, &source, err) : fail_memory(err);
+    struct source source = {0};
+    size_t states = 0;
+    const bool ok = importer != NULL ? read_states(importer, path, now_s, &states, &source, err)
+                                     : fail_memory(err);
     if (ok) {
         const struct survey *survey = &source.survey;
-        description_add_text(description, "kind", "cache");
+        description_add_text(description, "kind",
+                             source.position.serial > 0 ? "RRDP history" : "cache");
+        if (source.position.serial > 0)
+            description_add_count(description, "states", states);
         description_add_text(description, "time", utc_iso(source.step->time_s).text);
         description_add_count(description, "hosts", corpus->hosts.count);
         description_add_count(description, "modules", corpus->modules.count);
@@ -21,6 +47,7 @@ static bool describe_cache(struct description *description, const char *path, st
         description_add_counts_by_type(description, survey->objects_by_type, survey->bytes_by_type);
         description_add_count(description, "current_manifests", survey->current_manifests);
         description_add_count(description, "expired_manifests", survey->expired_manifests);
+        description_add_count(description, "early_manifests", survey->early_manifests);
         description_add_count(description, "in_ber", survey->ber);
         description_add_count(description, "empty", survey->empty);
         description_add_count(description, "unparsed", survey->unparsed);
@@ -35,7 +62,8 @@ static bool describe_cache(struct description *description, const char *path, st
     return ok;
 }
 
-bool inspect_path(const char *path, struct description *description, struct error *err)
+bool inspect_path(const char *path, int64_t now_s, struct description *description,
+                  struct error *err)
 {
     enum source_form form;
     description->sheet.columns = description->columns;
@@ -44,13 +72,13 @@ bool inspect_path(const char *path, struct description *description, struct erro
         return false;
     bool ok = false;
     if (form == SOURCE_XML)
-        ok = describe_rrdp(description, path, err);
+        ok = describe_rrdp(description, path, err) || source_blame_damage(path, err);
     else if (form == SOURCE_CCR)
         ok = describe_ccr(description, path, err);
-    else if (form == SOURCE_OTHER || form == SOURCE_ZSTD)
+    else if (form == SOURCE_OTHER)
         ok = describe_der_file(description, path, err);
     else
-        ok = describe_cache(description, path, err);
+        ok = describe_cache(description, path, now_s, err);
     return ok && (!description->ran_out_of_memory || fail_memory(err)) &&
            sheet_add_row(&description->sheet, description->values, err);
 }

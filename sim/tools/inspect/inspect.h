@@ -4,4 +4,5 @@
 #include "sim/tools/inspect/description.h"
 
 /* The caller frees the description's sheet whatever the outcome. Every error names the path. */
-bool inspect_path(const char *path, struct description *description, struct error *err);
+bool inspect_path(const char *path, int64_t now_s, struct description *description,
+                  struct error *err);

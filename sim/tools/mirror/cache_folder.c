@@ -12,7 +12,6 @@
 #include "base/rng.h"
 #include "corpus/parse.h"
 #include "corpus/uri.h"
-#include "sim/tools/mirror/cache_state.h"
 
 /* These two are good until either is called again. */
 static const char *object_path(struct cache_folder *cache, const char *uri)
@@ -95,7 +94,7 @@ static bool move_files(struct cache_folder *cache, const struct store *store, st
               file_set_diff(store_files(cache->recorded), store_files(store), &changes, err);
     for (size_t i = 0; ok && i < changes.count; i++) {
         const char *uri = file_change_uri(&changes.items[i]);
-        if (changes.items[i].after == NULL)
+        if (changes.items[i].after == NULL && !claims_cover(&cache->claims, uri))
             ok = (unlink(object_path(cache, uri)) == 0 || errno == ENOENT || errno == ENOTDIR ||
                   errno == EISDIR || fail_errno(err, "cannot remove %s", buf_text(&cache->path))) &&
                  tend_folders(cache, uri, err);
@@ -130,22 +129,77 @@ static bool prepare_commit(struct cache_folder *cache, const struct store *store
     return ok;
 }
 
+struct adoption {
+    struct staging *owned;
+    struct span module; /* its URI, with the final slash */
+    struct buf uri;
+};
+
+static bool adopt_file(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct adoption *self = context;
+    buf_clear(&self->uri);
+    buf_printf(&self->uri, "%.*s%s", SPAN_ARGS(self->module), entry->relative);
+    return !S_ISREG(entry->status->st_mode) || !name_has_rpki_extension(buf_span(&self->uri)) ||
+           !uri_check_file(buf_span(&self->uri), &(struct error){0}) ||
+           staging_put(self->owned, &(struct file){.uri = buf_text(&self->uri)}, err);
+}
+
+/* With its state lost, a source takes the objects in its modules for its own, to remove the stale.
+ */
+static bool adopt_modules(struct cache_folder *cache, struct file_set files, struct staging *owned,
+                          struct error *err)
+{
+    struct adoption adoption = {.owned = owned};
+    struct buf path = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i += file_set_under(files, adoption.module).count) {
+        const char *uri = files.items[i]->uri;
+        adoption.module =
+            span_of(uri, (size_t)(strchr(strchr(uri_cache_path(uri), '/') + 1, '/') + 1 - uri));
+        buf_clear(&path);
+        buf_printf(&path, "%s/%.*s", cache->folder,
+                   (int)(adoption.module.len - strlen(RSYNC_SCHEME) - 1), uri_cache_path(uri));
+        ok = buf_check(&path, err) && (access(buf_text(&path), F_OK) != 0 ||
+                                       fs_walk(buf_text(&path), adopt_file, &adoption, err));
+    }
+    buf_free(&path);
+    buf_free(&adoption.uri);
+    return ok;
+}
+
+/* Adds to what is recorded the other files that this commit may replace or remove. */
+static bool settle_ownership(struct cache_folder *cache, struct file_set files, struct error *err)
+{
+    struct staging owned = {.base = cache->recorded};
+    struct store *more = NULL;
+    bool ok = (cache->takes_over ? claims_take_over(&cache->claims, files, &owned, err)
+                                 : claims_check(&cache->claims, cache->url, files, err)) &&
+              (!cache->lost_state || adopt_modules(cache, files, &owned, err));
+    if (ok && owned.changes.count > 0 && (ok = staging_commit(&owned, SPAN(""), &more, err))) {
+        store_release(cache->recorded);
+        cache->recorded = more;
+    }
+    staging_free(&owned);
+    return ok;
+}
+
 bool cache_folder_commit(struct cache_folder *cache, const struct store *store, struct error *err)
 {
-    return store == cache->recorded ||
-           (prepare_commit(cache, store, err) &&
+    return (store == cache->recorded && !cache->takes_over) ||
+           (prepare_commit(cache, store, err) && settle_ownership(cache, store_files(store), err) &&
             cache_state_write(cache->next_state_path, cache->url, store, err) &&
             move_files(cache, store, err));
 }
 
-static bool is_sound(struct cache_folder *cache, const struct file *file, struct buf *bytes)
+/* Release 0.1.0 kept each URI as the server spelt it. Such a file must be fetched under its new
+ * name. */
+static bool is_sound(const struct cache_folder *cache, const struct file *file, struct buf *scratch)
 {
-    struct error unreadable;
-    buf_clear(bytes);
-    if (!fs_read(object_path(cache, file->uri), sink_into(bytes), &unreadable))
-        return false;
-    const struct digest hash = digest_of(buf_span(bytes));
-    return digest_equal(&hash, &file->hash);
+    buf_clear(scratch);
+    uri_add_normal(scratch, span_of_text(file->uri));
+    return span_equal(buf_span(scratch), span_of_text(file->uri)) &&
+           folder_holds(cache->folder, file, scratch);
 }
 
 /*
@@ -209,9 +263,11 @@ static bool tend_all_folders(struct cache_folder *cache, struct error *err)
 
 static bool finish_interrupted_commit(struct cache_folder *cache, struct error *err)
 {
-    struct store *next = NULL;
-    if (!cache_state_read(cache->next_state_path, &next, err))
+    struct cache_state state;
+    if (!cache_state_read(cache->next_state_path, &cache->arena, &state, err))
         return false;
+    cache->lost_state |= state.is_damaged;
+    struct store *next = state.store;
     if (next == NULL)
         return true;
     const bool ok = check_files(cache, next, err) && tend_all_folders(cache, err) &&
@@ -221,17 +277,31 @@ static bool finish_interrupted_commit(struct cache_folder *cache, struct error *
     return ok;
 }
 
-bool cache_folder_open(struct cache_folder *cache, const char *folder, const char *url,
-                       struct error *err)
+static bool read_states(struct cache_folder *cache, struct error *err)
 {
-    *cache = (struct cache_folder){.folder = folder, .url = url, .lock_fd = -1};
-    const uint64_t source = rng_entity(span_of_text(url));
-    const char *lock_path = arena_printf(&cache->arena, "%s/.rpkisim-lock", folder);
-    const char *stem = arena_printf(&cache->arena, "%s/.rpkisim-%016" PRIx64, folder, source);
-    if (lock_path == NULL || stem == NULL ||
+    const char *stem = arena_printf(&cache->arena, "%s/.rpkisim-%016" PRIx64, cache->folder,
+                                    rng_entity(span_of_text(cache->url)));
+    if (!claims_read(&cache->claims, cache->url, &stem, err))
+        return false;
+    if (stem == NULL ||
         (cache->state_path = arena_printf(&cache->arena, "%s.state", stem)) == NULL ||
         (cache->next_state_path = arena_printf(&cache->arena, "%s.next", stem)) == NULL ||
         (cache->staging_path = arena_printf(&cache->arena, "%s.staging", stem)) == NULL)
+        return fail_memory(err);
+    struct cache_state state;
+    const bool ok = cache_state_read(cache->state_path, &cache->arena, &state, err);
+    cache->recorded = state.store;
+    cache->lost_state = state.is_damaged;
+    return ok && finish_interrupted_commit(cache, err);
+}
+
+bool cache_folder_open(struct cache_folder *cache, const char *folder, const char *url,
+                       struct error *err)
+{
+    *cache =
+        (struct cache_folder){.folder = folder, .url = url, .lock_fd = -1, .claims.folder = folder};
+    const char *lock_path = arena_printf(&cache->arena, "%s/.rpkisim-lock", folder);
+    if (lock_path == NULL)
         return fail_memory(err);
     if (!fs_make_folders(folder, err))
         return false;
@@ -243,9 +313,8 @@ bool cache_folder_open(struct cache_folder *cache, const char *folder, const cha
         return fail(err, "another sync is using %s", folder);
     }
     cache->lock_fd = fd;
-    return fs_remove_partials(folder, err) &&
-           cache_state_read(cache->state_path, &cache->recorded, err) &&
-           finish_interrupted_commit(cache, err) && check_files(cache, cache->recorded, err);
+    return fs_remove_partials(folder, err) && read_states(cache, err) &&
+           check_files(cache, cache->lost_state ? NULL : cache->recorded, err);
 }
 
 void cache_folder_close(struct cache_folder *cache)
@@ -253,12 +322,13 @@ void cache_folder_close(struct cache_folder *cache)
     struct error ignored;
     if (cache->lock_fd >= 0) {
         /* A commit that is still unfinished needs what is staged. */
-        if (access(cache->next_state_path, F_OK) != 0)
+        if (cache->staging_path != NULL && access(cache->next_state_path, F_OK) != 0)
             fs_remove_tree(cache->staging_path, &ignored);
         close(cache->lock_fd);
     }
     store_release(cache->recorded);
     store_release(cache->sound);
+    claims_free(&cache->claims);
     map_free(&cache->sound_by_hash);
     arena_free(&cache->arena);
     buf_free(&cache->path);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "protocols/common/store.h"
+#include "sim/tools/mirror/claims.h"
 
 struct cache_folder {
     const char *folder;
@@ -14,6 +14,10 @@ struct cache_folder {
     const char *next_state_path;
     const char *staging_path;
     int lock_fd;
+    struct claims claims;
+    bool takes_over; /* its user may set this: other URLs' files become its own, where it has theirs
+                      */
+    bool lost_state; /* that file was damaged */
     struct store *recorded;
     /* For the client to start from: `recorded`, unless files have gone or changed since. */
     struct store *sound;
@@ -23,7 +27,8 @@ struct cache_folder {
     struct buf path;
 };
 
-/* Makes the folder, and locks it. It borrows both strings, and is closed whatever the outcome. */
+/* Makes the folder, and locks it. It borrows both strings, and is closed whatever the outcome. The
+ * URL is in normal form. */
 bool cache_folder_open(struct cache_folder *cache, const char *folder, const char *url,
                        struct error *err);
 struct vault cache_folder_vault(struct cache_folder *cache);

@@ -18,30 +18,44 @@ bool cache_state_write(const char *path, const char *url, const struct store *st
     der_put(&out, DER_OCTETS, span_of_text(url));
     store_encode(&out, store);
     der_close(&out, whole);
+    const struct digest checksum = digest_of(buf_span(&out));
+    der_put(&out, DER_OCTETS, digest_span(&checksum));
     const bool ok = buf_check(&out, err) && fs_write(path, buf_span(&out), err);
     buf_free(&out);
     return ok;
 }
 
-static bool decode(struct span bytes, struct store **store, struct error *err)
+/* Release 0.1.0 wrote no checksum. */
+static bool has_wrong_checksum(struct span bytes, struct der rest)
 {
-    struct der_status status = {0};
-    struct der in = der_enter(&(struct der){bytes, &status}, DER_SEQUENCE);
-    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)));
-    if (der_take_uint(&in) > STATE_VERSION)
-        return fail(err, "a later release of rpkisim wrote it");
-    der_take(&in, DER_OCTETS); /* the URL, for people */
-    return store_decode(&in, store, err);
+    const struct digest checksum = digest_of(span_of(bytes.data, bytes.len - rest.rest.len));
+    return der_has_more(&rest) && !span_equal(der_take(&rest, DER_OCTETS), digest_span(&checksum));
 }
 
-bool cache_state_read(const char *path, struct store **store, struct error *err)
+static bool decode(struct span bytes, struct arena *arena, struct cache_state *state,
+                   struct error *err)
 {
-    *store = NULL;
+    struct der_status status = {0};
+    struct der file = {bytes, &status};
+    struct der in = der_enter(&file, DER_SEQUENCE);
+    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)));
+    if (der_take_uint(&in) > STATE_VERSION && !status.malformed)
+        return fail(err, "a later release of rpkisim wrote it");
+    const struct span url = der_take(&in, DER_OCTETS);
+    state->is_damaged = status.malformed || has_wrong_checksum(bytes, file) ||
+                        !store_decode(&in, &state->store, &(struct error){0});
+    return state->is_damaged || (state->url = arena_text(arena, url)) != NULL || fail_memory(err);
+}
+
+bool cache_state_read(const char *path, struct arena *arena, struct cache_state *state,
+                      struct error *err)
+{
+    *state = (struct cache_state){0};
     if (access(path, F_OK) != 0)
         return true;
     struct buf bytes = {0};
     const bool ok = fs_read(path, sink_into(&bytes), err) &&
-                    (decode(buf_span(&bytes), store, err) || fail_in(err, "%s", path));
+                    (decode(buf_span(&bytes), arena, state, err) || fail_in(err, "%s", path));
     buf_free(&bytes);
     return ok;
 }

@@ -38,25 +38,40 @@ static void set_costs(struct record *record, const struct ledger *ledger,
     record->of[FIELD_TIME_BASIS] = value_text("measured");
 }
 
+static void note_detour(void *context, const char *sentence)
+{
+    struct detours *detours = context;
+    if (detours->count++ == 0)
+        error_set(&detours->first, "%s", sentence);
+    if (detours->count <= MOST_DETOURS_TOLD)
+        buf_printf(&detours->sentences, "%s\n", sentence);
+}
+
 bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
-                 const struct fetch_setup *setup, struct record *record, struct error *err)
+                 const struct fetch_setup *setup, struct record *record, struct detours *detours,
+                 struct error *err)
 {
     const struct vault vault = cache_folder_vault(cache);
     struct http_sync *sync =
         protocol->sync_new(&(struct sync_setup){.url = cache->url,
                                                 .store = cache->sound,
                                                 .vault = &vault,
+                                                .notices = {note_detour, detours},
                                                 .now_s = clock_ns(CLOCK_REALTIME) / NS_PER_S});
     struct ledger ledger = {0};
     struct fetch_result result = {0};
     struct store *after = NULL;
     if (sync != NULL && !fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
         http_sync_fail(sync, err);
+    const bool took_snapshot = sync != NULL && sync->snapshot_cause != SNAPSHOT_NOT_TAKEN;
     const bool ok = (sync != NULL ? http_sync_finish(sync, &after, err) : fail_memory(err)) &&
                     cache_folder_commit(cache, after, err) &&
                     set_contents(record, cache->sound, after, err);
     store_release(after);
     set_costs(record, &ledger, &result);
     record_set_outcome(record, ok ? NULL : err->message);
+    record->of[FIELD_FALLBACK] = value_text(took_snapshot ? "snapshot" : NULL);
+    if (ok && detours->count > 0)
+        record->of[FIELD_REASON] = value_text(detours->first.message);
     return ok;
 }

@@ -43,6 +43,14 @@ static bool add_mirror(struct locator *locator, struct span folder, struct span 
     return root != NULL && map_put(&locator->mirrors, folder, root);
 }
 
+/* A folder may spell a host in any case, and with rsync's own port. Both names end in a slash. */
+static bool is_same_host(struct span folder, struct span normal)
+{
+    const struct span start = span_take(&folder, normal.len - 1);
+    return text_equal_fold(start, span_of(normal.data, normal.len - 1)) &&
+           (span_equal(folder, SPAN("/")) || span_equal(folder, SPAN(":873/")));
+}
+
 bool locator_learn(struct locator *locator, const char *name, const char *uri, struct error *err)
 {
     struct error ignored;
@@ -54,7 +62,7 @@ bool locator_learn(struct locator *locator, const char *name, const char *uri, s
         const struct span ours = last_segment(folder);
         const struct span theirs = last_segment(stated);
         const bool is_host = theirs.len == stated.len;
-        if (!(is_host ? text_equal_fold(ours, theirs) : span_equal(ours, theirs)))
+        if (!(is_host ? is_same_host(ours, theirs) : span_equal(ours, theirs)))
             break;
         folder.len -= ours.len;
         stated.len -= theirs.len;
@@ -113,18 +121,23 @@ static bool find_in_mirror(const struct locator *locator, const char *name, stru
 bool locator_find(const struct locator *locator, const char *name, struct buf *uri,
                   struct error *err)
 {
+    struct buf as_found = {0};
+    bool ok = true;
     buf_clear(uri);
     if (locator->trees.count > 0 || locator->mirrors.count == 0) {
         const char *host = find_host(locator, name);
         if (host != NULL)
-            buf_printf(uri, RSYNC_SCHEME "%s", host);
-    } else if (!find_in_mirror(locator, name, uri, err)) {
-        return false;
+            buf_printf(&as_found, RSYNC_SCHEME "%s", host);
+    } else {
+        ok = find_in_mirror(locator, name, &as_found, err);
     }
+    ok = ok && buf_check(&as_found, err);
+    uri_add_normal(uri, buf_span(&as_found));
+    buf_free(&as_found);
     struct error ignored;
     if (!uri_check_file(buf_span(uri), &ignored))
         buf_clear(uri);
-    return buf_check(uri, err);
+    return ok && buf_check(uri, err);
 }
 
 void locator_free(struct locator *locator)

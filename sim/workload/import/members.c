@@ -20,7 +20,8 @@ struct member_walk {
 static bool fail_archive(struct archive *archive, struct error *err)
 {
     const char *reason = archive_error_string(archive);
-    return fail(err, "%s", reason != NULL ? reason : "the archive is damaged");
+    return fail(err, "the archive is damaged or cut short%s%s", reason != NULL ? ": " : "",
+                reason != NULL ? reason : "");
 }
 
 bool member_peek(const struct member *member, size_t len, struct span *bytes, struct error *err)
@@ -135,7 +136,7 @@ static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, 
            pass_member(walk, err);
 }
 
-static bool walk_tar(struct member_walk *walk, const char *path, struct error *err)
+static bool walk_tar(struct member_walk *walk, const char *path, bool is_zstd, struct error *err)
 {
     struct archive *archive = walk->archive = archive_read_new();
     if (archive == NULL)
@@ -143,13 +144,20 @@ static bool walk_tar(struct member_walk *walk, const char *path, struct error *e
     bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
                archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
                archive_read_support_format_tar(archive) == ARCHIVE_OK &&
+               /* Reading past the end mark lets zstd come to its checksum. */
+               archive_read_set_format_option(archive, "tar", "read_concatenated_archives",
+                                              is_zstd ? "1" : NULL) == ARCHIVE_OK &&
                archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
               fail_archive(archive, err);
     while (ok) {
         struct archive_entry *entry = NULL;
         const int result = archive_read_next_header(archive, &entry);
-        if (result == ARCHIVE_EOF)
+        if (result == ARCHIVE_EOF) {
+            /* libarchive takes a tar that stops between two members for whole. */
+            ok = archive_filter_bytes(archive, 0) > archive_read_header_position(archive) ||
+                 fail(err, "the archive is cut short: it lacks the mark of its end");
             break;
+        }
         /* It warns of a name that is not in the locale's character set, and keeps its bytes. */
         ok = result == ARCHIVE_OK || result == ARCHIVE_WARN ? visit_in_tar(walk, entry, err)
                                                             : fail_archive(archive, err);
@@ -158,11 +166,12 @@ static bool walk_tar(struct member_walk *walk, const char *path, struct error *e
     return ok;
 }
 
-bool members_walk(const char *path, bool is_tar, struct member_visitor visitor, struct error *err)
+bool members_walk(const char *path, enum source_form form, struct member_visitor visitor,
+                  struct error *err)
 {
     struct member_walk walk = {.visitor = visitor};
-    const bool ok =
-        is_tar ? walk_tar(&walk, path, err) : fs_walk(path, visit_in_folder, &walk, err);
+    const bool ok = form != SOURCE_FOLDER ? walk_tar(&walk, path, form == SOURCE_ZSTD, err)
+                                          : fs_walk(path, visit_in_folder, &walk, err);
     buf_free(&walk.name);
     buf_free(&walk.same_as);
     buf_free(&walk.bytes);

@@ -3,6 +3,16 @@
 
 #include "base/buf.h"
 
+enum source_form {
+    SOURCE_FOLDER,
+    SOURCE_ARCHIVE, /* a tar, gzipped or not */
+    SOURCE_ZSTD,    /* which is taken for a tar */
+    SOURCE_XML,
+    /* These two hold no state of a repository. */
+    SOURCE_CCR,
+    SOURCE_OTHER
+};
+
 /* Good only during the call that it is passed to. */
 struct member {
     /* From the top, without empty or "." segments. Empty unless it is a regular file, or a hard
@@ -19,8 +29,9 @@ struct member_visitor {
     void *context;
 };
 
-/* Visits all but folders. A tar may be compressed by gzip or zstd. */
-bool members_walk(const char *path, bool is_tar, struct member_visitor visitor, struct error *err);
+/* Visits all but folders. `form` is one of the first three. */
+bool members_walk(const char *path, enum source_form form, struct member_visitor visitor,
+                  struct error *err);
 /* At most once for each visit, which `bytes` lasts for. It keeps to the limit for one object. */
 bool member_read(const struct member *member, struct span *bytes, struct error *err);
 /* In place of that: the first `len` bytes, or all if there are fewer. */

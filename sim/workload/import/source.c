@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/units.h"
+#include "base/utc.h"
 #include "corpus/ccr.h"
 #include "corpus/uri.h"
 #include "protocols/rrdp/xml.h"
@@ -41,9 +42,29 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
     return ok;
 }
 
+static bool discard(void *context, struct span chunk, struct error *err)
+{
+    (void)context, (void)chunk, (void)err;
+    return true;
+}
+
+bool source_check_whole(const char *path, struct error *err)
+{
+    return fs_read_plain(path, (struct sink){discard, NULL}, err);
+}
+
+bool source_blame_damage(const char *path, struct error *err)
+{
+    struct error damage;
+    if (!source_check_whole(path, &damage))
+        *err = damage;
+    return false;
+}
+
 static bool read_rrdp_header(void *context, const struct rrdp_header *header, struct error *err)
 {
     struct reader *reader = context;
+    reader->source->position = header->position;
     reader->is_delta = header->kind == RRDP_DELTA && importer_has_state(reader->importer);
     if (reader->is_delta)
         importer_keep_others(reader->importer);
@@ -70,13 +91,15 @@ static bool read_files(struct reader *reader, const char *path, struct error *er
     enum source_form form;
     if (!source_form_of(path, &form, err))
         return false;
-    if (form == SOURCE_FOLDER || form == SOURCE_ARCHIVE)
-        return validator_cache_read(reader->importer, path, form == SOURCE_ARCHIVE,
-                                    &reader->source->omissions, err) ||
-               fail_in(err, "%s", path);
+    if (form == SOURCE_FOLDER || form == SOURCE_ARCHIVE || form == SOURCE_ZSTD)
+        return (form != SOURCE_ARCHIVE || source_check_whole(path, err)) &&
+               (validator_cache_read(reader->importer, path, form, &reader->source->omissions,
+                                     err) ||
+                fail_in(err, "%s", path));
     if (form == SOURCE_XML)
         return rrdp_parse_file(
-            path, (struct rrdp_handler){read_rrdp_header, read_rrdp_item, reader}, err);
+                   path, (struct rrdp_handler){read_rrdp_header, read_rrdp_item, reader}, err) ||
+               source_blame_damage(path, err);
     return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot", path);
 }
 
@@ -93,15 +116,18 @@ static bool check_is_cache(const struct source *source, struct error *err)
                 uri_cache_path(survey->misplaced->uri), survey->misplaced_location);
 }
 
-bool source_read(struct importer *importer, const char *path, struct source *source,
-                 struct error *err)
+bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+                 struct source *source, struct error *err)
 {
+    const struct rrdp_position before = source->position;
     *source = (struct source){0};
     struct reader reader = {.importer = importer, .source = source};
     if (!read_files(&reader, path, err))
         return false;
 
-    source->step = importer_end_state(importer, err);
+    facts.starts_session = before.session[0] != '\0' && source->position.session[0] != '\0' &&
+                           strcmp(before.session, source->position.session) != 0;
+    source->step = importer_end_state(importer, facts, err);
     const bool ok = source->step != NULL &&
                     (reader.is_delta || (survey_take(importer_files(importer), source->step->time_s,
                                                      &source->survey, err) &&
@@ -122,7 +148,7 @@ void source_add_warning(struct buf *out, const struct source *source)
         {survey->unparsed, "file", "that cannot be parsed"},
         {survey->unlisted, "unlisted file", "(on no current manifest, so out of Erik's reach)"},
         {survey->missing, "missing file", "(on a manifest, but absent or different)"},
-        {survey->expired_manifests, "manifest", "expired by the time of the newest one"},
+        {survey->expired_manifests, "manifest", "expired by the data's time"},
         {survey->misplaced_manifests, "manifest", "in another place than its certificate names"},
         {survey->small_manifests, "manifest", "under the 1,000 B that Erik's syntax asks for"},
     };
@@ -134,6 +160,15 @@ void source_add_warning(struct buf *out, const struct source *source)
                        findings[i].count > 1 ? "s" : "", findings[i].remark ? " " : "",
                        findings[i].remark ? findings[i].remark : "");
     }
+    if (survey->early_manifests > 0)
+        buf_printf(out, "%sthe data is judged at %s (--now sets that), before the date of ",
+                   out->len > start ? "; " : "", utc_iso(source->step->time_s).text);
+    for (size_t i = 0; i < MIN_OF(survey->early_manifests, COUNT_OF(survey->first_early)); i++)
+        buf_printf(out, "%s%s (%s)", i > 0 ? ", " : "", survey->first_early[i]->uri,
+                   utc_iso(object_of(survey->first_early[i])->manifest->this_update_s).text);
+    if (survey->early_manifests > COUNT_OF(survey->first_early))
+        buf_printf(out, " and %s more",
+                   format_count(survey->early_manifests - COUNT_OF(survey->first_early)).text);
     if (survey->refused_manifest != NULL)
         buf_printf(out, "%s%s: %s", out->len > start ? "; " : "", survey->refused_manifest->uri,
                    survey->refusal.message);

@@ -3,30 +3,34 @@
 #pragma once
 
 #include "corpus/survey.h"
+#include "protocols/rrdp/xml.h"
 #include "sim/workload/import/validator_cache.h"
-
-enum source_form {
-    SOURCE_FOLDER,
-    SOURCE_ARCHIVE, /* a tar, gzipped or not */
-    SOURCE_XML,
-    /* These hold no state for source_read. */
-    SOURCE_CCR,
-    SOURCE_ZSTD,
-    SOURCE_OTHER
-};
 
 /* By content, not by name. Fails if the path cannot be read, or is an archive of Routinator's. */
 bool source_form_of(const char *path, enum source_form *form, struct error *err);
 
+/* Checks a gzipped file against its checksums, which libarchive does not do. */
+bool source_check_whole(const char *path, struct error *err);
+/*
+ * Damage shows in a file's content before it does in gzip's checksum, and would be blamed on the
+ * repository. After a failure to read one, this puts any damage in the error's place. It gives
+ * false.
+ */
+bool source_blame_damage(const char *path, struct error *err);
+
 struct source {
     const struct step *step;
-    struct survey survey; /* empty for a delta */
+    struct rrdp_position position; /* of an RRDP file; otherwise `{0}` */
+    struct survey survey;          /* empty for a delta */
     struct omissions omissions;
 };
 
-/* Adds the state to the importer. Every error names the path. */
-bool source_read(struct importer *importer, const char *path, struct source *source,
-                 struct error *err);
+/*
+ * Adds a state to the importer. `source` starts as `{0}`, and is then that of the state before.
+ * `facts` need not say whether it starts a session. Every error names the path.
+ */
+bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+                 struct source *source, struct error *err);
 
 /* Appends a sentence on what is irregular in it; nothing if all is in order. */
 void source_add_warning(struct buf *out, const struct source *source);

@@ -31,18 +31,6 @@ struct reading {
     struct arena arena;
 };
 
-/* IANA's RPKI Repository Name Schemes. */
-static bool has_rpki_extension(struct span name)
-{
-    static const char extensions[][5] = {".asa", ".cer", ".crl", ".gbr", ".mft",
-                                         ".roa", ".sig", ".spl", ".tak"};
-    span_take(&name, name.len > 4 ? name.len - 4 : 0);
-    bool is_known = false;
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        is_known |= span_equal(name, span_of_text(extensions[i]));
-    return is_known;
-}
-
 static bool note_manifest(struct reading *self, struct candidate *manifest,
                           const struct member *member, struct error *err)
 {
@@ -58,7 +46,7 @@ static bool note_manifest(struct reading *self, struct candidate *manifest,
     bool ok = (manifest->stated_uri = arena_text(&self->arena, self->parsed.object.location));
     for (size_t i = 0; ok && i < self->parsed.entries.count; i++) {
         const struct span entry = self->parsed.entries.items[i].name;
-        if (has_rpki_extension(entry))
+        if (name_has_rpki_extension(entry))
             continue;
         const char *name =
             arena_printf(&self->arena, "%.*s%.*s", SPAN_ARGS(folder), SPAN_ARGS(entry));
@@ -111,8 +99,9 @@ static bool list_member(void *context, const struct member *member, struct error
 /* Hidden files are what file managers and unfinished transfers leave behind. */
 static bool is_object(const struct reading *self, const char *name, const char *uri)
 {
-    return *uri != '\0' && ((has_rpki_extension(span_of_text(name)) && *uri_name(uri) != '.') ||
-                            map_get(&self->listed, span_of_text(name)) != NULL);
+    return *uri != '\0' &&
+           ((name_has_rpki_extension(span_of_text(name)) && *uri_name(uri) != '.') ||
+            map_get(&self->listed, span_of_text(name)) != NULL);
 }
 
 /* Gives each object its URI, and drops the other candidates from the list. */
@@ -214,17 +203,17 @@ static bool import_member(void *context, const struct member *member, struct err
     return ok;
 }
 
-bool validator_cache_read(struct importer *importer, const char *path, bool is_tar,
+bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
                           struct omissions *omissions, struct error *err)
 {
     struct reading self = {.importer = importer, .omissions = omissions};
-    bool ok = members_walk(path, is_tar, (struct member_visitor){list_member, &self}, err) &&
+    bool ok = members_walk(path, form, (struct member_visitor){list_member, &self}, err) &&
               locate(&self, err);
     if (ok && mark_rivals(&self)) {
-        ok = members_walk(path, is_tar, (struct member_visitor){date_member, &self}, err);
+        ok = members_walk(path, form, (struct member_visitor){date_member, &self}, err);
         keep_newest(&self);
     }
-    ok = ok && members_walk(path, is_tar, (struct member_visitor){import_member, &self}, err);
+    ok = ok && members_walk(path, form, (struct member_visitor){import_member, &self}, err);
     locator_free(&self.locator);
     ARRAY_FREE(&self.candidates);
     map_free(&self.by_name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/import.h"
+#include "sim/workload/import/members.h"
 
 /* What was left out. */
 struct omissions {
@@ -11,5 +12,5 @@ struct omissions {
 };
 
 /* Adds each object once to the importer's state in progress, and counts the rest. */
-bool validator_cache_read(struct importer *importer, const char *path, bool is_tar,
+bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
                           struct omissions *omissions, struct error *err);

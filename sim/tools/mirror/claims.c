@@ -1,0 +1,157 @@
+#include "sim/tools/mirror/claims.h"
+
+#include <dirent.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "corpus/uri.h"
+
+bool folder_holds(const char *folder, const struct file *file, struct buf *scratch)
+{
+    struct buf path = {0};
+    buf_printf(&path, "%s/%s", folder, uri_cache_path(file->uri));
+    buf_clear(scratch);
+    const bool is_read =
+        !path.failed && fs_read(buf_text(&path), sink_into(scratch), &(struct error){0});
+    const struct digest hash = digest_of(buf_span(scratch));
+    buf_free(&path);
+    return is_read && digest_equal(&hash, &file->hash);
+}
+
+/* An unfinished commit may have placed files too. */
+static int is_state(const struct dirent *entry)
+{
+    return span_starts_with(span_of_text(entry->d_name), SPAN(".rpkisim-")) &&
+           (text_ends_with(entry->d_name, ".state") || text_ends_with(entry->d_name, ".next"));
+}
+
+static bool read_claim(struct claims *claims, const char *name, const char *url,
+                       const char **own_stem, struct error *err)
+{
+    struct claim claim = {.path = arena_printf(&claims->arena, "%s/%s", claims->folder, name)};
+    if (claim.path == NULL ? !fail_memory(err)
+                           : !cache_state_read(claim.path, &claims->arena, &claim.state, err))
+        return false;
+    if (claim.state.url == NULL)
+        return true;
+    struct buf normal = {0};
+    uri_add_normal(&normal, span_of_text(claim.state.url));
+    const bool is_own = span_equal(buf_span(&normal), span_of_text(url));
+    buf_free(&normal);
+    if (!is_own && ARRAY_PUSH(&claims->others, claim))
+        return true;
+    store_release(claim.state.store);
+    const struct span stem = span_of(claim.path, (size_t)(strrchr(claim.path, '.') - claim.path));
+    return (is_own && (*own_stem = arena_text(&claims->arena, stem)) != NULL) || fail_memory(err);
+}
+
+bool claims_read(struct claims *claims, const char *url, const char **own_stem, struct error *err)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(claims->folder, &entries, is_state, alphasort);
+    bool ok = count >= 0 || fail_errno(err, "%s", claims->folder);
+    for (int i = 0; i < count; i++) {
+        ok = ok && read_claim(claims, entries[i]->d_name, url, own_stem, err);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+/* A state may list a file that has since been replaced, as release 0.1.0 let any URL do. */
+static bool is_in_place(const struct claims *claims, const struct file *file)
+{
+    struct buf bytes = {0};
+    const bool is_there = file != NULL && folder_holds(claims->folder, file, &bytes);
+    buf_free(&bytes);
+    return is_there;
+}
+
+bool claims_cover(const struct claims *claims, const char *uri)
+{
+    for (size_t i = 0; i < claims->others.count; i++) {
+        if (is_in_place(claims,
+                        file_set_find(store_files(claims->others.items[i].state.store), uri)))
+            return true;
+    }
+    return false;
+}
+
+/* One of `files` that has this URI, or that needs it for a folder, or stands where it needs a
+ * folder. */
+static const struct file *rival_of(struct file_set files, const char *uri)
+{
+    char path[URI_MAX_BYTES + 2];
+    const size_t len = strlen(uri);
+    text_copy(path, sizeof path - 1, span_of(uri, len));
+    path[len] = '/';
+    const struct file_set below = file_set_under(files, span_of(path, len + 1));
+    const struct file *rival = below.count > 0 ? below.items[0] : NULL;
+    for (size_t end = len; rival == NULL && end > strlen(RSYNC_SCHEME); end--) {
+        if (path[end] != '/')
+            continue;
+        path[end] = '\0';
+        rival = file_set_find(files, path);
+    }
+    return rival;
+}
+
+bool claims_check(const struct claims *claims, const char *url, struct file_set files,
+                  struct error *err)
+{
+    for (const struct claim *other = claims->others.items;
+         other < claims->others.items + claims->others.count; other++) {
+        const struct file_set theirs = store_files(other->state.store);
+        for (size_t i = 0; i < theirs.count; i++) {
+            const struct file *file = theirs.items[i];
+            const struct file *rival = rival_of(files, file->uri);
+            if (rival != NULL &&
+                !(strcmp(rival->uri, file->uri) == 0 && files_match(rival, file)) &&
+                is_in_place(claims, file))
+                return fail(err,
+                            "%s would replace %s, which %s brought; to hand it over, add --force",
+                            url, file->uri, other->state.url);
+        }
+    }
+    return true;
+}
+
+static bool take_from(struct claim *other, struct file_set files, struct staging *taken,
+                      struct error *err)
+{
+    const struct file_set theirs = store_files(other->state.store);
+    struct staging left = {.base = other->state.store};
+    struct store *rest = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < theirs.count; i++)
+        ok = rival_of(files, theirs.items[i]->uri) == NULL ||
+             (staging_remove(&left, theirs.items[i]->uri, err) &&
+              staging_put(taken, theirs.items[i], err));
+    if (ok && left.changes.count > 0) {
+        ok = staging_commit(&left, SPAN(""), &rest, err) &&
+             (store_files(rest).count > 0
+                  ? cache_state_write(other->path, other->state.url, rest, err)
+                  : fs_remove_tree(other->path, err));
+        store_release(other->state.store);
+        other->state.store = rest;
+    }
+    staging_free(&left);
+    return ok;
+}
+
+bool claims_take_over(struct claims *claims, struct file_set files, struct staging *taken,
+                      struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < claims->others.count; i++)
+        ok = take_from(&claims->others.items[i], files, taken, err);
+    return ok;
+}
+
+void claims_free(struct claims *claims)
+{
+    for (size_t i = 0; i < claims->others.count; i++)
+        store_release(claims->others.items[i].state.store);
+    ARRAY_FREE(&claims->others);
+    arena_free(&claims->arena);
+}
