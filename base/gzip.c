@@ -143,6 +143,12 @@ bool gunzip_feed(struct gunzip *gunzip, struct span compressed, struct error *er
     while (compressed.len > 0 || zlib->avail_in > 0 || output_pending) {
         if (zlib->avail_in == 0)
             refill(zlib, &compressed);
+        /* Zeros after a member are padding, as a tape's blocks have and gzip itself allows. */
+        if (gunzip->member_ended && *zlib->next_in == 0) {
+            zlib->next_in++;
+            zlib->avail_in--;
+            continue;
+        }
         if (gunzip->member_ended && inflateReset(zlib) != Z_OK)
             return fail(err, "gzip: cannot start the next member");
         zlib->next_out = chunk;

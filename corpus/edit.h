@@ -47,7 +47,7 @@ bool editor_open(struct editor *editor, struct corpus *corpus, const struct step
 void editor_free(struct editor *editor);
 
 /* The certificate that a CA's parent lists for it; NULL if there is none. */
-const struct product *editor_certificate(const struct editor *editor, uint32_t ca);
+const struct product *editor_certificate(const struct editor *editor, uint32_t index);
 /* Whether a CA can roll its key: a generated trust anchor cannot, and nor can a stranded child. */
 bool editor_can_roll(const struct editor *editor, uint32_t ca);
 

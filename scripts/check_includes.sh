@@ -25,6 +25,7 @@ sim/experiment/
 sim/tools/
 sim/cli/'
 
+# shellcheck disable=SC2016 # the dollars are awk's
 find base corpus protocols netem sim -name '*.[ch]' -print0 | sort -z |
     LAYERS=$layers xargs -0 awk '
     function folder_of(path,    folder) {

@@ -97,7 +97,7 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
     else if (text_equal_fold(name, SPAN("last-modified")))
         text_copy(validators->last_modified, sizeof validators->last_modified, value);
     else if (text_equal_fold(name, SPAN("content-encoding")))
-        note_codings(transfer, value);
+        note_codings(transfer, line);
     else if (text_equal_fold(name, SPAN("use-as-dictionary")))
         transfer->head.is_dictionary = true;
     return size * count;

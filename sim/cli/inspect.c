@@ -12,6 +12,10 @@ enum exit_status command_inspect(struct invocation *invocation, struct error *er
                      &description, err))
         status = print_sheet(&invocation->settings, &description.sheet, err) ? EXIT_DONE
                                                                              : EXIT_RUN_FAILED;
+    if (status == EXIT_DONE && invocation->settings.of[OPTION_NOW].is_given &&
+        !description.is_judged)
+        print_notice("warning: ",
+                     "--now has no effect: it applies only to a cache or a folder of RRDP files");
     sheet_free(&description.sheet);
     return status;
 }

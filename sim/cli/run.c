@@ -114,10 +114,19 @@ static bool prepare(struct run *run, struct error *err)
 {
     run->experiment = (struct experiment){
         .settings = run->settings, .matrix = &run->matrix, .warner = stderr_warner()};
-    if ((run->folder != NULL && !claim_folder(run, err)) ||
-        !experiment_prepare(&run->experiment, run->cells.items, run->cells.count, err))
+    if (run->folder != NULL && !claim_folder(run, err))
         return false;
-    experiment_add_input_hash(&run->input, &run->experiment);
+    /* Even a folder with nothing left to run must still be of the same input. */
+    struct experiment first_cell = run->experiment;
+    const bool only_checks = run->cells.count == 0 && *run->saved.input != '\0';
+    const bool is_prepared =
+        experiment_prepare(&run->experiment, run->cells.items, run->cells.count, err) &&
+        (!only_checks || experiment_prepare(&first_cell, &(size_t){0}, 1, err));
+    if (is_prepared)
+        experiment_add_input_hash(&run->input, only_checks ? &first_cell : &run->experiment);
+    plan_free(&first_cell.plan);
+    if (!is_prepared)
+        return false;
     warn_of_changed_input(run);
     run->results.input = run->input.len > 0 ? buf_text(&run->input) : run->saved.input;
     return run->saved.cells == 0 || check_resumable(run, err);

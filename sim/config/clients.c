@@ -107,6 +107,8 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         if (cell->of[OPTION_POLL].kind != VALUE_NULL)
             sections[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
     }
+    if (profile->most_poll_s > 0 && profile->least_poll_s > profile->most_poll_s)
+        return fail(err, "client.min-poll: it is longer than client.max-poll");
     /* An interval that the user chose does not adapt. */
     if (cell->of[OPTION_POLL].kind != VALUE_NULL)
         client->profile.least_poll_s = client->profile.most_poll_s = 0;

@@ -25,6 +25,8 @@ struct host_list {
     char text[1024]; /* names, with spaces between them */
 };
 
+/* Its members follow ideal.yaml, and only a few exist. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct client_profile {
     int64_t poll_s;
     bool polls_from_end;

@@ -17,13 +17,14 @@ static bool apply_options(const struct cell *cell, struct profiles *profiles, st
     if (axes[OPTION_PUBLISHER].kind == VALUE_TEXT &&
         !profile_load(profiles, "publisher", axes[OPTION_PUBLISHER].text, err))
         return settings_blame(cell->settings, OPTION_PUBLISHER, err);
+    const double own_reissue_s = publisher->reissue_s;
     if (!profiles_override(profiles, cell_overrides(cell), err))
         return settings_blame(cell->settings, OPTION_SET, err);
     if (axes[OPTION_ROA_RATE].kind != VALUE_NULL)
         profiles->activity.renewal_rate = value_number(axes[OPTION_ROA_RATE]);
     if (axes[OPTION_REISSUE].kind != VALUE_NULL) {
         publisher->reissue_spread_s *=
-            value_number(axes[OPTION_REISSUE]) / MAX_OF(publisher->reissue_s, 1);
+            value_number(axes[OPTION_REISSUE]) / MAX_OF(own_reissue_s, 1);
         publisher->reissue_s = value_number(axes[OPTION_REISSUE]);
     }
     return true;
@@ -68,12 +69,26 @@ static size_t files_on(const struct corpus *corpus, size_t host)
            files_up_to(corpus->baseline, prefix, false);
 }
 
+/* The entry for a host under any of its names. The measured workload pairs real and generated ones.
+ */
+static const struct workload_entry *named_entry(const struct workload_file *file,
+                                                const struct workload_file *measured,
+                                                const char *host)
+{
+    const struct workload_entry *entry = workload_file_find(file, span_of_text(host));
+    const struct workload_entry *aliases = workload_file_find(measured, span_of_text(host));
+    for (size_t i = 0; entry == NULL && aliases != NULL && i < aliases->hosts.count; i++)
+        entry = workload_file_find(file, span_of_text(aliases->hosts.items[i]));
+    return entry;
+}
+
 /* A host that the file does not cover takes the entry of its own rank by size, or else the last. */
 static const struct workload_entry *entry_for(const struct workload_file *file,
+                                              const struct workload_file *measured,
                                               const struct corpus *corpus, size_t host)
 {
     const struct workload_entry *entry =
-        workload_file_find(file, span_of_text(corpus->hosts.items[host].name));
+        named_entry(file, measured, corpus->hosts.items[host].name);
     entry = entry != NULL ? entry : workload_file_find(file, SPAN("*"));
     if (entry != NULL)
         return entry;
@@ -107,9 +122,12 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
 {
     *workload = (struct workload){0};
     struct workload_file file;
-    bool ok = read_file(cell, &file, err);
+    struct workload_file measured = {0};
+    bool ok =
+        read_file(cell, &file, err) && (cell->of[OPTION_WORKLOAD].kind == VALUE_NULL ||
+                                        workload_file_read(WORKLOAD_MEASURED, &measured, err));
     for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
-        const struct profiles *profiles = &entry_for(&file, corpus, i)->profiles;
+        const struct profiles *profiles = &entry_for(&file, &measured, corpus, i)->profiles;
         ok = (ARRAY_PUSH(&workload->hosts,
                          ((struct host_workload){profiles->publisher, profiles->activity})) &&
               ARRAY_PUSH(&workload->retentions, profiles->publisher.retention)) ||
@@ -119,8 +137,34 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
     /* A real history has nothing before its first state, and so warms up only when told to. */
     if (cell->of[OPTION_WARM_UP].kind != VALUE_NULL || cell->of[OPTION_WORKLOAD].kind == VALUE_NULL)
         workload->warm_up_s = (int64_t)value_number(cell->of[OPTION_WARM_UP]);
+    workload_file_free(&measured);
     workload_file_free(&file);
     return ok;
+}
+
+void workload_warn(const struct cell *cell, const struct corpus *corpus, struct warner warner)
+{
+    struct workload_file file = {0};
+    struct workload_file measured = {0};
+    struct error warning;
+    /* Without an entry for all others, hosts go by rank, and no name is expected to match. */
+    const bool goes_by_name = warner.warn != NULL &&
+                              profile_is_path(span_of_text(workload_name(cell))) &&
+                              workload_file_read(workload_name(cell), &file, &warning) &&
+                              workload_file_read(WORKLOAD_MEASURED, &measured, &warning) &&
+                              workload_file_find(&file, SPAN("*")) != NULL;
+    for (size_t i = 0; goes_by_name && i < file.entries.count; i++) {
+        const struct workload_entry *entry = &file.entries.items[i];
+        bool is_known = workload_file_find(&measured, span_of_text(entry->hosts.items[0])) != NULL;
+        for (size_t host = 0; !is_known && host < corpus->hosts.count; host++)
+            is_known = entry_for(&file, &measured, corpus, host) == entry;
+        error_set(&warning, "%s: the entry for %s has no effect: no repository here has that host",
+                  workload_name(cell), entry->hosts.items[0]);
+        if (!is_known)
+            warner.warn(warner.context, warning.message);
+    }
+    workload_file_free(&measured);
+    workload_file_free(&file);
 }
 
 void workload_free(struct workload *workload)

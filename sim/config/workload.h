@@ -21,6 +21,8 @@ bool workload_check(const struct cell *cell, struct error *err);
 /* The workload is freed whatever the outcome. */
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
                    struct error *err);
+/* Tells of each entry in a user's file whose host is unknown. */
+void workload_warn(const struct cell *cell, const struct corpus *corpus, struct warner warner);
 void workload_free(struct workload *workload);
 
 /* How often a host shows clients what its CAs have done; at least a second. */

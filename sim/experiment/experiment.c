@@ -41,6 +41,8 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
     bool ok = repository_open(repository, experiment->settings, corpus->cell, warner, err);
     for (size_t i = 0; ok && i < corpus->histories.count; i++) {
         struct plan_history *history = corpus->histories.items[i];
+        if (corpus == experiment->plan.corpora.items[0])
+            workload_warn(history->cell, repository->corpus, experiment->warner);
         history->last_step = repository_history(repository, history->cell, err);
         if (history->last_step == NULL && repository->is_unsupported)
             history->unsupported =

@@ -71,7 +71,9 @@ bool results_check_same(const struct results *a, const struct results *b, struct
         return fail(err, "one is from rpkisim %s, and the other from %s", a->release, b->release);
     /* A shard with no cells never reads its repository. */
     if (*a->input != '\0' && *b->input != '\0' && strcmp(a->input, b->input) != 0)
-        return fail(err, "the repositories that they read under the same --from differ");
+        return fail(
+            err,
+            "the repositories, profiles or workloads that they read under the same paths differ");
     return a->shard.count == b->shard.count ||
            fail(err, "one is split into %s shards, and the other into %s",
                 format_count(a->shard.count).text, format_count(b->shard.count).text);

@@ -148,6 +148,14 @@ static uint64_t take_due(struct activity *self, struct event_source *source, dou
     return size;
 }
 
+/* For events that have no size: whether one is due, and so has now happened. */
+static bool take_one(struct activity *self, struct event_source *source)
+{
+    const bool is_due = take_due(self, source, 1) > 0;
+    source->owed -= is_due;
+    return is_due;
+}
+
 static double per_tick(const struct tick *tick, double per_day)
 {
     return per_day * (double)tick->length_s / DAY_S;
@@ -163,7 +171,7 @@ static bool renew(struct activity *self, struct tick *tick)
     const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
     uint64_t count = 0;
     self->due_renewals.owed += share * (double)roa_count(self);
-    for (; take_due(self, &self->due_renewals, 1) > 0; self->due_renewals.owed--)
+    while (take_one(self, &self->due_renewals))
         count++;
     bool ok = true;
     for (uint64_t i = 0; ok && i < count; i++)
@@ -211,7 +219,7 @@ static bool change_certificates(struct activity *self, struct tick *tick)
     self->certificates.owed +=
         per_tick(tick, self->rates->certificate_rate * (double)self->children.count);
     bool ok = true;
-    for (; ok && take_due(self, &self->certificates, 1) > 0; self->certificates.owed--) {
+    while (ok && take_one(self, &self->certificates)) {
         const uint32_t child = self->children.items[rng_below(&self->rng, self->children.count)];
         const struct product *certificate =
             tick->editor->manifests[child] != NULL ? editor_certificate(tick->editor, child) : NULL;

@@ -22,7 +22,6 @@ static void add_objects(struct evidence *evidence, struct span objects, bool is_
                      : evidence_add_cached(evidence, sniff_object_type(bytes), bytes, &state, &err),
             &err);
     }
-    struct error err;
     EXPECT_OK(evidence_end_cache(evidence, &state, &(int64_t){0}, &err), &err);
     ARRAY_FREE(&state);
 }

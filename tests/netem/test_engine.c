@@ -112,8 +112,9 @@ TEST(slots_refuse_as_erlang_b_says)
 {
     static const unsigned cases[][2] = {{1, 1}, {10, 8}, {50, 55}};
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
-        const unsigned slots = cases[i / 2][0];
-        const double erlangs = cases[i / 2][1];
+        const unsigned *slots_and_load = cases[i / 2];
+        const unsigned slots = slots_and_load[0];
+        const double erlangs = slots_and_load[1];
         struct queue queue = {.arrivals_per_s = erlangs,
                               .client_rate = 1e6,
                               .mean_bytes = 1e6,

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/utc.h"
 #include "corpus/parse.h"
 #include "corpus/uri.h"
@@ -88,6 +89,33 @@ TEST(one_wrong_clock_expires_nothing_and_is_named)
     check_refusal(run_program("rpkisim inspect a/cache --now 2026-02-30"), "expected a date");
 }
 
+TEST(one_misdated_delta_does_not_stretch_a_fit)
+{
+    struct generated_history *history =
+        generate_history("--roas 100 --duration 14h --roa-rate 100%");
+    write_deltas(history, "deltas", true);
+    free_history(history);
+    const json_t *clean = only_record("fit deltas");
+    const int serials[] = {20, (int)number_in(clean, "deltas") + 1};
+    for (size_t i = 0; i < COUNT_OF(serials); i++) {
+        const char *path = text("deltas/rpki.example.net/%d.xml", serials[i]);
+        const char *start = strchr(strstr((const char *)read_whole(path).data, ".mft\""), '>') + 1;
+        const char *digits = text("%.*s", (int)strcspn(start, "<"), start);
+        struct buf bytes = {0};
+        MUST(base64_decode(&bytes, span_of_text(digits)) &&
+             fs_write("odd.mft", buf_span(&bytes), ERR));
+        shift_manifest("odd.mft", 0, 365 * (int64_t)DAY_S);
+        buf_clear(&bytes);
+        base64_encode(&bytes, read_whole("odd.mft"));
+        replace_in_file(path, digits, buf_text(&bytes));
+        buf_free(&bytes);
+        check_near("span_s", number_in(only_record("fit deltas"), "span_s"),
+                   number_in(clean, "span_s"), 0.05, 0);
+        CONTAINS(run_program("rpkisim fit deltas").errors,
+                 text("%zu, first that of serial 20", i + 1));
+    }
+}
+
 TEST(a_ca_that_outlives_the_others_moves_a_history_on)
 {
     must_run(MANY_CAS "--out a");
@@ -155,6 +183,17 @@ TEST(a_damaged_archive_is_refused_as_such)
     must_run("cp whole.tar torn.tar");
     MUST(truncate("torn.tar", 20000) == 0);
     must_run("cp whole.tar flipped.tar");
+    must_run("cp whole.tar padded.tar");
+    must_run("gzip padded.tar");
+    must_run("truncate -s +3000 padded.tar.gz");
+    check_as_clean("padded.tar.gz");
+    struct buf zeroed = {0};
+    buf_add(&zeroed, read_whole("whole.tar"));
+    const size_t name_at =
+        (size_t)((uint8_t *)memmem(zeroed.data, zeroed.len, ".roa\0\0", 6) - zeroed.data);
+    memset(zeroed.data + name_at / 512 * 512, 0, 512);
+    MUST(fs_write("zeroed.tar", buf_span(&zeroed), ERR));
+    buf_free(&zeroed);
     compress_as_rpkispool("whole.tar", "whole.tar.zst");
     check_as_clean("whole.tar.zst");
     must_run("cp whole.tar.zst cut.tar.zst");
@@ -163,11 +202,9 @@ TEST(a_damaged_archive_is_refused_as_such)
     must_run("gzip flipped.tar flipped.xml");
     flip_bit("flipped.tar.gz", 9000);
     flip_bit("flipped.xml.gz", 9000);
-    static const char *const cases[][2] = {{"cut.tar", "cut short"},
-                                           {"torn.tar", "cut short"},
-                                           {"cut.tar.zst", "cut short"},
-                                           {"flipped.tar.gz", "damaged"},
-                                           {"flipped.xml.gz", "damaged"}};
+    static const char *const cases[][2] = {
+        {"cut.tar", "cut short"},  {"torn.tar", "cut short"},     {"cut.tar.zst", "cut short"},
+        {"zeroed.tar", "damaged"}, {"flipped.tar.gz", "damaged"}, {"flipped.xml.gz", "damaged"}};
     static const char *const commands[] = {"run --scenario initial --from", "inspect", "fit"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (size_t j = 0; j < COUNT_OF(commands); j++)
@@ -207,6 +244,8 @@ TEST(a_saved_config_knows_its_input_whatever_the_path)
         must_run("diff -r first second");
         must_run(text("rm %s", find_file(paths[i], "*/ca-7/*.roa")));
         CONTAINS(run_program("rpkisim run first/config.yaml").errors, "was saved with other input");
+        check_refusal(run_program("rpkisim run first/config.yaml --out first --resume"),
+                      "under the same paths differ");
     }
     assert_null(
         strstr(run_program("rpkisim run first/config.yaml --from plain").errors, "other input"));
@@ -244,8 +283,8 @@ TEST(only_a_near_name_is_suggested)
     CONTAINS(run_program("rpkisim run --wrokload busy").errors, "did you mean --workload?");
 }
 
-RUN_TESTS(T(uris_take_their_normal_form), T(other_spellings_give_the_clean_result),
-          T(one_wrong_clock_expires_nothing_and_is_named),
+RUN_TESTS(T(one_misdated_delta_does_not_stretch_a_fit), T(uris_take_their_normal_form),
+          T(other_spellings_give_the_clean_result), T(one_wrong_clock_expires_nothing_and_is_named),
           T(a_ca_that_outlives_the_others_moves_a_history_on),
           T(a_manifest_number_that_goes_back_is_a_result), T(a_replay_charges_a_change_of_session),
           T(a_damaged_archive_is_refused_as_such),

@@ -187,8 +187,8 @@ TEST(classes_come_to_the_same_as_following_every_client)
         "--protocol rrdp --cold-starts 30% --rate 200kbit --server-rate 2.4Mbit",
         "--protocol erik-prefetch --cold-starts 30% --rate 200kbit --server-rate 2.2Mbit",
         "--protocol rsync --cold-starts 50% --rate 32kbit --rsync-slots 120",
-        "--protocol rrdp --client routinator --set client.fallback-after=0s --rate 32kbit "
-        "--event rrdp-outage@20min+40min --rsync-slots 120"};
+        ("--protocol rrdp --client routinator --set client.fallback-after=0s --rate 32kbit "
+         "--event rrdp-outage@20min+40min --rsync-slots 120")};
     static const char *const totals[] = {"wire_bytes", "requests", "polls", "server_egress_bytes",
                                          "time_ms"};
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {

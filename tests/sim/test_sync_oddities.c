@@ -66,6 +66,14 @@ static void publish(const char *folder, const char *origin, const char *argument
                   arguments));
 }
 
+/* The same, with objects that do not depend on the origin. */
+static void mirror(const char *folder, const char *origin, const char *arguments)
+{
+    must_run(text("rpkisim corpus --out source --force --roas 9 %s", arguments));
+    must_run(
+        text("rpkisim corpus --from source/cache --out %s --force --base-url %s", folder, origin));
+}
+
 static struct outcome sync_from(const char *origin, const char *path, const char *arguments)
 {
     return run_program(
@@ -89,13 +97,13 @@ TEST(a_url_leaves_another_urls_files_alone_unless_forced)
 {
     const char *first = serve("first");
     const char *second = serve("second");
-    publish("first", first, "--scenario initial");
-    publish("second", second, "--scenario initial");
+    mirror("first", first, "--scenario initial");
+    mirror("second", second, "--scenario initial");
     sync_whole(first, NOTIFICATION, "first", "shared");
     sync_whole(second, NOTIFICATION, "first", "shared");
     sync_whole(second, INDEX, "first", "shared");
 
-    publish("second", second, WITHDRAWAL);
+    mirror("second", second, WITHDRAWAL);
     static const char *const paths[] = {NOTIFICATION, INDEX};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         const struct outcome refused = sync_from(second, paths[i], "shared");
@@ -108,12 +116,12 @@ TEST(a_url_leaves_another_urls_files_alone_unless_forced)
 
     /* A user moves a cache to another address, and then to another protocol. */
     sync_whole(first, NOTIFICATION, "first", "moved");
-    publish("second", second, "--scenario one-roa");
+    mirror("second", second, "--scenario one-roa");
     sync_whole(second, NOTIFICATION, "second", "moved --force");
     CONTAINS(sync_from(first, NOTIFICATION, "moved").errors,
              text("which %s" NOTIFICATION " brought", second));
     sync_whole(second, INDEX, "second", "moved --force");
-    publish("second", second, "--seed 2");
+    mirror("second", second, "--seed 2");
     sync_whole(second, INDEX, "second", "moved");
 }
 
@@ -121,16 +129,29 @@ TEST(a_shared_file_stays_until_its_last_url_withdraws_it)
 {
     const char *first = serve("first");
     const char *second = serve("second");
-    publish("first", first, "--scenario initial");
-    publish("second", second, "--scenario initial");
+    mirror("first", first, "--scenario initial");
+    mirror("second", second, "--scenario initial");
     sync_whole(first, NOTIFICATION, "first", "both");
     sync_whole(second, NOTIFICATION, "first", "both");
     const char *manifest = find_file("both", "*/child/*.mft");
-    publish("second", second, "--seed 2");
+    mirror("second", second, "--seed 2");
     assert_int_equal(sync_from(second, NOTIFICATION, "both").status, 0);
     assert_int_equal(access(manifest, F_OK), 0);
-    publish("first", first, "--seed 2");
+    mirror("first", first, "--seed 2");
     sync_whole(first, NOTIFICATION, "first", "both");
+}
+
+TEST(files_are_safe_while_their_urls_state_is_damaged)
+{
+    const char *first = serve("first");
+    const char *second = serve("second");
+    mirror("first", first, "--scenario initial");
+    mirror("second", second, "--scenario one-roa");
+    sync_whole(first, NOTIFICATION, "first", "unsure");
+    write_text(find_file("unsure", "*.state"), "");
+    CONTAINS(sync_from(second, NOTIFICATION, "unsure").errors,
+             "may belong to the URL of the damaged");
+    sync_whole(first, NOTIFICATION, "first", "unsure");
 }
 
 TEST(a_damaged_state_costs_one_fresh_sync_and_leaves_no_stale_file)
@@ -142,7 +163,9 @@ TEST(a_damaged_state_costs_one_fresh_sync_and_leaves_no_stale_file)
         const char *path = find_file("damaged", "*.state");
         struct buf bytes = {0};
         buf_add(&bytes, read_whole(path));
-        bytes.data[bytes.len / 8] ^= damage == 2;
+        /* The byte after this text's is the version's tag, then its length, and then the version.
+         */
+        ((uint8_t *)memmem(bytes.data, bytes.len, "state", 5))[7] += damage == 2;
         MUST(fs_write(path, span_of(bytes.data, bytes.len * (size_t)damage / 2), ERR));
         buf_free(&bytes);
         publish("repo", origin, WITHDRAWAL);
@@ -232,7 +255,8 @@ TEST(a_long_name_is_refused_by_its_limit)
     CONTAINS(sync_from(origin, NOTIFICATION, "long").errors, "the limit of 255 B");
 }
 
-RUN_TESTS(T(a_url_leaves_another_urls_files_alone_unless_forced),
+RUN_TESTS(T(files_are_safe_while_their_urls_state_is_damaged),
+          T(a_url_leaves_another_urls_files_alone_unless_forced),
           T(a_shared_file_stays_until_its_last_url_withdraws_it),
           T(a_damaged_state_costs_one_fresh_sync_and_leaves_no_stale_file),
           T(each_fallback_is_told_with_its_cause),

@@ -238,6 +238,18 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
     const json_t *record =
         only_record(TIMELINE "--shape global --scale 0.002 --workload ranks.yaml --duration 2h");
     assert_int_equal(number_in(record, "published_deltas"), 2 + 12);
+
+    /* A real host's name outranks that: this entry is for RIPE NCC, though it is not the largest.
+     */
+    MUST(fs_write("named.yaml",
+                  SPAN("workload-version: 1\nrepositories:\n- {hosts: rpki.ripe.net, reissue: "
+                       "1min, reissue-spread: 0s}\n"
+                       "- {hosts: rpki.arin.nte}\n- {hosts: '*', reissue: none}\n"),
+                  ERR));
+    const char *named = TIMELINE "--shape global --scale 0.002 --workload named.yaml --duration 2h";
+    assert_int_equal(number_in(only_record(named), "published_deltas"), 120);
+    CONTAINS(run_program(text("rpkisim %s", named)).errors,
+             "the entry for rpki.arin.nte has no effect");
 }
 
 TEST(a_bad_file_is_refused_with_its_line)

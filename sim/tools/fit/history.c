@@ -70,6 +70,28 @@ static int compare_serials(const void *left, const void *right)
     return a->number != b->number ? ORDER_OF(a->number, b->number) : ORDER_OF(b->kind, a->kind);
 }
 
+/*
+ * Whether a delta's time is far out of line with those of its neighbours, as one manifest from a
+ * wrong clock makes it. The last is so if it comes later than all before it took, and by over a
+ * day.
+ */
+static bool is_misdated(const struct session *session, size_t at)
+{
+    enum { ENOUGH_BEFORE = 10 };
+    const struct rrdp_serial *serials = session->serials.items;
+    const int64_t before_s = at > 0 ? serials[at - 1].time_s : INT64_MIN;
+    const int64_t time_s = serials[at].time_s;
+    if (serials[at].kind != RRDP_DELTA || time_s == INT64_MIN)
+        return false;
+    if (at + 1 == session->serials.count)
+        return at >= ENOUGH_BEFORE && before_s != INT64_MIN && serials[0].time_s != INT64_MIN &&
+               serials[at].number == serials[at - 1].number + 1 &&
+               time_s - before_s > MAX_OF(before_s - serials[0].time_s, DAY_S);
+    const int64_t after_s = serials[at + 1].time_s;
+    return after_s != INT64_MIN && before_s <= after_s &&
+           (time_s - HOUR_S > after_s || time_s + HOUR_S < before_s);
+}
+
 /* Adds to `steps` the deltas whose time `watched_s` has taken in. */
 static bool follow_session(struct history *history, struct session *session, uint64_t *steps)
 {
@@ -87,7 +109,10 @@ static bool follow_session(struct history *history, struct session *session, uin
             history->missing_deltas += last_delta ? serial->number - last_delta->number - 1 : 0;
             last_delta = serial;
         }
-        if (serial->time_s == INT64_MIN)
+        const bool is_odd = is_misdated(session, i);
+        if (is_odd && history->misdated_deltas++ == 0)
+            history->first_misdated_serial = serial->number;
+        if (is_odd || serial->time_s == INT64_MIN)
             continue;
         if (is_delta)
             period_include(&history->span, serial->time_s);

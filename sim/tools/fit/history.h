@@ -48,6 +48,8 @@ struct history {
 
     uint64_t deltas;
     uint64_t missing_deltas;
+    uint64_t misdated_deltas;
+    uint64_t first_misdated_serial;
     uint64_t manifests;
     struct changes changes;
     uint64_t roas_by_age[AGE_COUNT];

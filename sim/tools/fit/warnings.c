@@ -49,6 +49,12 @@ static void warn_of_evidence(const struct fit *fit, struct warner warner)
              format_count(evidence->older_copies).text);
     for (size_t i = 0; i < fit->hosts.count; i++) {
         const struct history *history = &fit->hosts.items[i].history;
+        if (history->misdated_deltas > 0)
+            WARN(warner,
+                 "%s: deltas whose manifests are dated out of line do not set the time: %s, first "
+                 "that of serial %s",
+                 history->host->name, format_count(history->misdated_deltas).text,
+                 format_count(history->first_misdated_serial).text);
         /* Beside an rpkispool, one state only means that the host published nothing that day. */
         if (blind_spots_of(history) == NULL || is_told[history->basis] ||
             (basis_is_one_state(history->basis) && evidence->spooled.count > 0))

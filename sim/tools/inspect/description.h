@@ -11,6 +11,7 @@ struct description {
     struct sheet sheet;
     struct column columns[DESCRIPTION_MAX_FACTS];
     struct value values[DESCRIPTION_MAX_FACTS];
+    bool is_judged; /* at a time, as a cache is */
     bool ran_out_of_memory;
 };
 

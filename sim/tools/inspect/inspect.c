@@ -35,6 +35,7 @@ static bool describe_cache(struct description *description, const char *path, in
                                      : fail_memory(err);
     if (ok) {
         const struct survey *survey = &source.survey;
+        description->is_judged = true;
         description_add_text(description, "kind",
                              source.position.serial > 0 ? "RRDP history" : "cache");
         if (source.position.serial > 0)

@@ -168,14 +168,37 @@ static bool adopt_modules(struct cache_folder *cache, struct file_set files, str
     return ok;
 }
 
+/* While another URL's state is damaged, any file that this one did not bring may be that one's. */
+static bool check_unknown_owner(struct cache_folder *cache, const char *damaged_path,
+                                struct file_set files, struct error *err)
+{
+    struct buf scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && damaged_path != NULL && i < files.count; i++) {
+        const struct file *file = files.items[i];
+        ok = file_set_find(store_files(cache->recorded), file->uri) != NULL ||
+             access(object_path(cache, file->uri), F_OK) != 0 ||
+             folder_holds(cache->folder, file, &scratch) ||
+             fail(err,
+                  "%s would replace %s, which may belong to the URL of the damaged %s; sync that "
+                  "first, or add --force",
+                  cache->url, file->uri, damaged_path);
+    }
+    buf_free(&scratch);
+    return ok;
+}
+
 /* Adds to what is recorded the other files that this commit may replace or remove. */
 static bool settle_ownership(struct cache_folder *cache, struct file_set files, struct error *err)
 {
     struct staging owned = {.base = cache->recorded};
     struct store *more = NULL;
-    bool ok = (cache->takes_over ? claims_take_over(&cache->claims, files, &owned, err)
-                                 : claims_check(&cache->claims, cache->url, files, err)) &&
-              (!cache->lost_state || adopt_modules(cache, files, &owned, err));
+    const char *damaged_path = claims_unknown(&cache->claims, cache->stem);
+    bool ok =
+        (cache->takes_over ? claims_take_over(&cache->claims, files, &owned, err)
+                           : claims_check(&cache->claims, cache->url, files, err) &&
+                                 check_unknown_owner(cache, damaged_path, files, err)) &&
+        (!cache->lost_state || damaged_path != NULL || adopt_modules(cache, files, &owned, err));
     if (ok && owned.changes.count > 0 && (ok = staging_commit(&owned, SPAN(""), &more, err))) {
         store_release(cache->recorded);
         cache->recorded = more;
@@ -283,11 +306,15 @@ static bool read_states(struct cache_folder *cache, struct error *err)
                                     rng_entity(span_of_text(cache->url)));
     if (!claims_read(&cache->claims, cache->url, &stem, err))
         return false;
-    if (stem == NULL ||
+    if ((cache->stem = stem) == NULL ||
         (cache->state_path = arena_printf(&cache->arena, "%s.state", stem)) == NULL ||
         (cache->next_state_path = arena_printf(&cache->arena, "%s.next", stem)) == NULL ||
         (cache->staging_path = arena_printf(&cache->arena, "%s.staging", stem)) == NULL)
         return fail_memory(err);
+    struct stat staging;
+    if (lstat(cache->staging_path, &staging) == 0 && !S_ISDIR(staging.st_mode) &&
+        !fs_remove_tree(cache->staging_path, err))
+        return false;
     struct cache_state state;
     const bool ok = cache_state_read(cache->state_path, &cache->arena, &state, err);
     cache->recorded = state.store;

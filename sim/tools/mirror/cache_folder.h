@@ -10,6 +10,7 @@
 struct cache_folder {
     const char *folder;
     const char *url;
+    const char *stem; /* of these three paths */
     const char *state_path;
     const char *next_state_path;
     const char *staging_path;

@@ -25,11 +25,12 @@ bool cache_state_write(const char *path, const char *url, const struct store *st
     return ok;
 }
 
-/* Release 0.1.0 wrote no checksum. */
-static bool has_wrong_checksum(struct span bytes, struct der rest)
+/* Release 0.1.0 wrote no checksum, and a later one may end in another way. */
+static bool has_wrong_checksum(struct span bytes, struct span trailer)
 {
-    const struct digest checksum = digest_of(span_of(bytes.data, bytes.len - rest.rest.len));
-    return der_has_more(&rest) && !span_equal(der_take(&rest, DER_OCTETS), digest_span(&checksum));
+    const struct digest checksum = digest_of(span_of(bytes.data, bytes.len - trailer.len));
+    const struct span given = der_take(&(struct der){trailer, &(struct der_status){0}}, DER_OCTETS);
+    return given.len == DIGEST_BYTES && !span_equal(given, digest_span(&checksum));
 }
 
 static bool decode(struct span bytes, struct arena *arena, struct cache_state *state,
@@ -38,12 +39,12 @@ static bool decode(struct span bytes, struct arena *arena, struct cache_state *s
     struct der_status status = {0};
     struct der file = {bytes, &status};
     struct der in = der_enter(&file, DER_SEQUENCE);
-    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)));
+    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)) &&
+                         !has_wrong_checksum(bytes, file.rest));
     if (der_take_uint(&in) > STATE_VERSION && !status.malformed)
         return fail(err, "a later release of rpkisim wrote it");
     const struct span url = der_take(&in, DER_OCTETS);
-    state->is_damaged = status.malformed || has_wrong_checksum(bytes, file) ||
-                        !store_decode(&in, &state->store, &(struct error){0});
+    state->is_damaged = status.malformed || !store_decode(&in, &state->store, &(struct error){0});
     return state->is_damaged || (state->url = arena_text(arena, url)) != NULL || fail_memory(err);
 }
 

@@ -33,7 +33,7 @@ static bool read_claim(struct claims *claims, const char *name, const char *url,
                            : !cache_state_read(claim.path, &claims->arena, &claim.state, err))
         return false;
     if (claim.state.url == NULL)
-        return true;
+        return ARRAY_PUSH(&claims->damaged, claim.path) || fail_memory(err);
     struct buf normal = {0};
     uri_add_normal(&normal, span_of_text(claim.state.url));
     const bool is_own = span_equal(buf_span(&normal), span_of_text(url));
@@ -75,6 +75,15 @@ bool claims_cover(const struct claims *claims, const char *uri)
             return true;
     }
     return false;
+}
+
+const char *claims_unknown(const struct claims *claims, const char *own_stem)
+{
+    for (size_t i = 0; i < claims->damaged.count; i++) {
+        if (!span_starts_with(span_of_text(claims->damaged.items[i]), span_of_text(own_stem)))
+            return claims->damaged.items[i];
+    }
+    return NULL;
 }
 
 /* One of `files` that has this URI, or that needs it for a folder, or stands where it needs a
@@ -153,5 +162,6 @@ void claims_free(struct claims *claims)
     for (size_t i = 0; i < claims->others.count; i++)
         store_release(claims->others.items[i].state.store);
     ARRAY_FREE(&claims->others);
+    ARRAY_FREE(&claims->damaged);
     arena_free(&claims->arena);
 }

@@ -15,6 +15,7 @@ struct claim {
 struct claims {
     const char *folder;
     ARRAY(struct claim) others;
+    ARRAY(const char *) damaged; /* the paths of states that cannot be read, its own included */
     struct arena arena;
 };
 
@@ -25,6 +26,8 @@ struct claims {
 bool claims_read(struct claims *claims, const char *url, const char **own_stem, struct error *err);
 /* Whether another URL has brought what the folder now holds under this URI. */
 bool claims_cover(const struct claims *claims, const char *uri);
+/* The path of a damaged state that does not start as `own_stem` does; NULL if there is none. */
+const char *claims_unknown(const struct claims *claims, const char *own_stem);
 /* Fails, and names the file and both URLs, if storing these files would disturb another URL's. */
 bool claims_check(const struct claims *claims, const char *url, struct file_set files,
                   struct error *err);

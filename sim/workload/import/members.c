@@ -136,7 +136,7 @@ static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, 
            pass_member(walk, err);
 }
 
-static bool walk_tar(struct member_walk *walk, const char *path, bool is_zstd, struct error *err)
+static bool walk_tar(struct member_walk *walk, const char *path, struct error *err)
 {
     struct archive *archive = walk->archive = archive_read_new();
     if (archive == NULL)
@@ -144,9 +144,9 @@ static bool walk_tar(struct member_walk *walk, const char *path, bool is_zstd, s
     bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
                archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
                archive_read_support_format_tar(archive) == ARCHIVE_OK &&
-               /* Reading past the end mark lets zstd come to its checksum. */
-               archive_read_set_format_option(archive, "tar", "read_concatenated_archives",
-                                              is_zstd ? "1" : NULL) == ARCHIVE_OK &&
+               /* A zeroed header looks like the end mark, and zstd's checksum comes after that. */
+               archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") ==
+                   ARCHIVE_OK &&
                archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
               fail_archive(archive, err);
     while (ok) {
@@ -162,6 +162,8 @@ static bool walk_tar(struct member_walk *walk, const char *path, bool is_zstd, s
         ok = result == ARCHIVE_OK || result == ARCHIVE_WARN ? visit_in_tar(walk, entry, err)
                                                             : fail_archive(archive, err);
     }
+    if (!ok && archive_format(archive) == 0)
+        error_prefix(err, "it is compressed, and either no tar or damaged");
     archive_read_free(archive);
     return ok;
 }
@@ -170,7 +172,7 @@ bool members_walk(const char *path, enum source_form form, struct member_visitor
                   struct error *err)
 {
     struct member_walk walk = {.visitor = visitor};
-    const bool ok = form != SOURCE_FOLDER ? walk_tar(&walk, path, form == SOURCE_ZSTD, err)
+    const bool ok = form != SOURCE_FOLDER ? walk_tar(&walk, path, err)
                                           : fs_walk(path, visit_in_folder, &walk, err);
     buf_free(&walk.name);
     buf_free(&walk.same_as);
