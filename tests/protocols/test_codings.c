@@ -291,7 +291,7 @@ TEST(simulated_and_emulated_syncs_send_the_same)
                 check_near(
                     text("%s, %s, %s", settings[i], text_in(emulated, "protocol"), fields[k]),
                     number_in(simulated, fields[k]), number_in(emulated, fields[k]),
-                    k < 2 ? 0 : 0.02, k < 2 ? 0 : 20);
+                    k < 2 ? 0 : 0.02 + (k == 2 ? libcurl_upward_excess() : 0), k < 2 ? 0 : 20);
         }
     }
 }

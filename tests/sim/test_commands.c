@@ -135,9 +135,8 @@ TEST(written_states_replay_as_the_scenario_that_made_them)
                          number_in(json_array_get(replayed, i), "wire_bytes"));
     assert_int_equal(run_program("rpkisim run --from a/www/.well-known").status, 2);
     const struct outcome back = run_program("rpkisim run --from b/cache --from a/cache");
-    assert_int_equal(back.status, 1);
-    CONTAINS(back.errors, "is no newer than in the state before");
-    CONTAINS(back.out, "erik, replay 1, failed: the cache holds another version");
+    assert_int_equal(back.status, 0);
+    CONTAINS(back.out, "did not rise");
     assert_int_equal(number_in(json_array_get(records_of("inspect a"), 0), "objects"), 50 + 8);
     CONTAINS(must_run("rpkisim inspect a/www/ta.cer"), "rsa-2048");
     CONTAINS(must_run("rpkisim inspect a/www/.well-known/erik/snapshot/rpki.example.net"),

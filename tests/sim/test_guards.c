@@ -19,7 +19,7 @@ TEST(a_uri_cannot_leave_its_folder)
                                        "rsync://./m/escaped.roa",
                                        "rsync:///m/n/escaped.roa",
                                        "rsync://h//escaped.roa",
-                                       "rsync://h/m/./escaped.roa",
+                                       "rsync://h/m/./../escaped.roa",
                                        "rsync://h/m/..",
                                        "rsync://.hidden/m/escaped.roa",
                                        "rsync://h/escaped.roa",

@@ -163,7 +163,7 @@ TEST(a_tar_that_is_cut_short_is_refused)
     must_run("gzip -k cut.tar");
     must_run("truncate -s 7000 cut.tar cut.tar.gz");
     check_refusal(run_program("rpkisim inspect cut.tar"), "runcated");
-    check_refusal(run_program("rpkisim inspect cut.tar.gz"), "runcated");
+    check_refusal(run_program("rpkisim inspect cut.tar.gz"), "cut short");
 }
 
 TEST(what_real_validators_leave_is_read)

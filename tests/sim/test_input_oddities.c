@@ -262,7 +262,7 @@ TEST(results_name_the_commit_that_the_program_does)
     json_t *description = json_load_file("saved/experiment.json", 0, NULL);
     const char *commit = json_string_value(json_object_get(description, "commit"));
     const char *version = must_run("rpkisim --version");
-    if (access(RPKISIM_SOURCE "/.git", F_OK) == 0) {
+    if (run_program("env git -C " RPKISIM_SOURCE " ls-files --error-unmatch LICENSE").status == 0) {
         MUST(commit != NULL && strlen(commit) >= 40);
         CONTAINS(version, text("\ncommit %s, %s\n", commit,
                                json_is_true(json_object_get(description, "tree_changed"))

@@ -2,6 +2,9 @@
  * made, and test_sync.c opens the release's caches. */
 #include "tests/support/support.h"
 
+#include <zlib.h>
+#include <zstd.h>
+
 #define RELEASED RPKISIM_SOURCE "/tests/released/93b4e18"
 
 static json_t *lines_of(const char *path)
@@ -19,17 +22,22 @@ TEST(single_syncs_have_the_released_bytes_and_requests)
 {
     static const char *const fields[] = {"wire_down", "wire_up", "requests"};
     static const char *const experiments[] = {"one-ca", "many-hosts"};
+    /* The release ran with Debian 12's compressors. Other versions give slightly other sizes. */
+    const bool has_same_compressors =
+        strcmp(zlibVersion(), "1.2.13") == 0 && strcmp(ZSTD_versionString(), "1.5.4") == 0;
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {
         const json_t *records = records_of(text("run " RELEASED "/%s.yaml", experiments[i]));
         json_t *released = lines_of(text(RELEASED "/%s.jsonl", experiments[i]));
         assert_int_equal(json_array_size(records), json_array_size(released));
         for (size_t cell = 0; cell < json_array_size(records); cell++) {
             const json_t *record = json_array_get(records, cell);
+            const bool is_exact =
+                has_same_compressors || strcmp(text_in(record, "compression"), "none") == 0;
             for (size_t j = 0; j < COUNT_OF(fields); j++)
                 check_near(text("%s of cell %zu of %s", fields[j], cell, experiments[i]),
                            number_in(record, fields[j]),
-                           json_number_value(json_array_get(json_array_get(released, cell), j)), 0,
-                           0);
+                           json_number_value(json_array_get(json_array_get(released, cell), j)),
+                           is_exact ? 0 : 0.005, 0);
         }
         json_decref(released);
     }

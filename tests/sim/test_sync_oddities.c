@@ -165,7 +165,8 @@ TEST(a_damaged_state_costs_one_fresh_sync_and_leaves_no_stale_file)
         buf_add(&bytes, read_whole(path));
         /* The byte after this text's is the version's tag, then its length, and then the version.
          */
-        ((uint8_t *)memmem(bytes.data, bytes.len, "state", 5))[7] += damage == 2;
+        if (damage == 2)
+            ((uint8_t *)memmem(bytes.data, bytes.len, "state", 5))[7]++;
         MUST(fs_write(path, span_of(bytes.data, bytes.len * (size_t)damage / 2), ERR));
         buf_free(&bytes);
         publish("repo", origin, WITHDRAWAL);

@@ -16,7 +16,8 @@ TEST(timers_and_the_roa_rate_set_the_churn)
     check_near("every 8.5 h",
                figure(text("%s --roa-rate 0%% --publisher ripe", line), "needed_objects"),
                51 * 2 * 36 / 8.5, 0.1, 0);
-    const json_t *added = only_record(text("%s --roa-rate 100%% --churn-kind add", line));
+    const json_t *added =
+        only_record(text("%s --roa-rate 100%% --churn-kind add --warm-up 0s", line));
     check_near("ROAs", number_in(added, "repo_objects") - 352, 200 * 1.5, 0.1, 0);
     assert_true(number_in(added, "cache_growth_bytes") > 270 * 1700);
 

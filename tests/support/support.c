@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <curl/curl.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -67,6 +68,11 @@ void check_near(const char *what, double actual, double expected, double share, 
     print_message("%s: %.8g against %.8g (%+.2f%%)\n", what, actual, expected,
                   expected > 0 ? 100 * (actual / expected - 1) : 0);
     CHECK(fabs(actual - expected) <= fmax(share * expected, slack), "%s is too far off", what);
+}
+
+double libcurl_upward_excess(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->version_num >= 0x080000 ? 0.25 : 0;
 }
 
 void skip_because(const char *reason)

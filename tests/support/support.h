@@ -48,6 +48,12 @@ struct error *last_error(void);
 /* Within a share of `expected`, or within `slack`, whichever is more. */
 void check_near(const char *what, double actual, double expected, double share, double slack);
 
+/*
+ * The model's requests follow libcurl 7. Version 8 sends more HTTP/2 window updates, so emulation
+ * with it may send this share more. It is 0 with version 7.
+ */
+double libcurl_upward_excess(void);
+
 /* Skips the test visibly; in CI, fails it. */
 void skip_because(const char *reason);
 /* A path under $RPKISIM_TEST_DATA. It skips the test if that folder is absent. */

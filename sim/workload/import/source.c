@@ -56,9 +56,9 @@ bool source_check_whole(const char *path, struct error *err)
 bool source_blame_damage(const char *path, struct error *err)
 {
     struct error damage;
-    if (!source_check_whole(path, &damage))
-        *err = damage;
-    return false;
+    if (source_check_whole(path, &damage) || strcmp(damage.message, err->message) == 0)
+        return false;
+    return fail_in(err, "%s. Reading had stopped earlier", damage.message);
 }
 
 static bool read_rrdp_header(void *context, const struct rrdp_header *header, struct error *err)

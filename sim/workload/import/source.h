@@ -13,8 +13,7 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
 bool source_check_whole(const char *path, struct error *err);
 /*
  * Damage shows in a file's content before it does in gzip's checksum, and would be blamed on the
- * repository. After a failure to read one, this puts any damage in the error's place. It gives
- * false.
+ * repository. After a failure to read one, this puts any damage before the error. It gives false.
  */
 bool source_blame_damage(const char *path, struct error *err);
 
