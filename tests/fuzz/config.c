@@ -1,27 +1,22 @@
 /* As far as `run --dry-run` goes; and the config that a run would save must be readable. */
 #include "tests/fuzz/targets.h"
 
-#include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/fs.h"
 #include "sim/config/cell_check.h"
 #include "sim/config/config.h"
 #include "tests/fuzz/expect.h"
+#include "tests/fuzz/memory_file.h"
 
 /* A larger matrix runs the same code, only for longer. */
 enum { MOST_CELLS = 200 };
 
 static bool read_config(struct span text, struct settings *settings, struct error *err)
 {
-    char path[32];
-    const int fd = memfd_create("config", MFD_CLOEXEC);
-    EXPECT(fd >= 0 && snprintf(path, sizeof path, "/proc/self/fd/%d", fd) < (int)sizeof path);
-    EXPECT_OK(fs_write_all(fd, text, err), err);
-    const bool ok = config_read(path, settings, err);
+    const struct memory_file file = memory_file_with(text);
+    const bool ok = config_read(file.path, settings, err);
     settings->config_path = "config"; /* it is borrowed, and `path` ends here */
-    close(fd);
+    close(file.fd);
     return ok;
 }
 
