@@ -21,7 +21,8 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
                                                                : "These figures are");
     if (rows_any(rows, row_is_hypothetical))
-        buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is hypothetical.\n");
+        buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is "
+                          "hypothetical.\n");
     if (rows_find(rows, FIELD_SHAPE, value_text("global")) != NULL)
         buf_add_text(out, "The global shape is fitted to a measured cache that may lack ARIN's "
                           "trust anchor.\n");
