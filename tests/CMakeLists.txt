@@ -17,6 +17,8 @@ foreach(source ${test_sources})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
 target_sources(test_interruptions PRIVATE sim/interruption.c)
+# The longest start first, so that no core idles at the end.
+set_tests_properties(test_workload test_combinations PROPERTIES COST 1000)
 
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)
