@@ -19,17 +19,11 @@ struct walk {
 static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
                       struct error *err);
 
-static const char *base_name(const char *name)
-{
-    const char *slash = strrchr(name, '/');
-    return slash != NULL ? slash + 1 : name;
-}
-
 /* static/xx/yy/HASH, at any depth. */
 static bool is_spooled_object(const char *name)
 {
     enum { HASH_CHARACTERS = 43, FOLDER_CHARACTERS = sizeof "static/xx/yy/" - 1 };
-    const char *hash = base_name(name);
+    const char *hash = basename(name);
     return strlen(hash) == HASH_CHARACTERS && hash - name >= FOLDER_CHARACTERS &&
            span_starts_with(span_of_text(hash - FOLDER_CHARACTERS), SPAN("static/"));
 }
@@ -92,7 +86,7 @@ static bool read_member(void *context, const struct member *member, struct error
     const bool is_spooled = is_spooled_object(member->name);
     struct span bytes;
     /* A hard link repeats another member, and hidden files are left by unfinished transfers. */
-    if (*member->name == '\0' || member->same_as != NULL || *base_name(member->name) == '.' ||
+    if (*member->name == '\0' || member->same_as != NULL || *basename(member->name) == '.' ||
         type == OBJECT_CRL || type == OBJECT_CERTIFICATE)
         return true;
     if (type == OBJECT_OTHER && !is_spooled)
