@@ -133,9 +133,10 @@ static bool take_item(void *context, const struct rrdp_item *item, struct error 
 /* Frees the reading, and returns whether all went well. */
 static bool finish(struct rrdp_reading *self, bool is_parsed, struct error *err)
 {
-    if (self->serial.kind == RRDP_SNAPSHOT &&
-        !evidence_end_cache(self->evidence, &self->manifests, &self->serial.time_s, err))
-        return false;
+    const bool ok =
+        (self->serial.kind != RRDP_SNAPSHOT ||
+         evidence_end_cache(self->evidence, &self->manifests, &self->serial.time_s, err)) &&
+        is_parsed;
     if (self->serial.kind != RRDP_SNAPSHOT && self->serial.time_s == INT64_MIN)
         self->serial.time_s = self->newest_object_s;
     for (size_t i = 0; i < self->folders.count; i++) {
@@ -147,8 +148,8 @@ static bool finish(struct rrdp_reading *self, bool is_parsed, struct error *err)
     ARRAY_FREE(&self->folders);
     map_free(&self->folders_by_uri);
     arena_free(&self->arena);
-    return is_parsed && (self->session == NULL ||
-                         ARRAY_PUSH(&self->session->serials, self->serial) || fail_memory(err));
+    return ok && (self->session == NULL || ARRAY_PUSH(&self->session->serials, self->serial) ||
+                  fail_memory(err));
 }
 
 bool rrdp_input_read(struct evidence *evidence, const char *path, struct error *err)
