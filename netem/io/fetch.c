@@ -1,6 +1,7 @@
 #include "netem/io/fetch.h"
 
 #include <curl/curl.h>
+#include <stdio.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
@@ -39,7 +40,8 @@ struct fetcher {
     struct ledger *ledger;
     struct fetch_result *result;
     CURLM *multi;
-    struct curl_slist *connect_to;
+    struct curl_slist *port_rule;
+    struct curl_slist *address_rule;
     struct buf trusted_pem;
     LIST_HEAD(, transfer) transfers;
     uint32_t last_id;
@@ -141,7 +143,6 @@ static bool set_up_transfer(struct fetcher *fetcher, struct transfer *transfer)
     const struct transfer_options *options = &fetcher->setup->options;
     const struct request *request = transfer->reception.request;
     const struct site_request headers = http_request_headers(request, options);
-    const bool multiplexes = options->version == HTTP_2;
     struct curl_blob trusted = {fetcher->trusted_pem.data, fetcher->trusted_pem.len,
                                 CURL_BLOB_NOCOPY};
     CURL *easy = transfer->easy = curl_easy_init();
@@ -154,13 +155,14 @@ static bool set_up_transfer(struct fetcher *fetcher, struct transfer *transfer)
                       headers.available_dictionary.text) &&
            SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
            SET(USERAGENT, HTTP_USER_AGENT) && SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
-           SET(CONNECT_TO, fetcher->connect_to) && SET(ERRORBUFFER, transfer->failure) &&
-           SET(HTTP_VERSION,
-               (long)(multiplexes ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1)) &&
-           SET(PIPEWAIT, (long)multiplexes) && SET(SSL_SESSIONID_CACHE, 0L) &&
+           SET(CONNECT_TO, fetcher->port_rule) && SET(RESOLVE, fetcher->address_rule) &&
+           SET(ERRORBUFFER, transfer->failure) &&
+           SET(HTTP_VERSION, (long)(options->version == HTTP_2 ? CURL_HTTP_VERSION_2TLS
+                                                               : CURL_HTTP_VERSION_1_1)) &&
+           SET(PIPEWAIT, (long)transfer_multiplexes(options)) && SET(SSL_SESSIONID_CACHE, 0L) &&
            SET(FORBID_REUSE, (long)options->closes_connections) &&
            SET(FRESH_CONNECT, (long)options->closes_connections) &&
-           (fetcher->connect_to == NULL || SET(SSL_EC_CURVES, TLS_GROUP)) &&
+           (fetcher->setup->connect_to == NULL || SET(SSL_EC_CURVES, TLS_GROUP)) &&
            (trusted.len == 0 ||
             (SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL))) &&
            SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, transfer) &&
@@ -181,11 +183,31 @@ static void end_transfer(struct fetcher *fetcher, struct transfer *transfer, con
     free(transfer);
 }
 
+/* Gives the places of the syncs that have ended to those that wait. */
+static void advance_queue(struct fetcher *fetcher)
+{
+    struct sync_queue *queue = fetcher->setup->queue;
+    bool has_room = fetcher->last_id == 0;
+    for (size_t i = 0; queue != NULL && i < queue->count; i++) {
+        const struct http_sync *sync = fetcher->syncs.items[i];
+        if (queue->items[i].state == QUEUED_RUNNING && (sync->is_over || sync->failed)) {
+            queue->items[i].state = QUEUED_OVER;
+            has_room = true;
+        }
+    }
+    for (size_t i = 0; queue != NULL && has_room && i < queue->count; i++)
+        sync_queue_start(queue, i);
+}
+
 static void start_transfers(struct fetcher *fetcher)
 {
+    const struct sync_queue *queue = fetcher->setup->queue;
+    advance_queue(fetcher);
     for (size_t i = 0; i < fetcher->syncs.count; i++) {
         struct http_sync *sync = fetcher->syncs.items[i];
         const size_t origin = fetcher->sources[i].origin;
+        if (queue != NULL && queue->items[i].state != QUEUED_RUNNING)
+            continue;
         for (struct request *request; fetcher->sources[origin].in_flight < fetcher->limit &&
                                       (request = http_sync_next(sync)) != NULL;) {
             request->id = ++fetcher->last_id;
@@ -213,7 +235,7 @@ static void note_version(struct fetcher *fetcher, CURL *easy)
     curl_easy_getinfo(easy, CURLINFO_HTTP_VERSION, &version);
     if (version != CURL_HTTP_VERSION_1_0 && version != CURL_HTTP_VERSION_1_1)
         return;
-    if (fetcher->setup->options.version == HTTP_2) {
+    if (transfer_multiplexes(&fetcher->setup->options)) {
         fetcher->limit = MIN_OF(fetcher->limit, (uint32_t)FALLBACK_CONNECTIONS);
         curl_multi_setopt(fetcher->multi, CURLMOPT_MAX_HOST_CONNECTIONS, (long)fetcher->limit);
     }
@@ -309,31 +331,35 @@ static void run_transfers(struct fetcher *fetcher)
     }
 }
 
+/*
+ * Sends every origin to one place. The names stay as they are, because libcurl groups connections
+ * by the name that it connects to, and would make each origin wait for the first one's handshake.
+ */
+static bool map_origins(struct fetcher *fetcher, const struct endpoint *place)
+{
+    char rule[sizeof place->address + 16];
+    (void)snprintf(rule, sizeof rule, ":::%u", place->port);
+    fetcher->port_rule = curl_slist_append(NULL, rule);
+    (void)snprintf(rule, sizeof rule, "*:%u:%s", place->port, place->address);
+    fetcher->address_rule = curl_slist_append(NULL, rule);
+    return fetcher->port_rule != NULL && fetcher->address_rule != NULL;
+}
+
 static bool set_up_fetcher(struct fetcher *fetcher)
 {
     const struct fetch_setup *setup = fetcher->setup;
-    long origins = 0;
     fetcher->sources = calloc(fetcher->syncs.count + 1, sizeof *fetcher->sources);
     for (size_t i = 0; fetcher->sources != NULL && i < fetcher->syncs.count; i++) {
         size_t *first = &fetcher->sources[i].origin;
         while (*first < i && !uri_same_origin(fetcher->syncs.items[*first]->setup.url,
                                               fetcher->syncs.items[i]->setup.url))
             (*first)++;
-        origins += *first == i ? 1 + (fetcher->syncs.items[i]->setup.second_origin != NULL) : 0;
-    }
-    if (setup->connect_to != NULL) {
-        struct buf rule = {0};
-        buf_printf(&rule, "::%s:%u", setup->connect_to->address, setup->connect_to->port);
-        fetcher->connect_to = rule.failed ? NULL : curl_slist_append(NULL, buf_text(&rule));
-        buf_free(&rule);
     }
     buf_add(&fetcher->trusted_pem, setup->trusted_pem);
-    /* libcurl counts connections by where they go, and every origin may be mapped to one place. */
-    const long connections = (setup->options.version == HTTP_2 ? 1 : (long)fetcher->limit) *
-                             (setup->connect_to != NULL ? origins : 1);
+    const long connections = transfer_multiplexes(&setup->options) ? 1 : (long)fetcher->limit;
     CURLM *multi = fetcher->multi = curl_multi_init();
     return fetcher->sources != NULL && multi != NULL && !fetcher->trusted_pem.failed &&
-           (setup->connect_to == NULL || fetcher->connect_to != NULL) &&
+           (setup->connect_to == NULL || map_origins(fetcher, setup->connect_to)) &&
            curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, connections) == CURLM_OK &&
            curl_multi_setopt(multi, CURLMOPT_MAX_CONCURRENT_STREAMS, (long)fetcher->limit) ==
                CURLM_OK &&
@@ -359,7 +385,8 @@ bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct l
     result->time_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
     result->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
     curl_multi_cleanup(fetcher.multi);
-    curl_slist_free_all(fetcher.connect_to);
+    curl_slist_free_all(fetcher.port_rule);
+    curl_slist_free_all(fetcher.address_rule);
     buf_free(&fetcher.trusted_pem);
     free(fetcher.sources);
     curl_global_cleanup();

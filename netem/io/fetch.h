@@ -4,11 +4,13 @@
 
 #include "netem/io/socket.h"
 #include "netem/model/reception.h"
+#include "protocols/common/sync_queue.h"
 
 struct fetch_setup {
     struct transfer_options options;
     struct span trusted_pem;           /* empty: the system's CAs */
     const struct endpoint *connect_to; /* every origin is there; NULL: where its name says */
+    struct sync_queue *queue;          /* with a place for each sync; NULL: all start at once */
 };
 
 struct fetch_result {

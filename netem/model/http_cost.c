@@ -15,6 +15,7 @@ enum {
     CLIENT_SETTINGS = FRAME_HEADER + 3 * 6,
     SERVER_SETTINGS = FRAME_HEADER + 6,
     WINDOW_UPDATE = FRAME_HEADER + 4,
+    STREAM_RESET = FRAME_HEADER + 4,
     /* libcurl's windows are 32 MiB, and it reopens one when half is used. */
     WINDOW_UPDATE_EVERY_BYTES = 16 << 20,
 };
@@ -33,6 +34,8 @@ struct http_meter {
     nghttp2_hd_deflater *response_table;
     struct overhead last;
     uint64_t body_bytes;
+    bool last_had_no_body;
+    bool owes_reset;
     struct buf scratch;
 };
 
@@ -86,6 +89,7 @@ void http_meter_connect(struct http_meter *meter)
     ledger->connections++;
     forget_tables(meter);
     meter->body_bytes = 0;
+    meter->owes_reset = false;
     ledger->up.tls += meter->handshake.client_hello + meter->handshake.client_finish;
     ledger->down.tls += meter->handshake.server_flight;
     /* libcurl 7.88 closes an HTTP/2 connection without a word. */
@@ -269,6 +273,10 @@ static uint64_t frame_body(struct http_meter *meter, uint64_t body_bytes)
 void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exchange *exchange)
 {
     const uint64_t frames = meter->version == HTTP_2 ? frame_body(meter, body_bytes) : 0;
+    /* libcurl 7.88 resets the stream of a 304, and sends that along with whatever it does next. */
+    if (meter->owes_reset)
+        charge_write(&meter->ledger->up, STREAM_RESET, 0);
+    meter->owes_reset = meter->version == HTTP_2 && meter->last_had_no_body;
     exchange->up_bytes = charge_write(&meter->ledger->up, meter->last.up, 0);
     exchange->down_bytes =
         charge_write(&meter->ledger->down, meter->last.down + frames, body_bytes);
@@ -287,6 +295,7 @@ bool http_meter_exchange(struct http_meter *meter, const char *url,
               : measure_http1(meter, &uri, request, response, body_bytes, &overhead, err)))
         return false;
     meter->last = overhead;
+    meter->last_had_no_body = response != NULL && response->status == 304;
     http_meter_repeat(meter, body_bytes, exchange);
     return true;
 }

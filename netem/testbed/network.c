@@ -164,21 +164,28 @@ static bool lay_cables(const struct network *network, const struct link *link, s
 
 static bool start_netem(const struct link *link, struct error *err)
 {
-    /* netem's limit is in packets, and takes in those on their way. Upstream ones are small. */
-    static const uint64_t packet_bytes[2] = {SEGMENT_BYTES + PACKET_HEADER_BYTES,
-                                             PACKET_HEADER_BYTES};
-    const uint64_t held_bytes = link->queue_bytes + link_bandwidth_delay_bytes(link) / 2;
+    /*
+     * netem has one limit for queued and delayed packets together, so a burst would use its delay
+     * line as a queue. It therefore only delays and loses, and a token bucket behind it has the
+     * rate and the queue. netem's own rate is never reached, but it keeps jitter from reordering.
+     */
+    const uint64_t burst_bytes =
+        MAX_OF(2 * (uint64_t)(SEGMENT_BYTES + PACKET_HEADER_BYTES), link->rate_bps / 8 / 1000);
     struct buf commands = {0};
     for (size_t end = 0; end < 2; end++)
         buf_printf(&commands,
-                   "qdisc add dev %s root netem limit %" PRIu64 " delay %.0fus %.0fus rate %" PRIu64
-                   "bit loss random %.6f%%\n",
-                   link_interfaces[end], held_bytes / packet_bytes[end] + 1, link->rtt_ms * 500,
-                   link->jitter_ms * 1000, link->rate_bps, link->loss * 100);
+                   "qdisc add dev %s root handle 1: netem limit 10000000 delay %.0fus %.0fus rate "
+                   "1tbit loss random %.6f%%\n"
+                   "qdisc add dev %s parent 1:1 tbf rate %" PRIu64 "bit burst %" PRIu64
+                   " limit %" PRIu64 "\n",
+                   link_interfaces[end], link->rtt_ms * 500, link->jitter_ms * 1000,
+                   link->loss * 100, link_interfaces[end], link->rate_bps, burst_bytes,
+                   MIN_OF(link->queue_bytes, (uint64_t)UINT32_MAX));
     return (configure("tc", &commands, err) &&
             write_setting("/proc/sys/net/ipv4/ip_forward", "1", err)) ||
            fail(err,
-                "tc netem cannot run here (%s). As root: modprobe sch_netem; or use --shaper "
+                "tc netem cannot run here (%s). As root: modprobe -a sch_netem sch_tbf; or use "
+                "--shaper "
                 "builtin",
                 err->message);
 }

@@ -6,6 +6,7 @@
 
 #include "netem/model/reception.h"
 #include "netem/testbed/network.h"
+#include "protocols/common/sync_queue.h"
 #include "protocols/http/site.h"
 
 struct testbed {
@@ -14,6 +15,8 @@ struct testbed {
     enum shaper_kind shaper;
     uint64_t seed;
     struct transfer_options options;
+    struct client_rules rules;
+    struct sync_queue *queue; /* with a place for each sync, or fetch */
 };
 
 struct measurement {
@@ -32,6 +35,8 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
                       struct ledger *ledger, struct measurement *measurement, struct error *err);
 
 #define TESTBED_CLIENT_TREE "client"
+/* Where a client that syncs into an empty folder gets the files that its own tree lacks. */
+#define TESTBED_FRESH_TREE "fresh"
 
 struct rsync_fetch {
     const struct location *module;

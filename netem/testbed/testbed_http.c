@@ -39,7 +39,8 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
         !stage_start(&stage, err))
         return false;
 
-    const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint};
+    const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint,
+                                       testbed->queue};
     struct fetch_result result = {0};
     bool ok = fetch_http(&client, syncs, ledger, &result, err);
     measurement->time_ns = result.time_ns;

@@ -1,4 +1,5 @@
-#include <inttypes.h>
+#include <limits.h>
+#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/fs.h"
@@ -7,7 +8,7 @@
 #include "netem/testbed/testbed_stage.h"
 
 struct command {
-    const char *arguments[9];
+    ARRAY_MEMBERS(const char *);
 };
 
 static bool start_server(struct stage *stage, const struct corpus *corpus,
@@ -36,8 +37,15 @@ static bool start_server(struct stage *stage, const struct corpus *corpus,
     return server != NULL && (ARRAY_PUSH(&stage->rsync, server) || fail_memory(err));
 }
 
+/* The folders of a validator's own cache do not have the server's times. */
+static bool backdate_folder(void *context, const struct fs_entry *entry, struct error *err)
+{
+    (void)context;
+    return !S_ISDIR(entry->status->st_mode) || fs_set_mtime(entry->path, 0, err);
+}
+
 /* Starts a daemon's listener for the module, and makes its client's command. */
-static bool prepare(struct stage *stage, const struct corpus *corpus,
+static bool prepare(struct stage *stage, const char *root, const struct corpus *corpus,
                     const struct rsync_fetch *fetch, struct command *command, struct error *err)
 {
     struct endpoint endpoint;
@@ -47,15 +55,57 @@ static bool prepare(struct stage *stage, const struct corpus *corpus,
     const char *source =
         arena_printf(&stage->arena, RSYNC_SCHEME "%s:%u/%s%s/", endpoint.address, endpoint.port,
                      fetch->module->name, fetch->fault == FAULT_NOT_FOUND ? "-gone" : "");
-    const char *target = arena_printf(&stage->arena, "%s/" TESTBED_CLIENT_TREE "/%.*s",
-                                      stage->testbed->folder, (int)strlen(path) - 1, path);
+    const struct testbed *testbed = stage->testbed;
+    const int path_len = (int)strlen(path) - 1;
+    const char *held =
+        arena_printf(&stage->arena, "%s/" TESTBED_CLIENT_TREE "/%.*s", root, path_len, path);
+    const char *fresh =
+        arena_printf(&stage->arena, "%s/" TESTBED_FRESH_TREE "/%.*s", root, path_len, path);
+    const char *target = testbed->rules.compares_dest ? fresh : held;
     const char *flags =
-        arena_printf(&stage->arena, "-rtO%s%s",
-                     stage->testbed->options.compression != COMPRESSION_NONE ? "z" : "",
+        arena_printf(&stage->arena, "-rt%s%s%s", testbed->rules.recreates_folders ? "" : "O",
+                     testbed->options.compression != COMPRESSION_NONE ? "z" : "",
                      fetch->fault == FAULT_TOUCH ? "I" : "");
-    *command = (struct command){{"rsync", flags, "--delete", "--no-motd", "--", source, target}};
-    return ((source != NULL && target != NULL && flags != NULL) || fail_memory(err)) &&
-           fs_make_parents(target, err);
+    bool ok = source != NULL && held != NULL && target != NULL && flags != NULL &&
+              ARRAY_PUSH(command, "rsync") && ARRAY_PUSH(command, flags) &&
+              ARRAY_PUSH(command, "--delete") && ARRAY_PUSH(command, "--no-motd");
+    /* A profile says how many rules there are. They are this long, and leave nothing out. */
+    for (uint64_t i = 0; ok && i < testbed->rules.rsync_filters; i++)
+        ok = ARRAY_PUSH(command, "--include=*.cer");
+    if (ok && testbed->rules.compares_dest)
+        ok = ARRAY_PUSH(command, "--compare-dest") && ARRAY_PUSH(command, held);
+    ok = ok && ARRAY_PUSH(command, "--") && ARRAY_PUSH(command, source) &&
+         ARRAY_PUSH(command, target) && ARRAY_PUSH(command, NULL);
+    return (ok || fail_memory(err)) && fs_make_parents(target, err) &&
+           (target == held ||
+            (fs_make_folders(held, err) && fs_walk(held, backdate_folder, NULL, err)));
+}
+
+/* Starts each client when its turn comes, until all have ended. */
+static bool run_clients(struct sync_queue *queue, const struct command *commands,
+                        struct process *clients, struct rsync_fetches *fetches, int64_t *cpu_ns,
+                        struct error *failure, struct error *err)
+{
+    for (size_t left = fetches->count; left > 0; left--) {
+        for (size_t i = 0; i < fetches->count; i++) {
+            if (sync_queue_start(queue, i) &&
+                !process_start(&clients[i], commands[i].items, -1, err))
+                return false;
+        }
+        /* The daemons are children of the servers' thread, which waits for them itself. */
+        siginfo_t ended;
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT | __WNOTHREAD) != 0)
+            return fail_errno(err, "cannot wait for rsync");
+        size_t i = 0;
+        while (i < fetches->count &&
+               (queue->items[i].state != QUEUED_RUNNING || clients[i].pid != ended.si_pid))
+            i++;
+        if (i == fetches->count)
+            return fail(err, "an unknown child process ended");
+        fetches->items[i].failed = !process_finish(&clients[i], cpu_ns, failure);
+        queue->items[i].state = QUEUED_OVER;
+    }
+    return true;
 }
 
 bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpus,
@@ -68,20 +118,21 @@ bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpu
     const size_t count = fetches->count;
     struct command *commands = arena_alloc(&stage.arena, count + 1, sizeof *commands);
     struct process *clients = arena_alloc(&stage.arena, count + 1, sizeof *clients);
-    bool ok = (commands != NULL && clients != NULL) || fail_memory(err);
+    /* rsync takes a relative --compare-dest to start at its target. */
+    char root[PATH_MAX];
+    bool ok = ((commands != NULL && clients != NULL) || fail_memory(err)) &&
+              (realpath(testbed->folder, root) != NULL || fail_errno(err, "%s", testbed->folder));
     for (size_t i = 0; ok && i < count; i++)
-        ok = prepare(&stage, corpus, &fetches->items[i], &commands[i], err);
+        ok = prepare(&stage, root, corpus, &fetches->items[i], &commands[i], err);
     if (!ok || !stage_start(&stage, err))
         return false;
 
     const int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
     int64_t cpu_ns = 0;
-    size_t started = 0;
-    for (; ok && started < count; started += ok)
-        ok = process_start(&clients[started], commands[started].arguments, -1, err);
-    for (size_t i = 0; i < started; i++)
-        fetches->items[i].failed = !process_finish(&clients[i], &cpu_ns, failure);
+    ok = run_clients(testbed->queue, commands, clients, fetches, &cpu_ns, failure, err);
     measurement->time_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+    for (size_t i = 0; i < count; i++)
+        ARRAY_FREE(&commands[i]);
     ok = stage_close(&stage, cpu_ns, ledger, measurement, err) && ok;
     ledger->up.payload = stage.total.wire.received_bytes;
     ledger->down.payload = stage.total.wire.sent_bytes;

@@ -24,7 +24,7 @@ struct rsync_setup {
     struct rsync_order order;
     bool compresses;        /* -z */
     uint64_t filters;       /* rules, which are charged but exclude nothing */
-    bool recreates_folders; /* as with --compare-dest into an empty folder */
+    bool recreates_folders; /* as with --compare-dest, but without -O */
     struct store *store;
     const struct vault *vault;
     bool lists_arrivals; /* in the turns */

@@ -57,6 +57,7 @@ void poll_append(struct poll_result *poll, const struct poll_result *later)
     poll->failed = later->failed || poll->is_wrong;
     poll->is_behind = later->is_behind;
     poll->fell_back |= later->fell_back;
+    poll->has_staggered_retry |= later->has_staggered_retry;
     poll->recovery = MAX_OF(poll->recovery, later->recovery);
 }
 
@@ -79,6 +80,9 @@ const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct
 {
     if (!limit_is_emulated(poll->limit))
         return "a client's limits, and outages, are only simulated; use --mode sim";
+    if (poll->has_staggered_retry)
+        return "the time of a retry or fallback among several repositories is only simulated; use "
+               "--mode sim";
     if (poll->detours.has_many_rsyncs)
         return "an rsync for each publication point is only simulated; use --mode sim";
     return fault->kind == FAULT_CORRUPT && !protocol_is_http(protocol)

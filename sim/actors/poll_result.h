@@ -33,6 +33,8 @@ struct poll_result {
     bool is_behind; /* and a fault is the cause */
     bool is_wrong;  /* it failed, and not by any limit */
     bool fell_back;
+    /* On a link, one of several repositories was tried again while the others went on. */
+    bool has_staggered_retry;
     enum recovery recovery;
     enum limit limit;    /* the gravest that it met, even if a fallback made up for it */
     struct error reason; /* why it is wrong, or else what that limit was */

@@ -97,11 +97,8 @@ static bool start_sync(struct relying_party *rp, enum route route,
 static bool has_turn(const struct relying_party *rp, const struct task_list *tasks,
                      const struct published *published, size_t source)
 {
-    const uint32_t at_once =
-        client_settings(rp->setup->client, published->setup.protocol)->syncs_at_once;
-    const uint32_t per_anchor = rp->setup->client->profile.repositories_per_anchor;
-    return (at_once == 0 || tasks->busy < at_once) &&
-           (per_anchor == 0 || tasks->items[tasks->items[source].anchor].busy_under < per_anchor) &&
+    return sync_limits_allow(client_settings(rp->setup->client, published->setup.protocol)->limits,
+                             tasks->busy, tasks->items[tasks->items[source].anchor].busy_under) &&
            !is_pending(tasks, published->parents[source]);
 }
 

@@ -66,6 +66,11 @@ static bool choose_module_cache(struct relying_party *rp, size_t module, size_t 
     return own->cache != NULL;
 }
 
+static void note_second_attempt(struct relying_party *rp, enum route route)
+{
+    rp->result.has_staggered_retry |= rp->setup->link != NULL && rp->tasks[route].count > 1;
+}
+
 static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
 {
     struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
@@ -75,6 +80,7 @@ static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
         return false;
     const struct published *published = rp->setup->publishers->services[ROUTE_FALLBACK].published;
     rp->result.fell_back = true;
+    note_second_attempt(rp, ROUTE_USUAL);
     for (size_t i = 0; i < modules->count; i++) {
         if (published->sources[i].server != host)
             continue;
@@ -162,6 +168,8 @@ static bool retries(struct relying_party *rp, enum route route, struct task *tas
     if (limit == LIMIT_FAULT)
         rp->result.recovery =
             MAX_OF(rp->result.recovery, has_second_relay ? RECOVERY_SECOND_RELAY : RECOVERY_RETRY);
+    if (!has_second_relay)
+        note_second_attempt(rp, route);
     task->wake_ns =
         rp->access.engine->now_ns + (has_second_relay ? 0 : profile->retry_interval_s * NS_PER_S);
     task_set_state(&rp->tasks[route], task, TASK_SLEEPING);

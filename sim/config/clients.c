@@ -78,7 +78,7 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
                                              ? MIN_OF(stall_ms, 1000U * SLOW_TRANSFER_S)
                                              : stall_ms},
         .poll_s = profile->poll_s,
-        .syncs_at_once = profile->repositories,
+        .limits = {profile->repositories, profile->repositories_per_anchor},
         .timeout_s = profile->timeout_s,
         .min_rate_bps = profile->min_rate_bps,
         .max_object_bytes = profile->max_object_bytes};
@@ -89,11 +89,15 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         sections[SECTION_RRDP].max_object_bytes = 0;
     if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)
         client->profile.rules.most_object_bytes = profile->max_object_bytes;
+    client->profile.rules.recreates_folders =
+        profile->rules.compares_dest && profile->syncs_folder_times;
     sections[SECTION_ERIK].transfer.concurrency = profile->erik_concurrency;
+    /* One relay has every repository, so only its requests are limited. */
+    sections[SECTION_ERIK].limits = (struct sync_limits){0};
     sections[SECTION_RSYNC] = (struct protocol_settings){
         .transfer = rrdp.transfer,
         .poll_s = profile->rsync_poll_s > 0 ? profile->rsync_poll_s : profile->poll_s,
-        .syncs_at_once = profile->rsync_repositories,
+        .limits = {profile->rsync_repositories, profile->repositories_per_anchor},
         .timeout_s = profile->rsync_timeout_s,
         .max_object_bytes = profile->max_object_bytes};
     sections[SECTION_RSYNC].transfer.stall_timeout_ms =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocols/common/fault.h"
+#include "protocols/common/sync_queue.h"
 #include "protocols/protocol.h"
 #include "sim/config/matrix.h"
 #include "sim/config/profile.h"
@@ -15,7 +16,7 @@ enum { SLOW_TRANSFER_S = 10 };
 struct protocol_settings {
     struct transfer_options transfer;
     int64_t poll_s;
-    uint32_t syncs_at_once;
+    struct sync_limits limits;
     int64_t timeout_s; /* for one repository, module or scope */
     bool times_each_request;
     double min_rate_bps;

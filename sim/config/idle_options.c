@@ -64,7 +64,7 @@ static bool may_use_deltas(const struct cell *cell)
 
 static bool syncs_host_by_host(const struct cell *cell)
 {
-    return cell_protocol(cell)->covers == COVERS_HOST && !cell_is_emulated(cell);
+    return cell_protocol(cell)->covers == COVERS_HOST;
 }
 
 static bool meets_its_fault(const struct cell *cell)
@@ -168,7 +168,7 @@ static const struct {
     {"client.max-rrdp-file=", NEEDS_RRDP},
     {"client.ignored-serial-drop=", NEEDS_RRDP},
     {"client.fallback", NEEDS_RRDP},
-    {"client.repositories=", syncs_host_by_host, "it applies only to simulated RRDP"},
+    {"client.repositories=", syncs_host_by_host, "it applies only to RRDP"},
     {"publisher.delta-retention=", NEEDS_DELTAS},
     {"publisher.max-deltas", NEEDS_DELTAS},
     {"publisher.min-", NEEDS_DELTAS},

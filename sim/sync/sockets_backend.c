@@ -11,6 +11,7 @@ struct emulation {
     struct store_set before;
     struct origin origin; /* a view */
     struct trace rehearsal;
+    struct sync_queue queue;
     struct testbed testbed;
     struct spool saved_stores; /* how a run's stores get out of its process */
 };
@@ -154,6 +155,18 @@ static bool rehearse(struct emulation *emulation, struct sync_result *result, st
     return ok;
 }
 
+static bool queue_syncs(struct emulation *emulation, const struct published *published,
+                        struct error *err)
+{
+    const struct store_set *stores = &emulation->before;
+    for (size_t i = 0; i < stores->count; i++) {
+        if (store_set_wants(stores, &emulation->origin, i) &&
+            !sync_queue_add(&emulation->queue, published->parents, (uint32_t)(stores->first + i)))
+            return fail_memory(err);
+    }
+    return true;
+}
+
 static bool run_over_sockets(const struct sync_backend *backend, struct published *published,
                              const struct sync_request *request, struct sync *sync,
                              struct error *err)
@@ -162,12 +175,17 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
     struct emulation emulation = {
         .origin = origin_view(&published->origin, protocol, &request->fault),
         .rehearsal.options = sync->trace.options,
-        .testbed = {
-            .link = request->link, .shaper = backend->shaper, .options = sync->trace.options}};
+        .queue.limits = client_settings(request->client, protocol)->limits,
+        .testbed = {.link = request->link,
+                    .shaper = backend->shaper,
+                    .options = sync->trace.options,
+                    .rules = sync->rules,
+                    .queue = &emulation.queue}};
     struct sync_result rehearsed = {0};
     struct socket_run run = {0};
     bool ok = sync_open_stores(sync, published, &emulation.before, err) &&
-              rehearse(&emulation, &rehearsed, err) && spool_open(&emulation.saved_stores, err) &&
+              queue_syncs(&emulation, published, err) && rehearse(&emulation, &rehearsed, err) &&
+              spool_open(&emulation.saved_stores, err) &&
               run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
               load_stores(&emulation.before, &emulation, &run, err) &&
               sync_take_stores(sync, published, &emulation.before, err);
@@ -182,6 +200,7 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
           fail_memory(err));
     sync->trace.lists_objects = false;
     spool_close(&emulation.saved_stores);
+    ARRAY_FREE(&emulation.queue);
     trace_free(&emulation.rehearsal);
     store_set_free(&emulation.before);
     return ok;

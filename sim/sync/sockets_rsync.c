@@ -32,19 +32,25 @@ static bool read_synced_file(void *context, const struct fs_entry *entry, struct
                        err);
 }
 
-/* Makes a store of what rsync left in a module's folder. */
-static bool read_module(const char *tree, const struct location *module, struct store **store,
-                        struct error *err)
+/*
+ * Makes a store of what rsync left in a module's folder, on top of the files in `kept`, which are
+ * the caller's.
+ */
+static bool read_module(const char *tree, const struct location *module, struct file_set kept,
+                        struct store **store, struct error *err)
 {
     struct module_reader reader = {.prefix = module->prefix};
     struct buf path = {0};
     buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
+    bool ok = true;
+    for (size_t i = 0; ok && i < kept.count; i++)
+        ok = staging_put(&reader.staging, kept.items[i], err);
     store_release(*store);
     *store = NULL;
-    const bool ok = buf_check(&path, err) &&
-                    (fs_is_vacant(buf_text(&path)) ||
-                     fs_walk(buf_text(&path), read_synced_file, &reader, err)) &&
-                    staging_commit(&reader.staging, SPAN(""), store, err);
+    ok = ok && buf_check(&path, err) &&
+         (fs_is_vacant(buf_text(&path)) ||
+          fs_walk(buf_text(&path), read_synced_file, &reader, err)) &&
+         staging_commit(&reader.staging, SPAN(""), store, err);
     staging_free(&reader.staging);
     buf_free(&reader.uri);
     buf_free(&reader.bytes);
@@ -98,6 +104,23 @@ static bool add_module(const struct origin *origin, const struct location *modul
     return ok;
 }
 
+/*
+ * A client that syncs into an empty folder keeps its old files, and itself removes those that are
+ * no longer published.
+ */
+static bool list_kept(const struct trees *trees, const struct rsync_fetch *fetch,
+                      struct file_list *kept, struct error *err)
+{
+    for (size_t i = 0; i < trees->held.count; i++) {
+        const struct file *file = trees->held.items[i];
+        if (span_starts_with(span_of_text(file->uri), span_of_text(fetch->module->prefix)) &&
+            (fetch->failed || file_set_find(file_list_view(&trees->served), file->uri) != NULL) &&
+            !ARRAY_PUSH(kept, file))
+            return fail_memory(err);
+    }
+    return true;
+}
+
 bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
                           const struct testbed *testbed, const struct trace *rehearsal,
                           struct sync_result *result, struct measurement *measurement,
@@ -109,7 +132,9 @@ bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
     struct error failure = {{0}};
     const char *served = arena_printf(&trees.arena, "%s/" RSYNC_SERVED_TREE, testbed->folder);
     const char *client = arena_printf(&trees.arena, "%s/" TESTBED_CLIENT_TREE, testbed->folder);
-    bool ok = (served != NULL && client != NULL) || fail_memory(err);
+    const char *fresh = arena_printf(&trees.arena, "%s/" TESTBED_FRESH_TREE, testbed->folder);
+    const bool is_fresh = testbed->rules.compares_dest;
+    bool ok = (served != NULL && client != NULL && fresh != NULL) || fail_memory(err);
     for (size_t i = 0; ok && i < stores->count; i++)
         ok = !store_set_wants(stores, origin, i) ||
              add_module(origin, &modules[i], store_files(stores->items[i]),
@@ -119,13 +144,18 @@ bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
          (trees.held.count == 0 || tree_write(client, file_list_view(&trees.held), err)) &&
          testbed_run_rsync(testbed, corpus, &trees.fetches, &result->ledger, measurement, &failure,
                            err);
+    file_list_sort(&trees.served);
     result->outcome.gave_up = failure.message[0] != '\0';
     if (result->outcome.gave_up)
         sync_fail(result, &failure);
     for (size_t i = 0; ok && i < trees.fetches.count; i++) {
         const struct rsync_fetch *fetch = &trees.fetches.items[i];
         stores->endings[fetch->module - modules] = fetch->failed ? SYNC_GAVE_UP : SYNC_SUCCEEDED;
-        ok = read_module(client, fetch->module, &stores->items[fetch->module - modules], err);
+        struct file_list kept = {0};
+        ok = (!is_fresh || list_kept(&trees, fetch, &kept, err)) &&
+             read_module(is_fresh ? fresh : client, fetch->module, file_list_view(&kept),
+                         &stores->items[fetch->module - modules], err);
+        ARRAY_FREE(&kept);
     }
     ARRAY_FREE(&trees.served);
     ARRAY_FREE(&trees.held);
