@@ -192,7 +192,7 @@ static size_t model_origin(struct draw *draw, size_t first)
 /*
  * rsync leaves Nagle's algorithm on, and writes some messages in two parts. The second then waits a
  * round trip for the first one's acknowledgement, which Linux delays if it has nothing to send.
- * Where that happens was read from a trace of rsync 3.5's system calls.
+ * Where that happens was read from traces of rsync 3.5's system calls and packets.
  */
 enum {
     DELAYED_ACKNOWLEDGEMENT = 40 * NS_PER_MS,
@@ -224,10 +224,57 @@ static int64_t transfer_folder(struct draw *draw, struct connection *connection,
     return finished;
 }
 
-static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
+/* Whether a stream's first `bytes` reach into its last packet, which is short and so may wait. */
+static bool reaches_last_packet(uint64_t bytes, uint64_t total_bytes)
+{
+    return bytes > total_bytes / SEGMENT_BYTES * SEGMENT_BYTES;
+}
+
+/* From when the daemon starts to list, until the client has every answer and may write again. */
+static int64_t transfer_folders(struct draw *draw, struct connection *connection, int64_t listing,
+                                const struct rsync_turns *turns)
 {
     const struct rsync_folder_turn *folders = turns->folders.items;
     const int64_t rtt = llround(draw->link->rtt_ms * NS_PER_MS);
+    struct rsync_folder_turn total = {0};
+    for (size_t i = 0; i < turns->folders.count; i++) {
+        total.list_bytes += folders[i].list_bytes;
+        total.request_bytes += folders[i].request_bytes;
+    }
+    /*
+     * The list's last packet waits. The client answers the list's start with a few bytes, and its
+     * own next short packet waits for their acknowledgement.
+     */
+    const bool has_short_list = total.list_bytes < SEGMENT_BYTES;
+    const int64_t list_end =
+        listing + rtt + rtt / 2 + (has_short_list ? DELAYED_ACKNOWLEDGEMENT : 0);
+    const int64_t client_free = list_end + (has_short_list ? rtt : 0) + DELAYED_ACKNOWLEDGEMENT;
+    struct rsync_folder_turn so_far = {0};
+    int64_t now = listing;
+    uint64_t ahead = 0;
+    for (size_t listed = 0, done = 0; done < turns->folders.count; done++) {
+        for (; listed < turns->folders.count && ahead < RSYNC_LOOKAHEAD_ENTRIES; listed++) {
+            ahead += folders[listed].entries;
+            draw->finished[listed] =
+                tcp_pipe_write(&connection->down, listing, folders[listed].list_bytes);
+        }
+        so_far.list_bytes += folders[done].list_bytes;
+        so_far.request_bytes += folders[done].request_bytes;
+        int64_t asked = draw->finished[done];
+        if (reaches_last_packet(so_far.list_bytes, total.list_bytes))
+            asked = MAX_OF(asked, list_end);
+        if (reaches_last_packet(so_far.request_bytes, total.request_bytes))
+            asked = MAX_OF(asked, client_free);
+        const int64_t finished = transfer_folder(draw, connection, asked, &folders[done]);
+        now = MAX_OF(now, finished);
+        listing = MAX_OF(listing, now + rtt / 2);
+        ahead -= folders[done].entries;
+    }
+    return MAX_OF(now, client_free);
+}
+
+static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
+{
     struct connection connection = connect_at(draw, RSYNC_START);
     if (turns->ending == RSYNC_REFUSED) {
         draw->end = MAX_OF(
@@ -237,39 +284,19 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
     }
     /* The greeting, the module, and the arguments and the checksum names, each of which waits. */
     int64_t now = small_turns(&connection, connection.ready, 6) + DELAYED_ACKNOWLEDGEMENT;
-    int64_t listing = tcp_pipe_write(&connection.up, now, RSYNC_MESSAGE_BYTES);
-
-    struct rsync_folder_turn total = {0};
-    for (size_t i = 0; i < turns->folders.count; i++) {
-        total.list_bytes += folders[i].list_bytes;
-        total.request_bytes += folders[i].request_bytes;
-    }
-    /* The list's last, short packet waits too. */
-    const bool has_short_list = total.list_bytes < SEGMENT_BYTES;
-    const int64_t list_end =
-        listing + rtt + rtt / 2 + (has_short_list ? DELAYED_ACKNOWLEDGEMENT : 0);
-    uint64_t ahead = 0;
-    for (size_t listed = 0, done = 0; done < turns->folders.count; done++) {
-        for (; listed < turns->folders.count && ahead < RSYNC_LOOKAHEAD_ENTRIES; listed++) {
-            ahead += folders[listed].entries;
-            draw->finished[listed] =
-                tcp_pipe_write(&connection.down, listing, folders[listed].list_bytes);
-        }
-        const bool is_last = done + 1 == turns->folders.count;
-        const int64_t has_list = is_last || has_short_list ? MAX_OF(draw->finished[done], list_end)
-                                                           : draw->finished[done];
-        const int64_t finished = transfer_folder(draw, &connection, has_list, &folders[done]);
-        now = MAX_OF(now, finished);
-        listing = MAX_OF(listing, now + rtt / 2);
-        ahead -= folders[done].entries;
-    }
-    /* After many writes, the last waits for anything from no time to a round trip. */
-    now += total.request_bytes > SEGMENT_BYTES ? rtt / 2 : 0;
-    /* The end of the lists waits unless answers were still coming, and the statistics always do. */
-    const bool end_waits = has_short_list || total.request_bytes == 0;
+    now = transfer_folders(draw, &connection,
+                           tcp_pipe_write(&connection.up, now, RSYNC_MESSAGE_BYTES), turns);
+    /*
+     * The client reports each folder as done. If several had files to fetch, the last report waits
+     * for the acknowledgement of an earlier one. The statistics always wait.
+     */
+    size_t busy_folders = 0;
+    for (size_t i = 0; i < turns->folders.count; i++)
+        busy_folders += turns->folders.items[i].requests > 0;
+    const int waits = 1 + (busy_folders > 1);
     if (turns->ending == RSYNC_FINISHED)
-        now = small_turns(&connection, now, 3 + end_waits + (turns->retries > 0)) +
-              (1 + end_waits) * DELAYED_ACKNOWLEDGEMENT;
+        now = small_turns(&connection, now, 2 + waits + (turns->retries > 0)) +
+              waits * DELAYED_ACKNOWLEDGEMENT;
     now += RSYNC_EXIT_POLL + (turns->ending == RSYNC_STALLED ? stall_timeout(draw->trace) : 0);
     draw->end = MAX_OF(draw->end, now);
     hang_up(draw, &connection);
