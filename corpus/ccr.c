@@ -1,6 +1,5 @@
 #include "corpus/ccr.h"
 
-#include "base/der.h"
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "corpus/oid.h"
@@ -23,12 +22,11 @@ bool ccr_has_magic(struct span start)
     return is_ccr_type(der_take(&(struct der){start, &status}, DER_OID));
 }
 
-static uint64_t count_key_ids(struct der list)
+static struct key_id take_key_id(struct der *in)
 {
-    uint64_t count = 0;
-    for (; der_has_more(&list); count++)
-        der_require(&list, der_take(&list, DER_OCTETS).len == KEY_ID_BYTES);
-    return count;
+    struct key_id id = {{0}};
+    der_take_octets(in, id.bytes, KEY_ID_BYTES);
+    return id;
 }
 
 static struct span first_rsync_uri(struct der descriptions)
@@ -45,98 +43,118 @@ static struct span first_rsync_uri(struct der descriptions)
     return found;
 }
 
-static bool read_manifests(struct der list, struct ccr *ccr, struct error *err)
+static bool take_manifest(struct der *fields, struct ccr *ccr)
 {
-    while (der_has_more(&list)) {
-        struct der fields = der_enter(&list, DER_SEQUENCE);
-        struct ccr_manifest manifest = {0};
-        der_take_octets(&fields, manifest.hash.bytes, DIGEST_BYTES);
-        manifest.size = der_take_uint(&fields);
-        der_take_octets(&fields, manifest.facts.issuer.bytes, KEY_ID_BYTES);
-        der_take_big_uint(&fields, manifest.facts.number.bytes, MANIFEST_NUMBER_BYTES);
-        manifest.facts.this_update_s = der_take_time(&fields);
-        manifest.location = first_rsync_uri(der_enter(&fields, DER_SEQUENCE));
-        if (der_has_more(&fields))
-            count_key_ids(der_enter(&fields, DER_SEQUENCE)); /* subordinates */
-        der_require_end(&fields);
-        if (!ARRAY_PUSH(&ccr->manifests, manifest))
-            return fail_memory(err);
-    }
-    return true;
+    struct ccr_manifest manifest = {0};
+    der_take_octets(fields, manifest.hash.bytes, DIGEST_BYTES);
+    manifest.size = der_take_uint(fields);
+    manifest.facts.issuer = take_key_id(fields);
+    der_take_big_uint(fields, manifest.facts.number.bytes, MANIFEST_NUMBER_BYTES);
+    manifest.facts.this_update_s = der_take_time(fields);
+    manifest.access_descriptions = der_take(fields, DER_SEQUENCE);
+    manifest.location = first_rsync_uri((struct der){manifest.access_descriptions, fields->status});
+    if (der_has_more(fields))
+        manifest.subordinates = der_take(fields, DER_SEQUENCE);
+    for (struct der list = {manifest.subordinates, fields->status}; der_has_more(&list);)
+        take_key_id(&list);
+    return ARRAY_PUSH(&ccr->manifests, manifest);
 }
 
-static void check_as_number(struct der *in)
+static uint32_t take_as_number(struct der *in)
 {
-    der_require(in, der_take_uint(in) <= UINT32_MAX);
+    const uint64_t number = der_take_uint(in);
+    der_require(in, number <= UINT32_MAX);
+    return (uint32_t)number;
 }
 
 /* RFC 9582's ROAIPAddress. */
-static void check_prefix(struct der fields, size_t address_bits)
+static void read_prefix(struct der fields, struct ccr_prefix *prefix)
 {
     const struct span bits = der_take(&fields, DER_BITS);
     const bool is_sound = bits.len > 0 && bits.data[0] < (bits.len > 1 ? 8 : 1);
     const size_t length = is_sound ? (bits.len - 1) * 8 - bits.data[0] : 0;
     const uint64_t max_length = der_has_more(&fields) ? der_take_uint(&fields) : length;
-    der_require(&fields, is_sound && length <= max_length && max_length <= address_bits);
+    const bool fits =
+        is_sound && length <= max_length && max_length <= (prefix->is_ipv6 ? 128 : 32);
+    der_require(&fields, fits);
     der_require_end(&fields);
+    if (!fits)
+        return;
+    memcpy(prefix->address, bits.data + 1, bits.len - 1);
+    prefix->length = (uint8_t)length;
+    prefix->max_length = (uint8_t)max_length;
 }
 
-static uint64_t count_prefixes(struct der families)
+bool ccr_take_roa_set(struct der *set, struct ccr *ccr)
 {
-    uint64_t count = 0;
-    while (der_has_more(&families)) {
+    const uint32_t origin_as = take_as_number(set);
+    for (struct der families = der_enter(set, DER_SEQUENCE); der_has_more(&families);) {
         struct der family = der_enter(&families, DER_SEQUENCE);
         const struct span identifier = der_take(&family, DER_OCTETS);
-        const bool is_ipv4 = span_equal(identifier, SPAN("\0\1"));
-        der_require(&family, is_ipv4 || span_equal(identifier, SPAN("\0\2")));
-        for (struct der list = der_enter(&family, DER_SEQUENCE); der_has_more(&list); count++)
-            check_prefix(der_enter(&list, DER_SEQUENCE), is_ipv4 ? 32 : 128);
+        const bool is_ipv6 = span_equal(identifier, SPAN("\0\2"));
+        der_require(&family, is_ipv6 || span_equal(identifier, SPAN("\0\1")));
+        for (struct der list = der_enter(&family, DER_SEQUENCE); der_has_more(&list);) {
+            struct ccr_prefix prefix = {.origin_as = origin_as, .is_ipv6 = is_ipv6};
+            read_prefix(der_enter(&list, DER_SEQUENCE), &prefix);
+            if (!ARRAY_PUSH(&ccr->prefixes, prefix))
+                return false;
+        }
     }
-    return count;
+    return true;
 }
 
-/* A customer counts once, however many providers it has. */
-static uint64_t count_customer(struct der providers)
+bool ccr_take_aspa_set(struct der *set, struct ccr *ccr)
 {
-    while (der_has_more(&providers))
-        check_as_number(&providers);
-    return 1;
+    const uint32_t customer_as = take_as_number(set);
+    for (struct der list = der_enter(set, DER_SEQUENCE); der_has_more(&list);) {
+        const struct ccr_provider provider = {customer_as, take_as_number(&list)};
+        if (!ARRAY_PUSH(&ccr->providers, provider))
+            return false;
+    }
+    return true;
 }
 
-static uint64_t count_router_keys(struct der keys)
+static bool take_router_key_set(struct der *set, struct ccr *ccr)
 {
-    uint64_t count = 0;
-    for (; der_has_more(&keys); count++) {
-        struct der key = der_enter(&keys, DER_SEQUENCE);
-        der_require(&key, der_take(&key, DER_OCTETS).len == KEY_ID_BYTES);
-        der_take(&key, DER_SEQUENCE);
+    const uint32_t as_number = take_as_number(set);
+    for (struct der list = der_enter(set, DER_SEQUENCE); der_has_more(&list);) {
+        struct der fields = der_enter(&list, DER_SEQUENCE);
+        struct ccr_router_key key = {.as_number = as_number, .id = take_key_id(&fields)};
+        der_require(&fields, der_next_is(&fields, DER_SEQUENCE));
+        key.public_key_info = der_skip(&fields);
+        if (!ARRAY_PUSH(&ccr->router_keys, key))
+            return false;
     }
-    return count;
-}
-
-/* Three of the lists are made of sets, each an AS number and a list of its own. */
-static uint64_t count_in_sets(struct der sets, uint64_t (*count_members)(struct der))
-{
-    uint64_t count = 0;
-    while (der_has_more(&sets)) {
-        struct der set = der_enter(&sets, DER_SEQUENCE);
-        check_as_number(&set);
-        count += count_members(der_enter(&set, DER_SEQUENCE));
-        der_require_end(&set);
-    }
-    return count;
+    return true;
 }
 
 static const struct {
     const char *name;
-    uint64_t (*count_members)(struct der); /* of a set; NULL if the list has no sets */
+    bool (*take_fields)(struct der *, struct ccr *); /* of an element; NULL for a bare key id */
 } aspects[CCR_ASPECT_COUNT] = {
-    [CCR_MANIFESTS] = {"manifests", NULL},
-    [CCR_ROA_PAYLOADS] = {"ROA payloads", count_prefixes},
-    [CCR_ASPA_PAYLOADS] = {"ASPA payloads", count_customer},
+    [CCR_MANIFESTS] = {"manifests", take_manifest},
+    [CCR_ROA_PAYLOADS] = {"ROA payloads", ccr_take_roa_set},
+    [CCR_ASPA_PAYLOADS] = {"ASPA payloads", ccr_take_aspa_set},
     [CCR_TRUST_ANCHORS] = {"trust anchors", NULL},
-    [CCR_ROUTER_KEYS] = {"router keys", count_router_keys},
+    [CCR_ROUTER_KEYS] = {"router keys", take_router_key_set},
 };
+
+const char *ccr_aspect_name(enum ccr_aspect aspect)
+{
+    return aspects[aspect].name;
+}
+
+static bool take_element(struct der *list, enum ccr_aspect aspect, struct ccr *ccr)
+{
+    if (aspects[aspect].take_fields == NULL) {
+        const struct key_id id = take_key_id(list);
+        return ARRAY_PUSH(&ccr->trust_anchors, id);
+    }
+    struct der fields = der_enter(list, DER_SEQUENCE);
+    const bool ok = aspects[aspect].take_fields(&fields, ccr);
+    der_require_end(&fields);
+    return ok;
+}
 
 static bool read_state(struct der wrapper, enum ccr_aspect aspect, struct ccr *ccr,
                        struct error *err)
@@ -152,14 +170,14 @@ static bool read_state(struct der wrapper, enum ccr_aspect aspect, struct ccr *c
     const struct digest actual = digest_of(encoded);
     const bool is_damaged = !wrapper.status->malformed && !digest_equal(&actual, &state->hash);
 
-    const struct der list = der_enter(&(struct der){encoded, wrapper.status}, DER_SEQUENCE);
+    struct der list = der_enter(&(struct der){encoded, wrapper.status}, DER_SEQUENCE);
     state->is_present = true;
-    if (aspect == CCR_MANIFESTS && !read_manifests(list, ccr, err))
-        return false;
-    if (aspects[aspect].count_members != NULL)
-        state->count = count_in_sets(list, aspects[aspect].count_members);
-    else
-        state->count = aspect == CCR_MANIFESTS ? ccr->manifests.count : count_key_ids(list);
+    for (; der_has_more(&list); state->count++) {
+        if (!take_element(&list, aspect, ccr))
+            return fail_memory(err);
+    }
+    if (aspect == CCR_ROA_PAYLOADS || aspect == CCR_ROUTER_KEYS)
+        state->count = aspect == CCR_ROA_PAYLOADS ? ccr->prefixes.count : ccr->router_keys.count;
     return !is_damaged ||
            fail(err, "the CCR is damaged: its %s do not match their hash", aspects[aspect].name);
 }
@@ -252,5 +270,10 @@ bool ccr_read(const char *path, struct ccr *ccr, struct error *err)
 void ccr_free(struct ccr *ccr)
 {
     ARRAY_FREE(&ccr->manifests);
+    ARRAY_FREE(&ccr->prefixes);
+    ARRAY_FREE(&ccr->providers);
+    ARRAY_FREE(&ccr->trust_anchors);
+    ARRAY_FREE(&ccr->router_keys);
+    arena_free(&ccr->arena);
     buf_free(&ccr->storage);
 }

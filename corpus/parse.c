@@ -6,6 +6,7 @@
 static void read_subject_access(struct der value, struct parsed_object *object)
 {
     struct der descriptions = der_enter(&value, DER_SEQUENCE);
+    object->access_descriptions = descriptions.rest;
     while (der_has_more(&descriptions)) {
         struct der description = der_enter(&descriptions, DER_SEQUENCE);
         const struct span method = der_take(&description, DER_OID);
@@ -40,6 +41,8 @@ static void read_extensions(struct der wrapper, struct parsed_object *object)
             object->issuer_key_id = der_take(&identifier, DER_IMPLICIT_0);
         } else if (span_equal(oid, SPAN(OID_SUBJECT_ACCESS))) {
             read_subject_access(value, object);
+        } else if (span_equal(oid, SPAN(OID_AS_RESOURCES))) {
+            object->as_resources = value.rest;
         }
     }
 }

@@ -28,6 +28,8 @@ struct parsed_object {
     struct span
         location; /* a signed object's own rsync URI, or a CA's manifest's; in normal form */
     bool is_signed_objects_location;
+    struct span access_descriptions; /* the content octets of the subject information access */
+    struct span as_resources;        /* the value of that extension */
     struct span notification;
     struct span content_type;
     struct span content;

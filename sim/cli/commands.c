@@ -35,7 +35,7 @@ static const struct command_entry commands[] = {
      "Write a repository to a folder, as it stands after a scenario.",
      "DIR/cache holds the objects, as HOST/MODULE/... DIR/www holds the RRDP and Erik files, for "
      "any web server. A generated repository also gets DIR/" WEB_TAL ", which validators accept "
-     "only with --sign real.",
+     "only with --sign real. DIR/expected.ccr is what a validator should arrive at.",
      "  rpkisim corpus --out repo\n"
      "  rpkisim corpus --out big --suite ml-dsa-65 --base-url http://localhost:8080\n",
      0, 0, command_corpus},

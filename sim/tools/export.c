@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "corpus/expected_ccr.h"
 #include "corpus/tree.h"
 #include "sim/sync/origin.h"
 
@@ -27,7 +28,7 @@ bool export_prepare(const char *folder, bool force, struct error *err)
     return force || fs_is_vacant(folder) ||
            fail(err,
                 "%s is not empty; choose another folder, or add --force to replace its cache, "
-                "www and " WEB_TAL,
+                "www, " WEB_TAL " and " EXPORT_CCR,
                 folder);
 }
 
@@ -54,6 +55,20 @@ static const char *path_in(struct export *export, const char *subfolder, const c
     return arena_printf(&export->paths, "%s/%s%s", export->folder, subfolder, name);
 }
 
+static bool write_ccr(struct export *export, struct error *err)
+{
+    const char *path = path_in(export, STAGING "/", EXPORT_CCR);
+    struct ccr ccr = {0};
+    struct buf bytes = {0};
+    const bool ok =
+        (path != NULL || fail_memory(err)) && expected_ccr(&export->origin.listing, &ccr, err);
+    ccr_encode(&bytes, &ccr);
+    const bool is_written = ok && buf_check(&bytes, err) && fs_write(path, buf_span(&bytes), err);
+    buf_free(&bytes);
+    ccr_free(&ccr);
+    return is_written;
+}
+
 static bool write_staged(struct export *export, struct error *err)
 {
     const struct corpus *corpus = export->origin.corpus;
@@ -65,7 +80,7 @@ static bool write_staged(struct export *export, struct error *err)
         ((cache != NULL && www != NULL && tal_path != NULL) || fail_memory(err)) &&
         tree_write(cache, listing_files(&export->origin.listing), err) &&
         site_list(&export->origin.site, (struct path_visitor){write_resource, export}, err) &&
-        tree_stamp_folders(www, err) &&
+        tree_stamp_folders(www, err) && write_ccr(export, err) &&
         (corpus->trust_anchor == NULL ||
          (web_add_tal(&tal, corpus, err) && fs_write(tal_path, buf_span(&tal), err)));
     buf_free(&tal);
@@ -84,7 +99,7 @@ struct move {
  */
 static bool move_into_place(struct export *export, struct error *err)
 {
-    static const char *const parts[] = {"cache", "www", WEB_TAL};
+    static const char *const parts[] = {"cache", "www", WEB_TAL, EXPORT_CCR};
     struct move moves[2 * COUNT_OF(parts)];
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *staged = path_in(export, STAGING "/", parts[i]);

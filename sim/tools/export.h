@@ -1,8 +1,13 @@
-/* Writes a repository to a folder: cache/HOST/MODULE/..., www/..., and a trust anchor locator. */
+/*
+ * Writes a repository to a folder: cache/HOST/MODULE/..., www/..., a trust anchor locator, and the
+ * CCR that a validator should arrive at.
+ */
 #pragma once
 
 #include "corpus/corpus.h"
 #include "corpus/web.h"
+
+#define EXPORT_CCR "expected.ccr"
 
 /* Checks that `folder` can take an export, and makes it. Only `force` lets it hold anything. */
 bool export_prepare(const char *folder, bool force, struct error *err);

@@ -45,6 +45,64 @@ TEST(the_vector_decodes_as_in_the_draft)
     ccr_free(&ccr);
 }
 
+static void reverse(void *items, size_t count, size_t item_bytes)
+{
+    uint8_t *bytes = items;
+    for (size_t i = 0; i < count / 2 * item_bytes; i++) {
+        uint8_t *other = &bytes[(count - 1 - i / item_bytes) * item_bytes + i % item_bytes];
+        const uint8_t byte = bytes[i];
+        bytes[i] = *other;
+        *other = byte;
+    }
+}
+
+#define REVERSE(array) reverse((array).items, (array).count, sizeof *(array).items)
+
+TEST(the_vector_encodes_to_its_own_bytes_from_any_order)
+{
+    struct ccr ccr = {0};
+    struct buf bytes = {0};
+    MUST(ccr_parse(vector(), &ccr, ERR));
+    REVERSE(ccr.manifests);
+    REVERSE(ccr.prefixes);
+    REVERSE(ccr.providers);
+    REVERSE(ccr.trust_anchors);
+    REVERSE(ccr.router_keys);
+    const struct ccr_prefix repeated = ccr.prefixes.items[0];
+    MUST(ARRAY_PUSH(&ccr.prefixes, repeated));
+    ccr_sort(&ccr);
+    ccr_encode(&bytes, &ccr);
+    assert_true(span_equal(buf_span(&bytes), vector()));
+    buf_free(&bytes);
+    ccr_free(&ccr);
+}
+
+static const json_t *expected_of(const char *flags)
+{
+    must_run(
+        text("rpkisim corpus --force --out repo --shape many-cas --cas 5 --roas 40 %s", flags));
+    return only_record("inspect repo/expected.ccr");
+}
+
+TEST(the_expected_payloads_depend_on_the_roas_and_not_on_the_suite)
+{
+    const json_t *rsa = expected_of("--suite rsa-2048");
+    /* Of the 40 ROAs, a few say the same. */
+    assert_in_range(number_in(rsa, "roa_payloads"), 35, 40);
+    assert_int_equal(number_in(rsa, "manifests"), 6);
+    assert_int_equal(number_in(rsa, "trust_anchors"), 1);
+    static const char *const others[] = {
+        "--suite ml-dsa-65", "--suite ml-dsa-65 --migration mixed --migrated 50%",
+        "--suite ml-dsa-65 --migration parallel", "--scenario rollover"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const json_t *other = expected_of(others[i]);
+        assert_string_equal(text_in(other, "roa_payloads_hash"), text_in(rsa, "roa_payloads_hash"));
+        assert_int_equal(number_in(other, "manifests"), 6);
+    }
+    assert_string_not_equal(text_in(expected_of("--scenario one-roa"), "roa_payloads_hash"),
+                            text_in(rsa, "roa_payloads_hash"));
+}
+
 static bool parses(struct span bytes)
 {
     struct ccr ccr = {0};
@@ -112,6 +170,8 @@ TEST(a_gzip_bomb_meets_the_limit)
     MUST_FAIL(parses(read_whole("zeros.gz")), "limit of 64 MiB for a CCR");
 }
 
-RUN_TESTS(T(the_vector_decodes_as_in_the_draft), T(an_altered_or_shortened_vector_is_refused),
-          T(inspect_describes_one_gzipped_or_not), T(wrongly_sorted_manifests_are_read),
-          T(a_gzip_bomb_meets_the_limit))
+RUN_TESTS(T(the_vector_decodes_as_in_the_draft),
+          T(the_vector_encodes_to_its_own_bytes_from_any_order),
+          T(the_expected_payloads_depend_on_the_roas_and_not_on_the_suite),
+          T(an_altered_or_shortened_vector_is_refused), T(inspect_describes_one_gzipped_or_not),
+          T(wrongly_sorted_manifests_are_read), T(a_gzip_bomb_meets_the_limit))
