@@ -1,5 +1,6 @@
 #include "base/spool.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -31,6 +32,12 @@ bool spool_get(const struct spool *spool, uint64_t offset, size_t len, struct bu
     uint8_t *room = buf_extend(out, len);
     return buf_check(out, err) && (pread(spool->fd, room, len, (off_t)offset) == (ssize_t)len ||
                                    fail_errno(err, "cannot read back from a temporary file"));
+}
+
+void spool_discard(struct spool *spool, uint64_t offset, size_t len)
+{
+    (void)fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                    (off_t)len);
 }
 
 void spool_close(struct spool *spool)

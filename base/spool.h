@@ -17,4 +17,6 @@ bool spool_put(struct spool *spool, struct span bytes, uint64_t *offset, struct 
 /* Appends to `out`. */
 bool spool_get(const struct spool *spool, uint64_t offset, size_t len, struct buf *out,
                struct error *err);
+/* Gives the room of these bytes back, where the file system can. */
+void spool_discard(struct spool *spool, uint64_t offset, size_t len);
 void spool_close(struct spool *spool);

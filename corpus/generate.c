@@ -230,6 +230,7 @@ bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
     free(builder.placed);
     ok = ok &&
          issuance_commit(&builder.issuance, NULL, GENERATED_BASELINE_S, &builder.baseline, err);
+    corpus->has_valid_anchor = corpus->signer != NULL;
     ARRAY_FREE(&builder.baseline);
     issuance_free(&builder.issuance);
     return ok;

@@ -6,9 +6,6 @@
 #include "corpus/uri.h"
 
 enum { CERTIFICATE_LIFE_S = 52 * 7 * DAY_S }; /* Krill's default */
-/* 2049-12-31T23:59:59Z, the last time that is encoded as briefly as today's. */
-#define LAST_UTC_TIME_S INT64_C(2524607999)
-
 /* What is really signed must be valid whenever a validator runs, and yet depend on no clock. */
 static int64_t expiry_s(const struct ca *ca, int64_t from_s, int64_t life_s)
 {

@@ -6,6 +6,9 @@
 
 #include "corpus/issuance.h"
 
+/* 2049-12-31T23:59:59Z, the last time that is encoded as briefly as today's. */
+#define LAST_UTC_TIME_S INT64_C(2524607999)
+
 struct issue_time {
     int64_t time_s;
     uint32_t version;

@@ -93,3 +93,31 @@ bool tree_update(const char *root, const struct file_change *changes, size_t cha
         copy.items[copy.count] = changes[copy.count];
     return apply_scattered(root, &copy, err);
 }
+
+struct linking {
+    const char *copy;
+    struct buf path;
+};
+
+static bool link_entry(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct linking *linking = context;
+    buf_clear(&linking->path);
+    buf_printf(&linking->path, "%s/%s", linking->copy, entry->relative);
+    const char *path = buf_text(&linking->path);
+    if (!buf_check(&linking->path, err))
+        return false;
+    if (S_ISDIR(entry->status->st_mode))
+        return fs_make_folders(path, err);
+    return link(entry->path, path) == 0 ||
+           (fs_make_parents(path, err) &&
+            (link(entry->path, path) == 0 || fail_errno(err, "cannot make %s", path)));
+}
+
+bool tree_link(const char *root, const char *copy, struct error *err)
+{
+    struct linking linking = {.copy = copy};
+    const bool ok = fs_walk(root, link_entry, &linking, err);
+    buf_free(&linking.path);
+    return ok;
+}

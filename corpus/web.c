@@ -36,7 +36,7 @@ bool web_add_tal(struct buf *out, const struct corpus *corpus, struct error *err
                     parse_object(buf_span(&bytes), &certificate, err);
     web_add_base_url(out, corpus, trust_anchor_host(corpus));
     buf_add_text(out, "/" WEB_TRUST_ANCHOR "\n");
-    if (corpus->signer != NULL)
+    if (corpus->has_valid_anchor)
         buf_printf(out, "%s\n", corpus->trust_anchor->file.uri);
     buf_add_byte(out, '\n');
     for (struct span key = certificate.public_key_info; ok && key.len > 0;) {

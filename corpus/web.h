@@ -6,7 +6,7 @@
 #define WEB_NOTIFICATION "notification.xml"
 #define WEB_TRUST_ANCHOR "ta.cer"
 #define WEB_TAL "rpkisim.tal"
-/* The rsync module that holds it too, in a really signed repository. */
+/* The rsync module that holds it too, if it is really signed. */
 #define WEB_TRUST_ANCHOR_MODULE "ta"
 
 /* Appends the URL of the web tree that serves a host, without a final slash. */

@@ -20,6 +20,7 @@ struct http1_session {
     bool is_complete;
     bool keeps_alive;
 
+    struct served_request served;
     struct stream *body;
     struct span unsent;
     bool is_chunked;
@@ -100,7 +101,7 @@ static void start_response(struct http1_session *self, struct buf *out)
     /* HTTP/1.0 has no chunks, and without compression every length is known. */
     if (self->parser.http_minor == 0)
         self->question.accept_encoding[0] = '\0';
-    http_session_answer(&self->session, &self->question, &response);
+    http_session_answer(&self->session, &self->question, &response, &self->served);
     self->is_stalled = response.fault == FAULT_STALL;
     if (!self->is_stalled && (response.fault != FAULT_DROP || response.body.stream != NULL))
         http1_add_head(out, &response);
@@ -122,6 +123,8 @@ static enum http_output http1_produce(struct http_session *session, struct buf *
         if (self->is_closing || self->is_stalled || !parse_request(self))
             return self->is_closing ? HTTP_CLOSE : HTTP_IDLE;
         start_response(self, out);
+        if (self->body == NULL && !self->is_stalled)
+            http_session_end(session, &self->served, true);
         return self->body != NULL ? HTTP_MORE : HTTP_RESPONSE_END;
     }
     struct error err;
@@ -132,11 +135,13 @@ static enum http_output http1_produce(struct http_session *session, struct buf *
         buf_printf(out, "%zx\r\n", piece.len);
     buf_add(out, piece);
     session->body_bytes += piece.len;
+    self->served.body_bytes += piece.len;
     buf_add_text(out, self->is_chunked ? "\r\n" : "");
     if (piece.len > 0)
         return HTTP_MORE;
     stream_close(self->body);
     self->body = NULL;
+    http_session_end(session, &self->served, true);
     return HTTP_RESPONSE_END;
 }
 
@@ -151,6 +156,7 @@ static bool http1_receive(struct http_session *session, struct span bytes)
 static void http1_free(struct http_session *session)
 {
     struct http1_session *self = (struct http1_session *)session;
+    http_session_end(session, &self->served, false);
     stream_close(self->body);
     buf_free(&self->unparsed);
     buf_free(&self->target);

@@ -7,6 +7,7 @@
 struct http2_stream {
     LIST_ENTRY(http2_stream) siblings;
     struct http_question question;
+    struct served_request served;
     struct stream *body;
     struct span unsent;
     bool drops_connection; /* where its body breaks off */
@@ -67,6 +68,7 @@ static ssize_t read_body(nghttp2_session *library, int32_t stream_id, uint8_t *r
             return (ssize_t)len;
         const struct span piece = span_take(&stream->unsent, capacity - len);
         ((struct http_session *)context)->body_bytes += piece.len;
+        stream->served.body_bytes += piece.len;
         memcpy(room + len, piece.data, piece.len);
         len += piece.len;
     }
@@ -82,7 +84,7 @@ static int on_frame_received(nghttp2_session *library, const nghttp2_frame *fram
         return 0;
     struct response response;
     struct http_fields fields;
-    http_session_answer(&self->session, &stream->question, &response);
+    http_session_answer(&self->session, &stream->question, &response, &stream->served);
     http2_response_fields(&fields, &response);
     stream->body = response.body.stream;
     stream->drops_connection = response.fault == FAULT_DROP;
@@ -105,8 +107,9 @@ static int on_frame_sent(nghttp2_session *library, const nghttp2_frame *frame, v
     return 0;
 }
 
-static void free_stream(struct http2_stream *stream)
+static void free_stream(struct http_session *session, struct http2_stream *stream, bool is_whole)
 {
+    http_session_end(session, &stream->served, is_whole);
     stream_close(stream->body);
     free(stream);
 }
@@ -114,12 +117,11 @@ static void free_stream(struct http2_stream *stream)
 static int on_stream_closed(nghttp2_session *library, int32_t stream_id, uint32_t code,
                             void *context)
 {
-    (void)code, (void)context;
     struct http2_stream *stream = nghttp2_session_get_stream_user_data(library, stream_id);
     if (stream != NULL) {
         nghttp2_session_set_stream_user_data(library, stream_id, NULL);
         LIST_REMOVE(stream, siblings);
-        free_stream(stream);
+        free_stream(context, stream, code == NGHTTP2_NO_ERROR);
     }
     return 0;
 }
@@ -151,7 +153,7 @@ static void http2_free(struct http_session *session)
     for (struct http2_stream *stream = LIST_FIRST(&self->streams), *next; stream != NULL;
          stream = next) {
         next = LIST_NEXT(stream, siblings);
-        free_stream(stream);
+        free_stream(session, stream, false);
     }
     free(self);
 }

@@ -7,11 +7,15 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "netem/io/delivery.h"
 #include "netem/io/http_session.h"
 #include "netem/model/http_cost.h"
 
 enum {
     IDLE_TIMEOUT_S = 120,
+    /* No event tells of an acknowledgement, so it looks this often while it awaits one. */
+    DELIVERY_CHECK_US = 2000,
     /* As much as one connection may prepare before the others have their turn. */
     TURN_BYTES = 64 << 10,
 };
@@ -29,6 +33,9 @@ struct connection {
     bool has_more;
     bool is_closing;
     struct visit visit;
+    struct deliveries deliveries;
+    struct event *checking;
+    int64_t linger_until_ns; /* once only deliveries keep it open */
 };
 
 struct http_server {
@@ -38,17 +45,41 @@ struct http_server {
     size_t count;
 };
 
+static void place_deliveries(struct connection *connection)
+{
+    deliveries_place(&connection->deliveries, connection->visit.wire.sent_bytes +
+                                                  connection->sealed.len +
+                                                  BIO_ctrl_pending(SSL_get_wbio(connection->ssl)));
+}
+
+static void end_session(struct connection *connection)
+{
+    if (connection->session == NULL)
+        return;
+    connection->visit.requests = connection->session->requests;
+    connection->visit.body_bytes = connection->session->body_bytes;
+    connection->session->free(connection->session);
+    connection->session = NULL;
+    place_deliveries(connection);
+}
+
 static void close_connection(struct http_server *server, struct connection *connection)
 {
+    struct visit *visit = &connection->visit;
     TAILQ_REMOVE(&server->connections, connection, by_activity);
     server->count--;
-    if (connection->session != NULL) {
-        connection->visit.requests = connection->session->requests;
-        connection->visit.body_bytes = connection->session->body_bytes;
-        connection->session->free(connection->session);
-    }
-    connection->visit.wire.least_rtt_us = socket_count(connection->fd).least_rtt_us;
-    server->setup.visits.take(server->setup.visits.context, &connection->visit);
+    end_session(connection);
+    deliveries_settle(&connection->deliveries, connection->fd, visit, true, server->setup.visits);
+    const struct socket_counts counts = socket_count(connection->fd);
+    /* What a client that went away left in the socket's buffer was never sent. */
+    visit->wire.sent_bytes = MIN_OF(counts.sent_bytes, visit->wire.sent_bytes);
+    visit->body_bytes = MIN_OF(visit->body_bytes, visit->wire.sent_bytes);
+    visit->wire.least_rtt_us = counts.least_rtt_us;
+    visit->end_ns = clock_ns(CLOCK_MONOTONIC);
+    server->setup.visits.take(server->setup.visits.context, visit);
+    ARRAY_FREE(&connection->deliveries);
+    if (connection->checking != NULL)
+        event_free(connection->checking);
     if (connection->readable != NULL)
         event_free(connection->readable);
     if (connection->writable != NULL)
@@ -59,6 +90,11 @@ static void close_connection(struct http_server *server, struct connection *conn
     buf_free(&connection->plain);
     buf_free(&connection->sealed);
     free(connection);
+}
+
+static void on_response_end(void *context, const struct served_request *request)
+{
+    deliveries_add(&((struct connection *)context)->deliveries, request);
 }
 
 static bool start_session(struct connection *connection)
@@ -72,6 +108,10 @@ static bool start_session(struct connection *connection)
     connection->visit.transport = is_http2 ? "HTTP/2" : "HTTP/1.1";
     connection->session =
         (is_http2 ? http2_session_new : http1_session_new)(connection->server->setup.site);
+    if (connection->session != NULL && connection->server->setup.visits.take_request != NULL) {
+        connection->session->on_response_end = on_response_end;
+        connection->session->context = connection;
+    }
     return connection->session != NULL;
 }
 
@@ -128,6 +168,8 @@ static bool prepare(struct connection *connection)
             connection->session->produce(connection->session, &connection->plain);
         if (!seal(connection, output != HTTP_MORE))
             return false;
+        if (output != HTTP_MORE)
+            place_deliveries(connection);
         connection->has_more = output == HTTP_MORE || output == HTTP_RESPONSE_END;
         if (output == HTTP_CLOSE) {
             connection->is_closing = true;
@@ -169,6 +211,37 @@ static bool await_socket(struct connection *connection)
                    : event_del(connection->writable)) == 0;
 }
 
+static void check_deliveries(struct connection *connection)
+{
+    struct http_server *server = connection->server;
+    deliveries_settle(&connection->deliveries, connection->fd, &connection->visit, false,
+                      server->setup.visits);
+    const bool lingers = connection->linger_until_ns != 0;
+    const bool awaits = connection->deliveries.count > 0 &&
+                        (!lingers || clock_ns(CLOCK_MONOTONIC) < connection->linger_until_ns);
+    if (awaits
+            ? event_add(connection->checking, &(struct timeval){.tv_usec = DELIVERY_CHECK_US}) != 0
+            : lingers)
+        close_connection(server, connection);
+}
+
+static void on_check(evutil_socket_t fd, short events, void *connection)
+{
+    (void)fd, (void)events;
+    check_deliveries(connection);
+}
+
+/* The connection stays until what is in its socket has arrived. */
+static void linger(struct connection *connection)
+{
+    end_session(connection);
+    event_del(connection->readable);
+    event_del(connection->writable);
+    if (connection->deliveries.count > 0)
+        shutdown(connection->fd, SHUT_WR);
+    connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + (int64_t)IDLE_TIMEOUT_S * NS_PER_S;
+}
+
 static void on_ready(evutil_socket_t fd, short events, void *context)
 {
     (void)fd;
@@ -178,7 +251,8 @@ static void on_ready(evutil_socket_t fd, short events, void *context)
     TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
     if (events == EV_TIMEOUT || ((events & EV_READ) && !receive(connection)) ||
         !transmit(connection) || !await_socket(connection))
-        close_connection(server, connection);
+        linger(connection);
+    check_deliveries(connection);
 }
 
 static void on_acceptable(evutil_socket_t listener, short events, void *context)
@@ -203,11 +277,13 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
         .readable = event_new(server->setup.loop, fd, EV_READ | EV_PERSIST, on_ready, connection),
         .writable = event_new(server->setup.loop, fd, EV_WRITE | EV_PERSIST, on_ready, connection),
         .ssl = tls_accept(server->setup.identity),
-        .visit = {.peer = peer, .transport = "TLS"}};
+        .checking = evtimer_new(server->setup.loop, on_check, connection),
+        .visit = {.peer = peer, .transport = "TLS", .start_ns = clock_ns(CLOCK_MONOTONIC)}};
     TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
     server->count++;
     const int on = 1;
-    if (connection->readable == NULL || connection->writable == NULL || connection->ssl == NULL ||
+    if (connection->readable == NULL || connection->writable == NULL ||
+        connection->checking == NULL || connection->ssl == NULL ||
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 || !await_socket(connection))
         close_connection(server, connection);
 }

@@ -3,8 +3,8 @@
 
 #include <event2/event.h>
 
-#include "netem/io/socket.h"
 #include "netem/io/tls.h"
+#include "netem/io/visit.h"
 #include "protocols/http/site.h"
 
 /* The server borrows all of these. */
@@ -13,7 +13,7 @@ struct http_server_setup {
     int listener;
     const struct tls_identity *identity;
     struct site *site;
-    struct visit_sink visits; /* told of each connection as it closes */
+    struct visit_sink visits;
     /* Past this many, a new connection takes the place of the one that has been quiet longest. */
     size_t most_connections;
 };

@@ -1,6 +1,7 @@
 /* The server's side of one HTTP connection: bytes in, bytes out, and a site to answer from. */
 #pragma once
 
+#include "netem/io/visit.h"
 #include "protocols/http/site.h"
 
 enum { HTTP_MAX_STREAMS = 256 };
@@ -22,6 +23,10 @@ struct http_session {
     uint64_t requests;
     uint64_t body_bytes;
     bool is_full; /* it holds enough unread input; give it no more for now */
+    /* If the owner sets this, it is told once the last of a response is produced, or never will be.
+     */
+    void (*on_response_end)(void *context, const struct served_request *request);
+    void *context;
 };
 
 /* Each borrows the site. NULL when memory runs out. */
@@ -45,6 +50,8 @@ struct http_question {
 
 /* Takes a header, or ":method", ":authority" or ":path". */
 void http_question_take(struct http_question *question, struct span name, struct span value);
-/* Always gives a response; the caller closes its body. */
+/* Always gives a response, whose body the caller closes, and starts the note of it in `served`. */
 void http_session_answer(struct http_session *session, const struct http_question *question,
-                         struct response *response);
+                         struct response *response, struct served_request *served);
+/* Ends a note, unless it was never started or has ended already. */
+void http_session_end(struct http_session *session, struct served_request *served, bool is_whole);

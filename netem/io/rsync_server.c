@@ -6,7 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "corpus/uri.h"
 #include "netem/io/process.h"
 
@@ -17,6 +19,8 @@ struct daemon {
     int exit_fd;
     struct event *exited;
     struct endpoint peer;
+    int64_t start_ns;
+    bool is_struck;
     struct breaker breaker;
 };
 
@@ -24,23 +28,51 @@ struct rsync_server {
     struct rsync_server_setup setup;
     int listener;
     struct event *accepting;
-    struct buf config_flag;
+    uint16_t port;
+    struct buf
+        config_flags[2]; /* for a connection that the fault spares, and one that it strikes */
     ARRAY(struct daemon *) daemons; /* oldest first */
 };
+
+static bool is_broken_off(const struct daemon *daemon)
+{
+    return daemon->is_struck && fault_breaks_off(daemon->server->setup.fault.kind);
+}
+
+static void tell_of(const struct rsync_server *server, const struct visit *visit)
+{
+    const struct visit_sink *sink = &server->setup.visits;
+    struct served_request request = {.start_ns = visit->start_ns,
+                                     .end_ns = visit->end_ns,
+                                     .body_bytes = visit->wire.sent_bytes,
+                                     .is_whole = !visit->was_struck};
+    text_copy(request.host, sizeof request.host, span_of_text(server->setup.host->name));
+    if (sink->take_request != NULL)
+        sink->take_request(sink->context, visit, &request);
+    sink->take(sink->context, visit);
+}
 
 static void end_daemon(struct rsync_server *server, size_t index)
 {
     struct daemon *daemon = server->daemons.items[index];
     memmove(server->daemons.items + index, server->daemons.items + index + 1,
             (--server->daemons.count - index) * sizeof *server->daemons.items);
-    struct visit visit = {.peer = daemon->peer, .transport = "rsync", .requests = 1};
+    struct visit visit = {.peer = daemon->peer,
+                          .transport = TRANSPORT_NAME_RSYNC,
+                          .start_ns = daemon->start_ns,
+                          .end_ns = clock_ns(CLOCK_MONOTONIC),
+                          .requests = 1,
+                          .was_struck = daemon->is_struck};
     struct error its_clients_business;
     kill(daemon->process.pid, SIGKILL);
     process_finish(&daemon->process, &visit.cpu_ns, &its_clients_business);
-    if (server->setup.breaks)
+    if (is_broken_off(daemon))
         breaker_finish(&daemon->breaker);
     visit.wire = visit.plain = socket_count(daemon->socket_fd);
-    server->setup.visits.take(server->setup.visits.context, &visit);
+    /* A connection may end before it has sent enough to be broken off. */
+    visit.was_struck &=
+        !is_broken_off(daemon) || visit.wire.sent_bytes >= server->setup.plan.sound_bytes;
+    tell_of(server, &visit);
     if (daemon->exited != NULL)
         event_free(daemon->exited);
     if (daemon->exit_fd >= 0)
@@ -61,9 +93,15 @@ static void on_exited(evutil_socket_t fd, short events, void *context)
 
 static bool start_daemon(struct rsync_server *server, struct daemon *daemon)
 {
-    const char *const arguments[] = {"rsync", "--daemon", buf_text(&server->config_flag), NULL};
+    struct fault *fault = &server->setup.fault;
+    daemon->start_ns = clock_ns(CLOCK_MONOTONIC);
+    daemon->is_struck = fault_suits_daemon(fault->kind) &&
+                        fault_strikes(fault, 0, span_of_text(server->setup.host->prefix));
+    fault->attempt++;
+    const char *const arguments[] = {"rsync", "--daemon",
+                                     buf_text(&server->config_flags[daemon->is_struck]), NULL};
     struct error seen_by_the_client;
-    if (!server->setup.breaks)
+    if (!is_broken_off(daemon))
         return process_start(&daemon->process, arguments, daemon->socket_fd, &seen_by_the_client);
     const int fd =
         breaker_start(&daemon->breaker, server->setup.plan, daemon->socket_fd, &seen_by_the_client);
@@ -106,11 +144,11 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
         end_daemon(server, server->daemons.count - 1);
 }
 
-static bool add_module(struct buf *config, const char *root, const struct location *module,
+static bool add_module(struct buf *config, const char *tree, const struct location *module,
                        struct error *err)
 {
     struct buf path = {0};
-    buf_printf(&path, "%s/" RSYNC_SERVED_TREE "/%s", root, uri_cache_path(module->prefix));
+    buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
     buf_printf(config, "[%s]\npath = %s\n", module->name, buf_text(&path));
     /* The configuration has no way to quote these. */
     const bool ok =
@@ -123,33 +161,57 @@ static bool add_module(struct buf *config, const char *root, const struct locati
     return ok;
 }
 
-static bool write_config(struct rsync_server *server, uint16_t port, struct error *err)
+static bool add_modules(struct buf *config, const struct rsync_server_setup *setup,
+                        const char *tree, struct error *err)
 {
-    const struct rsync_server_setup *setup = &server->setup;
-    char *root = realpath(setup->folder, NULL);
-    if (root == NULL)
-        return fail_errno(err, "%s", setup->folder);
+    bool ok = setup->extra_module == NULL || add_module(config, tree, setup->extra_module, err);
+    for (size_t i = 0; ok && i < setup->corpus->modules.count; i++) {
+        const struct location *module = &setup->corpus->modules.items[i];
+        ok = !location_is_on(module, setup->host) ||
+             (setup->only_module != NULL && module != setup->only_module) ||
+             add_module(config, tree, module, err);
+    }
+    return ok;
+}
+
+static bool write_config(struct rsync_server *server, const char *root, const char *tree,
+                         bool is_struck, struct error *err)
+{
+    const enum fault_kind fault = is_struck ? server->setup.fault.kind : FAULT_NONE;
+    struct buf *flag = &server->config_flags[is_struck];
     struct buf config = {0};
     buf_add_text(&config,
                  "use chroot = no\nreverse lookup = no\nforward lookup = no\nread only = yes\n"
                  "timeout = 120\nlog file = /dev/null\n");
-    buf_add_text(&config, setup->is_full ? "max connections = -1\nlock file = /dev/null\n" : "");
+    buf_add_text(&config,
+                 fault == FAULT_UNAVAILABLE ? "max connections = -1\nlock file = /dev/null\n" : "");
     /*
      * Root's daemon would become nobody, who can neither read the folder nor die with its parent.
      */
     if (geteuid() == 0)
         buf_printf(&config, "uid = 0\ngid = %u\n", getegid());
-    bool ok = setup->extra_module == NULL || add_module(&config, root, setup->extra_module, err);
-    for (size_t i = 0; ok && i < setup->corpus->modules.count; i++) {
-        const struct location *module = &setup->corpus->modules.items[i];
-        ok = !location_is_on(module, setup->host) ||
-             (setup->only_module != NULL && module != setup->only_module) ||
-             add_module(&config, root, module, err);
-    }
-    buf_printf(&server->config_flag, "--config=%s/rsyncd-%u.conf", root, port);
-    ok = ok && buf_check(&config, err) && buf_check(&server->config_flag, err) &&
-         fs_write(buf_text(&server->config_flag) + strlen("--config="), buf_span(&config), err);
+    buf_clear(flag);
+    buf_printf(flag, "--config=%s/rsyncd-%s-%u-%d.conf", root, server->setup.host->name,
+               server->port, is_struck);
+    const bool ok = (fault == FAULT_NOT_FOUND || add_modules(&config, &server->setup, tree, err)) &&
+                    buf_check(&config, err) && buf_check(flag, err) &&
+                    fs_write(buf_text(flag) + strlen("--config="), buf_span(&config), err);
     buf_free(&config);
+    return ok;
+}
+
+bool rsync_server_move(struct rsync_server *server, const char *tree, struct error *err)
+{
+    char *root = realpath(server->setup.folder, NULL);
+    if (root == NULL)
+        return fail_errno(err, "%s", server->setup.folder);
+    struct buf path = {0};
+    buf_printf(&path, "%s/%s", root, tree);
+    const bool ok = buf_check(&path, err) &&
+                    write_config(server, root, buf_text(&path), false, err) &&
+                    (!fault_suits_daemon(server->setup.fault.kind) ||
+                     write_config(server, root, buf_text(&path), true, err));
+    buf_free(&path);
     free(root);
     return ok;
 }
@@ -166,8 +228,9 @@ struct rsync_server *rsync_server_new(const struct rsync_server_setup *setup,
                                     .listener = setup->listener != NULL
                                                     ? fcntl(*setup->listener, F_DUPFD_CLOEXEC, 0)
                                                     : socket_listen(endpoint, err)};
+    server->port = endpoint->port;
     if (server->listener >= 0 && process_check_installed("rsync", "rsync", err) &&
-        write_config(server, endpoint->port, err)) {
+        rsync_server_move(server, setup->tree, err)) {
         server->accepting =
             event_new(setup->loop, server->listener, EV_READ | EV_PERSIST, on_acceptable, server);
         if (server->accepting != NULL && event_add(server->accepting, NULL) == 0)
@@ -183,6 +246,11 @@ size_t rsync_server_connections(const struct rsync_server *server)
     return server->daemons.count;
 }
 
+int64_t rsync_server_busy_since_ns(const struct rsync_server *server)
+{
+    return server->daemons.count > 0 ? server->daemons.items[0]->start_ns : INT64_MAX;
+}
+
 void rsync_server_free(struct rsync_server *server)
 {
     if (server == NULL)
@@ -194,6 +262,7 @@ void rsync_server_free(struct rsync_server *server)
     if (server->listener >= 0)
         close(server->listener);
     ARRAY_FREE(&server->daemons);
-    buf_free(&server->config_flag);
+    buf_free(&server->config_flags[0]);
+    buf_free(&server->config_flags[1]);
     free(server);
 }

@@ -8,23 +8,23 @@
 
 #include "corpus/corpus.h"
 #include "netem/io/breaker.h"
-#include "netem/io/socket.h"
+#include "netem/io/visit.h"
+#include "protocols/common/fault.h"
 
 struct rsync_server_setup {
     struct event_base *loop;
     const struct corpus *corpus;
     const struct location *host;
-    /* Holds the tree as RSYNC_SERVED_TREE/HOST/MODULE, and takes the daemons' configuration. */
-    const char *folder;
+    const char *folder; /* takes the daemons' configuration */
+    const char *tree;   /* within that folder; it holds HOST/MODULE */
     struct visit_sink visits;
     size_t most_connections; /* past this many, a new one takes the place of the oldest */
     const struct location *extra_module; /* outside the corpus's own; may be NULL */
     const int *listener;                /* a socket that listens at the endpoint already, or NULL */
     const struct location *only_module; /* NULL: all of the host's */
-    /* Faults */
-    bool is_full;
-    bool breaks;
-    struct break_plan plan;
+    /* Each connection draws afresh. Kinds that fault_suits_daemon refuses do nothing. */
+    struct fault fault;
+    struct break_plan plan; /* for a fault that breaks a connection off */
 };
 
 #define RSYNC_SERVED_TREE "served"
@@ -35,5 +35,9 @@ struct rsync_server;
 struct rsync_server *rsync_server_new(const struct rsync_server_setup *setup,
                                       struct endpoint *endpoint, struct error *err);
 size_t rsync_server_connections(const struct rsync_server *server);
+/* When the oldest of them came, by CLOCK_MONOTONIC; INT64_MAX if there is none. */
+int64_t rsync_server_busy_since_ns(const struct rsync_server *server);
+/* Serves another tree to new connections. */
+bool rsync_server_move(struct rsync_server *server, const char *tree, struct error *err);
 /* Kills the daemons that are left. */
 void rsync_server_free(struct rsync_server *server);

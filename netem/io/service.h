@@ -1,12 +1,11 @@
 /* A repository served to outside clients: RRDP and Erik over HTTPS, and rsync for each host. */
 #pragma once
 
-#include "netem/io/socket.h"
-#include "protocols/http/site.h"
+#include "netem/io/hosting.h"
 
 /* The service borrows all of these. */
 struct service_setup {
-    struct site *site;
+    struct site *site; /* whose fault strikes rsync too */
     struct file_set published;
     int https_listener;
     int rsync_listener;
@@ -25,10 +24,8 @@ struct service;
 
 /* NULL on failure. */
 struct service *service_new(const struct service_setup *setup, struct error *err);
-/* A temporary file with the certificate that clients must trust. */
-const char *service_ca_file(const struct service *service);
-/* A temporary trust anchor locator; NULL unless the repository is really signed. */
-const char *service_tal_file(const struct service *service);
+/* Its files are temporary. */
+const struct hosting *service_hosting(const struct service *service);
 uint16_t service_rsync_port(const struct service *service, size_t host);
 /* Serves until SIGINT, SIGTERM or SIGHUP. */
 bool service_run(struct service *service, struct error *err);

@@ -1,11 +1,15 @@
 #include "netem/io/socket.h"
 
+#include <linux/sockios.h>
 #include <linux/tcp.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
+
+enum { STATE_CLOSE = 7, STATE_CLOSE_WAIT = 8 };
 
 static void describe(const struct sockaddr_storage *address, socklen_t len,
                      struct endpoint *endpoint)
@@ -61,15 +65,25 @@ int socket_accept(int listener, struct endpoint *peer)
 
 struct socket_counts socket_count(int fd)
 {
-    enum { STATE_CLOSE_WAIT = 8 };
     struct tcp_info info = {0};
     socklen_t len = sizeof info;
     if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &len) != 0)
         return (struct socket_counts){0};
     /* The kernel counts the peer's FIN as a byte. */
     const bool has_fin = info.tcpi_state == STATE_CLOSE_WAIT && info.tcpi_bytes_received > 0;
-    return (struct socket_counts){info.tcpi_bytes_sent - info.tcpi_bytes_retrans +
-                                      info.tcpi_notsent_bytes,
+    /* After a reset, what was still queued is never sent. */
+    const uint64_t queued_bytes = info.tcpi_state != STATE_CLOSE ? info.tcpi_notsent_bytes : 0;
+    return (struct socket_counts){info.tcpi_bytes_sent - info.tcpi_bytes_retrans + queued_bytes,
                                   info.tcpi_bytes_received - has_fin,
                                   info.tcpi_min_rtt != UINT32_MAX ? info.tcpi_min_rtt : 0};
+}
+
+int64_t socket_unacknowledged_bytes(int fd)
+{
+    struct tcp_info info = {0};
+    socklen_t len = sizeof info;
+    int bytes = 0;
+    if (ioctl(fd, SIOCOUTQ, &bytes) != 0 || getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &len) != 0)
+        return -1;
+    return bytes > 0 && info.tcpi_state == STATE_CLOSE ? -1 : bytes;
 }

@@ -26,18 +26,5 @@ struct socket_counts {
 /* Zero for a socket that never connected. Call it before closing this end. */
 struct socket_counts socket_count(int fd);
 
-/* What one client's connection cost the server. */
-struct visit {
-    struct endpoint peer;
-    const char *transport; /* "HTTP/2", "HTTP/1.1", "TLS" if it got no further, or "rsync" */
-    uint64_t requests;
-    uint64_t body_bytes; /* of HTTP responses, as sent */
-    struct socket_counts wire;
-    struct socket_counts plain; /* inside TLS */
-    int64_t cpu_ns;             /* of a process that served it */
-};
-
-struct visit_sink {
-    void (*take)(void *context, const struct visit *visit);
-    void *context;
-};
+/* How much of what was written the peer has yet to acknowledge; -1 if it never will. */
+int64_t socket_unacknowledged_bytes(int fd);

@@ -187,6 +187,11 @@ struct span tls_root_pem(const struct tls_identity *identity)
     return buf_span(&identity->root_pem);
 }
 
+unsigned long tls_root_name_hash(const struct tls_identity *identity)
+{
+    return X509_subject_name_hash(identity->root.certificate);
+}
+
 SSL *tls_accept(const struct tls_identity *identity)
 {
     SSL *ssl = SSL_new(identity->context);

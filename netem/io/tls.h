@@ -19,6 +19,8 @@ void tls_identity_free(struct tls_identity *identity);
 
 /* The root's certificate in PEM, for clients to trust. */
 struct span tls_root_pem(const struct tls_identity *identity);
+/* The hash of its name, under which OpenSSL looks for it in a folder. */
+unsigned long tls_root_name_hash(const struct tls_identity *identity);
 /* A server's end that reads and writes memory BIOs, and offers h2 and http/1.1. NULL on failure. */
 SSL *tls_accept(const struct tls_identity *identity);
 

@@ -35,7 +35,7 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
                                              .visits = stage_visits(&stage),
                                              .most_connections = SIZE_MAX};
     if (identity == NULL || server.listener < 0 ||
-        !((stage.http = http_server_new(&server)) != NULL || fail_memory(err)) ||
+        !((stage.servers.http = http_server_new(&server)) != NULL || fail_memory(err)) ||
         !stage_start(&stage, err))
         return false;
 

@@ -29,12 +29,12 @@ static bool start_server(struct stage *stage, const struct corpus *corpus,
                                              .visits = stage_visits(stage),
                                              .most_connections = SIZE_MAX,
                                              .only_module = fetch->module,
-                                             .is_full = fetch->fault == FAULT_UNAVAILABLE,
-                                             .breaks = fault_breaks_off(fetch->fault),
+                                             .tree = RSYNC_SERVED_TREE,
+                                             .fault = {.kind = fetch->fault, .rate = 1},
                                              .plan = plan};
     *endpoint = stage->endpoint;
     struct rsync_server *server = rsync_server_new(&setup, endpoint, err);
-    return server != NULL && (ARRAY_PUSH(&stage->rsync, server) || fail_memory(err));
+    return server != NULL && (ARRAY_PUSH(&stage->servers.rsync, server) || fail_memory(err));
 }
 
 /* The folders of a validator's own cache do not have the server's times. */
@@ -52,9 +52,8 @@ static bool prepare(struct stage *stage, const char *root, const struct corpus *
     if (!start_server(stage, corpus, fetch, &endpoint, err))
         return false;
     const char *path = uri_cache_path(fetch->module->prefix);
-    const char *source =
-        arena_printf(&stage->arena, RSYNC_SCHEME "%s:%u/%s%s/", endpoint.address, endpoint.port,
-                     fetch->module->name, fetch->fault == FAULT_NOT_FOUND ? "-gone" : "");
+    const char *source = arena_printf(&stage->arena, RSYNC_SCHEME "%s:%u/%s/", endpoint.address,
+                                      endpoint.port, fetch->module->name);
     const struct testbed *testbed = stage->testbed;
     const int path_len = (int)strlen(path) - 1;
     const char *held =

@@ -19,7 +19,7 @@ static void add_visit(void *context, const struct visit *visit)
 
 struct visit_sink stage_visits(struct stage *stage)
 {
-    return (struct visit_sink){add_visit, &stage->total};
+    return (struct visit_sink){.take = add_visit, .context = &stage->total};
 }
 
 bool stage_open(struct stage *stage, const struct testbed *testbed, struct error *err)
@@ -42,15 +42,11 @@ static void *serve(void *context)
     for (bool is_over = false; !is_over;) {
         event_base_loopexit(stage->loop, &(struct timeval){.tv_usec = TICK_US});
         event_base_dispatch(stage->loop);
-        size_t open = stage->http != NULL ? http_server_connections(stage->http) : 0;
-        for (size_t i = 0; i < stage->rsync.count; i++)
-            open += rsync_server_connections(stage->rsync.items[i]);
+        const size_t open = server_group_connections(&stage->servers);
         const int64_t give_up_ns = atomic_load(&stage->give_up_ns);
         is_over = give_up_ns != 0 && (open == 0 || clock_ns(CLOCK_MONOTONIC) > give_up_ns);
     }
-    http_server_free(stage->http);
-    for (size_t i = 0; i < stage->rsync.count; i++)
-        rsync_server_free(stage->rsync.items[i]);
+    server_group_free(&stage->servers);
     stage->total.cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
     return NULL;
 }
@@ -70,7 +66,6 @@ bool stage_close(struct stage *stage, int64_t client_cpu_ns, struct ledger *ledg
     atomic_store(&stage->give_up_ns, clock_ns(CLOCK_MONOTONIC) + GOODBYE_NS + 4 * rtt_ns);
     pthread_join(stage->thread, NULL);
     event_base_free(stage->loop);
-    ARRAY_FREE(&stage->rsync);
     arena_free(&stage->arena);
     measurement->least_rtt_us = stage->total.wire.least_rtt_us;
     measurement->shaper = stage->network.kind;

@@ -1,10 +1,9 @@
-/* What the HTTP and the rsync testbed share: the network, and the servers' thread. */
+/* What every kind of run shares: the network, and the servers' thread. */
 #pragma once
 
 #include <pthread.h>
 
-#include "netem/io/http_server.h"
-#include "netem/io/rsync_server.h"
+#include "netem/io/server_group.h"
 #include "netem/testbed/testbed.h"
 
 struct stage {
@@ -12,8 +11,7 @@ struct stage {
     struct network network;
     struct endpoint endpoint; /* the servers' address */
     struct event_base *loop;
-    struct http_server *http;
-    ARRAY(struct rsync_server *) rsync;
+    struct server_group servers;
     pthread_t thread;
     _Atomic int64_t give_up_ns; /* 0 until the client is done */
     struct visit total;

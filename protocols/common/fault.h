@@ -45,6 +45,19 @@ static inline bool fault_breaks_off(enum fault_kind kind)
     return kind == FAULT_CUT || kind == FAULT_DROP || kind == FAULT_STALL;
 }
 
+/* Whether it changes what an rsync client meets. */
+static inline bool fault_strikes_rsync(enum fault_kind kind)
+{
+    return (kind != FAULT_NONE && kind <= FAULT_DROP) || kind == FAULT_MID_PUBLISH ||
+           kind == FAULT_TOUCH;
+}
+
+/* Whether a real rsync daemon can show it to any client, connection by connection. */
+static inline bool fault_suits_daemon(enum fault_kind kind)
+{
+    return fault_breaks_off(kind) || kind == FAULT_NOT_FOUND || kind == FAULT_UNAVAILABLE;
+}
+
 /* Whether the server shows something that it published earlier. */
 static inline bool fault_shows_the_past(enum fault_kind kind)
 {

@@ -4,6 +4,7 @@
 
 #include "base/gzip.h"
 #include "base/zstd.h"
+#include "protocols/http/large_bodies.h"
 
 struct entry_key {
     struct digest id;
@@ -23,20 +24,32 @@ struct body_cache {
     uint64_t used_bytes;
     struct map entries;
     struct arena arena;
+    struct large_bodies *large;
 };
 
 struct body_cache *body_cache_new(struct body_cache_limits limits)
 {
     struct body_cache *cache = malloc(sizeof *cache);
-    if (cache != NULL)
-        *cache = (struct body_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .limits = limits};
-    return cache;
+    if (cache == NULL)
+        return NULL;
+    *cache = (struct body_cache){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .limits = limits, .large = large_bodies_new()};
+    if (cache->large != NULL)
+        return cache;
+    free(cache);
+    return NULL;
+}
+
+void body_cache_trim(struct body_cache *cache, uint64_t most_bytes)
+{
+    large_bodies_trim(cache->large, most_bytes);
 }
 
 void body_cache_free(struct body_cache *cache)
 {
     if (cache == NULL)
         return;
+    large_bodies_free(cache->large);
     map_free(&cache->entries);
     arena_free(&cache->arena);
     free(cache);
@@ -95,11 +108,11 @@ static struct stream *encode(struct stream *plain, uint64_t size, const struct e
     return encoded;
 }
 
-static bool encode_whole(struct stream *plain, uint64_t size, const struct encoding *wanted,
-                         enum coding *coding, struct buf *out, struct error *err)
+static bool encode_whole(struct stream *plain, const struct encoding *wanted, enum coding *coding,
+                         struct buf *out, struct error *err)
 {
-    if (wanted->coding == CODING_IDENTITY || size > SMALL_BODY_BYTES)
-        return collect(encode(plain, size, wanted, err), out, err);
+    if (wanted->coding == CODING_IDENTITY)
+        return collect(plain, out, err);
     struct buf other = {0};
     const bool ok =
         collect(plain, &other, err) &&
@@ -114,6 +127,21 @@ static bool encode_whole(struct stream *plain, uint64_t size, const struct encod
     return ok;
 }
 
+/* Takes `plain` over. NULL on failure. */
+static struct stream *open_large(struct body_cache *cache, const struct entry_key *key,
+                                 struct stream *plain, uint64_t size, const struct encoding *wanted,
+                                 struct error *err)
+{
+    struct stream *kept = large_bodies_open(cache->large, span_of(key, sizeof *key));
+    if (kept != NULL) {
+        stream_close(plain);
+        return kept;
+    }
+    struct stream *encoder = encode(plain, size, wanted, err);
+    return encoder != NULL ? large_bodies_add(cache->large, span_of(key, sizeof *key), encoder, err)
+                           : NULL;
+}
+
 static bool find_or_encode(struct body_cache *cache, struct resource *resource,
                            const struct encoding *wanted, struct encoded_body *body,
                            struct error *err)
@@ -122,8 +150,8 @@ static bool find_or_encode(struct body_cache *cache, struct resource *resource,
     resource->body = NULL;
     const bool is_small = resource->size <= SMALL_BODY_BYTES;
     const bool must_be_whole = is_small && wanted->coding != CODING_IDENTITY;
-    const bool is_keepable = must_be_whole || cache->limits.keeping == KEEP_ALL ||
-                             (is_small && cache->limits.keeping == KEEP_SMALL);
+    const bool keeps_all = cache->limits.keeping == KEEP_ALL;
+    const bool is_keepable = must_be_whole || (is_small && keeps_all);
     const struct entry_key key = {resource->id, wanted->dictionary.id, (uint8_t)wanted->coding};
     bool has_room = false;
     const struct entry *entry =
@@ -139,7 +167,7 @@ static bool find_or_encode(struct body_cache *cache, struct resource *resource,
         body->length = entry->bytes.len;
     } else if (must_be_whole || has_room) {
         struct buf bytes = {0};
-        if (!encode_whole(plain, resource->size, wanted, &body->coding, &bytes, err)) {
+        if (!encode_whole(plain, wanted, &body->coding, &bytes, err)) {
             buf_free(&bytes);
             return false;
         }
@@ -148,7 +176,9 @@ static bool find_or_encode(struct body_cache *cache, struct resource *resource,
         body->length = bytes.len;
         body->stream = stream_owning(&bytes);
     } else {
-        body->stream = encode(plain, resource->size, wanted, err);
+        body->stream = keeps_all && !is_small
+                           ? open_large(cache, &key, plain, resource->size, wanted, err)
+                           : encode(plain, resource->size, wanted, err);
         return body->stream != NULL;
     }
     return body->stream != NULL || fail_memory(err);

@@ -11,12 +11,11 @@ enum { SMALL_BODY_BYTES = 1 << 20 };
 
 enum keeping {
     KEEP_SMALL_COMPRESSED,
-    KEEP_SMALL,
-    KEEP_ALL, /* so that serving a body again takes no work, though the first time may take long */
+    KEEP_ALL, /* so that serving a body again takes no work; large ones go to a temporary file */
 };
 
 struct body_cache_limits {
-    uint64_t budget_bytes;
+    uint64_t budget_bytes; /* of memory, for small bodies */
     enum keeping keeping;
 };
 
@@ -24,7 +23,10 @@ struct body_cache;
 
 /* NULL when memory runs out. */
 struct body_cache *body_cache_new(struct body_cache_limits limits);
+/* Under KEEP_ALL, the publishers whose bodies it has must still exist. NULL is allowed. */
 void body_cache_free(struct body_cache *cache);
+/* Forgets large bodies that nobody reads, until the rest have at most this size. */
+void body_cache_trim(struct body_cache *cache, uint64_t most_bytes);
 
 struct encoded_body {
     struct stream *stream; /* the caller closes it, before the cache is freed */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "corpus/uri.h"
+#include "corpus/web.h"
 #include "protocols/http/site.h"
 
 bool injector_watch(struct fault_injector *injector, const char *path, struct error *err)
@@ -48,6 +49,8 @@ void injector_free(struct fault_injector *injector)
         buf_free(&injector->entries.items[i].earlier.bytes);
     }
     ARRAY_FREE(&injector->entries);
+    map_free(&injector->attempts);
+    arena_free(&injector->arena);
 }
 
 static const struct entry_point *entry_at(const struct fault_injector *injector, const char *path)
@@ -59,14 +62,34 @@ static const struct entry_point *entry_at(const struct fault_injector *injector,
     return NULL;
 }
 
-enum fault_kind injector_draw(const struct site *site, const struct site_request *request)
+/* How often a path was asked for before. Past a limit, new paths share one count. */
+static uint64_t count_attempt(struct fault_injector *injector, const char *path)
 {
-    const struct fault_injector *injector = &site->injector;
-    const bool is_spared = injector->spared_host != NULL && request->host != NULL &&
-                           strcmp(request->host, injector->spared_host) == 0;
-    return !is_spared && fault_strikes(&injector->fault, site->now_s, span_of_text(request->path))
-               ? injector->fault.kind
-               : FAULT_NONE;
+    enum { MOST_COUNTED_PATHS = 1 << 20 };
+    uint64_t *count = map_get(&injector->attempts, span_of_text(path));
+    if (count == NULL && injector->attempts.count < MOST_COUNTED_PATHS) {
+        const char *kept = arena_text(&injector->arena, span_of_text(path));
+        count = arena_alloc(&injector->arena, 1, sizeof *count);
+        if (kept == NULL || count == NULL ||
+            !map_put(&injector->attempts, span_of_text(kept), count))
+            count = NULL;
+    }
+    return count != NULL ? (*count)++ : injector->fault.attempt++;
+}
+
+enum fault_kind injector_draw(struct site *site, const struct site_request *request)
+{
+    struct fault_injector *injector = &site->injector;
+    struct fault fault = injector->fault;
+    if (fault.kind == FAULT_NONE ||
+        (injector->spared_host != NULL && request->host != NULL &&
+         strcmp(request->host, injector->spared_host) == 0) ||
+        (injector->counts_attempts && strcmp(request->path, "/" WEB_TRUST_ANCHOR) == 0))
+        return FAULT_NONE;
+    if (injector->counts_attempts)
+        fault.attempt = count_attempt(injector, request->path);
+    return fault_strikes(&fault, site->now_s, span_of_text(request->path)) ? fault.kind
+                                                                           : FAULT_NONE;
 }
 
 /* Changes the hash that a notification gives its last delta, which is the oldest. */

@@ -1,6 +1,7 @@
 /* How a fault shows in what a site answers. Both transports get it from here. */
 #pragma once
 
+#include "base/map.h"
 #include "protocols/common/fault.h"
 #include "protocols/http/body_cache.h"
 
@@ -28,6 +29,13 @@ struct fault_injector {
     const char *spared_host; /* borrowed; may be NULL */
     uint64_t strikes;        /* that changed a response; for the caller to read and reset */
     ARRAY(struct entry_point) entries;
+    /*
+     * For outside clients, which do not say that they retry: it counts the requests for each path,
+     * so that each one draws afresh. The trust anchor's certificate is spared.
+     */
+    bool counts_attempts;
+    struct map attempts;
+    struct arena arena;
 };
 
 /* Faults that strike a whole sync need to know its first path, and what has been there. */
@@ -37,7 +45,7 @@ bool injector_remember(struct site *site, struct error *err);
 void injector_free(struct fault_injector *injector);
 
 /* What the fault does to this request; FAULT_NONE if it spares it. */
-enum fault_kind injector_draw(const struct site *site, const struct site_request *request);
+enum fault_kind injector_draw(struct site *site, const struct site_request *request);
 /* Puts what the fault shows in place of a resource, and closes the body that it replaces. */
 bool injector_swap(struct site *site, enum fault_kind kind, const char *path,
                    struct resource *resource, struct error *err);

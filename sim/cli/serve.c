@@ -1,66 +1,31 @@
 #include "sim/cli/cli.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/rng.h"
 #include "base/text.h"
 #include "corpus/uri.h"
-#include "netem/io/service.h"
+#include "sim/cli/serve_log.h"
+#include "sim/config/clients.h"
 #include "sim/sync/origin.h"
 
+/* What is kept of encoded bodies: small ones in memory, and large ones on disk from step to step.
+ */
 enum { SERVED_BODY_BYTES = 256 << 20 };
+#define LARGE_BODY_BYTES (UINT64_C(2) << 30)
 
 struct server {
     const struct cell *cell;
     struct repository repository;
     struct origin origin;
+    struct fault fault;
     bool is_at_end;
     int https_listener;
     int rsync_listener;
     struct endpoint rsync;
+    struct serve_log log;
 };
-
-/*
- * Serving goes on even if nobody reads what it prints: a line that would have to wait is dropped.
- */
-static void print_line(struct buf *line)
-{
-    struct error ignored;
-    buf_add_byte(line, '\n');
-    if (poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, 0) == 1)
-        print_text(line, &ignored);
-    buf_free(line);
-}
-
-static void print_visit(void *context, const struct visit *visit)
-{
-    (void)context;
-    struct buf line = {0};
-    buf_printf(&line, "client  %s port %u, %s: %s request%s, %s B down, %s B up",
-               visit->peer.address, visit->peer.port, visit->transport,
-               format_count(visit->requests).text, visit->requests == 1 ? "" : "s",
-               format_count(visit->wire.sent_bytes).text,
-               format_count(visit->wire.received_bytes).text);
-    if (visit->body_bytes > 0)
-        buf_printf(&line, "; %s B of bodies", format_count(visit->body_bytes).text);
-    print_line(&line);
-}
-
-static void print_step(const struct origin *origin)
-{
-    const struct step *step = origin->listing.step;
-    struct buf line = {0};
-    buf_printf(
-        &line, "step    %u: %s files, %s", step->depth,
-        format_count(origin->listing.files.count).text,
-        quantity_format(QUANTITY_SIZE, (double)file_set_bytes(listing_files(&origin->listing)))
-            .text);
-    if (step->depth > 0)
-        buf_printf(&line, "; %s changed", format_count(step->change_count).text);
-    print_line(&line);
-}
 
 static bool advance(void *context, const struct step **step, struct error *err)
 {
@@ -81,31 +46,9 @@ static bool advance(void *context, const struct step **step, struct error *err)
 
 static void announce_step(void *context)
 {
-    print_step(&((struct server *)context)->origin);
-}
-
-static void print_addresses(const struct corpus *corpus, const struct service *service,
-                            struct span web_host)
-{
-    struct buf lines = {0};
-    for (size_t i = 0; i < corpus->hosts.count; i++) {
-        const struct location *host = &corpus->hosts.items[i];
-        static const char *const names[] = {"rrdp", "erik"};
-        for (size_t j = 0; j < COUNT_OF(names); j++) {
-            buf_printf(&lines, "%s    ", names[j]);
-            protocol_find(names[j])->add_url(&lines, corpus, host);
-            buf_add_byte(&lines, '\n');
-        }
-        for (size_t j = 0; j < corpus->modules.count; j++) {
-            if (location_is_on(&corpus->modules.items[j], host))
-                buf_printf(&lines, "rsync   " RSYNC_SCHEME "%.*s:%u/%s/\n", SPAN_ARGS(web_host),
-                           service_rsync_port(service, i), corpus->modules.items[j].name);
-        }
-    }
-    if (service_tal_file(service) != NULL)
-        buf_printf(&lines, "tal     %s\n", service_tal_file(service));
-    buf_printf(&lines, "ca-file %s", service_ca_file(service));
-    print_line(&lines);
+    struct server *server = context;
+    body_cache_trim(server->origin.site.bodies, LARGE_BODY_BYTES);
+    serve_log_step(&server->log, &server->origin.listing);
 }
 
 static struct endpoint endpoint_for(const struct settings *settings, enum option_id port)
@@ -140,7 +83,8 @@ static bool settle_rsync_host(struct settings *settings, const struct server *se
                               struct error *err)
 {
     struct uri base;
-    if (!value_is(server->cell->of[OPTION_SIGN], "real") ||
+    if (server->cell->of[OPTION_SIGN].kind == VALUE_NULL ||
+        value_is(server->cell->of[OPTION_SIGN], "filler") ||
         !uri_split(span_of_text(settings_text(settings, OPTION_BASE_URL)), &base))
         return true;
     const char *host =
@@ -160,7 +104,17 @@ static bool open_origin(struct server *server, struct body_cache *bodies, struct
         buf_add_text(&key, server->cell->of[OPTION_FROM].text);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
-    return origin_open(&server->origin, server->repository.corpus, NULL, bodies, err);
+    return origin_open(&server->origin, server->repository.corpus, NULL, bodies, err) &&
+           origin_expose(&server->origin, NULL, &server->fault, err);
+}
+
+static bool read_fault(struct server *server, struct error *err)
+{
+    if (!cell_fault(server->cell, &server->fault, err))
+        return settings_blame(server->cell->settings, OPTION_FAULT, err);
+    if (server->fault.kind != FAULT_NONE && !fault_suits_daemon(server->fault.kind))
+        print_notice("warning: ", "--fault: this kind strikes only HTTP here, and spares rsync");
+    return true;
 }
 
 static enum exit_status serve(const struct settings *settings, struct server *server,
@@ -171,6 +125,7 @@ static enum exit_status serve(const struct settings *settings, struct server *se
     uri_split(span_of_text(server->origin.corpus->base_url), &base);
     const size_t bracket = base.host.data[0] == '[';
     text_copy(host, sizeof host, span_of(base.host.data + bracket, base.host.len - 2 * bracket));
+    server->log = serve_log_start(value_is(settings_value(settings, OPTION_FORMAT), "jsonl"));
     const struct service_setup setup = {
         .site = &server->origin.site,
         .published = listing_files(&server->origin.listing),
@@ -180,7 +135,7 @@ static enum exit_status serve(const struct settings *settings, struct server *se
         .rsync = server->rsync,
         .interval_ms = (int64_t)value_number(settings_value(settings, OPTION_INTERVAL)),
         .trigger_fd = STDIN_FILENO,
-        .visits = {print_visit, NULL},
+        .visits = serve_log_visits(&server->log),
         .advance = advance,
         .announce = announce_step,
         .context = server,
@@ -188,8 +143,8 @@ static enum exit_status serve(const struct settings *settings, struct server *se
     struct service *service = service_new(&setup, err);
     if (service == NULL)
         return EXIT_BAD_INPUT;
-    print_addresses(server->origin.corpus, service, base.host);
-    print_step(&server->origin);
+    serve_log_addresses(&server->log, service, base.host);
+    serve_log_step(&server->log, &server->origin.listing);
     print_notice("", "serving; Enter publishes the next step, and Ctrl-C stops");
     const bool ok = service_run(service, err);
     service_free(service);
@@ -202,7 +157,7 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
     struct matrix matrix = {0};
     struct server server = {.https_listener = -1, .rsync_listener = -1};
     struct body_cache *bodies =
-        body_cache_new((struct body_cache_limits){SERVED_BODY_BYTES, KEEP_SMALL});
+        body_cache_new((struct body_cache_limits){SERVED_BODY_BYTES, KEEP_ALL});
     enum exit_status status = EXIT_BAD_INPUT;
     /* In the background, reading the terminal should fail, not stop the server. */
     (void)signal(SIGTTIN, SIG_IGN);
@@ -211,7 +166,7 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
         struct endpoint https = endpoint_for(settings, OPTION_PORT);
         server.rsync = endpoint_for(settings, OPTION_RSYNC_PORT);
         server.cell = matrix.cells.items;
-        if ((server.https_listener = socket_listen(&https, err)) >= 0 &&
+        if (read_fault(&server, err) && (server.https_listener = socket_listen(&https, err)) >= 0 &&
             (server.rsync_listener = socket_listen(&server.rsync, err)) >= 0 &&
             settle_base_url(settings, &https, err) && settle_rsync_host(settings, &server, err) &&
             repository_open(&server.repository, settings, server.cell, stderr_warner(), err) &&
@@ -222,9 +177,9 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
         close(server.https_listener);
     if (server.rsync_listener >= 0)
         close(server.rsync_listener);
+    body_cache_free(bodies);
     origin_free(&server.origin);
     corpus_free(server.repository.corpus);
-    body_cache_free(bodies);
     matrix_free(&matrix);
     return status;
 }

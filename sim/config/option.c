@@ -48,7 +48,7 @@ static const char *migration_choice(size_t index)
 
 static const char *sign_choice(size_t index)
 {
-    static const char *const words[] = {"filler", "real"};
+    static const char *const words[] = {"filler", "real", "anchor"};
     return word_at(words, COUNT_OF(words), index);
 }
 
@@ -194,7 +194,8 @@ static const struct option options[OPTION_COUNT] = {
         AXIS("sign", BUILDS_CORPUS, OPTION_IS_CHOICE, STAGE_CORPUS, FIELD_SIGN),
         .placeholder = "NAME",
         .help = "real makes a repository that validators accept; filler is faster, and of the "
-                "same size.", .fallback = "filler", .choice_at = sign_choice,
+                "same size. anchor is filler under a valid RSA trust anchor, so that validators fetch "
+                "it in any suite.", .fallback = "filler", .choice_at = sign_choice,
         .applies = axes_are_generated, .applies_to = "generated repositories"},
     [OPTION_SCENARIO] = {
         AXIS("scenario", BUILDS_CORPUS | COMMAND_MODEL, OPTION_IS_CHOICE, STAGE_HISTORY,
@@ -278,7 +279,7 @@ static const struct option options[OPTION_COUNT] = {
         .help = "rrdp-reset@2h, rrdp-outage@2h+30m, migration@2h+6h (to --new-suite, or else "
                 "ml-dsa-65), several of them with spaces between, or none.", IN_TIMELINES},
     [OPTION_FAULT] = {
-        AXIS("fault", COMMAND_RUN, OPTION_IS_TEXT, STAGE_HISTORY, FIELD_FAULT),
+        AXIS("fault", COMMAND_RUN | COMMAND_SERVE, OPTION_IS_TEXT, STAGE_HISTORY, FIELD_FAULT),
         .placeholder = "KIND[:RATE]",
         .help = "What goes wrong, and how often, such as cut:5%; without a rate, always. The "
                 "kinds are none, cut, corrupt, 404, 503, stall, drop, stale, early-delta, "
@@ -461,7 +462,7 @@ static const struct option options[OPTION_COUNT] = {
         .help = "How many cells run side by side; by default, one for each processor.", .least = 1,
         .most = 1024},
     [OPTION_FORMAT] = {
-        SETTING("format", SYNCS | PRINTS, OPTION_IS_CHOICE),
+        SETTING("format", SYNCS | PRINTS | COMMAND_SERVE, OPTION_IS_CHOICE),
         .placeholder = "NAME", .help = "How results are printed.", .fallback = "table",
         .choice_at = format_name},
     [OPTION_OUT] = {

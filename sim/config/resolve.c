@@ -7,6 +7,7 @@
 #include "protocols/protocol.h"
 #include "sim/config/axes.h"
 #include "sim/config/draft_sizes.h"
+#include "sim/config/format_names.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
 
@@ -83,6 +84,9 @@ static const char *objection_to(const struct settings *settings, enum option_id 
              : is_original || (!settings_include(settings, OPTION_TABLE, "size") &&
                                draft_sizes_of(value.text) == NULL)))
         return "the draft's model does not cover it";
+    if (id == OPTION_FORMAT && settings->command == COMMAND_SERVE &&
+        choice_index(id, value) != FORMAT_TABLE && choice_index(id, value) != FORMAT_JSONL)
+        return "serve prints its log as lines of text, or as jsonl";
     if (is_original && states == 0)
         return "it needs a real repository, from --from";
     if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_REPLAY)) && states < 2)
@@ -90,7 +94,7 @@ static const char *objection_to(const struct settings *settings, enum option_id 
     if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_TIMELINE)) &&
         settings->command != COMMAND_RUN)
         return "only run has timelines";
-    if (id == OPTION_SIGN && value_is(value, "real") && states > 0)
+    if (id == OPTION_SIGN && !value_is(value, "filler") && states > 0)
         return "a projection of a real repository has filler only";
     return NULL;
 }
@@ -102,8 +106,8 @@ bool settings_offer(enum command command, enum option_id id, const char *choice)
     struct settings settings = {.command = command};
     /* Some choices need two real states, which any command that has --from can be given. */
     settings.states.count = (option_of(OPTION_FROM)->commands & command) != 0 ? 2 : 0;
-    const bool is_asked =
-        id == OPTION_SCENARIO || (id == OPTION_SUITE && strcmp(choice, SUITE_ORIGINAL) == 0);
+    const bool is_asked = id == OPTION_SCENARIO || id == OPTION_FORMAT ||
+                          (id == OPTION_SUITE && strcmp(choice, SUITE_ORIGINAL) == 0);
     return !is_asked || objection_to(&settings, id, value_text(choice)) == NULL;
 }
 
@@ -220,6 +224,7 @@ bool settings_resolve(struct settings *settings, struct error *err)
     if (!find_states(settings, err) || !fill_defaults(settings, err) ||
         !keep_what_fits(settings, OPTION_SIGN, err) ||
         !keep_what_fits(settings, OPTION_SUITE, err) ||
+        !keep_what_fits(settings, OPTION_FORMAT, err) ||
         !keep_what_fits(settings, OPTION_SCENARIO, err) || !normalise_base_url(settings, err) ||
         !check_rsync_host(settings, err) || !check_migration(settings, err))
         return false;

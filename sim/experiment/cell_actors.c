@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* An emulated run's bodies are encoded before its clock starts, as far as this much memory goes. */
+/* Bodies for real sockets are encoded before the clock starts; small ones, up to this much. */
 #define EMULATED_BODY_BYTES (UINT64_C(4) << 30)
 
 bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struct corpus *corpus,
@@ -35,8 +35,8 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
 void cell_actors_free(struct cell_actors *actors)
 {
     relay_free(actors->relay);
-    publishers_free(actors->publishers);
     body_cache_free(actors->own_bodies);
+    publishers_free(actors->publishers);
     workload_free(&actors->workload);
 }
 

@@ -6,9 +6,8 @@
 enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module)
 {
     const struct fault *fault = &origin->site.injector.fault;
-    const bool applies =
-        fault->kind <= FAULT_DROP || fault->kind == FAULT_MID_PUBLISH || fault->kind == FAULT_TOUCH;
-    return applies && fault_strikes(fault, origin->site.now_s, span_of_text(module->prefix))
+    return fault_strikes_rsync(fault->kind) &&
+                   fault_strikes(fault, origin->site.now_s, span_of_text(module->prefix))
                ? fault->kind
                : FAULT_NONE;
 }

@@ -58,6 +58,22 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
     return ok && injector_remember(&origin->site, err);
 }
 
+bool origin_expose(struct origin *origin, const struct protocol *protocol,
+                   const struct fault *fault, struct error *err)
+{
+    struct fault_injector *injector = &origin->site.injector;
+    bool ok = true;
+    for (size_t i = 0; ok && protocol_at(i) != NULL; i++) {
+        const struct protocol *each = protocol_at(i);
+        if (protocol_is_http(each) && (protocol == NULL || protocol == each))
+            ok = origin_expect(origin, each, fault->kind, err);
+    }
+    injector->fault = *fault;
+    injector->spared_host = NULL;
+    injector->counts_attempts = true;
+    return ok;
+}
+
 struct origin origin_view(const struct origin *origin, const struct protocol *protocol,
                           const struct fault *fault)
 {

@@ -31,6 +31,12 @@ bool origin_publish(struct origin *origin, const struct step *step, int64_t now_
 bool origin_expect(struct origin *origin, const struct protocol *protocol, enum fault_kind kind,
                    struct error *err);
 /*
+ * In place of that, for outside clients: lets the fault strike the site itself. `protocol` is as it
+ * was given to origin_open.
+ */
+bool origin_expose(struct origin *origin, const struct protocol *protocol,
+                   const struct fault *fault, struct error *err);
+/*
  * The same origin as a client of one protocol meets it under a fault, or under none. A view is not
  * freed. Syncs of different sources may run side by side, each in a view of its own, while nothing
  * is published.

@@ -3,6 +3,7 @@
 #include "corpus/project.h"
 #include "corpus/shape.h"
 #include "corpus/signer.h"
+#include "corpus/valid_anchor.h"
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
@@ -102,8 +103,9 @@ static bool generate(struct corpus *corpus, const struct cell *cell, struct erro
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
     struct ca_plans plans = {0};
-    const bool ok =
-        shape_plan(&request, &plans, err) && generate_baseline(corpus, &plans, &placement, err);
+    const bool ok = shape_plan(&request, &plans, err) &&
+                    generate_baseline(corpus, &plans, &placement, err) &&
+                    (!value_is(cell->of[OPTION_SIGN], "anchor") || valid_anchor_add(corpus, err));
     ARRAY_FREE(&plans);
     return ok;
 }

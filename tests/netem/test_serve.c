@@ -186,6 +186,79 @@ TEST(serve_steps_on_a_timer_and_no_manifest_expires)
     stop(&served);
 }
 
-RUN_TESTS(T(curl_nghttp_and_rsync_get_what_corpus_writes),
+TEST(a_fault_draws_afresh_for_each_request_and_rsync_connection)
+{
+    const struct served served = serve("--roas 3 --fault 503:50%");
+    size_t refused[2] = {0};
+    for (size_t i = 0; i < 24; i++) {
+        refused[0] +=
+            strcmp(curl(&served, text("-o body -w %%{http_code} %s", served.rrdp)), "503") == 0;
+        refused[1] +=
+            strstr(run_program(text("rsync %s", served.rsync)).errors, "max connections") != NULL;
+        assert_string_equal(
+            curl(&served, text("-o body -w %%{http_code} %s/ta.cer", served.origin)), "200");
+    }
+    assert_in_range(refused[0], 4, 20);
+    assert_in_range(refused[1], 4, 20);
+    stop(&served);
+}
+
+static const json_t *event_in(const struct served *served, const char *start)
+{
+    static json_t *last;
+    const char *prefix = text("{\"event\":\"%s", start);
+    json_decref(last);
+    last = json_loads(text("%s%s", prefix, await_line(served, prefix)), 0, NULL);
+    assert_non_null(last);
+    return last;
+}
+
+TEST(the_log_for_programs_has_each_request_with_its_times)
+{
+    struct served served = {.program = start_program("rpkisim serve --roas 3 --format jsonl")};
+    assert_int_equal(number_in(event_in(&served, "step"), "files"), 11);
+    served.rrdp = text("%s", text_in(event_in(&served, "address"), "at"));
+    served.ca_file = await_line(&served, "\"kind\":\"ca-file\",\"at\":\"");
+    served.ca_file = text("%.*s", (int)strcspn(served.ca_file, "\""), served.ca_file);
+    const size_t body_bytes = strlen(curl(&served, served.rrdp));
+    const json_t *request = event_in(&served, "request");
+    const double asked_ms = number_in(request, "start_ms");
+    assert_string_equal(text_in(request, "path"), "/rrdp/notification.xml");
+    assert_int_equal(number_in(request, "status"), 200);
+    assert_int_equal(number_in(request, "body_bytes"), body_bytes);
+    assert_true(json_is_true(json_object_get(request, "whole")));
+    const json_t *connection = event_in(&served, "connection");
+    assert_true(number_in(connection, "start_ms") < asked_ms &&
+                asked_ms <=
+                    number_in(connection, "start_ms") + number_in(connection, "time_ms") + 0.1);
+    assert_true(number_in(connection, "wire_down") > (double)body_bytes);
+    stop(&served);
+}
+
+TEST(an_rsync_client_keeps_its_state_while_steps_are_published)
+{
+    const char *repository = "--shape many-cas --cas 20 --roas 1500 --suite ml-dsa-65";
+    const struct served served = serve(text("%s --churn 100%%", repository));
+    must_run(text("rpkisim corpus %s --out baseline --base-url %s", repository, served.origin));
+    /* Stopped, the client holds its daemon up once the socket's buffers are full. */
+    const struct program client = start_program(
+        text("setsid rsync -rtO --sockopts=SO_RCVBUF=4096 --bwlimit=8m %s slow", served.rsync));
+    for (int tries = 0; fs_is_vacant("slow") && tries < 60000; tries++)
+        usleep(1000);
+    MUST(kill(-client.pid, SIGSTOP) == 0 && write(served.program.input, "\n\n", 2) == 2);
+    await_line(&served, "step    2");
+    MUST(kill(-client.pid, SIGCONT) == 0);
+    assert_int_equal(finish_program(client).status, 0);
+    must_run("diff -r slow baseline/cache/rpki.example.net/repo");
+    must_run(text("rsync -rtO %s later", served.rsync));
+    must_run(text("rpkisim sync %s --cache now --ca-file %s", served.rrdp, served.ca_file));
+    must_run("diff -r later now/rpki.example.net/repo");
+    stop(&served);
+}
+
+RUN_TESTS(T(a_fault_draws_afresh_for_each_request_and_rsync_connection),
+          T(the_log_for_programs_has_each_request_with_its_times),
+          T(an_rsync_client_keeps_its_state_while_steps_are_published),
+          T(curl_nghttp_and_rsync_get_what_corpus_writes),
           T(slow_idle_and_oversized_requests_hold_up_nobody), T(sync_follows_serve_step_by_step),
           T(serve_steps_on_a_timer_and_no_manifest_expires))
