@@ -1,5 +1,6 @@
 #include "protocols/protocol.h"
 
+#include "corpus/web.h"
 #include "protocols/erik/erik.h"
 #include "protocols/rrdp/rrdp.h"
 #include "protocols/rsync/rsync.h"
@@ -8,8 +9,8 @@
 #define ERIK_TRAITS                                                                                \
     .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
     .section = SECTION_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,     \
-    .publisher_new = erik_relay_new, .add_url = erik_add_url,                                      \
-    .second_host = ERIK_SECOND_RELAY_HOST
+    .publisher_new = erik_relay_new, .add_url = erik_add_url, .entry_path_part = ERIK_INDEX_PATH,  \
+    .snapshot_path_part = ERIK_SNAPSHOT_PATH, .second_host = ERIK_SECOND_RELAY_HOST
 
 static const struct protocol protocols[] = {
     {.name = "rsync",
@@ -31,7 +32,9 @@ static const struct protocol protocols[] = {
      .estimator = &rrdp_estimator,
      .publisher_new = rrdp_publisher_new,
      .sync_new = rrdp_sync_new,
-     .add_url = rrdp_add_url},
+     .add_url = rrdp_add_url,
+     .entry_path_part = "/" WEB_NOTIFICATION,
+     .snapshot_path_part = "/snapshot.xml"},
     {.name = "erik", ERIK_TRAITS, .estimator = &erik_estimator, .sync_new = erik_sync_new},
     {.name = "erik-prefetch",
      ERIK_TRAITS,

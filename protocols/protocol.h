@@ -51,6 +51,9 @@ struct protocol {
     struct http_sync *(*sync_new)(const struct sync_setup *setup);
     /* Appends the URL at which a client starts, for one of the corpus's hosts. */
     void (*add_url)(struct buf *out, const struct corpus *corpus, const struct location *host);
+    /* Text that only the path of such a URL has, and only that of a snapshot. */
+    const char *entry_path_part;
+    const char *snapshot_path_part;
     /* Another server with the same content, to which a client turns from a faulty one; or NULL. */
     const char *second_host;
 };

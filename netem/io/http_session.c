@@ -40,7 +40,7 @@ static void note_exchange(struct served_request *served, const struct http_quest
 {
     const bool is_silent = response->fault == FAULT_STALL ||
                            (response->fault == FAULT_DROP && response->body.stream == NULL);
-    const char *caching = response_header(response, "cache-control");
+
     text_copy(served->host, sizeof served->host, span_of_text(question->host));
     text_copy(served->path, sizeof served->path, span_of_text(question->path));
     served->status = is_silent ? 0 : response->status;
@@ -49,7 +49,6 @@ static void note_exchange(struct served_request *served, const struct http_quest
         question->if_none_match[0] != '\0' || question->if_modified_since[0] != '\0';
     served->accepts_compression =
         codings_accepted(question->accept_encoding).preferred != CODING_IDENTITY;
-    served->may_change = *caching != '\0' && strstr(caching, "immutable") == NULL;
 }
 
 void http_session_end(struct http_session *session, struct served_request *served, bool is_whole)

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,8 +14,12 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-static bool find_program(const char *program, struct buf *path)
+bool process_find(const char *program, struct buf *path)
 {
+    if (strchr(program, '/') != NULL) {
+        buf_add_text(path, program);
+        return access(program, X_OK) == 0;
+    }
     const char *given = getenv("PATH");
     struct buf folders = {0};
     buf_printf(&folders, "%s:/usr/sbin:/sbin", given != NULL ? given : "/usr/bin:/bin");
@@ -34,7 +37,7 @@ static bool find_program(const char *program, struct buf *path)
 bool process_check_installed(const char *program, const char *package, struct error *err)
 {
     struct buf path = {0};
-    const bool found = find_program(program, &path);
+    const bool found = process_find(program, &path);
     buf_free(&path);
     return found ||
            fail(err, "the program %s is missing; install the package %s", program, package);
@@ -67,7 +70,7 @@ bool process_start(struct process *process, const char *const *arguments, int in
     const pid_t parent = getpid();
     *process = (struct process){-1, memfd_create("output", MFD_CLOEXEC)};
     bool ok =
-        find_program(arguments[0], &path) || fail(err, "the program %s is missing", arguments[0]);
+        process_find(arguments[0], &path) || fail(err, "the program %s is missing", arguments[0]);
     const char *found = buf_text(&path);
     if (ok && process->output_fd >= 0 && (process->pid = fork()) == 0)
         become(found, words, input_fd, process->output_fd, parent);
@@ -78,14 +81,19 @@ bool process_start(struct process *process, const char *const *arguments, int in
     return ok;
 }
 
+int64_t process_cpu_ns(const struct rusage *usage)
+{
+    return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S +
+           (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
+}
+
 bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err)
 {
     int status = -1;
     struct rusage usage = {0};
     while (wait4(process->pid, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
-    *cpu_ns += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_S +
-               (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+    *cpu_ns += process_cpu_ns(&usage);
     char output[400];
     const ssize_t len = pread(process->output_fd, output, sizeof output, 0);
     close(process->output_fd);

@@ -1,6 +1,7 @@
 /* Other programs, started without a shell. Each is killed if the thread that started it ends. */
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/buf.h"
@@ -17,8 +18,12 @@ bool process_start(struct process *process, const char *const *arguments, int in
  * Waits for it, and adds its CPU time. If it failed, the message has the start of what it printed.
  */
 bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err);
-/* Both, with `input` as its standard input. */
+/* User and system time together. */
+int64_t process_cpu_ns(const struct rusage *usage);
+/* process_start and process_finish, with `input` as its standard input. */
 bool process_run(const char *const *arguments, struct span input, struct error *err);
 
+/* Fills an empty `path` with where a program is: as it is given, or in PATH or sbin. */
+bool process_find(const char *program, struct buf *path);
 /* Fails, and names the package to install, if a program is in neither PATH nor sbin. */
 bool process_check_installed(const char *program, const char *package, struct error *err);

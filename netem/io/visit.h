@@ -31,7 +31,6 @@ struct served_request {
     uint64_t body_bytes;
     bool is_conditional;
     bool accepts_compression;
-    bool may_change; /* what is at this path, so that a conditional request would be of use */
     bool is_whole;
 };
 

@@ -22,6 +22,8 @@
 /* With one hardware address for all and ARP off, the first packet waits for nothing. */
 #define VETH_SETTINGS "address 02:00:00:00:00:01 arp off"
 #define END_INTERFACE "wan"
+#define HOSTS NETWORK_HOSTS_PREFIX "0.0/16"
+#define OWN_HOSTS "route add local " HOSTS " dev lo\n"
 static const char *const link_interfaces[2] = {"to-client", "to-server"};
 static const char *const addresses[2] = {NETWORK_CLIENT_ADDRESS, NETWORK_SERVER_ADDRESS};
 
@@ -67,24 +69,25 @@ static bool enter_user_namespace(struct error *err)
            sandbox_follow_parent(err);
 }
 
-static bool make_namespaces(struct network *network, struct error *err)
+static bool make_namespaces(int *namespaces, size_t count, struct error *err)
 {
     bool ok = unshare(CLONE_NEWNET) == 0 || enter_user_namespace(err);
-    for (size_t place = 0; ok && place < PLACE_COUNT; place++) {
+    for (size_t place = 0; ok && place < count; place++) {
         struct error without_ipv6;
         /* The descriptors stay open across exec, so that ip can name them. */
         ok = (unshare(CLONE_NEWNET) == 0 &&
-              (network->namespaces[place] = open("/proc/thread-self/ns/net", O_RDONLY)) >= 0) ||
+              (namespaces[place] = open("/proc/thread-self/ns/net", O_RDONLY)) >= 0) ||
              fail_errno(err, "cannot make a network namespace");
         if (ok)
             write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", &without_ipv6);
     }
-    return ok || fail(err,
-                      "a shaped link needs its own namespaces, but: %s. Run as root, or allow user "
-                      "namespaces (sysctl user.max_user_namespaces=1000, and where they exist "
-                      "kernel.unprivileged_userns_clone=1 and "
-                      "kernel.apparmor_restrict_unprivileged_userns=0). --mode sim needs none",
-                      err->message);
+    return ok ||
+           fail(err,
+                "a private network needs its own namespaces, but: %s. Run as root, or allow user "
+                "namespaces (sysctl user.max_user_namespaces=1000, and where they exist "
+                "kernel.unprivileged_userns_clone=1 and "
+                "kernel.apparmor_restrict_unprivileged_userns=0). --mode sim needs none",
+                err->message);
 }
 
 bool network_enter(const struct network *network, enum network_place place, struct error *err)
@@ -128,12 +131,18 @@ static bool set_up_end(const struct network *network, const struct link *link,
     if (!network_enter(network, place, err))
         return false;
     buf_printf(&commands,
-               "address add %s/32 dev " END_INTERFACE "\nlink set " END_INTERFACE " " VETH_SETTINGS
-               " up\nroute add %s/32 dev " END_INTERFACE " congctl cubic",
-               addresses[place], addresses[1 - place]);
-    if (place == PLACE_CLIENT && link->tcp_window_bytes > 0)
-        buf_printf(&commands, " window %" PRIu64, link->tcp_window_bytes);
-    buf_add_byte(&commands, '\n');
+               "link set lo up\naddress add %s/32 dev " END_INTERFACE "\nlink set " END_INTERFACE
+               " " VETH_SETTINGS " up\n",
+               addresses[place]);
+    if (place == PLACE_SERVER)
+        buf_add_text(&commands, OWN_HOSTS);
+    const char *const far_ends[] = {addresses[1 - place], HOSTS};
+    for (size_t i = 0; i < (place == PLACE_CLIENT ? 2U : 1U); i++) {
+        buf_printf(&commands, "route add %s dev " END_INTERFACE " congctl cubic", far_ends[i]);
+        if (place == PLACE_CLIENT && link->tcp_window_bytes > 0)
+            buf_printf(&commands, " window %" PRIu64, link->tcp_window_bytes);
+        buf_add_byte(&commands, '\n');
+    }
     char send_buffers[64];
     (void)snprintf(send_buffers, sizeof send_buffers, "4096 16384 %" PRIu64,
                    place == PLACE_SERVER && link->send_buffer_bytes > 0 ? link->send_buffer_bytes
@@ -154,6 +163,7 @@ static bool lay_cables(const struct network *network, const struct link *link, s
                    "link set %s " VETH_SETTINGS " up\nroute add %s/32 dev %s\n",
                    link_interfaces[end], network->namespaces[end], link_interfaces[end],
                    addresses[end], link_interfaces[end]);
+    buf_printf(&commands, "route add " HOSTS " dev %s\n", link_interfaces[PLACE_SERVER]);
     return (configure("ip", &commands, err) ||
             fail_in(err, "cannot make a veth pair (as root: modprobe veth)")) &&
            /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
@@ -194,8 +204,8 @@ bool network_open(struct network *network, const struct link *link, enum shaper_
                   uint64_t seed, struct error *err)
 {
     *network = (struct network){.kind = SHAPER_NETEM};
-    if (!process_check_installed("ip", "iproute2", err) || !make_namespaces(network, err) ||
-        !lay_cables(network, link, err))
+    if (!process_check_installed("ip", "iproute2", err) ||
+        !make_namespaces(network->namespaces, PLACE_COUNT, err) || !lay_cables(network, link, err))
         return false;
     if (kind != SHAPER_BUILTIN && start_netem(link, err))
         return true;
@@ -204,6 +214,17 @@ bool network_open(struct network *network, const struct link *link, enum shaper_
     network->kind = SHAPER_BUILTIN;
     network->shaper = shaper_start(link_interfaces, link, seed, err);
     return network->shaper != NULL;
+}
+
+bool network_open_unshaped(struct error *err)
+{
+    int namespace = -1;
+    struct buf commands = {0};
+    if (!process_check_installed("ip", "iproute2", err) || !make_namespaces(&namespace, 1, err))
+        return false;
+    close(namespace);
+    buf_add_text(&commands, "link set lo up\n" OWN_HOSTS);
+    return configure("ip", &commands, err);
 }
 
 /* The number in a column of the last line of a /proc table that has this label. */

@@ -10,6 +10,8 @@
 /* From the range that RFC 2544 sets aside for benchmarks. */
 #define NETWORK_CLIENT_ADDRESS "198.18.0.1"
 #define NETWORK_SERVER_ADDRESS "198.18.0.2"
+/* The server also has every address that starts so, to give each host one of its own. */
+#define NETWORK_HOSTS_PREFIX "198.19."
 
 enum shaper_kind { SHAPER_AUTO, SHAPER_NETEM, SHAPER_BUILTIN, SHAPER_KIND_COUNT };
 /* NULL past the last. */
@@ -26,6 +28,9 @@ struct network {
 /* The process must have one thread. On failure, the message says what to enable. */
 bool network_open(struct network *network, const struct link *link, enum shaper_kind kind,
                   uint64_t seed, struct error *err);
+/* In place of that: moves the thread into one namespace, which has those hosts and loopback alone.
+ */
+bool network_open_unshaped(struct error *err);
 /* Moves the calling thread. Its sockets, and the processes that it starts, stay where they were
  * made. */
 bool network_enter(const struct network *network, enum network_place place, struct error *err);

@@ -8,7 +8,10 @@ enum { TICK_US = 10000, GOODBYE_NS = 3 * (int64_t)NS_PER_S / 2 };
 
 static void add_visit(void *context, const struct visit *visit)
 {
-    struct visit *total = context;
+    struct stage *stage = context;
+    struct visit *total = &stage->total;
+    if (stage->observer.take != NULL)
+        stage->observer.take(stage->observer.context, visit);
     total->wire.sent_bytes += visit->wire.sent_bytes;
     total->wire.received_bytes += visit->wire.received_bytes;
     total->plain.sent_bytes += visit->plain.sent_bytes;
@@ -17,9 +20,17 @@ static void add_visit(void *context, const struct visit *visit)
     total->wire.least_rtt_us = MAX_OF(total->wire.least_rtt_us, visit->wire.least_rtt_us);
 }
 
+static void pass_request(void *context, const struct visit *visit,
+                         const struct served_request *request)
+{
+    const struct stage *stage = context;
+    stage->observer.take_request(stage->observer.context, visit, request);
+}
+
 struct visit_sink stage_visits(struct stage *stage)
 {
-    return (struct visit_sink){.take = add_visit, .context = &stage->total};
+    return (struct visit_sink){add_visit, stage,
+                               stage->observer.take_request != NULL ? pass_request : NULL};
 }
 
 bool stage_open(struct stage *stage, const struct testbed *testbed, struct error *err)

@@ -15,6 +15,7 @@ struct stage {
     pthread_t thread;
     _Atomic int64_t give_up_ns; /* 0 until the client is done */
     struct visit total;
+    struct visit_sink observer; /* may be set before stage_visits, to be told of everything too */
     struct arena arena;
 };
 

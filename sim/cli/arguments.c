@@ -15,8 +15,7 @@ static bool take_flag(struct settings *settings, char *const **at, struct error 
         return false;
 
     const struct option *option = option_of(id);
-    if (settings->of[id].is_given && option->kind != OPTION_IS_PATHS &&
-        option->kind != OPTION_IS_OVERRIDES)
+    if (settings->of[id].is_given && !option_gathers(option) && option->kind != OPTION_IS_OVERRIDES)
         return fail(err, "--%s is given twice%s", option->name,
                     option->stage != STAGE_NONE ? "; for a list, put commas between its values"
                                                 : "");
@@ -40,6 +39,9 @@ bool parse_arguments(const struct command_entry *command, char *const *arguments
             flags_ended = true;
         } else if (!flags_ended && (*at)[0] == '-' && (*at)[1] != '\0') {
             if (!take_flag(&invocation->settings, &at, err))
+                return false;
+        } else if (flags_ended && (option_of(OPTION_COMMAND)->commands & command->id)) {
+            if (!settings_add(&invocation->settings, OPTION_COMMAND, span_of_text(*at), err))
                 return false;
         } else if (invocation->operands.count == command->most_operands) {
             return fail(err, "unexpected argument '%s'; usage: rpkisim %s %s", *at, command->name,
@@ -78,7 +80,8 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
         return false;
     for (size_t i = 0; i < matrix->cells.count; i++) {
         if (!repository_check(&matrix->cells.items[i], err) ||
-            (settings->command == COMMAND_RUN && !cell_check(&matrix->cells.items[i], err)))
+            ((settings->command & COMMANDS_EXPERIMENT) &&
+             !cell_check(&matrix->cells.items[i], err)))
             return false;
     }
     idle_options_warn(settings, matrix, stderr_warner());

@@ -23,6 +23,17 @@ static const struct command_entry commands[] = {
      "  rpkisim run --from my-cache --suite original,fn-dsa-512\n"
      "  rpkisim run --shape many-cas --suite ml-dsa-65 --migration parallel,mixed --migrated 0%..100%:5\n",
      0, 1, command_run},
+    {"measure", COMMAND_MEASURE, "[CONFIG.yaml] [OPTIONS] -- COMMAND...",
+     "Run your own client against a repository, and compare it with the ideal one.",
+     "The command runs without a shell, in a network that has only the repository. In its words, "
+     "{rrdp}, {erik} and {rsync} become URLs, and {tal} a trust anchor locator. {ca-file} and "
+     "{ca-path} hold the CA to trust. {cache} is the folder that it keeps from run to run, and "
+     "{output} an empty one. For an update, it first runs unmeasured on the baseline. Its cache is "
+     "then checked against what was published; a wrong one, a crash or a hang exits 1.",
+     "  rpkisim measure --rtt 150ms -- rsync -rtz --delete {rsync} {cache}\n"
+     "  rpkisim measure configs/measure/rpki-client.yaml --link intercontinental --out today\n"
+     "  rpkisim measure --fault cut -- rpkisim sync {rrdp} --cache {cache} --ca-file {ca-file}\n",
+     0, 1, command_run},
     {"model", COMMAND_MODEL, "[OPTIONS]",
      "Print the closed-form accounting behind the draft's Tables 9 and 6.",
      "The draft is draft-yoshikawa-sidrops-pqc-rpki-02. Its model adds up file sizes, and leaves "

@@ -28,9 +28,14 @@ bool axes_are_emulated(const struct value *cell)
     return value_is(cell[OPTION_MODE], "emu");
 }
 
+bool axes_are_external(const struct value *cell)
+{
+    return value_is(cell[OPTION_MODE], MODE_EXTERNAL);
+}
+
 bool axes_are_simulated(const struct value *cell)
 {
-    return !axes_are_emulated(cell);
+    return !axes_are_emulated(cell) && !axes_are_external(cell);
 }
 
 bool axes_are_migrating(const struct value *cell)
@@ -40,7 +45,7 @@ bool axes_are_migrating(const struct value *cell)
 
 bool axes_are_shaped(const struct value *cell)
 {
-    return axes_are_emulated(cell) && (axes_name_link(cell) || axes_are_timeline(cell));
+    return !axes_are_simulated(cell) && (axes_name_link(cell) || axes_are_timeline(cell));
 }
 
 bool axes_are_generated(const struct value *cell)
@@ -106,7 +111,7 @@ bool axes_have_kinds_of_change(const struct value *cell)
 
 bool axes_are_repeatable(const struct value *cell)
 {
-    return axes_are_emulated(cell) || axes_are_timeline(cell);
+    return !axes_are_simulated(cell) || axes_are_timeline(cell);
 }
 
 bool axes_have_target(const struct value *cell)

@@ -11,6 +11,8 @@ bool axes_name_link(const struct value *cell);
 bool axes_are_timeline(const struct value *cell);
 bool axes_have_no_mix(const struct value *cell);
 bool axes_are_emulated(const struct value *cell);
+/* A client of the user's own runs, under `measure`. */
+bool axes_are_external(const struct value *cell);
 bool axes_are_simulated(const struct value *cell);
 bool axes_are_migrating(const struct value *cell);
 bool axes_are_shaped(const struct value *cell);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "sim/config/axes.h"
 
 /* Reads NAME:WEIGHT,... into names and shares. */
 static bool parse_mix(struct span text, struct clients *clients, struct error *err)
@@ -128,6 +129,9 @@ bool cell_clients(const struct cell *cell, struct clients *clients, struct error
         (struct client){.name = mix.kind == VALUE_NULL ? cell->of[OPTION_CLIENT].text : NULL,
                         .index = 0,
                         .share = 1};
+    /* An external client is held against the ideal one. */
+    if (axes_are_external(cell->of))
+        clients->items[0].name = CLIENT_IDEAL;
     bool ok = mix.kind == VALUE_NULL || parse_mix(span_of_text(mix.text), clients, err);
     for (size_t i = 0; ok && i < clients->count; i++)
         ok = set_up(cell, &clients->items[i], err);

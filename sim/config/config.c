@@ -34,11 +34,13 @@ static bool read_input_hash(struct config_reader *reader, struct settings *setti
 static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
     struct reading *reading = context;
+    const enum command keys =
+        reading->settings->command == COMMAND_MEASURE ? COMMAND_MEASURE : COMMAND_RUN;
     enum option_id id = OPTION_COUNT;
     if (text_is_spelling_of(config_scalar(reader), CONFIG_INPUT_KEY))
         return read_input_hash(reader, reading->settings, err);
     if (!text_is_spelling_of(config_scalar(reader), CONFIG_VERSION_KEY) &&
-        !option_find(config_scalar(reader), COMMAND_RUN, "", &id, err))
+        !option_find(config_scalar(reader), keys, "", &id, err))
         return false;
     const char *name = id < OPTION_COUNT ? option_of(id)->name : CONFIG_VERSION_KEY;
     if (reading->key_lines[id] != 0)

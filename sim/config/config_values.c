@@ -144,6 +144,9 @@ static bool read_value(struct config_reader *reader, struct settings *into, enum
     if (reader->event.type == YAML_MAPPING_START_EVENT) {
         if (option->kind == OPTION_IS_SUITE)
             return read_own_suite(reader, into, id, err);
+        if (id == OPTION_COMMAND || id == OPTION_PAYLOADS)
+            return fail(err, "YAML takes a bare brace for a mapping; put quotes around a "
+                             "placeholder, as in \"{cache}\"");
         if (id == OPTION_SET)
             return read_overrides(reader, into, err);
         if (id == OPTION_CLIENT_MIX)

@@ -105,7 +105,9 @@ void config_add(struct buf *out, const struct settings *settings, const struct m
     yaml_put(&writer, CONFIG_VERSION_KEY);
     yaml_put(&writer, format_real(CONFIG_VERSION).text);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (option_of(id)->commands != 0 && matrix_uses(matrix, id) &&
+        const struct option *option = option_of(id);
+        if ((option->commands & settings->command) &&
+            (matrix_uses(matrix, id) || (option->is_saved && settings->of[id].is_given)) &&
             !is_implied(settings, matrix, id))
             put_option(&writer, settings, matrix, id);
     }

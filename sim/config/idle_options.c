@@ -223,7 +223,8 @@ static bool is_idle_option(const struct settings *settings, const struct matrix 
 {
     if (option_of(id)->applies_to != NULL && !matrix_uses(matrix, id))
         return !fail(why, "it applies only to %s", option_of(id)->applies_to);
-    for (size_t i = 0; settings->command == COMMAND_RUN && i < COUNT_OF(option_rules); i++) {
+    for (size_t i = 0; (settings->command & COMMANDS_EXPERIMENT) && i < COUNT_OF(option_rules);
+         i++) {
         if (option_rules[i].id == id && !acts_somewhere(matrix, id, option_rules[i].acts))
             return !fail(why, "%s", option_rules[i].why_not);
     }

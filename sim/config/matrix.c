@@ -127,6 +127,11 @@ bool cell_is_emulated(const struct cell *cell)
     return value_is(cell->of[OPTION_MODE], "emu");
 }
 
+bool cell_uses_sockets(const struct cell *cell)
+{
+    return !axes_are_simulated(cell->of);
+}
+
 static double number_or(struct value value, double fallback)
 {
     return value.kind != VALUE_NULL ? value_number(value) : fallback;

@@ -46,6 +46,8 @@ static inline const char *cell_overrides(const struct cell *cell)
 /* NULL if the axis is null, or a real repository's own. */
 const struct suite *cell_suite(const struct cell *cell, enum option_id id);
 bool cell_is_emulated(const struct cell *cell);
+/* In emulation, or for an external client. */
+bool cell_uses_sockets(const struct cell *cell);
 bool cell_is_estimated(const struct cell *cell);
 /* Whether its client is the ideal one, with no field of any profile set. */
 bool cell_is_ideal(const struct cell *cell);

@@ -109,9 +109,10 @@ static const char *usual_publisher(const struct value *cell, size_t state_count)
 }
 
 enum {
-    BUILDS_CORPUS = COMMAND_RUN | COMMAND_CORPUS | COMMAND_SERVE,
-    WRITES_OUT = COMMAND_RUN | COMMAND_CORPUS | COMMAND_REPORT | COMMAND_FIT,
-    PRINTS = COMMAND_REPORT | COMMAND_MODEL | COMMAND_INSPECT | COMMAND_SUITES | COMMAND_FIT,
+    BUILDS_CORPUS = COMMANDS_EXPERIMENT | COMMAND_CORPUS | COMMAND_SERVE,
+    WRITES_OUT = COMMANDS_EXPERIMENT | COMMAND_CORPUS | COMMAND_REPORT | COMMAND_FIT,
+    PRINTS = COMMAND_REPORT | COMMAND_MODEL | COMMAND_INSPECT | COMMAND_SUITES | COMMAND_FIT |
+             COMMAND_MEASURE | COMMAND_COMPARE,
     SYNCS = COMMAND_RUN | COMMAND_SYNC
 };
 
@@ -279,7 +280,7 @@ static const struct option options[OPTION_COUNT] = {
         .help = "rrdp-reset@2h, rrdp-outage@2h+30m, migration@2h+6h (to --new-suite, or else "
                 "ml-dsa-65), several of them with spaces between, or none.", IN_TIMELINES},
     [OPTION_FAULT] = {
-        AXIS("fault", COMMAND_RUN | COMMAND_SERVE, OPTION_IS_TEXT, STAGE_HISTORY, FIELD_FAULT),
+        AXIS("fault", COMMANDS_EXPERIMENT | COMMAND_SERVE, OPTION_IS_TEXT, STAGE_HISTORY, FIELD_FAULT),
         .placeholder = "KIND[:RATE]",
         .help = "What goes wrong, and how often, such as cut:5%; without a rate, always. The "
                 "kinds are none, cut, corrupt, 404, 503, stall, drop, stale, early-delta, "
@@ -374,57 +375,74 @@ static const struct option options[OPTION_COUNT] = {
         .choice_at = key_exchange_choice, .applies = axes_are_simulated,
         .applies_to = "--mode sim"},
     [OPTION_LINK] = {
-        AXIS("link", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_LINK),
+        AXIS("link", COMMANDS_EXPERIMENT, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_LINK),
         .placeholder = "NAME",
         .help = "A link to time each sync on. The next seven options change it, or describe one "
                 "alone.", .choice_at = link_preset_name},
     [OPTION_RTT] = {
-        AXIS("rtt", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_RTT_MS),
+        AXIS("rtt", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_RTT_MS),
         .placeholder = "TIME", .help = "The round-trip time, such as 100ms.",
         .quantity = QUANTITY_DURATION, .most = 10000},
     [OPTION_RATE] = {
-        AXIS("rate", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_RATE_BPS),
+        AXIS("rate", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_RATE_BPS),
         .placeholder = "RATE", .help = "The rate each way, such as 20Mbit; otherwise 100Mbit.",
         .quantity = QUANTITY_RATE, .least = 1e4, .most = 1e11},
     [OPTION_LOSS] = {
-        AXIS("loss", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_LOSS),
+        AXIS("loss", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_LOSS),
         .placeholder = "SHARE", .help = "The share of packets dropped each way, such as 0.5%.",
         .quantity = QUANTITY_SHARE, .most = 0.25},
     [OPTION_JITTER] = {
-        AXIS("jitter", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_JITTER_MS),
+        AXIS("jitter", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_JITTER_MS),
         .placeholder = "TIME", .help = "How far a packet's one-way delay varies, up or down.",
         .quantity = QUANTITY_DURATION, .most = 5000},
     [OPTION_QUEUE] = {
-        AXIS("queue", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_QUEUE_BYTES),
+        AXIS("queue", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_QUEUE_BYTES),
         .placeholder = "SIZE",
         .help = "The bottleneck's queue, such as 256kB; otherwise one bandwidth-delay product.",
         .quantity = QUANTITY_SIZE, .least = 3000, .most = 1e10},
     [OPTION_TCP_WINDOW] = {
-        AXIS("tcp-window", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_TCP_WINDOW_BYTES),
+        AXIS("tcp-window", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_TCP_WINDOW_BYTES),
         .placeholder = "SIZE", .help = "The client's largest receive window; otherwise 32MiB.",
         .quantity = QUANTITY_SIZE, .least = 16384, .most = 0x1p30},
     [OPTION_SEND_BUFFER] = {
-        AXIS("send-buffer", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_SEND_BUFFER_BYTES),
+        AXIS("send-buffer", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_SEND_BUFFER_BYTES),
         .placeholder = "SIZE",
         .help = "The server's largest send buffer; otherwise 64MiB. Untuned, Linux has 4MiB.",
         .quantity = QUANTITY_SIZE, .least = 16384, .most = 0x1p30},
     [OPTION_SHAPER] = {
-        AXIS("shaper", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_SHAPER),
+        AXIS("shaper", COMMANDS_EXPERIMENT, OPTION_IS_CHOICE, STAGE_RECORD, FIELD_SHAPER),
         .placeholder = "NAME", .help = "What shapes an emulated link; auto prefers tc netem.",
         .fallback = "auto", .choice_at = shaper_kind_name, .applies = axes_are_shaped,
-        .applies_to = "--mode emu with a link"},
+        .applies_to = "real sockets with a link"},
     [OPTION_REPEAT] = {
-        AXIS("repeat", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_REPEAT),
+        AXIS("repeat", COMMANDS_EXPERIMENT, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_REPEAT),
         .placeholder = "N",
-        .help = "Runs of each emulated cell, or seeds of a simulated timeline; the record has "
-                "ranges.", .fallback = "1", .least = 1, .most = 1000,
+        .help = "Runs of each cell on real sockets, or seeds of a simulated timeline; the record "
+                "has ranges.", .fallback = "1", .least = 1, .most = 1000,
         .applies = axes_are_repeatable, .applies_to = "--mode emu and timelines"},
     [OPTION_PROTOCOL] = {
-        AXIS("protocol", SYNCS | COMMAND_MODEL, OPTION_IS_CHOICE, STAGE_SYNC, FIELD_PROTOCOL),
-        .placeholder = "NAME",
+        AXIS("protocol", SYNCS | COMMAND_MODEL | COMMAND_MEASURE, OPTION_IS_CHOICE, STAGE_SYNC,
+             FIELD_PROTOCOL), .placeholder = "NAME",
         .help = "erik fetches by hash alone; erik-prefetch adds snapshot and segment buffers.",
         .fallback = "all", .choice_at = protocol_choice},
 
+    [OPTION_COMMAND] = {
+        SETTING("command", COMMAND_MEASURE, OPTION_IS_WORDS), .placeholder = "WORD",
+        .help = "One word of the command, which usually follows --. In a config, it is a list.",
+        .is_saved = true},
+    [OPTION_PAYLOADS] = {
+        SETTING("payloads", COMMAND_MEASURE, OPTION_IS_TEXT), .placeholder = "FILE",
+        .help = "The CSV or CCR that the command writes in {output}. Its ROA payloads are checked.",
+        .is_saved = true},
+    [OPTION_TIMEOUT] = {
+        SETTING("timeout", COMMAND_MEASURE, OPTION_IS_NUMBER), .placeholder = "TIME",
+        .help = "When a run counts as hung; by default after a minute, ten times the ideal time, "
+                "and 10 ms for each object.", .quantity = QUANTITY_PERIOD, .least = 1,
+        .most = 86400, .is_saved = true},
+    [OPTION_MAX_INCREASE] = {
+        SETTING("max-increase", COMMAND_COMPARE, OPTION_IS_NUMBER), .placeholder = "SHARE",
+        .help = "Exit 1 if bytes, requests or time rise by more than this, such as 5%.",
+        .quantity = QUANTITY_SHARE, .most = 100},
     [OPTION_BASE_URL] = {
         SETTING("base-url", COMMAND_CORPUS | COMMAND_SERVE, OPTION_IS_TEXT), .placeholder = "URL",
         .help = "The URL at which clients will reach the RRDP and Erik files."},
@@ -473,13 +491,13 @@ static const struct option options[OPTION_COUNT] = {
         .help = "Replace what an earlier run wrote there. For sync, take over files that another "
                 "URL brought."},
     [OPTION_RESUME] = {
-        SETTING("resume", COMMAND_RUN, OPTION_IS_SWITCH),
+        SETTING("resume", COMMANDS_EXPERIMENT, OPTION_IS_SWITCH),
         .help = "Continue the same experiment in that folder, after an interruption."},
     [OPTION_SHARD] = {
-        SETTING("shard", COMMAND_RUN, OPTION_IS_TEXT), .placeholder = "I/N",
+        SETTING("shard", COMMANDS_EXPERIMENT, OPTION_IS_TEXT), .placeholder = "I/N",
         .help = "Run only part I of N, counting from 1; report merges the parts."},
     [OPTION_DRY_RUN] = {
-        SETTING("dry-run", COMMAND_RUN, OPTION_IS_SWITCH),
+        SETTING("dry-run", COMMANDS_EXPERIMENT, OPTION_IS_SWITCH),
         .help = "Print the number of cells, and stop."},
 };
 /* clang-format on */

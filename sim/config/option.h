@@ -13,6 +13,10 @@ enum command {
     COMMAND_REPORT = 1 << 6,
     COMMAND_SUITES = 1 << 7,
     COMMAND_FIT = 1 << 8,
+    COMMAND_MEASURE = 1 << 9,
+    COMMAND_COMPARE = 1 << 10,
+    /* Those that run a matrix of cells */
+    COMMANDS_EXPERIMENT = COMMAND_RUN | COMMAND_MEASURE,
 };
 
 /* Axes nest in this order, the first outermost. Whether one applies depends on those before it. */
@@ -77,6 +81,10 @@ enum option_id {
     OPTION_REPEAT,
     OPTION_PROTOCOL,
 
+    OPTION_COMMAND,
+    OPTION_PAYLOADS,
+    OPTION_TIMEOUT,
+    OPTION_MAX_INCREASE,
     OPTION_BASE_URL,
     OPTION_RSYNC_HOST,
     OPTION_LISTEN,
@@ -107,6 +115,7 @@ enum option_kind {
     OPTION_IS_PHRASE,    /* text that holds commas, so only a config can list several */
     OPTION_IS_OVERRIDES, /* given once for each key */
     OPTION_IS_PATHS,     /* given once for each; together they are one value */
+    OPTION_IS_WORDS,     /* the same, and a word may be empty */
     OPTION_IS_SWITCH,
 };
 
@@ -119,6 +128,7 @@ struct option {
     enum option_kind kind;
     enum stage stage; /* STAGE_NONE unless it is an axis */
     enum field field; /* of an axis */
+    bool is_saved;    /* in an experiment's config, though it is no axis */
     const char *placeholder;
     const char *help;
     const char *fallback; /* the default, as a user would write it; NULL if there is none */
@@ -137,8 +147,15 @@ struct option {
     const char *applies_to;
 };
 
+#define MODE_EXTERNAL "external"
 #define TIMELINE_LINK "continental"
 enum { MOST_DURATION_S = 31 * 86400 };
+
+/* Whether all that is given for it makes one value. */
+static inline bool option_gathers(const struct option *option)
+{
+    return option->kind == OPTION_IS_PATHS || option->kind == OPTION_IS_WORDS;
+}
 
 const struct option *option_of(enum option_id id);
 /*

@@ -6,6 +6,7 @@
 #include "corpus/uri.h"
 #include "protocols/protocol.h"
 #include "sim/config/axes.h"
+#include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
 #include "sim/config/format_names.h"
 #include "sim/config/profile.h"
@@ -59,7 +60,10 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "rollover";
     if (id == OPTION_SCENARIO && states > 1)
         return "replay";
-    if (id == OPTION_SUITE && takes_one_cell(settings))
+    if (settings->command == COMMAND_MEASURE && (id == OPTION_SIGN || id == OPTION_PROTOCOL))
+        return id == OPTION_SIGN ? command_usual_signing(settings)
+                                 : command_usual_protocol(settings);
+    if (id == OPTION_SUITE && (takes_one_cell(settings) || settings->command == COMMAND_MEASURE))
         return SUITE_RSA;
     if (id == OPTION_SCENARIO && takes_one_cell(settings) && settings->of[OPTION_CHURN].is_given)
         return "churn";
@@ -211,6 +215,9 @@ static bool fill_defaults(struct settings *settings, struct error *err)
             return false;
         setting->is_given = false;
     }
+    if (settings->command == COMMAND_MEASURE &&
+        !ARRAY_PUSH(&settings->of[OPTION_MODE].values, value_text(MODE_EXTERNAL)))
+        return fail_memory(err);
     const size_t states = settings->states.count;
     for (size_t step = 1; !takes_one_cell(settings) && step < states; step++) {
         if (!ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step)))
@@ -226,11 +233,12 @@ bool settings_resolve(struct settings *settings, struct error *err)
         !keep_what_fits(settings, OPTION_SUITE, err) ||
         !keep_what_fits(settings, OPTION_FORMAT, err) ||
         !keep_what_fits(settings, OPTION_SCENARIO, err) || !normalise_base_url(settings, err) ||
-        !check_rsync_host(settings, err) || !check_migration(settings, err))
+        !check_rsync_host(settings, err) || !check_migration(settings, err) ||
+        (settings->command == COMMAND_MEASURE && !command_check(settings, err)))
         return false;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);
-        if (settings->of[id].values.count > 1 && option->kind != OPTION_IS_PATHS &&
+        if (settings->of[id].values.count > 1 && !option_gathers(option) &&
             (option->stage == STAGE_NONE || takes_one_cell(settings)))
             return fail(err, "it takes one value here, not a list") ||
                    settings_blame(settings, id, err);

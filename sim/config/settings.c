@@ -231,7 +231,8 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
 {
     const struct option *option = option_of(id);
     struct setting *setting = &settings->of[id];
-    if (text.len == 0 || memchr(text.data, '\0', text.len) != NULL)
+    if ((text.len == 0 && option->kind != OPTION_IS_WORDS) ||
+        memchr(text.data, '\0', text.len) != NULL)
         return fail(err, "expected a value");
     if (option->kind == OPTION_IS_CHOICE && !(option->takes_files && profile_is_path(text)))
         return add_choice(setting, option, text, err) ||
@@ -256,7 +257,7 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
     else if (id == OPTION_TARGET_CA && text_is_spelling_of(text, TARGET_LARGEST))
         text = SPAN(TARGET_LARGEST);
     const struct value copy = value_text(arena_text(&settings->arena, text));
-    if (copy.text != NULL && option->kind != OPTION_IS_PATHS)
+    if (copy.text != NULL && !option_gathers(option))
         return add_value(setting, copy, err);
     return (copy.text != NULL && ARRAY_PUSH(&setting->values, copy)) || fail_memory(err);
 }

@@ -13,7 +13,7 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
     if (!workload_open(&actors->workload, cell, corpus, err) ||
         !cell_clients(cell, &actors->clients, err) || !cell_fault(cell, &actors->fault, err))
         return false;
-    if (cell_is_emulated(cell) &&
+    if (cell_uses_sockets(cell) &&
         (bodies = actors->own_bodies =
              body_cache_new((struct body_cache_limits){EMULATED_BODY_BYTES, KEEP_ALL})) == NULL)
         return fail_memory(err);
@@ -49,15 +49,18 @@ struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struc
                                .fault = actors->fault};
 }
 
-struct sync_backend cell_backend(const struct cell *cell)
+enum shaper_kind cell_shaper(const struct cell *cell)
 {
     const struct value shaper = cell->of[OPTION_SHAPER];
+    return shaper.kind != VALUE_NULL ? (enum shaper_kind)choice_index(OPTION_SHAPER, shaper)
+                                     : SHAPER_AUTO;
+}
+
+struct sync_backend cell_backend(const struct cell *cell)
+{
     if (!cell_is_emulated(cell))
         return cell_is_estimated(cell) ? sizes_backend() : bytes_backend();
-    return sockets_backend(shaper.kind != VALUE_NULL
-                               ? (enum shaper_kind)choice_index(OPTION_SHAPER, shaper)
-                               : SHAPER_AUTO,
-                           cell->of[OPTION_REPEAT].integer);
+    return sockets_backend(cell_shaper(cell), cell->of[OPTION_REPEAT].integer);
 }
 
 bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct body_cache *bodies,

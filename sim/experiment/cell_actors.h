@@ -14,13 +14,14 @@ struct cell_actors {
     struct body_cache *own_bodies;
 };
 
-/* `bodies` serves unless the cell is emulated. The actors are freed whatever the outcome. */
+/* `bodies` serves unless the cell uses sockets. The actors are freed whatever the outcome. */
 bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struct corpus *corpus,
                       struct body_cache *bodies, struct error *err);
 void cell_actors_free(struct cell_actors *actors);
 
 /* For a poll by the cell's first client, with the cell's fault, on its simulating back end. */
 struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struct link *link);
+enum shaper_kind cell_shaper(const struct cell *cell);
 /* The back end that the cell's records are to come from. */
 struct sync_backend cell_backend(const struct cell *cell);
 

@@ -14,6 +14,8 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "netem/io/process.h"
+#include "sim/config/axes.h"
+#include "sim/experiment/cell_actors.h"
 
 enum {
     /* Corpora are built in batches, to bound memory and still give every thread work. */
@@ -61,14 +63,17 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
 static bool check_cell(const struct cell *cell, bool shaper_works[SHAPER_KIND_COUNT],
                        struct error *err)
 {
-    if (cell_is_emulated(cell) && !protocol_is_http(cell_protocol(cell)) &&
+    const bool is_external = axes_are_external(cell->of);
+    if ((is_external || (cell_is_emulated(cell) && !protocol_is_http(cell_protocol(cell)))) &&
         !process_check_installed("rsync", "rsync", err))
-        return fail_in(err, "--mode emu");
-    const size_t kind = choice_index(OPTION_SHAPER, cell->of[OPTION_SHAPER]);
-    if (kind == SHAPER_KIND_COUNT || shaper_works[kind])
+        return is_external ? false : fail_in(err, "--mode emu");
+    const enum shaper_kind kind = cell_shaper(cell);
+    /* An external client has a network of its own even without a link. */
+    if ((cell->of[OPTION_SHAPER].kind == VALUE_NULL && !is_external) || shaper_works[kind])
         return true;
-    shaper_works[kind] = sockets_check_shaper((enum shaper_kind)kind, err);
-    return shaper_works[kind] || fail_in(err, "--shaper %s", shaper_kind_name(kind));
+    shaper_works[kind] = sockets_check_shaper(kind, err);
+    return shaper_works[kind] || (cell->of[OPTION_SHAPER].kind != VALUE_NULL &&
+                                  fail_in(err, "--shaper %s", shaper_kind_name(kind)));
 }
 
 bool experiment_prepare(struct experiment *experiment, const size_t *cell_indexes, size_t count,
@@ -110,12 +115,12 @@ static bool take_in_turn(void *context, size_t cell_index, const struct record *
     return ok;
 }
 
-enum phase { PHASE_COLD_STARTS, PHASE_UPDATES, PHASE_EMULATED };
+enum phase { PHASE_COLD_STARTS, PHASE_UPDATES, PHASE_SOCKETS };
 
 static enum phase phase_of(const struct job *job)
 {
-    if (job_is_emulated(job))
-        return PHASE_EMULATED;
+    if (job_uses_sockets(job))
+        return PHASE_SOCKETS;
     return job->start == NULL ? PHASE_COLD_STARTS : PHASE_UPDATES;
 }
 
@@ -148,7 +153,7 @@ static bool run_chain(void *context, size_t index, struct error *err)
     bool ok = job_run(start, &batch->context, err);
     for (size_t i = 0; ok && i < start->corpus->jobs.count; i++) {
         struct job *job = start->corpus->jobs.items[i];
-        ok = job->start != start || job_is_emulated(job) || job_run(job, &batch->context, err);
+        ok = job->start != start || job_uses_sockets(job) || job_run(job, &batch->context, err);
     }
     return ok;
 }
@@ -184,7 +189,7 @@ static bool run_batch(struct batch *batch, struct error *err)
                     parallel_for(batch->corpus_count, threads, build_corpus, batch, err) &&
                     run_simulated(batch, threads, err) &&
                     /* One at a time, so that no run competes with another for the processors. */
-                    run_phase(batch, PHASE_EMULATED, 1, err);
+                    run_phase(batch, PHASE_SOCKETS, 1, err);
     for (size_t i = 0; i < batch->corpus_count; i++)
         plan_release(batch->corpora[i]);
     body_cache_free(batch->context.bodies);

@@ -4,9 +4,9 @@
 #include "sim/experiment/scenario_run.h"
 #include "sim/experiment/timeline.h"
 
-bool job_is_emulated(const struct job *job)
+bool job_uses_sockets(const struct job *job)
 {
-    return job->history != NULL && cell_is_emulated(job->cell);
+    return job->history != NULL && cell_uses_sockets(job->cell);
 }
 
 static bool run_cell_apart(const struct job *job, const struct job_context *context,

@@ -18,4 +18,4 @@ struct job_context {
 /* Its corpus must be built, and the job that it starts from must have run. */
 bool job_run(struct job *job, const struct job_context *context, struct error *err);
 /* Such a job must run while the process has no other thread. */
-bool job_is_emulated(const struct job *job);
+bool job_uses_sockets(const struct job *job);

@@ -58,7 +58,7 @@ static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, con
         if (value_equal(other->cell->of[OPTION_PROTOCOL], job->cell->of[OPTION_PROTOCOL]) &&
             job_starts_empty(other) &&
             (other->history == NULL ||
-             (!cell_is_emulated(other->cell) && !cell_is_estimated(other->cell) &&
+             (!cell_uses_sockets(other->cell) && !cell_is_estimated(other->cell) &&
               cell_is_ideal(other->cell))))
             return other;
     }

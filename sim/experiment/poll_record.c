@@ -73,37 +73,26 @@ static void set_network(struct record *record, const struct measurement *measure
     record->of[FIELD_RETRANSMISSIONS] = value_integer(counts->retransmissions);
 }
 
-static void set_measured(struct record *record, const struct poll_result *poll)
+void poll_record_measured(struct record *record, const struct measured *measured, double time_ms)
 {
-    const struct measured *measured = &poll->measured;
-    /* Real rsync's stream is counted, not looked into. */
-    for (size_t purpose = 0; !protocol_is_http(protocol_find(record->of[FIELD_PROTOCOL].text)) &&
-                             purpose < PURPOSE_COUNT;
-         purpose++)
-        record->of[FIELD_PAYLOAD_ROA + purpose] = (struct value){0};
     record->of[FIELD_PAYLOAD_BASIS] = record->of[FIELD_WIRE_BASIS] = value_text("counted");
     record->of[FIELD_TIME_BASIS] = value_text("measured");
     record->of[FIELD_CPU_LIMITED] = value_flag(measured->median.is_cpu_limited);
-    record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
+    record->of[FIELD_TIME_MS] = time_of(time_ms);
     if (record->of[FIELD_DURATION_S].kind != VALUE_NULL) {
         record->of[FIELD_SHAPER] = value_text(shaper_kind_name(measured->median.shaper));
         return;
     }
-    record->of[FIELD_TIME_MIN_MS] = time_of(
-        poll->transfer_ms - (double)(measured->median.time_ns - measured->shortest_ns) / NS_PER_MS);
-    record->of[FIELD_TIME_MAX_MS] = time_of(
-        poll->transfer_ms + (double)(measured->longest_ns - measured->median.time_ns) / NS_PER_MS);
+    record->of[FIELD_TIME_MIN_MS] =
+        time_of(time_ms - (double)(measured->median.time_ns - measured->shortest_ns) / NS_PER_MS);
+    record->of[FIELD_TIME_MAX_MS] =
+        time_of(time_ms + (double)(measured->longest_ns - measured->median.time_ns) / NS_PER_MS);
     if (record->of[FIELD_RTT_MS].kind != VALUE_NULL)
         set_network(record, &measured->median);
 }
 
-void poll_record_result(struct record *record, const struct poll_result *poll,
-                        const struct client *client, struct error *reason)
+void poll_record_contents(struct record *record, const struct sync_contents *contents)
 {
-    const struct sync_contents *contents = &poll->contents;
-    const double verify_ms = client_verify_ms(client, &contents->needed);
-    const bool has_link = record->of[FIELD_RTT_MS].kind != VALUE_NULL;
-    set_outcome(record, poll, reason);
     record->of[FIELD_REPO_OBJECTS] = value_integer(contents->published.objects);
     record->of[FIELD_REPO_BYTES] = value_integer(contents->published.bytes);
     record->of[FIELD_NEEDED_OBJECTS] = value_integer(contents->needed.objects);
@@ -113,13 +102,30 @@ void poll_record_result(struct record *record, const struct poll_result *poll,
     if (record->of[FIELD_FROM].kind != VALUE_NULL)
         record->of[FIELD_UNPARSED_OBJECTS] = value_integer(contents->published.unparsed);
     record->of[FIELD_SIGNATURES] = value_integer(contents->needed.signatures);
+}
+
+void poll_record_result(struct record *record, const struct poll_result *poll,
+                        const struct client *client, struct error *reason)
+{
+    const struct sync_contents *contents = &poll->contents;
+    const double verify_ms = client_verify_ms(client, &contents->needed);
+    const bool has_link = record->of[FIELD_RTT_MS].kind != VALUE_NULL;
+    set_outcome(record, poll, reason);
+    poll_record_contents(record, contents);
     if (!isnan(verify_ms))
         record->of[FIELD_VERIFY_MS] = value_real(round(verify_ms * 1000) / 1000);
     record_set_ledger(record, &poll->ledger);
     if (has_link)
         record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
-    if (poll->measured.median.time_ns > 0)
-        set_measured(record, poll);
+    if (poll->measured.median.time_ns > 0) {
+        poll_record_measured(record, &poll->measured, poll->transfer_ms);
+        /* Real rsync's stream is counted, not looked into. */
+        for (size_t purpose = 0;
+             !protocol_is_http(protocol_find(record->of[FIELD_PROTOCOL].text)) &&
+             purpose < PURPOSE_COUNT;
+             purpose++)
+            record->of[FIELD_PAYLOAD_ROA + purpose] = (struct value){0};
+    }
     if (record->of[FIELD_FAULT].kind == VALUE_NULL)
         return;
     record->of[FIELD_FAULTS] = value_real((double)poll->detours.faults);

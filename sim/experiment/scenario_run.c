@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/utc.h"
+#include "sim/config/axes.h"
 #include "sim/experiment/cell_actors.h"
+#include "sim/experiment/measure/measure.h"
 #include "sim/experiment/poll_record.h"
 
 struct scenario_run {
@@ -18,6 +20,7 @@ struct scenario_run {
 struct cell_polls {
     size_t cell_index;
     const struct cell *cell;
+    const struct step *step;
     struct link link;
     bool has_link;
     struct poll_result plain; /* as if the cell had no fault */
@@ -140,6 +143,31 @@ static void record_step(struct record *record, const struct step *step, struct u
     record->of[FIELD_OBJECTS_WITHDRAWN] = value_integer(withdrawn);
 }
 
+/* Gives an external client the history and the fault that the ideal one has just met. */
+static struct trial_setup trial_for(const struct scenario_run *run, const struct cell_polls *polls,
+                                    const struct poll_result *ideal)
+{
+    const struct plan_history *history = run->job->history;
+    const struct step *step = polls->step;
+    const struct fault *fault = &run->actors.fault;
+    const bool has_struck = ideal->detours.faults > 0;
+    const bool moves_on = fault_follows_a_sync(fault->kind) || fault->kind == FAULT_MID_PUBLISH;
+    const struct ledger *plain = &polls->plain.ledger;
+    struct trial_setup setup = {
+        .cell = polls->cell,
+        .corpus = run->job->corpus->repository.corpus,
+        .bodies = run->actors.own_bodies,
+        .step = step,
+        .interruption = has_struck && step == history->last_step ? history->interruption : NULL,
+        .fault = has_struck || !moves_on ? *fault : (struct fault){0},
+        .sound_rsync_bytes = plain->down.payload / MAX_OF(plain->connections, 1U) / 2,
+        .testbed = {.link = polls->has_link ? &polls->link : NULL,
+                    .shaper = cell_shaper(polls->cell)}};
+    if (!job_starts_empty(run->job))
+        setup.before = step->parent != NULL ? step->parent : step;
+    return setup;
+}
+
 static bool record_cell(const struct scenario_run *run, const struct cell_polls *polls,
                         struct error *err)
 {
@@ -155,13 +183,19 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
                     &time);
     if (!poll_with_fault(run, polls, &result, &unsupported, err))
         return false;
+    struct measure_text text = {0};
+    bool ok = true;
     if (unsupported != NULL) {
         poll_record_unsupported(&record, unsupported);
+    } else if (axes_are_external(polls->cell->of)) {
+        ok = measure_cell(trial_for(run, polls, &result), &result, &record, &text, err);
     } else {
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
         poll_record_relay(&record, run->actors.relay);
     }
-    return run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
+    ok = ok && run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
+    measure_text_free(&text);
+    return ok;
 }
 
 static bool poll_and_record(struct scenario_run *run, bool is_last, struct error *err)
@@ -178,7 +212,8 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
         if (step.kind != VALUE_NULL && step.integer != published->step->depth)
             continue;
         struct cell_polls *polls = &all[count++];
-        *polls = (struct cell_polls){.cell_index = job->cell_indexes.items[i], .cell = cell};
+        *polls = (struct cell_polls){
+            .cell_index = job->cell_indexes.items[i], .cell = cell, .step = published->step};
         polls->has_link = cell_link(cell, &polls->link);
         ok = poll_plainly(run, polls, err);
     }

@@ -7,6 +7,8 @@
 /* Fields may be added under one number. It rises if one is ever removed, or changes its meaning. */
 enum { RECORD_SCHEMA = 1 };
 
+#define OUTCOME_NOT_VERIFIED "not verified"
+
 enum field {
     FIELD_SCHEMA,
     FIELD_CELL,
@@ -162,12 +164,27 @@ enum field {
     FIELD_TIME_BASIS,
     FIELD_BY_PROFILE,
 
+    /* Of an external client */
+    FIELD_COMMAND,
+    FIELD_VERIFIED,
+    FIELD_IDEAL_WIRE_BYTES,
+    FIELD_IDEAL_REQUESTS,
+    FIELD_IDEAL_CONNECTIONS,
+    FIELD_IDEAL_TIME_MS,
+    FIELD_CLIENT_CPU_MS,
+    FIELD_CLIENT_PEAK_BYTES,
+    FIELD_NEEDLESS_SNAPSHOTS,
+    FIELD_UNCONDITIONAL_REQUESTS,
+    FIELD_UNCOMPRESSED_BYTES,
+    FIELD_UNREUSED_CONNECTIONS,
+    FIELD_CLIENT_OUTPUT,
+
     FIELD_COUNT
 };
 
 struct record {
     struct value of[FIELD_COUNT];
-    struct span series; /* of a timeline, as CSV; borrowed */
+    struct span series; /* of a timeline, or an external client's requests, as CSV; borrowed */
 };
 
 const struct column *record_column(enum field field);

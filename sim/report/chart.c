@@ -2,7 +2,7 @@
 
 #include "sim/config/profile.h"
 
-enum { MOST_CHARTS_OF_A_KIND = 18, MOST_CLUSTERS = 6 };
+enum { MOST_CLUSTERS = 6 };
 
 /* The axis with the most values, of those that `may` allows; FIELD_COUNT if there is none. */
 static enum field longest_axis(const struct rows *rows, const struct fields *may, bool continuous,

@@ -4,9 +4,15 @@
 #include "sim/report/series.h"
 #include "sim/report/svg.h"
 
+enum { MOST_CHARTS_OF_A_KIND = 18 };
+
 /* Appends to `charts`, which the caller frees. */
 void charts_draw(const struct view *views, size_t view_count, const struct series_set *series,
                  struct charts *charts);
+
+/* In place of those, for an external client: the requests of each run, over time. */
+void charts_draw_waterfalls(const struct rows *rows, const struct series_set *logs,
+                            struct charts *charts);
 
 /* --- The kinds of chart. `fields` are the axes that all of `rows` share, and that the subtitle
  * names. --- */

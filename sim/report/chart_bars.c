@@ -27,21 +27,6 @@ static void start_bar(struct canvas *canvas, const struct value *row, const stru
     buf_free(&protocol);
 }
 
-static void draw_scale(struct canvas *canvas, const struct scale *scale, enum quantity quantity,
-                       const char *name)
-{
-    canvas->y += 8;
-    canvas_rule(canvas, scale->start, canvas->y, scale->end, canvas->y);
-    for (size_t i = 0; i < scale->tick_count; i++) {
-        const double x = scale_position(scale, scale->ticks[i]);
-        const struct short_text label = scale_label(quantity, scale->ticks[i]);
-        canvas_rule(canvas, x, canvas->y, x, canvas->y + 4);
-        canvas_text(canvas, x, canvas->y + SVG_LINE, "middle", label.text);
-    }
-    canvas->y += 2 * SVG_LINE;
-    canvas_text(canvas, (scale->start + scale->end) / 2, canvas->y, "middle", name);
-}
-
 void chart_bars(const struct view *view, const struct rows *rows, const struct fields *fields,
                 const struct fields *labels, struct charts *charts)
 {
@@ -66,7 +51,7 @@ void chart_bars(const struct view *view, const struct rows *rows, const struct f
         canvas_text(&canvas, end + 5, canvas.y, "start",
                     row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
     }
-    draw_scale(&canvas, &scale, quantity, phrase_field(view->measure));
+    canvas_scale(&canvas, &scale, quantity, phrase_field(view->measure));
     canvas_caveats(&canvas, rows);
     canvas_finish(&canvas, is_time ? "time" : "bytes", charts);
     buf_free(&last_case);
@@ -98,7 +83,7 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
         }
         canvas_text(&canvas, BAR_RIGHT + 5, canvas.y, "start", label.text);
     }
-    draw_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
+    canvas_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
     canvas_caveats(&canvas, rows);
     canvas_finish(&canvas, "parts", charts);
     buf_free(&last_case);

@@ -1,6 +1,7 @@
 #include "sim/report/comparison.h"
 
 #include "sim/report/caveats.h"
+#include "sim/report/external_client.h"
 #include "sim/report/findings.h"
 #include "sim/report/format.h"
 #include "sim/report/labels.h"
@@ -313,6 +314,24 @@ static void add_view(const struct comparison *comparison, const struct view *vie
     add_crossings(comparison->out, view);
 }
 
+static void add_external_client(struct buf *out, const struct rows *rows)
+{
+    struct buf lines = {0};
+    struct grid grid = {0};
+    external_add_setting(&lines, rows);
+    caveats_add_basis(&lines, rows);
+    add_lines(out, &lines, "", SIZE_MAX);
+    buf_add_byte(out, '\n');
+    external_table_fill(&grid, rows);
+    grid_finish_fitted(&grid, out);
+    buf_add_text(
+        out, "\nreq: requests. conn: connections. memory: the peak of its largest process.\n\n");
+    external_add_outcomes(&lines, rows);
+    add_lines(out, &lines, "- ", MOST_LIMITS_SHOWN);
+    external_add_habits(&lines, rows);
+    add_lines(out, &lines, "- ", SIZE_MAX);
+}
+
 void comparison_add(struct buf *out, const struct sheet *records)
 {
     struct comparison comparison = {.out = out};
@@ -325,6 +344,8 @@ void comparison_add(struct buf *out, const struct sheet *records)
         !rows_select(rows, row_is_timeline, &comparison.timelines) ||
         !choose_breakdown_rows(rows, &chosen)) {
         out->failed = true;
+    } else if (rows_any(rows, row_is_external)) {
+        add_external_client(out, rows);
     } else if (rows->count > 0) {
         struct buf text = {0};
         phrase_repository(&text, rows);

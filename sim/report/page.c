@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "sim/report/caveats.h"
 #include "sim/report/chart.h"
+#include "sim/report/external_client.h"
 #include "sim/report/findings.h"
 #include "sim/report/format.h"
 #include "sim/report/load_table.h"
@@ -155,6 +156,25 @@ static void add_findings(struct buf *out, const struct sheet *records, const str
     }
 }
 
+static void add_external_client(struct buf *out, const struct rows *rows)
+{
+    struct buf lines = {0};
+    struct grid grid = {0};
+    buf_add_text(out, "<h2>Your client against the ideal one</h2>\n");
+    external_add_setting(&lines, rows);
+    caveats_add_basis(&lines, rows);
+    add_list(out, &lines, SIZE_MAX);
+    buf_add_text(out, "<div class=\"table load\">");
+    external_table_fill(&grid, rows);
+    grid_finish_html(&grid, out);
+    buf_add_text(out, "</div>\n");
+    external_add_outcomes(&lines, rows);
+    add_list(out, &lines, REASONS_UNFOLDED);
+    external_add_habits(&lines, rows);
+    buf_add_text(out, lines.len > 0 ? "<h3>Why it cost more</h3>\n" : "");
+    add_list(out, &lines, SIZE_MAX);
+}
+
 static void add_charts(struct buf *out, const struct charts *charts)
 {
     buf_add_text(out, "<h2>Charts</h2>\n<div class=\"charts\">\n");
@@ -253,17 +273,17 @@ static void add_method(struct buf *out, const struct rows *rows, const struct pa
                              "rsync's messages. Modelled: "
                              "HTTP frames, TLS, and rsync's greeting and frame headers.\n");
     if (rows_find(rows, FIELD_WIRE_BASIS, value_text("counted")) != NULL)
-        buf_add_text(
-            &lines,
-            "Counted in emulation: every byte, at the server's sockets. Its times are measured.\n");
+        buf_add_text(&lines, "Counted on real sockets: every byte, at the server's sockets. Its "
+                             "times are measured.\n");
     if (rows_find(rows, FIELD_TIME_BASIS, value_text("modelled")) != NULL)
         buf_add_text(
             &lines, "Simulated times are modelled, packet by packet, on Linux's TCP with CUBIC.\n");
-    buf_add_text(
-        &lines,
-        "Estimated: how a compressed body of many objects divides among their types, and where "
-        "between two points curves cross. Curves within 1% of each other do not count as "
-        "crossing.\n");
+    if (!rows_any(rows, row_is_external))
+        buf_add_text(
+            &lines,
+            "Estimated: how a compressed body of many objects divides among their types, and where "
+            "between two points curves cross. Curves within 1% of each other do not count as "
+            "crossing.\n");
     buf_printf(&lines, "Versions: rpkisim %s, with %s.\n", method->release, method->libraries);
     buf_add_text(out, "<h2>Method</h2>\n");
     add_list(out, &lines, SIZE_MAX);
@@ -285,12 +305,17 @@ void page_add(struct buf *out, const struct sheet *records, const struct series_
             out,
             "<p><strong>This is only shard %s of %s.</strong> rpkisim report merges them.</p>\n",
             format_count(method->shard).text, format_count(method->shards).text);
-    if (rows.count > 0) {
+    if (rows_any(&rows, row_is_external)) {
+        charts_draw_waterfalls(&rows, series, charts);
+        add_external_client(out, &rows);
+    } else if (rows.count > 0) {
         charts_draw(views, view_count, series, charts);
         if (rows_any(&rows, row_is_timeline))
             add_verdict(out, &rows);
         add_findings(out, records, &rows, views, view_count);
         add_loads(out, &rows);
+    }
+    if (rows.count > 0) {
         add_charts(out, charts);
         add_table(out, records, &rows);
         add_method(out, &rows, method);

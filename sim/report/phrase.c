@@ -242,7 +242,7 @@ void phrase_bytes_counted(struct buf *out, const struct rows *rows)
     buf_add_text(out, "Bytes: TCP payload both ways, HTTP and TLS included");
     add_constant(out, rows, FIELD_TLS_SUITE);
     add_constant(out, rows, FIELD_TLS_KEX);
-    if (!varying.has[FIELD_COMPRESSION])
+    if (!varying.has[FIELD_COMPRESSION] && !rows_any(rows, row_is_external))
         buf_printf(out, "; %s", phrase_compression(rows_first(rows, FIELD_COMPRESSION)));
     if (rows_first(rows, FIELD_HTTP).kind == VALUE_NULL && rows_any(rows, has_profile))
         buf_add_text(out, "; each profile's own HTTP version");

@@ -1,6 +1,7 @@
 #include "sim/report/pivot.h"
 
 #include "base/map.h"
+#include "sim/config/option.h"
 #include "sim/report/format.h"
 
 bool rows_of_sheet(const struct sheet *records, struct rows *rows)
@@ -152,6 +153,11 @@ bool rows_select(const struct rows *rows, row_test *test, struct rows *chosen)
 bool row_is_timeline(const struct value *row)
 {
     return value_is(row[FIELD_SCENARIO], "timeline");
+}
+
+bool row_is_external(const struct value *row)
+{
+    return value_is(row[FIELD_MODE], MODE_EXTERNAL);
 }
 
 bool row_is_hypothetical(const struct value *row)

@@ -49,6 +49,7 @@ bool rows_any(const struct rows *rows, row_test *test);
 bool rows_select(const struct rows *rows, row_test *test, struct rows *chosen);
 
 bool row_is_timeline(const struct value *row);
+bool row_is_external(const struct value *row);
 bool row_is_hypothetical(const struct value *row);
 bool row_fell_back(const struct value *row);
 bool row_missed_polls(const struct value *row);

@@ -24,8 +24,9 @@
 
 enum { FOLDER_VERSION = 1, FINISHED_FILES = 3 };
 /* The single files that only a finished folder has come first. */
-static const char *const own_files[] = {RECORDS, "results.csv", "report.html", CHARTS,
-                                        JOURNAL, CONFIG,        DESCRIPTION,   RESULTS_SERIES};
+static const char *const own_files[] = {RECORDS,     "results.csv",  "report.html",
+                                        CHARTS,      JOURNAL,        CONFIG,
+                                        DESCRIPTION, RESULTS_SERIES, RESULTS_REQUESTS};
 
 struct path {
     char text[4096];
@@ -189,8 +190,9 @@ static bool remove_partials(const char *folder, struct error *err)
 {
     const struct path charts = path_in(folder, CHARTS);
     const struct path series = path_in(folder, RESULTS_SERIES);
+    const struct path requests = path_in(folder, RESULTS_REQUESTS);
     return fs_remove_partials(folder, err) && fs_remove_partials(charts.text, err) &&
-           fs_remove_partials(series.text, err);
+           fs_remove_partials(series.text, err) && fs_remove_partials(requests.text, err);
 }
 
 static bool write_description(const struct results *results, const char *folder, struct error *err)

@@ -1,9 +1,13 @@
-/* The series of a results folder: series/CELL.csv for each timeline. */
+/*
+ * What a results folder holds for single cells: series/CELL.csv for each timeline, and
+ * requests/CELL.csv for each run of an external client. In memory, both are its series.
+ */
 #pragma once
 
 #include "sim/report/results.h"
 
 #define RESULTS_SERIES "series"
+#define RESULTS_REQUESTS "requests"
 
 /* Reads and checks those of the records that `results` has. Any of them may be absent. */
 bool results_series_load(struct results *results, const char *folder, struct error *err);

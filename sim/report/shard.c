@@ -26,7 +26,7 @@ bool shard_select(const struct matrix *matrix, struct shard shard, struct cell_i
         /*
          * An emulated cell's time goes on its link, so nothing is gained by keeping it with others.
          */
-        cell_add_key(&key, cell, cell_is_emulated(cell) ? STAGE_RECORD : STAGE_SYNC);
+        cell_add_key(&key, cell, cell_uses_sockets(cell) ? STAGE_RECORD : STAGE_SYNC);
         const uint64_t *owner = map_get(&owners, buf_span(&key));
         if (owner == NULL) {
             /* Each round starts one shard later, or one shard might get every RRDP cell. */

@@ -312,3 +312,18 @@ void canvas_axes(struct canvas *canvas, const struct scale scales[2], struct axi
         (x->start + x->end) / 2, canvas->y, across.text, x->is_logarithmic ? " (log scale)" : "",
         (y->start + y->end) / 2, up.text, y->is_logarithmic ? " (log scale)" : "");
 }
+
+void canvas_scale(struct canvas *canvas, const struct scale *scale, enum quantity quantity,
+                  const char *name)
+{
+    canvas->y += 8;
+    canvas_rule(canvas, scale->start, canvas->y, scale->end, canvas->y);
+    for (size_t i = 0; i < scale->tick_count; i++) {
+        const double x = scale_position(scale, scale->ticks[i]);
+        const struct short_text label = scale_label(quantity, scale->ticks[i]);
+        canvas_rule(canvas, x, canvas->y, x, canvas->y + 4);
+        canvas_text(canvas, x, canvas->y + SVG_LINE, "middle", label.text);
+    }
+    canvas->y += 2 * SVG_LINE;
+    canvas_text(canvas, (scale->start + scale->end) / 2, canvas->y, "middle", name);
+}

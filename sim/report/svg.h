@@ -86,3 +86,6 @@ struct axis_name {
 /* Draws a plot's grid and labels, and moves `y` below them. The horizontal scale comes first. */
 void canvas_axes(struct canvas *canvas, const struct scale scales[2], struct axis_name across,
                  struct axis_name up);
+/* Draws a horizontal scale alone, at `y`, and moves below it. */
+void canvas_scale(struct canvas *canvas, const struct scale *scale, enum quantity quantity,
+                  const char *name);

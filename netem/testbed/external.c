@@ -1,0 +1,133 @@
+#include "netem/testbed/external.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "corpus/uri.h"
+#include "netem/testbed/testbed_stage.h"
+
+enum {
+    HTTPS_PORT = 443,
+    RSYNC_PORT = 873,
+    ADDRESSES_PER_BLOCK = 250,
+    MOST_HOSTS = 256 * ADDRESSES_PER_BLOCK
+};
+
+/* A name that comes twice, with two ports, has the address of its first place. */
+static struct endpoint endpoint_of(const struct hosting_setup *setup, size_t index)
+{
+    struct endpoint endpoint = {.port = RSYNC_PORT};
+    size_t first = 0;
+    while (strcmp(setup->web_hosts[first], setup->web_hosts[index]) != 0)
+        first++;
+    (void)snprintf(endpoint.address, sizeof endpoint.address, NETWORK_HOSTS_PREFIX "%zu.%zu",
+                   first / ADDRESSES_PER_BLOCK, 1 + first % ADDRESSES_PER_BLOCK);
+    return endpoint;
+}
+
+static bool name_hosts(struct external_stage *stage, const struct hosting_setup *setup,
+                       struct error *err)
+{
+    const struct locations *hosts = &setup->site->corpus->hosts;
+    if (setup->web_host_count > MOST_HOSTS)
+        return fail(err, "the repository has more than the limit of %d hosts", MOST_HOSTS);
+    stage->hosts_file = arena_printf(&stage->arena, "%s/hosts", setup->folder);
+    stage->resolver_file = arena_printf(&stage->arena, "%s/nsswitch.conf", setup->folder);
+    stage->rsync_endpoints =
+        arena_alloc(&stage->arena, setup->web_host_count + 1, sizeof *stage->rsync_endpoints);
+    if (stage->hosts_file == NULL || stage->resolver_file == NULL || stage->rsync_endpoints == NULL)
+        return fail_memory(err);
+    struct buf lines = {0};
+    buf_add_text(&lines, LOOPBACK_ADDRESS " localhost\n");
+    for (size_t i = 0; i < setup->web_host_count; i++) {
+        struct endpoint *endpoint = &stage->rsync_endpoints[i];
+        struct uri uri;
+        uint64_t port = 0;
+        *endpoint = endpoint_of(setup, i);
+        buf_printf(&lines, "%s %s\n", endpoint->address, setup->web_hosts[i]);
+        if (i < hosts->count && uri_split(span_of_text(hosts->items[i].prefix), &uri)) {
+            span_take(&uri.authority, uri.host.len + 1);
+            endpoint->port = text_to_uint(uri.authority, &port) ? (uint16_t)port : RSYNC_PORT;
+        }
+    }
+    const bool ok = buf_check(&lines, err) && fs_write(stage->hosts_file, buf_span(&lines), err) &&
+                    fs_write(stage->resolver_file, SPAN("hosts: files\n"), err);
+    buf_free(&lines);
+    return ok;
+}
+
+static bool is_passed_on(const char *variable)
+{
+    static const char *const dropped[] = {"http_proxy",  "https_proxy",        "all_proxy",
+                                          "rsync_proxy", "rsync_connect_prog", "ssl_cert_file",
+                                          "ssl_cert_dir"};
+    const struct span name = span_of(variable, strcspn(variable, "="));
+    bool is_dropped = false;
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        is_dropped |= text_equal_fold(name, span_of_text(dropped[i]));
+    return !is_dropped;
+}
+
+static bool make_environment(struct external_stage *stage)
+{
+    size_t count = 0;
+    while (environ[count] != NULL)
+        count++;
+    const char **next = stage->environment =
+        arena_alloc(&stage->arena, count + 3, sizeof *stage->environment);
+    if (next == NULL)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (is_passed_on(environ[i]))
+            *next++ = environ[i];
+    }
+    next[0] = arena_printf(&stage->arena, "SSL_CERT_FILE=%s", stage->hosting.ca_file);
+    next[1] = arena_printf(&stage->arena, "SSL_CERT_DIR=%s", stage->hosting.ca_folder);
+    return next[0] != NULL && next[1] != NULL;
+}
+
+bool external_stage_open(struct external_stage *stage, const struct hosting_setup *setup,
+                         struct error *err)
+{
+    *stage = (struct external_stage){0};
+    return name_hosts(stage, setup, err) && hosting_open(&stage->hosting, setup, err) &&
+           (make_environment(stage) || fail_memory(err));
+}
+
+bool external_stage_run(struct external_stage *stage, const struct external_run *run,
+                        struct confined_result *result, struct measurement *measurement,
+                        struct error *err)
+{
+    struct stage servers;
+    if ((run->testbed.link == NULL && !network_open_unshaped(err)) ||
+        !stage_open(&servers, &run->testbed, err))
+        return false;
+    servers.observer = run->visits;
+    const struct listening listening = {
+        .loop = servers.loop,
+        .https_listener = socket_listen(&(struct endpoint){"0.0.0.0", HTTPS_PORT}, err),
+        .rsync_endpoints = stage->rsync_endpoints,
+        .visits = stage_visits(&servers),
+        .most_https_connections = SIZE_MAX,
+        .most_rsync_connections = SIZE_MAX,
+        .rsync_fault = run->rsync_fault,
+        .sound_rsync_bytes = run->sound_rsync_bytes};
+    if (listening.https_listener < 0 ||
+        !hosting_listen(&stage->hosting, &listening, &servers.servers, err) ||
+        !stage_start(&servers, err))
+        return false;
+    const struct confined_setup command = {.arguments = run->arguments,
+                                           .environment = stage->environment,
+                                           .hosts_file = stage->hosts_file,
+                                           .resolver_file = stage->resolver_file,
+                                           .timeout_ms = run->timeout_ms};
+    *result = (struct confined_result){0};
+    bool ok = confined_run(&command, result, err);
+    measurement->time_ns = result->end_ns - result->start_ns;
+    /* The client's own work is what is being measured, so only the stage's can spoil a run. */
+    ok = stage_close(&servers, 0, &(struct ledger){0}, measurement, err) && ok;
+    close(listening.https_listener);
+    return ok;
+}

@@ -1,0 +1,97 @@
+#include "sim/experiment/measure/inspection.h"
+
+#include "base/fs.h"
+#include "base/units.h"
+#include "corpus/survey.h"
+#include "sim/workload/import/validator_cache.h"
+
+static bool count_file(void *count, const struct fs_entry *entry, struct error *err)
+{
+    (void)err;
+    *(size_t *)count += S_ISREG(entry->status->st_mode);
+    return true;
+}
+
+/* False if this difference from what is published may stand. */
+static bool judge(const struct file_change *difference, const struct corpus *corpus,
+                  struct file_set required, struct inspection *found)
+{
+    const struct file *held = difference->before;
+    const char *uri = file_change_uri(difference);
+    found->finding = FINDING_OUT_OF_DATE;
+    if (held == NULL)
+        return file_set_find(required, uri) != NULL &&
+               !fail(&found->reason, "the cache lacks %s", uri);
+    if (corpus->trust_anchor != NULL && digest_equal(&held->hash, &corpus->trust_anchor->file.hash))
+        return false;
+    if (corpus_find(corpus, &held->hash) == NULL) {
+        found->finding = FINDING_CORRUPT;
+        error_set(&found->reason, "the cache holds a version of %s that was never published", uri);
+    } else {
+        error_set(&found->reason,
+                  difference->after == NULL ? "the cache still holds %s"
+                                            : "the cache holds another version of %s",
+                  uri);
+    }
+    return true;
+}
+
+static bool compare_files(struct file_set held, const struct corpus *corpus,
+                          const struct listing *listing, bool keeps_only_listed,
+                          struct inspection *inspection, struct error *err)
+{
+    const struct file_set published = listing_files(listing);
+    struct file_changes differences = {0};
+    struct reach reach = {0};
+    uint64_t count = 0;
+    const bool ok =
+        (!keeps_only_listed || reach_find(published, listing->step->time_s, &reach, err)) &&
+        file_set_diff(held, published, &differences, err);
+    for (size_t i = 0; ok && i < differences.count; i++) {
+        const struct file_change *difference = &differences.items[i];
+        /* A file that a manifest lists, but that is no longer published, may stay. */
+        const bool is_listed =
+            difference->before != NULL &&
+            files_match(difference->before,
+                        file_set_find(file_list_view(&reach.missing), difference->before->uri));
+        struct inspection found;
+        if (is_listed ||
+            !judge(difference, corpus,
+                   keeps_only_listed ? file_list_view(&reach.reached) : published, &found))
+            continue;
+        count++;
+        if (found.finding > inspection->finding)
+            *inspection = found;
+    }
+    if (count > 1) {
+        const struct error first = inspection->reason;
+        error_set(&inspection->reason, "%s, and differs in %s more file%s", first.message,
+                  format_count(count - 1).text, count > 2 ? "s" : "");
+    }
+    reach_free(&reach);
+    ARRAY_FREE(&differences);
+    return ok;
+}
+
+bool inspect_cache(const char *folder, const struct corpus *corpus, const struct listing *listing,
+                   bool keeps_only_listed, struct inspection *inspection, struct error *err)
+{
+    struct corpus *found = corpus_new(corpus->seed, NULL, err);
+    struct importer *importer = found != NULL ? importer_new(found) : NULL;
+    struct error *reason = &inspection->reason;
+    size_t file_count = 0;
+    bool ok = importer != NULL || fail_memory(err);
+    inspection->finding = FINDING_UNREADABLE;
+    if (ok && fs_walk(folder, count_file, &file_count, reason) &&
+        validator_cache_read(importer, folder, SOURCE_FOLDER, &(struct omissions){0}, reason) &&
+        importer_end_state(importer, (struct state_facts){.is_last = true}, reason) != NULL &&
+        (file_count == 0 || importer_files(importer).count > 0 ||
+         fail(reason, "the cache holds no object in a known layout"))) {
+        inspection->finding = FINDING_RIGHT;
+        ok = compare_files(importer_files(importer), corpus, listing, keeps_only_listed, inspection,
+                           err);
+    }
+    importer_free(importer);
+    corpus_free(found);
+    return ok;
+}
