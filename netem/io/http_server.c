@@ -237,6 +237,8 @@ static void linger(struct connection *connection)
     end_session(connection);
     event_del(connection->readable);
     event_del(connection->writable);
+    deliveries_settle(&connection->deliveries, connection->fd, &connection->visit, false,
+                      connection->server->setup.visits);
     if (connection->deliveries.count > 0)
         shutdown(connection->fd, SHUT_WR);
     connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + (int64_t)IDLE_TIMEOUT_S * NS_PER_S;

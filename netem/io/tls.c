@@ -134,7 +134,7 @@ static bool make_context(struct tls_identity *identity)
     SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
     return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
            SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") &&
-           SSL_CTX_set1_groups_list(context, (char[]){TLS_GROUP ":P-256"}) &&
+           SSL_CTX_set1_groups_list(context, (char[]){TLS_GROUP ":P-256:P-384:P-521:X448"}) &&
            SSL_CTX_set_num_tickets(context, 0) &&
            SSL_CTX_use_certificate(context, identity->server.certificate) &&
            SSL_CTX_use_PrivateKey(context, identity->server.key) &&

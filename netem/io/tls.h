@@ -5,7 +5,10 @@
 
 #include "base/buf.h"
 
-/* Both ends are pinned to it, since a mismatch would cost a round trip. */
+/*
+ * The emulator's client is pinned to it. The server takes any usual key share, since a mismatch
+ * would cost a round trip.
+ */
 #define TLS_GROUP "X25519"
 
 struct tls_identity;

@@ -60,9 +60,9 @@ static bool name_hosts(struct external_stage *stage, const struct hosting_setup 
 
 static bool is_passed_on(const char *variable)
 {
-    static const char *const dropped[] = {"http_proxy",  "https_proxy",        "all_proxy",
-                                          "rsync_proxy", "rsync_connect_prog", "ssl_cert_file",
-                                          "ssl_cert_dir"};
+    static const char *const dropped[] = {"http_proxy",    "https_proxy",        "all_proxy",
+                                          "rsync_proxy",   "rsync_connect_prog", "curl_ca_bundle",
+                                          "ssl_cert_file", "ssl_cert_dir"};
     const struct span name = span_of(variable, strcspn(variable, "="));
     bool is_dropped = false;
     for (size_t i = 0; i < COUNT_OF(dropped); i++)

@@ -34,6 +34,7 @@ enum exit_status command_corpus(struct invocation *invocation, struct error *err
 enum exit_status command_serve(struct invocation *invocation, struct error *err);
 enum exit_status command_sync(struct invocation *invocation, struct error *err);
 enum exit_status command_report(struct invocation *invocation, struct error *err);
+enum exit_status command_compare(struct invocation *invocation, struct error *err);
 enum exit_status command_inspect(struct invocation *invocation, struct error *err);
 enum exit_status command_fit(struct invocation *invocation, struct error *err);
 enum exit_status command_suites(struct invocation *invocation, struct error *err);

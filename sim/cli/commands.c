@@ -74,6 +74,14 @@ static const struct command_entry commands[] = {
      "  rpkisim report wan-1 wan-2 wan-3 wan-4 --out wan\n"
      "  rpkisim report sweep --format markdown\n",
      1, SIZE_MAX, command_report},
+    {"compare", COMMAND_COMPARE, "OLD NEW [OPTIONS]",
+     "Show what changed between two results folders, or two CCRs.",
+     "Cells are matched on the axes that both folders have. It exits 1 if a cell stops being ok, or "
+     "a figure rises past --max-increase. Of two CCRs it compares each state apart, and exits 1 if "
+     "their payloads differ.",
+     "  rpkisim compare yesterday today --max-increase 5%\n"
+     "  rpkisim compare repo/expected.ccr rpki.ccr\n",
+     2, 2, command_compare},
     {"inspect", COMMAND_INSPECT, "PATH [OPTIONS]",
      "Describe an object, an RRDP or Erik file, a CCR, or a whole cache.",
      "It goes by the content, not the name. Any file may be gzipped, and a cache may be a tar.",

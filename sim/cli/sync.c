@@ -93,8 +93,7 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
         record.of[FIELD_PROTOCOL] = value_text(protocol->name);
         const struct fetch_setup setup = {
             .options = cell_transfer_options(cell, (struct transfer_options){0}),
-            .trusted_pem = trusted_pem,
-            NULL};
+            .trusted_pem = trusted_pem};
         struct detours detours = {0};
         const bool synced = mirror_sync(&cache, protocol, &setup, &record, &detours, err);
         print_detours(&detours);

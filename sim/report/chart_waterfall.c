@@ -127,6 +127,7 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
     draw_total(&canvas, &scale, "the whole run", row[FIELD_TIME_MS]);
     draw_total(&canvas, &scale, "the ideal client", row[FIELD_IDEAL_TIME_MS]);
     canvas_scale(&canvas, &scale, QUANTITY_DURATION, "time since the command started");
+    canvas.y += 4;
     struct buf note = {0};
     if (requests->count <= MOST_NAMED)
         buf_add_text(&note, "The number is the connection's. ");

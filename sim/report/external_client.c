@@ -114,13 +114,14 @@ static void add_cases(struct buf *out, const struct rows *cases, const struct ro
     enum { MOST_NAMED = 3 };
     struct fields labels;
     out->failed |= !external_labels(all, &labels);
-    if (cases->count > MOST_NAMED || (cases->count == all->count && all->count > 1))
-        buf_printf(out, " (in %zu of %zu runs", cases->count, all->count);
-    else
-        for (size_t i = 0; i < cases->count; i++) {
-            buf_add_text(out, i == 0 ? " (" : "; ");
-            add_case(out, cases->items[i], labels);
-        }
+    if (cases->count > MOST_NAMED || (cases->count == all->count && all->count > 1)) {
+        buf_printf(out, " (in %zu of %zu runs).\n", cases->count, all->count);
+        return;
+    }
+    for (size_t i = 0; i < cases->count; i++) {
+        buf_add_text(out, i == 0 ? " (" : "; ");
+        add_case(out, cases->items[i], labels);
+    }
     buf_add_text(out, ").\n");
 }
 

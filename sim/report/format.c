@@ -124,16 +124,17 @@ void format_add_list(struct buf *out, const struct sheet *sheet)
     }
 }
 
-/* Headings leave out the unit that most of them share. */
-static void add_rows(struct buf *out, const struct sheet *sheet)
+void format_add_rows(struct buf *out, const struct sheet *sheet)
 {
     struct grid grid = {0};
+    bool has_sizes = false;
     for (size_t line = 0; line <= sheet->rows.count; line++) {
         for (size_t i = 0; i < sheet->column_count; i++) {
             const struct column *column = &sheet->columns[i];
             struct buf *text =
                 grid_cell(&grid, column->kind == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT);
             const size_t unit = text_ends_with(column->name, "_bytes") ? strlen("_bytes") : 0;
+            has_sizes |= unit > 0;
             if (line == 0)
                 buf_add(text, span_of(column->name, strlen(column->name) - unit));
             else
@@ -142,7 +143,7 @@ static void add_rows(struct buf *out, const struct sheet *sheet)
         grid_end_row(&grid);
     }
     grid_finish(&grid, out);
-    buf_add_text(out, "\nSizes are in bytes.\n");
+    buf_add_text(out, has_sizes ? "\nSizes are in bytes.\n" : "");
 }
 
 static void add_table(struct buf *out, const struct sheet *sheet)
@@ -150,7 +151,7 @@ static void add_table(struct buf *out, const struct sheet *sheet)
     if (sheet->columns == record_column(0))
         comparison_add(out, sheet);
     else if (sheet->columns[0].role == COLUMN_AXIS)
-        add_rows(out, sheet);
+        format_add_rows(out, sheet);
     else
         format_add_list(out, sheet);
 }

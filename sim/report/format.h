@@ -7,6 +7,8 @@
 
 /* As a table, records are set side by side by protocol; any other sheet is a list of its values. */
 void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet);
+/* A line for each row. Headings leave out "_bytes". */
+void format_add_rows(struct buf *out, const struct sheet *sheet);
 /* The values of each row that are for people, one to a line. */
 void format_add_list(struct buf *out, const struct sheet *sheet);
 /* Whether a column is for people, and has a value in some row. */

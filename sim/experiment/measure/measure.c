@@ -117,8 +117,16 @@ static void set_costs(struct record *record, const struct trial_setup *setup,
     if (record->of[FIELD_FAULT].kind != VALUE_NULL)
         record->of[FIELD_FAULTS] = value_real((double)trial->faults);
     record->of[FIELD_FALLBACK] = value_text(trial->needed_next_poll ? "next-poll" : NULL);
-    if (!protocol_is_http(protocol))
+    if (!protocol_is_http(protocol)) {
+        /* rsync's stream is not looked into, but a cold start without -z has every byte of every
+         * file. */
+        const uint64_t needed_bytes = ideal->contents.needed.bytes;
+        if (setup->before == NULL && trial->faults == 0 &&
+            ideal->ledger.down.payload < needed_bytes)
+            record->of[FIELD_UNCOMPRESSED_BYTES] =
+                value_integer(counts->payload_down >= needed_bytes ? needed_bytes : 0);
         return;
+    }
     if (counts->rsync_connections > 0)
         record->of[FIELD_FALLBACK] = value_text(TRANSPORT_NAME_RSYNC);
     record->of[FIELD_NEEDLESS_SNAPSHOTS] = value_integer(needless_snapshots(setup, trial, ideal));
