@@ -1,10 +1,13 @@
 #!/bin/bash
 # Prints the speed and accuracy figures of docs/validation.md, each beside its baseline from the same
-# run. It needs a build, and the packages jq, time, nginx-light, nghttp2-client and openssl.
+# run. It needs a build, and the packages jq, time, nginx-light, nghttp2-client, openssl, rpki-client
+# and fort-validator.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global day sweep signing server shaper time-model loss ranking)
-rpkisim=${RPKISIM:-$(cd "$(dirname "$0")/.." && pwd)/build/rpkisim}
+all=(default-run cold-start growth global day sweep signing server shaper time-model time-hosts
+    time-validators loss ranking snapshot-cap)
+root=$(cd "$(dirname "$0")/.." && pwd)
+rpkisim=${RPKISIM:-$root/build/rpkisim}
 work=$(mktemp -d)
 chmod 755 "$work"
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
@@ -136,15 +139,101 @@ shaper() {
     done
 }
 
-# Reads pairs of simulated and emulated records, and prints each error and a summary.
-compare_times() {
-    jq -rs 'group_by([.suite, .scenario, .protocol, .rtt_ms, .rate_bps, .loss])
-        | map(.[1] + {modelled: .[0].time_ms, error: ((.[0].time_ms / .[1].time_ms - 1) * 1000 | round / 10)})
-        | (.[] | [.suite, .scenario, .protocol, .rtt_ms, .rate_bps, .loss, .modelled, .time_ms,
-            "\(.time_min_ms)-\(.time_max_ms)", "\(.error)%",
+# Reads records that have a modelled time beside the measured one, and prints each error and a summary.
+print_errors() {
+    jq -rs 'map(. + {error: ((.modelled / .time_ms - 1) * 1000 | round / 10)})
+        | (.[] | [.shape, .suite, .client, .http, .scenario, .protocol, .rtt_ms, .rate_bps, .loss,
+            (.modelled | round), (.time_ms | round), "\(.error)%",
             (if .cpu_limited then "cpu-limited" else "" end)] | @tsv),
           (map(.error | fabs) | sort
             | "\(length) cells: median error \(.[length / 2 | floor])%, worst \(.[-1])%")'
+}
+
+# The same for pairs of simulated and emulated records.
+compare_times() {
+    jq -cs 'group_by([.shape, .suite, .client, .http, .scenario, .protocol, .rtt_ms, .rate_bps, .loss])[]
+        | .[1] + {modelled: .[0].time_ms}' | print_errors
+}
+
+# No constant or rule of the model was chosen on these links. Replace them if one ever is.
+fresh_links=("70ms 40Mbit" "110ms 200Mbit" "180ms 15Mbit")
+
+on_fresh_links() {
+    for link in "${fresh_links[@]}"; do
+        "$rpkisim" run --mode sim,emu --format jsonl --suite rsa-2048 --repeat 3 \
+            --rtt "${link% *}" --rate "${link#* }" "$@"
+    done | compare_times
+}
+
+time-hosts() {
+    local global=(--shape global --scale 0.002 --scenario "initial,unchanged,churn")
+    echo "-- one host, HTTP/1.1"
+    on_fresh_links --roas 500 --http 1.1 --protocol rrdp,erik,erik-prefetch
+    echo "-- 102 hosts, HTTP/1.1 and HTTP/2"
+    on_fresh_links "${global[@]}" --http 1.1,2 --protocol rrdp,erik
+    echo "-- 102 hosts, rsync"
+    on_fresh_links "${global[@]}" --protocol rsync
+}
+
+declare -A debian_profiles=([rpki-client]=rpki-client-8.2 [fort]=fort-1.5.4)
+
+# Prints how long a validator went on once it had its trust anchor, which no simulated client fetches.
+time_after_anchor() {
+    "$rpkisim" measure "$@" --repeat 3 --out measured --force >/dev/null 2>stderr ||
+        { cat stderr >&2 && exit 1; }
+    # The server sees a response's end half a round trip after the client does.
+    jq --argjson seen "$(awk -F, 'NR == 2 { print $2 }' measured/requests/0.csv)" \
+        '.time_ms - $seen + (.rtt_ms // 0) / 2' measured/results.jsonl
+}
+
+# Arguments: a validator, a protocol and a scenario. A run without a link gives its own processing,
+# and likewise the model's.
+validator_times() {
+    local config=$root/configs/measure/$1.yaml repository=(--suite rsa-2048 --roas 500) open_rounds=0
+    local model=("$rpkisim" run "${repository[@]}" --protocol "$2" --format jsonl
+        --client "$root/configs/clients/older/${debian_profiles[$1]}.yaml")
+    [ "$2" = rrdp ] || config=$root/configs/measure/$1-rsync.yaml
+    # FORT starts each run from the snapshot, and rpki-client goes on over its trust anchor's connection.
+    [ "$1 $2" = "fort rrdp" ] && model+=(--scenario initial) || model+=(--scenario "$3")
+    [ "$1 $2" != "rpki-client rrdp" ] || open_rounds=2
+    local own modelled_own measured
+    own=$(time_after_anchor "$config" "${repository[@]}" --scenario "$3")
+    modelled_own=$("${model[@]}" --rtt 0ms --rate 100Gbit | jq .time_ms)
+    for link in "${fresh_links[@]}"; do
+        measured=$(time_after_anchor "$config" "${repository[@]}" --scenario "$3" \
+            --rtt "${link% *}" --rate "${link#* }")
+        "${model[@]}" --rtt "${link% *}" --rate "${link#* }" | jq -c ". + {client: \"$1\", scenario: \"$3\",
+            modelled: (.time_ms - $modelled_own), time_ms: ($measured - $own + $open_rounds * .rtt_ms)}"
+    done
+}
+
+time-validators() {
+    for validator in rpki-client fort; do
+        for protocol in rrdp rsync; do
+            for scenario in initial churn; do validator_times "$validator" "$protocol" "$scenario"; done
+        done
+    done | print_errors
+}
+
+# Each validator meets a snapshot 1% under its profile's cap, and one 1% over. It needs 15 GB in $TMPDIR.
+snapshot-cap() {
+    local repository=(--suite ml-dsa-65 --shape many-cas --cas 100 --scenario initial --format jsonl)
+    local estimate=("$rpkisim" run "${repository[@]}" --protocol rrdp --fidelity sizes) roa_bytes roas
+    roa_bytes=$("${estimate[@]}" --compression none --roas 100000 | jq '.payload_down / .roas')
+    for limit in "fort 1000000000" "rpki-client 2147483648"; do
+        local validator=${limit% *}
+        for share in 0.99 1.01; do
+            roas=$(jq -n "${limit#* } * $share / $roa_bytes | round")
+            "${estimate[@]}" --roas "$roas" --compression none |
+                jq -r --arg name "$validator" '"\($name), \(.roas) ROAs, a snapshot of \(.payload_down) B"'
+            "${estimate[@]}" --roas "$roas" --client "$root/configs/clients/older/${debian_profiles[$validator]}.yaml" |
+                jq -r '"  profile:  limit \(.limit), fallback \(.fallback), \(.wire_bytes) B"'
+            "$rpkisim" measure "$root/configs/measure/$validator.yaml" "${repository[@]}" --roas "$roas" \
+                --out measured --force 2>stderr |
+                jq -r '"  measured: fallback \(.fallback), \(.wire_bytes) B; \(.outcome); \(.client_output)"'
+            sed '1d; s/^/    /' measured/requests/0.csv
+        done
+    done
 }
 
 time-model() {

@@ -4,7 +4,9 @@
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
+#include "base/arena.h"
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utc.h"
 
 /* A certificate and its key. */
@@ -13,12 +15,18 @@ struct holder {
     X509 *certificate;
 };
 
+struct named_certificate {
+    const char *host;
+    X509 *certificate;
+};
+
 struct tls_identity {
     SSL_CTX *context;
     struct holder root;
     struct holder issuer;
     struct holder server;
-    ARRAY(X509 *) by_name; /* all for the server's key */
+    ARRAY(struct named_certificate) by_name;
+    struct arena names; /* all for the server's key */
     struct buf root_pem;
 };
 
@@ -93,7 +101,9 @@ static bool make_certificates(struct tls_identity *identity, const char *const *
         buf_printf(&names, "DNS:%s", hosts[i]);
         X509 *made = certify(identity->server.key, "rpkisim", buf_text(&names), &identity->issuer,
                              (long)i + 3);
-        ok = made != NULL && ARRAY_PUSH(&identity->by_name, made);
+        const struct named_certificate named = {
+            arena_text(&identity->names, span_of_text(hosts[i])), made};
+        ok = made != NULL && named.host != NULL && ARRAY_PUSH(&identity->by_name, named);
         if (!ok)
             X509_free(made);
     }
@@ -106,8 +116,8 @@ static int choose_certificate(SSL *ssl, void *context)
     const struct tls_identity *identity = context;
     const char *name = SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name);
     for (size_t i = 0; name != NULL && i < identity->by_name.count; i++) {
-        if (X509_check_host(identity->by_name.items[i], name, 0, 0, NULL) == 1)
-            return SSL_use_certificate(ssl, identity->by_name.items[i]);
+        if (text_equal_fold(span_of_text(identity->by_name.items[i].host), span_of_text(name)))
+            return SSL_use_certificate(ssl, identity->by_name.items[i].certificate);
     }
     return 1;
 }
@@ -175,7 +185,8 @@ void tls_identity_free(struct tls_identity *identity)
         X509_free(holders[i].certificate);
     }
     for (size_t i = 0; i < identity->by_name.count; i++)
-        X509_free(identity->by_name.items[i]);
+        X509_free(identity->by_name.items[i].certificate);
+    arena_free(&identity->names);
     ARRAY_FREE(&identity->by_name);
     SSL_CTX_free(identity->context);
     buf_free(&identity->root_pem);

@@ -171,11 +171,11 @@ static void send_packet(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool
     pipe->delivered = MAX_OF(pipe->delivered, arrival);
 }
 
-int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes)
+static int64_t write_bytes(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool joins_last)
 {
     pipe->write_arrives = INT64_MAX;
-    /* Writes that wait for the window together leave in the same packets. */
-    if (pipe->last_sent > now) {
+    pipe->last_write_joined = joins_last && bytes <= pipe->room_in_last;
+    if (joins_last) {
         const uint64_t joined = MIN_OF(bytes, pipe->room_in_last);
         pipe->room_in_last -= joined;
         occupy_link(pipe, time_for(pipe->link, joined), joined);
@@ -188,4 +188,16 @@ int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes)
         send_packet(pipe, now, segment, bytes == 0);
     }
     return MAX_OF(pipe->delivered, now);
+}
+
+int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes)
+{
+    /* Writes that wait for the window together leave in the same packets. */
+    return write_bytes(pipe, now, bytes, pipe->last_sent > now);
+}
+
+int64_t tcp_pipe_answer(struct tcp_pipe *pipe, const struct tcp_pipe *asking, int64_t now,
+                        uint64_t bytes)
+{
+    return write_bytes(pipe, now, bytes, asking->last_write_joined || pipe->last_sent > now);
 }

@@ -42,7 +42,8 @@ struct tcp_pipe {
     double reno_window;
 
     int64_t last_sent;
-    uint64_t room_in_last; /* bytes that can still join the last packet, until it is sent */
+    uint64_t room_in_last;  /* bytes that can still join the last packet, until it is sent */
+    bool last_write_joined; /* the packet of the write before it, wholly */
     int64_t link_free;
     int64_t delivered;
     int64_t write_arrives; /* when the first byte of the last write does */
@@ -55,5 +56,9 @@ void tcp_pipe_free(struct tcp_pipe *pipe);
 
 /* Writes bytes at time `now`, and gives the time at which the other end has them all. */
 int64_t tcp_pipe_write(struct tcp_pipe *pipe, int64_t now, uint64_t bytes);
+/* The same for the answer to `asking`'s last write. What came in one packet is answered in one
+ * write. */
+int64_t tcp_pipe_answer(struct tcp_pipe *pipe, const struct tcp_pipe *asking, int64_t now,
+                        uint64_t bytes);
 /* When a client that starts at `now` is connected. */
 int64_t tcp_connect(const struct link *link, struct rng *rng, int64_t now);

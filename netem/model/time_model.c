@@ -40,7 +40,8 @@ struct connection {
 
 static int64_t turn(struct connection *connection, int64_t now, uint64_t up, uint64_t down)
 {
-    return tcp_pipe_write(&connection->down, tcp_pipe_write(&connection->up, now, up), down);
+    const int64_t arrival = tcp_pipe_write(&connection->up, now, up);
+    return tcp_pipe_answer(&connection->down, &connection->up, arrival, down);
 }
 
 static int64_t process(struct connection *connection, int64_t arrival, int64_t duration)
