@@ -94,6 +94,42 @@ TEST(the_built_in_shaper_delays_limits_and_drops_without_root)
     assert_true(json_is_true(json_object_get(unshaped, "cpu_limited")));
 }
 
+TEST(real_rsync_gets_the_profiles_flags)
+{
+    const char *run = "--shape many-cas --roas 100 --suite rsa-2048 --protocol rsync --client";
+    compare_modes(text("%s rpki-client --churn-kind mixed", run), 1);
+    compare_modes(text("%s " RPKISIM_SOURCE
+                       "/configs/clients/older/rpki-client-8.2.yaml --scenario unchanged",
+                       run),
+                  1);
+}
+
+TEST(an_idle_erik_poll_of_many_hosts_has_the_same_bytes)
+{
+    if (libcurl_upward_excess() > 0)
+        skip_because("the model resets streams as libcurl 7 does");
+    compare_modes(
+        "--suite rsa-2048 --shape global --scale 0.001 --scenario unchanged --protocol erik", 1);
+}
+
+/* A link can only slow a run down: one at a time, each of three hosts needs three round trips. */
+TEST(a_profiles_limit_on_repositories_holds_over_sockets)
+{
+    need_namespaces();
+    for (unsigned i = 0; i < 3; i++) {
+        must_run(
+            text("rpkisim corpus --roas 1 --force --out host --seed %u --rsync-host h%u.example",
+                 i + 1, i));
+        must_run("cp -r host/cache .");
+    }
+    const char *run = "run --from cache --scenario unchanged --mode emu --rtt 100ms --set "
+                      "client.repositories=1 --set client.rsync-repositories=1 --protocol";
+    assert_true(number_in(only_record(text("%s rrdp", run)), "time_ms") > 3 * 3 * 100);
+    assert_true(number_in(only_record(text("%s rsync", run)), "time_ms") > 3 * 8 * 100);
+    assert_string_equal(text_in(only_record(text("%s rrdp --fault 503", run)), "outcome"),
+                        "unsupported");
+}
+
 static pid_t first_child_of(pid_t pid)
 {
     struct buf children = {0};
@@ -135,6 +171,9 @@ TEST(a_run_that_is_interrupted_or_killed_leaves_nothing)
     }
 }
 
-RUN_TESTS(T(simulated_and_emulated_syncs_cost_the_same), T(so_do_replays_over_several_hosts),
+RUN_TESTS(T(real_rsync_gets_the_profiles_flags),
+          T(an_idle_erik_poll_of_many_hosts_has_the_same_bytes),
+          T(a_profiles_limit_on_repositories_holds_over_sockets),
+          T(simulated_and_emulated_syncs_cost_the_same), T(so_do_replays_over_several_hosts),
           T(the_built_in_shaper_delays_limits_and_drops_without_root),
           T(a_run_that_is_interrupted_or_killed_leaves_nothing))

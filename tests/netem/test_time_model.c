@@ -60,5 +60,18 @@ TEST(a_link_gives_every_record_a_time_and_moves_no_bytes)
     }
 }
 
-RUN_TESTS(T(it_matches_earlier_measurements), T(it_has_the_limits_that_arithmetic_gives),
-          T(loss_slows_it_as_theory_says), T(a_link_gives_every_record_a_time_and_moves_no_bytes))
+/* Measured with rsync 3.5.0 over the built-in shaper, which the model's waits were then read from.
+ */
+TEST(rsync_waits_in_a_tree_of_folders)
+{
+    static const double measured_ms[] = {1010, 770, 822, 964};
+    const json_t *records = records_of("run --suite rsa-2048 --shape many-cas --cas 10 --roas 60 "
+                                       "--rtt 50ms --rate 10Mbit --protocol rsync");
+    for (size_t i = 0; i < COUNT_OF(measured_ms); i++)
+        check_near(text_in(json_array_get(records, i), "scenario"),
+                   number_in(json_array_get(records, i), "time_ms"), measured_ms[i], 0.1, 0);
+}
+
+RUN_TESTS(T(rsync_waits_in_a_tree_of_folders), T(it_matches_earlier_measurements),
+          T(it_has_the_limits_that_arithmetic_gives), T(loss_slows_it_as_theory_says),
+          T(a_link_gives_every_record_a_time_and_moves_no_bytes))

@@ -1,10 +1,10 @@
 #include "tests/support/validator.h"
 
 #include <arpa/inet.h>
-#include <unistd.h>
 
 #include "corpus/payload.h"
 #include "sim/workload/scenario.h"
+#include "tests/support/measured.h"
 
 /* What the generator meant each ROA to say, without reading any object. */
 static const char *intended_payloads(const struct step *step)
@@ -79,88 +79,54 @@ TEST(validators_follow_a_rollover)
            (struct change_request){.scenario = SCENARIO_ROLLOVER, .target_ca = "parent"});
 }
 
-struct validator_traffic {
-    double requests;
-    double payload_bytes;
-};
-
-static double number_before(const char *line, const char *words)
+/* The record's bytes include the trust anchor's certificate, which no profile fetches. */
+static void check_against_profile(const char *config, const char *profile, const char *protocol,
+                                  bool forgets_session)
 {
-    const char *at = strstr(line, words);
-    double number = 0;
-    for (double unit = 1; at != NULL && at[-1] != ' '; at--) {
-        number += at[-1] != ',' ? unit * (at[-1] - '0') : 0;
-        unit *= at[-1] != ',' ? 10 : 1;
+    const char *repository = "--roas 300 --suite rsa-2048 --churn 50% --rtt 10ms --rate 50Mbit";
+    const json_t *modelled =
+        records_of(text("run %s --scenario initial,churn --protocol %s --client " RPKISIM_SOURCE
+                        "/configs/clients/older/%s.yaml",
+                        repository, protocol, profile));
+    const struct measured_run run = measure(text(
+        RPKISIM_SOURCE "/configs/measure/%s.yaml %s --scenario initial,churn", config, repository));
+    CHECK(run.outcome.status == 0 && json_array_size(run.records) == 2, "%s%s", run.outcome.errors,
+          run.outcome.out);
+    for (size_t i = 0; i < 2; i++) {
+        const json_t *record = json_array_get(run.records, i);
+        const json_t *expected = json_array_get(modelled, forgets_session ? 0 : i);
+        assert_string_equal(text_in(record, "verified"), "cache and payloads");
+        assert_int_equal(number_in(record, "requests"), number_in(expected, "requests") + 1);
+        check_near(text("%s, %s", config, text_in(record, "scenario")),
+                   number_in(record, "wire_bytes"), number_in(expected, "wire_bytes"), 0.03, 0);
     }
-    return number;
 }
 
-/*
- * Sums the lines that `serve` has printed from `*seen` on. rsync's first connection is the TAL's.
- */
-static struct validator_traffic traffic_since(const struct served *served, size_t *seen,
-                                              bool uses_rrdp)
-{
-    usleep(300000);
-    struct span lines = read_whole(served->program.out_path);
-    struct validator_traffic traffic = {0};
-    size_t rsync_connections = 0;
-    span_take(&lines, *seen);
-    *seen += lines.len;
-    while (lines.len > 0) {
-        const struct span raw = span_take_until(&lines, '\n');
-        const char *line = text("%.*s", SPAN_ARGS(raw));
-        const bool is_rsync = strstr(line, ", rsync:") != NULL;
-        if (strncmp(line, "client", 6) != 0 || (is_rsync && rsync_connections++ == 0))
-            continue;
-        assert_true(is_rsync != uses_rrdp);
-        traffic.requests += number_before(line, " request");
-        traffic.payload_bytes += is_rsync
-                                     ? number_before(line, " B down") + number_before(line, " B up")
-                                     : number_before(line, " B of bodies");
-    }
-    return traffic;
-}
-
-/* Neither rpki-client 8.2 nor FORT 1.5.4 asks for gzip yet. */
 TEST(validators_cost_what_their_profiles_do)
 {
-    static const char *const profiles[] = {
-        "rpki-client --set client.compression=none",
-        "fort --set client.compression=none --set client.rsync-compression=false"};
-    /* Which ROAs change depends on the port in their URIs, and with so many that hardly matters. */
-    const char *repository = "--roas 300 --suite rsa-2048 --churn 50% --scenario";
-    struct served served = serve_signed(text("%s churn", repository));
-    /*
-     * Without its first line, the trust anchor comes by rsync, and so apart from RRDP's requests.
-     */
-    MUST(fs_write("rsync.tal",
-                  span_of_text(strchr((const char *)read_whole(served.tal).data, '\n') + 1), ERR));
-    served.tal = "rsync.tal";
-    size_t seen = 0;
-    static const char *const scenarios[] = {"initial", "unchanged", "churn"};
-    for (size_t step = 0; step < COUNT_OF(scenarios); step++) {
-        if (step == 2)
-            served_advance(&served);
-        for (unsigned i = 0; i < 4; i++) {
-            const bool uses_rrdp = i % 2 == 0;
-            /* FORT 1.5.4 keeps RRDP's session only in memory, so each of its runs starts afresh. */
-            const bool forgets = uses_rrdp && i / 2 == VALIDATOR_FORT;
-            const json_t *record =
-                json_array_get(records_of(text("run %s %s --protocol %s --client %s", repository,
-                                               forgets ? "initial" : scenarios[step],
-                                               uses_rrdp ? "rrdp" : "rsync", profiles[i / 2])),
-                               0);
-            validate((enum validator)(i / 2), &served, uses_rrdp, text("costed%u", i));
-            const struct validator_traffic traffic = traffic_since(&served, &seen, uses_rrdp);
-            assert_int_equal(number_in(record, "requests"), traffic.requests);
-            check_near(text("%s, %s, %s", text_in(record, "client"), text_in(record, "protocol"),
-                            scenarios[step]),
-                       number_in(record, "payload_bytes"), traffic.payload_bytes, 0.03, 0);
-        }
-    }
-    served_stop(&served);
+    need_validators();
+    check_against_profile("rpki-client", "rpki-client-8.2", "rrdp", false);
+    check_against_profile("rpki-client-rsync", "rpki-client-8.2", "rsync", false);
+    check_against_profile("fort", "fort-1.5.4", "rrdp", true);
+    check_against_profile("fort-rsync", "fort-1.5.4", "rsync", false);
 }
 
-RUN_TESTS(T(validators_cost_what_their_profiles_do), T(validators_follow_a_changed_roa),
+TEST(validators_fetch_post_quantum_objects_under_a_valid_anchor)
+{
+    need_validators();
+    static const char *const configs[] = {"rpki-client", "fort"};
+    for (size_t i = 0; i < COUNT_OF(configs); i++) {
+        const json_t *record = measure_one(
+            text(RPKISIM_SOURCE
+                 "/configs/measure/%s.yaml --suite ml-dsa-65 --roas 50 --scenario initial",
+                 configs[i]),
+            0);
+        assert_string_equal(text_in(record, "sign"), "anchor");
+        /* RRDP carries objects in base64. */
+        assert_true(number_in(record, "payload_down") > number_in(record, "repo_bytes") * 4 / 3);
+    }
+}
+
+RUN_TESTS(T(validators_fetch_post_quantum_objects_under_a_valid_anchor),
+          T(validators_cost_what_their_profiles_do), T(validators_follow_a_changed_roa),
           T(validators_follow_a_rollover))

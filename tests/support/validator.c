@@ -18,10 +18,15 @@ static const char *await_line(const struct served *served, const char *start)
         text("serve never printed '%s': %s", start, read_whole(served->program.errors_path).data));
 }
 
-struct served serve_signed(const char *flags)
+void need_validators(void)
 {
     if (access("/usr/sbin/rpki-client", X_OK) != 0 || access("/usr/bin/fort", X_OK) != 0)
         skip_because("the packages rpki-client and fort-validator are not installed");
+}
+
+struct served serve_signed(const char *flags)
+{
+    need_validators();
     struct served served = {.program = start_program(text("rpkisim serve --sign real %s", flags))};
     await_line(&served, "step    0");
     served.ca_file = await_line(&served, "ca-file ");
@@ -50,10 +55,8 @@ const char *validate(enum validator validator, const struct served *served, bool
     must_run(text("mkdir -p -m 777 %s %s/objects %s/out %s/trust", cache, cache, cache, cache));
     must_run(text("rm -f %s/out/csv", cache));
     const char *path = "PATH=/usr/sbin:/usr/bin";
-    /*
-     * With RRDP, rsync works only if the trust anchor needs it, so that no fallback hides a fault.
-     */
-    const bool has_rsync = !uses_rrdp || read_whole(served->tal).data[0] == 'r';
+    /* With RRDP, rsync does not work, so that no fallback hides a fault. */
+    const bool has_rsync = !uses_rrdp;
     if (validator == VALIDATOR_RPKI_CLIENT) {
         must_run(
             text("env -i %s SSL_CERT_FILE=%s rpki-client -c %s -e %s -t %s -d %s/objects %s/out",

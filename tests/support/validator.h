@@ -13,6 +13,8 @@ struct served {
 
 enum validator { VALIDATOR_RPKI_CLIENT, VALIDATOR_FORT };
 
+/* Skips the test unless both are installed. */
+void need_validators(void);
 struct served serve_signed(const char *flags);
 void served_advance(struct served *served);
 void served_stop(struct served *served);
