@@ -156,7 +156,7 @@ compare_times() {
 }
 
 # No constant or rule of the model was chosen on these links. Replace them if one ever is.
-fresh_links=("70ms 40Mbit" "110ms 200Mbit" "180ms 15Mbit")
+fresh_links=("60ms 30Mbit" "120ms 150Mbit" "170ms 18Mbit")
 
 on_fresh_links() {
     for link in "${fresh_links[@]}"; do

@@ -293,7 +293,7 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
      */
     size_t busy_folders = 0;
     for (size_t i = 0; i < turns->folders.count; i++)
-        busy_folders += turns->folders.items[i].requests > 0;
+        busy_folders += turns->folders.items[i].fetches_files;
     const int waits = 1 + (busy_folders > 1);
     if (turns->ending == RSYNC_FINISHED)
         now = small_turns(&connection, now, 2 + waits + (turns->retries > 0)) +

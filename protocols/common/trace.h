@@ -57,6 +57,7 @@ struct rsync_folder_turn {
     uint64_t requests;
     uint64_t request_bytes;
     uint64_t answer_bytes;
+    bool fetches_files; /* its other requests only report folders as changed */
 };
 
 enum rsync_ending { RSYNC_FINISHED, RSYNC_REFUSED, RSYNC_BROKEN, RSYNC_STALLED };

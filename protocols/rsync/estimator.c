@@ -258,6 +258,7 @@ static bool transfer_file(struct connection *self, size_t number, struct rsync_f
                                  (uint64_t)(self->index_bytes * (double)number);
     const uint64_t both_ways = index_bytes + FLAGS_BYTES + BLOCKS_BYTES;
     turn->requests++;
+    turn->fetches_files = true;
     charge(self, turn, object_type_of(change.after->uri),
            both_ways + (uint64_t)blocks.count * (4 + blocks.strong_length),
            both_ways + (uint64_t)(fmax(tokens, 0) + 0.5) + RSYNC_CHECKSUM_BYTES);

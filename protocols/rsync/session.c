@@ -82,6 +82,7 @@ static bool exchange_folder(struct session *session, struct error *err)
             return false;
         charge(session->ledger, purpose, up->len, down->len);
         turn.requests++;
+        turn.fetches_files |= purpose != PURPOSE_METADATA;
         turn.request_bytes += up->len;
         turn.answer_bytes += down->len;
         if (purpose != PURPOSE_METADATA &&
