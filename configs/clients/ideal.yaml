@@ -33,7 +33,6 @@ min-rate: none            # a file that comes more slowly than this for 10 s is 
 rsync-compression: true
 rsync-filters: 0          # --include and --exclude rules
 rsync-compare-dest: false # it syncs into an empty folder, and takes only what its cache lacks
-rsync-folder-times: false # true: no -O, so that with compare-dest every folder counts as changed
 rsync-repositories: none  # at once
 rsync-timeout: none
 rsync-stall-timeout: none # none: as stall-timeout

@@ -61,10 +61,9 @@ static bool prepare(struct stage *stage, const char *root, const struct corpus *
     const char *fresh =
         arena_printf(&stage->arena, "%s/" TESTBED_FRESH_TREE "/%.*s", root, path_len, path);
     const char *target = testbed->rules.compares_dest ? fresh : held;
-    const char *flags =
-        arena_printf(&stage->arena, "-rt%s%s%s", testbed->rules.recreates_folders ? "" : "O",
-                     testbed->options.compression != COMPRESSION_NONE ? "z" : "",
-                     fetch->fault == FAULT_TOUCH ? "I" : "");
+    const char *flags = arena_printf(&stage->arena, "-rtO%s%s",
+                                     testbed->options.compression != COMPRESSION_NONE ? "z" : "",
+                                     fetch->fault == FAULT_TOUCH ? "I" : "");
     bool ok = source != NULL && held != NULL && target != NULL && flags != NULL &&
               ARRAY_PUSH(command, "rsync") && ARRAY_PUSH(command, flags) &&
               ARRAY_PUSH(command, "--delete") && ARRAY_PUSH(command, "--no-motd");

@@ -53,8 +53,8 @@ struct client_rules {
     /* Why it takes the snapshot this time, whatever the notification lists; usually not at all. */
     enum snapshot_cause own_snapshot_cause;
     uint64_t rsync_filters;
-    bool compares_dest;     /* rsync fills an empty folder with what the cache lacks */
-    bool recreates_folders; /* and reports every folder as changed, as it minds their times */
+    /* rsync fills an empty folder with what the cache lacks, and so reports every folder. */
+    bool compares_dest;
 };
 
 /* Where a client says what it did other than the straight way, and why. `tell` may be NULL. */

@@ -281,7 +281,7 @@ static bool take_turns(struct connection *self, const struct module *module,
         turn.list_bytes =
             (uint64_t)((double)listed_bytes * growth + 0.5) - self->totals.turns.list_bytes;
         self->totals.turns.list_bytes += turn.list_bytes;
-        if (self->estimate->rules->recreates_folders ||
+        if (self->estimate->rules->compares_dest ||
             (from->is_empty && file_set_under(from->kept, listed->first_folder).count == 0)) {
             turn.requests += listed->folders;
             charge(self, &turn, PURPOSE_METADATA, listed->folders * (1 + FLAGS_BYTES),

@@ -90,8 +90,6 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         sections[SECTION_RRDP].max_object_bytes = 0;
     if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)
         client->profile.rules.most_object_bytes = profile->max_object_bytes;
-    client->profile.rules.recreates_folders =
-        profile->rules.compares_dest && profile->syncs_folder_times;
     sections[SECTION_ERIK].transfer.concurrency = profile->erik_concurrency;
     /* One relay has every repository, so only its requests are limited. */
     sections[SECTION_ERIK].limits = (struct sync_limits){0};

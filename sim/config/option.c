@@ -442,7 +442,7 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_MAX_INCREASE] = {
         SETTING("max-increase", COMMAND_COMPARE, OPTION_IS_NUMBER), .placeholder = "SHARE",
         .help = "Exit 1 if bytes, requests or time rise by more than this, such as 5%.",
-        .quantity = QUANTITY_SHARE, .most = 100},
+        .quantity = QUANTITY_SHARE, .most = 1},
     [OPTION_BASE_URL] = {
         SETTING("base-url", COMMAND_CORPUS | COMMAND_SERVE, OPTION_IS_TEXT), .placeholder = "URL",
         .help = "The URL at which clients will reach the RRDP and Erik files."},

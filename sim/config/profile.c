@@ -76,7 +76,6 @@ static const struct profile_field {
     {FIELD("client.rsync-compression", client.compresses_rsync), FLAG},
     {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000)},
     {FIELD("client.rsync-compare-dest", client.rules.compares_dest), FLAG},
-    {FIELD("client.rsync-folder-times", client.syncs_folder_times), FLAG},
     {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6)},
     {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD},
     {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE},

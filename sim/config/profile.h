@@ -53,7 +53,6 @@ struct client_profile {
     int64_t stall_timeout_s;
     double min_rate_bps;
     bool compresses_rsync;
-    bool syncs_folder_times;
     uint32_t rsync_repositories;
     int64_t rsync_timeout_s;
     int64_t rsync_stall_timeout_s;

@@ -82,7 +82,7 @@ static const char *objection_to(const struct settings *settings, enum option_id 
 {
     const size_t states = settings->states.count;
     const bool is_original = id == OPTION_SUITE && value_is(value, SUITE_ORIGINAL);
-    if (settings->command == COMMAND_MODEL &&
+    if (settings->command == COMMAND_MODEL && id != OPTION_FORMAT &&
         (id == OPTION_SCENARIO
              ? choice_index(id, value) > SCENARIO_CHURN
              : is_original || (!settings_include(settings, OPTION_TABLE, "size") &&

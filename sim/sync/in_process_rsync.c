@@ -91,7 +91,7 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
             continue;
         struct rsync_setup setup = {.module = &origin->corpus->modules.items[stores->first + i],
                                     .filters = stores->rules.rsync_filters,
-                                    .recreates_folders = stores->rules.recreates_folders,
+                                    .recreates_folders = stores->rules.compares_dest,
                                     .published = listing_files(&origin->listing),
                                     .order = {.seed = origin->corpus->seed},
                                     .compresses = trace->options.compression != COMPRESSION_NONE,

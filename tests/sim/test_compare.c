@@ -25,7 +25,9 @@ TEST(a_rise_past_the_limit_exits_1)
                0);
     check_outcome("old old --max-increase 0%", 0, "+0.0%", "");
     check_outcome("old new --max-increase 5%", 1, "worse", "2 of 2 cells got worse");
-    check_outcome("old new --max-increase 300%", 0, "churn 10%", "");
+    must_run(RUN "--suite rsa-2048 --set client.keep-alive=false --out slightly");
+    check_outcome("old slightly --max-increase 0%", 1, "worse", "got worse");
+    check_outcome("old slightly --max-increase 20%", 0, "churn 10%", "");
     check_outcome("new old --max-increase 0%", 0, "-", "");
 }
 

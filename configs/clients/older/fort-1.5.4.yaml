@@ -14,7 +14,6 @@ checks-length: true
 stall-timeout: 10s
 min-rate: 800kbit
 rsync-compression: false
-rsync-folder-times: true
 rsync-stall-timeout: 15s
 retries: 1
 retry-on: transient

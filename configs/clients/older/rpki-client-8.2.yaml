@@ -17,7 +17,6 @@ timeout: 900s
 rsync-compression: false
 rsync-filters: 9
 rsync-compare-dest: true
-rsync-folder-times: true
 rsync-repositories: 16
 rsync-timeout: 900s
 threads: 1
