@@ -1,6 +1,6 @@
 # Writes profiles.inc: a row {kind, name, text} for each profile and workload in configs/.
 file(GLOB profiles CONFIGURE_DEPENDS configs/clients/*.yaml configs/publishers/*.yaml
-     configs/workloads/*.yaml)
+     configs/workloads/*.yaml configs/cdns/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
 set(rows "")
 foreach(path ${profiles})

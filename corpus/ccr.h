@@ -97,6 +97,8 @@ bool ccr_take_aspa_set(struct der *set, struct ccr *ccr);
 
 /* Puts every list into the draft's order, and drops what comes twice. */
 void ccr_sort(struct ccr *ccr);
+/* Appends a set for each origin AS. One alone is the content of a ROA. The list must be sorted. */
+void ccr_put_roa_sets(struct buf *out, const struct ccr *ccr);
 /* Appends the states that are present, with their hashes. The lists must be sorted. */
 void ccr_encode(struct buf *out, const struct ccr *ccr);
 

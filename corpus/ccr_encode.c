@@ -33,7 +33,7 @@ static void start_set(struct buf *out, struct der_nest *set, uint32_t as_number)
     der_nest_open(out, set, DER_SEQUENCE);
 }
 
-static void put_prefixes(struct buf *out, const struct ccr *ccr)
+void ccr_put_roa_sets(struct buf *out, const struct ccr *ccr)
 {
     struct der_nest set = {0};
     struct der_nest family = {0};
@@ -104,7 +104,7 @@ static void put_state(struct buf *out, const struct ccr *ccr, enum ccr_aspect as
 {
     static void (*const put_elements[CCR_ASPECT_COUNT])(struct buf *, const struct ccr *) = {
         [CCR_MANIFESTS] = put_manifests,
-        [CCR_ROA_PAYLOADS] = put_prefixes,
+        [CCR_ROA_PAYLOADS] = ccr_put_roa_sets,
         [CCR_ASPA_PAYLOADS] = put_providers,
         [CCR_TRUST_ANCHORS] = put_trust_anchors,
         [CCR_ROUTER_KEYS] = put_router_keys};

@@ -41,7 +41,7 @@ struct corpus *corpus_new(uint64_t seed, const char *base_url, struct error *err
 void corpus_free(struct corpus *corpus)
 {
     while (corpus != NULL) {
-        struct corpus *imported = corpus->imported;
+        struct corpus *next = corpus->source != NULL ? corpus->source : corpus->imported;
         if (corpus->document_hashes != NULL)
             hash_memo_free(corpus->document_hashes);
         spool_close(&corpus->spool);
@@ -55,7 +55,7 @@ void corpus_free(struct corpus *corpus)
         arena_free(&corpus->uris);
         arena_free(&corpus->arena);
         free(corpus);
-        corpus = imported;
+        corpus = next;
     }
 }
 

@@ -119,9 +119,10 @@ struct corpus {
     uint32_t ca_count;
     uint32_t top_ca_count; /* of a real one: those in the tier of trust anchors */
 
-    /* Its builder may set these three before it starts. The corpus owns the first two. */
+    /* Its builder may set these four before it starts. The corpus owns the first three. */
     struct signer *signer;   /* NULL for filler */
     struct corpus *imported; /* of which this one is a projection */
+    struct corpus *source;   /* or of which it is a reshaping */
     size_t threads;          /* that one piece of work on it may use */
     /* Holds what is really signed, and imported objects that have no file of their own. */
     struct spool spool;
@@ -130,6 +131,12 @@ struct corpus {
      */
     struct hash_memo *document_hashes;
 };
+
+/* Only then may it have files that no manifest lists, or that are listed and absent. */
+static inline bool corpus_is_real(const struct corpus *corpus)
+{
+    return (corpus->source != NULL ? corpus->source : corpus)->imported != NULL;
+}
 
 struct corpus *corpus_new(uint64_t seed, const char *base_url, struct error *err);
 void corpus_free(struct corpus *corpus);

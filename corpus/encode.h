@@ -71,7 +71,8 @@ struct certificate {
     int64_t not_before_s;
     int64_t not_after_s;
     struct resources resources;
-    const char *practice_url; /* for the policy qualifier of RFC 7318; or NULL */
+    struct span address_blocks; /* in DER; if set, they outrank any other addresses */
+    const char *practice_url;   /* for the policy qualifier of RFC 7318; or NULL */
     /*
      * If set, this is rewritten with the keys above, and keeps its resources. It also keeps its
      * serial and validity unless renewed, its key if none is given, and its location if none is.

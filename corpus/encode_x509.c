@@ -144,6 +144,13 @@ static void put_addresses(struct buf *out, const struct resources *resources)
     der_nest_close(out, &extension);
 }
 
+void x509_put_address_blocks(struct buf *out, struct span value)
+{
+    struct der_nest extension = open_extension(out, SPAN(OID_IP_RESOURCES), CRITICAL);
+    buf_add(out, value);
+    der_nest_close(out, &extension);
+}
+
 static void put_as_numbers(struct buf *out, const struct resources *resources)
 {
     struct der_nest nest = open_extension(out, SPAN(OID_AS_RESOURCES), CRITICAL);
@@ -206,13 +213,17 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
     if (certificate->subject != certificate->issuer) {
         x509_put_authority_key_id(out, certificate->issuer);
         x509_put_crl_distribution(out, certificate->issuer);
-        x509_put_authority_access(out, certificate->issuer);
+        /* A real cache may lack the certificate of a topmost CA. */
+        if (certificate->issuer->certificate_uri != NULL)
+            x509_put_authority_access(out, certificate->issuer);
     }
     x509_put_subject_access(out, certificate);
     put_policy(out, certificate->practice_url);
 
     const enum holding *addresses = certificate->resources.addresses;
-    if (addresses[FAMILY_IPV4] != HOLDS_NONE || addresses[FAMILY_IPV6] != HOLDS_NONE)
+    if (certificate->address_blocks.len > 0)
+        x509_put_address_blocks(out, certificate->address_blocks);
+    else if (addresses[FAMILY_IPV4] != HOLDS_NONE || addresses[FAMILY_IPV6] != HOLDS_NONE)
         put_addresses(out, &certificate->resources);
     if (certificate->resources.as_numbers != HOLDS_NONE)
         put_as_numbers(out, &certificate->resources);

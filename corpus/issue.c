@@ -128,12 +128,10 @@ const struct product *issue_aspa(struct issuance *issuance, const struct ca *ca,
     return issuance_draft(issuance, &draft, sizeof draft);
 }
 
-const struct product *issue_again(struct issuance *issuance, const struct ca *ca,
+static struct product draft_again(struct issuance *issuance, const struct ca *ca,
                                   const struct product *like, const char *uri,
                                   struct issue_time when)
 {
-    if (uri == NULL)
-        return NULL;
     struct product draft = *like;
     draft.object = (struct object){.file = {.uri = uri, .mtime_s = when.time_s}};
     draft.ca = ca;
@@ -141,7 +139,35 @@ const struct product *issue_again(struct issuance *issuance, const struct ca *ca
         make_ee_key(issuance, ca, "renewed key", rng_entity(span_of_text(uri)), when.version);
     draft.is_renewed = true;
     draft.keeps_key_id = false;
+    return draft;
+}
+
+const struct product *issue_again(struct issuance *issuance, const struct ca *ca,
+                                  const struct product *like, const char *uri,
+                                  struct issue_time when)
+{
+    if (uri == NULL)
+        return NULL;
+    const struct product draft = draft_again(issuance, ca, like, uri, when);
     return issuance_draft(issuance, &draft, sizeof draft);
+}
+
+const struct product *issue_listed_roa(struct issuance *issuance, const struct ca *ca,
+                                       const struct product *like, struct issue_time when,
+                                       struct span content, struct span address_blocks)
+{
+    struct arena *arena = &issuance->corpus->arena;
+    struct listed_roa draft = {
+        .product = draft_again(issuance, ca, like, like->object.file.uri, when),
+        .content = span_of(arena_copy(arena, content.data, content.len, 1), content.len),
+        .address_blocks = span_of(arena_copy(arena, address_blocks.data, address_blocks.len, 1),
+                                  address_blocks.len)};
+    draft.product.is_listed_roa = true;
+    /* The source may renew one of the ROAs that it stands for under this name, at the same step. */
+    draft.product.key.seed = rng_for(draft.product.key.seed, "listed", 0, 0).state;
+    return draft.content.data != NULL && draft.address_blocks.data != NULL
+               ? issuance_draft(issuance, &draft.product, sizeof draft)
+               : NULL;
 }
 
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,

@@ -28,6 +28,10 @@ const struct product *issue_aspa(struct issuance *issuance, const struct ca *ca,
 const struct product *issue_again(struct issuance *issuance, const struct ca *ca,
                                   const struct product *like, const char *uri,
                                   struct issue_time when);
+/* The same under the URI of `like`, but with this content and these resources, which it copies. */
+const struct product *issue_listed_roa(struct issuance *issuance, const struct ca *ca,
+                                       const struct product *like, struct issue_time when,
+                                       struct span content, struct span address_blocks);
 /* With a real `original`, its number rises by `number`, and `newest` adds to its entries. */
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,
                                    const struct object *original, uint64_t number,

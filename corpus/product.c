@@ -84,6 +84,8 @@ static struct certificate certificate_of(const struct product *product,
     } else if (product->kind == PRODUCT_MANIFEST) {
         certificate.resources = (struct resources){.addresses = {HOLDS_INHERITED, HOLDS_INHERITED},
                                                    .as_numbers = HOLDS_INHERITED};
+    } else if (product->is_listed_roa) {
+        certificate.address_blocks = ((const struct listed_roa *)product)->address_blocks;
     } else if (product->is_aspa) {
         const struct aspa aspa = payload_aspa(product->ca);
         certificate.resources = aspa_resources(&aspa);
@@ -133,6 +135,10 @@ static struct span add_content(struct buf *out, const struct product *product,
         ARRAY_FREE(&ordered);
         return SPAN(OID_MANIFEST);
     }
+    if (product->is_listed_roa) {
+        buf_add(out, ((const struct listed_roa *)product)->content);
+        return SPAN(OID_ROA);
+    }
     if (original != NULL) {
         buf_add(out, original->object.content);
         return original->object.content_type;
@@ -145,6 +151,16 @@ static struct span add_content(struct buf *out, const struct product *product,
     const struct roa roa = payload_roa(product->ca, product->number, product->version);
     encode_roa_content(out, &roa);
     return SPAN(OID_ROA);
+}
+
+bool product_read_content(const struct product *product, struct buf *out, struct error *err)
+{
+    struct reading reading = {0};
+    const bool ok = product->original == NULL || read_original(product, &reading, err);
+    if (ok)
+        add_content(out, product, product->original != NULL ? &reading.parsed : NULL);
+    reading_free(&reading);
+    return ok && buf_check(out, err);
 }
 
 static void encode_product(struct buf *out, const struct product *product,

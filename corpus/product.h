@@ -68,6 +68,14 @@ struct product {
     bool is_renewed : 1; /* it has a serial number and times of its own, not its original's */
     bool keeps_key_id : 1;
     bool is_aspa : 1; /* a generated one */
+    bool is_listed_roa : 1;
+};
+
+/* A ROA that is kept as what it lists, as no seed and no single original gives that. */
+struct listed_roa {
+    struct product product;
+    struct span content;
+    struct span address_blocks; /* of its certificate */
 };
 
 struct issued_crl {
@@ -102,6 +110,8 @@ static inline bool product_is_roa_of(const struct product *product, const struct
 bool product_render(const struct object *object, struct buf *out, struct error *err);
 bool product_render_original(const struct object *object, struct buf *out, struct error *err);
 
+/* Appends the content of a ROA or an ASPA. */
+bool product_read_content(const struct product *product, struct buf *out, struct error *err);
 /* The serial number of a certificate, or of a signed object's. */
 bool product_serial(const struct product *product, struct serial *serial, struct error *err);
 /* Sets the object's count of signatures, and what verifying them takes. */

@@ -61,6 +61,8 @@ static void rewrite_extension(struct buf *out, struct der *extensions,
         x509_put_authority_access(out, issuer);
     else if (span_equal(oid, SPAN(OID_SUBJECT_ACCESS)) && has_moved)
         x509_put_subject_access(out, certificate);
+    else if (span_equal(oid, SPAN(OID_IP_RESOURCES)) && certificate->address_blocks.len > 0)
+        x509_put_address_blocks(out, certificate->address_blocks);
     else
         buf_add(out, whole);
 }

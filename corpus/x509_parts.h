@@ -19,6 +19,7 @@ void x509_put_authority_key_id(struct buf *out, const struct authority *issuer);
 void x509_put_crl_distribution(struct buf *out, const struct authority *issuer);
 void x509_put_authority_access(struct buf *out, const struct authority *issuer);
 void x509_put_subject_access(struct buf *out, const struct certificate *certificate);
+void x509_put_address_blocks(struct buf *out, struct span value);
 void x509_put_crl_number(struct buf *out, struct span magnitude);
 
 /* NULL if an original keeps its own. */

@@ -40,6 +40,11 @@ static const struct protocol protocols[] = {
      ERIK_TRAITS,
      .estimator = &erik_prefetching_estimator,
      .sync_new = erik_prefetching_sync_new},
+    {.name = "erik-adaptive",
+     ERIK_TRAITS,
+     .runs_only_if_named = true,
+     .estimator = &erik_adaptive_estimator,
+     .sync_new = erik_adaptive_sync_new},
 };
 
 const struct protocol *protocol_at(size_t index)

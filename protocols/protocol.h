@@ -33,8 +33,9 @@ struct protocol {
     const char *upstream; /* the protocol by which its server learns what is published; or NULL */
     /* A client reaches only the current manifests and their files, not all that is published. */
     bool follows_manifests;
-    bool has_sessions; /* and so is what a timeline's resets and outages strike */
-    bool is_deployed;  /* validators ship it */
+    bool has_sessions;       /* and so is what a timeline's resets and outages strike */
+    bool is_deployed;        /* validators ship it */
+    bool runs_only_if_named; /* and so is not among "all" */
 
     const struct estimator_ops *estimator;
     /*
@@ -47,7 +48,8 @@ struct protocol {
     /* The rest is NULL for rsync, which is a duplex stream and not requests. */
 
     /* These two give NULL when memory runs out. */
-    struct publisher *(*publisher_new)(const struct corpus *corpus);
+    struct publisher *(*publisher_new)(const struct corpus *corpus,
+                                       const struct erik_parameters *erik);
     struct http_sync *(*sync_new)(const struct sync_setup *setup);
     /* Appends the URL at which a client starts, for one of the corpus's hosts. */
     void (*add_url)(struct buf *out, const struct corpus *corpus, const struct location *host);

@@ -1,23 +1,28 @@
 #include "netem/model/estimated_sync.h"
 
+#include "base/rng.h"
 #include "base/text.h"
 #include "corpus/discovery.h"
+#include "netem/model/edge_cache.h"
 #include "netem/model/simulate.h"
 
 /* Fetches by hash have headers of nearly one length, so of many only some are encoded. */
 enum { FIRST_METERED = 64, METERED_EVERY = 32 };
 
 struct costing {
-    const struct trace *trace;
+    struct trace *trace;
+    struct cache_note note; /* of the last exchange whose headers were made */
     int64_t now_s;
     uint64_t fetches_by_hash;
     bool follows_fetch_by_hash;
 };
 
 static struct encoded_body body_of(const struct estimated_response *estimated,
-                                   enum compression compression)
+                                   const struct transfer_options *options)
 {
     const uint64_t size = estimated->resource.size;
+    const enum compression compression =
+        transfer_may_compress(options, size) ? options->compression : COMPRESSION_NONE;
     const bool is_streamed = compression != COMPRESSION_NONE && size > SMALL_BODY_BYTES;
     const bool is_coded =
         compression != COMPRESSION_NONE && (is_streamed || estimated->sent_bytes < size);
@@ -28,12 +33,12 @@ static struct encoded_body body_of(const struct estimated_response *estimated,
 }
 
 /* The response's own validators stand in for those that the client holds. */
-static bool meter_headers(const struct costing *costing, struct http_meter *meter,
-                          bool is_conditional, const struct estimated_response *estimated,
-                          struct exchange *exchange, struct error *err)
+static bool meter_headers(struct costing *costing, struct http_meter *meter, bool is_conditional,
+                          const struct estimated_response *estimated, struct exchange *exchange,
+                          struct error *err)
 {
     const struct transfer_options *options = &costing->trace->options;
-    const struct encoded_body body = body_of(estimated, options->compression);
+    const struct encoded_body body = body_of(estimated, options);
     struct response response;
     struct validators held;
     site_describe(costing->now_s, estimated->status == 404 ? 304 : estimated->status,
@@ -46,8 +51,27 @@ static bool meter_headers(const struct costing *costing, struct http_meter *mete
     const struct request request = {.url = estimated->url,
                                     .conditions = is_conditional ? &held : NULL};
     const struct site_request headers = http_request_headers(&request, options);
+    if (options->passes_cdn)
+        costing->note = cache_note_of(request.url, &headers, &response);
     return http_meter_exchange(meter, request.url, &headers, &response, estimated->sent_bytes,
                                exchange, err);
+}
+
+/* Fetches by hash differ only in their URL and size, as far as a cache can tell. */
+static void note_for_caches(const struct costing *costing, const struct reception *reception,
+                            const struct estimated_response *response,
+                            const struct http_meter *meter)
+{
+    struct cache_note note = costing->note;
+    note.url_hash = rng_entity(span_of_text(response->url));
+    note.version = reception->request->hash != NULL ? 0 : note.version;
+    note.head_bytes = http_meter_head_bytes(meter);
+    note.body_bytes = response->sent_bytes;
+    /* A client may stop before a body's end. */
+    trace_note(costing->trace, reception->request->id, response->url, note,
+               transfer_may_compress(&costing->trace->options, response->resource.size)
+                   ? response->resource.size
+                   : response->sent_bytes);
 }
 
 static bool answer(void *context, struct reception *reception, struct http_meter *meter,
@@ -72,8 +96,12 @@ static bool answer(void *context, struct reception *reception, struct http_meter
     costing->follows_fetch_by_hash = is_by_hash;
     if (repeats)
         http_meter_repeat(meter, response.sent_bytes, exchange);
-    return repeats || meter_headers(costing, meter, reception->request->conditions != NULL,
-                                    &response, exchange, err);
+    else if (!meter_headers(costing, meter, reception->request->conditions != NULL, &response,
+                            exchange, err))
+        return false;
+    if (costing->trace->options.passes_cdn)
+        note_for_caches(costing, reception, &response, meter);
+    return true;
 }
 
 static void finish_client(struct http_sync *sync, struct sync_result *result)

@@ -299,3 +299,8 @@ bool http_meter_exchange(struct http_meter *meter, const char *url,
     http_meter_repeat(meter, body_bytes, exchange);
     return true;
 }
+
+uint32_t http_meter_head_bytes(const struct http_meter *meter)
+{
+    return (uint32_t)meter->last.down + TLS_RECORD_OVERHEAD;
+}

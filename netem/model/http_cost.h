@@ -30,6 +30,9 @@ bool http_meter_exchange(struct http_meter *meter, const char *url,
 /* The same for one more like the last, whose headers are taken to be as long. */
 void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exchange *exchange);
 
+/* What the last response's headers took on the wire. */
+uint32_t http_meter_head_bytes(const struct http_meter *meter);
+
 /* A client's headers for a request, as the site will see them. They borrow from `request`. */
 struct site_request http_request_headers(const struct request *request,
                                          const struct transfer_options *options);

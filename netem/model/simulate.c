@@ -3,6 +3,7 @@
 #include "base/stream_ahead.h"
 #include "base/text.h"
 #include "corpus/uri.h"
+#include "netem/model/edge_cache.h"
 
 struct flight {
     struct http_sync *sync;
@@ -132,6 +133,13 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
         (!is_answered || deliver(reception, &response, failure, err)) &&
         http_meter_exchange(server->meter, flight->request->url, &headers,
                             is_answered ? &response : NULL, reception->sent_bytes, exchange, err);
+    if (ok && is_answered && options->passes_cdn) {
+        struct cache_note note = cache_note_of(flight->request->url, &headers, &response);
+        note.head_bytes = http_meter_head_bytes(server->meter);
+        note.body_bytes = reception->sent_bytes;
+        trace_note(origin->trace, flight->request->id, flight->request->url, note,
+                   reception->decoded_bytes);
+    }
     if (origin->trace->lists_objects && flight->request->hash != NULL && response.status == 200 &&
         response.fault == FAULT_NONE)
         exchange->object = corpus_find(origin->site->corpus, flight->request->hash);
@@ -154,6 +162,7 @@ static bool send_request(struct origin *origin, uint32_t scope, struct request *
     if (server->meter == NULL)
         server->meter = http_meter_new(&trace->options, origin->ledger);
     if (server->meter == NULL || !ARRAY_PUSH(&trace->exchanges, exchange) ||
+        (trace->options.passes_cdn && !ARRAY_PUSH(&trace->cache_notes, (struct cache_note){0})) ||
         !ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
                                                        .request = request,
                                                        .server = is_to_second,
@@ -237,6 +246,7 @@ bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledg
                    struct trace *trace, struct error *err)
 {
     site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
+    site->most_compressed_bytes = trace->options.most_compressed_bytes;
     return run_origins(
         &(struct origin){.site = site, .syncs = syncs, .ledger = ledger, .trace = trace}, err);
 }

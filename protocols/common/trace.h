@@ -29,7 +29,17 @@ struct transfer_options {
     enum conditional conditional; /* the first falls back on the date, without a tag */
     bool closes_connections;      /* after each request */
     uint32_t stall_timeout_ms; /* after which it gives up a silent transfer; 0 if none can stall */
+    bool passes_cdn;           /* so the trace has cache notes */
+    /* If not 0, only that CDN compresses, and only bodies of up to so many bytes. */
+    uint64_t most_compressed_bytes;
 };
+
+/* Whether the way to the client leaves a body of this size to be compressed. */
+static inline bool transfer_may_compress(const struct transfer_options *options,
+                                         uint64_t plain_bytes)
+{
+    return options->most_compressed_bytes == 0 || plain_bytes <= options->most_compressed_bytes;
+}
 
 /* Whether requests share one connection as streams. */
 static inline bool transfer_multiplexes(const struct transfer_options *options)
@@ -48,6 +58,22 @@ struct exchange {
     bool is_to_second_server;
     bool is_stalled;
     bool ends_connection;
+};
+
+/* What a shared cache needs to know of an exchange. `{0}` is one that it cannot keep. */
+struct cache_note {
+    uint64_t url_hash;
+    uint64_t variant;    /* a hash of the request's headers that the response varies by */
+    uint64_t version;    /* a hash of its validators */
+    uint64_t body_bytes; /* as the origin sends it */
+    uint32_t head_bytes;
+    uint32_t max_age_s;
+    bool is_unmodified;
+};
+
+struct largest_response {
+    uint64_t bytes;
+    char url[200]; /* perhaps only its start */
 };
 
 /* One folder's part of a connection: its list, the client's requests, and the answers. */
@@ -85,12 +111,16 @@ struct trace {
     bool lists_objects;
     uint32_t origin_count;
     ARRAY(struct exchange) exchanges;
+    /* These two only if it passes a CDN. There is a note for each exchange. */
+    ARRAY(struct cache_note) cache_notes;
+    struct largest_response largest;
     ARRAY(struct rsync_turns) rsync_connections;
 };
 
 static inline void trace_free(struct trace *trace)
 {
     ARRAY_FREE(&trace->exchanges);
+    ARRAY_FREE(&trace->cache_notes);
     for (size_t i = 0; i < trace->rsync_connections.count; i++) {
         ARRAY_FREE(&trace->rsync_connections.items[i].folders);
         ARRAY_FREE(&trace->rsync_connections.items[i].arrivals);
@@ -98,5 +128,11 @@ static inline void trace_free(struct trace *trace)
     ARRAY_FREE(&trace->rsync_connections);
 }
 
+/*
+ * Gives request `id` its note, whose body has `plain_bytes` before compression. The note's own size
+ * is that which the client got.
+ */
+void trace_note(struct trace *trace, uint32_t id, const char *url, struct cache_note note,
+                uint64_t plain_bytes);
 /* Overwrites `copy`, which is freed whatever the outcome. False when memory runs out. */
 bool trace_copy(struct trace *copy, const struct trace *trace);

@@ -86,7 +86,7 @@ static bool unpack(struct erik_sync *self, struct fetch *fetch, struct error *er
         if (kind == ERIK_KIND_COUNT) {
             fetch->request.object_bytes[sniff_object_type(object)] += len;
             ok = erik_read_buffered(&self->walk, object, false, err);
-        } else if (kind == ERIK_PARTITION && fetch->plan.kind == FETCH_SEGMENT) {
+        } else if (fetch->plan.kind == FETCH_SEGMENT) {
             ok = erik_read_buffered(&self->walk, object, true, err);
         }
     }
@@ -157,7 +157,9 @@ static bool follow_index(struct erik_sync *self, const struct fetch *fetch, cons
         arena_copy(&self->walk.arena, fetch->body.data, fetch->body.len, 1), fetch->body.len);
     if (self->learnt.index_bytes.data == NULL)
         return fail_memory(err);
-    return erik_walk_take_index(&self->walk, &self->learnt.index, held->manifests.count > 0, err);
+    const struct file index = {.hash = self->learnt.index, .size = (uint32_t)fetch->body.len};
+    return erik_walk_take_index(&self->walk, &index, self->walk.index.entries.count,
+                                held->manifests.count > 0, err);
 }
 
 static bool follow_segment_index(struct erik_sync *self, const struct fetch *fetch,
@@ -274,7 +276,7 @@ static void erik_free(struct http_sync *sync)
     free(self);
 }
 
-static bool begin(struct erik_sync *self, bool prefetches, struct error *err)
+static bool begin(struct erik_sync *self, enum erik_strategy strategy, struct error *err)
 {
     const char *url = self->sync.setup.url;
     const char *path = strstr(url, ERIK_INDEX_PATH);
@@ -282,13 +284,13 @@ static bool begin(struct erik_sync *self, bool prefetches, struct error *err)
         return fail(err, "%s is not the URL of an Erik index", url);
     self->base_url = span_of(url, (size_t)(path - url));
     self->walk = erik_walk_of(&self->sync, &erik_byte_reader,
-                              span_of_text(path + strlen(ERIK_INDEX_PATH)), prefetches);
+                              span_of_text(path + strlen(ERIK_INDEX_PATH)), strategy);
     return erik_memory_decode(store_notes(self->sync.setup.store), &self->walk.arena,
                               &self->walk.held, err) &&
            erik_walk_begin(&self->walk, err);
 }
 
-static struct http_sync *sync_new(const struct sync_setup *setup, bool prefetches)
+static struct http_sync *sync_new(const struct sync_setup *setup, enum erik_strategy strategy)
 {
     static const struct http_sync_ops ops = {.next_request = erik_next_request,
                                              .take_head = erik_take_head,
@@ -301,17 +303,22 @@ static struct http_sync *sync_new(const struct sync_setup *setup, bool prefetche
         return NULL;
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     struct error err;
-    if (!begin(self, prefetches, &err))
+    if (!begin(self, strategy, &err))
         http_sync_fail(&self->sync, &err);
     return &self->sync;
 }
 
 struct http_sync *erik_sync_new(const struct sync_setup *setup)
 {
-    return sync_new(setup, false);
+    return sync_new(setup, ERIK_BY_HASH);
 }
 
 struct http_sync *erik_prefetching_sync_new(const struct sync_setup *setup)
 {
-    return sync_new(setup, true);
+    return sync_new(setup, ERIK_PREFETCHING);
+}
+
+struct http_sync *erik_adaptive_sync_new(const struct sync_setup *setup)
+{
+    return sync_new(setup, ERIK_ADAPTIVE);
 }

@@ -100,13 +100,19 @@ static bool fill_folders(struct assembly *assembly, struct error *err)
     return ok;
 }
 
-/* Forgets enough that the next sync reads the index, and this partition if it is listed, again. */
-static void forget_partition(struct erik_memory *memory, struct digest partition)
+static void forget_node(struct digest *remembered, const struct digest *node)
+{
+    if (digest_equal(remembered, node))
+        *remembered = (struct digest){0};
+}
+
+/* Forgets enough that the next sync reads the index, and the nodes on this path, again. */
+static void forget_path(struct erik_memory *memory, struct erik_path path)
 {
     memory->validators = (struct validators){0};
     for (size_t i = 0; i < memory->manifests.count; i++) {
-        if (digest_equal(&memory->manifests.items[i]->partition, &partition))
-            memory->manifests.items[i]->partition = (struct digest){0};
+        forget_node(&memory->manifests.items[i]->path.branch, &path.branch);
+        forget_node(&memory->manifests.items[i]->path.partition, &path.partition);
     }
 }
 
@@ -126,9 +132,9 @@ bool erik_commit_walk(struct erik_walk *walk, struct erik_memory memory, struct 
     struct assembly assembly = {.walk = walk, .staging = {.base = walk->sync->setup.store}};
     bool ok = empty_changed_folders(&assembly, err) && fill_folders(&assembly, err);
     memory.manifests = walk->current;
-    for (size_t i = 0; i < walk->unfinished_partitions.count; i++) {
+    for (size_t i = 0; i < walk->unfinished_paths.count; i++) {
         memory.index = (struct digest){0};
-        forget_partition(&memory, walk->unfinished_partitions.items[i]);
+        forget_path(&memory, walk->unfinished_paths.items[i]);
     }
     ok = ok && commit_memory(&assembly.staging, &memory, store, err);
     map_free(&assembly.emptied_folders);
@@ -151,13 +157,13 @@ static bool remember_arrivals(struct erik_memory *memory, const struct erik_memo
         const struct erik_manifest *old = manifests->items[i - 1];
         if (file_set_find(arrived, old->file.uri) == NULL)
             continue;
-        if (!digest_equal(&old->partition, &(struct digest){0}))
-            forget_partition(memory, old->partition);
+        if (!digest_equal(&old->path.partition, &(struct digest){0}))
+            forget_path(memory, old->path);
         manifests->items[i - 1] = manifests->items[--manifests->count];
     }
     for (size_t i = 0; i < whole->manifests.count; i++) {
         struct erik_manifest *manifest = whole->manifests.items[i];
-        manifest->partition = (struct digest){0};
+        manifest->path = (struct erik_path){0};
         manifest->is_incomplete = true;
         if (has_arrived(arrived, &manifest->file) && !ARRAY_PUSH(manifests, manifest))
             return false;

@@ -20,17 +20,20 @@
 /* APNIC's client insists on it for what is fetched by hash. */
 #define ERIK_OCTET_STREAM "application/octet-stream"
 
-struct publisher *erik_relay_new(const struct corpus *corpus);
+struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_parameters *erik);
 
 /* The setup's URL is that of an index. */
 struct http_sync *erik_sync_new(const struct sync_setup *setup);
 /* Takes the snapshot buffer when the cache is empty, and segment buffers when it is not. */
 struct http_sync *erik_prefetching_sync_new(const struct sync_setup *setup);
+/* Takes the snapshot likewise, but segments only if it expects them to save bytes. */
+struct http_sync *erik_adaptive_sync_new(const struct sync_setup *setup);
 
 /* Keeps whole manifests. The next sync reads the index, and the changed partitions, again. */
 bool erik_keep(struct store *before, const struct store *after, struct file_set arrived,
                struct store **kept, struct error *err);
 
-extern const struct estimator_ops erik_estimator, erik_prefetching_estimator;
+extern const struct estimator_ops erik_estimator, erik_prefetching_estimator,
+    erik_adaptive_estimator;
 
 void erik_add_url(struct buf *out, const struct corpus *corpus, const struct location *host);

@@ -30,7 +30,7 @@ struct sent_segment {
 struct host {
     struct erik_scope scope;
     ARRAY(struct past_index) indexes;
-    struct sent_segment sent_segments[ERIK_MAX_SEGMENTS][COMPRESSOR_COUNT];
+    struct sent_segment (*sent_segments)[COMPRESSOR_COUNT]; /* a ring, as long as the scope's */
     /* Only a real repository has files that no manifest lists, or that are listed and absent. */
     struct file_list incomplete_manifests;
     struct journal_stamp reach_stamp;
@@ -73,7 +73,7 @@ static bool publish_host(struct host *host, const struct estimator_setup *setup,
         return false;
     const struct past_index latest = {.depth = host->scope.step->depth, .index = host->scope.index};
     bool ok = latest.index == before || ARRAY_PUSH(&host->indexes, latest);
-    for (size_t i = 0; ok && setup->corpus->imported != NULL && i < host->scope.arrivals.count; i++)
+    for (size_t i = 0; ok && corpus_is_real(setup->corpus) && i < host->scope.arrivals.count; i++)
         ok = note_incomplete(host, host->scope.arrivals.items[i]);
     return ok || fail_memory(err);
 }
@@ -87,8 +87,14 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
         if (self->base_url.failed ||
             (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) == NULL)
             return fail_memory(err);
-        for (size_t i = 0; i < corpus->hosts.count; i++)
-            self->hosts[i].scope = erik_scope_of(&corpus->hosts.items[i], true);
+        for (size_t i = 0; i < corpus->hosts.count; i++) {
+            struct host *host = &self->hosts[i];
+            host->scope = erik_scope_of(&corpus->hosts.items[i], &estimator->setup.erik, true);
+            host->sent_segments =
+                calloc(estimator->setup.erik.segments, sizeof *host->sent_segments);
+            if (host->sent_segments == NULL)
+                return fail_memory(err);
+        }
     }
     bool ok = true;
     for (size_t i = 0; ok && i < corpus->hosts.count; i++)
@@ -103,7 +109,10 @@ struct client {
     const struct cache_position *from;
     struct host *host;
     const struct erik_node *held_index;
-    const struct erik_node *held_partitions[ERIK_MAX_PARTITIONS];
+    /* These two are by the address of a slot. */
+    struct map replaced;       /* the held nodes that the relay no longer lists */
+    struct map incomplete;     /* the nodes above a held manifest that lacks a file */
+    struct map shown;          /* by hash, the nodes that the walk has been told of */
     struct map held_by_folder; /* of the manifests that the walk holds, the objects */
     struct body empty_body;
     struct buf url;
@@ -122,51 +131,109 @@ static struct client *client_of(struct erik_walk *walk)
     return (struct client *)((char *)walk - offsetof(struct client, walk));
 }
 
-static struct erik_manifest describe(const struct file *manifest, const struct erik_node *partition)
+static struct erik_manifest describe(const struct file *manifest, struct erik_path path)
 {
     return (struct erik_manifest){.file = *manifest,
                                   .facts = *object_of(manifest)->manifest,
                                   .object = manifest,
-                                  .partition = partition != NULL ? partition->object.file.hash
-                                                                 : (struct digest){.bytes = {0}}};
+                                  .path = path};
 }
 
-static bool hold_manifest(struct client *self, const struct file *manifest,
-                          const struct erik_node *partition, bool is_incomplete)
+static struct span slot_key(const struct erik_node *node)
 {
-    struct erik_manifest described = describe(manifest, partition);
-    described.is_incomplete = is_incomplete;
+    return span_of(&node->slot, sizeof node->slot);
+}
+
+static bool lists(const struct erik_node *node, const struct file *child)
+{
+    const struct file_set children = erik_children_of(node);
+    const size_t at = erik_place_by_hash(children, &child->hash);
+    return at < children.count && files_match(children.items[at], child);
+}
+
+/* What the client holds in the place of a current node; NULL if nothing. */
+static const struct erik_node *held_in_place_of(const struct client *self,
+                                                const struct erik_node *node)
+{
+    const struct erik_node *replaced = map_get(&self->replaced, slot_key(node));
+    if (replaced != NULL)
+        return replaced;
+    const struct erik_slot *branch = node->slot->branch;
+    return lists(branch != NULL ? held_in_place_of(self, branch->current) : self->held_index,
+                 &node->object.file)
+               ? node
+               : NULL;
+}
+
+static bool hold_manifest(struct client *self, struct erik_manifest described)
+{
     struct erik_manifest *held = arena_copy(&self->walk.arena, &described, 1, sizeof described);
-    return held != NULL && ARRAY_PUSH(&self->walk.held.manifests, held) &&
-           (partition == NULL ||
-            map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest));
+    return held != NULL && ARRAY_PUSH(&self->walk.held.manifests, held);
 }
 
-/* Shows the walk the held manifests that have left a partition or lack a file, and the partition if
- * there are any or it is new. */
-static bool compare_partition(struct client *self, size_t octet, bool has_incomplete)
+static bool hold_listed(struct client *self, const struct file *manifest, struct erik_path path,
+                        bool is_incomplete)
 {
-    const struct erik_node *held = self->held_partitions[octet];
-    const struct erik_node *latest = self->host->scope.partitions[octet].current;
-    if (held == latest && !has_incomplete)
-        return true;
-    const struct file_set manifests = erik_children_of(held);
+    struct erik_manifest described = describe(manifest, path);
+    described.is_incomplete = is_incomplete;
+    return hold_manifest(self, described) &&
+           map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest);
+}
+
+/* Shows the walk the manifests under a held node that have left the tree. */
+static bool hold_departed(struct client *self, const struct erik_node *held,
+                          const struct erik_node *latest)
+{
     bool ok = true;
-    for (size_t i = 0, at = 0; ok && i < manifests.count; i++)
-        ok = erik_lists_next(erik_children_of(latest), &at, manifests.items[i]) ||
-             hold_manifest(self, manifests.items[i], held, false);
-    if (!ok || latest == NULL ||
-        (held != NULL && !has_incomplete && files_match(&held->object.file, &latest->object.file)))
-        return ok;
-    const struct erik_entry entry = {.hash = latest->object.file.hash,
-                                     .size = latest->object.file.size};
-    return ARRAY_PUSH(&self->walk.index.entries, entry);
+    for (size_t i = 0, at = 0; ok && i < erik_children_of(held).count; i++) {
+        const struct file *child = held->children.items[i];
+        const struct erik_node *node = erik_node_of(child);
+        if (erik_lists_next(erik_children_of(latest), &at, child))
+            continue;
+        if (node != NULL)
+            self->walk.changes.largest_bytes =
+                MAX_OF(self->walk.changes.largest_bytes, node->largest_manifest_bytes);
+        ok = node != NULL
+                 ? map_put(&self->replaced, slot_key(node), node) &&
+                       hold_departed(self, node, node->slot->current)
+                 : hold_listed(self, child, (struct erik_path){.partition = held->object.file.hash},
+                               false);
+    }
+    return ok;
 }
 
-static int compare_entries(const void *a, const void *b)
+/* Shows the walk a manifest that lacks a file, if both the client and the relay have it. */
+static bool hold_incomplete(struct client *self, const struct file *manifest)
 {
-    return digest_compare(&((const struct erik_entry *)a)->hash,
-                          &((const struct erik_entry *)b)->hash);
+    const struct erik_slot *slot =
+        erik_scope_partition(&self->host->scope, &object_of(manifest)->manifest->issuer);
+    const struct erik_node *held =
+        lists(slot->current, manifest) ? held_in_place_of(self, slot->current) : NULL;
+    if (!lists(held, manifest))
+        return true;
+    struct erik_path path = {.partition = held->object.file.hash};
+    if (slot->branch != NULL)
+        path.branch = held_in_place_of(self, slot->branch->current)->object.file.hash;
+    bool ok = hold_listed(self, manifest, path, true);
+    for (; ok && slot != NULL; slot = slot->branch)
+        ok = map_put(&self->incomplete, slot_key(slot->current), slot);
+    return ok;
+}
+
+/* Adds the entries of an index or a branch that are new, or that lead to an incomplete manifest. */
+static bool show_entries(struct client *self, const struct erik_node *held,
+                         const struct erik_node *latest, struct erik_message *message)
+{
+    bool ok = true;
+    for (size_t i = 0, at = 0; ok && i < erik_children_of(latest).count; i++) {
+        const struct file *child = latest->children.items[i];
+        ok = (erik_lists_next(erik_children_of(held), &at, child) &&
+              map_get(&self->incomplete, slot_key(erik_node_of(child))) == NULL) ||
+             (map_put(&self->shown, digest_span(&child->hash), child) &&
+              ARRAY_PUSH(&message->entries,
+                         ((struct erik_entry){.hash = child->hash, .size = child->size})));
+    }
+    return ok;
 }
 
 static bool recall(struct client *self)
@@ -183,45 +250,26 @@ static bool recall(struct client *self)
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
     if (self->held_index == host->scope.index && host->incomplete_manifests.count == 0)
         return true;
-    for (size_t i = 0; i < erik_children_of(self->held_index).count; i++) {
-        const struct erik_node *partition = erik_node_of(self->held_index->children.items[i]);
-        self->held_partitions[partition->octet] = partition;
-    }
-    bool has_incomplete[ERIK_MAX_PARTITIONS] = {false};
-    bool ok = true;
-    for (size_t i = 0; ok && i < host->incomplete_manifests.count; i++) {
-        const struct file *manifest = host->incomplete_manifests.items[i];
-        const uint8_t octet = object_of(manifest)->manifest->issuer.bytes[0];
-        if (!erik_lists_next(erik_children_of(self->held_partitions[octet]), &(size_t){0},
-                             manifest) ||
-            !erik_lists_next(erik_children_of(host->scope.partitions[octet].current), &(size_t){0},
-                             manifest))
-            continue;
-        has_incomplete[octet] = true;
-        ok = hold_manifest(self, manifest, self->held_partitions[octet], true);
-    }
-    for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++)
-        ok = compare_partition(self, octet, has_incomplete[octet]);
-    ARRAY_SORT(&self->walk.index.entries, compare_entries);
+    bool ok = hold_departed(self, self->held_index, host->scope.index);
+    for (size_t i = 0; ok && i < host->incomplete_manifests.count; i++)
+        ok = hold_incomplete(self, host->incomplete_manifests.items[i]);
+    ok = ok && show_entries(self, self->held_index, host->scope.index, &self->walk.index);
     for (size_t i = 0; ok && i < self->from->kept.count; i++) {
-        const struct file *kept = self->from->kept.items[i];
-        ok = object_of(kept)->manifest == NULL || hold_manifest(self, kept, NULL, true);
+        const struct file *file = self->from->kept.items[i];
+        if (object_of(file)->manifest == NULL)
+            continue;
+        struct erik_manifest kept = describe(file, (struct erik_path){0});
+        kept.is_incomplete = true;
+        ok = hold_manifest(self, kept);
     }
     return ok;
 }
 
-static const struct erik_node *find_partition(const struct client *self, const struct digest *hash)
+static bool read_partition(struct client *self, const struct erik_node *partition,
+                           struct erik_path path, struct error *err)
 {
-    const struct file_set partitions = erik_children_of(self->host->scope.index);
-    const size_t at = erik_place_by_hash(partitions, hash);
-    return at < partitions.count ? erik_node_of(partitions.items[at]) : NULL;
-}
-
-static bool read_partition(struct erik_walk *walk, const struct erik_want *want, struct error *err)
-{
-    struct client *self = client_of(walk);
-    const struct erik_node *partition = find_partition(self, &want->hash);
-    const struct file_set known = erik_children_of(self->held_partitions[partition->octet]);
+    struct erik_walk *walk = &self->walk;
+    const struct file_set known = erik_children_of(held_in_place_of(self, partition));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < partition->children.count; i++) {
@@ -232,7 +280,7 @@ static bool read_partition(struct erik_walk *walk, const struct erik_want *want,
         const struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(manifest->uri));
         if (is_known && held == NULL)
             continue;
-        const struct erik_manifest listed = describe(manifest, partition);
+        const struct erik_manifest listed = describe(manifest, path);
         struct sync_result *result = self->estimate->result;
         if (held == NULL || !files_match(&held->file, manifest)) {
             inventory_add(&result->contents.needed, manifest);
@@ -241,6 +289,20 @@ static bool read_partition(struct erik_walk *walk, const struct erik_want *want,
         }
         ok = erik_walk_offer(walk, &listed, err);
     }
+    return ok;
+}
+
+static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
+{
+    struct client *self = client_of(walk);
+    const struct erik_node *node = map_get(&self->shown, digest_span(&want->hash));
+    if (node->kind == ERIK_PARTITION)
+        return read_partition(self, node, erik_path_through(want), err);
+    struct erik_message branch = {0};
+    const bool ok =
+        (show_entries(self, held_in_place_of(self, node), node, &branch) || fail_memory(err)) &&
+        erik_walk_take_branch(walk, want, &branch, err);
+    ARRAY_FREE(&branch.entries);
     return ok;
 }
 
@@ -299,8 +361,7 @@ static struct body_part part_of(const struct client *self, const struct file *fi
     return (struct body_part){.change = {.after = file},
                               .plain_bytes = file->size,
                               .type = OBJECT_TYPE_COUNT + node->kind,
-                              .name = node->kind == ERIK_INDEX ? (const void *)scope
-                                                               : &scope->partitions[node->octet],
+                              .name = node->slot != NULL ? (const void *)node->slot : scope,
                               .issuer = scope};
 }
 
@@ -317,7 +378,9 @@ static bool respond_with_file(struct client *self, const struct file *file, stru
         response->object = file;
         fetch->request.object_bytes[part.type] = file->size;
     }
-    return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+    response->sent_bytes = file->size;
+    return !transfer_may_compress(&self->estimate->trace->options, file->size) ||
+           body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
 }
 
 static bool compress_buffer(const struct client *self, struct file_set files, uint64_t plain_bytes,
@@ -352,7 +415,7 @@ static bool respond_with_buffer(struct client *self, struct file_set files,
         if (object_of(file)->is_unframed)
             continue;
         response->resource.size += file->size;
-        if ((node == NULL || node->kind == ERIK_PARTITION) &&
+        if ((node == NULL || node->slot != NULL) &&
             !erik_walk_take_buffered(&self->walk, file, node != NULL, &fresh, err))
             return false;
         if (node == NULL)
@@ -364,7 +427,8 @@ static bool respond_with_buffer(struct client *self, struct file_set files,
     response->resource.id =
         files.count > 0 ? files.items[files.count - 1]->hash : response->resource.id;
     response->sent_bytes = response->resource.size;
-    if (self->empty_body.compressor == COMPRESSOR_NONE)
+    if (estimate_response(self->estimate, self->source, response->resource.size).compressor ==
+        COMPRESSOR_NONE)
         return true;
     if (known->start_s != fetch->plan.segment_start_s || known->count != files.count) {
         *known = (struct sent_segment){.start_s = fetch->plan.segment_start_s};
@@ -436,8 +500,8 @@ static bool respond(struct estimated_client *client, struct request *request,
     if (fetch->plan.kind == FETCH_SEGMENT) {
         const struct erik_segment *segment = erik_scope_segment(scope, fetch->plan.segment_start_s);
         struct sent_segment *known =
-            self->host
-                ->sent_segments[(uint64_t)(segment->start_s / ERIK_SEGMENT_S) % ERIK_MAX_SEGMENTS];
+            self->host->sent_segments[(uint64_t)(segment->start_s / scope->parameters.segment_s) %
+                                      scope->parameters.segments];
         response->resource.modified_s = segment->modified_s;
         return respond_with_buffer(self, file_list_view(&segment->objects),
                                    &known[self->empty_body.compressor], fetch, response, err);
@@ -449,7 +513,7 @@ static bool respond(struct estimated_client *client, struct request *request,
         response->status = estimate_status(self->estimate, request->conditions != NULL &&
                                                                scope->index == self->held_index);
     } else if (fetch->plan.want->purpose == PURPOSE_METADATA) {
-        file = &find_partition(self, request->hash)->object.file;
+        file = map_get(&self->shown, digest_span(request->hash));
     } else {
         file = corpus_find(setup->corpus, request->hash);
     }
@@ -461,12 +525,13 @@ static bool advance(struct client *self, const struct fetch *fetch, struct error
 {
     struct erik_walk *walk = &self->walk;
     const struct erik_scope *scope = &self->host->scope;
-    if (fetch->plan.kind == FETCH_INDEX)
-        return fetch->status == 200
-                   ? erik_walk_take_index(walk, &scope->index->object.file.hash,
-                                          self->held_index != NULL || self->from->kept.count > 0,
-                                          err)
-                   : erik_walk_compare(walk, false, err);
+    if (fetch->plan.kind == FETCH_INDEX && fetch->status != 200)
+        return erik_walk_compare(walk, false, err);
+    if (fetch->plan.kind == FETCH_INDEX) {
+        walk->index.time_s = scope->index->time_s;
+        return erik_walk_take_index(walk, &scope->index->object.file, scope->index->children.count,
+                                    self->held_index != NULL || self->from->kept.count > 0, err);
+    }
     if (fetch->plan.kind == FETCH_BY_HASH)
         return fetch->status == 200
                    ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
@@ -515,6 +580,9 @@ static void client_free(struct http_sync *sync)
     struct client *self = (struct client *)sync;
     erik_walk_free(&self->walk);
     map_free(&self->held_by_folder);
+    map_free(&self->replaced);
+    map_free(&self->incomplete);
+    map_free(&self->shown);
     buf_free(&self->url);
     free(self);
 }
@@ -523,8 +591,9 @@ static void count_unreachable(struct host *host, struct journal_stamp now)
 {
     uint64_t objects = 0;
     uint64_t bytes = 0;
-    for (size_t octet = 0; octet < ERIK_MAX_PARTITIONS; octet++) {
-        const struct file_set manifests = erik_children_of(host->scope.partitions[octet].current);
+    for (size_t slot = 0; slot < host->scope.partitions.count; slot++) {
+        const struct file_set manifests =
+            erik_children_of(host->scope.partitions.items[slot]->current);
         for (size_t i = 0; i < manifests.count; i++) {
             const struct file_set files = files_of(manifests.items[i]);
             objects++;
@@ -538,17 +607,24 @@ static void count_unreachable(struct host *host, struct journal_stamp now)
     host->unreachable_bytes = now.bytes - MIN_OF(bytes, now.bytes);
 }
 
+static enum erik_strategy strategy_of(const struct estimator_ops *ops)
+{
+    if (ops == &erik_adaptive_estimator)
+        return ERIK_ADAPTIVE;
+    return ops == &erik_prefetching_estimator ? ERIK_PREFETCHING : ERIK_BY_HASH;
+}
+
 static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
                                            const struct cache_position *from, struct error *err)
 {
     static const struct http_sync_ops ops = {
         .next_request = next_request, .take_end = take_end, .free = client_free};
-    static const struct erik_reader reader = {.read_partition = read_partition,
+    static const struct erik_reader reader = {.read_node = read_node,
                                               .read_manifest = read_manifest};
     struct erik_estimator *estimator = (struct erik_estimator *)estimate->estimator;
     struct host *host = &estimator->hosts[source];
     const struct journal_stamp now = journals_stamp(estimator->estimator.setup.journals, source, 1);
-    if (estimator->estimator.setup.corpus->imported != NULL &&
+    if (corpus_is_real(estimator->estimator.setup.corpus) &&
         journal_has_drifted(host->reach_stamp, now, REACH_DRIFT))
         count_unreachable(host, now);
     estimate->result->contents.unreachable_objects += host->unreachable_objects;
@@ -560,10 +636,12 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
         return NULL;
     }
     *self = (struct client){
-        .client = {.sync = {.ops = &ops, .setup = {.url = buf_text(&estimator->base_url)}},
+        .client = {.sync = {.ops = &ops,
+                            .setup = {.url = buf_text(&estimator->base_url),
+                                      .rules.compression = estimate->rules->compression}},
                    .respond = respond},
         .walk = erik_walk_of(&self->client.sync, &reader, span_of_text(host->scope.host->name),
-                             estimator->estimator.ops == &erik_prefetching_estimator),
+                             strategy_of(estimator->estimator.ops)),
         .estimate = estimate,
         .from = from,
         .source = source,
@@ -584,6 +662,8 @@ static struct server_storage storage(const struct estimator *estimator)
         const struct erik_scope *scope = &self->hosts[i].scope;
         all.bytes += 2 * estimator->setup.journals->items[i].inventory.bytes +
                      (scope->index != NULL ? scope->index->tree_bytes : 0);
+        all.largest_snapshot_bytes =
+            MAX_OF(all.largest_snapshot_bytes, estimator->setup.journals->items[i].inventory.bytes);
         for (size_t j = 0; j < scope->segments.count; j++)
             all.bytes += scope->segments.items[j].bytes;
     }
@@ -596,6 +676,7 @@ static void release(struct estimator *estimator)
     for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->hosts.count; i++) {
         erik_scope_free(&self->hosts[i].scope);
         ARRAY_FREE(&self->hosts[i].indexes);
+        free(self->hosts[i].sent_segments);
         ARRAY_FREE(&self->hosts[i].incomplete_manifests);
     }
     free(self->hosts);
@@ -610,3 +691,4 @@ static void release(struct estimator *estimator)
 
 const struct estimator_ops erik_estimator = ERIK_ESTIMATOR;
 const struct estimator_ops erik_prefetching_estimator = ERIK_ESTIMATOR;
+const struct estimator_ops erik_adaptive_estimator = ERIK_ESTIMATOR;

@@ -16,7 +16,9 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
         der_put(out, DER_OCTETS, span_of(manifest->facts.issuer.bytes, KEY_ID_BYTES));
         der_put_big_uint(out, span_of(manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES));
         der_put_generalized_time(out, manifest->facts.this_update_s);
-        der_put(out, DER_OCTETS, digest_span(&manifest->partition));
+        der_put(out, DER_OCTETS, digest_span(&manifest->path.partition));
+        if (!digest_equal(&manifest->path.branch, &(struct digest){0}))
+            der_put(out, DER_OCTETS, digest_span(&manifest->path.branch));
         der_put_uint(out, manifest->is_incomplete);
     }
 }
@@ -43,7 +45,9 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
         der_take_octets(&in, manifest->facts.issuer.bytes, KEY_ID_BYTES);
         der_take_big_uint(&in, manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES);
         manifest->facts.this_update_s = der_take_time(&in);
-        der_take_octets(&in, manifest->partition.bytes, DIGEST_BYTES);
+        der_take_octets(&in, manifest->path.partition.bytes, DIGEST_BYTES);
+        if (der_next_is(&in, DER_OCTETS))
+            der_take_octets(&in, manifest->path.branch.bytes, DIGEST_BYTES);
         manifest->is_incomplete = der_take_uint(&in) != 0;
     }
     memory->has_synced = !status.malformed;

@@ -4,11 +4,18 @@
 #include "protocols/erik/message.h"
 #include "protocols/http/client.h"
 
+/* The hashes of the nodes that listed a manifest. Zeros stand for none, or one that is forgotten.
+ */
+struct erik_path {
+    struct digest branch;
+    struct digest partition;
+};
+
 struct erik_manifest {
     struct file file;
     struct manifest_facts facts; /* but for its nextUpdate */
     const struct file *object;   /* the corpus's; only in an estimate */
-    struct digest partition;     /* that listed it */
+    struct erik_path path;
     bool is_incomplete; /* the cache may lack some of its files, so they are checked again */
 };
 

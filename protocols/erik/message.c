@@ -4,16 +4,17 @@
 #include "corpus/encode.h"
 #include "corpus/oid.h"
 #include "corpus/uri.h"
+#include "protocols/erik/parameters.h"
 
 static const struct {
     const char *name;
     struct span oid;
     size_t max_entries;
 } kinds[ERIK_KIND_COUNT] = {
-    [ERIK_INDEX] = {"index", SPAN_INIT(OID_SMIME_CONTENT "\x37"), ERIK_MAX_PARTITIONS},
+    [ERIK_INDEX] = {"index", SPAN_INIT(OID_SMIME_CONTENT "\x37"), ERIK_MOST_PARTITIONS},
     [ERIK_PARTITION] = {"partition", SPAN_INIT(OID_SMIME_CONTENT "\x38"), SIZE_MAX},
     [ERIK_SEGMENT_INDEX] = {"segment index", SPAN_INIT(OID_SMIME_CONTENT "\x3b"),
-                            ERIK_MAX_SEGMENTS},
+                            ERIK_MOST_SEGMENTS},
 };
 
 enum erik_kind erik_sniff(struct span bytes)

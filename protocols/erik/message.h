@@ -4,8 +4,7 @@
 #include "base/der.h"
 #include "corpus/corpus.h"
 
-enum { ERIK_MAX_PARTITIONS = 256, ERIK_MAX_SEGMENTS = 36 };
-
+/* A branch, in a tree of depth 2, has the syntax of an index. */
 enum erik_kind { ERIK_INDEX, ERIK_PARTITION, ERIK_SEGMENT_INDEX, ERIK_KIND_COUNT };
 
 /* An entry of any message's list. Each kind uses only its own fields. */
@@ -35,8 +34,8 @@ void erik_encode(struct buf *out, const struct erik_message *message);
 uint64_t erik_message_bytes(const struct erik_message *message, uint64_t entry_bytes);
 void erik_encode_entry(struct buf *out, enum erik_kind kind, const struct erik_entry *entry);
 /*
- * Takes entries in any order, and sizes below the syntax's least. `message` must start as `{0}`,
- * and its entries are freed whatever the outcome.
+ * Takes entries in any order and in numbers beyond the draft's, and sizes below the syntax's least.
+ * `message` must start as `{0}`, and its entries are freed whatever the outcome.
  */
 bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *message,
                  struct error *err);

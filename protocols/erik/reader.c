@@ -11,16 +11,15 @@ static bool hold(struct erik_walk *walk, struct erik_want *want, struct span byt
         const struct vault *vault = walk->sync->setup.vault;
         return vault->put(vault->context, &want->hash, bytes, err);
     }
-    want->partition_bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
-    return want->partition_bytes.data != NULL || fail_memory(err);
+    want->node_bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
+    return want->node_bytes.data != NULL || fail_memory(err);
 }
 
-bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_partition,
-                        struct error *err)
+bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node, struct error *err)
 {
     const struct file content = {.hash = digest_of(bytes), .size = (uint32_t)bytes.len};
     struct erik_want *fresh = NULL;
-    return erik_walk_take_buffered(walk, &content, is_partition, &fresh, err) &&
+    return erik_walk_take_buffered(walk, &content, is_node, &fresh, err) &&
            (fresh == NULL || hold(walk, fresh, bytes, err));
 }
 
@@ -88,7 +87,7 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
     return erik_read_entries(walk, manifest, bytes, require_file, walk, err);
 }
 
-static bool offer_entry(struct erik_walk *walk, const struct digest *partition,
+static bool offer_entry(struct erik_walk *walk, const struct erik_want *partition,
                         const struct erik_entry *entry, struct error *err)
 {
     struct buf uri = {0};
@@ -98,23 +97,25 @@ static bool offer_entry(struct erik_walk *walk, const struct digest *partition,
                  .hash = entry->hash,
                  .size = (uint32_t)MIN_OF(entry->size, UINT32_MAX)},
         .facts = {.issuer = entry->issuer, .number = entry->number, .this_update_s = entry->time_s},
-        .partition = *partition};
+        .path = erik_path_through(partition)};
     buf_free(&uri);
     return is_located &&
            (listed.file.uri != NULL ? erik_walk_offer(walk, &listed, err) : fail_memory(err));
 }
 
-static bool read_partition(struct erik_walk *walk, const struct erik_want *want, struct error *err)
+static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
 {
-    struct erik_message partition = {0};
+    const bool is_branch = erik_sniff(want->node_bytes) == ERIK_INDEX;
+    struct erik_message node = {0};
     bool ok = (want->size == want->listed_size ||
                fail(err, "a partition is not of the size that the index gives")) &&
-              erik_decode(want->partition_bytes, ERIK_PARTITION, &partition, err);
-    for (size_t i = 0; ok && i < partition.entries.count; i++)
-        ok = offer_entry(walk, &want->hash, &partition.entries.items[i], err);
-    ARRAY_FREE(&partition.entries);
+              erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err) &&
+              (!is_branch || erik_walk_take_branch(walk, want, &node, err));
+    for (size_t i = 0; ok && !is_branch && i < node.entries.count; i++)
+        ok = offer_entry(walk, want, &node.entries.items[i], err);
+    ARRAY_FREE(&node.entries);
     return ok;
 }
 
-const struct erik_reader erik_byte_reader = {.read_partition = read_partition,
+const struct erik_reader erik_byte_reader = {.read_node = read_node,
                                              .read_manifest = read_manifest};

@@ -5,9 +5,8 @@
 
 extern const struct erik_reader erik_byte_reader;
 
-/* Keeps an object or partition that came in a buffer. */
-bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_partition,
-                        struct error *err);
+/* Keeps an object or a node of the tree that came in a buffer. */
+bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node, struct error *err);
 /* Checks what came by hash, keeps it, and lets the walk go on from it. */
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
                        struct error *err);

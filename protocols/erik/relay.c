@@ -193,6 +193,8 @@ static bool list_scope(const struct erik_scope *scope, struct path_visitor visit
     bool ok = listing_seek(&listing, scope->step, err) &&
               list_by_hash(listing_files(&listing), visitor, path, err) &&
               list_by_hash(scope->index->children, visitor, path, err);
+    for (size_t i = 0; ok && i < scope->branches.count; i++)
+        ok = list_by_hash(erik_children_of(scope->branches.items[i]->current), visitor, path, err);
     listing_free(&listing);
     for (size_t i = 0; ok && i < scope->segments.count; i++) {
         buf_printf(path, ERIK_SEGMENT_PATH "%s/%" PRId64, scope->host->name,
@@ -226,7 +228,7 @@ static void relay_free(struct publisher *publisher)
     free(self);
 }
 
-struct publisher *erik_relay_new(const struct corpus *corpus)
+struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_parameters *erik)
 {
     struct relay *self = calloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
     if (self == NULL)
@@ -238,6 +240,6 @@ struct publisher *erik_relay_new(const struct corpus *corpus)
                                          .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
-        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], false);
+        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], erik, false);
     return &self->publisher;
 }

@@ -1,5 +1,7 @@
 #include "protocols/erik/scope.h"
 
+#include <math.h>
+
 #include "corpus/encode.h"
 #include "corpus/oid.h"
 #include "corpus/survey.h"
@@ -99,23 +101,24 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
     return ok;
 }
 
-/* Puts a node of these children into `slot`, which keeps its own if the bytes are the same. */
+/* Makes a node of these children `current`, unless that has the same bytes. */
 static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t now_s,
-                       const struct erik_node **slot, struct error *err)
+                       const struct erik_node **current, struct error *err)
 {
     if (node.children.count == 0) {
-        *slot = NULL;
+        *current = NULL;
         return true;
     }
     node.object = (struct object){.file = {.mtime_s = now_s}, .render = render_node};
     node.host = scope->host;
-    const bool ok = measure_node(&node, *slot, scope->is_estimated, err);
-    if (!ok || (*slot != NULL && files_match(&(*slot)->object.file, &node.object.file)))
+    const bool ok = measure_node(&node, *current, scope->is_estimated, err);
+    if (!ok || (*current != NULL && files_match(&(*current)->object.file, &node.object.file)))
         return ok;
     node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
                                      sizeof *node.children.items);
-    *slot = node.children.items != NULL ? arena_copy(&scope->nodes, &node, 1, sizeof node) : NULL;
-    return (*slot != NULL && ARRAY_PUSH(&scope->arrivals, &(*slot)->object.file)) ||
+    *current =
+        node.children.items != NULL ? arena_copy(&scope->nodes, &node, 1, sizeof node) : NULL;
+    return (*current != NULL && ARRAY_PUSH(&scope->arrivals, &(*current)->object.file)) ||
            fail_memory(err);
 }
 
@@ -149,78 +152,164 @@ static void remove_by_hash(struct file_list *list, const struct file *file)
         memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof *list->items);
 }
 
-/* Marks the partition of a manifest for renewal, and gives its list. NULL for any other file. */
-static struct file_list *touch_partition(struct erik_scope *scope, const struct file *file)
+static size_t place_by_number(const struct erik_slots *slots, uint32_t number)
 {
-    if (file == NULL || object_of(file)->manifest == NULL)
+    size_t low = 0;
+    for (size_t high = slots->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (slots->items[middle]->number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Adds the slot if it is new. NULL when memory runs out. */
+static struct erik_slot *find_slot(struct erik_scope *scope, struct erik_slots *slots,
+                                   uint32_t number)
+{
+    const size_t at = place_by_number(slots, number);
+    if (at < slots->count && slots->items[at]->number == number)
+        return slots->items[at];
+    struct erik_slot *slot = arena_alloc(&scope->nodes, 1, sizeof *slot);
+    if (slot == NULL || !ARRAY_RESERVE(slots, slots->count + 1))
         return NULL;
-    struct erik_partition *partition =
-        &scope->partitions[object_of(file)->manifest->issuer.bytes[0]];
+    slot->number = number;
+    memmove(slots->items + at + 1, slots->items + at, (slots->count++ - at) * sizeof *slots->items);
+    return slots->items[at] = slot;
+}
+
+/* Of 256 partitions, this is the first octet, as in the draft. */
+static uint32_t partition_number(const struct erik_scope *scope, const struct key_id *issuer)
+{
+    const uint64_t leading_octets = (uint64_t)issuer->bytes[0] << 8 | issuer->bytes[1];
+    return (uint32_t)(leading_octets * scope->parameters.partitions / ERIK_MOST_PARTITIONS);
+}
+
+const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
+                                             const struct key_id *issuer)
+{
+    const uint32_t number = partition_number(scope, issuer);
+    const size_t at = place_by_number(&scope->partitions, number);
+    return at < scope->partitions.count && scope->partitions.items[at]->number == number
+               ? scope->partitions.items[at]
+               : NULL;
+}
+
+/* Marks the partition of a manifest for renewal, and gives its list. NULL when memory runs out. */
+static struct file_list *touch_partition(struct erik_scope *scope, const struct file *manifest)
+{
+    const uint32_t number = partition_number(scope, &object_of(manifest)->manifest->issuer);
+    struct erik_slot *partition = find_slot(scope, &scope->partitions, number);
+    if (partition == NULL)
+        return NULL;
+    if (scope->parameters.depth > 1 && partition->branch == NULL) {
+        /* So the index and a branch are about equally long. */
+        const uint32_t fan_out = (uint32_t)ceil(sqrt(scope->parameters.partitions));
+        if ((partition->branch = find_slot(scope, &scope->branches, number / fan_out)) == NULL)
+            return NULL;
+    }
     partition->renew_s = scope->renew_s = INT64_MIN;
-    return &partition->published;
+    return &partition->members;
+}
+
+static bool is_manifest(const struct file *file)
+{
+    return file != NULL && object_of(file)->manifest != NULL;
 }
 
 static bool take_change(struct erik_scope *scope, struct file_change change)
 {
-    struct file_list *manifests = touch_partition(scope, change.before);
-    if (manifests != NULL)
+    struct file_list *manifests = NULL;
+    if (is_manifest(change.before)) {
+        if ((manifests = touch_partition(scope, change.before)) == NULL)
+            return false;
         remove_by_hash(manifests, change.before);
-    manifests = touch_partition(scope, change.after);
-    return (manifests == NULL || insert_by_hash(manifests, change.after)) &&
+    }
+    return (!is_manifest(change.after) ||
+            ((manifests = touch_partition(scope, change.after)) != NULL &&
+             insert_by_hash(manifests, change.after))) &&
            (change.after == NULL || ARRAY_PUSH(&scope->arrivals, change.after));
 }
 
-static bool renew_partition(struct erik_scope *scope, uint8_t octet, int64_t now_s,
+/* Puts a node into its slot, and into the list of the branch or the index above. */
+static bool renew_slot(struct erik_scope *scope, struct erik_slot *slot, struct erik_node node,
+                       int64_t now_s, struct error *err)
+{
+    struct file_list *above = slot->branch != NULL ? &slot->branch->members : &scope->listed;
+    if (slot->branch != NULL)
+        slot->branch->renew_s = INT64_MIN;
+    if (slot->current != NULL)
+        remove_by_hash(above, &slot->current->object.file);
+    node.slot = slot;
+    return renew_node(scope, node, now_s, &slot->current, err) &&
+           (slot->current == NULL || insert_by_hash(above, &slot->current->object.file) ||
+            fail_memory(err));
+}
+
+static bool renew_partition(struct erik_scope *scope, struct erik_slot *partition, int64_t now_s,
                             struct error *err)
 {
-    struct erik_partition *partition = &scope->partitions[octet];
-    struct erik_node node = {.kind = ERIK_PARTITION, .octet = octet, .time_s = INT64_MIN};
+    struct erik_node node = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
     struct file_list manifests = {0};
-    bool ok = current_manifests(file_list_view(&partition->published), scope->step->time_s,
+    bool ok = current_manifests(file_list_view(&partition->members), scope->step->time_s,
                                 &manifests, err);
     partition->renew_s = INT64_MAX;
     for (size_t i = 0; i < manifests.count; i++) {
         const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
         node.time_s = MAX_OF(node.time_s, facts->this_update_s);
+        node.largest_manifest_bytes = MAX_OF(node.largest_manifest_bytes, manifests.items[i]->size);
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
-    if (partition->current != NULL)
-        remove_by_hash(&scope->listed, &partition->current->object.file);
-    ok = ok && renew_node(scope, node, now_s, &partition->current, err) &&
-         (partition->current == NULL ||
-          insert_by_hash(&scope->listed, &partition->current->object.file) || fail_memory(err));
+    ok = ok && renew_slot(scope, partition, node, now_s, err);
     ARRAY_FREE(&manifests);
     return ok;
 }
 
+/* An index or a branch that lists these nodes. */
+static struct erik_node node_over(const struct file_list *nodes)
+{
+    struct erik_node node = {
+        .kind = ERIK_INDEX, .time_s = INT64_MIN, .children = file_list_view(nodes)};
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct erik_node *child = erik_node_of(nodes->items[i]);
+        node.time_s = MAX_OF(node.time_s, child->time_s);
+        node.largest_manifest_bytes =
+            MAX_OF(node.largest_manifest_bytes, child->largest_manifest_bytes);
+        node.tree_bytes += child->tree_bytes;
+    }
+    return node;
+}
+
 static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
 {
-    struct erik_node index = {.kind = ERIK_INDEX, .time_s = INT64_MIN};
     bool ok = true;
     scope->renew_s = INT64_MAX;
-    for (size_t octet = 0; ok && octet < ERIK_MAX_PARTITIONS; octet++) {
-        const struct erik_partition *partition = &scope->partitions[octet];
+    for (size_t i = 0; ok && i < scope->partitions.count; i++) {
+        struct erik_slot *partition = scope->partitions.items[i];
         if (renews_all || partition->renew_s <= scope->step->time_s)
-            ok = renew_partition(scope, (uint8_t)octet, now_s, err);
+            ok = renew_partition(scope, partition, now_s, err);
         scope->renew_s = MIN_OF(scope->renew_s, partition->renew_s);
-        if (!ok || partition->current == NULL)
-            continue;
-        index.time_s = MAX_OF(index.time_s, partition->current->time_s);
-        index.tree_bytes += partition->current->tree_bytes;
     }
-    index.children = file_list_view(&scope->listed);
-    return ok && renew_node(scope, index, now_s, &scope->index, err);
+    for (size_t i = 0; ok && i < scope->branches.count; i++) {
+        struct erik_slot *branch = scope->branches.items[i];
+        if (branch->renew_s == INT64_MIN)
+            ok = renew_slot(scope, branch, node_over(&branch->members), now_s, err);
+        branch->renew_s = INT64_MAX;
+    }
+    return ok && renew_node(scope, node_over(&scope->listed), now_s, &scope->index, err);
 }
 
 /* The segment of the present window, started if need be. A quiet window gets none. */
 static struct erik_segment *open_segment(struct erik_scope *scope, int64_t now_s)
 {
-    const struct erik_segment fresh = {.start_s = now_s - now_s % ERIK_SEGMENT_S};
+    const struct erik_segment fresh = {.start_s = now_s - now_s % scope->parameters.segment_s};
     struct erik_segment *segments = scope->segments.items;
     if (scope->segments.count > 0 && segments[scope->segments.count - 1].start_s >= fresh.start_s)
         return &segments[scope->segments.count - 1];
-    if (scope->segments.count == ERIK_MAX_SEGMENTS) {
+    if (scope->segments.count == scope->parameters.segments) {
         ARRAY_FREE(&segments[0].objects);
         memmove(segments, segments + 1, --scope->segments.count * sizeof *segments);
     }
@@ -296,10 +385,17 @@ const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, in
     return NULL;
 }
 
+static void free_slots(struct erik_slots *slots)
+{
+    for (size_t i = 0; i < slots->count; i++)
+        ARRAY_FREE(&slots->items[i]->members);
+    ARRAY_FREE(slots);
+}
+
 void erik_scope_free(struct erik_scope *scope)
 {
-    for (size_t i = 0; i < ERIK_MAX_PARTITIONS; i++)
-        ARRAY_FREE(&scope->partitions[i].published);
+    free_slots(&scope->partitions);
+    free_slots(&scope->branches);
     for (size_t i = 0; i < scope->segments.count; i++)
         ARRAY_FREE(&scope->segments.items[i].objects);
     ARRAY_FREE(&scope->segments);

@@ -6,24 +6,38 @@
 #pragma once
 
 #include "protocols/erik/message.h"
+#include "protocols/erik/parameters.h"
 
-enum { ERIK_SEGMENT_S = 300 };
+/* The place of a partition or a branch in the tree. It lives as long as its scope. */
+struct erik_slot {
+    uint32_t number;
+    struct erik_slot *branch;        /* that lists it; NULL if the index does */
+    struct file_list members;        /* by hash: all published manifests, or current partitions */
+    const struct erik_node *current; /* NULL if no manifest under it is current */
+    int64_t renew_s;                 /* from when it must be made anew */
+};
+
+/* By number. Only those that ever had a manifest exist. */
+struct erik_slots {
+    ARRAY_MEMBERS(struct erik_slot *);
+};
 
 /*
- * One version of a partition or an index. It is an object, so that one kind of stream serves
- * everything, but has no URI; its mtime is when the relay made it. It never changes, lives as long
- * as its scope, and is encoded whenever it is read.
+ * One version of a partition, a branch or an index. It is an object, so that one kind of stream
+ * serves everything, but has no URI; its mtime is when the relay made it. It never changes, lives
+ * as long as its scope, and is encoded whenever it is read.
  */
 struct erik_node {
     struct object object;
     enum erik_kind kind;
     const struct location *host;
     int64_t time_s;
-    uint8_t octet;            /* of a partition: the first of its manifests' AKIs */
-    struct file_set children; /* manifests or partitions, by hash */
+    const struct erik_slot *slot; /* NULL for an index */
+    struct file_set children;     /* manifests, or the nodes below it, by hash */
     uint64_t entry_bytes;
-    struct digest children_sum; /* their hashes, joined by exclusive or */
-    uint64_t tree_bytes;        /* its own, and those of the nodes below it */
+    struct digest children_sum;      /* their hashes, joined by exclusive or */
+    uint32_t largest_manifest_bytes; /* under it */
+    uint64_t tree_bytes;             /* its own, and those of the nodes below it */
 };
 
 /* NULL for a published object. */
@@ -53,12 +67,6 @@ static inline struct file_set erik_children_of(const struct erik_node *node)
     return node != NULL ? node->children : (struct file_set){0};
 }
 
-struct erik_partition {
-    struct file_list published;      /* manifests by hash, whether current or not */
-    const struct erik_node *current; /* NULL if none is current */
-    int64_t renew_s;                 /* when its first manifest expires */
-};
-
 struct erik_segment {
     int64_t start_s;
     int64_t modified_s;
@@ -70,12 +78,14 @@ struct erik_segment {
 /* Only scope.c changes it. */
 struct erik_scope {
     const struct location *host;
+    struct erik_parameters parameters;
     bool is_estimated;
     const struct step *step;
     int64_t modified_s; /* of its files */
     int64_t renew_s;    /* the earliest of its partitions' */
-    struct erik_partition partitions[ERIK_MAX_PARTITIONS];
-    struct file_list listed;       /* the current partitions, by hash */
+    struct erik_slots partitions;
+    struct erik_slots branches;
+    struct file_list listed;       /* the current nodes right below the index, by hash */
     const struct erik_node *index; /* NULL without a current manifest */
     int64_t segment_index_modified_s;
     ARRAY(struct erik_segment) segments; /* oldest first */
@@ -87,14 +97,20 @@ struct erik_scope {
  * One that has published nothing. It borrows `host`. If it is only estimated, a node of many
  * children has a stand-in for its hash, which takes the time of its changes and not of its bytes.
  */
-static inline struct erik_scope erik_scope_of(const struct location *host, bool is_estimated)
+static inline struct erik_scope erik_scope_of(const struct location *host,
+                                              const struct erik_parameters *parameters,
+                                              bool is_estimated)
 {
-    return (struct erik_scope){.host = host, .is_estimated = is_estimated};
+    return (struct erik_scope){
+        .host = host, .parameters = *parameters, .is_estimated = is_estimated};
 }
 
 /* Publishes a step at `now_s`. Manifests are judged at the step's own time. */
 bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
                        struct error *err);
+/* The place of the partition for this key's manifests; NULL if it never had any. */
+const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
+                                             const struct key_id *issuer);
 /* For a scope with an index. The caller frees the message's entries, whatever the outcome. */
 bool erik_scope_segment_index(const struct erik_scope *scope, struct erik_message *message,
                               struct error *err);

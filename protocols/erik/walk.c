@@ -104,10 +104,10 @@ static bool do_without(struct erik_walk *walk, const struct erik_manifest *offer
                        struct error *err)
 {
     struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(offered->file.uri));
-    if (!ARRAY_PUSH(&walk->unfinished_partitions, offered->partition))
+    if (!ARRAY_PUSH(&walk->unfinished_paths, offered->path))
         return fail_memory(err);
     if (held != NULL)
-        held->partition = offered->partition;
+        held->path = offered->path;
     return held == NULL || keep_manifest(walk, held, err);
 }
 
@@ -120,7 +120,7 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
                            "the relay's %s is ignored, as its number is not above that of the one "
                            "in the cache",
                            listed->file.uri);
-        held->partition = listed->partition;
+        held->path = listed->path;
         return keep_manifest(walk, held, err);
     }
     if (listed->file.size > OBJECT_MAX_BYTES)
@@ -140,68 +140,188 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
     return want->state == WANT_PENDING || keep_manifest(walk, offered, err);
 }
 
-bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err)
+struct erik_path erik_path_through(const struct erik_want *partition)
 {
-    const struct erik_message *index = &walk->index;
-    struct map listed = {0};
-    bool is_known[ERIK_MAX_PARTITIONS] = {false};
-    const size_t count = is_unchanged ? 0 : index->entries.count;
-    bool ok = true;
+    struct erik_path path = {.partition = partition->hash};
+    if (partition->branch != NULL)
+        path.branch = partition->branch->hash;
+    return path;
+}
+
+/* `branch` lists the node, or is NULL if the index does. */
+static bool require_node(struct erik_walk *walk, const struct erik_entry *entry,
+                         const struct erik_want *branch, struct error *err)
+{
+    struct erik_want *want = ask_for(walk, &entry->hash, PURPOSE_METADATA, NULL);
+    if (want == NULL)
+        return fail_memory(err);
+    if (want->purpose != PURPOSE_METADATA)
+        return fail(err, "the index lists an object that is not a partition");
+    if (want->is_listed)
+        return fail(err, "the tree lists a partition twice");
+    want->is_listed = true;
+    want->listed_size = entry->size;
+    want->branch = branch;
+    return want->state == WANT_PENDING || walk->reader->read_node(walk, want, err);
+}
+
+/* Which of the index's nodes the client holds. `by_hash` leads to a node's place in `is_held`. */
+struct held_nodes {
+    struct map by_hash;
+    bool *is_held;
+};
+
+static bool *node_above(const struct held_nodes *nodes, const struct erik_manifest *manifest)
+{
+    bool *node = map_get(&nodes->by_hash, digest_span(&manifest->path.partition));
+    return node != NULL ? node : map_get(&nodes->by_hash, digest_span(&manifest->path.branch));
+}
+
+/* Of the index's first `count` entries. `nodes` starts as `{0}`, and is freed whatever the outcome.
+ */
+static bool find_held_nodes(const struct erik_walk *walk, size_t count, struct held_nodes *nodes,
+                            struct error *err)
+{
+    bool ok = count == 0 || (nodes->is_held = calloc(count, sizeof *nodes->is_held)) != NULL ||
+              fail_memory(err);
     for (size_t i = 0; ok && i < count; i++) {
-        const struct span hash = digest_span(&index->entries.items[i].hash);
-        ok = map_get(&listed, hash) == NULL
-                 ? map_put(&listed, hash, &is_known[i]) || fail_memory(err)
+        const struct span hash = digest_span(&walk->index.entries.items[i].hash);
+        ok = map_get(&nodes->by_hash, hash) == NULL
+                 ? map_put(&nodes->by_hash, hash, &nodes->is_held[i]) || fail_memory(err)
                  : fail(err, "the index lists a partition twice");
     }
     for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
-        struct erik_manifest *held = walk->held.manifests.items[i];
-        bool *partition_is_known = map_get(&listed, digest_span(&held->partition));
-        if (partition_is_known != NULL)
-            *partition_is_known = true;
-        if (partition_is_known != NULL || is_unchanged)
-            ok = keep_manifest(walk, held, err);
-    }
-    map_free(&listed);
-    for (size_t i = 0; ok && i < count; i++) {
-        if (is_known[i])
-            continue;
-        struct erik_want *want =
-            ask_for(walk, &index->entries.items[i].hash, PURPOSE_METADATA, NULL);
-        if (want == NULL)
-            return fail_memory(err);
-        if (want->purpose != PURPOSE_METADATA)
-            return fail(err, "the index lists an object that is not a partition");
-        want->listed_size = index->entries.items[i].size;
-        ok = want->state == WANT_PENDING || walk->reader->read_partition(walk, want, err);
+        bool *is_held = node_above(nodes, walk->held.manifests.items[i]);
+        if (is_held != NULL)
+            *is_held = true;
     }
     return ok;
 }
 
-bool erik_walk_take_index(struct erik_walk *walk, const struct digest *hash, bool holds_manifests,
-                          struct error *err)
+static void held_nodes_free(struct held_nodes *nodes)
 {
-    if (!walk->prefetches || digest_equal(hash, &walk->held.index))
-        return erik_walk_compare(walk, false, err);
-    return plan(walk, holds_manifests ? FETCH_SEGMENT_INDEX : FETCH_SNAPSHOT, 0, err);
+    map_free(&nodes->by_hash);
+    free(nodes->is_held);
+}
+
+static int compare_partitions(const void *a, const void *b)
+{
+    return digest_compare(&((const struct erik_held_entry *)a)->partition,
+                          &((const struct erik_held_entry *)b)->partition);
+}
+
+bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err)
+{
+    const size_t count = is_unchanged ? 0 : walk->index.entries.count;
+    struct held_nodes nodes = {0};
+    bool ok = find_held_nodes(walk, count, &nodes, err);
+    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+        struct erik_manifest *held = walk->held.manifests.items[i];
+        const struct erik_held_entry entry = {held->path.partition, held};
+        if (is_unchanged || node_above(&nodes, held) != NULL)
+            ok = keep_manifest(walk, held, err);
+        else
+            ok = ARRAY_PUSH(&walk->displaced, entry) || fail_memory(err);
+    }
+    for (size_t i = 0; ok && i < count; i++)
+        ok = nodes.is_held[i] || require_node(walk, &walk->index.entries.items[i], NULL, err);
+    held_nodes_free(&nodes);
+    return ok;
+}
+
+/* Keeps the held manifests of a partition that a new branch lists, or else asks for it. */
+static bool take_partition_entry(struct erik_walk *walk, const struct erik_want *branch,
+                                 const struct erik_entry *entry, struct error *err)
+{
+    const struct erik_held_entry wanted = {.partition = entry->hash};
+    const struct erik_held_entry *first = walk->displaced.items;
+    const struct erik_held_entry *held =
+        walk->displaced.count > 0
+            ? bsearch(&wanted, first, walk->displaced.count, sizeof wanted, compare_partitions)
+            : NULL;
+    if (held == NULL)
+        return require_node(walk, entry, branch, err);
+    while (held > first && compare_partitions(held - 1, &wanted) == 0)
+        held--;
+    bool ok = true;
+    for (; ok && held < first + walk->displaced.count && compare_partitions(held, &wanted) == 0;
+         held++) {
+        held->manifest->path.branch = branch->hash;
+        ok = keep_manifest(walk, held->manifest, err);
+    }
+    return ok;
+}
+
+bool erik_walk_take_branch(struct erik_walk *walk, const struct erik_want *branch,
+                           const struct erik_message *message, struct error *err)
+{
+    bool ok = branch->branch == NULL || fail(err, "the tree is more than two levels deep");
+    if (!walk->has_branches)
+        ARRAY_SORT(&walk->displaced, compare_partitions);
+    walk->has_branches = true;
+    for (size_t i = 0; ok && i < message->entries.count; i++)
+        ok = take_partition_entry(walk, branch, &message->entries.items[i], err);
+    return ok;
+}
+
+static bool note_changes(struct erik_walk *walk, const struct file *index, size_t listed,
+                         struct error *err)
+{
+    struct held_nodes nodes = {0};
+    const bool ok = find_held_nodes(walk, walk->index.entries.count, &nodes, err);
+    struct erik_changes *changes = &walk->changes;
+    changes->index_bytes = index->size;
+    changes->listed = listed;
+    changes->since_s = walk->held.synced_s;
+    changes->until_s = walk->index.time_s;
+    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+        const struct erik_manifest *held = walk->held.manifests.items[i];
+        if (node_above(&nodes, held) == NULL)
+            changes->largest_bytes = MAX_OF(changes->largest_bytes, held->file.size);
+    }
+    for (size_t i = 0; ok && i < walk->index.entries.count; i++) {
+        changes->changed += !nodes.is_held[i];
+        changes->changed_bytes += nodes.is_held[i] ? 0 : walk->index.entries.items[i].size;
+    }
+    held_nodes_free(&nodes);
+    return ok;
+}
+
+bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size_t listed,
+                          bool holds_manifests, struct error *err)
+{
+    bool prefetches =
+        walk->strategy != ERIK_BY_HASH && !digest_equal(&index->hash, &walk->held.index);
+    if (prefetches && holds_manifests && walk->strategy == ERIK_ADAPTIVE) {
+        if (!note_changes(walk, index, listed, err))
+            return false;
+        prefetches = erik_segments_may_pay(&walk->changes, walk->sync->setup.rules.compression);
+    }
+    return prefetches ? plan(walk, holds_manifests ? FETCH_SEGMENT_INDEX : FETCH_SNAPSHOT, 0, err)
+                      : erik_walk_compare(walk, false, err);
 }
 
 bool erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments,
                                   struct error *err)
 {
+    const size_t first =
+        walk->strategy == ERIK_ADAPTIVE
+            ? erik_choose_segments(&walk->changes, walk->sync->setup.rules.compression, segments,
+                                   &walk->held)
+            : erik_first_segment(segments, &walk->held);
     bool ok = true;
-    for (size_t i = erik_first_segment(segments, &walk->held); ok && i < segments->entries.count;
-         i++)
+    for (size_t i = first; ok && i < segments->entries.count; i++)
         ok = plan(walk, FETCH_SEGMENT, segments->entries.items[i].time_s, err);
     return ok;
 }
 
-bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_partition,
+bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_node,
                              struct erik_want **fresh, struct error *err)
 {
     *fresh = NULL;
     if (map_get(&walk->wants, digest_span(&content->hash)) != NULL)
         return true;
-    *fresh = add_want(walk, &content->hash, is_partition ? PURPOSE_METADATA : OBJECT_OTHER);
+    *fresh = add_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
     if (*fresh == NULL)
         return fail_memory(err);
     (*fresh)->state = WANT_HELD;
@@ -220,7 +340,7 @@ bool erik_walk_received(struct erik_walk *walk, struct erik_want *want, uint32_t
     want->state = WANT_HELD;
     want->size = size;
     if (want->purpose == PURPOSE_METADATA)
-        return walk->reader->read_partition(walk, want, err);
+        return walk->reader->read_node(walk, want, err);
     return want->manifest == NULL ||
            (make_current(walk, want->manifest, err) &&
             walk->reader->read_manifest(walk, want->manifest, bytes, err));
@@ -242,7 +362,8 @@ void erik_walk_free(struct erik_walk *walk)
     ARRAY_FREE(&walk->planned);
     ARRAY_FREE(&walk->current);
     ARRAY_FREE(&walk->to_fetch);
-    ARRAY_FREE(&walk->unfinished_partitions);
+    ARRAY_FREE(&walk->unfinished_paths);
+    ARRAY_FREE(&walk->displaced);
     map_free(&walk->held_by_uri);
     map_free(&walk->current_by_uri);
     map_free(&walk->wants);

@@ -1,11 +1,15 @@
 /*
  * What an Erik client fetches, and in which order: the index, any buffers, and then by hash the
- * partitions, manifests and files that it lacks. The real client and the estimator both follow it.
- * It sees neither bytes nor HTTP: a reader tells it what a partition or a manifest lists.
+ * branches, partitions, manifests and files that it lacks. The real client and the estimator both
+ * follow it. It sees neither bytes nor HTTP: a reader tells it what a partition or a manifest
+ * lists.
  */
 #pragma once
 
-#include "protocols/erik/memory.h"
+#include "protocols/erik/choice.h"
+
+/* When a client takes snapshot and segment buffers. */
+enum erik_strategy { ERIK_BY_HASH, ERIK_PREFETCHING, ERIK_ADAPTIVE };
 
 enum want_state { WANT_PENDING, WANT_HELD, WANT_ABSENT };
 
@@ -15,9 +19,12 @@ struct erik_want {
     uint32_t size; /* once held */
     enum want_state state;
     struct cause cause;
-    unsigned purpose;               /* an object type, or PURPOSE_METADATA for a partition */
-    struct span partition_bytes;    /* the reader's */
-    uint64_t listed_size;           /* of a partition */
+    unsigned purpose; /* an object type, or PURPOSE_METADATA for a node */
+    /* These four are for a node of the tree: a partition or a branch. */
+    struct span node_bytes; /* the reader's */
+    bool is_listed;
+    uint64_t listed_size;
+    const struct erik_want *branch; /* that lists it; NULL if the index does */
     struct erik_manifest *manifest; /* that waits for it */
     const struct file *predecessor; /* what the client holds under its name, or NULL */
 };
@@ -35,25 +42,34 @@ struct erik_fetch {
 struct erik_walk;
 
 struct erik_reader {
-    /* Calls erik_walk_offer for each manifest of a partition that has come. */
-    bool (*read_partition)(struct erik_walk *walk, const struct erik_want *partition,
-                           struct error *err);
+    /* A node has come. Calls erik_walk_offer for each of its manifests, or erik_walk_take_branch.
+     */
+    bool (*read_node)(struct erik_walk *walk, const struct erik_want *node, struct error *err);
     /* Calls erik_walk_require for each file that it lists. `bytes` is empty unless it has just
      * come. */
     bool (*read_manifest)(struct erik_walk *walk, const struct erik_manifest *manifest,
                           struct span bytes, struct error *err);
 };
 
+struct erik_held_entry {
+    struct digest partition;
+    struct erik_manifest *manifest;
+};
+
 struct erik_walk {
     const struct http_sync *sync;
     const struct erik_reader *reader;
     struct span scope;
-    bool prefetches;
+    enum erik_strategy strategy;
     struct erik_memory held;   /* the client fills it in, and then calls erik_walk_begin */
-    struct erik_message index; /* the client fills in its entries, when it comes */
+    struct erik_message index; /* the client fills in its time and entries */
     struct erik_manifests current;
 
     struct arena arena;
+    struct erik_changes changes; /* a client that shows only some held manifests sets the largest */
+    /* The held manifests under no node of the index; sorted by partition once a branch has come. */
+    ARRAY(struct erik_held_entry) displaced;
+    bool has_branches;
     struct map held_by_uri;
     struct map current_by_uri;
     struct map wants;
@@ -62,17 +78,16 @@ struct erik_walk {
     size_t prefetches_pending;
     ARRAY(struct erik_want *) to_fetch;
     size_t next_to_fetch;
-    /* Partitions that list a manifest which the relay lacked, and so must be read again. */
-    ARRAY(struct digest) unfinished_partitions;
+    /* Those to a manifest which the relay lacked, and so must be read again. */
+    ARRAY(struct erik_path) unfinished_paths;
 };
 
 /* A walk that holds nothing. It borrows the arguments. */
 static inline struct erik_walk erik_walk_of(const struct http_sync *sync,
                                             const struct erik_reader *reader, struct span scope,
-                                            bool prefetches)
+                                            enum erik_strategy strategy)
 {
-    return (struct erik_walk){
-        .sync = sync, .reader = reader, .scope = scope, .prefetches = prefetches};
+    return (struct erik_walk){.sync = sync, .reader = reader, .scope = scope, .strategy = strategy};
 }
 
 /* Of two held manifests with one URI, the later counts. */
@@ -86,15 +101,18 @@ void erik_walk_free(struct erik_walk *walk);
 
 /* --- What the fetches bring --- */
 
-/* The index has come, with this hash. `holds_manifests` is about the whole cache of the scope. */
-bool erik_walk_take_index(struct erik_walk *walk, const struct digest *hash, bool holds_manifests,
-                          struct error *err);
+/*
+ * The index has come, and lists so many nodes. `holds_manifests` is about the whole cache of the
+ * scope.
+ */
+bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size_t listed,
+                          bool holds_manifests, struct error *err);
 /* Compares the tree without buffers. If it `is_unchanged`, `walk->index` is not read. */
 bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err);
 bool erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments,
                                   struct error *err);
 /* A buffer has brought this content. `fresh` is its want, or NULL if it had come before. */
-bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_partition,
+bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_node,
                              struct erik_want **fresh, struct error *err);
 /* A segment index or a buffer is over, whole or not: what it did not bring is fetched by hash. */
 bool erik_walk_end_prefetch(struct erik_walk *walk, struct error *err);
@@ -105,6 +123,10 @@ bool erik_walk_not_found(struct erik_walk *walk, struct erik_want *want, struct 
 
 /* --- For readers --- */
 
+bool erik_walk_take_branch(struct erik_walk *walk, const struct erik_want *branch,
+                           const struct erik_message *message, struct error *err);
+/* The path of the manifests in this partition. */
+struct erik_path erik_path_through(const struct erik_want *partition);
 /* It copies `listed`, whose URI must live as long as the walk. */
 bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed, struct error *err);
 /* `held` is what the cache has under the listed file's URI, or NULL. */

@@ -53,6 +53,15 @@ struct body estimate_body(const struct estimate *estimate, size_t location)
                          .group = is_large ? (uint32_t)location + 1 : 0};
 }
 
+struct body estimate_response(const struct estimate *estimate, size_t location,
+                              uint64_t plain_bytes)
+{
+    struct body body = estimate_body(estimate, location);
+    if (!transfer_may_compress(&estimate->trace->options, plain_bytes))
+        body.compressor = COMPRESSOR_NONE;
+    return body;
+}
+
 int estimate_status(const struct estimate *estimate, bool is_held)
 {
     return is_held && estimate->trace->options.conditional != CONDITIONAL_NONE ? 304 : 200;

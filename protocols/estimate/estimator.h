@@ -29,6 +29,7 @@ struct cache_position {
 struct server_storage {
     uint64_t bytes;
     uint64_t largest_rrdp_file_bytes;
+    uint64_t largest_snapshot_bytes; /* of RRDP or Erik */
 };
 
 /* The estimator borrows all that this points to. */
@@ -37,6 +38,7 @@ struct estimator_setup {
     struct journals *journals;
     const uint32_t *parents;            /* of the journals' locations */
     const struct retention *retentions; /* by host; may be NULL */
+    struct erik_parameters erik;
 };
 
 struct estimator;
@@ -109,6 +111,9 @@ struct estimator_ops {
 
 /* An empty body under HTTP's content coding, from one location. */
 struct body estimate_body(const struct estimate *estimate, size_t location);
+/* The same for a whole response of this size, which a CDN may leave uncompressed. */
+struct body estimate_response(const struct estimate *estimate, size_t location,
+                              uint64_t plain_bytes);
 /* 304 if the client holds the resource and can say so; otherwise 200. */
 int estimate_status(const struct estimate *estimate, bool is_held);
 /* Appends the changes that a cache lacks of one location, in no order. */

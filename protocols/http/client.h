@@ -7,6 +7,7 @@
 #include "base/der.h"
 #include "protocols/common/store.h"
 #include "protocols/common/sync_result.h"
+#include "protocols/common/trace.h"
 #include "protocols/http/dictionary.h"
 
 /* What a conditional GET needs; either may be empty. */
@@ -52,6 +53,7 @@ struct client_rules {
     uint64_t most_object_bytes; /* past which an object fails its whole RRDP file */
     /* Why it takes the snapshot this time, whatever the notification lists; usually not at all. */
     enum snapshot_cause own_snapshot_cause;
+    enum compression compression; /* that it accepts, by which Erik judges what a buffer saves */
     uint64_t rsync_filters;
     /* rsync fills an empty folder with what the cache lacks, and so reports every folder. */
     bool compares_dest;

@@ -7,6 +7,7 @@
 #include "base/stream.h"
 #include "corpus/corpus.h"
 #include "protocols/common/sync_result.h"
+#include "protocols/erik/parameters.h"
 
 struct resource {
     /* The caller closes it. It stays good across updates, but not past the publisher's end. */

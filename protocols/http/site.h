@@ -9,6 +9,9 @@
 #include "protocols/http/fault_injection.h"
 
 enum { SITE_MAX_PUBLISHERS = 2, RESPONSE_MAX_HEADERS = 10 };
+/* How long a cache may keep a resource that can change. The publication server BCP allows no more.
+ */
+enum { SITE_MUTABLE_MAX_AGE_S = 60 };
 
 /* It owns its publishers, and borrows the rest. */
 struct site {
@@ -19,6 +22,7 @@ struct site {
     int64_t now_s;
     /* Otherwise it announces and uses dictionaries, for any request that accepts zstd or dcz. */
     bool ignores_dictionaries;
+    uint64_t most_compressed_bytes; /* it sends a larger body as it is; 0 is no limit */
     struct fault_injector injector;
 };
 

@@ -195,7 +195,7 @@ static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
 static bool estimate_start(struct client *self, const struct rrdp_document *document, uint64_t read,
                            uint64_t *sent_bytes, struct error *err)
 {
-    struct body body = estimate_body(self->estimate, self->source);
+    struct body body = estimate_response(self->estimate, self->source, document->size);
     double *known = &ratios_of(self, document)->of[body.compressor];
     /* Most of a long file has nearly the ratio of the whole. */
     const bool is_typical = read == document->size || read > 32U << 20;
@@ -229,7 +229,8 @@ static bool estimate_document(struct client *self, const struct rrdp_document *d
                               uint64_t *sent_bytes, struct error *err)
 {
     const struct client_rules *rules = self->estimate->rules;
-    const enum compressor compressor = estimate_body(self->estimate, self->source).compressor;
+    const enum compressor compressor =
+        estimate_response(self->estimate, self->source, document->size).compressor;
     uint64_t whole_bytes = 0;
     *sent_bytes = 0;
     if (stops_at_head(rules, compressor, document->size, document->size) &&
@@ -476,6 +477,7 @@ static struct server_storage storage(const struct estimator *estimator)
         all.largest_rrdp_file_bytes =
             MAX_OF(all.largest_rrdp_file_bytes, repository->snapshot.size);
     }
+    all.largest_snapshot_bytes = all.largest_rrdp_file_bytes;
     return all;
 }
 

@@ -319,8 +319,10 @@ static enum snapshot_cause rrdp_why_unlisted(struct publisher *publisher, size_t
     return ((struct rrdp_publisher *)publisher)->hosts[host].repository.why_unlisted;
 }
 
-struct publisher *rrdp_publisher_new(const struct corpus *corpus)
+struct publisher *rrdp_publisher_new(const struct corpus *corpus,
+                                     const struct erik_parameters *erik)
 {
+    (void)erik;
     const size_t count = corpus->hosts.count;
     struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->hosts);
     if (self == NULL)

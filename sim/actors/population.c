@@ -332,6 +332,7 @@ struct population *population_new(const struct population_setup *setup, struct e
             return NULL;
         }
         group->rp->number = i;
+        group->rp->class_size = end - first;
         habits_start(group->rp);
         timer_set(engine_of(population), &group->poll_timer, start_ns);
     }

@@ -73,6 +73,8 @@ static void weigh_storage(struct publication_schedule *schedule, int64_t now_s)
     most->bytes = MAX_OF(most->bytes, stored.bytes);
     most->largest_rrdp_file_bytes =
         MAX_OF(most->largest_rrdp_file_bytes, stored.largest_rrdp_file_bytes);
+    most->largest_snapshot_bytes =
+        MAX_OF(most->largest_snapshot_bytes, stored.largest_snapshot_bytes);
     schedule->next_weighing_s = now_s + WEIGHED_EVERY_S;
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/rng.h"
 #include "sim/actors/habits.h"
 #include "sim/actors/task.h"
 
@@ -44,6 +45,19 @@ static bool connect_to(struct relying_party *rp, const struct published *publish
     return true;
 }
 
+static bool pass_cdn(struct relying_party *rp, struct transfer_setup *replay, struct error *err)
+{
+    struct cdn *cdn = rp->setup->cdn;
+    if (cdn == NULL || replay->sync->trace.cache_notes.count == 0)
+        return true;
+    cdn_check_sizes(cdn, replay->sync);
+    rp->visit.clients = rp->access.weight;
+    rp->visit.now_ns = engine_of(rp)->now_ns;
+    rp->visit.depth = replay->published->step->depth;
+    return rp->setup->is_trial ||
+           cdn_serve(cdn, &rp->visit, replay->published, replay->sync, &replay->passage, err);
+}
+
 static bool end_transfer(struct transfer *transfer, struct error *err);
 
 static bool start_sync(struct relying_party *rp, enum route route,
@@ -78,7 +92,8 @@ static bool start_sync(struct relying_party *rp, enum route route,
     replay.sync = replay.refusal != LIMIT_NONE
                       ? sync_new_refused(service->published, &request, err)
                       : sync_memo_get(service->memo, &setup->backend, &request, err);
-    struct transfer *transfer = replay.sync != NULL ? transfer_start(&replay, err) : NULL;
+    struct transfer *transfer =
+        replay.sync != NULL && pass_cdn(rp, &replay, err) ? transfer_start(&replay, err) : NULL;
     sync_release(replay.sync);
     if (transfer == NULL)
         return false;
@@ -182,6 +197,11 @@ static bool end_transfer(struct transfer *transfer, struct error *err)
 {
     struct relying_party *rp = OWNER_OF(transfer->setup.access, struct relying_party, access);
     const bool ok = tasks_conclude(rp, transfer, err);
+    if (rp->setup->cdn != NULL && !rp->setup->is_trial &&
+        !protocol_is_http(transfer->setup.published->setup.protocol)) {
+        const struct ledger ledger = transfer_ledger(transfer);
+        cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
+    }
     drop_transfer(transfer);
     timer_set(engine_of(rp), &rp->wake_timer, 0);
     return ok;
@@ -214,12 +234,26 @@ static bool prepare_syncs(struct relying_party *rp, struct error *err)
     return ok;
 }
 
+static void find_edges(struct relying_party *rp)
+{
+    const struct poll_setup *setup = rp->setup;
+    const uint64_t seed = publishers_usual(setup->publishers)->setup.corpus->seed;
+    const struct cdn_clients clients = {
+        .class_id = rng_for(seed, "class", setup->client->index, rp->number).state,
+        .class_size = rp->class_size,
+        .count = rp->access.weight,
+        .poll_ns = rp->poll_start_ns};
+    cdn_find_edges(setup->cdn, &clients, &rp->visit);
+}
+
 bool relying_party_poll(struct relying_party *rp, struct error *err)
 {
     struct task_list *tasks = &rp->tasks[ROUTE_USUAL];
     rp->result = (struct poll_result){0};
     rp->poll_start_ns = engine_of(rp)->now_ns;
     rp->is_polling = true;
+    if (rp->setup->cdn != NULL)
+        find_edges(rp);
     tasks->count = rp->tasks[ROUTE_FALLBACK].count = 0;
     if (!tasks_extend(rp, ROUTE_USUAL, err))
         return false;
@@ -282,6 +316,7 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     if (part == NULL)
         return NULL;
     part->number = rp->number;
+    part->class_size = rp->class_size;
     part->poll_start_ns = rp->poll_start_ns;
     part->result = rp->result;
     part->is_polling = rp->is_polling;
@@ -322,6 +357,7 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_
     struct engine engine = {.now_ns = start_ns};
     struct poll_setup alone = *setup;
     struct relying_party *rp = NULL;
+    alone.is_trial = true;
     alone.observer = (struct poll_observer){.on_end = do_nothing};
     const bool ok = (alone.servers = servers_new(&engine, corpus->hosts.count, server_rate_bps,
                                                  INFINITY, err)) != NULL &&

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sim/actors/caches.h"
+#include "sim/actors/cdn.h"
 #include "sim/actors/poll_result.h"
 #include "sim/actors/servers.h"
 #include "sim/config/event.h"
@@ -32,6 +33,8 @@ struct poll_setup {
     struct fault fault;
     const struct events *events; /* may be NULL */
     struct servers *servers;
+    struct cdn *cdn;       /* may be NULL */
+    bool is_trial;         /* so the CDN only checks its sizes */
     bool polls_repeatedly; /* so a poll may leave out the sources that are not yet due */
     struct poll_observer observer;
 };
@@ -62,6 +65,7 @@ struct relying_party {
     const struct poll_setup *setup;
     void *owner;
     uint64_t number;      /* from which its own random choices are drawn */
+    uint64_t class_size;  /* its members before any split */
     struct caches caches; /* its owner may change them between polls */
     struct access_link access;
     int64_t poll_start_ns;
@@ -69,6 +73,7 @@ struct relying_party {
 
     /* The rest is private. */
     bool is_polling;
+    struct edge_visit visit; /* to the CDN, in the poll in hand */
     struct task_list tasks[ROUTE_COUNT];
     LIST_HEAD(, transfer) transfers;
     struct timer wake_timer;

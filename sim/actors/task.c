@@ -114,7 +114,7 @@ static bool end_module(struct relying_party *rp, const struct transfer *transfer
     }
     task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_DONE);
     return of_host->fallback_failed ||
-           note_arrival(rp, host, transfer->depth, rp->access.engine->now_ns, err);
+           note_arrival(rp, host, transfer->scopes[0].depth, rp->access.engine->now_ns, err);
 }
 
 /* What left a scope out of date. LIMIT_NONE if nothing did, or if it went wrong by no limit. */
@@ -210,8 +210,8 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     result->is_behind |= limit == LIMIT_FAULT;
     if (route == ROUTE_FALLBACK)
         return end_module(rp, transfer, source, has_arrived, err);
-    return !has_arrived ||
-           note_arrival(rp, source, transfer->depth, transfer->scopes[index].ended_ns, err);
+    return !has_arrived || note_arrival(rp, source, transfer->scopes[index].depth,
+                                        transfer->scopes[index].ended_ns, err);
 }
 
 /* It goes on without an object that is too large, which its fallback would not bring either. */

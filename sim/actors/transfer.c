@@ -94,7 +94,9 @@ static void send_stretch(struct transfer *transfer, int64_t next_scope_ns)
     flow_send(&transfer->flow,
               pace_bytes_at(pace, transfer->to_ns) -
                   (transfer->from_ns > 0 ? pace_bytes_at(pace, transfer->from_ns) : 0),
-              (double)(transfer->to_ns - transfer->from_ns));
+              (double)(transfer->to_ns - transfer->from_ns + transfer->setup.passage.wait_ns));
+    /* All waits for a CDN's origin fall into the first stretch. */
+    transfer->setup.passage.wait_ns = 0;
     set_watchdog(transfer);
 }
 
@@ -258,17 +260,22 @@ static size_t size_with(size_t scope_count)
 
 struct transfer *transfer_start(const struct transfer_setup *setup, struct error *err)
 {
+    const uint32_t *seen_depths = setup->passage.seen_depths;
     struct transfer *transfer = malloc(size_with(setup->sync->scope_count));
     if (transfer == NULL) {
         error_set(err, "out of memory");
         return NULL;
     }
     *transfer = (struct transfer){.setup = *setup,
-                                  .depth = setup->published->step->depth,
+
                                   .watchdog = {.rank = RANK_USUAL, .fire = watch},
                                   .next_look_ns = setup->access->engine->now_ns + NS_PER_S};
     for (size_t i = 0; i < setup->sync->scope_count; i++)
-        transfer->scopes[i] = (struct transfer_scope){.started_ns = -1, .ended_ns = -1};
+        transfer->scopes[i] = (struct transfer_scope){
+            .started_ns = -1,
+            .ended_ns = -1,
+            .depth = MIN_OF(setup->published->step->depth,
+                            seen_depths != NULL ? seen_depths[i] : UINT32_MAX)};
     sync_share(setup->sync);
     transfer_resume(transfer);
     return transfer;

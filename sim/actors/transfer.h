@@ -6,6 +6,7 @@
 #pragma once
 
 #include "netem/model/flow.h"
+#include "sim/actors/cdn.h"
 #include "sim/actors/limit.h"
 
 struct transfer;
@@ -22,6 +23,7 @@ struct transfer_setup {
     /* Why the server turned it away, or LIMIT_NONE. A refusal adds nothing to its open connections.
      */
     enum limit refusal;
+    struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);
 };
@@ -31,13 +33,14 @@ struct transfer_scope {
     int64_t timed_from_ns; /* from when its timeout counts */
     size_t timed_step;     /* of the pace, if the timeout is for each request */
     int64_t ended_ns;
+    uint32_t depth; /* of the step that it brings news of */
     enum limit cut_by;
     struct cache *kept; /* if it was cut off */
 };
 
 struct transfer {
     struct transfer_setup setup;
-    uint32_t depth;                /* of the step that was published when it began */
+
     double timeout_share;          /* the most of its timeout that a scope needed, or would have */
     LIST_ENTRY(transfer) siblings; /* for its owner */
 

@@ -86,5 +86,10 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
     }
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings);
+    const struct erik_parameters erik = cell_erik(matrix->cells.items);
+    if ((settings->command & (COMMAND_CORPUS | COMMAND_SERVE)) && erik_is_nonstandard(&erik))
+        print_notice("warning: ",
+                     "--set: this Erik relay is nonstandard, and other clients may refuse it; "
+                     "revision 07 has 256 partitions, a depth of 1, and at most 36 segments");
     return true;
 }

@@ -7,7 +7,8 @@ static bool write_corpus(const char *folder, struct repository *repository, cons
 {
     const struct step *last = repository_history(repository, cell, err);
     struct listing listing = {0};
-    const bool ok = last != NULL && export_write(folder, repository->corpus, last, err) &&
+    const struct erik_parameters erik = cell_erik(cell);
+    const bool ok = last != NULL && export_write(folder, repository->corpus, last, &erik, err) &&
                     listing_seek(&listing, last, err);
     if (ok) {
         struct error summary;
@@ -36,7 +37,7 @@ enum exit_status command_corpus(struct invocation *invocation, struct error *err
         repository_open(&repository, settings, matrix.cells.items, stderr_warner(), err))
         status = write_corpus(folder, &repository, matrix.cells.items, err) ? EXIT_DONE
                                                                             : EXIT_RUN_FAILED;
-    corpus_free(repository.corpus);
+    repository_free(&repository);
     matrix_free(&matrix);
     return status;
 }

@@ -104,7 +104,8 @@ static bool open_origin(struct server *server, struct body_cache *bodies, struct
         buf_add_text(&key, server->cell->of[OPTION_FROM].text);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
-    return origin_open(&server->origin, server->repository.corpus, NULL, bodies, err) &&
+    const struct erik_parameters erik = cell_erik(server->cell);
+    return origin_open(&server->origin, server->repository.corpus, NULL, &erik, bodies, err) &&
            origin_expose(&server->origin, NULL, &server->fault, err);
 }
 
@@ -179,7 +180,7 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
         close(server.rsync_listener);
     body_cache_free(bodies);
     origin_free(&server.origin);
-    corpus_free(server.repository.corpus);
+    repository_free(&server.repository);
     matrix_free(&matrix);
     return status;
 }

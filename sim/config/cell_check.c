@@ -51,6 +51,18 @@ static bool check_estimate(const struct cell *cell, const struct clients *client
     return true;
 }
 
+static bool check_cdn(const struct cell *cell, struct error *err)
+{
+    struct cdn_profile cdn;
+    if (!cell_cdn(cell, &cdn, err))
+        return false;
+    if (cdn.edges > 0 && cell_is_emulated(cell))
+        return fail(err, "a CDN is only simulated, so it does not go with --mode emu");
+    return cdn.edges == 0 || cell->of[OPTION_SERVER_RATE].kind == VALUE_NULL ||
+           fail(err, "neither a CDN nor its origin has a limit on its rate here; leave out "
+                     "--server-rate");
+}
+
 /* The option that is at fault when a cell's clients cannot be set up. */
 static enum option_id option_of_clients(const struct cell *cell)
 {
@@ -80,6 +92,8 @@ bool cell_check(const struct cell *cell, struct error *err)
         return settings_blame(settings, OPTION_FAULT, err);
     if (cell_is_ideal(cell) && !cell_is_estimated(cell) && !axes_are_timeline(cell->of))
         return true;
+    if (!check_cdn(cell, err))
+        return settings_blame(settings, OPTION_CDN, err);
     struct clients clients;
     if (!cell_clients(cell, &clients, err))
         return settings_blame(settings, option_of_clients(cell), err);

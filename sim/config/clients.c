@@ -57,12 +57,26 @@ bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
     return true;
 }
 
+bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err)
+{
+    const struct value name = cell->of[OPTION_CDN];
+    struct profiles profiles = {0};
+    const bool ok = name.kind == VALUE_NULL || value_is(name, CDN_NONE) ||
+                    !protocol_is_http(cell_protocol(cell)) ||
+                    (profile_load(&profiles, "cdn", name.text, err) &&
+                     profiles_override(&profiles, cell_overrides(cell), err));
+    *cdn = profiles.cdn;
+    return ok;
+}
+
 static bool set_up(const struct cell *cell, struct client *client, struct error *err)
 {
     struct fault fault;
+    struct cdn_profile cdn;
     struct profiles profiles = {0};
     if (!profile_load(&profiles, "client", client->name, err) ||
-        !profiles_override(&profiles, cell_overrides(cell), err) || !cell_fault(cell, &fault, err))
+        !profiles_override(&profiles, cell_overrides(cell), err) ||
+        !cell_fault(cell, &fault, err) || !cell_cdn(cell, &cdn, err))
         return false;
     client->profile = profiles.client;
     const struct client_profile *profile = &client->profile;
@@ -74,6 +88,8 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
                      .concurrency = profile->concurrency,
                      .conditional = profile->conditional,
                      .closes_connections = !profile->keeps_alive,
+                     .passes_cdn = cdn.edges > 0,
+                     .most_compressed_bytes = cdn.max_compressed_bytes,
                      /* Silence is below any minimum rate. */
                      .stall_timeout_ms = profile->min_rate_bps > 0
                                              ? MIN_OF(stall_ms, 1000U * SLOW_TRANSFER_S)

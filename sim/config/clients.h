@@ -59,3 +59,5 @@ static inline const struct protocol *cell_protocol(const struct cell *cell)
 
 /* Of the kind FAULT_NONE if the cell has none, or one that can never strike. */
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err);
+/* `{0}` if the cell has none, or if its protocol is not one that a CDN carries. */
+bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err);

@@ -52,6 +52,12 @@ static bool uses_http(const struct cell *cell)
     return protocol_is_http(cell_protocol(cell));
 }
 
+static bool has_cdn(const struct cell *cell)
+{
+    struct cdn_profile cdn;
+    return cell_cdn(cell, &cdn, &(struct error){0}) && cdn.edges > 0;
+}
+
 static bool uses_rrdp(const struct cell *cell)
 {
     return cell_protocol(cell)->section == SECTION_RRDP;
@@ -119,6 +125,7 @@ static const struct {
     {OPTION_DEADLINE, has_earlier_deadline, "a cycle must fit its poll interval, which is shorter"},
     {OPTION_RELAY_LAG, has_relay, "only Erik has a relay"},
     {OPTION_RSYNC_SLOTS, may_use_rsync, "Erik never uses rsync"},
+    {OPTION_CDN, NEEDS_HTTP},
     {OPTION_HTTP, NEEDS_HTTP},
     {OPTION_CONCURRENCY, NEEDS_HTTP},
     {OPTION_TLS_SUITE, NEEDS_HTTP},
@@ -174,6 +181,8 @@ static const struct {
     {"publisher.min-", NEEDS_DELTAS},
     {"client.rsync-", may_use_rsync, "Erik never uses rsync"},
     {"client.erik-", has_relay, "it applies only to Erik"},
+    {"cdn.", has_cdn, "it needs RRDP or Erik behind a CDN, such as --cdn generic"},
+    {"erik.", has_relay, "it applies only to Erik"},
 };
 
 static const struct {
@@ -203,8 +212,14 @@ static bool acts_somewhere(const struct matrix *matrix, enum option_id id, cell_
 }
 
 /* Whether one KEY=VALUE has no effect; `why` then says why. */
-static bool is_idle_override(const struct matrix *matrix, struct span pair, struct error *why)
+static bool is_idle_override(const struct settings *settings, const struct matrix *matrix,
+                             struct span pair, struct error *why)
 {
+    if (settings->command != COMMAND_RUN && !span_starts_with(pair, SPAN("erik.")))
+        return !fail(why,
+                     "only run has profiles; this command takes the keys that start with erik");
+    if (!(settings->command & COMMANDS_EXPERIMENT))
+        return false;
     for (size_t i = 0; i < COUNT_OF(outranked_keys); i++) {
         if (span_starts_with(pair, span_of_text(outranked_keys[i].start)) &&
             matrix_uses(matrix, outranked_keys[i].id))
@@ -245,7 +260,7 @@ void idle_options_warn(const struct settings *settings, const struct matrix *mat
     const char *overrides = settings_text(settings, OPTION_SET);
     for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); rest.len > 0;) {
         struct span pair = span_take_until(&rest, ' ');
-        if (!is_idle_override(matrix, pair, &warning))
+        if (!is_idle_override(settings, matrix, pair, &warning))
             continue;
         const struct span key = span_take_until(&pair, '=');
         error_prefix(&warning, "--set %.*s has no effect", SPAN_ARGS(key));

@@ -116,6 +116,14 @@ void cell_add_key(struct buf *out, const struct cell *cell, enum stage stage)
     }
 }
 
+struct erik_parameters cell_erik(const struct cell *cell)
+{
+    struct profiles profiles = {.erik = ERIK_DRAFT_PARAMETERS};
+    /* Each override was checked when it was given. */
+    profiles_override(&profiles, cell_overrides(cell), &(struct error){0});
+    return profiles.erik;
+}
+
 const struct suite *cell_suite(const struct cell *cell, enum option_id id)
 {
     return cell->of[id].kind == VALUE_TEXT ? settings_suite(cell->settings, cell->of[id].text)

@@ -46,6 +46,12 @@ static const char *migration_choice(size_t index)
     return word_at(words, COUNT_OF(words), index);
 }
 
+static const char *aggregation_choice(size_t index)
+{
+    static const char *const words[] = {"none", "by-as"};
+    return word_at(words, COUNT_OF(words), index);
+}
+
 static const char *sign_choice(size_t index)
 {
     static const char *const words[] = {"filler", "real", "anchor"};
@@ -69,6 +75,11 @@ static const char *table_choice(size_t index)
 static const char *protocol_choice(size_t index)
 {
     return protocol_at(index) != NULL ? protocol_at(index)->name : NULL;
+}
+
+static bool runs_only_if_named(size_t index)
+{
+    return protocol_at(index)->runs_only_if_named;
 }
 
 static const char *fidelity_choice(size_t index)
@@ -198,6 +209,16 @@ static const struct option options[OPTION_COUNT] = {
                 "same size. anchor is filler under a valid RSA trust anchor, so that validators fetch "
                 "it in any suite.", .fallback = "filler", .choice_at = sign_choice,
         .applies = axes_are_generated, .applies_to = "generated repositories"},
+    [OPTION_AGGREGATE_ROAS] = {
+        AXIS("aggregate-roas", BUILDS_CORPUS, OPTION_IS_CHOICE, STAGE_CORPUS, FIELD_AGGREGATE_ROAS),
+        .placeholder = "NAME",
+        .help = "by-as merges each CA's ROAs for one AS into one. RFC 9455 advises against that.",
+        .choice_at = aggregation_choice},
+    [OPTION_MAX_CA_OBJECTS] = {
+        AXIS("max-ca-objects", BUILDS_CORPUS, OPTION_IS_NUMBER, STAGE_CORPUS, FIELD_MAX_CA_OBJECTS),
+        .placeholder = "N",
+        .help = "Splits a CA that publishes more objects, by moving ROAs and ASPAs to new CAs under its "
+                "parent; 0 splits none.", .most = 1e7},
     [OPTION_SCENARIO] = {
         AXIS("scenario", BUILDS_CORPUS | COMMAND_MODEL, OPTION_IS_CHOICE, STAGE_HISTORY,
              FIELD_SCENARIO), .placeholder = "NAME",
@@ -286,10 +307,10 @@ static const struct option options[OPTION_COUNT] = {
                 "kinds are none, cut, corrupt, 404, 503, stall, drop, stale, early-delta, "
                 "changed-delta, serial-back, mid-publish and touch."},
     [OPTION_SET] = {
-        AXIS("set", COMMAND_RUN, OPTION_IS_OVERRIDES, STAGE_HISTORY, FIELD_SET),
+        AXIS("set", BUILDS_CORPUS, OPTION_IS_OVERRIDES, STAGE_HISTORY, FIELD_SET),
         .placeholder = "KEY=VALUE",
-        .help = "Overrides a field of a profile, as in publisher.delta-retention=2h,24h or "
-                "client.max-rrdp-file=4GiB. Repeat it for more."},
+        .help = "Overrides a field of a profile or a parameter of Erik, as in "
+                "publisher.delta-retention=2h,24h or erik.partitions=4096. Repeat it for more."},
     [OPTION_STEP] = {
         AXIS("step", 0, OPTION_IS_NUMBER, STAGE_RECORD, FIELD_STEP), .applies = axes_are_replay},
     [OPTION_CLIENT_MIX] = {
@@ -332,6 +353,10 @@ static const struct option options[OPTION_COUNT] = {
         AXIS("relay-lag", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_RELAY_LAG_S),
         .placeholder = "TIME", .help = "How far the Erik relay is behind the repositories.",
         .quantity = QUANTITY_PERIOD, .most = 86400, IN_TIMELINES},
+    [OPTION_CDN] = {
+        AXIS("cdn", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_SYNC, FIELD_CDN), .placeholder = "NAME",
+        .help = "A CDN before the RRDP servers or the Erik relay: a choice, or your own file.",
+        .choice_at = profile_cdn_name, .takes_files = true, IN_TIMELINES},
     [OPTION_SERVER_RATE] = {
         AXIS("server-rate", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_SERVER_RATE_BPS),
         .placeholder = "RATE",
@@ -423,8 +448,9 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_PROTOCOL] = {
         AXIS("protocol", SYNCS | COMMAND_MODEL | COMMAND_MEASURE, OPTION_IS_CHOICE, STAGE_SYNC,
              FIELD_PROTOCOL), .placeholder = "NAME",
-        .help = "erik fetches by hash alone; erik-prefetch adds snapshot and segment buffers.",
-        .fallback = "all", .choice_at = protocol_choice},
+        .help = "erik fetches by hash alone, and erik-prefetch adds snapshot and segment buffers. "
+                "erik-adaptive chooses between those, and is not among all.",
+        .fallback = "all", .choice_at = protocol_choice, .is_left_out_of_all = runs_only_if_named},
 
     [OPTION_COMMAND] = {
         SETTING("command", COMMAND_MEASURE, OPTION_IS_WORDS), .placeholder = "WORD",

@@ -35,6 +35,8 @@ enum option_id {
     OPTION_MIGRATION,
     OPTION_MIGRATED,
     OPTION_SIGN,
+    OPTION_AGGREGATE_ROAS,
+    OPTION_MAX_CA_OBJECTS,
     OPTION_SCENARIO,
     OPTION_WORKLOAD,
     OPTION_CHURN,
@@ -60,6 +62,7 @@ enum option_id {
     OPTION_COLD_STARTS,
     OPTION_DEADLINE,
     OPTION_RELAY_LAG,
+    OPTION_CDN,
     OPTION_SERVER_RATE,
     OPTION_RSYNC_SLOTS,
     OPTION_FIDELITY,
@@ -136,8 +139,9 @@ struct option {
     /* A default that depends on the axes before it, in place of that one. It may give NULL. */
     const char *(*fallback_in)(const struct value *cell, size_t state_count);
 
-    const char *(*choice_at)(size_t index); /* NULL past the last */
-    bool takes_files;                       /* beside its choices */
+    const char *(*choice_at)(size_t index);   /* NULL past the last */
+    bool (*is_left_out_of_all)(size_t index); /* NULL if no choice is */
+    bool takes_files;                         /* beside its choices */
     enum quantity quantity;
     double least;
     double most;

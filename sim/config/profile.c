@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utc.h"
+#include "netem/model/edge_cache.h"
 
 static const struct {
     const char *kind;
@@ -42,6 +43,7 @@ static const struct profile_field {
     size_t offset;
     enum storage storage;
     enum quantity quantity;
+    double least;
     double most;
     const char *choices; /* with a space between them; one is stored as its position */
 } fields[] = {
@@ -113,6 +115,15 @@ static const struct profile_field {
     {FIELD("workload.size-bias", activity.size_bias), SHARE},
     {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE},
     {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400)},
+    {FIELD("erik.partitions", erik.partitions), .least = 1, COUNT(ERIK_MOST_PARTITIONS)},
+    {FIELD("erik.depth", erik.depth), .least = 1, COUNT(ERIK_MOST_DEPTH)},
+    {FIELD("erik.segment-length", erik.segment_s), .least = 1, .quantity = QUANTITY_PERIOD,
+     .most = DAY_S},
+    {FIELD("erik.segments", erik.segments), .least = 1, COUNT(ERIK_MOST_SEGMENTS)},
+    {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES)},
+    {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
+    {FIELD("cdn.max-object", cdn.max_object_bytes), SIZE},
+    {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), SIZE},
 };
 _Static_assert(COUNT_OF(fields) <= COUNT_OF((struct fields_seen){0}.has), "each has a place");
 
@@ -139,6 +150,11 @@ const char *profile_publisher_name(size_t index)
 const char *profile_workload_name(size_t index)
 {
     return name_at("workload", WORKLOAD_MEASURED, index);
+}
+
+const char *profile_cdn_name(size_t index)
+{
+    return index == 0 ? CDN_NONE : name_at("cdn", CDN_GENERIC, index - 1);
 }
 
 bool profile_is_path(struct span name)
@@ -192,11 +208,13 @@ static bool read_value(const struct profile_field *field, struct span text, doub
 {
     *value = 0;
     if (field->choices == NULL)
-        return text_equal_fold(text, SPAN("none")) ||
-               (quantity_parse(field->quantity, text, value, err) &&
-                (*value <= field->most ||
-                 fail(err, "it is at most %s",
-                      quantity_format(field->quantity, field->most).text)));
+        return (text_equal_fold(text, SPAN("none")) ||
+                quantity_parse(field->quantity, text, value, err)) &&
+               (*value >= field->least ||
+                fail(err, "it is at least %s",
+                     quantity_format(field->quantity, field->least).text)) &&
+               (*value <= field->most ||
+                fail(err, "it is at most %s", quantity_format(field->quantity, field->most).text));
     for (struct span choices = span_of_text(field->choices); choices.len > 0;) {
         if (text_equal_fold(span_take_until(&choices, ' '), text))
             return true;
@@ -309,9 +327,16 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
                : profile_read_field(reader, reading->kind, reading->profiles, &reading->seen, err);
 }
 
+static const char *default_of(const char *kind)
+{
+    if (strcmp(kind, "cdn") == 0)
+        return CDN_GENERIC;
+    return strcmp(kind, "client") == 0 ? CLIENT_IDEAL : PUBLISHER_BCP;
+}
+
 bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err)
 {
-    const char *const names[] = {strcmp(kind, "client") == 0 ? CLIENT_IDEAL : PUBLISHER_BCP, name};
+    const char *const names[] = {default_of(kind), name};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(names); i++)
         ok = profile_read(

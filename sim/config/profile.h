@@ -1,7 +1,7 @@
 /*
- * How a relying party, a publisher and its CAs behave. configs/clients, configs/publishers and
- * configs/workloads hold the data; ideal.yaml, bcp.yaml and docs/workloads.md explain each field.
- * In a limit, 0 is none.
+ * How a relying party, a publisher, its CAs and a CDN behave. The folders of configs/ hold the
+ * data; ideal.yaml, bcp.yaml, generic.yaml and docs/workloads.md explain each field. In a limit, 0
+ * is none.
  */
 #pragma once
 
@@ -13,6 +13,8 @@
 
 #define CLIENT_IDEAL "ideal"
 #define PUBLISHER_BCP "bcp"
+#define CDN_NONE "none"
+#define CDN_GENERIC "generic"
 #define WORKLOAD_UNIFORM "uniform"
 #define WORKLOAD_MEASURED "measured"
 
@@ -96,24 +98,35 @@ struct ca_activity {
     double largest_ca_reissues; /* a day */
 };
 
+struct cdn_profile {
+    uint32_t edges; /* 0 if there is no CDN */
+    double origin_rtt_ms;
+    uint64_t max_object_bytes;
+    uint64_t max_compressed_bytes;
+};
+
 struct profiles {
     struct client_profile client;
     struct publisher_profile publisher;
     struct ca_activity activity;
+    struct erik_parameters erik;
+    struct cdn_profile cdn;
 };
 
 /* The names of those that are built in. NULL past the last. */
 const char *profile_client_name(size_t index);
 const char *profile_publisher_name(size_t index);
 const char *profile_workload_name(size_t index);
+const char *profile_cdn_name(size_t index);
 
 /* Whether what a user gave in place of a name is the path of a file. */
 bool profile_is_path(struct span name);
 
-/* In these, `kind` is "client", "publisher" or "workload", and `name` may be a path. */
+/* In these, `kind` is "client", "publisher", "cdn" or "workload", and `name` may be a path. */
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
                   struct error *err);
-/* Sets every field of a client or publisher: as the default has it, and then as `name` does. */
+/* Sets every field of a client, publisher or CDN: as the default has it, and then as `name` does.
+ */
 bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err);
 
 /* Which fields a mapping has set so far. `{0}` is none. */

@@ -82,11 +82,14 @@ static const char *objection_to(const struct settings *settings, enum option_id 
 {
     const size_t states = settings->states.count;
     const bool is_original = id == OPTION_SUITE && value_is(value, SUITE_ORIGINAL);
-    if (settings->command == COMMAND_MODEL && id != OPTION_FORMAT &&
+    if (settings->command == COMMAND_MODEL && (id == OPTION_SCENARIO || id == OPTION_SUITE) &&
         (id == OPTION_SCENARIO
              ? choice_index(id, value) > SCENARIO_CHURN
              : is_original || (!settings_include(settings, OPTION_TABLE, "size") &&
                                draft_sizes_of(value.text) == NULL)))
+        return "the draft's model does not cover it";
+    if (id == OPTION_PROTOCOL && settings->command == COMMAND_MODEL &&
+        protocol_find(value.text)->runs_only_if_named)
         return "the draft's model does not cover it";
     if (id == OPTION_FORMAT && settings->command == COMMAND_SERVE &&
         choice_index(id, value) != FORMAT_TABLE && choice_index(id, value) != FORMAT_JSONL)
@@ -110,7 +113,7 @@ bool settings_offer(enum command command, enum option_id id, const char *choice)
     struct settings settings = {.command = command};
     /* Some choices need two real states, which any command that has --from can be given. */
     settings.states.count = (option_of(OPTION_FROM)->commands & command) != 0 ? 2 : 0;
-    const bool is_asked = id == OPTION_SCENARIO || id == OPTION_FORMAT ||
+    const bool is_asked = id == OPTION_SCENARIO || id == OPTION_FORMAT || id == OPTION_PROTOCOL ||
                           (id == OPTION_SUITE && strcmp(choice, SUITE_ORIGINAL) == 0);
     return !is_asked || objection_to(&settings, id, value_text(choice)) == NULL;
 }
@@ -232,6 +235,7 @@ bool settings_resolve(struct settings *settings, struct error *err)
         !keep_what_fits(settings, OPTION_SIGN, err) ||
         !keep_what_fits(settings, OPTION_SUITE, err) ||
         !keep_what_fits(settings, OPTION_FORMAT, err) ||
+        !keep_what_fits(settings, OPTION_PROTOCOL, err) ||
         !keep_what_fits(settings, OPTION_SCENARIO, err) || !normalise_base_url(settings, err) ||
         !check_rsync_host(settings, err) || !check_migration(settings, err) ||
         (settings->command == COMMAND_MEASURE && !command_check(settings, err)))

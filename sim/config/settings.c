@@ -115,7 +115,8 @@ static bool add_choice(struct setting *setting, const struct option *option, str
             least_distance = distance;
         }
         buf_printf(&choices, "%s%s", i > 0 ? ", " : "", choice);
-        ok = !is_all || add_value(setting, value_text(choice), err);
+        ok = !is_all || (option->is_left_out_of_all != NULL && option->is_left_out_of_all(i)) ||
+             add_value(setting, value_text(choice), err);
     }
     setting->is_all |= is_all;
     if (!is_all && least_distance == 0)

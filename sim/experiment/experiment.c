@@ -239,7 +239,7 @@ static bool take_into_hash(void *digester, struct span chunk, struct error *err)
 static bool hash_own_files(struct digester *digester, const struct settings *settings)
 {
     static const enum option_id takers[] = {OPTION_WORKLOAD, OPTION_PUBLISHER, OPTION_CLIENT,
-                                            OPTION_CLIENT_MIX};
+                                            OPTION_CLIENT_MIX, OPTION_CDN};
     bool has_any = false;
     for (size_t i = 0; i < COUNT_OF(takers); i++) {
         const struct setting *setting = &settings->of[takers[i]];

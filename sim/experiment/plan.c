@@ -1,5 +1,7 @@
 #include "sim/experiment/plan.h"
 
+#include "sim/config/clients.h"
+
 /* The zeroed struct that is filed under the cell's key for a stage. NULL when memory runs out. */
 static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage stage, size_t size,
                           bool *is_new)
@@ -48,18 +50,31 @@ bool job_starts_empty(const struct job *job)
     return job->history == NULL || cell_scenario(job->cell) == SCENARIO_INITIAL;
 }
 
-/*
- * An ideal cold start leaves the same cache whatever its options, so any of the protocol's will do.
- */
-static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, const struct job *job)
+/* All that the cache after an ideal cold start depends on, beside the repository. */
+struct start_key {
+    const struct protocol *protocol;
+    uint32_t erik_partitions;
+    uint32_t erik_depth;
+};
+
+static struct start_key start_key_of(const struct job *job)
+{
+    const struct protocol *protocol = cell_protocol(job->cell);
+    const struct erik_parameters erik =
+        protocol->section == SECTION_ERIK ? cell_erik(job->cell) : ERIK_DRAFT_PARAMETERS;
+    return (struct start_key){protocol, erik.partitions, erik.depth};
+}
+
+static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, const struct job *job,
+                              const struct start_key *key)
 {
     for (size_t i = 0; i < corpus->jobs.count; i++) {
         struct job *other = corpus->jobs.items[i];
-        if (value_equal(other->cell->of[OPTION_PROTOCOL], job->cell->of[OPTION_PROTOCOL]) &&
-            job_starts_empty(other) &&
-            (other->history == NULL ||
-             (!cell_uses_sockets(other->cell) && !cell_is_estimated(other->cell) &&
-              cell_is_ideal(other->cell))))
+        if (other->history == NULL || !job_starts_empty(other) || cell_uses_sockets(other->cell) ||
+            cell_is_estimated(other->cell) || !cell_is_ideal(other->cell))
+            continue;
+        const struct start_key theirs = start_key_of(other);
+        if (memcmp(&theirs, key, sizeof theirs) == 0)
             return other;
     }
     const struct job fresh = {.cell = job->cell, .corpus = corpus};
@@ -77,11 +92,13 @@ bool plan_link_starts(struct plan *plan, struct error *err)
             struct job *job = corpus->jobs.items[j];
             if (job_starts_empty(job) || cell_is_estimated(job->cell))
                 continue;
-            const struct span protocol = span_of_text(job->cell->of[OPTION_PROTOCOL].text);
-            struct job *start = map_get(&starts, protocol);
-            if (start == NULL)
-                start = find_start(plan, corpus, job);
-            ok = start != NULL && map_put(&starts, protocol, start);
+            const struct start_key key = start_key_of(job);
+            struct job *start = map_get(&starts, span_of(&key, sizeof key));
+            if (start == NULL) {
+                const struct start_key *kept = arena_copy(&plan->arena, &key, 1, sizeof key);
+                start = kept != NULL ? find_start(plan, corpus, job, kept) : NULL;
+                ok = start != NULL && map_put(&starts, span_of(kept, sizeof *kept), start);
+            }
             if (ok)
                 start->followers++;
             job->start = start;
@@ -101,8 +118,7 @@ void plan_release(struct plan_corpus *corpus)
     }
     ARRAY_FREE(&corpus->jobs);
     ARRAY_FREE(&corpus->histories);
-    corpus_free(corpus->repository.corpus);
-    corpus->repository.corpus = NULL;
+    repository_free(&corpus->repository);
 }
 
 void plan_free(struct plan *plan)

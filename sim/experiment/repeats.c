@@ -53,7 +53,7 @@ static bool run_with_seed(const struct timeline *first, uint64_t seed,
     widen(&result->record, &other.record);
     timeline_result_free(&other);
     caches_free(&start);
-    corpus_free(repository.corpus);
+    repository_free(&repository);
     return ok;
 }
 

@@ -21,6 +21,7 @@ struct timeline_run {
     struct link link;
     struct engine engine;
     struct servers *servers;
+    struct cdn cdn; /* without edges if there is none */
     struct publication_schedule *schedule;
     struct profile_run kinds[MOST_CLIENT_KINDS];
     struct totals totals;
@@ -28,6 +29,11 @@ struct timeline_run {
     uint64_t first_repo_bytes;
     ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
 };
+
+static struct cdn *cdn_or_null(struct timeline_run *run)
+{
+    return run->cdn.profile.edges > 0 ? &run->cdn : NULL;
+}
 
 static struct poll_limits limits_of(const struct timeline_run *run, const struct client *client)
 {
@@ -81,6 +87,7 @@ static bool try_cold_start(struct timeline_run *run, const struct client *client
     struct caches caches = {0};
     struct poll_result result;
     setup.client = client;
+    setup.cdn = cdn_or_null(run);
     setup.fault = (struct fault){0};
     const bool ok = poll_alone(&setup, 0, run->settings.server_rate_bps, &caches, &result, err);
     caches_free(&caches);
@@ -107,6 +114,7 @@ static bool add_kind(struct timeline_run *run, const struct client *client,
     setup.poll.backend = cell_backend(run->timeline->cell);
     setup.poll.events = &run->settings.events;
     setup.poll.servers = run->servers;
+    setup.poll.cdn = cdn_or_null(run);
     kind->run = run;
     return try_cold_start(run, client, err) &&
            (kind->population = population_new(&setup, err)) != NULL;
@@ -162,7 +170,11 @@ static bool open_run(struct timeline_run *run, struct error *err)
 {
     const struct timeline *timeline = run->timeline;
     struct caches start = {0};
+    struct cdn_profile cdn;
     cell_link(timeline->cell, &run->link);
+    if (!cell_cdn(timeline->cell, &cdn, err))
+        return false;
+    run->cdn = cdn_of(&cdn);
     bool ok =
         cell_timeline(timeline->cell, &run->settings, err) &&
         cell_actors_open(&run->actors, timeline->cell, timeline->corpus, timeline->bodies, err) &&
@@ -191,12 +203,43 @@ static void record_servers(const struct timeline_run *run, struct record *record
         value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
     record->of[FIELD_SERVER_STORAGE_BYTES] =
         value_integer(publication_schedule_storage(run->schedule).bytes);
+    const uint64_t snapshot_bytes =
+        publication_schedule_storage(run->schedule).largest_snapshot_bytes;
+    if (snapshot_bytes > 0)
+        record->of[FIELD_LARGEST_SNAPSHOT_BYTES] = value_integer(snapshot_bytes);
     const struct publication_counts counts = publication_schedule_counts(run->schedule);
     record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)run->actors.workload.warm_up_s);
     record->of[FIELD_PUBLISHED_OBJECTS] = value_integer(counts.objects);
     record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
     record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
     poll_record_relay(record, run->actors.relay);
+}
+
+/* Without a CDN, the servers are the origin. The record borrows `finding`. */
+static void record_origin(const struct timeline_run *run, struct record *record,
+                          struct error *finding)
+{
+    const struct cdn *cdn = &run->cdn;
+    const struct cdn_load *load = &cdn->load;
+    const bool has_cdn = cdn->profile.edges > 0;
+    record->of[FIELD_ORIGIN_BYTES] =
+        value_integer((uint64_t)llround(has_cdn ? load->origin_bytes : run->totals.egress_bytes));
+    record->of[FIELD_ORIGIN_REQUESTS] = value_integer(
+        (uint64_t)llround(has_cdn ? load->origin_requests : run->totals.sums.requests));
+    if (load->requests > 0) {
+        record->of[FIELD_CDN_HIT_RATIO] =
+            value_real(round_significant(1 - load->missed_requests / load->requests, 6));
+        record->of[FIELD_CDN_DELAY_S] =
+            value_real(round_significant(load->delay_s / load->scopes, 3));
+    }
+    if (cdn->oversized.bytes == 0)
+        return;
+    error_set(finding,
+              "%s has %s, which is over the CDN's max-object of %s, so every request for it goes "
+              "to the origin",
+              cdn->oversized.url, quantity_format(QUANTITY_SIZE, (double)cdn->oversized.bytes).text,
+              quantity_format(QUANTITY_SIZE, (double)cdn->profile.max_object_bytes).text);
+    record->of[FIELD_CDN_FINDING] = value_text(finding->message);
 }
 
 /* The record of some of the cell's kinds of client, which start from `first`. */
@@ -232,6 +275,8 @@ static bool record_run(struct timeline_run *run, struct timeline_result *result,
     if (record->of[FIELD_POLLS].kind == VALUE_NULL)
         return true;
     record_servers(run, record);
+    if (record->of[FIELD_CDN].kind != VALUE_NULL)
+        record_origin(run, record, &result->cdn_finding);
     for (size_t i = 0; clients->count > 1 && i < clients->count; i++) {
         struct record own;
         struct reasons reasons;
@@ -258,6 +303,7 @@ bool timeline_run(const struct timeline *timeline, struct timeline_result *resul
         population_free(run.kinds[i].population);
     publication_schedule_free(run.schedule);
     servers_free(run.servers);
+    cdn_free(&run.cdn);
     engine_free(&run.engine);
     ARRAY_FREE(&run.totals.delays);
     ARRAY_FREE(&run.series);

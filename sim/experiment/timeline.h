@@ -17,6 +17,7 @@ struct timeline {
 struct timeline_result {
     struct record record;
     struct reasons reasons;
+    struct error cdn_finding;
     struct buf series;
     struct buf by_profile;
 };

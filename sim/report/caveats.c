@@ -23,6 +23,9 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
     if (rows_any(rows, row_is_hypothetical))
         buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is "
                           "hypothetical.\n");
+    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
+        buf_add_text(out, "Erik is nonstandard wherever it has other than 256 partitions, a depth "
+                          "of 2, or more than 36 segments: revision 07 does not allow those.\n");
     if (rows_find(rows, FIELD_SHAPE, value_text("global")) != NULL)
         buf_add_text(out, "The global shape is fitted to a measured cache that may lack ARIN's "
                           "trust anchor.\n");
@@ -70,14 +73,28 @@ static void describe_cold_start(struct buf *out, const struct value *row)
                row[FIELD_SUITE].text, row[FIELD_COLD_START_REASON].text);
 }
 
+static bool has_cdn_finding(const struct value *row)
+{
+    return row[FIELD_CDN_FINDING].kind == VALUE_TEXT;
+}
+
+static void describe_cdn_finding(struct buf *out, const struct value *row)
+{
+    buf_printf(out, "cdn.max-object (%s): under %s, %s", row[FIELD_PROTOCOL].text,
+               row[FIELD_SUITE].text, row[FIELD_CDN_FINDING].text);
+}
+
 void caveats_add_limits(struct buf *out, const struct rows *rows)
 {
     static const struct fields by_limit = {
         .has = {[FIELD_PROTOCOL] = true, [FIELD_REASON] = true, [FIELD_LIMIT] = true}};
     static const struct fields by_cold_start = {
         .has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true, [FIELD_COLD_START_REASON] = true}};
+    static const struct fields by_cdn = {
+        .has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true, [FIELD_CDN] = true}};
     add_distinct(out, rows, has_limit, &by_limit, describe_limit);
     add_distinct(out, rows, has_cold_start_news, &by_cold_start, describe_cold_start);
+    add_distinct(out, rows, has_cdn_finding, &by_cdn, describe_cdn_finding);
 }
 
 static bool is_other_failure(const struct value *row)

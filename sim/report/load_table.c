@@ -11,6 +11,11 @@ struct figure {
     enum field field;
 };
 
+static bool has_origin(const struct value *row)
+{
+    return row[FIELD_ORIGIN_BYTES].kind != VALUE_NULL;
+}
+
 static bool has_upstream(const struct value *row)
 {
     return row[FIELD_UPSTREAM_BYTES].kind != VALUE_NULL;
@@ -44,6 +49,16 @@ static const struct {
                           {"peak req/s", FIELD_SERVER_PEAK_REQUESTS},
                           {"connections", FIELD_SERVER_PEAK_CONNECTIONS},
                           {"storage", FIELD_SERVER_STORAGE_BYTES}}},
+    [LOAD_OF_ORIGIN] =
+        {"The origin, behind a CDN",
+         "What the repositories or the relay still send themselves. Behind a CDN, the servers "
+         "above are its edges. Hits: requests that an edge answered alone. Added delay: the mean "
+         "age of a notification or index, and the waits for the origin.",
+         has_origin,
+         {{"origin bytes", FIELD_ORIGIN_BYTES},
+          {"requests", FIELD_ORIGIN_REQUESTS},
+          {"hits", FIELD_CDN_HIT_RATIO},
+          {"added delay", FIELD_CDN_DELAY_S}}},
     [LOAD_OF_RELAY] = {"The relay, upstream",
                        "What the Erik relay fetches from the repositories, once for all its "
                        "clients. No other figure includes it.",

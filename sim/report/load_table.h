@@ -4,7 +4,13 @@
 #include "sim/report/grid.h"
 #include "sim/report/pivot.h"
 
-enum load_table { LOAD_OF_CLIENTS, LOAD_OF_SERVERS, LOAD_OF_RELAY, LOAD_TABLE_COUNT };
+enum load_table {
+    LOAD_OF_CLIENTS,
+    LOAD_OF_SERVERS,
+    LOAD_OF_ORIGIN,
+    LOAD_OF_RELAY,
+    LOAD_TABLE_COUNT
+};
 
 const char *load_table_title(enum load_table table);
 /* Sentences on what its figures count. */

@@ -27,7 +27,7 @@ static bool open_origin(struct published *published, struct error *err)
 {
     const struct published_setup *setup = &published->setup;
     struct origin *origin = &published->origin;
-    if (!origin_open(origin, setup->corpus, setup->protocol, setup->bodies, err) ||
+    if (!origin_open(origin, setup->corpus, setup->protocol, &setup->erik, setup->bodies, err) ||
         !origin_expect(origin, setup->protocol, setup->expected_fault, err))
         return false;
     origin->host_parents = protocol_is_http(setup->protocol) ? published->parents : NULL;
@@ -43,7 +43,8 @@ static bool open_estimator(struct published *published, struct error *err)
     const struct estimator_setup estimates = {.corpus = setup->corpus,
                                               .journals = &published->journals,
                                               .parents = published->parents,
-                                              .retentions = setup->retentions};
+                                              .retentions = setup->retentions,
+                                              .erik = setup->erik};
     return journals_open(&published->journals, setup->corpus,
                          protocol_sources(setup->protocol, setup->corpus), err) &&
            (published->estimator = estimator_new(setup->protocol->estimator, &estimates, err)) !=

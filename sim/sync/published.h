@@ -11,6 +11,7 @@ struct published_setup {
     bool is_estimated; /* no bytes are made */
     bool is_timeline;
     const struct retention *retentions; /* by host; may be NULL */
+    struct erik_parameters erik;
     enum fault_kind expected_fault;
 };
 

@@ -15,6 +15,7 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
     sync->references = 1;
     sync->rules = request->client->profile.rules;
     sync->rules.own_snapshot_cause = request->own_snapshot_cause;
+    sync->rules.compression = settings->transfer.compression;
     sync->trace.options = settings->transfer;
     sync->trace.lists_objects = settings->timeout_s > 0 || settings->min_rate_bps > 0;
     sync->scope_count = request->source_count;

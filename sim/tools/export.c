@@ -125,13 +125,14 @@ static bool move_into_place(struct export *export, struct error *err)
 }
 
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
-                  struct error *err)
+                  const struct erik_parameters *erik, struct error *err)
 {
     struct export export = {.folder = folder};
     const char *staging = path_in(&export, "", STAGING);
     if (staging == NULL)
         return fail_memory(err);
-    bool ok = fs_remove_tree(staging, err) && origin_open(&export.origin, corpus, NULL, NULL, err);
+    bool ok =
+        fs_remove_tree(staging, err) && origin_open(&export.origin, corpus, NULL, erik, NULL, err);
     for (uint32_t depth = 1; ok && depth <= last->depth; depth++)
         ok = origin_advance(&export.origin, step_at_depth(last, depth), err);
     ok = ok && write_staged(&export, err) && move_into_place(&export, err);

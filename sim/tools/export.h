@@ -6,6 +6,7 @@
 
 #include "corpus/corpus.h"
 #include "corpus/web.h"
+#include "protocols/erik/parameters.h"
 
 #define EXPORT_CCR "expected.ccr"
 
@@ -18,4 +19,4 @@ bool export_prepare(const char *folder, bool force, struct error *err);
  * alone.
  */
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
-                  struct error *err);
+                  const struct erik_parameters *erik, struct error *err);

@@ -93,6 +93,11 @@ bool repository_check(const struct cell *cell, struct error *err)
     if (is_really_signed(cell) && cell->of[OPTION_SCALE].kind != VALUE_NULL)
         return fail(err, "'real': it is for --shape single-ca and many-cas") ||
                settings_blame(cell->settings, OPTION_SIGN, err);
+    const double most_objects = value_number(cell->of[OPTION_MAX_CA_OBJECTS]);
+    if (most_objects > 0 && most_objects < LEAST_CA_OBJECTS)
+        return fail(err, "it is at least %d, as a manifest and a CRL count too",
+                    LEAST_CA_OBJECTS) ||
+               settings_blame(cell->settings, OPTION_MAX_CA_OBJECTS, err);
     return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
 }
 
@@ -161,8 +166,8 @@ static bool import(struct repository *repository, const struct state_paths *path
     return ok;
 }
 
-bool repository_open(struct repository *repository, const struct settings *settings,
-                     const struct cell *cell, struct warner warner, struct error *err)
+static bool open_source(struct repository *repository, const struct settings *settings,
+                        const struct cell *cell, struct warner warner, struct error *err)
 {
     *repository =
         (struct repository){.corpus = corpus_new(cell->of[OPTION_SEED].integer,
@@ -190,6 +195,53 @@ bool repository_open(struct repository *repository, const struct settings *setti
     return true;
 }
 
+bool repository_open(struct repository *repository, const struct settings *settings,
+                     const struct cell *cell, struct warner warner, struct error *err)
+{
+    const struct reshaping reshaping = {
+        .merges_roas = value_is(cell->of[OPTION_AGGREGATE_ROAS], "by-as"),
+        .most_objects = (uint32_t)value_number(cell->of[OPTION_MAX_CA_OBJECTS])};
+    if (!open_source(repository, settings, cell, warner, err))
+        return false;
+    if (!reshaping.merges_roas && reshaping.most_objects == 0)
+        return true;
+    struct corpus *reshaped =
+        corpus_new(repository->corpus->seed, repository->corpus->base_url, err);
+    if (reshaped == NULL)
+        return false;
+    reshaped->source = repository->corpus;
+    repository->corpus = reshaped;
+    return (repository->reshaper = reshaper_new(reshaped, reshaping, err)) != NULL;
+}
+
+void repository_free(struct repository *repository)
+{
+    reshaper_free(repository->reshaper);
+    corpus_free(repository->corpus);
+    *repository = (struct repository){0};
+}
+
+/* CAs act in the corpus as it is before any reshaping. */
+static struct corpus *source_of(const struct repository *repository)
+{
+    return repository->reshaper != NULL ? repository->corpus->source : repository->corpus;
+}
+
+static const struct step *source_step(const struct repository *repository, const struct step *step)
+{
+    return repository->reshaper != NULL ? reshaper_source_step(repository->reshaper, step) : step;
+}
+
+/* The step that stands for one of the source's. NULL on failure, which NULL stands for too. */
+static const struct step *reshaped_step(const struct repository *repository,
+                                        const struct step *step, const int64_t *timers_s,
+                                        struct error *err)
+{
+    return repository->reshaper != NULL && step != NULL
+               ? reshaper_follow(repository->reshaper, step, timers_s, err)
+               : step;
+}
+
 const struct step *repository_step_after(struct repository *repository, const struct cell *cell,
                                          const struct step *step, struct error *err)
 {
@@ -207,14 +259,20 @@ const struct step *repository_step_after(struct repository *repository, const st
     if (request.scenario == SCENARIO_INITIAL || request.scenario == SCENARIO_UNCHANGED)
         return step;
     if (request.scenario == SCENARIO_REPLAY)
-        return step_at_depth(repository->last_state, step->depth + 1);
+        return reshaped_step(repository, step_at_depth(repository->last_state, step->depth + 1),
+                             NULL, err);
     repository->is_unsupported = false;
-    return scenario_add_step(repository->corpus, step, &request, &repository->is_unsupported, err);
+    return reshaped_step(repository,
+                         scenario_add_step(source_of(repository), source_step(repository, step),
+                                           &request, &repository->is_unsupported, err),
+                         NULL, err);
 }
 
-static const struct step *add_timeline(struct corpus *corpus, const struct cell *cell,
+static const struct step *add_timeline(const struct repository *repository, const struct cell *cell,
                                        struct error *err)
 {
+    struct corpus *corpus = source_of(repository);
+    ARRAY(int64_t) timers_s = {0};
     struct timeline_settings timeline;
     struct workload workload = {0};
     const struct step *last_step = NULL;
@@ -229,6 +287,12 @@ static const struct step *add_timeline(struct corpus *corpus, const struct cell 
                                   .migration = events_first(&timeline.events, EVENT_MIGRATION),
                                   .new_suites = new_suites_of(cell)},
             err);
+    bool ok = true;
+    for (size_t i = 0; ok && i < workload.hosts.count; i++)
+        ok = ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s) ||
+             fail_memory(err);
+    last_step = ok ? reshaped_step(repository, last_step, timers_s.items, err) : NULL;
+    ARRAY_FREE(&timers_s);
     workload_free(&workload);
     return last_step;
 }
@@ -239,9 +303,9 @@ const struct step *repository_history(struct repository *repository, const struc
     const enum scenario scenario = cell_scenario(cell);
     if (scenario == SCENARIO_REPLAY ||
         (scenario == SCENARIO_TIMELINE && cell->settings->states.count > 1))
-        return repository->last_state;
+        return reshaped_step(repository, repository->last_state, NULL, err);
     return scenario == SCENARIO_TIMELINE
-               ? add_timeline(repository->corpus, cell, err)
+               ? add_timeline(repository, cell, err)
                : repository_step_after(repository, cell, repository->corpus->baseline, err);
 }
 
@@ -265,8 +329,11 @@ bool repository_interruption(struct repository *repository, const struct cell *c
     if (!cell_fault(cell, &fault, err))
         return false;
     return fault.kind != FAULT_MID_PUBLISH || axes_are_timeline(cell->of) ||
-           (*step = scenario_add_step(repository->corpus, last,
-                                      &(struct change_request){.scenario = SCENARIO_ONE_ROA},
-                                      &has_no_roa, err)) != NULL ||
+           (*step = reshaped_step(
+                repository,
+                scenario_add_step(source_of(repository), source_step(repository, last),
+                                  &(struct change_request){.scenario = SCENARIO_ONE_ROA},
+                                  &has_no_roa, err),
+                NULL, err)) != NULL ||
            has_no_roa;
 }

@@ -1,12 +1,14 @@
 /* The corpus that a cell calls for, and the history that its scenario adds. */
 #pragma once
 
+#include "corpus/reshape.h"
 #include "sim/workload/batching.h"
 #include "sim/workload/scenario.h"
 
 struct repository {
     struct corpus *corpus;
-    /* Of a real one: its last state, as projected and as found */
+    struct reshaper *reshaper; /* NULL unless it is reshaped */
+    /* Of a real one: its last state, as projected (before any reshaping) and as found */
     const struct step *last_state;
     const struct step *last_import;
     bool is_unsupported; /* why the scenario failed, if it is the repository's fault */
@@ -15,9 +17,12 @@ struct repository {
 /* Checks, without building anything, that the cell can be signed and that its target exists. */
 bool repository_check(const struct cell *cell, struct error *err);
 
-/* Generates or reads it. The caller frees `repository->corpus` whatever the outcome. */
+/* Generates or reads it. It is freed whatever the outcome. */
 bool repository_open(struct repository *repository, const struct settings *settings,
                      const struct cell *cell, struct warner warner, struct error *err);
+
+/* Leaves it as `{0}`. */
+void repository_free(struct repository *repository);
 
 /* The last step of the cell's scenario, which it adds to the corpus if need be. NULL on failure. */
 const struct step *repository_history(struct repository *repository, const struct cell *cell,

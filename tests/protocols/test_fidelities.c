@@ -40,8 +40,9 @@ static void twins_open(struct twins *twins, const char *protocol, struct retenti
     const struct estimator_setup setup = {.corpus = twins->corpus,
                                           .journals = &twins->journals,
                                           .parents = twins->parents,
-                                          .retentions = &twins->retention};
-    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol,
+                                          .retentions = &twins->retention,
+                                          .erik = ERIK_DRAFT_PARAMETERS};
+    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &ERIK_DRAFT_PARAMETERS,
                      body_cache_new((struct body_cache_limits){0}), ERR) &&
          store_set_open(&twins->stores, twins->protocol, twins->corpus, ERR) &&
          journals_open(&twins->journals, twins->corpus, sources, ERR) &&

@@ -56,11 +56,12 @@ static bool name_web_hosts(struct trial_state *state, struct hosting_setup *host
 static bool open_stage(struct trial_state *state, const char *folder, struct error *err)
 {
     const struct trial_setup *setup = state->setup;
+    const struct erik_parameters erik = cell_erik(setup->cell);
     char *root = realpath(folder, NULL);
     const bool is_open = (root != NULL && (geteuid() != 0 || chmod(root, 0711) == 0)) ||
                          fail_errno(err, "%s", folder);
     if (!is_open ||
-        !origin_open(&state->origin, setup->corpus, state->protocol, setup->bodies, err) ||
+        !origin_open(&state->origin, setup->corpus, state->protocol, &erik, setup->bodies, err) ||
         !origin_expose(&state->origin, state->protocol, &setup->fault, err)) {
         free(root);
         return false;

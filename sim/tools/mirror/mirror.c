@@ -56,6 +56,7 @@ bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
         protocol->sync_new(&(struct sync_setup){.url = cache->url,
                                                 .store = cache->sound,
                                                 .vault = &vault,
+                                                .rules.compression = setup->options.compression,
                                                 .notices = {note_detour, detours},
                                                 .now_s = clock_ns(CLOCK_REALTIME) / NS_PER_S});
     struct ledger ledger = {0};
