@@ -216,11 +216,11 @@ static bool add_part(struct work *work, struct error *err)
     ca->backlog.lasting = 0;
     ca->authority.has_moved = true;
     ca->authority.folder_uri = folder_of_part(issuance->corpus, whole, work->parts.count);
-    if (work->certifies_own_parts) {
-        ca->parent = whole->index;
+    ca->parent = work->certifies_own_parts ? whole->index : whole->parent;
+    /* A real CA's resources stand only in its certificate, which a topmost one may lack. */
+    if (whole->is_real)
         ca->resources = (struct resources){.addresses = {HOLDS_INHERITED, HOLDS_INHERITED},
                                            .as_numbers = HOLDS_INHERITED};
-    }
     const struct span certificate_folder = work->certifies_own_parts
                                                ? span_of_text(whole->authority.folder_uri)
                                                : uri_folder(whole->authority.certificate_uri);

@@ -4,7 +4,7 @@
 BUILD_PACKAGES="gcc libc6-dev make cmake pkg-config libssl-dev zlib1g-dev libxxhash-dev \
 libexpat1-dev libzstd-dev librsync-dev libnghttp2-dev libjansson-dev libarchive-dev \
 libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev rsync iproute2"
-TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq nginx qemu-system-x86 \
+TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq nginx libfaketime qemu-system-x86 \
 busybox-static xz-utils parallel chromium mandoc openssl locales"
 # The validators' packages start services that fetch the public RPKI, so quickstart leaves them out.
 CI_PACKAGES="dpkg-dev file clang libclang-rt-dev clang-format clang-tidy shellcheck git rpki-client \

@@ -18,7 +18,7 @@ enum {
     MOST_BATCHES_IN_SEGMENT = 5,
 };
 #define COMPRESSED_PARTITION_SHARE 0.5
-#define LARGEST_CA_CHANCE 0.06 /* assumed, and tuned on small repositories */
+#define LARGEST_CA_CHANCE 0.03 /* assumed, and tuned on small repositories */
 
 /*
  * What a second reissue within a partition wastes in the segments: the partition's earlier version,

@@ -44,6 +44,14 @@ TEST(simulated_and_emulated_syncs_cost_the_same)
                   3);
 }
 
+TEST(so_do_those_from_a_nonstandard_relay)
+{
+    compare_modes(
+        "--suite rsa-2048 --shape many-cas --cas 40 --roas 80 --churn 50% --set erik.depth=2 "
+        "--set erik.partitions=1000 --protocol erik,erik-prefetch,erik-adaptive",
+        3);
+}
+
 TEST(so_do_replays_over_several_hosts)
 {
     must_run("rpkisim corpus --roas 20 --out a");
@@ -174,6 +182,7 @@ TEST(a_run_that_is_interrupted_or_killed_leaves_nothing)
 RUN_TESTS(T(real_rsync_gets_the_profiles_flags),
           T(an_idle_erik_poll_of_many_hosts_has_the_same_bytes),
           T(a_profiles_limit_on_repositories_holds_over_sockets),
-          T(simulated_and_emulated_syncs_cost_the_same), T(so_do_replays_over_several_hosts),
+          T(simulated_and_emulated_syncs_cost_the_same), T(so_do_those_from_a_nonstandard_relay),
+          T(so_do_replays_over_several_hosts),
           T(the_built_in_shaper_delays_limits_and_drops_without_root),
           T(a_run_that_is_interrupted_or_killed_leaves_nothing))

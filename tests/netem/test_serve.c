@@ -17,25 +17,14 @@ struct served {
     int port;
 };
 
-/* The rest of the line that has `start`, once the server has printed one. */
-static const char *await_line(const struct served *served, const char *start)
-{
-    for (int tries = 0; tries < 1200; tries++, usleep(50000)) {
-        const char *found = strstr((const char *)read_whole(served->program.out_path).data, start);
-        if (found != NULL)
-            return text("%.*s", (int)strcspn(found + strlen(start), "\n"), found + strlen(start));
-    }
-    stop_test(__FILE__, __LINE__, text("the server never printed '%s'", start));
-}
-
 static struct served serve(const char *arguments)
 {
     struct served served = {.program = start_program(text("rpkisim serve %s", arguments))};
-    await_line(&served, "step    0");
-    served.rrdp = await_line(&served, "rrdp    ");
-    served.erik = await_line(&served, "erik    ");
-    served.rsync = await_line(&served, "rsync   ");
-    served.ca_file = await_line(&served, "ca-file ");
+    await_line(&served.program, "step    0");
+    served.rrdp = await_line(&served.program, "rrdp    ");
+    served.erik = await_line(&served.program, "erik    ");
+    served.rsync = await_line(&served.program, "rsync   ");
+    served.ca_file = await_line(&served.program, "ca-file ");
     served.port = (int)strtol(served.rrdp + strlen("https://localhost:"), NULL, 10);
     served.origin = text("https://localhost:%d", served.port);
     return served;
@@ -83,7 +72,7 @@ TEST(curl_nghttp_and_rsync_get_what_corpus_writes)
     }
     must_run(text("rsync -rtO --delete --no-motd %s mirror", served.rsync));
     must_run("diff -r mirror written/cache/rpki.example.net/repo");
-    CONTAINS(await_line(&served, "rsync: 1 request, "), "B down");
+    CONTAINS(await_line(&served.program, "rsync: 1 request, "), "B down");
     stop(&served);
 }
 
@@ -159,7 +148,7 @@ TEST(sync_follows_serve_step_by_step)
     for (size_t i = 0; i < 3; i++)
         sync_from_server(sources[i], cold[i], 38);
     MUST(write(served.program.input, "\n", 1) == 1);
-    await_line(&served, "step    1");
+    await_line(&served.program, "step    1");
     must_run(text("rsync -rtO %s by-rsync", served.rsync));
     for (size_t i = 0; i < 3; i++) {
         sync_from_server(sources[i], one_roa[i], 3);
@@ -179,7 +168,7 @@ TEST(sync_follows_serve_step_by_step)
 TEST(serve_steps_on_a_timer_and_no_manifest_expires)
 {
     const struct served served = serve("--roas 3 --interval 10ms");
-    await_line(&served, "step    150");
+    await_line(&served.program, "step    150");
     const json_t *record = json_array_get(
         records_of(text("sync %s --cache late --ca-file %s", served.erik, served.ca_file)), 0);
     assert_int_equal(number_in(record, "repo_objects"), 11);
@@ -208,7 +197,7 @@ static const json_t *event_in(const struct served *served, const char *start)
     static json_t *last;
     const char *prefix = text("{\"event\":\"%s", start);
     json_decref(last);
-    last = json_loads(text("%s%s", prefix, await_line(served, prefix)), 0, NULL);
+    last = json_loads(text("%s%s", prefix, await_line(&served->program, prefix)), 0, NULL);
     assert_non_null(last);
     return last;
 }
@@ -218,7 +207,7 @@ TEST(the_log_for_programs_has_each_request_with_its_times)
     struct served served = {.program = start_program("rpkisim serve --roas 3 --format jsonl")};
     assert_int_equal(number_in(event_in(&served, "step"), "files"), 11);
     served.rrdp = text("%s", text_in(event_in(&served, "address"), "at"));
-    served.ca_file = await_line(&served, "\"kind\":\"ca-file\",\"at\":\"");
+    served.ca_file = await_line(&served.program, "\"kind\":\"ca-file\",\"at\":\"");
     served.ca_file = text("%.*s", (int)strcspn(served.ca_file, "\""), served.ca_file);
     const size_t body_bytes = strlen(curl(&served, served.rrdp));
     const json_t *request = event_in(&served, "request");
@@ -246,7 +235,7 @@ TEST(an_rsync_client_keeps_its_state_while_steps_are_published)
     for (int tries = 0; fs_is_vacant("slow") && tries < 60000; tries++)
         usleep(1000);
     MUST(kill(-client.pid, SIGSTOP) == 0 && write(served.program.input, "\n\n", 2) == 2);
-    await_line(&served, "step    2");
+    await_line(&served.program, "step    2");
     MUST(kill(-client.pid, SIGCONT) == 0);
     assert_int_equal(finish_program(client).status, 0);
     must_run("diff -r slow baseline/cache/rpki.example.net/repo");

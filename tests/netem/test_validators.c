@@ -72,6 +72,16 @@ TEST(validators_follow_a_changed_roa)
     follow("--scenario one-roa", (struct change_request){.scenario = SCENARIO_ONE_ROA});
 }
 
+TEST(validators_get_the_same_payloads_from_a_reshaped_repository)
+{
+    follow("--scenario one-roa --aggregate-roas by-as",
+           (struct change_request){.scenario = SCENARIO_ONE_ROA});
+    follow("--scenario one-roa --max-ca-objects 8",
+           (struct change_request){.scenario = SCENARIO_ONE_ROA});
+    follow("--scenario rollover --target-ca parent --max-ca-objects 3 --aggregate-roas by-as",
+           (struct change_request){.scenario = SCENARIO_ROLLOVER, .target_ca = "parent"});
+}
+
 TEST(validators_follow_a_rollover)
 {
     follow("--scenario rollover", (struct change_request){.scenario = SCENARIO_ROLLOVER});
@@ -129,4 +139,5 @@ TEST(validators_fetch_post_quantum_objects_under_a_valid_anchor)
 
 RUN_TESTS(T(validators_fetch_post_quantum_objects_under_a_valid_anchor),
           T(validators_cost_what_their_profiles_do), T(validators_follow_a_changed_roa),
+          T(validators_get_the_same_payloads_from_a_reshaped_repository),
           T(validators_follow_a_rollover))

@@ -335,17 +335,6 @@ TEST(results_depend_neither_on_jobs_nor_on_other_cells)
     }
 }
 
-/* The rest of the line that has `start`, once the server has printed one. */
-static const char *await_line(const struct program *server, const char *start)
-{
-    for (int tries = 0; tries < 1200; tries++, usleep(50000)) {
-        const char *found = strstr((const char *)read_whole(server->out_path).data, start);
-        if (found != NULL)
-            return text("%.*s", (int)strcspn(found + strlen(start), "\n"), found + strlen(start));
-    }
-    stop_test(__FILE__, __LINE__, text("the server never printed '%s'", start));
-}
-
 static double synced_bytes(const struct program *server, const char *protocol,
                            const char *compression)
 {

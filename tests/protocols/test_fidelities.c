@@ -26,7 +26,8 @@ struct run {
     struct sync_result result;
 };
 
-static void twins_open(struct twins *twins, const char *protocol, struct retention retention)
+static void twins_open_with(struct twins *twins, const char *protocol, struct retention retention,
+                            struct erik_parameters erik)
 {
     *twins = (struct twins){
         .protocol = protocol_find(protocol),
@@ -41,8 +42,8 @@ static void twins_open(struct twins *twins, const char *protocol, struct retenti
                                           .journals = &twins->journals,
                                           .parents = twins->parents,
                                           .retentions = &twins->retention,
-                                          .erik = ERIK_DRAFT_PARAMETERS};
-    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &ERIK_DRAFT_PARAMETERS,
+                                          .erik = erik};
+    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &erik,
                      body_cache_new((struct body_cache_limits){0}), ERR) &&
          store_set_open(&twins->stores, twins->protocol, twins->corpus, ERR) &&
          journals_open(&twins->journals, twins->corpus, sources, ERR) &&
@@ -51,6 +52,11 @@ static void twins_open(struct twins *twins, const char *protocol, struct retenti
     struct publisher *publisher = twins->origin.site.publishers[0];
     if (twins->protocol->has_sessions)
         publisher->retain(publisher, &twins->retention);
+}
+
+static void twins_open(struct twins *twins, const char *protocol, struct retention retention)
+{
+    twins_open_with(twins, protocol, retention, ERIK_DRAFT_PARAMETERS);
 }
 
 static void twins_close(struct twins *twins)
@@ -234,6 +240,22 @@ TEST(syncs_that_are_cut_off_again_and_again_end_with_a_right_cache)
     }
 }
 
+TEST(both_fidelities_agree_under_random_erik_parameters)
+{
+    static const char *const protocols[] = {"erik", "erik-prefetch", "erik-adaptive"};
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        struct twins twins;
+        twins_open_with(&twins, protocols[seed % 3], (struct retention){0}, random_erik(seed));
+        for (int round = 0; round < 8; round++) {
+            /* Only a client that fetches by hash keeps anything of a sync that is cut off. */
+            sync_both(&twins, seed % 3 == 0 && round % 3 == 1 ? 0.7 : 1, &(size_t){0});
+            for (int steps = round % 4; steps > 0; steps--)
+                publish(&twins, random_step(twins.corpus, twins.origin.listing.step, 4), 300);
+        }
+        twins_close(&twins);
+    }
+}
+
 TEST(changes_a_second_apart_all_arrive)
 {
     for (size_t i = 0; protocol_at(i) != NULL; i++) {
@@ -301,5 +323,6 @@ TEST(each_snapshot_has_its_cause)
 
 RUN_TESTS(T(what_was_kept_is_not_fetched_again),
           T(syncs_that_are_cut_off_again_and_again_end_with_a_right_cache),
+          T(both_fidelities_agree_under_random_erik_parameters),
           T(changes_a_second_apart_all_arrive), T(a_manifest_leaves_the_tree_when_it_expires),
           T(each_snapshot_has_its_cause))

@@ -87,16 +87,6 @@ static bool interrupt_next(const char *line, unsigned stride, struct interruptio
 
 /* --- sync --- */
 
-static const char *await_line(struct program server, const char *start)
-{
-    for (int tries = 0; tries < 1200; tries++, usleep(50000)) {
-        const char *found = strstr((const char *)read_whole(server.out_path).data, start);
-        if (found != NULL)
-            return text("%.*s", (int)strcspn(found + strlen(start), "\n"), found + strlen(start));
-    }
-    stop_test(__FILE__, __LINE__, text("the server never printed '%s'", start));
-}
-
 static bool is_marked_unfinished(const char *cache)
 {
     return strstr(describe(cache), ".next") != NULL;
@@ -135,19 +125,19 @@ static void interrupt_sync(const char *sync, const char *start, const char *publ
 static void interrupt_cold_and_incremental_syncs(const char *label)
 {
     const struct program server = start_program("rpkisim serve " REPOSITORY);
-    await_line(server, "step    0");
+    await_line(&server, "step    0");
     /* Certificates name the server, port and all. */
-    const char *url = await_line(server, "rrdp    ");
+    const char *url = await_line(&server, "rrdp    ");
     const char *corpus = text("rpkisim corpus --force --base-url %.*s",
                               (int)(strlen(url) - strlen("/rrdp/notification.xml")), url);
     must_run(text("%s --out first --suite p256 --roas 3", corpus));
     must_run(text("%s --out second %s", corpus, REPOSITORY));
-    const char *sync = text("rpkisim sync %s --ca-file %s", await_line(server, label),
-                            await_line(server, "ca-file "));
+    const char *sync = text("rpkisim sync %s --ca-file %s", await_line(&server, label),
+                            await_line(&server, "ca-file "));
     interrupt_sync(sync, NULL, "first");
     restore("before", "right");
     MUST(fs_write_all(server.input, SPAN("\n"), ERR));
-    await_line(server, "step    1");
+    await_line(&server, "step    1");
     interrupt_sync(sync, "before", "second");
     MUST(kill(server.pid, SIGINT) == 0);
     assert_int_equal(finish_program(server).status, 0);
@@ -315,9 +305,9 @@ TEST(a_closed_pipe_costs_only_the_output)
     assert_string_equal(describe("piped/results.jsonl"), must_run(RUN " --format jsonl"));
 
     const struct program server = start_program("rpkisim serve " REPOSITORY);
-    await_line(server, "step    0");
-    const char *sync = text("rpkisim sync %s --ca-file %s --cache", await_line(server, "rrdp    "),
-                            await_line(server, "ca-file "));
+    await_line(&server, "step    0");
+    const char *sync = text("rpkisim sync %s --ca-file %s --cache", await_line(&server, "rrdp    "),
+                            await_line(&server, "ca-file "));
     must_run(text("%s heard", sync));
     must_fail(unread, text("%s unheard", sync), "standard output: cannot write: Broken pipe");
     assert_true(are_alike("unheard", "heard"));

@@ -113,3 +113,17 @@ const char *text_in(const json_t *record, const char *field)
     CHECK(value != NULL, "%s is not text", field);
     return value;
 }
+
+const char *await_line(const struct program *program, const char *start)
+{
+    for (int tries = 0; tries < 6000; tries++) {
+        const char *found = strstr((const char *)read_whole(program->out_path).data, start);
+        if (found != NULL && strchr(found + strlen(start), '\n') != NULL) {
+            found += strlen(start);
+            return text("%.*s", (int)strcspn(found, "\n"), found);
+        }
+        usleep(20000);
+    }
+    stop_test(__FILE__, __LINE__,
+              text("it never printed '%s': %s", start, read_whole(program->errors_path).data));
+}

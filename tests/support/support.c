@@ -198,3 +198,14 @@ struct sync_result sync_once(struct store_set *stores, struct origin *origin, bo
     trace_free(&trace);
     return poll;
 }
+
+struct erik_parameters random_erik(uint64_t seed)
+{
+    struct rng rng = rng_for(seed, "test erik", 0, 0);
+    const uint64_t most = rng_below(&rng, 2) == 0 ? 8 : UINT64_C(1) << rng_below(&rng, 17);
+    struct erik_parameters erik = {.partitions = 1 + (uint32_t)rng_below(&rng, most)};
+    erik.depth = 1 + (uint32_t)rng_below(&rng, 2);
+    erik.segment_s = 1 + (int64_t)rng_below(&rng, 1800);
+    erik.segments = 1 + (uint32_t)rng_below(&rng, 5);
+    return erik;
+}

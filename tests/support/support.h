@@ -77,6 +77,8 @@ struct program {
 
 /* Splits `line` at spaces; a first word "rpkisim" is the program under test. */
 struct program start_program(const char *line);
+/* The rest of the line that has `start`, once the program has printed one. */
+const char *await_line(const struct program *program, const char *start);
 struct outcome finish_program(struct program program);
 struct outcome run_program(const char *line);
 /* Its standard output; it must succeed. */
@@ -99,6 +101,8 @@ struct corpus *imported_corpus(const char *const *paths, size_t count, const str
 /* Up to `most` replacements, additions, withdrawals, reissues and rollovers, ten minutes after
  * `step`. */
 const struct step *random_step(struct corpus *corpus, const struct step *step, uint64_t most);
+/* Few partitions as often as many, at either depth, with segments that soon run out. */
+struct erik_parameters random_erik(uint64_t seed);
 /* A vault that really keeps what a client gives it. */
 struct vault memory_vault(void);
 /* Syncs in process, as the ideal client would. */

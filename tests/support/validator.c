@@ -3,21 +3,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const char *await_line(const struct served *served, const char *start)
-{
-    for (int tries = 0; tries < 6000; tries++) {
-        const char *found = strstr((const char *)read_whole(served->program.out_path).data, start);
-        if (found != NULL && strchr(found + strlen(start), '\n') != NULL) {
-            found += strlen(start);
-            return text("%.*s", (int)strcspn(found, "\n"), found);
-        }
-        usleep(20000);
-    }
-    stop_test(
-        __FILE__, __LINE__,
-        text("serve never printed '%s': %s", start, read_whole(served->program.errors_path).data));
-}
-
 void need_validators(void)
 {
     if (access("/usr/sbin/rpki-client", X_OK) != 0 || access("/usr/bin/fort", X_OK) != 0)
@@ -28,10 +13,10 @@ struct served serve_signed(const char *flags)
 {
     need_validators();
     struct served served = {.program = start_program(text("rpkisim serve --sign real %s", flags))};
-    await_line(&served, "step    0");
-    served.ca_file = await_line(&served, "ca-file ");
-    served.tal = await_line(&served, "tal     ");
-    const char *module = await_line(&served, "rsync   rsync://");
+    await_line(&served.program, "step    0");
+    served.ca_file = await_line(&served.program, "ca-file ");
+    served.tal = await_line(&served.program, "tal     ");
+    const char *module = await_line(&served.program, "rsync   rsync://");
     served.rsync_host = text("%.*s", (int)strcspn(module, "/"), module);
     return served;
 }
@@ -39,7 +24,7 @@ struct served serve_signed(const char *flags)
 void served_advance(struct served *served)
 {
     assert_int_equal(write(served->program.input, "\n", 1), 1);
-    await_line(served, text("step    %u", ++served->step));
+    await_line(&served->program, text("step    %u", ++served->step));
 }
 
 void served_stop(struct served *served)
