@@ -27,10 +27,10 @@ static const struct unit units[] = {
     {QUANTITY_SIZE, true, "MB", 1e6},       {QUANTITY_SIZE, true, "GB", 1e9},
     {QUANTITY_SIZE, true, "TB", 1e12},      {QUANTITY_SIZE, false, "KiB", 0x1p10},
     {QUANTITY_SIZE, false, "MiB", 0x1p20},  {QUANTITY_SIZE, false, "GiB", 0x1p30},
-    {QUANTITY_FACTOR, true, "", 1},         {QUANTITY_FACTOR, false, "x", 1},
-    {QUANTITY_PERIOD, true, "s", 1},        {QUANTITY_PERIOD, true, "min", 60},
-    {QUANTITY_PERIOD, false, "m", 60},      {QUANTITY_PERIOD, true, "h", 3600},
-    {QUANTITY_PERIOD, false, "d", 86400},
+    {QUANTITY_MONEY, true, "", 1},          {QUANTITY_FACTOR, true, "", 1},
+    {QUANTITY_FACTOR, false, "x", 1},       {QUANTITY_PERIOD, true, "s", 1},
+    {QUANTITY_PERIOD, true, "min", 60},     {QUANTITY_PERIOD, false, "m", 60},
+    {QUANTITY_PERIOD, true, "h", 3600},     {QUANTITY_PERIOD, false, "d", 86400},
 };
 
 /* Other ways to end a unit's name, after any prefix. */
@@ -67,6 +67,7 @@ static const char *const advice[] = {
     [QUANTITY_RATE] = "expected a rate with its unit, such as 20Mbit",
     [QUANTITY_SIZE] = "expected a size with its unit, such as 64kB",
     [QUANTITY_FACTOR] = "expected a number, such as 0.1 or 10",
+    [QUANTITY_MONEY] = "expected a number without a currency, such as 0.08",
     [QUANTITY_PERIOD] = "expected whole seconds or more, with the unit, such as 90s, 10min or 24h",
 };
 
@@ -123,11 +124,27 @@ bool quantity_parse(enum quantity quantity, struct span text, double *value, str
     return true;
 }
 
+struct short_text quantity_format_exact(enum quantity quantity, double value)
+{
+    const struct unit *best = NULL;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (units[i].quantity == quantity && units[i].shown &&
+            (best == NULL || (value != 0 && fmod(value, units[i].factor) == 0)))
+            best = &units[i];
+    }
+    struct short_text out;
+    (void)snprintf(out.text, sizeof out.text, "%.15g%s",
+                   best != NULL ? value / best->factor : value, best != NULL ? best->name : "");
+    return out;
+}
+
 struct short_text quantity_format(enum quantity quantity, double value)
 {
     if (quantity == QUANTITY_COUNT)
         return format_count((uint64_t)llround(value));
     const double rounded = round_significant(value, 3);
+    if (quantity == QUANTITY_MONEY)
+        return rounded >= 100 ? format_count((uint64_t)llround(rounded)) : format_real(rounded);
     const struct unit *best = NULL;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (units[i].quantity == quantity && units[i].shown &&

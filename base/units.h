@@ -12,6 +12,7 @@ enum quantity {
     QUANTITY_SIZE,     /* 64kB, 1MiB; in bytes */
     QUANTITY_FACTOR,   /* 0.1, 10 */
     QUANTITY_PERIOD,   /* 90s, 10min, 10m, 2h, 1d; in whole seconds */
+    QUANTITY_MONEY,    /* 0.08; in whatever currency its user means */
 };
 
 /* On failure, the message says how to write one, and leaves it to the caller to quote `text`. */
@@ -23,6 +24,8 @@ struct short_text {
 
 /* For people: three significant digits and a unit, as in "1.77 MB". Counts stay exact. */
 struct short_text quantity_format(enum quantity quantity, double value);
+/* As it could be typed, with every digit, in the largest unit that keeps it whole: "90min". */
+struct short_text quantity_format_exact(enum quantity quantity, double value);
 /* 1,234,567 */
 struct short_text format_count(uint64_t count);
 /* The shortest decimal that reads back as the same number. */

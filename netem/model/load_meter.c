@@ -13,8 +13,22 @@ struct load load_max(struct load a, struct load b)
                          MAX_OF(a.connections, b.connections)};
 }
 
+static void add_bytes(const struct byte_periods *periods, double bytes_per_s, int64_t from_ns,
+                      int64_t to_ns)
+{
+    while (from_ns < to_ns) {
+        const int64_t period = from_ns / periods->length_ns;
+        const int64_t end_ns = MIN_OF((period + 1) * periods->length_ns, to_ns);
+        periods->bytes[(size_t)period % periods->count] +=
+            bytes_per_s * (double)(end_ns - from_ns) / NS_PER_S;
+        from_ns = end_ns;
+    }
+}
+
 void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns)
 {
+    if (meter->periods.bytes != NULL && load.bytes_per_s > 0)
+        add_bytes(&meter->periods, load.bytes_per_s, meter->until_ns, now_ns);
     while (meter->until_ns < now_ns) {
         const int64_t left_ns = MINUTE_NS - meter->until_ns % MINUTE_NS;
         const int64_t span_ns = MIN_OF(left_ns, now_ns - meter->until_ns);

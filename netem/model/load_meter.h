@@ -1,6 +1,7 @@
-/* Follows a server's load over time, to find its busiest minute. `{0}` is one at time 0. */
+/* Follows a server's load over time: its busiest minute, and its bytes. `{0}` is one at time 0. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct load {
@@ -9,7 +10,18 @@ struct load {
     double connections;
 };
 
+/*
+ * The bytes sent in each of some equal periods. What is sent after the last is counted from the
+ * first again, where it stands for the transfers that would have been under way at the start.
+ */
+struct byte_periods {
+    double *bytes; /* borrowed; NULL if none are kept */
+    size_t count;
+    int64_t length_ns;
+};
+
 struct load_meter {
+    struct byte_periods periods;
     int64_t until_ns;
     struct load this_minute; /* what the minute in hand has added to its means so far */
     struct load peak;        /* each measure's highest mean over a minute, that one included */

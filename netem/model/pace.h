@@ -34,6 +34,10 @@ struct pace {
     ARRAY(struct pace_point) points; /* after {0, 0}, in rising time; the last is the end */
     ARRAY(struct pace_scope) scopes; /* empty if all of them last from start to end */
     ARRAY(struct pace_step) steps;   /* only if the trace lists its objects */
+    /* Of a lossy link's draws, a tenth end at least this much sooner, and a tenth this much later.
+     */
+    int64_t sooner_ns;
+    int64_t later_ns;
 };
 
 struct pace_point pace_end(const struct pace *pace);

@@ -357,10 +357,13 @@ bool time_model_run(const struct trace *trace, const struct time_model_setup *se
     for (size_t i = 0; ok && i < draws; i++)
         ok = run_draw(trace, setup, i, &paces[i]);
     array_sort(paces, draws, sizeof *paces, compare_ends);
+    struct pace *median = &paces[draws / 2];
+    median->sooner_ns = pace_end(median).ns - pace_end(&paces[draws / 10]).ns;
+    median->later_ns = pace_end(&paces[draws - 1 - draws / 10]).ns - pace_end(median).ns;
     for (size_t i = 0; i < draws; i++) {
         if (i != draws / 2)
             pace_free(&paces[i]);
     }
-    *pace = paces[draws / 2];
+    *pace = *median;
     return ok || fail_memory(err);
 }

@@ -20,6 +20,8 @@ void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer
     add_detours(&poll->detours, &detours);
     ledger_add(&poll->ledger, ledger, 1);
     measured_add(&poll->measured, &transfer->setup.sync->measured);
+    poll->sooner_ns = MAX_OF(poll->sooner_ns, transfer->setup.sync->pace.sooner_ns);
+    poll->later_ns = MAX_OF(poll->later_ns, transfer->setup.sync->pace.later_ns);
     poll->timeout_share = fmax(poll->timeout_share, transfer->timeout_share);
     poll->refusals += transfer->setup.refusal != LIMIT_NONE;
     if (detours.faults > 0 && detours.asked_second_relay)

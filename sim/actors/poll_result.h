@@ -24,6 +24,9 @@ struct poll_result {
     struct sync_detours detours;
     struct measured measured;
     double transfer_ms;
+    /* The widest that any of its syncs' paces have these */
+    int64_t sooner_ns;
+    int64_t later_ns;
     double cycle_ms; /* with the signature checks that follow */
     double timeout_share;
     uint64_t refusals;

@@ -314,7 +314,7 @@ struct population *population_new(const struct population_setup *setup, struct e
     const uint64_t members = (uint64_t)fmax(round(clients), 1);
     const uint64_t count = count_classes(population, members);
     /* The kinds of a mix must not all poll in the same instants. */
-    const double shift = (double)client->index / (double)setup->kind_count;
+    const double shift = (double)setup->kind_index / (double)setup->kind_count;
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t first = members * i / count;
         const uint64_t end = members * (i + 1) / count;

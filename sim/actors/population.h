@@ -36,7 +36,8 @@ struct population_setup {
     const struct timeline_settings *timeline;
     const struct caches *start; /* needed only by population_new */
     int64_t start_date_s;       /* at the engine's time 0 */
-    size_t kind_count;          /* in the whole mix */
+    size_t kind_index;          /* among the kinds of the whole mix, of every protocol */
+    size_t kind_count;
     struct population_observer observer;
 };
 

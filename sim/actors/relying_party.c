@@ -81,12 +81,14 @@ static bool start_sync(struct relying_party *rp, enum route route,
         request.fault = setup->fault;
         request.fault.attempt = attempts;
     }
-    struct transfer_setup replay = {
-        .published = service->published,
-        .settings = client_settings(setup->client, protocol),
-        .access = &rp->access,
-        .server = &setup->servers->items[service->published->sources[sources[0].index].server],
-        .on_end = end_transfer};
+    const size_t server = protocol->upstream != NULL
+                              ? servers_relay(setup->servers)
+                              : service->published->sources[sources[0].index].server;
+    struct transfer_setup replay = {.published = service->published,
+                                    .settings = client_settings(setup->client, protocol),
+                                    .access = &rp->access,
+                                    .server = &setup->servers->items[server],
+                                    .on_end = end_transfer};
     if (!connect_to(rp, service->published, replay.server, &replay.refusal, err))
         return false;
     replay.sync = replay.refusal != LIMIT_NONE
@@ -193,15 +195,23 @@ static void drop_transfer(struct transfer *transfer)
     transfer_free(transfer);
 }
 
+static void charge_server(const struct relying_party *rp, const struct transfer *transfer)
+{
+    const struct servers *servers = rp->setup->servers;
+    const struct ledger ledger = transfer_ledger(transfer);
+    struct server_usage *usage = &servers->usage[transfer->setup.server - servers->items];
+    usage->bytes += rp->access.weight * (double)traffic_wire_bytes(&ledger.down);
+    usage->requests += rp->access.weight * (double)ledger.requests;
+    if (rp->setup->cdn != NULL && !protocol_is_http(transfer->setup.published->setup.protocol))
+        cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
+}
+
 static bool end_transfer(struct transfer *transfer, struct error *err)
 {
     struct relying_party *rp = OWNER_OF(transfer->setup.access, struct relying_party, access);
     const bool ok = tasks_conclude(rp, transfer, err);
-    if (rp->setup->cdn != NULL && !rp->setup->is_trial &&
-        !protocol_is_http(transfer->setup.published->setup.protocol)) {
-        const struct ledger ledger = transfer_ledger(transfer);
-        cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
-    }
+    if (!rp->setup->is_trial)
+        charge_server(rp, transfer);
     drop_transfer(transfer);
     timer_set(engine_of(rp), &rp->wake_timer, 0);
     return ok;

@@ -92,8 +92,8 @@ static bool claim_folder(struct run *run, struct error *err)
 /* A flag that names other files is no surprise to its user. */
 static void warn_of_changed_input(const struct run *run)
 {
-    static const enum option_id inputs[] = {OPTION_FROM, OPTION_WORKLOAD, OPTION_PUBLISHER,
-                                            OPTION_CLIENT, OPTION_CLIENT_MIX};
+    static const enum option_id inputs[] = {OPTION_FROM,   OPTION_WORKLOAD,   OPTION_PUBLISHER,
+                                            OPTION_CLIENT, OPTION_CLIENT_MIX, OPTION_CDN};
     const struct settings *settings = run->settings;
     bool is_news = settings->input_hash != NULL && run->input.len > 0 &&
                    !span_equal(buf_span(&run->input), span_of_text(settings->input_hash));

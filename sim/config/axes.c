@@ -23,6 +23,11 @@ bool axes_have_no_mix(const struct value *cell)
     return cell[OPTION_CLIENT_MIX].kind == VALUE_NULL;
 }
 
+bool axes_have_one_protocol(const struct value *cell)
+{
+    return cell[OPTION_PROTOCOL_MIX].kind == VALUE_NULL;
+}
+
 bool axes_are_emulated(const struct value *cell)
 {
     return value_is(cell[OPTION_MODE], "emu");

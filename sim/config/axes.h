@@ -10,6 +10,7 @@
 bool axes_name_link(const struct value *cell);
 bool axes_are_timeline(const struct value *cell);
 bool axes_have_no_mix(const struct value *cell);
+bool axes_have_one_protocol(const struct value *cell);
 bool axes_are_emulated(const struct value *cell);
 /* A client of the user's own runs, under `measure`. */
 bool axes_are_external(const struct value *cell);

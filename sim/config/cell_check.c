@@ -4,6 +4,7 @@
 
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
+#include "sim/config/protocol_mix.h"
 #include "sim/config/timeline_settings.h"
 #include "sim/config/workload.h"
 
@@ -71,7 +72,7 @@ static enum option_id option_of_clients(const struct cell *cell)
     return profile_is_path(span_of_text(cell->of[OPTION_CLIENT].text)) ? OPTION_CLIENT : OPTION_SET;
 }
 
-bool cell_check(const struct cell *cell, struct error *err)
+static bool check_part(const struct cell *cell, struct error *err)
 {
     const struct settings *settings = cell->settings;
     struct link link;
@@ -104,4 +105,17 @@ bool cell_check(const struct cell *cell, struct error *err)
     return !cell_is_emulated(cell) || !axes_are_timeline(cell->of) ||
            check_emulated_timeline(cell, &timeline, &clients, err) ||
            settings_blame(settings, OPTION_MODE, err);
+}
+
+bool cell_check(const struct cell *cell, struct error *err)
+{
+    struct protocol_parts parts;
+    if (!cell_protocol_parts(cell, &parts, err) ||
+        (!axes_have_one_protocol(cell->of) && cell_is_emulated(cell) &&
+         !fail(err, "a mix of protocols is only simulated, so it does not go with --mode emu")))
+        return settings_blame(cell->settings, OPTION_PROTOCOL_MIX, err);
+    bool ok = true;
+    for (size_t i = 0; ok && i < parts.count; i++)
+        ok = check_part(&parts.items[i].cell, err);
+    return ok;
 }

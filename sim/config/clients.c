@@ -5,16 +5,14 @@
 #include "base/text.h"
 #include "sim/config/axes.h"
 
-/* Reads NAME:WEIGHT,... into names and shares. */
 static bool parse_mix(struct span text, struct clients *clients, struct error *err)
 {
-    double total = 0;
-    for (clients->count = 0; text.len > 0;) {
-        if (clients->count == MOST_CLIENT_KINDS)
-            return fail(err, "a mix has at most %d profiles", MOST_CLIENT_KINDS);
-        struct span weight = span_take_until(&text, ',');
-        const struct span name = text_trim(span_take_until(&weight, ':'));
-        struct client client = {.index = clients->count};
+    struct mix mix;
+    if (!mix_parse(text, "profiles", "routinator:70,rpki-client:30", &mix, err))
+        return false;
+    for (clients->count = 0; clients->count < mix.count;) {
+        const struct span name = mix.names[clients->count];
+        struct client client = {.index = clients->count, .share = mix.shares[clients->count]};
         for (size_t i = 0; profile_client_name(i) != NULL; i++) {
             if (text_is_spelling_of(name, profile_client_name(i)))
                 client.name = profile_client_name(i);
@@ -24,25 +22,15 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
             return fail(err, "a path in a mix has at most %zu bytes", sizeof *clients->paths - 1);
         if (profile_is_path(name))
             client.name = clients->paths[clients->count];
-        weight = text_trim(weight);
-        weight.len -= weight.len > 0 && weight.data[weight.len - 1] == '%';
         if (client.name == NULL)
             return fail(err, "there is no client profile '%.*s'; run --help lists them",
                         SPAN_ARGS(name));
-        if (!quantity_parse(QUANTITY_FACTOR, weight, &client.share, err) || client.share <= 0 ||
-            client.share > 1e9)
-            return fail(
-                err,
-                "expected profiles with positive weights, such as routinator:70,rpki-client:30");
         for (size_t i = 0; i < clients->count; i++) {
             if (strcmp(clients->items[i].name, client.name) == 0)
                 return fail(err, "%s comes twice", client.name);
         }
-        total += client.share;
         clients->items[clients->count++] = client;
     }
-    for (size_t i = 0; i < clients->count; i++)
-        clients->items[i].share /= total;
     return true;
 }
 

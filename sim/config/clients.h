@@ -5,9 +5,10 @@
 #include "protocols/common/sync_queue.h"
 #include "protocols/protocol.h"
 #include "sim/config/matrix.h"
+#include "sim/config/mix.h"
 #include "sim/config/profile.h"
 
-enum { MOST_CLIENT_KINDS = 8 };
+enum { MOST_CLIENT_KINDS = MOST_MIX_PARTS };
 
 /* How long libcurl watches a transfer's speed, as FORT sets it. It looks once a second. */
 enum { SLOW_TRANSFER_S = 10 };
@@ -52,6 +53,7 @@ static inline const struct protocol_settings *client_settings(const struct clien
 /* How long checking these signatures takes it on one core; NAN if that is unknown. */
 double client_verify_ms(const struct client *client, const struct inventory *inventory);
 
+/* A cell that has a mix of protocols must first be taken apart, by cell_protocol_parts. */
 static inline const struct protocol *cell_protocol(const struct cell *cell)
 {
     return protocol_find(cell->of[OPTION_PROTOCOL].text);

@@ -48,8 +48,8 @@ static bool read_own_suite(struct config_reader *reader, struct settings *into, 
 }
 
 /* Turns {routinator: 70, fort: 30} into routinator:70,fort:30. */
-static bool read_mix(struct config_reader *reader, struct settings *into, bool is_in_list,
-                     struct error *err)
+static bool read_mix(struct config_reader *reader, struct settings *into, enum option_id id,
+                     bool is_in_list, struct error *err)
 {
     struct buf mix = {0};
     size_t count = 0;
@@ -64,7 +64,7 @@ static bool read_mix(struct config_reader *reader, struct settings *into, bool i
          (count != 1 || !is_in_list ||
           fail(err, "each item of a list is a whole mix; for one mix, leave out the dashes, "
                     "as in {routinator: 70, fort: 30}")) &&
-         settings_add(into, OPTION_CLIENT_MIX, buf_span(&mix), err);
+         settings_add(into, id, buf_span(&mix), err);
     buf_free(&mix);
     return ok;
 }
@@ -149,8 +149,8 @@ static bool read_value(struct config_reader *reader, struct settings *into, enum
                              "placeholder, as in \"{cache}\"");
         if (id == OPTION_SET)
             return read_overrides(reader, into, err);
-        if (id == OPTION_CLIENT_MIX)
-            return read_mix(reader, into, is_in_list, err);
+        if (option->kind == OPTION_IS_PHRASE)
+            return read_mix(reader, into, id, is_in_list, err);
     }
     return expect_scalar(reader, err) &&
            (option->kind != OPTION_IS_NUMBER ||

@@ -28,7 +28,7 @@ static void put_number(struct yaml_writer *out, enum quantity quantity, double n
     static const char *const units[] = {
         [QUANTITY_COUNT] = "",   [QUANTITY_SHARE] = "%", [QUANTITY_DURATION] = "ms",
         [QUANTITY_RATE] = "bit", [QUANTITY_SIZE] = "B",  [QUANTITY_FACTOR] = "",
-        [QUANTITY_PERIOD] = "s"};
+        [QUANTITY_PERIOD] = "s", [QUANTITY_MONEY] = ""};
     char text[2 * sizeof(struct short_text)];
     (void)snprintf(
         text, sizeof text, "%s%s",
@@ -40,8 +40,10 @@ static void put_number(struct yaml_writer *out, enum quantity quantity, double n
 static void put_value(struct yaml_writer *out, const struct settings *settings,
                       const struct option *option, struct value value)
 {
-    if (option->kind == OPTION_IS_CHOICE &&
-        !(option->takes_files && profile_is_path(span_of_text(value.text))))
+    if (value.kind == VALUE_NULL)
+        yaml_put(out, VALUE_DEFAULT);
+    else if (option->kind == OPTION_IS_CHOICE &&
+             !(option->takes_files && profile_is_path(span_of_text(value.text))))
         yaml_put(out, value.text);
     else if (option->kind == OPTION_IS_SUITE)
         put_suite(out, settings_suite(settings, value.text), value.text);
@@ -83,7 +85,7 @@ static void put_option(struct yaml_writer *out, const struct settings *settings,
     const struct setting *setting = &settings->of[id];
     const struct value only =
         setting->values.count > 0 ? setting->values.items[0] : common_default(matrix, id);
-    if (only.kind == VALUE_NULL)
+    if (only.kind == VALUE_NULL && setting->values.count <= 1)
         return;
     yaml_put(out, option_of(id)->name);
     if (id != OPTION_SET && setting->values.count <= 1) {

@@ -2,6 +2,7 @@
 
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
+#include "sim/config/protocol_mix.h"
 #include "sim/config/timeline_settings.h"
 
 /* Each of these says whether an option can act in a cell, which has passed its checks. */
@@ -205,8 +206,14 @@ static const struct {
 static bool acts_somewhere(const struct matrix *matrix, enum option_id id, cell_test *acts)
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
-        if (matrix->cells.items[i].of[id].kind != VALUE_NULL && acts(&matrix->cells.items[i]))
-            return true;
+        struct protocol_parts parts;
+        if (matrix->cells.items[i].of[id].kind == VALUE_NULL ||
+            !cell_protocol_parts(&matrix->cells.items[i], &parts, &(struct error){0}))
+            continue;
+        for (size_t j = 0; j < parts.count; j++) {
+            if (acts(&parts.items[j].cell))
+                return true;
+        }
     }
     return false;
 }
@@ -236,6 +243,8 @@ static bool is_idle_override(const struct settings *settings, const struct matri
 static bool is_idle_option(const struct settings *settings, const struct matrix *matrix,
                            enum option_id id, struct error *why)
 {
+    if (settings->of[id].values.count == 1 && settings_value(settings, id).kind == VALUE_NULL)
+        return false;
     if (option_of(id)->applies_to != NULL && !matrix_uses(matrix, id))
         return !fail(why, "it applies only to %s", option_of(id)->applies_to);
     for (size_t i = 0; (settings->command & COMMANDS_EXPERIMENT) && i < COUNT_OF(option_rules);
@@ -256,13 +265,13 @@ void idle_options_warn(const struct settings *settings, const struct matrix *mat
         error_prefix(&warning, "--%s has no effect", option_of(id)->name);
         warner.warn(warner.context, warning.message);
     }
-    /* Every value of --set has the same keys. */
-    const char *overrides = settings_text(settings, OPTION_SET);
-    for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); rest.len > 0;) {
-        struct span pair = span_take_until(&rest, ' ');
-        if (!is_idle_override(settings, matrix, pair, &warning))
+    struct span key = {0};
+    for (size_t i = 0; i < settings->override_choices.count; i++) {
+        const struct span pair = span_of_text(settings->override_choices.items[i]);
+        const struct span last_key = key;
+        key = span_take_until((struct span[]){pair}, '=');
+        if (span_equal(key, last_key) || !is_idle_override(settings, matrix, pair, &warning))
             continue;
-        const struct span key = span_take_until(&pair, '=');
         error_prefix(&warning, "--set %.*s has no effect", SPAN_ARGS(key));
         warner.warn(warner.context, warning.message);
     }

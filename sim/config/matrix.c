@@ -1,5 +1,6 @@
 #include "sim/config/matrix.h"
 #include "sim/config/axes.h"
+#include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 
 /* Several paths are successive states, and so make one value. */
@@ -34,30 +35,91 @@ static struct value usual_value(const struct cell *cell, enum option_id id)
                : (struct value){0};
 }
 
+/* One wheel for each option. The later wheels are set afresh whenever an earlier one turns. */
+struct odometer {
+    size_t position[OPTION_COUNT];
+    size_t count[OPTION_COUNT];
+    bool is_in_baseline[OPTION_COUNT];
+};
+
+/* Seeds are samples, and steps are parts of one history, so every case has all of them. */
+static bool may_be_knob(enum option_id id)
+{
+    return id != OPTION_SEED && id != OPTION_STEP;
+}
+
+/* Under --vary each, a second axis may change only if the first change is what made it apply. */
+static bool may_turn(const struct odometer *odometer, const struct settings *settings,
+                     enum option_id id)
+{
+    if (odometer->position[id] + 1 >= odometer->count[id])
+        return false;
+    if (!settings_vary_each(settings) || !may_be_knob(id) || !odometer->is_in_baseline[id])
+        return true;
+    for (enum option_id before = 0; before < id; before++) {
+        if (may_be_knob(before) && odometer->position[before] > 0)
+            return false;
+    }
+    return true;
+}
+
+static void add_knob_value(struct buf *out, const struct option *option, struct value value)
+{
+    buf_printf(out, "%s=", option->name);
+    if (value.kind == VALUE_NULL || value.kind == VALUE_TEXT)
+        buf_add_text(out, value.kind == VALUE_TEXT ? value.text : VALUE_DEFAULT);
+    else
+        buf_add_text(out, quantity_format_exact(option->quantity, value_number(value)).text);
+}
+
+/* As in "poll=1h". NULL when memory runs out. */
+static const char *name_knob(const struct odometer *odometer, const struct cell *cell,
+                             struct arena *arena)
+{
+    struct buf text = {0};
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!may_be_knob(id) || odometer->position[id] == 0)
+            continue;
+        buf_add_text(&text, text.len > 0 ? " " : "");
+        if (id == OPTION_SET)
+            buf_add_text(&text, overrides_knob(cell->settings, odometer->position[id]));
+        else
+            add_knob_value(&text, option_of(id), cell->of[id]);
+    }
+    const char *name = text.len > 0 ? arena_text(arena, buf_span(&text)) : KNOB_BASELINE;
+    name = text.failed ? NULL : name;
+    buf_free(&text);
+    return name;
+}
+
 /* Counts the cells, and keeps them if `matrix` is not NULL. */
 static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix *matrix,
                             struct error *err)
 {
     const struct settings *settings = cell.settings;
+    struct odometer odometer = {0};
     *cell_count = 0;
-    /* An odometer, whose later wheels are set afresh whenever an earlier one turns. */
-    size_t position[OPTION_COUNT] = {0};
-    size_t count[OPTION_COUNT] = {0};
-    for (size_t turned = OPTION_FROM + 1; turned > OPTION_FROM;) {
-        for (enum option_id id = (enum option_id)turned; id < OPTION_COUNT; id++) {
-            position[id] = id == turned ? position[id] : 0;
-            count[id] = value_count(settings, &cell, id);
-            cell.of[id] = count[id] > 0 ? settings->of[id].values.items[position[id]]
-                                        : usual_value(&cell, id);
+    for (enum option_id turned = OPTION_FROM + 1; turned > OPTION_FROM;) {
+        for (enum option_id id = turned; id < OPTION_COUNT; id++) {
+            odometer.position[id] = id == turned ? odometer.position[id] : 0;
+            odometer.count[id] = value_count(settings, &cell, id);
+            odometer.is_in_baseline[id] |= *cell_count == 0 && odometer.count[id] > 0;
+            cell.of[id] = odometer.count[id] > 0
+                              ? settings->of[id].values.items[odometer.position[id]]
+                              : usual_value(&cell, id);
         }
         if (++*cell_count > MATRIX_MAX_CELLS)
             return fail(err, "the experiment has more than the limit of %s cells",
                         format_count(MATRIX_MAX_CELLS).text);
-        if (matrix != NULL && !ARRAY_PUSH(&matrix->cells, cell))
+        if (matrix != NULL &&
+            ((settings_vary_each(settings) &&
+              (cell.knob = name_knob(&odometer, &cell, &matrix->arena)) == NULL) ||
+             !ARRAY_PUSH(&matrix->cells, cell)))
             return fail_memory(err);
         turned = OPTION_COUNT - 1;
-        while (turned > OPTION_FROM && ++position[turned] >= count[turned])
+        while (turned > OPTION_FROM && !may_turn(&odometer, settings, turned))
             turned--;
+        odometer.position[turned]++;
     }
     return true;
 }
@@ -94,6 +156,10 @@ struct record cell_record(const struct cell *cell)
         if (option_of(id)->stage != STAGE_NONE)
             record.of[option_of(id)->field] = cell->of[id];
     }
+    record.of[FIELD_KNOB] = value_text(cell->knob);
+    if (cell->of[OPTION_PROTOCOL_MIX].kind != VALUE_NULL &&
+        cell->of[OPTION_PROTOCOL].kind == VALUE_NULL)
+        record.of[FIELD_PROTOCOL] = value_text(PROTOCOL_MIXED);
     if (cell->of[OPTION_HTTP].kind != VALUE_NULL && !settings_follow_profiles(cell->settings))
         record.of[FIELD_CONCURRENCY] =
             value_integer(cell_transfer_options(cell, (struct transfer_options){0}).concurrency);

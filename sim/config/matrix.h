@@ -1,4 +1,7 @@
-/* An experiment's cells: the product of its axes, but for those that do not apply. */
+/*
+ * An experiment's cells: the product of its axes, but for those that do not apply. Under --vary
+ * each they are a baseline, and each change of one axis from it.
+ */
 #pragma once
 
 #include "base/buf.h"
@@ -14,6 +17,7 @@ enum { MATRIX_MAX_CELLS = 250000 };
 struct cell {
     struct value of[OPTION_COUNT];
     const struct settings *settings;
+    const char *knob; /* under --vary each, how it differs from the baseline; otherwise NULL */
 };
 
 /* It borrows text from the settings. */

@@ -72,6 +72,12 @@ static const char *table_choice(size_t index)
     return word_at(words, COUNT_OF(words), index);
 }
 
+static const char *vary_choice(size_t index)
+{
+    static const char *const words[] = {"product", VARY_EACH};
+    return word_at(words, COUNT_OF(words), index);
+}
+
 static const char *protocol_choice(size_t index)
 {
     return protocol_at(index) != NULL ? protocol_at(index)->name : NULL;
@@ -366,6 +372,16 @@ static const struct option options[OPTION_COUNT] = {
         AXIS("rsync-slots", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_RSYNC_SLOTS),
         .placeholder = "N", .help = "How many clients each rsync server takes at once.",
         .least = 1, .most = 1e5, IN_TIMELINES},
+    [OPTION_PRICE_PER_GB] = {
+        AXIS("price-per-gb", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC, FIELD_PRICE_PER_GB),
+        .placeholder = "PRICE",
+        .help = "What you pay to send 1 GB, in any currency. It gives a month's cost.",
+        .quantity = QUANTITY_MONEY, .most = 1e6, IN_TIMELINES},
+    [OPTION_PRICE_PER_MILLION_REQUESTS] = {
+        AXIS("price-per-million-requests", COMMAND_RUN, OPTION_IS_NUMBER, STAGE_SYNC,
+             FIELD_PRICE_PER_MILLION_REQUESTS), .placeholder = "PRICE",
+        .help = "What you pay for a million requests, in the same currency.",
+        .quantity = QUANTITY_MONEY, .most = 1e6, IN_TIMELINES},
     [OPTION_FIDELITY] = {
         AXIS("fidelity", COMMAND_RUN, OPTION_IS_CHOICE, STAGE_SYNC, FIELD_FIDELITY),
         .placeholder = "NAME",
@@ -445,12 +461,17 @@ static const struct option options[OPTION_COUNT] = {
         .help = "Runs of each cell on real sockets, or seeds of a simulated timeline; the record "
                 "has ranges.", .fallback = "1", .least = 1, .most = 1000,
         .applies = axes_are_repeatable, .applies_to = "--mode emu and timelines"},
+    [OPTION_PROTOCOL_MIX] = {
+        AXIS("protocol-mix", COMMAND_RUN, OPTION_IS_PHRASE, STAGE_SYNC, FIELD_PROTOCOL_MIX),
+        .placeholder = "MIX",
+        .help = "Several protocols in one population, such as rrdp:90,rsync:10.", IN_TIMELINES},
     [OPTION_PROTOCOL] = {
         AXIS("protocol", SYNCS | COMMAND_MODEL | COMMAND_MEASURE, OPTION_IS_CHOICE, STAGE_SYNC,
              FIELD_PROTOCOL), .placeholder = "NAME",
         .help = "erik fetches by hash alone, and erik-prefetch adds snapshot and segment buffers. "
                 "erik-adaptive chooses between those, and is not among all.",
-        .fallback = "all", .choice_at = protocol_choice, .is_left_out_of_all = runs_only_if_named},
+        .fallback = "all", .choice_at = protocol_choice, .is_left_out_of_all = runs_only_if_named,
+        .applies = axes_have_one_protocol, .applies_to = "runs without --protocol-mix"},
 
     [OPTION_COMMAND] = {
         SETTING("command", COMMAND_MEASURE, OPTION_IS_WORDS), .placeholder = "WORD",
@@ -501,6 +522,11 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_BENCH] = {
         SETTING("bench", COMMAND_SUITES, OPTION_IS_SWITCH),
         .help = "Also time signing and verifying, for the suites that the linked OpenSSL offers."},
+    [OPTION_VARY] = {
+        SETTING("vary", COMMAND_RUN, OPTION_IS_CHOICE), .placeholder = "NAME",
+        .help = "product runs every combination of the lists. each takes their first values as a "
+                "baseline, tries each other value alone, and ranks them by what they save.",
+        .fallback = "product", .choice_at = vary_choice, .is_saved = true},
     [OPTION_JOBS] = {
         SETTING("jobs", COMMAND_RUN, OPTION_IS_NUMBER), .placeholder = "N",
         .help = "How many cells run side by side; by default, one for each processor.", .least = 1,

@@ -65,6 +65,8 @@ enum option_id {
     OPTION_CDN,
     OPTION_SERVER_RATE,
     OPTION_RSYNC_SLOTS,
+    OPTION_PRICE_PER_GB,
+    OPTION_PRICE_PER_MILLION_REQUESTS,
     OPTION_FIDELITY,
     OPTION_COMPRESSION,
     OPTION_HTTP,
@@ -82,6 +84,7 @@ enum option_id {
     OPTION_SEND_BUFFER,
     OPTION_SHAPER,
     OPTION_REPEAT,
+    OPTION_PROTOCOL_MIX,
     OPTION_PROTOCOL,
 
     OPTION_COMMAND,
@@ -98,6 +101,7 @@ enum option_id {
     OPTION_CA_FILE,
     OPTION_TABLE,
     OPTION_BENCH,
+    OPTION_VARY,
     OPTION_JOBS,
     OPTION_FORMAT,
     OPTION_OUT,
@@ -151,6 +155,9 @@ struct option {
     const char *applies_to;
 };
 
+/* The value that leaves an axis as if it were not given, so that a list can hold that case too. */
+#define VALUE_DEFAULT "default"
+#define VARY_EACH "each"
 #define MODE_EXTERNAL "external"
 #define TIMELINE_LINK "continental"
 enum { MOST_DURATION_S = 31 * 86400 };

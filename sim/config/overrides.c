@@ -5,48 +5,130 @@
 
 enum { MOST_COMBINATIONS = 10000, MOST_VALUE_BYTES = 64 };
 
-static bool add_combinations(struct settings *settings, const char *before, struct span key,
-                             struct span values, struct setting *product, struct error *err)
+static bool share_key(const char *a, const char *b)
+{
+    return strncmp(a, b, strcspn(a, "=") + 1) == 0;
+}
+
+/* `earlier` counts the choices of the keys that were given before this one. */
+static bool add_choice(struct settings *settings, size_t earlier, struct span key,
+                       struct span value, struct error *err)
 {
     struct buf text = {0};
-    bool ok = true;
-    while (ok && values.len > 0) {
-        buf_clear(&text);
-        buf_printf(&text, "%s%s", before, *before != '\0' ? " " : "");
-        const size_t start = text.len;
-        const struct span value = text_trim_typed(span_take_until(&values, ','));
-        ok = (value.len <= MOST_VALUE_BYTES ||
-              fail(err, "a value is longer than the limit of %d bytes", MOST_VALUE_BYTES)) &&
-             profile_add_override(&text, key, value, err);
-        const char *kept = ok ? arena_text(&settings->arena, buf_span(&text)) : NULL;
-        ok =
-            ok && (kept != NULL || fail_memory(err)) &&
-            (memmem(before, strlen(before), kept + start, strcspn(kept + start, "=") + 1) == NULL ||
-             fail(err, "%.*s is set twice; for a list, put commas between its values",
-                  SPAN_ARGS(key))) &&
-            (product->values.count < MOST_COMBINATIONS ||
-             fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS)) &&
-            (ARRAY_PUSH(&product->values, value_text(kept)) || fail_memory(err));
-    }
+    bool ok = (value.len <= MOST_VALUE_BYTES ||
+               fail(err, "a value is longer than the limit of %d bytes", MOST_VALUE_BYTES)) &&
+              (settings->override_choices.count < MOST_COMBINATIONS ||
+               fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS)) &&
+              profile_add_override(&text, key, value, err);
+    const char *kept = ok ? arena_text(&settings->arena, buf_span(&text)) : NULL;
     buf_free(&text);
-    return ok;
+    ok = ok && (kept != NULL || fail_memory(err));
+    for (size_t i = 0; ok && i < earlier; i++)
+        ok = !share_key(kept, settings->override_choices.items[i]) ||
+             fail(err, "%.*s is set twice; for a list, put commas between its values",
+                  SPAN_ARGS(key));
+    return ok && (ARRAY_PUSH(&settings->override_choices, kept) || fail_memory(err));
 }
 
 bool overrides_add(struct settings *settings, struct span text, struct error *err)
 {
-    struct setting *setting = &settings->of[OPTION_SET];
-    struct setting product = {0};
     struct span values = text;
     const struct span key = text_trim(span_take_until(&values, '='));
     const char *kept = arena_text(&settings->arena, text);
+    const size_t earlier = settings->override_choices.count;
     bool ok = (text_trim(values).len > 0 ||
                fail(err, "expected KEY=VALUE, such as publisher.delta-retention=2h")) &&
               ((kept != NULL && ARRAY_PUSH(&settings->overrides, kept)) || fail_memory(err));
-    for (size_t i = 0; ok && i < MAX_OF(setting->values.count, 1); i++)
-        ok = add_combinations(settings,
-                              setting->values.count > 0 ? setting->values.items[i].text : "", key,
-                              values, &product, err);
-    ARRAY_FREE(&setting->values);
-    setting->values = product.values;
+    while (ok && values.len > 0)
+        ok =
+            add_choice(settings, earlier, key, text_trim_typed(span_take_until(&values, ',')), err);
     return ok;
+}
+
+static bool starts_key(const struct settings *settings, size_t choice)
+{
+    const char *const *choices = settings->override_choices.items;
+    return choice == 0 || !share_key(choices[choice], choices[choice - 1]);
+}
+
+/* A key's choices, and the one that the combination in hand has. */
+struct key_wheel {
+    size_t first;
+    size_t end;
+    size_t chosen;
+};
+
+struct key_wheels {
+    ARRAY_MEMBERS(struct key_wheel);
+};
+
+static bool add_combination(struct settings *settings, const struct key_wheels *wheels,
+                            struct error *err)
+{
+    struct setting *setting = &settings->of[OPTION_SET];
+    if (setting->values.count == MOST_COMBINATIONS)
+        return fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS);
+    struct buf text = {0};
+    for (size_t i = 0; i < wheels->count; i++) {
+        const char *choice = settings->override_choices.items[wheels->items[i].chosen];
+        if (!text_ends_with(choice, "=" VALUE_DEFAULT))
+            buf_printf(&text, "%s%s", text.len > 0 ? " " : "", choice);
+    }
+    const char *kept = text.len > 0 ? arena_text(&settings->arena, buf_span(&text)) : NULL;
+    const bool ok = !text.failed && (kept != NULL || text.len == 0) &&
+                    ARRAY_PUSH(&setting->values, value_text(kept));
+    buf_free(&text);
+    return ok || fail_memory(err);
+}
+
+/* These two move on to the next combination, and are false if there is none. */
+static bool turn_as_odometer(const struct key_wheels *wheels)
+{
+    for (size_t i = wheels->count; i > 0; i--) {
+        struct key_wheel *wheel = &wheels->items[i - 1];
+        if (++wheel->chosen < wheel->end)
+            return true;
+        wheel->chosen = wheel->first;
+    }
+    return false;
+}
+
+static bool turn_each_alone(const struct key_wheels *wheels)
+{
+    size_t from = 0;
+    for (size_t i = 0; i < wheels->count; i++)
+        from = wheels->items[i].chosen > wheels->items[i].first ? i : from;
+    for (size_t i = from; i < wheels->count; i++) {
+        struct key_wheel *wheel = &wheels->items[i];
+        if (++wheel->chosen < wheel->end)
+            return true;
+        wheel->chosen = wheel->first;
+    }
+    return false;
+}
+
+bool overrides_combine(struct settings *settings, struct error *err)
+{
+    struct key_wheels wheels = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < settings->override_choices.count; i++) {
+        if (wheels.count == 0 || starts_key(settings, i))
+            ok = ARRAY_PUSH(&wheels, ((struct key_wheel){i, i + 1, i})) || fail_memory(err);
+        else
+            wheels.items[wheels.count - 1].end++;
+    }
+    for (bool has_more = wheels.count > 0; ok && has_more;) {
+        ok = add_combination(settings, &wheels, err);
+        has_more = (settings_vary_each(settings) ? turn_each_alone : turn_as_odometer)(&wheels);
+    }
+    ARRAY_FREE(&wheels);
+    return ok || settings_blame(settings, OPTION_SET, err);
+}
+
+const char *overrides_knob(const struct settings *settings, size_t position)
+{
+    size_t choice = 0;
+    while (position > 0)
+        position -= !starts_key(settings, ++choice);
+    return settings->override_choices.items[choice];
 }

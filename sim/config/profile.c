@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/utc.h"
 #include "netem/model/edge_cache.h"
+#include "sim/config/option.h"
 
 static const struct {
     const char *kind;
@@ -362,7 +363,9 @@ bool profiles_override(struct profiles *profiles, const char *overrides, struct 
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err)
 {
     const struct profile_field *field = find_field(key, NULL, err);
-    if (!assign(&(struct profiles){0}, field, value, err))
+    if (field != NULL && text_equal_fold(value, SPAN(VALUE_DEFAULT)))
+        value = SPAN(VALUE_DEFAULT);
+    else if (!assign(&(struct profiles){0}, field, value, err))
         return false;
     buf_printf(out, "%s=", field->key);
     for (size_t i = 0; i < value.len; i++)

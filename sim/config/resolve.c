@@ -9,6 +9,7 @@
 #include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
 #include "sim/config/format_names.h"
+#include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
 
@@ -231,8 +232,8 @@ static bool fill_defaults(struct settings *settings, struct error *err)
 
 bool settings_resolve(struct settings *settings, struct error *err)
 {
-    if (!find_states(settings, err) || !fill_defaults(settings, err) ||
-        !keep_what_fits(settings, OPTION_SIGN, err) ||
+    if (!find_states(settings, err) || !overrides_combine(settings, err) ||
+        !fill_defaults(settings, err) || !keep_what_fits(settings, OPTION_SIGN, err) ||
         !keep_what_fits(settings, OPTION_SUITE, err) ||
         !keep_what_fits(settings, OPTION_FORMAT, err) ||
         !keep_what_fits(settings, OPTION_PROTOCOL, err) ||

@@ -200,7 +200,7 @@ static bool add_numbers(struct setting *setting, const struct option *option, st
         return fail(err, "a comma separates the values of a list; write 1000 or 1_000");
     const bool is_real = option->quantity == QUANTITY_SHARE ||
                          option->quantity == QUANTITY_DURATION ||
-                         option->quantity == QUANTITY_FACTOR;
+                         option->quantity == QUANTITY_FACTOR || option->quantity == QUANTITY_MONEY;
     struct numbers numbers = {0};
     bool ok = range_expand(option->quantity, text, &numbers, err);
     for (size_t i = 0; ok && i < numbers.count; i++) {
@@ -227,6 +227,13 @@ static bool add_switch(struct setting *setting, struct span text, struct error *
     return fail(err, "expected true or false");
 }
 
+/* An axis whose default is a value has that value to list instead. */
+static bool may_be_left_out(const struct option *option)
+{
+    return option->stage != STAGE_NONE && option->fallback == NULL && option->fallback_in == NULL &&
+           option->kind != OPTION_IS_PATHS && option->kind != OPTION_IS_OVERRIDES;
+}
+
 static bool add_item(struct settings *settings, enum option_id id, struct span text,
                      struct error *err)
 {
@@ -235,6 +242,8 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
     if ((text.len == 0 && option->kind != OPTION_IS_WORDS) ||
         memchr(text.data, '\0', text.len) != NULL)
         return fail(err, "expected a value");
+    if (may_be_left_out(option) && text_equal_fold(text, SPAN(VALUE_DEFAULT)))
+        return add_value(setting, (struct value){0}, err);
     if (option->kind == OPTION_IS_CHOICE && !(option->takes_files && profile_is_path(text)))
         return add_choice(setting, option, text, err) ||
                (option->takes_files &&
@@ -300,6 +309,7 @@ void settings_free(struct settings *settings)
         ARRAY_FREE(&settings->of[id].values);
     ARRAY_FREE(&settings->own_suites);
     ARRAY_FREE(&settings->overrides);
+    ARRAY_FREE(&settings->override_choices);
     ARRAY_FREE(&settings->states);
     arena_free(&settings->arena);
 }

@@ -27,7 +27,9 @@ struct settings {
     const char *input_hash;  /* of the files that a saved config was run on; or NULL */
     ARRAY(const struct suite *) own_suites;
     ARRAY(const char *) overrides; /* each --set, as it was given */
-    struct state_paths states;     /* what --from comes to, once resolved */
+    /* Their values one by one, as KEY=VALUE in its plain spelling, and in the order given */
+    ARRAY(const char *) override_choices;
+    struct state_paths states; /* what --from comes to, once resolved */
     struct arena arena;
 };
 
@@ -60,6 +62,11 @@ bool settings_include(const struct settings *settings, enum option_id id, const 
  * Whether any client is other than the ideal one, so that HTTP and compression have no one default.
  */
 bool settings_follow_profiles(const struct settings *settings);
+static inline bool settings_vary_each(const struct settings *settings)
+{
+    return settings_include(settings, OPTION_VARY, VARY_EACH);
+}
+
 /* How many threads --jobs allows. */
 size_t settings_threads(const struct settings *settings);
 /* A built-in suite, or the user's own; NULL if there is none of that name. */

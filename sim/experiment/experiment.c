@@ -244,7 +244,9 @@ static bool hash_own_files(struct digester *digester, const struct settings *set
     for (size_t i = 0; i < COUNT_OF(takers); i++) {
         const struct setting *setting = &settings->of[takers[i]];
         for (size_t j = 0; j < setting->values.count; j++) {
-            for (struct span rest = span_of_text(setting->values.items[j].text); rest.len > 0;) {
+            const struct value value = setting->values.items[j];
+            for (struct span rest = span_of_text(value.kind == VALUE_TEXT ? value.text : "");
+                 rest.len > 0;) {
                 struct span name = span_take_until(&rest, ',');
                 name =
                     text_trim(takers[i] == OPTION_CLIENT_MIX ? span_take_until(&name, ':') : name);

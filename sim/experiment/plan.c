@@ -1,5 +1,6 @@
 #include "sim/experiment/plan.h"
 
+#include "sim/config/axes.h"
 #include "sim/config/clients.h"
 
 /* The zeroed struct that is filed under the cell's key for a stage. NULL when memory runs out. */
@@ -90,7 +91,9 @@ bool plan_link_starts(struct plan *plan, struct error *err)
         bool ok = true;
         for (size_t j = 0; ok && j < corpus->jobs.count; j++) {
             struct job *job = corpus->jobs.items[j];
-            if (job_starts_empty(job) || cell_is_estimated(job->cell))
+            /* A mix of protocols needs a start for each, and makes those itself. */
+            if (job_starts_empty(job) || cell_is_estimated(job->cell) ||
+                !axes_have_one_protocol(job->cell->of))
                 continue;
             const struct start_key key = start_key_of(job);
             struct job *start = map_get(&starts, span_of(&key, sizeof key));

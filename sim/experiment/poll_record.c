@@ -90,6 +90,12 @@ void poll_record_measured(struct record *record, const struct measured *measured
         time_of(time_ms - (double)(measured->median.time_ns - measured->shortest_ns) / NS_PER_MS);
     record->of[FIELD_TIME_MAX_MS] =
         time_of(time_ms + (double)(measured->longest_ns - measured->median.time_ns) / NS_PER_MS);
+    if (value_number(record->of[FIELD_REPEAT]) > 1) {
+        record->of[FIELD_TIME_MEAN_MS] =
+            time_of(time_ms + (measured->mean_ns - (double)measured->median.time_ns) / NS_PER_MS);
+        record->of[FIELD_TIME_SD_MS] =
+            value_real(round_significant(sqrt(measured->variance_ns2) / NS_PER_MS, 4));
+    }
     if (record->of[FIELD_RTT_MS].kind != VALUE_NULL)
         set_network(record, &measured->median);
 }
@@ -120,6 +126,12 @@ void poll_record_result(struct record *record, const struct poll_result *poll,
     record_set_ledger(record, &poll->ledger);
     if (has_link)
         record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
+    if (poll->sooner_ns > 0 || poll->later_ns > 0) {
+        record->of[FIELD_TIME_P10_MS] =
+            time_of(fmax(poll->transfer_ms - (double)poll->sooner_ns / NS_PER_MS, 0));
+        record->of[FIELD_TIME_P90_MS] =
+            time_of(poll->transfer_ms + (double)poll->later_ns / NS_PER_MS);
+    }
     if (poll->measured.median.time_ns > 0) {
         poll_record_measured(record, &poll->measured, poll->transfer_ms);
         /* Real rsync's stream is counted, not looked into. */

@@ -1,6 +1,7 @@
 /* The same timeline under further seeds, each with a repository of its own. */
-#include "sim/experiment/cell_actors.h"
+
 #include "sim/experiment/timeline.h"
+#include "sim/record/nested_rows.h"
 #include "sim/workload/repository.h"
 
 static const struct {
@@ -14,8 +15,10 @@ static const struct {
     {FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN, FIELD_BREAKS_AT_SCALE_MAX},
 };
 
-static void widen(struct record *record, const struct record *other)
+static void add_seed(struct timeline_result *result, const struct record *other)
 {
+    struct record *record = &result->record;
+    nested_rows_add(&result->by_seed, FIELD_BY_SEED, other->of);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         const struct value value = other->of[ranges[i].measure];
         struct value *least = &record->of[ranges[i].least];
@@ -34,25 +37,24 @@ static bool run_with_seed(const struct timeline *first, uint64_t seed,
 {
     struct cell cell = *first->cell;
     struct repository repository;
-    struct caches start = {0};
+
     struct timeline_result other = {0};
     cell.of[OPTION_SEED] = value_integer(seed);
     bool ok = repository_open(&repository, cell.settings, &cell, (struct warner){0}, err);
     const struct step *last_step = ok ? repository_history(&repository, &cell, err) : NULL;
     struct timeline timeline = {.cell = &cell,
                                 .corpus = repository.corpus,
-                                .start = first->start != NULL ? &start : NULL,
+
                                 .bodies = first->bodies};
     ok = last_step != NULL &&
          repository_show(&repository, &cell, last_step, &timeline.history, err) &&
-         (first->start == NULL ||
-          cell_sync_from_empty(&cell, repository.corpus, first->bodies, &start, err)) &&
+
          timeline_run(&timeline, &other, err);
     if (ok && record_is_wrong(other.record.of))
         ok = fail(err, "seed %s: %s", format_count(seed).text, other.reasons.of_limit.message);
-    widen(&result->record, &other.record);
+    add_seed(result, &other.record);
     timeline_result_free(&other);
-    caches_free(&start);
+
     repository_free(&repository);
     return ok;
 }
@@ -65,8 +67,9 @@ bool timeline_run_repeats(const struct timeline *timeline, struct timeline_resul
         cell_is_emulated(timeline->cell) ? 1 : timeline->cell->of[OPTION_REPEAT].integer;
     bool ok = timeline_run(timeline, result, err);
     if (ok && seeds > 1)
-        widen(&result->record, &result->record);
+        add_seed(result, &result->record);
     for (uint64_t i = 1; ok && i < seeds; i++)
         ok = run_with_seed(timeline, timeline->corpus->seed + i, result, err);
-    return ok;
+    result->record.of[FIELD_BY_SEED] = value_text(seeds > 1 ? buf_text(&result->by_seed) : NULL);
+    return ok && buf_check(&result->by_seed, err);
 }

@@ -9,7 +9,7 @@ struct timeline {
     const struct cell *cell;
     struct corpus *corpus;
     struct shown_history history;
-    const struct caches *start; /* from a cold start; NULL if the cell is estimated */
+    const struct caches *start; /* from a cold start; if NULL, it makes any that it needs */
     struct body_cache *bodies;
 };
 
@@ -20,12 +20,14 @@ struct timeline_result {
     struct error cdn_finding;
     struct buf series;
     struct buf by_profile;
+    struct buf by_repository;
+    struct buf by_seed;
 };
 
 /* The result is freed whatever the outcome of these two. */
 bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
                   struct error *err);
-/* Runs it under the next seeds too, as far as the cell's repeat goes, and adds the ranges. */
+/* Runs it under the next seeds too, as far as the cell's repeat goes, and adds their figures. */
 bool timeline_run_repeats(const struct timeline *timeline, struct timeline_result *result,
                           struct error *err);
 void timeline_result_free(struct timeline_result *result);

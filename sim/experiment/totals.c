@@ -44,14 +44,18 @@ static void note_reach(struct totals *totals, const struct poll_result *result)
         totals->worst.contents = result->contents;
 }
 
-void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits)
+void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits,
+                int64_t duration_s)
 {
     const struct poll_result *result = poll->result;
     const struct inventory *needed = &result->contents.needed;
     const double weight = poll->weight;
     poll_sums_add(&totals->sums, poll);
     ledger_sum_add(&totals->ledger, &result->ledger, weight);
-    totals->egress_bytes += weight * (double)traffic_wire_bytes(&result->ledger.down);
+    if (poll->start_ns > (duration_s - limits.poll_s) * NS_PER_S) {
+        totals->final_polls += weight;
+        totals->final_fallback_polls += result->fell_back ? weight : 0;
+    }
     totals->needed_objects += weight * (double)needed->objects;
     totals->needed_bytes += weight * (double)needed->bytes;
     totals->signatures += weight * (double)needed->signatures;
@@ -112,6 +116,9 @@ void totals_record(const struct totals *totals, double clients, const struct cli
     record->of[FIELD_OBSOLETE_BYTES] = value_integer(whole_mean(all->obsolete_bytes, clients));
     record->of[FIELD_SNAPSHOT_FALLBACKS] = real_mean(all->snapshot_fallbacks, clients);
     record->of[FIELD_FALLBACK_POLLS] = real_mean(all->fallback_polls, clients);
+    if (totals->final_polls > 0)
+        record->of[FIELD_FINAL_FALLBACK_SHARE] =
+            real_mean(totals->final_fallback_polls, totals->final_polls);
     record->of[FIELD_FAILED_POLLS] = real_mean(all->failed_polls, clients);
     record->of[FIELD_REFUSALS] = real_mean(totals->refusals, clients);
     record->of[FIELD_DELAY_MEDIAN_S] = delay_quantile(&totals->delays, 0.5);

@@ -20,7 +20,8 @@ bool delays_add(struct delays *delays, double delay_s, size_t spread_s, double o
 struct totals {
     struct poll_sums sums;
     struct ledger_sum ledger;
-    double egress_bytes;
+    double final_polls; /* that began within a poll interval of the end */
+    double final_fallback_polls;
     double needed_objects;
     double needed_bytes;
     double signatures;
@@ -35,7 +36,8 @@ struct totals {
     struct delays delays;
 };
 
-void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits);
+void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits,
+                int64_t duration_s);
 /* A cold start that was only tried out, and so costs nothing. */
 void totals_add_trial(struct totals *totals, const struct client *client,
                       const struct poll_result *result);

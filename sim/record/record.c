@@ -20,6 +20,7 @@
 static const struct column columns[FIELD_COUNT] = {
     [FIELD_SCHEMA] = COUNT("schema", COLUMN_DETAIL),
     [FIELD_CELL] = COUNT("cell", COLUMN_DETAIL),
+    [FIELD_KNOB] = WORDS("knob", COLUMN_AXIS),
 
     [FIELD_FROM] = WORDS("from", COLUMN_AXIS),
     [FIELD_NOW] = WORDS("now", COLUMN_AXIS),
@@ -65,6 +66,9 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_CDN] = WORDS("cdn", COLUMN_AXIS),
     [FIELD_SERVER_RATE_BPS] = {"server_rate_bps", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_RATE},
     [FIELD_RSYNC_SLOTS] = {"rsync_slots", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_COUNT},
+    [FIELD_PRICE_PER_GB] = AXIS("price_per_gb", VALUE_REAL, QUANTITY_MONEY),
+    [FIELD_PRICE_PER_MILLION_REQUESTS] =
+        AXIS("price_per_million_requests", VALUE_REAL, QUANTITY_MONEY),
     [FIELD_FIDELITY] = WORDS("fidelity", COLUMN_AXIS),
     [FIELD_COMPRESSION] = WORDS("compression", COLUMN_AXIS),
     [FIELD_HTTP] = WORDS("http", COLUMN_AXIS),
@@ -82,6 +86,7 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_SEND_BUFFER_BYTES] = BYTES("send_buffer_bytes", COLUMN_AXIS),
     [FIELD_SHAPER] = WORDS("shaper", COLUMN_AXIS),
     [FIELD_REPEAT] = COUNT("repeat", COLUMN_AXIS),
+    [FIELD_PROTOCOL_MIX] = WORDS("protocol_mix", COLUMN_AXIS),
     [FIELD_PROTOCOL] = WORDS("protocol", COLUMN_AXIS),
 
     [FIELD_OUTCOME] = WORDS("outcome", COLUMN_HEADLINE),
@@ -116,6 +121,10 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_TIME_MS] = {"time_ms", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_DURATION},
     [FIELD_TIME_MIN_MS] = {"time_min_ms", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_DURATION},
     [FIELD_TIME_MAX_MS] = {"time_max_ms", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_DURATION},
+    [FIELD_TIME_MEAN_MS] = {"time_mean_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION},
+    [FIELD_TIME_SD_MS] = {"time_sd_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION},
+    [FIELD_TIME_P10_MS] = {"time_p10_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION},
+    [FIELD_TIME_P90_MS] = {"time_p90_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION},
     [FIELD_FAULTS] = {"faults", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_FACTOR},
     [FIELD_WASTED_BYTES] = BYTES("wasted_bytes", COLUMN_HEADLINE),
     [FIELD_WASTED_MS] = {"wasted_ms", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_DURATION},
@@ -126,6 +135,8 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_SNAPSHOT_FALLBACKS] = {"snapshot_fallbacks", COLUMN_HEADLINE, VALUE_REAL,
                                   QUANTITY_FACTOR},
     [FIELD_FALLBACK_POLLS] = {"fallback_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_FACTOR},
+    [FIELD_FINAL_FALLBACK_SHARE] = {"final_fallback_share", COLUMN_DETAIL, VALUE_REAL,
+                                    QUANTITY_SHARE},
     [FIELD_FAILED_POLLS] = {"failed_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_FACTOR},
     [FIELD_REFUSALS] = {"refusals", COLUMN_DETAIL, VALUE_REAL, QUANTITY_FACTOR},
     [FIELD_DELAY_MEDIAN_S] = {"delay_median_s", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_PERIOD},
@@ -140,6 +151,12 @@ static const struct column columns[FIELD_COUNT] = {
                                        QUANTITY_COUNT},
     [FIELD_SERVER_STORAGE_BYTES] = {"server_storage_bytes", COLUMN_HEADLINE, VALUE_INTEGER,
                                     QUANTITY_SIZE},
+    [FIELD_SERVER_REQUESTS] = COUNT("server_requests", COLUMN_HEADLINE),
+    [FIELD_SERVER_P95_BPS] = {"server_p95_bps", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_RATE},
+    [FIELD_MONTHLY_EGRESS_BYTES] = BYTES("monthly_egress_bytes", COLUMN_HEADLINE),
+    [FIELD_MONTHLY_REQUESTS] = COUNT("monthly_requests", COLUMN_DETAIL),
+    [FIELD_MONTHLY_COST] = {"monthly_cost", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_MONEY},
+    [FIELD_REPOSITORY] = WORDS("repository", COLUMN_DETAIL),
     [FIELD_LARGEST_SNAPSHOT_BYTES] = BYTES("largest_snapshot_bytes", COLUMN_DETAIL),
     [FIELD_ORIGIN_BYTES] = BYTES("origin_bytes", COLUMN_HEADLINE),
     [FIELD_ORIGIN_REQUESTS] = COUNT("origin_requests", COLUMN_HEADLINE),
@@ -187,6 +204,8 @@ static const struct column columns[FIELD_COUNT] = {
     [FIELD_WIRE_BASIS] = WORDS("wire_basis", COLUMN_DETAIL),
     [FIELD_TIME_BASIS] = WORDS("time_basis", COLUMN_DETAIL),
     [FIELD_BY_PROFILE] = WORDS("by_profile", COLUMN_DETAIL),
+    [FIELD_BY_REPOSITORY] = WORDS("by_repository", COLUMN_DETAIL),
+    [FIELD_BY_SEED] = WORDS("by_seed", COLUMN_DETAIL),
 
     [FIELD_COMMAND] = WORDS("command", COLUMN_DETAIL),
     [FIELD_VERIFIED] = WORDS("verified", COLUMN_HEADLINE),
@@ -213,7 +232,8 @@ const struct column *record_column(enum field field)
 
 struct sheet record_sheet(void)
 {
-    return (struct sheet){.columns = columns, .column_count = FIELD_COUNT};
+    return (struct sheet){
+        .columns = columns, .column_count = FIELD_COUNT, .spare_count = RECORD_SPARE_VALUES};
 }
 
 struct record record_new(void)

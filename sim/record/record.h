@@ -8,10 +8,17 @@
 enum { RECORD_SCHEMA = 1 };
 
 #define OUTCOME_NOT_VERIFIED "not verified"
+/* The `protocol` of a record that has a mix of them. */
+#define PROTOCOL_MIXED "mix"
+/* The `knob` of the record that the others of --vary each are set against. */
+#define KNOB_BASELINE "baseline"
+/* The `repository` that stands for the Erik relay. */
+#define REPOSITORY_RELAY "Erik relay"
 
 enum field {
     FIELD_SCHEMA,
     FIELD_CELL,
+    FIELD_KNOB,
 
     FIELD_FROM,
     FIELD_NOW,
@@ -57,6 +64,8 @@ enum field {
     FIELD_CDN,
     FIELD_SERVER_RATE_BPS,
     FIELD_RSYNC_SLOTS,
+    FIELD_PRICE_PER_GB,
+    FIELD_PRICE_PER_MILLION_REQUESTS,
     FIELD_FIDELITY,
     FIELD_COMPRESSION,
     FIELD_HTTP,
@@ -74,6 +83,7 @@ enum field {
     FIELD_SEND_BUFFER_BYTES,
     FIELD_SHAPER,
     FIELD_REPEAT,
+    FIELD_PROTOCOL_MIX,
     FIELD_PROTOCOL,
 
     FIELD_OUTCOME,
@@ -108,6 +118,10 @@ enum field {
     FIELD_TIME_MS,
     FIELD_TIME_MIN_MS,
     FIELD_TIME_MAX_MS,
+    FIELD_TIME_MEAN_MS,
+    FIELD_TIME_SD_MS,
+    FIELD_TIME_P10_MS,
+    FIELD_TIME_P90_MS,
     FIELD_FAULTS,
     FIELD_WASTED_BYTES,
     FIELD_WASTED_MS,
@@ -117,6 +131,7 @@ enum field {
     FIELD_OBSOLETE_BYTES,
     FIELD_SNAPSHOT_FALLBACKS,
     FIELD_FALLBACK_POLLS,
+    FIELD_FINAL_FALLBACK_SHARE,
     FIELD_FAILED_POLLS,
     FIELD_REFUSALS,
     FIELD_DELAY_MEDIAN_S,
@@ -127,6 +142,12 @@ enum field {
     FIELD_SERVER_PEAK_REQUESTS,
     FIELD_SERVER_PEAK_CONNECTIONS,
     FIELD_SERVER_STORAGE_BYTES,
+    FIELD_SERVER_REQUESTS,
+    FIELD_SERVER_P95_BPS,
+    FIELD_MONTHLY_EGRESS_BYTES,
+    FIELD_MONTHLY_REQUESTS,
+    FIELD_MONTHLY_COST,
+    FIELD_REPOSITORY,
     FIELD_LARGEST_SNAPSHOT_BYTES,
     FIELD_ORIGIN_BYTES,
     FIELD_ORIGIN_REQUESTS,
@@ -173,6 +194,8 @@ enum field {
     FIELD_WIRE_BASIS,
     FIELD_TIME_BASIS,
     FIELD_BY_PROFILE,
+    FIELD_BY_REPOSITORY,
+    FIELD_BY_SEED,
 
     /* Of an external client */
     FIELD_COMMAND,
@@ -198,7 +221,11 @@ struct record {
 };
 
 const struct column *record_column(enum field field);
-/* An empty sheet whose rows are records' values. */
+/*
+ * An empty sheet whose rows are records' values. Each is followed by RECORD_SPARE_VALUES nulls, in
+ * which a report keeps the uncertainty of a row that is a mean of several.
+ */
+enum { RECORD_SPARE_VALUES = 12 };
 struct sheet record_sheet(void);
 
 /* A record that holds only its schema. */

@@ -87,10 +87,12 @@ bool value_of_json(const json_t *json, enum value_kind kind, struct value *value
 
 bool sheet_add_row(struct sheet *sheet, const struct value *row, struct error *err)
 {
-    struct value *copy = arena_copy(&sheet->arena, row, sheet->column_count, sizeof *row);
+    struct value *copy =
+        arena_alloc(&sheet->arena, sheet->column_count + sheet->spare_count, sizeof *row);
     struct buf text = {0};
     bool ok = copy != NULL;
     for (size_t i = 0; ok && i < sheet->column_count; i++) {
+        copy[i] = row[i];
         if (row[i].kind != VALUE_TEXT)
             continue;
         buf_clear(&text);

@@ -71,6 +71,7 @@ struct column {
 struct sheet {
     const struct column *columns;
     size_t column_count;
+    size_t spare_count; /* of null values after each row, which no format shows */
     ARRAY(struct value *) rows;
     struct arena arena;
 };

@@ -11,7 +11,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "sim/config/config.h"
-#include "sim/record/profile_rows.h"
+#include "sim/record/nested_rows.h"
 #include "sim/report/format.h"
 #include "sim/report/page.h"
 #include "sim/report/results_series.h"
@@ -71,10 +71,7 @@ static bool read_record(struct results *results, struct span line, struct error 
     for (size_t i = 0; ok && i < COUNT_OF(required); i++)
         ok = record.of[required[i]].kind != VALUE_NULL ||
              fail(err, "%s is missing", record_column(required[i])->name);
-    struct sheet profiles = record_sheet();
-    ok = ok && (record.of[FIELD_BY_PROFILE].kind == VALUE_NULL ||
-                profile_rows_expand(&profiles, record.of, err));
-    sheet_free(&profiles);
+    ok = ok && nested_rows_check(record.of, err);
     ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell")) &&
          results_add(results, record.of, err);
     json_decref(json);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "sim/record/profile_rows.h"
+#include "sim/record/nested_rows.h"
 #include "sim/report/format.h"
 #include "sim/report/labels.h"
 #include "sim/report/phrase.h"
@@ -139,7 +139,8 @@ static bool open_rows(struct profile_rows *own, const struct rows *timelines)
     *own = (struct profile_rows){.sheet = record_sheet()};
     bool ok = true;
     for (size_t i = 0; ok && i < timelines->count; i++)
-        ok = profile_rows_expand(&own->sheet, timelines->items[i], &(struct error){0});
+        ok = nested_rows_expand(&own->sheet, FIELD_BY_PROFILE, timelines->items[i],
+                                &(struct error){0});
     ok = ok && rows_of_sheet(&own->sheet, &own->rows) && labels_choose(&own->rows, &own->labels);
     /* One mix is named above the table, and its name is long. */
     own->labels.has[FIELD_CLIENT_MIX] &=

@@ -1,5 +1,6 @@
 /* The back end that runs a sync over real sockets, in a sandbox, and verifies it there. */
 #include "base/rng.h"
+#include "base/statistics.h"
 #include "netem/testbed/sandbox.h"
 #include "sim/sync/in_process.h"
 #include "sim/sync/sockets_rsync.h"
@@ -114,6 +115,7 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
         return fail_memory(err);
     bool ok = true;
     bool is_limited = false;
+    struct moments times = {0};
     size_t done = 0;
     for (; ok && done < repeats && (done == 0 || !is_wrong(&runs[done - 1])); done++) {
         emulation->testbed.seed = rng_for(emulation->origin.corpus->seed, "repeat", done, 0).state;
@@ -124,6 +126,7 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
                          err);
         emulation->saved_stores.bytes += runs[done].saved_bytes;
         is_limited |= runs[done].measurement.is_cpu_limited;
+        moments_add(&times, (double)runs[done].measurement.time_ns);
     }
     *chosen = runs[done - 1];
     array_sort(runs, done, sizeof *runs, compare_runs);
@@ -133,8 +136,9 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
             (chosen->measurement.time_ns + runs[(done - 1) / 2].measurement.time_ns) / 2;
     }
     chosen->measurement.is_cpu_limited = is_limited;
-    *measured = (struct measured){chosen->measurement, runs[0].measurement.time_ns,
-                                  runs[done - 1].measurement.time_ns};
+    *measured =
+        (struct measured){chosen->measurement, runs[0].measurement.time_ns,
+                          runs[done - 1].measurement.time_ns, times.mean, moments_variance(&times)};
     free(runs);
     return ok;
 }

@@ -85,6 +85,8 @@ void measured_add(struct measured *total, const struct measured *next)
         return;
     total->shortest_ns += next->shortest_ns;
     total->longest_ns += next->longest_ns;
+    total->mean_ns += next->mean_ns;
+    total->variance_ns2 += next->variance_ns2;
     sum->time_ns += more->time_ns;
     sum->is_cpu_limited |= more->is_cpu_limited;
     sum->shaper = more->shaper;

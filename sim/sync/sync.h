@@ -42,6 +42,8 @@ struct measured {
     struct measurement median;
     int64_t shortest_ns;
     int64_t longest_ns;
+    double mean_ns;
+    double variance_ns2;
 };
 
 struct sync {

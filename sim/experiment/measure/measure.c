@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/rng.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/utc.h"
 #include "sim/experiment/poll_record.h"
@@ -34,16 +35,20 @@ static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct 
         return fail_memory(err);
     bool ok = true;
     size_t done = 0;
+    struct moments times = {0};
     for (; ok && done < repeats && chosen->outcome != TRIAL_FAILED; done++) {
         setup->testbed.seed = rng_for(setup->corpus->seed, "repeat", done, 0).state;
         ok = trial_run(setup, chosen, err);
         trials[done] = *chosen;
+        moments_add(&times, chosen->measured.mean_ns);
     }
     if (ok && chosen->outcome != TRIAL_FAILED) {
         array_sort(trials, done, sizeof *trials, compare_times);
         *chosen = trials[done / 2];
         chosen->measured.shortest_ns = trials[0].measured.shortest_ns;
         chosen->measured.longest_ns = trials[done - 1].measured.longest_ns;
+        chosen->measured.mean_ns = times.mean;
+        chosen->measured.variance_ns2 = moments_variance(&times);
     }
     free(trials);
     return ok;

@@ -199,7 +199,8 @@ static void add_run(struct trial *trial, const struct confined_result *run,
                     const struct measurement *measurement)
 {
     measured_add(&trial->measured,
-                 &(struct measured){*measurement, measurement->time_ns, measurement->time_ns});
+                 &(struct measured){*measurement, measurement->time_ns, measurement->time_ns,
+                                    (double)measurement->time_ns, 0});
     trial->cpu_ns += run->cpu_ns;
     trial->peak_bytes = MAX_OF(trial->peak_bytes, run->peak_bytes);
     trial->is_measured = true;

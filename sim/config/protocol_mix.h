@@ -1,0 +1,18 @@
+/* A cell's population, taken apart by protocol. */
+#pragma once
+
+#include "sim/config/matrix.h"
+#include "sim/config/mix.h"
+
+struct protocol_part {
+    struct cell cell; /* the whole one, with this part's protocol */
+    double share;     /* of all clients */
+};
+
+struct protocol_parts {
+    struct protocol_part items[MOST_MIX_PARTS];
+    size_t count;
+};
+
+/* Without --protocol-mix there is one part, which is the cell itself. */
+bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, struct error *err);

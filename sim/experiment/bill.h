@@ -1,0 +1,14 @@
+/* What a timeline's servers would send in a month, and what that costs at the user's prices. */
+#pragma once
+
+#include "corpus/corpus.h"
+#include "sim/actors/servers.h"
+#include "sim/record/record.h"
+
+/*
+ * Fills in the figures of all servers together, in a record that has its axes and duration. Those
+ * of each server that was asked for anything go into `by_repository`, which the record then
+ * borrows.
+ */
+bool bill_record(const struct servers *servers, const struct locations *hosts,
+                 struct record *record, struct buf *by_repository, struct error *err);

@@ -1,0 +1,163 @@
+/* The record of a timeline that has run. */
+#include "sim/experiment/timeline_run.h"
+
+#include <math.h>
+
+#include "sim/config/axes.h"
+#include "sim/experiment/bill.h"
+#include "sim/record/nested_rows.h"
+
+/* Erik's clients all use one relay, so each kind of server counts once. */
+static void record_storage(const struct timeline_run *run, struct record *record)
+{
+    uint64_t stored_bytes[SECTION_COUNT] = {0};
+    uint64_t snapshot_bytes = 0;
+    for (size_t i = 0; i < run->parts.count; i++) {
+        const struct protocol_run *protocol = &run->protocols[i];
+        const struct server_storage storage = publication_schedule_storage(protocol->schedule);
+        uint64_t *stored = &stored_bytes[cell_protocol(protocol->cell)->section];
+        *stored = MAX_OF(*stored, storage.bytes);
+        snapshot_bytes = MAX_OF(snapshot_bytes, storage.largest_snapshot_bytes);
+        poll_record_relay(record, protocol->actors.relay);
+    }
+    record->of[FIELD_SERVER_STORAGE_BYTES] = value_integer(
+        stored_bytes[SECTION_RSYNC] + stored_bytes[SECTION_RRDP] + stored_bytes[SECTION_ERIK]);
+    if (snapshot_bytes > 0)
+        record->of[FIELD_LARGEST_SNAPSHOT_BYTES] = value_integer(snapshot_bytes);
+}
+
+static void record_servers(const struct timeline_run *run, struct record *record)
+{
+    const struct protocol_run *first = run->protocols;
+    const struct load peak = servers_peak(run->servers);
+    const uint64_t repo_bytes = publishers_usual(first->actors.publishers)->inventory.bytes;
+    const struct publication_counts counts = publication_schedule_counts(first->schedule);
+    record->of[FIELD_CACHE_GROWTH_BYTES] =
+        value_real((double)repo_bytes - (double)run->first_repo_bytes);
+    record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
+    record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
+    record->of[FIELD_SERVER_PEAK_CONNECTIONS] =
+        value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
+    record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)first->actors.workload.warm_up_s);
+    record->of[FIELD_PUBLISHED_OBJECTS] = value_integer(counts.objects);
+    record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
+    record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
+    record_storage(run, record);
+}
+
+/* Without a CDN, the servers are the origin. The record borrows `finding`. */
+static void record_origin(const struct timeline_run *run, struct record *record,
+                          struct error *finding)
+{
+    const struct cdn *cdn = &run->cdn;
+    const struct cdn_load *load = &cdn->load;
+    const bool has_cdn = cdn->profile.edges > 0;
+    record->of[FIELD_ORIGIN_BYTES] = has_cdn ? value_integer((uint64_t)llround(load->origin_bytes))
+                                             : record->of[FIELD_SERVER_EGRESS_BYTES];
+    record->of[FIELD_ORIGIN_REQUESTS] =
+        has_cdn ? value_integer((uint64_t)llround(load->origin_requests))
+                : record->of[FIELD_SERVER_REQUESTS];
+    if (load->requests > 0) {
+        record->of[FIELD_CDN_HIT_RATIO] =
+            value_real(round_significant(1 - load->missed_requests / load->requests, 6));
+        record->of[FIELD_CDN_DELAY_S] =
+            value_real(round_significant(load->delay_s / load->scopes, 3));
+    }
+    if (cdn->oversized.bytes == 0)
+        return;
+    error_set(finding,
+              "%s has %s, which is over the CDN's max-object of %s, so every request for it goes "
+              "to the origin",
+              cdn->oversized.url, quantity_format(QUANTITY_SIZE, (double)cdn->oversized.bytes).text,
+              quantity_format(QUANTITY_SIZE, (double)cdn->profile.max_object_bytes).text);
+    record->of[FIELD_CDN_FINDING] = value_text(finding->message);
+}
+
+/* The record of the clients that `totals` is of, who are `share` of all. */
+static void record_clients(const struct protocol_run *protocol, const struct client *client,
+                           const struct totals *totals, double share, const char *unsupported,
+                           struct record *record, struct reasons *reasons)
+{
+    const struct timeline_run *run = protocol->run;
+    *record = poll_record_start(protocol->cell, &protocol->actors.clients, &run->link);
+    record->of[FIELD_DURATION_S] = value_integer((uint64_t)run->settings.duration_s);
+    if (unsupported == NULL && totals->sums.polls == 0)
+        unsupported = "no client polls within --duration";
+    if (unsupported != NULL)
+        poll_record_unsupported(record, unsupported);
+    else
+        totals_record(totals, (double)run->settings.clients * share, client,
+                      &publishers_usual(protocol->actors.publishers)->inventory, record, reasons);
+}
+
+/* Adds each profile's record to `by_profile`, and gives why any of them could not be emulated. */
+static const char *record_profiles(struct protocol_run *protocol, struct buf *by_profile)
+{
+    struct timeline_run *run = protocol->run;
+    const uint64_t file_bytes =
+        publication_schedule_storage(protocol->schedule).largest_rrdp_file_bytes;
+    const char *unsupported = NULL;
+    for (size_t i = 0; i < protocol->actors.clients.count; i++) {
+        const struct client *client = &protocol->actors.clients.items[i];
+        struct profile_run *kind = &protocol->kinds[i];
+        const char *lack = population_lacks_emulation(kind->population);
+        struct record own;
+        struct reasons reasons;
+        unsupported = lack != NULL ? lack : unsupported;
+        verdict_add_rrdp_file(&run->totals.verdict, client, file_bytes);
+        verdict_add_rrdp_file(&kind->totals.verdict, client, file_bytes);
+        if (run->kind_count == 1)
+            continue;
+        record_clients(protocol, client, &kind->totals, client->share, lack, &own, &reasons);
+        own.of[FIELD_CLIENT] = value_text(client->name);
+        own.of[FIELD_HYPOTHETICAL] = value_flag(poll_is_hypothetical(protocol->cell, client));
+        nested_rows_add(by_profile, FIELD_BY_PROFILE, own.of);
+    }
+    return unsupported;
+}
+
+/* A mix has the caveats of all of its protocols. */
+static void record_mix(const struct timeline_run *run, struct record *record)
+{
+    record->of[FIELD_PROTOCOL] = value_text(PROTOCOL_MIXED);
+    for (size_t i = 0; i < run->parts.count; i++) {
+        const struct protocol_run *protocol = &run->protocols[i];
+        const struct record own =
+            poll_record_start(protocol->cell, &protocol->actors.clients, &run->link);
+        record->of[FIELD_HYPOTHETICAL].flag |= own.of[FIELD_HYPOTHETICAL].flag;
+        record->of[FIELD_NONSTANDARD].flag |= own.of[FIELD_NONSTANDARD].flag;
+        if (value_is(record->of[FIELD_PAYLOAD_BASIS], "counted"))
+            record->of[FIELD_PAYLOAD_BASIS] = own.of[FIELD_PAYLOAD_BASIS];
+    }
+}
+
+bool timeline_record(struct timeline_run *run, struct timeline_result *result, struct error *err)
+{
+    struct record *record = &result->record;
+    /* The record names the fallback of this one. */
+    const struct protocol_run *leading = run->protocols;
+    const char *unsupported = NULL;
+    for (size_t i = 0; i < run->parts.count; i++) {
+        const char *lack = record_profiles(&run->protocols[i], &result->by_profile);
+        unsupported = lack != NULL ? lack : unsupported;
+        if (cell_protocol(run->protocols[i].cell)->fallback != NULL)
+            leading = &run->protocols[i];
+    }
+    record_clients(leading, leading->actors.clients.items, &run->totals, 1, unsupported, record,
+                   &result->reasons);
+    if (!axes_have_one_protocol(run->timeline->cell->of))
+        record_mix(run, record);
+    if (record->of[FIELD_POLLS].kind == VALUE_NULL)
+        return true;
+    record_servers(run, record);
+    if (!bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->by_repository,
+                     err))
+        return false;
+    if (record->of[FIELD_CDN].kind != VALUE_NULL)
+        record_origin(run, record, &result->cdn_finding);
+    record->of[FIELD_BY_PROFILE] =
+        value_text(run->kind_count > 1 ? buf_text(&result->by_profile) : NULL);
+    series_log_write(&run->series, &result->series);
+    record->series = buf_span(&result->series);
+    return buf_check(&result->series, err) && buf_check(&result->by_profile, err);
+}

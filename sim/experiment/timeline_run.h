@@ -1,0 +1,43 @@
+/* The state of a timeline: timeline.c sets it up and runs it, and timeline_record.c reads it. */
+#pragma once
+
+#include "sim/actors/publication_schedule.h"
+#include "sim/config/protocol_mix.h"
+#include "sim/experiment/cell_actors.h"
+#include "sim/experiment/timeline.h"
+
+/* The clients of one profile and one protocol. */
+struct profile_run {
+    struct protocol_run *protocol;
+    struct population *population;
+    struct totals totals; /* kept only in a mix */
+};
+
+/* One protocol's publishers and clients. */
+struct protocol_run {
+    struct timeline_run *run;
+    const struct cell *cell;
+    struct cell_actors actors;
+    struct publication_schedule *schedule;
+    struct profile_run kinds[MOST_CLIENT_KINDS];
+    ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
+};
+
+/* The protocols share the engine, the servers and any CDN. */
+struct timeline_run {
+    const struct timeline *timeline;
+    struct timeline_settings settings;
+    struct protocol_parts parts;
+    struct protocol_run protocols[MOST_MIX_PARTS];
+    size_t kind_count; /* over all protocols */
+    struct link link;
+    struct engine engine;
+    struct servers *servers;
+    struct cdn cdn; /* without edges if there is none */
+    struct totals totals;
+    struct series_log series;
+    uint64_t first_repo_bytes;
+};
+
+/* Once the engine has stopped. */
+bool timeline_record(struct timeline_run *run, struct timeline_result *result, struct error *err);
