@@ -8,6 +8,7 @@
 struct flight {
     struct http_sync *sync;
     struct request *request;
+    size_t place; /* of its sync, in the origin's `scopes` */
     size_t server;
     size_t drops; /* of its server's connection, when it was sent */
 };
@@ -32,6 +33,7 @@ struct origin {
     struct trace *trace;
     struct sync_set syncs;
     ARRAY(uint32_t) scopes;   /* those of the syncs that are on this origin */
+    struct buf is_idle;       /* by place in `scopes`: it had no request, and nothing has changed */
     struct server servers[2]; /* its own, and a second relay */
     struct flights waiting;   /* answered in order */
     struct flights stalled;   /* given up in order, once nothing else moves */
@@ -147,9 +149,10 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
     return ok;
 }
 
-static bool send_request(struct origin *origin, uint32_t scope, struct request *request,
+static bool send_request(struct origin *origin, size_t place, struct request *request,
                          struct error *err)
 {
+    const uint32_t scope = origin->scopes.items[place];
     struct trace *trace = origin->trace;
     struct http_sync *sync = origin->syncs.items[scope];
     const bool is_to_second =
@@ -165,6 +168,7 @@ static bool send_request(struct origin *origin, uint32_t scope, struct request *
         (trace->options.passes_cdn && !ARRAY_PUSH(&trace->cache_notes, (struct cache_note){0})) ||
         !ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
                                                        .request = request,
+                                                       .place = place,
                                                        .server = is_to_second,
                                                        .drops = server->drops}))) {
         http_sync_end(sync, request, "out of memory");
@@ -180,15 +184,32 @@ static bool send_request(struct origin *origin, uint32_t scope, struct request *
     return true;
 }
 
+/* A sync may have more to ask once it has had a response, and others once it has ended. */
+static void wake(struct origin *origin, size_t place)
+{
+    const struct http_sync *sync = origin->syncs.items[origin->scopes.items[place]];
+    origin->is_idle.data[place] = false;
+    if (sync->is_over || sync->failed)
+        memset(origin->is_idle.data, false, origin->is_idle.len);
+}
+
 /* The first scope that has a request goes first, while the window has room. */
 static bool send_requests(struct origin *origin, struct error *err)
 {
-    for (size_t i = 0;
-         i < origin->scopes.count && in_flight(origin) < origin->trace->options.concurrency;) {
-        struct request *request = http_sync_next(origin->syncs.items[origin->scopes.items[i]]);
+    uint8_t *const is_idle = origin->is_idle.data;
+    for (size_t i = 0; in_flight(origin) < origin->trace->options.concurrency;) {
+        const uint8_t *awake = memchr(is_idle + i, false, origin->scopes.count - i);
+        if (awake == NULL)
+            break;
+        i = (size_t)(awake - is_idle);
+        struct http_sync *sync = origin->syncs.items[origin->scopes.items[i]];
+        const bool had_failed = sync->failed;
+        struct request *request = http_sync_next(sync);
+        if (sync->failed && !had_failed)
+            wake(origin, i);
         if (request == NULL)
-            i++;
-        else if (!send_request(origin, origin->scopes.items[i], request, err))
+            is_idle[i++] = true;
+        else if (!send_request(origin, i, request, err))
             return false;
     }
     return true;
@@ -197,7 +218,8 @@ static bool send_requests(struct origin *origin, struct error *err)
 static bool run_origin(struct origin *origin, struct error *err)
 {
     origin->trace->origin_count++;
-    bool ok = send_requests(origin, err);
+    buf_add_repeated(&origin->is_idle, false, origin->scopes.count);
+    bool ok = buf_check(&origin->is_idle, err) && send_requests(origin, err);
     /* After an error, the requests in flight must still be ended. */
     while (in_flight(origin) > 0) {
         const bool gives_up = origin->waiting.oldest == origin->waiting.count;
@@ -213,6 +235,7 @@ static bool run_origin(struct origin *origin, struct error *err)
         }
         origin->servers[flight.server].in_flight--;
         reception_end(&reception, ok ? failure : err->message, origin->ledger);
+        wake(origin, flight.place);
         ok = ok && send_requests(origin, err);
     }
     return ok;
@@ -238,6 +261,7 @@ static bool run_origins(const struct origin *setup, struct error *err)
         ARRAY_FREE(&origin.waiting);
         ARRAY_FREE(&origin.stalled);
         ARRAY_FREE(&origin.scopes);
+        buf_free(&origin.is_idle);
     }
     return ok;
 }
