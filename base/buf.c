@@ -16,11 +16,6 @@ bool buf_grow(struct buf *buf, size_t len)
     return !buf->failed;
 }
 
-void buf_add_text(struct buf *buf, const char *text)
-{
-    buf_add(buf, span_of_text(text));
-}
-
 void buf_add_repeated(struct buf *buf, char byte, size_t count)
 {
     uint8_t *room = buf_extend(buf, count);

@@ -44,7 +44,11 @@ static inline void buf_add_byte(struct buf *buf, uint8_t byte)
         *room = byte;
 }
 
-void buf_add_text(struct buf *buf, const char *text);
+static inline void buf_add_text(struct buf *buf, const char *text)
+{
+    buf_add(buf, span_of_text(text));
+}
+
 void buf_add_repeated(struct buf *buf, char byte, size_t count);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_drop_front(struct buf *buf, size_t len);

@@ -41,9 +41,12 @@ void der_put_big_uint(struct buf *out, struct span magnitude)
 {
     while (magnitude.len > 0 && magnitude.data[0] == 0)
         span_take(&magnitude, 1);
+    if (magnitude.len > 0 && magnitude.data[0] < 0x80) {
+        der_put(out, DER_INTEGER, magnitude);
+        return;
+    }
     const size_t mark = der_open(out, DER_INTEGER);
-    if (magnitude.len == 0 || magnitude.data[0] >= 0x80)
-        buf_add_byte(out, 0);
+    buf_add_byte(out, 0);
     buf_add(out, magnitude);
     der_close(out, mark);
 }
@@ -59,19 +62,29 @@ void der_put_bits(struct buf *out, const uint8_t *bytes, size_t bit_count)
     der_close(out, mark);
 }
 
+static void put_time(struct buf *out, enum der_tag tag, int64_t time_s)
+{
+    const bool has_century = tag == DER_GENERALIZED_TIME;
+    const size_t len = UTC_COMPACT_BYTES - (has_century ? 0 : 2);
+    uint8_t *room = buf_extend(out, 2 + len);
+    if (room == NULL)
+        return;
+    /* A century that is not wanted falls where the header goes. */
+    utc_put_compact((char *)room + 2 + len - UTC_COMPACT_BYTES, time_s);
+    room[0] = (uint8_t)tag;
+    room[1] = (uint8_t)len;
+}
+
 void der_put_generalized_time(struct buf *out, int64_t time_s)
 {
-    const struct utc_text time = utc_compact(time_s);
-    der_put(out, DER_GENERALIZED_TIME, span_of(time.text, sizeof "YYYYMMDDhhmmssZ" - 1));
+    put_time(out, DER_GENERALIZED_TIME, time_s);
 }
 
 void der_put_x509_time(struct buf *out, int64_t time_s)
 {
     const int64_t year_1950_s = -631152000;
     const int64_t year_2050_s = 2524608000;
-    if (time_s >= year_1950_s && time_s < year_2050_s)
-        der_put(out, DER_UTC_TIME,
-                span_of(utc_compact(time_s).text + 2, sizeof "YYMMDDhhmmssZ" - 1));
-    else
-        der_put_generalized_time(out, time_s);
+    put_time(out,
+             time_s >= year_1950_s && time_s < year_2050_s ? DER_UTC_TIME : DER_GENERALIZED_TIME,
+             time_s);
 }

@@ -6,11 +6,33 @@
 #include <tmmintrin.h>
 #endif
 
+#ifdef __x86_64__
+/* Eight bytes at a time. Gives how many it took. */
+static size_t hex_in_vectors(uint8_t *text, struct span bytes)
+{
+    size_t at = 0;
+    for (; at + 8 <= bytes.len; at += 8) {
+        const __m128i eight = _mm_loadl_epi64((const void *)(bytes.data + at));
+        const __m128i nibbles =
+            _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi16(eight, 4), eight), _mm_set1_epi8(15));
+        const __m128i to_letters =
+            _mm_and_si128(_mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)), _mm_set1_epi8('a' - '0' - 10));
+        _mm_storeu_si128((void *)(text + 2 * at),
+                         _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), to_letters));
+    }
+    return at;
+}
+#endif
+
 void hex_encode(struct buf *out, struct span bytes)
 {
     static const char digits[] = "0123456789abcdef";
     uint8_t *text = buf_extend(out, bytes.len * 2);
-    for (size_t i = 0; text != NULL && i < bytes.len; i++) {
+    size_t i = 0;
+#ifdef __x86_64__
+    i = text != NULL ? hex_in_vectors(text, bytes) : 0;
+#endif
+    for (; text != NULL && i < bytes.len; i++) {
         text[2 * i] = (uint8_t)digits[bytes.data[i] >> 4];
         text[2 * i + 1] = (uint8_t)digits[bytes.data[i] & 15];
     }
@@ -206,10 +228,10 @@ bool base64_decode(struct buf *out, struct span text)
 static void replace_bytes(uint8_t *bytes, size_t len, const char from[2], const char to[2])
 {
     for (size_t i = 0; i < len; i++) {
-        if (bytes[i] == (uint8_t)from[0])
-            bytes[i] = (uint8_t)to[0];
-        else if (bytes[i] == (uint8_t)from[1])
-            bytes[i] = (uint8_t)to[1];
+        /* Without a branch, which random text would make hard to predict. */
+        const uint8_t byte = bytes[i];
+        bytes[i] = (uint8_t)(byte + (byte == (uint8_t)from[0]) * (to[0] - from[0]) +
+                             (byte == (uint8_t)from[1]) * (to[1] - from[1]));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "base/map.h"
 
 #include <stdlib.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct map_slot {
@@ -26,7 +27,8 @@ static struct map_slot *find_slot(const struct map *map, struct span key, uint32
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         struct map_slot *slot = &map->slots[at];
         if (slot->value.as_given == NULL ||
-            (slot->hash == hash && span_equal(span_of(slot->key, slot->key_len), key)))
+            (slot->hash == hash && slot->key_len == key.len &&
+             (slot->key == key.data || span_equal(span_of(slot->key, slot->key_len), key))))
             return slot;
     }
 }

@@ -1,6 +1,7 @@
 #include "base/rng.h"
 
 #include <endian.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct rng rng_for(uint64_t seed, const char *purpose, uint64_t entity, uint64_t version)

@@ -127,6 +127,16 @@ void encode_signed_object(struct buf *out, const struct certificate *ee, struct 
     buf_free(&attributes);
 }
 
+static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)
+{
+    static const uint8_t hash_header[] = {DER_BITS, 1 + DIGEST_BYTES, 0};
+    const size_t entry = der_open(out, DER_SEQUENCE);
+    der_put(out, DER_IA5, name);
+    buf_add(out, span_of(hash_header, sizeof hash_header));
+    buf_add(out, digest_span(hash));
+    der_close(out, entry);
+}
+
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
                              struct file_set files)
 {
@@ -143,10 +153,8 @@ void encode_manifest_content(struct buf *out, const struct manifest_facts *facts
         /* A large CA's products lie all over memory. */
         __builtin_prefetch(files.items[MIN_OF(i + 16, files.count - 1)]);
         __builtin_prefetch(files.items[MIN_OF(i + 8, files.count - 1)]->uri + folder_len);
-        const size_t entry = der_open(out, DER_SEQUENCE);
-        der_put(out, DER_IA5, span_of_text(files.items[i]->uri + folder_len));
-        der_put_bits(out, files.items[i]->hash.bytes, (size_t)DIGEST_BYTES * 8);
-        der_close(out, entry);
+        put_manifest_entry(out, span_of_text(files.items[i]->uri + folder_len),
+                           &files.items[i]->hash);
     }
     der_nest_close(out, &whole);
 }

@@ -184,7 +184,9 @@ static void encode_product(struct buf *out, const struct product *product,
     } else if (product->kind == PRODUCT_CERTIFICATE) {
         encode_certificate(out, &certificate);
     } else {
+        enum { USUAL_CONTENT_BYTES = 512 };
         struct buf content = {0};
+        buf_grow(&content, USUAL_CONTENT_BYTES);
         const struct span type = add_content(&content, product, original);
         out->failed |= content.failed;
         encode_signed_object(out, &certificate, type, buf_span(&content));
