@@ -24,18 +24,24 @@ static size_t hex_in_vectors(uint8_t *text, struct span bytes)
 }
 #endif
 
-void hex_encode(struct buf *out, struct span bytes)
+void hex_put(uint8_t *text, struct span bytes)
 {
     static const char digits[] = "0123456789abcdef";
-    uint8_t *text = buf_extend(out, bytes.len * 2);
     size_t i = 0;
 #ifdef __x86_64__
-    i = text != NULL ? hex_in_vectors(text, bytes) : 0;
+    i = hex_in_vectors(text, bytes);
 #endif
-    for (; text != NULL && i < bytes.len; i++) {
+    for (; i < bytes.len; i++) {
         text[2 * i] = (uint8_t)digits[bytes.data[i] >> 4];
         text[2 * i + 1] = (uint8_t)digits[bytes.data[i] & 15];
     }
+}
+
+void hex_encode(struct buf *out, struct span bytes)
+{
+    uint8_t *text = buf_extend(out, bytes.len * 2);
+    if (text != NULL)
+        hex_put(text, bytes);
 }
 
 bool hex_decode(struct span text, uint8_t *bytes, size_t len)

@@ -4,6 +4,8 @@
 #include "base/buf.h"
 
 void hex_encode(struct buf *out, struct span bytes);
+/* The same into room for two digits a byte. */
+void hex_put(uint8_t *text, struct span bytes);
 /* Either letter case. False unless `text` gives exactly `len` bytes. */
 bool hex_decode(struct span text, uint8_t *bytes, size_t len);
 

@@ -190,3 +190,14 @@ bool text_is_near(struct span typed, size_t distance)
     const size_t most = (typed.len + 2) / 3;
     return distance <= (most < 3 ? most : 3);
 }
+
+struct uint_text text_of_uint(uint64_t value)
+{
+    struct uint_text decimal = {""};
+    size_t len = 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        len++;
+    for (; len > 0; value /= 10)
+        decimal.text[--len] = (char)('0' + value % 10);
+    return decimal;
+}

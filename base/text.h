@@ -33,3 +33,10 @@ size_t text_width(const char *text);
 size_t text_distance(struct span a, struct span b);
 /* Whether a name at such a distance is likely to be what was meant. */
 bool text_is_near(struct span typed, size_t distance);
+
+struct uint_text {
+    char text[sizeof "18446744073709551615"];
+};
+
+/* In decimal, several times as fast as printf. */
+struct uint_text text_of_uint(uint64_t value);

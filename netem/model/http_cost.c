@@ -1,7 +1,5 @@
 #include "netem/model/http_cost.h"
 
-#include <stdio.h>
-
 #include "corpus/uri.h"
 
 enum { CLOSE_NOTIFY = TLS_RECORD_OVERHEAD + 2 };
@@ -159,8 +157,8 @@ static void add_request_fields(struct http_fields *fields, const struct site_req
 void http2_response_fields(struct http_fields *fields, const struct response *response)
 {
     fields->count = 0;
-    (void)snprintf(fields->status, sizeof fields->status, "%d", response->status);
-    add_field(fields, ":status", span_of_text(fields->status));
+    fields->status = text_of_uint((uint64_t)response->status);
+    add_field(fields, ":status", span_of_text(fields->status.text));
     for (size_t i = 0; i < response->header_count; i++)
         add_field(fields, response->headers[i].name, span_of_text(response->headers[i].value));
 }

@@ -6,6 +6,7 @@
 
 #include <nghttp2/nghttp2.h>
 
+#include "base/text.h"
 #include "netem/model/reception.h"
 #include "netem/model/tls_cost.h"
 #include "protocols/http/site.h"
@@ -43,7 +44,7 @@ void http1_add_head(struct buf *out, const struct response *response);
 struct http_fields {
     nghttp2_nv items[RESPONSE_MAX_HEADERS + 1];
     size_t count;
-    char status[12];
+    struct uint_text status;
 };
 
 void http2_response_fields(struct http_fields *fields, const struct response *response);

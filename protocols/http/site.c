@@ -1,8 +1,8 @@
 #include "protocols/http/site.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utc.h"
@@ -77,7 +77,7 @@ static void add_header(struct response *response, const char *name, const char *
 const char *response_header(const struct response *response, const char *name)
 {
     for (size_t i = 0; i < response->header_count; i++) {
-        if (strcmp(response->headers[i].name, name) == 0)
+        if (response->headers[i].name[0] == name[0] && strcmp(response->headers[i].name, name) == 0)
             return response->headers[i].value;
     }
     return "";
@@ -85,14 +85,16 @@ const char *response_header(const struct response *response, const char *name)
 
 static void add_length(struct response *response)
 {
-    char length[24];
-    (void)snprintf(length, sizeof length, "%" PRIu64, response->body.length);
-    add_header(response, "content-length", length);
+    add_header(response, "content-length", text_of_uint(response->body.length).text);
 }
 
 static void start_response(int64_t now_s, int status, struct response *response)
 {
-    *response = (struct response){.status = status};
+    /* The headers' room is large, and is left as it is. */
+    response->status = status;
+    response->header_count = 0;
+    response->body = (struct encoded_body){0};
+    response->fault = FAULT_NONE;
     add_header(response, "server", "rpkisim");
     add_header(response, "date", utc_http(now_s).text);
 }
@@ -152,11 +154,9 @@ static void announce_dictionary(struct response *response, const struct resource
 /* A weak tag, as nginx gives for gzip: it stands for the content under every coding. */
 static struct short_text tag_of(const struct resource *resource)
 {
-    struct short_text tag;
-    uint64_t short_id = 0;
-    for (size_t i = 0; i < sizeof short_id; i++)
-        short_id = short_id << 8 | resource->id.bytes[i];
-    (void)snprintf(tag.text, sizeof tag.text, "W/\"%016" PRIx64 "\"", short_id);
+    enum { ID_AT = 3, ID_BYTES = 8 };
+    struct short_text tag = {"W/\"0123456789abcdef\""};
+    hex_put((uint8_t *)tag.text + ID_AT, span_of(resource->id.bytes, ID_BYTES));
     return tag;
 }
 
@@ -207,7 +207,7 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     struct resource resource;
     struct encoded_body body = {0};
     int status = 200;
-    *response = (struct response){0};
+    response->body.stream = NULL;
     const enum fault_kind fault = injector_draw(site, request);
     if (!site_find(site, request->path, &resource, err) ||
         !injector_swap(site, fault, request->path, &resource, err))
