@@ -1,5 +1,6 @@
 #include "corpus/corpus.h"
 
+#include "base/text_sort.h"
 #include "corpus/signer.h"
 #include "corpus/uri.h"
 
@@ -155,24 +156,6 @@ const struct step *step_at_depth(const struct step *step, uint32_t depth)
     return step;
 }
 
-/* A change on the way from one step to another. Those that are undone come first. */
-struct ordered_change {
-    struct file_change change;
-    int64_t order;
-};
-
-struct ordered_changes {
-    ARRAY_MEMBERS(struct ordered_change);
-};
-
-static int compare_ordered(const void *left, const void *right)
-{
-    const struct ordered_change *a = left;
-    const struct ordered_change *b = right;
-    const int order = strcmp(file_change_uri(&a->change), file_change_uri(&b->change));
-    return order != 0 ? order : ORDER_OF(a->order, b->order);
-}
-
 /* How many of a step's changes sort before `prefix`; with `inclusive`, those under it count too. */
 static size_t changes_before(const struct step *step, const char *prefix, bool inclusive)
 {
@@ -188,47 +171,67 @@ static size_t changes_before(const struct step *step, const char *prefix, bool i
     return low;
 }
 
-static bool add_step(struct ordered_changes *all, const struct step *step, const char *prefix,
+/* Appends a step's changes under `prefix`, or their opposites. */
+static bool add_step(struct file_changes *all, const struct step *step, const char *prefix,
                      bool undoes)
 {
-    const int64_t order = (int64_t)step->depth + 1;
+    const size_t first = changes_before(step, prefix, false);
+    const size_t count = changes_before(step, prefix, true) - first;
+    if (count > 0 && !ARRAY_RESERVE(all, all->count + count))
+        return false;
+    for (const struct file_change *change = step->changes + first;
+         change < step->changes + first + count; change++)
+        all->items[all->count++] =
+            undoes ? (struct file_change){.before = change->after, .after = change->before}
+                   : *change;
+    return true;
+}
+
+/* Appends every change on the way from one step to another, in the order in which it is met. */
+static bool add_steps(struct file_changes *all, const struct step *from, const struct step *to,
+                      const char *prefix)
+{
+    ARRAY(const struct step *) newest_first = {0};
     bool ok = true;
-    for (size_t i = changes_before(step, prefix, false), end = changes_before(step, prefix, true);
-         ok && i < end; i++) {
-        const struct file_change *change = &step->changes[i];
-        const struct file_change undone = {.before = change->after, .after = change->before};
-        ok = ARRAY_PUSH(all, ((struct ordered_change){.change = undoes ? undone : *change,
-                                                      .order = undoes ? -order : order}));
+    while (ok && from != to) {
+        const bool undoes = to == NULL || (from != NULL && from->depth >= to->depth);
+        const struct step **deeper = undoes ? &from : &to;
+        ok = undoes ? add_step(all, from, prefix, true) : ARRAY_PUSH(&newest_first, to);
+        *deeper = (*deeper)->parent;
     }
+    while (ok && newest_first.count > 0)
+        ok = add_step(all, newest_first.items[--newest_first.count], prefix, false);
+    ARRAY_FREE(&newest_first);
     return ok;
+}
+
+static const char *uri_of_change(const void *item)
+{
+    return file_change_uri(item);
 }
 
 /* As step_changes_between, but with objects that are replaced by the same content too. */
 static bool replacements_between(const struct step *from, const struct step *to, const char *prefix,
                                  struct file_changes *out, struct error *err)
 {
-    struct ordered_changes all = {0};
-    const bool is_one_step = to != NULL && to->parent == from;
-    bool ok = true;
-    while (ok && from != to) {
-        const bool undoes = to == NULL || (from != NULL && from->depth >= to->depth);
-        const struct step **deeper = undoes ? &from : &to;
-        ok = add_step(&all, *deeper, prefix, undoes);
-        *deeper = (*deeper)->parent;
-    }
-    if (!is_one_step)
-        ARRAY_SORT(&all, compare_ordered);
     out->count = 0;
-    for (size_t i = 0; ok && i < all.count; i++) {
-        struct file_change net = all.items[i].change;
+    if (to != NULL && to->parent == from)
+        return add_step(out, to, prefix, false) || fail_memory(err);
+    if (!add_steps(out, from, to, prefix) ||
+        !text_sort(out->items, out->count, sizeof *out->items, uri_of_change))
+        return fail_memory(err);
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        file_changes_prefetch(out->items, out->count, i);
+        struct file_change net = out->items[i];
         const char *uri = file_change_uri(&net);
-        while (!is_one_step && i + 1 < all.count &&
-               strcmp(file_change_uri(&all.items[i + 1].change), uri) == 0)
-            net.after = all.items[++i].change.after;
-        ok = net.before == net.after || ARRAY_PUSH(out, net);
+        while (i + 1 < out->count && strcmp(file_change_uri(&out->items[i + 1]), uri) == 0)
+            net.after = out->items[++i].after;
+        if (net.before != net.after)
+            out->items[kept++] = net;
     }
-    ARRAY_FREE(&all);
-    return ok || fail_memory(err);
+    out->count = kept;
+    return true;
 }
 
 bool step_changes_between(const struct step *from, const struct step *to, const char *prefix,
@@ -238,6 +241,7 @@ bool step_changes_between(const struct step *from, const struct step *to, const 
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < out->count; i++) {
+        file_changes_prefetch(out->items, out->count, i);
         if (!files_match(out->items[i].before, out->items[i].after))
             out->items[kept++] = out->items[i];
     }

@@ -2,12 +2,18 @@
 
 enum { LEAST_SLOTS = 16 };
 
+static size_t home_of(const struct digest *hash)
+{
+    size_t at = 0;
+    memcpy(&at, hash->bytes, sizeof at);
+    return at;
+}
+
 /* The slot that holds the hash, or the free one where it belongs. */
 static const struct file **find_slot(const struct file_index *index, const struct digest *hash)
 {
     const size_t mask = index->capacity - 1;
-    size_t at = 0;
-    memcpy(&at, hash->bytes, sizeof at);
+    size_t at = home_of(hash);
     while (index->slots[at & mask] != NULL && !digest_equal(&index->slots[at & mask]->hash, hash))
         at++;
     return &index->slots[at & mask];
@@ -21,13 +27,14 @@ bool file_index_reserve(struct file_index *index, size_t more)
     const size_t needed = (index->count + more) / 2 * 3 + 3;
     if (needed <= index->capacity)
         return true;
-    struct file_index grown = {.capacity = LEAST_SLOTS};
+    struct file_index grown = {.capacity = LEAST_SLOTS, .has_equals = index->has_equals};
     while (grown.capacity < needed)
         grown.capacity *= 2;
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (grown.slots == NULL)
         return false;
     for (size_t i = 0; i < index->capacity; i++) {
+        __builtin_prefetch(index->slots[MIN_OF(i + 32, index->capacity - 1)]);
         if (index->slots[i] != NULL)
             file_index_put(&grown, index->slots[i]);
     }
@@ -40,7 +47,14 @@ void file_index_put(struct file_index *index, const struct file *file)
 {
     const struct file **slot = find_slot(index, &file->hash);
     index->count += *slot == NULL;
+    index->has_equals |= *slot != NULL && *slot != file;
     *slot = file;
+}
+
+void file_index_prefetch(const struct file_index *index, const struct digest *hash)
+{
+    if (index->capacity > 0)
+        __builtin_prefetch(&index->slots[home_of(hash) & (index->capacity - 1)]);
 }
 
 const struct file *file_index_find(const struct file_index *index, const struct digest *hash)

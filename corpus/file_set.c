@@ -43,6 +43,22 @@ static size_t count_before(struct file_set set, struct span prefix, bool inclusi
     return low;
 }
 
+/* The same in steps that double, which reads only a few files if the answer is small. */
+static size_t count_few_before(struct file_set set, struct span prefix, bool inclusive)
+{
+    size_t low = 0;
+    for (size_t step = 1; low + step < set.count; low += step, step *= 2) {
+        if (count_before((struct file_set){set.items + low + step - 1, 1}, prefix, inclusive) ==
+            0) {
+            set.count = low + step - 1;
+            break;
+        }
+    }
+    return low < set.count ? low + count_before((struct file_set){set.items + low, set.count - low},
+                                                prefix, inclusive)
+                           : low;
+}
+
 size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b)
 {
     const size_t most = MIN_OF(a.count - in_a, b.count - in_b);
@@ -70,6 +86,11 @@ struct file_set file_set_under(struct file_set set, struct span prefix)
         return set;
     const size_t first = count_before(set, prefix, false);
     return (struct file_set){set.items + first, count_before(set, prefix, true) - first};
+}
+
+struct file_set file_set_leading(struct file_set set, struct span prefix)
+{
+    return (struct file_set){set.items, count_few_before(set, prefix, true)};
 }
 
 uint64_t file_set_bytes(struct file_set set)
@@ -130,6 +151,17 @@ bool file_set_copy(struct file_set set, struct file_list *out, struct error *err
     return file_set_apply(set, NULL, 0, out, err);
 }
 
+/* How many files sort before a change. Finding its very file reads no URI. */
+static size_t count_before_change(struct file_set set, const struct file_change *change)
+{
+    enum { NEAR = 512 };
+    for (size_t i = 0; change->before != NULL && i < MIN_OF(set.count, (size_t)NEAR); i++) {
+        if (set.items[i] == change->before)
+            return i;
+    }
+    return count_few_before(set, span_of_text(file_change_uri(change)), false);
+}
+
 bool file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
                     struct file_list *out, struct error *err)
 {
@@ -139,11 +171,15 @@ bool file_set_apply(struct file_set set, const struct file_change *changes, size
         return fail_memory(err);
     size_t at = 0;
     for (size_t i = 0; i < change_count; i++) {
-        const char *uri = file_change_uri(&changes[i]);
-        for (const size_t end = set.count > 0 ? count_before(set, span_of_text(uri), false) : 0;
-             at < end; at++)
-            merged.items[merged.count++] = set.items[at];
-        if (at < set.count && strcmp(set.items[at]->uri, uri) == 0)
+        if (at < set.count) {
+            const size_t kept =
+                count_before_change((struct file_set){set.items + at, set.count - at}, &changes[i]);
+            memcpy(merged.items + merged.count, set.items + at, kept * sizeof *set.items);
+            merged.count += kept;
+            at += kept;
+        }
+        if (at < set.count && (set.items[at] == changes[i].before ||
+                               strcmp(set.items[at]->uri, file_change_uri(&changes[i])) == 0))
             at++;
         if (changes[i].after != NULL)
             merged.items[merged.count++] = changes[i].after;
@@ -169,23 +205,14 @@ static struct file_change pair_up(struct file_set from, size_t *from_at, struct 
                                 order >= 0 ? to.items[(*to_at)++] : NULL};
 }
 
-/* In a large set, waiting for memory takes longer than comparing. */
-static void prefetch_ahead(struct file_set set, size_t at)
-{
-    if (at + 16 < set.count) {
-        __builtin_prefetch(set.items[at + 16]);
-        __builtin_prefetch(set.items[at + 8]->uri);
-    }
-}
-
 bool file_set_diff(struct file_set from, struct file_set to, struct file_changes *out,
                    struct error *err)
 {
     out->count = 0;
     for (size_t from_at = 0, to_at = 0; from_at < from.count || to_at < to.count;) {
         if (from_at < from.count && to_at < to.count && from.items[from_at] != to.items[to_at]) {
-            prefetch_ahead(from, from_at);
-            prefetch_ahead(to, to_at);
+            file_set_prefetch(from, from_at);
+            file_set_prefetch(to, to_at);
         }
         const struct file_change change = pair_up(from, &from_at, to, &to_at);
         if (!files_match(change.before, change.after) && !ARRAY_PUSH(out, change))

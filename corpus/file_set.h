@@ -56,6 +56,43 @@ static inline const char *file_change_uri(const struct file_change *change)
     return change->after != NULL ? change->after->uri : change->before->uri;
 }
 
+/*
+ * For a loop over many changes that is at `at`: starts to load the files and URIs that come next.
+ * They lie all over memory, and waiting for it takes longer than most work on them.
+ */
+static inline void file_changes_prefetch(const struct file_change *changes, size_t count, size_t at)
+{
+    enum { URIS_AHEAD = 6, FILES_AHEAD = 12, LINE_BYTES = 64 };
+    if (at + FILES_AHEAD >= count)
+        return;
+    const struct file_change *far = &changes[at + FILES_AHEAD];
+    const char *uri = file_change_uri(&changes[at + URIS_AHEAD]);
+    const struct file *files[] = {far->before, far->after};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i] != NULL) {
+            __builtin_prefetch(files[i]);
+            __builtin_prefetch(files[i] + 1);
+        }
+    }
+    __builtin_prefetch(uri);
+    __builtin_prefetch(uri + LINE_BYTES);
+}
+
+/* The same for a loop over a set. */
+static inline void file_set_prefetch(struct file_set set, size_t at)
+{
+    enum { URIS_AHEAD = 8, FILES_AHEAD = 16, LINE_BYTES = 64 };
+    if (at + FILES_AHEAD >= set.count)
+        return;
+    __builtin_prefetch(set.items[at + FILES_AHEAD]);
+    __builtin_prefetch(set.items[at + FILES_AHEAD] + 1);
+    const char *uri = set.items[at + URIS_AHEAD]->uri;
+    if (uri != NULL) {
+        __builtin_prefetch(uri);
+        __builtin_prefetch(uri + LINE_BYTES);
+    }
+}
+
 /* Whether both are absent, or have the same content. */
 static inline bool files_match(const struct file *a, const struct file *b)
 {
@@ -68,6 +105,8 @@ const struct file *file_set_find(struct file_set set, const char *uri);
 size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b);
 /* The files whose URI starts with `prefix`. */
 struct file_set file_set_under(struct file_set set, struct span prefix);
+/* The same for a set that starts with them, in the time of those alone. */
+struct file_set file_set_leading(struct file_set set, struct span prefix);
 uint64_t file_set_bytes(struct file_set set);
 /* RRDP can name both "a" and "a/b", which no folder, and so no rsync module, can hold. */
 bool file_set_check_is_tree(struct file_set set, struct error *err);

@@ -20,8 +20,10 @@ bool journals_open(struct journals *journals, const struct corpus *corpus,
         struct file_set files = {0};
         journals->items[i].listing.prefix = locations->items[i].prefix;
         ok = journals_files(journals, i, &files, err);
-        for (size_t j = 0; j < files.count; j++)
+        for (size_t j = 0; j < files.count; j++) {
+            file_set_prefetch(files, j);
             inventory_add(&journals->items[i].inventory, files.items[j]);
+        }
     }
     return ok;
 }
@@ -65,6 +67,7 @@ static bool note_step(struct journals *journals, const struct step *step, uint32
     uint32_t at = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < step->change_count; i++) {
+        file_changes_prefetch(step->changes, step->change_count, i);
         const char *uri = file_change_uri(&step->changes[i]);
         if (!span_starts_with(span_of_text(uri), span_of_text(locations->items[at].prefix)))
             at = location_of(locations, uri);

@@ -151,6 +151,7 @@ static bool sample_start(const struct rrdp_document *document, const struct file
     *sent_bytes = (double)envelope.len;
     bool ok = buf_check(&envelope, err);
     for (uint64_t i = 0, at = envelope.len; ok && i < changes->count && at < plain_bytes; i++) {
+        file_changes_prefetch(changes->items, changes->count, i);
         const struct body_part part =
             body_part_of(changes->items[i], rrdp_change_bytes(&changes->items[i], &scratch));
         const double before = body->sent_bytes;

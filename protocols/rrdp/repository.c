@@ -143,6 +143,7 @@ bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     struct buf scratch = {0};
     repository->previous_snapshot = *snapshot;
     for (size_t i = 0; i < delta.changes.count; i++) {
+        file_changes_prefetch(delta.changes.items, delta.changes.count, i);
         const struct file_change *change = &delta.changes.items[i];
         const enum object_type type = object_type_of(file_change_uri(change));
         delta.object_bytes[type] += starts_session ? 0 : rrdp_change_bytes(change, &scratch);

@@ -52,12 +52,15 @@ static bool find_children(const struct rsync_sender *sender, const struct rsync_
                           struct children *children)
 {
     for (size_t at = 0; at < folder->files.count;) {
+        file_set_prefetch(folder->files, at);
         const struct file *file = folder->files.items[at];
         const char *slash = strchr(file->uri + folder->prefix.len, '/');
         struct child child = {.uri = span_of_text(file->uri), .file = file};
         if (slash != NULL) {
             child = (struct child){.uri = span_of(file->uri, (size_t)(slash - file->uri))};
-            child.contents = file_set_under(folder->files, span_of(file->uri, child.uri.len + 1));
+            child.contents = file_set_leading(
+                (struct file_set){folder->files.items + at, folder->files.count - at},
+                span_of(file->uri, child.uri.len + 1));
         }
         at += slash != NULL ? child.contents.count : 1;
         child.rank = rank_of(&sender->order, child.uri);
@@ -107,11 +110,21 @@ static void put_child(struct rsync_sender *sender, struct span path, const struc
     rsync_put_entry(out, &sender->last_entry, &entry);
 }
 
+/* Most folders are too small for find_children to look ahead in. */
+static void prefetch_folder(const struct rsync_folder *folder)
+{
+    enum { MOST_FILES = 16 };
+    for (size_t i = 0; i < MIN_OF(folder->files.count, (size_t)MOST_FILES); i++)
+        __builtin_prefetch(folder->files.items[i]);
+}
+
 bool rsync_sender_list(struct rsync_sender *sender, struct buf *out, struct error *err)
 {
     const struct rsync_folder folder = sender->unlisted.items[--sender->unlisted.count];
     const bool is_top = folder.number == 0;
     struct children children = {0};
+    if (sender->unlisted.count > 0)
+        prefetch_folder(&sender->unlisted.items[sender->unlisted.count - 1]);
     const bool ok =
         find_children(sender, &folder, &children) && number_children(sender, is_top, &children);
 

@@ -101,14 +101,24 @@ int32_t rsync_take_index(struct rsync_in *in, struct rsync_indexes *indexes)
     return is_negative ? -*last : *last;
 }
 
+/* How long a start two paths have in common, as far as one byte can say. */
+static size_t shared_bytes(struct span a, struct span b)
+{
+    enum { WORD = sizeof(uint64_t) };
+    const size_t most = MIN_OF(MIN_OF(a.len, b.len), (size_t)UINT8_MAX);
+    size_t shared = 0;
+    while (shared + WORD <= most && memcmp(a.data + shared, b.data + shared, WORD) == 0)
+        shared += WORD;
+    while (shared < most && a.data[shared] == b.data[shared])
+        shared++;
+    return shared;
+}
+
 void rsync_put_entry(struct buf *out, struct rsync_last_entry *last,
                      const struct rsync_entry *entry)
 {
     const struct span path = entry->path;
-    size_t shared = 0;
-    while (shared < UINT8_MAX && shared < path.len && shared < last->path.len &&
-           path.data[shared] == last->path.data[shared])
-        shared++;
+    const size_t shared = shared_bytes(path, buf_span(&last->path));
     const size_t fresh = path.len - shared;
     const uint32_t mode = entry->is_folder ? FOLDER_MODE : FILE_MODE;
     const unsigned flags = SAME_OWNER_AND_GROUP | (span_equal(path, SPAN(".")) ? TOP_FOLDER : 0) |
