@@ -47,6 +47,42 @@ static void add_option(struct buf *out, enum command command, enum option_id id)
     buf_free(&entry);
 }
 
+/* Each group runs up to the first option of the next. */
+static const struct {
+    enum option_id first;
+    const char *heading;
+} groups[] = {{OPTION_FROM, "The repository"},
+              {OPTION_SUITE, "Its algorithms and layout"},
+              {OPTION_SCENARIO, "What changes"},
+              {OPTION_DURATION, "Timelines, faults and overrides"},
+              {OPTION_CLIENT_MIX, "The clients"},
+              {OPTION_RELAY_LAG, "The servers, and what they cost"},
+              {OPTION_FIDELITY, "How each sync runs"},
+              {OPTION_LINK, "The link"},
+              {OPTION_REPEAT, "Repeats and protocols"},
+              {OPTION_COMMAND, "This command's own"},
+              {OPTION_VARY, "The experiment, and its output"}};
+
+static void add_options(struct buf *out, enum command command)
+{
+    enum { MOST_UNGROUPED = 16 };
+    size_t count = 0;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        count += (option_of(id)->commands & command) != 0;
+    const char *heading = "Options";
+    size_t next_group = count > MOST_UNGROUPED ? 0 : COUNT_OF(groups);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (next_group < COUNT_OF(groups) && groups[next_group].first == id)
+            heading = groups[next_group++].heading;
+        if (!(option_of(id)->commands & command))
+            continue;
+        if (heading != NULL)
+            buf_printf(out, "\n%s:\n", heading);
+        heading = NULL;
+        add_option(out, command, id);
+    }
+}
+
 static void add_overview(struct buf *out)
 {
     buf_add_text(out,
@@ -74,10 +110,6 @@ void help_add(struct buf *out, const struct command_entry *command)
     buf_printf(out, "Usage: rpkisim %s %s\n\n%s\n\n", command->name, command->synopsis,
                command->summary);
     paragraph_add(out, command->details, 0);
-    buf_add_text(out, "\nOptions:\n");
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (option_of(id)->commands & command->id)
-            add_option(out, command->id, id);
-    }
+    add_options(out, command->id);
     buf_printf(out, "\nExamples:\n%s", command->examples);
 }

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/report/method.h"
 #include "sim/report/shard.h"
 
 bool publish_results(const struct settings *settings, const struct results *results,
@@ -13,6 +14,11 @@ bool publish_results(const struct settings *settings, const struct results *resu
     if ((folder != NULL && !results_finish(results, folder, err)) ||
         !print_sheet(settings, &results->records, err))
         return false;
+    struct buf warning = {0};
+    method_add_release_warning(&warning, results->release);
+    if (warning.len > 0)
+        print_notice("warning: ", buf_text(&warning));
+    buf_free(&warning);
     if (results->shard.count > 1)
         print_notice("warning: ", "this is one shard, so its winners and crossings hold only "
                                   "among its own cells; rpkisim report merges shards");

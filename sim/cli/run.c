@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/text.h"
 #include "sim/cli/build.h"
 #include "sim/cli/progress.h"
 #include "sim/config/config.h"
@@ -16,6 +17,7 @@ struct run {
     struct experiment experiment;
     struct buf config;
     struct buf libraries;
+    struct buf releases;
     struct buf input;
     struct results results;
     struct results saved; /* that --resume found */
@@ -47,7 +49,6 @@ static bool choose_cells(struct run *run, struct error *err)
     experiment_add_libraries(&run->libraries);
     results->config = buf_text(&run->config);
     results->libraries = buf_text(&run->libraries);
-    results->release = RPKISIM_VERSION;
     results->commit = build_commit();
     results->is_tree_changed = build_is_of_changed_tree();
     return buf_check(&run->config, err);
@@ -59,6 +60,25 @@ static bool check_resumable(const struct run *run, struct error *err)
             (run->results.shard.index == run->saved.shard.index ||
              fail(err, "it is another shard"))) ||
            fail_in(err, "--resume: %s holds another experiment", run->folder);
+}
+
+/* The folder must name each release that made some of its figures. */
+static bool credit_releases(struct run *run, struct error *err)
+{
+    const struct results *saved = &run->saved;
+    struct results *results = &run->results;
+    if (saved->records.rows.count == 0 || strcmp(saved->release, results->release) == 0)
+        return true;
+    const bool is_joined =
+        run->cells.count > 0 && !text_ends_with(saved->release, results->release);
+    buf_printf(&run->releases, "%s%s", saved->release, is_joined ? " and " RPKISIM_VERSION : "");
+    results->release = buf_text(&run->releases);
+    if (run->cells.count == 0) {
+        results->commit = saved->commit;
+        results->is_tree_changed = saved->is_tree_changed;
+        results->libraries = saved->libraries;
+    }
+    return buf_check(&run->releases, err);
 }
 
 /* Takes over what the folder has finished, if it is to be resumed. */
@@ -86,7 +106,7 @@ static bool claim_folder(struct run *run, struct error *err)
               run->cells.count);
     print_notice("", note.message);
     run->cells.count = left;
-    return results_add_all(&run->results, &run->saved, err);
+    return credit_releases(run, err) && results_add_all(&run->results, &run->saved, err);
 }
 
 /* A flag that names other files is no surprise to its user. */
@@ -201,6 +221,7 @@ enum exit_status command_run(struct invocation *invocation, struct error *err)
     results_free(&run.saved);
     buf_free(&run.config);
     buf_free(&run.libraries);
+    buf_free(&run.releases);
     buf_free(&run.input);
     plan_free(&run.experiment.plan);
     ARRAY_FREE(&run.cells);

@@ -49,7 +49,8 @@ static bool read_part(const json_t *object, enum field nest, const struct value 
 {
     const enum field *fields = nests[nest - FIELD_BY_PROFILE].fields;
     memcpy(own->of, whole, sizeof own->of);
-    own->of[nest] = own->of[fields[0]] = (struct value){0};
+    /* What the seeds gave is of the whole, so no part keeps it. */
+    own->of[nest] = own->of[FIELD_BY_SEED] = own->of[fields[0]] = (struct value){0};
     /* The ranges over seeds are of the whole mix. */
     for (enum field field = FIELD_HEADROOM_MIN;
          nest == FIELD_BY_PROFILE && field <= FIELD_BREAKS_AT_SCALE_MAX; field++)

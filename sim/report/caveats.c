@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "sim/report/format.h"
+#include "sim/report/means.h"
 #include "sim/report/phrase.h"
+#include "sim/report/sections.h"
 
 void caveats_add_marks(struct buf *out, const struct rows *rows)
 {
@@ -14,8 +16,30 @@ void caveats_add_marks(struct buf *out, const struct rows *rows)
                                             "fastest.\n");
 }
 
+static void add_sampling(struct buf *out, const struct rows *rows)
+{
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+    bool has_seeds = false;
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (!row_is_mean(row))
+            continue;
+        least = MIN_OF(least, row_sample_count(row));
+        most = MAX_OF(most, row_sample_count(row));
+        has_seeds |= row[FIELD_SEED].kind == VALUE_NULL;
+    }
+    if (most == 0)
+        return;
+    buf_add_text(out, has_seeds ? "Figures are means of " : "Times are means of ");
+    phrase_range(out, format_count(least), format_count(most));
+    buf_printf(out, " %s, with their 95%% confidence intervals.\n",
+               has_seeds ? "seeds" : "repeats");
+}
+
 void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
+    add_sampling(out, rows);
     if (rows_find(rows, FIELD_FIDELITY, value_text("sizes")) != NULL)
         buf_printf(out, "%s estimates, from sizes alone: no bodies were made.\n",
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
@@ -84,8 +108,11 @@ static void describe_cdn_finding(struct buf *out, const struct value *row)
                row[FIELD_SUITE].text, row[FIELD_CDN_FINDING].text);
 }
 
-void caveats_add_limits(struct buf *out, const struct rows *rows)
+/* Each distinct limit that was broken, by name, and each distinct reason for a poor cold start. */
+void caveats_limits(struct section *section, const struct analysis *analysis)
 {
+    struct buf *out = &section->lines;
+    const struct rows *rows = &analysis->rows;
     static const struct fields by_limit = {
         .has = {[FIELD_PROTOCOL] = true, [FIELD_REASON] = true, [FIELD_LIMIT] = true}};
     static const struct fields by_cold_start = {
@@ -94,7 +121,7 @@ void caveats_add_limits(struct buf *out, const struct rows *rows)
         .has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true, [FIELD_CDN] = true}};
     add_distinct(out, rows, has_limit, &by_limit, describe_limit);
     add_distinct(out, rows, has_cold_start_news, &by_cold_start, describe_cold_start);
-    add_distinct(out, rows, has_cdn_finding, &by_cdn, describe_cdn_finding);
+    add_distinct(out, &analysis->records, has_cdn_finding, &by_cdn, describe_cdn_finding);
 }
 
 static bool is_other_failure(const struct value *row)
@@ -110,7 +137,8 @@ static void describe_failure(struct buf *out, const struct value *row)
     value_add_plain(out, row[FIELD_REASON]);
 }
 
-void caveats_add_failures(struct buf *out, const struct rows *rows)
+/* Each distinct reason, other than a limit, for which a row failed or is unsupported. */
+void caveats_failures(struct section *section, const struct analysis *analysis)
 {
     static const struct fields by = {.has = {[FIELD_SCENARIO] = true,
                                              [FIELD_CHURN] = true,
@@ -118,5 +146,5 @@ void caveats_add_failures(struct buf *out, const struct rows *rows)
                                              [FIELD_PROTOCOL] = true,
                                              [FIELD_OUTCOME] = true,
                                              [FIELD_REASON] = true}};
-    add_distinct(out, rows, is_other_failure, &by, describe_failure);
+    add_distinct(&section->lines, &analysis->records, is_other_failure, &by, describe_failure);
 }

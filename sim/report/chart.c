@@ -1,6 +1,7 @@
 #include "sim/report/chart.h"
 
 #include "sim/config/profile.h"
+#include "sim/report/bill.h"
 
 enum { MOST_CLUSTERS = 6 };
 
@@ -99,7 +100,7 @@ static void draw_bars(const struct view *view, const struct rows *rows, struct c
     const struct fields fields = with_essentials(view, rest);
     const size_t drawn = split(rows, &rest, &groups, charts);
     for (size_t i = 0; i < drawn; i++)
-        chart_bars(view, &groups.items[i], &fields, &labels, charts);
+        chart_bars(view->measure, &groups.items[i], &fields, &labels, charts);
     groups_free(&groups);
 }
 
@@ -177,13 +178,47 @@ static void draw_series(const struct view *view, const struct series_set *series
     ARRAY_FREE(&timelines);
 }
 
-void charts_draw(const struct view *views, size_t view_count, const struct series_set *series,
+const char *chart_kind(enum field measure)
+{
+    if (measure == FIELD_MONTHLY_EGRESS_BYTES)
+        return "egress";
+    return measure == FIELD_TIME_MS ? "time" : "bytes";
+}
+
+/* By suite, since that is what an operator asks. */
+static void draw_egress(const struct analysis *analysis, struct charts *charts)
+{
+    struct view view = analysis->views[0];
+    struct rows bills = {0};
+    struct groups groups = {0};
+    struct fields rest = view.axes;
+    view.measure = FIELD_MONTHLY_EGRESS_BYTES;
+    view.axes.has[FIELD_SUITE] = true;
+    rest.has[FIELD_SUITE] = false;
+    const struct fields fields = with_essentials(&view, rest);
+    charts->failed |= !rows_select(&analysis->timelines, row_has_bill, &bills);
+    if (analysis->knobs.count > 0)
+        rows_sort_by_size(&bills);
+    const size_t drawn = split(&bills, &rest, &groups, charts);
+    for (size_t i = 0; i < drawn; i++)
+        chart_bars(view.measure, &groups.items[i], &fields,
+                   &(struct fields){.has[FIELD_SUITE] = true}, charts);
+    groups_free(&groups);
+    ARRAY_FREE(&bills);
+}
+
+void charts_draw(const struct analysis *analysis, const struct series_set *series,
                  struct charts *charts)
 {
-    for (size_t i = 0; i < view_count; i++)
-        draw_each_scenario(&views[i], draw_measure, charts);
-    if (view_count > 0 && series->by_cell.count > 0)
-        draw_series(&views[0], series, charts);
-    if (view_count > 0)
-        draw_each_scenario(&views[0], draw_parts, charts);
+    if (analysis->is_external) {
+        charts_draw_waterfalls(&analysis->records, series, charts);
+        return;
+    }
+    chart_knobs(analysis, charts);
+    draw_egress(analysis, charts);
+    for (size_t i = 0; i < analysis->view_count; i++)
+        draw_each_scenario(&analysis->views[i], draw_measure, charts);
+    if (series->by_cell.count > 0)
+        draw_series(&analysis->views[0], series, charts);
+    draw_each_scenario(&analysis->views[0], draw_parts, charts);
 }

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "sim/report/means.h"
+#include "sim/report/palette.h"
 #include "sim/report/phrase.h"
 
 enum { BAR_LEFT = 100, BAR_RIGHT = SVG_WIDTH - 70, BAR_HEIGHT = 12, BAR_PITCH = 15 };
@@ -27,42 +29,50 @@ static void start_bar(struct canvas *canvas, const struct value *row, const stru
     buf_free(&protocol);
 }
 
-void chart_bars(const struct view *view, const struct rows *rows, const struct fields *fields,
+void chart_bars(enum field measure, const struct rows *rows, const struct fields *fields,
                 const struct fields *labels, struct charts *charts)
 {
-    const bool is_time = view->measure == FIELD_TIME_MS;
-    const enum quantity quantity = record_column(view->measure)->quantity;
+    const enum quantity quantity = record_column(measure)->quantity;
     double most = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        most =
-            fmax(most, row_is_ok(rows->items[i]) ? value_number(rows->items[i][view->measure]) : 0);
-    const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
-    struct canvas canvas =
-        canvas_start(phrase_measure(rows->items[0], view->measure), rows->items[0], fields);
-    struct buf last_case = {0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
-        const double number = row_is_ok(row) ? value_number(row[view->measure]) : 0;
-        const double end = scale_position(&scale, number);
+        most =
+            fmax(most, row_is_ok(row) ? value_number(row[measure]) + row_margin(row, measure) : 0);
+    }
+    const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
+    struct canvas canvas =
+        canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
+    struct buf last_case = {0};
+    struct fields figures = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
+        const double least_x = scale_position(&scale, fmax(number - row_margin(row, measure), 0));
+        const double most_x = scale_position(&scale, number + row_margin(row, measure));
         const struct short_text label = quantity_format(quantity, number);
         start_bar(&canvas, row, labels, &last_case);
-        canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2, end - BAR_LEFT, BAR_HEIGHT,
-                   svg_protocol_colour(row[FIELD_PROTOCOL]));
-        canvas_text(&canvas, end + 5, canvas.y, "start",
+        canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
+                   scale_position(&scale, number) - BAR_LEFT, BAR_HEIGHT,
+                   palette_colour(row[FIELD_PROTOCOL]));
+        canvas_interval(&canvas, least_x, canvas.y - 4, most_x, canvas.y - 4);
+        canvas_text(&canvas, most_x + 5, canvas.y, "start",
                     row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
     }
-    canvas_scale(&canvas, &scale, quantity, phrase_field(view->measure));
+    canvas_scale(&canvas, &scale, quantity, phrase_field(measure));
     canvas_caveats(&canvas, rows);
-    canvas_finish(&canvas, is_time ? "time" : "bytes", charts);
+    figures.has[measure] = true;
+    canvas_data(&canvas, rows, figures);
+    canvas_finish(&canvas, chart_kind(measure), charts);
     buf_free(&last_case);
 }
 
 void chart_parts(const struct rows *rows, const struct fields *fields, const struct fields *labels,
                  struct charts *charts)
 {
-    /* From Paul Tol's muted palette, and unlike any protocol's colour. */
-    static const char *const colours[PART_COUNT] = {"#332288", "#88ccee", "#ddcc77",
-                                                    "#882255", "#777777", "#cccccc"};
+    /* From Paul Tol's muted palette, unlike any protocol's colour, and each of its own lightness.
+     */
+    static const char *const colours[PART_COUNT] = {"#332288", "#cc6677", "#ddcc77",
+                                                    "#117733", "#aaaaaa", "#e8e8e8"};
     const struct scale scale = scale_new(0, 1, false, BAR_LEFT, BAR_RIGHT);
     struct canvas canvas = canvas_start("Where the bytes go", rows->items[0], fields);
     struct buf last_case = {0};
@@ -85,6 +95,10 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
     }
     canvas_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
     canvas_caveats(&canvas, rows);
+    struct fields figures = {.has = {[FIELD_WIRE_BYTES] = true, [FIELD_PAYLOAD_BYTES] = true}};
+    for (enum field field = FIELD_PAYLOAD_ROA; field <= FIELD_PAYLOAD_METADATA; field++)
+        figures.has[field] = true;
+    canvas_data(&canvas, rows, figures);
     canvas_finish(&canvas, "parts", charts);
     buf_free(&last_case);
 }

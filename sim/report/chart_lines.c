@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/report/means.h"
+#include "sim/report/palette.h"
 #include "sim/report/phrase.h"
 
 struct plot {
@@ -29,6 +31,18 @@ static double height_at(const struct plot *plot, struct value protocol, struct v
     return plot->is_relative ? own / best - 1 : own;
 }
 
+/* Half of a point's error bar. A relative plot takes the best protocol's mean as exact. */
+static double margin_at(const struct plot *plot, struct value protocol, struct value x)
+{
+    const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
+    const enum field measure = plot->view->measure;
+    if (row == NULL || row_margin(row, measure) == 0)
+        return 0;
+    const double scale =
+        plot->is_relative ? (height_at(plot, protocol, x) + 1) / value_number(row[measure]) : 1;
+    return row_margin(row, measure) * scale;
+}
+
 static void find_extent(const struct plot *plot, double *least, double *most)
 {
     *least = INFINITY;
@@ -38,7 +52,8 @@ static void find_extent(const struct plot *plot, double *least, double *most)
             const double height =
                 height_at(plot, plot->view->protocols.items[i], plot->xs.items[j]);
             *least = fmin(*least, height);
-            *most = fmax(*most, height);
+            *most = fmax(
+                *most, height + margin_at(plot, plot->view->protocols.items[i], plot->xs.items[j]));
         }
     }
 }
@@ -55,6 +70,10 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
             const struct value *row = rows_at(plot->rows, protocol, plot->axis, plot->xs.items[i]);
             const double x = scale_position(&scales[0], value_number(plot->xs.items[i]));
             const double y = scale_position(&scales[1], height);
+            const double margin = margin_at(plot, protocol, plot->xs.items[i]);
+            canvas_interval(canvas, x,
+                            scale_position(&scales[1], fmax(height - margin, scales[1].least)), x,
+                            scale_position(&scales[1], height + margin));
             /* Joined to the curve, a point that does not compete would draw a false crossing. */
             is_joined = row_competes(row);
             if (is_joined)
@@ -67,7 +86,7 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
         command = is_joined ? 'L' : 'M';
     }
     buf_printf(&canvas->body, "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.6\"/>\n",
-               buf_text(&line), svg_protocol_colour(protocol));
+               buf_text(&line), palette_colour(protocol));
     canvas->body.failed |= line.failed;
     buf_free(&line);
 }
@@ -76,7 +95,7 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
                       double most, struct charts *charts)
 {
     const enum field measure = plot->view->measure;
-    const bool is_time = measure == FIELD_TIME_MS;
+
     const struct values *xs = &plot->xs;
     struct buf title = {0};
     buf_printf(&title, "%s%s by %s", phrase_measure(plot->rows->items[0], measure),
@@ -99,7 +118,13 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     for (size_t i = 0; i < plot->view->protocols.count; i++)
         draw_curve(&canvas, plot, plot->view->protocols.items[i], scales);
     canvas_caveats(&canvas, plot->rows);
-    canvas_finish(&canvas, plot->is_relative ? "gap" : (is_time ? "time" : "bytes"), charts);
+    struct fields figures = {0};
+    figures.has[measure] = true;
+    canvas_data(&canvas, plot->rows, figures);
+    buf_clear(&title);
+    buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
+               phrase_field(plot->axis));
+    canvas_finish(&canvas, buf_text(&title), charts);
     buf_free(&title);
 }
 

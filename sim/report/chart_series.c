@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "sim/report/format.h"
+#include "sim/report/palette.h"
 #include "sim/report/phrase.h"
 
 enum { STRETCHES = 120, MOST_MARKERS = 40, MINUTES_UP_TO_S = 3 * 3600 };
@@ -42,13 +44,16 @@ static void draw_curve(struct canvas *canvas, const struct samples *samples,
         /* A logarithmic scale has no zero, so that lies on its floor. */
         const double y = scale_position(&scales[1], fmax(samples->items[i].value, scales[1].least));
         buf_printf(&line, "%c%.1f %.1f", i == 0 ? 'M' : 'L', x, y);
+        format_add_csv_value(&canvas->csv, row[FIELD_PROTOCOL]);
+        buf_printf(&canvas->csv, ",%s,%s\n", format_real(samples->items[i].time_s).text,
+                   format_real(samples->items[i].value).text);
         if (samples->count <= MOST_MARKERS || i + 1 == samples->count)
             canvas_marker(canvas, x, y, 1, row[FIELD_PROTOCOL]);
     }
     buf_printf(&canvas->body,
                "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-linejoin=\"round\"%s/>\n",
-               buf_text(&line), svg_protocol_colour(row[FIELD_PROTOCOL]),
-               row_competes(row) ? "" : " stroke-dasharray=\"4 2\"");
+               buf_text(&line), palette_colour(row[FIELD_PROTOCOL]),
+               row_competes(row) ? "" : " stroke-opacity=\"0.55\"");
     canvas->body.failed |= line.failed;
     buf_free(&line);
 }
@@ -79,9 +84,10 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
                 (struct axis_name){is_short ? "minutes from the start" : "hours from the start",
                                    QUANTITY_FACTOR},
                 measures[measure].name);
+    buf_printf(&canvas.csv, "protocol,time_s,%s\n", measures[measure].column);
     for (size_t i = 0; i < rows->count; i++)
         draw_curve(&canvas, &curves[i], rows->items[i], scales, unit_s);
-    canvas_note(&canvas, "Each point is the mean of one minute's polls.");
+    canvas_note(&canvas, "Each point is the mean of one minute's polls, under one seed.");
     if (measures[measure].name.quantity == QUANTITY_DURATION && rows_any(rows, row_lacks_checks))
         canvas_note(&canvas, "Signature checks are left out.");
     canvas_caveats(&canvas, rows);

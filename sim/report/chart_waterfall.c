@@ -9,7 +9,7 @@
 #include "sim/report/external_client.h"
 
 enum {
-    BAR_LEFT = 150,
+    BAR_LEFT = 140,
     BAR_RIGHT = SVG_WIDTH - 70,
     BAR_HEIGHT = 11,
     BAR_PITCH = 15,
@@ -34,7 +34,7 @@ static const struct {
 } kinds[BAR_KIND_COUNT] = {{"compressed", "#332288"},
                            {"uncompressed", "#ddaa33"},
                            {"not modified", "#44aa99"},
-                           {"rsync", "#88ccee"},
+                           {"rsync", "#bbddee"},
                            {"failed", "#cc3311"}};
 
 static enum bar_kind kind_of(const struct logged_request *request)
@@ -113,7 +113,8 @@ static void draw_total(struct canvas *canvas, const struct scale *scale, const c
 }
 
 static void draw_waterfall(const struct value *row, const struct fields *fields,
-                           const struct logged_requests *requests, struct charts *charts)
+                           const struct logged_requests *requests, struct span csv,
+                           struct charts *charts)
 {
     double most_ms = fmax(value_number(row[FIELD_TIME_MS]), value_number(row[FIELD_IDEAL_TIME_MS]));
     for (size_t i = 0; i < requests->count; i++)
@@ -141,6 +142,7 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
     canvas_note(&canvas, buf_text(&note));
     canvas.body.failed |= note.failed;
     buf_free(&note);
+    buf_add(&canvas.csv, csv);
     canvas_finish(&canvas, "waterfall", charts);
 }
 
@@ -159,7 +161,7 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
         if (charts->count == MOST_CHARTS_OF_A_KIND)
             charts->left_out++;
         else if (request_log_read(csv, &requests, &(struct error){0}))
-            draw_waterfall(rows->items[i], &fields, &requests, charts);
+            draw_waterfall(rows->items[i], &fields, &requests, csv, charts);
         else
             charts->failed = true;
         ARRAY_FREE(&requests);

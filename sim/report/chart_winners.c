@@ -3,9 +3,11 @@
 #include <math.h>
 
 #include "sim/report/format.h"
+#include "sim/report/means.h"
+#include "sim/report/palette.h"
 #include "sim/report/phrase.h"
 
-enum { MAP_LEFT = 124, MAP_RIGHT = SVG_WIDTH - 24 };
+enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
 
 static void draw_label(struct canvas *canvas, double x, double y, const char *anchor,
                        enum field axis, struct value value)
@@ -16,7 +18,7 @@ static void draw_label(struct canvas *canvas, double x, double y, const char *an
     buf_free(&label);
 }
 
-/* Protocols that tie share the cell, as stripes. It stays empty if none competes. */
+/* Protocols that tie share the cell, as stripes. It stays empty if there is no winner. */
 static void draw_cell(struct canvas *canvas, const struct rows *rows, enum field measure, double x,
                       double y, double width, double height)
 {
@@ -28,7 +30,13 @@ static void draw_cell(struct canvas *canvas, const struct rows *rows, enum field
         if (!row_ties_with(rows->items[i], best, measure))
             continue;
         canvas_box(canvas, x, y, width, height / winners,
-                   svg_protocol_colour(rows->items[i][FIELD_PROTOCOL]));
+                   palette_colour(rows->items[i][FIELD_PROTOCOL]));
+        /* In grey, the marker says whose cell it is. */
+        if (fmin(width, height / winners) >= 10)
+            buf_printf(&canvas->body,
+                       "<path transform=\"translate(%.1f %.1f)\" d=\"%s\" fill=\"#fff\"/>\n",
+                       x + width / 2, y + height / winners / 2,
+                       palette_marker(rows->items[i][FIELD_PROTOCOL]));
         y += height / winners;
     }
 }
@@ -80,7 +88,11 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
                     phrase_field(across));
         if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
             canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
+        if (rows_any(rows, row_is_mean))
+            canvas_note(&canvas, "A cell is empty where the leaders' intervals overlap.");
         canvas_basis(&canvas, rows);
+        both.has[view->measure] = true;
+        canvas_data(&canvas, rows, both);
         canvas_finish(&canvas, is_time ? "fastest" : "cheapest", charts);
     }
     ARRAY_FREE(&xs);

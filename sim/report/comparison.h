@@ -1,8 +1,12 @@
-/* The default table: protocols side by side, with what it counts and where the bytes go. */
+/* What `run` prints of its records: the setting, and then the sections that suit them. */
 #pragma once
 
-#include "base/buf.h"
-#include "sim/record/sheet.h"
+#include "sim/report/analysis.h"
 
-/* Appends it for a sheet of records. */
+/* What the experiment was, and what to know before quoting it, as sentences, one to a line. */
+void comparison_add_setting(struct buf *lines, const struct analysis *analysis);
+
+/* For a terminal. */
 void comparison_add(struct buf *out, const struct sheet *records);
+/* Every table of the report, for a paper. */
+void comparison_add_latex(struct buf *out, const struct sheet *records);

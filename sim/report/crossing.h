@@ -14,6 +14,9 @@ struct crossing {
     double at;
     double below;
     double above;
+    /* Where the ends of the two intervals cross. Both are `at` if the figures are exact. */
+    double earliest;
+    double latest;
 };
 
 struct crossings {
@@ -22,7 +25,8 @@ struct crossings {
 
 /*
  * Appends the crossings along every continuous axis. The lead must pass from over 1% on one side to
- * over 1% on the other, so curves that only touch do not cross. A sync that does not compete, or
- * delivered less, is no point of a curve. False when memory runs out.
+ * over 1% on the other, and on each side be more than the two intervals, so curves that only touch
+ * do not cross. A sync that does not compete, or delivered less, is no point of a curve. False when
+ * memory runs out.
  */
 bool crossings_find(const struct view *view, struct crossings *crossings);

@@ -1,8 +1,10 @@
 #include "sim/report/external_client.h"
 
+#include "sim/report/figure_table.h"
 #include "sim/report/format.h"
 #include "sim/report/labels.h"
 #include "sim/report/phrase.h"
+#include "sim/report/sections.h"
 
 bool external_labels(const struct rows *rows, struct fields *labels)
 {
@@ -14,42 +16,38 @@ bool external_labels(const struct rows *rows, struct fields *labels)
     return ok;
 }
 
-static const struct {
-    enum field field;
-    const char *heading;
-} columns[] = {{FIELD_OUTCOME, "outcome"},        {FIELD_WIRE_BYTES, "bytes"},
-               {FIELD_IDEAL_WIRE_BYTES, "ideal"}, {FIELD_REQUESTS, "req"},
-               {FIELD_IDEAL_REQUESTS, "ideal"},   {FIELD_CONNECTIONS, "conn"},
-               {FIELD_TIME_MS, "time"},           {FIELD_IDEAL_TIME_MS, "ideal"},
-               {FIELD_CLIENT_CPU_MS, "CPU"},      {FIELD_CLIENT_PEAK_BYTES, "memory"}};
-
 static bool stage_was_busy(const struct value *row)
 {
     return row[FIELD_RTT_MS].kind != VALUE_NULL &&
            value_equal(row[FIELD_CPU_LIMITED], value_flag(true));
 }
 
-void external_table_fill(struct grid *grid, const struct rows *rows)
+static void add_time(struct buf *out, const struct value *row, const void *context)
 {
+    (void)context;
+    buf_add_text(out, stage_was_busy(row) ? "~" : "");
+    phrase_figure(out, row, FIELD_TIME_MS);
+    phrase_time_spread(out, row);
+}
+
+void external_client_table(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"outcome", FIELD_OUTCOME, NULL},
+                                                   {"bytes", FIELD_WIRE_BYTES, NULL},
+                                                   {"ideal", FIELD_IDEAL_WIRE_BYTES, NULL},
+                                                   {"req", FIELD_REQUESTS, NULL},
+                                                   {"ideal", FIELD_IDEAL_REQUESTS, NULL},
+                                                   {"conn", FIELD_CONNECTIONS, NULL},
+                                                   {"time", FIELD_TIME_MS, add_time},
+                                                   {"ideal", FIELD_IDEAL_TIME_MS, NULL},
+                                                   {"CPU", FIELD_CLIENT_CPU_MS, NULL},
+                                                   {"memory", FIELD_CLIENT_PEAK_BYTES, NULL},
+                                                   {0}};
     struct fields labels;
-    grid->text.failed |= !external_labels(rows, &labels);
-    for (size_t line = 0; line <= rows->count; line++) {
-        const struct value *row = line > 0 ? rows->items[line - 1] : NULL;
-        labels_add(grid, &labels, row);
-        for (size_t i = 0; i < COUNT_OF(columns); i++) {
-            const enum field field = columns[i].field;
-            if (rows_first(rows, field).kind == VALUE_NULL)
-                continue;
-            struct buf *text = grid_cell(grid, field == FIELD_OUTCOME ? ALIGN_LEFT : ALIGN_RIGHT);
-            buf_add_text(text,
-                         row != NULL && field == FIELD_TIME_MS && stage_was_busy(row) ? "~" : "");
-            if (row == NULL)
-                buf_add_text(text, columns[i].heading);
-            else
-                format_add_readable(text, record_column(field), row[field]);
-        }
-        grid_end_row(grid);
-    }
+    section->lines.failed |= !external_labels(&analysis->rows, &labels);
+    figure_table_fill(&section->grid, &analysis->rows, &labels, columns, NULL);
+    buf_add_text(&section->lines,
+                 "req: requests. conn: connections. memory: the peak of its largest process.\n");
 }
 
 void external_add_setting(struct buf *out, const struct rows *rows)
@@ -125,8 +123,10 @@ static void add_cases(struct buf *out, const struct rows *cases, const struct ro
     buf_add_text(out, ").\n");
 }
 
-void external_add_habits(struct buf *out, const struct rows *rows)
+void external_client_habits(struct section *section, const struct analysis *analysis)
 {
+    struct buf *out = &section->lines;
+    const struct rows *rows = &analysis->records;
     static const struct {
         row_test *test;
         enum field amount; /* FIELD_COUNT if the sentence has none */
@@ -177,8 +177,11 @@ void external_add_habits(struct buf *out, const struct rows *rows)
     }
 }
 
-void external_add_outcomes(struct buf *out, const struct rows *rows)
+/* What was verified, and why a run failed or was not, with the end of the client's output. */
+void external_client_outcomes(struct section *section, const struct analysis *analysis)
 {
+    struct buf *out = &section->lines;
+    const struct rows *rows = &analysis->records;
     static const struct fields by = {
         .has = {[FIELD_OUTCOME] = true, [FIELD_REASON] = true, [FIELD_VERIFIED] = true}};
     struct groups groups = {0};

@@ -6,6 +6,8 @@
 #include "sim/record/record.h"
 #include "sim/report/comparison.h"
 #include "sim/report/grid.h"
+#include "sim/report/markup.h"
+#include "sim/report/means.h"
 
 void format_add_readable(struct buf *out, const struct column *column, struct value value)
 {
@@ -46,34 +48,55 @@ static void add_csv_text(struct buf *out, const char *text)
     buf_add_text(out, is_quoted ? "\"" : "");
 }
 
+void format_add_csv_value(struct buf *out, struct value value)
+{
+    if (value.kind == VALUE_TEXT)
+        add_csv_text(out, value.text);
+    else
+        value_add_plain(out, value);
+}
+
 static void add_csv(struct buf *out, const struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->column_count; i++)
         buf_printf(out, "%s%c", sheet->columns[i].name, i + 1 < sheet->column_count ? ',' : '\n');
     for (size_t row = 0; row < sheet->rows.count; row++) {
         for (size_t i = 0; i < sheet->column_count; i++) {
-            const struct value value = sheet->rows.items[row][i];
-            if (value.kind == VALUE_TEXT)
-                add_csv_text(out, value.text);
-            else
-                value_add_plain(out, value);
+            format_add_csv_value(out, sheet->rows.items[row][i]);
             buf_add_byte(out, i + 1 < sheet->column_count ? ',' : '\n');
         }
     }
 }
 
-static void add_markdown_value(struct buf *out, struct value value)
+/* The headings, if `row` is NULL. */
+static void add_csv_line(struct buf *out, const struct value *row, const struct fields *columns,
+                         bool has_means)
 {
-    if (value.kind != VALUE_TEXT) {
-        value_add_plain(out, value);
-        return;
+    const char *separator = "";
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char *name = record_column(field)->name;
+        if (!columns->has[field])
+            continue;
+        buf_add_text(out, separator);
+        separator = ",";
+        format_add_csv_value(out, row != NULL ? row[field] : value_text(name));
+        if (has_means && field_has_margin(field) && row == NULL)
+            buf_printf(out, ",%s_margin", name);
+        else if (has_means && field_has_margin(field))
+            buf_printf(out, ",%s", format_real(round_significant(row_margin(row, field), 4)).text);
     }
-    for (const char *at = value.text; *at != '\0'; at++) {
-        if (*at == '<' || *at == '>' || *at == '&')
-            buf_add_text(out, *at == '&' ? "&amp;" : (*at == '<' ? "&lt;" : "&gt;"));
-        else
-            buf_printf(out, "%s%c", strchr("\\|`*_[]~$", *at) != NULL ? "\\" : "", *at);
-    }
+    if (has_means)
+        buf_printf(out, ",%s",
+                   row != NULL ? text_of_uint(MAX_OF(row_sample_count(row), 1)).text : "samples");
+    buf_add_byte(out, '\n');
+}
+
+void format_add_rows_csv(struct buf *out, const struct rows *rows, const struct fields *columns)
+{
+    const bool has_means = rows_any(rows, row_is_mean);
+    add_csv_line(out, NULL, columns, has_means);
+    for (size_t i = 0; i < rows->count; i++)
+        add_csv_line(out, rows->items[i], columns, has_means);
 }
 
 bool format_is_worth_reading(const struct sheet *sheet, size_t column)
@@ -84,28 +107,45 @@ bool format_is_worth_reading(const struct sheet *sheet, size_t column)
     return has_value && sheet->columns[column].role != COLUMN_DETAIL;
 }
 
+/* The columns that are worth reading, with the values as `add` gives them. */
+static void add_marked_up(struct buf *out, const struct sheet *sheet, enum markup markup,
+                          void (*add)(struct buf *, const struct column *, struct value))
+{
+    struct grid grid = {0};
+    ARRAY(size_t) shown = {0};
+    for (size_t i = 0; i < sheet->column_count; i++)
+        out->failed |= format_is_worth_reading(sheet, i) && !ARRAY_PUSH(&shown, i);
+    for (size_t line = 0; line <= sheet->rows.count; line++) {
+        for (size_t i = 0; i < shown.count; i++) {
+            const struct column *column = &sheet->columns[shown.items[i]];
+            add(grid_cell(&grid, column->kind == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT), column,
+                line > 0 ? sheet->rows.items[line - 1][shown.items[i]] : value_text(column->name));
+        }
+        grid_end_row(&grid);
+    }
+    if (shown.count > 0)
+        markup_add_grid(out, markup, &grid);
+    grid_free(&grid);
+    ARRAY_FREE(&shown);
+}
+
+static void add_exact(struct buf *out, const struct column *column, struct value value)
+{
+    (void)column;
+    value_add_plain(out, value);
+}
+
 static void add_markdown(struct buf *out, const struct sheet *sheet)
 {
-    ARRAY(size_t) shown = {0};
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        if (format_is_worth_reading(sheet, i) && !ARRAY_PUSH(&shown, i))
-            out->failed = true;
-    }
-    for (size_t i = 0; i < shown.count; i++)
-        buf_printf(out, "| %s ", sheet->columns[shown.items[i]].name);
-    buf_add_text(out, "|\n");
-    for (size_t i = 0; i < shown.count; i++)
-        buf_add_text(out, sheet->columns[shown.items[i]].kind == VALUE_TEXT ? "| --- " : "| ---: ");
-    buf_add_text(out, "|\n");
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        for (size_t i = 0; i < shown.count; i++) {
-            buf_add_text(out, "| ");
-            add_markdown_value(out, sheet->rows.items[row][shown.items[i]]);
-            buf_add_byte(out, ' ');
-        }
-        buf_add_text(out, "|\n");
-    }
-    ARRAY_FREE(&shown);
+    add_marked_up(out, sheet, MARKUP_MARKDOWN, add_exact);
+}
+
+static void add_latex(struct buf *out, const struct sheet *sheet)
+{
+    if (sheet->columns == record_column(0))
+        comparison_add_latex(out, sheet);
+    else
+        add_marked_up(out, sheet, MARKUP_LATEX, format_add_readable);
 }
 
 void format_add_list(struct buf *out, const struct sheet *sheet)
@@ -162,6 +202,7 @@ void format_add_sheet(struct buf *out, enum format format, const struct sheet *s
         [FORMAT_TABLE] = add_table,
         [FORMAT_CSV] = add_csv,
         [FORMAT_JSONL] = add_jsonl,
-        [FORMAT_MARKDOWN] = add_markdown};
+        [FORMAT_MARKDOWN] = add_markdown,
+        [FORMAT_LATEX] = add_latex};
     renderers[format](out, sheet);
 }

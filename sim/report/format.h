@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "sim/config/format_names.h"
-#include "sim/record/sheet.h"
+#include "sim/report/pivot.h"
 
 /* As a table, records are set side by side by protocol; any other sheet is a list of its values. */
 void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet);
@@ -14,6 +14,9 @@ void format_add_list(struct buf *out, const struct sheet *sheet);
 /* Whether a column is for people, and has a value in some row. */
 bool format_is_worth_reading(const struct sheet *sheet, size_t column);
 
+/* Some fields of records as CSV. Means get their margins, and how many samples they are of. */
+void format_add_rows_csv(struct buf *out, const struct rows *rows, const struct fields *columns);
+void format_add_csv_value(struct buf *out, struct value value);
 /* One line of JSON, with its line end. */
 void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row);
 /* A value as people read it, with its unit; nothing for null. */

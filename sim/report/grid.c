@@ -5,7 +5,7 @@
 struct buf *grid_cell(struct grid *grid, enum alignment alignment)
 {
     buf_add_byte(&grid->text, '\0'); /* ends the cell before */
-    const struct grid_cell cell = {grid->text.len, grid->next_column++, alignment};
+    const struct grid_cell cell = {grid->text.len, grid->next_column++, alignment, false};
     if (!ARRAY_PUSH(&grid->cells, cell))
         grid->text.failed = true;
     return &grid->text;
@@ -14,6 +14,29 @@ struct buf *grid_cell(struct grid *grid, enum alignment alignment)
 void grid_end_row(struct grid *grid)
 {
     grid->next_column = 0;
+}
+
+void grid_mark_best(struct grid *grid)
+{
+    buf_add_byte(&grid->text, '*');
+    if (grid->cells.count > 0)
+        grid->cells.items[grid->cells.count - 1].is_best = true;
+}
+
+size_t grid_row_count(const struct grid *grid)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < grid->cells.count; i++)
+        count += grid->cells.items[i].column == 0;
+    return count;
+}
+
+void grid_keep_rows(struct grid *grid, size_t count)
+{
+    for (size_t i = 0; i < grid->cells.count; i++) {
+        if (grid->cells.items[i].column == 0 && count-- == 0)
+            grid->cells.count = i;
+    }
 }
 
 static void end_line(struct buf *out)
@@ -50,24 +73,6 @@ void grid_finish(struct grid *grid, struct buf *out)
     else
         lay_out(grid, buf_text(&grid->text), widths, out);
     free(widths);
-    grid_free(grid);
-}
-
-void grid_finish_html(struct grid *grid, struct buf *out)
-{
-    const char *text = buf_text(&grid->text);
-    size_t rows = 0;
-    out->failed |= grid->text.failed;
-    buf_add_text(out, "<table>");
-    for (size_t i = 0; !out->failed && i < grid->cells.count; i++) {
-        const struct grid_cell *cell = &grid->cells.items[i];
-        if (cell->column == 0 && ++rows <= 2)
-            buf_add_text(out, rows == 1 ? "<thead>" : "</thead><tbody>");
-        buf_printf(out, "%s<%s%s>", cell->column == 0 ? "\n<tr>" : "", rows == 1 ? "th" : "td",
-                   cell->alignment == ALIGN_LEFT ? "" : " class=\"n\"");
-        text_add_markup(out, text + cell->start);
-    }
-    buf_add_text(out, "\n</table>");
     grid_free(grid);
 }
 

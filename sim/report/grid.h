@@ -1,4 +1,5 @@
-/* Text for a terminal: columns that line up, and paragraphs that wrap. */
+/* Tables of text, and their layout for a terminal: columns that line up, and paragraphs that wrap.
+ */
 #pragma once
 
 #include "base/array.h"
@@ -16,6 +17,7 @@ struct grid_cell {
     size_t start; /* in the grid's text */
     size_t column;
     enum alignment alignment;
+    bool is_best; /* of its row */
 };
 
 /* `{0}` is an empty one. */
@@ -28,7 +30,12 @@ struct grid {
 
 /* Starts the next cell of the row, and gives the buffer to append its text to. */
 struct buf *grid_cell(struct grid *grid, enum alignment alignment);
+/* Marks the cell just started as its row's winner, with a * after its text. */
+void grid_mark_best(struct grid *grid);
 void grid_end_row(struct grid *grid);
+size_t grid_row_count(const struct grid *grid);
+/* Drops the rows after the first so many. */
+void grid_keep_rows(struct grid *grid, size_t count);
 /* Appends the grid to `out`, and frees it. */
 void grid_finish(struct grid *grid, struct buf *out);
 /*
@@ -36,8 +43,6 @@ void grid_finish(struct grid *grid, struct buf *out);
  * be, leading labels become lines above their rows, and then the figures are split among tables.
  */
 void grid_finish_fitted(struct grid *grid, struct buf *out);
-/* The same as an HTML table, whose headings are the first row. */
-void grid_finish_html(struct grid *grid, struct buf *out);
 void grid_free(struct grid *grid);
 
 /*

@@ -22,6 +22,13 @@ void labels_add(struct grid *grid, const struct fields *labels, const struct val
     grid->label_count = grid->next_column;
 }
 
+struct fields labels_of_axes(struct fields axes)
+{
+    axes.has[FIELD_SUITE] = axes.has[FIELD_SCENARIO] = true;
+    axes.has[FIELD_CHURN] = axes.has[FIELD_STEP] = axes.has[FIELD_PROTOCOL] = false;
+    return axes;
+}
+
 bool labels_choose(const struct rows *rows, struct fields *labels)
 {
     const bool ok = rows_free_axes(rows, labels);

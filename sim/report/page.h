@@ -1,18 +1,18 @@
-/* report.html: any verdict, findings, charts, tables and the method, in one file that needs no
- * network. */
+/* report.html: the summary, tables, charts and method, in one file that needs no network. */
 #pragma once
 
-#include "sim/report/series.h"
+#include "sim/report/method.h"
 #include "sim/report/svg.h"
 
-struct page_method {
-    const char *release;
-    const char *libraries;
-    const char *config;
-    uint64_t shard;
-    uint64_t shards;
-};
+void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
+              const struct provenance *provenance);
 
-/* Appends the page, and gives its charts too. The caller frees those. */
-void page_add(struct buf *out, const struct sheet *records, const struct series_set *series,
-              const struct page_method *method, struct charts *charts);
+/* --- Its parts --- */
+
+/* From the doctype to the end of the style sheet. */
+void page_add_head(struct buf *out);
+/* For timelines: one screen, which is all that prints unless the reader asks for more. */
+void page_add_summary(struct buf *out, const struct analysis *analysis,
+                      const struct charts *charts);
+/* Every record, in a table that sorts. */
+void page_add_records(struct buf *out, const struct rows *records);

@@ -2,6 +2,7 @@
 
 #include "sim/config/profile.h"
 #include "sim/report/format.h"
+#include "sim/report/means.h"
 
 static void add_value(struct buf *out, enum field field, struct value value)
 {
@@ -35,8 +36,43 @@ void phrase_repeats(struct buf *out, const struct value *row, enum field figure,
                  quantity_format(quantity, value_number(row[has_range ? most : figure])));
 }
 
+void phrase_figure(struct buf *out, const struct value *row, enum field field)
+{
+    const double figure = value_number(row[field]);
+    const double percent = figure > 0 ? 100 * row_margin(row, field) / figure : 0;
+    add_value(out, field, row[field]);
+    if (percent > 0)
+        buf_printf(out, " ±%.*f%%", percent < 9.95 ? 1 : 0, percent);
+}
+
+void phrase_time_spread(struct buf *out, const struct value *row)
+{
+    const bool is_modelled = row[FIELD_TIME_P10_MS].kind != VALUE_NULL;
+    if (!row_has_time_spread(row))
+        return;
+    buf_add_text(out, " (");
+    phrase_repeats(out, row, FIELD_TIME_MS, is_modelled ? FIELD_TIME_P10_MS : FIELD_TIME_MIN_MS,
+                   is_modelled ? FIELD_TIME_P90_MS : FIELD_TIME_MAX_MS);
+    buf_add_byte(out, ')');
+}
+
+const char *phrase_occasion(const struct value *row)
+{
+    static const char *const occasions[][2] = {
+        {"initial", "from an empty cache"},   {"unchanged", "when nothing has changed"},
+        {"one-roa", "after one ROA changes"}, {"churn", "under churn"},
+        {"replay", "in the replayed steps"},  {"rollover", "in a key rollover"}};
+    for (size_t i = 0; i < COUNT_OF(occasions); i++) {
+        if (value_is(row[FIELD_SCENARIO], occasions[i][0]))
+            return occasions[i][1];
+    }
+    return "over the timeline";
+}
+
 const char *phrase_measure(const struct value *row, enum field measure)
 {
+    if (measure == FIELD_MONTHLY_EGRESS_BYTES)
+        return "The servers' egress in a month";
     if (measure == FIELD_TIME_MS)
         return row_is_timeline(row) ? "Mean time of one poll" : "Time to sync";
     return row_is_timeline(row) ? "Total wire bytes of each client" : "Wire bytes";
@@ -54,59 +90,6 @@ void phrase_scenario(struct buf *out, const struct value *row)
     }
 }
 
-static const struct {
-    const char *prose;
-    const char *heading;
-} names[FIELD_COUNT] = {
-    [FIELD_ROAS] = {.prose = "ROA count"},
-    [FIELD_CAS] = {.prose = "CA count"},
-    [FIELD_TA_SUITE] = {.prose = "trust anchor suite"},
-    [FIELD_CA_SUITE] = {.prose = "CA suite"},
-    [FIELD_EE_SUITE] = {.prose = "EE suite"},
-    [FIELD_MIGRATED] = {.prose = "migrated share"},
-    [FIELD_SIGN] = {.prose = "signatures"},
-    [FIELD_NEW_SUITE] = {.prose = "new suite"},
-    [FIELD_TLS_SUITE] = {.prose = "TLS chain"},
-    [FIELD_TLS_KEX] = {.prose = "TLS key exchange"},
-    [FIELD_CHURN_KIND] = {.prose = "churn kind"},
-    [FIELD_CHURN_SPREAD] = {.prose = "churn spread"},
-    [FIELD_TARGET_CA] = {.prose = "target CA"},
-    [FIELD_REISSUE_SHARE] = {.prose = "reissue share"},
-    [FIELD_DURATION_S] = {"duration", "duration"},
-    [FIELD_WARM_UP_S] = {"warm-up", "warm-up"},
-    [FIELD_ROA_RATE] = {"ROA change rate", "ROA rate"},
-    [FIELD_REISSUE_S] = {"reissue interval", "reissue"},
-    [FIELD_SET] = {"override", "override"},
-    [FIELD_CLIENT_MIX] = {"client mix", "client mix"},
-    [FIELD_POLL_S] = {"poll interval", "poll"},
-    [FIELD_CLIENTS] = {.prose = "client count"},
-    [FIELD_COLD_STARTS] = {"cold start share", "cold starts"},
-    [FIELD_DEADLINE_S] = {"deadline", "deadline"},
-    [FIELD_RELAY_LAG_S] = {"relay lag", "relay lag"},
-    [FIELD_SERVER_RATE_BPS] = {"server rate", "server rate"},
-    [FIELD_RSYNC_SLOTS] = {"rsync slot count", "rsync slots"},
-    [FIELD_HTTP] = {.prose = "HTTP"},
-    [FIELD_RTT_MS] = {"round trip", "rtt"},
-    [FIELD_RATE_BPS] = {"rate", "rate"},
-    [FIELD_JITTER_MS] = {"jitter", "jitter"},
-    [FIELD_QUEUE_BYTES] = {"queue", "queue"},
-    [FIELD_TCP_WINDOW_BYTES] = {"TCP window", "window"},
-    [FIELD_SEND_BUFFER_BYTES] = {"send buffer", "send buffer"},
-    [FIELD_CLIENT_CLASSES] = {"client class count", "classes"},
-    [FIELD_WIRE_BYTES] = {.prose = "wire bytes"},
-    [FIELD_TIME_MS] = {.prose = "time"},
-};
-
-const char *phrase_field(enum field field)
-{
-    return names[field].prose != NULL ? names[field].prose : record_column(field)->name;
-}
-
-const char *phrase_heading(enum field field)
-{
-    return names[field].heading != NULL ? names[field].heading : record_column(field)->name;
-}
-
 void phrase_case(struct buf *out, const struct value *row, const struct fields *fields)
 {
     const size_t start = out->len;
@@ -118,7 +101,8 @@ void phrase_case(struct buf *out, const struct value *row, const struct fields *
             continue;
         const bool speaks_for_itself = field == FIELD_SUITE || field == FIELD_SCENARIO ||
                                        field == FIELD_SHAPE || field == FIELD_ROAS ||
-                                       field == FIELD_CLIENT;
+                                       field == FIELD_CLIENT || field == FIELD_PROTOCOL ||
+                                       field == FIELD_KNOB;
         buf_printf(out, "%s%s%s", out->len > start ? ", " : "",
                    speaks_for_itself ? "" : phrase_field(field), speaks_for_itself ? "" : " ");
         add_value(out, field, row[field]);
@@ -198,6 +182,9 @@ void phrase_repository(struct buf *out, const struct rows *rows)
     for (enum field field = FIELD_TA_SUITE; field <= FIELD_MIGRATED; field++)
         add_constant(out, rows, field);
     add_constant(out, rows, FIELD_NEW_SUITE);
+    if (!value_is(rows_first(rows, FIELD_AGGREGATE_ROAS), "none"))
+        add_constant(out, rows, FIELD_AGGREGATE_ROAS);
+    add_constant(out, rows, FIELD_MAX_CA_OBJECTS);
     buf_add_byte(out, '.');
 }
 
@@ -210,10 +197,10 @@ static bool has_profile(const struct value *row)
 void phrase_clients(struct buf *out, const struct rows *rows)
 {
     static const enum field constants[] = {
-        FIELD_CLIENT_MIX,      FIELD_CLIENT,     FIELD_SET,         FIELD_POLL_S,
-        FIELD_DEADLINE_S,      FIELD_WORKLOAD,   FIELD_ROA_RATE,    FIELD_PUBLISHER,
-        FIELD_REISSUE_S,       FIELD_EVENT,      FIELD_COLD_STARTS, FIELD_RELAY_LAG_S,
-        FIELD_SERVER_RATE_BPS, FIELD_RSYNC_SLOTS};
+        FIELD_CLIENT_MIX,      FIELD_CLIENT,      FIELD_SET,         FIELD_POLL_S,
+        FIELD_DEADLINE_S,      FIELD_WORKLOAD,    FIELD_ROA_RATE,    FIELD_PUBLISHER,
+        FIELD_REISSUE_S,       FIELD_EVENT,       FIELD_COLD_STARTS, FIELD_RELAY_LAG_S,
+        FIELD_SERVER_RATE_BPS, FIELD_RSYNC_SLOTS, FIELD_CDN,         FIELD_PROTOCOL_MIX};
     const bool is_timeline = rows_any(rows, row_is_timeline);
     if (!is_timeline && !rows_any(rows, has_profile))
         return;
@@ -273,12 +260,13 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
     add_constant(out, rows, FIELD_SEND_BUFFER_BYTES);
     if (shaper.kind == VALUE_TEXT && !rows_varying_axes(rows).has[FIELD_SHAPER])
         buf_printf(out, ", %s shaper", shaper.text);
-    buf_add_text(out, ". The fastest has a *.");
+    buf_add_byte(out, '.');
     if (is_timeline)
         buf_add_text(out, " In a timeline, it is the mean of one poll.");
     if (rows_find(rows, FIELD_CPU_LIMITED, value_flag(true)) != NULL)
         buf_add_text(out, " With a ~, the processor was the limit, not the link.");
-    if (rows_any(rows, row_has_time_range))
-        buf_printf(out, " In brackets: the range of the repeats, as a share of %s.",
-                   is_timeline ? "the figure" : "their median");
+    if (rows_first(rows, FIELD_TIME_P10_MS).kind != VALUE_NULL)
+        buf_add_text(out, " In brackets: the 10th and 90th percentiles of a sync under loss.");
+    else if (rows_any(rows, row_has_time_spread))
+        buf_add_text(out, " In brackets: the shortest and the longest run.");
 }

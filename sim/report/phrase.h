@@ -1,6 +1,7 @@
 /* Words about records that the terminal and other reports share. Each function appends. */
 #pragma once
 
+#include "sim/report/field_words.h"
 #include "sim/report/pivot.h"
 
 #define MARK_FALLBACK "^"
@@ -15,6 +16,12 @@ void phrase_range(struct buf *out, struct short_text least, struct short_text mo
 /* The range of a figure over repeats, or the figure itself if it has none. */
 void phrase_repeats(struct buf *out, const struct value *row, enum field figure, enum field least,
                     enum field most);
+/* "1.20 MB", or for a mean "1.20 MB ±0.4%", with half the width of its interval. */
+void phrase_figure(struct buf *out, const struct value *row, enum field field);
+/* " (1.1 s to 1.6 s)", if row_has_time_spread. */
+void phrase_time_spread(struct buf *out, const struct value *row);
+/* Its scenario in a sentence: "from an empty cache". It starts with a small letter. */
+const char *phrase_occasion(const struct value *row);
 /* "churn 10%", "replay 2", or the bare scenario. */
 void phrase_scenario(struct buf *out, const struct value *row);
 /* A row's values in these fields, as in "ml-dsa-65, round trip 150 ms". */
@@ -30,6 +37,3 @@ void phrase_time_taken(struct buf *out, const struct rows *rows);
 
 /* What a row's bytes or time are, as a chart's title. */
 const char *phrase_measure(const struct value *row, enum field measure);
-/* A field's name in prose, and as the heading of a column that shows its own units. */
-const char *phrase_field(enum field field);
-const char *phrase_heading(enum field field);

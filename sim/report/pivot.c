@@ -2,7 +2,9 @@
 
 #include "base/map.h"
 #include "sim/config/option.h"
+#include "sim/config/scenario_names.h"
 #include "sim/report/format.h"
+#include "sim/report/means.h"
 
 bool rows_of_sheet(const struct sheet *records, struct rows *rows)
 {
@@ -127,6 +129,23 @@ const struct value *rows_find(const struct rows *rows, enum field field, struct 
     return NULL;
 }
 
+static int compare_sizes(const void *a, const void *b)
+{
+    const struct value *first = *(const struct value *const *)a;
+    const struct value *second = *(const struct value *const *)b;
+    const int order =
+        ORDER_OF(value_number(first[FIELD_REPO_BYTES]), value_number(second[FIELD_REPO_BYTES]));
+    if (order != 0 || first[FIELD_CELL].integer != second[FIELD_CELL].integer)
+        return order != 0 ? order : ORDER_OF(first[FIELD_CELL].integer, second[FIELD_CELL].integer);
+    return ORDER_OF(value_number(first[FIELD_BREAKS_AT_SCALE]),
+                    value_number(second[FIELD_BREAKS_AT_SCALE]));
+}
+
+void rows_sort_by_size(struct rows *rows)
+{
+    ARRAY_SORT(rows, compare_sizes);
+}
+
 bool row_is_ok(const struct value *row)
 {
     return value_is(row[FIELD_OUTCOME], "ok");
@@ -175,10 +194,14 @@ bool row_missed_polls(const struct value *row)
     return value_number(row[FIELD_FAILED_POLLS]) > 0;
 }
 
-bool row_has_time_range(const struct value *row)
+bool row_has_time_spread(const struct value *row)
 {
-    return value_number(row[FIELD_REPEAT]) > 1 && row[FIELD_TIME_MIN_MS].kind != VALUE_NULL &&
-           value_number(row[FIELD_TIME_MS]) > 0;
+    if (row[FIELD_TIME_P10_MS].kind != VALUE_NULL)
+        return true;
+    /* Without loss the interval says enough, but records of release 0.1.0 give none. */
+    return row[FIELD_TIME_MIN_MS].kind != VALUE_NULL &&
+           (row_is_mean(row) ? value_number(row[FIELD_LOSS]) > 0
+                             : value_number(row[FIELD_REPEAT]) > 1);
 }
 
 bool row_lacks_checks(const struct value *row)
@@ -196,7 +219,7 @@ bool row_delivers_less(const struct value *row)
     return value_number(row[FIELD_UNREACHABLE_OBJECTS]) > 0;
 }
 
-const struct value *rows_cheapest(const struct rows *rows, enum field measure)
+const struct value *rows_least(const struct rows *rows, enum field measure)
 {
     const struct value *best = NULL;
     for (size_t i = 0; i < rows->count; i++) {
@@ -211,11 +234,31 @@ const struct value *rows_cheapest(const struct rows *rows, enum field measure)
     return best;
 }
 
+const struct value *rows_cheapest(const struct rows *rows, enum field measure)
+{
+    const struct value *best = rows_least(rows, measure);
+    for (size_t i = 0; best != NULL && i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (row != best && row_competes(row) && row_delivers_less(row) == row_delivers_less(best) &&
+            rows_overlap(row, best, measure))
+            return NULL;
+    }
+    return best;
+}
+
 bool row_ties_with(const struct value *row, const struct value *best, enum field measure)
 {
     return row != NULL && best != NULL && row_competes(row) &&
            row_delivers_less(row) == row_delivers_less(best) &&
            value_equal(row[measure], best[measure]);
+}
+
+struct value rows_suite_of_today(const struct rows *rows)
+{
+    const struct value *row = rows_find(rows, FIELD_SUITE, value_text(SUITE_ORIGINAL));
+    if (row == NULL)
+        row = rows_find(rows, FIELD_SUITE, value_text("rsa-2048"));
+    return row != NULL ? row[FIELD_SUITE] : (struct value){0};
 }
 
 enum field rows_byte_measure(const struct rows *rows)

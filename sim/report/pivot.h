@@ -42,6 +42,9 @@ const struct value *rows_find(const struct rows *rows, enum field field, struct 
 /* The first value other than null that a field has; null if there is none. */
 struct value rows_first(const struct rows *rows, enum field field);
 
+/* The smallest repository first, which is the order in which suites break things. */
+void rows_sort_by_size(struct rows *rows);
+
 typedef bool row_test(const struct value *row);
 
 bool rows_any(const struct rows *rows, row_test *test);
@@ -53,7 +56,8 @@ bool row_is_external(const struct value *row);
 bool row_is_hypothetical(const struct value *row);
 bool row_fell_back(const struct value *row);
 bool row_missed_polls(const struct value *row);
-bool row_has_time_range(const struct value *row);
+/* Whether its time is worth showing with how far single syncs lie from it. */
+bool row_has_time_spread(const struct value *row);
 /* Whether it has a cycle whose time leaves out the signature checks. */
 bool row_lacks_checks(const struct value *row);
 /* Whether it may be compared with others: every poll succeeded, and by its own protocol. */
@@ -64,9 +68,13 @@ bool row_delivers_less(const struct value *row);
  * The row with the least of `measure`; NULL if none has it. One that does not compete never wins,
  * nor does one that delivered less than another.
  */
+const struct value *rows_least(const struct rows *rows, enum field measure);
+/* The same, but NULL too if its interval overlaps that of a rival. */
 const struct value *rows_cheapest(const struct rows *rows, enum field measure);
 /* Whether a row is as good as `best`. Either may be NULL, and then it is not. */
 bool row_ties_with(const struct value *row, const struct value *best, enum field measure);
+/* The suite in use now, if a row has it: a real repository's own, or else RSA. Otherwise null. */
+struct value rows_suite_of_today(const struct rows *rows);
 /* The headline measure of bytes: on the wire, or the payload where that is all there is. */
 enum field rows_byte_measure(const struct rows *rows);
 

@@ -3,7 +3,7 @@
 struct results results_new(void)
 {
     return (struct results){.config = "",
-                            .release = "",
+                            .release = RPKISIM_VERSION,
                             .commit = "",
                             .libraries = "",
                             .input = "",
@@ -67,8 +67,6 @@ bool results_check_same(const struct results *a, const struct results *b, struct
             return fail(err, "one has '%.*s' where the other has '%.*s'", SPAN_ARGS(line_a),
                         SPAN_ARGS(line_b));
     }
-    if (strcmp(a->release, b->release) != 0)
-        return fail(err, "one is from rpkisim %s, and the other from %s", a->release, b->release);
     /* A shard with no cells never reads its repository. */
     if (*a->input != '\0' && *b->input != '\0' && strcmp(a->input, b->input) != 0)
         return fail(

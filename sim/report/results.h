@@ -17,7 +17,7 @@ struct shard {
 /* Start it with results_new. It owns all that it points to. */
 struct results {
     const char *config;
-    const char *release;   /* of rpkisim */
+    const char *release;   /* of rpkisim; "0.1.0 and 0.2.0" if one resumed what the other began */
     const char *commit;    /* of its build; empty if that is not known */
     bool is_tree_changed;  /* from that commit */
     const char *libraries; /* with their versions */
@@ -40,7 +40,7 @@ bool results_add_all(struct results *results, const struct results *other, struc
 bool results_has_cell(const struct results *results, uint64_t cell);
 /* Into the matrix's order. */
 void results_sort(struct results *results);
-/* Fails, and says how they differ, unless both are of one experiment. */
+/* Fails, and says how they differ, unless both are of one experiment, by whichever releases. */
 bool results_check_same(const struct results *a, const struct results *b, struct error *err);
 
 /* Reads a folder, finished or not. A last line that an interruption cut short is dropped. */

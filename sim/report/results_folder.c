@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <jansson.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -13,20 +12,21 @@
 #include "sim/config/config.h"
 #include "sim/record/nested_rows.h"
 #include "sim/report/format.h"
-#include "sim/report/page.h"
+#include "sim/report/results_report.h"
 #include "sim/report/results_series.h"
 
 #define DESCRIPTION "experiment.json"
 #define CONFIG "config.yaml"
 #define JOURNAL "unfinished.jsonl"
 #define RECORDS "results.jsonl"
-#define CHARTS "charts"
 
 enum { FOLDER_VERSION = 1, FINISHED_FILES = 3 };
 /* The single files that only a finished folder has come first. */
-static const char *const own_files[] = {RECORDS,     "results.csv",  "report.html",
-                                        CHARTS,      JOURNAL,        CONFIG,
-                                        DESCRIPTION, RESULTS_SERIES, RESULTS_REQUESTS};
+static const char *const own_files[] = {
+    RECORDS,          "results.csv",  "report.html",       RESULTS_CHARTS,
+    JOURNAL,          CONFIG,         DESCRIPTION,         RESULTS_SERIES,
+    RESULTS_REQUESTS, RESULTS_TABLES, RESULTS_REPORT_LIST, "repositories.csv",
+    "method.txt"};
 
 struct path {
     char text[4096];
@@ -175,21 +175,16 @@ static bool remove_file(const char *folder, const char *name, struct error *err)
     return fs_remove_tree(path.text, err);
 }
 
-/* Charts are named NN-KIND.svg. Whatever else a user keeps beside them stays. */
-static bool remove_chart(void *context, const struct fs_entry *entry, struct error *err)
-{
-    (void)context;
-    return fnmatch("[0-9][0-9]*-*[a-z].svg", entry->relative, FNM_PATHNAME) != 0 ||
-           fs_remove_tree(entry->path, err);
-}
-
 static bool remove_partials(const char *folder, struct error *err)
 {
-    const struct path charts = path_in(folder, CHARTS);
-    const struct path series = path_in(folder, RESULTS_SERIES);
-    const struct path requests = path_in(folder, RESULTS_REQUESTS);
-    return fs_remove_partials(folder, err) && fs_remove_partials(charts.text, err) &&
-           fs_remove_partials(series.text, err) && fs_remove_partials(requests.text, err);
+    static const char *const subfolders[] = {RESULTS_CHARTS, RESULTS_TABLES, RESULTS_SERIES,
+                                             RESULTS_REQUESTS};
+    bool ok = fs_remove_partials(folder, err);
+    for (size_t i = 0; ok && i < COUNT_OF(subfolders); i++) {
+        const struct path path = path_in(folder, subfolders[i]);
+        ok = fs_remove_partials(path.text, err);
+    }
+    return ok;
 }
 
 static bool write_description(const struct results *results, const char *folder, struct error *err)
@@ -252,10 +247,8 @@ int results_begin(const struct results *results, const char *folder, struct erro
               write_sheet(results, folder, JOURNAL, FORMAT_JSONL, err);
     for (size_t i = 0; ok && i < FINISHED_FILES; i++)
         ok = remove_file(folder, own_files[i], err);
-    const struct path charts = path_in(folder, CHARTS);
-    ok = ok && (!exists(folder, CHARTS) || fs_walk(charts.text, remove_chart, NULL, err));
-    ok = ok && results_series_replace(results, folder, err) && write_config(results, folder, err) &&
-         write_description(results, folder, err);
+    ok = ok && results_report_remove(folder, err) && results_series_replace(results, folder, err) &&
+         write_config(results, folder, err) && write_description(results, folder, err);
     const struct path journal = path_in(folder, JOURNAL);
     const int fd = ok ? open(journal.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (ok && fd < 0)
@@ -279,23 +272,8 @@ bool results_append(const struct results *results, const char *folder, int journ
 
 bool results_finish(const struct results *results, const char *folder, struct error *err)
 {
-    const struct path charts_folder = path_in(folder, CHARTS);
-    const struct page_method method = {.release = results->release,
-                                       .libraries = results->libraries,
-                                       .config = results->config,
-                                       .shard = results->shard.index,
-                                       .shards = results->shard.count};
-    struct charts charts = {0};
-    struct buf page = {0};
-    page_add(&page, &results->records, &results->series, &method, &charts);
-    bool ok = buf_check(&page, err) &&
-              write_sheet(results, folder, "results.csv", FORMAT_CSV, err) &&
-              write_file(folder, "report.html", buf_span(&page), err);
-    for (size_t i = 0; ok && i < charts.count; i++)
-        ok = write_file(charts_folder.text, charts.items[i].file_name,
-                        buf_span(&charts.items[i].svg), err);
-    charts_free(&charts);
-    buf_free(&page);
-    return ok && write_sheet(results, folder, RECORDS, FORMAT_JSONL, err) &&
+    return write_sheet(results, folder, "results.csv", FORMAT_CSV, err) &&
+           results_report_write(results, folder, err) &&
+           write_sheet(results, folder, RECORDS, FORMAT_JSONL, err) &&
            remove_file(folder, JOURNAL, err);
 }

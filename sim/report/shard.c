@@ -56,6 +56,9 @@ static bool merge_one(struct results *merged, const char *first, const char *fol
 {
     struct results shard = results_new();
     bool ok = results_load(&shard, folder, err) &&
+              (strcmp(merged->release, shard.release) == 0 ||
+               fail(err, "%s is from rpkisim %s, and %s from %s, whose figures must not be mixed",
+                    first, merged->release, folder, shard.release)) &&
               (results_check_same(merged, &shard, err) ||
                fail_in(err, "%s is of another experiment than %s", folder, first)) &&
               check_finished(&shard, folder, err) &&

@@ -1,17 +1,20 @@
 #include "sim/report/svg.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <xxhash.h>
 
 #include "base/text.h"
-#include "protocols/protocol.h"
 #include "sim/report/caveats.h"
+#include "sim/report/format.h"
+#include "sim/report/palette.h"
 #include "sim/report/phrase.h"
 
 void charts_free(struct charts *charts)
 {
-    for (size_t i = 0; i < charts->count; i++)
+    for (size_t i = 0; i < charts->count; i++) {
         buf_free(&charts->items[i].svg);
+        buf_free(&charts->items[i].csv);
+    }
     ARRAY_FREE(charts);
 }
 
@@ -48,12 +51,12 @@ static void add_wrapped(struct canvas *canvas, const char *text, const char *sty
 
 void canvas_paragraph(struct canvas *canvas, const char *text, bool is_bold)
 {
-    add_wrapped(canvas, text, is_bold ? " font-weight=\"bold\"" : "", is_bold ? 58 : 68, SVG_LINE);
+    add_wrapped(canvas, text, is_bold ? " font-weight=\"bold\"" : "", is_bold ? 54 : 60, SVG_LINE);
 }
 
 void canvas_note(struct canvas *canvas, const char *text)
 {
-    add_wrapped(canvas, text, " font-size=\"10\" fill=\"#555\"", 90, 13);
+    add_wrapped(canvas, text, " font-size=\"10\" fill=\"#555\"", 78, 13);
 }
 
 static void add_notes(struct canvas *canvas, const struct rows *rows,
@@ -139,17 +142,67 @@ struct canvas canvas_start(const char *title, const struct value *row, const str
     canvas_paragraph(&canvas, title, true);
     canvas_paragraph(&canvas, buf_text(&subtitle), false);
     buf_printf(&canvas.title, "%s: %s", title, buf_text(&subtitle));
-    buf_free(&subtitle);
+    canvas.subtitle = subtitle;
     canvas.y += 4;
     return canvas;
 }
 
+/* Small letters and digits, with one hyphen for each run of anything else. */
+static void add_slug(struct buf *out, struct span words)
+{
+    bool is_gap = out->len > 0;
+    for (size_t i = 0; i < words.len; i++) {
+        const uint8_t byte = words.data[i];
+        const bool is_letter = (byte | 0x20U) >= 'a' && (byte | 0x20U) <= 'z';
+        const bool is_before_digit =
+            i + 1 < words.len && words.data[i + 1] >= '0' && words.data[i + 1] <= '9';
+        /* LaTeX takes a point for the start of the extension, and a comma here groups digits. */
+        if (byte == '.' && is_before_digit)
+            buf_add_byte(out, '_');
+        else if (is_letter || (byte >= '0' && byte <= '9'))
+            buf_printf(out, "%s%c", is_gap ? "-" : "", is_letter ? byte | 0x20U : byte);
+        if (byte != ',' || !is_before_digit)
+            is_gap = !is_letter && (byte < '0' || byte > '9') && (byte != '.' || !is_before_digit);
+    }
+}
+
+static bool is_name_taken(const struct charts *charts, const char *name)
+{
+    for (size_t i = 0; i < charts->count; i++) {
+        if (strcmp(charts->items[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A name says what the chart is of, so that it stays when other charts come and go. */
+static void name_chart(struct chart *chart, struct canvas *canvas, const char *kind,
+                       const struct charts *charts)
+{
+    enum { HASH_BYTES = sizeof "-12345678" };
+    struct buf name = {0};
+    add_slug(&name, span_of_text(kind));
+    add_slug(&name, buf_span(&canvas->subtitle));
+    bool is_unique = text_copy(chart->name, sizeof chart->name, buf_span(&name)) &&
+                     !is_name_taken(charts, chart->name);
+    for (uint64_t seed = 0; !is_unique && !name.failed; seed++) {
+        name.len = MIN_OF(name.len, sizeof chart->name - HASH_BYTES);
+        const size_t kept = name.len;
+        buf_printf(&name, "-%08x",
+                   (uint32_t)XXH3_64bits_withSeed(canvas->title.data, canvas->title.len, seed));
+        is_unique = text_copy(chart->name, sizeof chart->name, buf_span(&name)) &&
+                    !is_name_taken(charts, chart->name);
+        name.len = kept;
+    }
+    canvas->body.failed |= name.failed || canvas->subtitle.failed || canvas->csv.failed;
+    buf_free(&name);
+}
+
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts)
 {
-    struct chart chart = {0};
+    struct chart chart = {.csv = canvas->csv};
     const double height = ceil(canvas->y + SVG_MARGIN);
-    (void)snprintf(chart.file_name, sizeof chart.file_name, "%02zu-%s.svg", charts->count + 1,
-                   kind);
+    name_chart(&chart, canvas, kind, charts);
     buf_printf(
         &chart.svg,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" viewBox=\"0 0 %d "
@@ -163,122 +216,42 @@ void canvas_finish(struct canvas *canvas, const char *kind, struct charts *chart
     if (canvas->body.failed || chart.svg.failed || !ARRAY_PUSH(charts, chart)) {
         charts->failed = true;
         buf_free(&chart.svg);
+        buf_free(&chart.csv);
     }
+    buf_free(&canvas->subtitle);
     buf_free(&canvas->body);
     buf_free(&canvas->title);
 }
 
-static size_t protocol_place(struct value protocol)
-{
-    size_t place = 0;
-    while (protocol_at(place) != NULL && !value_is(protocol, protocol_at(place)->name))
-        place++;
-    return place;
-}
-
-/* From Okabe and Ito's palette for colour-blind readers. */
-const char *svg_protocol_colour(struct value protocol)
-{
-    static const char *const colours[] = {"#e69f00", "#0072b2", "#009e73",
-                                          "#cc79a7", "#56b4e9", "#d55e00"};
-    return colours[protocol_place(protocol) % COUNT_OF(colours)];
-}
-
 void canvas_marker(struct canvas *canvas, double x, double y, double size, struct value protocol)
 {
-    static const char *const shapes[] = {"m-3-3h6v6h-6z", "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
-                                         "m0-4l4 7h-8z", "m0-4l4 4-4 4-4-4z"};
     buf_printf(&canvas->body,
                "<path transform=\"translate(%.1f %.1f) scale(%g)\" d=\"%s\" fill=\"%s\"/>\n", x, y,
-               size, shapes[protocol_place(protocol) % COUNT_OF(shapes)],
-               svg_protocol_colour(protocol));
+               size, palette_marker(protocol), palette_colour(protocol));
 }
 
-static void add_tick(struct scale *scale, double number)
+void canvas_interval(struct canvas *canvas, double x1, double y1, double x2, double y2)
 {
-    if (number >= scale->least * (1 - 1e-9) && number <= scale->most * (1 + 1e-9) &&
-        scale->tick_count < COUNT_OF(scale->ticks))
-        scale->ticks[scale->tick_count++] = number;
+    /* The caps stand across the bar. */
+    const int cap_x = x1 == x2 ? 3 : 0;
+    const int cap_y = 3 - cap_x;
+    if (x1 == x2 && y1 == y2)
+        return;
+    buf_printf(
+        &canvas->body,
+        "<path class=\"interval\" d=\"M%.1f %.1fL%.1f %.1fm%d %dl%d %dM%.1f %.1fm%d %dl%d %d\" "
+        "stroke=\"#222\" stroke-width=\"0.8\"/>\n",
+        x1, y1, x2, y2, -cap_x, -cap_y, 2 * cap_x, 2 * cap_y, x1, y1, -cap_x, -cap_y, 2 * cap_x,
+        2 * cap_y);
 }
 
-/* The fewer decades there are, the more marks each gets. */
-static void mark_logarithmic(struct scale *scale)
+void canvas_data(struct canvas *canvas, const struct rows *rows, struct fields figures)
 {
-    const double decades = log10(scale->most / scale->least);
-    const int stride = 1 + (int)(decades / 6.5);
-    for (int power = (int)floor(log10(scale->least)); pow(10, power) <= scale->most * 1.001;
-         power += stride) {
-        add_tick(scale, pow(10, power));
-        if (decades <= 2.05) {
-            add_tick(scale, 2 * pow(10, power));
-            add_tick(scale, 5 * pow(10, power));
-        } else if (decades < 2.95) {
-            add_tick(scale, 3 * pow(10, power));
-        }
-    }
-}
-
-static void mark_linear(struct scale *scale)
-{
-    const double rough = (scale->most - scale->least) / 5;
-    const double unit = pow(10, floor(log10(rough)));
-    const double step =
-        unit * (rough > 5 * unit ? 10 : (rough > 2 * unit ? 5 : (rough > unit ? 2 : 1)));
-    for (int i = 0; i <= 6; i++)
-        add_tick(scale, (ceil(scale->least / step - 1e-9) + i) * step);
-}
-
-struct scale scale_new(double least, double most, bool is_logarithmic, double start, double end)
-{
-    struct scale scale = {.is_logarithmic = is_logarithmic && least > 0,
-                          .least = least,
-                          .most = most > least ? most : least * 2 + 1,
-                          .start = start,
-                          .end = end};
-    (scale.is_logarithmic ? mark_logarithmic : mark_linear)(&scale);
-    return scale;
-}
-
-void scale_mark_periods(struct scale *scale)
-{
-    static const double round_s[] = {1, 10, 60, 180, 600, 1800, 3600, 10800, 21600, 86400, 604800};
-    const double span_s = scale->most - scale->least;
-    scale->tick_count = 0;
-    for (size_t i = 0; i < COUNT_OF(round_s); i++) {
-        if (scale->is_logarithmic) {
-            add_tick(scale, round_s[i]);
-        } else if (scale->tick_count == 0 && span_s <= 8 * round_s[i]) {
-            for (int step = 0; step <= 8; step++)
-                add_tick(scale, (ceil(scale->least / round_s[i]) + step) * round_s[i]);
-        }
-    }
-    if (scale->tick_count < 2) {
-        scale->tick_count = 0;
-        add_tick(scale, scale->least);
-        add_tick(scale, scale->most);
-    }
-}
-
-double scale_position(const struct scale *scale, double number)
-{
-    const double along = scale->is_logarithmic
-                             ? log(number / scale->least) / log(scale->most / scale->least)
-                             : (number - scale->least) / (scale->most - scale->least);
-    return scale->start + along * (scale->end - scale->start);
-}
-
-struct short_text scale_label(enum quantity quantity, double number)
-{
-    struct short_text label = quantity_format(quantity, number);
-    char *point = strchr(label.text, '.');
-    char *unit = strchr(label.text, ' ');
-    if (point == NULL || unit == NULL)
-        return label;
-    char *end = unit;
-    while (end > point && (end[-1] == '0' || end[-1] == '.'))
-        end--;
-    memmove(end, unit, strlen(unit) + 1);
-    return label;
+    const struct fields varying = rows_varying_axes(rows);
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        figures.has[field] |= varying.has[field];
+    figures.has[FIELD_SUITE] = figures.has[FIELD_PROTOCOL] = figures.has[FIELD_OUTCOME] = true;
+    format_add_rows_csv(&canvas->csv, rows, &figures);
 }
 
 void canvas_axes(struct canvas *canvas, const struct scale scales[2], struct axis_name across,
@@ -316,13 +289,17 @@ void canvas_axes(struct canvas *canvas, const struct scale scales[2], struct axi
 void canvas_scale(struct canvas *canvas, const struct scale *scale, enum quantity quantity,
                   const char *name)
 {
+    double free_from = 0;
     canvas->y += 8;
     canvas_rule(canvas, scale->start, canvas->y, scale->end, canvas->y);
     for (size_t i = 0; i < scale->tick_count; i++) {
         const double x = scale_position(scale, scale->ticks[i]);
         const struct short_text label = scale_label(quantity, scale->ticks[i]);
         canvas_rule(canvas, x, canvas->y, x, canvas->y + 4);
+        if (x - svg_text_width(label.text) / 2 < free_from)
+            continue;
         canvas_text(canvas, x, canvas->y + SVG_LINE, "middle", label.text);
+        free_from = x + svg_text_width(label.text) / 2;
     }
     canvas->y += 2 * SVG_LINE;
     canvas_text(canvas, (scale->start + scale->end) / 2, canvas->y, "middle", name);

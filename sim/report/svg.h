@@ -2,16 +2,19 @@
 #pragma once
 
 #include "base/buf.h"
+#include "sim/report/scale.h"
 #include "sim/report/view.h"
 
-enum { SVG_WIDTH = 480, SVG_MARGIN = 12, SVG_LINE = 16 };
-enum { PLOT_LEFT = 78, PLOT_RIGHT = SVG_WIDTH - 34, PLOT_HEIGHT = 230 };
+/* At this width, the text is 7 points high in a column of 85 mm. */
+enum { SVG_WIDTH = 400, SVG_MARGIN = 12, SVG_LINE = 16 };
+enum { PLOT_LEFT = 78, PLOT_RIGHT = SVG_WIDTH - 34, PLOT_HEIGHT = 200 };
 /* Figures that differ by more than this are plotted by their logarithms. */
 enum { PLOT_WIDE_RATIO = 5 };
 
 struct chart {
-    char file_name[64];
+    char name[112]; /* of its files */
     struct buf svg;
+    struct buf csv; /* what it plots */
 };
 
 struct charts {
@@ -26,12 +29,16 @@ void charts_free(struct charts *charts);
 struct canvas {
     struct buf body;
     struct buf title;
+    struct buf subtitle;
+    struct buf csv;
     double y;
 };
 
 /* Draws the title, and under it the case that `row` has in `fields`. */
 struct canvas canvas_start(const char *title, const struct value *row, const struct fields *fields);
-/* Adds the chart to `charts` as KIND-N.svg, and frees the canvas. */
+/* Gives the chart its data: these figures of each row, beside the axes that tell them apart. */
+void canvas_data(struct canvas *canvas, const struct rows *rows, struct fields figures);
+/* Adds the chart to `charts`, named after `kind` and its subtitle, and frees the canvas. */
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts);
 
 /* `anchor` is start, middle or end. The text is escaped. */
@@ -55,27 +62,9 @@ void canvas_protocol_legend(struct canvas *canvas, const struct values *protocol
 /* About how wide text is drawn. */
 double svg_text_width(const char *text);
 
-/* Each protocol has one colour in every chart, and one shape of marker, for print in grey. */
 void canvas_marker(struct canvas *canvas, double x, double y, double size, struct value protocol);
-const char *svg_protocol_colour(struct value protocol);
-
-/* Maps numbers to positions from `start` to `end`, with round numbers to mark. */
-struct scale {
-    bool is_logarithmic;
-    double least;
-    double most;
-    double start;
-    double end;
-    double ticks[16];
-    size_t tick_count;
-};
-
-struct scale scale_new(double least, double most, bool is_logarithmic, double start, double end);
-/* Marks a scale of seconds again, at times that are round on a clock. */
-void scale_mark_periods(struct scale *scale);
-double scale_position(const struct scale *scale, double number);
-/* A tick's number with its unit, without needless zeros. */
-struct short_text scale_label(enum quantity quantity, double number);
+/* An error bar, upright or level. It draws nothing if the ends are one point. */
+void canvas_interval(struct canvas *canvas, double x1, double y1, double x2, double y2);
 
 /* `text` is not escaped. */
 struct axis_name {

@@ -31,14 +31,11 @@ static bool open_view(const struct rows *all, enum field measure, struct view *v
     return ok && rows_values(&view->rows, FIELD_PROTOCOL, &view->protocols);
 }
 
-size_t views_open(const struct sheet *records, struct view views[2])
+size_t views_open(const struct rows *rows, struct view views[2])
 {
-    struct rows all = {0};
     views[0] = views[1] = (struct view){0};
-    const bool ok = rows_of_sheet(records, &all) &&
-                    open_view(&all, rows_byte_measure(&all), &views[0]) &&
-                    open_view(&all, FIELD_TIME_MS, &views[1]);
-    ARRAY_FREE(&all);
+    const bool ok = open_view(rows, rows_byte_measure(rows), &views[0]) &&
+                    open_view(rows, FIELD_TIME_MS, &views[1]);
     return ok ? 1 + (size_t)(rows_first(&views[1].rows, FIELD_TIME_MS).kind != VALUE_NULL) : 0;
 }
 
@@ -52,7 +49,7 @@ void views_free(struct view views[2])
 
 bool axis_is_continuous(enum field axis)
 {
-    return record_column(axis)->kind != VALUE_TEXT && axis != FIELD_SEED && axis != FIELD_REPEAT;
+    return record_column(axis)->kind != VALUE_TEXT && axis != FIELD_REPEAT;
 }
 
 bool values_are_logarithmic(const struct values *values)

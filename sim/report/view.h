@@ -13,7 +13,7 @@ struct view {
 };
 
 /* Opens the view of bytes, and of time if any row has one. Gives how many, or 0 without memory. */
-size_t views_open(const struct sheet *records, struct view views[2]);
+size_t views_open(const struct rows *rows, struct view views[2]);
 void views_free(struct view views[2]);
 
 /* Whether an axis is a quantity, along which a curve can be drawn. */

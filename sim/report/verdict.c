@@ -1,12 +1,13 @@
-#include "sim/report/verdict_table.h"
+#include "sim/report/verdict.h"
 
 #include <math.h>
 
 #include "base/text.h"
-#include "sim/record/nested_rows.h"
+#include "sim/report/caveats.h"
 #include "sim/report/format.h"
 #include "sim/report/labels.h"
 #include "sim/report/phrase.h"
+#include "sim/report/sections.h"
 
 static bool has_verdict(const struct value *row)
 {
@@ -125,66 +126,37 @@ static void add_judgement(struct buf *out, const struct value *row)
     buf_printf(out, "%s%s", judge(row).words, row_delivers_less(row) ? "; delivers less" : "");
 }
 
-/* The timelines, with a row for each profile in place of that of a mix. */
-struct profile_rows {
-    struct sheet sheet;
-    struct rows rows;
-    struct fields labels;
-    struct groups cases; /* of rows that differ only in protocol */
-};
-
-/* They are freed whatever the outcome. */
-static bool open_rows(struct profile_rows *own, const struct rows *timelines)
+void verdict_add_cell(struct buf *out, const struct value *row, const void *context)
 {
-    *own = (struct profile_rows){.sheet = record_sheet()};
-    bool ok = true;
-    for (size_t i = 0; ok && i < timelines->count; i++)
-        ok = nested_rows_expand(&own->sheet, FIELD_BY_PROFILE, timelines->items[i],
-                                &(struct error){0});
-    ok = ok && rows_of_sheet(&own->sheet, &own->rows) && labels_choose(&own->rows, &own->labels);
+    (void)context;
+    add_judgement(out, row);
+}
+
+static bool choose_labels(const struct rows *profiles, struct fields *labels)
+{
+    const bool ok = labels_choose(profiles, labels);
     /* One mix is named above the table, and its name is long. */
-    own->labels.has[FIELD_CLIENT_MIX] &=
-        rows_first(&own->rows, FIELD_BY_PROFILE).kind == VALUE_NULL ||
-        rows_varying_axes(&own->rows).has[FIELD_CLIENT_MIX];
-    /* A profile's protocols stand together. */
-    ok = ok && rows_group(&own->rows, &own->labels, &own->cases);
-    for (size_t i = 0, at = 0; ok && i < own->cases.count; i++) {
-        for (size_t j = 0; j < own->cases.items[i].count; j++)
-            own->rows.items[at++] = own->cases.items[i].items[j];
-    }
+    labels->has[FIELD_CLIENT_MIX] &= rows_first(profiles, FIELD_CLIENT).kind == VALUE_NULL ||
+                                     rows_varying_axes(profiles).has[FIELD_CLIENT_MIX];
     return ok;
 }
 
-static void free_rows(struct profile_rows *own)
+static void add_line(struct grid *grid, const struct fields *labels, const struct value *row)
 {
-    groups_free(&own->cases);
-    ARRAY_FREE(&own->rows);
-    sheet_free(&own->sheet);
-}
-
-void verdict_table_fill(struct grid *grid, const struct rows *timelines)
-{
-    struct profile_rows own;
-    grid->text.failed |= !open_rows(&own, timelines);
-    own.labels.has[FIELD_PROTOCOL] = true;
-    for (size_t line = 0; line <= own.rows.count; line++) {
-        const struct value *row = line > 0 ? own.rows.items[line - 1] : NULL;
-        labels_add(grid, &own.labels, row);
-        buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
-        if (row != NULL)
-            add_judgement(grid_cell(grid, ALIGN_LEFT), row);
+    labels_add(grid, labels, row);
+    buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
+    if (row != NULL)
+        add_judgement(grid_cell(grid, ALIGN_LEFT), row);
+    else
+        buf_add_text(grid_cell(grid, ALIGN_LEFT), "verdict");
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        struct buf *text = grid_cell(grid, answers[i].alignment);
+        if (row != NULL && has_verdict(row))
+            answers[i].add(text, row);
         else
-            buf_add_text(grid_cell(grid, ALIGN_LEFT), "verdict");
-        for (size_t i = 0; i < COUNT_OF(answers); i++) {
-            struct buf *text = grid_cell(grid, answers[i].alignment);
-            if (row != NULL && has_verdict(row))
-                answers[i].add(text, row);
-            else
-                buf_add_text(text, row == NULL ? answers[i].heading : "-");
-        }
-        grid_end_row(grid);
+            buf_add_text(text, row == NULL ? answers[i].heading : "-");
     }
-    free_rows(&own);
+    grid_end_row(grid);
 }
 
 static void add_html_cell(struct buf *out, const struct value *row)
@@ -224,28 +196,7 @@ static void add_html_line(struct buf *out, const struct rows *rows, const struct
     buf_free(&name);
 }
 
-void verdict_table_add_html(struct buf *out, const struct rows *timelines)
-{
-    struct profile_rows own;
-    struct values protocols = {0};
-    const bool ok =
-        open_rows(&own, timelines) && rows_values(timelines, FIELD_PROTOCOL, &protocols);
-    out->failed |= !ok;
-    buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
-                      "<thead><tr><th>suite and validator");
-    for (size_t i = 0; i < protocols.count; i++) {
-        buf_add_text(out, "<th>");
-        text_add_markup(out, protocols.items[i].text);
-    }
-    buf_add_text(out, "</thead>\n<tbody>\n");
-    for (size_t i = 0; ok && i < own.cases.count; i++)
-        add_html_line(out, &own.cases.items[i], &own.labels, &protocols);
-    buf_add_text(out, "</tbody></table></div>\n");
-    ARRAY_FREE(&protocols);
-    free_rows(&own);
-}
-
-void verdict_table_add_notes(struct buf *out, const struct rows *timelines)
+static void add_notes(struct buf *out, const struct rows *timelines)
 {
     buf_add_text(out, "A protocol keeps up if every cycle fits, and no poll failed, fell back on "
                       "rsync or was forced to a snapshot.\n");
@@ -264,6 +215,57 @@ void verdict_table_add_notes(struct buf *out, const struct rows *timelines)
         buf_add_text(out, "+ signature checks are left out, as the suite has no time for them; "
                           "--set client.verify-time gives one.\n");
     if (rows_first(timelines, FIELD_HEADROOM_MIN).kind != VALUE_NULL)
-        buf_add_text(out, "Ranges are over the seeds of --repeat. Other figures are the first "
-                          "seed's.\n");
+        buf_add_text(out, "Ranges are over the seeds. The rest of a verdict is one seed's: the "
+                          "worst of --seed, or the first of --repeat.\n");
+}
+
+void verdict_add_html(struct buf *out, const struct analysis *analysis)
+{
+    struct fields labels;
+    struct groups cases = {0};
+    struct values protocols = {0};
+    struct buf notes = {0};
+    const bool ok = choose_labels(&analysis->profiles, &labels) &&
+                    rows_group(&analysis->profiles, &labels, &cases) &&
+                    rows_values(&analysis->profiles, FIELD_PROTOCOL, &protocols);
+    out->failed |= !ok;
+    buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
+                      "<thead><tr><th>suite and validator");
+    for (size_t i = 0; i < protocols.count; i++) {
+        buf_add_text(out, "<th>");
+        text_add_markup(out, protocols.items[i].text);
+    }
+    buf_add_text(out, "</thead>\n<tbody>\n");
+    for (size_t i = 0; ok && i < cases.count; i++)
+        add_html_line(out, &cases.items[i], &labels, &protocols);
+    buf_add_text(out, "</tbody></table></div>\n<div class=\"notes\">");
+    add_notes(&notes, &analysis->timelines);
+    lines_add_html(out, &notes, SIZE_MAX);
+    buf_add_text(out, "</div>\n");
+    buf_free(&notes);
+    ARRAY_FREE(&protocols);
+    groups_free(&cases);
+}
+
+void verdict_table(struct section *section, const struct analysis *analysis)
+{
+    const struct rows *timelines = &analysis->timelines;
+    struct fields labels;
+    struct groups cases = {0};
+    if (timelines->count == 0)
+        return;
+    /* A profile's protocols stand together. */
+    section->lines.failed |= !choose_labels(&analysis->profiles, &labels) ||
+                             !rows_group(&analysis->profiles, &labels, &cases);
+    labels.has[FIELD_PROTOCOL] = true;
+    add_line(&section->grid, &labels, NULL);
+    for (size_t i = 0; i < cases.count; i++) {
+        for (size_t j = 0; j < cases.items[i].count; j++)
+            add_line(&section->grid, &labels, cases.items[i].items[j]);
+    }
+    add_notes(&section->lines, timelines);
+    buf_add_text(&section->lines,
+                 rows_any(timelines, row_is_hypothetical) ? "(h) hypothetical.\n" : "");
+    caveats_add_marks(&section->lines, timelines);
+    groups_free(&cases);
 }

@@ -1,0 +1,177 @@
+#include "sim/report/bill.h"
+
+#include "sim/report/caveats.h"
+#include "sim/report/figure_table.h"
+#include "sim/report/format.h"
+#include "sim/report/labels.h"
+#include "sim/report/means.h"
+#include "sim/report/phrase.h"
+#include "sim/report/sections.h"
+#include "sim/report/verdict.h"
+
+enum { MOST_REPOSITORIES = 5 };
+
+bool row_has_bill(const struct value *row)
+{
+    return row[FIELD_MONTHLY_EGRESS_BYTES].kind != VALUE_NULL;
+}
+
+struct bills {
+    struct rows rows;
+    struct fields labels;
+    struct value today; /* the suite that the others are set against */
+};
+
+static bool differ_only_in_suite(const struct value *a, const struct value *b,
+                                 const struct fields *labels)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (labels->has[field] && field != FIELD_SUITE && !value_equal(a[field], b[field]))
+            return false;
+    }
+    return true;
+}
+
+static void add_growth(struct buf *out, const struct value *row, const void *context)
+{
+    const struct bills *bills = context;
+    for (size_t i = 0; i < bills->rows.count; i++) {
+        const struct value *today = bills->rows.items[i];
+        const double before = value_number(today[FIELD_MONTHLY_EGRESS_BYTES]);
+        if (before > 0 && value_equal(today[FIELD_SUITE], bills->today) &&
+            differ_only_in_suite(today, row, &bills->labels)) {
+            buf_printf(out, "%.1f×", value_number(row[FIELD_MONTHLY_EGRESS_BYTES]) / before);
+            return;
+        }
+    }
+    buf_add_byte(out, '-');
+}
+
+static void add_prices(struct buf *out, const struct rows *rows)
+{
+    static const struct {
+        enum field field;
+        const char *unit;
+    } prices[] = {{FIELD_PRICE_PER_GB, "a GB"},
+                  {FIELD_PRICE_PER_MILLION_REQUESTS, "a million requests"}};
+    const struct fields varying = rows_varying_axes(rows);
+    size_t named = 0;
+    for (size_t i = 0; i < COUNT_OF(prices); i++) {
+        const struct value price = rows_first(rows, prices[i].field);
+        if (price.kind == VALUE_NULL || varying.has[prices[i].field])
+            continue;
+        buf_printf(out, "%s%s %s", named++ == 0 ? " The cost is at " : " and ",
+                   format_real(value_number(price)).text, prices[i].unit);
+    }
+    buf_add_text(out, named > 0 ? "." : "");
+}
+
+void bill_table(struct section *section, const struct analysis *analysis)
+{
+    struct bills bills = {0};
+    section->lines.failed |= !rows_select(&analysis->timelines, row_has_bill, &bills.rows) ||
+                             !labels_choose(&bills.rows, &bills.labels);
+    bills.today = rows_suite_of_today(&bills.rows);
+    bills.labels.has[FIELD_PROTOCOL] = true;
+    /* The introduction of a report names a population that never varies. */
+    const struct fields varying = rows_varying_axes(&bills.rows);
+    bills.labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
+    bills.labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
+    /* A baseline comes first among the records, but today's suite should come first here. */
+    if (rows_first(&analysis->records, FIELD_KNOB).kind != VALUE_NULL)
+        rows_sort_by_size(&bills.rows);
+    const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
+    const struct figure_column columns[] = {
+        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        /* No row has a repository, so that leaves the column out. */
+        {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIELD_REPOSITORY, add_growth},
+        {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
+        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {"verdict", FIELD_COLD_START, verdict_add_cell},
+        {0}};
+    buf_add_text(&section->intro, "The timeline's traffic, scaled to 30 days, for all servers "
+                                  "together. The percentile is of five-minute means.");
+    add_prices(&section->intro, &bills.rows);
+    figure_table_fill(&section->grid, &bills.rows, &bills.labels, columns, &bills);
+    caveats_add_marks(&section->lines, &bills.rows);
+    ARRAY_FREE(&bills.rows);
+}
+
+static bool has_repositories(const struct value *row)
+{
+    return row[FIELD_BY_REPOSITORY].kind != VALUE_NULL;
+}
+
+static bool expand_repositories(const struct rows *records, struct sheet *store, struct rows *parts)
+{
+    struct rows chosen = {0};
+    const bool ok = rows_select(records, has_repositories, &chosen) &&
+                    rows_expand(&chosen, FIELD_BY_REPOSITORY, store, parts);
+    ARRAY_FREE(&chosen);
+    return ok;
+}
+
+static int compare_egress(const void *a, const void *b)
+{
+    const struct value *first = *(const struct value *const *)a;
+    const struct value *second = *(const struct value *const *)b;
+    const int order = ORDER_OF(value_number(second[FIELD_MONTHLY_EGRESS_BYTES]),
+                               value_number(first[FIELD_MONTHLY_EGRESS_BYTES]));
+    return order != 0 ? order : strcmp(first[FIELD_REPOSITORY].text, second[FIELD_REPOSITORY].text);
+}
+
+void bill_by_repository(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+                                                   {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
+                                                   {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+                                                   {"cost", FIELD_MONTHLY_COST, NULL},
+                                                   {0}};
+    struct sheet store = record_sheet();
+    struct rows parts = {0};
+    struct rows means = {0};
+    struct rows largest = {0};
+    struct groups cases = {0};
+    struct fields labels = {0};
+    bool ok = expand_repositories(&analysis->samples, &store, &parts) &&
+              rows_means(&parts, &store, &means) && labels_choose(&means, &labels);
+    labels.has[FIELD_PROTOCOL] = true;
+    labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
+    ok = ok && rows_group(&means, &labels, &cases);
+    for (size_t i = 0; ok && i < cases.count; i++) {
+        ARRAY_SORT(&cases.items[i], compare_egress);
+        for (size_t j = 0; ok && j < cases.items[i].count && j < MOST_REPOSITORIES; j++)
+            ok = ARRAY_PUSH(&largest, cases.items[i].items[j]);
+    }
+    section->lines.failed |= !ok;
+    labels.has[FIELD_REPOSITORY] = true;
+    /* One repository's month is the whole. */
+    if (means.count > cases.count)
+        figure_table_fill(&section->grid, &largest, &labels, columns, NULL);
+    if (largest.count < means.count)
+        buf_printf(&section->intro,
+                   "These are the %d that send most; repositories.csv in the results has all.",
+                   MOST_REPOSITORIES);
+    groups_free(&cases);
+    ARRAY_FREE(&largest);
+    ARRAY_FREE(&means);
+    ARRAY_FREE(&parts);
+    sheet_free(&store);
+}
+
+void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
+{
+    struct sheet store = record_sheet();
+    struct rows parts = {0};
+    struct fields columns = rows_varying_axes(&analysis->records);
+    out->failed |= !expand_repositories(&analysis->records, &store, &parts);
+    columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] =
+        columns.has[FIELD_SERVER_EGRESS_BYTES] = true;
+    for (enum field field = FIELD_SERVER_REQUESTS; field <= FIELD_REPOSITORY; field++)
+        columns.has[field] = true;
+    if (parts.count > 0)
+        format_add_rows_csv(out, &parts, &columns);
+    ARRAY_FREE(&parts);
+    sheet_free(&store);
+}

@@ -1,0 +1,23 @@
+/* The knobs of --vary each, ranked by what each saves against the baseline. */
+#pragma once
+
+#include "sim/report/analysis.h"
+
+/* It borrows the rows of an analysis. */
+struct ranking {
+    enum field measure; /* that knobs save */
+    /* One case, or one for each step of a replay. Each has its baseline, then the best knob. */
+    struct groups cases;
+};
+
+/* False when memory runs out. Free `cases` either way. */
+bool knobs_rank(const struct analysis *analysis, struct ranking *ranking);
+/* As a share of the baseline's figure; negative if the knob costs more. */
+double knob_saving(const struct value *row, const struct value *baseline, enum field measure);
+/* "saves 31%", "adds 2%", "within noise", or why the two cannot be compared. */
+void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
+                     enum field measure);
+/* To the median delay; 0 if that is unknown, or within noise. */
+double knob_added_delay_s(const struct value *row, const struct value *baseline);
+/* The same in words: "+25 min", or "the same". */
+void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline);
