@@ -35,6 +35,9 @@ static bool set_knobs_apart(struct analysis *analysis)
             ok = ARRAY_PUSH(&knobs, row) &&
                  (!row_is_baseline(row) || add_without_knob(analysis, row));
     }
+    /* The baseline comes first among the records, but a reader starts from today's suite. */
+    if (baseline != NULL)
+        rows_sort_by_size(&analysis->samples);
     if (ok && rows_varying_axes(&knobs).has[FIELD_KNOB])
         ok = rows_means(&knobs, &analysis->store, &analysis->knobs);
     ARRAY_FREE(&knobs);

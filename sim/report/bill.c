@@ -77,9 +77,6 @@ void bill_table(struct section *section, const struct analysis *analysis)
     const struct fields varying = rows_varying_axes(&bills.rows);
     bills.labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
     bills.labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
-    /* A baseline comes first among the records, but today's suite should come first here. */
-    if (rows_first(&analysis->records, FIELD_KNOB).kind != VALUE_NULL)
-        rows_sort_by_size(&bills.rows);
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},

@@ -197,8 +197,6 @@ static void draw_egress(const struct analysis *analysis, struct charts *charts)
     rest.has[FIELD_SUITE] = false;
     const struct fields fields = with_essentials(&view, rest);
     charts->failed |= !rows_select(&analysis->timelines, row_has_bill, &bills);
-    if (analysis->knobs.count > 0)
-        rows_sort_by_size(&bills);
     const size_t drawn = split(&bills, &rest, &groups, charts);
     for (size_t i = 0; i < drawn; i++)
         chart_bars(view.measure, &groups.items[i], &fields,

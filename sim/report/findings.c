@@ -24,6 +24,11 @@ static bool is_time(const struct view *view)
     return view->measure == FIELD_TIME_MS;
 }
 
+static const char *occasion_of(const struct view *view, const struct value *row)
+{
+    return is_time(view) && row_is_timeline(row) ? "in a mean poll" : phrase_occasion(row);
+}
+
 struct wins {
     struct extent figures;
     bool is_hypothetical;
@@ -80,9 +85,7 @@ static void add_scenario_winners(struct buf *out, const struct view *view, const
     for (size_t i = 0; i < cases.count; i++)
         close += rows_least(&cases.items[i], view->measure) !=
                  rows_cheapest(&cases.items[i], view->measure);
-    const char *occasion = is_time(view) && row_is_timeline(rows->items[0])
-                               ? "in a mean poll"
-                               : phrase_occasion(rows->items[0]);
+    const char *occasion = occasion_of(view, rows->items[0]);
     buf_printf(out, "%c%s, ", occasion[0] - 'a' + 'A', occasion + 1);
     if (name_winners(out, view, &cases) == 0)
         buf_printf(out, "no protocol is the %s: %s", is_time(view) ? "fastest" : "cheapest",
@@ -151,9 +154,12 @@ static void add_growth(struct buf *out, const struct view *view)
             if (least != 1 || most != 1) {
                 phrase_range(out, format_real(least), format_real(most));
                 buf_add_text(out, " times ");
+            } else {
+                buf_add_text(out, "just ");
             }
-            buf_printf(out, "as %s %s", is_time(view) ? "long" : "many bytes",
-                       phrase_occasion(rows_find(&view->rows, FIELD_SCENARIO, scenarios.items[j])));
+            buf_printf(
+                out, "as %s %s", is_time(view) ? "long" : "many bytes",
+                occasion_of(view, rows_find(&view->rows, FIELD_SCENARIO, scenarios.items[j])));
         }
         buf_add_text(out, named > 0 ? ".\n" : "");
     }

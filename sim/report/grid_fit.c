@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { WIDEST_LAST_LABEL = 24 };
+enum { WIDEST_LAST_LABEL = 36 };
 
 struct folding {
     const struct grid *grid;

@@ -95,7 +95,8 @@ double knob_added_delay_s(const struct value *row, const struct value *baseline)
     if (row[delay].kind == VALUE_NULL || baseline[delay].kind == VALUE_NULL ||
         rows_overlap(row, baseline, delay))
         return 0;
-    return value_number(row[delay]) - value_number(baseline[delay]);
+    const double added_s = value_number(row[delay]) - value_number(baseline[delay]);
+    return fabs(added_s) > 0.01 * value_number(baseline[delay]) ? added_s : 0;
 }
 
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)

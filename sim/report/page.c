@@ -50,9 +50,12 @@ static void add_section(struct buf *out, const struct analysis *analysis, enum s
 }
 
 /* These stand open, before the charts. The others are folded, after them. */
-static bool is_answer(enum section_id id)
+static bool is_answer(enum section_id id, const struct analysis *analysis)
 {
-    return id <= SECTION_EXTERNAL_HABITS || id == SECTION_KNOBS || id == SECTION_FINDINGS ||
+    /* A timeline's summary has the best knobs already. */
+    if (id == SECTION_KNOBS)
+        return analysis->timelines.count == 0;
+    return id <= SECTION_EXTERNAL_HABITS || id == SECTION_FINDINGS ||
            id == SECTION_BYTE_CROSSINGS || id == SECTION_TIME_CROSSINGS || id == SECTION_LIMITS ||
            id == SECTION_FAILURES;
 }
@@ -60,7 +63,7 @@ static bool is_answer(enum section_id id)
 static void add_sections(struct buf *out, const struct analysis *analysis, bool are_answers)
 {
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
-        if (is_answer(id) == are_answers)
+        if (is_answer(id, analysis) == are_answers)
             add_section(out, analysis, id, !are_answers);
     }
 }

@@ -14,7 +14,7 @@ static void keep_lines(struct buf *lines, size_t most)
         (void)span_take_until(&rest, '\n');
     lines->len -= rest.len;
     if (rest.len > 0)
-        buf_add_text(lines, "More breaks later; the verdict has every case.\n");
+        buf_add_text(lines, "Others break too; the table of verdicts has every case.\n");
 }
 
 static void add_section(struct buf *out, const struct analysis *analysis, enum section_id id,
@@ -57,6 +57,7 @@ void page_add_summary(struct buf *out, const struct analysis *analysis, const st
     add_chart(out, charts);
     buf_add_text(out, "<h2>Assumptions</h2>\n<div class=\"notes\">");
     phrase_repository(&lines, &analysis->samples);
+    buf_add_byte(&lines, '\n');
     phrase_clients(&lines, &analysis->timelines);
     buf_add_byte(&lines, '\n');
     caveats_add_basis(&lines, &analysis->timelines);

@@ -40,7 +40,13 @@ void phrase_figure(struct buf *out, const struct value *row, enum field field)
 {
     const double figure = value_number(row[field]);
     const double percent = figure > 0 ? 100 * row_margin(row, field) / figure : 0;
-    add_value(out, field, row[field]);
+    /* A month is scaled up from a timeline, so its last digits mean nothing. */
+    if (field == FIELD_MONTHLY_REQUESTS && figure >= 1e6)
+        buf_printf(out, "%s %s",
+                   format_real(round_significant(figure / (figure < 1e9 ? 1e6 : 1e9), 3)).text,
+                   figure < 1e9 ? "million" : "billion");
+    else
+        add_value(out, field, row[field]);
     if (percent > 0)
         buf_printf(out, " ±%.*f%%", percent < 9.95 ? 1 : 0, percent);
 }
@@ -184,7 +190,8 @@ void phrase_repository(struct buf *out, const struct rows *rows)
     add_constant(out, rows, FIELD_NEW_SUITE);
     if (!value_is(rows_first(rows, FIELD_AGGREGATE_ROAS), "none"))
         add_constant(out, rows, FIELD_AGGREGATE_ROAS);
-    add_constant(out, rows, FIELD_MAX_CA_OBJECTS);
+    if (value_number(rows_first(rows, FIELD_MAX_CA_OBJECTS)) > 0)
+        add_constant(out, rows, FIELD_MAX_CA_OBJECTS);
     buf_add_byte(out, '.');
 }
 

@@ -1,0 +1,28 @@
+# One page for the operator of a repository: the month's bill under each suite, what breaks first,
+# and which change saves most.
+#
+#   rpkisim run configs/operator.yaml --from YOUR-CACHE --out mine
+#
+# A flag replaces a key, as in --clients 8000. With "vary: each", the first value of each list is the
+# baseline, and each later one is tried alone against it.
+vary: each
+suite: [ml-dsa-44, rsa-2048, fn-dsa-512, ml-dsa-65]
+fidelity: sizes
+duration: 24h
+workload: measured
+
+# These are assumptions, and the bill is in proportion to them. Your server's log knows better.
+clients: 5000                       # the addresses that fetch your notification in a day
+client-mix: routinator:70,rpki-client:20,fort:10   # by User-Agent; each polls as its profile does
+cold-starts: 0.1%                   # snapshot requests, as a share of notification requests
+price-per-gb: 0.05                  # an example, in any currency
+
+# The knobs.
+protocol: [rrdp, erik-adaptive]
+aggregate-roas: [none, by-as]
+max-ca-objects: [0, 1000]
+reissue: [default, 48h]
+cdn: [none, generic]
+set:
+  publisher.delta-interval: [default, 10min]
+  publisher.delta-retention: [default, 24h]

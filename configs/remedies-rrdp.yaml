@@ -1,0 +1,25 @@
+# What publishers and validators could each change about a day of the global RPKI over RRDP.
+# The first value of each list is the baseline. The shares of the four validators are assumed.
+vary: each
+shape: global
+fidelity: sizes
+duration: 24h
+suite: ml-dsa-44
+workload: measured
+client-mix: routinator:70,rpki-client:20,fort:5,rpki-prover:5
+clients: 5000
+client-classes: 12
+protocol: rrdp
+
+# Publishers
+ee-suite: [default, "null"]
+aggregate-roas: [none, by-as]
+max-ca-objects: [0, 1000]
+reissue: [default, 48h]
+cdn: [none, cloudflare]
+
+# Validators
+poll: [default, 1h]
+set:
+  publisher.delta-interval: [default, 10min]
+  client.max-rrdp-file: [default, none]
