@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/huge_pages.h"
 
-enum { ALIGNMENT = 8, FIRST_BLOCK_BYTES = 1024, LARGEST_BLOCK_BYTES = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_BLOCK_BYTES = 1024, LARGEST_BLOCK_BYTES = 16 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -31,6 +32,7 @@ static void *allocate(struct arena *arena, size_t count, size_t item_size, size_
         block = calloc(1, sizeof *block + capacity);
         if (block == NULL)
             return NULL;
+        huge_pages_advise(block, capacity);
         block->older = arena->newest;
         block->capacity = capacity;
         arena->newest = block;

@@ -4,6 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/huge_pages.h"
+
 struct map_slot {
     const uint8_t *key;
     uint32_t key_len;
@@ -39,6 +41,7 @@ static bool grow(struct map *map)
     grown.slots = reallocarray(NULL, grown.capacity, sizeof *grown.slots);
     if (grown.slots == NULL)
         return false;
+    huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     /* calloc's fresh pages would fault twice: when a probe reads them, and when it writes. */
     explicit_bzero(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < map->capacity; i++) {

@@ -1,5 +1,7 @@
 #include "corpus/file_index.h"
 
+#include "base/huge_pages.h"
+
 enum { LEAST_SLOTS = 16 };
 
 static size_t home_of(const struct digest *hash)
@@ -33,6 +35,7 @@ bool file_index_reserve(struct file_index *index, size_t more)
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (grown.slots == NULL)
         return false;
+    huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < index->capacity; i++) {
         __builtin_prefetch(index->slots[MIN_OF(i + 32, index->capacity - 1)]);
         if (index->slots[i] != NULL)

@@ -25,6 +25,9 @@ bool current_manifests(struct file_set files, int64_t time_s, struct file_list *
     out->count = 0;
     for (size_t i = 0; ok && i < files.count; i++) {
         const struct file *file = files.items[i];
+        /* The files lie all over memory, and so do their facts. */
+        __builtin_prefetch(&object_of(files.items[MIN_OF(i + 16, files.count - 1)])->manifest);
+        __builtin_prefetch(object_of(files.items[MIN_OF(i + 8, files.count - 1)])->manifest);
         if (object_of(file)->manifest == NULL)
             continue;
         const struct file *rival = map_get(&newest, issuer_of(file));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "corpus/uri.h"
 #include "netem/model/edge_cache.h"
+#include "netem/model/responses_ahead.h"
 
 struct flight {
     struct http_sync *sync;
@@ -37,6 +38,8 @@ struct origin {
     struct server servers[2]; /* its own, and a second relay */
     struct flights waiting;   /* answered in order */
     struct flights stalled;   /* given up in order, once nothing else moves */
+    struct responses_ahead *ahead; /* NULL until it is worth a thread */
+    size_t ahead_end;              /* of the waiting flights that it has been given */
 };
 
 static size_t in_flight(const struct origin *origin)
@@ -90,6 +93,46 @@ static bool deliver(struct reception *reception, const struct response *response
     return body == NULL || response->fault == FAULT_CUT || response->fault == FAULT_DROP;
 }
 
+/* Gives the next run of requests by hash to the other thread, if it is long enough to be worth it.
+ */
+static void start_batch(struct origin *origin, size_t first)
+{
+    enum { LEAST_BATCH = 16 };
+    struct request *requests[RESPONSES_AHEAD_BATCH];
+    const struct flights *waiting = &origin->waiting;
+    /* Half of the window, so that the other half can be read meanwhile. */
+    const size_t most = MIN_OF(origin->trace->options.concurrency / 2, COUNT_OF(requests));
+    size_t count = 0;
+    for (; count < most && first + count < waiting->count; count++) {
+        requests[count] = waiting->items[first + count].request;
+        if (requests[count]->hash == NULL)
+            break;
+    }
+    if (count >= LEAST_BATCH && origin->ahead == NULL)
+        origin->ahead = responses_ahead_new(origin->site, &origin->trace->options);
+    if (count >= LEAST_BATCH && origin->ahead != NULL) {
+        responses_ahead_start(origin->ahead, requests, count);
+        origin->ahead_end = first + count;
+    }
+}
+
+/* Whether the other thread has answered the flight just taken. If not, that thread is idle. */
+static bool is_answered_ahead(struct origin *origin)
+{
+    /* Under faults, a response depends on what became of those before it. */
+    if (origin->site->corpus->threads < 2 || origin->site->injector.fault.kind != FAULT_NONE)
+        return false;
+    /* The first round may only start the batch that the second collects. */
+    for (int round = 0; round < 2; round++) {
+        if (origin->ahead != NULL && responses_ahead_has_next(origin->ahead))
+            return true;
+        if (origin->ahead != NULL)
+            responses_ahead_collect(origin->ahead);
+        start_batch(origin, MAX_OF(origin->ahead_end, origin->waiting.oldest - 1));
+    }
+    return origin->ahead != NULL && responses_ahead_has_next(origin->ahead);
+}
+
 static bool ask_site(struct origin *origin, const struct flight *flight,
                      struct site_request *headers, struct response *response, struct error *err)
 {
@@ -99,7 +142,14 @@ static bool ask_site(struct origin *origin, const struct flight *flight,
         return true;
     }
     headers->host = flight->server > 0 ? origin->site->injector.spared_host : NULL;
-    return site_respond(origin->site, headers, response, err);
+    if (is_answered_ahead(origin))
+        return responses_ahead_take(origin->ahead, response, err);
+    if (!site_respond(origin->site, headers, response, err))
+        return false;
+    if (origin->site->corpus->threads > 1 &&
+        (!response->body.has_length || response->body.length > SMALL_BODY_BYTES))
+        response->body.stream = stream_ahead(response->body.stream);
+    return true;
 }
 
 static bool answer(struct origin *origin, const struct flight *flight, struct reception *reception,
@@ -127,9 +177,6 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
     server->drops += exchange->ends_connection && multiplexes;
     if (is_dropped)
         *failure = "the connection was dropped";
-    if (origin->site->corpus->threads > 1 &&
-        (!response.body.has_length || response.body.length > SMALL_BODY_BYTES))
-        response.body.stream = stream_ahead(response.body.stream);
     const bool is_answered = !exchange->is_stalled && !(is_dropped && response.body.stream == NULL);
     const bool ok =
         (!is_answered || deliver(reception, &response, failure, err)) &&
@@ -233,6 +280,9 @@ static bool run_origin(struct origin *origin, struct error *err)
             if (ok)
                 continue;
         }
+        /* The requests that the other thread is reading are about to be ended. */
+        if (!ok && origin->ahead != NULL)
+            responses_ahead_collect(origin->ahead);
         origin->servers[flight.server].in_flight--;
         reception_end(&reception, ok ? failure : err->message, origin->ledger);
         wake(origin, flight.place);
@@ -256,6 +306,7 @@ static bool run_origins(const struct origin *setup, struct error *err)
             ok = ARRAY_PUSH(&origin.scopes, i) || fail_memory(err);
         }
         ok = ok && (!is_new || run_origin(&origin, err));
+        responses_ahead_free(origin.ahead);
         http_meter_free(origin.servers[0].meter);
         http_meter_free(origin.servers[1].meter);
         ARRAY_FREE(&origin.waiting);

@@ -231,7 +231,8 @@ static bool advance(struct erik_sync *self, const struct fetch *fetch, const cha
     }
     if (want != NULL)
         return check_download(fetch, failure, err) &&
-               erik_read_fetched(&self->walk, want, buf_span(&fetch->body), err);
+               erik_read_fetched(&self->walk, want, buf_span(&fetch->body),
+                                 fetch->request.is_hash_checked, err);
 
     /* Buffers only save requests: whatever a failed one did not bring, the walk will fetch. */
     struct error why;

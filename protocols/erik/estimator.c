@@ -187,9 +187,9 @@ static bool hold_departed(struct client *self, const struct erik_node *held,
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < erik_children_of(held).count; i++) {
         const struct file *child = held->children.items[i];
-        const struct erik_node *node = erik_node_of(child);
         if (erik_lists_next(erik_children_of(latest), &at, child))
             continue;
+        const struct erik_node *node = erik_node_of(child);
         if (node != NULL)
             self->walk.changes.largest_bytes =
                 MAX_OF(self->walk.changes.largest_bytes, node->largest_manifest_bytes);
@@ -564,6 +564,9 @@ static struct request *next_request(struct http_sync *sync)
         http_sync_fail(sync, &(struct error){.message = "out of memory"});
         return NULL;
     }
+    /* The answer comes a window of requests later, and the look-up would wait for memory. */
+    if (next.want != NULL)
+        file_index_prefetch(&self->estimate->estimator->setup.corpus->by_hash, &next.want->hash);
     const bool is_conditional =
         next.kind == FETCH_INDEX && self->held_index != NULL && self->from->kept.count == 0;
     *fetch = (struct fetch){

@@ -24,9 +24,9 @@ bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node,
 }
 
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
-                       struct error *err)
+                       bool is_hash_checked, struct error *err)
 {
-    const struct digest hash = digest_of(bytes);
+    const struct digest hash = is_hash_checked ? want->hash : digest_of(bytes);
     if (!digest_equal(&hash, &want->hash))
         return fail(err, "the content does not have the hash that was asked for");
     return hold(walk, want, bytes, err) &&

@@ -9,7 +9,7 @@ extern const struct erik_reader erik_byte_reader;
 bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node, struct error *err);
 /* Checks what came by hash, keeps it, and lets the walk go on from it. */
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
-                       struct error *err);
+                       bool is_hash_checked, struct error *err);
 /*
  * Visits the URI and hash of each file that a manifest lists. Without `bytes`, it reads the vault.
  */

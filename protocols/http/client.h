@@ -30,7 +30,8 @@ struct request {
     const struct digest *hash; /* of the content, if it is fetched by that; otherwise NULL */
     bool may_be_gzip_file;     /* some servers send it so, and name no content coding */
     struct cause cause;
-    uint32_t id; /* the transport's to set; positive */
+    bool is_hash_checked; /* the transport may set it, if the body that it gives has `hash` */
+    uint32_t id;          /* the transport's to set; positive */
     /* How much of the decoded body carried objects of each type; complete after the last data. */
     uint64_t object_bytes[OBJECT_TYPE_COUNT];
 };

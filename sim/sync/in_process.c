@@ -1,5 +1,6 @@
 #include "sim/sync/in_process.h"
 
+#include "base/parallel.h"
 #include "corpus/uri.h"
 #include "sim/sync/in_process_rsync.h"
 #include "sim/sync/verify.h"
@@ -62,42 +63,78 @@ static bool weigh_oversized(struct origin *origin, const char *url, struct sync_
     return ok;
 }
 
+/* One source's sync, and the cache that it leaves. */
+struct source_sync {
+    struct http_sync *sync; /* NULL if the source is not synced, and once it is finished */
+    bool was_synced;
+    bool succeeded;
+    struct store *store;
+    struct error reason;
+};
+
+static bool finish_source(void *sources, size_t index, struct error *err)
+{
+    (void)err;
+    struct source_sync *source = (struct source_sync *)sources + index;
+    source->was_synced = source->sync != NULL;
+    source->succeeded =
+        source->was_synced && http_sync_finish(source->sync, &source->store, &source->reason);
+    source->sync = NULL;
+    return true;
+}
+
+/* Each source has a cache of its own to put together, so a large sync does that side by side. */
+static void finish_sources(struct source_sync *sources, struct store_set *stores,
+                           const struct origin *origin, struct sync_result *result)
+{
+    (void)parallel_for(stores->count, sync_threads(origin, result), finish_source, sources,
+                       &(struct error){0});
+    for (size_t i = 0; i < stores->count; i++) {
+        if (sources[i].succeeded) {
+            store_set_replace(stores, i, sources[i].store);
+            stores->endings[i] = SYNC_SUCCEEDED;
+        } else if (sources[i].was_synced) {
+            sync_fail(result, &sources[i].reason);
+            result->outcome.gave_up = true;
+            stores->endings[i] = SYNC_GAVE_UP;
+        }
+    }
+}
+
 bool sync_over_http(struct store_set *stores, struct origin *origin,
                     struct http_transport transport, struct sync_result *result, struct error *err)
 {
     struct arena urls = {0};
-    struct http_sync **by_store = arena_alloc(&urls, stores->count + 1, sizeof *by_store);
+    struct source_sync *by_store = arena_alloc(&urls, stores->count + 1, sizeof *by_store);
     ARRAY(struct http_sync *) syncs = {0};
     const struct vault watched = {put_watched, get_watched,
                                   &(struct watch){&stores->vault, origin, result}};
     bool ok = by_store != NULL || fail_memory(err);
     for (size_t i = 0; ok && i < stores->count; i++) {
         if (store_set_wants(stores, origin, i))
-            ok = ((by_store[i] = begin_sync(stores, origin,
-                                            stores->counts_obsolete ? &watched : &stores->vault, i,
-                                            &urls)) != NULL &&
-                  ARRAY_PUSH(&syncs, by_store[i])) ||
+            ok = ((by_store[i].sync = begin_sync(
+                       stores, origin, stores->counts_obsolete ? &watched : &stores->vault, i,
+                       &urls)) != NULL &&
+                  ARRAY_PUSH(&syncs, by_store[i].sync)) ||
                  fail_memory(err);
     }
     for (size_t i = 0;
          ok && transport.serves_all_at_once && origin->host_parents != NULL && i < stores->count;
          i++) {
         const size_t parent = origin->host_parents[stores->first + i] - stores->first;
-        if (by_store[i] != NULL && parent < stores->count)
-            by_store[i]->after = by_store[parent];
+        if (by_store[i].sync != NULL && parent < stores->count)
+            by_store[i].sync->after = by_store[parent].sync;
     }
     origin->site.injector.strikes = 0;
     ok = ok && transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
                              &result->ledger, err);
     result->detours.faults += origin->site.injector.strikes;
     for (size_t i = 0; by_store != NULL && i < stores->count; i++) {
-        struct http_sync *sync = by_store[i];
+        struct http_sync *sync = by_store[i].sync;
         if (sync == NULL)
             continue;
         result->detours.asked_second_relay |= sync->asked_second_relay;
         result->detours.refused_object |= sync->refused_object;
-        struct store *store = NULL;
-        struct error reason;
         if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
             struct publisher *publisher = origin->site.publishers[0];
             result->detours.snapshot_fallbacks++;
@@ -110,15 +147,9 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
                     weigh_oversized(origin, sync->oversized_url, result, err));
         if (!ok)
             http_sync_fail(sync, err);
-        if (http_sync_finish(sync, &store, &reason)) {
-            store_set_replace(stores, i, store);
-            stores->endings[i] = SYNC_SUCCEEDED;
-        } else {
-            sync_fail(result, &reason);
-            result->outcome.gave_up = true;
-            stores->endings[i] = SYNC_GAVE_UP;
-        }
     }
+    if (by_store != NULL)
+        finish_sources(by_store, stores, origin, result);
     ARRAY_FREE(&syncs);
     arena_free(&urls);
     return ok;

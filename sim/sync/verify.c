@@ -1,5 +1,6 @@
 #include "sim/sync/verify.h"
 
+#include "base/parallel.h"
 #include "corpus/survey.h"
 #include "corpus/uri.h"
 
@@ -125,34 +126,64 @@ static bool judge_setback(const struct store_set *before, const struct store_set
     return ok;
 }
 
+size_t sync_threads(const struct origin *origin, const struct sync_result *result)
+{
+    enum { LARGE_SYNC_BYTES = 4 << 20 };
+    return result->ledger.down.payload >= LARGE_SYNC_BYTES ? origin->corpus->threads : 1;
+}
+
+struct reach_search {
+    const struct store_set *stores;
+    const struct origin *origin;
+    struct reach *reaches; /* one for each store */
+};
+
+static struct file_set published_for(const struct store_set *stores, const struct origin *origin,
+                                     size_t index)
+{
+    const struct locations *sources = protocol_sources(stores->protocol, origin->corpus);
+    return file_set_under(listing_files(&origin->listing),
+                          span_of_text(sources->items[stores->first + index].prefix));
+}
+
+static bool find_reach(void *context, size_t index, struct error *err)
+{
+    const struct reach_search *search = context;
+    return !store_set_wants(search->stores, search->origin, index) ||
+           reach_find(published_for(search->stores, search->origin, index),
+                      search->origin->listing.step->time_s, &search->reaches[index], err);
+}
+
 bool verify_sync(const struct store_set *before, struct store_set *after,
                  const struct origin *origin, struct sync_result *result, struct error *err)
 {
-    const struct locations *sources = protocol_sources(after->protocol, origin->corpus);
-    bool ok = true;
+    const bool follows_manifests = after->protocol->follows_manifests;
+    struct reach *reaches = calloc(after->count + 1, sizeof *reaches);
+    if (reaches == NULL)
+        return fail_memory(err);
+    bool ok =
+        !follows_manifests || parallel_for(after->count, sync_threads(origin, result), find_reach,
+                                           &(struct reach_search){after, origin, reaches}, err);
     for (size_t i = 0; ok && i < after->count; i++) {
         if (!store_set_wants(after, origin, i))
             continue;
-        const struct file_set published = file_set_under(
-            listing_files(&origin->listing), span_of_text(sources->items[after->first + i].prefix));
-        struct file_set required = published;
-        struct reach reach = {0};
-        if (after->protocol->follows_manifests) {
-            ok = reach_find(published, origin->listing.step->time_s, &reach, err);
-            required = file_list_view(&reach.reached);
-        }
-        const struct expectation expected = {
-            .required = required,
-            .missing = file_list_view(&reach.missing),
-            .ignores_older = after->protocol->follows_manifests ? origin->corpus : NULL};
-        ok = ok && verify_source(before->items[i], after->items[i], &expected, &after->endings[i],
-                                 result, err);
+        const struct file_set published = published_for(after, origin, i);
+        const struct file_set required =
+            follows_manifests ? file_list_view(&reaches[i].reached) : published;
+        const struct expectation expected = {.required = required,
+                                             .missing = file_list_view(&reaches[i].missing),
+                                             .ignores_older =
+                                                 follows_manifests ? origin->corpus : NULL};
+        ok = verify_source(before->items[i], after->items[i], &expected, &after->endings[i], result,
+                           err);
         for (size_t j = 0; j < published.count; j++)
             inventory_add(&result->contents.published, published.items[j]);
         result->contents.unreachable_objects += published.count - required.count;
         result->contents.unreachable_bytes += file_set_bytes(published) - file_set_bytes(required);
-        reach_free(&reach);
     }
+    for (size_t i = 0; i < after->count; i++)
+        reach_free(&reaches[i]);
+    free(reaches);
     return ok && (!result->outcome.failed || result->detours.faults == 0 ||
                   judge_setback(before, after, origin->corpus, result, err));
 }

@@ -11,3 +11,5 @@ void sync_fail(struct sync_result *result, const struct error *reason);
  */
 bool verify_sync(const struct store_set *before, struct store_set *after,
                  const struct origin *origin, struct sync_result *result, struct error *err);
+/* How many threads are worth starting for the work that follows a sync's last request. */
+size_t sync_threads(const struct origin *origin, const struct sync_result *result);

@@ -1,0 +1,8 @@
+/* Huge pages for large tables, which are read at random and so miss the TLB at nearly every step.
+ */
+#pragma once
+
+#include <stddef.h>
+
+/* Asks the kernel for them, before the memory is first used. It is only advice, and cannot fail. */
+void huge_pages_advise(void *memory, size_t bytes);
