@@ -6,9 +6,10 @@ libexpat1-dev libzstd-dev librsync-dev libnghttp2-dev libjansson-dev libarchive-
 libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev rsync iproute2"
 TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq nginx libfaketime qemu-system-x86 \
 busybox-static xz-utils parallel chromium mandoc openssl locales"
-# The validators' packages start services that fetch the public RPKI, so quickstart leaves them out.
+# The validators' packages start services that fetch the public RPKI, and TeX is large, so
+# quickstart leaves those out.
 CI_PACKAGES="dpkg-dev file clang libclang-rt-dev clang-format clang-tidy shellcheck git rpki-client \
-fort-validator"
+fort-validator texlive-latex-base texlive-latex-recommended poppler-utils"
 
 # Installs those of the packages in $1 that are missing, and says which.
 install_missing() {

@@ -1,13 +1,19 @@
 #!/bin/bash
-# Regenerates the figures, tables and charts in reports/. The prose of a page is left as it is.
+# Puts rpkisim's own tables and charts into the pages of reports/. The prose is left as it is.
+#
+# A page asks for a table with the line "<!-- TABLE: CONFIG [FLAGS] -->", and all up to "<!--/-->"
+# becomes tables/TABLE.md of that run of configs/CONFIG.yaml. "<!-- model -->" asks for what
+# `rpkisim model` prints. A picture charts/CONFIG/NAME.svg is that run's chart of the same name.
 set -euo pipefail
+all=(table-9 crossings day migration remedies)
 
 usage() {
-    cat <<'END'
+    cat <<END
 Usage: scripts/reports.sh [--check] [NAME...]
 
-NAME is table-9, crossings, day or migration; by default, all of them.
---check changes nothing, and fails if a committed file is stale. Of day, it checks the headline.
+NAME is one of ${all[*]}; by default, all of them.
+--check changes nothing, and fails if a committed file is stale. It leaves out the runs that take
+minutes: those of configs/day-*.yaml and configs/remedies-*.yaml.
 
 RPKISIM          the program; by default, build/rpkisim
 RPKISIM_RESULTS  a folder in which to keep the results, and from which to resume or reuse them.
@@ -20,76 +26,58 @@ die() {
     exit "${2:-1}"
 }
 
-# Runs configs/$1.yaml. The report's jq program finds its records under .[$1].
+is_left_out() {
+    $check && [[ $1 == day-* || $1 == remedies-* ]]
+}
+
+# Runs a config with any flags, unless that has been done, and sets `folder` to its results.
 run() {
-    echo "reports.sh: running configs/$1.yaml" >&2
-    "$rpkisim" run "$root/configs/$1.yaml" --out "$results/$1" --resume >/dev/null
-    jq -s --arg key "$1" '{($key): .}' "$results/$1/results.jsonl" >>"$work/records"
+    local words="$*"
+    folder=$results/${words// /_}
+    [ -z "${has_run[$folder]:-}" ] || return 0
+    echo "reports.sh: running $words" >&2
+    "$rpkisim" run "$root/configs/$1.yaml" "${@:2}" --out "$folder" --resume >/dev/null </dev/null
+    has_run[$folder]=yes
 }
 
-# Saves what rpkisim found of config $1's crossings, as sentences under .["$1 crossings"].
-crossings() {
-    sed -n 's|^<li>\(.* than .* up to .*\)</li>$|\1|p' "$results/$1/report.html" |
-        jq -nR --arg key "$1 crossings" '{($key): [inputs]}' >>"$work/records"
+print_table() {
+    run "${@:2}"
+    [ -f "$folder/tables/$1.md" ] || die "$2 makes no table called $1"
+    cat "$folder/tables/$1.md"
 }
 
-# Takes the chart of config $2 that has the title $3, as charts/REPORT-$1.svg.
-chart() {
-    local found
-    mapfile -t found < <(grep -lF "<title>$3</title>" "$results/$2"/charts/*.svg)
-    [ "${#found[@]}" -eq 1 ] || die "configs/$2.yaml has ${#found[@]} charts with the title '$3'"
-    cp "${found[0]}" "$work/charts/$name-$1.svg"
+print_model() {
+    echo '```'
+    "$rpkisim" model
+    echo '```'
 }
 
-gather_table_9() {
-    run draft
-    "$rpkisim" model --format jsonl | jq -s '{model: .}' >>"$work/records"
-    chart one-roa draft 'Where the bytes go: 1,000 ROAs, one-roa, compression standard'
-    chart initial draft 'Wire bytes: 1,000 ROAs, initial, compression standard'
+take_chart() {
+    is_left_out "$1" && return
+    run "$1"
+    [ -f "$folder/charts/$2" ] || die "$1 makes no chart called $2"
+    mkdir -p "$target/charts/$1"
+    cp "$folder/charts/$2" "$target/charts/$1/$2"
 }
 
-gather_crossings() {
-    run churn
-    run churn-many-cas
-    run wan
-    crossings churn
-    crossings churn-many-cas
-    chart rsa churn 'Wire bytes above the best, by churn: 1,000 ROAs, rsa-2048, churn'
-    chart ml-dsa churn 'Wire bytes above the best, by churn: 1,000 ROAs, ml-dsa-65, churn'
-    chart initial wan 'Time to sync by round trip: 1,000 ROAs, ml-dsa-65, initial, rate 100 Mbit/s'
-    chart one-roa wan 'Time to sync by round trip: 1,000 ROAs, ml-dsa-65, one-roa, rate 100 Mbit/s'
-}
-
-gather_day() {
-    run day
-    $check && return
-    for config in day-hourly day-limits day-validators day-leaving day-left; do run "$config"; done
-}
-
-gather_migration() {
-    run migration
-    run null-scheme
-    run dictionary
-    run dictionary-global
-    chart parallel migration \
-        'Wire bytes by migrated share: many-cas, 1,000 ROAs, ml-dsa-65, migration parallel, initial'
-    chart null-scheme null-scheme 'Wire bytes: many-cas, 1,000 ROAs, ml-dsa-65, initial'
-    chart dictionary dictionary \
-        'Total wire bytes of each client: 1,000 ROAs, ml-dsa-65, timeline, duration 24 h'
-}
-
-# Writes report $name, with its charts, into the folder $1, once all of it has been made.
-regenerate() {
-    : >"$work/records"
-    mkdir "$work/charts"
-    "gather_${name//-/_}"
-    jq -s add "$work/records" |
-        jq -j -L "$root/scripts/reports" --rawfile page "$root/reports/$name.md" \
-            -f "$root/scripts/reports/$name.jq" >"$work/page"
-    rm -f "$1/charts/$name"-*.svg
-    mv "$work/page" "$1/$name.md"
-    find "$work/charts" -name '*.svg' -exec mv -t "$1/charts" {} +
-    rmdir "$work/charts"
+# Prints the page $1, with its tables renewed, and takes its charts.
+renew() {
+    local line words is_replacing=false
+    while IFS= read -r line; do
+        [ "$line" != '<!--/-->' ] || is_replacing=false
+        $is_replacing || printf '%s\n' "$line"
+        if [[ $line =~ ^!\[.*\]\(charts/([^/]+)/([^/]+)\)$ ]]; then
+            take_chart "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+        elif [[ $line =~ ^'<!-- '(.*)' -->'$ ]]; then
+            read -ra words <<<"${BASH_REMATCH[1]/:/}"
+            is_left_out "${words[1]:-}" && continue
+            is_replacing=true
+            echo
+            if [ "${words[0]}" = model ]; then print_model; else print_table "${words[@]}"; fi
+            echo
+        fi
+    done <"$1"
+    ! $is_replacing || die "a marker in $1 lacks its <!--/-->"
 }
 
 check=false
@@ -98,19 +86,22 @@ for argument; do
     case $argument in
     --check) check=true ;;
     -h | --help) usage && exit ;;
-    table-9 | crossings | day | migration) names+=("$argument") ;;
-    *) usage >&2 && die "no report or option is called '$argument'" 2 ;;
+    *)
+        [[ " ${all[*]} " == *" $argument "* ]] ||
+            { usage >&2 && die "no report or option is called '$argument'" 2; }
+        names+=("$argument")
+        ;;
     esac
 done
-[ "${#names[@]}" -gt 0 ] || names=(table-9 crossings day migration)
+[ "${#names[@]}" -gt 0 ] || names=("${all[@]}")
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
 command -v "$rpkisim" >/dev/null || die "there is no $rpkisim; build it with ./quickstart" 2
-command -v jq >/dev/null || die "it needs jq" 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+declare -A has_run=()
 results=${RPKISIM_RESULTS:-$work/results}
 target=$root/reports
 if $check; then
@@ -118,21 +109,14 @@ if $check; then
     target=$work/reports
     cp -R "$root/reports" "$target"
 fi
-mkdir -p "$results" "$target/charts"
+mkdir -p "$results"
 for name in "${names[@]}"; do
-    regenerate "$target"
+    renew "$root/reports/$name.md" >"$work/page"
+    cp "$work/page" "$target/$name.md"
 done
 
 if $check; then
-    cd "$root"
-    status=0
-    while read -r file; do
-        cmp -s "reports/$file" "$target/$file" && continue
-        [[ $file == *.svg ]] || diff -u --label "reports/$file" --label regenerated \
-            "reports/$file" "$target/$file" >&2 || true
-        echo "reports.sh: reports/$file is stale" >&2
-        status=1
-    done < <(find reports "$target" -type f -printf '%P\n' | sort -u)
-    [ "$status" -eq 0 ] || die "run scripts/reports.sh ${names[*]}, and see that the prose still holds"
+    diff -ru "$root/reports" "$target" >&2 ||
+        die "reports/ is stale; run scripts/reports.sh ${names[*]}, and see that the prose still holds"
     echo "reports.sh: up to date: ${names[*]}" >&2
 fi

@@ -18,33 +18,36 @@ bool row_has_bill(const struct value *row)
 
 struct bills {
     struct rows rows;
-    struct fields labels;
-    struct value today; /* the suite that the others are set against */
+    struct groups cases; /* of rows that differ only in their suite */
+    struct value today;  /* the suite that the others are set against */
 };
-
-static bool differ_only_in_suite(const struct value *a, const struct value *b,
-                                 const struct fields *labels)
-{
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if (labels->has[field] && field != FIELD_SUITE && !value_equal(a[field], b[field]))
-            return false;
-    }
-    return true;
-}
 
 static void add_growth(struct buf *out, const struct value *row, const void *context)
 {
     const struct bills *bills = context;
-    for (size_t i = 0; i < bills->rows.count; i++) {
-        const struct value *today = bills->rows.items[i];
-        const double before = value_number(today[FIELD_MONTHLY_EGRESS_BYTES]);
-        if (before > 0 && value_equal(today[FIELD_SUITE], bills->today) &&
-            differ_only_in_suite(today, row, &bills->labels)) {
-            buf_printf(out, "%.1f×", value_number(row[FIELD_MONTHLY_EGRESS_BYTES]) / before);
-            return;
-        }
+    const struct value *today = NULL;
+    for (size_t i = 0; i < bills->cases.count && today == NULL; i++) {
+        const struct rows *suites = &bills->cases.items[i];
+        if (rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]) == row)
+            today = rows_find(suites, FIELD_SUITE, bills->today);
     }
-    buf_add_byte(out, '-');
+    const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;
+    if (before > 0)
+        buf_printf(out, "%.1f×", value_number(row[FIELD_MONTHLY_EGRESS_BYTES]) / before);
+    else
+        buf_add_byte(out, '-');
+}
+
+/* A case's suites stand together, so that even the first lines alone set today against each. */
+static bool group_suites(struct bills *bills, struct fields labels)
+{
+    labels.has[FIELD_SUITE] = false;
+    const bool ok = rows_group(&bills->rows, &labels, &bills->cases);
+    for (size_t i = 0, at = 0; ok && i < bills->cases.count; i++) {
+        for (size_t j = 0; j < bills->cases.items[i].count; j++)
+            bills->rows.items[at++] = bills->cases.items[i].items[j];
+    }
+    return ok;
 }
 
 static void add_prices(struct buf *out, const struct rows *rows)
@@ -69,14 +72,16 @@ static void add_prices(struct buf *out, const struct rows *rows)
 void bill_table(struct section *section, const struct analysis *analysis)
 {
     struct bills bills = {0};
+    struct fields labels = {0};
     section->lines.failed |= !rows_select(&analysis->timelines, row_has_bill, &bills.rows) ||
-                             !labels_choose(&bills.rows, &bills.labels);
+                             !labels_choose(&bills.rows, &labels);
     bills.today = rows_suite_of_today(&bills.rows);
-    bills.labels.has[FIELD_PROTOCOL] = true;
+    labels.has[FIELD_PROTOCOL] = true;
+    section->lines.failed |= !group_suites(&bills, labels);
     /* The introduction of a report names a population that never varies. */
     const struct fields varying = rows_varying_axes(&bills.rows);
-    bills.labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
-    bills.labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
+    labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
+    labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
@@ -90,8 +95,9 @@ void bill_table(struct section *section, const struct analysis *analysis)
     buf_add_text(&section->intro, "The timeline's traffic, scaled to 30 days, for all servers "
                                   "together. The percentile is of five-minute means.");
     add_prices(&section->intro, &bills.rows);
-    figure_table_fill(&section->grid, &bills.rows, &bills.labels, columns, &bills);
+    figure_table_fill(&section->grid, &bills.rows, &labels, columns, &bills);
     caveats_add_marks(&section->lines, &bills.rows);
+    groups_free(&bills.cases);
     ARRAY_FREE(&bills.rows);
 }
 

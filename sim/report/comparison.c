@@ -43,7 +43,7 @@ static void add_plain(struct buf *out, const struct analysis *analysis)
     comparison_add_setting(&setting, analysis);
     lines_add_plain(out, &setting, "", SIZE_MAX);
     buf_free(&setting);
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         if (!suits_terminal(id, analysis))
             continue;
         struct section section = section_make(id, analysis);
@@ -61,7 +61,7 @@ static void add_latex(struct buf *out, const struct analysis *analysis)
     comparison_add_setting(&setting.lines, analysis);
     section_add_markup(out, MARKUP_LATEX, &setting);
     section_free(&setting);
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         struct section section = section_make(id, analysis);
         if (!section_is_empty(&section)) {
             buf_add_byte(out, '\n');

@@ -62,7 +62,7 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
 
 static void add_sections(struct buf *out, const struct analysis *analysis, bool are_answers)
 {
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         if (is_answer(id, analysis) == are_answers)
             add_section(out, analysis, id, !are_answers);
     }

@@ -39,7 +39,7 @@ static const char head[] =
     "@media print {\n"
     "  html { font-size: 8.6pt } body { font: 1rem/1.25 system-ui, sans-serif; padding: 0 } h1 { margin: 0 }\n"
     "  td, th { padding: .08rem .45rem } .table { max-height: none; overflow: visible }\n"
-    "  #all, label, #all:not(:checked) ~ main { display: none }\n"
+    "  #summary svg { max-height: 36rem } #all, label, #all:not(:checked) ~ main { display: none }\n"
     "}\n"
     "</style>\n";
 /* clang-format on */

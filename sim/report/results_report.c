@@ -39,7 +39,7 @@ static void add_file(struct report_files *files, const char *subfolder, const ch
 static void add_tables(struct report_files *files, const struct analysis *analysis)
 {
     struct buf text = {0};
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         struct section section = section_make(id, analysis);
         if (!section_is_empty(&section))
             section_add_markup(&text, MARKUP_MARKDOWN, &section);

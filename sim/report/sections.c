@@ -4,7 +4,7 @@ static const struct {
     const char *name;
     const char *title;
     section_filler *fill;
-} sections[SECTION_COUNT] = {
+} sections[REPORT_SECTION_COUNT] = {
     [SECTION_EXTERNAL] = {"client", "Your client against the ideal one", external_client_table},
     [SECTION_EXTERNAL_OUTCOMES] = {"outcomes", "How it ended", external_client_outcomes},
     [SECTION_EXTERNAL_HABITS] = {"habits", "Why it cost more", external_client_habits},

@@ -26,7 +26,7 @@ enum section_id {
     SECTION_RELAY,
     SECTION_REPOSITORIES,
     SECTION_PARTS,
-    SECTION_COUNT
+    REPORT_SECTION_COUNT
 };
 
 /* It is empty if the experiment has nothing of its kind. The caller frees it. */

@@ -1,5 +1,6 @@
 #include "tests/support/measured.h"
 
+#include "tests/support/report.h"
 #include <dirent.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -138,7 +139,8 @@ TEST(the_report_says_why_a_client_was_slow)
         CONTAINS(table, sentences[i]);
         CONTAINS(page, sentences[i]);
     }
-    CONTAINS((const char *)read_whole("again/charts/01-waterfall.svg").data, "2: snapshot.xml");
+    CONTAINS((const char *)read_whole(only_file("again/charts/waterfall-*initial*-print.svg")).data,
+             "2: snapshot.xml");
     assert_int_equal(number_in(measure_one("slow/config.yaml", 0), "needless_snapshots"), 1);
 }
 

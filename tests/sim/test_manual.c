@@ -138,7 +138,7 @@ TEST(completion_follows_what_has_been_typed)
         {"run --mode = e", "[emu]"},
         {"run --mode =", "[sim][emu]"},
         {"run --mode = emu --dry", "[--dry-run]"},
-        {"run --protocol rsync,er", "[rsync,erik][rsync,erik-prefetch]"},
+        {"run --protocol rsync,er", "[rsync,erik][rsync,erik-prefetch][rsync,erik-adaptive]"},
         {"run --format csv,", ""},
         {"run --roas TAB", ""},
         {"run --out TAB", "{default}"},

@@ -57,7 +57,10 @@ TEST(single_syncs_have_the_released_bytes_and_requests)
 TEST(a_released_result_folder_opens_whole)
 {
     must_run("cp -r " RELEASED "/results saved");
-    CONTAINS(must_run("rpkisim report saved --out redrawn"), "The verdict");
+    const struct outcome redrawn = run_program("rpkisim report saved --out redrawn");
+    CONTAINS(redrawn.out, "The verdict");
+    CONTAINS(redrawn.errors, "were made by rpkisim 0.1.0. This is " RPKISIM_VERSION);
+    CONTAINS((const char *)read_whole("redrawn/report.html").data, "were made by rpkisim 0.1.0.");
     must_run("diff -r saved/series redrawn/series");
     json_t *before = lines_of("saved/results.jsonl");
     json_t *after = lines_of("redrawn/results.jsonl");
@@ -84,7 +87,39 @@ TEST(a_released_result_folder_opens_whole)
         run_program("rpkisim run saved/config.yaml --out saved --resume");
     CHECK(resumed.status == 0, "%s", resumed.errors);
     CONTAINS(resumed.errors, "2 of 2 cells are done");
+    CONTAINS((const char *)read_whole("saved/experiment.json").data, "\"rpkisim\": \"0.1.0\"");
+}
+
+TEST(resuming_a_released_folder_says_that_it_mixes_releases)
+{
+    must_run("cp -r " RELEASED "/results begun");
+    const char *first = must_run("head -1 begun/results.jsonl");
+    MUST(fs_write("begun/unfinished.jsonl", span_of_text(first), ERR) &&
+         fs_write("begun/charts/01-bytes.svg", SPAN("of that release"), ERR));
+    must_run("rm begun/results.jsonl");
+    const char *both = "were made by rpkisim 0.1.0 and " RPKISIM_VERSION ".";
+    for (size_t again = 0; again < 2; again++) {
+        const struct outcome resumed =
+            run_program("rpkisim run begun/config.yaml --out begun --resume");
+        CHECK(resumed.status == 0, "%s", resumed.errors);
+        CONTAINS(resumed.errors, both);
+    }
+    CONTAINS((const char *)read_whole("begun/report.html").data, both);
+    CONTAINS(run_program("rpkisim report begun --format csv").errors, both);
+    assert_true(fs_is_vacant("begun/charts/01-bytes.svg"));
+}
+
+TEST(shards_of_two_releases_are_not_merged)
+{
+    must_run("rpkisim run --roas 3 --shard 1/2 --out one");
+    must_run("rpkisim run --roas 3 --shard 2/2 --out two");
+    must_run("sed -i s/" RPKISIM_VERSION "/0.1.0/ two/experiment.json");
+    const struct outcome merged = run_program("rpkisim report one two");
+    assert_int_equal(merged.status, 2);
+    CONTAINS(merged.errors, "two from 0.1.0, whose figures must not be mixed");
 }
 
 RUN_TESTS(T(single_syncs_have_the_released_bytes_and_requests),
-          T(a_released_result_folder_opens_whole))
+          T(a_released_result_folder_opens_whole),
+          T(resuming_a_released_folder_says_that_it_mixes_releases),
+          T(shards_of_two_releases_are_not_merged))

@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "sim/report/crossing.h"
-#include "sim/report/findings.h"
 #include "sim/report/format.h"
-#include "sim/report/page.h"
+#include "tests/support/report.h"
 
 #define HOSTILE "=1,\"a\"|<script>alert(1)</script>"
 
@@ -40,35 +39,34 @@ static void add_known_curves(struct sheet *sheet, const char *suite, uint64_t fa
 TEST(a_known_crossing_is_found_and_a_failure_never_wins)
 {
     struct sheet sheet = record_sheet();
-    struct view views[2];
+    struct analysis analysis;
     struct crossings crossings = {0};
     struct buf words = {0};
     add_known_curves(&sheet, "rsa-2048", 1);
     add_known_curves(&sheet, "ml-dsa-65", 5);
-    assert_int_equal(views_open(&sheet, views), 1);
-    MUST(crossings_find(&views[0], &crossings));
+    MUST(analysis_open(&analysis, &sheet) && analysis.view_count == 1);
+    MUST(crossings_find(&analysis.views[0], &crossings));
     assert_int_equal(crossings.count, 2);
     check_near("crossing", crossings.items[0].at * 1e6, 375000, 0, 1);
     assert_string_equal(crossings.items[0].better_below, "erik");
-    findings_add_winners(&words, &views[0]);
-    findings_add_growth(&words, &views[0]);
     assert_string_equal(
-        buf_text(&words),
-        "In churn, the cheapest is erik in 8 of 22 cases (1.00 kB to 20.0 kB); rrdp in 14 of 22 "
-        "cases "
-        "(4.80 kB to 30.0 kB).\nAgainst rsa-2048, ml-dsa-65 multiplies the bytes by 5 in churn.\n");
+        section_of(&sheet, SECTION_FINDINGS),
+        "- Under churn, erik is the cheapest in 8 of 22 cases (1.00 kB to 20.0 kB), and rrdp in 14 "
+        "(4.80 kB to 30.0 kB).\n"
+        "- Compared with rsa-2048, ml-dsa-65 takes 5 times as many bytes under churn.\n"
+        "- 22 of 66 syncs failed. They never win, and are left out of the charts.\n");
     format_add_sheet(&words, FORMAT_TABLE, &sheet);
     CONTAINS(buf_text(&words), "rsa-2048: erik is cheaper than rrdp up to a churn of about 38%");
     buf_free(&words);
     ARRAY_FREE(&crossings);
-    views_free(views);
+    analysis_free(&analysis);
     sheet_free(&sheet);
 }
 
 TEST(power_laws_cross_exactly_and_noise_does_not)
 {
     struct sheet sheet = record_sheet();
-    struct view views[2];
+    struct analysis analysis;
     struct crossings crossings = {0};
     for (uint64_t x = 1, i = 0; x <= 1000; x *= 10, i++) {
         add_point(&sheet, "s", "erik", (double)x / 1000, 1000 * x, NULL);
@@ -76,18 +74,17 @@ TEST(power_laws_cross_exactly_and_noise_does_not)
         add_point(&sheet, "noisy", "erik", (double)x / 1000, 9990 + i % 2 * 20, NULL);
         add_point(&sheet, "noisy", "rrdp", (double)x / 1000, 10000, NULL);
     }
-    MUST(views_open(&sheet, views) == 1 && crossings_find(&views[0], &crossings));
+    MUST(analysis_open(&analysis, &sheet) && crossings_find(&analysis.views[0], &crossings));
     assert_int_equal(crossings.count, 1);
     check_near("crossing", crossings.items[0].at * 1e6, 30000, 0, 1);
     ARRAY_FREE(&crossings);
-    views_free(views);
+    analysis_free(&analysis);
     sheet_free(&sheet);
 }
 
 static void write_hostile_report(void)
 {
     struct sheet sheet = record_sheet();
-    struct charts charts = {0};
     struct buf out = {0};
     add_known_curves(&sheet, HOSTILE, 1);
     add_known_curves(&sheet, "rsa-2048", 2);
@@ -96,19 +93,12 @@ static void write_hostile_report(void)
     buf_clear(&out);
     format_add_sheet(&out, FORMAT_MARKDOWN, &sheet);
     CONTAINS(buf_text(&out), "| =1,\"a\"\\|&lt;script&gt;alert(1)&lt;/script&gt; | churn |");
-    buf_clear(&out);
-    page_add(
-        &out, &sheet, &(struct series_set){0},
-        &(struct page_method){
-            .release = HOSTILE, .libraries = HOSTILE, .config = HOSTILE, .shard = 1, .shards = 1},
-        &charts);
-    assert_null(strstr(buf_text(&out), "<script>alert"));
-    MUST(fs_write("hostile.html", buf_span(&out), ERR) && charts.count >= 3);
-    for (size_t i = 0; i < 2; i++) {
-        MUST(fs_write("chart.svg", buf_span(&charts.items[i].svg), ERR));
-        CONTAINS(must_run("xmllint --xpath string(/) chart.svg"), HOSTILE);
-    }
-    charts_free(&charts);
+    assert_null(strstr(page_of(&sheet, "hostile", HOSTILE), "<script>alert"));
+    const char *chart = only_file("hostile/charts/bytes-by-churn-1-a-script*churn.svg");
+    CONTAINS(must_run(text("xmllint --xpath string(/) %s", chart)), HOSTILE);
+    chart = only_file("hostile/charts/cheapest*-print.svg");
+    CONTAINS(must_run(text("xmllint --xpath string(/) %s", chart)), HOSTILE);
+    CONTAINS((const char *)read_whole(only_file("hostile/charts/cheapest*.csv")).data, "\n\"'=1,");
     buf_free(&out);
     sheet_free(&sheet);
 }
@@ -192,7 +182,7 @@ static void check_page(struct browser *browser, const char *path)
         await_message(browser, "Page.loadEventFired");
     const char *script =
         "(() => { const th = [...document.querySelectorAll('th')].find(h => h.textContent === "
-        "'wire_bytes');"
+        "'wire bytes');"
         " const order = () => { const n = [...document.querySelector('#records tbody').rows].map(r "
         "=> "
         "+r.cells[th.cellIndex].dataset.n);"
@@ -233,7 +223,7 @@ TEST(chromium_shows_no_error_makes_no_request_and_sorts)
     call(&browser, "Runtime.evaluate", "\"expression\":\"1\"", NULL);
     check_page(&browser, "saved/report.html");
     check_page(&browser, "timeline/report.html");
-    check_page(&browser, "hostile.html");
+    check_page(&browser, "hostile/report.html");
     MUST(kill(-browser.pid, SIGKILL) == 0 && waitpid(browser.pid, NULL, 0) == browser.pid);
     close(browser.commands);
     MUST(fclose(browser.messages) == 0);

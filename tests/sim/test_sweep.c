@@ -114,10 +114,11 @@ TEST(the_saved_config_repeats_the_experiment_and_nothing_is_overwritten)
     refused("run --roas 3 --out again", "--force");
     refused("run --roas 3 --out again --resume", "another experiment");
     must_run("diff -r whole again");
+    const char *stale = must_run("grep -m1 ^charts/cheapest again/report-files.txt");
     MUST(fs_write("again/charts/mine.svg", SPAN("mine"), ERR));
     must_run("rpkisim run --roas 3 --out again --force");
     assert_int_equal(access("again/charts/mine.svg", F_OK), 0);
-    assert_int_not_equal(access("again/charts/01-cheapest.svg", F_OK), 0);
+    assert_int_not_equal(access(text("again/%.*s", (int)strlen(stale) - 1, stale), F_OK), 0);
     CONTAINS((const char *)read_whole("again/config.yaml").data, "roas: 3\n");
 }
 

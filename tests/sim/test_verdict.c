@@ -1,8 +1,10 @@
 #include "tests/support/support.h"
 
+#include "base/text.h"
 #include "sim/report/format.h"
 #include "sim/report/grid.h"
-#include "sim/report/page.h"
+#include "sim/report/series.h"
+#include "tests/support/report.h"
 
 #define MARKUP "<img src=x>"
 #define SMALL "rpkisim run --roas 20 --duration 1h --clients 10 --suite rsa-2048,ml-dsa-65"
@@ -46,7 +48,8 @@ static void check_width(const char *screen)
 {
     for (struct span rest = span_of_text(screen); rest.len > 0;) {
         const struct span line = span_take_until(&rest, '\n');
-        CHECK(line.len <= TERMINAL_COLUMNS, "too wide: %.*s", SPAN_ARGS(line));
+        CHECK(text_width(text("%.*s", SPAN_ARGS(line))) <= TERMINAL_COLUMNS, "too wide: %.*s",
+              SPAN_ARGS(line));
     }
 }
 
@@ -58,27 +61,20 @@ struct shown {
 static struct shown show(const struct record *records, size_t count)
 {
     struct sheet sheet = sheet_of(records, count);
-    struct charts charts = {0};
     struct buf screen = {0};
     struct buf words = {0};
-    struct buf page = {0};
     format_add_sheet(&screen, FORMAT_TABLE, &sheet);
-    page_add(&page, &sheet, &(struct series_set){0},
-             &(struct page_method){
-                 .release = "", .libraries = "", .config = "", .shard = 1, .shards = 1},
-             &charts);
-    MUST(buf_check(&screen, ERR) && buf_check(&page, ERR));
+    MUST(buf_check(&screen, ERR));
     check_width(buf_text(&screen));
     for (const char *at = buf_text(&screen); *at != '\0'; at += strspn(at, " \n")) {
         const size_t len = strcspn(at, " \n");
         buf_printf(&words, "%.*s ", (int)len, at);
         at += len;
     }
-    const struct shown shown = {text("%s", buf_text(&words)), text("%s", buf_text(&page))};
+    const struct shown shown = {text("%s", buf_text(&words)),
+                                page_of(&sheet, "shown", RPKISIM_VERSION)};
     buf_free(&screen);
     buf_free(&words);
-    buf_free(&page);
-    charts_free(&charts);
     sheet_free(&sheet);
     return shown;
 }
@@ -124,7 +120,7 @@ TEST(the_verdict_tells_each_way_of_breaking)
         check_both(shown, parts[i]);
     CONTAINS(shown.terminal, "erik (h)");
     CONTAINS(shown.page, "keeps up</b> <i>hypothetical</i>");
-    CONTAINS(shown.page, "</h1>\n<h2>Verdict</h2>");
+    CONTAINS(shown.page, "<h2>What breaks first</h2>");
     assert_null(strstr(shown.page, MARKUP));
 }
 
@@ -176,10 +172,10 @@ TEST(fallbacks_and_failed_polls_are_marked_and_never_win)
     records[2].of[FIELD_FAILED_POLLS] = value_real(0.1);
     const struct shown shown = show(records, COUNT_OF(records));
     CONTAINS(shown.terminal, "3.00 kB* 1.00 kB^ 2.00 kB# ");
-    CONTAINS(shown.page, "the cheapest is rsync (3.00 kB).");
+    CONTAINS(shown.page, "rsync is the cheapest (3.00 kB).");
     CONTAINS(shown.page, ">rrdp^</text>");
     check_both(shown, "timeout (rrdp): it takes too long.");
-    assert_null(strstr(shown.page, "Verdict"));
+    assert_null(strstr(shown.page, "The verdict"));
 }
 
 TEST(a_fallback_makes_no_crossing)
@@ -214,7 +210,11 @@ TEST(a_timeline_has_bytes_for_each_link)
     struct record records[] = {timeline("rrdp", 1000), timeline("rrdp", 7000)};
     records[0].of[FIELD_LINK] = value_text("metro");
     records[1].of[FIELD_LINK] = value_text("satellite");
-    CONTAINS(show(records, COUNT_OF(records)).page, "(1.00 kB to 7.00 kB)");
+    const struct shown shown = show(records, COUNT_OF(records));
+    CONTAINS(shown.terminal, "metro 1.00 kB ml-dsa-65 satellite 7.00 kB");
+    /* Of one protocol, there is no cheapest. */
+    assert_null(strstr(shown.page, "cheapest"));
+    assert_null(strstr(shown.terminal, "fewest"));
 }
 
 TEST(estimates_of_global_carry_their_caveats)
@@ -225,8 +225,8 @@ TEST(estimates_of_global_carry_their_caveats)
     const char *page = (const char *)read_whole("global/report.html").data;
     check_width(screen);
     check_both((struct shown){screen, page}, "upstream bytes");
-    const char *const texts[] = {screen, page,
-                                 (const char *)read_whole("global/charts/01-bytes.svg").data};
+    const char *const texts[] = {
+        screen, page, (const char *)read_whole(only_file("global/charts/bytes-*fort.svg")).data};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         CONTAINS(texts[i], "may lack ARIN");
         CONTAINS(texts[i], "are estimates");
