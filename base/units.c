@@ -154,7 +154,9 @@ struct short_text quantity_format(enum quantity quantity, double value)
     struct short_text out = {{0}};
     if (best == NULL)
         return out;
-    const double scaled = round_significant(rounded / best->factor, 3);
+    /* Hours are no power of ten of seconds, so rounding first would make 48 h read 48.1 h. */
+    const double scaled =
+        round_significant((quantity == QUANTITY_PERIOD ? value : rounded) / best->factor, 3);
     /* Sizes and seconds line up in columns, so they keep their trailing zeros. */
     if (quantity != QUANTITY_RATE && quantity != QUANTITY_PERIOD && best->factor > 1 &&
         fabs(scaled) < 100)

@@ -8,10 +8,11 @@
 vary: each
 suite: [ml-dsa-44, rsa-2048, fn-dsa-512, ml-dsa-65]
 fidelity: sizes
-duration: 24h
+duration: 48h     # no shorter than the longest timer below
+seed: 1..3        # a few busy CAs make a small repository vary; --seed 1 is enough for a large one
 workload: measured
 
-# These are assumptions, and the bill is in proportion to them. Your server's log knows better.
+# These are assumptions, and the bill depends on each. Your server's log knows better.
 clients: 5000                       # the addresses that fetch your notification in a day
 client-mix: routinator:70,rpki-client:20,fort:10   # by User-Agent; each polls as its profile does
 cold-starts: 0.1%                   # snapshot requests, as a share of notification requests

@@ -73,8 +73,9 @@ static void explain_snapshot(enum limit limit, const struct retention *retention
 {
     const struct client_rules *rules = &client->profile.rules;
     if (limit == LIMIT_RANDOM_SNAPSHOT)
-        error_set(why, "it does so at random, at least once in %s",
-                  quantity_format(QUANTITY_PERIOD, (double)client->profile.snapshot_within_s).text);
+        error_set(
+            why, "it does so at random, at least once in %s",
+            quantity_format_exact(QUANTITY_PERIOD, (double)client->profile.snapshot_within_s).text);
     else if (limit == LIMIT_SESSION_FORGOTTEN)
         error_set(why, "it forgot its session when RRDP failed");
     else if (limit == LIMIT_LARGE_OBJECT_IN_DELTA)

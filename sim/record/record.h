@@ -225,7 +225,7 @@ const struct column *record_column(enum field field);
  * An empty sheet whose rows are records' values. Each is followed by RECORD_SPARE_VALUES nulls, in
  * which a report keeps the uncertainty of a row that is a mean of several.
  */
-enum { RECORD_SPARE_VALUES = 12 };
+enum { RECORD_SPARE_VALUES = 13 };
 struct sheet record_sheet(void);
 
 /* A record that holds only its schema. */

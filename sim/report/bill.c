@@ -32,7 +32,9 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
             today = rows_find(suites, FIELD_SUITE, bills->today);
     }
     const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;
-    if (before > 0)
+    if (before > 0 && today != row && rows_overlap(row, today, FIELD_MONTHLY_EGRESS_BYTES))
+        buf_add_text(out, "within noise");
+    else if (before > 0)
         buf_printf(out, "%.1f×", value_number(row[FIELD_MONTHLY_EGRESS_BYTES]) / before);
     else
         buf_add_byte(out, '-');
@@ -63,7 +65,7 @@ static void add_prices(struct buf *out, const struct rows *rows)
         const struct value price = rows_first(rows, prices[i].field);
         if (price.kind == VALUE_NULL || varying.has[prices[i].field])
             continue;
-        buf_printf(out, "%s%s %s", named++ == 0 ? " The cost is at " : " and ",
+        buf_printf(out, "%s%s %s", named++ == 0 ? " The price is " : " and ",
                    format_real(value_number(price)).text, prices[i].unit);
     }
     buf_add_text(out, named > 0 ? "." : "");
@@ -73,7 +75,9 @@ void bill_table(struct section *section, const struct analysis *analysis)
 {
     struct bills bills = {0};
     struct fields labels = {0};
-    section->lines.failed |= !rows_select(&analysis->timelines, row_has_bill, &bills.rows) ||
+    if (!rows_any(&analysis->timelines, row_has_bill))
+        return;
+    section->lines.failed |= !rows_select(&analysis->timelines, row_is_timeline, &bills.rows) ||
                              !labels_choose(&bills.rows, &labels);
     bills.today = rows_suite_of_today(&bills.rows);
     labels.has[FIELD_PROTOCOL] = true;
@@ -82,6 +86,9 @@ void bill_table(struct section *section, const struct analysis *analysis)
     const struct fields varying = rows_varying_axes(&bills.rows);
     labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
     labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
+    labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL] ||
+                                 rows_any(&bills.rows, row_fell_back) ||
+                                 rows_any(&bills.rows, row_missed_polls);
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
@@ -92,8 +99,11 @@ void bill_table(struct section *section, const struct analysis *analysis)
         {"cost", FIELD_MONTHLY_COST, NULL},
         {"verdict", FIELD_COLD_START, verdict_add_cell},
         {0}};
-    buf_add_text(&section->intro, "The timeline's traffic, scaled to 30 days, for all servers "
-                                  "together. The percentile is of five-minute means.");
+    buf_printf(&section->intro,
+               "The timeline's traffic%s%s, scaled to 30 days, for all servers together. The "
+               "percentile is of five-minute means.",
+               labels.has[FIELD_PROTOCOL] ? "" : " over ",
+               labels.has[FIELD_PROTOCOL] ? "" : rows_first(&bills.rows, FIELD_PROTOCOL).text);
     add_prices(&section->intro, &bills.rows);
     figure_table_fill(&section->grid, &bills.rows, &labels, columns, &bills);
     caveats_add_marks(&section->lines, &bills.rows);

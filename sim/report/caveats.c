@@ -77,6 +77,12 @@ static bool has_limit(const struct value *row)
     return row[FIELD_LIMIT].kind != VALUE_NULL;
 }
 
+/* A snapshot that a client takes at random is its habit, and breaks nothing. */
+static bool has_broken_limit(const struct value *row)
+{
+    return has_limit(row) && !value_is(row[FIELD_LIMIT], "snapshot-within");
+}
+
 static void describe_limit(struct buf *out, const struct value *row)
 {
     buf_printf(out, "%s (%s): ", row[FIELD_LIMIT].text, row[FIELD_PROTOCOL].text);
@@ -119,7 +125,7 @@ void caveats_limits(struct section *section, const struct analysis *analysis)
         .has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true, [FIELD_COLD_START_REASON] = true}};
     static const struct fields by_cdn = {
         .has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true, [FIELD_CDN] = true}};
-    add_distinct(out, rows, has_limit, &by_limit, describe_limit);
+    add_distinct(out, rows, has_broken_limit, &by_limit, describe_limit);
     add_distinct(out, rows, has_cold_start_news, &by_cold_start, describe_cold_start);
     add_distinct(out, &analysis->records, has_cdn_finding, &by_cdn, describe_cdn_finding);
 }

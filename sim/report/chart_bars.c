@@ -54,7 +54,7 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
         canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
                    scale_position(&scale, number) - BAR_LEFT, BAR_HEIGHT,
                    palette_colour(row[FIELD_PROTOCOL]));
-        canvas_interval(&canvas, least_x, canvas.y - 4, most_x, canvas.y - 4);
+        canvas_interval(&canvas, "#222", least_x, canvas.y - 4, most_x, canvas.y - 4);
         canvas_text(&canvas, most_x + 5, canvas.y, "start",
                     row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
     }

@@ -27,15 +27,17 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
     value_add_plain(&label, row[FIELD_KNOB]);
     buf_printf(&label, "%s: ", phrase_mark(row));
     knob_add_effect(&label, row, baseline, measure);
-    if (knob_added_delay_s(row, baseline) != 0) {
+    if (knob_changes_delay(row, baseline) && !rows_overlap(row, baseline, FIELD_DELAY_MEDIAN_S)) {
         buf_add_text(&label, ", delay ");
         knob_add_delay(&label, row, baseline);
     }
     canvas_paragraph(canvas, buf_text(&label), false);
     canvas_box(canvas, origin - 0.5, canvas->y + 2, 1, BAR_HEIGHT + 4, "#222");
     canvas_box(canvas, fmin(origin, end), canvas->y + 4, fabs(end - origin), BAR_HEIGHT,
-               figure < before ? "#117733" : "#cc9988");
-    canvas_interval(canvas, position_of(scale, figure - margin, before), canvas->y + 7.5,
+               figure < before ? "#44aa77" : "#cc9988");
+    if (figure / before > scale->most)
+        canvas_text(canvas, end + 2, canvas->y + 11, "start", "»");
+    canvas_interval(canvas, "#222", position_of(scale, figure - margin, before), canvas->y + 7.5,
                     position_of(scale, figure + margin, before), canvas->y + 7.5);
     canvas->y += BAR_HEIGHT + 3;
     canvas->body.failed |= label.failed;
@@ -44,8 +46,10 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
 
 static void draw_case(const struct rows *rows, enum field measure, struct charts *charts)
 {
-    static const struct fields named = {
-        .has = {[FIELD_SUITE] = true, [FIELD_STEP] = true, [FIELD_PROTOCOL] = true}};
+    static const struct fields named = {.has = {[FIELD_SUITE] = true,
+                                                [FIELD_SCENARIO] = true,
+                                                [FIELD_STEP] = true,
+                                                [FIELD_PROTOCOL] = true}};
     const struct value *baseline = rows->items[0];
     struct fields figures = {.has = {[FIELD_DELAY_MEDIAN_S] = true}};
     struct buf axis = {0};

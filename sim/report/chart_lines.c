@@ -71,7 +71,7 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
             const double x = scale_position(&scales[0], value_number(plot->xs.items[i]));
             const double y = scale_position(&scales[1], height);
             const double margin = margin_at(plot, protocol, plot->xs.items[i]);
-            canvas_interval(canvas, x,
+            canvas_interval(canvas, palette_colour(protocol), x,
                             scale_position(&scales[1], fmax(height - margin, scales[1].least)), x,
                             scale_position(&scales[1], height + margin));
             /* Joined to the curve, a point that does not compete would draw a false crossing. */

@@ -26,7 +26,9 @@ static bool is_time(const struct view *view)
 
 static const char *occasion_of(const struct view *view, const struct value *row)
 {
-    return is_time(view) && row_is_timeline(row) ? "in a mean poll" : phrase_occasion(row);
+    if (!row_is_timeline(row))
+        return phrase_occasion(row);
+    return is_time(view) ? "in a mean poll" : "in all that a client sends and receives";
 }
 
 struct wins {
@@ -126,9 +128,44 @@ static struct extent growth_over(const struct view *view, const struct groups *b
     return ratios;
 }
 
-static void add_growth(struct buf *out, const struct view *view)
+static void add_multiple(struct buf *out, struct extent ratios)
+{
+    const double least = round_significant(ratios.least, 2);
+    const double most = round_significant(ratios.most, 2);
+    if (least == 1 && most == 1) {
+        buf_add_text(out, "just");
+        return;
+    }
+    phrase_range(out, format_real(least), format_real(most));
+    buf_add_text(out, " times");
+}
+
+/* One sentence, with a clause for each scenario in which the suite can be set against today's. */
+static void add_suite_growth(struct buf *out, const struct view *view, const struct groups *by_rest,
+                             const struct values *scenarios, struct value suite)
 {
     const struct value today = rows_suite_of_today(&view->rows);
+    size_t clauses = 0;
+    for (size_t i = 0; i < scenarios->count; i++)
+        clauses += growth_over(view, by_rest, today, suite, scenarios->items[i]).count > 0;
+    for (size_t i = 0, named = 0; i < scenarios->count; i++) {
+        const struct extent ratios = growth_over(view, by_rest, today, suite, scenarios->items[i]);
+        if (ratios.count == 0)
+            continue;
+        if (named++ == 0)
+            buf_printf(out, "Compared with %s, %s takes ", today.text, suite.text);
+        else
+            buf_add_text(out, named == clauses ? ", and " : ", ");
+        add_multiple(out, ratios);
+        buf_printf(out, " as %s %s%s",
+                   is_time(view) ? "long" : (named == 1 ? "many bytes" : "many"),
+                   occasion_of(view, rows_find(&view->rows, FIELD_SCENARIO, scenarios->items[i])),
+                   named == clauses ? ".\n" : "");
+    }
+}
+
+static void add_growth(struct buf *out, const struct view *view)
+{
     struct fields rest = view->axes;
     struct groups by_rest = {0};
     struct values suites = {0};
@@ -138,31 +175,8 @@ static void add_growth(struct buf *out, const struct view *view)
     out->failed |= !rows_group(&view->rows, &rest, &by_rest) ||
                    !rows_values(&view->rows, FIELD_SUITE, &suites) ||
                    !rows_values(&view->rows, FIELD_SCENARIO, &scenarios);
-    for (size_t i = 0; i < suites.count; i++) {
-        size_t named = 0;
-        for (size_t j = 0; j < scenarios.count; j++) {
-            const struct extent ratios =
-                growth_over(view, &by_rest, today, suites.items[i], scenarios.items[j]);
-            const double least = round_significant(ratios.least, 2);
-            const double most = round_significant(ratios.most, 2);
-            if (ratios.count == 0)
-                continue;
-            if (named++ == 0)
-                buf_printf(out, "Compared with %s, %s takes ", today.text, suites.items[i].text);
-            else
-                buf_add_text(out, ", and ");
-            if (least != 1 || most != 1) {
-                phrase_range(out, format_real(least), format_real(most));
-                buf_add_text(out, " times ");
-            } else {
-                buf_add_text(out, "just ");
-            }
-            buf_printf(
-                out, "as %s %s", is_time(view) ? "long" : "many bytes",
-                occasion_of(view, rows_find(&view->rows, FIELD_SCENARIO, scenarios.items[j])));
-        }
-        buf_add_text(out, named > 0 ? ".\n" : "");
-    }
+    for (size_t i = 0; i < suites.count; i++)
+        add_suite_growth(out, view, &by_rest, &scenarios, suites.items[i]);
     ARRAY_FREE(&scenarios);
     ARRAY_FREE(&suites);
     groups_free(&by_rest);

@@ -1,6 +1,7 @@
 /* For each validator and protocol, the smallest suite under which it no longer keeps up. */
 #include "sim/report/sections.h"
 
+#include "sim/config/profile.h"
 #include "sim/report/labels.h"
 #include "sim/report/phrase.h"
 
@@ -27,8 +28,9 @@ static void add_subject(struct buf *out, const struct value *row, struct fields 
     struct buf rest = {0};
     others.has[FIELD_CLIENT] = others.has[FIELD_CLIENT_MIX] = others.has[FIELD_PROTOCOL] = false;
     phrase_case(&rest, row, &others);
-    buf_printf(out, "%s over %s",
-               row[FIELD_CLIENT].kind == VALUE_TEXT ? row[FIELD_CLIENT].text : "a client",
+    const bool is_named =
+        row[FIELD_CLIENT].kind == VALUE_TEXT && !value_is(row[FIELD_CLIENT], CLIENT_IDEAL);
+    buf_printf(out, "%s over %s", is_named ? row[FIELD_CLIENT].text : "a client",
                row[FIELD_PROTOCOL].text);
     if (rest.len > 0)
         buf_printf(out, " (%s)", buf_text(&rest));
@@ -61,11 +63,11 @@ static void add_nearest_limit(struct buf *out, const struct rows *rows, const st
     }
     if (nearest == NULL)
         return;
-    buf_printf(out, "Nothing breaks. The nearest limit is %s, which ",
+    buf_printf(out, "Nothing breaks. The first limit to be met would be '%s', by ",
                nearest[FIELD_BREAKS_BY].text);
     add_subject(out, nearest, *others);
     const double scale = nearest[FIELD_SCALE].kind != VALUE_NULL ? nearest[FIELD_SCALE].real : 1;
-    buf_printf(out, " would meet under %s, by extrapolation at %s times this size or more.\n",
+    buf_printf(out, " under %s, at %s times this size or more. That is an extrapolation.\n",
                nearest[FIELD_SUITE].text,
                format_real(round_significant(nearest[FIELD_BREAKS_AT_SCALE].real / scale, 2)).text);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/report/caveats.h"
 #include "sim/report/figure_table.h"
 #include "sim/report/means.h"
 #include "sim/report/phrase.h"
@@ -63,7 +64,8 @@ bool knobs_rank(const struct analysis *analysis, struct ranking *ranking)
 {
     const struct rows *knobs = &analysis->knobs;
     *ranking = (struct ranking){.measure = rows_byte_measure(knobs)};
-    if (rows_first(knobs, FIELD_MONTHLY_COST).kind != VALUE_NULL)
+    const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
+    if (baseline != NULL && baseline[FIELD_MONTHLY_COST].kind != VALUE_NULL)
         ranking->measure = FIELD_MONTHLY_COST;
     else if (rows_first(knobs, FIELD_MONTHLY_EGRESS_BYTES).kind != VALUE_NULL)
         ranking->measure = FIELD_MONTHLY_EGRESS_BYTES;
@@ -89,31 +91,34 @@ static void add_effect(struct buf *out, const struct value *row, const void *con
     knob_add_effect(out, row, baseline_of(ranking, row), ranking->measure);
 }
 
-double knob_added_delay_s(const struct value *row, const struct value *baseline)
-{
-    const enum field delay = FIELD_DELAY_MEDIAN_S;
-    if (row[delay].kind == VALUE_NULL || baseline[delay].kind == VALUE_NULL ||
-        rows_overlap(row, baseline, delay))
-        return 0;
-    const double added_s = value_number(row[delay]) - value_number(baseline[delay]);
-    return fabs(added_s) > 0.01 * value_number(baseline[delay]) ? added_s : 0;
-}
-
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)
 {
-    const double added_s = knob_added_delay_s(row, baseline);
-    if (added_s == 0)
+    const enum field delay = FIELD_DELAY_MEDIAN_S;
+    const double added_s = value_number(row[delay]) - value_number(baseline[delay]);
+    if (!knob_changes_delay(row, baseline))
         buf_add_text(out, "the same");
+    else if (rows_overlap(row, baseline, delay))
+        buf_add_text(out, "within noise");
     else
         buf_printf(out, "%c%s", added_s > 0 ? '+' : '-',
                    quantity_format(QUANTITY_PERIOD, fabs(added_s)).text);
 }
 
+bool knob_changes_delay(const struct value *row, const struct value *baseline)
+{
+    const struct value before = baseline[FIELD_DELAY_MEDIAN_S];
+    const struct value after = row[FIELD_DELAY_MEDIAN_S];
+    return before.kind != VALUE_NULL && after.kind != VALUE_NULL &&
+           fabs(value_number(after) - value_number(before)) > 0.01 * value_number(before);
+}
+
 static void add_delay(struct buf *out, const struct value *row, const void *context)
 {
     const struct value *baseline = baseline_of(context, row);
-    if (row == baseline || baseline[FIELD_DELAY_MEDIAN_S].kind == VALUE_NULL)
+    if (row == baseline)
         phrase_figure(out, row, FIELD_DELAY_MEDIAN_S);
+    else if (baseline[FIELD_DELAY_MEDIAN_S].kind == VALUE_NULL)
+        buf_add_byte(out, '-');
     else
         knob_add_delay(out, row, baseline);
 }
@@ -132,24 +137,55 @@ static void add_intro(struct buf *out, const struct ranking *ranking, const stru
     static const struct fields named = {.has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true}};
     buf_add_text(out, "Each line changes one thing from the baseline (");
     phrase_case(out, baseline, &named);
-    buf_printf(out, "), and its effect is on the %s.", phrase_field(ranking->measure));
+    buf_printf(out, "). Its effect is on the %s", phrase_field(ranking->measure));
     if (row_is_timeline(baseline))
-        buf_add_text(out, " Egress, cost and requests are the servers' in 30 days. Delay is the "
-                          "median, from publication to cache. The snapshot is the largest one.");
+        buf_add_text(out,
+                     " of all servers. Delay is the median, from publication to cache, and the "
+                     "snapshot is the largest one.");
+    else
+        buf_printf(out, " %s.", phrase_occasion(baseline));
+}
+
+/* Gives the verdict that every row has, in `verdict`; empty if they differ. */
+static void find_common_verdict(struct buf *verdict, const struct rows *rows)
+{
+    struct buf own = {0};
+    for (size_t i = 0; i < rows->count && (i == 0 || verdict->len > 0); i++) {
+        buf_clear(&own);
+        verdict_add_cell(i == 0 ? verdict : &own, rows->items[i], NULL);
+        if (rows->items[i][FIELD_COLD_START].kind == VALUE_NULL ||
+            (i > 0 && !span_equal(buf_span(&own), buf_span(verdict))))
+            buf_clear(verdict);
+    }
+    buf_free(&own);
+}
+
+static void add_notes(struct buf *out, const struct rows *rows)
+{
+    if (rows_first(rows, FIELD_ORIGIN_BYTES).kind != VALUE_NULL)
+        buf_add_text(out, "origin: the share of the egress that passes no CDN's cache. The other "
+                          "figures are of what clients get, from wherever.\n");
+    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
+        buf_add_text(out, "Some of these knobs take Erik beyond revision 07 of its draft, which "
+                          "makes it nonstandard.\n");
+    if (rows_any(rows, row_is_hypothetical))
+        buf_add_text(out, "(h) hypothetical: no validator shipped Erik in September 2026.\n");
+    caveats_add_marks(out, rows);
+    if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
+        buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
 }
 
 void knobs_table(struct section *section, const struct analysis *analysis)
 {
-    static const struct figure_column of_timelines[] = {
-        {"effect", FIELD_OUTCOME, add_effect},
-        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
-        {"cost", FIELD_MONTHLY_COST, NULL},
-        {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
-        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
-        {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
-        {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
-        {"verdict", FIELD_COLD_START, verdict_add_cell},
-        {0}};
+    struct figure_column of_timelines[] = {{"effect", FIELD_OUTCOME, add_effect},
+                                           {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+                                           {"cost", FIELD_MONTHLY_COST, NULL},
+                                           {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
+                                           {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+                                           {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
+                                           {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
+                                           {"verdict", FIELD_COLD_START, verdict_add_cell},
+                                           {0}};
     static const struct figure_column of_syncs[] = {{"effect", FIELD_OUTCOME, add_effect},
                                                     {"bytes", FIELD_WIRE_BYTES, NULL},
                                                     {"requests", FIELD_REQUESTS, NULL},
@@ -167,15 +203,18 @@ void knobs_table(struct section *section, const struct analysis *analysis)
         struct fields labels = {.has[FIELD_KNOB] = true};
         labels.has[FIELD_STEP] = ranking.cases.count > 1;
         add_intro(&section->intro, &ranking, ranked.items[0]);
+        struct buf verdict = {0};
+        find_common_verdict(&verdict, &ranked);
+        if (verdict.len > 0) {
+            of_timelines[COUNT_OF(of_timelines) - 2].heading = NULL;
+            buf_printf(&section->lines, "The verdict is the same for all: %s.\n",
+                       buf_text(&verdict));
+        }
+        buf_free(&verdict);
         figure_table_fill(&section->grid, &ranked, &labels,
                           row_is_timeline(ranked.items[0]) ? of_timelines : of_syncs, &ranking);
     }
-    if (rows_first(&ranked, FIELD_ORIGIN_BYTES).kind != VALUE_NULL)
-        buf_add_text(&section->lines, "origin: behind a CDN, the share of the egress that the "
-                                      "origin still sends. The cost leaves it out.\n");
-    if (rows_find(&ranked, FIELD_NONSTANDARD, value_flag(true)) != NULL)
-        buf_add_text(&section->lines, "Some of these knobs take Erik beyond revision 07 of its "
-                                      "draft, which makes it nonstandard.\n");
+    add_notes(&section->lines, &ranked);
     ARRAY_FREE(&ranked);
     groups_free(&ranking.cases);
 }

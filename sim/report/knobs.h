@@ -17,7 +17,7 @@ double knob_saving(const struct value *row, const struct value *baseline, enum f
 /* "saves 31%", "adds 2%", "within noise", or why the two cannot be compared. */
 void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
                      enum field measure);
-/* To the median delay; 0 if that is unknown, within noise, or under 1%. */
-double knob_added_delay_s(const struct value *row, const struct value *baseline);
-/* The same in words: "+25 min", or "the same". */
+/* Whether both have a median delay, and those differ by over 1%. */
+bool knob_changes_delay(const struct value *row, const struct value *baseline);
+/* "+25 min", "the same", or "within noise". */
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline);

@@ -18,6 +18,9 @@ void labels_add(struct grid *grid, const struct fields *labels, const struct val
             phrase_protocol(text, row);
         else
             format_add_readable(text, column, row[field]);
+        /* A table of knobs has no column of protocols to carry the marks. */
+        if (row != NULL && field == FIELD_KNOB && !labels->has[FIELD_PROTOCOL])
+            buf_printf(text, "%s%s", phrase_mark(row), row_is_hypothetical(row) ? " (h)" : "");
     }
     grid->label_count = grid->next_column;
 }

@@ -4,7 +4,7 @@
 #include "sim/report/means.h"
 #include "sim/report/phrase.h"
 
-enum { MOST_LISTED = 8 };
+enum { MOST_LISTED = 5 };
 
 /* "a, b and c" between `before` and `after`; nothing if no row has the field. */
 static void add_list(struct buf *out, const struct rows *rows, enum field field, const char *before,
@@ -33,6 +33,7 @@ static void add_repository(struct buf *out, const struct rows *rows)
     add_list(out, rows, FIELD_SHAPE, " The repository was generated, in the shape ", "");
     add_list(out, rows, FIELD_SCALE, " at scale ", "");
     add_list(out, rows, FIELD_ROAS, ", with ", " ROAs");
+    add_list(out, rows, FIELD_CAS, " in ", " CAs");
     add_list(out, rows, FIELD_SUITE, ", and its objects were encoded for ", ".");
     if (!has(rows, FIELD_SIGN, "real"))
         buf_add_text(out, " New keys and signatures were filler of the exact size.");
@@ -44,10 +45,18 @@ static void add_timeline(struct buf *out, const struct rows *rows)
         return;
     add_list(out, rows, FIELD_DURATION_S, " We followed ", " of publication");
     add_list(out, rows, FIELD_WORKLOAD, " (workload ", ")");
-    add_list(out, rows, FIELD_CLIENTS, " with a population of ", "");
-    add_list(out, rows, FIELD_CLIENT, ", of the profile ", "");
-    add_list(out, rows, FIELD_CLIENT_MIX, ", in the mix ", "");
+    add_list(out, rows, FIELD_CLIENTS, ", with ",
+             value_number(rows_first(rows, FIELD_CLIENTS)) == 1 &&
+                     !rows_varying_axes(rows).has[FIELD_CLIENTS]
+                 ? " client"
+                 : " clients");
+    add_list(out, rows, FIELD_CLIENT, " modelled on ", "");
+    add_list(out, rows, FIELD_CLIENT_MIX, " (shares of validators: ", ")");
+    add_list(out, rows, FIELD_PROTOCOL_MIX, " (shares of protocols: ", ")");
     add_list(out, rows, FIELD_POLL_S, ", polling every ", "");
+    add_list(out, rows, FIELD_COLD_STARTS, ". Of their polls, ", " started from an empty cache");
+    add_list(out, rows, FIELD_PRICE_PER_GB, ". A GB of egress cost ", "");
+    add_list(out, rows, FIELD_PRICE_PER_MILLION_REQUESTS, ". A million requests cost ", "");
     buf_add_text(out,
                  ". A timeline's bytes are totals for each client, and its time is the mean of "
                  "one poll.");
@@ -55,7 +64,9 @@ static void add_timeline(struct buf *out, const struct rows *rows)
 
 static void add_counting(struct buf *out, const struct rows *rows)
 {
-    buf_add_text(out, " Bytes are TCP payload in both directions, with HTTP and TLS.");
+    buf_add_text(out, " Bytes are TCP payload in both directions, with HTTP and TLS");
+    add_list(out, rows, FIELD_COMPRESSION, " (compression: ", ")");
+    buf_add_byte(out, '.');
     if (has(rows, FIELD_WIRE_BASIS, "modelled"))
         buf_add_text(out, " In simulation, HTTP bodies and headers and rsync's messages were "
                           "encoded and counted, while HTTP frames, TLS, and rsync's greeting and "
@@ -86,15 +97,25 @@ void method_add(struct buf *out, const struct analysis *analysis,
     add_list(out, rows, FIELD_PROTOCOL, " (protocol: ", ")");
     buf_add_byte(out, '.');
     add_repository(out, rows);
+    if (analysis->timelines.count < rows->count) {
+        add_list(out, rows, FIELD_SCENARIO, " We ran rpkisim's scenarios for ", "");
+        add_list(out, rows, FIELD_CHURN, ", with ", " of the ROAs changing in one step");
+        buf_add_byte(out, '.');
+    }
     add_timeline(out, &analysis->timelines);
     add_counting(out, rows);
-    if (analysis->knobs.count > 0)
-        buf_add_text(out, " Each knob was changed alone from that baseline.");
-    if (rows_any(rows, row_is_mean))
-        buf_add_text(out, " Figures with a margin are means over independent runs, with 95% "
-                          "confidence intervals by Student's t, and we name no winner where those "
-                          "overlap. The intervals cover the scatter between runs, and not the "
-                          "model's error.");
+    add_list(out, &analysis->knobs, FIELD_KNOB, " We changed one setting at a time, in the cases ",
+             ".");
+    uint64_t samples = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        samples = MAX_OF(samples, row_sample_count(rows->items[i]));
+    if (samples > 1)
+        buf_printf(out,
+                   " Figures with a margin are means of %s independent runs, with 95%% "
+                   "confidence intervals by Student's t, and we name no winner where those "
+                   "overlap. The intervals cover the scatter between runs, and not the "
+                   "model's error.",
+                   format_count(samples).text);
     else
         add_list(out, rows, FIELD_SEED, " Each figure is of one run, with the seed ", ".");
 }
@@ -103,7 +124,7 @@ void method_add_release_warning(struct buf *out, const char *release)
 {
     if (strcmp(release, RPKISIM_VERSION) != 0)
         buf_printf(out,
-                   "These figures were made by rpkisim %s. This is " RPKISIM_VERSION ", whose "
-                   "models differ; run the folder's config.yaml again for its figures alone.",
+                   "These figures were made by rpkisim %s. Releases differ in their models, so run "
+                   "the folder's config.yaml again for figures of " RPKISIM_VERSION " alone.",
                    release);
 }

@@ -6,19 +6,20 @@
 
 enum { COLOUR_BYTES = sizeof "#rrggbb" - 1 };
 
-/* The colours are from Okabe and Ito's palette for colour-blind readers. */
+/* The colours are from Okabe and Ito's palette for colour-blind readers. No grey is so dark as to
+ * hide an error bar. */
 static const struct style {
     const char *colour;
     const char *grey;
     const char *dashes;
     const char *marker;
 } styles[] = {
-    {"#e69f00", "#999999", "none", "m-3-3h6v6h-6z"},
-    {"#0072b2", "#000000", "none", "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0"},
-    {"#009e73", "#555555", "6 3", "m0-4l4 7h-8z"},
-    {"#cc79a7", "#777777", "2 2", "m0-4l4 4-4 4-4-4z"},
-    {"#56b4e9", "#333333", "8 2 2 2", "m0 4l4-7h-8z"},
-    {"#d55e00", "#aaaaaa", "10 4", "m-1.2-4h2.4v2.8h2.8v2.4h-2.8v2.8h-2.4v-2.8h-2.8v-2.4h2.8z"},
+    {"#e69f00", "#aaaaaa", "none", "m-3-3h6v6h-6z"},
+    {"#0072b2", "#666666", "none", "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0"},
+    {"#009e73", "#888888", "6 3", "m0-4l4 7h-8z"},
+    {"#cc79a7", "#606060", "2 2", "m0-4l4 4-4 4-4-4z"},
+    {"#56b4e9", "#777777", "8 2 2 2", "m0 4l4-7h-8z"},
+    {"#d55e00", "#999999", "10 4", "m-1.2-4h2.4v2.8h2.8v2.4h-2.8v2.8h-2.4v-2.8h-2.8v-2.4h2.8z"},
 };
 
 static const struct style *style_of(struct value protocol)

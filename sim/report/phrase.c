@@ -1,5 +1,7 @@
 #include "sim/report/phrase.h"
 
+#include <math.h>
+
 #include "sim/config/profile.h"
 #include "sim/report/format.h"
 #include "sim/report/means.h"
@@ -45,6 +47,10 @@ void phrase_figure(struct buf *out, const struct value *row, enum field field)
         buf_printf(out, "%s %s",
                    format_real(round_significant(figure / (figure < 1e9 ? 1e6 : 1e9), 3)).text,
                    figure < 1e9 ? "million" : "billion");
+    else if (field == FIELD_MONTHLY_COST && figure >= 100)
+        buf_add_text(out, format_count((uint64_t)llround(figure)).text);
+    else if (field == FIELD_MONTHLY_COST && figure >= 0.1)
+        buf_printf(out, "%.2f", figure);
     else
         add_value(out, field, row[field]);
     if (percent > 0)
@@ -211,7 +217,7 @@ void phrase_clients(struct buf *out, const struct rows *rows)
     const bool is_timeline = rows_any(rows, row_is_timeline);
     if (!is_timeline && !rows_any(rows, has_profile))
         return;
-    buf_add_text(out, is_timeline ? " Timeline" : " Each sync is of one client");
+    buf_add_text(out, is_timeline ? " Timeline" : " One sync at a time");
     add_extent(out, rows, FIELD_DURATION_S, ": ", "");
     add_extent(out, rows, FIELD_CLIENTS, ", client count ", "");
     for (size_t i = 0; i < COUNT_OF(constants); i++) {

@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "sim/report/bill.h"
+#include "sim/report/caveats.h"
 #include "sim/report/chart.h"
 #include "sim/report/page.h"
 #include "sim/report/palette.h"
@@ -36,14 +37,21 @@ static void add_file(struct report_files *files, const char *subfolder, const ch
     *content = (struct buf){0};
 }
 
-static void add_tables(struct report_files *files, const struct analysis *analysis)
+static void add_tables(struct report_files *files, const struct analysis *analysis,
+                       const char *release)
 {
     struct buf text = {0};
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         struct section section = section_make(id, analysis);
-        if (!section_is_empty(&section))
+        if (!section_is_empty(&section)) {
+            const size_t end = section.lines.len;
+            method_add_release_warning(&section.lines, release);
+            buf_add_text(&section.lines, section.lines.len > end ? "\n" : "");
             section_add_markup(&text, MARKUP_MARKDOWN, &section);
+        }
         add_file(files, RESULTS_TABLES "/", section.name, ".md", &text);
+        /* In a paper, a table stands without the report around it. */
+        caveats_add_basis(&section.lines, &analysis->rows);
         if (grid_row_count(&section.grid) > 0)
             section_add_markup(&text, MARKUP_LATEX, &section);
         add_file(files, RESULTS_TABLES "/", section.name, ".tex", &text);
@@ -79,7 +87,7 @@ static void make_files(struct report_files *files, const struct results *results
     page_add(&text, analysis, &charts, &provenance);
     add_file(files, "", "report", ".html", &text);
     add_charts(files, &charts);
-    add_tables(files, analysis);
+    add_tables(files, analysis, results->release);
     if (analysis->rows.count > 0) {
         method_add(&text, analysis, &provenance);
         buf_add_byte(&text, '\n');

@@ -13,7 +13,8 @@ struct table {
     struct values protocols;
     struct groups cases;
     bool needs_differ; /* between the protocols of some case */
-    bool has_overlap;  /* that left some case without a winner */
+    bool has_winner;
+    bool has_overlap; /* that left some case without a winner */
 };
 
 static void add_figure(const struct table *table, const struct value *row,
@@ -50,6 +51,7 @@ static void add_line(struct table *table, const struct rows *rows)
     const struct value *least = rows_least(rows, table->measure);
     const struct value *cheapest = rows_cheapest(rows, table->measure);
     table->has_overlap |= least != cheapest;
+    table->has_winner |= cheapest != NULL && rows->count > 1;
     if (table->is_bytes && !table->needs_differ)
         add_value(table, least != NULL ? least : rows->items[0], FIELD_NEEDED_BYTES, ALIGN_RIGHT);
     for (size_t i = 0; i < table->protocols.count; i++) {
@@ -117,7 +119,7 @@ static void fill(struct section *section, const struct analysis *analysis, const
         labels_add(table.grid, &labels, rows->items[0]);
         add_line(&table, rows);
     }
-    if (table.protocols.count > 1)
+    if (table.has_winner || table.has_overlap)
         buf_printf(&section->lines, "* %s%s.%s", table.is_bytes ? "fewest bytes" : "fastest",
                    table.has_overlap ? "; none is marked where the intervals overlap" : "",
                    table.is_bytes ? " " : "\n");

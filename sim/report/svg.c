@@ -230,9 +230,10 @@ void canvas_marker(struct canvas *canvas, double x, double y, double size, struc
                size, palette_marker(protocol), palette_colour(protocol));
 }
 
-void canvas_interval(struct canvas *canvas, double x1, double y1, double x2, double y2)
+void canvas_interval(struct canvas *canvas, const char *colour, double x1, double y1, double x2,
+                     double y2)
 {
-    /* The caps stand across the bar. */
+    /* The caps stand across the bar. A colour that is not the stroke gets no dashes in print. */
     const int cap_x = x1 == x2 ? 3 : 0;
     const int cap_y = 3 - cap_x;
     if (x1 == x2 && y1 == y2)
@@ -240,9 +241,9 @@ void canvas_interval(struct canvas *canvas, double x1, double y1, double x2, dou
     buf_printf(
         &canvas->body,
         "<path class=\"interval\" d=\"M%.1f %.1fL%.1f %.1fm%d %dl%d %dM%.1f %.1fm%d %dl%d %d\" "
-        "stroke=\"#222\" stroke-width=\"0.8\"/>\n",
+        "color=\"%s\" stroke=\"currentColor\"/>\n",
         x1, y1, x2, y2, -cap_x, -cap_y, 2 * cap_x, 2 * cap_y, x1, y1, -cap_x, -cap_y, 2 * cap_x,
-        2 * cap_y);
+        2 * cap_y, colour);
 }
 
 void canvas_data(struct canvas *canvas, const struct rows *rows, struct fields figures)

@@ -64,7 +64,8 @@ double svg_text_width(const char *text);
 
 void canvas_marker(struct canvas *canvas, double x, double y, double size, struct value protocol);
 /* An error bar, upright or level. It draws nothing if the ends are one point. */
-void canvas_interval(struct canvas *canvas, double x1, double y1, double x2, double y2);
+void canvas_interval(struct canvas *canvas, const char *colour, double x1, double y1, double x2,
+                     double y2);
 
 /* `text` is not escaped. */
 struct axis_name {

@@ -118,9 +118,9 @@ TEST(knobs_are_ranked_beside_their_delay_and_suites_are_not_knobs)
     CONTAINS(section_of(&sheet, SECTION_KNOBS), "| baseline | - | 400 GB | 5 min |\n"
                                                 "| better | saves 75% | 100 GB | +25 min |\n"
                                                 "| worse | adds 25% | 500 GB | -1 min |\n"
-                                                "| breaks | saves 99% | 4.00 GB | the same |\n");
+                                                "| breaks# | saves 99% | 4.00 GB | the same |\n");
     assert_null(strstr(section_of(&sheet, SECTION_KNOBS), "rsa-2048"));
-    CONTAINS(section_of(&sheet, SECTION_BILL), "| ml-dsa-44 | rrdp | 400 GB | 5.0× |\n");
+    CONTAINS(section_of(&sheet, SECTION_BILL), "| ml-dsa-44 | 400 GB | 5.0× |\n");
     CONTAINS(page_of(&sheet, "knobs", RPKISIM_VERSION), ">better: saves 75%, delay +25 min<");
     sheet_free(&sheet);
 }
@@ -140,7 +140,7 @@ static const char *printed(const char *folder)
 TEST(the_operators_page_prints_as_one)
 {
     MUST(fs_write("operator.yaml", read_whole(RPKISIM_SOURCE "/configs/operator.yaml"), ERR));
-    must_run(text("rpkisim run operator.yaml --from %s --duration 3h --out operator",
+    must_run(text("rpkisim run operator.yaml --from %s --duration 3h --seed 1 --out operator",
                   data_path("caches/roa-net.tar.gz")));
     static const char *const parts[] = {"rsa-2048", "ml-dsa-65", "What breaks first",
                                         "baseline", "5,000",     "0.1%"};
@@ -163,8 +163,8 @@ TEST(a_crowded_page_prints_as_one_too)
     must_run("rpkisim run --shape global --scale 0.002 --fidelity sizes --duration 1h --warm-up 0s "
              "--vary each --client-mix routinator:1,fort:1,rpki-client:1,rpki-prover:1 --clients 8 "
              "--set client.max-rrdp-file=100kB --protocol rrdp --suite all --cdn none,generic "
-             "--poll 10min,5min,20min,30min,1h,2h --price-per-gb 1 --out knobs");
-    CONTAINS(printed("knobs"), "6 lines of 7");
+             "--poll 10min,5min,20min,30min,1h,2h --price-per-gb 1 --out tall");
+    CONTAINS(printed("tall"), "6 lines of 7");
 }
 
 RUN_TESTS(T(a_bill_is_as_worked_out_by_hand),

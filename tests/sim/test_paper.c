@@ -216,7 +216,7 @@ TEST(the_citation_and_the_method_name_this_release)
     const char *method = (const char *)read_whole("cited/method.txt").data;
     CONTAINS(method, "We used rpkisim " RPKISIM_VERSION);
     CONTAINS(method, "a round trip of 20 ms and 80 ms");
-    CONTAINS(method, "95% confidence intervals");
+    CONTAINS(method, "means of 2 independent runs, with 95% confidence intervals");
 }
 
 RUN_TESTS(T(margins_follow_the_published_table), T(intervals_cover_a_known_mean_19_times_in_20),

@@ -59,7 +59,8 @@ TEST(a_released_result_folder_opens_whole)
     must_run("cp -r " RELEASED "/results saved");
     const struct outcome redrawn = run_program("rpkisim report saved --out redrawn");
     CONTAINS(redrawn.out, "The verdict");
-    CONTAINS(redrawn.errors, "were made by rpkisim 0.1.0. This is " RPKISIM_VERSION);
+    CONTAINS(redrawn.errors, "were made by rpkisim 0.1.0.");
+    CONTAINS((const char *)read_whole("redrawn/tables/bytes.tex").data, "made by rpkisim 0.1.0.");
     CONTAINS((const char *)read_whole("redrawn/report.html").data, "were made by rpkisim 0.1.0.");
     must_run("diff -r saved/series redrawn/series");
     json_t *before = lines_of("saved/results.jsonl");
