@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/utc.h"
-#include "protocols/erik/parameters.h"
+#include "protocols/common/erik_parameters.h"
 
 /* docs/remedies.md gives the source of each of these. */
 enum {

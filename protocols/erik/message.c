@@ -4,7 +4,7 @@
 #include "corpus/encode.h"
 #include "corpus/oid.h"
 #include "corpus/uri.h"
-#include "protocols/erik/parameters.h"
+#include "protocols/common/erik_parameters.h"
 
 static const struct {
     const char *name;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "protocols/common/erik_parameters.h"
 #include "protocols/erik/message.h"
-#include "protocols/erik/parameters.h"
 
 /* The place of a partition or a branch in the tree. It lives as long as its scope. */
 struct erik_slot {

@@ -6,8 +6,8 @@
 
 #include "base/stream.h"
 #include "corpus/corpus.h"
+#include "protocols/common/erik_parameters.h"
 #include "protocols/common/sync_result.h"
-#include "protocols/erik/parameters.h"
 
 struct resource {
     /* The caller closes it. It stays good across updates, but not past the publisher's end. */

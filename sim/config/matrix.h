@@ -6,8 +6,8 @@
 
 #include "base/buf.h"
 #include "netem/model/link.h"
+#include "protocols/common/erik_parameters.h"
 #include "protocols/common/trace.h"
-#include "protocols/erik/parameters.h"
 #include "sim/config/scenario_names.h"
 #include "sim/config/settings.h"
 

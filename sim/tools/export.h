@@ -6,7 +6,7 @@
 
 #include "corpus/corpus.h"
 #include "corpus/web.h"
-#include "protocols/erik/parameters.h"
+#include "protocols/common/erik_parameters.h"
 
 #define EXPORT_CCR "expected.ccr"
 
