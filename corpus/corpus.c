@@ -179,11 +179,11 @@ static bool add_step(struct file_changes *all, const struct step *step, const ch
     const size_t count = changes_before(step, prefix, true) - first;
     if (count > 0 && !ARRAY_RESERVE(all, all->count + count))
         return false;
-    for (const struct file_change *change = step->changes + first;
-         change < step->changes + first + count; change++)
+    for (size_t i = 0; i < count; i++) {
+        const struct file_change change = step->changes[first + i];
         all->items[all->count++] =
-            undoes ? (struct file_change){.before = change->after, .after = change->before}
-                   : *change;
+            undoes ? (struct file_change){.before = change.after, .after = change.before} : change;
+    }
     return true;
 }
 

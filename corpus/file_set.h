@@ -53,6 +53,9 @@ static inline struct file_set file_list_view(const struct file_list *list)
 
 static inline const char *file_change_uri(const struct file_change *change)
 {
+    /* Analysers cannot see that a change has at least one side. */
+    if (change->after == NULL && change->before == NULL)
+        __builtin_unreachable();
     return change->after != NULL ? change->after->uri : change->before->uri;
 }
 

@@ -171,7 +171,7 @@ static bool take_changes(struct reshaper *self, const struct step *step)
 
 static size_t parts_split_off(const struct shaped_ca *ca)
 {
-    return part_of(ca, 1) != NULL ? ca->part_count - 1 : 0;
+    return ca != NULL && part_of(ca, 1) != NULL ? ca->part_count - 1 : 0;
 }
 
 static bool shape_pending(struct reshaper *self, uint32_t index, struct error *err)

@@ -152,6 +152,7 @@ static bool lists(const struct erik_node *node, const struct file *child)
 }
 
 /* What the client holds in the place of a current node; NULL if nothing. */
+/* NOLINTNEXTLINE(misc-no-recursion): a tree is at most two levels deep */
 static const struct erik_node *held_in_place_of(const struct client *self,
                                                 const struct erik_node *node)
 {
@@ -181,6 +182,7 @@ static bool hold_listed(struct client *self, const struct file *manifest, struct
 }
 
 /* Shows the walk the manifests under a held node that have left the tree. */
+/* NOLINTNEXTLINE(misc-no-recursion): a tree is at most two levels deep */
 static bool hold_departed(struct client *self, const struct erik_node *held,
                           const struct erik_node *latest)
 {

@@ -136,6 +136,7 @@ struct option {
     enum stage stage; /* STAGE_NONE unless it is an axis */
     enum field field; /* of an axis */
     bool is_saved;    /* in an experiment's config, though it is no axis */
+    bool takes_files; /* beside its choices */
     const char *placeholder;
     const char *help;
     const char *fallback; /* the default, as a user would write it; NULL if there is none */
@@ -145,7 +146,6 @@ struct option {
 
     const char *(*choice_at)(size_t index);   /* NULL past the last */
     bool (*is_left_out_of_all)(size_t index); /* NULL if no choice is */
-    bool takes_files;                         /* beside its choices */
     enum quantity quantity;
     double least;
     double most;

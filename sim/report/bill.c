@@ -28,7 +28,8 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
     const struct value *today = NULL;
     for (size_t i = 0; i < bills->cases.count && today == NULL; i++) {
         const struct rows *suites = &bills->cases.items[i];
-        if (rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]) == row)
+        const struct value *own = rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]);
+        if (own != NULL && own == row)
             today = rows_find(suites, FIELD_SUITE, bills->today);
     }
     const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;

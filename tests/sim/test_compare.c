@@ -73,8 +73,8 @@ TEST(payloads_are_read_as_validators_write_them)
 {
     static const char *const files[] = {
         "ASN,IP Prefix,Max Length,Trust Anchor,Expires\nAS64496,2001:db8::/32,48,test,1\n",
-        "\xef\xbb\xbf\"ASN\",\"IP Prefix\",\"Max "
-        "Length\"\r\n\"64496\",\"2001:DB8::/32\",\"48\"\r\n\r\n",
+        ("\xef\xbb\xbf\"ASN\",\"IP Prefix\",\"Max "
+         "Length\"\r\n\"64496\",\"2001:DB8::/32\",\"48\"\r\n\r\n"),
         "as64496, 2001:db8::/32, 48"};
     struct ccr_prefixes prefixes = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++) {

@@ -33,14 +33,14 @@ static const struct column columns[COLUMN_COUNT] = {
 
 /* The last two vary too much from run to run, so they are shown but never judged. */
 static const struct {
-    enum field field;
     const char *name;
+    enum field field;
     bool is_judged;
-} figures[] = {{FIELD_WIRE_BYTES, "bytes", true},
-               {FIELD_REQUESTS, "requests", true},
-               {FIELD_TIME_MS, "time", true},
-               {FIELD_CLIENT_CPU_MS, "CPU", false},
-               {FIELD_CLIENT_PEAK_BYTES, "memory", false}};
+} figures[] = {{"bytes", FIELD_WIRE_BYTES, true},
+               {"requests", FIELD_REQUESTS, true},
+               {"time", FIELD_TIME_MS, true},
+               {"CPU", FIELD_CLIENT_CPU_MS, false},
+               {"memory", FIELD_CLIENT_PEAK_BYTES, false}};
 
 struct matching {
     struct results results[2];
