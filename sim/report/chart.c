@@ -214,8 +214,12 @@ void charts_draw(const struct analysis *analysis, const struct series_set *serie
     }
     chart_knobs(analysis, charts);
     draw_egress(analysis, charts);
+    /* An experiment over links is about time. */
+    const size_t first =
+        analysis->view_count > 1 && analysis->views[1].rows.count > analysis->views[0].rows.count;
     for (size_t i = 0; i < analysis->view_count; i++)
-        draw_each_scenario(&analysis->views[i], draw_measure, charts);
+        draw_each_scenario(&analysis->views[(first + i) % analysis->view_count], draw_measure,
+                           charts);
     if (series->by_cell.count > 0)
         draw_series(&analysis->views[0], series, charts);
     draw_each_scenario(&analysis->views[0], draw_parts, charts);

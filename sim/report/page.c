@@ -5,7 +5,7 @@
 #include "sim/report/sections.h"
 #include "sim/report/verdict.h"
 
-enum { CHARTS_UNFOLDED = 4 };
+enum { CHARTS_UNFOLDED = 3 };
 
 static void add_warnings(struct buf *out, const struct provenance *provenance)
 {
