@@ -133,10 +133,11 @@ struct option {
     const char *name;
     unsigned commands; /* none for an axis that users do not set */
     enum option_kind kind;
-    enum stage stage; /* STAGE_NONE unless it is an axis */
-    enum field field; /* of an axis */
-    bool is_saved;    /* in an experiment's config, though it is no axis */
-    bool takes_files; /* beside its choices */
+    enum stage stage;       /* STAGE_NONE unless it is an axis */
+    enum field field;       /* of an axis */
+    enum quantity quantity; /* of a number */
+    bool is_saved;          /* in an experiment's config, though it is no axis */
+    bool takes_files;       /* beside its choices */
     const char *placeholder;
     const char *help;
     const char *fallback; /* the default, as a user would write it; NULL if there is none */
@@ -146,7 +147,6 @@ struct option {
 
     const char *(*choice_at)(size_t index);   /* NULL past the last */
     bool (*is_left_out_of_all)(size_t index); /* NULL if no choice is */
-    enum quantity quantity;
     double least;
     double most;
 

@@ -25,18 +25,20 @@ struct bills {
 static void add_growth(struct buf *out, const struct value *row, const void *context)
 {
     const struct bills *bills = context;
+    const double egress = value_number(row[FIELD_MONTHLY_EGRESS_BYTES]);
     const struct value *today = NULL;
     for (size_t i = 0; i < bills->cases.count && today == NULL; i++) {
         const struct rows *suites = &bills->cases.items[i];
         const struct value *own = rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]);
-        if (own != NULL && own == row)
+        if (own != NULL && own[FIELD_CELL].integer == row[FIELD_CELL].integer)
             today = rows_find(suites, FIELD_SUITE, bills->today);
     }
     const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;
-    if (before > 0 && today != row && rows_overlap(row, today, FIELD_MONTHLY_EGRESS_BYTES))
+    if (before > 0 && !value_equal(row[FIELD_SUITE], bills->today) &&
+        rows_overlap(row, today, FIELD_MONTHLY_EGRESS_BYTES))
         buf_add_text(out, "within noise");
     else if (before > 0)
-        buf_printf(out, "%.1f×", value_number(row[FIELD_MONTHLY_EGRESS_BYTES]) / before);
+        buf_printf(out, "%.1f×", egress / before);
     else
         buf_add_byte(out, '-');
 }
