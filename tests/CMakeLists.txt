@@ -20,6 +20,11 @@ target_sources(test_interruptions PRIVATE sim/interruption.c)
 # The longest start first, so that no core idles at the end.
 set_tests_properties(test_workload test_combinations PROPERTIES COST 1000)
 
+# These take minutes under sanitizers, and smaller tests reach the same code there.
+if(RPKISIM_SANITIZE)
+  set_tests_properties(test_workload test_guide test_erik_design PROPERTIES DISABLED TRUE)
+endif()
+
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)
   add_test(NAME netem_vm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netem/netem_vm.sh $<TARGET_FILE:rpkisim>

@@ -11,6 +11,12 @@
 #define RSYNC "rsync -rtOz --delete --no-motd {rsync} {cache}"
 #define SMALL "--roas 5 "
 
+/*
+ * Timing decides whether the server's first three writes share TLS records, of 22 B each, and an
+ * ECDSA signature varies by a few bytes. So two emulated idle polls can differ by just over 2%.
+ */
+enum { TIMING_BYTES = 2 * 22 + 4 };
+
 static void check_against_emulation(const char *protocol, const char *command)
 {
     const char *repository = text("--suite rsa-2048 --roas 200 --protocol %s", protocol);
@@ -24,7 +30,8 @@ static void check_against_emulation(const char *protocol, const char *command)
         assert_string_equal(text_in(record, "mode"), "external");
         assert_string_equal(text_in(record, "verified"), "cache");
         check_near(text("%s, %s", protocol, text_in(record, "scenario")),
-                   number_in(record, "wire_bytes"), number_in(expected, "wire_bytes"), 0.02, 0);
+                   number_in(record, "wire_bytes"), number_in(expected, "wire_bytes"), 0.02,
+                   TIMING_BYTES);
         check_near("the ideal", number_in(record, "ideal_wire_bytes"),
                    number_in(expected, "wire_bytes"), 0.03, 0);
         assert_int_equal(number_in(record, "requests"), number_in(expected, "requests"));
