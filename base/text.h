@@ -3,6 +3,17 @@
 
 #include "base/buf.h"
 
+/* These two are of ASCII. */
+static inline bool text_is_digit(uint8_t byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline bool text_is_letter(uint8_t byte)
+{
+    return (byte | 0x20U) >= 'a' && (byte | 0x20U) <= 'z';
+}
+
 /* Copies `text` with a terminator. False, and an empty string, if it does not fit. */
 bool text_copy(char *to, size_t capacity, struct span text);
 /* Equal but for the case of ASCII letters. */

@@ -71,11 +71,6 @@ static const char *const advice[] = {
     [QUANTITY_PERIOD] = "expected whole seconds or more, with the unit, such as 90s, 10min or 24h",
 };
 
-static bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* Takes an unsigned decimal number off the front. strtod alone would take "inf" and hex too. */
 static bool take_number(struct span *text, double *number)
 {
@@ -84,7 +79,7 @@ static bool take_number(struct span *text, double *number)
     while (text->len > 0 && len + 1 < sizeof digits) {
         const uint8_t byte = text->data[0] == 'E' ? 'e' : text->data[0];
         const bool in_exponent = len > 0 && digits[len - 1] == 'e' && (byte == '-' || byte == '+');
-        if (is_digit(byte) || byte == '.' || byte == 'e' || in_exponent)
+        if (text_is_digit(byte) || byte == '.' || byte == 'e' || in_exponent)
             digits[len++] = (char)byte;
         else if (byte != '_' || len == 0)
             break;

@@ -10,9 +10,8 @@ static bool is_made_of(struct span text, const char *allowed)
 {
     for (size_t i = 0; i < text.len; i++) {
         const uint8_t byte = text.data[i];
-        const bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-        const bool is_digit = byte >= '0' && byte <= '9';
-        if (!is_letter && !is_digit && (byte == 0 || strchr(allowed, byte) == NULL))
+        if (!text_is_letter(byte) && !text_is_digit(byte) &&
+            (byte == 0 || strchr(allowed, byte) == NULL))
             return false;
     }
     return text.len > 0;

@@ -44,15 +44,12 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
 }
 
 /* A case's suites stand together, so that even the first lines alone set today against each. */
-static bool group_suites(struct bills *bills, struct fields labels)
+static bool group_suites(struct bills *bills, const struct rows *timelines, struct fields labels)
 {
     labels.has[FIELD_SUITE] = false;
-    const bool ok = rows_group(&bills->rows, &labels, &bills->cases);
-    for (size_t i = 0, at = 0; ok && i < bills->cases.count; i++) {
-        for (size_t j = 0; j < bills->cases.items[i].count; j++)
-            bills->rows.items[at++] = bills->cases.items[i].items[j];
-    }
-    return ok;
+    labels.has[FIELD_PROTOCOL] = true;
+    return rows_group(timelines, &labels, &bills->cases) &&
+           groups_flatten(&bills->cases, &bills->rows);
 }
 
 static void add_prices(struct buf *out, const struct rows *rows)
@@ -80,11 +77,9 @@ void bill_table(struct section *section, const struct analysis *analysis)
     struct fields labels = {0};
     if (!rows_any(&analysis->timelines, row_has_bill))
         return;
-    section->lines.failed |= !rows_select(&analysis->timelines, row_is_timeline, &bills.rows) ||
-                             !labels_choose(&bills.rows, &labels);
+    section->lines.failed |= !labels_choose(&analysis->timelines, &labels) ||
+                             !group_suites(&bills, &analysis->timelines, labels);
     bills.today = rows_suite_of_today(&bills.rows);
-    labels.has[FIELD_PROTOCOL] = true;
-    section->lines.failed |= !group_suites(&bills, labels);
     /* The introduction of a report names a population that never varies. */
     const struct fields varying = rows_varying_axes(&bills.rows);
     labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
@@ -95,8 +90,7 @@ void bill_table(struct section *section, const struct analysis *analysis)
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
-        /* No row has a repository, so that leaves the column out. */
-        {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIELD_REPOSITORY, add_growth},
+        {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIGURE_LEFT_OUT, add_growth},
         {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
         {"requests", FIELD_MONTHLY_REQUESTS, NULL},
         {"cost", FIELD_MONTHLY_COST, NULL},

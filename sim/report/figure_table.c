@@ -18,13 +18,15 @@ void figure_table_fill(struct grid *grid, const struct rows *rows, const struct 
                        const struct figure_column *columns, const void *context)
 {
     struct fields known = {0};
-    for (const struct figure_column *column = columns; column->heading != NULL; column++)
-        known.has[column->field] = rows_first(rows, column->field).kind != VALUE_NULL;
+    for (const struct figure_column *column = columns; column->heading != NULL; column++) {
+        if (column->field != FIGURE_LEFT_OUT)
+            known.has[column->field] = rows_first(rows, column->field).kind != VALUE_NULL;
+    }
     for (size_t line = 0; rows->count > 0 && line <= rows->count; line++) {
         const struct value *row = line > 0 ? rows->items[line - 1] : NULL;
         labels_add(grid, labels, row);
         for (const struct figure_column *column = columns; column->heading != NULL; column++) {
-            if (!known.has[column->field])
+            if (column->field == FIGURE_LEFT_OUT || !known.has[column->field])
                 continue;
             const bool is_text = record_column(column->field)->kind == VALUE_TEXT;
             struct buf *text = grid_cell(grid, is_text ? ALIGN_LEFT : ALIGN_RIGHT);

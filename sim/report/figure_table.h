@@ -4,6 +4,9 @@
 #include "sim/report/grid.h"
 #include "sim/report/pivot.h"
 
+/* In place of a column's field, to leave the column out. */
+#define FIGURE_LEFT_OUT FIELD_COUNT
+
 struct figure_column {
     const char *heading; /* NULL past the last */
     /* The column is left out if no row has this field. */

@@ -175,45 +175,44 @@ static void add_notes(struct buf *out, const struct rows *rows)
         buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
 }
 
-void knobs_table(struct section *section, const struct analysis *analysis)
+static void add_table(struct section *section, const struct ranking *ranking,
+                      const struct rows *ranked)
 {
-    struct figure_column of_timelines[] = {{"effect", FIELD_OUTCOME, add_effect},
-                                           {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
-                                           {"cost", FIELD_MONTHLY_COST, NULL},
-                                           {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
-                                           {"requests", FIELD_MONTHLY_REQUESTS, NULL},
-                                           {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
-                                           {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
-                                           {"verdict", FIELD_COLD_START, verdict_add_cell},
-                                           {0}};
+    struct buf verdict = {0};
+    find_common_verdict(&verdict, ranked);
+    const struct figure_column of_timelines[] = {
+        {"effect", FIELD_OUTCOME, add_effect},
+        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
+        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
+        {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
+        {"verdict", verdict.len > 0 ? FIGURE_LEFT_OUT : FIELD_COLD_START, verdict_add_cell},
+        {0}};
     static const struct figure_column of_syncs[] = {{"effect", FIELD_OUTCOME, add_effect},
                                                     {"bytes", FIELD_WIRE_BYTES, NULL},
                                                     {"requests", FIELD_REQUESTS, NULL},
                                                     {"time", FIELD_TIME_MS, NULL},
                                                     {0}};
+    struct fields labels = {.has[FIELD_KNOB] = true};
+    labels.has[FIELD_STEP] = ranking->cases.count > 1;
+    add_intro(&section->intro, ranking, ranked->items[0]);
+    figure_table_fill(&section->grid, ranked, &labels,
+                      row_is_timeline(ranked->items[0]) ? of_timelines : of_syncs, ranking);
+    if (verdict.len > 0)
+        buf_printf(&section->lines, "The verdict is the same for all: %s.\n", buf_text(&verdict));
+    buf_free(&verdict);
+}
+
+void knobs_table(struct section *section, const struct analysis *analysis)
+{
     struct ranking ranking;
     struct rows ranked = {0};
-    bool ok = knobs_rank(analysis, &ranking);
-    for (size_t i = 0; ok && i < ranking.cases.count; i++) {
-        for (size_t j = 0; ok && j < ranking.cases.items[i].count; j++)
-            ok = ARRAY_PUSH(&ranked, ranking.cases.items[i].items[j]);
-    }
+    const bool ok = knobs_rank(analysis, &ranking) && groups_flatten(&ranking.cases, &ranked);
     section->lines.failed |= !ok;
-    if (ok && ranked.count > 0) {
-        struct fields labels = {.has[FIELD_KNOB] = true};
-        labels.has[FIELD_STEP] = ranking.cases.count > 1;
-        add_intro(&section->intro, &ranking, ranked.items[0]);
-        struct buf verdict = {0};
-        find_common_verdict(&verdict, &ranked);
-        if (verdict.len > 0) {
-            of_timelines[COUNT_OF(of_timelines) - 2].heading = NULL;
-            buf_printf(&section->lines, "The verdict is the same for all: %s.\n",
-                       buf_text(&verdict));
-        }
-        buf_free(&verdict);
-        figure_table_fill(&section->grid, &ranked, &labels,
-                          row_is_timeline(ranked.items[0]) ? of_timelines : of_syncs, &ranking);
-    }
+    if (ok && ranked.count > 0)
+        add_table(section, &ranking, &ranked);
     add_notes(&section->lines, &ranked);
     ARRAY_FREE(&ranked);
     groups_free(&ranking.cases);

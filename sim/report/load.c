@@ -46,7 +46,7 @@ void load_of_clients(struct section *section, const struct analysis *analysis)
         {"obsolete", FIELD_OBSOLETE_BYTES, NULL},
         {"snapshots", FIELD_SNAPSHOT_FALLBACKS, NULL},
         {"growth", FIELD_CACHE_GROWTH_BYTES, NULL},
-        {has_leavers ? "on rsync" : NULL, FIELD_FINAL_FALLBACK_SHARE, NULL},
+        {"on rsync", has_leavers ? FIELD_FINAL_FALLBACK_SHARE : FIGURE_LEFT_OUT, NULL},
         {0}};
     fill(section, analysis, row_is_timeline, columns,
          "Totals over the timeline. Delay runs from publication to cache. Obsolete: versions "

@@ -4,7 +4,7 @@
 
 static bool is_alphanumeric(uint8_t byte)
 {
-    return (byte >= '0' && byte <= '9') || ((byte | 0x20U) >= 'a' && (byte | 0x20U) <= 'z');
+    return text_is_digit(byte) || text_is_letter(byte);
 }
 
 /* Each of these adds the character at the start of `rest`, and takes it off. */

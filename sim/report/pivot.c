@@ -43,6 +43,16 @@ bool rows_group(const struct rows *rows, const struct fields *fields, struct gro
     return ok;
 }
 
+bool groups_flatten(const struct groups *groups, struct rows *rows)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < groups->count; i++) {
+        for (size_t j = 0; ok && j < groups->items[i].count; j++)
+            ok = ARRAY_PUSH(rows, groups->items[i].items[j]);
+    }
+    return ok;
+}
+
 void groups_free(struct groups *groups)
 {
     for (size_t i = 0; i < groups->count; i++)

@@ -28,6 +28,8 @@ bool rows_of_sheet(const struct sheet *records, struct rows *rows);
 bool rows_group(const struct rows *rows, const struct fields *fields, struct groups *groups);
 /* The values other than null that a field takes, in order of appearance. */
 bool rows_values(const struct rows *rows, enum field field, struct values *values);
+/* Appends the rows of each group in turn. False when memory runs out. */
+bool groups_flatten(const struct groups *groups, struct rows *rows);
 void groups_free(struct groups *groups);
 
 /* The axes that take two values or more, null apart. */

@@ -96,11 +96,19 @@ static void make_files(struct report_files *files, const struct results *results
     charts_free(&charts);
 }
 
+/* Gives the path in `path`, which the next call overwrites. */
+static const char *set_path(struct buf *path, const char *folder, struct span name)
+{
+    buf_clear(path);
+    buf_printf(path, "%s/%.*s", folder, SPAN_ARGS(name));
+    return buf_text(path);
+}
+
 static bool write_in(const char *folder, const char *name, struct span content, struct error *err)
 {
     struct buf path = {0};
-    buf_printf(&path, "%s/%s", folder, name);
-    const bool ok = buf_check(&path, err) && fs_write(buf_text(&path), content, err);
+    const char *file = set_path(&path, folder, span_of_text(name));
+    const bool ok = buf_check(&path, err) && fs_write(file, content, err);
     buf_free(&path);
     return ok;
 }
@@ -144,14 +152,6 @@ static bool remove_numbered_chart(void *context, const struct fs_entry *entry, s
     (void)context;
     return fnmatch("[0-9][0-9]*-*[a-z].svg", entry->relative, FNM_PATHNAME) != 0 ||
            fs_remove_tree(entry->path, err);
-}
-
-/* Gives the path in `path`, which the next call overwrites. */
-static const char *set_path(struct buf *path, const char *folder, struct span name)
-{
-    buf_clear(path);
-    buf_printf(path, "%s/%.*s", folder, SPAN_ARGS(name));
-    return buf_text(path);
 }
 
 bool results_report_remove(const char *folder, struct error *err)

@@ -153,16 +153,15 @@ static void add_slug(struct buf *out, struct span words)
     bool is_gap = out->len > 0;
     for (size_t i = 0; i < words.len; i++) {
         const uint8_t byte = words.data[i];
-        const bool is_letter = (byte | 0x20U) >= 'a' && (byte | 0x20U) <= 'z';
-        const bool is_before_digit =
-            i + 1 < words.len && words.data[i + 1] >= '0' && words.data[i + 1] <= '9';
+        const bool is_letter = text_is_letter(byte);
+        const bool is_before_digit = i + 1 < words.len && text_is_digit(words.data[i + 1]);
         /* LaTeX takes a point for the start of the extension, and a comma here groups digits. */
         if (byte == '.' && is_before_digit)
             buf_add_byte(out, '_');
-        else if (is_letter || (byte >= '0' && byte <= '9'))
+        else if (is_letter || text_is_digit(byte))
             buf_printf(out, "%s%c", is_gap ? "-" : "", is_letter ? byte | 0x20U : byte);
         if (byte != ',' || !is_before_digit)
-            is_gap = !is_letter && (byte < '0' || byte > '9') && (byte != '.' || !is_before_digit);
+            is_gap = !is_letter && !text_is_digit(byte) && (byte != '.' || !is_before_digit);
     }
 }
 
