@@ -1,6 +1,6 @@
 #include "protocols/protocol.h"
 
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 #include "protocols/erik/erik.h"
 #include "protocols/rrdp/rrdp.h"
 #include "protocols/rsync/rsync.h"

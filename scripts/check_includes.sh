@@ -6,7 +6,14 @@ cd "$(dirname "$0")/.."
 # From the bottom up. Folders on one line may not use each other. A name ending in a slash takes in
 # all below it; `protocols/protocol.` is the table of protocols.
 layers='base/
-corpus/
+corpus/catalogue/
+corpus/crypto/
+corpus/format/
+corpus/ca/
+corpus/history/
+corpus/shape/
+corpus/real/
+corpus/reshape/
 protocols/common/
 protocols/http/
 protocols/estimate/
@@ -16,11 +23,17 @@ netem/model/
 netem/io/
 netem/testbed/
 sim/record/
+sim/input/
 sim/config/
 sim/workload/
 sim/sync/
 sim/actors/
-sim/report/
+sim/results/
+sim/report/analysis/
+sim/report/text/
+sim/report/sections/
+sim/report/charts/
+sim/report/output/
 sim/experiment/
 sim/tools/
 sim/cli/'

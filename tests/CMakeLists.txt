@@ -16,7 +16,7 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
-target_sources(test_interruptions PRIVATE sim/interruption.c)
+target_sources(test_interruptions PRIVATE sim/cli/interruption.c)
 # The longest start first, so that no core idles at the end.
 set_tests_properties(test_workload test_combinations PROPERTIES COST 1000)
 
@@ -27,7 +27,7 @@ endif()
 
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)
-  add_test(NAME netem_vm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netem/netem_vm.sh $<TARGET_FILE:rpkisim>
+  add_test(NAME netem_vm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netem/testbed/netem_vm.sh $<TARGET_FILE:rpkisim>
                                  ${CMAKE_CURRENT_BINARY_DIR}/kernel)
   set_tests_properties(netem_vm PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
 endif()

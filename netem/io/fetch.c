@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/io/tls.h"
 #include "netem/model/http_cost.h"
 

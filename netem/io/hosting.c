@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "corpus/tree.h"
-#include "corpus/uri.h"
-#include "corpus/web.h"
+#include "corpus/catalogue/tree.h"
+#include "corpus/catalogue/uri.h"
+#include "corpus/format/web.h"
 
 /* A stalled daemon stays silent for as long as a sound one would wait for its client. */
 enum { STALL_MS = 120 * 1000 };

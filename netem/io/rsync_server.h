@@ -6,7 +6,7 @@
 
 #include <event2/event.h>
 
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 #include "netem/io/breaker.h"
 #include "netem/io/visit.h"
 #include "protocols/common/fault.h"

@@ -2,7 +2,7 @@
 
 #include "base/rng.h"
 #include "base/text.h"
-#include "corpus/discovery.h"
+#include "corpus/history/discovery.h"
 #include "netem/model/edge_cache.h"
 #include "netem/model/simulate.h"
 

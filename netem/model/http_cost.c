@@ -1,6 +1,6 @@
 #include "netem/model/http_cost.h"
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 enum { CLOSE_NOTIFY = TLS_RECORD_OVERHEAD + 2 };
 

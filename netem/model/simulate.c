@@ -2,7 +2,7 @@
 
 #include "base/stream_ahead.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/model/edge_cache.h"
 #include "netem/model/responses_ahead.h"
 

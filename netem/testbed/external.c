@@ -5,7 +5,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/testbed/testbed_stage.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/io/fetch.h"
 #include "netem/testbed/testbed_stage.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/io/process.h"
 #include "netem/testbed/testbed_stage.h"
 

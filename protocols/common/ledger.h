@@ -1,7 +1,7 @@
 /* What a sync cost, by direction and layer, and by what the bytes were for. */
 #pragma once
 
-#include "corpus/file_set.h"
+#include "corpus/catalogue/file_set.h"
 
 /* An object type, or the protocol's own messages: lists, indexes, envelopes and greetings. */
 enum { PURPOSE_METADATA = OBJECT_TYPE_COUNT, PURPOSE_COUNT };

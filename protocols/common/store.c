@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 static bool keep_nothing(void *context, const struct digest *hash, struct span bytes,
                          struct error *err)

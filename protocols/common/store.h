@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "base/buf.h"
 #include "base/map.h"
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 
 /* Where a client keeps the bytes that it has received, by their hash. */
 struct vault {

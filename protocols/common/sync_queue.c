@@ -1,6 +1,6 @@
 #include "protocols/common/sync_queue.h"
 
-#include "corpus/discovery.h"
+#include "corpus/history/discovery.h"
 
 bool sync_queue_add(struct sync_queue *queue, const uint32_t *parents, uint32_t source)
 {

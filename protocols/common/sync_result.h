@@ -1,7 +1,7 @@
 /* What one sync came to, whichever back end ran it. `{0}` is one in which nothing has happened. */
 #pragma once
 
-#include "corpus/inventory.h"
+#include "corpus/catalogue/inventory.h"
 #include "protocols/common/ledger.h"
 
 /* What the server holds, and what of that the client lacked at the start. */

@@ -1,8 +1,8 @@
 /* The shape of a sync: what was sent, and what waited for what. Any link can be applied to it. */
 #pragma once
 
-#include "corpus/file_set.h"
-#include "corpus/suite.h"
+#include "corpus/catalogue/file_set.h"
+#include "corpus/crypto/suite.h"
 
 enum http_version { HTTP_2, HTTP_1_1 };
 /* rsync takes all but the first as -z. */

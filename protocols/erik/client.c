@@ -2,7 +2,7 @@
 #include "protocols/erik/erik.h"
 
 #include "base/text.h"
-#include "corpus/parse.h"
+#include "corpus/format/parse.h"
 #include "protocols/common/ledger.h"
 #include "protocols/erik/commit.h"
 #include "protocols/erik/reader.h"

@@ -4,7 +4,7 @@
  */
 #include "protocols/erik/commit.h"
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/common/ledger.h"
 #include "protocols/erik/erik.h"
 #include "protocols/erik/reader.h"

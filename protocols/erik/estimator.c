@@ -4,9 +4,9 @@
  */
 #include <math.h>
 
-#include "corpus/product.h"
-#include "corpus/uri.h"
-#include "corpus/web.h"
+#include "corpus/ca/product.h"
+#include "corpus/catalogue/uri.h"
+#include "corpus/format/web.h"
 #include "protocols/erik/erik.h"
 #include "protocols/erik/scope.h"
 #include "protocols/erik/walk.h"

@@ -1,6 +1,6 @@
 #include "protocols/erik/memory.h"
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
 {

@@ -1,9 +1,9 @@
 #include "protocols/erik/message.h"
 
 #include "base/text.h"
-#include "corpus/encode.h"
-#include "corpus/oid.h"
-#include "corpus/uri.h"
+#include "corpus/format/encode.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/common/erik_parameters.h"
 
 static const struct {

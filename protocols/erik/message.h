@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/der.h"
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 
 /* A branch, in a tree of depth 2, has the syntax of an index. */
 enum erik_kind { ERIK_INDEX, ERIK_PARTITION, ERIK_SEGMENT_INDEX, ERIK_KIND_COUNT };

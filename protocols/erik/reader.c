@@ -1,7 +1,7 @@
 #include "protocols/erik/reader.h"
 
-#include "corpus/parse.h"
-#include "corpus/uri.h"
+#include "corpus/format/parse.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/common/ledger.h"
 
 static bool hold(struct erik_walk *walk, struct erik_want *want, struct span bytes,

@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 #include "protocols/erik/scope.h"
 
 struct relay {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "corpus/encode.h"
-#include "corpus/oid.h"
-#include "corpus/survey.h"
+#include "corpus/format/encode.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/real/survey.h"
 
 /* Appends a manifest's location to `locations`, of which the entry has only the length so far. */
 static struct erik_entry entry_of(const struct file *child, struct buf *locations)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "corpus/journal.h"
+#include "corpus/history/journal.h"
 #include "protocols/common/sync_result.h"
 #include "protocols/common/trace.h"
 #include "protocols/estimate/cold_syncs.h"

@@ -4,7 +4,7 @@
 
 #include "base/gzip.h"
 #include "base/zstd.h"
-#include "corpus/product.h"
+#include "corpus/ca/product.h"
 
 enum {
     FIRST_SAMPLES = 8,

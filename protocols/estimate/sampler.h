@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 
 enum compressor {
     COMPRESSOR_NONE,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "corpus/file_set.h"
+#include "corpus/catalogue/file_set.h"
 
 /* Each end holds a dictionary whole while it codes a body, so neither uses a larger one. */
 enum { DICTIONARY_MAX_BYTES = 16 << 20 };

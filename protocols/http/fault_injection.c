@@ -1,8 +1,8 @@
 #include "protocols/http/fault_injection.h"
 
 #include "base/text.h"
-#include "corpus/uri.h"
-#include "corpus/web.h"
+#include "corpus/catalogue/uri.h"
+#include "corpus/format/web.h"
 #include "protocols/http/site.h"
 
 bool injector_watch(struct fault_injector *injector, const char *path, struct error *err)

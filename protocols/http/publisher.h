@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 #include "protocols/common/erik_parameters.h"
 #include "protocols/common/sync_result.h"
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utc.h"
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 
 bool site_add(struct site *site, struct publisher *publisher, struct error *err)
 {

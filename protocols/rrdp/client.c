@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/rrdp/continuity.h"
 
 enum { MAX_LISTED_DELTAS = 100000 };

@@ -6,7 +6,7 @@
 #include "base/stream_ahead.h"
 #include "base/text.h"
 #include "base/utc.h"
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 #include "protocols/http/body_cache.h"
 #include "protocols/rrdp/repository.h"
 

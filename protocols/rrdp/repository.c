@@ -5,7 +5,7 @@
 
 #include "base/rng.h"
 #include "base/utc.h"
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 
 static void add_folder(struct buf *out, const struct corpus *corpus, const struct location *host)
 {

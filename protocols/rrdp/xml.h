@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 
 #define RRDP_NAMESPACE "http://www.ripe.net/rpki/rrdp"
 #define RRDP_MEDIA_TYPE "application/xml"

@@ -5,7 +5,7 @@
 #include "base/encoding.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 /* expat 2.9 has these three in place of the ones without a 64. */
 #if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9

@@ -1,7 +1,7 @@
 /* rsync on sizes alone: the real sender's lists, and an estimate of each file's transfer. */
 #include <math.h>
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/estimate/estimator.h"
 #include "protocols/rsync/match_estimate.h"
 #include "protocols/rsync/sender.h"

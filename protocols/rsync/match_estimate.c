@@ -1,6 +1,6 @@
 #include "protocols/rsync/match_estimate.h"
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 /* Counts the whole blocks within a stretch of the old file that stays as it is. */
 static void add_stretch(struct rsync_match *match, uint64_t start, uint64_t end,

@@ -1,7 +1,7 @@
 /* How much of an old file rsync would find in its successor, from the facts of both. */
 #pragma once
 
-#include "corpus/product.h"
+#include "corpus/ca/product.h"
 
 struct rsync_match {
     uint64_t blocks;

@@ -1,8 +1,8 @@
 #include "sim/actors/publication_schedule.h"
 
 #include "base/utc.h"
-#include "corpus/discovery.h"
-#include "corpus/uri.h"
+#include "corpus/history/discovery.h"
+#include "corpus/catalogue/uri.h"
 
 struct timed_step {
     struct shown_history shown;

@@ -1,7 +1,7 @@
 /* The command line. Only this folder prints, and only main exits. */
 #pragma once
 
-#include "sim/report/results.h"
+#include "sim/results/results.h"
 #include "sim/workload/repository.h"
 
 enum exit_status { EXIT_DONE = 0, EXIT_RUN_FAILED = 1, EXIT_BAD_INPUT = 2 };

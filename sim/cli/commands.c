@@ -1,7 +1,7 @@
 /* The table of commands, with the words of their help. */
 #include "sim/cli/cli.h"
 
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 
 /* clang-format off */
 static const struct command_entry commands[] = {

@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "sim/report/format.h"
-#include "sim/report/grid.h"
+#include "sim/report/text/format.h"
+#include "sim/report/text/grid.h"
 #include "sim/tools/fit/fit.h"
 #include "sim/tools/fit/input.h"
 

@@ -1,6 +1,6 @@
 #include "sim/cli/cli.h"
 
-#include "sim/report/grid.h"
+#include "sim/report/text/grid.h"
 
 enum { HELP_INDENT = 25 };
 

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "sim/report/format.h"
+#include "sim/report/text/format.h"
 
 bool print_text(struct buf *text, struct error *err)
 {

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/report/method.h"
-#include "sim/report/shard.h"
+#include "sim/report/sections/method.h"
+#include "sim/results/shard.h"
 
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err)

@@ -7,7 +7,7 @@
 #include "sim/cli/progress.h"
 #include "sim/config/config.h"
 #include "sim/experiment/experiment.h"
-#include "sim/report/shard.h"
+#include "sim/results/shard.h"
 
 struct run {
     const struct settings *settings;

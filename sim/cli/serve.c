@@ -5,7 +5,7 @@
 
 #include "base/rng.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "sim/cli/serve_log.h"
 #include "sim/config/clients.h"
 #include "sim/sync/origin.h"

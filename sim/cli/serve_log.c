@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/utc.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/protocol.h"
 #include "sim/cli/cli.h"
 

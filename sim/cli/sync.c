@@ -4,10 +4,10 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/io/tls.h"
 #include "protocols/erik/erik.h"
-#include "sim/report/format.h"
+#include "sim/report/text/format.h"
 #include "sim/tools/mirror/mirror.h"
 
 /* The URL shows the protocol; --protocol can only add prefetching. NULL on failure. */

@@ -1,6 +1,6 @@
 #include "sim/config/axes.h"
 
-#include "corpus/shape.h"
+#include "corpus/shape/shape.h"
 #include "sim/config/option.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"

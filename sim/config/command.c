@@ -1,7 +1,7 @@
 #include "sim/config/command.h"
 
 #include "base/text.h"
-#include "corpus/shape.h"
+#include "corpus/shape/shape.h"
 #include "netem/io/process.h"
 
 _Static_assert((int)PLACEHOLDER_RSYNC == SECTION_RSYNC && (int)PLACEHOLDER_RRDP == SECTION_RRDP &&

@@ -1,8 +1,8 @@
 #include "sim/config/option.h"
 
 #include "base/text.h"
-#include "corpus/generate.h"
-#include "corpus/shape.h"
+#include "corpus/shape/generate.h"
+#include "corpus/shape/shape.h"
 #include "netem/io/http_session.h"
 #include "netem/io/socket.h"
 #include "netem/testbed/network.h"

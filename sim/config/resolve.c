@@ -2,8 +2,8 @@
 #include "sim/config/settings.h"
 
 #include "base/text.h"
-#include "corpus/shape.h"
-#include "corpus/uri.h"
+#include "corpus/shape/shape.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/protocol.h"
 #include "sim/config/axes.h"
 #include "sim/config/command.h"

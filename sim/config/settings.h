@@ -1,8 +1,8 @@
 /* The values of the options, as a user gave them and as defaults complete them. */
 #pragma once
 
-#include "corpus/suite.h"
-#include "sim/config/history_folder.h"
+#include "corpus/crypto/suite.h"
+#include "sim/input/history_folder.h"
 #include "sim/config/option.h"
 
 /* Where warnings go; `warn` may be NULL. */

@@ -1,7 +1,7 @@
 /* What a timeline's servers would send in a month, and what that costs at the user's prices. */
 #pragma once
 
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 #include "sim/actors/servers.h"
 #include "sim/record/record.h"
 

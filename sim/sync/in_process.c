@@ -1,7 +1,7 @@
 #include "sim/sync/in_process.h"
 
 #include "base/parallel.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "sim/sync/in_process_rsync.h"
 #include "sim/sync/verify.h"
 

@@ -1,6 +1,6 @@
 #include "sim/sync/origin.h"
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "sim/config/scenario_names.h"
 
 bool origin_publish(struct origin *origin, const struct step *step, int64_t now_s,

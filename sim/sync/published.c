@@ -1,6 +1,6 @@
 #include "sim/sync/published.h"
 
-#include "corpus/discovery.h"
+#include "corpus/history/discovery.h"
 
 /* Without a journal to tell what has changed, everything may have. */
 static void note_changes(struct published *published, bool all_changed)

@@ -1,7 +1,7 @@
 #include "sim/sync/rsync_by_point.h"
 
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/rsync/rsync.h"
 
 static bool is_nested(const struct map *points, struct span folder)

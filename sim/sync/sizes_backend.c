@@ -1,5 +1,5 @@
 /* The back end that works a sync out from the sizes of objects. It has no cache to verify. */
-#include "corpus/discovery.h"
+#include "corpus/history/discovery.h"
 #include "netem/model/estimated_sync.h"
 #include "sim/sync/sync.h"
 

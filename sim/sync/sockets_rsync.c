@@ -1,8 +1,8 @@
 #include "sim/sync/sockets_rsync.h"
 
 #include "base/fs.h"
-#include "corpus/tree.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/tree.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/io/rsync_server.h"
 #include "protocols/rsync/rsync.h"
 #include "sim/sync/in_process_rsync.h"

@@ -1,7 +1,7 @@
 #include "sim/sync/store_codec.h"
 
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 void store_encode(struct buf *out, const struct store *store)
 {

@@ -1,8 +1,8 @@
 #include "sim/sync/verify.h"
 
 #include "base/parallel.h"
-#include "corpus/survey.h"
-#include "corpus/uri.h"
+#include "corpus/real/survey.h"
+#include "corpus/catalogue/uri.h"
 
 void sync_fail(struct sync_result *result, const struct error *reason)
 {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "corpus/expected_ccr.h"
-#include "corpus/tree.h"
+#include "corpus/history/expected_ccr.h"
+#include "corpus/catalogue/tree.h"
 #include "sim/sync/origin.h"
 
 #define STAGING ".rpkisim-unfinished"

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "corpus/corpus.h"
-#include "corpus/web.h"
+#include "corpus/catalogue/corpus.h"
+#include "corpus/format/web.h"
 #include "protocols/common/erik_parameters.h"
 
 #define EXPORT_CCR "expected.ccr"

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "corpus/shape.h"
-#include "corpus/signer.h"
+#include "corpus/shape/shape.h"
+#include "corpus/crypto/signer.h"
 
 #define SIZE(name)                                                                                 \
     {                                                                                              \

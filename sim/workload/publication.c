@@ -1,7 +1,7 @@
 #include "sim/workload/publication.h"
 
 #include "base/utc.h"
-#include "corpus/discovery.h"
+#include "corpus/history/discovery.h"
 #include "sim/workload/activity.h"
 
 struct timers {

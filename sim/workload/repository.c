@@ -1,13 +1,13 @@
 #include "sim/workload/repository.h"
 
-#include "corpus/project.h"
-#include "corpus/shape.h"
-#include "corpus/signer.h"
-#include "corpus/valid_anchor.h"
+#include "corpus/real/project.h"
+#include "corpus/shape/shape.h"
+#include "corpus/crypto/signer.h"
+#include "corpus/ca/valid_anchor.h"
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
-#include "sim/workload/import/source.h"
+#include "sim/input/source.h"
 #include "sim/workload/publication.h"
 
 static struct shape_request shape_of(const struct cell *cell)

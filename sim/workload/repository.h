@@ -1,7 +1,7 @@
 /* The corpus that a cell calls for, and the history that its scenario adds. */
 #pragma once
 
-#include "corpus/reshape.h"
+#include "corpus/reshape/reshape.h"
 #include "sim/workload/batching.h"
 #include "sim/workload/scenario.h"
 

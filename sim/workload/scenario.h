@@ -1,8 +1,8 @@
 /* Scenarios, each of which is a short history that starts at a repository's baseline. */
 #pragma once
 
-#include "corpus/edit.h"
-#include "corpus/generate.h"
+#include "corpus/ca/edit.h"
+#include "corpus/shape/generate.h"
 #include "sim/config/scenario_names.h"
 
 /* What the change of this number is. */

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "corpus/shape.h"
+#include "corpus/shape/shape.h"
 #include "protocols/erik/message.h"
 #include "tests/fuzz/expect.h"
 

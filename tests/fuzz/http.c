@@ -1,7 +1,7 @@
 /* One connection to a real site, without sockets or TLS. */
 #include "tests/fuzz/targets.h"
 
-#include "corpus/shape.h"
+#include "corpus/shape/shape.h"
 #include "netem/io/http_session.h"
 #include "sim/sync/origin.h"
 #include "tests/fuzz/expect.h"

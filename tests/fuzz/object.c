@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "corpus/parse.h"
+#include "corpus/format/parse.h"
 #include "tests/fuzz/expect.h"
 #include "tests/fuzz/projection.h"
 

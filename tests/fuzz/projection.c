@@ -1,6 +1,6 @@
 #include "tests/fuzz/projection.h"
 
-#include "corpus/project.h"
+#include "corpus/real/project.h"
 #include "sim/workload/scenario.h"
 #include "tests/fuzz/expect.h"
 

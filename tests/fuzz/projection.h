@@ -1,7 +1,7 @@
 /* Takes files the way that `--from` does: import, projection, and then changes. */
 #pragma once
 
-#include "corpus/import.h"
+#include "corpus/real/import.h"
 
 /*
  * `add_files` gives `input` to an importer, and may fail. The input's length picks the placement.

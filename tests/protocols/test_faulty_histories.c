@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "base/rng.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 enum { HISTORIES = 2400, STEPS = 4 };
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Writes the files that a release stores, for tests/sim/test_released.c to open with today's build.
+# Writes the files that a release stores, for tests/sim/results/test_released.c to open with today's build.
 #   tests/released/write.sh PROGRAM FOLDER
 set -euo pipefail
 rpkisim=$(realpath "$1")

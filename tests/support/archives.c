@@ -8,8 +8,8 @@
 #include "base/der.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "corpus/oid.h"
-#include "corpus/uri.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/catalogue/uri.h"
 #include "protocols/rrdp/xml.h"
 #include "sim/config/clients.h"
 

@@ -1,8 +1,8 @@
 #include "tests/support/forged.h"
 
 #include "base/utc.h"
-#include "corpus/oid.h"
-#include "corpus/parse.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/format/parse.h"
 
 void write_text(const char *path, const char *content)
 {

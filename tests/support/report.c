@@ -2,7 +2,7 @@
 
 #include <glob.h>
 
-#include "sim/report/results_report.h"
+#include "sim/report/output/results_report.h"
 #include "tests/support/report.h"
 
 const char *section_of(const struct sheet *records, enum section_id id)

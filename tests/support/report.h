@@ -1,7 +1,7 @@
 /* Reports of records that a test makes up. */
 #pragma once
 
-#include "sim/report/sections.h"
+#include "sim/report/sections/sections.h"
 
 /* One section, as Markdown. */
 const char *section_of(const struct sheet *records, enum section_id id);

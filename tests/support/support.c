@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/rng.h"
-#include "corpus/edit.h"
-#include "corpus/project.h"
-#include "sim/workload/import/source.h"
+#include "corpus/ca/edit.h"
+#include "corpus/real/project.h"
+#include "sim/input/source.h"
 
 /* cmocka leaves a failed test by longjmp, so helpers keep what they hand out here. */
 static struct {

@@ -14,7 +14,7 @@
 #undef fail_msg
 
 #include "base/fs.h"
-#include "corpus/shape.h"
+#include "corpus/shape/shape.h"
 #include "sim/sync/in_process.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))

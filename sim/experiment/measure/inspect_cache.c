@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "base/units.h"
-#include "corpus/survey.h"
-#include "sim/workload/import/validator_cache.h"
+#include "corpus/real/survey.h"
+#include "sim/input/validator_cache.h"
 
 static bool count_file(void *count, const struct fs_entry *entry, struct error *err)
 {

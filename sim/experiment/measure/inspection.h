@@ -1,7 +1,7 @@
 /* Holds what an external client left behind against what was published. */
 #pragma once
 
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 
 /* A later one outranks an earlier one. */
 enum finding {

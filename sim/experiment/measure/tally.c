@@ -1,7 +1,7 @@
 #include "sim/experiment/measure/tally.h"
 
 #include "base/clock.h"
-#include "corpus/web.h"
+#include "corpus/format/web.h"
 #include "sim/record/request_log.h"
 
 static bool is_rsync(const char *transport)

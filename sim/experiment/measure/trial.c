@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 #include "netem/testbed/external.h"
 #include "netem/testbed/sandbox.h"
 #include "sim/config/clients.h"

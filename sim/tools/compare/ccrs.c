@@ -1,9 +1,9 @@
 /* Section 12.2 of draft-ietf-sidrops-rpki-ccr-11: equal payloads may come from other manifests. */
 #include "sim/tools/compare/changes.h"
 
-#include "corpus/ccr.h"
-#include "corpus/payload_text.h"
-#include "sim/report/format.h"
+#include "corpus/format/ccr.h"
+#include "corpus/format/payload_text.h"
+#include "sim/report/text/format.h"
 
 enum { STATE, RESULT, IN_BOTH, ONLY_OLD, ONLY_NEW, COLUMN_COUNT };
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "sim/report/format.h"
-#include "sim/report/grid.h"
-#include "sim/report/phrase.h"
-#include "sim/report/results.h"
+#include "sim/report/text/format.h"
+#include "sim/report/text/grid.h"
+#include "sim/report/text/phrase.h"
+#include "sim/results/results.h"
 
 enum side { OLD, NEW };
 enum {

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "base/rng.h"
-#include "corpus/data_time.h"
-#include "corpus/uri.h"
+#include "corpus/real/data_time.h"
+#include "corpus/catalogue/uri.h"
 #include "sim/tools/fit/manifest_list.h"
 
 #define KEY_OF(member) span_of(&(member), sizeof(member))

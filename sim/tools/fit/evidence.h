@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "corpus/ccr.h"
-#include "corpus/parse.h"
+#include "corpus/format/ccr.h"
+#include "corpus/format/parse.h"
 #include "protocols/rrdp/xml.h"
 
 /* The first and last of some moments. */
@@ -147,7 +147,7 @@ bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct 
 /* Notes a manifest or ROA of a cache, and appends a manifest to `state`. */
 bool evidence_add_cached(struct evidence *evidence, enum object_type type, struct span bytes,
                          struct issues *state, struct error *err);
-/* Dates a cache by its manifests, as corpus/data_time.h does; INT64_MIN if it has none. */
+/* Dates a cache by its manifests, as corpus/real/data_time.h does; INT64_MIN if it has none. */
 bool evidence_end_cache(struct evidence *evidence, struct issues *state, int64_t *time_s,
                         struct error *err);
 /* Notes any object that an rpkispool logged as new. */

@@ -4,9 +4,9 @@
 #include "base/gzip.h"
 #include "base/text.h"
 #include "sim/tools/fit/rrdp_input.h"
-#include "sim/workload/import/members.h"
-#include "sim/workload/import/routinator.h"
-#include "sim/workload/import/source.h"
+#include "sim/input/members.h"
+#include "sim/input/routinator.h"
+#include "sim/input/source.h"
 
 /* One folder or tar. */
 struct walk {

@@ -2,7 +2,7 @@
 
 #include "base/rng.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 enum { TYPE_BITS = 3, TYPE_MASK = (1 << TYPE_BITS) - 1 };
 

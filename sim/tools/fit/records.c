@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/utc.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 enum { MOST_CAS_SHOWN = 10, LONGEST_NAME = 20, SIGNIFICANT_DIGITS = 6 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 /* A withdrawal names no key, so a delta's changes go to the manifest of their folder. */
 struct folder {

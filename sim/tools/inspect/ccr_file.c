@@ -1,7 +1,7 @@
 #include "sim/tools/inspect/files.h"
 
 #include "base/utc.h"
-#include "corpus/ccr.h"
+#include "corpus/format/ccr.h"
 
 static void describe_states(struct description *description, const struct ccr *ccr)
 {

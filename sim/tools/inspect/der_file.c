@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/utc.h"
-#include "corpus/parse.h"
-#include "corpus/suite.h"
+#include "corpus/format/parse.h"
+#include "corpus/crypto/suite.h"
 #include "protocols/erik/message.h"
 
 static void describe_manifest(struct description *description,

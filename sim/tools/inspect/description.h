@@ -1,7 +1,7 @@
 /* One row of named values, built fact by fact. Names must outlive it; values are copied. */
 #pragma once
 
-#include "corpus/corpus.h"
+#include "corpus/catalogue/corpus.h"
 #include "sim/record/sheet.h"
 
 enum { DESCRIPTION_MAX_FACTS = 32 };

@@ -1,9 +1,9 @@
 #include "sim/tools/inspect/inspect.h"
 
 #include "base/utc.h"
-#include "sim/config/history_folder.h"
+#include "sim/input/history_folder.h"
 #include "sim/tools/inspect/files.h"
-#include "sim/workload/import/source.h"
+#include "sim/input/source.h"
 
 /* Reads every state that a path holds, and surveys the last. */
 static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,

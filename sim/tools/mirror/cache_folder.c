@@ -10,8 +10,8 @@
 #include "base/encoding.h"
 #include "base/fs.h"
 #include "base/rng.h"
-#include "corpus/parse.h"
-#include "corpus/uri.h"
+#include "corpus/format/parse.h"
+#include "corpus/catalogue/uri.h"
 
 /* These two are good until either is called again. */
 static const char *object_path(struct cache_folder *cache, const char *uri)

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "corpus/uri.h"
+#include "corpus/catalogue/uri.h"
 
 bool folder_holds(const char *folder, const struct file *file, struct buf *scratch)
 {

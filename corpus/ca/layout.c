@@ -1,0 +1,110 @@
+#include "corpus/ca/layout.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/encoding.h"
+#include "base/utc.h"
+#include "corpus/catalogue/uri.h"
+
+static const char lower_digits[] = "0123456789abcdef";
+static const char upper_digits[] = "0123456789ABCDEF";
+
+/*
+ * RIPE NCC reissues every 8 to 9 h, and Krill every 16 to 20 h; the other two are assumed to do as
+ * one of those. The tails are fitted to the bytes of each type, and the URL to the median ROA.
+ */
+static const struct layout layouts[LAYOUT_COUNT] = {
+    [LAYOUT_PLAIN] = {.key_naming = NAMING_BASE64, .payload_naming = NAMING_BASE64},
+    [LAYOUT_RIPE] = {.key_naming = NAMING_BASE64,
+                     .payload_naming = NAMING_BASE64,
+                     .reissue_s = 17 * HOUR_S / 2,
+                     .roa_tail = 0.6,
+                     .certificate_tail = 0.3},
+    [LAYOUT_ARIN] = {NAMING_UUID, NAMING_UUID, 18 * HOUR_S, 0.01, 0.1,
+                     "https://www.example.net/rpki/cps.html"},
+    [LAYOUT_APNIC] = {.key_naming = NAMING_BASE64,
+                      .payload_naming = NAMING_SHORT_HEX,
+                      .reissue_s = 17 * HOUR_S / 2,
+                      .roa_tail = 0.4,
+                      .certificate_tail = 0.4},
+    [LAYOUT_KRILL] = {.key_naming = NAMING_HEX,
+                      .payload_naming = NAMING_PAYLOAD,
+                      .reissue_s = 18 * HOUR_S,
+                      .roa_tail = 0,
+                      .certificate_tail = 0.4},
+};
+
+const struct layout *layout_of(enum layout_id id)
+{
+    return &layouts[id];
+}
+
+static void add_upper_hex(struct buf *out, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.len; i++) {
+        buf_add_byte(out, (uint8_t)upper_digits[bytes.data[i] >> 4]);
+        buf_add_byte(out, (uint8_t)upper_digits[bytes.data[i] & 15]);
+    }
+}
+
+static void add_uuid(struct buf *out, struct span bytes)
+{
+    static const uint8_t group_bytes[] = {4, 2, 2, 2, 6};
+    for (size_t i = 0; i < COUNT_OF(group_bytes); i++) {
+        if (i > 0)
+            buf_add_byte(out, '-');
+        hex_encode(out, span_take(&bytes, group_bytes[i]));
+    }
+}
+
+void layout_add_name(struct buf *out, enum naming naming, const struct key_id *id)
+{
+    enum { SHORT_ID_BYTES = 16 };
+    const struct span bytes =
+        span_of(id->bytes, naming == NAMING_SHORT_HEX ? SHORT_ID_BYTES : KEY_ID_BYTES);
+    if (naming == NAMING_BASE64)
+        base64url_encode(out, bytes);
+    else if (naming == NAMING_UUID)
+        add_uuid(out, bytes);
+    else
+        add_upper_hex(out, bytes);
+}
+
+/* Krill's form: "192.0.2.0/24-24 => 64496", in hex. */
+void layout_add_roa_name(struct buf *out, const struct roa *roa)
+{
+    const uint64_t bits = roa->prefix.leading_bits;
+    char address[24];
+    char text[64];
+    if (roa->family == FAMILY_IPV4)
+        (void)snprintf(address, sizeof address, "%u.%u.%u.0", (uint8_t)(bits >> 56),
+                       (uint8_t)(bits >> 48), (uint8_t)(bits >> 40));
+    else
+        (void)snprintf(address, sizeof address, "%x:%x:%x::", (uint16_t)(bits >> 48),
+                       (uint16_t)(bits >> 32), (uint16_t)(bits >> 16));
+    (void)snprintf(text, sizeof text, "%s/%u-%u => %" PRIu32, address, roa->prefix.length,
+                   roa->max_length, roa->origin_as);
+    hex_encode(out, span_of_text(text));
+}
+
+void layout_add_folder(struct buf *out, const char *pattern, const struct folder_parts *parts,
+                       struct rng rng)
+{
+    if (*pattern != '^')
+        buf_printf(out, RSYNC_SCHEME "%s/", parts->host);
+    for (; *pattern != '\0'; pattern++) {
+        if (*pattern == '^')
+            buf_add_text(out, parts->parent_uri);
+        else if (*pattern == '*')
+            buf_add_text(out, parts->name);
+        else if (*pattern == '@')
+            layout_add_name(out, NAMING_UUID, parts->key_id);
+        else if (*pattern == '#')
+            buf_add_byte(out, (uint8_t)lower_digits[rng_below(&rng, 16)]);
+        else if (*pattern == '%')
+            buf_add_byte(out, (uint8_t)upper_digits[rng_below(&rng, 16)]);
+        else
+            buf_add_byte(out, (uint8_t)*pattern);
+    }
+}

@@ -1,0 +1,48 @@
+/* Which suite each CA of a tree uses: by its tier, and by how far a migration has come. */
+#pragma once
+
+#include "corpus/ca/product.h"
+
+enum migration {
+    MIGRATION_NONE,
+    MIGRATION_PARALLEL, /* subtrees, and the CAs above them, publish a second set of products */
+    MIGRATION_MIXED,    /* subtrees have switched, below CAs that have not */
+};
+
+/* Throughout, a NULL suite is the old one: a real CA's own, or RSA for a generated one. */
+struct placement {
+    const struct suite *trust_anchor;
+    const struct suite *ca;
+    const struct suite *ee;
+    enum migration migration;
+    bool switches_trust_anchor; /* in a mixed tree */
+    double migrated;            /* the share of subtrees */
+};
+
+struct ca_suites {
+    const struct suite *ca;
+    const struct suite *ee;
+};
+
+struct placed_ca {
+    /* Given */
+    uint32_t parent; /* an index, or NO_CA */
+    bool has_roas;
+    /* Ranks it for migration. Subtrees that share it, as one CA's two keys do, move as one. */
+    uint64_t identity;
+    /* Found */
+    bool has_children;
+    bool has_twin;
+    struct ca_suites suites;
+    struct ca_suites twin_suites;
+};
+
+/* Whether it is in the tier of trust anchors. A real cache may lack the parent of any CA. */
+static inline bool placed_ca_is_top(const struct placed_ca *ca)
+{
+    return ca->parent == NO_CA && ca->has_children;
+}
+
+/* A subtree starts at each topmost CA that has no children, or has both a parent and ROAs. */
+bool placement_apply(const struct placement *placement, uint64_t seed, struct placed_ca *cas,
+                     size_t count, struct error *err);

@@ -1,0 +1,229 @@
+#include "corpus/ca/product.h"
+
+#include <math.h>
+
+#include "base/rng.h"
+#include "corpus/ca/backlog.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/format/parse.h"
+#include "corpus/ca/payload.h"
+#include "corpus/catalogue/uri.h"
+
+/* A real object, read again. */
+struct reading {
+    struct buf bytes;
+    struct parsed_manifest parsed;
+};
+
+static bool read_original(const struct product *product, struct reading *reading, struct error *err)
+{
+    return object_read(&product->original->file, &reading->bytes, err) &&
+           (product->kind == PRODUCT_MANIFEST
+                ? parse_manifest(buf_span(&reading->bytes), &reading->parsed, err)
+                : parse_object(buf_span(&reading->bytes), &reading->parsed.object, err));
+}
+
+static void reading_free(struct reading *reading)
+{
+    parsed_manifest_free(&reading->parsed);
+    buf_free(&reading->bytes);
+}
+
+static const struct ca *subject_of(const struct product *product)
+{
+    return product->kind == PRODUCT_CERTIFICATE ? product->subject : NULL;
+}
+
+static struct serial own_serial(const struct product *product)
+{
+    const struct ca *subject = subject_of(product);
+    struct rng rng = rng_for(subject != NULL ? subject->authority.key.seed : product->key.seed,
+                             "serial", 0, subject != NULL ? product->number : 0);
+    return serial_draw(&rng, product->ca->serial_bytes);
+}
+
+bool product_serial(const struct product *product, struct serial *serial, struct error *err)
+{
+    *serial = own_serial(product);
+    if (product->original == NULL || product->is_renewed)
+        return true;
+    struct reading reading = {0};
+    const bool ok = read_original(product, &reading, err);
+    const struct span number = reading.parsed.object.serial;
+    if (ok && number.len > 0) {
+        const size_t len = MIN_OF(number.len, (size_t)SERIAL_BYTES);
+        *serial = (struct serial){{0}};
+        memcpy(serial->bytes + SERIAL_BYTES - len, number.data + number.len - len, len);
+    }
+    reading_free(&reading);
+    return ok;
+}
+
+static struct certificate certificate_of(const struct product *product,
+                                         const struct parsed_object *original)
+{
+    const struct file *file = &product->object.file;
+    const struct ca *subject = subject_of(product);
+    const bool is_in_place =
+        original != NULL && (product->kind == PRODUCT_CERTIFICATE ||
+                             strcmp(file->uri, product->original->file.uri) == 0);
+    struct certificate certificate = {
+        .issuer = &product->ca->authority,
+        .subject = subject != NULL ? &subject->authority : NULL,
+        .ee_key = product->kind != PRODUCT_CERTIFICATE ? &product->key : NULL,
+        .signed_object_uri = is_in_place ? NULL : file->uri,
+        .serial = own_serial(product),
+        .not_before_s = original != NULL && !product->is_renewed ? original->time_s : file->mtime_s,
+        .not_after_s = product->expires_s,
+        .practice_url = layout_of(product->ca->layout)->practice_url,
+        .original = original,
+        .is_renewed = product->is_renewed,
+    };
+    if (subject != NULL) {
+        certificate.resources = subject->resources;
+    } else if (product->kind == PRODUCT_MANIFEST) {
+        certificate.resources = (struct resources){.addresses = {HOLDS_INHERITED, HOLDS_INHERITED},
+                                                   .as_numbers = HOLDS_INHERITED};
+    } else if (product->is_listed_roa) {
+        certificate.address_blocks = ((const struct listed_roa *)product)->address_blocks;
+    } else if (product->is_aspa) {
+        const struct aspa aspa = payload_aspa(product->ca);
+        certificate.resources = aspa_resources(&aspa);
+    } else if (original == NULL && product->kind == PRODUCT_SIGNED) {
+        const struct roa roa = payload_roa(product->ca, product->number, product->version);
+        certificate.resources = roa_resources(&roa);
+    }
+    return certificate;
+}
+
+/* A real manifest keeps the order of its entries, and new ones follow. */
+static bool order_like(const struct parsed_manifest *original,
+                       const struct issued_manifest *manifest, struct file_list *ordered)
+{
+    const struct file_set files = manifest->files;
+    struct map unplaced = {0};
+    bool *is_placed = calloc(files.count + 1, sizeof *is_placed);
+    bool ok = is_placed != NULL && ARRAY_RESERVE(ordered, files.count);
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = map_put(&unplaced, span_of_text(uri_name(files.items[i]->uri)), &is_placed[i]);
+    for (size_t i = 0; ok && i < original->entries.count; i++) {
+        bool *placed = map_get(&unplaced, original->entries.items[i].name);
+        if (placed != NULL && !*placed) {
+            *placed = true;
+            ordered->items[ordered->count++] = files.items[placed - is_placed];
+        }
+    }
+    for (size_t i = 0; ok && i < files.count; i++) {
+        if (!is_placed[i])
+            ordered->items[ordered->count++] = files.items[i];
+    }
+    map_free(&unplaced);
+    free(is_placed);
+    return ok;
+}
+
+/* Appends a signed object's content, and gives its type. */
+static struct span add_content(struct buf *out, const struct product *product,
+                               const struct parsed_manifest *original)
+{
+    if (product->kind == PRODUCT_MANIFEST) {
+        const struct issued_manifest *manifest = (const struct issued_manifest *)product;
+        struct file_list ordered = {0};
+        out->failed |= original != NULL && !order_like(original, manifest, &ordered);
+        encode_manifest_content(out, &manifest->facts,
+                                original != NULL ? file_list_view(&ordered) : manifest->files);
+        ARRAY_FREE(&ordered);
+        return SPAN(OID_MANIFEST);
+    }
+    if (product->is_listed_roa) {
+        buf_add(out, ((const struct listed_roa *)product)->content);
+        return SPAN(OID_ROA);
+    }
+    if (original != NULL) {
+        buf_add(out, original->object.content);
+        return original->object.content_type;
+    }
+    if (product->is_aspa) {
+        const struct aspa aspa = payload_aspa(product->ca);
+        encode_aspa_content(out, &aspa);
+        return SPAN(OID_ASPA);
+    }
+    const struct roa roa = payload_roa(product->ca, product->number, product->version);
+    encode_roa_content(out, &roa);
+    return SPAN(OID_ROA);
+}
+
+bool product_read_content(const struct product *product, struct buf *out, struct error *err)
+{
+    struct reading reading = {0};
+    const bool ok = product->original == NULL || read_original(product, &reading, err);
+    if (ok)
+        add_content(out, product, product->original != NULL ? &reading.parsed : NULL);
+    reading_free(&reading);
+    return ok && buf_check(out, err);
+}
+
+static void encode_product(struct buf *out, const struct product *product,
+                           const struct parsed_manifest *original)
+{
+    const struct parsed_object *parsed = original != NULL ? &original->object : NULL;
+    const struct certificate certificate = certificate_of(product, parsed);
+    if (product->kind == PRODUCT_CRL) {
+        const struct issued_crl *crl = (const struct issued_crl *)product;
+        struct revocations backlog = {0};
+        out->failed |= !backlog_list(product->ca, certificate.not_before_s, &backlog);
+        encode_crl(out, &(struct crl){.issuer = certificate.issuer,
+                                      .number = crl->number,
+                                      .this_update_s = certificate.not_before_s,
+                                      .next_update_s = product->expires_s,
+                                      .newest = crl->newest,
+                                      .original = parsed,
+                                      .backlog = backlog.items,
+                                      .backlog_count = backlog.count});
+        ARRAY_FREE(&backlog);
+    } else if (product->kind == PRODUCT_CERTIFICATE) {
+        encode_certificate(out, &certificate);
+    } else {
+        enum { USUAL_CONTENT_BYTES = 512 };
+        struct buf content = {0};
+        buf_grow(&content, USUAL_CONTENT_BYTES);
+        const struct span type = add_content(&content, product, original);
+        out->failed |= content.failed;
+        encode_signed_object(out, &certificate, type, buf_span(&content));
+        buf_free(&content);
+    }
+}
+
+bool product_render(const struct object *object, struct buf *out, struct error *err)
+{
+    const struct product *product = (const struct product *)object;
+    struct reading reading = {0};
+    const bool ok = product->original == NULL || read_original(product, &reading, err);
+    if (ok)
+        encode_product(out, product, product->original != NULL ? &reading.parsed : NULL);
+    reading_free(&reading);
+    return ok && buf_check(out, err);
+}
+
+bool product_render_original(const struct object *object, struct buf *out, struct error *err)
+{
+    return object_read(&((const struct product *)object)->original->file, out, err);
+}
+
+static void count_signature(struct object *object, const struct suite *suite)
+{
+    if (suite->key_form == KEY_DIGEST)
+        return;
+    object->signatures++;
+    object->verify_us += suite->verify_us > 0 ? (float)suite->verify_us : NAN;
+}
+
+void product_count_signatures(struct product *product)
+{
+    product->object.signatures = 0;
+    product->object.verify_us = 0;
+    if (product->ca != NULL)
+        count_signature(&product->object, product->ca->authority.key.suite);
+    if (product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_SIGNED)
+        count_signature(&product->object, product->key.suite);
+}

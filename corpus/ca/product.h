@@ -1,0 +1,118 @@
+/*
+ * CAs, and the objects that they issue. A product is kept as the few facts from which its bytes can
+ * be made again: alone if it is generated, or together with a real original. The corpus owns them.
+ */
+#pragma once
+
+#include "corpus/ca/layout.h"
+
+#define NO_CA UINT32_MAX
+
+/* What a generated CA's first CRL lists; see backlog.h. `{0}` is nothing. */
+struct backlog {
+    int64_t until_s;  /* that CRL's thisUpdate */
+    uint32_t lasting; /* entries besides those of earlier manifests */
+};
+
+/* One CA under one key. After a rollover, another stands for it under the same index. */
+struct ca {
+    struct authority authority;
+    const struct spool *spool; /* of its corpus */
+    uint64_t seed;             /* likewise */
+    const char *name;
+    uint32_t index;
+    uint32_t parent; /* NO_CA for a trust anchor, or if a real cache lacks it */
+    /* In Parallel Publication, the CA that issues the same under the new suite; or NO_CA. */
+    uint32_t twin;
+    /* For a twin, the index of the CA that it repeats; otherwise its own. */
+    uint32_t content_index;
+    const struct suite *ee_suite;
+    struct resources resources;
+    int64_t certified_s;
+    int64_t manifest_life_s;
+    struct backlog backlog;
+    enum layout_id layout : 8;
+    enum naming certificate_naming : 8; /* its parent's habit */
+    uint8_t serial_bytes;
+    bool is_real;
+};
+
+static inline bool ca_is_twin(const struct ca *ca)
+{
+    return ca->content_index != ca->index;
+}
+
+enum product_kind {
+    PRODUCT_CERTIFICATE,
+    PRODUCT_CRL,
+    PRODUCT_MANIFEST,
+    PRODUCT_SIGNED,   /* a ROA, or another signed object */
+    PRODUCT_UNPARSED, /* a real file that is carried as it is */
+    PRODUCT_ABSENT,   /* only an entry on a real manifest */
+};
+
+struct product {
+    struct object object;
+    const struct ca *ca; /* its issuer; NULL for the last two kinds */
+    const struct object *original;
+    struct key key; /* of its EE certificate */
+    int64_t expires_s;
+    union {
+        const struct ca *subject; /* of a certificate; NULL for a router's */
+        uint32_t version;         /* of a generated ROA */
+    };
+    /* Of a generated ROA within its CA, which fixes its name and prefix; or of a key's certificates
+     */
+    uint32_t number;
+    enum product_kind kind : 8;
+    bool is_renewed : 1; /* it has a serial number and times of its own, not its original's */
+    bool keeps_key_id : 1;
+    bool is_aspa : 1; /* a generated one */
+    bool is_listed_roa : 1;
+};
+
+/* A ROA that is kept as what it lists, as no seed and no single original gives that. */
+struct listed_roa {
+    struct product product;
+    struct span content;
+    struct span address_blocks; /* of its certificate */
+};
+
+struct issued_crl {
+    struct product product;
+    /* With an original, what has been added to its number and its entries */
+    uint64_t number;
+    const struct revocation *newest;
+};
+
+/* A CA's current manifest holds all of its state, so a history can branch at any step. */
+struct issued_manifest {
+    struct product product;
+    struct manifest_facts facts;
+    struct file_set files;
+    const struct issued_crl *crl; /* NULL if a real one is not published as it is listed */
+    uint32_t next_roa_number;
+};
+
+/* Every file of a generated or projected corpus is a product. */
+static inline const struct product *product_of(const struct file *file)
+{
+    return (const struct product *)file;
+}
+
+static inline bool product_is_roa_of(const struct product *product, const struct ca *ca)
+{
+    return product->kind == PRODUCT_SIGNED && product->ca == ca &&
+           object_type_of(product->object.file.uri) == OBJECT_ROA;
+}
+
+/* For `object.render`: encodes it, or copies its original. */
+bool product_render(const struct object *object, struct buf *out, struct error *err);
+bool product_render_original(const struct object *object, struct buf *out, struct error *err);
+
+/* Appends the content of a ROA or an ASPA. */
+bool product_read_content(const struct product *product, struct buf *out, struct error *err);
+/* The serial number of a certificate, or of a signed object's. */
+bool product_serial(const struct product *product, struct serial *serial, struct error *err);
+/* Sets the object's count of signatures, and what verifying them takes. */
+void product_count_signatures(struct product *product);

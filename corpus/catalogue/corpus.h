@@ -1,0 +1,173 @@
+/*
+ * A corpus is a catalogue of immutable object versions, and histories of timestamped transactions
+ * that all start from one baseline. It holds no object bytes: they are regenerated or re-read on
+ * demand. One thread builds it; after that, any number may read it.
+ *
+ * The corpus owns every object, step and name that it hands out.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buf.h"
+#include "base/hash_memo.h"
+#include "base/map.h"
+#include "base/spool.h"
+#include "corpus/catalogue/file_index.h"
+
+enum {
+    KEY_ID_BYTES = 20,
+    MANIFEST_NUMBER_BYTES = 20,
+    /* Above the largest public object under the largest suite, and above validators' own caps. */
+    OBJECT_MAX_BYTES = 64 << 20,
+    /* 2020-01-01: the mtime of every folder, and of files whose time cannot be parsed. */
+    CONSTANT_MTIME_S = 1577836800,
+};
+
+struct key_id {
+    uint8_t bytes[KEY_ID_BYTES];
+};
+
+/* Big-endian, so that memcmp orders them. */
+struct manifest_number {
+    uint8_t bytes[MANIFEST_NUMBER_BYTES];
+};
+
+void manifest_number_add(struct manifest_number *number, uint64_t rise);
+
+struct manifest_facts {
+    struct key_id issuer;
+    struct manifest_number number;
+    int64_t this_update_s;
+    int64_t next_update_s;
+    uint64_t entry_count; /* known only for a product */
+};
+
+/* By number, and then by thisUpdate. Numbers start afresh under another key. */
+bool manifest_supersedes(const struct manifest_facts *offered, const struct manifest_facts *held);
+
+/* One version of one file. Whoever made it embeds this first in a struct of its own. */
+struct object {
+    struct file file;
+    /* Set only for a manifest that parses, and stands where its certificate says that it does. */
+    const struct manifest_facts *manifest;
+    /* Not exactly one ASN.1 element, so it cannot stand in a concatenation of objects. */
+    bool is_unframed;
+    uint8_t signatures; /* none in a file that cannot be parsed */
+    float verify_us;    /* for all of them; NAN if a suite has no figure */
+    /* Appends the object's bytes to `out`. */
+    bool (*render)(const struct object *object, struct buf *out, struct error *err);
+};
+
+/* Every file in a step or a listing is an object. */
+static inline const struct object *object_of(const struct file *file)
+{
+    return (const struct object *)file;
+}
+
+static inline bool object_read(const struct file *file, struct buf *out, struct error *err)
+{
+    return object_of(file)->render(object_of(file), out, err) && buf_check(out, err);
+}
+
+/* A transaction. The baseline has no parent, and adds every file. */
+struct step {
+    const struct step *parent;
+    uint32_t depth;
+    uint32_t rsa_keys;        /* made in its history so far */
+    uint32_t session_changes; /* of RRDP, in a real history so far */
+    int64_t time_s;
+    const struct file_change *changes; /* sorted by URI */
+    size_t change_count;
+};
+
+/* A host that publishes in some step, or one of its rsync modules. */
+struct location {
+    const char *prefix;   /* rsync://HOST/ or rsync://HOST/MODULE/ */
+    uint32_t first_depth; /* of the step in which it appears */
+    const char *name;     /* HOST, without any port, or MODULE */
+};
+
+static inline bool location_is_on(const struct location *module, const struct location *host)
+{
+    return span_starts_with(span_of_text(module->prefix), span_of_text(host->prefix));
+}
+
+/* In order of appearance. */
+struct locations {
+    ARRAY_MEMBERS(struct location);
+};
+
+/* How many have appeared by this step. Nobody knows of the others yet, so nobody polls them. */
+size_t locations_known(const struct locations *locations, const struct step *step);
+
+struct corpus {
+    struct arena arena;
+    struct arena uris; /* apart from the rest, so that they need no padding */
+    struct file_index by_hash;
+    ARRAY(struct file_change *) change_lists; /* of its steps */
+    uint64_t seed;
+    /* Sets its RRDP sessions apart from those of other histories with this baseline; often 0. */
+    uint64_t history_id;
+    /* Where the web tree is served, without a final slash. NULL: at https://HOST. */
+    const char *base_url;
+    const struct step *baseline;
+    struct locations hosts;
+    struct locations modules;
+    /* Of a generated repository; it stands outside the modules. */
+    const struct object *trust_anchor;
+    bool has_valid_anchor; /* it is really signed, and so validators accept it */
+    uint32_t ca_count;
+    uint32_t top_ca_count; /* of a real one: those in the tier of trust anchors */
+
+    /* Its builder may set these four before it starts. The corpus owns the first three. */
+    struct signer *signer;   /* NULL for filler */
+    struct corpus *imported; /* of which this one is a projection */
+    struct corpus *source;   /* or of which it is a reshaping */
+    size_t threads;          /* that one piece of work on it may use */
+    /* Holds what is really signed, and imported objects that have no file of their own. */
+    struct spool spool;
+    /*
+     * For publishers, which make the same large documents of its objects in one run after another.
+     */
+    struct hash_memo *document_hashes;
+};
+
+/* Only then may it have files that no manifest lists, or that are listed and absent. */
+static inline bool corpus_is_real(const struct corpus *corpus)
+{
+    return (corpus->source != NULL ? corpus->source : corpus)->imported != NULL;
+}
+
+struct corpus *corpus_new(uint64_t seed, const char *base_url, struct error *err);
+void corpus_free(struct corpus *corpus);
+
+/* Adds a step after `parent`, or the baseline if that is NULL. It sorts `changes` and takes their
+ * memory over, which leaves them empty. */
+struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, int64_t time_s,
+                             struct file_changes *changes, struct error *err);
+/* Any object with this content, in any step; NULL if there is none. */
+const struct file *corpus_find(const struct corpus *corpus, const struct digest *hash);
+
+/* The published files as of one step. `{0}` stands before the baseline. */
+struct listing {
+    const struct step *step;
+    struct file_list files;
+    const char *prefix; /* borrowed; if set, it lists only the files under it */
+};
+
+/* The step on the way to `step` that has this depth. */
+const struct step *step_at_depth(const struct step *step, uint32_t depth);
+/*
+ * Replaces `out` with the changes of content under `prefix` that lead from one step to any other,
+ * sorted by URI. NULL stands before the baseline. It takes the time of the steps between.
+ */
+bool step_changes_between(const struct step *from, const struct step *to, const char *prefix,
+                          struct file_changes *out, struct error *err);
+/* Moves to any step, in one pass over its files. */
+bool listing_seek(struct listing *listing, const struct step *step, struct error *err);
+void listing_free(struct listing *listing);
+
+static inline struct file_set listing_files(const struct listing *listing)
+{
+    return file_list_view(&listing->files);
+}

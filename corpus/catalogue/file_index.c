@@ -1,0 +1,72 @@
+#include "corpus/catalogue/file_index.h"
+
+#include "base/huge_pages.h"
+
+enum { LEAST_SLOTS = 16 };
+
+static size_t home_of(const struct digest *hash)
+{
+    size_t at = 0;
+    memcpy(&at, hash->bytes, sizeof at);
+    return at;
+}
+
+/* The slot that holds the hash, or the free one where it belongs. */
+static const struct file **find_slot(const struct file_index *index, const struct digest *hash)
+{
+    const size_t mask = index->capacity - 1;
+    size_t at = home_of(hash);
+    while (index->slots[at & mask] != NULL && !digest_equal(&index->slots[at & mask]->hash, hash))
+        at++;
+    return &index->slots[at & mask];
+}
+
+bool file_index_reserve(struct file_index *index, size_t more)
+{
+    if (more > SIZE_MAX / 4 - index->count)
+        return false;
+    /* A probe reads another file, so the table stays under two thirds full. */
+    const size_t needed = (index->count + more) / 2 * 3 + 3;
+    if (needed <= index->capacity)
+        return true;
+    struct file_index grown = {.capacity = LEAST_SLOTS, .has_equals = index->has_equals};
+    while (grown.capacity < needed)
+        grown.capacity *= 2;
+    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    if (grown.slots == NULL)
+        return false;
+    huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
+    for (size_t i = 0; i < index->capacity; i++) {
+        __builtin_prefetch(index->slots[MIN_OF(i + 32, index->capacity - 1)]);
+        if (index->slots[i] != NULL)
+            file_index_put(&grown, index->slots[i]);
+    }
+    file_index_free(index);
+    *index = grown;
+    return true;
+}
+
+void file_index_put(struct file_index *index, const struct file *file)
+{
+    const struct file **slot = find_slot(index, &file->hash);
+    index->count += *slot == NULL;
+    index->has_equals |= *slot != NULL && *slot != file;
+    *slot = file;
+}
+
+void file_index_prefetch(const struct file_index *index, const struct digest *hash)
+{
+    if (index->capacity > 0)
+        __builtin_prefetch(&index->slots[home_of(hash) & (index->capacity - 1)]);
+}
+
+const struct file *file_index_find(const struct file_index *index, const struct digest *hash)
+{
+    return index->count > 0 ? *find_slot(index, hash) : NULL;
+}
+
+void file_index_free(struct file_index *index)
+{
+    free(index->slots);
+    *index = (struct file_index){0};
+}

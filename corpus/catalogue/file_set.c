@@ -1,0 +1,222 @@
+#include "corpus/catalogue/file_set.h"
+
+#include "base/text_sort.h"
+
+static const struct {
+    const char *extension;
+    const char *name;
+} object_types[OBJECT_TYPE_COUNT] = {
+    [OBJECT_ROA] = {".roa", "ROA"}, [OBJECT_MANIFEST] = {".mft", "manifest"},
+    [OBJECT_CRL] = {".crl", "CRL"}, [OBJECT_CERTIFICATE] = {".cer", "certificate"},
+    [OBJECT_OTHER] = {"", "other"},
+};
+
+enum object_type object_type_of(const char *name)
+{
+    enum { EXTENSION_BYTES = 4 };
+    const size_t len = strlen(name);
+    enum object_type type = len >= EXTENSION_BYTES ? 0 : OBJECT_OTHER;
+    while (type < OBJECT_OTHER &&
+           memcmp(name + len - EXTENSION_BYTES, object_types[type].extension, EXTENSION_BYTES) != 0)
+        type++;
+    return type;
+}
+
+const char *object_type_name(enum object_type type)
+{
+    return object_types[type].name;
+}
+
+/* How many files sort before `prefix`; with `inclusive`, those that start with it count too. */
+static size_t count_before(struct file_set set, struct span prefix, bool inclusive)
+{
+    size_t low = 0;
+    size_t high = set.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const int order = strncmp(set.items[middle]->uri, (const char *)prefix.data, prefix.len);
+        if (order < 0 || (inclusive && order == 0))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The same in steps that double, which reads only a few files if the answer is small. */
+static size_t count_few_before(struct file_set set, struct span prefix, bool inclusive)
+{
+    size_t low = 0;
+    for (size_t step = 1; low + step < set.count; low += step, step *= 2) {
+        if (count_before((struct file_set){set.items + low + step - 1, 1}, prefix, inclusive) ==
+            0) {
+            set.count = low + step - 1;
+            break;
+        }
+    }
+    return low < set.count ? low + count_before((struct file_set){set.items + low, set.count - low},
+                                                prefix, inclusive)
+                           : low;
+}
+
+size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b)
+{
+    const size_t most = MIN_OF(a.count - in_a, b.count - in_b);
+    size_t run = 0;
+    while (run < most && a.items[in_a + run] == b.items[in_b + run])
+        run++;
+    return run;
+}
+
+const struct file *file_set_find(struct file_set set, const char *uri)
+{
+    for (size_t low = 0, high = set.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const int order = strcmp(set.items[middle]->uri, uri);
+        if (order == 0)
+            return set.items[middle];
+        *(order < 0 ? &low : &high) = middle + (order < 0);
+    }
+    return NULL;
+}
+
+struct file_set file_set_under(struct file_set set, struct span prefix)
+{
+    if (set.count == 0)
+        return set;
+    const size_t first = count_before(set, prefix, false);
+    return (struct file_set){set.items + first, count_before(set, prefix, true) - first};
+}
+
+struct file_set file_set_leading(struct file_set set, struct span prefix)
+{
+    return (struct file_set){set.items, count_few_before(set, prefix, true)};
+}
+
+uint64_t file_set_bytes(struct file_set set)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < set.count; i++)
+        bytes += set.items[i]->size;
+    return bytes;
+}
+
+bool file_set_check_is_tree(struct file_set set, struct error *err)
+{
+    for (size_t i = 0; i < set.count; i++) {
+        const char *uri = set.items[i]->uri;
+        const size_t len = strlen(uri);
+        for (size_t j = i + 1; j < set.count && strncmp(set.items[j]->uri, uri, len) == 0; j++) {
+            if (set.items[j]->uri[len] == '/')
+                return fail(err, "%s is both a file and a folder", uri);
+        }
+    }
+    return true;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp((*(const struct file *const *)a)->uri, (*(const struct file *const *)b)->uri);
+}
+
+static const char *uri_of_file(const void *item)
+{
+    return (*(const struct file *const *)item)->uri;
+}
+
+void file_list_sort(struct file_list *list)
+{
+    if (!text_sort(list->items, list->count, sizeof *list->items, uri_of_file))
+        ARRAY_SORT(list, compare_files);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return strcmp(file_change_uri(a), file_change_uri(b));
+}
+
+static const char *uri_of_change(const void *item)
+{
+    return file_change_uri(item);
+}
+
+void file_changes_sort(struct file_changes *changes)
+{
+    if (!text_sort(changes->items, changes->count, sizeof *changes->items, uri_of_change))
+        ARRAY_SORT(changes, compare_changes);
+}
+
+bool file_set_copy(struct file_set set, struct file_list *out, struct error *err)
+{
+    return file_set_apply(set, NULL, 0, out, err);
+}
+
+/* How many files sort before a change. Finding its very file reads no URI. */
+static size_t count_before_change(struct file_set set, const struct file_change *change)
+{
+    enum { NEAR = 512 };
+    for (size_t i = 0; change->before != NULL && i < MIN_OF(set.count, (size_t)NEAR); i++) {
+        if (set.items[i] == change->before)
+            return i;
+    }
+    return count_few_before(set, span_of_text(file_change_uri(change)), false);
+}
+
+bool file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
+                    struct file_list *out, struct error *err)
+{
+    /* A new array, because `set` may be a view of `out`. */
+    struct file_list merged = {0};
+    if (!ARRAY_RESERVE(&merged, set.count + change_count + 1))
+        return fail_memory(err);
+    size_t at = 0;
+    for (size_t i = 0; i < change_count; i++) {
+        if (at < set.count) {
+            const size_t kept =
+                count_before_change((struct file_set){set.items + at, set.count - at}, &changes[i]);
+            memcpy(merged.items + merged.count, set.items + at, kept * sizeof *set.items);
+            merged.count += kept;
+            at += kept;
+        }
+        if (at < set.count && (set.items[at] == changes[i].before ||
+                               strcmp(set.items[at]->uri, file_change_uri(&changes[i])) == 0))
+            at++;
+        if (changes[i].after != NULL)
+            merged.items[merged.count++] = changes[i].after;
+    }
+    for (; at < set.count; at++)
+        merged.items[merged.count++] = set.items[at];
+    ARRAY_FREE(out);
+    *out = merged;
+    return true;
+}
+
+/* Takes the next file of each set, or of only one if the other lacks that URI. */
+static struct file_change pair_up(struct file_set from, size_t *from_at, struct file_set to,
+                                  size_t *to_at)
+{
+    int order = *from_at == from.count ? 1 : -1;
+    if (*from_at < from.count && *to_at < to.count) {
+        const struct file *before = from.items[*from_at];
+        const struct file *after = to.items[*to_at];
+        order = before == after ? 0 : strcmp(before->uri, after->uri);
+    }
+    return (struct file_change){order <= 0 ? from.items[(*from_at)++] : NULL,
+                                order >= 0 ? to.items[(*to_at)++] : NULL};
+}
+
+bool file_set_diff(struct file_set from, struct file_set to, struct file_changes *out,
+                   struct error *err)
+{
+    out->count = 0;
+    for (size_t from_at = 0, to_at = 0; from_at < from.count || to_at < to.count;) {
+        if (from_at < from.count && to_at < to.count && from.items[from_at] != to.items[to_at]) {
+            file_set_prefetch(from, from_at);
+            file_set_prefetch(to, to_at);
+        }
+        const struct file_change change = pair_up(from, &from_at, to, &to_at);
+        if (!files_match(change.before, change.after) && !ARRAY_PUSH(out, change))
+            return fail_memory(err);
+    }
+    return true;
+}

@@ -1,0 +1,123 @@
+#include "corpus/catalogue/tree.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/rng.h"
+#include "corpus/catalogue/uri.h"
+
+static bool stamp_folder(void *context, const struct fs_entry *entry, struct error *err)
+{
+    (void)context;
+    if (!S_ISDIR(entry->status->st_mode))
+        return true;
+    /* An rsync module stays, even when it has nothing in it. */
+    const char *slash = strchr(entry->relative, '/');
+    const bool is_in_module = slash != NULL && strchr(slash + 1, '/') != NULL;
+    return (is_in_module && rmdir(entry->path) == 0) ||
+           fs_set_mtime(entry->path, CONSTANT_MTIME_S, err);
+}
+
+bool tree_stamp_folders(const char *root, struct error *err)
+{
+    return fs_walk(root, stamp_folder, NULL, err);
+}
+
+static int compare_scattered(const void *a, const void *b)
+{
+    const uint64_t rank_a = rng_entity(span_of_text(file_change_uri(a)));
+    const uint64_t rank_b = rng_entity(span_of_text(file_change_uri(b)));
+    return ORDER_OF(rank_a, rank_b);
+}
+
+static bool apply_change(const char *path, const struct file_change *change, struct buf *bytes,
+                         struct error *err)
+{
+    if (change->after == NULL)
+        return unlink(path) == 0 || errno == ENOENT || fail_errno(err, "cannot remove %s", path);
+    buf_clear(bytes);
+    return object_read(change->after, bytes, err) && fs_write(path, buf_span(bytes), err) &&
+           fs_set_mtime(path, change->after->mtime_s, err);
+}
+
+/* Applies either the withdrawals or the rest. */
+static bool apply_changes(const char *root, const struct file_changes *changes, bool withdrawals,
+                          struct error *err)
+{
+    struct buf path = {0};
+    struct buf bytes = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < changes->count; i++) {
+        const struct file_change *change = &changes->items[i];
+        if ((change->after == NULL) != withdrawals)
+            continue;
+        buf_clear(&path);
+        buf_printf(&path, "%s/%s", root, uri_cache_path(file_change_uri(change)));
+        ok = buf_check(&path, err) && apply_change(buf_text(&path), change, &bytes, err);
+    }
+    buf_free(&bytes);
+    buf_free(&path);
+    return ok && tree_stamp_folders(root, err);
+}
+
+/*
+ * Some file systems list a folder in the order of writing, and sorted names would flatter rsync's
+ * prefix compression. Withdrawals go first, since a file may take the name of a folder.
+ */
+static bool apply_scattered(const char *root, struct file_changes *changes, struct error *err)
+{
+    ARRAY_SORT(changes, compare_scattered);
+    const bool ok = fs_make_folders(root, err) && apply_changes(root, changes, true, err) &&
+                    apply_changes(root, changes, false, err);
+    ARRAY_FREE(changes);
+    return ok;
+}
+
+bool tree_write(const char *root, struct file_set objects, struct error *err)
+{
+    struct file_changes additions = {0};
+    const bool ok = file_set_diff((struct file_set){0}, objects, &additions, err) &&
+                    apply_scattered(root, &additions, err);
+    ARRAY_FREE(&additions);
+    return ok;
+}
+
+bool tree_update(const char *root, const struct file_change *changes, size_t change_count,
+                 struct error *err)
+{
+    struct file_changes copy = {0};
+    if (!ARRAY_RESERVE(&copy, change_count))
+        return fail_memory(err);
+    for (; copy.count < change_count; copy.count++)
+        copy.items[copy.count] = changes[copy.count];
+    return apply_scattered(root, &copy, err);
+}
+
+struct linking {
+    const char *copy;
+    struct buf path;
+};
+
+static bool link_entry(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct linking *linking = context;
+    buf_clear(&linking->path);
+    buf_printf(&linking->path, "%s/%s", linking->copy, entry->relative);
+    const char *path = buf_text(&linking->path);
+    if (!buf_check(&linking->path, err))
+        return false;
+    if (S_ISDIR(entry->status->st_mode))
+        return fs_make_folders(path, err);
+    return link(entry->path, path) == 0 ||
+           (fs_make_parents(path, err) &&
+            (link(entry->path, path) == 0 || fail_errno(err, "cannot make %s", path)));
+}
+
+bool tree_link(const char *root, const char *copy, struct error *err)
+{
+    struct linking linking = {.copy = copy};
+    const bool ok = fs_walk(root, link_entry, &linking, err);
+    buf_free(&linking.path);
+    return ok;
+}

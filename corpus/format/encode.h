@@ -1,0 +1,139 @@
+/*
+ * Encoders for RPKI objects: certificates and CRLs (RFC 6487), signed objects (RFC 6488), and the
+ * content of manifests (RFC 9286), ROAs (RFC 9582) and ASPAs (draft-ietf-sidrops-aspa-profile).
+ * Each appends DER to `out`, and keeps none of its arguments.
+ */
+#pragma once
+
+#include "base/der.h"
+#include "base/rng.h"
+#include "corpus/crypto/key.h"
+#include "corpus/format/parse.h"
+
+enum { SERIAL_BYTES = 20 };
+
+struct serial {
+    uint8_t bytes[SERIAL_BYTES];
+};
+
+/* A positive one, of at most `len` bytes. */
+struct serial serial_draw(struct rng *rng, size_t len);
+
+enum family { FAMILY_IPV4, FAMILY_IPV6, FAMILY_COUNT };
+
+/* No generated prefix is longer than /64, so the leading 64 bits are enough. */
+struct prefix {
+    uint64_t leading_bits;
+    uint8_t length;
+    uint16_t followers; /* further prefixes of this length, which makes it the start of a run */
+};
+
+/* The next in a run starts at most so many of its own size later, and is never adjacent. */
+enum { PREFIX_MOST_STRIDE = 5 };
+
+/* Moves to the next prefix of a run. False at its end. */
+bool prefix_advance(struct prefix *prefix);
+
+enum holding { HOLDS_NONE, HOLDS_INHERITED, HOLDS_LISTED };
+
+/* RFC 3779 resources: one run of prefixes of each family, and one range of AS numbers. */
+struct resources {
+    enum holding addresses[FAMILY_COUNT];
+    struct prefix prefixes[FAMILY_COUNT];
+    enum holding as_numbers;
+    uint32_t first_as;
+    uint32_t last_as;
+};
+
+/* A certification authority, as certificates refer to it. */
+struct authority {
+    struct key key;
+    struct signer *signer; /* NULL for filler */
+    /*
+     * A real one has, if its URIs are no longer those in its objects. Any of them may be unknown.
+     */
+    bool has_moved;
+    const char *certificate_uri;
+    const char *folder_uri;
+    const char *manifest_uri;
+    const char *crl_uri;
+    const char *notification_url;
+};
+
+struct certificate {
+    const struct authority *issuer;
+    /* For a CA certificate; it is self-signed if this is the issuer too. */
+    const struct authority *subject;
+    /* For an EE certificate, whose `subject` is NULL. */
+    const struct key *ee_key;
+    const char *signed_object_uri;
+    struct serial serial;
+    int64_t not_before_s;
+    int64_t not_after_s;
+    struct resources resources;
+    struct span address_blocks; /* in DER; if set, they outrank any other addresses */
+    const char *practice_url;   /* for the policy qualifier of RFC 7318; or NULL */
+    /*
+     * If set, this is rewritten with the keys above, and keeps its resources. It also keeps its
+     * serial and validity unless renewed, its key if none is given, and its location if none is.
+     */
+    const struct parsed_object *original;
+    bool is_renewed;
+    struct span key_digest; /* for the Null Scheme; encode_signed_object sets it */
+};
+
+/* A list that runs from the newest, so that successive CRLs share their older entries. */
+struct revocation {
+    const struct revocation *older;
+    struct serial serial;
+    int64_t time_s;
+    int64_t expires_s; /* after which CRLs leave it out */
+};
+
+struct crl {
+    const struct authority *issuer;
+    uint64_t number;
+    int64_t this_update_s;
+    int64_t next_update_s;
+    const struct revocation *newest;
+    /* If set, this is rewritten: `number` is added to its own, and `newest` to its entries. */
+    const struct parsed_object *original;
+    /* Entries that precede those of `newest`, oldest first. None has expired. */
+    const struct revocation *backlog;
+    size_t backlog_count;
+};
+
+bool crl_has_revocations(const struct crl *crl);
+
+struct roa {
+    uint32_t origin_as;
+    enum family family;
+    struct prefix prefix;
+    uint8_t max_length;
+};
+
+/* The providers' numbers derive from the customer's. */
+struct aspa {
+    uint32_t customer_as;
+    uint16_t providers;
+};
+
+/* What their certificates must hold. */
+struct resources roa_resources(const struct roa *roa);
+struct resources aspa_resources(const struct aspa *aspa);
+
+void encode_certificate(struct buf *out, const struct certificate *certificate);
+void encode_crl(struct buf *out, const struct crl *crl);
+/* It is signed when its certificate starts. */
+void encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
+                          struct span content);
+void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
+                             struct file_set files);
+void encode_roa_content(struct buf *out, const struct roa *roa);
+void encode_aspa_content(struct buf *out, const struct aspa *aspa);
+
+/* Parts that several of the encoders, and Erik's messages, have in common. */
+void encode_family(struct buf *out, enum family family);
+/* Only the first of a run. */
+void encode_prefix(struct buf *out, struct prefix prefix);
+void encode_access_description(struct buf *out, struct span method, struct span uri);

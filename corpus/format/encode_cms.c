@@ -1,0 +1,214 @@
+#include "corpus/format/encode.h"
+
+#include "base/rng.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/catalogue/uri.h"
+
+static void put_digest_algorithm(struct buf *out, enum content_digest digest)
+{
+    static const struct span oids[] = {[CONTENT_SHA256] = SPAN_INIT(OID_SHA256),
+                                       [CONTENT_SHA512] = SPAN_INIT(OID_SHA512),
+                                       [CONTENT_SHAKE128] = SPAN_INIT(OID_SHAKE128),
+                                       [CONTENT_SHAKE256] = SPAN_INIT(OID_SHAKE256)};
+    const size_t algorithm = der_open(out, DER_SEQUENCE);
+    der_put(out, DER_OID, oids[digest]);
+    der_close(out, algorithm);
+}
+
+/* RFC 8702 fixes the lengths of SHAKE's output. */
+static void put_content_digest(struct buf *out, enum content_digest digest, struct span content)
+{
+    uint8_t hash[SHA512_BYTES];
+    const size_t len =
+        digest == CONTENT_SHA256 || digest == CONTENT_SHAKE128 ? DIGEST_BYTES : SHA512_BYTES;
+    if (digest == CONTENT_SHA256)
+        memcpy(hash, digest_of(content).bytes, len);
+    else if (digest == CONTENT_SHA512)
+        sha512_of(content, hash);
+    else
+        out->failed |=
+            !shake_of(digest == CONTENT_SHAKE128 ? "SHAKE128" : "SHAKE256", content, hash, len);
+    der_put(out, DER_OCTETS, span_of(hash, len));
+}
+
+static struct der_nest open_attribute(struct buf *out, struct span oid)
+{
+    struct der_nest nest = {0};
+    der_nest_open(out, &nest, DER_SEQUENCE);
+    der_put(out, DER_OID, oid);
+    der_nest_open(out, &nest, DER_SET);
+    return nest;
+}
+
+/* In rising length, which is the order that DER gives this set. */
+static void put_signed_attributes(struct buf *out, enum content_digest digest,
+                                  struct span content_type, struct span content,
+                                  int64_t signing_time_s)
+{
+    const size_t attributes = der_open(out, DER_SET);
+    struct der_nest attribute = open_attribute(out, SPAN(OID_CONTENT_TYPE));
+    der_put(out, DER_OID, content_type);
+    der_nest_close(out, &attribute);
+
+    attribute = open_attribute(out, SPAN(OID_SIGNING_TIME));
+    der_put_x509_time(out, signing_time_s);
+    der_nest_close(out, &attribute);
+
+    attribute = open_attribute(out, SPAN(OID_MESSAGE_DIGEST));
+    put_content_digest(out, digest, content);
+    der_nest_close(out, &attribute);
+    der_close(out, attributes);
+}
+
+/* `attributes` are as they are signed: a SET. */
+static void put_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
+                            struct span content, struct span attributes)
+{
+    const struct key *key = ee->ee_key;
+    const enum content_digest digest = key->suite->content_digest;
+
+    struct der_nest whole = {0};
+    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_put(out, DER_OID, SPAN(OID_SIGNED_DATA));
+    der_nest_open_long(out, &whole, DER_EXPLICIT_0);
+    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_put_uint(out, 3);
+    const size_t algorithms = der_open(out, DER_SET);
+    put_digest_algorithm(out, digest);
+    der_close(out, algorithms);
+
+    struct der_nest encapsulated = {0};
+    der_nest_open(out, &encapsulated, DER_SEQUENCE);
+    der_put(out, DER_OID, content_type);
+    der_nest_open(out, &encapsulated, DER_EXPLICIT_0);
+    der_put(out, DER_OCTETS, content);
+    der_nest_close(out, &encapsulated);
+
+    const size_t certificates = der_open_long(out, DER_EXPLICIT_0);
+    encode_certificate(out, ee);
+    der_close(out, certificates);
+
+    der_nest_open_long(out, &whole, DER_SET);
+    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_put_uint(out, 3);
+    der_put(out, DER_IMPLICIT_0, span_of(key->id.bytes, KEY_ID_BYTES));
+    put_digest_algorithm(out, digest);
+    buf_add_byte(out, DER_EXPLICIT_0);
+    buf_add(out, span_of(attributes.data + 1, attributes.len - 1));
+    key_put_signer_algorithm(out, key);
+    der_nest_open_long(out, &whole, DER_OCTETS);
+    /* A real CA may have used one key for several objects. */
+    key_add_signature(out, key, ee->issuer->signer, attributes,
+                      ee->original != NULL ? rng_entity(attributes) : 0);
+    der_nest_close(out, &whole);
+}
+
+void encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
+                          struct span content)
+{
+    enum { USUAL_ATTRIBUTES_BYTES = 160 };
+    struct buf attributes = {0};
+    buf_grow(&attributes, USUAL_ATTRIBUTES_BYTES);
+    struct certificate certificate = *ee;
+    struct key key = *ee->ee_key;
+    struct digest digest;
+    put_signed_attributes(&attributes, key.suite->content_digest, content_type, content,
+                          ee->not_before_s);
+    if (key.suite->key_form == KEY_DIGEST) {
+        digest = digest_of(buf_span(&attributes));
+        certificate.key_digest = digest_span(&digest);
+        certificate.ee_key = &key;
+        if (ee->original == NULL)
+            sha1_of(certificate.key_digest, key.id.bytes);
+    }
+    out->failed |= attributes.failed;
+    if (!out->failed)
+        put_signed_data(out, &certificate, content_type, content, buf_span(&attributes));
+    buf_free(&attributes);
+}
+
+static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)
+{
+    static const uint8_t hash_header[] = {DER_BITS, 1 + DIGEST_BYTES, 0};
+    const size_t entry = der_open(out, DER_SEQUENCE);
+    der_put(out, DER_IA5, name);
+    buf_add(out, span_of(hash_header, sizeof hash_header));
+    buf_add(out, digest_span(hash));
+    der_close(out, entry);
+}
+
+void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
+                             struct file_set files)
+{
+    struct der_nest whole = {0};
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    der_put_big_uint(out, span_of(facts->number.bytes, MANIFEST_NUMBER_BYTES));
+    der_put_generalized_time(out, facts->this_update_s);
+    der_put_generalized_time(out, facts->next_update_s);
+    der_put(out, DER_OID, SPAN(OID_SHA256));
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    /* They all stand in one folder. */
+    const size_t folder_len = files.count > 0 ? uri_folder(files.items[0]->uri).len : 0;
+    for (size_t i = 0; i < files.count; i++) {
+        /* A large CA's products lie all over memory. */
+        __builtin_prefetch(files.items[MIN_OF(i + 16, files.count - 1)]);
+        __builtin_prefetch(files.items[MIN_OF(i + 8, files.count - 1)]->uri + folder_len);
+        put_manifest_entry(out, span_of_text(files.items[i]->uri + folder_len),
+                           &files.items[i]->hash);
+    }
+    der_nest_close(out, &whole);
+}
+
+struct resources roa_resources(const struct roa *roa)
+{
+    struct resources resources = {0};
+    resources.addresses[roa->family] = HOLDS_LISTED;
+    resources.prefixes[roa->family] = roa->prefix;
+    return resources;
+}
+
+void encode_roa_content(struct buf *out, const struct roa *roa)
+{
+    struct der_nest whole = {0};
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    der_put_uint(out, roa->origin_as);
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    encode_family(out, roa->family);
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    struct prefix prefix = roa->prefix;
+    do {
+        const size_t address = der_open(out, DER_SEQUENCE);
+        encode_prefix(out, prefix);
+        if (roa->max_length > prefix.length)
+            der_put_uint(out, roa->max_length);
+        der_close(out, address);
+    } while (prefix_advance(&prefix));
+    der_nest_close(out, &whole);
+}
+
+struct resources aspa_resources(const struct aspa *aspa)
+{
+    return (struct resources){
+        .as_numbers = HOLDS_LISTED, .first_as = aspa->customer_as, .last_as = aspa->customer_as};
+}
+
+void encode_aspa_content(struct buf *out, const struct aspa *aspa)
+{
+    enum { AS_SPAN = 65536 }; /* transit providers mostly have 16-bit numbers */
+    struct rng rng = rng_for(aspa->customer_as, "providers", 0, 0);
+    struct der_nest whole = {0};
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    const size_t version = der_open(out, DER_EXPLICIT_0);
+    der_put_uint(out, 1);
+    der_close(out, version);
+    der_put_uint(out, aspa->customer_as);
+    der_nest_open(out, &whole, DER_SEQUENCE);
+    /* The profile wants them in rising order, and without the customer. */
+    for (uint64_t i = 0, provider = 0; i < aspa->providers; i++) {
+        provider += 1 + rng_below(&rng, AS_SPAN / aspa->providers);
+        provider += provider == aspa->customer_as;
+        der_put_uint(out, provider);
+    }
+    der_nest_close(out, &whole);
+}

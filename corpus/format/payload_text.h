@@ -1,0 +1,17 @@
+/* ROA payloads as text: as validators write them in CSV, and as people read them. */
+#pragma once
+
+#include "corpus/format/ccr.h"
+
+/*
+ * Appends the payloads of lines that start with an AS, a prefix and a maximum length, after any
+ * heading. A failure names the line.
+ */
+bool payloads_read_csv(struct span csv, struct ccr_prefixes *prefixes, struct error *err);
+
+struct payload_text {
+    char text[96];
+};
+
+/* As in "AS64496 192.0.2.0/24, up to /24". */
+struct payload_text payload_describe(const struct ccr_prefix *prefix);

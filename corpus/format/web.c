@@ -1,0 +1,49 @@
+#include "corpus/format/web.h"
+
+#include "base/encoding.h"
+#include "corpus/format/parse.h"
+
+void web_add_base_url(struct buf *out, const struct corpus *corpus, const char *host)
+{
+    if (corpus->base_url != NULL)
+        buf_add_text(out, corpus->base_url);
+    else
+        buf_printf(out, "https://%s", host);
+}
+
+void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host)
+{
+    buf_add_text(out, "/rrdp/");
+    if (!is_only_host)
+        buf_printf(out, "%s/", host);
+}
+
+static const char *trust_anchor_host(const struct corpus *corpus)
+{
+    const struct span uri = span_of_text(corpus->trust_anchor->file.uri);
+    size_t at = corpus->hosts.count - 1;
+    while (at > 0 && !span_starts_with(uri, span_of_text(corpus->hosts.items[at].prefix)))
+        at--;
+    return corpus->hosts.items[at].name;
+}
+
+bool web_add_tal(struct buf *out, const struct corpus *corpus, struct error *err)
+{
+    enum { KEY_BYTES_PER_LINE = 48 };
+    struct buf bytes = {0};
+    struct parsed_object certificate = {0};
+    const bool ok = object_read(&corpus->trust_anchor->file, &bytes, err) &&
+                    parse_object(buf_span(&bytes), &certificate, err);
+    web_add_base_url(out, corpus, trust_anchor_host(corpus));
+    buf_add_text(out, "/" WEB_TRUST_ANCHOR "\n");
+    if (corpus->has_valid_anchor)
+        buf_printf(out, "%s\n", corpus->trust_anchor->file.uri);
+    buf_add_byte(out, '\n');
+    for (struct span key = certificate.public_key_info; ok && key.len > 0;) {
+        base64_encode(out, span_take(&key, KEY_BYTES_PER_LINE));
+        buf_add_byte(out, '\n');
+    }
+    parsed_object_free(&certificate);
+    buf_free(&bytes);
+    return ok && buf_check(out, err);
+}

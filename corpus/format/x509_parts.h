@@ -1,0 +1,33 @@
+/* The parts that certificates and CRLs are encoded from, afresh or after an original. */
+#pragma once
+
+#include "corpus/format/encode.h"
+
+/* Each appends DER to `out`. */
+void x509_put_name(struct buf *out, const struct key *key);
+void x509_put_validity(struct buf *out, const struct certificate *certificate);
+void x509_put_public_key_info(struct buf *out, const struct certificate *certificate);
+/* The entries of a CRL, without the list around them. */
+void x509_put_revocations(struct buf *out, const struct crl *crl);
+/* Ends a certificate or CRL whose to-be-signed part runs from `start` to the end of `out`. */
+void x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
+                        uint64_t message_id);
+
+/* Whole extensions */
+void x509_put_subject_key_id(struct buf *out, const struct key *key);
+void x509_put_authority_key_id(struct buf *out, const struct authority *issuer);
+void x509_put_crl_distribution(struct buf *out, const struct authority *issuer);
+void x509_put_authority_access(struct buf *out, const struct authority *issuer);
+void x509_put_subject_access(struct buf *out, const struct certificate *certificate);
+void x509_put_address_blocks(struct buf *out, struct span value);
+void x509_put_crl_number(struct buf *out, struct span magnitude);
+
+/* NULL if an original keeps its own. */
+static inline const struct key *x509_subject_key(const struct certificate *certificate)
+{
+    return certificate->subject != NULL ? &certificate->subject->key : certificate->ee_key;
+}
+
+/* What encode_certificate and encode_crl do when there is an original. */
+void x509_rewrite_certificate(struct buf *out, const struct certificate *certificate);
+void x509_rewrite_crl(struct buf *out, const struct crl *crl);

@@ -1,0 +1,45 @@
+/*
+ * Turns the files of a real repository into steps of a corpus, one state at a time. Files are
+ * carried as they are, whatever they hold. One that did not change keeps its object and mtime.
+ */
+#pragma once
+
+#include "corpus/catalogue/corpus.h"
+
+struct importer;
+
+/* The corpus must be empty, and outlive the importer. NULL when memory runs out. */
+struct importer *importer_new(struct corpus *corpus);
+void importer_free(struct importer *importer);
+
+/*
+ * Adds a file to the state in progress. With a `path`, the bytes are read from there again when
+ * they are needed; without one, they are kept in the corpus's spool file. A URI that comes twice
+ * must have the same content each time.
+ */
+bool importer_add(struct importer *importer, const char *uri, struct span bytes, const char *path,
+                  struct error *err);
+
+/* Makes the state in progress a change to the one before, whose other files then stay. */
+void importer_keep_others(struct importer *importer);
+/* In such a state. The file must be one of importer_files. */
+bool importer_withdraw(struct importer *importer, const struct file *file, struct error *err);
+
+/* What a state's files do not show. */
+struct state_facts {
+    int64_t
+        now_s; /* no state stands later than this, and the last stands at it; 0 for no such time */
+    bool is_last;
+    bool starts_session; /* of RRDP, in place of that of the state before */
+};
+
+/*
+ * Ends the state in progress. Its step stands at the data's own time: as data_time.h has it, or
+ * without any manifest at the latest mtime. NULL on failure.
+ */
+const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
+                                      struct error *err);
+/* Whether any state has been ended, even one without files. */
+bool importer_has_state(const struct importer *importer);
+/* The files of the state that was ended last. */
+struct file_set importer_files(const struct importer *importer);

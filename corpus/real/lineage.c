@@ -1,0 +1,221 @@
+#include "corpus/real/lineage.h"
+
+#include "base/rng.h"
+#include "base/utc.h"
+#include "corpus/format/parse.h"
+#include "corpus/catalogue/uri.h"
+
+/* So that random serial numbers of a CA's own length do not meet. */
+enum { LEAST_SERIAL_BYTES = 4 };
+
+/* An algorithm that is not built in has the sizes of the first object that shows it. */
+static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
+                                      const struct parsed_object *parsed)
+{
+    const struct suite *suite =
+        suite_with_signature(oid) != NULL ? suite_with_signature(oid) : suite_with_key(oid);
+    if (suite != NULL || (suite = map_get(&lineage->unknown_suites, oid)) != NULL)
+        return suite;
+    struct arena *arena = &lineage->corpus->arena;
+    const struct suite unknown = {
+        .name = "unknown",
+        .key_bytes = (uint32_t)parsed->public_key.len,
+        .signature_bytes = (uint32_t)parsed->signature.len,
+        .content_digest = CONTENT_SHA512,
+        .identifiers = IDENTIFIERS_NOT_STANDARD,
+        .signature_oid = {arena_copy(arena, oid.data, oid.len, 1), oid.len}};
+    suite = arena_copy(arena, &unknown, 1, sizeof unknown);
+    /* A CRL shows no key, so it must not speak for the algorithm. */
+    return suite != NULL && unknown.signature_oid.data != NULL &&
+                   (parsed->type == OBJECT_CRL ||
+                    map_put(&lineage->unknown_suites, unknown.signature_oid, suite))
+               ? suite
+               : NULL;
+}
+
+static struct key key_with_id(const struct lineage *lineage, struct span id,
+                              const struct suite *suite)
+{
+    struct key key = {.suite = suite,
+                      .seed = rng_for(lineage->corpus->seed, "real key", rng_entity(id), 0).state};
+    memcpy(key.id.bytes, id.data, KEY_ID_BYTES);
+    return key;
+}
+
+/* NULL when memory runs out. */
+static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const struct suite *suite)
+{
+    struct ca *ca = map_get(&lineage->by_key_id, id);
+    if (suite == NULL)
+        return NULL;
+    if (ca != NULL && ca->authority.key.suite->key_bytes == 0)
+        ca->authority.key.suite = suite;
+    if (ca != NULL)
+        return ca;
+    const uint32_t index = (uint32_t)lineage->cas.count;
+    const struct ca fresh = {.authority.key = key_with_id(lineage, id, suite),
+                             .seed = lineage->corpus->seed,
+                             .name = "",
+                             .index = index,
+                             .parent = NO_CA,
+                             .twin = NO_CA,
+                             .content_index = index,
+                             .ee_suite = suite_find(SUITE_RSA),
+                             .serial_bytes = SERIAL_BYTES,
+                             .is_real = true};
+    const struct placed_ca placed = {.parent = NO_CA, .identity = rng_entity(id)};
+    ca = arena_copy(&lineage->corpus->arena, &fresh, 1, sizeof fresh);
+    return ca != NULL && ARRAY_PUSH(&lineage->cas, ca) && ARRAY_PUSH(&lineage->placed, placed) &&
+                   map_put(&lineage->by_key_id, span_of(ca->authority.key.id.bytes, KEY_ID_BYTES),
+                           ca)
+               ? ca
+               : NULL;
+}
+
+static bool learn_from_certificate(struct lineage *lineage, struct product *product,
+                                   const struct parsed_object *parsed)
+{
+    /* A router's or a lone EE certificate has no manifest, and is no CA. */
+    if (parsed->location.len == 0 || parsed->is_signed_objects_location)
+        return true;
+    struct ca *subject = find_or_add_ca(lineage, parsed->subject_key_id,
+                                        suite_seen(lineage, parsed->key_algorithm, parsed));
+    if (subject == NULL)
+        return false;
+    product->subject = subject;
+    if (subject == product->ca || subject->parent != NO_CA)
+        return true;
+    subject->parent = lineage->placed.items[subject->index].parent = product->ca->index;
+    subject->authority.certificate_uri = product->object.file.uri;
+    subject->authority.notification_url =
+        parsed->notification.len > 0 ? arena_text(&lineage->corpus->arena, parsed->notification)
+                                     : NULL;
+    return parsed->notification.len == 0 || subject->authority.notification_url != NULL;
+}
+
+/* A CA is named after its manifest. */
+static bool learn_from_manifest(struct lineage *lineage, struct ca *ca,
+                                const struct product *product, const struct parsed_manifest *parsed)
+{
+    const char *uri = product->object.file.uri;
+    if (product->object.manifest == NULL || ca->authority.manifest_uri != NULL)
+        return true;
+    ca->authority.manifest_uri = uri;
+    ca->authority.folder_uri = arena_text(&lineage->corpus->arena, uri_folder(uri));
+    ca->name =
+        arena_text(&lineage->corpus->arena, span_of(uri_name(uri), strcspn(uri_name(uri), ".")));
+    ca->ee_suite = product->key.suite;
+    ca->manifest_life_s =
+        MAX_OF(parsed->facts.next_update_s - parsed->facts.this_update_s, 2 * (int64_t)HOUR_S);
+    ca->serial_bytes = (uint8_t)MIN_OF(
+        MAX_OF(parsed->object.serial.len, (size_t)LEAST_SERIAL_BYTES), (size_t)SERIAL_BYTES);
+    lineage->placed.items[ca->index].identity = rng_entity(uri_folder(uri));
+    for (size_t i = 0; i < parsed->entries.count && ca->authority.crl_uri == NULL; i++) {
+        const struct span name = parsed->entries.items[i].name;
+        if (name.len > 4 && span_equal(span_of(name.data + name.len - 4, 4), SPAN(".crl")))
+            ca->authority.crl_uri = arena_printf(&lineage->corpus->arena, "%.*s%.*s",
+                                                 SPAN_ARGS(uri_folder(uri)), SPAN_ARGS(name));
+    }
+    return ca->authority.folder_uri != NULL && ca->name != NULL;
+}
+
+/* Leaves the product as unparsed if it does not say which keys it involves. */
+static bool classify(struct lineage *lineage, struct product *product, struct span bytes,
+                     struct parsed_manifest *manifest)
+{
+    static const enum product_kind kinds[OBJECT_TYPE_COUNT] = {[OBJECT_ROA] = PRODUCT_SIGNED,
+                                                               [OBJECT_MANIFEST] = PRODUCT_MANIFEST,
+                                                               [OBJECT_CRL] = PRODUCT_CRL,
+                                                               [OBJECT_CERTIFICATE] =
+                                                                   PRODUCT_CERTIFICATE,
+                                                               [OBJECT_OTHER] = PRODUCT_SIGNED};
+    const struct parsed_object *parsed = &manifest->object;
+    struct error ignored;
+    if (!(sniff_object_type(bytes) == OBJECT_MANIFEST
+              ? parse_manifest(bytes, manifest, &ignored)
+              : parse_object(bytes, &manifest->object, &ignored)))
+        return true;
+    const struct span issuer_id =
+        parsed->issuer_key_id.len > 0 ? parsed->issuer_key_id : parsed->subject_key_id;
+    if (issuer_id.len != KEY_ID_BYTES ||
+        (parsed->type != OBJECT_CRL && parsed->subject_key_id.len != KEY_ID_BYTES))
+        return true;
+    struct ca *ca = find_or_add_ca(lineage, issuer_id,
+                                   suite_seen(lineage, parsed->signature_algorithm, parsed));
+    if (ca == NULL)
+        return false;
+    product->ca = ca;
+    product->kind = kinds[parsed->type];
+    product->expires_s = parsed->expires_s;
+    lineage->placed.items[ca->index].has_roas |= parsed->type == OBJECT_ROA;
+    if (parsed->type == OBJECT_CRL)
+        return true;
+    product->key = key_with_id(lineage, parsed->subject_key_id,
+                               suite_seen(lineage, parsed->key_algorithm, parsed));
+    if (product->key.suite == NULL)
+        return false;
+    if (parsed->type == OBJECT_CERTIFICATE)
+        return learn_from_certificate(lineage, product, parsed);
+    return parsed->type != OBJECT_MANIFEST || learn_from_manifest(lineage, ca, product, manifest);
+}
+
+static bool add_entry(struct lineage *lineage, const struct object *object, struct span bytes,
+                      struct parsed_manifest *parsed)
+{
+    struct lineage_entry *entry = arena_alloc(&lineage->arena, 1, sizeof *entry);
+    if (entry == NULL)
+        return false;
+    struct product *product = &entry->product;
+    *product = (struct product){
+        .object = *object, .original = object, .kind = PRODUCT_UNPARSED, .keeps_key_id = true};
+    product->object.render = product_render_original;
+    const bool ok = classify(lineage, product, bytes, parsed);
+    if (product->kind != PRODUCT_MANIFEST)
+        product->object.manifest = NULL;
+    return ok && ARRAY_PUSH(&lineage->entries, entry) &&
+           map_put(&lineage->by_object, span_of(&product->original, sizeof product->original),
+                   entry) &&
+           map_put(&lineage->by_hash, digest_span(&object->file.hash), entry);
+}
+
+bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err)
+{
+    struct buf bytes = {0};
+    struct parsed_manifest parsed = {0};
+    bool ok = true;
+    for (uint32_t depth = 0; ok && depth <= last->depth; depth++) {
+        const struct step *step = step_at_depth(last, depth);
+        for (size_t i = 0; ok && i < step->change_count; i++) {
+            const struct file *file = step->changes[i].after;
+            buf_clear(&bytes);
+            ok = file == NULL || (object_read(file, &bytes, err) &&
+                                  (add_entry(lineage, object_of(file), buf_span(&bytes), &parsed) ||
+                                   fail_memory(err)));
+        }
+    }
+    parsed_manifest_free(&parsed);
+    buf_free(&bytes);
+    return ok;
+}
+
+struct lineage_entry *lineage_entry_of(const struct lineage *lineage, const struct file *file)
+{
+    return map_get(&lineage->by_object, span_of(&file, sizeof file));
+}
+
+const struct lineage_entry *lineage_find(const struct lineage *lineage, const struct digest *hash)
+{
+    return map_get(&lineage->by_hash, digest_span(hash));
+}
+
+void lineage_free(struct lineage *lineage)
+{
+    ARRAY_FREE(&lineage->cas);
+    ARRAY_FREE(&lineage->placed);
+    ARRAY_FREE(&lineage->entries);
+    map_free(&lineage->by_key_id);
+    map_free(&lineage->by_object);
+    map_free(&lineage->by_hash);
+    map_free(&lineage->unknown_suites);
+    arena_free(&lineage->arena);
+}

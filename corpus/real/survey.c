@@ -1,0 +1,177 @@
+#include "corpus/real/survey.h"
+
+#include "base/text.h"
+#include "corpus/format/parse.h"
+#include "corpus/catalogue/uri.h"
+
+/* Of two manifests of one issuer, the higher number wins, and then the first URI. */
+static bool outranks(const struct file *a, const struct file *b)
+{
+    const int order = memcmp(object_of(a)->manifest->number.bytes,
+                             object_of(b)->manifest->number.bytes, MANIFEST_NUMBER_BYTES);
+    return order != 0 ? order > 0 : strcmp(a->uri, b->uri) < 0;
+}
+
+static struct span issuer_of(const struct file *manifest)
+{
+    return span_of(object_of(manifest)->manifest->issuer.bytes, KEY_ID_BYTES);
+}
+
+bool current_manifests(struct file_set files, int64_t time_s, struct file_list *out,
+                       struct error *err)
+{
+    struct map newest = {0};
+    bool ok = true;
+    out->count = 0;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const struct file *file = files.items[i];
+        /* The files lie all over memory, and so do their facts. */
+        __builtin_prefetch(&object_of(files.items[MIN_OF(i + 16, files.count - 1)])->manifest);
+        __builtin_prefetch(object_of(files.items[MIN_OF(i + 8, files.count - 1)])->manifest);
+        if (object_of(file)->manifest == NULL)
+            continue;
+        const struct file *rival = map_get(&newest, issuer_of(file));
+        ok = (rival != NULL && !outranks(file, rival)) ||
+             (map_put(&newest, issuer_of(file), file) && ARRAY_PUSH(out, file));
+    }
+    const bool has_rivals = newest.count < out->count;
+    size_t kept = 0;
+    for (size_t i = 0; ok && i < out->count; i++) {
+        const struct file *file = out->items[i];
+        if (time_s < object_of(file)->manifest->next_update_s &&
+            (!has_rivals || map_get(&newest, issuer_of(file)) == file))
+            out->items[kept++] = file;
+    }
+    out->count = kept;
+    map_free(&newest);
+    return ok || fail_memory(err);
+}
+
+static bool reach_entry(struct file_set folder, const char *uri, const struct digest *hash,
+                        struct reach *reach)
+{
+    const struct file *file = file_set_find(folder, uri);
+    if (file != NULL && digest_equal(&file->hash, hash))
+        return ARRAY_PUSH(&reach->reached, file);
+    const struct file absent = {.uri = arena_text(&reach->arena, span_of_text(uri)), .hash = *hash};
+    file = arena_copy(&reach->arena, &absent, 1, sizeof absent);
+    return absent.uri != NULL && file != NULL && ARRAY_PUSH(&reach->missing, file);
+}
+
+static bool reach_manifest(struct file_set files, const struct file *manifest, struct reach *reach,
+                           struct error *err)
+{
+    struct buf bytes = {0};
+    struct buf uri = {0};
+    struct parsed_manifest parsed = {0};
+    const struct file_set folder = file_set_under(files, uri_folder(manifest->uri));
+    bool ok = (ARRAY_PUSH(&reach->reached, manifest) || fail_memory(err)) &&
+              object_read(manifest, &bytes, err) && parse_manifest(buf_span(&bytes), &parsed, err);
+    for (size_t i = 0; ok && i < parsed.entries.count; i++) {
+        const struct manifest_entry *entry = &parsed.entries.items[i];
+        buf_clear(&uri);
+        buf_add(&uri, uri_folder(manifest->uri));
+        buf_add(&uri, entry->name);
+        ok = (!uri.failed && reach_entry(folder, buf_text(&uri), &entry->hash, reach)) ||
+             fail_memory(err);
+    }
+    parsed_manifest_free(&parsed);
+    buf_free(&uri);
+    buf_free(&bytes);
+    return ok;
+}
+
+bool reach_find(struct file_set files, int64_t time_s, struct reach *reach, struct error *err)
+{
+    struct file_list manifests = {0};
+    bool ok = current_manifests(files, time_s, &manifests, err);
+    for (size_t i = 0; ok && i < manifests.count; i++)
+        ok = reach_manifest(files, manifests.items[i], reach, err);
+    ARRAY_FREE(&manifests);
+
+    /* Two manifests in one folder may list the same file. */
+    struct file_list *reached = &reach->reached;
+    file_list_sort(reached);
+    size_t kept = 0;
+    for (size_t i = 0; i < reached->count; i++) {
+        if (kept == 0 || reached->items[kept - 1] != reached->items[i])
+            reached->items[kept++] = reached->items[i];
+    }
+    reached->count = kept;
+    file_list_sort(&reach->missing);
+    return ok;
+}
+
+void reach_free(struct reach *reach)
+{
+    ARRAY_FREE(&reach->reached);
+    ARRAY_FREE(&reach->missing);
+    arena_free(&reach->arena);
+}
+
+static void survey_file(const struct file *file, struct span bytes,
+                        struct parsed_manifest *manifest, struct survey *survey)
+{
+    const enum object_type type = object_type_of(file->uri);
+    survey->objects++;
+    survey->bytes += file->size;
+    survey->objects_by_type[type]++;
+    survey->bytes_by_type[type] += file->size;
+
+    const struct parsed_object *parsed = &manifest->object;
+    const bool is_doubtful = type == OBJECT_MANIFEST && object_of(file)->manifest == NULL;
+    struct error reason;
+    if (bytes.len == 0) {
+        survey->empty++;
+    } else if (is_doubtful ? !parse_manifest(bytes, manifest, &reason)
+                           : !parse_object(bytes, &manifest->object, &reason)) {
+        survey->unparsed++;
+        if (is_doubtful && survey->refused_manifest == NULL) {
+            survey->refused_manifest = file;
+            survey->refusal = reason;
+        }
+    } else {
+        survey->ber += parsed->is_ber;
+        if (parsed->type == OBJECT_MANIFEST && text_is_printable(parsed->location) &&
+            !span_equal(parsed->location, span_of_text(file->uri)) &&
+            survey->misplaced_manifests++ == 0) {
+            survey->misplaced = file;
+            text_copy(survey->misplaced_location, sizeof survey->misplaced_location,
+                      parsed->location);
+        }
+    }
+}
+
+bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, struct error *err)
+{
+    enum { ERIK_LEAST_MANIFEST_BYTES = 1000 };
+    *survey = (struct survey){0};
+    struct buf bytes = {0};
+    struct parsed_manifest parsed = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        buf_clear(&bytes);
+        ok = object_read(files.items[i], &bytes, err);
+        survey_file(files.items[i], buf_span(&bytes), &parsed, survey);
+        const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
+        if (manifest != NULL && manifest->this_update_s > time_s &&
+            survey->early_manifests++ < COUNT_OF(survey->first_early))
+            survey->first_early[survey->early_manifests - 1] = files.items[i];
+        survey->expired_manifests += manifest != NULL && manifest->next_update_s <= time_s;
+    }
+    parsed_manifest_free(&parsed);
+    buf_free(&bytes);
+
+    struct reach reach = {0};
+    struct file_list manifests = {0};
+    ok = ok && reach_find(files, time_s, &reach, err) &&
+         current_manifests(files, time_s, &manifests, err);
+    survey->unlisted = files.count - reach.reached.count;
+    survey->missing = reach.missing.count;
+    survey->current_manifests = manifests.count;
+    for (size_t i = 0; i < manifests.count; i++)
+        survey->small_manifests += manifests.items[i]->size < ERIK_LEAST_MANIFEST_BYTES;
+    ARRAY_FREE(&manifests);
+    reach_free(&reach);
+    return ok;
+}

@@ -1,0 +1,378 @@
+#include "corpus/reshape/reshape.h"
+
+#include "corpus/history/discovery.h"
+#include "corpus/reshape/reshape_ca.h"
+
+/* Deeper than any real tree, so only a cycle in real data gets there. */
+enum { MOST_CA_DEPTH = 64 };
+
+/* That a file starts or stops being published. Those of one file may cancel out. */
+struct movement {
+    const struct file *file;
+    int sign;
+    bool is_sources; /* it returns to being published only if the source still has it */
+};
+
+/* A CA that the step in hand must shape anew. */
+struct pending_ca {
+    uint32_t index;
+    uint32_t depth;
+};
+
+struct reshaper {
+    struct corpus *reshaped;
+    struct shaping shaping;  /* its step is the last that was followed */
+    const struct step *step; /* which stands for that one */
+    const struct shaped_ca **baseline_cas;
+    uint32_t baseline_rsa_keys;
+    const int64_t *timers_s;
+    /* By a CA's index: its manifest in the source, and whether it is pending. */
+    const struct issued_manifest **manifests;
+    bool *is_pending;
+    ARRAY(struct pending_ca) pending;
+    ARRAY(uint32_t) split_cas;
+    ARRAY(struct movement) movements;
+    /* Only for a real source, whose files may change without their manifest. */
+    struct listing source_listing;
+    struct listing listing;
+};
+
+static struct corpus *source_of(const struct reshaper *self)
+{
+    return self->reshaped->source;
+}
+
+static bool move(struct reshaper *self, const struct file *file, int sign, bool is_sources)
+{
+    return file == NULL ||
+           ARRAY_PUSH(&self->movements, ((struct movement){file, sign, is_sources}));
+}
+
+/* Notes that one manifest and its files give way to another's. Either may be NULL. */
+static bool replace_point(struct reshaper *self, const struct issued_manifest *from,
+                          const struct issued_manifest *to, bool is_sources)
+{
+    const struct file_set old = from != NULL ? from->files : (struct file_set){0};
+    const struct file_set new = to != NULL ? to->files : (struct file_set){0};
+    if (from == to)
+        return true;
+    bool ok = move(self, (const void *)from, -1, is_sources) &&
+              move(self, (const void *)to, 1, is_sources);
+    for (size_t i = 0, j = 0; ok && (i < old.count || j < new.count);) {
+        if (i < old.count && j < new.count &&old.items[i] == new.items[j]) {
+            i++, j++;
+        } else if (j == new.count ||
+                   (i < old.count && strcmp(old.items[i]->uri, new.items[j]->uri) <= 0)) {
+            ok = move(self, old.items[i++], -1, is_sources);
+        } else {
+            ok = move(self, new.items[j++], 1, is_sources);
+        }
+    }
+    return ok;
+}
+
+static const struct issued_manifest *part_of(const struct shaped_ca *ca, size_t part)
+{
+    return ca != NULL && part < ca->part_count ? ca->parts[part] : NULL;
+}
+
+/* The source's manifest that a CA's parts are published in place of. */
+static const struct issued_manifest *hidden_by(const struct shaped_ca *ca)
+{
+    return part_of(ca, 0) != NULL ? ca->source : NULL;
+}
+
+static bool replace_ca(struct reshaper *self, const struct shaped_ca *before,
+                       const struct shaped_ca *after)
+{
+    bool ok = replace_point(self, hidden_by(after), hidden_by(before), true);
+    for (size_t i = 0; ok && (part_of(before, i) != NULL || part_of(after, i) != NULL); i++)
+        ok = replace_point(self, part_of(before, i), part_of(after, i), false);
+    return ok;
+}
+
+/* The manifest that lists a CA's certificate; NULL if there is none. */
+static const struct issued_manifest *manifest_above(const struct reshaper *self,
+                                                    const struct ca *ca)
+{
+    const struct issued_manifest *above =
+        ca->parent != NO_CA && ca->parent != ca->index ? self->manifests[ca->parent] : NULL;
+    const struct product *listed =
+        above != NULL && ca->authority.certificate_uri != NULL
+            ? product_of(file_set_find(above->files, ca->authority.certificate_uri))
+            : NULL;
+    return listed != NULL && listed->kind == PRODUCT_CERTIFICATE && listed->subject == ca ? above
+                                                                                          : NULL;
+}
+
+static bool add_pending(struct reshaper *self, uint32_t index)
+{
+    if (self->is_pending[index])
+        return true;
+    self->is_pending[index] = true;
+    return ARRAY_PUSH(&self->pending, ((struct pending_ca){.index = index}));
+}
+
+static uint32_t depth_of(const struct reshaper *self, uint32_t index)
+{
+    const struct shaped_ca *gone = self->shaping.cas[index];
+    const struct issued_manifest *manifest =
+        self->manifests[index] != NULL || gone == NULL ? self->manifests[index] : gone->source;
+    uint32_t depth = 0;
+    while (manifest != NULL && manifest->product.ca->parent != NO_CA && depth < MOST_CA_DEPTH) {
+        manifest = self->manifests[manifest->product.ca->parent];
+        depth++;
+    }
+    return depth;
+}
+
+/* NULL unless the file is its CA's manifest, and has all that a reissue needs. */
+static const struct issued_manifest *as_manifest(const struct file *file)
+{
+    const struct issued_manifest *manifest = (const void *)file;
+    if (file == NULL || object_of(file)->manifest == NULL || manifest->crl == NULL)
+        return NULL;
+    const struct authority *authority = &manifest->product.ca->authority;
+    return authority->crl_uri != NULL && strcmp(file->uri, authority->manifest_uri) == 0 &&
+                   strcmp(manifest->crl->product.object.file.uri, authority->crl_uri) == 0
+               ? manifest
+               : NULL;
+}
+
+static int64_t timer_of(const struct reshaper *self, const struct issued_manifest *manifest)
+{
+    return self->timers_s != NULL ? self->timers_s[location_of(&source_of(self)->hosts,
+                                                               manifest->product.object.file.uri)]
+                                  : 0;
+}
+
+static bool take_changes(struct reshaper *self, const struct step *step)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < step->change_count; i++) {
+        const struct file_change *change = &step->changes[i];
+        const struct issued_manifest *before = as_manifest(change->before);
+        const struct issued_manifest *after = as_manifest(change->after);
+        if (before != NULL && self->manifests[before->product.ca->index] == before)
+            self->manifests[before->product.ca->index] = NULL;
+        if (after != NULL)
+            self->manifests[after->product.ca->index] = after;
+        ok = move(self, change->before, -1, false) && move(self, change->after, 1, false) &&
+             (before == NULL || add_pending(self, before->product.ca->index)) &&
+             (after == NULL || add_pending(self, after->product.ca->index));
+    }
+    for (size_t i = 0; ok && i < self->split_cas.count; i++) {
+        const struct shaped_ca *ca = self->shaping.cas[self->split_cas.items[i]];
+        ok = ca == NULL || !shaped_ca_is_due(ca, timer_of(self, ca->source), step->time_s) ||
+             add_pending(self, self->split_cas.items[i]);
+    }
+    return ok;
+}
+
+static size_t parts_split_off(const struct shaped_ca *ca)
+{
+    return ca != NULL && part_of(ca, 1) != NULL ? ca->part_count - 1 : 0;
+}
+
+static bool shape_pending(struct reshaper *self, uint32_t index, struct error *err)
+{
+    const struct issued_manifest *source = self->manifests[index];
+    const struct shaped_ca *before = self->shaping.cas[index];
+    const struct shaped_ca *after = NULL;
+    if (source != NULL) {
+        const struct ca_to_shape request = {.source = source,
+                                            .before = before,
+                                            .has_parent =
+                                                manifest_above(self, source->product.ca) != NULL,
+                                            .timer_s = timer_of(self, source)};
+        if ((after = shape_ca(&self->shaping, &request, err)) == NULL)
+            return false;
+    }
+    self->shaping.cas[index] = after;
+    bool ok = replace_ca(self, before, after) &&
+              (parts_split_off(before) > 0 || parts_split_off(after) == 0 ||
+               ARRAY_PUSH(&self->split_cas, index));
+    /* The parent certifies the new parts. If it is a new key that has them, it is pending anyway.
+     */
+    const struct shaped_ca *either = after != NULL ? after : before;
+    if (ok && parts_split_off(before) != parts_split_off(after) && !either->certifies_own_parts &&
+        either->source->product.ca->parent != NO_CA) {
+        const uint32_t parent = either->source->product.ca->parent;
+        const size_t count = self->pending.count;
+        ok = add_pending(self, parent);
+        if (ok && self->pending.count > count)
+            self->pending.items[count].depth = depth_of(self, parent);
+    }
+    return ok || fail_memory(err);
+}
+
+/* Children go first, as their parents certify what they split into. */
+static bool shape_all_pending(struct reshaper *self, struct error *err)
+{
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < self->pending.count; i++) {
+        self->pending.items[i].depth = depth_of(self, self->pending.items[i].index);
+        deepest = MAX_OF(deepest, self->pending.items[i].depth);
+    }
+    bool ok = true;
+    for (uint32_t depth = deepest + 1; depth-- > 0;) {
+        for (size_t i = 0; ok && i < self->pending.count; i++)
+            ok = self->pending.items[i].depth != depth ||
+                 shape_pending(self, self->pending.items[i].index, err);
+    }
+    for (; self->pending.count > 0; self->pending.count--)
+        self->is_pending[self->pending.items[self->pending.count - 1].index] = false;
+    return ok;
+}
+
+static int compare_movements(const void *left, const void *right)
+{
+    const struct movement *a = left;
+    const struct movement *b = right;
+    const int order = a->file != b->file ? strcmp(a->file->uri, b->file->uri) : 0;
+    return order != 0 ? order : ORDER_OF(a->file, b->file);
+}
+
+/* What the movements of one URI, from `*at` on, come to. */
+static struct file_change net_change(const struct reshaper *self, size_t *at)
+{
+    const bool is_real = corpus_is_real(self->reshaped);
+    const struct movement *movements = self->movements.items;
+    const char *uri = movements[*at].file->uri;
+    const struct file *published =
+        is_real ? file_set_find(listing_files(&self->listing), uri) : NULL;
+    struct file_change change = {0};
+    while (*at < self->movements.count && strcmp(movements[*at].file->uri, uri) == 0) {
+        const struct file *file = movements[*at].file;
+        int sum = 0;
+        bool is_sources = false;
+        for (; *at < self->movements.count && movements[*at].file == file; ++*at) {
+            sum += movements[*at].sign;
+            is_sources |= movements[*at].is_sources;
+        }
+        if (sum < 0 && (!is_real || file == published))
+            change.before = file;
+        if (sum > 0 && (!is_real || !is_sources ||
+                        file == file_set_find(listing_files(&self->source_listing), uri)))
+            change.after = file;
+    }
+    change.before = is_real && change.after != NULL ? published : change.before;
+    return change;
+}
+
+static bool add_step(struct reshaper *self, const struct step *source_step, struct error *err)
+{
+    self->shaping.step = source_step;
+    self->movements.count = 0;
+    bool ok = (take_changes(self, source_step) || fail_memory(err)) &&
+              shape_all_pending(self, err) && issuance_seal(&self->shaping.issuance, err) &&
+              (!corpus_is_real(self->reshaped) ||
+               (listing_seek(&self->source_listing, source_step, err) &&
+                (self->step == NULL || listing_seek(&self->listing, self->step, err))));
+    struct file_changes changes = {0};
+    ARRAY_SORT(&self->movements, compare_movements);
+    for (size_t at = 0; ok && at < self->movements.count;) {
+        const struct file_change change = net_change(self, &at);
+        ok = change.before == change.after || ARRAY_PUSH(&changes, change) || fail_memory(err);
+    }
+    struct step *step =
+        ok ? corpus_add_step(self->reshaped, self->step, source_step->time_s, &changes, err) : NULL;
+    ARRAY_FREE(&changes);
+    if (step == NULL)
+        return false;
+    step->session_changes = source_step->session_changes;
+    self->step = step;
+    return true;
+}
+
+struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshaping,
+                              struct error *err)
+{
+    struct corpus *source = reshaped->source;
+    const size_t count = source->ca_count + 1;
+    struct reshaper *self = malloc(sizeof *self);
+    if (self == NULL) {
+        error_set(err, "out of memory");
+        return NULL;
+    }
+    /* Real RSA keys are numbered, and the source's histories take the numbers after its baseline's.
+     */
+    *self = (struct reshaper){
+        .reshaped = reshaped,
+        .shaping = {.rules = reshaping,
+                    .issuance = {.corpus = source,
+                                 .rsa_keys = 4 * source->baseline->rsa_keys + 1000},
+                    .cas = calloc(count, sizeof *self->shaping.cas)},
+        .baseline_cas = calloc(count, sizeof *self->baseline_cas),
+        .manifests = calloc(count, sizeof *self->manifests),
+        .is_pending = calloc(count, sizeof *self->is_pending)};
+    reshaped->trust_anchor = source->trust_anchor;
+    reshaped->has_valid_anchor = source->has_valid_anchor;
+    reshaped->threads = source->threads;
+    if (self->shaping.cas != NULL && self->baseline_cas != NULL && self->manifests != NULL &&
+                self->is_pending != NULL
+            ? !add_step(self, source->baseline, err)
+            : !fail_memory(err)) {
+        reshaper_free(self);
+        return NULL;
+    }
+    memcpy(self->baseline_cas, self->shaping.cas, count * sizeof *self->baseline_cas);
+    self->baseline_rsa_keys = self->shaping.issuance.rsa_keys;
+    return self;
+}
+
+void reshaper_free(struct reshaper *self)
+{
+    if (self == NULL)
+        return;
+    issuance_free(&self->shaping.issuance);
+    arena_free(&self->shaping.arena);
+    map_free(&self->shaping.origins);
+    free(self->shaping.cas);
+    free(self->baseline_cas);
+    free(self->manifests);
+    free(self->is_pending);
+    ARRAY_FREE(&self->pending);
+    ARRAY_FREE(&self->split_cas);
+    ARRAY_FREE(&self->movements);
+    listing_free(&self->source_listing);
+    listing_free(&self->listing);
+    free(self);
+}
+
+static bool return_to_baseline(struct reshaper *self)
+{
+    bool ok = true;
+    self->step = self->reshaped->baseline;
+    self->shaping.step = source_of(self)->baseline;
+    self->shaping.issuance.rsa_keys = self->baseline_rsa_keys;
+    self->split_cas.count = 0;
+    for (uint32_t i = 0; ok && i < source_of(self)->ca_count; i++) {
+        const struct shaped_ca *ca = self->shaping.cas[i] = self->baseline_cas[i];
+        self->manifests[i] = ca != NULL ? ca->source : NULL;
+        ok = parts_split_off(ca) == 0 || ARRAY_PUSH(&self->split_cas, i);
+    }
+    return ok;
+}
+
+const struct step *reshaper_follow(struct reshaper *self, const struct step *last,
+                                   const int64_t *timers_s, struct error *err)
+{
+    ARRAY(const struct step *) newest_first = {0};
+    const struct step *from = last;
+    bool ok = true;
+    for (; ok && from != self->shaping.step && from->parent != NULL; from = from->parent)
+        ok = ARRAY_PUSH(&newest_first, from);
+    ok = (ok && (from == self->shaping.step || return_to_baseline(self))) || fail_memory(err);
+    self->timers_s = timers_s;
+    while (ok && newest_first.count > 0)
+        ok = add_step(self, newest_first.items[--newest_first.count], err);
+    self->timers_s = NULL;
+    ARRAY_FREE(&newest_first);
+    return ok ? self->step : NULL;
+}
+
+const struct step *reshaper_source_step(const struct reshaper *self, const struct step *step)
+{
+    return step == self->step ? self->shaping.step : source_of(self)->baseline;
+}

@@ -1,0 +1,30 @@
+/* Builds the baseline of a generated repository. The same arguments give the same bytes. */
+#pragma once
+
+#include "corpus/ca/placement.h"
+
+/* 2026-07-01T00:00:00Z, when every generated baseline stands. */
+enum { GENERATED_BASELINE_S = 1782864000 };
+
+/* One CA of a shape. A parent comes before its children, and the first is a trust anchor. */
+struct ca_plan {
+    char name[24];
+    const char *host;
+    uint32_t parent; /* NO_CA for a trust anchor */
+    uint32_t roas;
+    const char *folder; /* a pattern for layout_add_folder; NULL is a folder of its name */
+    uint32_t revoked;   /* lasting entries on its CRL, unless its layout is plain */
+    enum layout_id layout : 8;
+    bool has_aspa;
+    bool is_stranded; /* it still publishes, but its parent no longer publishes its certificate */
+};
+
+struct ca_plans {
+    ARRAY_MEMBERS(struct ca_plan);
+};
+
+/*
+ * Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its plan.
+ */
+bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
+                       const struct placement *placement, struct error *err);

@@ -1,0 +1,131 @@
+#include "corpus/shape/host_plan.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "corpus/shape/zipf.h"
+
+/* Fitted to the median publication point: this share of members has a ROA before any has two. */
+#define HOLDER_SHARE 0.85
+/* Fitted to the 95th percentile of CRLs: a CA with no more objects has revoked none of them. */
+enum { QUIET_OBJECTS = 4 };
+
+/* One hub and its members. */
+struct group {
+    const struct host_model *model;
+    struct ca_plans *plans;
+    double scale; /* at most 1 */
+    uint32_t number;
+};
+
+static uint32_t scaled(const struct group *group, uint32_t count)
+{
+    return (uint32_t)lround(count * group->scale);
+}
+
+static uint32_t revoked_among(const struct host_model *model, uint32_t objects)
+{
+    return objects > QUIET_OBJECTS
+               ? (uint32_t)lround((objects - QUIET_OBJECTS) * model->revoked_per_object)
+               : 0;
+}
+
+static struct ca_plan plan_on(const struct host_model *model, const char *folder, uint32_t parent)
+{
+    return (struct ca_plan){
+        .host = model->host, .parent = parent, .folder = folder, .layout = model->layout};
+}
+
+/* Whether an index is among `chosen` of `count`, evenly spaced. The first is the last chosen. */
+static bool is_spaced(uint32_t index, uint32_t chosen, uint32_t count)
+{
+    return (uint64_t)(index + 1) * chosen / count > (uint64_t)index * chosen / count;
+}
+
+/* Fills in `roas`, which is zeroed, for each member, largest first. */
+static void share_roas(const struct group *group, uint32_t members, uint32_t *roas)
+{
+    uint32_t left = MAX_OF(scaled(group, group->model->roas), 1U);
+    if (group->model->largest_roas > 0 && members > 1) {
+        *roas = MIN_OF(scaled(group, group->model->largest_roas), left);
+        left -= *roas++;
+        members--;
+    }
+    const uint32_t holders = MIN_OF((uint32_t)(members * HOLDER_SHARE), left);
+    for (uint32_t i = 0; i < holders; i++)
+        roas[i] = 1;
+    zipf_share((struct zipf){members, left - holders, group->model->steepness}, roas);
+}
+
+/* Their parents are the `parents` plans that were added last. */
+static bool add_members(const struct group *group, uint32_t members, uint32_t parents)
+{
+    const struct host_model *model = group->model;
+    const uint32_t first_parent = (uint32_t)group->plans->count - parents;
+    const uint32_t aspas = scaled(group, model->aspas);
+    const uint32_t stranded = scaled(group, model->stranded);
+    uint32_t *roas = calloc(members, sizeof *roas);
+    bool ok = roas != NULL;
+    if (ok)
+        share_roas(group, members, roas);
+    for (uint32_t i = 0; ok && i < members; i++) {
+        struct ca_plan plan = plan_on(model, model->member_folder, first_parent + i % parents);
+        (void)snprintf(plan.name, sizeof plan.name, "%s-%" PRIu32, model->name,
+                       group->number * members + i + 1);
+        plan.roas = roas[i];
+        plan.revoked = revoked_among(model, roas[i]);
+        plan.has_aspa = is_spaced(i, aspas, members);
+        plan.is_stranded = i + stranded >= members;
+        ok = ARRAY_PUSH(group->plans, plan);
+    }
+    free(roas);
+    return ok;
+}
+
+static bool add_group(const struct group *group, uint32_t parent)
+{
+    const struct host_model *model = group->model;
+    const uint32_t members = scaled(group, model->members);
+    const uint32_t branches =
+        model->branches > 0 ? MIN_OF(MAX_OF(scaled(group, model->branches), 1U), members) : 0;
+    const uint32_t hub_index = (uint32_t)group->plans->count;
+
+    struct ca_plan hub = plan_on(model, model->hub_folder, parent);
+    if (group->number == 0)
+        (void)snprintf(hub.name, sizeof hub.name, "%s", model->name);
+    else
+        (void)snprintf(hub.name, sizeof hub.name, "%s.%" PRIu32, model->name, group->number + 1);
+    if (members == 0)
+        share_roas(group, 1, &hub.roas);
+    hub.revoked = revoked_among(model, branches > 0 ? branches : members + hub.roas);
+    bool ok = ARRAY_PUSH(group->plans, hub);
+
+    for (uint32_t i = 0; ok && i < branches; i++) {
+        struct ca_plan branch = plan_on(model, model->hub_folder, hub_index);
+        (void)snprintf(branch.name, sizeof branch.name, "%s-b%" PRIu32, model->name,
+                       group->number * branches + i + 1);
+        branch.revoked = revoked_among(model, members / branches);
+        ok = ARRAY_PUSH(group->plans, branch);
+    }
+    return ok && (members == 0 || add_members(group, members, MAX_OF(branches, 1U)));
+}
+
+bool host_plan(const struct host_model *model, double scale, uint32_t parent,
+               struct ca_plans *plans, uint32_t *hub)
+{
+    bool ok = true;
+    if (model->anchor_folder != NULL) {
+        struct ca_plan anchor = plan_on(model, model->anchor_folder, NO_CA);
+        (void)snprintf(anchor.name, sizeof anchor.name, "%s-ta", model->name);
+        parent = (uint32_t)plans->count;
+        ok = ARRAY_PUSH(plans, anchor);
+    }
+    *hub = (uint32_t)plans->count;
+    const uint32_t groups = (uint32_t)ceil(scale);
+    for (uint32_t i = 0; ok && i < groups; i++)
+        ok = add_group(
+            &(struct group){.model = model, .plans = plans, .scale = scale / groups, .number = i},
+            parent);
+    return ok;
+}

@@ -1,0 +1,181 @@
+#include "sim/input/members.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <limits.h>
+
+#include "base/expansion.h"
+#include "base/fs.h"
+#include "corpus/catalogue/corpus.h"
+
+struct member_walk {
+    struct member_visitor visitor;
+    struct archive *archive; /* NULL for a folder */
+    uint64_t bytes_read;     /* with the holes of sparse members, which no filter counts */
+    struct buf name;
+    struct buf same_as;
+    struct buf bytes;
+};
+
+static bool fail_archive(struct archive *archive, struct error *err)
+{
+    const char *reason = archive_error_string(archive);
+    return fail(err, "the archive is damaged or cut short%s%s", reason != NULL ? ": " : "",
+                reason != NULL ? reason : "");
+}
+
+bool member_peek(const struct member *member, size_t len, struct span *bytes, struct error *err)
+{
+    struct member_walk *walk = member->walk;
+    buf_clear(&walk->bytes);
+    bool ok = false;
+    if (walk->archive == NULL) {
+        ok = fs_peek_plain(member->path, len, &walk->bytes, err);
+    } else {
+        len = MIN_OF(len, (size_t)member->size);
+        walk->bytes_read += len;
+        /* A sparse member's last hole is not read, so it must be there already. */
+        buf_add_repeated(&walk->bytes, 0, len);
+        ok = buf_check(&walk->bytes, err) &&
+             (archive_read_data(walk->archive, walk->bytes.data, len) >= 0 ||
+              fail_archive(walk->archive, err));
+    }
+    *bytes = buf_span(&walk->bytes);
+    return ok;
+}
+
+bool member_read(const struct member *member, struct span *bytes, struct error *err)
+{
+    struct member_walk *walk = member->walk;
+    if (member->size > OBJECT_MAX_BYTES)
+        return fail(err, "%s is larger than the limit of %d MiB for one object", member->name,
+                    OBJECT_MAX_BYTES >> 20);
+    if (walk->archive != NULL)
+        return member_peek(member, (size_t)member->size, bytes, err);
+    buf_clear(&walk->bytes);
+    const bool ok = fs_read(member->path, sink_into(&walk->bytes), err);
+    *bytes = buf_span(&walk->bytes);
+    return ok;
+}
+
+static bool visit_in_folder(void *context, const struct fs_entry *entry, struct error *err)
+{
+    struct member_walk *walk = context;
+    const mode_t mode = entry->status->st_mode;
+    const struct member member = {.name = S_ISREG(mode) ? entry->relative : "",
+                                  .same_as = NULL,
+                                  .path = entry->path,
+                                  .size = entry->status->st_size,
+                                  .walk = walk};
+    return S_ISDIR(mode) || walk->visitor.visit(walk->visitor.context, &member, err);
+}
+
+/* Empty if the name climbs, or no file system could hold it. */
+static const char *tidy_name(const char *given, struct buf *out)
+{
+    struct span rest = span_of_text(given != NULL ? given : "");
+    if (rest.len >= PATH_MAX)
+        return "";
+    buf_clear(out);
+    while (rest.len > 0) {
+        const struct span segment = span_take_until(&rest, '/');
+        if (span_equal(segment, SPAN("..")))
+            return "";
+        if (segment.len > 0 && !span_equal(segment, SPAN(".")))
+            buf_printf(out, "%s%.*s", out->len > 0 ? "/" : "", SPAN_ARGS(segment));
+    }
+    return buf_text(out);
+}
+
+/*
+ * An rpkispool repeats each CCR a thousand times with few changes, and an average day expands 70
+ * times, to 43 GB. It is only ever streamed, so its limit need only bound the time that takes.
+ */
+static bool check_expansion(const struct member_walk *walk, struct error *err)
+{
+    enum { ZSTD_MAX_RATIO = 2000 };
+    const struct expansion expansion = {
+        (uint64_t)archive_filter_bytes(walk->archive, -1),
+        MAX_OF((uint64_t)archive_filter_bytes(walk->archive, 0), walk->bytes_read)};
+    if (archive_filter_code(walk->archive, 0) != ARCHIVE_FILTER_ZSTD)
+        return expansion_check(expansion, err);
+    return expansion.plain <= (uint64_t)EXPANSION_FREE_MIB << 20 ||
+           expansion.plain / ZSTD_MAX_RATIO <= expansion.compressed ||
+           fail(err, "its decompressed size is past the limit of %d times its compressed size",
+                ZSTD_MAX_RATIO);
+}
+
+/* libarchive would skip a member in one call, however far it expands. */
+static bool pass_member(struct member_walk *walk, struct error *err)
+{
+    int result = ARCHIVE_OK;
+    while (result == ARCHIVE_OK) {
+        const void *block = NULL;
+        size_t len = 0;
+        la_int64_t offset = 0;
+        result = archive_read_data_block(walk->archive, &block, &len, &offset);
+        if (!check_expansion(walk, err))
+            return false;
+    }
+    return result == ARCHIVE_EOF || fail_archive(walk->archive, err);
+}
+
+static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, struct error *err)
+{
+    const char *link = archive_entry_hardlink(entry);
+    const bool is_file = link != NULL || archive_entry_filetype(entry) == AE_IFREG;
+    const struct member member = {
+        .name = is_file ? tidy_name(archive_entry_pathname(entry), &walk->name) : "",
+        .same_as = link != NULL ? tidy_name(link, &walk->same_as) : NULL,
+        .path = NULL,
+        .size = MAX_OF(archive_entry_size(entry), 0),
+        .walk = walk};
+    return buf_check(&walk->name, err) && buf_check(&walk->same_as, err) &&
+           (archive_entry_filetype(entry) == AE_IFDIR ||
+            walk->visitor.visit(walk->visitor.context, &member, err)) &&
+           pass_member(walk, err);
+}
+
+static bool walk_tar(struct member_walk *walk, const char *path, struct error *err)
+{
+    struct archive *archive = walk->archive = archive_read_new();
+    if (archive == NULL)
+        return fail_memory(err);
+    bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
+               archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
+               archive_read_support_format_tar(archive) == ARCHIVE_OK &&
+               /* A zeroed header looks like the end mark, and zstd's checksum comes after that. */
+               archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") ==
+                   ARCHIVE_OK &&
+               archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
+              fail_archive(archive, err);
+    while (ok) {
+        struct archive_entry *entry = NULL;
+        const int result = archive_read_next_header(archive, &entry);
+        if (result == ARCHIVE_EOF) {
+            /* libarchive takes a tar that stops between two members for whole. */
+            ok = archive_filter_bytes(archive, 0) > archive_read_header_position(archive) ||
+                 fail(err, "the archive is cut short: it lacks the mark of its end");
+            break;
+        }
+        /* It warns of a name that is not in the locale's character set, and keeps its bytes. */
+        ok = result == ARCHIVE_OK || result == ARCHIVE_WARN ? visit_in_tar(walk, entry, err)
+                                                            : fail_archive(archive, err);
+    }
+    if (!ok && archive_format(archive) == 0)
+        error_prefix(err, "it is compressed, and either no tar or damaged");
+    archive_read_free(archive);
+    return ok;
+}
+
+bool members_walk(const char *path, enum source_form form, struct member_visitor visitor,
+                  struct error *err)
+{
+    struct member_walk walk = {.visitor = visitor};
+    const bool ok = form != SOURCE_FOLDER ? walk_tar(&walk, path, err)
+                                          : fs_walk(path, visit_in_folder, &walk, err);
+    buf_free(&walk.name);
+    buf_free(&walk.same_as);
+    buf_free(&walk.bytes);
+    return ok;
+}

@@ -1,0 +1,184 @@
+#include "sim/input/source.h"
+
+#include "base/fs.h"
+#include "base/units.h"
+#include "base/utc.h"
+#include "corpus/format/ccr.h"
+#include "corpus/catalogue/uri.h"
+#include "protocols/rrdp/xml.h"
+#include "sim/input/routinator.h"
+
+struct reader {
+    struct importer *importer;
+    struct source *source;
+    bool is_delta;
+};
+
+bool source_form_of(const char *path, enum source_form *form, struct error *err)
+{
+    enum { TAR_MAGIC_AT = 257, PEEK_BYTES = 1024 };
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(err, "%s", path);
+    *form = SOURCE_FOLDER;
+    if (S_ISDIR(status.st_mode))
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return fail(err, "%s: not a regular file or a folder", path);
+    struct buf start = {0};
+    const bool ok = fs_peek_plain(path, PEEK_BYTES, &start, err) &&
+                    (routinator_refuse_archive(buf_span(&start), err) || fail_in(err, "%s", path));
+    struct span magic = buf_span(&start);
+    span_take(&magic, TAR_MAGIC_AT);
+    if (span_starts_with(magic, SPAN("ustar")))
+        *form = SOURCE_ARCHIVE;
+    else if (ccr_has_magic(buf_span(&start)))
+        *form = SOURCE_CCR;
+    else if (span_starts_with(buf_span(&start), SPAN("\x28\xb5\x2f\xfd")))
+        *form = SOURCE_ZSTD;
+    else
+        *form = rrdp_looks_like_xml(buf_span(&start)) ? SOURCE_XML : SOURCE_OTHER;
+    buf_free(&start);
+    return ok;
+}
+
+static bool discard(void *context, struct span chunk, struct error *err)
+{
+    (void)context, (void)chunk, (void)err;
+    return true;
+}
+
+bool source_check_whole(const char *path, struct error *err)
+{
+    return fs_read_plain(path, (struct sink){discard, NULL}, err);
+}
+
+bool source_blame_damage(const char *path, struct error *err)
+{
+    struct error damage;
+    if (source_check_whole(path, &damage) || strcmp(damage.message, err->message) == 0)
+        return false;
+    return fail_in(err, "%s. Reading had stopped earlier", damage.message);
+}
+
+static bool read_rrdp_header(void *context, const struct rrdp_header *header, struct error *err)
+{
+    struct reader *reader = context;
+    reader->source->position = header->position;
+    reader->is_delta = header->kind == RRDP_DELTA && importer_has_state(reader->importer);
+    if (reader->is_delta)
+        importer_keep_others(reader->importer);
+    return header->kind == RRDP_SNAPSHOT || reader->is_delta ||
+           fail(err, "this is an RRDP %s, and only a snapshot holds a whole repository",
+                rrdp_kind_name(header->kind));
+}
+
+static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct error *err)
+{
+    const struct reader *reader = context;
+    const struct file *held =
+        reader->is_delta ? file_set_find(importer_files(reader->importer), item->uri) : NULL;
+    if (reader->is_delta &&
+        (item->has_hash ? held == NULL || !digest_equal(&held->hash, &item->hash) : held != NULL))
+        return fail(err, "the delta does not fit the state before it, at %s", item->uri);
+    return item->kind == RRDP_WITHDRAW && held != NULL
+               ? importer_withdraw(reader->importer, held, err)
+               : importer_add(reader->importer, item->uri, item->content, NULL, err);
+}
+
+static bool read_files(struct reader *reader, const char *path, struct error *err)
+{
+    enum source_form form;
+    if (!source_form_of(path, &form, err))
+        return false;
+    if (form == SOURCE_FOLDER || form == SOURCE_ARCHIVE || form == SOURCE_ZSTD)
+        return (form != SOURCE_ARCHIVE || source_check_whole(path, err)) &&
+               (validator_cache_read(reader->importer, path, form, &reader->source->omissions,
+                                     err) ||
+                fail_in(err, "%s", path));
+    if (form == SOURCE_XML)
+        return rrdp_parse_file(
+                   path, (struct rrdp_handler){read_rrdp_header, read_rrdp_item, reader}, err) ||
+               source_blame_damage(path, err);
+    return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot", path);
+}
+
+/* If no manifest is where it belongs, the files were renamed or moved. */
+static bool check_is_cache(const struct source *source, struct error *err)
+{
+    const struct survey *survey = &source->survey;
+    if (survey->objects == survey->objects_by_type[OBJECT_OTHER] &&
+        survey->objects == survey->unparsed + survey->empty)
+        return fail(err, "it holds no RPKI objects; a cache has them under HOST/MODULE/");
+    if (survey->current_manifests > 0 || survey->misplaced == NULL)
+        return true;
+    return fail(err, "no manifest is where it belongs: %s should be %s",
+                uri_cache_path(survey->misplaced->uri), survey->misplaced_location);
+}
+
+bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+                 struct source *source, struct error *err)
+{
+    const struct rrdp_position before = source->position;
+    *source = (struct source){0};
+    struct reader reader = {.importer = importer, .source = source};
+    if (!read_files(&reader, path, err))
+        return false;
+
+    facts.starts_session = before.session[0] != '\0' && source->position.session[0] != '\0' &&
+                           strcmp(before.session, source->position.session) != 0;
+    source->step = importer_end_state(importer, facts, err);
+    const bool ok = source->step != NULL &&
+                    (reader.is_delta || (survey_take(importer_files(importer), source->step->time_s,
+                                                     &source->survey, err) &&
+                                         check_is_cache(source, err)));
+    return ok || fail_in(err, "%s", path);
+}
+
+void source_add_warning(struct buf *out, const struct source *source)
+{
+    const struct survey *survey = &source->survey;
+    const struct {
+        uint64_t count;
+        const char *noun;
+        const char *remark;
+    } findings[] = {
+        {survey->ber, "object", "in BER"},
+        {survey->empty, "empty file", NULL},
+        {survey->unparsed, "file", "that cannot be parsed"},
+        {survey->unlisted, "unlisted file", "(on no current manifest, so out of Erik's reach)"},
+        {survey->missing, "missing file", "(on a manifest, but absent or different)"},
+        {survey->expired_manifests, "manifest", "expired by the data's time"},
+        {survey->misplaced_manifests, "manifest", "in another place than its certificate names"},
+        {survey->small_manifests, "manifest", "under the 1,000 B that Erik's syntax asks for"},
+    };
+    const size_t start = out->len;
+    for (size_t i = 0; i < COUNT_OF(findings); i++) {
+        if (findings[i].count > 0)
+            buf_printf(out, "%s%s %s%s%s%s", out->len > start ? "; " : "carried as found: ",
+                       format_count(findings[i].count).text, findings[i].noun,
+                       findings[i].count > 1 ? "s" : "", findings[i].remark ? " " : "",
+                       findings[i].remark ? findings[i].remark : "");
+    }
+    if (survey->early_manifests > 0)
+        buf_printf(out, "%sthe data is judged at %s (--now sets that), before the date of ",
+                   out->len > start ? "; " : "", utc_iso(source->step->time_s).text);
+    for (size_t i = 0; i < MIN_OF(survey->early_manifests, COUNT_OF(survey->first_early)); i++)
+        buf_printf(out, "%s%s (%s)", i > 0 ? ", " : "", survey->first_early[i]->uri,
+                   utc_iso(object_of(survey->first_early[i])->manifest->this_update_s).text);
+    if (survey->early_manifests > COUNT_OF(survey->first_early))
+        buf_printf(out, " and %s more",
+                   format_count(survey->early_manifests - COUNT_OF(survey->first_early)).text);
+    if (survey->refused_manifest != NULL)
+        buf_printf(out, "%s%s: %s", out->len > start ? "; " : "", survey->refused_manifest->uri,
+                   survey->refusal.message);
+    const uint64_t strays = source->omissions.strays;
+    const uint64_t older = source->omissions.older_copies;
+    if (strays > 0)
+        buf_printf(out, "%sleft out: %s link%s or stray file%s (no object under HOST/MODULE/)",
+                   out->len > start ? "; " : "", format_count(strays).text, strays > 1 ? "s" : "",
+                   strays > 1 ? "s" : "");
+    if (older > 0)
+        buf_printf(out, "%sleft out: %s older cop%s (for successive states, give --from for each)",
+                   out->len > start ? "; " : "", format_count(older).text, older > 1 ? "ies" : "y");
+}

@@ -1,0 +1,35 @@
+/* Reads one state of a real repository: a cache folder, a tar of one, an RRDP snapshot, or a delta
+ * to the state before. */
+#pragma once
+
+#include "corpus/real/survey.h"
+#include "protocols/rrdp/xml.h"
+#include "sim/input/validator_cache.h"
+
+/* By content, not by name. Fails if the path cannot be read, or is an archive of Routinator's. */
+bool source_form_of(const char *path, enum source_form *form, struct error *err);
+
+/* Checks a gzipped file against its checksums, which libarchive does not do. */
+bool source_check_whole(const char *path, struct error *err);
+/*
+ * Damage shows in a file's content before it does in gzip's checksum, and would be blamed on the
+ * repository. After a failure to read one, this puts any damage before the error. It gives false.
+ */
+bool source_blame_damage(const char *path, struct error *err);
+
+struct source {
+    const struct step *step;
+    struct rrdp_position position; /* of an RRDP file; otherwise `{0}` */
+    struct survey survey;          /* empty for a delta */
+    struct omissions omissions;
+};
+
+/*
+ * Adds a state to the importer. `source` starts as `{0}`, and is then that of the state before.
+ * `facts` need not say whether it starts a session. Every error names the path.
+ */
+bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+                 struct source *source, struct error *err);
+
+/* Appends a sentence on what is irregular in it; nothing if all is in order. */
+void source_add_warning(struct buf *out, const struct source *source);

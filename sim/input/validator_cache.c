@@ -1,0 +1,224 @@
+/* A tar can only be read from its start, so this takes passes: to list the files and read the
+ * manifests, to compare copies if there are any, and to import. */
+#include "sim/input/validator_cache.h"
+
+#include "base/text.h"
+#include "corpus/format/parse.h"
+#include "corpus/catalogue/uri.h"
+#include "sim/input/locator.h"
+#include "sim/input/members.h"
+#include "sim/input/routinator.h"
+
+struct candidate {
+    const char *name;
+    const char *stated_uri;      /* a manifest's own */
+    const char *uri;             /* NULL once it is left out */
+    struct candidate *next_link; /* with the same bytes, which come only once in a tar */
+    /* If another candidate has its URI: */
+    bool has_rival;
+    int64_t time_s;
+    struct digest hash;
+};
+
+struct reading {
+    struct importer *importer;
+    struct omissions *omissions;
+    struct locator locator;
+    ARRAY(struct candidate *) candidates;
+    struct map by_name;
+    struct map listed; /* the names of files that a manifest lists, despite their extension */
+    struct parsed_manifest parsed;
+    struct arena arena;
+};
+
+static bool note_manifest(struct reading *self, struct candidate *manifest,
+                          const struct member *member, struct error *err)
+{
+    struct span bytes;
+    struct error ignored;
+    if (!member_read(member, &bytes, err))
+        return false;
+    if (!parse_manifest(bytes, &self->parsed, &ignored))
+        return routinator_refuse_store(member->path != NULL ? member->path : member->name, err);
+    const char *slash = strrchr(manifest->name, '/');
+    const struct span folder =
+        span_of(manifest->name, slash != NULL ? (size_t)(slash + 1 - manifest->name) : 0);
+    bool ok = (manifest->stated_uri = arena_text(&self->arena, self->parsed.object.location));
+    for (size_t i = 0; ok && i < self->parsed.entries.count; i++) {
+        const struct span entry = self->parsed.entries.items[i].name;
+        if (name_has_rpki_extension(entry))
+            continue;
+        const char *name =
+            arena_printf(&self->arena, "%.*s%.*s", SPAN_ARGS(folder), SPAN_ARGS(entry));
+        ok = name != NULL && map_put(&self->listed, span_of_text(name), name);
+    }
+    return ok || fail_memory(err);
+}
+
+static struct candidate *candidate_named(const struct reading *self, const char *name)
+{
+    return map_get(&self->by_name, span_of_text(name));
+}
+
+static bool list_member(void *context, const struct member *member, struct error *err)
+{
+    struct reading *self = context;
+    struct candidate *original =
+        member->same_as != NULL ? candidate_named(self, member->same_as) : NULL;
+    if (*member->name == '\0' || (member->same_as != NULL && original == NULL)) {
+        self->omissions->strays++;
+        return true;
+    }
+    if (candidate_named(self, member->name) != NULL) {
+        self->omissions->copies++;
+        return true;
+    }
+    struct candidate *candidate = arena_alloc(&self->arena, 1, sizeof *candidate);
+    if (candidate == NULL ||
+        (candidate->name = arena_text(&self->arena, span_of_text(member->name))) == NULL ||
+        !map_put(&self->by_name, span_of_text(candidate->name), candidate) ||
+        !ARRAY_PUSH(&self->candidates, candidate))
+        return fail_memory(err);
+
+    struct span start;
+    if (original != NULL) {
+        candidate->stated_uri = original->stated_uri;
+        candidate->next_link = original->next_link;
+        original->next_link = candidate;
+    } else if (text_ends_with(member->name, ".bin")) {
+        return member_peek(member, ROUTINATOR_MAGIC_BYTES, &start, err) &&
+               routinator_refuse_archive(start, err);
+    } else if (object_type_of(member->name) == OBJECT_MANIFEST &&
+               !note_manifest(self, candidate, member, err)) {
+        return false;
+    }
+    return candidate->stated_uri == NULL ||
+           locator_learn(&self->locator, candidate->name, candidate->stated_uri, err);
+}
+
+/* Hidden files are what file managers and unfinished transfers leave behind. */
+static bool is_object(const struct reading *self, const char *name, const char *uri)
+{
+    return *uri != '\0' &&
+           ((name_has_rpki_extension(span_of_text(name)) && *uri_name(uri) != '.') ||
+            map_get(&self->listed, span_of_text(name)) != NULL);
+}
+
+/* Gives each object its URI, and drops the other candidates from the list. */
+static bool locate(struct reading *self, struct error *err)
+{
+    struct buf uri = {0};
+    size_t kept = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->candidates.count; i++) {
+        struct candidate *candidate = self->candidates.items[i];
+        ok = locator_find(&self->locator, candidate->name, &uri, err);
+        if (ok && is_object(self, candidate->name, buf_text(&uri))) {
+            ok = (candidate->uri = arena_text(&self->arena, buf_span(&uri))) || fail_memory(err);
+            self->candidates.items[kept++] = candidate;
+        }
+    }
+    self->omissions->strays += self->candidates.count - kept;
+    self->candidates.count = kept;
+    buf_free(&uri);
+    return ok;
+}
+
+/* By URI, and then the newest first. The hash keeps a tie from depending on a tar's order. */
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = *(const struct candidate *const *)left;
+    const struct candidate *b = *(const struct candidate *const *)right;
+    int order = strcmp(a->uri, b->uri);
+    if (order == 0)
+        order = ORDER_OF(b->time_s, a->time_s);
+    return order != 0 ? order : memcmp(a->hash.bytes, b->hash.bytes, DIGEST_BYTES);
+}
+
+/* The first candidate that needs this member's bytes, to be compared or imported; or NULL. */
+static struct candidate *first_in_need(const struct reading *self, const struct member *member,
+                                       bool to_compare)
+{
+    struct candidate *at = member->same_as == NULL ? candidate_named(self, member->name) : NULL;
+    while (at != NULL && !(to_compare ? at->has_rival : at->uri != NULL))
+        at = at->next_link;
+    return at;
+}
+
+static bool date_member(void *context, const struct member *member, struct error *err)
+{
+    struct reading *self = context;
+    struct candidate *at = first_in_need(self, member, true);
+    struct span bytes;
+    struct error ignored;
+    if (at == NULL || !member_read(member, &bytes, err))
+        return at == NULL;
+    const bool is_dated = parse_object(bytes, &self->parsed.object, &ignored);
+    for (const struct digest hash = digest_of(bytes); at != NULL; at = at->next_link) {
+        at->time_s = is_dated ? self->parsed.object.time_s : INT64_MIN;
+        at->hash = hash;
+    }
+    return true;
+}
+
+/* Whether any two candidates have one URI. */
+static bool mark_rivals(struct reading *self)
+{
+    bool has_rivals = false;
+    ARRAY_SORT(&self->candidates, compare_candidates);
+    struct candidate **items = self->candidates.items;
+    for (size_t i = 1; i < self->candidates.count; i++) {
+        if (strcmp(items[i - 1]->uri, items[i]->uri) == 0)
+            has_rivals = items[i - 1]->has_rival = items[i]->has_rival = true;
+    }
+    return has_rivals;
+}
+
+/* A validator keeps its last valid copy beside a newer one. The newer is what is published. */
+static void keep_newest(struct reading *self)
+{
+    ARRAY_SORT(&self->candidates, compare_candidates);
+    const struct candidate *kept = NULL;
+    for (size_t i = 0; i < self->candidates.count; i++) {
+        struct candidate *candidate = self->candidates.items[i];
+        if (kept == NULL || strcmp(kept->uri, candidate->uri) != 0) {
+            kept = candidate;
+            continue;
+        }
+        const bool is_same = digest_equal(&kept->hash, &candidate->hash);
+        self->omissions->copies += is_same;
+        self->omissions->older_copies += !is_same;
+        candidate->uri = NULL;
+    }
+}
+
+static bool import_member(void *context, const struct member *member, struct error *err)
+{
+    const struct reading *self = context;
+    const struct candidate *at = first_in_need(self, member, false);
+    struct span bytes = {0};
+    bool ok = at == NULL || member_read(member, &bytes, err);
+    for (; ok && at != NULL; at = at->next_link)
+        ok = at->uri == NULL || importer_add(self->importer, at->uri, bytes, member->path, err);
+    return ok;
+}
+
+bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
+                          struct omissions *omissions, struct error *err)
+{
+    struct reading self = {.importer = importer, .omissions = omissions};
+    bool ok = members_walk(path, form, (struct member_visitor){list_member, &self}, err) &&
+              locate(&self, err);
+    if (ok && mark_rivals(&self)) {
+        ok = members_walk(path, form, (struct member_visitor){date_member, &self}, err);
+        keep_newest(&self);
+    }
+    ok = ok && members_walk(path, form, (struct member_visitor){import_member, &self}, err);
+    locator_free(&self.locator);
+    ARRAY_FREE(&self.candidates);
+    map_free(&self.by_name);
+    map_free(&self.listed);
+    parsed_manifest_free(&self.parsed);
+    arena_free(&self.arena);
+    return ok;
+}

@@ -1,0 +1,29 @@
+/* An experiment's records in each of the forms that its tables, sentences and charts are made from.
+ */
+#pragma once
+
+#include "sim/report/analysis/view.h"
+
+/* It borrows the records, and owns the rest. */
+struct analysis {
+    struct rows records;
+    /*
+     * Means over the seeds. Of --vary each, these are the baseline and its other suites and
+     * scenarios, which say what is asked and are nothing that one could change.
+     */
+    struct rows rows;
+    struct rows timelines; /* those of `rows` that are */
+    struct rows profiles;  /* the same, with a row for each profile in place of that of a mix */
+    struct rows knobs;     /* the baseline and each knob of --vary each; otherwise empty */
+    struct rows samples;   /* the records that `rows` are the means of */
+    struct view views[2];  /* of `rows` */
+    size_t view_count;
+    bool is_external; /* of a client that `measure` ran */
+    struct sheet store;
+};
+
+/* False when memory runs out. Free it either way. */
+bool analysis_open(struct analysis *analysis, const struct sheet *records);
+void analysis_free(struct analysis *analysis);
+
+bool row_is_baseline(const struct value *row);

@@ -1,0 +1,27 @@
+/*
+ * Seeds and repeats as samples. Records that differ only in their seed become one row of means,
+ * which also knows the 95% confidence interval of its main figures.
+ */
+#pragma once
+
+#include "sim/report/analysis/pivot.h"
+
+/*
+ * These two append to `out`, and are false when memory runs out. The rows that they make belong to
+ * `store`, a sheet of records; the others are borrowed from `rows`.
+ */
+
+/* A row for each part in `nest`, such as each profile of a mix, or the row itself if it has none.
+ */
+bool rows_expand(const struct rows *rows, enum field nest, struct sheet *store, struct rows *out);
+/* The outcome and the verdict of a mean are those of its worst seed. */
+bool rows_means(const struct rows *rows, struct sheet *store, struct rows *out);
+
+/* How many seeds, or else repeats, a row's means are of; 0 for a single run. */
+uint64_t row_sample_count(const struct value *row);
+bool row_is_mean(const struct value *row);
+bool field_has_margin(enum field field);
+/* Half the width of a figure's interval; 0 if it has none. */
+double row_margin(const struct value *row, enum field field);
+/* Whether two rows' intervals of a figure overlap. Exact figures never do. */
+bool rows_overlap(const struct value *a, const struct value *b, enum field field);

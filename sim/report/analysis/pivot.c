@@ -1,0 +1,300 @@
+#include "sim/report/analysis/pivot.h"
+
+#include "base/map.h"
+#include "sim/config/option.h"
+#include "sim/config/scenario_names.h"
+#include "sim/report/text/format.h"
+#include "sim/report/analysis/means.h"
+
+bool rows_of_sheet(const struct sheet *records, struct rows *rows)
+{
+    for (size_t i = 0; i < records->rows.count; i++) {
+        if (!ARRAY_PUSH(rows, records->rows.items[i]))
+            return false;
+    }
+    return true;
+}
+
+bool rows_group(const struct rows *rows, const struct fields *fields, struct groups *groups)
+{
+    struct map positions = {0};
+    struct arena arena = {0};
+    struct buf key = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows->count; i++) {
+        buf_clear(&key);
+        for (enum field field = 0; field < FIELD_COUNT; field++) {
+            if (fields->has[field])
+                value_add_plain(&key, rows->items[i][field]);
+            buf_add_repeated(&key, '\0', fields->has[field]);
+        }
+        const size_t *position = map_get(&positions, buf_span(&key));
+        if (position == NULL) {
+            const struct span kept = span_of(arena_copy(&arena, key.data, key.len, 1), key.len);
+            position = arena_copy(&arena, &groups->count, 1, sizeof groups->count);
+            ok = kept.data != NULL && position != NULL && map_put(&positions, kept, position) &&
+                 ARRAY_PUSH(groups, (struct rows){0});
+        }
+        ok = ok && !key.failed && ARRAY_PUSH(&groups->items[*position], rows->items[i]);
+    }
+    buf_free(&key);
+    arena_free(&arena);
+    map_free(&positions);
+    return ok;
+}
+
+bool groups_flatten(const struct groups *groups, struct rows *rows)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < groups->count; i++) {
+        for (size_t j = 0; ok && j < groups->items[i].count; j++)
+            ok = ARRAY_PUSH(rows, groups->items[i].items[j]);
+    }
+    return ok;
+}
+
+void groups_free(struct groups *groups)
+{
+    for (size_t i = 0; i < groups->count; i++)
+        ARRAY_FREE(&groups->items[i]);
+    ARRAY_FREE(groups);
+}
+
+bool rows_values(const struct rows *rows, enum field field, struct values *values)
+{
+    struct fields only = {0};
+    struct groups groups = {0};
+    only.has[field] = true;
+    bool ok = rows_group(rows, &only, &groups);
+    for (size_t i = 0; ok && i < groups.count; i++) {
+        const struct value value = rows_first(&groups.items[i], field);
+        ok = value.kind == VALUE_NULL || ARRAY_PUSH(values, value);
+    }
+    groups_free(&groups);
+    return ok;
+}
+
+struct value rows_first(const struct rows *rows, enum field field)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        if (rows->items[i][field].kind != VALUE_NULL)
+            return rows->items[i][field];
+    }
+    return (struct value){0};
+}
+
+struct fields rows_varying_axes(const struct rows *rows)
+{
+    struct fields varying = {0};
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (record_column(field)->role != COLUMN_AXIS)
+            continue;
+        const struct value first = rows_first(rows, field);
+        for (size_t i = 0; i < rows->count && !varying.has[field]; i++) {
+            const struct value value = rows->items[i][field];
+            varying.has[field] = value.kind != VALUE_NULL && !value_equal(value, first);
+        }
+    }
+    return varying;
+}
+
+static bool count_cases(const struct rows *rows, const struct fields *fields, size_t *count)
+{
+    struct groups groups = {0};
+    const bool ok = rows_group(rows, fields, &groups);
+    *count = groups.count;
+    groups_free(&groups);
+    return ok;
+}
+
+bool rows_free_axes(const struct rows *rows, struct fields *axes)
+{
+    struct fields before = {0};
+    size_t cases = 1;
+    bool ok = true;
+    *axes = rows_varying_axes(rows);
+    axes->has[FIELD_PROTOCOL] = false;
+    for (enum field field = 0; ok && field < FIELD_COUNT; field++) {
+        if (!axes->has[field])
+            continue;
+        /* `auto` becomes a shaper only where a cell ran, which may depend on the protocol. */
+        if (field == FIELD_SHAPER) {
+            before.has[FIELD_PROTOCOL] = true;
+            ok = count_cases(rows, &before, &cases);
+        }
+        const size_t cases_before = cases;
+        before.has[field] = true;
+        ok = ok && count_cases(rows, &before, &cases);
+        axes->has[field] = cases > cases_before;
+    }
+    return ok;
+}
+
+const struct value *rows_find(const struct rows *rows, enum field field, struct value value)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        if (value_equal(rows->items[i][field], value))
+            return rows->items[i];
+    }
+    return NULL;
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    const struct value *first = *(const struct value *const *)a;
+    const struct value *second = *(const struct value *const *)b;
+    const int order =
+        ORDER_OF(value_number(first[FIELD_REPO_BYTES]), value_number(second[FIELD_REPO_BYTES]));
+    if (order != 0 || first[FIELD_CELL].integer != second[FIELD_CELL].integer)
+        return order != 0 ? order : ORDER_OF(first[FIELD_CELL].integer, second[FIELD_CELL].integer);
+    return ORDER_OF(value_number(first[FIELD_BREAKS_AT_SCALE]),
+                    value_number(second[FIELD_BREAKS_AT_SCALE]));
+}
+
+void rows_sort_by_size(struct rows *rows)
+{
+    ARRAY_SORT(rows, compare_sizes);
+}
+
+bool row_is_ok(const struct value *row)
+{
+    return value_is(row[FIELD_OUTCOME], "ok");
+}
+
+bool rows_any(const struct rows *rows, row_test *test)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        if (test(rows->items[i]))
+            return true;
+    }
+    return false;
+}
+
+bool rows_select(const struct rows *rows, row_test *test, struct rows *chosen)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        if (test(rows->items[i]) && !ARRAY_PUSH(chosen, rows->items[i]))
+            return false;
+    }
+    return true;
+}
+
+bool row_is_timeline(const struct value *row)
+{
+    return value_is(row[FIELD_SCENARIO], "timeline");
+}
+
+bool row_is_external(const struct value *row)
+{
+    return value_is(row[FIELD_MODE], MODE_EXTERNAL);
+}
+
+bool row_is_hypothetical(const struct value *row)
+{
+    return value_equal(row[FIELD_HYPOTHETICAL], value_flag(true));
+}
+
+bool row_fell_back(const struct value *row)
+{
+    return value_is(row[FIELD_FALLBACK], "rsync") || value_number(row[FIELD_FALLBACK_POLLS]) > 0;
+}
+
+bool row_missed_polls(const struct value *row)
+{
+    return value_number(row[FIELD_FAILED_POLLS]) > 0;
+}
+
+bool row_has_time_spread(const struct value *row)
+{
+    if (row[FIELD_TIME_P10_MS].kind != VALUE_NULL)
+        return true;
+    /* Without loss the interval says enough, but records of release 0.1.0 give none. */
+    return row[FIELD_TIME_MIN_MS].kind != VALUE_NULL &&
+           (row_is_mean(row) ? value_number(row[FIELD_LOSS]) > 0
+                             : value_number(row[FIELD_REPEAT]) > 1);
+}
+
+bool row_lacks_checks(const struct value *row)
+{
+    return row[FIELD_CYCLE_MS].kind != VALUE_NULL && row[FIELD_VERIFY_MS].kind == VALUE_NULL;
+}
+
+bool row_competes(const struct value *row)
+{
+    return row_is_ok(row) && !row_fell_back(row) && !row_missed_polls(row);
+}
+
+bool row_delivers_less(const struct value *row)
+{
+    return value_number(row[FIELD_UNREACHABLE_OBJECTS]) > 0;
+}
+
+const struct value *rows_least(const struct rows *rows, enum field measure)
+{
+    const struct value *best = NULL;
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (!row_competes(row) || row[measure].kind == VALUE_NULL)
+            continue;
+        const int by_reach = best == NULL ? -1 : row_delivers_less(row) - row_delivers_less(best);
+        if (by_reach < 0 ||
+            (by_reach == 0 && value_number(row[measure]) < value_number(best[measure])))
+            best = row;
+    }
+    return best;
+}
+
+const struct value *rows_cheapest(const struct rows *rows, enum field measure)
+{
+    const struct value *best = rows_least(rows, measure);
+    for (size_t i = 0; best != NULL && i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (row != best && row_competes(row) && row_delivers_less(row) == row_delivers_less(best) &&
+            rows_overlap(row, best, measure))
+            return NULL;
+    }
+    return best;
+}
+
+bool row_ties_with(const struct value *row, const struct value *best, enum field measure)
+{
+    return row != NULL && best != NULL && row_competes(row) &&
+           row_delivers_less(row) == row_delivers_less(best) &&
+           value_equal(row[measure], best[measure]);
+}
+
+struct value rows_suite_of_today(const struct rows *rows)
+{
+    const struct value *row = rows_find(rows, FIELD_SUITE, value_text(SUITE_ORIGINAL));
+    if (row == NULL)
+        row = rows_find(rows, FIELD_SUITE, value_text("rsa-2048"));
+    return row != NULL ? row[FIELD_SUITE] : (struct value){0};
+}
+
+enum field rows_byte_measure(const struct rows *rows)
+{
+    const bool has_only_payload = rows_first(rows, FIELD_WIRE_BYTES).kind == VALUE_NULL &&
+                                  rows_first(rows, FIELD_PAYLOAD_BYTES).kind != VALUE_NULL;
+    return has_only_payload ? FIELD_PAYLOAD_BYTES : FIELD_WIRE_BYTES;
+}
+
+const char *part_name(enum part part)
+{
+    static const char *const names[PART_COUNT] = {"manifests",     "CRLs",     "ROAs",
+                                                  "other objects", "metadata", "HTTP+TLS"};
+    return names[part];
+}
+
+double row_part(const struct value *row, enum part part)
+{
+    static const enum field fields[PART_COUNT] = {[PART_MANIFEST] = FIELD_PAYLOAD_MANIFEST,
+                                                  [PART_CRL] = FIELD_PAYLOAD_CRL,
+                                                  [PART_ROA] = FIELD_PAYLOAD_ROA,
+                                                  [PART_METADATA] = FIELD_PAYLOAD_METADATA};
+    if (part == PART_OTHER)
+        return value_number(row[FIELD_PAYLOAD_CERTIFICATE]) +
+               value_number(row[FIELD_PAYLOAD_OTHER]);
+    if (part == PART_TRANSPORT)
+        return value_number(row[FIELD_WIRE_BYTES]) - value_number(row[FIELD_PAYLOAD_BYTES]);
+    return value_number(row[fields[part]]);
+}

@@ -1,0 +1,97 @@
+#include "sim/report/analysis/view.h"
+
+#include <math.h>
+
+/* Simulated bytes are the same on every link, unless time decides what a client does. */
+static bool bytes_depend_on_link(const struct value *row)
+{
+    return value_is(row[FIELD_MODE], "emu") || row_is_timeline(row) ||
+           row[FIELD_LIMIT].kind != VALUE_NULL;
+}
+
+static bool open_view(const struct rows *all, enum field measure, struct view *view)
+{
+    *view = (struct view){.measure = measure};
+    struct fields axes;
+    struct groups groups = {0};
+    bool ok = rows_free_axes(all, &axes);
+    const bool ignores_links = measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link);
+    for (enum field field = FIELD_LINK; ignores_links && field <= FIELD_SEND_BUFFER_BYTES; field++)
+        axes.has[field] = false;
+    view->axes = axes;
+    axes.has[FIELD_PROTOCOL] = true;
+    ok = ok && rows_group(all, &axes, &groups);
+    for (size_t i = 0; ok && i < groups.count; i++) {
+        const struct value *row = groups.items[i].count > 0 ? groups.items[i].items[0] : NULL;
+        if (row != NULL &&
+            (row[measure].kind != VALUE_NULL || value_is(row[FIELD_OUTCOME], "unsupported")))
+            ok = ARRAY_PUSH(&view->rows, row);
+    }
+    groups_free(&groups);
+    return ok && rows_values(&view->rows, FIELD_PROTOCOL, &view->protocols);
+}
+
+size_t views_open(const struct rows *rows, struct view views[2])
+{
+    views[0] = views[1] = (struct view){0};
+    const bool ok = open_view(rows, rows_byte_measure(rows), &views[0]) &&
+                    open_view(rows, FIELD_TIME_MS, &views[1]);
+    return ok ? 1 + (size_t)(rows_first(&views[1].rows, FIELD_TIME_MS).kind != VALUE_NULL) : 0;
+}
+
+void views_free(struct view views[2])
+{
+    for (size_t i = 0; i < 2; i++) {
+        ARRAY_FREE(&views[i].rows);
+        ARRAY_FREE(&views[i].protocols);
+    }
+}
+
+bool axis_is_continuous(enum field axis)
+{
+    return record_column(axis)->kind != VALUE_TEXT && axis != FIELD_REPEAT;
+}
+
+bool values_are_logarithmic(const struct values *values)
+{
+    if (values->count < 3)
+        return false;
+    const double least = value_number(values->items[0]);
+    const double most = value_number(values->items[values->count - 1]);
+    const double middle = (value_number(values->items[values->count / 2]) +
+                           value_number(values->items[(values->count - 1) / 2])) /
+                          2;
+    return least > 0 && most >= 10 * least &&
+           fabs(middle - sqrt(least * most)) < fabs(middle - (least + most) / 2);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return ORDER_OF(value_number(*(const struct value *)a), value_number(*(const struct value *)b));
+}
+
+bool rows_sorted_values(const struct rows *rows, enum field axis, struct values *values)
+{
+    const bool ok = rows_values(rows, axis, values);
+    if (record_column(axis)->kind != VALUE_TEXT)
+        ARRAY_SORT(values, compare_numbers);
+    return ok;
+}
+
+const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,
+                            struct value value)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (value_equal(row[axis], value) && value_equal(row[FIELD_PROTOCOL], protocol))
+            return row;
+    }
+    return NULL;
+}
+
+const struct value *rows_point(const struct rows *rows, struct value protocol, enum field axis,
+                               struct value value)
+{
+    const struct value *row = rows_at(rows, protocol, axis, value);
+    return row != NULL && row_competes(row) ? row : NULL;
+}

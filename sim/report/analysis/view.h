@@ -1,0 +1,32 @@
+/* The records as one measure sees them: what findings and charts are both computed from. */
+#pragma once
+
+#include "sim/report/analysis/pivot.h"
+
+struct view {
+    enum field measure;
+    /* Those that have the measure or are unsupported, less any that only repeat a figure. */
+    struct rows rows;
+    /* The axes that tell them apart, the protocol aside. */
+    struct fields axes;
+    struct values protocols;
+};
+
+/* Opens the view of bytes, and of time if any row has one. Gives how many, or 0 without memory. */
+size_t views_open(const struct rows *rows, struct view views[2]);
+void views_free(struct view views[2]);
+
+/* Whether an axis is a quantity, along which a curve can be drawn. */
+bool axis_is_continuous(enum field axis);
+/* Whether values are better spaced by their logarithms. They must be sorted. */
+bool values_are_logarithmic(const struct values *values);
+/*
+ * The values of an axis in these rows; in rising order, if they are numbers. False without memory.
+ */
+bool rows_sorted_values(const struct rows *rows, enum field axis, struct values *values);
+/* The row with this protocol and value, whatever its outcome; NULL if there is none. */
+const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,
+                            struct value value);
+/* The same, but only if it competes. */
+const struct value *rows_point(const struct rows *rows, struct value protocol, enum field axis,
+                               struct value value);

@@ -1,0 +1,104 @@
+/* Horizontal bars, which leave room for long names: one measure, or the parts of the bytes. */
+#include "sim/report/charts/chart.h"
+
+#include <math.h>
+
+#include "sim/report/analysis/means.h"
+#include "sim/report/charts/palette.h"
+#include "sim/report/text/phrase.h"
+
+enum { BAR_LEFT = 100, BAR_RIGHT = SVG_WIDTH - 70, BAR_HEIGHT = 12, BAR_PITCH = 15 };
+
+/* Starts a bar's line, with the name of its case above it if that is not the previous bar's. */
+static void start_bar(struct canvas *canvas, const struct value *row, const struct fields *labels,
+                      struct buf *last_case)
+{
+    struct buf name = {0};
+    phrase_case(&name, row, labels);
+    if (!span_equal(buf_span(&name), buf_span(last_case))) {
+        canvas->y += 4;
+        canvas_paragraph(canvas, buf_text(&name), true);
+    }
+    buf_free(last_case);
+    *last_case = name;
+    canvas->y += BAR_PITCH;
+    struct buf protocol = {0};
+    phrase_protocol(&protocol, row);
+    canvas_text(canvas, BAR_LEFT - 6, canvas->y, "end", buf_text(&protocol));
+    canvas->body.failed |= protocol.failed;
+    buf_free(&protocol);
+}
+
+void chart_bars(enum field measure, const struct rows *rows, const struct fields *fields,
+                const struct fields *labels, struct charts *charts)
+{
+    const enum quantity quantity = record_column(measure)->quantity;
+    double most = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        most =
+            fmax(most, row_is_ok(row) ? value_number(row[measure]) + row_margin(row, measure) : 0);
+    }
+    const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
+    struct canvas canvas =
+        canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
+    struct buf last_case = {0};
+    struct fields figures = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
+        const double least_x = scale_position(&scale, fmax(number - row_margin(row, measure), 0));
+        const double most_x = scale_position(&scale, number + row_margin(row, measure));
+        const struct short_text label = quantity_format(quantity, number);
+        start_bar(&canvas, row, labels, &last_case);
+        canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
+                   scale_position(&scale, number) - BAR_LEFT, BAR_HEIGHT,
+                   palette_colour(row[FIELD_PROTOCOL]));
+        canvas_interval(&canvas, "#222", least_x, canvas.y - 4, most_x, canvas.y - 4);
+        canvas_text(&canvas, most_x + 5, canvas.y, "start",
+                    row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
+    }
+    canvas_scale(&canvas, &scale, quantity, phrase_field(measure));
+    canvas_caveats(&canvas, rows);
+    figures.has[measure] = true;
+    canvas_data(&canvas, rows, figures);
+    canvas_finish(&canvas, chart_kind(measure), charts);
+    buf_free(&last_case);
+}
+
+void chart_parts(const struct rows *rows, const struct fields *fields, const struct fields *labels,
+                 struct charts *charts)
+{
+    /* From Paul Tol's muted palette, unlike any protocol's colour, and each of its own lightness.
+     */
+    static const char *const colours[PART_COUNT] = {"#332288", "#cc6677", "#ddcc77",
+                                                    "#117733", "#aaaaaa", "#e8e8e8"};
+    const struct scale scale = scale_new(0, 1, false, BAR_LEFT, BAR_RIGHT);
+    struct canvas canvas = canvas_start("Where the bytes go", rows->items[0], fields);
+    struct buf last_case = {0};
+    double legend_x = 0;
+    for (enum part part = 0; part < PART_COUNT; part++)
+        canvas_legend(&canvas, &legend_x, colours[part], part_name(part));
+    canvas.y += 4;
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        const double total = fmax(value_number(row[FIELD_WIRE_BYTES]), 1);
+        const struct short_text label = quantity_format(QUANTITY_SIZE, total);
+        double x = BAR_LEFT;
+        start_bar(&canvas, row, labels, &last_case);
+        for (enum part part = 0; part < PART_COUNT; part++) {
+            const double width = row_part(row, part) / total * (BAR_RIGHT - BAR_LEFT);
+            canvas_box(&canvas, x, canvas.y - BAR_HEIGHT + 2, width, BAR_HEIGHT, colours[part]);
+            x += width;
+        }
+        canvas_text(&canvas, BAR_RIGHT + 5, canvas.y, "start", label.text);
+    }
+    canvas_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
+    canvas_caveats(&canvas, rows);
+    struct fields figures = {.has = {[FIELD_WIRE_BYTES] = true, [FIELD_PAYLOAD_BYTES] = true}};
+    for (enum field field = FIELD_PAYLOAD_ROA; field <= FIELD_PAYLOAD_METADATA; field++)
+        figures.has[field] = true;
+    canvas_data(&canvas, rows, figures);
+    canvas_finish(&canvas, "parts", charts);
+    buf_free(&last_case);
+}

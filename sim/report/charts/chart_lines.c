@@ -1,0 +1,156 @@
+#include "sim/report/charts/chart.h"
+
+#include <math.h>
+
+#include "sim/report/analysis/means.h"
+#include "sim/report/charts/palette.h"
+#include "sim/report/text/phrase.h"
+
+struct plot {
+    const struct view *view;
+    const struct rows *rows;
+    enum field axis;
+    struct values xs;
+    bool is_relative; /* to the best protocol at each x */
+    bool omits_zero;
+};
+
+/* NAN where the protocol has no point. */
+static double height_at(const struct plot *plot, struct value protocol, struct value x)
+{
+    const struct view *view = plot->view;
+    const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
+    if (row == NULL || !(plot->is_relative ? row_competes(row) : row_is_ok(row)))
+        return NAN;
+    const double own = value_number(row[view->measure]);
+    double best = own;
+    for (size_t i = 0; plot->is_relative && i < view->protocols.count; i++) {
+        const struct value *other = rows_point(plot->rows, view->protocols.items[i], plot->axis, x);
+        best = other != NULL ? fmin(best, value_number(other[view->measure])) : best;
+    }
+    return plot->is_relative ? own / best - 1 : own;
+}
+
+/* Half of a point's error bar. A relative plot takes the best protocol's mean as exact. */
+static double margin_at(const struct plot *plot, struct value protocol, struct value x)
+{
+    const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
+    const enum field measure = plot->view->measure;
+    if (row == NULL || row_margin(row, measure) == 0)
+        return 0;
+    const double scale =
+        plot->is_relative ? (height_at(plot, protocol, x) + 1) / value_number(row[measure]) : 1;
+    return row_margin(row, measure) * scale;
+}
+
+static void find_extent(const struct plot *plot, double *least, double *most)
+{
+    *least = INFINITY;
+    *most = 0;
+    for (size_t i = 0; i < plot->view->protocols.count; i++) {
+        for (size_t j = 0; j < plot->xs.count; j++) {
+            const double height =
+                height_at(plot, plot->view->protocols.items[i], plot->xs.items[j]);
+            *least = fmin(*least, height);
+            *most = fmax(
+                *most, height + margin_at(plot, plot->view->protocols.items[i], plot->xs.items[j]));
+        }
+    }
+}
+
+static void draw_curve(struct canvas *canvas, const struct plot *plot, struct value protocol,
+                       const struct scale scales[2])
+{
+    struct buf line = {0};
+    char command = 'M';
+    for (size_t i = 0; i < plot->xs.count; i++) {
+        const double height = height_at(plot, protocol, plot->xs.items[i]);
+        bool is_joined = !isnan(height);
+        if (is_joined) {
+            const struct value *row = rows_at(plot->rows, protocol, plot->axis, plot->xs.items[i]);
+            const double x = scale_position(&scales[0], value_number(plot->xs.items[i]));
+            const double y = scale_position(&scales[1], height);
+            const double margin = margin_at(plot, protocol, plot->xs.items[i]);
+            canvas_interval(canvas, palette_colour(protocol), x,
+                            scale_position(&scales[1], fmax(height - margin, scales[1].least)), x,
+                            scale_position(&scales[1], height + margin));
+            /* Joined to the curve, a point that does not compete would draw a false crossing. */
+            is_joined = row_competes(row);
+            if (is_joined)
+                buf_printf(&line, "%c%.1f %.1f", command, x, y);
+            else
+                canvas_text(canvas, x + 4, y - 2, "start", phrase_mark(row));
+            if (plot->xs.count <= 40 || !is_joined)
+                canvas_marker(canvas, x, y, 1, protocol);
+        }
+        command = is_joined ? 'L' : 'M';
+    }
+    buf_printf(&canvas->body, "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.6\"/>\n",
+               buf_text(&line), palette_colour(protocol));
+    canvas->body.failed |= line.failed;
+    buf_free(&line);
+}
+
+static void draw_plot(const struct plot *plot, const struct fields *fields, double least,
+                      double most, struct charts *charts)
+{
+    const enum field measure = plot->view->measure;
+
+    const struct values *xs = &plot->xs;
+    struct buf title = {0};
+    buf_printf(&title, "%s%s by %s", phrase_measure(plot->rows->items[0], measure),
+               plot->is_relative ? " above the best," : "", phrase_field(plot->axis));
+    buf_add_text(&title, plot->omits_zero ? " (zero not shown)" : "");
+    struct canvas canvas = canvas_start(buf_text(&title), plot->rows->items[0], fields);
+    canvas_protocol_legend(&canvas, &plot->view->protocols);
+    const double top = canvas.y + SVG_LINE;
+    const bool is_wide = least > 0 && most > PLOT_WIDE_RATIO * least;
+    struct scale scales[2] = {
+        scale_new(value_number(xs->items[0]), value_number(xs->items[xs->count - 1]),
+                  values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
+        scale_new(is_wide ? least / 1.2 : 0, most * 1.1, is_wide, top + PLOT_HEIGHT, top)};
+    const struct axis_name across = {phrase_field(plot->axis), record_column(plot->axis)->quantity};
+    if (across.quantity == QUANTITY_PERIOD)
+        scale_mark_periods(&scales[0]);
+    const struct axis_name own = {phrase_field(measure), record_column(measure)->quantity};
+    const struct axis_name gap = {"more than the best protocol", QUANTITY_SHARE};
+    canvas_axes(&canvas, scales, across, plot->is_relative ? gap : own);
+    for (size_t i = 0; i < plot->view->protocols.count; i++)
+        draw_curve(&canvas, plot, plot->view->protocols.items[i], scales);
+    canvas_caveats(&canvas, plot->rows);
+    struct fields figures = {0};
+    figures.has[measure] = true;
+    canvas_data(&canvas, plot->rows, figures);
+    buf_clear(&title);
+    buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
+               phrase_field(plot->axis));
+    canvas_finish(&canvas, buf_text(&title), charts);
+    buf_free(&title);
+}
+
+void chart_lines(const struct view *view, const struct rows *rows, const struct fields *fields,
+                 enum field axis, struct charts *charts)
+{
+    struct plot plot = {.view = view, .rows = rows, .axis = axis};
+    double least = 0;
+    double most = 0;
+    charts->failed |= !rows_sorted_values(rows, axis, &plot.xs);
+    /* A logarithmic axis has no zero. One more point is not worth crowding all the others for. */
+    if (plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
+        values_are_logarithmic(
+            &(struct values){.items = plot.xs.items + 1, .count = plot.xs.count - 1})) {
+        memmove(plot.xs.items, plot.xs.items + 1, --plot.xs.count * sizeof *plot.xs.items);
+        plot.omits_zero = true;
+    }
+    find_extent(&plot, &least, &most);
+    if (plot.xs.count > 0 && most > 0)
+        draw_plot(&plot, fields, least, most, charts);
+    /* On a logarithmic scale, curves that stay within twice each other are hard to tell apart. */
+    if (plot.xs.count > 0 && least > 0 && most > PLOT_WIDE_RATIO * least) {
+        plot.is_relative = true;
+        find_extent(&plot, &least, &most);
+        if (most > 0 && most < 1)
+            draw_plot(&plot, fields, least, most, charts);
+    }
+    ARRAY_FREE(&plot.xs);
+}

@@ -1,0 +1,93 @@
+#include "sim/report/output/comparison.h"
+
+#include "sim/report/text/caveats.h"
+#include "sim/report/sections/external_client.h"
+#include "sim/report/text/phrase.h"
+#include "sim/report/sections/sections.h"
+
+enum { MOST_LINES = 20, MOST_PART_ROWS = 16, MOST_REPOSITORY_ROWS = 20 };
+
+void comparison_add_setting(struct buf *lines, const struct analysis *analysis)
+{
+    if (analysis->is_external) {
+        external_add_setting(lines, &analysis->samples);
+    } else {
+        phrase_repository(lines, &analysis->samples);
+        phrase_clients(lines, &analysis->rows);
+        buf_add_byte(lines, '\n');
+    }
+    caveats_add_basis(lines, &analysis->rows);
+}
+
+/* A terminal is for the answer. The page has every section. */
+static bool suits_terminal(enum section_id id, const struct analysis *analysis)
+{
+    if (analysis->knobs.count > 0 && analysis->timelines.count > 0)
+        return id == SECTION_BILL || id == SECTION_FIRST_BREAKS || id == SECTION_KNOBS ||
+               id == SECTION_FAILURES;
+    if (id == SECTION_PARTS)
+        return analysis->view_count == 1 && analysis->knobs.count == 0;
+    return id != SECTION_FINDINGS && id != SECTION_FIRST_BREAKS;
+}
+
+static bool is_too_long(enum section_id id, const struct section *section)
+{
+    const size_t rows = grid_row_count(&section->grid);
+    return (id == SECTION_PARTS && rows > 1 + MOST_PART_ROWS) ||
+           (id == SECTION_REPOSITORIES && rows > 1 + MOST_REPOSITORY_ROWS);
+}
+
+static void add_plain(struct buf *out, const struct analysis *analysis)
+{
+    struct buf setting = {0};
+    comparison_add_setting(&setting, analysis);
+    lines_add_plain(out, &setting, "", SIZE_MAX);
+    buf_free(&setting);
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
+        if (!suits_terminal(id, analysis))
+            continue;
+        struct section section = section_make(id, analysis);
+        if (!section_is_empty(&section) && !is_too_long(id, &section)) {
+            buf_add_byte(out, '\n');
+            section_add_plain(out, &section, MOST_LINES);
+        }
+        section_free(&section);
+    }
+}
+
+static void add_latex(struct buf *out, const struct analysis *analysis)
+{
+    struct section setting = {.title = "These tables need the booktabs package"};
+    comparison_add_setting(&setting.lines, analysis);
+    section_add_markup(out, MARKUP_LATEX, &setting);
+    section_free(&setting);
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
+        struct section section = section_make(id, analysis);
+        if (!section_is_empty(&section)) {
+            buf_add_byte(out, '\n');
+            section_add_markup(out, MARKUP_LATEX, &section);
+        }
+        section_free(&section);
+    }
+}
+
+static void analyse(struct buf *out, const struct sheet *records,
+                    void (*add)(struct buf *, const struct analysis *))
+{
+    struct analysis analysis;
+    if (!analysis_open(&analysis, records))
+        out->failed = true;
+    else if (analysis.rows.count > 0)
+        add(out, &analysis);
+    analysis_free(&analysis);
+}
+
+void comparison_add(struct buf *out, const struct sheet *records)
+{
+    analyse(out, records, add_plain);
+}
+
+void comparison_add_latex(struct buf *out, const struct sheet *records)
+{
+    analyse(out, records, add_latex);
+}

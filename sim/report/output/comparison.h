@@ -1,0 +1,12 @@
+/* What `run` prints of its records: the setting, and then the sections that suit them. */
+#pragma once
+
+#include "sim/report/analysis/analysis.h"
+
+/* What the experiment was, and what to know before quoting it, as sentences, one to a line. */
+void comparison_add_setting(struct buf *lines, const struct analysis *analysis);
+
+/* For a terminal. */
+void comparison_add(struct buf *out, const struct sheet *records);
+/* Every table of the report, for a paper. */
+void comparison_add_latex(struct buf *out, const struct sheet *records);

@@ -1,0 +1,135 @@
+#include "sim/report/output/page.h"
+
+#include "base/text.h"
+#include "sim/report/output/comparison.h"
+#include "sim/report/sections/sections.h"
+#include "sim/report/sections/verdict.h"
+
+enum { CHARTS_UNFOLDED = 3 };
+
+static void add_warnings(struct buf *out, const struct provenance *provenance)
+{
+    struct buf warning = {0};
+    if (provenance->shards > 1)
+        buf_printf(&warning, "This is only shard %s of %s. rpkisim report merges them. ",
+                   format_count(provenance->shard).text, format_count(provenance->shards).text);
+    method_add_release_warning(&warning, provenance->release);
+    if (warning.len > 0) {
+        buf_add_text(out, "<p class=\"warning\">");
+        text_add_markup(out, buf_text(&warning));
+        buf_add_text(out, "</p>\n");
+    }
+    out->failed |= warning.failed;
+    buf_free(&warning);
+}
+
+static void add_setting(struct buf *out, const struct analysis *analysis)
+{
+    struct buf lines = {0};
+    comparison_add_setting(&lines, analysis);
+    buf_add_text(out, "<div class=\"notes\">");
+    lines_add_html(out, &lines, SIZE_MAX);
+    buf_add_text(out, "</div>\n");
+    buf_free(&lines);
+}
+
+static void add_section(struct buf *out, const struct analysis *analysis, enum section_id id,
+                        bool is_folded)
+{
+    struct section section = section_make(id, analysis);
+    if (!section_is_empty(&section)) {
+        buf_printf(out, is_folded ? "<details><summary>%s</summary>\n" : "<h2>%s</h2>\n",
+                   section.title);
+        if (id == SECTION_VERDICT)
+            verdict_add_html(out, analysis);
+        else
+            section_add_markup(out, MARKUP_HTML, &section);
+        buf_add_text(out, is_folded ? "</details>\n" : "");
+    }
+    section_free(&section);
+}
+
+/* These stand open, before the charts. The others are folded, after them. */
+static bool is_answer(enum section_id id, const struct analysis *analysis)
+{
+    /* A timeline's summary has the best knobs already. */
+    if (id == SECTION_KNOBS)
+        return analysis->timelines.count == 0;
+    return id <= SECTION_EXTERNAL_HABITS || id == SECTION_FINDINGS ||
+           id == SECTION_BYTE_CROSSINGS || id == SECTION_TIME_CROSSINGS || id == SECTION_LIMITS ||
+           id == SECTION_FAILURES;
+}
+
+static void add_sections(struct buf *out, const struct analysis *analysis, bool are_answers)
+{
+    for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
+        if (is_answer(id, analysis) == are_answers)
+            add_section(out, analysis, id, !are_answers);
+    }
+}
+
+static void add_charts(struct buf *out, const struct charts *charts)
+{
+    out->failed |= charts->failed;
+    if (charts->count == 0)
+        return;
+    buf_add_text(out, "<h2>Charts</h2>\n<p>Beside each in the folder is its data as .csv, and its "
+                      "print form as -print.svg.</p>\n<div class=\"charts\">\n");
+    for (size_t i = 0; i < charts->count; i++) {
+        if (i == CHARTS_UNFOLDED)
+            buf_printf(out, "</div><details><summary>%zu more</summary><div class=\"charts\">\n",
+                       charts->count - i);
+        buf_add_text(out, "<figure>");
+        buf_add(out, buf_span(&charts->items[i].svg));
+        buf_printf(out, "<figcaption>charts/%s.svg</figcaption></figure>\n", charts->items[i].name);
+    }
+    buf_printf(out, "</div>%s\n", charts->count > CHARTS_UNFOLDED ? "</details>" : "");
+    if (charts->left_out > 0)
+        buf_printf(out, "<p>%zu more charts are left out; run fewer axes to see them.</p>\n",
+                   charts->left_out);
+}
+
+static void add_method(struct buf *out, const struct analysis *analysis,
+                       const struct provenance *provenance)
+{
+    struct buf text = {0};
+    method_add(&text, analysis, provenance);
+    buf_add_text(out, "<h2>Method</h2>\n<blockquote><p>");
+    text_add_markup(out, buf_text(&text));
+    buf_add_text(out,
+                 "</p></blockquote>\n<p>That paragraph is method.txt, to paste into a paper. ");
+    if (!analysis->is_external)
+        buf_add_text(out, "Two things are estimates in any report: how a compressed body of many "
+                          "objects divides among their types, and where between two points curves "
+                          "cross. ");
+    buf_add_text(out, "The libraries were ");
+    text_add_markup(out, provenance->libraries);
+    buf_add_text(out, ". This config, with its seed, repeats the experiment:</p>\n<pre>");
+    text_add_markup(out, provenance->config);
+    buf_add_text(out, "</pre>\n");
+    out->failed |= text.failed;
+    buf_free(&text);
+}
+
+void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
+              const struct provenance *provenance)
+{
+    page_add_head(out);
+    buf_add_text(out, "<h1>What syncing the RPKI costs</h1>\n");
+    add_warnings(out, provenance);
+    if (analysis->rows.count > 0) {
+        if (analysis->timelines.count > 0)
+            page_add_summary(out, analysis, charts);
+        else
+            add_setting(out, analysis);
+        buf_add_text(out, "<main>\n");
+        add_sections(out, analysis, true);
+        add_charts(out, charts);
+        buf_add_text(out, analysis->is_external ? "" : "<h2>Tables</h2>\n");
+        add_sections(out, analysis, false);
+        page_add_records(out, &analysis->records);
+        add_method(out, analysis, provenance);
+        buf_add_text(out, "</main>\n");
+    }
+    buf_add_text(out, "</html>\n");
+}

@@ -1,0 +1,18 @@
+/* report.html: the summary, tables, charts and method, in one file that needs no network. */
+#pragma once
+
+#include "sim/report/sections/method.h"
+#include "sim/report/charts/svg.h"
+
+void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
+              const struct provenance *provenance);
+
+/* --- Its parts --- */
+
+/* From the doctype to the end of the style sheet. */
+void page_add_head(struct buf *out);
+/* For timelines: one screen, which is all that prints unless the reader asks for more. */
+void page_add_summary(struct buf *out, const struct analysis *analysis,
+                      const struct charts *charts);
+/* Every record, in a table that sorts. */
+void page_add_records(struct buf *out, const struct rows *records);

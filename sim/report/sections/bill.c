@@ -1,0 +1,187 @@
+#include "sim/report/sections/bill.h"
+
+#include "sim/report/text/caveats.h"
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/format.h"
+#include "sim/report/text/labels.h"
+#include "sim/report/analysis/means.h"
+#include "sim/report/text/phrase.h"
+#include "sim/report/sections/sections.h"
+#include "sim/report/sections/verdict.h"
+
+enum { MOST_REPOSITORIES = 5 };
+
+bool row_has_bill(const struct value *row)
+{
+    return row[FIELD_MONTHLY_EGRESS_BYTES].kind != VALUE_NULL;
+}
+
+struct bills {
+    struct rows rows;
+    struct groups cases; /* of rows that differ only in their suite */
+    struct value today;  /* the suite that the others are set against */
+};
+
+static void add_growth(struct buf *out, const struct value *row, const void *context)
+{
+    const struct bills *bills = context;
+    const double egress = value_number(row[FIELD_MONTHLY_EGRESS_BYTES]);
+    const struct value *today = NULL;
+    for (size_t i = 0; i < bills->cases.count && today == NULL; i++) {
+        const struct rows *suites = &bills->cases.items[i];
+        const struct value *own = rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]);
+        if (own != NULL && own[FIELD_CELL].integer == row[FIELD_CELL].integer)
+            today = rows_find(suites, FIELD_SUITE, bills->today);
+    }
+    const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;
+    if (before > 0 && !value_equal(row[FIELD_SUITE], bills->today) &&
+        rows_overlap(row, today, FIELD_MONTHLY_EGRESS_BYTES))
+        buf_add_text(out, "within noise");
+    else if (before > 0)
+        buf_printf(out, "%.1f×", egress / before);
+    else
+        buf_add_byte(out, '-');
+}
+
+/* A case's suites stand together, so that even the first lines alone set today against each. */
+static bool group_suites(struct bills *bills, const struct rows *timelines, struct fields labels)
+{
+    labels.has[FIELD_SUITE] = false;
+    labels.has[FIELD_PROTOCOL] = true;
+    return rows_group(timelines, &labels, &bills->cases) &&
+           groups_flatten(&bills->cases, &bills->rows);
+}
+
+static void add_prices(struct buf *out, const struct rows *rows)
+{
+    static const struct {
+        enum field field;
+        const char *unit;
+    } prices[] = {{FIELD_PRICE_PER_GB, "a GB"},
+                  {FIELD_PRICE_PER_MILLION_REQUESTS, "a million requests"}};
+    const struct fields varying = rows_varying_axes(rows);
+    size_t named = 0;
+    for (size_t i = 0; i < COUNT_OF(prices); i++) {
+        const struct value price = rows_first(rows, prices[i].field);
+        if (price.kind == VALUE_NULL || varying.has[prices[i].field])
+            continue;
+        buf_printf(out, "%s%s %s", named++ == 0 ? " The price is " : " and ",
+                   format_real(value_number(price)).text, prices[i].unit);
+    }
+    buf_add_text(out, named > 0 ? "." : "");
+}
+
+void bill_table(struct section *section, const struct analysis *analysis)
+{
+    struct bills bills = {0};
+    struct fields labels = {0};
+    if (!rows_any(&analysis->timelines, row_has_bill))
+        return;
+    section->lines.failed |= !labels_choose(&analysis->timelines, &labels) ||
+                             !group_suites(&bills, &analysis->timelines, labels);
+    bills.today = rows_suite_of_today(&bills.rows);
+    /* The introduction of a report names a population that never varies. */
+    const struct fields varying = rows_varying_axes(&bills.rows);
+    labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
+    labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
+    labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL] ||
+                                 rows_any(&bills.rows, row_fell_back) ||
+                                 rows_any(&bills.rows, row_missed_polls);
+    const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
+    const struct figure_column columns[] = {
+        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIGURE_LEFT_OUT, add_growth},
+        {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
+        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {"verdict", FIELD_COLD_START, verdict_add_cell},
+        {0}};
+    buf_printf(&section->intro,
+               "The timeline's traffic%s%s, scaled to 30 days, for all servers together. The "
+               "percentile is of five-minute means.",
+               labels.has[FIELD_PROTOCOL] ? "" : " over ",
+               labels.has[FIELD_PROTOCOL] ? "" : rows_first(&bills.rows, FIELD_PROTOCOL).text);
+    add_prices(&section->intro, &bills.rows);
+    figure_table_fill(&section->grid, &bills.rows, &labels, columns, &bills);
+    caveats_add_marks(&section->lines, &bills.rows);
+    groups_free(&bills.cases);
+    ARRAY_FREE(&bills.rows);
+}
+
+static bool has_repositories(const struct value *row)
+{
+    return row[FIELD_BY_REPOSITORY].kind != VALUE_NULL;
+}
+
+static bool expand_repositories(const struct rows *records, struct sheet *store, struct rows *parts)
+{
+    struct rows chosen = {0};
+    const bool ok = rows_select(records, has_repositories, &chosen) &&
+                    rows_expand(&chosen, FIELD_BY_REPOSITORY, store, parts);
+    ARRAY_FREE(&chosen);
+    return ok;
+}
+
+static int compare_egress(const void *a, const void *b)
+{
+    const struct value *first = *(const struct value *const *)a;
+    const struct value *second = *(const struct value *const *)b;
+    const int order = ORDER_OF(value_number(second[FIELD_MONTHLY_EGRESS_BYTES]),
+                               value_number(first[FIELD_MONTHLY_EGRESS_BYTES]));
+    return order != 0 ? order : strcmp(first[FIELD_REPOSITORY].text, second[FIELD_REPOSITORY].text);
+}
+
+void bill_by_repository(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+                                                   {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
+                                                   {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+                                                   {"cost", FIELD_MONTHLY_COST, NULL},
+                                                   {0}};
+    struct sheet store = record_sheet();
+    struct rows parts = {0};
+    struct rows means = {0};
+    struct rows largest = {0};
+    struct groups cases = {0};
+    struct fields labels = {0};
+    bool ok = expand_repositories(&analysis->samples, &store, &parts) &&
+              rows_means(&parts, &store, &means) && labels_choose(&means, &labels);
+    labels.has[FIELD_PROTOCOL] = true;
+    labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
+    ok = ok && rows_group(&means, &labels, &cases);
+    for (size_t i = 0; ok && i < cases.count; i++) {
+        ARRAY_SORT(&cases.items[i], compare_egress);
+        for (size_t j = 0; ok && j < cases.items[i].count && j < MOST_REPOSITORIES; j++)
+            ok = ARRAY_PUSH(&largest, cases.items[i].items[j]);
+    }
+    section->lines.failed |= !ok;
+    labels.has[FIELD_REPOSITORY] = true;
+    /* One repository's month is the whole. */
+    if (means.count > cases.count)
+        figure_table_fill(&section->grid, &largest, &labels, columns, NULL);
+    if (largest.count < means.count)
+        buf_printf(&section->intro,
+                   "These are the %d that send most; repositories.csv in the results has all.",
+                   MOST_REPOSITORIES);
+    groups_free(&cases);
+    ARRAY_FREE(&largest);
+    ARRAY_FREE(&means);
+    ARRAY_FREE(&parts);
+    sheet_free(&store);
+}
+
+void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
+{
+    struct sheet store = record_sheet();
+    struct rows parts = {0};
+    struct fields columns = rows_varying_axes(&analysis->records);
+    out->failed |= !expand_repositories(&analysis->records, &store, &parts);
+    columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] =
+        columns.has[FIELD_SERVER_EGRESS_BYTES] = true;
+    for (enum field field = FIELD_SERVER_REQUESTS; field <= FIELD_REPOSITORY; field++)
+        columns.has[field] = true;
+    if (parts.count > 0)
+        format_add_rows_csv(out, &parts, &columns);
+    ARRAY_FREE(&parts);
+    sheet_free(&store);
+}

@@ -1,0 +1,77 @@
+/* What a sync's bytes are made of, and what each step of a replay changed. */
+#include "sim/report/sections/sections.h"
+
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/labels.h"
+#include "sim/report/text/phrase.h"
+
+static bool row_has_step(const struct value *row)
+{
+    return row[FIELD_STEP_TIME].kind != VALUE_NULL;
+}
+
+/* A suite or a migration can change what a step holds, so each different count gets its line. */
+void breakdown_of_steps(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"replay", FIELD_STEP, NULL},
+                                                   {"time", FIELD_STEP_TIME, NULL},
+                                                   {"added", FIELD_OBJECTS_ADDED, NULL},
+                                                   {"replaced", FIELD_OBJECTS_REPLACED, NULL},
+                                                   {"withdrawn", FIELD_OBJECTS_WITHDRAWN, NULL},
+                                                   {0}};
+    struct fields shown = {0};
+    struct rows steps = {0};
+    struct groups groups = {0};
+    for (size_t i = 0; columns[i].heading != NULL; i++)
+        shown.has[columns[i].field] = true;
+    const bool ok =
+        rows_select(&analysis->rows, row_has_step, &steps) && rows_group(&steps, &shown, &groups);
+    section->lines.failed |= !ok;
+    for (steps.count = 0; ok && steps.count < groups.count; steps.count++)
+        steps.items[steps.count] = groups.items[steps.count].items[0];
+    figure_table_fill(&section->grid, &steps, &(struct fields){0}, columns, NULL);
+    groups_free(&groups);
+    ARRAY_FREE(&steps);
+}
+
+/* The rows of one-roa, if there are any, since that is where the answer surprises. */
+static bool choose_rows(const struct rows *all, struct rows *chosen)
+{
+    const struct value one_roa = value_text("one-roa");
+    const bool has_one_roa = rows_find(all, FIELD_SCENARIO, one_roa) != NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct value *row = all->items[i];
+        if (row_is_ok(row) && row[FIELD_PAYLOAD_METADATA].kind != VALUE_NULL &&
+            (!has_one_roa || value_equal(row[FIELD_SCENARIO], one_roa)) && !ARRAY_PUSH(chosen, row))
+            return false;
+    }
+    return true;
+}
+
+void breakdown_of_bytes(struct section *section, const struct analysis *analysis)
+{
+    struct rows rows = {0};
+    struct fields varying = {0};
+    section->lines.failed |=
+        !choose_rows(&analysis->rows, &rows) || !rows_free_axes(&rows, &varying);
+    struct fields labels = labels_of_axes(varying);
+    labels.has[FIELD_PROTOCOL] = true;
+    labels.has[FIELD_SUITE] = varying.has[FIELD_SUITE];
+    labels.has[FIELD_SCENARIO] =
+        varying.has[FIELD_SCENARIO] || varying.has[FIELD_CHURN] || varying.has[FIELD_STEP];
+    if (rows.count > 0 && !labels.has[FIELD_SCENARIO]) {
+        buf_printf(&section->intro, "%s %s:", section->title, phrase_occasion(rows.items[0]));
+    }
+    for (size_t line = 0; rows.count > 0 && line <= rows.count; line++) {
+        const struct value *row = line > 0 ? rows.items[line - 1] : NULL;
+        labels_add(&section->grid, &labels, row);
+        for (enum part part = 0; part < PART_COUNT; part++) {
+            const struct short_text size =
+                quantity_format(QUANTITY_SIZE, row != NULL ? row_part(row, part) : 0);
+            buf_add_text(grid_cell(&section->grid, ALIGN_RIGHT),
+                         row != NULL ? size.text : part_name(part));
+        }
+        grid_end_row(&section->grid);
+    }
+    ARRAY_FREE(&rows);
+}

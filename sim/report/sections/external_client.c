@@ -1,0 +1,205 @@
+#include "sim/report/sections/external_client.h"
+
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/format.h"
+#include "sim/report/text/labels.h"
+#include "sim/report/text/phrase.h"
+#include "sim/report/sections/sections.h"
+
+bool external_labels(const struct rows *rows, struct fields *labels)
+{
+    const bool ok = labels_choose(rows, labels);
+    const struct fields varying = rows_varying_axes(rows);
+    labels->has[FIELD_SCENARIO] = true;
+    labels->has[FIELD_SUITE] = varying.has[FIELD_SUITE];
+    labels->has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL];
+    return ok;
+}
+
+static bool stage_was_busy(const struct value *row)
+{
+    return row[FIELD_RTT_MS].kind != VALUE_NULL &&
+           value_equal(row[FIELD_CPU_LIMITED], value_flag(true));
+}
+
+static void add_time(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    buf_add_text(out, stage_was_busy(row) ? "~" : "");
+    phrase_figure(out, row, FIELD_TIME_MS);
+    phrase_time_spread(out, row);
+}
+
+void external_client_table(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"outcome", FIELD_OUTCOME, NULL},
+                                                   {"bytes", FIELD_WIRE_BYTES, NULL},
+                                                   {"ideal", FIELD_IDEAL_WIRE_BYTES, NULL},
+                                                   {"req", FIELD_REQUESTS, NULL},
+                                                   {"ideal", FIELD_IDEAL_REQUESTS, NULL},
+                                                   {"conn", FIELD_CONNECTIONS, NULL},
+                                                   {"time", FIELD_TIME_MS, add_time},
+                                                   {"ideal", FIELD_IDEAL_TIME_MS, NULL},
+                                                   {"CPU", FIELD_CLIENT_CPU_MS, NULL},
+                                                   {"memory", FIELD_CLIENT_PEAK_BYTES, NULL},
+                                                   {0}};
+    struct fields labels;
+    section->lines.failed |= !external_labels(&analysis->rows, &labels);
+    figure_table_fill(&section->grid, &analysis->rows, &labels, columns, NULL);
+    buf_add_text(&section->lines,
+                 "req: requests. conn: connections. memory: the peak of its largest process.\n");
+}
+
+void external_add_setting(struct buf *out, const struct rows *rows)
+{
+    const struct fields varying = rows_varying_axes(rows);
+    struct fields constant = {0};
+    static const enum field named[] = {FIELD_SUITE,    FIELD_FAULT, FIELD_RTT_MS,
+                                       FIELD_RATE_BPS, FIELD_LOSS,  FIELD_PROTOCOL};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        constant.has[named[i]] =
+            !varying.has[named[i]] && !value_equal(rows->items[0][named[i]], value_real(0));
+    buf_add_text(out, "Command: ");
+    value_add_plain(out, rows_first(rows, FIELD_COMMAND));
+    buf_add_byte(out, '\n');
+    phrase_repository(out, rows);
+    buf_add_text(out, " Each run: ");
+    phrase_case(out, rows->items[0], &constant);
+    buf_add_text(out, rows_first(rows, FIELD_RTT_MS).kind == VALUE_NULL ? "; no link.\n" : ".\n");
+    buf_add_text(
+        out,
+        "Bytes are TCP payload both ways, and time runs from the command's start to its exit. The "
+        "ideal client is simulated: it fetches no trust anchor, and validates nothing.");
+    buf_add_text(out, rows_any(rows, stage_was_busy)
+                          ? " With a ~, the servers or the shaper were short of processor time.\n"
+                          : "\n");
+}
+
+static bool took_needless_snapshots(const struct value *row)
+{
+    return value_number(row[FIELD_NEEDLESS_SNAPSHOTS]) > 0;
+}
+
+static bool asked_unconditionally(const struct value *row)
+{
+    return value_number(row[FIELD_UNCONDITIONAL_REQUESTS]) > 0;
+}
+
+static bool refused_compression(const struct value *row)
+{
+    return value_number(row[FIELD_UNCOMPRESSED_BYTES]) > 0;
+}
+
+static bool left_connections_unused(const struct value *row)
+{
+    return value_number(row[FIELD_UNREUSED_CONNECTIONS]) > 0;
+}
+
+static bool needed_next_poll(const struct value *row)
+{
+    return value_is(row[FIELD_FALLBACK], "next-poll");
+}
+
+static void add_case(struct buf *out, const struct value *row, struct fields labels)
+{
+    labels.has[FIELD_CHURN] = labels.has[FIELD_STEP] = true;
+    phrase_case(out, row, &labels);
+}
+
+/* Ends a sentence with the cases in which it holds, or with how many they are. */
+static void add_cases(struct buf *out, const struct rows *cases, const struct rows *all)
+{
+    enum { MOST_NAMED = 3 };
+    struct fields labels;
+    out->failed |= !external_labels(all, &labels);
+    if (cases->count > MOST_NAMED || (cases->count == all->count && all->count > 1)) {
+        buf_printf(out, " (in %zu of %zu runs).\n", cases->count, all->count);
+        return;
+    }
+    for (size_t i = 0; i < cases->count; i++) {
+        buf_add_text(out, i == 0 ? " (" : "; ");
+        add_case(out, cases->items[i], labels);
+    }
+    buf_add_text(out, ").\n");
+}
+
+void external_client_habits(struct section *section, const struct analysis *analysis)
+{
+    struct buf *out = &section->lines;
+    const struct rows *rows = &analysis->records;
+    static const struct {
+        row_test *test;
+        enum field amount; /* FIELD_COUNT if the sentence has none */
+        const char *before;
+        const char *after[2]; /* one, and any other amount */
+    } habits[] = {
+        {took_needless_snapshots,
+         FIELD_NEEDLESS_SNAPSHOTS,
+         "It fetched ",
+         {" snapshot that it did not need", " snapshots that it did not need"}},
+        {asked_unconditionally,
+         FIELD_UNCONDITIONAL_REQUESTS,
+         "It sent no conditional GET in ",
+         {" request for a notification or index that it had seen before",
+          " requests for a notification or index that it had seen before"}},
+        {refused_compression,
+         FIELD_UNCOMPRESSED_BYTES,
+         "It asked for no compression, and so got ",
+         {" uncompressed", " uncompressed"}},
+        {left_connections_unused,
+         FIELD_UNREUSED_CONNECTIONS,
+         "It opened ",
+         {" connection where it could have reused an earlier one",
+          " connections where it could have reused an earlier one"}},
+        {row_fell_back,
+         FIELD_COUNT,
+         "It used rsync as well, and the figures include that",
+         {"", ""}},
+        {needed_next_poll,
+         FIELD_COUNT,
+         "The fault left it behind, so it ran once more without, and the figures include both runs",
+         {"", ""}},
+    };
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        struct rows cases = {0};
+        uint64_t total = 0;
+        out->failed |= !rows_select(rows, habits[i].test, &cases);
+        if (cases.count == 0)
+            continue;
+        buf_add_text(out, habits[i].before);
+        for (size_t j = 0; habits[i].amount < FIELD_COUNT && j < cases.count; j++)
+            total += cases.items[j][habits[i].amount].integer;
+        if (total > 0)
+            format_add_readable(out, record_column(habits[i].amount), value_integer(total));
+        buf_add_text(out, habits[i].after[total != 1]);
+        add_cases(out, &cases, rows);
+        ARRAY_FREE(&cases);
+    }
+}
+
+/* What was verified, and why a run failed or was not, with the end of the client's output. */
+void external_client_outcomes(struct section *section, const struct analysis *analysis)
+{
+    struct buf *out = &section->lines;
+    const struct rows *rows = &analysis->records;
+    static const struct fields by = {
+        .has = {[FIELD_OUTCOME] = true, [FIELD_REASON] = true, [FIELD_VERIFIED] = true}};
+    struct groups groups = {0};
+    const bool ok = rows_group(rows, &by, &groups);
+    out->failed |= !ok;
+    for (size_t i = 0; ok && i < groups.count; i++) {
+        const struct value *row = groups.items[i].items[0];
+        if (row_is_ok(row)) {
+            buf_add_text(out, "Its ");
+            value_add_plain(out, row[FIELD_VERIFIED]);
+            buf_add_text(out, " matched what was published");
+        } else {
+            buf_printf(out, "%s: ", row[FIELD_OUTCOME].text);
+            value_add_plain(out, row[FIELD_REASON]);
+        }
+        add_cases(out, &groups.items[i], rows);
+        if (row[FIELD_CLIENT_OUTPUT].kind == VALUE_TEXT)
+            buf_printf(out, "The end of its output: %s\n", row[FIELD_CLIENT_OUTPUT].text);
+    }
+    groups_free(&groups);
+}

@@ -1,0 +1,219 @@
+#include "sim/report/sections/knobs.h"
+
+#include <math.h>
+
+#include "sim/report/text/caveats.h"
+#include "sim/report/text/figure_table.h"
+#include "sim/report/analysis/means.h"
+#include "sim/report/text/phrase.h"
+#include "sim/report/sections/sections.h"
+#include "sim/report/sections/verdict.h"
+
+double knob_saving(const struct value *row, const struct value *baseline, enum field measure)
+{
+    const double before = value_number(baseline[measure]);
+    return before > 0 ? 1 - value_number(row[measure]) / before : 0;
+}
+
+void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
+                     enum field measure)
+{
+    const double percent = 100 * knob_saving(row, baseline, measure);
+    if (!row_is_ok(row))
+        buf_add_text(out, row[FIELD_OUTCOME].text);
+    else if (row == baseline || !row_is_ok(baseline))
+        buf_add_byte(out, '-');
+    else if (fabs(percent) < 0.05)
+        buf_add_text(out, "none");
+    else if (rows_overlap(row, baseline, measure))
+        buf_add_text(out, "within noise");
+    else
+        buf_printf(out, "%s %.*f%%", percent > 0 ? "saves" : "adds",
+                   fabs(percent) < 9.95 || (percent > 99 && percent < 100) ? 1 : 0, fabs(percent));
+}
+
+/* A client that gives up sends little, so a knob that makes polls fail never leads. */
+static int class_of(const struct value *row)
+{
+    if (row_is_baseline(row))
+        return 0;
+    if (!row_is_ok(row))
+        return 3;
+    return row_missed_polls(row) ? 2 : 1;
+}
+
+static bool ranks_before(const struct value *a, const struct value *b, enum field measure)
+{
+    return class_of(a) != class_of(b) ? class_of(a) < class_of(b)
+                                      : value_number(a[measure]) < value_number(b[measure]);
+}
+
+/* By insertion, which keeps knobs that tie in the order given. They are few. */
+static void sort_knobs(struct rows *rows, enum field measure)
+{
+    for (size_t i = 1; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        size_t at = i;
+        for (; at > 0 && ranks_before(row, rows->items[at - 1], measure); at--)
+            rows->items[at] = rows->items[at - 1];
+        rows->items[at] = row;
+    }
+}
+
+bool knobs_rank(const struct analysis *analysis, struct ranking *ranking)
+{
+    const struct rows *knobs = &analysis->knobs;
+    *ranking = (struct ranking){.measure = rows_byte_measure(knobs)};
+    const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
+    if (baseline != NULL && baseline[FIELD_MONTHLY_COST].kind != VALUE_NULL)
+        ranking->measure = FIELD_MONTHLY_COST;
+    else if (rows_first(knobs, FIELD_MONTHLY_EGRESS_BYTES).kind != VALUE_NULL)
+        ranking->measure = FIELD_MONTHLY_EGRESS_BYTES;
+    const bool ok = rows_group(knobs, &(struct fields){.has[FIELD_STEP] = true}, &ranking->cases);
+    for (size_t i = 0; ok && i < ranking->cases.count; i++)
+        sort_knobs(&ranking->cases.items[i], ranking->measure);
+    return ok;
+}
+
+static const struct value *baseline_of(const struct ranking *ranking, const struct value *row)
+{
+    for (size_t i = 0; i < ranking->cases.count; i++) {
+        const struct value *first = ranking->cases.items[i].items[0];
+        if (value_equal(first[FIELD_STEP], row[FIELD_STEP]) && row_is_baseline(first))
+            return first;
+    }
+    return row;
+}
+
+static void add_effect(struct buf *out, const struct value *row, const void *context)
+{
+    const struct ranking *ranking = context;
+    knob_add_effect(out, row, baseline_of(ranking, row), ranking->measure);
+}
+
+void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)
+{
+    const enum field delay = FIELD_DELAY_MEDIAN_S;
+    const double added_s = value_number(row[delay]) - value_number(baseline[delay]);
+    if (!knob_changes_delay(row, baseline))
+        buf_add_text(out, "the same");
+    else if (rows_overlap(row, baseline, delay))
+        buf_add_text(out, "within noise");
+    else
+        buf_printf(out, "%c%s", added_s > 0 ? '+' : '-',
+                   quantity_format(QUANTITY_PERIOD, fabs(added_s)).text);
+}
+
+bool knob_changes_delay(const struct value *row, const struct value *baseline)
+{
+    const struct value before = baseline[FIELD_DELAY_MEDIAN_S];
+    const struct value after = row[FIELD_DELAY_MEDIAN_S];
+    return before.kind != VALUE_NULL && after.kind != VALUE_NULL &&
+           fabs(value_number(after) - value_number(before)) > 0.01 * value_number(before);
+}
+
+static void add_delay(struct buf *out, const struct value *row, const void *context)
+{
+    const struct value *baseline = baseline_of(context, row);
+    if (row == baseline)
+        phrase_figure(out, row, FIELD_DELAY_MEDIAN_S);
+    else if (baseline[FIELD_DELAY_MEDIAN_S].kind == VALUE_NULL)
+        buf_add_byte(out, '-');
+    else
+        knob_add_delay(out, row, baseline);
+}
+
+/* Without a CDN, the origin sends everything. */
+static void add_origin_share(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    const double share = value_number(row[FIELD_ORIGIN_BYTES]) /
+                         fmax(value_number(row[FIELD_SERVER_EGRESS_BYTES]), 1);
+    buf_add_text(out, quantity_format(QUANTITY_SHARE, round_significant(share, 2)).text);
+}
+
+static void add_intro(struct buf *out, const struct ranking *ranking, const struct value *baseline)
+{
+    static const struct fields named = {.has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true}};
+    buf_add_text(out, "Each line changes one thing from the baseline (");
+    phrase_case(out, baseline, &named);
+    buf_printf(out, "). Its effect is on the %s", phrase_field(ranking->measure));
+    if (row_is_timeline(baseline))
+        buf_add_text(out,
+                     " of all servers. Delay is the median, from publication to cache, and the "
+                     "snapshot is the largest one.");
+    else
+        buf_printf(out, " %s.", phrase_occasion(baseline));
+}
+
+/* Gives the verdict that every row has, in `verdict`; empty if they differ. */
+static void find_common_verdict(struct buf *verdict, const struct rows *rows)
+{
+    struct buf own = {0};
+    for (size_t i = 0; i < rows->count && (i == 0 || verdict->len > 0); i++) {
+        buf_clear(&own);
+        verdict_add_cell(i == 0 ? verdict : &own, rows->items[i], NULL);
+        if (rows->items[i][FIELD_COLD_START].kind == VALUE_NULL ||
+            (i > 0 && !span_equal(buf_span(&own), buf_span(verdict))))
+            buf_clear(verdict);
+    }
+    buf_free(&own);
+}
+
+static void add_notes(struct buf *out, const struct rows *rows)
+{
+    if (rows_first(rows, FIELD_ORIGIN_BYTES).kind != VALUE_NULL)
+        buf_add_text(out, "origin: the share of the egress that passes no CDN's cache. The other "
+                          "figures are of what clients get, from wherever.\n");
+    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
+        buf_add_text(out, "Some of these knobs take Erik beyond revision 07 of its draft, which "
+                          "makes it nonstandard.\n");
+    if (rows_any(rows, row_is_hypothetical))
+        buf_add_text(out, "(h) hypothetical: no validator shipped Erik in September 2026.\n");
+    caveats_add_marks(out, rows);
+    if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
+        buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
+}
+
+static void add_table(struct section *section, const struct ranking *ranking,
+                      const struct rows *ranked)
+{
+    struct buf verdict = {0};
+    find_common_verdict(&verdict, ranked);
+    const struct figure_column of_timelines[] = {
+        {"effect", FIELD_OUTCOME, add_effect},
+        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
+        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
+        {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
+        {"verdict", verdict.len > 0 ? FIGURE_LEFT_OUT : FIELD_COLD_START, verdict_add_cell},
+        {0}};
+    static const struct figure_column of_syncs[] = {{"effect", FIELD_OUTCOME, add_effect},
+                                                    {"bytes", FIELD_WIRE_BYTES, NULL},
+                                                    {"requests", FIELD_REQUESTS, NULL},
+                                                    {"time", FIELD_TIME_MS, NULL},
+                                                    {0}};
+    struct fields labels = {.has[FIELD_KNOB] = true};
+    labels.has[FIELD_STEP] = ranking->cases.count > 1;
+    add_intro(&section->intro, ranking, ranked->items[0]);
+    figure_table_fill(&section->grid, ranked, &labels,
+                      row_is_timeline(ranked->items[0]) ? of_timelines : of_syncs, ranking);
+    if (verdict.len > 0)
+        buf_printf(&section->lines, "The verdict is the same for all: %s.\n", buf_text(&verdict));
+    buf_free(&verdict);
+}
+
+void knobs_table(struct section *section, const struct analysis *analysis)
+{
+    struct ranking ranking;
+    struct rows ranked = {0};
+    const bool ok = knobs_rank(analysis, &ranking) && groups_flatten(&ranking.cases, &ranked);
+    section->lines.failed |= !ok;
+    if (ok && ranked.count > 0)
+        add_table(section, &ranking, &ranked);
+    add_notes(&section->lines, &ranked);
+    ARRAY_FREE(&ranked);
+    groups_free(&ranking.cases);
+}

@@ -1,0 +1,23 @@
+/* The knobs of --vary each, ranked by what each saves against the baseline. */
+#pragma once
+
+#include "sim/report/analysis/analysis.h"
+
+/* It borrows the rows of an analysis. */
+struct ranking {
+    enum field measure; /* that knobs save */
+    /* One case, or one for each step of a replay. Each has its baseline, then the best knob. */
+    struct groups cases;
+};
+
+/* False when memory runs out. Free `cases` either way. */
+bool knobs_rank(const struct analysis *analysis, struct ranking *ranking);
+/* As a share of the baseline's figure; negative if the knob costs more. */
+double knob_saving(const struct value *row, const struct value *baseline, enum field measure);
+/* "saves 31%", "adds 2%", "within noise", or why the two cannot be compared. */
+void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
+                     enum field measure);
+/* Whether both have a median delay, and those differ by over 1%. */
+bool knob_changes_delay(const struct value *row, const struct value *baseline);
+/* "+25 min", "the same", or "within noise". */
+void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline);

@@ -1,0 +1,105 @@
+/* What syncing costs clients, servers and the relay, beyond bytes and time. */
+#include "sim/report/sections/sections.h"
+
+#include "sim/report/text/caveats.h"
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/labels.h"
+#include "sim/report/analysis/means.h"
+#include "sim/report/text/phrase.h"
+
+static void fill(struct section *section, const struct analysis *analysis, row_test *applies,
+                 const struct figure_column *columns, const char *intro)
+{
+    struct rows chosen = {0};
+    struct fields labels = {0};
+    section->lines.failed |=
+        !rows_select(&analysis->rows, applies, &chosen) || !labels_choose(&chosen, &labels);
+    labels.has[FIELD_PROTOCOL] = true;
+    buf_add_text(&section->intro, intro);
+    figure_table_fill(&section->grid, &chosen, &labels, columns, NULL);
+    ARRAY_FREE(&chosen);
+}
+
+/* Records of release 0.1.0 have the range of their repeats, and no interval. */
+static void add_bytes(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    if (row_is_mean(row))
+        phrase_figure(out, row, FIELD_WIRE_BYTES);
+    else
+        phrase_repeats(out, row, FIELD_WIRE_BYTES, FIELD_WIRE_BYTES_MIN, FIELD_WIRE_BYTES_MAX);
+}
+
+static bool ends_on_rsync(const struct value *row)
+{
+    return value_number(row[FIELD_FINAL_FALLBACK_SHARE]) > 0;
+}
+
+void load_of_clients(struct section *section, const struct analysis *analysis)
+{
+    const bool has_leavers = rows_any(&analysis->timelines, ends_on_rsync);
+    const struct figure_column columns[] = {
+        {"polls", FIELD_POLLS, NULL},
+        {"bytes", FIELD_WIRE_BYTES, add_bytes},
+        {"median delay", FIELD_DELAY_MEDIAN_S, NULL},
+        {"p95", FIELD_DELAY_P95_S, NULL},
+        {"obsolete", FIELD_OBSOLETE_BYTES, NULL},
+        {"snapshots", FIELD_SNAPSHOT_FALLBACKS, NULL},
+        {"growth", FIELD_CACHE_GROWTH_BYTES, NULL},
+        {"on rsync", has_leavers ? FIELD_FINAL_FALLBACK_SHARE : FIGURE_LEFT_OUT, NULL},
+        {0}};
+    fill(section, analysis, row_is_timeline, columns,
+         "Totals over the timeline. Delay runs from publication to cache. Obsolete: versions "
+         "fetched that the server had already replaced. Snapshots: fallbacks from deltas to a "
+         "snapshot. Growth is the cache's.");
+    if (has_leavers)
+        buf_add_text(&section->intro, " On rsync: the clients whose last poll fell back to it.");
+    caveats_add_marks(&section->lines, &analysis->timelines);
+}
+
+void load_of_servers(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {
+        {"egress", FIELD_SERVER_EGRESS_BYTES, NULL},
+        {"peak rate", FIELD_SERVER_PEAK_BPS, NULL},
+        {"peak req/s", FIELD_SERVER_PEAK_REQUESTS, NULL},
+        {"connections", FIELD_SERVER_PEAK_CONNECTIONS, NULL},
+        {"storage", FIELD_SERVER_STORAGE_BYTES, NULL},
+        {0}};
+    fill(section, analysis, row_is_timeline, columns,
+         "Egress and storage are of all servers. The peaks of bit rate, requests and connections "
+         "are of the busiest server in its busiest minute.");
+}
+
+static bool has_origin(const struct value *row)
+{
+    return row[FIELD_ORIGIN_BYTES].kind != VALUE_NULL;
+}
+
+void load_of_origin(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"origin bytes", FIELD_ORIGIN_BYTES, NULL},
+                                                   {"requests", FIELD_ORIGIN_REQUESTS, NULL},
+                                                   {"hits", FIELD_CDN_HIT_RATIO, NULL},
+                                                   {"added delay", FIELD_CDN_DELAY_S, NULL},
+                                                   {0}};
+    fill(section, analysis, has_origin, columns,
+         "What the repositories or the relay still send themselves. Behind a CDN, the servers "
+         "above are its edges. Hits: requests that an edge answered alone. Added delay: the mean "
+         "age of a notification or index, and the waits for the origin.");
+}
+
+static bool has_upstream(const struct value *row)
+{
+    return row[FIELD_UPSTREAM_BYTES].kind != VALUE_NULL;
+}
+
+void load_of_relay(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"upstream bytes", FIELD_UPSTREAM_BYTES, NULL},
+                                                   {"requests", FIELD_UPSTREAM_REQUESTS, NULL},
+                                                   {0}};
+    fill(section, analysis, has_upstream, columns,
+         "What the Erik relay fetches from the repositories, once for all its clients. The "
+         "clients' figures leave it out.");
+}

@@ -1,0 +1,37 @@
+#include "sim/report/sections/sections.h"
+
+static const struct {
+    const char *name;
+    const char *title;
+    section_filler *fill;
+} sections[REPORT_SECTION_COUNT] = {
+    [SECTION_EXTERNAL] = {"client", "Your client against the ideal one", external_client_table},
+    [SECTION_EXTERNAL_OUTCOMES] = {"outcomes", "How it ended", external_client_outcomes},
+    [SECTION_EXTERNAL_HABITS] = {"habits", "Why it cost more", external_client_habits},
+    [SECTION_STEPS] = {"steps", "The objects that each step changed", breakdown_of_steps},
+    [SECTION_VERDICT] = {"verdict", "The verdict", verdict_table},
+    [SECTION_BILL] = {"bill", "The servers' month", bill_table},
+    [SECTION_FIRST_BREAKS] = {"first-breaks", "What breaks first", first_breaks_list},
+    [SECTION_KNOBS] = {"knobs", "What each knob saves", knobs_table},
+    [SECTION_FINDINGS] = {"findings", "Findings", findings_summary},
+    [SECTION_BYTES] = {"bytes", "Bytes", side_by_side_bytes},
+    [SECTION_BYTE_CROSSINGS] = {"byte-crossings", "Crossings in bytes", findings_byte_crossings},
+    [SECTION_TIME] = {"time", "Time to sync", side_by_side_time},
+    [SECTION_TIME_CROSSINGS] = {"time-crossings", "Crossings in time", findings_time_crossings},
+    [SECTION_LIMITS] = {"limits", "Limits broken", caveats_limits},
+    [SECTION_FAILURES] = {"failures", "Failed or unsupported", caveats_failures},
+    [SECTION_CLIENTS] = {"clients", "Each client", load_of_clients},
+    [SECTION_SERVERS] = {"servers", "The servers", load_of_servers},
+    [SECTION_ORIGIN] = {"origin", "The origin, behind a CDN", load_of_origin},
+    [SECTION_RELAY] = {"relay", "The relay, upstream", load_of_relay},
+    [SECTION_REPOSITORIES] = {"repositories", "Each repository's month", bill_by_repository},
+    [SECTION_PARTS] = {"parts", "Where the bytes go", breakdown_of_bytes},
+};
+
+struct section section_make(enum section_id id, const struct analysis *analysis)
+{
+    struct section section = {.name = sections[id].name, .title = sections[id].title};
+    if (analysis->rows.count > 0 && analysis->is_external == (id <= SECTION_EXTERNAL_HABITS))
+        sections[id].fill(&section, analysis);
+    return section;
+}

@@ -1,0 +1,12 @@
+/*
+ * What a reader must know before quoting a figure. Each function appends sentences, one to a line.
+ */
+#pragma once
+
+#include "sim/report/analysis/pivot.h"
+
+/* What the marks of phrase_mark mean, for those that the rows have. */
+void caveats_add_marks(struct buf *out, const struct rows *rows);
+/* That figures are means or estimates, pairings hypothetical, or the shape fitted to a doubtful
+ * cache. */
+void caveats_add_basis(struct buf *out, const struct rows *rows);

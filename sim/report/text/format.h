@@ -1,0 +1,23 @@
+/* Renderers. Each appends a sheet to a buffer, and reads nothing else. */
+#pragma once
+
+#include "base/buf.h"
+#include "sim/config/format_names.h"
+#include "sim/report/analysis/pivot.h"
+
+/* As a table, records are set side by side by protocol; any other sheet is a list of its values. */
+void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet);
+/* A line for each row. Headings leave out "_bytes". */
+void format_add_rows(struct buf *out, const struct sheet *sheet);
+/* The values of each row that are for people, one to a line. */
+void format_add_list(struct buf *out, const struct sheet *sheet);
+/* Whether a column is for people, and has a value in some row. */
+bool format_is_worth_reading(const struct sheet *sheet, size_t column);
+
+/* Some fields of records as CSV. Means get their margins, and how many samples they are of. */
+void format_add_rows_csv(struct buf *out, const struct rows *rows, const struct fields *columns);
+void format_add_csv_value(struct buf *out, struct value value);
+/* One line of JSON, with its line end. */
+void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row);
+/* A value as people read it, with its unit; nothing for null. */
+void format_add_readable(struct buf *out, const struct column *column, struct value value);

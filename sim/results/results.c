@@ -1,0 +1,78 @@
+#include "sim/results/results.h"
+
+struct results results_new(void)
+{
+    return (struct results){.config = "",
+                            .release = RPKISIM_VERSION,
+                            .commit = "",
+                            .libraries = "",
+                            .input = "",
+                            .shard = {1, 1},
+                            .records = record_sheet()};
+}
+
+void results_free(struct results *results)
+{
+    series_set_free(&results->series);
+    map_free(&results->by_cell);
+    sheet_free(&results->records);
+}
+
+bool results_has_cell(const struct results *results, uint64_t cell)
+{
+    return map_get(&results->by_cell, span_of(&cell, sizeof cell)) != NULL;
+}
+
+bool results_add(struct results *results, const struct value *record, struct error *err)
+{
+    if (results_has_cell(results, record[FIELD_CELL].integer))
+        return true;
+    if (!sheet_add_row(&results->records, record, err))
+        return false;
+    const struct value *kept = results->records.rows.items[results->records.rows.count - 1];
+    return map_put(&results->by_cell, span_of(&kept[FIELD_CELL].integer, sizeof(uint64_t)), kept) ||
+           fail_memory(err);
+}
+
+bool results_add_all(struct results *results, const struct results *other, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < other->records.rows.count; i++) {
+        const struct value *row = other->records.rows.items[i];
+        const uint64_t cell = row[FIELD_CELL].integer;
+        ok = results_add(results, row, err) &&
+             series_set_add(&results->series, cell, series_set_find(&other->series, cell), err);
+    }
+    return ok;
+}
+
+static int compare_cells(const void *a, const void *b)
+{
+    return ORDER_OF((*(struct value *const *)a)[FIELD_CELL].integer,
+                    (*(struct value *const *)b)[FIELD_CELL].integer);
+}
+
+void results_sort(struct results *results)
+{
+    ARRAY_SORT(&results->records.rows, compare_cells);
+}
+
+bool results_check_same(const struct results *a, const struct results *b, struct error *err)
+{
+    for (struct span rest_a = span_of_text(a->config), rest_b = span_of_text(b->config);
+         rest_a.len > 0 || rest_b.len > 0;) {
+        const struct span line_a = span_take_until(&rest_a, '\n');
+        const struct span line_b = span_take_until(&rest_b, '\n');
+        if (!span_equal(line_a, line_b))
+            return fail(err, "one has '%.*s' where the other has '%.*s'", SPAN_ARGS(line_a),
+                        SPAN_ARGS(line_b));
+    }
+    /* A shard with no cells never reads its repository. */
+    if (*a->input != '\0' && *b->input != '\0' && strcmp(a->input, b->input) != 0)
+        return fail(
+            err,
+            "the repositories, profiles or workloads that they read under the same paths differ");
+    return a->shard.count == b->shard.count ||
+           fail(err, "one is split into %s shards, and the other into %s",
+                format_count(a->shard.count).text, format_count(b->shard.count).text);
+}

@@ -1,0 +1,62 @@
+/*
+ * An experiment's records, with what says which experiment they are of, in memory and in a folder.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/map.h"
+#include "sim/record/record.h"
+#include "sim/results/series.h"
+
+/* Counts from 1; a whole experiment is shard 1 of 1. */
+struct shard {
+    uint64_t index;
+    uint64_t count;
+};
+
+/* Start it with results_new. It owns all that it points to. */
+struct results {
+    const char *config;
+    const char *release;   /* of rpkisim; "0.1.0 and 0.2.0" if one resumed what the other began */
+    const char *commit;    /* of its build; empty if that is not known */
+    bool is_tree_changed;  /* from that commit */
+    const char *libraries; /* with their versions */
+    const char *input; /* a hash of any real repository, profiles and workloads; otherwise empty */
+    uint64_t cells;    /* in the whole matrix */
+    struct shard shard;
+    uint64_t shard_cells;
+    struct sheet records;
+    struct map by_cell;
+    struct series_set series;
+};
+
+struct results results_new(void);
+void results_free(struct results *results);
+
+/* A second record of one cell is ignored. */
+bool results_add(struct results *results, const struct value *record, struct error *err);
+/* Adds the records of `other`, with their series. */
+bool results_add_all(struct results *results, const struct results *other, struct error *err);
+bool results_has_cell(const struct results *results, uint64_t cell);
+/* Into the matrix's order. */
+void results_sort(struct results *results);
+/* Fails, and says how they differ, unless both are of one experiment, by whichever releases. */
+bool results_check_same(const struct results *a, const struct results *b, struct error *err);
+
+/* Reads a folder, finished or not. A last line that an interruption cut short is dropped. */
+bool results_load(struct results *results, const char *folder, struct error *err);
+/*
+ * The first of the files that results_begin or results_finish would replace; NULL if none is there.
+ */
+const char *results_find_clash(const char *folder);
+
+/* Makes the folder and locks it, until the descriptor is closed. -1 on failure. */
+int results_lock(const char *folder, struct error *err);
+/* Marks the folder as unfinished, with the records so far. Gives the journal for more; -1 on
+ * failure. */
+int results_begin(const struct results *results, const char *folder, struct error *err);
+/* Saves a record that was added, and any series that it has. */
+bool results_append(const struct results *results, const char *folder, int journal_fd,
+                    const struct value *record, struct error *err);
+/* Writes the sorted records and the report, and removes the journal. */
+bool results_finish(const struct results *results, const char *folder, struct error *err);

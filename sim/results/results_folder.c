@@ -1,0 +1,279 @@
+/* The files of a results folder. docs/sweeps.md describes each. */
+#include "sim/results/results.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "sim/config/config.h"
+#include "sim/record/nested_rows.h"
+#include "sim/report/text/format.h"
+#include "sim/report/output/results_report.h"
+#include "sim/results/results_series.h"
+
+#define DESCRIPTION "experiment.json"
+#define CONFIG "config.yaml"
+#define JOURNAL "unfinished.jsonl"
+#define RECORDS "results.jsonl"
+
+enum { FOLDER_VERSION = 1, FINISHED_FILES = 3 };
+/* The single files that only a finished folder has come first. */
+static const char *const own_files[] = {
+    RECORDS,          "results.csv",  "report.html",       RESULTS_CHARTS,
+    JOURNAL,          CONFIG,         DESCRIPTION,         RESULTS_SERIES,
+    RESULTS_REQUESTS, RESULTS_TABLES, RESULTS_REPORT_LIST, "repositories.csv",
+    "method.txt"};
+
+struct path {
+    char text[4096];
+};
+
+/* A path that is too long becomes empty, which no file has. */
+static struct path path_in(const char *folder, const char *name)
+{
+    struct path path;
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+static bool exists(const char *folder, const char *name)
+{
+    const struct path path = path_in(folder, name);
+    return access(path.text, F_OK) == 0;
+}
+
+const char *results_find_clash(const char *folder)
+{
+    for (size_t i = 0; i < COUNT_OF(own_files); i++) {
+        if (exists(folder, own_files[i]))
+            return own_files[i];
+    }
+    return NULL;
+}
+
+static bool read_record(struct results *results, struct span line, struct error *err)
+{
+    static const enum field required[] = {FIELD_CELL, FIELD_SUITE, FIELD_SCENARIO, FIELD_PROTOCOL,
+                                          FIELD_OUTCOME};
+    json_t *json = json_loadb((const char *)line.data, line.len, 0, NULL);
+    struct record record = {0};
+    bool ok = json_is_object(json) || fail(err, "not a record");
+    for (enum field field = 0; ok && field < FIELD_COUNT; field++) {
+        const struct column *column = record_column(field);
+        ok = value_of_json(json_object_get(json, column->name), column->kind, &record.of[field]) ||
+             fail(err, "%s has the wrong type", column->name);
+    }
+    for (size_t i = 0; ok && i < COUNT_OF(required); i++)
+        ok = record.of[required[i]].kind != VALUE_NULL ||
+             fail(err, "%s is missing", record_column(required[i])->name);
+    ok = ok && nested_rows_check(record.of, err);
+    ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell")) &&
+         results_add(results, record.of, err);
+    json_decref(json);
+    return ok;
+}
+
+static bool read_records(struct results *results, const char *folder, const char *name,
+                         struct error *err)
+{
+    const struct path path = path_in(folder, name);
+    struct buf text = {0};
+    bool ok = !exists(folder, name) || fs_read(path.text, sink_into(&text), err);
+    struct span rest = text_skip_bom(buf_span(&text));
+    for (size_t number = 1; ok && rest.len > 0; number++) {
+        /* A line that an interruption cut short is a cell that has yet to run. */
+        const bool may_be_cut = memchr(rest.data, '\n', rest.len) == NULL;
+        const struct span line = text_trim(span_take_until(&rest, '\n'));
+        ok = line.len == 0 || read_record(results, line, err) || may_be_cut ||
+             fail_in(err, "%s:%zu", path.text, number);
+    }
+    buf_free(&text);
+    return ok;
+}
+
+static bool keep_text(struct results *results, const char **text, struct error *err)
+{
+    *text = arena_text(&results->records.arena, span_of_text(*text));
+    return *text != NULL || fail_memory(err);
+}
+
+static bool read_description(struct results *results, const char *folder, struct error *err)
+{
+    const struct path path = path_in(folder, DESCRIPTION);
+    if (!exists(folder, DESCRIPTION))
+        return fail(err, "%s is not a results folder: it has no " DESCRIPTION, folder);
+    json_t *json = json_load_file(path.text, 0, NULL);
+    json_int_t numbers[4] = {0};
+    bool ok = json_integer_value(json_object_get(json, "version")) <= FOLDER_VERSION ||
+              fail(err, "a later release of rpkisim wrote %s", folder);
+    ok = ok && ((json_unpack(json, "{ss ss ss ss sI sI sI sI}", "config", &results->config,
+                             "rpkisim", &results->release, "libraries", &results->libraries,
+                             "input", &results->input, "cells", &numbers[0], "shard", &numbers[1],
+                             "shards", &numbers[2], "shard_cells", &numbers[3]) == 0 &&
+                 numbers[1] >= 1 && numbers[1] <= numbers[2]) ||
+                fail(err, "%s is damaged", path.text));
+    const json_t *commit = json_object_get(json, "commit");
+    results->commit = json_is_string(commit) ? json_string_value(commit) : "";
+    results->is_tree_changed = json_is_true(json_object_get(json, "tree_changed"));
+    ok = ok && keep_text(results, &results->commit, err) &&
+         keep_text(results, &results->config, err) && keep_text(results, &results->release, err) &&
+         keep_text(results, &results->libraries, err) && keep_text(results, &results->input, err);
+    json_decref(json);
+    results->cells = (uint64_t)numbers[0];
+    results->shard = (struct shard){(uint64_t)numbers[1], (uint64_t)numbers[2]};
+    results->shard_cells = (uint64_t)numbers[3];
+    return ok;
+}
+
+bool results_load(struct results *results, const char *folder, struct error *err)
+{
+    return read_description(results, folder, err) && read_records(results, folder, RECORDS, err) &&
+           read_records(results, folder, JOURNAL, err) && results_series_load(results, folder, err);
+}
+
+int results_lock(const char *folder, struct error *err)
+{
+    if (!fs_make_folders(folder, err))
+        return -1;
+    const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || access(folder, W_OK) != 0)
+        error_set_errno(err, "cannot write to %s", folder);
+    /* Some cluster file systems have no locks, which is no reason to refuse them. */
+    else if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        error_set(err, "another run is writing to %s", folder);
+    else
+        return fd;
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+static bool write_file(const char *folder, const char *name, struct span content, struct error *err)
+{
+    const struct path path = path_in(folder, name);
+    return fs_write(path.text, content, err);
+}
+
+static bool write_sheet(const struct results *results, const char *folder, const char *name,
+                        enum format format, struct error *err)
+{
+    struct buf text = {0};
+    format_add_sheet(&text, format, &results->records);
+    const bool ok = buf_check(&text, err) && write_file(folder, name, buf_span(&text), err);
+    buf_free(&text);
+    return ok;
+}
+
+static bool remove_file(const char *folder, const char *name, struct error *err)
+{
+    const struct path path = path_in(folder, name);
+    return fs_remove_tree(path.text, err);
+}
+
+static bool remove_partials(const char *folder, struct error *err)
+{
+    static const char *const subfolders[] = {RESULTS_CHARTS, RESULTS_TABLES, RESULTS_SERIES,
+                                             RESULTS_REQUESTS};
+    bool ok = fs_remove_partials(folder, err);
+    for (size_t i = 0; ok && i < COUNT_OF(subfolders); i++) {
+        const struct path path = path_in(folder, subfolders[i]);
+        ok = fs_remove_partials(path.text, err);
+    }
+    return ok;
+}
+
+static bool write_description(const struct results *results, const char *folder, struct error *err)
+{
+    const bool has_commit = *results->commit != '\0';
+    json_t *json = json_pack(
+        "{si ss ss? so? ss ss sI sI sI sI ss}", "version", FOLDER_VERSION, "rpkisim",
+        results->release, "commit", has_commit ? results->commit : NULL, "tree_changed",
+        has_commit ? json_boolean(results->is_tree_changed) : NULL, "libraries", results->libraries,
+        "input", results->input, "cells", (json_int_t)results->cells, "shard",
+        (json_int_t)results->shard.index, "shards", (json_int_t)results->shard.count, "shard_cells",
+        (json_int_t)results->shard_cells, "config", results->config);
+    char *description = json_dumps(json, JSON_INDENT(2));
+    const bool ok = (description != NULL || fail_memory(err)) &&
+                    write_file(folder, DESCRIPTION, span_of_text(description), err);
+    free(description);
+    json_decref(json);
+    return ok;
+}
+
+static bool write_config(const struct results *results, const char *folder, struct error *err)
+{
+    struct buf text = {0};
+    buf_add_text(&text, results->config);
+    if (*results->input != '\0')
+        buf_printf(&text, CONFIG_INPUT_KEY ": \"%s\"\n", results->input);
+    const bool ok = buf_check(&text, err) && write_file(folder, CONFIG, buf_span(&text), err);
+    buf_free(&text);
+    return ok;
+}
+
+static bool is_described(const struct results *results, const char *folder)
+{
+    struct results there = results_new();
+    struct error why_not;
+    const bool is_same = read_description(&there, folder, &why_not) &&
+                         results_check_same(results, &there, &why_not) &&
+                         results->shard.index == there.shard.index;
+    results_free(&there);
+    return is_same;
+}
+
+static bool prepare_description(const struct results *results, const char *folder,
+                                struct error *err)
+{
+    /* --resume needs it beside any other file. */
+    if (results_find_clash(folder) == NULL)
+        return write_description(results, folder, err);
+    /* Records must not pass for those of the experiment that they replace. */
+    return results->records.rows.count == 0 || is_described(results, folder) ||
+           remove_file(folder, DESCRIPTION, err);
+}
+
+int results_begin(const struct results *results, const char *folder, struct error *err)
+{
+    /*
+     * In this order, no interruption loses a record, or puts one under another experiment's name.
+     */
+    bool ok = remove_partials(folder, err) && prepare_description(results, folder, err) &&
+              write_sheet(results, folder, JOURNAL, FORMAT_JSONL, err);
+    for (size_t i = 0; ok && i < FINISHED_FILES; i++)
+        ok = remove_file(folder, own_files[i], err);
+    ok = ok && results_report_remove(folder, err) && results_series_replace(results, folder, err) &&
+         write_config(results, folder, err) && write_description(results, folder, err);
+    const struct path journal = path_in(folder, JOURNAL);
+    const int fd = ok ? open(journal.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (ok && fd < 0)
+        error_set_errno(err, "%s", journal.text);
+    return fd;
+}
+
+bool results_append(const struct results *results, const char *folder, int journal_fd,
+                    const struct value *record, struct error *err)
+{
+    struct buf line = {0};
+    format_add_json_row(&line, &results->records, record);
+    /* The series first: a cell whose record is saved does not run again. */
+    const bool ok =
+        buf_check(&line, err) &&
+        results_series_save(results, folder, record[FIELD_CELL].integer, err) &&
+        (fs_write_all(journal_fd, buf_span(&line), err) || fail_in(err, "%s/" JOURNAL, folder));
+    buf_free(&line);
+    return ok;
+}
+
+bool results_finish(const struct results *results, const char *folder, struct error *err)
+{
+    return write_sheet(results, folder, "results.csv", FORMAT_CSV, err) &&
+           results_report_write(results, folder, err) &&
+           write_sheet(results, folder, RECORDS, FORMAT_JSONL, err) &&
+           remove_file(folder, JOURNAL, err);
+}
