@@ -8,7 +8,7 @@
 /* What all of Erik's clients have in common. */
 #define ERIK_TRAITS                                                                                \
     .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
-    .section = SECTION_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,     \
+    .family = FAMILY_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,       \
     .publisher_new = erik_relay_new, .add_url = erik_add_url, .entry_path_part = ERIK_INDEX_PATH,  \
     .snapshot_path_part = ERIK_SNAPSHOT_PATH, .second_host = ERIK_SECOND_RELAY_HOST
 
@@ -17,7 +17,7 @@ static const struct protocol protocols[] = {
      .transport = TRANSPORT_RSYNC,
      .covers = COVERS_MODULE,
      .commits = COMMITS_FILE,
-     .section = SECTION_RSYNC,
+     .family = FAMILY_RSYNC,
      .is_deployed = true,
      .estimator = &rsync_estimator,
      .keep = rsync_keep},
@@ -25,7 +25,7 @@ static const struct protocol protocols[] = {
      .transport = TRANSPORT_HTTP,
      .covers = COVERS_HOST,
      .commits = COMMITS_REPOSITORY,
-     .section = SECTION_RRDP,
+     .family = FAMILY_RRDP,
      .fallback = "rsync",
      .has_sessions = true,
      .is_deployed = true,

@@ -21,14 +21,14 @@ enum coverage {
 enum commit_unit { COMMITS_FILE, COMMITS_MANIFEST, COMMITS_REPOSITORY };
 
 /* Which of a profile's fields apply. */
-enum profile_section { SECTION_RSYNC, SECTION_RRDP, SECTION_ERIK, SECTION_COUNT };
+enum protocol_family { FAMILY_RSYNC, FAMILY_RRDP, FAMILY_ERIK, PROTOCOL_FAMILY_COUNT };
 
 struct protocol {
     const char *name;
     enum transport transport;
     enum coverage covers;
     enum commit_unit commits;
-    enum profile_section section;
+    enum protocol_family family;
     const char *fallback; /* the protocol that a client may turn to when this one fails; or NULL */
     const char *upstream; /* the protocol by which its server learns what is published; or NULL */
     /* A client reaches only the current manifests and their files, not all that is published. */

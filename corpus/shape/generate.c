@@ -13,9 +13,9 @@ enum { MANIFEST_LIFE_S = DAY_S }; /* Krill's default */
 
 struct builder {
     struct issuance issuance;
-    const struct ca_plans *plans;
+    const struct ca_outlines *outlines;
     struct placed_ca *placed;
-    struct ca *cas;             /* those of the plans, and then their twins */
+    struct ca *cas;             /* those of the outlines, and then their twins */
     struct file_list *products; /* for each CA, what its manifest will list */
     struct file_changes baseline;
     bool has_one_host;
@@ -49,7 +49,7 @@ static bool name_files(struct builder *builder, struct ca *ca)
         ca->authority.certificate_uri = arena_printf(
             &builder->issuance.corpus->arena,
             RSYNC_SCHEME "%s/" WEB_TRUST_ANCHOR_MODULE "/%s" WEB_TRUST_ANCHOR,
-            builder->plans->items[ca->content_index].host, ca_is_twin(ca) ? "next/" : "");
+            builder->outlines->items[ca->content_index].host, ca_is_twin(ca) ? "next/" : "");
     return ca->authority.folder_uri != NULL &&
            issue_name_files(&builder->issuance, ca, span_of_text(parent_folder(builder, ca))) &&
            ca->authority.certificate_uri != NULL;
@@ -65,22 +65,22 @@ static const char *keep_text(struct corpus *corpus, struct buf *text)
 
 static const char *folder_uri(const struct builder *builder, const struct ca *ca)
 {
-    const struct ca_plan *plan = &builder->plans->items[ca->index];
-    const struct folder_parts parts = {.host = plan->host,
+    const struct ca_outline *outline = &builder->outlines->items[ca->index];
+    const struct folder_parts parts = {.host = outline->host,
                                        .parent_uri = parent_folder(builder, ca),
-                                       .name = plan->name,
+                                       .name = outline->name,
                                        .key_id = &ca->authority.key.id};
     struct buf uri = {0};
-    layout_add_folder(&uri, plan->folder != NULL ? plan->folder : "repo/*/", &parts,
+    layout_add_folder(&uri, outline->folder != NULL ? outline->folder : "repo/*/", &parts,
                       rng_for(ca->seed, "folder", ca->index, 0));
     return keep_text(builder->issuance.corpus, &uri);
 }
 
-/* The plans of one host mostly stand together, and then share the text. */
+/* The outlines of one host mostly stand together, and then share the text. */
 static const char *notification_url(const struct builder *builder, uint32_t index)
 {
-    const char *host = builder->plans->items[index].host;
-    if (index > 0 && strcmp(builder->plans->items[index - 1].host, host) == 0)
+    const char *host = builder->outlines->items[index].host;
+    if (index > 0 && strcmp(builder->outlines->items[index - 1].host, host) == 0)
         return builder->cas[index - 1].authority.notification_url;
     struct buf url = {0};
     web_add_base_url(&url, builder->issuance.corpus, host);
@@ -92,26 +92,27 @@ static const char *notification_url(const struct builder *builder, uint32_t inde
 static bool make_ca(struct builder *builder, uint32_t index, struct error *err)
 {
     struct corpus *corpus = builder->issuance.corpus;
-    const struct ca_plan *plan = &builder->plans->items[index];
-    const struct ca_plan *issuer =
-        plan->parent != NO_CA ? &builder->plans->items[plan->parent] : plan;
+    const struct ca_outline *outline = &builder->outlines->items[index];
+    const struct ca_outline *issuer =
+        outline->parent != NO_CA ? &builder->outlines->items[outline->parent] : outline;
     struct rng rng = rng_for(corpus->seed, "ca", index, 0);
     struct ca *ca = &builder->cas[index];
-    *ca = (struct ca){.authority = {.signer = corpus->signer,
-                                    .notification_url = notification_url(builder, index)},
-                      .spool = &corpus->spool,
-                      .seed = corpus->seed,
-                      .name = arena_text(&corpus->arena, span_of_text(plan->name)),
-                      .index = index,
-                      .parent = plan->parent,
-                      .twin = NO_CA,
-                      .content_index = index,
-                      .resources = payload_resources(
-                          &rng, plan->layout, builder->placed[index].has_children, plan->roas),
-                      .manifest_life_s = MANIFEST_LIFE_S,
-                      .layout = plan->layout,
-                      .certificate_naming = layout_of(issuer->layout)->key_naming,
-                      .serial_bytes = SERIAL_BYTES};
+    *ca =
+        (struct ca){.authority = {.signer = corpus->signer,
+                                  .notification_url = notification_url(builder, index)},
+                    .spool = &corpus->spool,
+                    .seed = corpus->seed,
+                    .name = arena_text(&corpus->arena, span_of_text(outline->name)),
+                    .index = index,
+                    .parent = outline->parent,
+                    .twin = NO_CA,
+                    .content_index = index,
+                    .resources = payload_resources(
+                        &rng, outline->layout, builder->placed[index].has_children, outline->roas),
+                    .manifest_life_s = MANIFEST_LIFE_S,
+                    .layout = outline->layout,
+                    .certificate_naming = layout_of(issuer->layout)->key_naming,
+                    .serial_bytes = SERIAL_BYTES};
     ca->certified_s = draw_time(&rng, ROA_AGE_S, CA_AGE_S);
     if (!give_key(builder, ca, builder->placed[index].suites, rng_next(&rng), err))
         return false;
@@ -144,7 +145,7 @@ static bool publish(struct builder *builder, struct file_list *listed, const voi
 
 static bool certify(struct builder *builder, const struct ca *ca)
 {
-    if (builder->plans->items[ca->content_index].is_stranded)
+    if (builder->outlines->items[ca->content_index].is_stranded)
         return true;
     const struct ca *issuer = ca->parent != NO_CA ? &builder->cas[ca->parent] : ca;
     const struct product *certificate =
@@ -160,42 +161,44 @@ static bool fill_ca(struct builder *builder, struct ca *ca)
 {
     struct issuance *issuance = &builder->issuance;
     struct file_list *products = &builder->products[ca->index];
-    const struct ca_plan *plan = &builder->plans->items[ca->content_index];
+    const struct ca_outline *outline = &builder->outlines->items[ca->content_index];
     struct rng rng = rng_for(issuance->corpus->seed, "times", ca->content_index, 0);
 
     const uint64_t number = 1 + rng_below(&rng, 1000);
-    ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), plan->revoked};
+    ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), outline->revoked};
     const struct issued_crl *crl =
         issue_crl(issuance, ca, NULL, number, NULL, ca->backlog.until_s, ca->manifest_life_s);
     bool ok = certify(builder, ca) && publish(builder, products, crl);
-    for (uint32_t i = 0; ok && i < plan->roas; i++) {
+    for (uint32_t i = 0; ok && i < outline->roas; i++) {
         const struct issue_time when = {draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S), 0};
         ok = publish(builder, products, issue_roa(issuance, ca, i, when));
     }
-    if (ok && plan->has_aspa)
+    if (ok && outline->has_aspa)
         ok = publish(builder, products,
                      issue_aspa(issuance, ca, draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S)));
     file_list_sort(products);
-    ok = ok && publish(builder, NULL,
-                       issue_manifest(issuance, NULL, crl, file_list_view(products), plan->roas));
+    ok =
+        ok && publish(builder, NULL,
+                      issue_manifest(issuance, NULL, crl, file_list_view(products), outline->roas));
     ARRAY_FREE(products);
     return ok;
 }
 
 static bool place(struct builder *builder, const struct placement *placement, struct error *err)
 {
-    const struct ca_plans *plans = builder->plans;
+    const struct ca_outlines *outlines = builder->outlines;
     struct corpus *corpus = builder->issuance.corpus;
     builder->has_one_host = true;
-    for (size_t i = 0; i < plans->count; i++) {
-        builder->placed[i] = (struct placed_ca){
-            .parent = plans->items[i].parent, .has_roas = plans->items[i].roas > 0, .identity = i};
-        builder->has_one_host &= strcmp(plans->items[i].host, plans->items[0].host) == 0;
+    for (size_t i = 0; i < outlines->count; i++) {
+        builder->placed[i] = (struct placed_ca){.parent = outlines->items[i].parent,
+                                                .has_roas = outlines->items[i].roas > 0,
+                                                .identity = i};
+        builder->has_one_host &= strcmp(outlines->items[i].host, outlines->items[0].host) == 0;
     }
-    if (!placement_apply(placement, corpus->seed, builder->placed, plans->count, err))
+    if (!placement_apply(placement, corpus->seed, builder->placed, outlines->count, err))
         return false;
-    size_t count = plans->count;
-    for (size_t i = 0; i < plans->count; i++)
+    size_t count = outlines->count;
+    for (size_t i = 0; i < outlines->count; i++)
         count += builder->placed[i].has_twin;
     builder->cas = arena_alloc(&corpus->arena, count, sizeof *builder->cas);
     builder->products = calloc(count + 1, sizeof *builder->products);
@@ -205,23 +208,23 @@ static bool place(struct builder *builder, const struct placement *placement, st
 static bool build(struct builder *builder, struct error *err)
 {
     struct corpus *corpus = builder->issuance.corpus;
-    const size_t planned = builder->plans->count;
+    const size_t outlined = builder->outlines->count;
     bool ok = true;
-    while (ok && corpus->ca_count < planned)
+    while (ok && corpus->ca_count < outlined)
         ok = make_ca(builder, corpus->ca_count++, err);
-    for (size_t i = 0; ok && i < planned; i++)
+    for (size_t i = 0; ok && i < outlined; i++)
         ok = !builder->placed[i].has_twin || make_twin(builder, &builder->cas[i], err);
     for (size_t i = corpus->ca_count; ok && i > 0; i--)
         ok = fill_ca(builder, &builder->cas[i - 1]) || fail_memory(err);
     return ok;
 }
 
-bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
+bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines,
                        const struct placement *placement, struct error *err)
 {
     struct builder builder = {.issuance = {.corpus = corpus},
-                              .plans = plans,
-                              .placed = calloc(plans->count + 1, sizeof *builder.placed)};
+                              .outlines = outlines,
+                              .placed = calloc(outlines->count + 1, sizeof *builder.placed)};
     bool ok = (builder.placed != NULL || fail_memory(err)) && place(&builder, placement, err) &&
               build(&builder, err);
     for (size_t i = 0; builder.products != NULL && i < corpus->ca_count; i++)

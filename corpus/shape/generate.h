@@ -7,7 +7,7 @@
 enum { GENERATED_BASELINE_S = 1782864000 };
 
 /* One CA of a shape. A parent comes before its children, and the first is a trust anchor. */
-struct ca_plan {
+struct ca_outline {
     char name[24];
     const char *host;
     uint32_t parent; /* NO_CA for a trust anchor */
@@ -19,12 +19,13 @@ struct ca_plan {
     bool is_stranded; /* it still publishes, but its parent no longer publishes its certificate */
 };
 
-struct ca_plans {
-    ARRAY_MEMBERS(struct ca_plan);
+struct ca_outlines {
+    ARRAY_MEMBERS(struct ca_outline);
 };
 
 /*
- * Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its plan.
+ * Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its
+ * outline.
  */
-bool generate_baseline(struct corpus *corpus, const struct ca_plans *plans,
+bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines,
                        const struct placement *placement, struct error *err);

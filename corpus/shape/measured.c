@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "corpus/shape/host_plan.h"
+#include "corpus/shape/host_outline.h"
 
 #define DOMAIN_NAME ".example.net"
 #define HEX_8 "%%%%%%%%"
@@ -96,7 +96,7 @@ static const enum large_host small_host_parents[] = {RIPE, ARIN, RIPE, APNIC, RI
     SMALL(letter##1), SMALL(letter##2), SMALL(letter##3), SMALL(letter##4), SMALL(letter##5),      \
         SMALL(letter##6), SMALL(letter##7), SMALL(letter##8)
 
-/* Largest first. Plans borrow their host's name, so these are spelt out. */
+/* Largest first. Outlines borrow their host's name, so these are spelt out. */
 static const struct {
     const char *name;
     const char *host;
@@ -135,27 +135,27 @@ static struct host_model small_host(uint32_t rank)
                                .revoked_per_object = REVOKED_PER_OBJECT};
 }
 
-bool measured_plan_ripe(double scale, struct ca_plans *plans)
+bool measured_outline_ripe(double scale, struct ca_outlines *outlines)
 {
     uint32_t hub = NO_CA;
-    return host_plan(&large_hosts[RIPE], scale, NO_CA, plans, &hub);
+    return host_outline(&large_hosts[RIPE], scale, NO_CA, outlines, &hub);
 }
 
-bool measured_plan_global(double scale, struct ca_plans *plans)
+bool measured_outline_global(double scale, struct ca_outlines *outlines)
 {
     uint32_t large_hubs[LARGE_HOSTS] = {0};
     uint32_t small_hubs[COUNT_OF(small_hosts)] = {0};
     bool ok = true;
     for (enum large_host i = 0; ok && i < LARGE_HOSTS; i++)
-        ok = host_plan(&large_hosts[i], scale, i == BRAZIL ? large_hubs[LACNIC] : NO_CA, plans,
-                       &large_hubs[i]);
+        ok = host_outline(&large_hosts[i], scale, i == BRAZIL ? large_hubs[LACNIC] : NO_CA,
+                          outlines, &large_hubs[i]);
     for (uint32_t i = 0; ok && i < COUNT_OF(small_hosts); i++) {
         const struct host_model model = small_host(i);
         const uint32_t parent =
             i % NESTED_EVERY == NESTED_EVERY - 1
                 ? small_hubs[i / NESTED_EVERY]
                 : large_hubs[small_host_parents[i % COUNT_OF(small_host_parents)]];
-        ok = host_plan(&model, scale, parent, plans, &small_hubs[i]);
+        ok = host_outline(&model, scale, parent, outlines, &small_hubs[i]);
     }
     return ok;
 }

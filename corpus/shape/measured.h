@@ -6,6 +6,6 @@
 #define MEASURED_LEAST_SCALE 0.001
 #define MEASURED_MOST_SCALE 100.0
 
-/* These append to `plans`, at a scale within those limits. False when memory runs out. */
-bool measured_plan_ripe(double scale, struct ca_plans *plans);
-bool measured_plan_global(double scale, struct ca_plans *plans);
+/* These append to `outlines`, at a scale within those limits. False when memory runs out. */
+bool measured_outline_ripe(double scale, struct ca_outlines *outlines);
+bool measured_outline_global(double scale, struct ca_outlines *outlines);

@@ -17,5 +17,6 @@ struct shape_request {
 
 /* NULL past the last. */
 const char *shape_name(size_t shape);
-/* Appends to `plans`, which the caller frees. */
-bool shape_plan(const struct shape_request *request, struct ca_plans *plans, struct error *err);
+/* Appends to `outlines`, which the caller frees. */
+bool shape_outline(const struct shape_request *request, struct ca_outlines *outlines,
+                   struct error *err);

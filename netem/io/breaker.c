@@ -21,7 +21,7 @@ static void *relay(void *context)
     const struct breaker *self = context;
     struct pollfd ends[] = {{.fd = self->client_fd, .events = POLLIN},
                             {.fd = self->inner_fd, .events = POLLIN}};
-    uint64_t left = self->plan.sound_bytes;
+    uint64_t left = self->point.sound_bytes;
     bool is_open = true;
     while (is_open && left > 0 && poll(ends, 2, -1) > 0) {
         is_open = ends[0].revents == 0 || pass_on(self->client_fd, self->inner_fd, UINT64_MAX) > 0;
@@ -31,7 +31,7 @@ static void *relay(void *context)
             left -= len;
         }
     }
-    const int64_t end_ms = clock_ns(CLOCK_MONOTONIC) / NS_PER_MS + self->plan.silence_ms;
+    const int64_t end_ms = clock_ns(CLOCK_MONOTONIC) / NS_PER_MS + self->point.silence_ms;
     for (int64_t wait_ms;
          is_open && (wait_ms = end_ms - clock_ns(CLOCK_MONOTONIC) / NS_PER_MS) > 0;)
         is_open = poll(ends, 1, (int)wait_ms) <= 0 || pass_on(self->client_fd, -1, UINT64_MAX) > 0;
@@ -43,14 +43,15 @@ static void *relay(void *context)
     return NULL;
 }
 
-int breaker_start(struct breaker *breaker, struct break_plan plan, int client_fd, struct error *err)
+int breaker_start(struct breaker *breaker, struct break_point point, int client_fd,
+                  struct error *err)
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
         error_set(err, "cannot make a pair of sockets");
         return -1;
     }
-    *breaker = (struct breaker){.plan = plan, .client_fd = client_fd, .inner_fd = pair[0]};
+    *breaker = (struct breaker){.point = point, .client_fd = client_fd, .inner_fd = pair[0]};
     if (pthread_create(&breaker->thread, NULL, relay, breaker) == 0)
         return pair[1];
     close(pair[0]);

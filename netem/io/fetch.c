@@ -77,7 +77,7 @@ static void note_codings(struct transfer *transfer, struct span list)
 static size_t on_header(char *data, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
-    struct validators *validators = &transfer->head.validators;
+    struct http_conditions *conditions = &transfer->head.conditions;
     struct span line = text_trim(span_of(data, size * count));
     transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
     /* An interim response or a redirect has fields of its own, which say nothing of the next. */
@@ -95,9 +95,9 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
     const struct span name = span_take_until(&line, ':');
     const struct span value = text_is_printable(text_trim(line)) ? text_trim(line) : SPAN("");
     if (text_equal_fold(name, SPAN("etag")))
-        text_copy(validators->etag, sizeof validators->etag, value);
+        text_copy(conditions->etag, sizeof conditions->etag, value);
     else if (text_equal_fold(name, SPAN("last-modified")))
-        text_copy(validators->last_modified, sizeof validators->last_modified, value);
+        text_copy(conditions->last_modified, sizeof conditions->last_modified, value);
     else if (text_equal_fold(name, SPAN("content-encoding")))
         note_codings(transfer, line);
     else if (text_equal_fold(name, SPAN("use-as-dictionary")))

@@ -24,7 +24,7 @@ struct rsync_server_setup {
     const struct location *only_module; /* NULL: all of the host's */
     /* Each connection draws afresh. Kinds that fault_suits_daemon refuses do nothing. */
     struct fault fault;
-    struct break_plan plan; /* for a fault that breaks a connection off */
+    struct break_point point; /* for a fault that breaks a connection off */
 };
 
 #define RSYNC_SERVED_TREE "served"

@@ -47,7 +47,7 @@ struct edge_cache {
     int64_t swept_ns;
 };
 
-/* Reads a response's lifetime, validators and Vary. It leaves the sizes to the caller. */
+/* Reads a response's lifetime, ETag, date and Vary. It leaves the sizes to the caller. */
 struct cache_note cache_note_of(const char *url, const struct site_request *request,
                                 const struct response *response);
 

@@ -32,7 +32,7 @@ static struct encoded_body body_of(const struct estimated_response *estimated,
                                  .length = is_coded ? estimated->sent_bytes : size};
 }
 
-/* The response's own validators stand in for those that the client holds. */
+/* The response's own ETag and date stand in for those that the client holds. */
 static bool meter_headers(struct costing *costing, struct http_meter *meter, bool is_conditional,
                           const struct estimated_response *estimated, struct exchange *exchange,
                           struct error *err)
@@ -40,7 +40,7 @@ static bool meter_headers(struct costing *costing, struct http_meter *meter, boo
     const struct transfer_options *options = &costing->trace->options;
     const struct encoded_body body = body_of(estimated, options);
     struct response response;
-    struct validators held;
+    struct http_conditions held;
     site_describe(costing->now_s, estimated->status == 404 ? 304 : estimated->status,
                   &estimated->resource, &body, &response);
     text_copy(held.etag, sizeof held.etag, span_of_text(response_header(&response, "etag")));

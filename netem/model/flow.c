@@ -13,8 +13,8 @@
 #define TOLERANCE 1e-9
 
 /* The bits of numbers that are not negative are in the same order as the numbers. */
-static void put_by(struct server *server, struct heap *heap, struct heap_node *node, double number,
-                   int sign)
+static void put_by(struct flow_server *server, struct heap *heap, struct heap_node *node,
+                   double number, int sign)
 {
     memcpy(&node->key, &number, sizeof node->key);
     node->key *= sign;
@@ -23,7 +23,7 @@ static void put_by(struct server *server, struct heap *heap, struct heap_node *n
 }
 
 /* Brings a server's meter and counter up to now. It must precede any change to its flows. */
-static void catch_up(struct server *server)
+static void catch_up(struct flow_server *server)
 {
     const int64_t passed_ns = server->engine->now_ns - server->meter.until_ns;
     if (passed_ns == 0)
@@ -39,7 +39,7 @@ static void catch_up(struct server *server)
 
 static double bytes_left(const struct flow *flow)
 {
-    const struct server *server = flow->setup.server;
+    const struct flow_server *server = flow->setup.server;
     const int64_t now_ns = server->engine->now_ns;
     const double left =
         flow->state == FLOW_HELD
@@ -57,7 +57,7 @@ static void count_load(struct load *load, const struct flow *flow, double rate)
 
 static void leave_server(struct flow *flow)
 {
-    struct server *server = flow->setup.server;
+    struct flow_server *server = flow->setup.server;
     flow->bytes_left = bytes_left(flow);
     flow->since_ns = server->engine->now_ns;
     if (flow->state == FLOW_FREE) {
@@ -77,7 +77,7 @@ static void leave_server(struct flow *flow)
 
 static void join_server(struct flow *flow, bool is_held)
 {
-    struct server *server = flow->setup.server;
+    struct flow_server *server = flow->setup.server;
     flow->state = is_held ? FLOW_HELD : FLOW_FREE;
     if (is_held) {
         count_load(&server->held_load, flow, 1);
@@ -93,7 +93,7 @@ static void join_server(struct flow *flow, bool is_held)
 }
 
 /* Finds the server's share, and gives a flow that is on the wrong side of it; NULL if none is. */
-static struct flow *find_share(struct server *server)
+static struct flow *find_share(struct flow_server *server)
 {
     const double spare = server->rate - server->free_load.bytes_per_s;
     const struct heap_node *fastest = heap_first(&server->free_by_cap);
@@ -112,7 +112,7 @@ static struct flow *find_share(struct server *server)
     return held->cap * (1 + TOLERANCE) < server->share ? held : NULL;
 }
 
-static void share_server(struct server *server)
+static void share_server(struct flow_server *server)
 {
     if (!isfinite(server->rate))
         return;
@@ -215,7 +215,7 @@ static void add_pace(struct access_link *link, double pace)
 
 static void stop(struct flow *flow)
 {
-    struct server *server = flow->setup.server;
+    struct flow_server *server = flow->setup.server;
     catch_up(server);
     if (flow->state == FLOW_FREE || flow->state == FLOW_HELD) {
         leave_server(flow);
@@ -241,7 +241,7 @@ static bool end_free_flow(struct timer *timer, struct error *err)
 
 static bool end_held_flow(struct timer *timer, struct error *err)
 {
-    const struct server *server = OWNER_OF(timer, struct server, timer);
+    const struct flow_server *server = OWNER_OF(timer, struct flow_server, timer);
     return end_flow(OWNER_OF(server->held_by_end.items[0], struct flow, by_end), err);
 }
 
@@ -255,7 +255,7 @@ void flow_open(struct flow *flow, const struct flow_setup *setup)
 void flow_send(struct flow *flow, double bytes, double alone_ns)
 {
     struct access_link *link = flow->setup.link;
-    struct server *server = flow->setup.server;
+    struct flow_server *server = flow->setup.server;
     const double pace = alone_ns > 0 ? bytes / alone_ns * NS_PER_S : INFINITY;
     flow->since_ns = link->engine->now_ns;
     flow->cap = flow->pace = MIN_OF(pace, link->rate);
@@ -286,30 +286,30 @@ void flow_close(struct flow *flow)
     flow->setup.server->free_load.connections -= flow->setup.link->weight * flow->setup.connections;
 }
 
-void server_init(struct server *server, struct engine *engine, double rate, double slots)
+void server_init(struct flow_server *server, struct engine *engine, double rate, double slots)
 {
-    *server = (struct server){.engine = engine,
-                              .rate = rate,
-                              .free_slots = slots,
-                              .share = INFINITY,
-                              .timer = {.rank = RANK_USUAL, .fire = end_held_flow}};
+    *server = (struct flow_server){.engine = engine,
+                                   .rate = rate,
+                                   .free_slots = slots,
+                                   .share = INFINITY,
+                                   .timer = {.rank = RANK_USUAL, .fire = end_held_flow}};
 }
 
-void server_free(struct server *server)
+void server_free(struct flow_server *server)
 {
     ARRAY_FREE(&server->free_by_cap);
     ARRAY_FREE(&server->held_by_cap);
     ARRAY_FREE(&server->held_by_end);
 }
 
-bool server_take_slots(struct server *server, double count)
+bool server_take_slots(struct flow_server *server, double count)
 {
     const bool has_room = count * (1 - TOLERANCE) <= server->free_slots;
     server->free_slots -= has_room ? count : 0;
     return has_room;
 }
 
-void server_return_slots(struct server *server, double count)
+void server_return_slots(struct flow_server *server, double count)
 {
     server->free_slots += count;
 }

@@ -16,7 +16,7 @@
 LIST_HEAD(flow_list, flow);
 
 /* A server's rate, its slots, and the record of its load. */
-struct server {
+struct flow_server {
     struct engine *engine;
     double rate;
     double free_slots;
@@ -48,7 +48,7 @@ struct access_link {
 
 struct flow_setup {
     struct access_link *link;
-    struct server *server;
+    struct flow_server *server;
     double connections; /* that each client has open for it */
     double requests_per_byte;
     /* Called when what flow_send gave has come. It may send more, or close and free the flow. */
@@ -73,15 +73,15 @@ struct flow {
 };
 
 /* In these two, INFINITY is no limit. */
-void server_init(struct server *server, struct engine *engine, double rate, double slots);
+void server_init(struct flow_server *server, struct engine *engine, double rate, double slots);
 void access_link_init(struct access_link *link, struct engine *engine, double rate, double weight);
 /* These two come after all their flows are closed. */
-void server_free(struct server *server);
+void server_free(struct flow_server *server);
 void access_link_free(struct access_link *link);
 
 /* Takes so many slots if they are all free. */
-bool server_take_slots(struct server *server, double count);
-void server_return_slots(struct server *server, double count);
+bool server_take_slots(struct flow_server *server, double count);
+void server_return_slots(struct flow_server *server, double count);
 
 void flow_open(struct flow *flow, const struct flow_setup *setup);
 /* Sends bytes that would take `alone_ns` if nothing held them up. Without any, it only waits. */

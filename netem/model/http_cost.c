@@ -111,7 +111,7 @@ struct site_request http_request_headers(const struct request *request,
     /* RFC 9842, section 6.1: dcz is named only along with a dictionary. */
     const bool offers = compression == COMPRESSION_DICTIONARY && request->dictionary.exists;
     struct uri uri;
-    const struct validators *conditions =
+    const struct http_conditions *conditions =
         options->conditional != CONDITIONAL_NONE ? request->conditions : NULL;
     const bool has_tag = conditions != NULL && conditions->etag[0] != '\0' &&
                          options->conditional != CONDITIONAL_DATE;

@@ -107,7 +107,7 @@ void reception_end(struct reception *reception, const char *failure, struct ledg
     ledger->not_found += reception->status == 404;
     const bool has_tls = strncmp(request->url, "http:", 5) != 0;
     const uint64_t waits =
-        (has_tls ? HANDSHAKE_ROUND_TRIPS : 1) + (uint64_t)request->cause.depth + 1;
+        (has_tls ? HANDSHAKE_ROUND_TRIPS : 1) + (uint64_t)request->prerequisite.depth + 1;
     ledger->round_trips = MAX_OF(ledger->round_trips, waits);
     http_sync_end(reception->sync, request, failure);
 }

@@ -20,7 +20,7 @@ struct flights {
     size_t oldest;
 };
 
-struct server {
+struct simulated_server {
     struct http_meter *meter;
     size_t connections; /* open */
     size_t in_flight;
@@ -33,13 +33,13 @@ struct origin {
     struct ledger *ledger;
     struct trace *trace;
     struct sync_set syncs;
-    ARRAY(uint32_t) scopes;   /* those of the syncs that are on this origin */
-    struct buf is_idle;       /* by place in `scopes`: it had no request, and nothing has changed */
-    struct server servers[2]; /* its own, and a second relay */
-    struct flights waiting;   /* answered in order */
-    struct flights stalled;   /* given up in order, once nothing else moves */
-    struct responses_ahead *ahead; /* NULL until it is worth a thread */
-    size_t ahead_end;              /* of the waiting flights that it has been given */
+    ARRAY(uint32_t) scopes; /* those of the syncs that are on this origin */
+    struct buf is_idle;     /* by place in `scopes`: it had no request, and nothing has changed */
+    struct simulated_server servers[2]; /* its own, and a second relay */
+    struct flights waiting;             /* answered in order */
+    struct flights stalled;             /* given up in order, once nothing else moves */
+    struct responses_ahead *ahead;      /* NULL until it is worth a thread */
+    size_t ahead_end;                   /* of the waiting flights that it has been given */
 };
 
 static size_t in_flight(const struct origin *origin)
@@ -75,9 +75,9 @@ static bool deliver(struct reception *reception, const struct response *response
                                  .length = response->body.has_length ? response->body.length : 0,
                                  .is_dictionary =
                                      *response_header(response, "use-as-dictionary") != '\0'};
-    text_copy(head.validators.etag, sizeof head.validators.etag,
+    text_copy(head.conditions.etag, sizeof head.conditions.etag,
               span_of_text(response_header(response, "etag")));
-    text_copy(head.validators.last_modified, sizeof head.validators.last_modified,
+    text_copy(head.conditions.last_modified, sizeof head.conditions.last_modified,
               span_of_text(response_header(response, "last-modified")));
     reception_head(reception, &head, span_of_text(response_header(response, "content-encoding")));
     struct stream *body = response->body.stream;
@@ -156,7 +156,7 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
                    const char **failure, struct error *err)
 {
     const struct transfer_options *options = &origin->trace->options;
-    struct server *server = &origin->servers[flight->server];
+    struct simulated_server *server = &origin->servers[flight->server];
     struct exchange *exchange = &origin->trace->exchanges.items[flight->request->id - 1];
     if (options->closes_connections)
         http_meter_connect(server->meter);
@@ -204,8 +204,8 @@ static bool send_request(struct origin *origin, size_t place, struct request *re
     struct http_sync *sync = origin->syncs.items[scope];
     const bool is_to_second =
         sync->asked_second_relay && !uri_same_origin(request->url, sync->setup.url);
-    struct server *server = &origin->servers[is_to_second];
-    const struct exchange exchange = {.cause_id = request->cause.request_id,
+    struct simulated_server *server = &origin->servers[is_to_second];
+    const struct exchange exchange = {.prerequisite_id = request->prerequisite.request_id,
                                       .origin = trace->origin_count - 1,
                                       .scope = scope,
                                       .is_to_second_server = is_to_second};

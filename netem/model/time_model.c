@@ -153,7 +153,8 @@ static size_t model_origin(struct draw *draw, size_t first)
             add_step(draw, &(struct connection){0}, 0, 0, 0);
             continue;
         }
-        int64_t now = exchange->cause_id > 0 ? draw->finished[exchange->cause_id - 1] : 0;
+        int64_t now =
+            exchange->prerequisite_id > 0 ? draw->finished[exchange->prerequisite_id - 1] : 0;
         /* A stalled stream holds up no other. */
         if (trace->options.version == HTTP_2 && at - first >= streams &&
             !trace->exchanges.items[at - streams].is_stalled)

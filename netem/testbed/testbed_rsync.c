@@ -19,7 +19,7 @@ static bool start_server(struct stage *stage, const struct corpus *corpus,
     while (!location_is_on(fetch->module, host))
         host++;
     /* Some versions of rsync never time out on a silent daemon, so the silence is what ends. */
-    const struct break_plan plan = {
+    const struct break_point point = {
         fetch->sound_bytes,
         fetch->fault == FAULT_STALL ? stage->testbed->options.stall_timeout_ms : 0};
     const struct rsync_server_setup setup = {.loop = stage->loop,
@@ -31,7 +31,7 @@ static bool start_server(struct stage *stage, const struct corpus *corpus,
                                              .only_module = fetch->module,
                                              .tree = RSYNC_SERVED_TREE,
                                              .fault = {.kind = fetch->fault, .rate = 1},
-                                             .plan = plan};
+                                             .point = point};
     *endpoint = stage->endpoint;
     struct rsync_server *server = rsync_server_new(&setup, endpoint, err);
     return server != NULL && (ARRAY_PUSH(&stage->servers.rsync, server) || fail_memory(err));

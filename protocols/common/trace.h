@@ -49,7 +49,7 @@ static inline bool transfer_multiplexes(const struct transfer_options *options)
 
 /* One request and its response, in bytes of TCP payload. Request `id` is at index `id - 1`. */
 struct exchange {
-    uint32_t cause_id;         /* the request whose response made the client send this one, or 0 */
+    uint32_t prerequisite_id;  /* the request whose response made the client send this one, or 0 */
     uint32_t origin;           /* counts from 0 */
     uint32_t scope;            /* which of the hosts that were synced together it is for, from 0 */
     const struct file *object; /* fetched by hash, if the trace lists objects; otherwise NULL */
@@ -64,7 +64,7 @@ struct exchange {
 struct cache_note {
     uint64_t url_hash;
     uint64_t variant;    /* a hash of the request's headers that the response varies by */
-    uint64_t version;    /* a hash of its validators */
+    uint64_t version;    /* a hash of its ETag and date */
     uint64_t body_bytes; /* as the origin sends it */
     uint32_t head_bytes;
     uint32_t max_age_s;

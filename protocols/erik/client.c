@@ -50,13 +50,13 @@ static struct request *erik_next_request(struct http_sync *sync)
     }
     *fetch = (struct fetch){.request = {.url = buf_text(&url),
                                         .may_be_gzip_file = is_buffer(next.kind),
-                                        .cause = next.cause},
+                                        .prerequisite = next.prerequisite},
                             .plan = next,
                             .url = url};
     if (next.want != NULL)
         fetch->request.hash = &next.want->hash;
     if (next.kind == FETCH_INDEX && self->walk.held.has_synced)
-        fetch->request.conditions = &self->walk.held.validators;
+        fetch->request.conditions = &self->walk.held.conditions;
     if (next.kind == FETCH_INDEX)
         fetch->request.dictionary = dictionary_of_bytes(self->walk.held.index_bytes);
     else if (next.want != NULL)
@@ -70,7 +70,7 @@ static void erik_take_head(struct http_sync *sync, struct request *request,
     struct fetch *fetch = (struct fetch *)request;
     fetch->status = head->status;
     if (fetch->plan.kind == FETCH_INDEX && head->status == 200)
-        ((struct erik_sync *)sync)->learnt.validators = head->validators;
+        ((struct erik_sync *)sync)->learnt.conditions = head->conditions;
 }
 
 /* Takes every whole object off the front of a buffer. */
@@ -142,7 +142,7 @@ static bool follow_index(struct erik_sync *self, const struct fetch *fetch, cons
 {
     const struct erik_memory *held = &self->walk.held;
     if (fetch->status == 304 && fetch->request.conditions != NULL) {
-        self->learnt.validators = held->validators;
+        self->learnt.conditions = held->conditions;
         self->learnt.index = held->index;
         self->learnt.index_bytes = held->index_bytes;
         return erik_walk_compare(&self->walk, true, err);
@@ -202,7 +202,7 @@ static bool turn_to_second_relay(struct erik_sync *self, const struct fetch *fet
                                  bool *asks_again, struct error *err)
 {
     struct erik_fetch again = fetch->plan;
-    again.cause = self->sync.cause;
+    again.prerequisite = self->sync.prerequisite;
     again.asks_second_relay = self->sync.asked_second_relay = true;
     self->has_left_first_relay |= again.want == NULL || fetch->status != 404;
     *asks_again = !is_buffer(again.kind) || fetch->status != 200;

@@ -109,7 +109,7 @@ static void forget_node(struct digest *remembered, const struct digest *node)
 /* Forgets enough that the next sync reads the index, and the nodes on this path, again. */
 static void forget_path(struct erik_memory *memory, struct erik_path path)
 {
-    memory->validators = (struct validators){0};
+    memory->conditions = (struct http_conditions){0};
     for (size_t i = 0; i < memory->manifests.count; i++) {
         forget_node(&memory->manifests.items[i]->path.branch, &path.branch);
         forget_node(&memory->manifests.items[i]->path.partition, &path.partition);
@@ -152,7 +152,7 @@ static bool remember_arrivals(struct erik_memory *memory, const struct erik_memo
                               struct file_set arrived)
 {
     struct erik_manifests *manifests = &memory->manifests;
-    memory->validators = (struct validators){0};
+    memory->conditions = (struct http_conditions){0};
     for (size_t i = manifests->count; i > 0; i--) {
         const struct erik_manifest *old = manifests->items[i - 1];
         if (file_set_find(arrived, old->file.uri) == NULL)

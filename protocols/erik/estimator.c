@@ -573,9 +573,9 @@ static struct request *next_request(struct http_sync *sync)
         next.kind == FETCH_INDEX && self->held_index != NULL && self->from->kept.count == 0;
     *fetch = (struct fetch){
         .request = {.url = sync->setup.url,
-                    .conditions = is_conditional ? &self->walk.held.validators : NULL,
+                    .conditions = is_conditional ? &self->walk.held.conditions : NULL,
                     .hash = next.want != NULL ? &next.want->hash : NULL,
-                    .cause = next.cause},
+                    .prerequisite = next.prerequisite},
         .plan = next};
     return &fetch->request;
 }

@@ -4,7 +4,7 @@
 
 void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
 {
-    validators_encode(out, &memory->validators);
+    http_conditions_encode(out, &memory->conditions);
     der_put(out, DER_OCTETS, digest_span(&memory->index));
     der_put_generalized_time(out, memory->synced_s);
     der_put(out, DER_OCTETS, memory->index_bytes);
@@ -28,7 +28,7 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
 {
     struct der_status status = {0};
     struct der in = {notes, &status};
-    validators_decode(&in, &memory->validators);
+    http_conditions_decode(&in, &memory->conditions);
     der_take_octets(&in, memory->index.bytes, DIGEST_BYTES);
     memory->synced_s = der_take_time(&in);
     if (der_next_is(&in, DER_OCTETS))

@@ -25,7 +25,7 @@ struct erik_manifests {
 
 struct erik_memory {
     bool has_synced;
-    struct validators validators;
+    struct http_conditions conditions;
     struct digest index;
     int64_t synced_s;
     struct erik_manifests manifests;

@@ -9,7 +9,7 @@
 static bool plan(struct erik_walk *walk, enum fetch_kind kind, int64_t start_s, struct error *err)
 {
     const struct erik_fetch fetch = {
-        .kind = kind, .cause = walk->sync->cause, .segment_start_s = start_s};
+        .kind = kind, .prerequisite = walk->sync->prerequisite, .segment_start_s = start_s};
     walk->prefetches_pending += kind != FETCH_INDEX;
     return ARRAY_PUSH(&walk->planned, fetch) || fail_memory(err);
 }
@@ -33,7 +33,8 @@ bool erik_walk_next(struct erik_walk *walk, struct erik_fetch *fetch)
     if (walk->next_to_fetch == walk->to_fetch.count)
         return false;
     struct erik_want *want = walk->to_fetch.items[walk->next_to_fetch++];
-    *fetch = (struct erik_fetch){.kind = FETCH_BY_HASH, .cause = want->cause, .want = want};
+    *fetch = (struct erik_fetch){
+        .kind = FETCH_BY_HASH, .prerequisite = want->prerequisite, .want = want};
     return true;
 }
 
@@ -57,7 +58,8 @@ void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
 static struct erik_want *add_want(struct erik_walk *walk, const struct digest *hash,
                                   unsigned purpose)
 {
-    const struct erik_want fresh = {.hash = *hash, .cause = walk->sync->cause, .purpose = purpose};
+    const struct erik_want fresh = {
+        .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = purpose};
     struct erik_want *want = arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
     return want != NULL && map_put(&walk->wants, digest_span(&want->hash), want) ? want : NULL;
 }

@@ -18,7 +18,7 @@ struct erik_want {
     struct digest hash;
     uint32_t size; /* once held */
     enum want_state state;
-    struct cause cause;
+    struct prerequisite prerequisite;
     unsigned purpose; /* an object type, or PURPOSE_METADATA for a node */
     /* These four are for a node of the tree: a partition or a branch. */
     struct span node_bytes; /* the reader's */
@@ -33,7 +33,7 @@ enum fetch_kind { FETCH_INDEX, FETCH_SEGMENT_INDEX, FETCH_SNAPSHOT, FETCH_SEGMEN
 
 struct erik_fetch {
     enum fetch_kind kind;
-    struct cause cause;
+    struct prerequisite prerequisite;
     int64_t segment_start_s;
     struct erik_want *want; /* for FETCH_BY_HASH; otherwise NULL */
     bool asks_second_relay;

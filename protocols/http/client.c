@@ -13,14 +13,14 @@ struct request *http_sync_next(struct http_sync *sync)
     struct request *request = sync->ready != NULL ? sync->ready : sync->ops->next_request(sync);
     sync->ready = NULL;
     sync->in_flight += request != NULL;
-    if (request != NULL && after != NULL && request->cause.request_id == 0)
-        request->cause = after->cause;
+    if (request != NULL && after != NULL && request->prerequisite.request_id == 0)
+        request->prerequisite = after->prerequisite;
     return request;
 }
 
 void http_sync_end(struct http_sync *sync, struct request *request, const char *failure)
 {
-    sync->cause = (struct cause){request->id, request->cause.depth + 1};
+    sync->prerequisite = (struct prerequisite){request->id, request->prerequisite.depth + 1};
     sync->ops->take_end(sync, request, failure);
     if (--sync->in_flight == 0 && !sync->failed)
         sync->is_over = (sync->ready = sync->ops->next_request(sync)) == NULL;
@@ -45,20 +45,20 @@ void http_sync_fail(struct http_sync *sync, const struct error *reason)
     sync->failed = true;
 }
 
-void validators_encode(struct buf *out, const struct validators *validators)
+void http_conditions_encode(struct buf *out, const struct http_conditions *conditions)
 {
-    der_put(out, DER_OCTETS, span_of_text(validators->etag));
-    der_put(out, DER_OCTETS, span_of_text(validators->last_modified));
+    der_put(out, DER_OCTETS, span_of_text(conditions->etag));
+    der_put(out, DER_OCTETS, span_of_text(conditions->last_modified));
 }
 
-void validators_decode(struct der *in, struct validators *validators)
+void http_conditions_decode(struct der *in, struct http_conditions *conditions)
 {
     const struct span etag = der_take(in, DER_OCTETS);
     const struct span date = der_take(in, DER_OCTETS);
     der_require(in,
                 text_is_printable(etag) && text_is_printable(date) &&
-                    text_copy(validators->etag, sizeof validators->etag, etag) &&
-                    text_copy(validators->last_modified, sizeof validators->last_modified, date));
+                    text_copy(conditions->etag, sizeof conditions->etag, etag) &&
+                    text_copy(conditions->last_modified, sizeof conditions->last_modified, date));
 }
 
 void http_sync_tell(const struct http_sync *sync, const char *format, ...)

@@ -11,13 +11,13 @@
 #include "protocols/http/dictionary.h"
 
 /* What a conditional GET needs; either may be empty. */
-struct validators {
+struct http_conditions {
     char etag[128];
     char last_modified[40];
 };
 
 /* The wait that something depends on: the request whose end it follows. `{0}` is none. */
-struct cause {
+struct prerequisite {
     uint32_t request_id;
     uint32_t depth;
 };
@@ -25,11 +25,11 @@ struct cause {
 /* A GET. It belongs to the client, and lives until the transport ends it. */
 struct request {
     const char *url;
-    const struct validators *conditions; /* NULL for an unconditional one */
-    struct dictionary dictionary;        /* the transport offers it if its options say so */
+    const struct http_conditions *conditions; /* NULL for an unconditional one */
+    struct dictionary dictionary;             /* the transport offers it if its options say so */
     const struct digest *hash; /* of the content, if it is fetched by that; otherwise NULL */
     bool may_be_gzip_file;     /* some servers send it so, and name no content coding */
-    struct cause cause;
+    struct prerequisite prerequisite;
     bool is_hash_checked; /* the transport may set it, if the body that it gives has `hash` */
     uint32_t id;          /* the transport's to set; positive */
     /* How much of the decoded body carried objects of each type; complete after the last data. */
@@ -38,7 +38,7 @@ struct request {
 
 struct response_head {
     int status;
-    struct validators validators;
+    struct http_conditions conditions;
     uint64_t length;    /* of the body as it is sent, if the server says; otherwise 0 */
     bool is_dictionary; /* it came with Use-As-Dictionary */
 };
@@ -84,7 +84,7 @@ struct sync_setup {
 struct http_sync {
     const struct http_sync_ops *ops;
     struct sync_setup setup;
-    struct cause cause; /* of whatever the client decides now */
+    struct prerequisite prerequisite; /* of whatever the client decides now */
     bool failed;
     struct error error;
 
@@ -132,5 +132,5 @@ void http_sync_fail(struct http_sync *sync, const struct error *reason);
 
 void http_sync_tell(const struct http_sync *sync, const char *format, ...) PRINTF_LIKE(2, 3);
 
-void validators_encode(struct buf *out, const struct validators *validators);
-void validators_decode(struct der *in, struct validators *validators);
+void http_conditions_encode(struct buf *out, const struct http_conditions *conditions);
+void http_conditions_decode(struct der *in, struct http_conditions *conditions);

@@ -31,11 +31,11 @@ struct rrdp_sync {
     struct http_sync sync;
     struct arena arena;
     struct rrdp_position held;
-    struct validators held_validators;
-    struct validators validators;
+    struct http_conditions held_conditions;
+    struct http_conditions conditions;
     struct rrdp_notification notification;
     bool is_unmodified;
-    enum rrdp_route route;
+    enum rrdp_update update;
     struct staging staging;
     ARRAY(struct fetch *) fetches; /* the notification, then any deltas, then any snapshot */
     size_t next_fetch;
@@ -122,13 +122,13 @@ static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
     struct fetch *fetch = arena_alloc(&self->arena, 1, sizeof *fetch);
     if (fetch == NULL || !ARRAY_PUSH(&self->fetches, fetch))
         return fail_memory(err);
-    *fetch = (struct fetch){.request = {.url = link.url, .cause = self->sync.cause},
+    *fetch = (struct fetch){.request = {.url = link.url, .prerequisite = self->sync.prerequisite},
                             .sync = self,
                             .kind = kind,
                             .link = link};
     if (kind == RRDP_NOTIFICATION && self->held.serial > 0 &&
         self->sync.setup.rules.own_snapshot_cause == SNAPSHOT_NOT_TAKEN)
-        fetch->request.conditions = &self->held_validators;
+        fetch->request.conditions = &self->held_conditions;
     if (kind == RRDP_NOTIFICATION)
         fetch->request.dictionary = dictionary_of_bytes(self->held_notification);
     else if (kind == RRDP_DELTA)
@@ -142,7 +142,7 @@ static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, 
 {
     if (cause != SNAPSHOT_NOT_TAKEN)
         http_sync_tell(&self->sync, "it takes the snapshot, as %s", why);
-    self->route = RRDP_BY_SNAPSHOT;
+    self->update = RRDP_BY_SNAPSHOT;
     self->sync.snapshot_cause = cause;
     self->next_fetch = self->fetches.count;
     staging_free(&self->staging);
@@ -167,20 +167,20 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
     if (notification->snapshot.url == NULL)
         return fail(err, "it names no snapshot");
     enum snapshot_cause cause = SNAPSHOT_BAD_DELTA;
-    self->route =
+    self->update =
         rrdp_deltas_changed(self->held_notification, notification)
             ? RRDP_BY_SNAPSHOT
-            : rrdp_choose_route(&self->held, &self->sync.setup.rules, notification, &cause);
+            : rrdp_choose_update(&self->held, &self->sync.setup.rules, notification, &cause);
     /* A serial that went back is ignored whole. */
     self->is_unmodified =
-        self->route == RRDP_UP_TO_DATE && notification->position.serial != self->held.serial;
-    if (self->route == RRDP_BY_DELTAS)
+        self->update == RRDP_UP_TO_DATE && notification->position.serial != self->held.serial;
+    if (self->update == RRDP_BY_DELTAS)
         self->delta_dictionary = dictionary_of_bytes(self->held_delta);
-    for (size_t i = 0; self->route == RRDP_BY_DELTAS && i < notification->deltas.count; i++) {
+    for (size_t i = 0; self->update == RRDP_BY_DELTAS && i < notification->deltas.count; i++) {
         if (!queue(self, RRDP_DELTA, notification->deltas.items[i], err))
             return false;
     }
-    return self->route != RRDP_BY_SNAPSHOT ||
+    return self->update != RRDP_BY_SNAPSHOT ||
            turn_to_snapshot(self, cause, why_no_deltas(self, cause), err);
 }
 
@@ -215,7 +215,7 @@ static void rrdp_take_head(struct http_sync *sync, struct request *request,
     fetch->declared_bytes = sync->setup.rules.checks_length ? head->length : 0;
     /* The notification is always kept, as the next one is checked against it. */
     if (fetch->kind == RRDP_NOTIFICATION) {
-        self->validators = head->validators;
+        self->conditions = head->conditions;
         fetch->copy = &self->notification_copy;
     } else if (fetch->kind == RRDP_DELTA && head->is_dictionary &&
                fetch->link.serial == self->notification.position.serial) {
@@ -230,7 +230,7 @@ static void rrdp_take_head(struct http_sync *sync, struct request *request,
 static bool is_abandoned(const struct fetch *fetch)
 {
     return fetch->sync->sync.failed ||
-           (fetch->kind == RRDP_DELTA && fetch->sync->route != RRDP_BY_DELTAS);
+           (fetch->kind == RRDP_DELTA && fetch->sync->update != RRDP_BY_DELTAS);
 }
 
 static bool is_oversized(const struct fetch *fetch)
@@ -328,9 +328,9 @@ static void rrdp_take_end(struct http_sync *sync, struct request *request, const
 /* The delta that led to the serial which the client now has; empty if it has none. */
 static struct span last_delta(const struct rrdp_sync *self)
 {
-    if (self->route == RRDP_BY_SNAPSHOT)
+    if (self->update == RRDP_BY_SNAPSHOT)
         return (struct span){0};
-    return self->route == RRDP_BY_DELTAS ? buf_span(&self->delta_copy) : self->held_delta;
+    return self->update == RRDP_BY_DELTAS ? buf_span(&self->delta_copy) : self->held_delta;
 }
 
 static bool rrdp_commit(struct http_sync *sync, struct store **store, struct error *err)
@@ -341,7 +341,7 @@ static bool rrdp_commit(struct http_sync *sync, struct store **store, struct err
         return true;
     }
     struct buf notes = {0};
-    validators_encode(&notes, &self->validators);
+    http_conditions_encode(&notes, &self->conditions);
     der_put(&notes, DER_IA5, span_of_text(self->notification.position.session));
     der_put_uint(&notes, self->notification.position.serial);
     der_put(&notes, DER_OCTETS, buf_span(&self->notification_copy));
@@ -358,7 +358,7 @@ static void read_notes(struct rrdp_sync *self)
 {
     struct der_status status = {0};
     struct der notes = {store_notes(self->sync.setup.store), &status};
-    validators_decode(&notes, &self->held_validators);
+    http_conditions_decode(&notes, &self->held_conditions);
     text_copy(self->held.session, sizeof self->held.session, der_take(&notes, DER_IA5));
     self->held.serial = der_take_uint(&notes);
     if (der_has_more(&notes)) {

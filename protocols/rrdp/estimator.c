@@ -1,4 +1,4 @@
-/* RRDP on sizes alone: the real repositories and the real choice of route, without the files. */
+/* RRDP on sizes alone: the real repositories and the real choice of update, without the files. */
 #include <math.h>
 
 #include "base/rng.h"
@@ -330,7 +330,7 @@ static bool respond(struct estimated_client *client, struct request *request,
 static void queue(struct client *self, struct rrdp_document *document)
 {
     const struct request request = {.url = self->client.sync.setup.url,
-                                    .cause = self->client.sync.cause};
+                                    .prerequisite = self->client.sync.prerequisite};
     self->fetches.items[self->fetches.count++] =
         (struct fetch){.request = request, .document = document};
 }
@@ -355,11 +355,11 @@ static bool follow_notification(struct client *self, struct error *err)
     for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
         notification.deltas.items[notification.deltas.count++].serial = i + 2;
     enum snapshot_cause cause = SNAPSHOT_NOT_TAKEN;
-    const enum rrdp_route route =
-        rrdp_choose_route(&self->held, self->estimate->rules, &notification, &cause);
-    for (size_t i = 0; route == RRDP_BY_DELTAS && i < notification.deltas.count; i++)
+    const enum rrdp_update update =
+        rrdp_choose_update(&self->held, self->estimate->rules, &notification, &cause);
+    for (size_t i = 0; update == RRDP_BY_DELTAS && i < notification.deltas.count; i++)
         queue(self, &repository->deltas.items[notification.deltas.items[i].serial - 2]);
-    if (route == RRDP_BY_SNAPSHOT)
+    if (update == RRDP_BY_SNAPSHOT)
         turn_to_snapshot(self, cause);
     ARRAY_FREE(&notification.deltas);
     return true;
@@ -439,7 +439,7 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
 {
     static const struct http_sync_ops ops = {
         .next_request = next_request, .take_end = take_end, .free = client_free};
-    static const struct validators any_validators;
+    static const struct http_conditions any_conditions;
     struct host *host = &((struct rrdp_estimator *)estimate->estimator)->hosts[source];
     if (!count_needed(estimate, source, from, err))
         return NULL;
@@ -464,7 +464,7 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     self->fetches.items[0].request.conditions =
         from->is_empty || estimate->rules->own_snapshot_cause != SNAPSHOT_NOT_TAKEN
             ? NULL
-            : &any_validators;
+            : &any_conditions;
     return &self->client;
 }
 

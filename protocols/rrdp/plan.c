@@ -23,10 +23,10 @@ static bool select_deltas(uint64_t held, struct rrdp_notification *notification)
     return needed == notification->position.serial - held;
 }
 
-enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
-                                  const struct client_rules *rules,
-                                  struct rrdp_notification *notification,
-                                  enum snapshot_cause *cause)
+enum rrdp_update rrdp_choose_update(const struct rrdp_position *held,
+                                    const struct client_rules *rules,
+                                    struct rrdp_notification *notification,
+                                    enum snapshot_cause *cause)
 {
     const uint64_t latest = notification->position.serial;
     if (held->serial == 0)

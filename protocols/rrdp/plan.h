@@ -22,17 +22,17 @@ struct rrdp_notification {
     ARRAY(struct rrdp_link) deltas;
 };
 
-enum rrdp_route { RRDP_UP_TO_DATE, RRDP_BY_DELTAS, RRDP_BY_SNAPSHOT };
+enum rrdp_update { RRDP_UP_TO_DATE, RRDP_BY_DELTAS, RRDP_BY_SNAPSHOT };
 
 /*
  * Chooses how to get from `held` (serial 0 for an empty cache) to the notification's position.
  * For RRDP_BY_DELTAS it leaves only the needed deltas in the notification, oldest first. For
  * RRDP_BY_SNAPSHOT, `cause` says why, unless the cache was empty.
  */
-enum rrdp_route rrdp_choose_route(const struct rrdp_position *held,
-                                  const struct client_rules *rules,
-                                  struct rrdp_notification *notification,
-                                  enum snapshot_cause *cause);
+enum rrdp_update rrdp_choose_update(const struct rrdp_position *held,
+                                    const struct client_rules *rules,
+                                    struct rrdp_notification *notification,
+                                    enum snapshot_cause *cause);
 
 /* Whether a file of this size, decompressed, is past the client's limit. */
 static inline bool rrdp_is_oversized(const struct client_rules *rules, uint64_t bytes)

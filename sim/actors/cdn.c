@@ -84,7 +84,7 @@ bool cdn_serve(struct cdn *cdn, const struct edge_visit *visit, const struct pub
         load->origin_requests += answer.origin_requests;
         load->origin_bytes += answer.origin_bytes;
         misses += answer.asked_origin;
-        waits[i + 1] = waits[exchange->cause_id] + answer.asked_origin;
+        waits[i + 1] = waits[exchange->prerequisite_id] + answer.asked_origin;
         longest_chain = MAX_OF(longest_chain, waits[i + 1]);
         if (is_entry) {
             depths[exchange->scope] = answer.depth;

@@ -196,5 +196,5 @@ void habits_note_fallback_news(struct relying_party *rp, size_t source)
     if (times_each_source(rp->setup))
         timers->due_ns = MAX_OF(timers->due_ns,
                                 rp->poll_start_ns +
-                                    rp->setup->client->sections[SECTION_RSYNC].poll_s * NS_PER_S);
+                                    rp->setup->client->by_family[FAMILY_RSYNC].poll_s * NS_PER_S);
 }

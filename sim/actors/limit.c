@@ -69,7 +69,7 @@ static struct short_text format_size(uint64_t bytes)
 }
 
 static void explain_snapshot(enum limit limit, const struct retention *retention,
-                             const struct client *client, struct error *why)
+                             const struct client_kind *client, struct error *why)
 {
     const struct client_rules *rules = &client->profile.rules;
     if (limit == LIMIT_RANDOM_SNAPSHOT)
@@ -112,8 +112,9 @@ static uint64_t bytes_of_scope(const struct sync *sync, size_t scope)
     return bytes;
 }
 
-void limit_explain(enum limit limit, const struct published *published, const struct client *client,
-                   const struct sync *sync, size_t scope, struct error *reason)
+void limit_explain(enum limit limit, const struct published *published,
+                   const struct client_kind *client, const struct sync *sync, size_t scope,
+                   struct error *reason)
 {
     const struct published_setup *setup = &published->setup;
     const struct protocol_settings *settings = client_settings(client, setup->protocol);

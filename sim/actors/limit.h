@@ -40,5 +40,6 @@ enum limit limit_of_snapshot(enum snapshot_cause cause);
 bool limit_is_emulated(enum limit limit);
 
 /* For the scope of a sync that met it. */
-void limit_explain(enum limit limit, const struct published *published, const struct client *client,
-                   const struct sync *sync, size_t scope, struct error *reason);
+void limit_explain(enum limit limit, const struct published *published,
+                   const struct client_kind *client, const struct sync *sync, size_t scope,
+                   struct error *reason);

@@ -302,7 +302,7 @@ struct population *population_new(const struct population_setup *setup, struct e
         error_set(err, "out of memory");
         return NULL;
     }
-    const struct client *client = setup->poll.client;
+    const struct client_kind *client = setup->poll.client;
     *population = (struct population){.setup = *setup};
     population->setup.poll.observer = (struct poll_observer){
         .on_end = end_poll, .on_fresh = note_delays, .on_few_slots = split_at_slots};

@@ -11,7 +11,7 @@
 
 /* A poll that has ended, of so many members. */
 struct ended_poll {
-    const struct client *client;
+    const struct client_kind *client;
     const struct poll_result *result;
     int64_t start_ns;
     double weight;

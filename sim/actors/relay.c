@@ -4,12 +4,12 @@
 
 struct relay {
     struct publishers *repositories;
-    struct client client;
+    struct client_kind client;
     struct caches caches;
     struct ledger ledger;
 };
 
-struct relay *relay_new(const struct published *published, const struct client *client,
+struct relay *relay_new(const struct published *published, const struct client_kind *client,
                         bool starts_empty, struct error *err)
 {
     const struct protocol *protocol = published->setup.protocol;

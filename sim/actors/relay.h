@@ -9,7 +9,7 @@
 struct relay;
 
 /* For the relay that serves `published`, compressing if its `client` does. NULL on failure. */
-struct relay *relay_new(const struct published *published, const struct client *client,
+struct relay *relay_new(const struct published *published, const struct client_kind *client,
                         bool starts_empty, struct error *err);
 
 /* In these four, NULL is a protocol that has no relay. */

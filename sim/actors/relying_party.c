@@ -29,7 +29,7 @@ static bool needs_slot(const struct published *published)
 
 /* Takes a slot, if the protocol needs one, and says why the server refuses instead. */
 static bool connect_to(struct relying_party *rp, const struct published *published,
-                       struct server *server, enum limit *refusal, struct error *err)
+                       struct flow_server *server, enum limit *refusal, struct error *err)
 {
     const struct poll_setup *setup = rp->setup;
     const double slots = floor(server->free_slots + 1e-6);
@@ -156,7 +156,7 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
 /* Checks whose time is unknown are left out. */
 static void check_signatures(struct relying_party *rp)
 {
-    const struct client *client = rp->setup->client;
+    const struct client_kind *client = rp->setup->client;
     const struct published *published = publishers_usual(rp->setup->publishers);
     const double verify_ms = client_verify_ms(
         client, client->profile.revalidates ? &published->inventory : &rp->result.contents.needed);

@@ -26,7 +26,7 @@ struct poll_observer {
 
 /* All that this points to is borrowed. */
 struct poll_setup {
-    const struct client *client;
+    const struct client_kind *client;
     const struct link *link; /* NULL: transfers take no time */
     struct publishers *publishers;
     struct sync_backend backend;

@@ -14,7 +14,7 @@ struct servers {
     size_t count;
     struct server_usage *usage; /* of each */
     double *period_bytes;       /* what their meters borrow */
-    struct server items[];
+    struct flow_server items[];
 };
 
 /* Each has these limits, of which INFINITY is none. It borrows the engine. NULL on failure. */

@@ -149,7 +149,7 @@ static bool is_worth_a_retry(const struct relying_party *rp, const struct protoc
                              enum limit limit)
 {
     const enum fault_kind fault = rp->setup->fault.kind;
-    if (protocol->section == SECTION_RRDP && rp->setup->client->profile.retries_only_transient)
+    if (protocol->family == FAMILY_RRDP && rp->setup->client->profile.retries_only_transient)
         return limit == LIMIT_TIMEOUT || limit == LIMIT_MIN_RATE ||
                (limit == LIMIT_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
     return limit >= LIMIT_RSYNC_SLOTS && limit <= LIMIT_FAULT;

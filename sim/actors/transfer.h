@@ -19,7 +19,7 @@ struct transfer_setup {
     const struct published *published;
     const struct protocol_settings *settings;
     struct access_link *access;
-    struct server *server;
+    struct flow_server *server;
     /* Why the server turned it away, or LIMIT_NONE. A refusal adds nothing to its open connections.
      */
     enum limit refusal;

@@ -5,7 +5,7 @@
 
 #include "sim/tools/compare/changes.h"
 
-static bool find_changes(const struct invocation *invocation, struct changes *changes,
+static bool find_changes(const struct invocation *invocation, struct differences *changes,
                          struct error *err)
 {
     const char *const *paths = invocation->operands.items;
@@ -28,7 +28,7 @@ static bool find_changes(const struct invocation *invocation, struct changes *ch
     return compare_ccrs(paths[0], paths[1], changes, err);
 }
 
-static bool print_changes(const struct settings *settings, struct changes *changes,
+static bool print_changes(const struct settings *settings, struct differences *changes,
                           struct error *err)
 {
     const bool ok = (value_is(settings_value(settings, OPTION_FORMAT), "table")
@@ -46,7 +46,7 @@ static bool print_changes(const struct settings *settings, struct changes *chang
 
 enum exit_status command_compare(struct invocation *invocation, struct error *err)
 {
-    struct changes changes = {0};
+    struct differences changes = {0};
     enum exit_status status = EXIT_BAD_INPUT;
     if (settings_resolve(&invocation->settings, err) && find_changes(invocation, &changes, err)) {
         *err = changes.regression;

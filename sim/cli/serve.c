@@ -15,7 +15,7 @@
 enum { SERVED_BODY_BYTES = 256 << 20 };
 #define LARGE_BODY_BYTES (UINT64_C(2) << 30)
 
-struct server {
+struct serving {
     const struct cell *cell;
     struct repository repository;
     struct origin origin;
@@ -29,7 +29,7 @@ struct server {
 
 static bool advance(void *context, const struct step **step, struct error *err)
 {
-    struct server *server = context;
+    struct serving *server = context;
     const struct step *present = server->origin.listing.step;
     const struct step *next =
         repository_step_after(&server->repository, server->cell, present, err);
@@ -46,7 +46,7 @@ static bool advance(void *context, const struct step **step, struct error *err)
 
 static void announce_step(void *context)
 {
-    struct server *server = context;
+    struct serving *server = context;
     body_cache_trim(server->origin.site.bodies, LARGE_BODY_BYTES);
     serve_log_step(&server->log, &server->origin.listing);
 }
@@ -79,7 +79,7 @@ static bool settle_base_url(struct settings *settings, const struct endpoint *ht
 }
 
 /* A validator follows the rsync URIs in certificates, so those must lead here. */
-static bool settle_rsync_host(struct settings *settings, const struct server *server,
+static bool settle_rsync_host(struct settings *settings, const struct serving *server,
                               struct error *err)
 {
     struct uri base;
@@ -96,7 +96,7 @@ static bool settle_rsync_host(struct settings *settings, const struct server *se
 /*
  * A client may outlive this server, and must not take another scenario's history for the same one.
  */
-static bool open_origin(struct server *server, struct body_cache *bodies, struct error *err)
+static bool open_origin(struct serving *server, struct body_cache *bodies, struct error *err)
 {
     struct buf key = {0};
     cell_add_key(&key, server->cell, STAGE_HISTORY);
@@ -109,7 +109,7 @@ static bool open_origin(struct server *server, struct body_cache *bodies, struct
            origin_expose(&server->origin, NULL, &server->fault, err);
 }
 
-static bool read_fault(struct server *server, struct error *err)
+static bool read_fault(struct serving *server, struct error *err)
 {
     if (!cell_fault(server->cell, &server->fault, err))
         return settings_blame(server->cell->settings, OPTION_FAULT, err);
@@ -118,7 +118,7 @@ static bool read_fault(struct server *server, struct error *err)
     return true;
 }
 
-static enum exit_status serve(const struct settings *settings, struct server *server,
+static enum exit_status serve(const struct settings *settings, struct serving *server,
                               struct error *err)
 {
     struct uri base;
@@ -156,7 +156,7 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
     struct matrix matrix = {0};
-    struct server server = {.https_listener = -1, .rsync_listener = -1};
+    struct serving server = {.https_listener = -1, .rsync_listener = -1};
     struct body_cache *bodies =
         body_cache_new((struct body_cache_limits){SERVED_BODY_BYTES, KEEP_ALL});
     enum exit_status status = EXIT_BAD_INPUT;

@@ -46,7 +46,7 @@ static bool check_estimate(const struct cell *cell, const struct clients *client
     if (cell_is_emulated(cell))
         return fail(err, "'sizes': --mode emu sends real bytes");
     for (size_t i = 0; i < clients->count; i++) {
-        if (clients->items[i].sections[SECTION_RRDP].transfer.compression == COMPRESSION_DICTIONARY)
+        if (clients->items[i].by_family[FAMILY_RRDP].transfer.compression == COMPRESSION_DICTIONARY)
             return fail(err, "'sizes': dictionary compression needs real bytes");
     }
     return true;

@@ -12,7 +12,7 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
         return false;
     for (clients->count = 0; clients->count < mix.count;) {
         const struct span name = mix.names[clients->count];
-        struct client client = {.index = clients->count, .share = mix.shares[clients->count]};
+        struct client_kind client = {.index = clients->count, .share = mix.shares[clients->count]};
         for (size_t i = 0; profile_client_name(i) != NULL; i++) {
             if (text_is_spelling_of(name, profile_client_name(i)))
                 client.name = profile_client_name(i);
@@ -57,7 +57,7 @@ bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *er
     return ok;
 }
 
-static bool set_up(const struct cell *cell, struct client *client, struct error *err)
+static bool set_up(const struct cell *cell, struct client_kind *client, struct error *err)
 {
     struct fault fault;
     struct cdn_profile cdn;
@@ -87,39 +87,39 @@ static bool set_up(const struct cell *cell, struct client *client, struct error 
         .timeout_s = profile->timeout_s,
         .min_rate_bps = profile->min_rate_bps,
         .max_object_bytes = profile->max_object_bytes};
-    struct protocol_settings *sections = client->sections;
-    sections[SECTION_RRDP] = sections[SECTION_ERIK] = rrdp;
-    sections[SECTION_RRDP].times_each_request = profile->times_each_request;
+    struct protocol_settings *by_family = client->by_family;
+    by_family[FAMILY_RRDP] = by_family[FAMILY_ERIK] = rrdp;
+    by_family[FAMILY_RRDP].times_each_request = profile->times_each_request;
     if (profile->rrdp_large_object != LARGE_OBJECT_SKIPPED)
-        sections[SECTION_RRDP].max_object_bytes = 0;
+        by_family[FAMILY_RRDP].max_object_bytes = 0;
     if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)
         client->profile.rules.most_object_bytes = profile->max_object_bytes;
-    sections[SECTION_ERIK].transfer.concurrency = profile->erik_concurrency;
+    by_family[FAMILY_ERIK].transfer.concurrency = profile->erik_concurrency;
     /* One relay has every repository, so only its requests are limited. */
-    sections[SECTION_ERIK].limits = (struct sync_limits){0};
-    sections[SECTION_RSYNC] = (struct protocol_settings){
+    by_family[FAMILY_ERIK].limits = (struct sync_limits){0};
+    by_family[FAMILY_RSYNC] = (struct protocol_settings){
         .transfer = rrdp.transfer,
         .poll_s = profile->rsync_poll_s > 0 ? profile->rsync_poll_s : profile->poll_s,
         .limits = {profile->rsync_repositories, profile->repositories_per_anchor},
         .timeout_s = profile->rsync_timeout_s,
         .max_object_bytes = profile->max_object_bytes};
-    sections[SECTION_RSYNC].transfer.stall_timeout_ms =
+    by_family[FAMILY_RSYNC].transfer.stall_timeout_ms =
         stalls && profile->rsync_stall_timeout_s > 0
             ? 1000 * (uint32_t)profile->rsync_stall_timeout_s
             : stall_ms;
-    sections[SECTION_RSYNC].transfer.compression =
+    by_family[FAMILY_RSYNC].transfer.compression =
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
-    for (size_t i = 0; i < SECTION_COUNT; i++) {
-        sections[i].transfer = cell_transfer_options(cell, sections[i].transfer);
+    for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++) {
+        by_family[i].transfer = cell_transfer_options(cell, by_family[i].transfer);
         if (cell->of[OPTION_POLL].kind != VALUE_NULL)
-            sections[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
+            by_family[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
     }
     if (profile->most_poll_s > 0 && profile->least_poll_s > profile->most_poll_s)
         return fail(err, "client.min-poll: it is longer than client.max-poll");
     /* An interval that the user chose does not adapt. */
     if (cell->of[OPTION_POLL].kind != VALUE_NULL)
         client->profile.least_poll_s = client->profile.most_poll_s = 0;
-    return sections[SECTION_RRDP].poll_s > 0 ||
+    return by_family[FAMILY_RRDP].poll_s > 0 ||
            fail(err, "client.poll: it must be at least a second");
 }
 
@@ -128,9 +128,9 @@ bool cell_clients(const struct cell *cell, struct clients *clients, struct error
     const struct value mix = cell->of[OPTION_CLIENT_MIX];
     clients->count = 1;
     clients->items[0] =
-        (struct client){.name = mix.kind == VALUE_NULL ? cell->of[OPTION_CLIENT].text : NULL,
-                        .index = 0,
-                        .share = 1};
+        (struct client_kind){.name = mix.kind == VALUE_NULL ? cell->of[OPTION_CLIENT].text : NULL,
+                             .index = 0,
+                             .share = 1};
     /* An external client is held against the ideal one. */
     if (axes_are_external(cell->of))
         clients->items[0].name = CLIENT_IDEAL;
@@ -140,16 +140,16 @@ bool cell_clients(const struct cell *cell, struct clients *clients, struct error
     return ok;
 }
 
-bool client_ideal(struct client *client, enum compression compression, struct error *err)
+bool client_ideal(struct client_kind *client, enum compression compression, struct error *err)
 {
-    *client = (struct client){.name = CLIENT_IDEAL, .index = 0, .share = 1};
+    *client = (struct client_kind){.name = CLIENT_IDEAL, .index = 0, .share = 1};
     const bool ok = set_up(&(struct cell){0}, client, err);
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        client->sections[i].transfer.compression = compression;
+    for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++)
+        client->by_family[i].transfer.compression = compression;
     return ok;
 }
 
-double client_verify_ms(const struct client *client, const struct inventory *inventory)
+double client_verify_ms(const struct client_kind *client, const struct inventory *inventory)
 {
     if (client->profile.verify_ms > 0)
         return client->profile.verify_ms * (double)inventory->signatures;

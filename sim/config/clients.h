@@ -25,33 +25,33 @@ struct protocol_settings {
 };
 
 /* One kind of relying party. */
-struct client {
+struct client_kind {
     const char *name;
     size_t index; /* in its mix */
     double share; /* of all clients */
     struct client_profile profile;
-    struct protocol_settings sections[SECTION_COUNT];
+    struct protocol_settings by_family[PROTOCOL_FAMILY_COUNT];
 };
 
 /* It must not move, as the name of a user's own profile in a mix points into it. */
 struct clients {
     char paths[MOST_CLIENT_KINDS][1024];
-    struct client items[MOST_CLIENT_KINDS];
+    struct client_kind items[MOST_CLIENT_KINDS];
     size_t count;
 };
 
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err);
 /* The ideal client, whatever the cell's. */
-bool client_ideal(struct client *client, enum compression compression, struct error *err);
+bool client_ideal(struct client_kind *client, enum compression compression, struct error *err);
 
-static inline const struct protocol_settings *client_settings(const struct client *client,
+static inline const struct protocol_settings *client_settings(const struct client_kind *client,
                                                               const struct protocol *protocol)
 {
-    return &client->sections[protocol->section];
+    return &client->by_family[protocol->family];
 }
 
 /* How long checking these signatures takes it on one core; NAN if that is unknown. */
-double client_verify_ms(const struct client *client, const struct inventory *inventory);
+double client_verify_ms(const struct client_kind *client, const struct inventory *inventory);
 
 /* A cell that has a mix of protocols must first be taken apart, by cell_protocol_parts. */
 static inline const struct protocol *cell_protocol(const struct cell *cell)

@@ -4,8 +4,8 @@
 #include "corpus/shape/shape.h"
 #include "netem/io/process.h"
 
-_Static_assert((int)PLACEHOLDER_RSYNC == SECTION_RSYNC && (int)PLACEHOLDER_RRDP == SECTION_RRDP &&
-                   (int)PLACEHOLDER_ERIK == SECTION_ERIK,
+_Static_assert((int)PLACEHOLDER_RSYNC == FAMILY_RSYNC && (int)PLACEHOLDER_RRDP == FAMILY_RRDP &&
+                   (int)PLACEHOLDER_ERIK == FAMILY_ERIK,
                "each section has a placeholder");
 
 const char *placeholder_text(enum placeholder placeholder)

@@ -22,7 +22,7 @@ const char *placeholder_text(enum placeholder placeholder);
 
 static inline enum placeholder placeholder_of_protocol(const struct protocol *protocol)
 {
-    return (enum placeholder)protocol->section;
+    return (enum placeholder)protocol->family;
 }
 
 bool command_uses(const struct settings *settings, enum placeholder placeholder);

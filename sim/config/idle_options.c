@@ -61,7 +61,7 @@ static bool has_cdn(const struct cell *cell)
 
 static bool uses_rrdp(const struct cell *cell)
 {
-    return cell_protocol(cell)->section == SECTION_RRDP;
+    return cell_protocol(cell)->family == FAMILY_RRDP;
 }
 
 static bool may_use_deltas(const struct cell *cell)

@@ -67,7 +67,7 @@ struct sync_backend cell_backend(const struct cell *cell)
 bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct body_cache *bodies,
                           struct caches *caches, struct error *err)
 {
-    struct client client;
+    struct client_kind client;
     struct poll_result result;
     struct poll_setup setup = {.client = &client, .backend = bytes_backend()};
     const bool ok = client_ideal(&client, COMPRESSION_NONE, err) &&

@@ -62,7 +62,7 @@ static struct start_key start_key_of(const struct job *job)
 {
     const struct protocol *protocol = cell_protocol(job->cell);
     const struct erik_parameters erik =
-        protocol->section == SECTION_ERIK ? cell_erik(job->cell) : ERIK_DRAFT_PARAMETERS;
+        protocol->family == FAMILY_ERIK ? cell_erik(job->cell) : ERIK_DRAFT_PARAMETERS;
     return (struct start_key){protocol, erik.partitions, erik.depth};
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-bool poll_is_hypothetical(const struct cell *cell, const struct client *client)
+bool poll_is_hypothetical(const struct cell *cell, const struct client_kind *client)
 {
     return !cell_protocol(cell)->is_deployed && strcmp(client->name, CLIENT_IDEAL) != 0;
 }
@@ -18,7 +18,7 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
     record.of[FIELD_HYPOTHETICAL] = value_flag(is_hypothetical);
     const struct erik_parameters erik = cell_erik(cell);
     record.of[FIELD_NONSTANDARD] =
-        value_flag(protocol->section == SECTION_ERIK && erik_is_nonstandard(&erik));
+        value_flag(protocol->family == FAMILY_ERIK && erik_is_nonstandard(&erik));
     /* rsync's stream is built message by message, but for the headers of its frames. */
     record.of[FIELD_PAYLOAD_BASIS] =
         value_text(protocol_is_http(protocol) ? "counted" : "modelled");
@@ -114,7 +114,7 @@ void poll_record_contents(struct record *record, const struct sync_contents *con
 }
 
 void poll_record_result(struct record *record, const struct poll_result *poll,
-                        const struct client *client, struct error *reason)
+                        const struct client_kind *client, struct error *reason)
 {
     const struct sync_contents *contents = &poll->contents;
     const double verify_ms = client_verify_ms(client, &contents->needed);

@@ -4,14 +4,14 @@
 #include "sim/actors/relay.h"
 
 /* Whether the cell pairs a real validator with a protocol that none ships. */
-bool poll_is_hypothetical(const struct cell *cell, const struct client *client);
+bool poll_is_hypothetical(const struct cell *cell, const struct client_kind *client);
 
 /* A cell's axes, its link unless that is NULL, and how its figures are got. */
 struct record poll_record_start(const struct cell *cell, const struct clients *clients,
                                 const struct link *link);
 /* The outcome, the contents and the costs. The record borrows from `reason`, which this writes. */
 void poll_record_result(struct record *record, const struct poll_result *poll,
-                        const struct client *client, struct error *reason);
+                        const struct client_kind *client, struct error *reason);
 /* What the relay fetched; nothing if it is NULL. */
 void poll_record_relay(struct record *record, const struct relay *relay);
 void poll_record_unsupported(struct record *record, const char *reason);

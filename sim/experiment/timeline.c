@@ -5,7 +5,7 @@
 #include "base/utc.h"
 
 static struct poll_limits limits_of(const struct protocol_run *protocol,
-                                    const struct client *client)
+                                    const struct client_kind *client)
 {
     return (struct poll_limits){client_settings(client, cell_protocol(protocol->cell))->poll_s,
                                 protocol->run->settings.deadline_s};
@@ -52,7 +52,8 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
            fail(err, "--from: the history is longer than a timeline can be; give --duration");
 }
 
-static struct poll_setup poll_of(const struct protocol_run *protocol, const struct client *client)
+static struct poll_setup poll_of(const struct protocol_run *protocol,
+                                 const struct client_kind *client)
 {
     struct timeline_run *run = protocol->run;
     struct poll_setup setup = cell_actors_poll(&protocol->actors, &run->link);
@@ -64,7 +65,7 @@ static struct poll_setup poll_of(const struct protocol_run *protocol, const stru
 /*
  * Each kind of client first tries a cold start alone with the servers, which only the verdict sees.
  */
-static bool try_cold_start(struct protocol_run *protocol, const struct client *client,
+static bool try_cold_start(struct protocol_run *protocol, const struct client_kind *client,
                            struct error *err)
 {
     struct timeline_run *run = protocol->run;
@@ -81,7 +82,7 @@ static bool try_cold_start(struct protocol_run *protocol, const struct client *c
     return ok;
 }
 
-static bool add_kind(struct protocol_run *protocol, const struct client *client,
+static bool add_kind(struct protocol_run *protocol, const struct client_kind *client,
                      const struct caches *start, struct error *err)
 {
     struct timeline_run *run = protocol->run;
@@ -138,7 +139,7 @@ static bool warm_up(struct protocol_run *protocol, const struct caches *baseline
                                             .workload = &actors->workload,
                                             .timeline = &run->settings,
                                             .history = run->timeline->history};
-    struct client follower;
+    struct client_kind follower;
     struct caches followed = {0};
     struct poll_result result;
     const struct poll_setup setup = {

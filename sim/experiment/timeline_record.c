@@ -10,18 +10,18 @@
 /* Erik's clients all use one relay, so each kind of server counts once. */
 static void record_storage(const struct timeline_run *run, struct record *record)
 {
-    uint64_t stored_bytes[SECTION_COUNT] = {0};
+    uint64_t stored_bytes[PROTOCOL_FAMILY_COUNT] = {0};
     uint64_t snapshot_bytes = 0;
     for (size_t i = 0; i < run->parts.count; i++) {
         const struct protocol_run *protocol = &run->protocols[i];
         const struct server_storage storage = publication_schedule_storage(protocol->schedule);
-        uint64_t *stored = &stored_bytes[cell_protocol(protocol->cell)->section];
+        uint64_t *stored = &stored_bytes[cell_protocol(protocol->cell)->family];
         *stored = MAX_OF(*stored, storage.bytes);
         snapshot_bytes = MAX_OF(snapshot_bytes, storage.largest_snapshot_bytes);
         poll_record_relay(record, protocol->actors.relay);
     }
     record->of[FIELD_SERVER_STORAGE_BYTES] = value_integer(
-        stored_bytes[SECTION_RSYNC] + stored_bytes[SECTION_RRDP] + stored_bytes[SECTION_ERIK]);
+        stored_bytes[FAMILY_RSYNC] + stored_bytes[FAMILY_RRDP] + stored_bytes[FAMILY_ERIK]);
     if (snapshot_bytes > 0)
         record->of[FIELD_LARGEST_SNAPSHOT_BYTES] = value_integer(snapshot_bytes);
 }
@@ -74,7 +74,7 @@ static void record_origin(const struct timeline_run *run, struct record *record,
 }
 
 /* The record of the clients that `totals` is of, who are `share` of all. */
-static void record_clients(const struct protocol_run *protocol, const struct client *client,
+static void record_clients(const struct protocol_run *protocol, const struct client_kind *client,
                            const struct totals *totals, double share, const char *unsupported,
                            struct record *record, struct reasons *reasons)
 {
@@ -98,7 +98,7 @@ static const char *record_profiles(struct protocol_run *protocol, struct buf *by
         publication_schedule_storage(protocol->schedule).largest_rrdp_file_bytes;
     const char *unsupported = NULL;
     for (size_t i = 0; i < protocol->actors.clients.count; i++) {
-        const struct client *client = &protocol->actors.clients.items[i];
+        const struct client_kind *client = &protocol->actors.clients.items[i];
         struct profile_run *kind = &protocol->kinds[i];
         const char *lack = population_lacks_emulation(kind->population);
         struct record own;

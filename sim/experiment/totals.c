@@ -75,7 +75,7 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
         verdict_add_cold_start(&totals->verdict, poll->client, result);
 }
 
-void totals_add_trial(struct totals *totals, const struct client *client,
+void totals_add_trial(struct totals *totals, const struct client_kind *client,
                       const struct poll_result *result)
 {
     note_reach(totals, result);
@@ -92,7 +92,7 @@ static struct value real_mean(double sum, double count)
     return isnan(sum) ? (struct value){0} : value_real(round_significant(sum / count, 6));
 }
 
-void totals_record(const struct totals *totals, double clients, const struct client *client,
+void totals_record(const struct totals *totals, double clients, const struct client_kind *client,
                    const struct inventory *published, struct record *record,
                    struct reasons *reasons)
 {

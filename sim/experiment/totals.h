@@ -39,7 +39,7 @@ struct totals {
 void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits,
                 int64_t duration_s);
 /* A cold start that was only tried out, and so costs nothing. */
-void totals_add_trial(struct totals *totals, const struct client *client,
+void totals_add_trial(struct totals *totals, const struct client_kind *client,
                       const struct poll_result *result);
 
 /* The text that a record borrows. */
@@ -49,6 +49,6 @@ struct reasons {
 };
 
 /* For each of so many clients. `published` is the repository at the end. */
-void totals_record(const struct totals *totals, double clients, const struct client *client,
+void totals_record(const struct totals *totals, double clients, const struct client_kind *client,
                    const struct inventory *published, struct record *record,
                    struct reasons *reasons);

@@ -18,7 +18,7 @@ static void note_object_utilisation(struct verdict *verdict, double utilisation,
     verdict->object_limit = limit;
 }
 
-void verdict_add_cold_start(struct verdict *verdict, const struct client *client,
+void verdict_add_cold_start(struct verdict *verdict, const struct client_kind *client,
                             const struct poll_result *poll)
 {
     enum cold_start outcome = poll->fell_back ? COLD_START_FALLBACK : COLD_START_OK;
@@ -52,7 +52,8 @@ void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
     note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
 }
 
-void verdict_add_rrdp_file(struct verdict *verdict, const struct client *client, uint64_t bytes)
+void verdict_add_rrdp_file(struct verdict *verdict, const struct client_kind *client,
+                           uint64_t bytes)
 {
     const uint64_t cap = client->profile.rules.most_file_bytes;
     if (cap > 0)

@@ -26,10 +26,11 @@ struct verdict {
     enum limit object_limit;
 };
 
-void verdict_add_cold_start(struct verdict *verdict, const struct client *client,
+void verdict_add_cold_start(struct verdict *verdict, const struct client_kind *client,
                             const struct poll_result *poll);
 void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
                        struct poll_limits limits);
-void verdict_add_rrdp_file(struct verdict *verdict, const struct client *client, uint64_t bytes);
+void verdict_add_rrdp_file(struct verdict *verdict, const struct client_kind *client,
+                           uint64_t bytes);
 /* The record borrows from `reason`, which this writes. */
 void verdict_record(const struct verdict *verdict, struct record *record, struct error *reason);

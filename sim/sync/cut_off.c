@@ -25,13 +25,13 @@ static bool list_whole_manifests(size_t scope, struct sync_moment moment, struct
     for (size_t id = count; ok && id > 0; id--) {
         if (exchanges[id - 1].scope == scope &&
             (by_id[id] == AWAITED || moment.pace->steps.items[id - 1].ended_ns > moment.ns))
-            by_id[id] = by_id[exchanges[id - 1].cause_id] = AWAITED;
+            by_id[id] = by_id[exchanges[id - 1].prerequisite_id] = AWAITED;
     }
     for (size_t id = 1; ok && id <= count; id++) {
         const struct exchange *exchange = &exchanges[id - 1];
         if (exchange->scope != scope || exchange->object == NULL || by_id[id] == AWAITED ||
             (object_of(exchange->object)->manifest == NULL &&
-             by_id[exchange->cause_id] != PART_OF_WHOLE_MANIFEST))
+             by_id[exchange->prerequisite_id] != PART_OF_WHOLE_MANIFEST))
             continue;
         by_id[id] = PART_OF_WHOLE_MANIFEST;
         ok = ARRAY_PUSH(arrived, exchange->object);

@@ -45,7 +45,7 @@ static bool takes_whole(const struct client_profile *profile, const char *host)
     return false;
 }
 
-bool split_rsync_by_point(const struct published *published, const struct client *client,
+bool split_rsync_by_point(const struct published *published, const struct client_kind *client,
                           uint64_t *point_count, struct sync *sync, struct error *err)
 {
     const struct client_profile *profile = &client->profile;

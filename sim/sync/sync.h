@@ -19,7 +19,7 @@ struct sync_source {
 
 /* All that this points to is borrowed. */
 struct sync_request {
-    const struct client *client;
+    const struct client_kind *client;
     const struct sync_source *sources; /* one or more, by rising index */
     size_t source_count;
     struct fault fault;

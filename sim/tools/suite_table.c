@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "corpus/shape/shape.h"
 #include "corpus/crypto/signer.h"
+#include "corpus/shape/shape.h"
 
 #define SIZE(name)                                                                                 \
     {                                                                                              \
@@ -68,11 +68,11 @@ static bool measure_file(const struct product *product, struct value *row, struc
 
 static bool measure_objects(const struct suite *suite, struct value *row, struct error *err)
 {
-    struct ca_plans plans = {0};
+    struct ca_outlines plans = {0};
     struct corpus *corpus = corpus_new(1, NULL, err);
     bool ok =
         corpus != NULL &&
-        shape_plan(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans, err) &&
+        shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans, err) &&
         generate_baseline(corpus, &plans,
                           &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
                           err);

@@ -1,9 +1,9 @@
 #include "sim/workload/repository.h"
 
+#include "corpus/ca/valid_anchor.h"
+#include "corpus/crypto/signer.h"
 #include "corpus/real/project.h"
 #include "corpus/shape/shape.h"
-#include "corpus/crypto/signer.h"
-#include "corpus/ca/valid_anchor.h"
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
@@ -62,12 +62,12 @@ static bool check_target(const struct cell *cell, struct error *err)
         return true;
     const bool rolls = cell_scenario(cell) == SCENARIO_ROLLOVER;
     const struct shape_request request = shape_of(cell);
-    struct ca_plans plans = {0};
-    const bool ok = shape_plan(&request, &plans, err);
+    struct ca_outlines outlines = {0};
+    const bool ok = shape_outline(&request, &outlines, err);
     const char *example = "";
     bool is_found = false;
-    for (size_t i = 0; i < plans.count; i++) {
-        const struct ca_plan *plan = &plans.items[i];
+    for (size_t i = 0; i < outlines.count; i++) {
+        const struct ca_outline *plan = &outlines.items[i];
         const bool fits = rolls ? plan->parent != NO_CA && !plan->is_stranded : plan->roas > 0;
         is_found |= fits && value_is(target, plan->name);
         example = fits ? plan->name : example;
@@ -77,7 +77,7 @@ static bool check_target(const struct cell *cell, struct error *err)
                   "'%s': no CA of that name has a %s; try " TARGET_MEDIAN ", " TARGET_LARGEST
                   " or %s",
                   target.text, rolls ? "parent" : "ROA", example);
-    ARRAY_FREE(&plans);
+    ARRAY_FREE(&outlines);
     return ok && is_found;
 }
 
@@ -107,11 +107,11 @@ static bool generate(struct corpus *corpus, const struct cell *cell, struct erro
         return fail_memory(err);
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
-    struct ca_plans plans = {0};
-    const bool ok = shape_plan(&request, &plans, err) &&
-                    generate_baseline(corpus, &plans, &placement, err) &&
+    struct ca_outlines outlines = {0};
+    const bool ok = shape_outline(&request, &outlines, err) &&
+                    generate_baseline(corpus, &outlines, &placement, err) &&
                     (!value_is(cell->of[OPTION_SIGN], "anchor") || valid_anchor_add(corpus, err));
-    ARRAY_FREE(&plans);
+    ARRAY_FREE(&outlines);
     return ok;
 }
 

@@ -10,11 +10,11 @@
 static struct corpus *small_corpus(void)
 {
     struct error err;
-    struct ca_plans plans = {0};
+    struct ca_outlines plans = {0};
     struct corpus *corpus = corpus_new(1, NULL, &err);
     EXPECT_OK(corpus != NULL &&
-                  shape_plan(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans,
-                             &err) &&
+                  shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1},
+                                &plans, &err) &&
                   generate_baseline(corpus, &plans, &(struct placement){0}, &err),
               &err);
     ARRAY_FREE(&plans);

@@ -81,14 +81,14 @@ static void check_convergence(struct trial *trial)
 static struct corpus *small_corpus(uint64_t seed)
 {
     struct corpus *corpus = corpus_new(seed, NULL, ERR);
-    struct ca_plan cas[3];
+    struct ca_outline cas[3];
     const struct suite *suite = suite_find("p256");
     for (uint32_t i = 0; i < COUNT_OF(cas); i++)
-        cas[i] = (struct ca_plan){.name = {(char)('a' + i)},
-                                  .host = i < 2 ? "one.example" : "two.example",
-                                  .parent = i > 0 ? 0 : NO_CA,
-                                  .roas = 1 + (uint32_t)((seed + i) % 3)};
-    MUST(generate_baseline(corpus, &(struct ca_plans){.items = cas, .count = COUNT_OF(cas)},
+        cas[i] = (struct ca_outline){.name = {(char)('a' + i)},
+                                     .host = i < 2 ? "one.example" : "two.example",
+                                     .parent = i > 0 ? 0 : NO_CA,
+                                     .roas = 1 + (uint32_t)((seed + i) % 3)};
+    MUST(generate_baseline(corpus, &(struct ca_outlines){.items = cas, .count = COUNT_OF(cas)},
                            &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
                            ERR));
     return corpus;

@@ -54,14 +54,14 @@ TEST(every_client_ends_in_sync_byte_for_byte)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
         struct corpus *corpus = corpus_new(seed, NULL, ERR);
-        struct ca_plan cas[6];
+        struct ca_outline cas[6];
         const struct suite *suite = suite_find(seed % 5 == 0 ? "ml-dsa-65" : "rsa-2048");
         for (uint32_t i = 0; i < COUNT_OF(cas); i++)
-            cas[i] = (struct ca_plan){.name = {(char)('a' + i)},
-                                      .host = i < 4 ? "one.example" : "two.example",
-                                      .parent = i > 0 ? i / 2 : NO_CA,
-                                      .roas = (uint32_t)((seed + i) % 4 * 5)};
-        MUST(generate_baseline(corpus, &(struct ca_plans){.items = cas, .count = COUNT_OF(cas)},
+            cas[i] = (struct ca_outline){.name = {(char)('a' + i)},
+                                         .host = i < 4 ? "one.example" : "two.example",
+                                         .parent = i > 0 ? i / 2 : NO_CA,
+                                         .roas = (uint32_t)((seed + i) % 4 * 5)};
+        MUST(generate_baseline(corpus, &(struct ca_outlines){.items = cas, .count = COUNT_OF(cas)},
                                &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
                                ERR));
         const struct step *last = corpus->baseline;

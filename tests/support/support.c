@@ -102,9 +102,9 @@ struct span read_whole(const char *path)
 struct corpus *generated_corpus(struct shape_request request, const char *suite_name, uint64_t seed)
 {
     const struct suite *suite = suite_find(suite_name);
-    struct ca_plans plans = {0};
+    struct ca_outlines plans = {0};
     struct corpus *corpus = corpus_new(seed, NULL, ERR);
-    MUST(corpus && shape_plan(&request, &plans, ERR) &&
+    MUST(corpus && shape_outline(&request, &plans, ERR) &&
          generate_baseline(corpus, &plans,
                            &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
                            ERR));

@@ -33,7 +33,7 @@ static void note_examples(struct buf *notes, const struct ccr sides[2],
 }
 
 static bool compare_state(const struct ccr sides[2], enum ccr_aspect aspect,
-                          struct changes *changes, struct error *err)
+                          struct differences *changes, struct error *err)
 {
     const struct ccr_state *before = &sides[0].states[aspect];
     const struct ccr_state *after = &sides[1].states[aspect];
@@ -60,7 +60,7 @@ static bool compare_state(const struct ccr sides[2], enum ccr_aspect aspect,
     return sheet_add_row(&changes->sheet, row, err);
 }
 
-bool compare_ccrs(const char *old_path, const char *new_path, struct changes *changes,
+bool compare_ccrs(const char *old_path, const char *new_path, struct differences *changes,
                   struct error *err)
 {
     struct ccr sides[2] = {0};

@@ -49,7 +49,7 @@ struct matching {
     struct fields shared;
     struct fields labels;
     double most_increase;
-    struct changes *changes;
+    struct differences *changes;
     struct grid grid;
     size_t pairs;
     size_t regressions;
@@ -231,7 +231,7 @@ static bool fail_unmatched(const struct matching *self, struct error *err)
 
 static void conclude(struct matching *self)
 {
-    struct changes *changes = self->changes;
+    struct differences *changes = self->changes;
     grid_finish_fitted(&self->grid, &changes->table);
     if (self->unmatched > MOST_UNMATCHED_NAMED)
         buf_printf(&changes->notes, "%zu more cells have no partner\n",
@@ -244,7 +244,7 @@ static void conclude(struct matching *self)
 }
 
 bool compare_results(const char *old_folder, const char *new_folder, double most_increase,
-                     struct changes *changes, struct error *err)
+                     struct differences *changes, struct error *err)
 {
     static const char *const headings[] = {"case", "figure", "old", "new", "change", ""};
     struct matching self = {.results = {results_new(), results_new()},

@@ -38,7 +38,7 @@ static bool is_issued(const struct history *history, const struct issue *issue)
 /* `before` is NULL for the first manifest that was seen of the CA. */
 static bool find_changes(const struct evidence *evidence, const struct history *history,
                          const struct issue *before, const struct issue *issue,
-                         struct changes *changes, struct error *err)
+                         struct file_changes *changes, struct error *err)
 {
     if (history->basis == BASIS_DELTAS) {
         *changes = issue->changes;
@@ -73,7 +73,7 @@ static int64_t timer_gap_s(const struct history *history, const struct issue *be
 }
 
 static void count_changes(struct history *history, struct ca_history *ca,
-                          const struct changes *changes)
+                          const struct file_changes *changes)
 {
     changes_add(&history->changes, changes);
     ca->bursts += changes_roas(changes) > 0;
@@ -84,7 +84,7 @@ static bool add_reissue(const struct evidence *evidence, struct history *history
                         struct ca_history *ca, const struct issue *issue, struct error *err)
 {
     const struct issue *before = ca->latest;
-    struct changes changes = {0};
+    struct file_changes changes = {0};
     if (!find_changes(evidence, history, before, issue, &changes, err))
         return false;
     count_changes(history, ca, &changes);
@@ -136,7 +136,7 @@ static bool follow_manifests(const struct evidence *evidence, struct history *hi
 static bool note_departure(const struct evidence *evidence, struct history *history,
                            struct ca_history *ca, struct error *err)
 {
-    struct changes changes = {0};
+    struct file_changes changes = {0};
     if (history->basis != BASIS_CACHES ||
         sightings(history, ca->latest).last_s == history->span.last_s)
         return true;

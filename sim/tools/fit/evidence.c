@@ -3,13 +3,14 @@
 #include <ctype.h>
 
 #include "base/rng.h"
-#include "corpus/real/data_time.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/real/data_time.h"
 #include "sim/tools/fit/manifest_list.h"
 
 #define KEY_OF(member) span_of(&(member), sizeof(member))
 
-void changes_count(struct changes *changes, enum object_type type, bool was_there, bool is_there)
+void changes_count(struct file_changes *changes, enum object_type type, bool was_there,
+                   bool is_there)
 {
     changes->roas_added += type == OBJECT_ROA && !was_there;
     changes->roas_replaced += type == OBJECT_ROA && was_there && is_there;
@@ -18,7 +19,7 @@ void changes_count(struct changes *changes, enum object_type type, bool was_ther
     changes->others += type == OBJECT_OTHER;
 }
 
-void changes_add(struct changes *sum, const struct changes *more)
+void changes_add(struct file_changes *sum, const struct file_changes *more)
 {
     sum->roas_added += more->roas_added;
     sum->roas_replaced += more->roas_replaced;

@@ -35,7 +35,7 @@ static inline int64_t period_length_s(struct period period)
 enum state_kind { STATE_CACHE, STATE_CCR, STATE_KIND_COUNT };
 
 /* Of files other than manifests and CRLs. */
-struct changes {
+struct file_changes {
     uint64_t roas_added;
     uint64_t roas_replaced;
     uint64_t roas_withdrawn;
@@ -44,10 +44,11 @@ struct changes {
 };
 
 /* Counts a file that was there before, or is there after, or both. */
-void changes_count(struct changes *changes, enum object_type type, bool was_there, bool is_there);
-void changes_add(struct changes *sum, const struct changes *more);
+void changes_count(struct file_changes *changes, enum object_type type, bool was_there,
+                   bool is_there);
+void changes_add(struct file_changes *sum, const struct file_changes *more);
 
-static inline uint64_t changes_roas(const struct changes *changes)
+static inline uint64_t changes_roas(const struct file_changes *changes)
 {
     return changes->roas_added + changes->roas_replaced + changes->roas_withdrawn;
 }
@@ -68,8 +69,8 @@ struct issue {
     bool has_list;
     bool is_in_spool;
     bool is_in_delta;
-    bool is_first;          /* a delta added it, and replaced no manifest */
-    struct changes changes; /* that came with it in a delta */
+    bool is_first;               /* a delta added it, and replaced no manifest */
+    struct file_changes changes; /* that came with it in a delta */
 };
 
 struct issues {
@@ -111,7 +112,7 @@ struct seen_host {
     /* Of its deltas: */
     ARRAY(struct session *) sessions;
     uint64_t delta_manifests;
-    struct changes delta_changes;
+    struct file_changes delta_changes;
 };
 
 /* `{0}` is none. It owns all that it points to. */

@@ -51,7 +51,7 @@ struct history {
     uint64_t misdated_deltas;
     uint64_t first_misdated_serial;
     uint64_t manifests;
-    struct changes changes;
+    struct file_changes changes;
     uint64_t roas_by_age[AGE_COUNT];
 
     struct seconds timer_gaps;  /* before reissues that changed nothing else */

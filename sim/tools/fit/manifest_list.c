@@ -61,7 +61,7 @@ static bool load(const struct spool *lists, const struct issue *issue, struct li
 }
 
 static void count_differences(const struct listed_files *before, const struct listed_files *after,
-                              struct changes *changes)
+                              struct file_changes *changes)
 {
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         const bool was_there = i < before->count &&
@@ -77,7 +77,7 @@ static void count_differences(const struct listed_files *before, const struct li
 }
 
 bool manifest_list_diff(const struct spool *lists, const struct issue *before,
-                        const struct issue *after, struct changes *changes, struct error *err)
+                        const struct issue *after, struct file_changes *changes, struct error *err)
 {
     struct listed_files old = {0};
     struct listed_files new = {0};

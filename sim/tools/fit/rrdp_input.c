@@ -6,7 +6,7 @@
 
 /* A withdrawal names no key, so a delta's changes go to the manifest of their folder. */
 struct folder {
-    struct changes changes;
+    struct file_changes changes;
     struct issue *manifest; /* of several, the one with the most files */
 };
 

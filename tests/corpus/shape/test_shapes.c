@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "corpus/ca/edit.h"
-#include "corpus/real/survey.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/real/survey.h"
 #include "protocols/erik/scope.h"
 
 /* A generated repository, and its files as of one step. */
@@ -34,10 +34,10 @@ static struct placement everywhere(const char *suite_name)
 static struct sample sample_of(enum shape shape, double scale, struct placement placement,
                                uint64_t seed)
 {
-    struct ca_plans plans = {0};
+    struct ca_outlines plans = {0};
     struct sample sample = {.corpus = corpus_new(seed, NULL, ERR)};
     MUST(sample.corpus &&
-         shape_plan(&(struct shape_request){.shape = shape, .scale = scale}, &plans, ERR));
+         shape_outline(&(struct shape_request){.shape = shape, .scale = scale}, &plans, ERR));
     sample.corpus->threads = parallel_processors();
     MUST(generate_baseline(sample.corpus, &plans, &placement, ERR));
     ARRAY_FREE(&plans);
@@ -293,10 +293,11 @@ TEST(ripe_compresses_as_real_objects_do_and_global_up_to_8_percent_better)
 /* How many times the host changes on the way down to each CA, and what the CAs hold. */
 static void check_plans(double scale)
 {
-    struct ca_plans plans = {0};
+    struct ca_outlines plans = {0};
     struct map hosts = {0};
     struct map names = {0};
-    MUST(shape_plan(&(struct shape_request){.shape = SHAPE_GLOBAL, .scale = scale}, &plans, ERR));
+    MUST(
+        shape_outline(&(struct shape_request){.shape = SHAPE_GLOBAL, .scale = scale}, &plans, ERR));
     struct {
         uint32_t hops;
         uint32_t listed;
@@ -305,7 +306,7 @@ static void check_plans(double scale)
     size_t hosts_by_hops[3] = {0};
     double roas = 0;
     for (size_t i = 0; i < plans.count; i++) {
-        const struct ca_plan *plan = &plans.items[i];
+        const struct ca_outline *plan = &plans.items[i];
         roas += plan->roas;
         cas[i].listed = plan->roas;
         assert_true(plan->revoked < 46000 && plan->roas < 49000);
@@ -340,8 +341,8 @@ TEST(every_scale_keeps_the_hosts_their_depth_and_a_bound_on_each_ca)
     static const double scales[] = {0.001, 0.03, 1, 1.01, 7.5};
     for (size_t i = 0; i < COUNT_OF(scales); i++)
         check_plans(scales[i]);
-    struct ca_plans plans = {0};
-    MUST_FAIL(shape_plan(&(struct shape_request){.shape = SHAPE_RIPE}, &plans, ERR),
+    struct ca_outlines plans = {0};
+    MUST_FAIL(shape_outline(&(struct shape_request){.shape = SHAPE_RIPE}, &plans, ERR),
               "needs a scale");
 }
 

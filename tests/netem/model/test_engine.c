@@ -9,7 +9,7 @@
 /* One server, with customers who arrive as a Poisson process. */
 struct queue {
     struct engine engine;
-    struct server server;
+    struct flow_server server;
     struct timer arrival;
     struct rng rng;
     double arrivals_per_s;
@@ -139,7 +139,7 @@ struct timed_flow {
 
 struct network {
     struct access_link links[LINKS];
-    struct server servers[SERVERS];
+    struct flow_server servers[SERVERS];
     struct timed_flow flows[FLOWS];
 };
 

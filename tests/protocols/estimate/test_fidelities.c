@@ -106,9 +106,9 @@ static struct file_list arrivals_of(const struct trace *trace, double share)
             continue;
         bool is_whole = true;
         for (size_t j = done; j < trace->exchanges.count; j++)
-            is_whole &= exchanges[j].cause_id != i + 1;
+            is_whole &= exchanges[j].prerequisite_id != i + 1;
         for (size_t j = i; is_whole && j < done; j++)
-            MUST((j > i && exchanges[j].cause_id != i + 1) ||
+            MUST((j > i && exchanges[j].prerequisite_id != i + 1) ||
                  ARRAY_PUSH(&arrived, exchanges[j].object));
     }
     file_list_sort(&arrived);
@@ -120,7 +120,8 @@ static void check_same_objects(const struct trace *real, const struct trace *est
     assert_int_equal(real->exchanges.count, estimated->exchanges.count);
     for (size_t i = 0; i < real->exchanges.count; i++) {
         assert_ptr_equal(real->exchanges.items[i].object, estimated->exchanges.items[i].object);
-        assert_int_equal(real->exchanges.items[i].cause_id, estimated->exchanges.items[i].cause_id);
+        assert_int_equal(real->exchanges.items[i].prerequisite_id,
+                         estimated->exchanges.items[i].prerequisite_id);
     }
     for (size_t i = 0; i < real->rsync_connections.count; i++) {
         const struct rsync_turns *a = &real->rsync_connections.items[i];
@@ -302,8 +303,12 @@ TEST(each_snapshot_has_its_cause)
          .churn = 0.01,
          .cause = SNAPSHOT_NOT_TAKEN},
         {.rules = {.most_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_DELTAS},
-        {.rules = {.most_listed_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_LISTED_DELTAS},
-        {.rules = {.most_file_bytes = 2000}, .churn = 0.01, .cause = SNAPSHOT_DELTA_TOO_LARGE},
+        {.rules = {.most_listed_deltas = 2},
+         .churn = 0.01,
+         .cause = SNAPSHOT_MAX_LISTED_DELTAS},
+        {.rules = {.most_file_bytes = 2000},
+         .churn = 0.01,
+         .cause = SNAPSHOT_DELTA_TOO_LARGE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct twins twins;

@@ -8,7 +8,8 @@ static bool validate_file(void *count, const struct fs_entry *entry, struct erro
 {
     (void)err;
     if (S_ISREG(entry->status->st_mode)) {
-        must_run(text("xmllint --noout --relaxng " RPKISIM_SOURCE "/tests/protocols/rrdp/rrdp.rng %s",
+        must_run(text("xmllint --noout --relaxng " RPKISIM_SOURCE
+                      "/tests/protocols/rrdp/rrdp.rng %s",
                       entry->path));
         (*(size_t *)count)++;
     }
@@ -120,13 +121,13 @@ static bool note_link(void *context, const struct rrdp_item *item, struct error 
            fail_memory(err);
 }
 
-static enum rrdp_route route_in(const char *name, struct rrdp_position held)
+static enum rrdp_update route_in(const char *name, struct rrdp_position held)
 {
     struct rrdp_notification notification = {0};
     MUST(rrdp_parse_file(data_path(text("rrdp/ripe-notification%s.xml", name)),
                          (struct rrdp_handler){note_header, note_link, &notification}, ERR));
-    const enum rrdp_route route = rrdp_choose_route(&held, &(struct client_rules){0}, &notification,
-                                                    &(enum snapshot_cause){0});
+    const enum rrdp_update route = rrdp_choose_update(&held, &(struct client_rules){0},
+                                                      &notification, &(enum snapshot_cause){0});
     ARRAY_FREE(&notification.deltas);
     return route;
 }

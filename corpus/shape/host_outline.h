@@ -1,4 +1,4 @@
-/* Plans the CAs of one repository, from its totals. */
+/* Outlines the CAs of one repository, from its totals. */
 #pragma once
 
 #include "corpus/shape/generate.h"
@@ -25,9 +25,9 @@ struct host_model {
 };
 
 /*
- * Appends the plans, and gives the index of the first hub, which `parent` certifies unless the host
- * has a trust anchor. Below scale 1 every count shrinks. Above it hubs multiply, each with members
- * of its own, so that no CA outgrows those of scale 1. False when memory runs out.
+ * Appends the outlines, and gives the index of the first hub, which `parent` certifies unless the
+ * host has a trust anchor. Below scale 1 every count shrinks. Above it hubs multiply, each with
+ * members of its own, so that no CA outgrows those of scale 1. False when memory runs out.
  */
-bool host_plan(const struct host_model *model, double scale, uint32_t parent,
-               struct ca_plans *plans, uint32_t *hub);
+bool host_outline(const struct host_model *model, double scale, uint32_t parent,
+                  struct ca_outlines *outlines, uint32_t *hub);

@@ -1,4 +1,4 @@
-#include "corpus/shape/host_plan.h"
+#include "corpus/shape/host_outline.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +14,7 @@ enum { QUIET_OBJECTS = 4 };
 /* One hub and its members. */
 struct group {
     const struct host_model *model;
-    struct ca_plans *plans;
+    struct ca_outlines *outlines;
     double scale; /* at most 1 */
     uint32_t number;
 };
@@ -31,9 +31,10 @@ static uint32_t revoked_among(const struct host_model *model, uint32_t objects)
                : 0;
 }
 
-static struct ca_plan plan_on(const struct host_model *model, const char *folder, uint32_t parent)
+static struct ca_outline outline_on(const struct host_model *model, const char *folder,
+                                    uint32_t parent)
 {
-    return (struct ca_plan){
+    return (struct ca_outline){
         .host = model->host, .parent = parent, .folder = folder, .layout = model->layout};
 }
 
@@ -58,11 +59,11 @@ static void share_roas(const struct group *group, uint32_t members, uint32_t *ro
     zipf_share((struct zipf){members, left - holders, group->model->steepness}, roas);
 }
 
-/* Their parents are the `parents` plans that were added last. */
+/* Their parents are the `parents` outlines that were added last. */
 static bool add_members(const struct group *group, uint32_t members, uint32_t parents)
 {
     const struct host_model *model = group->model;
-    const uint32_t first_parent = (uint32_t)group->plans->count - parents;
+    const uint32_t first_parent = (uint32_t)group->outlines->count - parents;
     const uint32_t aspas = scaled(group, model->aspas);
     const uint32_t stranded = scaled(group, model->stranded);
     uint32_t *roas = calloc(members, sizeof *roas);
@@ -70,14 +71,15 @@ static bool add_members(const struct group *group, uint32_t members, uint32_t pa
     if (ok)
         share_roas(group, members, roas);
     for (uint32_t i = 0; ok && i < members; i++) {
-        struct ca_plan plan = plan_on(model, model->member_folder, first_parent + i % parents);
-        (void)snprintf(plan.name, sizeof plan.name, "%s-%" PRIu32, model->name,
+        struct ca_outline outline =
+            outline_on(model, model->member_folder, first_parent + i % parents);
+        (void)snprintf(outline.name, sizeof outline.name, "%s-%" PRIu32, model->name,
                        group->number * members + i + 1);
-        plan.roas = roas[i];
-        plan.revoked = revoked_among(model, roas[i]);
-        plan.has_aspa = is_spaced(i, aspas, members);
-        plan.is_stranded = i + stranded >= members;
-        ok = ARRAY_PUSH(group->plans, plan);
+        outline.roas = roas[i];
+        outline.revoked = revoked_among(model, roas[i]);
+        outline.has_aspa = is_spaced(i, aspas, members);
+        outline.is_stranded = i + stranded >= members;
+        ok = ARRAY_PUSH(group->outlines, outline);
     }
     free(roas);
     return ok;
@@ -89,9 +91,9 @@ static bool add_group(const struct group *group, uint32_t parent)
     const uint32_t members = scaled(group, model->members);
     const uint32_t branches =
         model->branches > 0 ? MIN_OF(MAX_OF(scaled(group, model->branches), 1U), members) : 0;
-    const uint32_t hub_index = (uint32_t)group->plans->count;
+    const uint32_t hub_index = (uint32_t)group->outlines->count;
 
-    struct ca_plan hub = plan_on(model, model->hub_folder, parent);
+    struct ca_outline hub = outline_on(model, model->hub_folder, parent);
     if (group->number == 0)
         (void)snprintf(hub.name, sizeof hub.name, "%s", model->name);
     else
@@ -99,33 +101,34 @@ static bool add_group(const struct group *group, uint32_t parent)
     if (members == 0)
         share_roas(group, 1, &hub.roas);
     hub.revoked = revoked_among(model, branches > 0 ? branches : members + hub.roas);
-    bool ok = ARRAY_PUSH(group->plans, hub);
+    bool ok = ARRAY_PUSH(group->outlines, hub);
 
     for (uint32_t i = 0; ok && i < branches; i++) {
-        struct ca_plan branch = plan_on(model, model->hub_folder, hub_index);
+        struct ca_outline branch = outline_on(model, model->hub_folder, hub_index);
         (void)snprintf(branch.name, sizeof branch.name, "%s-b%" PRIu32, model->name,
                        group->number * branches + i + 1);
         branch.revoked = revoked_among(model, members / branches);
-        ok = ARRAY_PUSH(group->plans, branch);
+        ok = ARRAY_PUSH(group->outlines, branch);
     }
     return ok && (members == 0 || add_members(group, members, MAX_OF(branches, 1U)));
 }
 
-bool host_plan(const struct host_model *model, double scale, uint32_t parent,
-               struct ca_plans *plans, uint32_t *hub)
+bool host_outline(const struct host_model *model, double scale, uint32_t parent,
+                  struct ca_outlines *outlines, uint32_t *hub)
 {
     bool ok = true;
     if (model->anchor_folder != NULL) {
-        struct ca_plan anchor = plan_on(model, model->anchor_folder, NO_CA);
+        struct ca_outline anchor = outline_on(model, model->anchor_folder, NO_CA);
         (void)snprintf(anchor.name, sizeof anchor.name, "%s-ta", model->name);
-        parent = (uint32_t)plans->count;
-        ok = ARRAY_PUSH(plans, anchor);
+        parent = (uint32_t)outlines->count;
+        ok = ARRAY_PUSH(outlines, anchor);
     }
-    *hub = (uint32_t)plans->count;
+    *hub = (uint32_t)outlines->count;
     const uint32_t groups = (uint32_t)ceil(scale);
     for (uint32_t i = 0; ok && i < groups; i++)
         ok = add_group(
-            &(struct group){.model = model, .plans = plans, .scale = scale / groups, .number = i},
+            &(struct group){
+                .model = model, .outlines = outlines, .scale = scale / groups, .number = i},
             parent);
     return ok;
 }
