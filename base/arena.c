@@ -21,7 +21,7 @@ static void *allocate(struct arena *arena, size_t count, size_t item_size, size_
 {
     size_t size = 0;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
-        return NULL;
+        memory_exhausted();
 
     struct arena_block *block = arena->newest;
     size_t start = block != NULL ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
@@ -29,9 +29,7 @@ static void *allocate(struct arena *arena, size_t count, size_t item_size, size_
         const size_t doubled = block == NULL ? FIRST_BLOCK_BYTES : block->capacity * 2;
         const size_t usual = MIN_OF(doubled, (size_t)LARGEST_BLOCK_BYTES);
         const size_t capacity = MAX_OF(size, usual);
-        block = calloc(1, sizeof *block + capacity);
-        if (block == NULL)
-            return NULL;
+        block = xcalloc(1, sizeof *block + capacity);
         huge_pages_advise(block, capacity);
         block->older = arena->newest;
         block->capacity = capacity;
@@ -50,7 +48,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t item_size)
 {
     void *copy = arena_alloc(arena, count, item_size);
-    if (copy != NULL && count > 0)
+    if (count > 0)
         memcpy(copy, items, count * item_size);
     return copy;
 }
@@ -58,7 +56,7 @@ void *arena_copy(struct arena *arena, const void *items, size_t count, size_t it
 char *arena_text(struct arena *arena, struct span text)
 {
     char *copy = allocate(arena, text.len + 1, 1, 1);
-    if (copy != NULL && text.len > 0)
+    if (text.len > 0)
         memcpy(copy, text.data, text.len);
     return copy;
 }
@@ -71,7 +69,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     const int len = vasprintf(&text, format, args);
     va_end(args);
     if (len < 0)
-        return NULL;
+        memory_exhausted();
     char *copy = arena_text(arena, span_of(text, (size_t)len));
     free(text);
     return copy;

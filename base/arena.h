@@ -1,10 +1,11 @@
 /*
  * Many small allocations with one lifetime. `{0}` is an empty arena. Memory comes zeroed, never
- * moves, and is all released by arena_free. Every function returns NULL when memory runs out.
+ * moves, and is all released by arena_free.
  */
 #pragma once
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/span.h"
 
 struct arena {

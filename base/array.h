@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdlib.h>
+
+#include "base/memory.h"
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
@@ -20,12 +21,11 @@
         ARRAY_MEMBERS(type);                                                                       \
     }
 
-/* These two are false when memory runs out, and then leave the array as it was. */
 #define ARRAY_RESERVE(array, needed)                                                               \
     array_reserve((array)->items != NULL, &(array)->items, &(array)->capacity, needed,             \
                   sizeof *(array)->items)
 #define ARRAY_PUSH(array, item)                                                                    \
-    (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count++] = (item), true))
+    (ARRAY_RESERVE(array, (array)->count + 1), (void)((array)->items[(array)->count++] = (item)))
 
 #define ARRAY_SORT(array, compare)                                                                 \
     array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
@@ -33,13 +33,13 @@
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 /* `items_address` is the address of the pointer to the first item. */
-bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
+void array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
 
-static inline bool array_reserve(bool has_items, void *items_address, size_t *capacity,
+static inline void array_reserve(bool has_items, void *items_address, size_t *capacity,
                                  size_t needed, size_t item_size)
 {
-    return (has_items && needed <= *capacity) ||
-           array_grow(items_address, capacity, needed, item_size);
+    if (!has_items || needed > *capacity)
+        array_grow(items_address, capacity, needed, item_size);
 }
 
 /* qsort, for which `items` may be NULL when there are none. */

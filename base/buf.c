@@ -8,19 +8,17 @@
 
 enum { LEAST_CAPACITY = 128 }; /* most hold a URI or a small message, and so grow only once */
 
-bool buf_grow(struct buf *buf, size_t len)
+void buf_grow(struct buf *buf, size_t len)
 {
-    buf->failed = buf->failed || len >= SIZE_MAX - buf->len ||
-                  !array_reserve(buf->data != NULL, &buf->data, &buf->capacity,
-                                 MAX_OF(buf->len + len + 1, (size_t)LEAST_CAPACITY), 1);
-    return !buf->failed;
+    if (len >= SIZE_MAX - buf->len)
+        memory_exhausted();
+    array_reserve(buf->data != NULL, &buf->data, &buf->capacity,
+                  MAX_OF(buf->len + len + 1, (size_t)LEAST_CAPACITY), 1);
 }
 
 void buf_add_repeated(struct buf *buf, char byte, size_t count)
 {
-    uint8_t *room = buf_extend(buf, count);
-    if (room != NULL)
-        memset(room, byte, count);
+    memset(buf_extend(buf, count), byte, count);
 }
 
 void buf_printf(struct buf *buf, const char *format, ...)
@@ -30,17 +28,16 @@ void buf_printf(struct buf *buf, const char *format, ...)
     va_start(args, format);
     const int len = vsnprintf(brief, sizeof brief, format, args);
     va_end(args);
-    if (len < 0) {
-        buf->failed = true;
-    } else if ((size_t)len < sizeof brief) {
+    if (len < 0)
+        memory_exhausted();
+    if ((size_t)len < sizeof brief) {
         buf_add(buf, span_of(brief, (size_t)len));
-    } else {
-        char *room = (char *)buf_extend(buf, (size_t)len);
-        va_start(args, format);
-        if (room != NULL && vsnprintf(room, (size_t)len + 1, format, args) != len)
-            buf->failed = true;
-        va_end(args);
+        return;
     }
+    char *room = (char *)buf_extend(buf, (size_t)len);
+    va_start(args, format);
+    (void)vsnprintf(room, (size_t)len + 1, format, args);
+    va_end(args);
 }
 
 void buf_drop_front(struct buf *buf, size_t len)
@@ -55,7 +52,7 @@ void buf_drop_front(struct buf *buf, size_t len)
 
 const char *buf_text(struct buf *buf)
 {
-    if (buf->failed || buf->data == NULL)
+    if (buf->data == NULL)
         return "";
     buf->data[buf->len] = 0;
     return (const char *)buf->data;

@@ -1,27 +1,24 @@
-/*
- * A growable byte buffer that owns its memory; `{0}` is an empty one. Running out of memory is
- * sticky: later appends do nothing, so an encoder checks once, with buf_check, when it is done.
- */
+/* A growable byte buffer that owns its memory; `{0}` is an empty one. */
 #pragma once
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/span.h"
 
 struct buf {
     uint8_t *data;
     size_t len;
     size_t capacity;
-    bool failed;
 };
 
 /* Makes room for `len` more bytes, and a spare one for buf_text's terminator. */
-bool buf_grow(struct buf *buf, size_t len);
+void buf_grow(struct buf *buf, size_t len);
 
-/* Lengthens the buffer by `len` bytes for the caller to fill. NULL if it cannot. */
+/* Lengthens the buffer by `len` bytes for the caller to fill. */
 static inline uint8_t *buf_extend(struct buf *buf, size_t len)
 {
-    if ((buf->failed || len >= buf->capacity - buf->len) && !buf_grow(buf, len))
-        return NULL;
+    if (len >= buf->capacity - buf->len)
+        buf_grow(buf, len);
     /* Analysers cannot see that a buffer with room has memory. */
     if (buf->data == NULL)
         __builtin_unreachable();
@@ -33,15 +30,13 @@ static inline uint8_t *buf_extend(struct buf *buf, size_t len)
 static inline void buf_add(struct buf *buf, struct span bytes)
 {
     uint8_t *room = buf_extend(buf, bytes.len);
-    if (room != NULL && bytes.len > 0)
+    if (bytes.len > 0)
         memcpy(room, bytes.data, bytes.len);
 }
 
 static inline void buf_add_byte(struct buf *buf, uint8_t byte)
 {
-    uint8_t *room = buf_extend(buf, 1);
-    if (room != NULL)
-        *room = byte;
+    *buf_extend(buf, 1) = byte;
 }
 
 static inline void buf_add_text(struct buf *buf, const char *text)
@@ -53,14 +48,9 @@ void buf_add_repeated(struct buf *buf, char byte, size_t count);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_drop_front(struct buf *buf, size_t len);
 
-/* The content as a C string, valid until the next change. Empty if the buffer has failed. */
+/* The content as a C string, valid until the next change. */
 const char *buf_text(struct buf *buf);
 void buf_free(struct buf *buf);
-
-static inline bool buf_check(const struct buf *buf, struct error *err)
-{
-    return !buf->failed || fail_memory(err);
-}
 
 static inline struct span buf_span(const struct buf *buf)
 {

@@ -37,10 +37,8 @@ void der_close_long(struct buf *out, size_t mark);
 static inline size_t der_open(struct buf *out, enum der_tag tag)
 {
     uint8_t *header = buf_extend(out, 2);
-    if (header != NULL) {
-        header[0] = (uint8_t)tag;
-        header[1] = 0;
-    }
+    header[0] = (uint8_t)tag;
+    header[1] = 0;
     return out->len;
 }
 
@@ -54,7 +52,7 @@ static inline size_t der_open_long(struct buf *out, enum der_tag tag)
 
 static inline void der_close(struct buf *out, size_t mark)
 {
-    if (!out->failed && out->len - mark < 0x80 && out->data[mark - 1] == 0)
+    if (out->len - mark < 0x80 && out->data[mark - 1] == 0)
         out->data[mark - 1] = (uint8_t)(out->len - mark);
     else
         der_close_long(out, mark);
@@ -85,11 +83,11 @@ static inline void der_nest_close(struct buf *out, struct der_nest *nest)
 __attribute__((always_inline)) static inline void der_put(struct buf *out, enum der_tag tag,
                                                           struct span content)
 {
-    uint8_t *room = content.len < 0x80 ? buf_extend(out, 2 + content.len) : NULL;
-    if (room == NULL) {
+    if (content.len >= 0x80) {
         der_put_long(out, tag, content);
         return;
     }
+    uint8_t *room = buf_extend(out, 2 + content.len);
     room[0] = (uint8_t)tag;
     room[1] = (uint8_t)content.len;
     if (content.len > 0)

@@ -163,7 +163,6 @@ struct span der_take_pieces(struct der *in, struct buf *scratch)
     buf_clear(scratch);
     while (der_has_more(&pieces))
         buf_add(scratch, der_take(&pieces, DER_OCTETS));
-    der_require(in, !scratch->failed);
     return buf_span(scratch);
 }
 

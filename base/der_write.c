@@ -4,15 +4,13 @@
 
 void der_close_long(struct buf *out, size_t mark)
 {
-    if (out->failed)
-        return;
     const size_t len = out->len - mark;
     const size_t room = out->data[mark - 1];
     size_t octets = 0;
     for (size_t rest = len; len >= 0x80 && rest > 0; rest >>= 8)
         octets++;
-    if (octets > room && buf_extend(out, octets - room) == NULL)
-        return;
+    if (octets > room)
+        buf_extend(out, octets - room);
     uint8_t *length = out->data + mark - room - 1;
     if (octets != room)
         memmove(length + 1 + octets, out->data + mark, len);
@@ -67,8 +65,6 @@ static void put_time(struct buf *out, enum der_tag tag, int64_t time_s)
     const bool has_century = tag == DER_GENERALIZED_TIME;
     const size_t len = UTC_COMPACT_BYTES - (has_century ? 0 : 2);
     uint8_t *room = buf_extend(out, 2 + len);
-    if (room == NULL)
-        return;
     /* A century that is not wanted falls where the header goes. */
     utc_put_compact((char *)room + 2 + len - UTC_COMPACT_BYTES, time_s);
     room[0] = (uint8_t)tag;

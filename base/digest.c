@@ -4,6 +4,8 @@
 
 #include <openssl/evp.h>
 
+#include "base/memory.h"
+
 struct digest digest_of(struct span bytes)
 {
     struct digester digester;
@@ -45,14 +47,14 @@ void sha512_of(struct span bytes, uint8_t out[SHA512_BYTES])
     SHA512_Final(out, &context);
 }
 
-bool shake_of(const char *name, struct span bytes, uint8_t *out, size_t len)
+void shake_of(const char *name, struct span bytes, uint8_t *out, size_t len)
 {
-    EVP_MD *shake = EVP_MD_fetch(NULL, name, NULL);
-    EVP_MD_CTX *work = EVP_MD_CTX_new();
-    const bool ok = shake != NULL && work != NULL && EVP_DigestInit_ex(work, shake, NULL) &&
-                    EVP_DigestUpdate(work, bytes.data, bytes.len) &&
-                    EVP_DigestFinalXOF(work, out, len);
+    EVP_MD *shake = allocated(EVP_MD_fetch(NULL, name, NULL));
+    EVP_MD_CTX *work = allocated(EVP_MD_CTX_new());
+    if (!EVP_DigestInit_ex(work, shake, NULL))
+        memory_exhausted();
+    EVP_DigestUpdate(work, bytes.data, bytes.len);
+    EVP_DigestFinalXOF(work, out, len);
     EVP_MD_CTX_free(work);
     EVP_MD_free(shake);
-    return ok;
 }

@@ -22,8 +22,8 @@ struct digest digester_finish(struct digester *digester);
 
 void sha1_of(struct span bytes, uint8_t out[SHA1_BYTES]);
 void sha512_of(struct span bytes, uint8_t out[SHA512_BYTES]);
-/* `name` is SHAKE128 or SHAKE256. False when memory runs out. */
-bool shake_of(const char *name, struct span bytes, uint8_t *out, size_t len);
+/* `name` is SHAKE128 or SHAKE256. */
+void shake_of(const char *name, struct span bytes, uint8_t *out, size_t len);
 
 static inline struct span digest_span(const struct digest *digest)
 {

@@ -39,9 +39,7 @@ void hex_put(uint8_t *text, struct span bytes)
 
 void hex_encode(struct buf *out, struct span bytes)
 {
-    uint8_t *text = buf_extend(out, bytes.len * 2);
-    if (text != NULL)
-        hex_put(text, bytes);
+    hex_put(buf_extend(out, bytes.len * 2), bytes);
 }
 
 bool hex_decode(struct span text, uint8_t *bytes, size_t len)
@@ -91,8 +89,6 @@ void base64_encode(struct buf *out, struct span bytes)
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     uint8_t *text = buf_extend(out, base64_length(bytes.len));
     size_t at = 0;
-    if (text == NULL)
-        return;
 #ifdef __x86_64__
     at = __builtin_cpu_supports("ssse3") ? encode_in_vectors(text, bytes) : 0;
 #endif
@@ -204,8 +200,6 @@ static bool decode_dense(struct buf *out, struct span text)
         last[3 - padding] = 'A';
 
     uint8_t *bytes = buf_extend(out, groups * 3);
-    if (bytes == NULL)
-        return false;
     const size_t done = decode_quickly(bytes, text.data, groups - MIN_OF(groups, 2U));
     bool ok = decode_group(last, bytes + (groups - 1) * 3);
     for (size_t i = done; ok && i + 1 < groups; i++)
@@ -221,12 +215,12 @@ bool base64_decode(struct buf *out, struct span text)
     struct buf dense = {0};
     uint8_t *kept = buf_extend(&dense, text.len);
     size_t len = 0;
-    for (size_t i = 0; kept != NULL && i < text.len; i++) {
+    for (size_t i = 0; i < text.len; i++) {
         const uint8_t byte = text.data[i];
         if (byte != ' ' && byte != '\n' && byte != '\r' && byte != '\t')
             kept[len++] = byte;
     }
-    const bool ok = kept != NULL && decode_dense(out, span_of(kept, len));
+    const bool ok = decode_dense(out, span_of(kept, len));
     buf_free(&dense);
     return ok;
 }
@@ -245,8 +239,6 @@ void base64url_encode(struct buf *out, struct span bytes)
 {
     const size_t start = out->len;
     base64_encode(out, bytes);
-    if (out->failed)
-        return;
     out->len = start + (bytes.len * 4 + 2) / 3;
     replace_bytes(out->data + start, out->len - start, "+/", "-_");
 }
@@ -258,7 +250,7 @@ bool base64url_decode(struct span text, uint8_t *bytes, size_t len)
     buf_add(&work, text);
     buf_add_repeated(&work, '=', (4 - text.len % 4) % 4);
     replace_bytes(work.data, work.len, "-_", "+/");
-    bool ok = !work.failed && decode_dense(&decoded, buf_span(&work)) && decoded.len == len;
+    bool ok = decode_dense(&decoded, buf_span(&work)) && decoded.len == len;
     if (ok) {
         buf_clear(&work);
         base64url_encode(&work, buf_span(&decoded));

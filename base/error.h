@@ -22,4 +22,3 @@ void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 #define fail(err, ...) (error_set(err, __VA_ARGS__), false)
 #define fail_errno(err, ...) (error_set_errno(err, __VA_ARGS__), false)
 #define fail_in(err, ...) (error_prefix(err, __VA_ARGS__), false)
-#define fail_memory(err) fail(err, "out of memory")

@@ -36,11 +36,8 @@ struct plain_reader {
 static bool take_plain(void *context, struct span chunk, struct error *err)
 {
     struct plain_reader *reader = context;
-    if (!reader->started && gzip_has_magic(chunk)) {
+    if (!reader->started && gzip_has_magic(chunk))
         reader->gunzip = gunzip_new(reader->sink);
-        if (reader->gunzip == NULL)
-            return fail_memory(err);
-    }
     reader->started = true;
     return reader->gunzip != NULL ? gunzip_feed(reader->gunzip, chunk, err)
                                   : reader->sink.take(reader->sink.context, chunk, err);
@@ -73,6 +70,5 @@ static bool take_peeked(void *context, struct span chunk, struct error *err)
 bool fs_peek_plain(const char *path, size_t len, struct buf *out, struct error *err)
 {
     struct peek peek = {out, len};
-    return (fs_read_plain(path, (struct sink){take_peeked, &peek}, err) || peek.wanted == 0) &&
-           buf_check(out, err);
+    return fs_read_plain(path, (struct sink){take_peeked, &peek}, err) || peek.wanted == 0;
 }

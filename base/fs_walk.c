@@ -14,10 +14,8 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
 bool fs_walk(const char *root, bool (*visit)(void *, const struct fs_entry *, struct error *),
              void *context, struct error *err)
 {
-    char *roots[] = {strdup(root), NULL};
-    FTS *walk = roots[0] == NULL
-                    ? NULL
-                    : fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    char *roots[] = {xstrdup(root), NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     bool ok = walk != NULL || fail_errno(err, "%s", root);
     while (ok) {
         errno = 0;

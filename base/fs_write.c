@@ -47,6 +47,27 @@ static bool write_chunk(void *fd, struct span chunk, struct error *err)
     return fs_write_all(*(const int *)fd, chunk, err);
 }
 
+static bool write_and_rename(const char *partial, const char *path, struct stream *content,
+                             struct error *err)
+{
+    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW;
+    int fd = open(partial, flags, 0666);
+    if (fd < 0 && errno == ENOENT) {
+        if (!fs_make_parents(path, err))
+            return false;
+        fd = open(partial, flags, 0666);
+    }
+    if (fd < 0)
+        return fail_errno(err, "%s", path);
+    if (!stream_drain(content, (struct sink){write_chunk, &fd}, err)) {
+        close(fd);
+        return fail_in(err, "%s", path);
+    }
+    if (close(fd) != 0 || rename(partial, path) != 0)
+        return fail_errno(err, "%s", path);
+    return true;
+}
+
 bool fs_write_stream(const char *path, struct stream *content, struct error *err)
 {
     /* A short name in the same folder: the real one may already be as long as names can be. */
@@ -54,28 +75,9 @@ bool fs_write_stream(const char *path, struct stream *content, struct error *err
     struct buf partial = {0};
     buf_add(&partial, span_of(path, slash != NULL ? (size_t)(slash + 1 - path) : 0));
     buf_printf(&partial, PARTIAL_PREFIX "%ld", (long)gettid());
-    if (!buf_check(&partial, err))
-        return false;
-
-    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW;
-    bool ok = true;
-    int fd = open(buf_text(&partial), flags, 0666);
-    if (fd < 0 && errno == ENOENT) {
-        ok = fs_make_parents(path, err);
-        fd = ok ? open(buf_text(&partial), flags, 0666) : -1;
-    }
-    if (fd < 0) {
-        ok = ok && fail_errno(err, "%s", path);
-    } else {
-        ok =
-            stream_drain(content, (struct sink){write_chunk, &fd}, err) || fail_in(err, "%s", path);
-        if (close(fd) != 0 && ok)
-            ok = fail_errno(err, "%s", path);
-        if (ok && rename(buf_text(&partial), path) != 0)
-            ok = fail_errno(err, "%s", path);
-        if (!ok)
-            unlink(buf_text(&partial));
-    }
+    const bool ok = write_and_rename(buf_text(&partial), path, content, err);
+    if (!ok)
+        unlink(buf_text(&partial));
     buf_free(&partial);
     return ok;
 }
@@ -83,7 +85,7 @@ bool fs_write_stream(const char *path, struct stream *content, struct error *err
 bool fs_write(const char *path, struct span content, struct error *err)
 {
     struct stream *stream = stream_borrowing(content);
-    const bool ok = stream != NULL ? fs_write_stream(path, stream, err) : fail_memory(err);
+    const bool ok = fs_write_stream(path, stream, err);
     stream_close(stream);
     return ok;
 }
@@ -123,9 +125,7 @@ static bool make_folder(const char *path, struct error *err)
 
 bool fs_make_parents(const char *path, struct error *err)
 {
-    char *copy = strdup(path);
-    if (copy == NULL)
-        return fail_memory(err);
+    char *copy = xstrdup(path);
     bool ok = true;
     for (char *slash = strchr(copy, '/'); ok && slash != NULL; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -151,15 +151,16 @@ static void add_temporary_template(struct buf *path)
 bool fs_make_temporary_folder(struct buf *path, struct error *err)
 {
     add_temporary_template(path);
-    return buf_check(path, err) && (mkdtemp((char *)path->data) != NULL ||
-                                    fail_errno(err, "cannot make the folder %s", buf_text(path)));
+    if (mkdtemp((char *)path->data) == NULL)
+        return fail_errno(err, "cannot make the folder %s", buf_text(path));
+    return true;
 }
 
 int fs_open_nameless(struct error *err)
 {
     struct buf path = {0};
     add_temporary_template(&path);
-    const int fd = path.failed ? -1 : mkostemp((char *)path.data, O_CLOEXEC);
+    const int fd = mkostemp((char *)path.data, O_CLOEXEC);
     if (fd < 0)
         error_set_errno(err, "cannot make the temporary file %s", buf_text(&path));
     else

@@ -25,10 +25,11 @@ struct gzip_stream {
     uint8_t chunk[CHUNK_BYTES];
 };
 
-static bool start_deflate(z_stream *zlib)
+static void start_deflate(z_stream *zlib)
 {
-    return deflateInit2(zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
-                        Z_DEFAULT_STRATEGY) == Z_OK;
+    if (deflateInit2(zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
+        memory_exhausted();
 }
 
 static void refill(z_stream *zlib, struct span *unread)
@@ -69,19 +70,15 @@ static void gzip_close(struct stream *stream)
 
 struct stream *gzip_stream(struct stream *plain)
 {
-    struct gzip_stream *self = plain != NULL ? calloc(1, sizeof *self) : NULL;
-    if (self == NULL || !start_deflate(&self->zlib)) {
-        free(self);
-        stream_close(plain);
-        return NULL;
-    }
+    struct gzip_stream *self = xcalloc(1, sizeof *self);
+    start_deflate(&self->zlib);
     self->stream = (struct stream){gzip_next, gzip_close};
     self->plain = plain;
     return &self->stream;
 }
 
 /* Compresses some input and throws the output away, for zlib to count it. */
-static bool deflate_unseen(z_stream *zlib, struct span input, int flush)
+static void deflate_unseen(z_stream *zlib, struct span input, int flush)
 {
     uint8_t unseen[CHUNK_BYTES];
     int result = Z_OK;
@@ -93,22 +90,24 @@ static bool deflate_unseen(z_stream *zlib, struct span input, int flush)
         result = deflate(zlib, input.len == 0 ? flush : Z_NO_FLUSH);
     } while (result == Z_OK && (flush == Z_FINISH || zlib->avail_in > 0 || input.len > 0));
     zlib->next_out = NULL;
-    return result == (flush == Z_FINISH ? Z_STREAM_END : Z_OK);
 }
 
-bool gzip_added_bytes(struct span context, struct span more, uint64_t *bytes, struct error *err)
+uint64_t gzip_added_bytes(struct span context, struct span more)
 {
     z_stream with = {0};
     z_stream without = {0};
-    bool ok = start_deflate(&with);
-    if (ok && context.len > 0)
-        ok = deflate_unseen(&with, context, Z_NO_FLUSH) && deflateCopy(&without, &with) == Z_OK &&
-             deflate_unseen(&without, SPAN(""), Z_FINISH);
-    ok = ok && deflate_unseen(&with, more, Z_FINISH);
-    *bytes = with.total_out - MIN_OF(without.total_out, with.total_out);
+    start_deflate(&with);
+    if (context.len > 0) {
+        deflate_unseen(&with, context, Z_NO_FLUSH);
+        if (deflateCopy(&without, &with) != Z_OK)
+            memory_exhausted();
+        deflate_unseen(&without, SPAN(""), Z_FINISH);
+    }
+    deflate_unseen(&with, more, Z_FINISH);
+    const uint64_t added = with.total_out - MIN_OF(without.total_out, with.total_out);
     deflateEnd(&with);
     deflateEnd(&without);
-    return ok || fail_memory(err);
+    return added;
 }
 
 bool gzip_has_magic(struct span start)
@@ -125,11 +124,9 @@ struct gunzip {
 
 struct gunzip *gunzip_new(struct sink sink)
 {
-    struct gunzip *gunzip = calloc(1, sizeof *gunzip);
-    if (gunzip == NULL || inflateInit2(&gunzip->zlib, GZIP_WINDOW_BITS) != Z_OK) {
-        free(gunzip);
-        return NULL;
-    }
+    struct gunzip *gunzip = xcalloc(1, sizeof *gunzip);
+    if (inflateInit2(&gunzip->zlib, GZIP_WINDOW_BITS) != Z_OK)
+        memory_exhausted();
     gunzip->sink = sink;
     return gunzip;
 }

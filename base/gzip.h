@@ -3,11 +3,11 @@
 
 #include "base/stream.h"
 
-/* A stream of `plain`, compressed. It takes `plain` over, even if it returns NULL. */
+/* A stream of `plain`, compressed. It takes `plain` over. */
 struct stream *gzip_stream(struct stream *plain);
 
 /* By how much the gzip of `context` grows when `more` follows it. It compresses each only once. */
-bool gzip_added_bytes(struct span context, struct span more, uint64_t *bytes, struct error *err);
+uint64_t gzip_added_bytes(struct span context, struct span more);
 
 bool gzip_has_magic(struct span start);
 

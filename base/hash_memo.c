@@ -15,8 +15,7 @@ void hash_memo_put(struct hash_memo *memo, const struct digest *key, const struc
     const struct digest pair[] = {*key, *hash};
     pthread_mutex_lock(&memo->lock);
     const struct digest *kept = arena_copy(&memo->arena, pair, 2, sizeof *pair);
-    if (kept != NULL)
-        map_put(&memo->hashes, digest_span(&kept[0]), &kept[1]);
+    map_put(&memo->hashes, digest_span(&kept[0]), &kept[1]);
     pthread_mutex_unlock(&memo->lock);
 }
 

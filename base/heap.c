@@ -25,12 +25,11 @@ static void sift(struct heap *heap, struct heap_node *node, size_t place)
     set_place(heap, node, place);
 }
 
-bool heap_put(struct heap *heap, struct heap_node *node)
+void heap_put(struct heap *heap, struct heap_node *node)
 {
-    if (node->place == 0 && !ARRAY_PUSH(heap, node))
-        return false;
+    if (node->place == 0)
+        ARRAY_PUSH(heap, node);
     sift(heap, node, node->place > 0 ? node->place : heap->count);
-    return true;
 }
 
 void heap_remove(struct heap *heap, struct heap_node *node)

@@ -16,8 +16,8 @@ struct heap {
     ARRAY_MEMBERS(struct heap_node *);
 };
 
-/* Adds a node, or moves one whose key has changed. False when memory runs out. */
-bool heap_put(struct heap *heap, struct heap_node *node);
+/* Adds a node, or moves one whose key has changed. */
+void heap_put(struct heap *heap, struct heap_node *node);
 /* Does nothing if the node is in no heap. */
 void heap_remove(struct heap *heap, struct heap_node *node);
 

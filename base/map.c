@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/huge_pages.h"
+#include "base/memory.h"
 
 struct map_slot {
     const uint8_t *key;
@@ -35,12 +36,10 @@ static struct map_slot *find_slot(const struct map *map, struct span key, uint32
     }
 }
 
-static bool grow(struct map *map)
+static void grow(struct map *map)
 {
     struct map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
-    grown.slots = reallocarray(NULL, grown.capacity, sizeof *grown.slots);
-    if (grown.slots == NULL)
-        return false;
+    grown.slots = xreallocarray(NULL, grown.capacity, sizeof *grown.slots);
     huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     /* calloc's fresh pages would fault twice: when a probe reads them, and when it writes. */
     explicit_bzero(grown.slots, grown.capacity * sizeof *grown.slots);
@@ -51,7 +50,6 @@ static bool grow(struct map *map)
     }
     free(map->slots);
     *map = grown;
-    return true;
 }
 
 void *map_get(const struct map *map, struct span key)
@@ -59,17 +57,18 @@ void *map_get(const struct map *map, struct span key)
     return map->count == 0 ? NULL : find_slot(map, key, hash_key(key))->value.as_returned;
 }
 
-bool map_put(struct map *map, struct span key, const void *value)
+void map_put(struct map *map, struct span key, const void *value)
 {
-    if (key.len > UINT32_MAX || (map->count >= map->capacity / 4 * 3 && !grow(map)))
-        return false;
+    if (key.len > UINT32_MAX)
+        memory_exhausted();
+    if (map->count >= map->capacity / 4 * 3)
+        grow(map);
     const uint32_t hash = hash_key(key);
     struct map_slot *slot = find_slot(map, key, hash);
     if (slot->value.as_given == NULL)
         map->count++;
     *slot = (struct map_slot){
         .key = key.data, .key_len = (uint32_t)key.len, .hash = hash, .value = {value}};
-    return true;
 }
 
 void map_free(struct map *map)

@@ -14,6 +14,6 @@ struct map {
 
 /* NULL if the key is absent. */
 void *map_get(const struct map *map, struct span key);
-/* Adds or replaces. `value` must not be NULL. False when memory runs out. */
-bool map_put(struct map *map, struct span key, const void *value);
+/* Adds or replaces. `value` must not be NULL, and a key is shorter than 4 GiB. */
+void map_put(struct map *map, struct span key, const void *value);
 void map_free(struct map *map);

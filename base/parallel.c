@@ -47,9 +47,9 @@ bool parallel_for(size_t count, size_t threads,
                         .task = task,
                         .context = context};
     ARRAY(pthread_t) helpers = {0};
+    ARRAY_RESERVE(&helpers, MIN_OF(threads, count));
     /* The caller works too, so a thread that cannot start costs only time. */
     while (helpers.count + 1 < MIN_OF(threads, count) &&
-           ARRAY_RESERVE(&helpers, helpers.count + 1) &&
            pthread_create(&helpers.items[helpers.count], NULL, work, &pool) == 0)
         helpers.count++;
     work(&pool);

@@ -30,8 +30,9 @@ bool spool_get(const struct spool *spool, uint64_t offset, size_t len, struct bu
                struct error *err)
 {
     uint8_t *room = buf_extend(out, len);
-    return buf_check(out, err) && (pread(spool->fd, room, len, (off_t)offset) == (ssize_t)len ||
-                                   fail_errno(err, "cannot read back from a temporary file"));
+    if (pread(spool->fd, room, len, (off_t)offset) != (ssize_t)len)
+        return fail_errno(err, "cannot read back from a temporary file");
+    return true;
 }
 
 void spool_discard(struct spool *spool, uint64_t offset, size_t len)

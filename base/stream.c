@@ -24,20 +24,14 @@ static void memory_close(struct stream *stream)
 
 struct stream *stream_borrowing(struct span bytes)
 {
-    struct memory_stream *self = malloc(sizeof *self);
-    if (self == NULL)
-        return NULL;
+    struct memory_stream *self = xmalloc(sizeof *self);
     *self = (struct memory_stream){.stream = {memory_next, memory_close}, .rest = bytes};
     return &self->stream;
 }
 
 struct stream *stream_owning(struct buf *bytes)
 {
-    struct stream *stream = bytes->failed ? NULL : stream_borrowing(buf_span(bytes));
-    if (stream == NULL) {
-        buf_free(bytes);
-        return NULL;
-    }
+    struct stream *stream = stream_borrowing(buf_span(bytes));
     ((struct memory_stream *)stream)->owned = *bytes;
     *bytes = (struct buf){0};
     return stream;
@@ -64,8 +58,9 @@ bool stream_drain(struct stream *stream, struct sink sink, struct error *err)
 
 static bool append(void *context, struct span chunk, struct error *err)
 {
+    (void)err;
     buf_add(context, chunk);
-    return buf_check(context, err);
+    return true;
 }
 
 struct sink sink_into(struct buf *out)

@@ -16,9 +16,9 @@ struct sink {
     void *context;
 };
 
-/* A stream of `bytes`, which must outlive it. NULL when memory runs out. */
+/* A stream of `bytes`, which must outlive it. */
 struct stream *stream_borrowing(struct span bytes);
-/* A stream of a buffer's content. It takes the buffer over, even if it returns NULL. */
+/* A stream of a buffer's content. It takes the buffer over. */
 struct stream *stream_owning(struct buf *bytes);
 /* Frees a stream; NULL is allowed. */
 void stream_close(struct stream *stream);

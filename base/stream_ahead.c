@@ -7,7 +7,7 @@
 enum { BATCHES = 4, BATCH_BYTES = 256 << 10 };
 
 /* Chunks keep their bounds, so that a reader which stops early has had the same bytes. */
-struct batch {
+struct chunk_batch {
     struct buf bytes;
     ARRAY(size_t) ends;
     bool is_last;
@@ -23,27 +23,25 @@ struct ahead_stream {
     size_t filled;
     size_t emptied;
     bool is_closing;
-    struct batch batches[BATCHES];
+    struct chunk_batch batches[BATCHES];
     struct error error; /* of the batch that has failed */
     /* The reader's alone */
-    const struct batch *current;
+    const struct chunk_batch *current;
     size_t next_chunk;
 };
 
-static void fill(struct ahead_stream *self, struct batch *batch)
+static void fill(struct ahead_stream *self, struct chunk_batch *batch)
 {
     buf_clear(&batch->bytes);
     batch->ends.count = 0;
     while (!batch->is_last && batch->bytes.len < BATCH_BYTES) {
         struct span chunk = {0};
-        bool ok = self->source->next(self->source, &chunk, &self->error);
-        if (ok && chunk.len > 0) {
+        batch->has_failed = !self->source->next(self->source, &chunk, &self->error);
+        batch->is_last = batch->has_failed || chunk.len == 0;
+        if (!batch->is_last) {
             buf_add(&batch->bytes, chunk);
-            ok = (!batch->bytes.failed && ARRAY_PUSH(&batch->ends, batch->bytes.len)) ||
-                 fail_memory(&self->error);
+            ARRAY_PUSH(&batch->ends, batch->bytes.len);
         }
-        batch->has_failed = !ok;
-        batch->is_last = !ok || chunk.len == 0;
     }
 }
 
@@ -51,7 +49,7 @@ static void *produce(void *context)
 {
     struct ahead_stream *self = context;
     for (bool is_over = false; !is_over;) {
-        struct batch *batch = &self->batches[self->filled % BATCHES];
+        struct chunk_batch *batch = &self->batches[self->filled % BATCHES];
         fill(self, batch);
         pthread_mutex_lock(&self->lock);
         self->filled++;
@@ -78,7 +76,7 @@ static bool ahead_next(struct stream *stream, struct span *chunk, struct error *
         self->current = &self->batches[self->emptied % BATCHES];
         self->next_chunk = 0;
     }
-    const struct batch *batch = self->current;
+    const struct chunk_batch *batch = self->current;
     *chunk = (struct span){0};
     if (self->next_chunk == batch->ends.count)
         return !batch->has_failed || fail(err, "%s", self->error.message);
@@ -105,9 +103,7 @@ static void ahead_close(struct stream *stream)
 
 struct stream *stream_ahead(struct stream *source)
 {
-    struct ahead_stream *self = source != NULL ? malloc(sizeof *self) : NULL;
-    if (self == NULL)
-        return source;
+    struct ahead_stream *self = xmalloc(sizeof *self);
     *self = (struct ahead_stream){.stream = {ahead_next, ahead_close},
                                   .source = source,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,

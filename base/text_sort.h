@@ -6,7 +6,7 @@
 
 /*
  * In the order of strcmp, and stable. It reads each text a few times, where qsort would at every
- * comparison. False when memory runs out; the items are then as they were.
+ * comparison.
  */
-bool text_sort(void *items, size_t count, size_t item_size,
+void text_sort(void *items, size_t count, size_t item_size,
                const char *(*text_of)(const void *item));

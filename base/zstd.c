@@ -85,57 +85,40 @@ static void zstd_close(struct stream *stream)
     free(self);
 }
 
-static bool set(ZSTD_CCtx *context, ZSTD_cParameter parameter, int value)
-{
-    return !ZSTD_isError(ZSTD_CCtx_setParameter(context, parameter, value));
-}
-
+/* libzstd refuses no value that is given here, so no setting is checked. */
 struct stream *zstd_stream(struct stream *plain, uint64_t size)
 {
-    struct zstd_stream *self = plain != NULL ? calloc(1, sizeof *self) : NULL;
-    if (self == NULL) {
-        stream_close(plain);
-        return NULL;
-    }
+    struct zstd_stream *self = xcalloc(1, sizeof *self);
     self->stream = (struct stream){zstd_next, zstd_close};
     self->plain = plain;
-    self->context = ZSTD_createCCtx();
-    if (self->context != NULL && set(self->context, ZSTD_c_compressionLevel, LEVEL) &&
-        !ZSTD_isError(ZSTD_CCtx_setPledgedSrcSize(self->context, size)))
-        return &self->stream;
-    zstd_close(&self->stream);
-    return NULL;
+    self->context = allocated(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(self->context, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setPledgedSrcSize(self->context, size);
+    return &self->stream;
 }
 
-static bool use_dictionary(ZSTD_CCtx *context, struct span dictionary, uint64_t size)
+static void use_dictionary(ZSTD_CCtx *context, struct span dictionary, uint64_t size)
 {
     /* A frame that fits its window declares its own size instead, so only a longer one must round
      * the limit down. */
     const uint64_t limit = window_limit(dictionary.len);
     const int window_log = size <= limit ? log2_rounded_up(limit) : log2_rounded_up(limit + 1) - 1;
-    return set(context, ZSTD_c_windowLog, window_log) &&
-           (dictionary.len <= SHORT_DICTIONARY_BYTES ||
-            set(context, ZSTD_c_enableLongDistanceMatching, 1)) &&
-           !ZSTD_isError(ZSTD_CCtx_refPrefix(context, dictionary.data, dictionary.len));
+    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, window_log);
+    if (dictionary.len > SHORT_DICTIONARY_BYTES)
+        ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+    ZSTD_CCtx_refPrefix(context, dictionary.data, dictionary.len);
 }
 
 struct stream *dcz_stream(struct stream *plain, uint64_t size, struct buf *dictionary,
                           const struct digest *hash)
 {
     struct zstd_stream *self = (struct zstd_stream *)zstd_stream(plain, size);
-    if (self == NULL) {
-        buf_free(dictionary);
-        return NULL;
-    }
     self->dictionary = *dictionary;
     *dictionary = (struct buf){0};
     write_dcz_header(self->chunk, hash);
     self->header_len = DCZ_HEADER_BYTES;
-    if (!self->dictionary.failed &&
-        use_dictionary(self->context, buf_span(&self->dictionary), size))
-        return &self->stream;
-    zstd_close(&self->stream);
-    return NULL;
+    use_dictionary(self->context, buf_span(&self->dictionary), size);
+    return &self->stream;
 }
 
 struct unzstd {
@@ -151,16 +134,12 @@ struct unzstd {
 
 static struct unzstd *new_decoder(struct sink sink, struct span dictionary)
 {
-    struct unzstd *unzstd = malloc(sizeof *unzstd);
-    if (unzstd == NULL)
-        return NULL;
-    *unzstd = (struct unzstd){.sink = sink, .context = ZSTD_createDCtx(), .dictionary = dictionary};
-    if (unzstd->context != NULL &&
-        !ZSTD_isError(ZSTD_DCtx_setParameter(unzstd->context, ZSTD_d_windowLogMax,
-                                             log2_rounded_up(window_limit(dictionary.len)))))
-        return unzstd;
-    unzstd_free(unzstd);
-    return NULL;
+    struct unzstd *unzstd = xmalloc(sizeof *unzstd);
+    *unzstd = (struct unzstd){
+        .sink = sink, .context = allocated(ZSTD_createDCtx()), .dictionary = dictionary};
+    ZSTD_DCtx_setParameter(unzstd->context, ZSTD_d_windowLogMax,
+                           log2_rounded_up(window_limit(dictionary.len)));
+    return unzstd;
 }
 
 struct unzstd *unzstd_new(struct sink sink)
@@ -171,10 +150,8 @@ struct unzstd *unzstd_new(struct sink sink)
 struct unzstd *unzstd_new_dcz(struct sink sink, struct span dictionary, const struct digest *hash)
 {
     struct unzstd *unzstd = new_decoder(sink, dictionary);
-    if (unzstd != NULL) {
-        write_dcz_header(unzstd->header, hash);
-        unzstd->awaited = span_of(unzstd->header, sizeof unzstd->header);
-    }
+    write_dcz_header(unzstd->header, hash);
+    unzstd->awaited = span_of(unzstd->header, sizeof unzstd->header);
     return unzstd;
 }
 
@@ -189,12 +166,11 @@ bool unzstd_feed(struct unzstd *unzstd, struct span compressed, struct error *er
     for (bool output_pending = false; in.pos < in.size || output_pending;) {
         ZSTD_outBuffer out = {chunk, sizeof chunk, 0};
         /* A prefix lasts for one frame. */
-        size_t result = unzstd->is_in_frame || unzstd->dictionary.len == 0
-                            ? 0
-                            : ZSTD_DCtx_refPrefix(unzstd->context, unzstd->dictionary.data,
-                                                  unzstd->dictionary.len);
-        if (!ZSTD_isError(result))
-            result = ZSTD_decompressStream(unzstd->context, &out, &in);
+        if (!unzstd->is_in_frame && unzstd->dictionary.len > 0 &&
+            ZSTD_isError(ZSTD_DCtx_refPrefix(unzstd->context, unzstd->dictionary.data,
+                                             unzstd->dictionary.len)))
+            memory_exhausted();
+        const size_t result = ZSTD_decompressStream(unzstd->context, &out, &in);
         if (ZSTD_isError(result))
             return fail(err, "corrupt zstd data (%s)", ZSTD_getErrorName(result));
         unzstd->has_frame = true;

@@ -8,8 +8,7 @@
 #include "base/stream.h"
 
 /*
- * A stream of `plain`, compressed; it fails unless that has `size` bytes. It takes `plain` over,
- * even if it returns NULL.
+ * A stream of `plain`, compressed; it fails unless that has `size` bytes. It takes `plain` over.
  */
 struct stream *zstd_stream(struct stream *plain, uint64_t size);
 /* The same as `dcz`, against a dictionary with this hash. It takes the dictionary over too. */
@@ -20,7 +19,6 @@ struct stream *dcz_stream(struct stream *plain, uint64_t size, struct buf *dicti
  * keeps to expansion.h's limits. */
 struct unzstd;
 
-/* These two give NULL when memory runs out. */
 struct unzstd *unzstd_new(struct sink sink);
 /* For `dcz`, whose header must name this hash. It borrows the dictionary. */
 struct unzstd *unzstd_new_dcz(struct sink sink, struct span dictionary, const struct digest *hash);

@@ -47,7 +47,6 @@ struct protocol {
 
     /* The rest is NULL for rsync, which is a duplex stream and not requests. */
 
-    /* These two give NULL when memory runs out. */
     struct publisher *(*publisher_new)(const struct corpus *corpus,
                                        const struct erik_parameters *erik);
     struct http_sync *(*sync_new)(const struct sync_setup *setup);

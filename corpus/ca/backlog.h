@@ -7,5 +7,5 @@ struct revocations {
     ARRAY_MEMBERS(struct revocation);
 };
 
-/* Appends those that have not expired by `time_s`, oldest first. False when memory runs out. */
-bool backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out);
+/* Appends those that have not expired by `time_s`, oldest first. */
+void backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out);

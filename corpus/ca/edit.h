@@ -41,9 +41,7 @@ struct editor {
     const int64_t *manifest_lives_s;
 };
 
-/* The editor is freed whatever the outcome. */
-bool editor_open(struct editor *editor, struct corpus *corpus, const struct step *step,
-                 struct error *err);
+void editor_open(struct editor *editor, struct corpus *corpus, const struct step *step);
 void editor_free(struct editor *editor);
 
 /* The certificate that a CA's parent lists for it; NULL if there is none. */

@@ -28,9 +28,10 @@ struct key issuance_key(struct issuance *issuance, const struct suite *suite, ui
 static bool prepare_signer(const struct issuance *issuance, struct error *err)
 {
     struct corpus *corpus = issuance->corpus;
-    return corpus->signer == NULL ||
-           (spool_open(&corpus->spool, err) &&
-            signer_prepare_rsa(corpus->signer, issuance->rsa_keys, corpus->threads, err));
+    if (corpus->signer == NULL)
+        return true;
+    return spool_open(&corpus->spool, err) &&
+           signer_prepare_rsa(corpus->signer, issuance->rsa_keys, corpus->threads, err);
 }
 
 bool issuance_ca_key(struct issuance *issuance, const struct suite *suite, uint64_t seed,
@@ -44,11 +45,9 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
 {
     struct corpus *corpus = issuance->corpus;
     const size_t lead = corpus->signer != NULL ? offsetof(struct spooled, product) : 0;
-    uint8_t *memory =
-        draft->object.file.uri != NULL ? arena_alloc(&corpus->arena, 1, lead + size) : NULL;
-    struct product *kept = memory != NULL ? memcpy(memory + lead, draft, size) : NULL;
-    if (kept == NULL || !ARRAY_PUSH(&issuance->drafts, kept))
-        return NULL;
+    uint8_t *memory = arena_alloc(&corpus->arena, 1, lead + size);
+    struct product *kept = memcpy(memory + lead, draft, size);
+    ARRAY_PUSH(&issuance->drafts, kept);
     kept->object.render = product_render;
     product_count_signatures(kept);
     return kept;
@@ -68,12 +67,10 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
     const bool lacks_key_id = !product->keeps_key_id && (product->kind == PRODUCT_MANIFEST ||
                                                          product->kind == PRODUCT_SIGNED);
     buf_clear(bytes);
-    if ((lacks_key_id && !key_identify(&product->key, corpus->signer, err)) ||
-        !object_read(file, bytes, err)) {
-        if (corpus->signer != NULL)
-            signer_explain(err);
+    if (lacks_key_id && !key_identify(&product->key, corpus->signer, err))
         return false;
-    }
+    if (!object_read(file, bytes, err))
+        return false;
     if (bytes->len > OBJECT_MAX_BYTES)
         return fail(err, "%s would be larger than the limit of %d MiB for one object", file->uri,
                     OBJECT_MAX_BYTES >> 20);
@@ -121,9 +118,9 @@ bool issuance_seal(struct issuance *issuance, struct error *err)
 struct step *issuance_commit(struct issuance *issuance, const struct step *parent, int64_t time_s,
                              struct file_changes *changes, struct error *err)
 {
-    struct step *step = issuance_seal(issuance, err)
-                            ? corpus_add_step(issuance->corpus, parent, time_s, changes, err)
-                            : NULL;
+    if (!issuance_seal(issuance, err))
+        return NULL;
+    struct step *step = corpus_add_step(issuance->corpus, parent, time_s, changes, err);
     if (step != NULL)
         step->rsa_keys = issuance->rsa_keys;
     return step;

@@ -20,10 +20,7 @@ struct key issuance_key(struct issuance *issuance, const struct suite *suite, ui
 bool issuance_ca_key(struct issuance *issuance, const struct suite *suite, uint64_t seed,
                      struct key *key, struct error *err);
 
-/*
- * Copies the struct of `size` bytes that `draft` heads into the corpus. NULL when memory runs out,
- * which a NULL URI stands for too.
- */
+/* Copies the struct of `size` bytes that `draft` heads into the corpus. */
 void *issuance_draft(struct issuance *issuance, const struct product *draft, size_t size);
 /* Seals the drafts so far, manifests last. */
 bool issuance_seal(struct issuance *issuance, struct error *err);

@@ -21,8 +21,7 @@ static struct buf *start_uri(struct issuance *issuance, struct span folder)
 
 static const char *keep_uri(struct issuance *issuance)
 {
-    return issuance->uri.failed ? NULL
-                                : arena_text(&issuance->corpus->uris, buf_span(&issuance->uri));
+    return arena_text(&issuance->corpus->uris, buf_span(&issuance->uri));
 }
 
 static const char *key_uri(struct issuance *issuance, struct span folder, enum naming naming,
@@ -33,7 +32,7 @@ static const char *key_uri(struct issuance *issuance, struct span folder, enum n
     return keep_uri(issuance);
 }
 
-bool issue_name_files(struct issuance *issuance, struct ca *ca, struct span certificate_folder)
+void issue_name_files(struct issuance *issuance, struct ca *ca, struct span certificate_folder)
 {
     struct authority *authority = &ca->authority;
     const struct span folder = span_of_text(authority->folder_uri);
@@ -41,17 +40,13 @@ bool issue_name_files(struct issuance *issuance, struct ca *ca, struct span cert
     /*
      * Real signing keeps filler's names, since a CRL's place on its manifest moves rsync's delta.
      */
-    struct key namesake = authority->key;
-    struct error out_of_memory;
-    if (authority->signer != NULL && !key_identify(&namesake, NULL, &out_of_memory))
-        return false;
-    authority->manifest_uri = key_uri(issuance, folder, naming, &namesake.id, ".mft");
-    authority->crl_uri = key_uri(issuance, folder, naming, &namesake.id, ".crl");
+    const struct key_id id =
+        authority->signer != NULL ? key_filler_id(&authority->key) : authority->key.id;
+    authority->manifest_uri = key_uri(issuance, folder, naming, &id, ".mft");
+    authority->crl_uri = key_uri(issuance, folder, naming, &id, ".crl");
     if (certificate_folder.len > 0)
         authority->certificate_uri =
-            key_uri(issuance, certificate_folder, ca->certificate_naming, &namesake.id, ".cer");
-    return authority->manifest_uri != NULL && authority->crl_uri != NULL &&
-           (certificate_folder.len == 0 || authority->certificate_uri != NULL);
+            key_uri(issuance, certificate_folder, ca->certificate_naming, &id, ".cer");
 }
 
 const char *issue_twin_uri(struct corpus *corpus, const char *uri)
@@ -146,8 +141,6 @@ const struct product *issue_again(struct issuance *issuance, const struct ca *ca
                                   const struct product *like, const char *uri,
                                   struct issue_time when)
 {
-    if (uri == NULL)
-        return NULL;
     const struct product draft = draft_again(issuance, ca, like, uri, when);
     return issuance_draft(issuance, &draft, sizeof draft);
 }
@@ -165,9 +158,7 @@ const struct product *issue_listed_roa(struct issuance *issuance, const struct c
     draft.product.is_listed_roa = true;
     /* The source may renew one of the ROAs that it stands for under this name, at the same step. */
     draft.product.key.seed = rng_for(draft.product.key.seed, "listed", 0, 0).state;
-    return draft.content.data != NULL && draft.address_blocks.data != NULL
-               ? issuance_draft(issuance, &draft.product, sizeof draft)
-               : NULL;
+    return issuance_draft(issuance, &draft.product, sizeof draft);
 }
 
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,
@@ -214,9 +205,7 @@ const struct issued_manifest *issue_manifest(struct issuance *issuance,
         .next_roa_number = next_roa_number,
     };
     manifest_number_add(&draft.facts.number, old != NULL ? 1 : crl->number);
-    struct issued_manifest *manifest =
-        draft.files.items != NULL ? issuance_draft(issuance, &draft.product, sizeof draft) : NULL;
-    if (manifest != NULL)
-        manifest->product.object.manifest = &manifest->facts;
+    struct issued_manifest *manifest = issuance_draft(issuance, &draft.product, sizeof draft);
+    manifest->product.object.manifest = &manifest->facts;
     return manifest;
 }

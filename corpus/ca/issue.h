@@ -1,6 +1,6 @@
 /*
- * Drafts of what a CA issues. Each function gives NULL when memory runs out. `time_s` becomes the
- * object's signing time and mtime, and `version` must differ at each step of a history.
+ * Drafts of what a CA issues. `time_s` becomes the object's signing time and mtime, and `version`
+ * must differ at each step of a history.
  */
 #pragma once
 
@@ -45,6 +45,6 @@ const struct issued_manifest *issue_manifest(struct issuance *issuance,
 /* Where a CA keeps the ROA of this number. */
 const char *issue_roa_uri(struct issuance *issuance, const struct ca *ca, uint32_t number);
 /* Names a CA's manifest and CRL after its key, and its certificate too if given its folder. */
-bool issue_name_files(struct issuance *issuance, struct ca *ca, struct span certificate_folder);
+void issue_name_files(struct issuance *issuance, struct ca *ca, struct span certificate_folder);
 /* Where the twin of a file or folder stands: under next/, in the same module. */
 const char *issue_twin_uri(struct corpus *corpus, const char *uri);

@@ -31,14 +31,14 @@ static uint32_t find_top(const struct placed_ca *cas, uint32_t index)
     return top;
 }
 
-static bool choose_tops(double share, uint64_t seed, const struct placed_ca *cas, size_t count,
+static void choose_tops(double share, uint64_t seed, const struct placed_ca *cas, size_t count,
                         bool *is_chosen)
 {
     ARRAY(struct subtree) subtrees = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const struct subtree subtree = {rng_for(seed, "migration", cas[i].identity, 0).state, i};
-        ok = find_top(cas, i) != i || ARRAY_PUSH(&subtrees, subtree);
+        if (find_top(cas, i) == i)
+            ARRAY_PUSH(&subtrees, subtree);
     }
     ARRAY_SORT(&subtrees, compare_subtrees);
     uint64_t distinct = 0;
@@ -50,7 +50,6 @@ static bool choose_tops(double share, uint64_t seed, const struct placed_ca *cas
         is_chosen[subtrees.items[i].top] = taken <= wanted;
     }
     ARRAY_FREE(&subtrees);
-    return ok;
 }
 
 static void give_twins(struct placed_ca *cas, uint32_t index)
@@ -59,17 +58,16 @@ static void give_twins(struct placed_ca *cas, uint32_t index)
         cas[index].has_twin = true;
 }
 
-bool placement_apply(const struct placement *placement, uint64_t seed, struct placed_ca *cas,
-                     size_t count, struct error *err)
+void placement_apply(const struct placement *placement, uint64_t seed, struct placed_ca *cas,
+                     size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (cas[i].parent != NO_CA)
             cas[cas[i].parent].has_children = true;
     }
-    bool *is_chosen = calloc(count + 1, sizeof *is_chosen);
-    const bool ok =
-        is_chosen != NULL && choose_tops(placement->migrated, seed, cas, count, is_chosen);
-    for (uint32_t i = 0; ok && i < count; i++) {
+    bool *is_chosen = xcalloc(count, sizeof *is_chosen);
+    choose_tops(placement->migrated, seed, cas, count, is_chosen);
+    for (uint32_t i = 0; i < count; i++) {
         struct placed_ca *ca = &cas[i];
         const uint32_t top = find_top(cas, i);
         const bool has_migrated = top != NO_CA && is_chosen[top];
@@ -85,5 +83,4 @@ bool placement_apply(const struct placement *placement, uint64_t seed, struct pl
         }
     }
     free(is_chosen);
-    return ok || fail_memory(err);
 }

@@ -44,5 +44,5 @@ static inline bool placed_ca_is_top(const struct placed_ca *ca)
 }
 
 /* A subtree starts at each topmost CA that has no children, or has both a parent and ROAs. */
-bool placement_apply(const struct placement *placement, uint64_t seed, struct placed_ca *cas,
-                     size_t count, struct error *err);
+void placement_apply(const struct placement *placement, uint64_t seed, struct placed_ca *cas,
+                     size_t count);

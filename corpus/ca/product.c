@@ -4,34 +4,53 @@
 
 #include "base/rng.h"
 #include "corpus/ca/backlog.h"
-#include "corpus/crypto/oid.h"
-#include "corpus/format/parse.h"
 #include "corpus/ca/payload.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/format/parse.h"
 
 /* A real object, read again. */
-struct reading {
+struct reread {
     struct buf bytes;
     struct parsed_manifest parsed;
 };
 
-static bool read_original(const struct product *product, struct reading *reading, struct error *err)
+static bool read_original(const struct product *product, struct reread *reread, struct error *err)
 {
-    return object_read(&product->original->file, &reading->bytes, err) &&
-           (product->kind == PRODUCT_MANIFEST
-                ? parse_manifest(buf_span(&reading->bytes), &reading->parsed, err)
-                : parse_object(buf_span(&reading->bytes), &reading->parsed.object, err));
+    if (!object_read(&product->original->file, &reread->bytes, err))
+        return false;
+    if (product->kind == PRODUCT_MANIFEST)
+        return parse_manifest(buf_span(&reread->bytes), &reread->parsed, err);
+    return parse_object(buf_span(&reread->bytes), &reread->parsed.object, err);
 }
 
-static void reading_free(struct reading *reading)
+static void reread_free(struct reread *reread)
 {
-    parsed_manifest_free(&reading->parsed);
-    buf_free(&reading->bytes);
+    parsed_manifest_free(&reread->parsed);
+    buf_free(&reread->bytes);
 }
 
 static const struct ca *subject_of(const struct product *product)
 {
     return product->kind == PRODUCT_CERTIFICATE ? product->subject : NULL;
+}
+
+bool manifest_can_be_reissued(const struct issued_manifest *manifest)
+{
+    const struct authority *authority = &manifest->product.ca->authority;
+    return manifest->crl != NULL && authority->crl_uri != NULL &&
+           strcmp(manifest->product.object.file.uri, authority->manifest_uri) == 0 &&
+           strcmp(manifest->crl->product.object.file.uri, authority->crl_uri) == 0;
+}
+
+const struct product *manifest_certificate(const struct issued_manifest *manifest,
+                                           const struct ca *subject)
+{
+    if (subject->authority.certificate_uri == NULL)
+        return NULL;
+    const struct product *listed =
+        product_of(file_set_find(manifest->files, subject->authority.certificate_uri));
+    return listed != NULL && subject_of(listed) == subject ? listed : NULL;
 }
 
 static struct serial own_serial(const struct product *product)
@@ -47,15 +66,15 @@ bool product_serial(const struct product *product, struct serial *serial, struct
     *serial = own_serial(product);
     if (product->original == NULL || product->is_renewed)
         return true;
-    struct reading reading = {0};
-    const bool ok = read_original(product, &reading, err);
-    const struct span number = reading.parsed.object.serial;
+    struct reread reread = {0};
+    const bool ok = read_original(product, &reread, err);
+    const struct span number = reread.parsed.object.serial;
     if (ok && number.len > 0) {
         const size_t len = MIN_OF(number.len, (size_t)SERIAL_BYTES);
         *serial = (struct serial){{0}};
         memcpy(serial->bytes + SERIAL_BYTES - len, number.data + number.len - len, len);
     }
-    reading_free(&reading);
+    reread_free(&reread);
     return ok;
 }
 
@@ -97,29 +116,27 @@ static struct certificate certificate_of(const struct product *product,
 }
 
 /* A real manifest keeps the order of its entries, and new ones follow. */
-static bool order_like(const struct parsed_manifest *original,
+static void order_like(const struct parsed_manifest *original,
                        const struct issued_manifest *manifest, struct file_list *ordered)
 {
     const struct file_set files = manifest->files;
     struct map unplaced = {0};
-    bool *is_placed = calloc(files.count + 1, sizeof *is_placed);
-    bool ok = is_placed != NULL && ARRAY_RESERVE(ordered, files.count);
-    for (size_t i = 0; ok && i < files.count; i++)
-        ok = map_put(&unplaced, span_of_text(uri_name(files.items[i]->uri)), &is_placed[i]);
-    for (size_t i = 0; ok && i < original->entries.count; i++) {
+    bool *is_placed = xcalloc(files.count, sizeof *is_placed);
+    for (size_t i = 0; i < files.count; i++)
+        map_put(&unplaced, span_of_text(uri_name(files.items[i]->uri)), &is_placed[i]);
+    for (size_t i = 0; i < original->entries.count; i++) {
         bool *placed = map_get(&unplaced, original->entries.items[i].name);
         if (placed != NULL && !*placed) {
             *placed = true;
-            ordered->items[ordered->count++] = files.items[placed - is_placed];
+            ARRAY_PUSH(ordered, files.items[placed - is_placed]);
         }
     }
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         if (!is_placed[i])
-            ordered->items[ordered->count++] = files.items[i];
+            ARRAY_PUSH(ordered, files.items[i]);
     }
     map_free(&unplaced);
     free(is_placed);
-    return ok;
 }
 
 /* Appends a signed object's content, and gives its type. */
@@ -129,7 +146,8 @@ static struct span add_content(struct buf *out, const struct product *product,
     if (product->kind == PRODUCT_MANIFEST) {
         const struct issued_manifest *manifest = (const struct issued_manifest *)product;
         struct file_list ordered = {0};
-        out->failed |= original != NULL && !order_like(original, manifest, &ordered);
+        if (original != NULL)
+            order_like(original, manifest, &ordered);
         encode_manifest_content(out, &manifest->facts,
                                 original != NULL ? file_list_view(&ordered) : manifest->files);
         ARRAY_FREE(&ordered);
@@ -155,54 +173,60 @@ static struct span add_content(struct buf *out, const struct product *product,
 
 bool product_read_content(const struct product *product, struct buf *out, struct error *err)
 {
-    struct reading reading = {0};
-    const bool ok = product->original == NULL || read_original(product, &reading, err);
+    struct reread reread = {0};
+    const bool ok = product->original == NULL || read_original(product, &reread, err);
     if (ok)
-        add_content(out, product, product->original != NULL ? &reading.parsed : NULL);
-    reading_free(&reading);
-    return ok && buf_check(out, err);
+        add_content(out, product, product->original != NULL ? &reread.parsed : NULL);
+    reread_free(&reread);
+    return ok;
 }
 
-static void encode_product(struct buf *out, const struct product *product,
-                           const struct parsed_manifest *original)
+static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
+                              const struct certificate *certificate, struct error *err)
 {
-    const struct parsed_object *parsed = original != NULL ? &original->object : NULL;
-    const struct certificate certificate = certificate_of(product, parsed);
-    if (product->kind == PRODUCT_CRL) {
-        const struct issued_crl *crl = (const struct issued_crl *)product;
-        struct revocations backlog = {0};
-        out->failed |= !backlog_list(product->ca, certificate.not_before_s, &backlog);
-        encode_crl(out, &(struct crl){.issuer = certificate.issuer,
-                                      .number = crl->number,
-                                      .this_update_s = certificate.not_before_s,
-                                      .next_update_s = product->expires_s,
-                                      .newest = crl->newest,
-                                      .original = parsed,
-                                      .backlog = backlog.items,
-                                      .backlog_count = backlog.count});
-        ARRAY_FREE(&backlog);
-    } else if (product->kind == PRODUCT_CERTIFICATE) {
-        encode_certificate(out, &certificate);
-    } else {
-        enum { USUAL_CONTENT_BYTES = 512 };
-        struct buf content = {0};
-        buf_grow(&content, USUAL_CONTENT_BYTES);
-        const struct span type = add_content(&content, product, original);
-        out->failed |= content.failed;
-        encode_signed_object(out, &certificate, type, buf_span(&content));
-        buf_free(&content);
-    }
+    struct revocations backlog = {0};
+    backlog_list(crl->product.ca, certificate->not_before_s, &backlog);
+    const struct crl content = {.issuer = certificate->issuer,
+                                .number = crl->number,
+                                .this_update_s = certificate->not_before_s,
+                                .next_update_s = certificate->not_after_s,
+                                .newest = crl->newest,
+                                .original = certificate->original,
+                                .backlog = backlog.items,
+                                .backlog_count = backlog.count};
+    const bool ok = encode_crl(out, &content, err);
+    ARRAY_FREE(&backlog);
+    return ok;
+}
+
+static bool encode_product(struct buf *out, const struct product *product,
+                           const struct parsed_manifest *original, struct error *err)
+{
+    enum { USUAL_CONTENT_BYTES = 512 };
+    const struct certificate certificate =
+        certificate_of(product, original != NULL ? &original->object : NULL);
+    if (product->kind == PRODUCT_CRL)
+        return encode_issued_crl(out, (const struct issued_crl *)product, &certificate, err);
+    if (product->kind == PRODUCT_CERTIFICATE)
+        return encode_certificate(out, &certificate, err);
+    struct buf content = {0};
+    buf_grow(&content, USUAL_CONTENT_BYTES);
+    const struct span type = add_content(&content, product, original);
+    const bool ok = encode_signed_object(out, &certificate, type, buf_span(&content), err);
+    buf_free(&content);
+    return ok;
 }
 
 bool product_render(const struct object *object, struct buf *out, struct error *err)
 {
     const struct product *product = (const struct product *)object;
-    struct reading reading = {0};
-    const bool ok = product->original == NULL || read_original(product, &reading, err);
-    if (ok)
-        encode_product(out, product, product->original != NULL ? &reading.parsed : NULL);
-    reading_free(&reading);
-    return ok && buf_check(out, err);
+    if (product->original == NULL)
+        return encode_product(out, product, NULL, err);
+    struct reread reread = {0};
+    const bool ok =
+        read_original(product, &reread, err) && encode_product(out, product, &reread.parsed, err);
+    reread_free(&reread);
+    return ok;
 }
 
 bool product_render_original(const struct object *object, struct buf *out, struct error *err)

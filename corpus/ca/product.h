@@ -106,6 +106,12 @@ static inline bool product_is_roa_of(const struct product *product, const struct
            object_type_of(product->object.file.uri) == OBJECT_ROA;
 }
 
+/* Whether it has its CRL, and both stand where their CA would put the next ones. */
+bool manifest_can_be_reissued(const struct issued_manifest *manifest);
+/* The certificate that a manifest lists for a CA; NULL if there is none. */
+const struct product *manifest_certificate(const struct issued_manifest *manifest,
+                                           const struct ca *subject);
+
 /* For `object.render`: encodes it, or copies its original. */
 bool product_render(const struct object *object, struct buf *out, struct error *err);
 bool product_render_original(const struct object *object, struct buf *out, struct error *err);

@@ -10,8 +10,9 @@ struct kept_object {
 
 static bool render_kept(const struct object *object, struct buf *out, struct error *err)
 {
+    (void)err;
     buf_add(out, span_of(((const struct kept_object *)object)->bytes, object->file.size));
-    return buf_check(out, err);
+    return true;
 }
 
 static bool sign_anchor(const struct corpus *corpus, struct buf *bytes, struct error *err)
@@ -22,7 +23,7 @@ static bool sign_anchor(const struct corpus *corpus, struct buf *bytes, struct e
     ca.authority.key = (struct key){.suite = suite_find(SUITE_RSA), .seed = ca.authority.key.seed};
     certificate.ca = certificate.subject = &ca;
     certificate.expires_s = LAST_UTC_TIME_S;
-    const bool ok = (signer != NULL || fail_memory(err)) && signer_prepare_rsa(signer, 1, 1, err) &&
+    const bool ok = signer_prepare_rsa(signer, 1, 1, err) &&
                     key_identify(&ca.authority.key, signer, err) &&
                     object_read(&certificate.object.file, bytes, err);
     signer_free(signer);
@@ -32,12 +33,10 @@ static bool sign_anchor(const struct corpus *corpus, struct buf *bytes, struct e
 bool valid_anchor_add(struct corpus *corpus, struct error *err)
 {
     struct buf bytes = {0};
-    bool ok = sign_anchor(corpus, &bytes, err);
-    struct kept_object *anchor = ok ? arena_alloc(&corpus->arena, 1, sizeof *anchor) : NULL;
-    ok = ok && ((anchor != NULL &&
-                 (anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1)) != NULL) ||
-                fail_memory(err));
+    const bool ok = sign_anchor(corpus, &bytes, err);
     if (ok) {
+        struct kept_object *anchor = arena_alloc(&corpus->arena, 1, sizeof *anchor);
+        anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1);
         anchor->object = (struct object){.file = corpus->trust_anchor->file, .render = render_kept};
         anchor->object.file.size = (uint32_t)bytes.len;
         anchor->object.file.hash = digest_of(buf_span(&bytes));

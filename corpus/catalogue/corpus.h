@@ -66,7 +66,7 @@ static inline const struct object *object_of(const struct file *file)
 
 static inline bool object_read(const struct file *file, struct buf *out, struct error *err)
 {
-    return object_of(file)->render(object_of(file), out, err) && buf_check(out, err);
+    return object_of(file)->render(object_of(file), out, err);
 }
 
 /* A transaction. The baseline has no parent, and adds every file. */
@@ -87,9 +87,14 @@ struct location {
     const char *name;     /* HOST, without any port, or MODULE */
 };
 
+static inline bool location_holds(const struct location *location, const char *uri)
+{
+    return span_starts_with(span_of_text(uri), span_of_text(location->prefix));
+}
+
 static inline bool location_is_on(const struct location *module, const struct location *host)
 {
-    return span_starts_with(span_of_text(module->prefix), span_of_text(host->prefix));
+    return location_holds(host, module->prefix);
 }
 
 /* In order of appearance. */
@@ -138,7 +143,7 @@ static inline bool corpus_is_real(const struct corpus *corpus)
     return (corpus->source != NULL ? corpus->source : corpus)->imported != NULL;
 }
 
-struct corpus *corpus_new(uint64_t seed, const char *base_url, struct error *err);
+struct corpus *corpus_new(uint64_t seed, const char *base_url);
 void corpus_free(struct corpus *corpus);
 
 /* Adds a step after `parent`, or the baseline if that is NULL. It sorts `changes` and takes their
@@ -161,10 +166,10 @@ const struct step *step_at_depth(const struct step *step, uint32_t depth);
  * Replaces `out` with the changes of content under `prefix` that lead from one step to any other,
  * sorted by URI. NULL stands before the baseline. It takes the time of the steps between.
  */
-bool step_changes_between(const struct step *from, const struct step *to, const char *prefix,
-                          struct file_changes *out, struct error *err);
+void step_changes_between(const struct step *from, const struct step *to, const char *prefix,
+                          struct file_changes *out);
 /* Moves to any step, in one pass over its files. */
-bool listing_seek(struct listing *listing, const struct step *step, struct error *err);
+void listing_seek(struct listing *listing, const struct step *step);
 void listing_free(struct listing *listing);
 
 static inline struct file_set listing_files(const struct listing *listing)

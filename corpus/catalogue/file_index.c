@@ -21,20 +21,18 @@ static const struct file **find_slot(const struct file_index *index, const struc
     return &index->slots[at & mask];
 }
 
-bool file_index_reserve(struct file_index *index, size_t more)
+void file_index_reserve(struct file_index *index, size_t more)
 {
     if (more > SIZE_MAX / 4 - index->count)
-        return false;
+        memory_exhausted();
     /* A probe reads another file, so the table stays under two thirds full. */
     const size_t needed = (index->count + more) / 2 * 3 + 3;
     if (needed <= index->capacity)
-        return true;
+        return;
     struct file_index grown = {.capacity = LEAST_SLOTS, .has_equals = index->has_equals};
     while (grown.capacity < needed)
         grown.capacity *= 2;
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
-    if (grown.slots == NULL)
-        return false;
+    grown.slots = xcalloc(grown.capacity, sizeof *grown.slots);
     huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < index->capacity; i++) {
         __builtin_prefetch(index->slots[MIN_OF(i + 32, index->capacity - 1)]);
@@ -43,7 +41,6 @@ bool file_index_reserve(struct file_index *index, size_t more)
     }
     file_index_free(index);
     *index = grown;
-    return true;
 }
 
 void file_index_put(struct file_index *index, const struct file *file)

@@ -13,8 +13,8 @@ struct file_index {
     bool has_equals; /* some file has taken the place of another */
 };
 
-/* Makes room for `more` files. False when memory runs out. */
-bool file_index_reserve(struct file_index *index, size_t more);
+/* Makes room for `more` files. */
+void file_index_reserve(struct file_index *index, size_t more);
 /* Room must have been reserved. It replaces any file that has the same hash. */
 void file_index_put(struct file_index *index, const struct file *file);
 /* Starts to load what a put or a find of this hash will soon need. */

@@ -54,9 +54,10 @@ static size_t count_few_before(struct file_set set, struct span prefix, bool inc
             break;
         }
     }
-    return low < set.count ? low + count_before((struct file_set){set.items + low, set.count - low},
-                                                prefix, inclusive)
-                           : low;
+    if (low >= set.count)
+        return low;
+    return low +
+           count_before((struct file_set){set.items + low, set.count - low}, prefix, inclusive);
 }
 
 size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b)
@@ -75,7 +76,10 @@ const struct file *file_set_find(struct file_set set, const char *uri)
         const int order = strcmp(set.items[middle]->uri, uri);
         if (order == 0)
             return set.items[middle];
-        *(order < 0 ? &low : &high) = middle + (order < 0);
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return NULL;
 }
@@ -114,11 +118,6 @@ bool file_set_check_is_tree(struct file_set set, struct error *err)
     return true;
 }
 
-static int compare_files(const void *a, const void *b)
-{
-    return strcmp((*(const struct file *const *)a)->uri, (*(const struct file *const *)b)->uri);
-}
-
 static const char *uri_of_file(const void *item)
 {
     return (*(const struct file *const *)item)->uri;
@@ -126,13 +125,7 @@ static const char *uri_of_file(const void *item)
 
 void file_list_sort(struct file_list *list)
 {
-    if (!text_sort(list->items, list->count, sizeof *list->items, uri_of_file))
-        ARRAY_SORT(list, compare_files);
-}
-
-static int compare_changes(const void *a, const void *b)
-{
-    return strcmp(file_change_uri(a), file_change_uri(b));
+    text_sort(list->items, list->count, sizeof *list->items, uri_of_file);
 }
 
 static const char *uri_of_change(const void *item)
@@ -142,13 +135,12 @@ static const char *uri_of_change(const void *item)
 
 void file_changes_sort(struct file_changes *changes)
 {
-    if (!text_sort(changes->items, changes->count, sizeof *changes->items, uri_of_change))
-        ARRAY_SORT(changes, compare_changes);
+    text_sort(changes->items, changes->count, sizeof *changes->items, uri_of_change);
 }
 
-bool file_set_copy(struct file_set set, struct file_list *out, struct error *err)
+void file_set_copy(struct file_set set, struct file_list *out)
 {
-    return file_set_apply(set, NULL, 0, out, err);
+    file_set_apply(set, NULL, 0, out);
 }
 
 /* How many files sort before a change. Finding its very file reads no URI. */
@@ -162,13 +154,12 @@ static size_t count_before_change(struct file_set set, const struct file_change 
     return count_few_before(set, span_of_text(file_change_uri(change)), false);
 }
 
-bool file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
-                    struct file_list *out, struct error *err)
+void file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
+                    struct file_list *out)
 {
     /* A new array, because `set` may be a view of `out`. */
     struct file_list merged = {0};
-    if (!ARRAY_RESERVE(&merged, set.count + change_count + 1))
-        return fail_memory(err);
+    ARRAY_RESERVE(&merged, set.count + change_count + 1);
     size_t at = 0;
     for (size_t i = 0; i < change_count; i++) {
         if (at < set.count) {
@@ -188,7 +179,6 @@ bool file_set_apply(struct file_set set, const struct file_change *changes, size
         merged.items[merged.count++] = set.items[at];
     ARRAY_FREE(out);
     *out = merged;
-    return true;
 }
 
 /* Takes the next file of each set, or of only one if the other lacks that URI. */
@@ -205,8 +195,7 @@ static struct file_change pair_up(struct file_set from, size_t *from_at, struct 
                                 order >= 0 ? to.items[(*to_at)++] : NULL};
 }
 
-bool file_set_diff(struct file_set from, struct file_set to, struct file_changes *out,
-                   struct error *err)
+void file_set_diff(struct file_set from, struct file_set to, struct file_changes *out)
 {
     out->count = 0;
     for (size_t from_at = 0, to_at = 0; from_at < from.count || to_at < to.count;) {
@@ -215,8 +204,7 @@ bool file_set_diff(struct file_set from, struct file_set to, struct file_changes
             file_set_prefetch(to, to_at);
         }
         const struct file_change change = pair_up(from, &from_at, to, &to_at);
-        if (!files_match(change.before, change.after) && !ARRAY_PUSH(out, change))
-            return fail_memory(err);
+        if (!files_match(change.before, change.after))
+            ARRAY_PUSH(out, change);
     }
-    return true;
 }

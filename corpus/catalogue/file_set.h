@@ -115,12 +115,12 @@ uint64_t file_set_bytes(struct file_set set);
 bool file_set_check_is_tree(struct file_set set, struct error *err);
 
 void file_list_sort(struct file_list *list);
+/* Changes of one URI keep their order. */
 void file_changes_sort(struct file_changes *changes);
 
 /* Each of these replaces what `out` held. `changes` are sorted, with at most one for each URI. */
-bool file_set_copy(struct file_set set, struct file_list *out, struct error *err);
-bool file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
-                    struct file_list *out, struct error *err);
+void file_set_copy(struct file_set set, struct file_list *out);
+void file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
+                    struct file_list *out);
 /* The changes of content that lead from one set to another. */
-bool file_set_diff(struct file_set from, struct file_set to, struct file_changes *out,
-                   struct error *err);
+void file_set_diff(struct file_set from, struct file_set to, struct file_changes *out);

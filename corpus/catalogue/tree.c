@@ -15,8 +15,9 @@ static bool stamp_folder(void *context, const struct fs_entry *entry, struct err
     /* An rsync module stays, even when it has nothing in it. */
     const char *slash = strchr(entry->relative, '/');
     const bool is_in_module = slash != NULL && strchr(slash + 1, '/') != NULL;
-    return (is_in_module && rmdir(entry->path) == 0) ||
-           fs_set_mtime(entry->path, CONSTANT_MTIME_S, err);
+    if (is_in_module && rmdir(entry->path) == 0)
+        return true;
+    return fs_set_mtime(entry->path, CONSTANT_MTIME_S, err);
 }
 
 bool tree_stamp_folders(const char *root, struct error *err)
@@ -54,7 +55,7 @@ static bool apply_changes(const char *root, const struct file_changes *changes, 
             continue;
         buf_clear(&path);
         buf_printf(&path, "%s/%s", root, uri_cache_path(file_change_uri(change)));
-        ok = buf_check(&path, err) && apply_change(buf_text(&path), change, &bytes, err);
+        ok = apply_change(buf_text(&path), change, &bytes, err);
     }
     buf_free(&bytes);
     buf_free(&path);
@@ -77,20 +78,16 @@ static bool apply_scattered(const char *root, struct file_changes *changes, stru
 bool tree_write(const char *root, struct file_set objects, struct error *err)
 {
     struct file_changes additions = {0};
-    const bool ok = file_set_diff((struct file_set){0}, objects, &additions, err) &&
-                    apply_scattered(root, &additions, err);
-    ARRAY_FREE(&additions);
-    return ok;
+    file_set_diff((struct file_set){0}, objects, &additions);
+    return apply_scattered(root, &additions, err);
 }
 
 bool tree_update(const char *root, const struct file_change *changes, size_t change_count,
                  struct error *err)
 {
     struct file_changes copy = {0};
-    if (!ARRAY_RESERVE(&copy, change_count))
-        return fail_memory(err);
-    for (; copy.count < change_count; copy.count++)
-        copy.items[copy.count] = changes[copy.count];
+    for (size_t i = 0; i < change_count; i++)
+        ARRAY_PUSH(&copy, changes[i]);
     return apply_scattered(root, &copy, err);
 }
 
@@ -105,13 +102,13 @@ static bool link_entry(void *context, const struct fs_entry *entry, struct error
     buf_clear(&linking->path);
     buf_printf(&linking->path, "%s/%s", linking->copy, entry->relative);
     const char *path = buf_text(&linking->path);
-    if (!buf_check(&linking->path, err))
-        return false;
     if (S_ISDIR(entry->status->st_mode))
         return fs_make_folders(path, err);
-    return link(entry->path, path) == 0 ||
-           (fs_make_parents(path, err) &&
-            (link(entry->path, path) == 0 || fail_errno(err, "cannot make %s", path)));
+    if (link(entry->path, path) == 0)
+        return true;
+    if (!fs_make_parents(path, err))
+        return false;
+    return link(entry->path, path) == 0 || fail_errno(err, "cannot make %s", path);
 }
 
 bool tree_link(const char *root, const char *copy, struct error *err)

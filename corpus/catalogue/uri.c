@@ -132,13 +132,12 @@ static void add_normal_encoding(struct buf *out, struct span text)
 static void add_normal_path(struct buf *out, struct span path)
 {
     size_t depth = 0;
-    for (bool has_more = span_take(&path, 1).len > 0; has_more && !out->failed;) {
+    for (bool has_more = span_take(&path, 1).len > 0; has_more;) {
         has_more = path.len > 0 && memchr(path.data, '/', path.len) != NULL;
         const size_t start = out->len;
         buf_add_byte(out, '/');
         add_normal_encoding(out, span_take_until(&path, '/'));
-        const struct span segment =
-            out->failed ? SPAN("") : span_of(out->data + start, out->len - start);
+        const struct span segment = span_of(out->data + start, out->len - start);
         const bool climbs = span_equal(segment, SPAN("/.."));
         if (!span_equal(segment, SPAN("/.")) && !(climbs && depth > 1)) {
             depth = climbs ? 0 : depth + 1;

@@ -26,34 +26,43 @@ bool algorithm_is_offered(const struct algorithm *algorithm)
 static size_t derive_point(const char *curve, const BIGNUM *secret, uint8_t *bytes)
 {
     EC_GROUP *group = EC_GROUP_new_by_curve_name(EC_curve_nist2nid(curve));
-    EC_POINT *point = group != NULL ? EC_POINT_new(group) : NULL;
-    const size_t len = point != NULL && EC_POINT_mul(group, point, secret, NULL, NULL, NULL)
-                           ? EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED, bytes,
-                                                MOST_POINT_BYTES, NULL)
-                           : 0;
+    if (group == NULL)
+        return 0;
+    EC_POINT *point = allocated(EC_POINT_new(group));
+    size_t len = 0;
+    if (EC_POINT_mul(group, point, secret, NULL, NULL, NULL))
+        len = EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED, bytes,
+                                 MOST_POINT_BYTES, NULL);
     EC_POINT_free(point);
     EC_GROUP_free(group);
     return len;
+}
+
+EVP_PKEY *algorithm_import_key(const char *type, OSSL_PARAM_BLD *numbers)
+{
+    OSSL_PARAM *parameters = allocated(OSSL_PARAM_BLD_to_param(numbers));
+    EVP_PKEY_CTX *maker = EVP_PKEY_CTX_new_from_name(NULL, type, NULL);
+    EVP_PKEY *key = NULL;
+    if (maker != NULL && EVP_PKEY_fromdata_init(maker) > 0)
+        EVP_PKEY_fromdata(maker, &key, EVP_PKEY_KEYPAIR, parameters);
+    EVP_PKEY_CTX_free(maker);
+    OSSL_PARAM_free(parameters);
+    return key;
 }
 
 static EVP_PKEY *make_curve_key(const char *curve, uint8_t *seed, size_t seed_bytes)
 {
     uint8_t point[MOST_POINT_BYTES];
     seed[0] &= 0x7f; /* below the order of the curve */
-    BIGNUM *secret = BN_bin2bn(seed, (int)seed_bytes, NULL);
-    const size_t point_bytes = secret != NULL ? derive_point(curve, secret, point) : 0;
-    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    EVP_PKEY_CTX *maker = EVP_PKEY_CTX_new_from_name(NULL, "EC", NULL);
-    OSSL_PARAM *parts = NULL;
+    BIGNUM *secret = allocated(BN_bin2bn(seed, (int)seed_bytes, NULL));
+    const size_t point_bytes = derive_point(curve, secret, point);
+    OSSL_PARAM_BLD *builder = allocated(OSSL_PARAM_BLD_new());
     EVP_PKEY *key = NULL;
-    if (point_bytes > 0 && builder != NULL && maker != NULL &&
+    if (point_bytes > 0 &&
         OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, curve, 0) &&
         OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_PRIV_KEY, secret) &&
-        OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, point, point_bytes) &&
-        (parts = OSSL_PARAM_BLD_to_param(builder)) != NULL && EVP_PKEY_fromdata_init(maker) > 0)
-        EVP_PKEY_fromdata(maker, &key, EVP_PKEY_KEYPAIR, parts);
-    OSSL_PARAM_free(parts);
-    EVP_PKEY_CTX_free(maker);
+        OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, point, point_bytes))
+        key = algorithm_import_key("EC", builder);
     OSSL_PARAM_BLD_free(builder);
     BN_free(secret);
     return key;
@@ -83,16 +92,18 @@ EVP_PKEY *algorithm_make_key(const struct algorithm *algorithm, struct rng rng)
 bool algorithm_add_public_key(const struct algorithm *algorithm, const EVP_PKEY *key,
                               struct buf *out)
 {
-    size_t len = 0;
-    uint8_t *room = NULL;
     if (algorithm->family == ALGORITHM_RSA) {
         const int der_len = i2d_PublicKey(key, NULL);
-        return der_len > 0 && (room = buf_extend(out, (size_t)der_len)) != NULL &&
-               i2d_PublicKey(key, &room) == der_len;
+        if (der_len <= 0)
+            return false;
+        uint8_t *room = buf_extend(out, (size_t)der_len);
+        return i2d_PublicKey(key, &room) == der_len;
     }
-    return EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, NULL, 0, &len) &&
-           (room = buf_extend(out, len)) != NULL &&
-           EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, room, len, &len);
+    size_t len = 0;
+    if (!EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, NULL, 0, &len))
+        return false;
+    uint8_t *room = buf_extend(out, len);
+    return EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, room, len, &len);
 }
 
 /* OpenSSL's parameters point at their values. */
@@ -127,9 +138,8 @@ bool algorithm_sign(const struct algorithm *algorithm, EVP_PKEY *key, struct spa
     const size_t start = out->len;
     size_t len = (size_t)EVP_PKEY_get_size(key);
     uint8_t *room = buf_extend(out, len);
-    EVP_MD_CTX *work = EVP_MD_CTX_new();
-    const bool ok = room != NULL && work != NULL &&
-                    EVP_DigestSignInit_ex(work, NULL, algorithm->digest, NULL, NULL, key,
+    EVP_MD_CTX *work = allocated(EVP_MD_CTX_new());
+    const bool ok = EVP_DigestSignInit_ex(work, NULL, algorithm->digest, NULL, NULL, key,
                                           parameters.list) > 0 &&
                     EVP_DigestSign(work, room, &len, message.data, message.len) > 0;
     EVP_MD_CTX_free(work);
@@ -142,9 +152,9 @@ bool algorithm_verify(const struct algorithm *algorithm, EVP_PKEY *key, struct s
 {
     struct parameters parameters;
     set_parameters(&parameters, algorithm, context);
-    EVP_MD_CTX *work = EVP_MD_CTX_new();
+    EVP_MD_CTX *work = allocated(EVP_MD_CTX_new());
     const bool ok =
-        work != NULL &&
+
         EVP_DigestVerifyInit_ex(work, NULL, algorithm->digest, NULL, NULL, key, parameters.list) >
             0 &&
         EVP_DigestVerify(work, signature.data, signature.len, message.data, message.len) == 1;

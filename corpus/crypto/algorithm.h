@@ -18,6 +18,8 @@ struct algorithm {
 bool algorithm_is_offered(const struct algorithm *algorithm);
 /* Not for RSA. The caller frees the key. NULL on failure. */
 EVP_PKEY *algorithm_make_key(const struct algorithm *algorithm, struct rng rng);
+/* The same from its numbers. `type` is "RSA" or "EC". */
+EVP_PKEY *algorithm_import_key(const char *type, OSSL_PARAM_BLD *numbers);
 
 /* These two append to `out`. `context` may be empty, and only post-quantum algorithms use it. */
 bool algorithm_add_public_key(const struct algorithm *algorithm, const EVP_PKEY *key,

@@ -9,8 +9,7 @@ enum { P256_NUMBER_BYTES = 32 };
 static uint8_t *add_filler(struct buf *out, struct rng *rng, size_t len)
 {
     uint8_t *bytes = buf_extend(out, len);
-    if (bytes != NULL)
-        rng_fill(rng, bytes, len);
+    rng_fill(rng, bytes, len);
     return bytes;
 }
 
@@ -22,50 +21,64 @@ static void put_filler_integer(struct buf *out, struct rng *rng, size_t len, boo
     if (has_high_bit)
         buf_add_byte(out, 0);
     uint8_t *number = add_filler(out, rng, len);
-    if (number != NULL) {
-        number[0] = has_high_bit ? number[0] | 0x80 : (number[0] & 0x7f) | 1;
-        number[len - 1] |= 1;
-    }
+    number[0] = has_high_bit ? number[0] | 0x80 : (number[0] & 0x7f) | 1;
+    number[len - 1] |= 1;
     der_close(out, integer);
 }
 
-void key_add_public(struct buf *out, const struct key *key, struct signer *signer)
+static void add_filler_key(struct buf *out, const struct key *key)
 {
     struct rng rng = rng_for(key->seed, "public key", 0, 0);
-    if (signer != NULL && key->suite->key_form != KEY_DIGEST) {
-        out->failed |= !signer_add_public_key(signer, key, out);
-    } else if (key->suite->key_form == KEY_RSA) {
+    if (key->suite->key_form == KEY_RSA) {
         const size_t sequence = der_open_long(out, DER_SEQUENCE);
         put_filler_integer(out, &rng, key->suite->signature_bytes, true);
         der_put_uint(out, 65537);
         der_close(out, sequence);
-    } else {
-        uint8_t *bytes = add_filler(out, &rng, key->suite->key_bytes);
-        if (bytes != NULL && key->suite->key_form == KEY_P256)
-            bytes[0] = 4; /* an uncompressed point */
+        return;
     }
+    uint8_t *bytes = add_filler(out, &rng, key->suite->key_bytes);
+    if (key->suite->key_form == KEY_P256)
+        bytes[0] = 4; /* an uncompressed point */
+}
+
+bool key_add_public(struct buf *out, const struct key *key, struct signer *signer,
+                    struct error *err)
+{
+    if (signer != NULL && key->suite->key_form != KEY_DIGEST)
+        return signer_add_public_key(signer, key, out, err);
+    add_filler_key(out, key);
+    return true;
 }
 
 bool key_identify(struct key *key, struct signer *signer, struct error *err)
 {
     struct buf public_key = {0};
     buf_grow(&public_key, key->suite->key_bytes);
-    key_add_public(&public_key, key, signer);
+    const bool ok = key_add_public(&public_key, key, signer, err);
     sha1_of(buf_span(&public_key), key->id.bytes);
-    const bool ok = buf_check(&public_key, err);
     buf_free(&public_key);
     return ok;
 }
 
-void key_add_signature(struct buf *out, const struct key *key, struct signer *signer,
-                       struct span message, uint64_t message_id)
+struct key_id key_filler_id(const struct key *key)
 {
+    struct key_id id;
+    struct buf public_key = {0};
+    add_filler_key(&public_key, key);
+    sha1_of(buf_span(&public_key), id.bytes);
+    buf_free(&public_key);
+    return id;
+}
+
+bool key_add_signature(struct buf *out, const struct key *key, struct signer *signer,
+                       struct span message, uint64_t message_id, struct error *err)
+{
+    if (key->suite->key_form == KEY_DIGEST)
+        return true;
+    if (signer != NULL)
+        return signer_sign(signer, key, message, out, err);
     struct rng rng = rng_for(key->seed, "signature", message_id, 0);
-    if (out->failed || key->suite->key_form == KEY_DIGEST)
-        return;
-    if (signer != NULL) {
-        out->failed |= !signer_sign(signer, key, message, out);
-    } else if (key->suite->key_form == KEY_P256) {
+    if (key->suite->key_form == KEY_P256) {
         const size_t sequence = der_open(out, DER_SEQUENCE);
         put_filler_integer(out, &rng, P256_NUMBER_BYTES, true);
         put_filler_integer(out, &rng, P256_NUMBER_BYTES, false);
@@ -73,6 +86,7 @@ void key_add_signature(struct buf *out, const struct key *key, struct signer *si
     } else {
         add_filler(out, &rng, key->suite->signature_bytes);
     }
+    return true;
 }
 
 static void put_algorithm(struct buf *out, const struct suite *suite, struct span oid)

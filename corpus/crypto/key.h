@@ -17,12 +17,15 @@ struct key {
 
 /* Sets its id to the SHA-1 of the public key, as RFC 6487 asks. */
 bool key_identify(struct key *key, struct signer *signer, struct error *err);
+/* The id that it has as filler. */
+struct key_id key_filler_id(const struct key *key);
 
-/* These append to `out`, and mark it as failed if the signer fails. */
-void key_add_public(struct buf *out, const struct key *key, struct signer *signer);
+/* These append to `out`. Only a signer can fail. */
+bool key_add_public(struct buf *out, const struct key *key, struct signer *signer,
+                    struct error *err);
 /* `message` may lie in `out`. Filler derives from `message_id`, which must differ for each one. */
-void key_add_signature(struct buf *out, const struct key *key, struct signer *signer,
-                       struct span message, uint64_t message_id);
+bool key_add_signature(struct buf *out, const struct key *key, struct signer *signer,
+                       struct span message, uint64_t message_id, struct error *err);
 
 /* These append an AlgorithmIdentifier: for a public key, a certificate or CRL, and a SignerInfo. */
 void key_put_key_algorithm(struct buf *out, const struct key *key);

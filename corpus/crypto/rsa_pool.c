@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/rng.h"
+#include "corpus/crypto/algorithm.h"
 
 enum { PRIME_BYTES = 128, EXPONENT = 65537 };
 
@@ -27,9 +28,9 @@ static bool find_prime(void *context, size_t index, struct error *err)
     start[0] |= 0xc0; /* so that any product has 2,048 bits */
     start[PRIME_BYTES - 1] |= 1;
 
-    BN_CTX *scratch = BN_CTX_new();
-    BIGNUM *candidate = BN_bin2bn(start, sizeof start, NULL);
-    int is_prime = scratch != NULL && candidate != NULL ? 0 : -1;
+    BN_CTX *scratch = allocated(BN_CTX_new());
+    BIGNUM *candidate = allocated(BN_bin2bn(start, sizeof start, NULL));
+    int is_prime = 0;
     while (is_prime == 0) {
         if (!BN_add_word(candidate, 2))
             is_prime = -1;
@@ -52,10 +53,8 @@ bool rsa_pool_grow(struct rsa_pool *pool, uint32_t key_count, size_t threads, st
         find_pair(key_count - 1, &last, &earlier);
     if (key_count == 0 || last < pool->primes.count)
         return true;
-    while (pool->primes.count <= last) {
-        if (!ARRAY_PUSH(&pool->primes, NULL))
-            return fail_memory(err);
-    }
+    while (pool->primes.count <= last)
+        ARRAY_PUSH(&pool->primes, NULL);
     return parallel_for(pool->primes.count, threads, find_prime, pool, err);
 }
 
@@ -68,8 +67,8 @@ static bool push_numbers(OSSL_PARAM_BLD *builder, const BIGNUM *p, const BIGNUM 
         OSSL_PKEY_PARAM_RSA_EXPONENT2, OSSL_PKEY_PARAM_RSA_COEFFICIENT1};
     BIGNUM *of[NUMBER_COUNT];
     for (size_t i = 0; i < NUMBER_COUNT; i++)
-        of[i] = BN_CTX_get(scratch);
-    bool ok = of[PHI] != NULL && BN_mul(of[N], p, q, scratch) && BN_set_word(of[E], EXPONENT) &&
+        of[i] = allocated(BN_CTX_get(scratch));
+    bool ok = BN_mul(of[N], p, q, scratch) && BN_set_word(of[E], EXPONENT) &&
               BN_sub(of[P_LESS], p, BN_value_one()) && BN_sub(of[Q_LESS], q, BN_value_one()) &&
               BN_mul(of[PHI], of[P_LESS], of[Q_LESS], scratch) &&
               BN_mod_inverse(of[D], of[E], of[PHI], scratch) &&
@@ -88,20 +87,14 @@ EVP_PKEY *rsa_pool_key(const struct rsa_pool *pool, uint32_t index)
     size_t later = 0;
     size_t earlier = 0;
     find_pair(index, &later, &earlier);
-    BN_CTX *scratch = later < pool->primes.count ? BN_CTX_new() : NULL;
-    if (scratch == NULL)
+    if (later >= pool->primes.count)
         return NULL;
+    BN_CTX *scratch = allocated(BN_CTX_new());
     BN_CTX_start(scratch);
-    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    EVP_PKEY_CTX *maker = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
-    OSSL_PARAM *numbers = NULL;
+    OSSL_PARAM_BLD *builder = allocated(OSSL_PARAM_BLD_new());
     EVP_PKEY *key = NULL;
-    if (builder != NULL && maker != NULL &&
-        push_numbers(builder, pool->primes.items[later], pool->primes.items[earlier], scratch) &&
-        (numbers = OSSL_PARAM_BLD_to_param(builder)) != NULL && EVP_PKEY_fromdata_init(maker) > 0)
-        EVP_PKEY_fromdata(maker, &key, EVP_PKEY_KEYPAIR, numbers);
-    OSSL_PARAM_free(numbers);
-    EVP_PKEY_CTX_free(maker);
+    if (push_numbers(builder, pool->primes.items[later], pool->primes.items[earlier], scratch))
+        key = algorithm_import_key("RSA", builder);
     OSSL_PARAM_BLD_free(builder);
     BN_CTX_end(scratch);
     BN_CTX_free(scratch);

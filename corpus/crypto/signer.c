@@ -81,17 +81,18 @@ bool signer_check(const struct suite *suite, struct error *err)
                     "%s has filler only; real signatures are for RSA, p256, ed25519, ML-DSA, "
                     "SLH-DSA and the listed composites",
                     suite->name);
-    return (signer_offers(suite) && (scheme->parts[0].family != ALGORITHM_ECDSA ||
-                                     OpenSSL_version_num() >= FIRST_WITH_RFC_6979)) ||
-           fail(err, "%s needs a build against OpenSSL 3.5 or later, and this one has %s",
+    const bool is_random =
+        scheme->parts[0].family == ALGORITHM_ECDSA && OpenSSL_version_num() < FIRST_WITH_RFC_6979;
+    if (signer_offers(suite) && !is_random)
+        return true;
+    return fail(err, "%s needs a build against OpenSSL 3.5 or later, and this one has %s",
                 suite->name, OpenSSL_version(OPENSSL_VERSION_STRING));
 }
 
 struct signer *signer_new(uint64_t seed)
 {
-    struct signer *signer = malloc(sizeof *signer);
-    if (signer != NULL)
-        *signer = (struct signer){.rsa = {.seed = seed}, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct signer *signer = xmalloc(sizeof *signer);
+    *signer = (struct signer){.rsa = {.seed = seed}, .lock = PTHREAD_MUTEX_INITIALIZER};
     return signer;
 }
 
@@ -158,14 +159,24 @@ static bool open_key(struct signer *signer, const struct key *key, struct live_k
     return true;
 }
 
-bool signer_add_public_key(struct signer *signer, const struct key *key, struct buf *out)
+static bool fail_signing(const struct key *key, struct error *err)
+{
+    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
+    error_set(err, "OpenSSL could not sign with %s: %s", key->suite->name,
+              reason != NULL ? reason : "there is no such key");
+    ERR_clear_error();
+    return false;
+}
+
+bool signer_add_public_key(struct signer *signer, const struct key *key, struct buf *out,
+                           struct error *err)
 {
     struct live_key live;
     bool ok = open_key(signer, key, &live);
     for (size_t i = 0; ok && i < part_count(live.scheme); i++)
         ok = algorithm_add_public_key(&live.scheme->parts[i], live.parts[i], out);
     release_key(&live);
-    return ok;
+    return ok || fail_signing(key, err);
 }
 
 static struct span label_of(const struct scheme *scheme)
@@ -180,7 +191,7 @@ static bool add_representative(struct buf *out, const struct scheme *scheme, str
     size_t hash_len = 0;
     if (scheme->label == NULL) {
         buf_add(out, message);
-        return !out->failed;
+        return true;
     }
     if (!EVP_Q_digest(NULL, scheme->prehash, NULL, message.data, message.len, hash, &hash_len))
         return false;
@@ -188,10 +199,11 @@ static bool add_representative(struct buf *out, const struct scheme *scheme, str
     buf_add(out, label_of(scheme));
     buf_add_byte(out, 0);
     buf_add(out, span_of(hash, hash_len));
-    return !out->failed;
+    return true;
 }
 
-bool signer_sign(struct signer *signer, const struct key *key, struct span message, struct buf *out)
+bool signer_sign(struct signer *signer, const struct key *key, struct span message, struct buf *out,
+                 struct error *err)
 {
     struct live_key live;
     struct buf signed_bytes = {0};
@@ -202,7 +214,7 @@ bool signer_sign(struct signer *signer, const struct key *key, struct span messa
                             buf_span(&signed_bytes), out);
     buf_free(&signed_bytes);
     release_key(&live);
-    return ok;
+    return ok || fail_signing(key, err);
 }
 
 bool signer_verify(struct signer *signer, const struct key *key, struct span message,
@@ -221,12 +233,4 @@ bool signer_verify(struct signer *signer, const struct key *key, struct span mes
     buf_free(&signed_bytes);
     release_key(&live);
     return ok;
-}
-
-void signer_explain(struct error *err)
-{
-    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-    if (reason != NULL)
-        error_set(err, "OpenSSL could not sign: %s", reason);
-    ERR_clear_error();
 }

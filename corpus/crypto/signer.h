@@ -11,7 +11,6 @@ bool signer_offers(const struct suite *suite);
 /* Checks that it can, and without randomness. If not, the message says what is needed. */
 bool signer_check(const struct suite *suite, struct error *err);
 
-/* NULL when memory runs out. */
 struct signer *signer_new(uint64_t seed);
 void signer_free(struct signer *signer);
 /* Makes RSA keys below this index usable. No other thread may use the signer meanwhile. */
@@ -19,10 +18,9 @@ bool signer_prepare_rsa(struct signer *signer, uint32_t key_count, size_t thread
                         struct error *err);
 
 /* Any thread may call these. The first two append to `out`, in which `message` may lie. */
-bool signer_add_public_key(struct signer *signer, const struct key *key, struct buf *out);
-bool signer_sign(struct signer *signer, const struct key *key, struct span message,
-                 struct buf *out);
+bool signer_add_public_key(struct signer *signer, const struct key *key, struct buf *out,
+                           struct error *err);
+bool signer_sign(struct signer *signer, const struct key *key, struct span message, struct buf *out,
+                 struct error *err);
 bool signer_verify(struct signer *signer, const struct key *key, struct span message,
                    struct span signature);
-/* After a failure on this thread: replaces the message, if OpenSSL has a better one. */
-void signer_explain(struct error *err);

@@ -145,14 +145,15 @@ const struct suite *suite_define(struct span definition, struct arena *arena, st
 {
     struct suite own = {.content_digest = CONTENT_SHA512, EXAMPLE("\x00"), .is_users_own = true};
     const struct span name = text_trim(span_take_until(&definition, ':'));
-    const struct suite *kept = NULL;
-    if (name.len == 0 || name.len > OWN_NAME_BYTES || !text_is_printable(name))
+    if (name.len == 0 || name.len > OWN_NAME_BYTES || !text_is_printable(name)) {
         error_set(err, "a suite needs a name of 1 to %d printable characters", OWN_NAME_BYTES);
-    else if (!read_size(span_take_until(&definition, ':'), &own.key_bytes) ||
-             !read_size(definition, &own.signature_bytes))
+        return NULL;
+    }
+    if (!read_size(span_take_until(&definition, ':'), &own.key_bytes) ||
+        !read_size(definition, &own.signature_bytes)) {
         error_set(err, "expected NAME:KEY_BYTES:SIGNATURE_BYTES, with sizes from 1 B to 4 MB");
-    else if ((own.name = arena_text(arena, name)) == NULL ||
-             (kept = arena_copy(arena, &own, 1, sizeof own)) == NULL)
-        error_set(err, "out of memory");
-    return kept;
+        return NULL;
+    }
+    own.name = arena_text(arena, name);
+    return arena_copy(arena, &own, 1, sizeof own);
 }

@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "base/gzip.h"
-#include "corpus/crypto/oid.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
 
 static bool is_ccr_type(struct span oid)
 {
@@ -43,7 +43,7 @@ static struct span first_rsync_uri(struct der descriptions)
     return found;
 }
 
-static bool take_manifest(struct der *fields, struct ccr *ccr)
+static void take_manifest(struct der *fields, struct ccr *ccr)
 {
     struct ccr_manifest manifest = {0};
     der_take_octets(fields, manifest.hash.bytes, DIGEST_BYTES);
@@ -57,7 +57,7 @@ static bool take_manifest(struct der *fields, struct ccr *ccr)
         manifest.subordinates = der_take(fields, DER_SEQUENCE);
     for (struct der list = {manifest.subordinates, fields->status}; der_has_more(&list);)
         take_key_id(&list);
-    return ARRAY_PUSH(&ccr->manifests, manifest);
+    ARRAY_PUSH(&ccr->manifests, manifest);
 }
 
 static uint32_t take_as_number(struct der *in)
@@ -85,7 +85,7 @@ static void read_prefix(struct der fields, struct ccr_prefix *prefix)
     prefix->max_length = (uint8_t)max_length;
 }
 
-bool ccr_take_roa_set(struct der *set, struct ccr *ccr)
+void ccr_take_roa_set(struct der *set, struct ccr *ccr)
 {
     const uint32_t origin_as = take_as_number(set);
     for (struct der families = der_enter(set, DER_SEQUENCE); der_has_more(&families);) {
@@ -96,25 +96,21 @@ bool ccr_take_roa_set(struct der *set, struct ccr *ccr)
         for (struct der list = der_enter(&family, DER_SEQUENCE); der_has_more(&list);) {
             struct ccr_prefix prefix = {.origin_as = origin_as, .is_ipv6 = is_ipv6};
             read_prefix(der_enter(&list, DER_SEQUENCE), &prefix);
-            if (!ARRAY_PUSH(&ccr->prefixes, prefix))
-                return false;
+            ARRAY_PUSH(&ccr->prefixes, prefix);
         }
     }
-    return true;
 }
 
-bool ccr_take_aspa_set(struct der *set, struct ccr *ccr)
+void ccr_take_aspa_set(struct der *set, struct ccr *ccr)
 {
     const uint32_t customer_as = take_as_number(set);
     for (struct der list = der_enter(set, DER_SEQUENCE); der_has_more(&list);) {
         const struct ccr_provider provider = {customer_as, take_as_number(&list)};
-        if (!ARRAY_PUSH(&ccr->providers, provider))
-            return false;
+        ARRAY_PUSH(&ccr->providers, provider);
     }
-    return true;
 }
 
-static bool take_router_key_set(struct der *set, struct ccr *ccr)
+static void take_router_key_set(struct der *set, struct ccr *ccr)
 {
     const uint32_t as_number = take_as_number(set);
     for (struct der list = der_enter(set, DER_SEQUENCE); der_has_more(&list);) {
@@ -122,15 +118,13 @@ static bool take_router_key_set(struct der *set, struct ccr *ccr)
         struct ccr_router_key key = {.as_number = as_number, .id = take_key_id(&fields)};
         der_require(&fields, der_next_is(&fields, DER_SEQUENCE));
         key.public_key_info = der_skip(&fields);
-        if (!ARRAY_PUSH(&ccr->router_keys, key))
-            return false;
+        ARRAY_PUSH(&ccr->router_keys, key);
     }
-    return true;
 }
 
 static const struct {
     const char *name;
-    bool (*take_fields)(struct der *, struct ccr *); /* of an element; NULL for a bare key id */
+    void (*take_fields)(struct der *, struct ccr *); /* of an element; NULL for a bare key id */
 } aspects[CCR_ASPECT_COUNT] = {
     [CCR_MANIFESTS] = {"manifests", take_manifest},
     [CCR_ROA_PAYLOADS] = {"ROA payloads", ccr_take_roa_set},
@@ -144,16 +138,16 @@ const char *ccr_aspect_name(enum ccr_aspect aspect)
     return aspects[aspect].name;
 }
 
-static bool take_element(struct der *list, enum ccr_aspect aspect, struct ccr *ccr)
+static void take_element(struct der *list, enum ccr_aspect aspect, struct ccr *ccr)
 {
     if (aspects[aspect].take_fields == NULL) {
         const struct key_id id = take_key_id(list);
-        return ARRAY_PUSH(&ccr->trust_anchors, id);
+        ARRAY_PUSH(&ccr->trust_anchors, id);
+        return;
     }
     struct der fields = der_enter(list, DER_SEQUENCE);
-    const bool ok = aspects[aspect].take_fields(&fields, ccr);
+    aspects[aspect].take_fields(&fields, ccr);
     der_require_end(&fields);
-    return ok;
 }
 
 static bool read_state(struct der wrapper, enum ccr_aspect aspect, struct ccr *ccr,
@@ -172,10 +166,8 @@ static bool read_state(struct der wrapper, enum ccr_aspect aspect, struct ccr *c
 
     struct der list = der_enter(&(struct der){encoded, wrapper.status}, DER_SEQUENCE);
     state->is_present = true;
-    for (; der_has_more(&list); state->count++) {
-        if (!take_element(&list, aspect, ccr))
-            return fail_memory(err);
-    }
+    for (; der_has_more(&list); state->count++)
+        take_element(&list, aspect, ccr);
     if (aspect == CCR_ROA_PAYLOADS || aspect == CCR_ROUTER_KEYS)
         state->count = aspect == CCR_ROA_PAYLOADS ? ccr->prefixes.count : ccr->router_keys.count;
     return !is_damaged ||
@@ -236,9 +228,11 @@ static bool parse_plain(struct span bytes, struct ccr *ccr, struct error *err)
 {
     struct der_status status = {0};
     ccr->der = bytes;
-    return (ccr_has_magic(bytes) || fail(err, "not a CCR")) &&
-           read_fields(enter_content((struct der){bytes, &status}), ccr, err) &&
-           (!status.malformed || fail(err, "the CCR is malformed, or cut short"));
+    if (!ccr_has_magic(bytes))
+        return fail(err, "not a CCR");
+    if (!read_fields(enter_content((struct der){bytes, &status}), ccr, err))
+        return false;
+    return !status.malformed || fail(err, "the CCR is malformed, or cut short");
 }
 
 static bool store(void *context, struct span chunk, struct error *err)
@@ -247,7 +241,7 @@ static bool store(void *context, struct span chunk, struct error *err)
     if (chunk.len > OBJECT_MAX_BYTES - storage->len)
         return fail(err, "larger than the limit of %d MiB for a CCR", OBJECT_MAX_BYTES >> 20);
     buf_add(storage, chunk);
-    return buf_check(storage, err);
+    return true;
 }
 
 bool ccr_parse(struct span bytes, struct ccr *ccr, struct error *err)
@@ -255,16 +249,16 @@ bool ccr_parse(struct span bytes, struct ccr *ccr, struct error *err)
     if (!gzip_has_magic(bytes))
         return parse_plain(bytes, ccr, err);
     struct gunzip *gunzip = gunzip_new((struct sink){store, &ccr->storage});
-    const bool ok = (gunzip != NULL || fail_memory(err)) && gunzip_feed(gunzip, bytes, err) &&
-                    gunzip_finish(gunzip, err);
+    const bool ok = gunzip_feed(gunzip, bytes, err) && gunzip_finish(gunzip, err);
     gunzip_free(gunzip);
     return ok && parse_plain(buf_span(&ccr->storage), ccr, err);
 }
 
 bool ccr_read(const char *path, struct ccr *ccr, struct error *err)
 {
-    return fs_read_plain(path, (struct sink){store, &ccr->storage}, err) &&
-           (parse_plain(buf_span(&ccr->storage), ccr, err) || fail_in(err, "%s", path));
+    if (!fs_read_plain(path, (struct sink){store, &ccr->storage}, err))
+        return false;
+    return parse_plain(buf_span(&ccr->storage), ccr, err) || fail_in(err, "%s", path);
 }
 
 void ccr_free(struct ccr *ccr)

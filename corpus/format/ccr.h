@@ -90,10 +90,10 @@ void ccr_free(struct ccr *ccr);
 
 /*
  * These two add the members of one set: an AS number and its list, as both a CCR and a signed
- * object have them. They mark what is malformed in `set`, and are false only when memory runs out.
+ * object have them. They mark what is malformed in `set`.
  */
-bool ccr_take_roa_set(struct der *set, struct ccr *ccr);
-bool ccr_take_aspa_set(struct der *set, struct ccr *ccr);
+void ccr_take_roa_set(struct der *set, struct ccr *ccr);
+void ccr_take_aspa_set(struct der *set, struct ccr *ccr);
 
 /* Puts every list into the draft's order, and drops what comes twice. */
 void ccr_sort(struct ccr *ccr);

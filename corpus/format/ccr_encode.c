@@ -115,8 +115,6 @@ static void put_state(struct buf *out, const struct ccr *ccr, enum ccr_aspect as
     const size_t list = der_open(out, DER_SEQUENCE);
     put_elements[aspect](out, ccr);
     der_close(out, list);
-    if (out->failed)
-        return;
     const struct digest hash = digest_of(span_of(out->data + start, out->len - start));
     if (aspect == CCR_MANIFESTS)
         der_put_generalized_time(out, most_recent_update_s(ccr));

@@ -42,7 +42,7 @@ static int compare_router_keys(const void *left, const void *right)
                                         : compare_key_ids(&a->id, &b->id);
 }
 
-struct list {
+struct aspect_list {
     uint8_t *items;
     size_t count;
     size_t item_bytes;
@@ -54,9 +54,9 @@ struct list {
         (uint8_t *)(array).items, (array).count, sizeof *(array).items, compare                    \
     }
 
-static struct list list_of(const struct ccr *ccr, enum ccr_aspect aspect)
+static struct aspect_list list_of(const struct ccr *ccr, enum ccr_aspect aspect)
 {
-    const struct list lists[CCR_ASPECT_COUNT] = {
+    const struct aspect_list lists[CCR_ASPECT_COUNT] = {
         [CCR_MANIFESTS] = LIST_OF(ccr->manifests, compare_manifests),
         [CCR_ROA_PAYLOADS] = LIST_OF(ccr->prefixes, compare_prefixes),
         [CCR_ASPA_PAYLOADS] = LIST_OF(ccr->providers, compare_providers),
@@ -65,13 +65,13 @@ static struct list list_of(const struct ccr *ccr, enum ccr_aspect aspect)
     return lists[aspect];
 }
 
-static uint8_t *item_at(struct list list, size_t index)
+static uint8_t *item_at(struct aspect_list list, size_t index)
 {
     return list.items + index * list.item_bytes;
 }
 
 /* Gives how many are left. */
-static size_t sort_unique(struct list list)
+static size_t sort_unique(struct aspect_list list)
 {
     size_t kept = 0;
     array_sort(list.items, list.count, list.item_bytes, list.compare);
@@ -93,7 +93,7 @@ void ccr_sort(struct ccr *ccr)
 
 struct ccr_difference ccr_differ(const struct ccr *a, const struct ccr *b, enum ccr_aspect aspect)
 {
-    const struct list lists[2] = {list_of(a, aspect), list_of(b, aspect)};
+    const struct aspect_list lists[2] = {list_of(a, aspect), list_of(b, aspect)};
     struct ccr_difference difference = {0};
     for (size_t at[2] = {0, 0}; at[0] < lists[0].count || at[1] < lists[1].count;) {
         int order = at[0] < lists[0].count ? -1 : 1;

@@ -122,11 +122,13 @@ struct aspa {
 struct resources roa_resources(const struct roa *roa);
 struct resources aspa_resources(const struct aspa *aspa);
 
-void encode_certificate(struct buf *out, const struct certificate *certificate);
-void encode_crl(struct buf *out, const struct crl *crl);
+/* These three fail only if a signer does, and then leave a part in `out`. */
+bool encode_certificate(struct buf *out, const struct certificate *certificate, struct error *err);
+bool encode_crl(struct buf *out, const struct crl *crl, struct error *err);
 /* It is signed when its certificate starts. */
-void encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
-                          struct span content);
+bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
+                          struct span content, struct error *err);
+
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
                              struct file_set files);
 void encode_roa_content(struct buf *out, const struct roa *roa);

@@ -1,8 +1,8 @@
 #include "corpus/format/encode.h"
 
 #include "base/rng.h"
-#include "corpus/crypto/oid.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
 
 static void put_digest_algorithm(struct buf *out, enum content_digest digest)
 {
@@ -26,8 +26,7 @@ static void put_content_digest(struct buf *out, enum content_digest digest, stru
     else if (digest == CONTENT_SHA512)
         sha512_of(content, hash);
     else
-        out->failed |=
-            !shake_of(digest == CONTENT_SHAKE128 ? "SHAKE128" : "SHAKE256", content, hash, len);
+        shake_of(digest == CONTENT_SHAKE128 ? "SHAKE128" : "SHAKE256", content, hash, len);
     der_put(out, DER_OCTETS, span_of(hash, len));
 }
 
@@ -61,8 +60,8 @@ static void put_signed_attributes(struct buf *out, enum content_digest digest,
 }
 
 /* `attributes` are as they are signed: a SET. */
-static void put_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
-                            struct span content, struct span attributes)
+static bool put_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
+                            struct span content, struct span attributes, struct error *err)
 {
     const struct key *key = ee->ee_key;
     const enum content_digest digest = key->suite->content_digest;
@@ -85,7 +84,8 @@ static void put_signed_data(struct buf *out, const struct certificate *ee, struc
     der_nest_close(out, &encapsulated);
 
     const size_t certificates = der_open_long(out, DER_EXPLICIT_0);
-    encode_certificate(out, ee);
+    if (!encode_certificate(out, ee, err))
+        return false;
     der_close(out, certificates);
 
     der_nest_open_long(out, &whole, DER_SET);
@@ -98,13 +98,15 @@ static void put_signed_data(struct buf *out, const struct certificate *ee, struc
     key_put_signer_algorithm(out, key);
     der_nest_open_long(out, &whole, DER_OCTETS);
     /* A real CA may have used one key for several objects. */
-    key_add_signature(out, key, ee->issuer->signer, attributes,
-                      ee->original != NULL ? rng_entity(attributes) : 0);
+    const uint64_t message_id = ee->original != NULL ? rng_entity(attributes) : 0;
+    if (!key_add_signature(out, key, ee->issuer->signer, attributes, message_id, err))
+        return false;
     der_nest_close(out, &whole);
+    return true;
 }
 
-void encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
-                          struct span content)
+bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
+                          struct span content, struct error *err)
 {
     enum { USUAL_ATTRIBUTES_BYTES = 160 };
     struct buf attributes = {0};
@@ -121,10 +123,10 @@ void encode_signed_object(struct buf *out, const struct certificate *ee, struct 
         if (ee->original == NULL)
             sha1_of(certificate.key_digest, key.id.bytes);
     }
-    out->failed |= attributes.failed;
-    if (!out->failed)
-        put_signed_data(out, &certificate, content_type, content, buf_span(&attributes));
+    const bool ok =
+        put_signed_data(out, &certificate, content_type, content, buf_span(&attributes), err);
     buf_free(&attributes);
+    return ok;
 }
 
 static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)

@@ -229,17 +229,18 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
         put_as_numbers(out, &certificate->resources);
 }
 
-void x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
-                        uint64_t message_id)
+bool x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
+                        uint64_t message_id, struct error *err)
 {
     const size_t len = out->len - start;
     key_put_signature_algorithm(out, &issuer->key);
     const size_t bits = der_open_long(out, DER_BITS);
     buf_add_byte(out, 0);
-    if (!out->failed)
-        key_add_signature(out, &issuer->key, issuer->signer, span_of(out->data + start, len),
-                          message_id);
+    if (!key_add_signature(out, &issuer->key, issuer->signer, span_of(out->data + start, len),
+                           message_id, err))
+        return false;
     der_close(out, bits);
+    return true;
 }
 
 void x509_put_validity(struct buf *out, const struct certificate *certificate)
@@ -250,7 +251,8 @@ void x509_put_validity(struct buf *out, const struct certificate *certificate)
     der_close(out, validity);
 }
 
-void x509_put_public_key_info(struct buf *out, const struct certificate *certificate)
+bool x509_put_public_key_info(struct buf *out, const struct certificate *certificate,
+                              struct error *err)
 {
     const struct key *key = x509_subject_key(certificate);
     struct der_nest nest = {0};
@@ -260,17 +262,16 @@ void x509_put_public_key_info(struct buf *out, const struct certificate *certifi
     buf_add_byte(out, 0);
     if (certificate->key_digest.len > 0)
         buf_add(out, certificate->key_digest);
-    else
-        key_add_public(out, key, certificate->issuer->signer);
+    else if (!key_add_public(out, key, certificate->issuer->signer, err))
+        return false;
     der_nest_close(out, &nest);
+    return true;
 }
 
-void encode_certificate(struct buf *out, const struct certificate *certificate)
+bool encode_certificate(struct buf *out, const struct certificate *certificate, struct error *err)
 {
-    if (certificate->original != NULL) {
-        x509_rewrite_certificate(out, certificate);
-        return;
-    }
+    if (certificate->original != NULL)
+        return x509_rewrite_certificate(out, certificate, err);
     const struct key *issuer_key = &certificate->issuer->key;
     const struct key *subject_key = x509_subject_key(certificate);
     const struct span serial = span_of(certificate->serial.bytes, SERIAL_BYTES);
@@ -287,14 +288,17 @@ void encode_certificate(struct buf *out, const struct certificate *certificate)
     x509_put_name(out, issuer_key);
     x509_put_validity(out, certificate);
     x509_put_name(out, subject_key);
-    x509_put_public_key_info(out, certificate);
+    if (!x509_put_public_key_info(out, certificate, err))
+        return false;
     der_nest_open_long(out, &signed_part, DER_EXPLICIT_3);
     der_nest_open_long(out, &signed_part, DER_SEQUENCE);
     put_extensions(out, certificate, subject_key);
     der_nest_close(out, &signed_part);
 
-    x509_put_signature(out, start, certificate->issuer, rng_entity(serial));
+    if (!x509_put_signature(out, start, certificate->issuer, rng_entity(serial), err))
+        return false;
     der_close(out, whole);
+    return true;
 }
 
 bool crl_has_revocations(const struct crl *crl)
@@ -317,8 +321,10 @@ static void put_revocation(struct buf *out, const struct revocation *revocation)
 void x509_put_revocations(struct buf *out, const struct crl *crl)
 {
     ARRAY(const struct revocation *) entries = {0};
-    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older)
-        out->failed |= entry->expires_s >= crl->this_update_s && !ARRAY_PUSH(&entries, entry);
+    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older) {
+        if (entry->expires_s >= crl->this_update_s)
+            ARRAY_PUSH(&entries, entry);
+    }
     for (size_t i = 0; i < crl->backlog_count; i++)
         put_revocation(out, &crl->backlog[i]);
     for (size_t i = entries.count; i > 0; i--)
@@ -333,12 +339,10 @@ void x509_put_crl_number(struct buf *out, struct span magnitude)
     der_nest_close(out, &nest);
 }
 
-void encode_crl(struct buf *out, const struct crl *crl)
+bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
 {
-    if (crl->original != NULL) {
-        x509_rewrite_crl(out, crl);
-        return;
-    }
+    if (crl->original != NULL)
+        return x509_rewrite_crl(out, crl, err);
     const struct key *key = &crl->issuer->key;
     const size_t whole = der_open_long(out, DER_SEQUENCE);
     const size_t start = out->len;
@@ -361,6 +365,8 @@ void encode_crl(struct buf *out, const struct crl *crl)
     x509_put_crl_number(out, span_of(&number, sizeof number));
     der_nest_close(out, &signed_part);
 
-    x509_put_signature(out, start, crl->issuer, crl->number);
+    if (!x509_put_signature(out, start, crl->issuer, crl->number, err))
+        return false;
     der_close(out, whole);
+    return true;
 }

@@ -1,7 +1,7 @@
 #include "corpus/format/parse.h"
 
-#include "corpus/crypto/oid.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
 
 static void read_subject_access(struct der value, struct parsed_object *object)
 {
@@ -167,9 +167,9 @@ bool parse_object(struct span bytes, struct parsed_object *object, struct error 
     else
         read_x509(&(struct der){bytes, &status}, object);
     object->is_ber = status.saw_ber;
-    return buf_check(&object->scratch, err) && buf_check(&object->normal_location, err) &&
-           (!status.is_too_deep || fail(err, DER_TOO_DEEP_MESSAGE)) &&
-           (!status.malformed || fail(err, "not a well-formed certificate, CRL or signed object"));
+    if (status.is_too_deep)
+        return fail(err, DER_TOO_DEEP_MESSAGE);
+    return !status.malformed || fail(err, "not a well-formed certificate, CRL or signed object");
 }
 
 void parsed_object_free(struct parsed_object *object)
@@ -205,8 +205,7 @@ static bool read_entries(struct der list, struct parsed_manifest *manifest, stru
             return fail(err, "the manifest lists more than the limit of %d files",
                         MANIFEST_MAX_ENTRIES);
         memcpy(entry.hash.bytes, hash.data, DIGEST_BYTES);
-        if (!ARRAY_PUSH(&manifest->entries, entry))
-            return fail_memory(err);
+        ARRAY_PUSH(&manifest->entries, entry);
     }
     return true;
 }
@@ -232,8 +231,9 @@ bool parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct 
     facts->this_update_s = der_take_time(&fields);
     facts->next_update_s = der_take_time(&fields);
     der_require(&fields, span_equal(der_take(&fields, DER_OID), SPAN(OID_SHA256)));
-    return read_entries(der_enter(&fields, DER_SEQUENCE), manifest, err) &&
-           (!status.malformed || fail(err, "the manifest's content is malformed"));
+    if (!read_entries(der_enter(&fields, DER_SEQUENCE), manifest, err))
+        return false;
+    return !status.malformed || fail(err, "the manifest's content is malformed");
 }
 
 void parsed_manifest_free(struct parsed_manifest *manifest)

@@ -49,8 +49,7 @@ bool payloads_read_csv(struct span csv, struct ccr_prefixes *prefixes, struct er
             continue;
         if (!read_payload(line, &prefix))
             return fail(err, "line %zu does not start like AS64496,192.0.2.0/24,24", number);
-        if (!ARRAY_PUSH(prefixes, prefix))
-            return fail_memory(err);
+        ARRAY_PUSH(prefixes, prefix);
     }
     return true;
 }

@@ -82,7 +82,8 @@ static struct der enter_extensions(struct buf *out, struct der_nest *nest, struc
     return der_enter(&wrapper, DER_SEQUENCE);
 }
 
-void x509_rewrite_certificate(struct buf *out, const struct certificate *certificate)
+bool x509_rewrite_certificate(struct buf *out, const struct certificate *certificate,
+                              struct error *err)
 {
     const struct parsed_object *original = certificate->original;
     const struct key *subject_key = x509_subject_key(certificate);
@@ -110,18 +111,20 @@ void x509_rewrite_certificate(struct buf *out, const struct certificate *certifi
         buf_add(out, old_validity);
     rewrite_name(out, &fields, original->subject_key_id, subject_key);
     const struct span old_key = der_skip(&fields);
-    if (subject_key != NULL)
-        x509_put_public_key_info(out, certificate);
-    else
+    if (subject_key == NULL)
         buf_add(out, old_key);
+    else if (!x509_put_public_key_info(out, certificate, err))
+        return false;
     struct der extensions = enter_extensions(out, &signed_part, &fields, DER_EXPLICIT_3);
     while (der_has_more(&extensions))
         rewrite_extension(out, &extensions, certificate);
     der_nest_close(out, &signed_part);
 
-    x509_put_signature(out, start, certificate->issuer,
-                       rng_entity(original->x509) ^ rng_entity(serial));
+    if (!x509_put_signature(out, start, certificate->issuer,
+                            rng_entity(original->x509) ^ rng_entity(serial), err))
+        return false;
     der_close(out, whole);
+    return true;
 }
 
 /* A number that cannot be read counts as zero. */
@@ -134,7 +137,7 @@ static void put_raised_crl_number(struct buf *out, struct span old, uint64_t ris
     x509_put_crl_number(out, span_of(number.bytes, sizeof number.bytes));
 }
 
-void x509_rewrite_crl(struct buf *out, const struct crl *crl)
+bool x509_rewrite_crl(struct buf *out, const struct crl *crl, struct error *err)
 {
     const struct parsed_object *original = crl->original;
     const struct key *key = &crl->issuer->key;
@@ -176,6 +179,8 @@ void x509_rewrite_crl(struct buf *out, const struct crl *crl)
     }
     der_nest_close(out, &signed_part);
 
-    x509_put_signature(out, start, crl->issuer, rng_entity(original->x509) + crl->number);
+    if (!x509_put_signature(out, start, crl->issuer, rng_entity(original->x509) + crl->number, err))
+        return false;
     der_close(out, whole);
+    return true;
 }

@@ -20,9 +20,8 @@ void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host)
 
 static const char *trust_anchor_host(const struct corpus *corpus)
 {
-    const struct span uri = span_of_text(corpus->trust_anchor->file.uri);
     size_t at = corpus->hosts.count - 1;
-    while (at > 0 && !span_starts_with(uri, span_of_text(corpus->hosts.items[at].prefix)))
+    while (at > 0 && !location_holds(&corpus->hosts.items[at], corpus->trust_anchor->file.uri))
         at--;
     return corpus->hosts.items[at].name;
 }
@@ -45,5 +44,5 @@ bool web_add_tal(struct buf *out, const struct corpus *corpus, struct error *err
     }
     parsed_object_free(&certificate);
     buf_free(&bytes);
-    return ok && buf_check(out, err);
+    return ok;
 }

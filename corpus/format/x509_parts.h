@@ -3,15 +3,16 @@
 
 #include "corpus/format/encode.h"
 
-/* Each appends DER to `out`. */
+/* Each appends DER to `out`. Only a signer can fail. */
 void x509_put_name(struct buf *out, const struct key *key);
 void x509_put_validity(struct buf *out, const struct certificate *certificate);
-void x509_put_public_key_info(struct buf *out, const struct certificate *certificate);
+bool x509_put_public_key_info(struct buf *out, const struct certificate *certificate,
+                              struct error *err);
 /* The entries of a CRL, without the list around them. */
 void x509_put_revocations(struct buf *out, const struct crl *crl);
 /* Ends a certificate or CRL whose to-be-signed part runs from `start` to the end of `out`. */
-void x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
-                        uint64_t message_id);
+bool x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
+                        uint64_t message_id, struct error *err);
 
 /* Whole extensions */
 void x509_put_subject_key_id(struct buf *out, const struct key *key);
@@ -29,5 +30,6 @@ static inline const struct key *x509_subject_key(const struct certificate *certi
 }
 
 /* What encode_certificate and encode_crl do when there is an original. */
-void x509_rewrite_certificate(struct buf *out, const struct certificate *certificate);
-void x509_rewrite_crl(struct buf *out, const struct crl *crl);
+bool x509_rewrite_certificate(struct buf *out, const struct certificate *certificate,
+                              struct error *err);
+bool x509_rewrite_crl(struct buf *out, const struct crl *crl, struct error *err);

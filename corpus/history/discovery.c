@@ -22,36 +22,30 @@ static bool leads_to(const uint32_t *parents, uint32_t from, uint32_t to)
 uint32_t *discovery_parents(const struct corpus *corpus, const struct locations *locations)
 {
     const struct step *baseline = corpus->baseline;
-    uint32_t *parents = calloc(locations->count + 1, sizeof *parents);
-    bool *is_start = calloc(locations->count + 1, sizeof *is_start);
-    for (size_t i = 0; parents != NULL && i < locations->count; i++)
+    uint32_t *parents = xcalloc(locations->count, sizeof *parents);
+    for (size_t i = 0; i < locations->count; i++)
         parents[i] = NO_LOCATION;
+    if (locations->count <= 1)
+        return parents;
+    bool *is_start = xcalloc(locations->count, sizeof *is_start);
     uint32_t here = 0;
-    for (size_t i = 0;
-         parents != NULL && is_start != NULL && locations->count > 1 && i < baseline->change_count;
-         i++) {
+    for (size_t i = 0; i < baseline->change_count; i++) {
         const struct product *product = product_of(baseline->changes[i].after);
         const bool is_top = product->kind == PRODUCT_MANIFEST && product->ca->parent == NO_CA;
         const struct ca *subject = product->kind == PRODUCT_CERTIFICATE ? product->subject : NULL;
         if (!is_top && (subject == NULL || subject->authority.folder_uri == NULL))
             continue;
-        if (!span_starts_with(span_of_text(product->object.file.uri),
-                              span_of_text(locations->items[here].prefix)))
+        if (!location_holds(&locations->items[here], product->object.file.uri))
             here = location_of(locations, product->object.file.uri);
         if (is_top) {
             is_start[here] = true;
             parents[here] = NO_LOCATION;
-        } else if (!span_starts_with(span_of_text(subject->authority.folder_uri),
-                                     span_of_text(locations->items[here].prefix))) {
+        } else if (!location_holds(&locations->items[here], subject->authority.folder_uri)) {
             const uint32_t there = location_of(locations, subject->authority.folder_uri);
             if (there != NO_LOCATION && !is_start[there] && parents[there] == NO_LOCATION &&
                 !leads_to(parents, here, there))
                 parents[there] = here;
         }
-    }
-    if (is_start == NULL) {
-        free(parents);
-        return NULL;
     }
     free(is_start);
     return parents;

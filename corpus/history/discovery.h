@@ -10,6 +10,6 @@ uint32_t location_of(const struct locations *locations, const char *uri);
 
 /*
  * For each host or module, the one whose certificate first leads to it in the baseline; NO_LOCATION
- * for one that a client starts from. They form no loop. The caller frees it. NULL without memory.
+ * for one that a client starts from. They form no loop. The caller frees it.
  */
 uint32_t *discovery_parents(const struct corpus *corpus, const struct locations *locations);

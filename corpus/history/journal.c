@@ -9,26 +9,23 @@ static void inventory_remove(struct inventory *inventory, const struct file *fil
     inventory_subtract(inventory, &one);
 }
 
-bool journals_open(struct journals *journals, const struct corpus *corpus,
-                   const struct locations *locations, struct error *err)
+void journals_open(struct journals *journals, const struct corpus *corpus,
+                   const struct locations *locations)
 {
     *journals = (struct journals){.locations = locations,
-                                  .items = calloc(locations->count + 1, sizeof *journals->items),
+                                  .items = xcalloc(locations->count, sizeof *journals->items),
                                   .step = corpus->baseline};
-    bool ok = journals->items != NULL || fail_memory(err);
-    for (size_t i = 0; ok && i < locations->count; i++) {
-        struct file_set files = {0};
+    for (size_t i = 0; i < locations->count; i++) {
         journals->items[i].listing.prefix = locations->items[i].prefix;
-        ok = journals_files(journals, i, &files, err);
+        const struct file_set files = journals_files(journals, i);
         for (size_t j = 0; j < files.count; j++) {
             file_set_prefetch(files, j);
             inventory_add(&journals->items[i].inventory, files.items[j]);
         }
     }
-    return ok;
 }
 
-static bool note_change(struct journals *journals, struct journal *journal,
+static void note_change(struct journals *journals, struct journal *journal,
                         const struct file_change *change, struct journal_mark mark)
 {
     const struct span uri = span_of_text(file_change_uri(change));
@@ -41,64 +38,56 @@ static bool note_change(struct journals *journals, struct journal *journal,
         MAX_OF(journal->inventory.bytes, old_bytes) - MIN_OF(journal->inventory.bytes, old_bytes);
     const struct journal_mark *last =
         journal->marks.count > 0 ? &journal->marks.items[journal->marks.count - 1] : NULL;
-    if ((last == NULL || last->depth != mark.depth || last->time_s != mark.time_s) &&
-        !ARRAY_PUSH(&journal->marks, mark))
-        return false;
+    if (last == NULL || last->depth != mark.depth || last->time_s != mark.time_s)
+        ARRAY_PUSH(&journal->marks, mark);
     journal->marks.items[journal->marks.count - 1].count += change->after != NULL;
 
     struct journal_entry *previous = map_get(&journals->latest, uri);
     if (previous != NULL && previous->depth == mark.depth) {
         previous->change.after = change->after;
-        return true;
+        return;
     }
     if (previous != NULL)
         previous->is_superseded = true;
     const struct journal_entry fresh = {
         .change = *change, .previous = previous, .depth = mark.depth};
     struct journal_entry *entry = arena_copy(&journals->arena, &fresh, 1, sizeof fresh);
-    return entry != NULL && ARRAY_PUSH(&journal->entries, entry) &&
-           map_put(&journals->latest, uri, entry);
+    ARRAY_PUSH(&journal->entries, entry);
+    map_put(&journals->latest, uri, entry);
 }
 
-static bool note_step(struct journals *journals, const struct step *step, uint32_t published_depth)
+static void note_step(struct journals *journals, const struct step *step, uint32_t published_depth)
 {
     const struct locations *locations = journals->locations;
     const struct journal_mark mark = {.depth = published_depth, .time_s = step->time_s};
     uint32_t at = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < step->change_count; i++) {
+    for (size_t i = 0; i < step->change_count; i++) {
         file_changes_prefetch(step->changes, step->change_count, i);
         const char *uri = file_change_uri(&step->changes[i]);
-        if (!span_starts_with(span_of_text(uri), span_of_text(locations->items[at].prefix)))
+        if (!location_holds(&locations->items[at], uri))
             at = location_of(locations, uri);
-        ok = note_change(journals, &journals->items[at], &step->changes[i], mark);
+        note_change(journals, &journals->items[at], &step->changes[i], mark);
     }
     journals->step = step;
-    return ok;
 }
 
-bool journals_advance(struct journals *journals, const struct step *step, bool as_batch,
-                      struct error *err)
+void journals_advance(struct journals *journals, const struct step *step, bool as_batch)
 {
     ARRAY(const struct step *) newest_first = {0};
-    bool ok = true;
-    for (const struct step *at = step; ok && at->depth > journals->step->depth; at = at->parent)
-        ok = ARRAY_PUSH(&newest_first, at);
-    while (ok && newest_first.count > 0) {
+    for (const struct step *at = step; at->depth > journals->step->depth; at = at->parent)
+        ARRAY_PUSH(&newest_first, at);
+    while (newest_first.count > 0) {
         const struct step *next = newest_first.items[--newest_first.count];
-        ok = note_step(journals, next, as_batch ? step->depth : next->depth);
+        note_step(journals, next, as_batch ? step->depth : next->depth);
     }
     ARRAY_FREE(&newest_first);
-    return ok || fail_memory(err);
 }
 
-bool journals_files(struct journals *journals, size_t location, struct file_set *files,
-                    struct error *err)
+struct file_set journals_files(struct journals *journals, size_t location)
 {
     struct listing *listing = &journals->items[location].listing;
-    const bool ok = listing_seek(listing, journals->step, err);
-    *files = listing_files(listing);
-    return ok;
+    listing_seek(listing, journals->step);
+    return listing_files(listing);
 }
 
 void journals_free(struct journals *journals)

@@ -37,15 +37,13 @@ struct journals {
     struct arena arena;
 };
 
-/* At the baseline. They are freed whatever the outcome. */
-bool journals_open(struct journals *journals, const struct corpus *corpus,
-                   const struct locations *locations, struct error *err);
+/* At the baseline. */
+void journals_open(struct journals *journals, const struct corpus *corpus,
+                   const struct locations *locations);
 /* Moves on along one history. As a batch, the steps up to there are published as one. */
-bool journals_advance(struct journals *journals, const struct step *step, bool as_batch,
-                      struct error *err);
+void journals_advance(struct journals *journals, const struct step *step, bool as_batch);
 /* The files that one location has now, until the next advance. This takes the time of them all. */
-bool journals_files(struct journals *journals, size_t location, struct file_set *files,
-                    struct error *err);
+struct file_set journals_files(struct journals *journals, size_t location);
 void journals_free(struct journals *journals);
 
 /* The index of the first entry that was published after this depth. */

@@ -1,9 +1,9 @@
 #include "corpus/real/import.h"
 
 #include "base/fs.h"
-#include "corpus/real/data_time.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
+#include "corpus/real/data_time.h"
 
 struct imported {
     struct object object;
@@ -26,9 +26,8 @@ struct importer {
 
 struct importer *importer_new(struct corpus *corpus)
 {
-    struct importer *importer = calloc(1, sizeof *importer);
-    if (importer != NULL)
-        importer->corpus = corpus;
+    struct importer *importer = xcalloc(1, sizeof *importer);
+    importer->corpus = corpus;
     return importer;
 }
 
@@ -48,16 +47,16 @@ void importer_free(struct importer *importer)
 static bool render_imported(const struct object *object, struct buf *out, struct error *err)
 {
     const struct imported *self = (const struct imported *)object;
-    const size_t size = object->file.size;
     if (self->path == NULL)
-        return spool_get(self->spool, self->spool_offset, size, out, err);
+        return spool_get(self->spool, self->spool_offset, object->file.size, out, err);
     const size_t start = out->len;
     if (!fs_read(self->path, sink_into(out), err))
         return false;
     /* A validator may be updating the cache while an experiment reads it. */
-    const struct digest hash = digest_of(
-        size > 0 && out->len - start == size ? span_of(out->data + start, size) : SPAN(""));
-    return (out->len - start == size && digest_equal(&hash, &object->file.hash)) ||
+    struct span added = buf_span(out);
+    span_take(&added, start);
+    const struct digest hash = digest_of(added);
+    return digest_equal(&hash, &object->file.hash) ||
            fail(err, "%s changed during the run; use a copy that nothing writes to", self->path);
 }
 
@@ -67,7 +66,7 @@ static bool keep_bytes(struct importer *importer, struct imported *imported, str
     struct corpus *corpus = importer->corpus;
     if (path != NULL) {
         imported->path = arena_text(&corpus->arena, span_of_text(path));
-        return imported->path != NULL || fail_memory(err);
+        return true;
     }
     imported->spool = &corpus->spool;
     return spool_open(&corpus->spool, err) &&
@@ -75,8 +74,7 @@ static bool keep_bytes(struct importer *importer, struct imported *imported, str
 }
 
 /* Sets the mtime and a manifest's facts. A file that does not parse is no error. */
-static bool read_facts(struct importer *importer, struct object *object, struct span bytes,
-                       struct error *err)
+static void read_facts(struct importer *importer, struct object *object, struct span bytes)
 {
     struct parsed_manifest *parsed = &importer->parsed;
     struct error ignored;
@@ -85,14 +83,13 @@ static bool read_facts(struct importer *importer, struct object *object, struct 
                           der_measure(bytes, &framed_len) != DER_WHOLE || framed_len != bytes.len;
     object->file.mtime_s = CONSTANT_MTIME_S;
     if (!parse_object(bytes, &parsed->object, &ignored))
-        return true;
+        return;
     object->file.mtime_s = parsed->object.time_s;
     if (parsed->object.type != OBJECT_MANIFEST || !parse_manifest(bytes, parsed, &ignored) ||
         !span_equal(parsed->object.location, span_of_text(object->file.uri)))
-        return true;
+        return;
     object->manifest =
         arena_copy(&importer->corpus->arena, &parsed->facts, 1, sizeof parsed->facts);
-    return object->manifest != NULL || fail_memory(err);
 }
 
 static const struct file *add_version(struct importer *importer, const struct file *file,
@@ -102,17 +99,13 @@ static const struct file *add_version(struct importer *importer, const struct fi
     const struct file *older = map_get(&importer->latest, span_of_text(file->uri));
     const char *uri = older != NULL ? older->uri : arena_text(arena, span_of_text(file->uri));
     struct imported *imported = arena_alloc(arena, 1, sizeof *imported);
-    if (uri == NULL || imported == NULL ||
-        !map_put(&importer->latest, span_of_text(uri), imported)) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    map_put(&importer->latest, span_of_text(uri), imported);
     struct object *object = &imported->object;
     *object = (struct object){.file = *file, .render = render_imported};
     object->file.uri = uri;
-    if (!keep_bytes(importer, imported, bytes, path, err) ||
-        !read_facts(importer, object, bytes, err))
+    if (!keep_bytes(importer, imported, bytes, path, err))
         return NULL;
+    read_facts(importer, object, bytes);
     /* A manifest that comes while its well-dated predecessor is valid has a believable date. */
     const struct manifest_facts *before = older != NULL ? object_of(older)->manifest : NULL;
     if (before != NULL && object->manifest != NULL && importer->previous.step != NULL &&
@@ -142,9 +135,11 @@ bool importer_add(struct importer *importer, const char *uri, struct span bytes,
     file = file_set_find(listing_files(&importer->previous), uri);
     if (file == NULL || !digest_equal(&file->hash, &given.hash))
         file = add_version(importer, &given, bytes, path, err);
-    return file != NULL && ((map_put(&importer->in_state, span_of_text(file->uri), file) &&
-                             ARRAY_PUSH(&importer->files, file)) ||
-                            fail_memory(err));
+    if (file == NULL)
+        return false;
+    map_put(&importer->in_state, span_of_text(file->uri), file);
+    ARRAY_PUSH(&importer->files, file);
+    return true;
 }
 
 void importer_keep_others(struct importer *importer)
@@ -156,70 +151,66 @@ bool importer_withdraw(struct importer *importer, const struct file *file, struc
 {
     if (map_get(&importer->in_state, span_of_text(file->uri)) != NULL)
         return fail(err, "%s comes twice", file->uri);
-    return (map_put(&importer->in_state, span_of_text(file->uri), file) &&
-            ARRAY_PUSH(&importer->withdrawn, file)) ||
-           fail_memory(err);
+    map_put(&importer->in_state, span_of_text(file->uri), file);
+    ARRAY_PUSH(&importer->withdrawn, file);
+    return true;
 }
 
-static bool add_kept_files(struct importer *importer, struct error *err)
+static void add_kept_files(struct importer *importer)
 {
     struct file_changes changes = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < importer->files.count; i++)
-        ok = ARRAY_PUSH(&changes, ((struct file_change){.after = importer->files.items[i]}));
-    for (size_t i = 0; ok && i < importer->withdrawn.count; i++)
-        ok = ARRAY_PUSH(&changes, ((struct file_change){.before = importer->withdrawn.items[i]}));
+    for (size_t i = 0; i < importer->files.count; i++)
+        ARRAY_PUSH(&changes, ((struct file_change){.after = importer->files.items[i]}));
+    for (size_t i = 0; i < importer->withdrawn.count; i++)
+        ARRAY_PUSH(&changes, ((struct file_change){.before = importer->withdrawn.items[i]}));
     file_changes_sort(&changes);
-    ok = (ok || fail_memory(err)) && file_set_apply(importer_files(importer), changes.items,
-                                                    changes.count, &importer->files, err);
+    file_set_apply(importer_files(importer), changes.items, changes.count, &importer->files);
     ARRAY_FREE(&changes);
-    return ok;
 }
 
-static bool find_own_time(const struct importer *importer, struct file_set files, int64_t *time_s,
-                          struct error *err)
+static int64_t own_time_s(const struct importer *importer, struct file_set files)
 {
     struct validities manifests = {0};
-    bool ok = true;
-    *time_s = CONSTANT_MTIME_S;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    int64_t time_s = CONSTANT_MTIME_S;
+    for (size_t i = 0; i < files.count; i++) {
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
-        ok = manifest == NULL ||
-             ARRAY_PUSH(&manifests,
-                        ((struct validity){manifest->this_update_s, manifest->next_update_s}));
-        *time_s = MAX_OF(*time_s, files.items[i]->mtime_s);
+        if (manifest != NULL)
+            ARRAY_PUSH(&manifests,
+                       ((struct validity){manifest->this_update_s, manifest->next_update_s}));
+        time_s = MAX_OF(time_s, files.items[i]->mtime_s);
     }
     if (manifests.count > 0)
-        *time_s = data_time_s(&manifests, importer->least_time_s);
+        time_s = data_time_s(&manifests, importer->least_time_s);
     ARRAY_FREE(&manifests);
-    return ok || fail_memory(err);
+    return time_s;
 }
 
 const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
                                       struct error *err)
 {
     file_list_sort(&importer->files);
-    if (importer->keeps_others && !add_kept_files(importer, err))
-        return NULL;
+    if (importer->keeps_others)
+        add_kept_files(importer);
     const struct file_set files = file_list_view(&importer->files);
+    if (!file_set_check_is_tree(files, err))
+        return NULL;
+    int64_t time_s = own_time_s(importer, files);
+    if (facts.now_s > 0 && (facts.is_last || facts.now_s < time_s))
+        time_s = facts.now_s;
     struct file_changes changes = {0};
-    struct step *step = NULL;
-    int64_t time_s = 0;
-    if (find_own_time(importer, files, &time_s, err) && file_set_check_is_tree(files, err) &&
-        file_set_diff(listing_files(&importer->previous), files, &changes, err))
-        step = corpus_add_step(
-            importer->corpus, importer->previous.step,
-            facts.now_s > 0 && (facts.is_last || facts.now_s < time_s) ? facts.now_s : time_s,
-            &changes, err);
-    if (step != NULL)
-        step->session_changes += facts.starts_session;
+    file_set_diff(listing_files(&importer->previous), files, &changes);
+    struct step *step =
+        corpus_add_step(importer->corpus, importer->previous.step, time_s, &changes, err);
+    if (step == NULL)
+        return NULL;
+    step->session_changes += facts.starts_session;
     importer->least_time_s = 0;
-    ARRAY_FREE(&changes);
     map_free(&importer->in_state);
     importer->files.count = 0;
     importer->withdrawn.count = 0;
     importer->keeps_others = false;
-    return step != NULL && listing_seek(&importer->previous, step, err) ? step : NULL;
+    listing_seek(&importer->previous, step);
+    return step;
 }
 
 bool importer_has_state(const struct importer *importer)

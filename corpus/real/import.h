@@ -8,7 +8,7 @@
 
 struct importer;
 
-/* The corpus must be empty, and outlive the importer. NULL when memory runs out. */
+/* The corpus must be empty, and outlive the importer. */
 struct importer *importer_new(struct corpus *corpus);
 void importer_free(struct importer *importer);
 

@@ -2,8 +2,8 @@
 
 #include "base/rng.h"
 #include "base/utc.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 
 /* So that random serial numbers of a CA's own length do not meet. */
 enum { LEAST_SERIAL_BYTES = 4 };
@@ -12,9 +12,12 @@ enum { LEAST_SERIAL_BYTES = 4 };
 static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
                                       const struct parsed_object *parsed)
 {
-    const struct suite *suite =
-        suite_with_signature(oid) != NULL ? suite_with_signature(oid) : suite_with_key(oid);
-    if (suite != NULL || (suite = map_get(&lineage->unknown_suites, oid)) != NULL)
+    const struct suite *suite = suite_with_signature(oid);
+    if (suite == NULL)
+        suite = suite_with_key(oid);
+    if (suite == NULL)
+        suite = map_get(&lineage->unknown_suites, oid);
+    if (suite != NULL)
         return suite;
     struct arena *arena = &lineage->corpus->arena;
     const struct suite unknown = {
@@ -26,11 +29,9 @@ static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
         .signature_oid = {arena_copy(arena, oid.data, oid.len, 1), oid.len}};
     suite = arena_copy(arena, &unknown, 1, sizeof unknown);
     /* A CRL shows no key, so it must not speak for the algorithm. */
-    return suite != NULL && unknown.signature_oid.data != NULL &&
-                   (parsed->type == OBJECT_CRL ||
-                    map_put(&lineage->unknown_suites, unknown.signature_oid, suite))
-               ? suite
-               : NULL;
+    if (parsed->type != OBJECT_CRL)
+        map_put(&lineage->unknown_suites, unknown.signature_oid, suite);
+    return suite;
 }
 
 static struct key key_with_id(const struct lineage *lineage, struct span id,
@@ -42,12 +43,9 @@ static struct key key_with_id(const struct lineage *lineage, struct span id,
     return key;
 }
 
-/* NULL when memory runs out. */
 static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const struct suite *suite)
 {
     struct ca *ca = map_get(&lineage->by_key_id, id);
-    if (suite == NULL)
-        return NULL;
     if (ca != NULL && ca->authority.key.suite->key_bytes == 0)
         ca->authority.key.suite = suite;
     if (ca != NULL)
@@ -65,41 +63,37 @@ static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const 
                              .is_real = true};
     const struct placed_ca placed = {.parent = NO_CA, .identity = rng_entity(id)};
     ca = arena_copy(&lineage->corpus->arena, &fresh, 1, sizeof fresh);
-    return ca != NULL && ARRAY_PUSH(&lineage->cas, ca) && ARRAY_PUSH(&lineage->placed, placed) &&
-                   map_put(&lineage->by_key_id, span_of(ca->authority.key.id.bytes, KEY_ID_BYTES),
-                           ca)
-               ? ca
-               : NULL;
+    ARRAY_PUSH(&lineage->cas, ca);
+    ARRAY_PUSH(&lineage->placed, placed);
+    map_put(&lineage->by_key_id, span_of(ca->authority.key.id.bytes, KEY_ID_BYTES), ca);
+    return ca;
 }
 
-static bool learn_from_certificate(struct lineage *lineage, struct product *product,
+static void learn_from_certificate(struct lineage *lineage, struct product *product,
                                    const struct parsed_object *parsed)
 {
     /* A router's or a lone EE certificate has no manifest, and is no CA. */
     if (parsed->location.len == 0 || parsed->is_signed_objects_location)
-        return true;
+        return;
     struct ca *subject = find_or_add_ca(lineage, parsed->subject_key_id,
                                         suite_seen(lineage, parsed->key_algorithm, parsed));
-    if (subject == NULL)
-        return false;
     product->subject = subject;
     if (subject == product->ca || subject->parent != NO_CA)
-        return true;
+        return;
     subject->parent = lineage->placed.items[subject->index].parent = product->ca->index;
     subject->authority.certificate_uri = product->object.file.uri;
-    subject->authority.notification_url =
-        parsed->notification.len > 0 ? arena_text(&lineage->corpus->arena, parsed->notification)
-                                     : NULL;
-    return parsed->notification.len == 0 || subject->authority.notification_url != NULL;
+    if (parsed->notification.len > 0)
+        subject->authority.notification_url =
+            arena_text(&lineage->corpus->arena, parsed->notification);
 }
 
 /* A CA is named after its manifest. */
-static bool learn_from_manifest(struct lineage *lineage, struct ca *ca,
+static void learn_from_manifest(struct lineage *lineage, struct ca *ca,
                                 const struct product *product, const struct parsed_manifest *parsed)
 {
     const char *uri = product->object.file.uri;
     if (product->object.manifest == NULL || ca->authority.manifest_uri != NULL)
-        return true;
+        return;
     ca->authority.manifest_uri = uri;
     ca->authority.folder_uri = arena_text(&lineage->corpus->arena, uri_folder(uri));
     ca->name =
@@ -116,11 +110,10 @@ static bool learn_from_manifest(struct lineage *lineage, struct ca *ca,
             ca->authority.crl_uri = arena_printf(&lineage->corpus->arena, "%.*s%.*s",
                                                  SPAN_ARGS(uri_folder(uri)), SPAN_ARGS(name));
     }
-    return ca->authority.folder_uri != NULL && ca->name != NULL;
 }
 
 /* Leaves the product as unparsed if it does not say which keys it involves. */
-static bool classify(struct lineage *lineage, struct product *product, struct span bytes,
+static void classify(struct lineage *lineage, struct product *product, struct span bytes,
                      struct parsed_manifest *manifest)
 {
     static const enum product_kind kinds[OBJECT_TYPE_COUNT] = {[OBJECT_ROA] = PRODUCT_SIGNED,
@@ -131,51 +124,46 @@ static bool classify(struct lineage *lineage, struct product *product, struct sp
                                                                [OBJECT_OTHER] = PRODUCT_SIGNED};
     const struct parsed_object *parsed = &manifest->object;
     struct error ignored;
-    if (!(sniff_object_type(bytes) == OBJECT_MANIFEST
-              ? parse_manifest(bytes, manifest, &ignored)
-              : parse_object(bytes, &manifest->object, &ignored)))
-        return true;
+    const bool is_parsed = sniff_object_type(bytes) == OBJECT_MANIFEST
+                               ? parse_manifest(bytes, manifest, &ignored)
+                               : parse_object(bytes, &manifest->object, &ignored);
+    if (!is_parsed)
+        return;
     const struct span issuer_id =
         parsed->issuer_key_id.len > 0 ? parsed->issuer_key_id : parsed->subject_key_id;
     if (issuer_id.len != KEY_ID_BYTES ||
         (parsed->type != OBJECT_CRL && parsed->subject_key_id.len != KEY_ID_BYTES))
-        return true;
+        return;
     struct ca *ca = find_or_add_ca(lineage, issuer_id,
                                    suite_seen(lineage, parsed->signature_algorithm, parsed));
-    if (ca == NULL)
-        return false;
     product->ca = ca;
     product->kind = kinds[parsed->type];
     product->expires_s = parsed->expires_s;
     lineage->placed.items[ca->index].has_roas |= parsed->type == OBJECT_ROA;
     if (parsed->type == OBJECT_CRL)
-        return true;
+        return;
     product->key = key_with_id(lineage, parsed->subject_key_id,
                                suite_seen(lineage, parsed->key_algorithm, parsed));
-    if (product->key.suite == NULL)
-        return false;
     if (parsed->type == OBJECT_CERTIFICATE)
-        return learn_from_certificate(lineage, product, parsed);
-    return parsed->type != OBJECT_MANIFEST || learn_from_manifest(lineage, ca, product, manifest);
+        learn_from_certificate(lineage, product, parsed);
+    else if (parsed->type == OBJECT_MANIFEST)
+        learn_from_manifest(lineage, ca, product, manifest);
 }
 
-static bool add_entry(struct lineage *lineage, const struct object *object, struct span bytes,
+static void add_entry(struct lineage *lineage, const struct object *object, struct span bytes,
                       struct parsed_manifest *parsed)
 {
     struct lineage_entry *entry = arena_alloc(&lineage->arena, 1, sizeof *entry);
-    if (entry == NULL)
-        return false;
     struct product *product = &entry->product;
     *product = (struct product){
         .object = *object, .original = object, .kind = PRODUCT_UNPARSED, .keeps_key_id = true};
     product->object.render = product_render_original;
-    const bool ok = classify(lineage, product, bytes, parsed);
+    classify(lineage, product, bytes, parsed);
     if (product->kind != PRODUCT_MANIFEST)
         product->object.manifest = NULL;
-    return ok && ARRAY_PUSH(&lineage->entries, entry) &&
-           map_put(&lineage->by_object, span_of(&product->original, sizeof product->original),
-                   entry) &&
-           map_put(&lineage->by_hash, digest_span(&object->file.hash), entry);
+    ARRAY_PUSH(&lineage->entries, entry);
+    map_put(&lineage->by_object, span_of(&product->original, sizeof product->original), entry);
+    map_put(&lineage->by_hash, digest_span(&object->file.hash), entry);
 }
 
 bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err)
@@ -187,10 +175,12 @@ bool lineage_trace(struct lineage *lineage, const struct step *last, struct erro
         const struct step *step = step_at_depth(last, depth);
         for (size_t i = 0; ok && i < step->change_count; i++) {
             const struct file *file = step->changes[i].after;
+            if (file == NULL)
+                continue;
             buf_clear(&bytes);
-            ok = file == NULL || (object_read(file, &bytes, err) &&
-                                  (add_entry(lineage, object_of(file), buf_span(&bytes), &parsed) ||
-                                   fail_memory(err)));
+            ok = object_read(file, &bytes, err);
+            if (ok)
+                add_entry(lineage, object_of(file), buf_span(&bytes), &parsed);
         }
     }
     parsed_manifest_free(&parsed);

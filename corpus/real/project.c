@@ -2,9 +2,9 @@
 
 #include "base/rng.h"
 #include "corpus/ca/issue.h"
-#include "corpus/real/lineage.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
+#include "corpus/real/lineage.h"
 
 enum copy { COPY_OWN, COPY_TWIN, COPY_COUNT };
 
@@ -18,11 +18,9 @@ struct projection {
     struct file_list files;
 };
 
-static const char *twin_uri_or_null(struct corpus *corpus, const char *uri, bool *ok)
+static const char *twin_uri_or_null(struct corpus *corpus, const char *uri)
 {
-    const char *twin = uri != NULL ? issue_twin_uri(corpus, uri) : NULL;
-    *ok &= uri == NULL || twin != NULL;
-    return twin;
+    return uri != NULL ? issue_twin_uri(corpus, uri) : NULL;
 }
 
 static bool add_twin(struct projection *projection, struct ca *ca, struct ca_suites suites,
@@ -30,19 +28,16 @@ static bool add_twin(struct projection *projection, struct ca *ca, struct ca_sui
 {
     struct corpus *corpus = projection->issuance.corpus;
     struct ca *twin = arena_copy(&corpus->arena, ca, 1, sizeof *ca);
-    if (twin == NULL || !ARRAY_PUSH(&projection->lineage.cas, twin))
-        return fail_memory(err);
+    ARRAY_PUSH(&projection->lineage.cas, twin);
     struct authority *authority = &twin->authority;
-    bool ok = true;
     ca->twin = twin->index = corpus->ca_count++;
     twin->ee_suite = suites.ee != NULL ? suites.ee : ca->ee_suite;
     authority->has_moved = authority->manifest_uri != NULL;
-    authority->certificate_uri = twin_uri_or_null(corpus, authority->certificate_uri, &ok);
-    authority->folder_uri = twin_uri_or_null(corpus, authority->folder_uri, &ok);
-    authority->manifest_uri = twin_uri_or_null(corpus, authority->manifest_uri, &ok);
-    authority->crl_uri = twin_uri_or_null(corpus, authority->crl_uri, &ok);
-    return (ok || fail_memory(err)) &&
-           issuance_ca_key(&projection->issuance,
+    authority->certificate_uri = twin_uri_or_null(corpus, authority->certificate_uri);
+    authority->folder_uri = twin_uri_or_null(corpus, authority->folder_uri);
+    authority->manifest_uri = twin_uri_or_null(corpus, authority->manifest_uri);
+    authority->crl_uri = twin_uri_or_null(corpus, authority->crl_uri);
+    return issuance_ca_key(&projection->issuance,
                            suites.ca != NULL ? suites.ca : authority->key.suite,
                            rng_for(authority->key.seed, "twin", 0, 0).state, &authority->key, err);
 }
@@ -53,22 +48,23 @@ static bool place_cas(struct projection *projection, const struct placement *pla
     struct lineage *lineage = &projection->lineage;
     const size_t count = lineage->placed.count;
     lineage->corpus->ca_count = (uint32_t)count;
-    bool ok = placement_apply(placement, lineage->corpus->seed, lineage->placed.items, count, err);
-    for (size_t i = 0; ok && i < count; i++) {
+    placement_apply(placement, lineage->corpus->seed, lineage->placed.items, count);
+    for (size_t i = 0; i < count; i++) {
         const struct placed_ca *placed = &lineage->placed.items[i];
         struct ca *ca = lineage->cas.items[i];
         lineage->corpus->top_ca_count += placed_ca_is_top(placed);
-        ok = !placed->has_twin || add_twin(projection, ca, placed->twin_suites, err);
+        if (placed->has_twin && !add_twin(projection, ca, placed->twin_suites, err))
+            return false;
         if (placed->suites.ca != NULL)
             ca->authority.key.suite = placed->suites.ca;
         if (placed->suites.ee != NULL)
             ca->ee_suite = placed->suites.ee;
     }
-    for (size_t i = count; ok && i < lineage->cas.count; i++) {
+    for (size_t i = count; i < lineage->cas.count; i++) {
         struct ca *twin = lineage->cas.items[i];
         twin->parent = twin->parent != NO_CA ? lineage->cas.items[twin->parent]->twin : NO_CA;
     }
-    return ok;
+    return true;
 }
 
 static const struct ca *twin_of(const struct projection *projection, const struct ca *ca)
@@ -76,7 +72,7 @@ static const struct ca *twin_of(const struct projection *projection, const struc
     return ca != NULL && ca->twin != NO_CA ? projection->lineage.cas.items[ca->twin] : NULL;
 }
 
-/* False if this copy of the object does not exist. Its URI is NULL when memory runs out. */
+/* False if this copy of the object does not exist. */
 static bool shape_copy(struct projection *projection, struct product *product, enum copy copy)
 {
     const struct ca *ca = product->ca;
@@ -112,7 +108,6 @@ static bool has_new_suite(const struct projection *projection, const struct prod
     return product->kind != PRODUCT_CRL && placed[product->ca->index].suites.ee != NULL;
 }
 
-/* NULL when memory runs out. */
 static void *keep(struct projection *projection, struct product *product, size_t size,
                   bool is_changed)
 {
@@ -122,20 +117,19 @@ static void *keep(struct projection *projection, struct product *product, size_t
     return arena_copy(&projection->issuance.corpus->arena, product, 1, size);
 }
 
-static bool project_plain(struct projection *projection, struct lineage_entry *entry,
+static void project_plain(struct projection *projection, struct lineage_entry *entry,
                           enum copy copy)
 {
     struct issued_crl widest = {.product = entry->product};
     struct product *product = &widest.product;
     if (product->kind == PRODUCT_MANIFEST || !shape_copy(projection, product, copy))
-        return true;
+        return;
     entry->projected[copy] = keep(
         projection, product, product->kind == PRODUCT_CRL ? sizeof widest : sizeof *product, false);
-    return entry->projected[copy] != NULL;
 }
 
 /* Lists the product, or a stand-in if the file is not published as listed. A twin drops those. */
-static bool list_entry(struct projection *projection, struct span folder,
+static void list_entry(struct projection *projection, struct span folder,
                        const struct manifest_entry *listed, enum copy copy, bool *is_changed)
 {
     struct arena *arena = &projection->issuance.corpus->arena;
@@ -151,35 +145,35 @@ static bool list_entry(struct projection *projection, struct span folder,
     const bool is_usable = entry != NULL && entry->product.kind != PRODUCT_MANIFEST;
     const struct product *product = is_usable ? entry->projected[copy] : NULL;
     *is_changed |= product != NULL && !digest_equal(&product->object.file.hash, &listed->hash);
-    if (product != NULL && is_published)
-        return ARRAY_PUSH(&projection->files, &product->object.file);
+    if (product != NULL && is_published) {
+        ARRAY_PUSH(&projection->files, &product->object.file);
+        return;
+    }
     if (copy == COPY_TWIN)
-        return true;
+        return;
     const struct product absent = {
         .object.file = {.uri = arena_text(arena, buf_span(&projection->uri)),
                         .hash = product != NULL ? product->object.file.hash : listed->hash},
         .kind = PRODUCT_ABSENT};
     const struct file *kept = arena_copy(arena, &absent, 1, sizeof absent);
-    return !projection->uri.failed && absent.object.file.uri != NULL && kept != NULL &&
-           ARRAY_PUSH(&projection->files, kept);
+
+    ARRAY_PUSH(&projection->files, kept);
 }
 
 /* The manifest must be in `projection->parsed`. */
-static bool project_manifest(struct projection *projection, struct lineage_entry *entry,
+static void project_manifest(struct projection *projection, struct lineage_entry *entry,
                              enum copy copy)
 {
     const struct parsed_manifest *parsed = &projection->parsed;
     struct issued_manifest draft = {.product = entry->product, .facts = parsed->facts};
     const bool is_in_place = draft.product.object.manifest != NULL;
     if ((copy == COPY_TWIN && !is_in_place) || !shape_copy(projection, &draft.product, copy))
-        return true;
+        return;
     bool is_changed = false;
     projection->files.count = 0;
-    for (size_t i = 0; i < parsed->entries.count; i++) {
-        if (!list_entry(projection, uri_folder(entry->product.object.file.uri),
-                        &parsed->entries.items[i], copy, &is_changed))
-            return false;
-    }
+    for (size_t i = 0; i < parsed->entries.count; i++)
+        list_entry(projection, uri_folder(entry->product.object.file.uri),
+                   &parsed->entries.items[i], copy, &is_changed);
     file_list_sort(&projection->files);
     draft.facts.entry_count = parsed->entries.count;
     draft.facts.issuer = draft.product.ca->authority.key.id;
@@ -187,27 +181,22 @@ static bool project_manifest(struct projection *projection, struct lineage_entry
         (struct file_set){arena_copy(&projection->issuance.corpus->arena, projection->files.items,
                                      projection->files.count, sizeof *projection->files.items),
                           projection->files.count};
-    if (draft.files.items == NULL)
-        return false;
     for (size_t i = 0; i < draft.files.count; i++) {
         const struct product *listed = product_of(draft.files.items[i]);
         if (listed->kind == PRODUCT_CRL && listed->ca == draft.product.ca)
             draft.crl = (const struct issued_crl *)listed;
     }
     struct issued_manifest *manifest = keep(projection, &draft.product, sizeof draft, is_changed);
-    if (manifest == NULL)
-        return false;
     manifest->product.object.manifest = is_in_place ? &manifest->facts : NULL;
     entry->projected[copy] = &manifest->product;
-    return true;
 }
 
 static const struct file *projected_file(const struct projection *projection,
                                          const struct file *file, enum copy copy)
 {
-    return file != NULL
-               ? (const void *)lineage_entry_of(&projection->lineage, file)->projected[copy]
-               : NULL;
+    if (file == NULL)
+        return NULL;
+    return (const void *)lineage_entry_of(&projection->lineage, file)->projected[copy];
 }
 
 static bool project_change(struct projection *projection, const struct file_change *change,
@@ -221,17 +210,16 @@ static bool project_change(struct projection *projection, const struct file_chan
                          parse_manifest(buf_span(&projection->bytes), &projection->parsed, err)))
         return false;
     for (enum copy copy = 0; copy < COPY_COUNT; copy++) {
-        if (is_manifest && !project_manifest(projection, entry, copy))
-            return fail_memory(err);
+        if (is_manifest)
+            project_manifest(projection, entry, copy);
         const struct file_change projected = {projected_file(projection, change->before, copy),
                                               projected_file(projection, change->after, copy)};
         if (copy == COPY_TWIN && projected.after != NULL &&
             file_set_find(listing_files(&projection->imported), projected.after->uri) != NULL)
             return fail(err, "Parallel Publication needs the name %s, which is taken",
                         projected.after->uri);
-        if ((projected.before != NULL || projected.after != NULL) &&
-            !ARRAY_PUSH(changes, projected))
-            return fail_memory(err);
+        if (projected.before != NULL || projected.after != NULL)
+            ARRAY_PUSH(changes, projected);
     }
     return true;
 }
@@ -240,7 +228,8 @@ static const struct step *project_step(struct projection *projection, const stru
                                        const struct step *parent, struct error *err)
 {
     struct file_changes changes = {0};
-    bool ok = listing_seek(&projection->imported, imported, err);
+    listing_seek(&projection->imported, imported);
+    bool ok = true;
     for (size_t i = 0; ok && i < imported->change_count; i++)
         ok = project_change(projection, &imported->changes[i], &changes, err);
     struct step *step =
@@ -251,22 +240,33 @@ static const struct step *project_step(struct projection *projection, const stru
     return step;
 }
 
+static const struct step *project_steps(struct projection *projection, const struct step *last,
+                                        struct error *err)
+{
+    const struct lineage *lineage = &projection->lineage;
+    /* A manifest may list what only a later state holds, so all else is sealed first. */
+    for (size_t i = 0; i < lineage->entries.count; i++) {
+        project_plain(projection, lineage->entries.items[i], COPY_OWN);
+        project_plain(projection, lineage->entries.items[i], COPY_TWIN);
+    }
+    if (!issuance_seal(&projection->issuance, err))
+        return NULL;
+    const struct step *step = NULL;
+    for (uint32_t depth = 0; depth <= last->depth; depth++) {
+        step = project_step(projection, step_at_depth(last, depth), step, err);
+        if (step == NULL)
+            return NULL;
+    }
+    return step;
+}
+
 const struct step *project_history(struct corpus *corpus, const struct step *last,
                                    const struct placement *placement, struct error *err)
 {
     struct projection projection = {.lineage = {.corpus = corpus}, .issuance = {.corpus = corpus}};
-    const struct lineage *lineage = &projection.lineage;
-    bool ok =
-        lineage_trace(&projection.lineage, last, err) && place_cas(&projection, placement, err);
-    /* A manifest may list what only a later state holds, so all else is sealed first. */
-    for (size_t i = 0; ok && i < lineage->entries.count; i++)
-        ok = (project_plain(&projection, lineage->entries.items[i], COPY_OWN) &&
-              project_plain(&projection, lineage->entries.items[i], COPY_TWIN)) ||
-             fail_memory(err);
-    ok = ok && issuance_seal(&projection.issuance, err);
     const struct step *step = NULL;
-    for (uint32_t depth = 0; ok && depth <= last->depth; depth++)
-        ok = (step = project_step(&projection, step_at_depth(last, depth), step, err)) != NULL;
+    if (lineage_trace(&projection.lineage, last, err) && place_cas(&projection, placement, err))
+        step = project_steps(&projection, last, err);
     ARRAY_FREE(&projection.files);
     parsed_manifest_free(&projection.parsed);
     buf_free(&projection.uri);
@@ -274,5 +274,5 @@ const struct step *project_history(struct corpus *corpus, const struct step *las
     listing_free(&projection.imported);
     issuance_free(&projection.issuance);
     lineage_free(&projection.lineage);
-    return ok ? step : NULL;
+    return step;
 }

@@ -1,8 +1,8 @@
 #include "corpus/real/survey.h"
 
 #include "base/text.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 
 /* Of two manifests of one issuer, the higher number wins, and then the first URI. */
 static bool outranks(const struct file *a, const struct file *b)
@@ -17,13 +17,11 @@ static struct span issuer_of(const struct file *manifest)
     return span_of(object_of(manifest)->manifest->issuer.bytes, KEY_ID_BYTES);
 }
 
-bool current_manifests(struct file_set files, int64_t time_s, struct file_list *out,
-                       struct error *err)
+void current_manifests(struct file_set files, int64_t time_s, struct file_list *out)
 {
     struct map newest = {0};
-    bool ok = true;
     out->count = 0;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         const struct file *file = files.items[i];
         /* The files lie all over memory, and so do their facts. */
         __builtin_prefetch(&object_of(files.items[MIN_OF(i + 16, files.count - 1)])->manifest);
@@ -31,12 +29,14 @@ bool current_manifests(struct file_set files, int64_t time_s, struct file_list *
         if (object_of(file)->manifest == NULL)
             continue;
         const struct file *rival = map_get(&newest, issuer_of(file));
-        ok = (rival != NULL && !outranks(file, rival)) ||
-             (map_put(&newest, issuer_of(file), file) && ARRAY_PUSH(out, file));
+        if (rival != NULL && !outranks(file, rival))
+            continue;
+        map_put(&newest, issuer_of(file), file);
+        ARRAY_PUSH(out, file);
     }
     const bool has_rivals = newest.count < out->count;
     size_t kept = 0;
-    for (size_t i = 0; ok && i < out->count; i++) {
+    for (size_t i = 0; i < out->count; i++) {
         const struct file *file = out->items[i];
         if (time_s < object_of(file)->manifest->next_update_s &&
             (!has_rivals || map_get(&newest, issuer_of(file)) == file))
@@ -44,18 +44,19 @@ bool current_manifests(struct file_set files, int64_t time_s, struct file_list *
     }
     out->count = kept;
     map_free(&newest);
-    return ok || fail_memory(err);
 }
 
-static bool reach_entry(struct file_set folder, const char *uri, const struct digest *hash,
+static void reach_entry(struct file_set folder, const char *uri, const struct digest *hash,
                         struct reach *reach)
 {
     const struct file *file = file_set_find(folder, uri);
-    if (file != NULL && digest_equal(&file->hash, hash))
-        return ARRAY_PUSH(&reach->reached, file);
+    if (file != NULL && digest_equal(&file->hash, hash)) {
+        ARRAY_PUSH(&reach->reached, file);
+        return;
+    }
     const struct file absent = {.uri = arena_text(&reach->arena, span_of_text(uri)), .hash = *hash};
     file = arena_copy(&reach->arena, &absent, 1, sizeof absent);
-    return absent.uri != NULL && file != NULL && ARRAY_PUSH(&reach->missing, file);
+    ARRAY_PUSH(&reach->missing, file);
 }
 
 static bool reach_manifest(struct file_set files, const struct file *manifest, struct reach *reach,
@@ -65,15 +66,15 @@ static bool reach_manifest(struct file_set files, const struct file *manifest, s
     struct buf uri = {0};
     struct parsed_manifest parsed = {0};
     const struct file_set folder = file_set_under(files, uri_folder(manifest->uri));
-    bool ok = (ARRAY_PUSH(&reach->reached, manifest) || fail_memory(err)) &&
-              object_read(manifest, &bytes, err) && parse_manifest(buf_span(&bytes), &parsed, err);
+    ARRAY_PUSH(&reach->reached, manifest);
+    const bool ok =
+        object_read(manifest, &bytes, err) && parse_manifest(buf_span(&bytes), &parsed, err);
     for (size_t i = 0; ok && i < parsed.entries.count; i++) {
         const struct manifest_entry *entry = &parsed.entries.items[i];
         buf_clear(&uri);
         buf_add(&uri, uri_folder(manifest->uri));
         buf_add(&uri, entry->name);
-        ok = (!uri.failed && reach_entry(folder, buf_text(&uri), &entry->hash, reach)) ||
-             fail_memory(err);
+        reach_entry(folder, buf_text(&uri), &entry->hash, reach);
     }
     parsed_manifest_free(&parsed);
     buf_free(&uri);
@@ -84,7 +85,8 @@ static bool reach_manifest(struct file_set files, const struct file *manifest, s
 bool reach_find(struct file_set files, int64_t time_s, struct reach *reach, struct error *err)
 {
     struct file_list manifests = {0};
-    bool ok = current_manifests(files, time_s, &manifests, err);
+    current_manifests(files, time_s, &manifests);
+    bool ok = true;
     for (size_t i = 0; ok && i < manifests.count; i++)
         ok = reach_manifest(files, manifests.items[i], reach, err);
     ARRAY_FREE(&manifests);
@@ -162,10 +164,13 @@ bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, s
     parsed_manifest_free(&parsed);
     buf_free(&bytes);
 
+    if (!ok)
+        return false;
+
     struct reach reach = {0};
     struct file_list manifests = {0};
-    ok = ok && reach_find(files, time_s, &reach, err) &&
-         current_manifests(files, time_s, &manifests, err);
+    ok = reach_find(files, time_s, &reach, err);
+    current_manifests(files, time_s, &manifests);
     survey->unlisted = files.count - reach.reached.count;
     survey->missing = reach.missing.count;
     survey->current_manifests = manifests.count;

@@ -7,8 +7,7 @@
  * Lists the manifests that are current at `time_s`: for each issuer's key the one with the highest
  * number, if it has not passed its nextUpdate. `out` is replaced, in the order of `files`.
  */
-bool current_manifests(struct file_set files, int64_t time_s, struct file_list *out,
-                       struct error *err);
+void current_manifests(struct file_set files, int64_t time_s, struct file_list *out);
 
 /* How far a client gets that learns of files only from the current manifests. */
 struct reach {

@@ -42,33 +42,33 @@ static struct corpus *source_of(const struct reshaper *self)
     return self->reshaped->source;
 }
 
-static bool move(struct reshaper *self, const struct file *file, int sign, bool is_sources)
+static void move(struct reshaper *self, const struct file *file, int sign, bool is_sources)
 {
-    return file == NULL ||
-           ARRAY_PUSH(&self->movements, ((struct movement){file, sign, is_sources}));
+    if (file != NULL)
+        ARRAY_PUSH(&self->movements, ((struct movement){file, sign, is_sources}));
 }
 
 /* Notes that one manifest and its files give way to another's. Either may be NULL. */
-static bool replace_point(struct reshaper *self, const struct issued_manifest *from,
+static void replace_point(struct reshaper *self, const struct issued_manifest *from,
                           const struct issued_manifest *to, bool is_sources)
 {
-    const struct file_set old = from != NULL ? from->files : (struct file_set){0};
-    const struct file_set new = to != NULL ? to->files : (struct file_set){0};
     if (from == to)
-        return true;
-    bool ok = move(self, (const void *)from, -1, is_sources) &&
-              move(self, (const void *)to, 1, is_sources);
-    for (size_t i = 0, j = 0; ok && (i < old.count || j < new.count);) {
-        if (i < old.count && j < new.count &&old.items[i] == new.items[j]) {
-            i++, j++;
-        } else if (j == new.count ||
-                   (i < old.count && strcmp(old.items[i]->uri, new.items[j]->uri) <= 0)) {
-            ok = move(self, old.items[i++], -1, is_sources);
+        return;
+    const struct file_set old = from != NULL ? from->files : (struct file_set){0};
+    const struct file_set fresh = to != NULL ? to->files : (struct file_set){0};
+    move(self, (const void *)from, -1, is_sources);
+    move(self, (const void *)to, 1, is_sources);
+    for (size_t i = 0, j = 0; i < old.count || j < fresh.count;) {
+        if (i < old.count && j < fresh.count && old.items[i] == fresh.items[j]) {
+            i++;
+            j++;
+        } else if (j == fresh.count ||
+                   (i < old.count && strcmp(old.items[i]->uri, fresh.items[j]->uri) <= 0)) {
+            move(self, old.items[i++], -1, is_sources);
         } else {
-            ok = move(self, new.items[j++], 1, is_sources);
+            move(self, fresh.items[j++], 1, is_sources);
         }
     }
-    return ok;
 }
 
 static const struct issued_manifest *part_of(const struct shaped_ca *ca, size_t part)
@@ -82,35 +82,27 @@ static const struct issued_manifest *hidden_by(const struct shaped_ca *ca)
     return part_of(ca, 0) != NULL ? ca->source : NULL;
 }
 
-static bool replace_ca(struct reshaper *self, const struct shaped_ca *before,
+static void replace_ca(struct reshaper *self, const struct shaped_ca *before,
                        const struct shaped_ca *after)
 {
-    bool ok = replace_point(self, hidden_by(after), hidden_by(before), true);
-    for (size_t i = 0; ok && (part_of(before, i) != NULL || part_of(after, i) != NULL); i++)
-        ok = replace_point(self, part_of(before, i), part_of(after, i), false);
-    return ok;
+    replace_point(self, hidden_by(after), hidden_by(before), true);
+    for (size_t i = 0; part_of(before, i) != NULL || part_of(after, i) != NULL; i++)
+        replace_point(self, part_of(before, i), part_of(after, i), false);
 }
 
-/* The manifest that lists a CA's certificate; NULL if there is none. */
-static const struct issued_manifest *manifest_above(const struct reshaper *self,
-                                                    const struct ca *ca)
+/* Whether its parent's manifest lists a CA's certificate. */
+static bool is_certified(const struct reshaper *self, const struct ca *ca)
 {
-    const struct issued_manifest *above =
-        ca->parent != NO_CA && ca->parent != ca->index ? self->manifests[ca->parent] : NULL;
-    const struct product *listed =
-        above != NULL && ca->authority.certificate_uri != NULL
-            ? product_of(file_set_find(above->files, ca->authority.certificate_uri))
-            : NULL;
-    return listed != NULL && listed->kind == PRODUCT_CERTIFICATE && listed->subject == ca ? above
-                                                                                          : NULL;
+    if (ca->parent == NO_CA || ca->parent == ca->index || self->manifests[ca->parent] == NULL)
+        return false;
+    return manifest_certificate(self->manifests[ca->parent], ca) != NULL;
 }
 
-static bool add_pending(struct reshaper *self, uint32_t index)
+static void add_pending(struct reshaper *self, uint32_t index)
 {
-    if (self->is_pending[index])
-        return true;
+    if (!self->is_pending[index])
+        ARRAY_PUSH(&self->pending, ((struct pending_ca){.index = index}));
     self->is_pending[index] = true;
-    return ARRAY_PUSH(&self->pending, ((struct pending_ca){.index = index}));
 }
 
 static uint32_t depth_of(const struct reshaper *self, uint32_t index)
@@ -129,49 +121,57 @@ static uint32_t depth_of(const struct reshaper *self, uint32_t index)
 /* NULL unless the file is its CA's manifest, and has all that a reissue needs. */
 static const struct issued_manifest *as_manifest(const struct file *file)
 {
-    const struct issued_manifest *manifest = (const void *)file;
-    if (file == NULL || object_of(file)->manifest == NULL || manifest->crl == NULL)
+    if (file == NULL || object_of(file)->manifest == NULL)
         return NULL;
-    const struct authority *authority = &manifest->product.ca->authority;
-    return authority->crl_uri != NULL && strcmp(file->uri, authority->manifest_uri) == 0 &&
-                   strcmp(manifest->crl->product.object.file.uri, authority->crl_uri) == 0
-               ? manifest
-               : NULL;
+    const struct issued_manifest *manifest = (const void *)file;
+    return manifest_can_be_reissued(manifest) ? manifest : NULL;
 }
 
 static int64_t timer_of(const struct reshaper *self, const struct issued_manifest *manifest)
 {
-    return self->timers_s != NULL ? self->timers_s[location_of(&source_of(self)->hosts,
-                                                               manifest->product.object.file.uri)]
-                                  : 0;
+    if (self->timers_s == NULL)
+        return 0;
+    return self->timers_s[location_of(&source_of(self)->hosts, manifest->product.object.file.uri)];
 }
 
-static bool take_changes(struct reshaper *self, const struct step *step)
+static void take_changes(struct reshaper *self, const struct step *step)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < step->change_count; i++) {
+    for (size_t i = 0; i < step->change_count; i++) {
         const struct file_change *change = &step->changes[i];
         const struct issued_manifest *before = as_manifest(change->before);
         const struct issued_manifest *after = as_manifest(change->after);
-        if (before != NULL && self->manifests[before->product.ca->index] == before)
-            self->manifests[before->product.ca->index] = NULL;
-        if (after != NULL)
+        move(self, change->before, -1, false);
+        move(self, change->after, 1, false);
+        if (before != NULL) {
+            if (self->manifests[before->product.ca->index] == before)
+                self->manifests[before->product.ca->index] = NULL;
+            add_pending(self, before->product.ca->index);
+        }
+        if (after != NULL) {
             self->manifests[after->product.ca->index] = after;
-        ok = move(self, change->before, -1, false) && move(self, change->after, 1, false) &&
-             (before == NULL || add_pending(self, before->product.ca->index)) &&
-             (after == NULL || add_pending(self, after->product.ca->index));
+            add_pending(self, after->product.ca->index);
+        }
     }
-    for (size_t i = 0; ok && i < self->split_cas.count; i++) {
+    for (size_t i = 0; i < self->split_cas.count; i++) {
         const struct shaped_ca *ca = self->shaping.cas[self->split_cas.items[i]];
-        ok = ca == NULL || !shaped_ca_is_due(ca, timer_of(self, ca->source), step->time_s) ||
-             add_pending(self, self->split_cas.items[i]);
+        if (ca != NULL && shaped_ca_is_due(ca, timer_of(self, ca->source), step->time_s))
+            add_pending(self, self->split_cas.items[i]);
     }
-    return ok;
 }
 
 static size_t parts_split_off(const struct shaped_ca *ca)
 {
     return ca != NULL && part_of(ca, 1) != NULL ? ca->part_count - 1 : 0;
+}
+
+/* The parent certifies the new parts. If it is a new key that has them, it is pending anyway. */
+static void add_pending_parent(struct reshaper *self, const struct shaped_ca *ca)
+{
+    const uint32_t parent = ca->source->product.ca->parent;
+    if (ca->certifies_own_parts || parent == NO_CA || self->is_pending[parent])
+        return;
+    add_pending(self, parent);
+    self->pending.items[self->pending.count - 1].depth = depth_of(self, parent);
 }
 
 static bool shape_pending(struct reshaper *self, uint32_t index, struct error *err)
@@ -182,28 +182,19 @@ static bool shape_pending(struct reshaper *self, uint32_t index, struct error *e
     if (source != NULL) {
         const struct ca_to_shape request = {.source = source,
                                             .before = before,
-                                            .has_parent =
-                                                manifest_above(self, source->product.ca) != NULL,
+                                            .has_parent = is_certified(self, source->product.ca),
                                             .timer_s = timer_of(self, source)};
-        if ((after = shape_ca(&self->shaping, &request, err)) == NULL)
+        after = shape_ca(&self->shaping, &request, err);
+        if (after == NULL)
             return false;
     }
     self->shaping.cas[index] = after;
-    bool ok = replace_ca(self, before, after) &&
-              (parts_split_off(before) > 0 || parts_split_off(after) == 0 ||
-               ARRAY_PUSH(&self->split_cas, index));
-    /* The parent certifies the new parts. If it is a new key that has them, it is pending anyway.
-     */
-    const struct shaped_ca *either = after != NULL ? after : before;
-    if (ok && parts_split_off(before) != parts_split_off(after) && !either->certifies_own_parts &&
-        either->source->product.ca->parent != NO_CA) {
-        const uint32_t parent = either->source->product.ca->parent;
-        const size_t count = self->pending.count;
-        ok = add_pending(self, parent);
-        if (ok && self->pending.count > count)
-            self->pending.items[count].depth = depth_of(self, parent);
-    }
-    return ok || fail_memory(err);
+    replace_ca(self, before, after);
+    if (parts_split_off(before) == 0 && parts_split_off(after) > 0)
+        ARRAY_PUSH(&self->split_cas, index);
+    if (parts_split_off(before) != parts_split_off(after))
+        add_pending_parent(self, after != NULL ? after : before);
+    return true;
 }
 
 /* Children go first, as their parents certify what they split into. */
@@ -216,9 +207,10 @@ static bool shape_all_pending(struct reshaper *self, struct error *err)
     }
     bool ok = true;
     for (uint32_t depth = deepest + 1; depth-- > 0;) {
-        for (size_t i = 0; ok && i < self->pending.count; i++)
-            ok = self->pending.items[i].depth != depth ||
-                 shape_pending(self, self->pending.items[i].index, err);
+        for (size_t i = 0; ok && i < self->pending.count; i++) {
+            if (self->pending.items[i].depth == depth)
+                ok = shape_pending(self, self->pending.items[i].index, err);
+        }
     }
     for (; self->pending.count > 0; self->pending.count--)
         self->is_pending[self->pending.items[self->pending.count - 1].index] = false;
@@ -264,20 +256,23 @@ static bool add_step(struct reshaper *self, const struct step *source_step, stru
 {
     self->shaping.step = source_step;
     self->movements.count = 0;
-    bool ok = (take_changes(self, source_step) || fail_memory(err)) &&
-              shape_all_pending(self, err) && issuance_seal(&self->shaping.issuance, err) &&
-              (!corpus_is_real(self->reshaped) ||
-               (listing_seek(&self->source_listing, source_step, err) &&
-                (self->step == NULL || listing_seek(&self->listing, self->step, err))));
+    take_changes(self, source_step);
+    if (!shape_all_pending(self, err) || !issuance_seal(&self->shaping.issuance, err))
+        return false;
+    if (corpus_is_real(self->reshaped)) {
+        listing_seek(&self->source_listing, source_step);
+        if (self->step != NULL)
+            listing_seek(&self->listing, self->step);
+    }
     struct file_changes changes = {0};
     ARRAY_SORT(&self->movements, compare_movements);
-    for (size_t at = 0; ok && at < self->movements.count;) {
+    for (size_t at = 0; at < self->movements.count;) {
         const struct file_change change = net_change(self, &at);
-        ok = change.before == change.after || ARRAY_PUSH(&changes, change) || fail_memory(err);
+        if (change.before != change.after)
+            ARRAY_PUSH(&changes, change);
     }
     struct step *step =
-        ok ? corpus_add_step(self->reshaped, self->step, source_step->time_s, &changes, err) : NULL;
-    ARRAY_FREE(&changes);
+        corpus_add_step(self->reshaped, self->step, source_step->time_s, &changes, err);
     if (step == NULL)
         return false;
     step->session_changes = source_step->session_changes;
@@ -289,12 +284,8 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
                               struct error *err)
 {
     struct corpus *source = reshaped->source;
-    const size_t count = source->ca_count + 1;
-    struct reshaper *self = malloc(sizeof *self);
-    if (self == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    const size_t count = source->ca_count;
+    struct reshaper *self = xmalloc(sizeof *self);
     /* Real RSA keys are numbered, and the source's histories take the numbers after its baseline's.
      */
     *self = (struct reshaper){
@@ -302,17 +293,14 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
         .shaping = {.rules = reshaping,
                     .issuance = {.corpus = source,
                                  .rsa_keys = 4 * source->baseline->rsa_keys + 1000},
-                    .cas = calloc(count, sizeof *self->shaping.cas)},
-        .baseline_cas = calloc(count, sizeof *self->baseline_cas),
-        .manifests = calloc(count, sizeof *self->manifests),
-        .is_pending = calloc(count, sizeof *self->is_pending)};
+                    .cas = xcalloc(count, sizeof *self->shaping.cas)},
+        .baseline_cas = xcalloc(count, sizeof *self->baseline_cas),
+        .manifests = xcalloc(count, sizeof *self->manifests),
+        .is_pending = xcalloc(count, sizeof *self->is_pending)};
     reshaped->trust_anchor = source->trust_anchor;
     reshaped->has_valid_anchor = source->has_valid_anchor;
     reshaped->threads = source->threads;
-    if (self->shaping.cas != NULL && self->baseline_cas != NULL && self->manifests != NULL &&
-                self->is_pending != NULL
-            ? !add_step(self, source->baseline, err)
-            : !fail_memory(err)) {
+    if (!add_step(self, source->baseline, err)) {
         reshaper_free(self);
         return NULL;
     }
@@ -340,19 +328,18 @@ void reshaper_free(struct reshaper *self)
     free(self);
 }
 
-static bool return_to_baseline(struct reshaper *self)
+static void return_to_baseline(struct reshaper *self)
 {
-    bool ok = true;
     self->step = self->reshaped->baseline;
     self->shaping.step = source_of(self)->baseline;
     self->shaping.issuance.rsa_keys = self->baseline_rsa_keys;
     self->split_cas.count = 0;
-    for (uint32_t i = 0; ok && i < source_of(self)->ca_count; i++) {
+    for (uint32_t i = 0; i < source_of(self)->ca_count; i++) {
         const struct shaped_ca *ca = self->shaping.cas[i] = self->baseline_cas[i];
         self->manifests[i] = ca != NULL ? ca->source : NULL;
-        ok = parts_split_off(ca) == 0 || ARRAY_PUSH(&self->split_cas, i);
+        if (parts_split_off(ca) > 0)
+            ARRAY_PUSH(&self->split_cas, i);
     }
-    return ok;
 }
 
 const struct step *reshaper_follow(struct reshaper *self, const struct step *last,
@@ -360,10 +347,11 @@ const struct step *reshaper_follow(struct reshaper *self, const struct step *las
 {
     ARRAY(const struct step *) newest_first = {0};
     const struct step *from = last;
+    for (; from != self->shaping.step && from->parent != NULL; from = from->parent)
+        ARRAY_PUSH(&newest_first, from);
+    if (from != self->shaping.step)
+        return_to_baseline(self);
     bool ok = true;
-    for (; ok && from != self->shaping.step && from->parent != NULL; from = from->parent)
-        ok = ARRAY_PUSH(&newest_first, from);
-    ok = (ok && (from == self->shaping.step || return_to_baseline(self))) || fail_memory(err);
     self->timers_s = timers_s;
     while (ok && newest_first.count > 0)
         ok = add_step(self, newest_first.items[--newest_first.count], err);

@@ -2,8 +2,8 @@
 
 #include "base/rng.h"
 #include "base/text.h"
-#include "corpus/reshape/roa_merge.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/reshape/roa_merge.h"
 
 #define NO_PART UINT32_MAX
 #define NO_ORIGIN UINT64_MAX
@@ -14,14 +14,14 @@ struct movable {
     uint64_t origin_as; /* NO_ORIGIN unless it may be merged */
 };
 
-struct part {
+struct ca_part {
     const struct ca *ca;
     const struct issued_manifest *before; /* NULL if it is new */
     struct file_list files;               /* but for its CRL */
     size_t count;                         /* of its ROAs and ASPAs */
 };
 
-struct work {
+struct ca_work {
     struct shaping *shaping;
     const struct ca_to_shape *request;
     const struct ca *ca;
@@ -31,11 +31,11 @@ struct work {
     size_t source_staying;    /* how many of those the source lists */
     ARRAY(struct movable) movables;
     ARRAY(struct shaped_object) objects;
-    ARRAY(struct part) parts;
+    ARRAY(struct ca_part) parts;
     bool certifies_own_parts;
 };
 
-static bool is_baseline(const struct work *work)
+static bool is_baseline(const struct ca_work *work)
 {
     return work->shaping->step->parent == NULL;
 }
@@ -58,68 +58,67 @@ static bool find_origin(struct shaping *shaping, struct movable *roa, struct err
         return false;
     roa->origin_as = has_origin ? origin_as : NO_ORIGIN;
     known = arena_copy(&shaping->arena, roa, 1, sizeof *roa);
-    return (known != NULL && map_put(&shaping->origins, digest_span(&roa->file->hash), known)) ||
-           fail_memory(err);
+    map_put(&shaping->origins, digest_span(&roa->file->hash), known);
+    return true;
 }
 
 /* Merging a ROA that had expired when its manifest was issued would revive its payloads. */
-static bool add_movable(struct work *work, const struct product *product, struct error *err)
+static bool add_movable(struct ca_work *work, const struct product *product, struct error *err)
 {
     struct movable movable = {file_of(product), NO_ORIGIN};
-    return (!work->shaping->rules.merges_roas || !product_is_roa_of(product, work->ca) ||
-            product->expires_s <= work->request->source->facts.this_update_s ||
-            find_origin(work->shaping, &movable, err)) &&
-           (ARRAY_PUSH(&work->movables, movable) || fail_memory(err));
+    const bool may_merge = work->shaping->rules.merges_roas &&
+                           product_is_roa_of(product, work->ca) &&
+                           product->expires_s > work->request->source->facts.this_update_s;
+    if (may_merge && !find_origin(work->shaping, &movable, err))
+        return false;
+    ARRAY_PUSH(&work->movables, movable);
+    return true;
 }
 
 /* Lists a certificate for a CA that was split off. `like` is that of the CA that it came from. */
-static bool certify(struct work *work, const struct ca *subject, const struct product *like)
+static void certify(struct ca_work *work, const struct ca *subject, const struct product *like)
 {
-    const struct product *held = work->before != NULL
-                                     ? product_of(file_set_find(work->before->parts[0]->files,
-                                                                subject->authority.certificate_uri))
-                                     : NULL;
-    if (held == NULL || held->subject != subject)
+    const struct product *held = NULL;
+    if (work->before != NULL)
+        held = manifest_certificate(work->before->parts[0], subject);
+    if (held == NULL)
         held =
             issue_certificate(&work->shaping->issuance, work->ca, subject, like, work->when.time_s);
-    return held != NULL && ARRAY_PUSH(&work->staying, file_of(held));
+    ARRAY_PUSH(&work->staying, file_of(held));
 }
 
-static bool certify_parts_of_child(struct work *work, const struct product *certificate)
+static void certify_parts_of_child(struct ca_work *work, const struct product *certificate)
 {
     const struct shaped_ca *child = work->shaping->cas[certificate->subject->index];
-    bool ok = true;
     if (child == NULL || child->certifies_own_parts || certificate->subject == work->ca ||
         child->source->product.ca != certificate->subject ||
         certificate->subject->parent != work->ca->index ||
         strcmp(certificate->subject->authority.certificate_uri, certificate->object.file.uri) != 0)
-        return true;
-    for (size_t i = 1; ok && i < child->part_count; i++)
-        ok = certify(work, child->parts[i]->product.ca, certificate);
-    return ok;
+        return;
+    for (size_t i = 1; i < child->part_count; i++)
+        certify(work, child->parts[i]->product.ca, certificate);
 }
 
-static bool sort_out_files(struct work *work, struct error *err)
+static bool sort_out_files(struct ca_work *work, struct error *err)
 {
     const struct issued_manifest *source = work->request->source;
-    bool ok = true;
-    for (size_t i = 0; ok && i < source->files.count; i++) {
+    for (size_t i = 0; i < source->files.count; i++) {
         const struct product *product = product_of(source->files.items[i]);
         const char *uri = product->object.file.uri;
         if (product == &source->crl->product)
             continue;
         if (product->kind == PRODUCT_SIGNED && product->ca == work->ca &&
             (object_type_of(uri) == OBJECT_ROA || text_ends_with(uri, ".asa"))) {
-            ok = add_movable(work, product, err);
+            if (!add_movable(work, product, err))
+                return false;
             continue;
         }
         work->source_staying++;
-        ok = (ARRAY_PUSH(&work->staying, file_of(product)) &&
-              (product->kind != PRODUCT_CERTIFICATE || product->subject == NULL ||
-               certify_parts_of_child(work, product))) ||
-             fail_memory(err);
+        ARRAY_PUSH(&work->staying, file_of(product));
+        if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL)
+            certify_parts_of_child(work, product);
     }
-    return ok;
+    return true;
 }
 
 static int compare_by_origin(const void *left, const void *right)
@@ -142,45 +141,45 @@ static bool same_files(struct file_set a, struct file_set b)
 }
 
 /* An object keeps its part while it keeps its name, and its product while it keeps its sources. */
-static bool add_object(struct work *work, struct file_set sources)
+static void add_object(struct ca_work *work, struct file_set sources)
 {
     struct shaped_object object = {.sources = sources, .part = NO_PART};
-    const struct shaped_object *old =
-        work->before != NULL && work->before->object_count > 0
-            ? bsearch(&object, work->before->objects, work->before->object_count, sizeof object,
-                      compare_by_name)
-            : NULL;
-    if (old != NULL && same_files(old->sources, sources))
-        return ARRAY_PUSH(&work->objects, *old);
-    object.part = old != NULL ? old->part : NO_PART;
+    const struct shaped_object *old = NULL;
+    if (work->before != NULL && work->before->object_count > 0)
+        old = bsearch(&object, work->before->objects, work->before->object_count, sizeof object,
+                      compare_by_name);
+    if (old != NULL && same_files(old->sources, sources)) {
+        ARRAY_PUSH(&work->objects, *old);
+        return;
+    }
+    if (old != NULL)
+        object.part = old->part;
     object.sources.items =
         arena_copy(&work->shaping->arena, sources.items, sources.count, sizeof *sources.items);
-    return object.sources.items != NULL && ARRAY_PUSH(&work->objects, object);
+    ARRAY_PUSH(&work->objects, object);
 }
 
-static bool group_objects(struct work *work)
+static void group_objects(struct ca_work *work)
 {
     struct file_list group = {0};
-    bool ok = true;
     if (work->shaping->rules.merges_roas)
         ARRAY_SORT(&work->movables, compare_by_origin);
-    for (size_t i = 0; ok && i < work->movables.count; i++) {
+    for (size_t i = 0; i < work->movables.count; i++) {
         const struct movable *movable = &work->movables.items[i];
-        ok = ARRAY_PUSH(&group, movable->file);
+        ARRAY_PUSH(&group, movable->file);
         if (i + 1 < work->movables.count && movable->origin_as != NO_ORIGIN &&
             movable[1].origin_as == movable->origin_as)
             continue;
-        ok = ok && add_object(work, file_list_view(&group));
+        add_object(work, file_list_view(&group));
         group.count = 0;
     }
     if (work->shaping->rules.merges_roas)
         ARRAY_SORT(&work->objects, compare_by_name);
     ARRAY_FREE(&group);
-    return ok;
 }
 
 /* How many ROAs and ASPAs a part has room for. */
-static size_t room_in(const struct work *work, size_t part)
+static size_t room_in(const struct ca_work *work, size_t part)
 {
     enum { MANIFEST_AND_CRL = 2 };
     const size_t most = work->shaping->rules.most_objects;
@@ -202,14 +201,12 @@ static const char *folder_of_part(struct corpus *corpus, const struct ca *ca, si
 
 /* A new CA holds the same resources, or else inherits them, so any of the objects may move there.
  */
-static bool add_part(struct work *work, struct error *err)
+static bool add_part(struct ca_work *work, struct error *err)
 {
     struct issuance *issuance = &work->shaping->issuance;
     const struct ca *whole = work->ca;
     struct rng rng = rng_for(whole->authority.key.seed, "part", whole->index, work->parts.count);
     struct ca *ca = arena_copy(&issuance->corpus->arena, whole, 1, sizeof *ca);
-    if (ca == NULL)
-        return fail_memory(err);
     /* No table is indexed by it; it only keeps this CA's keys and serial numbers apart. */
     ca->index = (uint32_t)rng_next(&rng) >> 1 | UINT32_C(1) << 31;
     ca->twin = NO_CA;
@@ -224,17 +221,17 @@ static bool add_part(struct work *work, struct error *err)
     const struct span certificate_folder = work->certifies_own_parts
                                                ? span_of_text(whole->authority.folder_uri)
                                                : uri_folder(whole->authority.certificate_uri);
-    return issuance_ca_key(issuance, whole->authority.key.suite, rng_next(&rng), &ca->authority.key,
-                           err) &&
-           ((ca->authority.folder_uri != NULL &&
-             issue_name_files(issuance, ca, certificate_folder) &&
-             ARRAY_PUSH(&work->parts, ((struct part){.ca = ca}))) ||
-            fail_memory(err));
+    if (!issuance_ca_key(issuance, whole->authority.key.suite, rng_next(&rng), &ca->authority.key,
+                         err))
+        return false;
+    issue_name_files(issuance, ca, certificate_folder);
+    ARRAY_PUSH(&work->parts, ((struct ca_part){.ca = ca}));
+    return true;
 }
 
 /* Objects stay where they are while there is room. The others go to the first part that has some.
  */
-static bool place_objects(struct work *work, struct error *err)
+static bool place_objects(struct ca_work *work, struct error *err)
 {
     for (size_t i = 0; i < work->parts.count; i++)
         work->parts.items[i].count = 0;
@@ -259,24 +256,26 @@ static bool place_objects(struct work *work, struct error *err)
     return true;
 }
 
-static bool split(struct work *work, struct error *err)
+static bool split(struct ca_work *work, struct error *err)
 {
-    bool ok = work->before != NULL || ARRAY_PUSH(&work->parts, ((struct part){.ca = work->ca}));
-    for (size_t i = 0; ok && work->before != NULL && i < work->before->part_count; i++) {
+    if (work->before == NULL)
+        ARRAY_PUSH(&work->parts, ((struct ca_part){.ca = work->ca}));
+    for (size_t i = 0; work->before != NULL && i < work->before->part_count; i++) {
         const struct issued_manifest *manifest = work->before->parts[i];
-        ok = ARRAY_PUSH(&work->parts,
-                        ((struct part){.ca = manifest->product.ca, .before = manifest}));
+        ARRAY_PUSH(&work->parts,
+                   ((struct ca_part){.ca = manifest->product.ca, .before = manifest}));
     }
-    ok = (ok || fail_memory(err)) && place_objects(work, err);
     /* The certificate of a new part may take the room of an object. */
-    while (ok && work->parts.items[0].count > room_in(work, 0))
-        ok = place_objects(work, err);
-    for (size_t i = 1; ok && work->certifies_own_parts && i < work->parts.count; i++)
-        ok = certify(work, work->parts.items[i].ca, NULL) || fail_memory(err);
-    return ok;
+    do {
+        if (!place_objects(work, err))
+            return false;
+    } while (work->parts.items[0].count > room_in(work, 0));
+    for (size_t i = 1; work->certifies_own_parts && i < work->parts.count; i++)
+        certify(work, work->parts.items[i].ca, NULL);
+    return true;
 }
 
-static bool issue_object(struct work *work, struct shaped_object *object, struct error *err)
+static bool issue_object(struct ca_work *work, struct shaped_object *object, struct error *err)
 {
     struct issuance *issuance = &work->shaping->issuance;
     const struct ca *ca = work->parts.items[object->part].ca;
@@ -290,69 +289,73 @@ static bool issue_object(struct work *work, struct shaped_object *object, struct
                           ? first->object.file.uri
                           : arena_printf(&issuance->corpus->uris, "%s%s", ca->authority.folder_uri,
                                          uri_name(first->object.file.uri));
-    if (uri != NULL && object->sources.count > 1)
-        return (object->product = roa_merge(issuance, ca, object->sources, uri, when, err)) != NULL;
-    object->product = object->part == 0 ? first : issue_again(issuance, ca, first, uri, when);
-    return object->product != NULL || fail_memory(err);
+    if (object->sources.count > 1)
+        object->product = roa_merge(issuance, ca, object->sources, uri, when, err);
+    else if (object->part > 0)
+        object->product = issue_again(issuance, ca, first, uri, when);
+    else
+        object->product = first;
+    return object->product != NULL;
 }
 
-static bool list_files(struct work *work, struct error *err)
+static bool list_files(struct ca_work *work, struct error *err)
 {
-    bool ok = file_set_copy(file_list_view(&work->staying), &work->parts.items[0].files, err);
-    for (size_t i = 0; ok && i < work->objects.count; i++) {
+    file_set_copy(file_list_view(&work->staying), &work->parts.items[0].files);
+    for (size_t i = 0; i < work->objects.count; i++) {
         struct shaped_object *object = &work->objects.items[i];
-        ok = (object->product != NULL || issue_object(work, object, err)) &&
-             (ARRAY_PUSH(&work->parts.items[object->part].files, file_of(object->product)) ||
-              fail_memory(err));
+        if (object->product == NULL && !issue_object(work, object, err))
+            return false;
+        ARRAY_PUSH(&work->parts.items[object->part].files, file_of(object->product));
     }
-    for (size_t i = 0; ok && i < work->parts.count; i++) {
-        struct part *part = &work->parts.items[i];
-        ok = part->before == NULL || ARRAY_PUSH(&part->files, file_of(part->before->crl)) ||
-             fail_memory(err);
+    for (size_t i = 0; i < work->parts.count; i++) {
+        struct ca_part *part = &work->parts.items[i];
+        if (part->before != NULL)
+            ARRAY_PUSH(&part->files, file_of(part->before->crl));
         file_list_sort(&part->files);
     }
-    return ok;
+    return true;
 }
 
-static bool revoke(struct work *work, const struct product *product,
+static bool revoke(struct ca_work *work, const struct product *product,
                    const struct revocation **newest, struct error *err)
 {
     struct revocation entry = {
         .older = *newest, .time_s = work->when.time_s, .expires_s = product->expires_s};
-    return product_serial(product, &entry.serial, err) &&
-           ((*newest = arena_copy(&work->shaping->issuance.corpus->arena, &entry, 1,
-                                  sizeof entry)) != NULL ||
-            fail_memory(err));
+    if (!product_serial(product, &entry.serial, err))
+        return false;
+    *newest = arena_copy(&work->shaping->issuance.corpus->arena, &entry, 1, sizeof entry);
+    return true;
 }
 
 /* A part's next CRL revokes its last manifest, and whatever else of its own it no longer lists. */
-static const struct issued_crl *next_crl(struct work *work, const struct part *part,
+static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_part *part,
                                          struct error *err)
 {
+    struct issuance *issuance = &work->shaping->issuance;
     const struct issued_manifest *source = work->request->source;
-    const struct issued_crl *old = part->before != NULL ? part->before->crl : NULL;
-    if (old == NULL && part->ca == work->ca)
+    const int64_t life_s = source->facts.next_update_s - source->facts.this_update_s;
+    if (part->before == NULL && part->ca == work->ca)
         return source->crl;
-    const struct revocation *newest = old != NULL ? old->newest : NULL;
-    bool ok = old == NULL || revoke(work, &part->before->product, &newest, err);
-    for (size_t i = 0; ok && old != NULL && i < part->before->files.count; i++) {
+    if (part->before == NULL)
+        return issue_crl(issuance, part->ca, NULL, source->crl->number + 1, NULL, work->when.time_s,
+                         life_s);
+    const struct issued_crl *old = part->before->crl;
+    const struct revocation *newest = old->newest;
+    if (!revoke(work, &part->before->product, &newest, err))
+        return NULL;
+    for (size_t i = 0; i < part->before->files.count; i++) {
         const struct file *file = part->before->files.items[i];
-        ok = product_of(file)->ca != part->ca ||
-             file_set_find(file_list_view(&part->files), file->uri) == file ||
-             revoke(work, product_of(file), &newest, err);
+        if (product_of(file)->ca != part->ca ||
+            file_set_find(file_list_view(&part->files), file->uri) == file)
+            continue;
+        if (!revoke(work, product_of(file), &newest, err))
+            return NULL;
     }
-    const struct issued_crl *crl =
-        ok ? issue_crl(&work->shaping->issuance, part->ca,
-                       old != NULL ? old->product.original : NULL,
-                       (old != NULL ? old : source->crl)->number + 1, newest, work->when.time_s,
-                       source->facts.next_update_s - source->facts.this_update_s)
-           : NULL;
-    if (ok && crl == NULL)
-        error_set(err, "out of memory");
-    return crl;
+    return issue_crl(issuance, part->ca, old->product.original, old->number + 1, newest,
+                     work->when.time_s, life_s);
 }
 
-static const struct issued_manifest *reissue(struct work *work, struct part *part,
+static const struct issued_manifest *reissue(struct ca_work *work, struct ca_part *part,
                                              struct error *err)
 {
     const struct issued_crl *crl = next_crl(work, part, err);
@@ -362,18 +365,13 @@ static const struct issued_manifest *reissue(struct work *work, struct part *par
     while (at < part->files.count &&
            (part->before == NULL || part->files.items[at] != file_of(part->before->crl)))
         at++;
-    const struct issued_manifest *manifest = NULL;
-    if (at < part->files.count || ARRAY_PUSH(&part->files, NULL)) {
-        part->files.items[at] = file_of(crl);
-        file_list_sort(&part->files);
-        const struct issued_manifest *old =
-            part->before == NULL && part->ca == work->ca ? work->request->source : part->before;
-        manifest =
-            issue_manifest(&work->shaping->issuance, old, crl, file_list_view(&part->files), 0);
-    }
-    if (manifest == NULL)
-        error_set(err, "out of memory");
-    return manifest;
+    if (at == part->files.count)
+        ARRAY_PUSH(&part->files, NULL);
+    part->files.items[at] = file_of(crl);
+    file_list_sort(&part->files);
+    const struct issued_manifest *old =
+        part->before == NULL && part->ca == work->ca ? work->request->source : part->before;
+    return issue_manifest(&work->shaping->issuance, old, crl, file_list_view(&part->files), 0);
 }
 
 static bool is_due(const struct issued_manifest *manifest, int64_t timer_s, int64_t now_s)
@@ -390,38 +388,39 @@ bool shaped_ca_is_due(const struct shaped_ca *ca, int64_t timer_s, int64_t now_s
     return has_due_part && now_s < ca->source->facts.next_update_s;
 }
 
-static bool has_changed(const struct part *part)
+static bool has_changed(const struct ca_part *part)
 {
     return part->before == NULL || !same_files(part->before->files, file_list_view(&part->files));
 }
 
 /* Where parts have timers, a reissue of the source's that changes nothing falls to the oldest. */
-static bool issue_manifests(struct work *work, const struct issued_manifest **manifests,
+static bool issue_manifests(struct ca_work *work, const struct issued_manifest **manifests,
                             struct error *err)
 {
     const int64_t timer_s = work->request->timer_s;
     bool only_reissues = work->before != NULL && work->before->source != work->request->source;
     size_t oldest = 0;
     for (size_t i = 0; only_reissues && i < work->parts.count; i++) {
-        const struct part *parts = work->parts.items;
+        const struct ca_part *parts = work->parts.items;
         only_reissues = !has_changed(&parts[i]);
         if (only_reissues &&
             parts[i].before->facts.this_update_s < parts[oldest].before->facts.this_update_s)
             oldest = i;
     }
     for (size_t i = 0; i < work->parts.count; i++) {
-        struct part *part = &work->parts.items[i];
+        struct ca_part *part = &work->parts.items[i];
         const bool reissues = has_changed(part) ||
                               (only_reissues && (timer_s == 0 || i == oldest)) ||
                               is_due(part->before, timer_s, work->when.time_s);
-        if ((manifests[i] = reissues ? reissue(work, part, err) : part->before) == NULL)
+        manifests[i] = reissues ? reissue(work, part, err) : part->before;
+        if (manifests[i] == NULL)
             return false;
     }
     return true;
 }
 
 /* Most reissues change no object, and can share the last list. */
-static const struct shaped_object *keep_objects(struct work *work)
+static const struct shaped_object *keep_objects(struct ca_work *work)
 {
     const struct shaped_ca *before = work->before;
     bool is_same = before != NULL && before->object_count == work->objects.count;
@@ -432,7 +431,7 @@ static const struct shaped_object *keep_objects(struct work *work)
                                 sizeof *work->objects.items);
 }
 
-static bool needs_reshaping(const struct work *work)
+static bool needs_reshaping(const struct ca_work *work)
 {
     return work->before != NULL || work->staying.count > work->source_staying ||
            work->objects.count < work->movables.count ||
@@ -440,10 +439,11 @@ static bool needs_reshaping(const struct work *work)
             work->request->source->files.count >= work->shaping->rules.most_objects);
 }
 
-static bool shape(struct work *work, struct shaped_ca *shaped, struct error *err)
+static bool shape(struct ca_work *work, struct shaped_ca *shaped, struct error *err)
 {
-    if (!sort_out_files(work, err) || !(group_objects(work) || fail_memory(err)))
+    if (!sort_out_files(work, err))
         return false;
+    group_objects(work);
     if (!needs_reshaping(work))
         return true;
     if (!split(work, err) || !list_files(work, err))
@@ -455,8 +455,7 @@ static bool shape(struct work *work, struct shaped_ca *shaped, struct error *err
     shaped->objects = keep_objects(work);
     shaped->object_count = work->objects.count;
     shaped->certifies_own_parts = work->certifies_own_parts;
-    return manifests != NULL && shaped->objects != NULL ? issue_manifests(work, manifests, err)
-                                                        : fail_memory(err);
+    return issue_manifests(work, manifests, err);
 }
 
 const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_shape *request,
@@ -467,19 +466,19 @@ const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_sha
     if (before != NULL &&
         (before->part_count == 0 || before->source->product.ca != source->product.ca))
         before = NULL;
-    struct work work = {.shaping = shaping,
-                        .request = request,
-                        .ca = source->product.ca,
-                        .before = before,
-                        .when = {shaping->step->parent != NULL ? shaping->step->time_s
-                                                               : source->facts.this_update_s,
-                                 shaping->step->depth},
-                        .certifies_own_parts = before != NULL && before->part_count > 1
-                                                   ? before->certifies_own_parts
-                                                   : !request->has_parent};
+    struct ca_work work = {.shaping = shaping,
+                           .request = request,
+                           .ca = source->product.ca,
+                           .before = before,
+                           .when = {shaping->step->parent != NULL ? shaping->step->time_s
+                                                                  : source->facts.this_update_s,
+                                    shaping->step->depth},
+                           .certifies_own_parts = before != NULL && before->part_count > 1
+                                                      ? before->certifies_own_parts
+                                                      : !request->has_parent};
     struct shaped_ca *shaped =
         arena_copy(&shaping->arena, &(struct shaped_ca){.source = source}, 1, sizeof *shaped);
-    const bool ok = shaped != NULL ? shape(&work, shaped, err) : fail_memory(err);
+    const bool ok = shape(&work, shaped, err);
     for (size_t i = 0; i < work.parts.count; i++)
         ARRAY_FREE(&work.parts.items[i].files);
     ARRAY_FREE(&work.parts);

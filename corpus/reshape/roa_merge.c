@@ -16,9 +16,9 @@ static bool add_prefixes(const struct product *roa, struct ccr *payloads, struct
     const size_t count = payloads->prefixes.count;
     struct buf content = {0};
     struct der_status status = {0};
-    bool ok = product_read_content(roa, &content, err);
+    const bool ok = product_read_content(roa, &content, err);
     struct der fields = der_enter(&(struct der){buf_span(&content), &status}, DER_SEQUENCE);
-    ok = ok && (ccr_take_roa_set(&fields, payloads) || fail_memory(err));
+    ccr_take_roa_set(&fields, payloads);
     if (status.malformed)
         payloads->prefixes.count = count;
     buf_free(&content);
@@ -121,11 +121,8 @@ const struct product *roa_merge(struct issuance *issuance, const struct ca *ca,
     ccr_put_roa_sets(&content, &payloads);
     put_address_blocks(&addresses, &payloads.prefixes);
     const struct product *merged =
-        ok && !content.failed && !addresses.failed
-            ? issue_listed_roa(issuance, ca, &like, when, buf_span(&content), buf_span(&addresses))
-            : NULL;
-    if (ok && merged == NULL)
-        error_set(err, "out of memory");
+        ok ? issue_listed_roa(issuance, ca, &like, when, buf_span(&content), buf_span(&addresses))
+           : NULL;
     ccr_free(&payloads);
     buf_free(&content);
     buf_free(&addresses);

@@ -11,7 +11,7 @@
 enum { MANIFEST_AGE_S = 8 * HOUR_S, ROA_AGE_S = 180 * DAY_S, CA_AGE_S = ROA_AGE_S + 30 * DAY_S };
 enum { MANIFEST_LIFE_S = DAY_S }; /* Krill's default */
 
-struct builder {
+struct generation {
     struct issuance issuance;
     const struct ca_outlines *outlines;
     struct placed_ca *placed;
@@ -27,214 +27,215 @@ static int64_t draw_time(struct rng *rng, int64_t least_age_s, int64_t most_age_
            (int64_t)rng_below(rng, (uint64_t)(most_age_s - least_age_s));
 }
 
-static bool give_key(struct builder *builder, struct ca *ca, struct ca_suites suites, uint64_t seed,
-                     struct error *err)
+static bool give_key(struct generation *generation, struct ca *ca, struct ca_suites suites,
+                     uint64_t seed, struct error *err)
 {
     const struct suite *old = suite_find(SUITE_RSA);
     ca->ee_suite = suites.ee != NULL ? suites.ee : old;
-    return issuance_ca_key(&builder->issuance, suites.ca != NULL ? suites.ca : old, seed,
+    return issuance_ca_key(&generation->issuance, suites.ca != NULL ? suites.ca : old, seed,
                            &ca->authority.key, err);
 }
 
-static const char *parent_folder(const struct builder *builder, const struct ca *ca)
+static const char *parent_folder(const struct generation *generation, const struct ca *ca)
 {
-    return ca->parent != NO_CA ? builder->cas[ca->parent].authority.folder_uri : "";
+    return ca->parent != NO_CA ? generation->cas[ca->parent].authority.folder_uri : "";
 }
 
 /* The CA must have its key and its folder. */
-static bool name_files(struct builder *builder, struct ca *ca)
+static void name_files(struct generation *generation, struct ca *ca)
 {
     /* RFC 6487 wants an rsync URI for every issuer, so a trust anchor has one too. */
     if (ca->parent == NO_CA)
         ca->authority.certificate_uri = arena_printf(
-            &builder->issuance.corpus->arena,
+            &generation->issuance.corpus->arena,
             RSYNC_SCHEME "%s/" WEB_TRUST_ANCHOR_MODULE "/%s" WEB_TRUST_ANCHOR,
-            builder->outlines->items[ca->content_index].host, ca_is_twin(ca) ? "next/" : "");
-    return ca->authority.folder_uri != NULL &&
-           issue_name_files(&builder->issuance, ca, span_of_text(parent_folder(builder, ca))) &&
-           ca->authority.certificate_uri != NULL;
+            generation->outlines->items[ca->content_index].host, ca_is_twin(ca) ? "next/" : "");
+
+    issue_name_files(&generation->issuance, ca, span_of_text(parent_folder(generation, ca)));
 }
 
-/* Frees `text`. NULL when memory runs out. */
+/* Frees `text`. */
 static const char *keep_text(struct corpus *corpus, struct buf *text)
 {
-    const char *kept = text->failed ? NULL : arena_text(&corpus->uris, buf_span(text));
+    const char *kept = arena_text(&corpus->uris, buf_span(text));
     buf_free(text);
     return kept;
 }
 
-static const char *folder_uri(const struct builder *builder, const struct ca *ca)
+static const char *folder_uri(const struct generation *generation, const struct ca *ca)
 {
-    const struct ca_outline *outline = &builder->outlines->items[ca->index];
+    const struct ca_outline *outline = &generation->outlines->items[ca->index];
     const struct folder_parts parts = {.host = outline->host,
-                                       .parent_uri = parent_folder(builder, ca),
+                                       .parent_uri = parent_folder(generation, ca),
                                        .name = outline->name,
                                        .key_id = &ca->authority.key.id};
     struct buf uri = {0};
     layout_add_folder(&uri, outline->folder != NULL ? outline->folder : "repo/*/", &parts,
                       rng_for(ca->seed, "folder", ca->index, 0));
-    return keep_text(builder->issuance.corpus, &uri);
+    return keep_text(generation->issuance.corpus, &uri);
 }
 
 /* The outlines of one host mostly stand together, and then share the text. */
-static const char *notification_url(const struct builder *builder, uint32_t index)
+static const char *notification_url(const struct generation *generation, uint32_t index)
 {
-    const char *host = builder->outlines->items[index].host;
-    if (index > 0 && strcmp(builder->outlines->items[index - 1].host, host) == 0)
-        return builder->cas[index - 1].authority.notification_url;
+    const char *host = generation->outlines->items[index].host;
+    if (index > 0 && strcmp(generation->outlines->items[index - 1].host, host) == 0)
+        return generation->cas[index - 1].authority.notification_url;
     struct buf url = {0};
-    web_add_base_url(&url, builder->issuance.corpus, host);
-    web_add_rrdp_folder(&url, host, builder->has_one_host);
+    web_add_base_url(&url, generation->issuance.corpus, host);
+    web_add_rrdp_folder(&url, host, generation->has_one_host);
     buf_add_text(&url, WEB_NOTIFICATION);
-    return keep_text(builder->issuance.corpus, &url);
+    return keep_text(generation->issuance.corpus, &url);
 }
 
-static bool make_ca(struct builder *builder, uint32_t index, struct error *err)
+static bool make_ca(struct generation *generation, uint32_t index, struct error *err)
 {
-    struct corpus *corpus = builder->issuance.corpus;
-    const struct ca_outline *outline = &builder->outlines->items[index];
+    struct corpus *corpus = generation->issuance.corpus;
+    const struct ca_outline *outline = &generation->outlines->items[index];
     const struct ca_outline *issuer =
-        outline->parent != NO_CA ? &builder->outlines->items[outline->parent] : outline;
+        outline->parent != NO_CA ? &generation->outlines->items[outline->parent] : outline;
     struct rng rng = rng_for(corpus->seed, "ca", index, 0);
-    struct ca *ca = &builder->cas[index];
-    *ca =
-        (struct ca){.authority = {.signer = corpus->signer,
-                                  .notification_url = notification_url(builder, index)},
-                    .spool = &corpus->spool,
-                    .seed = corpus->seed,
-                    .name = arena_text(&corpus->arena, span_of_text(outline->name)),
-                    .index = index,
-                    .parent = outline->parent,
-                    .twin = NO_CA,
-                    .content_index = index,
-                    .resources = payload_resources(
-                        &rng, outline->layout, builder->placed[index].has_children, outline->roas),
-                    .manifest_life_s = MANIFEST_LIFE_S,
-                    .layout = outline->layout,
-                    .certificate_naming = layout_of(issuer->layout)->key_naming,
-                    .serial_bytes = SERIAL_BYTES};
+    struct ca *ca = &generation->cas[index];
+    *ca = (struct ca){.authority = {.signer = corpus->signer,
+                                    .notification_url = notification_url(generation, index)},
+                      .spool = &corpus->spool,
+                      .seed = corpus->seed,
+                      .name = arena_text(&corpus->arena, span_of_text(outline->name)),
+                      .index = index,
+                      .parent = outline->parent,
+                      .twin = NO_CA,
+                      .content_index = index,
+                      .resources =
+                          payload_resources(&rng, outline->layout,
+                                            generation->placed[index].has_children, outline->roas),
+                      .manifest_life_s = MANIFEST_LIFE_S,
+                      .layout = outline->layout,
+                      .certificate_naming = layout_of(issuer->layout)->key_naming,
+                      .serial_bytes = SERIAL_BYTES};
     ca->certified_s = draw_time(&rng, ROA_AGE_S, CA_AGE_S);
-    if (!give_key(builder, ca, builder->placed[index].suites, rng_next(&rng), err))
+    if (!give_key(generation, ca, generation->placed[index].suites, rng_next(&rng), err))
         return false;
-    ca->authority.folder_uri = folder_uri(builder, ca);
-    return (ca->name != NULL && ca->authority.notification_url != NULL &&
-            name_files(builder, ca)) ||
-           fail_memory(err);
+    ca->authority.folder_uri = folder_uri(generation, ca);
+    name_files(generation, ca);
+    return true;
 }
 
-static bool make_twin(struct builder *builder, struct ca *ca, struct error *err)
+static bool make_twin(struct generation *generation, struct ca *ca, struct error *err)
 {
-    struct corpus *corpus = builder->issuance.corpus;
-    struct ca *twin = &builder->cas[corpus->ca_count];
+    struct corpus *corpus = generation->issuance.corpus;
+    struct ca *twin = &generation->cas[corpus->ca_count];
     *twin = *ca;
     ca->twin = twin->index = corpus->ca_count++;
-    twin->parent = ca->parent != NO_CA ? builder->cas[ca->parent].twin : NO_CA;
+    twin->parent = ca->parent != NO_CA ? generation->cas[ca->parent].twin : NO_CA;
     twin->authority.folder_uri = issue_twin_uri(corpus, ca->authority.folder_uri);
-    return give_key(builder, twin, builder->placed[ca->index].twin_suites,
-                    rng_for(corpus->seed, "twin", ca->index, 0).state, err) &&
-           (name_files(builder, twin) || fail_memory(err));
+    if (!give_key(generation, twin, generation->placed[ca->index].twin_suites,
+                  rng_for(corpus->seed, "twin", ca->index, 0).state, err))
+        return false;
+    name_files(generation, twin);
+    return true;
 }
 
-/* `product` is NULL if drafting it failed. It is listed on no manifest if `listed` is NULL. */
-static bool publish(struct builder *builder, struct file_list *listed, const void *product)
+/* It is listed on no manifest if `listed` is NULL. */
+static void publish(struct generation *generation, struct file_list *listed,
+                    const struct product *product)
 {
-    const struct file_change addition = {.after = product};
-    return product != NULL && ARRAY_PUSH(&builder->baseline, addition) &&
-           (listed == NULL || ARRAY_PUSH(listed, addition.after));
+    const struct file_change addition = {.after = &product->object.file};
+    ARRAY_PUSH(&generation->baseline, addition);
+    if (listed != NULL)
+        ARRAY_PUSH(listed, addition.after);
 }
 
-static bool certify(struct builder *builder, const struct ca *ca)
+static void certify(struct generation *generation, const struct ca *ca)
 {
-    if (builder->outlines->items[ca->content_index].is_stranded)
-        return true;
-    const struct ca *issuer = ca->parent != NO_CA ? &builder->cas[ca->parent] : ca;
+    if (generation->outlines->items[ca->content_index].is_stranded)
+        return;
+    const struct ca *issuer = ca->parent != NO_CA ? &generation->cas[ca->parent] : ca;
     const struct product *certificate =
-        issue_certificate(&builder->issuance, issuer, ca, NULL, ca->certified_s);
-    if (certificate != NULL && ca->index == 0)
-        builder->issuance.corpus->trust_anchor = &certificate->object;
-    return issuer == ca ? certificate != NULL
-                        : publish(builder, &builder->products[ca->parent], certificate);
+        issue_certificate(&generation->issuance, issuer, ca, NULL, ca->certified_s);
+    if (ca->index == 0)
+        generation->issuance.corpus->trust_anchor = &certificate->object;
+    if (issuer != ca)
+        publish(generation, &generation->products[ca->parent], certificate);
 }
 
 /* Its children's certificates must be among its products already. */
-static bool fill_ca(struct builder *builder, struct ca *ca)
+static void fill_ca(struct generation *generation, struct ca *ca)
 {
-    struct issuance *issuance = &builder->issuance;
-    struct file_list *products = &builder->products[ca->index];
-    const struct ca_outline *outline = &builder->outlines->items[ca->content_index];
+    struct issuance *issuance = &generation->issuance;
+    struct file_list *products = &generation->products[ca->index];
+    const struct ca_outline *outline = &generation->outlines->items[ca->content_index];
     struct rng rng = rng_for(issuance->corpus->seed, "times", ca->content_index, 0);
 
     const uint64_t number = 1 + rng_below(&rng, 1000);
     ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), outline->revoked};
     const struct issued_crl *crl =
         issue_crl(issuance, ca, NULL, number, NULL, ca->backlog.until_s, ca->manifest_life_s);
-    bool ok = certify(builder, ca) && publish(builder, products, crl);
-    for (uint32_t i = 0; ok && i < outline->roas; i++) {
+    certify(generation, ca);
+    publish(generation, products, &crl->product);
+    for (uint32_t i = 0; i < outline->roas; i++) {
         const struct issue_time when = {draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S), 0};
-        ok = publish(builder, products, issue_roa(issuance, ca, i, when));
+        publish(generation, products, issue_roa(issuance, ca, i, when));
     }
-    if (ok && outline->has_aspa)
-        ok = publish(builder, products,
-                     issue_aspa(issuance, ca, draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S)));
+    if (outline->has_aspa)
+        publish(generation, products,
+                issue_aspa(issuance, ca, draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S)));
     file_list_sort(products);
-    ok =
-        ok && publish(builder, NULL,
-                      issue_manifest(issuance, NULL, crl, file_list_view(products), outline->roas));
+    const struct issued_manifest *manifest =
+        issue_manifest(issuance, NULL, crl, file_list_view(products), outline->roas);
+    publish(generation, NULL, &manifest->product);
     ARRAY_FREE(products);
-    return ok;
 }
 
-static bool place(struct builder *builder, const struct placement *placement, struct error *err)
+static void place(struct generation *generation, const struct placement *placement)
 {
-    const struct ca_outlines *outlines = builder->outlines;
-    struct corpus *corpus = builder->issuance.corpus;
-    builder->has_one_host = true;
+    const struct ca_outlines *outlines = generation->outlines;
+    struct corpus *corpus = generation->issuance.corpus;
+    generation->has_one_host = true;
     for (size_t i = 0; i < outlines->count; i++) {
-        builder->placed[i] = (struct placed_ca){.parent = outlines->items[i].parent,
-                                                .has_roas = outlines->items[i].roas > 0,
-                                                .identity = i};
-        builder->has_one_host &= strcmp(outlines->items[i].host, outlines->items[0].host) == 0;
+        generation->placed[i] = (struct placed_ca){.parent = outlines->items[i].parent,
+                                                   .has_roas = outlines->items[i].roas > 0,
+                                                   .identity = i};
+        generation->has_one_host &= strcmp(outlines->items[i].host, outlines->items[0].host) == 0;
     }
-    if (!placement_apply(placement, corpus->seed, builder->placed, outlines->count, err))
-        return false;
+    placement_apply(placement, corpus->seed, generation->placed, outlines->count);
     size_t count = outlines->count;
     for (size_t i = 0; i < outlines->count; i++)
-        count += builder->placed[i].has_twin;
-    builder->cas = arena_alloc(&corpus->arena, count, sizeof *builder->cas);
-    builder->products = calloc(count + 1, sizeof *builder->products);
-    return (builder->cas != NULL && builder->products != NULL) || fail_memory(err);
+        count += generation->placed[i].has_twin;
+    generation->cas = arena_alloc(&corpus->arena, count, sizeof *generation->cas);
+    generation->products = xcalloc(count, sizeof *generation->products);
 }
 
-static bool build(struct builder *builder, struct error *err)
+static bool build(struct generation *generation, struct error *err)
 {
-    struct corpus *corpus = builder->issuance.corpus;
-    const size_t outlined = builder->outlines->count;
-    bool ok = true;
-    while (ok && corpus->ca_count < outlined)
-        ok = make_ca(builder, corpus->ca_count++, err);
-    for (size_t i = 0; ok && i < outlined; i++)
-        ok = !builder->placed[i].has_twin || make_twin(builder, &builder->cas[i], err);
-    for (size_t i = corpus->ca_count; ok && i > 0; i--)
-        ok = fill_ca(builder, &builder->cas[i - 1]) || fail_memory(err);
-    return ok;
+    struct corpus *corpus = generation->issuance.corpus;
+    const size_t outlined = generation->outlines->count;
+    while (corpus->ca_count < outlined) {
+        if (!make_ca(generation, corpus->ca_count++, err))
+            return false;
+    }
+    for (size_t i = 0; i < outlined; i++) {
+        if (generation->placed[i].has_twin && !make_twin(generation, &generation->cas[i], err))
+            return false;
+    }
+    for (size_t i = corpus->ca_count; i > 0; i--)
+        fill_ca(generation, &generation->cas[i - 1]);
+    return true;
 }
 
 bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines,
                        const struct placement *placement, struct error *err)
 {
-    struct builder builder = {.issuance = {.corpus = corpus},
-                              .outlines = outlines,
-                              .placed = calloc(outlines->count + 1, sizeof *builder.placed)};
-    bool ok = (builder.placed != NULL || fail_memory(err)) && place(&builder, placement, err) &&
-              build(&builder, err);
-    for (size_t i = 0; builder.products != NULL && i < corpus->ca_count; i++)
-        ARRAY_FREE(&builder.products[i]);
-    free(builder.products);
-    free(builder.placed);
-    ok = ok &&
-         issuance_commit(&builder.issuance, NULL, GENERATED_BASELINE_S, &builder.baseline, err);
+    struct generation generation = {.issuance = {.corpus = corpus},
+                                    .outlines = outlines,
+                                    .placed = xcalloc(outlines->count, sizeof *generation.placed)};
+    place(&generation, placement);
+    const bool is_built = build(&generation, err);
+    free(generation.products);
+    free(generation.placed);
+    const bool ok = is_built && issuance_commit(&generation.issuance, NULL, GENERATED_BASELINE_S,
+                                                &generation.baseline, err);
     corpus->has_valid_anchor = corpus->signer != NULL;
-    ARRAY_FREE(&builder.baseline);
-    issuance_free(&builder.issuance);
+    ARRAY_FREE(&generation.baseline);
+    issuance_free(&generation.issuance);
     return ok;
 }

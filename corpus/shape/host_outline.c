@@ -12,14 +12,14 @@
 enum { QUIET_OBJECTS = 4 };
 
 /* One hub and its members. */
-struct group {
+struct hub_group {
     const struct host_model *model;
     struct ca_outlines *outlines;
     double scale; /* at most 1 */
     uint32_t number;
 };
 
-static uint32_t scaled(const struct group *group, uint32_t count)
+static uint32_t scaled(const struct hub_group *group, uint32_t count)
 {
     return (uint32_t)lround(count * group->scale);
 }
@@ -45,7 +45,7 @@ static bool is_spaced(uint32_t index, uint32_t chosen, uint32_t count)
 }
 
 /* Fills in `roas`, which is zeroed, for each member, largest first. */
-static void share_roas(const struct group *group, uint32_t members, uint32_t *roas)
+static void share_roas(const struct hub_group *group, uint32_t members, uint32_t *roas)
 {
     uint32_t left = MAX_OF(scaled(group, group->model->roas), 1U);
     if (group->model->largest_roas > 0 && members > 1) {
@@ -60,17 +60,15 @@ static void share_roas(const struct group *group, uint32_t members, uint32_t *ro
 }
 
 /* Their parents are the `parents` outlines that were added last. */
-static bool add_members(const struct group *group, uint32_t members, uint32_t parents)
+static void add_members(const struct hub_group *group, uint32_t members, uint32_t parents)
 {
     const struct host_model *model = group->model;
     const uint32_t first_parent = (uint32_t)group->outlines->count - parents;
     const uint32_t aspas = scaled(group, model->aspas);
     const uint32_t stranded = scaled(group, model->stranded);
-    uint32_t *roas = calloc(members, sizeof *roas);
-    bool ok = roas != NULL;
-    if (ok)
-        share_roas(group, members, roas);
-    for (uint32_t i = 0; ok && i < members; i++) {
+    uint32_t *roas = xcalloc(members, sizeof *roas);
+    share_roas(group, members, roas);
+    for (uint32_t i = 0; i < members; i++) {
         struct ca_outline outline =
             outline_on(model, model->member_folder, first_parent + i % parents);
         (void)snprintf(outline.name, sizeof outline.name, "%s-%" PRIu32, model->name,
@@ -79,13 +77,12 @@ static bool add_members(const struct group *group, uint32_t members, uint32_t pa
         outline.revoked = revoked_among(model, roas[i]);
         outline.has_aspa = is_spaced(i, aspas, members);
         outline.is_stranded = i + stranded >= members;
-        ok = ARRAY_PUSH(group->outlines, outline);
+        ARRAY_PUSH(group->outlines, outline);
     }
     free(roas);
-    return ok;
 }
 
-static bool add_group(const struct group *group, uint32_t parent)
+static void add_group(const struct hub_group *group, uint32_t parent)
 {
     const struct host_model *model = group->model;
     const uint32_t members = scaled(group, model->members);
@@ -101,34 +98,34 @@ static bool add_group(const struct group *group, uint32_t parent)
     if (members == 0)
         share_roas(group, 1, &hub.roas);
     hub.revoked = revoked_among(model, branches > 0 ? branches : members + hub.roas);
-    bool ok = ARRAY_PUSH(group->outlines, hub);
+    ARRAY_PUSH(group->outlines, hub);
 
-    for (uint32_t i = 0; ok && i < branches; i++) {
+    for (uint32_t i = 0; i < branches; i++) {
         struct ca_outline branch = outline_on(model, model->hub_folder, hub_index);
         (void)snprintf(branch.name, sizeof branch.name, "%s-b%" PRIu32, model->name,
                        group->number * branches + i + 1);
         branch.revoked = revoked_among(model, members / branches);
-        ok = ARRAY_PUSH(group->outlines, branch);
+        ARRAY_PUSH(group->outlines, branch);
     }
-    return ok && (members == 0 || add_members(group, members, MAX_OF(branches, 1U)));
+    if (members > 0)
+        add_members(group, members, MAX_OF(branches, 1U));
 }
 
-bool host_outline(const struct host_model *model, double scale, uint32_t parent,
-                  struct ca_outlines *outlines, uint32_t *hub)
+uint32_t host_outline(const struct host_model *model, double scale, uint32_t parent,
+                      struct ca_outlines *outlines)
 {
-    bool ok = true;
     if (model->anchor_folder != NULL) {
         struct ca_outline anchor = outline_on(model, model->anchor_folder, NO_CA);
         (void)snprintf(anchor.name, sizeof anchor.name, "%s-ta", model->name);
         parent = (uint32_t)outlines->count;
-        ok = ARRAY_PUSH(outlines, anchor);
+        ARRAY_PUSH(outlines, anchor);
     }
-    *hub = (uint32_t)outlines->count;
+    const uint32_t hub = (uint32_t)outlines->count;
     const uint32_t groups = (uint32_t)ceil(scale);
-    for (uint32_t i = 0; ok && i < groups; i++)
-        ok = add_group(
-            &(struct group){
+    for (uint32_t i = 0; i < groups; i++)
+        add_group(
+            &(struct hub_group){
                 .model = model, .outlines = outlines, .scale = scale / groups, .number = i},
             parent);
-    return ok;
+    return hub;
 }

@@ -27,7 +27,7 @@ struct host_model {
 /*
  * Appends the outlines, and gives the index of the first hub, which `parent` certifies unless the
  * host has a trust anchor. Below scale 1 every count shrinks. Above it hubs multiply, each with
- * members of its own, so that no CA outgrows those of scale 1. False when memory runs out.
+ * members of its own, so that no CA outgrows those of scale 1.
  */
-bool host_outline(const struct host_model *model, double scale, uint32_t parent,
-                  struct ca_outlines *outlines, uint32_t *hub);
+uint32_t host_outline(const struct host_model *model, double scale, uint32_t parent,
+                      struct ca_outlines *outlines);

@@ -135,27 +135,24 @@ static struct host_model small_host(uint32_t rank)
                                .revoked_per_object = REVOKED_PER_OBJECT};
 }
 
-bool measured_outline_ripe(double scale, struct ca_outlines *outlines)
+void measured_outline_ripe(double scale, struct ca_outlines *outlines)
 {
-    uint32_t hub = NO_CA;
-    return host_outline(&large_hosts[RIPE], scale, NO_CA, outlines, &hub);
+    host_outline(&large_hosts[RIPE], scale, NO_CA, outlines);
 }
 
-bool measured_outline_global(double scale, struct ca_outlines *outlines)
+void measured_outline_global(double scale, struct ca_outlines *outlines)
 {
     uint32_t large_hubs[LARGE_HOSTS] = {0};
     uint32_t small_hubs[COUNT_OF(small_hosts)] = {0};
-    bool ok = true;
-    for (enum large_host i = 0; ok && i < LARGE_HOSTS; i++)
-        ok = host_outline(&large_hosts[i], scale, i == BRAZIL ? large_hubs[LACNIC] : NO_CA,
-                          outlines, &large_hubs[i]);
-    for (uint32_t i = 0; ok && i < COUNT_OF(small_hosts); i++) {
+    for (enum large_host i = 0; i < LARGE_HOSTS; i++)
+        large_hubs[i] = host_outline(&large_hosts[i], scale,
+                                     i == BRAZIL ? large_hubs[LACNIC] : NO_CA, outlines);
+    for (uint32_t i = 0; i < COUNT_OF(small_hosts); i++) {
         const struct host_model model = small_host(i);
         const uint32_t parent =
             i % NESTED_EVERY == NESTED_EVERY - 1
                 ? small_hubs[i / NESTED_EVERY]
                 : large_hubs[small_host_parents[i % COUNT_OF(small_host_parents)]];
-        ok = host_outline(&model, scale, parent, outlines, &small_hubs[i]);
+        small_hubs[i] = host_outline(&model, scale, parent, outlines);
     }
-    return ok;
 }

@@ -6,6 +6,6 @@
 #define MEASURED_LEAST_SCALE 0.001
 #define MEASURED_MOST_SCALE 100.0
 
-/* These append to `outlines`, at a scale within those limits. False when memory runs out. */
-bool measured_outline_ripe(double scale, struct ca_outlines *outlines);
-bool measured_outline_global(double scale, struct ca_outlines *outlines);
+/* These append to `outlines`, at a scale within those limits. */
+void measured_outline_ripe(double scale, struct ca_outlines *outlines);
+void measured_outline_global(double scale, struct ca_outlines *outlines);

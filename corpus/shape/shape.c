@@ -5,47 +5,47 @@
 
 #include "corpus/shape/measured.h"
 
-static bool add_ca(const struct shape_request *request, struct ca_outlines *outlines,
+static void add_ca(const struct shape_request *request, struct ca_outlines *outlines,
                    const char *name, uint32_t parent, uint32_t roas)
 {
     struct ca_outline outline = {.host = request->host != NULL ? request->host : GENERATED_HOST,
                                  .parent = parent,
                                  .roas = roas};
     (void)snprintf(outline.name, sizeof outline.name, "%s", name);
-    return ARRAY_PUSH(outlines, outline);
+    ARRAY_PUSH(outlines, outline);
 }
 
-static bool outline_single_ca(const struct shape_request *request, struct ca_outlines *outlines)
+static void outline_single_ca(const struct shape_request *request, struct ca_outlines *outlines)
 {
-    return add_ca(request, outlines, "ta", NO_CA, 0) && add_ca(request, outlines, "parent", 0, 0) &&
-           add_ca(request, outlines, "child", 1, request->roas);
+    add_ca(request, outlines, "ta", NO_CA, 0);
+    add_ca(request, outlines, "parent", 0, 0);
+    add_ca(request, outlines, "child", 1, request->roas);
 }
 
-static bool outline_many_cas(const struct shape_request *request, struct ca_outlines *outlines)
+static void outline_many_cas(const struct shape_request *request, struct ca_outlines *outlines)
 {
-    bool ok = add_ca(request, outlines, "ta", NO_CA, 0);
-    for (uint32_t i = 0; ok && i < request->cas; i++) {
+    add_ca(request, outlines, "ta", NO_CA, 0);
+    for (uint32_t i = 0; i < request->cas; i++) {
         char name[16];
         (void)snprintf(name, sizeof name, "ca-%" PRIu32, i + 1);
-        ok = add_ca(request, outlines, name, 0,
-                    request->roas / request->cas + (i < request->roas % request->cas));
+        add_ca(request, outlines, name, 0,
+               request->roas / request->cas + (i < request->roas % request->cas));
     }
-    return ok;
 }
 
-static bool outline_ripe(const struct shape_request *request, struct ca_outlines *outlines)
+static void outline_ripe(const struct shape_request *request, struct ca_outlines *outlines)
 {
-    return measured_outline_ripe(request->scale, outlines);
+    measured_outline_ripe(request->scale, outlines);
 }
 
-static bool outline_global(const struct shape_request *request, struct ca_outlines *outlines)
+static void outline_global(const struct shape_request *request, struct ca_outlines *outlines)
 {
-    return measured_outline_global(request->scale, outlines);
+    measured_outline_global(request->scale, outlines);
 }
 
 static const struct {
     const char *name;
-    bool (*outline)(const struct shape_request *, struct ca_outlines *);
+    void (*outline)(const struct shape_request *, struct ca_outlines *);
     bool is_scaled;
 } shapes[SHAPE_COUNT] = {
     [SHAPE_SINGLE_CA] = {.name = "single-ca", .outline = outline_single_ca},
@@ -66,5 +66,6 @@ bool shape_outline(const struct shape_request *request, struct ca_outlines *outl
         !(request->scale >= MEASURED_LEAST_SCALE && request->scale <= MEASURED_MOST_SCALE))
         return fail(err, "the shape %s needs a scale from %g to %g", shapes[request->shape].name,
                     MEASURED_LEAST_SCALE, MEASURED_MOST_SCALE);
-    return shapes[request->shape].outline(request, outlines) || fail_memory(err);
+    shapes[request->shape].outline(request, outlines);
+    return true;
 }

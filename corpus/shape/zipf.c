@@ -38,7 +38,10 @@ void zipf_share(struct zipf law, uint32_t *counts)
     double high = law.total;
     for (int i = 0; i < BISECTIONS; i++) {
         const double middle = (low + high) / 2;
-        *(sum_parts(law, middle) <= law.total ? &low : &high) = middle;
+        if (sum_parts(law, middle) <= law.total)
+            low = middle;
+        else
+            high = middle;
     }
     for (uint32_t i = 0; i < law.ranks; i++)
         counts[i] += part_of(law, low, i);

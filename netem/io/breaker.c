@@ -12,8 +12,11 @@ static size_t pass_on(int from, int to, uint64_t most)
 {
     uint8_t chunk[1 << 14];
     const ssize_t len = recv(from, chunk, MIN_OF(sizeof chunk, most), 0);
-    return len > 0 && (to < 0 || send(to, chunk, (size_t)len, MSG_NOSIGNAL) == len) ? (size_t)len
-                                                                                    : 0;
+    if (len <= 0)
+        return 0;
+    if (to >= 0 && send(to, chunk, (size_t)len, MSG_NOSIGNAL) != len)
+        return 0;
+    return (size_t)len;
 }
 
 static void *relay(void *context)

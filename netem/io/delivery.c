@@ -6,7 +6,7 @@
 
 void deliveries_add(struct deliveries *deliveries, const struct served_request *request)
 {
-    (void)ARRAY_PUSH(deliveries, ((struct delivery){*request, NOT_PLACED}));
+    ARRAY_PUSH(deliveries, ((struct delivery){*request, NOT_PLACED}));
 }
 
 void deliveries_place(struct deliveries *deliveries, uint64_t wire_end)

@@ -17,7 +17,7 @@ struct deliveries {
     ARRAY_MEMBERS(struct delivery);
 };
 
-/* Adds a response whose last bytes are about to be sealed. Without memory, it goes untold. */
+/* Adds a response whose last bytes are about to be sealed. */
 void deliveries_add(struct deliveries *deliveries, const struct served_request *request);
 /* Says where in the connection's bytes those that were added since the last call end. */
 void deliveries_place(struct deliveries *deliveries, uint64_t wire_end);

@@ -13,8 +13,8 @@
 
 enum { SILENCE_LIMIT_S = 120, FALLBACK_CONNECTIONS = 8, MOST_REDIRECTS = 5 };
 
-struct transfer {
-    LIST_ENTRY(transfer) siblings;
+struct curl_transfer {
+    LIST_ENTRY(curl_transfer) siblings;
     struct fetcher *fetcher;
     size_t origin;
     CURL *easy;
@@ -28,7 +28,7 @@ struct transfer {
 };
 
 /* For each sync. The first sync on an origin keeps the count for all of them. */
-struct source {
+struct fetched_source {
     size_t origin;
     uint32_t in_flight;
 };
@@ -36,14 +36,14 @@ struct source {
 struct fetcher {
     const struct fetch_setup *setup;
     struct sync_set syncs;
-    struct source *sources;
+    struct fetched_source *sources;
     struct ledger *ledger;
     struct fetch_result *result;
     CURLM *multi;
     struct curl_slist *port_rule;
     struct curl_slist *address_rule;
     struct buf trusted_pem;
-    LIST_HEAD(, transfer) transfers;
+    LIST_HEAD(, curl_transfer) transfers;
     uint32_t last_id;
     uint32_t limit;
     int64_t last_heard_ns;
@@ -63,7 +63,7 @@ static int plain_status(long status)
 }
 
 /* The field is a list, and may be repeated. No client here asks for one coding within another. */
-static void note_codings(struct transfer *transfer, struct span list)
+static void note_codings(struct curl_transfer *transfer, struct span list)
 {
     while (list.len > 0) {
         const struct span name = text_trim(span_take_until(&list, ','));
@@ -76,7 +76,7 @@ static void note_codings(struct transfer *transfer, struct span list)
 
 static size_t on_header(char *data, size_t size, size_t count, void *context)
 {
-    struct transfer *transfer = context;
+    struct curl_transfer *transfer = context;
     struct http_conditions *conditions = &transfer->head.conditions;
     struct span line = text_trim(span_of(data, size * count));
     transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
@@ -107,7 +107,7 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
 
 static size_t on_body(char *data, size_t size, size_t count, void *context)
 {
-    struct transfer *transfer = context;
+    struct curl_transfer *transfer = context;
     transfer->last_heard_ns = transfer->fetcher->last_heard_ns = clock_ns(CLOCK_MONOTONIC);
     return reception_body(&transfer->reception, span_of(data, size * count)) ? size * count : 0;
 }
@@ -123,37 +123,36 @@ static int on_close(void *context, curl_socket_t fd)
 }
 
 /* A header with no value is left out. */
-static bool add_header(struct curl_slist **headers, const char *name, const char *value)
+static void add_header(struct curl_slist **headers, const char *name, const char *value)
 {
     if (*value == '\0')
-        return true;
+        return;
     struct buf line = {0};
     buf_printf(&line, "%s: %s", name, value);
-    struct curl_slist *longer = line.failed ? NULL : curl_slist_append(*headers, buf_text(&line));
+    *headers = allocated(curl_slist_append(*headers, buf_text(&line)));
     buf_free(&line);
-    if (longer != NULL)
-        *headers = longer;
-    return longer != NULL;
 }
 
 #define SET(option, value) (curl_easy_setopt(easy, CURLOPT_##option, value) == CURLE_OK)
 
-static bool set_up_transfer(struct fetcher *fetcher, struct transfer *transfer)
+static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *transfer)
 {
     const struct transfer_options *options = &fetcher->setup->options;
     const struct request *request = transfer->reception.request;
     const struct site_request headers = http_request_headers(request, options);
     struct curl_blob trusted = {fetcher->trusted_pem.data, fetcher->trusted_pem.len,
                                 CURL_BLOB_NOCOPY};
-    CURL *easy = transfer->easy = curl_easy_init();
+    CURL *easy = transfer->easy = allocated(curl_easy_init());
     /* Decoding is left to the reception, which counts the bytes on both sides of it. */
-    return easy != NULL &&
-           add_header(&transfer->headers, "Accept-Encoding", headers.accept_encoding) &&
-           add_header(&transfer->headers, "If-None-Match", headers.if_none_match) &&
-           add_header(&transfer->headers, "If-Modified-Since", headers.if_modified_since) &&
-           add_header(&transfer->headers, "Available-Dictionary",
-                      headers.available_dictionary.text) &&
-           SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
+    add_header(&transfer->headers, "Accept-Encoding", headers.accept_encoding);
+    add_header(&transfer->headers, "If-None-Match", headers.if_none_match);
+    add_header(&transfer->headers, "If-Modified-Since", headers.if_modified_since);
+    add_header(&transfer->headers, "Available-Dictionary", headers.available_dictionary.text);
+    if (fetcher->setup->connect_to != NULL && !SET(SSL_EC_CURVES, TLS_GROUP))
+        return false;
+    if (trusted.len > 0 && !(SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL)))
+        return false;
+    return SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
            SET(USERAGENT, HTTP_USER_AGENT) && SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
            SET(CONNECT_TO, fetcher->port_rule) && SET(RESOLVE, fetcher->address_rule) &&
            SET(ERRORBUFFER, transfer->failure) &&
@@ -162,21 +161,18 @@ static bool set_up_transfer(struct fetcher *fetcher, struct transfer *transfer)
            SET(PIPEWAIT, (long)transfer_multiplexes(options)) && SET(SSL_SESSIONID_CACHE, 0L) &&
            SET(FORBID_REUSE, (long)options->closes_connections) &&
            SET(FRESH_CONNECT, (long)options->closes_connections) &&
-           (fetcher->setup->connect_to == NULL || SET(SSL_EC_CURVES, TLS_GROUP)) &&
-           (trusted.len == 0 ||
-            (SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL))) &&
            SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, transfer) &&
            SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, transfer) &&
            SET(CLOSESOCKETFUNCTION, on_close) && SET(CLOSESOCKETDATA, fetcher) &&
            curl_multi_add_handle(fetcher->multi, easy) == CURLM_OK;
 }
 
-static void end_transfer(struct fetcher *fetcher, struct transfer *transfer, const char *failure)
+static void end_transfer(struct fetcher *fetcher, struct curl_transfer *transfer,
+                         const char *failure)
 {
     LIST_REMOVE(transfer, siblings);
     fetcher->sources[transfer->origin].in_flight--;
-    if (transfer->easy != NULL)
-        curl_multi_remove_handle(fetcher->multi, transfer->easy);
+    curl_multi_remove_handle(fetcher->multi, transfer->easy);
     reception_end(&transfer->reception, failure, fetcher->ledger);
     curl_easy_cleanup(transfer->easy);
     curl_slist_free_all(transfer->headers);
@@ -211,15 +207,11 @@ static void start_transfers(struct fetcher *fetcher)
         for (struct request *request; fetcher->sources[origin].in_flight < fetcher->limit &&
                                       (request = http_sync_next(sync)) != NULL;) {
             request->id = ++fetcher->last_id;
-            struct transfer *transfer = malloc(sizeof *transfer);
-            if (transfer == NULL) {
-                http_sync_end(sync, request, "out of memory");
-                continue;
-            }
-            *transfer = (struct transfer){.fetcher = fetcher,
-                                          .origin = origin,
-                                          .reception = {.sync = sync, .request = request},
-                                          .last_heard_ns = clock_ns(CLOCK_MONOTONIC)};
+            struct curl_transfer *transfer = xmalloc(sizeof *transfer);
+            *transfer = (struct curl_transfer){.fetcher = fetcher,
+                                               .origin = origin,
+                                               .reception = {.sync = sync, .request = request},
+                                               .last_heard_ns = clock_ns(CLOCK_MONOTONIC)};
             LIST_INSERT_HEAD(&fetcher->transfers, transfer, siblings);
             fetcher->sources[origin].in_flight++;
             if (!set_up_transfer(fetcher, transfer))
@@ -243,7 +235,8 @@ static void note_version(struct fetcher *fetcher, CURL *easy)
 }
 
 /* RFC 9674 lets a redirect lead anywhere on the same origin, and nowhere else. */
-static bool follow_redirect(struct fetcher *fetcher, struct transfer *transfer, struct error *err)
+static bool follow_redirect(struct fetcher *fetcher, struct curl_transfer *transfer,
+                            struct error *err)
 {
     CURL *easy = transfer->easy;
     const char *target = NULL;
@@ -255,9 +248,10 @@ static bool follow_redirect(struct fetcher *fetcher, struct transfer *transfer, 
     if (++transfer->redirects > MOST_REDIRECTS)
         return fail(err, "it redirects more than the limit of %d times", MOST_REDIRECTS);
     fetcher->ledger->requests++;
-    return (SET(URL, target) && curl_multi_remove_handle(fetcher->multi, easy) == CURLM_OK &&
-            curl_multi_add_handle(fetcher->multi, easy) == CURLM_OK) ||
-           fail(err, "libcurl refused the request");
+    if (!SET(URL, target) || curl_multi_remove_handle(fetcher->multi, easy) != CURLM_OK ||
+        curl_multi_add_handle(fetcher->multi, easy) != CURLM_OK)
+        return fail(err, "libcurl refused the request");
+    return true;
 }
 
 static bool end_finished_transfers(struct fetcher *fetcher)
@@ -268,7 +262,7 @@ static bool end_finished_transfers(struct fetcher *fetcher)
          any = true) {
         char *own = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &own);
-        struct transfer *transfer = (void *)own;
+        struct curl_transfer *transfer = (void *)own;
         const CURLcode code = message->data.result;
         const char *reason =
             transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
@@ -284,7 +278,7 @@ static bool end_finished_transfers(struct fetcher *fetcher)
 
 static void abandon_transfers(struct fetcher *fetcher, const struct error *reason)
 {
-    for (struct transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
+    for (struct curl_transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
         next = LIST_NEXT(at, siblings);
         http_sync_fail(at->reception.sync, reason);
         end_transfer(fetcher, at, reason->message);
@@ -298,7 +292,7 @@ static bool end_stalled_transfers(struct fetcher *fetcher)
         return false;
     const int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     bool any = false;
-    for (struct transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
+    for (struct curl_transfer *at = LIST_FIRST(&fetcher->transfers), *next; at != NULL; at = next) {
         next = LIST_NEXT(at, siblings);
         /* One that only waits its turn on a busy link has not stalled. */
         if (now_ns - at->last_heard_ns > patience_ns &&
@@ -335,21 +329,20 @@ static void run_transfers(struct fetcher *fetcher)
  * Sends every origin to one place. The names stay as they are, because libcurl groups connections
  * by the name that it connects to, and would make each origin wait for the first one's handshake.
  */
-static bool map_origins(struct fetcher *fetcher, const struct endpoint *place)
+static void map_origins(struct fetcher *fetcher, const struct endpoint *place)
 {
     char rule[sizeof place->address + 16];
     (void)snprintf(rule, sizeof rule, ":::%u", place->port);
-    fetcher->port_rule = curl_slist_append(NULL, rule);
+    fetcher->port_rule = allocated(curl_slist_append(NULL, rule));
     (void)snprintf(rule, sizeof rule, "*:%u:%s", place->port, place->address);
-    fetcher->address_rule = curl_slist_append(NULL, rule);
-    return fetcher->port_rule != NULL && fetcher->address_rule != NULL;
+    fetcher->address_rule = allocated(curl_slist_append(NULL, rule));
 }
 
 static bool set_up_fetcher(struct fetcher *fetcher)
 {
     const struct fetch_setup *setup = fetcher->setup;
-    fetcher->sources = calloc(fetcher->syncs.count + 1, sizeof *fetcher->sources);
-    for (size_t i = 0; fetcher->sources != NULL && i < fetcher->syncs.count; i++) {
+    fetcher->sources = xcalloc(fetcher->syncs.count + 1, sizeof *fetcher->sources);
+    for (size_t i = 0; i < fetcher->syncs.count; i++) {
         size_t *first = &fetcher->sources[i].origin;
         while (*first < i && !uri_same_origin(fetcher->syncs.items[*first]->setup.url,
                                               fetcher->syncs.items[i]->setup.url))
@@ -357,10 +350,10 @@ static bool set_up_fetcher(struct fetcher *fetcher)
     }
     buf_add(&fetcher->trusted_pem, setup->trusted_pem);
     const long connections = transfer_multiplexes(&setup->options) ? 1 : (long)fetcher->limit;
-    CURLM *multi = fetcher->multi = curl_multi_init();
-    return fetcher->sources != NULL && multi != NULL && !fetcher->trusted_pem.failed &&
-           (setup->connect_to == NULL || map_origins(fetcher, setup->connect_to)) &&
-           curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, connections) == CURLM_OK &&
+    CURLM *multi = fetcher->multi = allocated(curl_multi_init());
+    if (setup->connect_to != NULL)
+        map_origins(fetcher, setup->connect_to);
+    return curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, connections) == CURLM_OK &&
            curl_multi_setopt(multi, CURLMOPT_MAX_CONCURRENT_STREAMS, (long)fetcher->limit) ==
                CURLM_OK &&
            curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS,
@@ -377,7 +370,7 @@ bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct l
                               .ledger = ledger,
                               .result = result,
                               .limit = setup->options.concurrency};
-    const bool ok = set_up_fetcher(&fetcher) || fail_memory(err);
+    const bool ok = set_up_fetcher(&fetcher) || fail(err, "libcurl refused its settings");
     const int64_t start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     const int64_t start_ns = fetcher.last_heard_ns = clock_ns(CLOCK_MONOTONIC);
     if (ok)

@@ -11,11 +11,9 @@
 /* A stalled daemon stays silent for as long as a sound one would wait for its client. */
 enum { STALL_MS = 120 * 1000 };
 
-/* NULL when memory runs out. */
 static const char *path_of(struct hosting *hosting, const char *name)
 {
-    return name != NULL ? arena_printf(&hosting->arena, "%s/%s", hosting->setup.folder, name)
-                        : NULL;
+    return arena_printf(&hosting->arena, "%s/%s", hosting->setup.folder, name);
 }
 
 static bool write_ca(struct hosting *hosting, struct error *err)
@@ -25,9 +23,7 @@ static bool write_ca(struct hosting *hosting, struct error *err)
                                                        tls_root_name_hash(hosting->identity)));
     hosting->ca_file = path_of(hosting, "ca.pem");
     hosting->ca_folder = path_of(hosting, "ca");
-    return ((hashed != NULL && hosting->ca_file != NULL && hosting->ca_folder != NULL) ||
-            fail_memory(err)) &&
-           fs_write(hosting->ca_file, pem, err) && fs_write(hashed, pem, err);
+    return fs_write(hosting->ca_file, pem, err) && fs_write(hashed, pem, err);
 }
 
 /* A validator that uses only rsync fetches its trust anchor that way too. */
@@ -39,9 +35,7 @@ static bool offer_trust_anchor(struct hosting *hosting, const char *tree, struct
     hosting->anchor_module = (struct location){arena_text(&hosting->arena, uri_folder(anchor->uri)),
                                                0, WEB_TRUST_ANCHOR_MODULE};
     hosting->tal_file = path_of(hosting, WEB_TAL);
-    const bool ok = ((hosting->anchor_module.prefix != NULL && hosting->tal_file != NULL) ||
-                     fail_memory(err)) &&
-                    web_add_tal(&tal, corpus, err) &&
+    const bool ok = web_add_tal(&tal, corpus, err) &&
                     fs_write(hosting->tal_file, buf_span(&tal), err) &&
                     tree_write(tree, (struct file_set){&anchor, 1}, err);
     buf_free(&tal);
@@ -52,12 +46,12 @@ bool hosting_open(struct hosting *hosting, const struct hosting_setup *setup, st
 {
     *hosting = (struct hosting){.setup = *setup, .tree = RSYNC_SERVED_TREE};
     const char *tree = path_of(hosting, hosting->tree);
-    return (tree != NULL || fail_memory(err)) &&
-           (hosting->identity = tls_identity_new(setup->web_hosts, setup->web_host_count, err)) !=
-               NULL &&
-           write_ca(hosting, err) &&
-           (!setup->site->corpus->has_valid_anchor || offer_trust_anchor(hosting, tree, err)) &&
-           tree_write(tree, setup->published, err);
+    hosting->identity = tls_identity_new(setup->web_hosts, setup->web_host_count, err);
+    if (hosting->identity == NULL || !write_ca(hosting, err))
+        return false;
+    if (setup->site->corpus->has_valid_anchor && !offer_trust_anchor(hosting, tree, err))
+        return false;
+    return tree_write(tree, setup->published, err);
 }
 
 void hosting_free(struct hosting *hosting)
@@ -77,9 +71,10 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
                                     .identity = hosting->identity,
                                     .site = hosting->setup.site,
                                     .visits = listening->visits,
-                                    .most_connections = listening->most_https_connections});
-    if (servers->http == NULL || !ARRAY_RESERVE(&servers->rsync, corpus->hosts.count))
-        return fail_memory(err);
+                                    .most_connections = listening->most_https_connections},
+        err);
+    if (servers->http == NULL)
+        return false;
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct location *host = &corpus->hosts.items[i];
         const bool has_anchor =
@@ -96,12 +91,12 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
                 .extra_module = has_anchor ? &hosting->anchor_module : NULL,
                 .listener = i == 0 ? listening->first_rsync_listener : NULL,
                 .fault = listening->rsync_fault,
-                .plan = {listening->sound_rsync_bytes,
-                         listening->rsync_fault.kind == FAULT_STALL ? STALL_MS : 0}},
+                .point = {listening->sound_rsync_bytes,
+                          listening->rsync_fault.kind == FAULT_STALL ? STALL_MS : 0}},
             &listening->rsync_endpoints[i], err);
         if (server == NULL)
             return false;
-        servers->rsync.items[servers->rsync.count++] = server;
+        ARRAY_PUSH(&servers->rsync, server);
     }
     return true;
 }
@@ -118,8 +113,8 @@ static bool remove_unread_trees(struct hosting *hosting, int64_t busy_since_ns, 
         buf_printf(&path, "%s/%s", hosting->setup.folder, tree.name);
         if (tree.retired_ns >= busy_since_ns)
             hosting->retired.items[kept++] = tree;
-        else
-            ok = ok && buf_check(&path, err) && fs_remove_tree(buf_text(&path), err);
+        else if (ok)
+            ok = fs_remove_tree(buf_text(&path), err);
     }
     hosting->retired.count = kept;
     buf_free(&path);
@@ -132,23 +127,24 @@ bool hosting_publish(struct hosting *hosting, const struct step *step,
     int64_t busy_since_ns = INT64_MAX;
     for (size_t i = 0; i < servers->rsync.count; i++)
         busy_since_ns = MIN_OF(busy_since_ns, rsync_server_busy_since_ns(servers->rsync.items[i]));
-    const bool is_read = busy_since_ns < INT64_MAX;
-    const char *name = is_read ? arena_printf(&hosting->arena, RSYNC_SERVED_TREE "-%" PRIu64,
-                                              ++hosting->tree_count)
-                               : hosting->tree;
+    if (!remove_unread_trees(hosting, busy_since_ns, err))
+        return false;
     const char *old_path = path_of(hosting, hosting->tree);
+    if (busy_since_ns == INT64_MAX)
+        return tree_update(old_path, step->changes, step->change_count, err);
+
+    const char *name =
+        arena_printf(&hosting->arena, RSYNC_SERVED_TREE "-%" PRIu64, ++hosting->tree_count);
     const char *path = path_of(hosting, name);
-    if (old_path == NULL || path == NULL ||
-        !ARRAY_RESERVE(&hosting->retired, hosting->retired.count + 1))
-        return fail_memory(err);
-    bool ok = remove_unread_trees(hosting, busy_since_ns, err) &&
-              (!is_read || tree_link(old_path, path, err)) &&
-              tree_update(path, step->changes, step->change_count, err);
-    for (size_t i = 0; ok && is_read && i < servers->rsync.count; i++)
-        ok = rsync_server_move(servers->rsync.items[i], name, err);
-    if (is_read)
-        hosting->retired.items[hosting->retired.count++] =
-            (struct retired_tree){hosting->tree, clock_ns(CLOCK_MONOTONIC)};
+    if (!tree_link(old_path, path, err) ||
+        !tree_update(path, step->changes, step->change_count, err))
+        return false;
+    for (size_t i = 0; i < servers->rsync.count; i++) {
+        if (!rsync_server_move(servers->rsync.items[i], name, err))
+            return false;
+    }
+    ARRAY_PUSH(&hosting->retired,
+               ((struct retired_tree){hosting->tree, clock_ns(CLOCK_MONOTONIC)}));
     hosting->tree = name;
-    return ok;
+    return true;
 }

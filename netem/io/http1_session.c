@@ -150,7 +150,7 @@ static bool http1_receive(struct http_session *session, struct span bytes)
     struct http1_session *self = (struct http1_session *)session;
     buf_add(&self->unparsed, bytes);
     session->is_full = self->unparsed.len > MAX_REQUEST_BYTES;
-    return !self->unparsed.failed;
+    return true;
 }
 
 static void http1_free(struct http_session *session)
@@ -167,9 +167,7 @@ static void http1_free(struct http_session *session)
 
 struct http_session *http1_session_new(struct site *site)
 {
-    struct http1_session *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return NULL;
+    struct http1_session *self = xcalloc(1, sizeof *self);
     self->session = (struct http_session){
         .receive = http1_receive, .produce = http1_produce, .free = http1_free, .site = site};
     http_parser_init(&self->parser, HTTP_REQUEST);

@@ -26,9 +26,7 @@ static int on_begin_headers(nghttp2_session *library, const nghttp2_frame *frame
     struct http2_session *self = context;
     if (frame->headers.cat != NGHTTP2_HCAT_REQUEST)
         return 0;
-    struct http2_stream *stream = calloc(1, sizeof *stream);
-    if (stream == NULL)
-        return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
+    struct http2_stream *stream = xcalloc(1, sizeof *stream);
     LIST_INSERT_HEAD(&self->streams, stream, siblings);
     return nghttp2_session_set_stream_user_data(library, frame->hd.stream_id, stream);
 }
@@ -92,10 +90,10 @@ static int on_frame_received(nghttp2_session *library, const nghttp2_frame *fram
     if (response.fault == FAULT_STALL)
         return 0;
     const nghttp2_data_provider provider = {{.ptr = stream}, read_body};
-    return nghttp2_submit_response(library, frame->hd.stream_id, fields.items, fields.count,
-                                   stream->body != NULL ? &provider : NULL) == 0
-               ? 0
-               : NGHTTP2_ERR_CALLBACK_FAILURE;
+    if (nghttp2_submit_response(library, frame->hd.stream_id, fields.items, fields.count,
+                                stream->body != NULL ? &provider : NULL) != 0)
+        return NGHTTP2_ERR_CALLBACK_FAILURE;
+    return 0;
 }
 
 static int on_frame_sent(nghttp2_session *library, const nghttp2_frame *frame, void *context)
@@ -162,12 +160,10 @@ struct http_session *http2_session_new(struct site *site)
 {
     const nghttp2_settings_entry settings = {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS,
                                              HTTP_MAX_STREAMS};
-    struct http2_session *self = calloc(1, sizeof *self);
+    struct http2_session *self = xcalloc(1, sizeof *self);
     nghttp2_session_callbacks *callbacks = NULL;
-    if (self == NULL || nghttp2_session_callbacks_new(&callbacks) != 0) {
-        free(self);
-        return NULL;
-    }
+    if (nghttp2_session_callbacks_new(&callbacks) != 0)
+        memory_exhausted();
     self->session = (struct http_session){
         .receive = http2_receive, .produce = http2_produce, .free = http2_free, .site = site};
     nghttp2_session_callbacks_set_on_begin_headers_callback(callbacks, on_begin_headers);
@@ -175,10 +171,9 @@ struct http_session *http2_session_new(struct site *site)
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, on_frame_received);
     nghttp2_session_callbacks_set_on_frame_send_callback(callbacks, on_frame_sent);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_stream_closed);
-    const bool ok = nghttp2_session_server_new(&self->library, callbacks, self) == 0 &&
-                    nghttp2_submit_settings(self->library, NGHTTP2_FLAG_NONE, &settings, 1) == 0;
+    if (nghttp2_session_server_new(&self->library, callbacks, self) != 0 ||
+        nghttp2_submit_settings(self->library, NGHTTP2_FLAG_NONE, &settings, 1) != 0)
+        memory_exhausted();
     nghttp2_session_callbacks_del(callbacks);
-    if (!ok)
-        http2_free(&self->session);
-    return ok ? &self->session : NULL;
+    return &self->session;
 }

@@ -20,8 +20,8 @@ enum {
     TURN_BYTES = 64 << 10,
 };
 
-struct connection {
-    TAILQ_ENTRY(connection) by_activity;
+struct https_connection {
+    TAILQ_ENTRY(https_connection) by_activity;
     struct http_server *server;
     int fd;
     struct event *readable;
@@ -41,18 +41,18 @@ struct connection {
 struct http_server {
     struct http_server_setup setup;
     struct event *accepting;
-    TAILQ_HEAD(, connection) connections; /* the quietest first */
+    TAILQ_HEAD(, https_connection) connections; /* the quietest first */
     size_t count;
 };
 
-static void place_deliveries(struct connection *connection)
+static void place_deliveries(struct https_connection *connection)
 {
     deliveries_place(&connection->deliveries, connection->visit.wire.sent_bytes +
                                                   connection->sealed.len +
                                                   BIO_ctrl_pending(SSL_get_wbio(connection->ssl)));
 }
 
-static void end_session(struct connection *connection)
+static void end_session(struct https_connection *connection)
 {
     if (connection->session == NULL)
         return;
@@ -63,7 +63,7 @@ static void end_session(struct connection *connection)
     place_deliveries(connection);
 }
 
-static void close_connection(struct http_server *server, struct connection *connection)
+static void close_connection(struct http_server *server, struct https_connection *connection)
 {
     struct visit *visit = &connection->visit;
     TAILQ_REMOVE(&server->connections, connection, by_activity);
@@ -78,12 +78,9 @@ static void close_connection(struct http_server *server, struct connection *conn
     visit->end_ns = clock_ns(CLOCK_MONOTONIC);
     server->setup.visits.take(server->setup.visits.context, visit);
     ARRAY_FREE(&connection->deliveries);
-    if (connection->checking != NULL)
-        event_free(connection->checking);
-    if (connection->readable != NULL)
-        event_free(connection->readable);
-    if (connection->writable != NULL)
-        event_free(connection->writable);
+    event_free(connection->checking);
+    event_free(connection->readable);
+    event_free(connection->writable);
     SSL_free(connection->ssl);
     ERR_clear_error();
     close(connection->fd);
@@ -94,13 +91,13 @@ static void close_connection(struct http_server *server, struct connection *conn
 
 static void on_response_end(void *context, const struct served_request *request)
 {
-    deliveries_add(&((struct connection *)context)->deliveries, request);
+    deliveries_add(&((struct https_connection *)context)->deliveries, request);
 }
 
-static bool start_session(struct connection *connection)
+static void start_session(struct https_connection *connection)
 {
     if (connection->session != NULL || !SSL_is_init_finished(connection->ssl))
-        return true;
+        return;
     const unsigned char *protocol = NULL;
     unsigned len = 0;
     SSL_get0_alpn_selected(connection->ssl, &protocol, &len);
@@ -108,11 +105,10 @@ static bool start_session(struct connection *connection)
     connection->visit.transport = is_http2 ? "HTTP/2" : "HTTP/1.1";
     connection->session =
         (is_http2 ? http2_session_new : http1_session_new)(connection->server->setup.site);
-    if (connection->session != NULL && connection->server->setup.visits.take_request != NULL) {
+    if (connection->server->setup.visits.take_request != NULL) {
         connection->session->on_response_end = on_response_end;
         connection->session->context = connection;
     }
-    return connection->session != NULL;
 }
 
 static bool would_block(void)
@@ -120,7 +116,7 @@ static bool would_block(void)
     return errno == EAGAIN || errno == EINTR;
 }
 
-static bool receive(struct connection *connection)
+static bool receive(struct https_connection *connection)
 {
     uint8_t chunk[2 * TLS_RECORD_BYTES];
     const ssize_t len = recv(connection->fd, chunk, sizeof chunk, MSG_DONTWAIT);
@@ -128,12 +124,11 @@ static bool receive(struct connection *connection)
         return len < 0 && would_block();
     connection->visit.wire.received_bytes += (uint64_t)len;
     if (BIO_write(SSL_get_rbio(connection->ssl), chunk, (int)len) != len)
-        return false;
+        memory_exhausted();
     for (;;) {
         const int plain_len = SSL_read(connection->ssl, chunk, sizeof chunk);
         const int status = SSL_get_error(connection->ssl, plain_len);
-        if (!start_session(connection))
-            return false;
+        start_session(connection);
         if (plain_len <= 0) {
             /* An alert may be waiting to say why. */
             connection->is_closing |= status != SSL_ERROR_WANT_READ;
@@ -148,18 +143,18 @@ static bool receive(struct connection *connection)
 }
 
 /* Records are full, or end with a response, so their number does not depend on timing. */
-static bool seal(struct connection *connection, bool even_a_part)
+static bool seal(struct https_connection *connection, bool even_a_part)
 {
     struct buf *plain = &connection->plain;
     const size_t len = even_a_part ? plain->len : plain->len / TLS_RECORD_BYTES * TLS_RECORD_BYTES;
-    if (plain->failed || (len > 0 && SSL_write(connection->ssl, plain->data, (int)len) != (int)len))
+    if (len > 0 && SSL_write(connection->ssl, plain->data, (int)len) != (int)len)
         return false;
     connection->visit.plain.sent_bytes += len;
     buf_drop_front(plain, len);
     return true;
 }
 
-static bool prepare(struct connection *connection)
+static bool prepare(struct https_connection *connection)
 {
     BIO *records = SSL_get_wbio(connection->ssl);
     connection->has_more = connection->session != NULL && !connection->is_closing;
@@ -178,10 +173,10 @@ static bool prepare(struct connection *connection)
     }
     const int len = (int)BIO_ctrl_pending(records);
     uint8_t *room = buf_extend(&connection->sealed, (size_t)len);
-    return room != NULL && (len == 0 || BIO_read(records, room, len) == len);
+    return len == 0 || BIO_read(records, room, len) == len;
 }
 
-static bool transmit(struct connection *connection)
+static bool transmit(struct https_connection *connection)
 {
     struct buf *sealed = &connection->sealed;
     if (sealed->len > 0)
@@ -198,20 +193,23 @@ static bool transmit(struct connection *connection)
     return sealed->len > 0 || !connection->is_closing;
 }
 
-/* While a client does not read, it is not read from either. */
-static bool await_socket(struct connection *connection)
+static bool await_if(struct event *event, bool is_wanted)
 {
-    const struct timeval patience = {.tv_sec = IDLE_TIMEOUT_S};
+    if (!is_wanted)
+        return event_del(event) == 0;
+    return event_add(event, &(struct timeval){.tv_sec = IDLE_TIMEOUT_S}) == 0;
+}
+
+/* While a client does not read, it is not read from either. */
+static bool await_socket(struct https_connection *connection)
+{
     const bool is_blocked = connection->sealed.len > 0 || connection->is_closing ||
                             (connection->session != NULL && connection->session->is_full);
     const bool writes = connection->sealed.len > 0 || connection->has_more;
-    return (is_blocked ? event_del(connection->readable)
-                       : event_add(connection->readable, &patience)) == 0 &&
-           (writes ? event_add(connection->writable, &patience)
-                   : event_del(connection->writable)) == 0;
+    return await_if(connection->readable, !is_blocked) && await_if(connection->writable, writes);
 }
 
-static void check_deliveries(struct connection *connection)
+static void check_deliveries(struct https_connection *connection)
 {
     struct http_server *server = connection->server;
     deliveries_settle(&connection->deliveries, connection->fd, &connection->visit, false,
@@ -232,7 +230,7 @@ static void on_check(evutil_socket_t fd, short events, void *connection)
 }
 
 /* The connection stays until what is in its socket has arrived. */
-static void linger(struct connection *connection)
+static void linger(struct https_connection *connection)
 {
     end_session(connection);
     event_del(connection->readable);
@@ -247,7 +245,7 @@ static void linger(struct connection *connection)
 static void on_ready(evutil_socket_t fd, short events, void *context)
 {
     (void)fd;
-    struct connection *connection = context;
+    struct https_connection *connection = context;
     struct http_server *server = connection->server;
     TAILQ_REMOVE(&server->connections, connection, by_activity);
     TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
@@ -267,40 +265,35 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
                                    : server->count >= server->setup.most_connections;
     if (is_crowded && server->count > 0)
         close_connection(server, TAILQ_FIRST(&server->connections));
-    struct connection *connection = fd >= 0 ? malloc(sizeof *connection) : NULL;
-    if (connection == NULL) {
-        if (fd >= 0)
-            close(fd);
+    if (fd < 0)
         return;
-    }
-    *connection = (struct connection){
+    struct event_base *loop = server->setup.loop;
+    struct https_connection *connection = xmalloc(sizeof *connection);
+    *connection = (struct https_connection){
         .server = server,
         .fd = fd,
-        .readable = event_new(server->setup.loop, fd, EV_READ | EV_PERSIST, on_ready, connection),
-        .writable = event_new(server->setup.loop, fd, EV_WRITE | EV_PERSIST, on_ready, connection),
+        .readable = allocated(event_new(loop, fd, EV_READ | EV_PERSIST, on_ready, connection)),
+        .writable = allocated(event_new(loop, fd, EV_WRITE | EV_PERSIST, on_ready, connection)),
         .ssl = tls_accept(server->setup.identity),
-        .checking = evtimer_new(server->setup.loop, on_check, connection),
+        .checking = allocated(evtimer_new(loop, on_check, connection)),
         .visit = {.peer = peer, .transport = "TLS", .start_ns = clock_ns(CLOCK_MONOTONIC)}};
     TAILQ_INSERT_TAIL(&server->connections, connection, by_activity);
     server->count++;
     const int on = 1;
-    if (connection->readable == NULL || connection->writable == NULL ||
-        connection->checking == NULL || connection->ssl == NULL ||
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 || !await_socket(connection))
+    if (setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 || !await_socket(connection))
         close_connection(server, connection);
 }
 
-struct http_server *http_server_new(const struct http_server_setup *setup)
+struct http_server *http_server_new(const struct http_server_setup *setup, struct error *err)
 {
-    struct http_server *server = calloc(1, sizeof *server);
-    if (server == NULL)
-        return NULL;
+    struct http_server *server = xcalloc(1, sizeof *server);
     server->setup = *setup;
     TAILQ_INIT(&server->connections);
-    server->accepting =
-        event_new(setup->loop, setup->listener, EV_READ | EV_PERSIST, on_acceptable, server);
-    if (server->accepting != NULL && event_add(server->accepting, NULL) == 0)
+    server->accepting = allocated(
+        event_new(setup->loop, setup->listener, EV_READ | EV_PERSIST, on_acceptable, server));
+    if (event_add(server->accepting, NULL) == 0)
         return server;
+    error_set_errno(err, "cannot wait for HTTPS connections");
     http_server_free(server);
     return NULL;
 }
@@ -314,11 +307,11 @@ void http_server_free(struct http_server *server)
 {
     if (server == NULL)
         return;
-    for (struct connection *at = TAILQ_FIRST(&server->connections), *next; at != NULL; at = next) {
+    for (struct https_connection *at = TAILQ_FIRST(&server->connections), *next; at != NULL;
+         at = next) {
         next = TAILQ_NEXT(at, by_activity);
         close_connection(server, at);
     }
-    if (server->accepting != NULL)
-        event_free(server->accepting);
+    event_free(server->accepting);
     free(server);
 }

@@ -20,8 +20,8 @@ struct http_server_setup {
 
 struct http_server;
 
-/* NULL when memory runs out. */
-struct http_server *http_server_new(const struct http_server_setup *setup);
+/* NULL on failure. */
+struct http_server *http_server_new(const struct http_server_setup *setup, struct error *err);
 size_t http_server_connections(const struct http_server *server);
 /* Closes the connections that are left. */
 void http_server_free(struct http_server *server);

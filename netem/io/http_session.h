@@ -29,7 +29,7 @@ struct http_session {
     void *context;
 };
 
-/* Each borrows the site. NULL when memory runs out. */
+/* Each borrows the site. */
 struct http_session *http1_session_new(struct site *site);
 struct http_session *http2_session_new(struct site *site);
 

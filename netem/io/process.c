@@ -60,23 +60,34 @@ static _Noreturn void become(const char *path, char *const *arguments, int input
     _exit(127);
 }
 
-bool process_start(struct process *process, const char *const *arguments, int input_fd,
-                   struct error *err)
+static bool start_found(struct process *process, const char *path, const char *const *arguments,
+                        int input_fd, struct error *err)
 {
-    struct buf path = {0};
     /* execve only reads the arguments, but does not say so in its types. */
     char *const *words;
     memcpy(&words, &arguments, sizeof words);
     const pid_t parent = getpid();
-    *process = (struct process){-1, memfd_create("output", MFD_CLOEXEC)};
-    bool ok =
-        process_find(arguments[0], &path) || fail(err, "the program %s is missing", arguments[0]);
-    const char *found = buf_text(&path);
-    if (ok && process->output_fd >= 0 && (process->pid = fork()) == 0)
-        become(found, words, input_fd, process->output_fd, parent);
-    ok = ok && (process->pid > 0 || fail_errno(err, "cannot start %s", arguments[0]));
-    if (!ok && process->output_fd >= 0)
-        close(process->output_fd);
+    process->output_fd = memfd_create("output", MFD_CLOEXEC);
+    if (process->output_fd < 0)
+        return fail_errno(err, "cannot start %s", arguments[0]);
+    process->pid = fork();
+    if (process->pid == 0)
+        become(path, words, input_fd, process->output_fd, parent);
+    if (process->pid > 0)
+        return true;
+    error_set_errno(err, "cannot start %s", arguments[0]);
+    close(process->output_fd);
+    return false;
+}
+
+bool process_start(struct process *process, const char *const *arguments, int input_fd,
+                   struct error *err)
+{
+    struct buf path = {0};
+    *process = (struct process){-1, -1};
+    const bool ok = process_find(arguments[0], &path)
+                        ? start_found(process, buf_text(&path), arguments, input_fd, err)
+                        : fail(err, "the program %s is missing", arguments[0]);
     buf_free(&path);
     return ok;
 }
@@ -99,8 +110,22 @@ bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err)
     close(process->output_fd);
     struct span said = text_trim(span_of(output, len > 0 ? (size_t)len : 0));
     said = span_take_until(&said, '\n');
-    return status == 0 || (said.len > 0 ? fail(err, "%.*s", SPAN_ARGS(said))
-                                        : fail(err, "it ended with wait status %d", status));
+    if (status == 0)
+        return true;
+    if (said.len > 0)
+        return fail(err, "%.*s", SPAN_ARGS(said));
+    return fail(err, "it ended with wait status %d", status);
+}
+
+static bool run_on_file(const char *const *arguments, int input_fd, struct error *err)
+{
+    struct process process;
+    int64_t cpu_ns = 0;
+    if (lseek(input_fd, 0, SEEK_SET) != 0)
+        return fail_errno(err, "%s", arguments[0]);
+    if (!process_start(&process, arguments, input_fd, err))
+        return false;
+    return process_finish(&process, &cpu_ns, err) || fail_in(err, "%s", arguments[0]);
 }
 
 bool process_run(const char *const *arguments, struct span input, struct error *err)
@@ -108,12 +133,7 @@ bool process_run(const char *const *arguments, struct span input, struct error *
     const int fd = memfd_create("input", MFD_CLOEXEC);
     if (fd < 0)
         return fail_errno(err, "cannot start %s", arguments[0]);
-    struct process process;
-    int64_t cpu_ns = 0;
-    const bool ok = fs_write_all(fd, input, err) &&
-                    (lseek(fd, 0, SEEK_SET) == 0 || fail_errno(err, "%s", arguments[0])) &&
-                    process_start(&process, arguments, fd, err) &&
-                    (process_finish(&process, &cpu_ns, err) || fail_in(err, "%s", arguments[0]));
+    const bool ok = fs_write_all(fd, input, err) && run_on_file(arguments, fd, err);
     close(fd);
     return ok;
 }

@@ -71,7 +71,7 @@ static void end_daemon(struct rsync_server *server, size_t index)
     visit.wire = visit.plain = socket_count(daemon->socket_fd);
     /* A connection may end before it has sent enough to be broken off. */
     visit.was_struck &=
-        !is_broken_off(daemon) || visit.wire.sent_bytes >= server->setup.plan.sound_bytes;
+        !is_broken_off(daemon) || visit.wire.sent_bytes >= server->setup.point.sound_bytes;
     tell_of(server, &visit);
     if (daemon->exited != NULL)
         event_free(daemon->exited);
@@ -103,8 +103,8 @@ static bool start_daemon(struct rsync_server *server, struct daemon *daemon)
     struct error seen_by_the_client;
     if (!is_broken_off(daemon))
         return process_start(&daemon->process, arguments, daemon->socket_fd, &seen_by_the_client);
-    const int fd =
-        breaker_start(&daemon->breaker, server->setup.plan, daemon->socket_fd, &seen_by_the_client);
+    const int fd = breaker_start(&daemon->breaker, server->setup.point, daemon->socket_fd,
+                                 &seen_by_the_client);
     if (fd < 0)
         return false;
     const bool ok = process_start(&daemon->process, arguments, fd, &seen_by_the_client);
@@ -127,19 +127,18 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
         end_daemon(server, 0);
     if (started.socket_fd < 0)
         return;
-    struct daemon *daemon = malloc(sizeof *daemon);
-    if (daemon != NULL)
-        *daemon = started;
-    if (daemon == NULL || !ARRAY_RESERVE(&server->daemons, server->daemons.count + 1) ||
-        !start_daemon(server, daemon)) {
+    struct daemon *daemon = xmalloc(sizeof *daemon);
+    *daemon = started;
+    if (!start_daemon(server, daemon)) {
         close(started.socket_fd);
         free(daemon);
         return;
     }
-    server->daemons.items[server->daemons.count++] = daemon;
+    ARRAY_PUSH(&server->daemons, daemon);
     daemon->exit_fd = (int)syscall(SYS_pidfd_open, daemon->process.pid, 0);
     if (daemon->exit_fd >= 0)
-        daemon->exited = event_new(server->setup.loop, daemon->exit_fd, EV_READ, on_exited, daemon);
+        daemon->exited =
+            allocated(event_new(server->setup.loop, daemon->exit_fd, EV_READ, on_exited, daemon));
     if (daemon->exited == NULL || event_add(daemon->exited, NULL) != 0)
         end_daemon(server, server->daemons.count - 1);
 }
@@ -151,12 +150,11 @@ static bool add_module(struct buf *config, const char *tree, const struct locati
     buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
     buf_printf(config, "[%s]\npath = %s\n", module->name, buf_text(&path));
     /* The configuration has no way to quote these. */
-    const bool ok =
-        buf_check(&path, err) &&
-        ((strpbrk(module->name, "[] ") == NULL && strpbrk(buf_text(&path), "%\n\\") == NULL &&
-          strcmp(module->name, "global") != 0) ||
-         fail(err, "an rsync daemon cannot serve %s", buf_text(&path))) &&
-        fs_make_folders(buf_text(&path), err);
+    const bool is_plain = strpbrk(module->name, "[] ") == NULL &&
+                          strpbrk(buf_text(&path), "%\n\\") == NULL &&
+                          strcmp(module->name, "global") != 0;
+    const bool ok = is_plain ? fs_make_folders(buf_text(&path), err)
+                             : fail(err, "an rsync daemon cannot serve %s", buf_text(&path));
     buf_free(&path);
     return ok;
 }
@@ -164,14 +162,16 @@ static bool add_module(struct buf *config, const char *tree, const struct locati
 static bool add_modules(struct buf *config, const struct rsync_server_setup *setup,
                         const char *tree, struct error *err)
 {
-    bool ok = setup->extra_module == NULL || add_module(config, tree, setup->extra_module, err);
-    for (size_t i = 0; ok && i < setup->corpus->modules.count; i++) {
+    if (setup->extra_module != NULL && !add_module(config, tree, setup->extra_module, err))
+        return false;
+    for (size_t i = 0; i < setup->corpus->modules.count; i++) {
         const struct location *module = &setup->corpus->modules.items[i];
-        ok = !location_is_on(module, setup->host) ||
-             (setup->only_module != NULL && module != setup->only_module) ||
-             add_module(config, tree, module, err);
+        const bool is_served = location_is_on(module, setup->host) &&
+                               (setup->only_module == NULL || module == setup->only_module);
+        if (is_served && !add_module(config, tree, module, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static bool write_config(struct rsync_server *server, const char *root, const char *tree,
@@ -193,9 +193,9 @@ static bool write_config(struct rsync_server *server, const char *root, const ch
     buf_clear(flag);
     buf_printf(flag, "--config=%s/rsyncd-%s-%u-%d.conf", root, server->setup.host->name,
                server->port, is_struck);
-    const bool ok = (fault == FAULT_NOT_FOUND || add_modules(&config, &server->setup, tree, err)) &&
-                    buf_check(&config, err) && buf_check(flag, err) &&
-                    fs_write(buf_text(flag) + strlen("--config="), buf_span(&config), err);
+    bool ok = fault == FAULT_NOT_FOUND || add_modules(&config, &server->setup, tree, err);
+    if (ok)
+        ok = fs_write(buf_text(flag) + strlen("--config="), buf_span(&config), err);
     buf_free(&config);
     return ok;
 }
@@ -207,36 +207,41 @@ bool rsync_server_move(struct rsync_server *server, const char *tree, struct err
         return fail_errno(err, "%s", server->setup.folder);
     struct buf path = {0};
     buf_printf(&path, "%s/%s", root, tree);
-    const bool ok = buf_check(&path, err) &&
-                    write_config(server, root, buf_text(&path), false, err) &&
-                    (!fault_suits_daemon(server->setup.fault.kind) ||
-                     write_config(server, root, buf_text(&path), true, err));
+    bool ok = write_config(server, root, buf_text(&path), false, err);
+    if (ok && fault_suits_daemon(server->setup.fault.kind))
+        ok = write_config(server, root, buf_text(&path), true, err);
     buf_free(&path);
     free(root);
     return ok;
 }
 
+static bool start_listening(struct rsync_server *server, struct endpoint *endpoint,
+                            struct error *err)
+{
+    const struct rsync_server_setup *setup = &server->setup;
+    if (setup->listener == NULL)
+        server->listener = socket_listen(endpoint, err);
+    else if ((server->listener = fcntl(*setup->listener, F_DUPFD_CLOEXEC, 0)) < 0)
+        error_set_errno(err, "cannot wait for rsync connections");
+    if (server->listener < 0)
+        return false;
+    server->port = endpoint->port;
+    if (!process_check_installed("rsync", "rsync", err) ||
+        !rsync_server_move(server, setup->tree, err))
+        return false;
+    server->accepting = allocated(
+        event_new(setup->loop, server->listener, EV_READ | EV_PERSIST, on_acceptable, server));
+    return event_add(server->accepting, NULL) == 0 ||
+           fail_errno(err, "cannot wait for rsync connections");
+}
+
 struct rsync_server *rsync_server_new(const struct rsync_server_setup *setup,
                                       struct endpoint *endpoint, struct error *err)
 {
-    struct rsync_server *server = malloc(sizeof *server);
-    if (server == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
-    *server = (struct rsync_server){.setup = *setup,
-                                    .listener = setup->listener != NULL
-                                                    ? fcntl(*setup->listener, F_DUPFD_CLOEXEC, 0)
-                                                    : socket_listen(endpoint, err)};
-    server->port = endpoint->port;
-    if (server->listener >= 0 && process_check_installed("rsync", "rsync", err) &&
-        rsync_server_move(server, setup->tree, err)) {
-        server->accepting =
-            event_new(setup->loop, server->listener, EV_READ | EV_PERSIST, on_acceptable, server);
-        if (server->accepting != NULL && event_add(server->accepting, NULL) == 0)
-            return server;
-        error_set(err, "out of memory");
-    }
+    struct rsync_server *server = xmalloc(sizeof *server);
+    *server = (struct rsync_server){.setup = *setup};
+    if (start_listening(server, endpoint, err))
+        return server;
     rsync_server_free(server);
     return NULL;
 }

@@ -60,39 +60,42 @@ static void on_trigger(evutil_socket_t fd, short events, void *context)
 static struct event *watch(struct service *service, int fd_or_signal, short events,
                            event_callback_fn callback, const struct timeval *period)
 {
-    struct event *event = ARRAY_RESERVE(&service->events, service->events.count + 1)
-                              ? event_new(service->loop, fd_or_signal, (short)(events | EV_PERSIST),
-                                          callback, service)
-                              : NULL;
-    if (event != NULL)
-        service->events.items[service->events.count++] = event;
-    return event != NULL && event_add(event, period) == 0 ? event : NULL;
+    struct event *event = allocated(
+        event_new(service->loop, fd_or_signal, (short)(events | EV_PERSIST), callback, service));
+    ARRAY_PUSH(&service->events, event);
+    return event_add(event, period) == 0 ? event : NULL;
 }
 
 static bool watch_events(struct service *service)
 {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     const struct service_setup *setup = &service->setup;
+    service->loop = event_base_new();
+    if (service->loop == NULL)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        if (watch(service, signals[i], EV_SIGNAL, on_signal, NULL) == NULL)
+            return false;
+    }
     const struct timeval period = {setup->interval_ms / 1000, setup->interval_ms % 1000 * 1000};
+    if (setup->interval_ms != 0 && watch(service, -1, 0, on_step, &period) == NULL)
+        return false;
     struct stat status;
     /* A plain file, or /dev/null, cannot be waited on. */
     const bool has_trigger =
         isatty(setup->trigger_fd) || (fstat(setup->trigger_fd, &status) == 0 &&
                                       (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
-    return (service->loop = event_base_new()) != NULL &&
-           watch(service, SIGINT, EV_SIGNAL, on_signal, NULL) &&
-           watch(service, SIGTERM, EV_SIGNAL, on_signal, NULL) &&
-           watch(service, SIGHUP, EV_SIGNAL, on_signal, NULL) &&
-           (setup->interval_ms == 0 || watch(service, -1, 0, on_step, &period)) &&
-           (!has_trigger || (service->trigger = watch(service, setup->trigger_fd, EV_READ,
-                                                      on_trigger, NULL)) != NULL);
+    if (!has_trigger)
+        return true;
+    service->trigger = watch(service, setup->trigger_fd, EV_READ, on_trigger, NULL);
+    return service->trigger != NULL;
 }
 
 static bool start_servers(struct service *service, struct error *err)
 {
     const struct service_setup *setup = &service->setup;
     const size_t hosts = setup->site->corpus->hosts.count;
-    if ((service->rsync_endpoints = calloc(hosts + 1, sizeof *service->rsync_endpoints)) == NULL)
-        return fail_memory(err);
+    service->rsync_endpoints = xcalloc(hosts, sizeof *service->rsync_endpoints);
     for (size_t i = 0; i < hosts; i++) {
         service->rsync_endpoints[i] = setup->rsync;
         service->rsync_endpoints[i].port = i == 0 ? setup->rsync.port : 0;
@@ -115,21 +118,24 @@ static bool start_servers(struct service *service, struct error *err)
            hosting_listen(&service->hosting, &listening, &service->servers, err);
 }
 
+static bool start_service(struct service *service, struct error *err)
+{
+    /* Signals are watched first, so that none can leave the folder behind. */
+    if (!watch_events(service))
+        return fail(err, "cannot start the event loop");
+    if (!fs_make_temporary_folder(&service->folder, err))
+        return false;
+    /* A validator that drops its privileges must still be able to read the CA's file. */
+    if (chmod(buf_text(&service->folder), 0755) != 0)
+        return fail_errno(err, "%s", buf_text(&service->folder));
+    return start_servers(service, err);
+}
+
 struct service *service_new(const struct service_setup *setup, struct error *err)
 {
-    struct service *service = calloc(1, sizeof *service);
-    if (service == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct service *service = xcalloc(1, sizeof *service);
     service->setup = *setup;
-    /* Signals are watched first, so that none can leave the folder behind. A validator that drops
-     * its privileges must still be able to read the CA's file. */
-    if ((watch_events(service) || fail(err, "cannot start the event loop")) &&
-        fs_make_temporary_folder(&service->folder, err) &&
-        (chmod(buf_text(&service->folder), 0755) == 0 ||
-         fail_errno(err, "%s", buf_text(&service->folder))) &&
-        start_servers(service, err))
+    if (start_service(service, err))
         return service;
     service_free(service);
     return NULL;

@@ -44,11 +44,11 @@ static bool add_extension(X509 *certificate, X509 *issuer, int nid, const char *
 static X509 *certify(EVP_PKEY *key, const char *name, const char *alternative_names,
                      const struct holder *issuer, long serial)
 {
-    X509 *made = X509_new();
+    X509 *made = allocated(X509_new());
     X509 *above = issuer->certificate != NULL ? issuer->certificate : made;
     const bool is_ca = alternative_names == NULL;
     const bool ok =
-        made != NULL && X509_set_version(made, X509_VERSION_3) &&
+        X509_set_version(made, X509_VERSION_3) &&
         ASN1_INTEGER_set(X509_get_serialNumber(made), serial) &&
         X509_NAME_add_entry_by_NID(X509_get_subject_name(made), NID_commonName, MBSTRING_ASC,
                                    (const unsigned char *)name, -1, -1, 0) &&
@@ -73,9 +73,10 @@ static bool make_holder(struct holder *holder, const char *name, const char *alt
                         const struct holder *issuer)
 {
     holder->key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
-    holder->certificate = holder->key != NULL ? certify(holder->key, name, alternative_names,
-                                                        issuer, issuer == holder ? 1 : 2)
-                                              : NULL;
+    if (holder->key == NULL)
+        return false;
+    holder->certificate =
+        certify(holder->key, name, alternative_names, issuer, issuer == holder ? 1 : 2);
     return holder->certificate != NULL;
 }
 
@@ -103,9 +104,8 @@ static bool make_certificates(struct tls_identity *identity, const char *const *
                              (long)i + 3);
         const struct named_certificate named = {
             arena_text(&identity->names, span_of_text(hosts[i])), made};
-        ok = made != NULL && named.host != NULL && ARRAY_PUSH(&identity->by_name, named);
-        if (!ok)
-            X509_free(made);
+        ARRAY_PUSH(&identity->by_name, named);
+        ok = made != NULL;
     }
     buf_free(&names);
     return ok;
@@ -153,9 +153,9 @@ static bool make_context(struct tls_identity *identity)
 
 static bool write_root(struct tls_identity *identity)
 {
-    BIO *memory = BIO_new(BIO_s_mem());
+    BIO *memory = allocated(BIO_new(BIO_s_mem()));
     char *text = NULL;
-    const long len = memory != NULL && PEM_write_bio_X509(memory, identity->root.certificate)
+    const long len = PEM_write_bio_X509(memory, identity->root.certificate)
                          ? BIO_get_mem_data(memory, &text)
                          : 0;
     buf_add(&identity->root_pem, span_of(text, (size_t)len));
@@ -165,12 +165,11 @@ static bool write_root(struct tls_identity *identity)
 
 struct tls_identity *tls_identity_new(const char *const *hosts, size_t count, struct error *err)
 {
-    struct tls_identity *identity = calloc(1, sizeof *identity);
-    if (identity != NULL && make_certificates(identity, hosts, count) && make_context(identity) &&
-        write_root(identity))
+    struct tls_identity *identity = xcalloc(1, sizeof *identity);
+    if (make_certificates(identity, hosts, count) && make_context(identity) && write_root(identity))
         return identity;
     const char *reason = ERR_reason_error_string(ERR_get_error());
-    error_set(err, "cannot set up TLS: %s", reason != NULL ? reason : "out of memory");
+    error_set(err, "cannot set up TLS: %s", reason != NULL ? reason : "OpenSSL gives no reason");
     tls_identity_free(identity);
     return NULL;
 }
@@ -205,24 +204,18 @@ unsigned long tls_root_name_hash(const struct tls_identity *identity)
 
 SSL *tls_accept(const struct tls_identity *identity)
 {
-    SSL *ssl = SSL_new(identity->context);
-    BIO *in = BIO_new(BIO_s_mem());
-    BIO *out = BIO_new(BIO_s_mem());
-    if (ssl == NULL || in == NULL || out == NULL) {
-        SSL_free(ssl);
-        BIO_free(in);
-        BIO_free(out);
-        return NULL;
-    }
-    SSL_set_bio(ssl, in, out);
+    SSL *ssl = allocated(SSL_new(identity->context));
+    SSL_set_bio(ssl, allocated(BIO_new(BIO_s_mem())), allocated(BIO_new(BIO_s_mem())));
     SSL_set_accept_state(ssl);
     return ssl;
 }
 
 bool tls_has_certificate(struct span pem)
 {
-    BIO *bio = pem.len <= INT_MAX ? BIO_new_mem_buf(pem.data, (int)pem.len) : NULL;
-    X509 *certificate = bio != NULL ? PEM_read_bio_X509_AUX(bio, NULL, NULL, NULL) : NULL;
+    if (pem.len == 0 || pem.len > INT_MAX)
+        return false;
+    BIO *bio = allocated(BIO_new_mem_buf(pem.data, (int)pem.len));
+    X509 *certificate = PEM_read_bio_X509_AUX(bio, NULL, NULL, NULL);
     const bool has_one = certificate != NULL;
     X509_free(certificate);
     BIO_free(bio);

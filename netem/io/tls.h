@@ -24,7 +24,7 @@ void tls_identity_free(struct tls_identity *identity);
 struct span tls_root_pem(const struct tls_identity *identity);
 /* The hash of its name, under which OpenSSL looks for it in a folder. */
 unsigned long tls_root_name_hash(const struct tls_identity *identity);
-/* A server's end that reads and writes memory BIOs, and offers h2 and http/1.1. NULL on failure. */
+/* A server's end that reads and writes memory BIOs, and offers h2 and http/1.1. */
 SSL *tls_accept(const struct tls_identity *identity);
 
 /* Whether OpenSSL can read a certificate from this PEM. */

@@ -75,17 +75,13 @@ static struct copy *copy_at(const struct edge_cache *cache, const struct cached_
     return (void *)(resource->copies + index * copy_bytes(cache));
 }
 
-static bool add_copy(const struct edge_cache *cache, struct cached_resource *resource,
+static void add_copy(const struct edge_cache *cache, struct cached_resource *resource,
                      const struct copy *facts, const uint64_t *edges)
 {
-    uint8_t *copies = reallocarray(resource->copies, resource->copy_count + 1, copy_bytes(cache));
-    if (copies == NULL)
-        return false;
-    resource->copies = copies;
+    resource->copies = xreallocarray(resource->copies, resource->copy_count + 1, copy_bytes(cache));
     struct copy *copy = copy_at(cache, resource, resource->copy_count++);
     *copy = *facts;
     memcpy(copy->edges, edges, word_count(cache) * sizeof *edges);
-    return true;
 }
 
 static void resource_free(struct cached_resource *resource)
@@ -94,15 +90,14 @@ static void resource_free(struct cached_resource *resource)
     free(resource);
 }
 
-static bool index_resource(struct edge_cache *cache, const struct cached_resource *resource)
+static void index_resource(struct edge_cache *cache, const struct cached_resource *resource)
 {
-    return map_put(&cache->by_key, span_of(&resource->key, sizeof resource->key), resource);
+    map_put(&cache->by_key, span_of(&resource->key, sizeof resource->key), resource);
 }
 
-static bool forget_unasked(struct edge_cache *cache, int64_t now_ns)
+static void forget_unasked(struct edge_cache *cache, int64_t now_ns)
 {
     size_t kept = 0;
-    bool ok = true;
     map_free(&cache->by_key);
     for (size_t i = 0; i < cache->resources.count; i++) {
         struct cached_resource *resource = cache->resources.items[i];
@@ -111,25 +106,22 @@ static bool forget_unasked(struct edge_cache *cache, int64_t now_ns)
             continue;
         }
         cache->resources.items[kept++] = resource;
-        ok = ok && index_resource(cache, resource);
+        index_resource(cache, resource);
     }
     cache->resources.count = kept;
     cache->swept_ns = now_ns;
-    return ok;
 }
 
-/* NULL when memory runs out. */
 static struct cached_resource *find_resource(struct edge_cache *cache, uint64_t key)
 {
     struct cached_resource *resource = map_get(&cache->by_key, span_of(&key, sizeof key));
     if (resource != NULL)
         return resource;
-    if (!ARRAY_RESERVE(&cache->resources, cache->resources.count + 1) ||
-        (resource = calloc(1, sizeof *resource)) == NULL)
-        return NULL;
+    resource = xcalloc(1, sizeof *resource);
     resource->key = key;
-    cache->resources.items[cache->resources.count++] = resource;
-    return index_resource(cache, resource) ? resource : NULL;
+    ARRAY_PUSH(&cache->resources, resource);
+    index_resource(cache, resource);
+    return resource;
 }
 
 bool edge_cache_is_too_large(const struct edge_cache *cache, const struct cache_note *note)
@@ -181,56 +173,54 @@ static uint64_t drop_stale(const struct edge_cache *cache, struct cached_resourc
  * A client that holds a version which no edge has fetched had it before the clock started. The
  * edges are taken to have it from then too.
  */
-static bool assume_held(const struct edge_cache *cache, struct cached_resource *resource,
+static void assume_held(const struct edge_cache *cache, struct cached_resource *resource,
                         const struct cache_note *note)
 {
     struct edge_set all;
     memset(&all, 0xff, sizeof all);
     resource->copy_count = 0;
     resource->whole_version = note->version;
-    return add_copy(cache, resource,
-                    &(struct copy){.fetched_ns = INT64_MIN, .version = note->version}, all.bits);
+    add_copy(cache, resource, &(struct copy){.fetched_ns = INT64_MIN, .version = note->version},
+             all.bits);
 }
 
-bool edge_cache_request(struct edge_cache *cache, const struct edge_visit *visit,
-                        const struct cache_note *note, struct edge_answer *answer,
-                        struct error *err)
+struct edge_answer edge_cache_request(struct edge_cache *cache, const struct edge_visit *visit,
+                                      const struct cache_note *note)
 {
-    if (visit->now_ns - cache->swept_ns > FORGET_AFTER_NS && !forget_unasked(cache, visit->now_ns))
-        return fail_memory(err);
-    *answer = (struct edge_answer){
+    if (visit->now_ns - cache->swept_ns > FORGET_AFTER_NS)
+        forget_unasked(cache, visit->now_ns);
+    struct edge_answer answer = {
         .fetched_ns = visit->now_ns, .depth = visit->depth, .asked_origin = true};
     struct cached_resource *resource = find_resource(cache, note->url_hash ^ note->variant);
-    if (resource == NULL)
-        return fail_memory(err);
     resource->asked_ns = visit->now_ns;
     if (!note->is_unmodified) {
         resource->whole_version = note->version;
         resource->whole_bytes = note->head_bytes + note->body_bytes;
         resource->is_too_large = edge_cache_is_too_large(cache, note);
-    } else if (resource->whole_version != note->version && !assume_held(cache, resource, note)) {
-        return fail_memory(err);
+    } else if (resource->whole_version != note->version) {
+        assume_held(cache, resource, note);
     }
     if (note->max_age_s == 0 || resource->is_too_large) {
-        answer->origin_requests = visit->clients;
-        answer->origin_bytes = visit->clients * (double)(note->head_bytes + note->body_bytes);
-        return true;
+        answer.origin_requests = visit->clients;
+        answer.origin_bytes = visit->clients * (double)(note->head_bytes + note->body_bytes);
+        return answer;
     }
     uint64_t lacking[COUNT_OF(visit->edges.bits)];
     uint64_t asking = 0;
     memcpy(lacking, visit->edges.bits, sizeof lacking);
-    serve_fresh(cache, resource, visit, note->max_age_s, lacking, answer);
+    serve_fresh(cache, resource, visit, note->max_age_s, lacking, &answer);
     for (size_t word = 0; word < word_count(cache); word++)
         asking += (uint64_t)__builtin_popcountll(lacking[word]);
     if (asking == 0)
-        return true;
+        return answer;
     const uint64_t renewed = drop_stale(cache, resource, lacking, note->version);
-    answer->origin_requests = (double)asking;
-    answer->origin_bytes = (double)renewed * note->head_bytes +
-                           (double)(asking - renewed) * (double)resource->whole_bytes;
+    answer.origin_requests = (double)asking;
+    answer.origin_bytes = (double)renewed * note->head_bytes +
+                          (double)(asking - renewed) * (double)resource->whole_bytes;
     const struct copy fresh = {
         .fetched_ns = visit->now_ns, .version = note->version, .depth = visit->depth};
-    return add_copy(cache, resource, &fresh, lacking) || fail_memory(err);
+    add_copy(cache, resource, &fresh, lacking);
+    return answer;
 }
 
 void edge_cache_free(struct edge_cache *cache)

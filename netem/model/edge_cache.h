@@ -53,7 +53,6 @@ struct cache_note cache_note_of(const char *url, const struct site_request *requ
 
 bool edge_cache_is_too_large(const struct edge_cache *cache, const struct cache_note *note);
 /* `note` is what the origin would answer these clients now. Time must not go back. */
-bool edge_cache_request(struct edge_cache *cache, const struct edge_visit *visit,
-                        const struct cache_note *note, struct edge_answer *answer,
-                        struct error *err);
+struct edge_answer edge_cache_request(struct edge_cache *cache, const struct edge_visit *visit,
+                                      const struct cache_note *note);
 void edge_cache_free(struct edge_cache *cache);

@@ -10,7 +10,7 @@ void timer_set(struct engine *engine, struct timer *timer, double delay_ns)
     timer->node.key =
         engine->now_ns + (int64_t)(MIN_OF(MAX_OF(delay_ns, 0), (double)CENTURY_NS) + 0.5);
     timer->node.tie = (uint64_t)timer->rank << RANK_SHIFT | engine->timers_set++;
-    engine->ran_out_of_memory |= !heap_put(&engine->queue, &timer->node);
+    heap_put(&engine->queue, &timer->node);
 }
 
 void timer_cancel(struct engine *engine, struct timer *timer)
@@ -20,7 +20,7 @@ void timer_cancel(struct engine *engine, struct timer *timer)
 
 bool engine_run(struct engine *engine, struct error *err)
 {
-    while (!engine->ran_out_of_memory && engine->queue.count > 0) {
+    while (engine->queue.count > 0) {
         struct timer *timer = OWNER_OF(heap_first(&engine->queue), struct timer, node);
         if (timer->node.key >= CENTURY_NS)
             return fail(err, "the last polls would take over a century; give faster servers or "
@@ -30,7 +30,7 @@ bool engine_run(struct engine *engine, struct error *err)
         if (!timer->fire(timer, err))
             return false;
     }
-    return !engine->ran_out_of_memory || fail_memory(err);
+    return true;
 }
 
 void engine_free(struct engine *engine)

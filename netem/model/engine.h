@@ -28,7 +28,6 @@ struct engine {
     int64_t now_ns;
     struct heap queue;
     uint64_t timers_set;
-    bool ran_out_of_memory; /* which engine_run reports, so that setting a timer cannot fail */
 };
 
 /* Sets a timer for so long from now, in place of any time that it was set for. */

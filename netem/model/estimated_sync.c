@@ -121,24 +121,22 @@ static bool estimate_over_http(const struct estimate *estimate,
 {
     const struct estimator *estimator = estimate->estimator;
     ARRAY(struct http_sync *) syncs = {0};
-    bool ok = ARRAY_RESERVE(&syncs, request->source_count) || fail_memory(err);
-    for (size_t i = 0; ok && i < request->source_count; i++) {
+    for (size_t i = 0; i < request->source_count; i++) {
         struct estimated_client *client =
-            estimator->ops->client_new(estimate, request->first_source + i, &request->from[i], err);
-        ok = client != NULL;
-        if (ok)
-            syncs.items[syncs.count++] = &client->sync;
+            estimator->ops->client_new(estimate, request->first_source + i, &request->from[i]);
+        ARRAY_PUSH(&syncs, &client->sync);
     }
-    for (size_t i = 0; ok && i < syncs.count; i++) {
+    for (size_t i = 0; i < syncs.count; i++) {
         const uint32_t parent = estimator->setup.parents[request->first_source + i];
         if (parent != NO_LOCATION && parent >= request->first_source &&
             parent - request->first_source < syncs.count)
             syncs.items[i]->after = syncs.items[parent - request->first_source];
     }
     struct costing costing = {.trace = estimate->trace, .now_s = request->now_s};
-    ok = ok && simulate_responses((struct responder){.answer = answer, .context = &costing},
-                                  (struct sync_set){.items = syncs.items, .count = syncs.count},
-                                  &estimate->result->ledger, estimate->trace, err);
+    const bool ok =
+        simulate_responses((struct responder){.answer = answer, .context = &costing},
+                           (struct sync_set){.items = syncs.items, .count = syncs.count},
+                           &estimate->result->ledger, estimate->trace, err);
     for (size_t i = 0; i < syncs.count; i++)
         finish_client(syncs.items[i], estimate->result);
     ARRAY_FREE(&syncs);
@@ -160,18 +158,22 @@ bool estimate_sync(struct estimator *estimator, const struct estimate_request *r
         is_cold ? cold_syncs_find(&estimator->cold_syncs, journals, &cold) : NULL;
     if (known != NULL) {
         *result = known->result;
-        return trace_copy(trace, &known->trace) || fail_memory(err);
+        trace_copy(trace, &known->trace);
+        return true;
     }
     for (size_t i = 0; i < request->source_count; i++)
         inventory_merge(&result->contents.published,
                         &journals->items[request->first_source + i].inventory);
     const struct estimate estimate = {
         .estimator = estimator, .rules = request->rules, .trace = trace, .result = result};
-    if (!(estimator->ops->sync != NULL
-              ? estimator->ops->sync(&estimate, request->first_source, request->from, err)
-              : estimate_over_http(&estimate, request, err)))
+    const bool ok = estimator->ops->sync != NULL
+                        ? estimator->ops->sync(&estimate, request->first_source, request->from, err)
+                        : estimate_over_http(&estimate, request, err);
+    if (!ok)
         return false;
     cold.trace = *trace;
     cold.result = *result;
-    return !is_cold || cold_syncs_keep(&estimator->cold_syncs, journals, &cold) || fail_memory(err);
+    if (is_cold)
+        cold_syncs_keep(&estimator->cold_syncs, journals, &cold);
+    return true;
 }

@@ -19,7 +19,7 @@ static void put_by(struct flow_server *server, struct heap *heap, struct heap_no
     memcpy(&node->key, &number, sizeof node->key);
     node->key *= sign;
     node->tie = server->engine->timers_set++;
-    server->engine->ran_out_of_memory |= !heap_put(heap, node);
+    heap_put(heap, node);
 }
 
 /* Brings a server's meter and counter up to now. It must precede any change to its flows. */
@@ -117,8 +117,7 @@ static void share_server(struct flow_server *server)
     if (!isfinite(server->rate))
         return;
     const double old_share = server->share;
-    for (struct flow *flow;
-         !server->engine->ran_out_of_memory && (flow = find_share(server)) != NULL;) {
+    for (struct flow *flow; (flow = find_share(server)) != NULL;) {
         const bool was_held = flow->state == FLOW_HELD;
         leave_server(flow);
         join_server(flow, !was_held);

@@ -39,9 +39,7 @@ struct http_meter {
 
 struct http_meter *http_meter_new(const struct transfer_options *options, struct ledger *ledger)
 {
-    struct http_meter *meter = calloc(1, sizeof *meter);
-    if (meter == NULL)
-        return NULL;
+    struct http_meter *meter = xcalloc(1, sizeof *meter);
     meter->version = options->version;
     meter->handshake = tls_handshake_of(options);
     meter->ledger = ledger;
@@ -163,44 +161,41 @@ void http2_response_fields(struct http_fields *fields, const struct response *re
         add_field(fields, response->headers[i].name, span_of_text(response->headers[i].value));
 }
 
-/* Adds the size of a HEADERS frame to `bytes`. */
-static bool measure_hpack(struct http_meter *meter, nghttp2_hd_deflater *table,
-                          const struct http_fields *fields, uint64_t *bytes, struct error *err)
+/* The size of a HEADERS frame. */
+static uint64_t measure_hpack(struct http_meter *meter, nghttp2_hd_deflater *table,
+                              const struct http_fields *fields)
 {
     const size_t bound = nghttp2_hd_deflate_bound(table, fields->items, fields->count);
     buf_clear(&meter->scratch);
     uint8_t *block = buf_extend(&meter->scratch, bound);
-    if (block == NULL)
-        return fail_memory(err);
     const ssize_t len = nghttp2_hd_deflate_hd(table, block, bound, fields->items, fields->count);
+    /* With room for the bound, nothing else makes it fail. */
     if (len < 0)
-        return fail(err, "HPACK: %s", nghttp2_strerror((int)len));
-    *bytes += FRAME_HEADER + (uint64_t)len;
-    return true;
+        memory_exhausted();
+    return FRAME_HEADER + (uint64_t)len;
 }
 
-static bool measure_http2(struct http_meter *meter, const struct uri *uri,
-                          const struct site_request *request, const struct response *response,
-                          struct overhead *overhead, struct error *err)
+static struct overhead measure_http2(struct http_meter *meter, const struct uri *uri,
+                                     const struct site_request *request,
+                                     const struct response *response)
 {
+    if (meter->request_table == NULL &&
+        (nghttp2_hd_deflate_new(&meter->request_table, HPACK_TABLE_BYTES) != 0 ||
+         nghttp2_hd_deflate_new(&meter->response_table, HPACK_TABLE_BYTES) != 0))
+        memory_exhausted();
     struct http_fields asked = {0};
     add_field(&asked, ":method", SPAN("GET"));
     add_field(&asked, ":path", uri->path);
     add_field(&asked, ":scheme", uri->scheme);
     add_field(&asked, ":authority", uri->authority);
     add_request_fields(&asked, request);
-
+    struct overhead overhead = {.up = measure_hpack(meter, meter->request_table, &asked)};
+    if (response == NULL)
+        return overhead;
     struct http_fields answered;
-    if (response != NULL)
-        http2_response_fields(&answered, response);
-
-    if (meter->request_table == NULL &&
-        (nghttp2_hd_deflate_new(&meter->request_table, HPACK_TABLE_BYTES) != 0 ||
-         nghttp2_hd_deflate_new(&meter->response_table, HPACK_TABLE_BYTES) != 0))
-        return fail_memory(err);
-    return measure_hpack(meter, meter->request_table, &asked, &overhead->up, err) &&
-           (response == NULL ||
-            measure_hpack(meter, meter->response_table, &answered, &overhead->down, err));
+    http2_response_fields(&answered, response);
+    overhead.down = measure_hpack(meter, meter->response_table, &answered);
+    return overhead;
 }
 
 static const char *reason_phrase(int status)
@@ -232,27 +227,27 @@ void http1_add_head(struct buf *out, const struct response *response)
     buf_add_text(out, is_chunked(response) ? "transfer-encoding: chunked\r\n\r\n" : "\r\n");
 }
 
-static bool measure_http1(struct http_meter *meter, const struct uri *uri,
-                          const struct site_request *request, const struct response *response,
-                          uint64_t body_bytes, struct overhead *overhead, struct error *err)
+static struct overhead measure_http1(struct http_meter *meter, const struct uri *uri,
+                                     const struct site_request *request,
+                                     const struct response *response, uint64_t body_bytes)
 {
     enum { CHUNK_BYTES = 1 << 16 }; /* as a compressing stream gives them */
     struct http_fields asked = {0};
     add_field(&asked, "host", uri->authority);
     add_request_fields(&asked, request);
-    overhead->up = strlen("GET  HTTP/1.1\r\n\r\n") + uri->path.len;
+    struct overhead overhead = {.up = strlen("GET  HTTP/1.1\r\n\r\n") + uri->path.len};
     for (size_t i = 0; i < asked.count; i++)
-        overhead->up += asked.items[i].namelen + asked.items[i].valuelen + strlen(": \r\n");
+        overhead.up += asked.items[i].namelen + asked.items[i].valuelen + strlen(": \r\n");
 
     if (response == NULL)
-        return true;
+        return overhead;
     buf_clear(&meter->scratch);
     http1_add_head(&meter->scratch, response);
-    overhead->down = meter->scratch.len;
+    overhead.down = meter->scratch.len;
     if (is_chunked(response))
-        overhead->down +=
+        overhead.down +=
             pieces_of(body_bytes, CHUNK_BYTES) * strlen("10000\r\n\r\n") + strlen("0\r\n\r\n");
-    return buf_check(&meter->scratch, err);
+    return overhead;
 }
 
 /* Charges the client's window updates, and gives the bytes of the body's frame headers. */
@@ -285,14 +280,11 @@ bool http_meter_exchange(struct http_meter *meter, const char *url,
                          uint64_t body_bytes, struct exchange *exchange, struct error *err)
 {
     struct uri uri;
-    struct overhead overhead = {0};
     if (!uri_split(span_of_text(url), &uri))
         return fail(err, "'%s' is not a URL", url);
-    if (!(meter->version == HTTP_2
-              ? measure_http2(meter, &uri, request, response, &overhead, err)
-              : measure_http1(meter, &uri, request, response, body_bytes, &overhead, err)))
-        return false;
-    meter->last = overhead;
+    meter->last = meter->version == HTTP_2
+                      ? measure_http2(meter, &uri, request, response)
+                      : measure_http1(meter, &uri, request, response, body_bytes);
     meter->last_had_no_body = response != NULL && response->status == 304;
     http_meter_repeat(meter, body_bytes, exchange);
     return true;

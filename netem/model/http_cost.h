@@ -16,7 +16,7 @@
 /* The connections to one origin. */
 struct http_meter;
 
-/* It borrows `ledger`, and charges everything but bodies to it. NULL when memory runs out. */
+/* It borrows `ledger`, and charges everything but bodies to it. */
 struct http_meter *http_meter_new(const struct transfer_options *options, struct ledger *ledger);
 void http_meter_free(struct http_meter *meter);
 

@@ -80,7 +80,7 @@ void pace_record(struct pace_recorder *recorder, int64_t from_ns, int64_t to_ns,
 }
 
 /* Adds the last point, and those before it that a straight line would miss by too many bytes. */
-static bool draw_between(struct pace *pace, const struct pace_point *points, size_t last,
+static void draw_between(struct pace *pace, const struct pace_point *points, size_t last,
                          double tolerance)
 {
     for (size_t from = 0, to = last; from < last;) {
@@ -94,15 +94,17 @@ static bool draw_between(struct pace *pace, const struct pace_point *points, siz
             furthest = off > distance ? i : furthest;
             distance = MAX_OF(distance, off);
         }
-        if (furthest == to && !ARRAY_PUSH(&pace->points, points[to]))
-            return false;
-        from = furthest == to ? to : from;
-        to = furthest == to ? last : furthest;
+        if (furthest != to) {
+            to = furthest;
+            continue;
+        }
+        ARRAY_PUSH(&pace->points, points[to]);
+        from = to;
+        to = last;
     }
-    return true;
 }
 
-bool pace_draw(struct pace *pace, const struct pace_recorder *recorder, struct pace_point end)
+void pace_draw(struct pace *pace, const struct pace_recorder *recorder, struct pace_point end)
 {
     /* Each point is an event whenever the sync is replayed, so an idle poll has only its end. */
     enum { TOLERATED_SHARE = 50, TOLERATED_PACKETS = 2 };
@@ -118,7 +120,7 @@ bool pace_draw(struct pace *pace, const struct pace_recorder *recorder, struct p
             (int64_t)(last + 1) << recorder->bin_shift,
             fmin(points[last].bytes + scale * recorder->bytes[last], end.bytes)};
     points[++last] = end;
-    return end.ns <= 0 ||
-           draw_between(pace, points, last,
-                        fmax(end.bytes / TOLERATED_SHARE, TOLERATED_PACKETS * SEGMENT_BYTES));
+    if (end.ns > 0)
+        draw_between(pace, points, last,
+                     fmax(end.bytes / TOLERATED_SHARE, TOLERATED_PACKETS * SEGMENT_BYTES));
 }

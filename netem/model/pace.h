@@ -59,6 +59,6 @@ struct pace_recorder {
 void pace_record(struct pace_recorder *recorder, int64_t from_ns, int64_t to_ns, uint64_t bytes);
 /*
  * Gives a pace the few points that follow the recording closely. They end at `end`, to whose bytes
- * they are scaled unless those are 0. False when memory runs out.
+ * they are scaled unless those are 0.
  */
-bool pace_draw(struct pace *pace, const struct pace_recorder *recorder, struct pace_point end);
+void pace_draw(struct pace *pace, const struct pace_recorder *recorder, struct pace_point end);

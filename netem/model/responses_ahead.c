@@ -15,7 +15,7 @@ struct early_response {
     bool has_asked_hash;
 };
 
-struct batch {
+struct response_batch {
     struct early_response items[RESPONSES_AHEAD_BATCH];
     size_t count;
     size_t made; /* fewer than `count` after an error */
@@ -30,9 +30,9 @@ struct responses_ahead {
     sem_t started;
     sem_t finished;
     bool is_busy;
-    struct batch batches[2];
-    struct batch *making; /* NULL ends the thread */
-    struct batch *taking;
+    struct response_batch batches[2];
+    struct response_batch *making; /* NULL ends the thread */
+    struct response_batch *taking;
 };
 
 static bool play_back(struct stream *stream, struct span *chunk, struct error *err)
@@ -54,9 +54,11 @@ static void keep_for_reuse(struct stream *stream)
 
 static bool record_chunk(void *context, struct span chunk, struct error *err)
 {
+    (void)err;
     struct early_response *early = context;
     buf_add(&early->bytes, chunk);
-    return (!early->bytes.failed && ARRAY_PUSH(&early->ends, early->bytes.len)) || fail_memory(err);
+    ARRAY_PUSH(&early->ends, early->bytes.len);
+    return true;
 }
 
 static bool make(const struct responses_ahead *self, struct early_response *early,
@@ -92,7 +94,7 @@ static void *work(void *context)
 {
     struct responses_ahead *self = context;
     for (await(&self->started); self->making != NULL; await(&self->started)) {
-        struct batch *batch = self->making;
+        struct response_batch *batch = self->making;
         while (batch->made < batch->count && make(self, &batch->items[batch->made], &batch->error))
             batch->made++;
         sem_post(&self->finished);
@@ -103,9 +105,7 @@ static void *work(void *context)
 struct responses_ahead *responses_ahead_new(struct site *site,
                                             const struct transfer_options *options)
 {
-    struct responses_ahead *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return NULL;
+    struct responses_ahead *self = xcalloc(1, sizeof *self);
     self->site = site;
     self->options = options;
     self->making = &self->batches[0];
@@ -139,7 +139,7 @@ void responses_ahead_free(struct responses_ahead *self)
 void responses_ahead_start(struct responses_ahead *self, struct request *const *requests,
                            size_t count)
 {
-    struct batch *batch = self->making;
+    struct response_batch *batch = self->making;
     batch->count = count;
     batch->made = batch->taken = 0;
     for (size_t i = 0; i < count; i++)
@@ -153,7 +153,7 @@ void responses_ahead_collect(struct responses_ahead *self)
     if (!self->is_busy)
         return;
     await(&self->finished);
-    struct batch *const emptied = self->taking;
+    struct response_batch *const emptied = self->taking;
     self->taking = self->making;
     self->making = emptied;
     self->is_busy = false;
@@ -167,7 +167,7 @@ bool responses_ahead_has_next(const struct responses_ahead *self)
 bool responses_ahead_take(struct responses_ahead *self, struct response *response,
                           struct error *err)
 {
-    struct batch *batch = self->taking;
+    struct response_batch *batch = self->taking;
     if (batch->taken >= batch->made)
         return fail(err, "%s", batch->error.message);
     struct early_response *early = &batch->items[batch->taken++];

@@ -9,7 +9,7 @@
 
 struct responses_ahead;
 
-/* NULL if there is no memory or thread for it, and then the caller asks the site itself. */
+/* NULL if there is no thread for it, and then the caller asks the site itself. */
 struct responses_ahead *responses_ahead_new(struct site *site,
                                             const struct transfer_options *options);
 /* Waits for the batch that is being made. NULL is allowed. */

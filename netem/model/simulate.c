@@ -27,7 +27,7 @@ struct simulated_server {
     size_t drops;
 };
 
-struct origin {
+struct simulated_origin {
     struct site *site; /* NULL if the responder answers */
     struct responder responder;
     struct ledger *ledger;
@@ -42,7 +42,7 @@ struct origin {
     size_t ahead_end;                   /* of the waiting flights that it has been given */
 };
 
-static size_t in_flight(const struct origin *origin)
+static size_t in_flight(const struct simulated_origin *origin)
 {
     return origin->servers[0].in_flight + origin->servers[1].in_flight;
 }
@@ -95,7 +95,7 @@ static bool deliver(struct reception *reception, const struct response *response
 
 /* Gives the next run of requests by hash to the other thread, if it is long enough to be worth it.
  */
-static void start_batch(struct origin *origin, size_t first)
+static void start_batch(struct simulated_origin *origin, size_t first)
 {
     enum { LEAST_BATCH = 16 };
     struct request *requests[RESPONSES_AHEAD_BATCH];
@@ -117,7 +117,7 @@ static void start_batch(struct origin *origin, size_t first)
 }
 
 /* Whether the other thread has answered the flight just taken. If not, that thread is idle. */
-static bool is_answered_ahead(struct origin *origin)
+static bool is_answered_ahead(struct simulated_origin *origin)
 {
     /* Under faults, a response depends on what became of those before it. */
     if (origin->site->corpus->threads < 2 || origin->site->injector.fault.kind != FAULT_NONE)
@@ -133,7 +133,7 @@ static bool is_answered_ahead(struct origin *origin)
     return origin->ahead != NULL && responses_ahead_has_next(origin->ahead);
 }
 
-static bool ask_site(struct origin *origin, const struct flight *flight,
+static bool ask_site(struct simulated_origin *origin, const struct flight *flight,
                      struct site_request *headers, struct response *response, struct error *err)
 {
     /* Under HTTP/2, a dropped connection takes all that were sent over it. */
@@ -152,8 +152,8 @@ static bool ask_site(struct origin *origin, const struct flight *flight,
     return true;
 }
 
-static bool answer(struct origin *origin, const struct flight *flight, struct reception *reception,
-                   const char **failure, struct error *err)
+static bool answer(struct simulated_origin *origin, const struct flight *flight,
+                   struct reception *reception, const char **failure, struct error *err)
 {
     const struct transfer_options *options = &origin->trace->options;
     struct simulated_server *server = &origin->servers[flight->server];
@@ -196,8 +196,7 @@ static bool answer(struct origin *origin, const struct flight *flight, struct re
     return ok;
 }
 
-static bool send_request(struct origin *origin, size_t place, struct request *request,
-                         struct error *err)
+static void send_request(struct simulated_origin *origin, size_t place, struct request *request)
 {
     const uint32_t scope = origin->scopes.items[place];
     struct trace *trace = origin->trace;
@@ -211,16 +210,14 @@ static bool send_request(struct origin *origin, size_t place, struct request *re
                                       .is_to_second_server = is_to_second};
     if (server->meter == NULL)
         server->meter = http_meter_new(&trace->options, origin->ledger);
-    if (server->meter == NULL || !ARRAY_PUSH(&trace->exchanges, exchange) ||
-        (trace->options.passes_cdn && !ARRAY_PUSH(&trace->cache_notes, (struct cache_note){0})) ||
-        !ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
-                                                       .request = request,
-                                                       .place = place,
-                                                       .server = is_to_second,
-                                                       .drops = server->drops}))) {
-        http_sync_end(sync, request, "out of memory");
-        return fail_memory(err);
-    }
+    ARRAY_PUSH(&trace->exchanges, exchange);
+    if (trace->options.passes_cdn)
+        ARRAY_PUSH(&trace->cache_notes, (struct cache_note){0});
+    ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
+                                                  .request = request,
+                                                  .place = place,
+                                                  .server = is_to_second,
+                                                  .drops = server->drops}));
     request->id = (uint32_t)trace->exchanges.count;
     server->in_flight++;
     if (!trace->options.closes_connections &&
@@ -228,11 +225,10 @@ static bool send_request(struct origin *origin, size_t place, struct request *re
         server->connections++;
         http_meter_connect(server->meter);
     }
-    return true;
 }
 
 /* A sync may have more to ask once it has had a response, and others once it has ended. */
-static void wake(struct origin *origin, size_t place)
+static void wake(struct simulated_origin *origin, size_t place)
 {
     const struct http_sync *sync = origin->syncs.items[origin->scopes.items[place]];
     origin->is_idle.data[place] = false;
@@ -241,7 +237,7 @@ static void wake(struct origin *origin, size_t place)
 }
 
 /* The first scope that has a request goes first, while the window has room. */
-static bool send_requests(struct origin *origin, struct error *err)
+static void send_requests(struct simulated_origin *origin)
 {
     uint8_t *const is_idle = origin->is_idle.data;
     for (size_t i = 0; in_flight(origin) < origin->trace->options.concurrency;) {
@@ -256,17 +252,17 @@ static bool send_requests(struct origin *origin, struct error *err)
             wake(origin, i);
         if (request == NULL)
             is_idle[i++] = true;
-        else if (!send_request(origin, i, request, err))
-            return false;
+        else
+            send_request(origin, i, request);
     }
-    return true;
 }
 
-static bool run_origin(struct origin *origin, struct error *err)
+static bool run_origin(struct simulated_origin *origin, struct error *err)
 {
     origin->trace->origin_count++;
     buf_add_repeated(&origin->is_idle, false, origin->scopes.count);
-    bool ok = buf_check(&origin->is_idle, err) && send_requests(origin, err);
+    send_requests(origin);
+    bool ok = true;
     /* After an error, the requests in flight must still be ended. */
     while (in_flight(origin) > 0) {
         const bool gives_up = origin->waiting.oldest == origin->waiting.count;
@@ -274,11 +270,11 @@ static bool run_origin(struct origin *origin, struct error *err)
         const struct flight flight = queue->items[queue->oldest++];
         struct reception reception = {.sync = flight.sync, .request = flight.request};
         const char *failure = gives_up ? STALL_FAILURE : NULL;
-        ok = ok && (gives_up || answer(origin, &flight, &reception, &failure, err));
+        if (ok && !gives_up)
+            ok = answer(origin, &flight, &reception, &failure, err);
         if (ok && !gives_up && origin->trace->exchanges.items[flight.request->id - 1].is_stalled) {
-            ok = ARRAY_PUSH(&origin->stalled, flight) || fail_memory(err);
-            if (ok)
-                continue;
+            ARRAY_PUSH(&origin->stalled, flight);
+            continue;
         }
         /* The requests that the other thread is reading are about to be ended. */
         if (!ok && origin->ahead != NULL)
@@ -286,26 +282,28 @@ static bool run_origin(struct origin *origin, struct error *err)
         origin->servers[flight.server].in_flight--;
         reception_end(&reception, ok ? failure : err->message, origin->ledger);
         wake(origin, flight.place);
-        ok = ok && send_requests(origin, err);
+        if (ok)
+            send_requests(origin);
     }
     return ok;
 }
 
 /* Runs the syncs of each origin in turn. `setup` has what all origins have in common. */
-static bool run_origins(const struct origin *setup, struct error *err)
+static bool run_origins(const struct simulated_origin *setup, struct error *err)
 {
     const struct sync_set syncs = setup->syncs;
     bool ok = true;
     for (size_t first = 0; ok && first < syncs.count; first++) {
-        struct origin origin = *setup;
+        struct simulated_origin origin = *setup;
         bool is_new = true;
-        for (uint32_t i = 0; ok && is_new && i < syncs.count; i++) {
+        for (uint32_t i = 0; is_new && i < syncs.count; i++) {
             if (!uri_same_origin(syncs.items[i]->setup.url, syncs.items[first]->setup.url))
                 continue;
             is_new = i >= first;
-            ok = ARRAY_PUSH(&origin.scopes, i) || fail_memory(err);
+            ARRAY_PUSH(&origin.scopes, i);
         }
-        ok = ok && (!is_new || run_origin(&origin, err));
+        if (is_new)
+            ok = run_origin(&origin, err);
         responses_ahead_free(origin.ahead);
         http_meter_free(origin.servers[0].meter);
         http_meter_free(origin.servers[1].meter);
@@ -323,13 +321,15 @@ bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledg
     site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
     site->most_compressed_bytes = trace->options.most_compressed_bytes;
     return run_origins(
-        &(struct origin){.site = site, .syncs = syncs, .ledger = ledger, .trace = trace}, err);
+        &(struct simulated_origin){.site = site, .syncs = syncs, .ledger = ledger, .trace = trace},
+        err);
 }
 
 bool simulate_responses(struct responder responder, struct sync_set syncs, struct ledger *ledger,
                         struct trace *trace, struct error *err)
 {
     return run_origins(
-        &(struct origin){.responder = responder, .syncs = syncs, .ledger = ledger, .trace = trace},
+        &(struct simulated_origin){
+            .responder = responder, .syncs = syncs, .ledger = ledger, .trace = trace},
         err);
 }

@@ -164,7 +164,7 @@ static void send_packet(struct tcp_pipe *pipe, int64_t now, uint64_t bytes, bool
         while (is_dropped(link, pipe->rng))
             arrival += pipe->round_trip;
     }
-    pipe->ran_out_of_memory |= !ARRAY_PUSH(&pipe->packets, packet);
+    ARRAY_PUSH(&pipe->packets, packet);
     pipe->most_in_flight = MAX_OF(pipe->most_in_flight, pipe->packets.count - pipe->oldest);
     pipe->last_sent = sent;
     pipe->room_in_last = SEGMENT_BYTES - bytes;

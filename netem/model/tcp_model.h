@@ -21,7 +21,6 @@ struct tcp_pipe {
     struct pace_recorder *recorder;
     ARRAY(struct tcp_packet) packets; /* in flight from `oldest` on */
     size_t oldest;
-    bool ran_out_of_memory;
 
     /* What follows from the link, worked out once because every packet needs it. */
     int64_t round_trip;

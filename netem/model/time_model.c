@@ -28,67 +28,62 @@ struct draw {
     int64_t end;
     struct pace *pace;
     struct pace_recorder recorder;
-    bool ran_out_of_memory;
 };
 
-struct connection {
+struct model_connection {
     struct tcp_pipe up;
     struct tcp_pipe down;
     int64_t ready;
     int64_t client_free; /* it deals with one response, or file, at a time */
 };
 
-static int64_t turn(struct connection *connection, int64_t now, uint64_t up, uint64_t down)
+static int64_t turn(struct model_connection *connection, int64_t now, uint64_t up, uint64_t down)
 {
     const int64_t arrival = tcp_pipe_write(&connection->up, now, up);
     return tcp_pipe_answer(&connection->down, &connection->up, arrival, down);
 }
 
-static int64_t process(struct connection *connection, int64_t arrival, int64_t duration)
+static int64_t process(struct model_connection *connection, int64_t arrival, int64_t duration)
 {
     connection->client_free = MAX_OF(connection->client_free, arrival) + duration;
     return connection->client_free;
 }
 
-static struct connection connect_at(struct draw *draw, int64_t now)
+static struct model_connection connect_at(struct draw *draw, int64_t now)
 {
-    return (struct connection){.up = tcp_pipe_new(draw->link, &draw->rng, NULL),
-                               .down = tcp_pipe_new(draw->link, &draw->rng, &draw->recorder),
-                               .ready = tcp_connect(draw->link, &draw->rng, now)};
+    return (struct model_connection){.up = tcp_pipe_new(draw->link, &draw->rng, NULL),
+                                     .down = tcp_pipe_new(draw->link, &draw->rng, &draw->recorder),
+                                     .ready = tcp_connect(draw->link, &draw->rng, now)};
 }
 
 /* Notes the answer that was last written to a connection. */
-static void add_step(struct draw *draw, const struct connection *connection, int64_t asked,
+static void add_step(struct draw *draw, const struct model_connection *connection, int64_t asked,
                      int64_t ended, uint64_t bytes)
 {
     const struct pace_step step = {.asked_ns = asked,
                                    .begun_ns = MIN_OF(connection->down.write_arrives, ended),
                                    .ended_ns = ended,
                                    .bytes = bytes};
-    draw->ran_out_of_memory |= draw->trace->lists_objects && !ARRAY_PUSH(&draw->pace->steps, step);
+    if (draw->trace->lists_objects)
+        ARRAY_PUSH(&draw->pace->steps, step);
 }
 
 static void widen_scope(struct draw *draw, uint32_t index, int64_t start, int64_t end)
 {
-    while (draw->pace->scopes.count <= index && !draw->ran_out_of_memory)
-        draw->ran_out_of_memory =
-            !ARRAY_PUSH(&draw->pace->scopes, ((struct pace_scope){INT64_MAX, 0}));
-    if (draw->ran_out_of_memory)
-        return;
+    while (draw->pace->scopes.count <= index)
+        ARRAY_PUSH(&draw->pace->scopes, ((struct pace_scope){INT64_MAX, 0}));
     struct pace_scope *scope = &draw->pace->scopes.items[index];
     *scope = (struct pace_scope){MIN_OF(scope->start_ns, start), MAX_OF(scope->end_ns, end)};
 }
 
-static void hang_up(struct draw *draw, struct connection *connection)
+static void hang_up(struct model_connection *connection)
 {
-    draw->ran_out_of_memory |=
-        connection->up.ran_out_of_memory || connection->down.ran_out_of_memory;
     tcp_pipe_free(&connection->up);
     tcp_pipe_free(&connection->down);
 }
 
-struct connections {
-    ARRAY_MEMBERS(struct connection);
+struct connection_pool {
+    ARRAY_MEMBERS(struct model_connection);
 };
 
 /* The emulator's own flight in round figures, and what a chain or key exchange adds to it. */
@@ -100,7 +95,7 @@ static uint64_t server_flight(const struct transfer_options *options)
            tls_handshake_of(&usual).server_flight;
 }
 
-static void shake_hands(const struct draw *draw, struct connection *connection)
+static void shake_hands(const struct draw *draw, struct model_connection *connection)
 {
     const struct transfer_options *options = &draw->trace->options;
     connection->ready =
@@ -114,10 +109,11 @@ static int64_t stall_timeout(const struct trace *trace)
 }
 
 /* HTTP/2 has one connection. HTTP/1.1 takes the first that is free, or opens another if it may. */
-static struct connection *connection_for(struct draw *draw, struct connections *pool, int64_t now)
+static struct model_connection *connection_for(struct draw *draw, struct connection_pool *pool,
+                                               int64_t now)
 {
     const struct transfer_options *options = &draw->trace->options;
-    struct connection *first_free = NULL;
+    struct model_connection *first_free = NULL;
     for (size_t i = 0; i < pool->count; i++) {
         if (first_free == NULL || pool->items[i].ready < first_free->ready)
             first_free = &pool->items[i];
@@ -128,12 +124,12 @@ static struct connection *connection_for(struct draw *draw, struct connections *
     if (reuses && !options->closes_connections)
         return first_free;
     if (reuses) {
-        hang_up(draw, first_free);
+        hang_up(first_free);
         *first_free = connect_at(draw, MAX_OF(now, first_free->ready));
-    } else if (!ARRAY_PUSH(pool, connect_at(draw, now))) {
-        return NULL;
+    } else {
+        ARRAY_PUSH(pool, connect_at(draw, now));
     }
-    struct connection *opened = reuses ? first_free : &pool->items[pool->count - 1];
+    struct model_connection *opened = reuses ? first_free : &pool->items[pool->count - 1];
     shake_hands(draw, opened);
     return opened;
 }
@@ -143,14 +139,14 @@ static size_t model_origin(struct draw *draw, size_t first)
 {
     const struct trace *trace = draw->trace;
     const size_t streams = trace->options.concurrency;
-    struct connections pools[2] = {0};
+    struct connection_pool pools[2] = {0};
     size_t at = first;
     for (; at < trace->exchanges.count &&
            trace->exchanges.items[at].origin == trace->exchanges.items[first].origin;
          at++) {
         const struct exchange *exchange = &trace->exchanges.items[at];
         if (exchange->up_bytes == 0 && exchange->down_bytes == 0) {
-            add_step(draw, &(struct connection){0}, 0, 0, 0);
+            add_step(draw, &(struct model_connection){0}, 0, 0, 0);
             continue;
         }
         int64_t now =
@@ -159,12 +155,8 @@ static size_t model_origin(struct draw *draw, size_t first)
         if (trace->options.version == HTTP_2 && at - first >= streams &&
             !trace->exchanges.items[at - streams].is_stalled)
             now = MAX_OF(now, draw->finished[at - streams]);
-        struct connections *pool = &pools[exchange->is_to_second_server];
-        struct connection *connection = connection_for(draw, pool, now);
-        if (connection == NULL) {
-            draw->ran_out_of_memory = true;
-            continue;
-        }
+        struct connection_pool *pool = &pools[exchange->is_to_second_server];
+        struct model_connection *connection = connection_for(draw, pool, now);
         const int64_t asked = MAX_OF(now, connection->ready);
         draw->finished[at] =
             process(connection, turn(connection, asked, exchange->up_bytes, exchange->down_bytes),
@@ -178,14 +170,14 @@ static size_t model_origin(struct draw *draw, size_t first)
             connection->ready = draw->finished[at];
         draw->end = MAX_OF(draw->end, draw->finished[at]);
         if (exchange->ends_connection && !trace->options.closes_connections) {
-            hang_up(draw, connection);
+            hang_up(connection);
             *connection = connect_at(draw, draw->finished[at]);
             shake_hands(draw, connection);
         }
     }
-    for (struct connections *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
+    for (struct connection_pool *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
         for (size_t i = 0; i < pool->count; i++)
-            hang_up(draw, &pool->items[i]);
+            hang_up(&pool->items[i]);
         ARRAY_FREE(pool);
     }
     return at;
@@ -203,7 +195,7 @@ enum {
     RSYNC_LOOKAHEAD_ENTRIES = 10000, /* the daemon lists no further beyond what is finished */
 };
 
-static int64_t small_turns(struct connection *connection, int64_t now, int count)
+static int64_t small_turns(struct model_connection *connection, int64_t now, int count)
 {
     for (; count > 0; count--)
         now = turn(connection, now, RSYNC_MESSAGE_BYTES, RSYNC_MESSAGE_BYTES);
@@ -211,7 +203,7 @@ static int64_t small_turns(struct connection *connection, int64_t now, int count
 }
 
 /* Requests and answers overlap, as the daemon answers each packet of requests when it comes. */
-static int64_t transfer_folder(struct draw *draw, struct connection *connection, int64_t now,
+static int64_t transfer_folder(struct draw *draw, struct model_connection *connection, int64_t now,
                                const struct rsync_folder_turn *folder)
 {
     const uint64_t parts = (folder->request_bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES;
@@ -233,8 +225,8 @@ static bool reaches_last_packet(uint64_t bytes, uint64_t total_bytes)
 }
 
 /* From when the daemon starts to list, until the client has every answer and may write again. */
-static int64_t transfer_folders(struct draw *draw, struct connection *connection, int64_t listing,
-                                const struct rsync_turns *turns)
+static int64_t transfer_folders(struct draw *draw, struct model_connection *connection,
+                                int64_t listing, const struct rsync_turns *turns)
 {
     const struct rsync_folder_turn *folders = turns->folders.items;
     const int64_t rtt = llround(draw->link->rtt_ms * NS_PER_MS);
@@ -277,11 +269,11 @@ static int64_t transfer_folders(struct draw *draw, struct connection *connection
 
 static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
 {
-    struct connection connection = connect_at(draw, RSYNC_START);
+    struct model_connection connection = connect_at(draw, RSYNC_START);
     if (turns->ending == RSYNC_REFUSED) {
         draw->end = MAX_OF(
             draw->end, small_turns(&connection, connection.ready, RSYNC_REFUSAL_ROUND_TRIPS - 1));
-        hang_up(draw, &connection);
+        hang_up(&connection);
         return;
     }
     /* The greeting, the module, and the arguments and the checksum names, each of which waits. */
@@ -301,7 +293,7 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
               waits * DELAYED_ACKNOWLEDGEMENT;
     now += RSYNC_EXIT_POLL + (turns->ending == RSYNC_STALLED ? stall_timeout(draw->trace) : 0);
     draw->end = MAX_OF(draw->end, now);
-    hang_up(draw, &connection);
+    hang_up(&connection);
 }
 
 /* A further round of connections takes as long as one that lists a small folder. */
@@ -317,10 +309,9 @@ static void model_rsync_rounds(struct draw *draw, const struct rsync_turns *turn
         model_rsync(&idle, &(struct rsync_turns){.folders = {.items = &folder, .count = 1}});
     model_rsync(draw, turns);
     draw->end += (int64_t)turns->later_rounds * idle.end;
-    draw->ran_out_of_memory |= idle.ran_out_of_memory;
 }
 
-static bool run_draw(const struct trace *trace, const struct time_model_setup *setup, size_t index,
+static void run_draw(const struct trace *trace, const struct time_model_setup *setup, size_t index,
                      struct pace *pace)
 {
     size_t steps = trace->exchanges.count;
@@ -329,18 +320,14 @@ static bool run_draw(const struct trace *trace, const struct time_model_setup *s
     struct draw draw = {.trace = trace,
                         .link = setup->link,
                         .rng = rng_for(setup->seed, "link", index, 0),
-                        .finished = calloc(steps + 1, sizeof(int64_t)),
+                        .finished = xcalloc(steps + 1, sizeof(int64_t)),
                         .pace = pace};
-    if (draw.finished == NULL)
-        return false;
     for (size_t at = 0; at < trace->exchanges.count;)
         at = model_origin(&draw, at);
     for (size_t at = 0; at < trace->rsync_connections.count; at++)
         model_rsync_rounds(&draw, &trace->rsync_connections.items[at]);
     free(draw.finished);
-    return !draw.ran_out_of_memory &&
-           pace_draw(pace, &draw.recorder,
-                     (struct pace_point){draw.end, (double)setup->down_bytes});
+    pace_draw(pace, &draw.recorder, (struct pace_point){draw.end, (double)setup->down_bytes});
 }
 
 static int compare_ends(const void *a, const void *b)
@@ -348,15 +335,13 @@ static int compare_ends(const void *a, const void *b)
     return ORDER_OF(pace_end(a).ns, pace_end(b).ns);
 }
 
-bool time_model_run(const struct trace *trace, const struct time_model_setup *setup,
-                    struct pace *pace, struct error *err)
+struct pace time_model_run(const struct trace *trace, const struct time_model_setup *setup)
 {
     struct pace paces[TIME_MODEL_DRAWS] = {0};
     const bool is_random = setup->link->loss > 0 || setup->link->jitter_ms > 0;
     const size_t draws = is_random && setup->draws > 0 ? MIN_OF(setup->draws, COUNT_OF(paces)) : 1;
-    bool ok = true;
-    for (size_t i = 0; ok && i < draws; i++)
-        ok = run_draw(trace, setup, i, &paces[i]);
+    for (size_t i = 0; i < draws; i++)
+        run_draw(trace, setup, i, &paces[i]);
     array_sort(paces, draws, sizeof *paces, compare_ends);
     struct pace *median = &paces[draws / 2];
     median->sooner_ns = pace_end(median).ns - pace_end(&paces[draws / 10]).ns;
@@ -365,6 +350,5 @@ bool time_model_run(const struct trace *trace, const struct time_model_setup *se
         if (i != draws / 2)
             pace_free(&paces[i]);
     }
-    *pace = *median;
-    return ok || fail_memory(err);
+    return *median;
 }

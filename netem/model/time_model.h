@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "base/error.h"
 #include "netem/model/link.h"
 #include "netem/model/pace.h"
 #include "protocols/common/trace.h"
@@ -22,7 +21,6 @@ struct time_model_setup {
 
 /*
  * From the first connection's start to the last response's end. An exchange without any bytes is
- * over already. `pace` starts as `{0}`, and is freed whatever the outcome.
+ * over already. The caller frees the pace.
  */
-bool time_model_run(const struct trace *trace, const struct time_model_setup *setup,
-                    struct pace *pace, struct error *err);
+struct pace time_model_run(const struct trace *trace, const struct time_model_setup *setup);

@@ -118,60 +118,75 @@ static bool follow_output(int fd, int64_t deadline_ns, char *tail, size_t capaci
 
 static bool supervise(struct launch *launch, struct confined_result *result, struct error *err)
 {
+    struct confined_result *shared = &launch->result;
     int output[2];
     if (pipe2(output, O_CLOEXEC) != 0)
         return fail_errno(err, "cannot start the command");
     launch->output_fd = output[1];
-    const int64_t deadline_ns = (launch->result.start_ns = clock_ns(CLOCK_MONOTONIC)) +
-                                launch->setup->timeout_ms * NS_PER_MS;
+    shared->start_ns = clock_ns(CLOCK_MONOTONIC);
+    const int64_t deadline_ns = shared->start_ns + launch->setup->timeout_ms * NS_PER_MS;
     const pid_t first = copy_process(CLONE_NEWPID | CLONE_NEWNS);
     if (first == 0)
         run_first_process(launch);
-    bool ok = first > 0 || fail_errno(err, "cannot make namespaces for the command");
-    close(output[1]);
-    if (ok) {
-        struct confined_result *shared = &launch->result;
-        shared->has_timed_out =
-            !follow_output(output[0], deadline_ns, shared->output_end, sizeof shared->output_end);
-        kill(first, SIGKILL);
-        while (waitpid(first, NULL, 0) < 0 && errno == EINTR)
-            continue;
-        *result = *shared;
-        result->end_ns = result->has_timed_out ? deadline_ns : result->end_ns;
-        errno = launch->failure;
-        ok = launch->has_ended || result->has_timed_out ||
-             fail_errno(err, "cannot start the command in its own namespaces");
+    if (first < 0) {
+        error_set_errno(err, "cannot make namespaces for the command");
+        close(output[0]);
+        close(output[1]);
+        return false;
     }
+    close(output[1]);
+    shared->has_timed_out =
+        !follow_output(output[0], deadline_ns, shared->output_end, sizeof shared->output_end);
+    kill(first, SIGKILL);
+    while (waitpid(first, NULL, 0) < 0 && errno == EINTR)
+        continue;
     close(output[0]);
+    *result = *shared;
+    if (result->has_timed_out)
+        result->end_ns = deadline_ns;
+    if (launch->has_ended || result->has_timed_out)
+        return true;
+    errno = launch->failure;
+    return fail_errno(err, "cannot start the command in its own namespaces");
+}
+
+static bool launch_program(const struct confined_setup *setup, const char *launcher,
+                           const char *program, struct confined_result *result, struct error *err)
+{
+    struct launch *launch =
+        mmap(NULL, sizeof *launch, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (launch == MAP_FAILED)
+        memory_exhausted();
+    ARRAY(const char *) words = {0};
+    ARRAY_PUSH(&words, launcher);
+    ARRAY_PUSH(&words, "--fork");
+    ARRAY_PUSH(&words, "--");
+    ARRAY_PUSH(&words, program);
+    for (size_t i = 0; setup->arguments[i] != NULL; i++)
+        ARRAY_PUSH(&words, setup->arguments[i + 1]);
+    launch->setup = setup;
+    /* execve only reads these, but does not say so in its types. */
+    memcpy(&launch->arguments, &words.items, sizeof launch->arguments);
+    memcpy(&launch->environment, &setup->environment, sizeof launch->environment);
+    const bool ok = supervise(launch, result, err);
+    ARRAY_FREE(&words);
+    munmap(launch, sizeof *launch);
     return ok;
 }
 
 bool confined_run(const struct confined_setup *setup, struct confined_result *result,
                   struct error *err)
 {
-    struct launch *launch =
-        mmap(NULL, sizeof *launch, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (launch == MAP_FAILED)
-        return fail_memory(err);
     struct buf launcher = {0};
     struct buf program = {0};
-    ARRAY(const char *) words = {0};
-    bool ok = (process_find("setsid", &launcher) ||
-               fail(err, "the program setsid is missing; install the package util-linux")) &&
-              (process_find(setup->arguments[0], &program) ||
-               fail(err, "the program %s is missing", setup->arguments[0]));
-    bool has_memory = ARRAY_PUSH(&words, buf_text(&launcher)) && ARRAY_PUSH(&words, "--fork") &&
-                      ARRAY_PUSH(&words, "--") && ARRAY_PUSH(&words, buf_text(&program));
-    for (size_t i = 0; has_memory && setup->arguments[i] != NULL; i++)
-        has_memory = ARRAY_PUSH(&words, setup->arguments[i + 1]);
-    launch->setup = setup;
-    /* execve only reads these, but does not say so in its types. */
-    memcpy(&launch->arguments, &words.items, sizeof launch->arguments);
-    memcpy(&launch->environment, &setup->environment, sizeof launch->environment);
-    ok = ok && (has_memory || fail_memory(err)) && supervise(launch, result, err);
-    ARRAY_FREE(&words);
+    bool ok = false;
+    if (!process_find("setsid", &launcher))
+        error_set(err, "the program setsid is missing; install the package util-linux");
+    else if (!process_find(setup->arguments[0], &program))
+        error_set(err, "the program %s is missing", setup->arguments[0]);
+    else
+        ok = launch_program(setup, buf_text(&launcher), buf_text(&program), result, err);
     buf_free(&program);
     buf_free(&launcher);
-    munmap(launch, sizeof *launch);
     return ok;
 }

@@ -37,8 +37,6 @@ static bool name_hosts(struct external_stage *stage, const struct hosting_setup 
     stage->resolver_file = arena_printf(&stage->arena, "%s/nsswitch.conf", setup->folder);
     stage->rsync_endpoints =
         arena_alloc(&stage->arena, setup->web_host_count + 1, sizeof *stage->rsync_endpoints);
-    if (stage->hosts_file == NULL || stage->resolver_file == NULL || stage->rsync_endpoints == NULL)
-        return fail_memory(err);
     struct buf lines = {0};
     buf_add_text(&lines, LOOPBACK_ADDRESS " localhost\n");
     for (size_t i = 0; i < setup->web_host_count; i++) {
@@ -52,10 +50,11 @@ static bool name_hosts(struct external_stage *stage, const struct hosting_setup 
             endpoint->port = text_to_uint(uri.authority, &port) ? (uint16_t)port : RSYNC_PORT;
         }
     }
-    const bool ok = buf_check(&lines, err) && fs_write(stage->hosts_file, buf_span(&lines), err) &&
-                    fs_write(stage->resolver_file, SPAN("hosts: files\n"), err);
+    const bool ok = fs_write(stage->hosts_file, buf_span(&lines), err);
     buf_free(&lines);
-    return ok;
+    if (!ok)
+        return false;
+    return fs_write(stage->resolver_file, SPAN("hosts: files\n"), err);
 }
 
 static bool is_passed_on(const char *variable)
@@ -70,30 +69,29 @@ static bool is_passed_on(const char *variable)
     return !is_dropped;
 }
 
-static bool make_environment(struct external_stage *stage)
+static void make_environment(struct external_stage *stage)
 {
     size_t count = 0;
     while (environ[count] != NULL)
         count++;
     const char **next = stage->environment =
         arena_alloc(&stage->arena, count + 3, sizeof *stage->environment);
-    if (next == NULL)
-        return false;
     for (size_t i = 0; i < count; i++) {
         if (is_passed_on(environ[i]))
             *next++ = environ[i];
     }
     next[0] = arena_printf(&stage->arena, "SSL_CERT_FILE=%s", stage->hosting.ca_file);
     next[1] = arena_printf(&stage->arena, "SSL_CERT_DIR=%s", stage->hosting.ca_folder);
-    return next[0] != NULL && next[1] != NULL;
 }
 
 bool external_stage_open(struct external_stage *stage, const struct hosting_setup *setup,
                          struct error *err)
 {
     *stage = (struct external_stage){0};
-    return name_hosts(stage, setup, err) && hosting_open(&stage->hosting, setup, err) &&
-           (make_environment(stage) || fail_memory(err));
+    if (!name_hosts(stage, setup, err) || !hosting_open(&stage->hosting, setup, err))
+        return false;
+    make_environment(stage);
+    return true;
 }
 
 bool external_stage_run(struct external_stage *stage, const struct external_run *run,
@@ -101,8 +99,9 @@ bool external_stage_run(struct external_stage *stage, const struct external_run 
                         struct error *err)
 {
     struct stage servers;
-    if ((run->testbed.link == NULL && !network_open_unshaped(err)) ||
-        !stage_open(&servers, &run->testbed, err))
+    if (run->testbed.link == NULL && !network_open_unshaped(err))
+        return false;
+    if (!stage_open(&servers, &run->testbed, err))
         return false;
     servers.observer = run->visits;
     const struct listening listening = {
@@ -124,10 +123,10 @@ bool external_stage_run(struct external_stage *stage, const struct external_run 
                                            .resolver_file = stage->resolver_file,
                                            .timeout_ms = run->timeout_ms};
     *result = (struct confined_result){0};
-    bool ok = confined_run(&command, result, err);
+    const bool has_run = confined_run(&command, result, err);
     measurement->time_ns = result->end_ns - result->start_ns;
     /* The client's own work is what is being measured, so only the stage's can spoil a run. */
-    ok = stage_close(&servers, 0, &(struct ledger){0}, measurement, err) && ok;
+    const bool has_closed = stage_close(&servers, 0, &(struct ledger){0}, measurement, err);
     close(listening.https_listener);
-    return ok;
+    return has_run && has_closed;
 }

@@ -48,11 +48,13 @@ static bool pass_on_network_rights(struct error *err)
 {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    bool ok = syscall(SYS_capget, &header, sets) == 0;
+    if (syscall(SYS_capget, &header, sets) != 0)
+        return fail_errno(err, "cannot keep CAP_NET_ADMIN");
     sets[0].inheritable |= 1U << CAP_NET_ADMIN;
-    ok = ok && syscall(SYS_capset, &header, sets) == 0 &&
-         prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_NET_ADMIN, 0, 0) == 0;
-    return ok || fail_errno(err, "cannot keep CAP_NET_ADMIN");
+    if (syscall(SYS_capset, &header, sets) != 0 ||
+        prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_NET_ADMIN, 0, 0) != 0)
+        return fail_errno(err, "cannot keep CAP_NET_ADMIN");
+    return true;
 }
 
 /* The user stays who they are: under a namespace's false root, an rsync daemon fails. */
@@ -62,27 +64,37 @@ static bool enter_user_namespace(struct error *err)
     char groups[40];
     (void)snprintf(users, sizeof users, "%u %u 1", geteuid(), geteuid());
     (void)snprintf(groups, sizeof groups, "%u %u 1", getegid(), getegid());
-    return (unshare(CLONE_NEWUSER) == 0 || fail_errno(err, "cannot make a user namespace")) &&
-           write_setting("/proc/self/setgroups", "deny", err) &&
-           write_setting("/proc/self/uid_map", users, err) &&
-           write_setting("/proc/self/gid_map", groups, err) && pass_on_network_rights(err) &&
-           sandbox_follow_parent(err);
+    if (unshare(CLONE_NEWUSER) != 0)
+        return fail_errno(err, "cannot make a user namespace");
+    if (!write_setting("/proc/self/setgroups", "deny", err) ||
+        !write_setting("/proc/self/uid_map", users, err) ||
+        !write_setting("/proc/self/gid_map", groups, err) || !pass_on_network_rights(err))
+        return false;
+    return sandbox_follow_parent(err);
+}
+
+static bool unshare_networks(int *namespaces, size_t count, struct error *err)
+{
+    if (unshare(CLONE_NEWNET) != 0 && !enter_user_namespace(err))
+        return false;
+    for (size_t place = 0; place < count; place++) {
+        if (unshare(CLONE_NEWNET) != 0)
+            return fail_errno(err, "cannot make a network namespace");
+        /* The descriptors stay open across exec, so that ip can name them. */
+        namespaces[place] = open("/proc/thread-self/ns/net", O_RDONLY);
+        if (namespaces[place] < 0)
+            return fail_errno(err, "cannot make a network namespace");
+        struct error without_ipv6;
+        write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", &without_ipv6);
+    }
+    return true;
 }
 
 static bool make_namespaces(int *namespaces, size_t count, struct error *err)
 {
-    bool ok = unshare(CLONE_NEWNET) == 0 || enter_user_namespace(err);
-    for (size_t place = 0; ok && place < count; place++) {
-        struct error without_ipv6;
-        /* The descriptors stay open across exec, so that ip can name them. */
-        ok = (unshare(CLONE_NEWNET) == 0 &&
-              (namespaces[place] = open("/proc/thread-self/ns/net", O_RDONLY)) >= 0) ||
-             fail_errno(err, "cannot make a network namespace");
-        if (ok)
-            write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", &without_ipv6);
-    }
-    return ok ||
-           fail(err,
+    if (unshare_networks(namespaces, count, err))
+        return true;
+    return fail(err,
                 "a private network needs its own namespaces, but: %s. Run as root, or allow user "
                 "namespaces (sysctl user.max_user_namespaces=1000, and where they exist "
                 "kernel.unprivileged_userns_clone=1 and "
@@ -100,7 +112,6 @@ bool network_enter(const struct network *network, enum network_place place, stru
 static bool configure(const char *program, struct buf *commands, struct error *err)
 {
     const bool ok =
-        buf_check(commands, err) &&
         process_run((const char *[]){program, "-batch", "-", NULL}, buf_span(commands), err);
     buf_free(commands);
     return ok;
@@ -111,16 +122,18 @@ static bool turn_offloads_off(const char *interface, struct error *err)
 {
     static const uint32_t offloads[] = {ETHTOOL_STSO, ETHTOOL_SGSO, ETHTOOL_SGRO, ETHTOOL_STXCSUM};
     const int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool ok = fd >= 0;
+    if (fd < 0)
+        return fail_errno(err, "cannot turn offloads off");
+    bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(offloads); i++) {
         struct ethtool_value off = {offloads[i], 0};
         struct ifreq request = {.ifr_data = (void *)&off};
         text_copy(request.ifr_name, sizeof request.ifr_name, span_of_text(interface));
         ok = ioctl(fd, SIOCETHTOOL, &request) == 0;
     }
-    ok = ok || fail_errno(err, "cannot turn offloads off");
-    if (fd >= 0)
-        close(fd);
+    if (!ok)
+        error_set_errno(err, "cannot turn offloads off");
+    close(fd);
     return ok;
 }
 
@@ -147,9 +160,10 @@ static bool set_up_end(const struct network *network, const struct link *link,
     (void)snprintf(send_buffers, sizeof send_buffers, "4096 16384 %" PRIu64,
                    place == PLACE_SERVER && link->send_buffer_bytes > 0 ? link->send_buffer_bytes
                                                                         : USUAL_SEND_BUFFER_BYTES);
+    if (!configure("ip", &commands, err) || !turn_offloads_off(END_INTERFACE, err))
+        return false;
     /* No limit but the link's own settings, and no memory of one connection in the next. */
-    return configure("ip", &commands, err) && turn_offloads_off(END_INTERFACE, err) &&
-           write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 67108864 67108864", err) &&
+    return write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 67108864 67108864", err) &&
            write_setting("/proc/sys/net/ipv4/tcp_wmem", send_buffers, err) &&
            write_setting("/proc/sys/net/ipv4/tcp_no_metrics_save", "1", err);
 }
@@ -164,12 +178,15 @@ static bool lay_cables(const struct network *network, const struct link *link, s
                    link_interfaces[end], network->namespaces[end], link_interfaces[end],
                    addresses[end], link_interfaces[end]);
     buf_printf(&commands, "route add " HOSTS " dev %s\n", link_interfaces[PLACE_SERVER]);
-    return (configure("ip", &commands, err) ||
-            fail_in(err, "cannot make a veth pair (as root: modprobe veth)")) &&
-           /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
-           write_setting("/proc/sys/net/ipv4/ip_forward", "0", err) &&
-           set_up_end(network, link, PLACE_CLIENT, err) &&
-           set_up_end(network, link, PLACE_SERVER, err) && network_enter(network, PLACE_LINK, err);
+    if (!configure("ip", &commands, err))
+        return fail_in(err, "cannot make a veth pair (as root: modprobe veth)");
+    /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
+    if (!write_setting("/proc/sys/net/ipv4/ip_forward", "0", err))
+        return false;
+    if (!set_up_end(network, link, PLACE_CLIENT, err) ||
+        !set_up_end(network, link, PLACE_SERVER, err))
+        return false;
+    return network_enter(network, PLACE_LINK, err);
 }
 
 static bool start_netem(const struct link *link, struct error *err)
@@ -191,12 +208,11 @@ static bool start_netem(const struct link *link, struct error *err)
                    link_interfaces[end], link->rtt_ms * 500, link->jitter_ms * 1000,
                    link->loss * 100, link_interfaces[end], link->rate_bps, burst_bytes,
                    MIN_OF(link->queue_bytes, (uint64_t)UINT32_MAX));
-    return (configure("tc", &commands, err) &&
-            write_setting("/proc/sys/net/ipv4/ip_forward", "1", err)) ||
-           fail(err,
+    if (configure("tc", &commands, err) && write_setting("/proc/sys/net/ipv4/ip_forward", "1", err))
+        return true;
+    return fail(err,
                 "tc netem cannot run here (%s). As root: modprobe -a sch_netem sch_tbf; or use "
-                "--shaper "
-                "builtin",
+                "--shaper builtin",
                 err->message);
 }
 

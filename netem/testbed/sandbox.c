@@ -13,7 +13,7 @@
 #include "base/array.h"
 #include "base/fs.h"
 
-struct report {
+struct task_report {
     bool is_complete;
     bool ok;
     struct error error;
@@ -31,20 +31,22 @@ bool sandbox_follow_parent(struct error *err)
     const pid_t parent = getppid();
     sigset_t none;
     sigemptyset(&none);
-    return (sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_group}, NULL) == 0 &&
-            sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL) == 0 &&
-            sigprocmask(SIG_SETMASK, &none, NULL) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 &&
-            getppid() == parent) ||
-           fail_errno(err, "cannot tie the run to its parent");
+    if (sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_group}, NULL) != 0 ||
+        sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL) != 0 ||
+        sigprocmask(SIG_SETMASK, &none, NULL) != 0 || prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 ||
+        getppid() != parent)
+        return fail_errno(err, "cannot tie the run to its parent");
+    return true;
 }
 
 static _Noreturn void run_task(const struct sandbox_task *task, const char *folder, pid_t parent,
-                               struct report *report)
+                               struct task_report *report)
 {
     struct error *err = &report->error;
-    report->ok = (setpgid(0, 0) == 0 || fail_errno(err, "cannot make a process group")) &&
-                 sandbox_follow_parent(err) && getppid() == parent &&
-                 task->run(task->context, folder, report->result, err);
+    if (setpgid(0, 0) != 0)
+        error_set_errno(err, "cannot make a process group");
+    else if (sandbox_follow_parent(err) && getppid() == parent)
+        report->ok = task->run(task->context, folder, report->result, err);
     report->is_complete = true;
     _exit(0);
 }
@@ -63,7 +65,7 @@ static sigset_t ending_signals(void)
 }
 
 static bool supervise(const struct sandbox_task *task, const char *folder, int signal_fd,
-                      struct report *report, struct error *err)
+                      struct task_report *report, struct error *err)
 {
     /* The pipe closes when the task's process ends. */
     int alive[2];
@@ -75,18 +77,20 @@ static bool supervise(const struct sandbox_task *task, const char *folder, int s
         run_task(task, folder, parent, report);
     close(alive[1]);
     struct pollfd watched[] = {{alive[0], POLLIN, 0}, {signal_fd, POLLIN, 0}};
-    const bool started = child > 0 || fail_errno(err, "cannot start the run");
-    if (started) {
-        setpgid(child, child);
-        while (poll(watched, COUNT_OF(watched), -1) < 0 && errno == EINTR)
-            continue;
-        kill(-child, SIGKILL);
-        while (waitpid(-child, NULL, 0) > 0 || errno == EINTR)
-            continue;
+    if (child < 0) {
+        error_set_errno(err, "cannot start the run");
+        close(alive[0]);
+        return false;
     }
+    setpgid(child, child);
+    while (poll(watched, COUNT_OF(watched), -1) < 0 && errno == EINTR)
+        continue;
+    kill(-child, SIGKILL);
+    while (waitpid(-child, NULL, 0) > 0 || errno == EINTR)
+        continue;
     close(alive[0]);
-    if (!started || watched[1].revents != 0)
-        return started && fail(err, "interrupted");
+    if (watched[1].revents != 0)
+        return fail(err, "interrupted");
     if (!report->is_complete)
         return fail(err, "the process of an emulated run died");
     *err = report->error;
@@ -94,30 +98,37 @@ static bool supervise(const struct sandbox_task *task, const char *folder, int s
     return report->ok;
 }
 
+static bool run_in_folder(const struct sandbox_task *task, int signal_fd,
+                          struct task_report *report, struct error *err)
+{
+    /* As a subreaper, this process can wait for the task's own children too. */
+    if (signal_fd < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+        return fail_errno(err, "cannot start the run");
+    struct buf folder = {0};
+    if (!fs_make_temporary_folder(&folder, err)) {
+        buf_free(&folder);
+        return false;
+    }
+    struct error ignored;
+    const bool has_run = supervise(task, buf_text(&folder), signal_fd, report, err);
+    const bool is_removed = fs_remove_tree(buf_text(&folder), has_run ? err : &ignored);
+    buf_free(&folder);
+    return has_run && is_removed;
+}
+
 bool sandbox_run(const struct sandbox_task *task, struct error *err)
 {
-    const size_t size = sizeof(struct report) + task->result_size;
-    struct report *report =
+    const size_t size = sizeof(struct task_report) + task->result_size;
+    struct task_report *report =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (report == MAP_FAILED)
-        return fail_memory(err);
+        memory_exhausted();
     const sigset_t signals = ending_signals();
     sigset_t before;
     sigprocmask(SIG_BLOCK, &signals, &before);
     /* It is polled but never read, so that a signal is still pending at the end. */
     const int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-
-    struct buf folder = {0};
-    struct error ignored;
-    /* As a subreaper, this process can wait for the task's own children too. */
-    bool ok = ((signal_fd >= 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0) ||
-               fail_errno(err, "cannot start the run")) &&
-              fs_make_temporary_folder(&folder, err);
-    if (ok) {
-        ok = supervise(task, buf_text(&folder), signal_fd, report, err);
-        ok = fs_remove_tree(buf_text(&folder), ok ? err : &ignored) && ok;
-    }
-    buf_free(&folder);
+    const bool ok = run_in_folder(task, signal_fd, report, err);
     if (signal_fd >= 0)
         close(signal_fd);
     munmap(report, size);

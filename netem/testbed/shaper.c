@@ -76,13 +76,10 @@ static void take_in(struct shaper *shaper, struct lane *lane)
         const int64_t arrival_ns =
             (int64_t)slot->tp_sec * NS_PER_S + slot->tp_nsec + wall_to_steady_ns;
         if (schedule(&shaper->link, lane, arrival_ns, slot->tp_snaplen)) {
-            struct frame *frame = malloc(sizeof *frame + slot->tp_snaplen);
-            shaper->load.missed_packets += frame == NULL;
-            if (frame != NULL) {
-                *frame = (struct frame){.due_ns = lane->last_due_ns, .len = slot->tp_snaplen};
-                memcpy(frame->bytes, (const uint8_t *)slot + slot->tp_mac, frame->len);
-                STAILQ_INSERT_TAIL(&lane->in_transit, frame, next);
-            }
+            struct frame *frame = xmalloc(sizeof *frame + slot->tp_snaplen);
+            *frame = (struct frame){.due_ns = lane->last_due_ns, .len = slot->tp_snaplen};
+            memcpy(frame->bytes, (const uint8_t *)slot + slot->tp_mac, frame->len);
+            STAILQ_INSERT_TAIL(&lane->in_transit, frame, next);
         }
         __atomic_store_n(&slot->tp_status, TP_STATUS_KERNEL, __ATOMIC_RELEASE);
     }
@@ -101,6 +98,16 @@ static int64_t send_due(struct shaper *shaper, struct lane *lane, int out_fd, in
     return INT64_MAX;
 }
 
+/* A processor wakes slowly from a long sleep, so one of those is followed by a short one. */
+static int64_t sleep_ns(int64_t wait_ns)
+{
+    if (wait_ns > 2 * WAKE_EARLY_NS)
+        return wait_ns - WAKE_EARLY_NS;
+    if (wait_ns > WAKE_EARLY_NS / 4)
+        return wait_ns - WAKE_EARLY_NS / 8;
+    return wait_ns;
+}
+
 static void *carry(void *context)
 {
     struct shaper *shaper = context;
@@ -116,20 +123,14 @@ static void *carry(void *context)
         }
         const int64_t wait_ns = wake_ns - clock_ns(CLOCK_MONOTONIC);
         struct pollfd watched[] = {{lanes[0].fd, POLLIN, 0}, {lanes[1].fd, POLLIN, 0}};
-        /*
-         * A processor wakes slowly from a long sleep, so one of those is followed by a short one.
-         */
-        const int64_t early_ns = wait_ns > 2 * WAKE_EARLY_NS
-                                     ? WAKE_EARLY_NS
-                                     : (wait_ns > WAKE_EARLY_NS / 4 ? WAKE_EARLY_NS / 8 : 0);
         if (wait_ns > 0)
-            ppoll(watched, 2, &(struct timespec){.tv_nsec = wait_ns - early_ns}, NULL);
+            ppoll(watched, 2, &(struct timespec){.tv_nsec = sleep_ns(wait_ns)}, NULL);
     }
     shaper->load.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     return NULL;
 }
 
-static bool open_lane(struct lane *lane, const char *interface, struct error *err)
+static bool open_lane(struct lane *lane, const char *interface)
 {
     const int version = TPACKET_V2;
     const struct tpacket_req ring = {.tp_block_size = RING_BLOCK_BYTES,
@@ -140,33 +141,33 @@ static bool open_lane(struct lane *lane, const char *interface, struct error *er
                                         .sll_protocol = htons(ETH_P_IP),
                                         .sll_ifindex = (int)if_nametoindex(interface)};
     lane->fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-    return (lane->fd >= 0 &&
-            setsockopt(lane->fd, SOL_PACKET, PACKET_VERSION, &version, sizeof version) == 0 &&
-            setsockopt(lane->fd, SOL_PACKET, PACKET_RX_RING, &ring, sizeof ring) == 0 &&
-            (lane->ring = mmap(NULL, RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, lane->fd,
-                               0)) != MAP_FAILED &&
-            bind(lane->fd, (const struct sockaddr *)&address, sizeof address) == 0) ||
-           fail_errno(err, "cannot open a packet socket (the kernel needs CONFIG_PACKET)");
+    if (lane->fd < 0 ||
+        setsockopt(lane->fd, SOL_PACKET, PACKET_VERSION, &version, sizeof version) != 0 ||
+        setsockopt(lane->fd, SOL_PACKET, PACKET_RX_RING, &ring, sizeof ring) != 0)
+        return false;
+    lane->ring = mmap(NULL, RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, lane->fd, 0);
+    if (lane->ring == MAP_FAILED)
+        return false;
+    return bind(lane->fd, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 
 struct shaper *shaper_start(const char *const interfaces[2], const struct link *link, uint64_t seed,
                             struct error *err)
 {
-    struct shaper *shaper = calloc(1, sizeof *shaper);
-    if (shaper == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct shaper *shaper = xcalloc(1, sizeof *shaper);
     shaper->link = *link;
     for (size_t i = 0; i < 2; i++) {
         shaper->lanes[i] =
             (struct lane){.fd = -1, .ring = MAP_FAILED, .rng = rng_for(seed, "shaper", i, 0)};
         STAILQ_INIT(&shaper->lanes[i].in_transit);
     }
-    shaper->has_thread = open_lane(&shaper->lanes[0], interfaces[0], err) &&
-                         open_lane(&shaper->lanes[1], interfaces[1], err) &&
-                         (pthread_create(&shaper->thread, NULL, carry, shaper) == 0 ||
-                          fail(err, "cannot start the shaper's thread"));
+    if (!open_lane(&shaper->lanes[0], interfaces[0]) ||
+        !open_lane(&shaper->lanes[1], interfaces[1]))
+        error_set_errno(err, "cannot open a packet socket (the kernel needs CONFIG_PACKET)");
+    else if (pthread_create(&shaper->thread, NULL, carry, shaper) != 0)
+        error_set(err, "cannot start the shaper's thread");
+    else
+        shaper->has_thread = true;
     if (shaper->has_thread)
         return shaper;
     shaper_stop(shaper);

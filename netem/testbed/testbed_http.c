@@ -9,13 +9,12 @@ static struct tls_identity *identity_for(struct stage *stage, struct sync_set sy
 {
     const char **hosts = arena_alloc(&stage->arena, syncs.count + 1, sizeof *hosts);
     size_t count = 0;
-    if (hosts != NULL && second_host != NULL)
+    if (second_host != NULL)
         hosts[count++] = second_host;
-    for (size_t i = 0; hosts != NULL && i < syncs.count; i++) {
+    for (size_t i = 0; i < syncs.count; i++) {
         struct uri uri;
-        if (uri_split(span_of_text(syncs.items[i]->setup.url), &uri) &&
-            (hosts[count] = arena_text(&stage->arena, uri.host)) != NULL)
-            count++;
+        if (uri_split(span_of_text(syncs.items[i]->setup.url), &uri))
+            hosts[count++] = arena_text(&stage->arena, uri.host);
     }
     return tls_identity_new(hosts, count, err);
 }
@@ -34,21 +33,22 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
                                              .site = site,
                                              .visits = stage_visits(&stage),
                                              .most_connections = SIZE_MAX};
-    if (identity == NULL || server.listener < 0 ||
-        !((stage.servers.http = http_server_new(&server)) != NULL || fail_memory(err)) ||
-        !stage_start(&stage, err))
+    if (identity == NULL || server.listener < 0)
+        return false;
+    stage.servers.http = http_server_new(&server, err);
+    if (stage.servers.http == NULL || !stage_start(&stage, err))
         return false;
 
     const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint,
                                        testbed->queue};
     struct fetch_result result = {0};
-    bool ok = fetch_http(&client, syncs, ledger, &result, err);
+    const bool has_run = fetch_http(&client, syncs, ledger, &result, err);
     measurement->time_ns = result.time_ns;
-    ok = stage_close(&stage, result.cpu_ns, ledger, measurement, err) && ok;
+    const bool has_closed = stage_close(&stage, result.cpu_ns, ledger, measurement, err);
     ledger->up.http = stage.total.plain.received_bytes;
     ledger->down.http =
         stage.total.plain.sent_bytes - MIN_OF(ledger->down.payload, stage.total.plain.sent_bytes);
     close(server.listener);
     tls_identity_free(identity);
-    return ok;
+    return has_run && has_closed;
 }

@@ -7,7 +7,7 @@
 #include "netem/io/process.h"
 #include "netem/testbed/testbed_stage.h"
 
-struct command {
+struct rsync_command {
     ARRAY_MEMBERS(const char *);
 };
 
@@ -34,7 +34,10 @@ static bool start_server(struct stage *stage, const struct corpus *corpus,
                                              .point = point};
     *endpoint = stage->endpoint;
     struct rsync_server *server = rsync_server_new(&setup, endpoint, err);
-    return server != NULL && (ARRAY_PUSH(&stage->servers.rsync, server) || fail_memory(err));
+    if (server == NULL)
+        return false;
+    ARRAY_PUSH(&stage->servers.rsync, server);
+    return true;
 }
 
 /* The folders of a validator's own cache do not have the server's times. */
@@ -46,7 +49,8 @@ static bool backdate_folder(void *context, const struct fs_entry *entry, struct 
 
 /* Starts a daemon's listener for the module, and makes its client's command. */
 static bool prepare(struct stage *stage, const char *root, const struct corpus *corpus,
-                    const struct rsync_fetch *fetch, struct command *command, struct error *err)
+                    const struct rsync_fetch *fetch, struct rsync_command *command,
+                    struct error *err)
 {
     struct endpoint endpoint;
     if (!start_server(stage, corpus, fetch, &endpoint, err))
@@ -64,23 +68,30 @@ static bool prepare(struct stage *stage, const char *root, const struct corpus *
     const char *flags = arena_printf(&stage->arena, "-rtO%s%s",
                                      testbed->options.compression != COMPRESSION_NONE ? "z" : "",
                                      fetch->fault == FAULT_TOUCH ? "I" : "");
-    bool ok = source != NULL && held != NULL && target != NULL && flags != NULL &&
-              ARRAY_PUSH(command, "rsync") && ARRAY_PUSH(command, flags) &&
-              ARRAY_PUSH(command, "--delete") && ARRAY_PUSH(command, "--no-motd");
+    ARRAY_PUSH(command, "rsync");
+    ARRAY_PUSH(command, flags);
+    ARRAY_PUSH(command, "--delete");
+    ARRAY_PUSH(command, "--no-motd");
     /* A profile says how many rules there are. They are this long, and leave nothing out. */
-    for (uint64_t i = 0; ok && i < testbed->rules.rsync_filters; i++)
-        ok = ARRAY_PUSH(command, "--include=*.cer");
-    if (ok && testbed->rules.compares_dest)
-        ok = ARRAY_PUSH(command, "--compare-dest") && ARRAY_PUSH(command, held);
-    ok = ok && ARRAY_PUSH(command, "--") && ARRAY_PUSH(command, source) &&
-         ARRAY_PUSH(command, target) && ARRAY_PUSH(command, NULL);
-    return (ok || fail_memory(err)) && fs_make_parents(target, err) &&
-           (target == held ||
-            (fs_make_folders(held, err) && fs_walk(held, backdate_folder, NULL, err)));
+    for (uint64_t i = 0; i < testbed->rules.rsync_filters; i++)
+        ARRAY_PUSH(command, "--include=*.cer");
+    if (testbed->rules.compares_dest) {
+        ARRAY_PUSH(command, "--compare-dest");
+        ARRAY_PUSH(command, held);
+    }
+    ARRAY_PUSH(command, "--");
+    ARRAY_PUSH(command, source);
+    ARRAY_PUSH(command, target);
+    ARRAY_PUSH(command, NULL);
+    if (!fs_make_parents(target, err))
+        return false;
+    if (target == held)
+        return true;
+    return fs_make_folders(held, err) && fs_walk(held, backdate_folder, NULL, err);
 }
 
 /* Starts each client when its turn comes, until all have ended. */
-static bool run_clients(struct sync_queue *queue, const struct command *commands,
+static bool run_clients(struct sync_queue *queue, const struct rsync_command *commands,
                         struct process *clients, struct rsync_fetches *fetches, int64_t *cpu_ns,
                         struct error *failure, struct error *err)
 {
@@ -114,26 +125,29 @@ bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpu
     if (!stage_open(&stage, testbed, err))
         return false;
     const size_t count = fetches->count;
-    struct command *commands = arena_alloc(&stage.arena, count + 1, sizeof *commands);
+    struct rsync_command *commands = arena_alloc(&stage.arena, count + 1, sizeof *commands);
     struct process *clients = arena_alloc(&stage.arena, count + 1, sizeof *clients);
     /* rsync takes a relative --compare-dest to start at its target. */
     char root[PATH_MAX];
-    bool ok = ((commands != NULL && clients != NULL) || fail_memory(err)) &&
-              (realpath(testbed->folder, root) != NULL || fail_errno(err, "%s", testbed->folder));
-    for (size_t i = 0; ok && i < count; i++)
-        ok = prepare(&stage, root, corpus, &fetches->items[i], &commands[i], err);
-    if (!ok || !stage_start(&stage, err))
+    if (realpath(testbed->folder, root) == NULL)
+        return fail_errno(err, "%s", testbed->folder);
+    for (size_t i = 0; i < count; i++) {
+        if (!prepare(&stage, root, corpus, &fetches->items[i], &commands[i], err))
+            return false;
+    }
+    if (!stage_start(&stage, err))
         return false;
 
     const int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
     int64_t cpu_ns = 0;
-    ok = run_clients(testbed->queue, commands, clients, fetches, &cpu_ns, failure, err);
+    const bool has_run =
+        run_clients(testbed->queue, commands, clients, fetches, &cpu_ns, failure, err);
     measurement->time_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
     for (size_t i = 0; i < count; i++)
         ARRAY_FREE(&commands[i]);
-    ok = stage_close(&stage, cpu_ns, ledger, measurement, err) && ok;
+    const bool has_closed = stage_close(&stage, cpu_ns, ledger, measurement, err);
     ledger->up.payload = stage.total.wire.received_bytes;
     ledger->down.payload = stage.total.wire.sent_bytes;
     ledger->requests = ledger->connections = count;
-    return ok;
+    return has_run && has_closed;
 }

@@ -43,7 +43,7 @@ bool stage_open(struct stage *stage, const struct testbed *testbed, struct error
             return false;
     }
     stage->loop = event_base_new();
-    return stage->loop != NULL || fail_memory(err);
+    return stage->loop != NULL || fail(err, "cannot start the event loop");
 }
 
 /* Serves until the client is done, and its goodbyes have crossed the link. */
@@ -64,9 +64,9 @@ static void *serve(void *context)
 
 bool stage_start(struct stage *stage, struct error *err)
 {
-    return (pthread_create(&stage->thread, NULL, serve, stage) == 0 ||
-            fail(err, "cannot start the server's thread")) &&
-           (stage->testbed->link == NULL || network_enter(&stage->network, PLACE_CLIENT, err));
+    if (pthread_create(&stage->thread, NULL, serve, stage) != 0)
+        return fail(err, "cannot start the server's thread");
+    return stage->testbed->link == NULL || network_enter(&stage->network, PLACE_CLIENT, err);
 }
 
 bool stage_close(struct stage *stage, int64_t client_cpu_ns, struct ledger *ledger,

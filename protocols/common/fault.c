@@ -39,8 +39,11 @@ bool fault_parse(struct span text, struct fault *fault, struct error *err)
         return true;
     while (text.len > 0 && strchr(":@= ", text.data[0]) != NULL)
         span_take(&text, 1);
-    return (quantity_parse(QUANTITY_SHARE, text, &fault->rate, err) || fail_in(err, "its rate")) &&
-           (fault->rate <= 1 || fail(err, "its rate is more than 100%%"));
+    if (!quantity_parse(QUANTITY_SHARE, text, &fault->rate, err))
+        return fail_in(err, "its rate");
+    if (fault->rate > 1)
+        return fail(err, "its rate is more than 100%%");
+    return true;
 }
 
 bool fault_strikes(const struct fault *fault, int64_t now_s, struct span target)

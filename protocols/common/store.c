@@ -15,8 +15,9 @@ static bool get_from_corpus(void *corpus, const struct digest *hash, struct buf 
                             struct error *err)
 {
     const struct file *file = corpus_find(corpus, hash);
-    return file != NULL ? object_read(file, out, err)
-                        : fail(err, "the client holds content that was never published");
+    if (file == NULL)
+        return fail(err, "the client holds content that was never published");
+    return object_read(file, out, err);
 }
 
 struct vault vault_of_corpus(struct corpus *corpus)
@@ -78,84 +79,71 @@ const struct file *staging_find(const struct staging *staging, const char *uri)
 }
 
 /* `uri` must live as long as the staging. */
-static bool stage(struct staging *staging, const char *uri, struct file_change wanted,
-                  struct error *err)
+static void stage(struct staging *staging, const char *uri, struct file_change wanted)
 {
     struct file_change *change = map_get(&staging->by_uri, span_of_text(uri));
     if (change == NULL) {
         if (wanted.before == wanted.after)
-            return true;
+            return;
         change = arena_alloc(&staging->arena, 1, sizeof *change);
-        if (change == NULL || !map_put(&staging->by_uri, span_of_text(uri), change) ||
-            !ARRAY_PUSH(&staging->changes, change))
-            return fail_memory(err);
+        map_put(&staging->by_uri, span_of_text(uri), change);
+        ARRAY_PUSH(&staging->changes, change);
     }
     *change = wanted;
-    return true;
 }
 
 bool staging_put(struct staging *staging, const struct file *file, struct error *err)
 {
     const struct file *held = file_set_find(store_files(staging->base), file->uri);
-    if (held != NULL && digest_equal(&held->hash, &file->hash) && held->mtime_s == file->mtime_s)
-        return stage(staging, held->uri, (struct file_change){held, held}, err);
+    if (held != NULL && digest_equal(&held->hash, &file->hash) && held->mtime_s == file->mtime_s) {
+        stage(staging, held->uri, (struct file_change){held, held});
+        return true;
+    }
     if (held == NULL && !uri_check_file(span_of_text(file->uri), err))
         return false;
     struct file *copy = arena_copy(&staging->arena, file, 1, sizeof *file);
-    if (copy != NULL)
-        copy->uri = held != NULL ? held->uri : arena_text(&staging->arena, span_of_text(file->uri));
-    if (copy == NULL || copy->uri == NULL)
-        return fail_memory(err);
-    return stage(staging, copy->uri, (struct file_change){held, copy}, err);
+    copy->uri = held != NULL ? held->uri : arena_text(&staging->arena, span_of_text(file->uri));
+    stage(staging, copy->uri, (struct file_change){held, copy});
+    return true;
 }
 
-bool staging_remove(struct staging *staging, const char *uri, struct error *err)
+void staging_remove(struct staging *staging, const char *uri)
 {
     const struct file *present = staging_find(staging, uri);
     const struct file *held = file_set_find(store_files(staging->base), uri);
-    return present == NULL || stage(staging, present->uri, (struct file_change){held, NULL}, err);
+    if (present != NULL)
+        stage(staging, present->uri, (struct file_change){held, NULL});
 }
 
-static bool merge_files(const struct staging *staging, struct file_list *files, struct error *err)
+static void merge_files(const struct staging *staging, struct file_list *files)
 {
     struct file_changes changes = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < staging->changes.count; i++) {
+    for (size_t i = 0; i < staging->changes.count; i++) {
         const struct file_change change = *staging->changes.items[i];
-        ok = change.before == change.after || ARRAY_PUSH(&changes, change) || fail_memory(err);
+        if (change.before != change.after)
+            ARRAY_PUSH(&changes, change);
     }
     file_changes_sort(&changes);
-    ok = ok && file_set_apply(store_files(staging->base), changes.items, changes.count, files, err);
+    file_set_apply(store_files(staging->base), changes.items, changes.count, files);
     ARRAY_FREE(&changes);
-    return ok;
 }
 
-bool staging_commit(struct staging *staging, struct span notes, struct store **store,
-                    struct error *err)
+struct store *staging_commit(struct staging *staging, struct span notes)
 {
-    struct store *next = calloc(1, sizeof *next);
-    struct layer *layer = calloc(1, sizeof *layer);
-    if (next == NULL || layer == NULL) {
-        free(next);
-        free(layer);
-        return fail_memory(err);
-    }
-    atomic_init(&next->references, 1);
+    struct layer *layer = xcalloc(1, sizeof *layer);
     atomic_init(&layer->references, 1);
-    next->layer = layer;
     layer->arena = staging->arena;
     staging->arena = (struct arena){0};
     if (staging->base != NULL) {
         layer->older = staging->base->layer;
         atomic_fetch_add(&layer->older->references, 1);
     }
-    buf_add(&next->notes, notes);
-    if (!buf_check(&next->notes, err) || !merge_files(staging, &next->files, err)) {
-        store_release(next);
-        return false;
-    }
-    *store = next;
-    return true;
+    struct store *store = xcalloc(1, sizeof *store);
+    atomic_init(&store->references, 1);
+    store->layer = layer;
+    buf_add(&store->notes, notes);
+    merge_files(staging, &store->files);
+    return store;
 }
 
 void staging_free(struct staging *staging)

@@ -42,8 +42,7 @@ struct staging {
 const struct file *staging_find(const struct staging *staging, const char *uri);
 /* Copies `file`. It refuses a URI that would be unsafe as a path. */
 bool staging_put(struct staging *staging, const struct file *file, struct error *err);
-bool staging_remove(struct staging *staging, const char *uri, struct error *err);
+void staging_remove(struct staging *staging, const char *uri);
 /* Gives the new store, which the caller releases. Only staging_free may follow. */
-bool staging_commit(struct staging *staging, struct span notes, struct store **store,
-                    struct error *err);
+struct store *staging_commit(struct staging *staging, struct span notes);
 void staging_free(struct staging *staging);

@@ -2,12 +2,12 @@
 
 #include "corpus/history/discovery.h"
 
-bool sync_queue_add(struct sync_queue *queue, const uint32_t *parents, uint32_t source)
+void sync_queue_add(struct sync_queue *queue, const uint32_t *parents, uint32_t source)
 {
     struct queued_sync sync = {.source = source, .parent = parents[source], .anchor = source};
     while (parents[sync.anchor] != NO_LOCATION)
         sync.anchor = parents[sync.anchor];
-    return ARRAY_PUSH(queue, sync);
+    ARRAY_PUSH(queue, sync);
 }
 
 bool sync_queue_start(struct sync_queue *queue, size_t place)

@@ -36,7 +36,7 @@ struct sync_queue {
     ARRAY_MEMBERS(struct queued_sync);
 };
 
-/* `parents` is by source, from discovery_parents. False when memory runs out. */
-bool sync_queue_add(struct sync_queue *queue, const uint32_t *parents, uint32_t source);
+/* `parents` is by source, from discovery_parents. */
+void sync_queue_add(struct sync_queue *queue, const uint32_t *parents, uint32_t source);
 /* Starts the sync at this place, if it waits and its turn has come. */
 bool sync_queue_start(struct sync_queue *queue, size_t place);

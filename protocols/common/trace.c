@@ -4,27 +4,29 @@
 
 /* Into an empty array. */
 #define COPY_ARRAY(to, from)                                                                       \
-    ((from)->count == 0 ||                                                                         \
-     (ARRAY_RESERVE(to, (from)->count) &&                                                          \
-      memcpy((to)->items, (from)->items, ((to)->count = (from)->count) * sizeof *(to)->items)))
+    do {                                                                                           \
+        (to)->count = (from)->count;                                                               \
+        if ((from)->count > 0) {                                                                   \
+            ARRAY_RESERVE(to, (from)->count);                                                      \
+            memcpy((to)->items, (from)->items, (from)->count * sizeof *(to)->items);               \
+        }                                                                                          \
+    } while (0)
 
-bool trace_copy(struct trace *copy, const struct trace *trace)
+void trace_copy(struct trace *copy, const struct trace *trace)
 {
     *copy = (struct trace){.options = trace->options,
                            .lists_objects = trace->lists_objects,
                            .origin_count = trace->origin_count,
                            .largest = trace->largest};
-    bool ok = COPY_ARRAY(&copy->exchanges, &trace->exchanges) &&
-              COPY_ARRAY(&copy->cache_notes, &trace->cache_notes);
-    for (size_t i = 0; ok && i < trace->rsync_connections.count; i++) {
+    COPY_ARRAY(&copy->exchanges, &trace->exchanges);
+    COPY_ARRAY(&copy->cache_notes, &trace->cache_notes);
+    for (size_t i = 0; i < trace->rsync_connections.count; i++) {
         const struct rsync_turns *turns = &trace->rsync_connections.items[i];
-        ok = ARRAY_PUSH(
-                 &copy->rsync_connections,
-                 ((struct rsync_turns){.retries = turns->retries, .ending = turns->ending})) &&
-             COPY_ARRAY(&copy->rsync_connections.items[i].folders, &turns->folders) &&
-             COPY_ARRAY(&copy->rsync_connections.items[i].arrivals, &turns->arrivals);
+        struct rsync_turns copied = {.retries = turns->retries, .ending = turns->ending};
+        COPY_ARRAY(&copied.folders, &turns->folders);
+        COPY_ARRAY(&copied.arrivals, &turns->arrivals);
+        ARRAY_PUSH(&copy->rsync_connections, copied);
     }
-    return ok;
 }
 
 void trace_note(struct trace *trace, uint32_t id, const char *url, struct cache_note note,

@@ -134,5 +134,5 @@ static inline void trace_free(struct trace *trace)
  */
 void trace_note(struct trace *trace, uint32_t id, const char *url, struct cache_note note,
                 uint64_t plain_bytes);
-/* Overwrites `copy`, which is freed whatever the outcome. False when memory runs out. */
-bool trace_copy(struct trace *copy, const struct trace *trace);
+/* Overwrites `copy`, which the caller frees. */
+void trace_copy(struct trace *copy, const struct trace *trace);

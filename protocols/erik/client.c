@@ -7,7 +7,7 @@
 #include "protocols/erik/commit.h"
 #include "protocols/erik/reader.h"
 
-struct fetch {
+struct erik_download {
     struct request request;
     struct erik_fetch plan;
     struct buf url;
@@ -42,17 +42,12 @@ static struct request *erik_next_request(struct http_sync *sync)
     buf_add(&url,
             next.asks_second_relay ? span_of_text(sync->setup.second_origin) : self->base_url);
     erik_walk_add_path(&url, &self->walk, &next);
-    struct fetch *fetch = url.failed ? NULL : malloc(sizeof *fetch);
-    if (fetch == NULL) {
-        buf_free(&url);
-        http_sync_fail(sync, &(struct error){"out of memory"});
-        return NULL;
-    }
-    *fetch = (struct fetch){.request = {.url = buf_text(&url),
-                                        .may_be_gzip_file = is_buffer(next.kind),
-                                        .prerequisite = next.prerequisite},
-                            .plan = next,
-                            .url = url};
+    struct erik_download *fetch = xmalloc(sizeof *fetch);
+    *fetch = (struct erik_download){.request = {.url = buf_text(&url),
+                                                .may_be_gzip_file = is_buffer(next.kind),
+                                                .prerequisite = next.prerequisite},
+                                    .plan = next,
+                                    .url = url};
     if (next.want != NULL)
         fetch->request.hash = &next.want->hash;
     if (next.kind == FETCH_INDEX && self->walk.held.has_synced)
@@ -67,57 +62,61 @@ static struct request *erik_next_request(struct http_sync *sync)
 static void erik_take_head(struct http_sync *sync, struct request *request,
                            const struct response_head *head)
 {
-    struct fetch *fetch = (struct fetch *)request;
+    struct erik_download *fetch = (struct erik_download *)request;
     fetch->status = head->status;
     if (fetch->plan.kind == FETCH_INDEX && head->status == 200)
         ((struct erik_sync *)sync)->learnt.conditions = head->conditions;
 }
 
 /* Takes every whole object off the front of a buffer. */
-static bool unpack(struct erik_sync *self, struct fetch *fetch, struct error *err)
+static bool unpack(struct erik_sync *self, struct erik_download *fetch, struct error *err)
 {
     struct span rest = buf_span(&fetch->body);
     size_t len = 0;
-    enum der_extent extent = DER_WHOLE;
-    bool ok = true;
-    while (ok && (extent = der_measure(rest, &len)) == DER_WHOLE) {
+    enum der_extent extent;
+    while ((extent = der_measure(rest, &len)) == DER_WHOLE) {
         const struct span object = span_take(&rest, len);
-        const enum erik_kind kind = erik_sniff(object);
-        if (kind == ERIK_KIND_COUNT) {
+        const bool is_node = erik_sniff(object) != ERIK_KIND_COUNT;
+        if (!is_node)
             fetch->request.object_bytes[sniff_object_type(object)] += len;
-            ok = erik_read_buffered(&self->walk, object, false, err);
-        } else if (fetch->plan.kind == FETCH_SEGMENT) {
-            ok = erik_read_buffered(&self->walk, object, true, err);
-        }
+        else if (fetch->plan.kind != FETCH_SEGMENT)
+            continue;
+        if (!erik_read_buffered(&self->walk, object, is_node, err))
+            return false;
     }
     buf_drop_front(&fetch->body, fetch->body.len - rest.len);
-    return ok && (extent != DER_TOO_DEEP || fail(err, DER_TOO_DEEP_MESSAGE)) &&
-           (extent != DER_BROKEN || fail(err, "the buffer is not a sequence of objects"));
+    if (extent == DER_TOO_DEEP)
+        return fail(err, DER_TOO_DEEP_MESSAGE);
+    if (extent == DER_BROKEN)
+        return fail(err, "the buffer is not a sequence of objects");
+    return true;
 }
 
-static bool take_body(struct erik_sync *self, struct fetch *fetch, struct span data,
+static bool take_body(struct erik_sync *self, struct erik_download *fetch, struct span data,
                       struct error *err)
 {
     const struct erik_fetch *planned = &fetch->plan;
     if (planned->want != NULL && planned->want->purpose < OBJECT_TYPE_COUNT)
         fetch->request.object_bytes[planned->want->purpose] += data.len;
     buf_add(&fetch->body, data);
-    return buf_check(&fetch->body, err) &&
-           (!is_buffer(planned->kind) || unpack(self, fetch, err)) &&
-           (fetch->body.len <= OBJECT_MAX_BYTES ||
-            fail(err, "larger than the limit of %d MiB for one object", OBJECT_MAX_BYTES >> 20));
+    if (is_buffer(planned->kind) && !unpack(self, fetch, err))
+        return false;
+    if (fetch->body.len > OBJECT_MAX_BYTES)
+        return fail(err, "larger than the limit of %d MiB for one object", OBJECT_MAX_BYTES >> 20);
+    return true;
 }
 
 static bool erik_take_data(struct http_sync *sync, struct request *request, struct span data)
 {
-    struct fetch *fetch = (struct fetch *)request;
+    struct erik_download *fetch = (struct erik_download *)request;
     if (sync->failed || fetch->failed || fetch->status != 200)
         return false;
     fetch->failed = !take_body((struct erik_sync *)sync, fetch, data, &fetch->error);
     return !fetch->failed;
 }
 
-static bool check_download(const struct fetch *fetch, const char *failure, struct error *err)
+static bool check_download(const struct erik_download *fetch, const char *failure,
+                           struct error *err)
 {
     if (fetch->failed)
         return fail(err, "%s", fetch->error.message);
@@ -126,19 +125,20 @@ static bool check_download(const struct fetch *fetch, const char *failure, struc
     return failure == NULL || fail(err, "%s", failure);
 }
 
-static bool decode_in_scope(const struct erik_sync *self, const struct fetch *fetch,
+static bool decode_in_scope(const struct erik_sync *self, const struct erik_download *fetch,
                             enum erik_kind kind, struct erik_message *message, struct error *err)
 {
-    const bool ok = erik_decode(buf_span(&fetch->body), kind, message, err) &&
-                    (text_equal_fold(message->scope, self->walk.scope) ||
-                     fail(err, "its scope is %.*s, not %.*s", SPAN_ARGS(message->scope),
-                          SPAN_ARGS(self->walk.scope)));
-    message->scope = (struct span){0};
-    return ok;
+    if (!erik_decode(buf_span(&fetch->body), kind, message, err))
+        return false;
+    if (!text_equal_fold(message->scope, self->walk.scope))
+        return fail(err, "its scope is %.*s, not %.*s", SPAN_ARGS(message->scope),
+                    SPAN_ARGS(self->walk.scope));
+    message->scope = self->walk.scope; /* which outlives the body */
+    return true;
 }
 
-static bool follow_index(struct erik_sync *self, const struct fetch *fetch, const char *failure,
-                         struct error *err)
+static bool follow_index(struct erik_sync *self, const struct erik_download *fetch,
+                         const char *failure, struct error *err)
 {
     const struct erik_memory *held = &self->walk.held;
     if (fetch->status == 304 && fetch->request.conditions != NULL) {
@@ -155,25 +155,25 @@ static bool follow_index(struct erik_sync *self, const struct fetch *fetch, cons
     self->learnt.index = digest_of(buf_span(&fetch->body));
     self->learnt.index_bytes = span_of(
         arena_copy(&self->walk.arena, fetch->body.data, fetch->body.len, 1), fetch->body.len);
-    if (self->learnt.index_bytes.data == NULL)
-        return fail_memory(err);
     const struct file index = {.hash = self->learnt.index, .size = (uint32_t)fetch->body.len};
     return erik_walk_take_index(&self->walk, &index, self->walk.index.entries.count,
                                 held->manifests.count > 0, err);
 }
 
-static bool follow_segment_index(struct erik_sync *self, const struct fetch *fetch,
+static bool follow_segment_index(struct erik_sync *self, const struct erik_download *fetch,
                                  struct error *err)
 {
     struct erik_message segments = {0};
-    const bool ok = decode_in_scope(self, fetch, ERIK_SEGMENT_INDEX, &segments, err) &&
-                    erik_walk_take_segment_index(&self->walk, &segments, err);
+    const bool ok = decode_in_scope(self, fetch, ERIK_SEGMENT_INDEX, &segments, err);
+    if (ok)
+        erik_walk_take_segment_index(&self->walk, &segments);
     ARRAY_FREE(&segments.entries);
     return ok;
 }
 
 /* Whether a response is whole and genuine, as far as it shows by itself. */
-static bool is_sound(const struct erik_sync *self, const struct fetch *fetch, const char *failure)
+static bool is_sound(const struct erik_sync *self, const struct erik_download *fetch,
+                     const char *failure)
 {
     struct error ignored;
     if (fetch->status == 304 && fetch->request.conditions != NULL)
@@ -197,31 +197,25 @@ static bool is_sound(const struct erik_sync *self, const struct fetch *fetch, co
 /*
  * Any relay may give any object, so what has come is kept. A relay that only lacks one object is
  * still asked for the others. A buffer of which a part has come is left for the walk to complete.
+ * True if the fetch is made again.
  */
-static bool turn_to_second_relay(struct erik_sync *self, const struct fetch *fetch,
-                                 bool *asks_again, struct error *err)
+static bool turn_to_second_relay(struct erik_sync *self, const struct erik_download *fetch)
 {
     struct erik_fetch again = fetch->plan;
     again.prerequisite = self->sync.prerequisite;
     again.asks_second_relay = self->sync.asked_second_relay = true;
     self->has_left_first_relay |= again.want == NULL || fetch->status != 404;
-    *asks_again = !is_buffer(again.kind) || fetch->status != 200;
-    return !*asks_again || ARRAY_PUSH(&self->walk.planned, again) || fail_memory(err);
+    if (is_buffer(again.kind) && fetch->status == 200)
+        return false;
+    ARRAY_PUSH(&self->walk.planned, again);
+    return true;
 }
 
-static bool advance(struct erik_sync *self, const struct fetch *fetch, const char *failure,
-                    struct error *err)
+static bool follow_by_hash(struct erik_sync *self, const struct erik_download *fetch,
+                           const char *failure, struct error *err)
 {
     struct erik_want *want = fetch->plan.want;
-    bool asks_again = false;
-    if (self->sync.setup.second_origin != NULL && !fetch->plan.asks_second_relay &&
-        !is_sound(self, fetch, failure) && !turn_to_second_relay(self, fetch, &asks_again, err))
-        return false;
-    if (asks_again)
-        return true;
-    if (fetch->plan.kind == FETCH_INDEX)
-        return follow_index(self, fetch, failure, err);
-    if (want != NULL && fetch->status == 404) {
+    if (fetch->status == 404) {
         if (want->purpose != PURPOSE_METADATA)
             http_sync_tell(&self->sync,
                            "the relay lacks %s, so the cache lacks a %s that is listed; the next "
@@ -229,30 +223,47 @@ static bool advance(struct erik_sync *self, const struct fetch *fetch, const cha
                            fetch->request.url, object_type_name((enum object_type)want->purpose));
         return erik_walk_not_found(&self->walk, want, err);
     }
-    if (want != NULL)
-        return check_download(fetch, failure, err) &&
-               erik_read_fetched(&self->walk, want, buf_span(&fetch->body),
-                                 fetch->request.is_hash_checked, err);
+    if (!check_download(fetch, failure, err))
+        return false;
+    return erik_read_fetched(&self->walk, want, buf_span(&fetch->body),
+                             fetch->request.is_hash_checked, err);
+}
 
-    /* Buffers only save requests: whatever a failed one did not bring, the walk will fetch. */
+/* Buffers only save requests: whatever a failed one did not bring, the walk will fetch. */
+static bool follow_prefetch(struct erik_sync *self, const struct erik_download *fetch,
+                            const char *failure, struct error *err)
+{
     struct error why;
-    const bool is_whole = check_download(fetch, failure, &why) &&
-                          (!is_buffer(fetch->plan.kind) || fetch->body.len == 0 ||
-                           fail(&why, "it ends within an object"));
+    bool is_whole = check_download(fetch, failure, &why);
+    if (is_whole && is_buffer(fetch->plan.kind) && fetch->body.len > 0)
+        is_whole = fail(&why, "it ends within an object");
     if (!is_whole)
         http_sync_tell(
             &self->sync,
             "a buffer was not used, or not all of it, so objects are fetched by hash: %s: %s",
             fetch->request.url, why.message);
-    if (is_whole && fetch->plan.kind == FETCH_SEGMENT_INDEX &&
-        !follow_segment_index(self, fetch, err))
+    else if (fetch->plan.kind == FETCH_SEGMENT_INDEX && !follow_segment_index(self, fetch, err))
         return false;
     return erik_walk_end_prefetch(&self->walk, err);
 }
 
+static bool advance(struct erik_sync *self, const struct erik_download *fetch, const char *failure,
+                    struct error *err)
+{
+    const bool has_other_relay =
+        self->sync.setup.second_origin != NULL && !fetch->plan.asks_second_relay;
+    if (has_other_relay && !is_sound(self, fetch, failure) && turn_to_second_relay(self, fetch))
+        return true;
+    if (fetch->plan.kind == FETCH_INDEX)
+        return follow_index(self, fetch, failure, err);
+    if (fetch->plan.want != NULL)
+        return follow_by_hash(self, fetch, failure, err);
+    return follow_prefetch(self, fetch, failure, err);
+}
+
 static void erik_take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
-    struct fetch *fetch = (struct fetch *)request;
+    struct erik_download *fetch = (struct erik_download *)request;
     struct error err;
     if (!sync->failed && !advance((struct erik_sync *)sync, fetch, failure, &err)) {
         error_prefix(&err, "%s", request->url);
@@ -286,9 +297,9 @@ static bool begin(struct erik_sync *self, enum erik_strategy strategy, struct er
     self->base_url = span_of(url, (size_t)(path - url));
     self->walk = erik_walk_of(&self->sync, &erik_byte_reader,
                               span_of_text(path + strlen(ERIK_INDEX_PATH)), strategy);
-    return erik_memory_decode(store_notes(self->sync.setup.store), &self->walk.arena,
-                              &self->walk.held, err) &&
-           erik_walk_begin(&self->walk, err);
+    self->walk.held = erik_memory_decode(store_notes(self->sync.setup.store), &self->walk.arena);
+    erik_walk_begin(&self->walk);
+    return true;
 }
 
 static struct http_sync *sync_new(const struct sync_setup *setup, enum erik_strategy strategy)
@@ -299,9 +310,7 @@ static struct http_sync *sync_new(const struct sync_setup *setup, enum erik_stra
                                              .take_end = erik_take_end,
                                              .commit = erik_commit,
                                              .free = erik_free};
-    struct erik_sync *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return NULL;
+    struct erik_sync *self = xcalloc(1, sizeof *self);
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     struct error err;
     if (!begin(self, strategy, &err))

@@ -16,45 +16,39 @@ struct assembly {
     struct erik_manifest *manifest; /* whose files are being placed */
 };
 
-static bool remove_files(struct assembly *assembly, struct file_set files, size_t folder_len,
-                         struct error *err)
+static void remove_files(struct assembly *assembly, struct file_set files, size_t folder_len)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         const char *uri = files.items[i]->uri;
         if (folder_len == 0 || uri_folder(uri).len == folder_len)
-            ok = staging_remove(&assembly->staging, uri, err);
+            staging_remove(&assembly->staging, uri);
     }
-    return ok;
 }
 
-static bool empty_folder_of(struct assembly *assembly, const struct erik_manifest *manifest,
-                            struct error *err)
+static void empty_folder_of(struct assembly *assembly, const struct erik_manifest *manifest)
 {
     const struct span folder = uri_folder(manifest->file.uri);
     if (map_get(&assembly->emptied_folders, folder) != NULL)
-        return true;
-    return (map_put(&assembly->emptied_folders, folder, manifest) || fail_memory(err)) &&
-           remove_files(assembly, file_set_under(store_files(assembly->staging.base), folder),
-                        folder.len, err);
+        return;
+    map_put(&assembly->emptied_folders, folder, manifest);
+    remove_files(assembly, file_set_under(store_files(assembly->staging.base), folder), folder.len);
 }
 
-static bool empty_changed_folders(struct assembly *assembly, struct error *err)
+static void empty_changed_folders(struct assembly *assembly)
 {
     const struct erik_walk *walk = assembly->walk;
-    bool ok = walk->held.has_synced ||
-              remove_files(assembly, store_files(assembly->staging.base), 0, err);
-    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+    if (!walk->held.has_synced)
+        remove_files(assembly, store_files(assembly->staging.base), 0);
+    for (size_t i = 0; i < walk->held.manifests.count; i++) {
         const struct erik_manifest *held = walk->held.manifests.items[i];
         if (map_get(&walk->current_by_uri, span_of_text(held->file.uri)) != held)
-            ok = empty_folder_of(assembly, held, err);
+            empty_folder_of(assembly, held);
     }
     /* A manifest that has just come counts as incomplete until its files are placed. */
-    for (size_t i = 0; ok && i < walk->current.count; i++) {
+    for (size_t i = 0; i < walk->current.count; i++) {
         if (walk->current.items[i]->is_incomplete)
-            ok = empty_folder_of(assembly, walk->current.items[i], err);
+            empty_folder_of(assembly, walk->current.items[i]);
     }
-    return ok;
 }
 
 static bool place_file(void *context, struct file *listed, struct error *err)
@@ -87,17 +81,17 @@ static bool fill_folders(struct assembly *assembly, struct error *err)
 {
     struct erik_walk *walk = assembly->walk;
     ARRAY_SORT(&walk->current, compare_by_age);
-    bool ok = true;
-    for (size_t i = 0; ok && i < walk->current.count; i++) {
+    for (size_t i = 0; i < walk->current.count; i++) {
         struct erik_manifest *manifest = walk->current.items[i];
         if (map_get(&assembly->emptied_folders, uri_folder(manifest->file.uri)) == NULL)
             continue;
         assembly->manifest = manifest;
         manifest->is_incomplete = false;
-        ok = staging_put(&assembly->staging, &manifest->file, err) &&
-             erik_read_entries(walk, manifest, SPAN(""), place_file, assembly, err);
+        if (!staging_put(&assembly->staging, &manifest->file, err) ||
+            !erik_read_entries(walk, manifest, SPAN(""), place_file, assembly, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static void forget_node(struct digest *remembered, const struct digest *node)
@@ -116,27 +110,28 @@ static void forget_path(struct erik_memory *memory, struct erik_path path)
     }
 }
 
-static bool commit_memory(struct staging *staging, const struct erik_memory *memory,
-                          struct store **store, struct error *err)
+static struct store *commit_memory(struct staging *staging, const struct erik_memory *memory)
 {
     struct buf notes = {0};
     erik_memory_encode(&notes, memory);
-    const bool ok = buf_check(&notes, err) && staging_commit(staging, buf_span(&notes), store, err);
+    struct store *store = staging_commit(staging, buf_span(&notes));
     buf_free(&notes);
-    return ok;
+    return store;
 }
 
 bool erik_commit_walk(struct erik_walk *walk, struct erik_memory memory, struct store **store,
                       struct error *err)
 {
     struct assembly assembly = {.walk = walk, .staging = {.base = walk->sync->setup.store}};
-    bool ok = empty_changed_folders(&assembly, err) && fill_folders(&assembly, err);
+    empty_changed_folders(&assembly);
+    const bool ok = fill_folders(&assembly, err);
     memory.manifests = walk->current;
     for (size_t i = 0; i < walk->unfinished_paths.count; i++) {
         memory.index = (struct digest){0};
         forget_path(&memory, walk->unfinished_paths.items[i]);
     }
-    ok = ok && commit_memory(&assembly.staging, &memory, store, err);
+    if (ok)
+        *store = commit_memory(&assembly.staging, &memory);
     map_free(&assembly.emptied_folders);
     staging_free(&assembly.staging);
     return ok;
@@ -148,7 +143,7 @@ static bool has_arrived(struct file_set arrived, const struct file *file)
 }
 
 /* The manifests that came stand as incomplete, so the next sync clears out their folders. */
-static bool remember_arrivals(struct erik_memory *memory, const struct erik_memory *whole,
+static void remember_arrivals(struct erik_memory *memory, const struct erik_memory *whole,
                               struct file_set arrived)
 {
     struct erik_manifests *manifests = &memory->manifests;
@@ -165,10 +160,9 @@ static bool remember_arrivals(struct erik_memory *memory, const struct erik_memo
         struct erik_manifest *manifest = whole->manifests.items[i];
         manifest->path = (struct erik_path){0};
         manifest->is_incomplete = true;
-        if (has_arrived(arrived, &manifest->file) && !ARRAY_PUSH(manifests, manifest))
-            return false;
+        if (has_arrived(arrived, &manifest->file))
+            ARRAY_PUSH(manifests, manifest);
     }
-    return true;
 }
 
 bool erik_keep(struct store *before, const struct store *after, struct file_set arrived,
@@ -179,17 +173,18 @@ bool erik_keep(struct store *before, const struct store *after, struct file_set 
         return true;
     }
     struct arena arena = {0};
-    struct erik_memory memory = {0};
-    struct erik_memory whole = {0};
+    struct erik_memory memory = erik_memory_decode(store_notes(before), &arena);
+    struct erik_memory whole = erik_memory_decode(store_notes(after), &arena);
+    remember_arrivals(&memory, &whole, arrived);
     struct staging staging = {.base = before};
-    bool ok = erik_memory_decode(store_notes(before), &arena, &memory, err) &&
-              erik_memory_decode(store_notes(after), &arena, &whole, err) &&
-              (remember_arrivals(&memory, &whole, arrived) || fail_memory(err));
+    bool ok = true;
     for (size_t i = 0; ok && i < arrived.count; i++) {
         const struct file *placed = file_set_find(store_files(after), arrived.items[i]->uri);
-        ok = !files_match(placed, arrived.items[i]) || staging_put(&staging, placed, err);
+        if (files_match(placed, arrived.items[i]))
+            ok = staging_put(&staging, placed, err);
     }
-    ok = ok && commit_memory(&staging, &memory, kept, err);
+    if (ok)
+        *kept = commit_memory(&staging, &memory);
     ARRAY_FREE(&memory.manifests);
     ARRAY_FREE(&whole.manifests);
     staging_free(&staging);

@@ -27,7 +27,7 @@ struct sent_segment {
     uint64_t bytes;
 };
 
-struct host {
+struct estimated_host {
     struct erik_scope scope;
     ARRAY(struct past_index) indexes;
     struct sent_segment (*sent_segments)[COMPRESSOR_COUNT]; /* a ring, as long as the scope's */
@@ -40,7 +40,7 @@ struct host {
 
 struct erik_estimator {
     struct estimator estimator;
-    struct host *hosts;
+    struct estimated_host *hosts;
     struct buf base_url;
 };
 
@@ -55,27 +55,30 @@ static bool is_absent(const struct file *listed)
     return product_of(listed)->kind == PRODUCT_ABSENT;
 }
 
-static bool note_incomplete(struct host *host, const struct file *file)
+static bool lacks_a_file(const struct file *file)
 {
     const struct file_set listed = files_of(object_of(file)->manifest != NULL ? file : NULL);
     for (size_t i = 0; i < listed.count; i++) {
         if (is_absent(listed.items[i]))
-            return ARRAY_PUSH(&host->incomplete_manifests, file);
+            return true;
     }
-    return true;
+    return false;
 }
 
-static bool publish_host(struct host *host, const struct estimator_setup *setup, int64_t now_s,
-                         struct error *err)
+static bool publish_host(struct estimated_host *host, const struct estimator_setup *setup,
+                         int64_t now_s, struct error *err)
 {
     const struct erik_node *before = host->scope.index;
     if (!erik_scope_update(&host->scope, setup->journals->step, now_s, err))
         return false;
     const struct past_index latest = {.depth = host->scope.step->depth, .index = host->scope.index};
-    bool ok = latest.index == before || ARRAY_PUSH(&host->indexes, latest);
-    for (size_t i = 0; ok && corpus_is_real(setup->corpus) && i < host->scope.arrivals.count; i++)
-        ok = note_incomplete(host, host->scope.arrivals.items[i]);
-    return ok || fail_memory(err);
+    if (latest.index != before)
+        ARRAY_PUSH(&host->indexes, latest);
+    for (size_t i = 0; corpus_is_real(setup->corpus) && i < host->scope.arrivals.count; i++) {
+        if (lacks_a_file(host->scope.arrivals.items[i]))
+            ARRAY_PUSH(&host->incomplete_manifests, host->scope.arrivals.items[i]);
+    }
+    return true;
 }
 
 static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
@@ -84,30 +87,27 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     const struct corpus *corpus = estimator->setup.corpus;
     if (self->hosts == NULL) {
         web_add_base_url(&self->base_url, corpus, ERIK_RELAY_HOST);
-        if (self->base_url.failed ||
-            (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) == NULL)
-            return fail_memory(err);
+        self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
         for (size_t i = 0; i < corpus->hosts.count; i++) {
-            struct host *host = &self->hosts[i];
+            struct estimated_host *host = &self->hosts[i];
             host->scope = erik_scope_of(&corpus->hosts.items[i], &estimator->setup.erik, true);
             host->sent_segments =
-                calloc(estimator->setup.erik.segments, sizeof *host->sent_segments);
-            if (host->sent_segments == NULL)
-                return fail_memory(err);
+                xcalloc(estimator->setup.erik.segments, sizeof *host->sent_segments);
         }
     }
-    bool ok = true;
-    for (size_t i = 0; ok && i < corpus->hosts.count; i++)
-        ok = publish_host(&self->hosts[i], &estimator->setup, now_s, err);
-    return ok;
+    for (size_t i = 0; i < corpus->hosts.count; i++) {
+        if (!publish_host(&self->hosts[i], &estimator->setup, now_s, err))
+            return false;
+    }
+    return true;
 }
 
-struct client {
+struct erik_estimated_client {
     struct estimated_client client;
     struct erik_walk walk;
     const struct estimate *estimate;
     const struct cache_position *from;
-    struct host *host;
+    struct estimated_host *host;
     const struct erik_node *held_index;
     /* These two are by the address of a slot. */
     struct map replaced;       /* the held nodes that the relay no longer lists */
@@ -119,16 +119,17 @@ struct client {
     size_t source;
 };
 
-struct fetch {
+struct erik_estimated_fetch {
     struct request request;
     struct erik_fetch plan;
     int status;
     uint32_t size;
 };
 
-static struct client *client_of(struct erik_walk *walk)
+static struct erik_estimated_client *client_of(struct erik_walk *walk)
 {
-    return (struct client *)((char *)walk - offsetof(struct client, walk));
+    return (struct erik_estimated_client *)((char *)walk -
+                                            offsetof(struct erik_estimated_client, walk));
 }
 
 static struct erik_manifest describe(const struct file *manifest, struct erik_path path)
@@ -153,94 +154,90 @@ static bool lists(const struct erik_node *node, const struct file *child)
 
 /* What the client holds in the place of a current node; NULL if nothing. */
 /* NOLINTNEXTLINE(misc-no-recursion): a tree is at most two levels deep */
-static const struct erik_node *held_in_place_of(const struct client *self,
+static const struct erik_node *held_in_place_of(const struct erik_estimated_client *self,
                                                 const struct erik_node *node)
 {
     const struct erik_node *replaced = map_get(&self->replaced, slot_key(node));
     if (replaced != NULL)
         return replaced;
     const struct erik_slot *branch = node->slot->branch;
-    return lists(branch != NULL ? held_in_place_of(self, branch->current) : self->held_index,
-                 &node->object.file)
-               ? node
-               : NULL;
+    const struct erik_node *above =
+        branch != NULL ? held_in_place_of(self, branch->current) : self->held_index;
+    return lists(above, &node->object.file) ? node : NULL;
 }
 
-static bool hold_manifest(struct client *self, struct erik_manifest described)
+static void hold_manifest(struct erik_estimated_client *self, struct erik_manifest described)
 {
     struct erik_manifest *held = arena_copy(&self->walk.arena, &described, 1, sizeof described);
-    return held != NULL && ARRAY_PUSH(&self->walk.held.manifests, held);
+    ARRAY_PUSH(&self->walk.held.manifests, held);
 }
 
-static bool hold_listed(struct client *self, const struct file *manifest, struct erik_path path,
-                        bool is_incomplete)
+static void hold_listed(struct erik_estimated_client *self, const struct file *manifest,
+                        struct erik_path path, bool is_incomplete)
 {
     struct erik_manifest described = describe(manifest, path);
     described.is_incomplete = is_incomplete;
-    return hold_manifest(self, described) &&
-           map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest);
+    hold_manifest(self, described);
+    map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest);
 }
 
 /* Shows the walk the manifests under a held node that have left the tree. */
 /* NOLINTNEXTLINE(misc-no-recursion): a tree is at most two levels deep */
-static bool hold_departed(struct client *self, const struct erik_node *held,
+static void hold_departed(struct erik_estimated_client *self, const struct erik_node *held,
                           const struct erik_node *latest)
 {
-    bool ok = true;
-    for (size_t i = 0, at = 0; ok && i < erik_children_of(held).count; i++) {
+    for (size_t i = 0, at = 0; i < erik_children_of(held).count; i++) {
         const struct file *child = held->children.items[i];
         if (erik_lists_next(erik_children_of(latest), &at, child))
             continue;
         const struct erik_node *node = erik_node_of(child);
-        if (node != NULL)
-            self->walk.changes.largest_bytes =
-                MAX_OF(self->walk.changes.largest_bytes, node->largest_manifest_bytes);
-        ok = node != NULL
-                 ? map_put(&self->replaced, slot_key(node), node) &&
-                       hold_departed(self, node, node->slot->current)
-                 : hold_listed(self, child, (struct erik_path){.partition = held->object.file.hash},
-                               false);
+        if (node == NULL) {
+            hold_listed(self, child, (struct erik_path){.partition = held->object.file.hash},
+                        false);
+            continue;
+        }
+        self->walk.changes.largest_bytes =
+            MAX_OF(self->walk.changes.largest_bytes, node->largest_manifest_bytes);
+        map_put(&self->replaced, slot_key(node), node);
+        hold_departed(self, node, node->slot->current);
     }
-    return ok;
 }
 
 /* Shows the walk a manifest that lacks a file, if both the client and the relay have it. */
-static bool hold_incomplete(struct client *self, const struct file *manifest)
+static void hold_incomplete(struct erik_estimated_client *self, const struct file *manifest)
 {
     const struct erik_slot *slot =
         erik_scope_partition(&self->host->scope, &object_of(manifest)->manifest->issuer);
     const struct erik_node *held =
         lists(slot->current, manifest) ? held_in_place_of(self, slot->current) : NULL;
     if (!lists(held, manifest))
-        return true;
+        return;
     struct erik_path path = {.partition = held->object.file.hash};
     if (slot->branch != NULL)
         path.branch = held_in_place_of(self, slot->branch->current)->object.file.hash;
-    bool ok = hold_listed(self, manifest, path, true);
-    for (; ok && slot != NULL; slot = slot->branch)
-        ok = map_put(&self->incomplete, slot_key(slot->current), slot);
-    return ok;
+    hold_listed(self, manifest, path, true);
+    for (; slot != NULL; slot = slot->branch)
+        map_put(&self->incomplete, slot_key(slot->current), slot);
 }
 
 /* Adds the entries of an index or a branch that are new, or that lead to an incomplete manifest. */
-static bool show_entries(struct client *self, const struct erik_node *held,
+static void show_entries(struct erik_estimated_client *self, const struct erik_node *held,
                          const struct erik_node *latest, struct erik_message *message)
 {
-    bool ok = true;
-    for (size_t i = 0, at = 0; ok && i < erik_children_of(latest).count; i++) {
+    for (size_t i = 0, at = 0; i < erik_children_of(latest).count; i++) {
         const struct file *child = latest->children.items[i];
-        ok = (erik_lists_next(erik_children_of(held), &at, child) &&
-              map_get(&self->incomplete, slot_key(erik_node_of(child))) == NULL) ||
-             (map_put(&self->shown, digest_span(&child->hash), child) &&
-              ARRAY_PUSH(&message->entries,
-                         ((struct erik_entry){.hash = child->hash, .size = child->size})));
+        const bool is_held = erik_lists_next(erik_children_of(held), &at, child);
+        if (is_held && map_get(&self->incomplete, slot_key(erik_node_of(child))) == NULL)
+            continue;
+        map_put(&self->shown, digest_span(&child->hash), child);
+        ARRAY_PUSH(&message->entries,
+                   ((struct erik_entry){.hash = child->hash, .size = child->size}));
     }
-    return ok;
 }
 
-static bool recall(struct client *self)
+static void recall(struct erik_estimated_client *self)
 {
-    const struct host *host = self->host;
+    const struct estimated_host *host = self->host;
     for (size_t i = host->indexes.count; i > 0 && !self->from->is_empty; i--) {
         if (host->indexes.items[i - 1].depth <= self->from->depth) {
             self->held_index = host->indexes.items[i - 1].index;
@@ -251,30 +248,28 @@ static bool recall(struct client *self)
         self->walk.held.index = self->held_index->object.file.hash;
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
     if (self->held_index == host->scope.index && host->incomplete_manifests.count == 0)
-        return true;
-    bool ok = hold_departed(self, self->held_index, host->scope.index);
-    for (size_t i = 0; ok && i < host->incomplete_manifests.count; i++)
-        ok = hold_incomplete(self, host->incomplete_manifests.items[i]);
-    ok = ok && show_entries(self, self->held_index, host->scope.index, &self->walk.index);
-    for (size_t i = 0; ok && i < self->from->kept.count; i++) {
+        return;
+    hold_departed(self, self->held_index, host->scope.index);
+    for (size_t i = 0; i < host->incomplete_manifests.count; i++)
+        hold_incomplete(self, host->incomplete_manifests.items[i]);
+    show_entries(self, self->held_index, host->scope.index, &self->walk.index);
+    for (size_t i = 0; i < self->from->kept.count; i++) {
         const struct file *file = self->from->kept.items[i];
         if (object_of(file)->manifest == NULL)
             continue;
         struct erik_manifest kept = describe(file, (struct erik_path){0});
         kept.is_incomplete = true;
-        ok = hold_manifest(self, kept);
+        hold_manifest(self, kept);
     }
-    return ok;
 }
 
-static bool read_partition(struct client *self, const struct erik_node *partition,
+static bool read_partition(struct erik_estimated_client *self, const struct erik_node *partition,
                            struct erik_path path, struct error *err)
 {
     struct erik_walk *walk = &self->walk;
     const struct file_set known = erik_children_of(held_in_place_of(self, partition));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
-    bool ok = true;
-    for (size_t i = 0, at = 0; ok && i < partition->children.count; i++) {
+    for (size_t i = 0, at = 0; i < partition->children.count; i++) {
         const struct file *manifest = partition->children.items[i];
         const bool is_known = erik_lists_next(known, &at, manifest);
         if (is_known && !may_lack_files)
@@ -289,27 +284,28 @@ static bool read_partition(struct client *self, const struct erik_node *partitio
             if (held != NULL && !manifest_supersedes(&listed.facts, &held->facts))
                 result->detours.ignored_manifest = manifest;
         }
-        ok = erik_walk_offer(walk, &listed, err);
+        if (!erik_walk_offer(walk, &listed, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
 {
-    struct client *self = client_of(walk);
+    struct erik_estimated_client *self = client_of(walk);
     const struct erik_node *node = map_get(&self->shown, digest_span(&want->hash));
     if (node->kind == ERIK_PARTITION)
         return read_partition(self, node, erik_path_through(want), err);
     struct erik_message branch = {0};
-    const bool ok =
-        (show_entries(self, held_in_place_of(self, node), node, &branch) || fail_memory(err)) &&
-        erik_walk_take_branch(walk, want, &branch, err);
+    show_entries(self, held_in_place_of(self, node), node, &branch);
+    const bool ok = erik_walk_take_branch(walk, want, &branch, err);
     ARRAY_FREE(&branch.entries);
     return ok;
 }
 
 /* The manifest that put the cache's files into this one's folder; NULL if there is none. */
-static const struct file *predecessor_of(const struct client *self, const struct file *manifest)
+static const struct file *predecessor_of(const struct erik_estimated_client *self,
+                                         const struct file *manifest)
 {
     const struct erik_manifest *held =
         map_get(&self->walk.held_by_uri, span_of_text(manifest->uri));
@@ -318,43 +314,52 @@ static const struct file *predecessor_of(const struct client *self, const struct
                : map_get(&self->held_by_folder, uri_folder(manifest->uri));
 }
 
+/* The file of the same URI as `listed`, or NULL. Calls come in order of URI, from `*at` 0. */
+static const struct file *next_namesake(struct file_set files, size_t *at,
+                                        const struct file *listed)
+{
+    for (; *at < files.count; ++*at) {
+        const struct file *file = files.items[*at];
+        const int order = file == listed ? 0 : strcmp(file->uri, listed->uri);
+        if (order > 0)
+            return NULL;
+        if (order == 0)
+            return files.items[(*at)++];
+    }
+    return NULL;
+}
+
 static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *manifest,
                           struct span bytes, struct error *err)
 {
-    (void)bytes;
-    struct client *self = client_of(walk);
+    (void)bytes, (void)err;
+    struct erik_estimated_client *self = client_of(walk);
     const struct file_set files = files_of(manifest->object);
     const struct file_set old = files_of(predecessor_of(self, manifest->object));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
-    bool ok = true;
-    for (size_t i = 0, at = 0; ok && i < files.count; i++) {
+    for (size_t i = 0, at = 0; i < files.count; i++) {
         const size_t same = may_lack_files ? 0 : file_sets_common_run(files, i, old, at);
         at += same;
         if ((i += same) == files.count)
             break;
         const struct file *listed = files.items[i];
-        int order = 1;
-        while (at < old.count &&
-               (order = old.items[at] == listed ? 0 : strcmp(old.items[at]->uri, listed->uri)) < 0)
-            at++;
-        const struct file *held = order == 0 ? old.items[at++] : NULL;
-        if (held != NULL && may_lack_files && is_absent(held))
-            held = corpus_find(self->estimate->estimator->setup.corpus, &held->hash) != NULL &&
-                           held == listed
-                       ? held
-                       : NULL;
+        const struct file *held = next_namesake(old, &at, listed);
+        if (held != NULL && may_lack_files && is_absent(held) &&
+            (held != listed ||
+             corpus_find(self->estimate->estimator->setup.corpus, &held->hash) == NULL))
+            held = NULL;
         if (held == listed)
             continue;
         const struct file *kept = file_set_find(self->from->kept, listed->uri);
         held = kept != NULL ? kept : held;
         if (!files_match(held, listed) && !is_absent(listed))
             inventory_add(&self->estimate->result->contents.needed, listed);
-        ok = erik_walk_require(walk, listed, held, err);
+        erik_walk_require(walk, listed, held);
     }
-    return ok;
+    return true;
 }
 
-static struct body_part part_of(const struct client *self, const struct file *file)
+static struct body_part part_of(const struct erik_estimated_client *self, const struct file *file)
 {
     const struct erik_node *node = erik_node_of(file);
     if (node == NULL)
@@ -367,7 +372,8 @@ static struct body_part part_of(const struct client *self, const struct file *fi
                               .issuer = scope};
 }
 
-static bool respond_with_file(struct client *self, const struct file *file, struct fetch *fetch,
+static bool respond_with_file(struct erik_estimated_client *self, const struct file *file,
+                              struct erik_estimated_fetch *fetch,
                               struct estimated_response *response, struct error *err)
 {
     response->resource.id = file->hash;
@@ -381,12 +387,13 @@ static bool respond_with_file(struct client *self, const struct file *file, stru
         fetch->request.object_bytes[part.type] = file->size;
     }
     response->sent_bytes = file->size;
-    return !transfer_may_compress(&self->estimate->trace->options, file->size) ||
-           body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+    if (!transfer_may_compress(&self->estimate->trace->options, file->size))
+        return true;
+    return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
 }
 
-static bool compress_buffer(const struct client *self, struct file_set files, uint64_t plain_bytes,
-                            uint64_t *sent_bytes, struct error *err)
+static bool compress_buffer(const struct erik_estimated_client *self, struct file_set files,
+                            uint64_t plain_bytes, uint64_t *sent_bytes, struct error *err)
 {
     struct body body = self->empty_body;
     struct buf plain = {0};
@@ -394,40 +401,40 @@ static bool compress_buffer(const struct client *self, struct file_set files, ui
     bool ok = true;
     for (size_t i = 0; ok && i < files.count; i++) {
         const struct body_part part = part_of(self, files.items[i]);
-        ok = object_of(files.items[i])->is_unframed ||
-             (is_exact ? object_read(files.items[i], &plain, err) : body_add(&body, &part, err));
+        if (!object_of(files.items[i])->is_unframed)
+            ok = is_exact ? object_read(files.items[i], &plain, err) : body_add(&body, &part, err);
     }
-    ok = ok &&
-         (!is_exact || compressed_size(body.compressor, buf_span(&plain), &body.sent_bytes, err));
+    if (ok && is_exact)
+        body.sent_bytes = compressed_size(body.compressor, buf_span(&plain));
     *sent_bytes = MIN_OF((uint64_t)llround(body.sent_bytes), plain_bytes);
     buf_free(&plain);
     return ok;
 }
 
 /* The walk gets the objects at once, as it does nothing with them before all buffers are over. */
-static bool respond_with_buffer(struct client *self, struct file_set files,
-                                struct sent_segment *known, struct fetch *fetch,
+static bool respond_with_buffer(struct erik_estimated_client *self, struct file_set files,
+                                struct sent_segment *known, struct erik_estimated_fetch *fetch,
                                 struct estimated_response *response, struct error *err)
 {
     const struct journals *journals = self->estimate->estimator->setup.journals;
     for (size_t i = 0; i < files.count; i++) {
         const struct file *file = files.items[i];
         const struct erik_node *node = erik_node_of(file);
-        struct erik_want *fresh = NULL;
         if (object_of(file)->is_unframed)
             continue;
         response->resource.size += file->size;
-        if ((node == NULL || node->slot != NULL) &&
-            !erik_walk_take_buffered(&self->walk, file, node != NULL, &fresh, err))
-            return false;
-        if (node == NULL)
-            fetch->request.object_bytes[object_type_of(file->uri)] += file->size;
-        if (node == NULL && fresh != NULL && fetch->plan.kind == FETCH_SEGMENT &&
-            journals_have_replaced(journals, file))
+        if (node != NULL) {
+            if (node->slot != NULL)
+                erik_walk_take_buffered(&self->walk, file, true);
+            continue;
+        }
+        fetch->request.object_bytes[object_type_of(file->uri)] += file->size;
+        const bool is_fresh = erik_walk_take_buffered(&self->walk, file, false) != NULL;
+        if (is_fresh && fetch->plan.kind == FETCH_SEGMENT && journals_have_replaced(journals, file))
             self->estimate->result->detours.obsolete_bytes += file->size;
     }
-    response->resource.id =
-        files.count > 0 ? files.items[files.count - 1]->hash : response->resource.id;
+    if (files.count > 0)
+        response->resource.id = files.items[files.count - 1]->hash;
     response->sent_bytes = response->resource.size;
     if (estimate_response(self->estimate, self->source, response->resource.size).compressor ==
         COMPRESSOR_NONE)
@@ -449,16 +456,16 @@ struct encoded_message {
 
 static bool render_encoded(const struct object *object, struct buf *out, struct error *err)
 {
+    (void)err;
     buf_add(out, buf_span(&((const struct encoded_message *)object)->bytes));
-    return buf_check(out, err);
+    return true;
 }
 
-static bool respond_with_segment_index(struct client *self, struct estimated_response *response,
-                                       struct error *err)
+static bool respond_with_segment_index(struct erik_estimated_client *self,
+                                       struct estimated_response *response, struct error *err)
 {
-    struct erik_message message;
+    struct erik_message message = erik_scope_segment_index(&self->host->scope);
     struct encoded_message encoded = {.object = {.render = render_encoded}};
-    bool ok = erik_scope_segment_index(&self->host->scope, &message, err);
     erik_encode(&encoded.bytes, &message);
     const struct body_part part = {.change = {.after = &encoded.object.file},
                                    .plain_bytes = encoded.bytes.len,
@@ -468,8 +475,7 @@ static bool respond_with_segment_index(struct client *self, struct estimated_res
                           .id = digest_of(digest_span(&self->host->scope.index->object.file.hash)),
                           .media_type = ERIK_SEGMENT_INDEX_TYPE,
                           .modified_s = self->host->scope.segment_index_modified_s};
-    ok = ok && buf_check(&encoded.bytes, err) &&
-         body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+    const bool ok = body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
     ARRAY_FREE(&message.entries);
     buf_free(&encoded.bytes);
     return ok;
@@ -478,8 +484,8 @@ static bool respond_with_segment_index(struct client *self, struct estimated_res
 static bool respond(struct estimated_client *client, struct request *request,
                     struct estimated_response *response, struct error *err)
 {
-    struct client *self = (struct client *)client;
-    struct fetch *fetch = (struct fetch *)request;
+    struct erik_estimated_client *self = (struct erik_estimated_client *)client;
+    struct erik_estimated_fetch *fetch = (struct erik_estimated_fetch *)request;
     const struct erik_scope *scope = &self->host->scope;
     const struct estimator_setup *setup = &self->estimate->estimator->setup;
     buf_clear(&self->url);
@@ -489,15 +495,12 @@ static bool respond(struct estimated_client *client, struct request *request,
         .status = 200,
         .url = buf_text(&self->url),
         .resource = {.media_type = ERIK_OCTET_STREAM, .is_immutable = request->hash != NULL}};
-    if (!buf_check(&self->url, err))
-        return false;
     if (fetch->plan.kind == FETCH_SEGMENT_INDEX)
         return respond_with_segment_index(self, response, err);
     if (fetch->plan.kind == FETCH_SNAPSHOT) {
-        struct file_set files;
+        const struct file_set files = journals_files(setup->journals, self->source);
         response->resource.modified_s = scope->modified_s;
-        return journals_files(setup->journals, self->source, &files, err) &&
-               respond_with_buffer(self, files, &(struct sent_segment){0}, fetch, response, err);
+        return respond_with_buffer(self, files, &(struct sent_segment){0}, fetch, response, err);
     }
     if (fetch->plan.kind == FETCH_SEGMENT) {
         const struct erik_segment *segment = erik_scope_segment(scope, fetch->plan.segment_start_s);
@@ -523,7 +526,8 @@ static bool respond(struct estimated_client *client, struct request *request,
     return file == NULL || respond_with_file(self, file, fetch, response, err);
 }
 
-static bool advance(struct client *self, const struct fetch *fetch, struct error *err)
+static bool advance(struct erik_estimated_client *self, const struct erik_estimated_fetch *fetch,
+                    struct error *err)
 {
     struct erik_walk *walk = &self->walk;
     const struct erik_scope *scope = &self->host->scope;
@@ -538,40 +542,38 @@ static bool advance(struct client *self, const struct fetch *fetch, struct error
         return fetch->status == 200
                    ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
                    : erik_walk_not_found(walk, fetch->plan.want, err);
-    struct erik_message segments = {0};
-    const bool ok = fetch->plan.kind != FETCH_SEGMENT_INDEX ||
-                    (erik_scope_segment_index(scope, &segments, err) &&
-                     erik_walk_take_segment_index(walk, &segments, err));
-    ARRAY_FREE(&segments.entries);
-    return ok && erik_walk_end_prefetch(walk, err);
+    if (fetch->plan.kind == FETCH_SEGMENT_INDEX) {
+        struct erik_message segments = erik_scope_segment_index(scope);
+        erik_walk_take_segment_index(walk, &segments);
+        ARRAY_FREE(&segments.entries);
+    }
+    return erik_walk_end_prefetch(walk, err);
 }
 
 static void take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
     struct error err;
-    if (!(failure == NULL ? advance((struct client *)sync, (struct fetch *)request, &err)
-                          : fail(&err, "%s", failure)))
+    if (failure != NULL)
+        error_set(&err, "%s", failure);
+    if (failure != NULL || !advance((struct erik_estimated_client *)sync,
+                                    (struct erik_estimated_fetch *)request, &err))
         http_sync_fail(sync, &err);
     free(request);
 }
 
 static struct request *next_request(struct http_sync *sync)
 {
-    struct client *self = (struct client *)sync;
+    struct erik_estimated_client *self = (struct erik_estimated_client *)sync;
     struct erik_fetch next;
     if (!erik_walk_next(&self->walk, &next))
         return NULL;
-    struct fetch *fetch = malloc(sizeof *fetch);
-    if (fetch == NULL) {
-        http_sync_fail(sync, &(struct error){.message = "out of memory"});
-        return NULL;
-    }
+    struct erik_estimated_fetch *fetch = xmalloc(sizeof *fetch);
     /* The answer comes a window of requests later, and the look-up would wait for memory. */
     if (next.want != NULL)
         file_index_prefetch(&self->estimate->estimator->setup.corpus->by_hash, &next.want->hash);
     const bool is_conditional =
         next.kind == FETCH_INDEX && self->held_index != NULL && self->from->kept.count == 0;
-    *fetch = (struct fetch){
+    *fetch = (struct erik_estimated_fetch){
         .request = {.url = sync->setup.url,
                     .conditions = is_conditional ? &self->walk.held.conditions : NULL,
                     .hash = next.want != NULL ? &next.want->hash : NULL,
@@ -582,7 +584,7 @@ static struct request *next_request(struct http_sync *sync)
 
 static void client_free(struct http_sync *sync)
 {
-    struct client *self = (struct client *)sync;
+    struct erik_estimated_client *self = (struct erik_estimated_client *)sync;
     erik_walk_free(&self->walk);
     map_free(&self->held_by_folder);
     map_free(&self->replaced);
@@ -592,7 +594,7 @@ static void client_free(struct http_sync *sync)
     free(self);
 }
 
-static void count_unreachable(struct host *host, struct journal_stamp now)
+static void count_unreachable(struct estimated_host *host, struct journal_stamp now)
 {
     uint64_t objects = 0;
     uint64_t bytes = 0;
@@ -620,14 +622,14 @@ static enum erik_strategy strategy_of(const struct estimator_ops *ops)
 }
 
 static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
-                                           const struct cache_position *from, struct error *err)
+                                           const struct cache_position *from)
 {
     static const struct http_sync_ops ops = {
         .next_request = next_request, .take_end = take_end, .free = client_free};
     static const struct erik_reader reader = {.read_node = read_node,
                                               .read_manifest = read_manifest};
     struct erik_estimator *estimator = (struct erik_estimator *)estimate->estimator;
-    struct host *host = &estimator->hosts[source];
+    struct estimated_host *host = &estimator->hosts[source];
     const struct journal_stamp now = journals_stamp(estimator->estimator.setup.journals, source, 1);
     if (corpus_is_real(estimator->estimator.setup.corpus) &&
         journal_has_drifted(host->reach_stamp, now, REACH_DRIFT))
@@ -635,12 +637,8 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     estimate->result->contents.unreachable_objects += host->unreachable_objects;
     estimate->result->contents.unreachable_bytes += host->unreachable_bytes;
 
-    struct client *self = malloc(sizeof *self);
-    if (self == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
-    *self = (struct client){
+    struct erik_estimated_client *self = xmalloc(sizeof *self);
+    *self = (struct erik_estimated_client){
         .client = {.sync = {.ops = &ops,
                             .setup = {.url = buf_text(&estimator->base_url),
                                       .rules.compression = estimate->rules->compression}},
@@ -652,10 +650,9 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
         .source = source,
         .host = host,
         .empty_body = estimate_body(estimate, source)};
-    if ((recall(self) || fail_memory(err)) && erik_walk_begin(&self->walk, err))
-        return &self->client;
-    client_free(&self->client.sync);
-    return NULL;
+    recall(self);
+    erik_walk_begin(&self->walk);
+    return &self->client;
 }
 
 /* Objects stand twice: by hash, and in the snapshot buffer. */

@@ -23,23 +23,23 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
     }
 }
 
-bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memory *memory,
-                        struct error *err)
+struct erik_memory erik_memory_decode(struct span notes, struct arena *arena)
 {
+    struct erik_memory memory = {0};
+    struct error ignored;
     struct der_status status = {0};
     struct der in = {notes, &status};
-    http_conditions_decode(&in, &memory->conditions);
-    der_take_octets(&in, memory->index.bytes, DIGEST_BYTES);
-    memory->synced_s = der_take_time(&in);
+    http_conditions_decode(&in, &memory.conditions);
+    der_take_octets(&in, memory.index.bytes, DIGEST_BYTES);
+    memory.synced_s = der_take_time(&in);
     if (der_next_is(&in, DER_OCTETS))
-        memory->index_bytes = der_take(&in, DER_OCTETS);
+        memory.index_bytes = der_take(&in, DER_OCTETS);
     while (der_has_more(&in)) {
         const struct span uri = der_take(&in, DER_URI);
-        der_require(&in, uri_check_file(uri, err));
+        der_require(&in, uri_check_file(uri, &ignored));
         struct erik_manifest *manifest = arena_alloc(arena, 1, sizeof *manifest);
-        if (manifest == NULL || (manifest->file.uri = arena_text(arena, uri)) == NULL ||
-            !ARRAY_PUSH(&memory->manifests, manifest))
-            return fail_memory(err);
+        manifest->file.uri = arena_text(arena, uri);
+        ARRAY_PUSH(&memory.manifests, manifest);
         der_take_octets(&in, manifest->file.hash.bytes, DIGEST_BYTES);
         manifest->file.size = (uint32_t)der_take_uint(&in);
         der_take_octets(&in, manifest->facts.issuer.bytes, KEY_ID_BYTES);
@@ -50,12 +50,12 @@ bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memo
             der_take_octets(&in, manifest->path.branch.bytes, DIGEST_BYTES);
         manifest->is_incomplete = der_take_uint(&in) != 0;
     }
-    memory->has_synced = !status.malformed;
+    memory.has_synced = !status.malformed;
     if (status.malformed) {
-        ARRAY_FREE(&memory->manifests);
-        *memory = (struct erik_memory){0};
+        ARRAY_FREE(&memory.manifests);
+        return (struct erik_memory){0};
     }
-    return true;
+    return memory;
 }
 
 size_t erik_first_segment(const struct erik_message *segment_index,

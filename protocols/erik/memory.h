@@ -37,8 +37,7 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory);
  * It borrows from `notes`. Manifests are allocated in `arena`; the caller frees the array of them.
  * Notes that cannot be read give an empty memory, which costs only a walk of the whole tree.
  */
-bool erik_memory_decode(struct span notes, struct arena *arena, struct erik_memory *memory,
-                        struct error *err);
+struct erik_memory erik_memory_decode(struct span notes, struct arena *arena);
 
 /*
  * The first segment to fetch: the one after that which ends with the client's index, or else the

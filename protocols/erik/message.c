@@ -1,9 +1,9 @@
 #include "protocols/erik/message.h"
 
 #include "base/text.h"
-#include "corpus/format/encode.h"
-#include "corpus/crypto/oid.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
+#include "corpus/format/encode.h"
 #include "protocols/common/erik_parameters.h"
 
 static const struct {
@@ -130,16 +130,15 @@ bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *me
     if (!status.malformed && !span_equal(hash_oid, SPAN(OID_SHA256)))
         return fail(err, "the Erik %s does not use SHA-256", kinds[kind].name);
     struct der list = der_enter(&fields, DER_SEQUENCE);
-    while (der_has_more(&list) && message->entries.count < kinds[kind].max_entries) {
-        if (!ARRAY_PUSH(&message->entries, take_entry(&list, kind)))
-            return fail_memory(err);
-    }
+    while (der_has_more(&list) && message->entries.count < kinds[kind].max_entries)
+        ARRAY_PUSH(&message->entries, take_entry(&list, kind));
     const struct der *ended[] = {&list, &fields, &content, &info, &top};
     for (size_t i = 0; i < COUNT_OF(ended); i++)
         der_require_end(ended[i]);
-    return (!status.malformed && !status.saw_ber && message->entries.count > 0 &&
-            text_is_printable(message->scope)) ||
-           fail(err, "the Erik %s is malformed", kinds[kind].name);
+    if (status.malformed || status.saw_ber || message->entries.count == 0 ||
+        !text_is_printable(message->scope))
+        return fail(err, "the Erik %s is malformed", kinds[kind].name);
+    return true;
 }
 
 bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct buf *location,
@@ -160,7 +159,7 @@ bool erik_entry_location(const struct erik_entry *entry, struct span scope, stru
                             SPAN(RSYNC_SCHEME)))
             uri_add_normal(location, uri);
     }
-    return buf_check(location, err) && ((!status.malformed && location->len > 0)
-                                            ? uri_check_file(buf_span(location), err)
-                                            : fail(err, "a manifest has no rsync location"));
+    if (status.malformed || location->len == 0)
+        return fail(err, "a manifest has no rsync location");
+    return uri_check_file(buf_span(location), err);
 }

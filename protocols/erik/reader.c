@@ -1,7 +1,7 @@
 #include "protocols/erik/reader.h"
 
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 #include "protocols/common/ledger.h"
 
 static bool hold(struct erik_walk *walk, struct erik_want *want, struct span bytes,
@@ -12,15 +12,14 @@ static bool hold(struct erik_walk *walk, struct erik_want *want, struct span byt
         return vault->put(vault->context, &want->hash, bytes, err);
     }
     want->node_bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
-    return want->node_bytes.data != NULL || fail_memory(err);
+    return true;
 }
 
 bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node, struct error *err)
 {
     const struct file content = {.hash = digest_of(bytes), .size = (uint32_t)bytes.len};
-    struct erik_want *fresh = NULL;
-    return erik_walk_take_buffered(walk, &content, is_node, &fresh, err) &&
-           (fresh == NULL || hold(walk, fresh, bytes, err));
+    struct erik_want *fresh = erik_walk_take_buffered(walk, &content, is_node);
+    return fresh == NULL || hold(walk, fresh, bytes, err);
 }
 
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
@@ -29,22 +28,25 @@ bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct sp
     const struct digest hash = is_hash_checked ? want->hash : digest_of(bytes);
     if (!digest_equal(&hash, &want->hash))
         return fail(err, "the content does not have the hash that was asked for");
-    return hold(walk, want, bytes, err) &&
-           erik_walk_received(walk, want, (uint32_t)bytes.len, bytes, err);
+    if (!hold(walk, want, bytes, err))
+        return false;
+    return erik_walk_received(walk, want, (uint32_t)bytes.len, bytes, err);
 }
 
-static bool check_manifest(const struct erik_walk *walk, const struct erik_manifest *listed,
-                           struct span bytes, const struct parsed_manifest *parsed,
-                           struct error *err)
+static bool read_as_listed(const struct erik_walk *walk, const struct erik_manifest *listed,
+                           struct span bytes, struct parsed_manifest *parsed, struct error *err)
 {
+    if (!parse_manifest(bytes, parsed, err))
+        return false;
     if (!uri_has_host(parsed->object.location, walk->scope))
         return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->scope));
-    return (bytes.len == listed->file.size &&
-            span_equal(parsed->object.location, span_of_text(listed->file.uri)) &&
-            memcmp(&parsed->facts.issuer, &listed->facts.issuer, KEY_ID_BYTES) == 0 &&
-            memcmp(&parsed->facts.number, &listed->facts.number, MANIFEST_NUMBER_BYTES) == 0 &&
-            parsed->facts.this_update_s == listed->facts.this_update_s) ||
-           fail(err, "it is not as its partition describes it");
+    if (bytes.len != listed->file.size ||
+        !span_equal(parsed->object.location, span_of_text(listed->file.uri)) ||
+        memcmp(&parsed->facts.issuer, &listed->facts.issuer, KEY_ID_BYTES) != 0 ||
+        memcmp(&parsed->facts.number, &listed->facts.number, MANIFEST_NUMBER_BYTES) != 0 ||
+        parsed->facts.this_update_s != listed->facts.this_update_s)
+        return fail(err, "it is not as its partition describes it");
+    return true;
 }
 
 bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manifest,
@@ -56,17 +58,19 @@ bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manif
     struct buf uri = {0};
     struct buf stored = {0};
     const struct vault *vault = walk->sync->setup.vault;
-    bool ok = bytes.len > 0 || vault->get(vault->context, &manifest->file.hash, &stored, err);
-    bytes = bytes.len > 0 ? bytes : buf_span(&stored);
-    ok = ok && ((parse_manifest(bytes, &parsed, err) &&
-                 check_manifest(walk, manifest, bytes, &parsed, err)) ||
-                fail_in(err, "%s", manifest->file.uri));
+    bool ok = true;
+    if (bytes.len == 0) {
+        ok = vault->get(vault->context, &manifest->file.hash, &stored, err);
+        bytes = buf_span(&stored);
+    }
+    if (ok && !read_as_listed(walk, manifest, bytes, &parsed, err))
+        ok = fail_in(err, "%s", manifest->file.uri);
     for (size_t i = 0; ok && i < parsed.entries.count; i++) {
         buf_clear(&uri);
         buf_add(&uri, uri_folder(manifest->file.uri));
         buf_add(&uri, parsed.entries.items[i].name);
         struct file listed = {.uri = buf_text(&uri), .hash = parsed.entries.items[i].hash};
-        ok = buf_check(&uri, err) && visit(context, &listed, err);
+        ok = visit(context, &listed, err);
     }
     buf_free(&uri);
     buf_free(&stored);
@@ -76,9 +80,11 @@ bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manif
 
 static bool require_file(void *context, struct file *listed, struct error *err)
 {
+    (void)err;
     struct erik_walk *walk = context;
-    return erik_walk_require(walk, listed,
-                             file_set_find(store_files(walk->sync->setup.store), listed->uri), err);
+    erik_walk_require(walk, listed,
+                      file_set_find(store_files(walk->sync->setup.store), listed->uri));
+    return true;
 }
 
 static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *manifest,
@@ -99,20 +105,30 @@ static bool offer_entry(struct erik_walk *walk, const struct erik_want *partitio
         .facts = {.issuer = entry->issuer, .number = entry->number, .this_update_s = entry->time_s},
         .path = erik_path_through(partition)};
     buf_free(&uri);
-    return is_located &&
-           (listed.file.uri != NULL ? erik_walk_offer(walk, &listed, err) : fail_memory(err));
+    return is_located && erik_walk_offer(walk, &listed, err);
+}
+
+static bool follow_node(struct erik_walk *walk, const struct erik_want *want,
+                        const struct erik_message *node, struct error *err)
+{
+    if (node->kind == ERIK_INDEX)
+        return erik_walk_take_branch(walk, want, node, err);
+    for (size_t i = 0; i < node->entries.count; i++) {
+        if (!offer_entry(walk, want, &node->entries.items[i], err))
+            return false;
+    }
+    return true;
 }
 
 static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
 {
+    if (want->size != want->listed_size)
+        return fail(err, "a partition is not of the size that the index gives");
     const bool is_branch = erik_sniff(want->node_bytes) == ERIK_INDEX;
     struct erik_message node = {0};
-    bool ok = (want->size == want->listed_size ||
-               fail(err, "a partition is not of the size that the index gives")) &&
-              erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err) &&
-              (!is_branch || erik_walk_take_branch(walk, want, &node, err));
-    for (size_t i = 0; ok && !is_branch && i < node.entries.count; i++)
-        ok = offer_entry(walk, want, &node.entries.items[i], err);
+    const bool ok =
+        erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err) &&
+        follow_node(walk, want, &node, err);
     ARRAY_FREE(&node.entries);
     return ok;
 }

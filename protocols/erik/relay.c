@@ -7,7 +7,7 @@
 #include "corpus/format/web.h"
 #include "protocols/erik/scope.h"
 
-struct relay {
+struct erik_relay {
     struct publisher publisher;
     /* All that it has ever published, as a client may be midway through an older tree. */
     struct map by_hash;
@@ -24,87 +24,77 @@ void erik_add_url(struct buf *out, const struct corpus *corpus, const struct loc
 static bool relay_update(struct publisher *publisher, const struct listing *listing, int64_t now_s,
                          struct error *err)
 {
-    struct relay *self = (struct relay *)publisher;
+    struct erik_relay *self = (struct erik_relay *)publisher;
     for (size_t i = 0; i < self->count; i++) {
         struct erik_scope *scope = &self->scopes[i];
         if (!erik_scope_update(scope, listing->step, now_s, err))
             return false;
         for (size_t j = 0; j < scope->arrivals.count; j++) {
             const struct file *file = scope->arrivals.items[j];
-            if (!map_put(&self->by_hash, digest_span(&file->hash), file))
-                return fail_memory(err);
+            map_put(&self->by_hash, digest_span(&file->hash), file);
         }
     }
     return true;
 }
 
-static bool offer_file(const struct file *file, const char *media_type, struct resource *resource,
-                       struct error *err)
+static struct resource resource_of_file(const struct file *file, const char *media_type)
 {
     if (file == NULL)
-        return true;
-    *resource = (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
-                                  .size = file->size,
-                                  .id = file->hash,
-                                  .media_type = media_type,
-                                  .modified_s = file->mtime_s};
-    return resource->body != NULL || fail_memory(err);
+        return (struct resource){0};
+    return (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
+                             .size = file->size,
+                             .id = file->hash,
+                             .media_type = media_type,
+                             .modified_s = file->mtime_s};
 }
 
-static bool offer_buffer(struct file_set files, int64_t modified_s, struct resource *resource,
-                         struct error *err)
+static struct resource resource_of_buffer(struct file_set files, int64_t modified_s)
 {
     struct file_list framed = {0};
     struct digester digester;
     digester_start(&digester);
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         if (object_of(files.items[i])->is_unframed)
             continue;
         digester_add(&digester, digest_span(&files.items[i]->hash));
-        ok = ARRAY_PUSH(&framed, files.items[i]);
+        ARRAY_PUSH(&framed, files.items[i]);
     }
     /* No published object has this content, so the identifier cannot be an object's too. */
     digester_add(&digester, SPAN("an Erik buffer"));
-    *resource = (struct resource){.body = ok ? stream_of_objects(file_list_view(&framed)) : NULL,
-                                  .size = file_set_bytes(file_list_view(&framed)),
-                                  .id = digester_finish(&digester),
-                                  .media_type = ERIK_OCTET_STREAM,
-                                  .modified_s = modified_s};
+    const struct resource resource = {.body = stream_of_objects(file_list_view(&framed)),
+                                      .size = file_set_bytes(file_list_view(&framed)),
+                                      .id = digester_finish(&digester),
+                                      .media_type = ERIK_OCTET_STREAM,
+                                      .modified_s = modified_s};
     ARRAY_FREE(&framed);
-    return resource->body != NULL || fail_memory(err);
+    return resource;
 }
 
-static bool offer_snapshot(const struct erik_scope *scope, struct resource *resource,
-                           struct error *err)
+static struct resource resource_of_snapshot(const struct erik_scope *scope)
 {
     struct listing listing = {.prefix = scope->host->prefix};
-    const bool ok = listing_seek(&listing, scope->step, err) &&
-                    offer_buffer(listing_files(&listing), scope->modified_s, resource, err);
+    listing_seek(&listing, scope->step);
+    const struct resource resource = resource_of_buffer(listing_files(&listing), scope->modified_s);
     listing_free(&listing);
-    return ok;
+    return resource;
 }
 
-static bool offer_segment_index(const struct erik_scope *scope, struct resource *resource,
-                                struct error *err)
+static struct resource resource_of_segment_index(const struct erik_scope *scope)
 {
-    struct erik_message message;
+    struct erik_message message = erik_scope_segment_index(scope);
     struct buf bytes = {0};
-    const bool ok = erik_scope_segment_index(scope, &message, err);
-    if (ok) {
-        erik_encode(&bytes, &message);
-        *resource = (struct resource){.size = bytes.len,
-                                      .id = digest_of(buf_span(&bytes)),
-                                      .media_type = ERIK_SEGMENT_INDEX_TYPE,
-                                      .modified_s = scope->segment_index_modified_s};
-        resource->body = stream_owning(&bytes);
-    }
+    erik_encode(&bytes, &message);
     ARRAY_FREE(&message.entries);
-    return ok && (resource->body != NULL || fail_memory(err));
+    struct resource resource = {.size = bytes.len,
+                                .id = digest_of(buf_span(&bytes)),
+                                .media_type = ERIK_SEGMENT_INDEX_TYPE,
+                                .modified_s = scope->segment_index_modified_s};
+    resource.body = stream_owning(&bytes);
+    return resource;
 }
 
 /* The scope that a path names after `prefix`, if it has a tree; `rest` is what follows its name. */
-static const struct erik_scope *scope_after(const struct relay *self, const char *path,
+static const struct erik_scope *scope_after(const struct erik_relay *self, const char *path,
                                             struct span prefix, struct span *rest)
 {
     *rest = span_of_text(path);
@@ -119,57 +109,63 @@ static const struct erik_scope *scope_after(const struct relay *self, const char
     return NULL;
 }
 
-static bool find_by_hash(const struct relay *self, struct span name, struct resource *resource,
-                         struct error *err)
+static struct resource find_by_hash(const struct erik_relay *self, struct span name)
 {
     struct digest hash;
     const struct file *file = base64url_decode(name, hash.bytes, DIGEST_BYTES)
                                   ? map_get(&self->by_hash, digest_span(&hash))
                                   : NULL;
-    const bool ok = offer_file(file, ERIK_OCTET_STREAM, resource, err);
-    resource->is_immutable = true;
+    struct resource resource = resource_of_file(file, ERIK_OCTET_STREAM);
+    resource.is_immutable = true;
     /* A partition has no name, so a client cannot tell which one succeeds it. */
     if (file != NULL && file->uri != NULL)
-        resource->dictionary_match = ERIK_HASH_PATH "*";
-    return ok;
+        resource.dictionary_match = ERIK_HASH_PATH "*";
+    return resource;
 }
 
 static bool relay_recall(struct publisher *publisher, const char *path, const struct digest *hash,
                          struct resource *dictionary, struct error *err)
 {
-    (void)path;
-    const struct relay *self = (const struct relay *)publisher;
-    return offer_file(map_get(&self->by_hash, digest_span(hash)), ERIK_OCTET_STREAM, dictionary,
-                      err);
+    (void)path, (void)err;
+    const struct erik_relay *self = (const struct erik_relay *)publisher;
+    *dictionary = resource_of_file(map_get(&self->by_hash, digest_span(hash)), ERIK_OCTET_STREAM);
+    return true;
+}
+
+static struct resource resource_at(const struct erik_relay *self, const char *path)
+{
+    struct span rest = span_of_text(path);
+    if (span_equal(span_take(&rest, strlen(ERIK_HASH_PATH)), SPAN(ERIK_HASH_PATH)))
+        return find_by_hash(self, rest);
+    const struct erik_scope *scope = scope_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
+    if (scope != NULL && rest.len == 0) {
+        struct resource index = resource_of_file(&scope->index->object.file, ERIK_INDEX_TYPE);
+        index.dictionary_match = path;
+        return index;
+    }
+    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_INDEX_PATH), &rest);
+    if (scope != NULL && rest.len == 0)
+        return resource_of_segment_index(scope);
+    scope = scope_after(self, path, SPAN(ERIK_SNAPSHOT_PATH), &rest);
+    if (scope != NULL && rest.len == 0)
+        return resource_of_snapshot(scope);
+
+    uint64_t start_s = 0;
+    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_PATH), &rest);
+    if (scope == NULL || !text_to_uint(rest, &start_s))
+        return (struct resource){0};
+    const struct erik_segment *segment = erik_scope_segment(scope, (int64_t)start_s);
+    if (segment == NULL)
+        return (struct resource){0};
+    return resource_of_buffer(file_list_view(&segment->objects), segment->modified_s);
 }
 
 static bool relay_find(struct publisher *publisher, const char *path, struct resource *resource,
                        struct error *err)
 {
-    const struct relay *self = (const struct relay *)publisher;
-    struct span rest = span_of_text(path);
-    if (span_equal(span_take(&rest, strlen(ERIK_HASH_PATH)), SPAN(ERIK_HASH_PATH)))
-        return find_by_hash(self, rest, resource, err);
-    const struct erik_scope *scope = scope_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
-    if (scope != NULL && rest.len == 0) {
-        const bool ok = offer_file(&scope->index->object.file, ERIK_INDEX_TYPE, resource, err);
-        resource->dictionary_match = path;
-        return ok;
-    }
-    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_INDEX_PATH), &rest);
-    if (scope != NULL && rest.len == 0)
-        return offer_segment_index(scope, resource, err);
-    scope = scope_after(self, path, SPAN(ERIK_SNAPSHOT_PATH), &rest);
-    if (scope != NULL && rest.len == 0)
-        return offer_snapshot(scope, resource, err);
-
-    uint64_t start_s = 0;
-    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_PATH), &rest);
-    const struct erik_segment *segment = scope != NULL && text_to_uint(rest, &start_s)
-                                             ? erik_scope_segment(scope, (int64_t)start_s)
-                                             : NULL;
-    return segment == NULL ||
-           offer_buffer(file_list_view(&segment->objects), segment->modified_s, resource, err);
+    (void)err;
+    *resource = resource_at((const struct erik_relay *)publisher, path);
+    return true;
 }
 
 static bool list_by_hash(struct file_set files, struct path_visitor visitor, struct buf *path,
@@ -190,8 +186,8 @@ static bool list_scope(const struct erik_scope *scope, struct path_visitor visit
     static const char *const prefixes[] = {ERIK_SNAPSHOT_PATH, ERIK_SEGMENT_INDEX_PATH,
                                            ERIK_INDEX_PATH};
     struct listing listing = {.prefix = scope->host->prefix};
-    bool ok = listing_seek(&listing, scope->step, err) &&
-              list_by_hash(listing_files(&listing), visitor, path, err) &&
+    listing_seek(&listing, scope->step);
+    bool ok = list_by_hash(listing_files(&listing), visitor, path, err) &&
               list_by_hash(scope->index->children, visitor, path, err);
     for (size_t i = 0; ok && i < scope->branches.count; i++)
         ok = list_by_hash(erik_children_of(scope->branches.items[i]->current), visitor, path, err);
@@ -210,18 +206,20 @@ static bool list_scope(const struct erik_scope *scope, struct path_visitor visit
 
 static bool relay_list(struct publisher *publisher, struct path_visitor visitor, struct error *err)
 {
-    const struct relay *self = (const struct relay *)publisher;
+    const struct erik_relay *self = (const struct erik_relay *)publisher;
     struct buf path = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < self->count; i++)
-        ok = self->scopes[i].index == NULL || list_scope(&self->scopes[i], visitor, &path, err);
+    for (size_t i = 0; ok && i < self->count; i++) {
+        if (self->scopes[i].index != NULL)
+            ok = list_scope(&self->scopes[i], visitor, &path, err);
+    }
     buf_free(&path);
     return ok;
 }
 
 static void relay_free(struct publisher *publisher)
 {
-    struct relay *self = (struct relay *)publisher;
+    struct erik_relay *self = (struct erik_relay *)publisher;
     for (size_t i = 0; i < self->count; i++)
         erik_scope_free(&self->scopes[i]);
     map_free(&self->by_hash);
@@ -230,9 +228,7 @@ static void relay_free(struct publisher *publisher)
 
 struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_parameters *erik)
 {
-    struct relay *self = calloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
-    if (self == NULL)
-        return NULL;
+    struct erik_relay *self = xcalloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
     self->publisher = (struct publisher){.update = relay_update,
                                          .find = relay_find,
                                          .list = relay_list,

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "corpus/format/encode.h"
 #include "corpus/crypto/oid.h"
+#include "corpus/format/encode.h"
 #include "corpus/real/survey.h"
 
 /* Appends a manifest's location to `locations`, of which the entry has only the length so far. */
@@ -28,45 +28,49 @@ static struct erik_message head_of(const struct erik_node *node)
         .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
 }
 
-static bool render_node(const struct object *object, struct buf *out, struct error *err)
+static void encode_node(struct buf *out, const struct erik_node *node)
 {
-    const struct erik_node *node = (const struct erik_node *)object;
     struct erik_message message = head_of(node);
     struct buf locations = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < node->children.count; i++)
-        ok = ARRAY_PUSH(&message.entries, entry_of(node->children.items[i], &locations));
+    for (size_t i = 0; i < node->children.count; i++)
+        ARRAY_PUSH(&message.entries, entry_of(node->children.items[i], &locations));
     /* Only now has the buffer stopped moving. */
     struct span rest = buf_span(&locations);
     for (size_t i = 0; i < message.entries.count; i++)
         message.entries.items[i].locations =
             span_take(&rest, message.entries.items[i].locations.len);
     erik_encode(out, &message);
-    out->failed |= !ok || locations.failed;
     ARRAY_FREE(&message.entries);
     buf_free(&locations);
-    return buf_check(out, err);
+}
+
+static bool render_node(const struct object *object, struct buf *out, struct error *err)
+{
+    (void)err;
+    encode_node(out, (const struct erik_node *)object);
+    return true;
 }
 
 /* The bytes of the entries for those of `files` that `others` lacks. Their hashes go into `sum`. */
 static uint64_t tally_difference(enum erik_kind kind, struct file_set files, struct file_set others,
-                                 struct digest *sum, struct buf *scratch)
+                                 struct digest *sum)
 {
+    struct buf scratch = {0};
     struct buf location = {0};
     uint64_t bytes = 0;
     for (size_t i = 0, at = 0; i < files.count; i++) {
         if (erik_lists_next(others, &at, files.items[i]))
             continue;
         buf_clear(&location);
-        buf_clear(scratch);
+        buf_clear(&scratch);
         struct erik_entry entry = entry_of(files.items[i], &location);
         entry.locations = buf_span(&location);
-        erik_encode_entry(scratch, kind, &entry);
-        bytes += scratch->len;
+        erik_encode_entry(&scratch, kind, &entry);
+        bytes += scratch.len;
         for (size_t j = 0; j < DIGEST_BYTES; j++)
             sum->bytes[j] ^= entry.hash.bytes[j];
     }
-    scratch->failed |= location.failed;
+    buf_free(&scratch);
     buf_free(&location);
     return bytes;
 }
@@ -76,29 +80,29 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
                          struct error *err)
 {
     enum { MANY_CHILDREN = 16 };
-    struct buf bytes = {0};
     if (old != NULL) {
         node->entry_bytes = old->entry_bytes;
         node->children_sum = old->children_sum;
     }
-    node->entry_bytes += tally_difference(node->kind, node->children, erik_children_of(old),
-                                          &node->children_sum, &bytes);
-    node->entry_bytes -= tally_difference(node->kind, erik_children_of(old), node->children,
-                                          &node->children_sum, &bytes);
+    node->entry_bytes +=
+        tally_difference(node->kind, node->children, erik_children_of(old), &node->children_sum);
+    node->entry_bytes -=
+        tally_difference(node->kind, erik_children_of(old), node->children, &node->children_sum);
     const struct erik_message head = head_of(node);
     const uint64_t size = erik_message_bytes(&head, node->entry_bytes);
-    const bool stands_in = is_estimated && node->children.count > MANY_CHILDREN;
-    buf_clear(&bytes);
-    const bool ok = buf_check(&bytes, err) &&
-                    (size <= UINT32_MAX ||
-                     fail(err, "an Erik partition of %s is over 4 GiB", node->host->name)) &&
-                    (stands_in || render_node(&node->object, &bytes, err));
-    node->object.file.hash =
-        digest_of(stands_in ? digest_span(&node->children_sum) : buf_span(&bytes));
+    if (size > UINT32_MAX)
+        return fail(err, "an Erik partition of %s is over 4 GiB", node->host->name);
     node->object.file.size = (uint32_t)size;
     node->tree_bytes += size;
+    if (is_estimated && node->children.count > MANY_CHILDREN) {
+        node->object.file.hash = digest_of(digest_span(&node->children_sum));
+        return true;
+    }
+    struct buf bytes = {0};
+    encode_node(&bytes, node);
+    node->object.file.hash = digest_of(buf_span(&bytes));
     buf_free(&bytes);
-    return ok;
+    return true;
 }
 
 /* Makes a node of these children `current`, unless that has the same bytes. */
@@ -111,15 +115,15 @@ static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t 
     }
     node.object = (struct object){.file = {.mtime_s = now_s}, .render = render_node};
     node.host = scope->host;
-    const bool ok = measure_node(&node, *current, scope->is_estimated, err);
-    if (!ok || (*current != NULL && files_match(&(*current)->object.file, &node.object.file)))
-        return ok;
+    if (!measure_node(&node, *current, scope->is_estimated, err))
+        return false;
+    if (*current != NULL && files_match(&(*current)->object.file, &node.object.file))
+        return true;
     node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
                                      sizeof *node.children.items);
-    *current =
-        node.children.items != NULL ? arena_copy(&scope->nodes, &node, 1, sizeof node) : NULL;
-    return (*current != NULL && ARRAY_PUSH(&scope->arrivals, &(*current)->object.file)) ||
-           fail_memory(err);
+    *current = arena_copy(&scope->nodes, &node, 1, sizeof node);
+    ARRAY_PUSH(&scope->arrivals, &(*current)->object.file);
+    return true;
 }
 
 size_t erik_place_by_hash(struct file_set files, const struct digest *hash)
@@ -135,14 +139,12 @@ size_t erik_place_by_hash(struct file_set files, const struct digest *hash)
     return low;
 }
 
-static bool insert_by_hash(struct file_list *list, const struct file *file)
+static void insert_by_hash(struct file_list *list, const struct file *file)
 {
     const size_t at = erik_place_by_hash(file_list_view(list), &file->hash);
-    if (!ARRAY_RESERVE(list, list->count + 1))
-        return false;
+    ARRAY_RESERVE(list, list->count + 1);
     memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof *list->items);
     list->items[at] = file;
-    return true;
 }
 
 static void remove_by_hash(struct file_list *list, const struct file *file)
@@ -165,7 +167,7 @@ static size_t place_by_number(const struct erik_slots *slots, uint32_t number)
     return low;
 }
 
-/* Adds the slot if it is new. NULL when memory runs out. */
+/* Adds the slot if it is new. */
 static struct erik_slot *find_slot(struct erik_scope *scope, struct erik_slots *slots,
                                    uint32_t number)
 {
@@ -173,8 +175,7 @@ static struct erik_slot *find_slot(struct erik_scope *scope, struct erik_slots *
     if (at < slots->count && slots->items[at]->number == number)
         return slots->items[at];
     struct erik_slot *slot = arena_alloc(&scope->nodes, 1, sizeof *slot);
-    if (slot == NULL || !ARRAY_RESERVE(slots, slots->count + 1))
-        return NULL;
+    ARRAY_RESERVE(slots, slots->count + 1);
     slot->number = number;
     memmove(slots->items + at + 1, slots->items + at, (slots->count++ - at) * sizeof *slots->items);
     return slots->items[at] = slot;
@@ -197,18 +198,15 @@ const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
                : NULL;
 }
 
-/* Marks the partition of a manifest for renewal, and gives its list. NULL when memory runs out. */
+/* Marks the partition of a manifest for renewal, and gives its list. */
 static struct file_list *touch_partition(struct erik_scope *scope, const struct file *manifest)
 {
     const uint32_t number = partition_number(scope, &object_of(manifest)->manifest->issuer);
     struct erik_slot *partition = find_slot(scope, &scope->partitions, number);
-    if (partition == NULL)
-        return NULL;
     if (scope->parameters.depth > 1 && partition->branch == NULL) {
         /* So the index and a branch are about equally long. */
         const uint32_t fan_out = (uint32_t)ceil(sqrt(scope->parameters.partitions));
-        if ((partition->branch = find_slot(scope, &scope->branches, number / fan_out)) == NULL)
-            return NULL;
+        partition->branch = find_slot(scope, &scope->branches, number / fan_out);
     }
     partition->renew_s = scope->renew_s = INT64_MIN;
     return &partition->members;
@@ -219,18 +217,14 @@ static bool is_manifest(const struct file *file)
     return file != NULL && object_of(file)->manifest != NULL;
 }
 
-static bool take_change(struct erik_scope *scope, struct file_change change)
+static void take_change(struct erik_scope *scope, struct file_change change)
 {
-    struct file_list *manifests = NULL;
-    if (is_manifest(change.before)) {
-        if ((manifests = touch_partition(scope, change.before)) == NULL)
-            return false;
-        remove_by_hash(manifests, change.before);
-    }
-    return (!is_manifest(change.after) ||
-            ((manifests = touch_partition(scope, change.after)) != NULL &&
-             insert_by_hash(manifests, change.after))) &&
-           (change.after == NULL || ARRAY_PUSH(&scope->arrivals, change.after));
+    if (is_manifest(change.before))
+        remove_by_hash(touch_partition(scope, change.before), change.before);
+    if (is_manifest(change.after))
+        insert_by_hash(touch_partition(scope, change.after), change.after);
+    if (change.after != NULL)
+        ARRAY_PUSH(&scope->arrivals, change.after);
 }
 
 /* Puts a node into its slot, and into the list of the branch or the index above. */
@@ -243,9 +237,11 @@ static bool renew_slot(struct erik_scope *scope, struct erik_slot *slot, struct 
     if (slot->current != NULL)
         remove_by_hash(above, &slot->current->object.file);
     node.slot = slot;
-    return renew_node(scope, node, now_s, &slot->current, err) &&
-           (slot->current == NULL || insert_by_hash(above, &slot->current->object.file) ||
-            fail_memory(err));
+    if (!renew_node(scope, node, now_s, &slot->current, err))
+        return false;
+    if (slot->current != NULL)
+        insert_by_hash(above, &slot->current->object.file);
+    return true;
 }
 
 static bool renew_partition(struct erik_scope *scope, struct erik_slot *partition, int64_t now_s,
@@ -253,8 +249,7 @@ static bool renew_partition(struct erik_scope *scope, struct erik_slot *partitio
 {
     struct erik_node node = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
     struct file_list manifests = {0};
-    bool ok = current_manifests(file_list_view(&partition->members), scope->step->time_s,
-                                &manifests, err);
+    current_manifests(file_list_view(&partition->members), scope->step->time_s, &manifests);
     partition->renew_s = INT64_MAX;
     for (size_t i = 0; i < manifests.count; i++) {
         const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
@@ -263,7 +258,7 @@ static bool renew_partition(struct erik_scope *scope, struct erik_slot *partitio
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
-    ok = ok && renew_slot(scope, partition, node, now_s, err);
+    const bool ok = renew_slot(scope, partition, node, now_s, err);
     ARRAY_FREE(&manifests);
     return ok;
 }
@@ -285,21 +280,22 @@ static struct erik_node node_over(const struct file_list *nodes)
 
 static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
 {
-    bool ok = true;
     scope->renew_s = INT64_MAX;
-    for (size_t i = 0; ok && i < scope->partitions.count; i++) {
+    for (size_t i = 0; i < scope->partitions.count; i++) {
         struct erik_slot *partition = scope->partitions.items[i];
-        if (renews_all || partition->renew_s <= scope->step->time_s)
-            ok = renew_partition(scope, partition, now_s, err);
+        const bool is_due = renews_all || partition->renew_s <= scope->step->time_s;
+        if (is_due && !renew_partition(scope, partition, now_s, err))
+            return false;
         scope->renew_s = MIN_OF(scope->renew_s, partition->renew_s);
     }
-    for (size_t i = 0; ok && i < scope->branches.count; i++) {
+    for (size_t i = 0; i < scope->branches.count; i++) {
         struct erik_slot *branch = scope->branches.items[i];
-        if (branch->renew_s == INT64_MIN)
-            ok = renew_slot(scope, branch, node_over(&branch->members), now_s, err);
+        const bool is_due = branch->renew_s == INT64_MIN;
+        if (is_due && !renew_slot(scope, branch, node_over(&branch->members), now_s, err))
+            return false;
         branch->renew_s = INT64_MAX;
     }
-    return ok && renew_node(scope, node_over(&scope->listed), now_s, &scope->index, err);
+    return renew_node(scope, node_over(&scope->listed), now_s, &scope->index, err);
 }
 
 /* The segment of the present window, started if need be. A quiet window gets none. */
@@ -313,11 +309,11 @@ static struct erik_segment *open_segment(struct erik_scope *scope, int64_t now_s
         ARRAY_FREE(&segments[0].objects);
         memmove(segments, segments + 1, --scope->segments.count * sizeof *segments);
     }
-    return ARRAY_PUSH(&scope->segments, fresh) ? &scope->segments.items[scope->segments.count - 1]
-                                               : NULL;
+    ARRAY_PUSH(&scope->segments, fresh);
+    return &scope->segments.items[scope->segments.count - 1];
 }
 
-static bool log_arrivals(struct erik_scope *scope, int64_t now_s)
+static void log_arrivals(struct erik_scope *scope, int64_t now_s)
 {
     const struct file *index = &scope->index->object.file;
     /* What the relay starts with arrived before any segment, which then holds only the index. */
@@ -325,8 +321,6 @@ static bool log_arrivals(struct erik_scope *scope, int64_t now_s)
                                          ? (struct file_set){.items = &index, .count = 1}
                                          : file_list_view(&scope->arrivals);
     struct erik_segment *segment = open_segment(scope, now_s);
-    if (segment == NULL)
-        return false;
     if (!digest_equal(&segment->last_index, &index->hash))
         scope->segment_index_modified_s = now_s;
     segment->last_index = index->hash;
@@ -334,11 +328,9 @@ static bool log_arrivals(struct erik_scope *scope, int64_t now_s)
     for (size_t i = 0; i < arrivals.count; i++) {
         if (object_of(arrivals.items[i])->is_unframed)
             continue;
-        if (!ARRAY_PUSH(&segment->objects, arrivals.items[i]))
-            return false;
+        ARRAY_PUSH(&segment->objects, arrivals.items[i]);
         segment->bytes += arrivals.items[i]->size;
     }
-    return true;
 }
 
 bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
@@ -347,33 +339,33 @@ bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_
     /* A real history may go back in time, and so revive manifests that had expired. */
     const bool renews_all = scope->step == NULL || step->time_s < scope->step->time_s;
     struct file_changes changes = {0};
-    bool ok = step_changes_between(scope->step, step, scope->host->prefix, &changes, err);
+    step_changes_between(scope->step, step, scope->host->prefix, &changes);
     scope->step = step;
     ARRAY_FREE(&scope->arrivals);
     if (changes.count > 0)
         scope->modified_s = now_s;
-    for (size_t i = 0; ok && i < changes.count; i++)
-        ok = take_change(scope, changes.items[i]) || fail_memory(err);
+    for (size_t i = 0; i < changes.count; i++)
+        take_change(scope, changes.items[i]);
     ARRAY_FREE(&changes);
-    if (ok && (renews_all || scope->renew_s <= step->time_s))
-        ok = renew_tree(scope, renews_all, now_s, err);
-    return ok && (scope->arrivals.count == 0 || scope->index == NULL ||
-                  log_arrivals(scope, now_s) || fail_memory(err));
+    const bool is_due = renews_all || scope->renew_s <= step->time_s;
+    if (is_due && !renew_tree(scope, renews_all, now_s, err))
+        return false;
+    if (scope->arrivals.count > 0 && scope->index != NULL)
+        log_arrivals(scope, now_s);
+    return true;
 }
 
-bool erik_scope_segment_index(const struct erik_scope *scope, struct erik_message *message,
-                              struct error *err)
+struct erik_message erik_scope_segment_index(const struct erik_scope *scope)
 {
-    *message = (struct erik_message){.kind = ERIK_SEGMENT_INDEX,
-                                     .scope = span_of_text(scope->host->name),
-                                     .time_s = scope->index->time_s};
+    struct erik_message message = {.kind = ERIK_SEGMENT_INDEX,
+                                   .scope = span_of_text(scope->host->name),
+                                   .time_s = scope->index->time_s};
     for (size_t i = 0; i < scope->segments.count; i++) {
         const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
                                          .time_s = scope->segments.items[i].start_s};
-        if (!ARRAY_PUSH(&message->entries, entry))
-            return fail_memory(err);
+        ARRAY_PUSH(&message.entries, entry);
     }
-    return true;
+    return message;
 }
 
 const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s)

@@ -52,14 +52,15 @@ size_t erik_place_by_hash(struct file_set files, const struct digest *hash);
 /* Whether files that are sorted by hash have this one. Calls come in that order, from `*at` 0. */
 static inline bool erik_lists_next(struct file_set files, size_t *at, const struct file *file)
 {
-    int order = 1;
-    while (*at < files.count &&
-           (order = files.items[*at] == file
-                        ? 0
-                        : digest_compare(&files.items[*at]->hash, &file->hash)) < 0)
-        ++*at;
-    *at += order == 0;
-    return order == 0;
+    for (; *at < files.count; ++*at) {
+        const struct file *listed = files.items[*at];
+        const int order = listed == file ? 0 : digest_compare(&listed->hash, &file->hash);
+        if (order >= 0) {
+            *at += order == 0;
+            return order == 0;
+        }
+    }
+    return false;
 }
 
 static inline struct file_set erik_children_of(const struct erik_node *node)
@@ -111,9 +112,8 @@ bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_
 /* The place of the partition for this key's manifests; NULL if it never had any. */
 const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
                                              const struct key_id *issuer);
-/* For a scope with an index. The caller frees the message's entries, whatever the outcome. */
-bool erik_scope_segment_index(const struct erik_scope *scope, struct erik_message *message,
-                              struct error *err);
+/* For a scope with an index. The caller frees the message's entries. */
+struct erik_message erik_scope_segment_index(const struct erik_scope *scope);
 /* NULL if it has none that starts then. */
 const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s);
 void erik_scope_free(struct erik_scope *scope);

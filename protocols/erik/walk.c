@@ -6,22 +6,21 @@
 #include "protocols/common/ledger.h"
 #include "protocols/erik/erik.h"
 
-static bool plan(struct erik_walk *walk, enum fetch_kind kind, int64_t start_s, struct error *err)
+static void plan(struct erik_walk *walk, enum fetch_kind kind, int64_t start_s)
 {
     const struct erik_fetch fetch = {
         .kind = kind, .prerequisite = walk->sync->prerequisite, .segment_start_s = start_s};
     walk->prefetches_pending += kind != FETCH_INDEX;
-    return ARRAY_PUSH(&walk->planned, fetch) || fail_memory(err);
+    ARRAY_PUSH(&walk->planned, fetch);
 }
 
-bool erik_walk_begin(struct erik_walk *walk, struct error *err)
+void erik_walk_begin(struct erik_walk *walk)
 {
     for (size_t i = 0; i < walk->held.manifests.count; i++) {
         const struct erik_manifest *manifest = walk->held.manifests.items[i];
-        if (!map_put(&walk->held_by_uri, span_of_text(manifest->file.uri), manifest))
-            return fail_memory(err);
+        map_put(&walk->held_by_uri, span_of_text(manifest->file.uri), manifest);
     }
-    return plan(walk, FETCH_INDEX, 0, err);
+    plan(walk, FETCH_INDEX, 0);
 }
 
 bool erik_walk_next(struct erik_walk *walk, struct erik_fetch *fetch)
@@ -61,10 +60,11 @@ static struct erik_want *add_want(struct erik_walk *walk, const struct digest *h
     const struct erik_want fresh = {
         .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = purpose};
     struct erik_want *want = arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
-    return want != NULL && map_put(&walk->wants, digest_span(&want->hash), want) ? want : NULL;
+    map_put(&walk->wants, digest_span(&want->hash), want);
+    return want;
 }
 
-/* Content is fetched once, however many names it has. NULL when memory runs out. */
+/* Content is fetched once, however many names it has. */
 static struct erik_want *ask_for(struct erik_walk *walk, const struct digest *hash,
                                  unsigned purpose, const struct file *predecessor)
 {
@@ -72,17 +72,15 @@ static struct erik_want *ask_for(struct erik_walk *walk, const struct digest *ha
     if (want != NULL)
         return want;
     want = add_want(walk, hash, purpose);
-    if (want != NULL)
-        want->predecessor = predecessor;
-    return want != NULL && ARRAY_PUSH(&walk->to_fetch, want) ? want : NULL;
+    want->predecessor = predecessor;
+    ARRAY_PUSH(&walk->to_fetch, want);
+    return want;
 }
 
-bool erik_walk_require(struct erik_walk *walk, const struct file *listed, const struct file *held,
-                       struct error *err)
+void erik_walk_require(struct erik_walk *walk, const struct file *listed, const struct file *held)
 {
-    return files_match(held, listed) ||
-           ask_for(walk, &listed->hash, object_type_of(listed->uri), held) != NULL ||
-           fail_memory(err);
+    if (!files_match(held, listed))
+        ask_for(walk, &listed->hash, object_type_of(listed->uri), held);
 }
 
 static bool make_current(struct erik_walk *walk, struct erik_manifest *manifest, struct error *err)
@@ -90,15 +88,16 @@ static bool make_current(struct erik_walk *walk, struct erik_manifest *manifest,
     const struct span uri = span_of_text(manifest->file.uri);
     if (map_get(&walk->current_by_uri, uri) != NULL)
         return fail(err, "the tree lists %s twice", manifest->file.uri);
-    return (map_put(&walk->current_by_uri, uri, manifest) &&
-            ARRAY_PUSH(&walk->current, manifest)) ||
-           fail_memory(err);
+    map_put(&walk->current_by_uri, uri, manifest);
+    ARRAY_PUSH(&walk->current, manifest);
+    return true;
 }
 
 static bool keep_manifest(struct erik_walk *walk, struct erik_manifest *held, struct error *err)
 {
-    return make_current(walk, held, err) &&
-           (!held->is_incomplete || walk->reader->read_manifest(walk, held, SPAN(""), err));
+    if (!make_current(walk, held, err))
+        return false;
+    return !held->is_incomplete || walk->reader->read_manifest(walk, held, SPAN(""), err);
 }
 
 /* The client stays with the version that it has, if any, until the relay can give the new one. */
@@ -106,11 +105,11 @@ static bool do_without(struct erik_walk *walk, const struct erik_manifest *offer
                        struct error *err)
 {
     struct erik_manifest *held = map_get(&walk->held_by_uri, span_of_text(offered->file.uri));
-    if (!ARRAY_PUSH(&walk->unfinished_paths, offered->path))
-        return fail_memory(err);
-    if (held != NULL)
-        held->path = offered->path;
-    return held == NULL || keep_manifest(walk, held, err);
+    ARRAY_PUSH(&walk->unfinished_paths, offered->path);
+    if (held == NULL)
+        return true;
+    held->path = offered->path;
+    return keep_manifest(walk, held, err);
 }
 
 bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed, struct error *err)
@@ -131,8 +130,6 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
     struct erik_manifest *offered = arena_copy(&walk->arena, listed, 1, sizeof *listed);
     struct erik_want *want =
         ask_for(walk, &listed->file.hash, OBJECT_MANIFEST, held != NULL ? &held->file : NULL);
-    if (offered == NULL || want == NULL)
-        return fail_memory(err);
     offered->is_incomplete = true;
     if (want->manifest != NULL || want->purpose == PURPOSE_METADATA)
         return fail(err, "the tree lists one hash twice");
@@ -155,8 +152,6 @@ static bool require_node(struct erik_walk *walk, const struct erik_entry *entry,
                          const struct erik_want *branch, struct error *err)
 {
     struct erik_want *want = ask_for(walk, &entry->hash, PURPOSE_METADATA, NULL);
-    if (want == NULL)
-        return fail_memory(err);
     if (want->purpose != PURPOSE_METADATA)
         return fail(err, "the index lists an object that is not a partition");
     if (want->is_listed)
@@ -184,20 +179,19 @@ static bool *node_above(const struct held_nodes *nodes, const struct erik_manife
 static bool find_held_nodes(const struct erik_walk *walk, size_t count, struct held_nodes *nodes,
                             struct error *err)
 {
-    bool ok = count == 0 || (nodes->is_held = calloc(count, sizeof *nodes->is_held)) != NULL ||
-              fail_memory(err);
-    for (size_t i = 0; ok && i < count; i++) {
+    nodes->is_held = xcalloc(count, sizeof *nodes->is_held);
+    for (size_t i = 0; i < count; i++) {
         const struct span hash = digest_span(&walk->index.entries.items[i].hash);
-        ok = map_get(&nodes->by_hash, hash) == NULL
-                 ? map_put(&nodes->by_hash, hash, &nodes->is_held[i]) || fail_memory(err)
-                 : fail(err, "the index lists a partition twice");
+        if (map_get(&nodes->by_hash, hash) != NULL)
+            return fail(err, "the index lists a partition twice");
+        map_put(&nodes->by_hash, hash, &nodes->is_held[i]);
     }
-    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+    for (size_t i = 0; i < walk->held.manifests.count; i++) {
         bool *is_held = node_above(nodes, walk->held.manifests.items[i]);
         if (is_held != NULL)
             *is_held = true;
     }
-    return ok;
+    return true;
 }
 
 static void held_nodes_free(struct held_nodes *nodes)
@@ -223,10 +217,12 @@ bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *
         if (is_unchanged || node_above(&nodes, held) != NULL)
             ok = keep_manifest(walk, held, err);
         else
-            ok = ARRAY_PUSH(&walk->displaced, entry) || fail_memory(err);
+            ARRAY_PUSH(&walk->displaced, entry);
     }
-    for (size_t i = 0; ok && i < count; i++)
-        ok = nodes.is_held[i] || require_node(walk, &walk->index.entries.items[i], NULL, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!nodes.is_held[i])
+            ok = require_node(walk, &walk->index.entries.items[i], NULL, err);
+    }
     held_nodes_free(&nodes);
     return ok;
 }
@@ -245,25 +241,27 @@ static bool take_partition_entry(struct erik_walk *walk, const struct erik_want 
         return require_node(walk, entry, branch, err);
     while (held > first && compare_partitions(held - 1, &wanted) == 0)
         held--;
-    bool ok = true;
-    for (; ok && held < first + walk->displaced.count && compare_partitions(held, &wanted) == 0;
-         held++) {
+    for (; held < first + walk->displaced.count && compare_partitions(held, &wanted) == 0; held++) {
         held->manifest->path.branch = branch->hash;
-        ok = keep_manifest(walk, held->manifest, err);
+        if (!keep_manifest(walk, held->manifest, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool erik_walk_take_branch(struct erik_walk *walk, const struct erik_want *branch,
                            const struct erik_message *message, struct error *err)
 {
-    bool ok = branch->branch == NULL || fail(err, "the tree is more than two levels deep");
+    if (branch->branch != NULL)
+        return fail(err, "the tree is more than two levels deep");
     if (!walk->has_branches)
         ARRAY_SORT(&walk->displaced, compare_partitions);
     walk->has_branches = true;
-    for (size_t i = 0; ok && i < message->entries.count; i++)
-        ok = take_partition_entry(walk, branch, &message->entries.items[i], err);
-    return ok;
+    for (size_t i = 0; i < message->entries.count; i++) {
+        if (!take_partition_entry(walk, branch, &message->entries.items[i], err))
+            return false;
+    }
+    return true;
 }
 
 static bool note_changes(struct erik_walk *walk, const struct file *index, size_t listed,
@@ -299,36 +297,33 @@ bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size
             return false;
         prefetches = erik_segments_may_pay(&walk->changes, walk->sync->setup.rules.compression);
     }
-    return prefetches ? plan(walk, holds_manifests ? FETCH_SEGMENT_INDEX : FETCH_SNAPSHOT, 0, err)
-                      : erik_walk_compare(walk, false, err);
+    if (!prefetches)
+        return erik_walk_compare(walk, false, err);
+    plan(walk, holds_manifests ? FETCH_SEGMENT_INDEX : FETCH_SNAPSHOT, 0);
+    return true;
 }
 
-bool erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments,
-                                  struct error *err)
+void erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments)
 {
     const size_t first =
         walk->strategy == ERIK_ADAPTIVE
             ? erik_choose_segments(&walk->changes, walk->sync->setup.rules.compression, segments,
                                    &walk->held)
             : erik_first_segment(segments, &walk->held);
-    bool ok = true;
-    for (size_t i = first; ok && i < segments->entries.count; i++)
-        ok = plan(walk, FETCH_SEGMENT, segments->entries.items[i].time_s, err);
-    return ok;
+    for (size_t i = first; i < segments->entries.count; i++)
+        plan(walk, FETCH_SEGMENT, segments->entries.items[i].time_s);
 }
 
-bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_node,
-                             struct erik_want **fresh, struct error *err)
+struct erik_want *erik_walk_take_buffered(struct erik_walk *walk, const struct file *content,
+                                          bool is_node)
 {
-    *fresh = NULL;
     if (map_get(&walk->wants, digest_span(&content->hash)) != NULL)
-        return true;
-    *fresh = add_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
-    if (*fresh == NULL)
-        return fail_memory(err);
-    (*fresh)->state = WANT_HELD;
-    (*fresh)->size = content->size;
-    return true;
+        return NULL;
+    struct erik_want *want =
+        add_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
+    want->state = WANT_HELD;
+    want->size = content->size;
+    return want;
 }
 
 bool erik_walk_end_prefetch(struct erik_walk *walk, struct error *err)
@@ -343,9 +338,11 @@ bool erik_walk_received(struct erik_walk *walk, struct erik_want *want, uint32_t
     want->size = size;
     if (want->purpose == PURPOSE_METADATA)
         return walk->reader->read_node(walk, want, err);
-    return want->manifest == NULL ||
-           (make_current(walk, want->manifest, err) &&
-            walk->reader->read_manifest(walk, want->manifest, bytes, err));
+    if (want->manifest == NULL)
+        return true;
+    if (!make_current(walk, want->manifest, err))
+        return false;
+    return walk->reader->read_manifest(walk, want->manifest, bytes, err);
 }
 
 bool erik_walk_not_found(struct erik_walk *walk, struct erik_want *want, struct error *err)

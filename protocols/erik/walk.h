@@ -91,7 +91,7 @@ static inline struct erik_walk erik_walk_of(const struct http_sync *sync,
 }
 
 /* Of two held manifests with one URI, the later counts. */
-bool erik_walk_begin(struct erik_walk *walk, struct error *err);
+void erik_walk_begin(struct erik_walk *walk);
 /* False if there is nothing to fetch for now. */
 bool erik_walk_next(struct erik_walk *walk, struct erik_fetch *fetch);
 /* Appends the part of a fetch's URL that follows the relay's. */
@@ -109,11 +109,10 @@ bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size
                           bool holds_manifests, struct error *err);
 /* Compares the tree without buffers. If it `is_unchanged`, `walk->index` is not read. */
 bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err);
-bool erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments,
-                                  struct error *err);
-/* A buffer has brought this content. `fresh` is its want, or NULL if it had come before. */
-bool erik_walk_take_buffered(struct erik_walk *walk, const struct file *content, bool is_node,
-                             struct erik_want **fresh, struct error *err);
+void erik_walk_take_segment_index(struct erik_walk *walk, const struct erik_message *segments);
+/* A buffer has brought this content. Gives its want, or NULL if it had come before. */
+struct erik_want *erik_walk_take_buffered(struct erik_walk *walk, const struct file *content,
+                                          bool is_node);
 /* A segment index or a buffer is over, whole or not: what it did not bring is fetched by hash. */
 bool erik_walk_end_prefetch(struct erik_walk *walk, struct error *err);
 /* Content has come by hash. `bytes` are only passed on to the reader. */
@@ -130,5 +129,4 @@ struct erik_path erik_path_through(const struct erik_want *partition);
 /* It copies `listed`, whose URI must live as long as the walk. */
 bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed, struct error *err);
 /* `held` is what the cache has under the listed file's URI, or NULL. */
-bool erik_walk_require(struct erik_walk *walk, const struct file *listed, const struct file *held,
-                       struct error *err);
+void erik_walk_require(struct erik_walk *walk, const struct file *listed, const struct file *held);

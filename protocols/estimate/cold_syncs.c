@@ -33,28 +33,26 @@ const struct cold_sync *cold_syncs_find(const struct cold_syncs *syncs,
                                         const struct cold_sync *wanted)
 {
     const size_t at = index_of(syncs, wanted);
+    if (at == syncs->count)
+        return NULL;
     const struct journal_stamp now =
         journals_stamp(journals, wanted->first_source, wanted->source_count);
-    return at < syncs->count && !journal_has_drifted(syncs->items[at].stamp, now, MOST_DRIFT)
-               ? &syncs->items[at]
-               : NULL;
+    return journal_has_drifted(syncs->items[at].stamp, now, MOST_DRIFT) ? NULL : &syncs->items[at];
 }
 
-bool cold_syncs_keep(struct cold_syncs *syncs, const struct journals *journals,
+void cold_syncs_keep(struct cold_syncs *syncs, const struct journals *journals,
                      const struct cold_sync *made)
 {
     if (made->result.contents.needed.objects < LEAST_OBJECTS)
-        return true;
+        return;
     const size_t at = index_of(syncs, made);
-    if (at == syncs->count && !ARRAY_PUSH(syncs, (struct cold_sync){0}))
-        return false;
+    if (at == syncs->count)
+        ARRAY_PUSH(syncs, (struct cold_sync){0});
     struct cold_sync *kept = &syncs->items[at];
     trace_free(&kept->trace);
     *kept = *made;
-    const bool ok = trace_copy(&kept->trace, &made->trace);
-    kept->stamp = ok ? journals_stamp(journals, made->first_source, made->source_count)
-                     : (struct journal_stamp){0};
-    return ok;
+    trace_copy(&kept->trace, &made->trace);
+    kept->stamp = journals_stamp(journals, made->first_source, made->source_count);
 }
 
 void cold_syncs_free(struct cold_syncs *syncs)

@@ -27,7 +27,7 @@ struct cold_syncs {
 const struct cold_sync *cold_syncs_find(const struct cold_syncs *syncs,
                                         const struct journals *journals,
                                         const struct cold_sync *wanted);
-/* Keeps a copy, if its sources are large. False when memory runs out. */
-bool cold_syncs_keep(struct cold_syncs *syncs, const struct journals *journals,
+/* Keeps a copy, if its sources are large. */
+void cold_syncs_keep(struct cold_syncs *syncs, const struct journals *journals,
                      const struct cold_sync *made);
 void cold_syncs_free(struct cold_syncs *syncs);

@@ -1,13 +1,10 @@
 #include "protocols/estimate/estimator.h"
 
 struct estimator *estimator_new(const struct estimator_ops *ops,
-                                const struct estimator_setup *setup, struct error *err)
+                                const struct estimator_setup *setup)
 {
-    struct estimator *estimator = calloc(1, ops->size);
-    if (estimator == NULL)
-        error_set(err, "out of memory");
-    else
-        *estimator = (struct estimator){.ops = ops, .setup = *setup};
+    struct estimator *estimator = xcalloc(1, ops->size);
+    *estimator = (struct estimator){.ops = ops, .setup = *setup};
     return estimator;
 }
 
@@ -67,31 +64,31 @@ int estimate_status(const struct estimate *estimate, bool is_held)
     return is_held && estimate->trace->options.conditional != CONDITIONAL_NONE ? 304 : 200;
 }
 
-static bool add_lacking(const struct cache_position *from, struct file_change change,
+static void add_lacking(const struct cache_position *from, struct file_change change,
                         struct file_changes *changes)
 {
-    const struct file *kept =
-        change.before != change.after ? file_set_find(from->kept, file_change_uri(&change)) : NULL;
-    change.before = kept != NULL ? kept : change.before;
-    return files_match(change.before, change.after) || ARRAY_PUSH(changes, change);
+    if (change.before == change.after)
+        return;
+    const struct file *kept = file_set_find(from->kept, file_change_uri(&change));
+    if (kept != NULL)
+        change.before = kept;
+    if (!files_match(change.before, change.after))
+        ARRAY_PUSH(changes, change);
 }
 
-bool estimator_changes(const struct estimator *estimator, size_t location,
-                       const struct cache_position *from, struct file_changes *changes,
-                       struct error *err)
+void estimator_changes(const struct estimator *estimator, size_t location,
+                       const struct cache_position *from, struct file_changes *changes)
 {
-    const struct journal *journal = &estimator->setup.journals->items[location];
-    struct file_set all = {0};
-    if (from->is_empty && !journals_files(estimator->setup.journals, location, &all, err))
-        return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < all.count; i++)
-        ok = add_lacking(from, (struct file_change){.after = all.items[i]}, changes);
-    for (size_t i = journal_since(journal, from->depth);
-         ok && !from->is_empty && i < journal->entries.count; i++) {
-        const struct journal_entry *entry = journal->entries.items[i];
-        ok = entry->is_superseded ||
-             add_lacking(from, journal_net_change(entry, from->depth), changes);
+    if (from->is_empty) {
+        const struct file_set all = journals_files(estimator->setup.journals, location);
+        for (size_t i = 0; i < all.count; i++)
+            add_lacking(from, (struct file_change){.after = all.items[i]}, changes);
+        return;
     }
-    return ok || fail_memory(err);
+    const struct journal *journal = &estimator->setup.journals->items[location];
+    for (size_t i = journal_since(journal, from->depth); i < journal->entries.count; i++) {
+        const struct journal_entry *entry = journal->entries.items[i];
+        if (!entry->is_superseded)
+            add_lacking(from, journal_net_change(entry, from->depth), changes);
+    }
 }

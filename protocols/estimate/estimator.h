@@ -44,9 +44,9 @@ struct estimator_setup {
 struct estimator;
 struct estimator_ops;
 
-/* `ops` is from the protocol's row. NULL on failure. */
+/* `ops` is from the protocol's row. */
 struct estimator *estimator_new(const struct estimator_ops *ops,
-                                const struct estimator_setup *setup, struct error *err);
+                                const struct estimator_setup *setup);
 /* Publishes what the journals have gained. The first call publishes the baseline. */
 bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error *err);
 /* Starts a new session at the next publication, if the protocol has sessions. */
@@ -98,10 +98,9 @@ struct estimator_ops {
     /* A sync from an empty cache takes the time of all files, and so is worth remembering. */
     bool is_slow_when_cold;
     bool (*publish)(struct estimator *self, int64_t now_s, struct error *err);
-    /* A protocol over HTTP has the first of these, which gives NULL on failure; a stream has the
-     * second. */
+    /* A protocol over HTTP has the first of these, and a stream has the second. */
     struct estimated_client *(*client_new)(const struct estimate *estimate, size_t source,
-                                           const struct cache_position *from, struct error *err);
+                                           const struct cache_position *from);
     bool (*sync)(const struct estimate *estimate, size_t source, const struct cache_position *from,
                  struct error *err);
     struct server_storage (*storage)(const struct estimator *self);
@@ -117,6 +116,5 @@ struct body estimate_response(const struct estimate *estimate, size_t location,
 /* 304 if the client holds the resource and can say so; otherwise 200. */
 int estimate_status(const struct estimate *estimate, bool is_held);
 /* Appends the changes that a cache lacks of one location, in no order. */
-bool estimator_changes(const struct estimator *estimator, size_t location,
-                       const struct cache_position *from, struct file_changes *changes,
-                       struct error *err);
+void estimator_changes(const struct estimator *estimator, size_t location,
+                       const struct cache_position *from, struct file_changes *changes);

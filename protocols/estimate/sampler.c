@@ -120,7 +120,7 @@ static bool add_plain(struct buf *out, const struct body *body, const struct bod
     const bool ok = part->change.after == NULL || object_read(part->change.after, &content, err);
     body->wrap(out, &part->change, buf_span(&content));
     buf_free(&content);
-    return ok && buf_check(out, err);
+    return ok;
 }
 
 static bool add_context(struct buf *out, const struct body *body, uint64_t distance,
@@ -130,108 +130,112 @@ static bool add_context(struct buf *out, const struct body *body, uint64_t dista
     return part->plain_bytes > LARGE_PART_BYTES || add_plain(out, body, part, err);
 }
 
-bool compressed_size(enum compressor compressor, struct span plain, double *bytes,
-                     struct error *err)
+double compressed_size(enum compressor compressor, struct span plain)
 {
     struct buf packed = {0};
     struct stream *stream = compressor == COMPRESSOR_GZIP
                                 ? gzip_stream(stream_borrowing(plain))
                                 : zstd_stream(stream_borrowing(plain), plain.len);
-    const bool ok =
-        stream != NULL ? stream_drain(stream, sink_into(&packed), err) : fail_memory(err);
-    *bytes = (double)packed.len;
+    /* Neither end does I/O, and the size is right, so this cannot fail. */
+    (void)stream_drain(stream, sink_into(&packed), &(struct error){0});
+    const size_t bytes = packed.len;
     stream_close(stream);
     buf_free(&packed);
-    return ok;
+    return (double)bytes;
 }
 
 /* What the bytes of `plain` from `start` on add to its compressed size. */
-static bool added_size(enum compressor compressor, struct span plain, size_t start, double *bytes,
-                       struct error *err)
+static double added_size(enum compressor compressor, struct span plain, size_t start)
 {
     if (compressor == COMPRESSOR_GZIP) {
         /* What lies further back than gzip can see costs the same either way. */
         span_take(&plain, start - MIN_OF(start, GZIP_WINDOW_BYTES));
         const struct span context = span_take(&plain, MIN_OF(start, GZIP_WINDOW_BYTES));
-        uint64_t added = 0;
-        const bool ok = gzip_added_bytes(context, plain, &added, err);
-        *bytes = (double)added;
-        return ok;
+        return (double)gzip_added_bytes(context, plain);
     }
-    double without = 0;
-    const bool ok =
-        (start == 0 || compressed_size(compressor, span_of(plain.data, start), &without, err)) &&
-        compressed_size(compressor, plain, bytes, err);
-    *bytes -= without;
-    return ok;
+    const double without = start > 0 ? compressed_size(compressor, span_of(plain.data, start)) : 0;
+    return compressed_size(compressor, plain) - without;
 }
 
 /* What the part adds to an HTTP body. The first one pays for the envelope too. */
 static bool measure_in_body(const struct body *body, const struct body_part *part, uint64_t context,
-                            double *bytes, struct error *err)
+                            struct buf *plain, double *bytes, struct error *err)
 {
-    struct buf plain = {0};
-    bool ok = true;
-    buf_add(&plain, body->envelope);
-    for (uint64_t distance = context; ok && distance > 0; distance--)
-        ok = add_context(&plain, body, distance, err);
-    const size_t start = plain.len;
-    ok = ok && add_plain(&plain, body, part, err) &&
-         added_size(body->compressor, buf_span(&plain), context > 0 ? start : 0, bytes, err);
+    buf_add(plain, body->envelope);
+    for (uint64_t distance = context; distance > 0; distance--) {
+        if (!add_context(plain, body, distance, err))
+            return false;
+    }
+    const size_t start = plain->len;
+    if (!add_plain(plain, body, part, err))
+        return false;
+    const double added = added_size(body->compressor, buf_span(plain), context > 0 ? start : 0);
     /* A stand-in for a message need not have quite its size. */
-    *bytes = *bytes * (double)part->plain_bytes / (double)MAX_OF(plain.len - start, 1);
-    body->sampler->work_bytes += start + plain.len;
-    buf_free(&plain);
-    return ok;
+    *bytes = added * (double)part->plain_bytes / (double)MAX_OF(plain->len - start, 1);
+    body->sampler->work_bytes += start + plain->len;
+    return true;
 }
 
 static bool measure_in_rsync(const struct body *body, const struct body_part *part,
-                             uint64_t context, double *bytes, struct error *err)
+                             uint64_t context, struct buf *plain, double *bytes, struct error *err)
 {
-    struct buf plain = {0};
-    struct span files[BODY_REMEMBERED_PARTS + 1];
-    bool ok = true;
-    for (uint64_t i = 0; ok && i <= context; i++) {
-        const size_t start = plain.len;
-        if (i < context)
-            body->sampler->work_bytes +=
-                MIN_OF(part_back(body, context - i)->plain_bytes, LARGE_PART_BYTES) / ZSTD_SPEED;
-        ok = i < context ? add_context(&plain, body, context - i, err)
-                         : add_plain(&plain, body, part, err);
-        files[i].len = plain.len - start;
+    size_t starts[BODY_REMEMBERED_PARTS + 2] = {0};
+    for (uint64_t i = 0; i < context; i++) {
+        body->sampler->work_bytes +=
+            MIN_OF(part_back(body, context - i)->plain_bytes, LARGE_PART_BYTES) / ZSTD_SPEED;
+        if (!add_context(plain, body, context - i, err))
+            return false;
+        starts[i + 1] = plain->len;
     }
-    struct span rest = buf_span(&plain);
-    for (uint64_t i = 0; ok && i <= context; i++)
-        files[i] = span_take(&rest, files[i].len);
-    ok = ok && body->measure_last(files, context + 1, bytes, err);
-    buf_free(&plain);
-    return ok;
+    if (!add_plain(plain, body, part, err))
+        return false;
+    starts[context + 1] = plain->len;
+    struct span files[BODY_REMEMBERED_PARTS + 1];
+    struct span rest = buf_span(plain);
+    for (uint64_t i = 0; i <= context; i++)
+        files[i] = span_take(&rest, starts[i + 1] - starts[i]);
+    return body->measure_last(files, context + 1, bytes, err);
+}
+
+static struct part_class *class_of(struct sampler *sampler, uint64_t key)
+{
+    struct part_class *alike = map_get(&sampler->classes, span_of(&key, sizeof key));
+    if (alike != NULL)
+        return alike;
+    alike = arena_alloc(&sampler->arena, 1, sizeof *alike);
+    alike->key = key;
+    map_put(&sampler->classes, span_of(&alike->key, sizeof key), alike);
+    return alike;
+}
+
+static bool is_due_a_sample(const struct sampler *sampler, const struct part_class *alike)
+{
+    if (alike->plain_bytes > CLASS_BUDGET_BYTES)
+        return false;
+    const bool is_power_of_two = (alike->seen & (alike->seen - 1)) == 0;
+    if (is_thrifty(sampler))
+        return alike->seen <= THRIFTY_SAMPLES ||
+               (is_power_of_two && alike->seen >= THRIFTY_RESAMPLE_FROM);
+    return alike->seen <= FIRST_SAMPLES || is_power_of_two;
 }
 
 static bool estimate(const struct body *body, const struct body_part *part, double *bytes,
                      struct error *err)
 {
-    struct sampler *sampler = body->sampler;
     bool is_repeat = false;
     const uint64_t context = look_back(body, part, &is_repeat);
-    const uint64_t key = class_key(body, part, is_repeat);
-    struct part_class *alike = map_get(&sampler->classes, span_of(&key, sizeof key));
-    if (alike == NULL && ((alike = arena_copy(&sampler->arena, &(struct part_class){.key = key}, 1,
-                                              sizeof *alike)) == NULL ||
-                          !map_put(&sampler->classes, span_of(&alike->key, sizeof key), alike)))
-        return fail_memory(err);
+    struct part_class *alike = class_of(body->sampler, class_key(body, part, is_repeat));
     alike->seen++;
-    const bool is_power_of_two = (alike->seen & (alike->seen - 1)) == 0;
-    const bool is_due = is_thrifty(sampler)
-                            ? alike->seen <= THRIFTY_SAMPLES ||
-                                  (is_power_of_two && alike->seen >= THRIFTY_RESAMPLE_FROM)
-                            : alike->seen <= FIRST_SAMPLES || is_power_of_two;
-    if (!is_due || alike->plain_bytes > CLASS_BUDGET_BYTES) {
+    if (!is_due_a_sample(body->sampler, alike)) {
         *bytes = (double)part->plain_bytes * alike->sent_bytes / fmax(alike->plain_bytes, 1);
         return true;
     }
-    if (!(body->compressor == COMPRESSOR_RSYNC ? measure_in_rsync
-                                               : measure_in_body)(body, part, context, bytes, err))
+    struct buf plain = {0};
+    const bool ok = body->compressor == COMPRESSOR_RSYNC
+                        ? measure_in_rsync(body, part, context, &plain, bytes, err)
+                        : measure_in_body(body, part, context, &plain, bytes, err);
+    buf_free(&plain);
+    if (!ok)
         return false;
     alike->plain_bytes += (double)part->plain_bytes;
     alike->sent_bytes += *bytes;

@@ -30,8 +30,7 @@ void sampler_free(struct sampler *sampler);
  */
 bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes);
 /* What gzip or zstd really makes of these bytes. */
-bool compressed_size(enum compressor compressor, struct span plain, double *bytes,
-                     struct error *err);
+double compressed_size(enum compressor compressor, struct span plain);
 
 struct body_part {
     struct file_change change; /* `before` only within RRDP's XML */

@@ -6,14 +6,14 @@
 #include "base/zstd.h"
 #include "protocols/http/large_bodies.h"
 
-struct entry_key {
+struct body_key {
     struct digest id;
     struct digest dictionary;
     uint8_t wanted;
 };
 
-struct entry {
-    struct entry_key key;
+struct kept_body {
+    struct body_key key;
     enum coding coding;
     struct span bytes;
 };
@@ -29,15 +29,10 @@ struct body_cache {
 
 struct body_cache *body_cache_new(struct body_cache_limits limits)
 {
-    struct body_cache *cache = malloc(sizeof *cache);
-    if (cache == NULL)
-        return NULL;
+    struct body_cache *cache = xmalloc(sizeof *cache);
     *cache = (struct body_cache){
         .lock = PTHREAD_MUTEX_INITIALIZER, .limits = limits, .large = large_bodies_new()};
-    if (cache->large != NULL)
-        return cache;
-    free(cache);
-    return NULL;
+    return cache;
 }
 
 void body_cache_trim(struct body_cache *cache, uint64_t most_bytes)
@@ -55,25 +50,23 @@ void body_cache_free(struct body_cache *cache)
     free(cache);
 }
 
-static const struct entry *look_up(struct body_cache *cache, const struct entry_key *key,
-                                   uint64_t size, bool *has_room)
+static const struct kept_body *look_up(struct body_cache *cache, const struct body_key *key,
+                                       uint64_t size, bool *has_room)
 {
     pthread_mutex_lock(&cache->lock);
-    const struct entry *entry = map_get(&cache->entries, span_of(key, sizeof *key));
+    const struct kept_body *entry = map_get(&cache->entries, span_of(key, sizeof *key));
     *has_room = cache->used_bytes + size <= cache->limits.budget_bytes;
     pthread_mutex_unlock(&cache->lock);
     return entry;
 }
 
-/* Failing to keep a body costs only time. */
-static void keep(struct body_cache *cache, struct entry entry)
+static void keep(struct body_cache *cache, struct kept_body entry)
 {
     pthread_mutex_lock(&cache->lock);
     entry.bytes.data = arena_copy(&cache->arena, entry.bytes.data, entry.bytes.len, 1);
-    const struct entry *kept = arena_copy(&cache->arena, &entry, 1, sizeof entry);
-    if (entry.bytes.data != NULL && kept != NULL &&
-        map_put(&cache->entries, span_of(&kept->key, sizeof kept->key), kept))
-        cache->used_bytes += entry.bytes.len + sizeof entry;
+    const struct kept_body *kept = arena_copy(&cache->arena, &entry, 1, sizeof entry);
+    map_put(&cache->entries, span_of(&kept->key, sizeof kept->key), kept);
+    cache->used_bytes += entry.bytes.len + sizeof entry;
     pthread_mutex_unlock(&cache->lock);
 }
 
@@ -89,23 +82,19 @@ static bool collect(struct stream *stream, struct buf *out, struct error *err)
 static struct stream *encode(struct stream *plain, uint64_t size, const struct encoding *wanted,
                              struct error *err)
 {
-    struct stream *encoded = plain;
-    if (wanted->coding == CODING_GZIP) {
-        encoded = gzip_stream(plain);
-    } else if (wanted->coding == CODING_ZSTD) {
-        encoded = zstd_stream(plain, size);
-    } else if (wanted->coding == CODING_DCZ) {
-        struct buf dictionary = {0};
-        if (!stream_drain(wanted->dictionary.body, sink_into(&dictionary), err)) {
-            buf_free(&dictionary);
-            stream_close(plain);
-            return NULL;
-        }
-        encoded = dcz_stream(plain, size, &dictionary, &wanted->dictionary.id);
+    if (wanted->coding == CODING_IDENTITY)
+        return plain;
+    if (wanted->coding == CODING_GZIP)
+        return gzip_stream(plain);
+    if (wanted->coding == CODING_ZSTD)
+        return zstd_stream(plain, size);
+    struct buf dictionary = {0};
+    if (!stream_drain(wanted->dictionary.body, sink_into(&dictionary), err)) {
+        buf_free(&dictionary);
+        stream_close(plain);
+        return NULL;
     }
-    if (encoded == NULL)
-        error_set(err, "out of memory");
-    return encoded;
+    return dcz_stream(plain, size, &dictionary, &wanted->dictionary.id);
 }
 
 static bool encode_whole(struct stream *plain, const struct encoding *wanted, enum coding *coding,
@@ -128,7 +117,7 @@ static bool encode_whole(struct stream *plain, const struct encoding *wanted, en
 }
 
 /* Takes `plain` over. NULL on failure. */
-static struct stream *open_large(struct body_cache *cache, const struct entry_key *key,
+static struct stream *open_large(struct body_cache *cache, const struct body_key *key,
                                  struct stream *plain, uint64_t size, const struct encoding *wanted,
                                  struct error *err)
 {
@@ -138,8 +127,9 @@ static struct stream *open_large(struct body_cache *cache, const struct entry_ke
         return kept;
     }
     struct stream *encoder = encode(plain, size, wanted, err);
-    return encoder != NULL ? large_bodies_add(cache->large, span_of(key, sizeof *key), encoder, err)
-                           : NULL;
+    if (encoder == NULL)
+        return NULL;
+    return large_bodies_add(cache->large, span_of(key, sizeof *key), encoder, err);
 }
 
 static bool find_or_encode(struct body_cache *cache, struct resource *resource,
@@ -152,9 +142,9 @@ static bool find_or_encode(struct body_cache *cache, struct resource *resource,
     const bool must_be_whole = is_small && wanted->coding != CODING_IDENTITY;
     const bool keeps_all = cache->limits.keeping == KEEP_ALL;
     const bool is_keepable = must_be_whole || (is_small && keeps_all);
-    const struct entry_key key = {resource->id, wanted->dictionary.id, (uint8_t)wanted->coding};
+    const struct body_key key = {resource->id, wanted->dictionary.id, (uint8_t)wanted->coding};
     bool has_room = false;
-    const struct entry *entry =
+    const struct kept_body *entry =
         is_keepable ? look_up(cache, &key, resource->size, &has_room) : NULL;
 
     *body = (struct encoded_body){.coding = wanted->coding,
@@ -172,16 +162,15 @@ static bool find_or_encode(struct body_cache *cache, struct resource *resource,
             return false;
         }
         if (has_room)
-            keep(cache, (struct entry){key, body->coding, buf_span(&bytes)});
+            keep(cache, (struct kept_body){key, body->coding, buf_span(&bytes)});
         body->length = bytes.len;
         body->stream = stream_owning(&bytes);
+    } else if (keeps_all && !is_small) {
+        body->stream = open_large(cache, &key, plain, resource->size, wanted, err);
     } else {
-        body->stream = keeps_all && !is_small
-                           ? open_large(cache, &key, plain, resource->size, wanted, err)
-                           : encode(plain, resource->size, wanted, err);
-        return body->stream != NULL;
+        body->stream = encode(plain, resource->size, wanted, err);
     }
-    return body->stream != NULL || fail_memory(err);
+    return body->stream != NULL;
 }
 
 bool body_cache_encode(struct body_cache *cache, struct resource *resource, struct encoding *wanted,

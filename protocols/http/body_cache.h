@@ -21,7 +21,6 @@ struct body_cache_limits {
 
 struct body_cache;
 
-/* NULL when memory runs out. */
 struct body_cache *body_cache_new(struct body_cache_limits limits);
 /* Under KEEP_ALL, the publishers whose bodies it has must still exist. NULL is allowed. */
 void body_cache_free(struct body_cache *cache);

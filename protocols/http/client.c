@@ -22,18 +22,21 @@ void http_sync_end(struct http_sync *sync, struct request *request, const char *
 {
     sync->prerequisite = (struct prerequisite){request->id, request->prerequisite.depth + 1};
     sync->ops->take_end(sync, request, failure);
-    if (--sync->in_flight == 0 && !sync->failed)
-        sync->is_over = (sync->ready = sync->ops->next_request(sync)) == NULL;
+    if (--sync->in_flight > 0 || sync->failed)
+        return;
+    sync->ready = sync->ops->next_request(sync);
+    sync->is_over = sync->ready == NULL;
 }
 
 bool http_sync_finish(struct http_sync *sync, struct store **store, struct error *err)
 {
     if (sync->ready != NULL)
         sync->ops->take_end(sync, sync->ready, "it was never sent");
+    bool ok = !sync->failed;
     if (sync->failed)
         *err = sync->error;
-    const bool ok =
-        !sync->failed && (sync->ops->commit == NULL || sync->ops->commit(sync, store, err));
+    else if (sync->ops->commit != NULL)
+        ok = sync->ops->commit(sync, store, err);
     sync->ops->free(sync);
     return ok;
 }

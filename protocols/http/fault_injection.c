@@ -5,13 +5,11 @@
 #include "corpus/format/web.h"
 #include "protocols/http/site.h"
 
-bool injector_watch(struct fault_injector *injector, const char *path, struct error *err)
+void injector_watch(struct fault_injector *injector, const char *path)
 {
-    if (!ARRAY_PUSH(&injector->entries, (struct entry_point){0}))
-        return fail_memory(err);
-    struct buf *kept = &injector->entries.items[injector->entries.count - 1].path;
-    buf_add_text(kept, path);
-    return buf_check(kept, err);
+    struct entry_point entry = {0};
+    buf_add_text(&entry.path, path);
+    ARRAY_PUSH(&injector->entries, entry);
 }
 
 static bool remember_entry(struct site *site, struct entry_point *entry, struct error *err)
@@ -35,10 +33,11 @@ static bool remember_entry(struct site *site, struct entry_point *entry, struct 
 
 bool injector_remember(struct site *site, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < site->injector.entries.count; i++)
-        ok = remember_entry(site, &site->injector.entries.items[i], err);
-    return ok;
+    for (size_t i = 0; i < site->injector.entries.count; i++) {
+        if (!remember_entry(site, &site->injector.entries.items[i], err))
+            return false;
+    }
+    return true;
 }
 
 void injector_free(struct fault_injector *injector)
@@ -70,9 +69,7 @@ static uint64_t count_attempt(struct fault_injector *injector, const char *path)
     if (count == NULL && injector->attempts.count < MOST_COUNTED_PATHS) {
         const char *kept = arena_text(&injector->arena, span_of_text(path));
         count = arena_alloc(&injector->arena, 1, sizeof *count);
-        if (kept == NULL || count == NULL ||
-            !map_put(&injector->attempts, span_of_text(kept), count))
-            count = NULL;
+        map_put(&injector->attempts, span_of_text(kept), count);
     }
     return count != NULL ? (*count)++ : injector->fault.attempt++;
 }
@@ -102,11 +99,13 @@ static bool alter_delta_hash(struct buf *xml)
     for (uint8_t *at = xml->data;
          (at = memmem(at, (size_t)(end - at), element.data, element.len)) != NULL; at++)
         last = at;
-    uint8_t *hash =
-        last != NULL ? memmem(last, (size_t)(end - last), attribute.data, attribute.len) : NULL;
-    if (hash != NULL)
-        hash[attribute.len] = hash[attribute.len] == '0' ? '1' : '0';
-    return hash != NULL;
+    if (last == NULL)
+        return false;
+    uint8_t *hash = memmem(last, (size_t)(end - last), attribute.data, attribute.len);
+    if (hash == NULL)
+        return false;
+    hash[attribute.len] = hash[attribute.len] == '0' ? '1' : '0';
+    return true;
 }
 
 /* The version of an entry point that a fault shows; its bytes are empty if there is none. */
@@ -129,32 +128,32 @@ static struct entry_version version_shown(const struct site *site, enum fault_ki
     return shown;
 }
 
-bool injector_swap(struct site *site, enum fault_kind kind, const char *path,
-                   struct resource *resource, struct error *err)
+void injector_swap(struct site *site, enum fault_kind kind, const char *path,
+                   struct resource *resource)
 {
     if (kind == FAULT_NONE || resource->body == NULL)
-        return true;
+        return;
     const bool is_new_delta =
         text_ends_with(path, "/delta.xml") && resource->modified_s == site->now_s;
     if (kind == FAULT_NOT_FOUND || (kind == FAULT_EARLY_DELTA && is_new_delta)) {
         stream_close(resource->body);
         *resource = (struct resource){0};
         site->injector.strikes++;
-        return true;
+        return;
     }
     const struct entry_point *entry = entry_at(&site->injector, path);
-    struct entry_version shown =
-        entry != NULL ? version_shown(site, kind, entry) : (struct entry_version){0};
-    if (shown.bytes.len == 0 && !shown.bytes.failed) {
+    if (entry == NULL)
+        return;
+    struct entry_version shown = version_shown(site, kind, entry);
+    if (shown.bytes.len == 0) {
         buf_free(&shown.bytes);
-        return true;
+        return;
     }
     site->injector.strikes++;
     stream_close(resource->body);
     shown.resource.dictionary_match = resource->dictionary_match;
     *resource = shown.resource;
     resource->body = stream_owning(&shown.bytes);
-    return resource->body != NULL || fail_memory(err);
 }
 
 /* A body that breaks off, or has one byte wrong, at some point. */
@@ -187,7 +186,7 @@ static bool spoilt_next(struct stream *stream, struct span *chunk, struct error 
     if (self->sound_bytes < self->copy.len)
         self->copy.data[self->sound_bytes] ^= 0x80;
     *chunk = buf_span(&self->copy);
-    return buf_check(&self->copy, err);
+    return true;
 }
 
 static void spoilt_close(struct stream *stream)
@@ -198,31 +197,30 @@ static void spoilt_close(struct stream *stream)
     free(self);
 }
 
-bool injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
-                    struct response *response, struct error *err)
+void injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
+                    struct response *response)
 {
     struct encoded_body *body = &response->body;
     const bool has_body = response->status == 200 && plain_bytes > 0;
     const bool spoils_body =
         has_body && (kind == FAULT_CUT || kind == FAULT_CORRUPT || kind == FAULT_DROP);
     if (!spoils_body && kind != FAULT_STALL && kind != FAULT_DROP && kind != FAULT_UNAVAILABLE)
-        return true;
+        return;
     site->injector.strikes++;
-    struct stream *sound = body->stream;
-    struct spoilt_stream *spoilt = spoils_body ? malloc(sizeof *spoilt) : NULL;
-    body->stream = (struct stream *)spoilt;
     response->fault = kind;
-    if (spoilt == NULL) {
-        stream_close(sound);
+    if (!spoils_body) {
+        stream_close(body->stream);
+        body->stream = NULL;
         if (kind == FAULT_UNAVAILABLE)
             site_refuse(site, 503, response);
-        return !spoils_body || fail_memory(err);
+        return;
     }
+    struct spoilt_stream *spoilt = xmalloc(sizeof *spoilt);
     /* A large body's coded length is not known before its end. */
     *spoilt = (struct spoilt_stream){.stream = {spoilt_next, spoilt_close},
-                                     .body = sound,
+                                     .body = body->stream,
                                      .breaks = kind != FAULT_CORRUPT,
                                      .sound_bytes =
                                          body->has_length ? body->length / 2 : plain_bytes / 4};
-    return true;
+    body->stream = &spoilt->stream;
 }

@@ -39,7 +39,7 @@ struct fault_injector {
 };
 
 /* Faults that strike a whole sync need to know its first path, and what has been there. */
-bool injector_watch(struct fault_injector *injector, const char *path, struct error *err);
+void injector_watch(struct fault_injector *injector, const char *path);
 /* After each update of the site. */
 bool injector_remember(struct site *site, struct error *err);
 void injector_free(struct fault_injector *injector);
@@ -47,8 +47,8 @@ void injector_free(struct fault_injector *injector);
 /* What the fault does to this request; FAULT_NONE if it spares it. */
 enum fault_kind injector_draw(struct site *site, const struct site_request *request);
 /* Puts what the fault shows in place of a resource, and closes the body that it replaces. */
-bool injector_swap(struct site *site, enum fault_kind kind, const char *path,
-                   struct resource *resource, struct error *err);
+void injector_swap(struct site *site, enum fault_kind kind, const char *path,
+                   struct resource *resource);
 /* Spoils a response on its way out. `plain_bytes` is the size of its body before any coding. */
-bool injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
-                    struct response *response, struct error *err);
+void injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
+                    struct response *response);

@@ -8,13 +8,12 @@
 
 struct large_bodies;
 
-/* NULL when memory runs out. */
 struct large_bodies *large_bodies_new(void);
 /* Closes the encoders that have not finished, so their publishers must still exist. NULL is
  * allowed. */
 void large_bodies_free(struct large_bodies *bodies);
 
-/* A stream of the body with this key; NULL if there is none, or when memory runs out. */
+/* A stream of the body with this key; NULL if there is none. */
 struct stream *large_bodies_open(struct large_bodies *bodies, struct span key);
 /* Takes `encoder` over as the source of a new body, and gives a stream of it. NULL on failure. */
 struct stream *large_bodies_add(struct large_bodies *bodies, struct span key,

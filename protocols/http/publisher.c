@@ -29,9 +29,7 @@ static void objects_close(struct stream *stream)
 
 struct stream *stream_of_objects(struct file_set objects)
 {
-    struct object_stream *self = malloc(sizeof *self + objects.count * sizeof *self->objects);
-    if (self == NULL)
-        return NULL;
+    struct object_stream *self = xmalloc(sizeof *self + objects.count * sizeof *self->objects);
     *self = (struct object_stream){.stream = {objects_next, objects_close}, .count = objects.count};
     for (size_t i = 0; i < objects.count; i++)
         self->objects[i] = objects.items[i];
@@ -40,7 +38,7 @@ struct stream *stream_of_objects(struct file_set objects)
 
 bool path_visit(struct path_visitor visitor, struct buf *path, struct error *err)
 {
-    const bool ok = buf_check(path, err) && visitor.visit(visitor.context, buf_text(path), err);
+    const bool ok = visitor.visit(visitor.context, buf_text(path), err);
     buf_clear(path);
     return ok;
 }

@@ -68,7 +68,7 @@ struct publisher {
     enum snapshot_cause (*why_unlisted)(struct publisher *self, size_t host);
 };
 
-/* A body of objects, one after another. It copies the set. NULL when memory runs out. */
+/* A body of objects, one after another. It copies the set. */
 struct stream *stream_of_objects(struct file_set objects);
 
 /* Visits the path in `path`, and empties it. */

@@ -10,8 +10,6 @@
 
 bool site_add(struct site *site, struct publisher *publisher, struct error *err)
 {
-    if (publisher == NULL)
-        return fail_memory(err);
     if (site->publisher_count == SITE_MAX_PUBLISHERS) {
         publisher->free(publisher);
         return fail(err, "a site has at most %d publishers", SITE_MAX_PUBLISHERS);
@@ -40,7 +38,7 @@ bool site_find(struct site *site, const char *path, struct resource *resource, s
                                       .id = file->hash,
                                       .media_type = "application/pkix-cert",
                                       .modified_s = file->mtime_s};
-        return resource->body != NULL || fail_memory(err);
+        return true;
     }
     for (size_t i = 0; i < site->publisher_count && resource->body == NULL; i++) {
         if (!site->publishers[i]->find(site->publishers[i], path, resource, err))
@@ -51,11 +49,14 @@ bool site_find(struct site *site, const char *path, struct resource *resource, s
 
 bool site_list(struct site *site, struct path_visitor visitor, struct error *err)
 {
-    bool ok = site->corpus->trust_anchor == NULL ||
-              visitor.visit(visitor.context, "/" WEB_TRUST_ANCHOR, err);
-    for (size_t i = 0; ok && i < site->publisher_count; i++)
-        ok = site->publishers[i]->list(site->publishers[i], visitor, err);
-    return ok;
+    if (site->corpus->trust_anchor != NULL &&
+        !visitor.visit(visitor.context, "/" WEB_TRUST_ANCHOR, err))
+        return false;
+    for (size_t i = 0; i < site->publisher_count; i++) {
+        if (!site->publishers[i]->list(site->publishers[i], visitor, err))
+            return false;
+    }
+    return true;
 }
 
 void site_free(struct site *site)
@@ -209,9 +210,9 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     int status = 200;
     response->body.stream = NULL;
     const enum fault_kind fault = injector_draw(site, request);
-    if (!site_find(site, request->path, &resource, err) ||
-        !injector_swap(site, fault, request->path, &resource, err))
+    if (!site_find(site, request->path, &resource, err))
         return false;
+    injector_swap(site, fault, request->path, &resource);
     const bool is_held =
         resource.body != NULL &&
         is_unmodified(site, request, tag_of(&resource).text + 2, resource.modified_s);
@@ -232,8 +233,6 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
                                      .coding = CODING_IDENTITY,
                                      .has_length = true,
                                      .length = page.len};
-        if (body.stream == NULL)
-            return fail_memory(err);
     } else if (is_held && fault != FAULT_TOUCH) {
         status = 304;
         stream_close(resource.body);
@@ -241,5 +240,6 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
         return false;
     }
     site_describe(site->now_s, status, &resource, &body, response);
-    return injector_spoil(site, fault, resource.size, response, err);
+    injector_spoil(site, fault, resource.size, response);
+    return true;
 }

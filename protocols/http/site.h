@@ -26,7 +26,7 @@ struct site {
     struct fault_injector injector;
 };
 
-/* Takes the publisher over; NULL stands for one that could not be made. */
+/* Takes the publisher over, even if the site has no room for it. */
 bool site_add(struct site *site, struct publisher *publisher, struct error *err);
 bool site_update(struct site *site, const struct listing *listing, int64_t now_s,
                  struct error *err);

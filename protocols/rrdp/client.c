@@ -9,7 +9,7 @@
 enum { MAX_LISTED_DELTAS = 100000 };
 
 /* The download of one file, which is parsed as it arrives. */
-struct fetch {
+struct rrdp_download {
     struct request request;
     struct rrdp_sync *sync;
     enum rrdp_kind kind;
@@ -37,7 +37,8 @@ struct rrdp_sync {
     bool is_unmodified;
     enum rrdp_update update;
     struct staging staging;
-    ARRAY(struct fetch *) fetches; /* the notification, then any deltas, then any snapshot */
+    ARRAY(struct rrdp_download *)
+    fetches; /* the notification, then any deltas, then any snapshot */
     size_t next_fetch;
     size_t deltas_received;
     /* Dictionaries: those in the store's notes, and those for the next sync. */
@@ -50,7 +51,7 @@ struct rrdp_sync {
 
 static bool on_header(void *context, const struct rrdp_header *header, struct error *err)
 {
-    const struct fetch *fetch = context;
+    const struct rrdp_download *fetch = context;
     struct rrdp_position *announced = &fetch->sync->notification.position;
     if (header->kind != fetch->kind)
         return fail(err, "expected an RRDP %s, but this is a %s", rrdp_kind_name(fetch->kind),
@@ -74,12 +75,12 @@ static bool take_link(struct rrdp_sync *self, const struct rrdp_item *item, stru
         return fail(err, "%s is not on the notification's own origin", item->uri);
     struct rrdp_link link = {item->serial, arena_text(&self->arena, span_of_text(item->uri)),
                              item->hash};
-    if (link.url == NULL)
-        return fail_memory(err);
-    if (item->kind == RRDP_DELTA_LINK)
-        return notification->deltas.count < MAX_LISTED_DELTAS
-                   ? ARRAY_PUSH(&notification->deltas, link) || fail_memory(err)
-                   : fail(err, "it lists more than the limit of %d deltas", MAX_LISTED_DELTAS);
+    if (item->kind == RRDP_DELTA_LINK) {
+        if (notification->deltas.count == MAX_LISTED_DELTAS)
+            return fail(err, "it lists more than the limit of %d deltas", MAX_LISTED_DELTAS);
+        ARRAY_PUSH(&notification->deltas, link);
+        return true;
+    }
     if (notification->snapshot.url != NULL)
         return fail(err, "it names two snapshots");
     link.serial = notification->position.serial;
@@ -89,7 +90,7 @@ static bool take_link(struct rrdp_sync *self, const struct rrdp_item *item, stru
 
 static bool on_item(void *context, const struct rrdp_item *item, struct error *err)
 {
-    struct fetch *fetch = context;
+    struct rrdp_download *fetch = context;
     struct rrdp_sync *self = fetch->sync;
     if (fetch->kind == RRDP_NOTIFICATION)
         return take_link(self, item, err);
@@ -112,20 +113,19 @@ static bool on_item(void *context, const struct rrdp_item *item, struct error *e
     if (fetch->kind == RRDP_SNAPSHOT)
         return rrdp_apply(&self->staging, &operation, err);
     operation.file.uri = arena_text(&self->arena, span_of_text(item->uri));
-    return (operation.file.uri != NULL && ARRAY_PUSH(&fetch->operations, operation)) ||
-           fail_memory(err);
+    ARRAY_PUSH(&fetch->operations, operation);
+    return true;
 }
 
-static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link link,
-                  struct error *err)
+static void queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link link)
 {
-    struct fetch *fetch = arena_alloc(&self->arena, 1, sizeof *fetch);
-    if (fetch == NULL || !ARRAY_PUSH(&self->fetches, fetch))
-        return fail_memory(err);
-    *fetch = (struct fetch){.request = {.url = link.url, .prerequisite = self->sync.prerequisite},
-                            .sync = self,
-                            .kind = kind,
-                            .link = link};
+    struct rrdp_download *fetch = arena_alloc(&self->arena, 1, sizeof *fetch);
+    ARRAY_PUSH(&self->fetches, fetch);
+    *fetch = (struct rrdp_download){
+        .request = {.url = link.url, .prerequisite = self->sync.prerequisite},
+        .sync = self,
+        .kind = kind,
+        .link = link};
     if (kind == RRDP_NOTIFICATION && self->held.serial > 0 &&
         self->sync.setup.rules.own_snapshot_cause == SNAPSHOT_NOT_TAKEN)
         fetch->request.conditions = &self->held_conditions;
@@ -133,12 +133,10 @@ static bool queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
         fetch->request.dictionary = dictionary_of_bytes(self->held_notification);
     else if (kind == RRDP_DELTA)
         fetch->request.dictionary = self->delta_dictionary;
-    return true;
 }
 
 /* Drops the deltas that are staged or still to be sent. A snapshot replaces all that is held. */
-static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, const char *why,
-                             struct error *err)
+static void turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, const char *why)
 {
     if (cause != SNAPSHOT_NOT_TAKEN)
         http_sync_tell(&self->sync, "it takes the snapshot, as %s", why);
@@ -147,7 +145,7 @@ static bool turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, 
     self->next_fetch = self->fetches.count;
     staging_free(&self->staging);
     self->staging = (struct staging){0};
-    return queue(self, RRDP_SNAPSHOT, self->notification.snapshot, err);
+    queue(self, RRDP_SNAPSHOT, self->notification.snapshot);
 }
 
 static const char *why_no_deltas(const struct rrdp_sync *self, enum snapshot_cause cause)
@@ -176,18 +174,17 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
         self->update == RRDP_UP_TO_DATE && notification->position.serial != self->held.serial;
     if (self->update == RRDP_BY_DELTAS)
         self->delta_dictionary = dictionary_of_bytes(self->held_delta);
-    for (size_t i = 0; self->update == RRDP_BY_DELTAS && i < notification->deltas.count; i++) {
-        if (!queue(self, RRDP_DELTA, notification->deltas.items[i], err))
-            return false;
-    }
-    return self->update != RRDP_BY_SNAPSHOT ||
-           turn_to_snapshot(self, cause, why_no_deltas(self, cause), err);
+    for (size_t i = 0; self->update == RRDP_BY_DELTAS && i < notification->deltas.count; i++)
+        queue(self, RRDP_DELTA, notification->deltas.items[i]);
+    if (self->update == RRDP_BY_SNAPSHOT)
+        turn_to_snapshot(self, cause, why_no_deltas(self, cause));
+    return true;
 }
 
 static bool apply_deltas(struct rrdp_sync *self, struct error *err)
 {
     for (size_t i = 1; i < self->fetches.count; i++) {
-        const struct fetch *delta = self->fetches.items[i];
+        const struct rrdp_download *delta = self->fetches.items[i];
         for (size_t j = 0; j < delta->operations.count; j++) {
             if (!rrdp_apply(&self->staging, &delta->operations.items[j], err))
                 return false;
@@ -208,7 +205,7 @@ static void rrdp_take_head(struct http_sync *sync, struct request *request,
                            const struct response_head *head)
 {
     struct rrdp_sync *self = (struct rrdp_sync *)sync;
-    struct fetch *fetch = (struct fetch *)request;
+    struct rrdp_download *fetch = (struct rrdp_download *)request;
     fetch->status = head->status;
     if (head->status != 200)
         return;
@@ -223,23 +220,21 @@ static void rrdp_take_head(struct http_sync *sync, struct request *request,
     }
     digester_start(&fetch->digester);
     fetch->parser = rrdp_parser_new((struct rrdp_handler){on_header, on_item, fetch});
-    if (fetch->parser == NULL)
-        fetch->failed = !fail_memory(&fetch->error);
 }
 
-static bool is_abandoned(const struct fetch *fetch)
+static bool is_abandoned(const struct rrdp_download *fetch)
 {
     return fetch->sync->sync.failed ||
            (fetch->kind == RRDP_DELTA && fetch->sync->update != RRDP_BY_DELTAS);
 }
 
-static bool is_oversized(const struct fetch *fetch)
+static bool is_oversized(const struct rrdp_download *fetch)
 {
     return rrdp_is_oversized(&fetch->sync->sync.setup.rules,
                              MAX_OF(fetch->received_bytes, fetch->declared_bytes));
 }
 
-static void extend_copy(struct fetch *fetch, struct span data)
+static void extend_copy(struct rrdp_download *fetch, struct span data)
 {
     if (data.len <= DICTIONARY_MAX_BYTES - fetch->copy->len) {
         buf_add(fetch->copy, data);
@@ -251,7 +246,7 @@ static void extend_copy(struct fetch *fetch, struct span data)
 
 static bool rrdp_take_data(struct http_sync *sync, struct request *request, struct span data)
 {
-    struct fetch *fetch = (struct fetch *)request;
+    struct rrdp_download *fetch = (struct rrdp_download *)request;
     if (fetch->failed || fetch->parser == NULL || sync->failed)
         return false;
     fetch->received_bytes += data.len;
@@ -271,7 +266,7 @@ static bool rrdp_take_data(struct http_sync *sync, struct request *request, stru
     return !fetch->failed;
 }
 
-static bool check_download(struct fetch *fetch, const char *failure, struct error *err)
+static bool check_download(struct rrdp_download *fetch, const char *failure, struct error *err)
 {
     if (fetch->failed)
         return fail(err, "%s", fetch->error.message);
@@ -287,7 +282,7 @@ static bool check_download(struct fetch *fetch, const char *failure, struct erro
             fail(err, "its hash is not the one that the notification gives"));
 }
 
-static bool advance(struct rrdp_sync *self, struct fetch *fetch, const char *failure,
+static bool advance(struct rrdp_sync *self, struct rrdp_download *fetch, const char *failure,
                     struct error *err)
 {
     if (fetch->status == 304 && fetch->request.conditions != NULL && failure == NULL) {
@@ -309,13 +304,13 @@ static bool advance(struct rrdp_sync *self, struct fetch *fetch, const char *fai
         return true;
     struct error why = *err;
     error_prefix(&why, "a delta failed: %s", fetch->request.url);
-    return turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause,
-                            why.message, err);
+    turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause, why.message);
+    return true;
 }
 
 static void rrdp_take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
-    struct fetch *fetch = (struct fetch *)request;
+    struct rrdp_download *fetch = (struct rrdp_download *)request;
     struct error err;
     if (!is_abandoned(fetch) && !advance(fetch->sync, fetch, failure, &err)) {
         error_prefix(&err, "%s", request->url);
@@ -346,11 +341,10 @@ static bool rrdp_commit(struct http_sync *sync, struct store **store, struct err
     der_put_uint(&notes, self->notification.position.serial);
     der_put(&notes, DER_OCTETS, buf_span(&self->notification_copy));
     der_put(&notes, DER_OCTETS, last_delta(self));
-    const bool ok = buf_check(&self->notification_copy, err) && buf_check(&self->delta_copy, err) &&
-                    buf_check(&notes, err) &&
-                    staging_commit(&self->staging, buf_span(&notes), store, err);
+    (void)err;
+    *store = staging_commit(&self->staging, buf_span(&notes));
     buf_free(&notes);
-    return ok;
+    return true;
 }
 
 /* Notes that cannot be read cost only a snapshot. */
@@ -391,14 +385,10 @@ struct http_sync *rrdp_sync_new(const struct sync_setup *setup)
                                              .take_end = rrdp_take_end,
                                              .commit = rrdp_commit,
                                              .free = rrdp_free};
-    struct rrdp_sync *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return NULL;
+    struct rrdp_sync *self = xcalloc(1, sizeof *self);
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     self->staging.base = setup->store;
     read_notes(self);
-    struct error err;
-    if (!queue(self, RRDP_NOTIFICATION, (struct rrdp_link){.url = setup->url}, &err))
-        http_sync_fail(&self->sync, &err);
+    queue(self, RRDP_NOTIFICATION, (struct rrdp_link){.url = setup->url});
     return &self->sync;
 }

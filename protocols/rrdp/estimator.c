@@ -16,7 +16,7 @@ struct ratios {
     double of[COMPRESSOR_COUNT];
 };
 
-struct host {
+struct estimated_repository {
     struct object notification; /* for the sampler to read */
     struct rrdp_repository repository;
     struct ratios snapshot_ratios;
@@ -28,15 +28,17 @@ struct host {
 struct rrdp_estimator {
     struct estimator estimator;
     uint64_t restarts;
-    struct host *hosts;
+    struct estimated_repository *hosts;
     struct buf scratch;
 };
 
 static bool render_notification(const struct object *object, struct buf *out, struct error *err)
 {
-    const struct rrdp_repository *repository = &((const struct host *)object)->repository;
+    const struct rrdp_repository *repository =
+        &((const struct estimated_repository *)object)->repository;
     rrdp_add_notification(out, repository, &repository->snapshot, rrdp_listed_count(repository));
-    return buf_check(out, err);
+    (void)err;
+    return true;
 }
 
 /* Hashes are random to every compressor, so any will do. */
@@ -48,32 +50,33 @@ static void draw_hash(struct rrdp_document *document)
     document->is_hashed = true;
 }
 
-static uint64_t notification_bytes(const struct host *host, size_t delta_count, struct buf *scratch)
+static uint64_t notification_bytes(const struct estimated_repository *host, size_t delta_count,
+                                   struct buf *scratch)
 {
     buf_clear(scratch);
     rrdp_add_notification(scratch, &host->repository, &host->repository.snapshot, delta_count);
     return scratch->len;
 }
 
-static uint64_t link_bytes_before(const struct host *host, size_t delta)
+static uint64_t link_bytes_before(const struct estimated_repository *host, size_t delta)
 {
     return delta > 0 ? host->link_ends.items[delta - 1] : 0;
 }
 
-static bool note_serial(struct host *host, struct buf *scratch)
+static void note_serial(struct estimated_repository *host, struct buf *scratch)
 {
     struct rrdp_repository *repository = &host->repository;
     draw_hash(&repository->snapshot);
     if (repository->deltas.count == 0) {
         host->delta_ratios.count = host->link_ends.count = 0;
-        return true;
+        return;
     }
     draw_hash(&repository->deltas.items[repository->deltas.count - 1]);
     const uint64_t link_end = link_bytes_before(host, host->link_ends.count) +
                               notification_bytes(host, 1, scratch) -
                               notification_bytes(host, 0, scratch);
-    return ARRAY_PUSH(&host->delta_ratios, (struct ratios){0}) &&
-           ARRAY_PUSH(&host->link_ends, link_end);
+    ARRAY_PUSH(&host->delta_ratios, (struct ratios){0});
+    ARRAY_PUSH(&host->link_ends, link_end);
 }
 
 static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
@@ -82,38 +85,39 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     const struct corpus *corpus = estimator->setup.corpus;
     const struct rrdp_policy policy = {
         .corpus = corpus, .retentions = estimator->setup.retentions, .restarts = self->restarts};
-    const bool is_first = self->hosts == NULL;
-    bool ok = !is_first ||
-              (self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts)) != NULL ||
-              fail_memory(err);
-    for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
-        struct host *host = &self->hosts[i];
-        host->notification.render = render_notification;
-        ok = (!is_first ||
-              rrdp_repository_open(&host->repository, corpus, &corpus->hosts.items[i], err)) &&
-             rrdp_repository_update(&host->repository, &policy, estimator->setup.journals->step,
-                                    now_s, err) &&
-             (host->repository.snapshot.is_hashed || note_serial(host, &self->scratch) ||
-              fail_memory(err));
+    (void)err;
+    if (self->hosts == NULL) {
+        self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
+        for (size_t i = 0; i < corpus->hosts.count; i++) {
+            self->hosts[i].notification.render = render_notification;
+            rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i]);
+        }
     }
-    return ok && buf_check(&self->scratch, err);
+    for (size_t i = 0; i < corpus->hosts.count; i++) {
+        struct estimated_repository *host = &self->hosts[i];
+        rrdp_repository_update(&host->repository, &policy, estimator->setup.journals->step, now_s);
+        if (!host->repository.snapshot.is_hashed)
+            note_serial(host, &self->scratch);
+    }
+    return true;
 }
 
-struct fetch {
+struct estimated_download {
     struct request request;
     struct rrdp_document *document; /* NULL for the notification */
     uint64_t size;
     bool has_large_object;
 };
 
-struct client {
+struct estimated_rrdp_client {
     struct estimated_client client;
     const struct estimate *estimate;
     size_t source;
-    struct host *host;
+    struct estimated_repository *host;
     struct rrdp_position held;
     bool takes_snapshot;
-    ARRAY(struct fetch) fetches; /* with room for all from the start, so that none moves */
+    ARRAY(struct estimated_download)
+    fetches; /* with room for all from the start, so that none moves */
     size_t next_fetch;
     struct buf url;
 };
@@ -125,13 +129,12 @@ static bool compress_start(const struct rrdp_document *document, const struct fi
 {
     struct stream *stream = rrdp_stream(&document->header, changes);
     struct buf plain = {0};
-    bool ok = stream != NULL || fail_memory(err);
+    bool ok = true;
     for (struct span chunk = SPAN("start"); ok && chunk.len > 0 && plain.len < plain_bytes;) {
         ok = stream->next(stream, &chunk, err);
         buf_add(&plain, span_of(chunk.data, ok ? MIN_OF(chunk.len, plain_bytes - plain.len) : 0));
     }
-    ok = ok && buf_check(&plain, err) &&
-         compressed_size(compressor, buf_span(&plain), sent_bytes, err);
+    *sent_bytes = compressed_size(compressor, buf_span(&plain));
     stream_close(stream);
     buf_free(&plain);
     return ok;
@@ -149,13 +152,13 @@ static bool sample_start(const struct rrdp_document *document, const struct file
     body->envelope = buf_span(&envelope);
     body->wrap = rrdp_add_change;
     *sent_bytes = (double)envelope.len;
-    bool ok = buf_check(&envelope, err);
+    bool ok = true;
     for (uint64_t i = 0, at = envelope.len; ok && i < changes->count && at < plain_bytes; i++) {
         file_changes_prefetch(changes->items, changes->count, i);
         const struct body_part part =
             body_part_of(changes->items[i], rrdp_change_bytes(&changes->items[i], &scratch));
         const double before = body->sent_bytes;
-        ok = buf_check(&scratch, err) && body_add(body, &part, err);
+        ok = body_add(body, &part, err);
         *sent_bytes = before + (body->sent_bytes - before) *
                                    fmin((double)(plain_bytes - at) / (double)part.plain_bytes, 1);
         at += part.plain_bytes;
@@ -165,9 +168,10 @@ static bool sample_start(const struct rrdp_document *document, const struct file
     return ok;
 }
 
-static struct ratios *ratios_of(struct client *self, const struct rrdp_document *document)
+static struct ratios *ratios_of(struct estimated_rrdp_client *self,
+                                const struct rrdp_document *document)
 {
-    struct host *host = self->host;
+    struct estimated_repository *host = self->host;
     if (document->header.kind == RRDP_DELTA)
         return &host->delta_ratios.items[document - host->repository.deltas.items];
     const struct journal_stamp now =
@@ -193,8 +197,8 @@ static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
 }
 
 /* What the server sends of a document, up to so many of its plain bytes. */
-static bool estimate_start(struct client *self, const struct rrdp_document *document, uint64_t read,
-                           uint64_t *sent_bytes, struct error *err)
+static bool estimate_start(struct estimated_rrdp_client *self, const struct rrdp_document *document,
+                           uint64_t read, uint64_t *sent_bytes, struct error *err)
 {
     struct body body = estimate_response(self->estimate, self->source, document->size);
     double *known = &ratios_of(self, document)->of[body.compressor];
@@ -205,10 +209,10 @@ static bool estimate_start(struct client *self, const struct rrdp_document *docu
     if (ratio == 0) {
         const uint64_t plain_bytes = is_typical ? document->size : read;
         struct file_changes changes = {0};
-        ok = rrdp_document_changes(&self->host->repository, document, &changes, err) &&
-             (sampler_affords(body.sampler, plain_bytes)
-                  ? compress_start(document, &changes, body.compressor, plain_bytes, &ratio, err)
-                  : sample_start(document, &changes, &body, plain_bytes, &ratio, err));
+        rrdp_document_changes(&self->host->repository, document, &changes);
+        ok = sampler_affords(body.sampler, plain_bytes)
+                 ? compress_start(document, &changes, body.compressor, plain_bytes, &ratio, err)
+                 : sample_start(document, &changes, &body, plain_bytes, &ratio, err);
         ratio = fmin(ratio / (double)plain_bytes, 1);
         *known = is_typical && ok ? ratio : *known;
         ARRAY_FREE(&changes);
@@ -226,8 +230,9 @@ static bool stops_at_head(const struct client_rules *rules, enum compressor comp
            rrdp_is_oversized(rules, sent_bytes);
 }
 
-static bool estimate_document(struct client *self, const struct rrdp_document *document,
-                              uint64_t *sent_bytes, struct error *err)
+static bool estimate_document(struct estimated_rrdp_client *self,
+                              const struct rrdp_document *document, uint64_t *sent_bytes,
+                              struct error *err)
 {
     const struct client_rules *rules = self->estimate->rules;
     const enum compressor compressor =
@@ -242,7 +247,8 @@ static bool estimate_document(struct client *self, const struct rrdp_document *d
                           err);
 }
 
-static void count_obsolete(const struct client *self, const struct rrdp_document *document)
+static void count_obsolete(const struct estimated_rrdp_client *self,
+                           const struct rrdp_document *document)
 {
     for (size_t i = 0; i < document->changes.count; i++) {
         const struct file *file = document->changes.items[i].after;
@@ -251,25 +257,25 @@ static void count_obsolete(const struct client *self, const struct rrdp_document
     }
 }
 
-static bool find_large_object(const struct client *self, struct fetch *fetch, struct error *err)
+static void find_large_object(const struct estimated_rrdp_client *self,
+                              struct estimated_download *fetch)
 {
     const struct client_rules *rules = self->estimate->rules;
     const struct file *largest =
         self->estimate->estimator->setup.journals->items[self->source].inventory.largest;
     struct file_changes changes = {0};
-    const bool ok = largest == NULL || !rrdp_refuses_object(rules, largest->size) ||
-                    rrdp_document_changes(&self->host->repository, fetch->document, &changes, err);
+    if (largest != NULL && rrdp_refuses_object(rules, largest->size))
+        rrdp_document_changes(&self->host->repository, fetch->document, &changes);
     for (size_t i = 0; i < changes.count; i++)
         fetch->has_large_object |= changes.items[i].after != NULL &&
                                    rrdp_refuses_object(rules, changes.items[i].after->size);
     ARRAY_FREE(&changes);
-    return ok;
 }
 
-static bool respond_with_notification(struct client *self, struct estimated_response *response,
-                                      struct error *err)
+static bool respond_with_notification(struct estimated_rrdp_client *self,
+                                      struct estimated_response *response, struct error *err)
 {
-    const struct host *host = self->host;
+    const struct estimated_repository *host = self->host;
     const struct rrdp_repository *repository = &host->repository;
     const struct rrdp_position *latest = &repository->snapshot.header.position;
     response->status = estimate_status(
@@ -286,7 +292,7 @@ static bool respond_with_notification(struct client *self, struct estimated_resp
     const struct body_part part = {.change = {.after = &host->notification.file},
                                    .plain_bytes = size,
                                    .type = NOTIFICATION_TYPE};
-    if (!buf_check(scratch, err) || !body_estimate_alone(&body, &part, &response->sent_bytes, err))
+    if (!body_estimate_alone(&body, &part, &response->sent_bytes, err))
         return false;
     response->resource.size = size;
     response->sent_bytes =
@@ -300,8 +306,8 @@ static bool respond_with_notification(struct client *self, struct estimated_resp
 static bool respond(struct estimated_client *client, struct request *request,
                     struct estimated_response *response, struct error *err)
 {
-    struct client *self = (struct client *)client;
-    struct fetch *fetch = (struct fetch *)request;
+    struct estimated_rrdp_client *self = (struct estimated_rrdp_client *)client;
+    struct estimated_download *fetch = (struct estimated_download *)request;
     const struct rrdp_document *document =
         fetch->document != NULL ? fetch->document : &self->host->repository.snapshot;
     buf_clear(&self->url);
@@ -312,31 +318,31 @@ static bool respond(struct estimated_client *client, struct request *request,
                                                          .media_type = RRDP_MEDIA_TYPE,
                                                          .is_immutable = fetch->document != NULL,
                                                          .modified_s = document->published_s}};
-    bool ok = buf_check(&self->url, err);
+    bool ok = true;
     if (fetch->document == NULL) {
-        ok = ok && respond_with_notification(self, response, err);
+        ok = respond_with_notification(self, response, err);
     } else {
         response->resource.size = document->size;
         memcpy(request->object_bytes, document->object_bytes, sizeof request->object_bytes);
         if (!self->takes_snapshot)
             count_obsolete(self, document);
-        ok = ok && find_large_object(self, fetch, err) &&
-             estimate_document(self, document, &response->sent_bytes, err);
+        find_large_object(self, fetch);
+        ok = estimate_document(self, document, &response->sent_bytes, err);
     }
     fetch->size = response->resource.size;
     return ok;
 }
 
-static void queue(struct client *self, struct rrdp_document *document)
+static void queue(struct estimated_rrdp_client *self, struct rrdp_document *document)
 {
     const struct request request = {.url = self->client.sync.setup.url,
                                     .prerequisite = self->client.sync.prerequisite};
     self->fetches.items[self->fetches.count++] =
-        (struct fetch){.request = request, .document = document};
+        (struct estimated_download){.request = request, .document = document};
 }
 
 /* Deltas that are still to be sent are dropped. */
-static void turn_to_snapshot(struct client *self, enum snapshot_cause cause)
+static void turn_to_snapshot(struct estimated_rrdp_client *self, enum snapshot_cause cause)
 {
     struct rrdp_repository *repository = &self->host->repository;
     self->takes_snapshot = true;
@@ -346,12 +352,11 @@ static void turn_to_snapshot(struct client *self, enum snapshot_cause cause)
     queue(self, &repository->snapshot);
 }
 
-static bool follow_notification(struct client *self, struct error *err)
+static void follow_notification(struct estimated_rrdp_client *self)
 {
     struct rrdp_repository *repository = &self->host->repository;
     struct rrdp_notification notification = {.position = repository->snapshot.header.position};
-    if (!ARRAY_RESERVE(&notification.deltas, rrdp_listed_count(repository)))
-        return fail_memory(err);
+    ARRAY_RESERVE(&notification.deltas, rrdp_listed_count(repository));
     for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
         notification.deltas.items[notification.deltas.count++].serial = i + 2;
     enum snapshot_cause cause = SNAPSHOT_NOT_TAKEN;
@@ -362,13 +367,12 @@ static bool follow_notification(struct client *self, struct error *err)
     if (update == RRDP_BY_SNAPSHOT)
         turn_to_snapshot(self, cause);
     ARRAY_FREE(&notification.deltas);
-    return true;
 }
 
 static void take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
-    struct client *self = (struct client *)sync;
-    const struct fetch *fetch = (const struct fetch *)request;
+    struct estimated_rrdp_client *self = (struct estimated_rrdp_client *)sync;
+    const struct estimated_download *fetch = (const struct estimated_download *)request;
     const bool is_oversized = rrdp_is_oversized(self->estimate->rules, fetch->size);
     struct error err;
     bool ok = failure == NULL || fail(&err, "%s", failure);
@@ -385,7 +389,7 @@ static void take_end(struct http_sync *sync, struct request *request, const char
         ok = fail(&err, "%s: " RRDP_LARGE_OBJECT_FORMAT, buf_text(&self->url),
                   self->estimate->rules->most_object_bytes);
     } else if (ok && fetch->document == NULL) {
-        ok = follow_notification(self, &err);
+        follow_notification(self);
     }
     if (!ok)
         http_sync_fail(sync, &err);
@@ -393,14 +397,14 @@ static void take_end(struct http_sync *sync, struct request *request, const char
 
 static struct request *next_request(struct http_sync *sync)
 {
-    struct client *self = (struct client *)sync;
+    struct estimated_rrdp_client *self = (struct estimated_rrdp_client *)sync;
     return self->next_fetch < self->fetches.count ? &self->fetches.items[self->next_fetch++].request
                                                   : NULL;
 }
 
 static void client_free(struct http_sync *sync)
 {
-    struct client *self = (struct client *)sync;
+    struct estimated_rrdp_client *self = (struct estimated_rrdp_client *)sync;
     ARRAY_FREE(&self->fetches);
     buf_free(&self->url);
     free(self);
@@ -417,33 +421,33 @@ static struct rrdp_position position_of(const struct rrdp_repository *repository
     return held;
 }
 
-static bool count_needed(const struct estimate *estimate, size_t source,
-                         const struct cache_position *from, struct error *err)
+static void count_needed(const struct estimate *estimate, size_t source,
+                         const struct cache_position *from)
 {
     struct inventory *needed = &estimate->result->contents.needed;
-    struct file_changes changes = {0};
-    if (from->is_empty)
+    if (from->is_empty) {
         inventory_merge(needed, &estimate->estimator->setup.journals->items[source].inventory);
-    const bool ok =
-        from->is_empty || estimator_changes(estimate->estimator, source, from, &changes, err);
+        return;
+    }
+    struct file_changes changes = {0};
+    estimator_changes(estimate->estimator, source, from, &changes);
     for (size_t i = 0; i < changes.count; i++) {
         if (changes.items[i].after != NULL)
             inventory_add(needed, changes.items[i].after);
     }
     ARRAY_FREE(&changes);
-    return ok;
 }
 
 static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
-                                           const struct cache_position *from, struct error *err)
+                                           const struct cache_position *from)
 {
     static const struct http_sync_ops ops = {
         .next_request = next_request, .take_end = take_end, .free = client_free};
     static const struct http_conditions any_conditions;
-    struct host *host = &((struct rrdp_estimator *)estimate->estimator)->hosts[source];
-    if (!count_needed(estimate, source, from, err))
-        return NULL;
-    struct client client = {
+    struct estimated_repository *host =
+        &((struct rrdp_estimator *)estimate->estimator)->hosts[source];
+    count_needed(estimate, source, from);
+    struct estimated_rrdp_client client = {
         .client = {.sync = {.ops = &ops, .setup = {.url = buf_text(&host->repository.folder_url)}},
                    .respond = respond},
         .estimate = estimate,
@@ -452,13 +456,8 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
         .held = position_of(&host->repository, from)};
     const size_t most_deltas = MIN_OF(host->repository.deltas.count + 1 - client.held.serial,
                                       rrdp_listed_count(&host->repository));
-    struct client *self =
-        ARRAY_RESERVE(&client.fetches, most_deltas + 2) ? malloc(sizeof *self) : NULL;
-    if (self == NULL) {
-        ARRAY_FREE(&client.fetches);
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    ARRAY_RESERVE(&client.fetches, most_deltas + 2);
+    struct estimated_rrdp_client *self = xmalloc(sizeof *self);
     *self = client;
     queue(self, NULL);
     self->fetches.items[0].request.conditions =

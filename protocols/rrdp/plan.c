@@ -60,6 +60,8 @@ bool rrdp_apply(struct staging *staging, const struct rrdp_operation *operation,
     if (operation->replaces &&
         (held == NULL || !digest_equal(&held->hash, &operation->replaced_hash)))
         return fail(err, "%s is not there with the hash that the delta names", uri);
-    return operation->is_withdrawal ? staging_remove(staging, uri, err)
-                                    : staging_put(staging, &operation->file, err);
+    if (!operation->is_withdrawal)
+        return staging_put(staging, &operation->file, err);
+    staging_remove(staging, uri);
+    return true;
 }

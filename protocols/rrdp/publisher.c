@@ -11,7 +11,7 @@
 #include "protocols/rrdp/repository.h"
 
 /* A notification as it was served. Its text is empty if it never was. */
-struct notification {
+struct served_notification {
     struct buf xml;
     struct digest hash;
 };
@@ -21,11 +21,11 @@ enum { RECALLED_NOTIFICATIONS = 64 };
 
 struct served_host {
     struct rrdp_repository repository;
-    struct notification notifications[RECALLED_NOTIFICATIONS]; /* a ring */
-    size_t latest;                                             /* in that ring */
+    struct served_notification notifications[RECALLED_NOTIFICATIONS]; /* a ring */
+    size_t latest;                                                    /* in that ring */
     /* A client may have had it from a twin of this publisher, so it is made on demand. */
     struct rrdp_document baseline_snapshot;
-    struct notification baseline_notification;
+    struct served_notification baseline_notification;
 };
 
 struct rrdp_publisher {
@@ -38,10 +38,10 @@ struct rrdp_publisher {
 static bool rrdp_update(struct publisher *publisher, const struct listing *listing, int64_t now_s,
                         struct error *err)
 {
+    (void)err;
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
     for (struct served_host *host = self->hosts; host < self->hosts + self->count; host++) {
-        if (!rrdp_repository_update(&host->repository, &self->policy, listing->step, now_s, err))
-            return false;
+        rrdp_repository_update(&host->repository, &self->policy, listing->step, now_s);
         if (host->baseline_snapshot.step == NULL)
             host->baseline_snapshot = host->repository.snapshot;
         /*
@@ -55,15 +55,12 @@ static bool rrdp_update(struct publisher *publisher, const struct listing *listi
     return true;
 }
 
-/* NULL on failure. */
 static struct stream *stream_document(struct rrdp_repository *repository,
-                                      const struct rrdp_document *document, struct error *err)
+                                      const struct rrdp_document *document)
 {
     struct file_changes changes = {0};
-    struct stream *stream = NULL;
-    if (rrdp_document_changes(repository, document, &changes, err) &&
-        (stream = rrdp_stream(&document->header, &changes)) == NULL)
-        error_set(err, "out of memory");
+    rrdp_document_changes(repository, document, &changes);
+    struct stream *stream = rrdp_stream(&document->header, &changes);
     ARRAY_FREE(&changes);
     return stream;
 }
@@ -100,12 +97,9 @@ static bool hash_document(const struct corpus *corpus, struct rrdp_repository *r
     document->is_hashed = hash_memo_get(corpus->document_hashes, &key, &document->hash);
     if (document->is_hashed)
         return true;
-    struct stream *stream = stream_document(repository, document, err);
-    if (stream == NULL)
-        return false;
-    if (corpus->threads > 1 && document->size > SMALL_BODY_BYTES &&
-        (stream = stream_ahead(stream)) == NULL)
-        return fail_memory(err);
+    struct stream *stream = stream_document(repository, document);
+    if (corpus->threads > 1 && document->size > SMALL_BODY_BYTES)
+        stream = stream_ahead(stream);
     struct digester digester;
     digester_start(&digester);
     document->is_hashed =
@@ -120,52 +114,48 @@ static bool hash_document(const struct corpus *corpus, struct rrdp_repository *r
 /* Unless it is made already. It lists `snapshot`, and so many of the newest deltas. */
 static bool make_notification(const struct corpus *corpus, struct rrdp_repository *repository,
                               struct rrdp_document *snapshot, size_t delta_count,
-                              struct notification *notification, struct error *err)
+                              struct served_notification *notification, struct error *err)
 {
     if (notification->xml.len > 0)
         return true;
-    bool ok = hash_document(corpus, repository, snapshot, err);
-    for (size_t i = repository->deltas.count - delta_count; ok && i < repository->deltas.count; i++)
-        ok = hash_document(corpus, repository, &repository->deltas.items[i], err);
+    if (!hash_document(corpus, repository, snapshot, err))
+        return false;
+    for (size_t i = repository->deltas.count - delta_count; i < repository->deltas.count; i++) {
+        if (!hash_document(corpus, repository, &repository->deltas.items[i], err))
+            return false;
+    }
     rrdp_add_notification(&notification->xml, repository, snapshot, delta_count);
     notification->hash = digest_of(buf_span(&notification->xml));
-    ok = ok && buf_check(&notification->xml, err);
-    if (!ok)
-        buf_free(&notification->xml);
-    return ok;
+    return true;
 }
 
-static bool offer_notification(const struct notification *notification, struct resource *resource,
-                               struct error *err)
+static struct resource offer_notification(const struct served_notification *notification)
 {
     /* The body must outlast the notification's place in the ring. */
     struct buf copy = {0};
     buf_add(&copy, buf_span(&notification->xml));
-    *resource = (struct resource){.body = stream_owning(&copy),
-                                  .size = notification->xml.len,
-                                  .id = notification->hash,
-                                  .media_type = RRDP_MEDIA_TYPE};
-    return resource->body != NULL || fail_memory(err);
+    return (struct resource){.body = stream_owning(&copy),
+                             .size = notification->xml.len,
+                             .id = notification->hash,
+                             .media_type = RRDP_MEDIA_TYPE};
 }
 
 /* The document must be hashed. */
-static bool offer_document(struct rrdp_repository *repository, const struct rrdp_document *document,
-                           struct resource *resource, struct error *err)
+static struct resource offer_document(struct rrdp_repository *repository,
+                                      const struct rrdp_document *document)
 {
-    *resource = (struct resource){.body = stream_document(repository, document, err),
-                                  .size = document->size,
-                                  .id = document->hash,
-                                  .media_type = RRDP_MEDIA_TYPE,
-                                  .is_immutable = true,
-                                  .modified_s = document->published_s,
-                                  .dictionary_match =
-                                      document->header.kind == RRDP_DELTA ? "/*/delta.xml" : NULL};
-    return resource->body != NULL;
+    return (struct resource){.body = stream_document(repository, document),
+                             .size = document->size,
+                             .id = document->hash,
+                             .media_type = RRDP_MEDIA_TYPE,
+                             .is_immutable = true,
+                             .modified_s = document->published_s,
+                             .dictionary_match =
+                                 document->header.kind == RRDP_DELTA ? "/*/delta.xml" : NULL};
 }
 
-/* Leaves `*found` NULL unless a file that is still served has this name within the folder. */
-static bool find_document(struct rrdp_repository *repository, struct span name,
-                          struct rrdp_document **found, struct error *err)
+/* NULL unless a file that is still served has this name within the folder. */
+static struct rrdp_document *find_document(struct rrdp_repository *repository, struct span name)
 {
     struct span rest = name;
     uint64_t serial = 0;
@@ -176,17 +166,18 @@ static bool find_document(struct rrdp_repository *repository, struct span name,
     struct rrdp_document *const candidates[] = {
         &repository->snapshot, is_listed ? &repository->deltas.items[serial - 2] : NULL,
         &repository->previous_snapshot};
+    struct rrdp_document *found = NULL;
     struct buf own_name = {0};
-    for (size_t i = 0; *found == NULL && i < COUNT_OF(candidates); i++) {
+    for (size_t i = 0; found == NULL && i < COUNT_OF(candidates); i++) {
         if (candidates[i] == NULL || candidates[i]->step == NULL)
             continue;
         buf_clear(&own_name);
         rrdp_add_file_name(&own_name, &candidates[i]->header);
-        *found = span_equal(buf_span(&own_name), name) ? candidates[i] : NULL;
+        if (span_equal(buf_span(&own_name), name))
+            found = candidates[i];
     }
-    const bool ok = buf_check(&own_name, err);
     buf_free(&own_name);
-    return ok;
+    return found;
 }
 
 /* The host whose folder a path is in, or NULL; `name` is the rest of the path. */
@@ -215,16 +206,19 @@ static bool rrdp_find(struct publisher *publisher, const char *path, struct reso
         return true;
     struct rrdp_repository *repository = &host->repository;
     if (!span_equal(name, SPAN(WEB_NOTIFICATION))) {
-        struct rrdp_document *document = NULL;
-        return find_document(repository, name, &document, err) &&
-               (document == NULL || (hash_document(corpus, repository, document, err) &&
-                                     offer_document(repository, document, resource, err)));
+        struct rrdp_document *document = find_document(repository, name);
+        if (document == NULL)
+            return true;
+        if (!hash_document(corpus, repository, document, err))
+            return false;
+        *resource = offer_document(repository, document);
+        return true;
     }
-    struct notification *latest = &host->notifications[host->latest];
+    struct served_notification *latest = &host->notifications[host->latest];
     if (!make_notification(corpus, repository, &repository->snapshot, rrdp_listed_count(repository),
-                           latest, err) ||
-        !offer_notification(latest, resource, err))
+                           latest, err))
         return false;
+    *resource = offer_notification(latest);
     resource->modified_s = repository->snapshot.published_s;
     resource->dictionary_match = path;
     return true;
@@ -235,13 +229,18 @@ static bool recall_notification(const struct corpus *corpus, struct served_host 
                                 struct error *err)
 {
     for (size_t i = 0; i < RECALLED_NOTIFICATIONS; i++) {
-        const struct notification *served = &host->notifications[i];
-        if (served->xml.len > 0 && digest_equal(&served->hash, hash))
-            return offer_notification(served, dictionary, err);
+        const struct served_notification *served = &host->notifications[i];
+        if (served->xml.len > 0 && digest_equal(&served->hash, hash)) {
+            *dictionary = offer_notification(served);
+            return true;
+        }
     }
-    struct notification *first = &host->baseline_notification;
-    return make_notification(corpus, &host->repository, &host->baseline_snapshot, 0, first, err) &&
-           (!digest_equal(&first->hash, hash) || offer_notification(first, dictionary, err));
+    struct served_notification *first = &host->baseline_notification;
+    if (!make_notification(corpus, &host->repository, &host->baseline_snapshot, 0, first, err))
+        return false;
+    if (digest_equal(&first->hash, hash))
+        *dictionary = offer_notification(first);
+    return true;
 }
 
 static bool rrdp_recall(struct publisher *publisher, const char *path, const struct digest *hash,
@@ -259,8 +258,10 @@ static bool rrdp_recall(struct publisher *publisher, const char *path, const str
     struct rrdp_repository *repository = &host->repository;
     for (size_t i = MAX_OF(repository->first_listed, 1U) - 1; i < repository->deltas.count; i++) {
         const struct rrdp_document *delta = &repository->deltas.items[i];
-        if (delta->is_hashed && digest_equal(&delta->hash, hash))
-            return offer_document(repository, delta, dictionary, err);
+        if (delta->is_hashed && digest_equal(&delta->hash, hash)) {
+            *dictionary = offer_document(repository, delta);
+            break;
+        }
     }
     return true;
 }
@@ -271,8 +272,7 @@ static bool visit_document(const struct rrdp_repository *repository,
 {
     struct buf path = {0};
     rrdp_add_document_url(&path, repository, document);
-    if (!path.failed)
-        buf_drop_front(&path, repository->path_start);
+    buf_drop_front(&path, repository->path_start);
     const bool ok = path_visit(visitor, &path, err);
     buf_free(&path);
     return ok;
@@ -281,15 +281,18 @@ static bool visit_document(const struct rrdp_repository *repository,
 static bool rrdp_list(struct publisher *publisher, struct path_visitor visitor, struct error *err)
 {
     const struct rrdp_publisher *self = (const struct rrdp_publisher *)publisher;
-    bool ok = true;
-    for (size_t i = 0; ok && i < self->count; i++) {
+    for (size_t i = 0; i < self->count; i++) {
         const struct rrdp_repository *repository = &self->hosts[i].repository;
-        ok = visit_document(repository, &repository->snapshot, visitor, err);
-        for (size_t j = repository->deltas.count; ok && j > repository->first_listed; j--)
-            ok = visit_document(repository, &repository->deltas.items[j - 1], visitor, err);
-        ok = ok && visit_document(repository, NULL, visitor, err);
+        if (!visit_document(repository, &repository->snapshot, visitor, err))
+            return false;
+        for (size_t j = repository->deltas.count; j > repository->first_listed; j--) {
+            if (!visit_document(repository, &repository->deltas.items[j - 1], visitor, err))
+                return false;
+        }
+        if (!visit_document(repository, NULL, visitor, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static void rrdp_free(struct publisher *publisher)
@@ -324,9 +327,7 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
 {
     (void)erik;
     const size_t count = corpus->hosts.count;
-    struct rrdp_publisher *self = calloc(1, sizeof *self + count * sizeof *self->hosts);
-    if (self == NULL)
-        return NULL;
+    struct rrdp_publisher *self = xcalloc(1, sizeof *self + count * sizeof *self->hosts);
     *self = (struct rrdp_publisher){.publisher = {.update = rrdp_update,
                                                   .find = rrdp_find,
                                                   .list = rrdp_list,
@@ -337,13 +338,7 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                                   .why_unlisted = rrdp_why_unlisted},
                                     .policy = {.corpus = corpus},
                                     .count = count};
-    struct error out_of_memory;
-    for (size_t i = 0; i < count; i++) {
-        if (!rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i],
-                                  &out_of_memory)) {
-            rrdp_free(&self->publisher);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i]);
     return &self->publisher;
 }

@@ -21,15 +21,14 @@ void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct loc
     buf_add_text(out, WEB_NOTIFICATION);
 }
 
-bool rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
-                          const struct location *host, struct error *err)
+void rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
+                          const struct location *host)
 {
     *repository = (struct rrdp_repository){
         .host = host, .why_unlisted = SNAPSHOT_DELTAS_TOO_OLD, .listing = {.prefix = host->prefix}};
     web_add_base_url(&repository->folder_url, corpus, host->name);
     repository->path_start = repository->folder_url.len;
     add_folder(&repository->folder_url, corpus, host);
-    return buf_check(&repository->folder_url, err);
 }
 
 /* A version 4 UUID. It follows the content, so that another repository is another session. */
@@ -123,21 +122,18 @@ static uint64_t content_of(const struct file *file)
     return file != NULL ? rng_entity(digest_span(&file->hash)) : 0;
 }
 
-bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                            const struct step *step, int64_t now_s, struct error *err)
+void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s)
 {
     const bool starts_session = repository->step == NULL ||
                                 repository->restarts != policy->restarts ||
                                 repository->step->session_changes != step->session_changes;
     struct rrdp_document delta = {.step = step, .published_s = now_s};
-    const bool ok =
-        step_changes_between(repository->step, step, repository->host->prefix, &delta.changes,
-                             err) &&
-        (ARRAY_RESERVE(&repository->deltas, repository->deltas.count + 1) || fail_memory(err));
+    step_changes_between(repository->step, step, repository->host->prefix, &delta.changes);
     repository->step = step;
-    if (!ok || (delta.changes.count == 0 && !starts_session)) {
+    if (delta.changes.count == 0 && !starts_session) {
         ARRAY_FREE(&delta.changes);
-        return ok;
+        return;
     }
     struct rrdp_document *snapshot = &repository->snapshot;
     struct buf scratch = {0};
@@ -166,13 +162,11 @@ bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         repository->session_start_s = now_s;
     } else {
         seal(&delta, RRDP_DELTA, position, &scratch);
-        repository->deltas.items[repository->deltas.count++] = delta;
+        ARRAY_PUSH(&repository->deltas, delta);
         repository->listed_bytes += delta.size;
         expire_deltas(repository, policy, now_s);
     }
-    const bool is_measured = buf_check(&scratch, err);
     buf_free(&scratch);
-    return is_measured;
 }
 
 void rrdp_repository_free(struct rrdp_repository *repository)
@@ -206,19 +200,18 @@ void rrdp_add_notification(struct buf *out, const struct rrdp_repository *reposi
         rrdp_add_link(out, &document->header, buf_text(&url), &document->hash);
     }
     rrdp_add_end(out, RRDP_NOTIFICATION);
-    out->failed |= url.failed;
     buf_free(&url);
 }
 
-bool rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
-                           struct file_changes *out, struct error *err)
+void rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
+                           struct file_changes *out)
 {
-    if (document->header.kind == RRDP_SNAPSHOT)
-        return listing_seek(&repository->listing, document->step, err) &&
-               file_set_diff((struct file_set){0}, listing_files(&repository->listing), out, err);
-    if (!ARRAY_RESERVE(out, document->changes.count))
-        return fail_memory(err);
+    if (document->header.kind == RRDP_SNAPSHOT) {
+        listing_seek(&repository->listing, document->step);
+        file_set_diff((struct file_set){0}, listing_files(&repository->listing), out);
+        return;
+    }
+    ARRAY_RESERVE(out, document->changes.count);
     for (out->count = 0; out->count < document->changes.count; out->count++)
         out->items[out->count] = document->changes.items[out->count];
-    return true;
 }

@@ -44,12 +44,12 @@ struct rrdp_repository {
     struct listing listing;           /* of the snapshot that was last read */
 };
 
-/* It borrows the host, has published nothing yet, and is freed whatever the outcome. */
-bool rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
-                          const struct location *host, struct error *err);
+/* It borrows the host, and has published nothing yet. */
+void rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
+                          const struct location *host);
 /* Moves to the next serial if its files have changed, in the time of those changes. */
-bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                            const struct step *step, int64_t now_s, struct error *err);
+void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s);
 void rrdp_repository_free(struct rrdp_repository *repository);
 
 /* Appends the URL of one of its documents, or for NULL that of its notification. */
@@ -62,8 +62,8 @@ void rrdp_add_notification(struct buf *out, const struct rrdp_repository *reposi
 /*
  * Replaces `out` with a document's elements. For a snapshot that takes the time of all its files.
  */
-bool rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
-                           struct file_changes *out, struct error *err);
+void rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,
+                           struct file_changes *out);
 
 static inline size_t rrdp_listed_count(const struct rrdp_repository *repository)
 {

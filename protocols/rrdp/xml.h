@@ -52,7 +52,6 @@ struct rrdp_handler {
 
 struct rrdp_parser;
 
-/* NULL when memory runs out. */
 struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler);
 /* Fits a `struct sink`, whose context is the parser. */
 bool rrdp_parser_feed(void *context, struct span chunk, struct error *err);
@@ -79,5 +78,5 @@ uint64_t rrdp_change_bytes(const struct file_change *change, struct buf *scratch
 /* The name of a snapshot or delta, within its repository's folder. */
 void rrdp_add_file_name(struct buf *out, const struct rrdp_header *header);
 
-/* A snapshot or delta of objects. It copies both arguments. NULL when memory runs out. */
+/* A snapshot or delta of objects. It copies both arguments. */
 struct stream *rrdp_stream(const struct rrdp_header *header, const struct file_changes *changes);

@@ -86,8 +86,7 @@ static bool read_serial(struct rrdp_parser *parser, const char **attributes, uin
     buf_clear(&parser->serial_digits);
     buf_add(&parser->serial_digits, text);
     *digits = buf_span(&parser->serial_digits);
-    return is_number ? buf_check(&parser->serial_digits, err)
-                     : fail(err, "the serial is not a positive whole number");
+    return is_number || fail(err, "the serial is not a positive whole number");
 }
 
 static bool read_root(struct rrdp_parser *parser, const char *name, const char **attributes,
@@ -106,8 +105,9 @@ static bool read_root(struct rrdp_parser *parser, const char *name, const char *
         return fail(err, "the session_id is not a UUID");
     for (; *session != '\0'; session++)
         *session |= 0x20; /* lower case; digits and hyphens have this bit already */
-    return read_serial(parser, attributes, &header->position.serial, &header->serial_digits, err) &&
-           parser->handler.header(parser->handler.context, header, err);
+    if (!read_serial(parser, attributes, &header->position.serial, &header->serial_digits, err))
+        return false;
+    return parser->handler.header(parser->handler.context, header, err);
 }
 
 static bool read_item(struct rrdp_parser *parser, const char *name, const char **attributes,
@@ -154,9 +154,9 @@ static bool read_item(struct rrdp_parser *parser, const char *name, const char *
         item->kind == RRDP_PUBLISH && !parser->is_wide
             ? (int64_t)parser->item_offset + (int64_t)XML_GetCurrentByteCount64(parser->expat)
             : -1;
-    return buf_check(&parser->uri, err) &&
-           (item->kind != RRDP_DELTA_LINK ||
-            read_serial(parser, attributes, &item->serial, &item->serial_digits, err));
+    if (item->kind == RRDP_DELTA_LINK)
+        return read_serial(parser, attributes, &item->serial, &item->serial_digits, err);
+    return true;
 }
 
 static void XMLCALL on_start(void *context, const char *name, const char **attributes)
@@ -177,10 +177,8 @@ static bool deliver_item(struct rrdp_parser *parser, struct error *err)
                       (uint64_t)XML_GetCurrentByteCount64(parser->expat) - parser->item_offset +
                       parser->bypassed_bytes;
     buf_clear(&parser->content);
-    if (!buf_check(&parser->text, err))
-        return false;
     if (!base64_decode(&parser->content, buf_span(&parser->text)))
-        return buf_check(&parser->content, err) && fail(err, "%s is not in base64", item->uri);
+        return fail(err, "%s is not in base64", item->uri);
     if (parser->content.len > OBJECT_MAX_BYTES)
         return fail(err, "%s is larger than the limit of %d MiB for one object", item->uri,
                     OBJECT_MAX_BYTES >> 20);
@@ -235,11 +233,8 @@ static int XMLCALL on_unknown_encoding(void *context, const char *name, XML_Enco
 
 struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler)
 {
-    struct rrdp_parser *parser = calloc(1, sizeof *parser);
-    if (parser == NULL || (parser->expat = XML_ParserCreateNS(NULL, NAMESPACE_SEPARATOR)) == NULL) {
-        free(parser);
-        return NULL;
-    }
+    struct rrdp_parser *parser = xcalloc(1, sizeof *parser);
+    parser->expat = allocated(XML_ParserCreateNS(NULL, NAMESPACE_SEPARATOR));
     parser->handler = handler;
     XML_SetUserData(parser->expat, parser);
     XML_SetElementHandler(parser->expat, on_start, on_end);
@@ -332,10 +327,9 @@ void rrdp_parser_free(struct rrdp_parser *parser)
 bool rrdp_parse_file(const char *path, struct rrdp_handler handler, struct error *err)
 {
     struct rrdp_parser *parser = rrdp_parser_new(handler);
-    if (parser == NULL)
-        return fail_memory(err);
-    const bool ok = fs_read_plain(path, (struct sink){rrdp_parser_feed, parser}, err) &&
-                    (rrdp_parser_finish(parser, err) || fail_in(err, "%s", path));
+    bool ok = fs_read_plain(path, (struct sink){rrdp_parser_feed, parser}, err);
+    if (ok && !rrdp_parser_finish(parser, err))
+        ok = fail_in(err, "%s", path);
     rrdp_parser_free(parser);
     return ok;
 }

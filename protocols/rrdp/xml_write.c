@@ -103,7 +103,7 @@ static bool xml_next(struct stream *stream, struct span *chunk, struct error *er
         self->ended = true;
     }
     *chunk = buf_span(&self->chunk);
-    return buf_check(&self->chunk, err);
+    return true;
 }
 
 static void xml_close(struct stream *stream)
@@ -116,9 +116,7 @@ static void xml_close(struct stream *stream)
 
 struct stream *rrdp_stream(const struct rrdp_header *header, const struct file_changes *changes)
 {
-    struct xml_stream *self = malloc(sizeof *self + changes->count * sizeof *self->changes);
-    if (self == NULL)
-        return NULL;
+    struct xml_stream *self = xmalloc(sizeof *self + changes->count * sizeof *self->changes);
     *self = (struct xml_stream){
         .stream = {xml_next, xml_close}, .header = *header, .count = changes->count};
     for (size_t i = 0; i < changes->count; i++)

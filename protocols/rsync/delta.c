@@ -32,7 +32,7 @@ static bool run_job(rs_job_t *job, struct span input, struct buf *out, struct er
         buf_add(out, span_of(chunk, sizeof chunk - buffers.avail_out));
     }
     rs_job_free(job);
-    return result == RS_DONE ? buf_check(out, err) : fail(err, "librsync: %s", rs_strerror(result));
+    return result == RS_DONE || fail(err, "librsync: %s", rs_strerror(result));
 }
 
 bool rsync_add_signature(struct buf *out, struct span basis, const struct rsync_blocks *blocks,
@@ -74,11 +74,11 @@ static bool make_delta(struct span content, const struct rsync_blocks *blocks,
     put_big_endian(&stored, blocks->strong_length);
     buf_add(&stored, signature);
     rs_signature_t *loaded = NULL;
-    const bool ok =
-        buf_check(&stored, err) &&
-        run_job(rs_loadsig_begin(&loaded), buf_span(&stored), delta, err) &&
-        (rs_build_hash_table(loaded) == RS_DONE || fail(err, "librsync: unusable signature")) &&
-        run_job(rs_delta_begin(loaded), content, delta, err);
+    bool ok = run_job(rs_loadsig_begin(&loaded), buf_span(&stored), delta, err);
+    if (ok && rs_build_hash_table(loaded) != RS_DONE)
+        ok = fail(err, "librsync: unusable signature");
+    if (ok)
+        ok = run_job(rs_delta_begin(loaded), content, delta, err);
     if (loaded != NULL)
         rs_free_sumset(loaded);
     buf_free(&stored);
@@ -86,7 +86,7 @@ static bool make_delta(struct span content, const struct rsync_blocks *blocks,
 }
 
 /* Joins what librsync, unlike rsync, cuts up. */
-static bool add_piece(struct rsync_pieces *pieces, struct rsync_piece piece)
+static void add_piece(struct rsync_pieces *pieces, struct rsync_piece piece)
 {
     struct rsync_piece *last = pieces->count > 0 ? &pieces->items[pieces->count - 1] : NULL;
     if (last != NULL && last->block_count == 0 && piece.block_count == 0)
@@ -95,8 +95,7 @@ static bool add_piece(struct rsync_pieces *pieces, struct rsync_piece piece)
              last->first_block + last->block_count == piece.first_block)
         last->block_count += piece.block_count;
     else
-        return ARRAY_PUSH(pieces, piece);
-    return true;
+        ARRAY_PUSH(pieces, piece);
 }
 
 static bool read_delta(struct span delta, struct span content, uint32_t block_length,
@@ -118,10 +117,11 @@ static bool read_delta(struct span delta, struct span content, uint32_t block_le
                                      : take_big_endian(&in, (size_t)1 << (command - FIRST_LITERAL));
             piece.literal = span_take(&content, rsync_take(&in, len).len);
         }
-        if (!add_piece(pieces, piece))
-            return fail_memory(err);
+        add_piece(pieces, piece);
     }
-    return (!in.failed && content.len == 0) || fail(err, "librsync: a delta of an unknown format");
+    if (in.failed || content.len > 0)
+        return fail(err, "librsync: a delta of an unknown format");
+    return true;
 }
 
 bool rsync_match(struct span content, const struct rsync_blocks *blocks, struct span signature,
@@ -130,8 +130,10 @@ bool rsync_match(struct span content, const struct rsync_blocks *blocks, struct 
     pieces->count = 0;
     if (content.len == 0)
         return true;
-    if (blocks->count == 0)
-        return add_piece(pieces, (struct rsync_piece){.literal = content}) || fail_memory(err);
+    if (blocks->count == 0) {
+        add_piece(pieces, (struct rsync_piece){.literal = content});
+        return true;
+    }
     struct buf delta = {0};
     const bool ok = make_delta(content, blocks, signature, &delta, err) &&
                     read_delta(buf_span(&delta), content, blocks->length, pieces, err);

@@ -50,8 +50,8 @@ static void charge_opening(const struct rsync_setup *setup, struct ledger *ledge
     charge(ledger, up, down);
 }
 
-bool rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_totals *totals,
-                           struct ledger *ledger, struct error *err)
+void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_totals *totals,
+                           struct ledger *ledger)
 {
     enum { LATER_PHASES = 2, FRAMES_EACH_WAY = 3, OTHER_DELETION_KINDS = 4, LAST_GOODBYE = 1 };
     const struct rsync_folder_turn *turns = &totals->turns;
@@ -80,9 +80,7 @@ bool rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
     ledger->requests++;
     ledger->connections++;
     ledger->round_trips = MAX_OF(ledger->round_trips, round_trips);
-    const bool ok = buf_check(&numbers, err);
     buf_free(&numbers);
-    return ok;
 }
 
 void rsync_charge_refusal(const struct location *module, struct ledger *ledger)

@@ -44,51 +44,51 @@ struct rsync_estimator {
 
 static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
 {
-    (void)now_s;
+    (void)now_s, (void)err;
     struct rsync_estimator *self = (struct rsync_estimator *)estimator;
     if (self->modules == NULL)
-        self->modules = calloc(estimator->setup.corpus->modules.count + 1, sizeof *self->modules);
-    return self->modules != NULL || fail_memory(err);
+        self->modules = xcalloc(estimator->setup.corpus->modules.count, sizeof *self->modules);
+    return true;
 }
 
-static bool list_module(struct module *module, const struct rsync_setup *setup, struct error *err)
+static void list_module(struct module *module, const struct rsync_setup *setup)
 {
     const uint64_t turn_entries = setup->published.count > SMALL_MODULE_FILES ? TURN_ENTRIES : 0;
     struct rsync_sender sender;
     struct buf list = {0};
     struct listed_turn turn = {0};
-    bool ok = rsync_sender_start(&sender, setup, err);
-    while (ok && rsync_sender_has_lists(&sender)) {
+    rsync_sender_start(&sender, setup);
+    while (rsync_sender_has_lists(&sender)) {
         const size_t before = sender.by_index.count;
         if (turn.folders++ == 0)
             turn.first_folder = sender.unlisted.items[sender.unlisted.count - 1].prefix;
         buf_clear(&list);
-        ok = rsync_sender_list(&sender, &list, err);
+        rsync_sender_list(&sender, &list);
         turn.list.entries += sender.by_index.count - before - 1;
         turn.list.list_bytes += list.len;
-        if (ok && (turn.list.entries >= turn_entries || !rsync_sender_has_lists(&sender))) {
+        if (turn.list.entries >= turn_entries || !rsync_sender_has_lists(&sender)) {
             module->folders += turn.folders;
             module->entries += turn.list.entries;
             module->list_bytes += turn.list.list_bytes;
-            ok = ARRAY_PUSH(&module->turns, turn) || fail_memory(err);
+            ARRAY_PUSH(&module->turns, turn);
             turn = (struct listed_turn){0};
         }
     }
     rsync_sender_free(&sender);
     buf_free(&list);
-    return ok;
 }
 
-static bool update_module(struct module *module, struct journals *journals, size_t index,
-                          struct rsync_setup *setup, struct error *err)
+static void update_module(struct module *module, struct journals *journals, size_t index,
+                          struct rsync_setup *setup)
 {
     const struct journal *journal = &journals->items[index];
     const struct journal_stamp now = journals_stamp(journals, index, 1);
     if (journal_has_drifted(module->stamp, now, LIST_DRIFT)) {
         ARRAY_FREE(&module->turns);
         *module = (struct module){.stamp = now, .entries_seen = journal->entries.count};
-        return journals_files(journals, index, &setup->published, err) &&
-               list_module(module, setup, err);
+        setup->published = journals_files(journals, index);
+        list_module(module, setup);
+        return;
     }
     for (; module->entries_seen < journal->entries.count; module->entries_seen++) {
         const struct file_change *change = &journal->entries.items[module->entries_seen]->change;
@@ -97,7 +97,6 @@ static bool update_module(struct module *module, struct journals *journals, size
         const int64_t bytes = ENTRY_BYTES + (int64_t)strlen(uri_name(file_change_uri(change)));
         module->list_growth_bytes += change->after != NULL ? bytes : -bytes;
     }
-    return true;
 }
 
 static bool measure_last(const struct span *files, size_t count, double *bytes, struct error *err)
@@ -154,7 +153,19 @@ static bool estimate_tokens(struct body *body, struct file_change change,
     return true;
 }
 
-/* The same, by really matching the two. */
+static bool sign_old_file(const struct file *old, const struct rsync_blocks *blocks,
+                          struct buf *signature, struct error *err)
+{
+    if (old == NULL)
+        return true;
+    struct buf content = {0};
+    const bool ok = object_read(old, &content, err) &&
+                    rsync_add_signature(signature, buf_span(&content), blocks, err);
+    buf_free(&content);
+    return ok;
+}
+
+/* As estimate_tokens, by really matching the two. */
 static bool make_tokens(struct rsync_tokens *tokens, struct file_change change,
                         const struct rsync_blocks *blocks, double *bytes, struct error *err)
 {
@@ -162,13 +173,10 @@ static bool make_tokens(struct rsync_tokens *tokens, struct file_change change,
     struct buf signature = {0};
     struct buf out = {0};
     struct rsync_pieces pieces = {0};
-    bool ok =
-        change.before == NULL || (object_read(change.before, &content, err) &&
-                                  rsync_add_signature(&signature, buf_span(&content), blocks, err));
-    buf_clear(&content);
-    ok = ok && object_read(change.after, &content, err) &&
-         rsync_match(buf_span(&content), blocks, buf_span(&signature), &pieces, err) &&
-         rsync_put_tokens(&out, tokens, &pieces, err);
+    const bool ok = sign_old_file(change.before, blocks, &signature, err) &&
+                    object_read(change.after, &content, err) &&
+                    rsync_match(buf_span(&content), blocks, buf_span(&signature), &pieces, err) &&
+                    rsync_put_tokens(&out, tokens, &pieces, err);
     *bytes = (double)out.len;
     ARRAY_FREE(&pieces);
     buf_free(&out);
@@ -177,14 +185,14 @@ static bool make_tokens(struct rsync_tokens *tokens, struct file_change change,
     return ok;
 }
 
-struct transfer {
+struct file_transfer {
     struct file_change change;
     struct span folder;
 };
 
-struct connection {
+struct estimated_connection {
     const struct estimate *estimate;
-    ARRAY(struct transfer) transfers;
+    ARRAY(struct file_transfer) transfers;
     struct body body;
     bool is_exact;
     struct rsync_tokens tokens;
@@ -202,36 +210,34 @@ static int compare_folders(struct span a, struct span b)
 
 static int compare_transfers(const void *left, const void *right)
 {
-    const struct transfer *a = left;
-    const struct transfer *b = right;
+    const struct file_transfer *a = left;
+    const struct file_transfer *b = right;
     const int order = compare_folders(a->folder, b->folder);
     return order != 0
                ? order
                : strcmp(a->change.after->uri + a->folder.len, b->change.after->uri + b->folder.len);
 }
 
-static bool find_transfers(struct connection *self, size_t source,
-                           const struct cache_position *from, struct error *err)
+static void find_transfers(struct estimated_connection *self, size_t source,
+                           const struct cache_position *from)
 {
     struct file_changes changes = {0};
-    bool ok = estimator_changes(self->estimate->estimator, source, from, &changes, err);
-    for (size_t i = 0; ok && i < changes.count; i++) {
+    estimator_changes(self->estimate->estimator, source, from, &changes);
+    for (size_t i = 0; i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
         self->totals.deletions += file == NULL;
         if (file == NULL)
             continue;
         inventory_add(&self->estimate->result->contents.needed, file);
-        ok = ARRAY_PUSH(&self->transfers, ((struct transfer){.change = changes.items[i],
-                                                             .folder = uri_folder(file->uri)})) ||
-             fail_memory(err);
+        ARRAY_PUSH(&self->transfers, ((struct file_transfer){.change = changes.items[i],
+                                                             .folder = uri_folder(file->uri)}));
     }
     ARRAY_FREE(&changes);
     ARRAY_SORT(&self->transfers, compare_transfers);
-    return ok;
 }
 
-static void charge(struct connection *self, struct rsync_folder_turn *turn, unsigned purpose,
-                   uint64_t up_bytes, uint64_t down_bytes)
+static void charge(struct estimated_connection *self, struct rsync_folder_turn *turn,
+                   unsigned purpose, uint64_t up_bytes, uint64_t down_bytes)
 {
     struct ledger *ledger = &self->estimate->result->ledger;
     ledger->up.payload += up_bytes;
@@ -243,8 +249,8 @@ static void charge(struct connection *self, struct rsync_folder_turn *turn, unsi
     self->totals.turns.answer_bytes += down_bytes;
 }
 
-static bool transfer_file(struct connection *self, size_t number, struct rsync_folder_turn *turn,
-                          struct error *err)
+static bool transfer_file(struct estimated_connection *self, size_t number,
+                          struct rsync_folder_turn *turn, struct error *err)
 {
     const struct file_change change = self->transfers.items[number].change;
     const struct rsync_blocks blocks = change.before != NULL
@@ -264,17 +270,18 @@ static bool transfer_file(struct connection *self, size_t number, struct rsync_f
            both_ways + (uint64_t)(fmax(tokens, 0) + 0.5) + RSYNC_CHECKSUM_BYTES);
     const struct rsync_arrival arrival = {.file = change.after,
                                           .answer_bytes = self->totals.turns.answer_bytes};
-    return !self->estimate->trace->lists_objects || ARRAY_PUSH(&self->turns->arrivals, arrival) ||
-           fail_memory(err);
+    if (self->estimate->trace->lists_objects)
+        ARRAY_PUSH(&self->turns->arrivals, arrival);
+    return true;
 }
 
-static bool take_turns(struct connection *self, const struct module *module,
+static bool take_turns(struct estimated_connection *self, const struct module *module,
                        const struct cache_position *from, struct error *err)
 {
     const size_t count = module->turns.count;
     const double growth = 1 + (double)module->list_growth_bytes / (double)module->list_bytes;
-    bool ok = ARRAY_RESERVE(&self->turns->folders, count) || fail_memory(err);
-    for (size_t i = 0, next = 0, listed_bytes = 0; ok && i < count; i++) {
+    ARRAY_RESERVE(&self->turns->folders, count);
+    for (size_t i = 0, next = 0, listed_bytes = 0; i < count; i++) {
         const struct listed_turn *listed = &module->turns.items[i];
         struct rsync_folder_turn turn = listed->list;
         listed_bytes += turn.list_bytes;
@@ -287,17 +294,19 @@ static bool take_turns(struct connection *self, const struct module *module,
             charge(self, &turn, PURPOSE_METADATA, listed->folders * (1 + FLAGS_BYTES),
                    listed->folders * (1 + FLAGS_BYTES));
         }
-        for (; ok && next < self->transfers.count &&
-               (i + 1 == count ||
-                compare_folders(self->transfers.items[next].folder, listed[1].first_folder) < 0);
-             next++)
-            ok = transfer_file(self, next, &turn, err);
-        self->turns->folders.items[self->turns->folders.count++] = turn;
+        for (; next < self->transfers.count; next++) {
+            if (i + 1 < count &&
+                compare_folders(self->transfers.items[next].folder, listed[1].first_folder) >= 0)
+                break;
+            if (!transfer_file(self, next, &turn, err))
+                return false;
+        }
+        ARRAY_PUSH(&self->turns->folders, turn);
     }
     struct ledger *ledger = &self->estimate->result->ledger;
     ledger->down.payload += self->totals.turns.list_bytes;
     ledger->payload_by_purpose[PURPOSE_METADATA] += self->totals.turns.list_bytes;
-    return ok;
+    return true;
 }
 
 static bool sync(const struct estimate *estimate, size_t source, const struct cache_position *from,
@@ -312,11 +321,9 @@ static bool sync(const struct estimate *estimate, size_t source, const struct ca
                                 .order = {.seed = estimator->setup.corpus->seed},
                                 .compresses = trace->options.compression != COMPRESSION_NONE,
                                 .filters = estimate->rules->rsync_filters};
-    if (!update_module(module, estimator->setup.journals, source, &setup, err))
-        return false;
-    if (!ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}))
-        return fail_memory(err);
-    struct connection self = {
+    update_module(module, estimator->setup.journals, source, &setup);
+    ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0});
+    struct estimated_connection self = {
         .estimate = estimate,
         .body = estimate_body(estimate, source),
         .tokens = {.compresses = setup.compresses},
@@ -324,14 +331,15 @@ static bool sync(const struct estimate *estimate, size_t source, const struct ca
         .turns = &trace->rsync_connections.items[trace->rsync_connections.count - 1]};
     self.body.compressor = setup.compresses ? COMPRESSOR_RSYNC : COMPRESSOR_NONE;
     self.body.measure_last = measure_last;
-    bool ok = find_transfers(&self, source, from, err);
+    find_transfers(&self, source, from);
     self.is_exact = sampler_affords(&estimator->sampler, contents->needed.bytes);
     /* An index takes one byte, or three after a long step. A manifest and its CRL are one step. */
     const double steps_per_entry = (double)contents->needed.objects / FILES_TOGETHER /
                                    (double)(module->entries + module->folders);
     self.index_bytes = 1 + 2.0 / FILES_TOGETHER * exp(-LONGEST_SHORT_STEP * steps_per_entry);
-    ok = ok && take_turns(&self, module, from, err) &&
-         rsync_charge_envelope(&setup, &self.totals, &estimate->result->ledger, err);
+    const bool ok = take_turns(&self, module, from, err);
+    if (ok)
+        rsync_charge_envelope(&setup, &self.totals, &estimate->result->ledger);
     ARRAY_FREE(&self.transfers);
     rsync_tokens_free(&self.tokens);
     return ok;
@@ -358,5 +366,4 @@ const struct estimator_ops rsync_estimator = {.size = sizeof(struct rsync_estima
                                               .publish = publish,
                                               .sync = sync,
                                               .storage = storage,
-
                                               .free = release};

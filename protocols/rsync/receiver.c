@@ -32,7 +32,7 @@ static int compare_listed(const void *left, const void *right)
                                         : strcmp(a->file.uri, b->file.uri);
 }
 
-static bool add_listed(struct rsync_receiver *receiver, const struct rsync_entry *entry,
+static void add_listed(struct rsync_receiver *receiver, const struct rsync_entry *entry,
                        struct buf *uri)
 {
     buf_clear(uri);
@@ -45,15 +45,15 @@ static bool add_listed(struct rsync_receiver *receiver, const struct rsync_entry
                                          .size = (uint32_t)entry->size,
                                          .mtime_s = entry->mtime_s},
                                         entry->is_folder};
-    return !uri->failed && listed.file.uri != NULL && ARRAY_PUSH(&receiver->listed, listed);
+    ARRAY_PUSH(&receiver->listed, listed);
 }
 
 bool rsync_receiver_take_list(struct rsync_receiver *receiver, struct span list, struct error *err)
 {
     struct rsync_in in = {.rest = list};
     const bool is_top = receiver->folders.count == 0;
-    if (is_top && !ARRAY_PUSH(&receiver->folders, receiver->setup->module->prefix))
-        return fail_memory(err);
+    if (is_top)
+        ARRAY_PUSH(&receiver->folders, receiver->setup->module->prefix);
     const int64_t number =
         is_top ? 0 : RSYNC_FIRST_FOLDER - (int64_t)rsync_take_index(&in, &receiver->received);
     if (number < 0 || (size_t)number >= receiver->folders.count)
@@ -66,17 +66,15 @@ bool rsync_receiver_take_list(struct rsync_receiver *receiver, struct span list,
     const struct rsync_listed folder = {{.uri = receiver->folders.items[number]}, true};
     receiver->held_here =
         file_set_under(store_files(receiver->setup->store), span_of_text(folder.file.uri));
-    bool ok = ARRAY_PUSH(&receiver->listed, folder);
+    ARRAY_PUSH(&receiver->listed, folder);
     struct buf uri = {0};
     struct rsync_entry entry;
-    while (ok && rsync_take_entry(&in, &receiver->last_entry, &entry))
-        ok = add_listed(receiver, &entry, &uri);
+    while (rsync_take_entry(&in, &receiver->last_entry, &entry))
+        add_listed(receiver, &entry, &uri);
     buf_free(&uri);
     if (in.rest.len > 0)
         in.failed |= rsync_take_index(&in, &receiver->received) != RSYNC_END_OF_LISTS;
     const size_t fixed = is_top ? 2 : 1; /* the folder itself, and "." */
-    if (!ok)
-        return fail_memory(err);
     if (in.failed || receiver->listed.count < fixed)
         return fail(err, "rsync: a malformed file list");
 
@@ -84,8 +82,8 @@ bool rsync_receiver_take_list(struct rsync_receiver *receiver, struct span list,
                sizeof *receiver->listed.items, compare_listed);
     for (size_t i = fixed; i < receiver->listed.count; i++) {
         const struct rsync_listed *listed = &receiver->listed.items[i];
-        if (listed->is_folder && !ARRAY_PUSH(&receiver->folders, listed->file.uri))
-            return fail_memory(err);
+        if (listed->is_folder)
+            ARRAY_PUSH(&receiver->folders, listed->file.uri);
     }
     return true;
 }
@@ -110,8 +108,7 @@ static bool ask_for_file(struct rsync_receiver *receiver, const struct file *hel
     }
     put_item(receiver, RSYNC_ITEM_TRANSFER | (held == NULL ? RSYNC_ITEM_IS_NEW : 0), out);
     rsync_put_blocks(out, &blocks);
-    return rsync_add_signature(out, buf_span(&receiver->basis), &blocks, err) &&
-           buf_check(out, err);
+    return rsync_add_signature(out, buf_span(&receiver->basis), &blocks, err);
 }
 
 /* A store has no empty folders, but for the module's own once it has been synced. */
@@ -131,13 +128,13 @@ bool rsync_receiver_ask(struct rsync_receiver *receiver, struct buf *out, unsign
         if (is_own_folder && (receiver->setup->recreates_folders || !has_folder(receiver))) {
             *purpose = PURPOSE_METADATA;
             put_item(receiver, RSYNC_ITEM_LOCAL_CHANGE | RSYNC_ITEM_IS_NEW, out);
-            return buf_check(out, err);
+            return true;
         }
         if (receiver->asked->is_folder)
             continue;
         const struct file *held = file_set_find(receiver->held_here, listed->uri);
-        if (held != NULL && !map_put(&receiver->still_listed, span_of_text(held->uri), held))
-            return fail_memory(err);
+        if (held != NULL)
+            map_put(&receiver->still_listed, span_of_text(held->uri), held);
         if (held == NULL || held->size != listed->size || held->mtime_s != listed->mtime_s ||
             receiver->setup->fault == FAULT_TOUCH) {
             *purpose = object_type_of(listed->uri);
@@ -176,19 +173,19 @@ bool rsync_receiver_take_answer(struct rsync_receiver *receiver, struct span ans
     file.hash = digest_of(content);
     file.size = (uint32_t)content.len;
     const struct vault *vault = receiver->setup->vault;
-    return vault->put(vault->context, &file.hash, content, err) &&
-           staging_put(&receiver->staging, &file, err);
+    if (!vault->put(vault->context, &file.hash, content, err))
+        return false;
+    return staging_put(&receiver->staging, &file, err);
 }
 
-bool rsync_receiver_commit(struct rsync_receiver *receiver, struct store **store, struct error *err)
+struct store *rsync_receiver_commit(struct rsync_receiver *receiver)
 {
     const struct file_set held = store_files(receiver->setup->store);
     for (size_t i = 0; i < held.count; i++) {
         if (map_get(&receiver->still_listed, span_of_text(held.items[i]->uri)) != NULL)
             continue;
         receiver->deletions++;
-        if (!staging_remove(&receiver->staging, held.items[i]->uri, err))
-            return false;
+        staging_remove(&receiver->staging, held.items[i]->uri);
     }
-    return staging_commit(&receiver->staging, SPAN(""), store, err);
+    return staging_commit(&receiver->staging, SPAN(""));
 }

@@ -49,5 +49,5 @@ bool rsync_receiver_ask(struct rsync_receiver *receiver, struct buf *out, unsign
                         struct error *err);
 bool rsync_receiver_take_answer(struct rsync_receiver *receiver, struct span answer,
                                 struct error *err);
-bool rsync_receiver_commit(struct rsync_receiver *receiver, struct store **store,
-                           struct error *err);
+/* The caller releases the store. */
+struct store *rsync_receiver_commit(struct rsync_receiver *receiver);

@@ -57,8 +57,8 @@ struct rsync_totals {
 };
 
 /* Charges the rest of a connection whose lists, requests and answers are charged already. */
-bool rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_totals *totals,
-                           struct ledger *ledger, struct error *err);
+void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_totals *totals,
+                           struct ledger *ledger);
 
 /* TCP, the greeting, and the module. */
 enum { RSYNC_REFUSAL_ROUND_TRIPS = 3 };

@@ -14,8 +14,7 @@ struct children {
     ARRAY_MEMBERS(struct child);
 };
 
-bool rsync_sender_start(struct rsync_sender *sender, const struct rsync_setup *setup,
-                        struct error *err)
+void rsync_sender_start(struct rsync_sender *sender, const struct rsync_setup *setup)
 {
     const struct span prefix = span_of_text(setup->module->prefix);
     const struct rsync_folder top = {prefix, file_set_under(setup->published, prefix), 0};
@@ -25,7 +24,7 @@ bool rsync_sender_start(struct rsync_sender *sender, const struct rsync_setup *s
                                     .sent = RSYNC_INDEXES_INIT,
                                     .received = RSYNC_INDEXES_INIT,
                                     .tokens = {.compresses = setup->compresses}};
-    return ARRAY_PUSH(&sender->unlisted, top) || fail_memory(err);
+    ARRAY_PUSH(&sender->unlisted, top);
 }
 
 void rsync_sender_free(struct rsync_sender *sender)
@@ -48,7 +47,7 @@ static uint64_t rank_of(const struct rsync_order *order, struct span uri)
 }
 
 /* Files come in rsync's order among files, and folders in its order among folders. */
-static bool find_children(const struct rsync_sender *sender, const struct rsync_folder *folder,
+static void find_children(const struct rsync_sender *sender, const struct rsync_folder *folder,
                           struct children *children)
 {
     for (size_t at = 0; at < folder->files.count;) {
@@ -64,34 +63,33 @@ static bool find_children(const struct rsync_sender *sender, const struct rsync_
         }
         at += slash != NULL ? child.contents.count : 1;
         child.rank = rank_of(&sender->order, child.uri);
-        if (!ARRAY_PUSH(children, child))
-            return false;
+        ARRAY_PUSH(children, child);
     }
-    return true;
 }
 
 /* Both ends number a list alike: the folder itself, "." in the first, files, and then folders. */
-static bool number_children(struct rsync_sender *sender, bool is_top,
+static void number_children(struct rsync_sender *sender, bool is_top,
                             const struct children *children)
 {
-    bool ok =
-        ARRAY_PUSH(&sender->by_index, NULL) && (!is_top || ARRAY_PUSH(&sender->by_index, NULL));
-    for (size_t i = 0; ok && i < children->count; i++) {
+    ARRAY_PUSH(&sender->by_index, NULL);
+    if (is_top)
+        ARRAY_PUSH(&sender->by_index, NULL);
+    for (size_t i = 0; i < children->count; i++) {
         if (children->items[i].file != NULL)
-            ok = ARRAY_PUSH(&sender->by_index, children->items[i].file);
+            ARRAY_PUSH(&sender->by_index, children->items[i].file);
         else
             sender->folder_count++;
     }
     int32_t number = sender->folder_count;
-    for (size_t i = children->count; ok && i > 0; i--) {
+    for (size_t i = children->count; i > 0; i--) {
         const struct child *child = &children->items[i - 1];
         if (child->file != NULL)
             continue;
         const struct rsync_folder folder = {span_of(child->uri.data, child->uri.len + 1),
                                             child->contents, --number};
-        ok = ARRAY_PUSH(&sender->unlisted, folder) && ARRAY_PUSH(&sender->by_index, NULL);
+        ARRAY_PUSH(&sender->unlisted, folder);
+        ARRAY_PUSH(&sender->by_index, NULL);
     }
-    return ok;
 }
 
 static int compare_ranks(const void *a, const void *b)
@@ -118,15 +116,15 @@ static void prefetch_folder(const struct rsync_folder *folder)
         __builtin_prefetch(folder->files.items[i]);
 }
 
-bool rsync_sender_list(struct rsync_sender *sender, struct buf *out, struct error *err)
+void rsync_sender_list(struct rsync_sender *sender, struct buf *out)
 {
     const struct rsync_folder folder = sender->unlisted.items[--sender->unlisted.count];
     const bool is_top = folder.number == 0;
     struct children children = {0};
     if (sender->unlisted.count > 0)
         prefetch_folder(&sender->unlisted.items[sender->unlisted.count - 1]);
-    const bool ok =
-        find_children(sender, &folder, &children) && number_children(sender, is_top, &children);
+    find_children(sender, &folder, &children);
+    number_children(sender, is_top, &children);
 
     if (is_top)
         put_child(sender, SPAN("."), NULL, out);
@@ -142,7 +140,6 @@ bool rsync_sender_list(struct rsync_sender *sender, struct buf *out, struct erro
     if (!rsync_sender_has_lists(sender))
         rsync_put_index(out, &sender->sent, RSYNC_END_OF_LISTS);
     ARRAY_FREE(&children);
-    return ok ? buf_check(out, err) : fail_memory(err);
 }
 
 bool rsync_sender_answer(struct rsync_sender *sender, struct span request, struct buf *out,
@@ -154,7 +151,7 @@ bool rsync_sender_answer(struct rsync_sender *sender, struct span request, struc
     rsync_put_index(out, &sender->sent, index);
     rsync_put_fixed(out, flags, 2);
     if (!(flags & RSYNC_ITEM_TRANSFER))
-        return buf_check(out, err);
+        return true;
 
     const struct rsync_blocks blocks = rsync_take_blocks(&in);
     const struct span signature =
@@ -171,5 +168,5 @@ bool rsync_sender_answer(struct rsync_sender *sender, struct span request, struc
     uint8_t checksum[RSYNC_CHECKSUM_BYTES];
     rsync_file_checksum(buf_span(&sender->content), checksum);
     buf_add(out, span_of(checksum, sizeof checksum));
-    return buf_check(out, err);
+    return true;
 }

@@ -24,9 +24,8 @@ struct rsync_sender {
     struct buf content;
 };
 
-/* It borrows from `setup`, and is freed whatever the outcome. */
-bool rsync_sender_start(struct rsync_sender *sender, const struct rsync_setup *setup,
-                        struct error *err);
+/* It borrows from `setup`. */
+void rsync_sender_start(struct rsync_sender *sender, const struct rsync_setup *setup);
 void rsync_sender_free(struct rsync_sender *sender);
 
 static inline bool rsync_sender_has_lists(const struct rsync_sender *sender)
@@ -35,6 +34,6 @@ static inline bool rsync_sender_has_lists(const struct rsync_sender *sender)
 }
 
 /* Each appends to `out`. */
-bool rsync_sender_list(struct rsync_sender *sender, struct buf *out, struct error *err);
+void rsync_sender_list(struct rsync_sender *sender, struct buf *out);
 bool rsync_sender_answer(struct rsync_sender *sender, struct span request, struct buf *out,
                          struct error *err);

@@ -4,7 +4,7 @@
 #include "protocols/rsync/receiver.h"
 #include "protocols/rsync/sender.h"
 
-struct session {
+struct rsync_session {
     const struct rsync_setup *setup;
     struct ledger *ledger;
     struct rsync_turns *turns;
@@ -25,7 +25,7 @@ static void charge(struct ledger *ledger, unsigned purpose, uint64_t up_bytes, u
 }
 
 /* Lets the fault act on a message from the daemon. False if only its start arrives. */
-static bool arrives(struct session *session, bool is_file)
+static bool arrives(struct rsync_session *session, bool is_file)
 {
     const struct rsync_setup *setup = session->setup;
     struct buf *down = &session->down;
@@ -43,26 +43,26 @@ static bool arrives(struct session *session, bool is_file)
     return session->turns->ending == RSYNC_FINISHED;
 }
 
-/* For the file that was last asked for, if it came whole. False when memory runs out. */
-static bool note_arrival(struct session *session, uint64_t answer_bytes)
+/* For the file that was last asked for, if it came whole. */
+static void note_arrival(struct rsync_session *session, uint64_t answer_bytes)
 {
     if (!session->setup->lists_arrivals || session->receiver.is_retry ||
         session->turns->ending != RSYNC_FINISHED)
-        return true;
+        return;
     const struct rsync_arrival arrival = {
         .file = file_set_find(session->setup->published, session->receiver.asked->file.uri),
         .answer_bytes = answer_bytes};
-    return ARRAY_PUSH(&session->turns->arrivals, arrival);
+    ARRAY_PUSH(&session->turns->arrivals, arrival);
 }
 
-static bool exchange_folder(struct session *session, struct error *err)
+static bool exchange_folder(struct rsync_session *session, struct error *err)
 {
     struct buf *up = &session->up;
     struct buf *down = &session->down;
     buf_clear(down);
-    if (!rsync_sender_list(&session->sender, down, err) ||
-        (arrives(session, false) &&
-         !rsync_receiver_take_list(&session->receiver, buf_span(down), err)))
+    rsync_sender_list(&session->sender, down);
+    if (arrives(session, false) &&
+        !rsync_receiver_take_list(&session->receiver, buf_span(down), err))
         return false;
     charge(session->ledger, PURPOSE_METADATA, 0, down->len);
     struct rsync_folder_turn turn = {.entries = MAX_OF(session->receiver.listed.count, 1) - 1,
@@ -76,50 +76,57 @@ static bool exchange_folder(struct session *session, struct error *err)
             return false;
         if (up->len == 0)
             break;
-        if (!rsync_sender_answer(&session->sender, buf_span(up), down, err) ||
-            (arrives(session, purpose != PURPOSE_METADATA) &&
-             !rsync_receiver_take_answer(&session->receiver, buf_span(down), err)))
+        if (!rsync_sender_answer(&session->sender, buf_span(up), down, err))
+            return false;
+        if (arrives(session, purpose != PURPOSE_METADATA) &&
+            !rsync_receiver_take_answer(&session->receiver, buf_span(down), err))
             return false;
         charge(session->ledger, purpose, up->len, down->len);
         turn.requests++;
         turn.fetches_files |= purpose != PURPOSE_METADATA;
         turn.request_bytes += up->len;
         turn.answer_bytes += down->len;
-        if (purpose != PURPOSE_METADATA &&
-            !note_arrival(session, session->total.answer_bytes + turn.answer_bytes))
-            return fail_memory(err);
+        if (purpose != PURPOSE_METADATA)
+            note_arrival(session, session->total.answer_bytes + turn.answer_bytes);
     }
     session->total.list_bytes += turn.list_bytes;
     session->total.request_bytes += turn.request_bytes;
     session->total.answer_bytes += turn.answer_bytes;
-    return ARRAY_PUSH(&session->turns->folders, turn) || fail_memory(err);
+    ARRAY_PUSH(&session->turns->folders, turn);
+    return true;
+}
+
+/* Charges what surrounds the turns, and gives the cache. */
+static struct store *close_session(struct rsync_session *session)
+{
+    struct rsync_receiver *receiver = &session->receiver;
+    struct store *store = session->turns->ending == RSYNC_FINISHED
+                              ? rsync_receiver_commit(receiver)
+                              : staging_commit(&receiver->staging, SPAN(""));
+    const struct file_set module =
+        file_set_under(session->setup->published, session->sender.module_prefix);
+    const struct rsync_totals totals = {.turns = session->total,
+                                        .folders = session->turns->folders.count,
+                                        .deletions = receiver->deletions,
+                                        .module_bytes = file_set_bytes(module),
+                                        .retries = receiver->retries};
+    rsync_charge_envelope(session->setup, &totals, session->ledger);
+    return store;
 }
 
 bool rsync_sync(const struct rsync_setup *setup, struct ledger *ledger, struct rsync_turns *turns,
                 struct store **store, struct error *err)
 {
-    struct session session = {.setup = setup, .ledger = ledger, .turns = turns};
-    struct store *synced = NULL;
+    struct rsync_session session = {.setup = setup, .ledger = ledger, .turns = turns};
     *turns = (struct rsync_turns){0};
     rsync_receiver_start(&session.receiver, setup);
-    bool ok = rsync_sender_start(&session.sender, setup, err);
+    rsync_sender_start(&session.sender, setup);
+    bool ok = true;
     while (ok && turns->ending == RSYNC_FINISHED && rsync_sender_has_lists(&session.sender))
         ok = exchange_folder(&session, err);
     turns->retries = session.receiver.retries;
-    ok = ok && (turns->ending == RSYNC_FINISHED
-                    ? rsync_receiver_commit(&session.receiver, &synced, err)
-                    : staging_commit(&session.receiver.staging, SPAN(""), &synced, err));
-    const struct rsync_totals totals = {.turns = session.total,
-                                        .folders = turns->folders.count,
-                                        .deletions = session.receiver.deletions,
-                                        .module_bytes = file_set_bytes(file_set_under(
-                                            setup->published, session.sender.module_prefix)),
-                                        .retries = turns->retries};
-    ok = ok && rsync_charge_envelope(setup, &totals, ledger, err);
     if (ok)
-        *store = synced;
-    else
-        store_release(synced);
+        *store = close_session(&session);
 
     rsync_sender_free(&session.sender);
     rsync_receiver_free(&session.receiver);
@@ -140,7 +147,8 @@ bool rsync_keep(struct store *before, const struct store *after, struct file_set
     bool ok = true;
     for (size_t i = 0; ok && i < arrived.count; i++)
         ok = staging_put(&staging, arrived.items[i], err);
-    ok = ok && staging_commit(&staging, SPAN(""), kept, err);
+    if (ok)
+        *kept = staging_commit(&staging, SPAN(""));
     staging_free(&staging);
     return ok;
 }

@@ -28,8 +28,8 @@ static void put_plain(struct buf *out, struct rsync_piece piece)
 static bool put_compressed_literal(struct buf *out, struct rsync_tokens *tokens,
                                    struct span literal, struct error *err)
 {
-    if (tokens->compressor == NULL && (tokens->compressor = ZSTD_createCCtx()) == NULL)
-        return fail_memory(err);
+    if (tokens->compressor == NULL)
+        tokens->compressor = allocated(ZSTD_createCCtx());
     ZSTD_inBuffer input = {literal.data, literal.len, 0};
     uint8_t chunk[COMPRESSED_CHUNK_BYTES];
     for (size_t pending = 1; pending > 0;) {
@@ -79,7 +79,7 @@ bool rsync_put_tokens(struct buf *out, struct rsync_tokens *tokens,
             return false;
     }
     rsync_put_fixed(out, END, tokens->compresses ? 1 : 4);
-    return buf_check(out, err);
+    return true;
 }
 
 static void copy_blocks(struct buf *file, struct span basis, uint32_t block_length, uint64_t first,
@@ -92,8 +92,8 @@ static void copy_blocks(struct buf *file, struct span basis, uint32_t block_leng
 static bool decompress(struct rsync_tokens *tokens, struct span data, struct buf *file,
                        struct error *err)
 {
-    if (tokens->decompressor == NULL && (tokens->decompressor = ZSTD_createDCtx()) == NULL)
-        return fail_memory(err);
+    if (tokens->decompressor == NULL)
+        tokens->decompressor = allocated(ZSTD_createDCtx());
     ZSTD_inBuffer input = {data.data, data.len, 0};
     uint8_t chunk[PLAIN_CHUNK_BYTES];
     for (bool is_full = true; is_full || input.pos < input.size;) {
@@ -132,14 +132,14 @@ bool rsync_take_tokens(struct rsync_in *in, struct rsync_tokens *tokens, struct 
                        uint32_t block_length, struct buf *file, struct error *err)
 {
     if (tokens->compresses)
-        return take_compressed(in, tokens, basis, block_length, file, err) && buf_check(file, err);
+        return take_compressed(in, tokens, basis, block_length, file, err);
     for (uint32_t token; (token = (uint32_t)rsync_take_fixed(in, 4)) != END;) {
         if (token <= INT32_MAX)
             buf_add(file, rsync_take(in, token));
         else
             copy_blocks(file, basis, block_length, ~token, 1);
     }
-    return buf_check(file, err);
+    return true;
 }
 
 void rsync_tokens_free(struct rsync_tokens *tokens)

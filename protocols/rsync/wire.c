@@ -141,7 +141,6 @@ void rsync_put_entry(struct buf *out, struct rsync_last_entry *last,
 
     buf_clear(&last->path);
     buf_add(&last->path, path);
-    out->failed |= last->path.failed;
     last->mode = mode;
     last->mtime_s = entry->mtime_s;
 }
@@ -164,7 +163,6 @@ bool rsync_take_entry(struct rsync_in *in, struct rsync_last_entry *last, struct
     in->failed |= shared > last->path.len;
     last->path.len = MIN_OF(shared, last->path.len);
     buf_add(&last->path, rsync_take(in, fresh));
-    in->failed |= last->path.failed;
     const uint64_t size = rsync_take_varying(in, SIZE_BYTES);
     if (!(flags & SAME_TIME))
         last->mtime_s = (int64_t)rsync_take_varying(in, TIME_BYTES);

@@ -1,40 +1,36 @@
 #include "sim/actors/caches.h"
 
-bool caches_extend(struct caches *caches, enum route route, size_t count, struct error *err)
+void caches_extend(struct caches *caches, enum route route, size_t count)
 {
-    bool ok = true;
-    while (ok && caches->of[route].count < count)
-        ok = ARRAY_PUSH(&caches->of[route], (struct held_source){0});
-    return ok || fail_memory(err);
+    while (caches->of[route].count < count)
+        ARRAY_PUSH(&caches->of[route], (struct held_source){0});
 }
 
-bool caches_in_sync(struct caches *caches, const struct publishers *publishers,
-                    const struct caches *synced, struct error *err)
+struct caches caches_in_sync(const struct publishers *publishers, const struct caches *synced)
 {
-    const struct service *service = &publishers->services[ROUTE_USUAL];
-    bool ok = caches_extend(caches, ROUTE_USUAL, service->published->known_count, err);
-    for (size_t i = 0; ok && i < service->published->known_count; i++) {
+    const struct route_service *service = &publishers->services[ROUTE_USUAL];
+    struct caches caches = {0};
+    for (size_t i = 0; i < service->published->known_count; i++) {
         struct store *store = service->published->setup.is_estimated
                                   ? NULL
                                   : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
-        caches->of[ROUTE_USUAL].items[i].fresh_depth = service->published->step->depth;
-        ok = (caches->of[ROUTE_USUAL].items[i].cache =
-                  sync_memo_current_cache(service->memo, i, store, err)) != NULL;
+        const struct held_source held = {.cache = sync_memo_current_cache(service->memo, i, store),
+                                         .fresh_depth = service->published->step->depth};
+        ARRAY_PUSH(&caches.of[ROUTE_USUAL], held);
     }
-    return ok;
+    return caches;
 }
 
-bool caches_clone(struct caches *caches, const struct caches *original, struct error *err)
+struct caches caches_clone(const struct caches *original)
 {
+    struct caches caches = {0};
     for (enum route route = 0; route < ROUTE_COUNT; route++) {
-        if (!caches_extend(caches, route, original->of[route].count, err))
-            return false;
         for (size_t i = 0; i < original->of[route].count; i++) {
-            caches->of[route].items[i] = original->of[route].items[i];
+            ARRAY_PUSH(&caches.of[route], original->of[route].items[i]);
             cache_share(original->of[route].items[i].cache);
         }
     }
-    return true;
+    return caches;
 }
 
 void caches_empty(struct caches *caches)

@@ -23,17 +23,14 @@ struct caches {
     ARRAY(struct held_source) of[ROUTE_COUNT];
 };
 
-/* In these three, `caches` is freed whatever the outcome. */
 /* Adds empty caches to a route, until it has so many. */
-bool caches_extend(struct caches *caches, enum route route, size_t count, struct error *err);
+void caches_extend(struct caches *caches, enum route route, size_t count);
 /*
- * Makes `{0}` caches in sync with what is published. Unless that is estimated they share the stores
+ * Caches that are in sync with what is published. Unless that is estimated they share the stores
  * of `synced`, which must have just synced the same step over the same protocol.
  */
-bool caches_in_sync(struct caches *caches, const struct publishers *publishers,
-                    const struct caches *synced, struct error *err);
-/* Into `{0}` ones. */
-bool caches_clone(struct caches *caches, const struct caches *original, struct error *err);
+struct caches caches_in_sync(const struct publishers *publishers, const struct caches *synced);
+struct caches caches_clone(const struct caches *original);
 /* Leaves them as `{0}`. */
 void caches_free(struct caches *caches);
 

@@ -58,14 +58,13 @@ static struct cache_note current_note(const struct published *published, const s
     return note;
 }
 
-bool cdn_serve(struct cdn *cdn, const struct edge_visit *visit, const struct published *published,
-               const struct sync *sync, struct cdn_passage *passage, struct error *err)
+struct cdn_passage cdn_serve(struct cdn *cdn, const struct edge_visit *visit,
+                             const struct published *published, const struct sync *sync)
 {
     const struct trace *trace = &sync->trace;
     struct cdn_load *load = &cdn->load;
-    if (!ARRAY_RESERVE(&cdn->seen_depths, sync->scope_count) ||
-        !ARRAY_RESERVE(&cdn->waits, trace->exchanges.count + 1))
-        return fail_memory(err);
+    ARRAY_RESERVE(&cdn->seen_depths, sync->scope_count);
+    ARRAY_RESERVE(&cdn->waits, trace->exchanges.count + 1);
     uint32_t *depths = cdn->seen_depths.items;
     uint32_t *waits = cdn->waits.items;
     for (size_t i = 0; i < sync->scope_count; i++)
@@ -77,9 +76,7 @@ bool cdn_serve(struct cdn *cdn, const struct edge_visit *visit, const struct pub
         /* A scope starts with its notification or index. */
         const bool is_entry = depths[exchange->scope] == UINT32_MAX;
         const struct cache_note note = current_note(published, sync, i, is_entry);
-        struct edge_answer answer;
-        if (!edge_cache_request(&cdn->cache, visit, &note, &answer, err))
-            return false;
+        const struct edge_answer answer = edge_cache_request(&cdn->cache, visit, &note);
         load->missed_requests += fmin(answer.origin_requests, visit->clients);
         load->origin_requests += answer.origin_requests;
         load->origin_bytes += answer.origin_bytes;
@@ -98,8 +95,7 @@ bool cdn_serve(struct cdn *cdn, const struct edge_visit *visit, const struct pub
     load->requests += visit->clients * (double)trace->exchanges.count;
     load->scopes += visit->clients * (double)sync->scope_count;
     load->delay_s += visit->clients * (double)sync->scope_count * wait_s;
-    *passage = (struct cdn_passage){.wait_ns = llround(wait_s * NS_PER_S), .seen_depths = depths};
-    return true;
+    return (struct cdn_passage){.wait_ns = llround(wait_s * NS_PER_S), .seen_depths = depths};
 }
 
 void cdn_bypass(struct cdn *cdn, const struct ledger *ledger, double clients)

@@ -51,7 +51,7 @@ void cdn_find_edges(const struct cdn *cdn, const struct cdn_clients *clients,
 /* Only notes a response that is too large, as for a sync that is merely tried out. */
 void cdn_check_sizes(struct cdn *cdn, const struct sync *sync);
 /* Passes a sync over HTTP through the edges. Its trace must have cache notes. */
-bool cdn_serve(struct cdn *cdn, const struct edge_visit *visit, const struct published *published,
-               const struct sync *sync, struct cdn_passage *passage, struct error *err);
+struct cdn_passage cdn_serve(struct cdn *cdn, const struct edge_visit *visit,
+                             const struct published *published, const struct sync *sync);
 /* Charges the origin for what so many clients fetched from it directly. */
 void cdn_bypass(struct cdn *cdn, const struct ledger *ledger, double clients);

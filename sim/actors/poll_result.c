@@ -87,7 +87,7 @@ const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct
                "--mode sim";
     if (poll->detours.has_many_rsyncs)
         return "an rsync for each publication point is only simulated; use --mode sim";
-    return fault->kind == FAULT_CORRUPT && !protocol_is_http(protocol)
-               ? "corruption of rsync's stream is only simulated; use --mode sim"
-               : NULL;
+    if (fault->kind == FAULT_CORRUPT && !protocol_is_http(protocol))
+        return "corruption of rsync's stream is only simulated; use --mode sim";
+    return NULL;
 }

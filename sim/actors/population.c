@@ -39,17 +39,10 @@ static const struct published *published_of(const struct population *population)
 
 static bool start_poll(struct timer *timer, struct error *err);
 
-/* Takes the relying party over; NULL stands for one that could not be made. */
-static struct client_class *add_class(struct population *population, struct relying_party *rp,
-                                      struct error *err)
+/* Takes the relying party over. */
+static struct client_class *add_class(struct population *population, struct relying_party *rp)
 {
-    struct client_class *group = rp != NULL ? malloc(sizeof *group) : NULL;
-    if (group == NULL) {
-        if (rp != NULL)
-            error_set(err, "out of memory");
-        relying_party_free(rp);
-        return NULL;
-    }
+    struct client_class *group = xmalloc(sizeof *group);
     *group = (struct client_class){.population = population,
                                    .rp = rp,
                                    .poll_timer = {.rank = RANK_USUAL, .fire = start_poll},
@@ -77,13 +70,10 @@ static bool may_split(const struct population *population)
     return population->class_count < population->most_classes;
 }
 
-static struct client_class *split_class(struct client_class *group, double weight,
-                                        struct error *err)
+static struct client_class *split_class(struct client_class *group, double weight)
 {
     struct client_class *part =
-        add_class(group->population, relying_party_split(group->rp, weight, err), err);
-    if (part == NULL)
-        return NULL;
+        add_class(group->population, relying_party_split(group->rp, weight));
     part->is_cold = group->is_cold;
     part->faultless = group->faultless;
     part->previous_part = group;
@@ -92,11 +82,11 @@ static struct client_class *split_class(struct client_class *group, double weigh
     return part;
 }
 
-static bool split_at_slots(struct relying_party *rp, double slots, struct error *err)
+static void split_at_slots(struct relying_party *rp, double slots)
 {
     struct client_class *group = rp->owner;
-    return !may_split(group->population) ||
-           split_class(group, rp->access.weight - slots, err) != NULL;
+    if (may_split(group->population))
+        split_class(group, rp->access.weight - slots);
 }
 
 /* Tries a class's poll out alone, with or without the fault, and leaves its caches as they are. */
@@ -105,11 +95,10 @@ static bool try_alone(const struct client_class *group, bool has_fault, struct p
 {
     const struct population *population = group->population;
     struct poll_setup setup = population->setup.poll;
-    struct caches caches = {0};
+    struct caches caches = caches_clone(&group->rp->caches);
     setup.backend = population->setup.model;
     setup.fault = has_fault ? setup.fault : (struct fault){0};
     const bool ok =
-        caches_clone(&caches, &group->rp->caches, err) &&
         poll_alone(&setup, engine_of(population)->now_ns, INFINITY, &caches, result, err);
     caches_free(&caches);
     return ok;
@@ -163,13 +152,14 @@ static bool start_poll(struct timer *timer, struct error *err)
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
     if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
         return begin(group, 2 * owed >= weight, err);
-    struct client_class *cold = split_class(group, round(owed), err);
+    struct client_class *cold = split_class(group, round(owed));
     /* Neither part may always be first at a server's last slots. */
     struct rng rng = rng_for(published_of(population)->setup.corpus->seed, "cold first",
                              population->setup.poll.client->index, (uint64_t)population->polls);
     const bool is_cold_first = rng_fraction(&rng) * weight < owed;
-    return cold != NULL && begin(is_cold_first ? cold : group, is_cold_first, err) &&
-           begin(is_cold_first ? group : cold, !is_cold_first, err);
+    if (is_cold_first)
+        return begin(cold, true, err) && begin(group, false, err);
+    return begin(group, false, err) && begin(cold, true, err);
 }
 
 /* An idle part of the same class that will poll at the same time, from the same caches; or NULL. */
@@ -211,7 +201,7 @@ static int64_t meet_idle_part(struct client_class *group, int64_t next_ns)
     return next_ns;
 }
 
-static bool end_poll(struct relying_party *rp, struct error *err)
+static void end_poll(struct relying_party *rp)
 {
     struct client_class *group = rp->owner;
     const struct population *population = group->population;
@@ -224,11 +214,10 @@ static bool end_poll(struct relying_party *rp, struct error *err)
                                     .start_ns = rp->poll_start_ns,
                                     .weight = rp->access.weight,
                                     .is_cold = group->is_cold};
-    if (!setup->observer.on_poll(setup->observer.context, &poll, err))
-        return false;
+    setup->observer.on_poll(setup->observer.context, &poll);
     const int64_t next_ns = habits_next_poll_ns(rp);
     if (next_ns > setup->timeline->duration_s * NS_PER_S)
-        return true;
+        return;
     timer_set(engine, &group->poll_timer,
               (double)(meet_idle_part(group, next_ns) - engine->now_ns));
     struct client_class *alike = find_alike(group);
@@ -236,11 +225,10 @@ static bool end_poll(struct relying_party *rp, struct error *err)
         alike->rp->access.weight += rp->access.weight;
         remove_class(group);
     }
-    return true;
 }
 
-static bool note_delays(struct relying_party *rp, size_t source, uint32_t old_depth,
-                        uint32_t new_depth, int64_t arrived_ns, struct error *err)
+static void note_delays(struct relying_party *rp, size_t source, uint32_t old_depth,
+                        uint32_t new_depth, int64_t arrived_ns)
 {
     const struct population *population = ((struct client_class *)rp->owner)->population;
     const struct population_observer *observer = &population->setup.observer;
@@ -248,15 +236,13 @@ static bool note_delays(struct relying_party *rp, size_t source, uint32_t old_de
     const struct journal *journal = &published->journals.items[source];
     const double arrived_s = (double)population->setup.start_date_s + (double)arrived_ns / NS_PER_S;
     const size_t host = published_host(published, source);
-    bool ok = true;
-    for (size_t i = journal->marks.count;
-         ok && i > 0 && journal->marks.items[i - 1].depth > old_depth; i--) {
+    for (size_t i = journal->marks.count; i > 0 && journal->marks.items[i - 1].depth > old_depth;
+         i--) {
         const struct journal_mark *mark = &journal->marks.items[i - 1];
-        ok = mark->depth > new_depth || mark->count == 0 ||
-             observer->on_delay(observer->context, host, arrived_s - (double)mark->time_s,
-                                rp->access.weight * mark->count, err);
+        if (mark->depth <= new_depth && mark->count > 0)
+            observer->on_delay(observer->context, host, arrived_s - (double)mark->time_s,
+                               rp->access.weight * mark->count);
     }
-    return ok;
 }
 
 /*
@@ -295,13 +281,9 @@ static uint64_t count_classes(struct population *population, uint64_t members)
     return MIN_OF(count, members);
 }
 
-struct population *population_new(const struct population_setup *setup, struct error *err)
+struct population *population_new(const struct population_setup *setup)
 {
-    struct population *population = malloc(sizeof *population);
-    if (population == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct population *population = xmalloc(sizeof *population);
     const struct client_kind *client = setup->poll.client;
     *population = (struct population){.setup = *setup};
     population->setup.poll.observer = (struct poll_observer){
@@ -325,12 +307,8 @@ struct population *population_new(const struct population_setup *setup, struct e
             (fabs(clients - (double)members) < 1e-6 ? 1 : clients / (double)members);
         if (round(start_ns) > (double)setup->timeline->duration_s * NS_PER_S)
             break;
-        struct client_class *group = add_class(
-            population, relying_party_new(&population->setup.poll, setup->start, weight, err), err);
-        if (group == NULL) {
-            population_free(population);
-            return NULL;
-        }
+        struct client_class *group =
+            add_class(population, relying_party_new(&population->setup.poll, setup->start, weight));
         group->rp->number = i;
         group->rp->class_size = end - first;
         habits_start(group->rp);
@@ -341,9 +319,10 @@ struct population *population_new(const struct population_setup *setup, struct e
 
 void population_free(struct population *population)
 {
-    for (struct client_class *group = population != NULL ? LIST_FIRST(&population->classes) : NULL,
-                             *next;
-         group != NULL; group = next) {
+    if (population == NULL)
+        return;
+    for (struct client_class *group = LIST_FIRST(&population->classes), *next; group != NULL;
+         group = next) {
         next = LIST_NEXT(group, all);
         remove_class(group);
     }

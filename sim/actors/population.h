@@ -19,12 +19,12 @@ struct ended_poll {
 };
 
 struct population_observer {
-    bool (*on_poll)(void *context, const struct ended_poll *poll, struct error *err);
+    void (*on_poll)(void *context, const struct ended_poll *poll);
     /*
      * So many objects of a host, counted over all members, have reached a cache this long after
      * their step.
      */
-    bool (*on_delay)(void *context, size_t host, double delay_s, double objects, struct error *err);
+    void (*on_delay)(void *context, size_t host, double delay_s, double objects);
     void *context;
 };
 
@@ -43,8 +43,8 @@ struct population_setup {
 
 struct population;
 
-/* Sets every class's first poll. NULL on failure. */
-struct population *population_new(const struct population_setup *setup, struct error *err);
+/* Sets every class's first poll. */
+struct population *population_new(const struct population_setup *setup);
 /* NULL is allowed. */
 void population_free(struct population *population);
 

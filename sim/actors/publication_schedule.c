@@ -1,8 +1,8 @@
 #include "sim/actors/publication_schedule.h"
 
 #include "base/utc.h"
-#include "corpus/history/discovery.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/history/discovery.h"
 
 struct timed_step {
     struct shown_history shown;
@@ -78,17 +78,16 @@ static void weigh_storage(struct publication_schedule *schedule, int64_t now_s)
     schedule->next_weighing_s = now_s + WEIGHED_EVERY_S;
 }
 
-static bool count_up_to(struct publication_schedule *schedule, const struct step *step,
-                        struct error *err)
+static void count_up_to(struct publication_schedule *schedule, const struct step *step)
 {
     const struct locations *hosts =
         &publishers_usual(schedule->setup.publishers)->setup.corpus->hosts;
     struct file_changes changes = {0};
-    const bool ok = schedule->counted == NULL ||
-                    step_changes_between(schedule->counted, step, "", &changes, err);
+    if (schedule->counted != NULL)
+        step_changes_between(schedule->counted, step, "", &changes);
     schedule->counted = step;
     const char *host = NULL;
-    for (size_t i = 0; ok && i < changes.count; i++) {
+    for (size_t i = 0; i < changes.count; i++) {
         const char *uri = file_change_uri(&changes.items[i]);
         if (host == NULL || !span_starts_with(span_of_text(uri), span_of_text(host))) {
             host = hosts->items[location_of(hosts, uri)].prefix;
@@ -99,7 +98,6 @@ static bool count_up_to(struct publication_schedule *schedule, const struct step
             changes.items[i].after != NULL && object_type_of(uri) == OBJECT_MANIFEST;
     }
     ARRAY_FREE(&changes);
-    return ok;
 }
 
 /* Does what is due at a time, which is negative in the warm-up, and gives the next such time. */
@@ -135,7 +133,8 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
         weigh_storage(schedule, now_s);
     if (*next_s <= setup->timeline->duration_s)
         timer_set(setup->engine, &schedule->timer, (double)(*next_s - now_s) * NS_PER_S);
-    return count_up_to(schedule, in_deltas, err);
+    count_up_to(schedule, in_deltas);
+    return true;
 }
 
 static bool publish(struct timer *timer, struct error *err)
@@ -163,11 +162,7 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
 {
     const size_t count = (size_t)setup->history.over[0]->depth + 1;
     struct publication_schedule *schedule =
-        malloc(sizeof *schedule + count * sizeof *schedule->steps);
-    if (schedule == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+        xmalloc(sizeof *schedule + count * sizeof *schedule->steps);
     *schedule = (struct publication_schedule){
         .setup = *setup,
         .timer = {.rank = RANK_PUBLICATION, .fire = publish},
@@ -177,13 +172,14 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
     for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
         schedule->intervals_s[transport] = workload_common_interval_s(setup->workload, transport);
     time_steps(schedule);
-    bool ok = true;
-    for (int64_t now_s = -setup->workload->warm_up_s; ok && now_s <= 0;)
-        ok = publish_at(schedule, now_s, &now_s, err);
-    if (ok && relay_catch_up(setup->relay, err))
-        return schedule;
-    publication_schedule_free(schedule);
-    return NULL;
+    for (int64_t now_s = -setup->workload->warm_up_s; now_s <= 0;) {
+        if (!publish_at(schedule, now_s, &now_s, err)) {
+            publication_schedule_free(schedule);
+            return NULL;
+        }
+    }
+    relay_catch_up(setup->relay);
+    return schedule;
 }
 
 void publication_schedule_free(struct publication_schedule *schedule)

@@ -1,17 +1,19 @@
 #include "sim/actors/publishers.h"
 
-static bool open_service(struct service *service, const struct published_setup *setup,
+static bool open_service(struct route_service *service, const struct published_setup *setup,
                          struct error *err)
 {
-    return (service->published = published_new(setup, err)) != NULL &&
-           (service->memo = sync_memo_new(service->published, err)) != NULL;
+    service->published = published_new(setup, err);
+    if (service->published == NULL)
+        return false;
+    service->memo = sync_memo_new(service->published);
+    return true;
 }
 
 struct publishers *publishers_new(const struct published_setup *setup, struct error *err)
 {
-    struct publishers *publishers = calloc(1, sizeof *publishers);
-    if (publishers != NULL ? !open_service(&publishers->services[ROUTE_USUAL], setup, err)
-                           : !fail_memory(err)) {
+    struct publishers *publishers = xcalloc(1, sizeof *publishers);
+    if (!open_service(&publishers->services[ROUTE_USUAL], setup, err)) {
         publishers_free(publishers);
         return NULL;
     }
@@ -38,7 +40,7 @@ bool publishers_show(struct publishers *publishers, const struct step *step,
 bool publishers_open_fallback(struct publishers *publishers, struct error *err)
 {
     const struct published *usual = publishers_usual(publishers);
-    struct service *service = &publishers->services[ROUTE_FALLBACK];
+    struct route_service *service = &publishers->services[ROUTE_FALLBACK];
     if (service->published == NULL) {
         struct published_setup setup = usual->setup;
         setup.protocol = protocol_find(setup.protocol->fallback);

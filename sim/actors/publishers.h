@@ -8,13 +8,13 @@
 enum route { ROUTE_USUAL, ROUTE_FALLBACK, ROUTE_COUNT };
 
 /* What the servers show over one protocol, and the syncs that were worked out against that. */
-struct service {
+struct route_service {
     struct published *published;
     struct sync_memo *memo;
 };
 
 struct publishers {
-    struct service services[ROUTE_COUNT];
+    struct route_service services[ROUTE_COUNT];
     /* Few cells need the fallback, so it is opened, and shown this step, only when one does. */
     const struct step *fallback_step;
 };

@@ -18,14 +18,16 @@ struct relay *relay_new(const struct published *published, const struct client_k
     struct published_setup setup = published->setup;
     setup.protocol = protocol_find(protocol->upstream);
     setup.is_estimated = true;
-    struct relay *relay = calloc(1, sizeof *relay);
-    if ((relay != NULL || fail_memory(err)) &&
-        client_ideal(&relay->client, compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE, err) &&
-        (relay->repositories = publishers_new(&setup, err)) != NULL &&
-        (starts_empty || caches_in_sync(&relay->caches, relay->repositories, NULL, err)))
-        return relay;
-    relay_free(relay);
-    return NULL;
+    struct relay *relay = xcalloc(1, sizeof *relay);
+    if (client_ideal(&relay->client, compresses ? COMPRESSION_STANDARD : COMPRESSION_NONE, err))
+        relay->repositories = publishers_new(&setup, err);
+    if (relay->repositories == NULL) {
+        relay_free(relay);
+        return NULL;
+    }
+    if (!starts_empty)
+        relay_catch_up(relay);
+    return relay;
 }
 
 void relay_free(struct relay *relay)
@@ -45,18 +47,20 @@ bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, b
     const struct poll_setup setup = {
         .client = &relay->client, .publishers = relay->repositories, .backend = sizes_backend()};
     struct poll_result poll = {0};
-    const bool ok = publishers_show(relay->repositories, step, step, now_s, err) &&
-                    (!polls || poll_alone(&setup, 0, INFINITY, &relay->caches, &poll, err));
+    if (!publishers_show(relay->repositories, step, step, now_s, err))
+        return false;
+    if (polls && !poll_alone(&setup, 0, INFINITY, &relay->caches, &poll, err))
+        return false;
     ledger_add(&relay->ledger, &poll.ledger, 1);
-    return ok;
+    return true;
 }
 
-bool relay_catch_up(struct relay *relay, struct error *err)
+void relay_catch_up(struct relay *relay)
 {
     if (relay == NULL)
-        return true;
+        return;
     caches_free(&relay->caches);
-    return caches_in_sync(&relay->caches, relay->repositories, NULL, err);
+    relay->caches = caches_in_sync(relay->repositories, NULL);
 }
 
 void relay_restart(struct relay *relay)

@@ -18,7 +18,7 @@ void relay_free(struct relay *relay);
 bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, bool polls,
                   struct error *err);
 /* Puts it in sync with the repositories, at no cost. */
-bool relay_catch_up(struct relay *relay, struct error *err);
+void relay_catch_up(struct relay *relay);
 /* The repositories start new sessions when they next publish. */
 void relay_restart(struct relay *relay);
 /* All that it has fetched; NULL for none. */

@@ -27,35 +27,33 @@ static bool needs_slot(const struct published *published)
     return !protocol_is_http(published->setup.protocol);
 }
 
-/* Takes a slot, if the protocol needs one, and says why the server refuses instead. */
-static bool connect_to(struct relying_party *rp, const struct published *published,
-                       struct flow_server *server, enum limit *refusal, struct error *err)
+/* Takes a slot, if the protocol needs one. Gives why the server refuses instead, if it does. */
+static enum limit connect_to(struct relying_party *rp, const struct published *published,
+                             struct flow_server *server)
 {
     const struct poll_setup *setup = rp->setup;
     const double slots = floor(server->free_slots + 1e-6);
     if (published->setup.protocol->has_sessions && setup->events != NULL &&
         events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(rp)->now_ns / NS_PER_S))
-        *refusal = LIMIT_OUTAGE;
-    if (!needs_slot(published) || *refusal != LIMIT_NONE)
-        return true;
-    if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL &&
-        !setup->observer.on_few_slots(rp, slots, err))
-        return false;
-    *refusal = server_take_slots(server, rp->access.weight) ? LIMIT_NONE : LIMIT_RSYNC_SLOTS;
-    return true;
+        return LIMIT_OUTAGE;
+    if (!needs_slot(published))
+        return LIMIT_NONE;
+    if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL)
+        setup->observer.on_few_slots(rp, slots);
+    return server_take_slots(server, rp->access.weight) ? LIMIT_NONE : LIMIT_RSYNC_SLOTS;
 }
 
-static bool pass_cdn(struct relying_party *rp, struct transfer_setup *replay, struct error *err)
+static void pass_cdn(struct relying_party *rp, struct transfer_setup *replay)
 {
     struct cdn *cdn = rp->setup->cdn;
     if (cdn == NULL || replay->sync->trace.cache_notes.count == 0)
-        return true;
+        return;
     cdn_check_sizes(cdn, replay->sync);
     rp->visit.clients = rp->access.weight;
     rp->visit.now_ns = engine_of(rp)->now_ns;
     rp->visit.depth = replay->published->step->depth;
-    return rp->setup->is_trial ||
-           cdn_serve(cdn, &rp->visit, replay->published, replay->sync, &replay->passage, err);
+    if (!rp->setup->is_trial)
+        replay->passage = cdn_serve(cdn, &rp->visit, replay->published, replay->sync);
 }
 
 static bool end_transfer(struct transfer *transfer, struct error *err);
@@ -64,7 +62,7 @@ static bool start_sync(struct relying_party *rp, enum route route,
                        const struct sync_source *sources, size_t count, struct error *err)
 {
     const struct poll_setup *setup = rp->setup;
-    const struct service *service = &setup->publishers->services[route];
+    const struct route_service *service = &setup->publishers->services[route];
     const struct protocol *protocol = service->published->setup.protocol;
     struct task_list *tasks = &rp->tasks[route];
     struct sync_request request = {
@@ -89,16 +87,15 @@ static bool start_sync(struct relying_party *rp, enum route route,
                                     .access = &rp->access,
                                     .server = &setup->servers->items[server],
                                     .on_end = end_transfer};
-    if (!connect_to(rp, service->published, replay.server, &replay.refusal, err))
-        return false;
+    replay.refusal = connect_to(rp, service->published, replay.server);
     replay.sync = replay.refusal != LIMIT_NONE
-                      ? sync_new_refused(service->published, &request, err)
+                      ? sync_new_refused(service->published, &request)
                       : sync_memo_get(service->memo, &setup->backend, &request, err);
-    struct transfer *transfer =
-        replay.sync != NULL && pass_cdn(rp, &replay, err) ? transfer_start(&replay, err) : NULL;
-    sync_release(replay.sync);
-    if (transfer == NULL)
+    if (replay.sync == NULL)
         return false;
+    pass_cdn(rp, &replay);
+    struct transfer *transfer = transfer_start(&replay);
+    sync_release(replay.sync);
     LIST_INSERT_HEAD(&rp->transfers, transfer, siblings);
     for (size_t i = 0; i < count; i++) {
         struct task *task = &tasks->items[sources[i].index];
@@ -144,11 +141,12 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
         const struct sync_source source = {i, rp->caches.of[route].items[i].cache};
         if (is_joint &&
             (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == SNAPSHOT_NOT_TAKEN))
-            ok = ARRAY_PUSH(&joint, source) || fail_memory(err);
+            ARRAY_PUSH(&joint, source);
         else if (is_joint || task->state == TASK_SLEEPING || has_turn(rp, tasks, published, i))
             ok = start_sync(rp, route, &source, 1, err);
     }
-    ok = ok && (joint.count == 0 || start_sync(rp, route, joint.items, joint.count, err));
+    if (ok && joint.count > 0)
+        ok = start_sync(rp, route, joint.items, joint.count, err);
     ARRAY_FREE(&joint);
     return ok;
 }
@@ -168,9 +166,12 @@ static void check_signatures(struct relying_party *rp)
 
 static bool end_checks(struct timer *timer, struct error *err)
 {
+    (void)err;
     struct relying_party *rp = OWNER_OF(timer, struct relying_party, check_timer);
     rp->result.cycle_ms = (double)(engine_of(rp)->now_ns - rp->poll_start_ns) / NS_PER_MS;
-    return rp->setup->observer.on_end(rp, err);
+    if (rp->setup->observer.on_end != NULL)
+        rp->setup->observer.on_end(rp);
+    return true;
 }
 
 /* Runs whenever a sync ends or a retry falls due: starts what can start, or else ends the poll. */
@@ -224,22 +225,18 @@ static bool end_transfer(struct transfer *transfer, struct error *err)
 static bool prepare_syncs(struct relying_party *rp, struct error *err)
 {
     const struct poll_setup *setup = rp->setup;
-    const struct service *service = &setup->publishers->services[ROUTE_USUAL];
+    const struct route_service *service = &setup->publishers->services[ROUTE_USUAL];
     const size_t count = rp->tasks[ROUTE_USUAL].count;
     const struct published_setup *published = &service->published->setup;
     if (count < 2 || (published->is_estimated && published->is_timeline) ||
         takes_all_at_once(rp, service->published))
         return true;
-    struct sync_source *sources = calloc(count, sizeof *sources);
-    for (size_t i = 0; sources != NULL && i < count; i++)
+    struct sync_source *sources = xcalloc(count, sizeof *sources);
+    for (size_t i = 0; i < count; i++)
         sources[i] = (struct sync_source){i, rp->caches.of[ROUTE_USUAL].items[i].cache};
-    const bool ok = sources != NULL
-                        ? sync_memo_prepare(service->memo, &setup->backend,
-                                            &(struct sync_request){.client = setup->client,
-                                                                   .sources = sources,
-                                                                   .source_count = count},
-                                            err)
-                        : fail_memory(err);
+    const struct sync_request request = {
+        .client = setup->client, .sources = sources, .source_count = count};
+    const bool ok = sync_memo_prepare(service->memo, &setup->backend, &request, err);
     free(sources);
     return ok;
 }
@@ -265,30 +262,23 @@ bool relying_party_poll(struct relying_party *rp, struct error *err)
     if (rp->setup->cdn != NULL)
         find_edges(rp);
     tasks->count = rp->tasks[ROUTE_FALLBACK].count = 0;
-    if (!tasks_extend(rp, ROUTE_USUAL, err))
-        return false;
+    tasks_extend(rp, ROUTE_USUAL);
     for (size_t i = 0; i < tasks->count; i++)
         task_set_state(tasks, &tasks->items[i], habits_is_due(rp, i) ? TASK_QUEUED : TASK_DONE);
     return prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
 }
 
 struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
-                                        double weight, struct error *err)
+                                        double weight)
 {
-    struct relying_party *rp = malloc(sizeof *rp);
-    if (rp == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct relying_party *rp = xmalloc(sizeof *rp);
     *rp = (struct relying_party){.setup = setup,
+                                 .caches = caches_clone(caches),
                                  .wake_timer = {.rank = RANK_USUAL, .fire = advance_poll},
                                  .check_timer = {.rank = RANK_USUAL, .fire = end_checks}};
     access_link_init(&rp->access, setup->servers->engine,
                      setup->link != NULL ? link_payload_rate(setup->link) : INFINITY, weight);
-    if (caches_clone(&rp->caches, caches, err))
-        return rp;
-    relying_party_free(rp);
-    return NULL;
+    return rp;
 }
 
 void relying_party_free(struct relying_party *rp)
@@ -309,55 +299,38 @@ void relying_party_free(struct relying_party *rp)
     free(rp);
 }
 
-static bool copy_tasks(struct task_list *copy, const struct task_list *original)
+static void copy_tasks(struct task_list *copy, const struct task_list *original)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < original->count; i++)
-        ok = ARRAY_PUSH(copy, original->items[i]);
+    for (size_t i = 0; i < original->count; i++)
+        ARRAY_PUSH(copy, original->items[i]);
     copy->waiting = original->waiting;
     copy->busy = original->busy;
-    return ok;
 }
 
-struct relying_party *relying_party_split(struct relying_party *rp, double weight,
-                                          struct error *err)
+struct relying_party *relying_party_split(struct relying_party *rp, double weight)
 {
-    struct relying_party *part = relying_party_new(rp->setup, &rp->caches, weight, err);
-    if (part == NULL)
-        return NULL;
+    struct relying_party *part = relying_party_new(rp->setup, &rp->caches, weight);
     part->number = rp->number;
     part->class_size = rp->class_size;
     part->poll_start_ns = rp->poll_start_ns;
     part->result = rp->result;
     part->is_polling = rp->is_polling;
-    bool ok = true;
-    for (enum route route = 0; ok && rp->is_polling && route < ROUTE_COUNT; route++)
-        ok = copy_tasks(&part->tasks[route], &rp->tasks[route]) || fail_memory(err);
+    for (enum route route = 0; rp->is_polling && route < ROUTE_COUNT; route++)
+        copy_tasks(&part->tasks[route], &rp->tasks[route]);
     struct transfer *transfer;
     LIST_FOREACH(transfer, &rp->transfers, siblings)
     transfer_pause(transfer);
     rp->access.weight -= weight;
     LIST_FOREACH(transfer, &rp->transfers, siblings)
     {
-        struct transfer *copy = ok ? transfer_copy(transfer, &part->access, err) : NULL;
+        struct transfer *copy = transfer_copy(transfer, &part->access);
         transfer_resume(transfer);
-        if ((ok = copy != NULL)) {
-            LIST_INSERT_HEAD(&part->transfers, copy, siblings);
-            transfer_resume(copy);
-        }
+        LIST_INSERT_HEAD(&part->transfers, copy, siblings);
+        transfer_resume(copy);
     }
     if (rp->is_polling)
         timer_set(engine_of(rp), &part->wake_timer, 0);
-    if (ok)
-        return part;
-    relying_party_free(part);
-    return NULL;
-}
-
-static bool do_nothing(struct relying_party *rp, struct error *err)
-{
-    (void)rp, (void)err;
-    return true;
+    return part;
 }
 
 bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_rate_bps,
@@ -366,13 +339,11 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
     struct engine engine = {.now_ns = start_ns};
     struct poll_setup alone = *setup;
-    struct relying_party *rp = NULL;
     alone.is_trial = true;
-    alone.observer = (struct poll_observer){.on_end = do_nothing};
-    const bool ok = (alone.servers = servers_new(&engine, corpus->hosts.count, server_rate_bps,
-                                                 INFINITY, err)) != NULL &&
-                    (rp = relying_party_new(&alone, caches, 1, err)) != NULL &&
-                    relying_party_poll(rp, err) && engine_run(&engine, err);
+    alone.observer = (struct poll_observer){0};
+    alone.servers = servers_new(&engine, corpus->hosts.count, server_rate_bps, INFINITY);
+    struct relying_party *rp = relying_party_new(&alone, caches, 1);
+    const bool ok = relying_party_poll(rp, err) && engine_run(&engine, err);
     if (ok) {
         const struct caches before = *caches;
         *caches = rp->caches;

@@ -13,15 +13,15 @@
 
 struct relying_party;
 
-/* Its owner is told of what happens. A failure stops the engine. */
+/* Its owner is told of what happens. Each of these may be NULL. */
 struct poll_observer {
     /* The poll is over. This may free the relying party. */
-    bool (*on_end)(struct relying_party *rp, struct error *err);
-    /* A source's steps after `old_depth` reached the cache at this time. May be NULL. */
-    bool (*on_fresh)(struct relying_party *rp, size_t source, uint32_t old_depth,
-                     uint32_t new_depth, int64_t arrived_ns, struct error *err);
-    /* A server has slots for only some members. The others can be split off now. May be NULL. */
-    bool (*on_few_slots)(struct relying_party *rp, double slots, struct error *err);
+    void (*on_end)(struct relying_party *rp);
+    /* A source's steps after `old_depth` reached the cache at this time. */
+    void (*on_fresh)(struct relying_party *rp, size_t source, uint32_t old_depth,
+                     uint32_t new_depth, int64_t arrived_ns);
+    /* A server has slots for only some members. The others can be split off now. */
+    void (*on_few_slots)(struct relying_party *rp, double slots);
 };
 
 /* All that this points to is borrowed. */
@@ -80,17 +80,16 @@ struct relying_party {
     struct timer check_timer;
 };
 
-/* It stands for `weight` members, and clones the caches. It borrows the setup. NULL on failure. */
+/* It stands for `weight` members, and clones the caches. It borrows the setup. */
 struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
-                                        double weight, struct error *err);
+                                        double weight);
 /* NULL is allowed. */
 void relying_party_free(struct relying_party *rp);
 
 /* Starts a poll now. None may be under way. */
 bool relying_party_poll(struct relying_party *rp, struct error *err);
 /* Moves so many members into a new relying party, which goes on from just where this one is. */
-struct relying_party *relying_party_split(struct relying_party *rp, double weight,
-                                          struct error *err);
+struct relying_party *relying_party_split(struct relying_party *rp, double weight);
 
 /*
  * Runs one poll of one member, who has a link and servers of this rate to itself, and moves the

@@ -6,17 +6,11 @@
 enum { BILLING_PERIOD_S = 300 };
 
 struct servers *servers_new(struct engine *engine, size_t host_count, double rate_bps,
-                            double rsync_slots, struct error *err)
+                            double rsync_slots)
 {
     const size_t count = host_count + 1;
-    struct servers *servers = malloc(sizeof *servers + count * sizeof *servers->items);
-    struct server_usage *usage = calloc(count, sizeof *usage);
-    if (servers == NULL || usage == NULL) {
-        free(servers);
-        free(usage);
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct servers *servers = xmalloc(sizeof *servers + count * sizeof *servers->items);
+    struct server_usage *usage = xcalloc(count, sizeof *usage);
     *servers = (struct servers){.engine = engine, .count = count, .usage = usage};
     for (size_t i = 0; i < count; i++)
         server_init(&servers->items[i], engine, rate_bps / 8, rsync_slots);
@@ -34,33 +28,28 @@ void servers_free(struct servers *servers)
     free(servers);
 }
 
-bool servers_meter_periods(struct servers *servers, int64_t duration_s, struct error *err)
+void servers_meter_periods(struct servers *servers, int64_t duration_s)
 {
     const int64_t count = MAX_OF((duration_s + BILLING_PERIOD_S / 2) / BILLING_PERIOD_S, 1);
-    servers->period_bytes = calloc(servers->count, (size_t)count * sizeof(double));
-    if (servers->period_bytes == NULL)
-        return fail_memory(err);
+    servers->period_bytes = xcalloc(servers->count, (size_t)count * sizeof(double));
     for (size_t i = 0; i < servers->count; i++)
         servers->items[i].meter.periods =
             (struct byte_periods){servers->period_bytes + i * (size_t)count, (size_t)count,
                                   duration_s * NS_PER_S / count};
-    return true;
 }
 
-bool servers_p95_bps(const struct servers *servers, size_t first, size_t count, double *bps,
-                     struct error *err)
+double servers_p95_bps(const struct servers *servers, size_t first, size_t count)
 {
     const struct byte_periods *periods = &servers->items[first].meter.periods;
-    double *sums = calloc(periods->count, sizeof *sums);
-    if (sums == NULL)
-        return fail_memory(err);
+    double *sums = xcalloc(periods->count, sizeof *sums);
     for (size_t i = first; i < first + count; i++) {
         for (size_t j = 0; j < periods->count; j++)
             sums[j] += servers->items[i].meter.periods.bytes[j];
     }
-    *bps = 8 * percentile(sums, periods->count, 0.95) * NS_PER_S / (double)periods->length_ns;
+    const double bps =
+        8 * percentile(sums, periods->count, 0.95) * NS_PER_S / (double)periods->length_ns;
     free(sums);
-    return true;
+    return bps;
 }
 
 struct load servers_peak(const struct servers *servers)

@@ -17,9 +17,9 @@ struct servers {
     struct flow_server items[];
 };
 
-/* Each has these limits, of which INFINITY is none. It borrows the engine. NULL on failure. */
+/* Each has these limits, of which INFINITY is none. It borrows the engine. */
 struct servers *servers_new(struct engine *engine, size_t host_count, double rate_bps,
-                            double rsync_slots, struct error *err);
+                            double rsync_slots);
 /* After every flow is closed. NULL is allowed. */
 void servers_free(struct servers *servers);
 
@@ -30,10 +30,9 @@ static inline size_t servers_relay(const struct servers *servers)
 
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */
-bool servers_meter_periods(struct servers *servers, int64_t duration_s, struct error *err);
+void servers_meter_periods(struct servers *servers, int64_t duration_s);
 /* The 95th percentile, over those periods, of what `count` servers from `first` on sent together.
  */
-bool servers_p95_bps(const struct servers *servers, size_t first, size_t count, double *bps,
-                     struct error *err);
+double servers_p95_bps(const struct servers *servers, size_t first, size_t count);
 /* For each measure, the highest mean that any server had over a minute. */
 struct load servers_peak(const struct servers *servers);

@@ -15,28 +15,27 @@ void task_set_state(struct task_list *tasks, struct task *task, enum task_state 
     tasks->items[task->anchor].busy_under += (uint32_t)(is_busy - was_busy);
 }
 
-bool tasks_extend(struct relying_party *rp, enum route route, struct error *err)
+void tasks_extend(struct relying_party *rp, enum route route)
 {
     const struct published *published = rp->setup->publishers->services[route].published;
     const size_t count = published->known_count;
-    bool ok = caches_extend(&rp->caches, route, count, err);
-    for (uint32_t i = (uint32_t)rp->tasks[route].count; ok && i < count; i++) {
+    caches_extend(&rp->caches, route, count);
+    for (uint32_t i = (uint32_t)rp->tasks[route].count; i < count; i++) {
         struct task task = {.anchor = i, .was_empty = rp->caches.of[route].items[i].cache == NULL};
         while (published->parents[task.anchor] < count)
             task.anchor = published->parents[task.anchor];
-        ok = ARRAY_PUSH(&rp->tasks[route], task) || fail_memory(err);
+        ARRAY_PUSH(&rp->tasks[route], task);
     }
-    return ok;
 }
 
-static bool note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
-                         int64_t arrived_ns, struct error *err)
+static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
+                         int64_t arrived_ns)
 {
     uint32_t *fresh_depth = &rp->caches.of[ROUTE_USUAL].items[source].fresh_depth;
     const uint32_t old_depth = *fresh_depth;
     *fresh_depth = MAX_OF(old_depth, depth);
-    return depth <= old_depth || rp->setup->observer.on_fresh == NULL ||
-           rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns, err);
+    if (depth > old_depth && rp->setup->observer.on_fresh != NULL)
+        rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns);
 }
 
 static bool may_fall_back(const struct relying_party *rp, size_t host)
@@ -75,9 +74,9 @@ static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
 {
     struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
     struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
-    if (!publishers_open_fallback(rp->setup->publishers, err) ||
-        !tasks_extend(rp, ROUTE_FALLBACK, err))
+    if (!publishers_open_fallback(rp->setup->publishers, err))
         return false;
+    tasks_extend(rp, ROUTE_FALLBACK);
     const struct published *published = rp->setup->publishers->services[ROUTE_FALLBACK].published;
     rp->result.fell_back = true;
     note_second_attempt(rp, ROUTE_USUAL);
@@ -97,8 +96,8 @@ static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
 }
 
 /* A host that has fallen back is done once its last module is. */
-static bool end_module(struct relying_party *rp, const struct transfer *transfer, size_t module,
-                       bool has_arrived, struct error *err)
+static void end_module(struct relying_party *rp, const struct transfer *transfer, size_t module,
+                       bool has_arrived)
 {
     const struct source_facts *sources = transfer->setup.published->sources;
     const struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
@@ -110,11 +109,11 @@ static bool end_module(struct relying_party *rp, const struct transfer *transfer
     of_host->round_trips = MAX_OF(of_host->round_trips, modules->items[module].round_trips);
     for (size_t i = 0; i < modules->count; i++) {
         if (sources[i].server == host && modules->items[i].state != TASK_DONE)
-            return true;
+            return;
     }
     task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_DONE);
-    return of_host->fallback_failed ||
-           note_arrival(rp, host, transfer->scopes[0].depth, rp->access.engine->now_ns, err);
+    if (!of_host->fallback_failed)
+        note_arrival(rp, host, transfer->scopes[0].depth, rp->access.engine->now_ns);
 }
 
 /* What left a scope out of date. LIMIT_NONE if nothing did, or if it went wrong by no limit. */
@@ -209,9 +208,10 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     result->failed |= !has_arrived;
     result->is_behind |= limit == LIMIT_FAULT;
     if (route == ROUTE_FALLBACK)
-        return end_module(rp, transfer, source, has_arrived, err);
-    return !has_arrived || note_arrival(rp, source, transfer->scopes[index].depth,
-                                        transfer->scopes[index].ended_ns, err);
+        end_module(rp, transfer, source, has_arrived);
+    else if (has_arrived)
+        note_arrival(rp, source, transfer->scopes[index].depth, transfer->scopes[index].ended_ns);
+    return true;
 }
 
 /* It goes on without an object that is too large, which its fallback would not bring either. */

@@ -6,7 +6,7 @@
 /* Keeps the list's counts right. */
 void task_set_state(struct task_list *tasks, struct task *task, enum task_state state);
 /* Adds a finished task, and an empty cache, for each known source of a route that lacks one. */
-bool tasks_extend(struct relying_party *rp, enum route route, struct error *err);
+void tasks_extend(struct relying_party *rp, enum route route);
 
 /*
  * Takes the caches and costs of a transfer that has ended. Each of its sources is then done, sleeps

@@ -168,20 +168,23 @@ static void look_at_rates(struct transfer *transfer, struct sync_moment moment)
 }
 
 /* The scopes that are left go on without the others, over a new connection. */
-static bool go_on_without(struct transfer *transfer, struct sync_moment moment, struct error *err)
+static void go_on_without(struct transfer *transfer, struct sync_moment moment)
 {
     const struct sync *sync = transfer->setup.sync;
     const struct time_model_setup model = {.link = &sync->paced_link,
                                            .seed = transfer->setup.published->setup.corpus->seed};
-    bool *is_over = calloc(sync->scope_count, sizeof *is_over);
+    bool *is_over = xcalloc(sync->scope_count, sizeof *is_over);
     bool any_is_left = false;
-    for (size_t i = 0; is_over != NULL && i < sync->scope_count; i++)
-        any_is_left |= !(is_over[i] = transfer->scopes[i].ended_ns >= 0);
+    for (size_t i = 0; i < sync->scope_count; i++) {
+        is_over[i] = transfer->scopes[i].ended_ns >= 0;
+        any_is_left |= !is_over[i];
+    }
     struct trace rest = {0};
     struct pace pace = {0};
-    const bool ok = (is_over != NULL || fail_memory(err)) &&
-                    (!any_is_left || (cut_off_rest(moment, is_over, &rest, err) &&
-                                      time_model_run(&rest, &model, &pace, err)));
+    if (any_is_left) {
+        rest = cut_off_rest(moment, is_over);
+        pace = time_model_run(&rest, &model);
+    }
     free(is_over);
     transfer->earlier_bytes += pace_bytes_at(moment.pace, moment.ns);
     transfer_pause(transfer);
@@ -193,7 +196,6 @@ static bool go_on_without(struct transfer *transfer, struct sync_moment moment, 
     transfer->from_ns = transfer->to_ns = 0;
     transfer->looks = transfer->first_open_step = 0;
     transfer_resume(transfer);
-    return ok;
 }
 
 /* When the oldest open request was sent follows from the pace, taken to have been slowed evenly. */
@@ -248,8 +250,9 @@ static bool watch(struct timer *timer, struct error *err)
         any_is_cut = true;
     }
     if (any_is_cut)
-        return go_on_without(transfer, moment, err);
-    set_watchdog(transfer);
+        go_on_without(transfer, moment);
+    else
+        set_watchdog(transfer);
     return true;
 }
 
@@ -258,16 +261,11 @@ static size_t size_with(size_t scope_count)
     return sizeof(struct transfer) + scope_count * sizeof(struct transfer_scope);
 }
 
-struct transfer *transfer_start(const struct transfer_setup *setup, struct error *err)
+struct transfer *transfer_start(const struct transfer_setup *setup)
 {
     const uint32_t *seen_depths = setup->passage.seen_depths;
-    struct transfer *transfer = malloc(size_with(setup->sync->scope_count));
-    if (transfer == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct transfer *transfer = xmalloc(size_with(setup->sync->scope_count));
     *transfer = (struct transfer){.setup = *setup,
-
                                   .watchdog = {.rank = RANK_USUAL, .fire = watch},
                                   .next_look_ns = setup->access->engine->now_ns + NS_PER_S};
     for (size_t i = 0; i < setup->sync->scope_count; i++)
@@ -281,14 +279,9 @@ struct transfer *transfer_start(const struct transfer_setup *setup, struct error
     return transfer;
 }
 
-struct transfer *transfer_copy(const struct transfer *original, struct access_link *access,
-                               struct error *err)
+struct transfer *transfer_copy(const struct transfer *original, struct access_link *access)
 {
-    struct transfer *copy = malloc(size_with(1));
-    if (copy == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct transfer *copy = xmalloc(size_with(1));
     /* With one scope, nothing is left after a cut, so there is no rest to copy. */
     memcpy(copy, original, size_with(1));
     copy->setup.access = access;

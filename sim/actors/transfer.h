@@ -60,8 +60,7 @@ struct transfer {
     struct transfer_scope scopes[];
 };
 
-/* NULL on failure. */
-struct transfer *transfer_start(const struct transfer_setup *setup, struct error *err);
+struct transfer *transfer_start(const struct transfer_setup *setup);
 /* What it has cost, once it has ended. */
 struct ledger transfer_ledger(const struct transfer *transfer);
 void transfer_free(struct transfer *transfer);
@@ -69,6 +68,5 @@ void transfer_free(struct transfer *transfer);
 /* While it is paused, its link's weight may change. No time may pass before it resumes. */
 void transfer_pause(struct transfer *transfer);
 void transfer_resume(struct transfer *transfer);
-/* A paused copy of a paused transfer of one scope, on another link. NULL on failure. */
-struct transfer *transfer_copy(const struct transfer *original, struct access_link *access,
-                               struct error *err);
+/* A paused copy of a paused transfer of one scope, on another link. */
+struct transfer *transfer_copy(const struct transfer *original, struct access_link *access);

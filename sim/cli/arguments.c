@@ -46,8 +46,8 @@ bool parse_arguments(const struct command_entry *command, char *const *arguments
         } else if (invocation->operands.count == command->most_operands) {
             return fail(err, "unexpected argument '%s'; usage: rpkisim %s %s", *at, command->name,
                         command->synopsis);
-        } else if (!ARRAY_PUSH(&invocation->operands, *at)) {
-            return fail_memory(err);
+        } else {
+            ARRAY_PUSH(&invocation->operands, *at);
         }
     }
     return invocation->operands.count >= command->least_operands ||

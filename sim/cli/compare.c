@@ -31,10 +31,9 @@ static bool find_changes(const struct invocation *invocation, struct differences
 static bool print_changes(const struct settings *settings, struct differences *changes,
                           struct error *err)
 {
-    const bool ok = (value_is(settings_value(settings, OPTION_FORMAT), "table")
-                         ? print_text(&changes->table, err)
-                         : print_sheet(settings, &changes->sheet, err)) &&
-                    buf_check(&changes->notes, err);
+    const bool ok = value_is(settings_value(settings, OPTION_FORMAT), "table")
+                        ? print_text(&changes->table, err)
+                        : print_sheet(settings, &changes->sheet, err);
     for (struct span rest = buf_span(&changes->notes); ok && rest.len > 0;) {
         const struct span line = span_take_until(&rest, '\n');
         struct error note;

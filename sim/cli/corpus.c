@@ -6,21 +6,19 @@ static bool write_corpus(const char *folder, struct repository *repository, cons
                          struct error *err)
 {
     const struct step *last = repository_history(repository, cell, err);
-    struct listing listing = {0};
     const struct erik_parameters erik = cell_erik(cell);
-    const bool ok = last != NULL && export_write(folder, repository->corpus, last, &erik, err) &&
-                    listing_seek(&listing, last, err);
-    if (ok) {
-        struct error summary;
-        error_set(
-            &summary, "wrote %s objects (%s) to %s/cache, and RRDP and Erik files to %s/www",
-            format_count(listing.files.count).text,
-            quantity_format(QUANTITY_SIZE, (double)file_set_bytes(listing_files(&listing))).text,
-            folder, folder);
-        print_notice("", summary.message);
-    }
+    if (last == NULL || !export_write(folder, repository->corpus, last, &erik, err))
+        return false;
+    struct listing listing = {0};
+    listing_seek(&listing, last);
+    struct error summary;
+    error_set(&summary, "wrote %s objects (%s) to %s/cache, and RRDP and Erik files to %s/www",
+              format_count(listing.files.count).text,
+              quantity_format(QUANTITY_SIZE, (double)file_set_bytes(listing_files(&listing))).text,
+              folder, folder);
+    print_notice("", summary.message);
     listing_free(&listing);
-    return ok;
+    return true;
 }
 
 enum exit_status command_corpus(struct invocation *invocation, struct error *err)

@@ -54,9 +54,9 @@ static bool print_tables(const struct fit *fit, const struct sheet *records, str
 {
     struct sheet cas;
     struct buf text = {0};
-    const bool ok = fit_largest_cas(fit, &cas, err);
+    fit_largest_cas(fit, &cas);
     add_table(&text, records);
-    if (ok && cas.rows.count > 0) {
+    if (cas.rows.count > 0) {
         buf_add_text(&text, "\nThe CAs with the largest manifests:\n\n");
         add_table(&text, &cas);
     }
@@ -64,18 +64,16 @@ static bool print_tables(const struct fit *fit, const struct sheet *records, str
         buf_add_text(&text, "\nroa_rate: the share of ROAs that change in a day. bursts: times "
                             "that one CA changed ROAs.\n");
     sheet_free(&cas);
-    if (!ok)
-        buf_free(&text);
-    return ok && print_text(&text, err);
+    return print_text(&text, err);
 }
 
 static bool print_records(const struct settings *settings, const struct fit *fit, struct error *err)
 {
     struct sheet records;
-    const bool ok =
-        fit_records(fit, &records, err) &&
-        (settings_include(settings, OPTION_FORMAT, "table") ? print_tables(fit, &records, err)
-                                                            : print_sheet(settings, &records, err));
+    fit_records(fit, &records);
+    const bool ok = settings_include(settings, OPTION_FORMAT, "table")
+                        ? print_tables(fit, &records, err)
+                        : print_sheet(settings, &records, err);
     sheet_free(&records);
     return ok;
 }

@@ -10,7 +10,6 @@ static void add_entry(struct buf *out, const char *entry, struct buf *text)
     buf_printf(out, "  %-*s", HELP_INDENT - 2, entry);
     if (strlen(entry) >= HELP_INDENT - 2 && entry[strlen(entry) - 1] != ' ')
         buf_printf(out, "\n%*s", HELP_INDENT, "");
-    out->failed |= text->failed;
     paragraph_add(out, buf_text(text), HELP_INDENT);
     buf_free(text);
 }

@@ -8,11 +8,9 @@
 
 bool print_text(struct buf *text, struct error *err)
 {
-    const bool ok =
-        buf_check(text, err) && (fs_write_all_or_none(STDOUT_FILENO, buf_span(text), err) ||
-                                 fail_in(err, "standard output"));
+    const bool ok = fs_write_all_or_none(STDOUT_FILENO, buf_span(text), err);
     buf_free(text);
-    return ok;
+    return ok || fail_in(err, "standard output");
 }
 
 bool print_sheet(const struct settings *settings, const struct sheet *sheet, struct error *err)
@@ -31,9 +29,7 @@ void print_notice(const char *label, const char *message)
     buf_printf(&line, "rpkisim: %s", label);
     text_add_printable(&line, span_of_text(message));
     buf_add_byte(&line, '\n');
-    (void)fs_write_all(STDERR_FILENO,
-                       line.failed ? SPAN("rpkisim: out of memory\n") : buf_span(&line),
-                       &unreportable);
+    (void)fs_write_all(STDERR_FILENO, buf_span(&line), &unreportable);
     buf_free(&line);
 }
 

@@ -43,12 +43,24 @@ static bool check_may_write(const struct invocation *invocation, const char *fol
                             struct error *err)
 {
     const char *clash = results_find_clash(folder);
-    return clash == NULL ||
-           value_equal(settings_value(&invocation->settings, OPTION_FORCE), value_flag(true)) ||
-           (invocation->operands.count == 1 &&
-            is_same_folder(invocation->operands.items[0], folder)) ||
-           fail(err, "%s already has %s; choose another folder, or add --force to replace it",
+    if (clash == NULL || settings_value(&invocation->settings, OPTION_FORCE).flag)
+        return true;
+    if (invocation->operands.count == 1 && is_same_folder(invocation->operands.items[0], folder))
+        return true;
+    return fail(err, "%s already has %s; choose another folder, or add --force to replace it",
                 folder, clash);
+}
+
+/* The caller closes `lock_fd` unless it is negative. */
+static bool claim_folder(const struct invocation *invocation, int *lock_fd, struct error *err)
+{
+    const char *folder = settings_text(&invocation->settings, OPTION_OUT);
+    if (folder == NULL)
+        return true;
+    *lock_fd = results_lock(folder, err);
+    if (*lock_fd < 0 || !check_may_write(invocation, folder, err))
+        return fail_in(err, "--out");
+    return true;
 }
 
 static bool save_and_print(const struct settings *settings, const struct results *results,
@@ -64,15 +76,12 @@ static bool save_and_print(const struct settings *settings, const struct results
 enum exit_status command_report(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
-    const char *folder = settings_text(settings, OPTION_OUT);
     struct results results = results_new();
     int lock_fd = -1;
     enum exit_status status = EXIT_BAD_INPUT;
     if (settings_resolve(settings, err) &&
         shard_merge(invocation->operands.items, invocation->operands.count, &results, err) &&
-        (folder == NULL ||
-         ((lock_fd = results_lock(folder, err)) >= 0 && check_may_write(invocation, folder, err)) ||
-         fail_in(err, "--out")))
+        claim_folder(invocation, &lock_fd, err))
         status = save_and_print(settings, &results, err) ? EXIT_DONE : EXIT_RUN_FAILED;
     if (lock_fd >= 0)
         close(lock_fd);

@@ -9,7 +9,7 @@
 #include "sim/experiment/experiment.h"
 #include "sim/results/shard.h"
 
-struct run {
+struct run_state {
     const struct settings *settings;
     const char *folder; /* NULL without --out */
     struct matrix matrix;
@@ -26,12 +26,12 @@ struct run {
     struct progress progress;
 };
 
-static bool is_on(const struct run *run, enum option_id id)
+static bool is_on(const struct run_state *run, enum option_id id)
 {
     return value_equal(settings_value(run->settings, id), value_flag(true));
 }
 
-static bool choose_cells(struct run *run, struct error *err)
+static bool choose_cells(struct run_state *run, struct error *err)
 {
     struct results *results = &run->results;
     const char *shard = settings_text(run->settings, OPTION_SHARD);
@@ -39,36 +39,38 @@ static bool choose_cells(struct run *run, struct error *err)
         return settings_blame(run->settings, OPTION_SHARD, err);
     if (is_on(run, OPTION_RESUME) && (run->folder == NULL || is_on(run, OPTION_FORCE)))
         return fail(err, "--resume needs --out DIR, and cannot go with --force");
-    if (!shard_select(&run->matrix, results->shard, &run->cells, err))
-        return false;
+    shard_select(&run->matrix, results->shard, &run->cells);
     results->cells = run->matrix.cells.count;
     results->shard_cells = run->cells.count;
     if (run->folder == NULL)
         return true;
-    config_add(&run->config, run->settings, &run->matrix);
+    if (!config_add(&run->config, run->settings, &run->matrix, err))
+        return false;
     experiment_add_libraries(&run->libraries);
     results->config = buf_text(&run->config);
     results->libraries = buf_text(&run->libraries);
     results->commit = build_commit();
     results->is_tree_changed = build_is_of_changed_tree();
-    return buf_check(&run->config, err);
+    return true;
 }
 
-static bool check_resumable(const struct run *run, struct error *err)
+static bool check_resumable(const struct run_state *run, struct error *err)
 {
-    return (results_check_same(&run->results, &run->saved, err) &&
-            (run->results.shard.index == run->saved.shard.index ||
-             fail(err, "it is another shard"))) ||
-           fail_in(err, "--resume: %s holds another experiment", run->folder);
+    if (results_check_same(&run->results, &run->saved, err)) {
+        if (run->results.shard.index == run->saved.shard.index)
+            return true;
+        error_set(err, "it is another shard");
+    }
+    return fail_in(err, "--resume: %s holds another experiment", run->folder);
 }
 
 /* The folder must name each release that made some of its figures. */
-static bool credit_releases(struct run *run, struct error *err)
+static void credit_releases(struct run_state *run)
 {
     const struct results *saved = &run->saved;
     struct results *results = &run->results;
     if (saved->records.rows.count == 0 || strcmp(saved->release, results->release) == 0)
-        return true;
+        return;
     const bool is_joined =
         run->cells.count > 0 && !text_ends_with(saved->release, results->release);
     buf_printf(&run->releases, "%s%s", saved->release, is_joined ? " and " RPKISIM_VERSION : "");
@@ -78,11 +80,10 @@ static bool credit_releases(struct run *run, struct error *err)
         results->is_tree_changed = saved->is_tree_changed;
         results->libraries = saved->libraries;
     }
-    return buf_check(&run->releases, err);
 }
 
 /* Takes over what the folder has finished, if it is to be resumed. */
-static bool claim_folder(struct run *run, struct error *err)
+static bool claim_folder(struct run_state *run, struct error *err)
 {
     if ((run->lock_fd = results_lock(run->folder, err)) < 0)
         return fail_in(err, "--out");
@@ -106,11 +107,13 @@ static bool claim_folder(struct run *run, struct error *err)
               run->cells.count);
     print_notice("", note.message);
     run->cells.count = left;
-    return credit_releases(run, err) && results_add_all(&run->results, &run->saved, err);
+    credit_releases(run);
+    results_add_all(&run->results, &run->saved);
+    return true;
 }
 
 /* A flag that names other files is no surprise to its user. */
-static void warn_of_changed_input(const struct run *run)
+static void warn_of_changed_input(const struct run_state *run)
 {
     static const enum option_id inputs[] = {OPTION_FROM,   OPTION_WORKLOAD,   OPTION_PUBLISHER,
                                             OPTION_CLIENT, OPTION_CLIENT_MIX, OPTION_CDN};
@@ -130,7 +133,7 @@ static void warn_of_changed_input(const struct run *run)
     print_notice("warning: ", warning.message);
 }
 
-static bool prepare(struct run *run, struct error *err)
+static bool prepare(struct run_state *run, struct error *err)
 {
     run->experiment = (struct experiment){
         .settings = run->settings, .matrix = &run->matrix, .warner = stderr_warner()};
@@ -155,19 +158,20 @@ static bool prepare(struct run *run, struct error *err)
 static bool take_record(void *context, size_t cell_index, const struct record *given,
                         struct error *err)
 {
-    struct run *run = context;
+    struct run_state *run = context;
     struct record record = *given;
     record.of[FIELD_CELL] = value_integer(cell_index);
     progress_step(&run->progress);
     const struct sheet *records = &run->results.records;
-    return results_add(&run->results, record.of, err) &&
-           (run->journal_fd < 0 ||
-            (series_set_add(&run->results.series, cell_index, record.series, err) &&
-             results_append(&run->results, run->folder, run->journal_fd,
-                            records->rows.items[records->rows.count - 1], err)));
+    results_add(&run->results, record.of);
+    if (run->journal_fd < 0)
+        return true;
+    series_set_add(&run->results.series, cell_index, record.series);
+    return results_append(&run->results, run->folder, run->journal_fd,
+                          records->rows.items[records->rows.count - 1], err);
 }
 
-static bool execute(struct run *run, struct error *err)
+static bool execute(struct run_state *run, struct error *err)
 {
     if (run->folder != NULL &&
         (run->journal_fd = results_begin(&run->results, run->folder, err)) < 0)
@@ -185,7 +189,7 @@ static bool execute(struct run *run, struct error *err)
            fail(err, "%zu of %zu syncs failed", failures, run->results.records.rows.count);
 }
 
-static enum exit_status run_chosen_cells(struct run *run, struct error *err)
+static enum exit_status run_chosen_cells(struct run_state *run, struct error *err)
 {
     if (is_on(run, OPTION_DRY_RUN)) {
         struct buf text = {0};
@@ -200,11 +204,11 @@ static enum exit_status run_chosen_cells(struct run *run, struct error *err)
 enum exit_status command_run(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
-    struct run run = {.settings = settings,
-                      .results = results_new(),
-                      .saved = results_new(),
-                      .lock_fd = -1,
-                      .journal_fd = -1};
+    struct run_state run = {.settings = settings,
+                            .results = results_new(),
+                            .saved = results_new(),
+                            .lock_fd = -1,
+                            .journal_fd = -1};
     enum exit_status status = EXIT_BAD_INPUT;
     if ((invocation->operands.count == 0 ||
          config_read(invocation->operands.items[0], settings, err)) &&

@@ -72,8 +72,7 @@ static bool settle_base_url(struct settings *settings, const struct endpoint *ht
     struct buf url = {0};
     buf_printf(&url, "https://%s%s%s:%u", has_brackets ? "[" : "", is_local ? "localhost" : address,
                has_brackets ? "]" : "", https->port);
-    const bool ok =
-        buf_check(&url, err) && settings_add(settings, OPTION_BASE_URL, buf_span(&url), err);
+    const bool ok = settings_add(settings, OPTION_BASE_URL, buf_span(&url), err);
     buf_free(&url);
     return ok;
 }
@@ -89,8 +88,7 @@ static bool settle_rsync_host(struct settings *settings, const struct serving *s
         return true;
     const char *host =
         arena_printf(&settings->arena, "%.*s:%u", SPAN_ARGS(base.host), server->rsync.port);
-    return host != NULL ? settings_add(settings, OPTION_RSYNC_HOST, span_of_text(host), err)
-                        : fail_memory(err);
+    return settings_add(settings, OPTION_RSYNC_HOST, span_of_text(host), err);
 }
 
 /*
@@ -152,6 +150,27 @@ static enum exit_status serve(const struct settings *settings, struct serving *s
     return ok ? EXIT_DONE : EXIT_RUN_FAILED;
 }
 
+/* command_serve releases whatever this has opened. */
+static bool open_server(struct settings *settings, struct serving *server,
+                        struct body_cache *bodies, struct error *err)
+{
+    struct endpoint https = endpoint_for(settings, OPTION_PORT);
+    server->rsync = endpoint_for(settings, OPTION_RSYNC_PORT);
+    if (!read_fault(server, err))
+        return false;
+    server->https_listener = socket_listen(&https, err);
+    if (server->https_listener < 0)
+        return false;
+    server->rsync_listener = socket_listen(&server->rsync, err);
+    if (server->rsync_listener < 0)
+        return false;
+    if (!settle_base_url(settings, &https, err) || !settle_rsync_host(settings, server, err))
+        return false;
+    if (!repository_open(&server->repository, settings, server->cell, stderr_warner(), err))
+        return false;
+    return open_origin(server, bodies, err);
+}
+
 enum exit_status command_serve(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
@@ -163,15 +182,9 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
     /* In the background, reading the terminal should fail, not stop the server. */
     (void)signal(SIGTTIN, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
-    if ((bodies != NULL || fail_memory(err)) && prepare_matrix(settings, &matrix, err)) {
-        struct endpoint https = endpoint_for(settings, OPTION_PORT);
-        server.rsync = endpoint_for(settings, OPTION_RSYNC_PORT);
+    if (prepare_matrix(settings, &matrix, err)) {
         server.cell = matrix.cells.items;
-        if (read_fault(&server, err) && (server.https_listener = socket_listen(&https, err)) >= 0 &&
-            (server.rsync_listener = socket_listen(&server.rsync, err)) >= 0 &&
-            settle_base_url(settings, &https, err) && settle_rsync_host(settings, &server, err) &&
-            repository_open(&server.repository, settings, server.cell, stderr_warner(), err) &&
-            open_origin(&server, bodies, err))
+        if (open_server(settings, &server, bodies, err))
             status = serve(settings, &server, err);
     }
     if (server.https_listener >= 0)

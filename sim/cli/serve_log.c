@@ -25,12 +25,12 @@ static void print_line(struct buf *line)
     buf_free(line);
 }
 
-struct member {
+struct event_member {
     const char *name;
     struct value value;
 };
 
-static void add_members(struct buf *line, const struct member *members, size_t count)
+static void add_members(struct buf *line, const struct event_member *members, size_t count)
 {
     struct buf printable = {0};
     for (size_t i = 0; i < count; i++) {
@@ -47,13 +47,13 @@ static void add_members(struct buf *line, const struct member *members, size_t c
 }
 
 static void print_event(const struct serve_log *log, const char *event, int64_t start_ns,
-                        const struct member *members, size_t count)
+                        const struct event_member *members, size_t count)
 {
     const struct utc_text time =
         utc_iso((log->start_unix_ns + start_ns - log->start_ns) / NS_PER_S);
-    const struct member head[] = {{"event", value_text(event)},
-                                  {"time", value_text(time.text)},
-                                  {"start_ms", record_time(start_ns - log->start_ns)}};
+    const struct event_member head[] = {{"event", value_text(event)},
+                                        {"time", value_text(time.text)},
+                                        {"start_ms", record_time(start_ns - log->start_ns)}};
     struct buf line = {0};
     add_members(&line, head, COUNT_OF(head));
     add_members(&line, members, count);
@@ -64,33 +64,34 @@ static void print_event(const struct serve_log *log, const char *event, int64_t 
 static void print_request(void *context, const struct visit *visit,
                           const struct served_request *request)
 {
-    const struct member members[] = {{"time_ms", record_time(request->end_ns - request->start_ns)},
-                                     {"address", value_text(visit->peer.address)},
-                                     {"port", value_integer(visit->peer.port)},
-                                     {"transport", value_text(visit->transport)},
-                                     {"host", value_text(request->host)},
-                                     {"path", value_text(request->path)},
-                                     {"status", request->status != 0
-                                                    ? value_integer((uint64_t)request->status)
-                                                    : (struct value){0}},
-                                     {"conditional", value_flag(request->is_conditional)},
-                                     {"coding", value_text(coding_name(request->coding))},
-                                     {"body_bytes", value_integer(request->body_bytes)},
-                                     {"whole", value_flag(request->is_whole)}};
+    const struct event_member members[] = {
+        {"time_ms", record_time(request->end_ns - request->start_ns)},
+        {"address", value_text(visit->peer.address)},
+        {"port", value_integer(visit->peer.port)},
+        {"transport", value_text(visit->transport)},
+        {"host", value_text(request->host)},
+        {"path", value_text(request->path)},
+        {"status",
+         request->status != 0 ? value_integer((uint64_t)request->status) : (struct value){0}},
+        {"conditional", value_flag(request->is_conditional)},
+        {"coding", value_text(coding_name(request->coding))},
+        {"body_bytes", value_integer(request->body_bytes)},
+        {"whole", value_flag(request->is_whole)}};
     if (strcmp(visit->transport, TRANSPORT_NAME_RSYNC) != 0)
         print_event(context, "request", request->start_ns, members, COUNT_OF(members));
 }
 
 static void print_visit_event(void *context, const struct visit *visit)
 {
-    const struct member members[] = {{"time_ms", record_time(visit->end_ns - visit->start_ns)},
-                                     {"address", value_text(visit->peer.address)},
-                                     {"port", value_integer(visit->peer.port)},
-                                     {"transport", value_text(visit->transport)},
-                                     {"requests", value_integer(visit->requests)},
-                                     {"wire_down", value_integer(visit->wire.sent_bytes)},
-                                     {"wire_up", value_integer(visit->wire.received_bytes)},
-                                     {"body_bytes", value_integer(visit->body_bytes)}};
+    const struct event_member members[] = {
+        {"time_ms", record_time(visit->end_ns - visit->start_ns)},
+        {"address", value_text(visit->peer.address)},
+        {"port", value_integer(visit->peer.port)},
+        {"transport", value_text(visit->transport)},
+        {"requests", value_integer(visit->requests)},
+        {"wire_down", value_integer(visit->wire.sent_bytes)},
+        {"wire_up", value_integer(visit->wire.received_bytes)},
+        {"body_bytes", value_integer(visit->body_bytes)}};
     print_event(context, "connection", visit->start_ns, members, COUNT_OF(members));
 }
 
@@ -118,7 +119,7 @@ void serve_log_step(const struct serve_log *log, const struct listing *listing)
 {
     const struct step *step = listing->step;
     const uint64_t bytes = file_set_bytes(listing_files(listing));
-    const struct member members[] = {
+    const struct event_member members[] = {
         {"step", value_integer(step->depth)},
         {"files", value_integer(listing->files.count)},
         {"bytes", value_integer(bytes)},
@@ -138,7 +139,7 @@ void serve_log_step(const struct serve_log *log, const struct listing *listing)
 
 static void print_address(const struct serve_log *log, const char *kind, const char *address)
 {
-    const struct member members[] = {{"kind", value_text(kind)}, {"at", value_text(address)}};
+    const struct event_member members[] = {{"kind", value_text(kind)}, {"at", value_text(address)}};
     if (log->is_json) {
         print_event(log, "address", clock_ns(CLOCK_MONOTONIC), members, COUNT_OF(members));
         return;

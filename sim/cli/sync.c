@@ -45,13 +45,14 @@ static bool print_record(const struct settings *settings, const struct record *r
                          struct error *err)
 {
     struct sheet sheet = record_sheet();
-    bool ok = sheet_add_row(&sheet, record->of, err);
-    if (ok && value_is(settings_value(settings, OPTION_FORMAT), format_name(FORMAT_TABLE))) {
+    sheet_add_row(&sheet, record->of);
+    bool ok;
+    if (value_is(settings_value(settings, OPTION_FORMAT), format_name(FORMAT_TABLE))) {
         struct buf text = {0};
         format_add_list(&text, &sheet);
         ok = print_text(&text, err);
     } else {
-        ok = ok && print_sheet(settings, &sheet, err);
+        ok = print_sheet(settings, &sheet, err);
     }
     sheet_free(&sheet);
     return ok;

@@ -3,15 +3,15 @@
 #include "base/text.h"
 #include "sim/config/config_values.h"
 
-struct reading {
+struct config_reading {
     struct settings *settings;
     /* Takes the values that flags override, so that those are checked too. */
     struct settings overridden;
     size_t key_lines[OPTION_COUNT + 1]; /* the last is the version's */
 };
 
-static bool read_values(struct config_reader *reader, struct reading *reading, enum option_id id,
-                        struct error *err)
+static bool read_values(struct config_reader *reader, struct config_reading *reading,
+                        enum option_id id, struct error *err)
 {
     if (id == OPTION_COUNT)
         return config_read_version(reader, CONFIG_VERSION, err);
@@ -24,16 +24,17 @@ static bool read_values(struct config_reader *reader, struct reading *reading, e
 static bool read_input_hash(struct config_reader *reader, struct settings *settings,
                             struct error *err)
 {
-    return config_next(reader, err) &&
-           (reader->event.type == YAML_SCALAR_EVENT ||
-            fail(err, CONFIG_INPUT_KEY ": expected a hash")) &&
-           ((settings->input_hash = arena_text(&settings->arena, config_scalar(reader))) != NULL ||
-            fail_memory(err));
+    if (!config_next(reader, err))
+        return false;
+    if (reader->event.type != YAML_SCALAR_EVENT)
+        return fail(err, CONFIG_INPUT_KEY ": expected a hash");
+    settings->input_hash = arena_text(&settings->arena, config_scalar(reader));
+    return true;
 }
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
-    struct reading *reading = context;
+    struct config_reading *reading = context;
     const enum command keys =
         reading->settings->command == COMMAND_MEASURE ? COMMAND_MEASURE : COMMAND_RUN;
     enum option_id id = OPTION_COUNT;
@@ -51,7 +52,7 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
 
 bool config_read(const char *path, struct settings *settings, struct error *err)
 {
-    struct reading reading = {.settings = settings};
+    struct config_reading reading = {.settings = settings};
     settings->config_path = path;
     const bool ok = config_read_file(
         path,

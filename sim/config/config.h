@@ -11,4 +11,5 @@ enum { CONFIG_VERSION = 1 };
 /* Gives a value to each option that has none yet. Errors name the file and the line. */
 bool config_read(const char *path, struct settings *settings, struct error *err);
 /* Appends the config that gives exactly this matrix: every axis that it uses, and nothing else. */
-void config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix);
+bool config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix,
+                struct error *err);

@@ -32,16 +32,18 @@ bool config_next(struct config_reader *reader, struct error *err)
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event)) {
         reader->line = reader->event.start_mark.line + 1;
-        return reader->event.type != YAML_ALIAS_EVENT
-                   ? decode_bytes(&reader->event, err)
-                   : fail(err, "aliases are not allowed (the limit is 0); write the value out");
+        if (reader->event.type == YAML_ALIAS_EVENT)
+            return fail(err, "aliases are not allowed (the limit is 0); write the value out");
+        return decode_bytes(&reader->event, err);
     }
+    if (parser->error == YAML_MEMORY_ERROR)
+        memory_exhausted();
     reader->line = parser->problem_mark.line + 1;
     /* A bad character has an offset, but no line. */
     const bool is_encoding = parser->error == YAML_READER_ERROR;
     for (size_t i = 0; is_encoding && i < MIN_OF(parser->problem_offset, reader->text.len); i++)
         reader->line += reader->text.data[i] == '\n';
-    return fail(err, "bad YAML: %s%s", parser->problem ? parser->problem : "out of memory",
+    return fail(err, "bad YAML: %s%s", parser->problem,
                 is_encoding ? "; save the config as UTF-8 text" : "");
 }
 
@@ -52,11 +54,13 @@ struct span config_scalar(const struct config_reader *reader)
 
 bool config_read_version(struct config_reader *reader, uint64_t latest, struct error *err)
 {
+    if (!config_next(reader, err))
+        return false;
     uint64_t version = 0;
-    return config_next(reader, err) &&
-           ((reader->event.type == YAML_SCALAR_EVENT &&
-             text_to_uint(config_scalar(reader), &version) && version >= 1 && version <= latest) ||
-            fail(err, "this release of rpkisim reads version %" PRIu64, latest));
+    if (reader->event.type != YAML_SCALAR_EVENT || !text_to_uint(config_scalar(reader), &version) ||
+        version < 1 || version > latest)
+        return fail(err, "this release of rpkisim reads version %" PRIu64, latest);
+    return true;
 }
 
 static bool expect(const struct config_reader *reader, yaml_event_type_t type,
@@ -69,25 +73,34 @@ static bool expect(const struct config_reader *reader, yaml_event_type_t type,
 bool config_read_mapping(struct config_reader *reader, struct config_entries entries,
                          struct error *err)
 {
-    bool ok = expect(reader, YAML_MAPPING_START_EVENT, entries, err) && config_next(reader, err);
-    while (ok && reader->event.type != YAML_MAPPING_END_EVENT)
-        ok = expect(reader, YAML_SCALAR_EVENT, entries, err) &&
-             entries.read(reader, entries.context, err) && config_next(reader, err);
-    return ok;
+    if (!expect(reader, YAML_MAPPING_START_EVENT, entries, err))
+        return false;
+    while (config_next(reader, err)) {
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (!expect(reader, YAML_SCALAR_EVENT, entries, err) ||
+            !entries.read(reader, entries.context, err))
+            return false;
+    }
+    return false;
 }
 
 static bool read_document(struct config_reader *reader, struct config_entries entries,
                           struct error *err)
 {
     static const yaml_event_type_t opening[] = {YAML_STREAM_START_EVENT, YAML_DOCUMENT_START_EVENT};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(opening); i++)
-        ok = config_next(reader, err) && expect(reader, opening[i], entries, err);
-    ok = ok && config_next(reader, err) && config_read_mapping(reader, entries, err) &&
-         config_next(reader, err); /* the document's end */
-    return ok && config_next(reader, err) &&
-           (reader->event.type == YAML_STREAM_END_EVENT ||
-            fail(err, "a config holds only one document"));
+    for (size_t i = 0; i < COUNT_OF(opening); i++) {
+        if (!config_next(reader, err) || !expect(reader, opening[i], entries, err))
+            return false;
+    }
+    if (!config_next(reader, err) || !config_read_mapping(reader, entries, err))
+        return false;
+    if (!config_next(reader, err)) /* the document's end */
+        return false;
+    if (!config_next(reader, err))
+        return false;
+    return reader->event.type == YAML_STREAM_END_EVENT ||
+           fail(err, "a config holds only one document");
 }
 
 static bool take_config(void *text, struct span chunk, struct error *err)
@@ -117,12 +130,13 @@ bool config_read_text(const char *name, struct span text, struct config_entries 
 {
     struct config_reader reader = {.text = text};
     if (!yaml_parser_initialize(&reader.parser))
-        return fail_memory(err);
+        memory_exhausted();
     yaml_parser_set_input_string(&reader.parser, text.data, text.len);
-    const bool ok =
-        read_document(&reader, entries, err) || fail_in(err, "%s:%zu", name, reader.line);
-    if (!ok)
+    const bool ok = read_document(&reader, entries, err);
+    if (!ok) {
+        error_prefix(err, "%s:%zu", name, reader.line);
         point_at_character(text, reader.line, err);
+    }
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return ok;
@@ -132,7 +146,6 @@ bool config_read_file(const char *path, struct config_entries entries, struct er
 {
     struct buf text = {0};
     const bool ok = fs_read(path, (struct sink){take_config, &text}, err) &&
-                    buf_check(&text, err) &&
                     config_read_text(path, span_of(buf_text(&text), text.len), entries, err);
     buf_free(&text);
     return ok;

@@ -13,7 +13,7 @@ static bool add_scalar(const struct config_reader *reader, struct buf *out, stru
     if (!expect_scalar(reader, err))
         return false;
     buf_add(out, config_scalar(reader));
-    return buf_check(out, err);
+    return true;
 }
 
 /* Turns {name: N, key-bytes: K, signature-bytes: S} into what a flag would say. */
@@ -23,48 +23,58 @@ static bool read_own_suite(struct config_reader *reader, struct settings *into, 
     static const char *const keys[] = {"name", "key-bytes", "signature-bytes"};
     static const char *const field_names[] = {"suite", "key_bytes", "signature_bytes"};
     const char *parts[COUNT_OF(keys)] = {NULL};
-    bool ok = config_next(reader, err);
-    while (ok && reader->event.type == YAML_SCALAR_EVENT) {
+    if (!config_next(reader, err))
+        return false;
+    while (reader->event.type == YAML_SCALAR_EVENT) {
         size_t at = 0;
         while (at < COUNT_OF(keys) &&
                !text_equal_fold(config_scalar(reader), span_of_text(keys[at])) &&
                !text_equal_fold(config_scalar(reader), span_of_text(field_names[at])))
             at++;
-        if (at == COUNT_OF(keys) || parts[at] != NULL || !(ok = config_next(reader, err)) ||
-            reader->event.type != YAML_SCALAR_EVENT)
+        if (at == COUNT_OF(keys) || parts[at] != NULL)
+            break;
+        if (!config_next(reader, err))
+            return false;
+        if (reader->event.type != YAML_SCALAR_EVENT)
             break;
         parts[at] = arena_text(&into->arena, config_scalar(reader));
-        ok = (parts[at] != NULL || fail_memory(err)) && config_next(reader, err);
+        if (!config_next(reader, err))
+            return false;
     }
-    if (!ok)
-        return false;
     if (reader->event.type != YAML_MAPPING_END_EVENT || !parts[0] || !parts[1] || !parts[2])
         return fail(err, "your own suite has a name, key-bytes and signature-bytes, once each");
     if (strpbrk(parts[0], ",:") != NULL)
         return fail(err, "a suite's name cannot hold a comma or a colon");
     const char *definition = arena_printf(&into->arena, "%s:%s:%s", parts[0], parts[1], parts[2]);
-    return definition != NULL ? settings_add(into, id, span_of_text(definition), err)
-                              : fail_memory(err);
+    return settings_add(into, id, span_of_text(definition), err);
 }
 
 /* Turns {routinator: 70, fort: 30} into routinator:70,fort:30. */
+static bool add_mix(struct config_reader *reader, bool is_in_list, struct buf *mix,
+                    struct error *err)
+{
+    for (size_t count = 0; config_next(reader, err); count++) {
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return count != 1 || !is_in_list ||
+                   fail(err,
+                        "each item of a list is a whole mix; for one mix, leave out the dashes, "
+                        "as in {routinator: 70, fort: 30}");
+        buf_add_text(mix, count > 0 ? "," : "");
+        if (!add_scalar(reader, mix, err) || !config_next(reader, err))
+            return false;
+        buf_add_byte(mix, ':');
+        if (!add_scalar(reader, mix, err))
+            return false;
+    }
+    return false;
+}
+
 static bool read_mix(struct config_reader *reader, struct settings *into, enum option_id id,
                      bool is_in_list, struct error *err)
 {
     struct buf mix = {0};
-    size_t count = 0;
-    bool ok = config_next(reader, err);
-    for (; ok && reader->event.type != YAML_MAPPING_END_EVENT; count++) {
-        buf_add_text(&mix, count > 0 ? "," : "");
-        ok = add_scalar(reader, &mix, err) && config_next(reader, err);
-        buf_add_byte(&mix, ':');
-        ok = ok && add_scalar(reader, &mix, err) && config_next(reader, err);
-    }
-    ok = ok &&
-         (count != 1 || !is_in_list ||
-          fail(err, "each item of a list is a whole mix; for one mix, leave out the dashes, "
-                    "as in {routinator: 70, fort: 30}")) &&
-         settings_add(into, id, buf_span(&mix), err);
+    const bool ok =
+        add_mix(reader, is_in_list, &mix, err) && settings_add(into, id, buf_span(&mix), err);
     buf_free(&mix);
     return ok;
 }
@@ -85,29 +95,36 @@ static bool add_joined(struct config_reader *reader, struct buf *out, struct err
 }
 
 /* Turns {client.poll: [1h, 2h]}, or {client: {poll: [1h, 2h]}}, into client.poll=1h,2h. */
-static bool read_overrides(struct config_reader *reader, struct settings *into, struct error *err)
+static bool add_overrides(struct config_reader *reader, struct settings *into, struct buf *text,
+                          struct error *err)
 {
-    struct buf text = {0};
     size_t group_len = 0; /* of "client.", while within its mapping */
-    bool ok = true;
-    while (ok && (ok = config_next(reader, err))) {
+    while (config_next(reader, err)) {
         if (reader->event.type == YAML_MAPPING_END_EVENT) {
             if (group_len == 0)
-                break;
+                return true;
             group_len = 0;
             continue;
         }
-        text.len = group_len;
-        ok = add_scalar(reader, &text, err) && config_next(reader, err);
-        if (ok && reader->event.type == YAML_MAPPING_START_EVENT && group_len == 0) {
-            buf_add_byte(&text, '.');
-            group_len = text.len;
+        text->len = group_len;
+        if (!add_scalar(reader, text, err) || !config_next(reader, err))
+            return false;
+        if (reader->event.type == YAML_MAPPING_START_EVENT && group_len == 0) {
+            buf_add_byte(text, '.');
+            group_len = text->len;
             continue;
         }
-        buf_add_byte(&text, '=');
-        ok = ok && add_joined(reader, &text, err) &&
-             settings_add(into, OPTION_SET, buf_span(&text), err);
+        buf_add_byte(text, '=');
+        if (!add_joined(reader, text, err) || !settings_add(into, OPTION_SET, buf_span(text), err))
+            return false;
     }
+    return false;
+}
+
+static bool read_overrides(struct config_reader *reader, struct settings *into, struct error *err)
+{
+    struct buf text = {0};
+    const bool ok = add_overrides(reader, into, &text, err);
     buf_free(&text);
     return ok;
 }
@@ -152,10 +169,12 @@ static bool read_value(struct config_reader *reader, struct settings *into, enum
         if (option->kind == OPTION_IS_PHRASE)
             return read_mix(reader, into, id, is_in_list, err);
     }
-    return expect_scalar(reader, err) &&
-           (option->kind != OPTION_IS_NUMBER ||
-            check_commas(config_scalar(reader), option->quantity, err)) &&
-           settings_add(into, id, config_scalar(reader), err);
+    if (!expect_scalar(reader, err))
+        return false;
+    if (option->kind == OPTION_IS_NUMBER &&
+        !check_commas(config_scalar(reader), option->quantity, err))
+        return false;
+    return settings_add(into, id, config_scalar(reader), err);
 }
 
 bool config_read_values(struct config_reader *reader, struct settings *into, enum option_id id,

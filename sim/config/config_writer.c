@@ -74,9 +74,9 @@ static bool is_implied(const struct settings *settings, const struct matrix *mat
 {
     if ((id != OPTION_WORKLOAD && id != OPTION_ROA_RATE) || settings->of[OPTION_WORKLOAD].is_given)
         return false;
-    return value_is(common_default(matrix, OPTION_WORKLOAD), WORKLOAD_UNIFORM)
-               ? id == OPTION_WORKLOAD
-               : id == OPTION_ROA_RATE && !settings->of[id].is_given;
+    if (value_is(common_default(matrix, OPTION_WORKLOAD), WORKLOAD_UNIFORM))
+        return id == OPTION_WORKLOAD;
+    return id == OPTION_ROA_RATE && !settings->of[id].is_given;
 }
 
 static void put_option(struct yaml_writer *out, const struct settings *settings,
@@ -100,7 +100,8 @@ static void put_option(struct yaml_writer *out, const struct settings *settings,
     yaml_close_list(out);
 }
 
-void config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix)
+bool config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix,
+                struct error *err)
 {
     struct yaml_writer writer;
     yaml_writer_start(&writer, out);
@@ -113,5 +114,5 @@ void config_add(struct buf *out, const struct settings *settings, const struct m
             !is_implied(settings, matrix, id))
             put_option(&writer, settings, matrix, id);
     }
-    out->failed |= !yaml_writer_finish(&writer, &(struct error){0});
+    return yaml_writer_finish(&writer, err);
 }

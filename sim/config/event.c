@@ -6,10 +6,12 @@
 static bool read_period(struct span text, int64_t *period_s, struct error *err)
 {
     double seconds = 0;
-    const bool ok = quantity_parse(QUANTITY_PERIOD, text, &seconds, err) &&
-                    (seconds < 1e9 || fail(err, "that time is too far off"));
-    *period_s = ok ? (int64_t)seconds : 0;
-    return ok;
+    if (!quantity_parse(QUANTITY_PERIOD, text, &seconds, err))
+        return false;
+    if (seconds >= 1e9)
+        return fail(err, "that time is too far off");
+    *period_s = (int64_t)seconds;
+    return true;
 }
 
 static bool read_event(struct span text, struct event_at *event, struct error *err)

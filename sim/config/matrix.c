@@ -4,16 +4,14 @@
 #include "sim/config/profile.h"
 
 /* Several paths are successive states, and so make one value. */
-static bool join_paths(const struct setting *setting, struct matrix *matrix, struct value *joined)
+static struct value join_paths(const struct setting *setting, struct arena *arena)
 {
     struct buf text = {0};
     for (size_t i = 0; i < setting->values.count; i++)
         buf_printf(&text, "%s%s", i > 0 ? ", " : "", setting->values.items[i].text);
-    if (text.len > 0)
-        *joined = value_text(arena_text(&matrix->arena, buf_span(&text)));
-    const bool ok = !text.failed && (text.len == 0 || joined->text != NULL);
+    const char *joined = text.len > 0 ? arena_text(arena, buf_span(&text)) : NULL;
     buf_free(&text);
-    return ok;
+    return value_text(joined);
 }
 
 /* How many values an option has in this cell, given the axes before it. */
@@ -72,7 +70,7 @@ static void add_knob_value(struct buf *out, const struct option *option, struct 
         buf_add_text(out, quantity_format_exact(option->quantity, value_number(value)).text);
 }
 
-/* As in "poll=1h". NULL when memory runs out. */
+/* As in "poll=1h". */
 static const char *name_knob(const struct odometer *odometer, const struct cell *cell,
                              struct arena *arena)
 {
@@ -87,7 +85,6 @@ static const char *name_knob(const struct odometer *odometer, const struct cell 
             add_knob_value(&text, option_of(id), cell->of[id]);
     }
     const char *name = text.len > 0 ? arena_text(arena, buf_span(&text)) : KNOB_BASELINE;
-    name = text.failed ? NULL : name;
     buf_free(&text);
     return name;
 }
@@ -111,11 +108,10 @@ static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix 
         if (++*cell_count > MATRIX_MAX_CELLS)
             return fail(err, "the experiment has more than the limit of %s cells",
                         format_count(MATRIX_MAX_CELLS).text);
-        if (matrix != NULL &&
-            ((settings_vary_each(settings) &&
-              (cell.knob = name_knob(&odometer, &cell, &matrix->arena)) == NULL) ||
-             !ARRAY_PUSH(&matrix->cells, cell)))
-            return fail_memory(err);
+        if (matrix != NULL && settings_vary_each(settings))
+            cell.knob = name_knob(&odometer, &cell, &matrix->arena);
+        if (matrix != NULL)
+            ARRAY_PUSH(&matrix->cells, cell);
         turned = OPTION_COUNT - 1;
         while (turned > OPTION_FROM && !may_turn(&odometer, settings, turned))
             turned--;
@@ -127,11 +123,10 @@ static bool enumerate_cells(struct cell cell, size_t *cell_count, struct matrix 
 bool matrix_expand(const struct settings *settings, struct matrix *matrix, struct error *err)
 {
     struct cell cell = {.settings = settings};
+    cell.of[OPTION_FROM] = join_paths(&settings->of[OPTION_FROM], &matrix->arena);
     size_t count = 0;
     /* Counting first lets a refusal cost no memory. */
-    return (join_paths(&settings->of[OPTION_FROM], matrix, &cell.of[OPTION_FROM]) ||
-            fail_memory(err)) &&
-           enumerate_cells(cell, &count, NULL, err) && enumerate_cells(cell, &count, matrix, err);
+    return enumerate_cells(cell, &count, NULL, err) && enumerate_cells(cell, &count, matrix, err);
 }
 
 void matrix_free(struct matrix *matrix)

@@ -14,35 +14,38 @@ static bool share_key(const char *a, const char *b)
 static bool add_choice(struct settings *settings, size_t earlier, struct span key,
                        struct span value, struct error *err)
 {
+    if (value.len > MOST_VALUE_BYTES)
+        return fail(err, "a value is longer than the limit of %d bytes", MOST_VALUE_BYTES);
+    if (settings->override_choices.count >= MOST_COMBINATIONS)
+        return fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS);
     struct buf text = {0};
-    bool ok = (value.len <= MOST_VALUE_BYTES ||
-               fail(err, "a value is longer than the limit of %d bytes", MOST_VALUE_BYTES)) &&
-              (settings->override_choices.count < MOST_COMBINATIONS ||
-               fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS)) &&
-              profile_add_override(&text, key, value, err);
-    const char *kept = ok ? arena_text(&settings->arena, buf_span(&text)) : NULL;
+    if (!profile_add_override(&text, key, value, err))
+        return false;
+    const char *kept = arena_text(&settings->arena, buf_span(&text));
     buf_free(&text);
-    ok = ok && (kept != NULL || fail_memory(err));
-    for (size_t i = 0; ok && i < earlier; i++)
-        ok = !share_key(kept, settings->override_choices.items[i]) ||
-             fail(err, "%.*s is set twice; for a list, put commas between its values",
-                  SPAN_ARGS(key));
-    return ok && (ARRAY_PUSH(&settings->override_choices, kept) || fail_memory(err));
+    for (size_t i = 0; i < earlier; i++) {
+        if (share_key(kept, settings->override_choices.items[i]))
+            return fail(err, "%.*s is set twice; for a list, put commas between its values",
+                        SPAN_ARGS(key));
+    }
+    ARRAY_PUSH(&settings->override_choices, kept);
+    return true;
 }
 
 bool overrides_add(struct settings *settings, struct span text, struct error *err)
 {
     struct span values = text;
     const struct span key = text_trim(span_take_until(&values, '='));
-    const char *kept = arena_text(&settings->arena, text);
+    if (text_trim(values).len == 0)
+        return fail(err, "expected KEY=VALUE, such as publisher.delta-retention=2h");
+    ARRAY_PUSH(&settings->overrides, arena_text(&settings->arena, text));
     const size_t earlier = settings->override_choices.count;
-    bool ok = (text_trim(values).len > 0 ||
-               fail(err, "expected KEY=VALUE, such as publisher.delta-retention=2h")) &&
-              ((kept != NULL && ARRAY_PUSH(&settings->overrides, kept)) || fail_memory(err));
-    while (ok && values.len > 0)
-        ok =
-            add_choice(settings, earlier, key, text_trim_typed(span_take_until(&values, ',')), err);
-    return ok;
+    while (values.len > 0) {
+        if (!add_choice(settings, earlier, key, text_trim_typed(span_take_until(&values, ',')),
+                        err))
+            return false;
+    }
+    return true;
 }
 
 static bool starts_key(const struct settings *settings, size_t choice)
@@ -62,12 +65,8 @@ struct key_wheels {
     ARRAY_MEMBERS(struct key_wheel);
 };
 
-static bool add_combination(struct settings *settings, const struct key_wheels *wheels,
-                            struct error *err)
+static void add_combination(struct settings *settings, const struct key_wheels *wheels)
 {
-    struct setting *setting = &settings->of[OPTION_SET];
-    if (setting->values.count == MOST_COMBINATIONS)
-        return fail(err, "more than the limit of %d combinations", MOST_COMBINATIONS);
     struct buf text = {0};
     for (size_t i = 0; i < wheels->count; i++) {
         const char *choice = settings->override_choices.items[wheels->items[i].chosen];
@@ -75,10 +74,8 @@ static bool add_combination(struct settings *settings, const struct key_wheels *
             buf_printf(&text, "%s%s", text.len > 0 ? " " : "", choice);
     }
     const char *kept = text.len > 0 ? arena_text(&settings->arena, buf_span(&text)) : NULL;
-    const bool ok = !text.failed && (kept != NULL || text.len == 0) &&
-                    ARRAY_PUSH(&setting->values, value_text(kept));
+    ARRAY_PUSH(&settings->of[OPTION_SET].values, value_text(kept));
     buf_free(&text);
-    return ok || fail_memory(err);
 }
 
 /* These two move on to the next combination, and are false if there is none. */
@@ -110,19 +107,23 @@ static bool turn_each_alone(const struct key_wheels *wheels)
 bool overrides_combine(struct settings *settings, struct error *err)
 {
     struct key_wheels wheels = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < settings->override_choices.count; i++) {
+    for (size_t i = 0; i < settings->override_choices.count; i++) {
         if (wheels.count == 0 || starts_key(settings, i))
-            ok = ARRAY_PUSH(&wheels, ((struct key_wheel){i, i + 1, i})) || fail_memory(err);
+            ARRAY_PUSH(&wheels, ((struct key_wheel){i, i + 1, i}));
         else
             wheels.items[wheels.count - 1].end++;
     }
-    for (bool has_more = wheels.count > 0; ok && has_more;) {
-        ok = add_combination(settings, &wheels, err);
-        has_more = (settings_vary_each(settings) ? turn_each_alone : turn_as_odometer)(&wheels);
+    bool has_more = wheels.count > 0;
+    while (has_more && settings->of[OPTION_SET].values.count < MOST_COMBINATIONS) {
+        add_combination(settings, &wheels);
+        has_more =
+            settings_vary_each(settings) ? turn_each_alone(&wheels) : turn_as_odometer(&wheels);
     }
     ARRAY_FREE(&wheels);
-    return ok || settings_blame(settings, OPTION_SET, err);
+    if (!has_more)
+        return true;
+    error_set(err, "more than the limit of %d combinations", MOST_COMBINATIONS);
+    return settings_blame(settings, OPTION_SET, err);
 }
 
 const char *overrides_knob(const struct settings *settings, size_t position)

@@ -204,18 +204,24 @@ static const struct profile_field *find_field(struct span key, const char *kind,
     return NULL;
 }
 
+static bool read_number(const struct profile_field *field, struct span text, double *value,
+                        struct error *err)
+{
+    if (!text_equal_fold(text, SPAN("none")) && !quantity_parse(field->quantity, text, value, err))
+        return false;
+    if (*value < field->least)
+        return fail(err, "it is at least %s", quantity_format(field->quantity, field->least).text);
+    if (*value > field->most)
+        return fail(err, "it is at most %s", quantity_format(field->quantity, field->most).text);
+    return true;
+}
+
 static bool read_value(const struct profile_field *field, struct span text, double *value,
                        struct error *err)
 {
     *value = 0;
     if (field->choices == NULL)
-        return (text_equal_fold(text, SPAN("none")) ||
-                quantity_parse(field->quantity, text, value, err)) &&
-               (*value >= field->least ||
-                fail(err, "it is at least %s",
-                     quantity_format(field->quantity, field->least).text)) &&
-               (*value <= field->most ||
-                fail(err, "it is at most %s", quantity_format(field->quantity, field->most).text));
+        return read_number(field, text, value, err);
     for (struct span choices = span_of_text(field->choices); choices.len > 0;) {
         if (text_equal_fold(span_take_until(&choices, ' '), text))
             return true;
@@ -260,9 +266,9 @@ static bool read_scalar(struct config_reader *reader, struct field_reading *read
                         struct error *err)
 {
     reading->has_value = true;
-    return (reader->event.type == YAML_SCALAR_EVENT ||
-            fail(err, "%s: expected one value", reading->field->key)) &&
-           assign(reading->profiles, reading->field, text_trim_typed(config_scalar(reader)), err);
+    if (reader->event.type != YAML_SCALAR_EVENT)
+        return fail(err, "%s: expected one value", reading->field->key);
+    return assign(reading->profiles, reading->field, text_trim_typed(config_scalar(reader)), err);
 }
 
 static bool read_sourced_value(struct config_reader *reader, void *context, struct error *err)
@@ -270,13 +276,14 @@ static bool read_sourced_value(struct config_reader *reader, void *context, stru
     const struct span key = config_scalar(reader);
     if (text_is_spelling_of(key, "value"))
         return config_next(reader, err) && read_scalar(reader, context, err);
-    return (text_is_spelling_of(key, "measured") || text_is_spelling_of(key, "assumed") ||
-            fail(err,
-                 "'%.*s': expected value, and measured or assumed; put quotes around a sentence "
-                 "that has a comma",
-                 SPAN_ARGS(key))) &&
-           config_next(reader, err) &&
-           (reader->event.type == YAML_SCALAR_EVENT || fail(err, "expected a sentence"));
+    if (!text_is_spelling_of(key, "measured") && !text_is_spelling_of(key, "assumed"))
+        return fail(err,
+                    "'%.*s': expected value, and measured or assumed; put quotes around a sentence "
+                    "that has a comma",
+                    SPAN_ARGS(key));
+    if (!config_next(reader, err))
+        return false;
+    return reader->event.type == YAML_SCALAR_EVENT || fail(err, "expected a sentence");
 }
 
 bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
@@ -293,12 +300,11 @@ bool profile_read_field(struct config_reader *reader, const char *kind, struct p
         return false;
     if (reader->event.type != YAML_MAPPING_START_EVENT)
         return read_scalar(reader, &reading, err);
-    return config_read_mapping(
-               reader,
-               (struct config_entries){read_sourced_value, &reading,
-                                       "a value and its source, such as 'value: 9h'"},
-               err) &&
-           (reading.has_value || fail(err, "%s has no value", key_in(reading.field, kind)));
+    const struct config_entries entries = {read_sourced_value, &reading,
+                                           "a value and its source, such as 'value: 9h'"};
+    if (!config_read_mapping(reader, entries, err))
+        return false;
+    return reading.has_value || fail(err, "%s has no value", key_in(reading.field, kind));
 }
 
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
@@ -335,29 +341,29 @@ static const char *default_of(const char *kind)
     return strcmp(kind, "client") == 0 ? CLIENT_IDEAL : PUBLISHER_BCP;
 }
 
+static bool load_over(struct profiles *profiles, const char *kind, const char *name,
+                      struct error *err)
+{
+    struct profile_reading reading = {.profiles = profiles, .kind = kind};
+    const struct config_entries entries = {read_entry, &reading,
+                                           "fields and their values, such as 'max-deltas: 100'"};
+    return profile_read(kind, name, entries, err);
+}
+
 bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err)
 {
-    const char *const names[] = {default_of(kind), name};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(names); i++)
-        ok = profile_read(
-            kind, names[i],
-            (struct config_entries){read_entry,
-                                    &(struct profile_reading){.profiles = profiles, .kind = kind},
-                                    "fields and their values, such as 'max-deltas: 100'"},
-            err);
-    return ok;
+    return load_over(profiles, kind, default_of(kind), err) && load_over(profiles, kind, name, err);
 }
 
 bool profiles_override(struct profiles *profiles, const char *overrides, struct error *err)
 {
-    bool ok = true;
-    for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); ok && rest.len > 0;) {
+    for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); rest.len > 0;) {
         struct span value = span_take_until(&rest, ' ');
         const struct span key = span_take_until(&value, '=');
-        ok = assign(profiles, find_field(key, NULL, err), value, err);
+        if (!assign(profiles, find_field(key, NULL, err), value, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err)
@@ -370,5 +376,5 @@ bool profile_add_override(struct buf *out, struct span key, struct span value, s
     buf_printf(out, "%s=", field->key);
     for (size_t i = 0; i < value.len; i++)
         buf_add_repeated(out, (char)value.data[i], value.data[i] > ' ');
-    return buf_check(out, err);
+    return true;
 }

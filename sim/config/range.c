@@ -23,10 +23,9 @@ static bool read_spacing(enum quantity quantity, struct span text, double first,
         spacing->points = (double)points;
         return true;
     }
-    if (is_named ||
-        (text.len == 0 ? quantity != QUANTITY_COUNT
-                       : !quantity_parse(quantity, text, &step, err)) ||
-        step <= 0)
+    const bool has_step =
+        text.len == 0 ? quantity == QUANTITY_COUNT : quantity_parse(quantity, text, &step, err);
+    if (is_named || !has_step || step <= 0)
         return fail(err, "a range ends in :logN or :linN for N points, or in a step with its unit");
     const double steps = floor(fabs(spacing->last - first) / step + 1e-9);
     spacing->points = steps + 1;
@@ -43,8 +42,10 @@ bool range_expand(enum quantity quantity, struct span text, struct numbers *poin
                         span_take(&text, dots != NULL ? (size_t)(dots - text.data) : text.len),
                         &first, err))
         return false;
-    if (dots == NULL)
-        return ARRAY_PUSH(points, first) || fail_memory(err);
+    if (dots == NULL) {
+        ARRAY_PUSH(points, first);
+        return true;
+    }
 
     struct spacing spacing = {0};
     span_take(&text, 2);
@@ -65,8 +66,7 @@ bool range_expand(enum quantity quantity, struct span text, struct numbers *poin
             spacing.is_logarithmic && i > 0 && i < last
                 ? round_significant(first * pow(spacing.last / first, along), 4)
                 : round_significant(first * (1 - along) + spacing.last * along, 12);
-        if (!ARRAY_PUSH(points, point))
-            return fail_memory(err);
+        ARRAY_PUSH(points, point);
     }
     return true;
 }

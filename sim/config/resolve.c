@@ -2,8 +2,8 @@
 #include "sim/config/settings.h"
 
 #include "base/text.h"
-#include "corpus/shape/shape.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/shape/shape.h"
 #include "protocols/protocol.h"
 #include "sim/config/axes.h"
 #include "sim/config/command.h"
@@ -170,9 +170,8 @@ static bool normalise_base_url(struct settings *settings, struct error *err)
     if (!is_plain || !uri_split(url, &parts) ||
         !(span_equal(parts.scheme, SPAN("https")) || span_equal(parts.scheme, SPAN("http"))))
         return fail(err, "--base-url '%s': expected a URL such as https://localhost:8443", given);
-    const char *trimmed = arena_text(&settings->arena, url);
-    settings->of[OPTION_BASE_URL].values.items[0] = value_text(trimmed);
-    return trimmed != NULL || fail_memory(err);
+    settings->of[OPTION_BASE_URL].values.items[0] = value_text(arena_text(&settings->arena, url));
+    return true;
 }
 
 static bool check_rsync_host(const struct settings *settings, struct error *err)
@@ -219,14 +218,11 @@ static bool fill_defaults(struct settings *settings, struct error *err)
             return false;
         setting->is_given = false;
     }
-    if (settings->command == COMMAND_MEASURE &&
-        !ARRAY_PUSH(&settings->of[OPTION_MODE].values, value_text(MODE_EXTERNAL)))
-        return fail_memory(err);
+    if (settings->command == COMMAND_MEASURE)
+        ARRAY_PUSH(&settings->of[OPTION_MODE].values, value_text(MODE_EXTERNAL));
     const size_t states = settings->states.count;
-    for (size_t step = 1; !takes_one_cell(settings) && step < states; step++) {
-        if (!ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step)))
-            return fail_memory(err);
-    }
+    for (size_t step = 1; !takes_one_cell(settings) && step < states; step++)
+        ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step));
     return true;
 }
 

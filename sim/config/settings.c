@@ -68,7 +68,9 @@ static bool add_value(struct setting *setting, struct value value, struct error 
     if (++setting->offered > MAX_OPTION_VALUES)
         return fail(err, "an option has more than the limit of %s values",
                     format_count(MAX_OPTION_VALUES).text);
-    return holds(setting, value) || ARRAY_PUSH(&setting->values, value) || fail_memory(err);
+    if (!holds(setting, value))
+        ARRAY_PUSH(&setting->values, value);
+    return true;
 }
 
 /* Without hyphens, underscores and spaces, so that "ML_DSA 65" is "mldsa65". */
@@ -170,8 +172,9 @@ static bool add_own_suite(struct settings *settings, struct setting *setting, st
         (known != NULL && (!known->is_users_own || known->key_bytes != own->key_bytes ||
                            known->signature_bytes != own->signature_bytes)))
         return fail(err, "the name %s is taken; give this suite another", own->name);
-    return (known != NULL || ARRAY_PUSH(&settings->own_suites, own) || fail_memory(err)) &&
-           add_value(setting, value_text((known != NULL ? known : own)->name), err);
+    if (known == NULL)
+        ARRAY_PUSH(&settings->own_suites, own);
+    return add_value(setting, value_text((known != NULL ? known : own)->name), err);
 }
 
 static bool add_suite(struct settings *settings, enum option_id id, struct span text,
@@ -267,9 +270,10 @@ static bool add_item(struct settings *settings, enum option_id id, struct span t
     else if (id == OPTION_TARGET_CA && text_is_spelling_of(text, TARGET_LARGEST))
         text = SPAN(TARGET_LARGEST);
     const struct value copy = value_text(arena_text(&settings->arena, text));
-    if (copy.text != NULL && !option_gathers(option))
+    if (!option_gathers(option))
         return add_value(setting, copy, err);
-    return (copy.text != NULL && ARRAY_PUSH(&setting->values, copy)) || fail_memory(err);
+    ARRAY_PUSH(&setting->values, copy);
+    return true;
 }
 
 /* A long value is cut, or it would crowd the reason out of the message. */

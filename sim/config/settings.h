@@ -2,8 +2,8 @@
 #pragma once
 
 #include "corpus/crypto/suite.h"
-#include "sim/input/history_folder.h"
 #include "sim/config/option.h"
+#include "sim/input/history_folder.h"
 
 /* Where warnings go; `warn` may be NULL. */
 struct warner {

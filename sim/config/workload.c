@@ -32,11 +32,13 @@ static bool apply_options(const struct cell *cell, struct profiles *profiles, st
 
 static bool read_file(const struct cell *cell, struct workload_file *file, struct error *err)
 {
-    bool ok = workload_file_read(workload_name(cell), file, err) ||
-              settings_blame(cell->settings, OPTION_WORKLOAD, err);
-    for (size_t i = 0; ok && i < file->entries.count; i++)
-        ok = apply_options(cell, &file->entries.items[i].profiles, err);
-    return ok;
+    if (!workload_file_read(workload_name(cell), file, err))
+        return settings_blame(cell->settings, OPTION_WORKLOAD, err);
+    for (size_t i = 0; i < file->entries.count; i++) {
+        if (!apply_options(cell, &file->entries.items[i].profiles, err))
+            return false;
+    }
+    return true;
 }
 
 bool workload_check(const struct cell *cell, struct error *err)
@@ -128,10 +130,9 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
                                         workload_file_read(WORKLOAD_MEASURED, &measured, err));
     for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
         const struct profiles *profiles = &entry_for(&file, &measured, corpus, i)->profiles;
-        ok = (ARRAY_PUSH(&workload->hosts,
-                         ((struct host_workload){profiles->publisher, profiles->activity})) &&
-              ARRAY_PUSH(&workload->retentions, profiles->publisher.retention)) ||
-             fail_memory(err);
+        ARRAY_PUSH(&workload->hosts,
+                   ((struct host_workload){profiles->publisher, profiles->activity}));
+        ARRAY_PUSH(&workload->retentions, profiles->publisher.retention);
         workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles->publisher));
     }
     /* A real history has nothing before its first state, and so warms up only when told to. */

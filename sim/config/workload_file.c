@@ -4,7 +4,7 @@
 
 enum { WORKLOAD_VERSION = 1 };
 
-struct reading {
+struct workload_reading {
     struct workload_file *file;
     struct profiles defaults;
     bool has_version;
@@ -26,7 +26,8 @@ struct workload_entry *workload_file_find(const struct workload_file *file, stru
 }
 
 /* An entry whose first host is in the workload that this one extends changes that host's entry. */
-static bool read_host(struct config_reader *reader, struct reading *reading, struct error *err)
+static bool read_host(struct config_reader *reader, struct workload_reading *reading,
+                      struct error *err)
 {
     struct workload_file *file = reading->file;
     if (reader->event.type != YAML_SCALAR_EVENT || config_scalar(reader).len == 0)
@@ -40,50 +41,64 @@ static bool read_host(struct config_reader *reader, struct reading *reading, str
                fail(err, "%.*s has another entry already", SPAN_ARGS(host));
     }
     if (reading->entry == NULL) {
-        if (!ARRAY_PUSH(&file->entries, (struct workload_entry){.profiles = reading->defaults}))
-            return fail_memory(err);
+        ARRAY_PUSH(&file->entries, (struct workload_entry){.profiles = reading->defaults});
         reading->entry = &file->entries.items[file->entries.count - 1];
     }
-    const char *kept = arena_text(&file->arena, host);
-    return (kept != NULL && ARRAY_PUSH(&reading->entry->hosts, kept)) || fail_memory(err);
+    ARRAY_PUSH(&reading->entry->hosts, arena_text(&file->arena, host));
+    return true;
+}
+
+static bool read_hosts(struct config_reader *reader, struct workload_reading *reading,
+                       struct error *err)
+{
+    if (reading->entry != NULL)
+        return fail(err, "hosts is repeated; each repository's entry starts with a dash");
+    if (!config_next(reader, err))
+        return false;
+    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
+        return read_host(reader, reading, err);
+    while (config_next(reader, err)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!read_host(reader, reading, err))
+            return false;
+    }
+    return false;
 }
 
 static bool read_field(struct config_reader *reader, void *context, struct error *err)
 {
-    struct reading *reading = context;
-    if (!text_is_spelling_of(config_scalar(reader), "hosts"))
-        return (reading->entry != NULL ||
-                fail(err, "a repository's entry starts with its hosts")) &&
-               profile_read_field(reader, "workload", &reading->entry->profiles, &reading->seen,
-                                  err);
-    if (reading->entry != NULL)
-        return fail(err, "hosts is repeated; each repository's entry starts with a dash");
-    bool ok = config_next(reader, err);
-    if (ok && reader->event.type != YAML_SEQUENCE_START_EVENT)
-        return read_host(reader, reading, err);
-    while (ok && (ok = config_next(reader, err)) && reader->event.type != YAML_SEQUENCE_END_EVENT)
-        ok = read_host(reader, reading, err);
-    return ok;
+    struct workload_reading *reading = context;
+    if (text_is_spelling_of(config_scalar(reader), "hosts"))
+        return read_hosts(reader, reading, err);
+    if (reading->entry == NULL)
+        return fail(err, "a repository's entry starts with its hosts");
+    return profile_read_field(reader, "workload", &reading->entry->profiles, &reading->seen, err);
 }
 
-static bool read_repositories(struct config_reader *reader, struct reading *reading,
+static bool read_repositories(struct config_reader *reader, struct workload_reading *reading,
                               struct error *err)
 {
     const struct config_entries fields = {read_field, reading,
                                           "a repository's fields, such as 'reissue: 9h'"};
-    bool ok = config_next(reader, err) && (reader->event.type == YAML_SEQUENCE_START_EVENT ||
-                                           fail(err, "repositories: expected a list"));
-    while (ok && (ok = config_next(reader, err)) && reader->event.type != YAML_SEQUENCE_END_EVENT) {
+    if (!config_next(reader, err))
+        return false;
+    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
+        return fail(err, "repositories: expected a list");
+    while (config_next(reader, err)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
         reading->entry = NULL;
         reading->seen = (struct fields_seen){0};
-        ok = config_read_mapping(reader, fields, err);
+        if (!config_read_mapping(reader, fields, err))
+            return false;
     }
-    return ok;
+    return false;
 }
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err);
 
-static bool read_named(const char *name, struct reading *reading, struct error *err)
+static bool read_named(const char *name, struct workload_reading *reading, struct error *err)
 {
     return profile_read(
         "workload", name,
@@ -93,7 +108,8 @@ static bool read_named(const char *name, struct reading *reading, struct error *
 }
 
 /* Only a built-in one can be extended, so no chain of files can be endless. */
-static bool read_base(struct config_reader *reader, struct reading *reading, struct error *err)
+static bool read_base(struct config_reader *reader, struct workload_reading *reading,
+                      struct error *err)
 {
     if (reading->file->entries.count > 0)
         return fail(err, "extends comes once, and before the repositories");
@@ -103,7 +119,7 @@ static bool read_base(struct config_reader *reader, struct reading *reading, str
          i++) {
         if (!text_is_spelling_of(config_scalar(reader), profile_workload_name(i)))
             continue;
-        struct reading base = {.file = reading->file, .defaults = reading->defaults};
+        struct workload_reading base = {.file = reading->file, .defaults = reading->defaults};
         const bool ok = read_named(profile_workload_name(i), &base, err);
         reading->inherited = reading->file->entries.count;
         return ok;
@@ -114,7 +130,7 @@ static bool read_base(struct config_reader *reader, struct reading *reading, str
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
-    struct reading *reading = context;
+    struct workload_reading *reading = context;
     const struct span key = config_scalar(reader);
     if (text_is_spelling_of(key, "workload-version")) {
         reading->has_version = true;
@@ -122,20 +138,22 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
     }
     if (text_is_spelling_of(key, "extends"))
         return read_base(reader, reading, err);
-    return (text_is_spelling_of(key, "repositories") ||
-            fail(err, "'%.*s': a workload has workload-version, extends and repositories",
-                 SPAN_ARGS(key))) &&
-           read_repositories(reader, reading, err);
+    if (text_is_spelling_of(key, "repositories"))
+        return read_repositories(reader, reading, err);
+    return fail(err, "'%.*s': a workload has workload-version, extends and repositories",
+                SPAN_ARGS(key));
 }
 
 bool workload_file_read(const char *name, struct workload_file *file, struct error *err)
 {
     *file = (struct workload_file){0};
-    struct reading reading = {.file = file};
-    return profile_load(&reading.defaults, "publisher", PUBLISHER_BCP, err) &&
-           read_named(name, &reading, err) &&
-           (reading.has_version || fail(err, "%s: it lacks 'workload-version: 1'", name)) &&
-           (file->entries.count > 0 || fail(err, "%s: it names no repository", name));
+    struct workload_reading reading = {.file = file};
+    if (!profile_load(&reading.defaults, "publisher", PUBLISHER_BCP, err) ||
+        !read_named(name, &reading, err))
+        return false;
+    if (!reading.has_version)
+        return fail(err, "%s: it lacks 'workload-version: 1'", name);
+    return file->entries.count > 0 || fail(err, "%s: it names no repository", name);
 }
 
 void workload_file_free(struct workload_file *file)

@@ -2,19 +2,29 @@
 
 #include "base/encoding.h"
 
-#define EMIT(writer, kind, ...)                                                                    \
-    ((writer)->ok = (writer)->ok && yaml_##kind##_event_initialize(__VA_ARGS__) &&                 \
-                    yaml_emitter_emit(&(writer)->emitter, &(writer)->event))
+/* After an error the emitter is given nothing more, so that it keeps the first. */
+static void emit(struct yaml_writer *writer, int is_made)
+{
+    if (!is_made)
+        memory_exhausted();
+    if (writer->emitter.error == YAML_NO_ERROR)
+        yaml_emitter_emit(&writer->emitter, &writer->event);
+    else
+        yaml_event_delete(&writer->event);
+}
+
+#define EMIT(writer, kind, ...) emit(writer, yaml_##kind##_event_initialize(__VA_ARGS__))
 
 static int append_output(void *out, unsigned char *bytes, size_t len)
 {
     buf_add(out, span_of(bytes, len));
-    return !((struct buf *)out)->failed;
+    return 1;
 }
 
 void yaml_writer_start(struct yaml_writer *writer, struct buf *out)
 {
-    writer->ok = yaml_emitter_initialize(&writer->emitter);
+    if (!yaml_emitter_initialize(&writer->emitter))
+        memory_exhausted();
     yaml_emitter_set_output(&writer->emitter, append_output, out);
     yaml_emitter_set_width(&writer->emitter, -1);
     yaml_emitter_set_unicode(&writer->emitter, 1);
@@ -28,31 +38,38 @@ bool yaml_writer_finish(struct yaml_writer *writer, struct error *err)
     yaml_close_mapping(writer);
     EMIT(writer, document_end, &writer->event, 1);
     EMIT(writer, stream_end, &writer->event);
+    if (writer->emitter.error == YAML_MEMORY_ERROR)
+        memory_exhausted();
+    const bool ok = writer->emitter.error == YAML_NO_ERROR;
+    if (!ok)
+        error_set(err, "cannot write YAML: %s", writer->emitter.problem);
     yaml_emitter_delete(&writer->emitter);
-    return writer->ok || fail_memory(err);
+    return ok;
 }
 
-void yaml_put(struct yaml_writer *writer, const char *text)
-{
-    EMIT(writer, scalar, &writer->event, NULL, NULL, (const yaml_char_t *)text, -1, 1, 1,
-         YAML_ANY_SCALAR_STYLE);
-}
-
-void yaml_put_quoted(struct yaml_writer *writer, const char *text)
+static void put_scalar(struct yaml_writer *writer, const char *text, yaml_scalar_style_t style)
 {
     /* libyaml refuses to make an event of anything but UTF-8. */
-    if (writer->ok &&
-        yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)text, -1, 1,
-                                     1, YAML_DOUBLE_QUOTED_SCALAR_STYLE)) {
-        writer->ok = yaml_emitter_emit(&writer->emitter, &writer->event);
+    if (yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)text, -1, 1,
+                                     1, style)) {
+        emit(writer, true);
         return;
     }
     struct buf digits = {0};
     base64_encode(&digits, span_of_text(text));
     EMIT(writer, scalar, &writer->event, NULL, (const yaml_char_t *)YAML_TAG_OF_BYTES,
          (const yaml_char_t *)buf_text(&digits), -1, 0, 0, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
-    writer->ok &= !digits.failed;
     buf_free(&digits);
+}
+
+void yaml_put(struct yaml_writer *writer, const char *text)
+{
+    put_scalar(writer, text, YAML_ANY_SCALAR_STYLE);
+}
+
+void yaml_put_quoted(struct yaml_writer *writer, const char *text)
+{
+    put_scalar(writer, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
 void yaml_open_mapping(struct yaml_writer *writer, enum yaml_layout layout)

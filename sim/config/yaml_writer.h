@@ -6,20 +6,22 @@
 
 #include "base/buf.h"
 
-/* Its user may clear `ok`. The rest is private. */
+/* Its members are private. */
 struct yaml_writer {
     yaml_emitter_t emitter;
     yaml_event_t event;
-    bool ok;
 };
 
 /* It appends to `out`, and opens the document's mapping. yaml_writer_finish must follow. */
 void yaml_writer_start(struct yaml_writer *writer, struct buf *out);
 bool yaml_writer_finish(struct yaml_writer *writer, struct error *err);
 
-/* A key or value, with quotes only if it needs them. */
+/*
+ * A key or value, with quotes only if it needs them. What is not UTF-8 goes in base64, under the
+ * tag !!binary.
+ */
 void yaml_put(struct yaml_writer *writer, const char *text);
-/* The same with quotes. What is not UTF-8 goes in base64, under the tag !!binary. */
+/* The same with quotes. */
 void yaml_put_quoted(struct yaml_writer *writer, const char *text);
 
 enum yaml_layout { YAML_IN_LINES, YAML_IN_ONE_LINE };

@@ -10,5 +10,5 @@
  * of each server that was asked for anything go into `by_repository`, which the record then
  * borrows.
  */
-bool bill_record(const struct servers *servers, const struct locations *hosts,
-                 struct record *record, struct buf *by_repository, struct error *err);
+void bill_record(const struct servers *servers, const struct locations *hosts,
+                 struct record *record, struct buf *by_repository);

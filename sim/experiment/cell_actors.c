@@ -13,10 +13,11 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
     if (!workload_open(&actors->workload, cell, corpus, err) ||
         !cell_clients(cell, &actors->clients, err) || !cell_fault(cell, &actors->fault, err))
         return false;
-    if (cell_uses_sockets(cell) &&
-        (bodies = actors->own_bodies =
-             body_cache_new((struct body_cache_limits){EMULATED_BODY_BYTES, KEEP_ALL})) == NULL)
-        return fail_memory(err);
+    if (cell_uses_sockets(cell)) {
+        actors->own_bodies =
+            body_cache_new((struct body_cache_limits){EMULATED_BODY_BYTES, KEEP_ALL});
+        bodies = actors->own_bodies;
+    }
     const struct published_setup setup = {.protocol = cell_protocol(cell),
                                           .corpus = corpus,
                                           .bodies = bodies,
@@ -27,10 +28,14 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
                                           .expected_fault = actors->fault.kind};
     const bool has_relay = setup.protocol->upstream != NULL &&
                            (setup.is_timeline || cell->of[OPTION_SCALE].kind != VALUE_NULL);
-    return (actors->publishers = publishers_new(&setup, err)) != NULL &&
-           (!has_relay ||
-            (actors->relay = relay_new(publishers_usual(actors->publishers), actors->clients.items,
-                                       cell_scenario(cell) == SCENARIO_INITIAL, err)) != NULL);
+    actors->publishers = publishers_new(&setup, err);
+    if (actors->publishers == NULL)
+        return false;
+    if (!has_relay)
+        return true;
+    actors->relay = relay_new(publishers_usual(actors->publishers), actors->clients.items,
+                              cell_scenario(cell) == SCENARIO_INITIAL, err);
+    return actors->relay != NULL;
 }
 
 void cell_actors_free(struct cell_actors *actors)
@@ -70,14 +75,16 @@ bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct
     struct client_kind client;
     struct poll_result result;
     struct poll_setup setup = {.client = &client, .backend = bytes_backend()};
-    const bool ok = client_ideal(&client, COMPRESSION_NONE, err) &&
-                    (setup.publishers =
-                         publishers_new(&(struct published_setup){.protocol = cell_protocol(cell),
-                                                                  .corpus = corpus,
-                                                                  .bodies = bodies,
-                                                                  .erik = cell_erik(cell)},
-                                        err)) != NULL &&
-                    poll_alone(&setup, 0, INFINITY, caches, &result, err);
+    if (!client_ideal(&client, COMPRESSION_NONE, err))
+        return false;
+    setup.publishers = publishers_new(&(struct published_setup){.protocol = cell_protocol(cell),
+                                                                .corpus = corpus,
+                                                                .bodies = bodies,
+                                                                .erik = cell_erik(cell)},
+                                      err);
+    if (setup.publishers == NULL)
+        return false;
+    const bool ok = poll_alone(&setup, 0, INFINITY, caches, &result, err);
     publishers_free(setup.publishers);
     return ok;
 }

@@ -24,7 +24,7 @@ enum {
     SHARED_BODY_BYTES = 48 << 20,
 };
 
-struct batch {
+struct corpus_batch {
     struct experiment *experiment;
     struct plan_corpus *const *corpora;
     size_t corpus_count;
@@ -34,29 +34,39 @@ struct batch {
     pthread_mutex_t sink_lock;
 };
 
+/* A history that the repository does not allow is no failure. */
+static bool open_history(struct repository *repository, struct plan_history *history,
+                         struct error *err)
+{
+    history->last_step = repository_history(repository, history->cell, err);
+    if (history->last_step == NULL) {
+        if (!repository->is_unsupported)
+            return false;
+        history->unsupported = arena_text(&repository->corpus->arena, span_of_text(err->message));
+        return true;
+    }
+    if (!repository_show(repository, history->cell, history->last_step, &history->shown, err))
+        return false;
+    return repository_interruption(repository, history->cell, history->last_step,
+                                   &history->interruption, err);
+}
+
 static bool open_corpus(const struct experiment *experiment, struct plan_corpus *corpus,
                         struct warner warner, struct error *err)
 {
     struct repository *repository = &corpus->repository;
     if (repository->corpus != NULL)
         return true;
-    bool ok = repository_open(repository, experiment->settings, corpus->cell, warner, err);
-    for (size_t i = 0; ok && i < corpus->histories.count; i++) {
+    if (!repository_open(repository, experiment->settings, corpus->cell, warner, err))
+        return false;
+    for (size_t i = 0; i < corpus->histories.count; i++) {
         struct plan_history *history = corpus->histories.items[i];
         if (corpus == experiment->plan.corpora.items[0])
             workload_warn(history->cell, repository->corpus, experiment->warner);
-        history->last_step = repository_history(repository, history->cell, err);
-        if (history->last_step == NULL && repository->is_unsupported)
-            history->unsupported =
-                arena_text(&repository->corpus->arena, span_of_text(err->message));
-        ok = history->last_step != NULL
-                 ? repository_show(repository, history->cell, history->last_step, &history->shown,
-                                   err) &&
-                       repository_interruption(repository, history->cell, history->last_step,
-                                               &history->interruption, err)
-                 : history->unsupported != NULL;
+        if (!open_history(repository, history, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* `shaper_works` remembers the shapers that have been tried. */
@@ -72,8 +82,9 @@ static bool check_cell(const struct cell *cell, bool shaper_works[SHAPER_KIND_CO
     if ((cell->of[OPTION_SHAPER].kind == VALUE_NULL && !is_external) || shaper_works[kind])
         return true;
     shaper_works[kind] = sockets_check_shaper(kind, err);
-    return shaper_works[kind] || (cell->of[OPTION_SHAPER].kind != VALUE_NULL &&
-                                  fail_in(err, "--shaper %s", shaper_kind_name(kind)));
+    if (!shaper_works[kind] && cell->of[OPTION_SHAPER].kind != VALUE_NULL)
+        error_prefix(err, "--shaper %s", shaper_kind_name(kind));
+    return shaper_works[kind];
 }
 
 bool experiment_prepare(struct experiment *experiment, const size_t *cell_indexes, size_t count,
@@ -82,33 +93,33 @@ bool experiment_prepare(struct experiment *experiment, const size_t *cell_indexe
     struct plan *plan = &experiment->plan;
     bool shaper_works[SHAPER_KIND_COUNT] = {false};
     for (size_t i = 0; i < count; i++) {
-        if (!check_cell(&experiment->matrix->cells.items[cell_indexes[i]], shaper_works, err) ||
-            !plan_add(plan, experiment->matrix, cell_indexes[i], err))
+        if (!check_cell(&experiment->matrix->cells.items[cell_indexes[i]], shaper_works, err))
             return false;
+        plan_add(plan, experiment->matrix, cell_indexes[i]);
     }
-    const bool is_real = settings_text(experiment->settings, OPTION_FROM) != NULL;
-    return plan_link_starts(plan, err) &&
-           (!is_real || count == 0 ||
-            open_corpus(experiment, plan->corpora.items[0], experiment->warner, err));
+    plan_link_starts(plan);
+    if (count == 0 || settings_text(experiment->settings, OPTION_FROM) == NULL)
+        return true;
+    return open_corpus(experiment, plan->corpora.items[0], experiment->warner, err);
 }
 
 static bool build_corpus(void *context, size_t index, struct error *err)
 {
-    const struct batch *batch = context;
+    const struct corpus_batch *batch = context;
     /* Whatever there is to say about a real repository was said when it was first read. */
     return open_corpus(batch->experiment, batch->corpora[index], (struct warner){0}, err);
 }
 
 static bool run_job(void *context, size_t index, struct error *err)
 {
-    const struct batch *batch = context;
+    const struct corpus_batch *batch = context;
     return job_run(batch->jobs.items[index], &batch->context, err);
 }
 
 static bool take_in_turn(void *context, size_t cell_index, const struct record *record,
                          struct error *err)
 {
-    struct batch *batch = context;
+    struct corpus_batch *batch = context;
     pthread_mutex_lock(&batch->sink_lock);
     const bool ok = batch->sink.take(batch->sink.context, cell_index, record, err);
     pthread_mutex_unlock(&batch->sink_lock);
@@ -124,7 +135,7 @@ static enum phase phase_of(const struct job *job)
     return job->start == NULL ? PHASE_COLD_STARTS : PHASE_UPDATES;
 }
 
-static bool choose_jobs(struct batch *batch, enum phase phase, struct error *err)
+static void choose_jobs(struct corpus_batch *batch, enum phase phase)
 {
     batch->jobs.count = 0;
     /* Later corpora tend to be larger, and the longest jobs should not be the last to start. */
@@ -132,64 +143,73 @@ static bool choose_jobs(struct batch *batch, enum phase phase, struct error *err
         const struct plan_corpus *corpus = batch->corpora[i - 1];
         for (size_t j = 0; j < corpus->jobs.count; j++) {
             struct job *job = corpus->jobs.items[j];
-            if (phase_of(job) == phase && !ARRAY_PUSH(&batch->jobs, job))
-                return fail_memory(err);
+            if (phase_of(job) == phase)
+                ARRAY_PUSH(&batch->jobs, job);
         }
     }
-    return true;
 }
 
-static bool run_phase(struct batch *batch, enum phase phase, size_t threads, struct error *err)
+static bool run_phase(struct corpus_batch *batch, enum phase phase, size_t threads,
+                      struct error *err)
 {
-    return choose_jobs(batch, phase, err) &&
-           parallel_for(batch->jobs.count, threads, run_job, batch, err);
+    choose_jobs(batch, phase);
+    return parallel_for(batch->jobs.count, threads, run_job, batch, err);
 }
 
 /* A cold start, and then all that start from it. */
 static bool run_chain(void *context, size_t index, struct error *err)
 {
-    const struct batch *batch = context;
+    const struct corpus_batch *batch = context;
     struct job *start = batch->jobs.items[index];
-    bool ok = job_run(start, &batch->context, err);
-    for (size_t i = 0; ok && i < start->corpus->jobs.count; i++) {
+    if (!job_run(start, &batch->context, err))
+        return false;
+    for (size_t i = 0; i < start->corpus->jobs.count; i++) {
         struct job *job = start->corpus->jobs.items[i];
-        ok = job->start != start || job_uses_sockets(job) || job_run(job, &batch->context, err);
+        if (job->start != start || job_uses_sockets(job))
+            continue;
+        if (!job_run(job, &batch->context, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* With jobs enough for every thread, more threads within each would only cost memory. */
-static void share_threads(const struct batch *batch, size_t threads)
+static void share_threads(const struct corpus_batch *batch, size_t threads)
 {
     for (size_t i = 0; batch->jobs.count >= 2 * threads && i < batch->corpus_count; i++)
         batch->corpora[i]->repository.corpus->threads = 1;
 }
 
-static bool run_simulated(struct batch *batch, size_t threads, struct error *err)
+static bool run_simulated(struct corpus_batch *batch, size_t threads, struct error *err)
 {
-    if (!choose_jobs(batch, PHASE_COLD_STARTS, err))
-        return false;
+    choose_jobs(batch, PHASE_COLD_STARTS);
     share_threads(batch, threads);
     /* The caches of a large repository are too large to hold for every protocol at once. */
     if (batch->corpora[0]->repository.corpus->baseline->change_count > BATCH_ROAS &&
         batch->jobs.count > threads)
         return parallel_for(batch->jobs.count, threads, run_chain, batch, err);
-    return parallel_for(batch->jobs.count, threads, run_job, batch, err) &&
-           run_phase(batch, PHASE_UPDATES, threads, err);
+    if (!parallel_for(batch->jobs.count, threads, run_job, batch, err))
+        return false;
+    return run_phase(batch, PHASE_UPDATES, threads, err);
 }
 
-static bool run_batch(struct batch *batch, struct error *err)
+static bool run_phases(struct corpus_batch *batch, struct error *err)
 {
     const size_t threads = settings_threads(batch->experiment->settings);
+    if (!parallel_for(batch->corpus_count, threads, build_corpus, batch, err) ||
+        !run_simulated(batch, threads, err))
+        return false;
+    /* One at a time, so that no run competes with another for the processors. */
+    return run_phase(batch, PHASE_SOCKETS, 1, err);
+}
+
+static bool run_batch(struct corpus_batch *batch, struct error *err)
+{
     batch->context = (struct job_context){
         .matrix = batch->experiment->matrix,
         .bodies = body_cache_new((struct body_cache_limits){.budget_bytes = SHARED_BODY_BYTES}),
         .sink = {take_in_turn, batch}};
-    const bool ok = (batch->context.bodies != NULL || fail_memory(err)) &&
-                    parallel_for(batch->corpus_count, threads, build_corpus, batch, err) &&
-                    run_simulated(batch, threads, err) &&
-                    /* One at a time, so that no run competes with another for the processors. */
-                    run_phase(batch, PHASE_SOCKETS, 1, err);
+    const bool ok = run_phases(batch, err);
     for (size_t i = 0; i < batch->corpus_count; i++)
         plan_release(batch->corpora[i]);
     body_cache_free(batch->context.bodies);
@@ -216,11 +236,11 @@ bool experiment_run(struct experiment *experiment, struct record_sink sink, stru
 {
     const struct plan *plan = &experiment->plan;
     for (size_t first = 0; first < plan->corpora.count;) {
-        struct batch batch = {.experiment = experiment,
-                              .corpora = plan->corpora.items + first,
-                              .corpus_count = batch_size(plan, first),
-                              .sink = sink,
-                              .sink_lock = PTHREAD_MUTEX_INITIALIZER};
+        struct corpus_batch batch = {.experiment = experiment,
+                                     .corpora = plan->corpora.items + first,
+                                     .corpus_count = batch_size(plan, first),
+                                     .sink = sink,
+                                     .sink_lock = PTHREAD_MUTEX_INITIALIZER};
         if (!run_batch(&batch, err))
             return false;
         first += batch.corpus_count;

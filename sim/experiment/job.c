@@ -25,8 +25,9 @@ static bool run_cell_apart(const struct job *job, const struct job_context *cont
                                .start = job->start != NULL ? &job->start->caches : NULL,
                                .bodies = context->bodies},
             &result, err);
-    ok = ok && context->sink.take(context->sink.context, job->cell_indexes.items[position],
-                                  &result.record, err);
+    if (ok)
+        ok = context->sink.take(context->sink.context, job->cell_indexes.items[position],
+                                &result.record, err);
     timeline_result_free(&result);
     return ok;
 }

@@ -3,47 +3,46 @@
 #include "sim/config/axes.h"
 #include "sim/config/clients.h"
 
-/* The zeroed struct that is filed under the cell's key for a stage. NULL when memory runs out. */
+/* The zeroed struct that is filed under the cell's key for a stage. */
 static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage stage, size_t size,
                           bool *is_new)
 {
     struct buf key = {0};
     buf_add_byte(&key, (uint8_t)stage);
     cell_add_key(&key, cell, stage);
-    void *found = key.failed ? NULL : map_get(&plan->by_key, buf_span(&key));
+    void *found = map_get(&plan->by_key, buf_span(&key));
     *is_new = found == NULL;
-    if (found == NULL && !key.failed) {
+    if (found == NULL) {
         const struct span kept = span_of(arena_copy(&plan->arena, key.data, key.len, 1), key.len);
         found = arena_alloc(&plan->arena, 1, size);
-        if (kept.data == NULL || found == NULL || !map_put(&plan->by_key, kept, found))
-            found = NULL;
+        map_put(&plan->by_key, kept, found);
     }
     buf_free(&key);
     return found;
 }
 
-bool plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index, struct error *err)
+void plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index)
 {
     const struct cell *cell = &matrix->cells.items[cell_index];
     bool is_new = false;
     struct plan_corpus *corpus = find_or_make(plan, cell, STAGE_CORPUS, sizeof *corpus, &is_new);
-    if (corpus == NULL || (is_new && !ARRAY_PUSH(&plan->corpora, corpus)))
-        return fail_memory(err);
+    if (is_new)
+        ARRAY_PUSH(&plan->corpora, corpus);
     corpus->cell = cell;
 
     struct plan_history *history =
         find_or_make(plan, cell, STAGE_HISTORY, sizeof *history, &is_new);
-    if (history == NULL || (is_new && !ARRAY_PUSH(&corpus->histories, history)))
-        return fail_memory(err);
+    if (is_new)
+        ARRAY_PUSH(&corpus->histories, history);
     history->cell = cell;
 
     struct job *job = find_or_make(plan, cell, STAGE_SYNC, sizeof *job, &is_new);
-    if (job == NULL || (is_new && !ARRAY_PUSH(&corpus->jobs, job)))
-        return fail_memory(err);
+    if (is_new)
+        ARRAY_PUSH(&corpus->jobs, job);
     job->cell = cell;
     job->corpus = corpus;
     job->history = history;
-    return ARRAY_PUSH(&job->cell_indexes, cell_index) || fail_memory(err);
+    ARRAY_PUSH(&job->cell_indexes, cell_index);
 }
 
 bool job_starts_empty(const struct job *job)
@@ -80,37 +79,35 @@ static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, con
     }
     const struct job fresh = {.cell = job->cell, .corpus = corpus};
     struct job *start = arena_copy(&plan->arena, &fresh, 1, sizeof fresh);
-    return start != NULL && ARRAY_PUSH(&corpus->jobs, start) ? start : NULL;
+    ARRAY_PUSH(&corpus->jobs, start);
+    return start;
 }
 
-bool plan_link_starts(struct plan *plan, struct error *err)
+static void link_starts_of(struct plan *plan, struct plan_corpus *corpus)
 {
-    for (size_t i = 0; i < plan->corpora.count; i++) {
-        struct plan_corpus *corpus = plan->corpora.items[i];
-        struct map starts = {0};
-        bool ok = true;
-        for (size_t j = 0; ok && j < corpus->jobs.count; j++) {
-            struct job *job = corpus->jobs.items[j];
-            /* A mix of protocols needs a start for each, and makes those itself. */
-            if (job_starts_empty(job) || cell_is_estimated(job->cell) ||
-                !axes_have_one_protocol(job->cell->of))
-                continue;
-            const struct start_key key = start_key_of(job);
-            struct job *start = map_get(&starts, span_of(&key, sizeof key));
-            if (start == NULL) {
-                const struct start_key *kept = arena_copy(&plan->arena, &key, 1, sizeof key);
-                start = kept != NULL ? find_start(plan, corpus, job, kept) : NULL;
-                ok = start != NULL && map_put(&starts, span_of(kept, sizeof *kept), start);
-            }
-            if (ok)
-                start->followers++;
-            job->start = start;
+    struct map starts = {0};
+    for (size_t i = 0; i < corpus->jobs.count; i++) {
+        struct job *job = corpus->jobs.items[i];
+        /* A mix of protocols needs a start for each, and makes those itself. */
+        if (job_starts_empty(job) || cell_is_estimated(job->cell) ||
+            !axes_have_one_protocol(job->cell->of))
+            continue;
+        const struct start_key key = start_key_of(job);
+        job->start = map_get(&starts, span_of(&key, sizeof key));
+        if (job->start == NULL) {
+            const struct start_key *kept = arena_copy(&plan->arena, &key, 1, sizeof key);
+            job->start = find_start(plan, corpus, job, kept);
+            map_put(&starts, span_of(kept, sizeof *kept), job->start);
         }
-        map_free(&starts);
-        if (!ok)
-            return fail_memory(err);
+        job->start->followers++;
     }
-    return true;
+    map_free(&starts);
+}
+
+void plan_link_starts(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->corpora.count; i++)
+        link_starts_of(plan, plan->corpora.items[i]);
 }
 
 void plan_release(struct plan_corpus *corpus)

@@ -42,9 +42,9 @@ struct plan {
 };
 
 /* Adds a cell of the matrix. The plan starts as `{0}`. */
-bool plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index, struct error *err);
+void plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index);
 /* Once every cell is added: gives each job that needs one a client to start from. */
-bool plan_link_starts(struct plan *plan, struct error *err);
+void plan_link_starts(struct plan *plan);
 
 /* Frees a corpus and its clients, when its jobs are done. */
 void plan_release(struct plan_corpus *corpus);

@@ -32,29 +32,32 @@ static void add_seed(struct timeline_result *result, const struct record *other)
     }
 }
 
+/* The repository is freed whatever the outcome. */
+static bool run_anew(const struct cell *cell, struct body_cache *bodies,
+                     struct repository *repository, struct timeline_result *result,
+                     struct error *err)
+{
+    if (!repository_open(repository, cell->settings, cell, (struct warner){0}, err))
+        return false;
+    const struct step *last_step = repository_history(repository, cell, err);
+    struct timeline timeline = {.cell = cell, .corpus = repository->corpus, .bodies = bodies};
+    if (last_step == NULL || !repository_show(repository, cell, last_step, &timeline.history, err))
+        return false;
+    return timeline_run(&timeline, result, err);
+}
+
 static bool run_with_seed(const struct timeline *first, uint64_t seed,
                           struct timeline_result *result, struct error *err)
 {
     struct cell cell = *first->cell;
     struct repository repository;
-
     struct timeline_result other = {0};
     cell.of[OPTION_SEED] = value_integer(seed);
-    bool ok = repository_open(&repository, cell.settings, &cell, (struct warner){0}, err);
-    const struct step *last_step = ok ? repository_history(&repository, &cell, err) : NULL;
-    struct timeline timeline = {.cell = &cell,
-                                .corpus = repository.corpus,
-
-                                .bodies = first->bodies};
-    ok = last_step != NULL &&
-         repository_show(&repository, &cell, last_step, &timeline.history, err) &&
-
-         timeline_run(&timeline, &other, err);
+    bool ok = run_anew(&cell, first->bodies, &repository, &other, err);
     if (ok && record_is_wrong(other.record.of))
         ok = fail(err, "seed %s: %s", format_count(seed).text, other.reasons.of_limit.message);
     add_seed(result, &other.record);
     timeline_result_free(&other);
-
     repository_free(&repository);
     return ok;
 }
@@ -71,5 +74,5 @@ bool timeline_run_repeats(const struct timeline *timeline, struct timeline_resul
     for (uint64_t i = 1; ok && i < seeds; i++)
         ok = run_with_seed(timeline, timeline->corpus->seed + i, result, err);
     result->record.of[FIELD_BY_SEED] = value_text(seeds > 1 ? buf_text(&result->by_seed) : NULL);
-    return ok && buf_check(&result->by_seed, err);
+    return ok;
 }

@@ -59,9 +59,8 @@ static bool poll_until_caught_up(const struct scenario_run *run, struct poll_set
 static bool poll_from(const struct scenario_run *run, struct poll_setup setup,
                       const struct caches *from, struct poll_result *result, struct error *err)
 {
-    struct caches caches = {0};
-    const bool ok =
-        caches_clone(&caches, from, err) && poll_until_caught_up(run, setup, &caches, result, err);
+    struct caches caches = caches_clone(from);
+    const bool ok = poll_until_caught_up(run, setup, &caches, result, err);
     caches_free(&caches);
     return ok;
 }
@@ -70,14 +69,15 @@ static bool poll_plainly(const struct scenario_run *run, struct cell_polls *poll
                          struct error *err)
 {
     const struct fault *fault = &run->actors.fault;
-    if (!caches_clone(&polls->after_plain, &run->caches, err) ||
-        !poll_until_caught_up(run, setup_for(run, polls, run->actors.model, false),
+    polls->after_plain = caches_clone(&run->caches);
+    if (!poll_until_caught_up(run, setup_for(run, polls, run->actors.model, false),
                               &polls->after_plain, &polls->plain, err))
         return false;
     /* Real sockets come first here only if the server is about to move on to serve the fault. */
     const bool moves_on = fault_follows_a_sync(fault->kind) || fault->kind == FAULT_MID_PUBLISH;
-    return !moves_on || !cell_is_emulated(polls->cell) || !limit_is_emulated(polls->plain.limit) ||
-           poll_from(run, setup_for(run, polls, cell_backend(polls->cell), false), &run->caches,
+    if (!moves_on || !cell_is_emulated(polls->cell) || !limit_is_emulated(polls->plain.limit))
+        return true;
+    return poll_from(run, setup_for(run, polls, cell_backend(polls->cell), false), &run->caches,
                      &polls->plain, err);
 }
 
@@ -193,20 +193,38 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
         poll_record_relay(&record, run->actors.relay);
     }
-    ok = ok && run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
+    if (ok)
+        ok = run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
     measure_text_free(&text);
     return ok;
+}
+
+/* Every sound poll comes first, as a fault may move the server on. */
+static bool record_cells(struct scenario_run *run, struct cell_polls *all, size_t count,
+                         struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!poll_plainly(run, &all[i], err))
+            return false;
+    }
+    if (!prepare_fault(run, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!record_cell(run, &all[i], err))
+            return false;
+    }
+    return true;
 }
 
 static bool poll_and_record(struct scenario_run *run, bool is_last, struct error *err)
 {
     const struct job *job = run->job;
     const struct published *published = publishers_usual(run->actors.publishers);
-    struct cell_polls *all = calloc(job->cell_indexes.count + 1, sizeof *all);
+    if (!relay_follow(run->actors.relay, published->step, published->now_s, true, err))
+        return false;
+    struct cell_polls *all = xcalloc(job->cell_indexes.count, sizeof *all);
     size_t count = 0;
-    bool ok = (all != NULL || fail_memory(err)) &&
-              relay_follow(run->actors.relay, published->step, published->now_s, true, err);
-    for (size_t i = 0; ok && i < job->cell_indexes.count; i++) {
+    for (size_t i = 0; i < job->cell_indexes.count; i++) {
         const struct cell *cell = &run->context->matrix->cells.items[job->cell_indexes.items[i]];
         const struct value step = cell->of[OPTION_STEP];
         if (step.kind != VALUE_NULL && step.integer != published->step->depth)
@@ -215,36 +233,36 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
         *polls = (struct cell_polls){
             .cell_index = job->cell_indexes.items[i], .cell = cell, .step = published->step};
         polls->has_link = cell_link(cell, &polls->link);
-        ok = poll_plainly(run, polls, err);
     }
-    ok = ok && prepare_fault(run, err);
-    for (size_t i = 0; i < count; i++) {
-        ok = ok && record_cell(run, &all[i], err);
+    const bool ok = record_cells(run, all, count, err);
+    for (size_t i = 0; i < count; i++)
         caches_free(&all[i].after_plain);
-    }
     free(all);
-    /*
-     * The client moves on as it would have without a link, whose limits differ from cell to cell.
-     */
+    if (!ok || is_last)
+        return ok;
+    /* The client moves on as it would have without a link, whose limits differ between cells. */
     struct poll_result result;
-    return ok && (is_last || poll_until_caught_up(run, cell_actors_poll(&run->actors, NULL),
-                                                  &run->caches, &result, err));
+    return poll_until_caught_up(run, cell_actors_poll(&run->actors, NULL), &run->caches, &result,
+                                err);
 }
 
 static bool follow_history(struct scenario_run *run, struct error *err)
 {
     const struct job *job = run->job;
+    if (job_starts_empty(job))
+        return poll_and_record(run, job->followers == 0, err);
     const struct step *last = job->history->last_step;
-    bool ok = caches_in_sync(&run->caches, run->actors.publishers,
-                             job->start != NULL ? &job->start->caches : NULL, err);
+    run->caches =
+        caches_in_sync(run->actors.publishers, job->start != NULL ? &job->start->caches : NULL);
     /* Even a history in which nothing happens has its poll. */
-    for (uint32_t depth = 1; ok && depth <= MAX_OF(last->depth, 1); depth++) {
+    for (uint32_t depth = 1; depth <= MAX_OF(last->depth, 1); depth++) {
         const struct step *step = step_at_depth(last, depth);
         run->poll_s = MAX_OF(step->time_s, run->poll_s + POLL_INTERVAL_S);
-        ok = publishers_show(run->actors.publishers, step, step, run->poll_s, err) &&
-             poll_and_record(run, depth >= last->depth, err);
+        if (!publishers_show(run->actors.publishers, step, step, run->poll_s, err) ||
+            !poll_and_record(run, depth >= last->depth, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool scenario_run(struct job *job, const struct job_context *context, struct error *err)
@@ -252,9 +270,9 @@ bool scenario_run(struct job *job, const struct job_context *context, struct err
     struct corpus *corpus = job->corpus->repository.corpus;
     struct scenario_run run = {.job = job, .context = context, .poll_s = corpus->baseline->time_s};
     const bool ok = cell_actors_open(&run.actors, job->cell, corpus, context->bodies, err) &&
-                    (job_starts_empty(job) ? poll_and_record(&run, job->followers == 0, err)
-                                           : follow_history(&run, err)) &&
-                    (job->followers == 0 || caches_clone(&job->caches, &run.caches, err));
+                    follow_history(&run, err);
+    if (ok && job->followers > 0)
+        job->caches = caches_clone(&run.caches);
     caches_free(&run.caches);
     cell_actors_free(&run.actors);
     return ok;

@@ -15,15 +15,12 @@ void poll_sums_add(struct poll_sums *sums, const struct ended_poll *poll)
     sums->cycle_ms += poll->weight * result->cycle_ms;
 }
 
-bool series_log_add(struct series_log *log, const struct ended_poll *poll)
+void series_log_add(struct series_log *log, const struct ended_poll *poll)
 {
     const size_t minute = (size_t)(poll->start_ns / NS_PER_S / MINUTE_S);
-    while (log->count <= minute) {
-        if (!ARRAY_PUSH(log, (struct poll_sums){0}))
-            return false;
-    }
+    while (log->count <= minute)
+        ARRAY_PUSH(log, (struct poll_sums){0});
     poll_sums_add(&log->items[minute], poll);
-    return true;
 }
 
 void series_log_write(const struct series_log *log, struct buf *out)

@@ -22,7 +22,6 @@ struct series_log {
     ARRAY_MEMBERS(struct poll_sums);
 };
 
-/* False when memory runs out. */
-bool series_log_add(struct series_log *log, const struct ended_poll *poll);
+void series_log_add(struct series_log *log, const struct ended_poll *poll);
 /* Appends it as CSV, with the means of one poll. */
 void series_log_write(const struct series_log *log, struct buf *out);

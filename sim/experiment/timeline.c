@@ -11,7 +11,7 @@ static struct poll_limits limits_of(const struct protocol_run *protocol,
                                 protocol->run->settings.deadline_s};
 }
 
-static bool take_poll(void *context, const struct ended_poll *poll, struct error *err)
+static void take_poll(void *context, const struct ended_poll *poll)
 {
     struct profile_run *kind = context;
     struct timeline_run *run = kind->protocol->run;
@@ -19,16 +19,13 @@ static bool take_poll(void *context, const struct ended_poll *poll, struct error
     totals_add(&run->totals, poll, limits, run->settings.duration_s);
     if (run->kind_count > 1)
         totals_add(&kind->totals, poll, limits, run->settings.duration_s);
-    return series_log_add(&run->series, poll) || fail_memory(err);
+    series_log_add(&run->series, poll);
 }
 
-static bool take_delay(void *context, size_t host, double delay_s, double objects,
-                       struct error *err)
+static void take_delay(void *context, size_t host, double delay_s, double objects)
 {
     const struct protocol_run *protocol = ((const struct profile_run *)context)->protocol;
-    return delays_add(&protocol->run->totals.delays, delay_s, protocol->waits_s.items[host],
-                      objects) ||
-           fail_memory(err);
+    delays_add(&protocol->run->totals.delays, delay_s, protocol->waits_s.items[host], objects);
 }
 
 /* A real history lasts until every client has polled after its last step. */
@@ -48,8 +45,9 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
     }
     if (run->settings.duration_s == 0)
         run->settings.duration_s = span_s + poll_s;
-    return run->settings.duration_s <= MOST_DURATION_S ||
-           fail(err, "--from: the history is longer than a timeline can be; give --duration");
+    if (run->settings.duration_s > MOST_DURATION_S)
+        return fail(err, "--from: the history is longer than a timeline can be; give --duration");
+    return true;
 }
 
 static struct poll_setup poll_of(const struct protocol_run *protocol,
@@ -101,26 +99,26 @@ static bool add_kind(struct protocol_run *protocol, const struct client_kind *cl
     setup.poll.events = &run->settings.events;
     setup.poll.servers = run->servers;
     kind->protocol = protocol;
-    return try_cold_start(protocol, client, err) &&
-           (kind->population = population_new(&setup, err)) != NULL;
+    if (!try_cold_start(protocol, client, err))
+        return false;
+    kind->population = population_new(&setup);
+    return true;
 }
 
 /*
  * A real step is one moment. A generated one holds what CAs did during a tick, or a host's batch.
  */
-static bool find_waits(struct protocol_run *protocol, struct error *err)
+static void find_waits(struct protocol_run *protocol)
 {
     const struct workload *workload = &protocol->actors.workload;
     const enum transport transport = cell_protocol(protocol->cell)->transport;
-    bool ok = true;
-    for (size_t i = 0; ok && i < workload->hosts.count; i++) {
+    for (size_t i = 0; i < workload->hosts.count; i++) {
         const int64_t wait_s = batching_holds_back(workload, i, transport)
                                    ? workload_interval_s(workload, i, transport)
                                    : workload_tick_s(workload);
-        ok = ARRAY_PUSH(&protocol->waits_s,
-                        protocol->cell->settings->states.count > 1 ? 0 : (size_t)wait_s);
+        ARRAY_PUSH(&protocol->waits_s,
+                   protocol->cell->settings->states.count > 1 ? 0 : (size_t)wait_s);
     }
-    return ok || fail_memory(err);
 }
 
 /*
@@ -140,18 +138,19 @@ static bool warm_up(struct protocol_run *protocol, const struct caches *baseline
                                             .timeline = &run->settings,
                                             .history = run->timeline->history};
     struct client_kind follower;
-    struct caches followed = {0};
     struct poll_result result;
     const struct poll_setup setup = {
         .client = &follower, .publishers = publishers, .backend = actors->model};
-    bool ok = client_ideal(&follower, COMPRESSION_NONE, err) &&
-              caches_in_sync(&followed, publishers, baseline, err) &&
-              (protocol->schedule = publication_schedule_new(&schedule, err)) != NULL;
+    if (!client_ideal(&follower, COMPRESSION_NONE, err))
+        return false;
     follower.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
-    ok = ok &&
-         (baseline == NULL || actors->workload.warm_up_s == 0 ||
-          poll_alone(&setup, 0, INFINITY, &followed, &result, err)) &&
-         caches_in_sync(start, publishers, &followed, err);
+    struct caches followed = caches_in_sync(publishers, baseline);
+    protocol->schedule = publication_schedule_new(&schedule, err);
+    bool ok = protocol->schedule != NULL;
+    if (ok && baseline != NULL && actors->workload.warm_up_s > 0)
+        ok = poll_alone(&setup, 0, INFINITY, &followed, &result, err);
+    if (ok)
+        *start = caches_in_sync(publishers, &followed);
     caches_free(&followed);
     if (protocol == run->protocols)
         run->first_repo_bytes = publishers_usual(publishers)->inventory.bytes;
@@ -164,10 +163,12 @@ static bool start_protocol(struct protocol_run *protocol, struct error *err)
     const bool syncs_first = timeline->start == NULL && !cell_is_estimated(protocol->cell);
     struct caches synced = {0};
     struct caches start = {0};
-    bool ok = (!syncs_first || cell_sync_from_empty(protocol->cell, timeline->corpus,
-                                                    timeline->bodies, &synced, err)) &&
-              find_waits(protocol, err) &&
-              warm_up(protocol, syncs_first ? &synced : timeline->start, &start, err);
+    find_waits(protocol);
+    bool ok = true;
+    if (syncs_first)
+        ok = cell_sync_from_empty(protocol->cell, timeline->corpus, timeline->bodies, &synced, err);
+    if (ok)
+        ok = warm_up(protocol, syncs_first ? &synced : timeline->start, &start, err);
     for (size_t i = 0; ok && i < protocol->actors.clients.count; i++)
         ok = add_kind(protocol, &protocol->actors.clients.items[i], &start, err);
     caches_free(&start);
@@ -200,18 +201,23 @@ static bool open_run(struct timeline_run *run, struct error *err)
     const struct timeline *timeline = run->timeline;
     const struct timeline_settings *settings = &run->settings;
     cell_link(timeline->cell, &run->link);
-    bool ok = cell_timeline(timeline->cell, &run->settings, err) &&
-              cell_protocol_parts(timeline->cell, &run->parts, err);
-    for (size_t i = 0; ok && i < run->parts.count; i++)
-        ok = open_protocol(run, i, err);
-    ok = ok && settle_duration(run, err) &&
-         (run->servers = servers_new(&run->engine, timeline->corpus->hosts.count,
-                                     settings->server_rate_bps, settings->rsync_slots, err)) !=
-             NULL &&
-         servers_meter_periods(run->servers, settings->duration_s, err);
-    for (size_t i = 0; ok && i < run->parts.count; i++)
-        ok = start_protocol(&run->protocols[i], err);
-    return ok;
+    if (!cell_timeline(timeline->cell, &run->settings, err) ||
+        !cell_protocol_parts(timeline->cell, &run->parts, err))
+        return false;
+    for (size_t i = 0; i < run->parts.count; i++) {
+        if (!open_protocol(run, i, err))
+            return false;
+    }
+    if (!settle_duration(run, err))
+        return false;
+    run->servers = servers_new(&run->engine, timeline->corpus->hosts.count,
+                               settings->server_rate_bps, settings->rsync_slots);
+    servers_meter_periods(run->servers, settings->duration_s);
+    for (size_t i = 0; i < run->parts.count; i++) {
+        if (!start_protocol(&run->protocols[i], err))
+            return false;
+    }
+    return true;
 }
 
 /* Every flow must close before the servers go, and the publishers outlast them all. */
@@ -237,12 +243,11 @@ static void free_run(struct timeline_run *run)
 bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
                   struct error *err)
 {
-    struct timeline_run *run = calloc(1, sizeof *run);
-    if (run == NULL)
-        return fail_memory(err);
+    struct timeline_run *run = xcalloc(1, sizeof *run);
     run->timeline = timeline;
-    const bool ok =
-        open_run(run, err) && engine_run(&run->engine, err) && timeline_record(run, result, err);
+    const bool ok = open_run(run, err) && engine_run(&run->engine, err);
+    if (ok)
+        timeline_record(run, result);
     free_run(run);
     return ok;
 }

@@ -131,7 +131,7 @@ static void record_mix(const struct timeline_run *run, struct record *record)
     }
 }
 
-bool timeline_record(struct timeline_run *run, struct timeline_result *result, struct error *err)
+void timeline_record(struct timeline_run *run, struct timeline_result *result)
 {
     struct record *record = &result->record;
     /* The record names the fallback of this one. */
@@ -148,16 +148,13 @@ bool timeline_record(struct timeline_run *run, struct timeline_result *result, s
     if (!axes_have_one_protocol(run->timeline->cell->of))
         record_mix(run, record);
     if (record->of[FIELD_POLLS].kind == VALUE_NULL)
-        return true;
+        return;
     record_servers(run, record);
-    if (!bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->by_repository,
-                     err))
-        return false;
+    bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->by_repository);
     if (record->of[FIELD_CDN].kind != VALUE_NULL)
         record_origin(run, record, &result->cdn_finding);
     record->of[FIELD_BY_PROFILE] =
         value_text(run->kind_count > 1 ? buf_text(&result->by_profile) : NULL);
     series_log_write(&run->series, &result->series);
     record->series = buf_span(&result->series);
-    return buf_check(&result->series, err) && buf_check(&result->by_profile, err);
 }

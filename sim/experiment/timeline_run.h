@@ -40,4 +40,4 @@ struct timeline_run {
 };
 
 /* Once the engine has stopped. */
-bool timeline_record(struct timeline_run *run, struct timeline_result *result, struct error *err);
+void timeline_record(struct timeline_run *run, struct timeline_result *result);

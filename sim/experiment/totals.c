@@ -2,18 +2,15 @@
 
 #include <math.h>
 
-bool delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects)
+void delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects)
 {
     enum { LONGEST_S = 4000000 };
     const size_t first = (size_t)(MIN_OF(MAX_OF(delay_s, 0), LONGEST_S) + 0.5);
     const size_t width = MIN_OF(MAX_OF(spread_s, 1), LONGEST_S);
-    while (delays->count <= first + width) {
-        if (!ARRAY_PUSH(delays, 0))
-            return false;
-    }
+    while (delays->count <= first + width)
+        ARRAY_PUSH(delays, 0);
     delays->items[first] += objects / (double)width;
     delays->items[first + width] -= objects / (double)width;
-    return true;
 }
 
 /* Adds up the objects by rising delay until they reach `enough`, and gives the delay then. */

@@ -13,8 +13,8 @@ struct delays {
     ARRAY_MEMBERS(double);
 };
 
-/* Adds objects evenly over so many seconds from a delay on. False when memory runs out. */
-bool delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects);
+/* Adds objects evenly over so many seconds from a delay on. */
+void delays_add(struct delays *delays, double delay_s, size_t spread_s, double objects);
 
 /* `{0}` has no polls. Only its delays need to be freed. */
 struct totals {

@@ -10,7 +10,7 @@ struct rrdp_file {
     struct arena *arena; /* keeps the header's digits */
 };
 
-struct search {
+struct rrdp_search {
     struct arena *arena;
     bool is_cache;
     const char *unreadable; /* the first file that is only named as XML */
@@ -29,7 +29,8 @@ static bool take_header(void *context, const struct rrdp_header *header, struct 
 static bool visit(void *context, const struct fs_entry *entry, struct error *err)
 {
     enum { PEEK_BYTES = 1024 };
-    struct search *search = context;
+    (void)err;
+    struct rrdp_search *search = context;
     const enum object_type type = object_type_of(entry->path);
     const char *slash = strrchr(entry->path, '/');
     if (!S_ISREG(entry->status->st_mode) || (slash != NULL && slash[1] == '.'))
@@ -48,10 +49,11 @@ static bool visit(void *context, const struct fs_entry *entry, struct error *err
     if (file.header.kind == RRDP_KIND_COUNT && search->unreadable == NULL &&
         (text_ends_with(entry->path, ".xml") || text_ends_with(entry->path, ".xml.gz")))
         search->unreadable = arena_text(search->arena, span_of_text(entry->path));
-    return (file.header.kind != RRDP_SNAPSHOT && file.header.kind != RRDP_DELTA) ||
-           ((file.path = arena_text(search->arena, span_of_text(entry->path))) != NULL &&
-            file.header.serial_digits.data != NULL && ARRAY_PUSH(&search->files, file)) ||
-           fail_memory(err);
+    if (file.header.kind == RRDP_SNAPSHOT || file.header.kind == RRDP_DELTA) {
+        file.path = arena_text(search->arena, span_of_text(entry->path));
+        ARRAY_PUSH(&search->files, file);
+    }
+    return true;
 }
 
 static int compare_serials(const struct rrdp_file *a, const struct rrdp_file *b)
@@ -70,7 +72,8 @@ static int compare_files(const void *left, const void *right)
                                             : strcmp(a->path, b->path);
 }
 
-static bool add_states(const struct search *search, struct state_paths *states, struct error *err)
+static bool add_states(const struct rrdp_search *search, struct state_paths *states,
+                       struct error *err)
 {
     if (search->unreadable != NULL)
         return fail(err, "%s does not start as an RRDP file; mend or remove it",
@@ -92,29 +95,29 @@ static bool add_states(const struct search *search, struct state_paths *states, 
         } else if (last == NULL || compare_serials(&files[i], last) > 0) {
             last = &files[i];
             stranded = NULL;
-            if (!ARRAY_PUSH(states, last->path))
-                return fail_memory(err);
+            ARRAY_PUSH(states, last->path);
         }
     }
     if (last == NULL)
         return fail(err, "it holds RRDP deltas, but no snapshot for them to start from");
-    return stranded == NULL ||
-           fail(err, "the serial after %.*s is missing, so %s cannot be applied",
-                SPAN_ARGS(last->header.serial_digits), stranded->path);
+    if (stranded != NULL)
+        return fail(err, "the serial after %.*s is missing, so %s cannot be applied",
+                    SPAN_ARGS(last->header.serial_digits), stranded->path);
+    return true;
 }
 
 bool history_folder_expand(const char *path, struct state_paths *states, struct arena *arena,
                            struct error *err)
 {
-    struct search search = {.arena = arena};
+    struct rrdp_search search = {.arena = arena};
     struct stat status;
     bool ok = stat(path, &status) != 0 || !S_ISDIR(status.st_mode) ||
               fs_walk(path, visit, &search, err) || search.is_cache;
     ARRAY_SORT(&search.files, compare_files);
     if (ok && (search.is_cache || search.files.count == 0))
-        ok = ARRAY_PUSH(states, path) || fail_memory(err);
-    else if (ok)
-        ok = add_states(&search, states, err) || fail_in(err, "%s", path);
+        ARRAY_PUSH(states, path);
+    else if (ok && !add_states(&search, states, err))
+        ok = fail_in(err, "%s", path);
     ARRAY_FREE(&search.files);
     return ok;
 }

@@ -32,15 +32,14 @@ static struct span module_of(const char *name)
     return span_of(name, rest != NULL ? (size_t)(rest - name) : 0);
 }
 
-static bool add_mirror(struct locator *locator, struct span folder, struct span uri)
+static void add_mirror(struct locator *locator, struct span folder, struct span uri)
 {
     struct mirror_root *root = map_get(&locator->mirrors, folder);
-    if (root != NULL) {
-        root->rival = span_equal(root->uri, uri) ? root->rival : uri;
-        return true;
-    }
-    root = arena_copy(&locator->arena, &(struct mirror_root){.uri = uri}, 1, sizeof *root);
-    return root != NULL && map_put(&locator->mirrors, folder, root);
+    if (root == NULL)
+        map_put(&locator->mirrors, folder,
+                arena_copy(&locator->arena, &(struct mirror_root){.uri = uri}, 1, sizeof *root));
+    else if (!span_equal(root->uri, uri))
+        root->rival = uri;
 }
 
 /* A folder may spell a host in any case, and with rsync's own port. Both names end in a slash. */
@@ -51,11 +50,11 @@ static bool is_same_host(struct span folder, struct span normal)
            (span_equal(folder, SPAN("/")) || span_equal(folder, SPAN(":873/")));
 }
 
-bool locator_learn(struct locator *locator, const char *name, const char *uri, struct error *err)
+void locator_learn(struct locator *locator, const char *name, const char *uri)
 {
     struct error ignored;
     if (!uri_check_file(span_of_text(uri), &ignored))
-        return true;
+        return;
     struct span folder = span_of_text(name);
     struct span stated = span_of_text(uri_cache_path(uri));
     while (folder.len > 0 && stated.len > 0) {
@@ -67,14 +66,14 @@ bool locator_learn(struct locator *locator, const char *name, const char *uri, s
         folder.len -= ours.len;
         stated.len -= theirs.len;
     }
-    if (stated.len == 0)
-        return (map_put(&locator->trees, folder, name) &&
-                map_put(&locator->modules, module_of(name + folder.len), name)) ||
-               fail_memory(err);
+    if (stated.len == 0) {
+        map_put(&locator->trees, folder, name);
+        map_put(&locator->modules, module_of(name + folder.len), name);
+        return;
+    }
     /* A manifest under another name says nothing of its folder. */
-    return name[folder.len] == '\0' ||
-           add_mirror(locator, folder, span_of(uri, strlen(RSYNC_SCHEME) + stated.len)) ||
-           fail_memory(err);
+    if (name[folder.len] != '\0')
+        add_mirror(locator, folder, span_of(uri, strlen(RSYNC_SCHEME) + stated.len));
 }
 
 /* The part of a name from its host on; NULL if it is in no tree. */
@@ -108,12 +107,13 @@ static bool find_in_mirror(const struct locator *locator, const char *name, stru
         const struct mirror_root *root = map_get(&locator->mirrors, folder);
         if (root == NULL)
             continue;
+        if (root->rival.len > 0)
+            return fail(err,
+                        "by its manifests, ./%.*s is both %.*s and %.*s; lay the files out as "
+                        "HOST/MODULE/",
+                        SPAN_ARGS(folder), SPAN_ARGS(root->uri), SPAN_ARGS(root->rival));
         buf_printf(uri, "%.*s%s", SPAN_ARGS(root->uri), at);
-        return root->rival.len == 0 ||
-               fail(err,
-                    "by its manifests, ./%.*s is both %.*s and %.*s; lay the files out as "
-                    "HOST/MODULE/",
-                    SPAN_ARGS(folder), SPAN_ARGS(root->uri), SPAN_ARGS(root->rival));
+        break;
     }
     return true;
 }
@@ -122,22 +122,20 @@ bool locator_find(const struct locator *locator, const char *name, struct buf *u
                   struct error *err)
 {
     struct buf as_found = {0};
-    bool ok = true;
     buf_clear(uri);
     if (locator->trees.count > 0 || locator->mirrors.count == 0) {
         const char *host = find_host(locator, name);
         if (host != NULL)
             buf_printf(&as_found, RSYNC_SCHEME "%s", host);
-    } else {
-        ok = find_in_mirror(locator, name, &as_found, err);
+    } else if (!find_in_mirror(locator, name, &as_found, err)) {
+        return false;
     }
-    ok = ok && buf_check(&as_found, err);
     uri_add_normal(uri, buf_span(&as_found));
     buf_free(&as_found);
     struct error ignored;
     if (!uri_check_file(buf_span(uri), &ignored))
         buf_clear(uri);
-    return ok && buf_check(uri, err);
+    return true;
 }
 
 void locator_free(struct locator *locator)

@@ -18,7 +18,7 @@ struct locator {
 };
 
 /* Notes a manifest's name in the cache, and the URI that it states. It borrows both. */
-bool locator_learn(struct locator *locator, const char *name, const char *uri, struct error *err);
+void locator_learn(struct locator *locator, const char *name, const char *uri);
 /*
  * Once all manifests are noted: replaces `uri` with a file's, which passes uri_check_file, or with
  * nothing if the file is in no tree. Fails if the manifests disagree.

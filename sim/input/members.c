@@ -24,22 +24,22 @@ static bool fail_archive(struct archive *archive, struct error *err)
                 reason != NULL ? reason : "");
 }
 
+static bool peek_in_tar(struct member_walk *walk, size_t len, struct error *err)
+{
+    walk->bytes_read += len;
+    /* A sparse member's last hole is not read, so it must be there already. */
+    buf_add_repeated(&walk->bytes, 0, len);
+    return archive_read_data(walk->archive, walk->bytes.data, len) >= 0 ||
+           fail_archive(walk->archive, err);
+}
+
 bool member_peek(const struct member *member, size_t len, struct span *bytes, struct error *err)
 {
     struct member_walk *walk = member->walk;
     buf_clear(&walk->bytes);
-    bool ok = false;
-    if (walk->archive == NULL) {
-        ok = fs_peek_plain(member->path, len, &walk->bytes, err);
-    } else {
-        len = MIN_OF(len, (size_t)member->size);
-        walk->bytes_read += len;
-        /* A sparse member's last hole is not read, so it must be there already. */
-        buf_add_repeated(&walk->bytes, 0, len);
-        ok = buf_check(&walk->bytes, err) &&
-             (archive_read_data(walk->archive, walk->bytes.data, len) >= 0 ||
-              fail_archive(walk->archive, err));
-    }
+    const bool ok = walk->archive != NULL
+                        ? peek_in_tar(walk, MIN_OF(len, (size_t)member->size), err)
+                        : fs_peek_plain(member->path, len, &walk->bytes, err);
     *bytes = buf_span(&walk->bytes);
     return ok;
 }
@@ -130,38 +130,44 @@ static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, 
         .path = NULL,
         .size = MAX_OF(archive_entry_size(entry), 0),
         .walk = walk};
-    return buf_check(&walk->name, err) && buf_check(&walk->same_as, err) &&
-           (archive_entry_filetype(entry) == AE_IFDIR ||
-            walk->visitor.visit(walk->visitor.context, &member, err)) &&
-           pass_member(walk, err);
+    if (archive_entry_filetype(entry) != AE_IFDIR &&
+        !walk->visitor.visit(walk->visitor.context, &member, err))
+        return false;
+    return pass_member(walk, err);
+}
+
+static bool open_tar(struct archive *archive, const char *path)
+{
+    return archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
+           archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
+           archive_read_support_format_tar(archive) == ARCHIVE_OK &&
+           /* A zeroed header looks like the end mark, and zstd's checksum comes after that. */
+           archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") ==
+               ARCHIVE_OK &&
+           archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK;
+}
+
+static bool visit_all_in_tar(struct member_walk *walk, struct error *err)
+{
+    struct archive *archive = walk->archive;
+    struct archive_entry *entry = NULL;
+    for (int result; (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
+        /* It warns of a name that is not in the locale's character set, and keeps its bytes. */
+        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
+            return fail_archive(archive, err);
+        if (!visit_in_tar(walk, entry, err))
+            return false;
+    }
+    /* libarchive takes a tar that stops between two members for whole. */
+    return archive_filter_bytes(archive, 0) > archive_read_header_position(archive) ||
+           fail(err, "the archive is cut short: it lacks the mark of its end");
 }
 
 static bool walk_tar(struct member_walk *walk, const char *path, struct error *err)
 {
-    struct archive *archive = walk->archive = archive_read_new();
-    if (archive == NULL)
-        return fail_memory(err);
-    bool ok = (archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
-               archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
-               archive_read_support_format_tar(archive) == ARCHIVE_OK &&
-               /* A zeroed header looks like the end mark, and zstd's checksum comes after that. */
-               archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1") ==
-                   ARCHIVE_OK &&
-               archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK) ||
-              fail_archive(archive, err);
-    while (ok) {
-        struct archive_entry *entry = NULL;
-        const int result = archive_read_next_header(archive, &entry);
-        if (result == ARCHIVE_EOF) {
-            /* libarchive takes a tar that stops between two members for whole. */
-            ok = archive_filter_bytes(archive, 0) > archive_read_header_position(archive) ||
-                 fail(err, "the archive is cut short: it lacks the mark of its end");
-            break;
-        }
-        /* It warns of a name that is not in the locale's character set, and keeps its bytes. */
-        ok = result == ARCHIVE_OK || result == ARCHIVE_WARN ? visit_in_tar(walk, entry, err)
-                                                            : fail_archive(archive, err);
-    }
+    struct archive *archive = walk->archive = allocated(archive_read_new());
+    const bool ok =
+        open_tar(archive, path) ? visit_all_in_tar(walk, err) : fail_archive(archive, err);
     if (!ok && archive_format(archive) == 0)
         error_prefix(err, "it is compressed, and either no tar or damaged");
     archive_read_free(archive);

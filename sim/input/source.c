@@ -3,12 +3,12 @@
 #include "base/fs.h"
 #include "base/units.h"
 #include "base/utc.h"
-#include "corpus/format/ccr.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/ccr.h"
 #include "protocols/rrdp/xml.h"
 #include "sim/input/routinator.h"
 
-struct reader {
+struct source_reader {
     struct importer *importer;
     struct source *source;
     bool is_delta;
@@ -63,7 +63,7 @@ bool source_blame_damage(const char *path, struct error *err)
 
 static bool read_rrdp_header(void *context, const struct rrdp_header *header, struct error *err)
 {
-    struct reader *reader = context;
+    struct source_reader *reader = context;
     reader->source->position = header->position;
     reader->is_delta = header->kind == RRDP_DELTA && importer_has_state(reader->importer);
     if (reader->is_delta)
@@ -75,7 +75,7 @@ static bool read_rrdp_header(void *context, const struct rrdp_header *header, st
 
 static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct error *err)
 {
-    const struct reader *reader = context;
+    const struct source_reader *reader = context;
     const struct file *held =
         reader->is_delta ? file_set_find(importer_files(reader->importer), item->uri) : NULL;
     if (reader->is_delta &&
@@ -86,21 +86,22 @@ static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct e
                : importer_add(reader->importer, item->uri, item->content, NULL, err);
 }
 
-static bool read_files(struct reader *reader, const char *path, struct error *err)
+static bool read_files(struct source_reader *reader, const char *path, struct error *err)
 {
     enum source_form form;
     if (!source_form_of(path, &form, err))
         return false;
-    if (form == SOURCE_FOLDER || form == SOURCE_ARCHIVE || form == SOURCE_ZSTD)
-        return (form != SOURCE_ARCHIVE || source_check_whole(path, err)) &&
-               (validator_cache_read(reader->importer, path, form, &reader->source->omissions,
-                                     err) ||
-                fail_in(err, "%s", path));
     if (form == SOURCE_XML)
         return rrdp_parse_file(
                    path, (struct rrdp_handler){read_rrdp_header, read_rrdp_item, reader}, err) ||
                source_blame_damage(path, err);
-    return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot", path);
+    if (form == SOURCE_CCR || form == SOURCE_OTHER)
+        return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot",
+                    path);
+    if (form == SOURCE_ARCHIVE && !source_check_whole(path, err))
+        return false;
+    return validator_cache_read(reader->importer, path, form, &reader->source->omissions, err) ||
+           fail_in(err, "%s", path);
 }
 
 /* If no manifest is where it belongs, the files were renamed or moved. */
@@ -121,18 +122,21 @@ bool source_read(struct importer *importer, const char *path, struct state_facts
 {
     const struct rrdp_position before = source->position;
     *source = (struct source){0};
-    struct reader reader = {.importer = importer, .source = source};
+    struct source_reader reader = {.importer = importer, .source = source};
     if (!read_files(&reader, path, err))
         return false;
 
     facts.starts_session = before.session[0] != '\0' && source->position.session[0] != '\0' &&
                            strcmp(before.session, source->position.session) != 0;
     source->step = importer_end_state(importer, facts, err);
-    const bool ok = source->step != NULL &&
-                    (reader.is_delta || (survey_take(importer_files(importer), source->step->time_s,
-                                                     &source->survey, err) &&
-                                         check_is_cache(source, err)));
-    return ok || fail_in(err, "%s", path);
+    if (source->step == NULL)
+        return fail_in(err, "%s", path);
+    if (reader.is_delta)
+        return true;
+    if (!survey_take(importer_files(importer), source->step->time_s, &source->survey, err) ||
+        !check_is_cache(source, err))
+        return fail_in(err, "%s", path);
+    return true;
 }
 
 void source_add_warning(struct buf *out, const struct source *source)

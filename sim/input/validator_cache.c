@@ -3,35 +3,35 @@
 #include "sim/input/validator_cache.h"
 
 #include "base/text.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 #include "sim/input/locator.h"
 #include "sim/input/members.h"
 #include "sim/input/routinator.h"
 
-struct candidate {
+struct cached_file {
     const char *name;
-    const char *stated_uri;      /* a manifest's own */
-    const char *uri;             /* NULL once it is left out */
-    struct candidate *next_link; /* with the same bytes, which come only once in a tar */
+    const char *stated_uri;        /* a manifest's own */
+    const char *uri;               /* NULL once it is left out */
+    struct cached_file *next_link; /* with the same bytes, which come only once in a tar */
     /* If another candidate has its URI: */
     bool has_rival;
     int64_t time_s;
     struct digest hash;
 };
 
-struct reading {
+struct cache_reading {
     struct importer *importer;
     struct omissions *omissions;
     struct locator locator;
-    ARRAY(struct candidate *) candidates;
+    ARRAY(struct cached_file *) candidates;
     struct map by_name;
     struct map listed; /* the names of files that a manifest lists, despite their extension */
     struct parsed_manifest parsed;
     struct arena arena;
 };
 
-static bool note_manifest(struct reading *self, struct candidate *manifest,
+static bool note_manifest(struct cache_reading *self, struct cached_file *manifest,
                           const struct member *member, struct error *err)
 {
     struct span bytes;
@@ -43,27 +43,27 @@ static bool note_manifest(struct reading *self, struct candidate *manifest,
     const char *slash = strrchr(manifest->name, '/');
     const struct span folder =
         span_of(manifest->name, slash != NULL ? (size_t)(slash + 1 - manifest->name) : 0);
-    bool ok = (manifest->stated_uri = arena_text(&self->arena, self->parsed.object.location));
-    for (size_t i = 0; ok && i < self->parsed.entries.count; i++) {
+    manifest->stated_uri = arena_text(&self->arena, self->parsed.object.location);
+    for (size_t i = 0; i < self->parsed.entries.count; i++) {
         const struct span entry = self->parsed.entries.items[i].name;
         if (name_has_rpki_extension(entry))
             continue;
         const char *name =
             arena_printf(&self->arena, "%.*s%.*s", SPAN_ARGS(folder), SPAN_ARGS(entry));
-        ok = name != NULL && map_put(&self->listed, span_of_text(name), name);
+        map_put(&self->listed, span_of_text(name), name);
     }
-    return ok || fail_memory(err);
+    return true;
 }
 
-static struct candidate *candidate_named(const struct reading *self, const char *name)
+static struct cached_file *candidate_named(const struct cache_reading *self, const char *name)
 {
     return map_get(&self->by_name, span_of_text(name));
 }
 
 static bool list_member(void *context, const struct member *member, struct error *err)
 {
-    struct reading *self = context;
-    struct candidate *original =
+    struct cache_reading *self = context;
+    struct cached_file *original =
         member->same_as != NULL ? candidate_named(self, member->same_as) : NULL;
     if (*member->name == '\0' || (member->same_as != NULL && original == NULL)) {
         self->omissions->strays++;
@@ -73,12 +73,10 @@ static bool list_member(void *context, const struct member *member, struct error
         self->omissions->copies++;
         return true;
     }
-    struct candidate *candidate = arena_alloc(&self->arena, 1, sizeof *candidate);
-    if (candidate == NULL ||
-        (candidate->name = arena_text(&self->arena, span_of_text(member->name))) == NULL ||
-        !map_put(&self->by_name, span_of_text(candidate->name), candidate) ||
-        !ARRAY_PUSH(&self->candidates, candidate))
-        return fail_memory(err);
+    struct cached_file *candidate = arena_alloc(&self->arena, 1, sizeof *candidate);
+    candidate->name = arena_text(&self->arena, span_of_text(member->name));
+    map_put(&self->by_name, span_of_text(candidate->name), candidate);
+    ARRAY_PUSH(&self->candidates, candidate);
 
     struct span start;
     if (original != NULL) {
@@ -92,12 +90,13 @@ static bool list_member(void *context, const struct member *member, struct error
                !note_manifest(self, candidate, member, err)) {
         return false;
     }
-    return candidate->stated_uri == NULL ||
-           locator_learn(&self->locator, candidate->name, candidate->stated_uri, err);
+    if (candidate->stated_uri != NULL)
+        locator_learn(&self->locator, candidate->name, candidate->stated_uri);
+    return true;
 }
 
 /* Hidden files are what file managers and unfinished transfers leave behind. */
-static bool is_object(const struct reading *self, const char *name, const char *uri)
+static bool is_object(const struct cache_reading *self, const char *name, const char *uri)
 {
     return *uri != '\0' &&
            ((name_has_rpki_extension(span_of_text(name)) && *uri_name(uri) != '.') ||
@@ -105,16 +104,16 @@ static bool is_object(const struct reading *self, const char *name, const char *
 }
 
 /* Gives each object its URI, and drops the other candidates from the list. */
-static bool locate(struct reading *self, struct error *err)
+static bool locate(struct cache_reading *self, struct error *err)
 {
     struct buf uri = {0};
     size_t kept = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < self->candidates.count; i++) {
-        struct candidate *candidate = self->candidates.items[i];
+        struct cached_file *candidate = self->candidates.items[i];
         ok = locator_find(&self->locator, candidate->name, &uri, err);
         if (ok && is_object(self, candidate->name, buf_text(&uri))) {
-            ok = (candidate->uri = arena_text(&self->arena, buf_span(&uri))) || fail_memory(err);
+            candidate->uri = arena_text(&self->arena, buf_span(&uri));
             self->candidates.items[kept++] = candidate;
         }
     }
@@ -127,8 +126,8 @@ static bool locate(struct reading *self, struct error *err)
 /* By URI, and then the newest first. The hash keeps a tie from depending on a tar's order. */
 static int compare_candidates(const void *left, const void *right)
 {
-    const struct candidate *a = *(const struct candidate *const *)left;
-    const struct candidate *b = *(const struct candidate *const *)right;
+    const struct cached_file *a = *(const struct cached_file *const *)left;
+    const struct cached_file *b = *(const struct cached_file *const *)right;
     int order = strcmp(a->uri, b->uri);
     if (order == 0)
         order = ORDER_OF(b->time_s, a->time_s);
@@ -136,10 +135,10 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* The first candidate that needs this member's bytes, to be compared or imported; or NULL. */
-static struct candidate *first_in_need(const struct reading *self, const struct member *member,
-                                       bool to_compare)
+static struct cached_file *first_in_need(const struct cache_reading *self,
+                                         const struct member *member, bool to_compare)
 {
-    struct candidate *at = member->same_as == NULL ? candidate_named(self, member->name) : NULL;
+    struct cached_file *at = member->same_as == NULL ? candidate_named(self, member->name) : NULL;
     while (at != NULL && !(to_compare ? at->has_rival : at->uri != NULL))
         at = at->next_link;
     return at;
@@ -147,12 +146,14 @@ static struct candidate *first_in_need(const struct reading *self, const struct 
 
 static bool date_member(void *context, const struct member *member, struct error *err)
 {
-    struct reading *self = context;
-    struct candidate *at = first_in_need(self, member, true);
+    struct cache_reading *self = context;
+    struct cached_file *at = first_in_need(self, member, true);
     struct span bytes;
     struct error ignored;
-    if (at == NULL || !member_read(member, &bytes, err))
-        return at == NULL;
+    if (at == NULL)
+        return true;
+    if (!member_read(member, &bytes, err))
+        return false;
     const bool is_dated = parse_object(bytes, &self->parsed.object, &ignored);
     for (const struct digest hash = digest_of(bytes); at != NULL; at = at->next_link) {
         at->time_s = is_dated ? self->parsed.object.time_s : INT64_MIN;
@@ -162,11 +163,11 @@ static bool date_member(void *context, const struct member *member, struct error
 }
 
 /* Whether any two candidates have one URI. */
-static bool mark_rivals(struct reading *self)
+static bool mark_rivals(struct cache_reading *self)
 {
     bool has_rivals = false;
     ARRAY_SORT(&self->candidates, compare_candidates);
-    struct candidate **items = self->candidates.items;
+    struct cached_file **items = self->candidates.items;
     for (size_t i = 1; i < self->candidates.count; i++) {
         if (strcmp(items[i - 1]->uri, items[i]->uri) == 0)
             has_rivals = items[i - 1]->has_rival = items[i]->has_rival = true;
@@ -175,12 +176,12 @@ static bool mark_rivals(struct reading *self)
 }
 
 /* A validator keeps its last valid copy beside a newer one. The newer is what is published. */
-static void keep_newest(struct reading *self)
+static void keep_newest(struct cache_reading *self)
 {
     ARRAY_SORT(&self->candidates, compare_candidates);
-    const struct candidate *kept = NULL;
+    const struct cached_file *kept = NULL;
     for (size_t i = 0; i < self->candidates.count; i++) {
-        struct candidate *candidate = self->candidates.items[i];
+        struct cached_file *candidate = self->candidates.items[i];
         if (kept == NULL || strcmp(kept->uri, candidate->uri) != 0) {
             kept = candidate;
             continue;
@@ -194,26 +195,37 @@ static void keep_newest(struct reading *self)
 
 static bool import_member(void *context, const struct member *member, struct error *err)
 {
-    const struct reading *self = context;
-    const struct candidate *at = first_in_need(self, member, false);
+    const struct cache_reading *self = context;
+    const struct cached_file *at = first_in_need(self, member, false);
     struct span bytes = {0};
-    bool ok = at == NULL || member_read(member, &bytes, err);
-    for (; ok && at != NULL; at = at->next_link)
-        ok = at->uri == NULL || importer_add(self->importer, at->uri, bytes, member->path, err);
-    return ok;
+    if (at != NULL && !member_read(member, &bytes, err))
+        return false;
+    for (; at != NULL; at = at->next_link) {
+        if (at->uri != NULL && !importer_add(self->importer, at->uri, bytes, member->path, err))
+            return false;
+    }
+    return true;
+}
+
+static bool take_passes(struct cache_reading *self, const char *path, enum source_form form,
+                        struct error *err)
+{
+    if (!members_walk(path, form, (struct member_visitor){list_member, self}, err) ||
+        !locate(self, err))
+        return false;
+    if (mark_rivals(self)) {
+        if (!members_walk(path, form, (struct member_visitor){date_member, self}, err))
+            return false;
+        keep_newest(self);
+    }
+    return members_walk(path, form, (struct member_visitor){import_member, self}, err);
 }
 
 bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
                           struct omissions *omissions, struct error *err)
 {
-    struct reading self = {.importer = importer, .omissions = omissions};
-    bool ok = members_walk(path, form, (struct member_visitor){list_member, &self}, err) &&
-              locate(&self, err);
-    if (ok && mark_rivals(&self)) {
-        ok = members_walk(path, form, (struct member_visitor){date_member, &self}, err);
-        keep_newest(&self);
-    }
-    ok = ok && members_walk(path, form, (struct member_visitor){import_member, &self}, err);
+    struct cache_reading self = {.importer = importer, .omissions = omissions};
+    const bool ok = take_passes(&self, path, form, err);
     locator_free(&self.locator);
     ARRAY_FREE(&self.candidates);
     map_free(&self.by_name);

@@ -75,8 +75,9 @@ static bool read_parts(struct sheet *sheet, enum field nest, const struct value 
     for (size_t i = 0; ok && i < json_array_size(parts); i++) {
         struct record own;
         ok = (read_part(json_array_get(parts, i), nest, row, &own) ||
-              fail(err, "%s is damaged", name)) &&
-             (sheet == NULL || sheet_add_row(sheet, own.of, err));
+              fail(err, "%s is damaged", name));
+        if (ok && sheet != NULL)
+            sheet_add_row(sheet, own.of);
     }
     json_decref(parts);
     return ok;
@@ -85,8 +86,10 @@ static bool read_parts(struct sheet *sheet, enum field nest, const struct value 
 bool nested_rows_expand(struct sheet *sheet, enum field nest, const struct value *row,
                         struct error *err)
 {
-    return row[nest].kind == VALUE_TEXT ? read_parts(sheet, nest, row, err)
-                                        : sheet_add_row(sheet, row, err);
+    if (row[nest].kind == VALUE_TEXT)
+        return read_parts(sheet, nest, row, err);
+    sheet_add_row(sheet, row);
+    return true;
 }
 
 bool nested_rows_check(const struct value *row, struct error *err)

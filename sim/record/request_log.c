@@ -78,10 +78,11 @@ bool request_log_read(struct span csv, struct logged_requests *requests, struct 
     for (size_t number = 2; csv.len > 0; number++) {
         const struct span line = text_trim(span_take_until(&csv, '\n'));
         struct logged_request request = {0};
-        if (line.len > 0 && !read_request(line, &request))
+        if (line.len == 0)
+            continue;
+        if (!read_request(line, &request))
             return fail(err, "line %zu is not a request", number);
-        if (line.len > 0 && !ARRAY_PUSH(requests, request))
-            return fail_memory(err);
+        ARRAY_PUSH(requests, request);
     }
     return true;
 }

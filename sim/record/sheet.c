@@ -41,11 +41,17 @@ static int append_json(const char *text, size_t len, void *out)
     return 0;
 }
 
-void value_add_json_text(struct buf *out, const char *text)
+static void add_json_text(struct buf *out, const char *text)
 {
     json_t *string = json_string(text);
-    if (string == NULL || json_dump_callback(string, append_json, out, JSON_ENCODE_ANY) != 0)
-        out->failed = true;
+    if (string == NULL) {
+        struct buf mended = {0};
+        text_add_printable(&mended, span_of_text(text));
+        string = allocated(json_string(buf_text(&mended)));
+        buf_free(&mended);
+    }
+    if (json_dump_callback(string, append_json, out, JSON_ENCODE_ANY) != 0)
+        memory_exhausted();
     json_decref(string);
 }
 
@@ -64,7 +70,7 @@ void value_add_plain(struct buf *out, struct value value)
 void value_add_json(struct buf *out, struct value value)
 {
     if (value.kind == VALUE_TEXT)
-        value_add_json_text(out, value.text);
+        add_json_text(out, value.text);
     else if (value.kind == VALUE_NULL)
         buf_add_text(out, "null");
     else
@@ -85,23 +91,22 @@ bool value_of_json(const json_t *json, enum value_kind kind, struct value *value
     return value->kind != VALUE_NULL || json == NULL || json_is_null(json);
 }
 
-bool sheet_add_row(struct sheet *sheet, const struct value *row, struct error *err)
+struct value *sheet_add_row(struct sheet *sheet, const struct value *row)
 {
     struct value *copy =
         arena_alloc(&sheet->arena, sheet->column_count + sheet->spare_count, sizeof *row);
     struct buf text = {0};
-    bool ok = copy != NULL;
-    for (size_t i = 0; ok && i < sheet->column_count; i++) {
+    for (size_t i = 0; i < sheet->column_count; i++) {
         copy[i] = row[i];
         if (row[i].kind != VALUE_TEXT)
             continue;
         buf_clear(&text);
         text_add_printable(&text, span_of_text(row[i].text));
         copy[i].text = arena_text(&sheet->arena, buf_span(&text));
-        ok = !text.failed && copy[i].text != NULL;
     }
     buf_free(&text);
-    return (ok && ARRAY_PUSH(&sheet->rows, copy)) || fail_memory(err);
+    ARRAY_PUSH(&sheet->rows, copy);
+    return copy;
 }
 
 void sheet_free(struct sheet *sheet)

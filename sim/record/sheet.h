@@ -46,10 +46,9 @@ static inline struct value value_flag(bool flag)
 double value_number(struct value value);
 bool value_equal(struct value a, struct value b);
 bool value_is(struct value value, const char *text);
-/* A JSON string. Text that is not UTF-8 fails the buffer. */
-void value_add_json_text(struct buf *out, const char *text);
 /* A value as programs read it; nothing for null. */
 void value_add_plain(struct buf *out, struct value value);
+/* In text that is not UTF-8, what is not printable becomes U+FFFD. */
 void value_add_json(struct buf *out, struct value value);
 /* Null if `json` is NULL or null, and false if it is of another kind. Text is borrowed from it. */
 bool value_of_json(const json_t *json, enum value_kind kind, struct value *value);
@@ -76,6 +75,6 @@ struct sheet {
     struct arena arena;
 };
 
-/* Copies a row. In text, what is not printable becomes U+FFFD. */
-bool sheet_add_row(struct sheet *sheet, const struct value *row, struct error *err);
+/* Copies a row, and gives the copy. In text, what is not printable becomes U+FFFD. */
+struct value *sheet_add_row(struct sheet *sheet, const struct value *row);
 void sheet_free(struct sheet *sheet);

@@ -23,27 +23,22 @@ bool results_has_cell(const struct results *results, uint64_t cell)
     return map_get(&results->by_cell, span_of(&cell, sizeof cell)) != NULL;
 }
 
-bool results_add(struct results *results, const struct value *record, struct error *err)
+void results_add(struct results *results, const struct value *record)
 {
     if (results_has_cell(results, record[FIELD_CELL].integer))
-        return true;
-    if (!sheet_add_row(&results->records, record, err))
-        return false;
-    const struct value *kept = results->records.rows.items[results->records.rows.count - 1];
-    return map_put(&results->by_cell, span_of(&kept[FIELD_CELL].integer, sizeof(uint64_t)), kept) ||
-           fail_memory(err);
+        return;
+    const struct value *kept = sheet_add_row(&results->records, record);
+    map_put(&results->by_cell, span_of(&kept[FIELD_CELL].integer, sizeof(uint64_t)), kept);
 }
 
-bool results_add_all(struct results *results, const struct results *other, struct error *err)
+void results_add_all(struct results *results, const struct results *other)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < other->records.rows.count; i++) {
+    for (size_t i = 0; i < other->records.rows.count; i++) {
         const struct value *row = other->records.rows.items[i];
         const uint64_t cell = row[FIELD_CELL].integer;
-        ok = results_add(results, row, err) &&
-             series_set_add(&results->series, cell, series_set_find(&other->series, cell), err);
+        results_add(results, row);
+        series_set_add(&results->series, cell, series_set_find(&other->series, cell));
     }
-    return ok;
 }
 
 static int compare_cells(const void *a, const void *b)
@@ -72,7 +67,8 @@ bool results_check_same(const struct results *a, const struct results *b, struct
         return fail(
             err,
             "the repositories, profiles or workloads that they read under the same paths differ");
-    return a->shard.count == b->shard.count ||
-           fail(err, "one is split into %s shards, and the other into %s",
-                format_count(a->shard.count).text, format_count(b->shard.count).text);
+    if (a->shard.count != b->shard.count)
+        return fail(err, "one is split into %s shards, and the other into %s",
+                    format_count(a->shard.count).text, format_count(b->shard.count).text);
+    return true;
 }

@@ -34,9 +34,9 @@ struct results results_new(void);
 void results_free(struct results *results);
 
 /* A second record of one cell is ignored. */
-bool results_add(struct results *results, const struct value *record, struct error *err);
+void results_add(struct results *results, const struct value *record);
 /* Adds the records of `other`, with their series. */
-bool results_add_all(struct results *results, const struct results *other, struct error *err);
+void results_add_all(struct results *results, const struct results *other);
 bool results_has_cell(const struct results *results, uint64_t cell);
 /* Into the matrix's order. */
 void results_sort(struct results *results);

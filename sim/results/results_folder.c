@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "sim/config/config.h"
 #include "sim/record/nested_rows.h"
-#include "sim/report/text/format.h"
 #include "sim/report/output/results_report.h"
+#include "sim/report/text/format.h"
 #include "sim/results/results_series.h"
 
 #define DESCRIPTION "experiment.json"
@@ -72,8 +72,9 @@ static bool read_record(struct results *results, struct span line, struct error 
         ok = record.of[required[i]].kind != VALUE_NULL ||
              fail(err, "%s is missing", record_column(required[i])->name);
     ok = ok && nested_rows_check(record.of, err);
-    ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell")) &&
-         results_add(results, record.of, err);
+    ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell"));
+    if (ok)
+        results_add(results, record.of);
     json_decref(json);
     return ok;
 }
@@ -96,10 +97,9 @@ static bool read_records(struct results *results, const char *folder, const char
     return ok;
 }
 
-static bool keep_text(struct results *results, const char **text, struct error *err)
+static void keep_text(struct results *results, const char **text)
 {
     *text = arena_text(&results->records.arena, span_of_text(*text));
-    return *text != NULL || fail_memory(err);
 }
 
 static bool read_description(struct results *results, const char *folder, struct error *err)
@@ -120,9 +120,11 @@ static bool read_description(struct results *results, const char *folder, struct
     const json_t *commit = json_object_get(json, "commit");
     results->commit = json_is_string(commit) ? json_string_value(commit) : "";
     results->is_tree_changed = json_is_true(json_object_get(json, "tree_changed"));
-    ok = ok && keep_text(results, &results->commit, err) &&
-         keep_text(results, &results->config, err) && keep_text(results, &results->release, err) &&
-         keep_text(results, &results->libraries, err) && keep_text(results, &results->input, err);
+    keep_text(results, &results->commit);
+    keep_text(results, &results->config);
+    keep_text(results, &results->release);
+    keep_text(results, &results->libraries);
+    keep_text(results, &results->input);
     json_decref(json);
     results->cells = (uint64_t)numbers[0];
     results->shard = (struct shard){(uint64_t)numbers[1], (uint64_t)numbers[2]};
@@ -164,7 +166,7 @@ static bool write_sheet(const struct results *results, const char *folder, const
 {
     struct buf text = {0};
     format_add_sheet(&text, format, &results->records);
-    const bool ok = buf_check(&text, err) && write_file(folder, name, buf_span(&text), err);
+    const bool ok = write_file(folder, name, buf_span(&text), err);
     buf_free(&text);
     return ok;
 }
@@ -197,9 +199,10 @@ static bool write_description(const struct results *results, const char *folder,
         "input", results->input, "cells", (json_int_t)results->cells, "shard",
         (json_int_t)results->shard.index, "shards", (json_int_t)results->shard.count, "shard_cells",
         (json_int_t)results->shard_cells, "config", results->config);
-    char *description = json_dumps(json, JSON_INDENT(2));
-    const bool ok = (description != NULL || fail_memory(err)) &&
-                    write_file(folder, DESCRIPTION, span_of_text(description), err);
+    if (json == NULL)
+        return fail(err, "the config is not UTF-8, so it cannot be saved");
+    char *description = allocated(json_dumps(json, JSON_INDENT(2)));
+    const bool ok = write_file(folder, DESCRIPTION, span_of_text(description), err);
     free(description);
     json_decref(json);
     return ok;
@@ -211,7 +214,7 @@ static bool write_config(const struct results *results, const char *folder, stru
     buf_add_text(&text, results->config);
     if (*results->input != '\0')
         buf_printf(&text, CONFIG_INPUT_KEY ": \"%s\"\n", results->input);
-    const bool ok = buf_check(&text, err) && write_file(folder, CONFIG, buf_span(&text), err);
+    const bool ok = write_file(folder, CONFIG, buf_span(&text), err);
     buf_free(&text);
     return ok;
 }
@@ -263,7 +266,6 @@ bool results_append(const struct results *results, const char *folder, int journ
     format_add_json_row(&line, &results->records, record);
     /* The series first: a cell whose record is saved does not run again. */
     const bool ok =
-        buf_check(&line, err) &&
         results_series_save(results, folder, record[FIELD_CELL].integer, err) &&
         (fs_write_all(journal_fd, buf_span(&line), err) || fail_in(err, "%s/" JOURNAL, folder));
     buf_free(&line);

@@ -35,13 +35,14 @@ static bool load_one(struct results *results, const char *folder, const struct v
     struct buf path = {0};
     struct buf csv = {0};
     add_path(&path, results, folder, cell);
-    bool ok = buf_check(&path, err);
-    if (ok && access(buf_text(&path), F_OK) == 0)
+    bool ok = true;
+    if (access(buf_text(&path), F_OK) == 0)
         ok =
             fs_read(buf_text(&path), sink_into(&csv), err) &&
             ((row_is_external(row) ? check_request_log : chart_series_check)(buf_span(&csv), err) ||
-             fail_in(err, "%s is damaged; remove it to go on without", buf_text(&path))) &&
-            series_set_add(&results->series, cell, buf_span(&csv), err);
+             fail_in(err, "%s is damaged; remove it to go on without", buf_text(&path)));
+    if (ok)
+        series_set_add(&results->series, cell, buf_span(&csv));
     buf_free(&csv);
     buf_free(&path);
     return ok;
@@ -65,7 +66,7 @@ bool results_series_save(const struct results *results, const char *folder, uint
     if (csv.len == 0)
         return true;
     add_path(&path, results, folder, cell);
-    const bool ok = buf_check(&path, err) && fs_write(buf_text(&path), csv, err);
+    const bool ok = fs_write(buf_text(&path), csv, err);
     buf_free(&path);
     return ok;
 }
@@ -90,7 +91,7 @@ bool results_series_replace(const struct results *results, const char *folder, s
     for (size_t i = 0; ok && i < COUNT_OF(subfolders); i++) {
         buf_clear(&path);
         buf_printf(&path, "%s/%s", folder, subfolders[i]);
-        if ((ok = buf_check(&path, err)) && access(buf_text(&path), F_OK) == 0) {
+        if (access(buf_text(&path), F_OK) == 0) {
             ok = fs_walk(buf_text(&path), remove_if_stale, &wanted, err);
             (void)rmdir(buf_text(&path)); /* only if that left it empty */
         }

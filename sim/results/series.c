@@ -4,27 +4,25 @@
 
 #define LARGEST_FIGURE 1e18
 
-struct entry {
+struct cell_series {
     uint64_t cell;
     struct span csv;
 };
 
 struct span series_set_find(const struct series_set *set, uint64_t cell)
 {
-    const struct entry *entry = map_get(&set->by_cell, span_of(&cell, sizeof cell));
+    const struct cell_series *entry = map_get(&set->by_cell, span_of(&cell, sizeof cell));
     return entry != NULL ? entry->csv : (struct span){0};
 }
 
-bool series_set_add(struct series_set *set, uint64_t cell, struct span csv, struct error *err)
+void series_set_add(struct series_set *set, uint64_t cell, struct span csv)
 {
     if (csv.len == 0 || series_set_find(set, cell).len > 0)
-        return true;
-    const struct entry entry = {cell,
-                                span_of(arena_copy(&set->arena, csv.data, csv.len, 1), csv.len)};
-    const struct entry *kept = arena_copy(&set->arena, &entry, 1, sizeof entry);
-    return (entry.csv.data != NULL && kept != NULL &&
-            map_put(&set->by_cell, span_of(&kept->cell, sizeof kept->cell), kept)) ||
-           fail_memory(err);
+        return;
+    struct cell_series *entry = arena_alloc(&set->arena, 1, sizeof *entry);
+    entry->cell = cell;
+    entry->csv = span_of(arena_copy(&set->arena, csv.data, csv.len, 1), csv.len);
+    map_put(&set->by_cell, span_of(&entry->cell, sizeof entry->cell), entry);
 }
 
 void series_set_free(struct series_set *set)
@@ -77,8 +75,7 @@ bool series_read(struct span csv, const char *column, struct samples *samples, s
             return fail(err, "line %zu is not %zu numbers", line, columns);
         if (sample.time_s <= last_s)
             return fail(err, "line %zu is no later than the one before", line);
-        if (!ARRAY_PUSH(samples, sample))
-            return fail_memory(err);
+        ARRAY_PUSH(samples, sample);
         last_s = sample.time_s;
     }
     return true;

@@ -12,7 +12,7 @@ struct series_set {
 };
 
 /* Copies `csv`, unless it is empty or the cell has a series already. */
-bool series_set_add(struct series_set *set, uint64_t cell, struct span csv, struct error *err);
+void series_set_add(struct series_set *set, uint64_t cell, struct span csv);
 /* Empty if the cell has none. */
 struct span series_set_find(const struct series_set *set, uint64_t cell);
 void series_set_free(struct series_set *set);

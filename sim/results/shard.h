@@ -11,8 +11,7 @@ struct cell_indexes {
 /* Reads "I/N". */
 bool shard_parse(const char *text, struct shard *shard, struct error *err);
 /* Appends the shard's cells. Those that share a sync, as on different links, stay together. */
-bool shard_select(const struct matrix *matrix, struct shard shard, struct cell_indexes *cells,
-                  struct error *err);
+void shard_select(const struct matrix *matrix, struct shard shard, struct cell_indexes *cells);
 /* Loads every shard of one experiment, in any order, as the results of an unsharded run. */
 bool shard_merge(const char *const *folders, size_t count, struct results *merged,
                  struct error *err);

@@ -9,9 +9,10 @@ static bool run_in_process(const struct sync_backend *backend, struct published 
     struct origin view =
         origin_view(&published->origin, published->setup.protocol, &request->fault);
     struct store_set stores = {0};
-    const bool ok = sync_open_stores(sync, published, &stores, err) &&
-                    sync_in_process(&stores, &view, &sync->trace, &sync->result, err) &&
-                    sync_take_stores(sync, published, &stores, err);
+    sync_open_stores(sync, published, &stores);
+    const bool ok = sync_in_process(&stores, &view, &sync->trace, &sync->result, err);
+    if (ok)
+        sync_take_stores(sync, published, &stores);
     store_set_free(&stores);
     return ok;
 }

@@ -1,18 +1,11 @@
 #include "sim/sync/cache.h"
 
-struct cache *cache_new(struct store *store, struct cache_position position, struct error *err)
+struct cache *cache_new(struct store *store, struct cache_position position)
 {
-    struct cache *cache = malloc(sizeof *cache);
-    if (cache == NULL) {
-        store_release(store);
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct cache *cache = xmalloc(sizeof *cache);
     *cache = (struct cache){.references = 1, .store = store, .position = position};
-    if (position.kept.count > 0 && !file_set_copy(position.kept, &cache->kept, err)) {
-        cache_release(cache);
-        return NULL;
-    }
+    if (position.kept.count > 0)
+        file_set_copy(position.kept, &cache->kept);
     cache->position.kept = file_list_view(&cache->kept);
     return cache;
 }

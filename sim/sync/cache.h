@@ -16,8 +16,8 @@ struct cache {
     uint64_t version; /* of its source, with which it is known to be in sync; otherwise 0 */
 };
 
-/* Takes `store` over, and copies the position. NULL on failure. */
-struct cache *cache_new(struct store *store, struct cache_position position, struct error *err);
+/* Takes `store` over, and copies the position. */
+struct cache *cache_new(struct store *store, struct cache_position position);
 /* Takes one more reference, and returns `cache`. */
 struct cache *cache_share(struct cache *cache);
 void cache_release(struct cache *cache);

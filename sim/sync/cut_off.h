@@ -15,9 +15,5 @@ bool cut_off_cache(const struct published *published, struct sync *sync, size_t 
                    struct sync_moment moment, struct cache **cache, struct error *err);
 /* How many of a scope's requests have not been sent. */
 uint64_t cut_off_unsent(size_t scope, struct sync_moment moment);
-/*
- * Makes the trace of what has yet to come, for all but the scopes that `is_over` marks. `rest`
- * starts as `{0}`, and is freed whatever the outcome.
- */
-bool cut_off_rest(struct sync_moment moment, const bool *is_over, struct trace *rest,
-                  struct error *err);
+/* What has yet to come, for all but the scopes that `is_over` marks. The caller frees the trace. */
+struct trace cut_off_rest(struct sync_moment moment, const bool *is_over);

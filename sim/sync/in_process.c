@@ -38,7 +38,7 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
     stores->protocol->add_url(&url, origin->corpus,
                               &origin->corpus->hosts.items[stores->first + index]);
     const struct sync_setup setup = {
-        .url = url.failed ? NULL : arena_text(urls, buf_span(&url)),
+        .url = arena_text(urls, buf_span(&url)),
         .store = stores->items[index],
         .vault = vault,
         .now_s = origin->site.now_s,
@@ -47,7 +47,7 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
         .second_origin =
             second_host != NULL ? arena_printf(urls, "https://%s", second_host) : NULL};
     buf_free(&url);
-    return setup.url != NULL ? stores->protocol->sync_new(&setup) : NULL;
+    return stores->protocol->sync_new(&setup);
 }
 
 /* The client stops reading at its limit, so only the server knows the size. */
@@ -56,8 +56,9 @@ static bool weigh_oversized(struct origin *origin, const char *url, struct sync_
 {
     struct uri uri;
     struct resource resource = {0};
-    const bool ok = !uri_split(span_of_text(url), &uri) ||
-                    site_find(&origin->site, url + uri.origin.len, &resource, err);
+    bool ok = true;
+    if (uri_split(span_of_text(url), &uri))
+        ok = site_find(&origin->site, url + uri.origin.len, &resource, err);
     result->detours.oversized_bytes = resource.size;
     stream_close(resource.body);
     return ok;
@@ -77,8 +78,8 @@ static bool finish_source(void *sources, size_t index, struct error *err)
     (void)err;
     struct source_sync *source = (struct source_sync *)sources + index;
     source->was_synced = source->sync != NULL;
-    source->succeeded =
-        source->was_synced && http_sync_finish(source->sync, &source->store, &source->reason);
+    if (source->was_synced)
+        source->succeeded = http_sync_finish(source->sync, &source->store, &source->reason);
     source->sync = NULL;
     return true;
 }
@@ -101,6 +102,33 @@ static void finish_sources(struct source_sync *sources, struct store_set *stores
     }
 }
 
+static bool note_detours(struct origin *origin, size_t host, const struct http_sync *sync,
+                         struct sync_result *result, struct error *err)
+{
+    result->detours.asked_second_relay |= sync->asked_second_relay;
+    result->detours.refused_object |= sync->refused_object;
+    if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
+        struct publisher *publisher = origin->site.publishers[0];
+        result->detours.snapshot_fallbacks++;
+        result->detours.snapshot_cause =
+            sync->snapshot_cause == SNAPSHOT_DELTAS_TOO_OLD && publisher->why_unlisted != NULL
+                ? publisher->why_unlisted(publisher, host)
+                : sync->snapshot_cause;
+    }
+    return sync->oversized_url == NULL || weigh_oversized(origin, sync->oversized_url, result, err);
+}
+
+/* Lets each host's sync wait for that of the host which certifies it. */
+static void chain_to_parents(struct source_sync *by_store, const struct store_set *stores,
+                             const uint32_t *parents)
+{
+    for (size_t i = 0; i < stores->count; i++) {
+        const size_t parent = parents[stores->first + i] - stores->first;
+        if (by_store[i].sync != NULL && parent < stores->count)
+            by_store[i].sync->after = by_store[parent].sync;
+    }
+}
+
 bool sync_over_http(struct store_set *stores, struct origin *origin,
                     struct http_transport transport, struct sync_result *result, struct error *err)
 {
@@ -109,47 +137,29 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
     ARRAY(struct http_sync *) syncs = {0};
     const struct vault watched = {put_watched, get_watched,
                                   &(struct watch){&stores->vault, origin, result}};
-    bool ok = by_store != NULL || fail_memory(err);
-    for (size_t i = 0; ok && i < stores->count; i++) {
-        if (store_set_wants(stores, origin, i))
-            ok = ((by_store[i].sync = begin_sync(
-                       stores, origin, stores->counts_obsolete ? &watched : &stores->vault, i,
-                       &urls)) != NULL &&
-                  ARRAY_PUSH(&syncs, by_store[i].sync)) ||
-                 fail_memory(err);
+    const struct vault *vault = stores->counts_obsolete ? &watched : &stores->vault;
+    for (size_t i = 0; i < stores->count; i++) {
+        if (!store_set_wants(stores, origin, i))
+            continue;
+        by_store[i].sync = begin_sync(stores, origin, vault, i, &urls);
+        ARRAY_PUSH(&syncs, by_store[i].sync);
     }
-    for (size_t i = 0;
-         ok && transport.serves_all_at_once && origin->host_parents != NULL && i < stores->count;
-         i++) {
-        const size_t parent = origin->host_parents[stores->first + i] - stores->first;
-        if (by_store[i].sync != NULL && parent < stores->count)
-            by_store[i].sync->after = by_store[parent].sync;
-    }
+    if (transport.serves_all_at_once && origin->host_parents != NULL)
+        chain_to_parents(by_store, stores, origin->host_parents);
     origin->site.injector.strikes = 0;
-    ok = ok && transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
-                             &result->ledger, err);
+    bool ok = transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
+                            &result->ledger, err);
     result->detours.faults += origin->site.injector.strikes;
-    for (size_t i = 0; by_store != NULL && i < stores->count; i++) {
+    for (size_t i = 0; i < stores->count; i++) {
         struct http_sync *sync = by_store[i].sync;
         if (sync == NULL)
             continue;
-        result->detours.asked_second_relay |= sync->asked_second_relay;
-        result->detours.refused_object |= sync->refused_object;
-        if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
-            struct publisher *publisher = origin->site.publishers[0];
-            result->detours.snapshot_fallbacks++;
-            result->detours.snapshot_cause =
-                sync->snapshot_cause == SNAPSHOT_DELTAS_TOO_OLD && publisher->why_unlisted != NULL
-                    ? publisher->why_unlisted(publisher, stores->first + i)
-                    : sync->snapshot_cause;
-        }
-        ok = ok && (sync->oversized_url == NULL ||
-                    weigh_oversized(origin, sync->oversized_url, result, err));
+        if (ok)
+            ok = note_detours(origin, stores->first + i, sync, result, err);
         if (!ok)
             http_sync_fail(sync, err);
     }
-    if (by_store != NULL)
-        finish_sources(by_store, stores, origin, result);
+    finish_sources(by_store, stores, origin, result);
     ARRAY_FREE(&syncs);
     arena_free(&urls);
     return ok;
@@ -170,17 +180,16 @@ static bool run_simulated(void *context, struct sync_set syncs, struct ledger *l
 bool sync_in_process(struct store_set *stores, struct origin *origin, struct trace *trace,
                      struct sync_result *result, struct error *err)
 {
-    struct simulation simulation = {&origin->site, trace};
+    const struct http_transport transport = {run_simulated,
+                                             &(struct simulation){&origin->site, trace},
+                                             stores->protocol->covers == COVERS_ALL_HOSTS};
     struct store_set before;
-    const bool ok =
-        store_set_clone(&before, stores, err) &&
-        (protocol_is_http(stores->protocol)
-             ? sync_over_http(stores, origin,
-                              (struct http_transport){run_simulated, &simulation,
-                                                      stores->protocol->covers == COVERS_ALL_HOSTS},
-                              result, err)
-             : sync_rsync_in_process(stores, origin, trace, result, err)) &&
-        verify_sync(&before, stores, origin, result, err);
+    store_set_clone(&before, stores);
+    bool ok = protocol_is_http(stores->protocol)
+                  ? sync_over_http(stores, origin, transport, result, err)
+                  : sync_rsync_in_process(stores, origin, trace, result, err);
+    if (ok)
+        ok = verify_sync(&before, stores, origin, result, err);
     store_set_free(&before);
     return ok;
 }

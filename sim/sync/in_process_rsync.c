@@ -13,24 +13,24 @@ enum fault_kind rsync_fault_for(const struct origin *origin, const struct locati
 }
 
 bool rsync_files_shown(const struct origin *origin, const struct location *module,
-                       struct file_list *files, bool *is_mixed, struct error *err)
+                       struct file_list *files)
 {
     const struct span prefix = span_of_text(module->prefix);
     const struct file_set now = file_set_under(listing_files(&origin->listing), prefix);
     const struct file_set before = file_set_under(listing_files(&origin->earlier), prefix);
     struct file_changes changes = {0};
-    if (rsync_fault_for(origin, module) == FAULT_MID_PUBLISH && origin->earlier.step != NULL &&
-        !file_set_diff(before, now, &changes, err))
-        return false;
-    *is_mixed = changes.count > 1;
-    const char *turn = *is_mixed ? file_change_uri(&changes.items[changes.count / 2]) : "";
+    if (rsync_fault_for(origin, module) == FAULT_MID_PUBLISH && origin->earlier.step != NULL)
+        file_set_diff(before, now, &changes);
+    const bool is_mixed = changes.count > 1;
+    const char *turn = is_mixed ? file_change_uri(&changes.items[changes.count / 2]) : "";
     ARRAY_FREE(&changes);
-    bool ok = true;
-    for (size_t i = 0; ok && i < before.count && strcmp(before.items[i]->uri, turn) < 0; i++)
-        ok = ARRAY_PUSH(files, before.items[i]);
-    for (size_t i = 0; ok && i < now.count; i++)
-        ok = (*is_mixed && strcmp(now.items[i]->uri, turn) < 0) || ARRAY_PUSH(files, now.items[i]);
-    return ok || fail_memory(err);
+    for (size_t i = 0; i < before.count && strcmp(before.items[i]->uri, turn) < 0; i++)
+        ARRAY_PUSH(files, before.items[i]);
+    for (size_t i = 0; i < now.count; i++) {
+        if (!is_mixed || strcmp(now.items[i]->uri, turn) >= 0)
+            ARRAY_PUSH(files, now.items[i]);
+    }
+    return is_mixed;
 }
 
 /* A fault strikes halfway through what the daemon would have sent. */
@@ -85,8 +85,7 @@ static bool sync_module(struct rsync_setup *setup, enum fault_kind fault, struct
 bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin,
                            struct trace *trace, struct sync_result *result, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < stores->count; i++) {
+    for (size_t i = 0; i < stores->count; i++) {
         if (!store_set_wants(stores, origin, i))
             continue;
         struct rsync_setup setup = {.module = &origin->corpus->modules.items[stores->first + i],
@@ -100,24 +99,19 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
                                     .lists_arrivals = trace->lists_objects};
         const enum fault_kind fault = rsync_fault_for(origin, setup.module);
         struct file_list shown = {0};
-        struct store *store = NULL;
-        bool is_mixed = false;
-        ok = fault != FAULT_MID_PUBLISH ||
-             rsync_files_shown(origin, setup.module, &shown, &is_mixed, err);
-        setup.published = is_mixed ? file_list_view(&shown) : setup.published;
-        result->detours.faults += is_mixed;
-        ok = ok &&
-             (ARRAY_PUSH(&trace->rsync_connections, (struct rsync_turns){0}) || fail_memory(err)) &&
-             sync_module(&setup, fault,
-                         &trace->rsync_connections.items[trace->rsync_connections.count - 1],
-                         &store, result, err);
-        if (ok) {
-            const struct rsync_turns *turns =
-                &trace->rsync_connections.items[trace->rsync_connections.count - 1];
-            store_set_replace(stores, i, store);
-            stores->endings[i] = turns->ending == RSYNC_FINISHED ? SYNC_SUCCEEDED : SYNC_GAVE_UP;
+        if (fault == FAULT_MID_PUBLISH && rsync_files_shown(origin, setup.module, &shown)) {
+            setup.published = file_list_view(&shown);
+            result->detours.faults++;
         }
+        struct rsync_turns turns = {0};
+        struct store *store = NULL;
+        const bool ok = sync_module(&setup, fault, &turns, &store, result, err);
+        ARRAY_PUSH(&trace->rsync_connections, turns);
         ARRAY_FREE(&shown);
+        if (!ok)
+            return false;
+        store_set_replace(stores, i, store);
+        stores->endings[i] = turns.ending == RSYNC_FINISHED ? SYNC_SUCCEEDED : SYNC_GAVE_UP;
     }
-    return ok;
+    return true;
 }

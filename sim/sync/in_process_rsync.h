@@ -11,7 +11,7 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
 enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module);
 /*
  * Appends the files that a daemon shows of a module. In the middle of a publication, the first
- * half of what changes is still as it was. `is_mixed` is set if that makes a difference.
+ * half of what changes is still as it was. True if that makes a difference.
  */
 bool rsync_files_shown(const struct origin *origin, const struct location *module,
-                       struct file_list *files, bool *is_mixed, struct error *err);
+                       struct file_list *files);

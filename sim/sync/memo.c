@@ -5,7 +5,7 @@
 #include "sim/sync/store_codec.h"
 
 /* Syncs by their requests, for as long as `stamp` stays the same. It holds a reference to each. */
-struct table {
+struct sync_table {
     uint64_t stamp;
     struct map by_request;
     ARRAY(struct sync *) syncs;
@@ -13,7 +13,7 @@ struct table {
 };
 
 struct source_memo {
-    struct table table; /* for a relay, the first source's holds the syncs of all */
+    struct sync_table table; /* for a relay, the first source's holds the syncs of all */
     uint64_t version;
     ARRAY(struct cache *) current; /* all different, and all in sync with that version */
     struct cache *of_host;         /* the last that a module's cache was taken from */
@@ -23,12 +23,12 @@ struct source_memo {
 
 struct sync_memo {
     struct published *published;
-    struct table faulty; /* where a fault strikes depends on the time */
+    struct sync_table faulty; /* where a fault strikes depends on the time */
     struct buf key;
     struct source_memo sources[];
 };
 
-static void empty_table(struct table *table)
+static void empty_table(struct sync_table *table)
 {
     for (; table->syncs.count > 0; table->syncs.count--)
         sync_release(table->syncs.items[table->syncs.count - 1]);
@@ -45,14 +45,11 @@ static void forget_caches(struct source_memo *source)
         cache_release(source->current.items[source->current.count - 1]);
 }
 
-struct sync_memo *sync_memo_new(struct published *published, struct error *err)
+struct sync_memo *sync_memo_new(struct published *published)
 {
     struct sync_memo *memo =
-        calloc(1, sizeof *memo + published->source_count * sizeof *memo->sources);
-    if (memo == NULL)
-        error_set(err, "out of memory");
-    else
-        memo->published = published;
+        xcalloc(1, sizeof *memo + published->source_count * sizeof *memo->sources);
+    memo->published = published;
     return memo;
 }
 
@@ -74,8 +71,7 @@ void sync_memo_free(struct sync_memo *memo)
 }
 
 /* Puts in place of a cache that is in sync the first such one that has the same notes. */
-static bool share_if_alike(struct sync_memo *memo, size_t index, struct cache **cache,
-                           struct error *err)
+static void share_if_alike(struct sync_memo *memo, size_t index, struct cache **cache)
 {
     struct source_memo *source = &memo->sources[index];
     if (source->version != memo->published->sources[index].version)
@@ -85,22 +81,20 @@ static bool share_if_alike(struct sync_memo *memo, size_t index, struct cache **
         if (span_equal(store_notes(source->current.items[i]->store),
                        store_notes((*cache)->store))) {
             cache_replace(cache, source->current.items[i]);
-            return true;
+            return;
         }
     }
-    if (!ARRAY_PUSH(&source->current, *cache))
-        return fail_memory(err);
+    ARRAY_PUSH(&source->current, *cache);
     cache_share(*cache)->version = source->version;
-    return true;
 }
 
 /* Finds the request's table, and leaves its key in the memo. */
-static struct table *table_for(struct sync_memo *memo, const struct sync_request *request)
+static struct sync_table *table_for(struct sync_memo *memo, const struct sync_request *request)
 {
     const struct published *published = memo->published;
     const bool is_relay = published->setup.protocol->covers == COVERS_ALL_HOSTS;
     const size_t source = is_relay ? 0 : request->sources[0].index;
-    struct table *table = &memo->sources[source].table;
+    struct sync_table *table = &memo->sources[source].table;
     uint64_t stamp = is_relay ? published->version : published->sources[source].version;
     if (request->fault.kind != FAULT_NONE) {
         table = &memo->faulty;
@@ -119,13 +113,10 @@ static struct table *table_for(struct sync_memo *memo, const struct sync_request
 }
 
 /* Files a sync that has just run, and takes a reference to it. */
-static bool remember(struct sync_memo *memo, const struct sync_request *request, struct sync *sync,
-                     struct error *err)
+static void remember(struct sync_memo *memo, const struct sync_request *request, struct sync *sync)
 {
-    if (!split_rsync_by_point(memo->published, request->client,
-                              &memo->sources[request->sources[0].index].publication_points, sync,
-                              err))
-        return false;
+    split_rsync_by_point(memo->published, request->client,
+                         &memo->sources[request->sources[0].index].publication_points, sync);
     for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
          scope++) {
         struct cache *before = scope->from.cache;
@@ -134,25 +125,21 @@ static bool remember(struct sync_memo *memo, const struct sync_request *request,
         if (before != NULL &&
             before->version == memo->published->sources[scope->from.index].version)
             cache_replace(&scope->after, before);
-        else if (!share_if_alike(memo, scope->from.index, &scope->after, err))
-            return false;
+        else
+            share_if_alike(memo, scope->from.index, &scope->after);
     }
-    struct table *table = table_for(memo, request);
-    void *key = !memo->key.failed ? malloc(memo->key.len) : NULL;
-    if (key == NULL || !ARRAY_PUSH(&table->keys, key)) {
-        free(key);
-        return fail_memory(err);
-    }
+    struct sync_table *table = table_for(memo, request);
+    void *key = xmalloc(memo->key.len);
     memcpy(key, memo->key.data, memo->key.len);
-    return (ARRAY_PUSH(&table->syncs, sync) &&
-            map_put(&table->by_request, span_of(key, memo->key.len), sync_share(sync))) ||
-           fail_memory(err);
+    ARRAY_PUSH(&table->keys, key);
+    ARRAY_PUSH(&table->syncs, sync);
+    map_put(&table->by_request, span_of(key, memo->key.len), sync_share(sync));
 }
 
 static struct sync *find(struct sync_memo *memo, const struct sync_request *request)
 {
-    const struct table *table = table_for(memo, request);
-    return !memo->key.failed ? map_get(&table->by_request, buf_span(&memo->key)) : NULL;
+    const struct sync_table *table = table_for(memo, request);
+    return map_get(&table->by_request, buf_span(&memo->key));
 }
 
 static struct sync *find_or_run(struct sync_memo *memo, const struct sync_backend *backend,
@@ -161,12 +148,14 @@ static struct sync *find_or_run(struct sync_memo *memo, const struct sync_backen
     struct sync *sync = backend->is_real ? NULL : find(memo, request);
     if (sync != NULL)
         return sync_share(sync);
-    sync = sync_new(memo->published->setup.protocol, request, err);
-    if (sync != NULL && backend->run(backend, memo->published, request, sync, err) &&
-        (backend->is_real || remember(memo, request, sync, err)))
-        return sync;
-    sync_release(sync);
-    return NULL;
+    sync = sync_new(memo->published->setup.protocol, request);
+    if (!backend->run(backend, memo->published, request, sync, err)) {
+        sync_release(sync);
+        return NULL;
+    }
+    if (!backend->is_real)
+        remember(memo, request, sync);
+    return sync;
 }
 
 /*
@@ -192,11 +181,10 @@ static struct sync *run_with_fault(struct sync_memo *memo, const struct sync_bac
     return faulty;
 }
 
-static bool find_pace(const struct published *published, struct sync *sync, const struct link *link,
-                      struct error *err)
+static void find_pace(const struct published *published, struct sync *sync, const struct link *link)
 {
     if (link != NULL && link_equal(link, &sync->paced_link))
-        return true;
+        return;
     pace_free(&sync->pace);
     sync->paced_link = link != NULL ? *link : (struct link){0};
     /* A timeline's many syncs average out a lossy link's luck among themselves. */
@@ -205,7 +193,8 @@ static bool find_pace(const struct published *published, struct sync *sync, cons
         .seed = published->setup.corpus->seed,
         .draws = published->setup.is_timeline ? 1 : TIME_MODEL_DRAWS,
         .down_bytes = traffic_wire_bytes(&sync->result.ledger.down)};
-    return link == NULL || time_model_run(&sync->trace, &setup, &sync->pace, err);
+    if (link != NULL)
+        sync->pace = time_model_run(&sync->trace, &setup);
 }
 
 struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *backend,
@@ -216,10 +205,9 @@ struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *ba
     struct sync *sync = request->fault.kind != FAULT_NONE
                             ? run_with_fault(memo, backend, request, err)
                             : find_or_run(memo, backend, request, err);
-    if (sync == NULL || find_pace(memo->published, sync, request->link, err))
-        return sync;
-    sync_release(sync);
-    return NULL;
+    if (sync != NULL)
+        find_pace(memo->published, sync, request->link);
+    return sync;
 }
 
 struct prepared {
@@ -256,8 +244,7 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
 {
     const struct published_setup *setup = &memo->published->setup;
     struct preparation all = {.backend = backend, .published = memo->published};
-    bool ok = true;
-    for (size_t i = 0; ok && i < request->source_count; i++) {
+    for (size_t i = 0; i < request->source_count; i++) {
         struct prepared one = {.request = {.client = request->client,
                                            .sources = &request->sources[i],
                                            .source_count = 1}};
@@ -266,36 +253,32 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
         const char *prefix = protocol_sources(setup->protocol, setup->corpus)
                                  ->items[request->sources[i].index]
                                  .prefix;
-        one.files = setup->is_estimated
-                        ? 0
-                        : file_set_under(listing_files(&memo->published->origin.listing),
-                                         span_of_text(prefix))
-                              .count;
-        ok = (ARRAY_RESERVE(&all, all.count + 1) || fail_memory(err)) &&
-             (one.sync = sync_new(setup->protocol, &one.request, err)) != NULL &&
-             ARRAY_PUSH(&all, one);
+        if (!setup->is_estimated)
+            one.files = file_set_under(listing_files(&memo->published->origin.listing),
+                                       span_of_text(prefix))
+                            .count;
+        one.sync = sync_new(setup->protocol, &one.request);
+        ARRAY_PUSH(&all, one);
     }
     ARRAY_SORT(&all, compare_largest_first);
-    ok = ok && parallel_for(all.count, setup->is_estimated ? 1 : setup->corpus->threads,
-                            run_prepared, &all, err);
+    const bool ok = parallel_for(all.count, setup->is_estimated ? 1 : setup->corpus->threads,
+                                 run_prepared, &all, err);
     for (size_t i = 0; i < all.count; i++) {
-        ok = ok && remember(memo, &all.items[i].request, all.items[i].sync, err);
+        if (ok)
+            remember(memo, &all.items[i].request, all.items[i].sync);
         sync_release(all.items[i].sync);
     }
     ARRAY_FREE(&all);
     return ok;
 }
 
-struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store,
-                                      struct error *err)
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store)
 {
     const struct cache_position now = {.depth = memo->published->step->depth,
                                        .synced_s = memo->published->now_s};
-    struct cache *cache = cache_new(store_share(store), now, err);
-    if (cache == NULL || share_if_alike(memo, source, &cache, err))
-        return cache;
-    cache_release(cache);
-    return NULL;
+    struct cache *cache = cache_new(store_share(store), now);
+    share_if_alike(memo, source, &cache);
+    return cache;
 }
 
 struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
@@ -312,6 +295,6 @@ struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, stru
         return NULL;
     cache_replace(&source->of_host, of_host);
     cache_release(source->of_module);
-    source->of_module = cache_new(store, of_host->position, err);
+    source->of_module = cache_new(store, of_host->position);
     return cache_share(source->of_module);
 }

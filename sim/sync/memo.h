@@ -9,8 +9,8 @@
 
 struct sync_memo;
 
-/* It borrows `published`. NULL on failure. */
-struct sync_memo *sync_memo_new(struct published *published, struct error *err);
+/* It borrows `published`. */
+struct sync_memo *sync_memo_new(struct published *published);
 void sync_memo_free(struct sync_memo *memo);
 
 /* Gives a reference to the sync, with its pace on the request's link. NULL on failure. */
@@ -23,10 +23,11 @@ struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *ba
 bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backend,
                        const struct sync_request *request, struct error *err);
 
-/* These two give a reference to a cache, or NULL on failure. */
-/* One that is in sync with what is published. It shares `store`, which is NULL for estimates. */
-struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store,
-                                      struct error *err);
-/* What an rsync module finds in the cache that another protocol has filled from its host. */
+/* A reference to a cache that is in sync. It shares `store`, which is NULL for estimates. */
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store);
+/*
+ * A reference to what an rsync module finds in the cache that another protocol has filled from its
+ * host. NULL on failure.
+ */
 struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
                                      struct error *err);

@@ -6,9 +6,10 @@
 bool origin_publish(struct origin *origin, const struct step *step, int64_t now_s,
                     struct error *err)
 {
-    return (!origin->keeps_earlier || listing_seek(&origin->earlier, origin->listing.step, err)) &&
-           listing_seek(&origin->listing, step, err) &&
-           site_update(&origin->site, &origin->listing, now_s, err);
+    if (origin->keeps_earlier)
+        listing_seek(&origin->earlier, origin->listing.step);
+    listing_seek(&origin->listing, step);
+    return site_update(&origin->site, &origin->listing, now_s, err);
 }
 
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
@@ -45,17 +46,15 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
     if (!protocol_is_http(protocol) || !(fault_shows_the_past(kind) || kind == FAULT_CHANGED_DELTA))
         return true;
     struct buf url = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < hosts->count; i++) {
+    for (size_t i = 0; i < hosts->count; i++) {
         struct uri uri;
         buf_clear(&url);
         protocol->add_url(&url, origin->corpus, &hosts->items[i]);
-        ok = buf_check(&url, err) &&
-             (!uri_split(buf_span(&url), &uri) ||
-              injector_watch(injector, buf_text(&url) + uri.origin.len, err));
+        if (uri_split(buf_span(&url), &uri))
+            injector_watch(injector, buf_text(&url) + uri.origin.len);
     }
     buf_free(&url);
-    return ok && injector_remember(&origin->site, err);
+    return injector_remember(&origin->site, err);
 }
 
 bool origin_expose(struct origin *origin, const struct protocol *protocol,

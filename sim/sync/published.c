@@ -45,11 +45,10 @@ static bool open_estimator(struct published *published, struct error *err)
                                               .parents = published->parents,
                                               .retentions = setup->retentions,
                                               .erik = setup->erik};
-    return journals_open(&published->journals, setup->corpus,
-                         protocol_sources(setup->protocol, setup->corpus), err) &&
-           (published->estimator = estimator_new(setup->protocol->estimator, &estimates, err)) !=
-               NULL &&
-           estimator_publish(published->estimator, published->now_s, err);
+    journals_open(&published->journals, setup->corpus,
+                  protocol_sources(setup->protocol, setup->corpus));
+    published->estimator = estimator_new(setup->protocol->estimator, &estimates);
+    return estimator_publish(published->estimator, published->now_s, err);
 }
 
 static bool open_published(struct published *published, struct error *err)
@@ -57,24 +56,23 @@ static bool open_published(struct published *published, struct error *err)
     const struct published_setup *setup = &published->setup;
     const struct locations *sources = protocol_sources(setup->protocol, setup->corpus);
     published->source_count = sources->count;
-    published->sources = calloc(sources->count + 1, sizeof *published->sources);
+    published->sources = xcalloc(sources->count, sizeof *published->sources);
     published->parents = discovery_parents(setup->corpus, sources);
-    if (published->sources == NULL || published->parents == NULL)
-        return fail_memory(err);
     for (size_t i = 0; setup->protocol->covers != COVERS_ALL_HOSTS && i < sources->count; i++)
         published->sources[i].server = location_of(&setup->corpus->hosts, sources->items[i].prefix);
-    return (setup->is_estimated || open_origin(published, err)) &&
-           (!(setup->is_estimated || setup->is_timeline) || open_estimator(published, err));
+    if (!setup->is_estimated && !open_origin(published, err))
+        return false;
+    if (setup->is_estimated || setup->is_timeline)
+        return open_estimator(published, err);
+    return true;
 }
 
 struct published *published_new(const struct published_setup *setup, struct error *err)
 {
     const struct step *baseline = setup->corpus->baseline;
-    struct published *published = malloc(sizeof *published);
-    if (published != NULL)
-        *published =
-            (struct published){.setup = *setup, .step = baseline, .now_s = baseline->time_s};
-    if (published != NULL ? !open_published(published, err) : !fail_memory(err)) {
+    struct published *published = xmalloc(sizeof *published);
+    *published = (struct published){.setup = *setup, .step = baseline, .now_s = baseline->time_s};
+    if (!open_published(published, err)) {
         published_free(published);
         return NULL;
     }
@@ -103,15 +101,17 @@ bool published_advance(struct published *published, const struct step *step, int
     published->restarts |= step->session_changes != published->step->session_changes;
     published->step = step;
     published->now_s = now_s;
-    /* A delta or a segment holds all that changed since the last; rsync only shows a tree. */
-    const bool ok =
-        (setup->is_estimated || origin_publish(&published->origin, step, now_s, err)) &&
-        (published->estimator == NULL ||
-         (journals_advance(&published->journals, step, protocol_is_http(setup->protocol), err) &&
-          estimator_publish(published->estimator, now_s, err)));
+    if (!setup->is_estimated && !origin_publish(&published->origin, step, now_s, err))
+        return false;
+    if (published->estimator != NULL) {
+        /* A delta or a segment holds all that changed since the last; rsync only shows a tree. */
+        journals_advance(&published->journals, step, protocol_is_http(setup->protocol));
+        if (!estimator_publish(published->estimator, now_s, err))
+            return false;
+    }
     note_changes(published, published->restarts || !setup->is_timeline);
     published->restarts = false;
-    return ok;
+    return true;
 }
 
 void published_restart(struct published *published)

@@ -14,26 +14,27 @@ static bool is_nested(const struct map *points, struct span folder)
 }
 
 /* The folders of the baseline that hold a manifest, and lie in no other such folder. */
-static bool count_points(const struct corpus *corpus, const struct location *module,
-                         uint64_t *count, struct error *err)
+static uint64_t count_points(const struct corpus *corpus, const struct location *module)
 {
     struct listing listing = {.prefix = module->prefix};
     struct map points = {0};
     ARRAY(struct span) folders = {0};
-    bool ok = listing_seek(&listing, corpus->baseline, err);
-    for (size_t i = 0; ok && i < listing.files.count; i++) {
+    listing_seek(&listing, corpus->baseline);
+    for (size_t i = 0; i < listing.files.count; i++) {
         const struct file *file = listing.files.items[i];
         const struct span folder = uri_folder(file->uri);
-        ok = object_type_of(file->uri) != OBJECT_MANIFEST || map_get(&points, folder) != NULL ||
-             (map_put(&points, folder, file) && ARRAY_PUSH(&folders, folder)) || fail_memory(err);
+        if (object_type_of(file->uri) != OBJECT_MANIFEST || map_get(&points, folder) != NULL)
+            continue;
+        map_put(&points, folder, file);
+        ARRAY_PUSH(&folders, folder);
     }
+    uint64_t count = 0;
     for (size_t i = 0; i < folders.count; i++)
-        *count += !is_nested(&points, folders.items[i]);
-    *count = MAX_OF(*count, 1);
+        count += !is_nested(&points, folders.items[i]);
     ARRAY_FREE(&folders);
     map_free(&points);
     listing_free(&listing);
-    return ok;
+    return MAX_OF(count, 1);
 }
 
 static bool takes_whole(const struct client_profile *profile, const char *host)
@@ -45,8 +46,8 @@ static bool takes_whole(const struct client_profile *profile, const char *host)
     return false;
 }
 
-bool split_rsync_by_point(const struct published *published, const struct client_kind *client,
-                          uint64_t *point_count, struct sync *sync, struct error *err)
+void split_rsync_by_point(const struct published *published, const struct client_kind *client,
+                          uint64_t *point_count, struct sync *sync)
 {
     const struct client_profile *profile = &client->profile;
     const struct corpus *corpus = published->setup.corpus;
@@ -54,17 +55,17 @@ bool split_rsync_by_point(const struct published *published, const struct client
     if (!profile->rsyncs_each_point || sync->trace.rsync_connections.count != 1 ||
         sync->result.outcome.gave_up ||
         takes_whole(profile, corpus->hosts.items[published_host(published, source)].name))
-        return true;
+        return;
     const struct rsync_setup idle = {.module = &corpus->modules.items[source],
                                      .compresses =
                                          sync->trace.options.compression != COMPRESSION_NONE,
                                      .filters = sync->rules.rsync_filters};
-    struct ledger further = {0};
-    if ((*point_count == 0 && !count_points(corpus, idle.module, point_count, err)) ||
-        !rsync_charge_envelope(&idle, &(struct rsync_totals){0}, &further, err))
-        return false;
+    if (*point_count == 0)
+        *point_count = count_points(corpus, idle.module);
     if (*point_count == 1)
-        return true;
+        return;
+    struct ledger further = {0};
+    rsync_charge_envelope(&idle, &(struct rsync_totals){0}, &further);
     struct ledger *ledger = &sync->result.ledger;
     const uint64_t later_rounds =
         profile->rsync_points_at_once > 0 ? (*point_count - 1) / profile->rsync_points_at_once : 0;
@@ -75,5 +76,4 @@ bool split_rsync_by_point(const struct published *published, const struct client
     sync->trace.rsync_connections.items[0].later_rounds = later_rounds;
     /* Its timeout is for each connection, and so is not applied to the whole. */
     sync->trace.lists_objects = false;
-    return true;
 }

@@ -10,5 +10,5 @@
  * Adds those costs to a sync that has just run, if its protocol and client call for them.
  * `point_count` remembers the module's publication points, and starts as 0.
  */
-bool split_rsync_by_point(const struct published *published, const struct client_kind *client,
-                          uint64_t *point_count, struct sync *sync, struct error *err);
+void split_rsync_by_point(const struct published *published, const struct client_kind *client,
+                          uint64_t *point_count, struct sync *sync);

@@ -7,9 +7,7 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                           const struct sync_request *request, struct sync *sync, struct error *err)
 {
     (void)backend;
-    struct cache_position *positions = calloc(sync->scope_count, sizeof *positions);
-    if (positions == NULL)
-        return fail_memory(err);
+    struct cache_position *positions = xcalloc(sync->scope_count, sizeof *positions);
     for (size_t i = 0; i < sync->scope_count; i++)
         positions[i] = cache_position(request->sources[i].cache);
     const struct estimate_request estimate = {.first_source = request->sources[0].index,
@@ -17,11 +15,14 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                                               .from = positions,
                                               .rules = &sync->rules,
                                               .now_s = published->now_s};
-    bool ok = estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err);
+    const bool ok =
+        estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err);
     free(positions);
+    if (!ok)
+        return false;
     const struct cache_position now = {.depth = published->step->depth,
                                        .synced_s = published->now_s};
-    for (struct sync_scope *scope = sync->scopes; ok && scope < sync->scopes + sync->scope_count;
+    for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
          scope++) {
         if (sync->result.outcome.gave_up) {
             scope->ending = SYNC_GAVE_UP;
@@ -32,9 +33,9 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
             location_of(&published->setup.corpus->hosts, ignored->uri) == scope->from.index)
             scope->ending = SYNC_FELL_SHORT;
         cache_release(scope->after);
-        ok = (scope->after = cache_new(NULL, now, err)) != NULL;
+        scope->after = cache_new(NULL, now);
     }
-    return ok;
+    return true;
 }
 
 struct sync_backend sizes_backend(void)

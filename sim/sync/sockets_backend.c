@@ -50,10 +50,25 @@ static bool save_stores(const struct store_set *stores, struct spool *spool, str
         der_close(&out, mark);
     }
     run->saved_bytes = out.len;
-    const bool ok =
-        buf_check(&out, err) && spool_put(spool, buf_span(&out), &run->saved_offset, err);
+    const bool ok = spool_put(spool, buf_span(&out), &run->saved_offset, err);
     buf_free(&out);
     return ok;
+}
+
+static bool load_store(struct store_set *stores, size_t index, struct der *in,
+                       const struct corpus *corpus, struct error *err)
+{
+    struct store *store = NULL;
+    stores->endings[index] = (enum sync_ending)der_take_uint(in);
+    if (der_has_more(in) && !store_decode(in, &store, err))
+        return false;
+    store_set_replace(stores, index, store);
+    if (store == NULL || protocol_is_http(stores->protocol))
+        return true;
+    if (!store_with_mtimes(corpus, store_files(store), &store, err))
+        return false;
+    store_set_replace(stores, index, store);
+    return true;
 }
 
 static bool load_stores(struct store_set *stores, const struct emulation *emulation,
@@ -64,13 +79,7 @@ static bool load_stores(struct store_set *stores, const struct emulation *emulat
     struct der all = {buf_span(&saved), &(struct der_status){0}};
     for (size_t i = 0; ok && i < stores->count; i++) {
         struct der in = der_enter(&all, DER_SEQUENCE);
-        struct store *store = NULL;
-        stores->endings[i] = (enum sync_ending)der_take_uint(&in);
-        ok = !der_has_more(&in) || store_decode(&in, &store, err);
-        store_set_replace(stores, i, store);
-        if (ok && store != NULL && !protocol_is_http(stores->protocol) &&
-            (ok = store_with_mtimes(emulation->origin.corpus, store_files(store), &store, err)))
-            store_set_replace(stores, i, store);
+        ok = load_store(stores, i, &in, emulation->origin.corpus, err);
     }
     buf_free(&saved);
     return ok;
@@ -84,14 +93,16 @@ static bool run_in_sandbox(void *context, const char *folder, void *result, stru
     const struct http_transport transport = {
         run_on_testbed, &(struct http_run){emulation, &run->measurement}, true};
     emulation->testbed.folder = folder;
-    const bool ok =
-        store_set_clone(&after, &emulation->before, err) &&
-        (protocol_is_http(after.protocol)
-             ? sync_over_http(&after, &emulation->origin, transport, &run->result, err)
-             : sync_over_real_rsync(&after, &emulation->origin, &emulation->testbed,
-                                    &emulation->rehearsal, &run->result, &run->measurement, err)) &&
-        verify_sync(&emulation->before, &after, &emulation->origin, &run->result, err) &&
-        save_stores(&after, &emulation->saved_stores, run, err);
+    store_set_clone(&after, &emulation->before);
+    bool ok =
+        protocol_is_http(after.protocol)
+            ? sync_over_http(&after, &emulation->origin, transport, &run->result, err)
+            : sync_over_real_rsync(&after, &emulation->origin, &emulation->testbed,
+                                   &emulation->rehearsal, &run->result, &run->measurement, err);
+    if (ok)
+        ok = verify_sync(&emulation->before, &after, &emulation->origin, &run->result, err);
+    if (ok)
+        ok = save_stores(&after, &emulation->saved_stores, run, err);
     store_set_free(&after);
     return ok;
 }
@@ -110,9 +121,7 @@ static bool is_wrong(const struct socket_run *run)
 static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct socket_run *chosen,
                         struct measured *measured, struct error *err)
 {
-    struct socket_run *runs = calloc(repeats, sizeof *runs);
-    if (runs == NULL)
-        return fail_memory(err);
+    struct socket_run *runs = xcalloc(repeats, sizeof *runs);
     bool ok = true;
     bool is_limited = false;
     struct moments times = {0};
@@ -150,8 +159,8 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
 static bool rehearse(struct emulation *emulation, struct sync_result *result, struct error *err)
 {
     struct store_set stores;
+    store_set_clone(&stores, &emulation->before);
     const bool ok =
-        store_set_clone(&stores, &emulation->before, err) &&
         sync_in_process(&stores, &emulation->origin, &emulation->rehearsal, result, err);
     store_set_free(&stores);
     if (result->detours.faults == 0)
@@ -159,16 +168,13 @@ static bool rehearse(struct emulation *emulation, struct sync_result *result, st
     return ok;
 }
 
-static bool queue_syncs(struct emulation *emulation, const struct published *published,
-                        struct error *err)
+static void queue_syncs(struct emulation *emulation, const struct published *published)
 {
     const struct store_set *stores = &emulation->before;
     for (size_t i = 0; i < stores->count; i++) {
-        if (store_set_wants(stores, &emulation->origin, i) &&
-            !sync_queue_add(&emulation->queue, published->parents, (uint32_t)(stores->first + i)))
-            return fail_memory(err);
+        if (store_set_wants(stores, &emulation->origin, i))
+            sync_queue_add(&emulation->queue, published->parents, (uint32_t)(stores->first + i));
     }
-    return true;
 }
 
 static bool run_over_sockets(const struct sync_backend *backend, struct published *published,
@@ -187,21 +193,21 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
                     .queue = &emulation.queue}};
     struct sync_result rehearsed = {0};
     struct socket_run run = {0};
-    bool ok = sync_open_stores(sync, published, &emulation.before, err) &&
-              queue_syncs(&emulation, published, err) && rehearse(&emulation, &rehearsed, err) &&
-              spool_open(&emulation.saved_stores, err) &&
-              run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
-              load_stores(&emulation.before, &emulation, &run, err) &&
-              sync_take_stores(sync, published, &emulation.before, err);
+    sync_open_stores(sync, published, &emulation.before);
+    queue_syncs(&emulation, published);
+    const bool ok = rehearse(&emulation, &rehearsed, err) &&
+                    spool_open(&emulation.saved_stores, err) &&
+                    run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
+                    load_stores(&emulation.before, &emulation, &run, err);
+    if (ok)
+        sync_take_stores(sync, published, &emulation.before);
     sync->result = run.result;
     /* Real rsync's stream is counted, not looked into. */
     if (!protocol_is_http(protocol))
         sync->result.ledger.round_trips = rehearsed.ledger.round_trips;
-    ok = ok &&
-         (ARRAY_PUSH(&sync->pace.points,
-                     ((struct pace_point){run.measurement.time_ns,
-                                          (double)traffic_wire_bytes(&run.result.ledger.down)})) ||
-          fail_memory(err));
+    const struct pace_point end = {run.measurement.time_ns,
+                                   (double)traffic_wire_bytes(&run.result.ledger.down)};
+    ARRAY_PUSH(&sync->pace.points, end);
     sync->trace.lists_objects = false;
     spool_close(&emulation.saved_stores);
     ARRAY_FREE(&emulation.queue);

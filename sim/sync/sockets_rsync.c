@@ -23,8 +23,9 @@ static bool read_synced_file(void *context, const struct fs_entry *entry, struct
     buf_clear(&reader->uri);
     buf_clear(&reader->bytes);
     buf_printf(&reader->uri, "%s%s", reader->prefix, entry->relative);
-    return buf_check(&reader->uri, err) && fs_read(entry->path, sink_into(&reader->bytes), err) &&
-           staging_put(&reader->staging,
+    if (!fs_read(entry->path, sink_into(&reader->bytes), err))
+        return false;
+    return staging_put(&reader->staging,
                        &(struct file){.uri = buf_text(&reader->uri),
                                       .hash = digest_of(buf_span(&reader->bytes)),
                                       .size = (uint32_t)reader->bytes.len,
@@ -45,12 +46,10 @@ static bool read_module(const char *tree, const struct location *module, struct 
     bool ok = true;
     for (size_t i = 0; ok && i < kept.count; i++)
         ok = staging_put(&reader.staging, kept.items[i], err);
+    if (ok && !fs_is_vacant(buf_text(&path)))
+        ok = fs_walk(buf_text(&path), read_synced_file, &reader, err);
     store_release(*store);
-    *store = NULL;
-    ok = ok && buf_check(&path, err) &&
-         (fs_is_vacant(buf_text(&path)) ||
-          fs_walk(buf_text(&path), read_synced_file, &reader, err)) &&
-         staging_commit(&reader.staging, SPAN(""), store, err);
+    *store = ok ? staging_commit(&reader.staging, SPAN("")) : NULL;
     staging_free(&reader.staging);
     buf_free(&reader.uri);
     buf_free(&reader.bytes);
@@ -76,49 +75,44 @@ struct trees {
     struct rsync_fetches fetches;
 };
 
-static bool add_module(const struct origin *origin, const struct location *module,
+static void add_module(const struct origin *origin, const struct location *module,
                        struct file_set held, const struct rsync_turns *rehearsed,
-                       struct trees *trees, struct sync_result *result, struct error *err)
+                       struct trees *trees, struct sync_result *result)
 {
     const struct corpus *corpus = origin->corpus;
     struct ledger opening = {0};
     struct rsync_fetch fetch = {.module = module, .fault = rsync_fault_for(origin, module)};
-    if (!rsync_charge_envelope(&(struct rsync_setup){.module = module}, &(struct rsync_totals){0},
-                               &opening, err))
-        return false;
+    rsync_charge_envelope(&(struct rsync_setup){.module = module}, &(struct rsync_totals){0},
+                          &opening);
     fetch.sound_bytes = opening.down.payload;
     for (size_t i = 0; i < rehearsed->folders.count; i++)
         fetch.sound_bytes +=
             rehearsed->folders.items[i].list_bytes + rehearsed->folders.items[i].answer_bytes;
-    bool is_mixed = false;
-    bool ok = ARRAY_PUSH(&trees->fetches, fetch);
-    for (size_t i = 0; ok && i < held.count; i++) {
+    ARRAY_PUSH(&trees->fetches, fetch);
+    for (size_t i = 0; i < held.count; i++) {
         const struct held_object object = {{.file = *held.items[i], .render = render_held},
                                            corpus_find(corpus, &held.items[i]->hash)};
         const struct file *file = arena_copy(&trees->arena, &object, 1, sizeof object);
-        ok = file != NULL && ARRAY_PUSH(&trees->held, file);
+        ARRAY_PUSH(&trees->held, file);
     }
-    ok = ok ? rsync_files_shown(origin, module, &trees->served, &is_mixed, err) : fail_memory(err);
+    const bool is_mixed = rsync_files_shown(origin, module, &trees->served);
     result->detours.faults +=
         fetch.fault == FAULT_MID_PUBLISH ? is_mixed : fetch.fault != FAULT_NONE;
-    return ok;
 }
 
 /*
  * A client that syncs into an empty folder keeps its old files, and itself removes those that are
  * no longer published.
  */
-static bool list_kept(const struct trees *trees, const struct rsync_fetch *fetch,
-                      struct file_list *kept, struct error *err)
+static void list_kept(const struct trees *trees, const struct rsync_fetch *fetch,
+                      struct file_list *kept)
 {
     for (size_t i = 0; i < trees->held.count; i++) {
         const struct file *file = trees->held.items[i];
         if (span_starts_with(span_of_text(file->uri), span_of_text(fetch->module->prefix)) &&
-            (fetch->failed || file_set_find(file_list_view(&trees->served), file->uri) != NULL) &&
-            !ARRAY_PUSH(kept, file))
-            return fail_memory(err);
+            (fetch->failed || file_set_find(file_list_view(&trees->served), file->uri) != NULL))
+            ARRAY_PUSH(kept, file);
     }
-    return true;
 }
 
 bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
@@ -134,16 +128,17 @@ bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
     const char *client = arena_printf(&trees.arena, "%s/" TESTBED_CLIENT_TREE, testbed->folder);
     const char *fresh = arena_printf(&trees.arena, "%s/" TESTBED_FRESH_TREE, testbed->folder);
     const bool is_fresh = testbed->rules.compares_dest;
-    bool ok = (served != NULL && client != NULL && fresh != NULL) || fail_memory(err);
-    for (size_t i = 0; ok && i < stores->count; i++)
-        ok = !store_set_wants(stores, origin, i) ||
-             add_module(origin, &modules[i], store_files(stores->items[i]),
-                        &rehearsal->rsync_connections.items[trees.fetches.count], &trees, result,
-                        err);
-    ok = ok && tree_write(served, file_list_view(&trees.served), err) &&
-         (trees.held.count == 0 || tree_write(client, file_list_view(&trees.held), err)) &&
-         testbed_run_rsync(testbed, corpus, &trees.fetches, &result->ledger, measurement, &failure,
-                           err);
+    for (size_t i = 0; i < stores->count; i++) {
+        if (store_set_wants(stores, origin, i))
+            add_module(origin, &modules[i], store_files(stores->items[i]),
+                       &rehearsal->rsync_connections.items[trees.fetches.count], &trees, result);
+    }
+    bool ok = tree_write(served, file_list_view(&trees.served), err);
+    if (ok && trees.held.count > 0)
+        ok = tree_write(client, file_list_view(&trees.held), err);
+    if (ok)
+        ok = testbed_run_rsync(testbed, corpus, &trees.fetches, &result->ledger, measurement,
+                               &failure, err);
     file_list_sort(&trees.served);
     result->outcome.gave_up = failure.message[0] != '\0';
     if (result->outcome.gave_up)
@@ -152,8 +147,9 @@ bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
         const struct rsync_fetch *fetch = &trees.fetches.items[i];
         stores->endings[fetch->module - modules] = fetch->failed ? SYNC_GAVE_UP : SYNC_SUCCEEDED;
         struct file_list kept = {0};
-        ok = (!is_fresh || list_kept(&trees, fetch, &kept, err)) &&
-             read_module(is_fresh ? fresh : client, fetch->module, file_list_view(&kept),
+        if (is_fresh)
+            list_kept(&trees, fetch, &kept);
+        ok = read_module(is_fresh ? fresh : client, fetch->module, file_list_view(&kept),
                          &stores->items[fetch->module - modules], err);
         ARRAY_FREE(&kept);
     }

@@ -25,10 +25,13 @@ bool store_decode(struct der *in, struct store **store, struct error *err)
         text_copy(uri, sizeof uri, der_take(in, DER_OCTETS));
         der_take_octets(in, file.hash.bytes, DIGEST_BYTES);
         file.size = (uint32_t)der_take_uint(in);
-        ok = in->status->malformed || staging_put(&staging, &file, err);
+        if (!in->status->malformed)
+            ok = staging_put(&staging, &file, err);
     }
-    ok = ok && (!in->status->malformed || fail(err, "it is damaged")) &&
-         staging_commit(&staging, notes, store, err);
+    if (in->status->malformed)
+        ok = fail(err, "it is damaged");
+    if (ok)
+        *store = staging_commit(&staging, notes);
     staging_free(&staging);
     return ok;
 }
@@ -44,7 +47,8 @@ bool store_with_mtimes(const struct corpus *corpus, struct file_set files, struc
         file.mtime_s = object != NULL ? object->mtime_s : 0;
         ok = staging_put(&staging, &file, err);
     }
-    ok = ok && staging_commit(&staging, SPAN(""), store, err);
+    if (ok)
+        *store = staging_commit(&staging, SPAN(""));
     staging_free(&staging);
     return ok;
 }

@@ -1,37 +1,33 @@
 #include "sim/sync/store_set.h"
 
-static bool allocate(struct store_set *stores, struct error *err)
+static void allocate(struct store_set *stores)
 {
-    stores->items = calloc(stores->count + 1, sizeof *stores->items);
-    stores->endings = calloc(stores->count + 1, sizeof *stores->endings);
-    return (stores->items != NULL && stores->endings != NULL) || fail_memory(err);
+    stores->items = xcalloc(stores->count, sizeof *stores->items);
+    stores->endings = xcalloc(stores->count, sizeof *stores->endings);
 }
 
-bool store_set_open(struct store_set *stores, const struct protocol *protocol,
-                    struct corpus *corpus, struct error *err)
+void store_set_open(struct store_set *stores, const struct protocol *protocol,
+                    struct corpus *corpus)
 {
-    return store_set_open_range(stores, protocol, corpus, 0,
-                                protocol_sources(protocol, corpus)->count, err);
+    store_set_open_range(stores, protocol, corpus, 0, protocol_sources(protocol, corpus)->count);
 }
 
-bool store_set_open_range(struct store_set *stores, const struct protocol *protocol,
-                          struct corpus *corpus, size_t first, size_t count, struct error *err)
+void store_set_open_range(struct store_set *stores, const struct protocol *protocol,
+                          struct corpus *corpus, size_t first, size_t count)
 {
     *stores = (struct store_set){
         .protocol = protocol, .vault = vault_of_corpus(corpus), .count = count, .first = first};
-    return allocate(stores, err);
+    allocate(stores);
 }
 
-bool store_set_clone(struct store_set *stores, const struct store_set *original, struct error *err)
+void store_set_clone(struct store_set *stores, const struct store_set *original)
 {
     *stores = *original;
-    if (!allocate(stores, err))
-        return false;
+    allocate(stores);
     for (size_t i = 0; i < stores->count; i++) {
         stores->items[i] = store_share(original->items[i]);
         stores->endings[i] = original->endings[i];
     }
-    return true;
 }
 
 void store_set_free(struct store_set *stores)

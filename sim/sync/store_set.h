@@ -22,14 +22,12 @@ struct store_set {
     bool counts_obsolete;
 };
 
-/*
- * With empty stores: for every source, or some. A set is freed whatever the outcome of these three.
- */
-bool store_set_open(struct store_set *stores, const struct protocol *protocol,
-                    struct corpus *corpus, struct error *err);
-bool store_set_open_range(struct store_set *stores, const struct protocol *protocol,
-                          struct corpus *corpus, size_t first, size_t count, struct error *err);
-bool store_set_clone(struct store_set *stores, const struct store_set *original, struct error *err);
+/* With empty stores: for every source, or some. */
+void store_set_open(struct store_set *stores, const struct protocol *protocol,
+                    struct corpus *corpus);
+void store_set_open_range(struct store_set *stores, const struct protocol *protocol,
+                          struct corpus *corpus, size_t first, size_t count);
+void store_set_clone(struct store_set *stores, const struct store_set *original);
 void store_set_free(struct store_set *stores);
 
 /* Whether a store's source has appeared by now, and is not left out. */

@@ -3,15 +3,10 @@
 #include "base/clock.h"
 #include "protocols/rsync/rsync.h"
 
-struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request,
-                      struct error *err)
+struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request)
 {
     const struct protocol_settings *settings = client_settings(request->client, protocol);
-    struct sync *sync = calloc(1, sizeof *sync + request->source_count * sizeof *sync->scopes);
-    if (sync == NULL) {
-        error_set(err, "out of memory");
-        return NULL;
-    }
+    struct sync *sync = xcalloc(1, sizeof *sync + request->source_count * sizeof *sync->scopes);
     sync->references = 1;
     sync->rules = request->client->profile.rules;
     sync->rules.own_snapshot_cause = request->own_snapshot_cause;
@@ -26,13 +21,10 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
     return sync;
 }
 
-struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
-                              struct error *err)
+struct sync *sync_new_refused(const struct published *published, const struct sync_request *request)
 {
     const struct protocol *protocol = published->setup.protocol;
-    struct sync *sync = sync_new(protocol, request, err);
-    if (sync == NULL)
-        return NULL;
+    struct sync *sync = sync_new(protocol, request);
     struct ledger *ledger = &sync->result.ledger;
     sync->trace.lists_objects = false;
     for (size_t i = 0; i < sync->scope_count; i++) {
@@ -48,11 +40,8 @@ struct sync *sync_new_refused(const struct published *published, const struct sy
                                              (request->link != NULL ? request->link->rtt_ms : 0) *
                                              NS_PER_MS),
                                    (double)traffic_wire_bytes(&ledger->down)};
-    if (ARRAY_PUSH(&sync->pace.points, end))
-        return sync;
-    sync_release(sync);
-    error_set(err, "out of memory");
-    return NULL;
+    ARRAY_PUSH(&sync->pace.points, end);
+    return sync;
 }
 
 struct sync *sync_share(struct sync *sync)
@@ -98,13 +87,12 @@ void measured_add(struct measured *total, const struct measured *next)
     }
 }
 
-bool sync_open_stores(const struct sync *sync, const struct published *published,
-                      struct store_set *stores, struct error *err)
+void sync_open_stores(const struct sync *sync, const struct published *published,
+                      struct store_set *stores)
 {
     const size_t first = sync->scopes[0].from.index;
-    if (!store_set_open_range(stores, published->setup.protocol, published->setup.corpus, first,
-                              sync->scopes[sync->scope_count - 1].from.index + 1 - first, err))
-        return false;
+    store_set_open_range(stores, published->setup.protocol, published->setup.corpus, first,
+                         sync->scopes[sync->scope_count - 1].from.index + 1 - first);
     stores->rules = sync->rules;
     for (size_t i = 0; i < stores->count; i++)
         stores->endings[i] = SYNC_LEFT_OUT;
@@ -114,11 +102,10 @@ bool sync_open_stores(const struct sync *sync, const struct published *published
         stores->endings[scope->from.index - first] = SYNC_SUCCEEDED;
         stores->counts_obsolete |= published->setup.is_timeline && scope->from.cache != NULL;
     }
-    return true;
 }
 
-bool sync_take_stores(struct sync *sync, const struct published *published,
-                      const struct store_set *stores, struct error *err)
+void sync_take_stores(struct sync *sync, const struct published *published,
+                      const struct store_set *stores)
 {
     const struct cache_position now = {.depth = published->step->depth,
                                        .synced_s = published->now_s};
@@ -128,11 +115,7 @@ bool sync_take_stores(struct sync *sync, const struct published *published,
         scope->ending = stores->endings[scope->from.index - stores->first];
         if (scope->ending != SYNC_SUCCEEDED && store == cache_store(scope->from.cache))
             continue;
-        struct cache *after = cache_new(store_share(store), now, err);
-        if (after == NULL)
-            return false;
         cache_release(scope->after);
-        scope->after = after;
+        scope->after = cache_new(store_share(store), now);
     }
-    return true;
 }

@@ -83,12 +83,11 @@ struct sync_backend sockets_backend(enum shaper_kind shaper, uint64_t repeats);
 /* Checks that a link can be shaped here. If not, the message says what to enable. */
 bool sockets_check_shaper(enum shaper_kind shaper, struct error *err);
 
-/* With one reference, and each cache as it was. NULL on failure. */
-struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request,
-                      struct error *err);
+/* With one reference, and each cache as it was. */
+struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request);
 /* The same for a connection that the server turns away. */
-struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
-                              struct error *err);
+struct sync *sync_new_refused(const struct published *published,
+                              const struct sync_request *request);
 struct sync *sync_share(struct sync *sync);
 /* NULL is allowed. */
 void sync_release(struct sync *sync);
@@ -98,9 +97,9 @@ void measured_add(struct measured *total, const struct measured *next);
 
 /* --- For the back ends that hold real stores --- */
 
-/* The stores that a sync starts from. The caller frees them whatever the outcome. */
-bool sync_open_stores(const struct sync *sync, const struct published *published,
-                      struct store_set *stores, struct error *err);
+/* The stores that a sync starts from. The caller frees them. */
+void sync_open_stores(const struct sync *sync, const struct published *published,
+                      struct store_set *stores);
 /* Makes these stores, and how each sync of one ended, those of the sync's scopes. */
-bool sync_take_stores(struct sync *sync, const struct published *published,
-                      const struct store_set *stores, struct error *err);
+void sync_take_stores(struct sync *sync, const struct published *published,
+                      const struct store_set *stores);

@@ -1,8 +1,8 @@
 #include "sim/sync/verify.h"
 
 #include "base/parallel.h"
-#include "corpus/real/survey.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/real/survey.h"
 
 void sync_fail(struct sync_result *result, const struct error *reason)
 {
@@ -63,58 +63,52 @@ struct expectation {
     const struct corpus *ignores_older;
 };
 
-static bool judge_all(const struct file_changes *differences, const struct expectation *expected,
+static void judge_all(const struct file_changes *differences, const struct expectation *expected,
                       enum sync_ending *ending, struct sync_result *result)
 {
     struct map kept_folders = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && expected->ignores_older != NULL && i < differences->count; i++) {
+    for (size_t i = 0; expected->ignores_older != NULL && i < differences->count; i++) {
         const struct file *ignored = ignored_in(expected->ignores_older, &differences->items[i]);
         if (ignored == NULL)
             continue;
-        ok = map_put(&kept_folders, uri_folder(ignored->uri), ignored);
+        map_put(&kept_folders, uri_folder(ignored->uri), ignored);
         result->detours.ignored_manifest = ignored;
         *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
     }
-    for (size_t i = 0; ok && i < differences->count; i++) {
+    for (size_t i = 0; i < differences->count; i++) {
         if (map_get(&kept_folders, uri_folder(file_change_uri(&differences->items[i]))) == NULL &&
             !judge(&differences->items[i], expected->missing, result))
             *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
     }
     map_free(&kept_folders);
-    return ok;
 }
 
-static bool verify_source(const struct store *before, const struct store *after,
+static void verify_source(const struct store *before, const struct store *after,
                           const struct expectation *expected, enum sync_ending *ending,
-                          struct sync_result *result, struct error *err)
+                          struct sync_result *result)
 {
     const struct file_set required = expected->required;
     struct file_changes differences = {0};
-    bool ok = file_set_diff(store_files(before), required, &differences, err);
-    for (size_t i = 0; ok && i < differences.count; i++) {
+    file_set_diff(store_files(before), required, &differences);
+    for (size_t i = 0; i < differences.count; i++) {
         if (differences.items[i].after != NULL)
             inventory_add(&result->contents.needed, differences.items[i].after);
     }
-    ok = ok && file_set_diff(store_files(after), required, &differences, err) &&
-         (judge_all(&differences, expected, ending, result) || fail_memory(err));
+    file_set_diff(store_files(after), required, &differences);
+    judge_all(&differences, expected, ending, result);
     ARRAY_FREE(&differences);
-    return ok;
 }
 
 /* A fault may leave a cache out of date, but never with content that was not published. */
-static bool judge_setback(const struct store_set *before, const struct store_set *after,
-                          const struct corpus *corpus, struct sync_result *result,
-                          struct error *err)
+static void judge_setback(const struct store_set *before, const struct store_set *after,
+                          const struct corpus *corpus, struct sync_result *result)
 {
     struct file_changes changes = {0};
-    bool ok = true;
     result->outcome.is_set_back = result->outcome.is_fruitless = true;
-    for (size_t i = 0; ok && i < after->count; i++) {
-        ok = file_set_diff(store_files(before->items[i]), store_files(after->items[i]), &changes,
-                           err);
+    for (size_t i = 0; i < after->count; i++) {
+        file_set_diff(store_files(before->items[i]), store_files(after->items[i]), &changes);
         result->outcome.is_fruitless &= changes.count == 0;
-        for (size_t j = 0; ok && j < changes.count; j++) {
+        for (size_t j = 0; j < changes.count; j++) {
             const struct file *file = changes.items[j].after;
             if (file != NULL && corpus_find(corpus, &file->hash) == NULL)
                 result->outcome.is_set_back =
@@ -123,7 +117,6 @@ static bool judge_setback(const struct store_set *before, const struct store_set
         }
     }
     ARRAY_FREE(&changes);
-    return ok;
 }
 
 size_t sync_threads(const struct origin *origin, const struct sync_result *result)
@@ -149,8 +142,9 @@ static struct file_set published_for(const struct store_set *stores, const struc
 static bool find_reach(void *context, size_t index, struct error *err)
 {
     const struct reach_search *search = context;
-    return !store_set_wants(search->stores, search->origin, index) ||
-           reach_find(published_for(search->stores, search->origin, index),
+    if (!store_set_wants(search->stores, search->origin, index))
+        return true;
+    return reach_find(published_for(search->stores, search->origin, index),
                       search->origin->listing.step->time_s, &search->reaches[index], err);
 }
 
@@ -158,12 +152,11 @@ bool verify_sync(const struct store_set *before, struct store_set *after,
                  const struct origin *origin, struct sync_result *result, struct error *err)
 {
     const bool follows_manifests = after->protocol->follows_manifests;
-    struct reach *reaches = calloc(after->count + 1, sizeof *reaches);
-    if (reaches == NULL)
-        return fail_memory(err);
-    bool ok =
-        !follows_manifests || parallel_for(after->count, sync_threads(origin, result), find_reach,
-                                           &(struct reach_search){after, origin, reaches}, err);
+    struct reach *reaches = xcalloc(after->count, sizeof *reaches);
+    bool ok = true;
+    if (follows_manifests)
+        ok = parallel_for(after->count, sync_threads(origin, result), find_reach,
+                          &(struct reach_search){after, origin, reaches}, err);
     for (size_t i = 0; ok && i < after->count; i++) {
         if (!store_set_wants(after, origin, i))
             continue;
@@ -174,8 +167,7 @@ bool verify_sync(const struct store_set *before, struct store_set *after,
                                              .missing = file_list_view(&reaches[i].missing),
                                              .ignores_older =
                                                  follows_manifests ? origin->corpus : NULL};
-        ok = verify_source(before->items[i], after->items[i], &expected, &after->endings[i], result,
-                           err);
+        verify_source(before->items[i], after->items[i], &expected, &after->endings[i], result);
         for (size_t j = 0; j < published.count; j++)
             inventory_add(&result->contents.published, published.items[j]);
         result->contents.unreachable_objects += published.count - required.count;
@@ -184,6 +176,7 @@ bool verify_sync(const struct store_set *before, struct store_set *after,
     for (size_t i = 0; i < after->count; i++)
         reach_free(&reaches[i]);
     free(reaches);
-    return ok && (!result->outcome.failed || result->detours.faults == 0 ||
-                  judge_setback(before, after, origin->corpus, result, err));
+    if (ok && result->outcome.failed && result->detours.faults > 0)
+        judge_setback(before, after, origin->corpus, result);
+    return ok;
 }

@@ -5,14 +5,13 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "corpus/history/expected_ccr.h"
 #include "corpus/catalogue/tree.h"
+#include "corpus/history/expected_ccr.h"
 #include "sim/sync/origin.h"
 
 #define STAGING ".rpkisim-unfinished"
 
-struct export
-{
+struct export_job {
     const char *folder;
     struct origin origin;
     struct arena paths;
@@ -34,57 +33,60 @@ bool export_prepare(const char *folder, bool force, struct error *err)
 
 static bool write_resource(void *context, const char *web_path, struct error *err)
 {
-    struct export *export = context;
+    struct export_job *export = context;
     struct resource resource;
     buf_clear(&export->path);
     buf_printf(&export->path, "%s/" STAGING "/www%s", export->folder, web_path);
     const char *path = buf_text(&export->path);
-    if (!buf_check(&export->path, err) ||
-        !site_find(&export->origin.site, web_path, &resource, err))
+    if (!site_find(&export->origin.site, web_path, &resource, err))
         return false;
-    const bool ok = (resource.body != NULL || fail(err, "nothing is published at %s", web_path)) &&
-                    fs_write_stream(path, resource.body, err) &&
-                    fs_set_mtime(path, resource.modified_s, err);
+    if (resource.body == NULL)
+        return fail(err, "nothing is published at %s", web_path);
+    const bool ok =
+        fs_write_stream(path, resource.body, err) && fs_set_mtime(path, resource.modified_s, err);
     stream_close(resource.body);
     return ok;
 }
 
-/* NULL when memory runs out. */
-static const char *path_in(struct export *export, const char *subfolder, const char *name)
+static const char *path_in(struct export_job *export, const char *subfolder, const char *name)
 {
     return arena_printf(&export->paths, "%s/%s%s", export->folder, subfolder, name);
 }
 
-static bool write_ccr(struct export *export, struct error *err)
+static bool write_ccr(struct export_job *export, struct error *err)
 {
     const char *path = path_in(export, STAGING "/", EXPORT_CCR);
     struct ccr ccr = {0};
     struct buf bytes = {0};
-    const bool ok =
-        (path != NULL || fail_memory(err)) && expected_ccr(&export->origin.listing, &ccr, err);
+    const bool ok = expected_ccr(&export->origin.listing, &ccr, err);
     ccr_encode(&bytes, &ccr);
-    const bool is_written = ok && buf_check(&bytes, err) && fs_write(path, buf_span(&bytes), err);
+    const bool is_written = ok && fs_write(path, buf_span(&bytes), err);
     buf_free(&bytes);
     ccr_free(&ccr);
     return is_written;
 }
 
-static bool write_staged(struct export *export, struct error *err)
+static bool write_tal(struct export_job *export, struct error *err)
 {
-    const struct corpus *corpus = export->origin.corpus;
-    const char *cache = path_in(export, STAGING "/", "cache");
-    const char *www = path_in(export, STAGING "/", "www");
-    const char *tal_path = path_in(export, STAGING "/", WEB_TAL);
+    if (export->origin.corpus->trust_anchor == NULL)
+        return true;
     struct buf tal = {0};
-    const bool ok =
-        ((cache != NULL && www != NULL && tal_path != NULL) || fail_memory(err)) &&
-        tree_write(cache, listing_files(&export->origin.listing), err) &&
-        site_list(&export->origin.site, (struct path_visitor){write_resource, export}, err) &&
-        tree_stamp_folders(www, err) && write_ccr(export, err) &&
-        (corpus->trust_anchor == NULL ||
-         (web_add_tal(&tal, corpus, err) && fs_write(tal_path, buf_span(&tal), err)));
+    const bool ok = web_add_tal(&tal, export->origin.corpus, err) &&
+                    fs_write(path_in(export, STAGING "/", WEB_TAL), buf_span(&tal), err);
     buf_free(&tal);
     return ok;
+}
+
+static bool write_staged(struct export_job *export, struct error *err)
+{
+    struct origin *origin = &export->origin;
+    if (!tree_write(path_in(export, STAGING "/", "cache"), listing_files(&origin->listing), err))
+        return false;
+    if (!site_list(&origin->site, (struct path_visitor){write_resource, export}, err))
+        return false;
+    if (!tree_stamp_folders(path_in(export, STAGING "/", "www"), err))
+        return false;
+    return write_ccr(export, err) && write_tal(export, err);
 }
 
 struct move {
@@ -97,7 +99,7 @@ struct move {
  * All old parts leave before a new one comes, so that the two never mix. The cache leaves first and
  * comes last, so a folder that has one is whole. A failure puts the old parts back.
  */
-static bool move_into_place(struct export *export, struct error *err)
+static bool move_into_place(struct export_job *export, struct error *err)
 {
     static const char *const parts[] = {"cache", "www", WEB_TAL, EXPORT_CCR};
     struct move moves[2 * COUNT_OF(parts)];
@@ -105,8 +107,7 @@ static bool move_into_place(struct export *export, struct error *err)
         const char *staged = path_in(export, STAGING "/", parts[i]);
         const char *old = path_in(export, STAGING "/old-", parts[i]);
         const char *place = path_in(export, "", parts[i]);
-        if (staged == NULL || old == NULL || place == NULL)
-            return fail_memory(err);
+
         moves[i] = (struct move){.from = place, .to = old};
         moves[COUNT_OF(moves) - 1 - i] = (struct move){.from = staged, .to = place};
     }
@@ -127,10 +128,8 @@ static bool move_into_place(struct export *export, struct error *err)
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
                   const struct erik_parameters *erik, struct error *err)
 {
-    struct export export = {.folder = folder};
+    struct export_job export = {.folder = folder};
     const char *staging = path_in(&export, "", STAGING);
-    if (staging == NULL)
-        return fail_memory(err);
     bool ok =
         fs_remove_tree(staging, err) && origin_open(&export.origin, corpus, NULL, erik, NULL, err);
     for (uint32_t depth = 1; ok && depth <= last->depth; depth++)

@@ -69,9 +69,9 @@ static bool measure_file(const struct product *product, struct value *row, struc
 static bool measure_objects(const struct suite *suite, struct value *row, struct error *err)
 {
     struct ca_outlines plans = {0};
-    struct corpus *corpus = corpus_new(1, NULL, err);
+    struct corpus *corpus = corpus_new(1, NULL);
     bool ok =
-        corpus != NULL &&
+
         shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans, err) &&
         generate_baseline(corpus, &plans,
                           &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
@@ -83,29 +83,31 @@ static bool measure_objects(const struct suite *suite, struct value *row, struct
     return ok;
 }
 
-struct trial {
+struct signing_trial {
     struct signer *signer;
     struct key key;
     uint64_t message[128]; /* about as long as what a certificate's signature covers */
     struct buf signature;
+    struct error *err;
 };
 
-static bool sign_once(struct trial *trial)
+static bool sign_once(struct signing_trial *trial)
 {
     /* How long ML-DSA takes depends on the message. */
     trial->message[0]++;
     buf_clear(&trial->signature);
     return signer_sign(trial->signer, &trial->key, span_of(trial->message, sizeof trial->message),
-                       &trial->signature);
+                       &trial->signature, trial->err);
 }
 
-static bool verify_once(struct trial *trial)
+static bool verify_once(struct signing_trial *trial)
 {
     return signer_verify(trial->signer, &trial->key, span_of(trial->message, sizeof trial->message),
-                         buf_span(&trial->signature));
+                         buf_span(&trial->signature)) ||
+           fail(trial->err, "a signature did not verify");
 }
 
-static bool time_operation(struct trial *trial, bool (*operation)(struct trial *),
+static bool time_operation(struct signing_trial *trial, bool (*operation)(struct signing_trial *),
                            struct value *mean_us)
 {
     enum { LEAST_NS = 200 * NS_PER_MS };
@@ -126,19 +128,15 @@ static bool measure_times(const struct suite *suite, struct value *row, struct e
 {
     if (!signer_offers(suite))
         return true;
-    struct trial trial = {.signer = signer_new(1), .key = {.suite = suite}};
+    struct signing_trial trial = {.signer = signer_new(1), .key = {.suite = suite}, .err = err};
     /* Asking for the public key makes the private one, before any clock starts. */
-    bool ok =
-        (trial.signer != NULL || fail_memory(err)) && signer_prepare_rsa(trial.signer, 1, 1, err);
-    if (ok && !(signer_add_public_key(trial.signer, &trial.key, &trial.signature) &&
-                time_operation(&trial, sign_once, &row[SIGN_US]) &&
-                time_operation(&trial, verify_once, &row[VERIFY_US]))) {
-        ok = fail(err, "%s: signing or verifying failed", suite->name);
-        signer_explain(err);
-    }
+    const bool ok = signer_prepare_rsa(trial.signer, 1, 1, err) &&
+                    signer_add_public_key(trial.signer, &trial.key, &trial.signature, err) &&
+                    time_operation(&trial, sign_once, &row[SIGN_US]) &&
+                    time_operation(&trial, verify_once, &row[VERIFY_US]);
     buf_free(&trial.signature);
     signer_free(trial.signer);
-    return ok;
+    return ok || fail_in(err, "%s", suite->name);
 }
 
 bool suite_table_objects(const struct settings *settings, struct sheet *sheet, struct error *err)
@@ -146,8 +144,7 @@ bool suite_table_objects(const struct settings *settings, struct sheet *sheet, s
     const struct setting *names = &settings->of[OPTION_SUITE];
     const bool is_timed = value_equal(settings_value(settings, OPTION_BENCH), value_flag(true));
     *sheet = (struct sheet){.columns = object_columns, .column_count = is_timed ? WIDTH : SIGN_US};
-    bool ok = true;
-    for (size_t i = 0; ok && i < names->values.count; i++) {
+    for (size_t i = 0; i < names->values.count; i++) {
         const struct suite *suite = settings_suite(settings, names->values.items[i].text);
         if (suite == NULL)
             continue;
@@ -156,10 +153,13 @@ bool suite_table_objects(const struct settings *settings, struct sheet *sheet, s
             value_integer(suite->signature_bytes),
             [IDENTIFIERS] = value_text(
                 suite->identifiers == IDENTIFIERS_STANDARD ? "standard" : "not standard")};
-        ok = measure_objects(suite, row, err) && (!is_timed || measure_times(suite, row, err)) &&
-             sheet_add_row(sheet, row, err);
+        if (!measure_objects(suite, row, err))
+            return false;
+        if (is_timed && !measure_times(suite, row, err))
+            return false;
+        sheet_add_row(sheet, row);
     }
-    return ok;
+    return true;
 }
 
 /* Appendix A.5: 110 certificates, 10 CRLs, 10 manifests and 100 ROAs. */
@@ -170,21 +170,18 @@ static uint64_t draft_repository_bytes(const struct suite *suite)
            10 * (1500 + signature) + 100 * (200 + signature);
 }
 
-bool suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet,
-                              struct error *err)
+void suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet)
 {
     static const struct column columns[] = {
         {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT}, SIZE("repo_bytes"), REAL("ratio")};
     const struct setting *names = &settings->of[OPTION_SUITE];
     const double rsa_bytes = (double)draft_repository_bytes(suite_find(SUITE_RSA));
     *sheet = (struct sheet){.columns = columns, .column_count = COUNT_OF(columns)};
-    bool ok = true;
-    for (size_t i = 0; ok && i < names->values.count; i++) {
+    for (size_t i = 0; i < names->values.count; i++) {
         const uint64_t bytes =
             draft_repository_bytes(settings_suite(settings, names->values.items[i].text));
         const struct value row[] = {names->values.items[i], value_integer(bytes),
                                     value_real(round((double)bytes / rsa_bytes * 1e4) / 1e4)};
-        ok = sheet_add_row(sheet, row, err);
+        sheet_add_row(sheet, row);
     }
-    return ok;
 }

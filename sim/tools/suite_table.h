@@ -9,5 +9,4 @@
  */
 bool suite_table_objects(const struct settings *settings, struct sheet *sheet, struct error *err);
 /* The size model behind Table 6 of draft-yoshikawa-sidrops-pqc-rpki-02. */
-bool suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet,
-                              struct error *err);
+void suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet);

@@ -7,9 +7,9 @@
 /* Measured on TWNIC's cache of March 2026: 73 of 122 bursts changed a single ROA. */
 #define SINGLE_ROA_SHARE 0.6
 
-bool tick_claim(struct tick *tick, const struct file *file)
+void tick_claim(struct tick *tick, const struct file *file)
 {
-    return map_put(&tick->claimed, span_of_text(file->uri), file);
+    map_put(&tick->claimed, span_of_text(file->uri), file);
 }
 
 static bool is_claimed(const struct tick *tick, const struct file *file)
@@ -30,23 +30,23 @@ static uint64_t roa_count(const struct activity *self)
     return self->holders.count > 0 ? self->holders.items[self->holders.count - 1].roas_so_far : 0;
 }
 
-bool activity_add_ca(struct activity *activity, const struct issued_manifest *manifest)
+void activity_add_ca(struct activity *activity, const struct issued_manifest *manifest)
 {
     const struct ca *ca = manifest->product.ca;
     uint64_t roas = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < manifest->files.count; i++) {
+    for (size_t i = 0; i < manifest->files.count; i++) {
         const struct product *product = product_of(manifest->files.items[i]);
         roas += product_is_roa_of(product, ca);
-        ok = product->kind != PRODUCT_CERTIFICATE || product->subject == NULL ||
-             ARRAY_PUSH(&activity->children, product->subject->index);
+        if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL)
+            ARRAY_PUSH(&activity->children, product->subject->index);
     }
     if (roas > activity->largest_roas) {
         activity->largest_roas = roas;
         activity->largest_ca = ca->index;
     }
     const struct roa_holder holder = {ca->index, roa_count(activity) + roas};
-    return ok && (roas == 0 || ARRAY_PUSH(&activity->holders, holder));
+    if (roas > 0)
+        ARRAY_PUSH(&activity->holders, holder);
 }
 
 void activity_free(struct activity *activity)
@@ -81,41 +81,45 @@ static uint32_t draw_busy_ca(struct activity *self)
 }
 
 /*
- * Changes up to `*count` of a CA's ROAs, and lowers that to how many it could. People leave a CA
- * its last ROA, so that it can go on to add more.
+ * Changes up to `count` of a CA's ROAs, and gives how many it could. People leave a CA its last
+ * ROA, so that it can go on to add more.
  */
-static bool change_roas(struct activity *self, struct tick *tick, uint32_t ca, enum edit_kind kind,
-                        uint64_t *count)
+static uint64_t change_roas(struct activity *self, struct tick *tick, uint32_t ca,
+                            enum edit_kind kind, uint64_t count)
 {
     const struct issued_manifest *manifest = tick->editor->manifests[ca];
     const size_t first = rng_below(&self->rng, manifest->files.count);
     bool spares_one = kind == EDIT_WITHDRAW_ROA && self->kind == NULL;
     uint64_t done = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && done < *count && i < manifest->files.count; i++) {
+    for (size_t i = 0; done < count && i < manifest->files.count; i++) {
         const struct file *file = manifest->files.items[(first + i) % manifest->files.count];
         const struct edit edit = {.kind = kind, .ca = ca, .target = product_of(file)};
-        if (!product_is_roa_of(edit.target, manifest->product.ca) ||
-            (kind != EDIT_ADD_ROA && is_claimed(tick, file)))
+        if (!product_is_roa_of(edit.target, manifest->product.ca))
             continue;
-        /* One ROA is pattern enough for all that are added. */
-        const uint64_t times = kind == EDIT_ADD_ROA ? *count : !spares_one;
+        if (kind == EDIT_ADD_ROA) {
+            /* One ROA is pattern enough for all that are added. */
+            for (; done < count; done++)
+                ARRAY_PUSH(&tick->edits, edit);
+        } else if (is_claimed(tick, file)) {
+            continue;
+        } else if (!spares_one) {
+            tick_claim(tick, file);
+            ARRAY_PUSH(&tick->edits, edit);
+            done++;
+        }
         spares_one = false;
-        for (uint64_t j = 0; ok && j < times; j++, done++)
-            ok = (kind == EDIT_ADD_ROA || tick_claim(tick, file)) && ARRAY_PUSH(&tick->edits, edit);
     }
-    *count = done;
-    return ok;
+    return done;
 }
 
 /* The same, unless it is the largest CA's and that holds its changes until its turn. */
-static bool change_or_hold(struct activity *self, struct tick *tick, uint32_t ca,
-                           enum edit_kind kind, uint64_t *count)
+static uint64_t change_or_hold(struct activity *self, struct tick *tick, uint32_t ca,
+                               enum edit_kind kind, uint64_t count)
 {
     if (ca != self->largest_ca || self->rates->largest_ca_reissues <= 0)
         return change_roas(self, tick, ca, kind, count);
-    self->held[kind] += *count;
-    return true;
+    self->held[kind] += count;
+    return count;
 }
 
 /* Whether a multiple of an interval falls within a tick. */
@@ -163,83 +167,79 @@ static double per_tick(const struct tick *tick, double per_day)
 
 /* Batches fall on multiples of their interval, and take ROAs evenly from all over the repository.
  */
-static bool renew(struct activity *self, struct tick *tick)
+static void renew(struct activity *self, struct tick *tick)
 {
     const int64_t interval_s = MAX_OF(self->rates->renewal_interval_s, tick->length_s);
     if (!has_multiple(tick, interval_s) || self->rates->renewal_rate <= 0)
-        return true;
+        return;
     const double share = fmin(self->rates->renewal_rate * (double)interval_s / DAY_S, 1);
     uint64_t count = 0;
     self->due_renewals.owed += share * (double)roa_count(self);
     while (take_one(self, &self->due_renewals))
         count++;
-    bool ok = true;
-    for (uint64_t i = 0; ok && i < count; i++)
-        ok = change_or_hold(
-            self, tick, holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count),
-            self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA,
-            &(uint64_t){1});
-    return ok;
+    for (uint64_t i = 0; i < count; i++) {
+        const uint32_t ca = holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count);
+        const enum edit_kind kind =
+            self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA;
+        change_or_hold(self, tick, ca, kind, 1);
+    }
 }
 
 /* What one CA has too few ROAs for falls to others, or waits for the next tick. */
-static bool add_bursts(struct activity *self, struct tick *tick, enum edit_kind kind, double rate)
+static void add_bursts(struct activity *self, struct tick *tick, enum edit_kind kind, double rate)
 {
     enum { MOST_FRUITLESS_DRAWS = 8 };
     struct event_source *source = &self->bursts[kind];
+    const enum edit_kind edit_kind = kind == EDIT_REPLACE_ROA ? EDIT_RENEW_ROA : kind;
     source->owed += per_tick(tick, rate * (double)roa_count(self));
-    bool ok = true;
-    uint64_t count = 0;
-    for (int fruitless = 0; ok && fruitless < MOST_FRUITLESS_DRAWS &&
-                            (count = take_due(self, source, self->rates->burst_size)) > 0;) {
-        ok = change_or_hold(self, tick, draw_busy_ca(self),
-                            kind == EDIT_REPLACE_ROA ? EDIT_RENEW_ROA : kind, &count);
-        source->owed -= (double)count;
-        fruitless += count == 0;
+    for (int fruitless = 0; fruitless < MOST_FRUITLESS_DRAWS;) {
+        const uint64_t size = take_due(self, source, self->rates->burst_size);
+        if (size == 0)
+            return;
+        const uint64_t done = change_or_hold(self, tick, draw_busy_ca(self), edit_kind, size);
+        source->owed -= (double)done;
+        fruitless += done == 0;
     }
-    return ok;
 }
 
-static bool publish_largest(struct activity *self, struct tick *tick)
+static void publish_largest(struct activity *self, struct tick *tick)
 {
     const double turns = self->rates->largest_ca_reissues;
-    const bool is_due = turns > 0 && has_multiple(tick, llround(fmin(DAY_S / turns, 1e9)));
-    bool ok = !is_due || ARRAY_PUSH(&tick->edits,
-                                    ((struct edit){.kind = EDIT_REISSUE, .ca = self->largest_ca}));
-    for (enum edit_kind kind = 0; ok && is_due && kind < EDIT_REISSUE; kind++) {
-        uint64_t count = self->held[kind];
-        ok = change_roas(self, tick, self->largest_ca, kind, &count);
-        self->held[kind] -= count;
-    }
-    return ok;
+    if (turns <= 0 || !has_multiple(tick, llround(fmin(DAY_S / turns, 1e9))))
+        return;
+    ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = self->largest_ca}));
+    for (enum edit_kind kind = 0; kind < EDIT_REISSUE; kind++)
+        self->held[kind] -= change_roas(self, tick, self->largest_ca, kind, self->held[kind]);
 }
 
-static bool change_certificates(struct activity *self, struct tick *tick)
+static void change_certificates(struct activity *self, struct tick *tick)
 {
     self->certificates.owed +=
         per_tick(tick, self->rates->certificate_rate * (double)self->children.count);
-    bool ok = true;
-    while (ok && take_one(self, &self->certificates)) {
+    while (take_one(self, &self->certificates)) {
         const uint32_t child = self->children.items[rng_below(&self->rng, self->children.count)];
-        const struct product *certificate =
-            tick->editor->manifests[child] != NULL ? editor_certificate(tick->editor, child) : NULL;
-        ok = certificate == NULL || is_claimed(tick, &certificate->object.file) ||
-             (tick_claim(tick, &certificate->object.file) &&
-              ARRAY_PUSH(&tick->edits,
-                         ((struct edit){.kind = EDIT_RECERTIFY,
-                                        .ca = tick->editor->manifests[child]->product.ca->parent,
-                                        .target = certificate})));
+        const struct issued_manifest *manifest = tick->editor->manifests[child];
+        if (manifest == NULL)
+            continue;
+        const struct product *certificate = editor_certificate(tick->editor, child);
+        if (certificate == NULL || is_claimed(tick, &certificate->object.file))
+            continue;
+        tick_claim(tick, &certificate->object.file);
+        const struct edit edit = {
+            .kind = EDIT_RECERTIFY, .ca = manifest->product.ca->parent, .target = certificate};
+        ARRAY_PUSH(&tick->edits, edit);
     }
-    return ok;
 }
 
-bool activity_add_edits(struct activity *activity, struct tick *tick)
+void activity_add_edits(struct activity *activity, struct tick *tick)
 {
     const struct ca_activity *rates = activity->rates;
-    return change_certificates(activity, tick) &&
-           (activity->holders.count == 0 ||
-            (renew(activity, tick) && add_bursts(activity, tick, EDIT_ADD_ROA, rates->added_rate) &&
-             add_bursts(activity, tick, EDIT_REPLACE_ROA, rates->replaced_rate) &&
-             add_bursts(activity, tick, EDIT_WITHDRAW_ROA, rates->withdrawn_rate) &&
-             publish_largest(activity, tick)));
+    change_certificates(activity, tick);
+    if (activity->holders.count == 0)
+        return;
+    renew(activity, tick);
+    add_bursts(activity, tick, EDIT_ADD_ROA, rates->added_rate);
+    add_bursts(activity, tick, EDIT_REPLACE_ROA, rates->replaced_rate);
+    add_bursts(activity, tick, EDIT_WITHDRAW_ROA, rates->withdrawn_rate);
+    publish_largest(activity, tick);
 }

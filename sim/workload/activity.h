@@ -1,7 +1,6 @@
 /*
  * What the CAs of one repository do besides their timers: they renew ROAs in batches, people change
- * ROAs in bursts, and parents change their children's certificates. Functions give false when
- * memory runs out.
+ * ROAs in bursts, and parents change their children's certificates.
  */
 #pragma once
 
@@ -18,7 +17,7 @@ struct tick {
     struct map claimed; /* by URI, the files that an edit changes already */
 };
 
-bool tick_claim(struct tick *tick, const struct file *file);
+void tick_claim(struct tick *tick, const struct file *file);
 
 /*
  * Events at a given rate. Each falls at a random time within its own share of the expected total,
@@ -55,7 +54,7 @@ struct activity {
 /* It borrows the rates and the kind, which is as in struct publication. It has no CAs yet. */
 struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
                              struct rng rng);
-bool activity_add_ca(struct activity *activity, const struct issued_manifest *manifest);
+void activity_add_ca(struct activity *activity, const struct issued_manifest *manifest);
 /* Adds what happens in a tick. */
-bool activity_add_edits(struct activity *activity, struct tick *tick);
+void activity_add_edits(struct activity *activity, struct tick *tick);
 void activity_free(struct activity *activity);

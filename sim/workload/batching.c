@@ -22,18 +22,17 @@ struct batching {
 static const struct step *add_step(struct batching *self, const struct step *parent,
                                    const struct step *issued, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < self->hosts.count; i++) {
+    for (size_t i = 0; i < self->hosts.count; i++) {
         struct host_batch *host = &self->hosts.items[i];
         if ((issued->time_s - self->corpus->baseline->time_s) % host->interval_s != 0)
             continue;
-        ok = step_changes_between(host->shown, issued, self->corpus->hosts.items[i].prefix,
-                                  &self->of_host, err);
+        step_changes_between(host->shown, issued, self->corpus->hosts.items[i].prefix,
+                             &self->of_host);
         host->shown = issued;
-        for (size_t j = 0; ok && j < self->of_host.count; j++)
-            ok = ARRAY_PUSH(&self->all, self->of_host.items[j]) || fail_memory(err);
+        for (size_t j = 0; j < self->of_host.count; j++)
+            ARRAY_PUSH(&self->all, self->of_host.items[j]);
     }
-    return ok ? corpus_add_step(self->corpus, parent, issued->time_s, &self->all, err) : NULL;
+    return corpus_add_step(self->corpus, parent, issued->time_s, &self->all, err);
 }
 
 static const struct step *add_history(struct corpus *corpus, const struct step *last_step,
@@ -43,36 +42,31 @@ static const struct step *add_history(struct corpus *corpus, const struct step *
     struct batching self = {.corpus = corpus};
     ARRAY(const struct step *) newest_first = {0};
     bool any_holds_back = false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < workload->hosts.count; i++) {
+    for (size_t i = 0; i < workload->hosts.count; i++) {
         const bool holds_back = batching_holds_back(workload, i, transport);
+        const int64_t interval_s = holds_back ? workload_interval_s(workload, i, transport) : 1;
+        ARRAY_PUSH(&self.hosts, ((struct host_batch){interval_s, corpus->baseline}));
         any_holds_back |= holds_back;
-        ok = ARRAY_PUSH(
-            &self.hosts,
-            ((struct host_batch){holds_back ? workload_interval_s(workload, i, transport) : 1,
-                                 corpus->baseline}));
     }
-    for (const struct step *step = last_step; ok && any_holds_back && step->parent != NULL;
-         step = step->parent)
-        ok = ARRAY_PUSH(&newest_first, step);
-    const struct step *shown = any_holds_back ? corpus->baseline : last_step;
-    ok = ok || fail_memory(err);
-    while (ok && newest_first.count > 0)
-        ok =
-            (shown = add_step(&self, shown, newest_first.items[--newest_first.count], err)) != NULL;
+    const struct step *shown = last_step;
+    for (; any_holds_back && shown->parent != NULL; shown = shown->parent)
+        ARRAY_PUSH(&newest_first, shown);
+    while (shown != NULL && newest_first.count > 0)
+        shown = add_step(&self, shown, newest_first.items[--newest_first.count], err);
     ARRAY_FREE(&newest_first);
     ARRAY_FREE(&self.hosts);
     ARRAY_FREE(&self.of_host);
     ARRAY_FREE(&self.all);
-    return ok ? shown : NULL;
+    return shown;
 }
 
 bool batching_add(struct corpus *corpus, const struct step *last_step,
                   const struct workload *workload, struct shown_history *shown, struct error *err)
 {
-    bool ok = true;
-    for (enum transport transport = 0; ok && transport < TRANSPORT_COUNT; transport++)
-        ok = (shown->over[transport] = add_history(corpus, last_step, workload, transport, err)) !=
-             NULL;
-    return ok;
+    for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++) {
+        shown->over[transport] = add_history(corpus, last_step, workload, transport, err);
+        if (shown->over[transport] == NULL)
+            return false;
+    }
+    return true;
 }

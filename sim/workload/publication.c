@@ -4,7 +4,7 @@
 #include "corpus/history/discovery.h"
 #include "sim/workload/activity.h"
 
-struct timers {
+struct ca_timers {
     const struct publisher_profile *publisher; /* NULL for a CA that does not act by itself */
     int64_t reissue_s;
     int64_t roll_s;
@@ -14,7 +14,7 @@ struct timers {
 struct publishing {
     const struct publication *publication;
     struct editor editor;
-    struct timers *cas;
+    struct ca_timers *cas;
     int64_t *manifest_lives_s;
     struct activity *hosts;
     struct tick tick;
@@ -58,12 +58,12 @@ static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool 
     self->cas[ca].reissue_s = MIN_OF(due_s, last_chance_s);
 }
 
-static bool start_ca(struct publishing *self, uint32_t index, uint32_t host)
+static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
 {
     const struct publication *publication = self->publication;
     const struct corpus *corpus = self->editor.corpus;
     const int64_t start_s = corpus->baseline->time_s;
-    struct timers *timers = &self->cas[index];
+    struct ca_timers *timers = &self->cas[index];
     timers->publisher = &publication->workload->hosts.items[host].publisher;
     self->manifest_lives_s[index] =
         manifest_life_s(timers->publisher, self->editor.manifests[index]->product.ca);
@@ -73,73 +73,76 @@ static bool start_ca(struct publishing *self, uint32_t index, uint32_t host)
         timers->roll_s = start_s + publication->workload->warm_up_s +
                          publication->migration->start_s +
                          (int64_t)(rng_fraction(&rng) * (double)publication->migration->span_s);
-    return activity_add_ca(&self->hosts[host], self->editor.manifests[index]);
+    activity_add_ca(&self->hosts[host], self->editor.manifests[index]);
 }
 
-static bool start(struct publishing *self)
+static void start(struct publishing *self)
 {
     const struct corpus *corpus = self->editor.corpus;
-    self->cas = calloc(corpus->ca_count + 1, sizeof *self->cas);
-    self->editor.manifest_lives_s = self->manifest_lives_s =
-        calloc(corpus->ca_count + 1, sizeof *self->manifest_lives_s);
-    self->hosts = calloc(corpus->hosts.count + 1, sizeof *self->hosts);
-    bool ok = self->cas != NULL && self->manifest_lives_s != NULL && self->hosts != NULL;
-    for (size_t i = 0; ok && i < corpus->hosts.count; i++)
+    self->cas = xcalloc(corpus->ca_count, sizeof *self->cas);
+    self->manifest_lives_s = xcalloc(corpus->ca_count, sizeof *self->manifest_lives_s);
+    self->editor.manifest_lives_s = self->manifest_lives_s;
+    self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
+    for (size_t i = 0; i < corpus->hosts.count; i++)
         self->hosts[i] =
             activity_new(&self->publication->workload->hosts.items[i].activity,
                          self->publication->kind, rng_for(corpus->seed, "timeline", i, 0));
-    for (uint32_t i = 0; ok && i < corpus->ca_count; i++) {
+    for (uint32_t i = 0; i < corpus->ca_count; i++) {
         const struct issued_manifest *manifest = self->editor.manifests[i];
-        self->cas[i] = (struct timers){.reissue_s = INT64_MAX, .roll_s = INT64_MAX};
-        ok = manifest == NULL || ca_is_twin(manifest->product.ca) ||
-             start_ca(self, i, location_of(&corpus->hosts, manifest->product.object.file.uri));
+        self->cas[i] = (struct ca_timers){.reissue_s = INT64_MAX, .roll_s = INT64_MAX};
+        if (manifest != NULL && !ca_is_twin(manifest->product.ca))
+            start_ca(self, i, location_of(&corpus->hosts, manifest->product.object.file.uri));
     }
-    return ok;
 }
 
-static bool add_due(struct publishing *self, uint32_t ca)
+static void roll_key(struct publishing *self, uint32_t ca)
 {
-    struct tick *tick = &self->tick;
-    if (self->cas[ca].roll_s <= tick->now_s) {
-        self->cas[ca].roll_s = INT64_MAX;
-        /* The roll brings a new certificate, so nothing else may. */
-        const struct product *certificate = editor_certificate(&self->editor, ca);
-        if (editor_can_roll(&self->editor, ca) &&
-            !((certificate == NULL || tick_claim(tick, &certificate->object.file)) &&
-              ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_ROLL_KEY,
-                                                      .ca = ca,
-                                                      .suites = self->publication->new_suites}))))
-            return false;
-    }
-    return self->cas[ca].reissue_s > tick->now_s ||
-           ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = ca}));
+    self->cas[ca].roll_s = INT64_MAX;
+    if (!editor_can_roll(&self->editor, ca))
+        return;
+    /* The roll brings a new certificate, so nothing else may. */
+    const struct product *certificate = editor_certificate(&self->editor, ca);
+    if (certificate != NULL)
+        tick_claim(&self->tick, &certificate->object.file);
+    const struct edit edit = {
+        .kind = EDIT_ROLL_KEY, .ca = ca, .suites = self->publication->new_suites};
+    ARRAY_PUSH(&self->tick.edits, edit);
+}
+
+static void restart_timer(struct publishing *self, uint32_t ca)
+{
+    struct ca_timers *timers = &self->cas[ca];
+    if (timers->publisher == NULL)
+        return;
+    /* A timer that is longer than the baseline's manifests last can only start after them. */
+    const int64_t first_life_s = self->editor.manifests[ca]->product.ca->manifest_life_s;
+    set_timer(self, ca, self->tick.now_s,
+              !timers->has_reissued && timers->publisher->reissue_s > (double)first_life_s);
+    timers->has_reissued = true;
 }
 
 static bool publish_tick(struct publishing *self, struct error *err)
 {
     const struct corpus *corpus = self->editor.corpus;
     struct tick *tick = &self->tick;
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < corpus->ca_count; i++)
-        ok = MIN_OF(self->cas[i].roll_s, self->cas[i].reissue_s) > tick->now_s || add_due(self, i);
-    for (size_t i = 0; ok && i < corpus->hosts.count; i++)
-        ok = activity_add_edits(&self->hosts[i], tick);
-    ok = (ok || fail_memory(err)) && editor_commit(&self->editor, &tick->edits, tick->now_s, err);
-    for (size_t i = 0; ok && i < tick->edits.count; i++) {
-        const uint32_t ca = tick->edits.items[i].ca;
-        struct timers *timers = &self->cas[ca];
-        /* A timer that is longer than the baseline's manifests last can only start after them. */
-        if (timers->publisher != NULL && (i == 0 || tick->edits.items[i - 1].ca != ca)) {
-            set_timer(self, ca, tick->now_s,
-                      !timers->has_reissued &&
-                          timers->publisher->reissue_s >
-                              (double)self->editor.manifests[ca]->product.ca->manifest_life_s);
-            timers->has_reissued = true;
-        }
+    for (uint32_t i = 0; i < corpus->ca_count; i++) {
+        if (self->cas[i].roll_s <= tick->now_s)
+            roll_key(self, i);
+        if (self->cas[i].reissue_s <= tick->now_s)
+            ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = i}));
+    }
+    for (size_t i = 0; i < corpus->hosts.count; i++)
+        activity_add_edits(&self->hosts[i], tick);
+    map_free(&tick->claimed);
+    if (!editor_commit(&self->editor, &tick->edits, tick->now_s, err))
+        return false;
+    const struct edit *edits = tick->edits.items;
+    for (size_t i = 0; i < tick->edits.count; i++) {
+        if (i == 0 || edits[i - 1].ca != edits[i].ca)
+            restart_timer(self, edits[i].ca);
     }
     tick->edits.count = 0;
-    map_free(&tick->claimed);
-    return ok;
+    return true;
 }
 
 const struct step *publication_add(struct corpus *corpus, const struct publication *publication,
@@ -151,11 +154,12 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
     struct publishing self = {.publication = publication,
                               .tick = {.length_s = tick_s, .now_s = corpus->baseline->time_s}};
     self.tick.editor = &self.editor;
-    bool ok = editor_open(&self.editor, corpus, corpus->baseline, err) &&
-              (start(&self) || fail_memory(err));
+    editor_open(&self.editor, corpus, corpus->baseline);
+    start(&self);
+    bool ok = true;
     while (ok && (self.tick.now_s += tick_s) <= end_s)
         ok = publish_tick(&self, err);
-    for (size_t i = 0; self.hosts != NULL && i < corpus->hosts.count; i++)
+    for (size_t i = 0; i < corpus->hosts.count; i++)
         activity_free(&self.hosts[i]);
     ARRAY_FREE(&self.tick.edits);
     free(self.hosts);

@@ -103,8 +103,8 @@ bool repository_check(const struct cell *cell, struct error *err)
 
 static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
 {
-    if (is_really_signed(cell) && (corpus->signer = signer_new(corpus->seed)) == NULL)
-        return fail_memory(err);
+    if (is_really_signed(cell))
+        corpus->signer = signer_new(corpus->seed);
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
     struct ca_outlines outlines = {0};
@@ -150,40 +150,36 @@ static bool import(struct repository *repository, const struct state_paths *path
 {
     struct importer *importer = importer_new(repository->corpus->imported);
     struct source source = {0};
-    bool ok = importer != NULL || fail_memory(err);
+    bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
         ok = source_read(importer, path,
                          (struct state_facts){.now_s = now_s, .is_last = i + 1 == paths->count},
-                         &source, err) ||
-             fail_in(err, "--from");
+                         &source, err);
         if (ok) {
             warn_about(path, &source, warner);
             repository->last_import = source.step;
         }
     }
     importer_free(importer);
-    return ok;
+    return ok || fail_in(err, "--from");
 }
 
 static bool open_source(struct repository *repository, const struct settings *settings,
                         const struct cell *cell, struct warner warner, struct error *err)
 {
-    *repository =
-        (struct repository){.corpus = corpus_new(cell->of[OPTION_SEED].integer,
-                                                 settings_text(settings, OPTION_BASE_URL), err)};
-    struct corpus *corpus = repository->corpus;
-    if (corpus == NULL)
-        return false;
+    struct corpus *corpus =
+        corpus_new(cell->of[OPTION_SEED].integer, settings_text(settings, OPTION_BASE_URL));
+    *repository = (struct repository){.corpus = corpus};
     corpus->threads = settings_threads(settings);
     if (cell->of[OPTION_FROM].kind == VALUE_NULL)
         return generate(corpus, cell, err);
     const struct placement placement = placement_of(cell);
-    if ((corpus->imported = corpus_new(corpus->seed, NULL, err)) == NULL ||
-        !import(repository, &settings->states, settings_time_s(cell->of[OPTION_NOW]), warner,
-                err) ||
-        (repository->last_state =
-             project_history(corpus, repository->last_import, &placement, err)) == NULL)
+    corpus->imported = corpus_new(corpus->seed, NULL);
+    if (!import(repository, &settings->states, settings_time_s(cell->of[OPTION_NOW]), warner, err))
+        return false;
+    repository->last_state = project_history(corpus, repository->last_import, &placement, err);
+    if (repository->last_state == NULL)
         return false;
     if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {
         struct error note;
@@ -205,13 +201,11 @@ bool repository_open(struct repository *repository, const struct settings *setti
         return false;
     if (!reshaping.merges_roas && reshaping.most_objects == 0)
         return true;
-    struct corpus *reshaped =
-        corpus_new(repository->corpus->seed, repository->corpus->base_url, err);
-    if (reshaped == NULL)
-        return false;
+    struct corpus *reshaped = corpus_new(repository->corpus->seed, repository->corpus->base_url);
     reshaped->source = repository->corpus;
     repository->corpus = reshaped;
-    return (repository->reshaper = reshaper_new(reshaped, reshaping, err)) != NULL;
+    repository->reshaper = reshaper_new(reshaped, reshaping, err);
+    return repository->reshaper != NULL;
 }
 
 void repository_free(struct repository *repository)
@@ -287,11 +281,9 @@ static const struct step *add_timeline(const struct repository *repository, cons
                                   .migration = events_first(&timeline.events, EVENT_MIGRATION),
                                   .new_suites = new_suites_of(cell)},
             err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < workload.hosts.count; i++)
-        ok = ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s) ||
-             fail_memory(err);
-    last_step = ok ? reshaped_step(repository, last_step, timers_s.items, err) : NULL;
+    for (size_t i = 0; i < workload.hosts.count; i++)
+        ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s);
+    last_step = reshaped_step(repository, last_step, timers_s.items, err);
     ARRAY_FREE(&timers_s);
     workload_free(&workload);
     return last_step;
@@ -314,9 +306,10 @@ bool repository_show(struct repository *repository, const struct cell *cell,
 {
     struct workload workload = {0};
     *shown = (struct shown_history){{last, last}};
-    const bool ok = !axes_are_timeline(cell->of) || cell->settings->states.count > 1 ||
-                    (workload_open(&workload, cell, repository->corpus, err) &&
-                     batching_add(repository->corpus, last, &workload, shown, err));
+    if (!axes_are_timeline(cell->of) || cell->settings->states.count > 1)
+        return true;
+    const bool ok = workload_open(&workload, cell, repository->corpus, err) &&
+                    batching_add(repository->corpus, last, &workload, shown, err);
     workload_free(&workload);
     return ok;
 }
@@ -328,12 +321,11 @@ bool repository_interruption(struct repository *repository, const struct cell *c
     bool has_no_roa = false;
     if (!cell_fault(cell, &fault, err))
         return false;
-    return fault.kind != FAULT_MID_PUBLISH || axes_are_timeline(cell->of) ||
-           (*step = reshaped_step(
-                repository,
-                scenario_add_step(source_of(repository), source_step(repository, last),
-                                  &(struct change_request){.scenario = SCENARIO_ONE_ROA},
-                                  &has_no_roa, err),
-                NULL, err)) != NULL ||
-           has_no_roa;
+    if (fault.kind != FAULT_MID_PUBLISH || axes_are_timeline(cell->of))
+        return true;
+    const struct change_request request = {.scenario = SCENARIO_ONE_ROA};
+    const struct step *added = scenario_add_step(
+        source_of(repository), source_step(repository, last), &request, &has_no_roa, err);
+    *step = reshaped_step(repository, added, NULL, err);
+    return *step != NULL || has_no_roa;
 }

@@ -122,9 +122,8 @@ TEST(added_gzip_bytes_are_the_difference_of_two_whole_streams)
     for (size_t i = 0; i < sizeof plain; i++)
         plain[i] = (uint8_t)rng_below(&rng, i % 5000 < 2500 ? 4 : 256);
     for (size_t cut = 0; cut < sizeof plain; cut = 3 * cut + 700) {
-        uint64_t added = 0;
-        MUST(gzip_added_bytes(span_of(plain, cut), span_of(plain + cut, sizeof plain - cut), &added,
-                              ERR));
+        const uint64_t added =
+            gzip_added_bytes(span_of(plain, cut), span_of(plain + cut, sizeof plain - cut));
         assert_int_equal(added, gzipped_bytes(span_of(plain, sizeof plain)) -
                                     (cut > 0 ? gzipped_bytes(span_of(plain, cut)) : 0));
     }

@@ -43,7 +43,7 @@ TEST(texts_sort_as_strcmp_has_them_and_ties_keep_their_order)
                     text("%s%s", sorted[i].name, pieces[rng_below(&rng, COUNT_OF(pieces))]);
             expected[i] = sorted[i];
         }
-        assert_true(text_sort(sorted, count, sizeof *sorted, name_of));
+        text_sort(sorted, count, sizeof *sorted, name_of);
         qsort(expected, count, sizeof *expected, compare_named);
         for (size_t i = 0; i < count; i++)
             assert_int_equal(sorted[i].position, expected[i].position);

@@ -33,8 +33,7 @@ static void check_saved(const struct settings *settings, const struct matrix *ma
     struct settings again = {.command = COMMAND_RUN};
     struct buf saved = {0};
     struct error err;
-    config_add(&saved, settings, matrix);
-    if (!saved.failed)
+    if (config_add(&saved, settings, matrix, &err))
         EXPECT_OK(read_config(buf_span(&saved), &again, &err), &err);
     settings_free(&again);
     buf_free(&saved);

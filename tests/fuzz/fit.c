@@ -22,7 +22,7 @@ static void add_objects(struct evidence *evidence, struct span objects, bool is_
                      : evidence_add_cached(evidence, sniff_object_type(bytes), bytes, &state, &err),
             &err);
     }
-    EXPECT_OK(evidence_end_cache(evidence, &state, &(int64_t){0}, &err), &err);
+    evidence_end_cache(evidence, &state);
     ARRAY_FREE(&state);
 }
 
@@ -32,7 +32,9 @@ static bool add_input(struct evidence *evidence, struct span input, struct error
         return rrdp_input_parse(evidence, input, err);
     if (ccr_has_magic(input)) {
         struct ccr ccr = {0};
-        const bool ok = ccr_parse(input, &ccr, err) && evidence_add_ccr(evidence, &ccr, err);
+        const bool ok = ccr_parse(input, &ccr, err);
+        if (ok)
+            evidence_add_ccr(evidence, &ccr);
         ccr_free(&ccr);
         return ok;
     }
@@ -72,8 +74,8 @@ static void check_results(const struct fit *fit)
         }
     }
     fit_warn(fit, (struct warner){take_warning, NULL});
-    EXPECT_OK(fit_records(fit, &records, &err), &err);
-    EXPECT_OK(fit_largest_cas(fit, &cas, &err), &err);
+    fit_records(fit, &records);
+    fit_largest_cas(fit, &cas);
     EXPECT_OK(fit_add_workload(fit, &yaml, &assumed, &err), &err);
     check_is_yaml(buf_span(&yaml));
     sheet_free(&records);

@@ -11,7 +11,7 @@ static struct corpus *small_corpus(void)
 {
     struct error err;
     struct ca_outlines plans = {0};
-    struct corpus *corpus = corpus_new(1, NULL, &err);
+    struct corpus *corpus = corpus_new(1, NULL);
     EXPECT_OK(corpus != NULL &&
                   shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1},
                                 &plans, &err) &&

@@ -64,8 +64,8 @@ void project_input(struct span input,
                    bool (*add_files)(struct importer *, struct span input, struct error *))
 {
     struct error err;
-    struct corpus *corpus = corpus_new(1, NULL, &err);
-    EXPECT_OK(corpus != NULL && (corpus->imported = corpus_new(1, NULL, &err)) != NULL, &err);
+    struct corpus *corpus = corpus_new(1, NULL);
+    EXPECT_OK(corpus != NULL && (corpus->imported = corpus_new(1, NULL)) != NULL, &err);
     struct importer *importer = importer_new(corpus->imported);
     EXPECT(importer != NULL);
     const struct placement placement = placement_for(input.len);

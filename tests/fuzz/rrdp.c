@@ -11,7 +11,8 @@ static bool note_header(void *notes, const struct rrdp_header *header, struct er
     buf_printf(notes, "%s %s %" PRIu64 "\n", rrdp_kind_name(header->kind), header->position.session,
                header->position.serial);
     buf_add(notes, header->serial_digits);
-    return buf_check(notes, err);
+    (void)err;
+    return true;
 }
 
 static bool note_item(void *notes, const struct rrdp_item *item, struct error *err)
@@ -21,7 +22,8 @@ static bool note_item(void *notes, const struct rrdp_item *item, struct error *e
     if (item->has_hash)
         buf_add(notes, digest_span(&item->hash));
     buf_add(notes, item->content);
-    return buf_check(notes, err);
+    (void)err;
+    return true;
 }
 
 static bool parse_in_chunks(struct span input, size_t chunk_bytes, struct buf *notes)

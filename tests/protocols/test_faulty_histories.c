@@ -80,7 +80,7 @@ static void check_convergence(struct trial *trial)
 
 static struct corpus *small_corpus(uint64_t seed)
 {
-    struct corpus *corpus = corpus_new(seed, NULL, ERR);
+    struct corpus *corpus = corpus_new(seed, NULL);
     struct ca_outline cas[3];
     const struct suite *suite = suite_find("p256");
     for (uint32_t i = 0; i < COUNT_OF(cas); i++)
@@ -106,15 +106,15 @@ static void try_history(uint64_t seed, const struct protocol *protocol,
         last = random_step(corpus, last, 3);
     struct body_cache *bodies = body_cache_new((struct body_cache_limits){.budget_bytes = 1 << 20});
     const struct erik_parameters erik = seed % 3 == 0 ? ERIK_DRAFT_PARAMETERS : random_erik(seed);
-    MUST(origin_open(&trial.origin, corpus, protocol, &erik, bodies, ERR) &&
-         origin_expect(&trial.origin, protocol, FAULT_MID_PUBLISH, ERR) &&
-         store_set_open(&trial.stores, protocol, corpus, ERR));
+    MUST(origin_open(&trial.origin, corpus, protocol, &erik, bodies, ERR));
+    MUST(origin_expect(&trial.origin, protocol, FAULT_MID_PUBLISH, ERR));
+    store_set_open(&trial.stores, protocol, corpus);
     /* Without a second relay, Erik is left to fail and to go on from there. */
     if (rng_below(&trial.rng, 2) == 0)
         trial.origin.site.injector.spared_host = NULL;
     for (uint32_t depth = 0; depth <= STEPS; depth++) {
         MUST(depth == 0 || origin_advance(&trial.origin, step_at_depth(last, depth), ERR));
-        MUST(listing_seek(&trial.states[trial.state_count++], step_at_depth(last, depth), ERR));
+        listing_seek(&trial.states[trial.state_count++], step_at_depth(last, depth));
         for (uint64_t attempt = rng_below(&trial.rng, 3); attempt > 0; attempt--) {
             struct fault fault = {.kind = (enum fault_kind)rng_below(&trial.rng, FAULT_KIND_COUNT),
                                   .rate = rates[rng_below(&trial.rng, COUNT_OF(rates))],

@@ -31,8 +31,8 @@ static void follow(struct corpus *corpus, const struct step *last, const struct 
     struct rng rng = rng_for(corpus->seed, "test polls", 0, 0);
     struct origin origin;
     struct store_set stores;
-    MUST(origin_open(&origin, corpus, protocol, &ERIK_DRAFT_PARAMETERS, NULL, ERR) &&
-         store_set_open(&stores, protocol, corpus, ERR));
+    MUST(origin_open(&origin, corpus, protocol, &ERIK_DRAFT_PARAMETERS, NULL, ERR));
+    store_set_open(&stores, protocol, corpus);
     stores.vault = memory_vault();
     for (uint32_t depth = 0; depth <= last->depth; depth++) {
         MUST(depth == 0 || origin_advance(&origin, step_at_depth(last, depth), ERR));
@@ -53,7 +53,7 @@ static void follow(struct corpus *corpus, const struct step *last, const struct 
 TEST(every_client_ends_in_sync_byte_for_byte)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
-        struct corpus *corpus = corpus_new(seed, NULL, ERR);
+        struct corpus *corpus = corpus_new(seed, NULL);
         struct ca_outline cas[6];
         const struct suite *suite = suite_find(seed % 5 == 0 ? "ml-dsa-65" : "rsa-2048");
         for (uint32_t i = 0; i < COUNT_OF(cas); i++)
@@ -109,7 +109,7 @@ TEST(rsync_retries_after_a_false_match_and_follows_folders_that_come_and_go)
     struct origin origin;
     struct store_set stores;
     MUST(origin_open(&origin, corpus, protocol_find("rsync"), &ERIK_DRAFT_PARAMETERS, NULL, ERR));
-    MUST(store_set_open(&stores, protocol_find("rsync"), corpus, ERR));
+    store_set_open(&stores, protocol_find("rsync"), corpus);
     stores.vault = memory_vault();
     assert_false(sync_once(&stores, &origin, false).outcome.failed);
     MUST(origin_advance(&origin, last, ERR));

@@ -8,8 +8,8 @@
 #include "base/der.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "corpus/crypto/oid.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/crypto/oid.h"
 #include "protocols/rrdp/xml.h"
 #include "sim/config/clients.h"
 
@@ -86,13 +86,13 @@ void write_deltas(const struct generated_history *history, const char *folder, b
         struct rrdp_header header = {.kind = RRDP_SNAPSHOT, .position.serial = 1};
         text_copy(header.position.session, sizeof header.position.session,
                   span_of_text(text("00000000-0000-4000-8000-%012zx", i)));
-        MUST(step_changes_between(NULL, corpus->baseline, host->prefix, &changes, ERR));
+        step_changes_between(NULL, corpus->baseline, host->prefix, &changes);
         if (has_snapshot)
             write_rrdp(own_folder, &header, &changes);
         header.kind = RRDP_DELTA;
         for (const struct step *from = corpus->baseline; from != history->last;) {
             const struct step *to = delta_end(history, from);
-            MUST(step_changes_between(from, to, host->prefix, &changes, ERR));
+            step_changes_between(from, to, host->prefix, &changes);
             header.position.serial += changes.count > 0;
             if (changes.count > 0)
                 write_rrdp(own_folder, &header, &changes);
@@ -168,7 +168,8 @@ void write_rpkispool(const struct generated_history *history, const char *name)
     struct file_list files = {0};
     for (const struct step *step = history->last; step != baseline; step = step->parent) {
         for (size_t i = 0; i < step->change_count; i++)
-            MUST(step->changes[i].after == NULL || ARRAY_PUSH(&files, step->changes[i].after));
+            if (step->changes[i].after != NULL)
+                ARRAY_PUSH(&files, step->changes[i].after);
     }
     ARRAY_SORT(&files, compare_hashes);
     struct buf encoded = {0};
@@ -188,7 +189,7 @@ void write_cache(const struct step *step, const char *folder)
 {
     struct listing listing = {0};
     struct buf bytes = {0};
-    MUST(listing_seek(&listing, step, ERR));
+    listing_seek(&listing, step);
     for (size_t i = 0; i < listing.files.count; i++) {
         const struct file *file = listing.files.items[i];
         buf_clear(&bytes);
@@ -220,7 +221,7 @@ void write_ccr(const struct step *step, const char *path)
 {
     struct listing listing = {0};
     struct buf list = {0};
-    MUST(listing_seek(&listing, step, ERR));
+    listing_seek(&listing, step);
     const size_t mark = der_open(&list, DER_SEQUENCE);
     for (size_t i = 0; i < listing.files.count; i++) {
         if (object_of(listing.files.items[i])->manifest != NULL)

@@ -48,7 +48,7 @@ void forge_manifest(const char *path, const char *name, size_t count)
     der_put(&out, DER_EXPLICIT_0, real.object.x509);
     der_put(&out, DER_SET, SPAN("\x30\x09\x02\x01\x03\x80\x00\x30\x00\xa0\x00")); /* a signer */
     der_nest_close(&out, &nest);
-    MUST(buf_check(&out, ERR) && fs_write(path, buf_span(&out), ERR));
+    MUST(fs_write(path, buf_span(&out), ERR));
     parsed_manifest_free(&real);
     buf_free(&out);
 }

@@ -9,7 +9,7 @@ const char *section_of(const struct sheet *records, enum section_id id)
 {
     struct analysis analysis;
     struct buf out = {0};
-    MUST(analysis_open(&analysis, records));
+    analysis_open(&analysis, records);
     struct section section = section_make(id, &analysis);
     section_add_markup(&out, MARKUP_MARKDOWN, &section);
     const char *copy = text("%s", buf_text(&out));

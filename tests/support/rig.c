@@ -8,7 +8,7 @@ void rig_open(struct rig *rig, const char *protocol, uint32_t roas)
                                    "rsa-2048", 1);
     MUST(origin_open(&rig->origin, rig->corpus, protocol_find(protocol), &ERIK_DRAFT_PARAMETERS,
                      NULL, ERR));
-    MUST(store_set_open(&rig->stores, protocol_find(protocol), rig->corpus, ERR));
+    store_set_open(&rig->stores, protocol_find(protocol), rig->corpus);
     assert_false(sync_once(&rig->stores, &rig->origin, false).outcome.failed);
 }
 

@@ -56,9 +56,9 @@ const char *text(const char *format, ...)
     va_start(args, format);
     const int len = vasprintf(&made, format, args);
     va_end(args);
-    const char *copy = len < 0 ? NULL : arena_text(&kept.arena, span_of(made, (size_t)len));
-    if (copy == NULL)
-        abort();
+    if (len < 0)
+        memory_exhausted();
+    const char *copy = arena_text(&kept.arena, span_of(made, (size_t)len));
     free(made);
     return copy;
 }
@@ -82,6 +82,16 @@ void skip_because(const char *reason)
     skip();
 }
 
+void need_program(const char *name)
+{
+    for (struct span rest = span_of_text(getenv("PATH")); rest.len > 0;) {
+        const struct span folder = span_take_until(&rest, ':');
+        if (access(text("%.*s/%s", SPAN_ARGS(folder), name), X_OK) == 0)
+            return;
+    }
+    skip_because(text("%s is not installed", name));
+}
+
 const char *data_path(const char *relative)
 {
     const char *folder = getenv("RPKISIM_TEST_DATA");
@@ -103,7 +113,7 @@ struct corpus *generated_corpus(struct shape_request request, const char *suite_
 {
     const struct suite *suite = suite_find(suite_name);
     struct ca_outlines plans = {0};
-    struct corpus *corpus = corpus_new(seed, NULL, ERR);
+    struct corpus *corpus = corpus_new(seed, NULL);
     MUST(corpus && shape_outline(&request, &plans, ERR) &&
          generate_baseline(corpus, &plans,
                            &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
@@ -114,8 +124,8 @@ struct corpus *generated_corpus(struct shape_request request, const char *suite_
 
 struct corpus *imported_corpus(const char *const *paths, size_t count, const struct step **last)
 {
-    struct corpus *corpus = corpus_new(1, NULL, ERR);
-    corpus->imported = corpus_new(1, NULL, ERR);
+    struct corpus *corpus = corpus_new(1, NULL);
+    corpus->imported = corpus_new(1, NULL);
     struct importer *importer = importer_new(corpus->imported);
     for (size_t i = 0; i < count; i++) {
         struct source source = {0};
@@ -133,7 +143,7 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
     struct editor editor;
     struct edits edits = {0};
     struct map touched = {0};
-    MUST(editor_open(&editor, corpus, step, ERR));
+    editor_open(&editor, corpus, step);
     for (uint64_t left = rng_below(&rng, most + 1); left > 0; left--) {
         static const enum edit_kind kinds[] = {EDIT_REPLACE_ROA, EDIT_WITHDRAW_ROA, EDIT_ADD_ROA,
                                                EDIT_REISSUE, EDIT_ROLL_KEY};
@@ -150,7 +160,8 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
             (edit.kind == EDIT_ROLL_KEY && !editor_can_roll(&editor, edit.ca)) ||
             (edit.kind != EDIT_ADD_ROA && map_get(&touched, span_of_text(file->uri))))
             continue;
-        MUST(map_put(&touched, span_of_text(file->uri), file) && ARRAY_PUSH(&edits, edit));
+        map_put(&touched, span_of_text(file->uri), file);
+        ARRAY_PUSH(&edits, edit);
     }
     MUST(editor_commit(&editor, &edits, step->time_s + 600, ERR));
     map_free(&touched);
@@ -162,11 +173,11 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
 static bool put_in_memory(void *context, const struct digest *hash, struct span bytes,
                           struct error *err)
 {
-    (void)context;
+    (void)context, (void)err;
     const struct span copy = span_of(arena_copy(&kept.arena, bytes.data, bytes.len, 1), bytes.len);
-    return map_put(&kept.vault, digest_span(arena_copy(&kept.arena, hash, 1, sizeof *hash)),
-                   arena_copy(&kept.arena, &copy, 1, sizeof copy)) ||
-           fail_memory(err);
+    map_put(&kept.vault, digest_span(arena_copy(&kept.arena, hash, 1, sizeof *hash)),
+            arena_copy(&kept.arena, &copy, 1, sizeof copy));
+    return true;
 }
 
 static bool get_from_memory(void *context, const struct digest *hash, struct buf *out,

@@ -56,6 +56,8 @@ double libcurl_upward_excess(void);
 
 /* Skips the test visibly; in CI, fails it. */
 void skip_because(const char *reason);
+/* Skips the test unless a program that `./quickstart test` does not install is on the PATH. */
+void need_program(const char *name);
 /* A path under $RPKISIM_TEST_DATA. It skips the test if that folder is absent. */
 const char *data_path(const char *relative);
 struct span read_whole(const char *path);

@@ -41,7 +41,7 @@ static bool fill_template(const char *from, const char *to, struct error *err)
     bool ok = fs_read(from, sink_into(&template), err);
     for (struct span rest = buf_span(&template); ok && rest.len > 0;)
         ok = add_line(&out, span_take_until(&rest, '\n'), err) || fail_in(err, "%s", from);
-    ok = ok && buf_check(&out, err) && fs_write(to, buf_span(&out), err);
+    ok = ok && fs_write(to, buf_span(&out), err);
     buf_free(&template);
     buf_free(&out);
     return ok;

@@ -55,7 +55,6 @@ static void add_prose(struct buf *out, const char *text)
         column += word.len;
     }
     buf_add_byte(out, '\n');
-    out->failed |= word.failed;
     buf_free(&word);
 }
 
@@ -63,7 +62,6 @@ static void add_prose(struct buf *out, const char *text)
 static void add_built_prose(struct buf *out, struct buf *text)
 {
     add_prose(out, buf_text(text));
-    out->failed |= text->failed;
     buf_free(text);
 }
 

@@ -26,26 +26,23 @@ static void add_filled(struct buf *out, const char *word,
 }
 
 /* Fills in each protocol's URL for one source of `lead`: a module's own, or that of its host. */
-static bool find_urls(const struct protocol *lead, const struct corpus *corpus, size_t source,
+static void find_urls(const struct protocol *lead, const struct corpus *corpus, size_t source,
                       const char *texts[PLACEHOLDER_COUNT], struct arena *arena)
 {
     const struct location *own = &protocol_sources(lead, corpus)->items[source];
     const struct location *host = corpus->hosts.items;
     while (!location_is_on(own, host))
         host++;
-    bool ok = true;
-    for (size_t i = 0; ok && protocol_at(i) != NULL; i++) {
+    for (size_t i = 0; protocol_at(i) != NULL; i++) {
         const struct protocol *protocol = protocol_at(i);
         struct buf url = {0};
         if (protocol_is_http(protocol))
             protocol->add_url(&url, corpus, host);
         else
             buf_add_text(&url, own->prefix);
-        ok = !url.failed &&
-             (texts[placeholder_of_protocol(protocol)] = arena_text(arena, buf_span(&url))) != NULL;
+        texts[placeholder_of_protocol(protocol)] = arena_text(arena, buf_span(&url));
         buf_free(&url);
     }
-    return ok;
 }
 
 const char **command_line_fill(const struct settings *settings,
@@ -57,24 +54,22 @@ const char **command_line_fill(const struct settings *settings,
     const char *texts[PLACEHOLDER_COUNT];
     ARRAY(const char *) words = {0};
     struct buf word = {0};
-    bool ok = true;
     memcpy(texts, paths, sizeof texts);
-    for (size_t i = 0; ok && i < given->values.count; i++) {
+    for (size_t i = 0; i < given->values.count; i++) {
         const char *pattern = given->values.items[i].text;
         const struct protocol *lead = protocol_in(pattern);
         const size_t copies =
             lead != NULL ? locations_known(protocol_sources(lead, corpus), step) : 1;
-        for (size_t source = 0; ok && source < copies; source++) {
-            ok = lead == NULL || find_urls(lead, corpus, source, texts, arena);
+        for (size_t source = 0; source < copies; source++) {
+            if (lead != NULL)
+                find_urls(lead, corpus, source, texts, arena);
             buf_clear(&word);
             add_filled(&word, pattern, texts);
-            const char *kept = arena_text(arena, span_of_text(buf_text(&word)));
-            ok = ok && !word.failed && kept != NULL && ARRAY_PUSH(&words, kept);
+            ARRAY_PUSH(&words, arena_text(arena, buf_span(&word)));
         }
     }
-    const char **line = ok && ARRAY_PUSH(&words, NULL)
-                            ? arena_copy(arena, words.items, words.count, sizeof *words.items)
-                            : NULL;
+    ARRAY_PUSH(&words, NULL);
+    const char **line = arena_copy(arena, words.items, words.count, sizeof *words.items);
     ARRAY_FREE(&words);
     buf_free(&word);
     return line;

@@ -5,8 +5,7 @@
 
 /*
  * Gives the words and then NULL, in the arena. `paths` has the text of each placeholder but the
- * URLs. A word with a URL comes once for each host or module that `step` has. NULL when memory runs
- * out.
+ * URLs. A word with a URL comes once for each host or module that `step` has.
  */
 const char **command_line_fill(const struct settings *settings,
                                const char *const paths[PLACEHOLDER_COUNT],

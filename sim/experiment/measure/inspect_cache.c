@@ -19,9 +19,10 @@ static bool judge(const struct file_change *difference, const struct corpus *cor
     const struct file *held = difference->before;
     const char *uri = file_change_uri(difference);
     found->finding = FINDING_OUT_OF_DATE;
-    if (held == NULL)
-        return file_set_find(required, uri) != NULL &&
-               !fail(&found->reason, "the cache lacks %s", uri);
+    if (held == NULL) {
+        error_set(&found->reason, "the cache lacks %s", uri);
+        return file_set_find(required, uri) != NULL;
+    }
     if (corpus->trust_anchor != NULL && digest_equal(&held->hash, &corpus->trust_anchor->file.hash))
         return false;
     if (corpus_find(corpus, &held->hash) == NULL) {
@@ -44,10 +45,12 @@ static bool compare_files(struct file_set held, const struct corpus *corpus,
     struct file_changes differences = {0};
     struct reach reach = {0};
     uint64_t count = 0;
-    const bool ok =
-        (!keeps_only_listed || reach_find(published, listing->step->time_s, &reach, err)) &&
-        file_set_diff(held, published, &differences, err);
-    for (size_t i = 0; ok && i < differences.count; i++) {
+    if (keeps_only_listed && !reach_find(published, listing->step->time_s, &reach, err)) {
+        reach_free(&reach);
+        return false;
+    }
+    file_set_diff(held, published, &differences);
+    for (size_t i = 0; i < differences.count; i++) {
         const struct file_change *difference = &differences.items[i];
         /* A file that a manifest lists, but that is no longer published, may stay. */
         const bool is_listed =
@@ -70,23 +73,30 @@ static bool compare_files(struct file_set held, const struct corpus *corpus,
     }
     reach_free(&reach);
     ARRAY_FREE(&differences);
-    return ok;
+    return true;
+}
+
+static bool read_cache(struct importer *importer, const char *folder, struct error *reason)
+{
+    size_t file_count = 0;
+    if (!fs_walk(folder, count_file, &file_count, reason) ||
+        !validator_cache_read(importer, folder, SOURCE_FOLDER, &(struct omissions){0}, reason))
+        return false;
+    if (importer_end_state(importer, (struct state_facts){.is_last = true}, reason) == NULL)
+        return false;
+    if (file_count > 0 && importer_files(importer).count == 0)
+        return fail(reason, "the cache holds no object in a known layout");
+    return true;
 }
 
 bool inspect_cache(const char *folder, const struct corpus *corpus, const struct listing *listing,
                    bool keeps_only_listed, struct inspection *inspection, struct error *err)
 {
-    struct corpus *found = corpus_new(corpus->seed, NULL, err);
-    struct importer *importer = found != NULL ? importer_new(found) : NULL;
-    struct error *reason = &inspection->reason;
-    size_t file_count = 0;
-    bool ok = importer != NULL || fail_memory(err);
+    struct corpus *found = corpus_new(corpus->seed, NULL);
+    struct importer *importer = importer_new(found);
+    bool ok = true;
     inspection->finding = FINDING_UNREADABLE;
-    if (ok && fs_walk(folder, count_file, &file_count, reason) &&
-        validator_cache_read(importer, folder, SOURCE_FOLDER, &(struct omissions){0}, reason) &&
-        importer_end_state(importer, (struct state_facts){.is_last = true}, reason) != NULL &&
-        (file_count == 0 || importer_files(importer).count > 0 ||
-         fail(reason, "the cache holds no object in a known layout"))) {
+    if (read_cache(importer, folder, &inspection->reason)) {
         inspection->finding = FINDING_RIGHT;
         ok = compare_files(importer_files(importer), corpus, listing, keeps_only_listed, inspection,
                            err);

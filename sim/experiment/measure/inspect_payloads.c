@@ -4,9 +4,9 @@
 
 #include "base/fs.h"
 #include "base/units.h"
-#include "corpus/history/expected_ccr.h"
-#include "corpus/format/payload_text.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/payload_text.h"
+#include "corpus/history/expected_ccr.h"
 
 /* `ccr` borrows from `bytes`. */
 static bool read_payloads(const char *path, struct buf *bytes, struct ccr *ccr, struct error *err)

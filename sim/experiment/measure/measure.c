@@ -30,9 +30,7 @@ static int compare_times(const void *a, const void *b)
 static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct error *err)
 {
     const uint64_t repeats = setup->cell->of[OPTION_REPEAT].integer;
-    struct trial *trials = calloc(repeats, sizeof *trials);
-    if (trials == NULL)
-        return fail_memory(err);
+    struct trial *trials = xcalloc(repeats, sizeof *trials);
     bool ok = true;
     size_t done = 0;
     struct moments times = {0};
@@ -153,7 +151,7 @@ bool measure_cell(struct trial_setup setup, const struct poll_result *ideal, str
         !fault_suits_daemon(fault)) {
         poll_record_unsupported(record,
                                 "a real rsync daemon cannot show this fault to an external client");
-        return buf_check(&text->command, err);
+        return true;
     }
     struct spool logs = {0};
     const struct trial *trial = &text->trial;
@@ -170,7 +168,7 @@ bool measure_cell(struct trial_setup setup, const struct poll_result *ideal, str
     if (trial->is_measured)
         set_costs(record, &setup, trial, ideal);
     record->series = buf_span(&text->log);
-    return buf_check(&text->command, err) && buf_check(&text->output, err);
+    return true;
 }
 
 void measure_text_free(struct measure_text *text)

@@ -29,7 +29,7 @@ static void take_request(void *context, const struct visit *visit,
     struct tally *tally = context;
     const struct tallied_request tallied = {
         .request = *request, .transport = visit->transport, .connected_ns = visit->start_ns};
-    tally->ran_out_of_memory |= !ARRAY_PUSH(&tally->of_run, tallied);
+    ARRAY_PUSH(&tally->of_run, tallied);
 }
 
 struct visit_sink tally_sink(struct tally *tally)
@@ -75,13 +75,12 @@ static int compare_starts(const void *left, const void *right)
  * Numbers the connections, and counts those that were opened although an earlier one to the host
  * had done its last work, and had done it well. The requests are in the order of their connections.
  */
-static bool count_connections(struct tally *tally)
+static void count_connections(struct tally *tally)
 {
-    struct map idle_since = {
-        0}; /* by host: the request after which a connection was first left idle */
+    /* By host: the request after which a connection was first left idle */
+    struct map idle_since = {0};
     const size_t count = tally->of_run.count;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct tallied_request *at = &tally->of_run.items[i];
         const struct span host = span_of_text(at->request.host);
         const struct served_request *idle = map_get(&idle_since, host);
@@ -95,16 +94,15 @@ static bool count_connections(struct tally *tally)
         tally->counts.unreused_connections +=
             is_first && idle != NULL && idle->end_ns <= at->request.start_ns;
         if (is_last && at->request.is_whole && (idle == NULL || at->request.end_ns < idle->end_ns))
-            ok = map_put(&idle_since, host, &at->request);
+            map_put(&idle_since, host, &at->request);
     }
     map_free(&idle_since);
-    return ok;
 }
 
-bool tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns, struct error *err)
+void tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns)
 {
     ARRAY_SORT(&tally->of_run, compare_by_connection);
-    tally->ran_out_of_memory |= !count_connections(tally);
+    count_connections(tally);
     ARRAY_SORT(&tally->of_run, compare_starts);
     for (size_t i = 0; i < tally->of_run.count; i++) {
         const struct tallied_request *tallied = &tally->of_run.items[i];
@@ -128,7 +126,6 @@ bool tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns, str
                 .is_whole = request->is_whole});
     }
     tally->of_run.count = 0;
-    return (!tally->ran_out_of_memory || fail_memory(err)) && buf_check(&tally->log, err);
 }
 
 void tally_free(struct tally *tally)

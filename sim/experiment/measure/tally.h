@@ -38,12 +38,11 @@ struct tally {
     struct buf log; /* as in request_log.h */
     ARRAY(struct tallied_request) of_run;
     uint64_t logged_connections;
-    bool ran_out_of_memory;
 };
 
 /* It borrows the tally. */
 struct visit_sink tally_sink(struct tally *tally);
 /* After each run. In the log, `start_ns` of the clock becomes `offset_ns`, where the last run
  * ended. */
-bool tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns, struct error *err);
+void tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns);
 void tally_free(struct tally *tally);

@@ -1,5 +1,6 @@
 #include "sim/experiment/measure/trial.h"
 
+#include <limits.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,16 +29,18 @@ struct trial_state {
 /* Under root, a validator may drop to a user of its own, who must still be able to write. */
 static bool make_client_folder(const char *path, struct error *err)
 {
-    return fs_remove_tree(path, err) && fs_make_folders(path, err) &&
-           (geteuid() != 0 || chmod(path, 0777) == 0 || fail_errno(err, "%s", path));
+    if (!fs_remove_tree(path, err) || !fs_make_folders(path, err))
+        return false;
+    if (geteuid() == 0 && chmod(path, 0777) != 0)
+        return fail_errno(err, "%s", path);
+    return true;
 }
 
-static bool name_web_hosts(struct trial_state *state, struct hosting_setup *hosting)
+static bool name_web_hosts(struct trial_state *state, struct hosting_setup *hosting,
+                           struct error *err)
 {
     const struct corpus *corpus = state->setup->corpus;
     const char **names = arena_alloc(&state->arena, corpus->hosts.count + 1, sizeof *names);
-    if (names == NULL)
-        return false;
     hosting->web_hosts = names;
     for (; hosting->web_host_count < corpus->hosts.count; hosting->web_host_count++)
         names[hosting->web_host_count] = corpus->hosts.items[hosting->web_host_count].name;
@@ -46,9 +49,11 @@ static bool name_web_hosts(struct trial_state *state, struct hosting_setup *host
     struct buf url = {0};
     struct uri relay;
     state->protocol->add_url(&url, corpus, corpus->hosts.items);
-    const bool ok =
-        uri_split(buf_span(&url), &relay) &&
-        (names[hosting->web_host_count++] = arena_text(&state->arena, relay.host)) != NULL;
+    const bool ok = uri_split(buf_span(&url), &relay);
+    if (ok)
+        names[hosting->web_host_count++] = arena_text(&state->arena, relay.host);
+    else
+        error_set(err, "%s is not a URL that a relay can have", buf_text(&url));
     buf_free(&url);
     return ok;
 }
@@ -57,26 +62,19 @@ static bool open_stage(struct trial_state *state, const char *folder, struct err
 {
     const struct trial_setup *setup = state->setup;
     const struct erik_parameters erik = cell_erik(setup->cell);
-    char *root = realpath(folder, NULL);
-    const bool is_open = (root != NULL && (geteuid() != 0 || chmod(root, 0711) == 0)) ||
-                         fail_errno(err, "%s", folder);
-    if (!is_open ||
-        !origin_open(&state->origin, setup->corpus, state->protocol, &erik, setup->bodies, err) ||
-        !origin_expose(&state->origin, state->protocol, &setup->fault, err)) {
-        free(root);
+    char root[PATH_MAX];
+    if (realpath(folder, root) == NULL || (geteuid() == 0 && chmod(root, 0711) != 0))
+        return fail_errno(err, "%s", folder);
+    if (!origin_open(&state->origin, setup->corpus, state->protocol, &erik, setup->bodies, err) ||
+        !origin_expose(&state->origin, state->protocol, &setup->fault, err))
         return false;
-    }
     umask(022);
     struct hosting_setup hosting = {.site = &state->origin.site,
                                     .published = listing_files(&state->origin.listing),
                                     .folder = arena_printf(&state->arena, "%s/server", root)};
     state->paths[PLACEHOLDER_CACHE] = arena_printf(&state->arena, "%s/cache", root);
     state->paths[PLACEHOLDER_OUTPUT] = arena_printf(&state->arena, "%s/output", root);
-    free(root);
-    if (hosting.folder == NULL || state->paths[PLACEHOLDER_CACHE] == NULL ||
-        state->paths[PLACEHOLDER_OUTPUT] == NULL || !name_web_hosts(state, &hosting))
-        return fail_memory(err);
-    if (!external_stage_open(&state->stage, &hosting, err))
+    if (!name_web_hosts(state, &hosting, err) || !external_stage_open(&state->stage, &hosting, err))
         return false;
     state->paths[PLACEHOLDER_TAL] = state->stage.hosting.tal_file;
     state->paths[PLACEHOLDER_CA_FILE] = state->stage.hosting.ca_file;
@@ -88,9 +86,11 @@ static bool open_stage(struct trial_state *state, const char *folder, struct err
 static bool publish(struct trial_state *state, const struct step *step, struct error *err)
 {
     const bool is_new = step != state->origin.listing.step;
-    return origin_advance(&state->origin, step, err) &&
-           (!is_new ||
-            hosting_publish(&state->stage.hosting, step, &(struct server_group){0}, err));
+    if (!origin_advance(&state->origin, step, err))
+        return false;
+    if (!is_new)
+        return true;
+    return hosting_publish(&state->stage.hosting, step, &(struct server_group){0}, err);
 }
 
 static bool discard(void *context, struct span chunk, struct error *err)
@@ -133,8 +133,9 @@ static bool has_ended_well(const struct confined_result *run, int64_t timeout_ms
                     sigdescr_np(WTERMSIG(run->wait_status)) != NULL
                         ? sigdescr_np(WTERMSIG(run->wait_status))
                         : "unknown");
-    return run->wait_status == 0 ||
-           fail(reason, "it exited with status %d", WEXITSTATUS(run->wait_status));
+    if (run->wait_status != 0)
+        return fail(reason, "it exited with status %d", WEXITSTATUS(run->wait_status));
+    return true;
 }
 
 /* Gives the gravest finding. One that is right outranks one that is unreadable. */
@@ -154,7 +155,7 @@ static bool inspect(struct trial_state *state, struct inspection *gravest, struc
     if (name != NULL && !value_is(state->setup->cell->of[OPTION_SIGN], "anchor")) {
         const char *path =
             arena_printf(&state->arena, "%s/%s", state->paths[PLACEHOLDER_OUTPUT], name);
-        if (!(path != NULL || fail_memory(err)) || !inspect_payloads(path, listing, &payloads, err))
+        if (!inspect_payloads(path, listing, &payloads, err))
             return false;
     }
     state->trial->has_right_cache = gravest->finding == FINDING_RIGHT;
@@ -208,12 +209,11 @@ static void add_run(struct trial *trial, const struct confined_result *run,
 
 enum run_kind { RUN_UNMEASURED, RUN_SOUND, RUN_FAULTY };
 
-static bool run_command(struct trial_state *state, enum run_kind kind, struct error *err)
+static bool run_tallied(struct trial_state *state, enum run_kind kind, struct tally *tally,
+                        struct error *err)
 {
     const struct trial_setup *setup = state->setup;
     struct site *site = &state->origin.site;
-    struct tally unmeasured = {.protocol = state->protocol};
-    struct tally *tally = kind == RUN_UNMEASURED ? &unmeasured : &state->tally;
     const uint64_t earlier_connections = tally->counts.connections;
     /* As in a simulation, a client's fallback has no faults. */
     const struct fault fault = kind == RUN_FAULTY ? setup->fault : (struct fault){0};
@@ -228,17 +228,28 @@ static bool run_command(struct trial_state *state, enum run_kind kind, struct er
         .visits = tally_sink(tally)};
     struct confined_result result;
     struct measurement measurement = {0};
-    const bool ok =
-        (run.arguments != NULL || fail_memory(err)) &&
-        make_client_folder(state->paths[PLACEHOLDER_OUTPUT], err) &&
-        (kind == RUN_UNMEASURED ||
-         site_list(site, (struct path_visitor){encode_if_large, site}, err)) &&
-        external_stage_run(&state->stage, &run, &result, &measurement, err) &&
-        tally_end_run(tally, result.start_ns, state->trial->measured.median.time_ns, err) &&
-        judge(state, &result, tally->counts.connections > earlier_connections, err);
-    if (ok && kind != RUN_UNMEASURED)
+    if (!make_client_folder(state->paths[PLACEHOLDER_OUTPUT], err))
+        return false;
+    if (kind != RUN_UNMEASURED &&
+        !site_list(site, (struct path_visitor){encode_if_large, site}, err))
+        return false;
+    if (!external_stage_run(&state->stage, &run, &result, &measurement, err))
+        return false;
+    tally_end_run(tally, result.start_ns, state->trial->measured.median.time_ns);
+    if (!judge(state, &result, tally->counts.connections > earlier_connections, err))
+        return false;
+    if (kind != RUN_UNMEASURED)
         add_run(state->trial, &result, &measurement);
     state->trial->faults = site->injector.strikes + state->tally.counts.rsync_faults;
+    return true;
+}
+
+static bool run_command(struct trial_state *state, enum run_kind kind, struct error *err)
+{
+    if (kind != RUN_UNMEASURED)
+        return run_tallied(state, kind, &state->tally, err);
+    struct tally unmeasured = {.protocol = state->protocol};
+    const bool ok = run_tallied(state, kind, &unmeasured, err);
     tally_free(&unmeasured);
     return ok;
 }

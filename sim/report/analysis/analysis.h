@@ -22,8 +22,7 @@ struct analysis {
     struct sheet store;
 };
 
-/* False when memory runs out. Free it either way. */
-bool analysis_open(struct analysis *analysis, const struct sheet *records);
+void analysis_open(struct analysis *analysis, const struct sheet *records);
 void analysis_free(struct analysis *analysis);
 
 bool row_is_baseline(const struct value *row);

@@ -1,7 +1,8 @@
 #include "sim/report/analysis/crossing.h"
 
-#include "sim/report/analysis/means.h"
 #include <math.h>
+
+#include "sim/report/analysis/means.h"
 
 #define LEAST_LEAD 1.01
 
@@ -54,7 +55,9 @@ static int leader_at(struct point point)
 {
     if (fabs(point.first - point.second) <= point.first_margin + point.second_margin)
         return 0;
-    return point.first > point.second * LEAST_LEAD ? 1 : -(point.first * LEAST_LEAD < point.second);
+    if (point.first > point.second * LEAST_LEAD)
+        return 1;
+    return point.first * LEAST_LEAD < point.second ? -1 : 0;
 }
 
 static void place(struct crossing *found, const struct points *points, size_t end)
@@ -70,13 +73,12 @@ static void place(struct crossing *found, const struct points *points, size_t en
 }
 
 /* `found` comes with all that does not depend on the pair of protocols. */
-static bool cross_pair(const struct rows *rows, const struct values *xs, struct value first,
+static void cross_pair(const struct rows *rows, const struct values *xs, struct value first,
                        struct value second, struct crossing found, struct crossings *crossings)
 {
     struct points points = {.is_logarithmic = values_are_logarithmic(xs)};
     int leader = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < xs->count; i++) {
+    for (size_t i = 0; i < xs->count; i++) {
         const struct value *a = rows_point(rows, first, found.axis, xs->items[i]);
         const struct value *b = rows_point(rows, second, found.axis, xs->items[i]);
         if (a == NULL || b == NULL || row_delivers_less(a) != row_delivers_less(b))
@@ -85,48 +87,42 @@ static bool cross_pair(const struct rows *rows, const struct values *xs, struct 
                                     value_number(b[found.measure]), row_margin(a, found.measure),
                                     row_margin(b, found.measure)};
         const int leads = leader_at(point);
-        ok = ARRAY_PUSH(&points, point);
-        if (ok && leads * leader < 0) {
+        ARRAY_PUSH(&points, point);
+        if (leads * leader < 0) {
             place(&found, &points, points.count - 1);
             found.better_below = leader < 0 ? first.text : second.text;
             found.better_above = leader < 0 ? second.text : first.text;
-            ok = ARRAY_PUSH(crossings, found);
+            ARRAY_PUSH(crossings, found);
         }
         leader = leads != 0 ? leads : leader;
     }
     ARRAY_FREE(&points);
-    return ok;
 }
 
-static bool cross_group(const struct view *view, const struct rows *rows, struct crossing found,
+static void cross_group(const struct view *view, const struct rows *rows, struct crossing found,
                         struct crossings *crossings)
 {
     const struct values *protocols = &view->protocols;
-    struct values xs = {0};
-    bool ok = rows_sorted_values(rows, found.axis, &xs);
-    found.row = rows->count > 0 ? rows->items[0] : NULL;
+    struct values xs = rows_sorted_values(rows, found.axis);
+    found.row = rows->items[0];
     for (size_t i = 0; i < protocols->count; i++) {
-        for (size_t j = i + 1; ok && j < protocols->count; j++)
-            ok = cross_pair(rows, &xs, protocols->items[i], protocols->items[j], found, crossings);
+        for (size_t j = i + 1; j < protocols->count; j++)
+            cross_pair(rows, &xs, protocols->items[i], protocols->items[j], found, crossings);
     }
     ARRAY_FREE(&xs);
-    return ok;
 }
 
-bool crossings_find(const struct view *view, struct crossings *crossings)
+void crossings_find(const struct view *view, struct crossings *crossings)
 {
-    bool ok = true;
-    for (enum field axis = 0; ok && axis < FIELD_COUNT; axis++) {
+    for (enum field axis = 0; axis < FIELD_COUNT; axis++) {
         /* Between two steps of a replay there is nothing. */
         if (!view->axes.has[axis] || !axis_is_continuous(axis) || axis == FIELD_STEP)
             continue;
         struct crossing found = {.measure = view->measure, .axis = axis, .context = view->axes};
-        struct groups groups = {0};
         found.context.has[axis] = false;
-        ok = rows_group(&view->rows, &found.context, &groups);
-        for (size_t i = 0; ok && i < groups.count; i++)
-            ok = cross_group(view, &groups.items[i], found, crossings);
+        struct groups groups = rows_group(&view->rows, &found.context);
+        for (size_t i = 0; i < groups.count; i++)
+            cross_group(view, &groups.items[i], found, crossings);
         groups_free(&groups);
     }
-    return ok;
 }

@@ -26,7 +26,6 @@ struct crossings {
 /*
  * Appends the crossings along every continuous axis. The lead must pass from over 1% on one side to
  * over 1% on the other, and on each side be more than the two intervals, so curves that only touch
- * do not cross. A sync that does not compete, or delivered less, is no point of a curve. False when
- * memory runs out.
+ * do not cross. A sync that does not compete, or delivered less, is no point of a curve.
  */
-bool crossings_find(const struct view *view, struct crossings *crossings);
+void crossings_find(const struct view *view, struct crossings *crossings);

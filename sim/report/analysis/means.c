@@ -49,20 +49,21 @@ bool rows_overlap(const struct value *a, const struct value *b, enum field field
     return margins > 0 && fabs(value_number(a[field]) - value_number(b[field])) <= margins;
 }
 
-bool rows_expand(const struct rows *rows, enum field nest, struct sheet *store, struct rows *out)
+struct rows rows_expand(const struct rows *rows, enum field nest, struct sheet *store)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < rows->count; i++) {
+    struct rows parts = {0};
+    for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
         size_t part = store->rows.count;
-        /* Loading has checked the parts, so only memory can fail. */
-        ok = row[nest].kind == VALUE_NULL
-                 ? ARRAY_PUSH(out, row)
-                 : nested_rows_expand(store, nest, row, &(struct error){0});
-        for (; ok && part < store->rows.count; part++)
-            ok = ARRAY_PUSH(out, store->rows.items[part]);
+        /* Loading has refused any record whose parts are damaged. */
+        if (row[nest].kind == VALUE_NULL)
+            ARRAY_PUSH(&parts, row);
+        else
+            (void)nested_rows_expand(store, nest, row, &(struct error){0});
+        for (; part < store->rows.count; part++)
+            ARRAY_PUSH(&parts, store->rows.items[part]);
     }
-    return ok;
+    return parts;
 }
 
 static int severity(const struct value *row)
@@ -161,47 +162,45 @@ static void set_means(struct value *mean, const struct rows *samples)
               FIELD_BREAKS_AT_SCALE_MAX);
 }
 
-static bool add_mean(const struct rows *samples, struct sheet *store, struct rows *out)
+static const struct value *mean_of(const struct rows *samples, struct sheet *store)
 {
     const struct value *worst = worst_of(samples);
     if (samples->count == 1 && worst[FIELD_TIME_MEAN_MS].kind == VALUE_NULL)
-        return ARRAY_PUSH(out, worst);
-    if (!sheet_add_row(store, worst, &(struct error){0}))
-        return false;
-    struct value *mean = store->rows.items[store->rows.count - 1];
+        return worst;
+    struct value *mean = sheet_add_row(store, worst);
     if (samples->count > 1)
         mean[FIELD_SEED] = (struct value){0};
     if (row_is_ok(worst))
         set_means(mean, samples);
-    return ARRAY_PUSH(out, mean);
+    return mean;
 }
 
 /* The repeats of neighbouring seeds run some seeds twice, and a second run is no new sample. */
-static bool add_mean_of_seeds(const struct rows *runs, struct sheet *store, struct rows *out)
+static const struct value *mean_of_seeds(const struct rows *runs, struct sheet *store)
 {
-    struct groups seeds = {0};
+    struct groups seeds = rows_group(runs, &(struct fields){.has[FIELD_SEED] = true});
     struct rows samples = {0};
-    bool ok = rows_group(runs, &(struct fields){.has[FIELD_SEED] = true}, &seeds);
-    for (size_t i = 0; ok && i < seeds.count; i++)
-        ok = ARRAY_PUSH(&samples, worst_of(&seeds.items[i]));
-    ok = ok && (samples.count == 0 || add_mean(&samples, store, out));
+    for (size_t i = 0; i < seeds.count; i++)
+        ARRAY_PUSH(&samples, worst_of(&seeds.items[i]));
+    const struct value *mean = samples.count > 0 ? mean_of(&samples, store) : NULL;
     ARRAY_FREE(&samples);
     groups_free(&seeds);
-    return ok;
+    return mean;
 }
 
-bool rows_means(const struct rows *rows, struct sheet *store, struct rows *out)
+struct rows rows_means(const struct rows *rows, struct sheet *store)
 {
-    struct rows runs = {0};
-    struct groups cases = {0};
-    bool ok = rows_expand(rows, FIELD_BY_SEED, store, &runs);
     struct fields same = {.has[FIELD_REPOSITORY] = true};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         same.has[field] |= record_column(field)->role == COLUMN_AXIS && field != FIELD_SEED;
-    ok = ok && rows_group(&runs, &same, &cases);
-    for (size_t i = 0; ok && i < cases.count; i++)
-        ok = add_mean_of_seeds(&cases.items[i], store, out);
+    struct rows runs = rows_expand(rows, FIELD_BY_SEED, store);
+    struct groups cases = rows_group(&runs, &same);
+    struct rows means = {0};
+    for (size_t i = 0; i < cases.count; i++) {
+        const struct value *mean = mean_of_seeds(&cases.items[i], store);
+        ARRAY_PUSH(&means, mean);
+    }
     groups_free(&cases);
     ARRAY_FREE(&runs);
-    return ok;
+    return means;
 }

@@ -7,15 +7,15 @@
 #include "sim/report/analysis/pivot.h"
 
 /*
- * These two append to `out`, and are false when memory runs out. The rows that they make belong to
+ * The caller frees the list that these two give. The rows that they make belong to
  * `store`, a sheet of records; the others are borrowed from `rows`.
  */
 
 /* A row for each part in `nest`, such as each profile of a mix, or the row itself if it has none.
  */
-bool rows_expand(const struct rows *rows, enum field nest, struct sheet *store, struct rows *out);
+struct rows rows_expand(const struct rows *rows, enum field nest, struct sheet *store);
 /* The outcome and the verdict of a mean are those of its worst seed. */
-bool rows_means(const struct rows *rows, struct sheet *store, struct rows *out);
+struct rows rows_means(const struct rows *rows, struct sheet *store);
 
 /* How many seeds, or else repeats, a row's means are of; 0 for a single run. */
 uint64_t row_sample_count(const struct value *row);

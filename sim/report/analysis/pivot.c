@@ -3,54 +3,67 @@
 #include "base/map.h"
 #include "sim/config/option.h"
 #include "sim/config/scenario_names.h"
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/text/format.h"
 
-bool rows_of_sheet(const struct sheet *records, struct rows *rows)
+void rows_of_sheet(const struct sheet *records, struct rows *rows)
 {
-    for (size_t i = 0; i < records->rows.count; i++) {
-        if (!ARRAY_PUSH(rows, records->rows.items[i]))
-            return false;
-    }
-    return true;
+    for (size_t i = 0; i < records->rows.count; i++)
+        ARRAY_PUSH(rows, records->rows.items[i]);
 }
 
-bool rows_group(const struct rows *rows, const struct fields *fields, struct groups *groups)
+static void set_key(struct buf *key, const struct value *row, const struct fields *fields)
 {
+    buf_clear(key);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (!fields->has[field])
+            continue;
+        value_add_plain(key, row[field]);
+        buf_add_byte(key, '\0');
+    }
+}
+
+struct groups rows_group(const struct rows *rows, const struct fields *fields)
+{
+    struct groups groups = {0};
     struct map positions = {0};
     struct arena arena = {0};
     struct buf key = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < rows->count; i++) {
-        buf_clear(&key);
-        for (enum field field = 0; field < FIELD_COUNT; field++) {
-            if (fields->has[field])
-                value_add_plain(&key, rows->items[i][field]);
-            buf_add_repeated(&key, '\0', fields->has[field]);
-        }
+    for (size_t i = 0; i < rows->count; i++) {
+        set_key(&key, rows->items[i], fields);
         const size_t *position = map_get(&positions, buf_span(&key));
         if (position == NULL) {
-            const struct span kept = span_of(arena_copy(&arena, key.data, key.len, 1), key.len);
-            position = arena_copy(&arena, &groups->count, 1, sizeof groups->count);
-            ok = kept.data != NULL && position != NULL && map_put(&positions, kept, position) &&
-                 ARRAY_PUSH(groups, (struct rows){0});
+            position = arena_copy(&arena, &groups.count, 1, sizeof groups.count);
+            map_put(&positions, span_of(arena_copy(&arena, key.data, key.len, 1), key.len),
+                    position);
+            ARRAY_PUSH(&groups, (struct rows){0});
         }
-        ok = ok && !key.failed && ARRAY_PUSH(&groups->items[*position], rows->items[i]);
+        ARRAY_PUSH(&groups.items[*position], rows->items[i]);
     }
     buf_free(&key);
     arena_free(&arena);
     map_free(&positions);
-    return ok;
+    return groups;
 }
 
-bool groups_flatten(const struct groups *groups, struct rows *rows)
+struct rows rows_distinct(const struct rows *rows, const struct fields *fields)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < groups->count; i++) {
-        for (size_t j = 0; ok && j < groups->items[i].count; j++)
-            ok = ARRAY_PUSH(rows, groups->items[i].items[j]);
+    struct groups groups = rows_group(rows, fields);
+    struct rows firsts = {0};
+    for (size_t i = 0; i < groups.count; i++)
+        ARRAY_PUSH(&firsts, groups.items[i].items[0]);
+    groups_free(&groups);
+    return firsts;
+}
+
+struct rows groups_flatten(const struct groups *groups)
+{
+    struct rows rows = {0};
+    for (size_t i = 0; i < groups->count; i++) {
+        for (size_t j = 0; j < groups->items[i].count; j++)
+            ARRAY_PUSH(&rows, groups->items[i].items[j]);
     }
-    return ok;
+    return rows;
 }
 
 void groups_free(struct groups *groups)
@@ -60,18 +73,19 @@ void groups_free(struct groups *groups)
     ARRAY_FREE(groups);
 }
 
-bool rows_values(const struct rows *rows, enum field field, struct values *values)
+struct values rows_values(const struct rows *rows, enum field field)
 {
     struct fields only = {0};
-    struct groups groups = {0};
     only.has[field] = true;
-    bool ok = rows_group(rows, &only, &groups);
-    for (size_t i = 0; ok && i < groups.count; i++) {
+    struct groups groups = rows_group(rows, &only);
+    struct values values = {0};
+    for (size_t i = 0; i < groups.count; i++) {
         const struct value value = rows_first(&groups.items[i], field);
-        ok = value.kind == VALUE_NULL || ARRAY_PUSH(values, value);
+        if (value.kind != VALUE_NULL)
+            ARRAY_PUSH(&values, value);
     }
     groups_free(&groups);
-    return ok;
+    return values;
 }
 
 struct value rows_first(const struct rows *rows, enum field field)
@@ -98,36 +112,34 @@ struct fields rows_varying_axes(const struct rows *rows)
     return varying;
 }
 
-static bool count_cases(const struct rows *rows, const struct fields *fields, size_t *count)
+static size_t count_cases(const struct rows *rows, const struct fields *fields)
 {
-    struct groups groups = {0};
-    const bool ok = rows_group(rows, fields, &groups);
-    *count = groups.count;
+    struct groups groups = rows_group(rows, fields);
+    const size_t count = groups.count;
     groups_free(&groups);
-    return ok;
+    return count;
 }
 
-bool rows_free_axes(const struct rows *rows, struct fields *axes)
+struct fields rows_free_axes(const struct rows *rows)
 {
+    struct fields axes = rows_varying_axes(rows);
     struct fields before = {0};
     size_t cases = 1;
-    bool ok = true;
-    *axes = rows_varying_axes(rows);
-    axes->has[FIELD_PROTOCOL] = false;
-    for (enum field field = 0; ok && field < FIELD_COUNT; field++) {
-        if (!axes->has[field])
+    axes.has[FIELD_PROTOCOL] = false;
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (!axes.has[field])
             continue;
         /* `auto` becomes a shaper only where a cell ran, which may depend on the protocol. */
         if (field == FIELD_SHAPER) {
             before.has[FIELD_PROTOCOL] = true;
-            ok = count_cases(rows, &before, &cases);
+            cases = count_cases(rows, &before);
         }
         const size_t cases_before = cases;
         before.has[field] = true;
-        ok = ok && count_cases(rows, &before, &cases);
-        axes->has[field] = cases > cases_before;
+        cases = count_cases(rows, &before);
+        axes.has[field] = cases > cases_before;
     }
-    return ok;
+    return axes;
 }
 
 const struct value *rows_find(const struct rows *rows, enum field field, struct value value)
@@ -145,8 +157,10 @@ static int compare_sizes(const void *a, const void *b)
     const struct value *second = *(const struct value *const *)b;
     const int order =
         ORDER_OF(value_number(first[FIELD_REPO_BYTES]), value_number(second[FIELD_REPO_BYTES]));
-    if (order != 0 || first[FIELD_CELL].integer != second[FIELD_CELL].integer)
-        return order != 0 ? order : ORDER_OF(first[FIELD_CELL].integer, second[FIELD_CELL].integer);
+    if (order != 0)
+        return order;
+    if (first[FIELD_CELL].integer != second[FIELD_CELL].integer)
+        return ORDER_OF(first[FIELD_CELL].integer, second[FIELD_CELL].integer);
     return ORDER_OF(value_number(first[FIELD_BREAKS_AT_SCALE]),
                     value_number(second[FIELD_BREAKS_AT_SCALE]));
 }
@@ -170,13 +184,14 @@ bool rows_any(const struct rows *rows, row_test *test)
     return false;
 }
 
-bool rows_select(const struct rows *rows, row_test *test, struct rows *chosen)
+struct rows rows_select(const struct rows *rows, row_test *test)
 {
+    struct rows chosen = {0};
     for (size_t i = 0; i < rows->count; i++) {
-        if (test(rows->items[i]) && !ARRAY_PUSH(chosen, rows->items[i]))
-            return false;
+        if (test(rows->items[i]))
+            ARRAY_PUSH(&chosen, rows->items[i]);
     }
-    return true;
+    return chosen;
 }
 
 bool row_is_timeline(const struct value *row)

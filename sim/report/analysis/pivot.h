@@ -22,23 +22,27 @@ struct values {
     ARRAY_MEMBERS(struct value);
 };
 
-/* These three are false when memory runs out. Their results start as `{0}`. */
-bool rows_of_sheet(const struct sheet *records, struct rows *rows);
+/* The caller frees every list that a function here gives. */
+
+/* Appends to `rows`. */
+void rows_of_sheet(const struct sheet *records, struct rows *rows);
 /* Groups rows that agree in `fields`. Groups, and the rows in each, keep the order of `rows`. */
-bool rows_group(const struct rows *rows, const struct fields *fields, struct groups *groups);
+struct groups rows_group(const struct rows *rows, const struct fields *fields);
+/* The first row of each such group. */
+struct rows rows_distinct(const struct rows *rows, const struct fields *fields);
 /* The values other than null that a field takes, in order of appearance. */
-bool rows_values(const struct rows *rows, enum field field, struct values *values);
-/* Appends the rows of each group in turn. False when memory runs out. */
-bool groups_flatten(const struct groups *groups, struct rows *rows);
+struct values rows_values(const struct rows *rows, enum field field);
+/* The rows of each group in turn. */
+struct rows groups_flatten(const struct groups *groups);
 void groups_free(struct groups *groups);
 
 /* The axes that take two values or more, null apart. */
 struct fields rows_varying_axes(const struct rows *rows);
 /*
  * Those of them, the protocol aside, that the axes before do not settle, as a link's name settles
- * its rate. False when memory runs out.
+ * its rate.
  */
-bool rows_free_axes(const struct rows *rows, struct fields *axes);
+struct fields rows_free_axes(const struct rows *rows);
 /* The first row with this value; NULL if there is none. */
 const struct value *rows_find(const struct rows *rows, enum field field, struct value value);
 /* The first value other than null that a field has; null if there is none. */
@@ -50,8 +54,7 @@ void rows_sort_by_size(struct rows *rows);
 typedef bool row_test(const struct value *row);
 
 bool rows_any(const struct rows *rows, row_test *test);
-/* Appends those that pass. False when memory runs out. */
-bool rows_select(const struct rows *rows, row_test *test, struct rows *chosen);
+struct rows rows_select(const struct rows *rows, row_test *test);
 
 bool row_is_timeline(const struct value *row);
 bool row_is_external(const struct value *row);

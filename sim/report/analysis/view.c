@@ -9,34 +9,30 @@ static bool bytes_depend_on_link(const struct value *row)
            row[FIELD_LIMIT].kind != VALUE_NULL;
 }
 
-static bool open_view(const struct rows *all, enum field measure, struct view *view)
+static struct view open_view(const struct rows *all, enum field measure)
 {
-    *view = (struct view){.measure = measure};
-    struct fields axes;
-    struct groups groups = {0};
-    bool ok = rows_free_axes(all, &axes);
+    struct fields axes = rows_free_axes(all);
     const bool ignores_links = measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link);
     for (enum field field = FIELD_LINK; ignores_links && field <= FIELD_SEND_BUFFER_BYTES; field++)
         axes.has[field] = false;
-    view->axes = axes;
+    struct view view = {.measure = measure, .axes = axes};
     axes.has[FIELD_PROTOCOL] = true;
-    ok = ok && rows_group(all, &axes, &groups);
-    for (size_t i = 0; ok && i < groups.count; i++) {
-        const struct value *row = groups.items[i].count > 0 ? groups.items[i].items[0] : NULL;
-        if (row != NULL &&
-            (row[measure].kind != VALUE_NULL || value_is(row[FIELD_OUTCOME], "unsupported")))
-            ok = ARRAY_PUSH(&view->rows, row);
+    struct rows firsts = rows_distinct(all, &axes);
+    for (size_t i = 0; i < firsts.count; i++) {
+        const struct value *row = firsts.items[i];
+        if (row[measure].kind != VALUE_NULL || value_is(row[FIELD_OUTCOME], "unsupported"))
+            ARRAY_PUSH(&view.rows, row);
     }
-    groups_free(&groups);
-    return ok && rows_values(&view->rows, FIELD_PROTOCOL, &view->protocols);
+    ARRAY_FREE(&firsts);
+    view.protocols = rows_values(&view.rows, FIELD_PROTOCOL);
+    return view;
 }
 
 size_t views_open(const struct rows *rows, struct view views[2])
 {
-    views[0] = views[1] = (struct view){0};
-    const bool ok = open_view(rows, rows_byte_measure(rows), &views[0]) &&
-                    open_view(rows, FIELD_TIME_MS, &views[1]);
-    return ok ? 1 + (size_t)(rows_first(&views[1].rows, FIELD_TIME_MS).kind != VALUE_NULL) : 0;
+    views[0] = open_view(rows, rows_byte_measure(rows));
+    views[1] = open_view(rows, FIELD_TIME_MS);
+    return rows_first(&views[1].rows, FIELD_TIME_MS).kind != VALUE_NULL ? 2 : 1;
 }
 
 void views_free(struct view views[2])
@@ -70,12 +66,12 @@ static int compare_numbers(const void *a, const void *b)
     return ORDER_OF(value_number(*(const struct value *)a), value_number(*(const struct value *)b));
 }
 
-bool rows_sorted_values(const struct rows *rows, enum field axis, struct values *values)
+struct values rows_sorted_values(const struct rows *rows, enum field axis)
 {
-    const bool ok = rows_values(rows, axis, values);
+    struct values values = rows_values(rows, axis);
     if (record_column(axis)->kind != VALUE_TEXT)
-        ARRAY_SORT(values, compare_numbers);
-    return ok;
+        ARRAY_SORT(&values, compare_numbers);
+    return values;
 }
 
 const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,

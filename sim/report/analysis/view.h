@@ -12,7 +12,7 @@ struct view {
     struct values protocols;
 };
 
-/* Opens the view of bytes, and of time if any row has one. Gives how many, or 0 without memory. */
+/* Opens the view of bytes, and of time if any row has one. Gives how many. */
 size_t views_open(const struct rows *rows, struct view views[2]);
 void views_free(struct view views[2]);
 
@@ -20,10 +20,8 @@ void views_free(struct view views[2]);
 bool axis_is_continuous(enum field axis);
 /* Whether values are better spaced by their logarithms. They must be sorted. */
 bool values_are_logarithmic(const struct values *values);
-/*
- * The values of an axis in these rows; in rising order, if they are numbers. False without memory.
- */
-bool rows_sorted_values(const struct rows *rows, enum field axis, struct values *values);
+/* The values of an axis in these rows; in rising order, if they are numbers. */
+struct values rows_sorted_values(const struct rows *rows, enum field axis);
 /* The row with this protocol and value, whatever its outcome; NULL if there is none. */
 const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,
                             struct value value);

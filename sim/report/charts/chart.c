@@ -6,16 +6,14 @@
 enum { MOST_CLUSTERS = 6 };
 
 /* The axis with the most values, of those that `may` allows; FIELD_COUNT if there is none. */
-static enum field longest_axis(const struct rows *rows, const struct fields *may, bool continuous,
-                               struct charts *charts)
+static enum field longest_axis(const struct rows *rows, const struct fields *may, bool continuous)
 {
     enum field longest = FIELD_COUNT;
     size_t most = 1;
     for (enum field axis = 0; axis < FIELD_COUNT; axis++) {
-        struct values values = {0};
         if (!may->has[axis] || (continuous && !axis_is_continuous(axis)))
             continue;
-        charts->failed |= !rows_values(rows, axis, &values);
+        struct values values = rows_values(rows, axis);
         if (values.count > most) {
             longest = axis;
             most = values.count;
@@ -29,8 +27,8 @@ static enum field longest_axis(const struct rows *rows, const struct fields *may
 static size_t split(const struct rows *rows, const struct fields *fields, struct groups *groups,
                     struct charts *charts)
 {
-    charts->failed |= !rows_group(rows, fields, groups);
-    const size_t drawn = charts->failed ? 0 : MIN_OF(groups->count, (size_t)MOST_CHARTS_OF_A_KIND);
+    *groups = rows_group(rows, fields);
+    const size_t drawn = MIN_OF(groups->count, (size_t)MOST_CHARTS_OF_A_KIND);
     charts->left_out += groups->count - drawn;
     return drawn;
 }
@@ -62,7 +60,7 @@ static void draw_curves(const struct view *view, const struct rows *rows, enum f
     struct groups groups = {0};
     rest.has[axis] = false;
     const struct fields line_fields = with_essentials(view, rest);
-    const enum field second = longest_axis(rows, &rest, false, charts);
+    const enum field second = longest_axis(rows, &rest, false);
     if (second != FIELD_COUNT && view->protocols.count > 1) {
         struct fields map_rest = rest;
         map_rest.has[second] = false;
@@ -80,10 +78,10 @@ static void draw_curves(const struct view *view, const struct rows *rows, enum f
 
 /* The axes that are left once the longest has been taken for the clusters of one chart. */
 static struct fields take_cluster_axis(const struct view *view, const struct rows *rows,
-                                       struct fields *labels, struct charts *charts)
+                                       struct fields *labels)
 {
     struct fields rest = view->axes;
-    const enum field axis = longest_axis(rows, &rest, false, charts);
+    const enum field axis = longest_axis(rows, &rest, false);
     *labels = (struct fields){0};
     if (axis != FIELD_COUNT) {
         labels->has[axis] = true;
@@ -96,7 +94,7 @@ static void draw_bars(const struct view *view, const struct rows *rows, struct c
 {
     struct fields labels;
     struct groups groups = {0};
-    const struct fields rest = take_cluster_axis(view, rows, &labels, charts);
+    const struct fields rest = take_cluster_axis(view, rows, &labels);
     const struct fields fields = with_essentials(view, rest);
     const size_t drawn = split(rows, &rest, &groups, charts);
     for (size_t i = 0; i < drawn; i++)
@@ -108,16 +106,15 @@ static void draw_bars(const struct view *view, const struct rows *rows, struct c
 static void draw_some_parts(const struct rows *rows, const struct fields *fields,
                             const struct fields *labels, struct charts *charts)
 {
-    struct groups cases = {0};
+    struct groups cases = rows_group(rows, labels);
     struct rows chosen = {0};
-    charts->failed |= !rows_group(rows, labels, &cases);
     for (size_t i = 0; i < cases.count; i++) {
         const bool stands =
             cases.count <= MOST_CLUSTERS || i == 0 || i == cases.count / 2 || i + 1 == cases.count;
         for (size_t j = 0; stands && j < cases.items[i].count; j++) {
             const struct value *row = cases.items[i].items[j];
             if (row_is_ok(row) && row[FIELD_PAYLOAD_METADATA].kind != VALUE_NULL)
-                charts->failed |= !ARRAY_PUSH(&chosen, row);
+                ARRAY_PUSH(&chosen, row);
         }
     }
     if (chosen.count > 0)
@@ -130,7 +127,7 @@ static void draw_parts(const struct view *view, const struct rows *rows, struct 
 {
     struct fields labels;
     struct groups groups = {0};
-    const struct fields rest = take_cluster_axis(view, rows, &labels, charts);
+    const struct fields rest = take_cluster_axis(view, rows, &labels);
     const struct fields fields = with_essentials(view, rest);
     const size_t drawn = split(rows, &rest, &groups, charts);
     for (size_t i = 0; i < drawn; i++)
@@ -140,7 +137,7 @@ static void draw_parts(const struct view *view, const struct rows *rows, struct 
 
 static void draw_measure(const struct view *view, const struct rows *rows, struct charts *charts)
 {
-    const enum field axis = longest_axis(rows, &view->axes, true, charts);
+    const enum field axis = longest_axis(rows, &view->axes, true);
     if (axis != FIELD_COUNT)
         draw_curves(view, rows, axis, charts);
     else
@@ -166,10 +163,9 @@ static void draw_each_scenario(const struct view *view,
 static void draw_series(const struct view *view, const struct series_set *series,
                         struct charts *charts)
 {
-    struct rows timelines = {0};
+    struct rows timelines = rows_select(&view->rows, row_is_timeline);
     struct groups cases = {0};
     const struct fields fields = with_essentials(view, view->axes);
-    charts->failed |= !rows_select(&view->rows, row_is_timeline, &timelines);
     const size_t drawn = split(&timelines, &view->axes, &cases, charts);
     for (size_t i = 0; i < drawn; i++)
         chart_series(&cases.items[i], &fields, series, charts);
@@ -189,14 +185,13 @@ const char *chart_kind(enum field measure)
 static void draw_egress(const struct analysis *analysis, struct charts *charts)
 {
     struct view view = analysis->views[0];
-    struct rows bills = {0};
+    struct rows bills = rows_select(&analysis->timelines, row_has_bill);
     struct groups groups = {0};
     struct fields rest = view.axes;
     view.measure = FIELD_MONTHLY_EGRESS_BYTES;
     view.axes.has[FIELD_SUITE] = true;
     rest.has[FIELD_SUITE] = false;
     const struct fields fields = with_essentials(&view, rest);
-    charts->failed |= !rows_select(&analysis->timelines, row_has_bill, &bills);
     const size_t drawn = split(&bills, &rest, &groups, charts);
     for (size_t i = 0; i < drawn; i++)
         chart_bars(view.measure, &groups.items[i], &fields,

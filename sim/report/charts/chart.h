@@ -2,12 +2,15 @@
 #pragma once
 
 #include "sim/report/analysis/analysis.h"
-#include "sim/results/series.h"
 #include "sim/report/charts/svg.h"
+#include "sim/results/series.h"
 
 enum { MOST_CHARTS_OF_A_KIND = 18 };
 
-/* Appends to `charts`, which the caller frees. Those that answer most come first. */
+/*
+ * Appends to `charts`, which the caller frees. Those that answer most come first. The series are
+ * as a run made them, or as loading has checked them.
+ */
 void charts_draw(const struct analysis *analysis, const struct series_set *series,
                  struct charts *charts);
 

@@ -25,7 +25,6 @@ static void start_bar(struct canvas *canvas, const struct value *row, const stru
     struct buf protocol = {0};
     phrase_protocol(&protocol, row);
     canvas_text(canvas, BAR_LEFT - 6, canvas->y, "end", buf_text(&protocol));
-    canvas->body.failed |= protocol.failed;
     buf_free(&protocol);
 }
 

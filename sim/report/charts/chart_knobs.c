@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "sim/report/sections/knobs.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/sections/knobs.h"
 #include "sim/report/text/phrase.h"
 
 enum { BAR_LEFT = SVG_MARGIN + 14, BAR_RIGHT = SVG_WIDTH - SVG_MARGIN - 14, BAR_HEIGHT = 7 };
@@ -40,7 +40,6 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
     canvas_interval(canvas, "#222", position_of(scale, figure - margin, before), canvas->y + 7.5,
                     position_of(scale, figure + margin, before), canvas->y + 7.5);
     canvas->y += BAR_HEIGHT + 3;
-    canvas->body.failed |= label.failed;
     buf_free(&label);
 }
 
@@ -67,17 +66,14 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
     canvas_caveats(&canvas, rows);
     figures.has[measure] = true;
     canvas_data(&canvas, rows, figures);
-    canvas.body.failed |= axis.failed;
     canvas_finish(&canvas, "knobs", charts);
     buf_free(&axis);
 }
 
 void chart_knobs(const struct analysis *analysis, struct charts *charts)
 {
-    struct ranking ranking;
-    const bool ok = knobs_rank(analysis, &ranking);
-    charts->failed |= !ok;
-    for (size_t i = 0; ok && i < ranking.cases.count && i < MOST_CHARTS_OF_A_KIND; i++)
+    struct ranking ranking = knobs_rank(analysis);
+    for (size_t i = 0; i < ranking.cases.count && i < MOST_CHARTS_OF_A_KIND; i++)
         draw_case(&ranking.cases.items[i], ranking.measure, charts);
     groups_free(&ranking.cases);
 }

@@ -87,7 +87,6 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
     }
     buf_printf(&canvas->body, "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.6\"/>\n",
                buf_text(&line), palette_colour(protocol));
-    canvas->body.failed |= line.failed;
     buf_free(&line);
 }
 
@@ -134,7 +133,7 @@ void chart_lines(const struct view *view, const struct rows *rows, const struct 
     struct plot plot = {.view = view, .rows = rows, .axis = axis};
     double least = 0;
     double most = 0;
-    charts->failed |= !rows_sorted_values(rows, axis, &plot.xs);
+    plot.xs = rows_sorted_values(rows, axis);
     /* A logarithmic axis has no zero. One more point is not worth crowding all the others for. */
     if (plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
         values_are_logarithmic(

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "sim/report/text/format.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/text/format.h"
 #include "sim/report/text/phrase.h"
 
 enum { STRETCHES = 120, MOST_MARKERS = 40, MINUTES_UP_TO_S = 3 * 3600 };
@@ -19,13 +19,13 @@ static const struct {
     {"cycle_ms", "poll-cycle", "Time of one cycle, over time", {"cycle", QUANTITY_DURATION}},
 };
 
-struct extent {
+struct series_extent {
     double least; /* above zero */
     double most;
     double end_s;
 };
 
-static void widen(struct extent *extent, const struct samples *samples)
+static void widen(struct series_extent *extent, const struct samples *samples)
 {
     for (size_t i = 0; i < samples->count; i++) {
         const struct sample sample = samples->items[i];
@@ -54,13 +54,13 @@ static void draw_curve(struct canvas *canvas, const struct samples *samples,
                "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-linejoin=\"round\"%s/>\n",
                buf_text(&line), palette_colour(row[FIELD_PROTOCOL]),
                row_competes(row) ? "" : " stroke-opacity=\"0.55\"");
-    canvas->body.failed |= line.failed;
     buf_free(&line);
 }
 
 /* `curves` has one entry for each row. */
 static void draw_plot(const struct rows *rows, const struct fields *fields, size_t measure,
-                      const struct samples *curves, struct extent extent, struct charts *charts)
+                      const struct samples *curves, struct series_extent extent,
+                      struct charts *charts)
 {
     struct canvas canvas = canvas_start(measures[measure].title, rows->items[0], fields);
     struct buf name = {0};
@@ -91,7 +91,6 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
     if (measures[measure].name.quantity == QUANTITY_DURATION && rows_any(rows, row_lacks_checks))
         canvas_note(&canvas, "Signature checks are left out.");
     canvas_caveats(&canvas, rows);
-    canvas.body.failed |= name.failed;
     canvas_finish(&canvas, measures[measure].kind, charts);
     buf_free(&name);
 }
@@ -99,17 +98,12 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
 static void draw_measure(const struct rows *rows, const struct fields *fields,
                          const struct series_set *series, size_t measure, struct charts *charts)
 {
-    struct samples *curves = calloc(rows->count, sizeof *curves);
-    struct extent extent = {.least = INFINITY};
-    if (curves == NULL) {
-        charts->failed = true;
-        return;
-    }
+    struct samples *curves = xcalloc(rows->count, sizeof *curves);
+    struct series_extent extent = {.least = INFINITY};
     for (size_t i = 0; i < rows->count; i++) {
         const struct span csv = series_set_find(series, rows->items[i][FIELD_CELL].integer);
-        struct error ignored; /* loading has checked the text, so only memory can fail */
-        charts->failed |=
-            csv.len > 0 && !series_read(csv, measures[measure].column, &curves[i], &ignored);
+        if (csv.len > 0)
+            (void)series_read(csv, measures[measure].column, &curves[i], &(struct error){0});
         samples_thin(&curves[i], STRETCHES);
         widen(&extent, &curves[i]);
     }
@@ -129,11 +123,12 @@ void chart_series(const struct rows *rows, const struct fields *fields,
 
 bool chart_series_check(struct span csv, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(measures); i++) {
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
         struct samples samples = {0};
-        ok = series_read(csv, measures[i].column, &samples, err);
+        const bool ok = series_read(csv, measures[i].column, &samples, err);
         ARRAY_FREE(&samples);
+        if (!ok)
+            return false;
     }
-    return ok;
+    return true;
 }

@@ -62,7 +62,6 @@ static void name_bar(struct canvas *canvas, const struct logged_request *request
     canvas_text(canvas, SVG_MARGIN, canvas->y, "start", buf_text(&label));
     canvas_text(canvas, end_x + 4, canvas->y, "start",
                 quantity_format(QUANTITY_SIZE, (double)request->body_bytes).text);
-    canvas->body.failed |= label.failed;
     buf_free(&label);
 }
 
@@ -140,7 +139,6 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
                "requests/%" PRIu64 ".csv.",
                row[FIELD_CELL].integer);
     canvas_note(&canvas, buf_text(&note));
-    canvas.body.failed |= note.failed;
     buf_free(&note);
     buf_add(&canvas.csv, csv);
     canvas_finish(&canvas, "waterfall", charts);
@@ -149,8 +147,7 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
 void charts_draw_waterfalls(const struct rows *rows, const struct series_set *logs,
                             struct charts *charts)
 {
-    struct fields fields;
-    charts->failed |= !external_labels(rows, &fields);
+    struct fields fields = external_labels(rows);
     fields.has[FIELD_SUITE] = fields.has[FIELD_CHURN] = fields.has[FIELD_STEP] =
         fields.has[FIELD_RTT_MS] = true;
     for (size_t i = 0; i < rows->count; i++) {
@@ -162,8 +159,6 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
             charts->left_out++;
         else if (request_log_read(csv, &requests, &(struct error){0}))
             draw_waterfall(rows->items[i], &fields, &requests, csv, charts);
-        else
-            charts->failed = true;
         ARRAY_FREE(&requests);
     }
 }

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/text/format.h"
 #include "sim/report/text/phrase.h"
 
 enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
@@ -53,12 +53,10 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
                    enum field across, enum field down, struct charts *charts)
 {
     struct fields both = {0};
-    struct groups cells = {0};
-    struct values xs = {0};
-    struct values ys = {0};
     both.has[across] = both.has[down] = true;
-    charts->failed |= !rows_group(rows, &both, &cells) || !rows_sorted_values(rows, across, &xs) ||
-                      !rows_sorted_values(rows, down, &ys);
+    struct groups cells = rows_group(rows, &both);
+    struct values xs = rows_sorted_values(rows, across);
+    struct values ys = rows_sorted_values(rows, down);
     if (xs.count > 0 && ys.count > 0) {
         const bool is_time = view->measure == FIELD_TIME_MS;
         struct canvas canvas = canvas_start(

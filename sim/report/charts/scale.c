@@ -28,12 +28,20 @@ static void mark_logarithmic(struct scale *scale)
     }
 }
 
+/* The least of 1, 2, 5 or 10 times a power of ten that is not below `rough`. */
+static double round_step(double rough)
+{
+    const double unit = pow(10, floor(log10(rough)));
+    if (rough > 5 * unit)
+        return 10 * unit;
+    if (rough > 2 * unit)
+        return 5 * unit;
+    return rough > unit ? 2 * unit : unit;
+}
+
 static void mark_linear(struct scale *scale)
 {
-    const double rough = (scale->most - scale->least) / 5;
-    const double unit = pow(10, floor(log10(rough)));
-    const double step =
-        unit * (rough > 5 * unit ? 10 : (rough > 2 * unit ? 5 : (rough > unit ? 2 : 1)));
+    const double step = round_step((scale->most - scale->least) / 5);
     for (int i = 0; i <= 6; i++)
         add_tick(scale, (ceil(scale->least / step - 1e-9) + i) * step);
 }
@@ -45,7 +53,10 @@ struct scale scale_new(double least, double most, bool is_logarithmic, double st
                           .most = most > least ? most : least * 2 + 1,
                           .start = start,
                           .end = end};
-    (scale.is_logarithmic ? mark_logarithmic : mark_linear)(&scale);
+    if (scale.is_logarithmic)
+        mark_logarithmic(&scale);
+    else
+        mark_linear(&scale);
     return scale;
 }
 

@@ -4,9 +4,9 @@
 #include <xxhash.h>
 
 #include "base/text.h"
+#include "sim/report/charts/palette.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/format.h"
-#include "sim/report/charts/palette.h"
 #include "sim/report/text/phrase.h"
 
 void charts_free(struct charts *charts)
@@ -70,7 +70,6 @@ static void add_notes(struct canvas *canvas, const struct rows *rows,
         buf_add(&line, span_take_until(&rest, '\n'));
         canvas_note(canvas, buf_text(&line));
     }
-    canvas->body.failed |= lines.failed || line.failed;
     buf_free(&line);
     buf_free(&lines);
 }
@@ -165,13 +164,14 @@ static void add_slug(struct buf *out, struct span words)
     }
 }
 
-static bool is_name_taken(const struct charts *charts, const char *name)
+/* False if it is too long, or another chart has it. */
+static bool take_name(struct chart *chart, struct span name, const struct charts *charts)
 {
     for (size_t i = 0; i < charts->count; i++) {
-        if (strcmp(charts->items[i].name, name) == 0)
-            return true;
+        if (span_equal(span_of_text(charts->items[i].name), name))
+            return false;
     }
-    return false;
+    return text_copy(chart->name, sizeof chart->name, name);
 }
 
 /* A name says what the chart is of, so that it stays when other charts come and go. */
@@ -182,18 +182,12 @@ static void name_chart(struct chart *chart, struct canvas *canvas, const char *k
     struct buf name = {0};
     add_slug(&name, span_of_text(kind));
     add_slug(&name, buf_span(&canvas->subtitle));
-    bool is_unique = text_copy(chart->name, sizeof chart->name, buf_span(&name)) &&
-                     !is_name_taken(charts, chart->name);
-    for (uint64_t seed = 0; !is_unique && !name.failed; seed++) {
-        name.len = MIN_OF(name.len, sizeof chart->name - HASH_BYTES);
-        const size_t kept = name.len;
+    const size_t kept = MIN_OF(name.len, sizeof chart->name - HASH_BYTES);
+    for (uint64_t seed = 0; !take_name(chart, buf_span(&name), charts); seed++) {
+        name.len = kept;
         buf_printf(&name, "-%08x",
                    (uint32_t)XXH3_64bits_withSeed(canvas->title.data, canvas->title.len, seed));
-        is_unique = text_copy(chart->name, sizeof chart->name, buf_span(&name)) &&
-                    !is_name_taken(charts, chart->name);
-        name.len = kept;
     }
-    canvas->body.failed |= name.failed || canvas->subtitle.failed || canvas->csv.failed;
     buf_free(&name);
 }
 
@@ -212,11 +206,7 @@ void canvas_finish(struct canvas *canvas, const char *kind, struct charts *chart
     buf_add_text(&chart.svg, "</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
     buf_add(&chart.svg, buf_span(&canvas->body));
     buf_add_text(&chart.svg, "</svg>\n");
-    if (canvas->body.failed || chart.svg.failed || !ARRAY_PUSH(charts, chart)) {
-        charts->failed = true;
-        buf_free(&chart.svg);
-        buf_free(&chart.csv);
-    }
+    ARRAY_PUSH(charts, chart);
     buf_free(&canvas->subtitle);
     buf_free(&canvas->body);
     buf_free(&canvas->title);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buf.h"
-#include "sim/report/charts/scale.h"
 #include "sim/report/analysis/view.h"
+#include "sim/report/charts/scale.h"
 
 /* At this width, the text is 7 points high in a column of 85 mm. */
 enum { SVG_WIDTH = 400, SVG_MARGIN = 12, SVG_LINE = 16 };
@@ -19,7 +19,6 @@ struct chart {
 
 struct charts {
     ARRAY_MEMBERS(struct chart);
-    bool failed;
     size_t left_out; /* for want of room */
 };
 

@@ -1,9 +1,9 @@
 #include "sim/report/output/comparison.h"
 
-#include "sim/report/text/caveats.h"
 #include "sim/report/sections/external_client.h"
-#include "sim/report/text/phrase.h"
 #include "sim/report/sections/sections.h"
+#include "sim/report/text/caveats.h"
+#include "sim/report/text/phrase.h"
 
 enum { MOST_LINES = 20, MOST_PART_ROWS = 16, MOST_REPOSITORY_ROWS = 20 };
 
@@ -75,9 +75,8 @@ static void analyse(struct buf *out, const struct sheet *records,
                     void (*add)(struct buf *, const struct analysis *))
 {
     struct analysis analysis;
-    if (!analysis_open(&analysis, records))
-        out->failed = true;
-    else if (analysis.rows.count > 0)
+    analysis_open(&analysis, records);
+    if (analysis.rows.count > 0)
         add(out, &analysis);
     analysis_free(&analysis);
 }

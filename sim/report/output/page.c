@@ -19,7 +19,6 @@ static void add_warnings(struct buf *out, const struct provenance *provenance)
         text_add_markup(out, buf_text(&warning));
         buf_add_text(out, "</p>\n");
     }
-    out->failed |= warning.failed;
     buf_free(&warning);
 }
 
@@ -70,7 +69,6 @@ static void add_sections(struct buf *out, const struct analysis *analysis, bool 
 
 static void add_charts(struct buf *out, const struct charts *charts)
 {
-    out->failed |= charts->failed;
     if (charts->count == 0)
         return;
     buf_add_text(out, "<h2>Charts</h2>\n<p>Beside each in the folder is its data as .csv, and its "
@@ -107,7 +105,6 @@ static void add_method(struct buf *out, const struct analysis *analysis,
     buf_add_text(out, ". This config, with its seed, repeats the experiment:</p>\n<pre>");
     text_add_markup(out, provenance->config);
     buf_add_text(out, "</pre>\n");
-    out->failed |= text.failed;
     buf_free(&text);
 }
 

@@ -1,8 +1,8 @@
 /* report.html: the summary, tables, charts and method, in one file that needs no network. */
 #pragma once
 
-#include "sim/report/sections/method.h"
 #include "sim/report/charts/svg.h"
+#include "sim/report/sections/method.h"
 
 void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
               const struct provenance *provenance);

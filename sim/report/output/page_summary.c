@@ -1,8 +1,8 @@
 #include "sim/report/output/page.h"
 
+#include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/phrase.h"
-#include "sim/report/sections/sections.h"
 
 /* These keep it to one page. The sections below it have the rest. */
 enum { MOST_BILLS = 12, MOST_BREAKS = 4, MOST_KNOBS = 5 };

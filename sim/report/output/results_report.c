@@ -5,12 +5,12 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "sim/report/sections/bill.h"
-#include "sim/report/text/caveats.h"
 #include "sim/report/charts/chart.h"
-#include "sim/report/output/page.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/output/page.h"
+#include "sim/report/sections/bill.h"
 #include "sim/report/sections/sections.h"
+#include "sim/report/text/caveats.h"
 
 struct report_file {
     struct buf name; /* within the folder */
@@ -19,21 +19,17 @@ struct report_file {
 
 struct report_files {
     ARRAY_MEMBERS(struct report_file);
-    bool failed;
 };
 
 /* Takes `content` over. An empty one makes no file. */
 static void add_file(struct report_files *files, const char *subfolder, const char *name,
                      const char *suffix, struct buf *content)
 {
+    if (content->len == 0)
+        return;
     struct report_file file = {.content = *content};
     buf_printf(&file.name, "%s%s%s", subfolder, name, suffix);
-    const bool is_kept = content->len > 0 && ARRAY_PUSH(files, file);
-    files->failed |= content->failed || file.name.failed || (content->len > 0 && !is_kept);
-    if (!is_kept) {
-        buf_free(&file.name);
-        buf_free(&file.content);
-    }
+    ARRAY_PUSH(files, file);
     *content = (struct buf){0};
 }
 
@@ -59,6 +55,7 @@ static void add_tables(struct report_files *files, const struct analysis *analys
     }
     bill_add_repositories_csv(&text, analysis);
     add_file(files, "", "repositories", ".csv", &text);
+    buf_free(&text);
 }
 
 static void add_charts(struct report_files *files, struct charts *charts)
@@ -94,46 +91,44 @@ static void make_files(struct report_files *files, const struct results *results
         add_file(files, "", "method", ".txt", &text);
     }
     charts_free(&charts);
+    buf_free(&text);
 }
 
-/* Gives the path in `path`, which the next call overwrites. */
-static const char *set_path(struct buf *path, const char *folder, struct span name)
+static bool write_files(struct report_files *files, const char *folder, struct arena *paths,
+                        struct error *err)
 {
-    buf_clear(path);
-    buf_printf(path, "%s/%.*s", folder, SPAN_ARGS(name));
-    return buf_text(path);
-}
-
-static bool write_in(const char *folder, const char *name, struct span content, struct error *err)
-{
-    struct buf path = {0};
-    const char *file = set_path(&path, folder, span_of_text(name));
-    const bool ok = buf_check(&path, err) && fs_write(file, content, err);
-    buf_free(&path);
-    return ok;
+    struct buf list = {0};
+    for (size_t i = 0; i < files->count; i++)
+        buf_printf(&list, "%s\n", buf_text(&files->items[i].name));
+    /* The list first, so that an interruption leaves no file that it lacks. */
+    const bool is_listed =
+        fs_write(arena_printf(paths, "%s/" RESULTS_REPORT_LIST, folder), buf_span(&list), err);
+    buf_free(&list);
+    if (!is_listed)
+        return false;
+    for (size_t i = 0; i < files->count; i++) {
+        struct report_file *file = &files->items[i];
+        const char *path = arena_printf(paths, "%s/%s", folder, buf_text(&file->name));
+        if (!fs_write(path, buf_span(&file->content), err))
+            return false;
+    }
+    return true;
 }
 
 bool results_report_write(const struct results *results, const char *folder, struct error *err)
 {
     struct analysis analysis;
     struct report_files files = {0};
-    struct buf list = {0};
-    files.failed = !analysis_open(&analysis, &results->records);
-    if (!files.failed)
-        make_files(&files, results, &analysis);
-    for (size_t i = 0; i < files.count; i++)
-        buf_printf(&list, "%s\n", buf_text(&files.items[i].name));
-    /* The list first, so that an interruption leaves no file that it lacks. */
-    bool ok = (!files.failed || fail_memory(err)) && buf_check(&list, err) &&
-              write_in(folder, RESULTS_REPORT_LIST, buf_span(&list), err);
+    struct arena paths = {0};
+    analysis_open(&analysis, &results->records);
+    make_files(&files, results, &analysis);
+    const bool ok = write_files(&files, folder, &paths, err);
     for (size_t i = 0; i < files.count; i++) {
-        struct report_file *file = &files.items[i];
-        ok = ok && write_in(folder, buf_text(&file->name), buf_span(&file->content), err);
-        buf_free(&file->name);
-        buf_free(&file->content);
+        buf_free(&files.items[i].name);
+        buf_free(&files.items[i].content);
     }
     ARRAY_FREE(&files);
-    buf_free(&list);
+    arena_free(&paths);
     analysis_free(&analysis);
     return ok;
 }
@@ -154,23 +149,29 @@ static bool remove_numbered_chart(void *context, const struct fs_entry *entry, s
            fs_remove_tree(entry->path, err);
 }
 
+static bool remove_listed(const char *folder, struct buf *list, struct arena *paths,
+                          struct error *err)
+{
+    const char *list_path = arena_printf(paths, "%s/" RESULTS_REPORT_LIST, folder);
+    if (access(list_path, F_OK) == 0 && !fs_read(list_path, sink_into(list), err))
+        return false;
+    for (struct span rest = buf_span(list); rest.len > 0;) {
+        const char *name = arena_text(paths, text_trim(span_take_until(&rest, '\n')));
+        if (is_own_name(name) && !fs_remove_tree(arena_printf(paths, "%s/%s", folder, name), err))
+            return false;
+    }
+    const char *charts = arena_printf(paths, "%s/" RESULTS_CHARTS, folder);
+    if (access(charts, F_OK) == 0 && !fs_walk(charts, remove_numbered_chart, NULL, err))
+        return false;
+    return fs_remove_tree(list_path, err);
+}
+
 bool results_report_remove(const char *folder, struct error *err)
 {
-    struct buf path = {0};
+    struct arena paths = {0};
     struct buf list = {0};
-    bool ok = access(set_path(&path, folder, SPAN(RESULTS_REPORT_LIST)), F_OK) != 0 ||
-              fs_read(buf_text(&path), sink_into(&list), err);
-    for (struct span rest = buf_span(&list); ok && rest.len > 0;) {
-        const char *file = set_path(&path, folder, text_trim(span_take_until(&rest, '\n')));
-        ok = buf_check(&path, err) &&
-             (!is_own_name(file + strlen(folder) + 1) || fs_remove_tree(file, err));
-    }
-    ok = ok &&
-         (access(set_path(&path, folder, SPAN(RESULTS_CHARTS)), F_OK) != 0 ||
-          fs_walk(buf_text(&path), remove_numbered_chart, NULL, err)) &&
-         fs_remove_tree(set_path(&path, folder, SPAN(RESULTS_REPORT_LIST)), err) &&
-         buf_check(&path, err);
+    const bool ok = remove_listed(folder, &list, &paths, err);
     buf_free(&list);
-    buf_free(&path);
+    arena_free(&paths);
     return ok;
 }

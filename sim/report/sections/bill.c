@@ -1,13 +1,13 @@
 #include "sim/report/sections/bill.h"
 
+#include "sim/report/analysis/means.h"
+#include "sim/report/sections/sections.h"
+#include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
-#include "sim/report/analysis/means.h"
 #include "sim/report/text/phrase.h"
-#include "sim/report/sections/sections.h"
-#include "sim/report/sections/verdict.h"
 
 enum { MOST_REPOSITORIES = 5 };
 
@@ -44,12 +44,14 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
 }
 
 /* A case's suites stand together, so that even the first lines alone set today against each. */
-static bool group_suites(struct bills *bills, const struct rows *timelines, struct fields labels)
+static struct bills group_suites(const struct rows *timelines, struct fields labels)
 {
     labels.has[FIELD_SUITE] = false;
     labels.has[FIELD_PROTOCOL] = true;
-    return rows_group(timelines, &labels, &bills->cases) &&
-           groups_flatten(&bills->cases, &bills->rows);
+    struct bills bills = {.cases = rows_group(timelines, &labels)};
+    bills.rows = groups_flatten(&bills.cases);
+    bills.today = rows_suite_of_today(&bills.rows);
+    return bills;
 }
 
 static void add_prices(struct buf *out, const struct rows *rows)
@@ -73,13 +75,10 @@ static void add_prices(struct buf *out, const struct rows *rows)
 
 void bill_table(struct section *section, const struct analysis *analysis)
 {
-    struct bills bills = {0};
-    struct fields labels = {0};
     if (!rows_any(&analysis->timelines, row_has_bill))
         return;
-    section->lines.failed |= !labels_choose(&analysis->timelines, &labels) ||
-                             !group_suites(&bills, &analysis->timelines, labels);
-    bills.today = rows_suite_of_today(&bills.rows);
+    struct fields labels = labels_choose(&analysis->timelines);
+    struct bills bills = group_suites(&analysis->timelines, labels);
     /* The introduction of a report names a population that never varies. */
     const struct fields varying = rows_varying_axes(&bills.rows);
     labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
@@ -113,13 +112,12 @@ static bool has_repositories(const struct value *row)
     return row[FIELD_BY_REPOSITORY].kind != VALUE_NULL;
 }
 
-static bool expand_repositories(const struct rows *records, struct sheet *store, struct rows *parts)
+static struct rows expand_repositories(const struct rows *records, struct sheet *store)
 {
-    struct rows chosen = {0};
-    const bool ok = rows_select(records, has_repositories, &chosen) &&
-                    rows_expand(&chosen, FIELD_BY_REPOSITORY, store, parts);
+    struct rows chosen = rows_select(records, has_repositories);
+    struct rows parts = rows_expand(&chosen, FIELD_BY_REPOSITORY, store);
     ARRAY_FREE(&chosen);
-    return ok;
+    return parts;
 }
 
 static int compare_egress(const void *a, const void *b)
@@ -139,22 +137,18 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
                                                    {"cost", FIELD_MONTHLY_COST, NULL},
                                                    {0}};
     struct sheet store = record_sheet();
-    struct rows parts = {0};
-    struct rows means = {0};
-    struct rows largest = {0};
-    struct groups cases = {0};
-    struct fields labels = {0};
-    bool ok = expand_repositories(&analysis->samples, &store, &parts) &&
-              rows_means(&parts, &store, &means) && labels_choose(&means, &labels);
+    struct rows parts = expand_repositories(&analysis->samples, &store);
+    struct rows means = rows_means(&parts, &store);
+    struct fields labels = labels_choose(&means);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
-    ok = ok && rows_group(&means, &labels, &cases);
-    for (size_t i = 0; ok && i < cases.count; i++) {
+    struct groups cases = rows_group(&means, &labels);
+    struct rows largest = {0};
+    for (size_t i = 0; i < cases.count; i++) {
         ARRAY_SORT(&cases.items[i], compare_egress);
-        for (size_t j = 0; ok && j < cases.items[i].count && j < MOST_REPOSITORIES; j++)
-            ok = ARRAY_PUSH(&largest, cases.items[i].items[j]);
+        for (size_t j = 0; j < cases.items[i].count && j < MOST_REPOSITORIES; j++)
+            ARRAY_PUSH(&largest, cases.items[i].items[j]);
     }
-    section->lines.failed |= !ok;
     labels.has[FIELD_REPOSITORY] = true;
     /* One repository's month is the whole. */
     if (means.count > cases.count)
@@ -173,9 +167,8 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 {
     struct sheet store = record_sheet();
-    struct rows parts = {0};
+    struct rows parts = expand_repositories(&analysis->records, &store);
     struct fields columns = rows_varying_axes(&analysis->records);
-    out->failed |= !expand_repositories(&analysis->records, &store, &parts);
     columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] =
         columns.has[FIELD_SERVER_EGRESS_BYTES] = true;
     for (enum field field = FIELD_SERVER_REQUESTS; field <= FIELD_REPOSITORY; field++)

@@ -20,40 +20,34 @@ void breakdown_of_steps(struct section *section, const struct analysis *analysis
                                                    {"withdrawn", FIELD_OBJECTS_WITHDRAWN, NULL},
                                                    {0}};
     struct fields shown = {0};
-    struct rows steps = {0};
-    struct groups groups = {0};
     for (size_t i = 0; columns[i].heading != NULL; i++)
         shown.has[columns[i].field] = true;
-    const bool ok =
-        rows_select(&analysis->rows, row_has_step, &steps) && rows_group(&steps, &shown, &groups);
-    section->lines.failed |= !ok;
-    for (steps.count = 0; ok && steps.count < groups.count; steps.count++)
-        steps.items[steps.count] = groups.items[steps.count].items[0];
-    figure_table_fill(&section->grid, &steps, &(struct fields){0}, columns, NULL);
-    groups_free(&groups);
+    struct rows steps = rows_select(&analysis->rows, row_has_step);
+    struct rows firsts = rows_distinct(&steps, &shown);
+    figure_table_fill(&section->grid, &firsts, &(struct fields){0}, columns, NULL);
+    ARRAY_FREE(&firsts);
     ARRAY_FREE(&steps);
 }
 
 /* The rows of one-roa, if there are any, since that is where the answer surprises. */
-static bool choose_rows(const struct rows *all, struct rows *chosen)
+static struct rows choose_rows(const struct rows *all)
 {
+    struct rows chosen = {0};
     const struct value one_roa = value_text("one-roa");
     const bool has_one_roa = rows_find(all, FIELD_SCENARIO, one_roa) != NULL;
     for (size_t i = 0; i < all->count; i++) {
         const struct value *row = all->items[i];
         if (row_is_ok(row) && row[FIELD_PAYLOAD_METADATA].kind != VALUE_NULL &&
-            (!has_one_roa || value_equal(row[FIELD_SCENARIO], one_roa)) && !ARRAY_PUSH(chosen, row))
-            return false;
+            (!has_one_roa || value_equal(row[FIELD_SCENARIO], one_roa)))
+            ARRAY_PUSH(&chosen, row);
     }
-    return true;
+    return chosen;
 }
 
 void breakdown_of_bytes(struct section *section, const struct analysis *analysis)
 {
-    struct rows rows = {0};
-    struct fields varying = {0};
-    section->lines.failed |=
-        !choose_rows(&analysis->rows, &rows) || !rows_free_axes(&rows, &varying);
+    struct rows rows = choose_rows(&analysis->rows);
+    const struct fields varying = rows_free_axes(&rows);
     struct fields labels = labels_of_axes(varying);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_SUITE] = varying.has[FIELD_SUITE];

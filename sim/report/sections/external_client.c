@@ -1,19 +1,19 @@
 #include "sim/report/sections/external_client.h"
 
+#include "sim/report/sections/sections.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
-#include "sim/report/sections/sections.h"
 
-bool external_labels(const struct rows *rows, struct fields *labels)
+struct fields external_labels(const struct rows *rows)
 {
-    const bool ok = labels_choose(rows, labels);
+    struct fields labels = labels_choose(rows);
     const struct fields varying = rows_varying_axes(rows);
-    labels->has[FIELD_SCENARIO] = true;
-    labels->has[FIELD_SUITE] = varying.has[FIELD_SUITE];
-    labels->has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL];
-    return ok;
+    labels.has[FIELD_SCENARIO] = true;
+    labels.has[FIELD_SUITE] = varying.has[FIELD_SUITE];
+    labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL];
+    return labels;
 }
 
 static bool stage_was_busy(const struct value *row)
@@ -43,8 +43,7 @@ void external_client_table(struct section *section, const struct analysis *analy
                                                    {"CPU", FIELD_CLIENT_CPU_MS, NULL},
                                                    {"memory", FIELD_CLIENT_PEAK_BYTES, NULL},
                                                    {0}};
-    struct fields labels;
-    section->lines.failed |= !external_labels(&analysis->rows, &labels);
+    const struct fields labels = external_labels(&analysis->rows);
     figure_table_fill(&section->grid, &analysis->rows, &labels, columns, NULL);
     buf_add_text(&section->lines,
                  "req: requests. conn: connections. memory: the peak of its largest process.\n");
@@ -110,8 +109,7 @@ static void add_case(struct buf *out, const struct value *row, struct fields lab
 static void add_cases(struct buf *out, const struct rows *cases, const struct rows *all)
 {
     enum { MOST_NAMED = 3 };
-    struct fields labels;
-    out->failed |= !external_labels(all, &labels);
+    const struct fields labels = external_labels(all);
     if (cases->count > MOST_NAMED || (cases->count == all->count && all->count > 1)) {
         buf_printf(out, " (in %zu of %zu runs).\n", cases->count, all->count);
         return;
@@ -161,9 +159,8 @@ void external_client_habits(struct section *section, const struct analysis *anal
          {"", ""}},
     };
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        struct rows cases = {0};
+        struct rows cases = rows_select(rows, habits[i].test);
         uint64_t total = 0;
-        out->failed |= !rows_select(rows, habits[i].test, &cases);
         if (cases.count == 0)
             continue;
         buf_add_text(out, habits[i].before);
@@ -184,10 +181,8 @@ void external_client_outcomes(struct section *section, const struct analysis *an
     const struct rows *rows = &analysis->records;
     static const struct fields by = {
         .has = {[FIELD_OUTCOME] = true, [FIELD_REASON] = true, [FIELD_VERIFIED] = true}};
-    struct groups groups = {0};
-    const bool ok = rows_group(rows, &by, &groups);
-    out->failed |= !ok;
-    for (size_t i = 0; ok && i < groups.count; i++) {
+    struct groups groups = rows_group(rows, &by);
+    for (size_t i = 0; i < groups.count; i++) {
         const struct value *row = groups.items[i].items[0];
         if (row_is_ok(row)) {
             buf_add_text(out, "Its ");

@@ -3,7 +3,7 @@
 
 #include "sim/report/analysis/pivot.h"
 
-/* The fields that tell its rows apart. False when memory runs out. */
-bool external_labels(const struct rows *rows, struct fields *labels);
+/* The fields that tell its rows apart. */
+struct fields external_labels(const struct rows *rows);
 /* Appends the command, the link, and what the figures count, as sentences, one to a line. */
 void external_add_setting(struct buf *out, const struct rows *rows);

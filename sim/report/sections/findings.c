@@ -7,16 +7,16 @@
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/phrase.h"
 
-struct extent {
+struct number_range {
     size_t count;
     double least;
     double most;
 };
 
-static void extend(struct extent *extent, double number)
+static void extend(struct number_range *range, double number)
 {
-    extent->least = extent->count == 0 ? number : fmin(extent->least, number);
-    extent->most = extent->count++ == 0 ? number : fmax(extent->most, number);
+    range->least = range->count == 0 ? number : fmin(range->least, number);
+    range->most = range->count++ == 0 ? number : fmax(range->most, number);
 }
 
 static bool is_time(const struct view *view)
@@ -32,7 +32,7 @@ static const char *occasion_of(const struct view *view, const struct value *row)
 }
 
 struct wins {
-    struct extent figures;
+    struct number_range figures;
     bool is_hypothetical;
 };
 
@@ -81,9 +81,8 @@ static size_t name_winners(struct buf *out, const struct view *view, const struc
 
 static void add_scenario_winners(struct buf *out, const struct view *view, const struct rows *rows)
 {
-    struct groups cases = {0};
+    struct groups cases = rows_group(rows, &view->axes);
     size_t close = 0;
-    out->failed |= !rows_group(rows, &view->axes, &cases);
     for (size_t i = 0; i < cases.count; i++)
         close += rows_least(&cases.items[i], view->measure) !=
                  rows_cheapest(&cases.items[i], view->measure);
@@ -101,11 +100,10 @@ static void add_scenario_winners(struct buf *out, const struct view *view, const
 
 static void add_winners(struct buf *out, const struct view *view)
 {
-    struct groups scenarios = {0};
     if (view->protocols.count < 2)
         return;
-    out->failed |=
-        !rows_group(&view->rows, &(struct fields){.has[FIELD_SCENARIO] = true}, &scenarios);
+    struct groups scenarios =
+        rows_group(&view->rows, &(struct fields){.has[FIELD_SCENARIO] = true});
     for (size_t i = 0; i < scenarios.count; i++)
         add_scenario_winners(out, view, &scenarios.items[i]);
     groups_free(&scenarios);
@@ -113,10 +111,11 @@ static void add_winners(struct buf *out, const struct view *view)
 
 /* Over the rows of one suite and scenario, each against the row that differs only in having
  * today's. */
-static struct extent growth_over(const struct view *view, const struct groups *by_rest,
-                                 struct value today, struct value suite, struct value scenario)
+static struct number_range growth_over(const struct view *view, const struct groups *by_rest,
+                                       struct value today, struct value suite,
+                                       struct value scenario)
 {
-    struct extent ratios = {0};
+    struct number_range ratios = {0};
     for (size_t i = 0; i < by_rest->count; i++) {
         const struct value *before = rows_find(&by_rest->items[i], FIELD_SUITE, today);
         const struct value *row = rows_find(&by_rest->items[i], FIELD_SUITE, suite);
@@ -128,7 +127,7 @@ static struct extent growth_over(const struct view *view, const struct groups *b
     return ratios;
 }
 
-static void add_multiple(struct buf *out, struct extent ratios)
+static void add_multiple(struct buf *out, struct number_range ratios)
 {
     const double least = round_significant(ratios.least, 2);
     const double most = round_significant(ratios.most, 2);
@@ -149,7 +148,8 @@ static void add_suite_growth(struct buf *out, const struct view *view, const str
     for (size_t i = 0; i < scenarios->count; i++)
         clauses += growth_over(view, by_rest, today, suite, scenarios->items[i]).count > 0;
     for (size_t i = 0, named = 0; i < scenarios->count; i++) {
-        const struct extent ratios = growth_over(view, by_rest, today, suite, scenarios->items[i]);
+        const struct number_range ratios =
+            growth_over(view, by_rest, today, suite, scenarios->items[i]);
         if (ratios.count == 0)
             continue;
         if (named++ == 0)
@@ -157,8 +157,8 @@ static void add_suite_growth(struct buf *out, const struct view *view, const str
         else
             buf_add_text(out, named == clauses ? ", and " : ", ");
         add_multiple(out, ratios);
-        buf_printf(out, " as %s %s%s",
-                   is_time(view) ? "long" : (named == 1 ? "many bytes" : "many"),
+        const char *bytes = named == 1 ? "many bytes" : "many";
+        buf_printf(out, " as %s %s%s", is_time(view) ? "long" : bytes,
                    occasion_of(view, rows_find(&view->rows, FIELD_SCENARIO, scenarios->items[i])),
                    named == clauses ? ".\n" : "");
     }
@@ -167,14 +167,11 @@ static void add_suite_growth(struct buf *out, const struct view *view, const str
 static void add_growth(struct buf *out, const struct view *view)
 {
     struct fields rest = view->axes;
-    struct groups by_rest = {0};
-    struct values suites = {0};
-    struct values scenarios = {0};
     rest.has[FIELD_SUITE] = false;
     rest.has[FIELD_PROTOCOL] = true;
-    out->failed |= !rows_group(&view->rows, &rest, &by_rest) ||
-                   !rows_values(&view->rows, FIELD_SUITE, &suites) ||
-                   !rows_values(&view->rows, FIELD_SCENARIO, &scenarios);
+    struct groups by_rest = rows_group(&view->rows, &rest);
+    struct values suites = rows_values(&view->rows, FIELD_SUITE);
+    struct values scenarios = rows_values(&view->rows, FIELD_SCENARIO);
     for (size_t i = 0; i < suites.count; i++)
         add_suite_growth(out, view, &by_rest, &scenarios, suites.items[i]);
     ARRAY_FREE(&scenarios);
@@ -215,7 +212,7 @@ static void add_crossings(struct buf *out, const struct view *view)
     bool has_curves = false;
     for (enum field axis = 0; axis < FIELD_COUNT; axis++)
         has_curves |= view->axes.has[axis] && axis_is_continuous(axis) && axis != FIELD_STEP;
-    out->failed |= !crossings_find(view, &crossings);
+    crossings_find(view, &crossings);
     for (size_t i = 0; i < crossings.count; i++)
         add_crossing(out, view, &crossings.items[i]);
     if (crossings.count == 0 && has_curves && view->protocols.count > 1)

@@ -34,7 +34,6 @@ static void add_subject(struct buf *out, const struct value *row, struct fields 
                row[FIELD_PROTOCOL].text);
     if (rest.len > 0)
         buf_printf(out, " (%s)", buf_text(&rest));
-    out->failed |= rest.failed;
     buf_free(&rest);
 }
 
@@ -74,22 +73,20 @@ static void add_nearest_limit(struct buf *out, const struct rows *rows, const st
 
 void first_breaks_list(struct section *section, const struct analysis *analysis)
 {
-    struct fields others;
-    struct groups cases = {0};
-    struct rows firsts = {0};
-    bool ok = labels_choose(&analysis->profiles, &others);
+    struct fields others = labels_choose(&analysis->profiles);
     others.has[FIELD_SUITE] = false;
     others.has[FIELD_PROTOCOL] = true;
-    ok = ok && rows_group(&analysis->profiles, &others, &cases);
-    for (size_t i = 0; ok && i < cases.count; i++) {
+    struct groups cases = rows_group(&analysis->profiles, &others);
+    struct rows firsts = {0};
+    for (size_t i = 0; i < cases.count; i++) {
         struct rows *suites = &cases.items[i];
         size_t first = 0;
         rows_sort_by_size(suites);
         while (first < suites->count && trouble_of(suites->items[first]) == NULL)
             first++;
-        ok = first == suites->count || ARRAY_PUSH(&firsts, suites->items[first]);
+        if (first < suites->count)
+            ARRAY_PUSH(&firsts, suites->items[first]);
     }
-    section->lines.failed |= !ok;
     rows_sort_by_size(&firsts);
     for (size_t i = 0; i < firsts.count; i++)
         add_break(&section->lines, firsts.items[i], &others);

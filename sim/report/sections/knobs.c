@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#include "sim/report/text/caveats.h"
-#include "sim/report/text/figure_table.h"
 #include "sim/report/analysis/means.h"
-#include "sim/report/text/phrase.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
+#include "sim/report/text/caveats.h"
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/phrase.h"
 
 double knob_saving(const struct value *row, const struct value *baseline, enum field measure)
 {
@@ -60,19 +60,19 @@ static void sort_knobs(struct rows *rows, enum field measure)
     }
 }
 
-bool knobs_rank(const struct analysis *analysis, struct ranking *ranking)
+struct ranking knobs_rank(const struct analysis *analysis)
 {
     const struct rows *knobs = &analysis->knobs;
-    *ranking = (struct ranking){.measure = rows_byte_measure(knobs)};
+    struct ranking ranking = {.measure = rows_byte_measure(knobs)};
     const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
     if (baseline != NULL && baseline[FIELD_MONTHLY_COST].kind != VALUE_NULL)
-        ranking->measure = FIELD_MONTHLY_COST;
+        ranking.measure = FIELD_MONTHLY_COST;
     else if (rows_first(knobs, FIELD_MONTHLY_EGRESS_BYTES).kind != VALUE_NULL)
-        ranking->measure = FIELD_MONTHLY_EGRESS_BYTES;
-    const bool ok = rows_group(knobs, &(struct fields){.has[FIELD_STEP] = true}, &ranking->cases);
-    for (size_t i = 0; ok && i < ranking->cases.count; i++)
-        sort_knobs(&ranking->cases.items[i], ranking->measure);
-    return ok;
+        ranking.measure = FIELD_MONTHLY_EGRESS_BYTES;
+    ranking.cases = rows_group(knobs, &(struct fields){.has[FIELD_STEP] = true});
+    for (size_t i = 0; i < ranking.cases.count; i++)
+        sort_knobs(&ranking.cases.items[i], ranking.measure);
+    return ranking;
 }
 
 static const struct value *baseline_of(const struct ranking *ranking, const struct value *row)
@@ -207,11 +207,9 @@ static void add_table(struct section *section, const struct ranking *ranking,
 
 void knobs_table(struct section *section, const struct analysis *analysis)
 {
-    struct ranking ranking;
-    struct rows ranked = {0};
-    const bool ok = knobs_rank(analysis, &ranking) && groups_flatten(&ranking.cases, &ranked);
-    section->lines.failed |= !ok;
-    if (ok && ranked.count > 0)
+    struct ranking ranking = knobs_rank(analysis);
+    struct rows ranked = groups_flatten(&ranking.cases);
+    if (ranked.count > 0)
         add_table(section, &ranking, &ranked);
     add_notes(&section->lines, &ranked);
     ARRAY_FREE(&ranked);

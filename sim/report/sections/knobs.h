@@ -10,8 +10,8 @@ struct ranking {
     struct groups cases;
 };
 
-/* False when memory runs out. Free `cases` either way. */
-bool knobs_rank(const struct analysis *analysis, struct ranking *ranking);
+/* The caller frees its `cases`. */
+struct ranking knobs_rank(const struct analysis *analysis);
 /* As a share of the baseline's figure; negative if the knob costs more. */
 double knob_saving(const struct value *row, const struct value *baseline, enum field measure);
 /* "saves 31%", "adds 2%", "within noise", or why the two cannot be compared. */

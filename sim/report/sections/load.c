@@ -1,19 +1,17 @@
 /* What syncing costs clients, servers and the relay, beyond bytes and time. */
 #include "sim/report/sections/sections.h"
 
+#include "sim/report/analysis/means.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/labels.h"
-#include "sim/report/analysis/means.h"
 #include "sim/report/text/phrase.h"
 
 static void fill(struct section *section, const struct analysis *analysis, row_test *applies,
                  const struct figure_column *columns, const char *intro)
 {
-    struct rows chosen = {0};
-    struct fields labels = {0};
-    section->lines.failed |=
-        !rows_select(&analysis->rows, applies, &chosen) || !labels_choose(&chosen, &labels);
+    struct rows chosen = rows_select(&analysis->rows, applies);
+    struct fields labels = labels_choose(&chosen);
     labels.has[FIELD_PROTOCOL] = true;
     buf_add_text(&section->intro, intro);
     figure_table_fill(&section->grid, &chosen, &labels, columns, NULL);

@@ -1,7 +1,7 @@
 #include "sim/report/sections/method.h"
 
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/text/format.h"
 #include "sim/report/text/phrase.h"
 
 enum { MOST_LISTED = 5 };
@@ -10,13 +10,18 @@ enum { MOST_LISTED = 5 };
 static void add_list(struct buf *out, const struct rows *rows, enum field field, const char *before,
                      const char *after)
 {
-    struct values values = {0};
-    out->failed |= !rows_sorted_values(rows, field, &values);
-    const bool is_long = values.count > MOST_LISTED && record_column(field)->kind != VALUE_TEXT;
-    for (size_t i = 0; i < values.count; i += is_long && i == 0 ? values.count - 1 : 1) {
-        const char *separator = i + 1 < values.count ? ", " : (is_long ? " to " : " and ");
+    struct values values = rows_sorted_values(rows, field);
+    const struct column *column = record_column(field);
+    const bool is_long = values.count > MOST_LISTED && column->kind != VALUE_TEXT;
+    const char *before_last = is_long ? " to " : " and ";
+    if (is_long) {
+        values.items[1] = values.items[values.count - 1];
+        values.count = 2;
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        const char *separator = i + 1 < values.count ? ", " : before_last;
         buf_add_text(out, i == 0 ? before : separator);
-        format_add_readable(out, record_column(field), values.items[i]);
+        format_add_readable(out, column, values.items[i]);
     }
     buf_add_text(out, values.count > 0 ? after : "");
     ARRAY_FREE(&values);

@@ -6,7 +6,7 @@
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 
-struct table {
+struct protocol_table {
     struct grid *grid;
     enum field measure;
     bool is_bytes;
@@ -17,7 +17,7 @@ struct table {
     bool has_overlap; /* that left some case without a winner */
 };
 
-static void add_figure(const struct table *table, const struct value *row,
+static void add_figure(const struct protocol_table *table, const struct value *row,
                        const struct value *cheapest)
 {
     struct buf *text = grid_cell(table->grid, ALIGN_RIGHT);
@@ -39,14 +39,14 @@ static void add_figure(const struct table *table, const struct value *row,
         buf_add_byte(text, ' ');
 }
 
-static void add_value(const struct table *table, const struct value *row, enum field field,
+static void add_value(const struct protocol_table *table, const struct value *row, enum field field,
                       enum alignment alignment)
 {
     format_add_readable(grid_cell(table->grid, alignment), record_column(field),
                         row != NULL ? row[field] : (struct value){0});
 }
 
-static void add_line(struct table *table, const struct rows *rows)
+static void add_line(struct protocol_table *table, const struct rows *rows)
 {
     const struct value *least = rows_least(rows, table->measure);
     const struct value *cheapest = rows_cheapest(rows, table->measure);
@@ -65,7 +65,7 @@ static void add_line(struct table *table, const struct rows *rows)
     grid_end_row(table->grid);
 }
 
-static void add_headings(const struct table *table)
+static void add_headings(const struct protocol_table *table)
 {
     if (table->is_bytes && !table->needs_differ)
         buf_add_text(grid_cell(table->grid, ALIGN_RIGHT), "needed");
@@ -97,21 +97,20 @@ static bool needs_differ(const struct rows *rows)
 
 static void fill(struct section *section, const struct analysis *analysis, const struct view *view)
 {
-    struct table table = {.grid = &section->grid,
-                          .measure = view->measure,
-                          .is_bytes = view->measure != FIELD_TIME_MS};
+    struct protocol_table table = {.grid = &section->grid,
+                                   .measure = view->measure,
+                                   .is_bytes = view->measure != FIELD_TIME_MS};
     struct fields labels = labels_of_axes(view->axes);
     labels.has[FIELD_SCENARIO] = analysis->timelines.count < analysis->rows.count;
     struct fields grouping = labels;
     grouping.has[FIELD_CHURN] = grouping.has[FIELD_STEP] = true;
-    const bool ok = rows_values(&analysis->rows, FIELD_PROTOCOL, &table.protocols) &&
-                    rows_group(&analysis->rows, &grouping, &table.cases);
-    section->lines.failed |= !ok;
-    for (size_t i = 0; ok && table.is_bytes && i < table.cases.count; i++)
+    table.protocols = rows_values(&analysis->rows, FIELD_PROTOCOL);
+    table.cases = rows_group(&analysis->rows, &grouping);
+    for (size_t i = 0; table.is_bytes && i < table.cases.count; i++)
         table.needs_differ |= needs_differ(&table.cases.items[i]);
     labels_add(table.grid, &labels, NULL);
     add_headings(&table);
-    for (size_t i = 0; ok && i < table.cases.count; i++) {
+    for (size_t i = 0; i < table.cases.count; i++) {
         const struct rows *rows = &table.cases.items[i];
         /* Beside a timeline, a sync without a link has no time. */
         if (rows_first(rows, table.measure).kind == VALUE_NULL && rows_any(rows, row_is_ok))

@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
-#include "sim/report/sections/sections.h"
 
 static bool has_verdict(const struct value *row)
 {
@@ -132,13 +132,13 @@ void verdict_add_cell(struct buf *out, const struct value *row, const void *cont
     add_judgement(out, row);
 }
 
-static bool choose_labels(const struct rows *profiles, struct fields *labels)
+static struct fields choose_labels(const struct rows *profiles)
 {
-    const bool ok = labels_choose(profiles, labels);
+    struct fields labels = labels_choose(profiles);
     /* One mix is named above the table, and its name is long. */
-    labels->has[FIELD_CLIENT_MIX] &= rows_first(profiles, FIELD_CLIENT).kind == VALUE_NULL ||
-                                     rows_varying_axes(profiles).has[FIELD_CLIENT_MIX];
-    return ok;
+    labels.has[FIELD_CLIENT_MIX] &= rows_first(profiles, FIELD_CLIENT).kind == VALUE_NULL ||
+                                    rows_varying_axes(profiles).has[FIELD_CLIENT_MIX];
+    return labels;
 }
 
 static void add_line(struct grid *grid, const struct fields *labels, const struct value *row)
@@ -178,7 +178,6 @@ static void add_html_cell(struct buf *out, const struct value *row)
         buf_printf(out, "<br><small>%s</small> ", answers[i].heading);
         text_add_markup(out, buf_text(&text));
     }
-    out->failed |= text.failed;
     buf_free(&text);
 }
 
@@ -192,7 +191,6 @@ static void add_html_line(struct buf *out, const struct rows *rows, const struct
     for (size_t i = 0; i < protocols->count; i++)
         add_html_cell(out, rows_find(rows, FIELD_PROTOCOL, protocols->items[i]));
     buf_add_byte(out, '\n');
-    out->failed |= name.failed;
     buf_free(&name);
 }
 
@@ -221,14 +219,10 @@ static void add_notes(struct buf *out, const struct rows *timelines)
 
 void verdict_add_html(struct buf *out, const struct analysis *analysis)
 {
-    struct fields labels;
-    struct groups cases = {0};
-    struct values protocols = {0};
+    const struct fields labels = choose_labels(&analysis->profiles);
+    struct groups cases = rows_group(&analysis->profiles, &labels);
+    struct values protocols = rows_values(&analysis->profiles, FIELD_PROTOCOL);
     struct buf notes = {0};
-    const bool ok = choose_labels(&analysis->profiles, &labels) &&
-                    rows_group(&analysis->profiles, &labels, &cases) &&
-                    rows_values(&analysis->profiles, FIELD_PROTOCOL, &protocols);
-    out->failed |= !ok;
     buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
                       "<thead><tr><th>suite and validator");
     for (size_t i = 0; i < protocols.count; i++) {
@@ -236,7 +230,7 @@ void verdict_add_html(struct buf *out, const struct analysis *analysis)
         text_add_markup(out, protocols.items[i].text);
     }
     buf_add_text(out, "</thead>\n<tbody>\n");
-    for (size_t i = 0; ok && i < cases.count; i++)
+    for (size_t i = 0; i < cases.count; i++)
         add_html_line(out, &cases.items[i], &labels, &protocols);
     buf_add_text(out, "</tbody></table></div>\n<div class=\"notes\">");
     add_notes(&notes, &analysis->timelines);
@@ -250,13 +244,11 @@ void verdict_add_html(struct buf *out, const struct analysis *analysis)
 void verdict_table(struct section *section, const struct analysis *analysis)
 {
     const struct rows *timelines = &analysis->timelines;
-    struct fields labels;
-    struct groups cases = {0};
     if (timelines->count == 0)
         return;
+    struct fields labels = choose_labels(&analysis->profiles);
     /* A profile's protocols stand together. */
-    section->lines.failed |= !choose_labels(&analysis->profiles, &labels) ||
-                             !rows_group(&analysis->profiles, &labels, &cases);
+    struct groups cases = rows_group(&analysis->profiles, &labels);
     labels.has[FIELD_PROTOCOL] = true;
     add_line(&section->grid, &labels, NULL);
     for (size_t i = 0; i < cases.count; i++) {

@@ -1,10 +1,10 @@
 #include "sim/report/text/caveats.h"
 
 #include "base/text.h"
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
-#include "sim/report/text/phrase.h"
 #include "sim/report/sections/sections.h"
+#include "sim/report/text/format.h"
+#include "sim/report/text/phrase.h"
 
 void caveats_add_marks(struct buf *out, const struct rows *rows)
 {
@@ -60,15 +60,13 @@ static void add_distinct(struct buf *out, const struct rows *rows, row_test *tes
                          const struct fields *by,
                          void (*describe)(struct buf *, const struct value *))
 {
-    struct rows chosen = {0};
-    struct groups groups = {0};
-    const bool ok = rows_select(rows, test, &chosen) && rows_group(&chosen, by, &groups);
-    out->failed |= !ok;
-    for (size_t i = 0; ok && i < groups.count; i++) {
-        describe(out, groups.items[i].items[0]);
+    struct rows chosen = rows_select(rows, test);
+    struct rows firsts = rows_distinct(&chosen, by);
+    for (size_t i = 0; i < firsts.count; i++) {
+        describe(out, firsts.items[i]);
         buf_add_text(out, ".\n");
     }
-    groups_free(&groups);
+    ARRAY_FREE(&firsts);
     ARRAY_FREE(&chosen);
 }
 

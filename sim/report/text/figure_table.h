@@ -1,8 +1,8 @@
 /* A table with a line for each row: its labels, and then some of its figures. */
 #pragma once
 
-#include "sim/report/text/grid.h"
 #include "sim/report/analysis/pivot.h"
+#include "sim/report/text/grid.h"
 
 /* In place of a column's field, to leave the column out. */
 #define FIGURE_LEFT_OUT FIELD_COUNT

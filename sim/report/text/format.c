@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "sim/record/record.h"
+#include "sim/report/analysis/means.h"
 #include "sim/report/output/comparison.h"
 #include "sim/report/text/grid.h"
 #include "sim/report/text/markup.h"
-#include "sim/report/analysis/means.h"
 
 void format_add_readable(struct buf *out, const struct column *column, struct value value)
 {
@@ -113,8 +113,10 @@ static void add_marked_up(struct buf *out, const struct sheet *sheet, enum marku
 {
     struct grid grid = {0};
     ARRAY(size_t) shown = {0};
-    for (size_t i = 0; i < sheet->column_count; i++)
-        out->failed |= format_is_worth_reading(sheet, i) && !ARRAY_PUSH(&shown, i);
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        if (format_is_worth_reading(sheet, i))
+            ARRAY_PUSH(&shown, i);
+    }
     for (size_t line = 0; line <= sheet->rows.count; line++) {
         for (size_t i = 0; i < shown.count; i++) {
             const struct column *column = &sheet->columns[shown.items[i]];

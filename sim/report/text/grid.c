@@ -6,8 +6,7 @@ struct buf *grid_cell(struct grid *grid, enum alignment alignment)
 {
     buf_add_byte(&grid->text, '\0'); /* ends the cell before */
     const struct grid_cell cell = {grid->text.len, grid->next_column++, alignment, false};
-    if (!ARRAY_PUSH(&grid->cells, cell))
-        grid->text.failed = true;
+    ARRAY_PUSH(&grid->cells, cell);
     return &grid->text;
 }
 
@@ -41,7 +40,7 @@ void grid_keep_rows(struct grid *grid, size_t count)
 
 static void end_line(struct buf *out)
 {
-    while (!out->failed && out->len > 0 && out->data[out->len - 1] == ' ')
+    while (out->len > 0 && out->data[out->len - 1] == ' ')
         out->len--;
     buf_add_byte(out, '\n');
 }
@@ -67,11 +66,8 @@ static void lay_out(const struct grid *grid, const char *text, size_t *widths, s
 
 void grid_finish(struct grid *grid, struct buf *out)
 {
-    size_t *widths = calloc(grid->cells.count + 1, sizeof *widths);
-    if (widths == NULL || grid->text.failed)
-        out->failed = true;
-    else
-        lay_out(grid, buf_text(&grid->text), widths, out);
+    size_t *widths = xcalloc(grid->cells.count, sizeof *widths);
+    lay_out(grid, buf_text(&grid->text), widths, out);
     free(widths);
     grid_free(grid);
 }

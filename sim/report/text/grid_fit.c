@@ -52,7 +52,6 @@ static void add_heading(const struct folding *folding, size_t line, struct buf *
     }
     if (is_new)
         paragraph_add(out, buf_text(&heading), 0);
-    out->failed |= heading.failed;
     buf_free(&heading);
 }
 
@@ -78,7 +77,6 @@ static void add_block(const struct folding *folding, size_t first, size_t end, s
         buf_add(out, span_take_until(&rest, '\n'));
         buf_add_byte(out, '\n');
     }
-    out->failed |= laid_out.failed;
     buf_free(&laid_out);
 }
 
@@ -111,14 +109,15 @@ void grid_finish_fitted(struct grid *grid, struct buf *out)
 {
     const size_t count = grid->cells.count;
     const size_t columns = count > 0 ? grid->cells.items[count - 1].column + 1 : 1;
+    if (count == 0 || count % columns != 0) {
+        grid_finish(grid, out);
+        return;
+    }
     struct folding folding = {.grid = grid,
                               .text = buf_text(&grid->text),
                               .columns = columns,
-                              .widths = calloc(columns, sizeof *folding.widths)};
-    if (folding.widths == NULL || grid->text.failed || count % columns != 0)
-        out->failed = true;
-    else if (count > 0)
-        fold(&folding, out);
+                              .widths = xcalloc(columns, sizeof *folding.widths)};
+    fold(&folding, out);
     free(folding.widths);
     grid_free(grid);
 }

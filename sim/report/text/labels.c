@@ -32,15 +32,16 @@ struct fields labels_of_axes(struct fields axes)
     return axes;
 }
 
-bool labels_choose(const struct rows *rows, struct fields *labels)
+struct fields labels_choose(const struct rows *rows)
 {
-    const bool ok = rows_free_axes(rows, labels);
-    labels->has[FIELD_SUITE] = true;
-    for (enum field field = FIELD_CLIENT_MIX; field <= FIELD_CLIENT; field++)
-        labels->has[field] |=
-            rows_any(rows, row_is_timeline) && rows_first(rows, field).kind != VALUE_NULL;
+    struct fields labels = rows_free_axes(rows);
+    labels.has[FIELD_SUITE] = true;
+    if (rows_any(rows, row_is_timeline)) {
+        labels.has[FIELD_CLIENT_MIX] |= rows_first(rows, FIELD_CLIENT_MIX).kind != VALUE_NULL;
+        labels.has[FIELD_CLIENT] |= rows_first(rows, FIELD_CLIENT).kind != VALUE_NULL;
+    }
     /* The scenario's label holds its number. */
-    labels->has[FIELD_SCENARIO] |= labels->has[FIELD_CHURN] || labels->has[FIELD_STEP];
-    labels->has[FIELD_CHURN] = labels->has[FIELD_STEP] = false;
-    return ok;
+    labels.has[FIELD_SCENARIO] |= labels.has[FIELD_CHURN] || labels.has[FIELD_STEP];
+    labels.has[FIELD_CHURN] = labels.has[FIELD_STEP] = false;
+    return labels;
 }

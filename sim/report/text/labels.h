@@ -1,8 +1,8 @@
 /* The leading columns of a table, which say what case each line is of. */
 #pragma once
 
-#include "sim/report/text/grid.h"
 #include "sim/report/analysis/pivot.h"
+#include "sim/report/text/grid.h"
 
 /* Adds a row's cells in these fields, or their headings if `row` is NULL, and counts them. */
 void labels_add(struct grid *grid, const struct fields *labels, const struct value *row);
@@ -10,6 +10,6 @@ void labels_add(struct grid *grid, const struct fields *labels, const struct val
 struct fields labels_of_axes(struct fields axes);
 /*
  * What tells rows apart, the protocol aside: the suite, any validator of a timeline, and the free
- * axes. False when memory runs out.
+ * axes.
  */
-bool labels_choose(const struct rows *rows, struct fields *labels);
+struct fields labels_choose(const struct rows *rows);

@@ -117,13 +117,12 @@ void markup_add_grid(struct buf *out, enum markup markup, struct grid *grid)
 {
     const char *text = buf_text(&grid->text);
     bool is_heading = true;
-    out->failed |= grid->text.failed;
     if (markup == MARKUP_LATEX) {
         buf_add_text(out, "\\begin{tabular}{");
         add_alignments(out, grid, "l", "r");
     }
     buf_add_text(out, forms[markup].start);
-    for (size_t i = 0; !out->failed && i < grid->cells.count; i++) {
+    for (size_t i = 0; i < grid->cells.count; i++) {
         const struct grid_cell *cell = &grid->cells.items[i];
         const size_t is_figure = cell->alignment != ALIGN_LEFT;
         const char *row = is_heading ? forms[markup].heading_row : forms[markup].row;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "sim/config/profile.h"
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/text/format.h"
 
 static void add_value(struct buf *out, enum field field, struct value value)
 {

@@ -1,8 +1,8 @@
 /* Words about records that the terminal and other reports share. Each function appends. */
 #pragma once
 
-#include "sim/report/text/field_words.h"
 #include "sim/report/analysis/pivot.h"
+#include "sim/report/text/field_words.h"
 
 #define MARK_FALLBACK "^"
 #define MARK_MISSED_POLLS "#"

@@ -7,14 +7,9 @@ static bool has_table(const struct section *section)
     return section->grid.cells.count > 0;
 }
 
-static bool has_failed(const struct section *section)
-{
-    return section->intro.failed || section->grid.text.failed || section->lines.failed;
-}
-
 bool section_is_empty(const struct section *section)
 {
-    return !has_table(section) && section->lines.len == 0 && !has_failed(section);
+    return !has_table(section) && section->lines.len == 0;
 }
 
 void section_free(struct section *section)
@@ -38,14 +33,12 @@ void lines_add_plain(struct buf *out, const struct buf *lines, const char *bulle
     }
     if (count > most)
         buf_printf(out, "And %zu more; the report that --out saves has them all.\n", count - most);
-    out->failed |= lines->failed || line.failed;
     buf_free(&line);
 }
 
 void lines_add_html(struct buf *out, const struct buf *lines, size_t most_unfolded)
 {
     size_t count = 0;
-    out->failed |= lines->failed;
     for (struct span rest = buf_span(lines); rest.len > 0; count++) {
         buf_add_text(out, count == 0 ? "<ul>\n" : "");
         if (count == most_unfolded)
@@ -73,7 +66,6 @@ void section_add_plain(struct buf *out, struct section *section, size_t most_lin
     const bool is_list = !has_table(section);
     add_opening(&opening, section);
     paragraph_add(out, buf_text(&opening), 0);
-    out->failed |= has_failed(section) || opening.failed;
     if (!is_list) {
         buf_add_byte(out, '\n');
         grid_finish_fitted(&section->grid, out);
@@ -130,7 +122,6 @@ static void add_latex(struct buf *out, struct section *section)
     }
     if (has_table(section))
         markup_add_grid(out, MARKUP_LATEX, &section->grid);
-    out->failed |= words.failed;
     buf_free(&words);
 }
 
@@ -138,6 +129,5 @@ void section_add_markup(struct buf *out, enum markup markup, struct section *sec
 {
     static void (*const renderers[])(struct buf *, struct section *) = {
         [MARKUP_HTML] = add_html, [MARKUP_MARKDOWN] = add_markdown, [MARKUP_LATEX] = add_latex};
-    out->failed |= has_failed(section);
     renderers[markup](out, section);
 }

@@ -32,15 +32,17 @@ static void note_examples(struct buf *notes, const struct ccr sides[2],
     }
 }
 
-static bool compare_state(const struct ccr sides[2], enum ccr_aspect aspect,
-                          struct differences *changes, struct error *err)
+static void compare_state(const struct ccr sides[2], enum ccr_aspect aspect,
+                          struct differences *changes)
 {
     const struct ccr_state *before = &sides[0].states[aspect];
     const struct ccr_state *after = &sides[1].states[aspect];
     struct value row[COLUMN_COUNT] = {[STATE] = value_text(ccr_aspect_name(aspect))};
     if (!before->is_present || !after->is_present) {
         row[RESULT] = value_text(before->is_present ? "only in the old" : "only in the new");
-        return before->is_present == after->is_present || sheet_add_row(&changes->sheet, row, err);
+        if (before->is_present != after->is_present)
+            sheet_add_row(&changes->sheet, row);
+        return;
     }
     const struct ccr_difference difference = ccr_differ(&sides[0], &sides[1], aspect);
     const bool differs = difference.only_in[0] + difference.only_in[1] > 0;
@@ -57,20 +59,20 @@ static bool compare_state(const struct ccr sides[2], enum ccr_aspect aspect,
     }
     if (aspect == CCR_ROA_PAYLOADS)
         note_examples(&changes->notes, sides, &difference);
-    return sheet_add_row(&changes->sheet, row, err);
+    sheet_add_row(&changes->sheet, row);
 }
 
 bool compare_ccrs(const char *old_path, const char *new_path, struct differences *changes,
                   struct error *err)
 {
     struct ccr sides[2] = {0};
-    bool ok = ccr_read(old_path, &sides[0], err) && ccr_read(new_path, &sides[1], err);
+    const bool ok = ccr_read(old_path, &sides[0], err) && ccr_read(new_path, &sides[1], err);
     bool shares_a_state = false;
     changes->sheet = (struct sheet){.columns = columns, .column_count = COLUMN_COUNT};
     ccr_sort(&sides[0]);
     ccr_sort(&sides[1]);
     for (enum ccr_aspect aspect = 0; ok && aspect < CCR_ASPECT_COUNT; aspect++) {
-        ok = compare_state(sides, aspect, changes, err);
+        compare_state(sides, aspect, changes);
         shares_a_state |= sides[0].states[aspect].is_present && sides[1].states[aspect].is_present;
     }
     format_add_rows(&changes->table, &changes->sheet);

@@ -65,9 +65,9 @@ static bool load(struct matching *self, enum side side, const char *folder, stru
     results_sort(results);
     if (results->records.rows.count < results->shard_cells)
         buf_printf(&self->changes->notes, "%s is unfinished\n", folder);
-    return (rows_of_sheet(&results->records, &self->rows[side]) &&
-            rows_of_sheet(&results->records, &self->both)) ||
-           fail_memory(err);
+    rows_of_sheet(&results->records, &self->rows[side]);
+    rows_of_sheet(&results->records, &self->both);
+    return true;
 }
 
 static void choose_axes(struct matching *self)
@@ -85,12 +85,11 @@ static void choose_axes(struct matching *self)
     }
 }
 
-static bool choose_labels(struct matching *self)
+static void choose_labels(struct matching *self)
 {
-    const bool ok = rows_free_axes(&self->both, &self->labels);
+    self->labels = rows_free_axes(&self->both);
     self->labels.has[FIELD_SCENARIO] = self->labels.has[FIELD_CHURN] = true;
     self->labels.has[FIELD_PROTOCOL] = rows_varying_axes(&self->both).has[FIELD_PROTOCOL];
-    return ok;
 }
 
 static bool is_busy(const struct value *row)
@@ -119,13 +118,13 @@ static void add_line(struct grid *grid, const char *name, const char *figure,
     grid_end_row(grid);
 }
 
-/* Adds a line of one figure, unless a side lacks it. `has_regressed` only ever turns true. */
+/* Adds a line of one figure, unless a side lacks it. Gives whether it has regressed. */
 static bool compare_figure(struct matching *self, const struct value *const pair[2], size_t figure,
-                           struct value *row, bool *has_regressed, struct error *err)
+                           struct value *row)
 {
     const enum field field = figures[figure].field;
     if (pair[OLD][field].kind == VALUE_NULL || pair[NEW][field].kind == VALUE_NULL)
-        return true;
+        return false;
     const double before = value_number(pair[OLD][field]);
     const double after = value_number(pair[NEW][field]);
     const bool is_noisy = field == FIELD_TIME_MS && (is_busy(pair[OLD]) || is_busy(pair[NEW]));
@@ -138,14 +137,13 @@ static bool compare_figure(struct matching *self, const struct value *const pair
     row[REGRESSED] =
         value_flag(figures[figure].is_judged && !is_noisy && isfinite(self->most_increase) &&
                    after - before > before * self->most_increase);
-    *has_regressed |= row[REGRESSED].flag;
     add_line(&self->grid, row[CASE].text, figures[figure].name, record_column(field),
              pair[OLD][field], pair[NEW][field], row);
-    return sheet_add_row(&self->changes->sheet, row, err);
+    sheet_add_row(&self->changes->sheet, row);
+    return row[REGRESSED].flag;
 }
 
-static bool compare_pair(struct matching *self, const struct value *const pair[2],
-                         struct error *err)
+static void compare_pair(struct matching *self, const struct value *const pair[2])
 {
     struct buf name = {0};
     struct value described[FIELD_COUNT];
@@ -159,22 +157,20 @@ static bool compare_pair(struct matching *self, const struct value *const pair[2
                                       [OLD_OUTCOME] = pair[OLD][FIELD_OUTCOME],
                                       [NEW_OUTCOME] = pair[NEW][FIELD_OUTCOME],
                                       [REGRESSED] = value_flag(has_regressed)};
-    bool ok = buf_check(&name, err);
     /* What a failed run cost says nothing of a whole one. */
     const bool are_whole = rank_of(pair[OLD]) > 0 && rank_of(pair[NEW]) > 0;
     if (!are_whole || !value_equal(row[OLD_OUTCOME], row[NEW_OUTCOME])) {
         add_line(&self->grid, row[CASE].text, "outcome", record_column(FIELD_OUTCOME),
                  row[OLD_OUTCOME], row[NEW_OUTCOME], row);
-        ok = ok && sheet_add_row(&self->changes->sheet, row, err);
+        sheet_add_row(&self->changes->sheet, row);
     }
     if (has_regressed && pair[NEW][FIELD_REASON].kind == VALUE_TEXT)
         buf_printf(&self->changes->notes, "%s: %s\n", row[CASE].text, pair[NEW][FIELD_REASON].text);
-    for (size_t i = 0; ok && are_whole && i < COUNT_OF(figures); i++)
-        ok = compare_figure(self, pair, i, row, &has_regressed, err);
+    for (size_t i = 0; are_whole && i < COUNT_OF(figures); i++)
+        has_regressed |= compare_figure(self, pair, i, row);
     self->pairs++;
     self->regressions += has_regressed;
     buf_free(&name);
-    return ok;
 }
 
 static void note_unmatched(struct matching *self, const struct value *row, enum side side)
@@ -204,15 +200,12 @@ static bool compare_group(struct matching *self, const struct rows *group, struc
         return fail(
             err,
             "each folder varies an axis that the other lacks, so their cells cannot be paired");
-    bool ok = true;
     for (size_t i = 0; (old_count == 0 || new_count == 0) && i < group->count; i++)
         note_unmatched(self, group->items[i], old_count > 0 ? OLD : NEW);
-    for (size_t i = 0; ok && i < old_count * new_count; i++)
-        ok = compare_pair(self,
-                          (const struct value *const[]){group->items[i % old_count],
-                                                        group->items[old_count + i % new_count]},
-                          err);
-    return ok;
+    for (size_t i = 0; i < old_count * new_count; i++)
+        compare_pair(self, (const struct value *const[]){group->items[i % old_count],
+                                                         group->items[old_count + i % new_count]});
+    return true;
 }
 
 static bool fail_unmatched(const struct matching *self, struct error *err)
@@ -243,6 +236,18 @@ static void conclude(struct matching *self)
     error_set(&changes->regression, "%zu of %zu cells got worse", self->regressions, self->pairs);
 }
 
+static bool compare_cells(struct matching *self, struct error *err)
+{
+    choose_axes(self);
+    choose_labels(self);
+    struct groups groups = rows_group(&self->both, &self->shared);
+    bool ok = true;
+    for (size_t i = 0; ok && i < groups.count; i++)
+        ok = compare_group(self, &groups.items[i], err);
+    groups_free(&groups);
+    return ok && (self->pairs > 0 || fail_unmatched(self, err));
+}
+
 bool compare_results(const char *old_folder, const char *new_folder, double most_increase,
                      struct differences *changes, struct error *err)
 {
@@ -250,24 +255,17 @@ bool compare_results(const char *old_folder, const char *new_folder, double most
     struct matching self = {.results = {results_new(), results_new()},
                             .most_increase = most_increase,
                             .changes = changes};
-    struct groups groups = {0};
     changes->sheet = (struct sheet){.columns = columns, .column_count = COLUMN_COUNT};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         buf_add_text(grid_cell(&self.grid, i < 2 ? ALIGN_LEFT : ALIGN_RIGHT), headings[i]);
     grid_end_row(&self.grid);
     self.grid.label_count = 2;
-    bool ok = load(&self, OLD, old_folder, err) && load(&self, NEW, new_folder, err);
-    choose_axes(&self);
-    ok = ok && ((choose_labels(&self) && rows_group(&self.both, &self.shared, &groups)) ||
-                fail_memory(err));
-    for (size_t i = 0; ok && i < groups.count; i++)
-        ok = compare_group(&self, &groups.items[i], err);
-    ok = ok && (self.pairs > 0 || fail_unmatched(&self, err));
+    const bool ok = load(&self, OLD, old_folder, err) && load(&self, NEW, new_folder, err) &&
+                    compare_cells(&self, err);
     if (ok)
         conclude(&self);
     else
         grid_free(&self.grid);
-    groups_free(&groups);
     ARRAY_FREE(&self.both);
     for (enum side side = OLD; side <= NEW; side++) {
         ARRAY_FREE(&self.rows[side]);

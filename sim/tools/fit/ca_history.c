@@ -38,7 +38,7 @@ static bool is_issued(const struct history *history, const struct issue *issue)
 /* `before` is NULL for the first manifest that was seen of the CA. */
 static bool find_changes(const struct evidence *evidence, const struct history *history,
                          const struct issue *before, const struct issue *issue,
-                         struct file_changes *changes, struct error *err)
+                         struct change_counts *changes, struct error *err)
 {
     if (history->basis == BASIS_DELTAS) {
         *changes = issue->changes;
@@ -73,7 +73,7 @@ static int64_t timer_gap_s(const struct history *history, const struct issue *be
 }
 
 static void count_changes(struct history *history, struct ca_history *ca,
-                          const struct file_changes *changes)
+                          const struct change_counts *changes)
 {
     changes_add(&history->changes, changes);
     ca->bursts += changes_roas(changes) > 0;
@@ -84,7 +84,7 @@ static bool add_reissue(const struct evidence *evidence, struct history *history
                         struct ca_history *ca, const struct issue *issue, struct error *err)
 {
     const struct issue *before = ca->latest;
-    struct file_changes changes = {0};
+    struct change_counts changes = {0};
     if (!find_changes(evidence, history, before, issue, &changes, err))
         return false;
     count_changes(history, ca, &changes);
@@ -94,9 +94,11 @@ static bool add_reissue(const struct evidence *evidence, struct history *history
         return true;
     const int64_t gap_s = timer_gap_s(history, before, issue);
     struct seconds *gaps = is_issued(history, before) ? &history->timer_gaps : &history->first_gaps;
-    return gap_s == 0 ||
-           (ARRAY_PUSH(gaps, gap_s) && ARRAY_PUSH(&history->timer_times, issue->time_s)) ||
-           fail_memory(err);
+    if (gap_s != 0) {
+        ARRAY_PUSH(gaps, gap_s);
+        ARRAY_PUSH(&history->timer_times, issue->time_s);
+    }
+    return true;
 }
 
 /* Where to start: a validator may hold, or find late, manifests older than the baseline's. */
@@ -136,7 +138,7 @@ static bool follow_manifests(const struct evidence *evidence, struct history *hi
 static bool note_departure(const struct evidence *evidence, struct history *history,
                            struct ca_history *ca, struct error *err)
 {
-    struct file_changes changes = {0};
+    struct change_counts changes = {0};
     if (history->basis != BASIS_CACHES ||
         sightings(history, ca->latest).last_s == history->span.last_s)
         return true;
@@ -147,17 +149,17 @@ static bool note_departure(const struct evidence *evidence, struct history *hist
 }
 
 /* What one cache shows of changes is when each ROA that is still there was issued. */
-static bool count_roas_by_age(struct history *history, struct ca_history *ca)
+static void count_roas_by_age(struct history *history, struct ca_history *ca)
 {
     static const int64_t days[AGE_COUNT] = {30, RATE_DAYS, 365};
     struct seconds slots = {0};
-    bool ok = true;
     ca->roas = ca->ca->roas.count;
-    for (size_t i = 0; ok && i < ca->roas; i++) {
+    for (size_t i = 0; i < ca->roas; i++) {
         const int64_t time_s = ca->ca->roas.items[i]->not_before_s;
         for (size_t age = 0; age < AGE_COUNT; age++)
             history->roas_by_age[age] += time_s >= history->span.last_s - days[age] * DAY_S;
-        ok = time_s < history->span.first_s || ARRAY_PUSH(&slots, time_s / BURST_S);
+        if (time_s >= history->span.first_s)
+            ARRAY_PUSH(&slots, time_s / BURST_S);
     }
     seconds_sort(&slots);
     for (size_t i = 0; i < slots.count; i++)
@@ -165,17 +167,17 @@ static bool count_roas_by_age(struct history *history, struct ca_history *ca)
     ca->burst_roas = slots.count;
     history->changes.roas_replaced += slots.count;
     ARRAY_FREE(&slots);
-    return ok;
 }
 
-static bool note_latest(struct history *history, const struct issue *latest)
+static void note_latest(struct history *history, const struct issue *latest)
 {
     const int64_t life_s = latest->life_s > 0 ? latest->life_s : UNKNOWN_LIFE_S;
     const bool is_current = latest->time_s + life_s > history->span.last_s;
     history->files += latest->files + 1;
-    return (latest->life_s == 0 || ARRAY_PUSH(&history->lives, life_s)) &&
-           (!basis_is_one_state(history->basis) || !is_current ||
-            ARRAY_PUSH(&history->timer_times, latest->time_s));
+    if (latest->life_s != 0)
+        ARRAY_PUSH(&history->lives, life_s);
+    if (basis_is_one_state(history->basis) && is_current)
+        ARRAY_PUSH(&history->timer_times, latest->time_s);
 }
 
 bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct history *history,
@@ -183,11 +185,15 @@ bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct 
 {
     struct ca_history self = {.ca = ca};
     ARRAY_SORT(&ca->issues, issues_compare);
-    if (!follow_manifests(evidence, history, &self, err) ||
-        (self.latest != NULL && !note_departure(evidence, history, &self, err)))
+    if (!follow_manifests(evidence, history, &self, err))
         return false;
-    return ((history->basis != BASIS_ONE_CACHE || count_roas_by_age(history, &self)) &&
-            (self.latest == NULL || note_latest(history, self.latest)) &&
-            ((self.latest == NULL && self.roas == 0) || ARRAY_PUSH(&history->cas, self))) ||
-           fail_memory(err);
+    if (self.latest != NULL && !note_departure(evidence, history, &self, err))
+        return false;
+    if (history->basis == BASIS_ONE_CACHE)
+        count_roas_by_age(history, &self);
+    if (self.latest != NULL)
+        note_latest(history, self.latest);
+    if (self.latest != NULL || self.roas > 0)
+        ARRAY_PUSH(&history->cas, self);
+    return true;
 }

@@ -57,7 +57,7 @@ static struct figure rate_of(const struct history *history, uint64_t count, uint
 static void fit_roa_rates(struct host_fit *fit)
 {
     const struct history *history = &fit->history;
-    const struct file_changes *changes = &history->changes;
+    const struct change_counts *changes = &history->changes;
     const char *lack = lack_of_rates(fit);
     const struct {
         enum figure_id id;

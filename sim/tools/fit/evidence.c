@@ -9,7 +9,7 @@
 
 #define KEY_OF(member) span_of(&(member), sizeof(member))
 
-void changes_count(struct file_changes *changes, enum object_type type, bool was_there,
+void changes_count(struct change_counts *changes, enum object_type type, bool was_there,
                    bool is_there)
 {
     changes->roas_added += type == OBJECT_ROA && !was_there;
@@ -19,7 +19,7 @@ void changes_count(struct file_changes *changes, enum object_type type, bool was
     changes->others += type == OBJECT_OTHER;
 }
 
-void changes_add(struct file_changes *sum, const struct file_changes *more)
+void changes_add(struct change_counts *sum, const struct change_counts *more)
 {
     sum->roas_added += more->roas_added;
     sum->roas_replaced += more->roas_replaced;
@@ -28,70 +28,69 @@ void changes_add(struct file_changes *sum, const struct file_changes *more)
     sum->others += more->others;
 }
 
-bool evidence_host(struct evidence *evidence, struct span uri, struct seen_host **host,
-                   struct error *err)
+struct seen_host *evidence_host(struct evidence *evidence, struct span uri)
 {
     char folded[URI_MAX_SEGMENT_BYTES];
     struct uri parts;
-    *host = NULL;
     if (!uri_split(uri, &parts) || parts.host.len > sizeof folded)
-        return true;
+        return NULL;
     for (size_t i = 0; i < parts.host.len; i++)
         folded[i] = (char)tolower(parts.host.data[i]);
     const struct span name = span_of(folded, parts.host.len);
-    if ((*host = map_get(&evidence->hosts_by_name, name)) != NULL)
-        return true;
-    const struct seen_host fresh = {.name = arena_text(&evidence->arena, name),
-                                    .seen = {NO_PERIOD, NO_PERIOD}};
-    *host = arena_copy(&evidence->arena, &fresh, 1, sizeof fresh);
-    return (*host != NULL && fresh.name != NULL && ARRAY_PUSH(&evidence->hosts, *host) &&
-            map_put(&evidence->hosts_by_name, span_of_text(fresh.name), *host)) ||
-           fail_memory(err);
+    struct seen_host *host = map_get(&evidence->hosts_by_name, name);
+    if (host != NULL)
+        return host;
+    host = arena_alloc(&evidence->arena, 1, sizeof *host);
+    *host = (struct seen_host){.name = arena_text(&evidence->arena, name),
+                               .seen = {NO_PERIOD, NO_PERIOD}};
+    ARRAY_PUSH(&evidence->hosts, host);
+    map_put(&evidence->hosts_by_name, span_of_text(host->name), host);
+    return host;
 }
 
-/* Leaves NULL, and counts the object as unreadable, if its location names no host. */
-static bool find_ca(struct evidence *evidence, struct span location, struct span key,
-                    struct seen_ca **ca, struct error *err)
+/* Gives NULL, and counts the object as unreadable, if its location names no host. */
+static struct seen_ca *find_ca(struct evidence *evidence, struct span location, struct span key)
 {
-    struct seen_host *host = NULL;
-    *ca = NULL;
-    if (key.len == KEY_ID_BYTES && !evidence_host(evidence, location, &host, err))
-        return false;
-    evidence->unreadable += host == NULL;
-    if (host == NULL || (*ca = map_get(&host->cas_by_key, key)) != NULL)
-        return true;
-    if ((*ca = arena_alloc(&evidence->arena, 1, sizeof **ca)) == NULL)
-        return fail_memory(err);
-    (*ca)->host = host;
-    memcpy((*ca)->key.bytes, key.data, KEY_ID_BYTES);
-    return (ARRAY_PUSH(&host->cas, *ca) && map_put(&host->cas_by_key, KEY_OF((*ca)->key), *ca)) ||
-           fail_memory(err);
+    struct seen_host *host = key.len == KEY_ID_BYTES ? evidence_host(evidence, location) : NULL;
+    if (host == NULL) {
+        evidence->unreadable++;
+        return NULL;
+    }
+    struct seen_ca *ca = map_get(&host->cas_by_key, key);
+    if (ca != NULL)
+        return ca;
+    ca = arena_alloc(&evidence->arena, 1, sizeof *ca);
+    ca->host = host;
+    memcpy(ca->key.bytes, key.data, KEY_ID_BYTES);
+    ARRAY_PUSH(&host->cas, ca);
+    map_put(&host->cas_by_key, KEY_OF(ca->key), ca);
+    return ca;
 }
 
-/* Finds or makes the issue of a manifest, from what a CCR would say of it. */
-static bool find_issue(struct evidence *evidence, const struct ccr_manifest *manifest,
-                       struct issue **issue, struct error *err)
+/* Finds or makes the issue of a manifest, from what a CCR would say of it; NULL as for find_ca. */
+static struct issue *find_issue(struct evidence *evidence, const struct ccr_manifest *manifest)
 {
     const struct manifest_facts *facts = &manifest->facts;
-    struct issue fresh = {.hash = short_hash(&manifest->hash),
-                          .time_s = facts->this_update_s,
-                          .bytes = (uint32_t)MIN_OF(manifest->size, (uint64_t)OBJECT_MAX_BYTES),
-                          .seen = {NO_PERIOD, NO_PERIOD}};
-    if ((*issue = map_get(&evidence->issues_by_hash, KEY_OF(fresh.hash))) != NULL)
-        return true;
-    if (!find_ca(evidence, manifest->location, KEY_OF(facts->issuer), &fresh.ca, err))
-        return false;
-    if (fresh.ca == NULL)
-        return true;
+    const uint64_t hash = short_hash(&manifest->hash);
+    struct issue *issue = map_get(&evidence->issues_by_hash, KEY_OF(hash));
+    if (issue != NULL)
+        return issue;
+    struct seen_ca *ca = find_ca(evidence, manifest->location, KEY_OF(facts->issuer));
+    if (ca == NULL)
+        return NULL;
+    if (ca->manifest_uri == NULL)
+        ca->manifest_uri = arena_text(&evidence->arena, manifest->location);
+    issue = arena_alloc(&evidence->arena, 1, sizeof *issue);
+    *issue = (struct issue){.ca = ca,
+                            .hash = hash,
+                            .time_s = facts->this_update_s,
+                            .bytes = (uint32_t)MIN_OF(manifest->size, (uint64_t)OBJECT_MAX_BYTES),
+                            .seen = {NO_PERIOD, NO_PERIOD}};
     for (size_t i = 0; i < MANIFEST_NUMBER_BYTES; i++)
-        fresh.number = fresh.number << 8 | facts->number.bytes[i];
-    if (fresh.ca->manifest_uri == NULL)
-        fresh.ca->manifest_uri = arena_text(&evidence->arena, manifest->location);
-    *issue = arena_copy(&evidence->arena, &fresh, 1, sizeof fresh);
-    return (*issue != NULL && fresh.ca->manifest_uri != NULL &&
-            ARRAY_PUSH(&fresh.ca->issues, *issue) &&
-            map_put(&evidence->issues_by_hash, KEY_OF((*issue)->hash), *issue)) ||
-           fail_memory(err);
+        issue->number = issue->number << 8 | facts->number.bytes[i];
+    ARRAY_PUSH(&ca->issues, issue);
+    map_put(&evidence->issues_by_hash, KEY_OF(issue->hash), issue);
+    return issue;
 }
 
 bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct issue **issue,
@@ -108,35 +107,33 @@ bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct 
                                          .size = bytes.len,
                                          .facts = parsed->facts,
                                          .location = parsed->object.location};
-    if (!find_issue(evidence, &summary, issue, err))
-        return false;
+    *issue = find_issue(evidence, &summary);
     if (*issue == NULL || (*issue)->has_list)
         return true;
     (*issue)->life_s = MAX_OF(parsed->facts.next_update_s - parsed->facts.this_update_s, 0);
     return manifest_list_keep(&evidence->lists, parsed, *issue, err);
 }
 
-static bool add_cached_roa(struct evidence *evidence, struct span bytes, struct error *err)
+static void add_cached_roa(struct evidence *evidence, struct span bytes)
 {
     struct parsed_object *object = &evidence->parsed.object;
     struct error ignored;
     if (!parse_object(bytes, object, &ignored)) {
         evidence->unreadable++;
-        return true;
+        return;
     }
     const struct cached_roa fresh = {rng_entity(object->location), object->not_before_s};
     struct cached_roa *roa = map_get(&evidence->roas_by_uri, KEY_OF(fresh.uri_hash));
-    struct seen_ca *ca = NULL;
     if (roa != NULL) {
         roa->not_before_s = MAX_OF(roa->not_before_s, fresh.not_before_s);
-        return true;
+        return;
     }
-    return find_ca(evidence, object->location, object->issuer_key_id, &ca, err) &&
-           (ca == NULL ||
-            ((roa = arena_copy(&evidence->arena, &fresh, 1, sizeof fresh)) != NULL &&
-             ARRAY_PUSH(&ca->roas, roa) &&
-             map_put(&evidence->roas_by_uri, KEY_OF(roa->uri_hash), roa)) ||
-            fail_memory(err));
+    struct seen_ca *ca = find_ca(evidence, object->location, object->issuer_key_id);
+    if (ca == NULL)
+        return;
+    roa = arena_copy(&evidence->arena, &fresh, 1, sizeof fresh);
+    ARRAY_PUSH(&ca->roas, roa);
+    map_put(&evidence->roas_by_uri, KEY_OF(roa->uri_hash), roa);
 }
 
 bool evidence_add_cached(struct evidence *evidence, enum object_type type, struct span bytes,
@@ -144,10 +141,12 @@ bool evidence_add_cached(struct evidence *evidence, enum object_type type, struc
 {
     struct issue *issue = NULL;
     if (type == OBJECT_ROA)
-        return add_cached_roa(evidence, bytes, err);
-    return type != OBJECT_MANIFEST ||
-           (evidence_add_manifest(evidence, bytes, &issue, err) &&
-            (issue == NULL || ARRAY_PUSH(state, issue) || fail_memory(err)));
+        add_cached_roa(evidence, bytes);
+    if (type == OBJECT_MANIFEST && !evidence_add_manifest(evidence, bytes, &issue, err))
+        return false;
+    if (issue != NULL)
+        ARRAY_PUSH(state, issue);
+    return true;
 }
 
 int issues_compare(const void *left, const void *right)
@@ -167,38 +166,37 @@ static void note_sighting(struct issue *issue, enum state_kind kind, int64_t tim
     period_include(&issue->ca->host->seen[kind], time_s);
 }
 
-bool evidence_end_cache(struct evidence *evidence, struct issues *state, int64_t *time_s,
-                        struct error *err)
+int64_t evidence_end_cache(struct evidence *evidence, struct issues *state)
 {
+    if (state->count == 0)
+        return INT64_MIN;
     struct validities manifests = {0};
-    bool ok = true;
     ARRAY_SORT(state, issues_compare);
-    for (size_t i = 0; ok && i < state->count; i++)
-        ok = ARRAY_PUSH(&manifests,
-                        ((struct validity){state->items[i]->time_s,
-                                           state->items[i]->time_s + state->items[i]->life_s}));
-    *time_s = manifests.count > 0 ? data_time_s(&manifests, INT64_MIN) : INT64_MIN;
+    for (size_t i = 0; i < state->count; i++) {
+        const struct issue *issue = state->items[i];
+        ARRAY_PUSH(&manifests, ((struct validity){issue->time_s, issue->time_s + issue->life_s}));
+    }
+    const int64_t time_s = data_time_s(&manifests, INT64_MIN);
     ARRAY_FREE(&manifests);
     for (size_t i = 0; i < state->count; i++) {
         struct issue *issue = state->items[i];
-        note_sighting(issue, STATE_CACHE, *time_s);
+        note_sighting(issue, STATE_CACHE, time_s);
         evidence->older_copies +=
             i > 0 && issue != state->items[i - 1] && issue->ca == state->items[i - 1]->ca;
-        if (issue->time_s > *time_s && evidence->misdated++ == 0)
+        if (issue->time_s > time_s && evidence->misdated++ == 0)
             evidence->first_misdated = issue->ca->manifest_uri;
     }
-    return ok || fail_memory(err);
+    return time_s;
 }
 
-static bool add_spooled_roa(struct evidence *evidence, struct span bytes, struct error *err)
+static void add_spooled_roa(struct evidence *evidence, struct span bytes)
 {
     const struct digest digest = digest_of(bytes);
     const uint64_t hash = short_hash(&digest);
     if (map_get(&evidence->spooled_roas, KEY_OF(hash)) != NULL)
-        return true;
+        return;
     const uint64_t *kept = arena_copy(&evidence->arena, &hash, 1, sizeof hash);
-    return (kept != NULL && map_put(&evidence->spooled_roas, KEY_OF(*kept), kept)) ||
-           fail_memory(err);
+    map_put(&evidence->spooled_roas, KEY_OF(*kept), kept);
 }
 
 bool evidence_add_spooled(struct evidence *evidence, struct span bytes, struct error *err)
@@ -206,25 +204,23 @@ bool evidence_add_spooled(struct evidence *evidence, struct span bytes, struct e
     const enum object_type type = sniff_object_type(bytes);
     struct issue *issue = NULL;
     if (type == OBJECT_ROA)
-        return add_spooled_roa(evidence, bytes, err);
+        add_spooled_roa(evidence, bytes);
     if (type == OBJECT_MANIFEST && !evidence_add_manifest(evidence, bytes, &issue, err))
         return false;
     if (issue == NULL || issue->is_in_spool)
         return true;
     issue->is_in_spool = issue->ca->host->is_in_spool = true;
-    return ARRAY_PUSH(&evidence->spooled, issue) || fail_memory(err);
+    ARRAY_PUSH(&evidence->spooled, issue);
+    return true;
 }
 
-bool evidence_add_ccr(struct evidence *evidence, const struct ccr *ccr, struct error *err)
+void evidence_add_ccr(struct evidence *evidence, const struct ccr *ccr)
 {
     for (size_t i = 0; i < ccr->manifests.count; i++) {
-        struct issue *issue = NULL;
-        if (!find_issue(evidence, &ccr->manifests.items[i], &issue, err))
-            return false;
+        struct issue *issue = find_issue(evidence, &ccr->manifests.items[i]);
         if (issue != NULL)
             note_sighting(issue, STATE_CCR, ccr->produced_at_s);
     }
-    return true;
 }
 
 static void free_host(struct seen_host *host)

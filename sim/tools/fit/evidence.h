@@ -35,7 +35,7 @@ static inline int64_t period_length_s(struct period period)
 enum state_kind { STATE_CACHE, STATE_CCR, STATE_KIND_COUNT };
 
 /* Of files other than manifests and CRLs. */
-struct file_changes {
+struct change_counts {
     uint64_t roas_added;
     uint64_t roas_replaced;
     uint64_t roas_withdrawn;
@@ -44,11 +44,11 @@ struct file_changes {
 };
 
 /* Counts a file that was there before, or is there after, or both. */
-void changes_count(struct file_changes *changes, enum object_type type, bool was_there,
+void changes_count(struct change_counts *changes, enum object_type type, bool was_there,
                    bool is_there);
-void changes_add(struct file_changes *sum, const struct file_changes *more);
+void changes_add(struct change_counts *sum, const struct change_counts *more);
 
-static inline uint64_t changes_roas(const struct file_changes *changes)
+static inline uint64_t changes_roas(const struct change_counts *changes)
 {
     return changes->roas_added + changes->roas_replaced + changes->roas_withdrawn;
 }
@@ -69,8 +69,8 @@ struct issue {
     bool has_list;
     bool is_in_spool;
     bool is_in_delta;
-    bool is_first;               /* a delta added it, and replaced no manifest */
-    struct file_changes changes; /* that came with it in a delta */
+    bool is_first;                /* a delta added it, and replaced no manifest */
+    struct change_counts changes; /* that came with it in a delta */
 };
 
 struct issues {
@@ -99,7 +99,7 @@ struct rrdp_serial {
     enum rrdp_kind kind;
 };
 
-struct session {
+struct seen_session {
     ARRAY(struct rrdp_serial) serials;
 };
 
@@ -110,15 +110,15 @@ struct seen_host {
     struct period seen[STATE_KIND_COUNT];
     bool is_in_spool;
     /* Of its deltas: */
-    ARRAY(struct session *) sessions;
+    ARRAY(struct seen_session *) sessions;
     uint64_t delta_manifests;
-    struct file_changes delta_changes;
+    struct change_counts delta_changes;
 };
 
 /* `{0}` is none. It owns all that it points to. */
 struct evidence {
     ARRAY(struct seen_host *) hosts;
-    ARRAY(struct session *) sessions;
+    ARRAY(struct seen_session *) sessions;
     struct issues spooled; /* the manifests that an rpkispool logged as new */
     uint64_t unreadable;   /* manifests and ROAs that do not parse, or name no host */
     uint64_t older_copies; /* manifests beside a later one of their CA, in one cache */
@@ -138,10 +138,9 @@ struct evidence {
 
 void evidence_free(struct evidence *evidence);
 
-/* These two leave NULL where there is no such thing, and fail only for want of memory or disk. */
-bool evidence_host(struct evidence *evidence, struct span uri, struct seen_host **host,
-                   struct error *err);
-/* Notes a manifest, but not where it was found. */
+/* NULL if the URI names no host. */
+struct seen_host *evidence_host(struct evidence *evidence, struct span uri);
+/* Notes a manifest, but not where it was found. It leaves NULL for one that is unreadable. */
 bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct issue **issue,
                            struct error *err);
 
@@ -149,11 +148,10 @@ bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct 
 bool evidence_add_cached(struct evidence *evidence, enum object_type type, struct span bytes,
                          struct issues *state, struct error *err);
 /* Dates a cache by its manifests, as corpus/real/data_time.h does; INT64_MIN if it has none. */
-bool evidence_end_cache(struct evidence *evidence, struct issues *state, int64_t *time_s,
-                        struct error *err);
+int64_t evidence_end_cache(struct evidence *evidence, struct issues *state);
 /* Notes any object that an rpkispool logged as new. */
 bool evidence_add_spooled(struct evidence *evidence, struct span bytes, struct error *err);
-bool evidence_add_ccr(struct evidence *evidence, const struct ccr *ccr, struct error *err);
+void evidence_add_ccr(struct evidence *evidence, const struct ccr *ccr);
 
 /* By CA, and then from the oldest. For ARRAY_SORT. */
 int issues_compare(const void *left, const void *right);

@@ -50,5 +50,5 @@ struct host_fits {
 };
 
 /* Between them, these fill in all but the history. The timers come first. */
-bool fit_timers(struct host_fit *fit, struct error *err);
+void fit_timers(struct host_fit *fit);
 void fit_changes(struct host_fit *fit);

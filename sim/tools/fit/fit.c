@@ -8,31 +8,26 @@ static int compare_sizes(const void *left, const void *right)
                                 : strcmp(a->host->name, b->host->name);
 }
 
-static bool add_host(struct fit *fit, struct seen_host *host, struct period spool_span,
-                     struct error *err)
-{
-    struct host_fit fitted = {0};
-    bool ok = history_build(&fit->evidence, host, spool_span, &fitted.history, err);
-    if (ok && fitted.history.basis != BASIS_COUNT && (ok = fit_timers(&fitted, err))) {
-        fit_changes(&fitted);
-        if (ARRAY_PUSH(&fit->hosts, fitted))
-            return true;
-        ok = fail_memory(err);
-    }
-    history_free(&fitted.history);
-    return ok;
-}
-
 bool fit_hosts(struct fit *fit, struct error *err)
 {
-    struct period spool_span;
-    bool ok = history_spool_span(&fit->evidence, &spool_span, err);
-    for (size_t i = 0; ok && i < fit->evidence.hosts.count; i++)
-        ok = add_host(fit, fit->evidence.hosts.items[i], spool_span, err);
+    const struct period spool_span = history_spool_span(&fit->evidence);
+    for (size_t i = 0; i < fit->evidence.hosts.count; i++) {
+        struct host_fit host = {0};
+        if (!history_build(&fit->evidence, fit->evidence.hosts.items[i], spool_span, &host.history,
+                           err)) {
+            history_free(&host.history);
+            return false;
+        }
+        if (host.history.basis == BASIS_COUNT)
+            continue;
+        fit_timers(&host);
+        fit_changes(&host);
+        ARRAY_PUSH(&fit->hosts, host);
+    }
     ARRAY_SORT(&fit->hosts, compare_sizes);
-    return ok && (fit->hosts.count > 0 ||
-                  fail(err, "nothing to measure: the input holds no manifest that can be read, and "
-                            "no RRDP delta with changes"));
+    return fit->hosts.count > 0 ||
+           fail(err, "nothing to measure: the input holds no manifest that can be read, and "
+                     "no RRDP delta with changes");
 }
 
 void fit_free(struct fit *fit)

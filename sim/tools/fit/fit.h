@@ -18,10 +18,10 @@ void fit_free(struct fit *fit);
 /* Says what was left out, what the evidence cannot show, and why a host has no rate or timer. */
 void fit_warn(const struct fit *fit, struct warner warner);
 
-/* These two start `sheet`, which the caller frees whatever the outcome. */
-bool fit_records(const struct fit *fit, struct sheet *sheet, struct error *err);
+/* These two start `sheet`, which the caller frees. */
+void fit_records(const struct fit *fit, struct sheet *sheet);
 /* The CAs with the largest manifests, over all hosts. */
-bool fit_largest_cas(const struct fit *fit, struct sheet *sheet, struct error *err);
+void fit_largest_cas(const struct fit *fit, struct sheet *sheet);
 
 /* Appends the file for --workload, and counts the values in it that are assumed. */
 bool fit_add_workload(const struct fit *fit, struct buf *out, size_t *assumed, struct error *err);

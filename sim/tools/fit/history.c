@@ -19,26 +19,24 @@ const char *basis_phrase(enum basis basis)
     return basis_words[basis][1];
 }
 
-bool history_spool_span(const struct evidence *evidence, struct period *span, struct error *err)
+struct period history_spool_span(const struct evidence *evidence)
 {
+    struct period span = NO_PERIOD;
+    if (evidence->spooled.count == 0)
+        return span;
     struct seconds times = {0};
-    *span = NO_PERIOD;
-    if (!ARRAY_RESERVE(&times, evidence->spooled.count + 1))
-        return fail_memory(err);
-    for (; times.count < evidence->spooled.count; times.count++)
-        times.items[times.count] = evidence->spooled.items[times.count]->time_s;
+    for (size_t i = 0; i < evidence->spooled.count; i++)
+        ARRAY_PUSH(&times, evidence->spooled.items[i]->time_s);
     seconds_sort(&times);
-    if (times.count > 0) {
-        const int64_t early_s = seconds_quantile(&times, 0.02);
-        const int64_t late_s = seconds_quantile(&times, 0.98);
-        const int64_t margin_s = (late_s - early_s) / 20;
-        for (size_t i = 0; i < times.count; i++) {
-            if (times.items[i] >= early_s - margin_s && times.items[i] <= late_s + margin_s)
-                period_include(span, times.items[i]);
-        }
+    const int64_t early_s = seconds_quantile(&times, 0.02);
+    const int64_t late_s = seconds_quantile(&times, 0.98);
+    const int64_t margin_s = (late_s - early_s) / 20;
+    for (size_t i = 0; i < times.count; i++) {
+        if (times.items[i] >= early_s - margin_s && times.items[i] <= late_s + margin_s)
+            period_include(&span, times.items[i]);
     }
     ARRAY_FREE(&times);
-    return true;
+    return span;
 }
 
 static void choose_basis(struct history *history)
@@ -75,7 +73,7 @@ static int compare_serials(const void *left, const void *right)
  * wrong clock makes it. The last is so if it comes later than all before it took, and by over a
  * day.
  */
-static bool is_misdated(const struct session *session, size_t at)
+static bool is_misdated(const struct seen_session *session, size_t at)
 {
     enum { ENOUGH_BEFORE = 10 };
     const struct rrdp_serial *serials = session->serials.items;
@@ -93,10 +91,10 @@ static bool is_misdated(const struct session *session, size_t at)
 }
 
 /* Adds to `steps` the deltas whose time `watched_s` has taken in. */
-static bool follow_session(struct history *history, struct session *session, uint64_t *steps)
+static void follow_session(struct history *history, struct seen_session *session, uint64_t *steps)
 {
-    const struct rrdp_serial *dated =
-        NULL; /* the last with a time, since any serial went missing */
+    /* The last with a time, since any serial went missing. */
+    const struct rrdp_serial *dated = NULL;
     const struct rrdp_serial *last_delta = NULL;
     ARRAY_SORT(&session->serials, compare_serials);
     for (size_t i = 0; i < session->serials.count; i++) {
@@ -121,35 +119,30 @@ static bool follow_session(struct history *history, struct session *session, uin
             period_include(&history->span, dated->time_s);
             history->watched_s += (double)gap_s;
             *steps += serial->number - dated->number;
-            if (!ARRAY_PUSH(&history->delta_gaps, gap_s))
-                return false;
+            ARRAY_PUSH(&history->delta_gaps, gap_s);
         }
         dated = serial;
     }
-    return true;
 }
 
-static bool span_deltas(struct history *history)
+static void span_deltas(struct history *history)
 {
     uint64_t steps = 0;
-    for (size_t i = 0; i < history->host->sessions.count; i++) {
-        if (!follow_session(history, history->host->sessions.items[i], &steps))
-            return false;
-    }
+    for (size_t i = 0; i < history->host->sessions.count; i++)
+        follow_session(history, history->host->sessions.items[i], &steps);
     /* A delta with nothing before it is taken to cover as long as the others do. */
     history->watched_s *= steps > 0 ? (double)history->deltas / (double)steps : 0;
-    return true;
 }
 
 /* An rpkispool holds no deltas, but a publisher that signs in batches leaves their times. */
-static bool gather_batch_gaps(struct history *history)
+static void gather_batch_gaps(struct history *history)
 {
     struct seconds *times = &history->delta_gaps;
     for (size_t i = 0; i < history->host->cas.count; i++) {
         const struct issues *issues = &history->host->cas.items[i]->issues;
         for (size_t j = 0; j < issues->count; j++) {
-            if (issues->items[j]->is_in_spool && !ARRAY_PUSH(times, issues->items[j]->time_s))
-                return false;
+            if (issues->items[j]->is_in_spool)
+                ARRAY_PUSH(times, issues->items[j]->time_s);
         }
     }
     seconds_sort(times);
@@ -159,15 +152,12 @@ static bool gather_batch_gaps(struct history *history)
             times->items[gaps++] = times->items[i] - times->items[i - 1];
     }
     times->count = gaps;
-    return true;
 }
 
-static bool set_span(struct history *history, struct period spool_span)
+static void set_span(struct history *history, struct period spool_span)
 {
     const struct period states =
         history->host->seen[basis_shows_roas(history->basis) ? STATE_CACHE : STATE_CCR];
-    if (history->basis == BASIS_DELTAS)
-        return span_deltas(history);
     /* The next day's initstate is no baseline for this day's objects. */
     history->has_baseline = history->basis != BASIS_SPOOL ||
                             states.first_s <= spool_span.first_s + period_length_s(spool_span) / 2;
@@ -177,7 +167,8 @@ static bool set_span(struct history *history, struct period spool_span)
     if (history->basis == BASIS_ONE_CACHE)
         history->span.first_s -= RATE_DAYS * DAY_S;
     history->watched_s = (double)period_length_s(history->span);
-    return history->basis != BASIS_SPOOL || gather_batch_gaps(history);
+    if (history->basis == BASIS_SPOOL)
+        gather_batch_gaps(history);
 }
 
 bool history_build(const struct evidence *evidence, struct seen_host *host,
@@ -187,8 +178,10 @@ bool history_build(const struct evidence *evidence, struct seen_host *host,
     choose_basis(history);
     if (history->basis == BASIS_COUNT)
         return true;
-    if (!set_span(history, spool_span))
-        return fail_memory(err);
+    if (history->basis == BASIS_DELTAS)
+        span_deltas(history);
+    else
+        set_span(history, spool_span);
     for (size_t i = 0; i < host->cas.count; i++) {
         if (!ca_history_add(evidence, host->cas.items[i], history, err))
             return false;

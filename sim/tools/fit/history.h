@@ -51,7 +51,7 @@ struct history {
     uint64_t misdated_deltas;
     uint64_t first_misdated_serial;
     uint64_t manifests;
-    struct file_changes changes;
+    struct change_counts changes;
     uint64_t roas_by_age[AGE_COUNT];
 
     struct seconds timer_gaps;  /* before reissues that changed nothing else */
@@ -76,7 +76,7 @@ const char *basis_name(enum basis basis);
 const char *basis_phrase(enum basis basis);
 
 /* When the rpkispools' objects were issued, but for stale ones that a validator found late. */
-bool history_spool_span(const struct evidence *evidence, struct period *span, struct error *err);
+struct period history_spool_span(const struct evidence *evidence);
 /* Sorts the host's manifests and deltas. `history` is freed whatever the outcome. */
 bool history_build(const struct evidence *evidence, struct seen_host *host,
                    struct period spool_span, struct history *history, struct error *err);

@@ -3,13 +3,13 @@
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
-#include "sim/tools/fit/rrdp_input.h"
 #include "sim/input/members.h"
 #include "sim/input/routinator.h"
 #include "sim/input/source.h"
+#include "sim/tools/fit/rrdp_input.h"
 
 /* One folder or tar. */
-struct walk {
+struct input_walk {
     struct evidence *evidence;
     struct issues manifests; /* of its cache */
     bool is_spool;
@@ -41,28 +41,33 @@ static bool is_named_as_input(const char *name)
 static bool read_ccr(struct evidence *evidence, const char *path, struct error *err)
 {
     struct ccr ccr = {0};
-    const bool ok = ccr_read(path, &ccr, err) && evidence_add_ccr(evidence, &ccr, err);
+    const bool ok = ccr_read(path, &ccr, err);
+    if (ok)
+        evidence_add_ccr(evidence, &ccr);
     ccr_free(&ccr);
     return ok;
 }
 
 /* A member of a tar cannot be opened by its path, so it is read whole. */
-static bool read_packed_input(struct walk *walk, const struct member *member, struct error *err)
+static bool read_packed_input(struct input_walk *walk, const struct member *member,
+                              struct error *err)
 {
     struct span bytes;
     if (!member_read(member, &bytes, err))
         return false;
     struct ccr ccr = {0};
     const bool is_ccr = ccr_has_magic(bytes) || gzip_has_magic(bytes);
-    const bool ok = is_ccr
-                        ? ccr_parse(bytes, &ccr, err) && evidence_add_ccr(walk->evidence, &ccr, err)
-                        : rrdp_input_parse(walk->evidence, bytes, err);
+    const bool ok =
+        is_ccr ? ccr_parse(bytes, &ccr, err) : rrdp_input_parse(walk->evidence, bytes, err);
+    if (ok && is_ccr)
+        evidence_add_ccr(walk->evidence, &ccr);
     ccr_free(&ccr);
     walk->used++;
     return ok || fail_in(err, "%s", member->name);
 }
 
-static bool read_other_member(struct walk *walk, const struct member *member, struct error *err)
+static bool read_other_member(struct input_walk *walk, const struct member *member,
+                              struct error *err)
 {
     const bool is_named = is_named_as_input(member->name);
     /* An rpkispool's CCRs are nearly all of its bytes, and add nothing to its manifests. */
@@ -81,7 +86,7 @@ static bool read_other_member(struct walk *walk, const struct member *member, st
 
 static bool read_member(void *context, const struct member *member, struct error *err)
 {
-    struct walk *walk = context;
+    struct input_walk *walk = context;
     const enum object_type type = object_type_of(member->name);
     const bool is_spooled = is_spooled_object(member->name);
     struct span bytes;
@@ -105,11 +110,10 @@ static bool read_member(void *context, const struct member *member, struct error
 static bool read_members(struct evidence *evidence, const char *path, enum source_form form,
                          struct error *err)
 {
-    struct walk walk = {.evidence = evidence};
-    const bool ok =
-        members_walk(path, form, (struct member_visitor){read_member, &walk}, err) &&
-        (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs")) &&
-        evidence_end_cache(evidence, &walk.manifests, &(int64_t){0}, err);
+    struct input_walk walk = {.evidence = evidence};
+    const bool ok = members_walk(path, form, (struct member_visitor){read_member, &walk}, err) &&
+                    (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs"));
+    evidence_end_cache(evidence, &walk.manifests);
     ARRAY_FREE(&walk.manifests);
     return ok || fail_in(err, "%s", path);
 }

@@ -27,8 +27,7 @@ bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manif
                         struct issue *issue, struct error *err)
 {
     struct listed_files files = {0};
-    if (!ARRAY_RESERVE(&files, manifest->entries.count + 1))
-        return fail_memory(err);
+    ARRAY_RESERVE(&files, manifest->entries.count);
     for (size_t i = 0; i < manifest->entries.count; i++) {
         const struct manifest_entry *entry = &manifest->entries.items[i];
         char name[URI_MAX_SEGMENT_BYTES + 1];
@@ -61,7 +60,7 @@ static bool load(const struct spool *lists, const struct issue *issue, struct li
 }
 
 static void count_differences(const struct listed_files *before, const struct listed_files *after,
-                              struct file_changes *changes)
+                              struct change_counts *changes)
 {
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         const bool was_there = i < before->count &&
@@ -77,7 +76,7 @@ static void count_differences(const struct listed_files *before, const struct li
 }
 
 bool manifest_list_diff(const struct spool *lists, const struct issue *before,
-                        const struct issue *after, struct file_changes *changes, struct error *err)
+                        const struct issue *after, struct change_counts *changes, struct error *err)
 {
     struct listed_files old = {0};
     struct listed_files new = {0};

@@ -15,7 +15,8 @@ bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manif
                         struct issue *issue, struct error *err);
 /* Adds to `changes` what leads from one list to another. NULL stands for an empty one. */
 bool manifest_list_diff(const struct spool *lists, const struct issue *before,
-                        const struct issue *after, struct file_changes *changes, struct error *err);
+                        const struct issue *after, struct change_counts *changes,
+                        struct error *err);
 /* Adds to `count` the listed ROAs that an rpkispool logged as new. */
 bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *issue,
                                  uint64_t *count, struct error *err);

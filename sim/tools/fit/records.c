@@ -70,7 +70,7 @@ static struct value real_of(const struct figure *figure)
     return real_if(figure->is_measured, figure->value);
 }
 
-static bool add_host(struct sheet *sheet, const struct host_fit *fit, struct error *err)
+static void add_host(struct sheet *sheet, const struct host_fit *fit)
 {
     const struct history *history = &fit->history;
     const bool is_dated = !period_is_empty(history->span);
@@ -110,16 +110,14 @@ static bool add_host(struct sheet *sheet, const struct host_fit *fit, struct err
         seconds_of(&fit->of[FIGURE_DELTA_INTERVAL]),
     };
     _Static_assert(COUNT_OF(row) == COUNT_OF(host_columns), "a value for each column");
-    return sheet_add_row(sheet, row, err);
+    sheet_add_row(sheet, row);
 }
 
-bool fit_records(const struct fit *fit, struct sheet *sheet, struct error *err)
+void fit_records(const struct fit *fit, struct sheet *sheet)
 {
     *sheet = (struct sheet){.columns = host_columns, .column_count = COUNT_OF(host_columns)};
-    bool ok = true;
-    for (size_t i = 0; ok && i < fit->hosts.count; i++)
-        ok = add_host(sheet, &fit->hosts.items[i], err);
-    return ok;
+    for (size_t i = 0; i < fit->hosts.count; i++)
+        add_host(sheet, &fit->hosts.items[i]);
 }
 
 struct ranked_ca {
@@ -135,7 +133,7 @@ static int compare_manifests(const void *left, const void *right)
                                 : strcmp(a->ca->manifest_uri, b->ca->manifest_uri);
 }
 
-static bool add_ca(struct sheet *sheet, struct ranked_ca ranked, struct error *err)
+static void add_ca(struct sheet *sheet, struct ranked_ca ranked)
 {
     const struct history *history = ranked.history;
     const struct ca_history *ca = ranked.ca;
@@ -156,24 +154,23 @@ static bool add_ca(struct sheet *sheet, struct ranked_ca ranked, struct error *e
         count_if(basis_shows_roas(history->basis), ca->bursts),
     };
     _Static_assert(COUNT_OF(row) == COUNT_OF(ca_columns), "a value for each column");
-    return sheet_add_row(sheet, row, err);
+    sheet_add_row(sheet, row);
 }
 
-bool fit_largest_cas(const struct fit *fit, struct sheet *sheet, struct error *err)
+void fit_largest_cas(const struct fit *fit, struct sheet *sheet)
 {
     *sheet = (struct sheet){.columns = ca_columns, .column_count = COUNT_OF(ca_columns)};
     ARRAY(struct ranked_ca) cas = {0};
-    bool ok = true;
     for (size_t i = 0; i < fit->hosts.count; i++) {
         const struct history *history = &fit->hosts.items[i].history;
-        for (size_t j = 0; ok && j < history->cas.count; j++) {
+        for (size_t j = 0; j < history->cas.count; j++) {
             const struct ranked_ca ranked = {history, &history->cas.items[j]};
-            ok = ranked.ca->latest == NULL || ARRAY_PUSH(&cas, ranked) || fail_memory(err);
+            if (ranked.ca->latest != NULL)
+                ARRAY_PUSH(&cas, ranked);
         }
     }
     ARRAY_SORT(&cas, compare_manifests);
-    for (size_t i = 0; ok && i < MIN_OF(cas.count, (size_t)MOST_CAS_SHOWN); i++)
-        ok = add_ca(sheet, cas.items[i], err);
+    for (size_t i = 0; i < MIN_OF(cas.count, (size_t)MOST_CAS_SHOWN); i++)
+        add_ca(sheet, cas.items[i]);
     ARRAY_FREE(&cas);
-    return ok;
 }

@@ -6,13 +6,13 @@
 
 /* A withdrawal names no key, so a delta's changes go to the manifest of their folder. */
 struct folder {
-    struct file_changes changes;
+    struct change_counts changes;
     struct issue *manifest; /* of several, the one with the most files */
 };
 
 struct rrdp_reading {
     struct evidence *evidence;
-    struct session *session; /* NULL if the file is passed over */
+    struct seen_session *session; /* NULL if the file is passed over */
     struct rrdp_serial serial;
     int64_t newest_object_s;
     struct issues manifests; /* of a snapshot */
@@ -21,36 +21,36 @@ struct rrdp_reading {
     struct arena arena;
 };
 
-static struct session *find_session(struct evidence *evidence, const char *id)
+static struct seen_session *find_session(struct evidence *evidence, const char *id)
 {
-    struct session *session = map_get(&evidence->sessions_by_id, span_of_text(id));
+    struct seen_session *session = map_get(&evidence->sessions_by_id, span_of_text(id));
     if (session != NULL)
         return session;
-    const char *key = arena_text(&evidence->arena, span_of_text(id));
     session = arena_alloc(&evidence->arena, 1, sizeof *session);
-    return key != NULL && session != NULL && ARRAY_PUSH(&evidence->sessions, session) &&
-                   map_put(&evidence->sessions_by_id, span_of_text(key), session)
-               ? session
-               : NULL;
+    ARRAY_PUSH(&evidence->sessions, session);
+    map_put(&evidence->sessions_by_id, span_of_text(arena_text(&evidence->arena, span_of_text(id))),
+            session);
+    return session;
 }
 
 static bool take_header(void *context, const struct rrdp_header *header, struct error *err)
 {
     struct rrdp_reading *self = context;
     struct evidence *evidence = self->evidence;
+    (void)err;
     const struct rrdp_position *position = &header->position;
     if (header->kind == RRDP_DELTA) {
         const char *name =
             arena_printf(&evidence->arena, "%s %" PRIu64, position->session, position->serial);
-        if (name != NULL && map_get(&evidence->delta_names, span_of_text(name)) != NULL)
+        if (map_get(&evidence->delta_names, span_of_text(name)) != NULL)
             return true;
-        if (name == NULL || !map_put(&evidence->delta_names, span_of_text(name), name))
-            return fail_memory(err);
+        map_put(&evidence->delta_names, span_of_text(name), name);
     }
     self->serial = (struct rrdp_serial){position->serial, INT64_MIN, header->kind};
     self->newest_object_s = INT64_MIN;
-    return header->kind == RRDP_NOTIFICATION ||
-           (self->session = find_session(evidence, position->session)) != NULL || fail_memory(err);
+    if (header->kind != RRDP_NOTIFICATION)
+        self->session = find_session(evidence, position->session);
+    return true;
 }
 
 static struct folder *find_folder(struct rrdp_reading *self, const char *uri)
@@ -58,21 +58,19 @@ static struct folder *find_folder(struct rrdp_reading *self, const char *uri)
     struct folder *folder = map_get(&self->folders_by_uri, uri_folder(uri));
     if (folder != NULL)
         return folder;
-    const char *key = arena_text(&self->arena, uri_folder(uri));
     folder = arena_alloc(&self->arena, 1, sizeof *folder);
-    return key != NULL && folder != NULL && ARRAY_PUSH(&self->folders, folder) &&
-                   map_put(&self->folders_by_uri, span_of_text(key), folder)
-               ? folder
-               : NULL;
+    ARRAY_PUSH(&self->folders, folder);
+    map_put(&self->folders_by_uri, span_of_text(arena_text(&self->arena, uri_folder(uri))), folder);
+    return folder;
 }
 
-static bool join_session(struct seen_host *host, struct session *session)
+static void join_session(struct seen_host *host, struct seen_session *session)
 {
     for (size_t i = host->sessions.count; i > 0; i--) {
         if (host->sessions.items[i - 1] == session)
-            return true;
+            return;
     }
-    return ARRAY_PUSH(&host->sessions, session);
+    ARRAY_PUSH(&host->sessions, session);
 }
 
 static bool take_manifest(struct rrdp_reading *self, const struct rrdp_item *item,
@@ -93,15 +91,13 @@ static bool take_manifest(struct rrdp_reading *self, const struct rrdp_item *ite
 
 static bool take_change(struct rrdp_reading *self, const struct rrdp_item *item, struct error *err)
 {
-    struct seen_host *host = NULL;
-    if (!uri_check_file(span_of_text(item->uri), err) ||
-        !evidence_host(self->evidence, span_of_text(item->uri), &host, err))
+    if (!uri_check_file(span_of_text(item->uri), err))
         return false;
+    struct seen_host *host = evidence_host(self->evidence, span_of_text(item->uri));
     if (host == NULL)
         return fail(err, "%s names no host", item->uri);
     struct folder *folder = find_folder(self, item->uri);
-    if (folder == NULL || !join_session(host, self->session))
-        return fail_memory(err);
+    join_session(host, self->session);
 
     const enum object_type type = object_type_of(item->uri);
     const bool is_there = item->kind == RRDP_PUBLISH;
@@ -130,14 +126,12 @@ static bool take_item(void *context, const struct rrdp_item *item, struct error 
                                      &self->manifests, err);
 }
 
-/* Frees the reading, and returns whether all went well. */
-static bool finish(struct rrdp_reading *self, bool is_parsed, struct error *err)
+/* This also frees the reading. */
+static void finish(struct rrdp_reading *self)
 {
-    const bool ok =
-        (self->serial.kind != RRDP_SNAPSHOT ||
-         evidence_end_cache(self->evidence, &self->manifests, &self->serial.time_s, err)) &&
-        is_parsed;
-    if (self->serial.kind != RRDP_SNAPSHOT && self->serial.time_s == INT64_MIN)
+    if (self->serial.kind == RRDP_SNAPSHOT)
+        self->serial.time_s = evidence_end_cache(self->evidence, &self->manifests);
+    else if (self->serial.time_s == INT64_MIN)
         self->serial.time_s = self->newest_object_s;
     for (size_t i = 0; i < self->folders.count; i++) {
         const struct folder *folder = self->folders.items[i];
@@ -148,16 +142,17 @@ static bool finish(struct rrdp_reading *self, bool is_parsed, struct error *err)
     ARRAY_FREE(&self->folders);
     map_free(&self->folders_by_uri);
     arena_free(&self->arena);
-    return ok && (self->session == NULL || ARRAY_PUSH(&self->session->serials, self->serial) ||
-                  fail_memory(err));
+    if (self->session != NULL)
+        ARRAY_PUSH(&self->session->serials, self->serial);
 }
 
 bool rrdp_input_read(struct evidence *evidence, const char *path, struct error *err)
 {
     struct rrdp_reading self = {.evidence = evidence};
-    return finish(&self,
-                  rrdp_parse_file(path, (struct rrdp_handler){take_header, take_item, &self}, err),
-                  err);
+    const bool ok =
+        rrdp_parse_file(path, (struct rrdp_handler){take_header, take_item, &self}, err);
+    finish(&self);
+    return ok;
 }
 
 bool rrdp_input_parse(struct evidence *evidence, struct span xml, struct error *err)
@@ -165,8 +160,8 @@ bool rrdp_input_parse(struct evidence *evidence, struct span xml, struct error *
     struct rrdp_reading self = {.evidence = evidence};
     struct rrdp_parser *parser =
         rrdp_parser_new((struct rrdp_handler){take_header, take_item, &self});
-    const bool is_parsed = (parser != NULL || fail_memory(err)) &&
-                           rrdp_parser_feed(parser, xml, err) && rrdp_parser_finish(parser, err);
+    const bool ok = rrdp_parser_feed(parser, xml, err) && rrdp_parser_finish(parser, err);
     rrdp_parser_free(parser);
-    return finish(&self, is_parsed, err);
+    finish(&self);
+    return ok;
 }

@@ -112,7 +112,7 @@ static double width_in_period_s(const struct seconds *times, int64_t period_s,
     return (double)narrowest_s / 0.9;
 }
 
-static bool fit_burst(struct host_fit *fit, struct error *err)
+static void fit_burst(struct host_fit *fit)
 {
     static const int64_t periods_s[] = {DAY_S, 6 * HOUR_S, HOUR_S, 30 * MINUTE_S};
     const struct seconds *times = &fit->history.timer_times;
@@ -126,8 +126,7 @@ static bool fit_burst(struct host_fit *fit, struct error *err)
             ? figure_assumed(0, "too few reissues, or hours, were seen to show bursts")
             : figure_measured(0, "times of %zu reissues", times->count);
     struct seconds offsets = {0};
-    if (!ARRAY_RESERVE(&offsets, times->count + 1))
-        return fail_memory(err);
+    ARRAY_RESERVE(&offsets, times->count);
     for (size_t i = 0; burst->is_measured && burst->value == 0 && i < COUNT_OF(periods_s); i++) {
         const double period_s = (double)periods_s[i];
         const double width_s = width_in_period_s(times, periods_s[i], &offsets);
@@ -138,7 +137,6 @@ static bool fit_burst(struct host_fit *fit, struct error *err)
         }
     }
     ARRAY_FREE(&offsets);
-    return true;
 }
 
 /* A workload moves each reissue back to its burst, so its timer is longer than the gaps seen. */
@@ -199,16 +197,14 @@ static struct figure delta_interval_of(const struct host_fit *fit)
                            gaps->count);
 }
 
-bool fit_timers(struct host_fit *fit, struct error *err)
+void fit_timers(struct host_fit *fit)
 {
     const struct history *history = &fit->history;
     fit->of[FIGURE_TIMER] =
         basis_is_one_state(history->basis) ? timer_from_ages(history) : timer_from_gaps(history);
-    if (!fit_burst(fit, err))
-        return false;
+    fit_burst(fit);
     fit->of[FIGURE_REISSUE] = reissue_of(fit);
     fit->of[FIGURE_REISSUE_SPREAD] = spread_of(fit);
     fit->of[FIGURE_MANIFEST_LIFE] = life_of(fit);
     fit->of[FIGURE_DELTA_INTERVAL] = delta_interval_of(fit);
-    return true;
 }

@@ -31,9 +31,9 @@ static const struct {
 static void add_decimal(struct buf *out, double value)
 {
     buf_printf(out, "%.6f", round_significant(value, 3));
-    while (!out->failed && out->data[out->len - 1] == '0')
+    while (out->data[out->len - 1] == '0')
         out->len--;
-    out->len -= !out->failed && out->data[out->len - 1] == '.';
+    out->len -= out->data[out->len - 1] == '.';
 }
 
 static void add_value(struct buf *out, enum quantity quantity, double value)
@@ -74,7 +74,6 @@ static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, e
     yaml_put(writer, figure->is_measured ? "measured" : "assumed");
     yaml_put_quoted(writer, buf_text(&text));
     yaml_close_mapping(writer);
-    writer->ok &= !text.failed;
     buf_free(&text);
 }
 

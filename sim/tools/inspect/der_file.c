@@ -4,17 +4,17 @@
 
 #include "base/fs.h"
 #include "base/utc.h"
-#include "corpus/format/parse.h"
 #include "corpus/crypto/suite.h"
+#include "corpus/format/parse.h"
 #include "protocols/erik/message.h"
 
 static void describe_manifest(struct description *description,
                               const struct parsed_manifest *manifest)
 {
-    BIGNUM *number = BN_bin2bn(manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES, NULL);
-    char *decimal = number != NULL ? BN_bn2dec(number) : NULL;
-    description->ran_out_of_memory |= decimal == NULL;
-    description_add_text(description, "manifest_number", decimal != NULL ? decimal : "");
+    BIGNUM *number =
+        allocated(BN_bin2bn(manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES, NULL));
+    char *decimal = allocated(BN_bn2dec(number));
+    description_add_text(description, "manifest_number", decimal);
     OPENSSL_free(decimal);
     BN_free(number);
     description_add_text(description, "this_update", utc_iso(manifest->facts.this_update_s).text);
@@ -119,7 +119,7 @@ static bool split_elements(struct elements *elements, struct error *err)
         return fail(err, "larger than the limit of %d MiB for one object", OBJECT_MAX_BYTES >> 20);
     elements->unfinished_bytes = rest.len;
     buf_drop_front(&elements->unread, elements->unread.len - rest.len);
-    return buf_check(&elements->first, err);
+    return true;
 }
 
 static bool take_elements(void *context, struct span chunk, struct error *err)
@@ -129,10 +129,9 @@ static bool take_elements(void *context, struct span chunk, struct error *err)
     elements->bytes += chunk.len;
     buf_add(&elements->unread, chunk);
     /* BER is measured from its start, so trying after every chunk would take quadratic time. */
-    return buf_check(&elements->unread, err) &&
-           (elements->unread.len <=
-                MIN_OF(2 * elements->unfinished_bytes, (size_t)OBJECT_MAX_BYTES) ||
-            split_elements(elements, err));
+    if (elements->unread.len <= MIN_OF(2 * elements->unfinished_bytes, (size_t)OBJECT_MAX_BYTES))
+        return true;
+    return split_elements(elements, err);
 }
 
 static bool describe_elements(struct description *description, const struct elements *elements,

@@ -25,7 +25,6 @@ void description_add_count(struct description *description, const char *name, ui
 void description_add_span(struct description *description, const char *name, struct span text)
 {
     const char *copy = arena_text(&description->sheet.arena, text);
-    description->ran_out_of_memory |= copy == NULL;
     if (text.len > 0)
         add_fact(description, name, QUANTITY_COUNT, value_text(copy));
 }
@@ -39,7 +38,6 @@ void description_add_hex(struct description *description, const char *name, stru
 {
     struct buf hex = {0};
     hex_encode(&hex, bytes);
-    description->ran_out_of_memory |= hex.failed;
     description_add_span(description, name, buf_span(&hex));
     buf_free(&hex);
 }
@@ -49,7 +47,7 @@ void description_add_oid(struct description *description, const char *name, stru
     struct buf der = {0};
     der_put(&der, DER_OID, content);
     const unsigned char *at = der.data;
-    ASN1_OBJECT *oid = der.failed ? NULL : d2i_ASN1_OBJECT(NULL, &at, (long)der.len);
+    ASN1_OBJECT *oid = d2i_ASN1_OBJECT(NULL, &at, (long)der.len);
     char dotted[128];
     if (oid != NULL && OBJ_obj2txt(dotted, sizeof dotted, oid, 1) > 0)
         description_add_text(description, name, dotted);

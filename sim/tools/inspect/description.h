@@ -12,7 +12,6 @@ struct description {
     struct column columns[DESCRIPTION_MAX_FACTS];
     struct value values[DESCRIPTION_MAX_FACTS];
     bool is_judged; /* at a time, as a cache is */
-    bool ran_out_of_memory;
 };
 
 void description_add_count(struct description *description, const char *name, uint64_t count);

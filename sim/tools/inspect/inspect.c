@@ -2,8 +2,8 @@
 
 #include "base/utc.h"
 #include "sim/input/history_folder.h"
-#include "sim/tools/inspect/files.h"
 #include "sim/input/source.h"
+#include "sim/tools/inspect/files.h"
 
 /* Reads every state that a path holds, and surveys the last. */
 static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,
@@ -27,12 +27,11 @@ static bool read_states(struct importer *importer, const char *path, int64_t now
 static bool describe_cache(struct description *description, const char *path, int64_t now_s,
                            struct error *err)
 {
-    struct corpus *corpus = corpus_new(0, NULL, err);
-    struct importer *importer = corpus != NULL ? importer_new(corpus) : NULL;
+    struct corpus *corpus = corpus_new(0, NULL);
+    struct importer *importer = importer_new(corpus);
     struct source source = {0};
     size_t states = 0;
-    const bool ok = importer != NULL ? read_states(importer, path, now_s, &states, &source, err)
-                                     : fail_memory(err);
+    const bool ok = read_states(importer, path, now_s, &states, &source, err);
     if (ok) {
         const struct survey *survey = &source.survey;
         description->is_judged = true;
@@ -80,6 +79,7 @@ bool inspect_path(const char *path, int64_t now_s, struct description *descripti
         ok = describe_der_file(description, path, err);
     else
         ok = describe_cache(description, path, now_s, err);
-    return ok && (!description->ran_out_of_memory || fail_memory(err)) &&
-           sheet_add_row(&description->sheet, description->values, err);
+    if (ok)
+        sheet_add_row(&description->sheet, description->values);
+    return ok;
 }

@@ -40,6 +40,7 @@ static bool summarise_header(void *context, const struct rrdp_header *header, st
 
 static bool summarise_item(void *context, const struct rrdp_item *item, struct error *err)
 {
+    (void)err;
     struct rrdp_summary *summary = context;
     if (item->kind == RRDP_SNAPSHOT_LINK) {
         description_add_text(summary->description, "snapshot", item->uri);
@@ -58,7 +59,7 @@ static bool summarise_item(void *context, const struct rrdp_item *item, struct e
         summary->counts_by_type[object_type_of(item->uri)]++;
         summary->bytes_by_type[object_type_of(item->uri)] += item->content.len;
     }
-    return buf_check(&summary->oldest_delta, err);
+    return true;
 }
 
 bool describe_rrdp(struct description *description, const char *path, struct error *err)

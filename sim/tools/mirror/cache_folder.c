@@ -10,8 +10,8 @@
 #include "base/encoding.h"
 #include "base/fs.h"
 #include "base/rng.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 
 /* These two are good until either is called again. */
 static const char *object_path(struct cache_folder *cache, const char *uri)
@@ -54,35 +54,51 @@ static bool tend_folders(struct cache_folder *cache, const char *uri, struct err
 {
     const size_t root_len = strlen(cache->folder);
     object_path(cache, uri);
-    bool ok = buf_check(&cache->path, err);
-    while (ok && --cache->path.len > root_len) {
+    while (--cache->path.len > root_len) {
         if (cache->path.data[cache->path.len] != '/')
             continue;
         const char *folder = buf_text(&cache->path);
-        ok = rmdir(folder) == 0 || errno == ENOENT || errno == ENOTDIR ||
-             fs_set_mtime(folder, CONSTANT_MTIME_S, err);
+        const bool is_gone = rmdir(folder) == 0 || errno == ENOENT || errno == ENOTDIR;
+        if (!is_gone && !fs_set_mtime(folder, CONSTANT_MTIME_S, err))
+            return false;
     }
-    return ok;
+    return true;
+}
+
+/* An object's own time, but always later than that of the file that it replaces. */
+static int64_t mtime_of(struct span bytes, const char *path)
+{
+    struct parsed_object parsed = {0};
+    struct error unparsed;
+    struct stat old;
+    const int64_t own_s =
+        parse_object(bytes, &parsed, &unparsed) ? parsed.time_s : CONSTANT_MTIME_S;
+    parsed_object_free(&parsed);
+    return stat(path, &old) == 0 ? MAX_OF(own_s, old.st_mtime + 1) : own_s;
 }
 
 static bool place_file(struct cache_folder *cache, const struct file *file, const char *spare,
                        struct error *err)
 {
     struct buf bytes = {0};
-    struct parsed_object parsed = {0};
-    struct error unparsed;
-    struct stat old;
-    bool ok = fs_read(staged_path(cache, &file->hash), sink_into(&bytes), err);
-    int64_t mtime_s =
-        ok && parse_object(buf_span(&bytes), &parsed, &unparsed) ? parsed.time_s : CONSTANT_MTIME_S;
+    const bool is_copied = fs_read(staged_path(cache, &file->hash), sink_into(&bytes), err) &&
+                           fs_write(spare, buf_span(&bytes), err);
     const char *path = object_path(cache, file->uri);
-    if (stat(path, &old) == 0)
-        mtime_s = MAX_OF(mtime_s, old.st_mtime + 1);
-    ok = ok && fs_write(spare, buf_span(&bytes), err) && fs_set_mtime(spare, mtime_s, err) &&
-         fs_make_parents(path, err) && (rename(spare, path) == 0 || fail_errno(err, "%s", path));
-    parsed_object_free(&parsed);
+    const int64_t mtime_s = mtime_of(buf_span(&bytes), path);
     buf_free(&bytes);
-    return ok;
+    if (!is_copied || !fs_set_mtime(spare, mtime_s, err) || !fs_make_parents(path, err))
+        return false;
+    if (rename(spare, path) != 0)
+        return fail_errno(err, "%s", path);
+    return tend_folders(cache, file->uri, err);
+}
+
+static bool remove_file(struct cache_folder *cache, const char *uri, struct error *err)
+{
+    const char *path = object_path(cache, uri);
+    if (unlink(path) != 0 && errno != ENOENT && errno != ENOTDIR && errno != EISDIR)
+        return fail_errno(err, "cannot remove %s", path);
+    return tend_folders(cache, uri, err);
 }
 
 /* Doing this twice does no harm. Withdrawals go first, as a file may take a folder's name. */
@@ -90,24 +106,22 @@ static bool move_files(struct cache_folder *cache, const struct store *store, st
 {
     const char *spare = arena_printf(&cache->arena, "%s/spare", cache->staging_path);
     struct file_changes changes = {0};
-    bool ok = (spare != NULL || fail_memory(err)) &&
-              file_set_diff(store_files(cache->recorded), store_files(store), &changes, err);
+    bool ok = true;
+    file_set_diff(store_files(cache->recorded), store_files(store), &changes);
     for (size_t i = 0; ok && i < changes.count; i++) {
         const char *uri = file_change_uri(&changes.items[i]);
         if (changes.items[i].after == NULL && !claims_cover(&cache->claims, uri))
-            ok = (unlink(object_path(cache, uri)) == 0 || errno == ENOENT || errno == ENOTDIR ||
-                  errno == EISDIR || fail_errno(err, "cannot remove %s", buf_text(&cache->path))) &&
-                 tend_folders(cache, uri, err);
+            ok = remove_file(cache, uri, err);
     }
-    ok = ok && file_set_diff(store_files(cache->sound), store_files(store), &changes, err);
+    file_set_diff(store_files(cache->sound), store_files(store), &changes);
     for (size_t i = 0; ok && i < changes.count; i++) {
-        const struct file *file = changes.items[i].after;
-        ok = file == NULL ||
-             (place_file(cache, file, spare, err) && tend_folders(cache, file->uri, err));
+        if (changes.items[i].after != NULL)
+            ok = place_file(cache, changes.items[i].after, spare, err);
     }
     ARRAY_FREE(&changes);
-    return ok && (rename(cache->next_state_path, cache->state_path) == 0 ||
-                  fail_errno(err, "%s", cache->state_path));
+    if (ok && rename(cache->next_state_path, cache->state_path) != 0)
+        return fail_errno(err, "%s", cache->state_path);
+    return ok;
 }
 
 /* Stages what only moves to a new name, and refuses a store that no folder could hold. */
@@ -115,8 +129,8 @@ static bool prepare_commit(struct cache_folder *cache, const struct store *store
 {
     struct file_changes changes = {0};
     struct buf scratch = {0};
-    bool ok = file_set_diff(store_files(cache->sound), store_files(store), &changes, err) &&
-              file_set_check_is_tree(store_files(store), err);
+    file_set_diff(store_files(cache->sound), store_files(store), &changes);
+    bool ok = file_set_check_is_tree(store_files(store), err);
     for (size_t i = 0; ok && i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
         buf_clear(&scratch);
@@ -140,9 +154,10 @@ static bool adopt_file(void *context, const struct fs_entry *entry, struct error
     struct adoption *self = context;
     buf_clear(&self->uri);
     buf_printf(&self->uri, "%.*s%s", SPAN_ARGS(self->module), entry->relative);
-    return !S_ISREG(entry->status->st_mode) || !name_has_rpki_extension(buf_span(&self->uri)) ||
-           !uri_check_file(buf_span(&self->uri), &(struct error){0}) ||
-           staging_put(self->owned, &(struct file){.uri = buf_text(&self->uri)}, err);
+    if (!S_ISREG(entry->status->st_mode) || !name_has_rpki_extension(buf_span(&self->uri)) ||
+        !uri_check_file(buf_span(&self->uri), &(struct error){0}))
+        return true;
+    return staging_put(self->owned, &(struct file){.uri = buf_text(&self->uri)}, err);
 }
 
 /* With its state lost, a source takes the objects in its modules for its own, to remove the stale.
@@ -160,8 +175,8 @@ static bool adopt_modules(struct cache_folder *cache, struct file_set files, str
         buf_clear(&path);
         buf_printf(&path, "%s/%.*s", cache->folder,
                    (int)(adoption.module.len - strlen(RSYNC_SCHEME) - 1), uri_cache_path(uri));
-        ok = buf_check(&path, err) && (access(buf_text(&path), F_OK) != 0 ||
-                                       fs_walk(buf_text(&path), adopt_file, &adoption, err));
+        if (access(buf_text(&path), F_OK) == 0)
+            ok = fs_walk(buf_text(&path), adopt_file, &adoption, err);
     }
     buf_free(&path);
     buf_free(&adoption.uri);
@@ -188,18 +203,29 @@ static bool check_unknown_owner(struct cache_folder *cache, const char *damaged_
     return ok;
 }
 
+static bool gather_owned(struct cache_folder *cache, struct file_set files, struct staging *owned,
+                         struct error *err)
+{
+    const char *damaged_path = claims_unknown(&cache->claims, cache->stem);
+    if (cache->takes_over) {
+        if (!claims_take_over(&cache->claims, files, owned, err))
+            return false;
+    } else if (!claims_check(&cache->claims, cache->url, files, err) ||
+               !check_unknown_owner(cache, damaged_path, files, err)) {
+        return false;
+    }
+    if (cache->lost_state && damaged_path == NULL)
+        return adopt_modules(cache, files, owned, err);
+    return true;
+}
+
 /* Adds to what is recorded the other files that this commit may replace or remove. */
 static bool settle_ownership(struct cache_folder *cache, struct file_set files, struct error *err)
 {
     struct staging owned = {.base = cache->recorded};
-    struct store *more = NULL;
-    const char *damaged_path = claims_unknown(&cache->claims, cache->stem);
-    bool ok =
-        (cache->takes_over ? claims_take_over(&cache->claims, files, &owned, err)
-                           : claims_check(&cache->claims, cache->url, files, err) &&
-                                 check_unknown_owner(cache, damaged_path, files, err)) &&
-        (!cache->lost_state || damaged_path != NULL || adopt_modules(cache, files, &owned, err));
-    if (ok && owned.changes.count > 0 && (ok = staging_commit(&owned, SPAN(""), &more, err))) {
+    const bool ok = gather_owned(cache, files, &owned, err);
+    if (ok && owned.changes.count > 0) {
+        struct store *more = staging_commit(&owned, SPAN(""));
         store_release(cache->recorded);
         cache->recorded = more;
     }
@@ -209,10 +235,13 @@ static bool settle_ownership(struct cache_folder *cache, struct file_set files, 
 
 bool cache_folder_commit(struct cache_folder *cache, const struct store *store, struct error *err)
 {
-    return (store == cache->recorded && !cache->takes_over) ||
-           (prepare_commit(cache, store, err) && settle_ownership(cache, store_files(store), err) &&
-            cache_state_write(cache->next_state_path, cache->url, store, err) &&
-            move_files(cache, store, err));
+    if (store == cache->recorded && !cache->takes_over)
+        return true;
+    if (!prepare_commit(cache, store, err) || !settle_ownership(cache, store_files(store), err))
+        return false;
+    if (!cache_state_write(cache->next_state_path, cache->url, store, err))
+        return false;
+    return move_files(cache, store, err);
 }
 
 /* Release 0.1.0 kept each URI as the server spelt it. Such a file must be fetched under its new
@@ -228,32 +257,27 @@ static bool is_sound(const struct cache_folder *cache, const struct file *file, 
 /*
  * Sets `sound` to the files of `store` that are on disk; if any is not, the notes no longer hold.
  */
-static bool check_files(struct cache_folder *cache, struct store *store, struct error *err)
+static void check_files(struct cache_folder *cache, struct store *store)
 {
     const struct file_set files = store_files(store);
     struct staging staging = {.base = store};
     struct buf bytes = {0};
-    bool ok = true;
     map_free(&cache->sound_by_hash);
     store_release(cache->sound);
-    cache->sound = NULL;
     cache->damaged_files = 0;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         const struct file *file = files.items[i];
         if (is_sound(cache, file, &bytes)) {
-            ok = map_put(&cache->sound_by_hash, digest_span(&file->hash), file) || fail_memory(err);
+            map_put(&cache->sound_by_hash, digest_span(&file->hash), file);
         } else {
             cache->damaged_files++;
-            ok = staging_remove(&staging, file->uri, err);
+            staging_remove(&staging, file->uri);
         }
     }
-    if (cache->damaged_files == 0)
-        cache->sound = store_share(store);
-    else
-        ok = ok && staging_commit(&staging, SPAN(""), &cache->sound, err);
+    cache->sound =
+        cache->damaged_files == 0 ? store_share(store) : staging_commit(&staging, SPAN(""));
     staging_free(&staging);
     buf_free(&bytes);
-    return ok;
 }
 
 /* Owns the files of both states, but vouches for neither, so the client starts afresh. */
@@ -261,17 +285,16 @@ static bool abandon_commit(struct cache_folder *cache, struct store **next, stru
 {
     const struct file_set files = store_files(*next);
     struct staging staging = {.base = cache->recorded};
-    struct store *both = NULL;
+
     bool ok = true;
     for (size_t i = 0; ok && i < files.count; i++)
         ok = staging_put(&staging, files.items[i], err);
-    ok = ok && staging_commit(&staging, SPAN(""), &both, err) &&
-         cache_state_write(cache->state_path, cache->url, both, err) &&
-         fs_remove_tree(cache->next_state_path, err);
+    struct store *both = staging_commit(&staging, SPAN(""));
     staging_free(&staging);
     store_release(*next);
     *next = both;
-    return ok;
+    return ok && cache_state_write(cache->state_path, cache->url, both, err) &&
+           fs_remove_tree(cache->next_state_path, err);
 }
 
 /* A commit that was cut short may have placed a file, and not yet stamped the folders above it. */
@@ -293,7 +316,8 @@ static bool finish_interrupted_commit(struct cache_folder *cache, struct error *
     struct store *next = state.store;
     if (next == NULL)
         return true;
-    const bool ok = check_files(cache, next, err) && tend_all_folders(cache, err) &&
+    check_files(cache, next);
+    const bool ok = tend_all_folders(cache, err) &&
                     (move_files(cache, next, err) || abandon_commit(cache, &next, err));
     store_release(cache->recorded);
     cache->recorded = next;
@@ -306,11 +330,10 @@ static bool read_states(struct cache_folder *cache, struct error *err)
                                     rng_entity(span_of_text(cache->url)));
     if (!claims_read(&cache->claims, cache->url, &stem, err))
         return false;
-    if ((cache->stem = stem) == NULL ||
-        (cache->state_path = arena_printf(&cache->arena, "%s.state", stem)) == NULL ||
-        (cache->next_state_path = arena_printf(&cache->arena, "%s.next", stem)) == NULL ||
-        (cache->staging_path = arena_printf(&cache->arena, "%s.staging", stem)) == NULL)
-        return fail_memory(err);
+    cache->stem = stem;
+    cache->state_path = arena_printf(&cache->arena, "%s.state", stem);
+    cache->next_state_path = arena_printf(&cache->arena, "%s.next", stem);
+    cache->staging_path = arena_printf(&cache->arena, "%s.staging", stem);
     struct stat staging;
     if (lstat(cache->staging_path, &staging) == 0 && !S_ISDIR(staging.st_mode) &&
         !fs_remove_tree(cache->staging_path, err))
@@ -328,8 +351,6 @@ bool cache_folder_open(struct cache_folder *cache, const char *folder, const cha
     *cache =
         (struct cache_folder){.folder = folder, .url = url, .lock_fd = -1, .claims.folder = folder};
     const char *lock_path = arena_printf(&cache->arena, "%s/.rpkisim-lock", folder);
-    if (lock_path == NULL)
-        return fail_memory(err);
     if (!fs_make_folders(folder, err))
         return false;
     const int fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -340,8 +361,10 @@ bool cache_folder_open(struct cache_folder *cache, const char *folder, const cha
         return fail(err, "another sync is using %s", folder);
     }
     cache->lock_fd = fd;
-    return fs_remove_partials(folder, err) && read_states(cache, err) &&
-           check_files(cache, cache->lost_state ? NULL : cache->recorded, err);
+    if (!fs_remove_partials(folder, err) || !read_states(cache, err))
+        return false;
+    check_files(cache, cache->lost_state ? NULL : cache->recorded);
+    return true;
 }
 
 void cache_folder_close(struct cache_folder *cache)

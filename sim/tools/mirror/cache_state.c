@@ -20,7 +20,7 @@ bool cache_state_write(const char *path, const char *url, const struct store *st
     der_close(&out, whole);
     const struct digest checksum = digest_of(buf_span(&out));
     der_put(&out, DER_OCTETS, digest_span(&checksum));
-    const bool ok = buf_check(&out, err) && fs_write(path, buf_span(&out), err);
+    const bool ok = fs_write(path, buf_span(&out), err);
     buf_free(&out);
     return ok;
 }
@@ -45,7 +45,9 @@ static bool decode(struct span bytes, struct arena *arena, struct cache_state *s
         return fail(err, "a later release of rpkisim wrote it");
     const struct span url = der_take(&in, DER_OCTETS);
     state->is_damaged = status.malformed || !store_decode(&in, &state->store, &(struct error){0});
-    return state->is_damaged || (state->url = arena_text(arena, url)) != NULL || fail_memory(err);
+    if (!state->is_damaged)
+        state->url = arena_text(arena, url);
+    return true;
 }
 
 bool cache_state_read(const char *path, struct arena *arena, struct cache_state *state,

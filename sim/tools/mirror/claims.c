@@ -11,8 +11,7 @@ bool folder_holds(const char *folder, const struct file *file, struct buf *scrat
     struct buf path = {0};
     buf_printf(&path, "%s/%s", folder, uri_cache_path(file->uri));
     buf_clear(scratch);
-    const bool is_read =
-        !path.failed && fs_read(buf_text(&path), sink_into(scratch), &(struct error){0});
+    const bool is_read = fs_read(buf_text(&path), sink_into(scratch), &(struct error){0});
     const struct digest hash = digest_of(buf_span(scratch));
     buf_free(&path);
     return is_read && digest_equal(&hash, &file->hash);
@@ -29,20 +28,24 @@ static bool read_claim(struct claims *claims, const char *name, const char *url,
                        const char **own_stem, struct error *err)
 {
     struct claim claim = {.path = arena_printf(&claims->arena, "%s/%s", claims->folder, name)};
-    if (claim.path == NULL ? !fail_memory(err)
-                           : !cache_state_read(claim.path, &claims->arena, &claim.state, err))
+    if (!cache_state_read(claim.path, &claims->arena, &claim.state, err))
         return false;
-    if (claim.state.url == NULL)
-        return ARRAY_PUSH(&claims->damaged, claim.path) || fail_memory(err);
+    if (claim.state.url == NULL) {
+        ARRAY_PUSH(&claims->damaged, claim.path);
+        return true;
+    }
     struct buf normal = {0};
     uri_add_normal(&normal, span_of_text(claim.state.url));
     const bool is_own = span_equal(buf_span(&normal), span_of_text(url));
     buf_free(&normal);
-    if (!is_own && ARRAY_PUSH(&claims->others, claim))
+    if (!is_own) {
+        ARRAY_PUSH(&claims->others, claim);
         return true;
+    }
     store_release(claim.state.store);
     const struct span stem = span_of(claim.path, (size_t)(strrchr(claim.path, '.') - claim.path));
-    return (is_own && (*own_stem = arena_text(&claims->arena, stem)) != NULL) || fail_memory(err);
+    *own_stem = arena_text(&claims->arena, stem);
+    return true;
 }
 
 bool claims_read(struct claims *claims, const char *url, const char **own_stem, struct error *err)
@@ -125,25 +128,30 @@ bool claims_check(const struct claims *claims, const char *url, struct file_set 
     return true;
 }
 
+static bool rewrite_claim(struct claim *claim, struct staging *left, struct error *err)
+{
+    struct store *rest = staging_commit(left, SPAN(""));
+    store_release(claim->state.store);
+    claim->state.store = rest;
+    if (store_files(rest).count == 0)
+        return fs_remove_tree(claim->path, err);
+    return cache_state_write(claim->path, claim->state.url, rest, err);
+}
+
 static bool take_from(struct claim *other, struct file_set files, struct staging *taken,
                       struct error *err)
 {
     const struct file_set theirs = store_files(other->state.store);
     struct staging left = {.base = other->state.store};
-    struct store *rest = NULL;
     bool ok = true;
-    for (size_t i = 0; ok && i < theirs.count; i++)
-        ok = rival_of(files, theirs.items[i]->uri) == NULL ||
-             (staging_remove(&left, theirs.items[i]->uri, err) &&
-              staging_put(taken, theirs.items[i], err));
-    if (ok && left.changes.count > 0) {
-        ok = staging_commit(&left, SPAN(""), &rest, err) &&
-             (store_files(rest).count > 0
-                  ? cache_state_write(other->path, other->state.url, rest, err)
-                  : fs_remove_tree(other->path, err));
-        store_release(other->state.store);
-        other->state.store = rest;
+    for (size_t i = 0; ok && i < theirs.count; i++) {
+        if (rival_of(files, theirs.items[i]->uri) == NULL)
+            continue;
+        staging_remove(&left, theirs.items[i]->uri);
+        ok = staging_put(taken, theirs.items[i], err);
     }
+    if (ok && left.changes.count > 0)
+        ok = rewrite_claim(other, &left, err);
     staging_free(&left);
     return ok;
 }

@@ -2,13 +2,13 @@
 
 #include "base/clock.h"
 
-static bool set_contents(struct record *record, const struct store *before,
-                         const struct store *after, struct error *err)
+static void set_contents(struct record *record, const struct store *before,
+                         const struct store *after)
 {
     struct file_changes changes = {0};
     uint64_t objects = 0;
     uint64_t bytes = 0;
-    const bool ok = file_set_diff(store_files(before), store_files(after), &changes, err);
+    file_set_diff(store_files(before), store_files(after), &changes);
     for (size_t i = 0; i < changes.count; i++) {
         objects += changes.items[i].after != NULL;
         bytes += changes.items[i].after != NULL ? changes.items[i].after->size : 0;
@@ -18,7 +18,6 @@ static bool set_contents(struct record *record, const struct store *before,
     record->of[FIELD_REPO_BYTES] = value_integer(file_set_bytes(store_files(after)));
     record->of[FIELD_NEEDED_OBJECTS] = value_integer(objects);
     record->of[FIELD_NEEDED_BYTES] = value_integer(bytes);
-    return ok;
 }
 
 static void set_costs(struct record *record, const struct ledger *ledger,
@@ -62,12 +61,12 @@ bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
     struct ledger ledger = {0};
     struct fetch_result result = {0};
     struct store *after = NULL;
-    if (sync != NULL && !fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
+    if (!fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
         http_sync_fail(sync, err);
-    const bool took_snapshot = sync != NULL && sync->snapshot_cause != SNAPSHOT_NOT_TAKEN;
-    const bool ok = (sync != NULL ? http_sync_finish(sync, &after, err) : fail_memory(err)) &&
-                    cache_folder_commit(cache, after, err) &&
-                    set_contents(record, cache->sound, after, err);
+    const bool took_snapshot = sync->snapshot_cause != SNAPSHOT_NOT_TAKEN;
+    const bool ok = http_sync_finish(sync, &after, err) && cache_folder_commit(cache, after, err);
+    if (ok)
+        set_contents(record, cache->sound, after);
     store_release(after);
     set_costs(record, &ledger, &result);
     record_set_outcome(record, ok ? NULL : err->message);

@@ -69,7 +69,7 @@ TEST(the_vector_encodes_to_its_own_bytes_from_any_order)
     REVERSE(ccr.trust_anchors);
     REVERSE(ccr.router_keys);
     const struct ccr_prefix repeated = ccr.prefixes.items[0];
-    MUST(ARRAY_PUSH(&ccr.prefixes, repeated));
+    ARRAY_PUSH(&ccr.prefixes, repeated);
     ccr_sort(&ccr);
     ccr_encode(&bytes, &ccr);
     assert_true(span_equal(buf_span(&bytes), vector()));

@@ -2,11 +2,11 @@
 
 #include <openssl/x509v3.h>
 
-#include "corpus/history/expected_ccr.h"
-#include "corpus/format/parse.h"
 #include "corpus/ca/product.h"
-#include "corpus/reshape/reshape.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
+#include "corpus/history/expected_ccr.h"
+#include "corpus/reshape/reshape.h"
 
 /* OpenSSL judges the resources of each merged ROA, which must be in RFC 3779's one form. */
 static void check_resources(const struct file *roa)
@@ -50,8 +50,10 @@ static void check_step(const struct step *source, const struct step *reshaped,
 {
     struct listing listings[2] = {0};
     struct ccr ccrs[2] = {0};
-    MUST(listing_seek(&listings[0], source, ERR) && listing_seek(&listings[1], reshaped, ERR) &&
-         expected_ccr(&listings[0], &ccrs[0], ERR) && expected_ccr(&listings[1], &ccrs[1], ERR));
+    listing_seek(&listings[0], source);
+    listing_seek(&listings[1], reshaped);
+    MUST(expected_ccr(&listings[0], &ccrs[0], ERR));
+    MUST(expected_ccr(&listings[1], &ccrs[1], ERR));
     const struct ccr_difference difference = ccr_differ(&ccrs[0], &ccrs[1], CCR_ROA_PAYLOADS);
     assert_true(difference.in_both > 0);
     CHECK(difference.only_in[0] + difference.only_in[1] == 0,
@@ -75,7 +77,7 @@ TEST(random_histories_keep_their_payloads)
     for (uint64_t seed = 0; seed < 60; seed++) {
         const struct reshaping rules = {.merges_roas = seed % 3 != 0,
                                         .most_objects = seed % 3 != 1 ? 3 + (uint32_t)seed / 4 : 0};
-        struct corpus *corpus = corpus_new(seed, NULL, ERR);
+        struct corpus *corpus = corpus_new(seed, NULL);
         corpus->source = generated_corpus(
             (struct shape_request){
                 .shape = seed % 2 ? SHAPE_MANY_CAS : SHAPE_SINGLE_CA, .cas = 3, .roas = 40},

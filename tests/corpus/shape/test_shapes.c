@@ -21,7 +21,7 @@ struct sample {
 
 static void sample_seek(struct sample *sample, const struct step *step)
 {
-    MUST(listing_seek(&sample->listing, step, ERR));
+    listing_seek(&sample->listing, step);
     sample->files = listing_files(&sample->listing);
 }
 
@@ -35,7 +35,7 @@ static struct sample sample_of(enum shape shape, double scale, struct placement 
                                uint64_t seed)
 {
     struct ca_outlines plans = {0};
-    struct sample sample = {.corpus = corpus_new(seed, NULL, ERR)};
+    struct sample sample = {.corpus = corpus_new(seed, NULL)};
     MUST(sample.corpus &&
          shape_outline(&(struct shape_request){.shape = shape, .scale = scale}, &plans, ERR));
     sample.corpus->threads = parallel_processors();
@@ -113,8 +113,8 @@ static void check_types(struct file_set files)
         const char *type = types[i].extension;
         struct numbers sizes = {0};
         for (size_t j = 0; j < files.count; j++)
-            MUST(!text_ends_with(files.items[j]->uri, type) ||
-                 ARRAY_PUSH(&sizes, files.items[j]->size));
+            if (text_ends_with(files.items[j]->uri, type))
+                ARRAY_PUSH(&sizes, files.items[j]->size);
         const struct summary actual = summarise(&sizes);
         check_figure(type, "count", actual.count, types[i].measured.count, 0.01);
         check_figure(type, "bytes", actual.total, types[i].measured.total, 0.03);
@@ -135,8 +135,8 @@ static void check_publication_points(struct file_set files)
         if (facts == NULL)
             continue;
         const struct issued_manifest *manifest = (const void *)files.items[i];
-        MUST(ARRAY_PUSH(&objects, manifest->files.count + 1) &&
-             map_put(&folders, uri_folder(files.items[i]->uri), manifest));
+        ARRAY_PUSH(&objects, manifest->files.count + 1);
+        map_put(&folders, uri_folder(files.items[i]->uri), manifest);
     }
     const struct summary points = summarise(&objects);
     assert_int_equal(folders.count, points.count);
@@ -156,7 +156,8 @@ static void check_repositories(const struct sample *sample)
         const struct location *host = &sample->corpus->hosts.items[i];
         const struct file_set files = file_set_under(sample->files, span_of_text(host->prefix));
         assert_true(text_ends_with(host->name, ".example.net"));
-        MUST(ARRAY_PUSH(&objects, files.count) && ARRAY_PUSH(&bytes, file_set_bytes(files)));
+        ARRAY_PUSH(&objects, files.count);
+        ARRAY_PUSH(&bytes, file_set_bytes(files));
     }
     const struct summary hosts = summarise(&objects);
     check_figure("repositories", "count", hosts.count, 102, 0);
@@ -320,8 +321,8 @@ static void check_plans(double scale)
             assert_true(cas[i].hops < COUNT_OF(hosts_by_hops) && !plan->is_stranded);
             hosts_by_hops[cas[i].hops]++;
         }
-        MUST(map_put(&hosts, span_of_text(plan->host), plan) &&
-             map_put(&names, span_of_text(plan->name), plan));
+        map_put(&hosts, span_of_text(plan->host), plan);
+        map_put(&names, span_of_text(plan->name), plan);
     }
     assert_int_equal(names.count, plans.count);
     assert_int_equal(hosts_by_hops[0], 5);
@@ -410,18 +411,18 @@ static void edit_all(struct sample *sample, enum edit_kind kind, int64_t after_s
 {
     struct editor editor;
     struct edits edits = {0};
-    MUST(editor_open(&editor, sample->corpus, sample->listing.step, ERR));
+    editor_open(&editor, sample->corpus, sample->listing.step);
     for (uint32_t i = 0; i < sample->corpus->ca_count; i++) {
         const struct issued_manifest *manifest = editor.manifests[i];
         const struct ca *ca = manifest->product.ca;
         if (ca_is_twin(ca) || (kind == EDIT_ROLL_KEY && !editor_can_roll(&editor, i)))
             continue;
-        MUST(kind == EDIT_REPLACE_ROA ||
-             ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i})));
+        if (kind != EDIT_REPLACE_ROA)
+            ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i}));
         for (size_t j = 0; kind == EDIT_REPLACE_ROA && j < manifest->files.count; j++) {
             const struct product *roa = product_of(manifest->files.items[j]);
-            MUST(!product_is_roa_of(roa, ca) ||
-                 ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i, .target = roa})));
+            if (product_is_roa_of(roa, ca))
+                ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i, .target = roa}));
         }
     }
     MUST(editor_commit(&editor, &edits, editor.step->time_s + after_s, ERR));

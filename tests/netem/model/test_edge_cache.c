@@ -44,6 +44,7 @@ static void set_clock(int seconds)
 /* One nginx stands for both edges: a file says whose cache a request meets. */
 static void start(struct bench *bench)
 {
+    need_program("nginx");
     glob_t faketime;
     if (glob("/usr/lib/*/faketime/libfaketime.so.1", 0, NULL, &faketime) != 0)
         skip_because("it needs libfaketime");
@@ -116,8 +117,7 @@ static void replay(struct bench *bench, const struct edge_visit *visit)
         bench->measured[0] += text_to_uint(span_take_until(&line, ' '), &origin_bytes);
         bench->measured[1] += (double)origin_bytes;
         const struct cache_note note = ask_origin(bench, text("%.*s", SPAN_ARGS(path)), line);
-        struct edge_answer answer;
-        MUST(edge_cache_request(&bench->model, visit, &note, &answer, ERR));
+        const struct edge_answer answer = edge_cache_request(&bench->model, visit, &note);
         bench->modelled[0] += answer.origin_requests;
         bench->modelled[1] += answer.origin_bytes;
         bench->client_requests++;

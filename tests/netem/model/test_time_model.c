@@ -7,14 +7,11 @@ static double time_of(size_t responses, uint64_t bytes, uint32_t streams, struct
 {
     struct trace trace = {
         .options = {.compression = COMPRESSION_NONE, .version = HTTP_2, .concurrency = streams}};
-    struct pace pace = {0};
     for (size_t i = 0; i < responses; i++)
-        MUST(
-            ARRAY_PUSH(&trace.exchanges, ((struct exchange){.up_bytes = 65, .down_bytes = bytes})));
+        ARRAY_PUSH(&trace.exchanges, ((struct exchange){.up_bytes = 65, .down_bytes = bytes}));
     link.queue_bytes = link_usual_queue_bytes(&link);
-    MUST(time_model_run(
-        &trace, &(struct time_model_setup){.link = &link, .seed = 1, .draws = TIME_MODEL_DRAWS},
-        &pace, ERR));
+    struct pace pace = time_model_run(
+        &trace, &(struct time_model_setup){.link = &link, .seed = 1, .draws = TIME_MODEL_DRAWS});
     const double time_ms = (double)pace_end(&pace).ns / NS_PER_MS;
     pace_free(&pace);
     trace_free(&trace);

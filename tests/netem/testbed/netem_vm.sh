@@ -31,6 +31,8 @@ fetch_kernel() {
 
 run_in_machine() {
     [ "$(uname -m)" = x86_64 ] || skip "the netem machine is for x86-64"
+    command -v qemu-system-x86_64 >/dev/null || skip "QEMU is not installed"
+    command -v busybox >/dev/null || skip "busybox is not installed"
     { [ -f "$kernel/vmlinuz" ] && compgen -G "$kernel/sch_tbf.*" >/dev/null; } ||
         fetch_kernel || skip "Debian's kernel cannot be downloaded"
     local root=$work/root

@@ -121,7 +121,7 @@ static bool offer_manifest(const struct file *manifest, const char *host, const 
     buf_clear(&bytes);
     MUST(object_read(manifest, &bytes, ERR) &&
          erik_read_buffered(&walk, buf_span(&bytes), false, ERR));
-    MUST(ARRAY_PUSH(&walk.index.entries, entry));
+    ARRAY_PUSH(&walk.index.entries, entry);
     const bool ok = erik_walk_compare(&walk, false, ERR);
     erik_walk_free(&walk);
     buf_free(&bytes);

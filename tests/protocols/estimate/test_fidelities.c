@@ -44,11 +44,11 @@ static void twins_open_with(struct twins *twins, const char *protocol, struct re
                                           .retentions = &twins->retention,
                                           .erik = erik};
     MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &erik,
-                     body_cache_new((struct body_cache_limits){0}), ERR) &&
-         store_set_open(&twins->stores, twins->protocol, twins->corpus, ERR) &&
-         journals_open(&twins->journals, twins->corpus, sources, ERR) &&
-         (twins->estimator = estimator_new(twins->protocol->estimator, &setup, ERR)) != NULL &&
-         estimator_publish(twins->estimator, twins->origin.site.now_s, ERR));
+                     body_cache_new((struct body_cache_limits){0}), ERR));
+    store_set_open(&twins->stores, twins->protocol, twins->corpus);
+    journals_open(&twins->journals, twins->corpus, sources);
+    MUST((twins->estimator = estimator_new(twins->protocol->estimator, &setup)) != NULL);
+    MUST(estimator_publish(twins->estimator, twins->origin.site.now_s, ERR));
     struct publisher *publisher = twins->origin.site.publishers[0];
     if (twins->protocol->has_sessions)
         publisher->retain(publisher, &twins->retention);
@@ -74,9 +74,10 @@ static void twins_close(struct twins *twins)
 static void publish(struct twins *twins, const struct step *step, int64_t after_s)
 {
     const int64_t now_s = twins->origin.site.now_s + after_s;
-    MUST(step != NULL && origin_publish(&twins->origin, step, now_s, ERR) &&
-         journals_advance(&twins->journals, step, true, ERR) &&
-         estimator_publish(twins->estimator, now_s, ERR));
+    MUST(step != NULL);
+    MUST(origin_publish(&twins->origin, step, now_s, ERR));
+    journals_advance(&twins->journals, step, true);
+    MUST(estimator_publish(twins->estimator, now_s, ERR));
 }
 
 static void churn(struct twins *twins, double share, int64_t after_s)
@@ -97,7 +98,7 @@ static struct file_list arrivals_of(const struct trace *trace, double share)
     for (size_t i = 0; i < trace->rsync_connections.count; i++) {
         const struct rsync_turns *turns = &trace->rsync_connections.items[i];
         for (size_t j = 0; j < (size_t)(share * (double)turns->arrivals.count); j++)
-            MUST(ARRAY_PUSH(&arrived, turns->arrivals.items[j].file));
+            ARRAY_PUSH(&arrived, turns->arrivals.items[j].file);
     }
     const struct exchange *exchanges = trace->exchanges.items;
     const size_t done = (size_t)(share * (double)trace->exchanges.count);
@@ -108,8 +109,8 @@ static struct file_list arrivals_of(const struct trace *trace, double share)
         for (size_t j = done; j < trace->exchanges.count; j++)
             is_whole &= exchanges[j].prerequisite_id != i + 1;
         for (size_t j = i; is_whole && j < done; j++)
-            MUST((j > i && exchanges[j].prerequisite_id != i + 1) ||
-                 ARRAY_PUSH(&arrived, exchanges[j].object));
+            if (!(j > i && exchanges[j].prerequisite_id != i + 1))
+                ARRAY_PUSH(&arrived, exchanges[j].object);
     }
     file_list_sort(&arrived);
     return arrived;
@@ -166,10 +167,10 @@ static struct sync_result sync_both(struct twins *twins, double share, size_t *k
     if (share < 1) {
         struct store *store = NULL;
         MUST(twins->protocol->keep(before, twins->stores.items[0], file_list_view(&arrived), &store,
-                                   ERR) &&
-             file_set_diff((struct file_set){0}, file_list_view(&arrived), &additions, ERR) &&
-             file_set_apply(file_list_view(&twins->kept), additions.items, additions.count,
-                            &twins->kept, ERR));
+                                   ERR));
+        file_set_diff((struct file_set){0}, file_list_view(&arrived), &additions);
+        file_set_apply(file_list_view(&twins->kept), additions.items, additions.count,
+                       &twins->kept);
         assert_true(store_files(store).count >= store_files(before).count);
         store_set_replace(&twins->stores, 0, store);
         twins->position.kept = file_list_view(&twins->kept);
@@ -303,12 +304,8 @@ TEST(each_snapshot_has_its_cause)
          .churn = 0.01,
          .cause = SNAPSHOT_NOT_TAKEN},
         {.rules = {.most_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_DELTAS},
-        {.rules = {.most_listed_deltas = 2},
-         .churn = 0.01,
-         .cause = SNAPSHOT_MAX_LISTED_DELTAS},
-        {.rules = {.most_file_bytes = 2000},
-         .churn = 0.01,
-         .cause = SNAPSHOT_DELTA_TOO_LARGE},
+        {.rules = {.most_listed_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_LISTED_DELTAS},
+        {.rules = {.most_file_bytes = 2000}, .churn = 0.01, .cause = SNAPSHOT_DELTA_TOO_LARGE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct twins twins;

@@ -22,7 +22,6 @@ static struct buf noise(size_t len)
     struct rng rng = rng_for(1, "noise", 0, 0);
     while (bytes.len < len)
         buf_add_byte(&bytes, (uint8_t)rng_next(&rng));
-    MUST(buf_check(&bytes, ERR));
     return bytes;
 }
 

@@ -116,9 +116,10 @@ static bool note_header(void *notification, const struct rrdp_header *header, st
 static bool note_link(void *context, const struct rrdp_item *item, struct error *err)
 {
     struct rrdp_notification *notification = context;
-    return item->kind != RRDP_DELTA_LINK ||
-           ARRAY_PUSH(&notification->deltas, (struct rrdp_link){.serial = item->serial}) ||
-           fail_memory(err);
+    (void)err;
+    if (item->kind == RRDP_DELTA_LINK)
+        ARRAY_PUSH(&notification->deltas, (struct rrdp_link){.serial = item->serial});
+    return true;
 }
 
 static enum rrdp_update route_in(const char *name, struct rrdp_position held)

@@ -84,7 +84,7 @@ static void rank_folder(struct map *ranks, const char *path)
     MUST(folder != NULL);
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const char *uri = text(RSYNC_SCHEME "%s/%s", path + strlen("server/"), entry->d_name);
-        MUST(map_put(ranks, span_of_text(uri), text("%zu", ranks->count)));
+        map_put(ranks, span_of_text(uri), text("%zu", ranks->count));
     }
     closedir(folder);
 }
@@ -138,7 +138,7 @@ static void compare_history(const char *name, struct corpus *corpus, const struc
         MUST(fs_remove_tree("server", ERR) && fs_remove_tree("client", ERR));
         for (uint32_t depth = 0; depth <= last->depth; depth++) {
             const struct step *step = step_at_depth(last, depth);
-            MUST(listing_seek(&listing, step, ERR));
+            listing_seek(&listing, step);
             MUST(tree_update("server", step->changes, step->change_count, ERR));
             setup.published = listing_files(&listing);
             compare_one_sync(text("%s, step %u", name, depth), &setup);

@@ -41,7 +41,7 @@ static void write_repeating(const char *path, const char *start, struct span pie
     struct buf out = {0};
     buf_add_text(&out, start);
     add_times(&out, piece, count);
-    MUST(buf_check(&out, ERR) && fs_write(path, buf_span(&out), ERR));
+    MUST(fs_write(path, buf_span(&out), ERR));
     buf_free(&out);
 }
 
@@ -63,7 +63,7 @@ static void write_bomb(struct span start, char byte, bool is_zstd)
     add_compressed(&frame, buf_span(&plain), is_zstd);
     add_compressed(&bomb, start, is_zstd);
     add_times(&bomb, buf_span(&frame), 4096);
-    MUST(buf_check(&bomb, ERR) && fs_write("bomb", buf_span(&bomb), ERR));
+    MUST(fs_write("bomb", buf_span(&bomb), ERR));
     buf_free(&plain);
     buf_free(&frame);
     buf_free(&bomb);

@@ -40,7 +40,7 @@ static void check_means(struct span typed, const char *lines)
     struct buf saved = {0};
     MUST(fs_write("typed.yaml", typed, ERR) && config_read("typed.yaml", &settings, ERR) &&
          settings_resolve(&settings, ERR) && matrix_expand(&settings, &matrix, ERR));
-    config_add(&saved, &settings, &matrix);
+    MUST(config_add(&saved, &settings, &matrix, ERR));
     for (struct span rest = span_of_text(lines); rest.len > 0;) {
         const struct span line = span_take_until(&rest, '\n');
         CONTAINS(buf_text(&saved), text("\n%.*s\n", SPAN_ARGS(line)));

@@ -17,8 +17,9 @@
 TEST(a_bill_is_as_worked_out_by_hand)
 {
     struct engine engine = {0};
-    struct servers *servers = servers_new(&engine, 2, 1e9, 10, ERR);
-    MUST(servers != NULL && servers_meter_periods(servers, 12000, ERR));
+    struct servers *servers = servers_new(&engine, 2, 1e9, 10);
+    MUST(servers != NULL);
+    servers_meter_periods(servers, 12000);
     for (size_t i = 0; i < 40; i++) {
         servers->items[0].meter.periods.bytes[i] = 3e6 * (double)(i + 1);
         servers->items[1].meter.periods.bytes[i] = i < 2 ? 600e6 : 0;
@@ -34,9 +35,8 @@ TEST(a_bill_is_as_worked_out_by_hand)
     record.of[FIELD_DURATION_S] = value_integer(12000);
     record.of[FIELD_PRICE_PER_GB] = value_real(0.05);
     record.of[FIELD_PRICE_PER_MILLION_REQUESTS] = value_real(0.75);
-    MUST(bill_record(servers, &(struct locations){.items = names, .count = 2}, &record, &nest,
-                     ERR) &&
-         nested_rows_expand(&hosts, FIELD_BY_REPOSITORY, record.of, ERR));
+    bill_record(servers, &(struct locations){.items = names, .count = 2}, &record, &nest);
+    MUST(nested_rows_expand(&hosts, FIELD_BY_REPOSITORY, record.of, ERR));
 
     assert_int_equal(record.of[FIELD_MONTHLY_EGRESS_BYTES].integer, 790560000000);
     assert_int_equal(record.of[FIELD_MONTHLY_REQUESTS].integer, 10800000);
@@ -104,7 +104,7 @@ static void add_knob(struct sheet *sheet, const char *knob, const char *suite, u
     record.of[FIELD_DELAY_MEDIAN_S] = value_integer(delay_s);
     record.of[FIELD_FAILED_POLLS] = value_real(failed_polls);
     record_set_outcome(&record, NULL);
-    MUST(sheet_add_row(sheet, record.of, ERR));
+    MUST(sheet_add_row(sheet, record.of));
 }
 
 TEST(knobs_are_ranked_beside_their_delay_and_suites_are_not_knobs)
@@ -127,8 +127,8 @@ TEST(knobs_are_ranked_beside_their_delay_and_suites_are_not_knobs)
 
 static const char *printed(const char *folder)
 {
-    if (run_program("pdfinfo -v").status != 0)
-        skip_because("pdfinfo is not installed");
+    need_program("chromium");
+    need_program("pdfinfo");
     must_run(text("chromium --headless --disable-gpu --disable-background-networking "
                   "--disable-component-update --proxy-server=127.0.0.1:1 --user-data-dir=profile %s"
                   "--no-pdf-header-footer --print-to-pdf=page.pdf %s/report.html",

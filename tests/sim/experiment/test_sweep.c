@@ -131,6 +131,7 @@ TEST(a_terminal_gets_a_progress_bar)
 
 TEST(shards_under_gnu_parallel_merge_into_the_unsharded_result)
 {
+    need_program("parallel");
     must_run("rpkisim " SWEEP " --out unsharded");
     must_run("parallel " RPKISIM_PROGRAM
              " run unsharded/config.yaml --shard {}/3 --out shard-{} ::: 1 2 3");

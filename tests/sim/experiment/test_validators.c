@@ -11,7 +11,7 @@ static const char *intended_payloads(const struct step *step)
 {
     struct listing listing = {0};
     struct buf lines = {0};
-    MUST(listing_seek(&listing, step, ERR));
+    listing_seek(&listing, step);
     for (size_t i = 0; i < listing.files.count; i++) {
         const struct product *product = product_of(listing.files.items[i]);
         if (product->kind != PRODUCT_SIGNED)

@@ -40,7 +40,7 @@ static struct sheet sheet_of(const struct record *records, size_t count)
 {
     struct sheet sheet = record_sheet();
     for (size_t i = 0; i < count; i++)
-        MUST(sheet_add_row(&sheet, records[i].of, ERR));
+        MUST(sheet_add_row(&sheet, records[i].of));
     return sheet;
 }
 
@@ -64,7 +64,6 @@ static struct shown show(const struct record *records, size_t count)
     struct buf screen = {0};
     struct buf words = {0};
     format_add_sheet(&screen, FORMAT_TABLE, &sheet);
-    MUST(buf_check(&screen, ERR));
     check_width(buf_text(&screen));
     for (const char *at = buf_text(&screen); *at != '\0'; at += strspn(at, " \n")) {
         const size_t len = strcspn(at, " \n");
@@ -288,7 +287,7 @@ TEST(thinning_keeps_spikes_and_ends)
     struct samples samples = {0};
     for (size_t i = 0; i < 10007; i++) {
         const struct sample sample = {(double)i, i == 5003 ? 1000 : (i == 5004 ? 0 : 10)};
-        MUST(ARRAY_PUSH(&samples, sample));
+        ARRAY_PUSH(&samples, sample);
     }
     samples_thin(&samples, 100);
     assert_in_range(samples.count, 100, 202);

@@ -6,8 +6,8 @@
 #include "base/rng.h"
 #include "base/statistics.h"
 #include "sim/report/analysis/crossing.h"
-#include "sim/report/text/format.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/text/format.h"
 #include "tests/support/report.h"
 
 static void add_sample(struct sheet *sheet, const char *protocol, double churn, uint64_t seed,
@@ -21,7 +21,7 @@ static void add_sample(struct sheet *sheet, const char *protocol, double churn, 
     record.of[FIELD_PROTOCOL] = value_text(protocol);
     record_set_wire(&record, (uint64_t)llround(bytes), 0);
     record_set_outcome(&record, NULL);
-    MUST(sheet_add_row(sheet, record.of, ERR));
+    MUST(sheet_add_row(sheet, record.of));
 }
 
 /* The two-sided 5% points of Student's t, from the NIST/SEMATECH handbook, section 1.3.6.7.2. */
@@ -54,7 +54,7 @@ TEST(intervals_cover_a_known_mean_19_times_in_20)
         for (uint64_t n = 0; n < TRIALS * seed_counts[i]; n++)
             add_sample(&sheet, "rrdp", (double)(n % TRIALS), n / TRIALS,
                        1e6 + 1e5 * draw_normal(&rng));
-        MUST(analysis_open(&analysis, &sheet));
+        analysis_open(&analysis, &sheet);
         assert_int_equal(analysis.rows.count, TRIALS);
         for (size_t trial = 0; trial < TRIALS; trial++) {
             const struct value *row = analysis.rows.items[trial];
@@ -163,8 +163,8 @@ TEST(times_under_loss_give_their_spread)
 /* The text of the page that a table makes. */
 static const char *typeset(const char *table)
 {
-    if (run_program("pdflatex -version").status != 0 || run_program("pdftotext -v").status != 0)
-        skip_because("pdflatex or pdftotext is not installed");
+    need_program("pdflatex");
+    need_program("pdftotext");
     MUST(fs_write("table.tex", span_of_text(table), ERR) &&
          fs_write("paper.tex",
                   SPAN("\\documentclass{article}\\usepackage{booktabs}\\pdfpagewidth=80cm\n"

@@ -22,7 +22,7 @@ static void add_point(struct sheet *sheet, const char *suite, const char *protoc
     record.of[FIELD_PROTOCOL] = value_text(protocol);
     record_set_wire(&record, bytes, 0);
     record_set_outcome(&record, failure);
-    MUST(sheet_add_row(sheet, record.of, ERR));
+    MUST(sheet_add_row(sheet, record.of));
 }
 
 /* 1,000 + 10,000 x meets 4,000 + 2,000 x at x = 3/8. rsync is cheapest, but always fails. */
@@ -44,8 +44,9 @@ TEST(a_known_crossing_is_found_and_a_failure_never_wins)
     struct buf words = {0};
     add_known_curves(&sheet, "rsa-2048", 1);
     add_known_curves(&sheet, "ml-dsa-65", 5);
-    MUST(analysis_open(&analysis, &sheet) && analysis.view_count == 1);
-    MUST(crossings_find(&analysis.views[0], &crossings));
+    analysis_open(&analysis, &sheet);
+    MUST(analysis.view_count == 1);
+    crossings_find(&analysis.views[0], &crossings);
     assert_int_equal(crossings.count, 2);
     check_near("crossing", crossings.items[0].at * 1e6, 375000, 0, 1);
     assert_string_equal(crossings.items[0].better_below, "erik");
@@ -74,7 +75,8 @@ TEST(power_laws_cross_exactly_and_noise_does_not)
         add_point(&sheet, "noisy", "erik", (double)x / 1000, 9990 + i % 2 * 20, NULL);
         add_point(&sheet, "noisy", "rrdp", (double)x / 1000, 10000, NULL);
     }
-    MUST(analysis_open(&analysis, &sheet) && crossings_find(&analysis.views[0], &crossings));
+    analysis_open(&analysis, &sheet);
+    crossings_find(&analysis.views[0], &crossings);
     assert_int_equal(crossings.count, 1);
     check_near("crossing", crossings.items[0].at * 1e6, 30000, 0, 1);
     ARRAY_FREE(&crossings);
@@ -119,6 +121,7 @@ struct browser {
 
 static void open_browser(struct browser *browser)
 {
+    need_program("chromium");
     int commands[2];
     int messages[2];
     MUST(pipe2(commands, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0);

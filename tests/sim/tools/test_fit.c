@@ -27,7 +27,7 @@ static void check_counts(const json_t *record, const struct generated_history *h
     for (const struct step *from = history->repository.corpus->baseline; from != history->last;) {
         const struct step *to =
             is_deltas ? delta_end(history, from) : step_at_depth(history->last, from->depth + 1);
-        MUST(step_changes_between(from, to, "rsync://", &changes, ERR));
+        step_changes_between(from, to, "rsync://", &changes);
         for (size_t i = 0; i < changes.count; i++) {
             const struct file_change *change = &changes.items[i];
             const enum object_type type = object_type_of(file_change_uri(change));

@@ -9,6 +9,7 @@
 
 static struct process start_nginx_at(const char *address, unsigned port)
 {
+    need_program("nginx");
     MUST(fs_write(
         "nginx.conf",
         span_of_text(text(
