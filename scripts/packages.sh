@@ -4,12 +4,12 @@
 BUILD_PACKAGES="gcc libc6-dev make cmake pkg-config libssl-dev zlib1g-dev libxxhash-dev \
 libexpat1-dev libzstd-dev librsync-dev libnghttp2-dev libjansson-dev libarchive-dev \
 libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev rsync iproute2"
-TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq nginx libfaketime qemu-system-x86 \
-busybox-static xz-utils parallel chromium mandoc openssl locales"
-# The validators' packages start services that fetch the public RPKI, and TeX is large, so
-# quickstart leaves those out.
-CI_PACKAGES="dpkg-dev file clang libclang-rt-dev clang-format clang-tidy shellcheck git rpki-client \
-fort-validator texlive-latex-base texlive-latex-recommended poppler-utils"
+# These are small, and none starts a service.
+TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq xz-utils mandoc openssl"
+# These are large or start services, so quickstart leaves them out, and their tests skip.
+CI_PACKAGES="nginx libfaketime qemu-system-x86 busybox-static parallel chromium locales rpki-client \
+fort-validator texlive-latex-base texlive-latex-recommended poppler-utils dpkg-dev file clang \
+libclang-rt-dev clang-format clang-tidy shellcheck git"
 
 # Installs those of the packages in $1 that are missing, and says which.
 install_missing() {
