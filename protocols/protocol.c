@@ -2,6 +2,7 @@
 
 #include "corpus/format/web.h"
 #include "protocols/erik/erik.h"
+#include "protocols/erik/parameters.h"
 #include "protocols/rrdp/rrdp.h"
 #include "protocols/rsync/rsync.h"
 
@@ -10,7 +11,8 @@
     .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
     .family = FAMILY_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,       \
     .publisher_new = erik_relay_new, .add_url = erik_add_url, .entry_path_part = ERIK_INDEX_PATH,  \
-    .snapshot_path_part = ERIK_SNAPSHOT_PATH, .second_host = ERIK_SECOND_RELAY_HOST
+    .snapshot_path_part = ERIK_SNAPSHOT_PATH, .second_host = ERIK_SECOND_RELAY_HOST,               \
+    .parameters = &erik_parameter_table
 
 static const struct protocol protocols[] = {
     {.name = "rsync",
@@ -59,4 +61,34 @@ const struct protocol *protocol_find(const char *name)
             return &protocols[i];
     }
     return NULL;
+}
+
+const struct parameter *protocol_parameter_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(protocols); i++) {
+        const struct parameter_table *table = protocols[i].parameters;
+        if (table == NULL)
+            continue;
+        if (index < table->count)
+            return &table->items[index];
+        index -= table->count;
+    }
+    return NULL;
+}
+
+const struct parameter_table *protocol_parameters_with(struct span key)
+{
+    for (size_t i = 0; i < COUNT_OF(protocols); i++) {
+        const struct parameter_table *table = protocols[i].parameters;
+        for (size_t j = 0; table != NULL && j < table->count; j++) {
+            if (span_equal(key, span_of_text(table->items[j].key)))
+                return table;
+        }
+    }
+    return NULL;
+}
+
+bool protocol_is_nonstandard(const struct protocol *protocol, const struct parameters *values)
+{
+    return protocol->parameters != NULL && protocol->parameters->is_nonstandard(values);
 }

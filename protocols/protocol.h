@@ -37,6 +37,7 @@ struct protocol {
     bool is_deployed;        /* validators ship it */
     bool runs_only_if_named; /* and so is not among "all" */
 
+    const struct parameter_table *parameters; /* NULL if it has none */
     const struct estimator_ops *estimator;
     /*
      * Gives the cache that a sync from `before` to `after` leaves if it is cut off when only
@@ -48,7 +49,7 @@ struct protocol {
     /* The rest is NULL for rsync, which is a duplex stream and not requests. */
 
     struct publisher *(*publisher_new)(const struct corpus *corpus,
-                                       const struct erik_parameters *erik);
+                                       const struct parameters *parameters);
     struct http_sync *(*sync_new)(const struct sync_setup *setup);
     /* Appends the URL at which a client starts, for one of the corpus's hosts. */
     void (*add_url)(struct buf *out, const struct corpus *corpus, const struct location *host);
@@ -63,6 +64,13 @@ struct protocol {
 const struct protocol *protocol_at(size_t index);
 /* NULL if there is none of that name. */
 const struct protocol *protocol_find(const char *name);
+
+/* The parameters of all protocols, one after another. Variants repeat those that they share. NULL
+ * past the last. */
+const struct parameter *protocol_parameter_at(size_t index);
+/* The table that lists the parameter with this key; NULL if there is none. */
+const struct parameter_table *protocol_parameters_with(struct span key);
+bool protocol_is_nonstandard(const struct protocol *protocol, const struct parameters *values);
 
 static inline bool protocol_is_http(const struct protocol *protocol)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/utc.h"
-#include "protocols/common/erik_parameters.h"
+#include "protocols/erik/parameters.h"
 
 /* docs/remedies.md gives the source of each of these. */
 enum {
@@ -67,7 +67,6 @@ static double count_reissues(const struct erik_changes *changes)
 
 bool erik_segments_may_pay(const struct erik_changes *changes, enum compression compression)
 {
-    const struct erik_parameters draft = ERIK_DRAFT_PARAMETERS;
     const double reissues = count_reissues(changes);
     /* A dictionary shrinks what is fetched by hash far more than a buffer could. */
     if (changes->changed == 0 || isinf(reissues) || compression == COMPRESSION_DICTIONARY)
@@ -75,7 +74,7 @@ bool erik_segments_may_pay(const struct erik_changes *changes, enum compression 
     /* At best all changes came in one segment. That is taken to be as likely as no saving at all.
      */
     return saved_bytes(changes, compression, reissues, 1, 1) / 2 >
-           REQUEST_BYTES + SEGMENT_ENTRY_BYTES * draft.segments;
+           REQUEST_BYTES + SEGMENT_ENTRY_BYTES * ERIK_DRAFT_SEGMENTS;
 }
 
 size_t erik_choose_segments(const struct erik_changes *changes, enum compression compression,

@@ -20,7 +20,7 @@
 /* APNIC's client insists on it for what is fetched by hash. */
 #define ERIK_OCTET_STREAM "application/octet-stream"
 
-struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_parameters *erik);
+struct publisher *erik_relay_new(const struct corpus *corpus, const struct parameters *parameters);
 
 /* The setup's URL is that of an index. */
 struct http_sync *erik_sync_new(const struct sync_setup *setup);

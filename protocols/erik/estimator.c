@@ -90,9 +90,10 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
         self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
         for (size_t i = 0; i < corpus->hosts.count; i++) {
             struct estimated_host *host = &self->hosts[i];
-            host->scope = erik_scope_of(&corpus->hosts.items[i], &estimator->setup.erik, true);
+            host->scope =
+                erik_scope_of(&corpus->hosts.items[i], &estimator->setup.parameters, true);
             host->sent_segments =
-                xcalloc(estimator->setup.erik.segments, sizeof *host->sent_segments);
+                xcalloc(host->scope.parameters.segments, sizeof *host->sent_segments);
         }
     }
     for (size_t i = 0; i < corpus->hosts.count; i++) {

@@ -4,7 +4,7 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 #include "corpus/format/encode.h"
-#include "protocols/common/erik_parameters.h"
+#include "protocols/erik/parameters.h"
 
 static const struct {
     const char *name;

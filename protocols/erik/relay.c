@@ -226,7 +226,7 @@ static void relay_free(struct publisher *publisher)
     free(self);
 }
 
-struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_parameters *erik)
+struct publisher *erik_relay_new(const struct corpus *corpus, const struct parameters *parameters)
 {
     struct erik_relay *self = xcalloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
     self->publisher = (struct publisher){.update = relay_update,
@@ -236,6 +236,6 @@ struct publisher *erik_relay_new(const struct corpus *corpus, const struct erik_
                                          .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
-        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], erik, false);
+        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], parameters, false);
     return &self->publisher;
 }

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "protocols/common/erik_parameters.h"
 #include "protocols/erik/message.h"
+#include "protocols/erik/parameters.h"
 
 /* The place of a partition or a branch in the tree. It lives as long as its scope. */
 struct erik_slot {
@@ -98,12 +98,11 @@ struct erik_scope {
  * One that has published nothing. It borrows `host`. If it is only estimated, a node of many
  * children has a stand-in for its hash, which takes the time of its changes and not of its bytes.
  */
-static inline struct erik_scope erik_scope_of(const struct location *host,
-                                              const struct erik_parameters *parameters,
-                                              bool is_estimated)
+static inline struct erik_scope
+erik_scope_of(const struct location *host, const struct parameters *parameters, bool is_estimated)
 {
     return (struct erik_scope){
-        .host = host, .parameters = *parameters, .is_estimated = is_estimated};
+        .host = host, .parameters = erik_parameters_of(parameters), .is_estimated = is_estimated};
 }
 
 /* Publishes a step at `now_s`. Manifests are judged at the step's own time. */

@@ -38,7 +38,7 @@ struct estimator_setup {
     struct journals *journals;
     const uint32_t *parents;            /* of the journals' locations */
     const struct retention *retentions; /* by host; may be NULL */
-    struct erik_parameters erik;
+    struct parameters parameters;
 };
 
 struct estimator;

@@ -6,7 +6,7 @@
 
 #include "base/stream.h"
 #include "corpus/catalogue/corpus.h"
-#include "protocols/common/erik_parameters.h"
+#include "protocols/common/parameters.h"
 #include "protocols/common/sync_result.h"
 
 struct resource {

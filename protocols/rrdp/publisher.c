@@ -323,9 +323,9 @@ static enum snapshot_cause rrdp_why_unlisted(struct publisher *publisher, size_t
 }
 
 struct publisher *rrdp_publisher_new(const struct corpus *corpus,
-                                     const struct erik_parameters *erik)
+                                     const struct parameters *parameters)
 {
-    (void)erik;
+    (void)parameters;
     const size_t count = corpus->hosts.count;
     struct rrdp_publisher *self = xcalloc(1, sizeof *self + count * sizeof *self->hosts);
     *self = (struct rrdp_publisher){.publisher = {.update = rrdp_update,

@@ -6,7 +6,7 @@
 
 /* Until told otherwise, it lists a delta for 4 hours, as the publication server BCP draft says. */
 struct publisher *rrdp_publisher_new(const struct corpus *corpus,
-                                     const struct erik_parameters *erik);
+                                     const struct parameters *parameters);
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup);
 void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host);
 

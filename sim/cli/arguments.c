@@ -74,6 +74,20 @@ static void warn_of_limits(const struct settings *settings)
                      "and a scenario of one step has only a first");
 }
 
+/* For a command that publishes over every protocol. */
+static void warn_if_nonstandard(const struct cell *cell)
+{
+    const struct parameters parameters = cell_parameters(cell);
+    const struct parameter_table *warned = NULL;
+    for (size_t i = 0; protocol_at(i) != NULL; i++) {
+        const struct protocol *protocol = protocol_at(i);
+        if (protocol->parameters == warned || !protocol_is_nonstandard(protocol, &parameters))
+            continue;
+        warned = protocol->parameters;
+        print_notice("warning: --set: ", warned->nonstandard_warning);
+    }
+}
+
 bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct error *err)
 {
     if (!settings_resolve(settings, err) || !matrix_expand(settings, matrix, err))
@@ -86,10 +100,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
     }
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings);
-    const struct erik_parameters erik = cell_erik(matrix->cells.items);
-    if ((settings->command & (COMMAND_CORPUS | COMMAND_SERVE)) && erik_is_nonstandard(&erik))
-        print_notice("warning: ",
-                     "--set: this Erik relay is nonstandard, and other clients may refuse it; "
-                     "revision 07 has 256 partitions, a depth of 1, and at most 36 segments");
+    if (settings->command & (COMMAND_CORPUS | COMMAND_SERVE))
+        warn_if_nonstandard(matrix->cells.items);
     return true;
 }

@@ -6,8 +6,8 @@ static bool write_corpus(const char *folder, struct repository *repository, cons
                          struct error *err)
 {
     const struct step *last = repository_history(repository, cell, err);
-    const struct erik_parameters erik = cell_erik(cell);
-    if (last == NULL || !export_write(folder, repository->corpus, last, &erik, err))
+    const struct parameters parameters = cell_parameters(cell);
+    if (last == NULL || !export_write(folder, repository->corpus, last, &parameters, err))
         return false;
     struct listing listing = {0};
     listing_seek(&listing, last);

@@ -102,8 +102,9 @@ static bool open_origin(struct serving *server, struct body_cache *bodies, struc
         buf_add_text(&key, server->cell->of[OPTION_FROM].text);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
-    const struct erik_parameters erik = cell_erik(server->cell);
-    return origin_open(&server->origin, server->repository.corpus, NULL, &erik, bodies, err) &&
+    const struct parameters parameters = cell_parameters(server->cell);
+    return origin_open(&server->origin, server->repository.corpus, NULL, &parameters, bodies,
+                       err) &&
            origin_expose(&server->origin, NULL, &server->fault, err);
 }
 

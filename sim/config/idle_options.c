@@ -183,7 +183,6 @@ static const struct {
     {"client.rsync-", may_use_rsync, "Erik never uses rsync"},
     {"client.erik-", has_relay, "it applies only to Erik"},
     {"cdn.", has_cdn, "it needs RRDP or Erik behind a CDN, such as --cdn generic"},
-    {"erik.", has_relay, "it applies only to Erik"},
 };
 
 static const struct {
@@ -218,15 +217,35 @@ static bool acts_somewhere(const struct matrix *matrix, enum option_id id, cell_
     return false;
 }
 
+static bool runs_protocol_of(const struct matrix *matrix, const struct parameter_table *table)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        struct protocol_parts parts;
+        if (cell_overrides(&matrix->cells.items[i]) == NULL ||
+            !cell_protocol_parts(&matrix->cells.items[i], &parts, &(struct error){0}))
+            continue;
+        for (size_t j = 0; j < parts.count; j++) {
+            if (cell_protocol(&parts.items[j].cell)->parameters == table)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Whether one KEY=VALUE has no effect; `why` then says why. */
 static bool is_idle_override(const struct settings *settings, const struct matrix *matrix,
                              struct span pair, struct error *why)
 {
-    if (settings->command != COMMAND_RUN && !span_starts_with(pair, SPAN("erik.")))
-        return !fail(why,
-                     "only run has profiles; this command takes the keys that start with erik");
+    struct span value = pair;
+    const struct parameter_table *table = protocol_parameters_with(span_take_until(&value, '='));
+    if (settings->command != COMMAND_RUN && table == NULL)
+        return !fail(
+            why, "only run has profiles; this command takes only protocols' parameters, such as %s",
+            protocol_parameter_at(0)->key);
     if (!(settings->command & COMMANDS_EXPERIMENT))
         return false;
+    if (table != NULL && !runs_protocol_of(matrix, table))
+        return !fail(why, "it applies only to %s", table->owner);
     for (size_t i = 0; i < COUNT_OF(outranked_keys); i++) {
         if (span_starts_with(pair, span_of_text(outranked_keys[i].start)) &&
             matrix_uses(matrix, outranked_keys[i].id))

@@ -177,12 +177,12 @@ void cell_add_key(struct buf *out, const struct cell *cell, enum stage stage)
     }
 }
 
-struct erik_parameters cell_erik(const struct cell *cell)
+struct parameters cell_parameters(const struct cell *cell)
 {
-    struct profiles profiles = {.erik = ERIK_DRAFT_PARAMETERS};
+    struct profiles profiles = {0};
     /* Each override was checked when it was given. */
     profiles_override(&profiles, cell_overrides(cell), &(struct error){0});
-    return profiles.erik;
+    return profiles.parameters;
 }
 
 const struct suite *cell_suite(const struct cell *cell, enum option_id id)

@@ -6,7 +6,7 @@
 
 #include "base/buf.h"
 #include "netem/model/link.h"
-#include "protocols/common/erik_parameters.h"
+#include "protocols/common/parameters.h"
 #include "protocols/common/trace.h"
 #include "sim/config/scenario_names.h"
 #include "sim/config/settings.h"
@@ -48,8 +48,8 @@ static inline const char *cell_overrides(const struct cell *cell)
     return cell->of[OPTION_SET].kind == VALUE_TEXT ? cell->of[OPTION_SET].text : NULL;
 }
 
-/* The draft's, with what --set changes. */
-struct erik_parameters cell_erik(const struct cell *cell);
+/* What --set says of the protocols' parameters. */
+struct parameters cell_parameters(const struct cell *cell);
 
 /* NULL if the axis is null, or a real repository's own. */
 const struct suite *cell_suite(const struct cell *cell, enum option_id id);

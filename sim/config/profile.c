@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/utc.h"
 #include "netem/model/edge_cache.h"
+#include "protocols/protocol.h"
 #include "sim/config/option.h"
 
 static const struct {
@@ -41,6 +42,7 @@ enum storage {
 
 static const struct profile_field {
     const char *key;
+    const struct parameter *parameter; /* NULL unless it is a protocol's, which has no member */
     size_t offset;
     enum storage storage;
     enum quantity quantity;
@@ -116,11 +118,6 @@ static const struct profile_field {
     {FIELD("workload.size-bias", activity.size_bias), SHARE},
     {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE},
     {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400)},
-    {FIELD("erik.partitions", erik.partitions), .least = 1, COUNT(ERIK_MOST_PARTITIONS)},
-    {FIELD("erik.depth", erik.depth), .least = 1, COUNT(ERIK_MOST_DEPTH)},
-    {FIELD("erik.segment-length", erik.segment_s), .least = 1, .quantity = QUANTITY_PERIOD,
-     .most = DAY_S},
-    {FIELD("erik.segments", erik.segments), .least = 1, COUNT(ERIK_MOST_SEGMENTS)},
     {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES)},
     {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
     {FIELD("cdn.max-object", cdn.max_object_bytes), SIZE},
@@ -169,39 +166,59 @@ bool profile_is_path(struct span name)
 
 /* A field's key as a file of this kind spells it, or as --set does for NULL; NULL if it has none.
  */
-static const char *key_in(const struct profile_field *field, const char *kind)
+static const char *key_in(const char *key, const char *kind)
 {
     if (kind == NULL)
-        return field->key;
-    const struct span key = span_of_text(field->key);
-    return span_starts_with(key, span_of_text(kind)) ||
-                   (strcmp(kind, "workload") == 0 && span_starts_with(key, SPAN("publisher")))
-               ? strchr(field->key, '.') + 1
-               : NULL;
+        return key;
+    const struct span whole = span_of_text(key);
+    const bool is_taken =
+        span_starts_with(whole, span_of_text(kind)) ||
+        (strcmp(kind, "workload") == 0 && span_starts_with(whole, SPAN("publisher")));
+    return is_taken ? strchr(key, '.') + 1 : NULL;
 }
 
-/* NULL on failure. */
-static const struct profile_field *find_field(struct span key, const char *kind, struct error *err)
+/* The profiles' fields, and then the protocols' parameters. Past the last, its key is NULL. */
+static struct profile_field field_at(size_t place)
 {
-    const struct profile_field *nearest = fields;
+    if (place < COUNT_OF(fields))
+        return fields[place];
+    const struct parameter *parameter = protocol_parameter_at(place - COUNT_OF(fields));
+    if (parameter == NULL)
+        return (struct profile_field){0};
+    return (struct profile_field){.key = parameter->key,
+                                  .parameter = parameter,
+                                  .quantity = parameter->quantity,
+                                  .least = parameter->least,
+                                  .most = parameter->most};
+}
+
+/* Gives a place for field_at. In a file, that is always one of `fields`. */
+static bool find_field(struct span key, const char *kind, size_t *place, struct error *err)
+{
+    const char *nearest = NULL;
     size_t least_distance = SIZE_MAX;
-    for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        if (key_in(field, kind) != NULL && text_is_spelling_of(key, key_in(field, kind)))
-            return field;
+    for (size_t i = 0; field_at(i).key != NULL; i++) {
+        const char *spelt = key_in(field_at(i).key, kind);
+        if (spelt != NULL && text_is_spelling_of(key, spelt)) {
+            *place = i;
+            return true;
+        }
     }
-    for (const struct profile_field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        const size_t distance = key_in(field, kind) != NULL
-                                    ? text_distance(key, span_of_text(key_in(field, kind)))
-                                    : SIZE_MAX;
-        nearest = distance < least_distance ? field : nearest;
-        least_distance = MIN_OF(least_distance, distance);
+    for (size_t i = 0; field_at(i).key != NULL; i++) {
+        const char *spelt = key_in(field_at(i).key, kind);
+        const size_t distance = spelt != NULL ? text_distance(key, span_of_text(spelt)) : SIZE_MAX;
+        if (distance < least_distance) {
+            *place = i;
+            nearest = spelt;
+            least_distance = distance;
+        }
     }
     if (least_distance == 0)
-        return nearest;
+        return true;
     error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
-    if (text_is_near(key, least_distance))
-        error_set(err, "%s; did you mean %s?", err->message, key_in(nearest, kind));
-    return NULL;
+    if (nearest != NULL && text_is_near(key, least_distance))
+        error_set(err, "%s; did you mean %s?", err->message, nearest);
+    return false;
 }
 
 static bool read_number(const struct profile_field *field, struct span text, double *value,
@@ -230,19 +247,18 @@ static bool read_value(const struct profile_field *field, struct span text, doub
     return fail(err, "the choices are: %s", field->choices);
 }
 
-/* `field` is NULL if finding it failed. */
 static bool assign(struct profiles *profiles, const struct profile_field *field, struct span text,
                    struct error *err)
 {
     double value = 0;
-    if (field == NULL)
-        return false;
     void *member = (char *)profiles + field->offset;
     if (field->storage == STORED_HOSTS)
         return text_copy(member, sizeof(struct host_list), text) ||
                fail(err, "%s: it has at most %zu bytes", field->key, sizeof(struct host_list) - 1);
     if (!read_value(field, text, &value, err))
         return fail_in(err, "%s", field->key);
+    if (field->parameter != NULL)
+        return parameters_set(&profiles->parameters, field->parameter, value, err);
     if (field->storage == STORED_BOOL)
         *(bool *)member = value > 0;
     else if (field->storage == STORED_UINT32)
@@ -289,13 +305,13 @@ static bool read_sourced_value(struct config_reader *reader, void *context, stru
 bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
                         struct fields_seen *seen, struct error *err)
 {
-    struct field_reading reading = {.profiles = profiles,
-                                    .field = find_field(config_scalar(reader), kind, err)};
-    if (reading.field == NULL)
+    size_t place = 0;
+    if (!find_field(config_scalar(reader), kind, &place, err))
         return false;
-    if (seen->has[reading.field - fields])
-        return fail(err, "%s is repeated", key_in(reading.field, kind));
-    seen->has[reading.field - fields] = true;
+    struct field_reading reading = {.profiles = profiles, .field = &fields[place]};
+    if (seen->has[place])
+        return fail(err, "%s is repeated", key_in(reading.field->key, kind));
+    seen->has[place] = true;
     if (!config_next(reader, err))
         return false;
     if (reader->event.type != YAML_MAPPING_START_EVENT)
@@ -304,7 +320,7 @@ bool profile_read_field(struct config_reader *reader, const char *kind, struct p
                                            "a value and its source, such as 'value: 9h'"};
     if (!config_read_mapping(reader, entries, err))
         return false;
-    return reading.has_value || fail(err, "%s has no value", key_in(reading.field, kind));
+    return reading.has_value || fail(err, "%s has no value", key_in(reading.field->key, kind));
 }
 
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
@@ -360,7 +376,11 @@ bool profiles_override(struct profiles *profiles, const char *overrides, struct 
     for (struct span rest = span_of_text(overrides != NULL ? overrides : ""); rest.len > 0;) {
         struct span value = span_take_until(&rest, ' ');
         const struct span key = span_take_until(&value, '=');
-        if (!assign(profiles, find_field(key, NULL, err), value, err))
+        size_t place = 0;
+        if (!find_field(key, NULL, &place, err))
+            return false;
+        const struct profile_field field = field_at(place);
+        if (!assign(profiles, &field, value, err))
             return false;
     }
     return true;
@@ -368,12 +388,15 @@ bool profiles_override(struct profiles *profiles, const char *overrides, struct 
 
 bool profile_add_override(struct buf *out, struct span key, struct span value, struct error *err)
 {
-    const struct profile_field *field = find_field(key, NULL, err);
-    if (field != NULL && text_equal_fold(value, SPAN(VALUE_DEFAULT)))
-        value = SPAN(VALUE_DEFAULT);
-    else if (!assign(&(struct profiles){0}, field, value, err))
+    size_t place = 0;
+    if (!find_field(key, NULL, &place, err))
         return false;
-    buf_printf(out, "%s=", field->key);
+    const struct profile_field field = field_at(place);
+    if (text_equal_fold(value, SPAN(VALUE_DEFAULT)))
+        value = SPAN(VALUE_DEFAULT);
+    else if (!assign(&(struct profiles){0}, &field, value, err))
+        return false;
+    buf_printf(out, "%s=", field.key);
     for (size_t i = 0; i < value.len; i++)
         buf_add_repeated(out, (char)value.data[i], value.data[i] > ' ');
     return true;

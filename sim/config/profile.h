@@ -109,7 +109,7 @@ struct profiles {
     struct client_profile client;
     struct publisher_profile publisher;
     struct ca_activity activity;
-    struct erik_parameters erik;
+    struct parameters parameters;
     struct cdn_profile cdn;
 };
 

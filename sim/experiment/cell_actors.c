@@ -24,7 +24,7 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
                                           .is_estimated = cell_is_estimated(cell),
                                           .is_timeline = cell_scenario(cell) == SCENARIO_TIMELINE,
                                           .retentions = actors->workload.retentions.items,
-                                          .erik = cell_erik(cell),
+                                          .parameters = cell_parameters(cell),
                                           .expected_fault = actors->fault.kind};
     const bool has_relay = setup.protocol->upstream != NULL &&
                            (setup.is_timeline || cell->of[OPTION_SCALE].kind != VALUE_NULL);
@@ -77,11 +77,12 @@ bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct
     struct poll_setup setup = {.client = &client, .backend = bytes_backend()};
     if (!client_ideal(&client, COMPRESSION_NONE, err))
         return false;
-    setup.publishers = publishers_new(&(struct published_setup){.protocol = cell_protocol(cell),
-                                                                .corpus = corpus,
-                                                                .bodies = bodies,
-                                                                .erik = cell_erik(cell)},
-                                      err);
+    setup.publishers =
+        publishers_new(&(struct published_setup){.protocol = cell_protocol(cell),
+                                                 .corpus = corpus,
+                                                 .bodies = bodies,
+                                                 .parameters = cell_parameters(cell)},
+                       err);
     if (setup.publishers == NULL)
         return false;
     const bool ok = poll_alone(&setup, 0, INFINITY, caches, &result, err);

@@ -53,16 +53,14 @@ bool job_starts_empty(const struct job *job)
 /* All that the cache after an ideal cold start depends on, beside the repository. */
 struct start_key {
     const struct protocol *protocol;
-    uint32_t erik_partitions;
-    uint32_t erik_depth;
+    struct parameters parameters;
 };
 
 static struct start_key start_key_of(const struct job *job)
 {
     const struct protocol *protocol = cell_protocol(job->cell);
-    const struct erik_parameters erik =
-        protocol->family == FAMILY_ERIK ? cell_erik(job->cell) : ERIK_DRAFT_PARAMETERS;
-    return (struct start_key){protocol, erik.partitions, erik.depth};
+    const struct parameters parameters = cell_parameters(job->cell);
+    return (struct start_key){protocol, parameters_of_cache(&parameters, protocol->parameters)};
 }
 
 static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, const struct job *job,
@@ -74,7 +72,7 @@ static struct job *find_start(struct plan *plan, struct plan_corpus *corpus, con
             cell_is_estimated(other->cell) || !cell_is_ideal(other->cell))
             continue;
         const struct start_key theirs = start_key_of(other);
-        if (memcmp(&theirs, key, sizeof theirs) == 0)
+        if (span_equal(span_of(&theirs, sizeof theirs), span_of(key, sizeof *key)))
             return other;
     }
     const struct job fresh = {.cell = job->cell, .corpus = corpus};

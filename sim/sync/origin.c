@@ -13,7 +13,7 @@ bool origin_publish(struct origin *origin, const struct step *step, int64_t now_
 }
 
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
-                 const struct erik_parameters *erik, struct body_cache *bodies, struct error *err)
+                 const struct parameters *parameters, struct body_cache *bodies, struct error *err)
 {
     *origin = (struct origin){.corpus = corpus, .site = {.corpus = corpus, .bodies = bodies}};
     const struct protocol *previous = NULL;
@@ -23,7 +23,7 @@ bool origin_open(struct origin *origin, struct corpus *corpus, const struct prot
         if (!protocol_is_http(candidate) || (protocol != NULL && protocol != candidate) ||
             (previous != NULL && previous->publisher_new == candidate->publisher_new))
             continue;
-        if (!site_add(&origin->site, candidate->publisher_new(corpus, erik), err))
+        if (!site_add(&origin->site, candidate->publisher_new(corpus, parameters), err))
             return false;
         previous = candidate;
     }

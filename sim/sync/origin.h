@@ -18,7 +18,7 @@ struct origin {
  * and is freed whatever the outcome.
  */
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
-                 const struct erik_parameters *erik, struct body_cache *bodies, struct error *err);
+                 const struct parameters *parameters, struct body_cache *bodies, struct error *err);
 /*
  * Publishes the next step, or nothing if `step` is the present one. The clock moves to the step's
  * time, and by one poll interval at least.

@@ -27,7 +27,8 @@ static bool open_origin(struct published *published, struct error *err)
 {
     const struct published_setup *setup = &published->setup;
     struct origin *origin = &published->origin;
-    if (!origin_open(origin, setup->corpus, setup->protocol, &setup->erik, setup->bodies, err) ||
+    if (!origin_open(origin, setup->corpus, setup->protocol, &setup->parameters, setup->bodies,
+                     err) ||
         !origin_expect(origin, setup->protocol, setup->expected_fault, err))
         return false;
     origin->host_parents = protocol_is_http(setup->protocol) ? published->parents : NULL;
@@ -44,7 +45,7 @@ static bool open_estimator(struct published *published, struct error *err)
                                               .journals = &published->journals,
                                               .parents = published->parents,
                                               .retentions = setup->retentions,
-                                              .erik = setup->erik};
+                                              .parameters = setup->parameters};
     journals_open(&published->journals, setup->corpus,
                   protocol_sources(setup->protocol, setup->corpus));
     published->estimator = estimator_new(setup->protocol->estimator, &estimates);

@@ -11,7 +11,7 @@ struct published_setup {
     bool is_estimated; /* no bytes are made */
     bool is_timeline;
     const struct retention *retentions; /* by host; may be NULL */
-    struct erik_parameters erik;
+    struct parameters parameters;
     enum fault_kind expected_fault;
 };
 

@@ -126,12 +126,12 @@ static bool move_into_place(struct export_job *export, struct error *err)
 }
 
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
-                  const struct erik_parameters *erik, struct error *err)
+                  const struct parameters *parameters, struct error *err)
 {
     struct export_job export = {.folder = folder};
     const char *staging = path_in(&export, "", STAGING);
-    bool ok =
-        fs_remove_tree(staging, err) && origin_open(&export.origin, corpus, NULL, erik, NULL, err);
+    bool ok = fs_remove_tree(staging, err) &&
+              origin_open(&export.origin, corpus, NULL, parameters, NULL, err);
     for (uint32_t depth = 1; ok && depth <= last->depth; depth++)
         ok = origin_advance(&export.origin, step_at_depth(last, depth), err);
     ok = ok && write_staged(&export, err) && move_into_place(&export, err);

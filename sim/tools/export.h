@@ -6,7 +6,7 @@
 
 #include "corpus/catalogue/corpus.h"
 #include "corpus/format/web.h"
-#include "protocols/common/erik_parameters.h"
+#include "protocols/common/parameters.h"
 
 #define EXPORT_CCR "expected.ccr"
 
@@ -19,4 +19,4 @@ bool export_prepare(const char *folder, bool force, struct error *err);
  * alone.
  */
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
-                  const struct erik_parameters *erik, struct error *err);
+                  const struct parameters *parameters, struct error *err);

@@ -45,7 +45,7 @@ void fuzz_http(struct span input)
     struct origin origin;
     struct error err;
     EXPECT(bodies != NULL);
-    EXPECT_OK(origin_open(&origin, corpus, NULL, &ERIK_DRAFT_PARAMETERS, bodies, &err), &err);
+    EXPECT_OK(origin_open(&origin, corpus, NULL, &USUAL_PARAMETERS, bodies, &err), &err);
     struct http_session *session = span_starts_with(input, SPAN("PRI "))
                                        ? http2_session_new(&origin.site)
                                        : http1_session_new(&origin.site);

@@ -105,8 +105,8 @@ static void try_history(uint64_t seed, const struct protocol *protocol,
     while (last->depth < STEPS)
         last = random_step(corpus, last, 3);
     struct body_cache *bodies = body_cache_new((struct body_cache_limits){.budget_bytes = 1 << 20});
-    const struct erik_parameters erik = seed % 3 == 0 ? ERIK_DRAFT_PARAMETERS : random_erik(seed);
-    MUST(origin_open(&trial.origin, corpus, protocol, &erik, bodies, ERR));
+    const struct parameters parameters = seed % 3 == 0 ? USUAL_PARAMETERS : random_erik(seed);
+    MUST(origin_open(&trial.origin, corpus, protocol, &parameters, bodies, ERR));
     MUST(origin_expect(&trial.origin, protocol, FAULT_MID_PUBLISH, ERR));
     store_set_open(&trial.stores, protocol, corpus);
     /* Without a second relay, Erik is left to fail and to go on from there. */

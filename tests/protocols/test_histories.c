@@ -31,7 +31,7 @@ static void follow(struct corpus *corpus, const struct step *last, const struct 
     struct rng rng = rng_for(corpus->seed, "test polls", 0, 0);
     struct origin origin;
     struct store_set stores;
-    MUST(origin_open(&origin, corpus, protocol, &ERIK_DRAFT_PARAMETERS, NULL, ERR));
+    MUST(origin_open(&origin, corpus, protocol, &USUAL_PARAMETERS, NULL, ERR));
     store_set_open(&stores, protocol, corpus);
     stores.vault = memory_vault();
     for (uint32_t depth = 0; depth <= last->depth; depth++) {
@@ -108,7 +108,7 @@ TEST(rsync_retries_after_a_false_match_and_follows_folders_that_come_and_go)
     struct corpus *corpus = imported_corpus((const char *[]){"1", "2"}, 2, &last);
     struct origin origin;
     struct store_set stores;
-    MUST(origin_open(&origin, corpus, protocol_find("rsync"), &ERIK_DRAFT_PARAMETERS, NULL, ERR));
+    MUST(origin_open(&origin, corpus, protocol_find("rsync"), &USUAL_PARAMETERS, NULL, ERR));
     store_set_open(&stores, protocol_find("rsync"), corpus);
     stores.vault = memory_vault();
     assert_false(sync_once(&stores, &origin, false).outcome.failed);

@@ -8,6 +8,7 @@
 #include "base/rng.h"
 #include "corpus/ca/edit.h"
 #include "corpus/real/project.h"
+#include "sim/config/profile.h"
 #include "sim/input/source.h"
 
 /* cmocka leaves a failed test by longjmp, so helpers keep what they hand out here. */
@@ -210,13 +211,19 @@ struct sync_result sync_once(struct store_set *stores, struct origin *origin, bo
     return poll;
 }
 
-struct erik_parameters random_erik(uint64_t seed)
+struct parameters random_erik(uint64_t seed)
 {
     struct rng rng = rng_for(seed, "test erik", 0, 0);
     const uint64_t most = rng_below(&rng, 2) == 0 ? 8 : UINT64_C(1) << rng_below(&rng, 17);
-    struct erik_parameters erik = {.partitions = 1 + (uint32_t)rng_below(&rng, most)};
-    erik.depth = 1 + (uint32_t)rng_below(&rng, 2);
-    erik.segment_s = 1 + (int64_t)rng_below(&rng, 1800);
-    erik.segments = 1 + (uint32_t)rng_below(&rng, 5);
-    return erik;
+    const uint64_t partitions = 1 + rng_below(&rng, most);
+    const uint64_t depth = 1 + rng_below(&rng, 2);
+    const uint64_t segment_s = 1 + rng_below(&rng, 1800);
+    const uint64_t segments = 1 + rng_below(&rng, 5);
+    struct profiles profiles = {0};
+    MUST(profiles_override(
+        &profiles,
+        text("erik.partitions=%u erik.depth=%u erik.segment-length=%us erik.segments=%u",
+             (unsigned)partitions, (unsigned)depth, (unsigned)segment_s, (unsigned)segments),
+        ERR));
+    return profiles.parameters;
 }

@@ -104,7 +104,7 @@ struct corpus *imported_corpus(const char *const *paths, size_t count, const str
  * `step`. */
 const struct step *random_step(struct corpus *corpus, const struct step *step, uint64_t most);
 /* Few partitions as often as many, at either depth, with segments that soon run out. */
-struct erik_parameters random_erik(uint64_t seed);
+struct parameters random_erik(uint64_t seed);
 /* A vault that really keeps what a client gives it. */
 struct vault memory_vault(void);
 /* Syncs in process, as the ideal client would. */

@@ -61,11 +61,12 @@ static bool name_web_hosts(struct trial_state *state, struct hosting_setup *host
 static bool open_stage(struct trial_state *state, const char *folder, struct error *err)
 {
     const struct trial_setup *setup = state->setup;
-    const struct erik_parameters erik = cell_erik(setup->cell);
+    const struct parameters parameters = cell_parameters(setup->cell);
     char root[PATH_MAX];
     if (realpath(folder, root) == NULL || (geteuid() == 0 && chmod(root, 0711) != 0))
         return fail_errno(err, "%s", folder);
-    if (!origin_open(&state->origin, setup->corpus, state->protocol, &erik, setup->bodies, err) ||
+    if (!origin_open(&state->origin, setup->corpus, state->protocol, &parameters, setup->bodies,
+                     err) ||
         !origin_expose(&state->origin, state->protocol, &setup->fault, err))
         return false;
     umask(022);

@@ -211,8 +211,7 @@ TEST(ripe_has_its_names_and_its_erik_tree)
     }
     assert_int_equal(elsewhere, 5); /* the trust anchor's three files, and two of the CA below */
 
-    struct erik_scope scope =
-        erik_scope_of(&ripe.corpus->hosts.items[0], &ERIK_DRAFT_PARAMETERS, false);
+    struct erik_scope scope = erik_scope_of(&ripe.corpus->hosts.items[0], &USUAL_PARAMETERS, false);
     MUST(erik_scope_update(&scope, ripe.listing.step, GENERATED_BASELINE_S, ERR));
     check_figure("Erik", "index", scope.index->object.file.size, 10314, 0.05);
     check_figure("Erik", "partitions", (double)file_set_bytes(scope.index->children), 4.52e6, 0.05);

@@ -152,7 +152,7 @@ TEST(a_lower_manifest_number_is_ignored)
     rig_open(&rig, "erik", 10);
     rig_churn(&rig, 0.1);
     rig_sync(&rig, 5);
-    MUST(origin_open(&stale, rig.corpus, rig.stores.protocol, &ERIK_DRAFT_PARAMETERS, NULL, ERR));
+    MUST(origin_open(&stale, rig.corpus, rig.stores.protocol, &USUAL_PARAMETERS, NULL, ERR));
     assert_int_equal(sync_once(&rig.stores, &stale, false).ledger.requests, 2);
     assert_int_equal(rig_sync(&rig, 2).contents.needed.objects, 0);
     origin_free(&stale);

@@ -27,7 +27,7 @@ struct run {
 };
 
 static void twins_open_with(struct twins *twins, const char *protocol, struct retention retention,
-                            struct erik_parameters erik)
+                            struct parameters parameters)
 {
     *twins = (struct twins){
         .protocol = protocol_find(protocol),
@@ -42,8 +42,8 @@ static void twins_open_with(struct twins *twins, const char *protocol, struct re
                                           .journals = &twins->journals,
                                           .parents = twins->parents,
                                           .retentions = &twins->retention,
-                                          .erik = erik};
-    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &erik,
+                                          .parameters = parameters};
+    MUST(origin_open(&twins->origin, twins->corpus, twins->protocol, &parameters,
                      body_cache_new((struct body_cache_limits){0}), ERR));
     store_set_open(&twins->stores, twins->protocol, twins->corpus);
     journals_open(&twins->journals, twins->corpus, sources);
@@ -56,7 +56,7 @@ static void twins_open_with(struct twins *twins, const char *protocol, struct re
 
 static void twins_open(struct twins *twins, const char *protocol, struct retention retention)
 {
-    twins_open_with(twins, protocol, retention, ERIK_DRAFT_PARAMETERS);
+    twins_open_with(twins, protocol, retention, USUAL_PARAMETERS);
 }
 
 static void twins_close(struct twins *twins)

@@ -28,7 +28,7 @@ TEST(files_are_valid_against_the_schema)
             withdrawals += step->changes[i].after == NULL;
     }
     size_t count = 0;
-    MUST(export_write("valid", rig.corpus, step, &ERIK_DRAFT_PARAMETERS, ERR));
+    MUST(export_write("valid", rig.corpus, step, &USUAL_PARAMETERS, ERR));
     MUST(fs_walk("valid/www/rrdp", validate_file, &count, ERR));
     assert_true(count >= 3);
     rig_close(&rig);
