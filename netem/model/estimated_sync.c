@@ -108,7 +108,7 @@ static void finish_client(struct http_sync *sync, struct sync_result *result)
 {
     struct error reason;
     result->detours.refused_object |= sync->refused_object;
-    if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
+    if (sync->snapshot_cause != CAUSE_NONE) {
         result->detours.snapshot_fallbacks++;
         result->detours.snapshot_cause = sync->snapshot_cause;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/catalogue/inventory.h"
+#include "protocols/common/cause.h"
 #include "protocols/common/ledger.h"
 
 /* What the server holds, and what of that the client lacked at the start. */
@@ -12,28 +13,12 @@ struct sync_contents {
     uint64_t unreachable_bytes;
 };
 
-/* Why an RRDP client that had a cache took the snapshot. */
-enum snapshot_cause {
-    SNAPSHOT_NOT_TAKEN,
-    SNAPSHOT_BAD_DELTA, /* one failed or had changed, or the serial went back */
-    SNAPSHOT_NEW_SESSION,
-    SNAPSHOT_DELTAS_OUTWEIGH,   /* a needed delta was dropped, to list no more than the snapshot */
-    SNAPSHOT_DELTAS_TOO_MANY,   /* or dropped by the publisher's limit on their number */
-    SNAPSHOT_DELTAS_TOO_OLD,    /* or by its limit on their age */
-    SNAPSHOT_MAX_DELTAS,        /* the client's limit on the deltas that it needs */
-    SNAPSHOT_MAX_LISTED_DELTAS, /* and on those that are listed */
-    SNAPSHOT_DELTA_TOO_LARGE,   /* for the client's limit on one file */
-    SNAPSHOT_OBJECT_TOO_LARGE,  /* a delta held one past the client's limit */
-    SNAPSHOT_SESSION_FORGOTTEN, /* by the client, after a failure */
-    SNAPSHOT_AT_RANDOM,         /* as some clients do now and then */
-};
-
 /* What made it cost more than the straight way would have. */
 struct sync_detours {
     uint64_t obsolete_bytes; /* fetched, though the server had replaced them */
     uint64_t snapshot_fallbacks;
-    enum snapshot_cause snapshot_cause; /* of the last of those */
-    uint64_t oversized_bytes; /* the size of a notification or snapshot past the client's limit */
+    enum cause snapshot_cause; /* of the last of those */
+    uint64_t oversized_bytes;  /* the size of a notification or snapshot past the client's limit */
     /* A published manifest that is no newer than the one held, and so was ignored */
     const struct file *ignored_manifest;
     uint64_t faults;      /* that struck */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/der.h"
+#include "protocols/common/client_rules.h"
 #include "protocols/common/store.h"
 #include "protocols/common/sync_result.h"
 #include "protocols/common/trace.h"
@@ -43,23 +44,6 @@ struct response_head {
     bool is_dictionary; /* it came with Use-As-Dictionary */
 };
 
-/* What a relying party's profile changes in the protocols. `{0}` sets no limit. */
-struct client_rules {
-    /* Past these, RRDP takes the snapshot. */
-    uint64_t most_deltas;
-    uint64_t most_listed_deltas;
-    uint64_t ignored_serial_drop;
-    uint64_t most_file_bytes;   /* of RRDP, decompressed */
-    bool checks_length;         /* against that, as soon as a response's head gives it */
-    uint64_t most_object_bytes; /* past which an object fails its whole RRDP file */
-    /* Why it takes the snapshot this time, whatever the notification lists; usually not at all. */
-    enum snapshot_cause own_snapshot_cause;
-    enum compression compression; /* that it accepts, by which Erik judges what a buffer saves */
-    uint64_t rsync_filters;
-    /* rsync fills an empty folder with what the cache lacks, and so reports every folder. */
-    bool compares_dest;
-};
-
 /* Where a client says what it did other than the straight way, and why. `tell` may be NULL. */
 struct sync_notices {
     void (*tell)(void *context, const char *sentence);
@@ -95,7 +79,7 @@ struct http_sync {
     bool is_over;
 
     /* For the caller to read, before it finishes the sync */
-    enum snapshot_cause snapshot_cause; /* a gap in the deltas shows as SNAPSHOT_DELTAS_TOO_OLD */
+    enum cause snapshot_cause; /* why it took the snapshot, though it had a cache */
     bool asked_second_relay;
     bool refused_object;       /* the snapshot held one past the rules' limit */
     const char *oversized_url; /* of the file that failed it by passing the rules' limit */

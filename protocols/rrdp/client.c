@@ -127,7 +127,7 @@ static void queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
         .kind = kind,
         .link = link};
     if (kind == RRDP_NOTIFICATION && self->held.serial > 0 &&
-        self->sync.setup.rules.own_snapshot_cause == SNAPSHOT_NOT_TAKEN)
+        self->sync.setup.rules.own_snapshot_cause == CAUSE_NONE)
         fetch->request.conditions = &self->held_conditions;
     if (kind == RRDP_NOTIFICATION)
         fetch->request.dictionary = dictionary_of_bytes(self->held_notification);
@@ -136,10 +136,13 @@ static void queue(struct rrdp_sync *self, enum rrdp_kind kind, struct rrdp_link 
 }
 
 /* Drops the deltas that are staged or still to be sent. A snapshot replaces all that is held. */
-static void turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, const char *why)
+static void turn_to_snapshot(struct rrdp_sync *self, enum cause cause, const char *why)
 {
-    if (cause != SNAPSHOT_NOT_TAKEN)
-        http_sync_tell(&self->sync, "it takes the snapshot, as %s", why);
+    struct error reason;
+    cause_explain(cause, &(struct cause_facts){.rules = &self->sync.setup.rules}, &reason);
+    if (cause != CAUSE_NONE)
+        http_sync_tell(&self->sync, "it takes the snapshot, as %s",
+                       why != NULL ? why : reason.message);
     self->update = RRDP_BY_SNAPSHOT;
     self->sync.snapshot_cause = cause;
     self->next_fetch = self->fetches.count;
@@ -148,12 +151,11 @@ static void turn_to_snapshot(struct rrdp_sync *self, enum snapshot_cause cause, 
     queue(self, RRDP_SNAPSHOT, self->notification.snapshot);
 }
 
-static const char *why_no_deltas(const struct rrdp_sync *self, enum snapshot_cause cause)
+/* NULL if the cause says all. */
+static const char *what_was_wrong(const struct rrdp_sync *self, enum cause cause)
 {
-    if (cause == SNAPSHOT_NEW_SESSION)
-        return "a new session has begun";
-    if (cause != SNAPSHOT_BAD_DELTA)
-        return "the notification does not list the deltas that it can use";
+    if (cause != CAUSE_BAD_DELTA)
+        return NULL;
     return self->notification.position.serial < self->held.serial
                ? "the serial went back"
                : "a delta that was listed before has another hash now";
@@ -164,7 +166,7 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
     struct rrdp_notification *notification = &self->notification;
     if (notification->snapshot.url == NULL)
         return fail(err, "it names no snapshot");
-    enum snapshot_cause cause = SNAPSHOT_BAD_DELTA;
+    enum cause cause = CAUSE_BAD_DELTA;
     self->update =
         rrdp_deltas_changed(self->held_notification, notification)
             ? RRDP_BY_SNAPSHOT
@@ -177,7 +179,7 @@ static bool follow_notification(struct rrdp_sync *self, struct error *err)
     for (size_t i = 0; self->update == RRDP_BY_DELTAS && i < notification->deltas.count; i++)
         queue(self, RRDP_DELTA, notification->deltas.items[i]);
     if (self->update == RRDP_BY_SNAPSHOT)
-        turn_to_snapshot(self, cause, why_no_deltas(self, cause));
+        turn_to_snapshot(self, cause, what_was_wrong(self, cause));
     return true;
 }
 
@@ -298,13 +300,13 @@ static bool advance(struct rrdp_sync *self, struct rrdp_download *fetch, const c
     }
     if (ok && ++self->deltas_received == self->notification.deltas.count)
         ok = apply_deltas(self, err);
-    const enum snapshot_cause cause =
-        fetch->has_large_object ? SNAPSHOT_OBJECT_TOO_LARGE : SNAPSHOT_BAD_DELTA;
+    const enum cause cause =
+        fetch->has_large_object ? CAUSE_LARGE_OBJECT_IN_DELTA : CAUSE_BAD_DELTA;
     if (ok)
         return true;
     struct error why = *err;
     error_prefix(&why, "a delta failed: %s", fetch->request.url);
-    turn_to_snapshot(self, is_oversized(fetch) ? SNAPSHOT_DELTA_TOO_LARGE : cause, why.message);
+    turn_to_snapshot(self, is_oversized(fetch) ? CAUSE_LARGE_DELTA : cause, why.message);
     return true;
 }
 

@@ -342,12 +342,12 @@ static void queue(struct estimated_rrdp_client *self, struct rrdp_document *docu
 }
 
 /* Deltas that are still to be sent are dropped. */
-static void turn_to_snapshot(struct estimated_rrdp_client *self, enum snapshot_cause cause)
+static void turn_to_snapshot(struct estimated_rrdp_client *self, enum cause cause)
 {
     struct rrdp_repository *repository = &self->host->repository;
     self->takes_snapshot = true;
     self->client.sync.snapshot_cause =
-        cause == SNAPSHOT_DELTAS_TOO_OLD ? repository->why_unlisted : cause;
+        cause == CAUSE_DELTAS_UNLISTED ? repository->why_unlisted : cause;
     self->next_fetch = self->fetches.count;
     queue(self, &repository->snapshot);
 }
@@ -359,7 +359,7 @@ static void follow_notification(struct estimated_rrdp_client *self)
     ARRAY_RESERVE(&notification.deltas, rrdp_listed_count(repository));
     for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
         notification.deltas.items[notification.deltas.count++].serial = i + 2;
-    enum snapshot_cause cause = SNAPSHOT_NOT_TAKEN;
+    enum cause cause = CAUSE_NONE;
     const enum rrdp_update update =
         rrdp_choose_update(&self->held, self->estimate->rules, &notification, &cause);
     for (size_t i = 0; update == RRDP_BY_DELTAS && i < notification.deltas.count; i++)
@@ -378,8 +378,7 @@ static void take_end(struct http_sync *sync, struct request *request, const char
     bool ok = failure == NULL || fail(&err, "%s", failure);
     if (ok && fetch->document != NULL && fetch->document->header.kind == RRDP_DELTA) {
         if ((is_oversized || fetch->has_large_object) && !self->takes_snapshot)
-            turn_to_snapshot(self,
-                             is_oversized ? SNAPSHOT_DELTA_TOO_LARGE : SNAPSHOT_OBJECT_TOO_LARGE);
+            turn_to_snapshot(self, is_oversized ? CAUSE_LARGE_DELTA : CAUSE_LARGE_OBJECT_IN_DELTA);
     } else if (ok && is_oversized) {
         self->estimate->result->detours.oversized_bytes = fetch->size;
         ok = fail(&err, "%s: " RRDP_OVERSIZED_FORMAT, buf_text(&self->url),
@@ -461,9 +460,8 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     *self = client;
     queue(self, NULL);
     self->fetches.items[0].request.conditions =
-        from->is_empty || estimate->rules->own_snapshot_cause != SNAPSHOT_NOT_TAKEN
-            ? NULL
-            : &any_conditions;
+        from->is_empty || estimate->rules->own_snapshot_cause != CAUSE_NONE ? NULL
+                                                                            : &any_conditions;
     return &self->client;
 }
 

@@ -25,27 +25,26 @@ static bool select_deltas(uint64_t held, struct rrdp_notification *notification)
 
 enum rrdp_update rrdp_choose_update(const struct rrdp_position *held,
                                     const struct client_rules *rules,
-                                    struct rrdp_notification *notification,
-                                    enum snapshot_cause *cause)
+                                    struct rrdp_notification *notification, enum cause *cause)
 {
     const uint64_t latest = notification->position.serial;
     if (held->serial == 0)
-        *cause = SNAPSHOT_NOT_TAKEN;
-    else if (rules->own_snapshot_cause != SNAPSHOT_NOT_TAKEN)
+        *cause = CAUSE_NONE;
+    else if (rules->own_snapshot_cause != CAUSE_NONE)
         *cause = rules->own_snapshot_cause;
     else if (strcmp(held->session, notification->position.session) != 0)
-        *cause = SNAPSHOT_NEW_SESSION;
+        *cause = CAUSE_NEW_SESSION;
     else if (latest < held->serial && held->serial - latest > rules->ignored_serial_drop)
-        *cause = SNAPSHOT_BAD_DELTA;
+        *cause = CAUSE_BAD_DELTA;
     else if (latest <= held->serial)
         return RRDP_UP_TO_DATE;
     else if (rules->most_deltas > 0 && latest - held->serial > rules->most_deltas)
-        *cause = SNAPSHOT_MAX_DELTAS;
+        *cause = CAUSE_MAX_DELTAS;
     else if (rules->most_listed_deltas > 0 &&
              notification->deltas.count > rules->most_listed_deltas)
-        *cause = SNAPSHOT_MAX_LISTED_DELTAS;
+        *cause = CAUSE_MAX_LISTED_DELTAS;
     else if (!select_deltas(held->serial, notification))
-        *cause = SNAPSHOT_DELTAS_TOO_OLD;
+        *cause = CAUSE_DELTAS_UNLISTED;
     else
         return RRDP_BY_DELTAS;
     return RRDP_BY_SNAPSHOT;

@@ -31,8 +31,7 @@ enum rrdp_update { RRDP_UP_TO_DATE, RRDP_BY_DELTAS, RRDP_BY_SNAPSHOT };
  */
 enum rrdp_update rrdp_choose_update(const struct rrdp_position *held,
                                     const struct client_rules *rules,
-                                    struct rrdp_notification *notification,
-                                    enum snapshot_cause *cause);
+                                    struct rrdp_notification *notification, enum cause *cause);
 
 /* Whether a file of this size, decompressed, is past the client's limit. */
 static inline bool rrdp_is_oversized(const struct client_rules *rules, uint64_t bytes)

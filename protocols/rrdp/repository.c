@@ -25,7 +25,7 @@ void rrdp_repository_open(struct rrdp_repository *repository, const struct corpu
                           const struct location *host)
 {
     *repository = (struct rrdp_repository){
-        .host = host, .why_unlisted = SNAPSHOT_DELTAS_TOO_OLD, .listing = {.prefix = host->prefix}};
+        .host = host, .why_unlisted = CAUSE_DELTAS_TOO_OLD, .listing = {.prefix = host->prefix}};
     web_add_base_url(&repository->folder_url, corpus, host->name);
     repository->path_start = repository->folder_url.len;
     add_folder(&repository->folder_url, corpus, host);
@@ -54,22 +54,22 @@ static bool count_has_lapsed(const struct rrdp_repository *repository,
                retention->least_age_s;
 }
 
-/* Why the oldest listed delta must go; SNAPSHOT_NOT_TAKEN if it stays. */
-static enum snapshot_cause why_expired(const struct rrdp_repository *repository,
-                                       const struct retention *retention, int64_t now_s)
+/* Why the oldest listed delta must go; CAUSE_NONE if it stays. */
+static enum cause why_expired(const struct rrdp_repository *repository,
+                              const struct retention *retention, int64_t now_s)
 {
     const size_t newer = rrdp_listed_count(repository) - 1;
     const int64_t age_s = now_s - repository->deltas.items[repository->first_listed].published_s;
     /* RFC 8182 forbids listing more bytes of deltas than the snapshot has. */
     if (repository->listed_bytes > repository->snapshot.size)
-        return SNAPSHOT_DELTAS_OUTWEIGH;
+        return CAUSE_DELTAS_OUTWEIGH;
     if (newer < retention->least_count || age_s < retention->least_age_s)
-        return SNAPSHOT_NOT_TAKEN;
+        return CAUSE_NONE;
     if (retention->most_count > 0 && newer >= retention->most_count &&
         !count_has_lapsed(repository, retention, now_s))
-        return SNAPSHOT_DELTAS_TOO_MANY;
-    return retention->most_age_s > 0 && age_s > retention->most_age_s ? SNAPSHOT_DELTAS_TOO_OLD
-                                                                      : SNAPSHOT_NOT_TAKEN;
+        return CAUSE_DELTAS_TOO_MANY;
+    return retention->most_age_s > 0 && age_s > retention->most_age_s ? CAUSE_DELTAS_TOO_OLD
+                                                                      : CAUSE_NONE;
 }
 
 static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_policy *policy,
@@ -81,8 +81,8 @@ static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_
             ? &policy->retentions[repository->host - policy->corpus->hosts.items]
             : &usual;
     while (rrdp_listed_count(repository) > 0) {
-        const enum snapshot_cause cause = why_expired(repository, retention, now_s);
-        if (cause == SNAPSHOT_NOT_TAKEN)
+        const enum cause cause = why_expired(repository, retention, now_s);
+        if (cause == CAUSE_NONE)
             return;
         repository->why_unlisted = cause;
         if (repository->first_listed > 0)

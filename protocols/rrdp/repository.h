@@ -40,8 +40,8 @@ struct rrdp_repository {
     ARRAY(struct rrdp_document) deltas; /* all of this session, from serial 2 on */
     size_t first_listed;
     uint64_t listed_bytes;
-    enum snapshot_cause why_unlisted; /* the newest delta that is not listed */
-    struct listing listing;           /* of the snapshot that was last read */
+    enum cause why_unlisted; /* the newest delta that is not listed */
+    struct listing listing;  /* of the snapshot that was last read */
 };
 
 /* It borrows the host, and has published nothing yet. */

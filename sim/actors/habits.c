@@ -85,16 +85,16 @@ void habits_start(struct relying_party *rp)
     }
 }
 
-enum snapshot_cause habits_snapshot_cause(const struct relying_party *rp, size_t source)
+enum cause habits_snapshot_cause(const struct relying_party *rp, size_t source)
 {
     const struct held_source *held = held_of(rp, source);
     if (!published_of(rp->setup)->protocol->has_sessions || held->cache == NULL)
-        return SNAPSHOT_NOT_TAKEN;
+        return CAUSE_NONE;
     if (held->has_failed && rp->setup->client->profile.forgets_session)
-        return SNAPSHOT_SESSION_FORGOTTEN;
+        return CAUSE_SESSION_FORGOTTEN;
     return held->timers.snapshot_due_ns > 0 && held->timers.snapshot_due_ns <= rp->poll_start_ns
-               ? SNAPSHOT_AT_RANDOM
-               : SNAPSHOT_NOT_TAKEN;
+               ? CAUSE_AT_RANDOM
+               : CAUSE_NONE;
 }
 
 int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source)

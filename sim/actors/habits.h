@@ -17,7 +17,7 @@ int64_t habits_next_poll_ns(const struct relying_party *rp);
 bool habits_is_due(const struct relying_party *rp, size_t source);
 
 /* Why it is to take a source's snapshot in the poll in hand, if at all. */
-enum snapshot_cause habits_snapshot_cause(const struct relying_party *rp, size_t source);
+enum cause habits_snapshot_cause(const struct relying_party *rp, size_t source);
 /* How long RRDP must have failed for a source before it falls back. */
 int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source);
 

@@ -23,7 +23,7 @@ void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer
     poll->sooner_ns = MAX_OF(poll->sooner_ns, transfer->setup.sync->pace.sooner_ns);
     poll->later_ns = MAX_OF(poll->later_ns, transfer->setup.sync->pace.later_ns);
     poll->timeout_share = fmax(poll->timeout_share, transfer->timeout_share);
-    poll->refusals += transfer->setup.refusal != LIMIT_NONE;
+    poll->refusals += transfer->setup.refusal != CAUSE_NONE;
     if (detours.faults > 0 && detours.asked_second_relay)
         poll->recovery = MAX_OF(poll->recovery, RECOVERY_SECOND_RELAY);
     else if (detours.faults > 0 && detours.snapshot_fallbacks > 0)
@@ -38,7 +38,7 @@ void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer
 
 void poll_take_gravest(struct poll_result *poll, const struct poll_result *other)
 {
-    if (poll->is_wrong || !(other->is_wrong || other->limit > poll->limit))
+    if (poll->is_wrong || !(other->is_wrong || cause_is_graver(other->limit, poll->limit)))
         return;
     poll->is_wrong = other->is_wrong;
     poll->limit = other->limit;
@@ -80,7 +80,7 @@ struct cost poll_waste(const struct poll_result *poll, struct cost faultless)
 const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct protocol *protocol,
                                     const struct fault *fault)
 {
-    if (!limit_is_emulated(poll->limit))
+    if (!poll_limit_is_emulated(poll))
         return "a client's limits, and outages, are only simulated; use --mode sim";
     if (poll->has_staggered_retry)
         return "the time of a retry or fallback among several repositories is only simulated; use "

@@ -39,7 +39,7 @@ struct poll_result {
     /* On a link, one of several repositories was tried again while the others went on. */
     bool has_staggered_retry;
     enum recovery recovery;
-    enum limit limit;    /* the gravest that it met, even if a fallback made up for it */
+    enum cause limit;    /* the gravest that it met, even if a fallback made up for it */
     struct error reason; /* why it is wrong, or else what that limit was */
 };
 
@@ -58,3 +58,9 @@ struct cost poll_waste(const struct poll_result *poll, struct cost faultless);
 /* Why real sockets could not run such a poll; NULL if they could. */
 const char *poll_cannot_be_emulated(const struct poll_result *poll, const struct protocol *protocol,
                                     const struct fault *fault);
+
+/* Whether real sockets would meet its limit too, if it met one. */
+static inline bool poll_limit_is_emulated(const struct poll_result *poll)
+{
+    return poll->limit == CAUSE_NONE || cause_has(poll->limit, IS_EMULATED);
+}

@@ -28,19 +28,19 @@ static bool needs_slot(const struct published *published)
 }
 
 /* Takes a slot, if the protocol needs one. Gives why the server refuses instead, if it does. */
-static enum limit connect_to(struct relying_party *rp, const struct published *published,
+static enum cause connect_to(struct relying_party *rp, const struct published *published,
                              struct flow_server *server)
 {
     const struct poll_setup *setup = rp->setup;
     const double slots = floor(server->free_slots + 1e-6);
     if (published->setup.protocol->has_sessions && setup->events != NULL &&
         events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(rp)->now_ns / NS_PER_S))
-        return LIMIT_OUTAGE;
+        return CAUSE_OUTAGE;
     if (!needs_slot(published))
-        return LIMIT_NONE;
+        return CAUSE_NONE;
     if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL)
         setup->observer.on_few_slots(rp, slots);
-    return server_take_slots(server, rp->access.weight) ? LIMIT_NONE : LIMIT_RSYNC_SLOTS;
+    return server_take_slots(server, rp->access.weight) ? CAUSE_NONE : CAUSE_RSYNC_SLOTS;
 }
 
 static void pass_cdn(struct relying_party *rp, struct transfer_setup *replay)
@@ -70,8 +70,8 @@ static bool start_sync(struct relying_party *rp, enum route route,
         .sources = sources,
         .source_count = count,
         .link = setup->link,
-        .own_snapshot_cause = route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index)
-                                                   : SNAPSHOT_NOT_TAKEN};
+        .own_snapshot_cause =
+            route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index) : CAUSE_NONE};
     /* Neither the fallback nor a second relay has faults. */
     const uint32_t attempts = tasks->items[sources[0].index].attempts;
     if (route == ROUTE_USUAL && setup->fault.kind != FAULT_NONE &&
@@ -88,7 +88,7 @@ static bool start_sync(struct relying_party *rp, enum route route,
                                     .server = &setup->servers->items[server],
                                     .on_end = end_transfer};
     replay.refusal = connect_to(rp, service->published, replay.server);
-    replay.sync = replay.refusal != LIMIT_NONE
+    replay.sync = replay.refusal != CAUSE_NONE
                       ? sync_new_refused(service->published, &request)
                       : sync_memo_get(service->memo, &setup->backend, &request, err);
     if (replay.sync == NULL)
@@ -139,8 +139,7 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
             continue;
         }
         const struct sync_source source = {i, rp->caches.of[route].items[i].cache};
-        if (is_joint &&
-            (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == SNAPSHOT_NOT_TAKEN))
+        if (is_joint && (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == CAUSE_NONE))
             ARRAY_PUSH(&joint, source);
         else if (is_joint || task->state == TASK_SLEEPING || has_turn(rp, tasks, published, i))
             ok = start_sync(rp, route, &source, 1, err);
@@ -190,7 +189,7 @@ static bool advance_poll(struct timer *timer, struct error *err)
 
 static void drop_transfer(struct transfer *transfer)
 {
-    if (needs_slot(transfer->setup.published) && transfer->setup.refusal == LIMIT_NONE)
+    if (needs_slot(transfer->setup.published) && transfer->setup.refusal == CAUSE_NONE)
         server_return_slots(transfer->setup.server, transfer->setup.access->weight);
     LIST_REMOVE(transfer, siblings);
     transfer_free(transfer);

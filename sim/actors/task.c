@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/actors/habits.h"
+#include "sim/actors/reason.h"
 
 void task_set_state(struct task_list *tasks, struct task *task, enum task_state state)
 {
@@ -116,55 +117,57 @@ static void end_module(struct relying_party *rp, const struct transfer *transfer
         note_arrival(rp, host, transfer->scopes[0].depth, rp->access.engine->now_ns);
 }
 
-/* What left a scope out of date. LIMIT_NONE if nothing did, or if it went wrong by no limit. */
-static enum limit stopping_limit(const struct transfer *transfer, size_t scope)
+/* What left a scope out of date. CAUSE_NONE if nothing did, or if it went wrong by no limit. */
+static enum cause stopping_cause(const struct transfer *transfer, size_t scope)
 {
     const struct sync *sync = transfer->setup.sync;
-    if (transfer->setup.refusal != LIMIT_NONE || transfer->scopes[scope].cut_by != LIMIT_NONE)
-        return MAX_OF(transfer->setup.refusal, transfer->scopes[scope].cut_by);
+    if (transfer->scopes[scope].cut_by != CAUSE_NONE)
+        return transfer->scopes[scope].cut_by;
+    if (transfer->setup.refusal != CAUSE_NONE)
+        return transfer->setup.refusal;
     if (sync->scopes[scope].ending == SYNC_SUCCEEDED)
-        return LIMIT_NONE;
+        return CAUSE_NONE;
     if (sync->result.detours.oversized_bytes > 0)
-        return LIMIT_MAX_RRDP_FILE;
+        return CAUSE_MAX_RRDP_FILE;
     if (sync->result.detours.refused_object)
-        return LIMIT_MAX_OBJECT;
+        return CAUSE_MAX_OBJECT;
     if (sync->result.detours.ignored_manifest != NULL && !sync->result.outcome.failed)
-        return LIMIT_MANIFEST_NUMBER;
-    return sync->result.outcome.is_set_back ? LIMIT_FAULT : LIMIT_NONE;
+        return CAUSE_MANIFEST_NUMBER;
+    return sync->result.outcome.is_set_back ? CAUSE_FAULT : CAUSE_NONE;
 }
 
-static void note_limit(struct relying_party *rp, const struct transfer *transfer, size_t scope,
-                       enum limit limit)
+static void note_cause(struct relying_party *rp, const struct transfer *transfer, size_t scope,
+                       enum cause cause)
 {
     struct poll_result *result = &rp->result;
-    if (result->is_wrong || limit <= result->limit)
+    if (result->is_wrong || !cause_is_graver(cause, result->limit))
         return;
-    result->limit = limit;
-    limit_explain(limit, transfer->setup.published, rp->setup->client, transfer->setup.sync, scope,
+    result->limit = cause;
+    explain_scope(cause, transfer->setup.published, rp->setup->client, transfer->setup.sync, scope,
                   &result->reason);
 }
 
 static bool is_worth_a_retry(const struct relying_party *rp, const struct protocol *protocol,
-                             enum limit limit)
+                             enum cause cause)
 {
     const enum fault_kind fault = rp->setup->fault.kind;
     if (protocol->family == FAMILY_RRDP && rp->setup->client->profile.retries_only_transient)
-        return limit == LIMIT_TIMEOUT || limit == LIMIT_MIN_RATE ||
-               (limit == LIMIT_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
-    return limit >= LIMIT_RSYNC_SLOTS && limit <= LIMIT_FAULT;
+        return cause_has(cause, IS_TRANSIENT) ||
+               (cause == CAUSE_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
+    return cause_has(cause, IS_RETRIED);
 }
 
 /* Puts a task to sleep until its next attempt, if it has one left. */
 static bool retries(struct relying_party *rp, enum route route, struct task *task,
-                    const struct transfer *transfer, enum limit limit)
+                    const struct transfer *transfer, enum cause cause)
 {
     const struct client_profile *profile = &rp->setup->client->profile;
     /* An Erik client does not wait to retry: it starts again, once, at the second relay. */
     const bool has_second_relay = transfer->setup.published->setup.protocol->second_host != NULL;
-    if (!is_worth_a_retry(rp, transfer->setup.published->setup.protocol, limit) ||
+    if (!is_worth_a_retry(rp, transfer->setup.published->setup.protocol, cause) ||
         task->attempts > (has_second_relay ? 1 : profile->retries))
         return false;
-    if (limit == LIMIT_FAULT)
+    if (cause == CAUSE_FAULT)
         rp->result.recovery =
             MAX_OF(rp->result.recovery, has_second_relay ? RECOVERY_SECOND_RELAY : RECOVERY_RETRY);
     if (!has_second_relay)
@@ -184,21 +187,21 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     struct task *task = &rp->tasks[route].items[source];
     struct held_source *held = &rp->caches.of[route].items[source];
     struct poll_result *result = &rp->result;
-    const enum limit limit = stopping_limit(transfer, index);
-    const bool was_cut = transfer->scopes[index].cut_by != LIMIT_NONE;
+    const enum cause cause = stopping_cause(transfer, index);
+    const bool was_cut = transfer->scopes[index].cut_by != CAUSE_NONE;
     const bool has_arrived = !was_cut && scope->ending == SYNC_SUCCEEDED;
-    const bool knows_it_failed = limit != LIMIT_NONE && (was_cut || scope->ending == SYNC_GAVE_UP);
+    const bool knows_it_failed = cause != CAUSE_NONE && (was_cut || scope->ending == SYNC_GAVE_UP);
 
     cache_replace(&held->cache, was_cut ? transfer->scopes[index].kept : scope->after);
     if (!knows_it_failed || (route == ROUTE_FALLBACK && held->cache != scope->from.cache))
         held->worked_ns = rp->poll_start_ns;
-    note_limit(rp, transfer, index, limit);
-    if (!has_arrived && limit == LIMIT_NONE && !result->is_wrong) {
+    note_cause(rp, transfer, index, cause);
+    if (!has_arrived && cause == CAUSE_NONE && !result->is_wrong) {
         result->is_wrong = true;
         result->reason = sync->result.outcome.reason;
     }
     task->attempts++;
-    if (knows_it_failed && retries(rp, route, task, transfer, limit))
+    if (knows_it_failed && retries(rp, route, task, transfer, cause))
         return true;
     task_set_state(&rp->tasks[route], task, TASK_DONE);
     if (route == ROUTE_USUAL)
@@ -206,7 +209,7 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source))
         return fall_back(rp, source, err);
     result->failed |= !has_arrived;
-    result->is_behind |= limit == LIMIT_FAULT;
+    result->is_behind |= cause == CAUSE_FAULT;
     if (route == ROUTE_FALLBACK)
         end_module(rp, transfer, source, has_arrived);
     else if (has_arrived)
@@ -220,14 +223,14 @@ static void check_objects(struct relying_party *rp, const struct transfer *trans
     const struct inventory *needed = &transfer->setup.sync->result.contents.needed;
     const uint64_t most_bytes = transfer->setup.settings->max_object_bytes;
     const uint64_t most_entries = rp->setup->client->profile.max_manifest_entries;
-    enum limit limit = most_entries > 0 && needed->most_entries > most_entries
-                           ? LIMIT_MAX_MANIFEST_ENTRIES
-                           : LIMIT_NONE;
+    enum cause cause = most_entries > 0 && needed->most_entries > most_entries
+                           ? CAUSE_MAX_MANIFEST_ENTRIES
+                           : CAUSE_NONE;
     if (most_bytes > 0 && needed->largest != NULL && needed->largest->size > most_bytes)
-        limit = LIMIT_MAX_OBJECT;
-    if (limit == LIMIT_NONE || stopping_limit(transfer, 0) != LIMIT_NONE)
+        cause = CAUSE_MAX_OBJECT;
+    if (cause == CAUSE_NONE || stopping_cause(transfer, 0) != CAUSE_NONE)
         return;
-    note_limit(rp, transfer, 0, limit);
+    note_cause(rp, transfer, 0, cause);
     rp->result.failed = true;
 }
 
@@ -238,14 +241,14 @@ bool tasks_conclude(struct relying_party *rp, const struct transfer *transfer, s
                                  ? ROUTE_USUAL
                                  : ROUTE_FALLBACK;
     const struct ledger ledger = transfer_ledger(transfer);
-    const bool was_served = transfer->setup.refusal == LIMIT_NONE;
+    const bool was_served = transfer->setup.refusal == CAUSE_NONE;
     const bool is_fruitless = sync->result.outcome.is_fruitless;
     struct poll_result *result = &rp->result;
     poll_add_transfer(result, transfer, &ledger,
                       was_served &&
                           !rp->tasks[route].items[sync->scopes[0].from.index].has_contents);
     result->waste.bytes += is_fruitless ? (double)ledger_wire_bytes(&ledger) : 0;
-    note_limit(rp, transfer, 0, limit_of_snapshot(sync->result.detours.snapshot_cause));
+    note_cause(rp, transfer, 0, sync->result.detours.snapshot_cause);
 
     check_objects(rp, transfer);
     for (size_t i = 0; i < sync->scope_count; i++) {

@@ -131,7 +131,7 @@ void transfer_resume(struct transfer *transfer)
               &(struct flow_setup){
                   .link = setup->access,
                   .server = setup->server,
-                  .connections = setup->refusal == LIMIT_NONE ? (double)at_once : 0,
+                  .connections = setup->refusal == CAUSE_NONE ? (double)at_once : 0,
                   .requests_per_byte =
                       (double)ledger->requests / fmax((double)traffic_wire_bytes(&ledger->down), 1),
                   .on_sent = take_stretch});
@@ -163,7 +163,7 @@ static void look_at_rates(struct transfer *transfer, struct sync_moment moment)
             8 * (pace_step_bytes_at(&steps[i], moment.ns) -
                  pace_step_bytes_at(&steps[i], earlier_ns)) <
                 settings->min_rate_bps * SLOW_TRANSFER_S)
-            transfer->scopes[exchange->scope].cut_by = LIMIT_MIN_RATE;
+            transfer->scopes[exchange->scope].cut_by = CAUSE_MIN_RATE;
     }
 }
 
@@ -234,8 +234,8 @@ static bool watch(struct timer *timer, struct error *err)
             time_from_open_request(scope, moment, now_ns);
         if (setup->settings->timeout_s > 0 &&
             scope->timed_from_ns + setup->settings->timeout_s * NS_PER_S <= now_ns)
-            scope->cut_by = LIMIT_TIMEOUT;
-        if (scope->cut_by == LIMIT_NONE)
+            scope->cut_by = CAUSE_TIMEOUT;
+        if (scope->cut_by == CAUSE_NONE)
             continue;
         const struct pace_scope span = pace_of_scope(moment.pace, i);
         const int64_t spent_ns = now_ns - scope->started_ns;

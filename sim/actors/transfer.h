@@ -7,7 +7,7 @@
 
 #include "netem/model/flow.h"
 #include "sim/actors/cdn.h"
-#include "sim/actors/limit.h"
+#include "sim/sync/sync.h"
 
 struct transfer;
 
@@ -20,9 +20,9 @@ struct transfer_setup {
     const struct protocol_settings *settings;
     struct access_link *access;
     struct flow_server *server;
-    /* Why the server turned it away, or LIMIT_NONE. A refusal adds nothing to its open connections.
+    /* Why the server turned it away, or CAUSE_NONE. A refusal adds nothing to its open connections.
      */
-    enum limit refusal;
+    enum cause refusal;
     struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);
@@ -34,7 +34,7 @@ struct transfer_scope {
     size_t timed_step;     /* of the pace, if the timeout is for each request */
     int64_t ended_ns;
     uint32_t depth; /* of the step that it brings news of */
-    enum limit cut_by;
+    enum cause cut_by;
     struct cache *kept; /* if it was cut off */
 };
 

@@ -10,7 +10,7 @@ static void note_utilisation(struct verdict *verdict, double utilisation, const 
     verdict->nearest_limit = limit;
 }
 
-static void note_object_utilisation(struct verdict *verdict, double utilisation, enum limit limit)
+static void note_object_utilisation(struct verdict *verdict, double utilisation, enum cause limit)
 {
     if (utilisation <= verdict->object_utilisation)
         return;
@@ -27,17 +27,17 @@ void verdict_add_cold_start(struct verdict *verdict, const struct client_kind *c
         verdict->cold_start_reason = poll->reason;
     verdict->cold_start = MAX_OF(verdict->cold_start, outcome);
     verdict->cold_start_ms = fmax(verdict->cold_start_ms, poll->cycle_ms);
-    note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
+    note_utilisation(verdict, poll->timeout_share, cause_name(CAUSE_TIMEOUT));
     const struct client_profile *profile = &client->profile;
     const struct inventory *published = &poll->contents.published;
     if (profile->max_object_bytes > 0 && published->largest != NULL)
         note_object_utilisation(verdict,
                                 published->largest->size / (double)profile->max_object_bytes,
-                                LIMIT_MAX_OBJECT);
+                                CAUSE_MAX_OBJECT);
     if (profile->max_manifest_entries > 0)
         note_object_utilisation(
             verdict, (double)published->most_entries / (double)profile->max_manifest_entries,
-            LIMIT_MAX_MANIFEST_ENTRIES);
+            CAUSE_MAX_MANIFEST_ENTRIES);
 }
 
 void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
@@ -49,7 +49,7 @@ void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
     verdict->cycle_ms = fmax(verdict->cycle_ms, poll->cycle_ms);
     verdict->cycle_utilisation = fmax(verdict->cycle_utilisation, used);
     note_utilisation(verdict, used, has_deadline ? "deadline" : "poll");
-    note_utilisation(verdict, poll->timeout_share, limit_name(LIMIT_TIMEOUT));
+    note_utilisation(verdict, poll->timeout_share, cause_name(CAUSE_TIMEOUT));
 }
 
 void verdict_add_rrdp_file(struct verdict *verdict, const struct client_kind *client,
@@ -57,7 +57,7 @@ void verdict_add_rrdp_file(struct verdict *verdict, const struct client_kind *cl
 {
     const uint64_t cap = client->profile.rules.most_file_bytes;
     if (cap > 0)
-        note_utilisation(verdict, (double)bytes / (double)cap, limit_name(LIMIT_MAX_RRDP_FILE));
+        note_utilisation(verdict, (double)bytes / (double)cap, cause_name(CAUSE_MAX_RRDP_FILE));
 }
 
 static void record_break(const struct verdict *verdict, struct record *record)
@@ -71,7 +71,7 @@ static void record_break(const struct verdict *verdict, struct record *record)
         verdict->object_utilisation > 0 ? fmin(scale, 1) / verdict->object_utilisation : INFINITY;
     if (object_breaks_at < breaks_at && (!is_scaled || object_breaks_at < 1)) {
         breaks_at = object_breaks_at;
-        limit = limit_name(verdict->object_limit);
+        limit = cause_name(verdict->object_limit);
     }
     if (limit == NULL)
         return;

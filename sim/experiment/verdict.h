@@ -23,7 +23,7 @@ struct verdict {
     double utilisation;
     const char *nearest_limit;
     double object_utilisation; /* apart, since objects do not grow as the rest does */
-    enum limit object_limit;
+    enum cause object_limit;
 };
 
 void verdict_add_cold_start(struct verdict *verdict, const struct client_kind *client,

@@ -107,11 +107,11 @@ static bool note_detours(struct origin *origin, size_t host, const struct http_s
 {
     result->detours.asked_second_relay |= sync->asked_second_relay;
     result->detours.refused_object |= sync->refused_object;
-    if (sync->snapshot_cause != SNAPSHOT_NOT_TAKEN) {
+    if (sync->snapshot_cause != CAUSE_NONE) {
         struct publisher *publisher = origin->site.publishers[0];
         result->detours.snapshot_fallbacks++;
         result->detours.snapshot_cause =
-            sync->snapshot_cause == SNAPSHOT_DELTAS_TOO_OLD && publisher->why_unlisted != NULL
+            sync->snapshot_cause == CAUSE_DELTAS_UNLISTED && publisher->why_unlisted != NULL
                 ? publisher->why_unlisted(publisher, host)
                 : sync->snapshot_cause;
     }

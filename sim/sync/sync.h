@@ -23,8 +23,8 @@ struct sync_request {
     const struct sync_source *sources; /* one or more, by rising index */
     size_t source_count;
     struct fault fault;
-    enum snapshot_cause own_snapshot_cause; /* as in struct client_rules */
-    const struct link *link;                /* NULL: none */
+    enum cause own_snapshot_cause; /* as in struct client_rules */
+    const struct link *link;       /* NULL: none */
 };
 
 /* One source's part in a sync. The sync holds a reference to each of these caches. */
