@@ -1,0 +1,278 @@
+#include "protocols/erik/estimated_client.h"
+
+#include <math.h>
+
+#include "corpus/catalogue/uri.h"
+#include "protocols/erik/erik.h"
+#include "protocols/erik/estimated_reader.h"
+
+struct erik_estimated_client {
+    struct estimated_client client;
+    struct erik_estimated_reader reader;
+    struct body empty_body;
+    struct buf url;
+    size_t source;
+};
+
+struct erik_estimated_fetch {
+    struct request request;
+    struct erik_fetch plan;
+    int status;
+    uint32_t size;
+};
+
+static struct body_part part_of(const struct erik_estimated_client *self, const struct file *file)
+{
+    const struct erik_node *node = erik_node_of(file);
+    if (node == NULL)
+        return body_part_of((struct file_change){.after = file}, file->size);
+    const struct erik_scope *scope = &self->reader.host->scope;
+    return (struct body_part){.change = {.after = file},
+                              .plain_bytes = file->size,
+                              .type = OBJECT_TYPE_COUNT + node->kind,
+                              .name = node->slot != NULL ? (const void *)node->slot : scope,
+                              .issuer = scope};
+}
+
+static bool respond_with_file(struct erik_estimated_client *self, const struct file *file,
+                              struct erik_estimated_fetch *fetch,
+                              struct estimated_response *response, struct error *err)
+{
+    response->resource.id = file->hash;
+    response->resource.modified_s = file->mtime_s;
+    if (response->status != 200)
+        return true;
+    const struct body_part part = part_of(self, file);
+    response->resource.size = fetch->size = file->size;
+    if (part.type < OBJECT_TYPE_COUNT) {
+        response->object = file;
+        fetch->request.object_bytes[part.type] = file->size;
+    }
+    response->sent_bytes = file->size;
+    if (!transfer_may_compress(&self->reader.estimate->trace->options, file->size))
+        return true;
+    return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+}
+
+static bool compress_buffer(const struct erik_estimated_client *self, struct file_set files,
+                            uint64_t plain_bytes, uint64_t *sent_bytes, struct error *err)
+{
+    struct body body = self->empty_body;
+    struct buf plain = {0};
+    const bool is_exact = sampler_affords(body.sampler, plain_bytes);
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const struct body_part part = part_of(self, files.items[i]);
+        if (!object_of(files.items[i])->is_unframed)
+            ok = is_exact ? object_read(files.items[i], &plain, err) : body_add(&body, &part, err);
+    }
+    if (ok && is_exact)
+        body.sent_bytes = compressed_size(body.compressor, buf_span(&plain));
+    *sent_bytes = MIN_OF((uint64_t)llround(body.sent_bytes), plain_bytes);
+    buf_free(&plain);
+    return ok;
+}
+
+/* The walk gets the objects at once, as it does nothing with them before all buffers are over. */
+static bool respond_with_buffer(struct erik_estimated_client *self, struct file_set files,
+                                struct erik_sent_segment *known, struct erik_estimated_fetch *fetch,
+                                struct estimated_response *response, struct error *err)
+{
+    const struct journals *journals = self->reader.estimate->estimator->setup.journals;
+    for (size_t i = 0; i < files.count; i++) {
+        const struct file *file = files.items[i];
+        const struct erik_node *node = erik_node_of(file);
+        if (object_of(file)->is_unframed)
+            continue;
+        response->resource.size += file->size;
+        if (node != NULL) {
+            if (node->slot != NULL)
+                erik_walk_take_buffered(&self->reader.walk, file, true);
+            continue;
+        }
+        fetch->request.object_bytes[object_type_of(file->uri)] += file->size;
+        const bool is_fresh = erik_walk_take_buffered(&self->reader.walk, file, false) != NULL;
+        if (is_fresh && fetch->plan.kind == FETCH_SEGMENT && journals_have_replaced(journals, file))
+            self->reader.estimate->result->detours.obsolete_bytes += file->size;
+    }
+    if (files.count > 0)
+        response->resource.id = files.items[files.count - 1]->hash;
+    response->sent_bytes = response->resource.size;
+    if (estimate_response(self->reader.estimate, self->source, response->resource.size)
+            .compressor == COMPRESSOR_NONE)
+        return true;
+    if (known->start_s != fetch->plan.segment_start_s || known->count != files.count) {
+        *known = (struct erik_sent_segment){.start_s = fetch->plan.segment_start_s};
+        if (!compress_buffer(self, files, response->resource.size, &known->bytes, err))
+            return false;
+        known->count = files.count;
+    }
+    response->sent_bytes = known->bytes;
+    return true;
+}
+
+struct encoded_message {
+    struct object object;
+    struct buf bytes;
+};
+
+static bool render_encoded(const struct object *object, struct buf *out, struct error *err)
+{
+    (void)err;
+    buf_add(out, buf_span(&((const struct encoded_message *)object)->bytes));
+    return true;
+}
+
+static bool respond_with_segment_index(struct erik_estimated_client *self,
+                                       struct estimated_response *response, struct error *err)
+{
+    struct erik_message message = erik_scope_segment_index(&self->reader.host->scope);
+    struct encoded_message encoded = {.object = {.render = render_encoded}};
+    erik_encode(&encoded.bytes, &message);
+    const struct body_part part = {.change = {.after = &encoded.object.file},
+                                   .plain_bytes = encoded.bytes.len,
+                                   .type = OBJECT_TYPE_COUNT + ERIK_SEGMENT_INDEX};
+    response->resource = (struct resource){
+        .size = encoded.bytes.len,
+        .id = digest_of(digest_span(&self->reader.host->scope.index->object.file.hash)),
+        .media_type = ERIK_SEGMENT_INDEX_TYPE,
+        .modified_s = self->reader.host->scope.segment_index_modified_s};
+    const bool ok = body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
+    ARRAY_FREE(&message.entries);
+    buf_free(&encoded.bytes);
+    return ok;
+}
+
+static bool respond(struct estimated_client *client, struct request *request,
+                    struct estimated_response *response, struct error *err)
+{
+    struct erik_estimated_client *self = (struct erik_estimated_client *)client;
+    struct erik_estimated_fetch *fetch = (struct erik_estimated_fetch *)request;
+    const struct erik_scope *scope = &self->reader.host->scope;
+    const struct estimator_setup *setup = &self->reader.estimate->estimator->setup;
+    buf_clear(&self->url);
+    buf_add_text(&self->url, client->sync.setup.url);
+    erik_walk_add_path(&self->url, &self->reader.walk, &fetch->plan);
+    *response = (struct estimated_response){
+        .status = 200,
+        .url = buf_text(&self->url),
+        .resource = {.media_type = ERIK_OCTET_STREAM, .is_immutable = request->hash != NULL}};
+    if (fetch->plan.kind == FETCH_SEGMENT_INDEX)
+        return respond_with_segment_index(self, response, err);
+    if (fetch->plan.kind == FETCH_SNAPSHOT) {
+        const struct file_set files = journals_files(setup->journals, self->source);
+        response->resource.modified_s = scope->modified_s;
+        return respond_with_buffer(self, files, &(struct erik_sent_segment){0}, fetch, response,
+                                   err);
+    }
+    if (fetch->plan.kind == FETCH_SEGMENT) {
+        const struct erik_segment *segment = erik_scope_segment(scope, fetch->plan.segment_start_s);
+        struct erik_sent_segment *known =
+            self->reader.host
+                ->sent_segments[(uint64_t)(segment->start_s / scope->parameters.segment_s) %
+                                scope->parameters.segments];
+        response->resource.modified_s = segment->modified_s;
+        return respond_with_buffer(self, file_list_view(&segment->objects),
+                                   &known[self->empty_body.compressor], fetch, response, err);
+    }
+    const struct file *file = NULL;
+    if (fetch->plan.kind == FETCH_INDEX) {
+        file = scope->index != NULL ? &scope->index->object.file : NULL;
+        response->resource.media_type = ERIK_INDEX_TYPE;
+        response->status =
+            estimate_status(self->reader.estimate,
+                            request->conditions != NULL && scope->index == self->reader.held_index);
+    } else if (fetch->plan.want->purpose == PURPOSE_METADATA) {
+        file = map_get(&self->reader.shown, digest_span(request->hash));
+    } else {
+        file = corpus_find(setup->corpus, request->hash);
+    }
+    fetch->status = response->status = file != NULL ? response->status : 404;
+    return file == NULL || respond_with_file(self, file, fetch, response, err);
+}
+
+static bool advance(struct erik_estimated_client *self, const struct erik_estimated_fetch *fetch,
+                    struct error *err)
+{
+    struct erik_walk *walk = &self->reader.walk;
+    const struct erik_scope *scope = &self->reader.host->scope;
+    if (fetch->plan.kind == FETCH_INDEX && fetch->status != 200)
+        return erik_walk_compare(walk, false, err);
+    if (fetch->plan.kind == FETCH_INDEX) {
+        walk->index.time_s = scope->index->time_s;
+        return erik_walk_take_index(
+            walk, &scope->index->object.file, scope->index->children.count,
+            self->reader.held_index != NULL || self->reader.from->kept.count > 0, err);
+    }
+    if (fetch->plan.kind == FETCH_BY_HASH)
+        return fetch->status == 200
+                   ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
+                   : erik_walk_not_found(walk, fetch->plan.want, err);
+    if (fetch->plan.kind == FETCH_SEGMENT_INDEX) {
+        struct erik_message segments = erik_scope_segment_index(scope);
+        erik_walk_take_segment_index(walk, &segments);
+        ARRAY_FREE(&segments.entries);
+    }
+    return erik_walk_end_prefetch(walk, err);
+}
+
+static void take_end(struct http_sync *sync, struct request *request, const char *failure)
+{
+    struct error err;
+    if (failure != NULL)
+        error_set(&err, "%s", failure);
+    if (failure != NULL || !advance((struct erik_estimated_client *)sync,
+                                    (struct erik_estimated_fetch *)request, &err))
+        http_sync_fail(sync, &err);
+    free(request);
+}
+
+static struct request *next_request(struct http_sync *sync)
+{
+    struct erik_estimated_client *self = (struct erik_estimated_client *)sync;
+    struct erik_fetch next;
+    if (!erik_walk_next(&self->reader.walk, &next))
+        return NULL;
+    struct erik_estimated_fetch *fetch = xmalloc(sizeof *fetch);
+    /* The answer comes a window of requests later, and the look-up would wait for memory. */
+    if (next.want != NULL)
+        file_index_prefetch(&self->reader.estimate->estimator->setup.corpus->by_hash,
+                            &next.want->hash);
+    const bool is_conditional = next.kind == FETCH_INDEX && self->reader.held_index != NULL &&
+                                self->reader.from->kept.count == 0;
+    *fetch = (struct erik_estimated_fetch){
+        .request = {.url = sync->setup.url,
+                    .conditions = is_conditional ? &self->reader.walk.held.conditions : NULL,
+                    .hash = next.want != NULL ? &next.want->hash : NULL,
+                    .prerequisite = next.prerequisite},
+        .plan = next};
+    return &fetch->request;
+}
+
+static void client_free(struct http_sync *sync)
+{
+    struct erik_estimated_client *self = (struct erik_estimated_client *)sync;
+    erik_estimated_reader_free(&self->reader);
+    buf_free(&self->url);
+    free(self);
+}
+
+struct estimated_client *erik_estimated_client_new(const struct estimate *estimate, size_t source,
+                                                   const struct cache_position *from,
+                                                   struct erik_estimated_host *host,
+                                                   const char *base_url,
+                                                   enum erik_strategy strategy)
+{
+    static const struct http_sync_ops ops = {
+        .next_request = next_request, .take_end = take_end, .free = client_free};
+    const struct sync_setup setup = {.url = base_url,
+                                     .rules.compression = estimate->rules->compression};
+    struct erik_estimated_client *self = xmalloc(sizeof *self);
+    *self = (struct erik_estimated_client){
+        .client = {.sync = {.ops = &ops, .setup = setup}, .respond = respond},
+        .reader = {.estimate = estimate, .from = from, .host = host},
+        .source = source,
+        .empty_body = estimate_body(estimate, source)};
+    erik_estimated_reader_begin(&self->reader, &self->client.sync, strategy);
+    return &self->client;
+}

@@ -1,0 +1,42 @@
+/* What an estimator knows of one host: the real relay's tree, and enough of its past. */
+#pragma once
+
+#include "corpus/ca/product.h"
+#include "protocols/erik/scope.h"
+#include "protocols/estimate/estimator.h"
+
+struct erik_past_index {
+    uint32_t depth;                /* from which on it stood */
+    const struct erik_node *index; /* NULL if there was none */
+};
+
+/* What compression made of a segment, when it had so many objects. */
+struct erik_sent_segment {
+    int64_t start_s;
+    size_t count;
+    uint64_t bytes;
+};
+
+struct erik_estimated_host {
+    struct erik_scope scope;
+    ARRAY(struct erik_past_index) indexes;
+    struct erik_sent_segment (
+        *sent_segments)[COMPRESSOR_COUNT]; /* a ring, as long as the scope's */
+    /* Only a real repository has files that no manifest lists, or that are listed and absent. */
+    struct file_list incomplete_manifests;
+    struct journal_stamp reach_stamp;
+    uint64_t unreachable_objects;
+    uint64_t unreachable_bytes;
+};
+
+/* The files that a manifest lists; none for NULL. */
+static inline struct file_set erik_files_of(const struct file *manifest)
+{
+    return manifest != NULL ? ((const struct issued_manifest *)manifest)->files
+                            : (struct file_set){0};
+}
+
+static inline bool erik_is_absent(const struct file *listed)
+{
+    return product_of(listed)->kind == PRODUCT_ABSENT;
+}
