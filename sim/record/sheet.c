@@ -93,8 +93,7 @@ bool value_of_json(const json_t *json, enum value_kind kind, struct value *value
 
 struct value *sheet_add_row(struct sheet *sheet, const struct value *row)
 {
-    struct value *copy =
-        arena_alloc(&sheet->arena, sheet->column_count + sheet->spare_count, sizeof *row);
+    struct value *copy = arena_alloc(&sheet->arena, sheet->column_count, sizeof *row);
     struct buf text = {0};
     for (size_t i = 0; i < sheet->column_count; i++) {
         copy[i] = row[i];

@@ -13,12 +13,14 @@ enum value_kind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_FLAG 
 /* `{0}` is null. Text is borrowed. */
 struct value {
     enum value_kind kind;
+    uint32_t samples; /* that it is the mean of; 0 if it is no mean */
     union {
         uint64_t integer;
         double real;
         const char *text;
         bool flag;
     };
+    double margin; /* of a mean: half the width of its 95% confidence interval, if it has one */
 };
 
 static inline struct value value_integer(uint64_t integer)
@@ -70,7 +72,6 @@ struct column {
 struct sheet {
     const struct column *columns;
     size_t column_count;
-    size_t spare_count; /* of null values after each row, which no format shows */
     ARRAY(struct value *) rows;
     struct arena arena;
 };

@@ -84,8 +84,8 @@ static void cross_pair(const struct rows *rows, const struct values *xs, struct 
         if (a == NULL || b == NULL || row_delivers_less(a) != row_delivers_less(b))
             continue;
         const struct point point = {value_number(xs->items[i]), value_number(a[found.measure]),
-                                    value_number(b[found.measure]), row_margin(a, found.measure),
-                                    row_margin(b, found.measure)};
+                                    value_number(b[found.measure]), a[found.measure].margin,
+                                    b[found.measure].margin};
         const int leads = leader_at(point);
         ARRAY_PUSH(&points, point);
         if (leads * leader < 0) {

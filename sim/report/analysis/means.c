@@ -5,32 +5,12 @@
 #include "base/statistics.h"
 #include "sim/record/nested_rows.h"
 
-/* A row's spare values hold the count of samples, and then the margin of each of these. */
-static const enum field with_margins[] = {
-    FIELD_WIRE_BYTES,     FIELD_PAYLOAD_BYTES,        FIELD_TIME_MS,      FIELD_REQUESTS,
-    FIELD_DELAY_MEDIAN_S, FIELD_DELAY_P95_S,          FIELD_ORIGIN_BYTES, FIELD_SERVER_EGRESS_BYTES,
-    FIELD_SERVER_P95_BPS, FIELD_MONTHLY_EGRESS_BYTES, FIELD_MONTHLY_COST, FIELD_MONTHLY_REQUESTS};
-enum { SAMPLE_COUNT = FIELD_COUNT, FIRST_MARGIN };
-_Static_assert(1 + COUNT_OF(with_margins) <= RECORD_SPARE_VALUES, "each margin has a place");
-
-/* 0 for a figure that has no margin. */
-static size_t margin_place(enum field field)
-{
-    for (size_t i = 0; i < COUNT_OF(with_margins); i++) {
-        if (with_margins[i] == field)
-            return FIRST_MARGIN + i;
-    }
-    return 0;
-}
-
-bool field_has_margin(enum field field)
-{
-    return margin_place(field) > 0;
-}
-
 uint64_t row_sample_count(const struct value *row)
 {
-    return row[SAMPLE_COUNT].integer;
+    uint32_t most = 0;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        most = MAX_OF(most, row[field].samples);
+    return most;
 }
 
 bool row_is_mean(const struct value *row)
@@ -38,14 +18,9 @@ bool row_is_mean(const struct value *row)
     return row_sample_count(row) > 1;
 }
 
-double row_margin(const struct value *row, enum field field)
-{
-    return margin_place(field) > 0 ? value_number(row[margin_place(field)]) : 0;
-}
-
 bool rows_overlap(const struct value *a, const struct value *b, enum field field)
 {
-    const double margins = row_margin(a, field) + row_margin(b, field);
+    const double margins = a[field].margin + b[field].margin;
     return margins > 0 && fabs(value_number(a[field]) - value_number(b[field])) <= margins;
 }
 
@@ -91,10 +66,10 @@ static const struct value *worst_of(const struct rows *samples)
 static bool is_averaged(enum field field)
 {
     const struct column *column = record_column(field);
-    return field >= FIELD_OUTCOME &&
+    const enum over_seeds rule = field_traits(field)->over_seeds;
+    return column->role != COLUMN_AXIS &&
            (column->kind == VALUE_INTEGER || column->kind == VALUE_REAL) &&
-           (field < FIELD_COLD_START || field > FIELD_BREAKS_AT_SCALE_MAX) &&
-           field != FIELD_TIME_MIN_MS && field != FIELD_TIME_MAX_MS;
+           (rule == SEEDS_MEAN || rule == SEEDS_MEAN_ROUNDED_UP);
 }
 
 /* A record's time is the median of its repeats, but an interval is of their mean. */
@@ -115,31 +90,14 @@ static void set_mean(struct value *mean, const struct rows *samples, enum field 
     }
     if (moments.count == 0)
         return;
-    /* Rounding must not hide the one seed that left a file out of reach. */
+    const struct field_traits *traits = field_traits(field);
     const double whole =
-        field == FIELD_UNREACHABLE_OBJECTS ? ceil(moments.mean) : round(moments.mean);
+        traits->over_seeds == SEEDS_MEAN_ROUNDED_UP ? ceil(moments.mean) : round(moments.mean);
     mean[field] = record_column(field)->kind == VALUE_REAL ? value_real(moments.mean)
                                                            : value_integer((uint64_t)whole);
-    if (margin_place(field) > 0)
-        mean[margin_place(field)] =
-            value_real(margin_of_mean(sqrt(moments_variance(&moments)), moments.count));
-}
-
-/* Makes `least` and `most` span every sample's range, or its figure if it has no range. */
-static void set_range(struct value *mean, const struct rows *samples, enum field figure,
-                      enum field least, enum field most)
-{
-    for (size_t i = 0; i < samples->count; i++) {
-        const struct value *row = samples->items[i];
-        const struct value low = row[row[least].kind != VALUE_NULL ? least : figure];
-        const struct value high = row[row[most].kind != VALUE_NULL ? most : figure];
-        if (low.kind == VALUE_NULL)
-            continue;
-        if (mean[least].kind == VALUE_NULL || value_number(low) < value_number(mean[least]))
-            mean[least] = low;
-        if (mean[most].kind == VALUE_NULL || value_number(high) > value_number(mean[most]))
-            mean[most] = high;
-    }
+    mean[field].samples = (uint32_t)moments.count;
+    if (traits->has_margin)
+        mean[field].margin = margin_of_mean(sqrt(moments_variance(&moments)), moments.count);
 }
 
 static void set_means(struct value *mean, const struct rows *samples)
@@ -150,16 +108,12 @@ static void set_means(struct value *mean, const struct rows *samples)
     }
     if (samples->count == 1) {
         const uint64_t repeats = mean[FIELD_REPEAT].integer;
-        mean[SAMPLE_COUNT] = value_integer(repeats);
-        mean[margin_place(FIELD_TIME_MS)] =
-            value_real(margin_of_mean(value_number(mean[FIELD_TIME_SD_MS]), repeats));
+        mean[FIELD_TIME_MS].samples = (uint32_t)repeats;
+        mean[FIELD_TIME_MS].margin = margin_of_mean(value_number(mean[FIELD_TIME_SD_MS]), repeats);
         return;
     }
-    mean[SAMPLE_COUNT] = value_integer(samples->count);
-    set_range(mean, samples, FIELD_TIME_MS, FIELD_TIME_MIN_MS, FIELD_TIME_MAX_MS);
-    set_range(mean, samples, FIELD_HEADROOM, FIELD_HEADROOM_MIN, FIELD_HEADROOM_MAX);
-    set_range(mean, samples, FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN,
-              FIELD_BREAKS_AT_SCALE_MAX);
+    for (size_t i = 0; i < samples->count; i++)
+        record_widen_ranges(mean, samples->items[i]);
 }
 
 static const struct value *mean_of(const struct rows *samples, struct sheet *store)

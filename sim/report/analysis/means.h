@@ -20,8 +20,5 @@ struct rows rows_means(const struct rows *rows, struct sheet *store);
 /* How many seeds, or else repeats, a row's means are of; 0 for a single run. */
 uint64_t row_sample_count(const struct value *row);
 bool row_is_mean(const struct value *row);
-bool field_has_margin(enum field field);
-/* Half the width of a figure's interval; 0 if it has none. */
-double row_margin(const struct value *row, enum field field);
 /* Whether two rows' intervals of a figure overlap. Exact figures never do. */
 bool rows_overlap(const struct value *a, const struct value *b, enum field field);

@@ -6,6 +6,14 @@
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
 
+void fields_set_topic(struct fields *fields, enum field_topic topic, bool has)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (field_traits(field)->topic == topic)
+            fields->has[field] = has;
+    }
+}
+
 void rows_of_sheet(const struct sheet *records, struct rows *rows)
 {
     for (size_t i = 0; i < records->rows.count; i++)

@@ -9,6 +9,8 @@ struct fields {
     bool has[FIELD_COUNT];
 };
 
+void fields_set_topic(struct fields *fields, enum field_topic topic, bool has);
+
 /* Borrowed rows of a sheet of records. */
 struct rows {
     ARRAY_MEMBERS(const struct value *);

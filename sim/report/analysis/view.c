@@ -12,9 +12,10 @@ static bool bytes_depend_on_link(const struct value *row)
 static struct view open_view(const struct rows *all, enum field measure)
 {
     struct fields axes = rows_free_axes(all);
-    const bool ignores_links = measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link);
-    for (enum field field = FIELD_LINK; ignores_links && field <= FIELD_SEND_BUFFER_BYTES; field++)
-        axes.has[field] = false;
+    if (measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link)) {
+        fields_set_topic(&axes, TOPIC_LINK, false);
+        fields_set_topic(&axes, TOPIC_TCP, false);
+    }
     struct view view = {.measure = measure, .axes = axes};
     axes.has[FIELD_PROTOCOL] = true;
     struct rows firsts = rows_distinct(all, &axes);

@@ -47,9 +47,10 @@ static struct fields with_essentials(const struct view *view, struct fields fiel
     fields.has[FIELD_CLIENT_MIX] |= !view->axes.has[FIELD_CLIENT_MIX];
     fields.has[FIELD_CLIENT] |= !view->axes.has[FIELD_CLIENT] &&
                                 !value_is(rows_first(&view->rows, FIELD_CLIENT), CLIENT_IDEAL);
-    for (enum field field = FIELD_RTT_MS; view->measure == FIELD_TIME_MS && field <= FIELD_RATE_BPS;
-         field++)
-        fields.has[field] |= !view->axes.has[field] && !view->axes.has[FIELD_LINK];
+    if (view->measure == FIELD_TIME_MS && !view->axes.has[FIELD_LINK]) {
+        fields.has[FIELD_RTT_MS] |= !view->axes.has[FIELD_RTT_MS];
+        fields.has[FIELD_RATE_BPS] |= !view->axes.has[FIELD_RATE_BPS];
+    }
     return fields;
 }
 

@@ -35,8 +35,7 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     double most = 0;
     for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
-        most =
-            fmax(most, row_is_ok(row) ? value_number(row[measure]) + row_margin(row, measure) : 0);
+        most = fmax(most, row_is_ok(row) ? value_number(row[measure]) + row[measure].margin : 0);
     }
     const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
     struct canvas canvas =
@@ -46,8 +45,8 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
         const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
-        const double least_x = scale_position(&scale, fmax(number - row_margin(row, measure), 0));
-        const double most_x = scale_position(&scale, number + row_margin(row, measure));
+        const double least_x = scale_position(&scale, fmax(number - row[measure].margin, 0));
+        const double most_x = scale_position(&scale, number + row[measure].margin);
         const struct short_text label = quantity_format(quantity, number);
         start_bar(&canvas, row, labels, &last_case);
         canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
@@ -57,7 +56,7 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
         canvas_text(&canvas, most_x + 5, canvas.y, "start",
                     row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
     }
-    canvas_scale(&canvas, &scale, quantity, phrase_field(measure));
+    canvas_scale(&canvas, &scale, quantity, field_words(measure));
     canvas_caveats(&canvas, rows);
     figures.has[measure] = true;
     canvas_data(&canvas, rows, figures);
@@ -95,8 +94,7 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
     canvas_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
     canvas_caveats(&canvas, rows);
     struct fields figures = {.has = {[FIELD_WIRE_BYTES] = true, [FIELD_PAYLOAD_BYTES] = true}};
-    for (enum field field = FIELD_PAYLOAD_ROA; field <= FIELD_PAYLOAD_METADATA; field++)
-        figures.has[field] = true;
+    fields_set_topic(&figures, TOPIC_PURPOSES, true);
     canvas_data(&canvas, rows, figures);
     canvas_finish(&canvas, "parts", charts);
     buf_free(&last_case);

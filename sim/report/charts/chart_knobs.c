@@ -20,7 +20,7 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
 {
     const double before = value_number(baseline[measure]);
     const double figure = row_is_ok(row) ? value_number(row[measure]) : before;
-    const double margin = row_margin(row, measure);
+    const double margin = row[measure].margin;
     const double origin = scale_position(scale, 1);
     const double end = position_of(scale, figure, before);
     struct buf label = {0};
@@ -61,7 +61,7 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
     struct canvas canvas = canvas_start("What each knob saves", baseline, &named);
     for (size_t i = 1; i < rows->count; i++)
         draw_knob(&canvas, &scale, rows->items[i], baseline, measure);
-    buf_printf(&axis, "%s, as a share of the baseline's", phrase_field(measure));
+    buf_printf(&axis, "%s, as a share of the baseline's", field_words(measure));
     canvas_scale(&canvas, &scale, QUANTITY_SHARE, buf_text(&axis));
     canvas_caveats(&canvas, rows);
     figures.has[measure] = true;

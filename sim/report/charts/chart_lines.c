@@ -36,11 +36,11 @@ static double margin_at(const struct plot *plot, struct value protocol, struct v
 {
     const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
     const enum field measure = plot->view->measure;
-    if (row == NULL || row_margin(row, measure) == 0)
+    if (row == NULL || row[measure].margin == 0)
         return 0;
     const double scale =
         plot->is_relative ? (height_at(plot, protocol, x) + 1) / value_number(row[measure]) : 1;
-    return row_margin(row, measure) * scale;
+    return row[measure].margin * scale;
 }
 
 static void find_extent(const struct plot *plot, double *least, double *most)
@@ -98,7 +98,7 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     const struct values *xs = &plot->xs;
     struct buf title = {0};
     buf_printf(&title, "%s%s by %s", phrase_measure(plot->rows->items[0], measure),
-               plot->is_relative ? " above the best," : "", phrase_field(plot->axis));
+               plot->is_relative ? " above the best," : "", field_words(plot->axis));
     buf_add_text(&title, plot->omits_zero ? " (zero not shown)" : "");
     struct canvas canvas = canvas_start(buf_text(&title), plot->rows->items[0], fields);
     canvas_protocol_legend(&canvas, &plot->view->protocols);
@@ -108,10 +108,10 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
         scale_new(value_number(xs->items[0]), value_number(xs->items[xs->count - 1]),
                   values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
         scale_new(is_wide ? least / 1.2 : 0, most * 1.1, is_wide, top + PLOT_HEIGHT, top)};
-    const struct axis_name across = {phrase_field(plot->axis), record_column(plot->axis)->quantity};
+    const struct axis_name across = {field_words(plot->axis), record_column(plot->axis)->quantity};
     if (across.quantity == QUANTITY_PERIOD)
         scale_mark_periods(&scales[0]);
-    const struct axis_name own = {phrase_field(measure), record_column(measure)->quantity};
+    const struct axis_name own = {field_words(measure), record_column(measure)->quantity};
     const struct axis_name gap = {"more than the best protocol", QUANTITY_SHARE};
     canvas_axes(&canvas, scales, across, plot->is_relative ? gap : own);
     for (size_t i = 0; i < plot->view->protocols.count; i++)
@@ -122,7 +122,7 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     canvas_data(&canvas, plot->rows, figures);
     buf_clear(&title);
     buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
-               phrase_field(plot->axis));
+               field_words(plot->axis));
     canvas_finish(&canvas, buf_text(&title), charts);
     buf_free(&title);
 }

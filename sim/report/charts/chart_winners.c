@@ -66,7 +66,7 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
         const double width = (MAP_RIGHT - MAP_LEFT) / (double)xs.count;
         const double height = fmin(30, 300 / (double)ys.count);
         const double gap = fmin(width, height) > 6 ? 1 : 0;
-        canvas_text(&canvas, MAP_LEFT - 6, top - 6, "end", phrase_field(down));
+        canvas_text(&canvas, MAP_LEFT - 6, top - 6, "end", field_words(down));
         for (size_t i = 0; i < cells.count; i++) {
             const struct rows *cell = &cells.items[i];
             draw_cell(&canvas, cell, view->measure,
@@ -82,8 +82,7 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
             draw_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, "middle", across,
                        xs.items[i]);
         canvas.y += SVG_LINE + 2;
-        canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle",
-                    phrase_field(across));
+        canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle", field_words(across));
         if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
             canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
         if (rows_any(rows, row_is_mean))

@@ -1,7 +1,6 @@
 #include "sim/report/output/page.h"
 
 #include "base/text.h"
-#include "sim/report/text/field_words.h"
 #include "sim/report/text/format.h"
 
 enum { MOST_TABLE_ROWS = 5000 };
@@ -35,6 +34,16 @@ static void add_cell(struct buf *out, const struct column *column, struct value 
     buf_free(&text);
 }
 
+static bool is_shown(const struct rows *rows, enum field field)
+{
+    if (field == FIELD_FAILED_POLLS)
+        return rows_any(rows, row_missed_polls);
+    if (field == FIELD_HYPOTHETICAL)
+        return rows_any(rows, row_is_hypothetical);
+    return record_column(field)->role == COLUMN_HEADLINE &&
+           rows_first(rows, field).kind != VALUE_NULL;
+}
+
 /* The axes that vary, the measures that the report is about, and then the other results. */
 static size_t choose_columns(const struct rows *rows, enum field columns[FIELD_COUNT])
 {
@@ -46,15 +55,14 @@ static size_t choose_columns(const struct rows *rows, enum field columns[FIELD_C
         if (is_taken.has[field])
             columns[count++] = field;
     }
-    for (size_t i = 0; i < COUNT_OF(leading) + FIELD_COUNT; i++) {
-        const enum field field =
-            i < COUNT_OF(leading) ? leading[i] : (enum field)(i - COUNT_OF(leading));
-        const bool is_mark = (field == FIELD_FAILED_POLLS && rows_any(rows, row_missed_polls)) ||
-                             (field == FIELD_HYPOTHETICAL && rows_any(rows, row_is_hypothetical));
-        if (!is_taken.has[field] && (is_mark || (record_column(field)->role == COLUMN_HEADLINE &&
-                                                 rows_first(rows, field).kind != VALUE_NULL)))
+    for (size_t i = 0; i < COUNT_OF(leading); i++) {
+        if (is_shown(rows, leading[i]))
+            columns[count++] = leading[i];
+        is_taken.has[leading[i]] = true;
+    }
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (!is_taken.has[field] && is_shown(rows, field))
             columns[count++] = field;
-        is_taken.has[field] = true;
     }
     return count;
 }
@@ -70,7 +78,7 @@ void page_add_records(struct buf *out, const struct rows *records)
     for (size_t j = 0; j < count; j++) {
         const struct column *column = record_column(columns[j]);
         buf_printf(out, "<th%s><button>%s</button>",
-                   column->kind == VALUE_TEXT ? "" : " class=\"n\"", phrase_field(columns[j]));
+                   column->kind == VALUE_TEXT ? "" : " class=\"n\"", field_words(columns[j]));
     }
     buf_add_text(out, "</thead>\n<tbody>\n");
     for (size_t i = 0; i < records->count && i < MOST_TABLE_ROWS; i++) {

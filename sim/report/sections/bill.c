@@ -169,10 +169,9 @@ void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
     struct sheet store = record_sheet();
     struct rows parts = expand_repositories(&analysis->records, &store);
     struct fields columns = rows_varying_axes(&analysis->records);
-    columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] =
-        columns.has[FIELD_SERVER_EGRESS_BYTES] = true;
-    for (enum field field = FIELD_SERVER_REQUESTS; field <= FIELD_REPOSITORY; field++)
-        columns.has[field] = true;
+    columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] = true;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        columns.has[field] |= field_is_in(field, IN_HOSTS);
     if (parts.count > 0)
         format_add_rows_csv(out, &parts, &columns);
     ARRAY_FREE(&parts);

@@ -186,7 +186,7 @@ static void add_crossing(struct buf *out, const struct view *view, const struct 
     phrase_case(out, crossing->row, &crossing->context);
     buf_printf(out, "%s%s is %s than %s up to a %s ", out->len > start ? ": " : "",
                crossing->better_below, is_time(view) ? "faster" : "cheaper", crossing->better_above,
-               phrase_field(crossing->axis));
+               field_words(crossing->axis));
     /* Points this far apart say too little about what lies between them. */
     const bool is_located = crossing->above <= 5 * crossing->below;
     const bool has_interval = is_located && crossing->earliest < crossing->latest;

@@ -137,7 +137,7 @@ static void add_intro(struct buf *out, const struct ranking *ranking, const stru
     static const struct fields named = {.has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true}};
     buf_add_text(out, "Each line changes one thing from the baseline (");
     phrase_case(out, baseline, &named);
-    buf_printf(out, "). Its effect is on the %s", phrase_field(ranking->measure));
+    buf_printf(out, "). Its effect is on the %s", field_words(ranking->measure));
     if (row_is_timeline(baseline))
         buf_add_text(out,
                      " of all servers. Delay is the median, from publication to cache, and the "

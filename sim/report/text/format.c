@@ -80,10 +80,10 @@ static void add_csv_line(struct buf *out, const struct value *row, const struct 
         buf_add_text(out, separator);
         separator = ",";
         format_add_csv_value(out, row != NULL ? row[field] : value_text(name));
-        if (has_means && field_has_margin(field) && row == NULL)
+        if (has_means && field_traits(field)->has_margin && row == NULL)
             buf_printf(out, ",%s_margin", name);
-        else if (has_means && field_has_margin(field))
-            buf_printf(out, ",%s", format_real(round_significant(row_margin(row, field), 4)).text);
+        else if (has_means && field_traits(field)->has_margin)
+            buf_printf(out, ",%s", format_real(round_significant(row[field].margin, 4)).text);
     }
     if (has_means)
         buf_printf(out, ",%s",
@@ -144,7 +144,7 @@ static void add_markdown(struct buf *out, const struct sheet *sheet)
 
 static void add_latex(struct buf *out, const struct sheet *sheet)
 {
-    if (sheet->columns == record_column(0))
+    if (sheet->columns == field_columns)
         comparison_add_latex(out, sheet);
     else
         add_marked_up(out, sheet, MARKUP_LATEX, format_add_readable);
@@ -190,7 +190,7 @@ void format_add_rows(struct buf *out, const struct sheet *sheet)
 
 static void add_table(struct buf *out, const struct sheet *sheet)
 {
-    if (sheet->columns == record_column(0))
+    if (sheet->columns == field_columns)
         comparison_add(out, sheet);
     else if (sheet->columns[0].role == COLUMN_AXIS)
         format_add_rows(out, sheet);

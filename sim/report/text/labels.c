@@ -11,7 +11,7 @@ void labels_add(struct grid *grid, const struct fields *labels, const struct val
             continue;
         struct buf *text = grid_cell(grid, column->kind == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT);
         if (row == NULL)
-            buf_add_text(text, phrase_heading(field));
+            buf_add_text(text, field_heading(field));
         else if (field == FIELD_SCENARIO)
             phrase_scenario(text, row);
         else if (field == FIELD_PROTOCOL)

@@ -41,16 +41,11 @@ void phrase_repeats(struct buf *out, const struct value *row, enum field figure,
 void phrase_figure(struct buf *out, const struct value *row, enum field field)
 {
     const double figure = value_number(row[field]);
-    const double percent = figure > 0 ? 100 * row_margin(row, field) / figure : 0;
-    /* A month is scaled up from a timeline, so its last digits mean nothing. */
-    if (field == FIELD_MONTHLY_REQUESTS && figure >= 1e6)
+    const double percent = figure > 0 ? 100 * row[field].margin / figure : 0;
+    if (field_traits(field)->is_in_millions && figure >= 1e6)
         buf_printf(out, "%s %s",
                    format_real(round_significant(figure / (figure < 1e9 ? 1e6 : 1e9), 3)).text,
                    figure < 1e9 ? "million" : "billion");
-    else if (field == FIELD_MONTHLY_COST && figure >= 100)
-        buf_add_text(out, format_count((uint64_t)llround(figure)).text);
-    else if (field == FIELD_MONTHLY_COST && figure >= 0.1)
-        buf_printf(out, "%.2f", figure);
     else
         add_value(out, field, row[field]);
     if (percent > 0)
@@ -111,14 +106,14 @@ void phrase_case(struct buf *out, const struct value *row, const struct fields *
                                 row[FIELD_CHURN].kind != VALUE_NULL;
         if (!fields->has[field] || row[field].kind == VALUE_NULL || is_implied)
             continue;
-        const bool speaks_for_itself = field == FIELD_SUITE || field == FIELD_SCENARIO ||
-                                       field == FIELD_SHAPE || field == FIELD_ROAS ||
-                                       field == FIELD_CLIENT || field == FIELD_PROTOCOL ||
-                                       field == FIELD_KNOB;
-        buf_printf(out, "%s%s%s", out->len > start ? ", " : "",
-                   speaks_for_itself ? "" : phrase_field(field), speaks_for_itself ? "" : " ");
+        const struct field_traits *traits = field_traits(field);
+        if (out->len > start)
+            buf_add_text(out, ", ");
+        if (!traits->is_bare)
+            buf_printf(out, "%s ", field_words(field));
         add_value(out, field, row[field]);
-        buf_add_text(out, field == FIELD_ROAS ? " ROAs" : "");
+        if (traits->suffix != NULL)
+            buf_add_text(out, traits->suffix);
     }
 }
 
@@ -148,14 +143,30 @@ static void add_extent(struct buf *out, const struct rows *rows, enum field fiel
     buf_add_text(out, after);
 }
 
-/* ", EE suite null", for an axis that is set but has no column of its own. */
-static void add_constant(struct buf *out, const struct rows *rows, enum field field)
+static bool is_set(struct value value)
 {
-    const struct value value = rows_first(rows, field);
-    if (value.kind == VALUE_NULL || rows_varying_axes(rows).has[field])
-        return;
-    buf_printf(out, ", %s ", phrase_field(field));
-    add_value(out, field, value);
+    return value.kind != VALUE_NULL;
+}
+
+static bool is_in_effect(struct value value)
+{
+    return value.kind == VALUE_TEXT ? !value_is(value, "none") : value_number(value) > 0;
+}
+
+/* ", EE suite null", for each axis of a topic that has no column of its own. */
+static void add_constants(struct buf *out, const struct rows *rows, enum field_topic topic,
+                          bool (*is_worth_naming)(struct value))
+{
+    const struct fields varying = rows_varying_axes(rows);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (field_traits(field)->topic != topic || varying.has[field])
+            continue;
+        const struct value value = rows_first(rows, field);
+        if (!is_worth_naming(value))
+            continue;
+        buf_printf(out, ", %s ", field_words(field));
+        add_value(out, field, value);
+    }
 }
 
 static const char *phrase_compression(struct value compression)
@@ -191,13 +202,8 @@ void phrase_repository(struct buf *out, const struct rows *rows)
         add_extent(out, rows, FIELD_REPO_BYTES, ", ", "");
     else
         add_extent(out, rows, FIELD_SEED, ", seed ", "");
-    for (enum field field = FIELD_TA_SUITE; field <= FIELD_MIGRATED; field++)
-        add_constant(out, rows, field);
-    add_constant(out, rows, FIELD_NEW_SUITE);
-    if (!value_is(rows_first(rows, FIELD_AGGREGATE_ROAS), "none"))
-        add_constant(out, rows, FIELD_AGGREGATE_ROAS);
-    if (value_number(rows_first(rows, FIELD_MAX_CA_OBJECTS)) > 0)
-        add_constant(out, rows, FIELD_MAX_CA_OBJECTS);
+    add_constants(out, rows, TOPIC_MIGRATION, is_set);
+    add_constants(out, rows, TOPIC_RESHAPING, is_in_effect);
     buf_add_byte(out, '.');
 }
 
@@ -209,22 +215,16 @@ static bool has_profile(const struct value *row)
 
 void phrase_clients(struct buf *out, const struct rows *rows)
 {
-    static const enum field constants[] = {
-        FIELD_CLIENT_MIX,      FIELD_CLIENT,      FIELD_SET,         FIELD_POLL_S,
-        FIELD_DEADLINE_S,      FIELD_WORKLOAD,    FIELD_ROA_RATE,    FIELD_PUBLISHER,
-        FIELD_REISSUE_S,       FIELD_EVENT,       FIELD_COLD_STARTS, FIELD_RELAY_LAG_S,
-        FIELD_SERVER_RATE_BPS, FIELD_RSYNC_SLOTS, FIELD_CDN,         FIELD_PROTOCOL_MIX};
+    static const enum field_topic topics[] = {TOPIC_VALIDATORS, TOPIC_POLLING, TOPIC_WORKLOAD,
+                                              TOPIC_SERVERS, TOPIC_DELIVERY};
     const bool is_timeline = rows_any(rows, row_is_timeline);
     if (!is_timeline && !rows_any(rows, has_profile))
         return;
     buf_add_text(out, is_timeline ? " Timeline" : " One sync at a time");
     add_extent(out, rows, FIELD_DURATION_S, ": ", "");
     add_extent(out, rows, FIELD_CLIENTS, ", client count ", "");
-    for (size_t i = 0; i < COUNT_OF(constants); i++) {
-        const struct value value = rows_first(rows, constants[i]);
-        if (value.kind == VALUE_TEXT ? !value_is(value, "none") : value_number(value) > 0)
-            add_constant(out, rows, constants[i]);
-    }
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        add_constants(out, rows, topics[i], is_in_effect);
     if (is_timeline && rows_first(rows, FIELD_POLL_S).kind == VALUE_NULL)
         buf_add_text(out, "; polls at each profile's own interval, which may differ by protocol");
     buf_add_byte(out, '.');
@@ -240,8 +240,7 @@ void phrase_bytes_counted(struct buf *out, const struct rows *rows)
     }
     const struct fields varying = rows_varying_axes(rows);
     buf_add_text(out, "Bytes: TCP payload both ways, HTTP and TLS included");
-    add_constant(out, rows, FIELD_TLS_SUITE);
-    add_constant(out, rows, FIELD_TLS_KEX);
+    add_constants(out, rows, TOPIC_TLS, is_set);
     if (!varying.has[FIELD_COMPRESSION] && !rows_any(rows, row_is_external))
         buf_printf(out, "; %s", phrase_compression(rows_first(rows, FIELD_COMPRESSION)));
     if (rows_first(rows, FIELD_HTTP).kind == VALUE_NULL && rows_any(rows, has_profile))
@@ -269,8 +268,7 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
     add_extent(out, rows, FIELD_RTT_MS, ": round trip ", "");
     add_extent(out, rows, FIELD_RATE_BPS, ", ", "");
     add_extent(out, rows, FIELD_LOSS, ", loss ", "");
-    add_constant(out, rows, FIELD_TCP_WINDOW_BYTES);
-    add_constant(out, rows, FIELD_SEND_BUFFER_BYTES);
+    add_constants(out, rows, TOPIC_TCP, is_set);
     if (shaper.kind == VALUE_TEXT && !rows_varying_axes(rows).has[FIELD_SHAPER])
         buf_printf(out, ", %s shaper", shaper.text);
     buf_add_byte(out, '.');

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/report/analysis/pivot.h"
-#include "sim/report/text/field_words.h"
 
 #define MARK_FALLBACK "^"
 #define MARK_MISSED_POLLS "#"

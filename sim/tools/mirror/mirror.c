@@ -26,8 +26,7 @@ static void set_costs(struct record *record, const struct ledger *ledger,
     record_set_ledger(record, ledger);
     record_set_wire(record, result->wire.received_bytes, result->wire.sent_bytes);
     /* A client's socket does not show how much of it is HTTP, and how much TLS. */
-    for (enum field field = FIELD_HTTP_DOWN; field <= FIELD_TLS_UP; field++)
-        record->of[field] = (struct value){0};
+    record_clear(record, TOPIC_LAYERS);
     if (result->http1_connections > 0) {
         record->of[FIELD_HTTP] = value_text("1.1");
         record->of[FIELD_CONCURRENCY] = value_integer(result->http1_connections);

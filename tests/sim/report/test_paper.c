@@ -58,8 +58,8 @@ TEST(intervals_cover_a_known_mean_19_times_in_20)
         assert_int_equal(analysis.rows.count, TRIALS);
         for (size_t trial = 0; trial < TRIALS; trial++) {
             const struct value *row = analysis.rows.items[trial];
-            covered += fabs(value_number(row[FIELD_WIRE_BYTES]) - 1e6) <=
-                       row_margin(row, FIELD_WIRE_BYTES);
+            covered +=
+                fabs(value_number(row[FIELD_WIRE_BYTES]) - 1e6) <= row[FIELD_WIRE_BYTES].margin;
         }
         check_near("coverage", covered / TRIALS, 0.95, 0, 0.015);
         analysis_free(&analysis);
