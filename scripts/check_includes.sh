@@ -1,5 +1,6 @@
 #!/bin/bash
 # Fails if a file includes a header from a folder above its own, or stands in none of the folders.
+# A report is made from stored results alone, so sim/report/ may use fewer than those below it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -39,7 +40,7 @@ sim/tools/
 sim/cli/'
 
 # shellcheck disable=SC2016 # the dollars are awk's
-find base corpus protocols netem sim -name '*.[ch]' -print0 | sort -z |
+find base corpus protocols netem sim \( -name '*.[ch]' -o -name '*.def' \) -print0 | sort -z |
     LAYERS=$layers xargs -0 awk '
     function folder_of(path,    folder) {
         for (folder in height)
@@ -61,6 +62,9 @@ find base corpus protocols netem sim -name '*.[ch]' -print0 | sort -z |
         used = folder_of(quoted[2])
         if (used != own && (used == "" || height[used] >= height[own])) {
             print FILENAME ":" FNR ": " own " may not include " quoted[2]
+            failed = 1
+        } else if (own ~ /^sim\/report\// && used !~ /^(base|sim\/(record|results|report))\//) {
+            print FILENAME ":" FNR ": a report reads only records, so it may not include " quoted[2]
             failed = 1
         }
     }

@@ -3,16 +3,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/report/output/results_report.h"
 #include "sim/report/sections/method.h"
 #include "sim/results/shard.h"
+
+static bool finish_folder(const struct results *results, const char *folder, struct error *err)
+{
+    if (!results_report_write(results, folder, err))
+        return false;
+    return results_finish(results, folder, err);
+}
 
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err)
 {
     const char *folder = settings_text(settings, OPTION_OUT);
     /* The folder first: a reader of the output may go away. */
-    if ((folder != NULL && !results_finish(results, folder, err)) ||
-        !print_sheet(settings, &results->records, err))
+    if (folder != NULL && !finish_folder(results, folder, err))
+        return false;
+    if (!print_sheet(settings, &results->records, err))
         return false;
     struct buf warning = {0};
     method_add_release_warning(&warning, results->release);

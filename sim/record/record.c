@@ -90,3 +90,13 @@ struct value record_time(int64_t time_ns)
     const int64_t tenths_of_ms = (time_ns + 50000) / 100000;
     return value_real((double)tenths_of_ms / 10);
 }
+
+bool row_is_timeline(const struct value *row)
+{
+    return value_is(row[FIELD_SCENARIO], "timeline");
+}
+
+bool row_is_external(const struct value *row)
+{
+    return value_is(row[FIELD_MODE], MODE_EXTERNAL);
+}

@@ -2,19 +2,12 @@
 #pragma once
 
 #include "sim/record/field.h"
+#include "sim/record/names.h"
 
 struct ledger;
 
 /* Fields may be added under one number. It rises if one is ever removed, or changes its meaning. */
 enum { RECORD_SCHEMA = 1 };
-
-#define OUTCOME_NOT_VERIFIED "not verified"
-/* The `protocol` of a record that has a mix of them. */
-#define PROTOCOL_MIXED "mix"
-/* The `knob` of the record that the others of --vary each are set against. */
-#define KNOB_BASELINE "baseline"
-/* The `repository` that stands for the Erik relay. */
-#define REPOSITORY_RELAY "Erik relay"
 
 struct record {
     struct value of[FIELD_COUNT];
@@ -39,3 +32,6 @@ void record_set_wire(struct record *record, uint64_t down_bytes, uint64_t up_byt
 void record_widen_ranges(struct value *row, const struct value *sample);
 /* A measured time, in milliseconds to one decimal. */
 struct value record_time(int64_t time_ns);
+
+bool row_is_timeline(const struct value *row);
+bool row_is_external(const struct value *row);

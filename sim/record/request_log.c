@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "netem/io/visit.h"
 
 #define HEADING                                                                                    \
     "start_ms,end_ms,connection,transport,host,path,status,conditional,coding,body_bytes,whole"
@@ -85,4 +86,14 @@ bool request_log_read(struct span csv, struct logged_requests *requests, struct 
         ARRAY_PUSH(requests, request);
     }
     return true;
+}
+
+bool logged_request_is_rsync(const struct logged_request *request)
+{
+    return span_equal(request->transport, SPAN(TRANSPORT_NAME_RSYNC));
+}
+
+bool logged_request_is_compressed(const struct logged_request *request)
+{
+    return !span_equal(request->coding, span_of_text(coding_name(CODING_IDENTITY)));
 }

@@ -24,6 +24,9 @@ struct logged_requests {
     ARRAY_MEMBERS(struct logged_request);
 };
 
+bool logged_request_is_rsync(const struct logged_request *request);
+bool logged_request_is_compressed(const struct logged_request *request);
+
 /* Appends a line, after the heading if `csv` is empty. Unusual bytes in text are percent-encoded.
  */
 void request_log_add(struct buf *csv, const struct logged_request *request);

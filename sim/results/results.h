@@ -58,5 +58,6 @@ int results_begin(const struct results *results, const char *folder, struct erro
 /* Saves a record that was added, and any series that it has. */
 bool results_append(const struct results *results, const char *folder, int journal_fd,
                     const struct value *record, struct error *err);
-/* Writes the sorted records and the report, and removes the journal. */
+/* Writes the sorted records and removes the journal. Any report comes first, as this ends the run.
+ */
 bool results_finish(const struct results *results, const char *folder, struct error *err);

@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "sim/config/config.h"
 #include "sim/record/nested_rows.h"
-#include "sim/report/output/results_report.h"
-#include "sim/report/text/format.h"
+#include "sim/record/sheet_text.h"
+#include "sim/results/report_files.h"
 #include "sim/results/results_series.h"
 
 #define DESCRIPTION "experiment.json"
@@ -162,10 +162,10 @@ static bool write_file(const char *folder, const char *name, struct span content
 }
 
 static bool write_sheet(const struct results *results, const char *folder, const char *name,
-                        enum format format, struct error *err)
+                        void (*add)(struct buf *, const struct sheet *), struct error *err)
 {
     struct buf text = {0};
-    format_add_sheet(&text, format, &results->records);
+    add(&text, &results->records);
     const bool ok = write_file(folder, name, buf_span(&text), err);
     buf_free(&text);
     return ok;
@@ -247,10 +247,10 @@ int results_begin(const struct results *results, const char *folder, struct erro
      * In this order, no interruption loses a record, or puts one under another experiment's name.
      */
     bool ok = remove_partials(folder, err) && prepare_description(results, folder, err) &&
-              write_sheet(results, folder, JOURNAL, FORMAT_JSONL, err);
+              write_sheet(results, folder, JOURNAL, sheet_add_jsonl, err);
     for (size_t i = 0; ok && i < FINISHED_FILES; i++)
         ok = remove_file(folder, own_files[i], err);
-    ok = ok && results_report_remove(folder, err) && results_series_replace(results, folder, err) &&
+    ok = ok && report_files_remove(folder, err) && results_series_replace(results, folder, err) &&
          write_config(results, folder, err) && write_description(results, folder, err);
     const struct path journal = path_in(folder, JOURNAL);
     const int fd = ok ? open(journal.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
@@ -263,7 +263,7 @@ bool results_append(const struct results *results, const char *folder, int journ
                     const struct value *record, struct error *err)
 {
     struct buf line = {0};
-    format_add_json_row(&line, &results->records, record);
+    sheet_add_json_row(&line, &results->records, record);
     /* The series first: a cell whose record is saved does not run again. */
     const bool ok =
         results_series_save(results, folder, record[FIELD_CELL].integer, err) &&
@@ -274,8 +274,7 @@ bool results_append(const struct results *results, const char *folder, int journ
 
 bool results_finish(const struct results *results, const char *folder, struct error *err)
 {
-    return write_sheet(results, folder, "results.csv", FORMAT_CSV, err) &&
-           results_report_write(results, folder, err) &&
-           write_sheet(results, folder, RECORDS, FORMAT_JSONL, err) &&
+    return write_sheet(results, folder, "results.csv", sheet_add_csv, err) &&
+           write_sheet(results, folder, RECORDS, sheet_add_jsonl, err) &&
            remove_file(folder, JOURNAL, err);
 }

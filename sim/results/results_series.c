@@ -6,7 +6,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "sim/record/request_log.h"
-#include "sim/report/charts/chart.h"
 
 static const char *subfolder_of(const struct results *results, uint64_t cell)
 {
@@ -37,10 +36,9 @@ static bool load_one(struct results *results, const char *folder, const struct v
     add_path(&path, results, folder, cell);
     bool ok = true;
     if (access(buf_text(&path), F_OK) == 0)
-        ok =
-            fs_read(buf_text(&path), sink_into(&csv), err) &&
-            ((row_is_external(row) ? check_request_log : chart_series_check)(buf_span(&csv), err) ||
-             fail_in(err, "%s is damaged; remove it to go on without", buf_text(&path)));
+        ok = fs_read(buf_text(&path), sink_into(&csv), err) &&
+             ((row_is_external(row) ? check_request_log : series_check)(buf_span(&csv), err) ||
+              fail_in(err, "%s is damaged; remove it to go on without", buf_text(&path)));
     if (ok)
         series_set_add(&results->series, cell, buf_span(&csv));
     buf_free(&csv);

@@ -104,3 +104,16 @@ void samples_thin(struct samples *samples, size_t stretches)
     }
     samples->count = kept;
 }
+
+bool series_check(struct span csv, struct error *err)
+{
+    static const char *const columns[] = {"wire_bytes", "cycle_ms"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        struct samples samples = {0};
+        const bool ok = series_read(csv, columns[i], &samples, err);
+        ARRAY_FREE(&samples);
+        if (!ok)
+            return false;
+    }
+    return true;
+}

@@ -33,3 +33,5 @@ struct samples {
 bool series_read(struct span csv, const char *column, struct samples *samples, struct error *err);
 /* Keeps the ends, and the lowest and highest sample of each of so many stretches, in order. */
 void samples_thin(struct samples *samples, size_t stretches);
+/* Fails unless the columns that charts plot can be read. */
+bool series_check(struct span csv, struct error *err);

@@ -1,10 +1,7 @@
 #include "sim/report/analysis/pivot.h"
 
 #include "base/map.h"
-#include "sim/config/option.h"
-#include "sim/config/scenario_names.h"
 #include "sim/report/analysis/means.h"
-#include "sim/report/text/format.h"
 
 void fields_set_topic(struct fields *fields, enum field_topic topic, bool has)
 {
@@ -202,14 +199,9 @@ struct rows rows_select(const struct rows *rows, row_test *test)
     return chosen;
 }
 
-bool row_is_timeline(const struct value *row)
+bool row_is_counted(const struct value *row)
 {
-    return value_is(row[FIELD_SCENARIO], "timeline");
-}
-
-bool row_is_external(const struct value *row)
-{
-    return value_is(row[FIELD_MODE], MODE_EXTERNAL);
+    return value_is(row[FIELD_WIRE_BASIS], "counted");
 }
 
 bool row_is_hypothetical(const struct value *row)
@@ -231,10 +223,9 @@ bool row_has_time_spread(const struct value *row)
 {
     if (row[FIELD_TIME_P10_MS].kind != VALUE_NULL)
         return true;
-    /* Without loss the interval says enough, but records of release 0.1.0 give none. */
-    return row[FIELD_TIME_MIN_MS].kind != VALUE_NULL &&
-           (row_is_mean(row) ? value_number(row[FIELD_LOSS]) > 0
-                             : value_number(row[FIELD_REPEAT]) > 1);
+    /* Without loss the interval says enough. */
+    return row[FIELD_TIME_MIN_MS].kind != VALUE_NULL && row_is_mean(row) &&
+           value_number(row[FIELD_LOSS]) > 0;
 }
 
 bool row_lacks_checks(const struct value *row)

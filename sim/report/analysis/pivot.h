@@ -58,8 +58,8 @@ typedef bool row_test(const struct value *row);
 bool rows_any(const struct rows *rows, row_test *test);
 struct rows rows_select(const struct rows *rows, row_test *test);
 
-bool row_is_timeline(const struct value *row);
-bool row_is_external(const struct value *row);
+/* Whether its bytes went over real sockets. */
+bool row_is_counted(const struct value *row);
 bool row_is_hypothetical(const struct value *row);
 bool row_fell_back(const struct value *row);
 bool row_missed_polls(const struct value *row);

@@ -5,8 +5,7 @@
 /* Simulated bytes are the same on every link, unless time decides what a client does. */
 static bool bytes_depend_on_link(const struct value *row)
 {
-    return value_is(row[FIELD_MODE], "emu") || row_is_timeline(row) ||
-           row[FIELD_LIMIT].kind != VALUE_NULL;
+    return row_is_counted(row) || row_is_timeline(row) || row[FIELD_LIMIT].kind != VALUE_NULL;
 }
 
 static struct view open_view(const struct rows *all, enum field measure)

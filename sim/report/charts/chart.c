@@ -1,6 +1,5 @@
 #include "sim/report/charts/chart.h"
 
-#include "sim/config/profile.h"
 #include "sim/report/sections/bill.h"
 
 enum { MOST_CLUSTERS = 6 };
@@ -33,6 +32,11 @@ static size_t split(const struct rows *rows, const struct fields *fields, struct
     return drawn;
 }
 
+static bool has_many_cas(const struct value *row)
+{
+    return row[FIELD_CAS].kind != VALUE_NULL || row[FIELD_SCALE].kind != VALUE_NULL;
+}
+
 /* A subtitle names these even where they do not vary, since a chart may stand alone in a paper. */
 static struct fields with_essentials(const struct view *view, struct fields fields)
 {
@@ -41,8 +45,7 @@ static struct fields with_essentials(const struct view *view, struct fields fiel
     fields.has[FIELD_CHURN] |= !view->axes.has[FIELD_CHURN];
     fields.has[FIELD_ROAS] |= !view->axes.has[FIELD_ROAS];
     fields.has[FIELD_SCALE] |= !view->axes.has[FIELD_SCALE];
-    fields.has[FIELD_SHAPE] |= !view->axes.has[FIELD_SHAPE] &&
-                               !value_is(rows_first(&view->rows, FIELD_SHAPE), "single-ca");
+    fields.has[FIELD_SHAPE] |= !view->axes.has[FIELD_SHAPE] && rows_any(&view->rows, has_many_cas);
     fields.has[FIELD_DURATION_S] |= !view->axes.has[FIELD_DURATION_S];
     fields.has[FIELD_CLIENT_MIX] |= !view->axes.has[FIELD_CLIENT_MIX];
     fields.has[FIELD_CLIENT] |= !view->axes.has[FIELD_CLIENT] &&

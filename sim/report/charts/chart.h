@@ -37,5 +37,3 @@ void chart_knobs(const struct analysis *analysis, struct charts *charts);
 /* For an external client: the requests of each run, over time. */
 void charts_draw_waterfalls(const struct rows *rows, const struct series_set *logs,
                             struct charts *charts);
-/* Fails unless chart_series can read this series. */
-bool chart_series_check(struct span csv, struct error *err);

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
+#include "sim/record/sheet_text.h"
 #include "sim/report/charts/palette.h"
-#include "sim/report/text/format.h"
 #include "sim/report/text/phrase.h"
 
 enum { STRETCHES = 120, MOST_MARKERS = 40, MINUTES_UP_TO_S = 3 * 3600 };
@@ -44,7 +44,7 @@ static void draw_curve(struct canvas *canvas, const struct samples *samples,
         /* A logarithmic scale has no zero, so that lies on its floor. */
         const double y = scale_position(&scales[1], fmax(samples->items[i].value, scales[1].least));
         buf_printf(&line, "%c%.1f %.1f", i == 0 ? 'M' : 'L', x, y);
-        format_add_csv_value(&canvas->csv, row[FIELD_PROTOCOL]);
+        value_add_csv(&canvas->csv, row[FIELD_PROTOCOL]);
         buf_printf(&canvas->csv, ",%s,%s\n", format_real(samples->items[i].time_s).text,
                    format_real(samples->items[i].value).text);
         if (samples->count <= MOST_MARKERS || i + 1 == samples->count)
@@ -119,16 +119,4 @@ void chart_series(const struct rows *rows, const struct fields *fields,
 {
     for (size_t i = 0; rows->count > 0 && i < COUNT_OF(measures); i++)
         draw_measure(rows, fields, series, i, charts);
-}
-
-bool chart_series_check(struct span csv, struct error *err)
-{
-    for (size_t i = 0; i < COUNT_OF(measures); i++) {
-        struct samples samples = {0};
-        const bool ok = series_read(csv, measures[i].column, &samples, err);
-        ARRAY_FREE(&samples);
-        if (!ok)
-            return false;
-    }
-    return true;
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "netem/io/visit.h"
 #include "sim/record/request_log.h"
 #include "sim/report/sections/external_client.h"
 
@@ -41,13 +40,11 @@ static enum bar_kind kind_of(const struct logged_request *request)
 {
     if (!request->is_whole || request->status >= 400)
         return BAR_FAILED;
-    if (span_equal(request->transport, SPAN(TRANSPORT_NAME_RSYNC)))
+    if (logged_request_is_rsync(request))
         return BAR_RSYNC;
     if (request->status == 304)
         return BAR_NOT_MODIFIED;
-    return span_equal(request->coding, span_of_text(coding_name(CODING_IDENTITY)))
-               ? BAR_UNCOMPRESSED
-               : BAR_COMPRESSED;
+    return logged_request_is_compressed(request) ? BAR_COMPRESSED : BAR_UNCOMPRESSED;
 }
 
 static void name_bar(struct canvas *canvas, const struct logged_request *request, double end_x)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "protocols/protocol.h"
+#include "sim/record/names.h"
 
 enum { COLOUR_BYTES = sizeof "#rrggbb" - 1 };
 
@@ -24,10 +24,7 @@ static const struct style {
 
 static const struct style *style_of(struct value protocol)
 {
-    size_t place = 0;
-    while (protocol_at(place) != NULL && !value_is(protocol, protocol_at(place)->name))
-        place++;
-    return &styles[place % COUNT_OF(styles)];
+    return &styles[protocol_place(protocol.text) % COUNT_OF(styles)];
 }
 
 const char *palette_colour(struct value protocol)

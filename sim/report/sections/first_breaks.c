@@ -1,7 +1,6 @@
 /* For each validator and protocol, the smallest suite under which it no longer keeps up. */
 #include "sim/report/sections/sections.h"
 
-#include "sim/config/profile.h"
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 

@@ -1,11 +1,9 @@
 /* What syncing costs clients, servers and the relay, beyond bytes and time. */
 #include "sim/report/sections/sections.h"
 
-#include "sim/report/analysis/means.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/labels.h"
-#include "sim/report/text/phrase.h"
 
 static void fill(struct section *section, const struct analysis *analysis, row_test *applies,
                  const struct figure_column *columns, const char *intro)
@@ -18,16 +16,6 @@ static void fill(struct section *section, const struct analysis *analysis, row_t
     ARRAY_FREE(&chosen);
 }
 
-/* Records of release 0.1.0 have the range of their repeats, and no interval. */
-static void add_bytes(struct buf *out, const struct value *row, const void *context)
-{
-    (void)context;
-    if (row_is_mean(row))
-        phrase_figure(out, row, FIELD_WIRE_BYTES);
-    else
-        phrase_repeats(out, row, FIELD_WIRE_BYTES, FIELD_WIRE_BYTES_MIN, FIELD_WIRE_BYTES_MAX);
-}
-
 static bool ends_on_rsync(const struct value *row)
 {
     return value_number(row[FIELD_FINAL_FALLBACK_SHARE]) > 0;
@@ -38,7 +26,7 @@ void load_of_clients(struct section *section, const struct analysis *analysis)
     const bool has_leavers = rows_any(&analysis->timelines, ends_on_rsync);
     const struct figure_column columns[] = {
         {"polls", FIELD_POLLS, NULL},
-        {"bytes", FIELD_WIRE_BYTES, add_bytes},
+        {"bytes", FIELD_WIRE_BYTES, NULL},
         {"median delay", FIELD_DELAY_MEDIAN_S, NULL},
         {"p95", FIELD_DELAY_P95_S, NULL},
         {"obsolete", FIELD_OBSOLETE_BYTES, NULL},

@@ -18,8 +18,8 @@ static const struct {
     [SECTION_BYTE_CROSSINGS] = {"byte-crossings", "Crossings in bytes", findings_byte_crossings},
     [SECTION_TIME] = {"time", "Time to sync", side_by_side_time},
     [SECTION_TIME_CROSSINGS] = {"time-crossings", "Crossings in time", findings_time_crossings},
-    [SECTION_LIMITS] = {"limits", "Limits broken", caveats_limits},
-    [SECTION_FAILURES] = {"failures", "Failed or unsupported", caveats_failures},
+    [SECTION_LIMITS] = {"limits", "Limits broken", troubles_limits},
+    [SECTION_FAILURES] = {"failures", "Failed or unsupported", troubles_failures},
     [SECTION_CLIENTS] = {"clients", "Each client", load_of_clients},
     [SECTION_SERVERS] = {"servers", "The servers", load_of_servers},
     [SECTION_ORIGIN] = {"origin", "The origin, behind a CDN", load_of_origin},
@@ -28,10 +28,16 @@ static const struct {
     [SECTION_PARTS] = {"parts", "Where the bytes go", breakdown_of_bytes},
 };
 
+bool section_is_external(enum section_id id)
+{
+    return id == SECTION_EXTERNAL || id == SECTION_EXTERNAL_OUTCOMES ||
+           id == SECTION_EXTERNAL_HABITS;
+}
+
 struct section section_make(enum section_id id, const struct analysis *analysis)
 {
     struct section section = {.name = sections[id].name, .title = sections[id].title};
-    if (analysis->rows.count > 0 && analysis->is_external == (id <= SECTION_EXTERNAL_HABITS))
+    if (analysis->rows.count > 0 && analysis->is_external == section_is_external(id))
         sections[id].fill(&section, analysis);
     return section;
 }

@@ -29,6 +29,8 @@ enum section_id {
     REPORT_SECTION_COUNT
 };
 
+/* Whether it is of an external client, whose report has no others. */
+bool section_is_external(enum section_id id);
 /* It is empty if the experiment has nothing of its kind. The caller frees it. */
 struct section section_make(enum section_id id, const struct analysis *analysis);
 
@@ -41,6 +43,6 @@ section_filler bill_table, bill_by_repository;
 section_filler knobs_table;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
 section_filler side_by_side_bytes, side_by_side_time;
-section_filler caveats_limits, caveats_failures;
+section_filler troubles_limits, troubles_failures;
 section_filler load_of_clients, load_of_servers, load_of_origin, load_of_relay;
 section_filler breakdown_of_steps, breakdown_of_bytes;

@@ -3,11 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "sim/record/record.h"
+#include "sim/record/sheet_text.h"
 #include "sim/report/analysis/means.h"
-#include "sim/report/output/comparison.h"
 #include "sim/report/text/grid.h"
-#include "sim/report/text/markup.h"
 
 void format_add_readable(struct buf *out, const struct column *column, struct value value)
 {
@@ -18,54 +16,6 @@ void format_add_readable(struct buf *out, const struct column *column, struct va
         buf_add_text(out, quantity_format(column->quantity, value_number(value)).text);
     else
         value_add_plain(out, value);
-}
-
-void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row)
-{
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        buf_printf(out, "%c\"%s\":", i == 0 ? '{' : ',', sheet->columns[i].name);
-        value_add_json(out, row[i]);
-    }
-    buf_add_text(out, "}\n");
-}
-
-static void add_jsonl(struct buf *out, const struct sheet *sheet)
-{
-    for (size_t i = 0; i < sheet->rows.count; i++)
-        format_add_json_row(out, sheet, sheet->rows.items[i]);
-}
-
-/* RFC 4180. A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
-static void add_csv_text(struct buf *out, const char *text)
-{
-    const char first = text[strspn(text, " ")];
-    const bool is_formula = first != '\0' && strchr("=+-@", first) != NULL;
-    const bool is_quoted = is_formula || strpbrk(text, ",;\"") != NULL;
-    buf_add_text(out, is_quoted ? "\"" : "");
-    buf_add_text(out, is_formula ? "'" : "");
-    for (; *text != '\0'; text++)
-        buf_add_repeated(out, *text, *text == '"' ? 2 : 1);
-    buf_add_text(out, is_quoted ? "\"" : "");
-}
-
-void format_add_csv_value(struct buf *out, struct value value)
-{
-    if (value.kind == VALUE_TEXT)
-        add_csv_text(out, value.text);
-    else
-        value_add_plain(out, value);
-}
-
-static void add_csv(struct buf *out, const struct sheet *sheet)
-{
-    for (size_t i = 0; i < sheet->column_count; i++)
-        buf_printf(out, "%s%c", sheet->columns[i].name, i + 1 < sheet->column_count ? ',' : '\n');
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        for (size_t i = 0; i < sheet->column_count; i++) {
-            format_add_csv_value(out, sheet->rows.items[row][i]);
-            buf_add_byte(out, i + 1 < sheet->column_count ? ',' : '\n');
-        }
-    }
 }
 
 /* The headings, if `row` is NULL. */
@@ -79,7 +29,7 @@ static void add_csv_line(struct buf *out, const struct value *row, const struct 
             continue;
         buf_add_text(out, separator);
         separator = ",";
-        format_add_csv_value(out, row != NULL ? row[field] : value_text(name));
+        value_add_csv(out, row != NULL ? row[field] : value_text(name));
         if (has_means && field_traits(field)->has_margin && row == NULL)
             buf_printf(out, ",%s_margin", name);
         else if (has_means && field_traits(field)->has_margin)
@@ -105,49 +55,6 @@ bool format_is_worth_reading(const struct sheet *sheet, size_t column)
     for (size_t row = 0; row < sheet->rows.count && !has_value; row++)
         has_value = sheet->rows.items[row][column].kind != VALUE_NULL;
     return has_value && sheet->columns[column].role != COLUMN_DETAIL;
-}
-
-/* The columns that are worth reading, with the values as `add` gives them. */
-static void add_marked_up(struct buf *out, const struct sheet *sheet, enum markup markup,
-                          void (*add)(struct buf *, const struct column *, struct value))
-{
-    struct grid grid = {0};
-    ARRAY(size_t) shown = {0};
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        if (format_is_worth_reading(sheet, i))
-            ARRAY_PUSH(&shown, i);
-    }
-    for (size_t line = 0; line <= sheet->rows.count; line++) {
-        for (size_t i = 0; i < shown.count; i++) {
-            const struct column *column = &sheet->columns[shown.items[i]];
-            add(grid_cell(&grid, column->kind == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT), column,
-                line > 0 ? sheet->rows.items[line - 1][shown.items[i]] : value_text(column->name));
-        }
-        grid_end_row(&grid);
-    }
-    if (shown.count > 0)
-        markup_add_grid(out, markup, &grid);
-    grid_free(&grid);
-    ARRAY_FREE(&shown);
-}
-
-static void add_exact(struct buf *out, const struct column *column, struct value value)
-{
-    (void)column;
-    value_add_plain(out, value);
-}
-
-static void add_markdown(struct buf *out, const struct sheet *sheet)
-{
-    add_marked_up(out, sheet, MARKUP_MARKDOWN, add_exact);
-}
-
-static void add_latex(struct buf *out, const struct sheet *sheet)
-{
-    if (sheet->columns == field_columns)
-        comparison_add_latex(out, sheet);
-    else
-        add_marked_up(out, sheet, MARKUP_LATEX, format_add_readable);
 }
 
 void format_add_list(struct buf *out, const struct sheet *sheet)
@@ -186,25 +93,4 @@ void format_add_rows(struct buf *out, const struct sheet *sheet)
     }
     grid_finish(&grid, out);
     buf_add_text(out, has_sizes ? "\nSizes are in bytes.\n" : "");
-}
-
-static void add_table(struct buf *out, const struct sheet *sheet)
-{
-    if (sheet->columns == field_columns)
-        comparison_add(out, sheet);
-    else if (sheet->columns[0].role == COLUMN_AXIS)
-        format_add_rows(out, sheet);
-    else
-        format_add_list(out, sheet);
-}
-
-void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet)
-{
-    static void (*const renderers[FORMAT_COUNT])(struct buf *, const struct sheet *) = {
-        [FORMAT_TABLE] = add_table,
-        [FORMAT_CSV] = add_csv,
-        [FORMAT_JSONL] = add_jsonl,
-        [FORMAT_MARKDOWN] = add_markdown,
-        [FORMAT_LATEX] = add_latex};
-    renderers[format](out, sheet);
 }

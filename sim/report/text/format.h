@@ -1,4 +1,4 @@
-/* Renderers. Each appends a sheet to a buffer, and reads nothing else. */
+/* Values and rows as people read them. Each function appends. */
 #pragma once
 
 #include "base/buf.h"
@@ -16,8 +16,5 @@ bool format_is_worth_reading(const struct sheet *sheet, size_t column);
 
 /* Some fields of records as CSV. Means get their margins, and how many samples they are of. */
 void format_add_rows_csv(struct buf *out, const struct rows *rows, const struct fields *columns);
-void format_add_csv_value(struct buf *out, struct value value);
-/* One line of JSON, with its line end. */
-void format_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row);
 /* A value as people read it, with its unit; nothing for null. */
 void format_add_readable(struct buf *out, const struct column *column, struct value value);

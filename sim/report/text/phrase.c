@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sim/config/profile.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
 
@@ -245,9 +244,8 @@ void phrase_bytes_counted(struct buf *out, const struct rows *rows)
         buf_printf(out, "; %s", phrase_compression(rows_first(rows, FIELD_COMPRESSION)));
     if (rows_first(rows, FIELD_HTTP).kind == VALUE_NULL && rows_any(rows, has_profile))
         buf_add_text(out, "; each profile's own HTTP version");
-    if (!varying.has[FIELD_MODE])
-        buf_add_text(out, value_is(rows_first(rows, FIELD_MODE), "sim") ? "; simulated"
-                                                                        : "; real sockets");
+    if (!varying.has[FIELD_MODE] && rows_first(rows, FIELD_WIRE_BASIS).kind != VALUE_NULL)
+        buf_add_text(out, rows_any(rows, row_is_counted) ? "; real sockets" : "; simulated");
     buf_add_byte(out, '.');
     if (rows_any(rows, row_is_timeline))
         buf_add_text(out, " In a timeline, bytes and requests are totals for each client.");

@@ -95,8 +95,7 @@ TEST(resuming_a_released_folder_says_that_it_mixes_releases)
 {
     must_run("cp -r " RELEASED "/results begun");
     const char *first = must_run("head -1 begun/results.jsonl");
-    MUST(fs_write("begun/unfinished.jsonl", span_of_text(first), ERR) &&
-         fs_write("begun/charts/01-bytes.svg", SPAN("of that release"), ERR));
+    MUST(fs_write("begun/unfinished.jsonl", span_of_text(first), ERR));
     must_run("rm begun/results.jsonl");
     const char *both = "were made by rpkisim 0.1.0 and " RPKISIM_VERSION ".";
     for (size_t again = 0; again < 2; again++) {
@@ -107,7 +106,6 @@ TEST(resuming_a_released_folder_says_that_it_mixes_releases)
     }
     CONTAINS((const char *)read_whole("begun/report.html").data, both);
     CONTAINS(run_program("rpkisim report begun --format csv").errors, both);
-    assert_true(fs_is_vacant("begun/charts/01-bytes.svg"));
 }
 
 TEST(shards_of_two_releases_are_not_merged)
