@@ -309,9 +309,7 @@ static bool tend_all_folders(struct cache_folder *cache, struct error *err)
 
 static bool finish_interrupted_commit(struct cache_folder *cache, struct error *err)
 {
-    struct cache_state state;
-    if (!cache_state_read(cache->next_state_path, &cache->arena, &state, err))
-        return false;
+    const struct cache_state state = claims_own_state(&cache->claims, cache->next_state_path);
     cache->lost_state |= state.is_damaged;
     struct store *next = state.store;
     if (next == NULL)
@@ -338,11 +336,10 @@ static bool read_states(struct cache_folder *cache, struct error *err)
     if (lstat(cache->staging_path, &staging) == 0 && !S_ISDIR(staging.st_mode) &&
         !fs_remove_tree(cache->staging_path, err))
         return false;
-    struct cache_state state;
-    const bool ok = cache_state_read(cache->state_path, &cache->arena, &state, err);
+    const struct cache_state state = claims_own_state(&cache->claims, cache->state_path);
     cache->recorded = state.store;
     cache->lost_state = state.is_damaged;
-    return ok && finish_interrupted_commit(cache, err);
+    return finish_interrupted_commit(cache, err);
 }
 
 bool cache_folder_open(struct cache_folder *cache, const char *folder, const char *url,

@@ -31,7 +31,7 @@ static bool read_claim(struct claims *claims, const char *name, const char *url,
     if (!cache_state_read(claim.path, &claims->arena, &claim.state, err))
         return false;
     if (claim.state.url == NULL) {
-        ARRAY_PUSH(&claims->damaged, claim.path);
+        ARRAY_PUSH(&claims->rest, claim);
         return true;
     }
     struct buf normal = {0};
@@ -42,7 +42,7 @@ static bool read_claim(struct claims *claims, const char *name, const char *url,
         ARRAY_PUSH(&claims->others, claim);
         return true;
     }
-    store_release(claim.state.store);
+    ARRAY_PUSH(&claims->rest, claim);
     const struct span stem = span_of(claim.path, (size_t)(strrchr(claim.path, '.') - claim.path));
     *own_stem = arena_text(&claims->arena, stem);
     return true;
@@ -59,6 +59,18 @@ bool claims_read(struct claims *claims, const char *url, const char **own_stem, 
     }
     free(entries);
     return ok;
+}
+
+struct cache_state claims_own_state(const struct claims *claims, const char *path)
+{
+    for (size_t i = 0; i < claims->rest.count; i++) {
+        const struct claim *claim = &claims->rest.items[i];
+        if (strcmp(claim->path, path) == 0) {
+            store_share(claim->state.store);
+            return claim->state;
+        }
+    }
+    return (struct cache_state){0};
 }
 
 /* A state may list a file that has since been replaced, as release 0.1.0 let any URL do. */
@@ -82,9 +94,11 @@ bool claims_cover(const struct claims *claims, const char *uri)
 
 const char *claims_unknown(const struct claims *claims, const char *own_stem)
 {
-    for (size_t i = 0; i < claims->damaged.count; i++) {
-        if (!span_starts_with(span_of_text(claims->damaged.items[i]), span_of_text(own_stem)))
-            return claims->damaged.items[i];
+    for (size_t i = 0; i < claims->rest.count; i++) {
+        const struct claim *claim = &claims->rest.items[i];
+        if (claim->state.url == NULL &&
+            !span_starts_with(span_of_text(claim->path), span_of_text(own_stem)))
+            return claim->path;
     }
     return NULL;
 }
@@ -169,7 +183,9 @@ void claims_free(struct claims *claims)
 {
     for (size_t i = 0; i < claims->others.count; i++)
         store_release(claims->others.items[i].state.store);
+    for (size_t i = 0; i < claims->rest.count; i++)
+        store_release(claims->rest.items[i].state.store);
     ARRAY_FREE(&claims->others);
-    ARRAY_FREE(&claims->damaged);
+    ARRAY_FREE(&claims->rest);
     arena_free(&claims->arena);
 }

@@ -15,15 +15,17 @@ struct claim {
 struct claims {
     const char *folder;
     ARRAY(struct claim) others;
-    ARRAY(const char *) damaged; /* the paths of states that cannot be read, its own included */
+    ARRAY(struct claim) rest; /* this URL's own, and all that cannot be read */
     struct arena arena;
 };
 
 /*
- * Reads the states of all URLs but this one, which is in normal form. If one under another spelling
+ * Reads the states of all URLs. This one is in normal form. If one under another spelling
  * of it is there, `own_stem` becomes that state's path without its extension.
  */
 bool claims_read(struct claims *claims, const char *url, const char **own_stem, struct error *err);
+/* The state at a path of this URL's; `{0}` if there is none. The caller releases its store. */
+struct cache_state claims_own_state(const struct claims *claims, const char *path);
 /* Whether another URL has brought what the folder now holds under this URI. */
 bool claims_cover(const struct claims *claims, const char *uri);
 /* The path of a damaged state that does not start as `own_stem` does; NULL if there is none. */
