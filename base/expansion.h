@@ -22,3 +22,5 @@ struct expansion {
 
 /* On failure, the message names the limit. */
 bool expansion_check(struct expansion expansion, struct error *err);
+/* For input that is only ever streamed: a ratio of the caller's, and no limit on the size. */
+bool expansion_check_ratio(struct expansion expansion, unsigned most_ratio, struct error *err);

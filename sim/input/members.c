@@ -99,10 +99,7 @@ static bool check_expansion(const struct member_walk *walk, struct error *err)
         MAX_OF((uint64_t)archive_filter_bytes(walk->archive, 0), walk->bytes_read)};
     if (archive_filter_code(walk->archive, 0) != ARCHIVE_FILTER_ZSTD)
         return expansion_check(expansion, err);
-    return expansion.plain <= (uint64_t)EXPANSION_FREE_MIB << 20 ||
-           expansion.plain / ZSTD_MAX_RATIO <= expansion.compressed ||
-           fail(err, "its decompressed size is past the limit of %d times its compressed size",
-                ZSTD_MAX_RATIO);
+    return expansion_check_ratio(expansion, ZSTD_MAX_RATIO, err);
 }
 
 /* libarchive would skip a member in one call, however far it expands. */
