@@ -146,7 +146,7 @@ static bool ask_site(struct simulated_origin *origin, const struct flight *fligh
         return responses_ahead_take(origin->ahead, response, err);
     if (!site_respond(origin->site, headers, response, err))
         return false;
-    if (origin->site->corpus->threads > 1 &&
+    if (response->body.stream != NULL && origin->site->corpus->threads > 1 &&
         (!response->body.has_length || response->body.length > SMALL_BODY_BYTES))
         response->body.stream = stream_ahead(response->body.stream);
     return true;
