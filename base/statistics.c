@@ -52,9 +52,20 @@ static int compare_numbers(const void *a, const void *b)
     return ORDER_OF(*(const double *)a, *(const double *)b);
 }
 
+size_t percentile_index(size_t count, double share)
+{
+    const size_t rank = (size_t)ceil(share * (double)count - 1e-9);
+    return MAX_OF(rank, 1U) - 1;
+}
+
 double percentile(double *numbers, size_t count, double share)
 {
     array_sort(numbers, count, sizeof *numbers, compare_numbers);
-    const size_t rank = (size_t)ceil(share * (double)count - 1e-9);
-    return numbers[MAX_OF(rank, 1U) - 1];
+    return numbers[percentile_index(count, share)];
+}
+
+double median(double *numbers, size_t count)
+{
+    const double lower = percentile(numbers, count, 0.5);
+    return (lower + numbers[count / 2]) / 2;
 }

@@ -1,4 +1,4 @@
-/* Means with their uncertainty, and percentiles. */
+/* Means with their uncertainty, medians and percentiles. */
 #pragma once
 
 #include <stddef.h>
@@ -20,8 +20,13 @@ double moments_variance(const struct moments *moments);
  */
 double margin_of_mean(double standard_deviation, size_t count);
 
+/* In these three there must be at least one item. The last two sort their numbers. */
+
 /*
- * The least of the numbers that at least `share` of them do not exceed, as transit is billed. It
- * sorts them. There must be at least one.
+ * The index, among sorted items, of the least that at least `share` of them do not exceed, as
+ * transit is billed. For a half it is the middle item, or the lower of the middle two.
  */
+size_t percentile_index(size_t count, double share);
 double percentile(double *numbers, size_t count, double share);
+/* The middle number, or the mean of the middle two. */
+double median(double *numbers, size_t count);

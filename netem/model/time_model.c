@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/statistics.h"
 #include "netem/model/reception.h"
 #include "netem/model/tcp_model.h"
 #include "netem/model/tls_cost.h"
@@ -343,12 +344,12 @@ struct pace time_model_run(const struct trace *trace, const struct time_model_se
     for (size_t i = 0; i < draws; i++)
         run_draw(trace, setup, i, &paces[i]);
     array_sort(paces, draws, sizeof *paces, compare_ends);
-    struct pace *median = &paces[draws / 2];
-    median->sooner_ns = pace_end(median).ns - pace_end(&paces[draws / 10]).ns;
-    median->later_ns = pace_end(&paces[draws - 1 - draws / 10]).ns - pace_end(median).ns;
+    struct pace *middle = &paces[percentile_index(draws, 0.5)];
+    middle->sooner_ns = pace_end(middle).ns - pace_end(&paces[percentile_index(draws, 0.1)]).ns;
+    middle->later_ns = pace_end(&paces[percentile_index(draws, 0.9)]).ns - pace_end(middle).ns;
     for (size_t i = 0; i < draws; i++) {
-        if (i != draws / 2)
+        if (&paces[i] != middle)
             pace_free(&paces[i]);
     }
-    return *median;
+    return *middle;
 }

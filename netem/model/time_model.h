@@ -9,7 +9,7 @@
 #include "netem/model/pace.h"
 #include "protocols/common/trace.h"
 
-/* How many draws of a lossy link give a steady median. */
+/* How many draws of a lossy link give a steady median. It is odd, so that one draw is that. */
 enum { TIME_MODEL_DRAWS = 31 };
 
 struct time_model_setup {

@@ -122,6 +122,7 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
                         struct measured *measured, struct error *err)
 {
     struct socket_run *runs = xcalloc(repeats, sizeof *runs);
+    double *times_ns = xcalloc(repeats, sizeof *times_ns);
     bool ok = true;
     bool is_limited = false;
     struct moments times = {0};
@@ -135,19 +136,20 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
                          err);
         emulation->saved_stores.bytes += runs[done].saved_bytes;
         is_limited |= runs[done].measurement.is_cpu_limited;
-        moments_add(&times, (double)runs[done].measurement.time_ns);
+        times_ns[done] = (double)runs[done].measurement.time_ns;
+        moments_add(&times, times_ns[done]);
     }
     *chosen = runs[done - 1];
     array_sort(runs, done, sizeof *runs, compare_runs);
     if (!is_wrong(chosen)) {
-        *chosen = runs[done / 2];
-        chosen->measurement.time_ns =
-            (chosen->measurement.time_ns + runs[(done - 1) / 2].measurement.time_ns) / 2;
+        *chosen = runs[percentile_index(done, 0.5)];
+        chosen->measurement.time_ns = (int64_t)median(times_ns, done);
     }
     chosen->measurement.is_cpu_limited = is_limited;
     *measured =
         (struct measured){chosen->measurement, runs[0].measurement.time_ns,
                           runs[done - 1].measurement.time_ns, times.mean, moments_variance(&times)};
+    free(times_ns);
     free(runs);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "sim/workload/scenario.h"
 
 #include "base/rng.h"
+#include "base/statistics.h"
 #include "base/units.h"
 #include "base/utc.h"
 
@@ -129,7 +130,8 @@ static const struct ca *find_target(const struct choice *choice)
     ARRAY_SORT(&by_size, compare_candidates);
     const char *wanted = choice->request->target_ca;
     const bool wants_largest = wanted != NULL && strcmp(wanted, TARGET_LARGEST) == 0;
-    const struct ca *target = by_size.items[(by_size.count - 1) / (wants_largest ? 1 : 2)].ca;
+    const struct ca *target =
+        by_size.items[percentile_index(by_size.count, wants_largest ? 1 : 0.5)].ca;
     ARRAY_FREE(&by_size);
     return target;
 }

@@ -1,5 +1,7 @@
 #include "sim/tools/fit/seconds.h"
 
+#include "base/statistics.h"
+
 static int compare_seconds(const void *left, const void *right)
 {
     return ORDER_OF(*(const int64_t *)left, *(const int64_t *)right);
@@ -12,7 +14,17 @@ void seconds_sort(struct seconds *sample)
 
 int64_t seconds_quantile(const struct seconds *sample, double share)
 {
-    return sample->items[MIN_OF((size_t)(share * (double)sample->count), sample->count - 1)];
+    return sample->items[percentile_index(sample->count, share)];
+}
+
+double seconds_median(const struct seconds *sample)
+{
+    double *numbers = xcalloc(sample->count, sizeof *numbers);
+    for (size_t i = 0; i < sample->count; i++)
+        numbers[i] = (double)sample->items[i];
+    const double median_s = median(numbers, sample->count);
+    free(numbers);
+    return median_s;
 }
 
 double seconds_middle_mean(const struct seconds *sample)

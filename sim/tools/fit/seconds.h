@@ -11,8 +11,8 @@ struct seconds {
 };
 
 void seconds_sort(struct seconds *sample);
-/* These two need a sorted sample that is not empty. */
+/* These three need a sorted sample that is not empty. */
 int64_t seconds_quantile(const struct seconds *sample, double share);
-/* The mean of the middle half. Unlike the median, it lies between two values that share a sample.
- */
+double seconds_median(const struct seconds *sample);
+/* The mean of the middle half. Unlike the median, it lies between two values that both recur. */
 double seconds_middle_mean(const struct seconds *sample);

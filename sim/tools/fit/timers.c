@@ -20,8 +20,8 @@ enum {
 /* A timer that nothing shows must still fire before its manifest expires. */
 static double usual_timer_s(const struct history *history)
 {
-    const int64_t life_s = history->lives.count > 0 ? seconds_quantile(&history->lives, 0.5) : 0;
-    return life_s > 0 && life_s < USUAL_LIFE_S ? (double)life_s * USUAL_TIMER_S / USUAL_LIFE_S
+    const double life_s = history->lives.count > 0 ? seconds_median(&history->lives) : 0;
+    return life_s > 0 && life_s < USUAL_LIFE_S ? life_s * USUAL_TIMER_S / USUAL_LIFE_S
                                                : USUAL_TIMER_S;
 }
 
@@ -34,7 +34,7 @@ static struct figure timer_from_ages(const struct history *history)
                               "current manifests are too few to show a timer by their ages: "
                               "%zu of the %d that it takes",
                               times->count, LEAST_AGES);
-    const double median_s = (double)(history->span.last_s - seconds_quantile(times, 0.5));
+    const double median_s = (double)history->span.last_s - seconds_median(times);
     const double young_s = (double)(history->span.last_s - seconds_quantile(times, 0.75));
     const double old_s = (double)(history->span.last_s - seconds_quantile(times, 0.25));
     if (young_s <= 0.25 * median_s || young_s >= 0.75 * median_s || old_s <= 1.25 * median_s ||
@@ -160,13 +160,12 @@ static struct figure life_of(const struct host_fit *fit)
         return figure_assumed(
             fmax(fit->of[FIGURE_REISSUE].value, USUAL_TIMER_S) * USUAL_LIFE_S / USUAL_TIMER_S,
             "no manifest's nextUpdate was seen; Krill's is a third past its timer");
-    return figure_measured((double)seconds_quantile(lives, 0.5), "median of %zu manifests",
-                           lives->count);
+    return figure_measured(seconds_median(lives), "median of %zu manifests", lives->count);
 }
 
-static double whole_minutes_s(int64_t time_s)
+static double whole_minutes_s(double time_s)
 {
-    return fmax(round((double)time_s / MINUTE_S), 1) * MINUTE_S;
+    return fmax(round(time_s / MINUTE_S), 1) * MINUTE_S;
 }
 
 /*
@@ -180,16 +179,16 @@ static struct figure delta_interval_of(const struct host_fit *fit)
     if (gaps->count < LEAST_DELTA_GAPS)
         return figure_assumed(MINUTE_S,
                               "too few deltas were seen; the BCP draft allows one a minute");
-    const int64_t median_s = seconds_quantile(gaps, 0.5);
-    const double shortest_s = whole_minutes_s(seconds_quantile(gaps, 0.05));
+    const double median_s = seconds_median(gaps);
+    const double shortest_s = whole_minutes_s((double)seconds_quantile(gaps, 0.05));
     const double burst_s = fit->of[FIGURE_REISSUE_BURST].value;
-    if (burst_s > 0 && (double)median_s > burst_s / 2)
+    if (burst_s > 0 && median_s > burst_s / 2)
         return figure_assumed(MINUTE_S, "most changes come in bursts of reissues, which hide it");
     if (fit->history.basis != BASIS_DELTAS)
         return figure_assumed(
             shortest_s,
             "an rpkispool holds no deltas, so this follows the shortest gaps between manifests");
-    if (2 * median_s < MINUTE_S || 4 * seconds_quantile(gaps, 0.25) < 3 * median_s)
+    if (2 * median_s < MINUTE_S || 4 * (double)seconds_quantile(gaps, 0.25) < 3 * median_s)
         return figure_assumed(
             shortest_s,
             "deltas come at no even pace of a minute or more, so this follows their shortest gaps");

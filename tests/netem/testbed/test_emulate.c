@@ -86,8 +86,10 @@ TEST(the_built_in_shaper_delays_limits_and_drops_without_root)
         assert_string_equal(text_in(record, "shaper"), "builtin");
         assert_true(number_in(record, "time_min_ms") >
                     3 * 40 + number_in(record, "wire_down") * 8 / 2000);
-        assert_true(number_in(record, "time_min_ms") <= number_in(record, "time_ms") &&
-                    number_in(record, "time_ms") <= number_in(record, "time_max_ms"));
+        /* Each time is rounded to a tenth. */
+        check_near("the median of two", number_in(record, "time_ms"),
+                   (number_in(record, "time_min_ms") + number_in(record, "time_max_ms")) / 2, 0,
+                   0.11);
         assert_true(number_in(record, "packets_down") >= number_in(record, "wire_down") / 1448);
         assert_true(number_in(record, "ip_down") >=
                     number_in(record, "wire_down") + 52 * number_in(record, "packets_down"));
