@@ -34,9 +34,11 @@ endif()
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library zlib libxxhash expat libzstd libnghttp2 libcurl libevent_core jansson libarchive yaml-0.1)
+foreach(library zlib libxxhash expat libzstd libnghttp2 libcurl libevent_core jansson libarchive yaml-0.1
+                libutf8proc)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+find_library(CSV_LIBRARY csv REQUIRED)
 find_library(RSYNC_LIBRARY rsync REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
@@ -49,7 +51,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(base OpenSSL::Crypto PkgConfig::zlib PkgConfig::libzstd PkgConfig::libxxhash
-          Threads::Threads m)
+          PkgConfig::libutf8proc ${CSV_LIBRARY} Threads::Threads m)
 add_layer(corpus base)
 add_layer(protocols corpus PkgConfig::expat ${RSYNC_LIBRARY})
 add_layer(netem protocols OpenSSL::SSL PkgConfig::libnghttp2 PkgConfig::libcurl

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <utf8proc.h>
+
 #include "base/array.h"
 
 bool text_copy(char *to, size_t capacity, struct span text)
@@ -105,21 +107,13 @@ int text_compare_numbers(struct span a, struct span b)
 /* The length of the printable character that non-empty `text` starts with, or 0. */
 static size_t printable_length(struct span text)
 {
-    static const uint32_t least_for_length[] = {0, 0, 0xa0, 0x800, 0x10000};
-    const uint8_t lead = text.data[0];
-    if (lead < 0x80)
-        return lead >= 0x20 && lead != 0x7f;
-    const size_t len = lead >= 0xf0 ? 4 : 2 + (size_t)(lead >= 0xe0);
-    if (lead < 0xc2 || lead > 0xf4 || text.len < len)
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t len = utf8proc_iterate(text.data, (utf8proc_ssize_t)text.len, &code);
+    /* XML allows neither of the last two. */
+    if (len < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC || code == 0xfffe ||
+        code == 0xffff)
         return 0;
-    uint32_t code = lead & (0x7FU >> len);
-    for (size_t i = 1; i < len; i++) {
-        if ((text.data[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text.data[i] & 0x3FU);
-    }
-    const bool excluded = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-    return code < least_for_length[len] || code > 0x10ffff || excluded ? 0 : len;
+    return (size_t)len;
 }
 
 bool text_is_printable(struct span text)
@@ -160,8 +154,12 @@ void text_add_markup(struct buf *out, const char *text)
 size_t text_width(const char *text)
 {
     size_t width = 0;
-    for (; *text != '\0'; text++)
-        width += ((uint8_t)*text & 0xc0) != 0x80;
+    for (struct span rest = span_of_text(text); rest.len > 0;) {
+        utf8proc_int32_t code = 0;
+        const utf8proc_ssize_t len = utf8proc_iterate(rest.data, (utf8proc_ssize_t)rest.len, &code);
+        width += len > 0 ? (size_t)utf8proc_charwidth(code) : 1;
+        span_take(&rest, len > 0 ? (size_t)len : 1);
+    }
     return width;
 }
 

@@ -38,7 +38,7 @@ bool text_is_printable(struct span text);
 void text_add_printable(struct buf *out, struct span text);
 /* Appends `text`, escaped for XML or HTML content and for quoted attributes. */
 void text_add_markup(struct buf *out, const char *text);
-/* How many characters UTF-8 text holds. */
+/* How many of a terminal's columns UTF-8 text takes. A stray byte takes one. */
 size_t text_width(const char *text);
 /* How many characters must be inserted, deleted or changed to make one of the other. */
 size_t text_distance(struct span a, struct span b);

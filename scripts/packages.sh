@@ -3,7 +3,8 @@
 
 BUILD_PACKAGES="gcc libc6-dev make cmake pkg-config libssl-dev zlib1g-dev libxxhash-dev \
 libexpat1-dev libzstd-dev librsync-dev libnghttp2-dev libjansson-dev libarchive-dev \
-libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev rsync iproute2"
+libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev libcsv-dev libutf8proc-dev \
+rsync iproute2"
 # These are small, and none starts a service.
 TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq xz-utils mandoc openssl"
 # These are large or start services, so quickstart leaves them out, and their tests skip.

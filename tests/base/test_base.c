@@ -129,8 +129,18 @@ TEST(added_gzip_bytes_are_the_difference_of_two_whole_streams)
     }
 }
 
+TEST(widths_count_columns)
+{
+    /* By Unicode's East Asian Width, and no column for a combining mark. */
+    assert_int_equal(text_width(""), 0);
+    assert_int_equal(text_width("caf\u00e9 \u00b1\u00b5\u00d7\u2026"), 9);
+    assert_int_equal(text_width("cafe\u0301"), 4);
+    assert_int_equal(text_width("\u65e5\u672c\u8a9e-\ud55c\uff21"), 11);
+    assert_int_equal(text_width("a\xff\xe6\x97"), 4);
+}
+
 RUN_TESTS(T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
           T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
           T(base64url_matches_the_erik_draft), T(elements_are_measured_in_der_and_ber),
           T(times_match_known_dates), T(quantities_need_to_be_unambiguous),
-          T(only_clean_utf8_is_printable))
+          T(only_clean_utf8_is_printable), T(widths_count_columns))
