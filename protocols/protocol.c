@@ -40,11 +40,13 @@ static const struct protocol protocols[] = {
     {.name = "erik", ERIK_TRAITS, .estimator = &erik_estimator, .sync_new = erik_sync_new},
     {.name = "erik-prefetch",
      ERIK_TRAITS,
+     .prefetches = true,
      .estimator = &erik_prefetching_estimator,
      .sync_new = erik_prefetching_sync_new},
     {.name = "erik-adaptive",
      ERIK_TRAITS,
      .runs_only_if_named = true,
+     .prefetches = true,
      .estimator = &erik_adaptive_estimator,
      .sync_new = erik_adaptive_sync_new},
 };

@@ -34,6 +34,7 @@ struct protocol {
     /* A client reaches only the current manifests and their files, not all that is published. */
     bool follows_manifests;
     bool has_sessions;       /* and so is what a timeline's resets and outages strike */
+    bool prefetches;         /* a client takes objects in bulk before it asks by hash */
     bool is_deployed;        /* validators ship it */
     bool runs_only_if_named; /* and so is not among "all" */
 

@@ -43,29 +43,37 @@ static void outline_global(const struct shape_request *request, struct ca_outlin
     measured_outline_global(request->scale, outlines);
 }
 
-static const struct {
-    const char *name;
-    void (*outline)(const struct shape_request *, struct ca_outlines *);
-    bool is_scaled;
-} shapes[SHAPE_COUNT] = {
-    [SHAPE_SINGLE_CA] = {.name = "single-ca", .outline = outline_single_ca},
-    [SHAPE_MANY_CAS] = {.name = "many-cas", .outline = outline_many_cas},
-    [SHAPE_RIPE] = {"ripe", outline_ripe, true},
-    [SHAPE_GLOBAL] = {"global", outline_global, true},
+static const struct shape shapes[] = {
+    {.name = "single-ca", .outline = outline_single_ca},
+    {.name = "many-cas", .takes_cas = true, .outline = outline_many_cas},
+    {.name = "ripe", .scales = true, .outline = outline_ripe},
+    {.name = "global",
+     .scales = true,
+     .caveat = "The global shape is fitted to a measured cache that may lack ARIN's trust anchor.",
+     .outline = outline_global},
 };
 
-const char *shape_name(size_t shape)
+const struct shape *shape_at(size_t index)
 {
-    return shape < SHAPE_COUNT ? shapes[shape].name : NULL;
+    return index < COUNT_OF(shapes) ? &shapes[index] : NULL;
+}
+
+const struct shape *shape_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        if (strcmp(shapes[i].name, name) == 0)
+            return &shapes[i];
+    }
+    return NULL;
 }
 
 bool shape_outline(const struct shape_request *request, struct ca_outlines *outlines,
                    struct error *err)
 {
-    if (shapes[request->shape].is_scaled &&
+    if (request->shape->scales &&
         !(request->scale >= MEASURED_LEAST_SCALE && request->scale <= MEASURED_MOST_SCALE))
-        return fail(err, "the shape %s needs a scale from %g to %g", shapes[request->shape].name,
+        return fail(err, "the shape %s needs a scale from %g to %g", request->shape->name,
                     MEASURED_LEAST_SCALE, MEASURED_MOST_SCALE);
-    shapes[request->shape].outline(request, outlines);
+    request->shape->outline(request, outlines);
     return true;
 }

@@ -5,18 +5,26 @@
 
 #define GENERATED_HOST "rpki.example.net"
 
-enum shape { SHAPE_SINGLE_CA, SHAPE_MANY_CAS, SHAPE_RIPE, SHAPE_GLOBAL, SHAPE_COUNT };
-
 struct shape_request {
-    enum shape shape;
+    const struct shape *shape;
     uint32_t roas;
-    uint32_t cas;     /* the children of SHAPE_MANY_CAS */
+    uint32_t cas;     /* of a shape that takes them */
     const char *host; /* in its rsync URIs; NULL is GENERATED_HOST */
-    double scale;     /* of the measured shapes, which ignore the three fields above */
+    double scale;     /* of a shape that scales, which ignores the three fields above */
+};
+
+struct shape {
+    const char *name;
+    bool takes_cas;     /* the number of them is asked for, and they share the ROAs */
+    bool scales;        /* it follows a measured repository, and only its scale is asked for */
+    const char *caveat; /* a sentence for reports; or NULL */
+    void (*outline)(const struct shape_request *, struct ca_outlines *);
 };
 
 /* NULL past the last. */
-const char *shape_name(size_t shape);
+const struct shape *shape_at(size_t index);
+/* NULL if there is none of that name. */
+const struct shape *shape_find(const char *name);
 /* Appends to `outlines`, which the caller frees. */
 bool shape_outline(const struct shape_request *request, struct ca_outlines *outlines,
                    struct error *err);

@@ -135,7 +135,7 @@ static bool begin(struct client_class *group, bool is_cold, struct error *err)
  */
 static double cold_starts_owed(const struct population *population)
 {
-    const double expected = population->polls * population->setup.timeline->cold_start_share;
+    const double expected = population->polls * population->setup.timeline->cell->cold_starts;
     struct rng rng = rng_for(published_of(population)->setup.corpus->seed, "cold starts",
                              population->setup.poll.client->index, (uint64_t)expected);
     return floor(expected) + (expected - floor(expected) > rng_fraction(&rng)) -
@@ -147,7 +147,7 @@ static bool start_poll(struct timer *timer, struct error *err)
     struct client_class *group = OWNER_OF(timer, struct client_class, poll_timer);
     struct population *population = group->population;
     const double weight = group->rp->access.weight;
-    const double share = population->setup.timeline->cold_start_share;
+    const double share = population->setup.timeline->cell->cold_starts;
     population->polls += weight;
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
     if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
@@ -276,7 +276,7 @@ static uint64_t count_classes(struct population *population, uint64_t members)
         (uint64_t)ceil(fmin(fmax(usual, (double)members / fmax(floor(heaviest), 1)), most));
     if (poll->backend.is_real)
         return MIN_OF(timeline_emulated_classes(timeline, poll_s), members);
-    count = timeline->client_classes > 0 ? timeline->client_classes : count;
+    count = timeline->cell->client_classes > 0 ? timeline->cell->client_classes : count;
     population->most_classes = 2 * MAX_OF((size_t)most, count);
     return MIN_OF(count, members);
 }
@@ -292,7 +292,7 @@ struct population *population_new(const struct population_setup *setup)
     population->poll_ns =
         client_settings(client, published_of(population)->setup.protocol)->poll_s * NS_PER_S;
     /* A mix may give a kind parts of a client. */
-    const double clients = (double)setup->timeline->clients * client->share;
+    const double clients = (double)setup->timeline->cell->clients * client->share;
     const uint64_t members = (uint64_t)fmax(round(clients), 1);
     const uint64_t count = count_classes(population, members);
     /* The kinds of a mix must not all poll in the same instants. */

@@ -25,7 +25,7 @@ struct publication_schedule {
 
 static int64_t lag_of(const struct publication_schedule *schedule, const struct protocol *protocol)
 {
-    return protocol->upstream != NULL ? schedule->setup.timeline->relay_lag_s : 0;
+    return protocol->upstream != NULL ? schedule->setup.timeline->cell->relay_lag_s : 0;
 }
 
 /* What is shown now, after a lag. It lowers `next_s` to when that may next change. */

@@ -55,7 +55,18 @@ bool parse_arguments(const struct command_entry *command, char *const *arguments
                 command->synopsis);
 }
 
-static void warn_of_limits(const struct settings *settings)
+static bool has_deltas_with_dictionary(const struct matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        const struct cell *cell = &matrix->cells.items[i];
+        if (cell->compression == COMPRESSION_DICTIONARY && cell->has.protocol &&
+            cell->protocol->has_sessions)
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_limits(const struct settings *settings, const struct matrix *matrix)
 {
     const size_t long_histories =
         (size_t)settings_include(settings, OPTION_SCENARIO, scenario_name(SCENARIO_REPLAY)) +
@@ -66,9 +77,8 @@ static void warn_of_limits(const struct settings *settings)
     if (settings->states.early_deltas > 0)
         print_notice("warning: ",
                      "--from: deltas up to the serial of the first snapshot are left out");
-    if (settings_include(settings, OPTION_COMPRESSION, "dictionary") &&
-        settings->command == COMMAND_RUN && settings_include(settings, OPTION_PROTOCOL, "rrdp") &&
-        long_histories == 0)
+    if (settings->command == COMMAND_RUN && long_histories == 0 &&
+        has_deltas_with_dictionary(matrix))
         print_notice("warning: ",
                      "--compression dictionary: RRDP gains only from its second delta on, "
                      "and a scenario of one step has only a first");
@@ -99,7 +109,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
             return false;
     }
     idle_options_warn(settings, matrix, stderr_warner());
-    warn_of_limits(settings);
+    warn_of_limits(settings, matrix);
     if (settings->command & (COMMAND_CORPUS | COMMAND_SERVE))
         warn_if_nonstandard(matrix->cells.items);
     return true;

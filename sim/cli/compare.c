@@ -31,7 +31,7 @@ static bool find_changes(const struct invocation *invocation, struct differences
 static bool print_changes(const struct settings *settings, struct differences *changes,
                           struct error *err)
 {
-    const bool ok = value_is(settings_value(settings, OPTION_FORMAT), "table")
+    const bool ok = settings_format(settings) == FORMAT_TABLE
                         ? print_text(&changes->table, err)
                         : print_sheet(settings, &changes->sheet, err);
     for (struct span rest = buf_span(&changes->notes); ok && rest.len > 0;) {

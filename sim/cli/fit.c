@@ -71,7 +71,7 @@ static bool print_records(const struct settings *settings, const struct fit *fit
 {
     struct sheet records;
     fit_records(fit, &records);
-    const bool ok = settings_include(settings, OPTION_FORMAT, "table")
+    const bool ok = settings_format(settings) == FORMAT_TABLE
                         ? print_tables(fit, &records, err)
                         : print_sheet(settings, &records, err);
     sheet_free(&records);

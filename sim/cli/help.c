@@ -19,12 +19,11 @@ void help_add_meaning(struct buf *out, const enum command *command, enum option_
     const struct option *option = option_of(id);
     buf_add_text(out, option->help);
     /* The suites are listed once. */
-    const bool lists_choices =
-        option->choice_at != NULL && (option->kind != OPTION_IS_SUITE || id == OPTION_SUITE);
+    const bool lists_choices = option->kind != OPTION_IS_SUITE || id == OPTION_SUITE;
     size_t listed = 0;
-    for (size_t i = 0; lists_choices && option->choice_at(i) != NULL; i++) {
-        if (command == NULL || settings_offer(*command, id, option->choice_at(i)))
-            buf_printf(out, "%s%s", listed++ == 0 ? " Choices: " : ", ", option->choice_at(i));
+    for (size_t i = 0; lists_choices && option_choice(option, i) != NULL; i++) {
+        if (command == NULL || settings_offer(*command, id, option_choice(option, i)))
+            buf_printf(out, "%s%s", listed++ == 0 ? " Choices: " : ", ", option_choice(option, i));
     }
     buf_add_text(out, listed > 0 ? "." : "");
 }
@@ -48,21 +47,20 @@ static void add_option(struct buf *out, enum command command, enum option_id id)
     buf_free(&entry);
 }
 
-/* Each group runs up to the first option of the next. */
 static const struct {
-    enum option_id first;
+    enum option_group group;
     const char *heading;
-} groups[] = {{OPTION_FROM, "The repository"},
-              {OPTION_SUITE, "Its algorithms and layout"},
-              {OPTION_SCENARIO, "What changes"},
-              {OPTION_DURATION, "Timelines, faults and overrides"},
-              {OPTION_CLIENT_MIX, "The clients"},
-              {OPTION_RELAY_LAG, "The servers, and what they cost"},
-              {OPTION_FIDELITY, "How each sync runs"},
-              {OPTION_LINK, "The link"},
-              {OPTION_REPEAT, "Repeats and protocols"},
-              {OPTION_COMMAND, "This command's own"},
-              {OPTION_VARY, "The experiment, and its output"}};
+} groups[] = {{GROUP_REPOSITORY, "The repository"},
+              {GROUP_ALGORITHMS, "Its algorithms and layout"},
+              {GROUP_CHANGES, "What changes"},
+              {GROUP_TIMELINES, "Timelines, faults and overrides"},
+              {GROUP_CLIENTS, "The clients"},
+              {GROUP_SERVERS, "The servers, and what they cost"},
+              {GROUP_SYNC, "How each sync runs"},
+              {GROUP_LINK, "The link"},
+              {GROUP_REPEATS, "Repeats and protocols"},
+              {GROUP_COMMAND, "This command's own"},
+              {GROUP_EXPERIMENT, "The experiment, and its output"}};
 
 static void add_options(struct buf *out, enum command command)
 {
@@ -71,16 +69,17 @@ static void add_options(struct buf *out, enum command command)
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         count += (option_of(id)->commands & command) != 0;
     const char *heading = "Options";
-    size_t next_group = count > MOST_UNGROUPED ? 0 : COUNT_OF(groups);
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (next_group < COUNT_OF(groups) && groups[next_group].first == id)
-            heading = groups[next_group++].heading;
-        if (!(option_of(id)->commands & command))
-            continue;
-        if (heading != NULL)
-            buf_printf(out, "\n%s:\n", heading);
-        heading = NULL;
-        add_option(out, command, id);
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (count > MOST_UNGROUPED)
+            heading = groups[i].heading;
+        for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+            if (option_of(id)->group != groups[i].group || !(option_of(id)->commands & command))
+                continue;
+            if (heading != NULL)
+                buf_printf(out, "\n%s:\n", heading);
+            heading = NULL;
+            add_option(out, command, id);
+        }
     }
 }
 

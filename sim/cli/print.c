@@ -15,10 +15,8 @@ bool print_text(struct buf *text, struct error *err)
 
 bool print_sheet(const struct settings *settings, const struct sheet *sheet, struct error *err)
 {
-    const enum format format =
-        (enum format)choice_index(OPTION_FORMAT, settings_value(settings, OPTION_FORMAT));
     struct buf text = {0};
-    format_add_sheet(&text, format, sheet);
+    format_add_sheet(&text, settings_format(settings), sheet);
     return print_text(&text, err);
 }
 

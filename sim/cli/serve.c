@@ -82,8 +82,7 @@ static bool settle_rsync_host(struct settings *settings, const struct serving *s
                               struct error *err)
 {
     struct uri base;
-    if (server->cell->of[OPTION_SIGN].kind == VALUE_NULL ||
-        value_is(server->cell->of[OPTION_SIGN], "filler") ||
+    if (server->cell->sign == SIGN_FILLER ||
         !uri_split(span_of_text(settings_text(settings, OPTION_BASE_URL)), &base))
         return true;
     const char *host =
@@ -98,8 +97,8 @@ static bool open_origin(struct serving *server, struct body_cache *bodies, struc
 {
     struct buf key = {0};
     cell_add_key(&key, server->cell, STAGE_HISTORY);
-    if (server->cell->of[OPTION_FROM].kind == VALUE_TEXT)
-        buf_add_text(&key, server->cell->of[OPTION_FROM].text);
+    if (server->cell->has.from)
+        buf_add_text(&key, server->cell->from);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
     const struct parameters parameters = cell_parameters(server->cell);
@@ -125,7 +124,7 @@ static enum exit_status serve(const struct settings *settings, struct serving *s
     uri_split(span_of_text(server->origin.corpus->base_url), &base);
     const size_t bracket = base.host.data[0] == '[';
     text_copy(host, sizeof host, span_of(base.host.data + bracket, base.host.len - 2 * bracket));
-    server->log = serve_log_start(value_is(settings_value(settings, OPTION_FORMAT), "jsonl"));
+    server->log = serve_log_start(settings_format(settings) == FORMAT_JSONL);
     const struct service_setup setup = {
         .site = &server->origin.site,
         .published = listing_files(&server->origin.listing),

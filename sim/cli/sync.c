@@ -47,7 +47,7 @@ static bool print_record(const struct settings *settings, const struct record *r
     struct sheet sheet = record_sheet();
     sheet_add_row(&sheet, record->of);
     bool ok;
-    if (value_is(settings_value(settings, OPTION_FORMAT), format_name(FORMAT_TABLE))) {
+    if (settings_format(settings) == FORMAT_TABLE) {
         struct buf text = {0};
         format_add_list(&text, &sheet);
         ok = print_text(&text, err);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "sim/config/axes.h"
 
 static bool parse_mix(struct span text, struct clients *clients, struct error *err)
 {
@@ -36,10 +35,9 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
 
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
 {
-    const struct value text = cell->of[OPTION_FAULT];
     *fault = (struct fault){.seed = cell->of[OPTION_SEED].integer};
-    if (text.kind != VALUE_NULL && !fault_parse(span_of_text(text.text), fault, err))
-        return fail_in(err, "'%s'", text.text);
+    if (cell->has.fault && !fault_parse(span_of_text(cell->fault), fault, err))
+        return fail_in(err, "'%s'", cell->fault);
     if (fault->kind == FAULT_NONE || fault->rate == 0)
         *fault = (struct fault){0};
     return true;
@@ -47,14 +45,15 @@ bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
 
 bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err)
 {
-    const struct value name = cell->of[OPTION_CDN];
+    *cdn = (struct cdn_profile){0};
+    if (!cell->has.cdn || strcmp(cell->cdn, CDN_NONE) == 0 || !protocol_is_http(cell->protocol))
+        return true;
     struct profiles profiles = {0};
-    const bool ok = name.kind == VALUE_NULL || value_is(name, CDN_NONE) ||
-                    !protocol_is_http(cell_protocol(cell)) ||
-                    (profile_load(&profiles, "cdn", name.text, err) &&
-                     profiles_override(&profiles, cell_overrides(cell), err));
+    if (!profile_load(&profiles, "cdn", cell->cdn, err) ||
+        !profiles_override(&profiles, cell->set, err))
+        return false;
     *cdn = profiles.cdn;
-    return ok;
+    return true;
 }
 
 static bool set_up(const struct cell *cell, struct client_kind *client, struct error *err)
@@ -63,8 +62,8 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
     struct cdn_profile cdn;
     struct profiles profiles = {0};
     if (!profile_load(&profiles, "client", client->name, err) ||
-        !profiles_override(&profiles, cell_overrides(cell), err) ||
-        !cell_fault(cell, &fault, err) || !cell_cdn(cell, &cdn, err))
+        !profiles_override(&profiles, cell->set, err) || !cell_fault(cell, &fault, err) ||
+        !cell_cdn(cell, &cdn, err))
         return false;
     client->profile = profiles.client;
     const struct client_profile *profile = &client->profile;
@@ -111,13 +110,13 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
     for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++) {
         by_family[i].transfer = cell_transfer_options(cell, by_family[i].transfer);
-        if (cell->of[OPTION_POLL].kind != VALUE_NULL)
-            by_family[i].poll_s = (int64_t)cell->of[OPTION_POLL].integer;
+        if (cell->has.poll_s)
+            by_family[i].poll_s = cell->poll_s;
     }
     if (profile->most_poll_s > 0 && profile->least_poll_s > profile->most_poll_s)
         return fail(err, "client.min-poll: it is longer than client.max-poll");
     /* An interval that the user chose does not adapt. */
-    if (cell->of[OPTION_POLL].kind != VALUE_NULL)
+    if (cell->has.poll_s)
         client->profile.least_poll_s = client->profile.most_poll_s = 0;
     return by_family[FAMILY_RRDP].poll_s > 0 ||
            fail(err, "client.poll: it must be at least a second");
@@ -125,19 +124,17 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
 
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err)
 {
-    const struct value mix = cell->of[OPTION_CLIENT_MIX];
-    clients->count = 1;
-    clients->items[0] =
-        (struct client_kind){.name = mix.kind == VALUE_NULL ? cell->of[OPTION_CLIENT].text : NULL,
-                             .index = 0,
-                             .share = 1};
     /* An external client is held against the ideal one. */
-    if (axes_are_external(cell->of))
-        clients->items[0].name = CLIENT_IDEAL;
-    bool ok = mix.kind == VALUE_NULL || parse_mix(span_of_text(mix.text), clients, err);
-    for (size_t i = 0; ok && i < clients->count; i++)
-        ok = set_up(cell, &clients->items[i], err);
-    return ok;
+    const char *name = cell->is_external ? CLIENT_IDEAL : cell->client;
+    clients->items[0] = (struct client_kind){.name = name, .index = 0, .share = 1};
+    clients->count = 1;
+    if (cell->has.client_mix && !parse_mix(span_of_text(cell->client_mix), clients, err))
+        return false;
+    for (size_t i = 0; i < clients->count; i++) {
+        if (!set_up(cell, &clients->items[i], err))
+            return false;
+    }
+    return true;
 }
 
 bool client_ideal(struct client_kind *client, enum compression compression, struct error *err)

@@ -53,13 +53,12 @@ static inline const struct protocol_settings *client_settings(const struct clien
 /* How long checking these signatures takes it on one core; NAN if that is unknown. */
 double client_verify_ms(const struct client_kind *client, const struct inventory *inventory);
 
-/* A cell that has a mix of protocols must first be taken apart, by cell_protocol_parts. */
-static inline const struct protocol *cell_protocol(const struct cell *cell)
-{
-    return protocol_find(cell->of[OPTION_PROTOCOL].text);
-}
-
 /* Of the kind FAULT_NONE if the cell has none, or one that can never strike. */
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err);
 /* `{0}` if the cell has none, or if its protocol is not one that a CDN carries. */
 bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err);
+
+static inline const struct protocol *cell_protocol(const struct cell *cell)
+{
+    return cell->protocol;
+}

@@ -46,13 +46,15 @@ const char *command_usual_signing(const struct settings *settings)
 {
     if (!command_uses(settings, PLACEHOLDER_TAL) || settings->states.count > 0)
         return option_of(OPTION_SIGN)->fallback;
-    static const enum option_id suites[] = {OPTION_SUITE, OPTION_TA_SUITE, OPTION_CA_SUITE,
-                                            OPTION_EE_SUITE, OPTION_NEW_SUITE};
-    bool is_verifiable = !settings_include(settings, OPTION_SHAPE, shape_name(SHAPE_RIPE)) &&
-                         !settings_include(settings, OPTION_SHAPE, shape_name(SHAPE_GLOBAL));
-    for (size_t i = 0; i < COUNT_OF(suites); i++)
-        is_verifiable &= settings->of[suites[i]].values.count ==
-                         (size_t)settings_include(settings, suites[i], SUITE_RSA);
+    bool is_verifiable = true;
+    const struct setting *shapes = &settings->of[OPTION_SHAPE];
+    for (size_t i = 0; i < shapes->values.count; i++)
+        is_verifiable &= !shape_find(shapes->values.items[i].text)->scales;
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        if (option_of(id)->kind == OPTION_IS_SUITE)
+            is_verifiable &=
+                settings->of[id].values.count == (size_t)settings_include(settings, id, SUITE_RSA);
+    }
     return is_verifiable ? "real" : "anchor";
 }
 

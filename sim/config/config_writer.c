@@ -59,7 +59,7 @@ static struct value common_default(const struct matrix *matrix, enum option_id i
     const struct value *common = NULL;
     for (const struct cell *cell = matrix->cells.items;
          cell < matrix->cells.items + matrix->cells.count; cell++) {
-        if (!option_of(id)->applies(cell->of))
+        if (!needs_admit(option_of(id)->needs, cell))
             continue;
         if (common != NULL && !value_equal(*common, cell->of[id]))
             return (struct value){0};
@@ -109,9 +109,9 @@ bool config_add(struct buf *out, const struct settings *settings, const struct m
     yaml_put(&writer, format_real(CONFIG_VERSION).text);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);
-        if ((option->commands & settings->command) &&
-            (matrix_uses(matrix, id) || (option->is_saved && settings->of[id].is_given)) &&
-            !is_implied(settings, matrix, id))
+        const bool is_used = id < AXIS_COUNT ? matrix_uses(matrix, id)
+                                             : option->is_saved && settings->of[id].is_given;
+        if ((option->commands & settings->command) && is_used && !is_implied(settings, matrix, id))
             put_option(&writer, settings, matrix, id);
     }
     return yaml_writer_finish(&writer, err);

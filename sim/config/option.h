@@ -1,6 +1,7 @@
-/* The one table of options, which drives flags, help, validation and the experiment's matrix. */
+/* The table of options, made from the rows of sim/record/options.def. */
 #pragma once
 
+#include "sim/config/need.h"
 #include "sim/record/record.h"
 
 enum command {
@@ -19,97 +20,16 @@ enum command {
     COMMANDS_EXPERIMENT = COMMAND_RUN | COMMAND_MEASURE,
 };
 
-/* Axes nest in this order, the first outermost. Whether one applies depends on those before it. */
+/* The axes come first, so that an axis's id is below AXIS_COUNT. */
 enum option_id {
-    OPTION_FROM,
-    OPTION_NOW,
-    OPTION_SHAPE,
-    OPTION_ROAS,
-    OPTION_CAS,
-    OPTION_SCALE,
-    OPTION_SEED,
-    OPTION_SUITE,
-    OPTION_TA_SUITE,
-    OPTION_CA_SUITE,
-    OPTION_EE_SUITE,
-    OPTION_MIGRATION,
-    OPTION_MIGRATED,
-    OPTION_SIGN,
-    OPTION_AGGREGATE_ROAS,
-    OPTION_MAX_CA_OBJECTS,
-    OPTION_SCENARIO,
-    OPTION_WORKLOAD,
-    OPTION_CHURN,
-    OPTION_CHURN_KIND,
-    OPTION_CHURN_SPREAD,
-    OPTION_TARGET_CA,
-    OPTION_NEW_SUITE,
-    OPTION_REISSUE_SHARE,
-    OPTION_DURATION,
-    OPTION_WARM_UP,
-    OPTION_ROA_RATE,
-    OPTION_PUBLISHER,
-    OPTION_REISSUE,
-    OPTION_EVENT,
-    OPTION_FAULT,
-    OPTION_SET,
-    OPTION_STEP,
-    OPTION_CLIENT_MIX,
-    OPTION_CLIENT,
-    OPTION_POLL,
-    OPTION_CLIENTS,
-    OPTION_CLIENT_CLASSES,
-    OPTION_COLD_STARTS,
-    OPTION_DEADLINE,
-    OPTION_RELAY_LAG,
-    OPTION_CDN,
-    OPTION_SERVER_RATE,
-    OPTION_RSYNC_SLOTS,
-    OPTION_PRICE_PER_GB,
-    OPTION_PRICE_PER_MILLION_REQUESTS,
-    OPTION_FIDELITY,
-    OPTION_COMPRESSION,
-    OPTION_HTTP,
-    OPTION_CONCURRENCY,
-    OPTION_MODE,
-    OPTION_TLS_SUITE,
-    OPTION_TLS_KEX,
-    OPTION_LINK,
-    OPTION_RTT,
-    OPTION_RATE,
-    OPTION_LOSS,
-    OPTION_JITTER,
-    OPTION_QUEUE,
-    OPTION_TCP_WINDOW,
-    OPTION_SEND_BUFFER,
-    OPTION_SHAPER,
-    OPTION_REPEAT,
-    OPTION_PROTOCOL_MIX,
-    OPTION_PROTOCOL,
-
-    OPTION_COMMAND,
-    OPTION_PAYLOADS,
-    OPTION_TIMEOUT,
-    OPTION_MAX_INCREASE,
-    OPTION_BASE_URL,
-    OPTION_RSYNC_HOST,
-    OPTION_LISTEN,
-    OPTION_PORT,
-    OPTION_RSYNC_PORT,
-    OPTION_INTERVAL,
-    OPTION_CACHE,
-    OPTION_CA_FILE,
-    OPTION_TABLE,
-    OPTION_BENCH,
-    OPTION_VARY,
-    OPTION_JOBS,
-    OPTION_FORMAT,
-    OPTION_OUT,
-    OPTION_FORCE,
-    OPTION_RESUME,
-    OPTION_SHARD,
-    OPTION_DRY_RUN,
-
+#define AXIS(id, ...) OPTION_##id,
+#define SETTING(...)
+#include "sim/record/options.def"
+    AXIS_COUNT,
+    OPTION_LAST_AXIS = AXIS_COUNT - 1,
+#define AXIS(...)
+#define SETTING(id, ...) OPTION_##id,
+#include "sim/record/options.def"
     OPTION_COUNT
 };
 
@@ -129,6 +49,21 @@ enum option_kind {
 /* What an axis changes. Cells that differ only in later stages share the work of earlier ones. */
 enum stage { STAGE_NONE, STAGE_CORPUS, STAGE_HISTORY, STAGE_SYNC, STAGE_RECORD };
 
+/* Under which heading the help lists an option. */
+enum option_group {
+    GROUP_REPOSITORY,
+    GROUP_ALGORITHMS,
+    GROUP_CHANGES,
+    GROUP_TIMELINES,
+    GROUP_CLIENTS,
+    GROUP_SERVERS,
+    GROUP_SYNC,
+    GROUP_LINK,
+    GROUP_REPEATS,
+    GROUP_COMMAND,
+    GROUP_EXPERIMENT,
+};
+
 struct option {
     const char *name;
     unsigned commands; /* none for an axis that users do not set */
@@ -137,22 +72,23 @@ struct option {
     enum field field;       /* of an axis */
     enum quantity quantity; /* of a number */
     bool is_saved;          /* in an experiment's config, though it is no axis */
-    bool takes_files;       /* beside its choices */
+    enum option_group group;
+    enum need needs[MOST_NEEDS];
+    bool takes_files;     /* in place of the names that are built in */
+    bool is_never_a_knob; /* under --vary each, every case has all of its values */
     const char *placeholder;
     const char *help;
     const char *fallback; /* the default, as a user would write it; NULL if there is none */
 
     /* A default that depends on the axes before it, in place of that one. It may give NULL. */
-    const char *(*fallback_in)(const struct value *cell, size_t state_count);
+    const char *(*fallback_in)(const struct cell *cell);
 
-    const char *(*choice_at)(size_t index);   /* NULL past the last */
+    /* Its choices are a list or a function, and end with NULL. Text only starts with one. */
+    const char *const *choices;
+    const char *(*choice_at)(size_t index);
     bool (*is_left_out_of_all)(size_t index); /* NULL if no choice is */
     double least;
     double most;
-
-    /* Given the axes before it; NULL if it always does. `applies_to` says so in words. */
-    bool (*applies)(const struct value *cell);
-    const char *applies_to;
 };
 
 /* The value that leaves an axis as if it were not given, so that a list can hold that case too. */
@@ -166,6 +102,14 @@ enum { MOST_DURATION_S = 31 * 86400 };
 static inline bool option_gathers(const struct option *option)
 {
     return option->kind == OPTION_IS_PATHS || option->kind == OPTION_IS_WORDS;
+}
+
+/* NULL past the last, and so at once for an option without choices. */
+static inline const char *option_choice(const struct option *option, size_t index)
+{
+    if (option->choices != NULL)
+        return option->choices[index];
+    return option->choice_at != NULL ? option->choice_at(index) : NULL;
 }
 
 const struct option *option_of(enum option_id id);

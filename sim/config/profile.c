@@ -6,7 +6,6 @@
 #include "base/utc.h"
 #include "netem/model/edge_cache.h"
 #include "protocols/protocol.h"
-#include "sim/config/option.h"
 
 static const struct {
     const char *kind;
@@ -16,22 +15,13 @@ static const struct {
 #include "profiles.inc"
 };
 
-enum storage {
-    STORED_BOOL,
-    STORED_UINT32,
-    STORED_INT64,
-    STORED_UINT64,
-    STORED_DOUBLE,
-    STORED_HOSTS
-};
-
-/* A key, and the member of `struct profiles` that it sets. An enum is stored as a uint32_t. */
 /* clang-format off */
 #define FIELD(name, member) .key = (name), .offset = offsetof(struct profiles, member),            \
     .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
                         int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE,   \
                         struct host_list: STORED_HOSTS)
 /* clang-format on */
+#define OUTRANKED_BY(option) .is_outranked = true, .outranked_by = (option)
 #define FLAG .choices = "false true"
 #define COUNT(limit) .quantity = QUANTITY_COUNT, .most = (limit)
 #define SIZE .quantity = QUANTITY_SIZE, .most = 1e15
@@ -40,88 +30,119 @@ enum storage {
 #define SILENCE .quantity = QUANTITY_PERIOD, .most = HOUR_S
 #define PERIOD .quantity = QUANTITY_PERIOD, .most = 366.0 * DAY_S
 
-static const struct profile_field {
-    const char *key;
-    const struct parameter *parameter; /* NULL unless it is a protocol's, which has no member */
-    size_t offset;
-    enum storage storage;
-    enum quantity quantity;
-    double least;
-    double most;
-    const char *choices; /* with a space between them; one is stored as its position */
-} fields[] = {
-    {FIELD("client.poll", client.poll_s), PERIOD},
-    {FIELD("client.poll-from", client.polls_from_end), .choices = "start end"},
-    {FIELD("client.min-poll", client.least_poll_s), PERIOD},
-    {FIELD("client.max-poll", client.most_poll_s), PERIOD},
-    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD},
-    {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD},
-    {FIELD("client.http", client.http), .choices = "2 1.1"},
-    {FIELD("client.keep-alive", client.keeps_alive), FLAG},
-    {FIELD("client.concurrency", client.concurrency), COUNT(256)},
-    {FIELD("client.erik-concurrency", client.erik_concurrency), COUNT(256)},
-    {FIELD("client.compression", client.compression), .choices = "none standard zstd dictionary"},
-    {FIELD("client.conditional", client.conditional), .choices = "etag date both none"},
-    {FIELD("client.repositories", client.repositories), COUNT(1e6)},
+static const struct profile_field fields[] = {
+    {FIELD("client.poll", client.poll_s), PERIOD, .needs = {NEEDS_TIMELINE},
+     OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.poll-from", client.polls_from_end), .choices = "start end",
+     .needs = {NEEDS_TIMELINE}},
+    {FIELD("client.min-poll", client.least_poll_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP},
+     OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.max-poll", client.most_poll_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP},
+     OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD, .needs = {NEEDS_TIMELINE}},
+    {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_RSYNC}, OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.http", client.http), .choices = "2 1.1", .needs = {NEEDS_HTTP},
+     OUTRANKED_BY(OPTION_HTTP)},
+    {FIELD("client.keep-alive", client.keeps_alive), FLAG, .needs = {NEEDS_HTTP}},
+    {FIELD("client.concurrency", client.concurrency), COUNT(256), .needs = {NEEDS_RRDP},
+     OUTRANKED_BY(OPTION_CONCURRENCY)},
+    {FIELD("client.erik-concurrency", client.erik_concurrency), COUNT(256), .needs = {NEEDS_ERIK},
+     OUTRANKED_BY(OPTION_CONCURRENCY)},
+    {FIELD("client.compression", client.compression), .choices = "none standard zstd dictionary",
+     .needs = {NEEDS_HTTP}, OUTRANKED_BY(OPTION_COMPRESSION)},
+    {FIELD("client.conditional", client.conditional), .choices = "etag date both none",
+     .needs = {NEEDS_HTTP}},
+    {FIELD("client.repositories", client.repositories), COUNT(1e6), .needs = {NEEDS_RRDP}},
     {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), COUNT(1e6)},
-    {FIELD("client.forgets-session", client.forgets_session), FLAG},
-    {FIELD("client.snapshot-within", client.snapshot_within_s), PERIOD},
-    {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9)},
-    {FIELD("client.max-listed-deltas", client.rules.most_listed_deltas), COUNT(1e9)},
-    {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15)},
+    {FIELD("client.forgets-session", client.forgets_session), FLAG, .needs = {NEEDS_RRDP}},
+    {FIELD("client.snapshot-within", client.snapshot_within_s), PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
+    {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9), .needs = {NEEDS_RRDP}},
+    {FIELD("client.max-listed-deltas", client.rules.most_listed_deltas), COUNT(1e9),
+     .needs = {NEEDS_RRDP}},
+    {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15),
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.max-object", client.max_object_bytes), SIZE},
-    {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept"},
+    {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept",
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.max-manifest-entries", client.max_manifest_entries), COUNT(1e9)},
-    {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), SIZE},
-    {FIELD("client.checks-length", client.rules.checks_length), FLAG},
-    {FIELD("client.timeout", client.timeout_s), PERIOD},
-    {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request"},
+    {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), SIZE, .needs = {NEEDS_RRDP}},
+    {FIELD("client.checks-length", client.rules.checks_length), FLAG, .needs = {NEEDS_RRDP}},
+    {FIELD("client.timeout", client.timeout_s), PERIOD, .needs = {NEEDS_TIME, NEEDS_HTTP}},
+    {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request",
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE},
-    {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12},
-    {FIELD("client.rsync-compression", client.compresses_rsync), FLAG},
-    {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000)},
-    {FIELD("client.rsync-compare-dest", client.rules.compares_dest), FLAG},
-    {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6)},
-    {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD},
-    {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE},
-    {FIELD("client.rsync-scope", client.rsyncs_each_point), .choices = "module publication-point"},
-    {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), COUNT(1e6)},
-    {FIELD("client.rsync-whole-hosts", client.rsync_whole_hosts)},
+    {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12,
+     .needs = {NEEDS_TIME, NEEDS_HTTP}},
+    {FIELD("client.rsync-compression", client.compresses_rsync), FLAG, .needs = {NEEDS_RSYNC},
+     OUTRANKED_BY(OPTION_COMPRESSION)},
+    {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000),
+     .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-compare-dest", client.rules.compares_dest), FLAG, .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6),
+     .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD,
+     .needs = {NEEDS_TIME, NEEDS_RSYNC}},
+    {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE,
+     .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-scope", client.rsyncs_each_point), .choices = "module publication-point",
+     .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), COUNT(1e6),
+     .needs = {NEEDS_RSYNC}},
+    {FIELD("client.rsync-whole-hosts", client.rsync_whole_hosts), .needs = {NEEDS_RSYNC}},
     {FIELD("client.retries", client.retries), COUNT(100)},
-    {FIELD("client.retry-on", client.retries_only_transient), .choices = "any transient"},
+    {FIELD("client.retry-on", client.retries_only_transient), .choices = "any transient",
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.retry-interval", client.retry_interval_s), PERIOD},
-    {FIELD("client.fallback", client.falls_back), .choices = "none rsync"},
-    {FIELD("client.fallback-after", client.fallback_after_s), PERIOD},
-    {FIELD("client.fallback-at-random", client.falls_back_at_random), FLAG},
-    {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared"},
-    {FIELD("client.threads", client.threads), COUNT(1e4)},
-    {FIELD("client.revalidates", client.revalidates), FLAG},
+    {FIELD("client.fallback", client.falls_back), .choices = "none rsync", .needs = {NEEDS_RRDP}},
+    {FIELD("client.fallback-after", client.fallback_after_s), PERIOD, .needs = {NEEDS_RRDP}},
+    {FIELD("client.fallback-at-random", client.falls_back_at_random), FLAG, .needs = {NEEDS_RRDP}},
+    {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared",
+     .needs = {NEEDS_RRDP}},
+    {FIELD("client.threads", client.threads), COUNT(1e4), .needs = {NEEDS_TIMELINE}},
+    {FIELD("client.revalidates", client.revalidates), FLAG, .needs = {NEEDS_TIMELINE}},
     {FIELD("client.verify-time", client.verify_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
-    {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD},
-    {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD},
-    {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5)},
-    {FIELD("publisher.max-deltas-lapses", publisher.retention.most_count_lapses), FLAG},
-    {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD},
-    {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5)},
-    {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD},
-    {FIELD("publisher.reissue", publisher.reissue_s), PERIOD},
-    {FIELD("publisher.reissue-spread", publisher.reissue_spread_s), PERIOD},
-    {FIELD("publisher.reissue-burst", publisher.reissue_burst_s), PERIOD},
-    {FIELD("publisher.reissue-burst-width", publisher.reissue_burst_width_s), PERIOD},
-    {FIELD("publisher.manifest-life", publisher.manifest_life_s), PERIOD},
-    {FIELD("workload.renewal-rate", activity.renewal_rate), SHARE},
-    {FIELD("workload.renewal-interval", activity.renewal_interval_s), PERIOD},
-    {FIELD("workload.roas-added", activity.added_rate), SHARE},
-    {FIELD("workload.roas-replaced", activity.replaced_rate), SHARE},
-    {FIELD("workload.roas-withdrawn", activity.withdrawn_rate), SHARE},
-    {FIELD("workload.burst-size", activity.burst_size), FACTOR(1e6)},
-    {FIELD("workload.size-bias", activity.size_bias), SHARE},
-    {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE},
-    {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400)},
-    {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES)},
-    {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
-    {FIELD("cdn.max-object", cdn.max_object_bytes), SIZE},
-    {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), SIZE},
+    {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD,
+     .needs = {NEEDS_TIMELINE}},
+    {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD,
+     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5),
+     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.max-deltas-lapses", publisher.retention.most_count_lapses), FLAG,
+     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD,
+     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5),
+     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD,
+     .needs = {NEEDS_TIMELINE}},
+    {FIELD("publisher.reissue", publisher.reissue_s), PERIOD, .needs = {NEEDS_TIMERS},
+     OUTRANKED_BY(OPTION_REISSUE_S)},
+    {FIELD("publisher.reissue-spread", publisher.reissue_spread_s), PERIOD,
+     .needs = {NEEDS_TIMERS}},
+    {FIELD("publisher.reissue-burst", publisher.reissue_burst_s), PERIOD, .needs = {NEEDS_TIMERS}},
+    {FIELD("publisher.reissue-burst-width", publisher.reissue_burst_width_s), PERIOD,
+     .needs = {NEEDS_TIMERS}},
+    {FIELD("publisher.manifest-life", publisher.manifest_life_s), PERIOD, .needs = {NEEDS_TIMERS}},
+    {FIELD("workload.renewal-rate", activity.renewal_rate), SHARE, .needs = {NEEDS_WORKLOAD},
+     OUTRANKED_BY(OPTION_ROA_RATE)},
+    {FIELD("workload.renewal-interval", activity.renewal_interval_s), PERIOD,
+     .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.roas-added", activity.added_rate), SHARE, .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.roas-replaced", activity.replaced_rate), SHARE, .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.roas-withdrawn", activity.withdrawn_rate), SHARE, .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.burst-size", activity.burst_size), FACTOR(1e6), .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.size-bias", activity.size_bias), SHARE, .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE,
+     .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400),
+     .needs = {NEEDS_WORKLOAD}},
+    {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES), .needs = {NEEDS_CDN}},
+    {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4,
+     .needs = {NEEDS_CDN}},
+    {FIELD("cdn.max-object", cdn.max_object_bytes), SIZE, .needs = {NEEDS_CDN}},
+    {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), SIZE, .needs = {NEEDS_CDN}},
 };
 _Static_assert(COUNT_OF(fields) <= COUNT_OF((struct fields_seen){0}.has), "each has a place");
 
@@ -400,4 +421,12 @@ bool profile_add_override(struct buf *out, struct span key, struct span value, s
     for (size_t i = 0; i < value.len; i++)
         buf_add_repeated(out, (char)value.data[i], value.data[i] > ' ');
     return true;
+}
+
+const struct profile_field *profile_field_find(struct span key)
+{
+    size_t place = 0;
+    if (!find_field(key, NULL, &place, &(struct error){0}) || place >= COUNT_OF(fields))
+        return NULL;
+    return &fields[place];
 }

@@ -10,6 +10,7 @@
 #include "protocols/http/client.h"
 #include "protocols/http/publisher.h"
 #include "sim/config/config_reader.h"
+#include "sim/config/option.h"
 
 #define CLIENT_IDEAL "ideal"
 #define PUBLISHER_BCP "bcp"
@@ -112,6 +113,33 @@ struct profiles {
     struct parameters parameters;
     struct cdn_profile cdn;
 };
+
+enum storage {
+    STORED_BOOL,
+    STORED_UINT32,
+    STORED_INT64,
+    STORED_UINT64,
+    STORED_DOUBLE,
+    STORED_HOSTS
+};
+
+/* A key of a profile's file and of --set, and the member of `struct profiles` that it sets. */
+struct profile_field {
+    const char *key;
+    const struct parameter *parameter; /* NULL unless it is a protocol's, which has no member */
+    size_t offset;
+    enum storage storage; /* an enum is stored as a uint32_t */
+    enum quantity quantity;
+    double least;
+    double most;
+    const char *choices; /* with a space between them; one is stored as its position */
+    enum need needs[MOST_NEEDS];
+    enum option_id outranked_by; /* the axis that replaces it, if `is_outranked` */
+    bool is_outranked;
+};
+
+/* By its key as --set spells it; NULL if no profile has it. */
+const struct profile_field *profile_field_find(struct span key);
 
 /* The names of those that are built in. NULL past the last. */
 const char *profile_client_name(size_t index);

@@ -5,7 +5,6 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/shape/shape.h"
 #include "protocols/protocol.h"
-#include "sim/config/axes.h"
 #include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
 #include "sim/config/format_names.h"
@@ -33,10 +32,11 @@ bool settings_follow_profiles(const struct settings *settings)
 /* Whether an option is given that only a timeline has. */
 static bool implies_timeline(const struct settings *settings)
 {
-    bool is_implied = settings->of[OPTION_ROA_RATE].is_given;
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        is_implied |= settings->of[id].is_given && option_of(id)->applies == axes_are_timeline;
-    return is_implied;
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        if (settings->of[id].is_given && needs_imply_timeline(option_of(id)->needs))
+            return true;
+    }
+    return false;
 }
 
 const char *settings_fallback(const struct settings *settings, enum option_id id)
@@ -51,7 +51,7 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         settings->of[OPTION_CA_SUITE].is_given && settings->of[OPTION_EE_SUITE].is_given)
         return SUITE_RSA;
     if (((id == OPTION_COMPRESSION || id == OPTION_HTTP) && settings_follow_profiles(settings)) ||
-        ((id == OPTION_DURATION || id == OPTION_ROA_RATE) && states > 1))
+        ((id == OPTION_DURATION_S || id == OPTION_ROA_RATE) && states > 1))
         return NULL;
     if (id == OPTION_WORKLOAD && settings->of[OPTION_ROA_RATE].is_given && states < 2)
         return WORKLOAD_UNIFORM;
@@ -77,20 +77,29 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
     return option_of(id)->fallback;
 }
 
+static bool draft_covers(const struct settings *settings, enum option_id id, struct value value)
+{
+    if (id == OPTION_SCENARIO) {
+        const size_t scenario = choice_index(id, value);
+        return scenario == SCENARIO_INITIAL || scenario == SCENARIO_UNCHANGED ||
+               scenario == SCENARIO_ONE_ROA || scenario == SCENARIO_CHURN;
+    }
+    if (id == OPTION_PROTOCOL)
+        return !protocol_find(value.text)->runs_only_if_named;
+    if (id != OPTION_SUITE)
+        return true;
+    if (settings_include(settings, OPTION_TABLE, "size"))
+        return !value_is(value, SUITE_ORIGINAL);
+    return draft_sizes_of(value.text) != NULL;
+}
+
 /* Why a value does not go with this repository; NULL if it does. */
 static const char *objection_to(const struct settings *settings, enum option_id id,
                                 struct value value)
 {
     const size_t states = settings->states.count;
     const bool is_original = id == OPTION_SUITE && value_is(value, SUITE_ORIGINAL);
-    if (settings->command == COMMAND_MODEL && (id == OPTION_SCENARIO || id == OPTION_SUITE) &&
-        (id == OPTION_SCENARIO
-             ? choice_index(id, value) > SCENARIO_CHURN
-             : is_original || (!settings_include(settings, OPTION_TABLE, "size") &&
-                               draft_sizes_of(value.text) == NULL)))
-        return "the draft's model does not cover it";
-    if (id == OPTION_PROTOCOL && settings->command == COMMAND_MODEL &&
-        protocol_find(value.text)->runs_only_if_named)
+    if (settings->command == COMMAND_MODEL && !draft_covers(settings, id, value))
         return "the draft's model does not cover it";
     if (id == OPTION_FORMAT && settings->command == COMMAND_SERVE &&
         choice_index(id, value) != FORMAT_TABLE && choice_index(id, value) != FORMAT_JSONL)
@@ -144,8 +153,12 @@ static bool check_roas_fit(const struct settings *settings, struct error *err)
     uint64_t fewest_cas = UINT64_MAX / MAX_ROAS_PER_CA;
     for (size_t i = 0; i < cas->values.count; i++)
         fewest_cas = MIN_OF(fewest_cas, cas->values.items[i].integer);
-    if (settings_include(settings, OPTION_SHAPE, shape_name(SHAPE_SINGLE_CA)))
-        fewest_cas = 1;
+    const struct setting *shapes = &settings->of[OPTION_SHAPE];
+    for (size_t i = 0; i < shapes->values.count; i++) {
+        const struct shape *shape = shape_find(shapes->values.items[i].text);
+        if (!shape->scales && !shape->takes_cas)
+            fewest_cas = 1;
+    }
     for (size_t i = 0; i < roas->values.count; i++) {
         if (roas->values.items[i].integer > fewest_cas * MAX_ROAS_PER_CA)
             return fail(err, "%s: one CA holds at most %s; use --shape many-cas, with more --cas",
@@ -199,12 +212,16 @@ static bool find_states(struct settings *settings, struct error *err)
 
 static bool check_migration(const struct settings *settings, struct error *err)
 {
-    bool has_new_suite = settings->states.count == 0;
-    for (enum option_id id = OPTION_SUITE; id <= OPTION_EE_SUITE; id++)
-        has_new_suite |= settings->of[id].is_given;
-    return has_new_suite || !settings->of[OPTION_MIGRATION].is_given ||
-           fail(err, "it needs a --suite to migrate to") ||
-           settings_blame(settings, OPTION_MIGRATION, err);
+    if (settings->states.count == 0 || !settings->of[OPTION_MIGRATION].is_given)
+        return true;
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        const struct option *option = option_of(id);
+        if (option->kind == OPTION_IS_SUITE && option->stage == STAGE_CORPUS &&
+            settings->of[id].is_given)
+            return true;
+    }
+    error_set(err, "it needs a --suite to migrate to");
+    return settings_blame(settings, OPTION_MIGRATION, err);
 }
 
 static bool fill_defaults(struct settings *settings, struct error *err)
@@ -218,8 +235,6 @@ static bool fill_defaults(struct settings *settings, struct error *err)
             return false;
         setting->is_given = false;
     }
-    if (settings->command == COMMAND_MEASURE)
-        ARRAY_PUSH(&settings->of[OPTION_MODE].values, value_text(MODE_EXTERNAL));
     const size_t states = settings->states.count;
     for (size_t step = 1; !takes_one_cell(settings) && step < states; step++)
         ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step));
@@ -228,14 +243,19 @@ static bool fill_defaults(struct settings *settings, struct error *err)
 
 bool settings_resolve(struct settings *settings, struct error *err)
 {
+    static const enum option_id checked[] = {OPTION_SIGN, OPTION_SUITE, OPTION_FORMAT,
+                                             OPTION_PROTOCOL, OPTION_SCENARIO};
     if (!find_states(settings, err) || !overrides_combine(settings, err) ||
-        !fill_defaults(settings, err) || !keep_what_fits(settings, OPTION_SIGN, err) ||
-        !keep_what_fits(settings, OPTION_SUITE, err) ||
-        !keep_what_fits(settings, OPTION_FORMAT, err) ||
-        !keep_what_fits(settings, OPTION_PROTOCOL, err) ||
-        !keep_what_fits(settings, OPTION_SCENARIO, err) || !normalise_base_url(settings, err) ||
-        !check_rsync_host(settings, err) || !check_migration(settings, err) ||
-        (settings->command == COMMAND_MEASURE && !command_check(settings, err)))
+        !fill_defaults(settings, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(checked); i++) {
+        if (!keep_what_fits(settings, checked[i], err))
+            return false;
+    }
+    if (!normalise_base_url(settings, err) || !check_rsync_host(settings, err) ||
+        !check_migration(settings, err))
+        return false;
+    if (settings->command == COMMAND_MEASURE && !command_check(settings, err))
         return false;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);

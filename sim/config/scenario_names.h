@@ -19,16 +19,14 @@ enum scenario {
     SCENARIO_COUNT
 };
 
-enum churn_kind { CHURN_REPLACE, CHURN_ADD, CHURN_WITHDRAW, CHURN_MIXED, CHURN_KIND_COUNT };
-enum churn_spread { CHURN_SPREAD, CHURN_CONCENTRATED, CHURN_SPREAD_COUNT };
+enum churn_kind { CHURN_REPLACE, CHURN_ADD, CHURN_WITHDRAW, CHURN_MIXED };
+enum churn_spread { CHURN_SPREAD, CHURN_CONCENTRATED };
 
 /* From one poll to the next, and from one generated step to the next. */
 enum { POLL_INTERVAL_S = 600 };
 
-/* Each gives NULL past the last. */
+/* NULL past the last. */
 const char *scenario_name(size_t scenario);
-const char *churn_kind_name(size_t kind);
-const char *churn_spread_name(size_t spread);
 
 /* Whether it is a CA's name, rather than NULL or one of the two words above. */
 bool target_is_named(const char *target);

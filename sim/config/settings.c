@@ -33,6 +33,11 @@ int64_t settings_time_s(struct value value)
                                                                                         : 0;
 }
 
+enum format settings_format(const struct settings *settings)
+{
+    return (enum format)choice_index(OPTION_FORMAT, settings_value(settings, OPTION_FORMAT));
+}
+
 size_t settings_threads(const struct settings *settings)
 {
     const struct value jobs = settings_value(settings, OPTION_JOBS);
@@ -57,7 +62,7 @@ size_t choice_index(enum option_id id, struct value value)
 {
     const struct option *option = option_of(id);
     size_t index = 0;
-    while (option->choice_at(index) != NULL && !value_is(value, option->choice_at(index)))
+    while (option_choice(option, index) != NULL && !value_is(value, option_choice(option, index)))
         index++;
     return index;
 }
@@ -106,8 +111,8 @@ static bool add_choice(struct setting *setting, const struct option *option, str
     size_t least_distance = MAX_OF(text.len / 3, 1) + 1;
     struct buf choices = {0};
     bool ok = true;
-    for (size_t i = 0; ok && option->choice_at(i) != NULL; i++) {
-        const char *choice = option->choice_at(i);
+    for (size_t i = 0; ok && option_choice(option, i) != NULL; i++) {
+        const char *choice = option_choice(option, i);
         char rooms[2][64];
         const size_t distance =
             text_distance(squeeze(text, rooms[0]), squeeze(span_of_text(choice), rooms[1]));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/crypto/suite.h"
+#include "sim/config/format_names.h"
 #include "sim/config/option.h"
 #include "sim/input/history_folder.h"
 
@@ -67,6 +68,7 @@ static inline bool settings_vary_each(const struct settings *settings)
     return settings_include(settings, OPTION_VARY, VARY_EACH);
 }
 
+enum format settings_format(const struct settings *settings);
 /* How many threads --jobs allows. */
 size_t settings_threads(const struct settings *settings);
 /* A built-in suite, or the user's own; NULL if there is none of that name. */

@@ -1,16 +1,15 @@
-/* The options that only a timeline has, as typed values. */
+/* What a timeline works out from its cell's axes. */
 #pragma once
 
 #include "sim/config/event.h"
 #include "sim/config/matrix.h"
 
 struct timeline_settings {
+    const struct cell *cell;
     int64_t duration_s; /* 0: as long as a real history needs */
     struct events events;
     uint64_t clients;
-    uint64_t client_classes; /* 0: as many as accuracy calls for */
-    double cold_start_share;
-    int64_t deadline_s; /* 0: none */
+    int64_t deadline_s;
     int64_t relay_lag_s;
     double server_rate_bps; /* INFINITY, in these two, is no limit */
     double rsync_slots;

@@ -5,27 +5,23 @@
 
 static const char *workload_name(const struct cell *cell)
 {
-    const struct value name = cell->of[OPTION_WORKLOAD];
-    return name.kind == VALUE_TEXT ? name.text : WORKLOAD_UNIFORM;
+    return cell->has.workload ? cell->workload : WORKLOAD_UNIFORM;
 }
 
 /* --publisher, --set and --reissue act on every repository, in that order. */
 static bool apply_options(const struct cell *cell, struct profiles *profiles, struct error *err)
 {
-    const struct value *axes = cell->of;
     struct publisher_profile *publisher = &profiles->publisher;
-    if (axes[OPTION_PUBLISHER].kind == VALUE_TEXT &&
-        !profile_load(profiles, "publisher", axes[OPTION_PUBLISHER].text, err))
+    if (cell->has.publisher && !profile_load(profiles, "publisher", cell->publisher, err))
         return settings_blame(cell->settings, OPTION_PUBLISHER, err);
     const double own_reissue_s = publisher->reissue_s;
-    if (!profiles_override(profiles, cell_overrides(cell), err))
+    if (!profiles_override(profiles, cell->set, err))
         return settings_blame(cell->settings, OPTION_SET, err);
-    if (axes[OPTION_ROA_RATE].kind != VALUE_NULL)
-        profiles->activity.renewal_rate = value_number(axes[OPTION_ROA_RATE]);
-    if (axes[OPTION_REISSUE].kind != VALUE_NULL) {
-        publisher->reissue_spread_s *=
-            value_number(axes[OPTION_REISSUE]) / MAX_OF(own_reissue_s, 1);
-        publisher->reissue_s = value_number(axes[OPTION_REISSUE]);
+    if (cell->has.roa_rate)
+        profiles->activity.renewal_rate = cell->roa_rate;
+    if (cell->has.reissue_s) {
+        publisher->reissue_spread_s *= (double)cell->reissue_s / MAX_OF(own_reissue_s, 1);
+        publisher->reissue_s = (double)cell->reissue_s;
     }
     return true;
 }
@@ -125,9 +121,8 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
     *workload = (struct workload){0};
     struct workload_file file;
     struct workload_file measured = {0};
-    bool ok =
-        read_file(cell, &file, err) && (cell->of[OPTION_WORKLOAD].kind == VALUE_NULL ||
-                                        workload_file_read(WORKLOAD_MEASURED, &measured, err));
+    bool ok = read_file(cell, &file, err) &&
+              (!cell->has.workload || workload_file_read(WORKLOAD_MEASURED, &measured, err));
     for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
         const struct profiles *profiles = &entry_for(&file, &measured, corpus, i)->profiles;
         ARRAY_PUSH(&workload->hosts,
@@ -136,8 +131,8 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
         workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles->publisher));
     }
     /* A real history has nothing before its first state, and so warms up only when told to. */
-    if (cell->of[OPTION_WARM_UP].kind != VALUE_NULL || cell->of[OPTION_WORKLOAD].kind == VALUE_NULL)
-        workload->warm_up_s = (int64_t)value_number(cell->of[OPTION_WARM_UP]);
+    if (cell->has.warm_up_s || !cell->has.workload)
+        workload->warm_up_s = cell->warm_up_s;
     workload_file_free(&measured);
     workload_file_free(&file);
     return ok;

@@ -18,23 +18,23 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
             body_cache_new((struct body_cache_limits){EMULATED_BODY_BYTES, KEEP_ALL});
         bodies = actors->own_bodies;
     }
-    const struct published_setup setup = {.protocol = cell_protocol(cell),
+    const struct published_setup setup = {.protocol = cell->protocol,
                                           .corpus = corpus,
                                           .bodies = bodies,
                                           .is_estimated = cell_is_estimated(cell),
-                                          .is_timeline = cell_scenario(cell) == SCENARIO_TIMELINE,
+                                          .is_timeline = cell_is_timeline(cell),
                                           .retentions = actors->workload.retentions.items,
                                           .parameters = cell_parameters(cell),
                                           .expected_fault = actors->fault.kind};
-    const bool has_relay = setup.protocol->upstream != NULL &&
-                           (setup.is_timeline || cell->of[OPTION_SCALE].kind != VALUE_NULL);
+    const bool has_relay =
+        setup.protocol->upstream != NULL && (setup.is_timeline || cell->has.scale);
     actors->publishers = publishers_new(&setup, err);
     if (actors->publishers == NULL)
         return false;
     if (!has_relay)
         return true;
     actors->relay = relay_new(publishers_usual(actors->publishers), actors->clients.items,
-                              cell_scenario(cell) == SCENARIO_INITIAL, err);
+                              cell->scenario == SCENARIO_INITIAL, err);
     return actors->relay != NULL;
 }
 
@@ -55,18 +55,11 @@ struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struc
                                .fault = actors->fault};
 }
 
-enum shaper_kind cell_shaper(const struct cell *cell)
-{
-    const struct value shaper = cell->of[OPTION_SHAPER];
-    return shaper.kind != VALUE_NULL ? (enum shaper_kind)choice_index(OPTION_SHAPER, shaper)
-                                     : SHAPER_AUTO;
-}
-
 struct sync_backend cell_backend(const struct cell *cell)
 {
     if (!cell_is_emulated(cell))
         return cell_is_estimated(cell) ? sizes_backend() : bytes_backend();
-    return sockets_backend(cell_shaper(cell), cell->of[OPTION_REPEAT].integer);
+    return sockets_backend(cell->shaper, cell->repeat);
 }
 
 bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct body_cache *bodies,
@@ -78,7 +71,7 @@ bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct
     if (!client_ideal(&client, COMPRESSION_NONE, err))
         return false;
     setup.publishers =
-        publishers_new(&(struct published_setup){.protocol = cell_protocol(cell),
+        publishers_new(&(struct published_setup){.protocol = cell->protocol,
                                                  .corpus = corpus,
                                                  .bodies = bodies,
                                                  .parameters = cell_parameters(cell)},

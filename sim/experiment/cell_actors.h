@@ -21,7 +21,6 @@ void cell_actors_free(struct cell_actors *actors);
 
 /* For a poll by the cell's first client, with the cell's fault, on its simulating back end. */
 struct poll_setup cell_actors_poll(const struct cell_actors *actors, const struct link *link);
-enum shaper_kind cell_shaper(const struct cell *cell);
 /* The back end that the cell's records are to come from. */
 struct sync_backend cell_backend(const struct cell *cell);
 

@@ -14,7 +14,6 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "netem/io/process.h"
-#include "sim/config/axes.h"
 #include "sim/experiment/cell_actors.h"
 
 enum {
@@ -73,16 +72,16 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
 static bool check_cell(const struct cell *cell, bool shaper_works[SHAPER_KIND_COUNT],
                        struct error *err)
 {
-    const bool is_external = axes_are_external(cell->of);
-    if ((is_external || (cell_is_emulated(cell) && !protocol_is_http(cell_protocol(cell)))) &&
+    const bool is_external = cell->is_external;
+    if ((is_external || (cell_is_emulated(cell) && !protocol_is_http(cell->protocol))) &&
         !process_check_installed("rsync", "rsync", err))
         return is_external ? false : fail_in(err, "--mode emu");
-    const enum shaper_kind kind = cell_shaper(cell);
+    const enum shaper_kind kind = cell->shaper;
     /* An external client has a network of its own even without a link. */
-    if ((cell->of[OPTION_SHAPER].kind == VALUE_NULL && !is_external) || shaper_works[kind])
+    if ((!cell->has.shaper && !is_external) || shaper_works[kind])
         return true;
     shaper_works[kind] = sockets_check_shaper(kind, err);
-    if (!shaper_works[kind] && cell->of[OPTION_SHAPER].kind != VALUE_NULL)
+    if (!shaper_works[kind] && cell->has.shaper)
         error_prefix(err, "--shaper %s", shaper_kind_name(kind));
     return shaper_works[kind];
 }
@@ -221,11 +220,9 @@ static size_t batch_size(const struct plan *plan, size_t first)
 {
     size_t count = 0;
     for (double roas = 0; first + count < plan->corpora.count && count < BATCH_CORPORA; count++) {
-        const struct value *axes = plan->corpora.items[first + count]->cell->of;
+        const struct cell *cell = plan->corpora.items[first + count]->cell;
         /* A real or measured repository may be large, so it has a batch to itself. */
-        roas += axes[OPTION_ROAS].kind == VALUE_NULL
-                    ? BATCH_ROAS
-                    : value_number(axes[OPTION_ROAS]) + 3 * value_number(axes[OPTION_CAS]);
+        roas += !cell->has.roas ? BATCH_ROAS : cell->roas + 3 * cell->cas;
         if (count > 0 && roas > BATCH_ROAS)
             break;
     }
@@ -258,18 +255,16 @@ static bool take_into_hash(void *digester, struct span chunk, struct error *err)
 /* Adds the user's own profiles and workloads, and says whether there are any. */
 static bool hash_own_files(struct digester *digester, const struct settings *settings)
 {
-    static const enum option_id takers[] = {OPTION_WORKLOAD, OPTION_PUBLISHER, OPTION_CLIENT,
-                                            OPTION_CLIENT_MIX, OPTION_CDN};
     bool has_any = false;
-    for (size_t i = 0; i < COUNT_OF(takers); i++) {
-        const struct setting *setting = &settings->of[takers[i]];
-        for (size_t j = 0; j < setting->values.count; j++) {
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        const struct setting *setting = &settings->of[id];
+        for (size_t j = 0; option_of(id)->takes_files && j < setting->values.count; j++) {
             const struct value value = setting->values.items[j];
             for (struct span rest = span_of_text(value.kind == VALUE_TEXT ? value.text : "");
                  rest.len > 0;) {
                 struct span name = span_take_until(&rest, ',');
-                name =
-                    text_trim(takers[i] == OPTION_CLIENT_MIX ? span_take_until(&name, ':') : name);
+                name = text_trim(
+                    option_of(id)->kind == OPTION_IS_PHRASE ? span_take_until(&name, ':') : name);
                 char path[PATH_MAX];
                 has_any |=
                     profile_is_path(name) && text_copy(path, sizeof path, name) &&

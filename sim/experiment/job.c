@@ -38,7 +38,7 @@ bool job_run(struct job *job, const struct job_context *context, struct error *e
     if (job->history == NULL) {
         ok = cell_sync_from_empty(job->cell, job->corpus->repository.corpus, context->bodies,
                                   &job->caches, err);
-    } else if (job->history->unsupported == NULL && cell_scenario(job->cell) != SCENARIO_TIMELINE) {
+    } else if (job->history->unsupported == NULL && !cell_is_timeline(job->cell)) {
         ok = scenario_run(job, context, err);
     } else {
         for (size_t i = 0; ok && i < job->cell_indexes.count; i++)

@@ -1,6 +1,5 @@
 #include "sim/experiment/plan.h"
 
-#include "sim/config/axes.h"
 #include "sim/config/clients.h"
 
 /* The zeroed struct that is filed under the cell's key for a stage. */
@@ -47,7 +46,7 @@ void plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index)
 
 bool job_starts_empty(const struct job *job)
 {
-    return job->history == NULL || cell_scenario(job->cell) == SCENARIO_INITIAL;
+    return job->history == NULL || job->cell->scenario == SCENARIO_INITIAL;
 }
 
 /* All that the cache after an ideal cold start depends on, beside the repository. */
@@ -58,7 +57,7 @@ struct start_key {
 
 static struct start_key start_key_of(const struct job *job)
 {
-    const struct protocol *protocol = cell_protocol(job->cell);
+    const struct protocol *protocol = job->cell->protocol;
     const struct parameters parameters = cell_parameters(job->cell);
     return (struct start_key){protocol, parameters_of_cache(&parameters, protocol->parameters)};
 }
@@ -87,8 +86,7 @@ static void link_starts_of(struct plan *plan, struct plan_corpus *corpus)
     for (size_t i = 0; i < corpus->jobs.count; i++) {
         struct job *job = corpus->jobs.items[i];
         /* A mix of protocols needs a start for each, and makes those itself. */
-        if (job_starts_empty(job) || cell_is_estimated(job->cell) ||
-            !axes_have_one_protocol(job->cell->of))
+        if (job_starts_empty(job) || cell_is_estimated(job->cell) || job->cell->has.protocol_mix)
             continue;
         const struct start_key key = start_key_of(job);
         job->start = map_get(&starts, span_of(&key, sizeof key));

@@ -4,13 +4,13 @@
 
 bool poll_is_hypothetical(const struct cell *cell, const struct client_kind *client)
 {
-    return !cell_protocol(cell)->is_deployed && strcmp(client->name, CLIENT_IDEAL) != 0;
+    return !cell->protocol->is_deployed && strcmp(client->name, CLIENT_IDEAL) != 0;
 }
 
 struct record poll_record_start(const struct cell *cell, const struct clients *clients,
                                 const struct link *link)
 {
-    const struct protocol *protocol = cell_protocol(cell);
+    const struct protocol *protocol = cell->protocol;
     struct record record = cell_record(cell);
     bool is_hypothetical = false;
     for (size_t i = 0; i < clients->count; i++)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/utc.h"
-#include "sim/config/axes.h"
 #include "sim/experiment/cell_actors.h"
 #include "sim/experiment/measure/measure.h"
 #include "sim/experiment/poll_record.h"
@@ -113,7 +112,7 @@ static bool poll_with_fault(const struct scenario_run *run, const struct cell_po
     *result = polls->plain;
     if (cell_is_emulated(polls->cell)) {
         poll_take_gravest(&faulty, &polls->plain);
-        *unsupported = poll_cannot_be_emulated(&faulty, cell_protocol(polls->cell), fault);
+        *unsupported = poll_cannot_be_emulated(&faulty, polls->cell->protocol, fault);
         if (*unsupported == NULL && (has_struck || !has_moved_on) &&
             !poll_from(run, setup_for(run, polls, cell_backend(polls->cell), true), from,
                        has_struck ? &faulty : result, err))
@@ -161,8 +160,7 @@ static struct trial_setup trial_for(const struct scenario_run *run, const struct
         .interruption = has_struck && step == history->last_step ? history->interruption : NULL,
         .fault = has_struck || !moves_on ? *fault : (struct fault){0},
         .sound_rsync_bytes = plain->down.payload / MAX_OF(plain->connections, 1U) / 2,
-        .testbed = {.link = polls->has_link ? &polls->link : NULL,
-                    .shaper = cell_shaper(polls->cell)}};
+        .testbed = {.link = polls->has_link ? &polls->link : NULL, .shaper = polls->cell->shaper}};
     if (!job_starts_empty(run->job))
         setup.before = step->parent != NULL ? step->parent : step;
     return setup;
@@ -176,18 +174,16 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
     struct poll_result result;
     struct error reason;
     struct utc_text time;
-    const struct value depth = polls->cell->of[OPTION_STEP];
     const char *unsupported = NULL;
-    if (depth.kind != VALUE_NULL)
-        record_step(&record, step_at_depth(run->job->history->last_step, (uint32_t)depth.integer),
-                    &time);
+    if (polls->cell->has.step)
+        record_step(&record, step_at_depth(run->job->history->last_step, polls->cell->step), &time);
     if (!poll_with_fault(run, polls, &result, &unsupported, err))
         return false;
     struct measure_text text = {0};
     bool ok = true;
     if (unsupported != NULL) {
         poll_record_unsupported(&record, unsupported);
-    } else if (axes_are_external(polls->cell->of)) {
+    } else if (polls->cell->is_external) {
         ok = measure_cell(trial_for(run, polls, &result), &result, &record, &text, err);
     } else {
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
@@ -226,8 +222,7 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
     size_t count = 0;
     for (size_t i = 0; i < job->cell_indexes.count; i++) {
         const struct cell *cell = &run->context->matrix->cells.items[job->cell_indexes.items[i]];
-        const struct value step = cell->of[OPTION_STEP];
-        if (step.kind != VALUE_NULL && step.integer != published->step->depth)
+        if (cell->has.step && cell->step != published->step->depth)
             continue;
         struct cell_polls *polls = &all[count++];
         *polls = (struct cell_polls){

@@ -94,23 +94,22 @@ static struct draft_cost rsync_cost(const struct file_sums *all, const struct fi
 static void add_record(const struct cell *cell, const struct draft_sizes *sizes,
                        struct sheet *records)
 {
-    const enum scenario scenario = cell_scenario(cell);
+    const enum scenario scenario = cell->scenario;
     const bool is_initial = scenario == SCENARIO_INITIAL;
-    const uint64_t roas = cell->of[OPTION_ROAS].integer;
+    const uint64_t roas = cell->roas;
     const struct file_sums all = everything(sizes, roas);
     struct file_sums sent = is_initial ? all : (struct file_sums){0};
     if (scenario == SCENARIO_ONE_ROA || scenario == SCENARIO_CHURN)
-        sent = rewritten(sizes, roas,
-                         scenario == SCENARIO_CHURN ? share_count(cell->of[OPTION_CHURN].real, roas)
-                                                    : 1);
+        sent =
+            rewritten(sizes, roas, scenario == SCENARIO_CHURN ? share_count(cell->churn, roas) : 1);
 
-    const struct value protocol = cell->of[OPTION_PROTOCOL];
+    const struct protocol *protocol = cell->protocol;
     struct draft_cost cost = {1, sent.bytes, 0};
-    if (value_is(protocol, "rsync"))
+    if (protocol->family == FAMILY_RSYNC)
         cost = rsync_cost(&all, &sent, is_initial);
-    else if (value_is(protocol, "rrdp"))
+    else if (protocol->family == FAMILY_RRDP)
         cost = rrdp_cost(&sent, is_initial);
-    else if (value_is(protocol, "erik"))
+    else if (!protocol->prefetches)
         cost = erik_cost(&sent);
     else if (!is_initial)
         return; /* the draft prefetches only into an empty cache */
@@ -133,7 +132,7 @@ bool draft_model_run(const struct matrix *matrix, struct sheet *records, struct 
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
         const struct cell *cell = &matrix->cells.items[i];
-        const struct draft_sizes *sizes = draft_sizes_of(cell->of[OPTION_SUITE].text);
+        const struct draft_sizes *sizes = draft_sizes_of(cell->suite->name);
         if (sizes != NULL)
             add_record(cell, sizes, records);
     }

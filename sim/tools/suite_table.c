@@ -72,7 +72,8 @@ static bool measure_objects(const struct suite *suite, struct value *row, struct
     struct corpus *corpus = corpus_new(1, NULL);
     bool ok =
 
-        shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1}, &plans, err) &&
+        shape_outline(&(struct shape_request){.shape = shape_find("single-ca"), .roas = 1}, &plans,
+                      err) &&
         generate_baseline(corpus, &plans,
                           &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
                           err);

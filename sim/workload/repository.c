@@ -4,7 +4,6 @@
 #include "corpus/crypto/signer.h"
 #include "corpus/real/project.h"
 #include "corpus/shape/shape.h"
-#include "sim/config/axes.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
 #include "sim/input/source.h"
@@ -13,54 +12,38 @@
 static struct shape_request shape_of(const struct cell *cell)
 {
     return (struct shape_request){
-        .shape = (enum shape)choice_index(OPTION_SHAPE, cell->of[OPTION_SHAPE]),
-        .roas = (uint32_t)value_number(cell->of[OPTION_ROAS]),
-        .cas = (uint32_t)value_number(cell->of[OPTION_CAS]),
+        .shape = cell->shape,
+        .roas = cell->roas,
+        .cas = cell->cas,
         .host = settings_text(cell->settings, OPTION_RSYNC_HOST),
-        .scale = value_number(cell->of[OPTION_SCALE]),
+        .scale = cell->scale,
     };
-}
-
-static const struct suite *tier_suite(const struct cell *cell, enum option_id tier)
-{
-    return cell_suite(cell, cell->of[tier].kind != VALUE_NULL ? tier : OPTION_SUITE);
 }
 
 static struct placement placement_of(const struct cell *cell)
 {
-    const struct value migration = cell->of[OPTION_MIGRATION];
-    return (struct placement){.trust_anchor = tier_suite(cell, OPTION_TA_SUITE),
-                              .ca = tier_suite(cell, OPTION_CA_SUITE),
-                              .ee = tier_suite(cell, OPTION_EE_SUITE),
-                              .migration =
-                                  migration.kind != VALUE_NULL
-                                      ? (enum migration)choice_index(OPTION_MIGRATION, migration)
-                                      : MIGRATION_NONE,
-                              .switches_trust_anchor = cell->of[OPTION_TA_SUITE].kind != VALUE_NULL,
-                              .migrated = value_number(cell->of[OPTION_MIGRATED])};
+    return (struct placement){.trust_anchor = cell->has.ta_suite ? cell->ta_suite : cell->suite,
+                              .ca = cell->has.ca_suite ? cell->ca_suite : cell->suite,
+                              .ee = cell->has.ee_suite ? cell->ee_suite : cell->suite,
+                              .migration = cell->migration,
+                              .switches_trust_anchor = cell->has.ta_suite,
+                              .migrated = cell->migrated};
 }
 
 /* An EE suite that was chosen apart outlasts a rollover. */
 static struct ca_suites new_suites_of(const struct cell *cell)
 {
-    const struct suite *suite = cell_suite(cell, OPTION_NEW_SUITE);
-    if (suite == NULL && cell_scenario(cell) == SCENARIO_TIMELINE)
+    const struct suite *suite = cell->new_suite;
+    if (suite == NULL && cell_is_timeline(cell))
         suite = suite_find("ml-dsa-65");
-    return (struct ca_suites){suite, cell->of[OPTION_EE_SUITE].kind == VALUE_NULL ? suite : NULL};
-}
-
-static bool is_really_signed(const struct cell *cell)
-{
-    return value_is(cell->of[OPTION_SIGN], "real");
+    return (struct ca_suites){suite, !cell->has.ee_suite ? suite : NULL};
 }
 
 static bool check_target(const struct cell *cell, struct error *err)
 {
-    const struct value target = cell->of[OPTION_TARGET_CA];
-    if (target.kind == VALUE_NULL || !target_is_named(target.text) ||
-        cell->of[OPTION_FROM].kind != VALUE_NULL)
+    if (!target_is_named(cell->target_ca) || cell->has.from)
         return true;
-    const bool rolls = cell_scenario(cell) == SCENARIO_ROLLOVER;
+    const bool rolls = cell->scenario == SCENARIO_ROLLOVER;
     const struct shape_request request = shape_of(cell);
     struct ca_outlines outlines = {0};
     const bool ok = shape_outline(&request, &outlines, err);
@@ -69,14 +52,14 @@ static bool check_target(const struct cell *cell, struct error *err)
     for (size_t i = 0; i < outlines.count; i++) {
         const struct ca_outline *plan = &outlines.items[i];
         const bool fits = rolls ? plan->parent != NO_CA && !plan->is_stranded : plan->roas > 0;
-        is_found |= fits && value_is(target, plan->name);
+        is_found |= fits && strcmp(cell->target_ca, plan->name) == 0;
         example = fits ? plan->name : example;
     }
     if (ok && !is_found)
         error_set(err,
                   "'%s': no CA of that name has a %s; try " TARGET_MEDIAN ", " TARGET_LARGEST
                   " or %s",
-                  target.text, rolls ? "parent" : "ROA", example);
+                  cell->target_ca, rolls ? "parent" : "ROA", example);
     ARRAY_FREE(&outlines);
     return ok && is_found;
 }
@@ -85,15 +68,15 @@ bool repository_check(const struct cell *cell, struct error *err)
 {
     const struct placement placement = placement_of(cell);
     const struct suite *const used[] = {placement.trust_anchor, placement.ca, placement.ee,
-                                        cell_suite(cell, OPTION_NEW_SUITE)};
-    for (size_t i = 0; is_really_signed(cell) && i < COUNT_OF(used); i++) {
+                                        cell->new_suite};
+    for (size_t i = 0; cell->sign == SIGN_REAL && i < COUNT_OF(used); i++) {
         if (used[i] != NULL && !signer_check(used[i], err))
             return fail_in(err, "'real'") || settings_blame(cell->settings, OPTION_SIGN, err);
     }
-    if (is_really_signed(cell) && cell->of[OPTION_SCALE].kind != VALUE_NULL)
+    if (cell->sign == SIGN_REAL && cell->has.scale)
         return fail(err, "'real': it is for --shape single-ca and many-cas") ||
                settings_blame(cell->settings, OPTION_SIGN, err);
-    const double most_objects = value_number(cell->of[OPTION_MAX_CA_OBJECTS]);
+    const uint32_t most_objects = cell->max_ca_objects;
     if (most_objects > 0 && most_objects < LEAST_CA_OBJECTS)
         return fail(err, "it is at least %d, as a manifest and a CRL count too",
                     LEAST_CA_OBJECTS) ||
@@ -103,14 +86,14 @@ bool repository_check(const struct cell *cell, struct error *err)
 
 static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
 {
-    if (is_really_signed(cell))
+    if (cell->sign == SIGN_REAL)
         corpus->signer = signer_new(corpus->seed);
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
     struct ca_outlines outlines = {0};
     const bool ok = shape_outline(&request, &outlines, err) &&
                     generate_baseline(corpus, &outlines, &placement, err) &&
-                    (!value_is(cell->of[OPTION_SIGN], "anchor") || valid_anchor_add(corpus, err));
+                    (cell->sign != SIGN_ANCHOR || valid_anchor_add(corpus, err));
     ARRAY_FREE(&outlines);
     return ok;
 }
@@ -172,11 +155,11 @@ static bool open_source(struct repository *repository, const struct settings *se
         corpus_new(cell->of[OPTION_SEED].integer, settings_text(settings, OPTION_BASE_URL));
     *repository = (struct repository){.corpus = corpus};
     corpus->threads = settings_threads(settings);
-    if (cell->of[OPTION_FROM].kind == VALUE_NULL)
+    if (!cell->has.from)
         return generate(corpus, cell, err);
     const struct placement placement = placement_of(cell);
     corpus->imported = corpus_new(corpus->seed, NULL);
-    if (!import(repository, &settings->states, settings_time_s(cell->of[OPTION_NOW]), warner, err))
+    if (!import(repository, &settings->states, cell->now, warner, err))
         return false;
     repository->last_state = project_history(corpus, repository->last_import, &placement, err);
     if (repository->last_state == NULL)
@@ -194,9 +177,8 @@ static bool open_source(struct repository *repository, const struct settings *se
 bool repository_open(struct repository *repository, const struct settings *settings,
                      const struct cell *cell, struct warner warner, struct error *err)
 {
-    const struct reshaping reshaping = {
-        .merges_roas = value_is(cell->of[OPTION_AGGREGATE_ROAS], "by-as"),
-        .most_objects = (uint32_t)value_number(cell->of[OPTION_MAX_CA_OBJECTS])};
+    const struct reshaping reshaping = {.merges_roas = cell->aggregate_roas == AGGREGATE_BY_AS,
+                                        .most_objects = cell->max_ca_objects};
     if (!open_source(repository, settings, cell, warner, err))
         return false;
     if (!reshaping.merges_roas && reshaping.most_objects == 0)
@@ -240,14 +222,12 @@ const struct step *repository_step_after(struct repository *repository, const st
                                          const struct step *step, struct error *err)
 {
     const struct change_request request = {
-        .scenario = cell_scenario(cell),
-        .churn = value_number(cell->of[OPTION_CHURN]),
-        .kind = (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]),
-        .spread =
-            (enum churn_spread)choice_index(OPTION_CHURN_SPREAD, cell->of[OPTION_CHURN_SPREAD]),
-        .target_ca =
-            cell->of[OPTION_TARGET_CA].kind == VALUE_TEXT ? cell->of[OPTION_TARGET_CA].text : NULL,
-        .reissue_share = value_number(cell->of[OPTION_REISSUE_SHARE]),
+        .scenario = cell->scenario,
+        .churn = cell->churn,
+        .kind = cell->churn_kind,
+        .spread = cell->churn_spread,
+        .target_ca = cell->target_ca,
+        .reissue_share = cell->reissue_share,
         .new_suites = new_suites_of(cell),
     };
     if (request.scenario == SCENARIO_INITIAL || request.scenario == SCENARIO_UNCHANGED)
@@ -270,14 +250,13 @@ static const struct step *add_timeline(const struct repository *repository, cons
     struct timeline_settings timeline;
     struct workload workload = {0};
     const struct step *last_step = NULL;
-    const enum churn_kind kind =
-        (enum churn_kind)choice_index(OPTION_CHURN_KIND, cell->of[OPTION_CHURN_KIND]);
+    const enum churn_kind kind = cell->churn_kind;
     if (cell_timeline(cell, &timeline, err) && workload_open(&workload, cell, corpus, err))
         last_step = publication_add(
             corpus,
             &(struct publication){.duration_s = timeline.duration_s,
                                   .workload = &workload,
-                                  .kind = axes_change_uniformly(cell->of) ? &kind : NULL,
+                                  .kind = cell_changes_uniformly(cell) ? &kind : NULL,
                                   .migration = events_first(&timeline.events, EVENT_MIGRATION),
                                   .new_suites = new_suites_of(cell)},
             err);
@@ -292,9 +271,9 @@ static const struct step *add_timeline(const struct repository *repository, cons
 const struct step *repository_history(struct repository *repository, const struct cell *cell,
                                       struct error *err)
 {
-    const enum scenario scenario = cell_scenario(cell);
+    const enum scenario scenario = cell->scenario;
     if (scenario == SCENARIO_REPLAY ||
-        (scenario == SCENARIO_TIMELINE && cell->settings->states.count > 1))
+        (scenario == SCENARIO_TIMELINE && cell_has_real_history(cell)))
         return reshaped_step(repository, repository->last_state, NULL, err);
     return scenario == SCENARIO_TIMELINE
                ? add_timeline(repository, cell, err)
@@ -306,7 +285,7 @@ bool repository_show(struct repository *repository, const struct cell *cell,
 {
     struct workload workload = {0};
     *shown = (struct shown_history){{last, last}};
-    if (!axes_are_timeline(cell->of) || cell->settings->states.count > 1)
+    if (!cell_is_timeline(cell) || cell_has_real_history(cell))
         return true;
     const bool ok = workload_open(&workload, cell, repository->corpus, err) &&
                     batching_add(repository->corpus, last, &workload, shown, err);
@@ -321,7 +300,7 @@ bool repository_interruption(struct repository *repository, const struct cell *c
     bool has_no_roa = false;
     if (!cell_fault(cell, &fault, err))
         return false;
-    if (fault.kind != FAULT_MID_PUBLISH || axes_are_timeline(cell->of))
+    if (fault.kind != FAULT_MID_PUBLISH || cell_is_timeline(cell))
         return true;
     const struct change_request request = {.scenario = SCENARIO_ONE_ROA};
     const struct step *added = scenario_add_step(

@@ -12,11 +12,12 @@ static struct corpus *small_corpus(void)
     struct error err;
     struct ca_outlines plans = {0};
     struct corpus *corpus = corpus_new(1, NULL);
-    EXPECT_OK(corpus != NULL &&
-                  shape_outline(&(struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 1},
-                                &plans, &err) &&
-                  generate_baseline(corpus, &plans, &(struct placement){0}, &err),
-              &err);
+    EXPECT_OK(
+        corpus != NULL &&
+            shape_outline(&(struct shape_request){.shape = shape_find("single-ca"), .roas = 1},
+                          &plans, &err) &&
+            generate_baseline(corpus, &plans, &(struct placement){0}, &err),
+        &err);
     ARRAY_FREE(&plans);
     return corpus;
 }

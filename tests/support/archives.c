@@ -25,8 +25,8 @@ struct generated_history *generate_history(const char *flags)
         MUST(option_find(span_take_until(&rest, ' '), COMMAND_RUN, "--", &id, ERR));
         MUST(settings_add(settings, id, span_take_until(&rest, ' '), ERR));
     }
-    MUST(settings->of[OPTION_WARM_UP].is_given ||
-         settings_add(settings, OPTION_WARM_UP, SPAN("0s"), ERR));
+    MUST(settings->of[OPTION_WARM_UP_S].is_given ||
+         settings_add(settings, OPTION_WARM_UP_S, SPAN("0s"), ERR));
     MUST(settings_resolve(settings, ERR) && matrix_expand(settings, &history->matrix, ERR));
     const struct cell *cell = history->matrix.cells.items;
     MUST(repository_open(&history->repository, settings, cell, (struct warner){0}, ERR));

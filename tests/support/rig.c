@@ -4,8 +4,8 @@
 
 void rig_open(struct rig *rig, const char *protocol, uint32_t roas)
 {
-    rig->corpus = generated_corpus((struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = roas},
-                                   "rsa-2048", 1);
+    rig->corpus = generated_corpus(
+        (struct shape_request){.shape = shape_find("single-ca"), .roas = roas}, "rsa-2048", 1);
     MUST(origin_open(&rig->origin, rig->corpus, protocol_find(protocol), &USUAL_PARAMETERS, NULL,
                      ERR));
     store_set_open(&rig->stores, protocol_find(protocol), rig->corpus);

@@ -29,14 +29,14 @@ static void add_command(struct buf *out, const struct command_entry *command)
 
 static void add_value(struct buf *out, const struct option *option)
 {
-    if (option->choice_at == NULL) {
+    if (option_choice(option, 0) == NULL) {
         buf_printf(out, "    kinds[--%s]='%s'\n", option->name, kind_of(option->placeholder));
         return;
     }
     buf_printf(out, "    kinds[--%s]=%s choices[--%s]='", option->name,
                option->stage != STAGE_NONE ? "list" : "choice", option->name);
-    for (size_t i = 0; option->choice_at(i) != NULL; i++)
-        buf_printf(out, " %s", option->choice_at(i));
+    for (size_t i = 0; option_choice(option, i) != NULL; i++)
+        buf_printf(out, " %s", option_choice(option, i));
     buf_add_text(out, "'\n");
 }
 

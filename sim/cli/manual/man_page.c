@@ -166,8 +166,10 @@ static void add_option(struct buf *out, enum option_id id)
 
     struct buf text = {0};
     help_add_meaning(&text, NULL, id);
-    if (option->applies_to != NULL)
-        buf_printf(&text, " It applies only to %s.", option->applies_to);
+    for (size_t i = 0; i < MOST_NEEDS; i++) {
+        if (need_scope(option->needs[i]) != NULL)
+            buf_printf(&text, " It applies only to %s.", need_scope(option->needs[i]));
+    }
     add_built_prose(out, &text);
     add_uses(out, id);
 }

@@ -153,7 +153,7 @@ static bool inspect(struct trial_state *state, struct inspection *gravest, struc
                            command_uses(settings, PLACEHOLDER_TAL),
                        gravest, err))
         return false;
-    if (name != NULL && !value_is(state->setup->cell->of[OPTION_SIGN], "anchor")) {
+    if (name != NULL && state->setup->cell->sign != SIGN_ANCHOR) {
         const char *path =
             arena_printf(&state->arena, "%s/%s", state->paths[PLACEHOLDER_OUTPUT], name);
         if (!inspect_payloads(path, listing, &payloads, err))
@@ -189,7 +189,7 @@ static bool judge(struct trial_state *state, const struct confined_result *run, 
         return true;
     /* Under a valid anchor alone, a validator is right to reject what it fetched, and to say so. */
     const bool is_excused = state->may_catch_up && has_connected &&
-                            value_is(state->setup->cell->of[OPTION_SIGN], "anchor") &&
+                            state->setup->cell->sign == SIGN_ANCHOR &&
                             command_uses(state->setup->cell->settings, PLACEHOLDER_TAL);
     trial->outcome = is_excused ? TRIAL_NOT_VERIFIED : TRIAL_FAILED;
     if (is_excused)
@@ -300,7 +300,7 @@ static bool run_in_sandbox(void *context, const char *folder, void *result, stru
 
 bool trial_run(const struct trial_setup *setup, struct trial *trial, struct error *err)
 {
-    const struct protocol *protocol = cell_protocol(setup->cell);
+    const struct protocol *protocol = setup->cell->protocol;
     struct trial_state state = {
         .setup = setup,
         .protocol = protocol,

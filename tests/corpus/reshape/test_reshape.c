@@ -78,10 +78,12 @@ TEST(random_histories_keep_their_payloads)
         const struct reshaping rules = {.merges_roas = seed % 3 != 0,
                                         .most_objects = seed % 3 != 1 ? 3 + (uint32_t)seed / 4 : 0};
         struct corpus *corpus = corpus_new(seed, NULL);
-        corpus->source = generated_corpus(
-            (struct shape_request){
-                .shape = seed % 2 ? SHAPE_MANY_CAS : SHAPE_SINGLE_CA, .cas = 3, .roas = 40},
-            "p256", seed);
+        corpus->source =
+            generated_corpus((struct shape_request){.shape = seed % 2 ? shape_find("many-cas")
+                                                                      : shape_find("single-ca"),
+                                                    .cas = 3,
+                                                    .roas = 40},
+                             "p256", seed);
         struct reshaper *reshaper = reshaper_new(corpus, rules, ERR);
         MUST(reshaper != NULL);
         /* The second history branches off the baseline again. */

@@ -66,9 +66,9 @@ TEST(openssl_parses_every_object)
                     {"p256", 65, 71},
                     {"slh-dsa-shake-128s", 32, 7856}};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        struct corpus *corpus =
-            generated_corpus((struct shape_request){.shape = SHAPE_MANY_CAS, .roas = 60, .cas = 4},
-                             expected[i].suite, i);
+        struct corpus *corpus = generated_corpus(
+            (struct shape_request){.shape = shape_find("many-cas"), .roas = 60, .cas = 4},
+            expected[i].suite, i);
         assert_int_equal(corpus->baseline->change_count, 60 + 4 * 3 + 2);
         check_with_openssl(&corpus->trust_anchor->file, expected[i].key_bytes,
                            expected[i].signature_bytes);

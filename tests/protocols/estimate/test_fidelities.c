@@ -34,7 +34,8 @@ static void twins_open_with(struct twins *twins, const char *protocol, struct re
         .retention = retention,
         .position = {.is_empty = true},
         .corpus = generated_corpus(
-            (struct shape_request){.shape = SHAPE_MANY_CAS, .cas = 8, .roas = 60}, "rsa-2048", 1)};
+            (struct shape_request){.shape = shape_find("many-cas"), .cas = 8, .roas = 60},
+            "rsa-2048", 1)};
     const struct locations *sources = protocol_sources(twins->protocol, twins->corpus);
     assert_int_equal(sources->count, 1);
     twins->parents = discovery_parents(twins->corpus, sources);

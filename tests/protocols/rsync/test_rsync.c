@@ -153,9 +153,10 @@ static void compare_history(const char *name, struct corpus *corpus, const struc
 
 TEST(generated_repositories_cost_what_real_rsync_does)
 {
-    const struct shape_request shapes[] = {{.shape = SHAPE_SINGLE_CA, .roas = 1000, .cas = 0},
-                                           {.shape = SHAPE_MANY_CAS, .roas = 300, .cas = 30},
-                                           {.shape = SHAPE_SINGLE_CA, .roas = 8000, .cas = 0}};
+    const struct shape_request shapes[] = {
+        {.shape = shape_find("single-ca"), .roas = 1000, .cas = 0},
+        {.shape = shape_find("many-cas"), .roas = 300, .cas = 30},
+        {.shape = shape_find("single-ca"), .roas = 8000, .cas = 0}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct corpus *corpus = generated_corpus(shapes[i], i == 1 ? "ml-dsa-65" : "rsa-2048", 1);
         const struct change_request one_roa = {.scenario = SCENARIO_ONE_ROA};

@@ -113,14 +113,14 @@ TEST(every_choice_is_offered)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);
-        if (option->choice_at == NULL)
+        if (option_choice(option, 0) == NULL)
             continue;
         size_t command = 0;
         while ((command_at(command)->id & option->commands) == 0)
             command++;
         const char *wanted = "";
-        for (size_t i = 0; option->choice_at(i) != NULL; i++)
-            wanted = text("%s[%s]", wanted, option->choice_at(i));
+        for (size_t i = 0; option_choice(option, i) != NULL; i++)
+            wanted = text("%s[%s]", wanted, option_choice(option, i));
         assert_string_equal(
             offers_for(text("%s --%s TAB", command_at(command)->name, option->name)), wanted);
     }

@@ -45,7 +45,8 @@ static void follow(const char *flags, struct change_request request)
 {
     struct served served = serve_signed(text("--roas 25 %s", flags));
     struct corpus *corpus = generated_corpus(
-        (struct shape_request){.shape = SHAPE_SINGLE_CA, .roas = 25, .host = served.rsync_host},
+        (struct shape_request){
+            .shape = shape_find("single-ca"), .roas = 25, .host = served.rsync_host},
         "rsa-2048", 1);
     const struct step *steps[] = {
         corpus->baseline,

@@ -1,0 +1,260 @@
+#include "sim/config/need.h"
+
+#include "sim/config/clients.h"
+#include "sim/config/timeline_settings.h"
+
+static bool is_real(const struct cell *cell)
+{
+    return cell->has.from;
+}
+
+static bool is_generated(const struct cell *cell)
+{
+    return !cell->has.from;
+}
+
+static bool has_scaled_shape(const struct cell *cell)
+{
+    return cell->has.shape && cell->shape->scales;
+}
+
+static bool has_plain_shape(const struct cell *cell)
+{
+    return is_generated(cell) && !has_scaled_shape(cell);
+}
+
+static bool has_child_cas(const struct cell *cell)
+{
+    return cell->has.shape && cell->shape->takes_cas;
+}
+
+static bool is_migrating(const struct cell *cell)
+{
+    return cell->migration != MIGRATION_NONE;
+}
+
+static bool is_rollover_or_timeline(const struct cell *cell)
+{
+    return cell->scenario == SCENARIO_ROLLOVER || cell_is_timeline(cell);
+}
+
+static bool is_churn(const struct cell *cell)
+{
+    return cell->scenario == SCENARIO_CHURN;
+}
+
+static bool has_kinds_of_change(const struct cell *cell)
+{
+    return is_churn(cell) || cell_changes_uniformly(cell);
+}
+
+static bool changes_roas(const struct cell *cell)
+{
+    return cell->scenario == SCENARIO_ONE_ROA || is_churn(cell);
+}
+
+static bool has_target(const struct cell *cell)
+{
+    return cell->scenario == SCENARIO_ONE_ROA || cell->scenario == SCENARIO_ROLLOVER;
+}
+
+static bool is_replay(const struct cell *cell)
+{
+    return cell->scenario == SCENARIO_REPLAY;
+}
+
+static bool has_one_client(const struct cell *cell)
+{
+    return !cell->has.client_mix;
+}
+
+static bool has_one_protocol(const struct cell *cell)
+{
+    return !cell->has.protocol_mix;
+}
+
+static bool is_simulated(const struct cell *cell)
+{
+    return !cell_uses_sockets(cell);
+}
+
+static bool has_shaped_sockets(const struct cell *cell)
+{
+    return cell_uses_sockets(cell) && cell_has_link(cell);
+}
+
+static bool is_repeatable(const struct cell *cell)
+{
+    return cell_uses_sockets(cell) || cell_is_timeline(cell);
+}
+
+static bool makes_its_history(const struct cell *cell)
+{
+    return !cell_is_timeline(cell) || !cell_has_real_history(cell);
+}
+
+static bool has_timers(const struct cell *cell)
+{
+    return cell_is_timeline(cell) && !cell_has_real_history(cell);
+}
+
+static bool has_event(const struct cell *cell, enum event_kind kind)
+{
+    struct timeline_settings timeline;
+    return cell_timeline(cell, &timeline, &(struct error){0}) &&
+           events_first(&timeline.events, kind) != NULL;
+}
+
+static bool changes_suite(const struct cell *cell)
+{
+    return !cell_is_timeline(cell) || has_event(cell, EVENT_MIGRATION);
+}
+
+static bool meets_its_events(const struct cell *cell)
+{
+    if (cell->protocol->has_sessions || has_event(cell, EVENT_MIGRATION))
+        return true;
+    if (has_event(cell, EVENT_RRDP_RESET))
+        return cell->protocol->upstream != NULL;
+    return !has_event(cell, EVENT_RRDP_OUTAGE);
+}
+
+static bool uses_http(const struct cell *cell)
+{
+    return protocol_is_http(cell->protocol);
+}
+
+static bool meets_its_fault(const struct cell *cell)
+{
+    struct fault fault;
+    if (!cell_fault(cell, &fault, &(struct error){0}))
+        return true;
+    if (fault.kind == FAULT_EARLY_DELTA || fault.kind == FAULT_CHANGED_DELTA)
+        return cell->protocol->has_sessions;
+    return uses_http(cell) || (fault.kind != FAULT_STALE && fault.kind != FAULT_SERIAL_BACK);
+}
+
+static bool has_earlier_deadline(const struct cell *cell)
+{
+    struct clients clients = {0};
+    bool is_earlier = !cell_clients(cell, &clients, &(struct error){0});
+    for (size_t i = 0; i < clients.count; i++)
+        is_earlier |=
+            cell->deadline_s <= client_settings(&clients.items[i], cell->protocol)->poll_s;
+    return is_earlier;
+}
+
+static bool may_use_rsync(const struct cell *cell)
+{
+    return !uses_http(cell) || cell->protocol->fallback != NULL;
+}
+
+static bool uses_rrdp(const struct cell *cell)
+{
+    return cell->protocol->family == FAMILY_RRDP;
+}
+
+static bool has_relay(const struct cell *cell)
+{
+    return cell->protocol->upstream != NULL;
+}
+
+static bool may_use_deltas(const struct cell *cell)
+{
+    return cell->protocol->has_sessions || (has_relay(cell) && cell_is_timeline(cell));
+}
+
+static bool has_cdn(const struct cell *cell)
+{
+    struct cdn_profile cdn;
+    return cell_cdn(cell, &cdn, &(struct error){0}) && cdn.edges > 0;
+}
+
+/* A row has a `scope` if cells that do not meet it lack the axis, and otherwise a `why_not`. */
+static const struct {
+    bool (*is_met)(const struct cell *cell);
+    const char *scope;
+    const char *why_not;
+    bool implies_timeline;
+} rules[NEED_COUNT] = {
+    [NEEDS_REAL] = {is_real, .scope = "real repositories, from --from"},
+    [NEEDS_GENERATED] = {is_generated, .scope = "generated repositories"},
+    [NEEDS_PLAIN_SHAPE] = {has_plain_shape, .scope = "--shape single-ca and many-cas"},
+    [NEEDS_CHILD_CAS] = {has_child_cas, .scope = "--shape many-cas"},
+    [NEEDS_SCALED_SHAPE] = {has_scaled_shape, .scope = "--shape ripe and global"},
+    [NEEDS_MIGRATION] = {is_migrating, .scope = "--migration parallel and mixed"},
+    [NEEDS_TIMELINE] = {cell_is_timeline, .scope = "--scenario timeline", .implies_timeline = true},
+    [NEEDS_UNIFORM_TIMELINE] = {cell_changes_uniformly, .scope = "timelines of --workload uniform",
+                                .implies_timeline = true},
+    [NEEDS_ROLLOVER_OR_TIMELINE] = {is_rollover_or_timeline,
+                                    .scope = "--scenario rollover and timeline"},
+    [NEEDS_CHURN] = {is_churn, .scope = "--scenario churn"},
+    [NEEDS_KINDS_OF_CHANGE] = {has_kinds_of_change,
+                               .scope = "--scenario churn and --workload uniform"},
+    [NEEDS_CHANGED_ROAS] = {changes_roas, .scope = "--scenario one-roa and churn"},
+    [NEEDS_TARGET] = {has_target, .scope = "--scenario one-roa and rollover"},
+    [NEEDS_REPLAY] = {is_replay, .scope = "--scenario replay"},
+    [NEEDS_ONE_CLIENT] = {has_one_client, .scope = "runs without --client-mix"},
+    [NEEDS_ONE_PROTOCOL] = {has_one_protocol, .scope = "runs without --protocol-mix"},
+    [NEEDS_SIMULATION] = {is_simulated, .scope = "--mode sim"},
+    [NEEDS_SHAPED_SOCKETS] = {has_shaped_sockets, .scope = "real sockets with a link"},
+    [NEEDS_REPEATS] = {is_repeatable, .scope = "--mode emu and timelines"},
+
+    [NEEDS_OWN_HISTORY] = {makes_its_history, .why_not = "the --from states are the whole history"},
+    [NEEDS_TIMERS] = {has_timers, .why_not = "only a timeline without a real history has timers"},
+    [NEEDS_WORKLOAD] = {has_timers,
+                        .why_not = "only a timeline without a real history has a workload"},
+    [NEEDS_SUITE_CHANGE] = {changes_suite,
+                            .why_not =
+                                "a timeline changes suites only with --event migration@TIME"},
+    [NEEDS_EVENT_TARGET] = {meets_its_events, .why_not = "resets and outages strike only RRDP"},
+    [NEEDS_FAULT_TARGET] = {meets_its_fault,
+                            .why_not = "the protocol has nothing that this fault could strike"},
+    [NEEDS_LONGER_POLL] = {has_earlier_deadline,
+                           .why_not = "a cycle must fit its poll interval, which is shorter"},
+    [NEEDS_TIME] = {cell_has_link,
+                    .why_not = "nothing takes time without a link, such as --link continental"},
+    [NEEDS_HTTP] = {uses_http, .why_not = "it applies only to RRDP and Erik"},
+    [NEEDS_RSYNC] = {may_use_rsync, .why_not = "Erik never uses rsync"},
+    [NEEDS_RRDP] = {uses_rrdp, .why_not = "it applies only to RRDP"},
+    [NEEDS_DELTAS] = {may_use_deltas, .why_not = "nothing here fetches RRDP's deltas"},
+    [NEEDS_ERIK] = {has_relay, .why_not = "it applies only to Erik"},
+    [NEEDS_RELAY] = {has_relay, .why_not = "only Erik has a relay"},
+    [NEEDS_CDN] = {has_cdn, .why_not = "it needs RRDP or Erik behind a CDN, such as --cdn generic"},
+};
+
+bool need_is_met(enum need need, const struct cell *cell)
+{
+    return need == NEEDS_NOTHING || rules[need].is_met(cell);
+}
+
+void need_explain(enum need need, struct error *why)
+{
+    if (rules[need].scope != NULL)
+        error_set(why, "it applies only to %s", rules[need].scope);
+    else
+        error_set(why, "%s", rules[need].why_not);
+}
+
+const char *need_scope(enum need need)
+{
+    return rules[need].scope;
+}
+
+bool needs_admit(const enum need needs[MOST_NEEDS], const struct cell *cell)
+{
+    for (size_t i = 0; i < MOST_NEEDS; i++) {
+        if (need_scope(needs[i]) != NULL && !need_is_met(needs[i], cell))
+            return false;
+    }
+    return true;
+}
+
+bool needs_imply_timeline(const enum need needs[MOST_NEEDS])
+{
+    for (size_t i = 0; i < MOST_NEEDS; i++) {
+        if (rules[needs[i]].implies_timeline)
+            return true;
+    }
+    return false;
+}
