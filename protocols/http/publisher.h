@@ -65,7 +65,7 @@ struct publisher {
     void (*retain)(struct publisher *self, const struct retention *by_host);
     void (*restart)(struct publisher *self);
     /* Why it dropped the newest of a host's deltas that it no longer lists. NULL without deltas. */
-    enum snapshot_cause (*why_unlisted)(struct publisher *self, size_t host);
+    enum cause (*why_unlisted)(struct publisher *self, size_t host);
 };
 
 /* A body of objects, one after another. It copies the set. */

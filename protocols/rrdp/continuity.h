@@ -1,7 +1,7 @@
 /* RFC 9697: a delta that a server has listed once must keep its hash. */
 #pragma once
 
-#include "protocols/rrdp/plan.h"
+#include "protocols/rrdp/walk.h"
 
 /*
  * Whether `latest` gives any delta another hash than the notification in `earlier_xml` did, within

@@ -154,18 +154,29 @@ static struct resource offer_document(struct rrdp_repository *repository,
                                  document->header.kind == RRDP_DELTA ? "/*/delta.xml" : NULL};
 }
 
+static int compare_to_serial(const void *serial, const void *document)
+{
+    return ORDER_OF(*(const uint64_t *)serial,
+                    ((const struct rrdp_document *)document)->header.position.serial);
+}
+
+/* The listed delta with the serial in this file name, or NULL. */
+static struct rrdp_document *find_delta(struct rrdp_repository *repository, struct span name)
+{
+    uint64_t serial = 0;
+    span_take_until(&name, '/');
+    if (rrdp_listed_count(repository) == 0 || !text_to_uint(span_take_until(&name, '/'), &serial))
+        return NULL;
+    return bsearch(&serial, &repository->deltas.items[repository->first_listed],
+                   rrdp_listed_count(repository), sizeof *repository->deltas.items,
+                   compare_to_serial);
+}
+
 /* NULL unless a file that is still served has this name within the folder. */
 static struct rrdp_document *find_document(struct rrdp_repository *repository, struct span name)
 {
-    struct span rest = name;
-    uint64_t serial = 0;
-    span_take_until(&rest, '/');
-    const bool is_listed = text_to_uint(span_take_until(&rest, '/'), &serial) &&
-                           serial >= repository->first_listed + 2 &&
-                           serial - 2 < repository->deltas.count;
-    struct rrdp_document *const candidates[] = {
-        &repository->snapshot, is_listed ? &repository->deltas.items[serial - 2] : NULL,
-        &repository->previous_snapshot};
+    struct rrdp_document *const candidates[] = {&repository->snapshot, find_delta(repository, name),
+                                                &repository->previous_snapshot};
     struct rrdp_document *found = NULL;
     struct buf own_name = {0};
     for (size_t i = 0; found == NULL && i < COUNT_OF(candidates); i++) {
@@ -317,7 +328,7 @@ static void rrdp_restart(struct publisher *publisher)
     ((struct rrdp_publisher *)publisher)->policy.restarts++;
 }
 
-static enum snapshot_cause rrdp_why_unlisted(struct publisher *publisher, size_t host)
+static enum cause rrdp_why_unlisted(struct publisher *publisher, size_t host)
 {
     return ((struct rrdp_publisher *)publisher)->hosts[host].repository.why_unlisted;
 }

@@ -148,7 +148,7 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         repository->content += content_of(change->after) - content_of(change->before);
     }
     struct rrdp_position position = snapshot->header.position;
-    position.serial = starts_session ? 1 : position.serial + 1;
+    position.serial = starts_session ? RRDP_FIRST_SERIAL : position.serial + 1;
     if (starts_session)
         draw_session(&position, policy, repository->content + step->session_changes);
     snapshot->step = step;

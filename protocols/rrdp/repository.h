@@ -7,6 +7,8 @@
 #include "protocols/rrdp/rrdp.h"
 #include "protocols/rrdp/xml.h"
 
+enum { RRDP_FIRST_SERIAL = 1 };
+
 /* A snapshot or delta. */
 struct rrdp_document {
     struct rrdp_header header;
@@ -37,7 +39,7 @@ struct rrdp_repository {
     int64_t session_start_s;
     /* Stays for a client that read the notification just before it changed. */
     struct rrdp_document previous_snapshot;
-    ARRAY(struct rrdp_document) deltas; /* all of this session, from serial 2 on */
+    ARRAY(struct rrdp_document) deltas; /* all of this session, oldest first */
     size_t first_listed;
     uint64_t listed_bytes;
     enum cause why_unlisted; /* the newest delta that is not listed */

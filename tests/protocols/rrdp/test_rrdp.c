@@ -1,7 +1,7 @@
 #include "tests/support/rig.h"
 #include "tests/support/tamper.h"
 
-#include "protocols/rrdp/plan.h"
+#include "protocols/rrdp/download.h"
 #include "sim/tools/export.h"
 
 static bool validate_file(void *count, const struct fs_entry *entry, struct error *err)
@@ -124,13 +124,15 @@ static bool note_link(void *context, const struct rrdp_item *item, struct error 
 
 static enum rrdp_update route_in(const char *name, struct rrdp_position held)
 {
-    struct rrdp_notification notification = {0};
+    struct http_sync sync = {0};
+    struct rrdp_walk walk = {.sync = &sync, .held = held};
+    struct rrdp_fetch fetch;
+    assert_true(rrdp_walk_next(&walk, &fetch));
     MUST(rrdp_parse_file(data_path(text("rrdp/ripe-notification%s.xml", name)),
-                         (struct rrdp_handler){note_header, note_link, &notification}, ERR));
-    const enum rrdp_update route = rrdp_choose_update(&held, &(struct client_rules){0},
-                                                      &notification, &(enum snapshot_cause){0});
-    ARRAY_FREE(&notification.deltas);
-    return route;
+                         (struct rrdp_handler){note_header, note_link, &walk.notification}, ERR));
+    rrdp_walk_end(&walk, &fetch, &(struct rrdp_outcome){0});
+    rrdp_walk_free(&walk);
+    return walk.update;
 }
 
 #define RIPE_SESSION "a2d845c4-5b91-4015-a2b7-988c03ce232a"
