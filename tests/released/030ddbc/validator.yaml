@@ -1,0 +1,3 @@
+poll: 7min
+http: "1.1"
+max-deltas: 3
