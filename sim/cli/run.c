@@ -164,6 +164,11 @@ static bool take_record(void *context, size_t cell_index, const struct record *g
     progress_step(&run->progress);
     const struct sheet *records = &run->results.records;
     results_add(&run->results, record.of);
+    for (enum table table = TABLE_HOSTS; record.children != NULL && table < TABLE_COUNT; table++) {
+        /* Polls are many, and no report reads them. */
+        if (table != TABLE_POLLS || run->folder != NULL)
+            child_set_add(records->children, cell_index, record.children, table);
+    }
     if (run->journal_fd < 0)
         return true;
     series_set_add(&run->results.series, cell_index, record.series);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "sim/record/nested_rows.h"
-
 enum { MONTH_S = 30 * 86400 };
 
 static struct value whole(double number)
@@ -37,7 +35,7 @@ static void record_servers(const struct servers *servers, size_t first, size_t c
 }
 
 void bill_record(const struct servers *servers, const struct locations *hosts,
-                 struct record *record, struct buf *by_repository)
+                 struct record *record, struct child_rows *children)
 {
     struct record own = *record;
     for (size_t i = 0; i < servers->count; i++) {
@@ -46,9 +44,7 @@ void bill_record(const struct servers *servers, const struct locations *hosts,
         record_servers(servers, i, 1, &own);
         own.of[FIELD_REPOSITORY] =
             value_text(i == servers_relay(servers) ? REPOSITORY_RELAY : hosts->items[i].name);
-        nested_rows_add(by_repository, FIELD_BY_REPOSITORY, own.of);
+        child_rows_add(children, TABLE_HOSTS, own.of);
     }
-    record->of[FIELD_BY_REPOSITORY] =
-        value_text(by_repository->len > 0 ? buf_text(by_repository) : NULL);
     record_servers(servers, 0, servers->count, record);
 }

@@ -3,12 +3,11 @@
 
 #include "corpus/catalogue/corpus.h"
 #include "sim/actors/servers.h"
-#include "sim/record/record.h"
+#include "sim/record/tables.h"
 
 /*
- * Fills in the figures of all servers together, in a record that has its axes and duration. Those
- * of each server that was asked for anything go into `by_repository`, which the record then
- * borrows.
+ * Fills in the figures of all servers together, in a record that has its axes and duration. Each
+ * server that was asked for anything gets a row in the table of hosts.
  */
 void bill_record(const struct servers *servers, const struct locations *hosts,
-                 struct record *record, struct buf *by_repository);
+                 struct record *record, struct child_rows *children);

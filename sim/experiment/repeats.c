@@ -1,7 +1,6 @@
 /* The same timeline under further seeds, each with a repository of its own. */
 
 #include "sim/experiment/timeline.h"
-#include "sim/record/nested_rows.h"
 #include "sim/workload/repository.h"
 
 static const struct {
@@ -18,7 +17,7 @@ static const struct {
 static void add_seed(struct timeline_result *result, const struct record *other)
 {
     struct record *record = &result->record;
-    nested_rows_add(&result->by_seed, FIELD_BY_SEED, other->of);
+    child_rows_add(&result->children, TABLE_SEEDS, other->of);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         const struct value value = other->of[ranges[i].measure];
         struct value *least = &record->of[ranges[i].least];
@@ -73,6 +72,6 @@ bool timeline_run_repeats(const struct timeline *timeline, struct timeline_resul
         add_seed(result, &result->record);
     for (uint64_t i = 1; ok && i < seeds; i++)
         ok = run_with_seed(timeline, timeline->corpus->seed + i, result, err);
-    result->record.of[FIELD_BY_SEED] = value_text(seeds > 1 ? buf_text(&result->by_seed) : NULL);
+    result->record.children = &result->children;
     return ok;
 }

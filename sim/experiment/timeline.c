@@ -255,7 +255,5 @@ bool timeline_run(const struct timeline *timeline, struct timeline_result *resul
 void timeline_result_free(struct timeline_result *result)
 {
     buf_free(&result->series);
-    buf_free(&result->by_profile);
-    buf_free(&result->by_repository);
-    buf_free(&result->by_seed);
+    child_rows_free(&result->children);
 }

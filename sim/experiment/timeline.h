@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/experiment/totals.h"
+#include "sim/record/tables.h"
 #include "sim/workload/batching.h"
 
 /* All of it is borrowed. */
@@ -19,9 +20,7 @@ struct timeline_result {
     struct reasons reasons;
     struct error cdn_finding;
     struct buf series;
-    struct buf by_profile;
-    struct buf by_repository;
-    struct buf by_seed;
+    struct child_rows children;
 };
 
 /* The result is freed whatever the outcome of these two. */

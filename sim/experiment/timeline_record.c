@@ -5,7 +5,6 @@
 
 #include "sim/config/axes.h"
 #include "sim/experiment/bill.h"
-#include "sim/record/nested_rows.h"
 
 /* Erik's clients all use one relay, so each kind of server counts once. */
 static void record_storage(const struct timeline_run *run, struct record *record)
@@ -90,8 +89,8 @@ static void record_clients(const struct protocol_run *protocol, const struct cli
                       &publishers_usual(protocol->actors.publishers)->inventory, record, reasons);
 }
 
-/* Adds each profile's record to `by_profile`, and gives why any of them could not be emulated. */
-static const char *record_profiles(struct protocol_run *protocol, struct buf *by_profile)
+/* Adds each profile's row, and gives why any of them could not be emulated. */
+static const char *record_profiles(struct protocol_run *protocol, struct child_rows *children)
 {
     struct timeline_run *run = protocol->run;
     const uint64_t file_bytes =
@@ -111,7 +110,7 @@ static const char *record_profiles(struct protocol_run *protocol, struct buf *by
         record_clients(protocol, client, &kind->totals, client->share, lack, &own, &reasons);
         own.of[FIELD_CLIENT] = value_text(client->name);
         own.of[FIELD_HYPOTHETICAL] = value_flag(poll_is_hypothetical(protocol->cell, client));
-        nested_rows_add(by_profile, FIELD_BY_PROFILE, own.of);
+        child_rows_add(children, TABLE_PROFILES, own.of);
     }
     return unsupported;
 }
@@ -138,7 +137,7 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
     const struct protocol_run *leading = run->protocols;
     const char *unsupported = NULL;
     for (size_t i = 0; i < run->parts.count; i++) {
-        const char *lack = record_profiles(&run->protocols[i], &result->by_profile);
+        const char *lack = record_profiles(&run->protocols[i], &result->children);
         unsupported = lack != NULL ? lack : unsupported;
         if (cell_protocol(run->protocols[i].cell)->fallback != NULL)
             leading = &run->protocols[i];
@@ -147,14 +146,14 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
                    &result->reasons);
     if (!axes_have_one_protocol(run->timeline->cell->of))
         record_mix(run, record);
-    if (record->of[FIELD_POLLS].kind == VALUE_NULL)
+    if (record->of[FIELD_POLLS].kind == VALUE_NULL) {
+        child_rows_free(&result->children);
         return;
+    }
     record_servers(run, record);
-    bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->by_repository);
+    bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->children);
     if (record->of[FIELD_CDN].kind != VALUE_NULL)
         record_origin(run, record, &result->cdn_finding);
-    record->of[FIELD_BY_PROFILE] =
-        value_text(run->kind_count > 1 ? buf_text(&result->by_profile) : NULL);
     series_log_write(&run->series, &result->series);
     record->series = buf_span(&result->series);
 }

@@ -53,6 +53,7 @@ struct field_traits {
     const char *heading; /* over a column that shows its own units, if not its words */
     bool is_bare;        /* its value speaks for itself, and needs no words before it */
     const char *suffix;  /* after a bare value */
+    const char *unit;    /* for programs, where its quantity does not say it all */
     bool is_in_millions; /* once it is that large, as its last digits mean nothing */
     enum field_topic topic;
     enum over_seeds over_seeds;

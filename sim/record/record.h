@@ -4,14 +4,16 @@
 #include "sim/record/field.h"
 #include "sim/record/names.h"
 
+struct child_rows;
 struct ledger;
 
 /* Fields may be added under one number. It rises if one is ever removed, or changes its meaning. */
-enum { RECORD_SCHEMA = 1 };
+enum { RECORD_SCHEMA = 2 };
 
 struct record {
     struct value of[FIELD_COUNT];
     struct span series; /* of a timeline, or an external client's requests, as CSV; borrowed */
+    const struct child_rows *children; /* its rows of the other tables, or NULL; borrowed */
 };
 
 /* An empty sheet whose rows are records' values. */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "netem/io/visit.h"
+#include "sim/record/table_csv.h"
 
 #define HEADING                                                                                    \
     "start_ms,end_ms,connection,transport,host,path,status,conditional,coding,body_bytes,whole"
@@ -96,4 +97,16 @@ bool logged_request_is_rsync(const struct logged_request *request)
 bool logged_request_is_compressed(const struct logged_request *request)
 {
     return !span_equal(request->coding, span_of_text(coding_name(CODING_IDENTITY)));
+}
+
+static bool take_row(void *rows, const struct value *row, struct error *err)
+{
+    (void)err;
+    child_rows_add(rows, TABLE_REQUESTS, row);
+    return true;
+}
+
+bool request_log_add_rows(struct span csv, struct child_rows *rows, struct error *err)
+{
+    return table_csv_read(csv, TABLE_REQUESTS, (struct row_sink){take_row, rows}, err);
 }

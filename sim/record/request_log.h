@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include "base/array.h"
-#include "base/buf.h"
+#include "sim/record/tables.h"
 
 /* One HTTP request, or one rsync connection. Its text is borrowed. */
 struct logged_request {
@@ -32,3 +31,5 @@ bool logged_request_is_compressed(const struct logged_request *request);
 void request_log_add(struct buf *csv, const struct logged_request *request);
 /* Appends to `requests`, which borrow from `csv`. A failure names the line. */
 bool request_log_read(struct span csv, struct logged_requests *requests, struct error *err);
+/* Adds its lines to the table of requests. */
+bool request_log_add_rows(struct span csv, struct child_rows *rows, struct error *err);

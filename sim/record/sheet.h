@@ -68,12 +68,15 @@ struct column {
     enum quantity quantity; /* of a number */
 };
 
+struct child_set;
+
 /* Start it as `{columns, count}`. It borrows the columns, and owns the rows and their text. */
 struct sheet {
     const struct column *columns;
     size_t column_count;
     ARRAY(struct value *) rows;
     struct arena arena;
+    struct child_set *children; /* that join a sheet of records, or NULL; borrowed */
 };
 
 /* Copies a row, and gives the copy. In text, what is not printable becomes U+FFFD. */

@@ -1,8 +1,20 @@
 #include "sim/record/sheet_text.h"
 
+#include <math.h>
+
+#include "base/text.h"
+#include "sim/record/field.h"
+
+static bool is_written(const struct sheet *sheet, size_t column)
+{
+    return sheet->columns != field_columns || field_is_in((enum field)column, IN_CELLS);
+}
+
 void sheet_add_json_row(struct buf *out, const struct sheet *sheet, const struct value *row)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
+        if (!is_written(sheet, i))
+            continue;
         buf_printf(out, "%c\"%s\":", i == 0 ? '{' : ',', sheet->columns[i].name);
         value_add_json(out, row[i]);
     }
@@ -15,11 +27,17 @@ void sheet_add_jsonl(struct buf *out, const struct sheet *sheet)
         sheet_add_json_row(out, sheet, sheet->rows.items[i]);
 }
 
+/* Apostrophes are passed over, so that a reader knows whether the first one was added. */
+static bool starts_like_formula(const char *text)
+{
+    const char first = text[strspn(text, " '")];
+    return first != '\0' && strchr("=+-@", first) != NULL;
+}
+
 /* RFC 4180. A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
 static void add_csv_text(struct buf *out, const char *text)
 {
-    const char first = text[strspn(text, " ")];
-    const bool is_formula = first != '\0' && strchr("=+-@", first) != NULL;
+    const bool is_formula = starts_like_formula(text);
     const bool is_quoted = is_formula || strpbrk(text, ",;\"") != NULL;
     buf_add_text(out, is_quoted ? "\"" : "");
     buf_add_text(out, is_formula ? "'" : "");
@@ -36,14 +54,63 @@ void value_add_csv(struct buf *out, struct value value)
         value_add_plain(out, value);
 }
 
+bool csv_take_text(struct span *line, struct buf *text)
+{
+    bool is_quoted = false;
+    buf_clear(text);
+    while (line->len > 0) {
+        const uint8_t byte = span_take(line, 1).data[0];
+        if (byte == ',' && !is_quoted)
+            return true;
+        if (byte != '"')
+            buf_add_byte(text, byte);
+        else if (is_quoted && span_starts_with(*line, SPAN("\"")))
+            buf_add(text, span_take(line, 1));
+        else
+            is_quoted = !is_quoted;
+    }
+    return false;
+}
+
+bool value_of_csv(struct buf *text, enum value_kind kind, struct value *value)
+{
+    const char *start = buf_text(text);
+    char *end = NULL;
+    *value = (struct value){.kind = text->len > 0 ? kind : VALUE_NULL};
+    switch (value->kind) {
+    case VALUE_INTEGER:
+        return text_to_uint(buf_span(text), &value->integer);
+    case VALUE_REAL:
+        value->real = strtod(start, &end);
+        return end == start + text->len && isfinite(value->real);
+    case VALUE_FLAG:
+        value->flag = text_equal_fold(buf_span(text), SPAN("true"));
+        return value->flag || text_equal_fold(buf_span(text), SPAN("false"));
+    case VALUE_TEXT:
+        value->text = start + (*start == '\'' && starts_like_formula(start));
+        break;
+    case VALUE_NULL:
+        break;
+    }
+    return true;
+}
+
+/* The headings, if `row` is NULL. */
+static void add_csv_line(struct buf *out, const struct sheet *sheet, const struct value *row)
+{
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        if (!is_written(sheet, i))
+            continue;
+        if (i > 0)
+            buf_add_byte(out, ',');
+        value_add_csv(out, row != NULL ? row[i] : value_text(sheet->columns[i].name));
+    }
+    buf_add_byte(out, '\n');
+}
+
 void sheet_add_csv(struct buf *out, const struct sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->column_count; i++)
-        buf_printf(out, "%s%c", sheet->columns[i].name, i + 1 < sheet->column_count ? ',' : '\n');
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        for (size_t i = 0; i < sheet->column_count; i++) {
-            value_add_csv(out, sheet->rows.items[row][i]);
-            buf_add_byte(out, i + 1 < sheet->column_count ? ',' : '\n');
-        }
-    }
+    add_csv_line(out, sheet, NULL);
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        add_csv_line(out, sheet, sheet->rows.items[i]);
 }

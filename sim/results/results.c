@@ -2,19 +2,23 @@
 
 struct results results_new(void)
 {
+    struct sheet records = record_sheet();
+    records.children = xcalloc(1, sizeof *records.children);
     return (struct results){.config = "",
                             .release = RPKISIM_VERSION,
                             .commit = "",
                             .libraries = "",
                             .input = "",
                             .shard = {1, 1},
-                            .records = record_sheet()};
+                            .records = records};
 }
 
 void results_free(struct results *results)
 {
     series_set_free(&results->series);
     map_free(&results->by_cell);
+    child_set_free(results->records.children);
+    free(results->records.children);
     sheet_free(&results->records);
 }
 
@@ -36,7 +40,12 @@ void results_add_all(struct results *results, const struct results *other)
     for (size_t i = 0; i < other->records.rows.count; i++) {
         const struct value *row = other->records.rows.items[i];
         const uint64_t cell = row[FIELD_CELL].integer;
+        if (results_has_cell(results, cell))
+            continue;
         results_add(results, row);
+        const struct child_rows *children = child_set_find(other->records.children, cell);
+        for (enum table table = TABLE_HOSTS; table < TABLE_COUNT; table++)
+            child_set_add(results->records.children, cell, children, table);
         series_set_add(&results->series, cell, series_set_find(&other->series, cell));
     }
 }

@@ -10,8 +10,11 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "sim/config/config.h"
-#include "sim/record/nested_rows.h"
+#include "sim/record/request_log.h"
 #include "sim/record/sheet_text.h"
+#include "sim/record/table_csv.h"
+#include "sim/results/datapackage.h"
+#include "sim/results/migration.h"
 #include "sim/results/report_files.h"
 #include "sim/results/results_series.h"
 
@@ -19,14 +22,33 @@
 #define CONFIG "config.yaml"
 #define JOURNAL "unfinished.jsonl"
 #define RECORDS "results.jsonl"
+#define PACKAGE "datapackage.json"
 
-enum { FOLDER_VERSION = 1, FINISHED_FILES = 3 };
+enum { FOLDER_VERSION = 2, FINISHED_FILES = 4 };
 /* The single files that only a finished folder has come first. */
-static const char *const own_files[] = {
-    RECORDS,          "results.csv",  "report.html",       RESULTS_CHARTS,
-    JOURNAL,          CONFIG,         DESCRIPTION,         RESULTS_SERIES,
-    RESULTS_REQUESTS, RESULTS_TABLES, RESULTS_REPORT_LIST, "repositories.csv",
-    "method.txt"};
+static const char *const own_files[] = {RECORDS,
+                                        "results.csv",
+                                        PACKAGE,
+                                        "report.html",
+                                        RESULTS_CHARTS,
+                                        JOURNAL,
+                                        CONFIG,
+                                        DESCRIPTION,
+                                        RESULTS_SERIES,
+                                        RESULTS_REQUESTS,
+                                        RESULTS_TABLES,
+                                        RESULTS_REPORT_LIST,
+                                        "repositories.csv",
+                                        "method.txt"};
+
+const char *results_table_file(enum table table)
+{
+    static const char *const files[TABLE_COUNT] = {
+        [TABLE_CELLS] = "results.csv",     [TABLE_HOSTS] = "hosts.csv",
+        [TABLE_PROFILES] = "profiles.csv", [TABLE_SEEDS] = "seeds.csv",
+        [TABLE_POLLS] = "polls.csv",       [TABLE_REQUESTS] = "requests.csv"};
+    return files[table];
+}
 
 struct path {
     char text[4096];
@@ -53,28 +75,41 @@ const char *results_find_clash(const char *folder)
         if (exists(folder, own_files[i]))
             return own_files[i];
     }
+    for (enum table table = TABLE_HOSTS; table < TABLE_COUNT; table++) {
+        if (exists(folder, results_table_file(table)))
+            return results_table_file(table);
+    }
     return NULL;
+}
+
+/* A record keeps the schema that it was saved under until the whole folder is read. */
+static bool is_old(const struct value *record)
+{
+    return record[FIELD_SCHEMA].integer < 2;
+}
+
+static bool add_record(struct results *results, const json_t *json, struct error *err)
+{
+    struct value record[FIELD_COUNT] = {0};
+    if (!table_read_json(json, TABLE_CELLS, record, err) ||
+        !table_check_row(TABLE_CELLS, record, err))
+        return false;
+    const uint64_t cell = record[FIELD_CELL].integer;
+    if (cell >= results->cells)
+        return fail(err, "no such cell");
+    if (results_has_cell(results, cell))
+        return true;
+    if (is_old(record) &&
+        !migrate_record(json, child_set_open(results->records.children, cell), err))
+        return false;
+    results_add(results, record);
+    return true;
 }
 
 static bool read_record(struct results *results, struct span line, struct error *err)
 {
-    static const enum field required[] = {FIELD_CELL, FIELD_SUITE, FIELD_SCENARIO, FIELD_PROTOCOL,
-                                          FIELD_OUTCOME};
     json_t *json = json_loadb((const char *)line.data, line.len, 0, NULL);
-    struct record record = {0};
-    bool ok = json_is_object(json) || fail(err, "not a record");
-    for (enum field field = 0; ok && field < FIELD_COUNT; field++) {
-        const struct column *column = record_column(field);
-        ok = value_of_json(json_object_get(json, column->name), column->kind, &record.of[field]) ||
-             fail(err, "%s has the wrong type", column->name);
-    }
-    for (size_t i = 0; ok && i < COUNT_OF(required); i++)
-        ok = record.of[required[i]].kind != VALUE_NULL ||
-             fail(err, "%s is missing", record_column(required[i])->name);
-    ok = ok && nested_rows_check(record.of, err);
-    ok = ok && (record.of[FIELD_CELL].integer < results->cells || fail(err, "no such cell"));
-    if (ok)
-        results_add(results, record.of);
+    const bool ok = add_record(results, json, err);
     json_decref(json);
     return ok;
 }
@@ -132,10 +167,67 @@ static bool read_description(struct results *results, const char *folder, struct
     return ok;
 }
 
+struct table_loader {
+    struct results *results;
+    enum table table;
+};
+
+static bool take_child(void *context, const struct value *row, struct error *err)
+{
+    const struct table_loader *loader = context;
+    const uint64_t cell = row[FIELD_CELL].integer;
+    if (row[FIELD_CELL].kind == VALUE_NULL)
+        return fail(err, "cell is missing");
+    const struct value *record = map_get(&loader->results->by_cell, span_of(&cell, sizeof cell));
+    if (record == NULL || is_old(record))
+        return true;
+    if (!table_check_row(loader->table, row, err))
+        return false;
+    child_rows_add(child_set_open(loader->results->records.children, cell), loader->table, row);
+    return true;
+}
+
+static bool read_table(struct results *results, const char *folder, enum table table,
+                       struct error *err)
+{
+    const struct path path = path_in(folder, results_table_file(table));
+    struct table_loader loader = {results, table};
+    struct buf csv = {0};
+    bool ok = fs_read(path.text, sink_into(&csv), err);
+    if (ok && !table_csv_read(buf_span(&csv), table, (struct row_sink){take_child, &loader}, err))
+        ok = fail_in(err, "%s", path.text);
+    buf_free(&csv);
+    return ok;
+}
+
+static bool read_children(struct results *results, const char *folder, struct error *err)
+{
+    const struct sheet *records = &results->records;
+    bool has_tables = false;
+    for (size_t i = 0; i < records->rows.count; i++)
+        has_tables |= !is_old(records->rows.items[i]);
+    for (enum table table = TABLE_HOSTS; has_tables && table < TABLE_COUNT; table++) {
+        if (!read_table(results, folder, table, err))
+            return false;
+    }
+    for (size_t i = 0; i < records->rows.count; i++) {
+        struct value *record = records->rows.items[i];
+        const uint64_t cell = record[FIELD_CELL].integer;
+        if (is_old(record) && row_is_external(record) &&
+            !request_log_add_rows(series_set_find(&results->series, cell),
+                                  child_set_open(records->children, cell), err))
+            return false;
+        record[FIELD_SCHEMA] = value_integer(RECORD_SCHEMA);
+    }
+    return true;
+}
+
 bool results_load(struct results *results, const char *folder, struct error *err)
 {
-    return read_description(results, folder, err) && read_records(results, folder, RECORDS, err) &&
-           read_records(results, folder, JOURNAL, err) && results_series_load(results, folder, err);
+    if (!read_description(results, folder, err) || !read_records(results, folder, RECORDS, err) ||
+        !read_records(results, folder, JOURNAL, err) || !results_series_load(results, folder, err))
+        return false;
+    return read_children(results, folder, err);
 }
 
 int results_lock(const char *folder, struct error *err)
@@ -168,6 +260,33 @@ static bool write_sheet(const struct results *results, const char *folder, const
     add(&text, &results->records);
     const bool ok = write_file(folder, name, buf_span(&text), err);
     buf_free(&text);
+    return ok;
+}
+
+static bool write_children(const struct results *results, const char *folder, struct error *err)
+{
+    const struct sheet *records = &results->records;
+    struct buf csv = {0};
+    bool ok = true;
+    for (enum table table = TABLE_HOSTS; ok && table < TABLE_COUNT; table++) {
+        buf_clear(&csv);
+        table_csv_add_heading(&csv, table);
+        for (size_t i = 0; i < records->rows.count; i++) {
+            const uint64_t cell = records->rows.items[i][FIELD_CELL].integer;
+            table_csv_add_rows(&csv, table, cell, child_set_find(records->children, cell));
+        }
+        ok = write_file(folder, results_table_file(table), buf_span(&csv), err);
+    }
+    buf_free(&csv);
+    return ok;
+}
+
+static bool write_package(const struct results *results, const char *folder, struct error *err)
+{
+    struct buf json = {0};
+    datapackage_add(&json, results);
+    const bool ok = write_file(folder, PACKAGE, buf_span(&json), err);
+    buf_free(&json);
     return ok;
 }
 
@@ -241,40 +360,90 @@ static bool prepare_description(const struct results *results, const char *folde
            remove_file(folder, DESCRIPTION, err);
 }
 
+/* In this order, no interruption loses a record, or puts one under another experiment's name. */
+static bool mark_unfinished(const struct results *results, const char *folder, struct error *err)
+{
+    /* Child rows are there before their records, and stay for as long as those do. */
+    const bool has_records = results->records.rows.count > 0;
+    if (!remove_partials(folder, err) || !prepare_description(results, folder, err))
+        return false;
+    if (has_records && !write_children(results, folder, err))
+        return false;
+    if (!write_sheet(results, folder, JOURNAL, sheet_add_jsonl, err))
+        return false;
+    for (size_t i = 0; i < FINISHED_FILES; i++) {
+        if (!remove_file(folder, own_files[i], err))
+            return false;
+    }
+    if (!has_records && !write_children(results, folder, err))
+        return false;
+    if (!report_files_remove(folder, err) || !results_series_replace(results, folder, err) ||
+        !write_config(results, folder, err))
+        return false;
+    return write_description(results, folder, err);
+}
+
+/* -1 on failure. */
+static int open_to_append(const char *folder, const char *name, struct error *err)
+{
+    const struct path path = path_in(folder, name);
+    const int fd = open(path.text, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        error_set_errno(err, "%s", path.text);
+    return fd;
+}
+
 int results_begin(const struct results *results, const char *folder, struct error *err)
 {
-    /*
-     * In this order, no interruption loses a record, or puts one under another experiment's name.
-     */
-    bool ok = remove_partials(folder, err) && prepare_description(results, folder, err) &&
-              write_sheet(results, folder, JOURNAL, sheet_add_jsonl, err);
-    for (size_t i = 0; ok && i < FINISHED_FILES; i++)
-        ok = remove_file(folder, own_files[i], err);
-    ok = ok && report_files_remove(folder, err) && results_series_replace(results, folder, err) &&
-         write_config(results, folder, err) && write_description(results, folder, err);
-    const struct path journal = path_in(folder, JOURNAL);
-    const int fd = ok ? open(journal.text, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (ok && fd < 0)
-        error_set_errno(err, "%s", journal.text);
-    return fd;
+    if (!mark_unfinished(results, folder, err))
+        return -1;
+    return open_to_append(folder, JOURNAL, err);
+}
+
+static bool append_children(const struct child_rows *rows, enum table table, uint64_t cell,
+                            const char *folder, struct error *err)
+{
+    const int fd = open_to_append(folder, results_table_file(table), err);
+    if (fd < 0)
+        return false;
+    struct buf csv = {0};
+    table_csv_add_rows(&csv, table, cell, rows);
+    bool ok = fs_write_all_or_none(fd, buf_span(&csv), err);
+    buf_free(&csv);
+    if (close(fd) != 0 && ok)
+        ok = fail_errno(err, "cannot close it");
+    if (!ok)
+        error_prefix(err, "%s/%s", folder, results_table_file(table));
+    return ok;
 }
 
 bool results_append(const struct results *results, const char *folder, int journal_fd,
                     const struct value *record, struct error *err)
 {
+    const uint64_t cell = record[FIELD_CELL].integer;
+    const struct child_rows *children = child_set_find(results->records.children, cell);
+    /* The record last: a cell whose record is saved does not run again. */
+    for (enum table table = TABLE_HOSTS; table < TABLE_COUNT; table++) {
+        if (children->count[table] > 0 && !append_children(children, table, cell, folder, err))
+            return false;
+    }
+    if (!results_series_save(results, folder, cell, err))
+        return false;
     struct buf line = {0};
     sheet_add_json_row(&line, &results->records, record);
-    /* The series first: a cell whose record is saved does not run again. */
-    const bool ok =
-        results_series_save(results, folder, record[FIELD_CELL].integer, err) &&
-        (fs_write_all(journal_fd, buf_span(&line), err) || fail_in(err, "%s/" JOURNAL, folder));
+    const bool ok = fs_write_all(journal_fd, buf_span(&line), err);
+    if (!ok)
+        error_prefix(err, "%s/" JOURNAL, folder);
     buf_free(&line);
     return ok;
 }
 
 bool results_finish(const struct results *results, const char *folder, struct error *err)
 {
-    return write_sheet(results, folder, "results.csv", sheet_add_csv, err) &&
-           write_sheet(results, folder, RECORDS, sheet_add_jsonl, err) &&
-           remove_file(folder, JOURNAL, err);
+    if (!write_children(results, folder, err) ||
+        !write_sheet(results, folder, results_table_file(TABLE_CELLS), sheet_add_csv, err) ||
+        !write_package(results, folder, err) ||
+        !write_sheet(results, folder, RECORDS, sheet_add_jsonl, err))
+        return false;
+    return remove_file(folder, JOURNAL, err);
 }

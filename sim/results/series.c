@@ -4,6 +4,17 @@
 
 #define LARGEST_FIGURE 1e18
 
+const struct column series_columns[SERIES_COLUMN_COUNT] = {
+    {"time_s", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_PERIOD},
+    {"polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
+    {"wire_bytes", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_SIZE},
+    {"requests", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
+    {"obsolete_bytes", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_SIZE},
+    {"snapshot_fallbacks", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
+    {"fallback_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
+    {"failed_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
+    {"cycle_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION}};
+
 struct cell_series {
     uint64_t cell;
     struct span csv;

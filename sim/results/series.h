@@ -1,9 +1,11 @@
 /* What a timeline's polls cost, minute by minute: kept as CSV, and read as points to plot. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/array.h"
 #include "base/map.h"
+#include "sim/record/sheet.h"
+
+enum { SERIES_COLUMN_COUNT = 9 };
+extern const struct column series_columns[SERIES_COLUMN_COUNT];
 
 /* The series of each cell that has one. `{0}` is an empty set. It owns the text. */
 struct series_set {

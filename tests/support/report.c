@@ -21,8 +21,7 @@ const char *section_of(const struct sheet *records, enum section_id id)
 
 const char *page_of(const struct sheet *records, const char *folder, const char *words)
 {
-    struct results results = results_new();
-    results.records = *records;
+    struct results results = {.shard = {1, 1}, .records = *records};
     results.release = results.libraries = results.config = words;
     MUST(fs_remove_tree(folder, ERR) && results_report_write(&results, folder, ERR));
     return (const char *)read_whole(text("%s/report.html", folder)).data;

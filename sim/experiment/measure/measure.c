@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "sim/experiment/poll_record.h"
+#include "sim/record/request_log.h"
 
 static int64_t timeout_ms_of(const struct trial_setup *setup, const struct poll_result *ideal)
 {
@@ -168,7 +169,8 @@ bool measure_cell(struct trial_setup setup, const struct poll_result *ideal, str
     if (trial->is_measured)
         set_costs(record, &setup, trial, ideal);
     record->series = buf_span(&text->log);
-    return true;
+    record->children = &text->requests;
+    return request_log_add_rows(record->series, &text->requests, err);
 }
 
 void measure_text_free(struct measure_text *text)
@@ -176,4 +178,5 @@ void measure_text_free(struct measure_text *text)
     buf_free(&text->command);
     buf_free(&text->output);
     buf_free(&text->log);
+    child_rows_free(&text->requests);
 }

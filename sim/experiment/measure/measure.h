@@ -3,6 +3,7 @@
 
 #include "sim/actors/poll_result.h"
 #include "sim/experiment/measure/trial.h"
+#include "sim/record/tables.h"
 
 /* The text that a record borrows. `{0}` is none. */
 struct measure_text {
@@ -10,6 +11,7 @@ struct measure_text {
     struct buf command;
     struct buf output;
     struct buf log;
+    struct child_rows requests;
 };
 
 /*

@@ -30,22 +30,21 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
     /* The baseline comes first among the records, but a reader starts from today's suite. */
     rows_sort_by_size(&analysis->samples);
     if (rows_varying_axes(&knobs).has[FIELD_KNOB])
-        analysis->knobs = rows_means(&knobs, &analysis->store);
+        analysis->knobs = rows_means(&knobs, TABLE_SEEDS, &analysis->store);
     ARRAY_FREE(&knobs);
 }
 
 static void open_profiles(struct analysis *analysis)
 {
     struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
-    struct rows parts = rows_expand(&timelines, FIELD_BY_PROFILE, &analysis->store);
-    analysis->profiles = rows_means(&parts, &analysis->store);
-    ARRAY_FREE(&parts);
+    analysis->profiles = rows_means(&timelines, TABLE_PROFILES, &analysis->store);
     ARRAY_FREE(&timelines);
 }
 
 void analysis_open(struct analysis *analysis, const struct sheet *records)
 {
     *analysis = (struct analysis){.store = record_sheet()};
+    analysis->store.children = records->children;
     rows_of_sheet(records, &analysis->records);
     /* A shard may lack the baseline, and then has nothing to rank. */
     const struct value *baseline =
@@ -54,7 +53,7 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
         set_knobs_apart(analysis, baseline);
     else
         rows_of_sheet(records, &analysis->samples);
-    analysis->rows = rows_means(&analysis->samples, &analysis->store);
+    analysis->rows = rows_means(&analysis->samples, TABLE_SEEDS, &analysis->store);
     analysis->timelines = rows_select(&analysis->rows, row_is_timeline);
     open_profiles(analysis);
     analysis->is_external = rows_any(&analysis->rows, row_is_external);

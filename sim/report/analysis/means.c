@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/statistics.h"
-#include "sim/record/nested_rows.h"
 
 uint64_t row_sample_count(const struct value *row)
 {
@@ -24,19 +23,37 @@ bool rows_overlap(const struct value *a, const struct value *b, enum field field
     return margins > 0 && fabs(value_number(a[field]) - value_number(b[field])) <= margins;
 }
 
-struct rows rows_expand(const struct rows *rows, enum field nest, struct sheet *store)
+static void add_children(struct rows *parts, const struct value *record,
+                         const struct child_rows *children, enum table table, struct sheet *store)
+{
+    struct value row[FIELD_COUNT];
+    memcpy(row, record, sizeof row);
+    /* The verdict's ranges over seeds are of the whole mix. */
+    for (enum field field = 0; table == TABLE_PROFILES && field < FIELD_COUNT; field++) {
+        if (field_is_range(field) &&
+            field_traits(field_traits(field)->range_of)->over_seeds == SEEDS_WORST)
+            row[field] = (struct value){0};
+    }
+    for (size_t i = 0; i < children->count[table]; i++) {
+        child_rows_get(children, table, i, row);
+        const struct value *part = sheet_add_row(store, row);
+        ARRAY_PUSH(parts, part);
+    }
+}
+
+struct rows rows_expand(const struct rows *records, enum table table, struct sheet *store)
 {
     struct rows parts = {0};
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct value *row = rows->items[i];
-        size_t part = store->rows.count;
-        /* Loading has refused any record whose parts are damaged. */
-        if (row[nest].kind == VALUE_NULL)
-            ARRAY_PUSH(&parts, row);
+    for (size_t i = 0; i < records->count; i++) {
+        const struct value *record = records->items[i];
+        const struct child_rows *children =
+            child_set_find(store->children, record[FIELD_CELL].integer);
+        if (children->count[table] > 0)
+            add_children(&parts, record, children, table, store);
+        else if (children->count[TABLE_SEEDS] > 0)
+            add_children(&parts, record, children, TABLE_SEEDS, store);
         else
-            (void)nested_rows_expand(store, nest, row, &(struct error){0});
-        for (; part < store->rows.count; part++)
-            ARRAY_PUSH(&parts, store->rows.items[part]);
+            ARRAY_PUSH(&parts, record);
     }
     return parts;
 }
@@ -142,12 +159,12 @@ static const struct value *mean_of_seeds(const struct rows *runs, struct sheet *
     return mean;
 }
 
-struct rows rows_means(const struct rows *rows, struct sheet *store)
+struct rows rows_means(const struct rows *records, enum table table, struct sheet *store)
 {
     struct fields same = {.has[FIELD_REPOSITORY] = true};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         same.has[field] |= record_column(field)->role == COLUMN_AXIS && field != FIELD_SEED;
-    struct rows runs = rows_expand(rows, FIELD_BY_SEED, store);
+    struct rows runs = rows_expand(records, table, store);
     struct groups cases = rows_group(&runs, &same);
     struct rows means = {0};
     for (size_t i = 0; i < cases.count; i++) {

@@ -4,18 +4,21 @@
  */
 #pragma once
 
+#include "sim/record/tables.h"
 #include "sim/report/analysis/pivot.h"
 
 /*
  * The caller frees the list that these two give. The rows that they make belong to
- * `store`, a sheet of records; the others are borrowed from `rows`.
+ * `store`, a sheet that has the records' children; the others are borrowed.
  */
 
-/* A row for each part in `nest`, such as each profile of a mix, or the row itself if it has none.
+/*
+ * A row for each child of a record in `table`, such as each profile of a mix, with the record's
+ * values where it has none of its own. A record that has no such child gives its seeds, or itself.
  */
-struct rows rows_expand(const struct rows *rows, enum field nest, struct sheet *store);
-/* The outcome and the verdict of a mean are those of its worst seed. */
-struct rows rows_means(const struct rows *rows, struct sheet *store);
+struct rows rows_expand(const struct rows *records, enum table table, struct sheet *store);
+/* The means of those rows. The outcome and the verdict of a mean are those of its worst seed. */
+struct rows rows_means(const struct rows *records, enum table table, struct sheet *store);
 
 /* How many seeds, or else repeats, a row's means are of; 0 for a single run. */
 uint64_t row_sample_count(const struct value *row);

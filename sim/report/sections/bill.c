@@ -107,17 +107,14 @@ void bill_table(struct section *section, const struct analysis *analysis)
     ARRAY_FREE(&bills.rows);
 }
 
-static bool has_repositories(const struct value *row)
+static struct rows with_hosts(const struct rows *records, const struct child_set *children)
 {
-    return row[FIELD_BY_REPOSITORY].kind != VALUE_NULL;
-}
-
-static struct rows expand_repositories(const struct rows *records, struct sheet *store)
-{
-    struct rows chosen = rows_select(records, has_repositories);
-    struct rows parts = rows_expand(&chosen, FIELD_BY_REPOSITORY, store);
-    ARRAY_FREE(&chosen);
-    return parts;
+    struct rows chosen = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        if (child_set_find(children, records->items[i][FIELD_CELL].integer)->count[TABLE_HOSTS] > 0)
+            ARRAY_PUSH(&chosen, records->items[i]);
+    }
+    return chosen;
 }
 
 static int compare_egress(const void *a, const void *b)
@@ -137,8 +134,9 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
                                                    {"cost", FIELD_MONTHLY_COST, NULL},
                                                    {0}};
     struct sheet store = record_sheet();
-    struct rows parts = expand_repositories(&analysis->samples, &store);
-    struct rows means = rows_means(&parts, &store);
+    store.children = analysis->store.children;
+    struct rows records = with_hosts(&analysis->samples, store.children);
+    struct rows means = rows_means(&records, TABLE_HOSTS, &store);
     struct fields labels = labels_choose(&means);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
@@ -160,14 +158,17 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
     groups_free(&cases);
     ARRAY_FREE(&largest);
     ARRAY_FREE(&means);
-    ARRAY_FREE(&parts);
+    ARRAY_FREE(&records);
     sheet_free(&store);
 }
 
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 {
     struct sheet store = record_sheet();
-    struct rows parts = expand_repositories(&analysis->records, &store);
+    store.children = analysis->store.children;
+    struct rows records = with_hosts(&analysis->records, store.children);
+    struct rows parts = rows_expand(&records, TABLE_HOSTS, &store);
+    ARRAY_FREE(&records);
     struct fields columns = rows_varying_axes(&analysis->records);
     columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] = true;
     for (enum field field = 0; field < FIELD_COUNT; field++)

@@ -203,7 +203,7 @@ static const char *check_same(json_t *first, const json_t *second)
      * nearest limit is. */
     const char *may_differ = " cell compression http concurrency fault faults wasted_bytes "
                              "wasted_ms set server_rate_bps "
-                             "rsync_slots breaks_at_scale breaks_by by_profile ";
+                             "rsync_slots breaks_at_scale breaks_by ";
     const char *field;
     json_t *value;
     json_object_foreach(first, field, value)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "sim/experiment/bill.h"
-#include "sim/record/nested_rows.h"
 #include "tests/support/report.h"
 
 #define HOUR "run --roas 50 --suite rsa-2048 --duration 1h --poll 10min --fidelity sizes"
@@ -28,15 +27,17 @@ TEST(a_bill_is_as_worked_out_by_hand)
     servers->usage[1] = (struct server_usage){1.2e9, 10000};
     struct location names[] = {{.name = "a"}, {.name = "b"}};
     struct record record = record_new();
-    struct buf nest = {0};
-    struct sheet hosts = record_sheet();
+    struct child_rows children = {0};
+    struct value hosts[2][FIELD_COUNT];
     record.of[FIELD_PROTOCOL] = value_text("rrdp");
     record_set_outcome(&record, NULL);
     record.of[FIELD_DURATION_S] = value_integer(12000);
     record.of[FIELD_PRICE_PER_GB] = value_real(0.05);
     record.of[FIELD_PRICE_PER_MILLION_REQUESTS] = value_real(0.75);
-    bill_record(servers, &(struct locations){.items = names, .count = 2}, &record, &nest);
-    MUST(nested_rows_expand(&hosts, FIELD_BY_REPOSITORY, record.of, ERR));
+    bill_record(servers, &(struct locations){.items = names, .count = 2}, &record, &children);
+    assert_int_equal(children.count[TABLE_HOSTS], 2);
+    for (size_t i = 0; i < 2; i++)
+        child_rows_get(&children, TABLE_HOSTS, i, hosts[i]);
 
     assert_int_equal(record.of[FIELD_MONTHLY_EGRESS_BYTES].integer, 790560000000);
     assert_int_equal(record.of[FIELD_MONTHLY_REQUESTS].integer, 10800000);
@@ -44,12 +45,10 @@ TEST(a_bill_is_as_worked_out_by_hand)
     check_near("cost", record.of[FIELD_MONTHLY_COST].real, 47.628, 1e-9, 0);
     /* Together, b's two periods are the top, and a's 120 MB in 300 s is next. */
     assert_int_equal(record.of[FIELD_SERVER_P95_BPS].integer, 3200000);
-    assert_int_equal(hosts.rows.count, 2);
-    assert_int_equal(hosts.rows.items[0][FIELD_SERVER_P95_BPS].integer, 3040000);
-    assert_int_equal(hosts.rows.items[1][FIELD_SERVER_P95_BPS].integer, 0);
-    check_near("b's cost", hosts.rows.items[1][FIELD_MONTHLY_COST].real, 12.96 + 1.62, 1e-9, 0);
-    sheet_free(&hosts);
-    buf_free(&nest);
+    assert_int_equal(hosts[0][FIELD_SERVER_P95_BPS].integer, 3040000);
+    assert_int_equal(hosts[1][FIELD_SERVER_P95_BPS].integer, 0);
+    check_near("b's cost", hosts[1][FIELD_MONTHLY_COST].real, 12.96 + 1.62, 1e-9, 0);
+    child_rows_free(&children);
     servers_free(servers);
 }
 
