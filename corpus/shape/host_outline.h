@@ -10,6 +10,7 @@
 struct host_model {
     const char *name; /* of the first hub, and the start of the other CAs' names */
     const char *host;
+    const char *stands_for;    /* the real host that it models; NULL for none */
     const char *anchor_folder; /* NULL if a CA on another host certifies its hubs */
     const char *hub_folder;
     const char *member_folder;

@@ -20,6 +20,7 @@ enum large_host { RIPE, ARIN, APNIC, LACNIC, AFRINIC, BRAZIL, LARGE_HOSTS };
 static const struct host_model large_hosts[LARGE_HOSTS] = {
     [RIPE] = {.name = "ripe",
               .host = "ripe" DOMAIN_NAME,
+              .stands_for = "ripe.net",
               .anchor_folder = "repository/",
               .hub_folder = "^*/",
               .member_folder = "^##/######-####-####-####-############/1/",
@@ -30,6 +31,7 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
               .revoked_per_object = REVOKED_PER_OBJECT},
     [ARIN] = {.name = "arin",
               .host = "arin" DOMAIN_NAME,
+              .stands_for = "arin.net",
               .anchor_folder = "repository/arin-ta/",
               .hub_folder = "^@/",
               .member_folder = "^@/",
@@ -43,6 +45,7 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
               .revoked_per_object = 0.92535},
     [APNIC] = {.name = "apnic",
                .host = "apnic" DOMAIN_NAME,
+               .stands_for = "apnic.net",
                .anchor_folder = "member_repository/",
                .hub_folder = "^" HEX_32 "/",
                .member_folder = "member_repository/A91%%%%%/" HEX_32 "/",
@@ -54,6 +57,7 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
                .revoked_per_object = REVOKED_PER_OBJECT},
     [LACNIC] = {.name = "lacnic",
                 .host = "lacnic" DOMAIN_NAME,
+                .stands_for = "lacnic.net",
                 .anchor_folder = "rpki/",
                 .hub_folder = "^*/",
                 .member_folder = "^" HEX_32 HEX_32 "/0/",
@@ -65,6 +69,7 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
                 .revoked_per_object = REVOKED_PER_OBJECT},
     [AFRINIC] = {.name = "afrinic",
                  .host = "afrinic" DOMAIN_NAME,
+                 .stands_for = "afrinic.net",
                  .anchor_folder = "repository/",
                  .hub_folder = "^" HEX_32 "/",
                  .member_folder = "repository/member_repository/F36%%%%%/" HEX_32 "/",
@@ -74,6 +79,7 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
                  .revoked_per_object = REVOKED_PER_OBJECT},
     [BRAZIL] = {.name = "br",
                 .host = "br" DOMAIN_NAME,
+                .stands_for = "registro.br",
                 .anchor_folder = NULL,
                 .hub_folder = "repo/*/0/",
                 .member_folder = "repo/" HEX_32 HEX_8 "%%%%/0/",
@@ -84,6 +90,15 @@ static const struct host_model large_hosts[LARGE_HOSTS] = {
                 .stranded = 920,
                 .revoked_per_object = REVOKED_PER_OBJECT},
 };
+
+const char *measured_stands_for(const char *host)
+{
+    for (size_t i = 0; i < LARGE_HOSTS; i++) {
+        if (strcmp(large_hosts[i].host, host) == 0)
+            return large_hosts[i].stands_for;
+    }
+    return NULL;
+}
 
 /* Assumed: who certifies the other repositories, in turn. */
 static const enum large_host small_host_parents[] = {RIPE, ARIN, RIPE, APNIC, RIPE, ARIN};

@@ -9,3 +9,6 @@
 /* These append to `outlines`, at a scale within those limits. */
 void measured_outline_ripe(double scale, struct ca_outlines *outlines);
 void measured_outline_global(double scale, struct ca_outlines *outlines);
+
+/* The real host that one of theirs models; NULL for any other name. */
+const char *measured_stands_for(const char *host);

@@ -244,11 +244,19 @@ static bool end_held_flow(struct timer *timer, struct error *err)
     return end_flow(OWNER_OF(server->held_by_end.items[0], struct flow, by_end), err);
 }
 
+static void count_connections(const struct flow_setup *setup, double sign)
+{
+    const double count = sign * setup->link->weight * setup->connections;
+    setup->server->free_load.connections += count;
+    if (setup->gauge != NULL)
+        connection_gauge_add(setup->gauge, count, setup->server->engine->now_ns);
+}
+
 void flow_open(struct flow *flow, const struct flow_setup *setup)
 {
     *flow = (struct flow){.setup = *setup, .timer = {.rank = RANK_USUAL, .fire = end_free_flow}};
     catch_up(setup->server);
-    setup->server->free_load.connections += setup->link->weight * setup->connections;
+    count_connections(setup, 1);
 }
 
 void flow_send(struct flow *flow, double bytes, double alone_ns)
@@ -282,7 +290,7 @@ double flow_progress(const struct flow *flow)
 void flow_close(struct flow *flow)
 {
     stop(flow);
-    flow->setup.server->free_load.connections -= flow->setup.link->weight * flow->setup.connections;
+    count_connections(&flow->setup, -1);
 }
 
 void server_init(struct flow_server *server, struct engine *engine, double rate, double slots)

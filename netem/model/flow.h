@@ -49,7 +49,8 @@ struct access_link {
 struct flow_setup {
     struct access_link *link;
     struct flow_server *server;
-    double connections; /* that each client has open for it */
+    double connections;             /* that each client has open for it */
+    struct connection_gauge *gauge; /* counts those, as the server does; may be NULL */
     double requests_per_byte;
     /* Called when what flow_send gave has come. It may send more, or close and free the flow. */
     bool (*on_sent)(struct flow *flow, struct error *err);

@@ -45,3 +45,9 @@ void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns)
             meter->until_ns = now_ns - now_ns % MINUTE_NS;
     }
 }
+
+void connection_gauge_add(struct connection_gauge *gauge, double count, int64_t now_ns)
+{
+    load_meter_add(&gauge->meter, (struct load){.connections = gauge->open}, now_ns);
+    gauge->open += count;
+}

@@ -29,5 +29,15 @@ struct load_meter {
 
 /* Notes that the load was steady from the last call until `now_ns`. */
 void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns);
+
+/* Follows only how many connections are open. `{0}` is one at time 0. */
+struct connection_gauge {
+    double open;
+    struct load_meter meter;
+};
+
+/* Opens so many, or closes them if that is negative. */
+void connection_gauge_add(struct connection_gauge *gauge, double count, int64_t now_ns);
+
 /* The greater of each measure. */
 struct load load_max(struct load a, struct load b);
