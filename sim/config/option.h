@@ -29,6 +29,7 @@ enum option_id {
     OPTION_LAST_AXIS = AXIS_COUNT - 1,
 #define AXIS(...)
 #define SETTING(id, ...) OPTION_##id,
+#include "sim/record/names.h"
 #include "sim/record/options.def"
     OPTION_COUNT
 };
@@ -94,7 +95,6 @@ struct option {
 /* The value that leaves an axis as if it were not given, so that a list can hold that case too. */
 #define VALUE_DEFAULT "default"
 #define VARY_EACH "each"
-#define MODE_EXTERNAL "external"
 #define TIMELINE_LINK "continental"
 enum { MOST_DURATION_S = 31 * 86400 };
 

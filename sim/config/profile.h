@@ -11,8 +11,8 @@
 #include "protocols/http/publisher.h"
 #include "sim/config/config_reader.h"
 #include "sim/config/option.h"
+#include "sim/record/names.h"
 
-#define CLIENT_IDEAL "ideal"
 #define PUBLISHER_BCP "bcp"
 #define CDN_NONE "none"
 #define CDN_GENERIC "generic"

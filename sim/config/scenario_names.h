@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define SUITE_ORIGINAL "original"
+#include "sim/record/names.h"
+
 #define TARGET_MEDIAN "median"
 #define TARGET_LARGEST "largest"
 

@@ -134,11 +134,8 @@ void poll_record_result(struct record *record, const struct poll_result *poll,
     if (poll->measured.median.time_ns > 0) {
         poll_record_measured(record, &poll->measured, poll->transfer_ms);
         /* Real rsync's stream is counted, not looked into. */
-        for (size_t purpose = 0;
-             !protocol_is_http(protocol_find(record->of[FIELD_PROTOCOL].text)) &&
-             purpose < PURPOSE_COUNT;
-             purpose++)
-            record->of[FIELD_PAYLOAD_ROA + purpose] = (struct value){0};
+        if (!protocol_is_http(protocol_find(record->of[FIELD_PROTOCOL].text)))
+            record_clear(record, TOPIC_PURPOSES);
     }
     if (record->of[FIELD_FAULT].kind == VALUE_NULL)
         return;
@@ -163,6 +160,5 @@ void poll_record_unsupported(struct record *record, const char *reason)
 {
     record->of[FIELD_OUTCOME] = value_text("unsupported");
     record->of[FIELD_REASON] = value_text(reason);
-    for (enum field field = FIELD_PAYLOAD_BASIS; field <= FIELD_TIME_BASIS; field++)
-        record->of[field] = (struct value){0};
+    record_clear(record, TOPIC_BASIS);
 }

@@ -34,6 +34,17 @@ static void add_sampling(struct buf *out, const struct rows *rows)
                has_seeds ? "seeds" : "repeats");
 }
 
+static void add_shapes(struct buf *out, const struct rows *rows)
+{
+    struct values shapes = rows_values(rows, FIELD_SHAPE);
+    for (size_t i = 0; i < shapes.count; i++) {
+        const char *caveat = shape_caveat(shapes.items[i].text);
+        if (caveat != NULL)
+            buf_printf(out, "%s\n", caveat);
+    }
+    ARRAY_FREE(&shapes);
+}
+
 void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
@@ -47,7 +58,5 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
     if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
         buf_add_text(out, "Erik is nonstandard wherever it has other than 256 partitions, a depth "
                           "of 2, or more than 36 segments: revision 07 does not allow those.\n");
-    if (rows_find(rows, FIELD_SHAPE, value_text("global")) != NULL)
-        buf_add_text(out, "The global shape is fitted to a measured cache that may lack ARIN's "
-                          "trust anchor.\n");
+    add_shapes(out, rows);
 }
