@@ -125,15 +125,15 @@ static bool check_download(const struct erik_download *fetch, const char *failur
     return failure == NULL || fail(err, "%s", failure);
 }
 
-static bool decode_in_scope(const struct erik_sync *self, const struct erik_download *fetch,
+static bool decode_for_host(const struct erik_sync *self, const struct erik_download *fetch,
                             enum erik_kind kind, struct erik_message *message, struct error *err)
 {
     if (!erik_decode(buf_span(&fetch->body), kind, message, err))
         return false;
-    if (!text_equal_fold(message->scope, self->walk.scope))
-        return fail(err, "its scope is %.*s, not %.*s", SPAN_ARGS(message->scope),
-                    SPAN_ARGS(self->walk.scope));
-    message->scope = self->walk.scope; /* which outlives the body */
+    if (!text_equal_fold(message->fqdn, self->walk.fqdn))
+        return fail(err, "its scope is %.*s, not %.*s", SPAN_ARGS(message->fqdn),
+                    SPAN_ARGS(self->walk.fqdn));
+    message->fqdn = self->walk.fqdn; /* which outlives the body */
     return true;
 }
 
@@ -150,7 +150,7 @@ static bool follow_index(struct erik_sync *self, const struct erik_download *fet
     if (fetch->status == 404 && self->sync.setup.absent_is_empty)
         return erik_walk_compare(&self->walk, false, err);
     if (!check_download(fetch, failure, err) ||
-        !decode_in_scope(self, fetch, ERIK_INDEX, &self->walk.index, err))
+        !decode_for_host(self, fetch, ERIK_INDEX, &self->walk.index, err))
         return false;
     self->learnt.index = digest_of(buf_span(&fetch->body));
     self->learnt.index_bytes = span_of(
@@ -164,7 +164,7 @@ static bool follow_segment_index(struct erik_sync *self, const struct erik_downl
                                  struct error *err)
 {
     struct erik_message segments = {0};
-    const bool ok = decode_in_scope(self, fetch, ERIK_SEGMENT_INDEX, &segments, err);
+    const bool ok = decode_for_host(self, fetch, ERIK_SEGMENT_INDEX, &segments, err);
     if (ok)
         erik_walk_take_segment_index(&self->walk, &segments);
     ARRAY_FREE(&segments.entries);
@@ -187,7 +187,7 @@ static bool is_sound(const struct erik_sync *self, const struct erik_download *f
     if (is_buffer(fetch->plan.kind))
         return true;
     struct erik_message message = {0};
-    const bool ok = decode_in_scope(
+    const bool ok = decode_for_host(
         self, fetch, fetch->plan.kind == FETCH_INDEX ? ERIK_INDEX : ERIK_SEGMENT_INDEX, &message,
         &ignored);
     ARRAY_FREE(&message.entries);

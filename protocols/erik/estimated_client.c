@@ -26,12 +26,12 @@ static struct body_part part_of(const struct erik_estimated_client *self, const 
     const struct erik_node *node = erik_node_of(file);
     if (node == NULL)
         return body_part_of((struct file_change){.after = file}, file->size);
-    const struct erik_scope *scope = &self->reader.host->scope;
+    const struct erik_tree *tree = &self->reader.host->tree;
     return (struct body_part){.change = {.after = file},
                               .plain_bytes = file->size,
                               .type = OBJECT_TYPE_COUNT + node->kind,
-                              .name = node->slot != NULL ? (const void *)node->slot : scope,
-                              .issuer = scope};
+                              .name = node->slot != NULL ? (const void *)node->slot : tree,
+                              .issuer = tree};
 }
 
 static bool respond_with_file(struct erik_estimated_client *self, const struct file *file,
@@ -126,7 +126,7 @@ static bool render_encoded(const struct object *object, struct buf *out, struct 
 static bool respond_with_segment_index(struct erik_estimated_client *self,
                                        struct estimated_response *response, struct error *err)
 {
-    struct erik_message message = erik_scope_segment_index(&self->reader.host->scope);
+    struct erik_message message = erik_tree_segment_index(&self->reader.host->tree);
     struct encoded_message encoded = {.object = {.render = render_encoded}};
     erik_encode(&encoded.bytes, &message);
     const struct body_part part = {.change = {.after = &encoded.object.file},
@@ -134,9 +134,9 @@ static bool respond_with_segment_index(struct erik_estimated_client *self,
                                    .type = OBJECT_TYPE_COUNT + ERIK_SEGMENT_INDEX};
     response->resource = (struct resource){
         .size = encoded.bytes.len,
-        .id = digest_of(digest_span(&self->reader.host->scope.index->object.file.hash)),
+        .id = digest_of(digest_span(&self->reader.host->tree.index->object.file.hash)),
         .media_type = ERIK_SEGMENT_INDEX_TYPE,
-        .modified_s = self->reader.host->scope.segment_index_modified_s};
+        .modified_s = self->reader.host->tree.segment_index_modified_s};
     const bool ok = body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
     ARRAY_FREE(&message.entries);
     buf_free(&encoded.bytes);
@@ -148,7 +148,7 @@ static bool respond(struct estimated_client *client, struct request *request,
 {
     struct erik_estimated_client *self = (struct erik_estimated_client *)client;
     struct erik_estimated_fetch *fetch = (struct erik_estimated_fetch *)request;
-    const struct erik_scope *scope = &self->reader.host->scope;
+    const struct erik_tree *tree = &self->reader.host->tree;
     const struct estimator_setup *setup = &self->reader.estimate->estimator->setup;
     buf_clear(&self->url);
     buf_add_text(&self->url, client->sync.setup.url);
@@ -161,27 +161,27 @@ static bool respond(struct estimated_client *client, struct request *request,
         return respond_with_segment_index(self, response, err);
     if (fetch->plan.kind == FETCH_SNAPSHOT) {
         const struct file_set files = journals_files(setup->journals, self->source);
-        response->resource.modified_s = scope->modified_s;
+        response->resource.modified_s = tree->modified_s;
         return respond_with_buffer(self, files, &(struct erik_sent_segment){0}, fetch, response,
                                    err);
     }
     if (fetch->plan.kind == FETCH_SEGMENT) {
-        const struct erik_segment *segment = erik_scope_segment(scope, fetch->plan.segment_start_s);
+        const struct erik_segment *segment = erik_tree_segment(tree, fetch->plan.segment_start_s);
         struct erik_sent_segment *known =
             self->reader.host
-                ->sent_segments[(uint64_t)(segment->start_s / scope->parameters.segment_s) %
-                                scope->parameters.segments];
+                ->sent_segments[(uint64_t)(segment->start_s / tree->parameters.segment_s) %
+                                tree->parameters.segments];
         response->resource.modified_s = segment->modified_s;
         return respond_with_buffer(self, file_list_view(&segment->objects),
                                    &known[self->empty_body.compressor], fetch, response, err);
     }
     const struct file *file = NULL;
     if (fetch->plan.kind == FETCH_INDEX) {
-        file = scope->index != NULL ? &scope->index->object.file : NULL;
+        file = tree->index != NULL ? &tree->index->object.file : NULL;
         response->resource.media_type = ERIK_INDEX_TYPE;
         response->status =
             estimate_status(self->reader.estimate,
-                            request->conditions != NULL && scope->index == self->reader.held_index);
+                            request->conditions != NULL && tree->index == self->reader.held_index);
     } else if (fetch->plan.want->purpose == PURPOSE_METADATA) {
         file = map_get(&self->reader.shown, digest_span(request->hash));
     } else {
@@ -195,13 +195,13 @@ static bool advance(struct erik_estimated_client *self, const struct erik_estima
                     struct error *err)
 {
     struct erik_walk *walk = &self->reader.walk;
-    const struct erik_scope *scope = &self->reader.host->scope;
+    const struct erik_tree *tree = &self->reader.host->tree;
     if (fetch->plan.kind == FETCH_INDEX && fetch->status != 200)
         return erik_walk_compare(walk, false, err);
     if (fetch->plan.kind == FETCH_INDEX) {
-        walk->index.time_s = scope->index->time_s;
+        walk->index.time_s = tree->index->time_s;
         return erik_walk_take_index(
-            walk, &scope->index->object.file, scope->index->children.count,
+            walk, &tree->index->object.file, tree->index->children.count,
             self->reader.held_index != NULL || self->reader.from->kept.count > 0, err);
     }
     if (fetch->plan.kind == FETCH_BY_HASH)
@@ -209,7 +209,7 @@ static bool advance(struct erik_estimated_client *self, const struct erik_estima
                    ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
                    : erik_walk_not_found(walk, fetch->plan.want, err);
     if (fetch->plan.kind == FETCH_SEGMENT_INDEX) {
-        struct erik_message segments = erik_scope_segment_index(scope);
+        struct erik_message segments = erik_tree_segment_index(tree);
         erik_walk_take_segment_index(walk, &segments);
         ARRAY_FREE(&segments.entries);
     }

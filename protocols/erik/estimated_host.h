@@ -2,7 +2,7 @@
 #pragma once
 
 #include "corpus/ca/product.h"
-#include "protocols/erik/scope.h"
+#include "protocols/erik/tree.h"
 #include "protocols/estimate/estimator.h"
 
 struct erik_past_index {
@@ -18,10 +18,9 @@ struct erik_sent_segment {
 };
 
 struct erik_estimated_host {
-    struct erik_scope scope;
+    struct erik_tree tree;
     ARRAY(struct erik_past_index) indexes;
-    struct erik_sent_segment (
-        *sent_segments)[COMPRESSOR_COUNT]; /* a ring, as long as the scope's */
+    struct erik_sent_segment (*sent_segments)[COMPRESSOR_COUNT]; /* a ring, as long as the tree's */
     /* Only a real repository has files that no manifest lists, or that are listed and absent. */
     struct file_list incomplete_manifests;
     struct journal_stamp reach_stamp;

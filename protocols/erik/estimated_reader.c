@@ -77,7 +77,7 @@ static void hold_departed(struct erik_estimated_reader *self, const struct erik_
 static void hold_incomplete(struct erik_estimated_reader *self, const struct file *manifest)
 {
     const struct erik_slot *slot =
-        erik_scope_partition(&self->host->scope, &object_of(manifest)->manifest->issuer);
+        erik_tree_partition(&self->host->tree, &object_of(manifest)->manifest->issuer);
     const struct erik_node *held =
         lists(slot->current, manifest) ? held_in_place_of(self, slot->current) : NULL;
     if (!lists(held, manifest))
@@ -117,12 +117,12 @@ static void recall(struct erik_estimated_reader *self)
     if (self->held_index != NULL)
         self->walk.held.index = self->held_index->object.file.hash;
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
-    if (self->held_index == host->scope.index && host->incomplete_manifests.count == 0)
+    if (self->held_index == host->tree.index && host->incomplete_manifests.count == 0)
         return;
-    hold_departed(self, self->held_index, host->scope.index);
+    hold_departed(self, self->held_index, host->tree.index);
     for (size_t i = 0; i < host->incomplete_manifests.count; i++)
         hold_incomplete(self, host->incomplete_manifests.items[i]);
-    show_entries(self, self->held_index, host->scope.index, &self->walk.index);
+    show_entries(self, self->held_index, host->tree.index, &self->walk.index);
     for (size_t i = 0; i < self->from->kept.count; i++) {
         const struct file *file = self->from->kept.items[i];
         if (object_of(file)->manifest == NULL)
@@ -234,7 +234,7 @@ void erik_estimated_reader_begin(struct erik_estimated_reader *self, const struc
 {
     static const struct erik_reader reader = {.read_node = read_node,
                                               .read_manifest = read_manifest};
-    self->walk = erik_walk_of(sync, &reader, span_of_text(self->host->scope.host->name), strategy);
+    self->walk = erik_walk_of(sync, &reader, span_of_text(self->host->tree.host->name), strategy);
     recall(self);
     erik_walk_begin(&self->walk);
 }

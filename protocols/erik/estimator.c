@@ -25,16 +25,16 @@ static bool lacks_a_file(const struct file *file)
 static bool publish_host(struct erik_estimated_host *host, const struct estimator_setup *setup,
                          int64_t now_s, struct error *err)
 {
-    const struct erik_node *before = host->scope.index;
-    if (!erik_scope_update(&host->scope, setup->journals->step, now_s, err))
+    const struct erik_node *before = host->tree.index;
+    if (!erik_tree_update(&host->tree, setup->journals->step, now_s, err))
         return false;
-    const struct erik_past_index latest = {.depth = host->scope.step->depth,
-                                           .index = host->scope.index};
+    const struct erik_past_index latest = {.depth = host->tree.step->depth,
+                                           .index = host->tree.index};
     if (latest.index != before)
         ARRAY_PUSH(&host->indexes, latest);
-    for (size_t i = 0; corpus_is_real(setup->corpus) && i < host->scope.arrivals.count; i++) {
-        if (lacks_a_file(host->scope.arrivals.items[i]))
-            ARRAY_PUSH(&host->incomplete_manifests, host->scope.arrivals.items[i]);
+    for (size_t i = 0; corpus_is_real(setup->corpus) && i < host->tree.arrivals.count; i++) {
+        if (lacks_a_file(host->tree.arrivals.items[i]))
+            ARRAY_PUSH(&host->incomplete_manifests, host->tree.arrivals.items[i]);
     }
     return true;
 }
@@ -48,10 +48,9 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
         self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
         for (size_t i = 0; i < corpus->hosts.count; i++) {
             struct erik_estimated_host *host = &self->hosts[i];
-            host->scope =
-                erik_scope_of(&corpus->hosts.items[i], &estimator->setup.parameters, true);
+            host->tree = erik_tree_of(&corpus->hosts.items[i], &estimator->setup.parameters, true);
             host->sent_segments =
-                xcalloc(host->scope.parameters.segments, sizeof *host->sent_segments);
+                xcalloc(host->tree.parameters.segments, sizeof *host->sent_segments);
         }
     }
     for (size_t i = 0; i < corpus->hosts.count; i++) {
@@ -65,9 +64,9 @@ static void count_unreachable(struct erik_estimated_host *host, struct journal_s
 {
     uint64_t objects = 0;
     uint64_t bytes = 0;
-    for (size_t slot = 0; slot < host->scope.partitions.count; slot++) {
+    for (size_t slot = 0; slot < host->tree.partitions.count; slot++) {
         const struct file_set manifests =
-            erik_children_of(host->scope.partitions.items[slot]->current);
+            erik_children_of(host->tree.partitions.items[slot]->current);
         for (size_t i = 0; i < manifests.count; i++) {
             const struct file_set files = erik_files_of(manifests.items[i]);
             objects++;
@@ -109,13 +108,13 @@ static struct server_storage storage(const struct estimator *estimator)
     const struct erik_estimator *self = (const struct erik_estimator *)estimator;
     struct server_storage all = {0};
     for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
-        const struct erik_scope *scope = &self->hosts[i].scope;
+        const struct erik_tree *tree = &self->hosts[i].tree;
         all.bytes += 2 * estimator->setup.journals->items[i].inventory.bytes +
-                     (scope->index != NULL ? scope->index->tree_bytes : 0);
+                     (tree->index != NULL ? tree->index->tree_bytes : 0);
         all.largest_snapshot_bytes =
             MAX_OF(all.largest_snapshot_bytes, estimator->setup.journals->items[i].inventory.bytes);
-        for (size_t j = 0; j < scope->segments.count; j++)
-            all.bytes += scope->segments.items[j].bytes;
+        for (size_t j = 0; j < tree->segments.count; j++)
+            all.bytes += tree->segments.items[j].bytes;
     }
     return all;
 }
@@ -124,7 +123,7 @@ static void release(struct estimator *estimator)
 {
     struct erik_estimator *self = (struct erik_estimator *)estimator;
     for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->hosts.count; i++) {
-        erik_scope_free(&self->hosts[i].scope);
+        erik_tree_free(&self->hosts[i].tree);
         ARRAY_FREE(&self->hosts[i].indexes);
         free(self->hosts[i].sent_segments);
         ARRAY_FREE(&self->hosts[i].incomplete_manifests);

@@ -53,7 +53,7 @@ void erik_encode(struct buf *out, const struct erik_message *message)
     der_nest_open(out, &whole, DER_EXPLICIT_0);
     der_nest_open(out, &whole, DER_SEQUENCE);
     if (message->kind != ERIK_PARTITION)
-        der_put(out, DER_IA5, message->scope);
+        der_put(out, DER_IA5, message->fqdn);
     der_put_generalized_time(out, message->time_s);
     const size_t algorithm = der_open(out, DER_SEQUENCE);
     der_put(out, DER_OID, SPAN(OID_SHA256));
@@ -75,7 +75,7 @@ static uint64_t element_bytes(uint64_t content_bytes)
 uint64_t erik_message_bytes(const struct erik_message *message, uint64_t entry_bytes)
 {
     const uint64_t fields =
-        (message->kind != ERIK_PARTITION ? element_bytes(message->scope.len) : 0) +
+        (message->kind != ERIK_PARTITION ? element_bytes(message->fqdn.len) : 0) +
         element_bytes(strlen("YYYYMMDDhhmmssZ")) +
         element_bytes(element_bytes(SPAN(OID_SHA256).len)) + element_bytes(entry_bytes);
     return element_bytes(element_bytes(kinds[message->kind].oid.len) +
@@ -123,7 +123,7 @@ bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *me
 
     message->kind = kind;
     if (kind != ERIK_PARTITION)
-        message->scope = der_take(&fields, DER_IA5);
+        message->fqdn = der_take(&fields, DER_IA5);
     message->time_s = take_generalized_time(&fields);
     struct der algorithm = der_enter(&fields, DER_SEQUENCE);
     const struct span hash_oid = der_take(&algorithm, DER_OID);
@@ -136,12 +136,12 @@ bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *me
     for (size_t i = 0; i < COUNT_OF(ended); i++)
         der_require_end(ended[i]);
     if (status.malformed || status.saw_ber || message->entries.count == 0 ||
-        !text_is_printable(message->scope))
+        !text_is_printable(message->fqdn))
         return fail(err, "the Erik %s is malformed", kinds[kind].name);
     return true;
 }
 
-bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct buf *location,
+bool erik_entry_location(const struct erik_entry *entry, struct span fqdn, struct buf *location,
                          struct error *err)
 {
     struct der_status status = {0};
@@ -152,8 +152,8 @@ bool erik_entry_location(const struct erik_entry *entry, struct span scope, stru
         if (!span_equal(der_take(&description, DER_OID), SPAN(OID_ACCESS_SIGNED_OBJECT)))
             continue;
         const struct span uri = der_take(&description, DER_URI);
-        if (!uri_has_host(uri, scope))
-            return fail(err, "a manifest's location is not on %.*s", SPAN_ARGS(scope));
+        if (!uri_has_host(uri, fqdn))
+            return fail(err, "a manifest's location is not on %.*s", SPAN_ARGS(fqdn));
         if (location->len == 0 &&
             text_equal_fold(span_of(uri.data, MIN_OF(uri.len, strlen(RSYNC_SCHEME))),
                             SPAN(RSYNC_SCHEME)))

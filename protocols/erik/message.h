@@ -20,7 +20,7 @@ struct erik_entry {
 /* It owns `entries`; its spans borrow. */
 struct erik_message {
     enum erik_kind kind;
-    struct span scope; /* a partition has none */
+    struct span fqdn; /* the host, which the draft calls the scope; a partition has none */
     int64_t time_s;
     ARRAY(struct erik_entry) entries;
 };
@@ -40,6 +40,6 @@ void erik_encode_entry(struct buf *out, enum erik_kind kind, const struct erik_e
 bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *message,
                  struct error *err);
 
-/* A manifest's rsync URI. Fails unless every signedObject location is on the host `scope`. */
-bool erik_entry_location(const struct erik_entry *entry, struct span scope, struct buf *location,
+/* A manifest's rsync URI. Fails unless every signedObject location is on the host `fqdn`. */
+bool erik_entry_location(const struct erik_entry *entry, struct span fqdn, struct buf *location,
                          struct error *err);

@@ -38,8 +38,8 @@ static bool read_as_listed(const struct erik_walk *walk, const struct erik_manif
 {
     if (!parse_manifest(bytes, parsed, err))
         return false;
-    if (!uri_has_host(parsed->object.location, walk->scope))
-        return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->scope));
+    if (!uri_has_host(parsed->object.location, walk->fqdn))
+        return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->fqdn));
     if (bytes.len != listed->file.size ||
         !span_equal(parsed->object.location, span_of_text(listed->file.uri)) ||
         memcmp(&parsed->facts.issuer, &listed->facts.issuer, KEY_ID_BYTES) != 0 ||
@@ -97,7 +97,7 @@ static bool offer_entry(struct erik_walk *walk, const struct erik_want *partitio
                         const struct erik_entry *entry, struct error *err)
 {
     struct buf uri = {0};
-    const bool is_located = erik_entry_location(entry, walk->scope, &uri, err);
+    const bool is_located = erik_entry_location(entry, walk->fqdn, &uri, err);
     const struct erik_manifest listed = {
         .file = {.uri = arena_text(&walk->arena, buf_span(&uri)),
                  .hash = entry->hash,

@@ -5,14 +5,14 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "corpus/format/web.h"
-#include "protocols/erik/scope.h"
+#include "protocols/erik/tree.h"
 
 struct erik_relay {
     struct publisher publisher;
     /* All that it has ever published, as a client may be midway through an older tree. */
     struct map by_hash;
     size_t count;
-    struct erik_scope scopes[];
+    struct erik_tree trees[];
 };
 
 void erik_add_url(struct buf *out, const struct corpus *corpus, const struct location *host)
@@ -26,11 +26,11 @@ static bool relay_update(struct publisher *publisher, const struct listing *list
 {
     struct erik_relay *self = (struct erik_relay *)publisher;
     for (size_t i = 0; i < self->count; i++) {
-        struct erik_scope *scope = &self->scopes[i];
-        if (!erik_scope_update(scope, listing->step, now_s, err))
+        struct erik_tree *tree = &self->trees[i];
+        if (!erik_tree_update(tree, listing->step, now_s, err))
             return false;
-        for (size_t j = 0; j < scope->arrivals.count; j++) {
-            const struct file *file = scope->arrivals.items[j];
+        for (size_t j = 0; j < tree->arrivals.count; j++) {
+            const struct file *file = tree->arrivals.items[j];
             map_put(&self->by_hash, digest_span(&file->hash), file);
         }
     }
@@ -70,41 +70,42 @@ static struct resource resource_of_buffer(struct file_set files, int64_t modifie
     return resource;
 }
 
-static struct resource resource_of_snapshot(const struct erik_scope *scope)
+static struct resource resource_of_snapshot(const struct erik_tree *tree)
 {
-    struct listing listing = {.prefix = scope->host->prefix};
-    listing_seek(&listing, scope->step);
-    const struct resource resource = resource_of_buffer(listing_files(&listing), scope->modified_s);
+    struct listing listing = {.prefix = tree->host->prefix};
+    listing_seek(&listing, tree->step);
+    const struct resource resource = resource_of_buffer(listing_files(&listing), tree->modified_s);
     listing_free(&listing);
     return resource;
 }
 
-static struct resource resource_of_segment_index(const struct erik_scope *scope)
+static struct resource resource_of_segment_index(const struct erik_tree *tree)
 {
-    struct erik_message message = erik_scope_segment_index(scope);
+    struct erik_message message = erik_tree_segment_index(tree);
     struct buf bytes = {0};
     erik_encode(&bytes, &message);
     ARRAY_FREE(&message.entries);
     struct resource resource = {.size = bytes.len,
                                 .id = digest_of(buf_span(&bytes)),
                                 .media_type = ERIK_SEGMENT_INDEX_TYPE,
-                                .modified_s = scope->segment_index_modified_s};
+                                .modified_s = tree->segment_index_modified_s};
     resource.body = stream_owning(&bytes);
     return resource;
 }
 
-/* The scope that a path names after `prefix`, if it has a tree; `rest` is what follows its name. */
-static const struct erik_scope *scope_after(const struct erik_relay *self, const char *path,
-                                            struct span prefix, struct span *rest)
+/* The tree that a path names after `prefix`, if it has an index; `rest` is what follows its name.
+ */
+static const struct erik_tree *tree_after(const struct erik_relay *self, const char *path,
+                                          struct span prefix, struct span *rest)
 {
     *rest = span_of_text(path);
     if (!span_equal(span_take(rest, prefix.len), prefix))
         return NULL;
     const struct span name = span_take_until(rest, '/');
     for (size_t i = 0; i < self->count; i++) {
-        if (self->scopes[i].index != NULL &&
-            text_equal_fold(name, span_of_text(self->scopes[i].host->name)))
-            return &self->scopes[i];
+        if (self->trees[i].index != NULL &&
+            text_equal_fold(name, span_of_text(self->trees[i].host->name)))
+            return &self->trees[i];
     }
     return NULL;
 }
@@ -137,24 +138,24 @@ static struct resource resource_at(const struct erik_relay *self, const char *pa
     struct span rest = span_of_text(path);
     if (span_equal(span_take(&rest, strlen(ERIK_HASH_PATH)), SPAN(ERIK_HASH_PATH)))
         return find_by_hash(self, rest);
-    const struct erik_scope *scope = scope_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
-    if (scope != NULL && rest.len == 0) {
-        struct resource index = resource_of_file(&scope->index->object.file, ERIK_INDEX_TYPE);
+    const struct erik_tree *tree = tree_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
+    if (tree != NULL && rest.len == 0) {
+        struct resource index = resource_of_file(&tree->index->object.file, ERIK_INDEX_TYPE);
         index.dictionary_match = path;
         return index;
     }
-    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_INDEX_PATH), &rest);
-    if (scope != NULL && rest.len == 0)
-        return resource_of_segment_index(scope);
-    scope = scope_after(self, path, SPAN(ERIK_SNAPSHOT_PATH), &rest);
-    if (scope != NULL && rest.len == 0)
-        return resource_of_snapshot(scope);
+    tree = tree_after(self, path, SPAN(ERIK_SEGMENT_INDEX_PATH), &rest);
+    if (tree != NULL && rest.len == 0)
+        return resource_of_segment_index(tree);
+    tree = tree_after(self, path, SPAN(ERIK_SNAPSHOT_PATH), &rest);
+    if (tree != NULL && rest.len == 0)
+        return resource_of_snapshot(tree);
 
     uint64_t start_s = 0;
-    scope = scope_after(self, path, SPAN(ERIK_SEGMENT_PATH), &rest);
-    if (scope == NULL || !text_to_uint(rest, &start_s))
+    tree = tree_after(self, path, SPAN(ERIK_SEGMENT_PATH), &rest);
+    if (tree == NULL || !text_to_uint(rest, &start_s))
         return (struct resource){0};
-    const struct erik_segment *segment = erik_scope_segment(scope, (int64_t)start_s);
+    const struct erik_segment *segment = erik_tree_segment(tree, (int64_t)start_s);
     if (segment == NULL)
         return (struct resource){0};
     return resource_of_buffer(file_list_view(&segment->objects), segment->modified_s);
@@ -180,25 +181,25 @@ static bool list_by_hash(struct file_set files, struct path_visitor visitor, str
     return ok;
 }
 
-static bool list_scope(const struct erik_scope *scope, struct path_visitor visitor,
-                       struct buf *path, struct error *err)
+static bool list_tree(const struct erik_tree *tree, struct path_visitor visitor, struct buf *path,
+                      struct error *err)
 {
     static const char *const prefixes[] = {ERIK_SNAPSHOT_PATH, ERIK_SEGMENT_INDEX_PATH,
                                            ERIK_INDEX_PATH};
-    struct listing listing = {.prefix = scope->host->prefix};
-    listing_seek(&listing, scope->step);
+    struct listing listing = {.prefix = tree->host->prefix};
+    listing_seek(&listing, tree->step);
     bool ok = list_by_hash(listing_files(&listing), visitor, path, err) &&
-              list_by_hash(scope->index->children, visitor, path, err);
-    for (size_t i = 0; ok && i < scope->branches.count; i++)
-        ok = list_by_hash(erik_children_of(scope->branches.items[i]->current), visitor, path, err);
+              list_by_hash(tree->index->children, visitor, path, err);
+    for (size_t i = 0; ok && i < tree->branches.count; i++)
+        ok = list_by_hash(erik_children_of(tree->branches.items[i]->current), visitor, path, err);
     listing_free(&listing);
-    for (size_t i = 0; ok && i < scope->segments.count; i++) {
-        buf_printf(path, ERIK_SEGMENT_PATH "%s/%" PRId64, scope->host->name,
-                   scope->segments.items[i].start_s);
+    for (size_t i = 0; ok && i < tree->segments.count; i++) {
+        buf_printf(path, ERIK_SEGMENT_PATH "%s/%" PRId64, tree->host->name,
+                   tree->segments.items[i].start_s);
         ok = path_visit(visitor, path, err);
     }
     for (size_t i = 0; ok && i < COUNT_OF(prefixes); i++) {
-        buf_printf(path, "%s%s", prefixes[i], scope->host->name);
+        buf_printf(path, "%s%s", prefixes[i], tree->host->name);
         ok = path_visit(visitor, path, err);
     }
     return ok;
@@ -210,8 +211,8 @@ static bool relay_list(struct publisher *publisher, struct path_visitor visitor,
     struct buf path = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < self->count; i++) {
-        if (self->scopes[i].index != NULL)
-            ok = list_scope(&self->scopes[i], visitor, &path, err);
+        if (self->trees[i].index != NULL)
+            ok = list_tree(&self->trees[i], visitor, &path, err);
     }
     buf_free(&path);
     return ok;
@@ -221,14 +222,14 @@ static void relay_free(struct publisher *publisher)
 {
     struct erik_relay *self = (struct erik_relay *)publisher;
     for (size_t i = 0; i < self->count; i++)
-        erik_scope_free(&self->scopes[i]);
+        erik_tree_free(&self->trees[i]);
     map_free(&self->by_hash);
     free(self);
 }
 
 struct publisher *erik_relay_new(const struct corpus *corpus, const struct parameters *parameters)
 {
-    struct erik_relay *self = xcalloc(1, sizeof *self + corpus->hosts.count * sizeof *self->scopes);
+    struct erik_relay *self = xcalloc(1, sizeof *self + corpus->hosts.count * sizeof *self->trees);
     self->publisher = (struct publisher){.update = relay_update,
                                          .find = relay_find,
                                          .list = relay_list,
@@ -236,6 +237,6 @@ struct publisher *erik_relay_new(const struct corpus *corpus, const struct param
                                          .recall = relay_recall};
     self->count = corpus->hosts.count;
     for (size_t i = 0; i < self->count; i++)
-        self->scopes[i] = erik_scope_of(&corpus->hosts.items[i], parameters, false);
+        self->trees[i] = erik_tree_of(&corpus->hosts.items[i], parameters, false);
     return &self->publisher;
 }

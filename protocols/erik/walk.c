@@ -49,7 +49,7 @@ void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
     if (fetch->want != NULL)
         base64url_encode(out, digest_span(&fetch->want->hash));
     else
-        buf_add(out, walk->scope);
+        buf_add(out, walk->fqdn);
     if (fetch->kind == FETCH_SEGMENT)
         buf_printf(out, "/%" PRId64, fetch->segment_start_s);
 }

@@ -59,7 +59,7 @@ struct erik_held_entry {
 struct erik_walk {
     const struct http_sync *sync;
     const struct erik_reader *reader;
-    struct span scope;
+    struct span fqdn;
     enum erik_strategy strategy;
     struct erik_memory held;   /* the client fills it in, and then calls erik_walk_begin */
     struct erik_message index; /* the client fills in its time and entries */
@@ -84,10 +84,10 @@ struct erik_walk {
 
 /* A walk that holds nothing. It borrows the arguments. */
 static inline struct erik_walk erik_walk_of(const struct http_sync *sync,
-                                            const struct erik_reader *reader, struct span scope,
+                                            const struct erik_reader *reader, struct span fqdn,
                                             enum erik_strategy strategy)
 {
-    return (struct erik_walk){.sync = sync, .reader = reader, .scope = scope, .strategy = strategy};
+    return (struct erik_walk){.sync = sync, .reader = reader, .fqdn = fqdn, .strategy = strategy};
 }
 
 /* Of two held manifests with one URI, the later counts. */
@@ -103,7 +103,7 @@ void erik_walk_free(struct erik_walk *walk);
 
 /*
  * The index has come, and lists so many nodes. `holds_manifests` is about the whole cache of the
- * scope.
+ * host.
  */
 bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size_t listed,
                           bool holds_manifests, struct error *err);

@@ -70,7 +70,7 @@ static bool describe_erik_message(struct description *description, struct span b
     for (size_t i = 0; i < message.entries.count; i++)
         listed_bytes += MIN_OF(message.entries.items[i].size, (uint64_t)UINT32_MAX);
     description_add_text(description, "kind", names[kind][0]);
-    description_add_span(description, "scope", message.scope);
+    description_add_span(description, "scope", message.fqdn);
     description_add_text(description, "time", utc_iso(message.time_s).text);
     description_add_count(description, names[kind][1], message.entries.count);
     if (names[kind][2] != NULL)

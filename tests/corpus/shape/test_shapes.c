@@ -10,7 +10,7 @@
 #include "corpus/ca/edit.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/real/survey.h"
-#include "protocols/erik/scope.h"
+#include "protocols/erik/tree.h"
 
 /* A generated repository, and its files as of one step. */
 struct sample {
@@ -212,11 +212,11 @@ TEST(ripe_has_its_names_and_its_erik_tree)
     }
     assert_int_equal(elsewhere, 5); /* the trust anchor's three files, and two of the CA below */
 
-    struct erik_scope scope = erik_scope_of(&ripe.corpus->hosts.items[0], &USUAL_PARAMETERS, false);
-    MUST(erik_scope_update(&scope, ripe.listing.step, GENERATED_BASELINE_S, ERR));
-    check_figure("Erik", "index", scope.index->object.file.size, 10314, 0.05);
-    check_figure("Erik", "partitions", (double)file_set_bytes(scope.index->children), 4.52e6, 0.05);
-    erik_scope_free(&scope);
+    struct erik_tree tree = erik_tree_of(&ripe.corpus->hosts.items[0], &USUAL_PARAMETERS, false);
+    MUST(erik_tree_update(&tree, ripe.listing.step, GENERATED_BASELINE_S, ERR));
+    check_figure("Erik", "index", tree.index->object.file.size, 10314, 0.05);
+    check_figure("Erik", "partitions", (double)file_set_bytes(tree.index->children), 4.52e6, 0.05);
+    erik_tree_free(&tree);
     sample_free(&ripe);
 }
 

@@ -1,4 +1,4 @@
-#include "protocols/erik/scope.h"
+#include "protocols/erik/tree.h"
 
 #include <math.h>
 
@@ -25,7 +25,7 @@ static struct erik_entry entry_of(const struct file *child, struct buf *location
 static struct erik_message head_of(const struct erik_node *node)
 {
     return (struct erik_message){
-        .kind = node->kind, .scope = span_of_text(node->host->name), .time_s = node->time_s};
+        .kind = node->kind, .fqdn = span_of_text(node->host->name), .time_s = node->time_s};
 }
 
 static void encode_node(struct buf *out, const struct erik_node *node)
@@ -106,7 +106,7 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
 }
 
 /* Makes a node of these children `current`, unless that has the same bytes. */
-static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t now_s,
+static bool renew_node(struct erik_tree *tree, struct erik_node node, int64_t now_s,
                        const struct erik_node **current, struct error *err)
 {
     if (node.children.count == 0) {
@@ -114,15 +114,15 @@ static bool renew_node(struct erik_scope *scope, struct erik_node node, int64_t 
         return true;
     }
     node.object = (struct object){.file = {.mtime_s = now_s}, .render = render_node};
-    node.host = scope->host;
-    if (!measure_node(&node, *current, scope->is_estimated, err))
+    node.host = tree->host;
+    if (!measure_node(&node, *current, tree->is_estimated, err))
         return false;
     if (*current != NULL && files_match(&(*current)->object.file, &node.object.file))
         return true;
-    node.children.items = arena_copy(&scope->nodes, node.children.items, node.children.count,
+    node.children.items = arena_copy(&tree->nodes, node.children.items, node.children.count,
                                      sizeof *node.children.items);
-    *current = arena_copy(&scope->nodes, &node, 1, sizeof node);
-    ARRAY_PUSH(&scope->arrivals, &(*current)->object.file);
+    *current = arena_copy(&tree->nodes, &node, 1, sizeof node);
+    ARRAY_PUSH(&tree->arrivals, &(*current)->object.file);
     return true;
 }
 
@@ -168,13 +168,13 @@ static size_t place_by_number(const struct erik_slots *slots, uint32_t number)
 }
 
 /* Adds the slot if it is new. */
-static struct erik_slot *find_slot(struct erik_scope *scope, struct erik_slots *slots,
+static struct erik_slot *find_slot(struct erik_tree *tree, struct erik_slots *slots,
                                    uint32_t number)
 {
     const size_t at = place_by_number(slots, number);
     if (at < slots->count && slots->items[at]->number == number)
         return slots->items[at];
-    struct erik_slot *slot = arena_alloc(&scope->nodes, 1, sizeof *slot);
+    struct erik_slot *slot = arena_alloc(&tree->nodes, 1, sizeof *slot);
     ARRAY_RESERVE(slots, slots->count + 1);
     slot->number = number;
     memmove(slots->items + at + 1, slots->items + at, (slots->count++ - at) * sizeof *slots->items);
@@ -182,33 +182,33 @@ static struct erik_slot *find_slot(struct erik_scope *scope, struct erik_slots *
 }
 
 /* Of 256 partitions, this is the first octet, as in the draft. */
-static uint32_t partition_number(const struct erik_scope *scope, const struct key_id *issuer)
+static uint32_t partition_number(const struct erik_tree *tree, const struct key_id *issuer)
 {
     const uint64_t leading_octets = (uint64_t)issuer->bytes[0] << 8 | issuer->bytes[1];
-    return (uint32_t)(leading_octets * scope->parameters.partitions / ERIK_MOST_PARTITIONS);
+    return (uint32_t)(leading_octets * tree->parameters.partitions / ERIK_MOST_PARTITIONS);
 }
 
-const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
-                                             const struct key_id *issuer)
+const struct erik_slot *erik_tree_partition(const struct erik_tree *tree,
+                                            const struct key_id *issuer)
 {
-    const uint32_t number = partition_number(scope, issuer);
-    const size_t at = place_by_number(&scope->partitions, number);
-    return at < scope->partitions.count && scope->partitions.items[at]->number == number
-               ? scope->partitions.items[at]
+    const uint32_t number = partition_number(tree, issuer);
+    const size_t at = place_by_number(&tree->partitions, number);
+    return at < tree->partitions.count && tree->partitions.items[at]->number == number
+               ? tree->partitions.items[at]
                : NULL;
 }
 
 /* Marks the partition of a manifest for renewal, and gives its list. */
-static struct file_list *touch_partition(struct erik_scope *scope, const struct file *manifest)
+static struct file_list *touch_partition(struct erik_tree *tree, const struct file *manifest)
 {
-    const uint32_t number = partition_number(scope, &object_of(manifest)->manifest->issuer);
-    struct erik_slot *partition = find_slot(scope, &scope->partitions, number);
-    if (scope->parameters.depth > 1 && partition->branch == NULL) {
+    const uint32_t number = partition_number(tree, &object_of(manifest)->manifest->issuer);
+    struct erik_slot *partition = find_slot(tree, &tree->partitions, number);
+    if (tree->parameters.depth > 1 && partition->branch == NULL) {
         /* So the index and a branch are about equally long. */
-        const uint32_t fan_out = (uint32_t)ceil(sqrt(scope->parameters.partitions));
-        partition->branch = find_slot(scope, &scope->branches, number / fan_out);
+        const uint32_t fan_out = (uint32_t)ceil(sqrt(tree->parameters.partitions));
+        partition->branch = find_slot(tree, &tree->branches, number / fan_out);
     }
-    partition->renew_s = scope->renew_s = INT64_MIN;
+    partition->renew_s = tree->renew_s = INT64_MIN;
     return &partition->members;
 }
 
@@ -217,39 +217,39 @@ static bool is_manifest(const struct file *file)
     return file != NULL && object_of(file)->manifest != NULL;
 }
 
-static void take_change(struct erik_scope *scope, struct file_change change)
+static void take_change(struct erik_tree *tree, struct file_change change)
 {
     if (is_manifest(change.before))
-        remove_by_hash(touch_partition(scope, change.before), change.before);
+        remove_by_hash(touch_partition(tree, change.before), change.before);
     if (is_manifest(change.after))
-        insert_by_hash(touch_partition(scope, change.after), change.after);
+        insert_by_hash(touch_partition(tree, change.after), change.after);
     if (change.after != NULL)
-        ARRAY_PUSH(&scope->arrivals, change.after);
+        ARRAY_PUSH(&tree->arrivals, change.after);
 }
 
 /* Puts a node into its slot, and into the list of the branch or the index above. */
-static bool renew_slot(struct erik_scope *scope, struct erik_slot *slot, struct erik_node node,
+static bool renew_slot(struct erik_tree *tree, struct erik_slot *slot, struct erik_node node,
                        int64_t now_s, struct error *err)
 {
-    struct file_list *above = slot->branch != NULL ? &slot->branch->members : &scope->listed;
+    struct file_list *above = slot->branch != NULL ? &slot->branch->members : &tree->listed;
     if (slot->branch != NULL)
         slot->branch->renew_s = INT64_MIN;
     if (slot->current != NULL)
         remove_by_hash(above, &slot->current->object.file);
     node.slot = slot;
-    if (!renew_node(scope, node, now_s, &slot->current, err))
+    if (!renew_node(tree, node, now_s, &slot->current, err))
         return false;
     if (slot->current != NULL)
         insert_by_hash(above, &slot->current->object.file);
     return true;
 }
 
-static bool renew_partition(struct erik_scope *scope, struct erik_slot *partition, int64_t now_s,
+static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition, int64_t now_s,
                             struct error *err)
 {
     struct erik_node node = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
     struct file_list manifests = {0};
-    current_manifests(file_list_view(&partition->members), scope->step->time_s, &manifests);
+    current_manifests(file_list_view(&partition->members), tree->step->time_s, &manifests);
     partition->renew_s = INT64_MAX;
     for (size_t i = 0; i < manifests.count; i++) {
         const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
@@ -258,7 +258,7 @@ static bool renew_partition(struct erik_scope *scope, struct erik_slot *partitio
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
-    const bool ok = renew_slot(scope, partition, node, now_s, err);
+    const bool ok = renew_slot(tree, partition, node, now_s, err);
     ARRAY_FREE(&manifests);
     return ok;
 }
@@ -278,51 +278,51 @@ static struct erik_node node_over(const struct file_list *nodes)
     return node;
 }
 
-static bool renew_tree(struct erik_scope *scope, bool renews_all, int64_t now_s, struct error *err)
+static bool renew_tree(struct erik_tree *tree, bool renews_all, int64_t now_s, struct error *err)
 {
-    scope->renew_s = INT64_MAX;
-    for (size_t i = 0; i < scope->partitions.count; i++) {
-        struct erik_slot *partition = scope->partitions.items[i];
-        const bool is_due = renews_all || partition->renew_s <= scope->step->time_s;
-        if (is_due && !renew_partition(scope, partition, now_s, err))
+    tree->renew_s = INT64_MAX;
+    for (size_t i = 0; i < tree->partitions.count; i++) {
+        struct erik_slot *partition = tree->partitions.items[i];
+        const bool is_due = renews_all || partition->renew_s <= tree->step->time_s;
+        if (is_due && !renew_partition(tree, partition, now_s, err))
             return false;
-        scope->renew_s = MIN_OF(scope->renew_s, partition->renew_s);
+        tree->renew_s = MIN_OF(tree->renew_s, partition->renew_s);
     }
-    for (size_t i = 0; i < scope->branches.count; i++) {
-        struct erik_slot *branch = scope->branches.items[i];
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        struct erik_slot *branch = tree->branches.items[i];
         const bool is_due = branch->renew_s == INT64_MIN;
-        if (is_due && !renew_slot(scope, branch, node_over(&branch->members), now_s, err))
+        if (is_due && !renew_slot(tree, branch, node_over(&branch->members), now_s, err))
             return false;
         branch->renew_s = INT64_MAX;
     }
-    return renew_node(scope, node_over(&scope->listed), now_s, &scope->index, err);
+    return renew_node(tree, node_over(&tree->listed), now_s, &tree->index, err);
 }
 
 /* The segment of the present window, started if need be. A quiet window gets none. */
-static struct erik_segment *open_segment(struct erik_scope *scope, int64_t now_s)
+static struct erik_segment *open_segment(struct erik_tree *tree, int64_t now_s)
 {
-    const struct erik_segment fresh = {.start_s = now_s - now_s % scope->parameters.segment_s};
-    struct erik_segment *segments = scope->segments.items;
-    if (scope->segments.count > 0 && segments[scope->segments.count - 1].start_s >= fresh.start_s)
-        return &segments[scope->segments.count - 1];
-    if (scope->segments.count == scope->parameters.segments) {
+    const struct erik_segment fresh = {.start_s = now_s - now_s % tree->parameters.segment_s};
+    struct erik_segment *segments = tree->segments.items;
+    if (tree->segments.count > 0 && segments[tree->segments.count - 1].start_s >= fresh.start_s)
+        return &segments[tree->segments.count - 1];
+    if (tree->segments.count == tree->parameters.segments) {
         ARRAY_FREE(&segments[0].objects);
-        memmove(segments, segments + 1, --scope->segments.count * sizeof *segments);
+        memmove(segments, segments + 1, --tree->segments.count * sizeof *segments);
     }
-    ARRAY_PUSH(&scope->segments, fresh);
-    return &scope->segments.items[scope->segments.count - 1];
+    ARRAY_PUSH(&tree->segments, fresh);
+    return &tree->segments.items[tree->segments.count - 1];
 }
 
-static void log_arrivals(struct erik_scope *scope, int64_t now_s)
+static void log_arrivals(struct erik_tree *tree, int64_t now_s)
 {
-    const struct file *index = &scope->index->object.file;
+    const struct file *index = &tree->index->object.file;
     /* What the relay starts with arrived before any segment, which then holds only the index. */
-    const struct file_set arrivals = scope->segments.count == 0
+    const struct file_set arrivals = tree->segments.count == 0
                                          ? (struct file_set){.items = &index, .count = 1}
-                                         : file_list_view(&scope->arrivals);
-    struct erik_segment *segment = open_segment(scope, now_s);
+                                         : file_list_view(&tree->arrivals);
+    struct erik_segment *segment = open_segment(tree, now_s);
     if (!digest_equal(&segment->last_index, &index->hash))
-        scope->segment_index_modified_s = now_s;
+        tree->segment_index_modified_s = now_s;
     segment->last_index = index->hash;
     segment->modified_s = now_s;
     for (size_t i = 0; i < arrivals.count; i++) {
@@ -333,46 +333,46 @@ static void log_arrivals(struct erik_scope *scope, int64_t now_s)
     }
 }
 
-bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
-                       struct error *err)
+bool erik_tree_update(struct erik_tree *tree, const struct step *step, int64_t now_s,
+                      struct error *err)
 {
     /* A real history may go back in time, and so revive manifests that had expired. */
-    const bool renews_all = scope->step == NULL || step->time_s < scope->step->time_s;
+    const bool renews_all = tree->step == NULL || step->time_s < tree->step->time_s;
     struct file_changes changes = {0};
-    step_changes_between(scope->step, step, scope->host->prefix, &changes);
-    scope->step = step;
-    ARRAY_FREE(&scope->arrivals);
+    step_changes_between(tree->step, step, tree->host->prefix, &changes);
+    tree->step = step;
+    ARRAY_FREE(&tree->arrivals);
     if (changes.count > 0)
-        scope->modified_s = now_s;
+        tree->modified_s = now_s;
     for (size_t i = 0; i < changes.count; i++)
-        take_change(scope, changes.items[i]);
+        take_change(tree, changes.items[i]);
     ARRAY_FREE(&changes);
-    const bool is_due = renews_all || scope->renew_s <= step->time_s;
-    if (is_due && !renew_tree(scope, renews_all, now_s, err))
+    const bool is_due = renews_all || tree->renew_s <= step->time_s;
+    if (is_due && !renew_tree(tree, renews_all, now_s, err))
         return false;
-    if (scope->arrivals.count > 0 && scope->index != NULL)
-        log_arrivals(scope, now_s);
+    if (tree->arrivals.count > 0 && tree->index != NULL)
+        log_arrivals(tree, now_s);
     return true;
 }
 
-struct erik_message erik_scope_segment_index(const struct erik_scope *scope)
+struct erik_message erik_tree_segment_index(const struct erik_tree *tree)
 {
     struct erik_message message = {.kind = ERIK_SEGMENT_INDEX,
-                                   .scope = span_of_text(scope->host->name),
-                                   .time_s = scope->index->time_s};
-    for (size_t i = 0; i < scope->segments.count; i++) {
-        const struct erik_entry entry = {.hash = scope->segments.items[i].last_index,
-                                         .time_s = scope->segments.items[i].start_s};
+                                   .fqdn = span_of_text(tree->host->name),
+                                   .time_s = tree->index->time_s};
+    for (size_t i = 0; i < tree->segments.count; i++) {
+        const struct erik_entry entry = {.hash = tree->segments.items[i].last_index,
+                                         .time_s = tree->segments.items[i].start_s};
         ARRAY_PUSH(&message.entries, entry);
     }
     return message;
 }
 
-const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s)
+const struct erik_segment *erik_tree_segment(const struct erik_tree *tree, int64_t start_s)
 {
-    for (size_t i = 0; i < scope->segments.count; i++) {
-        if (scope->segments.items[i].start_s == start_s)
-            return &scope->segments.items[i];
+    for (size_t i = 0; i < tree->segments.count; i++) {
+        if (tree->segments.items[i].start_s == start_s)
+            return &tree->segments.items[i];
     }
     return NULL;
 }
@@ -384,14 +384,14 @@ static void free_slots(struct erik_slots *slots)
     ARRAY_FREE(slots);
 }
 
-void erik_scope_free(struct erik_scope *scope)
+void erik_tree_free(struct erik_tree *tree)
 {
-    free_slots(&scope->partitions);
-    free_slots(&scope->branches);
-    for (size_t i = 0; i < scope->segments.count; i++)
-        ARRAY_FREE(&scope->segments.items[i].objects);
-    ARRAY_FREE(&scope->segments);
-    ARRAY_FREE(&scope->arrivals);
-    ARRAY_FREE(&scope->listed);
-    arena_free(&scope->nodes);
+    free_slots(&tree->partitions);
+    free_slots(&tree->branches);
+    for (size_t i = 0; i < tree->segments.count; i++)
+        ARRAY_FREE(&tree->segments.items[i].objects);
+    ARRAY_FREE(&tree->segments);
+    ARRAY_FREE(&tree->arrivals);
+    ARRAY_FREE(&tree->listed);
+    arena_free(&tree->nodes);
 }

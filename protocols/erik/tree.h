@@ -1,14 +1,14 @@
 /*
- * What a relay holds for one host: its tree, and its segments. The real relay serves it, and the
- * estimator reads it. An update takes the time of its changes and of the partitions that they
- * touch.
+ * What a relay holds for one host: its Merkle tree, and the segments that log its changes. The real
+ * relay serves it, and the estimator reads it. An update takes the time of its changes and of the
+ * partitions that they touch.
  */
 #pragma once
 
 #include "protocols/erik/message.h"
 #include "protocols/erik/parameters.h"
 
-/* The place of a partition or a branch in the tree. It lives as long as its scope. */
+/* The place of a partition or a branch in a tree. It lives as long as that. */
 struct erik_slot {
     uint32_t number;
     struct erik_slot *branch;        /* that lists it; NULL if the index does */
@@ -25,7 +25,7 @@ struct erik_slots {
 /*
  * One version of a partition, a branch or an index. It is an object, so that one kind of stream
  * serves everything, but has no URI; its mtime is when the relay made it. It never changes, lives
- * as long as its scope, and is encoded whenever it is read.
+ * as long as its tree, and is encoded whenever it is read.
  */
 struct erik_node {
     struct object object;
@@ -76,8 +76,8 @@ struct erik_segment {
     uint64_t bytes;
 };
 
-/* Only scope.c changes it. */
-struct erik_scope {
+/* Only tree.c changes it. */
+struct erik_tree {
     const struct location *host;
     struct erik_parameters parameters;
     bool is_estimated;
@@ -98,21 +98,21 @@ struct erik_scope {
  * One that has published nothing. It borrows `host`. If it is only estimated, a node of many
  * children has a stand-in for its hash, which takes the time of its changes and not of its bytes.
  */
-static inline struct erik_scope
-erik_scope_of(const struct location *host, const struct parameters *parameters, bool is_estimated)
+static inline struct erik_tree erik_tree_of(const struct location *host,
+                                            const struct parameters *parameters, bool is_estimated)
 {
-    return (struct erik_scope){
+    return (struct erik_tree){
         .host = host, .parameters = erik_parameters_of(parameters), .is_estimated = is_estimated};
 }
 
 /* Publishes a step at `now_s`. Manifests are judged at the step's own time. */
-bool erik_scope_update(struct erik_scope *scope, const struct step *step, int64_t now_s,
-                       struct error *err);
+bool erik_tree_update(struct erik_tree *tree, const struct step *step, int64_t now_s,
+                      struct error *err);
 /* The place of the partition for this key's manifests; NULL if it never had any. */
-const struct erik_slot *erik_scope_partition(const struct erik_scope *scope,
-                                             const struct key_id *issuer);
-/* For a scope with an index. The caller frees the message's entries. */
-struct erik_message erik_scope_segment_index(const struct erik_scope *scope);
+const struct erik_slot *erik_tree_partition(const struct erik_tree *tree,
+                                            const struct key_id *issuer);
+/* For a tree with an index. The caller frees the message's entries. */
+struct erik_message erik_tree_segment_index(const struct erik_tree *tree);
 /* NULL if it has none that starts then. */
-const struct erik_segment *erik_scope_segment(const struct erik_scope *scope, int64_t start_s);
-void erik_scope_free(struct erik_scope *scope);
+const struct erik_segment *erik_tree_segment(const struct erik_tree *tree, int64_t start_s);
+void erik_tree_free(struct erik_tree *tree);
