@@ -7,27 +7,6 @@
 #include "base/csv_rows.h"
 #include "base/text.h"
 
-static bool read_payload(const struct csv_row *row, struct ccr_prefix *prefix)
-{
-    struct span as = csv_row_field(row, 0);
-    struct span length = csv_row_field(row, 1);
-    char address[INET6_ADDRSTRLEN];
-    uint64_t numbers[3];
-    if (as.len > 2 && text_equal_fold(span_of(as.data, 2), SPAN("AS")))
-        span_take(&as, 2);
-    if (!text_copy(address, sizeof address, span_take_until(&length, '/')) ||
-        !text_to_uint(as, &numbers[0]) || !text_to_uint(length, &numbers[1]) ||
-        !text_to_uint(csv_row_field(row, 2), &numbers[2]))
-        return false;
-    *prefix = (struct ccr_prefix){.origin_as = (uint32_t)numbers[0],
-                                  .is_ipv6 = strchr(address, ':') != NULL,
-                                  .length = (uint8_t)numbers[1],
-                                  .max_length = (uint8_t)numbers[2]};
-    return numbers[0] <= UINT32_MAX && numbers[1] <= numbers[2] &&
-           numbers[2] <= (prefix->is_ipv6 ? 128 : 32) &&
-           inet_pton(prefix->is_ipv6 ? AF_INET6 : AF_INET, address, prefix->address) == 1;
-}
-
 /* A heading has several fields, and no prefix. */
 static bool is_heading(const struct csv_row *row)
 {
@@ -38,14 +17,67 @@ static bool is_heading(const struct csv_row *row)
     return row->count > 1;
 }
 
+static bool read_origin(struct span text, struct ccr_prefix *prefix)
+{
+    uint64_t number = 0;
+    if (text.len > 2 && text_equal_fold(span_of(text.data, 2), SPAN("AS")))
+        span_take(&text, 2);
+    if (!text_to_uint(text, &number) || number > UINT32_MAX)
+        return false;
+    prefix->origin_as = (uint32_t)number;
+    return true;
+}
+
+static bool read_length(struct span text, const struct ccr_prefix *prefix, uint8_t *length)
+{
+    uint64_t bits = 0;
+    if (!text_to_uint(text, &bits) || bits < prefix->length || bits > (prefix->is_ipv6 ? 128 : 32))
+        return false;
+    *length = (uint8_t)bits;
+    return true;
+}
+
+static bool read_prefix(struct span text, struct ccr_prefix *prefix)
+{
+    char address[INET6_ADDRSTRLEN];
+    if (!text_copy(address, sizeof address, span_take_until(&text, '/')))
+        return false;
+    prefix->is_ipv6 = strchr(address, ':') != NULL;
+    if (inet_pton(prefix->is_ipv6 ? AF_INET6 : AF_INET, address, prefix->address) != 1)
+        return false;
+    return read_length(text, prefix, &prefix->length);
+}
+
+static bool refuse_field(const struct csv_row *row, size_t index, const char *wanted,
+                         struct error *err)
+{
+    enum { MOST_SHOWN_BYTES = 60 };
+    struct span field = row->fields[index];
+    struct buf shown = {0};
+    text_add_printable(&shown, span_take(&field, MOST_SHOWN_BYTES));
+    error_set(err, "line %zu has '%s' in place of %s; lines start like AS64496,192.0.2.0/24,24",
+              row->line, buf_text(&shown), wanted);
+    buf_free(&shown);
+    return false;
+}
+
 static bool take_payload(void *context, const struct csv_row *row, struct error *err)
 {
     struct ccr_prefixes *prefixes = context;
-    struct ccr_prefix prefix;
+    struct ccr_prefix prefix = {0};
     if (row->is_first && is_heading(row))
         return true;
-    if (!read_payload(row, &prefix))
-        return fail(err, "line %zu does not start like AS64496,192.0.2.0/24,24", row->line);
+    if (row->count < 3)
+        return fail(err,
+                    "line %zu does not have three fields with commas between them, as in "
+                    "AS64496,192.0.2.0/24,24",
+                    row->line);
+    if (!read_origin(row->fields[0], &prefix))
+        return refuse_field(row, 0, "an AS number", err);
+    if (!read_prefix(row->fields[1], &prefix))
+        return refuse_field(row, 1, "a prefix", err);
+    if (!read_length(row->fields[2], &prefix, &prefix.max_length))
+        return refuse_field(row, 2, "a maximum length that fits the prefix", err);
     ARRAY_PUSH(prefixes, prefix);
     return true;
 }

@@ -5,7 +5,7 @@
 
 /*
  * Appends the payloads of lines that start with an AS, a prefix and a maximum length, after any
- * heading. A failure names the line.
+ * heading. A failure names the line and the value.
  */
 bool payloads_read_csv(struct span csv, struct ccr_prefixes *prefixes, struct error *err);
 

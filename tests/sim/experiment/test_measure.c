@@ -115,7 +115,7 @@ TEST(payloads_are_checked)
         "cache and payloads");
     check_fails(flags, FETCH "cp other/expected.ccr $3/vrps", "lack 1 of 5, and have 1 too many");
     check_fails(flags, FETCH "echo ASN,Prefix,Length >$3/vrps", "lack 5 of 5");
-    check_fails(flags, FETCH "echo '{}' >$3/vrps", "line 1 does not start like");
+    check_fails(flags, FETCH "echo '{}' >$3/vrps", "line 1 does not have three fields");
     check_fails(flags, FETCH, "it wrote no vrps");
 }
 

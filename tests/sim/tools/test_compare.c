@@ -75,7 +75,8 @@ TEST(payloads_are_read_as_validators_write_them)
         "ASN,IP Prefix,Max Length,Trust Anchor,Expires\nAS64496,2001:db8::/32,48,test,1\n",
         ("\xef\xbb\xbf\"ASN\",\"IP Prefix\",\"Max "
          "Length\"\r\n\"64496\",\"2001:DB8::/32\",\"48\"\r\n\r\n"),
-        "as64496, 2001:db8::/32, 48"};
+        "as64496, 2001:db8::/32, 48",
+        "\nASN,Prefix,Max,Name\rAS64496,2001:db8::/32,48,\"a,\nb\"\r,,,\r"};
     struct ccr_prefixes prefixes = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         MUST(payloads_read_csv(span_of_text(files[i]), &prefixes, ERR) && prefixes.count == i + 1);
@@ -83,7 +84,12 @@ TEST(payloads_are_read_as_validators_write_them)
                             "AS64496 2001:db8::/32, up to /48");
     }
     MUST_FAIL(payloads_read_csv(SPAN("ASN,Prefix\nAS1,192.0.2.0/24,33\n"), &prefixes, ERR),
-              "line 2");
+              "line 2 has '33' in place of a maximum length");
+    MUST_FAIL(payloads_read_csv(SPAN("AS1,192.0.2.0/24,23"), &prefixes, ERR), "line 1 has '23'");
+    MUST_FAIL(payloads_read_csv(SPAN("AS1,192.0.2/24,24"), &prefixes, ERR), "in place of a prefix");
+    MUST_FAIL(payloads_read_csv(SPAN("AS4294967296,192.0.2.0/24,24"), &prefixes, ERR),
+              "in place of an AS number");
+    MUST_FAIL(payloads_read_csv(SPAN("AS1;192.0.2.0/24;24"), &prefixes, ERR), "with commas");
     ARRAY_FREE(&prefixes);
 }
 
