@@ -1,7 +1,6 @@
 #include "corpus/catalogue/corpus.h"
 
 #include "corpus/catalogue/uri.h"
-#include "corpus/crypto/signer.h"
 
 void manifest_number_add(struct manifest_number *number, uint64_t rise)
 {
@@ -37,7 +36,6 @@ void corpus_free(struct corpus *corpus)
         struct corpus *next = corpus->source != NULL ? corpus->source : corpus->imported;
         hash_memo_free(corpus->document_hashes);
         spool_close(&corpus->spool);
-        signer_free(corpus->signer);
         ARRAY_FREE(&corpus->hosts);
         ARRAY_FREE(&corpus->modules);
         for (size_t i = 0; i < corpus->change_lists.count; i++)

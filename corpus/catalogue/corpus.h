@@ -124,8 +124,8 @@ struct corpus {
     uint32_t ca_count;
     uint32_t top_ca_count; /* of a real one: those in the tier of trust anchors */
 
-    /* Its builder may set these four before it starts. The corpus owns the first three. */
-    struct signer *signer;   /* NULL for filler */
+    /* Its builder may set these four before it starts. The corpus owns the other corpora. */
+    struct signer *signer;   /* borrowed; NULL for filler */
     struct corpus *imported; /* of which this one is a projection */
     struct corpus *source;   /* or of which it is a reshaping */
     size_t threads;          /* that one piece of work on it may use */

@@ -86,8 +86,6 @@ bool repository_check(const struct cell *cell, struct error *err)
 
 static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
 {
-    if (cell->sign == SIGN_REAL)
-        corpus->signer = signer_new(corpus->seed);
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
     struct ca_outlines outlines = {0};
@@ -155,8 +153,11 @@ static bool open_source(struct repository *repository, const struct settings *se
         corpus_new(cell->of[OPTION_SEED].integer, settings_text(settings, OPTION_BASE_URL));
     *repository = (struct repository){.corpus = corpus};
     corpus->threads = settings_threads(settings);
-    if (!cell->has.from)
+    if (!cell->has.from) {
+        if (cell->sign == SIGN_REAL)
+            corpus->signer = repository->signer = signer_new(corpus->seed);
         return generate(corpus, cell, err);
+    }
     const struct placement placement = placement_of(cell);
     corpus->imported = corpus_new(corpus->seed, NULL);
     if (!import(repository, &settings->states, cell->now, warner, err))
@@ -194,6 +195,7 @@ void repository_free(struct repository *repository)
 {
     reshaper_free(repository->reshaper);
     corpus_free(repository->corpus);
+    signer_free(repository->signer);
     *repository = (struct repository){0};
 }
 

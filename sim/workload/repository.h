@@ -7,6 +7,7 @@
 
 struct repository {
     struct corpus *corpus;
+    struct signer *signer;     /* NULL for filler */
     struct reshaper *reshaper; /* NULL unless it is reshaped */
     /* Of a real one: its last state, as projected (before any reshaping) and as found */
     const struct step *last_state;
