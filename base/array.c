@@ -20,3 +20,29 @@ void array_sort(void *items, size_t count, size_t item_size,
     if (count > 1)
         qsort(items, count, item_size, compare);
 }
+
+static int compare_then_by_place(const void *left, const void *right, void *context)
+{
+    int (**compare)(const void *, const void *) = context;
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    const int order = (*compare)(a, b);
+    return order != 0 ? order : ORDER_OF(a, b);
+}
+
+void array_sort_stable(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *))
+{
+    if (count < 2)
+        return;
+    char *unsorted = xreallocarray(NULL, count, item_size);
+    const char **places = xreallocarray(NULL, count, sizeof *places);
+    memcpy(unsorted, items, count * item_size);
+    for (size_t i = 0; i < count; i++)
+        places[i] = unsorted + i * item_size;
+    qsort_r(places, count, sizeof *places, compare_then_by_place, &compare);
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)items + i * item_size, places[i], item_size);
+    free(places);
+    free(unsorted);
+}

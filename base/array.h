@@ -45,3 +45,6 @@ static inline void array_reserve(bool has_items, void *items_address, size_t *ca
 /* qsort, for which `items` may be NULL when there are none. */
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *));
+/* The same, but items that compare equal keep their order. */
+void array_sort_stable(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *));

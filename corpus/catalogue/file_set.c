@@ -1,7 +1,5 @@
 #include "corpus/catalogue/file_set.h"
 
-#include "base/text_sort.h"
-
 static const struct {
     const char *extension;
     const char *name;
@@ -118,24 +116,24 @@ bool file_set_check_is_tree(struct file_set set, struct error *err)
     return true;
 }
 
-static const char *uri_of_file(const void *item)
+static int compare_files(const void *a, const void *b)
 {
-    return (*(const struct file *const *)item)->uri;
+    return strcmp((*(const struct file *const *)a)->uri, (*(const struct file *const *)b)->uri);
 }
 
 void file_list_sort(struct file_list *list)
 {
-    text_sort(list->items, list->count, sizeof *list->items, uri_of_file);
+    array_sort_stable(list->items, list->count, sizeof *list->items, compare_files);
 }
 
-static const char *uri_of_change(const void *item)
+static int compare_changes(const void *a, const void *b)
 {
-    return file_change_uri(item);
+    return strcmp(file_change_uri(a), file_change_uri(b));
 }
 
 void file_changes_sort(struct file_changes *changes)
 {
-    text_sort(changes->items, changes->count, sizeof *changes->items, uri_of_change);
+    array_sort_stable(changes->items, changes->count, sizeof *changes->items, compare_changes);
 }
 
 void file_set_copy(struct file_set set, struct file_list *out)

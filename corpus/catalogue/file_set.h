@@ -114,8 +114,8 @@ uint64_t file_set_bytes(struct file_set set);
 /* RRDP can name both "a" and "a/b", which no folder, and so no rsync module, can hold. */
 bool file_set_check_is_tree(struct file_set set, struct error *err);
 
+/* By URI. Those of one URI keep their order. */
 void file_list_sort(struct file_list *list);
-/* Changes of one URI keep their order. */
 void file_changes_sort(struct file_changes *changes);
 
 /* Each of these replaces what `out` held. `changes` are sorted, with at most one for each URI. */

@@ -139,6 +139,19 @@ TEST(widths_count_columns)
     assert_int_equal(text_width("a\xff\xe6\x97"), 4);
 }
 
+static int compare_first_bytes(const void *a, const void *b)
+{
+    return memcmp(a, b, 1);
+}
+
+TEST(a_stable_sort_keeps_the_order_of_equals)
+{
+    char pairs[] = "c2a3b9a1c1b0a2";
+    array_sort_stable(pairs, strlen(pairs) / 2, 2, compare_first_bytes);
+    assert_string_equal(pairs, "a3a1a2b9b0c2c1");
+    array_sort_stable(NULL, 0, 2, compare_first_bytes);
+}
+
 RUN_TESTS(T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
           T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
           T(base64url_matches_the_erik_draft), T(elements_are_measured_in_der_and_ber),

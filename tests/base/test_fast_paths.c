@@ -8,47 +8,6 @@
 #include "base/encoding.h"
 #include "base/rng.h"
 #include "base/stream_ahead.h"
-#include "base/text_sort.h"
-
-struct named {
-    const char *name;
-    size_t position;
-};
-
-static const char *name_of(const void *item)
-{
-    return ((const struct named *)item)->name;
-}
-
-static int compare_named(const void *left, const void *right)
-{
-    const struct named *a = left;
-    const struct named *b = right;
-    const int order = strcmp(a->name, b->name);
-    return order != 0 ? order : ORDER_OF(a->position, b->position);
-}
-
-TEST(texts_sort_as_strcmp_has_them_and_ties_keep_their_order)
-{
-    enum { MOST = 3000 };
-    static const char *const pieces[] = {"", "a", "b", "/", "\xc3\xa9", "rsync://host/module/"};
-    static struct named sorted[MOST];
-    static struct named expected[MOST];
-    for (size_t count = 0; count <= MOST; count += 1 + count / 2) {
-        struct rng rng = rng_for(1, "test", count, 0);
-        for (size_t i = 0; i < count; i++) {
-            sorted[i] = (struct named){"", i};
-            for (uint64_t left = rng_below(&rng, 7); left > 0; left--)
-                sorted[i].name =
-                    text("%s%s", sorted[i].name, pieces[rng_below(&rng, COUNT_OF(pieces))]);
-            expected[i] = sorted[i];
-        }
-        text_sort(sorted, count, sizeof *sorted, name_of);
-        qsort(expected, count, sizeof *expected, compare_named);
-        for (size_t i = 0; i < count; i++)
-            assert_int_equal(sorted[i].position, expected[i].position);
-    }
-}
 
 TEST(long_base64_decodes_and_a_stray_byte_is_noticed_anywhere)
 {
@@ -144,7 +103,6 @@ TEST(a_stream_read_ahead_keeps_its_chunks_and_its_error_and_can_be_left)
     }
 }
 
-RUN_TESTS(T(texts_sort_as_strcmp_has_them_and_ties_keep_their_order),
-          T(long_base64_decodes_and_a_stray_byte_is_noticed_anywhere),
+RUN_TESTS(T(long_base64_decodes_and_a_stray_byte_is_noticed_anywhere),
           T(both_ways_to_open_an_element_give_the_length_that_openssl_does),
           T(a_stream_read_ahead_keeps_its_chunks_and_its_error_and_can_be_left))
