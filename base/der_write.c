@@ -62,13 +62,9 @@ void der_put_bits(struct buf *out, const uint8_t *bytes, size_t bit_count)
 
 static void put_time(struct buf *out, enum der_tag tag, int64_t time_s)
 {
-    const bool has_century = tag == DER_GENERALIZED_TIME;
-    const size_t len = UTC_COMPACT_BYTES - (has_century ? 0 : 2);
-    uint8_t *room = buf_extend(out, 2 + len);
-    /* A century that is not wanted falls where the header goes. */
-    utc_put_compact((char *)room + 2 + len - UTC_COMPACT_BYTES, time_s);
-    room[0] = (uint8_t)tag;
-    room[1] = (uint8_t)len;
+    const struct utc_text time = utc_compact(time_s);
+    const size_t century_len = tag == DER_UTC_TIME ? 2 : 0;
+    der_put(out, tag, span_of_text(time.text + century_len));
 }
 
 void der_put_generalized_time(struct buf *out, int64_t time_s)

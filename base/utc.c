@@ -8,79 +8,48 @@
 
 static const char month_names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
-/* gmtime_r takes a lock, and every object holds several times. Years here start in March. */
-__attribute__((always_inline)) static inline struct tm split_time(int64_t time_s)
+static struct tm split_time(int64_t time_s)
 {
-    enum { ERA_DAYS = 146097, DAYS_TO_1970 = 719468 + ERA_DAYS, WEEKDAY_OF_FIRST = 3 };
-    const int64_t seconds = time_s + (int64_t)DAYS_TO_1970 * DAY_S;
-    if (seconds < 0 || seconds / DAY_S > INT32_MAX)
-        return (struct tm){0};
-    const int days = (int)(seconds / DAY_S);
-    const int clock = (int)(seconds % DAY_S);
-    const int in_era = days % ERA_DAYS;
-    const int year = (in_era - in_era / 1460 + in_era / 36524 - in_era / (ERA_DAYS - 1)) / 365;
-    const int in_year = in_era - (365 * year + year / 4 - year / 100);
-    const int month = (5 * in_year + 2) / 153;
-    return (struct tm){.tm_sec = clock % MINUTE_S,
-                       .tm_min = clock / MINUTE_S % 60,
-                       .tm_hour = clock / HOUR_S,
-                       .tm_mday = in_year - (153 * month + 2) / 5 + 1,
-                       .tm_mon = (month + 2) % 12,
-                       .tm_year = (days / ERA_DAYS - 1) * 400 + year + (month >= 10) - 1900,
-                       .tm_wday = (days + WEEKDAY_OF_FIRST) % 7};
+    const time_t time = (time_t)time_s;
+    struct tm parts;
+    return gmtime_r(&time, &parts) != NULL ? parts : (struct tm){0};
 }
 
-static inline void put_two_digits(char *to, unsigned value)
+/*
+ * Fills in a form, given where its century, year, month, day, hour, minute and second stand.
+ * strftime would pad no early year, and follows the locale.
+ */
+static struct utc_text fill_in(struct utc_text form, struct tm parts, const size_t at[7])
 {
-#define TENS(tens)                                                                                 \
-    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
-        TENS("6") TENS("7") TENS("8") TENS("9");
-#undef TENS
-    memcpy(to, pairs + 2 * value, 2);
-}
-
-/* Fills in a template, given where its year, month, day, hour, minute and second stand. */
-__attribute__((always_inline)) static inline void fill_in(char *text, const struct tm *parts,
-                                                          const size_t at[6])
-{
-    const unsigned year = (unsigned)(parts->tm_year + 1900);
-    const int values[] = {parts->tm_mon + 1, parts->tm_mday, parts->tm_hour, parts->tm_min,
-                          parts->tm_sec};
-    put_two_digits(text + at[0], year / 100 % 100);
-    put_two_digits(text + at[0] + 2, year % 100);
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        put_two_digits(text + at[1 + i], (unsigned)values[i]);
-}
-
-void utc_put_compact(char to[UTC_COMPACT_BYTES], int64_t time_s)
-{
-    const struct tm parts = split_time(time_s);
-    fill_in(to, &parts, (const size_t[]){0, 4, 6, 8, 10, 12});
-    to[UTC_COMPACT_BYTES - 1] = 'Z';
+    const unsigned year = (unsigned)parts.tm_year + 1900;
+    const int values[] = {
+        (int)(year / 100 % 100), (int)(year % 100), parts.tm_mon + 1, parts.tm_mday,
+        parts.tm_hour,           parts.tm_min,      parts.tm_sec};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        form.text[at[i]] = (char)('0' + values[i] / 10);
+        form.text[at[i] + 1] = (char)('0' + values[i] % 10);
+    }
+    return form;
 }
 
 struct utc_text utc_compact(int64_t time_s)
 {
-    struct utc_text text = {""};
-    utc_put_compact(text.text, time_s);
-    return text;
+    return fill_in((struct utc_text){"YYYYMMDDhhmmssZ"}, split_time(time_s),
+                   (const size_t[]){0, 2, 4, 6, 8, 10, 12});
 }
 
 struct utc_text utc_iso(int64_t time_s)
 {
-    const struct tm parts = split_time(time_s);
-    struct utc_text text = {"YYYY-MM-DDThh:mm:ssZ"};
-    fill_in(text.text, &parts, (const size_t[]){0, 5, 8, 11, 14, 17});
-    return text;
+    return fill_in((struct utc_text){"YYYY-MM-DDThh:mm:ssZ"}, split_time(time_s),
+                   (const size_t[]){0, 2, 5, 8, 11, 14, 17});
 }
 
 struct utc_text utc_http(int64_t time_s)
 {
     static const char day_names[] = "SunMonTueWedThuFriSat";
     const struct tm parts = split_time(time_s);
-    struct utc_text text = {"Www, DD MMM YYYY hh:mm:ss GMT"};
-    fill_in(text.text, &parts, (const size_t[]){12, 8, 5, 17, 20, 23});
+    struct utc_text text = fill_in((struct utc_text){"Www, DD MMM YYYY hh:mm:ss GMT"}, parts,
+                                   (const size_t[]){12, 14, 8, 5, 17, 20, 23});
     memcpy(text.text, day_names + 3 * (size_t)parts.tm_wday, 3);
     memcpy(text.text + 8, month_names + 3 * (size_t)parts.tm_mon, 3);
     return text;

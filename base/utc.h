@@ -18,7 +18,3 @@ bool utc_parse_compact(struct span text, int64_t *time_s);
 bool utc_parse_http(struct span text, int64_t *time_s);
 /* A date, with any time of day to the minute or second, and any offset; otherwise it is in UTC. */
 bool utc_parse_iso(struct span text, int64_t *time_s);
-
-enum { UTC_COMPACT_BYTES = sizeof "YYYYMMDDhhmmssZ" - 1 };
-/* As utc_compact, but in place and without a terminator. */
-void utc_put_compact(char to[UTC_COMPACT_BYTES], int64_t time_s);
