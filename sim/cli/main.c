@@ -111,6 +111,9 @@ int main(int argc, char **argv)
     /* A limit on file sizes is then an error like a full disk, which is cleaned up and reported. */
     (void)signal(SIGXFSZ, SIG_IGN);
     keep_freed_memory();
+    /* In a zone that counts leap seconds, gmtime_r and timegm would count them too. */
+    if (setenv("TZ", "UTC0", 1) != 0)
+        memory_exhausted();
     const enum exit_status status =
         reserve_standard_streams(&err) ? dispatch(argv + (argc > 0), &err) : EXIT_RUN_FAILED;
     if (status != EXIT_DONE)

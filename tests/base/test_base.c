@@ -152,8 +152,18 @@ TEST(a_stable_sort_keeps_the_order_of_equals)
     array_sort_stable(NULL, 0, 2, compare_first_bytes);
 }
 
+TEST(a_time_zone_with_leap_seconds_changes_no_object)
+{
+    const char *line = RPKISIM_PROGRAM " corpus --suite rsa-2048 --roas 1 --out";
+    must_run(text("env TZ=UTC %s plain", line));
+    must_run(text("env TZ=right/UTC %s leaping", line));
+    must_run("diff -r plain leaping");
+}
+
 RUN_TESTS(T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
           T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
           T(base64url_matches_the_erik_draft), T(elements_are_measured_in_der_and_ber),
           T(times_match_known_dates), T(quantities_need_to_be_unambiguous),
-          T(only_clean_utf8_is_printable), T(widths_count_columns))
+          T(only_clean_utf8_is_printable), T(widths_count_columns),
+          T(a_stable_sort_keeps_the_order_of_equals),
+          T(a_time_zone_with_leap_seconds_changes_no_object))
