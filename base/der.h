@@ -29,10 +29,6 @@ enum der_tag {
 
 /* --- Writing: every function appends to `out`. --- */
 
-/* The rarer halves of der_close and der_put. */
-void der_put_long(struct buf *out, enum der_tag tag, struct span content);
-void der_close_long(struct buf *out, size_t mark);
-
 /* Starts an element whose content follows. Give the result to der_close, innermost first. */
 static inline size_t der_open(struct buf *out, enum der_tag tag)
 {
@@ -42,21 +38,7 @@ static inline size_t der_open(struct buf *out, enum der_tag tag)
     return out->len;
 }
 
-/* The same, but quicker for content of 256 to 65,535 bytes, which then need not be moved. */
-static inline size_t der_open_long(struct buf *out, enum der_tag tag)
-{
-    /* Until it is closed, a header's last byte counts the length octets that it has room for. */
-    buf_add(out, span_of((const uint8_t[]){(uint8_t)tag, 0, 0, 2}, 4));
-    return out->len;
-}
-
-static inline void der_close(struct buf *out, size_t mark)
-{
-    if (out->len - mark < 0x80 && out->data[mark - 1] == 0)
-        out->data[mark - 1] = (uint8_t)(out->len - mark);
-    else
-        der_close_long(out, mark);
-}
+void der_close(struct buf *out, size_t mark);
 
 /* Up to six elements that end together; `{0}` is none. */
 struct der_nest {
@@ -69,31 +51,13 @@ static inline void der_nest_open(struct buf *out, struct der_nest *nest, enum de
     nest->marks[nest->depth++] = der_open(out, tag);
 }
 
-static inline void der_nest_open_long(struct buf *out, struct der_nest *nest, enum der_tag tag)
-{
-    nest->marks[nest->depth++] = der_open_long(out, tag);
-}
-
 static inline void der_nest_close(struct buf *out, struct der_nest *nest)
 {
     while (nest->depth > 0)
         der_close(out, nest->marks[--nest->depth]);
 }
 
-__attribute__((always_inline)) static inline void der_put(struct buf *out, enum der_tag tag,
-                                                          struct span content)
-{
-    if (content.len >= 0x80) {
-        der_put_long(out, tag, content);
-        return;
-    }
-    uint8_t *room = buf_extend(out, 2 + content.len);
-    room[0] = (uint8_t)tag;
-    room[1] = (uint8_t)content.len;
-    if (content.len > 0)
-        memcpy(room + 2, content.data, content.len);
-}
-
+void der_put(struct buf *out, enum der_tag tag, struct span content);
 void der_put_uint(struct buf *out, uint64_t value);
 /* A non-negative INTEGER from big-endian bytes of any length. */
 void der_put_big_uint(struct buf *out, struct span magnitude);

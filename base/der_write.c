@@ -2,27 +2,26 @@
 
 #include "base/utc.h"
 
-void der_close_long(struct buf *out, size_t mark)
+void der_close(struct buf *out, size_t mark)
 {
     const size_t len = out->len - mark;
-    const size_t room = out->data[mark - 1];
+    if (len < 0x80) {
+        out->data[mark - 1] = (uint8_t)len;
+        return;
+    }
     size_t octets = 0;
-    for (size_t rest = len; len >= 0x80 && rest > 0; rest >>= 8)
+    for (size_t rest = len; rest > 0; rest >>= 8)
         octets++;
-    if (octets > room)
-        buf_extend(out, octets - room);
-    uint8_t *length = out->data + mark - room - 1;
-    if (octets != room)
-        memmove(length + 1 + octets, out->data + mark, len);
-    out->len = mark - room + octets + len;
-    length[0] = (uint8_t)(octets > 0 ? 0x80 | octets : len);
+    buf_extend(out, octets);
+    memmove(out->data + mark + octets, out->data + mark, len);
+    out->data[mark - 1] = (uint8_t)(0x80 | octets);
     for (size_t i = 0; i < octets; i++)
-        length[1 + i] = (uint8_t)(len >> (8 * (octets - 1 - i)));
+        out->data[mark + i] = (uint8_t)(len >> (8 * (octets - 1 - i)));
 }
 
-void der_put_long(struct buf *out, enum der_tag tag, struct span content)
+void der_put(struct buf *out, enum der_tag tag, struct span content)
 {
-    const size_t mark = der_open_long(out, tag);
+    const size_t mark = der_open(out, tag);
     buf_add(out, content);
     der_close(out, mark);
 }
@@ -39,12 +38,9 @@ void der_put_big_uint(struct buf *out, struct span magnitude)
 {
     while (magnitude.len > 0 && magnitude.data[0] == 0)
         span_take(&magnitude, 1);
-    if (magnitude.len > 0 && magnitude.data[0] < 0x80) {
-        der_put(out, DER_INTEGER, magnitude);
-        return;
-    }
     const size_t mark = der_open(out, DER_INTEGER);
-    buf_add_byte(out, 0);
+    if (magnitude.len == 0 || magnitude.data[0] >= 0x80)
+        buf_add_byte(out, 0);
     buf_add(out, magnitude);
     der_close(out, mark);
 }

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <utf8proc.h>
 
 #include "base/array.h"
@@ -191,11 +193,7 @@ bool text_is_near(struct span typed, size_t distance)
 
 struct uint_text text_of_uint(uint64_t value)
 {
-    struct uint_text decimal = {""};
-    size_t len = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        len++;
-    for (; len > 0; value /= 10)
-        decimal.text[--len] = (char)('0' + value % 10);
+    struct uint_text decimal;
+    (void)snprintf(decimal.text, sizeof decimal.text, "%" PRIu64, value);
     return decimal;
 }

@@ -49,5 +49,5 @@ struct uint_text {
     char text[sizeof "18446744073709551615"];
 };
 
-/* In decimal, several times as fast as printf. */
+/* In decimal. */
 struct uint_text text_of_uint(uint64_t value);

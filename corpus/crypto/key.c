@@ -16,8 +16,7 @@ static uint8_t *add_filler(struct buf *out, struct rng *rng, size_t len)
 /* An odd INTEGER of `len` bytes, and of one more if its highest bit is set. */
 static void put_filler_integer(struct buf *out, struct rng *rng, size_t len, bool has_high_bit)
 {
-    const size_t integer =
-        len > UINT8_MAX ? der_open_long(out, DER_INTEGER) : der_open(out, DER_INTEGER);
+    const size_t integer = der_open(out, DER_INTEGER);
     if (has_high_bit)
         buf_add_byte(out, 0);
     uint8_t *number = add_filler(out, rng, len);
@@ -30,7 +29,7 @@ static void add_filler_key(struct buf *out, const struct key *key)
 {
     struct rng rng = rng_for(key->seed, "public key", 0, 0);
     if (key->suite->key_form == KEY_RSA) {
-        const size_t sequence = der_open_long(out, DER_SEQUENCE);
+        const size_t sequence = der_open(out, DER_SEQUENCE);
         put_filler_integer(out, &rng, key->suite->signature_bytes, true);
         der_put_uint(out, 65537);
         der_close(out, sequence);

@@ -67,10 +67,10 @@ static bool put_signed_data(struct buf *out, const struct certificate *ee, struc
     const enum content_digest digest = key->suite->content_digest;
 
     struct der_nest whole = {0};
-    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_nest_open(out, &whole, DER_SEQUENCE);
     der_put(out, DER_OID, SPAN(OID_SIGNED_DATA));
-    der_nest_open_long(out, &whole, DER_EXPLICIT_0);
-    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_nest_open(out, &whole, DER_EXPLICIT_0);
+    der_nest_open(out, &whole, DER_SEQUENCE);
     der_put_uint(out, 3);
     const size_t algorithms = der_open(out, DER_SET);
     put_digest_algorithm(out, digest);
@@ -83,20 +83,20 @@ static bool put_signed_data(struct buf *out, const struct certificate *ee, struc
     der_put(out, DER_OCTETS, content);
     der_nest_close(out, &encapsulated);
 
-    const size_t certificates = der_open_long(out, DER_EXPLICIT_0);
+    const size_t certificates = der_open(out, DER_EXPLICIT_0);
     if (!encode_certificate(out, ee, err))
         return false;
     der_close(out, certificates);
 
-    der_nest_open_long(out, &whole, DER_SET);
-    der_nest_open_long(out, &whole, DER_SEQUENCE);
+    der_nest_open(out, &whole, DER_SET);
+    der_nest_open(out, &whole, DER_SEQUENCE);
     der_put_uint(out, 3);
     der_put(out, DER_IMPLICIT_0, span_of(key->id.bytes, KEY_ID_BYTES));
     put_digest_algorithm(out, digest);
     buf_add_byte(out, DER_EXPLICIT_0);
     buf_add(out, span_of(attributes.data + 1, attributes.len - 1));
     key_put_signer_algorithm(out, key);
-    der_nest_open_long(out, &whole, DER_OCTETS);
+    der_nest_open(out, &whole, DER_OCTETS);
     /* A real CA may have used one key for several objects. */
     const uint64_t message_id = ee->original != NULL ? rng_entity(attributes) : 0;
     if (!key_add_signature(out, key, ee->issuer->signer, attributes, message_id, err))

@@ -32,8 +32,8 @@ void x509_put_name(struct buf *out, const struct key *key)
 enum criticality { NOT_CRITICAL, CRITICAL };
 
 /* Opens an extension, up to where its value goes. */
-__attribute__((always_inline)) static inline struct der_nest
-open_extension(struct buf *out, struct span oid, enum criticality criticality)
+static struct der_nest open_extension(struct buf *out, struct span oid,
+                                      enum criticality criticality)
 {
     struct der_nest nest = {0};
     der_nest_open(out, &nest, DER_SEQUENCE);
@@ -234,7 +234,7 @@ bool x509_put_signature(struct buf *out, size_t start, const struct authority *i
 {
     const size_t len = out->len - start;
     key_put_signature_algorithm(out, &issuer->key);
-    const size_t bits = der_open_long(out, DER_BITS);
+    const size_t bits = der_open(out, DER_BITS);
     buf_add_byte(out, 0);
     if (!key_add_signature(out, &issuer->key, issuer->signer, span_of(out->data + start, len),
                            message_id, err))
@@ -256,9 +256,9 @@ bool x509_put_public_key_info(struct buf *out, const struct certificate *certifi
 {
     const struct key *key = x509_subject_key(certificate);
     struct der_nest nest = {0};
-    der_nest_open_long(out, &nest, DER_SEQUENCE);
+    der_nest_open(out, &nest, DER_SEQUENCE);
     key_put_key_algorithm(out, key);
-    der_nest_open_long(out, &nest, DER_BITS);
+    der_nest_open(out, &nest, DER_BITS);
     buf_add_byte(out, 0);
     if (certificate->key_digest.len > 0)
         buf_add(out, certificate->key_digest);
@@ -276,10 +276,10 @@ bool encode_certificate(struct buf *out, const struct certificate *certificate, 
     const struct key *subject_key = x509_subject_key(certificate);
     const struct span serial = span_of(certificate->serial.bytes, SERIAL_BYTES);
 
-    const size_t whole = der_open_long(out, DER_SEQUENCE);
+    const size_t whole = der_open(out, DER_SEQUENCE);
     const size_t start = out->len;
     struct der_nest signed_part = {0};
-    der_nest_open_long(out, &signed_part, DER_SEQUENCE);
+    der_nest_open(out, &signed_part, DER_SEQUENCE);
     const size_t version = der_open(out, DER_EXPLICIT_0);
     der_put_uint(out, 2);
     der_close(out, version);
@@ -290,8 +290,8 @@ bool encode_certificate(struct buf *out, const struct certificate *certificate, 
     x509_put_name(out, subject_key);
     if (!x509_put_public_key_info(out, certificate, err))
         return false;
-    der_nest_open_long(out, &signed_part, DER_EXPLICIT_3);
-    der_nest_open_long(out, &signed_part, DER_SEQUENCE);
+    der_nest_open(out, &signed_part, DER_EXPLICIT_3);
+    der_nest_open(out, &signed_part, DER_SEQUENCE);
     put_extensions(out, certificate, subject_key);
     der_nest_close(out, &signed_part);
 
@@ -344,7 +344,7 @@ bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
     if (crl->original != NULL)
         return x509_rewrite_crl(out, crl, err);
     const struct key *key = &crl->issuer->key;
-    const size_t whole = der_open_long(out, DER_SEQUENCE);
+    const size_t whole = der_open(out, DER_SEQUENCE);
     const size_t start = out->len;
     struct der_nest signed_part = {0};
     der_nest_open(out, &signed_part, DER_SEQUENCE);

@@ -36,20 +36,19 @@ TEST(long_base64_decodes_and_a_stray_byte_is_noticed_anywhere)
     buf_free(&out);
 }
 
-TEST(both_ways_to_open_an_element_give_the_length_that_openssl_does)
+TEST(an_element_gets_the_length_that_openssl_does)
 {
     static const int lengths[] = {0, 1, 127, 128, 255, 256, 65535, 65536};
     static uint8_t content[65536];
     struct rng rng = rng_for(1, "test", 0, 0);
     rng_fill(&rng, content, sizeof content);
-    for (size_t i = 0; i < 2 * COUNT_OF(lengths); i++) {
-        const struct span inside = span_of(content, (size_t)lengths[i / 2]);
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        const struct span inside = span_of(content, (size_t)lengths[i]);
         uint8_t header[8];
         uint8_t *end = header;
-        ASN1_put_object(&end, 1, lengths[i / 2], V_ASN1_SEQUENCE, V_ASN1_UNIVERSAL);
+        ASN1_put_object(&end, 1, lengths[i], V_ASN1_SEQUENCE, V_ASN1_UNIVERSAL);
         struct buf out = {0};
-        const size_t mark =
-            i % 2 ? der_open_long(&out, DER_SEQUENCE) : der_open(&out, DER_SEQUENCE);
+        const size_t mark = der_open(&out, DER_SEQUENCE);
         buf_add(&out, inside);
         der_close(&out, mark);
         struct span written = buf_span(&out);
@@ -104,5 +103,5 @@ TEST(a_stream_read_ahead_keeps_its_chunks_and_its_error_and_can_be_left)
 }
 
 RUN_TESTS(T(long_base64_decodes_and_a_stray_byte_is_noticed_anywhere),
-          T(both_ways_to_open_an_element_give_the_length_that_openssl_does),
+          T(an_element_gets_the_length_that_openssl_does),
           T(a_stream_read_ahead_keeps_its_chunks_and_its_error_and_can_be_left))
