@@ -133,23 +133,10 @@ struct short_text quantity_format_exact(enum quantity quantity, double value)
     return out;
 }
 
-static struct short_text format_cost(double cost)
-{
-    if (cost >= 100)
-        return format_count((uint64_t)llround(cost));
-    if (cost < 0.1)
-        return format_real(round_significant(cost, 3));
-    struct short_text out;
-    (void)snprintf(out.text, sizeof out.text, "%.2f", cost);
-    return out;
-}
-
 struct short_text quantity_format(enum quantity quantity, double value)
 {
     if (quantity == QUANTITY_COUNT)
         return format_count((uint64_t)llround(value));
-    if (quantity == QUANTITY_COST)
-        return format_cost(value);
     const double rounded = round_significant(value, 3);
     if (quantity == QUANTITY_MONEY)
         return rounded >= 100 ? format_count((uint64_t)llround(rounded)) : format_real(rounded);

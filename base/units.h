@@ -13,7 +13,6 @@ enum quantity {
     QUANTITY_FACTOR,   /* 0.1, 10 */
     QUANTITY_PERIOD,   /* 90s, 10min, 10m, 2h, 1d; in whole seconds */
     QUANTITY_MONEY,    /* 0.08; in whatever currency its user means */
-    QUANTITY_COST,     /* a sum of that money, as a bill gives it; never read */
 };
 
 /* On failure, the message says how to write one, and leaves it to the caller to quote `text`. */

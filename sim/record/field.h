@@ -47,6 +47,13 @@ enum over_seeds {
     SEEDS_MOST,
 };
 
+/* How a report's tables write a figure, but for the table of records. */
+enum figure_style {
+    STYLE_QUANTITY, /* as any other of its quantity */
+    STYLE_MILLIONS, /* "1.2 million", where the last digits mean nothing */
+    STYLE_BILL,     /* "9.90" or "1,234" */
+};
+
 /* A row leaves out those that do not apply. */
 struct field_traits {
     const char *words;   /* in a sentence, if not its name */
@@ -54,7 +61,7 @@ struct field_traits {
     bool is_bare;        /* its value speaks for itself, and needs no words before it */
     const char *suffix;  /* after a bare value */
     const char *unit;    /* for programs, where its quantity does not say it all */
-    bool is_in_millions; /* once it is that large, as its last digits mean nothing */
+    enum figure_style style;
     enum field_topic topic;
     enum over_seeds over_seeds;
     enum field range_of;

@@ -21,7 +21,6 @@ static const char *unit_of(enum quantity quantity)
     case QUANTITY_PERIOD:
         return "s";
     case QUANTITY_MONEY:
-    case QUANTITY_COST:
         return "currency";
     }
     return "1";

@@ -41,10 +41,15 @@ void phrase_figure(struct buf *out, const struct value *row, enum field field)
 {
     const double figure = value_number(row[field]);
     const double percent = figure > 0 ? 100 * row[field].margin / figure : 0;
-    if (field_traits(field)->is_in_millions && figure >= 1e6)
-        buf_printf(out, "%s %s",
-                   format_real(round_significant(figure / (figure < 1e9 ? 1e6 : 1e9), 3)).text,
-                   figure < 1e9 ? "million" : "billion");
+    const enum figure_style style = field_traits(field)->style;
+    if (style == STYLE_MILLIONS && figure >= 1e9)
+        buf_printf(out, "%s billion", format_real(round_significant(figure / 1e9, 3)).text);
+    else if (style == STYLE_MILLIONS && figure >= 1e6)
+        buf_printf(out, "%s million", format_real(round_significant(figure / 1e6, 3)).text);
+    else if (style == STYLE_BILL && figure >= 100)
+        buf_add_text(out, format_count((uint64_t)llround(figure)).text);
+    else if (style == STYLE_BILL && figure >= 0.1)
+        buf_printf(out, "%.2f", figure);
     else
         add_value(out, field, row[field]);
     if (percent > 0)
