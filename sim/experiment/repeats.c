@@ -3,32 +3,10 @@
 #include "sim/experiment/timeline.h"
 #include "sim/workload/repository.h"
 
-static const struct {
-    enum field measure;
-    enum field least;
-    enum field most;
-} ranges[] = {
-    {FIELD_WIRE_BYTES, FIELD_WIRE_BYTES_MIN, FIELD_WIRE_BYTES_MAX},
-    {FIELD_TIME_MS, FIELD_TIME_MIN_MS, FIELD_TIME_MAX_MS},
-    {FIELD_HEADROOM, FIELD_HEADROOM_MIN, FIELD_HEADROOM_MAX},
-    {FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN, FIELD_BREAKS_AT_SCALE_MAX},
-};
-
 static void add_seed(struct timeline_result *result, const struct record *other)
 {
-    struct record *record = &result->record;
     child_rows_add(&result->children, TABLE_SEEDS, other->of);
-    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        const struct value value = other->of[ranges[i].measure];
-        struct value *least = &record->of[ranges[i].least];
-        struct value *most = &record->of[ranges[i].most];
-        if (value.kind != VALUE_NULL &&
-            (least->kind == VALUE_NULL || value_number(value) < value_number(*least)))
-            *least = value;
-        if (value.kind != VALUE_NULL &&
-            (most->kind == VALUE_NULL || value_number(value) > value_number(*most)))
-            *most = value;
-    }
+    record_widen_ranges(result->record.of, other->of);
 }
 
 /* The repository is freed whatever the outcome. */
