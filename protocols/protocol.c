@@ -9,10 +9,10 @@
 /* What all of Erik's clients have in common. */
 #define ERIK_TRAITS                                                                                \
     .transport = TRANSPORT_HTTP, .covers = COVERS_ALL_HOSTS, .commits = COMMITS_MANIFEST,          \
-    .family = FAMILY_ERIK, .upstream = "rrdp", .follows_manifests = true, .keep = erik_keep,       \
-    .publisher_new = erik_relay_new, .add_url = erik_add_url, .entry_path_part = ERIK_INDEX_PATH,  \
-    .snapshot_path_part = ERIK_SNAPSHOT_PATH, .second_host = ERIK_SECOND_RELAY_HOST,               \
-    .parameters = &erik_parameter_table
+    .family = FAMILY_ERIK, .upstream = "rrdp", .follows_manifests = true, .logs_changes = true,    \
+    .keep = erik_keep, .publisher_new = erik_relay_new, .add_url = erik_add_url,                   \
+    .entry_path_part = ERIK_INDEX_PATH, .snapshot_path_part = ERIK_SNAPSHOT_PATH,                  \
+    .second_host = ERIK_SECOND_RELAY_HOST, .parameters = &erik_parameter_table
 
 static const struct protocol protocols[] = {
     {.name = "rsync",
@@ -20,6 +20,8 @@ static const struct protocol protocols[] = {
      .covers = COVERS_MODULE,
      .commits = COMMITS_FILE,
      .family = FAMILY_RSYNC,
+     .compares_mtimes = true,
+     .takes_slot = true,
      .is_deployed = true,
      .estimator = &rsync_estimator,
      .keep = rsync_keep},
@@ -29,6 +31,7 @@ static const struct protocol protocols[] = {
      .commits = COMMITS_REPOSITORY,
      .family = FAMILY_RRDP,
      .fallback = "rsync",
+     .logs_changes = true,
      .has_sessions = true,
      .is_deployed = true,
      .estimator = &rrdp_estimator,

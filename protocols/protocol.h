@@ -33,6 +33,9 @@ struct protocol {
     const char *upstream; /* the protocol by which its server learns what is published; or NULL */
     /* A client reaches only the current manifests and their files, not all that is published. */
     bool follows_manifests;
+    bool compares_mtimes;    /* a client tells by a file's time whether it has changed */
+    bool logs_changes;       /* its deltas or segments each hold all that changed since the last */
+    bool takes_slot;         /* a server allows only so many connections at once */
     bool has_sessions;       /* and so is what a timeline's resets and outages strike */
     bool prefetches;         /* a client takes objects in bulk before it asks by hash */
     bool is_deployed;        /* validators ship it */
@@ -66,8 +69,7 @@ const struct protocol *protocol_at(size_t index);
 /* NULL if there is none of that name. */
 const struct protocol *protocol_find(const char *name);
 
-/* The parameters of all protocols, one after another. Variants repeat those that they share. NULL
- * past the last. */
+/* Every protocol's parameters, with repeats where variants share them. NULL past the last. */
 const struct parameter *protocol_parameter_at(size_t index);
 /* The table that lists the parameter with this key; NULL if there is none. */
 const struct parameter_table *protocol_parameters_with(struct span key);

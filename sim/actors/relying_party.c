@@ -22,11 +22,6 @@ static bool takes_all_at_once(const struct relying_party *rp, const struct publi
     return rp->setup->backend.is_real || published->setup.protocol->covers == COVERS_ALL_HOSTS;
 }
 
-static bool needs_slot(const struct published *published)
-{
-    return !protocol_is_http(published->setup.protocol);
-}
-
 /* Takes a slot, if the protocol needs one. Gives why the server refuses instead, if it does. */
 static enum cause connect_to(struct relying_party *rp, const struct published *published,
                              struct flow_server *server)
@@ -36,7 +31,7 @@ static enum cause connect_to(struct relying_party *rp, const struct published *p
     if (published->setup.protocol->has_sessions && setup->events != NULL &&
         events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(rp)->now_ns / NS_PER_S))
         return CAUSE_OUTAGE;
-    if (!needs_slot(published))
+    if (!published->setup.protocol->takes_slot)
         return CAUSE_NONE;
     if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL)
         setup->observer.on_few_slots(rp, slots);
@@ -189,7 +184,8 @@ static bool advance_poll(struct timer *timer, struct error *err)
 
 static void drop_transfer(struct transfer *transfer)
 {
-    if (needs_slot(transfer->setup.published) && transfer->setup.refusal == CAUSE_NONE)
+    if (transfer->setup.published->setup.protocol->takes_slot &&
+        transfer->setup.refusal == CAUSE_NONE)
         server_return_slots(transfer->setup.server, transfer->setup.access->weight);
     LIST_REMOVE(transfer, siblings);
     transfer_free(transfer);

@@ -21,7 +21,7 @@ static const struct protocol *choose_protocol(const char *url, const char *asked
         !(span_equal(uri.scheme, SPAN("https")) || span_equal(uri.scheme, SPAN("http"))))
         error_set(err, "'%s' is not the https or http URL of an RRDP notification or an Erik index",
                   url);
-    else if (!protocol_is_http(protocol) || protocol->follows_manifests != is_erik)
+    else if (protocol->sync_new == NULL || protocol->follows_manifests != is_erik)
         error_set(
             err, "--protocol %s does not fit this URL; an Erik index has " ERIK_INDEX_PATH " in it",
             asked);

@@ -119,7 +119,7 @@ static const char *objection_to(const struct settings *settings, enum option_id 
 bool settings_offer(enum command command, enum option_id id, const char *choice)
 {
     if (id == OPTION_PROTOCOL && command == COMMAND_SYNC)
-        return protocol_is_http(protocol_find(choice));
+        return protocol_find(choice)->sync_new != NULL;
     struct settings settings = {.command = command};
     /* Some choices need two real states, which any command that has --from can be given. */
     settings.states.count = (option_of(OPTION_FROM)->commands & command) != 0 ? 2 : 0;

@@ -144,8 +144,8 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
         by_store[i].sync = begin_sync(stores, origin, vault, i, &urls);
         ARRAY_PUSH(&syncs, by_store[i].sync);
     }
-    if (transport.serves_all_at_once && origin->host_parents != NULL)
-        chain_to_parents(by_store, stores, origin->host_parents);
+    if (transport.serves_all_at_once && origin->parents != NULL)
+        chain_to_parents(by_store, stores, origin->parents);
     origin->site.injector.strikes = 0;
     bool ok = transport.run(transport.context, (struct sync_set){syncs.items, syncs.count},
                             &result->ledger, err);

@@ -12,6 +12,12 @@ bool origin_publish(struct origin *origin, const struct step *step, int64_t now_
     return site_update(&origin->site, &origin->listing, now_s, err);
 }
 
+/* Whether `candidate` has a publisher on a site that was opened for `chosen`. */
+static bool is_on_site(const struct protocol *candidate, const struct protocol *chosen)
+{
+    return candidate->publisher_new != NULL && (chosen == NULL || chosen == candidate);
+}
+
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
                  const struct parameters *parameters, struct body_cache *bodies, struct error *err)
 {
@@ -20,7 +26,7 @@ bool origin_open(struct origin *origin, struct corpus *corpus, const struct prot
     for (size_t i = 0; protocol_at(i) != NULL; i++) {
         const struct protocol *candidate = protocol_at(i);
         /* Neighbours in the table may be two clients of one publisher. */
-        if (!protocol_is_http(candidate) || (protocol != NULL && protocol != candidate) ||
+        if (!is_on_site(candidate, protocol) ||
             (previous != NULL && previous->publisher_new == candidate->publisher_new))
             continue;
         if (!site_add(&origin->site, candidate->publisher_new(corpus, parameters), err))
@@ -41,9 +47,12 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
 {
     struct fault_injector *injector = &origin->site.injector;
     const struct locations *hosts = &origin->corpus->hosts;
-    origin->keeps_earlier = kind == FAULT_MID_PUBLISH && !protocol_is_http(protocol);
     injector->spared_host = kind != FAULT_NONE ? protocol->second_host : NULL;
-    if (!protocol_is_http(protocol) || !(fault_shows_the_past(kind) || kind == FAULT_CHANGED_DELTA))
+    if (protocol->publisher_new == NULL) {
+        origin->keeps_earlier = kind == FAULT_MID_PUBLISH;
+        return true;
+    }
+    if (!fault_shows_the_past(kind) && kind != FAULT_CHANGED_DELTA)
         return true;
     struct buf url = {0};
     for (size_t i = 0; i < hosts->count; i++) {
@@ -63,9 +72,8 @@ bool origin_expose(struct origin *origin, const struct protocol *protocol,
     struct fault_injector *injector = &origin->site.injector;
     bool ok = true;
     for (size_t i = 0; ok && protocol_at(i) != NULL; i++) {
-        const struct protocol *each = protocol_at(i);
-        if (protocol_is_http(each) && (protocol == NULL || protocol == each))
-            ok = origin_expect(origin, each, fault->kind, err);
+        if (is_on_site(protocol_at(i), protocol))
+            ok = origin_expect(origin, protocol_at(i), fault->kind, err);
     }
     injector->fault = *fault;
     injector->spared_host = NULL;

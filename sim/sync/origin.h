@@ -8,7 +8,7 @@ struct origin {
     struct corpus *corpus;
     struct listing listing;
     struct site site;
-    const uint32_t *host_parents; /* borrowed, from discovery_parents; may be NULL */
+    const uint32_t *parents; /* by source; borrowed, from discovery_parents; may be NULL */
     bool keeps_earlier;
     struct listing earlier; /* as it was before the clock last moved */
 };

@@ -31,7 +31,7 @@ static bool open_origin(struct published *published, struct error *err)
                      err) ||
         !origin_expect(origin, setup->protocol, setup->expected_fault, err))
         return false;
-    origin->host_parents = protocol_is_http(setup->protocol) ? published->parents : NULL;
+    origin->parents = published->parents;
     struct publisher *publisher = origin->site.publishers[0];
     if (publisher != NULL && publisher->retain != NULL)
         publisher->retain(publisher, setup->retentions);
@@ -105,8 +105,7 @@ bool published_advance(struct published *published, const struct step *step, int
     if (!setup->is_estimated && !origin_publish(&published->origin, step, now_s, err))
         return false;
     if (published->estimator != NULL) {
-        /* A delta or a segment holds all that changed since the last; rsync only shows a tree. */
-        journals_advance(&published->journals, step, protocol_is_http(setup->protocol));
+        journals_advance(&published->journals, step, setup->protocol->logs_changes);
         if (!estimator_publish(published->estimator, now_s, err))
             return false;
     }

@@ -63,7 +63,7 @@ static bool load_store(struct store_set *stores, size_t index, struct der *in,
     if (der_has_more(in) && !store_decode(in, &store, err))
         return false;
     store_set_replace(stores, index, store);
-    if (store == NULL || protocol_is_http(stores->protocol))
+    if (store == NULL || !stores->protocol->compares_mtimes)
         return true;
     if (!store_with_mtimes(corpus, store_files(store), &store, err))
         return false;

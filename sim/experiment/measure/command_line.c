@@ -36,7 +36,7 @@ static void find_urls(const struct protocol *lead, const struct corpus *corpus, 
     for (size_t i = 0; protocol_at(i) != NULL; i++) {
         const struct protocol *protocol = protocol_at(i);
         struct buf url = {0};
-        if (protocol_is_http(protocol))
+        if (protocol->add_url != NULL)
             protocol->add_url(&url, corpus, host);
         else
             buf_add_text(&url, own->prefix);

@@ -217,14 +217,16 @@ static bool run_tallied(struct trial_state *state, enum run_kind kind, struct ta
     struct site *site = &state->origin.site;
     const uint64_t earlier_connections = tally->counts.connections;
     /* As in a simulation, a client's fallback has no faults. */
-    const struct fault fault = kind == RUN_FAULTY ? setup->fault : (struct fault){0};
-    site->injector.fault = protocol_is_http(state->protocol) ? fault : (struct fault){0};
+    struct fault faults[TRANSPORT_COUNT] = {0};
+    if (kind == RUN_FAULTY)
+        faults[state->protocol->transport] = setup->fault;
+    site->injector.fault = faults[TRANSPORT_HTTP];
     const struct external_run run = {
         .testbed = kind == RUN_UNMEASURED ? (struct testbed){0} : setup->testbed,
         .arguments = command_line_fill(setup->cell->settings, state->paths, setup->corpus,
                                        state->origin.listing.step, &state->arena),
         .timeout_ms = setup->timeout_ms,
-        .rsync_fault = protocol_is_http(state->protocol) ? (struct fault){0} : fault,
+        .rsync_fault = faults[TRANSPORT_RSYNC],
         .sound_rsync_bytes = setup->sound_rsync_bytes,
         .visits = tally_sink(tally)};
     struct confined_result result;

@@ -56,7 +56,8 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
         buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is "
                           "hypothetical.\n");
     if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
-        buf_add_text(out, "Erik is nonstandard wherever it has other than 256 partitions, a depth "
-                          "of 2, or more than 36 segments: revision 07 does not allow those.\n");
+        buf_add_text(
+            out,
+            "Erik is nonstandard wherever its parameters go beyond revision 07 of its draft.\n");
     add_shapes(out, rows);
 }
