@@ -52,18 +52,3 @@ struct cause_facts {
 
 /* For a cause that TAKES_SNAPSHOT, it is only the clause that says why. */
 void cause_explain(enum cause cause, const struct cause_facts *facts, struct error *reason);
-
-/* The former names, until their last users have moved. */
-#define snapshot_cause cause
-#define limit_name cause_name
-#define limit_is_emulated(limit) ((limit) == CAUSE_NONE || cause_has(limit, IS_EMULATED))
-#define LIMIT_NONE CAUSE_NONE
-#define LIMIT_MIN_RATE CAUSE_MIN_RATE
-#define SNAPSHOT_NOT_TAKEN CAUSE_NONE
-#define SNAPSHOT_NEW_SESSION CAUSE_NEW_SESSION
-#define SNAPSHOT_DELTAS_OUTWEIGH CAUSE_DELTAS_OUTWEIGH
-#define SNAPSHOT_DELTAS_TOO_MANY CAUSE_DELTAS_TOO_MANY
-#define SNAPSHOT_DELTAS_TOO_OLD CAUSE_DELTAS_TOO_OLD
-#define SNAPSHOT_MAX_DELTAS CAUSE_MAX_DELTAS
-#define SNAPSHOT_MAX_LISTED_DELTAS CAUSE_MAX_LISTED_DELTAS
-#define SNAPSHOT_DELTA_TOO_LARGE CAUSE_LARGE_DELTA

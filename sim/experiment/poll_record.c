@@ -46,16 +46,17 @@ static void set_outcome(struct record *record, const struct poll_result *poll, s
 {
     const struct value suite = record->of[FIELD_SUITE];
     *reason = poll->reason;
-    if (!poll->is_wrong && poll->limit >= LIMIT_MIN_RATE && !value_is(suite, SUITE_ORIGINAL))
+    if (!poll->is_wrong && cause_has(poll->limit, DEPENDS_ON_SUITE) &&
+        !value_is(suite, SUITE_ORIGINAL))
         error_set(reason, "under %s, %s", suite.text, poll->reason.message);
     record_set_outcome(record, poll->failed ? reason->message : NULL);
     if (poll->is_wrong)
         return;
     record->of[FIELD_FALLBACK] =
         value_text(fallback_name(poll, protocol_find(record->of[FIELD_PROTOCOL].text)));
-    record->of[FIELD_LIMIT] = value_text(limit_name(poll->limit));
+    record->of[FIELD_LIMIT] = value_text(cause_name(poll->limit));
     record->of[FIELD_REASON] =
-        value_text(poll->limit != LIMIT_NONE || poll->failed ? reason->message : NULL);
+        value_text(poll->limit != CAUSE_NONE || poll->failed ? reason->message : NULL);
 }
 
 static struct value time_of(double ms)

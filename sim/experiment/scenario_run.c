@@ -74,7 +74,7 @@ static bool poll_plainly(const struct scenario_run *run, struct cell_polls *poll
         return false;
     /* Real sockets come first here only if the server is about to move on to serve the fault. */
     const bool moves_on = fault_follows_a_sync(fault->kind) || fault->kind == FAULT_MID_PUBLISH;
-    if (!moves_on || !cell_is_emulated(polls->cell) || !limit_is_emulated(polls->plain.limit))
+    if (!moves_on || !cell_is_emulated(polls->cell) || !poll_limit_is_emulated(&polls->plain))
         return true;
     return poll_from(run, setup_for(run, polls, cell_backend(polls->cell), false), &run->caches,
                      &polls->plain, err);

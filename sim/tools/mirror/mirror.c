@@ -62,7 +62,7 @@ bool mirror_sync(struct cache_folder *cache, const struct protocol *protocol,
     struct store *after = NULL;
     if (!fetch_http(setup, (struct sync_set){&sync, 1}, &ledger, &result, err))
         http_sync_fail(sync, err);
-    const bool took_snapshot = sync->snapshot_cause != SNAPSHOT_NOT_TAKEN;
+    const bool took_snapshot = sync->snapshot_cause != CAUSE_NONE;
     const bool ok = http_sync_finish(sync, &after, err) && cache_folder_commit(cache, after, err);
     if (ok)
         set_contents(record, cache->sound, after);

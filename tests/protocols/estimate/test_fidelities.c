@@ -294,26 +294,24 @@ TEST(each_snapshot_has_its_cause)
         struct retention retention;
         struct client_rules rules;
         double churn;
-        enum snapshot_cause cause;
+        enum cause cause;
     } cases[] = {
-        {.churn = 0.01, .cause = SNAPSHOT_NOT_TAKEN},
-        {.churn = 0.01, .cause = SNAPSHOT_NEW_SESSION},
-        {.churn = 0.9, .cause = SNAPSHOT_DELTAS_OUTWEIGH},
-        {.retention = {.most_count = 2}, .churn = 0.01, .cause = SNAPSHOT_DELTAS_TOO_MANY},
-        {.retention = {.most_age_s = 100}, .churn = 0.01, .cause = SNAPSHOT_DELTAS_TOO_OLD},
-        {.retention = {.most_age_s = 100, .least_count = 3},
-         .churn = 0.01,
-         .cause = SNAPSHOT_NOT_TAKEN},
-        {.rules = {.most_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_DELTAS},
-        {.rules = {.most_listed_deltas = 2}, .churn = 0.01, .cause = SNAPSHOT_MAX_LISTED_DELTAS},
-        {.rules = {.most_file_bytes = 2000}, .churn = 0.01, .cause = SNAPSHOT_DELTA_TOO_LARGE},
+        {.churn = 0.01, .cause = CAUSE_NONE},
+        {.churn = 0.01, .cause = CAUSE_NEW_SESSION},
+        {.churn = 0.9, .cause = CAUSE_DELTAS_OUTWEIGH},
+        {.retention = {.most_count = 2}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_MANY},
+        {.retention = {.most_age_s = 100}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_OLD},
+        {.retention = {.most_age_s = 100, .least_count = 3}, .churn = 0.01, .cause = CAUSE_NONE},
+        {.rules = {.most_deltas = 2}, .churn = 0.01, .cause = CAUSE_MAX_DELTAS},
+        {.rules = {.most_listed_deltas = 2}, .churn = 0.01, .cause = CAUSE_MAX_LISTED_DELTAS},
+        {.rules = {.most_file_bytes = 2000}, .churn = 0.01, .cause = CAUSE_LARGE_DELTA},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct twins twins;
         twins_open(&twins, "rrdp", cases[i].retention);
-        assert_int_equal(finish_both(&twins).detours.snapshot_cause, SNAPSHOT_NOT_TAKEN);
+        assert_int_equal(finish_both(&twins).detours.snapshot_cause, CAUSE_NONE);
         twins.stores.rules = cases[i].rules;
-        if (cases[i].cause == SNAPSHOT_NEW_SESSION) {
+        if (cases[i].cause == CAUSE_NEW_SESSION) {
             twins.origin.site.publishers[0]->restart(twins.origin.site.publishers[0]);
             estimator_restart(twins.estimator);
         }
