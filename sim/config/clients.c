@@ -35,7 +35,7 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
 
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
 {
-    *fault = (struct fault){.seed = cell->of[OPTION_SEED].integer};
+    *fault = (struct fault){.seed = cell->seed};
     if (cell->has.fault && !fault_parse(span_of_text(cell->fault), fault, err))
         return fail_in(err, "'%s'", cell->fault);
     if (fault->kind == FAULT_NONE || fault->rate == 0)

@@ -57,8 +57,3 @@ double client_verify_ms(const struct client_kind *client, const struct inventory
 bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err);
 /* `{0}` if the cell has none, or if its protocol is not one that a CDN carries. */
 bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err);
-
-static inline const struct protocol *cell_protocol(const struct cell *cell)
-{
-    return cell->protocol;
-}

@@ -8,9 +8,6 @@ bool cell_timeline(const struct cell *cell, struct timeline_settings *timeline, 
 {
     *timeline = (struct timeline_settings){
         .cell = cell,
-        .clients = cell->clients,
-        .deadline_s = cell->deadline_s,
-        .relay_lag_s = cell->relay_lag_s,
         .duration_s = cell->duration_s,
         .server_rate_bps = cell->has.server_rate_bps ? (double)cell->server_rate_bps : INFINITY,
         .rsync_slots = cell->has.rsync_slots ? (double)cell->rsync_slots : INFINITY};

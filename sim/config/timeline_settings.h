@@ -8,9 +8,6 @@ struct timeline_settings {
     const struct cell *cell;
     int64_t duration_s; /* 0: as long as a real history needs */
     struct events events;
-    uint64_t clients;
-    int64_t deadline_s;
-    int64_t relay_lag_s;
     double server_rate_bps; /* INFINITY, in these two, is no limit */
     double rsync_slots;
 };

@@ -29,7 +29,7 @@ static bool run_with_seed(const struct timeline *first, uint64_t seed,
     struct cell cell = *first->cell;
     struct repository repository;
     struct timeline_result other = {0};
-    cell.of[OPTION_SEED] = value_integer(seed);
+    cell_set(&cell, OPTION_SEED, value_integer(seed));
     bool ok = run_anew(&cell, first->bodies, &repository, &other, err);
     if (ok && record_is_wrong(other.record.of))
         ok = fail(err, "seed %s: %s", format_count(seed).text, other.reasons.of_limit.message);
@@ -43,8 +43,7 @@ bool timeline_run_repeats(const struct timeline *timeline, struct timeline_resul
                           struct error *err)
 {
     /* An emulated cell repeats each poll instead. */
-    const uint64_t seeds =
-        cell_is_emulated(timeline->cell) ? 1 : timeline->cell->of[OPTION_REPEAT].integer;
+    const uint64_t seeds = cell_is_emulated(timeline->cell) ? 1 : timeline->cell->repeat;
     bool ok = timeline_run(timeline, result, err);
     if (ok && seeds > 1)
         add_seed(result, &result->record);

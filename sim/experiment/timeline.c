@@ -7,8 +7,8 @@
 static struct poll_limits limits_of(const struct protocol_run *protocol,
                                     const struct client_kind *client)
 {
-    return (struct poll_limits){client_settings(client, cell_protocol(protocol->cell))->poll_s,
-                                protocol->run->settings.deadline_s};
+    return (struct poll_limits){client_settings(client, protocol->cell->protocol)->poll_s,
+                                protocol->cell->deadline_s};
 }
 
 static void take_poll(void *context, const struct ended_poll *poll)
@@ -36,7 +36,7 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
         MAX_OF(timeline->history.over[0]->time_s - timeline->corpus->baseline->time_s -
                    run->protocols->actors.workload.warm_up_s,
                0) +
-        MINUTE_S + run->settings.relay_lag_s;
+        MINUTE_S + run->timeline->cell->relay_lag_s;
     int64_t poll_s = 0;
     for (size_t i = 0; i < run->parts.count; i++) {
         const struct clients *clients = &run->protocols[i].actors.clients;
@@ -111,13 +111,12 @@ static bool add_kind(struct protocol_run *protocol, const struct client_kind *cl
 static void find_waits(struct protocol_run *protocol)
 {
     const struct workload *workload = &protocol->actors.workload;
-    const enum transport transport = cell_protocol(protocol->cell)->transport;
+    const enum transport transport = protocol->cell->protocol->transport;
     for (size_t i = 0; i < workload->hosts.count; i++) {
         const int64_t wait_s = batching_holds_back(workload, i, transport)
                                    ? workload_interval_s(workload, i, transport)
                                    : workload_tick_s(workload);
-        ARRAY_PUSH(&protocol->waits_s,
-                   protocol->cell->settings->states.count > 1 ? 0 : (size_t)wait_s);
+        ARRAY_PUSH(&protocol->waits_s, cell_has_real_history(protocol->cell) ? 0 : (size_t)wait_s);
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "sim/config/axes.h"
 #include "sim/experiment/bill.h"
 
 /* Erik's clients all use one relay, so each kind of server counts once. */
@@ -14,7 +13,7 @@ static void record_storage(const struct timeline_run *run, struct record *record
     for (size_t i = 0; i < run->parts.count; i++) {
         const struct protocol_run *protocol = &run->protocols[i];
         const struct server_storage storage = publication_schedule_storage(protocol->schedule);
-        uint64_t *stored = &stored_bytes[cell_protocol(protocol->cell)->family];
+        uint64_t *stored = &stored_bytes[protocol->cell->protocol->family];
         *stored = MAX_OF(*stored, storage.bytes);
         snapshot_bytes = MAX_OF(snapshot_bytes, storage.largest_snapshot_bytes);
         poll_record_relay(record, protocol->actors.relay);
@@ -85,7 +84,7 @@ static void record_clients(const struct protocol_run *protocol, const struct cli
     if (unsupported != NULL)
         poll_record_unsupported(record, unsupported);
     else
-        totals_record(totals, (double)run->settings.clients * share, client,
+        totals_record(totals, (double)run->timeline->cell->clients * share, client,
                       &publishers_usual(protocol->actors.publishers)->inventory, record, reasons);
 }
 
@@ -139,12 +138,12 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
     for (size_t i = 0; i < run->parts.count; i++) {
         const char *lack = record_profiles(&run->protocols[i], &result->children);
         unsupported = lack != NULL ? lack : unsupported;
-        if (cell_protocol(run->protocols[i].cell)->fallback != NULL)
+        if (run->protocols[i].cell->protocol->fallback != NULL)
             leading = &run->protocols[i];
     }
     record_clients(leading, leading->actors.clients.items, &run->totals, 1, unsupported, record,
                    &result->reasons);
-    if (!axes_have_one_protocol(run->timeline->cell->of))
+    if (run->timeline->cell->has.protocol_mix)
         record_mix(run, record);
     if (record->of[FIELD_POLLS].kind == VALUE_NULL) {
         child_rows_free(&result->children);

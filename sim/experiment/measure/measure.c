@@ -30,7 +30,7 @@ static int compare_times(const void *a, const void *b)
 /* Gives the trial of median time, with the range of all; or the first that failed. */
 static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct error *err)
 {
-    const uint64_t repeats = setup->cell->of[OPTION_REPEAT].integer;
+    const uint64_t repeats = setup->cell->repeat;
     struct trial *trials = xcalloc(repeats, sizeof *trials);
     bool ok = true;
     size_t done = 0;
@@ -105,7 +105,7 @@ static uint64_t needless_snapshots(const struct trial_setup *setup, const struct
 static void set_costs(struct record *record, const struct trial_setup *setup,
                       const struct trial *trial, const struct poll_result *ideal)
 {
-    const struct protocol *protocol = cell_protocol(setup->cell);
+    const struct protocol *protocol = setup->cell->protocol;
     const struct client_counts *counts = &trial->counts;
     record_set_wire(record, counts->wire_down, counts->wire_up);
     record_set_payload(record, counts->payload_down, counts->payload_up);
@@ -148,7 +148,7 @@ bool measure_cell(struct trial_setup setup, const struct poll_result *ideal, str
         buf_printf(&text->command, "%s%s", i > 0 ? " " : "", words->values.items[i].text);
     record->of[FIELD_COMMAND] = value_text(buf_text(&text->command));
     record->of[FIELD_HYPOTHETICAL] = value_flag(false);
-    if (!protocol_is_http(cell_protocol(setup.cell)) && fault_strikes_rsync(fault) &&
+    if (!protocol_is_http(setup.cell->protocol) && fault_strikes_rsync(fault) &&
         !fault_suits_daemon(fault)) {
         poll_record_unsupported(record,
                                 "a real rsync daemon cannot show this fault to an external client");
