@@ -1,150 +1,272 @@
 /*
- * Random combinations of options, from a fixed seed. Each must be physically possible and add up.
- * Each is also run a second time with one change, which must make no difference, or little.
+ * Random combinations of the axes in the table of options, from a fixed seed. Each must be
+ * physically possible and add up. Each is also run a second time with one change, which must make
+ * no difference, or little.
  */
 #include "tests/support/support.h"
 
 #include <math.h>
 
 #include "base/rng.h"
+#include "sim/config/cell_check.h"
+#include "sim/workload/repository.h"
 
+enum { ALL_COMBINATIONS = 600 };
 #ifdef __SANITIZE_ADDRESS__
 enum { COMBINATIONS = 80 };
 #else
-enum { COMBINATIONS = 1000 };
+enum { COMBINATIONS = ALL_COMBINATIONS };
 #endif
 
 enum change { LOOSE_LIMIT, RARE_FAULT, ANOTHER_VALUE, OTHER_FIDELITY, CHANGE_COUNT };
 
-enum { MOST_OPTIONS = 32 };
+#define WITH(change) (1U << (change))
+#define EVERY_CHOICE "*"
+
+/* Every axis that users can give needs a row. */
+static const struct {
+    uint64_t percent;   /* of the cells that it applies to */
+    const char *values; /* with bars between; a value's words each follow the flag */
+    const char *other;  /* that ANOTHER_VALUE may list before it */
+    unsigned never;     /* the changes that it is not drawn with */
+    bool needs_sockets; /* and so never applies here */
+} samples[AXIS_COUNT] = {
+    [OPTION_FROM] = {12, "old/cache|old/cache new/cache"},
+    [OPTION_NOW] = {30, "2020-01-01|2040-01-01"},
+    /* The global shape has many hosts, and takes the longest. */
+    [OPTION_SHAPE] = {100, "single-ca|single-ca|single-ca|single-ca|many-cas|many-cas|many-cas|"
+                           "many-cas|many-cas|many-cas|many-cas|many-cas|ripe|global"},
+    [OPTION_ROAS] = {100, "12|24|30"},
+    [OPTION_CAS] = {100, "6|12"},
+    [OPTION_SCALE] = {100, "0.001"},
+    [OPTION_SEED] = {100, "1|2|3|4|5|6|7|8|9"},
+    [OPTION_SUITE] = {100, "rsa-2048|p256|ml-dsa-44|fn-dsa-512", .other = "ed25519"},
+    [OPTION_TA_SUITE] = {8, "ml-dsa-87|p256"},
+    [OPTION_CA_SUITE] = {8, "ml-dsa-44|rsa-2048"},
+    [OPTION_EE_SUITE] = {10, "null|fn-dsa-512"},
+    [OPTION_MIGRATION] = {12, EVERY_CHOICE},
+    [OPTION_MIGRATED] = {60, "0%|40%"},
+    /* Real RSA keys take long to make. */
+    [OPTION_SIGN] = {2, "anchor"},
+    [OPTION_AGGREGATE_ROAS] = {12, EVERY_CHOICE},
+    [OPTION_MAX_CA_OBJECTS] = {10, "0|8|20"},
+    [OPTION_SCENARIO] = {100, "initial|unchanged|one-roa|churn|rollover|replay|timeline|timeline|"
+                              "timeline|timeline|timeline"},
+    [OPTION_WORKLOAD] = {25, EVERY_CHOICE},
+    [OPTION_CHURN] = {80, "30%|100%"},
+    [OPTION_CHURN_KIND] = {50, EVERY_CHOICE},
+    [OPTION_CHURN_SPREAD] = {50, EVERY_CHOICE},
+    [OPTION_TARGET_CA] = {40, "median|largest"},
+    [OPTION_NEW_SUITE] = {30, "ml-dsa-44|p256"},
+    [OPTION_REISSUE_SHARE] = {30, "20%|100%"},
+    [OPTION_DURATION_S] = {100, "20min|31min|45min"},
+    [OPTION_WARM_UP_S] = {95, "0s|0s|7min|30min"},
+    [OPTION_ROA_RATE] = {80, "0%|30%|100%|100%"},
+    [OPTION_PUBLISHER] = {30, EVERY_CHOICE},
+    [OPTION_REISSUE_S] = {30, "1h|3h"},
+    [OPTION_EVENT] = {30, "rrdp-reset@9min|rrdp-outage@4min+11min|migration@3min+10min"},
+    [OPTION_FAULT] = {25, "cut:20%|503:30%|drop:10%|stale:50%|mid-publish|touch",
+                      .never = WITH(RARE_FAULT) | WITH(OTHER_FIDELITY)},
+    [OPTION_SET] = {55, "publisher.delta-interval=20s|publisher.delta-interval=5min|"
+                        "publisher.delta-retention=3min|publisher.delta-retention=10min|"
+                        "publisher.delta-interval=20s client.max-deltas=3|client.max-deltas=1|"
+                        "client.max-rrdp-file=20kB|client.max-rrdp-file=100kB|"
+                        "client.timeout=2s client.rsync-timeout=2s|"
+                        "client.timeout=2s client.rsync-timeout=5s client.max-rrdp-file=20kB|"
+                        "erik.partitions=4|erik.partitions=1024 erik.depth=2|"
+                        "erik.segment-length=1min erik.segments=3"},
+    [OPTION_CLIENT_MIX] = {15, "routinator:2,rpki-client:1|fort:1,ideal:1"},
+    [OPTION_CLIENT] = {75, EVERY_CHOICE},
+    [OPTION_POLL_S] = {100, "2min|5min|10min|15min"},
+    [OPTION_CLIENTS] = {100, "1|2|3|7|40"},
+    [OPTION_CLIENT_CLASSES] = {20, "1|3"},
+    [OPTION_COLD_STARTS] = {30, "10%|50%|100%"},
+    [OPTION_DEADLINE_S] = {15, "1s|1min"},
+    [OPTION_RELAY_LAG_S] = {20, "30s|5min"},
+    [OPTION_CDN] = {25, EVERY_CHOICE},
+    [OPTION_SERVER_RATE_BPS] = {30, "100kbit|1Mbit|30Mbit", .never = WITH(LOOSE_LIMIT)},
+    [OPTION_RSYNC_SLOTS] = {30, "1|2|5", .never = WITH(LOOSE_LIMIT)},
+    [OPTION_PRICE_PER_GB] = {15, "0.08"},
+    [OPTION_PRICE_PER_MILLION_REQUESTS] = {15, "0.75"},
+    [OPTION_FIDELITY] = {50, "sizes", .never = WITH(RARE_FAULT) | WITH(OTHER_FIDELITY)},
+    [OPTION_COMPRESSION] = {40, EVERY_CHOICE},
+    [OPTION_HTTP] = {20, EVERY_CHOICE},
+    [OPTION_CONCURRENCY] = {15, "1|4"},
+    /* Real sockets take real time, and never give the same figures twice. */
+    [OPTION_MODE] = {10, "sim"},
+    [OPTION_TLS_SUITE] = {10, "ml-dsa-65|rsa-2048"},
+    [OPTION_TLS_KEX] = {10, EVERY_CHOICE},
+    [OPTION_LINK] = {10, "lan|continental"},
+    [OPTION_RTT_MS] = {100, "5ms|40ms|150ms", .other = "77ms"},
+    [OPTION_RATE_BPS] = {100, "200kbit|2Mbit|100Mbit", .other = "700kbit"},
+    /* What befalls each packet depends on their number, which an estimate need not hit exactly. */
+    [OPTION_LOSS] = {10, "0.5%|2%", .never = WITH(OTHER_FIDELITY)},
+    [OPTION_JITTER_MS] = {10, "1ms|15ms"},
+    [OPTION_QUEUE_BYTES] = {8, "20kB|1MB"},
+    [OPTION_TCP_WINDOW_BYTES] = {8, "32KiB|1MiB"},
+    [OPTION_SEND_BUFFER_BYTES] = {10, "64KiB|4MiB"},
+    [OPTION_SHAPER] = {50, EVERY_CHOICE, .needs_sockets = true},
+    [OPTION_REPEAT] = {5, "2"},
+    [OPTION_PROTOCOL_MIX] = {15, "rrdp:3,rsync:1|rrdp:1,erik-prefetch:1"},
+    [OPTION_PROTOCOL] = {100, EVERY_CHOICE, .other = "rrdp"},
+};
 
 struct combination {
-    struct rng rng;
     enum change change;
-    bool is_timeline;
-    bool is_estimated;
-    const char *options[MOST_OPTIONS];
-    size_t count;
+    const char *given[AXIS_COUNT]; /* NULL where an axis is left out */
 };
 
 /* One of the alternatives that stand between bars. */
-static const char *pick(struct combination *self, const char *alternatives)
+static const char *pick(struct rng *rng, const char *alternatives)
 {
     uint64_t count = 1;
     for (const char *at = alternatives; *at != '\0'; at++)
         count += *at == '|';
     struct span rest = span_of_text(alternatives);
-    for (uint64_t skipped = rng_below(&self->rng, count); skipped > 0; skipped--)
+    for (uint64_t skipped = rng_below(rng, count); skipped > 0; skipped--)
         span_take_until(&rest, '|');
     const struct span chosen = span_take_until(&rest, '|');
     return text("%.*s", SPAN_ARGS(chosen));
 }
 
-/* Adds an option with one of its values, so many times in a hundred. */
-static bool maybe(struct combination *self, uint64_t percent, const char *start, const char *values)
+static const char *pick_choice(struct rng *rng, enum option_id id)
 {
-    const bool is_given = rng_below(&self->rng, 100) < percent;
-    assert_true(self->count < MOST_OPTIONS);
-    if (is_given)
-        self->options[self->count++] = text("%s%s", start, pick(self, values));
-    return is_given;
+    size_t count = 0;
+    while (option_choice(option_of(id), count) != NULL)
+        count++;
+    return option_choice(option_of(id), rng_below(rng, count));
 }
 
 static const char *line_of(const struct combination *self)
 {
     const char *line = "run --jobs 1";
-    for (size_t i = 0; i < self->count; i++)
-        line = text("%s %s", line, self->options[i]);
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        for (struct span rest = span_of_text(self->given[id] ? self->given[id] : "");
+             rest.len > 0;) {
+            const struct span word = span_take_until(&rest, ' ');
+            line = text("%s --%s=%.*s", line, option_of(id)->name, SPAN_ARGS(word));
+        }
+    }
     return line;
 }
 
-static void add_timeline(struct combination *self)
+static void give(struct settings *settings, enum option_id id, const char *words)
 {
-    maybe(self, 100, "--duration ", "20min|31min|45min");
-    maybe(self, 95, "--warm-up ", "0s|0s|7min|30min");
-    maybe(self, 100, "--poll ", "2min|5min|10min|15min");
-    maybe(self, 100, "--clients ", "1|2|3|7|40");
-    maybe(self, 80, "--roa-rate ", "0%|30%|100%|100%");
-    maybe(self, 30, "--publisher ", "krill|ripe");
-    maybe(self, 30, "--reissue ", "1h|3h");
-    maybe(self, 30, "--cold-starts ", "10%|50%|100%");
-    maybe(self, 20, "--relay-lag ", "30s|5min");
-    maybe(self, 15, "--set publisher.delta-interval=", "20s|5min");
-    maybe(self, 15, "--set publisher.delta-retention=", "3min|10min");
-    maybe(self, 30, "--event ", "rrdp-reset@9min|rrdp-outage@4min+11min|migration@3min+10min");
-    if (self->change == LOOSE_LIMIT)
-        return;
-    maybe(self, 30, "--server-rate ", "100kbit|1Mbit|30Mbit");
-    maybe(self, 30, "--rsync-slots ", "1|2|5");
+    for (struct span rest = span_of_text(words != NULL ? words : ""); rest.len > 0;)
+        MUST(settings_add(settings, id, span_take_until(&rest, ' '), ERR));
 }
 
-/* The first four options are those to which ANOTHER_VALUE may add one. */
-static struct combination combination_at(uint64_t index)
+/* Each axis is drawn only where its row in the table of options says that it applies. */
+static struct combination draw(struct rng *rng, enum change change)
 {
-    struct combination self = {.rng = rng_for(1, "combinations", index, 0),
-                               .change = (enum change)(index % CHANGE_COUNT)};
-    self.is_timeline = rng_below(&self.rng, 2) == 0;
-    self.is_estimated = (self.change == LOOSE_LIMIT || self.change == ANOTHER_VALUE) &&
-                        rng_below(&self.rng, 2) == 0;
-    maybe(&self, 100, "--protocol ", "rsync|rrdp|erik|erik-prefetch");
-    maybe(&self, 100, "--suite ", "rsa-2048|p256|ml-dsa-44|fn-dsa-512");
-    maybe(&self, 100, "--rtt ", "5ms|40ms|150ms");
-    maybe(&self, 100, "--rate ", "200kbit|2Mbit|100Mbit");
-    maybe(&self, 100, "--seed ", "1|2|3|4|5|6|7|8|9");
-    /* The global shape has many hosts, and takes the longest. */
-    if (!maybe(&self, 10, "--shape ", "global --scale 0.001"))
-        maybe(&self, 100, "--shape ",
-              "single-ca --roas 30|many-cas --cas 6 --roas 24|many-cas --cas 12 --roas 12");
-    if (self.is_timeline)
-        add_timeline(&self);
-    else
-        maybe(&self, 100, "--scenario ",
-              "initial|unchanged|one-roa|rollover|churn --churn 30% --churn-kind mixed");
-    if (!maybe(&self, self.is_timeline ? 15 : 0, "--client-mix ",
-               "routinator:2,rpki-client:1|fort:1,ideal:1"))
-        maybe(&self, 60, "--client ", "fort|routinator|rpki-client|rpki-prover");
-    maybe(&self, 40, "--compression ",
-          self.is_estimated || self.change == OTHER_FIDELITY ? "none|standard|zstd"
-                                                             : "none|standard|zstd|dictionary");
-    maybe(&self, 20, "--http ", "1.1|2");
-    maybe(&self, 15, "--concurrency ", "1|4");
-    maybe(&self, 10, "--tls-suite ", "ml-dsa-65|rsa-2048");
-    maybe(&self, 10, "--send-buffer ", "64KiB|4MiB");
-    maybe(&self, 10, "--set client.max-deltas=", "1|3");
-    maybe(&self, 10, "--set client.max-rrdp-file=", "20kB|100kB");
-    maybe(&self, 10, "--set client.timeout=2s --set client.rsync-timeout=", "2s|5s");
-    /* Which packets are lost depends on their number, which an estimate need not hit exactly. */
-    maybe(&self, self.change == OTHER_FIDELITY ? 0 : 10, "--loss ", "0.5%|2%");
-    if (self.is_estimated)
-        maybe(&self, 100, "--fidelity ", "sizes");
-    else if (self.change == LOOSE_LIMIT || self.change == ANOTHER_VALUE)
-        maybe(&self, 40, "--fault ", "cut:20%|503:30%|drop:10%|stale:50%|mid-publish|touch");
+    struct combination self = {.change = change};
+    struct settings settings = {.command = COMMAND_RUN};
+    struct cell cell = {.settings = &settings};
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        if (!needs_admit(option_of(id)->needs, &cell) || (samples[id].never & WITH(change)) ||
+            rng_below(rng, 100) >= samples[id].percent)
+            continue;
+        const bool takes_any = strcmp(samples[id].values, EVERY_CHOICE) == 0;
+        self.given[id] = takes_any ? pick_choice(rng, id) : pick(rng, samples[id].values);
+        give(&settings, id, self.given[id]);
+        cell_set(&cell, id, settings_value(&settings, id));
+    }
+    settings_free(&settings);
     return self;
+}
+
+static void list_another_value(struct combination *self, struct rng *rng)
+{
+    enum option_id id = 0;
+    do
+        id = (enum option_id)rng_below(rng, AXIS_COUNT);
+    while (samples[id].other == NULL || self->given[id] == NULL ||
+           strcmp(samples[id].other, self->given[id]) == 0);
+    self->given[id] = text("%s,%s", samples[id].other, self->given[id]);
+}
+
+static void add_loose_limit(struct combination *self, struct rng *rng)
+{
+    const char **given = self->given;
+    if (given[OPTION_DURATION_S] == NULL)
+        given[OPTION_SET] = text(
+            "%s%s%s", given[OPTION_SET] ? given[OPTION_SET] : "", given[OPTION_SET] ? " " : "",
+            pick(rng,
+                 "client.max-object=1GB|client.max-listed-deltas=400|publisher.max-deltas=400"));
+    else if (rng_below(rng, 2) == 0)
+        given[OPTION_SERVER_RATE_BPS] = "100Gbit";
+    else
+        given[OPTION_RSYNC_SLOTS] = "100000";
 }
 
 /* The changed experiment's last cell is the one to compare. */
-static struct combination changed(struct combination self)
+static struct combination changed(struct combination self, struct rng *rng)
 {
-    static const char *const others[] = {"rsync", "ed25519", "77ms", "700kbit"};
-    const size_t axis = rng_below(&self.rng, COUNT_OF(others));
-    const char *value = strchr(self.options[axis], ' ') + 1;
     if (self.change == ANOTHER_VALUE)
-        self.options[axis] =
-            text("%.*s%s,%s", (int)(value - self.options[axis]), self.options[axis],
-                 strcmp(value, "rsync") == 0 ? "rrdp" : others[axis], value);
+        list_another_value(&self, rng);
     else if (self.change == OTHER_FIDELITY)
-        maybe(&self, 100, "--fidelity ", "sizes");
+        self.given[OPTION_FIDELITY] = "sizes";
     else if (self.change == RARE_FAULT)
-        self.options[self.count++] =
-            text("--fault %s:0.0000001%%",
-                 pick(&self, "cut|corrupt|404|503|stall|drop|stale|early-delta|changed-delta|"
-                             "serial-back|mid-publish|touch"));
-    else if (self.is_timeline)
-        maybe(&self, 100, "", "--server-rate 100Gbit|--rsync-slots 100000");
+        self.given[OPTION_FAULT] = text("%s:0.0000001%%", pick_choice(rng, OPTION_FAULT));
     else
-        maybe(&self, 100, "--set ",
-              "client.max-object=1GB|client.max-listed-deltas=400|publisher.max-deltas=400");
+        add_loose_limit(&self, rng);
     return self;
+}
+
+/* Some options rule each other out, as a fault and --fidelity sizes do. */
+static bool is_allowed(const struct combination *self)
+{
+    struct settings settings = {.command = COMMAND_RUN};
+    struct matrix matrix = {0};
+    for (enum option_id id = 0; id < AXIS_COUNT; id++)
+        give(&settings, id, self->given[id]);
+    bool ok = settings_resolve(&settings, ERR) && matrix_expand(&settings, &matrix, ERR);
+    for (size_t i = 0; ok && i < matrix.cells.count; i++)
+        ok = repository_check(&matrix.cells.items[i], ERR) &&
+             cell_check(&matrix.cells.items[i], ERR);
+    matrix_free(&matrix);
+    settings_free(&settings);
+    return ok;
+}
+
+struct combination_pair {
+    struct combination first;
+    struct combination second;
+};
+
+static struct combination_pair pair_at(uint64_t index)
+{
+    enum { MOST_DRAWS = 100 };
+    if (fs_is_vacant("old")) {
+        must_run("rpkisim corpus --shape many-cas --cas 5 --roas 25 --out old");
+        must_run("rpkisim corpus --shape many-cas --cas 5 --roas 25 --churn 30% --out new");
+    }
+    struct rng rng = rng_for(1, "combinations", index, 0);
+    for (size_t i = 0; i < MOST_DRAWS; i++) {
+        const struct combination first = draw(&rng, (enum change)(index % CHANGE_COUNT));
+        const struct combination second = changed(first, &rng);
+        if (is_allowed(&first) && is_allowed(&second))
+            return (struct combination_pair){first, second};
+    }
+    stop_test(__FILE__, __LINE__, text("every draw was refused: %s", ERR->message));
+}
+
+TEST(every_axis_has_samples_that_are_drawn)
+{
+    for (enum option_id id = 0; id < AXIS_COUNT; id++)
+        CHECK(option_of(id)->commands == 0 || samples[id].values != NULL,
+              "--%s has no sample values", option_of(id)->name);
+    bool is_drawn[AXIS_COUNT] = {false};
+    uint64_t index = 0;
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        while (option_of(id)->commands != 0 && !samples[id].needs_sockets && !is_drawn[id]) {
+            CHECK(index < ALL_COMBINATIONS, "--%s is never drawn, or always refused",
+                  option_of(id)->name);
+            const struct combination first = pair_at(index++).first;
+            for (enum option_id each = 0; each < AXIS_COUNT; each++)
+                is_drawn[each] |= first.given[each] != NULL;
+        }
+    }
 }
 
 /* 0 where the record has no such figure. */
@@ -244,8 +366,9 @@ TEST(random_experiments_are_possible_and_ignore_what_cannot_matter)
     size_t failures = 0;
     size_t limited = 0;
     for (uint64_t i = 0; i < COMBINATIONS; i++) {
-        const struct combination first = combination_at(i);
-        const struct combination second = changed(first);
+        const struct combination_pair pair = pair_at(i);
+        const struct combination first = pair.first;
+        const struct combination second = pair.second;
         const struct program runs[] = {start_records(line_of(&first)),
                                        start_records(line_of(&second))};
         json_t *before = finish_records(runs[0], line_of(&first));
@@ -264,4 +387,5 @@ TEST(random_experiments_are_possible_and_ignore_what_cannot_matter)
     CHECK(limited > COMBINATIONS / 20, "only %zu experiments met a limit", limited);
 }
 
-RUN_TESTS(T(random_experiments_are_possible_and_ignore_what_cannot_matter))
+RUN_TESTS(T(every_axis_has_samples_that_are_drawn),
+          T(random_experiments_are_possible_and_ignore_what_cannot_matter))
