@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rpkisim VERSION 0.2.0 LANGUAGES C)
+project(rpkisim VERSION 0.3.0 LANGUAGES C)
 
 option(RPKISIM_TESTS "Build the tests" OFF)
 option(RPKISIM_WERROR "Treat warnings as errors" OFF)

@@ -28,6 +28,12 @@ bool publish_results(const struct settings *settings, const struct results *resu
     if (warning.len > 0)
         print_notice("warning: ", buf_text(&warning));
     buf_free(&warning);
+    if (!results_are_finished(results)) {
+        struct error note;
+        error_set(&note, "the experiment is unfinished, with %zu of %s cells",
+                  results->records.rows.count, format_count(results->shard_cells).text);
+        print_notice("warning: ", note.message);
+    }
     if (results->shard.count > 1)
         print_notice("warning: ", "this is one shard, so its winners and crossings hold only "
                                   "among its own cells; rpkisim report merges shards");
@@ -47,27 +53,30 @@ static bool is_same_folder(const char *a, const char *b)
            status_a.st_dev == status_b.st_dev && status_a.st_ino == status_b.st_ino;
 }
 
-/* Drawing one folder's report again, in place, replaces nothing but the report. */
-static bool check_may_write(const struct invocation *invocation, const char *folder,
+/*
+ * Drawing one folder's report again, in place, loses nothing. But it brings the folder up to date,
+ * and an earlier release could then not finish it.
+ */
+static bool check_may_write(const struct invocation *invocation, const struct results *results, const char *folder,
                             struct error *err)
 {
     const char *clash = results_find_clash(folder);
     if (clash == NULL || settings_value(&invocation->settings, OPTION_FORCE).flag)
         return true;
-    if (invocation->operands.count == 1 && is_same_folder(invocation->operands.items[0], folder))
+    if (invocation->operands.count == 1 && results_are_finished(results) && is_same_folder(invocation->operands.items[0], folder))
         return true;
     return fail(err, "%s already has %s; choose another folder, or add --force to replace it",
                 folder, clash);
 }
 
 /* The caller closes `lock_fd` unless it is negative. */
-static bool claim_folder(const struct invocation *invocation, int *lock_fd, struct error *err)
+static bool claim_folder(const struct invocation *invocation, const struct results *results, int *lock_fd, struct error *err)
 {
     const char *folder = settings_text(&invocation->settings, OPTION_OUT);
     if (folder == NULL)
         return true;
     *lock_fd = results_lock(folder, err);
-    if (*lock_fd < 0 || !check_may_write(invocation, folder, err))
+    if (*lock_fd < 0 || !check_may_write(invocation, results, folder, err))
         return fail_in(err, "--out");
     return true;
 }
@@ -90,7 +99,7 @@ enum exit_status command_report(struct invocation *invocation, struct error *err
     enum exit_status status = EXIT_BAD_INPUT;
     if (settings_resolve(settings, err) &&
         shard_merge(invocation->operands.items, invocation->operands.count, &results, err) &&
-        claim_folder(invocation, &lock_fd, err))
+        claim_folder(invocation, &results, &lock_fd, err))
         status = save_and_print(settings, &results, err) ? EXIT_DONE : EXIT_RUN_FAILED;
     if (lock_fd >= 0)
         close(lock_fd);

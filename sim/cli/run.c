@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/text.h"
 #include "sim/cli/build.h"
 #include "sim/cli/progress.h"
 #include "sim/config/config.h"
@@ -17,7 +16,6 @@ struct run_state {
     struct experiment experiment;
     struct buf config;
     struct buf libraries;
-    struct buf releases;
     struct buf input;
     struct results results;
     struct results saved; /* that --resume found */
@@ -64,22 +62,24 @@ static bool check_resumable(const struct run_state *run, struct error *err)
     return fail_in(err, "--resume: %s holds another experiment", run->folder);
 }
 
-/* The folder must name each release that made some of its figures. */
-static void credit_releases(struct run_state *run)
+/* A folder's figures are all of one release, which it names. */
+static bool keep_release(struct run_state *run, struct error *err)
 {
     const struct results *saved = &run->saved;
     struct results *results = &run->results;
-    if (saved->records.rows.count == 0 || strcmp(saved->release, results->release) == 0)
-        return;
-    const bool is_joined =
-        run->cells.count > 0 && !text_ends_with(saved->release, results->release);
-    buf_printf(&run->releases, "%s%s", saved->release, is_joined ? " and " RPKISIM_VERSION : "");
-    results->release = buf_text(&run->releases);
-    if (run->cells.count == 0) {
-        results->commit = saved->commit;
-        results->is_tree_changed = saved->is_tree_changed;
-        results->libraries = saved->libraries;
-    }
+    if (saved->records.rows.count == 0 || results_are_of_this_release(saved))
+        return true;
+    if (!results_are_finished(saved))
+        return fail(err,
+                    "--resume: %s was begun by another release, whose figures must not be mixed "
+                    "with this one's; finish it with rpkisim %s, or start again with --force in "
+                    "place of --resume",
+                    run->folder, saved->release);
+    results->release = saved->release;
+    results->commit = saved->commit;
+    results->is_tree_changed = saved->is_tree_changed;
+    results->libraries = saved->libraries;
+    return true;
 }
 
 /* Takes over what the folder has finished, if it is to be resumed. */
@@ -95,7 +95,7 @@ static bool claim_folder(struct run_state *run, struct error *err)
                     "--out: %s already has %s; choose another folder, or add --resume to continue "
                     "it, or --force to replace it",
                     run->folder, clash);
-    if (!results_load(&run->saved, run->folder, err) || !check_resumable(run, err))
+    if (!results_load(&run->saved, run->folder, err) || !check_resumable(run, err) || !keep_release(run, err))
         return false;
     size_t left = 0;
     for (size_t i = 0; i < run->cells.count; i++) {
@@ -107,7 +107,6 @@ static bool claim_folder(struct run_state *run, struct error *err)
               run->cells.count);
     print_notice("", note.message);
     run->cells.count = left;
-    credit_releases(run);
     results_add_all(&run->results, &run->saved);
     return true;
 }
@@ -230,7 +229,6 @@ enum exit_status command_run(struct invocation *invocation, struct error *err)
     results_free(&run.saved);
     buf_free(&run.config);
     buf_free(&run.libraries);
-    buf_free(&run.releases);
     buf_free(&run.input);
     plan_free(&run.experiment.plan);
     ARRAY_FREE(&run.cells);

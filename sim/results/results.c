@@ -27,6 +27,16 @@ bool results_has_cell(const struct results *results, uint64_t cell)
     return map_get(&results->by_cell, span_of(&cell, sizeof cell)) != NULL;
 }
 
+bool results_are_finished(const struct results *results)
+{
+    return results->records.rows.count == results->shard_cells;
+}
+
+bool results_are_of_this_release(const struct results *results)
+{
+    return strcmp(results->release, RPKISIM_VERSION) == 0;
+}
+
 void results_add(struct results *results, const struct value *record)
 {
     if (results_has_cell(results, record[FIELD_CELL].integer))

@@ -38,6 +38,8 @@ void results_add(struct results *results, const struct value *record);
 /* Adds the records of `other`, with their child rows and series. */
 void results_add_all(struct results *results, const struct results *other);
 bool results_has_cell(const struct results *results, uint64_t cell);
+bool results_are_finished(const struct results *results);
+bool results_are_of_this_release(const struct results *results);
 /* Into the matrix's order. */
 void results_sort(struct results *results);
 /* Fails, and says how they differ, unless both are of one experiment, by whichever releases. */

@@ -42,9 +42,10 @@ void shard_select(const struct matrix *matrix, struct shard shard, struct cell_i
     map_free(&owners);
 }
 
+/* Another release's folder cannot be resumed, so it is taken as it is. */
 static bool check_finished(const struct results *results, const char *folder, struct error *err)
 {
-    if (results->records.rows.count != results->shard_cells)
+    if (!results_are_finished(results) && results_are_of_this_release(results))
         return fail(err,
                     "%s is unfinished, with %zu of %" PRIu64 " cells; run it again with --resume",
                     folder, results->records.rows.count, results->shard_cells);
@@ -75,6 +76,7 @@ static bool merge_one(struct results *merged, const char **holders, struct resul
     holders[index] = folder;
     if (*merged->input == '\0')
         merged->input = arena_text(&merged->records.arena, span_of_text(shard->input));
+    merged->shard_cells += shard->shard_cells;
     results_add_all(merged, shard);
     return true;
 }
@@ -114,10 +116,10 @@ bool shard_merge(const char *const *folders, size_t count, struct results *merge
     free(holders);
     if (!ok)
         return false;
-    if (merged->records.rows.count != merged->cells)
+    if (merged->shard_cells != merged->cells ||
+        (!results_are_finished(merged) && results_are_of_this_release(merged)))
         return fail(err, "the shards do not cover the experiment");
     merged->shard = (struct shard){1, 1};
-    merged->shard_cells = merged->cells;
     results_sort(merged);
     return true;
 }

@@ -117,11 +117,11 @@ TEST(it_follows_redirects_only_on_its_own_origin)
     MUST(kill(nginx.pid, SIGTERM) == 0 && process_finish(&nginx, &cpu_ns, ERR));
 }
 
-TEST(a_released_cache_goes_on_from_where_it_was)
+static void go_on_from_caches_of(const char *release)
 {
     const char *origin = "http://127.93.4.18:18418";
-    struct process nginx = start_nginx_at("127.93.4.18", 18418);
-    must_run("cp -r " RPKISIM_SOURCE "/tests/released/93b4e18 released");
+    MUST(fs_remove_tree("released", ERR));
+    must_run(text("cp -r " RPKISIM_SOURCE "/tests/released/%s released", release));
     const char *rrdp = text("%s/rrdp/notification.xml", origin);
     const char *erik = text("%s/.well-known/erik/index/rpki.example.net", origin);
     must_run(text("rpkisim corpus --out repo --force --roas 1 --base-url %s", origin));
@@ -132,6 +132,13 @@ TEST(a_released_cache_goes_on_from_where_it_was)
     must_run("find repo/www/rrdp -name snapshot.xml -delete");
     sync_and_compare(rrdp, "released/rrdp-cache", 2);
     sync_and_compare(erik, "released/erik-cache", 5);
+}
+
+TEST(a_released_cache_goes_on_from_where_it_was)
+{
+    struct process nginx = start_nginx_at("127.93.4.18", 18418);
+    go_on_from_caches_of("93b4e18");
+    go_on_from_caches_of("030ddbc");
     int64_t cpu_ns = 0;
     MUST(kill(nginx.pid, SIGTERM) == 0 && process_finish(&nginx, &cpu_ns, ERR));
 }
