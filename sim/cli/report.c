@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/report/output/child_table.h"
 #include "sim/report/output/results_report.h"
 #include "sim/report/sections/method.h"
 #include "sim/results/shard.h"
@@ -14,6 +15,22 @@ static bool finish_folder(const struct results *results, const char *folder, str
     return results_finish(results, folder, err);
 }
 
+static bool print_table(const struct settings *settings, const struct sheet *records,
+                        struct error *err)
+{
+    const enum table table = settings_table(settings);
+    if (table == TABLE_CELLS)
+        return print_sheet(settings, records, err);
+    struct buf text = {0};
+    if (!child_table_add(&text, settings_format(settings), records, table)) {
+        struct error note;
+        error_set(&note, "these results have no table of %s; that needs %s", table_name(table),
+                  table_source(table));
+        print_notice("", note.message);
+    }
+    return print_text(&text, err);
+}
+
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err)
 {
@@ -21,7 +38,7 @@ bool publish_results(const struct settings *settings, const struct results *resu
     /* The folder first: a reader of the output may go away. */
     if (folder != NULL && !finish_folder(results, folder, err))
         return false;
-    if (!print_sheet(settings, &results->records, err))
+    if (!print_table(settings, &results->records, err))
         return false;
     struct buf warning = {0};
     method_add_release_warning(&warning, results->release);
@@ -57,20 +74,22 @@ static bool is_same_folder(const char *a, const char *b)
  * Drawing one folder's report again, in place, loses nothing. But it brings the folder up to date,
  * and an earlier release could then not finish it.
  */
-static bool check_may_write(const struct invocation *invocation, const struct results *results, const char *folder,
-                            struct error *err)
+static bool check_may_write(const struct invocation *invocation, const struct results *results,
+                            const char *folder, struct error *err)
 {
     const char *clash = results_find_clash(folder);
     if (clash == NULL || settings_value(&invocation->settings, OPTION_FORCE).flag)
         return true;
-    if (invocation->operands.count == 1 && results_are_finished(results) && is_same_folder(invocation->operands.items[0], folder))
+    if (invocation->operands.count == 1 && results_are_finished(results) &&
+        is_same_folder(invocation->operands.items[0], folder))
         return true;
     return fail(err, "%s already has %s; choose another folder, or add --force to replace it",
                 folder, clash);
 }
 
 /* The caller closes `lock_fd` unless it is negative. */
-static bool claim_folder(const struct invocation *invocation, const struct results *results, int *lock_fd, struct error *err)
+static bool claim_folder(const struct invocation *invocation, const struct results *results,
+                         int *lock_fd, struct error *err)
 {
     const char *folder = settings_text(&invocation->settings, OPTION_OUT);
     if (folder == NULL)

@@ -95,7 +95,8 @@ static bool claim_folder(struct run_state *run, struct error *err)
                     "--out: %s already has %s; choose another folder, or add --resume to continue "
                     "it, or --force to replace it",
                     run->folder, clash);
-    if (!results_load(&run->saved, run->folder, err) || !check_resumable(run, err) || !keep_release(run, err))
+    if (!results_load(&run->saved, run->folder, err) || !check_resumable(run, err) ||
+        !keep_release(run, err))
         return false;
     size_t left = 0;
     for (size_t i = 0; i < run->cells.count; i++) {
@@ -165,7 +166,7 @@ static bool take_record(void *context, size_t cell_index, const struct record *g
     results_add(&run->results, record.of);
     for (enum table table = TABLE_HOSTS; record.children != NULL && table < TABLE_COUNT; table++) {
         /* Polls are many, and no report reads them. */
-        if (table != TABLE_POLLS || run->folder != NULL)
+        if (table != TABLE_POLLS || run->folder != NULL || table == settings_table(run->settings))
             child_set_add(records->children, cell_index, record.children, table);
     }
     if (run->journal_fd < 0)

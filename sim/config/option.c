@@ -12,6 +12,7 @@
 #include "sim/config/format_names.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
+#include "sim/record/tables.h"
 
 static const char *suite_choice(size_t index)
 {

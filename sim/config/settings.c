@@ -38,6 +38,11 @@ enum format settings_format(const struct settings *settings)
     return (enum format)choice_index(OPTION_FORMAT, settings_value(settings, OPTION_FORMAT));
 }
 
+enum table settings_table(const struct settings *settings)
+{
+    return (enum table)choice_index(OPTION_BY, settings_value(settings, OPTION_BY));
+}
+
 size_t settings_threads(const struct settings *settings)
 {
     const struct value jobs = settings_value(settings, OPTION_JOBS);

@@ -5,6 +5,7 @@
 #include "sim/config/format_names.h"
 #include "sim/config/option.h"
 #include "sim/input/history_folder.h"
+#include "sim/record/tables.h"
 
 /* Where warnings go; `warn` may be NULL. */
 struct warner {
@@ -69,6 +70,8 @@ static inline bool settings_vary_each(const struct settings *settings)
 }
 
 enum format settings_format(const struct settings *settings);
+/* The one that --by chooses. */
+enum table settings_table(const struct settings *settings);
 /* How many threads --jobs allows. */
 size_t settings_threads(const struct settings *settings);
 /* A built-in suite, or the user's own; NULL if there is none of that name. */

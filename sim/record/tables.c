@@ -20,7 +20,7 @@ static const struct {
                      .keys = {FIELD_REPOSITORY}, .required = {FIELD_REPOSITORY}},
     [TABLE_PROFILES] = {"profiles", "profile", IN_PROFILES,
                         "a timeline with --client-mix or --protocol-mix",
-                        .keys = {FIELD_CLIENT, FIELD_PROTOCOL},
+                        .keys = {FIELD_PROTOCOL, FIELD_CLIENT},
                         .required = {FIELD_CLIENT, FIELD_PROTOCOL, FIELD_OUTCOME}},
     [TABLE_SEEDS] = {"seeds", "seed", IN_SEEDS, "a simulated timeline with --repeat",
                      .keys = {FIELD_SEED}, .required = {FIELD_SEED}},

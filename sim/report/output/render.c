@@ -4,8 +4,8 @@
 #include "sim/report/text/markup.h"
 
 /* The columns that are worth reading, with the values as `add` gives them. */
-static void add_marked_up(struct buf *out, const struct sheet *sheet, enum markup markup,
-                          void (*add)(struct buf *, const struct column *, struct value))
+static struct grid grid_of(const struct sheet *sheet,
+                           void (*add)(struct buf *, const struct column *, struct value))
 {
     struct grid grid = {0};
     ARRAY(size_t) shown = {0};
@@ -21,10 +21,26 @@ static void add_marked_up(struct buf *out, const struct sheet *sheet, enum marku
         }
         grid_end_row(&grid);
     }
-    if (shown.count > 0)
+    ARRAY_FREE(&shown);
+    return grid;
+}
+
+static void add_marked_up(struct buf *out, const struct sheet *sheet, enum markup markup,
+                          void (*add)(struct buf *, const struct column *, struct value))
+{
+    struct grid grid = grid_of(sheet, add);
+    if (grid.cells.count > 0)
         markup_add_grid(out, markup, &grid);
     grid_free(&grid);
-    ARRAY_FREE(&shown);
+}
+
+void format_add_fitted(struct buf *out, const struct sheet *sheet)
+{
+    struct grid grid = grid_of(sheet, format_add_readable);
+    for (size_t i = 0; i < sheet->column_count; i++)
+        grid.label_count +=
+            sheet->columns[i].role == COLUMN_AXIS && format_is_worth_reading(sheet, i);
+    grid_finish_fitted(&grid, out);
 }
 
 static void add_exact(struct buf *out, const struct column *column, struct value value)

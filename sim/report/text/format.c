@@ -94,26 +94,3 @@ void format_add_rows(struct buf *out, const struct sheet *sheet)
     grid_finish(&grid, out);
     buf_add_text(out, has_sizes ? "\nSizes are in bytes.\n" : "");
 }
-
-void format_add_fitted(struct buf *out, const struct sheet *sheet)
-{
-    struct grid grid = {0};
-    ARRAY(size_t) shown = {0};
-    for (size_t i = 0; i < sheet->column_count; i++) {
-        if (!format_is_worth_reading(sheet, i))
-            continue;
-        grid.label_count += sheet->columns[i].role == COLUMN_AXIS;
-        ARRAY_PUSH(&shown, i);
-    }
-    for (size_t line = 0; line <= sheet->rows.count; line++) {
-        for (size_t i = 0; i < shown.count; i++) {
-            const struct column *column = &sheet->columns[shown.items[i]];
-            format_add_readable(
-                grid_cell(&grid, column->kind == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT), column,
-                line > 0 ? sheet->rows.items[line - 1][shown.items[i]] : value_text(column->name));
-        }
-        grid_end_row(&grid);
-    }
-    grid_finish_fitted(&grid, out);
-    ARRAY_FREE(&shown);
-}

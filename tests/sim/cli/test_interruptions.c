@@ -12,6 +12,10 @@
 /* Its one step replaces a ROA, adds one and withdraws one. */
 #define REPOSITORY "--suite p256 --roas 3 --churn 100% --churn-kind mixed"
 #define RUN "rpkisim run --suite p256 --roas 3 --scenario initial --protocol rrdp,erik --jobs 1"
+/* It has rows in the other tables too. */
+#define TIMELINE                                                                                   \
+    "rpkisim run --suite p256 --roas 3 --protocol rrdp,erik --duration 20min --warm-up 0s "        \
+    "--fidelity sizes --client-mix fort:1,ideal:1 --clients 4 --repeat 2 --jobs 1"
 
 static const enum mishap mishaps[] = {MISHAP_KILL, MISHAP_FULL_DISK};
 
@@ -205,12 +209,13 @@ TEST(an_export_is_never_part_old_and_part_new)
 TEST(results_are_whole_or_unfinished)
 {
     static const char *const files[] = {"results.jsonl", "results.csv", "report.html"};
-    must_run(RUN " --out whole");
+    must_run(TIMELINE " --out whole");
     const char *table = must_run("rpkisim report whole");
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
         struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
-        while (restore("out", NULL), interrupt_next(RUN " --out out", 3, &interruption, &status)) {
+        while (restore("out", NULL),
+               interrupt_next(TIMELINE " --out out", 3, &interruption, &status)) {
             for (size_t j = 0; j < COUNT_OF(files); j++) {
                 const char *path = text("out/%s", files[j]);
                 CHECK((status != 0 && !exists(path)) || are_alike(path, text("whole/%s", files[j])),
@@ -219,7 +224,7 @@ TEST(results_are_whole_or_unfinished)
             const struct outcome report = run_program("rpkisim report out");
             CHECK(report.status == 2 || strcmp(report.out, table) == 0,
                   "at %u, report took a part for the whole", interruption.at);
-            must_run(RUN " --out out --resume");
+            must_run(TIMELINE " --out out --resume");
             must_run("diff -r out whole");
         }
     }
@@ -245,18 +250,27 @@ TEST(a_report_never_passes_for_the_one_that_it_replaces)
     }
 }
 
-TEST(drawing_a_report_again_loses_no_record)
+static void interrupt_redrawing(const char *folder)
 {
-    must_run(RUN " --out drawn");
+    must_run(text("rpkisim report %s --out drawn --force", folder));
     const char *line = "rpkisim report out --out out";
     for (size_t i = 0; i < COUNT_OF(mishaps); i++) {
         struct interruption interruption = {.mishap = mishaps[i]};
         int status = 0;
-        while (restore("out", "drawn"), interrupt_next(line, 3, &interruption, &status)) {
+        while (restore("out", folder), interrupt_next(line, 3, &interruption, &status)) {
             must_run(line);
             must_run("diff -r out drawn");
         }
     }
+}
+
+TEST(drawing_a_report_again_loses_no_row)
+{
+    must_run(TIMELINE " --out today");
+    interrupt_redrawing("today");
+    /* This one is migrated on the way. */
+    must_run("cp -r " RPKISIM_SOURCE "/tests/released/030ddbc/results released");
+    interrupt_redrawing("released");
 }
 
 /* --- Size limits, and standard output --- */
@@ -323,6 +337,5 @@ RUN_TESTS(T(the_next_rrdp_sync_ends_with_the_right_cache),
           T(the_next_erik_sync_ends_with_the_right_cache),
           T(an_export_is_never_part_old_and_part_new), T(results_are_whole_or_unfinished),
           T(a_report_never_passes_for_the_one_that_it_replaces),
-          T(drawing_a_report_again_loses_no_record),
-          T(a_size_limit_is_an_error_that_names_the_file), T(output_that_is_lost_is_a_failure),
-          T(a_closed_pipe_costs_only_the_output))
+          T(drawing_a_report_again_loses_no_row), T(a_size_limit_is_an_error_that_names_the_file),
+          T(output_that_is_lost_is_a_failure), T(a_closed_pipe_costs_only_the_output))

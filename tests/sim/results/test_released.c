@@ -140,7 +140,8 @@ TEST(an_unfinished_folder_opens_but_is_not_resumed)
     for (size_t i = 0; i < 2; i++) {
         copy_released(folders[i].path);
         must_run("mv saved/results.jsonl saved/unfinished.jsonl");
-        MUST(fs_write("first.jsonl", span_of_text(must_run("head -1 saved/unfinished.jsonl")), ERR));
+        MUST(
+            fs_write("first.jsonl", span_of_text(must_run("head -1 saved/unfinished.jsonl")), ERR));
         must_run("truncate -s -100 saved/unfinished.jsonl");
         json_t *records = lines_of("first.jsonl");
         check_whole(records, "saved");
@@ -165,7 +166,8 @@ TEST(damaged_parts_of_an_old_record_are_refused)
     must_run("sed -i 1s/wire_bytes\\\\\":/&-/ saved/results.jsonl");
     const struct outcome report = run_program("rpkisim report saved");
     assert_int_equal(report.status, 2);
-    CONTAINS(report.errors, "results.jsonl:1: by_profile is damaged: wire_bytes has the wrong type");
+    CONTAINS(report.errors,
+             "results.jsonl:1: by_profile is damaged: wire_bytes has the wrong type");
 }
 
 TEST(shards_of_two_releases_are_not_merged)
