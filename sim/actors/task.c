@@ -151,7 +151,7 @@ static bool is_worth_a_retry(const struct relying_party *rp, const struct protoc
                              enum cause cause)
 {
     const enum fault_kind fault = rp->setup->fault.kind;
-    if (protocol->family == FAMILY_RRDP && rp->setup->client->profile.retries_only_transient)
+    if (client_settings(rp->setup->client, protocol)->retries_only_transient)
         return cause_has(cause, IS_TRANSIENT) ||
                (cause == CAUSE_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
     return cause_has(cause, IS_RETRIED);
