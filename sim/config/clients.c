@@ -89,7 +89,7 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
     struct protocol_settings *by_family = client->by_family;
     by_family[FAMILY_RRDP] = by_family[FAMILY_ERIK] = rrdp;
     by_family[FAMILY_RRDP].times_each_request = profile->times_each_request;
-by_family[FAMILY_RRDP].retries_only_transient = profile->retries_only_transient;
+    by_family[FAMILY_RRDP].retries_only_transient = profile->retries_only_transient;
     if (profile->rrdp_large_object != LARGE_OBJECT_SKIPPED)
         by_family[FAMILY_RRDP].max_object_bytes = 0;
     if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)

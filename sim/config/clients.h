@@ -20,7 +20,7 @@ struct protocol_settings {
     struct sync_limits limits;
     int64_t timeout_s; /* for one repository, module or scope */
     bool times_each_request;
-bool retries_only_transient;
+    bool retries_only_transient;
     double min_rate_bps;
     uint64_t max_object_bytes; /* past which it goes on without an object */
 };

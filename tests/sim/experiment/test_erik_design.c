@@ -84,6 +84,15 @@ TEST(what_the_draft_forbids_is_marked)
     CONTAINS(run_program("rpkisim run --set erik.depth=3").errors, "at most 2");
 }
 
+TEST(a_parameter_is_told_from_a_misspelling_and_from_another_protocol)
+{
+    CONTAINS(run_program("rpkisim run --set erik.partition=4").errors,
+             "did you mean erik.partitions?");
+    const char *run = "rpkisim run --suite rsa-2048 --roas 5 --set erik.depth=2 --protocol";
+    CONTAINS(run_program(text("%s rrdp", run)).errors, "applies only to Erik");
+    assert_null(strstr(run_program(text("%s rrdp,erik-prefetch", run)).errors, "applies only"));
+}
+
 TEST(timelines_agree_between_fidelities)
 {
     const json_t *records = records_of(
@@ -139,6 +148,7 @@ TEST(the_adaptive_client_runs_only_when_named)
 RUN_TESTS(T(the_tree_has_the_nodes_that_its_parameters_say), T(the_drafts_values_change_nothing),
           T(an_update_starts_from_a_cache_of_the_same_tree),
           T(shorter_segments_spare_a_frequent_poller), T(what_the_draft_forbids_is_marked),
+          T(a_parameter_is_told_from_a_misspelling_and_from_another_protocol),
           T(timelines_agree_between_fidelities),
           T(the_adaptive_client_is_near_the_better_fixed_one),
           T(the_adaptive_client_runs_only_when_named))
