@@ -12,12 +12,6 @@ struct csv_row {
     bool is_first; /* and so perhaps a heading */
 };
 
-/* Empty past the last. */
-static inline struct span csv_row_field(const struct csv_row *row, size_t index)
-{
-    return index < row->count ? row->fields[index] : SPAN("");
-}
-
 /*
  * Calls `take` for each row that has any text, until it fails. A row is good only during that call.
  * A quote that is out of place is a failure that names the line.

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/csv_rows.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "netem/io/visit.h"
@@ -41,52 +42,76 @@ void request_log_add(struct buf *csv, const struct logged_request *request)
     buf_printf(csv, "%" PRIu64 ",%s\n", request->body_bytes, flag_text(request->is_whole));
 }
 
-static bool take_time(struct span *line, double *time_ms)
+static bool read_time(struct span text, double *time_ms)
 {
-    return quantity_parse(QUANTITY_FACTOR, span_take_until(line, ','), time_ms,
-                          &(struct error){0}) &&
-           *time_ms >= 0 && *time_ms < 1e12;
+    return quantity_parse(QUANTITY_FACTOR, text, time_ms, &(struct error){0}) && *time_ms >= 0 &&
+           *time_ms < 1e12;
 }
 
-static bool take_flag(struct span *line, bool *flag)
+static bool read_flag(struct span word, bool *flag)
 {
-    const struct span word = span_take_until(line, ',');
     *flag = text_equal_fold(word, SPAN("true"));
     return *flag || text_equal_fold(word, SPAN("false"));
 }
 
-static bool read_request(struct span line, struct logged_request *request)
+static bool read_text(struct span text, struct arena *arena, struct span *kept)
 {
-    if (!text_is_printable(line) || !take_time(&line, &request->start_ms) ||
-        !take_time(&line, &request->end_ms) ||
-        !text_to_uint(span_take_until(&line, ','), &request->connection))
-        return false;
-    request->transport = span_take_until(&line, ',');
-    request->host = span_take_until(&line, ',');
-    request->path = span_take_until(&line, ',');
-    if (!text_to_uint(span_take_until(&line, ','), &request->status) ||
-        !take_flag(&line, &request->is_conditional))
-        return false;
-    request->coding = span_take_until(&line, ',');
-    return text_to_uint(span_take_until(&line, ','), &request->body_bytes) &&
-           take_flag(&line, &request->is_whole) && request->start_ms <= request->end_ms;
+    *kept = span_of(arena_text(arena, text), text.len);
+    return text_is_printable(text);
+}
+
+static bool read_request(const struct csv_row *row, struct arena *texts,
+                         struct logged_request *request)
+{
+    enum {
+        START,
+        END,
+        CONNECTION,
+        TRANSPORT,
+        HOST,
+        PATH,
+        STATUS,
+        CONDITIONAL,
+        CODING,
+        BODY,
+        WHOLE
+    };
+    const struct span *of = row->fields;
+    return row->count > WHOLE && read_time(of[START], &request->start_ms) &&
+           read_time(of[END], &request->end_ms) &&
+           text_to_uint(of[CONNECTION], &request->connection) &&
+           read_text(of[TRANSPORT], texts, &request->transport) &&
+           read_text(of[HOST], texts, &request->host) &&
+           read_text(of[PATH], texts, &request->path) &&
+           text_to_uint(of[STATUS], &request->status) &&
+           read_flag(of[CONDITIONAL], &request->is_conditional) &&
+           read_text(of[CODING], texts, &request->coding) &&
+           text_to_uint(of[BODY], &request->body_bytes) && read_flag(of[WHOLE], &request->is_whole);
+}
+
+static bool take_request(void *context, const struct csv_row *row, struct error *err)
+{
+    struct logged_requests *requests = context;
+    struct logged_request request = {0};
+    if (row->is_first)
+        return true;
+    if (!read_request(row, &requests->texts, &request) || request.end_ms < request.start_ms)
+        return fail(err, "line %zu is not a request", row->line);
+    ARRAY_PUSH(requests, request);
+    return true;
 }
 
 bool request_log_read(struct span csv, struct logged_requests *requests, struct error *err)
 {
-    csv = text_skip_bom(csv);
-    if (!span_starts_with(span_take_until(&csv, '\n'), SPAN(HEADING)))
+    if (!span_starts_with(text_skip_bom(csv), SPAN(HEADING)))
         return fail(err, "line 1 is not the heading of a request log");
-    for (size_t number = 2; csv.len > 0; number++) {
-        const struct span line = text_trim(span_take_until(&csv, '\n'));
-        struct logged_request request = {0};
-        if (line.len == 0)
-            continue;
-        if (!read_request(line, &request))
-            return fail(err, "line %zu is not a request", number);
-        ARRAY_PUSH(requests, request);
-    }
-    return true;
+    return csv_rows_read(csv, take_request, requests, err);
+}
+
+void logged_requests_free(struct logged_requests *requests)
+{
+    ARRAY_FREE(requests);
+    arena_free(&requests->texts);
 }
 
 bool logged_request_is_rsync(const struct logged_request *request)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "sim/record/tables.h"
 
 /* One HTTP request, or one rsync connection. Its text is borrowed. */
@@ -21,7 +22,10 @@ struct logged_request {
 
 struct logged_requests {
     ARRAY_MEMBERS(struct logged_request);
+    struct arena texts;
 };
+
+void logged_requests_free(struct logged_requests *requests);
 
 bool logged_request_is_rsync(const struct logged_request *request);
 bool logged_request_is_compressed(const struct logged_request *request);
@@ -29,7 +33,7 @@ bool logged_request_is_compressed(const struct logged_request *request);
 /* Appends a line, after the heading if `csv` is empty. Unusual bytes in text are percent-encoded.
  */
 void request_log_add(struct buf *csv, const struct logged_request *request);
-/* Appends to `requests`, which borrow from `csv`. A failure names the line. */
+/* Appends to `requests`. A failure names the line. */
 bool request_log_read(struct span csv, struct logged_requests *requests, struct error *err);
 /* Adds its lines to the table of requests. */
 bool request_log_add_rows(struct span csv, struct child_rows *rows, struct error *err);

@@ -38,7 +38,8 @@ static bool starts_like_formula(const char *text)
 static void add_csv_text(struct buf *out, const char *text)
 {
     const bool is_formula = starts_like_formula(text);
-    const bool is_quoted = is_formula || strpbrk(text, ",;\"") != NULL;
+    const bool is_padded = text_trim(span_of_text(text)).len < strlen(text);
+    const bool is_quoted = is_formula || is_padded || strpbrk(text, ",;\"") != NULL;
     buf_add_text(out, is_quoted ? "\"" : "");
     buf_add_text(out, is_formula ? "'" : "");
     for (; *text != '\0'; text++)
@@ -52,24 +53,6 @@ void value_add_csv(struct buf *out, struct value value)
         add_csv_text(out, value.text);
     else
         value_add_plain(out, value);
-}
-
-bool csv_take_text(struct span *line, struct buf *text)
-{
-    bool is_quoted = false;
-    buf_clear(text);
-    while (line->len > 0) {
-        const uint8_t byte = span_take(line, 1).data[0];
-        if (byte == ',' && !is_quoted)
-            return true;
-        if (byte != '"')
-            buf_add_byte(text, byte);
-        else if (is_quoted && span_starts_with(*line, SPAN("\"")))
-            buf_add(text, span_take(line, 1));
-        else
-            is_quoted = !is_quoted;
-    }
-    return false;
 }
 
 bool value_of_csv(struct buf *text, enum value_kind kind, struct value *value)

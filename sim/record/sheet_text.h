@@ -4,8 +4,6 @@
 #include "sim/record/sheet.h"
 
 void value_add_csv(struct buf *out, struct value value);
-/* Takes a line's next value, without its quotes, into `text`. False if no comma follows it. */
-bool csv_take_text(struct span *line, struct buf *text);
 /* Undoes value_add_csv: null if `text` is empty, and false if it is of another kind. Text is
  * borrowed. */
 bool value_of_csv(struct buf *text, enum value_kind kind, struct value *value);

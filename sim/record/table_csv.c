@@ -1,5 +1,6 @@
 #include "sim/record/table_csv.h"
 
+#include "base/csv_rows.h"
 #include "base/text.h"
 #include "sim/record/sheet_text.h"
 
@@ -27,8 +28,9 @@ void table_csv_add_rows(struct buf *out, enum table table, uint64_t cell,
 }
 
 struct table_reader {
+    enum table table;
     ARRAY(enum field) columns; /* FIELD_COUNT for one to pass over */
-    struct buf texts[FIELD_COUNT + 1];
+    struct buf texts[FIELD_COUNT];
     struct row_sink sink;
 };
 
@@ -43,41 +45,40 @@ static enum field field_named(struct span name, enum table table)
                                                                            : FIELD_COUNT;
 }
 
-static bool read_row(struct table_reader *reader, struct span line, struct error *err)
+static bool read_row(void *context, const struct csv_row *csv, struct error *err)
 {
+    struct table_reader *reader = context;
+    if (reader->columns.count == 0) {
+        for (size_t i = 0; i < csv->count; i++)
+            ARRAY_PUSH(&reader->columns, field_named(csv->fields[i], reader->table));
+        return true;
+    }
+    if (csv->count != reader->columns.count)
+        return fail(err, "line %zu: it does not have %zu values", csv->line, reader->columns.count);
     struct value row[FIELD_COUNT] = {0};
-    for (size_t i = 0; i < reader->columns.count; i++) {
+    for (size_t i = 0; i < csv->count; i++) {
         const enum field field = reader->columns.items[i];
-        struct buf *text = &reader->texts[field];
-        if (csv_take_text(&line, text) != (i + 1 < reader->columns.count))
-            return fail(err, "it does not have %zu values", reader->columns.count);
-        if (field < FIELD_COUNT && !value_of_csv(text, record_column(field)->kind, &row[field]))
-            return fail(err, "%s has the wrong type", record_column(field)->name);
+        if (field == FIELD_COUNT)
+            continue;
+        buf_clear(&reader->texts[field]);
+        buf_add(&reader->texts[field], csv->fields[i]);
+        if (!value_of_csv(&reader->texts[field], record_column(field)->kind, &row[field]))
+            return fail(err, "line %zu: %s has the wrong type", csv->line,
+                        record_column(field)->name);
     }
-    return reader->sink.take(reader->sink.context, row, err);
-}
-
-static bool read_rows(struct table_reader *reader, struct span csv, struct error *err)
-{
-    for (size_t number = 2; csv.len > 0; number++) {
-        const bool may_be_cut = memchr(csv.data, '\n', csv.len) == NULL;
-        const struct span line = text_trim(span_take_until(&csv, '\n'));
-        if (line.len > 0 && !read_row(reader, line, err) && !may_be_cut)
-            return fail_in(err, "line %zu", number);
-    }
-    return true;
+    return reader->sink.take(reader->sink.context, row, err) || fail_in(err, "line %zu", csv->line);
 }
 
 bool table_csv_read(struct span csv, enum table table, struct row_sink sink, struct error *err)
 {
-    struct table_reader reader = {.sink = sink};
-    csv = text_skip_bom(csv);
-    struct span heading = text_trim(span_take_until(&csv, '\n'));
-    for (bool has_more = true; has_more;) {
-        has_more = csv_take_text(&heading, reader.texts);
-        ARRAY_PUSH(&reader.columns, field_named(buf_span(reader.texts), table));
-    }
-    const bool ok = read_rows(&reader, csv, err);
+    struct table_reader reader = {.table = table, .sink = sink};
+    size_t ended_len = csv.len;
+    while (ended_len > 0 && csv.data[ended_len - 1] != '\n')
+        ended_len--;
+    const bool ok = csv_rows_read(span_take(&csv, ended_len), read_row, &reader, err);
+    /* What is left has no line end, and so may have been cut short. */
+    if (ok)
+        (void)csv_rows_read(csv, read_row, &reader, &(struct error){0});
     for (size_t i = 0; i < COUNT_OF(reader.texts); i++)
         buf_free(&reader.texts[i]);
     ARRAY_FREE(&reader.columns);

@@ -23,7 +23,7 @@ static bool check_request_log(struct span csv, struct error *err)
 {
     struct logged_requests requests = {0};
     const bool ok = request_log_read(csv, &requests, err);
-    ARRAY_FREE(&requests);
+    logged_requests_free(&requests);
     return ok;
 }
 

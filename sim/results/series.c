@@ -1,5 +1,6 @@
 #include "sim/results/series.h"
 
+#include "base/csv_rows.h"
 #include "base/text.h"
 
 #define LARGEST_FIGURE 1e18
@@ -52,44 +53,54 @@ static bool read_figure(struct span text, double *figure)
     return end == digits + text.len && *figure <= LARGEST_FIGURE;
 }
 
-static bool read_sample(struct span line, size_t columns, size_t wanted, struct sample *sample)
+struct series_reader {
+    const char *column;
+    struct samples *samples;
+    size_t columns; /* 0 before the heading */
+    size_t wanted;
+    double last_s;
+};
+
+static bool read_heading(struct series_reader *reader, const struct csv_row *row, struct error *err)
 {
-    for (size_t i = 0; i < columns; i++) {
-        double figure = 0;
-        if (!read_figure(span_take_until(&line, ','), &figure))
-            return false;
-        if (i == 0)
-            sample->time_s = figure;
-        if (i == wanted)
-            sample->value = figure;
+    if (!span_equal(row->fields[0], SPAN("time_s")))
+        return fail(err, "line %zu does not start with time_s", row->line);
+    reader->columns = row->count;
+    for (reader->wanted = 0; reader->wanted < row->count; reader->wanted++) {
+        if (span_equal(row->fields[reader->wanted], span_of_text(reader->column)))
+            return true;
     }
-    return line.len == 0;
+    return fail(err, "line %zu has no %s", row->line, reader->column);
+}
+
+static bool take_sample(void *context, const struct csv_row *row, struct error *err)
+{
+    struct series_reader *reader = context;
+    if (row->is_first)
+        return read_heading(reader, row, err);
+    struct sample sample = {0};
+    for (size_t i = 0; i < row->count; i++) {
+        double figure = 0;
+        if (row->count != reader->columns || !read_figure(row->fields[i], &figure))
+            return fail(err, "line %zu is not %zu numbers", row->line, reader->columns);
+        if (i == 0)
+            sample.time_s = figure;
+        if (i == reader->wanted)
+            sample.value = figure;
+    }
+    if (sample.time_s <= reader->last_s)
+        return fail(err, "line %zu is no later than the one before", row->line);
+    ARRAY_PUSH(reader->samples, sample);
+    reader->last_s = sample.time_s;
+    return true;
 }
 
 bool series_read(struct span csv, const char *column, struct samples *samples, struct error *err)
 {
-    struct span heading = text_trim(span_take_until(&csv, '\n'));
-    size_t columns = 0;
-    size_t wanted = SIZE_MAX;
-    if (!span_starts_with(heading, SPAN("time_s,")))
-        return fail(err, "line 1 does not start with time_s");
-    for (; heading.len > 0; columns++) {
-        if (span_equal(span_take_until(&heading, ','), span_of_text(column)))
-            wanted = columns;
-    }
-    if (wanted == SIZE_MAX)
-        return fail(err, "line 1 has no %s", column);
-    double last_s = -1;
-    for (size_t line = 2; csv.len > 0; line++) {
-        struct sample sample = {0};
-        if (!read_sample(text_trim(span_take_until(&csv, '\n')), columns, wanted, &sample))
-            return fail(err, "line %zu is not %zu numbers", line, columns);
-        if (sample.time_s <= last_s)
-            return fail(err, "line %zu is no later than the one before", line);
-        ARRAY_PUSH(samples, sample);
-        last_s = sample.time_s;
-    }
-    return true;
+    struct series_reader reader = {.column = column, .samples = samples, .last_s = -1};
+    if (!csv_rows_read(csv, take_sample, &reader, err))
+        return false;
+    return reader.columns > 0 || fail(err, "it has no heading");
 }
 
 void samples_thin(struct samples *samples, size_t stretches)

@@ -10,7 +10,6 @@ static bool spell_row(void *out, const struct csv_row *row, struct error *err)
     buf_printf(out, "%s%zu:", row->is_first ? "*" : " ", row->line);
     for (size_t i = 0; i < row->count; i++)
         buf_printf(out, "[%.*s]", SPAN_ARGS(row->fields[i]));
-    assert_int_equal(csv_row_field(row, row->count).len, 0);
     return true;
 }
 

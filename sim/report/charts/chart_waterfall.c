@@ -156,6 +156,6 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
             charts->left_out++;
         else if (request_log_read(csv, &requests, &(struct error){0}))
             draw_waterfall(rows->items[i], &fields, &requests, csv, charts);
-        ARRAY_FREE(&requests);
+        logged_requests_free(&requests);
     }
 }
