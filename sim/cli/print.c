@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "sim/report/text/format.h"
+#include "sim/report/output/render.h"
 
 bool print_text(struct buf *text, struct error *err)
 {
@@ -16,7 +16,7 @@ bool print_text(struct buf *text, struct error *err)
 bool print_sheet(const struct settings *settings, const struct sheet *sheet, struct error *err)
 {
     struct buf text = {0};
-    format_add_sheet(&text, settings_format(settings), sheet);
+    render_sheet(&text, settings_format(settings), sheet);
     return print_text(&text, err);
 }
 

@@ -9,9 +9,9 @@
 #include "protocols/common/fault.h"
 #include "protocols/protocol.h"
 #include "sim/config/cell.h"
-#include "sim/config/format_names.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
+#include "sim/record/format_names.h"
 #include "sim/record/tables.h"
 
 static const char *suite_choice(size_t index)

@@ -7,10 +7,10 @@
 #include "protocols/protocol.h"
 #include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
-#include "sim/config/format_names.h"
 #include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
+#include "sim/record/format_names.h"
 
 /* With 70 B for each, this many keep a manifest within the limit for one object. */
 enum { MAX_ROAS_PER_CA = 900000 };

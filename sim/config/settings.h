@@ -2,9 +2,9 @@
 #pragma once
 
 #include "corpus/crypto/suite.h"
-#include "sim/config/format_names.h"
 #include "sim/config/option.h"
 #include "sim/input/history_folder.h"
+#include "sim/record/format_names.h"
 #include "sim/record/tables.h"
 
 /* Where warnings go; `warn` may be NULL. */

@@ -1,5 +1,6 @@
 #include "sim/report/output/child_table.h"
 
+#include "sim/report/output/render.h"
 #include "sim/report/text/format.h"
 
 /* What a terminal shows after the keys. Each list ends early at FIELD_SCHEMA, which is 0. */
@@ -94,7 +95,7 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
     add_rows(&sheet, &fields, records, table);
     const bool has_rows = sheet.rows.count > 0;
     if (format != FORMAT_TABLE) {
-        format_add_sheet(out, format, &sheet);
+        render_sheet(out, format, &sheet);
     } else if (has_rows) {
         keep_main_results(columns, &fields, table);
         format_add_fitted(out, &sheet);

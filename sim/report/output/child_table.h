@@ -1,7 +1,7 @@
 /* A child table as --by prints it: each row after its cell's number and axes. */
 #pragma once
 
-#include "sim/config/format_names.h"
+#include "sim/record/format_names.h"
 #include "sim/record/tables.h"
 
 /*

@@ -1,3 +1,5 @@
+#include "sim/report/output/render.h"
+
 #include "sim/record/sheet_text.h"
 #include "sim/report/output/comparison.h"
 #include "sim/report/text/format.h"
@@ -72,7 +74,7 @@ static void add_table(struct buf *out, const struct sheet *sheet)
         format_add_list(out, sheet);
 }
 
-void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet)
+void render_sheet(struct buf *out, enum format format, const struct sheet *sheet)
 {
     static void (*const renderers[FORMAT_COUNT])(struct buf *, const struct sheet *) = {
         [FORMAT_TABLE] = add_table,

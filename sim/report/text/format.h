@@ -2,11 +2,8 @@
 #pragma once
 
 #include "base/buf.h"
-#include "sim/config/format_names.h"
 #include "sim/report/analysis/pivot.h"
 
-/* As a table, records are set side by side by protocol; any other sheet is a list of its values. */
-void format_add_sheet(struct buf *out, enum format format, const struct sheet *sheet);
 /* A line for each row. Headings leave out "_bytes". */
 void format_add_rows(struct buf *out, const struct sheet *sheet);
 /* The columns that are worth reading, within a terminal's width. The leading axes are labels. */

@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "base/text.h"
-#include "sim/report/text/format.h"
+#include "sim/report/output/render.h"
 #include "sim/report/text/grid.h"
 #include "sim/results/series.h"
 #include "tests/support/report.h"
@@ -63,7 +63,7 @@ static struct shown show(const struct record *records, size_t count)
     struct sheet sheet = sheet_of(records, count);
     struct buf screen = {0};
     struct buf words = {0};
-    format_add_sheet(&screen, FORMAT_TABLE, &sheet);
+    render_sheet(&screen, FORMAT_TABLE, &sheet);
     check_width(buf_text(&screen));
     for (const char *at = buf_text(&screen); *at != '\0'; at += strspn(at, " \n")) {
         const size_t len = strcspn(at, " \n");

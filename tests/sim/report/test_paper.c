@@ -7,7 +7,7 @@
 #include "base/statistics.h"
 #include "sim/report/analysis/crossing.h"
 #include "sim/report/analysis/means.h"
-#include "sim/report/text/format.h"
+#include "sim/report/output/render.h"
 #include "tests/support/report.h"
 
 static void add_sample(struct sheet *sheet, const char *protocol, double churn, uint64_t seed,
@@ -199,7 +199,7 @@ TEST(text_stays_text_in_latex)
         const char *name = i < COUNT_OF(names) ? names[i] : "^^5c_~`'\"é\xef\xbf\xbd";
         sheet.rows.items[i][FIELD_SUITE] = sheet.rows.items[i][FIELD_FROM] = value_text(name);
     }
-    format_add_sheet(&table, FORMAT_LATEX, &sheet);
+    render_sheet(&table, FORMAT_LATEX, &sheet);
     const char *page = typeset(buf_text(&table));
     for (size_t i = 0; i < COUNT_OF(names); i++)
         CONTAINS(page, names[i]);

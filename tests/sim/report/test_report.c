@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "sim/report/analysis/crossing.h"
-#include "sim/report/text/format.h"
+#include "sim/report/output/render.h"
 #include "tests/support/report.h"
 
 #define HOSTILE "=1,\"a\"|<script>alert(1)</script>"
@@ -56,7 +56,7 @@ TEST(a_known_crossing_is_found_and_a_failure_never_wins)
         "(4.80 kB to 30.0 kB).\n"
         "- Compared with rsa-2048, ml-dsa-65 takes 5 times as many bytes under churn.\n"
         "- 22 of 66 syncs failed. They never win, and are left out of the charts.\n");
-    format_add_sheet(&words, FORMAT_TABLE, &sheet);
+    render_sheet(&words, FORMAT_TABLE, &sheet);
     CONTAINS(buf_text(&words), "rsa-2048: erik is cheaper than rrdp up to a churn of about 38%");
     buf_free(&words);
     ARRAY_FREE(&crossings);
@@ -90,10 +90,10 @@ static void write_hostile_report(void)
     struct buf out = {0};
     add_known_curves(&sheet, HOSTILE, 1);
     add_known_curves(&sheet, "rsa-2048", 2);
-    format_add_sheet(&out, FORMAT_CSV, &sheet);
+    render_sheet(&out, FORMAT_CSV, &sheet);
     CONTAINS(buf_text(&out), ",\"'=1,\"\"a\"\"|<script>alert(1)</script>\",,");
     buf_clear(&out);
-    format_add_sheet(&out, FORMAT_MARKDOWN, &sheet);
+    render_sheet(&out, FORMAT_MARKDOWN, &sheet);
     CONTAINS(buf_text(&out), "| =1,\"a\"\\|&lt;script&gt;alert(1)&lt;/script&gt; | churn |");
     assert_null(strstr(page_of(&sheet, "hostile", HOSTILE), "<script>alert"));
     const char *chart = only_file("hostile/charts/bytes-by-churn-1-a-script*churn.svg");

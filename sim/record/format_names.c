@@ -1,4 +1,4 @@
-#include "sim/config/format_names.h"
+#include "sim/record/format_names.h"
 
 const char *format_name(size_t format)
 {

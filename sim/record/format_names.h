@@ -1,4 +1,4 @@
-/* The formats that --format chooses among. sim/report/text/format.h renders them. */
+/* The formats that --format chooses among. sim/report/output/render.h renders them. */
 #pragma once
 
 #include <stddef.h>
