@@ -5,7 +5,7 @@
 #include "sim/report/text/format.h"
 #include "sim/report/text/grid.h"
 #include "sim/tools/fit/fit.h"
-#include "sim/tools/fit/input.h"
+#include "sim/tools/fit/intake.h"
 
 /* An archive can take minutes to read, so this comes first. */
 static bool check_out(const struct settings *settings, struct error *err)
@@ -101,7 +101,7 @@ enum exit_status command_fit(struct invocation *invocation, struct error *err)
     enum exit_status status = EXIT_BAD_INPUT;
     bool ok = settings_resolve(settings, err) && check_out(settings, err);
     for (size_t i = 0; ok && i < invocation->operands.count; i++)
-        ok = input_read(&fit.evidence, invocation->operands.items[i], err);
+        ok = intake_read(&fit.evidence, invocation->operands.items[i], err);
     if (ok && fit_hosts(&fit, err)) {
         const char *path = settings_text(settings, OPTION_OUT);
         fit_warn(&fit, stderr_warner());

@@ -5,7 +5,7 @@
 #include <yaml.h>
 
 #include "sim/tools/fit/fit.h"
-#include "sim/tools/fit/rrdp_input.h"
+#include "sim/tools/fit/intake.h"
 #include "tests/fuzz/expect.h"
 
 #define SEPARATOR "\n----\n"
@@ -28,16 +28,8 @@ static void add_objects(struct evidence *evidence, struct span objects, bool is_
 
 static bool add_input(struct evidence *evidence, struct span input, struct error *err)
 {
-    if (rrdp_looks_like_xml(input))
-        return rrdp_input_parse(evidence, input, err);
-    if (ccr_has_magic(input)) {
-        struct ccr ccr = {0};
-        const bool ok = ccr_parse(input, &ccr, err);
-        if (ok)
-            evidence_add_ccr(evidence, &ccr);
-        ccr_free(&ccr);
-        return ok;
-    }
+    if (rrdp_looks_like_xml(input) || ccr_has_magic(input))
+        return intake_parse(evidence, input, err);
     const bool is_spool = span_equal(span_take(&input, 1), SPAN("s"));
     add_objects(evidence, input, is_spool);
     return true;

@@ -1,22 +1,22 @@
-#include "sim/tools/fit/input.h"
+#include "sim/input/input.h"
 
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
+#include "corpus/format/parse.h"
 #include "sim/input/members.h"
 #include "sim/input/routinator.h"
+#include "sim/input/rrdp_input.h"
 #include "sim/input/source.h"
-#include "sim/tools/fit/rrdp_input.h"
 
 /* One folder or tar. */
 struct input_walk {
-    struct evidence *evidence;
-    struct issues manifests; /* of its cache */
+    const struct input_sink *sink;
     bool is_spool;
     uint64_t used; /* members */
 };
 
-static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
+static bool read_form(const struct input_sink *sink, const char *path, enum source_form form,
                       struct error *err);
 
 /* static/xx/yy/HASH, at any depth. */
@@ -38,12 +38,24 @@ static bool is_named_as_input(const char *name)
     return is_named;
 }
 
-static bool read_ccr(struct evidence *evidence, const char *path, struct error *err)
+static bool read_ccr(const struct input_sink *sink, const char *path, struct error *err)
 {
     struct ccr ccr = {0};
     const bool ok = ccr_read(path, &ccr, err);
     if (ok)
-        evidence_add_ccr(evidence, &ccr);
+        sink->take_ccr(sink->context, &ccr);
+    ccr_free(&ccr);
+    return ok;
+}
+
+bool input_parse(const struct input_sink *sink, struct span bytes, struct error *err)
+{
+    if (!ccr_has_magic(bytes) && !gzip_has_magic(bytes))
+        return rrdp_input_parse(sink, bytes, err);
+    struct ccr ccr = {0};
+    const bool ok = ccr_parse(bytes, &ccr, err);
+    if (ok)
+        sink->take_ccr(sink->context, &ccr);
     ccr_free(&ccr);
     return ok;
 }
@@ -55,15 +67,8 @@ static bool read_packed_input(struct input_walk *walk, const struct member *memb
     struct span bytes;
     if (!member_read(member, &bytes, err))
         return false;
-    struct ccr ccr = {0};
-    const bool is_ccr = ccr_has_magic(bytes) || gzip_has_magic(bytes);
-    const bool ok =
-        is_ccr ? ccr_parse(bytes, &ccr, err) : rrdp_input_parse(walk->evidence, bytes, err);
-    if (ok && is_ccr)
-        evidence_add_ccr(walk->evidence, &ccr);
-    ccr_free(&ccr);
     walk->used++;
-    return ok || fail_in(err, "%s", member->name);
+    return input_parse(walk->sink, bytes, err) || fail_in(err, "%s", member->name);
 }
 
 static bool read_other_member(struct input_walk *walk, const struct member *member,
@@ -81,7 +86,7 @@ static bool read_other_member(struct input_walk *walk, const struct member *memb
     if ((form == SOURCE_OTHER || text_ends_with(member->name, ".html")) && !is_named)
         return true;
     walk->used++;
-    return read_form(walk->evidence, member->path, form, err);
+    return read_form(walk->sink, member->path, form, err);
 }
 
 static bool read_member(void *context, const struct member *member, struct error *err)
@@ -103,19 +108,21 @@ static bool read_member(void *context, const struct member *member, struct error
     if (type == OBJECT_MANIFEST && sniff_object_type(bytes) != type &&
         !routinator_refuse_store(member->path != NULL ? member->path : member->name, err))
         return false;
-    return is_spooled ? evidence_add_spooled(walk->evidence, bytes, err)
-                      : evidence_add_cached(walk->evidence, type, bytes, &walk->manifests, err);
+    if (is_spooled)
+        return walk->sink->take_spooled(walk->sink->context, bytes, err);
+    return walk->sink->take_cached(walk->sink->context, type, bytes, err);
 }
 
-static bool read_members(struct evidence *evidence, const char *path, enum source_form form,
+static bool read_members(const struct input_sink *sink, const char *path, enum source_form form,
                          struct error *err)
 {
-    struct input_walk walk = {.evidence = evidence};
-    const bool ok = members_walk(path, form, (struct member_visitor){read_member, &walk}, err) &&
-                    (walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs"));
-    evidence_end_cache(evidence, &walk.manifests);
-    ARRAY_FREE(&walk.manifests);
-    return ok || fail_in(err, "%s", path);
+    struct input_walk walk = {.sink = sink};
+    sink->begin_cache(sink->context);
+    const bool ok = members_walk(path, form, (struct member_visitor){read_member, &walk}, err);
+    sink->end_cache(sink->context, NULL);
+    if (!ok)
+        return fail_in(err, "%s", path);
+    return walk.used > 0 || fail(err, "%s: it holds no manifests, ROAs, RRDP files or CCRs", path);
 }
 
 static bool refuse(const char *path, struct error *err)
@@ -127,21 +134,22 @@ static bool refuse(const char *path, struct error *err)
                     : "not a cache, an RRDP snapshot or delta, a CCR or an rpkispool");
 }
 
-static bool read_form(struct evidence *evidence, const char *path, enum source_form form,
+static bool read_form(const struct input_sink *sink, const char *path, enum source_form form,
                       struct error *err)
 {
     if (form == SOURCE_XML)
-        return rrdp_input_read(evidence, path, err) || source_blame_damage(path, err);
+        return rrdp_input_read(sink, path, err) || source_blame_damage(path, err);
     if (form == SOURCE_CCR)
-        return read_ccr(evidence, path, err);
+        return read_ccr(sink, path, err);
     if (form == SOURCE_OTHER)
         return refuse(path, err);
-    return (form != SOURCE_ARCHIVE || source_check_whole(path, err)) &&
-           read_members(evidence, path, form, err);
+    if (form == SOURCE_ARCHIVE && !source_check_whole(path, err))
+        return false;
+    return read_members(sink, path, form, err);
 }
 
-bool input_read(struct evidence *evidence, const char *path, struct error *err)
+bool input_read(const struct input_sink *sink, const char *path, struct error *err)
 {
     enum source_form form;
-    return source_form_of(path, &form, err) && read_form(evidence, path, form, err);
+    return source_form_of(path, &form, err) && read_form(sink, path, form, err);
 }
