@@ -4,7 +4,7 @@
 # and fort-validator.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global day release sweep signing server shaper time-model time-hosts
+all=(default-run cold-start growth global day sweep signing server shaper time-model time-hosts
     time-validators loss ranking snapshot-cap)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
@@ -106,25 +106,6 @@ day() {
     sample cdn "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
         --duration 24h --clients 5000 --cdn generic --set cdn.edges=100
     compare "behind a CDN of 100 edges" cdn "without" day-5000
-}
-
-# Against the first release, which is built from the history. The two take turns.
-release() {
-    local global=(run --shape global --suite rsa-2048) program
-    mkdir released
-    git -C "$root" archive 93b4e18 | tar -x -C released
-    cmake -S released -B released/build -DCMAKE_BUILD_TYPE=Release >/dev/null
-    cmake --build released/build --parallel "$(nproc)" --target rpkisim >/dev/null
-    for _ in 1 2 3; do
-        for build in released current; do
-            [ "$build" = current ] && program=$rpkisim || program=released/build/rpkisim
-            sample "day-$build" "$program" "${global[@]}" --fidelity sizes --duration 24h --clients 5000
-            sample "erik-$build" "$program" "${global[@]}" --scenario initial --compression none \
-                --protocol erik
-        done
-    done
-    compare "a day of global, 5,000 clients" day-current "release 0.1.0" day-released
-    compare "global from empty over Erik" erik-current "release 0.1.0" erik-released
 }
 
 sweep() {
