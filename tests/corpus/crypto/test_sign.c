@@ -172,7 +172,7 @@ TEST(real_signatures_cost_what_filler_does)
         if (i / 20 % 2 == 0)
             check_near(text("%s %s", text_in(filler, "scenario"), text_in(filler, "protocol")),
                        number_in(json_array_get(records, i + 20), "wire_bytes"),
-                       number_in(filler, "wire_bytes"), 0.01, 0);
+                       number_in(filler, "wire_bytes"), 0.008, 0);
     }
 }
 

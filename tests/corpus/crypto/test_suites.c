@@ -41,7 +41,7 @@ TEST(certificates_and_crls_grow_as_in_table_5)
             check_near(text("%s %s", table[i].suite, fields[j]),
                        number_in(row_of(rows, table[i].suite), fields[j]) -
                            number_in(row_of(rows, "rsa-2048"), fields[j]),
-                       table[i].bytes[j] - table[0].bytes[j], 0, 20);
+                       table[i].bytes[j] - table[0].bytes[j], 0, 8);
     }
     assert_string_equal(text_in(row_of(rows, "ml-dsa-65+p256"), "identifiers"), "standard");
     assert_string_equal(text_in(row_of(rows, "mayo-2"), "identifiers"), "not standard");

@@ -19,10 +19,10 @@ TEST(twnic_under_rsa_weighs_what_it_did)
     const json_t *records = records_of(
         text("run --from %s --suite original,rsa-2048 --scenario initial --protocol rrdp",
              data_path("caches/twnic.tar.gz")));
-    check_near("objects", field_of(records, 1, "repo_bytes"), field_of(records, 0, "repo_bytes"),
-               0.005, 0);
+    check_near("objects", field_of(records, 1, "repo_bytes"), field_of(records, 0, "repo_bytes"), 0,
+               0);
     check_near("gzipped", field_of(records, 1, "payload_down"),
-               field_of(records, 0, "payload_down"), 0.03, 0);
+               field_of(records, 0, "payload_down"), 0.00025, 0);
     assert_true(field_of(records, 1, "payload_down") != field_of(records, 0, "payload_down"));
 }
 

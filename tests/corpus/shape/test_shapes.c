@@ -116,14 +116,14 @@ static void check_types(struct file_set files)
             if (text_ends_with(files.items[j]->uri, type))
                 ARRAY_PUSH(&sizes, files.items[j]->size);
         const struct summary actual = summarise(&sizes);
-        check_figure(type, "count", actual.count, types[i].measured.count, 0.01);
-        check_figure(type, "bytes", actual.total, types[i].measured.total, 0.03);
+        check_figure(type, "count", actual.count, types[i].measured.count, 0.001);
+        check_figure(type, "bytes", actual.total, types[i].measured.total, 0.015);
         check_figure(type, "median", actual.median, types[i].measured.median, 0.05);
-        check_figure(type, "p95", actual.p95, types[i].measured.p95, 0.05);
-        check_figure(type, "largest", actual.largest, types[i].measured.largest, 0.10);
+        check_figure(type, "p95", actual.p95, types[i].measured.p95, 0.04);
+        check_figure(type, "largest", actual.largest, types[i].measured.largest, 0.008);
     }
-    check_figure("all", "count", (double)files.count, 550210, 0.01);
-    check_figure("all", "bytes", (double)file_set_bytes(files), 1053874726, 0.03);
+    check_figure("all", "count", (double)files.count, 550210, 0.001);
+    check_figure("all", "bytes", (double)file_set_bytes(files), 1053874726, 0.012);
 }
 
 static void check_publication_points(struct file_set files)
@@ -143,7 +143,7 @@ static void check_publication_points(struct file_set files)
     assert_int_equal(files.count, points.total);
     check_figure("points", "count", points.count, 54960, 0.01);
     check_figure("points", "median", points.median, 3, 0);
-    check_figure("points", "p95", points.p95, 13, 0.08);
+    check_figure("points", "p95", points.p95, 13, 0);
     check_figure("points", "largest", points.largest, 48949, 0);
     map_free(&folders);
 }
@@ -161,10 +161,10 @@ static void check_repositories(const struct sample *sample)
     }
     const struct summary hosts = summarise(&objects);
     check_figure("repositories", "count", hosts.count, 102, 0);
-    check_figure("repositories", "median", hosts.median, 24, 0.05);
-    check_figure("repositories", "p95", hosts.p95, 16501, 0.01);
-    check_figure("repositories", "largest", hosts.largest, 231951, 0.01);
-    check_figure("repositories", "most bytes", summarise(&bytes).largest, 496585539, 0.03);
+    check_figure("repositories", "median", hosts.median, 24, 0);
+    check_figure("repositories", "p95", hosts.p95, 16501, 0);
+    check_figure("repositories", "largest", hosts.largest, 231951, 0);
+    check_figure("repositories", "most bytes", summarise(&bytes).largest, 496585539, 0.016);
 }
 
 /* Doesburg's estimates, in SIDN/pqc-rpki. A twentieth will do if its objects are as large. */
@@ -177,14 +177,14 @@ static void check_suite_ratios(struct file_set whole)
     struct sample old = sample_of(shape_find("global"), 0.05, everywhere(SUITE_RSA), 1);
     const double old_bytes = (double)file_set_bytes(old.files);
     check_figure("a twentieth", "mean size", old_bytes / (double)old.files.count,
-                 (double)file_set_bytes(whole) / (double)whole.count, 0.01);
+                 (double)file_set_bytes(whole) / (double)whole.count, 0.002);
     sample_free(&old);
     for (size_t i = 0; i < COUNT_OF(estimates); i++) {
         struct sample new =
             sample_of(shape_find("global"), 0.05, everywhere(estimates[i].suite), 1);
         check_figure(estimates[i].suite, "percent of RSA",
                      100 * (double)file_set_bytes(new.files) / old_bytes,
-                     100 * estimates[i].bytes / 838e6, 0.05);
+                     100 * estimates[i].bytes / 838e6, 0.02);
         sample_free(&new);
     }
 }
@@ -214,8 +214,8 @@ TEST(ripe_has_its_names_and_its_erik_tree)
 
     struct erik_tree tree = erik_tree_of(&ripe.corpus->hosts.items[0], &USUAL_PARAMETERS, false);
     MUST(erik_tree_update(&tree, ripe.listing.step, GENERATED_BASELINE_S, ERR));
-    check_figure("Erik", "index", tree.index->object.file.size, 10314, 0.05);
-    check_figure("Erik", "partitions", (double)file_set_bytes(tree.index->children), 4.52e6, 0.05);
+    check_figure("Erik", "index", tree.index->object.file.size, 10314, 0.0006);
+    check_figure("Erik", "partitions", (double)file_set_bytes(tree.index->children), 4.52e6, 0.002);
     erik_tree_free(&tree);
     sample_free(&ripe);
 }
@@ -231,7 +231,7 @@ TEST(an_idle_rsync_of_ripe_costs_what_was_measured)
                                   "unchanged --protocol rsync --compression none"),
                        0);
     check_figure("idle rsync", "bytes",
-                 number_in(record, "payload_down") + number_in(record, "payload_up"), 5.8e6, 0.1);
+                 number_in(record, "payload_down") + number_in(record, "payload_up"), 5.8e6, 0.012);
     check_near("its size", number_in(record, "repo_bytes"), 168.8e6, 0.01, 0);
 }
 

@@ -155,8 +155,8 @@ TEST(the_origin_sends_what_it_does_behind_nginx)
     CHECK(bench.measured[0] > 50 && bench.client_requests - bench.measured[0] > 30,
           "%.0f of %.0f requests reached the origin, which tests too little", bench.measured[0],
           bench.client_requests);
-    check_near("origin requests", bench.modelled[0], bench.measured[0], 0.05, 0);
-    check_near("origin bytes", bench.modelled[1], bench.measured[1], 0.02, 0);
+    check_near("origin requests", bench.modelled[0], bench.measured[0], 0, 0);
+    check_near("origin bytes", bench.modelled[1], bench.measured[1], 0.007, 0);
     MUST(kill(bench.nginx.pid, SIGTERM) == 0 && kill(bench.origin.pid, SIGINT) == 0);
     finish_program(bench.nginx);
     finish_program(bench.origin);

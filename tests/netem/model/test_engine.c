@@ -122,7 +122,7 @@ TEST(slots_refuse_as_erlang_b_says)
         run_queue(&queue, INFINITY, slots);
         check_near(text("%u slots", slots),
                    (double)queue.refused / (double)(queue.refused + queue.served),
-                   erlang_b(slots, erlangs), 0.03, 0);
+                   erlang_b(slots, erlangs), 0.025, 0);
     }
 }
 

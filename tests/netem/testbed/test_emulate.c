@@ -28,7 +28,8 @@ static void compare_modes(const char *arguments, size_t protocols)
         for (size_t j = 0; j < COUNT_OF(fields); j++)
             check_near(text("%s, %s, %s", protocol, text_in(emulated, "scenario"), fields[j]),
                        number_in(simulated, fields[j]), number_in(emulated, fields[j]),
-                       is_rsync ? 0.05 : 0.02 + (j == 1 ? libcurl_upward_excess() : 0), 300);
+                       is_rsync ? 0.05 : 0.016 + (j == 1 ? libcurl_upward_excess() : 0),
+                       is_rsync ? 300 : 220);
     }
 }
 

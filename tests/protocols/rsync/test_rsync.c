@@ -116,11 +116,13 @@ static void compare_one_sync(const char *name, struct rsync_setup *setup)
         setup->order = (struct rsync_order){in_real_order ? real_rank : NULL, &ranks, 1};
         MUST(rsync_sync(setup, &ledger, &turns, &after, ERR));
         ARRAY_FREE(&turns.folders);
-        const double bar = setup->compresses ? 0.03 : 0.01;
+        /* Two random orders of a small folder give lists that are up to 500 B apart. */
+        const double share = in_real_order ? 0.0006 : 0.006;
+        const double slack_bytes = in_real_order ? 64 : 530;
         check_near(text("%s%s, %s order", name, setup->compresses ? " -z" : "",
                         in_real_order ? "real" : "own"),
                    (double)(ledger.up.payload + ledger.down.payload), (double)(real[0] + real[1]),
-                   in_real_order ? bar : 0.05, 64);
+                   share, slack_bytes);
     }
     store_release(setup->store);
     setup->store = after;

@@ -199,7 +199,7 @@ TEST(classes_come_to_the_same_as_following_every_client)
         const json_t *classes = only_record(line);
         const json_t *each = only_record(text("%s --client-classes 2000", line));
         for (size_t j = 0; j < COUNT_OF(totals); j++)
-            check_agree(totals[j], classes, each, 0.02, 0);
+            check_agree(totals[j], classes, each, 0.012, 0);
         /* A freed slot waits longer for the next class, so a few more polls are refused. */
         check_near("polls that were served",
                    number_in(classes, "polls") - number_in(classes, "failed_polls"),

@@ -13,7 +13,8 @@ static void compare_within(const char *flags, double slack_bytes)
         const json_t *compression = json_object_get(expected, "compression");
         const bool is_plain =
             json_is_string(compression) && strcmp(json_string_value(compression), "none") == 0;
-        const char *name = text("%s, %s", text_in(actual, "scenario"), text_in(actual, "protocol"));
+        const char *name = text("%s, %s, %s", text_in(actual, "scenario"),
+                                text_in(actual, "protocol"), is_plain ? "plain" : "compressed");
         static const char *const exact[] = {"outcome",           "limit",
                                             "fallback",          "requests",
                                             "needed_bytes",      "repo_bytes",

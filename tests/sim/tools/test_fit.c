@@ -57,7 +57,7 @@ struct known_workload {
 static const json_t *check_fit(const char *paths, const struct known_workload *known)
 {
     const json_t *record = only_record(text("fit %s", paths));
-    check_near(text("roa_rate of %s", paths), number_in(record, "roa_rate"), known->roa_rate, 0.1,
+    check_near(text("roa_rate of %s", paths), number_in(record, "roa_rate"), known->roa_rate, 0.06,
                0);
     check_near(text("reissue_s of %s", paths), number_in(record, "reissue_s"), known->reissue_s,
                0.1, 0);

@@ -89,10 +89,11 @@ TEST(measured_has_the_public_deltas_timers_and_churn)
     struct tally *tallies = tally_global("measured", DAYS);
     for (size_t i = 0; i < COUNT_OF(real); i++) {
         const struct tally *tally = &tallies[i];
-        check_near(text("%s's deltas", real[i].name), tally->deltas / DAYS, real[i].deltas, 0.1, 0);
+        check_near(text("%s's deltas", real[i].name), tally->deltas / DAYS, real[i].deltas, 0.09,
+                   0);
         if (real[i].timer_h > 0)
             check_near(text("%s's timer", real[i].name),
-                       tally->timer_gaps_s / tally->timer_gaps / HOUR_S, real[i].timer_h, 0.1, 0);
+                       tally->timer_gaps_s / tally->timer_gaps / HOUR_S, real[i].timer_h, 0.002, 0);
         /* The share of its payloads, as ROAs. One long burst sways a few hundred or less. */
         if (tally->roas_added + tally->roas_withdrawn >= 300)
             check_near(text("%s's churn", real[i].name),
@@ -107,7 +108,7 @@ TEST(measured_has_the_public_deltas_timers_and_churn)
     check_near("payloads added", all->roas_added / DAYS * payloads_per_roa, 862, 0.1, 0);
     check_near("payloads removed", all->roas_withdrawn / DAYS * payloads_per_roa, 427, 0.1, 0);
     /* A validation. The RPKI of February 2026 held a tenth fewer objects than `global`. */
-    check_near("objects issued in a day", 0.9 * all->objects / DAYS, 177190, 0.15, 0);
+    check_near("objects issued in a day", 0.9 * all->objects / DAYS, 177190, 0.08, 0);
     free(tallies);
 }
 
@@ -163,7 +164,7 @@ TEST(the_first_day_is_as_the_third)
         check_near(experiments[i], bytes_of(text("%s --duration 1d", options)),
                    bytes_of(text("%s --duration 3d", options)) -
                        bytes_of(text("%s --duration 2d", options)),
-                   0.1, 0);
+                   0.04, 0);
     }
 }
 
@@ -185,7 +186,7 @@ TEST(hosts_batch_at_their_own_intervals_with_real_bytes_too)
         assert_string_equal(text_in(counted, "outcome"), "ok");
         check_near(text_in(counted, "protocol"),
                    number_in(json_array_get(records, i + 4), "wire_bytes"),
-                   number_in(counted, "wire_bytes"), 0.03, 0);
+                   number_in(counted, "wire_bytes"), 0.01, 0);
     }
 }
 
