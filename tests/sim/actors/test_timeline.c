@@ -228,8 +228,9 @@ TEST(bad_timelines_are_refused_and_good_ones_repeat_from_their_config)
         CONTAINS(outcome.errors, cases[i][1]);
     }
     const json_t *records = records_of(
-        SMALL "--duration 1h --client-mix fort:1,ideal:3 --clients 9 --event none,rrdp-reset@5m "
-              "--set client.threads=1,2 --set publisher.min-deltas=2 --out saved --jobs 1");
+        "run --shape many-cas --cas 5 --roas 20 --suite rsa-2048 --fidelity sizes "
+        "--duration 1h --client-mix fort:1,ideal:3 --clients 9 --event none,rrdp-reset@5m "
+        "--set client.threads=1,2 --set publisher.min-deltas=2 --out saved --jobs 1");
     assert_int_equal(json_array_size(records), 16);
     assert_true(json_equal(records, records_of("run saved/config.yaml")));
 }
