@@ -77,7 +77,7 @@ struct sync_backend bytes_backend(void);
 struct sync_backend sizes_backend(void);
 /*
  * Real sockets, in a sandbox, and so only while the process has no other thread. Of its repeats it
- * gives the one of median time, or the first that failed other than by a fault.
+ * gives the middle one, with the median time, or the first that failed other than by a fault.
  */
 struct sync_backend sockets_backend(enum shaper_kind shaper, uint64_t repeats);
 /* Checks that a link can be shaped here. If not, the message says what to enable. */

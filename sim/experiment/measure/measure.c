@@ -27,11 +27,12 @@ static int compare_times(const void *a, const void *b)
                     ((const struct trial *)b)->measured.median.time_ns);
 }
 
-/* Gives the trial of median time, with the range of all; or the first that failed. */
+/* Gives the middle trial, with the median time and the range of all; or the first that failed. */
 static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct error *err)
 {
     const uint64_t repeats = setup->cell->repeat;
     struct trial *trials = xcalloc(repeats, sizeof *trials);
+double *times_ns = xcalloc(repeats, sizeof *times_ns);
     bool ok = true;
     size_t done = 0;
     struct moments times = {0};
@@ -39,17 +40,19 @@ static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct 
         setup->testbed.seed = rng_for(setup->corpus->seed, "repeat", done, 0).state;
         ok = trial_run(setup, chosen, err);
         trials[done] = *chosen;
-        moments_add(&times, chosen->measured.mean_ns);
+        times_ns[done] = (double)chosen->measured.median.time_ns;
+moments_add(&times, times_ns[done]);
     }
     if (ok && chosen->outcome != TRIAL_FAILED) {
         array_sort(trials, done, sizeof *trials, compare_times);
-        *chosen = trials[done / 2];
+        *chosen = trials[percentile_index(done, 0.5)];
+chosen->measured.median.time_ns = (int64_t)median(times_ns, done);
         chosen->measured.shortest_ns = trials[0].measured.shortest_ns;
         chosen->measured.longest_ns = trials[done - 1].measured.longest_ns;
         chosen->measured.mean_ns = times.mean;
         chosen->measured.variance_ns2 = moments_variance(&times);
     }
-    free(trials);
+    free(times_ns); free(trials);
     return ok;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/statistics.h"
+
 /* Simulated bytes are the same on every link, unless time decides what a client does. */
 static bool bytes_depend_on_link(const struct value *row)
 {
@@ -54,9 +56,10 @@ bool values_are_logarithmic(const struct values *values)
         return false;
     const double least = value_number(values->items[0]);
     const double most = value_number(values->items[values->count - 1]);
-    const double middle = (value_number(values->items[values->count / 2]) +
-                           value_number(values->items[(values->count - 1) / 2])) /
-                          2;
+    double *numbers = xcalloc(values->count, sizeof *numbers);
+for (size_t i = 0; i < values->count; i++) numbers[i] = value_number(values->items[i]);
+const double middle = median(numbers, values->count);
+free(numbers);
     return least > 0 && most >= 10 * least &&
            fabs(middle - sqrt(least * most)) < fabs(middle - (least + most) / 2);
 }
