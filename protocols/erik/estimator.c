@@ -103,20 +103,14 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
 }
 
 /* Objects stand twice: by hash, and in the snapshot buffer. */
-static struct server_storage storage(const struct estimator *estimator)
+static struct server_storage storage(const struct estimator *estimator, size_t source)
 {
-    const struct erik_estimator *self = (const struct erik_estimator *)estimator;
-    struct server_storage all = {0};
-    for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
-        const struct erik_tree *tree = &self->hosts[i].tree;
-        all.bytes += 2 * estimator->setup.journals->items[i].inventory.bytes +
-                     (tree->index != NULL ? tree->index->tree_bytes : 0);
-        all.largest_snapshot_bytes =
-            MAX_OF(all.largest_snapshot_bytes, estimator->setup.journals->items[i].inventory.bytes);
-        for (size_t j = 0; j < tree->segments.count; j++)
-            all.bytes += tree->segments.items[j].bytes;
-    }
-    return all;
+    const struct erik_tree *tree = &((const struct erik_estimator *)estimator)->hosts[source].tree;
+    const uint64_t object_bytes = estimator->setup.journals->items[source].inventory.bytes;
+    uint64_t bytes = 2 * object_bytes + (tree->index != NULL ? tree->index->tree_bytes : 0);
+    for (size_t i = 0; i < tree->segments.count; i++)
+        bytes += tree->segments.items[i].bytes;
+    return (struct server_storage){.bytes = bytes, .largest_snapshot_bytes = object_bytes};
 }
 
 static void release(struct estimator *estimator)

@@ -19,9 +19,9 @@ void estimator_restart(struct estimator *estimator)
         estimator->ops->restart(estimator);
 }
 
-struct server_storage estimator_storage(const struct estimator *estimator)
+struct server_storage estimator_storage(const struct estimator *estimator, size_t source)
 {
-    return estimator->ops->storage(estimator);
+    return estimator->ops->storage(estimator, source);
 }
 
 void estimator_free(struct estimator *estimator)

@@ -25,7 +25,7 @@ struct cache_position {
     struct file_set kept;
 };
 
-/* What the servers hold, uncompressed. */
+/* What the servers hold of one source, or of several, uncompressed. */
 struct server_storage {
     uint64_t bytes;
     uint64_t largest_rrdp_file_bytes;
@@ -51,7 +51,7 @@ struct estimator *estimator_new(const struct estimator_ops *ops,
 bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error *err);
 /* Starts a new session at the next publication, if the protocol has sessions. */
 void estimator_restart(struct estimator *estimator);
-struct server_storage estimator_storage(const struct estimator *estimator);
+struct server_storage estimator_storage(const struct estimator *estimator, size_t source);
 /* NULL is allowed. */
 void estimator_free(struct estimator *estimator);
 
@@ -103,7 +103,7 @@ struct estimator_ops {
                                            const struct cache_position *from);
     bool (*sync)(const struct estimate *estimate, size_t source, const struct cache_position *from,
                  struct error *err);
-    struct server_storage (*storage)(const struct estimator *self);
+    struct server_storage (*storage)(const struct estimator *self, size_t source);
     void (*restart)(struct estimator *self); /* may be NULL */
     void (*free)(struct estimator *self);    /* of its own members */
 };

@@ -228,18 +228,13 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     return true;
 }
 
-static struct server_storage storage(const struct estimator *estimator)
+static struct server_storage storage(const struct estimator *estimator, size_t source)
 {
     const struct rrdp_estimator *self = (const struct rrdp_estimator *)estimator;
-    struct server_storage all = {0};
-    for (size_t i = 0; i < estimator->setup.corpus->hosts.count; i++) {
-        const struct rrdp_repository *repository = &self->hosts[i].repository;
-        all.bytes += repository->snapshot.size + repository->listed_bytes;
-        all.largest_rrdp_file_bytes =
-            MAX_OF(all.largest_rrdp_file_bytes, repository->snapshot.size);
-    }
-    all.largest_snapshot_bytes = all.largest_rrdp_file_bytes;
-    return all;
+    const struct rrdp_repository *repository = &self->hosts[source].repository;
+    return (struct server_storage){.bytes = repository->snapshot.size + repository->listed_bytes,
+                                   .largest_rrdp_file_bytes = repository->snapshot.size,
+                                   .largest_snapshot_bytes = repository->snapshot.size};
 }
 
 static void restart(struct estimator *estimator)

@@ -345,12 +345,10 @@ static bool sync(const struct estimate *estimate, size_t source, const struct ca
     return ok;
 }
 
-static struct server_storage storage(const struct estimator *estimator)
+static struct server_storage storage(const struct estimator *estimator, size_t source)
 {
-    struct server_storage all = {0};
-    for (size_t i = 0; i < estimator->setup.corpus->modules.count; i++)
-        all.bytes += estimator->setup.journals->items[i].inventory.bytes;
-    return all;
+    return (struct server_storage){.bytes =
+                                       estimator->setup.journals->items[source].inventory.bytes};
 }
 
 static void release(struct estimator *estimator)

@@ -3,10 +3,16 @@
 #include "base/utc.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/history/discovery.h"
+#include "protocols/rrdp/xml.h"
 
 struct timed_step {
     struct shown_history shown;
     int64_t due_s; /* on the engine's clock; no later than that of any step after it */
+};
+
+struct host_tally {
+    struct publication_counts counts;
+    uint64_t session_deltas; /* from which its next serial follows */
 };
 
 struct publication_schedule {
@@ -17,7 +23,7 @@ struct publication_schedule {
     struct server_storage most_stored;
     int64_t start_date_s;
     int64_t intervals_s[TRANSPORT_COUNT];
-    struct publication_counts counts;
+    ARRAY(struct host_tally) hosts;
     const struct step *counted;
     size_t step_count;
     struct timed_step steps[];
@@ -67,36 +73,67 @@ static bool resets(const struct events *events, int64_t now_s, int64_t *next_s)
 static void weigh_storage(struct publication_schedule *schedule, int64_t now_s)
 {
     enum { WEIGHED_EVERY_S = 600 };
-    const struct server_storage stored =
-        estimator_storage(publishers_usual(schedule->setup.publishers)->estimator);
+    const struct published *usual = publishers_usual(schedule->setup.publishers);
     struct server_storage *most = &schedule->most_stored;
-    most->bytes = MAX_OF(most->bytes, stored.bytes);
-    most->largest_rrdp_file_bytes =
-        MAX_OF(most->largest_rrdp_file_bytes, stored.largest_rrdp_file_bytes);
-    most->largest_snapshot_bytes =
-        MAX_OF(most->largest_snapshot_bytes, stored.largest_snapshot_bytes);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < usual->source_count; i++) {
+        const struct server_storage stored = estimator_storage(usual->estimator, i);
+        uint64_t *of_host =
+            &schedule->hosts.items[published_host(usual, i)].counts.largest_snapshot_bytes;
+        *of_host = MAX_OF(*of_host, stored.largest_snapshot_bytes);
+        bytes += stored.bytes;
+        most->largest_rrdp_file_bytes =
+            MAX_OF(most->largest_rrdp_file_bytes, stored.largest_rrdp_file_bytes);
+        most->largest_snapshot_bytes =
+            MAX_OF(most->largest_snapshot_bytes, stored.largest_snapshot_bytes);
+    }
+    most->bytes = MAX_OF(most->bytes, bytes);
     schedule->next_weighing_s = now_s + WEIGHED_EVERY_S;
 }
 
-static void count_up_to(struct publication_schedule *schedule, const struct step *step)
+static void count_delta(struct host_tally *host, const struct file_change *changes, size_t count,
+                        struct buf *scratch)
+{
+    /* A session's first delta has serial 2, and its name is a UUID. */
+    const struct rrdp_header header = {
+        .kind = RRDP_DELTA,
+        .position = {"00000000-0000-0000-0000-000000000000", 1 + host->session_deltas}};
+    struct publication_counts *counts = &host->counts;
+    buf_clear(scratch);
+    rrdp_add_start(scratch, &header);
+    rrdp_add_end(scratch, RRDP_DELTA);
+    counts->deltas++;
+    counts->delta_bytes += scratch->len;
+    for (size_t i = 0; i < count; i++) {
+        const struct file *file = changes[i].after;
+        counts->delta_bytes += rrdp_change_bytes(&changes[i], scratch);
+        counts->objects += file != NULL;
+        counts->manifests += file != NULL && object_type_of(file->uri) == OBJECT_MANIFEST;
+    }
+}
+
+/* The deltas of the warm-up only move the serials on. */
+static void count_up_to(struct publication_schedule *schedule, const struct step *step,
+                        bool is_warm_up)
 {
     const struct locations *hosts =
         &publishers_usual(schedule->setup.publishers)->setup.corpus->hosts;
     struct file_changes changes = {0};
-    if (schedule->counted != NULL)
-        step_changes_between(schedule->counted, step, "", &changes);
+    struct buf scratch = {0};
+    step_changes_between(schedule->counted, step, "", &changes);
     schedule->counted = step;
-    const char *host = NULL;
-    for (size_t i = 0; i < changes.count; i++) {
-        const char *uri = file_change_uri(&changes.items[i]);
-        if (host == NULL || !span_starts_with(span_of_text(uri), span_of_text(host))) {
-            host = hosts->items[location_of(hosts, uri)].prefix;
-            schedule->counts.deltas++;
-        }
-        schedule->counts.objects += changes.items[i].after != NULL;
-        schedule->counts.manifests +=
-            changes.items[i].after != NULL && object_type_of(uri) == OBJECT_MANIFEST;
+    for (size_t first = 0, end = 0; first < changes.count; first = end) {
+        const size_t index = location_of(hosts, file_change_uri(&changes.items[first]));
+        const struct span prefix = span_of_text(hosts->items[index].prefix);
+        struct host_tally *host = &schedule->hosts.items[index];
+        while (end < changes.count &&
+               span_starts_with(span_of_text(file_change_uri(&changes.items[end])), prefix))
+            end++;
+        host->session_deltas++;
+        if (!is_warm_up)
+            count_delta(host, changes.items + first, end - first, &scratch);
     }
+    buf_free(&scratch);
     ARRAY_FREE(&changes);
 }
 
@@ -116,7 +153,8 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
         protocol->fallback != NULL
             ? step_shown(schedule, protocol_find(protocol->fallback)->transport, 0, now_s, next_s)
             : step;
-    if (resets(&setup->timeline->events, now_s, next_s)) {
+    const bool is_reset = resets(&setup->timeline->events, now_s, next_s);
+    if (is_reset) {
         published_restart(usual);
         relay_restart(setup->relay);
     }
@@ -126,14 +164,20 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     if (!publishers_show(setup->publishers, step, fallback_step, date_s, err) ||
         !relay_follow(setup->relay, step, date_s, relay_polls, err))
         return false;
+    /* Counting adds no instant to the warm-up. */
+    const struct step *in_deltas =
+        step_shown(schedule, TRANSPORT_HTTP, 0, now_s, now_s < 0 ? &(int64_t){0} : next_s);
+    const bool starts_sessions =
+        is_reset || in_deltas->session_changes != schedule->counted->session_changes;
+    count_up_to(schedule, in_deltas, now_s <= 0);
+    for (size_t i = 0; starts_sessions && i < schedule->hosts.count; i++)
+        schedule->hosts.items[i].session_deltas = 0;
     if (now_s < 0)
         return true;
-    const struct step *in_deltas = step_shown(schedule, TRANSPORT_HTTP, 0, now_s, next_s);
     if (now_s >= schedule->next_weighing_s || *next_s > setup->timeline->duration_s)
         weigh_storage(schedule, now_s);
     if (*next_s <= setup->timeline->duration_s)
         timer_set(setup->engine, &schedule->timer, (double)(*next_s - now_s) * NS_PER_S);
-    count_up_to(schedule, in_deltas);
     return true;
 }
 
@@ -172,6 +216,10 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
     for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
         schedule->intervals_s[transport] = workload_common_interval_s(setup->workload, transport);
     time_steps(schedule);
+    const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
+    schedule->counted = corpus->baseline;
+    while (schedule->hosts.count < corpus->hosts.count)
+        ARRAY_PUSH(&schedule->hosts, (struct host_tally){0});
     for (int64_t now_s = -setup->workload->warm_up_s; now_s <= 0;) {
         if (!publish_at(schedule, now_s, &now_s, err)) {
             publication_schedule_free(schedule);
@@ -184,8 +232,10 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
 
 void publication_schedule_free(struct publication_schedule *schedule)
 {
-    if (schedule != NULL)
-        timer_cancel(schedule->setup.engine, &schedule->timer);
+    if (schedule == NULL)
+        return;
+    timer_cancel(schedule->setup.engine, &schedule->timer);
+    ARRAY_FREE(&schedule->hosts);
     free(schedule);
 }
 
@@ -194,7 +244,18 @@ struct server_storage publication_schedule_storage(const struct publication_sche
     return schedule->most_stored;
 }
 
-struct publication_counts publication_schedule_counts(const struct publication_schedule *schedule)
+struct publication_counts publication_schedule_counts(const struct publication_schedule *schedule,
+                                                      size_t first, size_t count)
 {
-    return schedule->counts;
+    struct publication_counts sum = {0};
+    for (size_t i = first; i < first + count; i++) {
+        const struct publication_counts *own = &schedule->hosts.items[i].counts;
+        sum.objects += own->objects;
+        sum.manifests += own->manifests;
+        sum.deltas += own->deltas;
+        sum.delta_bytes += own->delta_bytes;
+        sum.largest_snapshot_bytes =
+            MAX_OF(sum.largest_snapshot_bytes, own->largest_snapshot_bytes);
+    }
+    return sum;
 }

@@ -18,11 +18,13 @@ struct schedule_setup {
     struct shown_history history;
 };
 
-/* What all repositories have published since the warm-up, as RRDP's deltas hold it. */
+/* What one host, or all, published after the warm-up, as RRDP's deltas hold it. */
 struct publication_counts {
     uint64_t objects;
     uint64_t manifests;
     uint64_t deltas;
+    uint64_t delta_bytes;            /* of uncompressed XML */
+    uint64_t largest_snapshot_bytes; /* of the schedule's own protocol; 0 if that has none */
 };
 
 struct publication_schedule;
@@ -35,4 +37,6 @@ void publication_schedule_free(struct publication_schedule *schedule);
 
 /* The most that the servers have held. */
 struct server_storage publication_schedule_storage(const struct publication_schedule *schedule);
-struct publication_counts publication_schedule_counts(const struct publication_schedule *schedule);
+/* Of `count` hosts together, from `first` on. */
+struct publication_counts publication_schedule_counts(const struct publication_schedule *schedule,
+                                                      size_t first, size_t count);

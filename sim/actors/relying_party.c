@@ -81,6 +81,7 @@ static bool start_sync(struct relying_party *rp, enum route route,
                                     .settings = client_settings(setup->client, protocol),
                                     .access = &rp->access,
                                     .server = &setup->servers->items[server],
+                                    .account = &setup->servers->accounts[server],
                                     .on_end = end_transfer};
     replay.refusal = connect_to(rp, service->published, replay.server);
     replay.sync = replay.refusal != CAUSE_NONE
@@ -193,12 +194,12 @@ static void drop_transfer(struct transfer *transfer)
 
 static void charge_server(const struct relying_party *rp, const struct transfer *transfer)
 {
-    const struct servers *servers = rp->setup->servers;
+    const struct protocol *protocol = transfer->setup.published->setup.protocol;
     const struct ledger ledger = transfer_ledger(transfer);
-    struct server_usage *usage = &servers->usage[transfer->setup.server - servers->items];
-    usage->bytes += rp->access.weight * (double)traffic_wire_bytes(&ledger.down);
-    usage->requests += rp->access.weight * (double)ledger.requests;
-    if (rp->setup->cdn != NULL && !protocol_is_http(transfer->setup.published->setup.protocol))
+    const struct server_usage usage = {rp->access.weight * (double)traffic_wire_bytes(&ledger.down),
+                                       rp->access.weight * (double)ledger.requests};
+    server_account_add(transfer->setup.account, protocol->transport, usage);
+    if (rp->setup->cdn != NULL && !protocol_is_http(protocol))
         cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
 }
 

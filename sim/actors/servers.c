@@ -10,8 +10,8 @@ struct servers *servers_new(struct engine *engine, size_t host_count, double rat
 {
     const size_t count = host_count + 1;
     struct servers *servers = xmalloc(sizeof *servers + count * sizeof *servers->items);
-    struct server_usage *usage = xcalloc(count, sizeof *usage);
-    *servers = (struct servers){.engine = engine, .count = count, .usage = usage};
+    struct server_account *accounts = xcalloc(count, sizeof *accounts);
+    *servers = (struct servers){.engine = engine, .count = count, .accounts = accounts};
     for (size_t i = 0; i < count; i++)
         server_init(&servers->items[i], engine, rate_bps / 8, rsync_slots);
     return servers;
@@ -23,9 +23,17 @@ void servers_free(struct servers *servers)
         return;
     for (size_t i = 0; i < servers->count; i++)
         server_free(&servers->items[i]);
-    free(servers->usage);
+    free(servers->accounts);
     free(servers->period_bytes);
     free(servers);
+}
+
+void server_account_add(struct server_account *account, enum transport transport,
+                        struct server_usage usage)
+{
+    account->in_all = server_usage_sum(account->in_all, usage);
+    if (transport == TRANSPORT_HTTP)
+        account->over_http = server_usage_sum(account->over_http, usage);
 }
 
 void servers_meter_periods(struct servers *servers, int64_t duration_s)

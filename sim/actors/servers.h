@@ -2,6 +2,7 @@
 #pragma once
 
 #include "netem/model/flow.h"
+#include "protocols/protocol.h"
 
 /* What a server has sent and answered, over all of its clients. */
 struct server_usage {
@@ -9,11 +10,23 @@ struct server_usage {
     double requests;
 };
 
+static inline struct server_usage server_usage_sum(struct server_usage a, struct server_usage b)
+{
+    return (struct server_usage){a.bytes + b.bytes, a.requests + b.requests};
+}
+
+/* A server's transports share its rate and its slots, but are counted apart too. */
+struct server_account {
+    struct server_usage in_all;
+    struct server_usage over_http;
+    struct connection_gauge connections[TRANSPORT_COUNT];
+};
+
 struct servers {
     struct engine *engine;
     size_t count;
-    struct server_usage *usage; /* of each */
-    double *period_bytes;       /* what their meters borrow */
+    struct server_account *accounts; /* of each */
+    double *period_bytes;            /* what their meters borrow */
     struct flow_server items[];
 };
 
@@ -27,6 +40,9 @@ static inline size_t servers_relay(const struct servers *servers)
 {
     return servers->count - 1;
 }
+
+void server_account_add(struct server_account *account, enum transport transport,
+                        struct server_usage usage);
 
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */

@@ -127,14 +127,16 @@ void transfer_resume(struct transfer *transfer)
                                     protocol_is_http(setup->published->setup.protocol)
                                         ? setup->sync->trace.options.concurrency
                                         : 1);
-    flow_open(&transfer->flow,
-              &(struct flow_setup){
-                  .link = setup->access,
-                  .server = setup->server,
-                  .connections = setup->refusal == CAUSE_NONE ? (double)at_once : 0,
-                  .requests_per_byte =
-                      (double)ledger->requests / fmax((double)traffic_wire_bytes(&ledger->down), 1),
-                  .on_sent = take_stretch});
+    flow_open(
+        &transfer->flow,
+        &(struct flow_setup){
+            .link = setup->access,
+            .server = setup->server,
+            .connections = setup->refusal == CAUSE_NONE ? (double)at_once : 0,
+            .gauge = &setup->account->connections[setup->published->setup.protocol->transport],
+            .requests_per_byte =
+                (double)ledger->requests / fmax((double)traffic_wire_bytes(&ledger->down), 1),
+            .on_sent = take_stretch});
     send_stretch(transfer, pass_scopes(transfer, transfer->from_ns));
 }
 

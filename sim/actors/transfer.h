@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "netem/model/flow.h"
 #include "sim/actors/cdn.h"
+#include "sim/actors/servers.h"
 #include "sim/sync/sync.h"
 
 struct transfer;
@@ -20,6 +20,7 @@ struct transfer_setup {
     const struct protocol_settings *settings;
     struct access_link *access;
     struct flow_server *server;
+    struct server_account *account; /* that server's */
     /* Why the server turned it away, or CAUSE_NONE. A refusal adds nothing to its open connections.
      */
     enum cause refusal;

@@ -9,21 +9,16 @@ static struct value whole(double number)
     return value_integer((uint64_t)llround(number));
 }
 
-static void record_servers(const struct servers *servers, size_t first, size_t count,
-                           struct record *record)
+void bill_record(struct record *record, struct server_usage before, struct server_usage after,
+                 double p95_bps)
 {
     struct value *of = record->of;
-    struct server_usage sum = {0};
-    for (size_t i = first; i < first + count; i++) {
-        sum.bytes += servers->usage[i].bytes;
-        sum.requests += servers->usage[i].requests;
-    }
     const double timelines_in_month = MONTH_S / value_number(of[FIELD_DURATION_S]);
-    const struct server_usage month = {sum.bytes * timelines_in_month,
-                                       sum.requests * timelines_in_month};
-    of[FIELD_SERVER_EGRESS_BYTES] = whole(sum.bytes);
-    of[FIELD_SERVER_REQUESTS] = whole(sum.requests);
-    of[FIELD_SERVER_P95_BPS] = whole(servers_p95_bps(servers, first, count));
+    const struct server_usage month = {(after.bytes - before.bytes) * timelines_in_month,
+                                       (after.requests - before.requests) * timelines_in_month};
+    of[FIELD_SERVER_EGRESS_BYTES] = whole(round(after.bytes) - round(before.bytes));
+    of[FIELD_SERVER_REQUESTS] = whole(round(after.requests) - round(before.requests));
+    of[FIELD_SERVER_P95_BPS] = whole(p95_bps);
     of[FIELD_MONTHLY_EGRESS_BYTES] = whole(month.bytes);
     of[FIELD_MONTHLY_REQUESTS] = whole(month.requests);
     if (of[FIELD_PRICE_PER_GB].kind != VALUE_NULL ||
@@ -32,19 +27,4 @@ static void record_servers(const struct servers *servers, size_t first, size_t c
             month.bytes / 1e9 * value_number(of[FIELD_PRICE_PER_GB]) +
                 month.requests / 1e6 * value_number(of[FIELD_PRICE_PER_MILLION_REQUESTS]),
             10));
-}
-
-void bill_record(const struct servers *servers, const struct locations *hosts,
-                 struct record *record, struct child_rows *children)
-{
-    struct record own = *record;
-    for (size_t i = 0; i < servers->count; i++) {
-        if (servers->usage[i].requests == 0 && servers->usage[i].bytes == 0)
-            continue;
-        record_servers(servers, i, 1, &own);
-        own.of[FIELD_REPOSITORY] =
-            value_text(i == servers_relay(servers) ? REPOSITORY_RELAY : hosts->items[i].name);
-        child_rows_add(children, TABLE_HOSTS, own.of);
-    }
-    record_servers(servers, 0, servers->count, record);
 }

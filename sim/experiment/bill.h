@@ -1,13 +1,13 @@
-/* What a timeline's servers would send in a month, and what that costs at the user's prices. */
+/* What a timeline's servers sent, what that comes to in a month, and its cost at the user's prices.
+ */
 #pragma once
 
-#include "corpus/catalogue/corpus.h"
 #include "sim/actors/servers.h"
-#include "sim/record/tables.h"
+#include "sim/record/record.h"
 
 /*
- * Fills in the figures of all servers together, in a record that has its axes and duration. Each
- * server that was asked for anything gets a row in the table of hosts.
+ * Fills in a record that has its axes and duration, for what a running total gained from `before`
+ * to `after`. Those two are what is rounded, so that parts add up exactly to their whole.
  */
-void bill_record(const struct servers *servers, const struct locations *hosts,
-                 struct record *record, struct child_rows *children);
+void bill_record(struct record *record, struct server_usage before, struct server_usage after,
+                 double p95_bps);

@@ -20,6 +20,7 @@ static void take_poll(void *context, const struct ended_poll *poll)
     if (run->kind_count > 1)
         totals_add(&kind->totals, poll, limits, run->settings.duration_s);
     series_log_add(&run->series, poll);
+    poll_log_add(&run->polls, kind->protocol->cell->protocol, poll);
 }
 
 static void take_delay(void *context, size_t host, double delay_s, double objects)
@@ -212,6 +213,7 @@ static bool open_run(struct timeline_run *run, struct error *err)
     run->servers = servers_new(&run->engine, timeline->corpus->hosts.count,
                                settings->server_rate_bps, settings->rsync_slots);
     servers_meter_periods(run->servers, settings->duration_s);
+    run->polls = poll_log_for(settings->duration_s);
     for (size_t i = 0; i < run->parts.count; i++) {
         if (!start_protocol(&run->protocols[i], err))
             return false;
@@ -232,6 +234,7 @@ static void free_run(struct timeline_run *run)
     engine_free(&run->engine);
     ARRAY_FREE(&run->totals.delays);
     ARRAY_FREE(&run->series);
+    poll_log_free(&run->polls);
     for (size_t i = 0; i < run->parts.count; i++) {
         ARRAY_FREE(&run->protocols[i].waits_s);
         cell_actors_free(&run->protocols[i].actors);

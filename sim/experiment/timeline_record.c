@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "sim/experiment/bill.h"
-
 /* Erik's clients all use one relay, so each kind of server counts once. */
 static void record_storage(const struct timeline_run *run, struct record *record)
 {
@@ -24,22 +22,13 @@ static void record_storage(const struct timeline_run *run, struct record *record
         record->of[FIELD_LARGEST_SNAPSHOT_BYTES] = value_integer(snapshot_bytes);
 }
 
-static void record_servers(const struct timeline_run *run, struct record *record)
+static void record_repository(const struct timeline_run *run, struct record *record)
 {
     const struct protocol_run *first = run->protocols;
-    const struct load peak = servers_peak(run->servers);
     const uint64_t repo_bytes = publishers_usual(first->actors.publishers)->inventory.bytes;
-    const struct publication_counts counts = publication_schedule_counts(first->schedule);
     record->of[FIELD_CACHE_GROWTH_BYTES] =
         value_real((double)repo_bytes - (double)run->first_repo_bytes);
-    record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
-    record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
-    record->of[FIELD_SERVER_PEAK_CONNECTIONS] =
-        value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
     record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)first->actors.workload.warm_up_s);
-    record->of[FIELD_PUBLISHED_OBJECTS] = value_integer(counts.objects);
-    record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
-    record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
     record_storage(run, record);
 }
 
@@ -149,8 +138,9 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
         child_rows_free(&result->children);
         return;
     }
-    record_servers(run, record);
-    bill_record(run->servers, &run->timeline->corpus->hosts, record, &result->children);
+    record_repository(run, record);
+    timeline_record_hosts(run, result);
+    poll_log_record(&run->polls, &result->children);
     if (record->of[FIELD_CDN].kind != VALUE_NULL)
         record_origin(run, record, &result->cdn_finding);
     series_log_write(&run->series, &result->series);

@@ -4,6 +4,7 @@
 #include "sim/actors/publication_schedule.h"
 #include "sim/config/protocol_mix.h"
 #include "sim/experiment/cell_actors.h"
+#include "sim/experiment/poll_log.h"
 #include "sim/experiment/timeline.h"
 
 /* The clients of one profile and one protocol. */
@@ -36,8 +37,11 @@ struct timeline_run {
     struct cdn cdn; /* without edges if there is none */
     struct totals totals;
     struct series_log series;
+    struct poll_log polls;
     uint64_t first_repo_bytes;
 };
 
-/* Once the engine has stopped. */
+/* These two come once the engine has stopped. */
 void timeline_record(struct timeline_run *run, struct timeline_result *result);
+/* Its part for the servers, and the table of hosts. The record has its axes and duration. */
+void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result);

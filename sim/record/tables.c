@@ -17,7 +17,7 @@ static const struct {
                      .required = {FIELD_CELL, FIELD_SUITE, FIELD_SCENARIO, FIELD_PROTOCOL,
                                   FIELD_OUTCOME}},
     [TABLE_HOSTS] = {"hosts", "host", IN_HOSTS, "a timeline (--duration)",
-                     .keys = {FIELD_REPOSITORY}, .required = {FIELD_REPOSITORY}},
+                     .keys = {FIELD_HOST, FIELD_TRANSPORT}, .required = {FIELD_HOST}},
     [TABLE_PROFILES] = {"profiles", "profile", IN_PROFILES,
                         "a timeline with --client-mix or --protocol-mix",
                         .keys = {FIELD_PROTOCOL, FIELD_CLIENT},

@@ -13,8 +13,13 @@ static bool add_rows(const json_t *parts, enum table table, struct child_rows *r
         return fail(err, "it is not a list");
     for (size_t i = 0; i < json_array_size(parts); i++) {
         struct value row[FIELD_COUNT] = {0};
-        if (!table_read_json(json_array_get(parts, i), table, row, err) ||
-            !table_check_row(table, row, err))
+        const json_t *part = json_array_get(parts, i);
+        if (!table_read_json(part, table, row, err))
+            return false;
+        /* A host had one row, for all of its transports. */
+        if (table == TABLE_HOSTS)
+            row[FIELD_HOST] = value_text(json_string_value(json_object_get(part, "repository")));
+        if (!table_check_row(table, row, err))
             return false;
         child_rows_add(rows, table, row);
     }

@@ -32,7 +32,7 @@ static bool run_repeats(struct trial_setup *setup, struct trial *chosen, struct 
 {
     const uint64_t repeats = setup->cell->repeat;
     struct trial *trials = xcalloc(repeats, sizeof *trials);
-double *times_ns = xcalloc(repeats, sizeof *times_ns);
+    double *times_ns = xcalloc(repeats, sizeof *times_ns);
     bool ok = true;
     size_t done = 0;
     struct moments times = {0};
@@ -41,18 +41,19 @@ double *times_ns = xcalloc(repeats, sizeof *times_ns);
         ok = trial_run(setup, chosen, err);
         trials[done] = *chosen;
         times_ns[done] = (double)chosen->measured.median.time_ns;
-moments_add(&times, times_ns[done]);
+        moments_add(&times, times_ns[done]);
     }
     if (ok && chosen->outcome != TRIAL_FAILED) {
         array_sort(trials, done, sizeof *trials, compare_times);
         *chosen = trials[percentile_index(done, 0.5)];
-chosen->measured.median.time_ns = (int64_t)median(times_ns, done);
+        chosen->measured.median.time_ns = (int64_t)median(times_ns, done);
         chosen->measured.shortest_ns = trials[0].measured.shortest_ns;
         chosen->measured.longest_ns = trials[done - 1].measured.longest_ns;
         chosen->measured.mean_ns = times.mean;
         chosen->measured.variance_ns2 = moments_variance(&times);
     }
-    free(times_ns); free(trials);
+    free(times_ns);
+    free(trials);
     return ok;
 }
 

@@ -57,9 +57,10 @@ bool values_are_logarithmic(const struct values *values)
     const double least = value_number(values->items[0]);
     const double most = value_number(values->items[values->count - 1]);
     double *numbers = xcalloc(values->count, sizeof *numbers);
-for (size_t i = 0; i < values->count; i++) numbers[i] = value_number(values->items[i]);
-const double middle = median(numbers, values->count);
-free(numbers);
+    for (size_t i = 0; i < values->count; i++)
+        numbers[i] = value_number(values->items[i]);
+    const double middle = median(numbers, values->count);
+    free(numbers);
     return least > 0 && most >= 10 * least &&
            fabs(middle - sqrt(least * most)) < fabs(middle - (least + most) / 2);
 }

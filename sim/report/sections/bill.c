@@ -107,14 +107,48 @@ void bill_table(struct section *section, const struct analysis *analysis)
     ARRAY_FREE(&bills.rows);
 }
 
-static struct rows with_hosts(const struct rows *records, const struct child_set *children)
+/* These add up over a host's transports. Its 95th percentile is already of them all. */
+static const enum field summed_fields[] = {FIELD_SERVER_EGRESS_BYTES, FIELD_SERVER_REQUESTS,
+                                           FIELD_MONTHLY_EGRESS_BYTES, FIELD_MONTHLY_REQUESTS,
+                                           FIELD_MONTHLY_COST};
+
+static void add_transport(struct value *sum, const struct value *row)
 {
-    struct rows chosen = {0};
-    for (size_t i = 0; i < records->count; i++) {
-        if (child_set_find(children, records->items[i][FIELD_CELL].integer)->count[TABLE_HOSTS] > 0)
-            ARRAY_PUSH(&chosen, records->items[i]);
+    for (size_t i = 0; i < COUNT_OF(summed_fields); i++) {
+        struct value *total = &sum[summed_fields[i]];
+        const struct value more = row[summed_fields[i]];
+        if (total->kind == VALUE_INTEGER)
+            total->integer += more.integer;
+        else if (total->kind == VALUE_REAL)
+            total->real = round_significant(total->real + value_number(more), 10);
     }
-    return chosen;
+}
+
+/* A row for each host of each record, over all of its transports. They belong to `store`. */
+static struct rows repositories_of(const struct rows *records, const struct child_set *children,
+                                   struct sheet *store)
+{
+    struct rows repositories = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        const struct child_rows *hosts =
+            child_set_find(children, records->items[i][FIELD_CELL].integer);
+        struct value row[FIELD_COUNT];
+        struct value *sum = NULL;
+        memcpy(row, records->items[i], sizeof row);
+        for (size_t j = 0; j < hosts->count[TABLE_HOSTS]; j++) {
+            child_rows_get(hosts, TABLE_HOSTS, j, row);
+            row[FIELD_REPOSITORY] = row[FIELD_HOST];
+            /* Two ports of one name are two hosts. */
+            if (sum != NULL && value_equal(sum[FIELD_HOST], row[FIELD_HOST]) &&
+                !value_equal(sum[FIELD_TRANSPORT], row[FIELD_TRANSPORT])) {
+                add_transport(sum, row);
+                continue;
+            }
+            sum = sheet_add_row(store, row);
+            ARRAY_PUSH(&repositories, sum);
+        }
+    }
+    return repositories;
 }
 
 static int compare_egress(const void *a, const void *b)
@@ -134,9 +168,9 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
                                                    {"cost", FIELD_MONTHLY_COST, NULL},
                                                    {0}};
     struct sheet store = record_sheet();
-    store.children = analysis->store.children;
-    struct rows records = with_hosts(&analysis->samples, store.children);
-    struct rows means = rows_means(&records, TABLE_HOSTS, &store);
+    struct rows repositories =
+        repositories_of(&analysis->samples, analysis->store.children, &store);
+    struct rows means = rows_means(&repositories, TABLE_CELLS, &store);
     struct fields labels = labels_choose(&means);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
@@ -158,21 +192,19 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
     groups_free(&cases);
     ARRAY_FREE(&largest);
     ARRAY_FREE(&means);
-    ARRAY_FREE(&records);
+    ARRAY_FREE(&repositories);
     sheet_free(&store);
 }
 
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 {
     struct sheet store = record_sheet();
-    store.children = analysis->store.children;
-    struct rows records = with_hosts(&analysis->records, store.children);
-    struct rows parts = rows_expand(&records, TABLE_HOSTS, &store);
-    ARRAY_FREE(&records);
+    struct rows parts = repositories_of(&analysis->records, analysis->store.children, &store);
     struct fields columns = rows_varying_axes(&analysis->records);
     columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] = true;
-    for (enum field field = 0; field < FIELD_COUNT; field++)
-        columns.has[field] |= field_is_in(field, IN_HOSTS);
+    columns.has[FIELD_REPOSITORY] = columns.has[FIELD_SERVER_P95_BPS] = true;
+    for (size_t i = 0; i < COUNT_OF(summed_fields); i++)
+        columns.has[summed_fields[i]] = true;
     if (parts.count > 0)
         format_add_rows_csv(out, &parts, &columns);
     ARRAY_FREE(&parts);

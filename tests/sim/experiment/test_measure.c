@@ -106,7 +106,8 @@ TEST(a_cache_that_cannot_be_read_is_not_verified)
 TEST(the_median_of_two_runs_lies_between_them)
 {
     write_script("client", FETCH "if [ -e ran ]; then sleep 0.5; fi; touch ran");
-    const json_t *record = measure_one(SMALL "--scenario initial --repeat 2 -- ./client {rsync} {cache}", 0);
+    const json_t *record =
+        measure_one(SMALL "--scenario initial --repeat 2 -- ./client {rsync} {cache}", 0);
     const double shortest_ms = number_in(record, "time_min_ms");
     const double longest_ms = number_in(record, "time_max_ms");
     assert_true(longest_ms >= 500);
@@ -284,8 +285,8 @@ TEST(a_command_that_cannot_work_is_refused_at_once)
 
 RUN_TESTS(T(our_own_client_and_rsync_cost_what_emulation_says),
           T(a_wrong_cache_a_crash_and_a_hang_fail), T(a_cache_that_cannot_be_read_is_not_verified),
-          T(the_median_of_two_runs_lies_between_them), T(payloads_are_checked), T(the_report_says_why_a_client_was_slow),
-          T(the_peak_of_memory_is_the_clients_own),
+          T(the_median_of_two_runs_lies_between_them), T(payloads_are_checked),
+          T(the_report_says_why_a_client_was_slow), T(the_peak_of_memory_is_the_clients_own),
           T(a_fault_costs_a_second_run_as_it_does_a_simulated_client),
           T(every_host_is_there_without_root_and_nothing_else_is),
           T(ctrl_c_and_sigkill_leave_nothing_even_of_a_client_that_detaches),

@@ -23,21 +23,16 @@ TEST(a_bill_is_as_worked_out_by_hand)
         servers->items[0].meter.periods.bytes[i] = 3e6 * (double)(i + 1);
         servers->items[1].meter.periods.bytes[i] = i < 2 ? 600e6 : 0;
     }
-    servers->usage[0] = (struct server_usage){2.46e9, 40000};
-    servers->usage[1] = (struct server_usage){1.2e9, 10000};
-    struct location names[] = {{.name = "a"}, {.name = "b"}};
+    const struct server_usage of_a = {2.46e9, 40000};
+    const struct server_usage of_both = {2.46e9 + 1.2e9, 40000 + 10000};
     struct record record = record_new();
-    struct child_rows children = {0};
-    struct value hosts[2][FIELD_COUNT];
-    record.of[FIELD_PROTOCOL] = value_text("rrdp");
-    record_set_outcome(&record, NULL);
     record.of[FIELD_DURATION_S] = value_integer(12000);
     record.of[FIELD_PRICE_PER_GB] = value_real(0.05);
     record.of[FIELD_PRICE_PER_MILLION_REQUESTS] = value_real(0.75);
-    bill_record(servers, &(struct locations){.items = names, .count = 2}, &record, &children);
-    assert_int_equal(children.count[TABLE_HOSTS], 2);
-    for (size_t i = 0; i < 2; i++)
-        child_rows_get(&children, TABLE_HOSTS, i, hosts[i]);
+    struct record hosts[] = {record, record};
+    bill_record(&record, (struct server_usage){0}, of_both, servers_p95_bps(servers, 0, 3));
+    bill_record(&hosts[0], (struct server_usage){0}, of_a, servers_p95_bps(servers, 0, 1));
+    bill_record(&hosts[1], of_a, of_both, servers_p95_bps(servers, 1, 1));
 
     assert_int_equal(record.of[FIELD_MONTHLY_EGRESS_BYTES].integer, 790560000000);
     assert_int_equal(record.of[FIELD_MONTHLY_REQUESTS].integer, 10800000);
@@ -45,10 +40,9 @@ TEST(a_bill_is_as_worked_out_by_hand)
     check_near("cost", record.of[FIELD_MONTHLY_COST].real, 47.628, 1e-9, 0);
     /* Together, b's two periods are the top, and a's 120 MB in 300 s is next. */
     assert_int_equal(record.of[FIELD_SERVER_P95_BPS].integer, 3200000);
-    assert_int_equal(hosts[0][FIELD_SERVER_P95_BPS].integer, 3040000);
-    assert_int_equal(hosts[1][FIELD_SERVER_P95_BPS].integer, 0);
-    check_near("b's cost", hosts[1][FIELD_MONTHLY_COST].real, 12.96 + 1.62, 1e-9, 0);
-    child_rows_free(&children);
+    assert_int_equal(hosts[0].of[FIELD_SERVER_P95_BPS].integer, 3040000);
+    assert_int_equal(hosts[1].of[FIELD_SERVER_P95_BPS].integer, 0);
+    check_near("b's cost", hosts[1].of[FIELD_MONTHLY_COST].real, 12.96 + 1.62, 1e-9, 0);
     servers_free(servers);
 }
 

@@ -40,7 +40,8 @@ static void check_kept(json_t *before, const json_t *after)
     {
         if (json_is_null(value) || strcmp(field, "schema") == 0 || strncmp(field, "by_", 3) == 0)
             continue;
-        CHECK(json_equal(value, json_object_get(after, field)), "%s changed", field);
+        const char *today = strcmp(field, "repository") == 0 ? "host" : field;
+        CHECK(json_equal(value, json_object_get(after, today)), "%s changed", field);
     }
 }
 

@@ -1,0 +1,115 @@
+/* What a timeline's servers held, published and sent: in all, and for each host and transport. */
+#include "sim/experiment/timeline_run.h"
+
+#include <math.h>
+
+#include "corpus/shape/measured.h"
+#include "sim/experiment/bill.h"
+#include "sim/record/names.h"
+
+/* The protocol of the mix that is of this family; or else the one that falls back on it. */
+static const struct protocol_run *run_of_family(const struct timeline_run *run,
+                                                enum protocol_family family)
+{
+    const struct protocol_run *found = run->protocols;
+    for (size_t i = 0; i < run->parts.count; i++) {
+        const struct protocol *protocol = run->protocols[i].cell->protocol;
+        if (protocol->family == family)
+            return &run->protocols[i];
+        if (protocol->fallback != NULL)
+            found = &run->protocols[i];
+    }
+    return found;
+}
+
+/* For `count` hosts from `first` on. */
+static void record_published(const struct timeline_run *run, size_t first, size_t count,
+                             struct record *record)
+{
+    const struct publication_counts counts =
+        publication_schedule_counts(run->protocols->schedule, first, count);
+    record->of[FIELD_PUBLISHED_OBJECTS] = value_integer(counts.objects);
+    record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
+    record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
+    record->of[FIELD_PUBLISHED_DELTA_BYTES] = value_integer(counts.delta_bytes);
+}
+
+static void record_held(const struct timeline_run *run, enum protocol_family family, size_t first,
+                        size_t count, struct record *row)
+{
+    const struct protocol_run *protocol = run_of_family(run, family);
+    const struct published *published = publishers_usual(protocol->actors.publishers);
+    struct inventory held = {0};
+    for (size_t i = 0; i < published->source_count; i++) {
+        const size_t host = published_host(published, i);
+        if (host >= first && host < first + count)
+            inventory_merge(&held, &published->journals.items[i].inventory);
+    }
+    row->of[FIELD_REPO_OBJECTS] = value_integer(held.objects);
+    row->of[FIELD_REPO_BYTES] = value_integer(held.bytes);
+    if (family != FAMILY_RSYNC)
+        row->of[FIELD_SNAPSHOT_BYTES] = value_integer(
+            publication_schedule_counts(protocol->schedule, first, count).largest_snapshot_bytes);
+}
+
+static struct value whole_connections(struct load peak)
+{
+    return value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
+}
+
+/* Fills in all of a server's row but its bill. */
+static void describe_server(const struct timeline_run *run, size_t server, enum transport transport,
+                            struct record *row)
+{
+    static const char *const names[PROTOCOL_FAMILY_COUNT] = {
+        [FAMILY_RSYNC] = "rsync", [FAMILY_RRDP] = "rrdp", [FAMILY_ERIK] = "erik"};
+    const struct locations *hosts = &run->timeline->corpus->hosts;
+    enum protocol_family family = transport == TRANSPORT_HTTP ? FAMILY_RRDP : FAMILY_RSYNC;
+    if (server == servers_relay(run->servers)) {
+        family = FAMILY_ERIK;
+        row->of[FIELD_HOST] = value_text(REPOSITORY_RELAY);
+        record_held(run, family, 0, hosts->count, row);
+        record_published(run, 0, hosts->count, row);
+    } else {
+        row->of[FIELD_HOST] = value_text(hosts->items[server].name);
+        row->of[FIELD_STANDS_FOR] = value_text(measured_stands_for(hosts->items[server].name));
+        record_held(run, family, server, 1, row);
+        record_published(run, server, 1, row);
+    }
+    row->of[FIELD_TRANSPORT] = value_text(names[family]);
+    row->of[FIELD_SERVER_PEAK_CONNECTIONS] =
+        whole_connections(run->servers->accounts[server].connections[transport].meter.peak);
+}
+
+/* `before` and `after` are running totals, as for bill_record. */
+static void add_row(const struct timeline_run *run, size_t server, enum transport transport,
+                    struct server_usage before, struct server_usage after,
+                    struct timeline_result *result)
+{
+    if (after.bytes == before.bytes && after.requests == before.requests)
+        return;
+    struct record row = result->record;
+    describe_server(run, server, transport, &row);
+    bill_record(&row, before, after, servers_p95_bps(run->servers, server, 1));
+    child_rows_add(&result->children, TABLE_HOSTS, row.of);
+}
+
+void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result)
+{
+    const struct servers *servers = run->servers;
+    struct server_usage sum = {0};
+    for (size_t i = 0; i < servers->count; i++) {
+        const struct server_usage with_http = server_usage_sum(sum, servers->accounts[i].over_http);
+        const struct server_usage with_all = server_usage_sum(sum, servers->accounts[i].in_all);
+        add_row(run, i, TRANSPORT_HTTP, sum, with_http, result);
+        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, result);
+        sum = with_all;
+    }
+    struct record *record = &result->record;
+    const struct load peak = servers_peak(servers);
+    record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
+    record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
+    record->of[FIELD_SERVER_PEAK_CONNECTIONS] = whole_connections(peak);
+    record_published(run, 0, run->timeline->corpus->hosts.count, record);
+    bill_record(record, (struct server_usage){0}, sum, servers_p95_bps(servers, 0, servers->count));
+}
