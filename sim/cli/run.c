@@ -115,21 +115,20 @@ static bool claim_folder(struct run_state *run, struct error *err)
 /* A flag that names other files is no surprise to its user. */
 static void warn_of_changed_input(const struct run_state *run)
 {
-    static const enum option_id inputs[] = {OPTION_FROM,   OPTION_WORKLOAD,   OPTION_PUBLISHER,
-                                            OPTION_CLIENT, OPTION_CLIENT_MIX, OPTION_CDN};
     const struct settings *settings = run->settings;
     bool is_news = settings->input_hash != NULL && run->input.len > 0 &&
                    !span_equal(buf_span(&run->input), span_of_text(settings->input_hash));
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        is_news &= !settings->of[inputs[i]].is_given || settings->of[inputs[i]].config_line > 0;
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        if (id == OPTION_FROM || option_of(id)->takes_files)
+            is_news &= !settings->of[id].is_given || settings->of[id].config_line > 0;
+    }
     if (!is_news)
         return;
-    const struct value from = run->matrix.cells.items[0].of[OPTION_FROM];
+    const char *from = run->matrix.cells.items[0].from;
     struct error warning;
     error_set(&warning,
               "%s was saved with other input: %s has changed since, so the results may differ",
-              settings->config_path,
-              from.kind == VALUE_TEXT ? from.text : "a profile or workload that it names");
+              settings->config_path, from != NULL ? from : "a profile or workload that it names");
     print_notice("warning: ", warning.message);
 }
 

@@ -6,12 +6,12 @@
 
 static double real_of(const struct cell *cell, enum option_id id)
 {
-    return cell->of[id].real;
+    return cell->written[id].real;
 }
 
 static const char *text_of(const struct cell *cell, enum option_id id)
 {
-    return cell->of[id].text;
+    return cell->written[id].text;
 }
 
 static const struct suite *suite_of(const struct cell *cell, enum option_id id)
@@ -32,7 +32,7 @@ static const struct protocol *protocol_of(const struct cell *cell, enum option_i
 /* An integer, a time in seconds, or an enum. */
 static int64_t whole_of(const struct cell *cell, enum option_id id)
 {
-    const struct value value = cell->of[id];
+    const struct value value = cell->written[id];
     if (option_of(id)->kind == OPTION_IS_NUMBER)
         return (int64_t)value.integer;
     if (option_of(id)->kind == OPTION_IS_TIME)
@@ -49,7 +49,7 @@ static int64_t whole_of(const struct cell *cell, enum option_id id)
 void cell_set(struct cell *cell, enum option_id id, struct value value)
 {
     const bool has = value.kind != VALUE_NULL;
-    cell->of[id] = value;
+    cell->written[id] = value;
     switch (id) {
 #define AXIS(name, type, member, ...)                                                              \
     case OPTION_##name:                                                                            \
@@ -67,7 +67,7 @@ struct record cell_record(const struct cell *cell)
 {
     struct record record = record_new();
     for (enum option_id id = 0; id < AXIS_COUNT; id++)
-        record.of[option_of(id)->field] = cell->of[id];
+        record.of[option_of(id)->field] = cell->written[id];
     record.of[FIELD_KNOB] = value_text(cell->knob);
     if (cell->is_external)
         record.of[FIELD_MODE] = value_text(MODE_EXTERNAL);
@@ -83,7 +83,7 @@ void cell_add_key(struct buf *out, const struct cell *cell, enum stage stage)
 {
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         const struct option *option = option_of(id);
-        const struct value value = cell->of[id];
+        const struct value value = cell->written[id];
         if (option->stage > stage || option->kind == OPTION_IS_PATHS)
             continue;
         const double number = value_number(value);
@@ -137,7 +137,7 @@ static bool names_link(const struct cell *cell)
 {
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         if (option_of(id)->group == GROUP_LINK && id != OPTION_SHAPER &&
-            cell->of[id].kind != VALUE_NULL)
+            cell->written[id].kind != VALUE_NULL)
             return true;
     }
     return false;

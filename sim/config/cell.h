@@ -32,7 +32,7 @@ struct cell {
     bool is_external; /* a client of the user's own runs, under `measure` */
     const char *knob; /* under --vary each, how it differs from the baseline; otherwise NULL */
     const struct settings *settings;
-    struct value of[AXIS_COUNT]; /* as in a record, for code that treats all axes alike */
+    struct value written[AXIS_COUNT]; /* as in a record, for code that treats all axes alike */
 };
 
 /* `value` is one that the option takes, as settings hold it, or null. */

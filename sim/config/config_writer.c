@@ -61,9 +61,9 @@ static struct value common_default(const struct matrix *matrix, enum option_id i
          cell < matrix->cells.items + matrix->cells.count; cell++) {
         if (!needs_admit(option_of(id)->needs, cell))
             continue;
-        if (common != NULL && !value_equal(*common, cell->of[id]))
+        if (common != NULL && !value_equal(*common, cell->written[id]))
             return (struct value){0};
-        common = &cell->of[id];
+        common = &cell->written[id];
     }
     return common != NULL ? *common : (struct value){0};
 }

@@ -8,7 +8,7 @@ static bool is_met_somewhere(const struct matrix *matrix, enum option_id id, enu
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
         struct protocol_parts parts;
-        if (matrix->cells.items[i].of[id].kind == VALUE_NULL ||
+        if (matrix->cells.items[i].written[id].kind == VALUE_NULL ||
             !cell_protocol_parts(&matrix->cells.items[i], &parts, &(struct error){0}))
             continue;
         for (size_t j = 0; j < parts.count; j++) {

@@ -61,7 +61,7 @@ static const char *name_knob(const struct odometer *odometer, const struct cell 
         if (id == OPTION_SET)
             buf_add_text(&text, overrides_knob(cell->settings, odometer->position[id]));
         else
-            add_knob_value(&text, option_of(id), cell->of[id]);
+            add_knob_value(&text, option_of(id), cell->written[id]);
     }
     const char *name = text.len > 0 ? arena_text(arena, buf_span(&text)) : KNOB_BASELINE;
     buf_free(&text);
@@ -140,7 +140,7 @@ void matrix_free(struct matrix *matrix)
 bool matrix_uses(const struct matrix *matrix, enum option_id id)
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
-        if (matrix->cells.items[i].of[id].kind != VALUE_NULL)
+        if (matrix->cells.items[i].written[id].kind != VALUE_NULL)
             return true;
     }
     return false;

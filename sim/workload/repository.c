@@ -149,8 +149,7 @@ static bool import(struct repository *repository, const struct state_paths *path
 static bool open_source(struct repository *repository, const struct settings *settings,
                         const struct cell *cell, struct warner warner, struct error *err)
 {
-    struct corpus *corpus =
-        corpus_new(cell->of[OPTION_SEED].integer, settings_text(settings, OPTION_BASE_URL));
+    struct corpus *corpus = corpus_new(cell->seed, settings_text(settings, OPTION_BASE_URL));
     *repository = (struct repository){.corpus = corpus};
     corpus->threads = settings_threads(settings);
     if (!cell->has.from) {
