@@ -6,7 +6,7 @@
 
 static double real_of(const struct cell *cell, enum option_id id)
 {
-    return cell->written[id].real;
+    return value_number(cell->written[id]);
 }
 
 static const char *text_of(const struct cell *cell, enum option_id id)
@@ -34,7 +34,7 @@ static int64_t whole_of(const struct cell *cell, enum option_id id)
 {
     const struct value value = cell->written[id];
     if (option_of(id)->kind == OPTION_IS_NUMBER)
-        return (int64_t)value.integer;
+        return (int64_t)value_number(value);
     if (option_of(id)->kind == OPTION_IS_TIME)
         return settings_time_s(value);
     return (int64_t)choice_index(id, value);
@@ -136,8 +136,10 @@ struct transfer_options cell_transfer_options(const struct cell *cell,
 static bool names_link(const struct cell *cell)
 {
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
-        if (option_of(id)->group == GROUP_LINK && id != OPTION_SHAPER &&
-            cell->written[id].kind != VALUE_NULL)
+        if (cell->written[id].kind == VALUE_NULL)
+            continue;
+        const enum field_topic topic = field_traits(option_of(id)->field)->topic;
+        if (topic == TOPIC_LINK || topic == TOPIC_TCP)
             return true;
     }
     return false;

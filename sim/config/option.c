@@ -77,7 +77,7 @@ enum {
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct option options[OPTION_COUNT] = {
-#define AXIS(id, type, member, flag, kind, column, ...)                                            \
+#define AXIS(id, type, member, flag, kind, traits, ...)                                            \
     [OPTION_##id] = {.name = (flag), .field = FIELD_##id, kind, __VA_ARGS__},
 #define SETTING(id, flag, kind, ...) [OPTION_##id] = {.name = (flag), kind, __VA_ARGS__},
 #include "sim/record/options.def"

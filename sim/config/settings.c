@@ -211,9 +211,7 @@ static bool add_numbers(struct setting *setting, const struct option *option, st
     /* The second half of "1,000", which would otherwise pass for a list. */
     if (text.len > 1 && text.data[0] == '0' && text.data[1] >= '0' && text.data[1] <= '9')
         return fail(err, "a comma separates the values of a list; write 1000 or 1_000");
-    const bool is_real = option->quantity == QUANTITY_SHARE ||
-                         option->quantity == QUANTITY_DURATION ||
-                         option->quantity == QUANTITY_FACTOR || option->quantity == QUANTITY_MONEY;
+    const bool is_real = AXIS_VALUE_KIND(option->quantity) == VALUE_REAL;
     struct numbers numbers = {0};
     bool ok = range_expand(option->quantity, text, &numbers, err);
     for (size_t i = 0; ok && i < numbers.count; i++) {

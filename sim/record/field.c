@@ -5,6 +5,11 @@
 #define WHOLE(quantity) VALUE_INTEGER, QUANTITY_##quantity
 #define REAL(quantity) VALUE_REAL, QUANTITY_##quantity
 
+/* The same, as the rows of options.def spell them. */
+#define AXIS_TEXT(kind) TEXT
+#define AXIS_NUMBER(quantity) AXIS_VALUE_KIND(QUANTITY_##quantity), QUANTITY_##quantity
+#define AXIS_TRAITS(...) __VA_ARGS__
+
 const struct column field_columns[FIELD_COUNT] = {
 #define FIELD(identifier, name, role, type, ...) [identifier] = {name, COLUMN_##role, type},
 #include "sim/record/fields.def"

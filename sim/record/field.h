@@ -10,6 +10,13 @@ enum field {
     FIELD_COUNT
 };
 
+/* How an option keeps a quantity. It is a macro because the table of columns needs a constant. */
+#define AXIS_VALUE_KIND(quantity)                                                                  \
+    ((quantity) == QUANTITY_SHARE || (quantity) == QUANTITY_DURATION ||                            \
+             (quantity) == QUANTITY_FACTOR || (quantity) == QUANTITY_MONEY                         \
+         ? VALUE_REAL                                                                              \
+         : VALUE_INTEGER)
+
 /* The tables of results, as members of a set. */
 enum field_table {
     IN_CELLS = 1 << 0,
