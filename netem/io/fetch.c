@@ -127,10 +127,9 @@ static void add_header(struct curl_slist **headers, const char *name, const char
 {
     if (*value == '\0')
         return;
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf line = {0};
     buf_printf(&line, "%s: %s", name, value);
     *headers = allocated(curl_slist_append(*headers, buf_text(&line)));
-    buf_free(&line);
 }
 
 #define SET(option, value) (curl_easy_setopt(easy, CURLOPT_##option, value) == CURLE_OK)
@@ -183,15 +182,17 @@ static void end_transfer(struct fetcher *fetcher, struct curl_transfer *transfer
 static void advance_queue(struct fetcher *fetcher)
 {
     struct sync_queue *queue = fetcher->setup->queue;
+    if (queue == NULL)
+        return;
     bool has_room = fetcher->last_id == 0;
-    for (size_t i = 0; queue != NULL && i < queue->count; i++) {
+    for (size_t i = 0; i < queue->count; i++) {
         const struct http_sync *sync = fetcher->syncs.items[i];
         if (queue->items[i].state == QUEUED_RUNNING && (sync->is_over || sync->failed)) {
             queue->items[i].state = QUEUED_OVER;
             has_room = true;
         }
     }
-    for (size_t i = 0; queue != NULL && has_room && i < queue->count; i++)
+    for (size_t i = 0; has_room && i < queue->count; i++)
         sync_queue_start(queue, i);
 }
 

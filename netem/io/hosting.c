@@ -31,15 +31,13 @@ static bool offer_trust_anchor(struct hosting *hosting, const char *tree, struct
 {
     const struct corpus *corpus = hosting->setup.site->corpus;
     const struct file *anchor = &corpus->trust_anchor->file;
-    struct buf tal = {0};
+    SCOPED(buf_free) struct buf tal = {0};
     hosting->anchor_module = (struct location){arena_text(&hosting->arena, uri_folder(anchor->uri)),
                                                0, WEB_TRUST_ANCHOR_MODULE};
     hosting->tal_file = path_of(hosting, WEB_TAL);
-    const bool ok = web_add_tal(&tal, corpus, err) &&
-                    fs_write(hosting->tal_file, buf_span(&tal), err) &&
-                    tree_write(tree, (struct file_set){&anchor, 1}, err);
-    buf_free(&tal);
-    return ok;
+    if (!web_add_tal(&tal, corpus, err) || !fs_write(hosting->tal_file, buf_span(&tal), err))
+        return false;
+    return tree_write(tree, (struct file_set){&anchor, 1}, err);
 }
 
 bool hosting_open(struct hosting *hosting, const struct hosting_setup *setup, struct error *err)
@@ -104,21 +102,16 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
 /* A daemon reads its configuration just after it starts, so it may have any tree from then on. */
 static bool remove_unread_trees(struct hosting *hosting, int64_t busy_since_ns, struct error *err)
 {
-    struct buf path = {0};
     size_t kept = 0;
-    bool ok = true;
     for (size_t i = 0; i < hosting->retired.count; i++) {
         const struct retired_tree tree = hosting->retired.items[i];
-        buf_clear(&path);
-        buf_printf(&path, "%s/%s", hosting->setup.folder, tree.name);
         if (tree.retired_ns >= busy_since_ns)
             hosting->retired.items[kept++] = tree;
-        else if (ok)
-            ok = fs_remove_tree(buf_text(&path), err);
+        else if (!fs_remove_tree(path_of(hosting, tree.name), err))
+            return false;
     }
     hosting->retired.count = kept;
-    buf_free(&path);
-    return ok;
+    return true;
 }
 
 bool hosting_publish(struct hosting *hosting, const struct step *step,

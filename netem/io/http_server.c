@@ -183,9 +183,10 @@ static bool transmit(struct https_connection *connection)
         connection->has_more = true; /* there may be, once this is out */
     else if (!prepare(connection))
         return false;
-    const ssize_t len = sealed->len > 0 ? send(connection->fd, sealed->data, sealed->len,
-                                               MSG_DONTWAIT | MSG_NOSIGNAL)
-                                        : 0;
+    if (sealed->len == 0)
+        return !connection->is_closing;
+    const ssize_t len =
+        send(connection->fd, sealed->data, sealed->len, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (len < 0)
         return would_block();
     connection->visit.wire.sent_bytes += (uint64_t)len;
@@ -217,9 +218,8 @@ static void check_deliveries(struct https_connection *connection)
     const bool lingers = connection->linger_until_ns != 0;
     const bool awaits = connection->deliveries.count > 0 &&
                         (!lingers || clock_ns(CLOCK_MONOTONIC) < connection->linger_until_ns);
-    if (awaits
-            ? event_add(connection->checking, &(struct timeval){.tv_usec = DELIVERY_CHECK_US}) != 0
-            : lingers)
+    const struct timeval delay = {.tv_usec = DELIVERY_CHECK_US};
+    if (awaits ? event_add(connection->checking, &delay) != 0 : lingers)
         close_connection(server, connection);
 }
 

@@ -8,8 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-#include "base/array.h"
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
@@ -21,25 +19,22 @@ bool process_find(const char *program, struct buf *path)
         return access(program, X_OK) == 0;
     }
     const char *given = getenv("PATH");
-    struct buf folders = {0};
+    SCOPED(buf_free) struct buf folders = {0};
     buf_printf(&folders, "%s:/usr/sbin:/sbin", given != NULL ? given : "/usr/bin:/bin");
-    bool found = false;
-    for (struct span rest = buf_span(&folders); !found && rest.len > 0;) {
+    for (struct span rest = buf_span(&folders); rest.len > 0;) {
         const struct span folder = span_take_until(&rest, ':');
         buf_clear(path);
         buf_printf(path, "%.*s/%s", SPAN_ARGS(folder), program);
-        found = folder.len > 0 && access(buf_text(path), X_OK) == 0;
+        if (folder.len > 0 && access(buf_text(path), X_OK) == 0)
+            return true;
     }
-    buf_free(&folders);
-    return found;
+    return false;
 }
 
 bool process_check_installed(const char *program, const char *package, struct error *err)
 {
-    struct buf path = {0};
-    const bool found = process_find(program, &path);
-    buf_free(&path);
-    return found ||
+    SCOPED(buf_free) struct buf path = {0};
+    return process_find(program, &path) ||
            fail(err, "the program %s is missing; install the package %s", program, package);
 }
 
@@ -60,9 +55,14 @@ static _Noreturn void become(const char *path, char *const *arguments, int input
     _exit(127);
 }
 
-static bool start_found(struct process *process, const char *path, const char *const *arguments,
-                        int input_fd, struct error *err)
+bool process_start(struct process *process, const char *const *arguments, int input_fd,
+                   struct error *err)
 {
+    SCOPED(buf_free) struct buf path = {0};
+    *process = (struct process){-1, -1};
+    if (!process_find(arguments[0], &path))
+        return fail(err, "the program %s is missing", arguments[0]);
+    const char *program = buf_text(&path);
     /* execve only reads the arguments, but does not say so in its types. */
     char *const *words;
     memcpy(&words, &arguments, sizeof words);
@@ -72,24 +72,12 @@ static bool start_found(struct process *process, const char *path, const char *c
         return fail_errno(err, "cannot start %s", arguments[0]);
     process->pid = fork();
     if (process->pid == 0)
-        become(path, words, input_fd, process->output_fd, parent);
+        become(program, words, input_fd, process->output_fd, parent);
     if (process->pid > 0)
         return true;
     error_set_errno(err, "cannot start %s", arguments[0]);
     close(process->output_fd);
     return false;
-}
-
-bool process_start(struct process *process, const char *const *arguments, int input_fd,
-                   struct error *err)
-{
-    struct buf path = {0};
-    *process = (struct process){-1, -1};
-    const bool ok = process_find(arguments[0], &path)
-                        ? start_found(process, buf_text(&path), arguments, input_fd, err)
-                        : fail(err, "the program %s is missing", arguments[0]);
-    buf_free(&path);
-    return ok;
 }
 
 int64_t process_cpu_ns(const struct rusage *usage)

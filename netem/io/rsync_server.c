@@ -29,8 +29,7 @@ struct rsync_server {
     int listener;
     struct event *accepting;
     uint16_t port;
-    struct buf
-        config_flags[2]; /* for a connection that the fault spares, and one that it strikes */
+    struct buf config_flags[2];     /* for a connection that the fault spares, and one it strikes */
     ARRAY(struct daemon *) daemons; /* oldest first */
 };
 
@@ -146,17 +145,14 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
 static bool add_module(struct buf *config, const char *tree, const struct location *module,
                        struct error *err)
 {
-    struct buf path = {0};
+    SCOPED(buf_free) struct buf path = {0};
     buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
     buf_printf(config, "[%s]\npath = %s\n", module->name, buf_text(&path));
     /* The configuration has no way to quote these. */
-    const bool is_plain = strpbrk(module->name, "[] ") == NULL &&
-                          strpbrk(buf_text(&path), "%\n\\") == NULL &&
-                          strcmp(module->name, "global") != 0;
-    const bool ok = is_plain ? fs_make_folders(buf_text(&path), err)
-                             : fail(err, "an rsync daemon cannot serve %s", buf_text(&path));
-    buf_free(&path);
-    return ok;
+    if (strpbrk(module->name, "[] ") != NULL || strpbrk(buf_text(&path), "%\n\\") != NULL ||
+        strcmp(module->name, "global") == 0)
+        return fail(err, "an rsync daemon cannot serve %s", buf_text(&path));
+    return fs_make_folders(buf_text(&path), err);
 }
 
 static bool add_modules(struct buf *config, const struct rsync_server_setup *setup,
@@ -179,12 +175,12 @@ static bool write_config(struct rsync_server *server, const char *root, const ch
 {
     const enum fault_kind fault = is_struck ? server->setup.fault.kind : FAULT_NONE;
     struct buf *flag = &server->config_flags[is_struck];
-    struct buf config = {0};
+    SCOPED(buf_free) struct buf config = {0};
     buf_add_text(&config,
                  "use chroot = no\nreverse lookup = no\nforward lookup = no\nread only = yes\n"
                  "timeout = 120\nlog file = /dev/null\n");
-    buf_add_text(&config,
-                 fault == FAULT_UNAVAILABLE ? "max connections = -1\nlock file = /dev/null\n" : "");
+    if (fault == FAULT_UNAVAILABLE)
+        buf_add_text(&config, "max connections = -1\nlock file = /dev/null\n");
     /*
      * Root's daemon would become nobody, who can neither read the folder nor die with its parent.
      */
@@ -193,26 +189,22 @@ static bool write_config(struct rsync_server *server, const char *root, const ch
     buf_clear(flag);
     buf_printf(flag, "--config=%s/rsyncd-%s-%u-%d.conf", root, server->setup.host->name,
                server->port, is_struck);
-    bool ok = fault == FAULT_NOT_FOUND || add_modules(&config, &server->setup, tree, err);
-    if (ok)
-        ok = fs_write(buf_text(flag) + strlen("--config="), buf_span(&config), err);
-    buf_free(&config);
-    return ok;
+    if (fault != FAULT_NOT_FOUND && !add_modules(&config, &server->setup, tree, err))
+        return false;
+    return fs_write(buf_text(flag) + strlen("--config="), buf_span(&config), err);
 }
 
 bool rsync_server_move(struct rsync_server *server, const char *tree, struct error *err)
 {
-    char *root = realpath(server->setup.folder, NULL);
+    SCOPED_MEMORY char *root = realpath(server->setup.folder, NULL);
     if (root == NULL)
         return fail_errno(err, "%s", server->setup.folder);
-    struct buf path = {0};
+    SCOPED(buf_free) struct buf path = {0};
     buf_printf(&path, "%s/%s", root, tree);
-    bool ok = write_config(server, root, buf_text(&path), false, err);
-    if (ok && fault_suits_daemon(server->setup.fault.kind))
-        ok = write_config(server, root, buf_text(&path), true, err);
-    buf_free(&path);
-    free(root);
-    return ok;
+    if (!write_config(server, root, buf_text(&path), false, err))
+        return false;
+    return !fault_suits_daemon(server->setup.fault.kind) ||
+           write_config(server, root, buf_text(&path), true, err);
 }
 
 static bool start_listening(struct rsync_server *server, struct endpoint *endpoint,

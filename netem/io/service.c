@@ -35,9 +35,10 @@ static void on_step(evutil_socket_t fd, short events, void *context)
     (void)fd, (void)events;
     struct service *service = context;
     const struct step *step = NULL;
-    service->failed = !service->setup.advance(service->setup.context, &step, &service->error) ||
-                      (step != NULL && !hosting_publish(&service->hosting, step, &service->servers,
-                                                        &service->error));
+    service->failed = !service->setup.advance(service->setup.context, &step, &service->error);
+    if (!service->failed && step != NULL)
+        service->failed =
+            !hosting_publish(&service->hosting, step, &service->servers, &service->error);
     if (service->failed)
         event_base_loopbreak(service->loop);
     else if (step != NULL)

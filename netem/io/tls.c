@@ -88,27 +88,24 @@ static bool is_address(const char *host)
 
 static bool make_certificates(struct tls_identity *identity, const char *const *hosts, size_t count)
 {
-    struct buf names = {0};
+    SCOPED(buf_free) struct buf names = {0};
     buf_add_text(&names, "DNS:localhost,IP:127.0.0.1,IP:::1");
     for (size_t i = 0; i < count; i++) {
         if (is_address(hosts[i]))
             buf_printf(&names, ",IP:%s", hosts[i]);
     }
-    bool ok = make_holder(&identity->root, "rpkisim throwaway root", NULL, &identity->root) &&
-              make_holder(&identity->issuer, "rpkisim issuer", NULL, &identity->root) &&
-              make_holder(&identity->server, "rpkisim", buf_text(&names), &identity->issuer);
-    for (size_t i = 0; ok && i < count; i++) {
-        buf_clear(&names);
-        buf_printf(&names, "DNS:%s", hosts[i]);
-        X509 *made = certify(identity->server.key, "rpkisim", buf_text(&names), &identity->issuer,
-                             (long)i + 3);
-        const struct named_certificate named = {
-            arena_text(&identity->names, span_of_text(hosts[i])), made};
-        ARRAY_PUSH(&identity->by_name, named);
-        ok = made != NULL;
+    if (!make_holder(&identity->root, "rpkisim throwaway root", NULL, &identity->root) ||
+        !make_holder(&identity->issuer, "rpkisim issuer", NULL, &identity->root) ||
+        !make_holder(&identity->server, "rpkisim", buf_text(&names), &identity->issuer))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = arena_printf(&identity->names, "DNS:%s", hosts[i]);
+        X509 *made = certify(identity->server.key, "rpkisim", name, &identity->issuer, (long)i + 3);
+        if (made == NULL)
+            return false;
+        ARRAY_PUSH(&identity->by_name, ((struct named_certificate){name + strlen("DNS:"), made}));
     }
-    buf_free(&names);
-    return ok;
+    return true;
 }
 
 static int choose_certificate(SSL *ssl, void *context)
@@ -155,10 +152,10 @@ static bool write_root(struct tls_identity *identity)
 {
     BIO *memory = allocated(BIO_new(BIO_s_mem()));
     char *text = NULL;
-    const long len = PEM_write_bio_X509(memory, identity->root.certificate)
-                         ? BIO_get_mem_data(memory, &text)
-                         : 0;
-    buf_add(&identity->root_pem, span_of(text, (size_t)len));
+    if (PEM_write_bio_X509(memory, identity->root.certificate)) {
+        const long len = BIO_get_mem_data(memory, &text);
+        buf_add(&identity->root_pem, span_of(text, (size_t)len));
+    }
     BIO_free(memory);
     return identity->root_pem.len > 0;
 }

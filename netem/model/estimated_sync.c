@@ -120,7 +120,7 @@ static bool estimate_over_http(const struct estimate *estimate,
                                const struct estimate_request *request, struct error *err)
 {
     const struct estimator *estimator = estimate->estimator;
-    ARRAY(struct http_sync *) syncs = {0};
+    SCOPED_MEMORY ARRAY(struct http_sync *) syncs = {0};
     for (size_t i = 0; i < request->source_count; i++) {
         struct estimated_client *client =
             estimator->ops->client_new(estimate, request->first_source + i, &request->from[i]);
@@ -139,7 +139,6 @@ static bool estimate_over_http(const struct estimate *estimate,
                            &estimate->result->ledger, estimate->trace, err);
     for (size_t i = 0; i < syncs.count; i++)
         finish_client(syncs.items[i], estimate->result);
-    ARRAY_FREE(&syncs);
     return ok;
 }
 

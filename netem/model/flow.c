@@ -96,19 +96,17 @@ static void join_server(struct flow *flow, bool is_held)
 static struct flow *find_share(struct flow_server *server)
 {
     const double spare = server->rate - server->free_load.bytes_per_s;
-    const struct heap_node *fastest = heap_first(&server->free_by_cap);
+    struct flow *fastest = NULL;
+    if (server->free_by_cap.count > 0)
+        fastest = OWNER_OF(heap_first(&server->free_by_cap), struct flow, by_cap);
     if (server->held_by_end.count == 0) {
         server->share = INFINITY;
-        return fastest != NULL && spare < -TOLERANCE * server->rate
-                   ? OWNER_OF(server->free_by_cap.items[0], struct flow, by_cap)
-                   : NULL;
+        return spare < -TOLERANCE * server->rate ? fastest : NULL;
     }
     server->share = spare / server->held_load.bytes_per_s;
-    struct flow *free =
-        fastest != NULL ? OWNER_OF(server->free_by_cap.items[0], struct flow, by_cap) : NULL;
+    if (fastest != NULL && fastest->cap * (1 - TOLERANCE) > server->share)
+        return fastest;
     struct flow *held = OWNER_OF(heap_first(&server->held_by_cap), struct flow, by_cap);
-    if (free != NULL && free->cap * (1 - TOLERANCE) > server->share)
-        return free;
     return held->cap * (1 + TOLERANCE) < server->share ? held : NULL;
 }
 

@@ -113,13 +113,12 @@ struct site_request http_request_headers(const struct request *request,
         options->conditional != CONDITIONAL_NONE ? request->conditions : NULL;
     const bool has_tag = conditions != NULL && conditions->etag[0] != '\0' &&
                          options->conditional != CONDITIONAL_DATE;
+    const bool has_date =
+        conditions != NULL && (!has_tag || options->conditional == CONDITIONAL_BOTH);
     return (struct site_request){
         .path = uri_split(span_of_text(request->url), &uri) ? request->url + uri.origin.len : "",
         .if_none_match = has_tag ? conditions->etag : "",
-        .if_modified_since =
-            conditions != NULL && (!has_tag || options->conditional == CONDITIONAL_BOTH)
-                ? conditions->last_modified
-                : "",
+        .if_modified_since = has_date ? conditions->last_modified : "",
         .accept_encoding = offers ? "dcz, zstd" : codings[compression],
         .available_dictionary =
             offers ? dictionary_field_of(&request->dictionary.hash) : (struct dictionary_field){""},

@@ -49,13 +49,8 @@ uint64_t link_window_bytes(const struct link *link)
                   link->send_buffer_bytes > 0 ? link->send_buffer_bytes : USUAL_SEND_BUFFER_BYTES);
 }
 
-uint64_t link_bandwidth_delay_bytes(const struct link *link)
-{
-    return (uint64_t)((double)link->rate_bps * link->rtt_ms / 8000);
-}
-
 uint64_t link_usual_queue_bytes(const struct link *link)
 {
     enum { LEAST_BYTES = 16000 };
-    return MAX_OF(link_bandwidth_delay_bytes(link), LEAST_BYTES);
+    return MAX_OF((uint64_t)((double)link->rate_bps * link->rtt_ms / 8000), LEAST_BYTES);
 }

@@ -33,6 +33,5 @@ bool link_equal(const struct link *a, const struct link *b);
 double link_payload_rate(const struct link *link);
 /* The most payload that a connection has in flight. */
 uint64_t link_window_bytes(const struct link *link);
-uint64_t link_bandwidth_delay_bytes(const struct link *link);
 /* One bandwidth-delay product, but room for TCP's first flight at least. */
 uint64_t link_usual_queue_bytes(const struct link *link);

@@ -55,16 +55,15 @@ static bool feed(struct reception *reception, struct span chunk)
 {
     enum { MOST_DEFLATE_EXPANSION = 1032 };
     const uint64_t limit = reception->sync->setup.rules.most_file_bytes;
-    bool ok = true;
-    while (ok && chunk.len > 0) {
-        const uint64_t safe_bytes =
-            limit > reception->decoded_bytes
-                ? (limit - reception->decoded_bytes) / MOST_DEFLATE_EXPANSION
-                : 0;
-        ok = reception_body(reception,
-                            span_take(&chunk, limit > 0 ? MAX_OF(safe_bytes, 1U) : chunk.len));
+    if (limit == 0)
+        return reception_body(reception, chunk);
+    while (chunk.len > 0) {
+        const uint64_t room = limit - MIN_OF(limit, reception->decoded_bytes);
+        if (!reception_body(reception,
+                            span_take(&chunk, MAX_OF(room / MOST_DEFLATE_EXPANSION, 1U))))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* `failure` is set if a fault broke the body off. */

@@ -270,11 +270,10 @@ static int64_t transfer_folders(struct draw *draw, struct model_connection *conn
 
 static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
 {
-    struct model_connection connection = connect_at(draw, RSYNC_START);
+    SCOPED(hang_up) struct model_connection connection = connect_at(draw, RSYNC_START);
     if (turns->ending == RSYNC_REFUSED) {
         draw->end = MAX_OF(
             draw->end, small_turns(&connection, connection.ready, RSYNC_REFUSAL_ROUND_TRIPS - 1));
-        hang_up(&connection);
         return;
     }
     /* The greeting, the module, and the arguments and the checksum names, each of which waits. */
@@ -294,7 +293,6 @@ static void model_rsync(struct draw *draw, const struct rsync_turns *turns)
               waits * DELAYED_ACKNOWLEDGEMENT;
     now += RSYNC_EXIT_POLL + (turns->ending == RSYNC_STALLED ? stall_timeout(draw->trace) : 0);
     draw->end = MAX_OF(draw->end, now);
-    hang_up(&connection);
 }
 
 /* A further round of connections takes as long as one that lists a small folder. */

@@ -150,18 +150,24 @@ static bool supervise(struct launch *launch, struct confined_result *result, str
     return fail_errno(err, "cannot start the command in its own namespaces");
 }
 
-static bool launch_program(const struct confined_setup *setup, const char *launcher,
-                           const char *program, struct confined_result *result, struct error *err)
+bool confined_run(const struct confined_setup *setup, struct confined_result *result,
+                  struct error *err)
 {
+    SCOPED(buf_free) struct buf launcher = {0};
+    SCOPED(buf_free) struct buf program = {0};
+    if (!process_find("setsid", &launcher))
+        return fail(err, "the program setsid is missing; install the package util-linux");
+    if (!process_find(setup->arguments[0], &program))
+        return fail(err, "the program %s is missing", setup->arguments[0]);
     struct launch *launch =
         mmap(NULL, sizeof *launch, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (launch == MAP_FAILED)
         memory_exhausted();
-    ARRAY(const char *) words = {0};
-    ARRAY_PUSH(&words, launcher);
+    SCOPED_MEMORY ARRAY(const char *) words = {0};
+    ARRAY_PUSH(&words, buf_text(&launcher));
     ARRAY_PUSH(&words, "--fork");
     ARRAY_PUSH(&words, "--");
-    ARRAY_PUSH(&words, program);
+    ARRAY_PUSH(&words, buf_text(&program));
     for (size_t i = 0; setup->arguments[i] != NULL; i++)
         ARRAY_PUSH(&words, setup->arguments[i + 1]);
     launch->setup = setup;
@@ -169,24 +175,6 @@ static bool launch_program(const struct confined_setup *setup, const char *launc
     memcpy(&launch->arguments, &words.items, sizeof launch->arguments);
     memcpy(&launch->environment, &setup->environment, sizeof launch->environment);
     const bool ok = supervise(launch, result, err);
-    ARRAY_FREE(&words);
     munmap(launch, sizeof *launch);
-    return ok;
-}
-
-bool confined_run(const struct confined_setup *setup, struct confined_result *result,
-                  struct error *err)
-{
-    struct buf launcher = {0};
-    struct buf program = {0};
-    bool ok = false;
-    if (!process_find("setsid", &launcher))
-        error_set(err, "the program setsid is missing; install the package util-linux");
-    else if (!process_find(setup->arguments[0], &program))
-        error_set(err, "the program %s is missing", setup->arguments[0]);
-    else
-        ok = launch_program(setup, buf_text(&launcher), buf_text(&program), result, err);
-    buf_free(&program);
-    buf_free(&launcher);
     return ok;
 }

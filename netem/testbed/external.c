@@ -37,7 +37,7 @@ static bool name_hosts(struct external_stage *stage, const struct hosting_setup 
     stage->resolver_file = arena_printf(&stage->arena, "%s/nsswitch.conf", setup->folder);
     stage->rsync_endpoints =
         arena_alloc(&stage->arena, setup->web_host_count + 1, sizeof *stage->rsync_endpoints);
-    struct buf lines = {0};
+    SCOPED(buf_free) struct buf lines = {0};
     buf_add_text(&lines, LOOPBACK_ADDRESS " localhost\n");
     for (size_t i = 0; i < setup->web_host_count; i++) {
         struct endpoint *endpoint = &stage->rsync_endpoints[i];
@@ -50,9 +50,7 @@ static bool name_hosts(struct external_stage *stage, const struct hosting_setup 
             endpoint->port = text_to_uint(uri.authority, &port) ? (uint16_t)port : RSYNC_PORT;
         }
     }
-    const bool ok = fs_write(stage->hosts_file, buf_span(&lines), err);
-    buf_free(&lines);
-    if (!ok)
+    if (!fs_write(stage->hosts_file, buf_span(&lines), err))
         return false;
     return fs_write(stage->resolver_file, SPAN("hosts: files\n"), err);
 }

@@ -108,13 +108,10 @@ bool network_enter(const struct network *network, enum network_place place, stru
            fail_errno(err, "cannot enter a network namespace");
 }
 
-/* Gives ip or tc its commands, and frees them. */
-static bool configure(const char *program, struct buf *commands, struct error *err)
+/* Gives ip or tc its commands. */
+static bool configure(const char *program, struct span commands, struct error *err)
 {
-    const bool ok =
-        process_run((const char *[]){program, "-batch", "-", NULL}, buf_span(commands), err);
-    buf_free(commands);
-    return ok;
+    return process_run((const char *[]){program, "-batch", "-", NULL}, commands, err);
 }
 
 /* Otherwise veth passes on 64 kB packets without checksums. */
@@ -140,7 +137,7 @@ static bool turn_offloads_off(const char *interface, struct error *err)
 static bool set_up_end(const struct network *network, const struct link *link,
                        enum network_place place, struct error *err)
 {
-    struct buf commands = {0};
+    SCOPED(buf_free) struct buf commands = {0};
     if (!network_enter(network, place, err))
         return false;
     buf_printf(&commands,
@@ -160,7 +157,7 @@ static bool set_up_end(const struct network *network, const struct link *link,
     (void)snprintf(send_buffers, sizeof send_buffers, "4096 16384 %" PRIu64,
                    place == PLACE_SERVER && link->send_buffer_bytes > 0 ? link->send_buffer_bytes
                                                                         : USUAL_SEND_BUFFER_BYTES);
-    if (!configure("ip", &commands, err) || !turn_offloads_off(END_INTERFACE, err))
+    if (!configure("ip", buf_span(&commands), err) || !turn_offloads_off(END_INTERFACE, err))
         return false;
     /* No limit but the link's own settings, and no memory of one connection in the next. */
     return write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 67108864 67108864", err) &&
@@ -170,7 +167,7 @@ static bool set_up_end(const struct network *network, const struct link *link,
 
 static bool lay_cables(const struct network *network, const struct link *link, struct error *err)
 {
-    struct buf commands = {0};
+    SCOPED(buf_free) struct buf commands = {0};
     for (size_t end = 0; end < 2; end++)
         buf_printf(&commands,
                    "link add name %s type veth peer name " END_INTERFACE " netns /proc/self/fd/%d\n"
@@ -178,7 +175,7 @@ static bool lay_cables(const struct network *network, const struct link *link, s
                    link_interfaces[end], network->namespaces[end], link_interfaces[end],
                    addresses[end], link_interfaces[end]);
     buf_printf(&commands, "route add " HOSTS " dev %s\n", link_interfaces[PLACE_SERVER]);
-    if (!configure("ip", &commands, err))
+    if (!configure("ip", buf_span(&commands), err))
         return fail_in(err, "cannot make a veth pair (as root: modprobe veth)");
     /* A new namespace may inherit forwarding, which would bypass the built-in shaper. */
     if (!write_setting("/proc/sys/net/ipv4/ip_forward", "0", err))
@@ -198,7 +195,7 @@ static bool start_netem(const struct link *link, struct error *err)
      */
     const uint64_t burst_bytes =
         MAX_OF(2 * (uint64_t)(SEGMENT_BYTES + PACKET_HEADER_BYTES), link->rate_bps / 8 / 1000);
-    struct buf commands = {0};
+    SCOPED(buf_free) struct buf commands = {0};
     for (size_t end = 0; end < 2; end++)
         buf_printf(&commands,
                    "qdisc add dev %s root handle 1: netem limit 10000000 delay %.0fus %.0fus rate "
@@ -208,7 +205,8 @@ static bool start_netem(const struct link *link, struct error *err)
                    link_interfaces[end], link->rtt_ms * 500, link->jitter_ms * 1000,
                    link->loss * 100, link_interfaces[end], link->rate_bps, burst_bytes,
                    MIN_OF(link->queue_bytes, (uint64_t)UINT32_MAX));
-    if (configure("tc", &commands, err) && write_setting("/proc/sys/net/ipv4/ip_forward", "1", err))
+    if (configure("tc", buf_span(&commands), err) &&
+        write_setting("/proc/sys/net/ipv4/ip_forward", "1", err))
         return true;
     return fail(err,
                 "tc netem cannot run here (%s). As root: modprobe -a sch_netem sch_tbf; or use "
@@ -235,21 +233,20 @@ bool network_open(struct network *network, const struct link *link, enum shaper_
 bool network_open_unshaped(struct error *err)
 {
     int namespace = -1;
-    struct buf commands = {0};
     if (!process_check_installed("ip", "iproute2", err) || !make_namespaces(&namespace, 1, err))
         return false;
     close(namespace);
-    buf_add_text(&commands, "link set lo up\n" OWN_HOSTS);
-    return configure("ip", &commands, err);
+    return configure("ip", SPAN("link set lo up\n" OWN_HOSTS), err);
 }
 
 /* The number in a column of the last line of a /proc table that has this label. */
 static bool read_counter(const char *path, const char *label, size_t column, uint64_t *value,
                          struct error *err)
 {
-    struct buf table = {0};
+    SCOPED(buf_free) struct buf table = {0};
+    if (!fs_read(path, sink_into(&table), err))
+        return false;
     bool found = false;
-    const bool ok = fs_read(path, sink_into(&table), err);
     for (struct span lines = buf_span(&table); lines.len > 0;) {
         struct span line = span_take_until(&lines, '\n');
         if (!span_equal(text_trim(span_take_until(&line, ':')), span_of_text(label)))
@@ -261,8 +258,7 @@ static bool read_counter(const char *path, const char *label, size_t column, uin
         }
         found = text_to_uint(word, value);
     }
-    buf_free(&table);
-    return ok && (found || fail(err, "%s has no counters for %s", path, label));
+    return found || fail(err, "%s has no counters for %s", path, label);
 }
 
 bool network_finish(struct network *network, struct network_counts *counts, struct error *err)

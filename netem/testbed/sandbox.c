@@ -104,15 +104,12 @@ static bool run_in_folder(const struct sandbox_task *task, int signal_fd,
     /* As a subreaper, this process can wait for the task's own children too. */
     if (signal_fd < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return fail_errno(err, "cannot start the run");
-    struct buf folder = {0};
-    if (!fs_make_temporary_folder(&folder, err)) {
-        buf_free(&folder);
+    SCOPED(buf_free) struct buf folder = {0};
+    if (!fs_make_temporary_folder(&folder, err))
         return false;
-    }
     struct error ignored;
     const bool has_run = supervise(task, buf_text(&folder), signal_fd, report, err);
     const bool is_removed = fs_remove_tree(buf_text(&folder), has_run ? err : &ignored);
-    buf_free(&folder);
     return has_run && is_removed;
 }
 

@@ -44,7 +44,6 @@ struct shaper {
     struct link link;
     struct lane lanes[2];
     pthread_t thread;
-    bool has_thread;
     atomic_bool should_stop;
     struct shaper_load load;
 };
@@ -157,8 +156,7 @@ struct shaper *shaper_start(const char *const interfaces[2], const struct link *
     struct shaper *shaper = xcalloc(1, sizeof *shaper);
     shaper->link = *link;
     for (size_t i = 0; i < 2; i++) {
-        shaper->lanes[i] =
-            (struct lane){.fd = -1, .ring = MAP_FAILED, .rng = rng_for(seed, "shaper", i, 0)};
+        shaper->lanes[i] = (struct lane){.rng = rng_for(seed, "shaper", i, 0)};
         STAILQ_INIT(&shaper->lanes[i].in_transit);
     }
     if (!open_lane(&shaper->lanes[0], interfaces[0]) ||
@@ -167,27 +165,21 @@ struct shaper *shaper_start(const char *const interfaces[2], const struct link *
     else if (pthread_create(&shaper->thread, NULL, carry, shaper) != 0)
         error_set(err, "cannot start the shaper's thread");
     else
-        shaper->has_thread = true;
-    if (shaper->has_thread)
         return shaper;
-    shaper_stop(shaper);
+    free(shaper);
     return NULL;
 }
 
 struct shaper_load shaper_stop(struct shaper *shaper)
 {
     atomic_store(&shaper->should_stop, true);
-    if (shaper->has_thread)
-        pthread_join(shaper->thread, NULL);
+    pthread_join(shaper->thread, NULL);
     for (size_t i = 0; i < 2; i++) {
         struct lane *lane = &shaper->lanes[i];
         struct tpacket_stats statistics = {0};
         socklen_t len = sizeof statistics;
         send_due(shaper, lane, -1, INT64_MAX);
-        if (lane->ring != MAP_FAILED)
-            munmap(lane->ring, RING_BYTES);
-        if (lane->fd < 0)
-            continue;
+        munmap(lane->ring, RING_BYTES);
         if (getsockopt(lane->fd, SOL_PACKET, PACKET_STATISTICS, &statistics, &len) == 0)
             shaper->load.missed_packets += statistics.tp_drops;
         close(lane->fd);

@@ -7,7 +7,10 @@
 
 struct shaper;
 
-/* The interfaces are those of the calling thread's network namespace. NULL on failure. */
+/*
+ * The interfaces are those of the calling thread's network namespace. NULL on failure, and then its
+ * sockets stay open until the sandbox's process ends.
+ */
 struct shaper *shaper_start(const char *const interfaces[2], const struct link *link, uint64_t seed,
                             struct error *err);
 
