@@ -8,13 +8,12 @@ static bool run_in_process(const struct sync_backend *backend, struct published 
     (void)backend;
     struct origin view =
         origin_view(&published->origin, published->setup.protocol, &request->fault);
-    struct store_set stores = {0};
+    SCOPED(store_set_free) struct store_set stores = {0};
     sync_open_stores(sync, published, &stores);
-    const bool ok = sync_in_process(&stores, &view, &sync->trace, &sync->result, err);
-    if (ok)
-        sync_take_stores(sync, published, &stores);
-    store_set_free(&stores);
-    return ok;
+    if (!sync_in_process(&stores, &view, &sync->trace, &sync->result, err))
+        return false;
+    sync_take_stores(sync, published, &stores);
+    return true;
 }
 
 struct sync_backend bytes_backend(void)

@@ -18,7 +18,7 @@ static void list_whole_manifests(size_t scope, struct sync_moment moment, struct
     enum progress { ANSWERED, AWAITED, PART_OF_WHOLE_MANIFEST };
     const struct exchange *exchanges = moment.trace->exchanges.items;
     const size_t count = moment.trace->exchanges.count;
-    uint8_t *by_id = xcalloc(count + 1, sizeof *by_id);
+    SCOPED_MEMORY uint8_t *by_id = xcalloc(count + 1, sizeof *by_id);
     for (size_t id = count; id > 0; id--) {
         if (exchanges[id - 1].scope == scope &&
             (by_id[id] == AWAITED || moment.pace->steps.items[id - 1].ended_ns > moment.ns))
@@ -33,7 +33,6 @@ static void list_whole_manifests(size_t scope, struct sync_moment moment, struct
         by_id[id] = PART_OF_WHOLE_MANIFEST;
         ARRAY_PUSH(arrived, exchange->object);
     }
-    free(by_id);
 }
 
 /* Both sets in one, with `newer`'s file where they have the same URI. */
@@ -59,31 +58,27 @@ static struct cache *add_to_cache(const struct published *published, const struc
 {
     struct cache_position position = cache_position(scope->from.cache);
     struct store *store = NULL;
-    struct file_list kept = {0};
+    SCOPED_MEMORY struct file_list kept = {0};
     if (published->setup.is_estimated)
         kept = merge_sets(position.kept, arrived);
     else if (!published->setup.protocol->keep(cache_store(scope->from.cache),
                                               cache_store(scope->after), arrived, &store, err))
         return NULL;
     position.kept = file_list_view(&kept);
-    struct cache *cache = cache_new(store, position);
-    ARRAY_FREE(&kept);
-    return cache;
+    return cache_new(store, position);
 }
 
 /* The objects of a scope that can be committed, by URI and each once. */
 static struct file_list list_arrived(enum commit_unit unit, const struct sync *sync, size_t scope,
                                      struct sync_moment moment)
 {
-    struct file_list listed = {0};
+    SCOPED_MEMORY struct file_list listed = {0};
     if (unit == COMMITS_FILE)
         list_whole_files(moment, &listed);
     else if (unit == COMMITS_MANIFEST && sync->scopes[scope].ending == SYNC_SUCCEEDED)
         list_whole_manifests(scope, moment, &listed);
     file_list_sort(&listed);
-    const struct file_list arrived = merge_sets((struct file_set){0}, file_list_view(&listed));
-    ARRAY_FREE(&listed);
-    return arrived;
+    return merge_sets((struct file_set){0}, file_list_view(&listed));
 }
 
 static struct span addresses_in(const struct file_list *files)

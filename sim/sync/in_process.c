@@ -34,7 +34,7 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
                                     const struct vault *vault, size_t index, struct arena *urls)
 {
     const char *second_host = origin->site.injector.spared_host;
-    struct buf url = {0};
+    SCOPED(buf_free) struct buf url = {0};
     stores->protocol->add_url(&url, origin->corpus,
                               &origin->corpus->hosts.items[stores->first + index]);
     const struct sync_setup setup = {
@@ -46,7 +46,6 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
         .rules = stores->rules,
         .second_origin =
             second_host != NULL ? arena_printf(urls, "https://%s", second_host) : NULL};
-    buf_free(&url);
     return stores->protocol->sync_new(&setup);
 }
 
@@ -132,9 +131,9 @@ static void chain_to_parents(struct source_sync *by_store, const struct store_se
 bool sync_over_http(struct store_set *stores, struct origin *origin,
                     struct http_transport transport, struct sync_result *result, struct error *err)
 {
-    struct arena urls = {0};
+    SCOPED(arena_free) struct arena urls = {0};
     struct source_sync *by_store = arena_alloc(&urls, stores->count + 1, sizeof *by_store);
-    ARRAY(struct http_sync *) syncs = {0};
+    SCOPED_MEMORY ARRAY(struct http_sync *) syncs = {0};
     const struct vault watched = {put_watched, get_watched,
                                   &(struct watch){&stores->vault, origin, result}};
     const struct vault *vault = stores->counts_obsolete ? &watched : &stores->vault;
@@ -160,8 +159,6 @@ bool sync_over_http(struct store_set *stores, struct origin *origin,
             http_sync_fail(sync, err);
     }
     finish_sources(by_store, stores, origin, result);
-    ARRAY_FREE(&syncs);
-    arena_free(&urls);
     return ok;
 }
 
@@ -183,13 +180,9 @@ bool sync_in_process(struct store_set *stores, struct origin *origin, struct tra
     const struct http_transport transport = {run_simulated,
                                              &(struct simulation){&origin->site, trace},
                                              stores->protocol->covers == COVERS_ALL_HOSTS};
-    struct store_set before;
-    store_set_clone(&before, stores);
-    bool ok = protocol_is_http(stores->protocol)
-                  ? sync_over_http(stores, origin, transport, result, err)
-                  : sync_rsync_in_process(stores, origin, trace, result, err);
-    if (ok)
-        ok = verify_sync(&before, stores, origin, result, err);
-    store_set_free(&before);
-    return ok;
+    SCOPED(store_set_free) struct store_set before = store_set_clone(stores);
+    const bool has_run = protocol_is_http(stores->protocol)
+                             ? sync_over_http(stores, origin, transport, result, err)
+                             : sync_rsync_in_process(stores, origin, trace, result, err);
+    return has_run && verify_sync(&before, stores, origin, result, err);
 }

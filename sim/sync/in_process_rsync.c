@@ -6,10 +6,10 @@
 enum fault_kind rsync_fault_for(const struct origin *origin, const struct location *module)
 {
     const struct fault *fault = &origin->site.injector.fault;
-    return fault_strikes_rsync(fault->kind) &&
-                   fault_strikes(fault, origin->site.now_s, span_of_text(module->prefix))
-               ? fault->kind
-               : FAULT_NONE;
+    if (fault_strikes_rsync(fault->kind) &&
+        fault_strikes(fault, origin->site.now_s, span_of_text(module->prefix)))
+        return fault->kind;
+    return FAULT_NONE;
 }
 
 bool rsync_files_shown(const struct origin *origin, const struct location *module,
@@ -18,12 +18,11 @@ bool rsync_files_shown(const struct origin *origin, const struct location *modul
     const struct span prefix = span_of_text(module->prefix);
     const struct file_set now = file_set_under(listing_files(&origin->listing), prefix);
     const struct file_set before = file_set_under(listing_files(&origin->earlier), prefix);
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     if (rsync_fault_for(origin, module) == FAULT_MID_PUBLISH && origin->earlier.step != NULL)
         file_set_diff(before, now, &changes);
     const bool is_mixed = changes.count > 1;
     const char *turn = is_mixed ? file_change_uri(&changes.items[changes.count / 2]) : "";
-    ARRAY_FREE(&changes);
     for (size_t i = 0; i < before.count && strcmp(before.items[i]->uri, turn) < 0; i++)
         ARRAY_PUSH(files, before.items[i]);
     for (size_t i = 0; i < now.count; i++) {
@@ -98,7 +97,7 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
                                     .vault = &stores->vault,
                                     .lists_arrivals = trace->lists_objects};
         const enum fault_kind fault = rsync_fault_for(origin, setup.module);
-        struct file_list shown = {0};
+        SCOPED_MEMORY struct file_list shown = {0};
         if (fault == FAULT_MID_PUBLISH && rsync_files_shown(origin, setup.module, &shown)) {
             setup.published = file_list_view(&shown);
             result->detours.faults++;
@@ -107,7 +106,6 @@ bool sync_rsync_in_process(struct store_set *stores, const struct origin *origin
         struct store *store = NULL;
         const bool ok = sync_module(&setup, fault, &turns, &store, result, err);
         ARRAY_PUSH(&trace->rsync_connections, turns);
-        ARRAY_FREE(&shown);
         if (!ok)
             return false;
         store_set_replace(stores, i, store);

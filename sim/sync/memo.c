@@ -30,10 +30,10 @@ struct sync_memo {
 
 static void empty_table(struct sync_table *table)
 {
-    for (; table->syncs.count > 0; table->syncs.count--)
-        sync_release(table->syncs.items[table->syncs.count - 1]);
-    for (; table->keys.count > 0; table->keys.count--)
-        free(table->keys.items[table->keys.count - 1]);
+    for (size_t i = 0; i < table->syncs.count; i++) {
+        sync_release(table->syncs.items[i]);
+        free(table->keys.items[i]);
+    }
     ARRAY_FREE(&table->syncs);
     ARRAY_FREE(&table->keys);
     map_free(&table->by_request);
@@ -243,20 +243,18 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
                        const struct sync_request *request, struct error *err)
 {
     const struct published_setup *setup = &memo->published->setup;
-    struct preparation all = {.backend = backend, .published = memo->published};
+    const struct locations *sources = protocol_sources(setup->protocol, setup->corpus);
+    SCOPED_MEMORY struct preparation all = {.backend = backend, .published = memo->published};
     for (size_t i = 0; i < request->source_count; i++) {
         struct prepared one = {.request = {.client = request->client,
                                            .sources = &request->sources[i],
                                            .source_count = 1}};
         if (find(memo, &one.request) != NULL)
             continue;
-        const char *prefix = protocol_sources(setup->protocol, setup->corpus)
-                                 ->items[request->sources[i].index]
-                                 .prefix;
+        const struct span prefix = span_of_text(sources->items[request->sources[i].index].prefix);
         if (!setup->is_estimated)
-            one.files = file_set_under(listing_files(&memo->published->origin.listing),
-                                       span_of_text(prefix))
-                            .count;
+            one.files =
+                file_set_under(listing_files(&memo->published->origin.listing), prefix).count;
         one.sync = sync_new(setup->protocol, &one.request);
         ARRAY_PUSH(&all, one);
     }
@@ -268,15 +266,12 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
             remember(memo, &all.items[i].request, all.items[i].sync);
         sync_release(all.items[i].sync);
     }
-    ARRAY_FREE(&all);
     return ok;
 }
 
 struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store)
 {
-    const struct cache_position now = {.depth = memo->published->step->depth,
-                                       .synced_s = memo->published->now_s};
-    struct cache *cache = cache_new(store_share(store), now);
+    struct cache *cache = cache_new(store_share(store), published_position(memo->published));
     share_if_alike(memo, source, &cache);
     return cache;
 }

@@ -54,7 +54,7 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
     }
     if (!fault_shows_the_past(kind) && kind != FAULT_CHANGED_DELTA)
         return true;
-    struct buf url = {0};
+    SCOPED(buf_free) struct buf url = {0};
     for (size_t i = 0; i < hosts->count; i++) {
         struct uri uri;
         buf_clear(&url);
@@ -62,7 +62,6 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
         if (uri_split(buf_span(&url), &uri))
             injector_watch(injector, buf_text(&url) + uri.origin.len);
     }
-    buf_free(&url);
     return injector_remember(&origin->site, err);
 }
 
@@ -70,15 +69,15 @@ bool origin_expose(struct origin *origin, const struct protocol *protocol,
                    const struct fault *fault, struct error *err)
 {
     struct fault_injector *injector = &origin->site.injector;
-    bool ok = true;
-    for (size_t i = 0; ok && protocol_at(i) != NULL; i++) {
-        if (is_on_site(protocol_at(i), protocol))
-            ok = origin_expect(origin, protocol_at(i), fault->kind, err);
+    for (size_t i = 0; protocol_at(i) != NULL; i++) {
+        if (is_on_site(protocol_at(i), protocol) &&
+            !origin_expect(origin, protocol_at(i), fault->kind, err))
+            return false;
     }
     injector->fault = *fault;
     injector->spared_host = NULL;
     injector->counts_attempts = true;
-    return ok;
+    return true;
 }
 
 struct origin origin_view(const struct origin *origin, const struct protocol *protocol,

@@ -52,6 +52,12 @@ static inline size_t published_host(const struct published *published, size_t so
                                                               : source;
 }
 
+/* Of a cache that syncs now. */
+static inline struct cache_position published_position(const struct published *published)
+{
+    return (struct cache_position){.depth = published->step->depth, .synced_s = published->now_s};
+}
+
 /* Shows clients `step`, at a time that does not go back. */
 bool published_advance(struct published *published, const struct step *step, int64_t now_s,
                        struct error *err);

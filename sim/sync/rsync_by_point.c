@@ -16,9 +16,9 @@ static bool is_nested(const struct map *points, struct span folder)
 /* The folders of the baseline that hold a manifest, and lie in no other such folder. */
 static uint64_t count_points(const struct corpus *corpus, const struct location *module)
 {
-    struct listing listing = {.prefix = module->prefix};
-    struct map points = {0};
-    ARRAY(struct span) folders = {0};
+    SCOPED(listing_free) struct listing listing = {.prefix = module->prefix};
+    SCOPED(map_free) struct map points = {0};
+    SCOPED_MEMORY ARRAY(struct span) folders = {0};
     listing_seek(&listing, corpus->baseline);
     for (size_t i = 0; i < listing.files.count; i++) {
         const struct file *file = listing.files.items[i];
@@ -31,9 +31,6 @@ static uint64_t count_points(const struct corpus *corpus, const struct location 
     uint64_t count = 0;
     for (size_t i = 0; i < folders.count; i++)
         count += !is_nested(&points, folders.items[i]);
-    ARRAY_FREE(&folders);
-    map_free(&points);
-    listing_free(&listing);
     return MAX_OF(count, 1);
 }
 

@@ -7,7 +7,7 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                           const struct sync_request *request, struct sync *sync, struct error *err)
 {
     (void)backend;
-    struct cache_position *positions = xcalloc(sync->scope_count, sizeof *positions);
+    SCOPED_MEMORY struct cache_position *positions = xcalloc(sync->scope_count, sizeof *positions);
     for (size_t i = 0; i < sync->scope_count; i++)
         positions[i] = cache_position(request->sources[i].cache);
     const struct estimate_request estimate = {.first_source = request->sources[0].index,
@@ -15,13 +15,8 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                                               .from = positions,
                                               .rules = &sync->rules,
                                               .now_s = published->now_s};
-    const bool ok =
-        estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err);
-    free(positions);
-    if (!ok)
+    if (!estimate_sync(published->estimator, &estimate, &sync->trace, &sync->result, err))
         return false;
-    const struct cache_position now = {.depth = published->step->depth,
-                                       .synced_s = published->now_s};
     for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
          scope++) {
         if (sync->result.outcome.gave_up) {
@@ -33,7 +28,7 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
             location_of(&published->setup.corpus->hosts, ignored->uri) == scope->from.index)
             scope->ending = SYNC_FELL_SHORT;
         cache_release(scope->after);
-        scope->after = cache_new(NULL, now);
+        scope->after = cache_new(NULL, published_position(published));
     }
     return true;
 }

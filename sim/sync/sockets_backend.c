@@ -14,7 +14,8 @@ struct emulation {
     struct trace rehearsal;
     struct sync_queue queue;
     struct testbed testbed;
-    struct spool saved_stores; /* how a run's stores get out of its process */
+    struct spool saved_stores;       /* how a run's stores get out of its process */
+    struct measurement *measurement; /* of the run that is under way */
 };
 
 /* What comes back from the sandbox. */
@@ -25,23 +26,18 @@ struct socket_run {
     size_t saved_bytes;
 };
 
-struct http_run {
-    struct emulation *emulation;
-    struct measurement *measurement;
-};
-
 static bool run_on_testbed(void *context, struct sync_set syncs, struct ledger *ledger,
                            struct error *err)
 {
-    const struct http_run *run = context;
-    return testbed_run_http(&run->emulation->testbed, &run->emulation->origin.site, syncs, ledger,
-                            run->measurement, err);
+    struct emulation *emulation = context;
+    return testbed_run_http(&emulation->testbed, &emulation->origin.site, syncs, ledger,
+                            emulation->measurement, err);
 }
 
 static bool save_stores(const struct store_set *stores, struct spool *spool, struct socket_run *run,
                         struct error *err)
 {
-    struct buf out = {0};
+    SCOPED(buf_free) struct buf out = {0};
     for (size_t i = 0; i < stores->count; i++) {
         const size_t mark = der_open(&out, DER_SEQUENCE);
         der_put_uint(&out, stores->endings[i]);
@@ -50,9 +46,7 @@ static bool save_stores(const struct store_set *stores, struct spool *spool, str
         der_close(&out, mark);
     }
     run->saved_bytes = out.len;
-    const bool ok = spool_put(spool, buf_span(&out), &run->saved_offset, err);
-    buf_free(&out);
-    return ok;
+    return spool_put(spool, buf_span(&out), &run->saved_offset, err);
 }
 
 static bool load_store(struct store_set *stores, size_t index, struct der *in,
@@ -71,40 +65,37 @@ static bool load_store(struct store_set *stores, size_t index, struct der *in,
     return true;
 }
 
-static bool load_stores(struct store_set *stores, const struct emulation *emulation,
-                        const struct socket_run *run, struct error *err)
+static bool load_stores(struct emulation *emulation, const struct socket_run *run,
+                        struct error *err)
 {
-    struct buf saved = {0};
-    bool ok = spool_get(&emulation->saved_stores, run->saved_offset, run->saved_bytes, &saved, err);
+    SCOPED(buf_free) struct buf saved = {0};
+    if (!spool_get(&emulation->saved_stores, run->saved_offset, run->saved_bytes, &saved, err))
+        return false;
     struct der all = {buf_span(&saved), &(struct der_status){0}};
-    for (size_t i = 0; ok && i < stores->count; i++) {
+    for (size_t i = 0; i < emulation->before.count; i++) {
         struct der in = der_enter(&all, DER_SEQUENCE);
-        ok = load_store(stores, i, &in, emulation->origin.corpus, err);
+        if (!load_store(&emulation->before, i, &in, emulation->origin.corpus, err))
+            return false;
     }
-    buf_free(&saved);
-    return ok;
+    return true;
 }
 
 static bool run_in_sandbox(void *context, const char *folder, void *result, struct error *err)
 {
     struct emulation *emulation = context;
     struct socket_run *run = result;
-    struct store_set after;
-    const struct http_transport transport = {
-        run_on_testbed, &(struct http_run){emulation, &run->measurement}, true};
+    SCOPED(store_set_free) struct store_set after = store_set_clone(&emulation->before);
+    const struct http_transport transport = {run_on_testbed, emulation, true};
     emulation->testbed.folder = folder;
-    store_set_clone(&after, &emulation->before);
-    bool ok =
+    emulation->measurement = &run->measurement;
+    const bool has_run =
         protocol_is_http(after.protocol)
             ? sync_over_http(&after, &emulation->origin, transport, &run->result, err)
             : sync_over_real_rsync(&after, &emulation->origin, &emulation->testbed,
                                    &emulation->rehearsal, &run->result, &run->measurement, err);
-    if (ok)
-        ok = verify_sync(&emulation->before, &after, &emulation->origin, &run->result, err);
-    if (ok)
-        ok = save_stores(&after, &emulation->saved_stores, run, err);
-    store_set_free(&after);
-    return ok;
+    if (!has_run || !verify_sync(&emulation->before, &after, &emulation->origin, &run->result, err))
+        return false;
+    return save_stores(&after, &emulation->saved_stores, run, err);
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -121,19 +112,19 @@ static bool is_wrong(const struct socket_run *run)
 static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct socket_run *chosen,
                         struct measured *measured, struct error *err)
 {
-    struct socket_run *runs = xcalloc(repeats, sizeof *runs);
-    double *times_ns = xcalloc(repeats, sizeof *times_ns);
-    bool ok = true;
+    SCOPED_MEMORY struct socket_run *runs = xcalloc(repeats, sizeof *runs);
+    SCOPED_MEMORY double *times_ns = xcalloc(repeats, sizeof *times_ns);
     bool is_limited = false;
     struct moments times = {0};
     size_t done = 0;
-    for (; ok && done < repeats && (done == 0 || !is_wrong(&runs[done - 1])); done++) {
+    for (; done < repeats && (done == 0 || !is_wrong(&runs[done - 1])); done++) {
         emulation->testbed.seed = rng_for(emulation->origin.corpus->seed, "repeat", done, 0).state;
-        ok = sandbox_run(&(struct sandbox_task){.run = run_in_sandbox,
-                                                .context = emulation,
-                                                .result = &runs[done],
-                                                .result_size = sizeof *runs},
-                         err);
+        const struct sandbox_task task = {.run = run_in_sandbox,
+                                          .context = emulation,
+                                          .result = &runs[done],
+                                          .result_size = sizeof *runs};
+        if (!sandbox_run(&task, err))
+            return false;
         emulation->saved_stores.bytes += runs[done].saved_bytes;
         is_limited |= runs[done].measurement.is_cpu_limited;
         times_ns[done] = (double)runs[done].measurement.time_ns;
@@ -149,9 +140,7 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
     *measured =
         (struct measured){chosen->measurement, runs[0].measurement.time_ns,
                           runs[done - 1].measurement.time_ns, times.mean, moments_variance(&times)};
-    free(times_ns);
-    free(runs);
-    return ok;
+    return true;
 }
 
 /*
@@ -160,14 +149,12 @@ static bool run_repeats(struct emulation *emulation, uint64_t repeats, struct so
  */
 static bool rehearse(struct emulation *emulation, struct sync_result *result, struct error *err)
 {
-    struct store_set stores;
-    store_set_clone(&stores, &emulation->before);
-    const bool ok =
-        sync_in_process(&stores, &emulation->origin, &emulation->rehearsal, result, err);
-    store_set_free(&stores);
+    SCOPED(store_set_free) struct store_set stores = store_set_clone(&emulation->before);
+    if (!sync_in_process(&stores, &emulation->origin, &emulation->rehearsal, result, err))
+        return false;
     if (result->detours.faults == 0)
         emulation->origin = origin_view(&emulation->origin, stores.protocol, &(struct fault){0});
-    return ok;
+    return true;
 }
 
 static void queue_syncs(struct emulation *emulation, const struct published *published)
@@ -200,7 +187,7 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
     const bool ok = rehearse(&emulation, &rehearsed, err) &&
                     spool_open(&emulation.saved_stores, err) &&
                     run_repeats(&emulation, backend->repeats, &run, &sync->measured, err) &&
-                    load_stores(&emulation.before, &emulation, &run, err);
+                    load_stores(&emulation, &run, err);
     if (ok)
         sync_take_stores(sync, published, &emulation.before);
     sync->result = run.result;

@@ -10,27 +10,24 @@
 
 struct module_reader {
     const char *prefix;
-    struct staging staging;
-    struct buf uri;
-    struct buf bytes;
+    struct staging *staging;
 };
 
 static bool read_synced_file(void *context, const struct fs_entry *entry, struct error *err)
 {
-    struct module_reader *reader = context;
+    const struct module_reader *reader = context;
     if (S_ISDIR(entry->status->st_mode))
         return true;
-    buf_clear(&reader->uri);
-    buf_clear(&reader->bytes);
-    buf_printf(&reader->uri, "%s%s", reader->prefix, entry->relative);
-    if (!fs_read(entry->path, sink_into(&reader->bytes), err))
+    SCOPED(buf_free) struct buf uri = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
+    buf_printf(&uri, "%s%s", reader->prefix, entry->relative);
+    if (!fs_read(entry->path, sink_into(&bytes), err))
         return false;
-    return staging_put(&reader->staging,
-                       &(struct file){.uri = buf_text(&reader->uri),
-                                      .hash = digest_of(buf_span(&reader->bytes)),
-                                      .size = (uint32_t)reader->bytes.len,
-                                      .mtime_s = entry->status->st_mtime},
-                       err);
+    const struct file file = {.uri = buf_text(&uri),
+                              .hash = digest_of(buf_span(&bytes)),
+                              .size = (uint32_t)bytes.len,
+                              .mtime_s = entry->status->st_mtime};
+    return staging_put(reader->staging, &file, err);
 }
 
 /*
@@ -40,21 +37,19 @@ static bool read_synced_file(void *context, const struct fs_entry *entry, struct
 static bool read_module(const char *tree, const struct location *module, struct file_set kept,
                         struct store **store, struct error *err)
 {
-    struct module_reader reader = {.prefix = module->prefix};
-    struct buf path = {0};
+    SCOPED(staging_free) struct staging staging = {0};
+    SCOPED(buf_free) struct buf path = {0};
     buf_printf(&path, "%s/%s", tree, uri_cache_path(module->prefix));
-    bool ok = true;
-    for (size_t i = 0; ok && i < kept.count; i++)
-        ok = staging_put(&reader.staging, kept.items[i], err);
-    if (ok && !fs_is_vacant(buf_text(&path)))
-        ok = fs_walk(buf_text(&path), read_synced_file, &reader, err);
+    for (size_t i = 0; i < kept.count; i++) {
+        if (!staging_put(&staging, kept.items[i], err))
+            return false;
+    }
+    struct module_reader reader = {module->prefix, &staging};
+    if (!fs_is_vacant(buf_text(&path)) && !fs_walk(buf_text(&path), read_synced_file, &reader, err))
+        return false;
     store_release(*store);
-    *store = ok ? staging_commit(&reader.staging, SPAN("")) : NULL;
-    staging_free(&reader.staging);
-    buf_free(&reader.uri);
-    buf_free(&reader.bytes);
-    buf_free(&path);
-    return ok;
+    *store = staging_commit(&staging, SPAN(""));
+    return true;
 }
 
 /* A file of a store, with the bytes of the object that has its content. */
@@ -146,12 +141,11 @@ bool sync_over_real_rsync(struct store_set *stores, const struct origin *origin,
     for (size_t i = 0; ok && i < trees.fetches.count; i++) {
         const struct rsync_fetch *fetch = &trees.fetches.items[i];
         stores->endings[fetch->module - modules] = fetch->failed ? SYNC_GAVE_UP : SYNC_SUCCEEDED;
-        struct file_list kept = {0};
+        SCOPED_MEMORY struct file_list kept = {0};
         if (is_fresh)
             list_kept(&trees, fetch, &kept);
         ok = read_module(is_fresh ? fresh : client, fetch->module, file_list_view(&kept),
                          &stores->items[fetch->module - modules], err);
-        ARRAY_FREE(&kept);
     }
     ARRAY_FREE(&trees.served);
     ARRAY_FREE(&trees.held);

@@ -17,38 +17,33 @@ void store_encode(struct buf *out, const struct store *store)
 bool store_decode(struct der *in, struct store **store, struct error *err)
 {
     const struct span notes = der_take(in, DER_OCTETS);
-    struct staging staging = {0};
-    bool ok = true;
-    while (ok && der_has_more(in)) {
+    SCOPED(staging_free) struct staging staging = {0};
+    while (der_has_more(in)) {
         char uri[URI_MAX_BYTES + 1];
         struct file file = {.uri = uri};
         text_copy(uri, sizeof uri, der_take(in, DER_OCTETS));
         der_take_octets(in, file.hash.bytes, DIGEST_BYTES);
         file.size = (uint32_t)der_take_uint(in);
-        if (!in->status->malformed)
-            ok = staging_put(&staging, &file, err);
+        if (!in->status->malformed && !staging_put(&staging, &file, err))
+            return false;
     }
     if (in->status->malformed)
-        ok = fail(err, "it is damaged");
-    if (ok)
-        *store = staging_commit(&staging, notes);
-    staging_free(&staging);
-    return ok;
+        return fail(err, "it is damaged");
+    *store = staging_commit(&staging, notes);
+    return true;
 }
 
 bool store_with_mtimes(const struct corpus *corpus, struct file_set files, struct store **store,
                        struct error *err)
 {
-    struct staging staging = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    SCOPED(staging_free) struct staging staging = {0};
+    for (size_t i = 0; i < files.count; i++) {
         struct file file = *files.items[i];
         const struct file *object = corpus_find(corpus, &file.hash);
         file.mtime_s = object != NULL ? object->mtime_s : 0;
-        ok = staging_put(&staging, &file, err);
+        if (!staging_put(&staging, &file, err))
+            return false;
     }
-    if (ok)
-        *store = staging_commit(&staging, SPAN(""));
-    staging_free(&staging);
-    return ok;
+    *store = staging_commit(&staging, SPAN(""));
+    return true;
 }

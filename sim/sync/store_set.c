@@ -20,14 +20,15 @@ void store_set_open_range(struct store_set *stores, const struct protocol *proto
     allocate(stores);
 }
 
-void store_set_clone(struct store_set *stores, const struct store_set *original)
+struct store_set store_set_clone(const struct store_set *original)
 {
-    *stores = *original;
-    allocate(stores);
-    for (size_t i = 0; i < stores->count; i++) {
-        stores->items[i] = store_share(original->items[i]);
-        stores->endings[i] = original->endings[i];
+    struct store_set stores = *original;
+    allocate(&stores);
+    for (size_t i = 0; i < stores.count; i++) {
+        stores.items[i] = store_share(original->items[i]);
+        stores.endings[i] = original->endings[i];
     }
+    return stores;
 }
 
 void store_set_free(struct store_set *stores)

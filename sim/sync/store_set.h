@@ -27,7 +27,7 @@ void store_set_open(struct store_set *stores, const struct protocol *protocol,
                     struct corpus *corpus);
 void store_set_open_range(struct store_set *stores, const struct protocol *protocol,
                           struct corpus *corpus, size_t first, size_t count);
-void store_set_clone(struct store_set *stores, const struct store_set *original);
+struct store_set store_set_clone(const struct store_set *original);
 void store_set_free(struct store_set *stores);
 
 /* Whether a store's source has appeared by now, and is not left out. */

@@ -107,8 +107,6 @@ void sync_open_stores(const struct sync *sync, const struct published *published
 void sync_take_stores(struct sync *sync, const struct published *published,
                       const struct store_set *stores)
 {
-    const struct cache_position now = {.depth = published->step->depth,
-                                       .synced_s = published->now_s};
     for (struct sync_scope *scope = sync->scopes; scope < sync->scopes + sync->scope_count;
          scope++) {
         struct store *store = stores->items[scope->from.index - stores->first];
@@ -116,6 +114,6 @@ void sync_take_stores(struct sync *sync, const struct published *published,
         if (scope->ending != SYNC_SUCCEEDED && store == cache_store(scope->from.cache))
             continue;
         cache_release(scope->after);
-        scope->after = cache_new(store_share(store), now);
+        scope->after = cache_new(store_share(store), published_position(published));
     }
 }

@@ -44,31 +44,28 @@ static bool judge(const struct file_change *difference, struct file_set missing,
 static const struct file *ignored_in(const struct corpus *corpus,
                                      const struct file_change *difference)
 {
-    const struct file *held =
-        difference->before != NULL ? corpus_find(corpus, &difference->before->hash) : NULL;
-    return held != NULL && difference->after != NULL && object_of(held)->manifest != NULL &&
-                   object_of(difference->after)->manifest != NULL &&
-                   !manifest_supersedes(object_of(difference->after)->manifest,
-                                        object_of(held)->manifest)
-               ? difference->after
-               : NULL;
+    if (difference->before == NULL || difference->after == NULL)
+        return NULL;
+    const struct file *held = corpus_find(corpus, &difference->before->hash);
+    if (held == NULL || object_of(held)->manifest == NULL ||
+        object_of(difference->after)->manifest == NULL)
+        return NULL;
+    if (manifest_supersedes(object_of(difference->after)->manifest, object_of(held)->manifest))
+        return NULL;
+    return difference->after;
 }
 
-/* What one source's cache is held against. */
-struct expectation {
-    struct file_set required;
-    struct file_set missing;
-    /* The corpus, if the client must ignore a manifest that is no newer, and so keep its folder as
-     * it is. */
-    const struct corpus *ignores_older;
-};
-
-static void judge_all(const struct file_changes *differences, const struct expectation *expected,
-                      enum sync_ending *ending, struct sync_result *result)
+/*
+ * `ignores_older` is the corpus, if the client must ignore a manifest that is no newer, and so keep
+ * its folder as it is; otherwise NULL.
+ */
+static void judge_all(const struct file_changes *differences, struct file_set missing,
+                      const struct corpus *ignores_older, enum sync_ending *ending,
+                      struct sync_result *result)
 {
-    struct map kept_folders = {0};
-    for (size_t i = 0; expected->ignores_older != NULL && i < differences->count; i++) {
-        const struct file *ignored = ignored_in(expected->ignores_older, &differences->items[i]);
+    SCOPED(map_free) struct map kept_folders = {0};
+    for (size_t i = 0; ignores_older != NULL && i < differences->count; i++) {
+        const struct file *ignored = ignored_in(ignores_older, &differences->items[i]);
         if (ignored == NULL)
             continue;
         map_put(&kept_folders, uri_folder(ignored->uri), ignored);
@@ -77,33 +74,16 @@ static void judge_all(const struct file_changes *differences, const struct expec
     }
     for (size_t i = 0; i < differences->count; i++) {
         if (map_get(&kept_folders, uri_folder(file_change_uri(&differences->items[i]))) == NULL &&
-            !judge(&differences->items[i], expected->missing, result))
+            !judge(&differences->items[i], missing, result))
             *ending = MAX_OF(*ending, SYNC_FELL_SHORT);
     }
-    map_free(&kept_folders);
-}
-
-static void verify_source(const struct store *before, const struct store *after,
-                          const struct expectation *expected, enum sync_ending *ending,
-                          struct sync_result *result)
-{
-    const struct file_set required = expected->required;
-    struct file_changes differences = {0};
-    file_set_diff(store_files(before), required, &differences);
-    for (size_t i = 0; i < differences.count; i++) {
-        if (differences.items[i].after != NULL)
-            inventory_add(&result->contents.needed, differences.items[i].after);
-    }
-    file_set_diff(store_files(after), required, &differences);
-    judge_all(&differences, expected, ending, result);
-    ARRAY_FREE(&differences);
 }
 
 /* A fault may leave a cache out of date, but never with content that was not published. */
 static void judge_setback(const struct store_set *before, const struct store_set *after,
                           const struct corpus *corpus, struct sync_result *result)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     result->outcome.is_set_back = result->outcome.is_fruitless = true;
     for (size_t i = 0; i < after->count; i++) {
         file_set_diff(store_files(before->items[i]), store_files(after->items[i]), &changes);
@@ -116,7 +96,6 @@ static void judge_setback(const struct store_set *before, const struct store_set
                          "the cache holds a version of %s that was never published", file->uri);
         }
     }
-    ARRAY_FREE(&changes);
 }
 
 size_t sync_threads(const struct origin *origin, const struct sync_result *result)
@@ -148,34 +127,42 @@ static bool find_reach(void *context, size_t index, struct error *err)
                       search->origin->listing.step->time_s, &search->reaches[index], err);
 }
 
+static void verify_source(const struct store *before, struct store_set *after, size_t index,
+                          const struct origin *origin, const struct reach *reach,
+                          struct sync_result *result)
+{
+    const bool follows_manifests = after->protocol->follows_manifests;
+    const struct file_set published = published_for(after, origin, index);
+    const struct file_set required =
+        follows_manifests ? file_list_view(&reach->reached) : published;
+    SCOPED_MEMORY struct file_changes differences = {0};
+    file_set_diff(store_files(before), required, &differences);
+    for (size_t i = 0; i < differences.count; i++) {
+        if (differences.items[i].after != NULL)
+            inventory_add(&result->contents.needed, differences.items[i].after);
+    }
+    file_set_diff(store_files(after->items[index]), required, &differences);
+    judge_all(&differences, file_list_view(&reach->missing),
+              follows_manifests ? origin->corpus : NULL, &after->endings[index], result);
+    for (size_t i = 0; i < published.count; i++)
+        inventory_add(&result->contents.published, published.items[i]);
+    result->contents.unreachable_objects += published.count - required.count;
+    result->contents.unreachable_bytes += file_set_bytes(published) - file_set_bytes(required);
+}
+
 bool verify_sync(const struct store_set *before, struct store_set *after,
                  const struct origin *origin, struct sync_result *result, struct error *err)
 {
-    const bool follows_manifests = after->protocol->follows_manifests;
-    struct reach *reaches = xcalloc(after->count, sizeof *reaches);
+    SCOPED_MEMORY struct reach *reaches = xcalloc(after->count, sizeof *reaches);
     bool ok = true;
-    if (follows_manifests)
+    if (after->protocol->follows_manifests)
         ok = parallel_for(after->count, sync_threads(origin, result), find_reach,
                           &(struct reach_search){after, origin, reaches}, err);
-    for (size_t i = 0; ok && i < after->count; i++) {
-        if (!store_set_wants(after, origin, i))
-            continue;
-        const struct file_set published = published_for(after, origin, i);
-        const struct file_set required =
-            follows_manifests ? file_list_view(&reaches[i].reached) : published;
-        const struct expectation expected = {.required = required,
-                                             .missing = file_list_view(&reaches[i].missing),
-                                             .ignores_older =
-                                                 follows_manifests ? origin->corpus : NULL};
-        verify_source(before->items[i], after->items[i], &expected, &after->endings[i], result);
-        for (size_t j = 0; j < published.count; j++)
-            inventory_add(&result->contents.published, published.items[j]);
-        result->contents.unreachable_objects += published.count - required.count;
-        result->contents.unreachable_bytes += file_set_bytes(published) - file_set_bytes(required);
-    }
-    for (size_t i = 0; i < after->count; i++)
+    for (size_t i = 0; i < after->count; i++) {
+        if (ok && store_set_wants(after, origin, i))
+            verify_source(before->items[i], after, i, origin, &reaches[i], result);
         reach_free(&reaches[i]);
-    free(reaches);
+    }
     if (ok && result->outcome.failed && result->detours.faults > 0)
         judge_setback(before, after, origin->corpus, result);
     return ok;
