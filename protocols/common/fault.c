@@ -14,12 +14,10 @@ const char *fault_kind_name(size_t kind)
 
 static bool fail_kind(struct span name, struct error *err)
 {
-    struct buf names = {0};
+    SCOPED(buf_free) struct buf names = {0};
     for (size_t i = 0; i < FAULT_KIND_COUNT; i++)
         buf_printf(&names, "%s%s", i > 0 ? ", " : "", fault_kind_name(i));
-    error_set(err, "there is no fault '%.*s'; choose from %s", SPAN_ARGS(name), buf_text(&names));
-    buf_free(&names);
-    return false;
+    return fail(err, "there is no fault '%.*s'; choose from %s", SPAN_ARGS(name), buf_text(&names));
 }
 
 bool fault_parse(struct span text, struct fault *fault, struct error *err)

@@ -117,7 +117,7 @@ void staging_remove(struct staging *staging, const char *uri)
 
 static void merge_files(const struct staging *staging, struct file_list *files)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     for (size_t i = 0; i < staging->changes.count; i++) {
         const struct file_change change = *staging->changes.items[i];
         if (change.before != change.after)
@@ -125,7 +125,6 @@ static void merge_files(const struct staging *staging, struct file_list *files)
     }
     file_changes_sort(&changes);
     file_set_apply(store_files(staging->base), changes.items, changes.count, files);
-    ARRAY_FREE(&changes);
 }
 
 struct store *staging_commit(struct staging *staging, struct span notes)

@@ -163,12 +163,11 @@ static bool follow_index(struct erik_sync *self, const struct erik_download *fet
 static bool follow_segment_index(struct erik_sync *self, const struct erik_download *fetch,
                                  struct error *err)
 {
-    struct erik_message segments = {0};
-    const bool ok = decode_for_host(self, fetch, ERIK_SEGMENT_INDEX, &segments, err);
-    if (ok)
-        erik_walk_take_segment_index(&self->walk, &segments);
-    ARRAY_FREE(&segments.entries);
-    return ok;
+    SCOPED(erik_message_free) struct erik_message segments = {0};
+    if (!decode_for_host(self, fetch, ERIK_SEGMENT_INDEX, &segments, err))
+        return false;
+    erik_walk_take_segment_index(&self->walk, &segments);
+    return true;
 }
 
 /* Whether a response is whole and genuine, as far as it shows by itself. */
@@ -186,12 +185,9 @@ static bool is_sound(const struct erik_sync *self, const struct erik_download *f
     }
     if (is_buffer(fetch->plan.kind))
         return true;
-    struct erik_message message = {0};
-    const bool ok = decode_for_host(
-        self, fetch, fetch->plan.kind == FETCH_INDEX ? ERIK_INDEX : ERIK_SEGMENT_INDEX, &message,
-        &ignored);
-    ARRAY_FREE(&message.entries);
-    return ok;
+    const enum erik_kind kind = fetch->plan.kind == FETCH_INDEX ? ERIK_INDEX : ERIK_SEGMENT_INDEX;
+    SCOPED(erik_message_free) struct erik_message message = {0};
+    return decode_for_host(self, fetch, kind, &message, &ignored);
 }
 
 /*

@@ -112,11 +112,9 @@ static void forget_path(struct erik_memory *memory, struct erik_path path)
 
 static struct store *commit_memory(struct staging *staging, const struct erik_memory *memory)
 {
-    struct buf notes = {0};
+    SCOPED(buf_free) struct buf notes = {0};
     erik_memory_encode(&notes, memory);
-    struct store *store = staging_commit(staging, buf_span(&notes));
-    buf_free(&notes);
-    return store;
+    return staging_commit(staging, buf_span(&notes));
 }
 
 bool erik_commit_walk(struct erik_walk *walk, struct erik_memory memory, struct store **store,
@@ -172,22 +170,18 @@ bool erik_keep(struct store *before, const struct store *after, struct file_set 
         *kept = store_share(before);
         return true;
     }
-    struct arena arena = {0};
+    SCOPED(staging_free) struct staging staging = {.base = before};
+    for (size_t i = 0; i < arrived.count; i++) {
+        const struct file *placed = file_set_find(store_files(after), arrived.items[i]->uri);
+        if (files_match(placed, arrived.items[i]) && !staging_put(&staging, placed, err))
+            return false;
+    }
+    SCOPED(arena_free) struct arena arena = {0};
     struct erik_memory memory = erik_memory_decode(store_notes(before), &arena);
     struct erik_memory whole = erik_memory_decode(store_notes(after), &arena);
     remember_arrivals(&memory, &whole, arrived);
-    struct staging staging = {.base = before};
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrived.count; i++) {
-        const struct file *placed = file_set_find(store_files(after), arrived.items[i]->uri);
-        if (files_match(placed, arrived.items[i]))
-            ok = staging_put(&staging, placed, err);
-    }
-    if (ok)
-        *kept = commit_memory(&staging, &memory);
+    *kept = commit_memory(&staging, &memory);
     ARRAY_FREE(&memory.manifests);
     ARRAY_FREE(&whole.manifests);
-    staging_free(&staging);
-    arena_free(&arena);
-    return ok;
+    return true;
 }

@@ -58,19 +58,19 @@ static bool compress_buffer(const struct erik_estimated_client *self, struct fil
                             uint64_t plain_bytes, uint64_t *sent_bytes, struct error *err)
 {
     struct body body = self->empty_body;
-    struct buf plain = {0};
+    SCOPED(buf_free) struct buf plain = {0};
     const bool is_exact = sampler_affords(body.sampler, plain_bytes);
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
+        if (object_of(files.items[i])->is_unframed)
+            continue;
         const struct body_part part = part_of(self, files.items[i]);
-        if (!object_of(files.items[i])->is_unframed)
-            ok = is_exact ? object_read(files.items[i], &plain, err) : body_add(&body, &part, err);
+        if (is_exact ? !object_read(files.items[i], &plain, err) : !body_add(&body, &part, err))
+            return false;
     }
-    if (ok && is_exact)
+    if (is_exact)
         body.sent_bytes = compressed_size(body.compressor, buf_span(&plain));
     *sent_bytes = MIN_OF((uint64_t)llround(body.sent_bytes), plain_bytes);
-    buf_free(&plain);
-    return ok;
+    return true;
 }
 
 /* The walk gets the objects at once, as it does nothing with them before all buffers are over. */
@@ -113,34 +113,33 @@ static bool respond_with_buffer(struct erik_estimated_client *self, struct file_
 
 struct encoded_message {
     struct object object;
-    struct buf bytes;
+    struct span bytes;
 };
 
 static bool render_encoded(const struct object *object, struct buf *out, struct error *err)
 {
     (void)err;
-    buf_add(out, buf_span(&((const struct encoded_message *)object)->bytes));
+    buf_add(out, ((const struct encoded_message *)object)->bytes);
     return true;
 }
 
 static bool respond_with_segment_index(struct erik_estimated_client *self,
                                        struct estimated_response *response, struct error *err)
 {
-    struct erik_message message = erik_tree_segment_index(&self->reader.host->tree);
-    struct encoded_message encoded = {.object = {.render = render_encoded}};
-    erik_encode(&encoded.bytes, &message);
+    const struct erik_tree *tree = &self->reader.host->tree;
+    SCOPED(erik_message_free) struct erik_message message = erik_tree_segment_index(tree);
+    SCOPED(buf_free) struct buf bytes = {0};
+    erik_encode(&bytes, &message);
+    const struct encoded_message encoded = {{.render = render_encoded}, buf_span(&bytes)};
     const struct body_part part = {.change = {.after = &encoded.object.file},
-                                   .plain_bytes = encoded.bytes.len,
+                                   .plain_bytes = bytes.len,
                                    .type = OBJECT_TYPE_COUNT + ERIK_SEGMENT_INDEX};
-    response->resource = (struct resource){
-        .size = encoded.bytes.len,
-        .id = digest_of(digest_span(&self->reader.host->tree.index->object.file.hash)),
-        .media_type = ERIK_SEGMENT_INDEX_TYPE,
-        .modified_s = self->reader.host->tree.segment_index_modified_s};
-    const bool ok = body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
-    ARRAY_FREE(&message.entries);
-    buf_free(&encoded.bytes);
-    return ok;
+    response->resource =
+        (struct resource){.size = bytes.len,
+                          .id = digest_of(digest_span(&tree->index->object.file.hash)),
+                          .media_type = ERIK_SEGMENT_INDEX_TYPE,
+                          .modified_s = tree->segment_index_modified_s};
+    return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
 }
 
 static bool respond(struct estimated_client *client, struct request *request,
@@ -209,9 +208,8 @@ static bool advance(struct erik_estimated_client *self, const struct erik_estima
                    ? erik_walk_received(walk, fetch->plan.want, fetch->size, SPAN(""), err)
                    : erik_walk_not_found(walk, fetch->plan.want, err);
     if (fetch->plan.kind == FETCH_SEGMENT_INDEX) {
-        struct erik_message segments = erik_tree_segment_index(tree);
+        SCOPED(erik_message_free) struct erik_message segments = erik_tree_segment_index(tree);
         erik_walk_take_segment_index(walk, &segments);
-        ARRAY_FREE(&segments.entries);
     }
     return erik_walk_end_prefetch(walk, err);
 }

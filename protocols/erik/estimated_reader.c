@@ -166,11 +166,9 @@ static bool read_node(struct erik_walk *walk, const struct erik_want *want, stru
     const struct erik_node *node = map_get(&self->shown, digest_span(&want->hash));
     if (node->kind == ERIK_PARTITION)
         return read_partition(self, node, erik_path_through(want), err);
-    struct erik_message branch = {0};
+    SCOPED(erik_message_free) struct erik_message branch = {0};
     show_entries(self, held_in_place_of(self, node), node, &branch);
-    const bool ok = erik_walk_take_branch(walk, want, &branch, err);
-    ARRAY_FREE(&branch.entries);
-    return ok;
+    return erik_walk_take_branch(walk, want, &branch, err);
 }
 
 /* The manifest that put the cache's files into this one's folder; NULL if there is none. */

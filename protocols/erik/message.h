@@ -25,6 +25,11 @@ struct erik_message {
     ARRAY(struct erik_entry) entries;
 };
 
+static inline void erik_message_free(struct erik_message *message)
+{
+    ARRAY_FREE(&message->entries);
+}
+
 /* The kind that the start of a message shows; ERIK_KIND_COUNT if it is no Erik message. */
 enum erik_kind erik_sniff(struct span bytes);
 
@@ -35,7 +40,7 @@ uint64_t erik_message_bytes(const struct erik_message *message, uint64_t entry_b
 void erik_encode_entry(struct buf *out, enum erik_kind kind, const struct erik_entry *entry);
 /*
  * Takes entries in any order and in numbers beyond the draft's, and sizes below the syntax's least.
- * `message` must start as `{0}`, and its entries are freed whatever the outcome.
+ * `message` must start as `{0}`, and the caller frees it whatever the outcome.
  */
 bool erik_decode(struct span bytes, enum erik_kind kind, struct erik_message *message,
                  struct error *err);

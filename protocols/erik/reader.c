@@ -54,28 +54,26 @@ bool erik_read_entries(struct erik_walk *walk, const struct erik_manifest *manif
                        bool (*visit)(void *context, struct file *listed, struct error *err),
                        void *context, struct error *err)
 {
-    struct parsed_manifest parsed = {0};
-    struct buf uri = {0};
-    struct buf stored = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    SCOPED(buf_free) struct buf uri = {0};
+    SCOPED(buf_free) struct buf stored = {0};
     const struct vault *vault = walk->sync->setup.vault;
-    bool ok = true;
     if (bytes.len == 0) {
-        ok = vault->get(vault->context, &manifest->file.hash, &stored, err);
+        if (!vault->get(vault->context, &manifest->file.hash, &stored, err))
+            return false;
         bytes = buf_span(&stored);
     }
-    if (ok && !read_as_listed(walk, manifest, bytes, &parsed, err))
-        ok = fail_in(err, "%s", manifest->file.uri);
-    for (size_t i = 0; ok && i < parsed.entries.count; i++) {
+    if (!read_as_listed(walk, manifest, bytes, &parsed, err))
+        return fail_in(err, "%s", manifest->file.uri);
+    for (size_t i = 0; i < parsed.entries.count; i++) {
         buf_clear(&uri);
         buf_add(&uri, uri_folder(manifest->file.uri));
         buf_add(&uri, parsed.entries.items[i].name);
         struct file listed = {.uri = buf_text(&uri), .hash = parsed.entries.items[i].hash};
-        ok = visit(context, &listed, err);
+        if (!visit(context, &listed, err))
+            return false;
     }
-    buf_free(&uri);
-    buf_free(&stored);
-    parsed_manifest_free(&parsed);
-    return ok;
+    return true;
 }
 
 static bool require_file(void *context, struct file *listed, struct error *err)
@@ -96,28 +94,16 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
 static bool offer_entry(struct erik_walk *walk, const struct erik_want *partition,
                         const struct erik_entry *entry, struct error *err)
 {
-    struct buf uri = {0};
-    const bool is_located = erik_entry_location(entry, walk->fqdn, &uri, err);
+    SCOPED(buf_free) struct buf uri = {0};
+    if (!erik_entry_location(entry, walk->fqdn, &uri, err))
+        return false;
     const struct erik_manifest listed = {
         .file = {.uri = arena_text(&walk->arena, buf_span(&uri)),
                  .hash = entry->hash,
                  .size = (uint32_t)MIN_OF(entry->size, UINT32_MAX)},
         .facts = {.issuer = entry->issuer, .number = entry->number, .this_update_s = entry->time_s},
         .path = erik_path_through(partition)};
-    buf_free(&uri);
-    return is_located && erik_walk_offer(walk, &listed, err);
-}
-
-static bool follow_node(struct erik_walk *walk, const struct erik_want *want,
-                        const struct erik_message *node, struct error *err)
-{
-    if (node->kind == ERIK_INDEX)
-        return erik_walk_take_branch(walk, want, node, err);
-    for (size_t i = 0; i < node->entries.count; i++) {
-        if (!offer_entry(walk, want, &node->entries.items[i], err))
-            return false;
-    }
-    return true;
+    return erik_walk_offer(walk, &listed, err);
 }
 
 static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
@@ -125,12 +111,16 @@ static bool read_node(struct erik_walk *walk, const struct erik_want *want, stru
     if (want->size != want->listed_size)
         return fail(err, "a partition is not of the size that the index gives");
     const bool is_branch = erik_sniff(want->node_bytes) == ERIK_INDEX;
-    struct erik_message node = {0};
-    const bool ok =
-        erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err) &&
-        follow_node(walk, want, &node, err);
-    ARRAY_FREE(&node.entries);
-    return ok;
+    SCOPED(erik_message_free) struct erik_message node = {0};
+    if (!erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err))
+        return false;
+    if (is_branch)
+        return erik_walk_take_branch(walk, want, &node, err);
+    for (size_t i = 0; i < node.entries.count; i++) {
+        if (!offer_entry(walk, want, &node.entries.items[i], err))
+            return false;
+    }
+    return true;
 }
 
 const struct erik_reader erik_byte_reader = {.read_node = read_node,

@@ -50,7 +50,7 @@ static struct resource resource_of_file(const struct file *file, const char *med
 
 static struct resource resource_of_buffer(struct file_set files, int64_t modified_s)
 {
-    struct file_list framed = {0};
+    SCOPED_MEMORY struct file_list framed = {0};
     struct digester digester;
     digester_start(&digester);
     for (size_t i = 0; i < files.count; i++) {
@@ -61,30 +61,25 @@ static struct resource resource_of_buffer(struct file_set files, int64_t modifie
     }
     /* No published object has this content, so the identifier cannot be an object's too. */
     digester_add(&digester, SPAN("an Erik buffer"));
-    const struct resource resource = {.body = stream_of_objects(file_list_view(&framed)),
-                                      .size = file_set_bytes(file_list_view(&framed)),
-                                      .id = digester_finish(&digester),
-                                      .media_type = ERIK_OCTET_STREAM,
-                                      .modified_s = modified_s};
-    ARRAY_FREE(&framed);
-    return resource;
+    return (struct resource){.body = stream_of_objects(file_list_view(&framed)),
+                             .size = file_set_bytes(file_list_view(&framed)),
+                             .id = digester_finish(&digester),
+                             .media_type = ERIK_OCTET_STREAM,
+                             .modified_s = modified_s};
 }
 
 static struct resource resource_of_snapshot(const struct erik_tree *tree)
 {
-    struct listing listing = {.prefix = tree->host->prefix};
+    SCOPED(listing_free) struct listing listing = {.prefix = tree->host->prefix};
     listing_seek(&listing, tree->step);
-    const struct resource resource = resource_of_buffer(listing_files(&listing), tree->modified_s);
-    listing_free(&listing);
-    return resource;
+    return resource_of_buffer(listing_files(&listing), tree->modified_s);
 }
 
 static struct resource resource_of_segment_index(const struct erik_tree *tree)
 {
-    struct erik_message message = erik_tree_segment_index(tree);
+    SCOPED(erik_message_free) struct erik_message message = erik_tree_segment_index(tree);
     struct buf bytes = {0};
     erik_encode(&bytes, &message);
-    ARRAY_FREE(&message.entries);
     struct resource resource = {.size = bytes.len,
                                 .id = digest_of(buf_span(&bytes)),
                                 .media_type = ERIK_SEGMENT_INDEX_TYPE,
@@ -169,53 +164,54 @@ static bool relay_find(struct publisher *publisher, const char *path, struct res
     return true;
 }
 
-static bool list_by_hash(struct file_set files, struct path_visitor visitor, struct buf *path,
-                         struct error *err)
+static bool list_by_hash(struct file_set files, struct path_visitor visitor, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
-        buf_add_text(path, ERIK_HASH_PATH);
-        base64url_encode(path, digest_span(&files.items[i]->hash));
-        ok = path_visit(visitor, path, err);
+    SCOPED(buf_free) struct buf path = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        buf_add_text(&path, ERIK_HASH_PATH);
+        base64url_encode(&path, digest_span(&files.items[i]->hash));
+        if (!path_visit(visitor, &path, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
-static bool list_tree(const struct erik_tree *tree, struct path_visitor visitor, struct buf *path,
-                      struct error *err)
+static bool list_tree(const struct erik_tree *tree, struct path_visitor visitor, struct error *err)
 {
     static const char *const prefixes[] = {ERIK_SNAPSHOT_PATH, ERIK_SEGMENT_INDEX_PATH,
                                            ERIK_INDEX_PATH};
-    struct listing listing = {.prefix = tree->host->prefix};
+    SCOPED(listing_free) struct listing listing = {.prefix = tree->host->prefix};
     listing_seek(&listing, tree->step);
-    bool ok = list_by_hash(listing_files(&listing), visitor, path, err) &&
-              list_by_hash(tree->index->children, visitor, path, err);
-    for (size_t i = 0; ok && i < tree->branches.count; i++)
-        ok = list_by_hash(erik_children_of(tree->branches.items[i]->current), visitor, path, err);
-    listing_free(&listing);
-    for (size_t i = 0; ok && i < tree->segments.count; i++) {
-        buf_printf(path, ERIK_SEGMENT_PATH "%s/%" PRId64, tree->host->name,
+    if (!list_by_hash(listing_files(&listing), visitor, err) ||
+        !list_by_hash(tree->index->children, visitor, err))
+        return false;
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        if (!list_by_hash(erik_children_of(tree->branches.items[i]->current), visitor, err))
+            return false;
+    }
+    SCOPED(buf_free) struct buf path = {0};
+    for (size_t i = 0; i < tree->segments.count; i++) {
+        buf_printf(&path, ERIK_SEGMENT_PATH "%s/%" PRId64, tree->host->name,
                    tree->segments.items[i].start_s);
-        ok = path_visit(visitor, path, err);
+        if (!path_visit(visitor, &path, err))
+            return false;
     }
-    for (size_t i = 0; ok && i < COUNT_OF(prefixes); i++) {
-        buf_printf(path, "%s%s", prefixes[i], tree->host->name);
-        ok = path_visit(visitor, path, err);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        buf_printf(&path, "%s%s", prefixes[i], tree->host->name);
+        if (!path_visit(visitor, &path, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static bool relay_list(struct publisher *publisher, struct path_visitor visitor, struct error *err)
 {
     const struct erik_relay *self = (const struct erik_relay *)publisher;
-    struct buf path = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < self->count; i++) {
-        if (self->trees[i].index != NULL)
-            ok = list_tree(&self->trees[i], visitor, &path, err);
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->trees[i].index != NULL && !list_tree(&self->trees[i], visitor, err))
+            return false;
     }
-    buf_free(&path);
-    return ok;
+    return true;
 }
 
 static void relay_free(struct publisher *publisher)

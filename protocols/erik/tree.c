@@ -30,8 +30,8 @@ static struct erik_message head_of(const struct erik_node *node)
 
 static void encode_node(struct buf *out, const struct erik_node *node)
 {
-    struct erik_message message = head_of(node);
-    struct buf locations = {0};
+    SCOPED(erik_message_free) struct erik_message message = head_of(node);
+    SCOPED(buf_free) struct buf locations = {0};
     for (size_t i = 0; i < node->children.count; i++)
         ARRAY_PUSH(&message.entries, entry_of(node->children.items[i], &locations));
     /* Only now has the buffer stopped moving. */
@@ -40,8 +40,6 @@ static void encode_node(struct buf *out, const struct erik_node *node)
         message.entries.items[i].locations =
             span_take(&rest, message.entries.items[i].locations.len);
     erik_encode(out, &message);
-    ARRAY_FREE(&message.entries);
-    buf_free(&locations);
 }
 
 static bool render_node(const struct object *object, struct buf *out, struct error *err)
@@ -55,8 +53,8 @@ static bool render_node(const struct object *object, struct buf *out, struct err
 static uint64_t tally_difference(enum erik_kind kind, struct file_set files, struct file_set others,
                                  struct digest *sum)
 {
-    struct buf scratch = {0};
-    struct buf location = {0};
+    SCOPED(buf_free) struct buf scratch = {0};
+    SCOPED(buf_free) struct buf location = {0};
     uint64_t bytes = 0;
     for (size_t i = 0, at = 0; i < files.count; i++) {
         if (erik_lists_next(others, &at, files.items[i]))
@@ -70,8 +68,6 @@ static uint64_t tally_difference(enum erik_kind kind, struct file_set files, str
         for (size_t j = 0; j < DIGEST_BYTES; j++)
             sum->bytes[j] ^= entry.hash.bytes[j];
     }
-    buf_free(&scratch);
-    buf_free(&location);
     return bytes;
 }
 
@@ -98,10 +94,9 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
         node->object.file.hash = digest_of(digest_span(&node->children_sum));
         return true;
     }
-    struct buf bytes = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
     encode_node(&bytes, node);
     node->object.file.hash = digest_of(buf_span(&bytes));
-    buf_free(&bytes);
     return true;
 }
 
@@ -248,7 +243,7 @@ static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition,
                             struct error *err)
 {
     struct erik_node node = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
-    struct file_list manifests = {0};
+    SCOPED_MEMORY struct file_list manifests = {0};
     current_manifests(file_list_view(&partition->members), tree->step->time_s, &manifests);
     partition->renew_s = INT64_MAX;
     for (size_t i = 0; i < manifests.count; i++) {
@@ -258,9 +253,7 @@ static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition,
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
-    const bool ok = renew_slot(tree, partition, node, now_s, err);
-    ARRAY_FREE(&manifests);
-    return ok;
+    return renew_slot(tree, partition, node, now_s, err);
 }
 
 /* An index or a branch that lists these nodes. */

@@ -209,22 +209,21 @@ static int compare_partitions(const void *a, const void *b)
 bool erik_walk_compare(struct erik_walk *walk, bool is_unchanged, struct error *err)
 {
     const size_t count = is_unchanged ? 0 : walk->index.entries.count;
-    struct held_nodes nodes = {0};
-    bool ok = find_held_nodes(walk, count, &nodes, err);
-    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+    SCOPED(held_nodes_free) struct held_nodes nodes = {0};
+    if (!find_held_nodes(walk, count, &nodes, err))
+        return false;
+    for (size_t i = 0; i < walk->held.manifests.count; i++) {
         struct erik_manifest *held = walk->held.manifests.items[i];
-        const struct erik_held_entry entry = {held->path.partition, held};
-        if (is_unchanged || node_above(&nodes, held) != NULL)
-            ok = keep_manifest(walk, held, err);
-        else
-            ARRAY_PUSH(&walk->displaced, entry);
+        if (!is_unchanged && node_above(&nodes, held) == NULL)
+            ARRAY_PUSH(&walk->displaced, ((struct erik_held_entry){held->path.partition, held}));
+        else if (!keep_manifest(walk, held, err))
+            return false;
     }
-    for (size_t i = 0; ok && i < count; i++) {
-        if (!nodes.is_held[i])
-            ok = require_node(walk, &walk->index.entries.items[i], NULL, err);
+    for (size_t i = 0; i < count; i++) {
+        if (!nodes.is_held[i] && !require_node(walk, &walk->index.entries.items[i], NULL, err))
+            return false;
     }
-    held_nodes_free(&nodes);
-    return ok;
+    return true;
 }
 
 /* Keeps the held manifests of a partition that a new branch lists, or else asks for it. */
@@ -267,24 +266,24 @@ bool erik_walk_take_branch(struct erik_walk *walk, const struct erik_want *branc
 static bool note_changes(struct erik_walk *walk, const struct file *index, size_t listed,
                          struct error *err)
 {
-    struct held_nodes nodes = {0};
-    const bool ok = find_held_nodes(walk, walk->index.entries.count, &nodes, err);
+    SCOPED(held_nodes_free) struct held_nodes nodes = {0};
+    if (!find_held_nodes(walk, walk->index.entries.count, &nodes, err))
+        return false;
     struct erik_changes *changes = &walk->changes;
     changes->index_bytes = index->size;
     changes->listed = listed;
     changes->since_s = walk->held.synced_s;
     changes->until_s = walk->index.time_s;
-    for (size_t i = 0; ok && i < walk->held.manifests.count; i++) {
+    for (size_t i = 0; i < walk->held.manifests.count; i++) {
         const struct erik_manifest *held = walk->held.manifests.items[i];
         if (node_above(&nodes, held) == NULL)
             changes->largest_bytes = MAX_OF(changes->largest_bytes, held->file.size);
     }
-    for (size_t i = 0; ok && i < walk->index.entries.count; i++) {
+    for (size_t i = 0; i < walk->index.entries.count; i++) {
         changes->changed += !nodes.is_held[i];
         changes->changed_bytes += nodes.is_held[i] ? 0 : walk->index.entries.items[i].size;
     }
-    held_nodes_free(&nodes);
-    return ok;
+    return true;
 }
 
 bool erik_walk_take_index(struct erik_walk *walk, const struct file *index, size_t listed,

@@ -116,11 +116,11 @@ static bool add_plain(struct buf *out, const struct body *body, const struct bod
 {
     if (body->wrap == NULL)
         return object_read(part->change.after, out, err);
-    struct buf content = {0};
-    const bool ok = part->change.after == NULL || object_read(part->change.after, &content, err);
+    SCOPED(buf_free) struct buf content = {0};
+    if (part->change.after != NULL && !object_read(part->change.after, &content, err))
+        return false;
     body->wrap(out, &part->change, buf_span(&content));
-    buf_free(&content);
-    return ok;
+    return true;
 }
 
 static bool add_context(struct buf *out, const struct body *body, uint64_t distance,
@@ -132,16 +132,14 @@ static bool add_context(struct buf *out, const struct body *body, uint64_t dista
 
 double compressed_size(enum compressor compressor, struct span plain)
 {
-    struct buf packed = {0};
+    SCOPED(buf_free) struct buf packed = {0};
     struct stream *stream = compressor == COMPRESSOR_GZIP
                                 ? gzip_stream(stream_borrowing(plain))
                                 : zstd_stream(stream_borrowing(plain), plain.len);
     /* Neither end does I/O, and the size is right, so this cannot fail. */
     (void)stream_drain(stream, sink_into(&packed), &(struct error){0});
-    const size_t bytes = packed.len;
     stream_close(stream);
-    buf_free(&packed);
-    return (double)bytes;
+    return (double)packed.len;
 }
 
 /* What the bytes of `plain` from `start` on add to its compressed size. */
@@ -230,11 +228,10 @@ static bool estimate(const struct body *body, const struct body_part *part, doub
         *bytes = (double)part->plain_bytes * alike->sent_bytes / fmax(alike->plain_bytes, 1);
         return true;
     }
-    struct buf plain = {0};
+    SCOPED(buf_free) struct buf plain = {0};
     const bool ok = body->compressor == COMPRESSOR_RSYNC
                         ? measure_in_rsync(body, part, context, &plain, bytes, err)
                         : measure_in_body(body, part, context, &plain, bytes, err);
-    buf_free(&plain);
     if (!ok)
         return false;
     alike->plain_bytes += (double)part->plain_bytes;

@@ -102,18 +102,16 @@ static bool encode_whole(struct stream *plain, const struct encoding *wanted, en
 {
     if (wanted->coding == CODING_IDENTITY)
         return collect(plain, out, err);
-    struct buf other = {0};
-    const bool ok =
-        collect(plain, &other, err) &&
-        collect(encode(stream_borrowing(buf_span(&other)), other.len, wanted, err), out, err);
-    if (ok && out->len >= other.len) {
-        const struct buf compressed = *out;
-        *out = other;
-        other = compressed;
+    SCOPED(buf_free) struct buf whole = {0};
+    if (!collect(plain, &whole, err) ||
+        !collect(encode(stream_borrowing(buf_span(&whole)), whole.len, wanted, err), out, err))
+        return false;
+    if (out->len >= whole.len) {
+        buf_clear(out);
+        buf_add(out, buf_span(&whole));
         *coding = CODING_IDENTITY;
     }
-    buf_free(&other);
-    return ok;
+    return true;
 }
 
 /* Takes `plain` over. NULL on failure. */

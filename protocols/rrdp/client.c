@@ -122,14 +122,13 @@ static bool commit(struct http_sync *sync, struct store **store, struct error *e
         *store = store_share(sync->setup.store);
         return true;
     }
-    struct buf notes = {0};
+    SCOPED(buf_free) struct buf notes = {0};
     http_conditions_encode(&notes, &self->conditions);
     der_put(&notes, DER_IA5, span_of_text(position->session));
     der_put_uint(&notes, position->serial);
     der_put(&notes, DER_OCTETS, buf_span(&self->notification_copy));
     der_put(&notes, DER_OCTETS, last_delta(self));
     *store = staging_commit(&self->staging, buf_span(&notes));
-    buf_free(&notes);
     return true;
 }
 

@@ -58,11 +58,9 @@ static bool rrdp_update(struct publisher *publisher, const struct listing *listi
 static struct stream *stream_document(struct rrdp_repository *repository,
                                       const struct rrdp_document *document)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     rrdp_document_changes(repository, document, &changes);
-    struct stream *stream = rrdp_stream(&document->header, &changes);
-    ARRAY_FREE(&changes);
-    return stream;
+    return rrdp_stream(&document->header, &changes);
 }
 
 static bool hash_chunk(void *digester, struct span chunk, struct error *err)
@@ -177,18 +175,16 @@ static struct rrdp_document *find_document(struct rrdp_repository *repository, s
 {
     struct rrdp_document *const candidates[] = {&repository->snapshot, find_delta(repository, name),
                                                 &repository->previous_snapshot};
-    struct rrdp_document *found = NULL;
-    struct buf own_name = {0};
-    for (size_t i = 0; found == NULL && i < COUNT_OF(candidates); i++) {
+    SCOPED(buf_free) struct buf own_name = {0};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         if (candidates[i] == NULL || candidates[i]->step == NULL)
             continue;
         buf_clear(&own_name);
         rrdp_add_file_name(&own_name, &candidates[i]->header);
         if (span_equal(buf_span(&own_name), name))
-            found = candidates[i];
+            return candidates[i];
     }
-    buf_free(&own_name);
-    return found;
+    return NULL;
 }
 
 /* The host whose folder a path is in, or NULL; `name` is the rest of the path. */
@@ -281,12 +277,10 @@ static bool visit_document(const struct rrdp_repository *repository,
                            const struct rrdp_document *document, struct path_visitor visitor,
                            struct error *err)
 {
-    struct buf path = {0};
+    SCOPED(buf_free) struct buf path = {0};
     rrdp_add_document_url(&path, repository, document);
     buf_drop_front(&path, repository->path_start);
-    const bool ok = path_visit(visitor, &path, err);
-    buf_free(&path);
-    return ok;
+    return path_visit(visitor, &path, err);
 }
 
 static bool rrdp_list(struct publisher *publisher, struct path_visitor visitor, struct error *err)

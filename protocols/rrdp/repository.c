@@ -136,7 +136,7 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         return;
     }
     struct rrdp_document *snapshot = &repository->snapshot;
-    struct buf scratch = {0};
+    SCOPED(buf_free) struct buf scratch = {0};
     repository->previous_snapshot = *snapshot;
     for (size_t i = 0; i < delta.changes.count; i++) {
         file_changes_prefetch(delta.changes.items, delta.changes.count, i);
@@ -166,7 +166,6 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         repository->listed_bytes += delta.size;
         expire_deltas(repository, policy, now_s);
     }
-    buf_free(&scratch);
 }
 
 void rrdp_repository_free(struct rrdp_repository *repository)
@@ -189,7 +188,7 @@ void rrdp_add_document_url(struct buf *out, const struct rrdp_repository *reposi
 void rrdp_add_notification(struct buf *out, const struct rrdp_repository *repository,
                            const struct rrdp_document *snapshot, size_t delta_count)
 {
-    struct buf url = {0};
+    SCOPED(buf_free) struct buf url = {0};
     rrdp_add_start(out, &(struct rrdp_header){.kind = RRDP_NOTIFICATION,
                                               .position = snapshot->header.position});
     for (size_t i = 0; i <= delta_count; i++) {
@@ -200,7 +199,6 @@ void rrdp_add_notification(struct buf *out, const struct rrdp_repository *reposi
         rrdp_add_link(out, &document->header, buf_text(&url), &document->hash);
     }
     rrdp_add_end(out, RRDP_NOTIFICATION);
-    buf_free(&url);
 }
 
 void rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp_document *document,

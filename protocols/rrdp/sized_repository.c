@@ -42,11 +42,9 @@ static void draw_hash(struct rrdp_document *document)
 
 static uint64_t measure_notification(const struct rrdp_repository *repository, size_t delta_count)
 {
-    struct buf xml = {0};
+    SCOPED(buf_free) struct buf xml = {0};
     rrdp_add_notification(&xml, repository, &repository->snapshot, delta_count);
-    const uint64_t bytes = xml.len;
-    buf_free(&xml);
-    return bytes;
+    return xml.len;
 }
 
 static uint64_t link_bytes_before(const struct rrdp_sized_repository *self, size_t delta)
@@ -132,7 +130,7 @@ static bool compress_start(const struct rrdp_document *document, const struct fi
                            struct error *err)
 {
     struct stream *stream = rrdp_stream(&document->header, changes);
-    struct buf plain = {0};
+    SCOPED(buf_free) struct buf plain = {0};
     struct span chunk = {0};
     bool ok = true;
     while (plain.len < plain_bytes) {
@@ -143,7 +141,6 @@ static bool compress_start(const struct rrdp_document *document, const struct fi
     }
     *sent_bytes = compressed_size(compressor, buf_span(&plain));
     stream_close(stream);
-    buf_free(&plain);
     return ok;
 }
 
@@ -152,40 +149,37 @@ static bool sample_start(const struct rrdp_document *document, const struct file
                          struct body *body, uint64_t plain_bytes, double *sent_bytes,
                          struct error *err)
 {
-    struct buf envelope = {0};
-    struct buf scratch = {0};
+    SCOPED(buf_free) struct buf envelope = {0};
+    SCOPED(buf_free) struct buf scratch = {0};
     rrdp_add_start(&envelope, &document->header);
     rrdp_add_end(&envelope, document->header.kind);
     body->envelope = buf_span(&envelope);
     body->wrap = rrdp_add_change;
     *sent_bytes = (double)envelope.len;
-    bool ok = true;
-    for (uint64_t i = 0, at = envelope.len; ok && i < changes->count && at < plain_bytes; i++) {
+    for (uint64_t i = 0, at = envelope.len; i < changes->count && at < plain_bytes; i++) {
         file_changes_prefetch(changes->items, changes->count, i);
         const struct body_part part =
             body_part_of(changes->items[i], rrdp_change_bytes(&changes->items[i], &scratch));
         const double before = body->sent_bytes;
-        ok = body_add(body, &part, err);
+        if (!body_add(body, &part, err))
+            return false;
         *sent_bytes = before + (body->sent_bytes - before) *
                                    fmin((double)(plain_bytes - at) / (double)part.plain_bytes, 1);
         at += part.plain_bytes;
     }
-    buf_free(&scratch);
-    buf_free(&envelope);
-    return ok;
+    return true;
 }
 
 static bool measure_ratio(struct rrdp_repository *repository, const struct rrdp_document *document,
                           struct body *body, uint64_t plain_bytes, double *ratio, struct error *err)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     double sent_bytes = 0;
     rrdp_document_changes(repository, document, &changes);
     const bool ok =
         sampler_affords(body->sampler, plain_bytes)
             ? compress_start(document, &changes, body->compressor, plain_bytes, &sent_bytes, err)
             : sample_start(document, &changes, body, plain_bytes, &sent_bytes, err);
-    ARRAY_FREE(&changes);
     if (ok)
         *ratio = fmin(sent_bytes / (double)plain_bytes, 1);
     return ok;

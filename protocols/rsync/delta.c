@@ -40,14 +40,14 @@ bool rsync_add_signature(struct buf *out, struct span basis, const struct rsync_
 {
     if (blocks->count == 0)
         return true;
-    struct buf signature = {0};
-    const bool ok = run_job(rs_sig_begin(blocks->length, blocks->strong_length, SIGNATURE_KIND),
-                            basis, &signature, err);
+    SCOPED(buf_free) struct buf signature = {0};
+    rs_job_t *job = rs_sig_begin(blocks->length, blocks->strong_length, SIGNATURE_KIND);
+    if (!run_job(job, basis, &signature, err))
+        return false;
     struct span sums = buf_span(&signature);
     span_take(&sums, SIGNATURE_HEADER_BYTES);
     buf_add(out, sums);
-    buf_free(&signature);
-    return ok;
+    return true;
 }
 
 static void put_big_endian(struct buf *out, uint32_t value)
@@ -68,7 +68,7 @@ static uint64_t take_big_endian(struct rsync_in *in, size_t len)
 static bool make_delta(struct span content, const struct rsync_blocks *blocks,
                        struct span signature, struct buf *delta, struct error *err)
 {
-    struct buf stored = {0};
+    SCOPED(buf_free) struct buf stored = {0};
     put_big_endian(&stored, SIGNATURE_KIND);
     put_big_endian(&stored, blocks->length);
     put_big_endian(&stored, blocks->strong_length);
@@ -81,7 +81,6 @@ static bool make_delta(struct span content, const struct rsync_blocks *blocks,
         ok = run_job(rs_delta_begin(loaded), content, delta, err);
     if (loaded != NULL)
         rs_free_sumset(loaded);
-    buf_free(&stored);
     return ok;
 }
 
@@ -134,9 +133,8 @@ bool rsync_match(struct span content, const struct rsync_blocks *blocks, struct 
         add_piece(pieces, (struct rsync_piece){.literal = content});
         return true;
     }
-    struct buf delta = {0};
-    const bool ok = make_delta(content, blocks, signature, &delta, err) &&
-                    read_delta(buf_span(&delta), content, blocks->length, pieces, err);
-    buf_free(&delta);
-    return ok;
+    SCOPED(buf_free) struct buf delta = {0};
+    if (!make_delta(content, blocks, signature, &delta, err))
+        return false;
+    return read_delta(buf_span(&delta), content, blocks->length, pieces, err);
 }

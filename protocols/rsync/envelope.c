@@ -58,7 +58,7 @@ void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
     charge_opening(setup, ledger);
 
     /* The daemon echoes the end of each list and phase, the deletion counts, and a goodbye. */
-    struct buf numbers = {0};
+    SCOPED(buf_free) struct buf numbers = {0};
     struct rsync_indexes indexes = RSYNC_INDEXES_INIT;
     rsync_put_index(&numbers, &indexes, RSYNC_DELETION_COUNTS);
     rsync_put_varying(&numbers, totals->deletions, 1);
@@ -80,7 +80,6 @@ void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
     ledger->requests++;
     ledger->connections++;
     ledger->round_trips = MAX_OF(ledger->round_trips, round_trips);
-    buf_free(&numbers);
 }
 
 void rsync_charge_refusal(const struct location *module, struct ledger *ledger)

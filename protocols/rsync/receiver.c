@@ -67,11 +67,10 @@ bool rsync_receiver_take_list(struct rsync_receiver *receiver, struct span list,
     receiver->held_here =
         file_set_under(store_files(receiver->setup->store), span_of_text(folder.file.uri));
     ARRAY_PUSH(&receiver->listed, folder);
-    struct buf uri = {0};
+    SCOPED(buf_free) struct buf uri = {0};
     struct rsync_entry entry;
     while (rsync_take_entry(&in, &receiver->last_entry, &entry))
         add_listed(receiver, &entry, &uri);
-    buf_free(&uri);
     if (in.rest.len > 0)
         in.failed |= rsync_take_index(&in, &receiver->received) != RSYNC_END_OF_LISTS;
     const size_t fixed = is_top ? 2 : 1; /* the folder itself, and "." */

@@ -120,7 +120,7 @@ void rsync_sender_list(struct rsync_sender *sender, struct buf *out)
 {
     const struct rsync_folder folder = sender->unlisted.items[--sender->unlisted.count];
     const bool is_top = folder.number == 0;
-    struct children children = {0};
+    SCOPED_MEMORY struct children children = {0};
     if (sender->unlisted.count > 0)
         prefetch_folder(&sender->unlisted.items[sender->unlisted.count - 1]);
     find_children(sender, &folder, &children);
@@ -139,7 +139,6 @@ void rsync_sender_list(struct rsync_sender *sender, struct buf *out)
     rsync_put_end_of_list(out);
     if (!rsync_sender_has_lists(sender))
         rsync_put_index(out, &sender->sent, RSYNC_END_OF_LISTS);
-    ARRAY_FREE(&children);
 }
 
 bool rsync_sender_answer(struct rsync_sender *sender, struct span request, struct buf *out,

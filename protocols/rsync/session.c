@@ -143,12 +143,11 @@ bool rsync_keep(struct store *before, const struct store *after, struct file_set
         *kept = store_share(before);
         return true;
     }
-    struct staging staging = {.base = before};
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrived.count; i++)
-        ok = staging_put(&staging, arrived.items[i], err);
-    if (ok)
-        *kept = staging_commit(&staging, SPAN(""));
-    staging_free(&staging);
-    return ok;
+    SCOPED(staging_free) struct staging staging = {.base = before};
+    for (size_t i = 0; i < arrived.count; i++) {
+        if (!staging_put(&staging, arrived.items[i], err))
+            return false;
+    }
+    *kept = staging_commit(&staging, SPAN(""));
+    return true;
 }
