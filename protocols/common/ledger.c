@@ -11,11 +11,10 @@ void ledger_charge_body(struct ledger *ledger, uint64_t sent_bytes, uint64_t dec
         if (object_bytes[type] == 0)
             continue;
         const uint64_t share = (uint64_t)llround((double)object_bytes[type] * sent_per_decoded);
-        ledger->payload_by_purpose[type] += MIN_OF(share, rest);
+        ledger_charge(ledger, (unsigned)type, 0, MIN_OF(share, rest));
         rest -= MIN_OF(share, rest);
     }
-    ledger->payload_by_purpose[PURPOSE_METADATA] += rest;
-    ledger->down.payload += sent_bytes;
+    ledger_charge(ledger, PURPOSE_METADATA, 0, rest);
 }
 
 static void add_traffic(struct traffic *traffic, const struct traffic *other, double share)

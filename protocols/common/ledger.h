@@ -35,6 +35,15 @@ static inline uint64_t ledger_wire_bytes(const struct ledger *ledger)
     return traffic_wire_bytes(&ledger->down) + traffic_wire_bytes(&ledger->up);
 }
 
+/* Charges payload in both directions to one purpose. */
+static inline void ledger_charge(struct ledger *ledger, unsigned purpose, uint64_t up_bytes,
+                                 uint64_t down_bytes)
+{
+    ledger->up.payload += up_bytes;
+    ledger->down.payload += down_bytes;
+    ledger->payload_by_purpose[purpose] += up_bytes + down_bytes;
+}
+
 /*
  * Charges a response body of `sent_bytes` that decoded to `decoded_bytes`, of which
  * `object_bytes` carried each type. Every type gets its share of what was sent.

@@ -96,8 +96,7 @@ size_t erik_choose_segments(const struct erik_changes *changes, enum compression
     const double share = holds_all ? 1
                                    : (double)MAX_OF(changes->until_s - segments[first].time_s, 0) /
                                          (double)MAX_OF(changes->until_s - changes->since_s, 1);
-    return saved_bytes(changes, compression, count_reissues(changes), (double)(count - first),
-                       share) > 0
-               ? first
-               : count;
+    const double saved =
+        saved_bytes(changes, compression, count_reissues(changes), (double)(count - first), share);
+    return saved > 0 ? first : count;
 }

@@ -284,20 +284,6 @@ static void erik_free(struct http_sync *sync)
     free(self);
 }
 
-static bool begin(struct erik_sync *self, enum erik_strategy strategy, struct error *err)
-{
-    const char *url = self->sync.setup.url;
-    const char *path = strstr(url, ERIK_INDEX_PATH);
-    if (path == NULL)
-        return fail(err, "%s is not the URL of an Erik index", url);
-    self->base_url = span_of(url, (size_t)(path - url));
-    self->walk = erik_walk_of(&self->sync, &erik_byte_reader,
-                              span_of_text(path + strlen(ERIK_INDEX_PATH)), strategy);
-    self->walk.held = erik_memory_decode(store_notes(self->sync.setup.store), &self->walk.arena);
-    erik_walk_begin(&self->walk);
-    return true;
-}
-
 static struct http_sync *sync_new(const struct sync_setup *setup, enum erik_strategy strategy)
 {
     static const struct http_sync_ops ops = {.next_request = erik_next_request,
@@ -308,9 +294,17 @@ static struct http_sync *sync_new(const struct sync_setup *setup, enum erik_stra
                                              .free = erik_free};
     struct erik_sync *self = xcalloc(1, sizeof *self);
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
-    struct error err;
-    if (!begin(self, strategy, &err))
-        http_sync_fail(&self->sync, &err);
+    const char *path = strstr(setup->url, ERIK_INDEX_PATH);
+    if (path == NULL) {
+        self->sync.failed = true;
+        error_set(&self->sync.error, "%s is not the URL of an Erik index", setup->url);
+        return &self->sync;
+    }
+    self->base_url = span_of(setup->url, (size_t)(path - setup->url));
+    self->walk = erik_walk_of(&self->sync, &erik_byte_reader,
+                              span_of_text(path + strlen(ERIK_INDEX_PATH)), strategy);
+    self->walk.held = erik_memory_decode(store_notes(setup->store), &self->walk.arena);
+    erik_walk_begin(&self->walk);
     return &self->sync;
 }
 

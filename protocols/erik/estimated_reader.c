@@ -36,18 +36,19 @@ static const struct erik_node *held_in_place_of(const struct erik_estimated_read
     return lists(above, &node->object.file) ? node : NULL;
 }
 
-static void hold_manifest(struct erik_estimated_reader *self, struct erik_manifest described)
+static void hold_manifest(struct erik_estimated_reader *self, const struct file *manifest,
+                          struct erik_path path, bool is_incomplete)
 {
-    struct erik_manifest *held = arena_copy(&self->walk.arena, &described, 1, sizeof described);
+    struct erik_manifest *held = arena_alloc(&self->walk.arena, 1, sizeof *held);
+    *held = describe(manifest, path);
+    held->is_incomplete = is_incomplete;
     ARRAY_PUSH(&self->walk.held.manifests, held);
 }
 
 static void hold_listed(struct erik_estimated_reader *self, const struct file *manifest,
                         struct erik_path path, bool is_incomplete)
 {
-    struct erik_manifest described = describe(manifest, path);
-    described.is_incomplete = is_incomplete;
-    hold_manifest(self, described);
+    hold_manifest(self, manifest, path, is_incomplete);
     map_put(&self->held_by_folder, uri_folder(manifest->uri), manifest);
 }
 
@@ -125,11 +126,8 @@ static void recall(struct erik_estimated_reader *self)
     show_entries(self, self->held_index, host->tree.index, &self->walk.index);
     for (size_t i = 0; i < self->from->kept.count; i++) {
         const struct file *file = self->from->kept.items[i];
-        if (object_of(file)->manifest == NULL)
-            continue;
-        struct erik_manifest kept = describe(file, (struct erik_path){0});
-        kept.is_incomplete = true;
-        hold_manifest(self, kept);
+        if (object_of(file)->manifest != NULL)
+            hold_manifest(self, file, (struct erik_path){0}, true);
     }
 }
 

@@ -25,7 +25,7 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
 
 struct erik_memory erik_memory_decode(struct span notes, struct arena *arena)
 {
-    struct erik_memory memory = {0};
+    struct erik_memory memory = {.has_synced = true};
     struct error ignored;
     struct der_status status = {0};
     struct der in = {notes, &status};
@@ -50,7 +50,6 @@ struct erik_memory erik_memory_decode(struct span notes, struct arena *arena)
             der_take_octets(&in, manifest->path.branch.bytes, DIGEST_BYTES);
         manifest->is_incomplete = der_take_uint(&in) != 0;
     }
-    memory.has_synced = !status.malformed;
     if (status.malformed) {
         ARRAY_FREE(&memory.manifests);
         return (struct erik_memory){0};

@@ -37,17 +37,6 @@ static bool relay_update(struct publisher *publisher, const struct listing *list
     return true;
 }
 
-static struct resource resource_of_file(const struct file *file, const char *media_type)
-{
-    if (file == NULL)
-        return (struct resource){0};
-    return (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
-                             .size = file->size,
-                             .id = file->hash,
-                             .media_type = media_type,
-                             .modified_s = file->mtime_s};
-}
-
 static struct resource resource_of_buffer(struct file_set files, int64_t modified_s)
 {
     SCOPED_MEMORY struct file_list framed = {0};

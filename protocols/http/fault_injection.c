@@ -7,15 +7,13 @@
 
 void injector_watch(struct fault_injector *injector, const char *path)
 {
-    struct entry_point entry = {0};
-    buf_add_text(&entry.path, path);
-    ARRAY_PUSH(&injector->entries, entry);
+    ARRAY_PUSH(&injector->entries, (struct entry_point){.path = xstrdup(path)});
 }
 
 static bool remember_entry(struct site *site, struct entry_point *entry, struct error *err)
 {
     struct resource found;
-    if (!site_find(site, buf_text(&entry->path), &found, err))
+    if (!site_find(site, entry->path, &found, err))
         return false;
     struct stream *body = found.body;
     bool ok = true;
@@ -43,7 +41,7 @@ bool injector_remember(struct site *site, struct error *err)
 void injector_free(struct fault_injector *injector)
 {
     for (size_t i = 0; i < injector->entries.count; i++) {
-        buf_free(&injector->entries.items[i].path);
+        free(injector->entries.items[i].path);
         buf_free(&injector->entries.items[i].current.bytes);
         buf_free(&injector->entries.items[i].earlier.bytes);
     }
@@ -55,7 +53,7 @@ void injector_free(struct fault_injector *injector)
 static const struct entry_point *entry_at(const struct fault_injector *injector, const char *path)
 {
     for (size_t i = 0; i < injector->entries.count; i++) {
-        if (strcmp(buf_text(&injector->entries.items[i].path), path) == 0)
+        if (strcmp(injector->entries.items[i].path, path) == 0)
             return &injector->entries.items[i];
     }
     return NULL;

@@ -17,7 +17,7 @@ struct entry_version {
 
 /* Where a client starts its sync of one host. */
 struct entry_point {
-    struct buf path;
+    char *path;
     struct entry_version current;
     struct entry_version earlier; /* empty if there was none */
     int64_t changed_s;

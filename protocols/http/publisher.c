@@ -36,6 +36,17 @@ struct stream *stream_of_objects(struct file_set objects)
     return &self->stream;
 }
 
+struct resource resource_of_file(const struct file *file, const char *media_type)
+{
+    if (file == NULL)
+        return (struct resource){0};
+    return (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
+                             .size = file->size,
+                             .id = file->hash,
+                             .media_type = media_type,
+                             .modified_s = file->mtime_s};
+}
+
 bool path_visit(struct path_visitor visitor, struct buf *path, struct error *err)
 {
     const bool ok = visitor.visit(visitor.context, buf_text(path), err);

@@ -70,6 +70,8 @@ struct publisher {
 
 /* A body of objects, one after another. It copies the set. */
 struct stream *stream_of_objects(struct file_set objects);
+/* One object as a resource; `{0}` for NULL. */
+struct resource resource_of_file(const struct file *file, const char *media_type);
 
 /* Visits the path in `path`, and empties it. */
 bool path_visit(struct path_visitor visitor, struct buf *path, struct error *err);

@@ -32,12 +32,7 @@ bool site_find(struct site *site, const char *path, struct resource *resource, s
 {
     *resource = (struct resource){0};
     if (site->corpus->trust_anchor != NULL && strcmp(path, "/" WEB_TRUST_ANCHOR) == 0) {
-        const struct file *file = &site->corpus->trust_anchor->file;
-        *resource = (struct resource){.body = stream_of_objects((struct file_set){&file, 1}),
-                                      .size = file->size,
-                                      .id = file->hash,
-                                      .media_type = "application/pkix-cert",
-                                      .modified_s = file->mtime_s};
+        *resource = resource_of_file(&site->corpus->trust_anchor->file, "application/pkix-cert");
         return true;
     }
     for (size_t i = 0; i < site->publisher_count && resource->body == NULL; i++) {

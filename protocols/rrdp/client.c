@@ -2,7 +2,6 @@
 #include "protocols/rrdp/rrdp.h"
 
 #include "base/text.h"
-#include "protocols/rrdp/continuity.h"
 #include "protocols/rrdp/download.h"
 
 struct rrdp_sync {
@@ -87,6 +86,50 @@ static bool take_delta(struct rrdp_sync *self, struct error *err)
     return true;
 }
 
+struct hash_comparison {
+    const struct rrdp_notification *latest;
+    bool differs;
+};
+
+static bool check_session(void *context, const struct rrdp_header *header, struct error *err)
+{
+    const struct hash_comparison *comparison = context;
+    return strcmp(header->position.session, comparison->latest->position.session) == 0 ||
+           fail(err, "another session");
+}
+
+static bool compare_delta(void *context, const struct rrdp_item *item, struct error *err)
+{
+    (void)err;
+    struct hash_comparison *comparison = context;
+    if (item->kind != RRDP_DELTA_LINK)
+        return true;
+    const struct rrdp_link *link =
+        bsearch(&(struct rrdp_link){.serial = item->serial}, comparison->latest->deltas.items,
+                comparison->latest->deltas.count, sizeof *link, rrdp_compare_links);
+    comparison->differs |= link != NULL && !digest_equal(&link->hash, &item->hash);
+    return true;
+}
+
+/*
+ * RFC 9697: whether `latest` gives any delta another hash than the notification in `earlier_xml`
+ * did, within one session. Bytes that cannot be read show no such change. It sorts the deltas.
+ */
+static bool deltas_changed(struct span earlier_xml, struct rrdp_notification *latest)
+{
+    if (earlier_xml.len == 0 || latest->deltas.count == 0)
+        return false;
+    ARRAY_SORT(&latest->deltas, rrdp_compare_links);
+    struct hash_comparison comparison = {.latest = latest};
+    struct error ignored;
+    struct rrdp_parser *parser =
+        rrdp_parser_new((struct rrdp_handler){check_session, compare_delta, &comparison});
+    if (rrdp_parser_feed(parser, earlier_xml, &ignored))
+        rrdp_parser_finish(parser, &ignored);
+    rrdp_parser_free(parser);
+    return comparison.differs;
+}
+
 static void take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
     struct rrdp_sync *self = (struct rrdp_sync *)sync;
@@ -98,7 +141,7 @@ static void take_end(struct http_sync *sync, struct request *request, const char
     if (rrdp_outcome_is_sound(&outcome) && !rrdp_walk_has_dropped(&self->walk, fetch)) {
         if (fetch->kind == RRDP_NOTIFICATION)
             outcome.deltas_changed =
-                rrdp_deltas_changed(self->held_notification, &self->walk.notification);
+                deltas_changed(self->held_notification, &self->walk.notification);
         else if (fetch->kind == RRDP_DELTA && !take_delta(self, &err))
             outcome.failure = err.message;
     }

@@ -76,7 +76,6 @@ struct xml_stream {
     struct rrdp_header header;
     struct buf chunk;
     struct buf content;
-    bool started;
     bool ended;
     size_t next;
     size_t count;
@@ -88,9 +87,8 @@ static bool xml_next(struct stream *stream, struct span *chunk, struct error *er
     enum { CHUNK_BYTES = 48 << 10 };
     struct xml_stream *self = (struct xml_stream *)stream;
     buf_clear(&self->chunk);
-    if (!self->started)
+    if (self->next == 0 && !self->ended)
         rrdp_add_start(&self->chunk, &self->header);
-    self->started = true;
     while (self->next < self->count && self->chunk.len < CHUNK_BYTES) {
         const struct file_change *change = &self->changes[self->next++];
         buf_clear(&self->content);

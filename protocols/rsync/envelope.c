@@ -22,13 +22,6 @@ enum {
     IDLE_ROUND_TRIPS = 8,
 };
 
-static void charge(struct ledger *ledger, uint64_t up_bytes, uint64_t down_bytes)
-{
-    ledger->up.payload += up_bytes;
-    ledger->down.payload += down_bytes;
-    ledger->payload_by_purpose[PURPOSE_METADATA] += up_bytes + down_bytes;
-}
-
 static uint64_t frame_headers(uint64_t bytes)
 {
     return (bytes + FRAME_BYTES - 1) / FRAME_BYTES * FRAME_HEADER_BYTES;
@@ -47,7 +40,7 @@ static void charge_opening(const struct rsync_setup *setup, struct ledger *ledge
         up += LENGTH_OF("z") + 1 + LENGTH_OF(COMPRESSION_NAMES);
         down += 1 + LENGTH_OF(COMPRESSION_NAMES ONLY_THE_DAEMON_OFFERS);
     }
-    charge(ledger, up, down);
+    ledger_charge(ledger, PURPOSE_METADATA, up, down);
 }
 
 void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_totals *totals,
@@ -71,9 +64,10 @@ void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
     buf_clear(&numbers);
     for (size_t i = 0; i < COUNT_OF(statistics); i++)
         rsync_put_varying(&numbers, statistics[i], 3);
-    charge(ledger, both_ways + LAST_GOODBYE + frame_headers(turns->request_bytes),
-           both_ways + numbers.len + frame_headers(turns->list_bytes) +
-               frame_headers(turns->answer_bytes));
+    ledger_charge(ledger, PURPOSE_METADATA,
+                  both_ways + LAST_GOODBYE + frame_headers(turns->request_bytes),
+                  both_ways + numbers.len + frame_headers(turns->list_bytes) +
+                      frame_headers(turns->answer_bytes));
 
     const uint64_t round_trips =
         (uint64_t)IDLE_ROUND_TRIPS + (turns->request_bytes > 0) + (totals->retries > 0);
@@ -84,8 +78,9 @@ void rsync_charge_envelope(const struct rsync_setup *setup, const struct rsync_t
 
 void rsync_charge_refusal(const struct location *module, struct ledger *ledger)
 {
-    charge(ledger, LENGTH_OF(GREETING) + strlen(module->name) + LENGTH_OF("\n"),
-           LENGTH_OF(GREETING "@ERROR: max connections (10) reached -- try again later\n"));
+    ledger_charge(ledger, PURPOSE_METADATA,
+                  LENGTH_OF(GREETING) + strlen(module->name) + LENGTH_OF("\n"),
+                  LENGTH_OF(GREETING "@ERROR: max connections (10) reached -- try again later\n"));
     ledger->requests++;
     ledger->connections++;
     ledger->round_trips = MAX_OF(ledger->round_trips, (uint64_t)RSYNC_REFUSAL_ROUND_TRIPS);

@@ -17,13 +17,6 @@ struct rsync_session {
     bool has_struck;
 };
 
-static void charge(struct ledger *ledger, unsigned purpose, uint64_t up_bytes, uint64_t down_bytes)
-{
-    ledger->up.payload += up_bytes;
-    ledger->down.payload += down_bytes;
-    ledger->payload_by_purpose[purpose] += up_bytes + down_bytes;
-}
-
 /* Lets the fault act on a message from the daemon. False if only its start arrives. */
 static bool arrives(struct rsync_session *session, bool is_file)
 {
@@ -64,7 +57,7 @@ static bool exchange_folder(struct rsync_session *session, struct error *err)
     if (arrives(session, false) &&
         !rsync_receiver_take_list(&session->receiver, buf_span(down), err))
         return false;
-    charge(session->ledger, PURPOSE_METADATA, 0, down->len);
+    ledger_charge(session->ledger, PURPOSE_METADATA, 0, down->len);
     struct rsync_folder_turn turn = {.entries = MAX_OF(session->receiver.listed.count, 1) - 1,
                                      .list_bytes = down->len};
 
@@ -81,7 +74,7 @@ static bool exchange_folder(struct rsync_session *session, struct error *err)
         if (arrives(session, purpose != PURPOSE_METADATA) &&
             !rsync_receiver_take_answer(&session->receiver, buf_span(down), err))
             return false;
-        charge(session->ledger, purpose, up->len, down->len);
+        ledger_charge(session->ledger, purpose, up->len, down->len);
         turn.requests++;
         turn.fetches_files |= purpose != PURPOSE_METADATA;
         turn.request_bytes += up->len;
