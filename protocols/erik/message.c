@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
-#include "corpus/format/encode.h"
 #include "protocols/erik/parameters.h"
 
 static const struct {

@@ -1,7 +1,6 @@
 #include "protocols/http/fault_injection.h"
 
 #include "base/text.h"
-#include "corpus/catalogue/uri.h"
 #include "corpus/format/web.h"
 #include "protocols/http/site.h"
 

@@ -87,15 +87,14 @@ static bool has_large_object(const struct rrdp_estimated_client *self,
         self->estimate->estimator->setup.journals->items[self->host->source].inventory.largest;
     if (largest == NULL || !rrdp_refuses_object(rules, largest->size))
         return false;
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     rrdp_document_changes(&self->host->repository, document, &changes);
-    bool is_found = false;
-    for (size_t i = 0; !is_found && i < changes.count; i++) {
+    for (size_t i = 0; i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
-        is_found = file != NULL && rrdp_refuses_object(rules, file->size);
+        if (file != NULL && rrdp_refuses_object(rules, file->size))
+            return true;
     }
-    ARRAY_FREE(&changes);
-    return is_found;
+    return false;
 }
 
 static bool send_document(struct rrdp_estimated_client *self,
@@ -183,13 +182,12 @@ static void count_needed(const struct estimate *estimate, size_t source,
         inventory_merge(needed, &estimate->estimator->setup.journals->items[source].inventory);
         return;
     }
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     estimator_changes(estimate->estimator, source, from, &changes);
     for (size_t i = 0; i < changes.count; i++) {
         if (changes.items[i].after != NULL)
             inventory_add(needed, changes.items[i].after);
     }
-    ARRAY_FREE(&changes);
 }
 
 static struct estimated_client *client_new(const struct estimate *estimate, size_t source,

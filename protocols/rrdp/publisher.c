@@ -5,7 +5,6 @@
 
 #include "base/stream_ahead.h"
 #include "base/text.h"
-#include "base/utc.h"
 #include "corpus/format/web.h"
 #include "protocols/http/body_cache.h"
 #include "protocols/rrdp/repository.h"

@@ -55,7 +55,7 @@ static void list_module(struct module *module, const struct rsync_setup *setup)
 {
     const uint64_t turn_entries = setup->published.count > SMALL_MODULE_FILES ? TURN_ENTRIES : 0;
     struct rsync_sender sender;
-    struct buf list = {0};
+    SCOPED(buf_free) struct buf list = {0};
     struct listed_turn turn = {0};
     rsync_sender_start(&sender, setup);
     while (rsync_sender_has_lists(&sender)) {
@@ -75,7 +75,6 @@ static void list_module(struct module *module, const struct rsync_setup *setup)
         }
     }
     rsync_sender_free(&sender);
-    buf_free(&list);
 }
 
 static void update_module(struct module *module, struct journals *journals, size_t index,
@@ -101,19 +100,17 @@ static void update_module(struct module *module, struct journals *journals, size
 
 static bool measure_last(const struct span *files, size_t count, double *bytes, struct error *err)
 {
-    struct rsync_tokens tokens = {.compresses = true};
-    struct buf packed = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
+    SCOPED(rsync_tokens_free) struct rsync_tokens tokens = {.compresses = true};
+    SCOPED(buf_free) struct buf packed = {0};
+    for (size_t i = 0; i < count; i++) {
         const struct rsync_pieces whole = {.items = &(struct rsync_piece){.literal = files[i]},
                                            .count = files[i].len > 0};
         buf_clear(&packed);
-        ok = rsync_put_tokens(&packed, &tokens, &whole, err);
+        if (!rsync_put_tokens(&packed, &tokens, &whole, err))
+            return false;
     }
     *bytes = (double)packed.len;
-    buf_free(&packed);
-    rsync_tokens_free(&tokens);
-    return ok;
+    return true;
 }
 
 /* Keys and signatures are never found in the old file, and never shrink. */
@@ -153,36 +150,24 @@ static bool estimate_tokens(struct body *body, struct file_change change,
     return true;
 }
 
-static bool sign_old_file(const struct file *old, const struct rsync_blocks *blocks,
-                          struct buf *signature, struct error *err)
-{
-    if (old == NULL)
-        return true;
-    struct buf content = {0};
-    const bool ok = object_read(old, &content, err) &&
-                    rsync_add_signature(signature, buf_span(&content), blocks, err);
-    buf_free(&content);
-    return ok;
-}
-
 /* As estimate_tokens, by really matching the two. */
 static bool make_tokens(struct rsync_tokens *tokens, struct file_change change,
                         const struct rsync_blocks *blocks, double *bytes, struct error *err)
 {
-    struct buf content = {0};
-    struct buf signature = {0};
-    struct buf out = {0};
-    struct rsync_pieces pieces = {0};
-    const bool ok = sign_old_file(change.before, blocks, &signature, err) &&
-                    object_read(change.after, &content, err) &&
-                    rsync_match(buf_span(&content), blocks, buf_span(&signature), &pieces, err) &&
-                    rsync_put_tokens(&out, tokens, &pieces, err);
+    SCOPED(buf_free) struct buf old = {0};
+    SCOPED(buf_free) struct buf content = {0};
+    SCOPED(buf_free) struct buf signature = {0};
+    SCOPED(buf_free) struct buf out = {0};
+    SCOPED_MEMORY struct rsync_pieces pieces = {0};
+    if (change.before != NULL && !object_read(change.before, &old, err))
+        return false;
+    if (!rsync_add_signature(&signature, buf_span(&old), blocks, err) ||
+        !object_read(change.after, &content, err) ||
+        !rsync_match(buf_span(&content), blocks, buf_span(&signature), &pieces, err) ||
+        !rsync_put_tokens(&out, tokens, &pieces, err))
+        return false;
     *bytes = (double)out.len;
-    ARRAY_FREE(&pieces);
-    buf_free(&out);
-    buf_free(&signature);
-    buf_free(&content);
-    return ok;
+    return true;
 }
 
 struct file_transfer {
@@ -221,7 +206,7 @@ static int compare_transfers(const void *left, const void *right)
 static void find_transfers(struct estimated_connection *self, size_t source,
                            const struct cache_position *from)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     estimator_changes(self->estimate->estimator, source, from, &changes);
     for (size_t i = 0; i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
@@ -232,17 +217,13 @@ static void find_transfers(struct estimated_connection *self, size_t source,
         ARRAY_PUSH(&self->transfers, ((struct file_transfer){.change = changes.items[i],
                                                              .folder = uri_folder(file->uri)}));
     }
-    ARRAY_FREE(&changes);
     ARRAY_SORT(&self->transfers, compare_transfers);
 }
 
 static void charge(struct estimated_connection *self, struct rsync_folder_turn *turn,
                    unsigned purpose, uint64_t up_bytes, uint64_t down_bytes)
 {
-    struct ledger *ledger = &self->estimate->result->ledger;
-    ledger->up.payload += up_bytes;
-    ledger->down.payload += down_bytes;
-    ledger->payload_by_purpose[purpose] += up_bytes + down_bytes;
+    ledger_charge(&self->estimate->result->ledger, purpose, up_bytes, down_bytes);
     turn->request_bytes += up_bytes;
     turn->answer_bytes += down_bytes;
     self->totals.turns.request_bytes += up_bytes;
@@ -303,9 +284,8 @@ static bool take_turns(struct estimated_connection *self, const struct module *m
         }
         ARRAY_PUSH(&self->turns->folders, turn);
     }
-    struct ledger *ledger = &self->estimate->result->ledger;
-    ledger->down.payload += self->totals.turns.list_bytes;
-    ledger->payload_by_purpose[PURPOSE_METADATA] += self->totals.turns.list_bytes;
+    ledger_charge(&self->estimate->result->ledger, PURPOSE_METADATA, 0,
+                  self->totals.turns.list_bytes);
     return true;
 }
 
