@@ -35,14 +35,12 @@ void array_sort_stable(void *items, size_t count, size_t item_size,
 {
     if (count < 2)
         return;
-    char *unsorted = xreallocarray(NULL, count, item_size);
-    const char **places = xreallocarray(NULL, count, sizeof *places);
+    SCOPED_MEMORY char *unsorted = xreallocarray(NULL, count, item_size);
+    SCOPED_MEMORY const char **places = xreallocarray(NULL, count, sizeof *places);
     memcpy(unsorted, items, count * item_size);
     for (size_t i = 0; i < count; i++)
         places[i] = unsorted + i * item_size;
     qsort_r(places, count, sizeof *places, compare_then_by_place, &compare);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)items + i * item_size, places[i], item_size);
-    free(places);
-    free(unsorted);
 }

@@ -212,7 +212,7 @@ bool base64_decode(struct buf *out, struct span text)
 {
     if (decode_dense(out, text))
         return true;
-    struct buf dense = {0};
+    SCOPED(buf_free) struct buf dense = {0};
     uint8_t *kept = buf_extend(&dense, text.len);
     size_t len = 0;
     for (size_t i = 0; i < text.len; i++) {
@@ -220,9 +220,7 @@ bool base64_decode(struct buf *out, struct span text)
         if (byte != ' ' && byte != '\n' && byte != '\r' && byte != '\t')
             kept[len++] = byte;
     }
-    const bool ok = decode_dense(out, span_of(kept, len));
-    buf_free(&dense);
-    return ok;
+    return decode_dense(out, span_of(kept, len));
 }
 
 static void replace_bytes(uint8_t *bytes, size_t len, const char from[2], const char to[2])
@@ -245,20 +243,18 @@ void base64url_encode(struct buf *out, struct span bytes)
 
 bool base64url_decode(struct span text, uint8_t *bytes, size_t len)
 {
-    struct buf work = {0};
-    struct buf decoded = {0};
+    SCOPED(buf_free) struct buf work = {0};
+    SCOPED(buf_free) struct buf decoded = {0};
     buf_add(&work, text);
     buf_add_repeated(&work, '=', (4 - text.len % 4) % 4);
     replace_bytes(work.data, work.len, "-_", "+/");
-    bool ok = decode_dense(&decoded, buf_span(&work)) && decoded.len == len;
-    if (ok) {
-        buf_clear(&work);
-        base64url_encode(&work, buf_span(&decoded));
-        ok = span_equal(buf_span(&work), text);
-    }
-    if (ok && len > 0)
+    if (!decode_dense(&decoded, buf_span(&work)) || decoded.len != len)
+        return false;
+    buf_clear(&work);
+    base64url_encode(&work, buf_span(&decoded));
+    if (!span_equal(buf_span(&work), text))
+        return false;
+    if (len > 0)
         memcpy(bytes, decoded.data, len);
-    buf_free(&work);
-    buf_free(&decoded);
-    return ok;
+    return true;
 }

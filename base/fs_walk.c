@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fts.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
 {
@@ -14,9 +13,12 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
 bool fs_walk(const char *root, bool (*visit)(void *, const struct fs_entry *, struct error *),
              void *context, struct error *err)
 {
-    char *roots[] = {xstrdup(root), NULL};
+    SCOPED_MEMORY char *copy = xstrdup(root);
+    char *roots[] = {copy, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
-    bool ok = walk != NULL || fail_errno(err, "%s", root);
+    if (walk == NULL)
+        return fail_errno(err, "%s", root);
+    bool ok = true;
     while (ok) {
         errno = 0;
         const FTSENT *found = fts_read(walk);
@@ -34,9 +36,7 @@ bool fs_walk(const char *root, bool (*visit)(void *, const struct fs_entry *, st
             ok = visit(context, &entry, err);
         }
     }
-    if (walk != NULL)
-        fts_close(walk);
-    free(roots[0]);
+    fts_close(walk);
     return ok;
 }
 

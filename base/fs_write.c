@@ -72,13 +72,12 @@ bool fs_write_stream(const char *path, struct stream *content, struct error *err
 {
     /* A short name in the same folder: the real one may already be as long as names can be. */
     const char *slash = strrchr(path, '/');
-    struct buf partial = {0};
+    SCOPED(buf_free) struct buf partial = {0};
     buf_add(&partial, span_of(path, slash != NULL ? (size_t)(slash + 1 - path) : 0));
     buf_printf(&partial, PARTIAL_PREFIX "%ld", (long)gettid());
     const bool ok = write_and_rename(buf_text(&partial), path, content, err);
     if (!ok)
         unlink(buf_text(&partial));
-    buf_free(&partial);
     return ok;
 }
 
@@ -125,15 +124,14 @@ static bool make_folder(const char *path, struct error *err)
 
 bool fs_make_parents(const char *path, struct error *err)
 {
-    char *copy = xstrdup(path);
-    bool ok = true;
-    for (char *slash = strchr(copy, '/'); ok && slash != NULL; slash = strchr(slash + 1, '/')) {
+    SCOPED_MEMORY char *copy = xstrdup(path);
+    for (char *slash = strchr(copy, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        ok = slash == copy || make_folder(copy, err);
+        if (slash != copy && !make_folder(copy, err))
+            return false;
         *slash = '/';
     }
-    free(copy);
-    return ok;
+    return true;
 }
 
 bool fs_make_folders(const char *path, struct error *err)
@@ -158,13 +156,12 @@ bool fs_make_temporary_folder(struct buf *path, struct error *err)
 
 int fs_open_nameless(struct error *err)
 {
-    struct buf path = {0};
+    SCOPED(buf_free) struct buf path = {0};
     add_temporary_template(&path);
     const int fd = mkostemp((char *)path.data, O_CLOEXEC);
     if (fd < 0)
         error_set_errno(err, "cannot make the temporary file %s", buf_text(&path));
     else
         unlink(buf_text(&path));
-    buf_free(&path);
     return fd;
 }

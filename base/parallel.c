@@ -46,7 +46,7 @@ bool parallel_for(size_t count, size_t threads,
                         .err = err,
                         .task = task,
                         .context = context};
-    ARRAY(pthread_t) helpers = {0};
+    SCOPED_MEMORY ARRAY(pthread_t) helpers = {0};
     ARRAY_RESERVE(&helpers, MIN_OF(threads, count));
     /* The caller works too, so a thread that cannot start costs only time. */
     while (helpers.count + 1 < MIN_OF(threads, count) &&
@@ -55,7 +55,6 @@ bool parallel_for(size_t count, size_t threads,
     work(&pool);
     for (size_t i = 0; i < helpers.count; i++)
         pthread_join(helpers.items[i], NULL);
-    ARRAY_FREE(&helpers);
     return pool.first_failed == SIZE_MAX;
 }
 

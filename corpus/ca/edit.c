@@ -28,7 +28,7 @@ void editor_open(struct editor *editor, struct corpus *corpus, const struct step
     *editor = (struct editor){.corpus = corpus,
                               .step = step,
                               .manifests = xcalloc(corpus->ca_count, sizeof *editor->manifests)};
-    struct listing listing = {0};
+    SCOPED(listing_free) struct listing listing = {0};
     listing_seek(&listing, step);
     for (size_t i = 0; i < listing.files.count; i++) {
         const struct issued_manifest *manifest = (const void *)listing.files.items[i];
@@ -44,7 +44,6 @@ void editor_open(struct editor *editor, struct corpus *corpus, const struct step
             (manifest->facts.next_update_s <= step->time_s || !manifest_can_be_reissued(manifest)))
             editor->manifests[i] = NULL;
     }
-    listing_free(&listing);
 }
 
 void editor_free(struct editor *editor)
@@ -113,11 +112,10 @@ static const struct product *twin_target(const struct editor *editor,
                    ? certificate
                    : NULL;
     }
-    struct buf uri = {0};
+    SCOPED(buf_free) struct buf uri = {0};
     buf_printf(&uri, "%s%s", twin->product.ca->authority.folder_uri,
                uri_name(edit->target->object.file.uri));
     const struct product *target = product_of(file_set_find(twin->files, buf_text(&uri)));
-    buf_free(&uri);
     return target != NULL && target->kind == PRODUCT_SIGNED ? target : NULL;
 }
 

@@ -90,15 +90,14 @@ static bool seal_some(void *context, size_t task, struct error *err)
     const struct issuance *issuance = sealing->issuance;
     const size_t first = task * sealing->drafts_per_task;
     const size_t end = MIN_OF(first + sealing->drafts_per_task, issuance->drafts.count);
-    struct buf bytes = {0};
-    bool ok = true;
-    for (size_t i = first; ok && i < end; i++) {
+    SCOPED(buf_free) struct buf bytes = {0};
+    for (size_t i = first; i < end; i++) {
         struct product *product = issuance->drafts.items[i];
-        if ((product->kind == PRODUCT_MANIFEST) == sealing->takes_manifests)
-            ok = seal(issuance->corpus, product, &bytes, err);
+        const bool is_wanted = (product->kind == PRODUCT_MANIFEST) == sealing->takes_manifests;
+        if (is_wanted && !seal(issuance->corpus, product, &bytes, err))
+            return false;
     }
-    buf_free(&bytes);
-    return ok;
+    return true;
 }
 
 bool issuance_seal(struct issuance *issuance, struct error *err)

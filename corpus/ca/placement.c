@@ -34,7 +34,7 @@ static uint32_t find_top(const struct placed_ca *cas, uint32_t index)
 static void choose_tops(double share, uint64_t seed, const struct placed_ca *cas, size_t count,
                         bool *is_chosen)
 {
-    ARRAY(struct subtree) subtrees = {0};
+    SCOPED_MEMORY ARRAY(struct subtree) subtrees = {0};
     for (uint32_t i = 0; i < count; i++) {
         const struct subtree subtree = {rng_for(seed, "migration", cas[i].identity, 0).state, i};
         if (find_top(cas, i) == i)
@@ -49,7 +49,6 @@ static void choose_tops(double share, uint64_t seed, const struct placed_ca *cas
         taken += i == 0 || subtrees.items[i].rank != subtrees.items[i - 1].rank;
         is_chosen[subtrees.items[i].top] = taken <= wanted;
     }
-    ARRAY_FREE(&subtrees);
 }
 
 static void give_twins(struct placed_ca *cas, uint32_t index)
@@ -65,7 +64,7 @@ void placement_apply(const struct placement *placement, uint64_t seed, struct pl
         if (cas[i].parent != NO_CA)
             cas[cas[i].parent].has_children = true;
     }
-    bool *is_chosen = xcalloc(count, sizeof *is_chosen);
+    SCOPED_MEMORY bool *is_chosen = xcalloc(count, sizeof *is_chosen);
     choose_tops(placement->migrated, seed, cas, count, is_chosen);
     for (uint32_t i = 0; i < count; i++) {
         struct placed_ca *ca = &cas[i];
@@ -82,5 +81,4 @@ void placement_apply(const struct placement *placement, uint64_t seed, struct pl
             ca->suites.ca = placement->trust_anchor;
         }
     }
-    free(is_chosen);
 }

@@ -9,7 +9,7 @@
 #include "corpus/crypto/oid.h"
 #include "corpus/format/parse.h"
 
-/* A real object, read again. */
+/* A real object, read again. Nothing is read for a generated one. */
 struct reread {
     struct buf bytes;
     struct parsed_manifest parsed;
@@ -17,6 +17,8 @@ struct reread {
 
 static bool read_original(const struct product *product, struct reread *reread, struct error *err)
 {
+    if (product->original == NULL)
+        return true;
     if (!object_read(&product->original->file, &reread->bytes, err))
         return false;
     if (product->kind == PRODUCT_MANIFEST)
@@ -120,8 +122,8 @@ static void order_like(const struct parsed_manifest *original,
                        const struct issued_manifest *manifest, struct file_list *ordered)
 {
     const struct file_set files = manifest->files;
-    struct map unplaced = {0};
-    bool *is_placed = xcalloc(files.count, sizeof *is_placed);
+    SCOPED(map_free) struct map unplaced = {0};
+    SCOPED_MEMORY bool *is_placed = xcalloc(files.count, sizeof *is_placed);
     for (size_t i = 0; i < files.count; i++)
         map_put(&unplaced, span_of_text(uri_name(files.items[i]->uri)), &is_placed[i]);
     for (size_t i = 0; i < original->entries.count; i++) {
@@ -135,8 +137,6 @@ static void order_like(const struct parsed_manifest *original,
         if (!is_placed[i])
             ARRAY_PUSH(ordered, files.items[i]);
     }
-    map_free(&unplaced);
-    free(is_placed);
 }
 
 /* Appends a signed object's content, and gives its type. */
@@ -145,19 +145,18 @@ static struct span add_content(struct buf *out, const struct product *product,
 {
     if (product->kind == PRODUCT_MANIFEST) {
         const struct issued_manifest *manifest = (const struct issued_manifest *)product;
-        struct file_list ordered = {0};
-        if (original != NULL)
+        SCOPED_MEMORY struct file_list ordered = {0};
+        if (product->original != NULL)
             order_like(original, manifest, &ordered);
         encode_manifest_content(out, &manifest->facts,
-                                original != NULL ? file_list_view(&ordered) : manifest->files);
-        ARRAY_FREE(&ordered);
+                                product->original ? file_list_view(&ordered) : manifest->files);
         return SPAN(OID_MANIFEST);
     }
     if (product->is_listed_roa) {
         buf_add(out, ((const struct listed_roa *)product)->content);
         return SPAN(OID_ROA);
     }
-    if (original != NULL) {
+    if (product->original != NULL) {
         buf_add(out, original->object.content);
         return original->object.content_type;
     }
@@ -173,12 +172,11 @@ static struct span add_content(struct buf *out, const struct product *product,
 
 bool product_read_content(const struct product *product, struct buf *out, struct error *err)
 {
-    struct reread reread = {0};
-    const bool ok = product->original == NULL || read_original(product, &reread, err);
-    if (ok)
-        add_content(out, product, product->original != NULL ? &reread.parsed : NULL);
-    reread_free(&reread);
-    return ok;
+    SCOPED(reread_free) struct reread reread = {0};
+    if (!read_original(product, &reread, err))
+        return false;
+    add_content(out, product, &reread.parsed);
+    return true;
 }
 
 static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
@@ -199,34 +197,23 @@ static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
     return ok;
 }
 
-static bool encode_product(struct buf *out, const struct product *product,
-                           const struct parsed_manifest *original, struct error *err)
+bool product_render(const struct object *object, struct buf *out, struct error *err)
 {
     enum { USUAL_CONTENT_BYTES = 512 };
+    const struct product *product = (const struct product *)object;
+    SCOPED(reread_free) struct reread reread = {0};
+    if (!read_original(product, &reread, err))
+        return false;
     const struct certificate certificate =
-        certificate_of(product, original != NULL ? &original->object : NULL);
+        certificate_of(product, product->original != NULL ? &reread.parsed.object : NULL);
     if (product->kind == PRODUCT_CRL)
         return encode_issued_crl(out, (const struct issued_crl *)product, &certificate, err);
     if (product->kind == PRODUCT_CERTIFICATE)
         return encode_certificate(out, &certificate, err);
-    struct buf content = {0};
+    SCOPED(buf_free) struct buf content = {0};
     buf_grow(&content, USUAL_CONTENT_BYTES);
-    const struct span type = add_content(&content, product, original);
-    const bool ok = encode_signed_object(out, &certificate, type, buf_span(&content), err);
-    buf_free(&content);
-    return ok;
-}
-
-bool product_render(const struct object *object, struct buf *out, struct error *err)
-{
-    const struct product *product = (const struct product *)object;
-    if (product->original == NULL)
-        return encode_product(out, product, NULL, err);
-    struct reread reread = {0};
-    const bool ok =
-        read_original(product, &reread, err) && encode_product(out, product, &reread.parsed, err);
-    reread_free(&reread);
-    return ok;
+    const struct span type = add_content(&content, product, &reread.parsed);
+    return encode_signed_object(out, &certificate, type, buf_span(&content), err);
 }
 
 bool product_render_original(const struct object *object, struct buf *out, struct error *err)

@@ -32,17 +32,15 @@ static bool sign_anchor(const struct corpus *corpus, struct buf *bytes, struct e
 
 bool valid_anchor_add(struct corpus *corpus, struct error *err)
 {
-    struct buf bytes = {0};
-    const bool ok = sign_anchor(corpus, &bytes, err);
-    if (ok) {
-        struct kept_object *anchor = arena_alloc(&corpus->arena, 1, sizeof *anchor);
-        anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1);
-        anchor->object = (struct object){.file = corpus->trust_anchor->file, .render = render_kept};
-        anchor->object.file.size = (uint32_t)bytes.len;
-        anchor->object.file.hash = digest_of(buf_span(&bytes));
-        corpus->trust_anchor = &anchor->object;
-        corpus->has_valid_anchor = true;
-    }
-    buf_free(&bytes);
-    return ok;
+    SCOPED(buf_free) struct buf bytes = {0};
+    if (!sign_anchor(corpus, &bytes, err))
+        return false;
+    struct kept_object *anchor = arena_alloc(&corpus->arena, 1, sizeof *anchor);
+    anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1);
+    anchor->object = (struct object){.file = corpus->trust_anchor->file, .render = render_kept};
+    anchor->object.file.size = (uint32_t)bytes.len;
+    anchor->object.file.hash = digest_of(buf_span(&bytes));
+    corpus->trust_anchor = &anchor->object;
+    corpus->has_valid_anchor = true;
+    return true;
 }

@@ -169,7 +169,7 @@ static void add_step(struct file_changes *all, const struct step *step, const ch
 static void add_steps(struct file_changes *all, const struct step *from, const struct step *to,
                       const char *prefix)
 {
-    ARRAY(const struct step *) newest_first = {0};
+    SCOPED_MEMORY ARRAY(const struct step *) newest_first = {0};
     while (from != to) {
         if (to == NULL || (from != NULL && from->depth >= to->depth)) {
             add_step(all, from, prefix, true);
@@ -181,7 +181,6 @@ static void add_steps(struct file_changes *all, const struct step *from, const s
     }
     while (newest_first.count > 0)
         add_step(all, newest_first.items[--newest_first.count], prefix, false);
-    ARRAY_FREE(&newest_first);
 }
 
 /* As step_changes_between, but with objects that are replaced by the same content too. */
@@ -223,7 +222,7 @@ void step_changes_between(const struct step *from, const struct step *to, const 
 
 void listing_seek(struct listing *listing, const struct step *step)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     while (listing->step != step) {
         /* The baseline goes alone, as it is large and sorted already. */
         const struct step *next = listing->step == NULL ? step_at_depth(step, 0) : step;
@@ -232,7 +231,6 @@ void listing_seek(struct listing *listing, const struct step *step)
             file_set_apply(listing_files(listing), changes.items, changes.count, &listing->files);
         listing->step = next;
     }
-    ARRAY_FREE(&changes);
 }
 
 void listing_free(struct listing *listing)

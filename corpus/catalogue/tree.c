@@ -46,20 +46,18 @@ static bool apply_change(const char *path, const struct file_change *change, str
 static bool apply_changes(const char *root, const struct file_changes *changes, bool withdrawals,
                           struct error *err)
 {
-    struct buf path = {0};
-    struct buf bytes = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < changes->count; i++) {
+    SCOPED(buf_free) struct buf path = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
+    for (size_t i = 0; i < changes->count; i++) {
         const struct file_change *change = &changes->items[i];
         if ((change->after == NULL) != withdrawals)
             continue;
         buf_clear(&path);
         buf_printf(&path, "%s/%s", root, uri_cache_path(file_change_uri(change)));
-        ok = apply_change(buf_text(&path), change, &bytes, err);
+        if (!apply_change(buf_text(&path), change, &bytes, err))
+            return false;
     }
-    buf_free(&bytes);
-    buf_free(&path);
-    return ok && tree_stamp_folders(root, err);
+    return tree_stamp_folders(root, err);
 }
 
 /*
@@ -69,15 +67,13 @@ static bool apply_changes(const char *root, const struct file_changes *changes, 
 static bool apply_scattered(const char *root, struct file_changes *changes, struct error *err)
 {
     ARRAY_SORT(changes, compare_scattered);
-    const bool ok = fs_make_folders(root, err) && apply_changes(root, changes, true, err) &&
-                    apply_changes(root, changes, false, err);
-    ARRAY_FREE(changes);
-    return ok;
+    return fs_make_folders(root, err) && apply_changes(root, changes, true, err) &&
+           apply_changes(root, changes, false, err);
 }
 
 bool tree_write(const char *root, struct file_set objects, struct error *err)
 {
-    struct file_changes additions = {0};
+    SCOPED_MEMORY struct file_changes additions = {0};
     file_set_diff((struct file_set){0}, objects, &additions);
     return apply_scattered(root, &additions, err);
 }
@@ -85,23 +81,17 @@ bool tree_write(const char *root, struct file_set objects, struct error *err)
 bool tree_update(const char *root, const struct file_change *changes, size_t change_count,
                  struct error *err)
 {
-    struct file_changes copy = {0};
+    SCOPED_MEMORY struct file_changes copy = {0};
     for (size_t i = 0; i < change_count; i++)
         ARRAY_PUSH(&copy, changes[i]);
     return apply_scattered(root, &copy, err);
 }
 
-struct linking {
-    const char *copy;
-    struct buf path;
-};
-
-static bool link_entry(void *context, const struct fs_entry *entry, struct error *err)
+static bool link_entry(void *copy, const struct fs_entry *entry, struct error *err)
 {
-    struct linking *linking = context;
-    buf_clear(&linking->path);
-    buf_printf(&linking->path, "%s/%s", linking->copy, entry->relative);
-    const char *path = buf_text(&linking->path);
+    SCOPED(buf_free) struct buf joined = {0};
+    buf_printf(&joined, "%s/%s", *(const char **)copy, entry->relative);
+    const char *path = buf_text(&joined);
     if (S_ISDIR(entry->status->st_mode))
         return fs_make_folders(path, err);
     if (link(entry->path, path) == 0)
@@ -113,8 +103,5 @@ static bool link_entry(void *context, const struct fs_entry *entry, struct error
 
 bool tree_link(const char *root, const char *copy, struct error *err)
 {
-    struct linking linking = {.copy = copy};
-    const bool ok = fs_walk(root, link_entry, &linking, err);
-    buf_free(&linking.path);
-    return ok;
+    return fs_walk(root, link_entry, &copy, err);
 }

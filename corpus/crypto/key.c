@@ -51,21 +51,19 @@ bool key_add_public(struct buf *out, const struct key *key, struct signer *signe
 
 bool key_identify(struct key *key, struct signer *signer, struct error *err)
 {
-    struct buf public_key = {0};
+    SCOPED(buf_free) struct buf public_key = {0};
     buf_grow(&public_key, key->suite->key_bytes);
     const bool ok = key_add_public(&public_key, key, signer, err);
     sha1_of(buf_span(&public_key), key->id.bytes);
-    buf_free(&public_key);
     return ok;
 }
 
 struct key_id key_filler_id(const struct key *key)
 {
     struct key_id id;
-    struct buf public_key = {0};
+    SCOPED(buf_free) struct buf public_key = {0};
     add_filler_key(&public_key, key);
     sha1_of(buf_span(&public_key), id.bytes);
-    buf_free(&public_key);
     return id;
 }
 

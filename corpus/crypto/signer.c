@@ -171,11 +171,10 @@ static bool fail_signing(const struct key *key, struct error *err)
 bool signer_add_public_key(struct signer *signer, const struct key *key, struct buf *out,
                            struct error *err)
 {
-    struct live_key live;
+    SCOPED(release_key) struct live_key live = {0};
     bool ok = open_key(signer, key, &live);
     for (size_t i = 0; ok && i < part_count(live.scheme); i++)
         ok = algorithm_add_public_key(&live.scheme->parts[i], live.parts[i], out);
-    release_key(&live);
     return ok || fail_signing(key, err);
 }
 
@@ -205,23 +204,21 @@ static bool add_representative(struct buf *out, const struct scheme *scheme, str
 bool signer_sign(struct signer *signer, const struct key *key, struct span message, struct buf *out,
                  struct error *err)
 {
-    struct live_key live;
-    struct buf signed_bytes = {0};
+    SCOPED(release_key) struct live_key live = {0};
+    SCOPED(buf_free) struct buf signed_bytes = {0};
     bool ok =
         open_key(signer, key, &live) && add_representative(&signed_bytes, live.scheme, message);
     for (size_t i = 0; ok && i < part_count(live.scheme); i++)
         ok = algorithm_sign(&live.scheme->parts[i], live.parts[i], label_of(live.scheme),
                             buf_span(&signed_bytes), out);
-    buf_free(&signed_bytes);
-    release_key(&live);
     return ok || fail_signing(key, err);
 }
 
 bool signer_verify(struct signer *signer, const struct key *key, struct span message,
                    struct span signature)
 {
-    struct live_key live;
-    struct buf signed_bytes = {0};
+    SCOPED(release_key) struct live_key live = {0};
+    SCOPED(buf_free) struct buf signed_bytes = {0};
     bool ok =
         open_key(signer, key, &live) && add_representative(&signed_bytes, live.scheme, message);
     for (size_t i = 0; ok && i < part_count(live.scheme); i++) {
@@ -230,7 +227,5 @@ bool signer_verify(struct signer *signer, const struct key *key, struct span mes
             &live.scheme->parts[i], live.parts[i], label_of(live.scheme), buf_span(&signed_bytes),
             span_take(&signature, is_last ? signature.len : live.scheme->first_signature_bytes));
     }
-    buf_free(&signed_bytes);
-    release_key(&live);
     return ok;
 }

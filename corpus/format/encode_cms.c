@@ -109,7 +109,7 @@ bool encode_signed_object(struct buf *out, const struct certificate *ee, struct 
                           struct span content, struct error *err)
 {
     enum { USUAL_ATTRIBUTES_BYTES = 160 };
-    struct buf attributes = {0};
+    SCOPED(buf_free) struct buf attributes = {0};
     buf_grow(&attributes, USUAL_ATTRIBUTES_BYTES);
     struct certificate certificate = *ee;
     struct key key = *ee->ee_key;
@@ -123,10 +123,7 @@ bool encode_signed_object(struct buf *out, const struct certificate *ee, struct 
         if (ee->original == NULL)
             sha1_of(certificate.key_digest, key.id.bytes);
     }
-    const bool ok =
-        put_signed_data(out, &certificate, content_type, content, buf_span(&attributes), err);
-    buf_free(&attributes);
-    return ok;
+    return put_signed_data(out, &certificate, content_type, content, buf_span(&attributes), err);
 }
 
 static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)

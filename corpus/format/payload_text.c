@@ -53,12 +53,10 @@ static bool refuse_field(const struct csv_row *row, size_t index, const char *wa
 {
     enum { MOST_SHOWN_BYTES = 60 };
     struct span field = row->fields[index];
-    struct buf shown = {0};
+    SCOPED(buf_free) struct buf shown = {0};
     text_add_printable(&shown, span_take(&field, MOST_SHOWN_BYTES));
-    error_set(err, "line %zu has '%s' in place of %s; lines start like AS64496,192.0.2.0/24,24",
-              row->line, buf_text(&shown), wanted);
-    buf_free(&shown);
-    return false;
+    return fail(err, "line %zu has '%s' in place of %s; lines start like AS64496,192.0.2.0/24,24",
+                row->line, buf_text(&shown), wanted);
 }
 
 static bool take_payload(void *context, const struct csv_row *row, struct error *err)

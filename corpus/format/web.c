@@ -29,20 +29,19 @@ static const char *trust_anchor_host(const struct corpus *corpus)
 bool web_add_tal(struct buf *out, const struct corpus *corpus, struct error *err)
 {
     enum { KEY_BYTES_PER_LINE = 48 };
-    struct buf bytes = {0};
-    struct parsed_object certificate = {0};
-    const bool ok = object_read(&corpus->trust_anchor->file, &bytes, err) &&
-                    parse_object(buf_span(&bytes), &certificate, err);
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_object_free) struct parsed_object certificate = {0};
+    if (!object_read(&corpus->trust_anchor->file, &bytes, err) ||
+        !parse_object(buf_span(&bytes), &certificate, err))
+        return false;
     web_add_base_url(out, corpus, trust_anchor_host(corpus));
     buf_add_text(out, "/" WEB_TRUST_ANCHOR "\n");
     if (corpus->has_valid_anchor)
         buf_printf(out, "%s\n", corpus->trust_anchor->file.uri);
     buf_add_byte(out, '\n');
-    for (struct span key = certificate.public_key_info; ok && key.len > 0;) {
+    for (struct span key = certificate.public_key_info; key.len > 0;) {
         base64_encode(out, span_take(&key, KEY_BYTES_PER_LINE));
         buf_add_byte(out, '\n');
     }
-    parsed_object_free(&certificate);
-    buf_free(&bytes);
-    return ok;
+    return true;
 }

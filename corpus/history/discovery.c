@@ -27,7 +27,7 @@ uint32_t *discovery_parents(const struct corpus *corpus, const struct locations 
         parents[i] = NO_LOCATION;
     if (locations->count <= 1)
         return parents;
-    bool *is_start = xcalloc(locations->count, sizeof *is_start);
+    SCOPED_MEMORY bool *is_start = xcalloc(locations->count, sizeof *is_start);
     uint32_t here = 0;
     for (size_t i = 0; i < baseline->change_count; i++) {
         const struct product *product = product_of(baseline->changes[i].after);
@@ -47,6 +47,5 @@ uint32_t *discovery_parents(const struct corpus *corpus, const struct locations 
                 parents[there] = here;
         }
     }
-    free(is_start);
     return parents;
 }

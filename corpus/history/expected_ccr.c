@@ -133,7 +133,7 @@ static bool add_manifest(struct descent *descent, const struct issued_manifest *
     }
     if (!read_parsed(descent, file, err))
         return false;
-    struct buf keys = {0};
+    SCOPED(buf_free) struct buf keys = {0};
     ARRAY_SORT(&descent->subordinates, compare_key_ids);
     for (size_t i = 0; i < descent->subordinates.count; i++) {
         const struct key_id *key = &descent->subordinates.items[i];
@@ -148,7 +148,6 @@ static bool add_manifest(struct descent *descent, const struct issued_manifest *
                                      keep(descent, descent->parsed.access_descriptions),
                                  .subordinates = keep(descent, buf_span(&keys))};
     ARRAY_PUSH(&descent->ccr->manifests, entry);
-    buf_free(&keys);
     return true;
 }
 

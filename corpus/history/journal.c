@@ -73,14 +73,13 @@ static void note_step(struct journals *journals, const struct step *step, uint32
 
 void journals_advance(struct journals *journals, const struct step *step, bool as_batch)
 {
-    ARRAY(const struct step *) newest_first = {0};
+    SCOPED_MEMORY ARRAY(const struct step *) newest_first = {0};
     for (const struct step *at = step; at->depth > journals->step->depth; at = at->parent)
         ARRAY_PUSH(&newest_first, at);
     while (newest_first.count > 0) {
         const struct step *next = newest_first.items[--newest_first.count];
         note_step(journals, next, as_batch ? step->depth : next->depth);
     }
-    ARRAY_FREE(&newest_first);
 }
 
 struct file_set journals_files(struct journals *journals, size_t location)

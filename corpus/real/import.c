@@ -158,19 +158,18 @@ bool importer_withdraw(struct importer *importer, const struct file *file, struc
 
 static void add_kept_files(struct importer *importer)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     for (size_t i = 0; i < importer->files.count; i++)
         ARRAY_PUSH(&changes, ((struct file_change){.after = importer->files.items[i]}));
     for (size_t i = 0; i < importer->withdrawn.count; i++)
         ARRAY_PUSH(&changes, ((struct file_change){.before = importer->withdrawn.items[i]}));
     file_changes_sort(&changes);
     file_set_apply(importer_files(importer), changes.items, changes.count, &importer->files);
-    ARRAY_FREE(&changes);
 }
 
 static int64_t own_time_s(const struct importer *importer, struct file_set files)
 {
-    struct validities manifests = {0};
+    SCOPED_MEMORY struct validities manifests = {0};
     int64_t time_s = CONSTANT_MTIME_S;
     for (size_t i = 0; i < files.count; i++) {
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
@@ -179,10 +178,7 @@ static int64_t own_time_s(const struct importer *importer, struct file_set files
                        ((struct validity){manifest->this_update_s, manifest->next_update_s}));
         time_s = MAX_OF(time_s, files.items[i]->mtime_s);
     }
-    if (manifests.count > 0)
-        time_s = data_time_s(&manifests, importer->least_time_s);
-    ARRAY_FREE(&manifests);
-    return time_s;
+    return manifests.count > 0 ? data_time_s(&manifests, importer->least_time_s) : time_s;
 }
 
 const struct step *importer_end_state(struct importer *importer, struct state_facts facts,

@@ -168,24 +168,21 @@ static void add_entry(struct lineage *lineage, const struct object *object, stru
 
 bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err)
 {
-    struct buf bytes = {0};
-    struct parsed_manifest parsed = {0};
-    bool ok = true;
-    for (uint32_t depth = 0; ok && depth <= last->depth; depth++) {
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    for (uint32_t depth = 0; depth <= last->depth; depth++) {
         const struct step *step = step_at_depth(last, depth);
-        for (size_t i = 0; ok && i < step->change_count; i++) {
+        for (size_t i = 0; i < step->change_count; i++) {
             const struct file *file = step->changes[i].after;
             if (file == NULL)
                 continue;
             buf_clear(&bytes);
-            ok = object_read(file, &bytes, err);
-            if (ok)
-                add_entry(lineage, object_of(file), buf_span(&bytes), &parsed);
+            if (!object_read(file, &bytes, err))
+                return false;
+            add_entry(lineage, object_of(file), buf_span(&bytes), &parsed);
         }
     }
-    parsed_manifest_free(&parsed);
-    buf_free(&bytes);
-    return ok;
+    return true;
 }
 
 struct lineage_entry *lineage_entry_of(const struct lineage *lineage, const struct file *file)

@@ -227,16 +227,16 @@ static bool project_change(struct projection *projection, const struct file_chan
 static const struct step *project_step(struct projection *projection, const struct step *imported,
                                        const struct step *parent, struct error *err)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     listing_seek(&projection->imported, imported);
-    bool ok = true;
-    for (size_t i = 0; ok && i < imported->change_count; i++)
-        ok = project_change(projection, &imported->changes[i], &changes, err);
+    for (size_t i = 0; i < imported->change_count; i++) {
+        if (!project_change(projection, &imported->changes[i], &changes, err))
+            return NULL;
+    }
     struct step *step =
-        ok ? issuance_commit(&projection->issuance, parent, imported->time_s, &changes, err) : NULL;
+        issuance_commit(&projection->issuance, parent, imported->time_s, &changes, err);
     if (step != NULL)
         step->session_changes = imported->session_changes;
-    ARRAY_FREE(&changes);
     return step;
 }
 

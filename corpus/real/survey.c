@@ -19,7 +19,7 @@ static struct span issuer_of(const struct file *manifest)
 
 void current_manifests(struct file_set files, int64_t time_s, struct file_list *out)
 {
-    struct map newest = {0};
+    SCOPED(map_free) struct map newest = {0};
     out->count = 0;
     for (size_t i = 0; i < files.count; i++) {
         const struct file *file = files.items[i];
@@ -43,53 +43,43 @@ void current_manifests(struct file_set files, int64_t time_s, struct file_list *
             out->items[kept++] = file;
     }
     out->count = kept;
-    map_free(&newest);
-}
-
-static void reach_entry(struct file_set folder, const char *uri, const struct digest *hash,
-                        struct reach *reach)
-{
-    const struct file *file = file_set_find(folder, uri);
-    if (file != NULL && digest_equal(&file->hash, hash)) {
-        ARRAY_PUSH(&reach->reached, file);
-        return;
-    }
-    const struct file absent = {.uri = arena_text(&reach->arena, span_of_text(uri)), .hash = *hash};
-    file = arena_copy(&reach->arena, &absent, 1, sizeof absent);
-    ARRAY_PUSH(&reach->missing, file);
 }
 
 static bool reach_manifest(struct file_set files, const struct file *manifest, struct reach *reach,
                            struct error *err)
 {
-    struct buf bytes = {0};
-    struct buf uri = {0};
-    struct parsed_manifest parsed = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(buf_free) struct buf uri = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
     const struct file_set folder = file_set_under(files, uri_folder(manifest->uri));
     ARRAY_PUSH(&reach->reached, manifest);
-    const bool ok =
-        object_read(manifest, &bytes, err) && parse_manifest(buf_span(&bytes), &parsed, err);
-    for (size_t i = 0; ok && i < parsed.entries.count; i++) {
+    if (!object_read(manifest, &bytes, err) || !parse_manifest(buf_span(&bytes), &parsed, err))
+        return false;
+    for (size_t i = 0; i < parsed.entries.count; i++) {
         const struct manifest_entry *entry = &parsed.entries.items[i];
         buf_clear(&uri);
         buf_add(&uri, uri_folder(manifest->uri));
         buf_add(&uri, entry->name);
-        reach_entry(folder, buf_text(&uri), &entry->hash, reach);
+        const struct file *file = file_set_find(folder, buf_text(&uri));
+        if (file != NULL && digest_equal(&file->hash, &entry->hash)) {
+            ARRAY_PUSH(&reach->reached, file);
+            continue;
+        }
+        const struct file absent = {.uri = arena_text(&reach->arena, buf_span(&uri)),
+                                    .hash = entry->hash};
+        ARRAY_PUSH(&reach->missing, arena_copy(&reach->arena, &absent, 1, sizeof absent));
     }
-    parsed_manifest_free(&parsed);
-    buf_free(&uri);
-    buf_free(&bytes);
-    return ok;
+    return true;
 }
 
 bool reach_find(struct file_set files, int64_t time_s, struct reach *reach, struct error *err)
 {
-    struct file_list manifests = {0};
+    SCOPED_MEMORY struct file_list manifests = {0};
     current_manifests(files, time_s, &manifests);
-    bool ok = true;
-    for (size_t i = 0; ok && i < manifests.count; i++)
-        ok = reach_manifest(files, manifests.items[i], reach, err);
-    ARRAY_FREE(&manifests);
+    for (size_t i = 0; i < manifests.count; i++) {
+        if (!reach_manifest(files, manifests.items[i], reach, err))
+            return false;
+    }
 
     /* Two manifests in one folder may list the same file. */
     struct file_list *reached = &reach->reached;
@@ -101,7 +91,7 @@ bool reach_find(struct file_set files, int64_t time_s, struct reach *reach, stru
     }
     reached->count = kept;
     file_list_sort(&reach->missing);
-    return ok;
+    return true;
 }
 
 void reach_free(struct reach *reach)
@@ -148,12 +138,12 @@ bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, s
 {
     enum { ERIK_LEAST_MANIFEST_BYTES = 1000 };
     *survey = (struct survey){0};
-    struct buf bytes = {0};
-    struct parsed_manifest parsed = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    for (size_t i = 0; i < files.count; i++) {
         buf_clear(&bytes);
-        ok = object_read(files.items[i], &bytes, err);
+        if (!object_read(files.items[i], &bytes, err))
+            return false;
         survey_file(files.items[i], buf_span(&bytes), &parsed, survey);
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
         if (manifest != NULL && manifest->this_update_s > time_s &&
@@ -161,22 +151,16 @@ bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, s
             survey->first_early[survey->early_manifests - 1] = files.items[i];
         survey->expired_manifests += manifest != NULL && manifest->next_update_s <= time_s;
     }
-    parsed_manifest_free(&parsed);
-    buf_free(&bytes);
 
-    if (!ok)
+    SCOPED(reach_free) struct reach reach = {0};
+    SCOPED_MEMORY struct file_list manifests = {0};
+    if (!reach_find(files, time_s, &reach, err))
         return false;
-
-    struct reach reach = {0};
-    struct file_list manifests = {0};
-    ok = reach_find(files, time_s, &reach, err);
     current_manifests(files, time_s, &manifests);
     survey->unlisted = files.count - reach.reached.count;
     survey->missing = reach.missing.count;
     survey->current_manifests = manifests.count;
     for (size_t i = 0; i < manifests.count; i++)
         survey->small_manifests += manifests.items[i]->size < ERIK_LEAST_MANIFEST_BYTES;
-    ARRAY_FREE(&manifests);
-    reach_free(&reach);
-    return ok;
+    return true;
 }

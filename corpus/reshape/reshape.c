@@ -345,7 +345,7 @@ static void return_to_baseline(struct reshaper *self)
 const struct step *reshaper_follow(struct reshaper *self, const struct step *last,
                                    const int64_t *timers_s, struct error *err)
 {
-    ARRAY(const struct step *) newest_first = {0};
+    SCOPED_MEMORY ARRAY(const struct step *) newest_first = {0};
     const struct step *from = last;
     for (; from != self->shaping.step && from->parent != NULL; from = from->parent)
         ARRAY_PUSH(&newest_first, from);
@@ -356,7 +356,6 @@ const struct step *reshaper_follow(struct reshaper *self, const struct step *las
     while (ok && newest_first.count > 0)
         ok = add_step(self, newest_first.items[--newest_first.count], err);
     self->timers_s = NULL;
-    ARRAY_FREE(&newest_first);
     return ok ? self->step : NULL;
 }
 

@@ -161,7 +161,7 @@ static void add_object(struct ca_work *work, struct file_set sources)
 
 static void group_objects(struct ca_work *work)
 {
-    struct file_list group = {0};
+    SCOPED_MEMORY struct file_list group = {0};
     if (work->shaping->rules.merges_roas)
         ARRAY_SORT(&work->movables, compare_by_origin);
     for (size_t i = 0; i < work->movables.count; i++) {
@@ -175,7 +175,6 @@ static void group_objects(struct ca_work *work)
     }
     if (work->shaping->rules.merges_roas)
         ARRAY_SORT(&work->objects, compare_by_name);
-    ARRAY_FREE(&group);
 }
 
 /* How many ROAs and ASPAs a part has room for. */

@@ -14,15 +14,15 @@ struct range {
 static bool add_prefixes(const struct product *roa, struct ccr *payloads, struct error *err)
 {
     const size_t count = payloads->prefixes.count;
-    struct buf content = {0};
+    SCOPED(buf_free) struct buf content = {0};
     struct der_status status = {0};
-    const bool ok = product_read_content(roa, &content, err);
+    if (!product_read_content(roa, &content, err))
+        return false;
     struct der fields = der_enter(&(struct der){buf_span(&content), &status}, DER_SEQUENCE);
     ccr_take_roa_set(&fields, payloads);
     if (status.malformed)
         payloads->prefixes.count = count;
-    buf_free(&content);
-    return ok;
+    return true;
 }
 
 bool roa_read_origin(const struct product *roa, uint32_t *origin_as, bool *has_origin,
@@ -109,22 +109,16 @@ const struct product *roa_merge(struct issuance *issuance, const struct ca *ca,
 {
     struct product like = *product_of(roas.items[0]);
     like.object.file.uri = uri;
-    struct ccr payloads = {0};
-    struct buf content = {0};
-    struct buf addresses = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < roas.count; i++) {
+    SCOPED(ccr_free) struct ccr payloads = {0};
+    SCOPED(buf_free) struct buf content = {0};
+    SCOPED(buf_free) struct buf addresses = {0};
+    for (size_t i = 0; i < roas.count; i++) {
         like.expires_s = MIN_OF(like.expires_s, product_of(roas.items[i])->expires_s);
-        ok = add_prefixes(product_of(roas.items[i]), &payloads, err);
+        if (!add_prefixes(product_of(roas.items[i]), &payloads, err))
+            return NULL;
     }
     ccr_sort(&payloads);
     ccr_put_roa_sets(&content, &payloads);
     put_address_blocks(&addresses, &payloads.prefixes);
-    const struct product *merged =
-        ok ? issue_listed_roa(issuance, ca, &like, when, buf_span(&content), buf_span(&addresses))
-           : NULL;
-    ccr_free(&payloads);
-    buf_free(&content);
-    buf_free(&addresses);
-    return merged;
+    return issue_listed_roa(issuance, ca, &like, when, buf_span(&content), buf_span(&addresses));
 }
