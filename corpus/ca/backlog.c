@@ -8,15 +8,15 @@
  */
 enum { SPREAD_S = 180 * DAY_S };
 
-static void add_entry(struct revocations *out, const struct ca *ca, struct rng *rng,
+static void add_entry(struct buf *out, const struct ca *ca, struct rng *rng,
                       struct revocation entry, int64_t time_s)
 {
     entry.serial = serial_draw(rng, ca->serial_bytes);
     if (entry.expires_s >= time_s)
-        ARRAY_PUSH(out, entry);
+        encode_revocation(out, &entry);
 }
 
-void backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out)
+void backlog_put(struct buf *out, const struct ca *ca, int64_t time_s)
 {
     const struct backlog *backlog = &ca->backlog;
     const int64_t period_s = layout_of(ca->layout)->reissue_s;
@@ -31,9 +31,7 @@ void backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out)
             .expires_s = backlog->until_s + (int64_t)rng_below(&rng, SPREAD_S)};
         add_entry(out, ca, &rng, entry, time_s);
     }
-    /*
-     * Each earlier manifest was revoked by the next, so these expire as fast as reissues add more.
-     */
+    /* Each earlier manifest was revoked by the next, so these expire as fast as more are added. */
     for (int64_t back = ca->manifest_life_s / period_s; back > 0; back--) {
         const int64_t issued_s = backlog->until_s - back * period_s;
         const struct revocation entry = {.time_s = issued_s + period_s,

@@ -3,9 +3,5 @@
 
 #include "corpus/ca/product.h"
 
-struct revocations {
-    ARRAY_MEMBERS(struct revocation);
-};
-
-/* Appends those that have not expired by `time_s`, oldest first. */
-void backlog_list(const struct ca *ca, int64_t time_s, struct revocations *out);
+/* Appends the CRL entries that have not expired by `time_s`, oldest first. */
+void backlog_put(struct buf *out, const struct ca *ca, int64_t time_s);

@@ -141,14 +141,8 @@ static bool revoke_product(struct reissue *reissue, const struct product *produc
     /* A new key starts with an empty CRL. */
     if (product->ca != reissue->ca)
         return true;
-    struct revocation entry = {.older = reissue->revoked,
-                               .time_s = reissue->transaction->when.time_s,
-                               .expires_s = product->expires_s};
-    if (!product_serial(product, &entry.serial, err))
-        return false;
-    reissue->revoked =
-        arena_copy(&reissue->transaction->editor->corpus->arena, &entry, 1, sizeof entry);
-    return true;
+    return product_revoke(product, reissue->transaction->when.time_s,
+                          &reissue->transaction->editor->corpus->arena, &reissue->revoked, err);
 }
 
 static void note_change(struct file_changes *changes, const struct file *before,

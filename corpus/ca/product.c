@@ -63,21 +63,21 @@ static struct serial own_serial(const struct product *product)
     return serial_draw(&rng, product->ca->serial_bytes);
 }
 
-bool product_serial(const struct product *product, struct serial *serial, struct error *err)
+bool product_revoke(const struct product *product, int64_t time_s, struct arena *arena,
+                    const struct revocation **newest, struct error *err)
 {
-    *serial = own_serial(product);
-    if (product->original == NULL || product->is_renewed)
-        return true;
-    struct reread reread = {0};
-    const bool ok = read_original(product, &reread, err);
+    SCOPED(reread_free) struct reread reread = {0};
+    if (!product->is_renewed && !read_original(product, &reread, err))
+        return false;
+    struct revocation entry = {.older = *newest, .time_s = time_s, .expires_s = product->expires_s};
     const struct span number = reread.parsed.object.serial;
-    if (ok && number.len > 0) {
-        const size_t len = MIN_OF(number.len, (size_t)SERIAL_BYTES);
-        *serial = (struct serial){{0}};
-        memcpy(serial->bytes + SERIAL_BYTES - len, number.data + number.len - len, len);
-    }
-    reread_free(&reread);
-    return ok;
+    const size_t len = MIN_OF(number.len, (size_t)SERIAL_BYTES);
+    if (len > 0)
+        memcpy(entry.serial.bytes + SERIAL_BYTES - len, number.data + number.len - len, len);
+    else
+        entry.serial = own_serial(product);
+    *newest = arena_copy(arena, &entry, 1, sizeof entry);
+    return true;
 }
 
 static struct certificate certificate_of(const struct product *product,
@@ -182,19 +182,23 @@ bool product_read_content(const struct product *product, struct buf *out, struct
 static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
                               const struct certificate *certificate, struct error *err)
 {
-    struct revocations backlog = {0};
-    backlog_list(crl->product.ca, certificate->not_before_s, &backlog);
+    SCOPED_MEMORY ARRAY(const struct revocation *) newest_first = {0};
+    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older) {
+        if (entry->expires_s >= certificate->not_before_s)
+            ARRAY_PUSH(&newest_first, entry);
+    }
+    /* Oldest first, so that a CRL grows at its end. */
+    SCOPED(buf_free) struct buf entries = {0};
+    backlog_put(&entries, crl->product.ca, certificate->not_before_s);
+    while (newest_first.count > 0)
+        encode_revocation(&entries, newest_first.items[--newest_first.count]);
     const struct crl content = {.issuer = certificate->issuer,
                                 .number = crl->number,
                                 .this_update_s = certificate->not_before_s,
                                 .next_update_s = certificate->not_after_s,
-                                .newest = crl->newest,
-                                .original = certificate->original,
-                                .backlog = backlog.items,
-                                .backlog_count = backlog.count};
-    const bool ok = encode_crl(out, &content, err);
-    ARRAY_FREE(&backlog);
-    return ok;
+                                .entries = buf_span(&entries),
+                                .original = certificate->original};
+    return encode_crl(out, &content, err);
 }
 
 bool product_render(const struct object *object, struct buf *out, struct error *err)

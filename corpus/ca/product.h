@@ -118,7 +118,8 @@ bool product_render_original(const struct object *object, struct buf *out, struc
 
 /* Appends the content of a ROA or an ASPA. */
 bool product_read_content(const struct product *product, struct buf *out, struct error *err);
-/* The serial number of a certificate, or of a signed object's. */
-bool product_serial(const struct product *product, struct serial *serial, struct error *err);
+/* Puts a certificate, or a signed object's, at the head of a list that lies in the arena. */
+bool product_revoke(const struct product *product, int64_t time_s, struct arena *arena,
+                    const struct revocation **newest, struct error *err);
 /* Sets the object's count of signatures, and what verifying them takes. */
 void product_count_signatures(struct product *product);

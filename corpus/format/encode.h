@@ -49,9 +49,7 @@ struct resources {
 struct authority {
     struct key key;
     struct signer *signer; /* NULL for filler */
-    /*
-     * A real one has, if its URIs are no longer those in its objects. Any of them may be unknown.
-     */
+    /* A real one has, if its URIs are no longer those in its objects. Any may be unknown. */
     bool has_moved;
     const char *certificate_uri;
     const char *folder_uri;
@@ -95,15 +93,10 @@ struct crl {
     uint64_t number;
     int64_t this_update_s;
     int64_t next_update_s;
-    const struct revocation *newest;
-    /* If set, this is rewritten: `number` is added to its own, and `newest` to its entries. */
+    struct span entries; /* as encode_revocation appends them */
+    /* If set, this is rewritten: `number` and `entries` are added to its own. */
     const struct parsed_object *original;
-    /* Entries that precede those of `newest`, oldest first. None has expired. */
-    const struct revocation *backlog;
-    size_t backlog_count;
 };
-
-bool crl_has_revocations(const struct crl *crl);
 
 struct roa {
     uint32_t origin_as;
@@ -129,6 +122,7 @@ bool encode_crl(struct buf *out, const struct crl *crl, struct error *err);
 bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
                           struct span content, struct error *err);
 
+void encode_revocation(struct buf *out, const struct revocation *revocation);
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
                              struct file_set files);
 void encode_roa_content(struct buf *out, const struct roa *roa);

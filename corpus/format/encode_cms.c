@@ -1,6 +1,5 @@
 #include "corpus/format/encode.h"
 
-#include "base/rng.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 

@@ -3,7 +3,6 @@
 #include <endian.h>
 
 #include "base/encoding.h"
-#include "base/rng.h"
 #include "corpus/crypto/oid.h"
 
 struct serial serial_draw(struct rng *rng, size_t len)
@@ -17,16 +16,14 @@ struct serial serial_draw(struct rng *rng, size_t len)
 /* Most CAs name a subject after its key identifier. */
 void x509_put_name(struct buf *out, const struct key *key)
 {
-    const size_t name = der_open(out, DER_SEQUENCE);
-    const size_t part = der_open(out, DER_SET);
-    const size_t attribute = der_open(out, DER_SEQUENCE);
+    struct der_nest name = {0};
+    der_nest_open(out, &name, DER_SEQUENCE);
+    der_nest_open(out, &name, DER_SET);
+    der_nest_open(out, &name, DER_SEQUENCE);
     der_put(out, DER_OID, SPAN(OID_COMMON_NAME));
-    const size_t text = der_open(out, DER_PRINTABLE);
+    der_nest_open(out, &name, DER_PRINTABLE);
     hex_encode(out, span_of(key->id.bytes, KEY_ID_BYTES));
-    der_close(out, text);
-    der_close(out, attribute);
-    der_close(out, part);
-    der_close(out, name);
+    der_nest_close(out, &name);
 }
 
 enum criticality { NOT_CRITICAL, CRITICAL };
@@ -104,10 +101,8 @@ void encode_family(struct buf *out, enum family family)
 
 void encode_prefix(struct buf *out, struct prefix prefix)
 {
-    uint8_t bytes[sizeof prefix.leading_bits];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (uint8_t)(prefix.leading_bits >> (56 - 8 * i));
-    der_put_bits(out, bytes, prefix.length);
+    const uint64_t bits = htobe64(prefix.leading_bits);
+    der_put_bits(out, (const uint8_t *)&bits, prefix.length);
 }
 
 bool prefix_advance(struct prefix *prefix)
@@ -195,9 +190,8 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
                            const struct key *subject_key)
 {
     const bool is_ca = certificate->subject != NULL;
-    struct der_nest nest = {0};
     if (is_ca) {
-        nest = open_extension(out, SPAN(OID_BASIC_CONSTRAINTS), CRITICAL);
+        struct der_nest nest = open_extension(out, SPAN(OID_BASIC_CONSTRAINTS), CRITICAL);
         der_nest_open(out, &nest, DER_SEQUENCE);
         der_put(out, DER_BOOLEAN, SPAN("\xff"));
         der_nest_close(out, &nest);
@@ -205,9 +199,8 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
     x509_put_subject_key_id(out, subject_key);
 
     /* keyCertSign and cRLSign, or digitalSignature */
-    nest = open_extension(out, SPAN(OID_KEY_USAGE), CRITICAL);
-    der_nest_open(out, &nest, DER_BITS);
-    buf_add(out, is_ca ? SPAN("\x01\x06") : SPAN("\x07\x80"));
+    struct der_nest nest = open_extension(out, SPAN(OID_KEY_USAGE), CRITICAL);
+    der_put(out, DER_BITS, is_ca ? SPAN("\x01\x06") : SPAN("\x07\x80"));
     der_nest_close(out, &nest);
 
     if (certificate->subject != certificate->issuer) {
@@ -229,17 +222,18 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
         put_as_numbers(out, &certificate->resources);
 }
 
-bool x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
+bool x509_put_signature(struct buf *out, size_t whole, const struct authority *issuer,
                         uint64_t message_id, struct error *err)
 {
-    const size_t len = out->len - start;
+    const size_t len = out->len - whole;
     key_put_signature_algorithm(out, &issuer->key);
     const size_t bits = der_open(out, DER_BITS);
     buf_add_byte(out, 0);
-    if (!key_add_signature(out, &issuer->key, issuer->signer, span_of(out->data + start, len),
+    if (!key_add_signature(out, &issuer->key, issuer->signer, span_of(out->data + whole, len),
                            message_id, err))
         return false;
     der_close(out, bits);
+    der_close(out, whole);
     return true;
 }
 
@@ -277,7 +271,6 @@ bool encode_certificate(struct buf *out, const struct certificate *certificate, 
     const struct span serial = span_of(certificate->serial.bytes, SERIAL_BYTES);
 
     const size_t whole = der_open(out, DER_SEQUENCE);
-    const size_t start = out->len;
     struct der_nest signed_part = {0};
     der_nest_open(out, &signed_part, DER_SEQUENCE);
     const size_t version = der_open(out, DER_EXPLICIT_0);
@@ -294,42 +287,15 @@ bool encode_certificate(struct buf *out, const struct certificate *certificate, 
     der_nest_open(out, &signed_part, DER_SEQUENCE);
     put_extensions(out, certificate, subject_key);
     der_nest_close(out, &signed_part);
-
-    if (!x509_put_signature(out, start, certificate->issuer, rng_entity(serial), err))
-        return false;
-    der_close(out, whole);
-    return true;
+    return x509_put_signature(out, whole, certificate->issuer, rng_entity(serial), err);
 }
 
-bool crl_has_revocations(const struct crl *crl)
-{
-    const struct revocation *entry = crl->newest;
-    while (entry != NULL && entry->expires_s < crl->this_update_s)
-        entry = entry->older;
-    return entry != NULL || crl->backlog_count > 0;
-}
-
-static void put_revocation(struct buf *out, const struct revocation *revocation)
+void encode_revocation(struct buf *out, const struct revocation *revocation)
 {
     const size_t entry = der_open(out, DER_SEQUENCE);
     der_put_big_uint(out, span_of(revocation->serial.bytes, SERIAL_BYTES));
     der_put_x509_time(out, revocation->time_s);
     der_close(out, entry);
-}
-
-/* Oldest first, so that a CRL grows at its end. */
-void x509_put_revocations(struct buf *out, const struct crl *crl)
-{
-    ARRAY(const struct revocation *) entries = {0};
-    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older) {
-        if (entry->expires_s >= crl->this_update_s)
-            ARRAY_PUSH(&entries, entry);
-    }
-    for (size_t i = 0; i < crl->backlog_count; i++)
-        put_revocation(out, &crl->backlog[i]);
-    for (size_t i = entries.count; i > 0; i--)
-        put_revocation(out, entries.items[i - 1]);
-    ARRAY_FREE(&entries);
 }
 
 void x509_put_crl_number(struct buf *out, struct span magnitude)
@@ -345,7 +311,6 @@ bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
         return x509_rewrite_crl(out, crl, err);
     const struct key *key = &crl->issuer->key;
     const size_t whole = der_open(out, DER_SEQUENCE);
-    const size_t start = out->len;
     struct der_nest signed_part = {0};
     der_nest_open(out, &signed_part, DER_SEQUENCE);
     der_put_uint(out, 1);
@@ -353,20 +318,13 @@ bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
     x509_put_name(out, key);
     der_put_x509_time(out, crl->this_update_s);
     der_put_x509_time(out, crl->next_update_s);
-    if (crl_has_revocations(crl)) {
-        const size_t list = der_open(out, DER_SEQUENCE);
-        x509_put_revocations(out, crl);
-        der_close(out, list);
-    }
+    if (crl->entries.len > 0)
+        der_put(out, DER_SEQUENCE, crl->entries);
     der_nest_open(out, &signed_part, DER_EXPLICIT_0);
     der_nest_open(out, &signed_part, DER_SEQUENCE);
     x509_put_authority_key_id(out, crl->issuer);
     const uint64_t number = htobe64(crl->number);
     x509_put_crl_number(out, span_of(&number, sizeof number));
     der_nest_close(out, &signed_part);
-
-    if (!x509_put_signature(out, start, crl->issuer, crl->number, err))
-        return false;
-    der_close(out, whole);
-    return true;
+    return x509_put_signature(out, whole, crl->issuer, crl->number, err);
 }

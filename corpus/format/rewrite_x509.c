@@ -1,13 +1,6 @@
 /* A real certificate or CRL under other keys: whatever need not change is copied. */
-#include "base/rng.h"
 #include "corpus/crypto/oid.h"
-#include "corpus/format/parse.h"
 #include "corpus/format/x509_parts.h"
-
-static void copy_next(struct buf *out, struct der *in)
-{
-    buf_add(out, der_skip(in));
-}
 
 static bool is_same_key(struct span original_id, const struct key *key)
 {
@@ -92,10 +85,9 @@ bool x509_rewrite_certificate(struct buf *out, const struct certificate *certifi
     struct der fields = enter_signed_part(original, &status);
 
     const size_t whole = der_open(out, DER_SEQUENCE);
-    const size_t start = out->len;
     struct der_nest signed_part = {0};
     der_nest_open(out, &signed_part, DER_SEQUENCE);
-    copy_next(out, &fields); /* version */
+    buf_add(out, der_skip(&fields)); /* version */
     const struct span old_serial = der_skip(&fields);
     if (certificate->is_renewed)
         der_put_big_uint(out, serial);
@@ -119,12 +111,8 @@ bool x509_rewrite_certificate(struct buf *out, const struct certificate *certifi
     while (der_has_more(&extensions))
         rewrite_extension(out, &extensions, certificate);
     der_nest_close(out, &signed_part);
-
-    if (!x509_put_signature(out, start, certificate->issuer,
-                            rng_entity(original->x509) ^ rng_entity(serial), err))
-        return false;
-    der_close(out, whole);
-    return true;
+    return x509_put_signature(out, whole, certificate->issuer,
+                              rng_entity(original->x509) ^ rng_entity(serial), err);
 }
 
 /* A number that cannot be read counts as zero. */
@@ -145,10 +133,9 @@ bool x509_rewrite_crl(struct buf *out, const struct crl *crl, struct error *err)
     struct der fields = enter_signed_part(original, &status);
 
     const size_t whole = der_open(out, DER_SEQUENCE);
-    const size_t start = out->len;
     struct der_nest signed_part = {0};
     der_nest_open(out, &signed_part, DER_SEQUENCE);
-    copy_next(out, &fields); /* version */
+    buf_add(out, der_skip(&fields)); /* version */
     der_skip(&fields);
     key_put_signature_algorithm(out, key);
     rewrite_name(out, &fields, original->issuer_key_id, key);
@@ -158,10 +145,10 @@ bool x509_rewrite_crl(struct buf *out, const struct crl *crl, struct error *err)
     der_put_x509_time(out, crl->next_update_s);
     const struct span old_entries =
         der_next_is(&fields, DER_SEQUENCE) ? der_take(&fields, DER_SEQUENCE) : SPAN("");
-    if (old_entries.len > 0 || crl_has_revocations(crl)) {
+    if (old_entries.len > 0 || crl->entries.len > 0) {
         const size_t list = der_open(out, DER_SEQUENCE);
         buf_add(out, old_entries);
-        x509_put_revocations(out, crl);
+        buf_add(out, crl->entries);
         der_close(out, list);
     }
     struct der extensions = enter_extensions(out, &signed_part, &fields, DER_EXPLICIT_0);
@@ -178,9 +165,6 @@ bool x509_rewrite_crl(struct buf *out, const struct crl *crl, struct error *err)
             buf_add(out, extension);
     }
     der_nest_close(out, &signed_part);
-
-    if (!x509_put_signature(out, start, crl->issuer, rng_entity(original->x509) + crl->number, err))
-        return false;
-    der_close(out, whole);
-    return true;
+    return x509_put_signature(out, whole, crl->issuer, rng_entity(original->x509) + crl->number,
+                              err);
 }

@@ -8,10 +8,8 @@ void x509_put_name(struct buf *out, const struct key *key);
 void x509_put_validity(struct buf *out, const struct certificate *certificate);
 bool x509_put_public_key_info(struct buf *out, const struct certificate *certificate,
                               struct error *err);
-/* The entries of a CRL, without the list around them. */
-void x509_put_revocations(struct buf *out, const struct crl *crl);
-/* Ends a certificate or CRL whose to-be-signed part runs from `start` to the end of `out`. */
-bool x509_put_signature(struct buf *out, size_t start, const struct authority *issuer,
+/* Signs all that a certificate or CRL holds so far, and closes it. `whole` is from der_open. */
+bool x509_put_signature(struct buf *out, size_t whole, const struct authority *issuer,
                         uint64_t message_id, struct error *err);
 
 /* Whole extensions */

@@ -315,17 +315,6 @@ static bool list_files(struct ca_work *work, struct error *err)
     return true;
 }
 
-static bool revoke(struct ca_work *work, const struct product *product,
-                   const struct revocation **newest, struct error *err)
-{
-    struct revocation entry = {
-        .older = *newest, .time_s = work->when.time_s, .expires_s = product->expires_s};
-    if (!product_serial(product, &entry.serial, err))
-        return false;
-    *newest = arena_copy(&work->shaping->issuance.corpus->arena, &entry, 1, sizeof entry);
-    return true;
-}
-
 /* A part's next CRL revokes its last manifest, and whatever else of its own it no longer lists. */
 static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_part *part,
                                          struct error *err)
@@ -340,14 +329,15 @@ static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_p
                          life_s);
     const struct issued_crl *old = part->before->crl;
     const struct revocation *newest = old->newest;
-    if (!revoke(work, &part->before->product, &newest, err))
+    struct arena *arena = &issuance->corpus->arena;
+    if (!product_revoke(&part->before->product, work->when.time_s, arena, &newest, err))
         return NULL;
     for (size_t i = 0; i < part->before->files.count; i++) {
         const struct file *file = part->before->files.items[i];
         if (product_of(file)->ca != part->ca ||
             file_set_find(file_list_view(&part->files), file->uri) == file)
             continue;
-        if (!revoke(work, product_of(file), &newest, err))
+        if (!product_revoke(product_of(file), work->when.time_s, arena, &newest, err))
             return NULL;
     }
     return issue_crl(issuance, part->ca, old->product.original, old->number + 1, newest,
