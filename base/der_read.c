@@ -1,5 +1,7 @@
 #include "base/der.h"
 
+#include <endian.h>
+
 #include "base/utc.h"
 
 enum { CONSTRUCTED_BIT = 0x20, MAX_LENGTH_OCTETS = 4, MAX_INDEFINITE_NESTING = 32 };
@@ -136,12 +138,9 @@ void der_take_big_uint(struct der *in, uint8_t *magnitude, size_t len)
 
 uint64_t der_take_uint(struct der *in)
 {
-    uint8_t magnitude[sizeof(uint64_t)];
-    der_take_big_uint(in, magnitude, sizeof magnitude);
-    uint64_t value = 0;
-    for (size_t i = 0; i < sizeof magnitude; i++)
-        value = value << 8 | magnitude[i];
-    return value;
+    uint64_t magnitude = 0;
+    der_take_big_uint(in, (uint8_t *)&magnitude, sizeof magnitude);
+    return be64toh(magnitude);
 }
 
 void der_take_octets(struct der *in, uint8_t *bytes, size_t len)

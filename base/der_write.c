@@ -1,5 +1,7 @@
 #include "base/der.h"
 
+#include <endian.h>
+
 #include "base/utc.h"
 
 void der_close(struct buf *out, size_t mark)
@@ -28,10 +30,8 @@ void der_put(struct buf *out, enum der_tag tag, struct span content)
 
 void der_put_uint(struct buf *out, uint64_t value)
 {
-    uint8_t magnitude[sizeof value];
-    for (size_t i = 0; i < sizeof value; i++)
-        magnitude[i] = (uint8_t)(value >> (8 * (sizeof value - 1 - i)));
-    der_put_big_uint(out, span_of(magnitude, sizeof magnitude));
+    const uint64_t magnitude = htobe64(value);
+    der_put_big_uint(out, span_of(&magnitude, sizeof magnitude));
 }
 
 void der_put_big_uint(struct buf *out, struct span magnitude)
@@ -56,23 +56,17 @@ void der_put_bits(struct buf *out, const uint8_t *bytes, size_t bit_count)
     der_close(out, mark);
 }
 
-static void put_time(struct buf *out, enum der_tag tag, int64_t time_s)
-{
-    const struct utc_text time = utc_compact(time_s);
-    const size_t century_len = tag == DER_UTC_TIME ? 2 : 0;
-    der_put(out, tag, span_of_text(time.text + century_len));
-}
-
 void der_put_generalized_time(struct buf *out, int64_t time_s)
 {
-    put_time(out, DER_GENERALIZED_TIME, time_s);
+    der_put(out, DER_GENERALIZED_TIME, span_of_text(utc_compact(time_s).text));
 }
 
 void der_put_x509_time(struct buf *out, int64_t time_s)
 {
     const int64_t year_1950_s = -631152000;
     const int64_t year_2050_s = 2524608000;
-    put_time(out,
-             time_s >= year_1950_s && time_s < year_2050_s ? DER_UTC_TIME : DER_GENERALIZED_TIME,
-             time_s);
+    if (time_s >= year_1950_s && time_s < year_2050_s)
+        der_put(out, DER_UTC_TIME, span_of_text(utc_compact(time_s).text + 2));
+    else
+        der_put_generalized_time(out, time_s);
 }

@@ -4,9 +4,7 @@
 #include <openssl/crypto.h>
 #ifdef __x86_64__
 #include <tmmintrin.h>
-#endif
 
-#ifdef __x86_64__
 /* Eight bytes at a time. Gives how many it took. */
 static size_t hex_in_vectors(uint8_t *text, struct span bytes)
 {

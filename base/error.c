@@ -6,9 +6,7 @@
 #include <string.h>
 
 /* A message that does not fit is cut short, which is still more use than none. */
-static void compose(struct error *err, const char *suffix, const char *format, va_list args)
-    PRINTF_LIKE(3, 0);
-
+PRINTF_LIKE(3, 0)
 static void compose(struct error *err, const char *suffix, const char *format, va_list args)
 {
     struct error composed = {{0}};

@@ -15,6 +15,5 @@ struct hash_memo {
 };
 
 bool hash_memo_get(struct hash_memo *memo, const struct digest *key, struct digest *hash);
-/* Failing to keep one costs only time. */
 void hash_memo_put(struct hash_memo *memo, const struct digest *key, const struct digest *hash);
 void hash_memo_free(struct hash_memo *memo);

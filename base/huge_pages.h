@@ -1,5 +1,4 @@
-/* Huge pages for large tables, which are read at random and so miss the TLB at nearly every step.
- */
+/* Huge pages for large tables, which are read at random and so nearly always miss the TLB. */
 #pragma once
 
 #include <stddef.h>

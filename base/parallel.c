@@ -40,7 +40,6 @@ bool parallel_for(size_t count, size_t threads,
                   struct error *err)
 {
     struct pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                        .next = 0,
                         .count = count,
                         .first_failed = SIZE_MAX,
                         .err = err,

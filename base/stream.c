@@ -1,7 +1,5 @@
 #include "base/stream.h"
 
-#include <stdlib.h>
-
 struct memory_stream {
     struct stream stream;
     struct span rest;

@@ -187,8 +187,7 @@ size_t text_distance(struct span a, struct span b)
 
 bool text_is_near(struct span typed, size_t distance)
 {
-    const size_t most = (typed.len + 2) / 3;
-    return distance <= (most < 3 ? most : 3);
+    return distance <= MIN_OF((typed.len + 2) / 3, 3U);
 }
 
 struct uint_text text_of_uint(uint64_t value)

@@ -1,6 +1,5 @@
 #include "base/units.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,13 +165,13 @@ struct short_text quantity_format(enum quantity quantity, double value)
 
 struct short_text format_count(uint64_t count)
 {
-    char digits[24];
-    const size_t len = (size_t)snprintf(digits, sizeof digits, "%" PRIu64, count);
+    const struct uint_text digits = text_of_uint(count);
+    const size_t len = strlen(digits.text);
     struct short_text out = {{0}};
     for (size_t from = 0, to = 0; from < len; from++) {
         if (from > 0 && (len - from) % 3 == 0)
             out.text[to++] = ',';
-        out.text[to++] = digits[from];
+        out.text[to++] = digits.text[from];
     }
     return out;
 }

@@ -9,9 +9,7 @@ enum edit_kind {
     EDIT_ADD_ROA,
     EDIT_RENEW_ROA, /* as a replacement, but with the same content */
     EDIT_REISSUE,   /* only the manifest and CRL */
-    /*
-     * RFC 6489, from first to last: a new key, certificate, CRL and manifest, and all else reissued
-     */
+    /* All of RFC 6489: a new key, certificate, CRL and manifest, and all else reissued */
     EDIT_ROLL_KEY,
     EDIT_RECERTIFY, /* a new certificate for a child; when one rolls, the editor adds this itself */
 };
@@ -19,9 +17,7 @@ enum edit_kind {
 struct edit {
     enum edit_kind kind;
     uint32_t ca; /* an index whose manifest the editor has; no twin's */
-    /*
-     * The current ROA or certificate to change. A real CA adds a ROA after the pattern of this one.
-     */
+    /* The current ROA or certificate to change. A real CA adds a ROA after this one's pattern. */
     const struct product *target;
     struct ca_suites suites; /* to roll over to; NULL keeps the one that it has */
 };
@@ -36,8 +32,7 @@ struct editor {
     const struct step *step;
     /* By a CA's index. NULL for a real CA that lacks a current manifest or its CRL. */
     const struct issued_manifest **manifests;
-    /* Its user may set this, by a CA's index: how long new manifests last, or 0 for its own habit.
-     */
+    /* Its user may set this, by a CA's index: how long new manifests last; 0 for its habit. */
     const int64_t *manifest_lives_s;
 };
 

@@ -37,9 +37,7 @@ void issue_name_files(struct issuance *issuance, struct ca *ca, struct span cert
     struct authority *authority = &ca->authority;
     const struct span folder = span_of_text(authority->folder_uri);
     const enum naming naming = layout_of(ca->layout)->key_naming;
-    /*
-     * Real signing keeps filler's names, since a CRL's place on its manifest moves rsync's delta.
-     */
+    /* Real signing keeps filler's names, as a CRL's place on its manifest moves rsync's delta. */
     const struct key_id id =
         authority->signer != NULL ? key_filler_id(&authority->key) : authority->key.id;
     authority->manifest_uri = key_uri(issuance, folder, naming, &id, ".mft");

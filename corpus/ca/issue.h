@@ -18,9 +18,7 @@ struct issue_time {
 const struct product *issue_certificate(struct issuance *issuance, const struct ca *issuer,
                                         const struct ca *subject, const struct product *like,
                                         int64_t time_s);
-/*
- * Generated ones. Versions of a ROA share their name and prefixes, and differ in their origin AS.
- */
+/* Generated ones. Versions of a ROA share their name and prefixes, and differ in origin AS. */
 const struct product *issue_roa(struct issuance *issuance, const struct ca *ca, uint32_t number,
                                 struct issue_time when);
 const struct product *issue_aspa(struct issuance *issuance, const struct ca *ca, int64_t time_s);

@@ -61,8 +61,7 @@ struct product {
         const struct ca *subject; /* of a certificate; NULL for a router's */
         uint32_t version;         /* of a generated ROA */
     };
-    /* Of a generated ROA within its CA, which fixes its name and prefix; or of a key's certificates
-     */
+    /* Of a generated ROA in its CA, which fixes its name and prefix; or of a key's certificates */
     uint32_t number;
     enum product_kind kind : 8;
     bool is_renewed : 1; /* it has a serial number and times of its own, not its original's */

@@ -105,7 +105,6 @@ struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, i
     struct step *step = arena_alloc(&corpus->arena, 1, sizeof *step);
     *step = (struct step){.parent = parent,
                           .depth = parent ? parent->depth + 1 : 0,
-                          .rsa_keys = 0,
                           .session_changes = parent ? parent->session_changes : 0,
                           .time_s = time_s,
                           .changes = kept,

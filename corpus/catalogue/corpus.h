@@ -27,6 +27,11 @@ struct key_id {
     uint8_t bytes[KEY_ID_BYTES];
 };
 
+static inline struct span key_id_span(const struct key_id *id)
+{
+    return span_of(id->bytes, KEY_ID_BYTES);
+}
+
 /* Big-endian, so that memcmp orders them. */
 struct manifest_number {
     uint8_t bytes[MANIFEST_NUMBER_BYTES];
@@ -131,9 +136,7 @@ struct corpus {
     size_t threads;          /* that one piece of work on it may use */
     /* Holds what is really signed, and imported objects that have no file of their own. */
     struct spool spool;
-    /*
-     * For publishers, which make the same large documents of its objects in one run after another.
-     */
+    /* For publishers, which make the same large documents of its objects in run after run. */
     struct hash_memo *document_hashes;
 };
 

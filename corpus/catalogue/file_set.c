@@ -29,8 +29,7 @@ const char *object_type_name(enum object_type type)
 static size_t count_before(struct file_set set, struct span prefix, bool inclusive)
 {
     size_t low = 0;
-    size_t high = set.count;
-    while (low < high) {
+    for (size_t high = set.count; low < high;) {
         const size_t middle = low + (high - low) / 2;
         const int order = strncmp(set.items[middle]->uri, (const char *)prefix.data, prefix.len);
         if (order < 0 || (inclusive && order == 0))

@@ -2,31 +2,35 @@
 
 #include <math.h>
 
-void inventory_add(struct inventory *inventory, const struct file *file)
+static struct inventory inventory_of(const struct file *file)
 {
     const struct object *object = object_of(file);
     const bool is_timed = !isnan(object->verify_us);
-    inventory_merge(inventory,
-                    &(struct inventory){.objects = 1,
-                                        .bytes = file->size,
-                                        .unparsed = object->signatures == 0,
-                                        .signatures = object->signatures,
-                                        .untimed = !is_timed,
-                                        .verify_us = is_timed ? object->verify_us : 0,
-                                        .largest = file,
-                                        .most_entries = object->manifest != NULL
-                                                            ? object->manifest->entry_count
-                                                            : 0});
+    return (struct inventory){.objects = 1,
+                              .bytes = file->size,
+                              .unparsed = object->signatures == 0,
+                              .signatures = object->signatures,
+                              .untimed = !is_timed,
+                              .verify_us = is_timed ? object->verify_us : 0,
+                              .largest = file,
+                              .most_entries = object->manifest ? object->manifest->entry_count : 0};
 }
 
-void inventory_subtract(struct inventory *inventory, const struct inventory *part)
+void inventory_add(struct inventory *inventory, const struct file *file)
 {
-    inventory->objects -= part->objects;
-    inventory->bytes -= part->bytes;
-    inventory->unparsed -= part->unparsed;
-    inventory->signatures -= part->signatures;
-    inventory->untimed -= part->untimed;
-    inventory->verify_us -= part->verify_us;
+    const struct inventory one = inventory_of(file);
+    inventory_merge(inventory, &one);
+}
+
+void inventory_remove(struct inventory *inventory, const struct file *file)
+{
+    const struct inventory one = inventory_of(file);
+    inventory->objects -= one.objects;
+    inventory->bytes -= one.bytes;
+    inventory->unparsed -= one.unparsed;
+    inventory->signatures -= one.signatures;
+    inventory->untimed -= one.untimed;
+    inventory->verify_us -= one.verify_us;
 }
 
 void inventory_merge(struct inventory *inventory, const struct inventory *other)

@@ -16,4 +16,4 @@ struct inventory {
 
 void inventory_add(struct inventory *inventory, const struct file *file);
 void inventory_merge(struct inventory *inventory, const struct inventory *other);
-void inventory_subtract(struct inventory *inventory, const struct inventory *part);
+void inventory_remove(struct inventory *inventory, const struct file *file);

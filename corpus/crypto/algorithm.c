@@ -153,11 +153,10 @@ bool algorithm_verify(const struct algorithm *algorithm, EVP_PKEY *key, struct s
     struct parameters parameters;
     set_parameters(&parameters, algorithm, context);
     EVP_MD_CTX *work = allocated(EVP_MD_CTX_new());
-    const bool ok =
-
-        EVP_DigestVerifyInit_ex(work, NULL, algorithm->digest, NULL, NULL, key, parameters.list) >
-            0 &&
-        EVP_DigestVerify(work, signature.data, signature.len, message.data, message.len) == 1;
+    int result =
+        EVP_DigestVerifyInit_ex(work, NULL, algorithm->digest, NULL, NULL, key, parameters.list);
+    if (result > 0)
+        result = EVP_DigestVerify(work, signature.data, signature.len, message.data, message.len);
     EVP_MD_CTX_free(work);
-    return ok;
+    return result == 1;
 }

@@ -5,11 +5,6 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 
-static bool is_ccr_type(struct span oid)
-{
-    return span_equal(oid, SPAN(OID_CCR)) || span_equal(oid, SPAN(OID_EARLY_CCR));
-}
-
 bool ccr_has_magic(struct span start)
 {
     enum { LONG_FORM = 0x80 };
@@ -19,7 +14,8 @@ bool ccr_has_magic(struct span start)
     /* The sequence runs on past `start`, so it cannot be entered. */
     span_take(&start, header.data[1] > LONG_FORM ? (size_t)(header.data[1] - LONG_FORM) : 0);
     struct der_status status = {0};
-    return is_ccr_type(der_take(&(struct der){start, &status}, DER_OID));
+    const struct span type = der_take(&(struct der){start, &status}, DER_OID);
+    return span_equal(type, SPAN(OID_CCR)) || span_equal(type, SPAN(OID_EARLY_CCR));
 }
 
 static struct key_id take_key_id(struct der *in)

@@ -2,11 +2,6 @@
 
 #include "corpus/crypto/oid.h"
 
-static void put_key_id(struct buf *out, const struct key_id *id)
-{
-    der_put(out, DER_OCTETS, span_of(id->bytes, KEY_ID_BYTES));
-}
-
 static void put_manifests(struct buf *out, const struct ccr *ccr)
 {
     for (size_t i = 0; i < ccr->manifests.count; i++) {
@@ -14,7 +9,7 @@ static void put_manifests(struct buf *out, const struct ccr *ccr)
         const size_t fields = der_open(out, DER_SEQUENCE);
         der_put(out, DER_OCTETS, digest_span(&manifest->hash));
         der_put_uint(out, manifest->size);
-        put_key_id(out, &manifest->facts.issuer);
+        der_put(out, DER_OCTETS, key_id_span(&manifest->facts.issuer));
         der_put_big_uint(out, span_of(manifest->facts.number.bytes, MANIFEST_NUMBER_BYTES));
         der_put_generalized_time(out, manifest->facts.this_update_s);
         der_put(out, DER_SEQUENCE, manifest->access_descriptions);
@@ -73,7 +68,7 @@ static void put_providers(struct buf *out, const struct ccr *ccr)
 static void put_trust_anchors(struct buf *out, const struct ccr *ccr)
 {
     for (size_t i = 0; i < ccr->trust_anchors.count; i++)
-        put_key_id(out, &ccr->trust_anchors.items[i]);
+        der_put(out, DER_OCTETS, key_id_span(&ccr->trust_anchors.items[i]));
 }
 
 static void put_router_keys(struct buf *out, const struct ccr *ccr)
@@ -84,7 +79,7 @@ static void put_router_keys(struct buf *out, const struct ccr *ccr)
         if (i == 0 || key[-1].as_number != key->as_number)
             start_set(out, &set, key->as_number);
         const size_t fields = der_open(out, DER_SEQUENCE);
-        put_key_id(out, &key->id);
+        der_put(out, DER_OCTETS, key_id_span(&key->id));
         buf_add(out, key->public_key_info);
         der_close(out, fields);
     }

@@ -50,9 +50,7 @@ struct aspect_list {
 };
 
 #define LIST_OF(array, compare)                                                                    \
-    {                                                                                              \
-        (uint8_t *)(array).items, (array).count, sizeof *(array).items, compare                    \
-    }
+    ((struct aspect_list){(uint8_t *)(array).items, (array).count, sizeof *(array).items, compare})
 
 static struct aspect_list list_of(const struct ccr *ccr, enum ccr_aspect aspect)
 {

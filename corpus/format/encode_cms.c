@@ -90,7 +90,7 @@ static bool put_signed_data(struct buf *out, const struct certificate *ee, struc
     der_nest_open(out, &whole, DER_SET);
     der_nest_open(out, &whole, DER_SEQUENCE);
     der_put_uint(out, 3);
-    der_put(out, DER_IMPLICIT_0, span_of(key->id.bytes, KEY_ID_BYTES));
+    der_put(out, DER_IMPLICIT_0, key_id_span(&key->id));
     put_digest_algorithm(out, digest);
     buf_add_byte(out, DER_EXPLICIT_0);
     buf_add(out, span_of(attributes.data + 1, attributes.len - 1));

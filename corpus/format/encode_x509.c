@@ -22,7 +22,7 @@ void x509_put_name(struct buf *out, const struct key *key)
     der_nest_open(out, &name, DER_SEQUENCE);
     der_put(out, DER_OID, SPAN(OID_COMMON_NAME));
     der_nest_open(out, &name, DER_PRINTABLE);
-    hex_encode(out, span_of(key->id.bytes, KEY_ID_BYTES));
+    hex_encode(out, key_id_span(&key->id));
     der_nest_close(out, &name);
 }
 
@@ -45,7 +45,7 @@ void x509_put_authority_key_id(struct buf *out, const struct authority *issuer)
 {
     struct der_nest nest = open_extension(out, SPAN(OID_AUTHORITY_KEY_ID), NOT_CRITICAL);
     der_nest_open(out, &nest, DER_SEQUENCE);
-    der_put(out, DER_IMPLICIT_0, span_of(issuer->key.id.bytes, KEY_ID_BYTES));
+    der_put(out, DER_IMPLICIT_0, key_id_span(&issuer->key.id));
     der_nest_close(out, &nest);
 }
 
@@ -167,7 +167,7 @@ static void put_as_numbers(struct buf *out, const struct resources *resources)
 void x509_put_subject_key_id(struct buf *out, const struct key *key)
 {
     struct der_nest nest = open_extension(out, SPAN(OID_SUBJECT_KEY_ID), NOT_CRITICAL);
-    der_put(out, DER_OCTETS, span_of(key->id.bytes, KEY_ID_BYTES));
+    der_put(out, DER_OCTETS, key_id_span(&key->id));
     der_nest_close(out, &nest);
 }
 

@@ -25,8 +25,7 @@ struct parsed_object {
     struct span public_key;
     struct span signature_algorithm;
     struct span signature;
-    struct span
-        location; /* a signed object's own rsync URI, or a CA's manifest's; in normal form */
+    struct span location; /* a signed object's rsync URI, or a CA's manifest's; in normal form */
     bool is_signed_objects_location;
     struct span access_descriptions; /* the content octets of the subject information access */
     struct span as_resources;        /* the value of that extension */

@@ -4,8 +4,7 @@
 
 static bool is_same_key(struct span original_id, const struct key *key)
 {
-    return key == NULL || original_id.len == 0 ||
-           span_equal(original_id, span_of(key->id.bytes, KEY_ID_BYTES));
+    return key == NULL || original_id.len == 0 || span_equal(original_id, key_id_span(&key->id));
 }
 
 /* A name goes with its key. */

@@ -4,9 +4,8 @@
 
 uint32_t location_of(const struct locations *locations, const char *uri)
 {
-    const struct span whole = span_of_text(uri);
     for (uint32_t i = 0; i < locations->count; i++) {
-        if (span_starts_with(whole, span_of_text(locations->items[i].prefix)))
+        if (location_holds(&locations->items[i], uri))
             return i;
     }
     return NO_LOCATION;

@@ -18,11 +18,6 @@ struct descent {
     struct parsed_object parsed;
 };
 
-static struct span id_span(const struct key_id *id)
-{
-    return span_of(id->bytes, KEY_ID_BYTES);
-}
-
 static struct span keep(struct descent *descent, struct span bytes)
 {
     return span_of(arena_copy(&descent->ccr->arena, bytes.data, bytes.len, 1), bytes.len);
@@ -39,10 +34,10 @@ static bool read_parsed(struct descent *descent, const struct file *file, struct
 
 static void enqueue(struct descent *descent, const struct key_id *key)
 {
-    const struct issued_manifest *manifest = map_get(&descent->by_issuer, id_span(key));
-    if (manifest == NULL || map_get(&descent->queued, id_span(key)) != NULL)
+    const struct issued_manifest *manifest = map_get(&descent->by_issuer, key_id_span(key));
+    if (manifest == NULL || map_get(&descent->queued, key_id_span(key)) != NULL)
         return;
-    map_put(&descent->queued, id_span(&manifest->facts.issuer), manifest);
+    map_put(&descent->queued, key_id_span(&manifest->facts.issuer), manifest);
     ARRAY_PUSH(&descent->queue, manifest);
 }
 
@@ -138,7 +133,7 @@ static bool add_manifest(struct descent *descent, const struct issued_manifest *
     for (size_t i = 0; i < descent->subordinates.count; i++) {
         const struct key_id *key = &descent->subordinates.items[i];
         if (i == 0 || compare_key_ids(key - 1, key) != 0)
-            der_put(&keys, DER_OCTETS, id_span(key));
+            der_put(&keys, DER_OCTETS, key_id_span(key));
     }
     struct ccr_manifest entry = {.hash = file->hash,
                                  .size = file->size,
@@ -158,9 +153,10 @@ static void find_tops(struct descent *descent)
         const struct manifest_facts *facts = object_of(files.items[i])->manifest;
         if (facts == NULL)
             continue;
-        const struct issued_manifest *rival = map_get(&descent->by_issuer, id_span(&facts->issuer));
+        const struct issued_manifest *rival =
+            map_get(&descent->by_issuer, key_id_span(&facts->issuer));
         if (rival == NULL || manifest_supersedes(facts, &rival->facts))
-            map_put(&descent->by_issuer, id_span(&facts->issuer), files.items[i]);
+            map_put(&descent->by_issuer, key_id_span(&facts->issuer), files.items[i]);
     }
     for (size_t i = 0; i < files.count; i++) {
         const struct product *product = product_of(files.items[i]);

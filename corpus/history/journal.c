@@ -2,13 +2,6 @@
 
 #include "corpus/history/discovery.h"
 
-static void inventory_remove(struct inventory *inventory, const struct file *file)
-{
-    struct inventory one = {0};
-    inventory_add(&one, file);
-    inventory_subtract(inventory, &one);
-}
-
 void journals_open(struct journals *journals, const struct corpus *corpus,
                    const struct locations *locations)
 {

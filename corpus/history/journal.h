@@ -62,7 +62,5 @@ struct journal_stamp {
 };
 
 struct journal_stamp journals_stamp(const struct journals *journals, size_t first, size_t count);
-/*
- * Whether more than this share of the objects, or of their bytes, has changed between two stamps.
- */
+/* Whether more than this share of the objects, or of their bytes, changed between two stamps. */
 bool journal_has_drifted(struct journal_stamp then, struct journal_stamp now, double share);

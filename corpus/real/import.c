@@ -19,8 +19,8 @@ struct importer {
     struct map in_state; /* URI to its file in the state in progress */
     struct file_list files;
     bool keeps_others;
-    int64_t least_time_s; /* that the state in progress is known to have reached; or 0 */
-    struct file_list withdrawn;
+    int64_t least_time_s;        /* that the state in progress is known to have reached; or 0 */
+    struct file_changes changes; /* its withdrawals, until it ends */
     struct parsed_manifest parsed;
 };
 
@@ -39,7 +39,7 @@ void importer_free(struct importer *importer)
     map_free(&importer->latest);
     map_free(&importer->in_state);
     ARRAY_FREE(&importer->files);
-    ARRAY_FREE(&importer->withdrawn);
+    ARRAY_FREE(&importer->changes);
     parsed_manifest_free(&importer->parsed);
     free(importer);
 }
@@ -152,19 +152,17 @@ bool importer_withdraw(struct importer *importer, const struct file *file, struc
     if (map_get(&importer->in_state, span_of_text(file->uri)) != NULL)
         return fail(err, "%s comes twice", file->uri);
     map_put(&importer->in_state, span_of_text(file->uri), file);
-    ARRAY_PUSH(&importer->withdrawn, file);
+    ARRAY_PUSH(&importer->changes, ((struct file_change){.before = file}));
     return true;
 }
 
 static void add_kept_files(struct importer *importer)
 {
-    SCOPED_MEMORY struct file_changes changes = {0};
+    struct file_changes *changes = &importer->changes;
     for (size_t i = 0; i < importer->files.count; i++)
-        ARRAY_PUSH(&changes, ((struct file_change){.after = importer->files.items[i]}));
-    for (size_t i = 0; i < importer->withdrawn.count; i++)
-        ARRAY_PUSH(&changes, ((struct file_change){.before = importer->withdrawn.items[i]}));
-    file_changes_sort(&changes);
-    file_set_apply(importer_files(importer), changes.items, changes.count, &importer->files);
+        ARRAY_PUSH(changes, ((struct file_change){.after = importer->files.items[i]}));
+    file_changes_sort(changes);
+    file_set_apply(importer_files(importer), changes->items, changes->count, &importer->files);
 }
 
 static int64_t own_time_s(const struct importer *importer, struct file_set files)
@@ -203,7 +201,7 @@ const struct step *importer_end_state(struct importer *importer, struct state_fa
     importer->least_time_s = 0;
     map_free(&importer->in_state);
     importer->files.count = 0;
-    importer->withdrawn.count = 0;
+    importer->changes.count = 0;
     importer->keeps_others = false;
     listing_seek(&importer->previous, step);
     return step;

@@ -27,8 +27,7 @@ bool importer_withdraw(struct importer *importer, const struct file *file, struc
 
 /* What a state's files do not show. */
 struct state_facts {
-    int64_t
-        now_s; /* no state stands later than this, and the last stands at it; 0 for no such time */
+    int64_t now_s; /* no state stands later, and the last stands at it; 0 for no such time */
     bool is_last;
     bool starts_session; /* of RRDP, in place of that of the state before */
 };

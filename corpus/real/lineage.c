@@ -65,7 +65,7 @@ static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const 
     ca = arena_copy(&lineage->corpus->arena, &fresh, 1, sizeof fresh);
     ARRAY_PUSH(&lineage->cas, ca);
     ARRAY_PUSH(&lineage->placed, placed);
-    map_put(&lineage->by_key_id, span_of(ca->authority.key.id.bytes, KEY_ID_BYTES), ca);
+    map_put(&lineage->by_key_id, key_id_span(&ca->authority.key.id), ca);
     return ca;
 }
 

@@ -12,9 +12,7 @@ struct projection {
     struct lineage lineage;
     struct issuance issuance;
     struct listing imported;
-    struct buf bytes;
     struct buf uri;
-    struct parsed_manifest parsed;
     struct file_list files;
 };
 
@@ -155,16 +153,12 @@ static void list_entry(struct projection *projection, struct span folder,
         .object.file = {.uri = arena_text(arena, buf_span(&projection->uri)),
                         .hash = product != NULL ? product->object.file.hash : listed->hash},
         .kind = PRODUCT_ABSENT};
-    const struct file *kept = arena_copy(arena, &absent, 1, sizeof absent);
-
-    ARRAY_PUSH(&projection->files, kept);
+    ARRAY_PUSH(&projection->files, arena_copy(arena, &absent, 1, sizeof absent));
 }
 
-/* The manifest must be in `projection->parsed`. */
 static void project_manifest(struct projection *projection, struct lineage_entry *entry,
-                             enum copy copy)
+                             const struct parsed_manifest *parsed, enum copy copy)
 {
-    const struct parsed_manifest *parsed = &projection->parsed;
     struct issued_manifest draft = {.product = entry->product, .facts = parsed->facts};
     const bool is_in_place = draft.product.object.manifest != NULL;
     if ((copy == COPY_TWIN && !is_in_place) || !shape_copy(projection, &draft.product, copy))
@@ -177,10 +171,9 @@ static void project_manifest(struct projection *projection, struct lineage_entry
     file_list_sort(&projection->files);
     draft.facts.entry_count = parsed->entries.count;
     draft.facts.issuer = draft.product.ca->authority.key.id;
-    draft.files =
-        (struct file_set){arena_copy(&projection->issuance.corpus->arena, projection->files.items,
-                                     projection->files.count, sizeof *projection->files.items),
-                          projection->files.count};
+    draft.files = file_list_view(&projection->files);
+    draft.files.items = arena_copy(&projection->issuance.corpus->arena, draft.files.items,
+                                   draft.files.count, sizeof *draft.files.items);
     for (size_t i = 0; i < draft.files.count; i++) {
         const struct product *listed = product_of(draft.files.items[i]);
         if (listed->kind == PRODUCT_CRL && listed->ca == draft.product.ca)
@@ -205,13 +198,14 @@ static bool project_change(struct projection *projection, const struct file_chan
     struct lineage_entry *entry =
         change->after ? lineage_entry_of(&projection->lineage, change->after) : NULL;
     const bool is_manifest = entry != NULL && entry->product.kind == PRODUCT_MANIFEST;
-    buf_clear(&projection->bytes);
-    if (is_manifest && !(object_read(change->after, &projection->bytes, err) &&
-                         parse_manifest(buf_span(&projection->bytes), &projection->parsed, err)))
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    if (is_manifest && !(object_read(change->after, &bytes, err) &&
+                         parse_manifest(buf_span(&bytes), &parsed, err)))
         return false;
     for (enum copy copy = 0; copy < COPY_COUNT; copy++) {
         if (is_manifest)
-            project_manifest(projection, entry, copy);
+            project_manifest(projection, entry, &parsed, copy);
         const struct file_change projected = {projected_file(projection, change->before, copy),
                                               projected_file(projection, change->after, copy)};
         if (copy == COPY_TWIN && projected.after != NULL &&
@@ -268,9 +262,7 @@ const struct step *project_history(struct corpus *corpus, const struct step *las
     if (lineage_trace(&projection.lineage, last, err) && place_cas(&projection, placement, err))
         step = project_steps(&projection, last, err);
     ARRAY_FREE(&projection.files);
-    parsed_manifest_free(&projection.parsed);
     buf_free(&projection.uri);
-    buf_free(&projection.bytes);
     listing_free(&projection.imported);
     issuance_free(&projection.issuance);
     lineage_free(&projection.lineage);

@@ -14,7 +14,7 @@ static bool outranks(const struct file *a, const struct file *b)
 
 static struct span issuer_of(const struct file *manifest)
 {
-    return span_of(object_of(manifest)->manifest->issuer.bytes, KEY_ID_BYTES);
+    return key_id_span(&object_of(manifest)->manifest->issuer);
 }
 
 void current_manifests(struct file_set files, int64_t time_s, struct file_list *out)

@@ -37,11 +37,6 @@ struct reshaper {
     struct listing listing;
 };
 
-static struct corpus *source_of(const struct reshaper *self)
-{
-    return self->reshaped->source;
-}
-
 static void move(struct reshaper *self, const struct file *file, int sign, bool is_sources)
 {
     if (file != NULL)
@@ -131,7 +126,8 @@ static int64_t timer_of(const struct reshaper *self, const struct issued_manifes
 {
     if (self->timers_s == NULL)
         return 0;
-    return self->timers_s[location_of(&source_of(self)->hosts, manifest->product.object.file.uri)];
+    const struct locations *hosts = &self->reshaped->source->hosts;
+    return self->timers_s[location_of(hosts, manifest->product.object.file.uri)];
 }
 
 static void take_changes(struct reshaper *self, const struct step *step)
@@ -286,8 +282,7 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
     struct corpus *source = reshaped->source;
     const size_t count = source->ca_count;
     struct reshaper *self = xmalloc(sizeof *self);
-    /* Real RSA keys are numbered, and the source's histories take the numbers after its baseline's.
-     */
+    /* Real RSA keys are numbered, and the source's histories take those after its baseline's. */
     *self = (struct reshaper){
         .reshaped = reshaped,
         .shaping = {.rules = reshaping,
@@ -331,10 +326,10 @@ void reshaper_free(struct reshaper *self)
 static void return_to_baseline(struct reshaper *self)
 {
     self->step = self->reshaped->baseline;
-    self->shaping.step = source_of(self)->baseline;
+    self->shaping.step = self->reshaped->source->baseline;
     self->shaping.issuance.rsa_keys = self->baseline_rsa_keys;
     self->split_cas.count = 0;
-    for (uint32_t i = 0; i < source_of(self)->ca_count; i++) {
+    for (uint32_t i = 0; i < self->reshaped->source->ca_count; i++) {
         const struct shaped_ca *ca = self->shaping.cas[i] = self->baseline_cas[i];
         self->manifests[i] = ca != NULL ? ca->source : NULL;
         if (parts_split_off(ca) > 0)
@@ -361,5 +356,5 @@ const struct step *reshaper_follow(struct reshaper *self, const struct step *las
 
 const struct step *reshaper_source_step(const struct reshaper *self, const struct step *step)
 {
-    return step == self->step ? self->shaping.step : source_of(self)->baseline;
+    return step == self->step ? self->shaping.step : self->reshaped->source->baseline;
 }

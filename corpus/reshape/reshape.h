@@ -11,9 +11,8 @@
 enum { LEAST_CA_OBJECTS = 3 };
 
 struct reshaping {
-    bool merges_roas; /* of one CA and one origin AS */
-    uint32_t
-        most_objects; /* in a publication point, as far as moving ROAs and ASPAs gets it; or 0 */
+    bool merges_roas;      /* of one CA and one origin AS */
+    uint32_t most_objects; /* in a publication point, as far as moving payloads gets it; or 0 */
 };
 
 struct reshaper;

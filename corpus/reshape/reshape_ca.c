@@ -6,7 +6,6 @@
 #include "corpus/reshape/roa_merge.h"
 
 #define NO_PART UINT32_MAX
-#define NO_ORIGIN UINT64_MAX
 
 /* A ROA or an ASPA of the source. */
 struct movable {
@@ -35,11 +34,6 @@ struct ca_work {
     bool certifies_own_parts;
 };
 
-static bool is_baseline(const struct ca_work *work)
-{
-    return work->shaping->step->parent == NULL;
-}
-
 static const struct file *file_of(const void *product)
 {
     return product;
@@ -52,11 +46,8 @@ static bool find_origin(struct shaping *shaping, struct movable *roa, struct err
         roa->origin_as = known->origin_as;
         return true;
     }
-    uint32_t origin_as = 0;
-    bool has_origin = false;
-    if (!roa_read_origin(product_of(roa->file), &origin_as, &has_origin, err))
+    if (!roa_read_origin(product_of(roa->file), &roa->origin_as, err))
         return false;
-    roa->origin_as = has_origin ? origin_as : NO_ORIGIN;
     known = arena_copy(&shaping->arena, roa, 1, sizeof *roa);
     map_put(&shaping->origins, digest_span(&roa->file->hash), known);
     return true;
@@ -198,8 +189,7 @@ static const char *folder_of_part(struct corpus *corpus, const struct ca *ca, si
                         is_module ? "" : "-", part + 1);
 }
 
-/* A new CA holds the same resources, or else inherits them, so any of the objects may move there.
- */
+/* A new CA holds the same resources, or else inherits them, so any object may move there. */
 static bool add_part(struct ca_work *work, struct error *err)
 {
     struct issuance *issuance = &work->shaping->issuance;
@@ -228,8 +218,7 @@ static bool add_part(struct ca_work *work, struct error *err)
     return true;
 }
 
-/* Objects stay where they are while there is room. The others go to the first part that has some.
- */
+/* Objects stay where they are while there is room. Others go to the first part that has some. */
 static bool place_objects(struct ca_work *work, struct error *err)
 {
     for (size_t i = 0; i < work->parts.count; i++)
@@ -279,8 +268,9 @@ static bool issue_object(struct ca_work *work, struct shaped_object *object, str
     struct issuance *issuance = &work->shaping->issuance;
     const struct ca *ca = work->parts.items[object->part].ca;
     const struct product *first = product_of(object->sources.items[0]);
+    const bool is_baseline = work->shaping->step->parent == NULL;
     struct issue_time when = work->when;
-    for (size_t i = 0; is_baseline(work) && i < object->sources.count; i++) {
+    for (size_t i = 0; is_baseline && i < object->sources.count; i++) {
         const int64_t issued_s = object->sources.items[i]->mtime_s;
         when.time_s = i == 0 ? issued_s : MAX_OF(when.time_s, issued_s);
     }
@@ -465,8 +455,8 @@ const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_sha
                            .certifies_own_parts = before != NULL && before->part_count > 1
                                                       ? before->certifies_own_parts
                                                       : !request->has_parent};
-    struct shaped_ca *shaped =
-        arena_copy(&shaping->arena, &(struct shaped_ca){.source = source}, 1, sizeof *shaped);
+    struct shaped_ca *shaped = arena_alloc(&shaping->arena, 1, sizeof *shaped);
+    shaped->source = source;
     const bool ok = shape(&work, shaped, err);
     for (size_t i = 0; i < work.parts.count; i++)
         ARRAY_FREE(&work.parts.items[i].files);

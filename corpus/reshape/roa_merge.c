@@ -25,15 +25,13 @@ static bool add_prefixes(const struct product *roa, struct ccr *payloads, struct
     return true;
 }
 
-bool roa_read_origin(const struct product *roa, uint32_t *origin_as, bool *has_origin,
-                     struct error *err)
+bool roa_read_origin(const struct product *roa, uint64_t *origin_as, struct error *err)
 {
-    struct ccr payloads = {0};
-    const bool ok = add_prefixes(roa, &payloads, err);
-    *has_origin = payloads.prefixes.count > 0;
-    *origin_as = *has_origin ? payloads.prefixes.items[0].origin_as : 0;
-    ccr_free(&payloads);
-    return ok;
+    SCOPED(ccr_free) struct ccr payloads = {0};
+    if (!add_prefixes(roa, &payloads, err))
+        return false;
+    *origin_as = payloads.prefixes.count > 0 ? payloads.prefixes.items[0].origin_as : NO_ORIGIN;
+    return true;
 }
 
 static struct range range_of(const struct ccr_prefix *prefix)
