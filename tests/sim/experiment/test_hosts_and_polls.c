@@ -148,6 +148,18 @@ TEST(each_transport_has_its_own_peak_of_connections)
     }
 }
 
+/* Without a warm-up, and while it lists them all, a server stores its snapshot and just those. */
+TEST(the_deltas_that_were_published_are_those_that_the_server_stores)
+{
+    const json_t *cell =
+        only_record("run --shape many-cas --cas 200 --roas 2000 --suite rsa-2048 --fidelity sizes "
+                    "--protocol rrdp --duration 1h --warm-up 0s --roa-rate 50% --churn-kind add");
+    assert_true(number_in(cell, "published_deltas") > 10);
+    check_near("bytes", number_in(cell, "published_delta_bytes"),
+               number_in(cell, "server_storage_bytes") - number_in(cell, "largest_snapshot_bytes"),
+               0, 0);
+}
+
 TEST(a_report_has_one_line_for_a_host_of_two_transports)
 {
     must_run("rpkisim " ONE_CA OUTAGE "--duration 1h --out outage");
@@ -236,5 +248,6 @@ TEST(very_many_polls_share_rows_and_lose_nothing)
 RUN_TESTS(T(each_host_has_a_row_for_each_transport_and_they_add_up),
           T(a_host_holds_and_publishes_what_its_files_on_disk_show),
           T(each_transport_has_its_own_peak_of_connections),
+          T(the_deltas_that_were_published_are_those_that_the_server_stores),
           T(a_report_has_one_line_for_a_host_of_two_transports), T(each_poll_has_a_row),
           T(weighted_polls_give_the_cell), T(very_many_polls_share_rows_and_lose_nothing))
