@@ -38,13 +38,11 @@ static bool visit(void *context, const struct fs_entry *entry, struct error *err
     search->is_cache = type == OBJECT_MANIFEST;
     if (type != OBJECT_OTHER)
         return !search->is_cache;
-    struct buf start = {0};
+    SCOPED(buf_free) struct buf start = {0};
     struct error ignored;
-    const bool is_xml = fs_peek_plain(entry->path, PEEK_BYTES, &start, &ignored) &&
-                        rrdp_looks_like_xml(buf_span(&start));
-    buf_free(&start);
     struct rrdp_file file = {.header.kind = RRDP_KIND_COUNT, .arena = search->arena};
-    if (is_xml)
+    if (fs_peek_plain(entry->path, PEEK_BYTES, &start, &ignored) &&
+        rrdp_looks_like_xml(buf_span(&start)))
         rrdp_parse_file(entry->path, (struct rrdp_handler){take_header, NULL, &file}, &ignored);
     if (file.header.kind == RRDP_KIND_COUNT && search->unreadable == NULL &&
         (text_ends_with(entry->path, ".xml") || text_ends_with(entry->path, ".xml.gz")))

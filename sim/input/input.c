@@ -40,24 +40,22 @@ static bool is_named_as_input(const char *name)
 
 static bool read_ccr(const struct input_sink *sink, const char *path, struct error *err)
 {
-    struct ccr ccr = {0};
-    const bool ok = ccr_read(path, &ccr, err);
-    if (ok)
-        sink->take_ccr(sink->context, &ccr);
-    ccr_free(&ccr);
-    return ok;
+    SCOPED(ccr_free) struct ccr ccr = {0};
+    if (!ccr_read(path, &ccr, err))
+        return false;
+    sink->take_ccr(sink->context, &ccr);
+    return true;
 }
 
 bool input_parse(const struct input_sink *sink, struct span bytes, struct error *err)
 {
     if (!ccr_has_magic(bytes) && !gzip_has_magic(bytes))
         return rrdp_input_parse(sink, bytes, err);
-    struct ccr ccr = {0};
-    const bool ok = ccr_parse(bytes, &ccr, err);
-    if (ok)
-        sink->take_ccr(sink->context, &ccr);
-    ccr_free(&ccr);
-    return ok;
+    SCOPED(ccr_free) struct ccr ccr = {0};
+    if (!ccr_parse(bytes, &ccr, err))
+        return false;
+    sink->take_ccr(sink->context, &ccr);
+    return true;
 }
 
 /* A member of a tar cannot be opened by its path, so it is read whole. */

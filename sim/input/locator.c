@@ -121,7 +121,7 @@ static bool find_in_mirror(const struct locator *locator, const char *name, stru
 bool locator_find(const struct locator *locator, const char *name, struct buf *uri,
                   struct error *err)
 {
-    struct buf as_found = {0};
+    SCOPED(buf_free) struct buf as_found = {0};
     buf_clear(uri);
     if (locator->trees.count > 0 || locator->mirrors.count == 0) {
         const char *host = find_host(locator, name);
@@ -131,7 +131,6 @@ bool locator_find(const struct locator *locator, const char *name, struct buf *u
         return false;
     }
     uri_add_normal(uri, buf_span(&as_found));
-    buf_free(&as_found);
     struct error ignored;
     if (!uri_check_file(buf_span(uri), &ignored))
         buf_clear(uri);

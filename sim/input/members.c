@@ -12,8 +12,6 @@ struct member_walk {
     struct member_visitor visitor;
     struct archive *archive; /* NULL for a folder */
     uint64_t bytes_read;     /* with the holes of sparse members, which no filter counts */
-    struct buf name;
-    struct buf same_as;
     struct buf bytes;
 };
 
@@ -63,7 +61,6 @@ static bool visit_in_folder(void *context, const struct fs_entry *entry, struct 
     struct member_walk *walk = context;
     const mode_t mode = entry->status->st_mode;
     const struct member member = {.name = S_ISREG(mode) ? entry->relative : "",
-                                  .same_as = NULL,
                                   .path = entry->path,
                                   .size = entry->status->st_size,
                                   .walk = walk};
@@ -76,7 +73,6 @@ static const char *tidy_name(const char *given, struct buf *out)
     struct span rest = span_of_text(given != NULL ? given : "");
     if (rest.len >= PATH_MAX)
         return "";
-    buf_clear(out);
     while (rest.len > 0) {
         const struct span segment = span_take_until(&rest, '/');
         if (span_equal(segment, SPAN("..")))
@@ -119,14 +115,15 @@ static bool pass_member(struct member_walk *walk, struct error *err)
 
 static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, struct error *err)
 {
+    SCOPED(buf_free) struct buf name = {0};
+    SCOPED(buf_free) struct buf same_as = {0};
     const char *link = archive_entry_hardlink(entry);
     const bool is_file = link != NULL || archive_entry_filetype(entry) == AE_IFREG;
-    const struct member member = {
-        .name = is_file ? tidy_name(archive_entry_pathname(entry), &walk->name) : "",
-        .same_as = link != NULL ? tidy_name(link, &walk->same_as) : NULL,
-        .path = NULL,
-        .size = MAX_OF(archive_entry_size(entry), 0),
-        .walk = walk};
+    const struct member member = {.name = is_file ? tidy_name(archive_entry_pathname(entry), &name)
+                                                  : "",
+                                  .same_as = link != NULL ? tidy_name(link, &same_as) : NULL,
+                                  .size = MAX_OF(archive_entry_size(entry), 0),
+                                  .walk = walk};
     if (archive_entry_filetype(entry) != AE_IFDIR &&
         !walk->visitor.visit(walk->visitor.context, &member, err))
         return false;
@@ -177,8 +174,6 @@ bool members_walk(const char *path, enum source_form form, struct member_visitor
     struct member_walk walk = {.visitor = visitor};
     const bool ok = form != SOURCE_FOLDER ? walk_tar(&walk, path, err)
                                           : fs_walk(path, visit_in_folder, &walk, err);
-    buf_free(&walk.name);
-    buf_free(&walk.same_as);
     buf_free(&walk.bytes);
     return ok;
 }

@@ -25,9 +25,11 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
         return true;
     if (!S_ISREG(status.st_mode))
         return fail(err, "%s: not a regular file or a folder", path);
-    struct buf start = {0};
-    const bool ok = fs_peek_plain(path, PEEK_BYTES, &start, err) &&
-                    (routinator_refuse_archive(buf_span(&start), err) || fail_in(err, "%s", path));
+    SCOPED(buf_free) struct buf start = {0};
+    if (!fs_peek_plain(path, PEEK_BYTES, &start, err))
+        return false;
+    if (!routinator_refuse_archive(buf_span(&start), err))
+        return fail_in(err, "%s", path);
     struct span magic = buf_span(&start);
     span_take(&magic, TAR_MAGIC_AT);
     if (span_starts_with(magic, SPAN("ustar")))
@@ -38,8 +40,7 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
         *form = SOURCE_ZSTD;
     else
         *form = rrdp_looks_like_xml(buf_span(&start)) ? SOURCE_XML : SOURCE_OTHER;
-    buf_free(&start);
-    return ok;
+    return true;
 }
 
 static bool discard(void *context, struct span chunk, struct error *err)

@@ -106,21 +106,20 @@ static bool is_object(const struct cache_reading *self, const char *name, const 
 /* Gives each object its URI, and drops the other candidates from the list. */
 static bool locate(struct cache_reading *self, struct error *err)
 {
-    struct buf uri = {0};
+    SCOPED(buf_free) struct buf uri = {0};
     size_t kept = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < self->candidates.count; i++) {
+    for (size_t i = 0; i < self->candidates.count; i++) {
         struct cached_file *candidate = self->candidates.items[i];
-        ok = locator_find(&self->locator, candidate->name, &uri, err);
-        if (ok && is_object(self, candidate->name, buf_text(&uri))) {
+        if (!locator_find(&self->locator, candidate->name, &uri, err))
+            return false;
+        if (is_object(self, candidate->name, buf_text(&uri))) {
             candidate->uri = arena_text(&self->arena, buf_span(&uri));
             self->candidates.items[kept++] = candidate;
         }
     }
     self->omissions->strays += self->candidates.count - kept;
     self->candidates.count = kept;
-    buf_free(&uri);
-    return ok;
+    return true;
 }
 
 /* By URI, and then the newest first. The hash keeps a tie from depending on a tar's order. */
@@ -207,30 +206,28 @@ static bool import_member(void *context, const struct member *member, struct err
     return true;
 }
 
-static bool take_passes(struct cache_reading *self, const char *path, enum source_form form,
-                        struct error *err)
+static void cache_reading_free(struct cache_reading *self)
 {
-    if (!members_walk(path, form, (struct member_visitor){list_member, self}, err) ||
-        !locate(self, err))
-        return false;
-    if (mark_rivals(self)) {
-        if (!members_walk(path, form, (struct member_visitor){date_member, self}, err))
-            return false;
-        keep_newest(self);
-    }
-    return members_walk(path, form, (struct member_visitor){import_member, self}, err);
+    locator_free(&self->locator);
+    ARRAY_FREE(&self->candidates);
+    map_free(&self->by_name);
+    map_free(&self->listed);
+    parsed_manifest_free(&self->parsed);
+    arena_free(&self->arena);
 }
 
 bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
                           struct omissions *omissions, struct error *err)
 {
+    SCOPED(cache_reading_free)
     struct cache_reading self = {.importer = importer, .omissions = omissions};
-    const bool ok = take_passes(&self, path, form, err);
-    locator_free(&self.locator);
-    ARRAY_FREE(&self.candidates);
-    map_free(&self.by_name);
-    map_free(&self.listed);
-    parsed_manifest_free(&self.parsed);
-    arena_free(&self.arena);
-    return ok;
+    if (!members_walk(path, form, (struct member_visitor){list_member, &self}, err) ||
+        !locate(&self, err))
+        return false;
+    if (mark_rivals(&self)) {
+        if (!members_walk(path, form, (struct member_visitor){date_member, &self}, err))
+            return false;
+        keep_newest(&self);
+    }
+    return members_walk(path, form, (struct member_visitor){import_member, &self}, err);
 }

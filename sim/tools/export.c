@@ -15,7 +15,6 @@ struct export_job {
     const char *folder;
     struct origin origin;
     struct arena paths;
-    struct buf path;
 };
 
 bool export_prepare(const char *folder, bool force, struct error *err)
@@ -35,9 +34,9 @@ static bool write_resource(void *context, const char *web_path, struct error *er
 {
     struct export_job *export = context;
     struct resource resource;
-    buf_clear(&export->path);
-    buf_printf(&export->path, "%s/" STAGING "/www%s", export->folder, web_path);
-    const char *path = buf_text(&export->path);
+    SCOPED(buf_free) struct buf text = {0};
+    buf_printf(&text, "%s/" STAGING "/www%s", export->folder, web_path);
+    const char *path = buf_text(&text);
     if (!site_find(&export->origin.site, web_path, &resource, err))
         return false;
     if (resource.body == NULL)
@@ -55,26 +54,21 @@ static const char *path_in(struct export_job *export, const char *subfolder, con
 
 static bool write_ccr(struct export_job *export, struct error *err)
 {
-    const char *path = path_in(export, STAGING "/", EXPORT_CCR);
-    struct ccr ccr = {0};
-    struct buf bytes = {0};
-    const bool ok = expected_ccr(&export->origin.listing, &ccr, err);
+    SCOPED(ccr_free) struct ccr ccr = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
+    if (!expected_ccr(&export->origin.listing, &ccr, err))
+        return false;
     ccr_encode(&bytes, &ccr);
-    const bool is_written = ok && fs_write(path, buf_span(&bytes), err);
-    buf_free(&bytes);
-    ccr_free(&ccr);
-    return is_written;
+    return fs_write(path_in(export, STAGING "/", EXPORT_CCR), buf_span(&bytes), err);
 }
 
 static bool write_tal(struct export_job *export, struct error *err)
 {
     if (export->origin.corpus->trust_anchor == NULL)
         return true;
-    struct buf tal = {0};
-    const bool ok = web_add_tal(&tal, export->origin.corpus, err) &&
-                    fs_write(path_in(export, STAGING "/", WEB_TAL), buf_span(&tal), err);
-    buf_free(&tal);
-    return ok;
+    SCOPED(buf_free) struct buf tal = {0};
+    return web_add_tal(&tal, export->origin.corpus, err) &&
+           fs_write(path_in(export, STAGING "/", WEB_TAL), buf_span(&tal), err);
 }
 
 static bool write_staged(struct export_job *export, struct error *err)
@@ -139,7 +133,6 @@ bool export_write(const char *folder, struct corpus *corpus, const struct step *
     struct error ignored;
     ok = fs_remove_tree(staging, ok ? err : &ignored) && ok;
     origin_free(&export.origin);
-    buf_free(&export.path);
     arena_free(&export.paths);
     return ok;
 }

@@ -57,29 +57,25 @@ static bool measure_file(const struct product *product, struct value *row, struc
     row[columns[product->kind]] = value_integer(file->size);
     if (product->kind != PRODUCT_SIGNED)
         return true;
-    struct buf bytes = {0};
-    struct parsed_object parsed = {0};
-    const bool ok = object_read(file, &bytes, err) && parse_object(buf_span(&bytes), &parsed, err);
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_object_free) struct parsed_object parsed = {0};
+    if (!object_read(file, &bytes, err) || !parse_object(buf_span(&bytes), &parsed, err))
+        return false;
     row[EE_CERT] = value_integer(parsed.x509.len);
-    parsed_object_free(&parsed);
-    buf_free(&bytes);
-    return ok;
+    return true;
 }
 
 static bool measure_objects(const struct suite *suite, struct value *row, struct error *err)
 {
-    struct ca_outlines plans = {0};
+    const struct shape_request request = {.shape = shape_find("single-ca"), .roas = 1};
+    const struct placement placement = {.trust_anchor = suite, .ca = suite, .ee = suite};
+    SCOPED_MEMORY struct ca_outlines plans = {0};
+    if (!shape_outline(&request, &plans, err))
+        return false;
     struct corpus *corpus = corpus_new(1, NULL);
-    bool ok =
-
-        shape_outline(&(struct shape_request){.shape = shape_find("single-ca"), .roas = 1}, &plans,
-                      err) &&
-        generate_baseline(corpus, &plans,
-                          &(struct placement){.trust_anchor = suite, .ca = suite, .ee = suite},
-                          err);
+    bool ok = generate_baseline(corpus, &plans, &placement, err);
     for (size_t i = 0; ok && i < corpus->baseline->change_count; i++)
         ok = measure_file(product_of(corpus->baseline->changes[i].after), row, err);
-    ARRAY_FREE(&plans);
     corpus_free(corpus);
     return ok;
 }

@@ -45,8 +45,9 @@ static bool check_target(const struct cell *cell, struct error *err)
         return true;
     const bool rolls = cell->scenario == SCENARIO_ROLLOVER;
     const struct shape_request request = shape_of(cell);
-    struct ca_outlines outlines = {0};
-    const bool ok = shape_outline(&request, &outlines, err);
+    SCOPED_MEMORY struct ca_outlines outlines = {0};
+    if (!shape_outline(&request, &outlines, err))
+        return false;
     const char *example = "";
     bool is_found = false;
     for (size_t i = 0; i < outlines.count; i++) {
@@ -55,13 +56,10 @@ static bool check_target(const struct cell *cell, struct error *err)
         is_found |= fits && strcmp(cell->target_ca, plan->name) == 0;
         example = fits ? plan->name : example;
     }
-    if (ok && !is_found)
-        error_set(err,
-                  "'%s': no CA of that name has a %s; try " TARGET_MEDIAN ", " TARGET_LARGEST
-                  " or %s",
-                  cell->target_ca, rolls ? "parent" : "ROA", example);
-    ARRAY_FREE(&outlines);
-    return ok && is_found;
+    return is_found || fail(err,
+                            "'%s': no CA of that name has a %s; try " TARGET_MEDIAN
+                            ", " TARGET_LARGEST " or %s",
+                            cell->target_ca, rolls ? "parent" : "ROA", example);
 }
 
 bool repository_check(const struct cell *cell, struct error *err)
@@ -88,12 +86,11 @@ static bool generate(struct corpus *corpus, const struct cell *cell, struct erro
 {
     const struct shape_request request = shape_of(cell);
     const struct placement placement = placement_of(cell);
-    struct ca_outlines outlines = {0};
-    const bool ok = shape_outline(&request, &outlines, err) &&
-                    generate_baseline(corpus, &outlines, &placement, err) &&
-                    (cell->sign != SIGN_ANCHOR || valid_anchor_add(corpus, err));
-    ARRAY_FREE(&outlines);
-    return ok;
+    SCOPED_MEMORY struct ca_outlines outlines = {0};
+    if (!shape_outline(&request, &outlines, err) ||
+        !generate_baseline(corpus, &outlines, &placement, err))
+        return false;
+    return cell->sign != SIGN_ANCHOR || valid_anchor_add(corpus, err);
 }
 
 /* The URI of a manifest that a step replaces with one that is no newer; NULL if there is none. */
@@ -113,7 +110,7 @@ static const char *find_stale_manifest(const struct step *step)
 
 static void warn_about(const char *path, const struct source *source, struct warner warner)
 {
-    struct buf message = {0};
+    SCOPED(buf_free) struct buf message = {0};
     buf_printf(&message, "%s: ", path);
     const size_t start = message.len;
     source_add_warning(&message, source);
@@ -123,7 +120,6 @@ static void warn_about(const char *path, const struct source *source, struct war
                    message.len > start ? "; " : "", stale);
     if (message.len > start && warner.warn != NULL)
         warner.warn(warner.context, buf_text(&message));
-    buf_free(&message);
 }
 
 static bool import(struct repository *repository, const struct state_paths *paths, int64_t now_s,
@@ -247,26 +243,21 @@ static const struct step *add_timeline(const struct repository *repository, cons
                                        struct error *err)
 {
     struct corpus *corpus = source_of(repository);
-    ARRAY(int64_t) timers_s = {0};
     struct timeline_settings timeline;
-    struct workload workload = {0};
-    const struct step *last_step = NULL;
-    const enum churn_kind kind = cell->churn_kind;
-    if (cell_timeline(cell, &timeline, err) && workload_open(&workload, cell, corpus, err))
-        last_step = publication_add(
-            corpus,
-            &(struct publication){.duration_s = timeline.duration_s,
-                                  .workload = &workload,
-                                  .kind = cell_changes_uniformly(cell) ? &kind : NULL,
-                                  .migration = events_first(&timeline.events, EVENT_MIGRATION),
-                                  .new_suites = new_suites_of(cell)},
-            err);
+    SCOPED(workload_free) struct workload workload = {0};
+    if (!cell_timeline(cell, &timeline, err) || !workload_open(&workload, cell, corpus, err))
+        return NULL;
+    const struct publication publication = {
+        .duration_s = timeline.duration_s,
+        .workload = &workload,
+        .kind = cell_changes_uniformly(cell) ? &cell->churn_kind : NULL,
+        .migration = events_first(&timeline.events, EVENT_MIGRATION),
+        .new_suites = new_suites_of(cell)};
+    SCOPED_MEMORY ARRAY(int64_t) timers_s = {0};
     for (size_t i = 0; i < workload.hosts.count; i++)
         ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s);
-    last_step = reshaped_step(repository, last_step, timers_s.items, err);
-    ARRAY_FREE(&timers_s);
-    workload_free(&workload);
-    return last_step;
+    const struct step *last_step = publication_add(corpus, &publication, err);
+    return reshaped_step(repository, last_step, timers_s.items, err);
 }
 
 const struct step *repository_history(struct repository *repository, const struct cell *cell,
@@ -284,14 +275,12 @@ const struct step *repository_history(struct repository *repository, const struc
 bool repository_show(struct repository *repository, const struct cell *cell,
                      const struct step *last, struct shown_history *shown, struct error *err)
 {
-    struct workload workload = {0};
+    SCOPED(workload_free) struct workload workload = {0};
     *shown = (struct shown_history){{last, last}};
     if (!cell_is_timeline(cell) || cell_has_real_history(cell))
         return true;
-    const bool ok = workload_open(&workload, cell, repository->corpus, err) &&
-                    batching_add(repository->corpus, last, &workload, shown, err);
-    workload_free(&workload);
-    return ok;
+    return workload_open(&workload, cell, repository->corpus, err) &&
+           batching_add(repository->corpus, last, &workload, shown, err);
 }
 
 bool repository_interruption(struct repository *repository, const struct cell *cell,

@@ -116,7 +116,7 @@ static bool may_be_target(const struct choice *choice, const struct edit_candida
 /* NULL if no CA fits. */
 static const struct ca *find_target(const struct choice *choice)
 {
-    struct edit_candidates by_size = {0};
+    SCOPED_MEMORY struct edit_candidates by_size = {0};
     for (size_t i = 0; i < choice->cas.count; i++) {
         const struct edit_candidate *candidate = &choice->cas.items[i];
         const struct edit_candidate ranked = {.first_rank = candidate->roa_count,
@@ -130,10 +130,7 @@ static const struct ca *find_target(const struct choice *choice)
     ARRAY_SORT(&by_size, compare_candidates);
     const char *wanted = choice->request->target_ca;
     const bool wants_largest = wanted != NULL && strcmp(wanted, TARGET_LARGEST) == 0;
-    const struct ca *target =
-        by_size.items[percentile_index(by_size.count, wants_largest ? 1 : 0.5)].ca;
-    ARRAY_FREE(&by_size);
-    return target;
+    return by_size.items[percentile_index(by_size.count, wants_largest ? 1 : 0.5)].ca;
 }
 
 static void choose_in_target(struct choice *choice)

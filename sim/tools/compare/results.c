@@ -83,10 +83,6 @@ static void choose_axes(struct matching *self)
             record_column(field)->role == COLUMN_AXIS && has[OLD] && has[NEW] &&
             (!is_method || (varying[OLD].has[field] && varying[NEW].has[field]));
     }
-}
-
-static void choose_labels(struct matching *self)
-{
     self->labels = rows_free_axes(&self->both);
     self->labels.has[FIELD_SCENARIO] = self->labels.has[FIELD_CHURN] = true;
     self->labels.has[FIELD_PROTOCOL] = rows_varying_axes(&self->both).has[FIELD_PROTOCOL];
@@ -145,7 +141,7 @@ static bool compare_figure(struct matching *self, const struct value *const pair
 
 static void compare_pair(struct matching *self, const struct value *const pair[2])
 {
-    struct buf name = {0};
+    SCOPED(buf_free) struct buf name = {0};
     struct value described[FIELD_COUNT];
     for (enum field field = 0; field < FIELD_COUNT; field++)
         described[field] =
@@ -170,7 +166,6 @@ static void compare_pair(struct matching *self, const struct value *const pair[2
         has_regressed |= compare_figure(self, pair, i, row);
     self->pairs++;
     self->regressions += has_regressed;
-    buf_free(&name);
 }
 
 static void note_unmatched(struct matching *self, const struct value *row, enum side side)
@@ -239,13 +234,12 @@ static void conclude(struct matching *self)
 static bool compare_cells(struct matching *self, struct error *err)
 {
     choose_axes(self);
-    choose_labels(self);
-    struct groups groups = rows_group(&self->both, &self->shared);
-    bool ok = true;
-    for (size_t i = 0; ok && i < groups.count; i++)
-        ok = compare_group(self, &groups.items[i], err);
-    groups_free(&groups);
-    return ok && (self->pairs > 0 || fail_unmatched(self, err));
+    SCOPED(groups_free) struct groups groups = rows_group(&self->both, &self->shared);
+    for (size_t i = 0; i < groups.count; i++) {
+        if (!compare_group(self, &groups.items[i], err))
+            return false;
+    }
+    return self->pairs > 0 || fail_unmatched(self, err);
 }
 
 bool compare_results(const char *old_folder, const char *new_folder, double most_increase,

@@ -152,7 +152,7 @@ static bool note_departure(const struct evidence *evidence, struct history *hist
 static void count_roas_by_age(struct history *history, struct ca_history *ca)
 {
     static const int64_t days[AGE_COUNT] = {30, RATE_DAYS, 365};
-    struct seconds slots = {0};
+    SCOPED_MEMORY struct seconds slots = {0};
     ca->roas = ca->ca->roas.count;
     for (size_t i = 0; i < ca->roas; i++) {
         const int64_t time_s = ca->ca->roas.items[i]->not_before_s;
@@ -166,7 +166,6 @@ static void count_roas_by_age(struct history *history, struct ca_history *ca)
         ca->bursts += i == 0 || slots.items[i] != slots.items[i - 1];
     ca->burst_roas = slots.count;
     history->changes.roas_replaced += slots.count;
-    ARRAY_FREE(&slots);
 }
 
 static void note_latest(struct history *history, const struct issue *latest)

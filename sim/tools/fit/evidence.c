@@ -170,14 +170,13 @@ int64_t evidence_end_cache(struct evidence *evidence, struct issues *state)
 {
     if (state->count == 0)
         return INT64_MIN;
-    struct validities manifests = {0};
+    SCOPED_MEMORY struct validities manifests = {0};
     ARRAY_SORT(state, issues_compare);
     for (size_t i = 0; i < state->count; i++) {
         const struct issue *issue = state->items[i];
         ARRAY_PUSH(&manifests, ((struct validity){issue->time_s, issue->time_s + issue->life_s}));
     }
     const int64_t time_s = data_time_s(&manifests, INT64_MIN);
-    ARRAY_FREE(&manifests);
     for (size_t i = 0; i < state->count; i++) {
         struct issue *issue = state->items[i];
         note_sighting(issue, STATE_CACHE, time_s);

@@ -24,7 +24,7 @@ struct period history_spool_span(const struct evidence *evidence)
     struct period span = NO_PERIOD;
     if (evidence->spooled.count == 0)
         return span;
-    struct seconds times = {0};
+    SCOPED_MEMORY struct seconds times = {0};
     for (size_t i = 0; i < evidence->spooled.count; i++)
         ARRAY_PUSH(&times, evidence->spooled.items[i]->time_s);
     seconds_sort(&times);
@@ -35,7 +35,6 @@ struct period history_spool_span(const struct evidence *evidence)
         if (times.items[i] >= early_s - margin_s && times.items[i] <= late_s + margin_s)
             period_include(&span, times.items[i]);
     }
-    ARRAY_FREE(&times);
     return span;
 }
 

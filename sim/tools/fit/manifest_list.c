@@ -26,7 +26,7 @@ static int compare_names(const void *left, const void *right)
 bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manifest,
                         struct issue *issue, struct error *err)
 {
-    struct listed_files files = {0};
+    SCOPED_MEMORY struct listed_files files = {0};
     ARRAY_RESERVE(&files, manifest->entries.count);
     for (size_t i = 0; i < manifest->entries.count; i++) {
         const struct manifest_entry *entry = &manifest->entries.items[i];
@@ -43,7 +43,6 @@ bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manif
     issue->has_list = spool_open(lists, err) &&
                       spool_put(lists, span_of(files.items, files.count * sizeof *files.items),
                                 &issue->list_offset, err);
-    ARRAY_FREE(&files);
     return issue->has_list;
 }
 
@@ -59,43 +58,34 @@ static bool load(const struct spool *lists, const struct issue *issue, struct li
     return ok;
 }
 
-static void count_differences(const struct listed_files *before, const struct listed_files *after,
-                              struct change_counts *changes)
+bool manifest_list_diff(const struct spool *lists, const struct issue *before,
+                        const struct issue *after, struct change_counts *changes, struct error *err)
 {
-    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
-        const bool was_there = i < before->count &&
-                               (j == after->count || before->items[i].name <= after->items[j].name);
+    SCOPED_MEMORY struct listed_files old = {0};
+    SCOPED_MEMORY struct listed_files new = {0};
+    if (!load(lists, before, &old, err) || !load(lists, after, &new, err))
+        return false;
+    for (size_t i = 0, j = 0; i < old.count || j < new.count;) {
+        const bool was_there =
+            i < old.count && (j == new.count || old.items[i].name <= new.items[j].name);
         const bool is_there =
-            !was_there || (j < after->count && before->items[i].name == after->items[j].name);
-        const uint64_t name = was_there ? before->items[i].name : after->items[j].name;
-        if (!was_there || !is_there || before->items[i].hash != after->items[j].hash)
+            !was_there || (j < new.count &&old.items[i].name == new.items[j].name);
+        const uint64_t name = was_there ? old.items[i].name : new.items[j].name;
+        if (!was_there || !is_there || old.items[i].hash != new.items[j].hash)
             changes_count(changes, (enum object_type)(name & TYPE_MASK), was_there, is_there);
         i += was_there;
         j += is_there;
     }
-}
-
-bool manifest_list_diff(const struct spool *lists, const struct issue *before,
-                        const struct issue *after, struct change_counts *changes, struct error *err)
-{
-    struct listed_files old = {0};
-    struct listed_files new = {0};
-    const bool ok = load(lists, before, &old, err) && load(lists, after, &new, err);
-    if (ok)
-        count_differences(&old, &new, changes);
-    ARRAY_FREE(&old);
-    ARRAY_FREE(&new);
-    return ok;
+    return true;
 }
 
 bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *issue,
                                  uint64_t *count, struct error *err)
 {
-    struct listed_files files = {0};
+    SCOPED_MEMORY struct listed_files files = {0};
     const bool ok = load(&evidence->lists, issue, &files, err);
     for (size_t i = 0; i < files.count; i++)
         *count += map_get(&evidence->spooled_roas,
                           span_of(&files.items[i].hash, sizeof files.items[i].hash)) != NULL;
-    ARRAY_FREE(&files);
     return ok;
 }

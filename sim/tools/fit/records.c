@@ -160,7 +160,7 @@ static void add_ca(struct sheet *sheet, struct ranked_ca ranked)
 void fit_largest_cas(const struct fit *fit, struct sheet *sheet)
 {
     *sheet = (struct sheet){.columns = ca_columns, .column_count = COUNT_OF(ca_columns)};
-    ARRAY(struct ranked_ca) cas = {0};
+    SCOPED_MEMORY ARRAY(struct ranked_ca) cas = {0};
     for (size_t i = 0; i < fit->hosts.count; i++) {
         const struct history *history = &fit->hosts.items[i].history;
         for (size_t j = 0; j < history->cas.count; j++) {
@@ -172,5 +172,4 @@ void fit_largest_cas(const struct fit *fit, struct sheet *sheet)
     ARRAY_SORT(&cas, compare_manifests);
     for (size_t i = 0; i < MIN_OF(cas.count, (size_t)MOST_CAS_SHOWN); i++)
         add_ca(sheet, cas.items[i]);
-    ARRAY_FREE(&cas);
 }

@@ -19,12 +19,10 @@ int64_t seconds_quantile(const struct seconds *sample, double share)
 
 double seconds_median(const struct seconds *sample)
 {
-    double *numbers = xcalloc(sample->count, sizeof *numbers);
+    SCOPED_MEMORY double *numbers = xcalloc(sample->count, sizeof *numbers);
     for (size_t i = 0; i < sample->count; i++)
         numbers[i] = (double)sample->items[i];
-    const double median_s = median(numbers, sample->count);
-    free(numbers);
-    return median_s;
+    return median(numbers, sample->count);
 }
 
 double seconds_middle_mean(const struct seconds *sample)

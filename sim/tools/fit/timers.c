@@ -125,7 +125,7 @@ static void fit_burst(struct host_fit *fit)
         reach_s < 2 * HOUR_S
             ? figure_assumed(0, "too few reissues, or hours, were seen to show bursts")
             : figure_measured(0, "times of %zu reissues", times->count);
-    struct seconds offsets = {0};
+    SCOPED_MEMORY struct seconds offsets = {0};
     ARRAY_RESERVE(&offsets, times->count);
     for (size_t i = 0; burst->is_measured && burst->value == 0 && i < COUNT_OF(periods_s); i++) {
         const double period_s = (double)periods_s[i];
@@ -136,7 +136,6 @@ static void fit_burst(struct host_fit *fit)
             width->value = width_s;
         }
     }
-    ARRAY_FREE(&offsets);
 }
 
 /* A workload moves each reissue back to its burst, so its timer is longer than the gaps seen. */

@@ -56,7 +56,7 @@ static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, e
 {
     const struct figure *figure = &fit->of[id];
     const struct period span = fit->history.span;
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     yaml_put(writer, keys[id].name);
     yaml_open_mapping(writer, YAML_IN_ONE_LINE);
     yaml_put(writer, "value");
@@ -74,7 +74,6 @@ static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, e
     yaml_put(writer, figure->is_measured ? "measured" : "assumed");
     yaml_put_quoted(writer, buf_text(&text));
     yaml_close_mapping(writer);
-    buf_free(&text);
 }
 
 static void put_repository(struct yaml_writer *writer, const struct host_fit *fit, size_t *assumed)

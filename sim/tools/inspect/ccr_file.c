@@ -3,7 +3,7 @@
 #include "base/utc.h"
 #include "corpus/format/ccr.h"
 
-static void describe_states(struct description *description, const struct ccr *ccr)
+bool describe_ccr(struct description *description, const char *path, struct error *err)
 {
     static const char *const names[CCR_ASPECT_COUNT][2] = {
         [CCR_MANIFESTS] = {"manifests", "manifests_hash"},
@@ -12,30 +12,23 @@ static void describe_states(struct description *description, const struct ccr *c
         [CCR_TRUST_ANCHORS] = {"trust_anchors", "trust_anchors_hash"},
         [CCR_ROUTER_KEYS] = {"router_keys", "router_keys_hash"},
     };
+    SCOPED(ccr_free) struct ccr ccr = {0};
+    if (!ccr_read(path, &ccr, err))
+        return false;
+    description_add_text(description, "kind", "CCR");
+    description_add_text(description, "produced_at", utc_iso(ccr.produced_at_s).text);
+    if (ccr.manifests.count > 0)
+        description_add_text(description, "most_recent_update",
+                             utc_iso(ccr.most_recent_update_s).text);
     for (enum ccr_aspect aspect = 0; aspect < CCR_ASPECT_COUNT; aspect++) {
-        const struct ccr_state *state = &ccr->states[aspect];
+        const struct ccr_state *state = &ccr.states[aspect];
         if (!state->is_present)
             continue;
         description_add_count(description, names[aspect][0], state->count);
         description_add_hex(description, names[aspect][1], digest_span(&state->hash));
     }
-}
-
-bool describe_ccr(struct description *description, const char *path, struct error *err)
-{
-    struct ccr ccr = {0};
-    const bool ok = ccr_read(path, &ccr, err);
-    if (ok) {
-        const struct digest hash = digest_of(ccr.der);
-        description_add_text(description, "kind", "CCR");
-        description_add_text(description, "produced_at", utc_iso(ccr.produced_at_s).text);
-        if (ccr.manifests.count > 0)
-            description_add_text(description, "most_recent_update",
-                                 utc_iso(ccr.most_recent_update_s).text);
-        describe_states(description, &ccr);
-        description_add_count(description, "bytes", ccr.der.len);
-        description_add_hex(description, "sha256", digest_span(&hash));
-    }
-    ccr_free(&ccr);
-    return ok;
+    const struct digest hash = digest_of(ccr.der);
+    description_add_count(description, "bytes", ccr.der.len);
+    description_add_hex(description, "sha256", digest_span(&hash));
+    return true;
 }

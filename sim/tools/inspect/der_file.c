@@ -24,36 +24,34 @@ static void describe_manifest(struct description *description,
 
 static bool describe_object(struct description *description, struct span bytes, struct error *err)
 {
-    struct parsed_manifest manifest = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest manifest = {0};
     const struct parsed_object *object = &manifest.object;
-    const bool ok = parse_object(bytes, &manifest.object, err) &&
-                    (object->type != OBJECT_MANIFEST || parse_manifest(bytes, &manifest, err));
-    if (ok) {
-        const struct suite *suite = suite_with_signature(object->signature_algorithm);
-        description_add_text(description, "kind",
-                             object->type == OBJECT_OTHER ? "signed object"
-                                                          : object_type_name(object->type));
-        description_add_text(description, "encoding", object->is_ber ? "BER" : "DER");
-        description_add_oid(description, "content_type", object->content_type);
-        description_add_text(description, "suite", suite != NULL ? suite->name : "");
-        description_add_oid(description, "signature_algorithm", object->signature_algorithm);
-        description_add_count(description, "signature_bytes", object->signature.len);
-        if (object->type == OBJECT_CRL)
-            description_add_count(description, "revocations", object->revocations);
-        else
-            description_add_count(description, "key_bytes", object->public_key.len);
-        description_add_hex(description, "subject_key_id", object->subject_key_id);
-        description_add_hex(description, "issuer_key_id", object->issuer_key_id);
-        description_add_span(description,
-                             object->is_signed_objects_location ? "location" : "manifest",
-                             object->location);
-        description_add_text(description, "issued", utc_iso(object->time_s).text);
-        description_add_text(description, "expires", utc_iso(object->expires_s).text);
-        if (object->type == OBJECT_MANIFEST)
-            describe_manifest(description, &manifest);
-    }
-    parsed_manifest_free(&manifest);
-    return ok;
+    if (!parse_object(bytes, &manifest.object, err))
+        return false;
+    if (object->type == OBJECT_MANIFEST && !parse_manifest(bytes, &manifest, err))
+        return false;
+    const struct suite *suite = suite_with_signature(object->signature_algorithm);
+    description_add_text(description, "kind",
+                         object->type == OBJECT_OTHER ? "signed object"
+                                                      : object_type_name(object->type));
+    description_add_text(description, "encoding", object->is_ber ? "BER" : "DER");
+    description_add_oid(description, "content_type", object->content_type);
+    description_add_text(description, "suite", suite != NULL ? suite->name : "");
+    description_add_oid(description, "signature_algorithm", object->signature_algorithm);
+    description_add_count(description, "signature_bytes", object->signature.len);
+    if (object->type == OBJECT_CRL)
+        description_add_count(description, "revocations", object->revocations);
+    else
+        description_add_count(description, "key_bytes", object->public_key.len);
+    description_add_hex(description, "subject_key_id", object->subject_key_id);
+    description_add_hex(description, "issuer_key_id", object->issuer_key_id);
+    description_add_span(description, object->is_signed_objects_location ? "location" : "manifest",
+                         object->location);
+    description_add_text(description, "issued", utc_iso(object->time_s).text);
+    description_add_text(description, "expires", utc_iso(object->expires_s).text);
+    if (object->type == OBJECT_MANIFEST)
+        describe_manifest(description, &manifest);
+    return true;
 }
 
 static bool describe_erik_message(struct description *description, struct span bytes,

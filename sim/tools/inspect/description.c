@@ -36,15 +36,14 @@ void description_add_text(struct description *description, const char *name, con
 
 void description_add_hex(struct description *description, const char *name, struct span bytes)
 {
-    struct buf hex = {0};
+    SCOPED(buf_free) struct buf hex = {0};
     hex_encode(&hex, bytes);
     description_add_span(description, name, buf_span(&hex));
-    buf_free(&hex);
 }
 
 void description_add_oid(struct description *description, const char *name, struct span content)
 {
-    struct buf der = {0};
+    SCOPED(buf_free) struct buf der = {0};
     der_put(&der, DER_OID, content);
     const unsigned char *at = der.data;
     ASN1_OBJECT *oid = d2i_ASN1_OBJECT(NULL, &at, (long)der.len);
@@ -52,7 +51,6 @@ void description_add_oid(struct description *description, const char *name, stru
     if (oid != NULL && OBJ_obj2txt(dotted, sizeof dotted, oid, 1) > 0)
         description_add_text(description, name, dotted);
     ASN1_OBJECT_free(oid);
-    buf_free(&der);
 }
 
 void description_add_counts_by_type(struct description *description,

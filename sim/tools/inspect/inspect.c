@@ -9,19 +9,20 @@
 static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,
                         struct source *source, struct error *err)
 {
-    struct state_paths states = {0};
-    struct arena arena = {0};
-    bool ok = history_folder_expand(path, &states, &arena, err);
-    for (size_t i = 0; ok && i < states.count; i++)
-        ok = source_read(importer, states.items[i],
-                         (struct state_facts){.now_s = now_s, .is_last = i + 1 == states.count},
-                         source, err);
+    SCOPED_MEMORY struct state_paths states = {0};
+    SCOPED(arena_free) struct arena arena = {0};
+    if (!history_folder_expand(path, &states, &arena, err))
+        return false;
     *count = states.count;
-    ARRAY_FREE(&states);
-    arena_free(&arena);
-    return ok && source->step != NULL &&
-           (*count == 1 ||
-            survey_take(importer_files(importer), source->step->time_s, &source->survey, err));
+    for (size_t i = 0; i < states.count; i++) {
+        const struct state_facts facts = {.now_s = now_s, .is_last = i + 1 == states.count};
+        if (!source_read(importer, states.items[i], facts, source, err))
+            return false;
+    }
+    if (source->step == NULL)
+        return false;
+    return states.count == 1 ||
+           survey_take(importer_files(importer), source->step->time_s, &source->survey, err);
 }
 
 static bool describe_cache(struct description *description, const char *path, int64_t now_s,

@@ -68,25 +68,23 @@ static bool tend_folders(struct cache_folder *cache, const char *uri, struct err
 /* An object's own time, but always later than that of the file that it replaces. */
 static int64_t mtime_of(struct span bytes, const char *path)
 {
-    struct parsed_object parsed = {0};
+    SCOPED(parsed_object_free) struct parsed_object parsed = {0};
     struct error unparsed;
     struct stat old;
     const int64_t own_s =
         parse_object(bytes, &parsed, &unparsed) ? parsed.time_s : CONSTANT_MTIME_S;
-    parsed_object_free(&parsed);
     return stat(path, &old) == 0 ? MAX_OF(own_s, old.st_mtime + 1) : own_s;
 }
 
 static bool place_file(struct cache_folder *cache, const struct file *file, const char *spare,
                        struct error *err)
 {
-    struct buf bytes = {0};
-    const bool is_copied = fs_read(staged_path(cache, &file->hash), sink_into(&bytes), err) &&
-                           fs_write(spare, buf_span(&bytes), err);
+    SCOPED(buf_free) struct buf bytes = {0};
+    if (!fs_read(staged_path(cache, &file->hash), sink_into(&bytes), err) ||
+        !fs_write(spare, buf_span(&bytes), err))
+        return false;
     const char *path = object_path(cache, file->uri);
-    const int64_t mtime_s = mtime_of(buf_span(&bytes), path);
-    buf_free(&bytes);
-    if (!is_copied || !fs_set_mtime(spare, mtime_s, err) || !fs_make_parents(path, err))
+    if (!fs_set_mtime(spare, mtime_of(buf_span(&bytes), path), err) || !fs_make_parents(path, err))
         return false;
     if (rename(spare, path) != 0)
         return fail_errno(err, "%s", path);
@@ -105,59 +103,57 @@ static bool remove_file(struct cache_folder *cache, const char *uri, struct erro
 static bool move_files(struct cache_folder *cache, const struct store *store, struct error *err)
 {
     const char *spare = arena_printf(&cache->arena, "%s/spare", cache->staging_path);
-    struct file_changes changes = {0};
-    bool ok = true;
+    SCOPED_MEMORY struct file_changes changes = {0};
     file_set_diff(store_files(cache->recorded), store_files(store), &changes);
-    for (size_t i = 0; ok && i < changes.count; i++) {
+    for (size_t i = 0; i < changes.count; i++) {
         const char *uri = file_change_uri(&changes.items[i]);
-        if (changes.items[i].after == NULL && !claims_cover(&cache->claims, uri))
-            ok = remove_file(cache, uri, err);
+        const bool is_stale = changes.items[i].after == NULL && !claims_cover(&cache->claims, uri);
+        if (is_stale && !remove_file(cache, uri, err))
+            return false;
     }
     file_set_diff(store_files(cache->sound), store_files(store), &changes);
-    for (size_t i = 0; ok && i < changes.count; i++) {
-        if (changes.items[i].after != NULL)
-            ok = place_file(cache, changes.items[i].after, spare, err);
+    for (size_t i = 0; i < changes.count; i++) {
+        if (changes.items[i].after != NULL &&
+            !place_file(cache, changes.items[i].after, spare, err))
+            return false;
     }
-    ARRAY_FREE(&changes);
-    if (ok && rename(cache->next_state_path, cache->state_path) != 0)
-        return fail_errno(err, "%s", cache->state_path);
-    return ok;
+    return rename(cache->next_state_path, cache->state_path) == 0 ||
+           fail_errno(err, "%s", cache->state_path);
 }
 
 /* Stages what only moves to a new name, and refuses a store that no folder could hold. */
 static bool prepare_commit(struct cache_folder *cache, const struct store *store, struct error *err)
 {
-    struct file_changes changes = {0};
-    struct buf scratch = {0};
+    if (!file_set_check_is_tree(store_files(store), err))
+        return false;
+    SCOPED_MEMORY struct file_changes changes = {0};
     file_set_diff(store_files(cache->sound), store_files(store), &changes);
-    bool ok = file_set_check_is_tree(store_files(store), err);
-    for (size_t i = 0; ok && i < changes.count; i++) {
+    for (size_t i = 0; i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
-        buf_clear(&scratch);
-        if (file != NULL && map_get(&cache->sound_by_hash, digest_span(&file->hash)) != NULL)
-            ok = get_content(cache, &file->hash, &scratch, err) &&
-                 fs_write(staged_path(cache, &file->hash), buf_span(&scratch), err);
+        if (file == NULL || map_get(&cache->sound_by_hash, digest_span(&file->hash)) == NULL)
+            continue;
+        SCOPED(buf_free) struct buf bytes = {0};
+        if (!get_content(cache, &file->hash, &bytes, err) ||
+            !fs_write(staged_path(cache, &file->hash), buf_span(&bytes), err))
+            return false;
     }
-    buf_free(&scratch);
-    ARRAY_FREE(&changes);
-    return ok;
+    return true;
 }
 
 struct adoption {
     struct staging *owned;
     struct span module; /* its URI, with the final slash */
-    struct buf uri;
 };
 
 static bool adopt_file(void *context, const struct fs_entry *entry, struct error *err)
 {
-    struct adoption *self = context;
-    buf_clear(&self->uri);
-    buf_printf(&self->uri, "%.*s%s", SPAN_ARGS(self->module), entry->relative);
-    if (!S_ISREG(entry->status->st_mode) || !name_has_rpki_extension(buf_span(&self->uri)) ||
-        !uri_check_file(buf_span(&self->uri), &(struct error){0}))
+    const struct adoption *self = context;
+    SCOPED(buf_free) struct buf uri = {0};
+    buf_printf(&uri, "%.*s%s", SPAN_ARGS(self->module), entry->relative);
+    if (!S_ISREG(entry->status->st_mode) || !name_has_rpki_extension(buf_span(&uri)) ||
+        !uri_check_file(buf_span(&uri), &(struct error){0}))
         return true;
-    return staging_put(self->owned, &(struct file){.uri = buf_text(&self->uri)}, err);
+    return staging_put(self->owned, &(struct file){.uri = buf_text(&uri)}, err);
 }
 
 /* With its state lost, a source takes the objects in its modules for its own, to remove the stale.
@@ -166,71 +162,56 @@ static bool adopt_modules(struct cache_folder *cache, struct file_set files, str
                           struct error *err)
 {
     struct adoption adoption = {.owned = owned};
-    struct buf path = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i += file_set_under(files, adoption.module).count) {
+    for (size_t i = 0; i < files.count; i += file_set_under(files, adoption.module).count) {
         const char *uri = files.items[i]->uri;
         adoption.module =
             span_of(uri, (size_t)(strchr(strchr(uri_cache_path(uri), '/') + 1, '/') + 1 - uri));
-        buf_clear(&path);
+        SCOPED(buf_free) struct buf path = {0};
         buf_printf(&path, "%s/%.*s", cache->folder,
                    (int)(adoption.module.len - strlen(RSYNC_SCHEME) - 1), uri_cache_path(uri));
-        if (access(buf_text(&path), F_OK) == 0)
-            ok = fs_walk(buf_text(&path), adopt_file, &adoption, err);
+        if (access(buf_text(&path), F_OK) == 0 &&
+            !fs_walk(buf_text(&path), adopt_file, &adoption, err))
+            return false;
     }
-    buf_free(&path);
-    buf_free(&adoption.uri);
-    return ok;
+    return true;
 }
 
 /* While another URL's state is damaged, any file that this one did not bring may be that one's. */
 static bool check_unknown_owner(struct cache_folder *cache, const char *damaged_path,
                                 struct file_set files, struct error *err)
 {
-    struct buf scratch = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && damaged_path != NULL && i < files.count; i++) {
+    for (size_t i = 0; damaged_path != NULL && i < files.count; i++) {
         const struct file *file = files.items[i];
-        ok = file_set_find(store_files(cache->recorded), file->uri) != NULL ||
-             access(object_path(cache, file->uri), F_OK) != 0 ||
-             folder_holds(cache->folder, file, &scratch) ||
-             fail(err,
-                  "%s would replace %s, which may belong to the URL of the damaged %s; sync that "
-                  "first, or add --force",
-                  cache->url, file->uri, damaged_path);
+        if (file_set_find(store_files(cache->recorded), file->uri) == NULL &&
+            access(object_path(cache, file->uri), F_OK) == 0 && !folder_holds(cache->folder, file))
+            return fail(err,
+                        "%s would replace %s, which may belong to the URL of the damaged %s; sync "
+                        "that first, or add --force",
+                        cache->url, file->uri, damaged_path);
     }
-    buf_free(&scratch);
-    return ok;
-}
-
-static bool gather_owned(struct cache_folder *cache, struct file_set files, struct staging *owned,
-                         struct error *err)
-{
-    const char *damaged_path = claims_unknown(&cache->claims, cache->stem);
-    if (cache->takes_over) {
-        if (!claims_take_over(&cache->claims, files, owned, err))
-            return false;
-    } else if (!claims_check(&cache->claims, cache->url, files, err) ||
-               !check_unknown_owner(cache, damaged_path, files, err)) {
-        return false;
-    }
-    if (cache->lost_state && damaged_path == NULL)
-        return adopt_modules(cache, files, owned, err);
     return true;
 }
 
 /* Adds to what is recorded the other files that this commit may replace or remove. */
 static bool settle_ownership(struct cache_folder *cache, struct file_set files, struct error *err)
 {
-    struct staging owned = {.base = cache->recorded};
-    const bool ok = gather_owned(cache, files, &owned, err);
-    if (ok && owned.changes.count > 0) {
+    SCOPED(staging_free) struct staging owned = {.base = cache->recorded};
+    const char *damaged_path = claims_unknown(&cache->claims, cache->stem);
+    if (cache->takes_over) {
+        if (!claims_take_over(&cache->claims, files, &owned, err))
+            return false;
+    } else if (!claims_check(&cache->claims, cache->url, files, err) ||
+               !check_unknown_owner(cache, damaged_path, files, err)) {
+        return false;
+    }
+    if (cache->lost_state && damaged_path == NULL && !adopt_modules(cache, files, &owned, err))
+        return false;
+    if (owned.changes.count > 0) {
         struct store *more = staging_commit(&owned, SPAN(""));
         store_release(cache->recorded);
         cache->recorded = more;
     }
-    staging_free(&owned);
-    return ok;
+    return true;
 }
 
 bool cache_folder_commit(struct cache_folder *cache, const struct store *store, struct error *err)
@@ -246,12 +227,12 @@ bool cache_folder_commit(struct cache_folder *cache, const struct store *store, 
 
 /* Release 0.1.0 kept each URI as the server spelt it. Such a file must be fetched under its new
  * name. */
-static bool is_sound(const struct cache_folder *cache, const struct file *file, struct buf *scratch)
+static bool is_sound(const struct cache_folder *cache, const struct file *file)
 {
-    buf_clear(scratch);
-    uri_add_normal(scratch, span_of_text(file->uri));
-    return span_equal(buf_span(scratch), span_of_text(file->uri)) &&
-           folder_holds(cache->folder, file, scratch);
+    SCOPED(buf_free) struct buf normal = {0};
+    uri_add_normal(&normal, span_of_text(file->uri));
+    return span_equal(buf_span(&normal), span_of_text(file->uri)) &&
+           folder_holds(cache->folder, file);
 }
 
 /*
@@ -260,14 +241,13 @@ static bool is_sound(const struct cache_folder *cache, const struct file *file, 
 static void check_files(struct cache_folder *cache, struct store *store)
 {
     const struct file_set files = store_files(store);
-    struct staging staging = {.base = store};
-    struct buf bytes = {0};
+    SCOPED(staging_free) struct staging staging = {.base = store};
     map_free(&cache->sound_by_hash);
     store_release(cache->sound);
     cache->damaged_files = 0;
     for (size_t i = 0; i < files.count; i++) {
         const struct file *file = files.items[i];
-        if (is_sound(cache, file, &bytes)) {
+        if (is_sound(cache, file)) {
             map_put(&cache->sound_by_hash, digest_span(&file->hash), file);
         } else {
             cache->damaged_files++;
@@ -276,21 +256,17 @@ static void check_files(struct cache_folder *cache, struct store *store)
     }
     cache->sound =
         cache->damaged_files == 0 ? store_share(store) : staging_commit(&staging, SPAN(""));
-    staging_free(&staging);
-    buf_free(&bytes);
 }
 
 /* Owns the files of both states, but vouches for neither, so the client starts afresh. */
 static bool abandon_commit(struct cache_folder *cache, struct store **next, struct error *err)
 {
     const struct file_set files = store_files(*next);
-    struct staging staging = {.base = cache->recorded};
-
+    SCOPED(staging_free) struct staging staging = {.base = cache->recorded};
     bool ok = true;
     for (size_t i = 0; ok && i < files.count; i++)
         ok = staging_put(&staging, files.items[i], err);
     struct store *both = staging_commit(&staging, SPAN(""));
-    staging_free(&staging);
     store_release(*next);
     *next = both;
     return ok && cache_state_write(cache->state_path, cache->url, both, err) &&

@@ -11,7 +11,7 @@ enum { STATE_VERSION = 1 };
 bool cache_state_write(const char *path, const char *url, const struct store *store,
                        struct error *err)
 {
-    struct buf out = {0};
+    SCOPED(buf_free) struct buf out = {0};
     const size_t whole = der_open(&out, DER_SEQUENCE);
     der_put(&out, DER_IA5, SPAN(MAGIC));
     der_put_uint(&out, STATE_VERSION);
@@ -20,9 +20,7 @@ bool cache_state_write(const char *path, const char *url, const struct store *st
     der_close(&out, whole);
     const struct digest checksum = digest_of(buf_span(&out));
     der_put(&out, DER_OCTETS, digest_span(&checksum));
-    const bool ok = fs_write(path, buf_span(&out), err);
-    buf_free(&out);
-    return ok;
+    return fs_write(path, buf_span(&out), err);
 }
 
 /* Release 0.1.0 wrote no checksum, and a later one may end in another way. */
@@ -33,32 +31,25 @@ static bool has_wrong_checksum(struct span bytes, struct span trailer)
     return given.len == DIGEST_BYTES && !span_equal(given, digest_span(&checksum));
 }
 
-static bool decode(struct span bytes, struct arena *arena, struct cache_state *state,
-                   struct error *err)
-{
-    struct der_status status = {0};
-    struct der file = {bytes, &status};
-    struct der in = der_enter(&file, DER_SEQUENCE);
-    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)) &&
-                         !has_wrong_checksum(bytes, file.rest));
-    if (der_take_uint(&in) > STATE_VERSION && !status.malformed)
-        return fail(err, "a later release of rpkisim wrote it");
-    const struct span url = der_take(&in, DER_OCTETS);
-    state->is_damaged = status.malformed || !store_decode(&in, &state->store, &(struct error){0});
-    if (!state->is_damaged)
-        state->url = arena_text(arena, url);
-    return true;
-}
-
 bool cache_state_read(const char *path, struct arena *arena, struct cache_state *state,
                       struct error *err)
 {
     *state = (struct cache_state){0};
     if (access(path, F_OK) != 0)
         return true;
-    struct buf bytes = {0};
-    const bool ok = fs_read(path, sink_into(&bytes), err) &&
-                    (decode(buf_span(&bytes), arena, state, err) || fail_in(err, "%s", path));
-    buf_free(&bytes);
-    return ok;
+    SCOPED(buf_free) struct buf bytes = {0};
+    if (!fs_read(path, sink_into(&bytes), err))
+        return false;
+    struct der_status status = {0};
+    struct der file = {buf_span(&bytes), &status};
+    struct der in = der_enter(&file, DER_SEQUENCE);
+    der_require(&in, span_equal(der_take(&in, DER_IA5), SPAN(MAGIC)) &&
+                         !has_wrong_checksum(buf_span(&bytes), file.rest));
+    if (der_take_uint(&in) > STATE_VERSION && !status.malformed)
+        return fail(err, "%s: a later release of rpkisim wrote it", path);
+    const struct span url = der_take(&in, DER_OCTETS);
+    state->is_damaged = status.malformed || !store_decode(&in, &state->store, &(struct error){0});
+    if (!state->is_damaged)
+        state->url = arena_text(arena, url);
+    return true;
 }

@@ -6,15 +6,15 @@
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
 
-bool folder_holds(const char *folder, const struct file *file, struct buf *scratch)
+bool folder_holds(const char *folder, const struct file *file)
 {
-    struct buf path = {0};
+    SCOPED(buf_free) struct buf path = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
     buf_printf(&path, "%s/%s", folder, uri_cache_path(file->uri));
-    buf_clear(scratch);
-    const bool is_read = fs_read(buf_text(&path), sink_into(scratch), &(struct error){0});
-    const struct digest hash = digest_of(buf_span(scratch));
-    buf_free(&path);
-    return is_read && digest_equal(&hash, &file->hash);
+    if (!fs_read(buf_text(&path), sink_into(&bytes), &(struct error){0}))
+        return false;
+    const struct digest hash = digest_of(buf_span(&bytes));
+    return digest_equal(&hash, &file->hash);
 }
 
 /* An unfinished commit may have placed files too. */
@@ -34,11 +34,9 @@ static bool read_claim(struct claims *claims, const char *name, const char *url,
         ARRAY_PUSH(&claims->rest, claim);
         return true;
     }
-    struct buf normal = {0};
+    SCOPED(buf_free) struct buf normal = {0};
     uri_add_normal(&normal, span_of_text(claim.state.url));
-    const bool is_own = span_equal(buf_span(&normal), span_of_text(url));
-    buf_free(&normal);
-    if (!is_own) {
+    if (!span_equal(buf_span(&normal), span_of_text(url))) {
         ARRAY_PUSH(&claims->others, claim);
         return true;
     }
@@ -76,10 +74,7 @@ struct cache_state claims_own_state(const struct claims *claims, const char *pat
 /* A state may list a file that has since been replaced, as release 0.1.0 let any URL do. */
 static bool is_in_place(const struct claims *claims, const struct file *file)
 {
-    struct buf bytes = {0};
-    const bool is_there = file != NULL && folder_holds(claims->folder, file, &bytes);
-    buf_free(&bytes);
-    return is_there;
+    return file != NULL && folder_holds(claims->folder, file);
 }
 
 bool claims_cover(const struct claims *claims, const char *uri)
@@ -142,32 +137,26 @@ bool claims_check(const struct claims *claims, const char *url, struct file_set 
     return true;
 }
 
-static bool rewrite_claim(struct claim *claim, struct staging *left, struct error *err)
-{
-    struct store *rest = staging_commit(left, SPAN(""));
-    store_release(claim->state.store);
-    claim->state.store = rest;
-    if (store_files(rest).count == 0)
-        return fs_remove_tree(claim->path, err);
-    return cache_state_write(claim->path, claim->state.url, rest, err);
-}
-
 static bool take_from(struct claim *other, struct file_set files, struct staging *taken,
                       struct error *err)
 {
     const struct file_set theirs = store_files(other->state.store);
-    struct staging left = {.base = other->state.store};
-    bool ok = true;
-    for (size_t i = 0; ok && i < theirs.count; i++) {
+    SCOPED(staging_free) struct staging left = {.base = other->state.store};
+    for (size_t i = 0; i < theirs.count; i++) {
         if (rival_of(files, theirs.items[i]->uri) == NULL)
             continue;
         staging_remove(&left, theirs.items[i]->uri);
-        ok = staging_put(taken, theirs.items[i], err);
+        if (!staging_put(taken, theirs.items[i], err))
+            return false;
     }
-    if (ok && left.changes.count > 0)
-        ok = rewrite_claim(other, &left, err);
-    staging_free(&left);
-    return ok;
+    if (left.changes.count == 0)
+        return true;
+    struct store *rest = staging_commit(&left, SPAN(""));
+    store_release(other->state.store);
+    other->state.store = rest;
+    if (store_files(rest).count == 0)
+        return fs_remove_tree(other->path, err);
+    return cache_state_write(other->path, other->state.url, rest, err);
 }
 
 bool claims_take_over(struct claims *claims, struct file_set files, struct staging *taken,

@@ -41,5 +41,5 @@ bool claims_take_over(struct claims *claims, struct file_set files, struct stagi
                       struct error *err);
 void claims_free(struct claims *claims);
 
-/* Whether a folder holds a file with this very content. `scratch` is the caller's to free. */
-bool folder_holds(const char *folder, const struct file *file, struct buf *scratch);
+/* Whether a folder holds a file with this very content. */
+bool folder_holds(const char *folder, const struct file *file);

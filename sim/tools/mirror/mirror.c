@@ -5,7 +5,7 @@
 static void set_contents(struct record *record, const struct store *before,
                          const struct store *after)
 {
-    struct file_changes changes = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
     uint64_t objects = 0;
     uint64_t bytes = 0;
     file_set_diff(store_files(before), store_files(after), &changes);
@@ -13,7 +13,6 @@ static void set_contents(struct record *record, const struct store *before,
         objects += changes.items[i].after != NULL;
         bytes += changes.items[i].after != NULL ? changes.items[i].after->size : 0;
     }
-    ARRAY_FREE(&changes);
     record->of[FIELD_REPO_OBJECTS] = value_integer(store_files(after).count);
     record->of[FIELD_REPO_BYTES] = value_integer(file_set_bytes(store_files(after)));
     record->of[FIELD_NEEDED_OBJECTS] = value_integer(objects);
