@@ -3,11 +3,72 @@
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
+#include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
 #include "sim/input/members.h"
 #include "sim/input/routinator.h"
-#include "sim/input/rrdp_input.h"
 #include "sim/input/source.h"
+
+/* A snapshot is a cache, a delta says what changed, and a notification is passed over. */
+struct rrdp_reading {
+    const struct input_sink *sink;
+    enum rrdp_kind begun; /* RRDP_NOTIFICATION while nothing has */
+    struct rrdp_position position;
+};
+
+static bool take_header(void *context, const struct rrdp_header *header, struct error *err)
+{
+    (void)err;
+    struct rrdp_reading *self = context;
+    const struct input_sink *sink = self->sink;
+    if (header->kind == RRDP_DELTA && !sink->begin_delta(sink->context, &header->position))
+        return true;
+    if (header->kind == RRDP_SNAPSHOT)
+        sink->begin_cache(sink->context);
+    self->begun = header->kind;
+    self->position = header->position;
+    return true;
+}
+
+static bool take_item(void *context, const struct rrdp_item *item, struct error *err)
+{
+    const struct rrdp_reading *self = context;
+    const struct input_sink *sink = self->sink;
+    if (self->begun == RRDP_SNAPSHOT)
+        return sink->take_cached(sink->context, object_type_of(item->uri), item->content, err);
+    if (self->begun == RRDP_DELTA)
+        return uri_check_file(span_of_text(item->uri), err) &&
+               sink->take_change(sink->context, item, err);
+    return true;
+}
+
+static void end_rrdp(const struct rrdp_reading *self)
+{
+    if (self->begun == RRDP_SNAPSHOT)
+        self->sink->end_cache(self->sink->context, &self->position);
+    if (self->begun == RRDP_DELTA)
+        self->sink->end_delta(self->sink->context);
+}
+
+static bool read_rrdp(const struct input_sink *sink, const char *path, struct error *err)
+{
+    struct rrdp_reading self = {.sink = sink, .begun = RRDP_NOTIFICATION};
+    const bool ok =
+        rrdp_parse_file(path, (struct rrdp_handler){take_header, take_item, &self}, err);
+    end_rrdp(&self);
+    return ok;
+}
+
+static bool parse_rrdp(const struct input_sink *sink, struct span xml, struct error *err)
+{
+    struct rrdp_reading self = {.sink = sink, .begun = RRDP_NOTIFICATION};
+    struct rrdp_parser *parser =
+        rrdp_parser_new((struct rrdp_handler){take_header, take_item, &self});
+    const bool ok = rrdp_parser_feed(parser, xml, err) && rrdp_parser_finish(parser, err);
+    rrdp_parser_free(parser);
+    end_rrdp(&self);
+    return ok;
+}
 
 /* One folder or tar. */
 struct input_walk {
@@ -50,7 +111,7 @@ static bool read_ccr(const struct input_sink *sink, const char *path, struct err
 bool input_parse(const struct input_sink *sink, struct span bytes, struct error *err)
 {
     if (!ccr_has_magic(bytes) && !gzip_has_magic(bytes))
-        return rrdp_input_parse(sink, bytes, err);
+        return parse_rrdp(sink, bytes, err);
     SCOPED(ccr_free) struct ccr ccr = {0};
     if (!ccr_parse(bytes, &ccr, err))
         return false;
@@ -136,7 +197,7 @@ static bool read_form(const struct input_sink *sink, const char *path, enum sour
                       struct error *err)
 {
     if (form == SOURCE_XML)
-        return rrdp_input_read(sink, path, err) || source_blame_damage(path, err);
+        return read_rrdp(sink, path, err) || source_blame_damage(path, err);
     if (form == SOURCE_CCR)
         return read_ccr(sink, path, err);
     if (form == SOURCE_OTHER)

@@ -6,15 +6,6 @@
 #include "corpus/crypto/signer.h"
 #include "corpus/shape/shape.h"
 
-#define SIZE(name)                                                                                 \
-    {                                                                                              \
-        name, COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT                                       \
-    }
-#define REAL(name)                                                                                 \
-    {                                                                                              \
-        name, COLUMN_HEADLINE, VALUE_REAL, QUANTITY_COUNT                                          \
-    }
-
 enum {
     NAME,
     KEY,
@@ -32,16 +23,16 @@ enum {
 
 static const struct column object_columns[WIDTH] = {
     {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
-    SIZE("key_bytes"),
-    SIZE("signature_bytes"),
-    SIZE("ca_cert_bytes"),
-    SIZE("ee_cert_bytes"),
-    SIZE("crl_bytes"),
-    SIZE("roa_bytes"),
-    SIZE("manifest_bytes"),
+    {"key_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"signature_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"ca_cert_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"ee_cert_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"crl_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"roa_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    {"manifest_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"identifiers", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
-    REAL("sign_us"),
-    REAL("verify_us"),
+    {"sign_us", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_COUNT},
+    {"verify_us", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_COUNT},
 };
 
 static bool measure_file(const struct product *product, struct value *row, struct error *err)
@@ -170,7 +161,9 @@ static uint64_t draft_repository_bytes(const struct suite *suite)
 void suite_table_draft_ratios(const struct settings *settings, struct sheet *sheet)
 {
     static const struct column columns[] = {
-        {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT}, SIZE("repo_bytes"), REAL("ratio")};
+        {"suite", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
+        {"repo_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+        {"ratio", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_COUNT}};
     const struct setting *names = &settings->of[OPTION_SUITE];
     const double rsa_bytes = (double)draft_repository_bytes(suite_find(SUITE_RSA));
     *sheet = (struct sheet){.columns = columns, .column_count = COUNT_OF(columns)};

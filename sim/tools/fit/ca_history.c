@@ -1,4 +1,5 @@
-#include "sim/tools/fit/ca_history.h"
+/* Follows one CA through the evidence. */
+#include "sim/tools/fit/history.h"
 
 #include "base/utc.h"
 #include "sim/tools/fit/manifest_list.h"

@@ -35,8 +35,9 @@ struct figure {
     char note[160]; /* from what it was measured, or why it is assumed */
 };
 
-struct figure figure_measured(double value, const char *format, ...) PRINTF_LIKE(2, 3);
-struct figure figure_assumed(double value, const char *format, ...) PRINTF_LIKE(2, 3);
+struct figure figure_of(double value, bool is_measured, const char *format, ...) PRINTF_LIKE(3, 4);
+#define figure_measured(value, ...) figure_of(value, true, __VA_ARGS__)
+#define figure_assumed(value, ...) figure_of(value, false, __VA_ARGS__)
 
 struct host_fit {
     struct history history;

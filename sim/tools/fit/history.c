@@ -1,7 +1,6 @@
 #include "sim/tools/fit/history.h"
 
 #include "base/utc.h"
-#include "sim/tools/fit/ca_history.h"
 
 static const char *const basis_words[BASIS_COUNT][2] = {
     [BASIS_DELTAS] = {"deltas", "RRDP deltas"},     [BASIS_SPOOL] = {"rpkispool", "an rpkispool"},

@@ -81,3 +81,7 @@ struct period history_spool_span(const struct evidence *evidence);
 bool history_build(const struct evidence *evidence, struct seen_host *host,
                    struct period spool_span, struct history *history, struct error *err);
 void history_free(struct history *history);
+
+/* Adds a CA to a history whose basis, baseline and span are set. It sorts the CA's issues. */
+bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct history *history,
+                    struct error *err);

@@ -118,7 +118,6 @@ static bool take_manifest(struct intake *self, const struct rrdp_item *item,
 static bool take_change(void *context, const struct rrdp_item *item, struct error *err)
 {
     struct intake *self = context;
-
     struct seen_host *host = evidence_host(self->evidence, span_of_text(item->uri));
     if (host == NULL)
         return fail(err, "%s names no host", item->uri);
