@@ -61,17 +61,17 @@ static bool load(const struct spool *lists, const struct issue *issue, struct li
 bool manifest_list_diff(const struct spool *lists, const struct issue *before,
                         const struct issue *after, struct change_counts *changes, struct error *err)
 {
-    SCOPED_MEMORY struct listed_files old = {0};
-    SCOPED_MEMORY struct listed_files new = {0};
-    if (!load(lists, before, &old, err) || !load(lists, after, &new, err))
+    SCOPED_MEMORY struct listed_files earlier = {0};
+    SCOPED_MEMORY struct listed_files later = {0};
+    if (!load(lists, before, &earlier, err) || !load(lists, after, &later, err))
         return false;
-    for (size_t i = 0, j = 0; i < old.count || j < new.count;) {
+    for (size_t i = 0, j = 0; i < earlier.count || j < later.count;) {
         const bool was_there =
-            i < old.count && (j == new.count || old.items[i].name <= new.items[j].name);
+            i < earlier.count && (j == later.count || earlier.items[i].name <= later.items[j].name);
         const bool is_there =
-            !was_there || (j < new.count &&old.items[i].name == new.items[j].name);
-        const uint64_t name = was_there ? old.items[i].name : new.items[j].name;
-        if (!was_there || !is_there || old.items[i].hash != new.items[j].hash)
+            !was_there || (j < later.count && earlier.items[i].name == later.items[j].name);
+        const uint64_t name = was_there ? earlier.items[i].name : later.items[j].name;
+        if (!was_there || !is_there || earlier.items[i].hash != later.items[j].hash)
             changes_count(changes, (enum object_type)(name & TYPE_MASK), was_there, is_there);
         i += was_there;
         j += is_there;
