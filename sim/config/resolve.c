@@ -5,6 +5,7 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/shape/shape.h"
 #include "protocols/protocol.h"
+#include "sim/config/cell.h"
 #include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
 #include "sim/config/overrides.h"
@@ -106,12 +107,12 @@ static const char *objection_to(const struct settings *settings, enum option_id 
         return "serve prints its log as lines of text, or as jsonl";
     if (is_original && states == 0)
         return "it needs a real repository, from --from";
-    if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_REPLAY)) && states < 2)
+    if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_REPLAY && states < 2)
         return "it needs two states or more; give --from for each, or a folder of RRDP files";
-    if (id == OPTION_SCENARIO && value_is(value, scenario_name(SCENARIO_TIMELINE)) &&
+    if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_TIMELINE &&
         settings->command != COMMAND_RUN)
         return "only run has timelines";
-    if (id == OPTION_SIGN && !value_is(value, "filler") && states > 0)
+    if (id == OPTION_SIGN && choice_index(id, value) != SIGN_FILLER && states > 0)
         return "a projection of a real repository has filler only";
     return NULL;
 }
