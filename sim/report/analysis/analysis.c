@@ -17,7 +17,7 @@ static void add_without_knob(struct analysis *analysis, const struct value *row)
 static void set_knobs_apart(struct analysis *analysis, const struct value *baseline)
 {
     const struct rows *records = &analysis->records;
-    struct rows knobs = {0};
+    SCOPED_MEMORY struct rows knobs = {0};
     for (size_t i = 0; i < records->count; i++) {
         const struct value *row = records->items[i];
         const bool is_knob = value_equal(row[FIELD_SUITE], baseline[FIELD_SUITE]) &&
@@ -31,14 +31,12 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
     rows_sort_by_size(&analysis->samples);
     if (rows_varying_axes(&knobs).has[FIELD_KNOB])
         analysis->knobs = rows_means(&knobs, TABLE_SEEDS, &analysis->store);
-    ARRAY_FREE(&knobs);
 }
 
 static void open_profiles(struct analysis *analysis)
 {
-    struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
+    SCOPED_MEMORY struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
     analysis->profiles = rows_means(&timelines, TABLE_PROFILES, &analysis->store);
-    ARRAY_FREE(&timelines);
 }
 
 void analysis_open(struct analysis *analysis, const struct sheet *records)

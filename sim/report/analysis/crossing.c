@@ -76,7 +76,7 @@ static void place(struct crossing *found, const struct points *points, size_t en
 static void cross_pair(const struct rows *rows, const struct values *xs, struct value first,
                        struct value second, struct crossing found, struct crossings *crossings)
 {
-    struct points points = {.is_logarithmic = values_are_logarithmic(xs)};
+    SCOPED_MEMORY struct points points = {.is_logarithmic = values_are_logarithmic(xs)};
     int leader = 0;
     for (size_t i = 0; i < xs->count; i++) {
         const struct value *a = rows_point(rows, first, found.axis, xs->items[i]);
@@ -96,20 +96,18 @@ static void cross_pair(const struct rows *rows, const struct values *xs, struct 
         }
         leader = leads != 0 ? leads : leader;
     }
-    ARRAY_FREE(&points);
 }
 
 static void cross_group(const struct view *view, const struct rows *rows, struct crossing found,
                         struct crossings *crossings)
 {
     const struct values *protocols = &view->protocols;
-    struct values xs = rows_sorted_values(rows, found.axis);
+    SCOPED_MEMORY struct values xs = rows_sorted_values(rows, found.axis);
     found.row = rows->items[0];
     for (size_t i = 0; i < protocols->count; i++) {
         for (size_t j = i + 1; j < protocols->count; j++)
             cross_pair(rows, &xs, protocols->items[i], protocols->items[j], found, crossings);
     }
-    ARRAY_FREE(&xs);
 }
 
 void crossings_find(const struct view *view, struct crossings *crossings)
@@ -120,9 +118,8 @@ void crossings_find(const struct view *view, struct crossings *crossings)
             continue;
         struct crossing found = {.measure = view->measure, .axis = axis, .context = view->axes};
         found.context.has[axis] = false;
-        struct groups groups = rows_group(&view->rows, &found.context);
+        SCOPED(groups_free) struct groups groups = rows_group(&view->rows, &found.context);
         for (size_t i = 0; i < groups.count; i++)
             cross_group(view, &groups.items[i], found, crossings);
-        groups_free(&groups);
     }
 }

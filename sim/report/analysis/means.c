@@ -149,13 +149,11 @@ static const struct value *mean_of(const struct rows *samples, struct sheet *sto
 /* The repeats of neighbouring seeds run some seeds twice, and a second run is no new sample. */
 static const struct value *mean_of_seeds(const struct rows *runs, struct sheet *store)
 {
-    struct groups seeds = rows_group(runs, &(struct fields){.has[FIELD_SEED] = true});
-    struct rows samples = {0};
+    SCOPED(groups_free) struct groups seeds = rows_group(runs, &(struct fields){.has[FIELD_SEED] = true});
+    SCOPED_MEMORY struct rows samples = {0};
     for (size_t i = 0; i < seeds.count; i++)
         ARRAY_PUSH(&samples, worst_of(&seeds.items[i]));
     const struct value *mean = samples.count > 0 ? mean_of(&samples, store) : NULL;
-    ARRAY_FREE(&samples);
-    groups_free(&seeds);
     return mean;
 }
 
@@ -164,14 +162,12 @@ struct rows rows_means(const struct rows *records, enum table table, struct shee
     struct fields same = {.has[FIELD_REPOSITORY] = true};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         same.has[field] |= record_column(field)->role == COLUMN_AXIS && field != FIELD_SEED;
-    struct rows runs = rows_expand(records, table, store);
-    struct groups cases = rows_group(&runs, &same);
+    SCOPED_MEMORY struct rows runs = rows_expand(records, table, store);
+    SCOPED(groups_free) struct groups cases = rows_group(&runs, &same);
     struct rows means = {0};
     for (size_t i = 0; i < cases.count; i++) {
         const struct value *mean = mean_of_seeds(&cases.items[i], store);
         ARRAY_PUSH(&means, mean);
     }
-    groups_free(&cases);
-    ARRAY_FREE(&runs);
     return means;
 }

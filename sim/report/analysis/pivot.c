@@ -31,9 +31,9 @@ static void set_key(struct buf *key, const struct value *row, const struct field
 struct groups rows_group(const struct rows *rows, const struct fields *fields)
 {
     struct groups groups = {0};
-    struct map positions = {0};
-    struct arena arena = {0};
-    struct buf key = {0};
+    SCOPED(map_free) struct map positions = {0};
+    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(buf_free) struct buf key = {0};
     for (size_t i = 0; i < rows->count; i++) {
         set_key(&key, rows->items[i], fields);
         const size_t *position = map_get(&positions, buf_span(&key));
@@ -45,19 +45,15 @@ struct groups rows_group(const struct rows *rows, const struct fields *fields)
         }
         ARRAY_PUSH(&groups.items[*position], rows->items[i]);
     }
-    buf_free(&key);
-    arena_free(&arena);
-    map_free(&positions);
     return groups;
 }
 
 struct rows rows_distinct(const struct rows *rows, const struct fields *fields)
 {
-    struct groups groups = rows_group(rows, fields);
+    SCOPED(groups_free) struct groups groups = rows_group(rows, fields);
     struct rows firsts = {0};
     for (size_t i = 0; i < groups.count; i++)
         ARRAY_PUSH(&firsts, groups.items[i].items[0]);
-    groups_free(&groups);
     return firsts;
 }
 
@@ -82,14 +78,13 @@ struct values rows_values(const struct rows *rows, enum field field)
 {
     struct fields only = {0};
     only.has[field] = true;
-    struct groups groups = rows_group(rows, &only);
+    SCOPED(groups_free) struct groups groups = rows_group(rows, &only);
     struct values values = {0};
     for (size_t i = 0; i < groups.count; i++) {
         const struct value value = rows_first(&groups.items[i], field);
         if (value.kind != VALUE_NULL)
             ARRAY_PUSH(&values, value);
     }
-    groups_free(&groups);
     return values;
 }
 
@@ -119,9 +114,8 @@ struct fields rows_varying_axes(const struct rows *rows)
 
 static size_t count_cases(const struct rows *rows, const struct fields *fields)
 {
-    struct groups groups = rows_group(rows, fields);
+    SCOPED(groups_free) struct groups groups = rows_group(rows, fields);
     const size_t count = groups.count;
-    groups_free(&groups);
     return count;
 }
 

@@ -19,13 +19,12 @@ static struct view open_view(const struct rows *all, enum field measure)
     }
     struct view view = {.measure = measure, .axes = axes};
     axes.has[FIELD_PROTOCOL] = true;
-    struct rows firsts = rows_distinct(all, &axes);
+    SCOPED_MEMORY struct rows firsts = rows_distinct(all, &axes);
     for (size_t i = 0; i < firsts.count; i++) {
         const struct value *row = firsts.items[i];
         if (row[measure].kind != VALUE_NULL || value_is(row[FIELD_OUTCOME], "unsupported"))
             ARRAY_PUSH(&view.rows, row);
     }
-    ARRAY_FREE(&firsts);
     view.protocols = rows_values(&view.rows, FIELD_PROTOCOL);
     return view;
 }

@@ -22,10 +22,9 @@ static void start_bar(struct canvas *canvas, const struct value *row, const stru
     buf_free(last_case);
     *last_case = name;
     canvas->y += BAR_PITCH;
-    struct buf protocol = {0};
+    SCOPED(buf_free) struct buf protocol = {0};
     phrase_protocol(&protocol, row);
     canvas_text(canvas, BAR_LEFT - 6, canvas->y, "end", buf_text(&protocol));
-    buf_free(&protocol);
 }
 
 void chart_bars(enum field measure, const struct rows *rows, const struct fields *fields,
@@ -40,7 +39,7 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
     struct canvas canvas =
         canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
-    struct buf last_case = {0};
+    SCOPED(buf_free) struct buf last_case = {0};
     struct fields figures = {0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
@@ -61,7 +60,6 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     figures.has[measure] = true;
     canvas_data(&canvas, rows, figures);
     canvas_finish(&canvas, chart_kind(measure), charts);
-    buf_free(&last_case);
 }
 
 void chart_parts(const struct rows *rows, const struct fields *fields, const struct fields *labels,
@@ -73,7 +71,7 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
                                                     "#117733", "#aaaaaa", "#e8e8e8"};
     const struct scale scale = scale_new(0, 1, false, BAR_LEFT, BAR_RIGHT);
     struct canvas canvas = canvas_start("Where the bytes go", rows->items[0], fields);
-    struct buf last_case = {0};
+    SCOPED(buf_free) struct buf last_case = {0};
     double legend_x = 0;
     for (enum part part = 0; part < PART_COUNT; part++)
         canvas_legend(&canvas, &legend_x, colours[part], part_name(part));
@@ -97,5 +95,4 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
     fields_set_topic(&figures, TOPIC_PURPOSES, true);
     canvas_data(&canvas, rows, figures);
     canvas_finish(&canvas, "parts", charts);
-    buf_free(&last_case);
 }

@@ -23,7 +23,7 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
     const double margin = row[measure].margin;
     const double origin = scale_position(scale, 1);
     const double end = position_of(scale, figure, before);
-    struct buf label = {0};
+    SCOPED(buf_free) struct buf label = {0};
     value_add_plain(&label, row[FIELD_KNOB]);
     buf_printf(&label, "%s: ", phrase_mark(row));
     knob_add_effect(&label, row, baseline, measure);
@@ -40,7 +40,6 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
     canvas_interval(canvas, "#222", position_of(scale, figure - margin, before), canvas->y + 7.5,
                     position_of(scale, figure + margin, before), canvas->y + 7.5);
     canvas->y += BAR_HEIGHT + 3;
-    buf_free(&label);
 }
 
 static void draw_case(const struct rows *rows, enum field measure, struct charts *charts)
@@ -51,7 +50,7 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
                                                 [FIELD_PROTOCOL] = true}};
     const struct value *baseline = rows->items[0];
     struct fields figures = {.has = {[FIELD_DELAY_MEDIAN_S] = true}};
-    struct buf axis = {0};
+    SCOPED(buf_free) struct buf axis = {0};
     double most = 1;
     if (!row_is_baseline(baseline) || !row_is_ok(baseline) || value_number(baseline[measure]) <= 0)
         return;
@@ -67,7 +66,6 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
     figures.has[measure] = true;
     canvas_data(&canvas, rows, figures);
     canvas_finish(&canvas, "knobs", charts);
-    buf_free(&axis);
 }
 
 void chart_knobs(const struct analysis *analysis, struct charts *charts)

@@ -61,7 +61,7 @@ static void find_extent(const struct plot *plot, double *least, double *most)
 static void draw_curve(struct canvas *canvas, const struct plot *plot, struct value protocol,
                        const struct scale scales[2])
 {
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf line = {0};
     char command = 'M';
     for (size_t i = 0; i < plot->xs.count; i++) {
         const double height = height_at(plot, protocol, plot->xs.items[i]);
@@ -87,7 +87,6 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
     }
     buf_printf(&canvas->body, "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.6\"/>\n",
                buf_text(&line), palette_colour(protocol));
-    buf_free(&line);
 }
 
 static void draw_plot(const struct plot *plot, const struct fields *fields, double least,
@@ -96,7 +95,7 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     const enum field measure = plot->view->measure;
 
     const struct values *xs = &plot->xs;
-    struct buf title = {0};
+    SCOPED(buf_free) struct buf title = {0};
     buf_printf(&title, "%s%s by %s", phrase_measure(plot->rows->items[0], measure),
                plot->is_relative ? " above the best," : "", field_words(plot->axis));
     buf_add_text(&title, plot->omits_zero ? " (zero not shown)" : "");
@@ -124,7 +123,6 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
                field_words(plot->axis));
     canvas_finish(&canvas, buf_text(&title), charts);
-    buf_free(&title);
 }
 
 void chart_lines(const struct view *view, const struct rows *rows, const struct fields *fields,

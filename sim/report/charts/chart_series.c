@@ -38,7 +38,7 @@ static void widen(struct series_extent *extent, const struct samples *samples)
 static void draw_curve(struct canvas *canvas, const struct samples *samples,
                        const struct value *row, const struct scale scales[2], double unit_s)
 {
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf line = {0};
     for (size_t i = 0; i < samples->count; i++) {
         const double x = scale_position(&scales[0], samples->items[i].time_s / unit_s);
         /* A logarithmic scale has no zero, so that lies on its floor. */
@@ -54,7 +54,6 @@ static void draw_curve(struct canvas *canvas, const struct samples *samples,
                "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-linejoin=\"round\"%s/>\n",
                buf_text(&line), palette_colour(row[FIELD_PROTOCOL]),
                row_competes(row) ? "" : " stroke-opacity=\"0.55\"");
-    buf_free(&line);
 }
 
 /* `curves` has one entry for each row. */
@@ -63,7 +62,7 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
                       struct charts *charts)
 {
     struct canvas canvas = canvas_start(measures[measure].title, rows->items[0], fields);
-    struct buf name = {0};
+    SCOPED(buf_free) struct buf name = {0};
     double legend_x = 0;
     for (size_t i = 0; i < rows->count; i++) {
         buf_clear(&name);
@@ -92,13 +91,12 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
         canvas_note(&canvas, "Signature checks are left out.");
     canvas_caveats(&canvas, rows);
     canvas_finish(&canvas, measures[measure].kind, charts);
-    buf_free(&name);
 }
 
 static void draw_measure(const struct rows *rows, const struct fields *fields,
                          const struct series_set *series, size_t measure, struct charts *charts)
 {
-    struct samples *curves = xcalloc(rows->count, sizeof *curves);
+    SCOPED_MEMORY struct samples *curves = xcalloc(rows->count, sizeof *curves);
     struct series_extent extent = {.least = INFINITY};
     for (size_t i = 0; i < rows->count; i++) {
         const struct span csv = series_set_find(series, rows->items[i][FIELD_CELL].integer);
@@ -111,7 +109,6 @@ static void draw_measure(const struct rows *rows, const struct fields *fields,
         draw_plot(rows, fields, measure, curves, extent, charts);
     for (size_t i = 0; i < rows->count; i++)
         ARRAY_FREE(&curves[i]);
-    free(curves);
 }
 
 void chart_series(const struct rows *rows, const struct fields *fields,

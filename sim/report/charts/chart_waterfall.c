@@ -53,13 +53,12 @@ static void name_bar(struct canvas *canvas, const struct logged_request *request
     for (struct span rest = request->path; rest.len > 0;)
         name = span_take_until(&rest, '/');
     const struct span start = span_take(&name, MOST_NAME_BYTES);
-    struct buf label = {0};
+    SCOPED(buf_free) struct buf label = {0};
     buf_printf(&label, "%" PRIu64 ": %.*s%s", request->connection, SPAN_ARGS(start),
                name.len > 0 ? "…" : "");
     canvas_text(canvas, SVG_MARGIN, canvas->y, "start", buf_text(&label));
     canvas_text(canvas, end_x + 4, canvas->y, "start",
                 quantity_format(QUANTITY_SIZE, (double)request->body_bytes).text);
-    buf_free(&label);
 }
 
 static void draw_bars(struct canvas *canvas, const struct logged_requests *requests,
@@ -125,7 +124,7 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
     draw_total(&canvas, &scale, "the ideal client", row[FIELD_IDEAL_TIME_MS]);
     canvas_scale(&canvas, &scale, QUANTITY_DURATION, "time since the command started");
     canvas.y += 4;
-    struct buf note = {0};
+    SCOPED(buf_free) struct buf note = {0};
     if (requests->count <= MOST_NAMED)
         buf_add_text(&note, "The number is the connection's. ");
     if (requests->count > MOST_DRAWN)
@@ -136,7 +135,6 @@ static void draw_waterfall(const struct value *row, const struct fields *fields,
                "requests/%" PRIu64 ".csv.",
                row[FIELD_CELL].integer);
     canvas_note(&canvas, buf_text(&note));
-    buf_free(&note);
     buf_add(&canvas.csv, csv);
     canvas_finish(&canvas, "waterfall", charts);
 }
@@ -149,13 +147,12 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
         fields.has[FIELD_RTT_MS] = true;
     for (size_t i = 0; i < rows->count; i++) {
         const struct span csv = series_set_find(logs, rows->items[i][FIELD_CELL].integer);
-        struct logged_requests requests = {0};
+        SCOPED(logged_requests_free) struct logged_requests requests = {0};
         if (csv.len == 0)
             continue;
         if (charts->count == MOST_CHARTS_OF_A_KIND)
             charts->left_out++;
         else if (request_log_read(csv, &requests, &(struct error){0}))
             draw_waterfall(rows->items[i], &fields, &requests, csv, charts);
-        logged_requests_free(&requests);
     }
 }

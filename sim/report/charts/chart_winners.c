@@ -12,10 +12,9 @@ enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
 static void draw_label(struct canvas *canvas, double x, double y, const char *anchor,
                        enum field axis, struct value value)
 {
-    struct buf label = {0};
+    SCOPED(buf_free) struct buf label = {0};
     format_add_readable(&label, record_column(axis), value);
     canvas_text(canvas, x, y, anchor, buf_text(&label));
-    buf_free(&label);
 }
 
 /* Protocols that tie share the cell, as stripes. It stays empty if there is no winner. */
@@ -54,9 +53,9 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
 {
     struct fields both = {0};
     both.has[across] = both.has[down] = true;
-    struct groups cells = rows_group(rows, &both);
-    struct values xs = rows_sorted_values(rows, across);
-    struct values ys = rows_sorted_values(rows, down);
+    SCOPED(groups_free) struct groups cells = rows_group(rows, &both);
+    SCOPED_MEMORY struct values xs = rows_sorted_values(rows, across);
+    SCOPED_MEMORY struct values ys = rows_sorted_values(rows, down);
     if (xs.count > 0 && ys.count > 0) {
         const bool is_time = view->measure == FIELD_TIME_MS;
         struct canvas canvas = canvas_start(
@@ -92,7 +91,4 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
         canvas_data(&canvas, rows, both);
         canvas_finish(&canvas, is_time ? "fastest" : "cheapest", charts);
     }
-    ARRAY_FREE(&xs);
-    ARRAY_FREE(&ys);
-    groups_free(&cells);
 }

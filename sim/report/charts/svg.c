@@ -33,7 +33,7 @@ void canvas_text(struct canvas *canvas, double x, double y, const char *anchor, 
 static void add_wrapped(struct canvas *canvas, const char *text, const char *style,
                         size_t most_bytes, double pitch)
 {
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf line = {0};
     buf_printf(&canvas->body, "<g%s>", style);
     for (struct span rest = span_of_text(text); rest.len > 0;) {
         buf_printf(&line, "%s", line.len > 0 ? " " : "");
@@ -46,7 +46,6 @@ static void add_wrapped(struct canvas *canvas, const char *text, const char *sty
         }
     }
     buf_add_text(&canvas->body, "</g>\n");
-    buf_free(&line);
 }
 
 void canvas_paragraph(struct canvas *canvas, const char *text, bool is_bold)
@@ -62,16 +61,14 @@ void canvas_note(struct canvas *canvas, const char *text)
 static void add_notes(struct canvas *canvas, const struct rows *rows,
                       void (*add)(struct buf *, const struct rows *))
 {
-    struct buf lines = {0};
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf lines = {0};
+    SCOPED(buf_free) struct buf line = {0};
     add(&lines, rows);
     for (struct span rest = buf_span(&lines); rest.len > 0;) {
         buf_clear(&line);
         buf_add(&line, span_take_until(&rest, '\n'));
         canvas_note(canvas, buf_text(&line));
     }
-    buf_free(&line);
-    buf_free(&lines);
 }
 
 void canvas_basis(struct canvas *canvas, const struct rows *rows)
@@ -179,7 +176,7 @@ static void name_chart(struct chart *chart, struct canvas *canvas, const char *k
                        const struct charts *charts)
 {
     enum { HASH_BYTES = sizeof "-12345678" };
-    struct buf name = {0};
+    SCOPED(buf_free) struct buf name = {0};
     add_slug(&name, span_of_text(kind));
     add_slug(&name, buf_span(&canvas->subtitle));
     const size_t kept = MIN_OF(name.len, sizeof chart->name - HASH_BYTES);
@@ -188,7 +185,6 @@ static void name_chart(struct chart *chart, struct canvas *canvas, const char *k
         buf_printf(&name, "-%08x",
                    (uint32_t)XXH3_64bits_withSeed(canvas->title.data, canvas->title.len, seed));
     }
-    buf_free(&name);
 }
 
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts)

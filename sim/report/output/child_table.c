@@ -38,12 +38,11 @@ static void choose_columns(struct column *columns, const struct field_list *fiel
 {
     const struct field_list keys = table_keys(table);
     const size_t first_own = fields->count - table_fields(table).count;
-    struct rows cells = {0};
+    SCOPED_MEMORY struct rows cells = {0};
     rows_of_sheet(records, &cells);
     struct fields labels = rows_free_axes(&cells);
     labels.has[FIELD_CELL] = true;
     labels.has[FIELD_PROTOCOL] = rows_varying_axes(&cells).has[FIELD_PROTOCOL];
-    ARRAY_FREE(&cells);
     for (size_t i = 0; i < keys.count; i++)
         labels.has[keys.items[i]] = true;
     for (size_t i = 0; i < fields->count; i++) {
@@ -92,7 +91,7 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
 {
     const struct field_list fields = joined_fields(table);
     struct column columns[FIELD_COUNT];
-    struct sheet sheet = {.columns = columns, .column_count = fields.count};
+    SCOPED(sheet_free) struct sheet sheet = {.columns = columns, .column_count = fields.count};
     choose_columns(columns, &fields, records, table);
     add_rows(&sheet, &fields, records, table);
     const bool has_rows = sheet.rows.count > 0;
@@ -103,6 +102,5 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
         format_add_fitted(out, &sheet);
         buf_add_text(out, "\n--format csv or jsonl gives every column.\n");
     }
-    sheet_free(&sheet);
     return has_rows;
 }

@@ -39,35 +39,31 @@ static bool is_too_long(enum section_id id, const struct section *section)
 
 static void add_plain(struct buf *out, const struct analysis *analysis)
 {
-    struct buf setting = {0};
+    SCOPED(buf_free) struct buf setting = {0};
     comparison_add_setting(&setting, analysis);
     lines_add_plain(out, &setting, "", SIZE_MAX);
-    buf_free(&setting);
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
         if (!suits_terminal(id, analysis))
             continue;
-        struct section section = section_make(id, analysis);
+        SCOPED(section_free) struct section section = section_make(id, analysis);
         if (!section_is_empty(&section) && !is_too_long(id, &section)) {
             buf_add_byte(out, '\n');
             section_add_plain(out, &section, MOST_LINES);
         }
-        section_free(&section);
     }
 }
 
 static void add_latex(struct buf *out, const struct analysis *analysis)
 {
-    struct section setting = {.title = "These tables need the booktabs package"};
+    SCOPED(section_free) struct section setting = {.title = "These tables need the booktabs package"};
     comparison_add_setting(&setting.lines, analysis);
     section_add_markup(out, MARKUP_LATEX, &setting);
-    section_free(&setting);
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
-        struct section section = section_make(id, analysis);
+        SCOPED(section_free) struct section section = section_make(id, analysis);
         if (!section_is_empty(&section)) {
             buf_add_byte(out, '\n');
             section_add_markup(out, MARKUP_LATEX, &section);
         }
-        section_free(&section);
     }
 }
 

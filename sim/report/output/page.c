@@ -9,7 +9,7 @@ enum { CHARTS_UNFOLDED = 3 };
 
 static void add_warnings(struct buf *out, const struct provenance *provenance)
 {
-    struct buf warning = {0};
+    SCOPED(buf_free) struct buf warning = {0};
     if (provenance->shards > 1)
         buf_printf(&warning, "This is only shard %s of %s. rpkisim report merges them. ",
                    format_count(provenance->shard).text, format_count(provenance->shards).text);
@@ -19,23 +19,21 @@ static void add_warnings(struct buf *out, const struct provenance *provenance)
         text_add_markup(out, buf_text(&warning));
         buf_add_text(out, "</p>\n");
     }
-    buf_free(&warning);
 }
 
 static void add_setting(struct buf *out, const struct analysis *analysis)
 {
-    struct buf lines = {0};
+    SCOPED(buf_free) struct buf lines = {0};
     comparison_add_setting(&lines, analysis);
     buf_add_text(out, "<div class=\"notes\">");
     lines_add_html(out, &lines, SIZE_MAX);
     buf_add_text(out, "</div>\n");
-    buf_free(&lines);
 }
 
 static void add_section(struct buf *out, const struct analysis *analysis, enum section_id id,
                         bool is_folded)
 {
-    struct section section = section_make(id, analysis);
+    SCOPED(section_free) struct section section = section_make(id, analysis);
     if (!section_is_empty(&section)) {
         buf_printf(out, is_folded ? "<details><summary>%s</summary>\n" : "<h2>%s</h2>\n",
                    section.title);
@@ -45,7 +43,6 @@ static void add_section(struct buf *out, const struct analysis *analysis, enum s
             section_add_markup(out, MARKUP_HTML, &section);
         buf_add_text(out, is_folded ? "</details>\n" : "");
     }
-    section_free(&section);
 }
 
 /* These stand open, before the charts. The others are folded, after them. */
@@ -89,7 +86,7 @@ static void add_charts(struct buf *out, const struct charts *charts)
 static void add_method(struct buf *out, const struct analysis *analysis,
                        const struct provenance *provenance)
 {
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     method_add(&text, analysis, provenance);
     buf_add_text(out, "<h2>Method</h2>\n<blockquote><p>");
     text_add_markup(out, buf_text(&text));
@@ -104,7 +101,6 @@ static void add_method(struct buf *out, const struct analysis *analysis,
     buf_add_text(out, ". This config, with its seed, repeats the experiment:</p>\n<pre>");
     text_add_markup(out, provenance->config);
     buf_add_text(out, "</pre>\n");
-    buf_free(&text);
 }
 
 void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,

@@ -24,14 +24,13 @@ static const char sorting_script[] =
 
 static void add_cell(struct buf *out, const struct column *column, struct value value)
 {
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     format_add_readable(&text, column, value);
     if (value.kind == VALUE_INTEGER || value.kind == VALUE_REAL)
         buf_printf(out, "<td data-n=\"%s\">", format_real(value_number(value)).text);
     else
         buf_add_text(out, "<td>");
     text_add_markup(out, buf_text(&text));
-    buf_free(&text);
 }
 
 static bool is_shown(const struct rows *rows, enum field field)

@@ -20,7 +20,7 @@ static void keep_lines(struct buf *lines, size_t most)
 static void add_section(struct buf *out, const struct analysis *analysis, enum section_id id,
                         size_t most)
 {
-    struct section section = section_make(id, analysis);
+    SCOPED(section_free) struct section section = section_make(id, analysis);
     const size_t rows = grid_row_count(&section.grid);
     if (rows == 0)
         keep_lines(&section.lines, most);
@@ -32,7 +32,6 @@ static void add_section(struct buf *out, const struct analysis *analysis, enum s
         buf_printf(out, "<h2>%s</h2>\n", section.title);
         section_add_markup(out, MARKUP_HTML, &section);
     }
-    section_free(&section);
 }
 
 /* The knobs' chart would repeat their table. */
@@ -48,7 +47,7 @@ static void add_chart(struct buf *out, const struct charts *charts)
 
 void page_add_summary(struct buf *out, const struct analysis *analysis, const struct charts *charts)
 {
-    struct buf lines = {0};
+    SCOPED(buf_free) struct buf lines = {0};
     buf_add_text(out, "<section id=\"summary\"><div>\n");
     add_section(out, analysis, SECTION_BILL, MOST_BILLS);
     add_section(out, analysis, SECTION_FIRST_BREAKS, MOST_BREAKS);
@@ -64,5 +63,4 @@ void page_add_summary(struct buf *out, const struct analysis *analysis, const st
     lines_add_html(out, &lines, SIZE_MAX);
     buf_add_text(out, "</div></div></section>\n<input type=\"checkbox\" id=\"all\"> "
                       "<label for=\"all\">Print what follows too</label>\n");
-    buf_free(&lines);
 }

@@ -10,7 +10,7 @@ static struct grid grid_of(const struct sheet *sheet,
                            void (*add)(struct buf *, const struct column *, struct value))
 {
     struct grid grid = {0};
-    ARRAY(size_t) shown = {0};
+    SCOPED_MEMORY ARRAY(size_t) shown = {0};
     for (size_t i = 0; i < sheet->column_count; i++) {
         if (format_is_worth_reading(sheet, i))
             ARRAY_PUSH(&shown, i);
@@ -23,17 +23,15 @@ static struct grid grid_of(const struct sheet *sheet,
         }
         grid_end_row(&grid);
     }
-    ARRAY_FREE(&shown);
     return grid;
 }
 
 static void add_marked_up(struct buf *out, const struct sheet *sheet, enum markup markup,
                           void (*add)(struct buf *, const struct column *, struct value))
 {
-    struct grid grid = grid_of(sheet, add);
+    SCOPED(grid_free) struct grid grid = grid_of(sheet, add);
     if (grid.cells.count > 0)
         markup_add_grid(out, markup, &grid);
-    grid_free(&grid);
 }
 
 void format_add_fitted(struct buf *out, const struct sheet *sheet)

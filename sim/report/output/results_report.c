@@ -11,9 +11,9 @@
 static void add_tables(struct report_files *files, const struct analysis *analysis,
                        const char *release)
 {
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
-        struct section section = section_make(id, analysis);
+        SCOPED(section_free) struct section section = section_make(id, analysis);
         if (!section_is_empty(&section)) {
             const size_t end = section.lines.len;
             method_add_release_warning(&section.lines, release);
@@ -26,11 +26,9 @@ static void add_tables(struct report_files *files, const struct analysis *analys
         if (grid_row_count(&section.grid) > 0)
             section_add_markup(&text, MARKUP_LATEX, &section);
         report_files_add(files, RESULTS_TABLES "/", section.name, ".tex", &text);
-        section_free(&section);
     }
     bill_add_repositories_csv(&text, analysis);
     report_files_add(files, "", "repositories", ".csv", &text);
-    buf_free(&text);
 }
 
 static void add_charts(struct report_files *files, struct charts *charts)
@@ -53,8 +51,8 @@ static void make_files(struct report_files *files, const struct results *results
                                           .config = results->config,
                                           .shard = results->shard.index,
                                           .shards = results->shard.count};
-    struct charts charts = {0};
-    struct buf text = {0};
+    SCOPED(charts_free) struct charts charts = {0};
+    SCOPED(buf_free) struct buf text = {0};
     charts_draw(analysis, &results->series, &charts);
     page_add(&text, analysis, &charts, &provenance);
     report_files_add(files, "", "report", ".html", &text);
@@ -65,8 +63,6 @@ static void make_files(struct report_files *files, const struct results *results
         buf_add_byte(&text, '\n');
         report_files_add(files, "", "method", ".txt", &text);
     }
-    charts_free(&charts);
-    buf_free(&text);
 }
 
 bool results_report_write(const struct results *results, const char *folder, struct error *err)

@@ -167,15 +167,15 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
                                                    {"requests", FIELD_MONTHLY_REQUESTS, NULL},
                                                    {"cost", FIELD_MONTHLY_COST, NULL},
                                                    {0}};
-    struct sheet store = record_sheet();
-    struct rows repositories =
+    SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY struct rows repositories =
         repositories_of(&analysis->samples, analysis->store.children, &store);
-    struct rows means = rows_means(&repositories, TABLE_CELLS, &store);
+    SCOPED_MEMORY struct rows means = rows_means(&repositories, TABLE_CELLS, &store);
     struct fields labels = labels_choose(&means);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_CLIENT_MIX] &= rows_varying_axes(&means).has[FIELD_CLIENT_MIX];
-    struct groups cases = rows_group(&means, &labels);
-    struct rows largest = {0};
+    SCOPED(groups_free) struct groups cases = rows_group(&means, &labels);
+    SCOPED_MEMORY struct rows largest = {0};
     for (size_t i = 0; i < cases.count; i++) {
         ARRAY_SORT(&cases.items[i], compare_egress);
         for (size_t j = 0; j < cases.items[i].count && j < MOST_REPOSITORIES; j++)
@@ -189,17 +189,12 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
         buf_printf(&section->intro,
                    "These are the %d that send most; repositories.csv in the results has all.",
                    MOST_REPOSITORIES);
-    groups_free(&cases);
-    ARRAY_FREE(&largest);
-    ARRAY_FREE(&means);
-    ARRAY_FREE(&repositories);
-    sheet_free(&store);
 }
 
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 {
-    struct sheet store = record_sheet();
-    struct rows parts = repositories_of(&analysis->records, analysis->store.children, &store);
+    SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY struct rows parts = repositories_of(&analysis->records, analysis->store.children, &store);
     struct fields columns = rows_varying_axes(&analysis->records);
     columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] = true;
     columns.has[FIELD_REPOSITORY] = columns.has[FIELD_SERVER_P95_BPS] = true;
@@ -207,6 +202,4 @@ void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
         columns.has[summed_fields[i]] = true;
     if (parts.count > 0)
         format_add_rows_csv(out, &parts, &columns);
-    ARRAY_FREE(&parts);
-    sheet_free(&store);
 }

@@ -22,11 +22,9 @@ void breakdown_of_steps(struct section *section, const struct analysis *analysis
     struct fields shown = {0};
     for (size_t i = 0; columns[i].heading != NULL; i++)
         shown.has[columns[i].field] = true;
-    struct rows steps = rows_select(&analysis->rows, row_has_step);
-    struct rows firsts = rows_distinct(&steps, &shown);
+    SCOPED_MEMORY struct rows steps = rows_select(&analysis->rows, row_has_step);
+    SCOPED_MEMORY struct rows firsts = rows_distinct(&steps, &shown);
     figure_table_fill(&section->grid, &firsts, &(struct fields){0}, columns, NULL);
-    ARRAY_FREE(&firsts);
-    ARRAY_FREE(&steps);
 }
 
 /* The rows of one-roa, if there are any, since that is where the answer surprises. */
@@ -46,7 +44,7 @@ static struct rows choose_rows(const struct rows *all)
 
 void breakdown_of_bytes(struct section *section, const struct analysis *analysis)
 {
-    struct rows rows = choose_rows(&analysis->rows);
+    SCOPED_MEMORY struct rows rows = choose_rows(&analysis->rows);
     const struct fields varying = rows_free_axes(&rows);
     struct fields labels = labels_of_axes(varying);
     labels.has[FIELD_PROTOCOL] = true;
@@ -67,5 +65,4 @@ void breakdown_of_bytes(struct section *section, const struct analysis *analysis
         }
         grid_end_row(&section->grid);
     }
-    ARRAY_FREE(&rows);
 }

@@ -159,7 +159,7 @@ void external_client_habits(struct section *section, const struct analysis *anal
          {"", ""}},
     };
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        struct rows cases = rows_select(rows, habits[i].test);
+        SCOPED_MEMORY struct rows cases = rows_select(rows, habits[i].test);
         uint64_t total = 0;
         if (cases.count == 0)
             continue;
@@ -170,7 +170,6 @@ void external_client_habits(struct section *section, const struct analysis *anal
             format_add_readable(out, record_column(habits[i].amount), value_integer(total));
         buf_add_text(out, habits[i].after[total != 1]);
         add_cases(out, &cases, rows);
-        ARRAY_FREE(&cases);
     }
 }
 
@@ -181,7 +180,7 @@ void external_client_outcomes(struct section *section, const struct analysis *an
     const struct rows *rows = &analysis->records;
     static const struct fields by = {
         .has = {[FIELD_OUTCOME] = true, [FIELD_REASON] = true, [FIELD_VERIFIED] = true}};
-    struct groups groups = rows_group(rows, &by);
+    SCOPED(groups_free) struct groups groups = rows_group(rows, &by);
     for (size_t i = 0; i < groups.count; i++) {
         const struct value *row = groups.items[i].items[0];
         if (row_is_ok(row)) {
@@ -196,5 +195,4 @@ void external_client_outcomes(struct section *section, const struct analysis *an
         if (row[FIELD_CLIENT_OUTPUT].kind == VALUE_TEXT)
             buf_printf(out, "The end of its output: %s\n", row[FIELD_CLIENT_OUTPUT].text);
     }
-    groups_free(&groups);
 }

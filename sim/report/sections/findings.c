@@ -81,7 +81,7 @@ static size_t name_winners(struct buf *out, const struct view *view, const struc
 
 static void add_scenario_winners(struct buf *out, const struct view *view, const struct rows *rows)
 {
-    struct groups cases = rows_group(rows, &view->axes);
+    SCOPED(groups_free) struct groups cases = rows_group(rows, &view->axes);
     size_t close = 0;
     for (size_t i = 0; i < cases.count; i++)
         close += rows_least(&cases.items[i], view->measure) !=
@@ -95,18 +95,16 @@ static void add_scenario_winners(struct buf *out, const struct view *view, const
     else if (close > 0)
         buf_printf(out, ". In %zu, the leaders' intervals overlap", close);
     buf_add_text(out, ".\n");
-    groups_free(&cases);
 }
 
 static void add_winners(struct buf *out, const struct view *view)
 {
     if (view->protocols.count < 2)
         return;
-    struct groups scenarios =
+    SCOPED(groups_free) struct groups scenarios =
         rows_group(&view->rows, &(struct fields){.has[FIELD_SCENARIO] = true});
     for (size_t i = 0; i < scenarios.count; i++)
         add_scenario_winners(out, view, &scenarios.items[i]);
-    groups_free(&scenarios);
 }
 
 /* Over the rows of one suite and scenario, each against the row that differs only in having
@@ -169,14 +167,11 @@ static void add_growth(struct buf *out, const struct view *view)
     struct fields rest = view->axes;
     rest.has[FIELD_SUITE] = false;
     rest.has[FIELD_PROTOCOL] = true;
-    struct groups by_rest = rows_group(&view->rows, &rest);
-    struct values suites = rows_values(&view->rows, FIELD_SUITE);
-    struct values scenarios = rows_values(&view->rows, FIELD_SCENARIO);
+    SCOPED(groups_free) struct groups by_rest = rows_group(&view->rows, &rest);
+    SCOPED_MEMORY struct values suites = rows_values(&view->rows, FIELD_SUITE);
+    SCOPED_MEMORY struct values scenarios = rows_values(&view->rows, FIELD_SCENARIO);
     for (size_t i = 0; i < suites.count; i++)
         add_suite_growth(out, view, &by_rest, &scenarios, suites.items[i]);
-    ARRAY_FREE(&scenarios);
-    ARRAY_FREE(&suites);
-    groups_free(&by_rest);
 }
 
 static void add_crossing(struct buf *out, const struct view *view, const struct crossing *crossing)
@@ -208,7 +203,7 @@ static void add_crossing(struct buf *out, const struct view *view, const struct 
 
 static void add_crossings(struct buf *out, const struct view *view)
 {
-    struct crossings crossings = {0};
+    SCOPED_MEMORY struct crossings crossings = {0};
     bool has_curves = false;
     for (enum field axis = 0; axis < FIELD_COUNT; axis++)
         has_curves |= view->axes.has[axis] && axis_is_continuous(axis) && axis != FIELD_STEP;
@@ -221,7 +216,6 @@ static void add_crossings(struct buf *out, const struct view *view)
                    "was run.\n",
                    is_time(view) ? "time" : "bytes",
                    rows_any(&view->rows, row_is_mean) ? " and their intervals" : "");
-    ARRAY_FREE(&crossings);
 }
 
 void findings_byte_crossings(struct section *section, const struct analysis *analysis)

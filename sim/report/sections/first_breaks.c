@@ -24,7 +24,7 @@ static const char *trouble_of(const struct value *row)
 
 static void add_subject(struct buf *out, const struct value *row, struct fields others)
 {
-    struct buf rest = {0};
+    SCOPED(buf_free) struct buf rest = {0};
     others.has[FIELD_CLIENT] = others.has[FIELD_CLIENT_MIX] = others.has[FIELD_PROTOCOL] = false;
     phrase_case(&rest, row, &others);
     const bool is_named =
@@ -33,7 +33,6 @@ static void add_subject(struct buf *out, const struct value *row, struct fields 
                row[FIELD_PROTOCOL].text);
     if (rest.len > 0)
         buf_printf(out, " (%s)", buf_text(&rest));
-    buf_free(&rest);
 }
 
 static void add_break(struct buf *out, const struct value *row, const struct fields *others)
@@ -75,8 +74,8 @@ void first_breaks_list(struct section *section, const struct analysis *analysis)
     struct fields others = labels_choose(&analysis->profiles);
     others.has[FIELD_SUITE] = false;
     others.has[FIELD_PROTOCOL] = true;
-    struct groups cases = rows_group(&analysis->profiles, &others);
-    struct rows firsts = {0};
+    SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &others);
+    SCOPED_MEMORY struct rows firsts = {0};
     for (size_t i = 0; i < cases.count; i++) {
         struct rows *suites = &cases.items[i];
         size_t first = 0;
@@ -91,6 +90,4 @@ void first_breaks_list(struct section *section, const struct analysis *analysis)
         add_break(&section->lines, firsts.items[i], &others);
     if (firsts.count == 0)
         add_nearest_limit(&section->lines, &analysis->profiles, &others);
-    ARRAY_FREE(&firsts);
-    groups_free(&cases);
 }

@@ -149,7 +149,7 @@ static void add_intro(struct buf *out, const struct ranking *ranking, const stru
 /* Gives the verdict that every row has, in `verdict`; empty if they differ. */
 static void find_common_verdict(struct buf *verdict, const struct rows *rows)
 {
-    struct buf own = {0};
+    SCOPED(buf_free) struct buf own = {0};
     for (size_t i = 0; i < rows->count && (i == 0 || verdict->len > 0); i++) {
         buf_clear(&own);
         verdict_add_cell(i == 0 ? verdict : &own, rows->items[i], NULL);
@@ -157,7 +157,6 @@ static void find_common_verdict(struct buf *verdict, const struct rows *rows)
             (i > 0 && !span_equal(buf_span(&own), buf_span(verdict))))
             buf_clear(verdict);
     }
-    buf_free(&own);
 }
 
 static void add_notes(struct buf *out, const struct rows *rows)
@@ -178,7 +177,7 @@ static void add_notes(struct buf *out, const struct rows *rows)
 static void add_table(struct section *section, const struct ranking *ranking,
                       const struct rows *ranked)
 {
-    struct buf verdict = {0};
+    SCOPED(buf_free) struct buf verdict = {0};
     find_common_verdict(&verdict, ranked);
     const struct figure_column of_timelines[] = {
         {"effect", FIELD_OUTCOME, add_effect},
@@ -202,16 +201,14 @@ static void add_table(struct section *section, const struct ranking *ranking,
                       row_is_timeline(ranked->items[0]) ? of_timelines : of_syncs, ranking);
     if (verdict.len > 0)
         buf_printf(&section->lines, "The verdict is the same for all: %s.\n", buf_text(&verdict));
-    buf_free(&verdict);
 }
 
 void knobs_table(struct section *section, const struct analysis *analysis)
 {
     struct ranking ranking = knobs_rank(analysis);
-    struct rows ranked = groups_flatten(&ranking.cases);
+    SCOPED_MEMORY struct rows ranked = groups_flatten(&ranking.cases);
     if (ranked.count > 0)
         add_table(section, &ranking, &ranked);
     add_notes(&section->lines, &ranked);
-    ARRAY_FREE(&ranked);
     groups_free(&ranking.cases);
 }

@@ -8,12 +8,11 @@
 static void fill(struct section *section, const struct analysis *analysis, row_test *applies,
                  const struct figure_column *columns, const char *intro)
 {
-    struct rows chosen = rows_select(&analysis->rows, applies);
+    SCOPED_MEMORY struct rows chosen = rows_select(&analysis->rows, applies);
     struct fields labels = labels_choose(&chosen);
     labels.has[FIELD_PROTOCOL] = true;
     buf_add_text(&section->intro, intro);
     figure_table_fill(&section->grid, &chosen, &labels, columns, NULL);
-    ARRAY_FREE(&chosen);
 }
 
 static bool ends_on_rsync(const struct value *row)

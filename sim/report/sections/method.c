@@ -10,7 +10,7 @@ enum { MOST_LISTED = 5 };
 static void add_list(struct buf *out, const struct rows *rows, enum field field, const char *before,
                      const char *after)
 {
-    struct values values = rows_sorted_values(rows, field);
+    SCOPED_MEMORY struct values values = rows_sorted_values(rows, field);
     const struct column *column = record_column(field);
     const bool is_long = values.count > MOST_LISTED && column->kind != VALUE_TEXT;
     const char *before_last = is_long ? " to " : " and ";
@@ -24,7 +24,6 @@ static void add_list(struct buf *out, const struct rows *rows, enum field field,
         format_add_readable(out, column, values.items[i]);
     }
     buf_add_text(out, values.count > 0 ? after : "");
-    ARRAY_FREE(&values);
 }
 
 static bool has(const struct rows *rows, enum field field, const char *text)

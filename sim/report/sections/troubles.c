@@ -9,14 +9,12 @@ static void add_distinct(struct buf *out, const struct rows *rows, row_test *tes
                          const struct fields *by,
                          void (*describe)(struct buf *, const struct value *))
 {
-    struct rows chosen = rows_select(rows, test);
-    struct rows firsts = rows_distinct(&chosen, by);
+    SCOPED_MEMORY struct rows chosen = rows_select(rows, test);
+    SCOPED_MEMORY struct rows firsts = rows_distinct(&chosen, by);
     for (size_t i = 0; i < firsts.count; i++) {
         describe(out, firsts.items[i]);
         buf_add_text(out, ".\n");
     }
-    ARRAY_FREE(&firsts);
-    ARRAY_FREE(&chosen);
 }
 
 static bool has_limit(const struct value *row)

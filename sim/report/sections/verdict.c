@@ -165,7 +165,7 @@ static void add_html_cell(struct buf *out, const struct value *row)
         buf_add_text(out, "<td>");
         return;
     }
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     buf_printf(out, "<td class=\"%s\"><b><span>", judge(row).style);
     text_add_markup(out, row[FIELD_PROTOCOL].text);
     buf_add_text(out, ": </span>");
@@ -178,20 +178,18 @@ static void add_html_cell(struct buf *out, const struct value *row)
         buf_printf(out, "<br><small>%s</small> ", answers[i].heading);
         text_add_markup(out, buf_text(&text));
     }
-    buf_free(&text);
 }
 
 static void add_html_line(struct buf *out, const struct rows *rows, const struct fields *labels,
                           const struct values *protocols)
 {
-    struct buf name = {0};
+    SCOPED(buf_free) struct buf name = {0};
     phrase_case(&name, rows->items[0], labels);
     buf_add_text(out, "<tr><th scope=\"row\">");
     text_add_markup(out, buf_text(&name));
     for (size_t i = 0; i < protocols->count; i++)
         add_html_cell(out, rows_find(rows, FIELD_PROTOCOL, protocols->items[i]));
     buf_add_byte(out, '\n');
-    buf_free(&name);
 }
 
 static void add_notes(struct buf *out, const struct rows *timelines)
@@ -220,9 +218,9 @@ static void add_notes(struct buf *out, const struct rows *timelines)
 void verdict_add_html(struct buf *out, const struct analysis *analysis)
 {
     const struct fields labels = choose_labels(&analysis->profiles);
-    struct groups cases = rows_group(&analysis->profiles, &labels);
-    struct values protocols = rows_values(&analysis->profiles, FIELD_PROTOCOL);
-    struct buf notes = {0};
+    SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
+    SCOPED_MEMORY struct values protocols = rows_values(&analysis->profiles, FIELD_PROTOCOL);
+    SCOPED(buf_free) struct buf notes = {0};
     buf_add_text(out, "<div class=\"wide\"><table class=\"verdict\">\n"
                       "<thead><tr><th>suite and validator");
     for (size_t i = 0; i < protocols.count; i++) {
@@ -236,9 +234,6 @@ void verdict_add_html(struct buf *out, const struct analysis *analysis)
     add_notes(&notes, &analysis->timelines);
     lines_add_html(out, &notes, SIZE_MAX);
     buf_add_text(out, "</div>\n");
-    buf_free(&notes);
-    ARRAY_FREE(&protocols);
-    groups_free(&cases);
 }
 
 void verdict_table(struct section *section, const struct analysis *analysis)
@@ -248,7 +243,7 @@ void verdict_table(struct section *section, const struct analysis *analysis)
         return;
     struct fields labels = choose_labels(&analysis->profiles);
     /* A profile's protocols stand together. */
-    struct groups cases = rows_group(&analysis->profiles, &labels);
+    SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
     labels.has[FIELD_PROTOCOL] = true;
     add_line(&section->grid, &labels, NULL);
     for (size_t i = 0; i < cases.count; i++) {
@@ -259,5 +254,4 @@ void verdict_table(struct section *section, const struct analysis *analysis)
     buf_add_text(&section->lines,
                  rows_any(timelines, row_is_hypothetical) ? "(h) hypothetical.\n" : "");
     caveats_add_marks(&section->lines, timelines);
-    groups_free(&cases);
 }

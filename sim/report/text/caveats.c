@@ -36,13 +36,12 @@ static void add_sampling(struct buf *out, const struct rows *rows)
 
 static void add_shapes(struct buf *out, const struct rows *rows)
 {
-    struct values shapes = rows_values(rows, FIELD_SHAPE);
+    SCOPED_MEMORY struct values shapes = rows_values(rows, FIELD_SHAPE);
     for (size_t i = 0; i < shapes.count; i++) {
         const char *caveat = shape_caveat(shapes.items[i].text);
         if (caveat != NULL)
             buf_printf(out, "%s\n", caveat);
     }
-    ARRAY_FREE(&shapes);
 }
 
 void caveats_add_basis(struct buf *out, const struct rows *rows)

@@ -66,9 +66,8 @@ static void lay_out(const struct grid *grid, const char *text, size_t *widths, s
 
 void grid_finish(struct grid *grid, struct buf *out)
 {
-    size_t *widths = xcalloc(grid->cells.count, sizeof *widths);
+    SCOPED_MEMORY size_t *widths = xcalloc(grid->cells.count, sizeof *widths);
     lay_out(grid, buf_text(&grid->text), widths, out);
-    free(widths);
     grid_free(grid);
 }
 

@@ -41,7 +41,7 @@ static bool block_fits(const struct folding *folding, size_t first, size_t end)
 
 static void add_heading(const struct folding *folding, size_t line, struct buf *out)
 {
-    struct buf heading = {0};
+    SCOPED(buf_free) struct buf heading = {0};
     bool is_new = false;
     for (size_t column = 0; column < folding->lifted; column++) {
         const char *text = text_at(folding, line, column);
@@ -52,13 +52,12 @@ static void add_heading(const struct folding *folding, size_t line, struct buf *
     }
     if (is_new)
         paragraph_add(out, buf_text(&heading), 0);
-    buf_free(&heading);
 }
 
 static void add_block(const struct folding *folding, size_t first, size_t end, struct buf *out)
 {
     struct grid block = {0};
-    struct buf laid_out = {0};
+    SCOPED(buf_free) struct buf laid_out = {0};
     const size_t lines = folding->grid->cells.count / folding->columns;
     for (size_t line = 0; line < lines; line++) {
         for (size_t column = folding->lifted; column < end; column++) {
@@ -77,7 +76,6 @@ static void add_block(const struct folding *folding, size_t first, size_t end, s
         buf_add(out, span_take_until(&rest, '\n'));
         buf_add_byte(out, '\n');
     }
-    buf_free(&laid_out);
 }
 
 static void fold(struct folding *folding, struct buf *out)

@@ -21,7 +21,7 @@ void section_free(struct section *section)
 
 void lines_add_plain(struct buf *out, const struct buf *lines, const char *bullet, size_t most)
 {
-    struct buf line = {0};
+    SCOPED(buf_free) struct buf line = {0};
     size_t count = 0;
     for (struct span rest = buf_span(lines); rest.len > 0;) {
         buf_clear(&line);
@@ -33,7 +33,6 @@ void lines_add_plain(struct buf *out, const struct buf *lines, const char *bulle
     }
     if (count > most)
         buf_printf(out, "And %zu more; the report that --out saves has them all.\n", count - most);
-    buf_free(&line);
 }
 
 void lines_add_html(struct buf *out, const struct buf *lines, size_t most_unfolded)
@@ -62,7 +61,7 @@ static void add_opening(struct buf *out, const struct section *section)
 
 void section_add_plain(struct buf *out, struct section *section, size_t most_lines)
 {
-    struct buf opening = {0};
+    SCOPED(buf_free) struct buf opening = {0};
     const bool is_list = !has_table(section);
     add_opening(&opening, section);
     paragraph_add(out, buf_text(&opening), 0);
@@ -72,7 +71,6 @@ void section_add_plain(struct buf *out, struct section *section, size_t most_lin
         buf_add_text(out, section->lines.len > 0 ? "\n" : "");
     }
     lines_add_plain(out, &section->lines, is_list ? "- " : "", is_list ? most_lines : SIZE_MAX);
-    buf_free(&opening);
 }
 
 static void add_html(struct buf *out, struct section *section)
@@ -111,7 +109,7 @@ static void add_markdown(struct buf *out, struct section *section)
 /* The words go into comments, escaped, for the author to make a caption of. */
 static void add_latex(struct buf *out, struct section *section)
 {
-    struct buf words = {0};
+    SCOPED(buf_free) struct buf words = {0};
     add_opening(&words, section);
     buf_add_byte(&words, '\n');
     buf_add(&words, buf_span(&section->lines));
@@ -122,7 +120,6 @@ static void add_latex(struct buf *out, struct section *section)
     }
     if (has_table(section))
         markup_add_grid(out, MARKUP_LATEX, &section->grid);
-    buf_free(&words);
 }
 
 void section_add_markup(struct buf *out, enum markup markup, struct section *section)
