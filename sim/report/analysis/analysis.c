@@ -33,12 +33,6 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
         analysis->knobs = rows_means(&knobs, TABLE_SEEDS, &analysis->store);
 }
 
-static void open_profiles(struct analysis *analysis)
-{
-    SCOPED_MEMORY struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
-    analysis->profiles = rows_means(&timelines, TABLE_PROFILES, &analysis->store);
-}
-
 void analysis_open(struct analysis *analysis, const struct sheet *records)
 {
     *analysis = (struct analysis){.store = record_sheet()};
@@ -53,14 +47,20 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
         rows_of_sheet(records, &analysis->samples);
     analysis->rows = rows_means(&analysis->samples, TABLE_SEEDS, &analysis->store);
     analysis->timelines = rows_select(&analysis->rows, row_is_timeline);
-    open_profiles(analysis);
+    SCOPED_MEMORY struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
+    analysis->profiles = rows_means(&timelines, TABLE_PROFILES, &analysis->store);
     analysis->is_external = rows_any(&analysis->rows, row_is_external);
-    analysis->view_count = views_open(&analysis->rows, analysis->views);
+    analysis->views[0] = view_open(&analysis->rows, rows_byte_measure(&analysis->rows));
+    analysis->views[1] = view_open(&analysis->rows, FIELD_TIME_MS);
+    analysis->view_count = rows_have(&analysis->views[1].rows, FIELD_TIME_MS) ? 2 : 1;
 }
 
 void analysis_free(struct analysis *analysis)
 {
-    views_free(analysis->views);
+    for (size_t i = 0; i < COUNT_OF(analysis->views); i++) {
+        ARRAY_FREE(&analysis->views[i].rows);
+        ARRAY_FREE(&analysis->views[i].protocols);
+    }
     ARRAY_FREE(&analysis->records);
     ARRAY_FREE(&analysis->rows);
     ARRAY_FREE(&analysis->timelines);

@@ -16,9 +16,9 @@ struct analysis {
     struct rows profiles;  /* the same, with a row for each profile in place of that of a mix */
     struct rows knobs;     /* the baseline and each knob of --vary each; otherwise empty */
     struct rows samples;   /* the records that `rows` are the means of */
-    struct view views[2];  /* of `rows` */
-    size_t view_count;
-    bool is_external; /* of a client that `measure` ran */
+    struct view views[2];  /* of `rows`: their bytes, and their time */
+    size_t view_count;     /* 1 if no row has a time */
+    bool is_external;      /* of a client that `measure` ran */
     struct sheet store;
 };
 

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "sim/report/analysis/means.h"
-
 #define LEAST_LEAD 1.01
 
 struct point {

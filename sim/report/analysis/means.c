@@ -36,8 +36,7 @@ static void add_children(struct rows *parts, const struct value *record,
     }
     for (size_t i = 0; i < children->count[table]; i++) {
         child_rows_get(children, table, i, row);
-        const struct value *part = sheet_add_row(store, row);
-        ARRAY_PUSH(parts, part);
+        ARRAY_PUSH(parts, sheet_add_row(store, row));
     }
 }
 
@@ -149,12 +148,12 @@ static const struct value *mean_of(const struct rows *samples, struct sheet *sto
 /* The repeats of neighbouring seeds run some seeds twice, and a second run is no new sample. */
 static const struct value *mean_of_seeds(const struct rows *runs, struct sheet *store)
 {
-    SCOPED(groups_free) struct groups seeds = rows_group(runs, &(struct fields){.has[FIELD_SEED] = true});
+    static const struct fields by = {.has[FIELD_SEED] = true};
+    SCOPED(groups_free) struct groups seeds = rows_group(runs, &by);
     SCOPED_MEMORY struct rows samples = {0};
     for (size_t i = 0; i < seeds.count; i++)
         ARRAY_PUSH(&samples, worst_of(&seeds.items[i]));
-    const struct value *mean = samples.count > 0 ? mean_of(&samples, store) : NULL;
-    return mean;
+    return samples.count > 0 ? mean_of(&samples, store) : NULL;
 }
 
 struct rows rows_means(const struct rows *records, enum table table, struct sheet *store)
@@ -165,9 +164,7 @@ struct rows rows_means(const struct rows *records, enum table table, struct shee
     SCOPED_MEMORY struct rows runs = rows_expand(records, table, store);
     SCOPED(groups_free) struct groups cases = rows_group(&runs, &same);
     struct rows means = {0};
-    for (size_t i = 0; i < cases.count; i++) {
-        const struct value *mean = mean_of_seeds(&cases.items[i], store);
-        ARRAY_PUSH(&means, mean);
-    }
+    for (size_t i = 0; i < cases.count; i++)
+        ARRAY_PUSH(&means, mean_of_seeds(&cases.items[i], store));
     return means;
 }

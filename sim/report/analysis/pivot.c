@@ -97,6 +97,21 @@ struct value rows_first(const struct rows *rows, enum field field)
     return (struct value){0};
 }
 
+bool rows_have(const struct rows *rows, enum field field)
+{
+    return rows_first(rows, field).kind != VALUE_NULL;
+}
+
+struct rows rows_having(const struct rows *rows, enum field field)
+{
+    struct rows chosen = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        if (rows->items[i][field].kind != VALUE_NULL)
+            ARRAY_PUSH(&chosen, rows->items[i]);
+    }
+    return chosen;
+}
+
 struct fields rows_varying_axes(const struct rows *rows)
 {
     struct fields varying = {0};
@@ -115,8 +130,7 @@ struct fields rows_varying_axes(const struct rows *rows)
 static size_t count_cases(const struct rows *rows, const struct fields *fields)
 {
     SCOPED(groups_free) struct groups groups = rows_group(rows, fields);
-    const size_t count = groups.count;
-    return count;
+    return groups.count;
 }
 
 struct fields rows_free_axes(const struct rows *rows)
@@ -281,8 +295,8 @@ struct value rows_suite_of_today(const struct rows *rows)
 
 enum field rows_byte_measure(const struct rows *rows)
 {
-    const bool has_only_payload = rows_first(rows, FIELD_WIRE_BYTES).kind == VALUE_NULL &&
-                                  rows_first(rows, FIELD_PAYLOAD_BYTES).kind != VALUE_NULL;
+    const bool has_only_payload =
+        !rows_have(rows, FIELD_WIRE_BYTES) && rows_have(rows, FIELD_PAYLOAD_BYTES);
     return has_only_payload ? FIELD_PAYLOAD_BYTES : FIELD_WIRE_BYTES;
 }
 

@@ -49,6 +49,9 @@ struct fields rows_free_axes(const struct rows *rows);
 const struct value *rows_find(const struct rows *rows, enum field field, struct value value);
 /* The first value other than null that a field has; null if there is none. */
 struct value rows_first(const struct rows *rows, enum field field);
+bool rows_have(const struct rows *rows, enum field field);
+/* Those in which a field is not null. */
+struct rows rows_having(const struct rows *rows, enum field field);
 
 /* The smallest repository first, which is the order in which suites break things. */
 void rows_sort_by_size(struct rows *rows);

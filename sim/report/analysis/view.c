@@ -10,7 +10,7 @@ static bool bytes_depend_on_link(const struct value *row)
     return row_is_counted(row) || row_is_timeline(row) || row[FIELD_LIMIT].kind != VALUE_NULL;
 }
 
-static struct view open_view(const struct rows *all, enum field measure)
+struct view view_open(const struct rows *all, enum field measure)
 {
     struct fields axes = rows_free_axes(all);
     if (measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link)) {
@@ -27,21 +27,6 @@ static struct view open_view(const struct rows *all, enum field measure)
     }
     view.protocols = rows_values(&view.rows, FIELD_PROTOCOL);
     return view;
-}
-
-size_t views_open(const struct rows *rows, struct view views[2])
-{
-    views[0] = open_view(rows, rows_byte_measure(rows));
-    views[1] = open_view(rows, FIELD_TIME_MS);
-    return rows_first(&views[1].rows, FIELD_TIME_MS).kind != VALUE_NULL ? 2 : 1;
-}
-
-void views_free(struct view views[2])
-{
-    for (size_t i = 0; i < 2; i++) {
-        ARRAY_FREE(&views[i].rows);
-        ARRAY_FREE(&views[i].protocols);
-    }
 }
 
 bool axis_is_continuous(enum field axis)

@@ -12,9 +12,8 @@ struct view {
     struct values protocols;
 };
 
-/* Opens the view of bytes, and of time if any row has one. Gives how many. */
-size_t views_open(const struct rows *rows, struct view views[2]);
-void views_free(struct view views[2]);
+/* The caller frees its `rows` and `protocols`. */
+struct view view_open(const struct rows *all, enum field measure);
 
 /* Whether an axis is a quantity, along which a curve can be drawn. */
 bool axis_is_continuous(enum field axis);

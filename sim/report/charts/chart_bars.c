@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "sim/report/analysis/means.h"
 #include "sim/report/charts/palette.h"
 #include "sim/report/text/phrase.h"
 
@@ -40,7 +39,6 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     struct canvas canvas =
         canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
     SCOPED(buf_free) struct buf last_case = {0};
-    struct fields figures = {0};
     for (size_t i = 0; i < rows->count; i++) {
         const struct value *row = rows->items[i];
         const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
@@ -57,8 +55,7 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
     }
     canvas_scale(&canvas, &scale, quantity, field_words(measure));
     canvas_caveats(&canvas, rows);
-    figures.has[measure] = true;
-    canvas_data(&canvas, rows, figures);
+    canvas_data(&canvas, rows, measure, (struct fields){0});
     canvas_finish(&canvas, chart_kind(measure), charts);
 }
 
@@ -91,8 +88,8 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
     }
     canvas_scale(&canvas, &scale, QUANTITY_SHARE, "share of wire bytes");
     canvas_caveats(&canvas, rows);
-    struct fields figures = {.has = {[FIELD_WIRE_BYTES] = true, [FIELD_PAYLOAD_BYTES] = true}};
+    struct fields figures = {.has = {[FIELD_PAYLOAD_BYTES] = true}};
     fields_set_topic(&figures, TOPIC_PURPOSES, true);
-    canvas_data(&canvas, rows, figures);
+    canvas_data(&canvas, rows, FIELD_WIRE_BYTES, figures);
     canvas_finish(&canvas, "parts", charts);
 }

@@ -49,7 +49,6 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
                                                 [FIELD_STEP] = true,
                                                 [FIELD_PROTOCOL] = true}};
     const struct value *baseline = rows->items[0];
-    struct fields figures = {.has = {[FIELD_DELAY_MEDIAN_S] = true}};
     SCOPED(buf_free) struct buf axis = {0};
     double most = 1;
     if (!row_is_baseline(baseline) || !row_is_ok(baseline) || value_number(baseline[measure]) <= 0)
@@ -63,8 +62,7 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
     buf_printf(&axis, "%s, as a share of the baseline's", field_words(measure));
     canvas_scale(&canvas, &scale, QUANTITY_SHARE, buf_text(&axis));
     canvas_caveats(&canvas, rows);
-    figures.has[measure] = true;
-    canvas_data(&canvas, rows, figures);
+    canvas_data(&canvas, rows, measure, (struct fields){.has[FIELD_DELAY_MEDIAN_S] = true});
     canvas_finish(&canvas, "knobs", charts);
 }
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sim/report/analysis/means.h"
 #include "sim/report/charts/palette.h"
 #include "sim/report/text/phrase.h"
 
@@ -13,6 +12,8 @@ struct plot {
     struct values xs;
     bool is_relative; /* to the best protocol at each x */
     bool omits_zero;
+    double least; /* of the heights */
+    double most;  /* with its error bar */
 };
 
 /* NAN where the protocol has no point. */
@@ -43,17 +44,16 @@ static double margin_at(const struct plot *plot, struct value protocol, struct v
     return row[measure].margin * scale;
 }
 
-static void find_extent(const struct plot *plot, double *least, double *most)
+static void find_extent(struct plot *plot)
 {
-    *least = INFINITY;
-    *most = 0;
+    plot->least = INFINITY;
+    plot->most = 0;
     for (size_t i = 0; i < plot->view->protocols.count; i++) {
+        const struct value protocol = plot->view->protocols.items[i];
         for (size_t j = 0; j < plot->xs.count; j++) {
-            const double height =
-                height_at(plot, plot->view->protocols.items[i], plot->xs.items[j]);
-            *least = fmin(*least, height);
-            *most = fmax(
-                *most, height + margin_at(plot, plot->view->protocols.items[i], plot->xs.items[j]));
+            const double height = height_at(plot, protocol, plot->xs.items[j]);
+            plot->least = fmin(plot->least, height);
+            plot->most = fmax(plot->most, height + margin_at(plot, protocol, plot->xs.items[j]));
         }
     }
 }
@@ -89,11 +89,9 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
                buf_text(&line), palette_colour(protocol));
 }
 
-static void draw_plot(const struct plot *plot, const struct fields *fields, double least,
-                      double most, struct charts *charts)
+static void draw_plot(const struct plot *plot, const struct fields *fields, struct charts *charts)
 {
     const enum field measure = plot->view->measure;
-
     const struct values *xs = &plot->xs;
     SCOPED(buf_free) struct buf title = {0};
     buf_printf(&title, "%s%s by %s", phrase_measure(plot->rows->items[0], measure),
@@ -101,12 +99,10 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     buf_add_text(&title, plot->omits_zero ? " (zero not shown)" : "");
     struct canvas canvas = canvas_start(buf_text(&title), plot->rows->items[0], fields);
     canvas_protocol_legend(&canvas, &plot->view->protocols);
-    const double top = canvas.y + SVG_LINE;
-    const bool is_wide = least > 0 && most > PLOT_WIDE_RATIO * least;
-    struct scale scales[2] = {
-        scale_new(value_number(xs->items[0]), value_number(xs->items[xs->count - 1]),
-                  values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
-        scale_new(is_wide ? least / 1.2 : 0, most * 1.1, is_wide, top + PLOT_HEIGHT, top)};
+    struct scale scales[2] = {scale_new(value_number(xs->items[0]),
+                                        value_number(xs->items[xs->count - 1]),
+                                        values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
+                              canvas_upright_scale(&canvas, plot->least, plot->most)};
     const struct axis_name across = {field_words(plot->axis), record_column(plot->axis)->quantity};
     if (across.quantity == QUANTITY_PERIOD)
         scale_mark_periods(&scales[0]);
@@ -116,9 +112,7 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, doub
     for (size_t i = 0; i < plot->view->protocols.count; i++)
         draw_curve(&canvas, plot, plot->view->protocols.items[i], scales);
     canvas_caveats(&canvas, plot->rows);
-    struct fields figures = {0};
-    figures.has[measure] = true;
-    canvas_data(&canvas, plot->rows, figures);
+    canvas_data(&canvas, plot->rows, measure, (struct fields){0});
     buf_clear(&title);
     buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
                field_words(plot->axis));
@@ -129,8 +123,6 @@ void chart_lines(const struct view *view, const struct rows *rows, const struct 
                  enum field axis, struct charts *charts)
 {
     struct plot plot = {.view = view, .rows = rows, .axis = axis};
-    double least = 0;
-    double most = 0;
     plot.xs = rows_sorted_values(rows, axis);
     /* A logarithmic axis has no zero. One more point is not worth crowding all the others for. */
     if (plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
@@ -139,15 +131,15 @@ void chart_lines(const struct view *view, const struct rows *rows, const struct 
         memmove(plot.xs.items, plot.xs.items + 1, --plot.xs.count * sizeof *plot.xs.items);
         plot.omits_zero = true;
     }
-    find_extent(&plot, &least, &most);
-    if (plot.xs.count > 0 && most > 0)
-        draw_plot(&plot, fields, least, most, charts);
+    find_extent(&plot);
+    if (plot.xs.count > 0 && plot.most > 0)
+        draw_plot(&plot, fields, charts);
     /* On a logarithmic scale, curves that stay within twice each other are hard to tell apart. */
-    if (plot.xs.count > 0 && least > 0 && most > PLOT_WIDE_RATIO * least) {
+    if (plot.xs.count > 0 && plot.least > 0 && plot.most > PLOT_WIDE_RATIO * plot.least) {
         plot.is_relative = true;
-        find_extent(&plot, &least, &most);
-        if (most > 0 && most < 1)
-            draw_plot(&plot, fields, least, most, charts);
+        find_extent(&plot);
+        if (plot.most > 0 && plot.most < 1)
+            draw_plot(&plot, fields, charts);
     }
     ARRAY_FREE(&plot.xs);
 }

@@ -73,12 +73,9 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
     }
     const bool is_short = extent.end_s <= MINUTES_UP_TO_S;
     const double unit_s = is_short ? 60 : 3600;
-    const double top = canvas.y + SVG_LINE;
-    const bool is_wide = extent.most > PLOT_WIDE_RATIO * extent.least;
     const struct scale scales[2] = {
         scale_new(0, extent.end_s / unit_s, false, PLOT_LEFT, PLOT_RIGHT),
-        scale_new(is_wide ? extent.least / 1.2 : 0, extent.most * 1.1, is_wide, top + PLOT_HEIGHT,
-                  top)};
+        canvas_upright_scale(&canvas, extent.least, extent.most)};
     canvas_axes(&canvas, scales,
                 (struct axis_name){is_short ? "minutes from the start" : "hours from the start",
                                    QUANTITY_FACTOR},

@@ -4,8 +4,8 @@
 
 #include "sim/report/analysis/means.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/text/caveats.h"
 #include "sim/report/text/format.h"
-#include "sim/report/text/phrase.h"
 
 enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
 
@@ -56,39 +56,39 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
     SCOPED(groups_free) struct groups cells = rows_group(rows, &both);
     SCOPED_MEMORY struct values xs = rows_sorted_values(rows, across);
     SCOPED_MEMORY struct values ys = rows_sorted_values(rows, down);
-    if (xs.count > 0 && ys.count > 0) {
-        const bool is_time = view->measure == FIELD_TIME_MS;
-        struct canvas canvas = canvas_start(
-            is_time ? "The fastest protocol" : "The cheapest protocol", rows->items[0], fields);
-        canvas_protocol_legend(&canvas, &view->protocols);
-        const double top = canvas.y + 2 * SVG_LINE;
-        const double width = (MAP_RIGHT - MAP_LEFT) / (double)xs.count;
-        const double height = fmin(30, 300 / (double)ys.count);
-        const double gap = fmin(width, height) > 6 ? 1 : 0;
-        canvas_text(&canvas, MAP_LEFT - 6, top - 6, "end", field_words(down));
-        for (size_t i = 0; i < cells.count; i++) {
-            const struct rows *cell = &cells.items[i];
-            draw_cell(&canvas, cell, view->measure,
-                      MAP_LEFT + width * index_of(&xs, rows_first(cell, across)),
-                      top + height * index_of(&ys, rows_first(cell, down)), width - gap,
-                      height - gap);
-        }
-        for (size_t i = 0; i < ys.count; i += (size_t)ceil(14 / height))
-            draw_label(&canvas, MAP_LEFT - 6, top + height * ((double)i + 0.5) + 4, "end", down,
-                       ys.items[i]);
-        canvas.y = top + height * (double)ys.count + SVG_LINE;
-        for (size_t i = 0; i < xs.count; i += (size_t)ceil(60 / width))
-            draw_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, "middle", across,
-                       xs.items[i]);
-        canvas.y += SVG_LINE + 2;
-        canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle", field_words(across));
-        if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
-            canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
-        if (rows_any(rows, row_is_mean))
-            canvas_note(&canvas, "A cell is empty where the leaders' intervals overlap.");
-        canvas_basis(&canvas, rows);
-        both.has[view->measure] = true;
-        canvas_data(&canvas, rows, both);
-        canvas_finish(&canvas, is_time ? "fastest" : "cheapest", charts);
+    if (xs.count == 0 || ys.count == 0)
+        return;
+    const bool is_time = view->measure == FIELD_TIME_MS;
+    struct canvas canvas = canvas_start(is_time ? "The fastest protocol" : "The cheapest protocol",
+                                        rows->items[0], fields);
+    canvas_protocol_legend(&canvas, &view->protocols);
+    const double top = canvas.y + 2 * SVG_LINE;
+    const double width = (MAP_RIGHT - MAP_LEFT) / (double)xs.count;
+    const double height = fmin(30, 300 / (double)ys.count);
+    const double gap = fmin(width, height) > 6 ? 1 : 0;
+    canvas_text(&canvas, MAP_LEFT - 6, top - 6, "end", field_words(down));
+    for (size_t i = 0; i < cells.count; i++) {
+        const struct rows *cell = &cells.items[i];
+        draw_cell(&canvas, cell, view->measure,
+                  MAP_LEFT + width * index_of(&xs, rows_first(cell, across)),
+                  top + height * index_of(&ys, rows_first(cell, down)), width - gap, height - gap);
     }
+    for (size_t i = 0; i < ys.count; i += (size_t)ceil(14 / height))
+        draw_label(&canvas, MAP_LEFT - 6, top + height * ((double)i + 0.5) + 4, "end", down,
+                   ys.items[i]);
+    canvas.y = top + height * (double)ys.count + SVG_LINE;
+    for (size_t i = 0; i < xs.count; i += (size_t)ceil(60 / width))
+        draw_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, "middle", across,
+                   xs.items[i]);
+    canvas.y += SVG_LINE + 2;
+    canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle", field_words(across));
+    if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
+        canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
+    if (rows_any(rows, row_is_mean))
+        canvas_note(&canvas, "A cell is empty where the leaders' intervals overlap.");
+    SCOPED(buf_free) struct buf basis = {0};
+    caveats_add_basis(&basis, rows);
+    canvas_note(&canvas, buf_text(&basis));
+    canvas_data(&canvas, rows, view->measure, both);
+    canvas_finish(&canvas, is_time ? "fastest" : "cheapest", charts);
 }

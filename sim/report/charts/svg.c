@@ -30,13 +30,13 @@ void canvas_text(struct canvas *canvas, double x, double y, const char *anchor, 
     buf_add_text(&canvas->body, "</text>\n");
 }
 
-static void add_wrapped(struct canvas *canvas, const char *text, const char *style,
+static void add_wrapped(struct canvas *canvas, struct span rest, const char *style,
                         size_t most_bytes, double pitch)
 {
     SCOPED(buf_free) struct buf line = {0};
     buf_printf(&canvas->body, "<g%s>", style);
-    for (struct span rest = span_of_text(text); rest.len > 0;) {
-        buf_printf(&line, "%s", line.len > 0 ? " " : "");
+    while (rest.len > 0) {
+        buf_add_text(&line, line.len > 0 ? " " : "");
         buf_add(&line, span_take_until(&rest, ' '));
         struct span ahead = rest;
         if (rest.len == 0 || line.len + 1 + span_take_until(&ahead, ' ').len > most_bytes) {
@@ -50,36 +50,23 @@ static void add_wrapped(struct canvas *canvas, const char *text, const char *sty
 
 void canvas_paragraph(struct canvas *canvas, const char *text, bool is_bold)
 {
-    add_wrapped(canvas, text, is_bold ? " font-weight=\"bold\"" : "", is_bold ? 54 : 60, SVG_LINE);
+    add_wrapped(canvas, span_of_text(text), is_bold ? " font-weight=\"bold\"" : "",
+                is_bold ? 54 : 60, SVG_LINE);
 }
 
 void canvas_note(struct canvas *canvas, const char *text)
 {
-    add_wrapped(canvas, text, " font-size=\"10\" fill=\"#555\"", 78, 13);
-}
-
-static void add_notes(struct canvas *canvas, const struct rows *rows,
-                      void (*add)(struct buf *, const struct rows *))
-{
-    SCOPED(buf_free) struct buf lines = {0};
-    SCOPED(buf_free) struct buf line = {0};
-    add(&lines, rows);
-    for (struct span rest = buf_span(&lines); rest.len > 0;) {
-        buf_clear(&line);
-        buf_add(&line, span_take_until(&rest, '\n'));
-        canvas_note(canvas, buf_text(&line));
-    }
-}
-
-void canvas_basis(struct canvas *canvas, const struct rows *rows)
-{
-    add_notes(canvas, rows, caveats_add_basis);
+    for (struct span rest = span_of_text(text); rest.len > 0;)
+        add_wrapped(canvas, span_take_until(&rest, '\n'), " font-size=\"10\" fill=\"#555\"", 78,
+                    13);
 }
 
 void canvas_caveats(struct canvas *canvas, const struct rows *rows)
 {
-    add_notes(canvas, rows, caveats_add_marks);
-    canvas_basis(canvas, rows);
+    SCOPED(buf_free) struct buf notes = {0};
+    caveats_add_marks(&notes, rows);
+    caveats_add_basis(&notes, rows);
+    canvas_note(canvas, buf_text(&notes));
 }
 
 void canvas_box(struct canvas *canvas, double x, double y, double width, double height,
@@ -133,12 +120,10 @@ void canvas_protocol_legend(struct canvas *canvas, const struct values *protocol
 struct canvas canvas_start(const char *title, const struct value *row, const struct fields *fields)
 {
     struct canvas canvas = {.y = 4};
-    struct buf subtitle = {0};
-    phrase_case(&subtitle, row, fields);
+    phrase_case(&canvas.subtitle, row, fields);
     canvas_paragraph(&canvas, title, true);
-    canvas_paragraph(&canvas, buf_text(&subtitle), false);
-    buf_printf(&canvas.title, "%s: %s", title, buf_text(&subtitle));
-    canvas.subtitle = subtitle;
+    canvas_paragraph(&canvas, buf_text(&canvas.subtitle), false);
+    buf_printf(&canvas.title, "%s: %s", title, buf_text(&canvas.subtitle));
     canvas.y += 4;
     return canvas;
 }
@@ -231,13 +216,22 @@ void canvas_interval(struct canvas *canvas, const char *colour, double x1, doubl
         2 * cap_y, colour);
 }
 
-void canvas_data(struct canvas *canvas, const struct rows *rows, struct fields figures)
+void canvas_data(struct canvas *canvas, const struct rows *rows, enum field measure,
+                 struct fields figures)
 {
     const struct fields varying = rows_varying_axes(rows);
     for (enum field field = 0; field < FIELD_COUNT; field++)
         figures.has[field] |= varying.has[field];
+    figures.has[measure] = true;
     figures.has[FIELD_SUITE] = figures.has[FIELD_PROTOCOL] = figures.has[FIELD_OUTCOME] = true;
     format_add_rows_csv(&canvas->csv, rows, &figures);
+}
+
+struct scale canvas_upright_scale(const struct canvas *canvas, double least, double most)
+{
+    const double top = canvas->y + SVG_LINE;
+    const bool is_wide = least > 0 && most > PLOT_WIDE_RATIO * least;
+    return scale_new(is_wide ? least / 1.2 : 0, most * 1.1, is_wide, top + PLOT_HEIGHT, top);
 }
 
 void canvas_axes(struct canvas *canvas, const struct scale scales[2], struct axis_name across,

@@ -35,8 +35,9 @@ struct canvas {
 
 /* Draws the title, and under it the case that `row` has in `fields`. */
 struct canvas canvas_start(const char *title, const struct value *row, const struct fields *fields);
-/* Gives the chart its data: these figures of each row, beside the axes that tell them apart. */
-void canvas_data(struct canvas *canvas, const struct rows *rows, struct fields figures);
+/* Gives the chart its data: each row's measure and other figures, beside the axes that vary. */
+void canvas_data(struct canvas *canvas, const struct rows *rows, enum field measure,
+                 struct fields figures);
 /* Adds the chart to `charts`, named after `kind` and its subtitle, and frees the canvas. */
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts);
 
@@ -44,12 +45,10 @@ void canvas_finish(struct canvas *canvas, const char *kind, struct charts *chart
 void canvas_text(struct canvas *canvas, double x, double y, const char *anchor, const char *text);
 /* Text over as many lines as it needs, from `y` on. */
 void canvas_paragraph(struct canvas *canvas, const char *text, bool is_bold);
-/* The same in small print. */
+/* Each line of `text` as such a paragraph, in small print. */
 void canvas_note(struct canvas *canvas, const char *text);
 /* Notes on the rows' marks and basis, since a chart may stand alone in a paper. */
 void canvas_caveats(struct canvas *canvas, const struct rows *rows);
-/* Only those on the basis, for a chart that shows no marks. */
-void canvas_basis(struct canvas *canvas, const struct rows *rows);
 void canvas_box(struct canvas *canvas, double x, double y, double width, double height,
                 const char *colour);
 void canvas_rule(struct canvas *canvas, double x1, double y1, double x2, double y2);
@@ -65,6 +64,9 @@ void canvas_marker(struct canvas *canvas, double x, double y, double size, struc
 /* An error bar, upright or level. It draws nothing if the ends are one point. */
 void canvas_interval(struct canvas *canvas, const char *colour, double x1, double y1, double x2,
                      double y2);
+
+/* The upright scale of a plot that starts below `y`, for figures from `least` to `most`. */
+struct scale canvas_upright_scale(const struct canvas *canvas, double least, double most);
 
 /* `text` is not escaped. */
 struct axis_name {

@@ -1,7 +1,7 @@
 #include "sim/report/output/child_table.h"
 
+#include "sim/report/analysis/pivot.h"
 #include "sim/report/output/render.h"
-#include "sim/report/text/format.h"
 
 /* What a terminal shows after the keys. Each list ends early at FIELD_SCHEMA, which is 0. */
 static const enum field main_results[TABLE_COUNT][7] = {
@@ -99,7 +99,7 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
         render_sheet(out, format, &sheet);
     } else if (has_rows) {
         keep_main_results(columns, &fields, table);
-        format_add_fitted(out, &sheet);
+        render_fitted(out, &sheet);
         buf_add_text(out, "\n--format csv or jsonl gives every column.\n");
     }
     return has_rows;

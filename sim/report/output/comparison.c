@@ -55,7 +55,8 @@ static void add_plain(struct buf *out, const struct analysis *analysis)
 
 static void add_latex(struct buf *out, const struct analysis *analysis)
 {
-    SCOPED(section_free) struct section setting = {.title = "These tables need the booktabs package"};
+    SCOPED(section_free)
+    struct section setting = {.title = "These tables need the booktabs package"};
     comparison_add_setting(&setting.lines, analysis);
     section_add_markup(out, MARKUP_LATEX, &setting);
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
@@ -67,22 +68,14 @@ static void add_latex(struct buf *out, const struct analysis *analysis)
     }
 }
 
-static void analyse(struct buf *out, const struct sheet *records,
-                    void (*add)(struct buf *, const struct analysis *))
+void comparison_add(struct buf *out, const struct sheet *records, bool is_latex)
 {
-    struct analysis analysis;
+    SCOPED(analysis_free) struct analysis analysis = {0};
     analysis_open(&analysis, records);
-    if (analysis.rows.count > 0)
-        add(out, &analysis);
-    analysis_free(&analysis);
-}
-
-void comparison_add(struct buf *out, const struct sheet *records)
-{
-    analyse(out, records, add_plain);
-}
-
-void comparison_add_latex(struct buf *out, const struct sheet *records)
-{
-    analyse(out, records, add_latex);
+    if (analysis.rows.count == 0)
+        return;
+    if (is_latex)
+        add_latex(out, &analysis);
+    else
+        add_plain(out, &analysis);
 }

@@ -6,7 +6,5 @@
 /* What the experiment was, and what to know before quoting it, as sentences, one to a line. */
 void comparison_add_setting(struct buf *lines, const struct analysis *analysis);
 
-/* For a terminal. */
-void comparison_add(struct buf *out, const struct sheet *records);
-/* Every table of the report, for a paper. */
-void comparison_add_latex(struct buf *out, const struct sheet *records);
+/* For a terminal; or in LaTeX, every table of the report, for a paper. */
+void comparison_add(struct buf *out, const struct sheet *records, bool is_latex);

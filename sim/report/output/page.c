@@ -2,18 +2,20 @@
 
 #include "base/text.h"
 #include "sim/report/output/comparison.h"
+#include "sim/report/sections/method.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 
 enum { CHARTS_UNFOLDED = 3 };
 
-static void add_warnings(struct buf *out, const struct provenance *provenance)
+static void add_warnings(struct buf *out, const struct results *results)
 {
     SCOPED(buf_free) struct buf warning = {0};
-    if (provenance->shards > 1)
+    if (results->shard.count > 1)
         buf_printf(&warning, "This is only shard %s of %s. rpkisim report merges them. ",
-                   format_count(provenance->shard).text, format_count(provenance->shards).text);
-    method_add_release_warning(&warning, provenance->release);
+                   format_count(results->shard.index).text,
+                   format_count(results->shard.count).text);
+    method_add_release_warning(&warning, results->release);
     if (warning.len > 0) {
         buf_add_text(out, "<p class=\"warning\">");
         text_add_markup(out, buf_text(&warning));
@@ -30,21 +32,6 @@ static void add_setting(struct buf *out, const struct analysis *analysis)
     buf_add_text(out, "</div>\n");
 }
 
-static void add_section(struct buf *out, const struct analysis *analysis, enum section_id id,
-                        bool is_folded)
-{
-    SCOPED(section_free) struct section section = section_make(id, analysis);
-    if (!section_is_empty(&section)) {
-        buf_printf(out, is_folded ? "<details><summary>%s</summary>\n" : "<h2>%s</h2>\n",
-                   section.title);
-        if (id == SECTION_VERDICT)
-            verdict_add_html(out, analysis);
-        else
-            section_add_markup(out, MARKUP_HTML, &section);
-        buf_add_text(out, is_folded ? "</details>\n" : "");
-    }
-}
-
 /* These stand open, before the charts. The others are folded, after them. */
 static bool is_answer(enum section_id id, const struct analysis *analysis)
 {
@@ -58,8 +45,18 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
 static void add_sections(struct buf *out, const struct analysis *analysis, bool are_answers)
 {
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
-        if (is_answer(id, analysis) == are_answers)
-            add_section(out, analysis, id, !are_answers);
+        if (is_answer(id, analysis) != are_answers)
+            continue;
+        SCOPED(section_free) struct section section = section_make(id, analysis);
+        if (section_is_empty(&section))
+            continue;
+        buf_printf(out, are_answers ? "<h2>%s</h2>\n" : "<details><summary>%s</summary>\n",
+                   section.title);
+        if (id == SECTION_VERDICT)
+            verdict_add_html(out, analysis);
+        else
+            section_add_markup(out, MARKUP_HTML, &section);
+        buf_add_text(out, are_answers ? "" : "</details>\n");
     }
 }
 
@@ -84,10 +81,10 @@ static void add_charts(struct buf *out, const struct charts *charts)
 }
 
 static void add_method(struct buf *out, const struct analysis *analysis,
-                       const struct provenance *provenance)
+                       const struct results *results)
 {
     SCOPED(buf_free) struct buf text = {0};
-    method_add(&text, analysis, provenance);
+    method_add(&text, analysis, results->release);
     buf_add_text(out, "<h2>Method</h2>\n<blockquote><p>");
     text_add_markup(out, buf_text(&text));
     buf_add_text(out,
@@ -97,18 +94,18 @@ static void add_method(struct buf *out, const struct analysis *analysis,
                           "objects divides among their types, and where between two points curves "
                           "cross. ");
     buf_add_text(out, "The libraries were ");
-    text_add_markup(out, provenance->libraries);
+    text_add_markup(out, results->libraries);
     buf_add_text(out, ". This config, with its seed, repeats the experiment:</p>\n<pre>");
-    text_add_markup(out, provenance->config);
+    text_add_markup(out, results->config);
     buf_add_text(out, "</pre>\n");
 }
 
 void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
-              const struct provenance *provenance)
+              const struct results *results)
 {
-    page_add_head(out);
+    buf_add_text(out, page_head);
     buf_add_text(out, "<h1>What syncing the RPKI costs</h1>\n");
-    add_warnings(out, provenance);
+    add_warnings(out, results);
     if (analysis->rows.count > 0) {
         if (analysis->timelines.count > 0)
             page_add_summary(out, analysis, charts);
@@ -120,7 +117,7 @@ void page_add(struct buf *out, const struct analysis *analysis, const struct cha
         buf_add_text(out, analysis->is_external ? "" : "<h2>Tables</h2>\n");
         add_sections(out, analysis, false);
         page_add_records(out, &analysis->records);
-        add_method(out, analysis, provenance);
+        add_method(out, analysis, results);
         buf_add_text(out, "</main>\n");
     }
     buf_add_text(out, "</html>\n");

@@ -1,7 +1,7 @@
 #include "sim/report/output/page.h"
 
 /* clang-format off */
-static const char head[] =
+const char page_head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
@@ -43,8 +43,3 @@ static const char head[] =
     "}\n"
     "</style>\n";
 /* clang-format on */
-
-void page_add_head(struct buf *out)
-{
-    buf_add_text(out, head);
-}

@@ -39,8 +39,7 @@ static bool is_shown(const struct rows *rows, enum field field)
         return rows_any(rows, row_missed_polls);
     if (field == FIELD_HYPOTHETICAL)
         return rows_any(rows, row_is_hypothetical);
-    return record_column(field)->role == COLUMN_HEADLINE &&
-           rows_first(rows, field).kind != VALUE_NULL;
+    return record_column(field)->role == COLUMN_HEADLINE && rows_have(rows, field);
 }
 
 /* The axes that vary, the measures that the report is about, and then the other results. */

@@ -3,7 +3,7 @@
 #include "sim/report/charts/chart.h"
 #include "sim/report/charts/palette.h"
 #include "sim/report/output/page.h"
-#include "sim/report/sections/bill.h"
+#include "sim/report/sections/method.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/results/report_files.h"
@@ -43,36 +43,22 @@ static void add_charts(struct report_files *files, struct charts *charts)
     }
 }
 
-static void make_files(struct report_files *files, const struct results *results,
-                       const struct analysis *analysis)
-{
-    const struct provenance provenance = {.release = results->release,
-                                          .libraries = results->libraries,
-                                          .config = results->config,
-                                          .shard = results->shard.index,
-                                          .shards = results->shard.count};
-    SCOPED(charts_free) struct charts charts = {0};
-    SCOPED(buf_free) struct buf text = {0};
-    charts_draw(analysis, &results->series, &charts);
-    page_add(&text, analysis, &charts, &provenance);
-    report_files_add(files, "", "report", ".html", &text);
-    add_charts(files, &charts);
-    add_tables(files, analysis, results->release);
-    if (analysis->rows.count > 0) {
-        method_add(&text, analysis, &provenance);
-        buf_add_byte(&text, '\n');
-        report_files_add(files, "", "method", ".txt", &text);
-    }
-}
-
 bool results_report_write(const struct results *results, const char *folder, struct error *err)
 {
-    struct analysis analysis;
-    struct report_files files = {0};
+    SCOPED(analysis_free) struct analysis analysis = {0};
+    SCOPED(report_files_free) struct report_files files = {0};
+    SCOPED(charts_free) struct charts charts = {0};
+    SCOPED(buf_free) struct buf text = {0};
     analysis_open(&analysis, &results->records);
-    make_files(&files, results, &analysis);
-    const bool ok = report_files_write(&files, folder, err);
-    report_files_free(&files);
-    analysis_free(&analysis);
-    return ok;
+    charts_draw(&analysis, &results->series, &charts);
+    page_add(&text, &analysis, &charts, results);
+    report_files_add(&files, "", "report", ".html", &text);
+    add_charts(&files, &charts);
+    add_tables(&files, &analysis, results->release);
+    if (analysis.rows.count > 0) {
+        method_add(&text, &analysis, results->release);
+        buf_add_byte(&text, '\n');
+        report_files_add(&files, "", "method", ".txt", &text);
+    }
+    return report_files_write(&files, folder, err);
 }

@@ -1,25 +1,18 @@
-#include "sim/report/sections/bill.h"
+/* What a month of a timeline costs those who serve it. */
+#include "sim/report/sections/sections.h"
 
 #include "sim/report/analysis/means.h"
-#include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
-#include "sim/report/text/phrase.h"
 
 enum { MOST_REPOSITORIES = 5 };
 
-bool row_has_bill(const struct value *row)
-{
-    return row[FIELD_MONTHLY_EGRESS_BYTES].kind != VALUE_NULL;
-}
-
 struct bills {
-    struct rows rows;
-    struct groups cases; /* of rows that differ only in their suite */
-    struct value today;  /* the suite that the others are set against */
+    const struct groups *cases; /* of rows that differ only in their suite */
+    struct value today;         /* the suite that the others are set against */
 };
 
 static void add_growth(struct buf *out, const struct value *row, const void *context)
@@ -27,8 +20,8 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
     const struct bills *bills = context;
     const double egress = value_number(row[FIELD_MONTHLY_EGRESS_BYTES]);
     const struct value *today = NULL;
-    for (size_t i = 0; i < bills->cases.count && today == NULL; i++) {
-        const struct rows *suites = &bills->cases.items[i];
+    for (size_t i = 0; i < bills->cases->count && today == NULL; i++) {
+        const struct rows *suites = &bills->cases->items[i];
         const struct value *own = rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]);
         if (own != NULL && own[FIELD_CELL].integer == row[FIELD_CELL].integer)
             today = rows_find(suites, FIELD_SUITE, bills->today);
@@ -41,17 +34,6 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
         buf_printf(out, "%.1f×", egress / before);
     else
         buf_add_byte(out, '-');
-}
-
-/* A case's suites stand together, so that even the first lines alone set today against each. */
-static struct bills group_suites(const struct rows *timelines, struct fields labels)
-{
-    labels.has[FIELD_SUITE] = false;
-    labels.has[FIELD_PROTOCOL] = true;
-    struct bills bills = {.cases = rows_group(timelines, &labels)};
-    bills.rows = groups_flatten(&bills.cases);
-    bills.today = rows_suite_of_today(&bills.rows);
-    return bills;
 }
 
 static void add_prices(struct buf *out, const struct rows *rows)
@@ -75,17 +57,22 @@ static void add_prices(struct buf *out, const struct rows *rows)
 
 void bill_table(struct section *section, const struct analysis *analysis)
 {
-    if (!rows_any(&analysis->timelines, row_has_bill))
+    if (!rows_have(&analysis->timelines, FIELD_MONTHLY_EGRESS_BYTES))
         return;
     struct fields labels = labels_choose(&analysis->timelines);
-    struct bills bills = group_suites(&analysis->timelines, labels);
+    struct fields rest = labels;
+    rest.has[FIELD_SUITE] = false;
+    rest.has[FIELD_PROTOCOL] = true;
+    /* A case's suites stand together, so that even the first lines alone set today against each. */
+    SCOPED(groups_free) struct groups cases = rows_group(&analysis->timelines, &rest);
+    SCOPED_MEMORY struct rows rows = groups_flatten(&cases);
+    const struct bills bills = {&cases, rows_suite_of_today(&rows)};
     /* The introduction of a report names a population that never varies. */
-    const struct fields varying = rows_varying_axes(&bills.rows);
+    const struct fields varying = rows_varying_axes(&rows);
     labels.has[FIELD_CLIENT_MIX] &= varying.has[FIELD_CLIENT_MIX];
     labels.has[FIELD_CLIENT] &= varying.has[FIELD_CLIENT];
-    labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL] ||
-                                 rows_any(&bills.rows, row_fell_back) ||
-                                 rows_any(&bills.rows, row_missed_polls);
+    labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL] || rows_any(&rows, row_fell_back) ||
+                                 rows_any(&rows, row_missed_polls);
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
@@ -99,12 +86,10 @@ void bill_table(struct section *section, const struct analysis *analysis)
                "The timeline's traffic%s%s, scaled to 30 days, for all servers together. The "
                "percentile is of five-minute means.",
                labels.has[FIELD_PROTOCOL] ? "" : " over ",
-               labels.has[FIELD_PROTOCOL] ? "" : rows_first(&bills.rows, FIELD_PROTOCOL).text);
-    add_prices(&section->intro, &bills.rows);
-    figure_table_fill(&section->grid, &bills.rows, &labels, columns, &bills);
-    caveats_add_marks(&section->lines, &bills.rows);
-    groups_free(&bills.cases);
-    ARRAY_FREE(&bills.rows);
+               labels.has[FIELD_PROTOCOL] ? "" : rows_first(&rows, FIELD_PROTOCOL).text);
+    add_prices(&section->intro, &rows);
+    figure_table_fill(&section->grid, &rows, &labels, columns, &bills);
+    caveats_add_marks(&section->lines, &rows);
 }
 
 /* These add up over a host's transports. Its 95th percentile is already of them all. */

@@ -5,11 +5,6 @@
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 
-static bool row_has_step(const struct value *row)
-{
-    return row[FIELD_STEP_TIME].kind != VALUE_NULL;
-}
-
 /* A suite or a migration can change what a step holds, so each different count gets its line. */
 void breakdown_of_steps(struct section *section, const struct analysis *analysis)
 {
@@ -22,7 +17,7 @@ void breakdown_of_steps(struct section *section, const struct analysis *analysis
     struct fields shown = {0};
     for (size_t i = 0; columns[i].heading != NULL; i++)
         shown.has[columns[i].field] = true;
-    SCOPED_MEMORY struct rows steps = rows_select(&analysis->rows, row_has_step);
+    SCOPED_MEMORY struct rows steps = rows_having(&analysis->rows, FIELD_STEP_TIME);
     SCOPED_MEMORY struct rows firsts = rows_distinct(&steps, &shown);
     figure_table_fill(&section->grid, &firsts, &(struct fields){0}, columns, NULL);
 }
@@ -45,16 +40,17 @@ static struct rows choose_rows(const struct rows *all)
 void breakdown_of_bytes(struct section *section, const struct analysis *analysis)
 {
     SCOPED_MEMORY struct rows rows = choose_rows(&analysis->rows);
+    if (rows.count == 0)
+        return;
     const struct fields varying = rows_free_axes(&rows);
     struct fields labels = labels_of_axes(varying);
     labels.has[FIELD_PROTOCOL] = true;
     labels.has[FIELD_SUITE] = varying.has[FIELD_SUITE];
     labels.has[FIELD_SCENARIO] =
         varying.has[FIELD_SCENARIO] || varying.has[FIELD_CHURN] || varying.has[FIELD_STEP];
-    if (rows.count > 0 && !labels.has[FIELD_SCENARIO]) {
+    if (!labels.has[FIELD_SCENARIO])
         buf_printf(&section->intro, "%s %s:", section->title, phrase_occasion(rows.items[0]));
-    }
-    for (size_t line = 0; rows.count > 0 && line <= rows.count; line++) {
+    for (size_t line = 0; line <= rows.count; line++) {
         const struct value *row = line > 0 ? rows.items[line - 1] : NULL;
         labels_add(&section->grid, &labels, row);
         for (enum part part = 0; part < PART_COUNT; part++) {

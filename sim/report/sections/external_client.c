@@ -64,7 +64,7 @@ void external_add_setting(struct buf *out, const struct rows *rows)
     phrase_repository(out, rows);
     buf_add_text(out, " Each run: ");
     phrase_case(out, rows->items[0], &constant);
-    buf_add_text(out, rows_first(rows, FIELD_RTT_MS).kind == VALUE_NULL ? "; no link.\n" : ".\n");
+    buf_add_text(out, rows_have(rows, FIELD_RTT_MS) ? ".\n" : "; no link.\n");
     buf_add_text(
         out,
         "Bytes are TCP payload both ways, and time runs from the command's start to its exit. The "
@@ -74,103 +74,83 @@ void external_add_setting(struct buf *out, const struct rows *rows)
                           : "\n");
 }
 
-static bool took_needless_snapshots(const struct value *row)
-{
-    return value_number(row[FIELD_NEEDLESS_SNAPSHOTS]) > 0;
-}
-
-static bool asked_unconditionally(const struct value *row)
-{
-    return value_number(row[FIELD_UNCONDITIONAL_REQUESTS]) > 0;
-}
-
-static bool refused_compression(const struct value *row)
-{
-    return value_number(row[FIELD_UNCOMPRESSED_BYTES]) > 0;
-}
-
-static bool left_connections_unused(const struct value *row)
-{
-    return value_number(row[FIELD_UNREUSED_CONNECTIONS]) > 0;
-}
-
 static bool needed_next_poll(const struct value *row)
 {
     return value_is(row[FIELD_FALLBACK], "next-poll");
-}
-
-static void add_case(struct buf *out, const struct value *row, struct fields labels)
-{
-    labels.has[FIELD_CHURN] = labels.has[FIELD_STEP] = true;
-    phrase_case(out, row, &labels);
 }
 
 /* Ends a sentence with the cases in which it holds, or with how many they are. */
 static void add_cases(struct buf *out, const struct rows *cases, const struct rows *all)
 {
     enum { MOST_NAMED = 3 };
-    const struct fields labels = external_labels(all);
+    struct fields labels = external_labels(all);
+    labels.has[FIELD_CHURN] = labels.has[FIELD_STEP] = true;
     if (cases->count > MOST_NAMED || (cases->count == all->count && all->count > 1)) {
         buf_printf(out, " (in %zu of %zu runs).\n", cases->count, all->count);
         return;
     }
     for (size_t i = 0; i < cases->count; i++) {
         buf_add_text(out, i == 0 ? " (" : "; ");
-        add_case(out, cases->items[i], labels);
+        phrase_case(out, cases->items[i], &labels);
     }
     buf_add_text(out, ").\n");
 }
+
+static void add_habit(struct buf *out, const struct rows *rows, row_test *test, const char *words)
+{
+    SCOPED_MEMORY struct rows cases = rows_select(rows, test);
+    if (cases.count == 0)
+        return;
+    buf_add_text(out, words);
+    add_cases(out, &cases, rows);
+}
+
+static const struct {
+    enum field amount;
+    const char *before;
+    const char *after[2]; /* one, and any other amount */
+} wastes[] = {
+    {FIELD_NEEDLESS_SNAPSHOTS,
+     "It fetched ",
+     {" snapshot that it did not need", " snapshots that it did not need"}},
+    {FIELD_UNCONDITIONAL_REQUESTS,
+     "It sent no conditional GET in ",
+     {" request for a notification or index that it had seen before",
+      " requests for a notification or index that it had seen before"}},
+    {FIELD_UNCOMPRESSED_BYTES,
+     "It asked for no compression, and so got ",
+     {" uncompressed", " uncompressed"}},
+    {FIELD_UNREUSED_CONNECTIONS,
+     "It opened ",
+     {" connection where it could have reused an earlier one",
+      " connections where it could have reused an earlier one"}},
+};
 
 void external_client_habits(struct section *section, const struct analysis *analysis)
 {
     struct buf *out = &section->lines;
     const struct rows *rows = &analysis->records;
-    static const struct {
-        row_test *test;
-        enum field amount; /* FIELD_COUNT if the sentence has none */
-        const char *before;
-        const char *after[2]; /* one, and any other amount */
-    } habits[] = {
-        {took_needless_snapshots,
-         FIELD_NEEDLESS_SNAPSHOTS,
-         "It fetched ",
-         {" snapshot that it did not need", " snapshots that it did not need"}},
-        {asked_unconditionally,
-         FIELD_UNCONDITIONAL_REQUESTS,
-         "It sent no conditional GET in ",
-         {" request for a notification or index that it had seen before",
-          " requests for a notification or index that it had seen before"}},
-        {refused_compression,
-         FIELD_UNCOMPRESSED_BYTES,
-         "It asked for no compression, and so got ",
-         {" uncompressed", " uncompressed"}},
-        {left_connections_unused,
-         FIELD_UNREUSED_CONNECTIONS,
-         "It opened ",
-         {" connection where it could have reused an earlier one",
-          " connections where it could have reused an earlier one"}},
-        {row_fell_back,
-         FIELD_COUNT,
-         "It used rsync as well, and the figures include that",
-         {"", ""}},
-        {needed_next_poll,
-         FIELD_COUNT,
-         "The fault left it behind, so it ran once more without, and the figures include both runs",
-         {"", ""}},
-    };
-    for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        SCOPED_MEMORY struct rows cases = rows_select(rows, habits[i].test);
+    for (size_t i = 0; i < COUNT_OF(wastes); i++) {
+        SCOPED_MEMORY struct rows cases = {0};
         uint64_t total = 0;
+        for (size_t j = 0; j < rows->count; j++) {
+            const struct value amount = rows->items[j][wastes[i].amount];
+            if (value_number(amount) > 0) {
+                ARRAY_PUSH(&cases, rows->items[j]);
+                total += amount.integer;
+            }
+        }
         if (cases.count == 0)
             continue;
-        buf_add_text(out, habits[i].before);
-        for (size_t j = 0; habits[i].amount < FIELD_COUNT && j < cases.count; j++)
-            total += cases.items[j][habits[i].amount].integer;
-        if (total > 0)
-            format_add_readable(out, record_column(habits[i].amount), value_integer(total));
-        buf_add_text(out, habits[i].after[total != 1]);
+        buf_add_text(out, wastes[i].before);
+        format_add_readable(out, record_column(wastes[i].amount), value_integer(total));
+        buf_add_text(out, wastes[i].after[total != 1]);
         add_cases(out, &cases, rows);
     }
+    add_habit(out, rows, row_fell_back, "It used rsync as well, and the figures include that");
+    add_habit(
+        out, rows, needed_next_poll,
+        "The fault left it behind, so it ran once more without, and the figures include both runs");
 }
 
 /* What was verified, and why a run failed or was not, with the end of the client's output. */

@@ -101,8 +101,8 @@ static void add_winners(struct buf *out, const struct view *view)
 {
     if (view->protocols.count < 2)
         return;
-    SCOPED(groups_free) struct groups scenarios =
-        rows_group(&view->rows, &(struct fields){.has[FIELD_SCENARIO] = true});
+    static const struct fields by = {.has[FIELD_SCENARIO] = true};
+    SCOPED(groups_free) struct groups scenarios = rows_group(&view->rows, &by);
     for (size_t i = 0; i < scenarios.count; i++)
         add_scenario_winners(out, view, &scenarios.items[i]);
 }

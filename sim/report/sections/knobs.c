@@ -67,7 +67,7 @@ struct ranking knobs_rank(const struct analysis *analysis)
     const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
     if (baseline != NULL && baseline[FIELD_MONTHLY_COST].kind != VALUE_NULL)
         ranking.measure = FIELD_MONTHLY_COST;
-    else if (rows_first(knobs, FIELD_MONTHLY_EGRESS_BYTES).kind != VALUE_NULL)
+    else if (rows_have(knobs, FIELD_MONTHLY_EGRESS_BYTES))
         ranking.measure = FIELD_MONTHLY_EGRESS_BYTES;
     ranking.cases = rows_group(knobs, &(struct fields){.has[FIELD_STEP] = true});
     for (size_t i = 0; i < ranking.cases.count; i++)
@@ -161,7 +161,7 @@ static void find_common_verdict(struct buf *verdict, const struct rows *rows)
 
 static void add_notes(struct buf *out, const struct rows *rows)
 {
-    if (rows_first(rows, FIELD_ORIGIN_BYTES).kind != VALUE_NULL)
+    if (rows_have(rows, FIELD_ORIGIN_BYTES))
         buf_add_text(out, "origin: the share of the egress that passes no CDN's cache. The other "
                           "figures are of what clients get, from wherever.\n");
     if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)

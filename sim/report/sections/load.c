@@ -5,14 +5,13 @@
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/labels.h"
 
-static void fill(struct section *section, const struct analysis *analysis, row_test *applies,
+static void fill(struct section *section, const struct rows *rows,
                  const struct figure_column *columns, const char *intro)
 {
-    SCOPED_MEMORY struct rows chosen = rows_select(&analysis->rows, applies);
-    struct fields labels = labels_choose(&chosen);
+    struct fields labels = labels_choose(rows);
     labels.has[FIELD_PROTOCOL] = true;
     buf_add_text(&section->intro, intro);
-    figure_table_fill(&section->grid, &chosen, &labels, columns, NULL);
+    figure_table_fill(&section->grid, rows, &labels, columns, NULL);
 }
 
 static bool ends_on_rsync(const struct value *row)
@@ -33,7 +32,7 @@ void load_of_clients(struct section *section, const struct analysis *analysis)
         {"growth", FIELD_CACHE_GROWTH_BYTES, NULL},
         {"on rsync", has_leavers ? FIELD_FINAL_FALLBACK_SHARE : FIGURE_LEFT_OUT, NULL},
         {0}};
-    fill(section, analysis, row_is_timeline, columns,
+    fill(section, &analysis->timelines, columns,
          "Totals over the timeline. Delay runs from publication to cache. Obsolete: versions "
          "fetched that the server had already replaced. Snapshots: fallbacks from deltas to a "
          "snapshot. Growth is the cache's.");
@@ -51,14 +50,9 @@ void load_of_servers(struct section *section, const struct analysis *analysis)
         {"connections", FIELD_SERVER_PEAK_CONNECTIONS, NULL},
         {"storage", FIELD_SERVER_STORAGE_BYTES, NULL},
         {0}};
-    fill(section, analysis, row_is_timeline, columns,
+    fill(section, &analysis->timelines, columns,
          "Egress and storage are of all servers. The peaks of bit rate, requests and connections "
          "are of the busiest server in its busiest minute.");
-}
-
-static bool has_origin(const struct value *row)
-{
-    return row[FIELD_ORIGIN_BYTES].kind != VALUE_NULL;
 }
 
 void load_of_origin(struct section *section, const struct analysis *analysis)
@@ -68,15 +62,11 @@ void load_of_origin(struct section *section, const struct analysis *analysis)
                                                    {"hits", FIELD_CDN_HIT_RATIO, NULL},
                                                    {"added delay", FIELD_CDN_DELAY_S, NULL},
                                                    {0}};
-    fill(section, analysis, has_origin, columns,
+    SCOPED_MEMORY struct rows rows = rows_having(&analysis->rows, FIELD_ORIGIN_BYTES);
+    fill(section, &rows, columns,
          "What the repositories or the relay still send themselves. Behind a CDN, the servers "
          "above are its edges. Hits: requests that an edge answered alone. Added delay: the mean "
          "age of a notification or index, and the waits for the origin.");
-}
-
-static bool has_upstream(const struct value *row)
-{
-    return row[FIELD_UPSTREAM_BYTES].kind != VALUE_NULL;
 }
 
 void load_of_relay(struct section *section, const struct analysis *analysis)
@@ -84,7 +74,8 @@ void load_of_relay(struct section *section, const struct analysis *analysis)
     static const struct figure_column columns[] = {{"upstream bytes", FIELD_UPSTREAM_BYTES, NULL},
                                                    {"requests", FIELD_UPSTREAM_REQUESTS, NULL},
                                                    {0}};
-    fill(section, analysis, has_upstream, columns,
+    SCOPED_MEMORY struct rows rows = rows_having(&analysis->rows, FIELD_UPSTREAM_BYTES);
+    fill(section, &rows, columns,
          "What the Erik relay fetches from the repositories, once for all its clients. The "
          "clients' figures leave it out.");
 }

@@ -2,7 +2,6 @@
 
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
-#include "sim/report/text/phrase.h"
 
 enum { MOST_LISTED = 5 };
 
@@ -88,14 +87,13 @@ static void add_counting(struct buf *out, const struct rows *rows)
     add_list(out, rows, FIELD_RTT_MS, " The link had a round trip of ", "");
     add_list(out, rows, FIELD_RATE_BPS, ", a rate of ", "");
     add_list(out, rows, FIELD_LOSS, ", and a loss of ", "");
-    buf_add_text(out, rows_first(rows, FIELD_RTT_MS).kind != VALUE_NULL ? "." : "");
+    buf_add_text(out, rows_have(rows, FIELD_RTT_MS) ? "." : "");
 }
 
-void method_add(struct buf *out, const struct analysis *analysis,
-                const struct provenance *provenance)
+void method_add(struct buf *out, const struct analysis *analysis, const char *release)
 {
     const struct rows *rows = &analysis->rows;
-    buf_printf(out, "We used rpkisim %s to %s", provenance->release,
+    buf_printf(out, "We used rpkisim %s to %s", release,
                analysis->is_external ? "measure a client's synchronization of an RPKI repository"
                                      : "study the synchronization of an RPKI repository");
     add_list(out, rows, FIELD_PROTOCOL, " (protocol: ", ")");

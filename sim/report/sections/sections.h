@@ -34,6 +34,9 @@ bool section_is_external(enum section_id id);
 /* It is empty if the experiment has nothing of its kind. The caller frees it. */
 struct section section_make(enum section_id id, const struct analysis *analysis);
 
+/* Appends CSV with a line for each repository of each record; nothing if no record has any. */
+void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis);
+
 /* What fills each. They are in the files that bear their names. */
 typedef void section_filler(struct section *section, const struct analysis *analysis);
 

@@ -113,7 +113,7 @@ static void fill(struct section *section, const struct analysis *analysis, const
     for (size_t i = 0; i < table.cases.count; i++) {
         const struct rows *rows = &table.cases.items[i];
         /* Beside a timeline, a sync without a link has no time. */
-        if (rows_first(rows, table.measure).kind == VALUE_NULL && rows_any(rows, row_is_ok))
+        if (!rows_have(rows, table.measure) && rows_any(rows, row_is_ok))
             continue;
         labels_add(table.grid, &labels, rows->items[0]);
         add_line(&table, rows);

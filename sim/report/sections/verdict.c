@@ -121,23 +121,18 @@ static struct judgement judge(const struct value *row)
     return (struct judgement){row_delivers_less(row) ? "weak" : "good", "keeps up"};
 }
 
-static void add_judgement(struct buf *out, const struct value *row)
-{
-    buf_printf(out, "%s%s", judge(row).words, row_delivers_less(row) ? "; delivers less" : "");
-}
-
 void verdict_add_cell(struct buf *out, const struct value *row, const void *context)
 {
     (void)context;
-    add_judgement(out, row);
+    buf_printf(out, "%s%s", judge(row).words, row_delivers_less(row) ? "; delivers less" : "");
 }
 
 static struct fields choose_labels(const struct rows *profiles)
 {
     struct fields labels = labels_choose(profiles);
     /* One mix is named above the table, and its name is long. */
-    labels.has[FIELD_CLIENT_MIX] &= rows_first(profiles, FIELD_CLIENT).kind == VALUE_NULL ||
-                                    rows_varying_axes(profiles).has[FIELD_CLIENT_MIX];
+    labels.has[FIELD_CLIENT_MIX] &=
+        !rows_have(profiles, FIELD_CLIENT) || rows_varying_axes(profiles).has[FIELD_CLIENT_MIX];
     return labels;
 }
 
@@ -146,7 +141,7 @@ static void add_line(struct grid *grid, const struct fields *labels, const struc
     labels_add(grid, labels, row);
     buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
     if (row != NULL)
-        add_judgement(grid_cell(grid, ALIGN_LEFT), row);
+        verdict_add_cell(grid_cell(grid, ALIGN_LEFT), row, NULL);
     else
         buf_add_text(grid_cell(grid, ALIGN_LEFT), "verdict");
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
@@ -169,7 +164,7 @@ static void add_html_cell(struct buf *out, const struct value *row)
     buf_printf(out, "<td class=\"%s\"><b><span>", judge(row).style);
     text_add_markup(out, row[FIELD_PROTOCOL].text);
     buf_add_text(out, ": </span>");
-    add_judgement(&text, row);
+    verdict_add_cell(&text, row, NULL);
     text_add_markup(out, buf_text(&text));
     buf_printf(out, "</b>%s", row_is_hypothetical(row) ? " <i>hypothetical</i>" : "");
     for (size_t i = 0; has_verdict(row) && i < COUNT_OF(answers); i++) {
@@ -199,18 +194,15 @@ static void add_notes(struct buf *out, const struct rows *timelines)
     buf_printf(out,
                "A cycle is a poll's transfer and signature checks. The longest must fit the poll "
                "interval%s; headroom is the share of that time left.\n",
-               rows_first(timelines, FIELD_DEADLINE_S).kind != VALUE_NULL ? " and the deadline"
-                                                                          : "");
+               rows_have(timelines, FIELD_DEADLINE_S) ? " and the deadline" : "");
     buf_printf(out,
                "The scale at which it breaks is a linear extrapolation to the nearest limit, and "
                "was not run%s. It errs low when it lies far ahead.\n",
-               rows_first(timelines, FIELD_SCALE).kind == VALUE_NULL
-                   ? "; this repository is scale 1"
-                   : "");
+               rows_have(timelines, FIELD_SCALE) ? "" : "; this repository is scale 1");
     if (rows_any(timelines, row_lacks_checks))
         buf_add_text(out, "+ signature checks are left out, as the suite has no time for them; "
                           "--set client.verify-time gives one.\n");
-    if (rows_first(timelines, FIELD_HEADROOM_MIN).kind != VALUE_NULL)
+    if (rows_have(timelines, FIELD_HEADROOM_MIN))
         buf_add_text(out, "Ranges are over the seeds. The rest of a verdict is one seed's: the "
                           "worst of --seed, or the first of --repeat.\n");
 }

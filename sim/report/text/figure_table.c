@@ -20,7 +20,7 @@ void figure_table_fill(struct grid *grid, const struct rows *rows, const struct 
     struct fields known = {0};
     for (const struct figure_column *column = columns; column->heading != NULL; column++) {
         if (column->field != FIGURE_LEFT_OUT)
-            known.has[column->field] = rows_first(rows, column->field).kind != VALUE_NULL;
+            known.has[column->field] = rows_have(rows, column->field);
     }
     for (size_t line = 0; rows->count > 0 && line <= rows->count; line++) {
         const struct value *row = line > 0 ? rows->items[line - 1] : NULL;

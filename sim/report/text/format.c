@@ -1,7 +1,5 @@
 #include "sim/report/text/format.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "sim/record/sheet_text.h"
 #include "sim/report/analysis/means.h"

@@ -6,8 +6,6 @@
 
 /* A line for each row. Headings leave out "_bytes". */
 void format_add_rows(struct buf *out, const struct sheet *sheet);
-/* The columns that are worth reading, within a terminal's width. The leading axes are labels. */
-void format_add_fitted(struct buf *out, const struct sheet *sheet);
 /* The values of each row that are for people, one to a line. */
 void format_add_list(struct buf *out, const struct sheet *sheet);
 /* Whether a column is for people, and has a value in some row. */

@@ -18,8 +18,7 @@ void grid_end_row(struct grid *grid)
 void grid_mark_best(struct grid *grid)
 {
     buf_add_byte(&grid->text, '*');
-    if (grid->cells.count > 0)
-        grid->cells.items[grid->cells.count - 1].is_best = true;
+    grid->cells.items[grid->cells.count - 1].is_best = true;
 }
 
 size_t grid_row_count(const struct grid *grid)
@@ -45,8 +44,10 @@ static void end_line(struct buf *out)
     buf_add_byte(out, '\n');
 }
 
-static void lay_out(const struct grid *grid, const char *text, size_t *widths, struct buf *out)
+void grid_finish(struct grid *grid, struct buf *out)
 {
+    const char *text = buf_text(&grid->text);
+    SCOPED_MEMORY size_t *widths = xcalloc(grid->cells.count, sizeof *widths);
     for (size_t i = 0; i < grid->cells.count; i++) {
         const struct grid_cell *cell = &grid->cells.items[i];
         widths[cell->column] = MAX_OF(widths[cell->column], text_width(text + cell->start));
@@ -62,12 +63,6 @@ static void lay_out(const struct grid *grid, const char *text, size_t *widths, s
         if (i + 1 == grid->cells.count || grid->cells.items[i + 1].column == 0)
             end_line(out);
     }
-}
-
-void grid_finish(struct grid *grid, struct buf *out)
-{
-    SCOPED_MEMORY size_t *widths = xcalloc(grid->cells.count, sizeof *widths);
-    lay_out(grid, buf_text(&grid->text), widths, out);
     grid_free(grid);
 }
 

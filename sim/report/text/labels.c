@@ -37,8 +37,8 @@ struct fields labels_choose(const struct rows *rows)
     struct fields labels = rows_free_axes(rows);
     labels.has[FIELD_SUITE] = true;
     if (rows_any(rows, row_is_timeline)) {
-        labels.has[FIELD_CLIENT_MIX] |= rows_first(rows, FIELD_CLIENT_MIX).kind != VALUE_NULL;
-        labels.has[FIELD_CLIENT] |= rows_first(rows, FIELD_CLIENT).kind != VALUE_NULL;
+        labels.has[FIELD_CLIENT_MIX] |= rows_have(rows, FIELD_CLIENT_MIX);
+        labels.has[FIELD_CLIENT] |= rows_have(rows, FIELD_CLIENT);
     }
     /* The scenario's label holds its number. */
     labels.has[FIELD_SCENARIO] |= labels.has[FIELD_CHURN] || labels.has[FIELD_STEP];

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
 
 static void add_value(struct buf *out, enum field field, struct value value)
@@ -187,15 +186,15 @@ static const char *phrase_compression(struct value compression)
 
 void phrase_repository(struct buf *out, const struct rows *rows)
 {
-    const struct fields varying = rows_varying_axes(rows);
     const struct value from = rows_first(rows, FIELD_FROM);
     const struct value shape = rows_first(rows, FIELD_SHAPE);
     buf_add_text(out, "Repository: ");
     if (from.kind == VALUE_TEXT)
         buf_add_text(out, from.text);
+    else if (rows_varying_axes(rows).has[FIELD_SHAPE])
+        buf_add_text(out, "generated");
     else if (shape.kind == VALUE_TEXT)
-        buf_printf(out, "generated%s%s", varying.has[FIELD_SHAPE] ? "" : ", ",
-                   varying.has[FIELD_SHAPE] ? "" : shape.text);
+        buf_printf(out, "generated, %s", shape.text);
     else
         buf_add_text(out, "the draft's list of file sizes");
     add_extent(out, rows, FIELD_CAS, ", ", " child CAs");
@@ -229,7 +228,7 @@ void phrase_clients(struct buf *out, const struct rows *rows)
     add_extent(out, rows, FIELD_CLIENTS, ", client count ", "");
     for (size_t i = 0; i < COUNT_OF(topics); i++)
         add_constants(out, rows, topics[i], is_in_effect);
-    if (is_timeline && rows_first(rows, FIELD_POLL_S).kind == VALUE_NULL)
+    if (is_timeline && !rows_have(rows, FIELD_POLL_S))
         buf_add_text(out, "; polls at each profile's own interval, which may differ by protocol");
     buf_add_byte(out, '.');
 }
@@ -247,9 +246,9 @@ void phrase_bytes_counted(struct buf *out, const struct rows *rows)
     add_constants(out, rows, TOPIC_TLS, is_set);
     if (!varying.has[FIELD_COMPRESSION] && !rows_any(rows, row_is_external))
         buf_printf(out, "; %s", phrase_compression(rows_first(rows, FIELD_COMPRESSION)));
-    if (rows_first(rows, FIELD_HTTP).kind == VALUE_NULL && rows_any(rows, has_profile))
+    if (!rows_have(rows, FIELD_HTTP) && rows_any(rows, has_profile))
         buf_add_text(out, "; each profile's own HTTP version");
-    if (!varying.has[FIELD_MODE] && rows_first(rows, FIELD_WIRE_BASIS).kind != VALUE_NULL)
+    if (!varying.has[FIELD_MODE] && rows_have(rows, FIELD_WIRE_BASIS))
         buf_add_text(out, rows_any(rows, row_is_counted) ? "; real sockets" : "; simulated");
     buf_add_byte(out, '.');
     if (rows_any(rows, row_is_timeline))
@@ -260,13 +259,12 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
 {
     static const char *const bases[] = {"modelled", "estimated", "measured"};
     const struct value shaper = rows_first(rows, FIELD_SHAPER);
-    const bool is_timeline = rows_any(rows, row_is_timeline);
     buf_add_text(out, "Time to sync");
     for (size_t i = 0, named = 0; i < COUNT_OF(bases); i++) {
         if (rows_find(rows, FIELD_TIME_BASIS, value_text(bases[i])) != NULL)
             buf_printf(out, "%s%s", named++ > 0 ? " or " : ", ", bases[i]);
     }
-    if (rows_first(rows, FIELD_RTT_MS).kind == VALUE_NULL)
+    if (!rows_have(rows, FIELD_RTT_MS))
         buf_add_text(out, " on loopback");
     add_extent(out, rows, FIELD_RTT_MS, ": round trip ", "");
     add_extent(out, rows, FIELD_RATE_BPS, ", ", "");
@@ -275,11 +273,11 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
     if (shaper.kind == VALUE_TEXT && !rows_varying_axes(rows).has[FIELD_SHAPER])
         buf_printf(out, ", %s shaper", shaper.text);
     buf_add_byte(out, '.');
-    if (is_timeline)
+    if (rows_any(rows, row_is_timeline))
         buf_add_text(out, " In a timeline, it is the mean of one poll.");
     if (rows_find(rows, FIELD_CPU_LIMITED, value_flag(true)) != NULL)
         buf_add_text(out, " With a ~, the processor was the limit, not the link.");
-    if (rows_first(rows, FIELD_TIME_P10_MS).kind != VALUE_NULL)
+    if (rows_have(rows, FIELD_TIME_P10_MS))
         buf_add_text(out, " In brackets: the 10th and 90th percentiles of a sync under loss.");
     else if (rows_any(rows, row_has_time_spread))
         buf_add_text(out, " In brackets: the shortest and the longest run.");
