@@ -40,7 +40,11 @@ static void add_children(struct rows *parts, const struct value *record,
     }
 }
 
-struct rows rows_expand(const struct rows *records, enum table table, struct sheet *store)
+/*
+ * A row for each child of a record in `table`, with the record's values where it has none of its
+ * own. A record that has no such child gives its seeds, or itself.
+ */
+static struct rows expand(const struct rows *records, enum table table, struct sheet *store)
 {
     struct rows parts = {0};
     for (size_t i = 0; i < records->count; i++) {
@@ -161,7 +165,7 @@ struct rows rows_means(const struct rows *records, enum table table, struct shee
     struct fields same = {.has[FIELD_REPOSITORY] = true};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         same.has[field] |= record_column(field)->role == COLUMN_AXIS && field != FIELD_SEED;
-    SCOPED_MEMORY struct rows runs = rows_expand(records, table, store);
+    SCOPED_MEMORY struct rows runs = expand(records, table, store);
     SCOPED(groups_free) struct groups cases = rows_group(&runs, &same);
     struct rows means = {0};
     for (size_t i = 0; i < cases.count; i++)

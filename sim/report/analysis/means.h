@@ -8,16 +8,10 @@
 #include "sim/report/analysis/pivot.h"
 
 /*
- * The caller frees the list that these two give. The rows that they make belong to
+ * Means for each child of the records in `table`, such as each profile of a mix. The outcome and
+ * the verdict of a mean are those of its worst seed. The caller frees the list. New rows belong to
  * `store`, a sheet that has the records' children; the others are borrowed.
  */
-
-/*
- * A row for each child of a record in `table`, such as each profile of a mix, with the record's
- * values where it has none of its own. A record that has no such child gives its seeds, or itself.
- */
-struct rows rows_expand(const struct rows *records, enum table table, struct sheet *store);
-/* The means of those rows. The outcome and the verdict of a mean are those of its worst seed. */
 struct rows rows_means(const struct rows *records, enum table table, struct sheet *store);
 
 /* How many seeds, or else repeats, a row's means are of; 0 for a single run. */

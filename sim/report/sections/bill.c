@@ -179,7 +179,8 @@ void bill_by_repository(struct section *section, const struct analysis *analysis
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 {
     SCOPED(sheet_free) struct sheet store = record_sheet();
-    SCOPED_MEMORY struct rows parts = repositories_of(&analysis->records, analysis->store.children, &store);
+    SCOPED_MEMORY struct rows parts =
+        repositories_of(&analysis->records, analysis->store.children, &store);
     struct fields columns = rows_varying_axes(&analysis->records);
     columns.has[FIELD_CELL] = columns.has[FIELD_SUITE] = columns.has[FIELD_PROTOCOL] = true;
     columns.has[FIELD_REPOSITORY] = columns.has[FIELD_SERVER_P95_BPS] = true;
