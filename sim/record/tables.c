@@ -24,8 +24,8 @@ static const struct {
                         .required = {FIELD_CLIENT, FIELD_PROTOCOL, FIELD_OUTCOME}},
     [TABLE_SEEDS] = {"seeds", "seed", IN_SEEDS, "a simulated timeline with --repeat",
                      .keys = {FIELD_SEED}, .required = {FIELD_SEED}},
-    [TABLE_POLLS] = {"polls", "poll", IN_POLLS, "a timeline (--duration)"},
-    [TABLE_REQUESTS] = {"requests", "request", IN_REQUESTS, "a client under measure"}};
+    [TABLE_POLLS] = {"polls", "poll", IN_POLLS, .source = "a timeline (--duration)"},
+    [TABLE_REQUESTS] = {"requests", "request", IN_REQUESTS, .source = "a client under measure"}};
 
 const char *table_name(enum table table)
 {

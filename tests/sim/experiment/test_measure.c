@@ -150,6 +150,8 @@ TEST(the_report_says_why_a_client_was_slow)
     const char *log = (const char *)read_whole("slow/requests/0.csv").data;
     CONTAINS(log, ",1,HTTP/2,rpki.example.net,/rrdp/notification.xml,200,false,identity,");
     CONTAINS(log, ",3,HTTP/2,rpki.example.net,/rrdp/notification.xml/%3Da%2C%3Cb%3E,404,");
+    CONTAINS(must_run("rpkisim report slow --by request --format csv"),
+             ",3,HTTP/2,rpki.example.net,/rrdp/notification.xml/%3Da%2C%3Cb%3E,404,");
     const char *table = must_run("rpkisim report slow --out again");
     const char *page = (const char *)read_whole("again/report.html").data;
     static const char *const sentences[] = {"1 snapshot that it did not need", "no conditional GET",
