@@ -87,21 +87,11 @@ struct connection_pool {
     ARRAY_MEMBERS(struct model_connection);
 };
 
-/* The emulator's own flight in round figures, and what a chain or key exchange adds to it. */
-static uint64_t server_flight(const struct transfer_options *options)
-{
-    enum { USUAL_FLIGHT_BYTES = 1250 };
-    const struct transfer_options usual = {.version = options->version};
-    return USUAL_FLIGHT_BYTES + tls_handshake_of(options).server_flight -
-           tls_handshake_of(&usual).server_flight;
-}
-
 static void shake_hands(const struct draw *draw, struct model_connection *connection)
 {
-    const struct transfer_options *options = &draw->trace->options;
-    connection->ready =
-        TLS_START + turn(connection, connection->ready, tls_handshake_of(options).client_hello,
-                         server_flight(options));
+    const struct tls_handshake handshake = tls_handshake_of(&draw->trace->options);
+    connection->ready = TLS_START + turn(connection, connection->ready, handshake.client_hello,
+                                         handshake.server_flight);
 }
 
 static int64_t stall_timeout(const struct trace *trace)
