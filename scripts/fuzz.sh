@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the fuzzers, and runs each in turn for $1 seconds. See docs/testing.md.
+# Builds the fuzzers, and runs each for $1 seconds. See docs/testing.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [[ ! ${1-} =~ ^[1-9][0-9]*$ ]]; then
@@ -192,9 +192,15 @@ cmake --build build/fuzz --target "${targets[@]/#/fuzz_}" --parallel "$(nproc)" 
 make_seeds
 
 status=0
+declare -A pids=()
+for target in "${targets[@]}"; do
+    while [ "$(jobs -rp | wc -l)" -ge "$(nproc)" ]; do sleep 0.1; done
+    run_target "$target" >"$work/$target.log" 2>&1 &
+    pids[$target]=$!
+done
 for target in "${targets[@]}"; do
     log=$work/$target.log
-    if ! run_target "$target" >"$log" 2>&1; then
+    if ! wait "${pids[$target]}"; then
         status=1
         tail -n 60 "$log" >&2
     fi

@@ -18,12 +18,13 @@ foreach(source ${test_sources})
 endforeach()
 target_sources(test_interruptions PRIVATE sim/cli/interruption.c)
 # The longest start first, so that no core idles at the end.
-set_tests_properties(test_workload test_combinations PROPERTIES COST 1000)
-
-# These take minutes under sanitizers, and smaller tests reach the same code there.
-if(RPKISIM_SANITIZE)
-  set_tests_properties(test_workload test_guide test_erik_design PROPERTIES DISABLED TRUE)
-endif()
+set_tests_properties(test_workload test_combinations test_erik_design test_guide test_validators
+                     PROPERTIES COST 1000)
+# These check figures on large inputs. CI runs them once, and not again under sanitizers, where
+# smaller tests reach the same code.
+set_tests_properties(test_workload test_guide test_erik_design test_validators test_estimate
+                     test_shapes test_operator test_fit test_habits test_sharing test_rsync
+                     test_interruptions PROPERTIES LABELS long)
 
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)

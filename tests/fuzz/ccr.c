@@ -1,8 +1,8 @@
 /* What is accepted must hold the hashes that it was checked against, and lie within the input. */
 #include "tests/fuzz/targets.h"
 
-#include "corpus/format/ccr.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/ccr.h"
 #include "tests/fuzz/expect.h"
 
 static bool lies_within(struct span part, struct span whole)

@@ -2,8 +2,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "base/text.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 #include "tests/fuzz/expect.h"
 #include "tests/fuzz/projection.h"
 

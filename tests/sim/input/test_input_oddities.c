@@ -6,8 +6,8 @@
 
 #include "base/encoding.h"
 #include "base/utc.h"
-#include "corpus/format/parse.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/parse.h"
 
 #define MANY_CAS "rpkisim corpus --force --shape many-cas --cas 40 --roas 40 "
 
