@@ -1,6 +1,6 @@
-# Writes profiles.inc: a row {kind, name, text} for each profile and workload in configs/.
+# Writes profiles.inc: a row {kind, name, text} for each profile, workload, shape and layout in configs/.
 file(GLOB profiles CONFIGURE_DEPENDS configs/clients/*.yaml configs/publishers/*.yaml
-     configs/workloads/*.yaml configs/cdns/*.yaml)
+     configs/workloads/*.yaml configs/cdns/*.yaml configs/shapes/*.yaml configs/layouts/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
 set(rows "")
 foreach(path ${profiles})

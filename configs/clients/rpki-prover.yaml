@@ -19,12 +19,11 @@ rsync-timeout: 660s
 rsync-stall-timeout: 660s
 rsync-scope: publication-point
 rsync-points-at-once: 5
-# Its twelve built-in prefixes, and then their likely counterparts in --shape global.
+# Its twelve built-in prefixes, and then their counterparts in --shape global.
 rsync-whole-hosts: >-
   rpki.afrinic.net rpki.apnic.net rpki-repo.registro.br repo-rpki.idnic.net 0.sb rpki.co
   rpki-rps.arin.net rpki-repository.nic.ad.jp rsync.paas.rpki.ripe.net rpki.sub.apnic.net
   rpki.cnnic.cn rpki-repo.as207960.net
-  afrinic.example.net apnic.example.net br.example.net repoa1.example.net repoa2.example.net
-  repoa3.example.net repoa4.example.net repoa5.example.net repoa6.example.net repoa7.example.net
-  repoa8.example.net repob1.example.net
+  afrinic.example.net apnic.example.net br.example.net idnic.example.net arin-rps.example.net
+  jpnic.example.net ripe-paas.example.net apnic-sub.example.net cnnic.example.net as207960.example.net
 fallback-cache: separate

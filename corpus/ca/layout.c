@@ -4,40 +4,16 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
-#include "base/utc.h"
 #include "corpus/catalogue/uri.h"
 
 static const char lower_digits[] = "0123456789abcdef";
 static const char upper_digits[] = "0123456789ABCDEF";
 
-/*
- * RIPE NCC reissues every 8 to 9 h, and Krill every 16 to 20 h; the other two are assumed to do as
- * one of those. The tails are fitted to the bytes of each type, and the URL to the median ROA.
- */
-static const struct layout layouts[LAYOUT_COUNT] = {
-    [LAYOUT_PLAIN] = {.key_naming = NAMING_BASE64, .payload_naming = NAMING_BASE64},
-    [LAYOUT_RIPE] = {.key_naming = NAMING_BASE64,
-                     .payload_naming = NAMING_BASE64,
-                     .reissue_s = 17 * HOUR_S / 2,
-                     .roa_tail = 0.6,
-                     .certificate_tail = 0.3},
-    [LAYOUT_ARIN] = {NAMING_UUID, NAMING_UUID, 18 * HOUR_S, 0.01, 0.1,
-                     "https://www.example.net/rpki/cps.html"},
-    [LAYOUT_APNIC] = {.key_naming = NAMING_BASE64,
-                      .payload_naming = NAMING_SHORT_HEX,
-                      .reissue_s = 17 * HOUR_S / 2,
-                      .roa_tail = 0.4,
-                      .certificate_tail = 0.4},
-    [LAYOUT_KRILL] = {.key_naming = NAMING_HEX,
-                      .payload_naming = NAMING_PAYLOAD,
-                      .reissue_s = 18 * HOUR_S,
-                      .roa_tail = 0,
-                      .certificate_tail = 0.4},
-};
-
-const struct layout *layout_of(enum layout_id id)
+const struct layout *layout_of(const struct layout *layout)
 {
-    return &layouts[id];
+    static const struct layout plain = {.key_naming = NAMING_BASE64,
+                                        .payload_naming = NAMING_BASE64};
+    return layout != NULL ? layout : &plain;
 }
 
 static void add_upper_hex(struct buf *out, struct span bytes)
@@ -91,11 +67,11 @@ void layout_add_roa_name(struct buf *out, const struct roa *roa)
 void layout_add_folder(struct buf *out, const char *pattern, const struct folder_parts *parts,
                        struct rng rng)
 {
-    if (*pattern != '^')
+    if (*pattern != '^' || parts->parent_uri == NULL)
         buf_printf(out, RSYNC_SCHEME "%s/", parts->host);
     for (; *pattern != '\0'; pattern++) {
         if (*pattern == '^')
-            buf_add_text(out, parts->parent_uri);
+            buf_add_text(out, parts->parent_uri != NULL ? parts->parent_uri : "repo/");
         else if (*pattern == '*')
             buf_add_text(out, parts->name);
         else if (*pattern == '@')

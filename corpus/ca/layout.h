@@ -1,14 +1,11 @@
 /*
  * Layouts: how a CA's software names its folders and files, and the habits that set their sizes.
- * docs/shapes.md describes each.
+ * configs/layouts/ holds them.
  */
 #pragma once
 
 #include "base/rng.h"
 #include "corpus/format/encode.h"
-
-/* A real CA is plain too, for the files that an editor adds to it. */
-enum layout_id { LAYOUT_PLAIN, LAYOUT_RIPE, LAYOUT_ARIN, LAYOUT_APNIC, LAYOUT_KRILL, LAYOUT_COUNT };
 
 enum naming {
     NAMING_BASE64,    /* an identifier in 27 characters */
@@ -21,14 +18,15 @@ enum naming {
 struct layout {
     enum naming key_naming; /* of manifests, CRLs, and the certificates that it issues */
     enum naming payload_naming;
-    int32_t reissue_s; /* how often manifests and CRLs were reissued before the baseline; or 0 */
+    int64_t reissue_s; /* how often manifests and CRLs were reissued before the baseline; or 0 */
     /* Of ROAs, and of CA certificates, a share of TAIL / N lists N or more further prefixes. */
     double roa_tail;
     double certificate_tail;
     const char *practice_url; /* which its certificates point to; or NULL */
 };
 
-const struct layout *layout_of(enum layout_id id);
+/* The plain one for NULL. A real CA is plain too, for the files that an editor adds to it. */
+const struct layout *layout_of(const struct layout *layout);
 
 /* These append to `out`. An identifier that is to be named by payload is named in hex. */
 void layout_add_name(struct buf *out, enum naming naming, const struct key_id *id);
@@ -37,7 +35,7 @@ void layout_add_roa_name(struct buf *out, const struct roa *roa);
 /* What a folder's pattern is filled in with. */
 struct folder_parts {
     const char *host;
-    const char *parent_uri;
+    const char *parent_uri; /* NULL if that is on another host; ^ is then the module repo */
     const char *name;
     const struct key_id *key_id;
 };

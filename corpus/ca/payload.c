@@ -19,7 +19,7 @@ static struct prefix prefix_of(uint64_t bits, uint8_t length)
     return (struct prefix){.leading_bits = bits & ~(UINT64_MAX >> length), .length = length};
 }
 
-struct resources payload_resources(struct rng *rng, enum layout_id layout, bool has_children,
+struct resources payload_resources(struct rng *rng, const struct layout *layout, bool has_children,
                                    uint32_t roas)
 {
     struct resources resources = {.addresses = {HOLDS_LISTED, HOLDS_LISTED},

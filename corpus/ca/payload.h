@@ -7,7 +7,7 @@
 #include "corpus/ca/product.h"
 
 /* A CA with children holds everything; any other holds blocks that leave room for its ROAs. */
-struct resources payload_resources(struct rng *rng, enum layout_id layout, bool has_children,
+struct resources payload_resources(struct rng *rng, const struct layout *layout, bool has_children,
                                    uint32_t roas);
 
 /* Versions of one number differ only in their origin AS. */

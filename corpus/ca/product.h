@@ -31,7 +31,7 @@ struct ca {
     int64_t certified_s;
     int64_t manifest_life_s;
     struct backlog backlog;
-    enum layout_id layout : 8;
+    const struct layout *layout;        /* for layout_of */
     enum naming certificate_naming : 8; /* its parent's habit */
     uint8_t serial_bytes;
     bool is_real;

@@ -18,6 +18,7 @@ struct generation {
     struct ca *cas;             /* those of the outlines, and then their twins */
     struct file_list *products; /* for each CA, what its manifest will list */
     struct file_changes baseline;
+    uint32_t anchor; /* the trust anchor that the corpus is given */
     bool has_one_host;
 };
 
@@ -65,10 +66,14 @@ static const char *keep_text(struct corpus *corpus, struct buf *text)
 static const char *folder_uri(const struct generation *generation, const struct ca *ca)
 {
     const struct ca_outline *outline = &generation->outlines->items[ca->index];
-    const struct folder_parts parts = {.host = outline->host,
-                                       .parent_uri = parent_folder(generation, ca),
-                                       .name = outline->name,
-                                       .key_id = &ca->authority.key.id};
+    const bool is_on_parents_host =
+        ca->parent != NO_CA &&
+        strcmp(generation->outlines->items[ca->parent].host, outline->host) == 0;
+    const struct folder_parts parts = {
+        .host = outline->host,
+        .parent_uri = is_on_parents_host ? parent_folder(generation, ca) : NULL,
+        .name = outline->name,
+        .key_id = &ca->authority.key.id};
     struct buf uri = {0};
     layout_add_folder(&uri, outline->folder != NULL ? outline->folder : "repo/*/", &parts,
                       rng_for(ca->seed, "folder", ca->index, 0));
@@ -147,12 +152,14 @@ static void publish(struct generation *generation, struct file_list *listed,
 
 static void certify(struct generation *generation, const struct ca *ca)
 {
-    if (generation->outlines->items[ca->content_index].is_stranded)
-        return;
+    const struct ca_outline *outlines = generation->outlines->items;
     const struct ca *issuer = ca->parent != NO_CA ? &generation->cas[ca->parent] : ca;
+    if (outlines[ca->content_index].is_stranded ||
+        (outlines[issuer->content_index].is_silent && ca->index != generation->anchor))
+        return;
     const struct product *certificate =
         issue_certificate(&generation->issuance, issuer, ca, NULL, ca->certified_s);
-    if (ca->index == 0)
+    if (ca->index == generation->anchor)
         generation->issuance.corpus->trust_anchor = &certificate->object;
     if (issuer != ca)
         publish(generation, &generation->products[ca->parent], certificate);
@@ -165,6 +172,10 @@ static void fill_ca(struct generation *generation, struct ca *ca)
     struct file_list *products = &generation->products[ca->index];
     const struct ca_outline *outline = &generation->outlines->items[ca->content_index];
     struct rng rng = rng_for(issuance->corpus->seed, "times", ca->content_index, 0);
+    if (outline->is_silent) {
+        certify(generation, ca);
+        return;
+    }
 
     const uint64_t number = 1 + rng_below(&rng, 1000);
     ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), outline->revoked};
@@ -186,16 +197,30 @@ static void fill_ca(struct generation *generation, struct ca *ca)
     ARRAY_FREE(products);
 }
 
+static void find_anchor(struct generation *generation)
+{
+    const struct ca_outlines *outlines = generation->outlines;
+    uint32_t first = 0;
+    while (outlines->items[first].is_silent)
+        first++;
+    generation->has_one_host = true;
+    for (size_t i = first; i < outlines->count; i++)
+        generation->has_one_host &=
+            outlines->items[i].is_silent ||
+            strcmp(outlines->items[i].host, outlines->items[first].host) == 0;
+    generation->anchor = first;
+    while (outlines->items[generation->anchor].parent != NO_CA)
+        generation->anchor = outlines->items[generation->anchor].parent;
+}
+
 static void place(struct generation *generation, const struct placement *placement)
 {
     const struct ca_outlines *outlines = generation->outlines;
     struct corpus *corpus = generation->issuance.corpus;
-    generation->has_one_host = true;
     for (size_t i = 0; i < outlines->count; i++) {
         generation->placed[i] = (struct placed_ca){.parent = outlines->items[i].parent,
                                                    .has_roas = outlines->items[i].roas > 0,
                                                    .identity = i};
-        generation->has_one_host &= strcmp(outlines->items[i].host, outlines->items[0].host) == 0;
     }
     placement_apply(placement, corpus->seed, generation->placed, outlines->count);
     size_t count = outlines->count;
@@ -228,6 +253,7 @@ bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines
     struct generation generation = {.issuance = {.corpus = corpus},
                                     .outlines = outlines,
                                     .placed = xcalloc(outlines->count, sizeof *generation.placed)};
+    find_anchor(&generation);
     place(&generation, placement);
     const bool is_built = build(&generation, err);
     free(generation.products);

@@ -12,11 +12,12 @@ struct ca_outline {
     const char *host;
     uint32_t parent; /* NO_CA for a trust anchor */
     uint32_t roas;
-    const char *folder; /* a pattern for layout_add_folder; NULL is a folder of its name */
-    uint32_t revoked;   /* lasting entries on its CRL, unless its layout is plain */
-    enum layout_id layout : 8;
+    const char *folder;          /* a pattern for layout_add_folder; NULL is a folder of its name */
+    uint32_t revoked;            /* lasting entries on its CRL, unless its layout is plain */
+    const struct layout *layout; /* NULL is the plain one; it must outlive the corpus */
     bool has_aspa;
     bool is_stranded; /* it still publishes, but its parent no longer publishes its certificate */
+    bool is_silent;   /* it publishes nothing */
 };
 
 struct ca_outlines {
@@ -24,8 +25,8 @@ struct ca_outlines {
 };
 
 /*
- * Gives an empty corpus its baseline and its first trust anchor. A CA's index is that of its
- * outline.
+ * Gives an empty corpus its baseline and the trust anchor above its first CA that publishes. A CA's
+ * index is that of its outline.
  */
 bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines,
                        const struct placement *placement, struct error *err);

@@ -4,12 +4,15 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/units.h"
 #include "corpus/shape/zipf.h"
 
-/* Fitted to the median publication point: this share of members has a ROA before any has two. */
+/* Calibrated to the median manifest: this share of members has a ROA before any has two. */
 #define HOLDER_SHARE 0.85
-/* Fitted to the 95th percentile of CRLs: a CA with no more objects has revoked none of them. */
+/* Calibrated to the median CRL: a CA with no more objects has revoked none of them. */
 enum { QUIET_OBJECTS = 4 };
+/* With the longest names, this many keep a manifest within the limit for one object. */
+enum { MOST_LISTED = 500000 };
 
 /* One hub and its members. */
 struct hub_group {
@@ -17,25 +20,126 @@ struct hub_group {
     struct ca_outlines *outlines;
     double scale; /* at most 1 */
     uint32_t number;
+    uint32_t parent;
+    uint32_t top; /* its first outline */
+    uint32_t branches;
+    uint32_t members;
 };
+
+static bool has_anchor(const struct host_model *model)
+{
+    return model->parent == NO_HOST;
+}
+
+static bool has_hub(const struct host_model *model)
+{
+    return model->cas - has_anchor(model) > model->top_cas;
+}
+
+static uint32_t member_count(const struct host_model *model)
+{
+    return model->cas - has_anchor(model) - has_hub(model) - model->branches;
+}
+
+static bool blame(const char **key, const char *name)
+{
+    *key = name;
+    return false;
+}
+
+static bool check_tree(const struct host_model *model, const char **key, struct error *err)
+{
+    if (has_anchor(model) && model->cas < 2)
+        return fail(err, "a host without a parent has at least 2: a trust anchor, and one below") ||
+               blame(key, "cas");
+    const uint32_t below_anchor = model->cas - has_anchor(model);
+    if (model->top_cas > below_anchor)
+        return fail(err, "there are only %s CAs to certify", format_count(below_anchor).text) ||
+               blame(key, "top-cas");
+    const uint32_t below_hub = below_anchor - model->top_cas;
+    if (model->branches > below_hub / 2)
+        return fail(err, "each needs a member, and only %s CAs stand below the hub",
+                    format_count(below_hub).text) ||
+               blame(key, "branches");
+    if (model->hub_members > below_hub - model->branches)
+        return fail(err, "only %s members stand below the hub",
+                    format_count(below_hub - model->branches).text) ||
+               blame(key, "hub-members");
+    if (model->hub_members > 0 && model->branches == 0)
+        return fail(err, "it needs branches; without them the hub certifies every member") ||
+               blame(key, "hub-members");
+    if (model->hub_revoked != REVOKED_AS_USUAL && !has_hub(model))
+        return fail(err,
+                    "this host has no hub, as no CA stands below its top CAs; use large-cas") ||
+               blame(key, "hub-revoked");
+    return true;
+}
+
+static bool check_objects(const struct host_model *model, const char **key, struct error *err)
+{
+    const uint32_t members = member_count(model);
+    if (model->aspas > members)
+        return fail(err, "a member has at most one, and there are %s members",
+                    format_count(members).text) ||
+               blame(key, "aspas");
+    if (model->large_cas.count > members)
+        return fail(err, "it lists more than the host's %s members", format_count(members).text) ||
+               blame(key, "large-cas");
+    uint64_t listed = 0;
+    for (size_t i = 0; i < model->large_cas.count; i++)
+        listed += model->large_cas.items[i].roas;
+    if (listed > model->roas)
+        return fail(err, "they have %s ROAs, and the host only %s", format_count(listed).text,
+                    format_count(model->roas).text) ||
+               blame(key, "large-cas");
+    const uint64_t each = model->most_roas > 0 ? model->most_roas : MOST_LISTED;
+    const uint64_t room = listed + (members - model->large_cas.count) * each;
+    if (model->roas > room)
+        return fail(err, "the host's CAs hold at most %s", format_count(room).text) ||
+               blame(key, "roas");
+    if (model->unreachable_roas > 0 && model->unreachable_cas == 0)
+        return fail(err, "it needs unreachable-cas to hold them") || blame(key, "unreachable-roas");
+    return true;
+}
+
+bool host_model_check(const struct host_model *model, const char **key, struct error *err)
+{
+    return check_tree(model, key, err) && check_objects(model, key, err);
+}
 
 static uint32_t scaled(const struct hub_group *group, uint32_t count)
 {
     return (uint32_t)lround(count * group->scale);
 }
 
-static uint32_t revoked_among(const struct host_model *model, uint32_t objects)
+/* What the host has any of, it keeps one of. */
+static uint32_t scaled_to_one(const struct hub_group *group, uint32_t count)
 {
-    return objects > QUIET_OBJECTS
-               ? (uint32_t)lround((objects - QUIET_OBJECTS) * model->revoked_per_object)
-               : 0;
+    return MAX_OF(scaled(group, count), (uint32_t)(count > 0));
+}
+
+static uint32_t revoked_among(const struct hub_group *group, uint32_t known, uint32_t objects)
+{
+    if (known != REVOKED_AS_USUAL)
+        return scaled(group, known);
+    if (objects <= QUIET_OBJECTS)
+        return 0;
+    return (uint32_t)lround((objects - QUIET_OBJECTS) * group->model->revoked_per_object);
 }
 
 static struct ca_outline outline_on(const struct host_model *model, const char *folder,
                                     uint32_t parent)
 {
     return (struct ca_outline){
-        .host = model->host, .parent = parent, .folder = folder, .layout = model->layout};
+        .host = model->host, .parent = parent, .folder = folder, .layout = &model->layout};
+}
+
+/* The CA at `index` among the `count` of its kind that each group has. */
+static void give_name(const struct hub_group *group, struct ca_outline *outline, const char *kind,
+                      uint32_t index, uint32_t count)
+{
+    (void)snprintf(outline->name, sizeof outline->name, "%s-%s%" PRIu32, group->model->name, kind,
+                   group->number * count + index + 1);
 }
 
 /* Whether an index is among `chosen` of `count`, evenly spaced. The first is the last chosen. */
@@ -44,88 +148,168 @@ static bool is_spaced(uint32_t index, uint32_t chosen, uint32_t count)
     return (uint64_t)(index + 1) * chosen / count > (uint64_t)index * chosen / count;
 }
 
-/* Fills in `roas`, which is zeroed, for each member, largest first. */
-static void share_roas(const struct hub_group *group, uint32_t members, uint32_t *roas)
+/* Fills in `roas`, which is zeroed, for each of `cas`, largest first. */
+static void spread_roas(const struct host_model *model, uint32_t total, uint32_t cas,
+                        uint32_t *roas)
 {
-    uint32_t left = MAX_OF(scaled(group, group->model->roas), 1U);
-    if (group->model->largest_roas > 0 && members > 1) {
-        *roas = MIN_OF(scaled(group, group->model->largest_roas), left);
-        left -= *roas++;
-        members--;
-    }
-    const uint32_t holders = MIN_OF((uint32_t)(members * HOLDER_SHARE), left);
+    const uint32_t holders = MIN_OF((uint32_t)(cas * HOLDER_SHARE), total);
+    const uint32_t most = model->most_roas > 0 ? model->most_roas : MOST_LISTED;
     for (uint32_t i = 0; i < holders; i++)
         roas[i] = 1;
-    zipf_share((struct zipf){members, left - holders, group->model->steepness}, roas);
+    zipf_share((struct zipf){cas, total - holders, most, (uint8_t)model->steepness}, roas);
 }
 
-/* Their parents are the `parents` outlines that were added last. */
-static void add_members(const struct hub_group *group, uint32_t members, uint32_t parents)
+/* The same for the members. Where too few are left for a host's large CAs, the first has more. */
+static void share_roas(const struct hub_group *group, uint32_t *roas)
 {
-    const struct host_model *model = group->model;
-    const uint32_t first_parent = (uint32_t)group->outlines->count - parents;
-    const uint32_t aspas = scaled(group, model->aspas);
-    const uint32_t stranded = scaled(group, model->stranded);
-    uint32_t *roas = xcalloc(members, sizeof *roas);
-    share_roas(group, members, roas);
-    for (uint32_t i = 0; i < members; i++) {
-        struct ca_outline outline =
-            outline_on(model, model->member_folder, first_parent + i % parents);
-        (void)snprintf(outline.name, sizeof outline.name, "%s-%" PRIu32, model->name,
-                       group->number * members + i + 1);
-        outline.roas = roas[i];
-        outline.revoked = revoked_among(model, roas[i]);
-        outline.has_aspa = is_spaced(i, aspas, members);
-        outline.is_stranded = i + stranded >= members;
-        ARRAY_PUSH(group->outlines, outline);
+    const struct large_cas *large = &group->model->large_cas;
+    const uint32_t known = (uint32_t)MIN_OF(large->count, group->members);
+    uint32_t left = scaled_to_one(group, group->model->roas);
+    for (uint32_t i = 0; i < known; i++) {
+        roas[i] = MIN_OF(scaled(group, large->items[i].roas), left);
+        left -= roas[i];
     }
-    free(roas);
+    if (known == group->members)
+        roas[0] += left;
+    else
+        spread_roas(group->model, left, group->members - known, roas + known);
 }
 
-static void add_group(const struct hub_group *group, uint32_t parent)
+static void add_hub(const struct hub_group *group)
 {
     const struct host_model *model = group->model;
-    const uint32_t members = scaled(group, model->members);
-    const uint32_t branches =
-        model->branches > 0 ? MIN_OF(MAX_OF(scaled(group, model->branches), 1U), members) : 0;
-    const uint32_t hub_index = (uint32_t)group->outlines->count;
-
-    struct ca_outline hub = outline_on(model, model->hub_folder, parent);
+    struct ca_outline hub = outline_on(model, model->hub_folder, group->parent);
     if (group->number == 0)
         (void)snprintf(hub.name, sizeof hub.name, "%s", model->name);
     else
         (void)snprintf(hub.name, sizeof hub.name, "%s.%" PRIu32, model->name, group->number + 1);
-    if (members == 0)
-        share_roas(group, 1, &hub.roas);
-    hub.revoked = revoked_among(model, branches > 0 ? branches : members + hub.roas);
+    if (group->members == 0)
+        hub.roas = scaled_to_one(group, model->roas);
     ARRAY_PUSH(group->outlines, hub);
-
-    for (uint32_t i = 0; i < branches; i++) {
-        struct ca_outline branch = outline_on(model, model->hub_folder, hub_index);
-        (void)snprintf(branch.name, sizeof branch.name, "%s-b%" PRIu32, model->name,
-                       group->number * branches + i + 1);
-        branch.revoked = revoked_among(model, members / branches);
+    for (uint32_t i = 0; i < group->branches; i++) {
+        struct ca_outline branch = outline_on(model, model->hub_folder, group->top);
+        give_name(group, &branch, "b", i, group->branches);
         ARRAY_PUSH(group->outlines, branch);
     }
-    if (members > 0)
-        add_members(group, members, MAX_OF(branches, 1U));
 }
 
-uint32_t host_outline(const struct host_model *model, double scale, uint32_t parent,
-                      struct ca_outlines *outlines)
+/* Each kind of parent has members of all sizes. */
+static void choose_parents(const struct hub_group *group, struct ca_outline *members)
 {
-    if (model->anchor_folder != NULL) {
+    const struct host_model *model = group->model;
+    const uint32_t count = group->members;
+    const uint32_t outside =
+        has_hub(model) ? MIN_OF(scaled(group, model->top_cas - 1), count) : count;
+    const uint32_t inside = count - outside;
+    const uint32_t at_hub =
+        group->branches > 0 ? MIN_OF(scaled(group, model->hub_members), inside) : inside;
+    uint32_t below_hub = 0;
+    uint32_t below_branches = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_spaced(i, outside, count))
+            members[i].parent = group->parent;
+        else if (is_spaced(below_hub++, at_hub, inside) || group->branches == 0)
+            members[i].parent = group->top;
+        else
+            members[i].parent = group->top + 1 + below_branches++ % group->branches;
+    }
+}
+
+static void add_members(const struct hub_group *group)
+{
+    const struct host_model *model = group->model;
+    const uint32_t aspas = scaled(group, model->aspas);
+    SCOPED_MEMORY uint32_t *roas = xcalloc(group->members, sizeof *roas);
+    share_roas(group, roas);
+    for (uint32_t i = 0; i < group->members; i++) {
+        struct ca_outline outline = outline_on(model, model->member_folder, NO_CA);
+        const bool is_large = i < model->large_cas.count;
+        give_name(group, &outline, "", i, group->members);
+        outline.roas = roas[i];
+        outline.revoked = revoked_among(
+            group, is_large ? model->large_cas.items[i].revoked : REVOKED_AS_USUAL, roas[i]);
+        outline.has_aspa = is_spaced(i, aspas, group->members);
+        ARRAY_PUSH(group->outlines, outline);
+    }
+    choose_parents(group, group->outlines->items + group->outlines->count - group->members);
+}
+
+/* The hub's CRL and its branches' follow the members that each has. */
+static void give_parents_crls(const struct hub_group *group)
+{
+    struct ca_outline *parents = group->outlines->items + group->top;
+    SCOPED_MEMORY uint32_t *children = xcalloc(1 + group->branches, sizeof *children);
+    for (size_t i = group->top; i < group->outlines->count; i++) {
+        if (group->outlines->items[i].parent >= group->top)
+            children[group->outlines->items[i].parent - group->top]++;
+    }
+    for (uint32_t i = 0; i <= group->branches; i++)
+        parents[i].revoked =
+            revoked_among(group, i == 0 ? group->model->hub_revoked : REVOKED_AS_USUAL,
+                          children[i] + parents[i].roas);
+}
+
+/* CAs that publish without a certificate, and CAs that have one and publish nothing. */
+static void add_strays(const struct hub_group *group)
+{
+    const struct host_model *model = group->model;
+    const uint32_t unreachable = scaled(group, model->unreachable_cas);
+    SCOPED_MEMORY uint32_t *roas = xcalloc(unreachable, sizeof *roas);
+    spread_roas(model, scaled(group, model->unreachable_roas), unreachable, roas);
+    for (uint32_t i = 0; i < unreachable; i++) {
+        struct ca_outline outline = outline_on(model, model->member_folder, group->top);
+        give_name(group, &outline, "u", i, unreachable);
+        outline.roas = roas[i];
+        outline.revoked = revoked_among(group, REVOKED_AS_USUAL, roas[i]);
+        outline.is_stranded = true;
+        ARRAY_PUSH(group->outlines, outline);
+    }
+    const uint32_t unused = scaled(group, model->unused_certificates);
+    for (uint32_t i = 0; i < unused; i++) {
+        struct ca_outline outline = outline_on(model, model->member_folder, group->top);
+        give_name(group, &outline, "s", i, unused);
+        outline.is_silent = true;
+        ARRAY_PUSH(group->outlines, outline);
+    }
+}
+
+static void add_group(struct hub_group *group)
+{
+    const struct host_model *model = group->model;
+    group->members = has_hub(model) ? scaled(group, member_count(model))
+                                    : scaled_to_one(group, member_count(model));
+    group->branches = MIN_OF(scaled_to_one(group, model->branches), group->members);
+    if (has_hub(model))
+        add_hub(group);
+    if (group->members > 0)
+        add_members(group);
+    if (has_hub(model))
+        give_parents_crls(group);
+    add_strays(group);
+}
+
+uint32_t host_group_count(double scale)
+{
+    return (uint32_t)ceil(scale);
+}
+
+void host_outline(const struct host_model *model, double scale, const uint32_t *parent_tops,
+                  uint32_t *tops, struct ca_outlines *outlines)
+{
+    const uint32_t anchor_index = (uint32_t)outlines->count;
+    if (parent_tops == NULL) {
         struct ca_outline anchor = outline_on(model, model->anchor_folder, NO_CA);
         (void)snprintf(anchor.name, sizeof anchor.name, "%s-ta", model->name);
-        parent = (uint32_t)outlines->count;
         ARRAY_PUSH(outlines, anchor);
     }
-    const uint32_t hub = (uint32_t)outlines->count;
-    const uint32_t groups = (uint32_t)ceil(scale);
-    for (uint32_t i = 0; i < groups; i++)
-        add_group(
-            &(struct hub_group){
-                .model = model, .outlines = outlines, .scale = scale / groups, .number = i},
-            parent);
-    return hub;
+    const uint32_t groups = host_group_count(scale);
+    for (uint32_t i = 0; i < groups; i++) {
+        tops[i] = (uint32_t)outlines->count;
+        add_group(&(struct hub_group){.model = model,
+                                      .outlines = outlines,
+                                      .scale = scale / groups,
+                                      .number = i,
+                                      .parent = parent_tops != NULL ? parent_tops[i] : anchor_index,
+                                      .top = tops[i]});
+    }
 }

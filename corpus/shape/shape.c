@@ -3,7 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "corpus/shape/measured.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#define LEAST_SCALE 0.001
+#define MOST_SCALE 100.0
+/* Above the public RPKI at the largest scale. */
+#define MOST_OBJECTS 1e8
 
 static void add_ca(const struct shape_request *request, struct ca_outlines *outlines,
                    const char *name, uint32_t parent, uint32_t roas)
@@ -33,24 +39,9 @@ static void outline_many_cas(const struct shape_request *request, struct ca_outl
     }
 }
 
-static void outline_ripe(const struct shape_request *request, struct ca_outlines *outlines)
-{
-    measured_outline_ripe(request->scale, outlines);
-}
-
-static void outline_global(const struct shape_request *request, struct ca_outlines *outlines)
-{
-    measured_outline_global(request->scale, outlines);
-}
-
 static const struct shape shapes[] = {
     {.name = "single-ca", .outline = outline_single_ca},
     {.name = "many-cas", .takes_cas = true, .outline = outline_many_cas},
-    {.name = "ripe", .scales = true, .outline = outline_ripe},
-    {.name = "global",
-     .scales = true,
-     .caveat = "The global shape is fitted to a measured cache that may lack ARIN's trust anchor.",
-     .outline = outline_global},
 };
 
 const struct shape *shape_at(size_t index)
@@ -67,13 +58,111 @@ const struct shape *shape_find(const char *name)
     return NULL;
 }
 
+bool host_model_is_called(const struct host_model *model, struct span name)
+{
+    return text_equal_fold(name, span_of_text(model->host)) ||
+           text_equal_fold(name, span_of(model->host, strcspn(model->host, "."))) ||
+           (model->stands_for != NULL && text_equal_fold(name, span_of_text(model->stands_for)));
+}
+
+const struct host_model *shape_host(const struct shape *shape, const char *name)
+{
+    const struct host_model *found = NULL;
+    for (size_t i = 0; i < shape->host_count; i++) {
+        const struct host_model *model = shape->hosts[i];
+        if (shape->only_host != NULL && model != shape->only_host)
+            continue;
+        if (strcmp(model->host, name) == 0)
+            return model;
+        if (found == NULL && host_model_is_called(model, span_of_text(name)))
+            found = model;
+    }
+    return found;
+}
+
+static const char *nearest_host(const struct shape *shape, struct span name)
+{
+    const char *nearest = NULL;
+    size_t least_distance = SIZE_MAX;
+    for (size_t i = 0; i < shape->host_count; i++) {
+        const struct host_model *model = shape->hosts[i];
+        const char *const names[] = {model->host, model->name, model->stands_for};
+        for (size_t j = 0; j < COUNT_OF(names) && names[j] != NULL; j++) {
+            const size_t distance = text_distance(name, span_of_text(names[j]));
+            if (distance < least_distance) {
+                nearest = names[j];
+                least_distance = distance;
+            }
+        }
+    }
+    return text_is_near(name, least_distance) ? nearest : NULL;
+}
+
+const struct host_model *shape_need_host(const struct shape *shape, const char *name,
+                                         struct error *err)
+{
+    const struct host_model *model = shape_host(shape, name);
+    if (model != NULL)
+        return model;
+    const char *nearest = nearest_host(shape, span_of_text(name));
+    error_set(err, "'%.200s': the shape %s has no such host", name, shape->name);
+    if (shape->only_host != NULL)
+        error_set(err, "%s, but only %s", err->message, shape->only_host->host);
+    else if (nearest != NULL)
+        error_set(err, "%s; did you mean %s?", err->message, nearest);
+    else if (shape->host_count > 0)
+        error_set(err, "%s; its first is %s", err->message, shape->hosts[0]->host);
+    return NULL;
+}
+
+static bool check_scale(const struct shape *shape, double scale, struct error *err)
+{
+    if (!(scale >= LEAST_SCALE && scale <= MOST_SCALE))
+        return fail(err, "the shape %s needs a scale from %g to %g", shape->name, LEAST_SCALE,
+                    MOST_SCALE);
+    double objects = 0;
+    for (size_t i = 0; i < shape->host_count; i++) {
+        const struct host_model *model = shape->hosts[i];
+        objects += 3.0 * model->cas + model->roas + model->aspas + model->unused_certificates +
+                   2.0 * model->unreachable_cas + model->unreachable_roas;
+    }
+    return objects * scale <= MOST_OBJECTS ||
+           fail(err, "at scale %g, the shape %s has more than the limit of %s objects", scale,
+                shape->name, format_count((uint64_t)MOST_OBJECTS).text);
+}
+
+/* The others' CAs stay, silent, so that one host's objects are the same as among them. */
+static void outline_hosts(const struct shape *shape, double scale, const struct host_model *only,
+                          struct ca_outlines *outlines)
+{
+    const uint32_t groups = host_group_count(scale);
+    SCOPED_MEMORY uint32_t *tops = xcalloc(shape->host_count * groups, sizeof *tops);
+    for (size_t i = 0; i < shape->host_count; i++) {
+        const struct host_model *model = shape->hosts[i];
+        const size_t first = outlines->count;
+        host_outline(model, scale, model->parent != NO_HOST ? &tops[model->parent * groups] : NULL,
+                     &tops[i * groups], outlines);
+        for (size_t j = first; only != NULL && model != only && j < outlines->count; j++)
+            outlines->items[j].is_silent = true;
+    }
+}
+
 bool shape_outline(const struct shape_request *request, struct ca_outlines *outlines,
                    struct error *err)
 {
-    if (request->shape->scales &&
-        !(request->scale >= MEASURED_LEAST_SCALE && request->scale <= MEASURED_MOST_SCALE))
-        return fail(err, "the shape %s needs a scale from %g to %g", request->shape->name,
-                    MEASURED_LEAST_SCALE, MEASURED_MOST_SCALE);
-    request->shape->outline(request, outlines);
+    const struct shape *shape = request->shape;
+    if (!shape->scales) {
+        shape->outline(request, outlines);
+        return true;
+    }
+    const struct host_model *only = shape->only_host;
+    if (request->only_host != NULL) {
+        only = shape_need_host(shape, request->only_host, err);
+        if (only == NULL)
+            return false;
+    }
+    if (!check_scale(shape, request->scale, err))
+        return false;
+    outline_hosts(shape, request->scale, only, outlines);
     return true;
 }

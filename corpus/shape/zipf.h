@@ -6,6 +6,7 @@
 struct zipf {
     uint32_t ranks;
     uint32_t total;
+    uint32_t most;     /* that any count comes to, unless the total needs more */
     uint8_t steepness; /* in eighths: a rank's part falls as RANK ^ -(1 + steepness / 8) */
 };
 

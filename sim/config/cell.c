@@ -21,7 +21,7 @@ static const struct suite *suite_of(const struct cell *cell, enum option_id id)
 
 static const struct shape *shape_of(const struct cell *cell, enum option_id id)
 {
-    return shape_find(text_of(cell, id));
+    return settings_shape(cell->settings, text_of(cell, id));
 }
 
 static const struct protocol *protocol_of(const struct cell *cell, enum option_id id)

@@ -49,7 +49,7 @@ const char *command_usual_signing(const struct settings *settings)
     bool is_verifiable = true;
     const struct setting *shapes = &settings->of[OPTION_SHAPE];
     for (size_t i = 0; i < shapes->values.count; i++)
-        is_verifiable &= !shape_find(shapes->values.items[i].text)->scales;
+        is_verifiable &= !settings_shape(settings, shapes->values.items[i].text)->scales;
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         if (option_of(id)->kind == OPTION_IS_SUITE)
             is_verifiable &=

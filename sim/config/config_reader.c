@@ -85,6 +85,53 @@ bool config_read_mapping(struct config_reader *reader, struct config_entries ent
     return false;
 }
 
+struct sourced_reading {
+    const char *key;
+    bool (*take)(void *context, struct span text, struct error *err);
+    void *context;
+    bool has_value;
+};
+
+static bool take_scalar(const struct config_reader *reader, struct sourced_reading *reading,
+                        struct error *err)
+{
+    reading->has_value = true;
+    if (reader->event.type != YAML_SCALAR_EVENT)
+        return fail(err, "%s: expected one value", reading->key);
+    return reading->take(reading->context, text_trim_typed(config_scalar(reader)), err);
+}
+
+static bool read_value_or_source(struct config_reader *reader, void *context, struct error *err)
+{
+    const struct span key = config_scalar(reader);
+    if (text_is_spelling_of(key, "value"))
+        return config_next(reader, err) && take_scalar(reader, context, err);
+    if (!text_is_spelling_of(key, "measured") && !text_is_spelling_of(key, "assumed"))
+        return fail(err,
+                    "'%.*s': expected value, and measured or assumed; put quotes around a sentence "
+                    "that has a comma",
+                    SPAN_ARGS(key));
+    if (!config_next(reader, err))
+        return false;
+    return reader->event.type == YAML_SCALAR_EVENT || fail(err, "expected a sentence");
+}
+
+bool config_read_sourced(struct config_reader *reader, const char *key,
+                         bool (*take)(void *context, struct span text, struct error *err),
+                         void *context, struct error *err)
+{
+    struct sourced_reading reading = {.key = key, .take = take, .context = context};
+    if (!config_next(reader, err))
+        return false;
+    if (reader->event.type != YAML_MAPPING_START_EVENT)
+        return take_scalar(reader, &reading, err);
+    const struct config_entries entries = {read_value_or_source, &reading,
+                                           "a value and its source, such as 'value: 9h'"};
+    if (!config_read_mapping(reader, entries, err))
+        return false;
+    return reading.has_value || fail(err, "%s has no value", key);
+}
+
 static bool read_document(struct config_reader *reader, struct config_entries entries,
                           struct error *err)
 {

@@ -30,6 +30,14 @@ bool config_read_text(const char *name, struct span text, struct config_entries 
 bool config_read_mapping(struct config_reader *reader, struct config_entries entries,
                          struct error *err);
 
+/*
+ * Reads the one value that follows a key, and gives it to `take`. It may stand in a mapping that
+ * says where it comes from, such as {value: 9h, measured: "55 CAs"}.
+ */
+bool config_read_sourced(struct config_reader *reader, const char *key,
+                         bool (*take)(void *context, struct span text, struct error *err),
+                         void *context, struct error *err);
+
 /* Moves to the next event. */
 bool config_next(struct config_reader *reader, struct error *err);
 /* The text of the present event, which must be a scalar; good until the next. */

@@ -23,6 +23,11 @@ static bool has_plain_shape(const struct cell *cell)
     return is_generated(cell) && !has_scaled_shape(cell);
 }
 
+static bool has_named_hosts(const struct cell *cell)
+{
+    return is_real(cell) || has_scaled_shape(cell);
+}
+
 static bool has_child_cas(const struct cell *cell)
 {
     return cell->has.shape && cell->shape->takes_cas;
@@ -181,7 +186,9 @@ static const struct {
     [NEEDS_GENERATED] = {is_generated, .scope = "generated repositories"},
     [NEEDS_PLAIN_SHAPE] = {has_plain_shape, .scope = "--shape single-ca and many-cas"},
     [NEEDS_CHILD_CAS] = {has_child_cas, .scope = "--shape many-cas"},
-    [NEEDS_SCALED_SHAPE] = {has_scaled_shape, .scope = "--shape ripe and global"},
+    [NEEDS_SCALED_SHAPE] = {has_scaled_shape, .scope = "--shape ripe, global and shape files"},
+    [NEEDS_NAMED_HOSTS] = {has_named_hosts,
+                           .scope = "--from, --shape ripe, global and shape files"},
     [NEEDS_MIGRATION] = {is_migrating, .scope = "--migration parallel and mixed"},
     [NEEDS_TIMELINE] = {cell_is_timeline, .scope = "--scenario timeline", .implies_timeline = true},
     [NEEDS_UNIFORM_TIMELINE] = {cell_changes_uniformly, .scope = "timelines of --workload uniform",

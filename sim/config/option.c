@@ -11,6 +11,7 @@
 #include "sim/config/cell.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
+#include "sim/config/shape_file.h"
 #include "sim/record/format_names.h"
 #include "sim/record/tables.h"
 
@@ -44,11 +45,6 @@ static const char *protocol_choice(size_t index)
 static bool runs_only_if_named(size_t index)
 {
     return protocol_at(index)->runs_only_if_named;
-}
-
-static const char *shape_choice(size_t index)
-{
-    return shape_at(index) != NULL ? shape_at(index)->name : NULL;
 }
 
 static const char *usual_workload(const struct cell *cell)

@@ -87,7 +87,8 @@ struct option {
     /* Its choices are a list or a function, and end with NULL. Text only starts with one. */
     const char *const *choices;
     const char *(*choice_at)(size_t index);
-    bool (*is_left_out_of_all)(size_t index); /* NULL if no choice is */
+    bool (*is_left_out_of_all)(size_t index);        /* NULL if no choice is */
+    const char *(*choice_means)(const char *choice); /* NULL if none stands for another */
     double least;
     double most;
 };

@@ -156,6 +156,11 @@ static const char *name_at(const char *kind, const char *first, size_t index)
     return index == 0 ? first : NULL;
 }
 
+const char *profile_built_in(const char *kind, size_t index)
+{
+    return name_at(kind, "", index + 1);
+}
+
 const char *profile_client_name(size_t index)
 {
     return name_at("client", CLIENT_IDEAL, index);
@@ -268,18 +273,19 @@ static bool read_value(const struct profile_field *field, struct span text, doub
     return fail(err, "the choices are: %s", field->choices);
 }
 
-static bool assign(struct profiles *profiles, const struct profile_field *field, struct span text,
-                   struct error *err)
+bool profile_field_assign(void *target, const struct profile_field *field, struct span text,
+                          struct error *err)
 {
     double value = 0;
-    void *member = (char *)profiles + field->offset;
+    void *member = (char *)target + field->offset;
     if (field->storage == STORED_HOSTS)
         return text_copy(member, sizeof(struct host_list), text) ||
                fail(err, "%s: it has at most %zu bytes", field->key, sizeof(struct host_list) - 1);
     if (!read_value(field, text, &value, err))
         return fail_in(err, "%s", field->key);
     if (field->parameter != NULL)
-        return parameters_set(&profiles->parameters, field->parameter, value, err);
+        return parameters_set(&((struct profiles *)target)->parameters, field->parameter, value,
+                              err);
     if (field->storage == STORED_BOOL)
         *(bool *)member = value > 0;
     else if (field->storage == STORED_UINT32)
@@ -296,31 +302,12 @@ static bool assign(struct profiles *profiles, const struct profile_field *field,
 struct field_reading {
     struct profiles *profiles;
     const struct profile_field *field;
-    bool has_value;
 };
 
-static bool read_scalar(struct config_reader *reader, struct field_reading *reading,
-                        struct error *err)
+static bool take_value(void *context, struct span text, struct error *err)
 {
-    reading->has_value = true;
-    if (reader->event.type != YAML_SCALAR_EVENT)
-        return fail(err, "%s: expected one value", reading->field->key);
-    return assign(reading->profiles, reading->field, text_trim_typed(config_scalar(reader)), err);
-}
-
-static bool read_sourced_value(struct config_reader *reader, void *context, struct error *err)
-{
-    const struct span key = config_scalar(reader);
-    if (text_is_spelling_of(key, "value"))
-        return config_next(reader, err) && read_scalar(reader, context, err);
-    if (!text_is_spelling_of(key, "measured") && !text_is_spelling_of(key, "assumed"))
-        return fail(err,
-                    "'%.*s': expected value, and measured or assumed; put quotes around a sentence "
-                    "that has a comma",
-                    SPAN_ARGS(key));
-    if (!config_next(reader, err))
-        return false;
-    return reader->event.type == YAML_SCALAR_EVENT || fail(err, "expected a sentence");
+    const struct field_reading *reading = context;
+    return profile_field_assign(reading->profiles, reading->field, text, err);
 }
 
 bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
@@ -333,15 +320,7 @@ bool profile_read_field(struct config_reader *reader, const char *kind, struct p
     if (seen->has[place])
         return fail(err, "%s is repeated", key_in(reading.field->key, kind));
     seen->has[place] = true;
-    if (!config_next(reader, err))
-        return false;
-    if (reader->event.type != YAML_MAPPING_START_EVENT)
-        return read_scalar(reader, &reading, err);
-    const struct config_entries entries = {read_sourced_value, &reading,
-                                           "a value and its source, such as 'value: 9h'"};
-    if (!config_read_mapping(reader, entries, err))
-        return false;
-    return reading.has_value || fail(err, "%s has no value", key_in(reading.field->key, kind));
+    return config_read_sourced(reader, key_in(reading.field->key, kind), take_value, &reading, err);
 }
 
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
@@ -401,7 +380,7 @@ bool profiles_override(struct profiles *profiles, const char *overrides, struct 
         if (!find_field(key, NULL, &place, err))
             return false;
         const struct profile_field field = field_at(place);
-        if (!assign(profiles, &field, value, err))
+        if (!profile_field_assign(profiles, &field, value, err))
             return false;
     }
     return true;
@@ -415,7 +394,7 @@ bool profile_add_override(struct buf *out, struct span key, struct span value, s
     const struct profile_field field = field_at(place);
     if (text_equal_fold(value, SPAN(VALUE_DEFAULT)))
         value = SPAN(VALUE_DEFAULT);
-    else if (!assign(&(struct profiles){0}, &field, value, err))
+    else if (!profile_field_assign(&(struct profiles){0}, &field, value, err))
         return false;
     buf_printf(out, "%s=", field.key);
     for (size_t i = 0; i < value.len; i++)

@@ -141,7 +141,12 @@ struct profile_field {
 /* By its key as --set spells it; NULL if no profile has it. */
 const struct profile_field *profile_field_find(struct span key);
 
+/* Reads a number or a choice into the field's member of `target`. */
+bool profile_field_assign(void *target, const struct profile_field *field, struct span text,
+                          struct error *err);
+
 /* The names of those that are built in. NULL past the last. */
+const char *profile_built_in(const char *kind, size_t index);
 const char *profile_client_name(size_t index);
 const char *profile_publisher_name(size_t index);
 const char *profile_workload_name(size_t index);
@@ -150,7 +155,7 @@ const char *profile_cdn_name(size_t index);
 /* Whether what a user gave in place of a name is the path of a file. */
 bool profile_is_path(struct span name);
 
-/* In these, `kind` is "client", "publisher", "cdn" or "workload", and `name` may be a path. */
+/* In these, `kind` names a folder of configs/, as "client" does, and `name` may be a path. */
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
                   struct error *err);
 /* Sets every field of a client, publisher or CDN: as the default has it, and then as `name` does.

@@ -11,6 +11,7 @@
 #include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
+#include "sim/config/shape_file.h"
 #include "sim/record/format_names.h"
 
 /* With 70 B for each, this many keep a manifest within the limit for one object. */
@@ -156,7 +157,7 @@ static bool check_roas_fit(const struct settings *settings, struct error *err)
         fewest_cas = MIN_OF(fewest_cas, cas->values.items[i].integer);
     const struct setting *shapes = &settings->of[OPTION_SHAPE];
     for (size_t i = 0; i < shapes->values.count; i++) {
-        const struct shape *shape = shape_find(shapes->values.items[i].text);
+        const struct shape *shape = settings_shape(settings, shapes->values.items[i].text);
         if (!shape->scales && !shape->takes_cas)
             fewest_cas = 1;
     }
@@ -211,6 +212,21 @@ static bool find_states(struct settings *settings, struct error *err)
     return true;
 }
 
+static bool read_shapes(struct settings *settings, struct error *err)
+{
+    const struct setting *names = &settings->of[OPTION_SHAPE];
+    for (size_t i = 0; i < names->values.count; i++) {
+        if (settings_shape(settings, names->values.items[i].text) != NULL)
+            continue;
+        const struct shape *shape =
+            shape_file_read(names->values.items[i].text, &settings->arena, err);
+        if (shape == NULL)
+            return settings_blame(settings, OPTION_SHAPE, err);
+        ARRAY_PUSH(&settings->shapes, shape);
+    }
+    return true;
+}
+
 static bool check_migration(const struct settings *settings, struct error *err)
 {
     if (settings->states.count == 0 || !settings->of[OPTION_MIGRATION].is_given)
@@ -246,8 +262,8 @@ bool settings_resolve(struct settings *settings, struct error *err)
 {
     static const enum option_id checked[] = {OPTION_SIGN, OPTION_SUITE, OPTION_FORMAT,
                                              OPTION_PROTOCOL, OPTION_SCENARIO};
-    if (!find_states(settings, err) || !overrides_combine(settings, err) ||
-        !fill_defaults(settings, err))
+    if (!find_states(settings, err) || !read_shapes(settings, err) ||
+        !overrides_combine(settings, err) || !fill_defaults(settings, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(checked); i++) {
         if (!keep_what_fits(settings, checked[i], err))

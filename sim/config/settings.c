@@ -10,6 +10,7 @@
 #include "sim/config/profile.h"
 #include "sim/config/range.h"
 #include "sim/config/scenario_names.h"
+#include "sim/config/shape_file.h"
 
 /* Each value is compared with those before it, so a long list would take quadratic time. */
 enum { MAX_OPTION_VALUES = 10000 };
@@ -108,6 +109,11 @@ static bool is_anagram(struct span text, const char *name)
     return is_same;
 }
 
+static struct value meaning_of(const struct option *option, const char *choice)
+{
+    return value_text(option->choice_means != NULL ? option->choice_means(choice) : choice);
+}
+
 static bool add_choice(struct setting *setting, const struct option *option, struct span text,
                        struct error *err)
 {
@@ -128,11 +134,11 @@ static bool add_choice(struct setting *setting, const struct option *option, str
         }
         buf_printf(&choices, "%s%s", i > 0 ? ", " : "", choice);
         ok = !is_all || (option->is_left_out_of_all != NULL && option->is_left_out_of_all(i)) ||
-             add_value(setting, value_text(choice), err);
+             add_value(setting, meaning_of(option, choice), err);
     }
     setting->is_all |= is_all;
     if (!is_all && least_distance == 0)
-        ok = add_value(setting, value_text(nearest), err);
+        ok = add_value(setting, meaning_of(option, nearest), err);
     else if (!is_all && nearest != NULL && text_is_near(text, least_distance))
         ok = fail(err, "did you mean %s? The choices are %s", nearest, buf_text(&choices));
     else if (!is_all)
@@ -148,6 +154,15 @@ const struct suite *settings_suite(const struct settings *settings, const char *
             return settings->own_suites.items[i];
     }
     return suite_find(name);
+}
+
+const struct shape *settings_shape(const struct settings *settings, const char *name)
+{
+    for (size_t i = 0; i < settings->shapes.count; i++) {
+        if (strcmp(settings->shapes.items[i]->name, name) == 0)
+            return settings->shapes.items[i];
+    }
+    return shape_find(name);
 }
 
 /* NULL if the text names none. */
@@ -320,6 +335,7 @@ void settings_free(struct settings *settings)
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         ARRAY_FREE(&settings->of[id].values);
     ARRAY_FREE(&settings->own_suites);
+    ARRAY_FREE(&settings->shapes);
     ARRAY_FREE(&settings->overrides);
     ARRAY_FREE(&settings->override_choices);
     ARRAY_FREE(&settings->states);

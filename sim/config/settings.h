@@ -28,7 +28,8 @@ struct settings {
     const char *config_path; /* borrowed */
     const char *input_hash;  /* of the files that a saved config was run on; or NULL */
     ARRAY(const struct suite *) own_suites;
-    ARRAY(const char *) overrides; /* each --set, as it was given */
+    ARRAY(const struct shape *) shapes; /* those of files, once resolved */
+    ARRAY(const char *) overrides;      /* each --set, as it was given */
     /* Their values one by one, as KEY=VALUE in its plain spelling, and in the order given */
     ARRAY(const char *) override_choices;
     struct state_paths states; /* what --from comes to, once resolved */
@@ -76,5 +77,7 @@ enum table settings_table(const struct settings *settings);
 size_t settings_threads(const struct settings *settings);
 /* A built-in suite, or the user's own; NULL if there is none of that name. */
 const struct suite *settings_suite(const struct settings *settings, const char *name);
+/* One that --shape names, or a simple one; NULL for any other name. */
+const struct shape *settings_shape(const struct settings *settings, const char *name);
 /* The position of a value among an option's choices, which is its enum's value too. */
 size_t choice_index(enum option_id id, struct value value);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "corpus/shape/measured.h"
+#include "sim/config/shape_file.h"
 #include "sim/experiment/bill.h"
 #include "sim/record/names.h"
 
@@ -72,7 +72,9 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
         record_published(run, 0, hosts->count, row);
     } else {
         row->of[FIELD_HOST] = value_text(hosts->items[server].name);
-        row->of[FIELD_STANDS_FOR] = value_text(measured_stands_for(hosts->items[server].name));
+        const struct host_setup *setup =
+            shape_host_setup(run->protocols[0].cell->shape, hosts->items[server].name);
+        row->of[FIELD_STANDS_FOR] = value_text(setup != NULL ? setup->cas.stands_for : NULL);
         record_held(run, family, server, 1, row);
         record_published(run, server, 1, row);
     }

@@ -19,5 +19,3 @@
 
 /* Its place among all protocols, whichever were run. Any other name comes after the last. */
 size_t protocol_place(const char *name);
-/* A sentence that must go with figures of this shape; NULL if there is none. */
-const char *shape_caveat(const char *name);

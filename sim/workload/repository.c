@@ -17,6 +17,7 @@ static struct shape_request shape_of(const struct cell *cell)
         .cas = cell->cas,
         .host = settings_text(cell->settings, OPTION_RSYNC_HOST),
         .scale = cell->scale,
+        .only_host = cell->only_host,
     };
 }
 
@@ -52,7 +53,9 @@ static bool check_target(const struct cell *cell, struct error *err)
     bool is_found = false;
     for (size_t i = 0; i < outlines.count; i++) {
         const struct ca_outline *plan = &outlines.items[i];
-        const bool fits = rolls ? plan->parent != NO_CA && !plan->is_stranded : plan->roas > 0;
+        const bool is_certified =
+            plan->parent != NO_CA && !plan->is_stranded && !outlines.items[plan->parent].is_silent;
+        const bool fits = !plan->is_silent && (rolls ? is_certified : plan->roas > 0);
         is_found |= fits && strcmp(cell->target_ca, plan->name) == 0;
         example = fits ? plan->name : example;
     }
@@ -79,6 +82,11 @@ bool repository_check(const struct cell *cell, struct error *err)
         return fail(err, "it is at least %d, as a manifest and a CRL count too",
                     LEAST_CA_OBJECTS) ||
                settings_blame(cell->settings, OPTION_MAX_CA_OBJECTS, err);
+    if (cell->has.only_host && cell->has.from)
+        return fail(err, "it cannot take one host out of a real repository") ||
+               settings_blame(cell->settings, OPTION_ONLY_HOST, err);
+    if (cell->has.only_host && shape_need_host(cell->shape, cell->only_host, err) == NULL)
+        return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
     return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
 }
 

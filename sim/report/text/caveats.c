@@ -34,16 +34,6 @@ static void add_sampling(struct buf *out, const struct rows *rows)
                has_seeds ? "seeds" : "repeats");
 }
 
-static void add_shapes(struct buf *out, const struct rows *rows)
-{
-    SCOPED_MEMORY struct values shapes = rows_values(rows, FIELD_SHAPE);
-    for (size_t i = 0; i < shapes.count; i++) {
-        const char *caveat = shape_caveat(shapes.items[i].text);
-        if (caveat != NULL)
-            buf_printf(out, "%s\n", caveat);
-    }
-}
-
 void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
@@ -58,5 +48,4 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
         buf_add_text(
             out,
             "Erik is nonstandard wherever its parameters go beyond revision 07 of its draft.\n");
-    add_shapes(out, rows);
 }

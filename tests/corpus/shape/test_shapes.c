@@ -11,6 +11,15 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/real/survey.h"
 #include "protocols/erik/tree.h"
+#include "sim/config/shape_file.h"
+
+static const struct shape *shape_named(const char *name)
+{
+    static struct arena arena;
+    const struct shape *shape = shape_file_read(name, &arena, ERR);
+    MUST(shape != NULL);
+    return shape;
+}
 
 /* A generated repository, and its files as of one step. */
 struct sample {
@@ -174,14 +183,14 @@ static void check_suite_ratios(struct file_set whole)
         const char *suite;
         double bytes;
     } estimates[] = {{"fn-dsa-512", 1.4e9}, {"ml-dsa-44", 3.0e9}, {"ml-dsa-65", 3.9e9}};
-    struct sample old = sample_of(shape_find("global"), 0.05, everywhere(SUITE_RSA), 1);
+    struct sample old = sample_of(shape_named("global"), 0.05, everywhere(SUITE_RSA), 1);
     const double old_bytes = (double)file_set_bytes(old.files);
     check_figure("a twentieth", "mean size", old_bytes / (double)old.files.count,
                  (double)file_set_bytes(whole) / (double)whole.count, 0.002);
     sample_free(&old);
     for (size_t i = 0; i < COUNT_OF(estimates); i++) {
         struct sample new =
-            sample_of(shape_find("global"), 0.05, everywhere(estimates[i].suite), 1);
+            sample_of(shape_named("global"), 0.05, everywhere(estimates[i].suite), 1);
         check_figure(estimates[i].suite, "percent of RSA",
                      100 * (double)file_set_bytes(new.files) / old_bytes,
                      100 * estimates[i].bytes / 838e6, 0.02);
@@ -191,7 +200,7 @@ static void check_suite_ratios(struct file_set whole)
 
 TEST(global_matches_the_measured_cache_and_doesburgs_growth)
 {
-    struct sample global = sample_of(shape_find("global"), 1, everywhere(SUITE_RSA), 1);
+    struct sample global = sample_of(shape_named("global"), 1, everywhere(SUITE_RSA), 1);
     check_types(global.files);
     check_publication_points(global.files);
     check_repositories(&global);
@@ -202,7 +211,7 @@ TEST(global_matches_the_measured_cache_and_doesburgs_growth)
 /* The examples in draft-ietf-sidrops-rpki-erik-protocol-07 */
 TEST(ripe_has_its_names_and_its_erik_tree)
 {
-    struct sample ripe = sample_of(shape_find("ripe"), 1, everywhere(SUITE_RSA), 1);
+    struct sample ripe = sample_of(shape_named("ripe"), 1, everywhere(SUITE_RSA), 1);
     assert_int_equal(ripe.corpus->hosts.count, 1);
     size_t elsewhere = 0;
     for (size_t i = 0; i < ripe.files.count; i++) {
@@ -268,9 +277,9 @@ TEST(ripe_compresses_as_real_objects_do_and_global_up_to_8_percent_better)
     static const char *const names[] = {"ripe", "global"};
     for (size_t at = 0; at < COUNT_OF(names); at++) {
         const char *name = names[at];
-        const struct shape *shape = shape_find(name);
+        const struct shape *shape = shape_named(name);
         /* A known miss: the long URIs that ARIN's layout repeats take `global` under the ranges. */
-        const double leeway = shape == shape_find("global") ? 0.045 : 0;
+        const double leeway = shape == shape_named("global") ? 0.045 : 0;
         struct sample sample = sample_of(shape, 0.01, everywhere(SUITE_RSA), 1);
         struct buf all = {0};
         double singly = 0;
@@ -299,7 +308,7 @@ static void check_plans(double scale)
     struct ca_outlines plans = {0};
     struct map hosts = {0};
     struct map names = {0};
-    MUST(shape_outline(&(struct shape_request){.shape = shape_find("global"), .scale = scale},
+    MUST(shape_outline(&(struct shape_request){.shape = shape_named("global"), .scale = scale},
                        &plans, ERR));
     struct {
         uint32_t hops;
@@ -345,7 +354,7 @@ TEST(every_scale_keeps_the_hosts_their_depth_and_a_bound_on_each_ca)
     for (size_t i = 0; i < COUNT_OF(scales); i++)
         check_plans(scales[i]);
     struct ca_outlines plans = {0};
-    MUST_FAIL(shape_outline(&(struct shape_request){.shape = shape_find("ripe")}, &plans, ERR),
+    MUST_FAIL(shape_outline(&(struct shape_request){.shape = shape_named("ripe")}, &plans, ERR),
               "needs a scale");
 }
 
@@ -401,7 +410,7 @@ static void check_is_sound(const struct sample *sample)
 
 TEST(openssl_parses_every_object)
 {
-    struct sample sample = sample_of(shape_find("global"), 0.004, everywhere(SUITE_RSA), 2);
+    struct sample sample = sample_of(shape_named("global"), 0.004, everywhere(SUITE_RSA), 2);
     for (size_t i = 0; i < sample.files.count; i++)
         check_with_openssl(sample.files.items[i]);
     check_is_sound(&sample);
@@ -446,7 +455,7 @@ TEST(edits_keep_sizes_and_names_in_both_trees_of_a_migration)
     struct placement placement = everywhere("p256");
     placement.migration = MIGRATION_PARALLEL;
     placement.migrated = 0.5;
-    struct sample sample = sample_of(shape_find("global"), 0.004, placement, 3);
+    struct sample sample = sample_of(shape_named("global"), 0.004, placement, 3);
     const size_t name_length = total_name_length(sample.files);
 
     edit_all(&sample, EDIT_REPLACE_ROA, 600);
@@ -483,7 +492,7 @@ static double crl_bytes(struct file_set files)
 TEST(crls_hold_their_size_under_timed_reissues_and_shed_entries_as_they_expire)
 {
     enum { PERIOD_S = 17 * HOUR_S / 2 };
-    struct sample ripe = sample_of(shape_find("ripe"), 0.002, everywhere(SUITE_RSA), 1);
+    struct sample ripe = sample_of(shape_named("ripe"), 0.002, everywhere(SUITE_RSA), 1);
     const double at_first = crl_bytes(ripe.files);
     for (int i = 0; i < 4; i++) {
         edit_all(&ripe, EDIT_REISSUE, PERIOD_S);

@@ -37,6 +37,7 @@ static const struct {
     [OPTION_SHAPE] = {100, .values =
                                "single-ca|single-ca|single-ca|single-ca|many-cas|many-cas|many-cas|"
                                "many-cas|many-cas|many-cas|many-cas|many-cas|ripe|global"},
+    [OPTION_ONLY_HOST] = {10, .values = "ripe.net"},
     [OPTION_ROAS] = {100, .values = "12|24|30"},
     [OPTION_CAS] = {100, .values = "6|12"},
     [OPTION_SCALE] = {100, .values = "0.001"},

@@ -1,0 +1,631 @@
+# The public RPKI at the end of September 2026, host by host. docs/shapes.md explains each key.
+#
+# Sources, as the values name them. Some values follow from them by arithmetic.
+#   cache      one RPKIViews cache of 2026-09-30, as counted by Tomoki Yoshikawa (marokiki/pqc-rpki-lab)
+#   snapshots  39 RRDP snapshots of 2026-10-27, from the same, set against that cache
+#   largest    the largest lists, CAs and deltas, from the same, Ties de Kock (ties/rpki-analysis) and
+#              Job Snijders (job/rpkitouch; The Global RPKI Report, Vol. 1 No. 1, CC BY 4.0)
+#
+# A host's top CAs are its manifests less its certificates. Its unused certificates are those that are left when its own
+# CAs, and the top CAs of the hosts below it, have one each.
+shape-version: 1
+hosts:
+- name: arin.example.net
+  stands-for: arin.net
+  cas: {value: 9681, measured: cache}
+  roas: {value: 214211, measured: cache}
+  aspas: {value: 635, measured: cache}
+  unused-certificates: {value: 32, measured: cache}
+  layout: {value: arin, measured: "its public URIs"}
+  branches: {value: 8, assumed: "its URIs show several; their number was not measured"}
+  steepness: {value: 1, assumed: "calibrated to the median manifest"}
+  most-roas: {value: 2646, measured: "largest: the tenth CA of all, in 2024"}
+  large-cas:
+  - roas: {value: 48931, measured: "largest: a manifest of 48,932 entries"}
+  - roas: {value: 9075, measured: "largest, in 2024"}
+  - roas: {value: 6060, measured: "largest, in 2024"}
+  - roas: {value: 6035, measured: "largest, in 2024"}
+  - roas: {value: 4734, measured: "largest, in 2024"}
+  - roas: {value: 4354, measured: "largest, in 2024"}
+  - roas: {value: 3419, measured: "largest, in 2024"}
+  - roas: {value: 2668, measured: "largest, in 2024"}
+
+- name: ripe.example.net
+  stands-for: ripe.net
+  cas: {value: 22809, measured: cache}
+  roas: {value: 51157, measured: cache}
+  aspas: {value: 1936, measured: cache}
+  unused-certificates: {value: 4, measured: cache}
+  layout: {value: ripe, measured: "its public URIs"}
+  hub-revoked: {value: 6300, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
+  most-roas: {value: 350, measured: "largest: no member's manifest passed 26,365 B in 2023"}
+  large-cas:
+  - roas: {value: 350, assumed: "as many as any member has"}
+    revoked: {value: 5800, assumed: "calibrated to a member's reissue of 341,477 B (largest)"}
+
+- name: apnic.example.net
+  stands-for: apnic.net
+  cas: {value: 9266, measured: cache}
+  roas: {value: 18710, measured: cache}
+  aspas: {value: 437, measured: cache}
+  unused-certificates: {value: 9, measured: cache}
+  layout: {value: apnic, measured: "its public URIs"}
+  branches: {value: 4, assumed: "one for the resources from each other registry"}
+  hub-members: {value: 7000, assumed: "most; a reissue of 797,000 B (largest) has no room for all"}
+  hub-revoked: {value: 2500, assumed: "calibrated to that reissue"}
+  unreachable-cas: {value: 1464, measured: "snapshots: further manifests, less further certificates"}
+  unreachable-roas: {value: 150, assumed: "all of the snapshot's further ROAs"}
+
+- name: lacnic.example.net
+  stands-for: lacnic.net
+  cas: {value: 3443, measured: cache}
+  roas: {value: 17354, measured: cache}
+  aspas: {value: 9, measured: cache}
+  unused-certificates: {value: 1, measured: cache}
+  layout: {value: krill, assumed: "its manifests have 83 B an entry, as Krill's do"}
+  anchor-folder: {value: rpki/, measured: "its public URIs"}
+  hub-folder: {value: "^*/", measured: "the same"}
+  member-folder: {value: "^%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", measured: "the same"}
+  hub-revoked: {value: 3000, assumed: "calibrated to its parent's reissue of 545,006 B (largest)"}
+  most-roas: {value: 100, measured: "largest: no member's manifest passed 11,745 B in 2025"}
+
+- name: afrinic.example.net
+  stands-for: afrinic.net
+  cas: {value: 1438, measured: cache}
+  roas: {value: 12292, measured: cache}
+  layout: {value: apnic, measured: "its public URIs"}
+  anchor-folder: {value: repository/, measured: "the same"}
+  member-folder: {value: "repository/member_repository/F36%%%%%/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", measured: "the same"}
+  unreachable-cas: {value: 91, measured: "snapshots: further manifests, less further certificates"}
+  unreachable-roas: {value: 120, assumed: "all of the snapshot's further ROAs"}
+
+- name: br.example.net
+  stands-for: registro.br
+  parent: {value: lacnic, measured: "its registry"}
+  cas: {value: 3580, measured: cache}
+  roas: {value: 19008, measured: cache}
+  aspas: {value: 139, measured: cache}
+  unused-certificates: {value: 36, measured: cache}
+  layout: {value: krill, measured: "its members run Krill"}
+  member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", measured: "its public URIs"}
+  hub-revoked: {value: 65312, measured: largest}
+  most-roas: {value: 95, measured: "largest: no member's manifest passed 11,330 B in 2025"}
+  unreachable-cas: {value: 208, measured: "snapshots: further manifests, less further certificates"}
+  unreachable-roas: {value: 1324, assumed: "all of the snapshot's further ROAs"}
+
+- name: amazon.example.net
+  stands-for: amazonaws.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 28, measured: cache}
+  top-cas: {value: 28, measured: cache}
+  roas: {value: 21681, measured: "snapshots; the cache has 21,466"}
+  aspas: {value: 1, measured: cache}
+  layout: {value: arin, assumed: "its ROAs are as large as ARIN's, and named by UUID"}
+  member-folder: {value: "volume/@/", assumed: "a folder for each CA"}
+  large-cas:
+  - roas: {value: 6752, measured: "snapshots: 20aa329b"}
+  - roas: {value: 6736, measured: "snapshots: e7518af5"}
+  - roas: {value: 4006, measured: "snapshots: f703696e"}
+  - roas: {value: 1202, measured: "snapshots: dba8f01c"}
+  - roas: {value: 741, assumed: "half of 08c2f264, which has two CAs"}
+  - roas: {value: 741, assumed: "half of 08c2f264, which has two CAs"}
+  - roas: {value: 445, measured: "snapshots: 517f3ed7"}
+  - roas: {value: 353, measured: "snapshots: 54602fb0"}
+  - roas: {value: 203, measured: "snapshots: 967a255c"}
+  - roas: {value: 172, measured: "snapshots: e72d8db0"}
+  - roas: {value: 93, measured: "snapshots: b8a1dd25"}
+  - roas: {value: 42, measured: "snapshots: 2f059a21"}
+  - roas: {value: 37, measured: "snapshots: c3cd7c24"}
+  - roas: {value: 26, measured: "snapshots: 42582c67"}
+  - roas: {value: 22, measured: "snapshots: 602a26e5"}
+  - roas: {value: 21, measured: "snapshots: bd48a1fa"}
+  - roas: {value: 20, measured: "snapshots: 2df51cd2"}
+  - roas: {value: 17, measured: "snapshots: db9a372a"}
+  - roas: {value: 16, measured: "snapshots: d1dfea23"}
+  - roas: {value: 11, measured: "snapshots: a841823c"}
+  - roas: {value: 7, measured: "snapshots: dfd7f6d3"}
+  - roas: {value: 5, measured: "snapshots: 708aafaf"}
+  - roas: {value: 4, measured: "snapshots: 98c1c974"}
+    revoked: {value: 7320, measured: "largest: a CRL of 286 kB, at 39 B an entry"}
+  - roas: {value: 3, measured: "snapshots: b3f6b688"}
+  - roas: {value: 3, measured: "snapshots: fd36ad64"}
+  - roas: {value: 2, measured: "snapshots: c474d778"}
+  - roas: {value: 1, measured: "snapshots: 71e5236f"}
+  - roas: {value: 0, measured: "snapshots: ff9fa84e"}
+
+- name: idnic.example.net
+  stands-for: idnic.net
+  parent: {value: apnic, measured: "its registry"}
+  cas: {value: 2315, measured: cache}
+  top-cas: {value: 5, measured: cache}
+  roas: {value: 9162, measured: cache}
+  aspas: {value: 1, measured: cache}
+  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+
+- name: ripe-paas.example.net
+  stands-for: paas.ripe.net
+  parent: {value: ripe, measured: "its registry"}
+  cas: {value: 331, measured: cache}
+  top-cas: {value: 168, measured: cache}
+  roas: {value: 8940, measured: cache}
+  aspas: {value: 104, measured: cache}
+  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  large-cas:
+  - roas: {value: 2000, assumed: "with its CRL, calibrated to a reissue of 470,345 B (largest)"}
+    revoked: {value: 3400, assumed: "the rest of that reissue"}
+  unreachable-cas: {value: 214, measured: "snapshots: further manifests, less further certificates"}
+  unreachable-roas: {value: 1048, assumed: "all of the snapshot's further ROAs"}
+
+- name: cnnic.example.net
+  stands-for: rps.cnnic.cn
+  parent: {value: apnic, measured: "its registry"}
+  cas: {value: 618, measured: cache}
+  top-cas: {value: 23, measured: cache}
+  roas: {value: 7214, measured: cache}
+  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+
+- name: jpnic.example.net
+  stands-for: nic.ad.jp
+  parent: {value: apnic, measured: "its registry"}
+  cas: {value: 711, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 6245, measured: cache}
+  layout: {value: ripe, assumed: "short names, as its small objects suggest"}
+  hub-folder: {value: "ap/*/", assumed: "a short path"}
+  member-folder: {value: "ap/A91%%%%%0000/*/", assumed: "the same"}
+
+- name: fiti.example.net
+  stands-for: fiti.net.cn
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 4178, measured: cache}
+  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+
+- name: arin-rps.example.net
+  stands-for: rps.arin.net
+  parent: {value: arin, measured: "its registry"}
+  cas: {value: 125, measured: cache}
+  top-cas: {value: 87, measured: cache}
+  roas: {value: 2389, measured: cache}
+  aspas: {value: 29, measured: cache}
+  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  unreachable-cas: {value: 16, measured: "snapshots: further manifests, less further certificates"}
+  unreachable-roas: {value: 73, assumed: "all of the snapshot's further ROAs"}
+
+- name: twnic.example.net
+  stands-for: twnic.tw
+  parent: {value: apnic, measured: "its registry"}
+  cas: {value: 397, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 1883, measured: cache}
+  layout: {value: ripe, measured: "its cache of March 2026 has names of 31 characters"}
+  hub-folder: {value: "rpki/*/", measured: "the same"}
+  member-folder: {value: "^*/", measured: "the same"}
+
+# The small hosts. All are taken to run Krill, the usual software of a delegated CA, and so have the default layout.
+- name: prefixlogic.example.net
+  stands-for: rsync.prefixlogic.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 1, measured: cache}
+  large-cas:
+  - roas: {value: 1, measured: cache}
+    revoked: {value: 40760, measured: "largest: a CRL of 1.59 MB, at 39 B an entry"}
+
+- name: cloudie.example.net
+  stands-for: cloudie-repo.rpki.app
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 5, measured: cache}
+  roas: {value: 392, measured: cache}
+  unused-certificates: {value: 26, measured: cache}
+
+- name: ipxo.example.net
+  stands-for: r.magellan.ipxo.com
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 5, measured: cache}
+  top-cas: {value: 5, measured: cache}
+  roas: {value: 360, measured: cache}
+
+- name: roa-net.example.net
+  stands-for: rpki.roa.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 16, measured: cache}
+  top-cas: {value: 16, measured: cache}
+  roas: {value: 299, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: apnic-sub.example.net
+  stands-for: rpki.sub.apnic.net
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 19, measured: cache}
+  top-cas: {value: 17, measured: cache}
+  roas: {value: 245, measured: cache}
+  aspas: {value: 6, measured: cache}
+
+- name: freerange.example.net
+  stands-for: rpki.admin.freerangecloud.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 6, measured: cache}
+  top-cas: {value: 6, measured: cache}
+  roas: {value: 233, measured: cache}
+
+- name: as47272.example.net
+  stands-for: krill.47272.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  roas: {value: 194, measured: cache}
+  aspas: {value: 1, measured: cache}
+  unused-certificates: {value: 3, measured: cache}
+
+- name: nat-moe.example.net
+  stands-for: ca.nat.moe
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 99, measured: cache}
+
+- name: as207960.example.net
+  stands-for: rpki-repo.as207960.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 44, measured: cache}
+  top-cas: {value: 42, measured: cache}
+  roas: {value: 36, measured: cache}
+  aspas: {value: 3, measured: cache}
+
+- name: cernet.example.net
+  stands-for: rsync.cernet.net
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 53, measured: cache}
+
+- name: pdxnet.example.net
+  stands-for: rpki-01.pdxnet.uk
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 6, measured: cache}
+  top-cas: {value: 6, measured: cache}
+  roas: {value: 75, measured: cache}
+  aspas: {value: 3, measured: cache}
+
+- name: rpki-space.example.net
+  stands-for: repo.rpki.space
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 6, measured: cache}
+  top-cas: {value: 3, measured: cache}
+  roas: {value: 81, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: rp-ki.example.net
+  stands-for: rsync.rp.ki
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 5, measured: cache}
+  top-cas: {value: 5, measured: cache}
+  roas: {value: 81, measured: cache}
+
+- name: accuris.example.net
+  stands-for: krill.accuristechnologies.ca
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 3, measured: cache}
+  roas: {value: 39, measured: cache}
+  aspas: {value: 2, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: axivora.example.net
+  stands-for: rpki.axivora.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  roas: {value: 44, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: sunoaki.example.net
+  stands-for: rpki.sunoaki.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  roas: {value: 26, measured: cache}
+  aspas: {value: 1, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: dispaisy.example.net
+  stands-for: krill.dispaisy.systems
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 3, measured: cache}
+  roas: {value: 26, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: maru.example.net
+  stands-for: akane.maru.co.jp
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 10, measured: cache}
+  top-cas: {value: 10, measured: cache}
+  roas: {value: 14, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: sailx.example.net
+  stands-for: rpki.sailx.co
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 23, measured: cache}
+
+- name: owl.example.net
+  stands-for: rpki.owl.net
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 24, measured: cache}
+
+- name: rpki-cc.example.net
+  stands-for: rpki.cc
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 18, measured: cache}
+
+- name: apernet.example.net
+  stands-for: rpki.apernet.io
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 18, measured: cache}
+
+- name: xindi.example.net
+  stands-for: rpki.xindi.eu
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 19, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: infininet.example.net
+  stands-for: krill.sy5.nsw.au.infininet.com.au
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 20, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: westconnect.example.net
+  stands-for: rpki.tools.westconnect.ca
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 18, measured: cache}
+
+- name: pudu.example.net
+  stands-for: rpki.pudu.be
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 13, measured: cache}
+  aspas: {value: 3, measured: cache}
+
+- name: warpnet.example.net
+  stands-for: rpki-rsync.warpnet.xyz
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 16, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: tianhai.example.net
+  stands-for: rsync.rpki.tianhai.link
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 13, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: nellicus.example.net
+  stands-for: rpki.nellicus.net
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 11, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: nlnetlabs.example.net
+  stands-for: rsync.krill.nlnetlabs.nl
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 14, measured: cache}
+  unused-certificates: {value: 1, measured: cache}
+
+- name: nkn2.example.net
+  stands-for: repo2.nkn.in
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  roas: {value: 7, measured: cache}
+  aspas: {value: 1, measured: cache}
+  unused-certificates: {value: 1, measured: cache}
+
+- name: komorebi.example.net
+  stands-for: rpki.komorebi.network
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 3, measured: cache}
+  roas: {value: 8, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: apnic-rand.example.net
+  stands-for: rpki.rand.apnic.net
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 6, measured: cache}
+
+- name: multacom.example.net
+  stands-for: rpki.multacom.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 5, measured: cache}
+  top-cas: {value: 5, measured: cache}
+  roas: {value: 6, measured: cache}
+
+- name: rg-ca.example.net
+  stands-for: ca.rg.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 8, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: measurement.example.net
+  stands-for: krill.rpki-measurement.site
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+
+- name: utwente.example.net
+  stands-for: krill.dacs.utwente.nl
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 4, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: cxy.example.net
+  stands-for: krill.cxy.hk
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 4, measured: cache}
+  top-cas: {value: 4, measured: cache}
+  roas: {value: 3, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: as214749.example.net
+  stands-for: rrdp.as214749.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 3, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 2, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: clnexus.example.net
+  stands-for: rsync.krill.clnexus.dev
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 3, measured: cache}
+  top-cas: {value: 3, measured: cache}
+  roas: {value: 2, measured: cache}
+  aspas: {value: 2, measured: cache}
+
+- name: gns.example.net
+  stands-for: rpki.gns.net.br
+  parent: {value: br, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 6, measured: cache}
+
+- name: sobornost.example.net
+  stands-for: chloe.sobornost.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 5, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: byhill.example.net
+  stands-for: krill.byhill.de
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 3, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: columbia.example.net
+  stands-for: krill.peering.ee.columbia.edu
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 2, measured: cache}
+  aspas: {value: 1, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: blw.example.net
+  stands-for: rpki.blw.moe
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  roas: {value: 2, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: athene.example.net
+  stands-for: rpki.athene-center.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 4, measured: cache}
+
+- name: rg-krill.example.net
+  stands-for: krill.rg.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 4, measured: cache}
+
+- name: inara.example.net
+  stands-for: rsync-rpki.inara.pk
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 3, measured: cache}
+
+- name: netplanety.example.net
+  stands-for: rsync.netplanety.com.br
+  parent: {value: br, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 2, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: satcom.example.net
+  stands-for: rpki.satcom.com.br
+  parent: {value: br, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 3, measured: cache}
+
+- name: prefixlogic4.example.net
+  stands-for: rsync-ipv4.prefixlogic.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 1, measured: cache}
+
+- name: baiyuexiao.example.net
+  stands-for: rpki.net.baiyuexiao.cn
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 2, measured: cache}
+  top-cas: {value: 2, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: n3solucoes.example.net
+  stands-for: rpki.n3solucoes.com.br
+  parent: {value: br, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 2, measured: cache}
+
+- name: sakuya.example.net
+  stands-for: sakuya.nat.moe
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  unused-certificates: {value: 2, measured: cache}
+
+- name: nkn.example.net
+  stands-for: repo.nkn.in
+  parent: {value: apnic, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 1, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: starlamp.example.net
+  stands-for: krill.starlamp.su
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: rpki-pp.example.net
+  stands-for: rpki-pp.com
+  parent: {value: arin, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  unused-certificates: {value: 1, measured: cache}
+
+- name: mnihyc.example.net
+  stands-for: rpki-rsync.mnihyc.com
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  roas: {value: 1, measured: cache}
+
+- name: peravix.example.net
+  stands-for: krill.peravix.group
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+  aspas: {value: 1, measured: cache}
+
+- name: ip-deals.example.net
+  stands-for: rsync.ip.deals
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}
+
+- name: nlnetlabs-m.example.net
+  stands-for: rov-measurements.nlnetlabs.net
+  parent: {value: ripe, assumed: "a guess at its region"}
+  cas: {value: 1, measured: cache}

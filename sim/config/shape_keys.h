@@ -1,0 +1,45 @@
+/* The keys of a host in a shape file, and how their values are read. docs/shapes.md explains them.
+ */
+#pragma once
+
+#include "corpus/shape/shape.h"
+#include "sim/config/profile.h"
+
+/* All that a shape file says of one host. Its text and lists lie in the shape's arena. */
+struct host_setup {
+    struct host_model cas; /* first, so that a shape's hosts lead here */
+    const char *parent;    /* as the file names it; NULL for none */
+    const char *layout;
+};
+
+struct shape_key {
+    /* Its name and its member. For a number or a choice, also what it takes, as in a profile. */
+    struct profile_field field;
+    /* For any other single value: checks the text, which lies in the arena, and sets the member. */
+    bool (*parse)(const char *text, void *member, struct error *err);
+    /* For a list or a mapping: starts at its first event, and stops at its last. */
+    bool (*read)(struct config_reader *reader, void *member, struct arena *arena,
+                 struct error *err);
+};
+
+enum { MOST_SHAPE_KEYS = 64 };
+
+/* The keys of one kind of mapping, and where each has been given so far. */
+struct shape_mapping {
+    const struct shape_key *keys;
+    size_t key_count;
+    const char *kind; /* for messages, as in "a host" */
+    void *target;
+    struct arena *arena;
+    size_t lines[MOST_SHAPE_KEYS]; /* 0 for a key that has not */
+};
+
+/* Gives a host the values that it has unless its entry says otherwise. */
+void shape_host_start(struct host_setup *host);
+struct shape_mapping shape_host_mapping(struct host_setup *host, struct arena *arena);
+/* For `config_entries.read`, with a mapping as its context. */
+bool shape_read_key(struct config_reader *reader, void *mapping, struct error *err);
+/* 0 if the key has not been given. */
+size_t shape_key_line(const struct shape_mapping *mapping, const char *key);
+/* Gives a host the values of its layout, but for the keys that have been given. */
+bool shape_apply_layout(const struct shape_mapping *mapping, struct error *err);
