@@ -5,7 +5,7 @@ member-folder: {value: "member_repository/A91%%%%%/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%
 key-names: {value: base64, measured: "the same"}
 roa-names: {value: short-hex, measured: "the same"}
 practice-url: {value: none, assumed: "taken to have none"}
-roa-tail: {value: 0.4, assumed: "calibrated to APNIC's bytes in September 2026"}
+roa-tail: {value: 0.6, assumed: "calibrated to APNIC's bytes in September 2026"}
 certificate-tail: {value: 0.4, assumed: "calibrated to the bytes of all certificates in September 2026"}
 past-reissue: {value: 510min, assumed: "as RIPE NCC's"}
-revoked-per-object: {value: 0.88, assumed: "calibrated to the entries of all CRLs in September 2026"}
+revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}

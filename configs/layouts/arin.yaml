@@ -8,4 +8,4 @@ practice-url: {value: "https://www.example.net/rpki/cps.html", assumed: "its len
 roa-tail: {value: 0.01, assumed: "calibrated to ARIN's bytes in September 2026"}
 certificate-tail: {value: 0.1, assumed: "calibrated to the bytes of all certificates in September 2026"}
 past-reissue: {value: 18h, assumed: "as Krill's"}
-revoked-per-object: {value: 0.88, assumed: "calibrated to the entries of all CRLs in September 2026"}
+revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}

@@ -8,4 +8,4 @@ practice-url: {value: none, measured: "the same"}
 roa-tail: {value: 0, measured: "by default a ROA has one prefix"}
 certificate-tail: {value: 0.4, assumed: "calibrated to the bytes of all certificates in September 2026"}
 past-reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h"}
-revoked-per-object: {value: 0.88, assumed: "calibrated to the entries of all CRLs in September 2026"}
+revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}

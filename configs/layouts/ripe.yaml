@@ -5,7 +5,7 @@ member-folder: {value: "^##/######-####-####-####-############/1/", measured: "t
 key-names: {value: base64, measured: "the same"}
 roa-names: {value: base64, measured: "the same"}
 practice-url: {value: none, assumed: "taken to have none"}
-roa-tail: {value: 0.6, assumed: "calibrated to RIPE NCC's bytes in September 2026"}
+roa-tail: {value: 0.45, assumed: "calibrated to RIPE NCC's bytes in September 2026"}
 certificate-tail: {value: 0.3, assumed: "calibrated to the bytes of all certificates in September 2026"}
 past-reissue: {value: 510min, measured: "it reissues every 8 to 9 h"}
-revoked-per-object: {value: 0.88, assumed: "calibrated to the entries of all CRLs in September 2026"}
+revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}

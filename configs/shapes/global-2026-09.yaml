@@ -37,7 +37,7 @@ hosts:
   aspas: {value: 1936, measured: cache}
   unused-certificates: {value: 4, measured: cache}
   layout: {value: ripe, measured: "its public URIs"}
-  hub-revoked: {value: 6300, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
+  hub-revoked: {value: 6400, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
   most-roas: {value: 350, measured: "largest: no member's manifest passed 26,365 B in 2023"}
   large-cas:
   - roas: {value: 350, assumed: "as many as any member has"}
@@ -65,9 +65,10 @@ hosts:
   layout: {value: krill, assumed: "its manifests have 83 B an entry, as Krill's do"}
   anchor-folder: {value: rpki/, measured: "its public URIs"}
   hub-folder: {value: "^*/", measured: "the same"}
-  member-folder: {value: "^%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", measured: "the same"}
-  hub-revoked: {value: 3000, assumed: "calibrated to its parent's reissue of 545,006 B (largest)"}
+  member-folder: {value: "^########################/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  hub-revoked: {value: 3090, assumed: "calibrated to its parent's reissue of 545,006 B (largest)"}
   most-roas: {value: 100, measured: "largest: no member's manifest passed 11,745 B in 2025"}
+  roa-tail: {value: 0.25, assumed: "calibrated to its bytes (cache)"}
 
 - name: afrinic.example.net
   stands-for: afrinic.net
@@ -76,6 +77,7 @@ hosts:
   layout: {value: apnic, measured: "its public URIs"}
   anchor-folder: {value: repository/, measured: "the same"}
   member-folder: {value: "repository/member_repository/F36%%%%%/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", measured: "the same"}
+  roa-tail: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
   unreachable-cas: {value: 91, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 120, assumed: "all of the snapshot's further ROAs"}
 
@@ -87,7 +89,7 @@ hosts:
   aspas: {value: 139, measured: cache}
   unused-certificates: {value: 36, measured: cache}
   layout: {value: krill, measured: "its members run Krill"}
-  member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", measured: "its public URIs"}
+  member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", assumed: "calibrated to the length of its URIs (snapshots)"}
   hub-revoked: {value: 65312, measured: largest}
   most-roas: {value: 95, measured: "largest: no member's manifest passed 11,330 B in 2025"}
   unreachable-cas: {value: 208, measured: "snapshots: further manifests, less further certificates"}
@@ -101,7 +103,9 @@ hosts:
   roas: {value: 21681, measured: "snapshots; the cache has 21,466"}
   aspas: {value: 1, measured: cache}
   layout: {value: arin, assumed: "its ROAs are as large as ARIN's, and named by UUID"}
-  member-folder: {value: "volume/@/", assumed: "a folder for each CA"}
+  member-folder: {value: "volume/###############/@/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  practice-url: {value: "https://www.example.net/resources/manage/rpki/certification-practice-statement/for-delegated-certification-authorities/current-version/cps.html", assumed: "its length is calibrated to its bytes (cache)"}
+  revoked-per-object: {value: 0, assumed: "most of its snapshots leave no room for entries"}
   large-cas:
   - roas: {value: 6752, measured: "snapshots: 20aa329b"}
   - roas: {value: 6736, measured: "snapshots: e7518af5"}
@@ -111,6 +115,7 @@ hosts:
   - roas: {value: 741, assumed: "half of 08c2f264, which has two CAs"}
   - roas: {value: 445, measured: "snapshots: 517f3ed7"}
   - roas: {value: 353, measured: "snapshots: 54602fb0"}
+    revoked: {value: 3700, assumed: "its 145 kB beyond such ROAs are taken to be a CRL"}
   - roas: {value: 203, measured: "snapshots: 967a255c"}
   - roas: {value: 172, measured: "snapshots: e72d8db0"}
   - roas: {value: 93, measured: "snapshots: b8a1dd25"}
@@ -141,6 +146,7 @@ hosts:
   roas: {value: 9162, measured: cache}
   aspas: {value: 1, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", assumed: "calibrated to the length of its URIs (snapshots)"}
 
 - name: ripe-paas.example.net
   stands-for: paas.ripe.net
@@ -150,9 +156,13 @@ hosts:
   roas: {value: 8940, measured: cache}
   aspas: {value: 104, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  member-folder: {value: "repository/@/0/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  roa-tail: {value: 0.9, assumed: "calibrated to its bytes (cache)"}
+  revoked-per-object: {value: 2, assumed: "the most allowed, as its new objects average 35 kB (Global RPKI Report)"}
+  most-roas: {value: 1500, assumed: "fewer than its large CA"}
   large-cas:
   - roas: {value: 2000, assumed: "with its CRL, calibrated to a reissue of 470,345 B (largest)"}
-    revoked: {value: 3400, assumed: "the rest of that reissue"}
+    revoked: {value: 3970, assumed: "the rest of that reissue"}
   unreachable-cas: {value: 214, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 1048, assumed: "all of the snapshot's further ROAs"}
 
@@ -163,6 +173,7 @@ hosts:
   top-cas: {value: 23, measured: cache}
   roas: {value: 7214, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  roa-tail: {value: 0.9, assumed: "calibrated to its bytes (cache)"}
 
 - name: jpnic.example.net
   stands-for: nic.ad.jp
@@ -172,14 +183,19 @@ hosts:
   roas: {value: 6245, measured: cache}
   layout: {value: ripe, assumed: "short names, as its small objects suggest"}
   hub-folder: {value: "ap/*/", assumed: "a short path"}
-  member-folder: {value: "ap/A91%%%%%0000/*/", assumed: "the same"}
+  member-folder: {value: "ap/A91%%%%%0000/######/*/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  roa-tail: {value: 0, assumed: "calibrated to its bytes (cache)"}
+  revoked-per-object: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
 
 - name: fiti.example.net
   stands-for: fiti.net.cn
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4178, measured: cache}
-  layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  layout: {value: ripe, assumed: "short names, as its objects are barely above the smallest"}
+  member-folder: {value: "repo/*/", assumed: "a short path, likewise"}
+  roa-tail: {value: 0, assumed: "calibrated to its bytes (cache)"}
+  revoked-per-object: {value: 0, assumed: "calibrated to its bytes (cache)"}
 
 - name: arin-rps.example.net
   stands-for: rps.arin.net
@@ -189,6 +205,7 @@ hosts:
   roas: {value: 2389, measured: cache}
   aspas: {value: 29, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
+  roa-tail: {value: 0.7, assumed: "calibrated to its bytes (cache)"}
   unreachable-cas: {value: 16, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 73, assumed: "all of the snapshot's further ROAs"}
 
@@ -200,7 +217,8 @@ hosts:
   roas: {value: 1883, measured: cache}
   layout: {value: ripe, measured: "its cache of March 2026 has names of 31 characters"}
   hub-folder: {value: "rpki/*/", measured: "the same"}
-  member-folder: {value: "^*/", measured: "the same"}
+  member-folder: {value: "^%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  roa-tail: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
 
 # The small hosts. All are taken to run Krill, the usual software of a delegated CA, and so have the default layout.
 - name: prefixlogic.example.net
@@ -306,7 +324,7 @@ hosts:
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 3, measured: cache}
   roas: {value: 39, measured: cache}
-  aspas: {value: 2, measured: cache}
+  aspas: {value: 2, assumed: "the cache has 3, but a member here has at most one"}
   unused-certificates: {value: 2, measured: cache}
 
 - name: axivora.example.net
@@ -321,7 +339,7 @@ hosts:
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   roas: {value: 26, measured: cache}
-  aspas: {value: 1, measured: cache}
+  aspas: {value: 1, assumed: "the cache has 3, but a member here has at most one"}
   unused-certificates: {value: 2, measured: cache}
 
 - name: dispaisy.example.net
@@ -372,7 +390,7 @@ hosts:
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 19, measured: cache}
-  aspas: {value: 1, measured: cache}
+  aspas: {value: 1, assumed: "the cache has 4, but a member here has at most one"}
 
 - name: infininet.example.net
   stands-for: krill.sy5.nsw.au.infininet.com.au
@@ -400,7 +418,7 @@ hosts:
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 16, measured: cache}
-  aspas: {value: 1, measured: cache}
+  aspas: {value: 1, assumed: "the cache has 2, but a member here has at most one"}
 
 - name: tianhai.example.net
   stands-for: rsync.rpki.tianhai.link
@@ -430,7 +448,7 @@ hosts:
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   roas: {value: 7, measured: cache}
-  aspas: {value: 1, measured: cache}
+  aspas: {value: 1, assumed: "the cache has 5, but a member here has at most one"}
   unused-certificates: {value: 1, measured: cache}
 
 - name: komorebi.example.net
@@ -470,7 +488,7 @@ hosts:
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4, measured: cache}
-  aspas: {value: 1, measured: cache}
+  aspas: {value: 1, assumed: "the cache has 2, but a member here has at most one"}
 
 - name: cxy.example.net
   stands-for: krill.cxy.hk

@@ -1,6 +1,7 @@
 #include "corpus/real/import.h"
 
 #include "base/fs.h"
+#include "base/text.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
 #include "corpus/real/data_time.h"
@@ -22,6 +23,8 @@ struct importer {
     int64_t least_time_s;        /* that the state in progress is known to have reached; or 0 */
     struct file_changes changes; /* its withdrawals, until it ends */
     struct parsed_manifest parsed;
+    const char *only_host;  /* or NULL */
+    const char *other_host; /* of those passed over, the likeliest to have been meant; or NULL */
 };
 
 struct importer *importer_new(struct corpus *corpus)
@@ -118,11 +121,51 @@ static const struct file *add_version(struct importer *importer, const struct fi
     return &object->file;
 }
 
+static struct span host_of(const char *uri)
+{
+    struct span path = span_of_text(uri_cache_path(uri));
+    struct span host = span_take_until(&path, '/');
+    return span_take_until(&host, ':');
+}
+
+void importer_keep_host(struct importer *importer, const char *host)
+{
+    importer->only_host = host;
+}
+
+bool importer_wants(const struct importer *importer, const char *uri)
+{
+    return importer->only_host == NULL ||
+           !span_starts_with(span_of_text(uri), SPAN(RSYNC_SCHEME)) ||
+           text_equal_fold(host_of(uri), span_of_text(importer->only_host));
+}
+
+static void pass_over(struct importer *importer, const char *uri)
+{
+    const struct span host = host_of(uri);
+    const char *wanted = importer->only_host;
+    if (importer->other_host == NULL ||
+        (strstr(importer->other_host, wanted) == NULL &&
+         memmem(host.data, host.len, wanted, strlen(wanted)) != NULL))
+        importer->other_host = arena_text(&importer->corpus->arena, host);
+}
+
+bool importer_check_host(const struct importer *importer, struct error *err)
+{
+    return importer->latest.count > 0 || importer->other_host == NULL ||
+           fail(err, "'%.200s': no rsync URI of the repository has that host; one has %s",
+                importer->only_host, importer->other_host);
+}
+
 bool importer_add(struct importer *importer, const char *uri, struct span bytes, const char *path,
                   struct error *err)
 {
     if (!uri_check_file(span_of_text(uri), err))
         return false;
+    if (!importer_wants(importer, uri)) {
+        pass_over(importer, uri);
+        return true;
+    }
     if (bytes.len > OBJECT_MAX_BYTES)
         return fail(err, "%s is larger than the limit of %d MiB for one object", uri,
                     OBJECT_MAX_BYTES >> 20);

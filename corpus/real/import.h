@@ -12,6 +12,13 @@ struct importer;
 struct importer *importer_new(struct corpus *corpus);
 void importer_free(struct importer *importer);
 
+/* From now on it passes over the files of other hosts. It borrows the name; NULL is all. */
+void importer_keep_host(struct importer *importer, const char *host);
+/* Whether it would take a file. */
+bool importer_wants(const struct importer *importer, const char *uri);
+/* Fails if it has passed over files and taken none, and then names a host that it has seen. */
+bool importer_check_host(const struct importer *importer, struct error *err);
+
 /*
  * Adds a file to the state in progress. With a `path`, the bytes are read from there again when
  * they are needed; without one, they are kept in the corpus's spool file. A URI that comes twice

@@ -77,6 +77,8 @@ static bool read_rrdp_header(void *context, const struct rrdp_header *header, st
 static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct error *err)
 {
     const struct source_reader *reader = context;
+    if (reader->is_delta && !importer_wants(reader->importer, item->uri))
+        return true;
     const struct file *held =
         reader->is_delta ? file_set_find(importer_files(reader->importer), item->uri) : NULL;
     if (reader->is_delta &&

@@ -82,10 +82,8 @@ bool repository_check(const struct cell *cell, struct error *err)
         return fail(err, "it is at least %d, as a manifest and a CRL count too",
                     LEAST_CA_OBJECTS) ||
                settings_blame(cell->settings, OPTION_MAX_CA_OBJECTS, err);
-    if (cell->has.only_host && cell->has.from)
-        return fail(err, "it cannot take one host out of a real repository") ||
-               settings_blame(cell->settings, OPTION_ONLY_HOST, err);
-    if (cell->has.only_host && shape_need_host(cell->shape, cell->only_host, err) == NULL)
+    if (cell->has.only_host && !cell->has.from &&
+        shape_need_host(cell->shape, cell->only_host, err) == NULL)
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
     return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
 }
@@ -130,23 +128,27 @@ static void warn_about(const char *path, const struct source *source, struct war
         warner.warn(warner.context, buf_text(&message));
 }
 
-static bool import(struct repository *repository, const struct state_paths *paths, int64_t now_s,
-                   struct warner warner, struct error *err)
+static bool import(struct repository *repository, const struct state_paths *paths,
+                   const struct cell *cell, struct warner warner, struct error *err)
 {
     struct importer *importer = importer_new(repository->corpus->imported);
+    importer_keep_host(importer, cell->only_host);
     struct source source = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
         ok = source_read(importer, path,
-                         (struct state_facts){.now_s = now_s, .is_last = i + 1 == paths->count},
+                         (struct state_facts){.now_s = cell->now, .is_last = i + 1 == paths->count},
                          &source, err);
         if (ok) {
             warn_about(path, &source, warner);
             repository->last_import = source.step;
         }
     }
+    const bool has_host = importer_check_host(importer, err);
     importer_free(importer);
+    if (!has_host)
+        return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
     return ok || fail_in(err, "--from");
 }
 
@@ -163,7 +165,7 @@ static bool open_source(struct repository *repository, const struct settings *se
     }
     const struct placement placement = placement_of(cell);
     corpus->imported = corpus_new(corpus->seed, NULL);
-    if (!import(repository, &settings->states, cell->now, warner, err))
+    if (!import(repository, &settings->states, cell, warner, err))
         return false;
     repository->last_state = project_history(corpus, repository->last_import, &placement, err);
     if (repository->last_state == NULL)
