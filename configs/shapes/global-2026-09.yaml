@@ -3,11 +3,13 @@
 # Sources, as the values name them. Some values follow from them by arithmetic.
 #   cache      one RPKIViews cache of 2026-09-30, as counted by Tomoki Yoshikawa (marokiki/pqc-rpki-lab)
 #   snapshots  39 RRDP snapshots of 2026-10-27, from the same, set against that cache
+#   quarter    each host's new objects from July to September 2026, from The Global RPKI Report, named below
 #   largest    the largest lists, CAs and deltas, from the same, Ties de Kock (ties/rpki-analysis) and
 #              Job Snijders (job/rpkitouch; The Global RPKI Report, Vol. 1 No. 1, CC BY 4.0)
 #
 # A host's top CAs are its manifests less its certificates. Its unused certificates are those that are left when its own
 # CAs, and the top CAs of the hosts below it, have one each.
+# A CRL is steady if as many entries expire in a day as its CA replaces objects.
 shape-version: 1
 hosts:
 - name: arin.example.net
@@ -20,6 +22,7 @@ hosts:
   branches: {value: 8, assumed: "its URIs show several; their number was not measured"}
   steepness: {value: 1, assumed: "calibrated to the median manifest"}
   most-roas: {value: 2646, measured: "largest: the tenth CA of all, in 2024"}
+  expiring: {value: 4400, assumed: "steady: its new ROAs and certificates, less its growth (quarter)"}
   large-cas:
   - roas: {value: 48931, measured: "largest: a manifest of 48,932 entries"}
   - roas: {value: 9075, measured: "largest, in 2024"}
@@ -39,9 +42,12 @@ hosts:
   layout: {value: ripe, measured: "its public URIs"}
   hub-revoked: {value: 6400, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
   most-roas: {value: 350, measured: "largest: no member's manifest passed 26,365 B in 2023"}
+  hub-expiring: {value: 28, assumed: "steady: its new certificates (quarter)"}
+  expiring: {value: 343, assumed: "steady: its other new ROAs (quarter)"}
   large-cas:
   - roas: {value: 350, assumed: "as many as any member has"}
     revoked: {value: 5800, assumed: "calibrated to a member's reissue of 341,477 B (largest)"}
+    expiring: {value: 24, assumed: "steady: it issues a ROA every hour (largest)"}
 
 - name: apnic.example.net
   stands-for: apnic.net
@@ -55,6 +61,8 @@ hosts:
   hub-revoked: {value: 2500, assumed: "calibrated to that reissue"}
   unreachable-cas: {value: 1464, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 150, assumed: "all of the snapshot's further ROAs"}
+  hub-expiring: {value: 26, assumed: "steady: its members' share of new certificates (quarter)"}
+  expiring: {value: 80, assumed: "steady: its other new ROAs and certificates, less its growth (quarter)"}
 
 - name: lacnic.example.net
   stands-for: lacnic.net
@@ -69,6 +77,8 @@ hosts:
   hub-revoked: {value: 3090, assumed: "calibrated to its parent's reissue of 545,006 B (largest)"}
   most-roas: {value: 100, measured: "largest: no member's manifest passed 11,745 B in 2025"}
   roa-tail: {value: 0.25, assumed: "calibrated to its bytes (cache)"}
+  hub-expiring: {value: 3, assumed: "steady: its new certificates (quarter)"}
+  expiring: {value: 32, assumed: "steady: its new ROAs (quarter)"}
 
 - name: afrinic.example.net
   stands-for: afrinic.net
@@ -80,6 +90,7 @@ hosts:
   roa-tail: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
   unreachable-cas: {value: 91, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 120, assumed: "all of the snapshot's further ROAs"}
+  expiring: {value: 75, assumed: "steady: its new ROAs and certificates (quarter)"}
 
 - name: br.example.net
   stands-for: registro.br
@@ -94,6 +105,8 @@ hosts:
   most-roas: {value: 95, measured: "largest: no member's manifest passed 11,330 B in 2025"}
   unreachable-cas: {value: 208, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 1324, assumed: "all of the snapshot's further ROAs"}
+  hub-expiring: {value: 15, measured: "largest: it grew by 308 entries a day, with 323 new certificates (quarter)"}
+  expiring: {value: 100, assumed: "steady: its new ROAs, less its growth (quarter)"}
 
 - name: amazon.example.net
   stands-for: amazonaws.com
@@ -132,6 +145,7 @@ hosts:
   - roas: {value: 5, measured: "snapshots: 708aafaf"}
   - roas: {value: 4, measured: "snapshots: 98c1c974"}
     revoked: {value: 7320, measured: "largest: a CRL of 286 kB, at 39 B an entry"}
+    expiring: {value: 0, assumed: "steady: nothing is known of its changes"}
   - roas: {value: 3, measured: "snapshots: b3f6b688"}
   - roas: {value: 3, measured: "snapshots: fd36ad64"}
   - roas: {value: 2, measured: "snapshots: c474d778"}
@@ -147,6 +161,7 @@ hosts:
   aspas: {value: 1, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
   member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", assumed: "calibrated to the length of its URIs (snapshots)"}
+  expiring: {value: 7, assumed: "steady: its new ROAs and certificates (quarter)"}
 
 - name: ripe-paas.example.net
   stands-for: paas.ripe.net
@@ -160,6 +175,7 @@ hosts:
   roa-tail: {value: 0.9, assumed: "calibrated to its bytes (cache)"}
   revoked-per-object: {value: 2, assumed: "the most allowed, as its new objects average 35 kB (Global RPKI Report)"}
   most-roas: {value: 1500, assumed: "fewer than its large CA"}
+  expiring: {value: 240, assumed: "steady: its new ROAs and certificates (quarter)"}
   large-cas:
   - roas: {value: 2000, assumed: "with its CRL, calibrated to a reissue of 470,345 B (largest)"}
     revoked: {value: 3970, assumed: "the rest of that reissue"}
@@ -174,6 +190,7 @@ hosts:
   roas: {value: 7214, measured: cache}
   layout: {value: krill, assumed: "Krill is the usual software of a delegated CA"}
   roa-tail: {value: 0.9, assumed: "calibrated to its bytes (cache)"}
+  expiring: {value: 20, assumed: "steady: its new ROAs and certificates (quarter)"}
 
 - name: jpnic.example.net
   stands-for: nic.ad.jp
@@ -186,6 +203,8 @@ hosts:
   member-folder: {value: "ap/A91%%%%%0000/######/*/", assumed: "calibrated to the length of its URIs (snapshots)"}
   roa-tail: {value: 0, assumed: "calibrated to its bytes (cache)"}
   revoked-per-object: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
+  expiring: {value: 26, assumed: "steady: its new ROAs and certificates (quarter)"}
+  serial-bytes: {value: 4, assumed: "short counters, as TWNIC's are"}
 
 - name: fiti.example.net
   stands-for: fiti.net.cn
@@ -208,6 +227,7 @@ hosts:
   roa-tail: {value: 0.7, assumed: "calibrated to its bytes (cache)"}
   unreachable-cas: {value: 16, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 73, assumed: "all of the snapshot's further ROAs"}
+  expiring: {value: 29, assumed: "steady: its new ROAs and certificates (quarter)"}
 
 - name: twnic.example.net
   stands-for: twnic.tw
@@ -219,6 +239,10 @@ hosts:
   hub-folder: {value: "rpki/*/", measured: "the same"}
   member-folder: {value: "^%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", assumed: "calibrated to the length of its URIs (snapshots)"}
   roa-tail: {value: 0.3, assumed: "calibrated to its bytes (cache)"}
+  expiring: {value: 3, assumed: "steady: its new ROAs and certificates (quarter)"}
+  manifest-order: {value: sorted, measured: "the same cache: all 127 with five or more files"}
+  serial-bytes: {value: 4, assumed: "the least allowed; that cache has counters of 2"}
+  revokes-manifests: {value: false, measured: "the same cache: most CRLs are empty"}
 
 # The small hosts. All are taken to run Krill, the usual software of a delegated CA, and so have the default layout.
 - name: prefixlogic.example.net
@@ -229,6 +253,7 @@ hosts:
   large-cas:
   - roas: {value: 1, measured: cache}
     revoked: {value: 40760, measured: "largest: a CRL of 1.59 MB, at 39 B an entry"}
+    expiring: {value: 0, assumed: "steady: nothing is known of its changes"}
 
 - name: cloudie.example.net
   stands-for: cloudie-repo.rpki.app

@@ -2,40 +2,71 @@
 
 #include "base/utc.h"
 
-/*
- * Assumed: revocations are spread over the half year before the baseline, and expire over the half
- * year after it, since certificates last a year.
+/* Assumed: revocations are spread over the half year before the baseline. Only their dates show it.
  */
 enum { SPREAD_S = 180 * DAY_S };
 
-static void add_entry(struct buf *out, const struct ca *ca, struct rng *rng,
-                      struct revocation entry, int64_t time_s)
+void backlog_draw(struct ca *ca, uint32_t lasting, struct arena *arena)
 {
-    entry.serial = serial_draw(rng, ca->serial_bytes);
-    if (entry.expires_s >= time_s)
-        encode_revocation(out, &entry);
+    if (lasting == 0)
+        return;
+    SCOPED(buf_free) struct buf entries = {0};
+    struct rng rng = rng_for(ca->authority.key.seed, "backlog", 0, 0);
+    const int64_t start_s = ca->backlog.until_s - ca->manifest_life_s - SPREAD_S;
+    for (uint32_t i = 0; i < lasting; i++) {
+        const int64_t into_slot_s = (int64_t)rng_below(&rng, SPREAD_S);
+        struct revocation entry = {.time_s =
+                                       start_s + ((int64_t)i * SPREAD_S + into_slot_s) / lasting};
+        /* Without a leading zero, all entries have one size. */
+        do {
+            entry.serial = serial_draw(&rng, ca->serial_bytes);
+        } while (entry.serial.bytes[SERIAL_BYTES - ca->serial_bytes] == 0);
+        encode_revocation(&entries, &entry);
+    }
+    ca->backlog.lasting = lasting;
+    ca->backlog.entry_bytes = (uint32_t)(entries.len / lasting);
+    ca->backlog.entries = arena_copy(arena, entries.data, entries.len, 1);
 }
 
-void backlog_put(struct buf *out, const struct ca *ca, int64_t time_s)
+/* An entry expires with its certificate, which has nothing to do with its place in the list. */
+static void put_lasting(struct buf *out, const struct ca *ca, int64_t clock_s)
 {
     const struct backlog *backlog = &ca->backlog;
-    const int64_t period_s = layout_of(ca->layout)->reissue_s;
-    if (backlog->until_s == 0 || period_s == 0)
+    if (backlog->lasting == 0)
         return;
-    struct rng rng = rng_for(ca->authority.key.seed, "backlog", 0, 0);
-    const int64_t start_s = backlog->until_s - ca->manifest_life_s - SPREAD_S;
-    for (uint32_t i = 0; i < backlog->lasting; i++) {
-        const int64_t into_slot_s = (int64_t)rng_below(&rng, SPREAD_S);
-        const struct revocation entry = {
-            .time_s = start_s + ((int64_t)i * SPREAD_S + into_slot_s) / backlog->lasting,
-            .expires_s = backlog->until_s + (int64_t)rng_below(&rng, SPREAD_S)};
-        add_entry(out, ca, &rng, entry, time_s);
+    const double expired_share = backlog->expiry_per_day * (double)clock_s / DAY_S;
+    const size_t size = backlog->entry_bytes;
+    struct rng rng = rng_for(ca->authority.key.seed, "expiry", 0, 0);
+    size_t first = 0;
+    for (size_t i = 0; expired_share > 0 && i < backlog->lasting; i++) {
+        if (rng_fraction(&rng) >= expired_share)
+            continue;
+        buf_add(out, span_of(backlog->entries + first * size, (i - first) * size));
+        first = i + 1;
     }
-    /* Each earlier manifest was revoked by the next, so these expire as fast as more are added. */
-    for (int64_t back = ca->manifest_life_s / period_s; back > 0; back--) {
-        const int64_t issued_s = backlog->until_s - back * period_s;
-        const struct revocation entry = {.time_s = issued_s + period_s,
-                                         .expires_s = issued_s + ca->manifest_life_s};
-        add_entry(out, ca, &rng, entry, time_s);
+    buf_add(out, span_of(backlog->entries + first * size, (backlog->lasting - first) * size));
+}
+
+/* Each earlier manifest was revoked by the next, so these expire as fast as more are added. */
+static void put_earlier_manifests(struct buf *out, const struct ca *ca, int64_t time_s)
+{
+    const struct layout *layout = layout_of(ca->layout);
+    const int64_t until_s = ca->backlog.until_s;
+    if (!layout->revokes_manifests || layout->reissue_s == 0 ||
+        time_s > until_s + ca->manifest_life_s)
+        return;
+    struct rng rng = rng_for(ca->authority.key.seed, "earlier manifests", 0, 0);
+    for (int64_t back = ca->manifest_life_s / layout->reissue_s; back > 0; back--) {
+        const int64_t issued_s = until_s - back * layout->reissue_s;
+        const struct revocation entry = {.serial = serial_draw(&rng, ca->serial_bytes),
+                                         .time_s = issued_s + layout->reissue_s};
+        if (issued_s + ca->manifest_life_s >= time_s)
+            encode_revocation(out, &entry);
     }
+}
+
+void backlog_put(struct buf *out, const struct ca *ca, struct crl_time when)
+{
+    put_lasting(out, ca, when.clock_s);
+    put_earlier_manifests(out, ca, when.time_s);
 }

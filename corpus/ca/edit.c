@@ -8,6 +8,7 @@ struct transaction {
     struct editor *editor;
     struct issuance issuance;
     struct issue_time when;
+    struct crl_time crl_time;
     struct map rolled; /* from an index to the CA under its new key */
     struct file_changes changes;
 };
@@ -82,7 +83,7 @@ static bool roll_key(struct transaction *transaction, struct edits *edits, struc
                                .target = editor_certificate(transaction->editor, roll.ca)};
     struct ca *ca = arena_copy(&corpus->arena, old, 1, sizeof *ca);
     ca->authority.has_moved = true;
-    ca->backlog = (struct backlog){0};
+    ca->backlog = (struct backlog){.expiry_per_day = old->backlog.expiry_per_day};
     if (roll.suites.ee != NULL)
         ca->ee_suite = roll.suites.ee;
     const struct span certificate_folder =
@@ -141,7 +142,7 @@ static bool revoke_product(struct reissue *reissue, const struct product *produc
     /* A new key starts with an empty CRL. */
     if (product->ca != reissue->ca)
         return true;
-    return product_revoke(product, reissue->transaction->when.time_s,
+    return product_revoke(product, reissue->transaction->crl_time,
                           &reissue->transaction->editor->corpus->arena, &reissue->revoked, err);
 }
 
@@ -243,7 +244,7 @@ static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
     const int64_t life_s = lives_s != NULL ? lives_s[reissue->ca->content_index] : 0;
     const struct issued_crl *crl = issue_crl(
         &transaction->issuance, reissue->ca, has_rolled ? NULL : old->crl->product.original,
-        old->crl->number + 1, has_rolled ? NULL : reissue->revoked, transaction->when.time_s,
+        old->crl->number + 1, has_rolled ? NULL : reissue->revoked, transaction->crl_time,
         life_s > 0 ? life_s : reissue->ca->manifest_life_s);
     note_successor(&reissue->changes, &old->crl->product, &crl->product);
     update_files(reissue);
@@ -311,7 +312,8 @@ bool editor_commit(struct editor *editor, struct edits *edits, int64_t time_s, s
     struct transaction transaction = {
         .editor = editor,
         .issuance = {.corpus = editor->corpus, .rsa_keys = editor->step->rsa_keys},
-        .when = {time_s, editor->step->depth + 1}};
+        .when = {time_s, editor->step->depth + 1},
+        .crl_time = {time_s, time_s - editor->corpus->baseline->time_s - editor->warm_up_s}};
     const struct step *step = NULL;
     if (draft_edits(&transaction, edits, err))
         step =

@@ -34,6 +34,7 @@ struct editor {
     const struct issued_manifest **manifests;
     /* Its user may set this, by a CA's index: how long new manifests last; 0 for its habit. */
     const int64_t *manifest_lives_s;
+    int64_t warm_up_s; /* and this: how long after the baseline the clock starts */
 };
 
 void editor_open(struct editor *editor, struct corpus *corpus, const struct step *step);
@@ -46,8 +47,8 @@ bool editor_can_roll(const struct editor *editor, uint32_t ca);
 
 /*
  * Adds a step, and moves to it. Each CA that is edited also reissues its CRL and manifest, once,
- * and revokes the old manifest's certificate (RFC 9286). Its twin does the same, under its
- * own suites. No two edits may name one ROA, and `time_s` must be later than the editor's step. It
- * changes `edits`.
+ * and revokes the old manifest's certificate if that is its habit. Its twin does the same, under
+ * its own suites. No two edits may name one ROA, and `time_s` must be later than the editor's step.
+ * It changes `edits`.
  */
 bool editor_commit(struct editor *editor, struct edits *edits, int64_t time_s, struct error *err);

@@ -161,17 +161,19 @@ const struct product *issue_listed_roa(struct issuance *issuance, const struct c
 
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,
                                    const struct object *original, uint64_t number,
-                                   const struct revocation *newest, int64_t time_s, int64_t life_s)
+                                   const struct revocation *newest, struct crl_time when,
+                                   int64_t life_s)
 {
     const struct issued_crl draft = {
-        .product = {.object.file = {.uri = ca->authority.crl_uri, .mtime_s = time_s},
+        .product = {.object.file = {.uri = ca->authority.crl_uri, .mtime_s = when.time_s},
                     .ca = ca,
                     .original = original,
-                    .expires_s = expiry_s(ca, time_s, life_s),
+                    .expires_s = expiry_s(ca, when.time_s, life_s),
                     .kind = PRODUCT_CRL,
                     .is_renewed = true},
         .number = number,
         .newest = newest,
+        .clock_s = when.clock_s,
     };
     return issuance_draft(issuance, &draft.product, sizeof draft);
 }
@@ -201,6 +203,7 @@ const struct issued_manifest *issue_manifest(struct issuance *issuance,
                   files.count},
         .crl = crl,
         .next_roa_number = next_roa_number,
+        .is_shuffled = ca->shuffles_manifests,
     };
     manifest_number_add(&draft.facts.number, old != NULL ? 1 : crl->number);
     struct issued_manifest *manifest = issuance_draft(issuance, &draft.product, sizeof draft);

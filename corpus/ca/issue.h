@@ -33,7 +33,8 @@ const struct product *issue_listed_roa(struct issuance *issuance, const struct c
 /* With a real `original`, its number rises by `number`, and `newest` adds to its entries. */
 const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *ca,
                                    const struct object *original, uint64_t number,
-                                   const struct revocation *newest, int64_t time_s, int64_t life_s);
+                                   const struct revocation *newest, struct crl_time when,
+                                   int64_t life_s);
 /* Follows `old`, which may be NULL. It copies `files`, and takes its times from their `crl`. */
 const struct issued_manifest *issue_manifest(struct issuance *issuance,
                                              const struct issued_manifest *old,

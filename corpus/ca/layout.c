@@ -12,7 +12,9 @@ static const char upper_digits[] = "0123456789ABCDEF";
 const struct layout *layout_of(const struct layout *layout)
 {
     static const struct layout plain = {.key_naming = NAMING_BASE64,
-                                        .payload_naming = NAMING_BASE64};
+                                        .payload_naming = NAMING_BASE64,
+                                        .serial_bytes = SERIAL_BYTES,
+                                        .revokes_manifests = true};
     return layout != NULL ? layout : &plain;
 }
 

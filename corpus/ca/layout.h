@@ -15,9 +15,14 @@ enum naming {
     NAMING_PAYLOAD,   /* what a ROA or ASPA says, spelt out */
 };
 
+enum manifest_order { ORDER_SORTED, ORDER_SHUFFLED };
+
 struct layout {
     enum naming key_naming; /* of manifests, CRLs, and the certificates that it issues */
     enum naming payload_naming;
+    enum manifest_order manifest_order;
+    uint32_t serial_bytes;
+    bool revokes_manifests; /* or else it lets their certificates lapse */
     int64_t reissue_s; /* how often manifests and CRLs were reissued before the baseline; or 0 */
     /* Of ROAs, and of CA certificates, a share of TAIL / N lists N or more further prefixes. */
     double roa_tail;

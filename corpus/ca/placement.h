@@ -1,4 +1,7 @@
-/* Which suite each CA of a tree uses: by its tier, and by how far a migration has come. */
+/*
+ * What the user imposes on the CAs of a tree. Above all that is the suite of each: by its tier, and
+ * by how far a migration has come.
+ */
 #pragma once
 
 #include "corpus/ca/product.h"
@@ -15,9 +18,17 @@ struct placement {
     const struct suite *ca;
     const struct suite *ee;
     enum migration migration;
-    bool switches_trust_anchor; /* in a mixed tree */
-    double migrated;            /* the share of subtrees */
+    bool switches_trust_anchor;                /* in a mixed tree */
+    double migrated;                           /* the share of subtrees */
+    const enum manifest_order *manifest_order; /* NULL leaves each CA its own */
 };
+
+static inline bool placement_shuffles(const struct placement *placement, bool is_habit)
+{
+    if (placement->manifest_order == NULL)
+        return is_habit;
+    return *placement->manifest_order == ORDER_SHUFFLED;
+}
 
 struct ca_suites {
     const struct suite *ca;

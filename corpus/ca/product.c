@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/rng.h"
+#include "base/utc.h"
 #include "corpus/ca/backlog.h"
 #include "corpus/ca/payload.h"
 #include "corpus/catalogue/uri.h"
@@ -63,13 +64,37 @@ static struct serial own_serial(const struct product *product)
     return serial_draw(&rng, product->ca->serial_bytes);
 }
 
-bool product_revoke(const struct product *product, int64_t time_s, struct arena *arena,
+/*
+ * A real or measured CRL has its size when the clock starts, so it stands for whatever a warm-up
+ * revokes too. Only manifests come and go in that time.
+ */
+static bool needs_entry(const struct product *product, struct crl_time when)
+{
+    const struct ca *ca = product->ca;
+    if (product->kind == PRODUCT_MANIFEST)
+        return layout_of(ca->layout)->revokes_manifests;
+    return when.clock_s > 0 || !(ca->is_real || ca->layout != NULL);
+}
+
+/* No entry outlasts a whole backlog, or a CRL in a steady state would grow once that had gone. */
+static int64_t entry_expiry_s(const struct product *product, int64_t time_s)
+{
+    const double expiry_per_day = product->ca->backlog.expiry_per_day;
+    if (expiry_per_day * (double)(product->expires_s - time_s) <= DAY_S)
+        return product->expires_s;
+    return time_s + (int64_t)(DAY_S / expiry_per_day);
+}
+
+bool product_revoke(const struct product *product, struct crl_time when, struct arena *arena,
                     const struct revocation **newest, struct error *err)
 {
+    if (!needs_entry(product, when))
+        return true;
     SCOPED(reread_free) struct reread reread = {0};
     if (!product->is_renewed && !read_original(product, &reread, err))
         return false;
-    struct revocation entry = {.older = *newest, .time_s = time_s, .expires_s = product->expires_s};
+    struct revocation entry = {
+        .older = *newest, .time_s = when.time_s, .expires_s = entry_expiry_s(product, when.time_s)};
     const struct span number = reread.parsed.object.serial;
     const size_t len = MIN_OF(number.len, (size_t)SERIAL_BYTES);
     if (len > 0)
@@ -117,7 +142,7 @@ static struct certificate certificate_of(const struct product *product,
     return certificate;
 }
 
-/* A real manifest keeps the order of its entries, and new ones follow. */
+/* A real manifest keeps the order of its entries until it is reissued. */
 static void order_like(const struct parsed_manifest *original,
                        const struct issued_manifest *manifest, struct file_list *ordered)
 {
@@ -139,17 +164,37 @@ static void order_like(const struct parsed_manifest *original,
     }
 }
 
+/* Each manifest has a key of its own, and so an order of its own. */
+static void shuffle(const struct issued_manifest *manifest, struct file_list *ordered)
+{
+    struct rng rng = rng_for(manifest->product.key.seed, "order", 0, 0);
+    file_set_copy(manifest->files, ordered);
+    for (size_t left = ordered->count; left > 1; left--) {
+        const size_t drawn = rng_below(&rng, left);
+        const struct file *file = ordered->items[drawn];
+        ordered->items[drawn] = ordered->items[left - 1];
+        ordered->items[left - 1] = file;
+    }
+}
+
+static void add_manifest_content(struct buf *out, const struct issued_manifest *manifest,
+                                 const struct parsed_manifest *original)
+{
+    SCOPED_MEMORY struct file_list ordered = {0};
+    if (!manifest->product.is_renewed)
+        order_like(original, manifest, &ordered);
+    else if (manifest->is_shuffled)
+        shuffle(manifest, &ordered);
+    encode_manifest_content(out, &manifest->facts,
+                            ordered.count > 0 ? file_list_view(&ordered) : manifest->files);
+}
+
 /* Appends a signed object's content, and gives its type. */
 static struct span add_content(struct buf *out, const struct product *product,
                                const struct parsed_manifest *original)
 {
     if (product->kind == PRODUCT_MANIFEST) {
-        const struct issued_manifest *manifest = (const struct issued_manifest *)product;
-        SCOPED_MEMORY struct file_list ordered = {0};
-        if (product->original != NULL)
-            order_like(original, manifest, &ordered);
-        encode_manifest_content(out, &manifest->facts,
-                                product->original ? file_list_view(&ordered) : manifest->files);
+        add_manifest_content(out, (const struct issued_manifest *)product, original);
         return SPAN(OID_MANIFEST);
     }
     if (product->is_listed_roa) {
@@ -179,19 +224,24 @@ bool product_read_content(const struct product *product, struct buf *out, struct
     return true;
 }
 
+void crl_put_entries(struct buf *out, const struct issued_crl *crl)
+{
+    const int64_t time_s = crl->product.object.file.mtime_s;
+    SCOPED_MEMORY ARRAY(const struct revocation *) newest_first = {0};
+    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older) {
+        if (entry->expires_s >= time_s)
+            ARRAY_PUSH(&newest_first, entry);
+    }
+    backlog_put(out, crl->product.ca, (struct crl_time){time_s, crl->clock_s});
+    while (newest_first.count > 0)
+        encode_revocation(out, newest_first.items[--newest_first.count]);
+}
+
 static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
                               const struct certificate *certificate, struct error *err)
 {
-    SCOPED_MEMORY ARRAY(const struct revocation *) newest_first = {0};
-    for (const struct revocation *entry = crl->newest; entry != NULL; entry = entry->older) {
-        if (entry->expires_s >= certificate->not_before_s)
-            ARRAY_PUSH(&newest_first, entry);
-    }
-    /* Oldest first, so that a CRL grows at its end. */
     SCOPED(buf_free) struct buf entries = {0};
-    backlog_put(&entries, crl->product.ca, certificate->not_before_s);
-    while (newest_first.count > 0)
-        encode_revocation(&entries, newest_first.items[--newest_first.count]);
+    crl_put_entries(&entries, crl);
     const struct crl content = {.issuer = certificate->issuer,
                                 .number = crl->number,
                                 .this_update_s = certificate->not_before_s,

@@ -8,10 +8,19 @@
 
 #define NO_CA UINT32_MAX
 
-/* What a generated CA's first CRL lists; see backlog.h. `{0}` is nothing. */
+/* What a generated CA's CRL lists when the clock starts; see backlog.h. `{0}` is nothing. */
 struct backlog {
-    int64_t until_s;  /* that CRL's thisUpdate */
-    uint32_t lasting; /* entries besides those of earlier manifests */
+    int64_t until_s;       /* its first CRL's thisUpdate */
+    double expiry_per_day; /* as a share of the lasting entries */
+    /* The lasting entries, in DER: all but those of earlier manifests */
+    const uint8_t *entries;
+    uint32_t lasting;
+    uint32_t entry_bytes;
+};
+
+struct crl_time {
+    int64_t time_s;
+    int64_t clock_s; /* since the clock started; not positive in the baseline and the warm-up */
 };
 
 /* One CA under one key. After a rollover, another stands for it under the same index. */
@@ -34,6 +43,7 @@ struct ca {
     const struct layout *layout;        /* for layout_of */
     enum naming certificate_naming : 8; /* its parent's habit */
     uint8_t serial_bytes;
+    bool shuffles_manifests;
     bool is_real;
 };
 
@@ -82,6 +92,7 @@ struct issued_crl {
     /* With an original, what has been added to its number and its entries */
     uint64_t number;
     const struct revocation *newest;
+    int64_t clock_s; /* as in struct crl_time */
 };
 
 /* A CA's current manifest holds all of its state, so a history can branch at any step. */
@@ -91,6 +102,7 @@ struct issued_manifest {
     struct file_set files;
     const struct issued_crl *crl; /* NULL if a real one is not published as it is listed */
     uint32_t next_roa_number;
+    bool is_shuffled; /* its bytes list `files` in an order of their own, and not by name */
 };
 
 /* Every file of a generated or projected corpus is a product. */
@@ -117,8 +129,16 @@ bool product_render_original(const struct object *object, struct buf *out, struc
 
 /* Appends the content of a ROA or an ASPA. */
 bool product_read_content(const struct product *product, struct buf *out, struct error *err);
-/* Puts a certificate, or a signed object's, at the head of a list that lies in the arena. */
-bool product_revoke(const struct product *product, int64_t time_s, struct arena *arena,
+/*
+ * Appends a CRL's entries in DER, without those of a real original, which precede them. From one of
+ * a CA's CRLs to the next, entries keep their order, leave from anywhere, and join at the end.
+ */
+void crl_put_entries(struct buf *out, const struct issued_crl *crl);
+/*
+ * Puts a certificate, or a signed object's, at the head of a list that lies in the arena. It does
+ * not if the CA lets its manifests lapse instead, or if its first CRL stands for this time too.
+ */
+bool product_revoke(const struct product *product, struct crl_time when, struct arena *arena,
                     const struct revocation **newest, struct error *err);
 /* Sets the object's count of signatures, and what verifying them takes. */
 void product_count_signatures(struct product *product);

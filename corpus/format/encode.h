@@ -10,7 +10,8 @@
 #include "corpus/crypto/key.h"
 #include "corpus/format/parse.h"
 
-enum { SERIAL_BYTES = 20 };
+/* Serial numbers are random, and shorter ones than the least would meet. */
+enum { SERIAL_BYTES = 20, LEAST_SERIAL_BYTES = 4 };
 
 struct serial {
     uint8_t bytes[SERIAL_BYTES];

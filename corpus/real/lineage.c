@@ -5,9 +5,6 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
 
-/* So that random serial numbers of a CA's own length do not meet. */
-enum { LEAST_SERIAL_BYTES = 4 };
-
 /* An algorithm that is not built in has the sizes of the first object that shows it. */
 static const struct suite *suite_seen(struct lineage *lineage, struct span oid,
                                       const struct parsed_object *parsed)
@@ -87,12 +84,29 @@ static void learn_from_certificate(struct lineage *lineage, struct product *prod
             arena_text(&lineage->corpus->arena, parsed->notification);
 }
 
+bool lineage_is_shuffled(const struct parsed_manifest *manifest)
+{
+    /* In a random order, every other name sorts before the one that it follows. */
+    enum { ENTRIES_PER_STRAY = 8 };
+    const struct manifest_entry *entries = manifest->entries.items;
+    size_t descents = 0;
+    for (size_t i = 1; i < manifest->entries.count; i++) {
+        const struct span before = entries[i - 1].name;
+        const struct span name = entries[i].name;
+        descents += memcmp(before.data, name.data, MIN_OF(before.len, name.len)) > 0;
+    }
+    return descents * ENTRIES_PER_STRAY > manifest->entries.count;
+}
+
 /* A CA is named after its manifest. */
 static void learn_from_manifest(struct lineage *lineage, struct ca *ca,
                                 const struct product *product, const struct parsed_manifest *parsed)
 {
     const char *uri = product->object.file.uri;
-    if (product->object.manifest == NULL || ca->authority.manifest_uri != NULL)
+    if (product->object.manifest == NULL)
+        return;
+    ca->shuffles_manifests |= lineage_is_shuffled(parsed);
+    if (ca->authority.manifest_uri != NULL)
         return;
     ca->authority.manifest_uri = uri;
     ca->authority.folder_uri = arena_text(&lineage->corpus->arena, uri_folder(uri));

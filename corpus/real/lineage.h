@@ -23,6 +23,10 @@ struct lineage {
     struct arena arena;
 };
 
+/* Whether it lists its files in no order of name. A few strays, such as a CRL at the end, do not
+ * count. */
+bool lineage_is_shuffled(const struct parsed_manifest *manifest);
+
 /*
  * Reads every version of every object, up to `last`, so that a CA has one place in all states.
  * Start the lineage as `{corpus}`; it is freed whatever the outcome.

@@ -51,6 +51,7 @@ static bool place_cas(struct projection *projection, const struct placement *pla
         const struct placed_ca *placed = &lineage->placed.items[i];
         struct ca *ca = lineage->cas.items[i];
         lineage->corpus->top_ca_count += placed_ca_is_top(placed);
+        ca->shuffles_manifests = placement_shuffles(placement, ca->shuffles_manifests);
         if (placed->has_twin && !add_twin(projection, ca, placed->twin_suites, err))
             return false;
         if (placed->suites.ca != NULL)
@@ -159,7 +160,9 @@ static void list_entry(struct projection *projection, struct span folder,
 static void project_manifest(struct projection *projection, struct lineage_entry *entry,
                              const struct parsed_manifest *parsed, enum copy copy)
 {
-    struct issued_manifest draft = {.product = entry->product, .facts = parsed->facts};
+    struct issued_manifest draft = {.product = entry->product,
+                                    .facts = parsed->facts,
+                                    .is_shuffled = lineage_is_shuffled(parsed)};
     const bool is_in_place = draft.product.object.manifest != NULL;
     if ((copy == COPY_TWIN && !is_in_place) || !shape_copy(projection, &draft.product, copy))
         return;

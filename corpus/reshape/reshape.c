@@ -338,7 +338,7 @@ static void return_to_baseline(struct reshaper *self)
 }
 
 const struct step *reshaper_follow(struct reshaper *self, const struct step *last,
-                                   const int64_t *timers_s, struct error *err)
+                                   const int64_t *timers_s, int64_t warm_up_s, struct error *err)
 {
     SCOPED_MEMORY ARRAY(const struct step *) newest_first = {0};
     const struct step *from = last;
@@ -348,6 +348,7 @@ const struct step *reshaper_follow(struct reshaper *self, const struct step *las
         return_to_baseline(self);
     bool ok = true;
     self->timers_s = timers_s;
+    self->shaping.warm_up_s = warm_up_s;
     while (ok && newest_first.count > 0)
         ok = add_step(self, newest_first.items[--newest_first.count], err);
     self->timers_s = NULL;

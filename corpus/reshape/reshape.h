@@ -29,9 +29,9 @@ void reshaper_free(struct reshaper *self);
 /*
  * Adds the steps that stand for the source's up to `last`, and gives the last. NULL on failure.
  * `timers_s` may give, by host, how often each part of a split CA reissues its manifest. Without
- * it, all parts do so whenever the source's CA only reissues.
+ * it, all parts do so whenever the source's CA only reissues. `warm_up_s` is as its editor's.
  */
 const struct step *reshaper_follow(struct reshaper *self, const struct step *last,
-                                   const int64_t *timers_s, struct error *err);
+                                   const int64_t *timers_s, int64_t warm_up_s, struct error *err);
 /* The source's step for the baseline, or for the step that reshaper_follow last gave. */
 const struct step *reshaper_source_step(const struct reshaper *self, const struct step *step);

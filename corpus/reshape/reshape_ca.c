@@ -312,26 +312,27 @@ static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_p
     struct issuance *issuance = &work->shaping->issuance;
     const struct issued_manifest *source = work->request->source;
     const int64_t life_s = source->facts.next_update_s - source->facts.this_update_s;
+    const int64_t start_s = issuance->corpus->baseline->time_s + work->shaping->warm_up_s;
+    const struct crl_time when = {work->when.time_s, work->when.time_s - start_s};
     if (part->before == NULL && part->ca == work->ca)
         return source->crl;
     if (part->before == NULL)
-        return issue_crl(issuance, part->ca, NULL, source->crl->number + 1, NULL, work->when.time_s,
-                         life_s);
+        return issue_crl(issuance, part->ca, NULL, source->crl->number + 1, NULL, when, life_s);
     const struct issued_crl *old = part->before->crl;
     const struct revocation *newest = old->newest;
     struct arena *arena = &issuance->corpus->arena;
-    if (!product_revoke(&part->before->product, work->when.time_s, arena, &newest, err))
+    if (!product_revoke(&part->before->product, when, arena, &newest, err))
         return NULL;
     for (size_t i = 0; i < part->before->files.count; i++) {
         const struct file *file = part->before->files.items[i];
         if (product_of(file)->ca != part->ca ||
             file_set_find(file_list_view(&part->files), file->uri) == file)
             continue;
-        if (!product_revoke(product_of(file), work->when.time_s, arena, &newest, err))
+        if (!product_revoke(product_of(file), when, arena, &newest, err))
             return NULL;
     }
-    return issue_crl(issuance, part->ca, old->product.original, old->number + 1, newest,
-                     work->when.time_s, life_s);
+    return issue_crl(issuance, part->ca, old->product.original, old->number + 1, newest, when,
+                     life_s);
 }
 
 static const struct issued_manifest *reissue(struct ca_work *work, struct ca_part *part,

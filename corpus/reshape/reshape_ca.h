@@ -30,6 +30,7 @@ struct shaping {
     struct map origins;           /* of the ROAs that have been read */
     const struct shaped_ca **cas; /* by index, as of the step in hand; NULL without a manifest */
     const struct step *step;      /* of the source */
+    int64_t warm_up_s;            /* of its history */
 };
 
 struct ca_to_shape {

@@ -2,6 +2,7 @@
 
 #include "base/rng.h"
 #include "base/utc.h"
+#include "corpus/ca/backlog.h"
 #include "corpus/ca/issue.h"
 #include "corpus/ca/payload.h"
 #include "corpus/catalogue/uri.h"
@@ -14,6 +15,7 @@ enum { MANIFEST_LIFE_S = DAY_S }; /* Krill's default */
 struct generation {
     struct issuance issuance;
     const struct ca_outlines *outlines;
+    const struct placement *placement;
     struct placed_ca *placed;
     struct ca *cas;             /* those of the outlines, and then their twins */
     struct file_list *products; /* for each CA, what its manifest will list */
@@ -99,24 +101,27 @@ static bool make_ca(struct generation *generation, uint32_t index, struct error 
     const struct ca_outline *outline = &generation->outlines->items[index];
     const struct ca_outline *issuer =
         outline->parent != NO_CA ? &generation->outlines->items[outline->parent] : outline;
+    const struct layout *layout = layout_of(outline->layout);
     struct rng rng = rng_for(corpus->seed, "ca", index, 0);
     struct ca *ca = &generation->cas[index];
-    *ca = (struct ca){.authority = {.signer = corpus->signer,
-                                    .notification_url = notification_url(generation, index)},
-                      .spool = &corpus->spool,
-                      .seed = corpus->seed,
-                      .name = arena_text(&corpus->arena, span_of_text(outline->name)),
-                      .index = index,
-                      .parent = outline->parent,
-                      .twin = NO_CA,
-                      .content_index = index,
-                      .resources =
-                          payload_resources(&rng, outline->layout,
-                                            generation->placed[index].has_children, outline->roas),
-                      .manifest_life_s = MANIFEST_LIFE_S,
-                      .layout = outline->layout,
-                      .certificate_naming = layout_of(issuer->layout)->key_naming,
-                      .serial_bytes = SERIAL_BYTES};
+    *ca = (struct ca){
+        .authority = {.signer = corpus->signer,
+                      .notification_url = notification_url(generation, index)},
+        .spool = &corpus->spool,
+        .seed = corpus->seed,
+        .name = arena_text(&corpus->arena, span_of_text(outline->name)),
+        .index = index,
+        .parent = outline->parent,
+        .twin = NO_CA,
+        .content_index = index,
+        .resources = payload_resources(&rng, outline->layout,
+                                       generation->placed[index].has_children, outline->roas),
+        .manifest_life_s = MANIFEST_LIFE_S,
+        .layout = outline->layout,
+        .certificate_naming = layout_of(issuer->layout)->key_naming,
+        .serial_bytes = (uint8_t)layout->serial_bytes,
+        .shuffles_manifests =
+            placement_shuffles(generation->placement, layout->manifest_order == ORDER_SHUFFLED)};
     ca->certified_s = draw_time(&rng, ROA_AGE_S, CA_AGE_S);
     if (!give_key(generation, ca, generation->placed[index].suites, rng_next(&rng), err))
         return false;
@@ -178,9 +183,12 @@ static void fill_ca(struct generation *generation, struct ca *ca)
     }
 
     const uint64_t number = 1 + rng_below(&rng, 1000);
-    ca->backlog = (struct backlog){draw_time(&rng, 0, MANIFEST_AGE_S), outline->revoked};
+    ca->backlog = (struct backlog){.until_s = draw_time(&rng, 0, MANIFEST_AGE_S),
+                                   .expiry_per_day = outline->expiry_per_day};
+    backlog_draw(ca, outline->revoked, &issuance->corpus->arena);
     const struct issued_crl *crl =
-        issue_crl(issuance, ca, NULL, number, NULL, ca->backlog.until_s, ca->manifest_life_s);
+        issue_crl(issuance, ca, NULL, number, NULL, (struct crl_time){ca->backlog.until_s, 0},
+                  ca->manifest_life_s);
     certify(generation, ca);
     publish(generation, products, &crl->product);
     for (uint32_t i = 0; i < outline->roas; i++) {
@@ -213,7 +221,7 @@ static void find_anchor(struct generation *generation)
         generation->anchor = outlines->items[generation->anchor].parent;
 }
 
-static void place(struct generation *generation, const struct placement *placement)
+static void place(struct generation *generation)
 {
     const struct ca_outlines *outlines = generation->outlines;
     struct corpus *corpus = generation->issuance.corpus;
@@ -222,7 +230,7 @@ static void place(struct generation *generation, const struct placement *placeme
                                                    .has_roas = outlines->items[i].roas > 0,
                                                    .identity = i};
     }
-    placement_apply(placement, corpus->seed, generation->placed, outlines->count);
+    placement_apply(generation->placement, corpus->seed, generation->placed, outlines->count);
     size_t count = outlines->count;
     for (size_t i = 0; i < outlines->count; i++)
         count += generation->placed[i].has_twin;
@@ -252,9 +260,10 @@ bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines
 {
     struct generation generation = {.issuance = {.corpus = corpus},
                                     .outlines = outlines,
+                                    .placement = placement,
                                     .placed = xcalloc(outlines->count, sizeof *generation.placed)};
     find_anchor(&generation);
-    place(&generation, placement);
+    place(&generation);
     const bool is_built = build(&generation, err);
     free(generation.products);
     free(generation.placed);

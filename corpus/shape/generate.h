@@ -13,7 +13,8 @@ struct ca_outline {
     uint32_t parent; /* NO_CA for a trust anchor */
     uint32_t roas;
     const char *folder;          /* a pattern for layout_add_folder; NULL is a folder of its name */
-    uint32_t revoked;            /* lasting entries on its CRL, unless its layout is plain */
+    uint32_t revoked;            /* lasting entries on its CRL when the clock starts */
+    double expiry_per_day;       /* as a share of those */
     const struct layout *layout; /* NULL is the plain one; it must outlive the corpus */
     bool has_aspa;
     bool is_stranded; /* it still publishes, but its parent no longer publishes its certificate */

@@ -11,6 +11,8 @@
 #define HOLDER_SHARE 0.85
 /* Calibrated to the median CRL: a CA with no more objects has revoked none of them. */
 enum { QUIET_OBJECTS = 4 };
+/* Assumed: certificates last a year, and so one that is revoked has half of that left. */
+#define USUAL_EXPIRY_PER_DAY (1.0 / 180)
 /* With the longest names, this many keep a manifest within the limit for one object. */
 enum { MOST_LISTED = 500000 };
 
@@ -68,10 +70,11 @@ static bool check_tree(const struct host_model *model, const char **key, struct 
     if (model->hub_members > 0 && model->branches == 0)
         return fail(err, "it needs branches; without them the hub certifies every member") ||
                blame(key, "hub-members");
-    if (model->hub_revoked != REVOKED_AS_USUAL && !has_hub(model))
+    const bool has_revoked = model->hub_revoked != REVOKED_AS_USUAL;
+    if ((has_revoked || model->hub_expiring >= 0) && !has_hub(model))
         return fail(err,
                     "this host has no hub, as no CA stands below its top CAs; use large-cas") ||
-               blame(key, "hub-revoked");
+               blame(key, has_revoked ? "hub-revoked" : "hub-expiring");
     return true;
 }
 
@@ -273,6 +276,41 @@ static void add_strays(const struct hub_group *group)
     }
 }
 
+/* The figure that the host gives for one of the group's CAs, whose members follow any branches. */
+static double own_expiring(const struct hub_group *group, size_t place)
+{
+    const struct host_model *model = group->model;
+    if (place == 0 && has_hub(model))
+        return model->hub_expiring;
+    const size_t first_member = has_hub(model) + group->branches;
+    if (place < first_member ||
+        place - first_member >= MIN_OF(model->large_cas.count, group->members))
+        return EXPIRING_AS_USUAL;
+    return model->large_cas.items[place - first_member].expiring;
+}
+
+static double expiry_per_day(const struct hub_group *group, double expiring, uint64_t revoked)
+{
+    if (expiring < 0 || revoked == 0)
+        return USUAL_EXPIRY_PER_DAY;
+    return expiring * group->scale / (double)revoked;
+}
+
+/* The CRLs that have no figure of their own share the host's, by their entries. */
+static void give_expiries(const struct hub_group *group)
+{
+    struct ca_outline *cas = group->outlines->items + group->top;
+    const size_t count = group->outlines->count - group->top;
+    uint64_t sharing = 0;
+    for (size_t i = 0; i < count; i++)
+        sharing += own_expiring(group, i) < 0 ? cas[i].revoked : 0;
+    for (size_t i = 0; i < count; i++) {
+        const double own = own_expiring(group, i);
+        cas[i].expiry_per_day = own < 0 ? expiry_per_day(group, group->model->expiring, sharing)
+                                        : expiry_per_day(group, own, cas[i].revoked);
+    }
+}
+
 static void add_group(struct hub_group *group)
 {
     const struct host_model *model = group->model;
@@ -286,6 +324,7 @@ static void add_group(struct hub_group *group)
     if (has_hub(model))
         give_parents_crls(group);
     add_strays(group);
+    give_expiries(group);
 }
 
 uint32_t host_group_count(double scale)

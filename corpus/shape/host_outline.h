@@ -6,11 +6,14 @@
 #define NO_HOST SIZE_MAX
 /* In place of a number of CRL entries: as many as the CA's objects call for. */
 #define REVOKED_AS_USUAL UINT32_MAX
+/* In place of a number of CRL entries that expire in a day */
+#define EXPIRING_AS_USUAL (-1.0)
 
 /* A member whose size is known. */
 struct large_ca {
     uint32_t roas;
     uint32_t revoked;
+    double expiring;
 };
 
 struct large_cas {
@@ -37,12 +40,14 @@ struct host_model {
     uint32_t branches;    /* CAs between the hub and members; often none */
     uint32_t hub_members; /* those that the hub certifies although it has branches */
     uint32_t hub_revoked;
+    double hub_expiring;
     uint32_t roas;
     uint32_t aspas;
     struct large_cas large_cas;
     uint32_t most_roas; /* of any other member; 0 for no limit */
     uint32_t steepness; /* of the ROAs' spread over those; see struct zipf */
     double revoked_per_object;
+    double expiring;              /* on the CRLs that have no such figure of their own */
     uint32_t unused_certificates; /* whose CAs publish nothing */
     uint32_t unreachable_cas;
     uint32_t unreachable_roas;

@@ -103,6 +103,18 @@ static bool has_timers(const struct cell *cell)
     return cell_is_timeline(cell) && !cell_has_real_history(cell);
 }
 
+static bool issues_manifests(const struct cell *cell)
+{
+    if (is_generated(cell) || cell->aggregate_roas != AGGREGATE_NONE || cell->max_ca_objects > 0)
+        return true;
+    if (cell_is_timeline(cell))
+        return makes_its_history(cell);
+    struct fault fault;
+    if (cell_fault(cell, &fault, &(struct error){0}) && fault.kind == FAULT_MID_PUBLISH)
+        return true;
+    return changes_roas(cell) || cell->scenario == SCENARIO_ROLLOVER;
+}
+
 static bool has_event(const struct cell *cell, enum event_kind kind)
 {
     struct timeline_settings timeline;
@@ -208,6 +220,8 @@ static const struct {
     [NEEDS_REPEATS] = {is_repeatable, .scope = "--mode emu and timelines"},
 
     [NEEDS_OWN_HISTORY] = {makes_its_history, .why_not = "the --from states are the whole history"},
+    [NEEDS_NEW_MANIFESTS] = {issues_manifests,
+                             .why_not = "real manifests keep their order until they are reissued"},
     [NEEDS_TIMERS] = {has_timers, .why_not = "only a timeline without a real history has timers"},
     [NEEDS_WORKLOAD] = {has_timers,
                         .why_not = "only a timeline without a real history has a workload"},

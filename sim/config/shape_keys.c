@@ -146,10 +146,12 @@ static bool parse_folder(const char *text, void *member, struct error *err)
 /* These keep every manifest and CRL within the limit for one object. */
 #define LISTED NUMBER(COUNT, 0, 5e5)
 #define REVOKED NUMBER(COUNT, 0, 1e6)
+#define EXPIRING NUMBER(FACTOR, 0, 1e6)
 
 static const struct shape_key large_ca_keys[] = {
     {LARGE_CA("roas", roas), LISTED},
     {LARGE_CA("revoked", revoked), REVOKED},
+    {LARGE_CA("expiring", expiring), EXPIRING},
 };
 
 static bool read_large_cas(struct config_reader *reader, void *member, struct arena *arena,
@@ -164,7 +166,7 @@ static bool read_large_cas(struct config_reader *reader, void *member, struct ar
                 arena_copy(arena, cas.items, cas.count, sizeof *cas.items), cas.count};
             return true;
         }
-        struct large_ca ca = {.revoked = REVOKED_AS_USUAL};
+        struct large_ca ca = {.revoked = REVOKED_AS_USUAL, .expiring = EXPIRING_AS_USUAL};
         struct shape_mapping mapping = {large_ca_keys, COUNT_OF(large_ca_keys), "a large CA",
                                         .target = &ca, .arena = arena};
         const struct config_entries entries = {shape_read_key, &mapping,
@@ -186,6 +188,8 @@ static const struct shape_key host_keys[] = {
     {HOST("branches", cas.branches), NUMBER(COUNT, 0, 1e4)},
     {HOST("hub-members", cas.hub_members), LISTED},
     {HOST("hub-revoked", cas.hub_revoked), REVOKED},
+    {HOST("hub-expiring", cas.hub_expiring), EXPIRING},
+    {HOST("expiring", cas.expiring), EXPIRING},
     {HOST("roas", cas.roas), NUMBER(COUNT, 0, 1e7)},
     {HOST("aspas", cas.aspas), LISTED},
     {HOST("large-cas", cas.large_cas), .read = read_large_cas},
@@ -205,6 +209,10 @@ static const struct shape_key host_keys[] = {
     {HOST("practice-url", cas.layout.practice_url), .parse = parse_url},
     {HOST("roa-tail", cas.layout.roa_tail), NUMBER(FACTOR, 0, 100)},
     {HOST("certificate-tail", cas.layout.certificate_tail), NUMBER(FACTOR, 0, 100)},
+    {HOST("manifest-order", cas.layout.manifest_order), CHOICES("sorted shuffled")},
+    {HOST("serial-bytes", cas.layout.serial_bytes),
+     NUMBER(COUNT, LEAST_SERIAL_BYTES, SERIAL_BYTES)},
+    {HOST("revokes-manifests", cas.layout.revokes_manifests), CHOICES("false true")},
     {HOST("past-reissue", cas.layout.reissue_s), NUMBER(PERIOD, 60, MOST_REISSUE_S)},
     {HOST("revoked-per-object", cas.revoked_per_object), NUMBER(FACTOR, 0, 2)},
 };
@@ -212,7 +220,10 @@ _Static_assert(COUNT_OF(host_keys) <= MOST_SHAPE_KEYS, "each has a place");
 
 void shape_host_start(struct host_setup *host)
 {
-    *host = (struct host_setup){.cas = {.top_cas = 1, .hub_revoked = REVOKED_AS_USUAL},
+    *host = (struct host_setup){.cas = {.top_cas = 1,
+                                        .hub_revoked = REVOKED_AS_USUAL,
+                                        .hub_expiring = EXPIRING_AS_USUAL,
+                                        .expiring = EXPIRING_AS_USUAL},
                                 .layout = USUAL_LAYOUT};
 }
 

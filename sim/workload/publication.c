@@ -155,6 +155,7 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
                               .tick = {.length_s = tick_s, .now_s = corpus->baseline->time_s}};
     self.tick.editor = &self.editor;
     editor_open(&self.editor, corpus, corpus->baseline);
+    self.editor.warm_up_s = publication->workload->warm_up_s;
     start(&self);
     bool ok = true;
     while (ok && (self.tick.now_s += tick_s) <= end_s)

@@ -28,7 +28,9 @@ static struct placement placement_of(const struct cell *cell)
                               .ee = cell->has.ee_suite ? cell->ee_suite : cell->suite,
                               .migration = cell->migration,
                               .switches_trust_anchor = cell->has.ta_suite,
-                              .migrated = cell->migrated};
+                              .migrated = cell->migrated,
+                              .manifest_order =
+                                  cell->has.manifest_order ? &cell->manifest_order : NULL};
 }
 
 /* An EE suite that was chosen apart outlasts a rollover. */
@@ -218,10 +220,10 @@ static const struct step *source_step(const struct repository *repository, const
 /* The step that stands for one of the source's. NULL on failure, which NULL stands for too. */
 static const struct step *reshaped_step(const struct repository *repository,
                                         const struct step *step, const int64_t *timers_s,
-                                        struct error *err)
+                                        int64_t warm_up_s, struct error *err)
 {
     return repository->reshaper != NULL && step != NULL
-               ? reshaper_follow(repository->reshaper, step, timers_s, err)
+               ? reshaper_follow(repository->reshaper, step, timers_s, warm_up_s, err)
                : step;
 }
 
@@ -241,12 +243,12 @@ const struct step *repository_step_after(struct repository *repository, const st
         return step;
     if (request.scenario == SCENARIO_REPLAY)
         return reshaped_step(repository, step_at_depth(repository->last_state, step->depth + 1),
-                             NULL, err);
+                             NULL, 0, err);
     repository->is_unsupported = false;
     return reshaped_step(repository,
                          scenario_add_step(source_of(repository), source_step(repository, step),
                                            &request, &repository->is_unsupported, err),
-                         NULL, err);
+                         NULL, 0, err);
 }
 
 static const struct step *add_timeline(const struct repository *repository, const struct cell *cell,
@@ -267,7 +269,7 @@ static const struct step *add_timeline(const struct repository *repository, cons
     for (size_t i = 0; i < workload.hosts.count; i++)
         ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s);
     const struct step *last_step = publication_add(corpus, &publication, err);
-    return reshaped_step(repository, last_step, timers_s.items, err);
+    return reshaped_step(repository, last_step, timers_s.items, workload.warm_up_s, err);
 }
 
 const struct step *repository_history(struct repository *repository, const struct cell *cell,
@@ -276,7 +278,7 @@ const struct step *repository_history(struct repository *repository, const struc
     const enum scenario scenario = cell->scenario;
     if (scenario == SCENARIO_REPLAY ||
         (scenario == SCENARIO_TIMELINE && cell_has_real_history(cell)))
-        return reshaped_step(repository, repository->last_state, NULL, err);
+        return reshaped_step(repository, repository->last_state, NULL, 0, err);
     return scenario == SCENARIO_TIMELINE
                ? add_timeline(repository, cell, err)
                : repository_step_after(repository, cell, repository->corpus->baseline, err);
@@ -305,6 +307,6 @@ bool repository_interruption(struct repository *repository, const struct cell *c
     const struct change_request request = {.scenario = SCENARIO_ONE_ROA};
     const struct step *added = scenario_add_step(
         source_of(repository), source_step(repository, last), &request, &has_no_roa, err);
-    *step = reshaped_step(repository, added, NULL, err);
+    *step = reshaped_step(repository, added, NULL, 0, err);
     return *step != NULL || has_no_roa;
 }

@@ -91,7 +91,7 @@ TEST(random_histories_keep_their_payloads)
             const struct step *step = corpus->source->baseline;
             for (; step->depth < 8;
                  step = random_step(corpus->source, step, 3 + 3 * (uint64_t)history)) {
-                const struct step *reshaped = reshaper_follow(reshaper, step, NULL, ERR);
+                const struct step *reshaped = reshaper_follow(reshaper, step, NULL, 0, ERR);
                 MUST(reshaped != NULL);
                 check_step(step, reshaped, rules);
             }

@@ -41,6 +41,7 @@ static const struct {
     [OPTION_ROAS] = {100, .values = "12|24|30"},
     [OPTION_CAS] = {100, .values = "6|12"},
     [OPTION_SCALE] = {100, .values = "0.001"},
+    [OPTION_MANIFEST_ORDER] = {15, .values = EVERY_CHOICE},
     [OPTION_SEED] = {100, .values = "1|2|3|4|5|6|7|8|9"},
     [OPTION_SUITE] = {100, .values = "rsa-2048|p256|ml-dsa-44|fn-dsa-512", .other = "ed25519"},
     [OPTION_TA_SUITE] = {8, .values = "ml-dsa-87|p256"},
