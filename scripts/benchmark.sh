@@ -4,7 +4,7 @@
 # and fort-validator.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global day sweep signing server shaper time-model time-hosts
+all=(default-run cold-start growth global shape day sweep signing server shaper time-model time-hosts
     time-validators loss ranking snapshot-cap)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
@@ -84,6 +84,17 @@ growth() {
         --duration 6h
     tenfold "--roas 1000" "--roas 10000" --suite rsa-2048 --duration 6h
     tenfold "--scale 1" "--scale 10" --shape global --suite rsa-2048 --fidelity sizes
+}
+
+# Bytes under ML-DSA, against their authors' projections for the real cache and snapshots.
+shape() {
+    local run=("$rpkisim" run --fidelity sizes --protocol rrdp --compression none --format jsonl --jobs 1)
+    local suites=(--suite "ml-dsa-44,ml-dsa-65" --scenario initial)
+    grep -v '^ *unreachable-' "$root/configs/shapes/global-2026-09.yaml" >reachable.yaml
+    "${run[@]}" "${suites[@]}" --shape ./reachable.yaml |
+        jq -r '"all reachable objects, \(.suite): \(.repo_bytes) B"'
+    "${run[@]}" "${suites[@]}" --shape global --host arin.net,ripe.net |
+        jq -r '"the snapshot of \(.only_host), \(.suite): \(.payload_down) B"'
 }
 
 global() {
@@ -172,9 +183,9 @@ time-hosts() {
     local global=(--shape global --scale 0.002 --scenario "initial,unchanged,churn")
     echo "-- one host, HTTP/1.1"
     on_fresh_links --roas 500 --http 1.1 --protocol rrdp,erik,erik-prefetch
-    echo "-- 102 hosts, HTTP/1.1 and HTTP/2"
+    echo "-- 75 hosts, HTTP/1.1 and HTTP/2"
     on_fresh_links "${global[@]}" --http 1.1,2 --protocol rrdp,erik
-    echo "-- 102 hosts, rsync"
+    echo "-- 75 hosts, rsync"
     on_fresh_links "${global[@]}" --protocol rsync
 }
 

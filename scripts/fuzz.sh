@@ -9,7 +9,7 @@ fi
 seconds=$1
 shift
 targets=("$@")
-[ $# -gt 0 ] || targets=(object manifest erik rrdp config http ccr fit workload)
+[ $# -gt 0 ] || targets=(object manifest erik rrdp config http ccr fit workload shape)
 work=build/fuzz/work
 seeds=$work/seeds
 
@@ -163,7 +163,7 @@ seed_evidence() {
 
 make_seeds() {
     rm -rf "$seeds"
-    mkdir -p "$seeds"/{object,manifest,erik,rrdp,config,http,ccr,fit,workload}
+    mkdir -p "$seeds"/{object,manifest,erik,rrdp,config,http,ccr,fit,workload,shape}
     seed_repository plain --roas 1
     seed_repository churn --roas 3 --suite p256 --churn 100% --churn-kind mixed
     seed_repository null --roas 1 --suite ed25519 --ee-suite null --scenario rollover
@@ -174,6 +174,7 @@ make_seeds() {
     seed_requests "$seeds/repositories/plain/www"
     cp configs/*.yaml tests/fuzz/*.yaml "$seeds/config"
     cp configs/workloads/*.yaml "$seeds/workload"
+    cp configs/shapes/ripe.yaml tests/fuzz/shape.yaml "$seeds/shape"
 }
 
 # The seed is fixed, so that a short run on a fresh checkout does not pass or fail by chance.

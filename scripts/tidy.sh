@@ -9,7 +9,7 @@ latest_count=20
 parsers=(base/{csv,der_read,encoding,gzip,zstd}.c corpus/catalogue/uri.c
     corpus/format/{ccr,parse,payload_text}.c protocols/erik/{message,reader}.c
     protocols/rrdp/xml_parse.c netem/io/http[12]_session.c sim/input/*.c
-    sim/config/{config_reader,workload_file}.c)
+    sim/config/{config_reader,shape_file,shape_keys,workload_file}.c)
 
 all_files() {
     find base corpus protocols netem sim tests -name '*.c'

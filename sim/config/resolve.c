@@ -212,7 +212,7 @@ static bool find_states(struct settings *settings, struct error *err)
     return true;
 }
 
-static bool read_shapes(struct settings *settings, struct error *err)
+bool settings_read_shapes(struct settings *settings, struct error *err)
 {
     const struct setting *names = &settings->of[OPTION_SHAPE];
     for (size_t i = 0; i < names->values.count; i++) {
@@ -262,7 +262,7 @@ bool settings_resolve(struct settings *settings, struct error *err)
 {
     static const enum option_id checked[] = {OPTION_SIGN, OPTION_SUITE, OPTION_FORMAT,
                                              OPTION_PROTOCOL, OPTION_SCENARIO};
-    if (!find_states(settings, err) || !read_shapes(settings, err) ||
+    if (!find_states(settings, err) || !settings_read_shapes(settings, err) ||
         !overrides_combine(settings, err) || !fill_defaults(settings, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(checked); i++) {

@@ -49,6 +49,8 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
 bool settings_offer(enum command command, enum option_id id, const char *choice);
 /* Fills in the defaults, and checks that the options make sense together. */
 bool settings_resolve(struct settings *settings, struct error *err);
+/* The part of that which reads the files that --shape names. */
+bool settings_read_shapes(struct settings *settings, struct error *err);
 /* Puts before a message where an option was given: its flag, or its file, line and key. False. */
 bool settings_blame(const struct settings *settings, enum option_id id, struct error *err);
 void settings_free(struct settings *settings);

@@ -18,6 +18,8 @@ void fuzz_rrdp(struct span input);
 void fuzz_config(struct span input);
 /* A workload in YAML. */
 void fuzz_workload(struct span input);
+/* A shape in YAML. */
+void fuzz_shape(struct span input);
 /* What a client sends: HTTP/2 if it starts with that preface, and otherwise HTTP/1.1. */
 void fuzz_http(struct span input);
 /* A CCR, gzipped or not. */

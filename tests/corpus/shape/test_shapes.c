@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <math.h>
 #include <openssl/cms.h>
 #include <openssl/x509v3.h>
 
@@ -40,18 +41,23 @@ static struct placement everywhere(const char *suite_name)
     return (struct placement){.trust_anchor = suite, .ca = suite, .ee = suite};
 }
 
-static struct sample sample_of(const struct shape *shape, double scale, struct placement placement,
-                               uint64_t seed)
+static struct sample sample_for(struct shape_request request, struct placement placement,
+                                uint64_t seed)
 {
     struct ca_outlines plans = {0};
     struct sample sample = {.corpus = corpus_new(seed, NULL)};
-    MUST(sample.corpus &&
-         shape_outline(&(struct shape_request){.shape = shape, .scale = scale}, &plans, ERR));
+    MUST(shape_outline(&request, &plans, ERR));
     sample.corpus->threads = parallel_processors();
     MUST(generate_baseline(sample.corpus, &plans, &placement, ERR));
     ARRAY_FREE(&plans);
     sample_seek(&sample, sample.corpus->baseline);
     return sample;
+}
+
+static struct sample sample_of(const struct shape *shape, double scale, struct placement placement,
+                               uint64_t seed)
+{
+    return sample_for((struct shape_request){.shape = shape, .scale = scale}, placement, seed);
 }
 
 static void sample_free(struct sample *sample)
@@ -60,152 +66,219 @@ static void sample_free(struct sample *sample)
     corpus_free(sample->corpus);
 }
 
-struct numbers {
-    ARRAY_MEMBERS(uint64_t);
-};
-
-struct summary {
-    double count;
-    double median;
-    double p95;
-    double largest;
-    double total;
-};
-
-static int compare_numbers(const void *a, const void *b)
-{
-    return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* The percentile is by nearest rank, as in the measurement. Frees the numbers. */
-static struct summary summarise(struct numbers *numbers)
-{
-    const size_t count = numbers->count;
-    CHECK(count > 0, "nothing to summarise");
-    ARRAY_SORT(numbers, compare_numbers);
-    const uint64_t *sorted = numbers->items;
-    const uint64_t twice_median = sorted[(count - 1) / 2] + sorted[count / 2];
-    const uint64_t p95 = sorted[(count * 95 + 99) / 100 - 1];
-    struct summary summary = {.count = (double)count,
-                              .median = (double)twice_median / 2,
-                              .p95 = (double)p95,
-                              .largest = (double)sorted[count - 1]};
-    for (size_t i = 0; i < count; i++)
-        summary.total += (double)sorted[i];
-    ARRAY_FREE(numbers);
-    return summary;
-}
-
 static void check_figure(const char *what, const char *figure, double actual, double expected,
                          double share)
 {
     check_near(text("%s, %s", what, figure), actual, expected, share, 0);
 }
 
-/* marokiki/pqc-rpki-lab, July 2026 */
-static void check_types(struct file_set files)
+/* A number in the first row of a measured table that starts so. No cell before it has a comma. */
+static double measured(const char *table, const char *start, size_t column)
 {
-    static const struct {
-        const char *extension;
-        struct summary measured;
-    } types[] = {
-        {".roa",
-         {.count = 383205, .median = 2125, .p95 = 2135, .largest = 194541, .total = 777834655}},
-        {".mft",
-         {.count = 55396, .median = 2072, .p95 = 3002, .largest = 3869107, .total = 146629302}},
-        {".crl",
-         {.count = 55385, .median = 510, .p95 = 698, .largest = 1766661, .total = 40021342}},
-        {".cer",
-         {.count = 53566, .median = 1537, .p95 = 1827, .largest = 102689, .total = 84431241}},
-        {".asa", {.count = 2552, .median = 1801, .p95 = 2123, .largest = 3070, .total = 4764077}}};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        const char *type = types[i].extension;
-        struct numbers sizes = {0};
-        for (size_t j = 0; j < files.count; j++)
-            if (text_ends_with(files.items[j]->uri, type))
-                ARRAY_PUSH(&sizes, files.items[j]->size);
-        const struct summary actual = summarise(&sizes);
-        check_figure(type, "count", actual.count, types[i].measured.count, 0.001);
-        check_figure(type, "bytes", actual.total, types[i].measured.total, 0.015);
-        check_figure(type, "median", actual.median, types[i].measured.median, 0.05);
-        check_figure(type, "p95", actual.p95, types[i].measured.p95, 0.04);
-        check_figure(type, "largest", actual.largest, types[i].measured.largest, 0.008);
-    }
-    check_figure("all", "count", (double)files.count, 550210, 0.001);
-    check_figure("all", "bytes", (double)file_set_bytes(files), 1053874726, 0.012);
+    const char *rows = (const char *)read_whole(data_path(text("rpki-2026/%s.csv", table))).data;
+    const char *at = strstr(rows, text("\n%s,", start));
+    CHECK(at != NULL, "%s has no row for %s", table, start);
+    for (; column > 0; column--)
+        at = strchr(at, ',') + 1;
+    return strtod(at, NULL);
 }
 
-static void check_publication_points(struct file_set files)
+static const struct issued_manifest *manifest_of(const struct file *file)
 {
-    struct numbers objects = {0};
-    struct map folders = {0};
+    return object_of(file)->manifest != NULL ? (const void *)file : NULL;
+}
+
+/* The files that a validator finds, from the trust anchors down. The caller frees them. */
+static struct file_list reachable_files(const struct sample *sample)
+{
+    struct editor editor;
+    struct file_list files = {0};
+    editor_open(&editor, sample->corpus, sample->listing.step);
+    for (size_t i = 0; i < sample->files.count; i++) {
+        const struct file *file = sample->files.items[i];
+        if (manifest_of(file) != NULL && product_of(file)->ca->parent == NO_CA)
+            ARRAY_PUSH(&files, file);
+    }
     for (size_t i = 0; i < files.count; i++) {
-        const struct manifest_facts *facts = object_of(files.items[i])->manifest;
-        if (facts == NULL)
-            continue;
-        const struct issued_manifest *manifest = (const void *)files.items[i];
-        ARRAY_PUSH(&objects, manifest->files.count + 1);
-        map_put(&folders, uri_folder(files.items[i]->uri), manifest);
+        const struct product *product = product_of(files.items[i]);
+        const struct issued_manifest *manifest = manifest_of(files.items[i]);
+        for (size_t j = 0; manifest != NULL && j < manifest->files.count; j++)
+            ARRAY_PUSH(&files, manifest->files.items[j]);
+        if (product->kind == PRODUCT_CERTIFICATE &&
+            editor.manifests[product->subject->index] != NULL)
+            ARRAY_PUSH(&files, &editor.manifests[product->subject->index]->product.object.file);
     }
-    const struct summary points = summarise(&objects);
-    assert_int_equal(folders.count, points.count);
-    assert_int_equal(files.count, points.total);
-    check_figure("points", "count", points.count, 54960, 0.01);
-    check_figure("points", "median", points.median, 3, 0);
-    check_figure("points", "p95", points.p95, 13, 0);
-    check_figure("points", "largest", points.largest, 48949, 0);
-    map_free(&folders);
+    editor_free(&editor);
+    file_list_sort(&files);
+    return files;
 }
 
-static void check_repositories(const struct sample *sample)
+static struct file_set files_on(struct file_set files, const struct host_model *host)
 {
-    struct numbers objects = {0};
-    struct numbers bytes = {0};
-    for (size_t i = 0; i < sample->corpus->hosts.count; i++) {
-        const struct location *host = &sample->corpus->hosts.items[i];
-        const struct file_set files = file_set_under(sample->files, span_of_text(host->prefix));
-        assert_true(text_ends_with(host->name, ".example.net"));
-        ARRAY_PUSH(&objects, files.count);
-        ARRAY_PUSH(&bytes, file_set_bytes(files));
-    }
-    const struct summary hosts = summarise(&objects);
-    check_figure("repositories", "count", hosts.count, 102, 0);
-    check_figure("repositories", "median", hosts.median, 24, 0);
-    check_figure("repositories", "p95", hosts.p95, 16501, 0);
-    check_figure("repositories", "largest", hosts.largest, 231951, 0);
-    check_figure("repositories", "most bytes", summarise(&bytes).largest, 496585539, 0.016);
+    return file_set_under(files, span_of_text(text("rsync://%s/", host->host)));
 }
 
-/* Doesburg's estimates, in SIDN/pqc-rpki. A twentieth will do if its objects are as large. */
-static void check_suite_ratios(struct file_set whole)
+struct summary {
+    double count;
+    double median;
+    double largest;
+    double total;
+};
+
+static int compare_sizes(const void *a, const void *b)
+{
+    return ORDER_OF(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static struct summary summarise(struct file_set files, const char *extension)
+{
+    SCOPED_MEMORY ARRAY(uint32_t) sizes = {0};
+    struct summary summary = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        if (text_ends_with(files.items[i]->uri, extension)) {
+            ARRAY_PUSH(&sizes, files.items[i]->size);
+            summary.total += files.items[i]->size;
+        }
+    }
+    if (sizes.count == 0)
+        return summary;
+    ARRAY_SORT(&sizes, compare_sizes);
+    const uint32_t median = sizes.items[sizes.count / 2];
+    return (struct summary){(double)sizes.count, median, sizes.items[sizes.count - 1],
+                            summary.total};
+}
+
+static const struct {
+    const char *extension;
+    const char *name;
+    size_t cache_column;
+} kinds[] = {{".cer", "certificate", 2},
+             {".crl", "crl", 3},
+             {".mft", "manifest", 4},
+             {".roa", "roa", 5},
+             {".asa", "aspa", 6}};
+
+static void check_kinds(struct file_set files)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *kind = kinds[i].name;
+        const struct summary actual = summarise(files, kinds[i].extension);
+        check_figure(kind, "count", actual.count, measured("sizes", kind, 2), 0.005);
+        check_figure(kind, "bytes", actual.total, measured("sizes", kind, 3), 0.05);
+        check_figure(kind, "median", actual.median, measured("sizes", kind, 5), 0.05);
+        /* Tails end near the largest, and a seed may draw none so long. */
+        check_figure(kind, "largest", actual.largest, measured("sizes", kind, 7), 0.15);
+    }
+}
+
+static void check_hosts(const struct shape *shape, struct file_set files)
+{
+    enum { LARGE_OBJECTS = 2000 };
+    static const char table[] = "cache-2026-09-30";
+    size_t large_hosts = 0;
+    assert_int_equal(shape->host_count, 75);
+    for (size_t i = 0; i < shape->host_count; i++) {
+        const char *real = shape->hosts[i]->stands_for;
+        const struct file_set own = files_on(files, shape->hosts[i]);
+        const double objects = measured(table, real, 1);
+        /* A member has only one ASPA. */
+        check_near(real, (double)own.count, objects, 0.02, 4);
+        for (size_t j = 0; j + 1 < COUNT_OF(kinds); j++)
+            check_figure(real, kinds[j].name, summarise(own, kinds[j].extension).count,
+                         measured(table, real, kinds[j].cache_column), 0.02);
+        if (objects > LARGE_OBJECTS)
+            check_figure(real, "bytes", (double)file_set_bytes(own), measured(table, real, 7),
+                         0.05);
+        large_hosts += objects > LARGE_OBJECTS;
+    }
+    assert_int_equal(large_hosts, 14);
+}
+
+/* Nearly all of such a delta is the CA's manifest and CRL, in base64. */
+static void check_reissues(struct file_set files)
+{
+    static const char *const reissues[][2] = {{"br", "registro.br,reissue"},
+                                              {"ripe", "ripe.net,reissue,parent CA"},
+                                              {"ripe-1", "ripe.net,reissue,a member CA"},
+                                              {"lacnic", "lacnic.net,reissue"},
+                                              {"apnic", "apnic.net,reissue"},
+                                              {"ripe-paas-1", "paas.ripe.net,reissue"}};
+    for (size_t i = 0; i < COUNT_OF(reissues); i++) {
+        double bytes = 0;
+        for (size_t j = 0; j < files.count; j++) {
+            const struct issued_manifest *manifest = manifest_of(files.items[j]);
+            if (manifest != NULL && strcmp(manifest->product.ca->name, reissues[i][0]) == 0)
+                bytes += files.items[j]->size + manifest->crl->product.object.file.size;
+        }
+        check_figure(reissues[i][0], "reissue", bytes * 4 / 3,
+                     measured("largest", reissues[i][1], 6), 0.03);
+    }
+}
+
+/*
+ * Yoshikawa's projections, in marokiki/pqc-rpki-lab, to which nothing is fitted. A suite adds the
+ * same to each object of a kind, so a small sample gives that. scripts/benchmark.sh makes them
+ * whole.
+ */
+static void check_projections(const struct shape *shape, struct file_set files)
 {
     static const struct {
         const char *suite;
         double bytes;
-    } estimates[] = {{"fn-dsa-512", 1.4e9}, {"ml-dsa-44", 3.0e9}, {"ml-dsa-65", 3.9e9}};
-    struct sample old = sample_of(shape_named("global"), 0.05, everywhere(SUITE_RSA), 1);
-    const double old_bytes = (double)file_set_bytes(old.files);
-    check_figure("a twentieth", "mean size", old_bytes / (double)old.files.count,
-                 (double)file_set_bytes(whole) / (double)whole.count, 0.002);
-    sample_free(&old);
-    for (size_t i = 0; i < COUNT_OF(estimates); i++) {
-        struct sample new =
-            sample_of(shape_named("global"), 0.05, everywhere(estimates[i].suite), 1);
-        check_figure(estimates[i].suite, "percent of RSA",
-                     100 * (double)file_set_bytes(new.files) / old_bytes,
-                     100 * estimates[i].bytes / 838e6, 0.02);
+    } projections[] = {{"ml-dsa-44", 3842631184}, {"ml-dsa-65", 5076188753}};
+    struct sample old = sample_of(shape, 0.002, everywhere(SUITE_RSA), 1);
+    for (size_t i = 0; i < COUNT_OF(projections); i++) {
+        struct sample new = sample_of(shape, 0.002, everywhere(projections[i].suite), 1);
+        double bytes = (double)file_set_bytes(files);
+        for (size_t j = 0; j < COUNT_OF(kinds); j++) {
+            const struct summary before = summarise(old.files, kinds[j].extension);
+            const double growth = summarise(new.files, kinds[j].extension).total - before.total;
+            bytes += summarise(files, kinds[j].extension).count * growth / before.count;
+        }
+        check_figure(projections[i].suite, "bytes", bytes, projections[i].bytes, 0.02);
         sample_free(&new);
     }
+    sample_free(&old);
 }
 
-TEST(global_matches_the_measured_cache_and_doesburgs_growth)
+TEST(global_matches_the_measured_cache_host_by_host)
 {
-    struct sample global = sample_of(shape_named("global"), 1, everywhere(SUITE_RSA), 1);
-    check_types(global.files);
-    check_publication_points(global.files);
-    check_repositories(&global);
-    check_suite_ratios(global.files);
+    data_path("rpki-2026");
+    const struct shape *shape = shape_named("global-2026-09");
+    struct sample global = sample_of(shape, 1, everywhere(SUITE_RSA), 1);
+    SCOPED_MEMORY struct file_list reached = reachable_files(&global);
+    check_kinds(file_list_view(&reached));
+    check_hosts(shape, file_list_view(&reached));
+    check_reissues(global.files);
+    check_projections(shape, file_list_view(&reached));
+    check_figure("APNIC's snapshot", "manifests",
+                 summarise(files_on(global.files, shape_host(shape, "apnic")), ".mft").count,
+                 measured("snapshots-2026-10-27", "rrdp.apnic.net", 6), 0.01);
     sample_free(&global);
+}
+
+TEST(a_host_alone_has_the_objects_that_it_has_among_the_others)
+{
+    static const char *const names[] = {"registro.br", "lacnic", "amazon.example.net", "ripe-paas"};
+    struct placement placement = everywhere("p256");
+    placement.migration = MIGRATION_PARALLEL;
+    placement.migrated = 0.5;
+    struct shape_request request = {.shape = shape_named("global"), .scale = 0.01};
+    struct sample whole = sample_for(request, placement, 4);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        request.only_host = names[i];
+        struct sample alone = sample_for(request, placement, 4);
+        const struct file_set among = files_on(whole.files, shape_host(request.shape, names[i]));
+        assert_true(among.count > 0);
+        assert_int_equal(alone.files.count, among.count);
+        for (size_t j = 0; j < among.count; j++) {
+            assert_string_equal(alone.files.items[j]->uri, among.items[j]->uri);
+            CHECK(digest_equal(&alone.files.items[j]->hash, &among.items[j]->hash), "%s differs",
+                  among.items[j]->uri);
+        }
+        sample_free(&alone);
+    }
+    sample_free(&whole);
 }
 
 /* The examples in draft-ietf-sidrops-rpki-erik-protocol-07 */
@@ -224,19 +297,21 @@ TEST(ripe_has_its_names_and_its_erik_tree)
     struct erik_tree tree = erik_tree_of(&ripe.corpus->hosts.items[0], &USUAL_PARAMETERS, false);
     MUST(erik_tree_update(&tree, ripe.listing.step, GENERATED_BASELINE_S, ERR));
     check_figure("Erik", "index", tree.index->object.file.size, 10314, 0.0006);
-    check_figure("Erik", "partitions", (double)file_set_bytes(tree.index->children), 4.52e6, 0.002);
+    /* The draft's partitions listed about 21,240 manifests, and RIPE NCC now has 22,809. */
+    check_figure("Erik", "partitions", (double)file_set_bytes(tree.index->children),
+                 4.52e6 * 22809 / 21240, 0.002);
     erik_tree_free(&tree);
     sample_free(&ripe);
 }
 
 /*
  * June 2025, in earlier revisions of that draft. RIPE NCC held 168.8 MB in March of that year, and
- * `ripe` has 209 MB, so it is scaled to that size.
+ * `ripe` has 197 MB, so it is scaled to that size.
  */
 TEST(an_idle_rsync_of_ripe_costs_what_was_measured)
 {
     const json_t *record =
-        json_array_get(records_of("run --shape ripe --scale 0.81 --suite rsa-2048 --scenario "
+        json_array_get(records_of("run --shape ripe --scale 0.86 --suite rsa-2048 --scenario "
                                   "unchanged --protocol rsync --compression none"),
                        0);
     check_figure("idle rsync", "bytes",
@@ -316,12 +391,14 @@ static void check_plans(double scale)
     } *cas = calloc(plans.count + 1, sizeof *cas);
     CHECK(cas != NULL, "out of memory");
     size_t hosts_by_hops[3] = {0};
+    double crl_entries = 0;
     double roas = 0;
     for (size_t i = 0; i < plans.count; i++) {
         const struct ca_outline *plan = &plans.items[i];
         roas += plan->roas;
         cas[i].listed = plan->roas;
-        assert_true(plan->revoked < 46000 && plan->roas < 49000);
+        assert_true(plan->roas < 49000);
+        crl_entries = MAX_OF(crl_entries, plan->revoked);
         if (plan->parent != NO_CA) {
             assert_true(plan->parent < i && !plans.items[plan->parent].is_stranded);
             assert_true(++cas[plan->parent].listed < 49000);
@@ -337,11 +414,12 @@ static void check_plans(double scale)
     }
     assert_int_equal(names.count, plans.count);
     assert_int_equal(hosts_by_hops[0], 5);
-    assert_int_equal(hosts_by_hops[1], 89);
-    assert_int_equal(hosts_by_hops[2], 8);
-    /* Every host keeps a CA and a ROA, however small the scale. */
-    check_near("CAs", (double)plans.count, 55396 * scale, 0.01, 110);
-    check_near("ROAs", roas, 383205 * scale, 0.01, 110);
+    assert_int_equal(hosts_by_hops[1], 66);
+    assert_int_equal(hosts_by_hops[2], 4);
+    check_near("the longest CRL", crl_entries, 65312 * scale / ceil(scale), 0, 1);
+    /* Every host keeps a CA and a ROA, however small the scale. Some are out of reach. */
+    check_near("CAs", (double)plans.count, (54963 + 1993) * scale, 0.01, 110);
+    check_near("ROAs", roas, (396799 + 2715) * scale, 0.01, 110);
     free(cas);
     map_free(&names);
     map_free(&hosts);
@@ -400,7 +478,7 @@ static void check_is_sound(const struct sample *sample)
 {
     struct survey survey;
     MUST(survey_take(sample->files, sample->listing.step->time_s, &survey, ERR));
-    assert_int_equal(survey.current_manifests, sample->corpus->ca_count);
+    assert_int_equal(survey.current_manifests, summarise(sample->files, ".mft").count);
     assert_int_equal(survey.unlisted + survey.missing + survey.ber + survey.unparsed +
                          survey.misplaced_manifests,
                      0);
@@ -425,6 +503,8 @@ static void edit_all(struct sample *sample, enum edit_kind kind, int64_t after_s
     editor_open(&editor, sample->corpus, sample->listing.step);
     for (uint32_t i = 0; i < sample->corpus->ca_count; i++) {
         const struct issued_manifest *manifest = editor.manifests[i];
+        if (manifest == NULL)
+            continue;
         const struct ca *ca = manifest->product.ca;
         if (ca_is_twin(ca) || (kind == EDIT_ROLL_KEY && !editor_can_roll(&editor, i)))
             continue;
@@ -501,12 +581,13 @@ TEST(crls_hold_their_size_under_timed_reissues_and_shed_entries_as_they_expire)
     while (ripe.listing.step->time_s < GENERATED_BASELINE_S + 181 * DAY_S)
         edit_all(&ripe, EDIT_REISSUE, PERIOD_S);
     /* Two manifests' certificates, at 39 B each, are all that is left. */
-    check_near("CRLs", crl_bytes(ripe.files), 514.0 * ripe.corpus->ca_count, 0.01, 0);
+    check_near("CRLs", crl_bytes(ripe.files), 514 * summarise(ripe.files, ".crl").count, 0.01, 0);
     assert_true(crl_bytes(ripe.files) < 0.95 * at_first);
     sample_free(&ripe);
 }
 
-RUN_TESTS(T(global_matches_the_measured_cache_and_doesburgs_growth),
+RUN_TESTS(T(global_matches_the_measured_cache_host_by_host),
+          T(a_host_alone_has_the_objects_that_it_has_among_the_others),
           T(ripe_has_its_names_and_its_erik_tree), T(an_idle_rsync_of_ripe_costs_what_was_measured),
           T(ripe_compresses_as_real_objects_do_and_global_up_to_8_percent_better),
           T(every_scale_keeps_the_hosts_their_depth_and_a_bound_on_each_ca),

@@ -185,7 +185,7 @@ TEST(repositories_are_discovered_from_the_top)
     assert_int_equal(figure(text("%s --protocol erik", line), "round_trips"), 2 + 3);
     check_near("one at a time",
                figure(text("%s --protocol rrdp --set client.repositories=1", line), "time_ms"),
-               102 * 3000, 0.01, 0);
+               75 * 3000, 0.01, 0);
 }
 
 TEST(a_real_history_keeps_its_own_times_and_short_ones_are_emulated)

@@ -174,7 +174,10 @@ static struct combination draw(struct rng *rng, enum change change)
             continue;
         const bool takes_any = strcmp(samples[id].values, EVERY_CHOICE) == 0;
         self.given[id] = takes_any ? pick_choice(rng, id) : pick(rng, samples[id].values);
+        if (id == OPTION_ONLY_HOST && cell.has.from)
+            self.given[id] = GENERATED_HOST;
         give(&settings, id, self.given[id]);
+        MUST(settings_read_shapes(&settings, ERR));
         cell_set(&cell, id, settings_value(&settings, id));
     }
     settings_free(&settings);

@@ -59,15 +59,15 @@ static const json_t *hosts_that_add_up(const char *line, const char *transport)
     return hosts;
 }
 
-/* The measured RPKI has 102 repositories. */
+/* The measured RPKI has 75 hosts. */
 TEST(each_host_has_a_row_for_each_transport_and_they_add_up)
 {
     assert_int_equal(
-        json_array_size(hosts_that_add_up(HOUR "--protocol rsync --repeat 2", "rsync")), 102);
+        json_array_size(hosts_that_add_up(HOUR "--protocol rsync --repeat 2", "rsync")), 75);
     assert_int_equal(
-        json_array_size(hosts_that_add_up(HOUR "--protocol rrdp --cdn generic", "rrdp")), 102);
+        json_array_size(hosts_that_add_up(HOUR "--protocol rrdp --cdn generic", "rrdp")), 75);
     assert_int_equal(json_array_size(hosts_that_add_up(HOUR OUTAGE "--protocol rrdp", "rrdp")),
-                     2 * 102);
+                     2 * 75);
     const json_t *relay = hosts_that_add_up(HOUR "--protocol erik", "erik");
     assert_int_equal(json_array_size(relay), 1);
     assert_non_null(row_of(relay, "Erik relay", "erik"));
@@ -75,12 +75,12 @@ TEST(each_host_has_a_row_for_each_transport_and_they_add_up)
     const json_t *mix = hosts_that_add_up(
         HOUR "--clients 7 --protocol-mix rrdp:5,rsync:3,erik:3 --client-mix routinator:2,fort:1",
         "rrdp");
-    assert_int_equal(json_array_size(mix), 2 * 102 + 1);
+    assert_int_equal(json_array_size(mix), 2 * 75 + 1);
     assert_string_equal(text_in(row_of(mix, "br.example.net", "rsync"), "stands_for"),
                         "registro.br");
     assert_string_equal(text_in(row_of(mix, "ripe.example.net", "rrdp"), "stands_for"), "ripe.net");
-    assert_true(
-        json_is_null(json_object_get(row_of(mix, "repoa1.example.net", "rrdp"), "stands_for")));
+    assert_string_equal(text_in(row_of(mix, "ipxo.example.net", "rrdp"), "stands_for"),
+                        "r.magellan.ipxo.com");
 }
 
 static bool count_file(void *context, const struct fs_entry *entry, struct error *err)

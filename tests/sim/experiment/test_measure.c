@@ -215,7 +215,7 @@ TEST(every_host_is_there_without_root_and_nothing_else_is)
                       "2ms --format jsonl -- ./client {cache} {rsync}",
                       geteuid() == 0 ? "setpriv --reuid=65534 --regid=65534 --clear-groups " : ""));
     CONTAINS(out, "\"verified\":\"cache\"");
-    CONTAINS(out, "\"connections\":102,");
+    CONTAINS(out, "\"connections\":75,");
 }
 
 static size_t count_processes_named(const char *name)
