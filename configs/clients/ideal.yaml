@@ -28,6 +28,7 @@ checks-length: false      # it stops at a Content-Length over that
 timeout: none
 timeout-covers: repository  # or request
 stall-timeout: 30s        # of silence, under --fault stall
+hang-timeout: none        # for a server that never answers; none: as stall-timeout
 min-rate: none            # a file that comes more slowly than this for 10 s is given up
 
 rsync-compression: true

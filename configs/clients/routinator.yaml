@@ -12,6 +12,7 @@ rrdp-large-object: fail
 timeout: 600s
 timeout-covers: request
 stall-timeout: 10s
+hang-timeout: 600s        # each request's own timeout replaces the manual's 10 s
 rsync-repositories: 4
 rsync-timeout: 300s
 rsync-stall-timeout: 300s

@@ -13,10 +13,10 @@ bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error 
     return estimator->ops->publish(estimator, now_s, err);
 }
 
-void estimator_restart(struct estimator *estimator)
+void estimator_restart(struct estimator *estimator, size_t source)
 {
     if (estimator->ops->restart != NULL)
-        estimator->ops->restart(estimator);
+        estimator->ops->restart(estimator, source);
 }
 
 struct server_storage estimator_storage(const struct estimator *estimator, size_t source)

@@ -49,8 +49,8 @@ struct estimator *estimator_new(const struct estimator_ops *ops,
                                 const struct estimator_setup *setup);
 /* Publishes what the journals have gained. The first call publishes the baseline. */
 bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error *err);
-/* Starts a new session at the next publication, if the protocol has sessions. */
-void estimator_restart(struct estimator *estimator);
+/* Starts a source's new session at the next publication, if the protocol has sessions. */
+void estimator_restart(struct estimator *estimator, size_t source);
 struct server_storage estimator_storage(const struct estimator *estimator, size_t source);
 /* NULL is allowed. */
 void estimator_free(struct estimator *estimator);
@@ -104,7 +104,7 @@ struct estimator_ops {
     bool (*sync)(const struct estimate *estimate, size_t source, const struct cache_position *from,
                  struct error *err);
     struct server_storage (*storage)(const struct estimator *self, size_t source);
-    void (*restart)(struct estimator *self); /* may be NULL */
+    void (*restart)(struct estimator *self, size_t source); /* may be NULL */
     void (*free)(struct estimator *self);    /* of its own members */
 };
 

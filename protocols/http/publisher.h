@@ -63,7 +63,7 @@ struct publisher {
      * It borrows the retentions, of which there is one for each host.
      */
     void (*retain)(struct publisher *self, const struct retention *by_host);
-    void (*restart)(struct publisher *self);
+    void (*restart)(struct publisher *self, size_t source);
     /* Why it dropped the newest of a host's deltas that it no longer lists. NULL without deltas. */
     enum cause (*why_unlisted)(struct publisher *self, size_t host);
 };

@@ -4,7 +4,6 @@
 
 struct rrdp_estimator {
     struct estimator estimator;
-    uint64_t restarts;
     struct rrdp_sized_repository *hosts;
 };
 
@@ -215,7 +214,7 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
     const struct corpus *corpus = estimator->setup.corpus;
     const struct rrdp_policy policy = {
-        .corpus = corpus, .retentions = estimator->setup.retentions, .restarts = self->restarts};
+        .corpus = corpus, .retentions = estimator->setup.retentions};
     if (self->hosts == NULL) {
         self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
         for (size_t i = 0; i < corpus->hosts.count; i++)
@@ -235,9 +234,9 @@ static struct server_storage storage(const struct estimator *estimator, size_t s
                                    .largest_snapshot_bytes = repository->snapshot.size};
 }
 
-static void restart(struct estimator *estimator)
+static void restart(struct estimator *estimator, size_t source)
 {
-    ((struct rrdp_estimator *)estimator)->restarts++;
+    ((struct rrdp_estimator *)estimator)->hosts[source].repository.must_restart = true;
 }
 
 static void release(struct estimator *estimator)

@@ -316,9 +316,9 @@ static void rrdp_retain(struct publisher *publisher, const struct retention *by_
     ((struct rrdp_publisher *)publisher)->policy.retentions = by_host;
 }
 
-static void rrdp_restart(struct publisher *publisher)
+static void rrdp_restart(struct publisher *publisher, size_t source)
 {
-    ((struct rrdp_publisher *)publisher)->policy.restarts++;
+    ((struct rrdp_publisher *)publisher)->hosts[source].repository.must_restart = true;
 }
 
 static enum cause rrdp_why_unlisted(struct publisher *publisher, size_t host)

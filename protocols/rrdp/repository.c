@@ -33,10 +33,10 @@ void rrdp_repository_open(struct rrdp_repository *repository, const struct corpu
 
 /* A version 4 UUID. It follows the content, so that another repository is another session. */
 static void draw_session(struct rrdp_position *position, const struct rrdp_policy *policy,
-                         uint64_t content)
+                         uint64_t content, uint64_t restarts)
 {
     struct rng rng = rng_for(policy->corpus->seed, "rrdp session", content,
-                             policy->corpus->history_id + policy->restarts);
+                             policy->corpus->history_id + restarts);
     const uint64_t high = rng_next(&rng);
     const uint64_t low = rng_next(&rng);
     (void)snprintf(position->session, sizeof position->session,
@@ -126,8 +126,10 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
                             const struct step *step, int64_t now_s)
 {
     const bool starts_session = repository->step == NULL ||
-                                repository->restarts != policy->restarts ||
+                                repository->must_restart ||
                                 repository->step->session_changes != step->session_changes;
+    repository->restarts += repository->must_restart;
+    repository->must_restart = false;
     struct rrdp_document delta = {.step = step, .published_s = now_s};
     step_changes_between(repository->step, step, repository->host->prefix, &delta.changes);
     repository->step = step;
@@ -150,7 +152,7 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     struct rrdp_position position = snapshot->header.position;
     position.serial = starts_session ? RRDP_FIRST_SERIAL : position.serial + 1;
     if (starts_session)
-        draw_session(&position, policy, repository->content + step->session_changes);
+        draw_session(&position, policy, repository->content + step->session_changes, repository->restarts);
     snapshot->step = step;
     snapshot->published_s = now_s;
     snapshot->is_hashed = false;
@@ -158,7 +160,6 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     if (starts_session) {
         ARRAY_FREE(&delta.changes);
         forget_deltas(repository);
-        repository->restarts = policy->restarts;
         repository->session_start_s = now_s;
     } else {
         seal(&delta, RRDP_DELTA, position, &scratch);

@@ -25,7 +25,6 @@ struct rrdp_document {
 struct rrdp_policy {
     const struct corpus *corpus;
     const struct retention *retentions; /* by host; NULL keeps deltas for four hours */
-    uint64_t restarts;                  /* a repository starts a new session when this has risen */
 };
 
 struct rrdp_repository {
@@ -34,6 +33,7 @@ struct rrdp_repository {
     size_t path_start;       /* within that URL */
     const struct step *step; /* that it has last seen */
     uint64_t restarts;
+    bool must_restart; /* its owner sets this, for a new session at the next update */
     uint64_t content; /* a sum over its files, from which sessions are drawn */
     struct rrdp_document snapshot;
     int64_t session_start_s;

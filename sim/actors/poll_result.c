@@ -23,7 +23,7 @@ void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer
     poll->sooner_ns = MAX_OF(poll->sooner_ns, transfer->setup.sync->pace.sooner_ns);
     poll->later_ns = MAX_OF(poll->later_ns, transfer->setup.sync->pace.later_ns);
     poll->timeout_share = fmax(poll->timeout_share, transfer->timeout_share);
-    poll->refusals += transfer->setup.refusal != CAUSE_NONE;
+    poll->refusals += transfer_is_refused(transfer);
     if (detours.faults > 0 && detours.asked_second_relay)
         poll->recovery = MAX_OF(poll->recovery, RECOVERY_SECOND_RELAY);
     else if (detours.faults > 0 && detours.snapshot_fallbacks > 0)

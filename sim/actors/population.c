@@ -99,7 +99,7 @@ static bool try_alone(const struct client_class *group, bool has_fault, struct p
     setup.backend = population->setup.model;
     setup.fault = has_fault ? setup.fault : (struct fault){0};
     const bool ok =
-        poll_alone(&setup, engine_of(population)->now_ns, INFINITY, &caches, result, err);
+        poll_alone(&setup, engine_of(population)->now_ns, NULL, &caches, result, err);
     caches_free(&caches);
     return ok;
 }
@@ -240,7 +240,7 @@ static void note_delays(struct relying_party *rp, size_t source, uint32_t old_de
          i--) {
         const struct journal_mark *mark = &journal->marks.items[i - 1];
         if (mark->depth <= new_depth && mark->count > 0)
-            observer->on_delay(observer->context, host, arrived_s - (double)mark->time_s,
+            observer->on_delay(observer->context, host, mark->time_s - population->setup.start_date_s, arrived_s - (double)mark->time_s,
                                rp->access.weight * mark->count);
     }
 }
@@ -269,9 +269,12 @@ static uint64_t count_classes(struct population *population, uint64_t members)
     const double most =
         fmax(fmin((double)poll_s * MOST_SYNCS_PER_S / sources, MOST_CLASSES) * poll->client->share,
              usual);
-    const double heaviest =
-        fmin(timeline->rsync_slots / CLASSES_IN_SLOTS,
-             timeline->server_rate_bps / (double)poll->link->rate_bps / CLASSES_IN_RATE);
+    double heaviest = INFINITY;
+    for (size_t i = 0; i < poll->servers->count; i++) {
+        const struct server_conditions *server = &poll->conditions[i];
+        heaviest = fmin(heaviest, server->rsync_slots / CLASSES_IN_SLOTS);
+        heaviest = fmin(heaviest, server->rate_bps / (double)poll->link->rate_bps / CLASSES_IN_RATE);
+    }
     uint64_t count =
         (uint64_t)ceil(fmin(fmax(usual, (double)members / fmax(floor(heaviest), 1)), most));
     if (poll->backend.is_real)

@@ -22,9 +22,9 @@ struct population_observer {
     void (*on_poll)(void *context, const struct ended_poll *poll);
     /*
      * So many objects of a host, counted over all members, have reached a cache this long after
-     * their step.
+     * their step, whose time on the engine's clock is `step_s`.
      */
-    void (*on_delay)(void *context, size_t host, double delay_s, double objects);
+    void (*on_delay)(void *context, size_t host, int64_t step_s, double delay_s, double objects);
     void *context;
 };
 

@@ -6,13 +6,20 @@
 #include "protocols/rrdp/xml.h"
 
 struct timed_step {
-    struct shown_history shown;
+    const struct step *step;
     int64_t due_s; /* on the engine's clock; no later than that of any step after it */
+};
+
+/* A history, by depth, and the interval at which its steps are shown. */
+struct timed_history {
+    ARRAY_MEMBERS(struct timed_step);
+    int64_t interval_s;
 };
 
 struct host_tally {
     struct publication_counts counts;
     uint64_t session_deltas; /* from which its next serial follows */
+    bool is_reset; /* in the instant in hand */
 };
 
 struct publication_schedule {
@@ -22,11 +29,10 @@ struct publication_schedule {
     int64_t next_relay_poll_s;
     struct server_storage most_stored;
     int64_t start_date_s;
-    int64_t intervals_s[TRANSPORT_COUNT];
     ARRAY(struct host_tally) hosts;
     const struct step *counted;
-    size_t step_count;
-    struct timed_step steps[];
+    struct timed_history over[TRANSPORT_COUNT];
+    struct timed_history relayed;
 };
 
 static int64_t lag_of(const struct publication_schedule *schedule, const struct protocol *protocol)
@@ -36,34 +42,34 @@ static int64_t lag_of(const struct publication_schedule *schedule, const struct 
 
 /* What is shown now, after a lag. It lowers `next_s` to when that may next change. */
 static const struct step *step_shown(const struct publication_schedule *schedule,
-                                     enum transport transport, int64_t lag_s, int64_t now_s,
+                                     const struct timed_history *history, int64_t lag_s, int64_t now_s,
                                      int64_t *next_s)
 {
     const int64_t warm_up_s = schedule->setup.workload->warm_up_s;
-    const int64_t interval_s = schedule->intervals_s[transport];
+    const int64_t interval_s = history->interval_s;
     const int64_t published_s =
         MAX_OF(warm_up_s + now_s - lag_s, 0) / interval_s * interval_s - warm_up_s;
     *next_s = MIN_OF(*next_s, published_s + interval_s + lag_s);
     size_t low = 0;
-    for (size_t high = schedule->step_count - 1; low < high;) {
+    for (size_t high = history->count - 1; low < high;) {
         const size_t middle = high - (high - low) / 2;
-        if (schedule->steps[middle].due_s <= published_s)
+        if (history->items[middle].due_s <= published_s)
             low = middle;
         else
             high = middle - 1;
     }
-    return schedule->steps[low].shown.over[transport];
+    return history->items[low].step;
 }
 
-/* Whether a reset falls due now. One at the very start takes effect a second later. */
-static bool resets(const struct events *events, int64_t now_s, int64_t *next_s)
+/* Whether a host's reset falls due now. One at the very start takes effect a second later. */
+static bool resets(const struct events *events, size_t host, int64_t now_s, int64_t *next_s)
 {
     bool is_due = false;
     for (const struct event_at *event = events->items; event < events->items + events->count;
          event++) {
         const int64_t due_s =
             event->kind == EVENT_RRDP_RESET ? MAX_OF(event->start_s, 1) : INT64_MIN;
-        is_due |= due_s == now_s;
+        is_due |= due_s == now_s && event_strikes(event, host);
         *next_s = due_s > now_s ? MIN_OF(*next_s, due_s) : *next_s;
     }
     return is_due;
@@ -148,30 +154,37 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     const int64_t lag_s = lag_of(schedule, protocol);
     /* The servers' own clock, by which faults are drawn, moves at least once a minute. */
     *next_s = now_s - (now_s % MINUTE_S + MINUTE_S) % MINUTE_S + MINUTE_S;
-    const struct step *step = step_shown(schedule, protocol->transport, lag_s, now_s, next_s);
+    const struct step *at_hosts = step_shown(schedule, &schedule->over[protocol->transport], lag_s, now_s, next_s);
+    const struct step *step = protocol->upstream != NULL ? step_shown(schedule, &schedule->relayed, lag_s, now_s, next_s) : at_hosts;
     const struct step *fallback_step =
         protocol->fallback != NULL
-            ? step_shown(schedule, protocol_find(protocol->fallback)->transport, 0, now_s, next_s)
+            ? step_shown(schedule, &schedule->over[protocol_find(protocol->fallback)->transport], 0, now_s, next_s)
             : step;
-    const bool is_reset = resets(&setup->timeline->events, now_s, next_s);
-    if (is_reset) {
-        published_restart(usual);
-        relay_restart(setup->relay);
+    for (size_t i = 0; i < schedule->hosts.count; i++) {
+        schedule->hosts.items[i].is_reset = resets(&setup->timeline->events, i, now_s, next_s);
+        if (!schedule->hosts.items[i].is_reset)
+            continue;
+        published_restart(usual, i);
+        relay_restart(setup->relay, i);
     }
     const bool relay_polls = now_s > 0 && now_s >= schedule->next_relay_poll_s;
     if (relay_polls || now_s == 0)
         schedule->next_relay_poll_s = now_s + MAX_OF(lag_s, workload_tick_s(setup->workload));
     if (!publishers_show(setup->publishers, step, fallback_step, date_s, err) ||
-        !relay_follow(setup->relay, step, date_s, relay_polls, err))
+        !relay_follow(setup->relay, at_hosts, date_s, err))
+        return false;
+    if (relay_polls && !relay_poll(setup->relay, setup->conditions, MAX_OF(now_s - lag_s, 0), err))
         return false;
     /* Counting adds no instant to the warm-up. */
     const struct step *in_deltas =
-        step_shown(schedule, TRANSPORT_HTTP, 0, now_s, now_s < 0 ? &(int64_t){0} : next_s);
+        step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s, now_s < 0 ? &(int64_t){0} : next_s);
     const bool starts_sessions =
-        is_reset || in_deltas->session_changes != schedule->counted->session_changes;
+        in_deltas->session_changes != schedule->counted->session_changes;
     count_up_to(schedule, in_deltas, now_s <= 0);
-    for (size_t i = 0; starts_sessions && i < schedule->hosts.count; i++)
-        schedule->hosts.items[i].session_deltas = 0;
+    for (size_t i = 0; i < schedule->hosts.count; i++) {
+        if (starts_sessions || schedule->hosts.items[i].is_reset)
+            schedule->hosts.items[i].session_deltas = 0;
+    }
     if (now_s < 0)
         return true;
     if (now_s >= schedule->next_weighing_s || *next_s > setup->timeline->duration_s)
@@ -187,35 +200,34 @@ static bool publish(struct timer *timer, struct error *err)
     return publish_at(schedule, schedule->setup.engine->now_ns / NS_PER_S, &(int64_t){0}, err);
 }
 
-static void time_steps(struct publication_schedule *schedule)
+static struct timed_history time_steps(const struct publication_schedule *schedule,
+                                       const struct step *last, enum transport transport)
 {
-    const int64_t earliest_s = 1 - schedule->setup.workload->warm_up_s;
-    struct shown_history shown = schedule->setup.history;
+    const struct workload *workload = schedule->setup.workload;
+    struct timed_history history = {.interval_s = workload_common_interval_s(workload, transport)};
+    while (history.count <= last->depth)
+        ARRAY_PUSH(&history, (struct timed_step){0});
     /* The times of a real history need not rise. */
     int64_t due_s = INT64_MAX;
-    for (size_t depth = schedule->step_count; depth > 0; depth--) {
-        due_s = MIN_OF(due_s, MAX_OF(shown.over[0]->time_s - schedule->start_date_s, earliest_s));
-        schedule->steps[depth - 1] = (struct timed_step){shown, due_s};
-        for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
-            shown.over[transport] = shown.over[transport]->parent;
+    for (const struct step *step = last; step != NULL; step = step->parent) {
+        due_s = MIN_OF(due_s, MAX_OF(step->time_s - schedule->start_date_s, 1 - workload->warm_up_s));
+        history.items[step->depth] = (struct timed_step){step, due_s};
     }
+    return history;
 }
 
 struct publication_schedule *publication_schedule_new(const struct schedule_setup *setup,
                                                       struct error *err)
 {
-    const size_t count = (size_t)setup->history.over[0]->depth + 1;
-    struct publication_schedule *schedule =
-        xmalloc(sizeof *schedule + count * sizeof *schedule->steps);
+    struct publication_schedule *schedule = xmalloc(sizeof *schedule);
     *schedule = (struct publication_schedule){
         .setup = *setup,
         .timer = {.rank = RANK_PUBLICATION, .fire = publish},
         .start_date_s =
-            publishers_usual(setup->publishers)->step->time_s + setup->workload->warm_up_s,
-        .step_count = count};
+            publishers_usual(setup->publishers)->step->time_s + setup->workload->warm_up_s};
     for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
-        schedule->intervals_s[transport] = workload_common_interval_s(setup->workload, transport);
-    time_steps(schedule);
+        schedule->over[transport] = time_steps(schedule, setup->history.over[transport], transport);
+    schedule->relayed = time_steps(schedule, setup->history.relayed, TRANSPORT_HTTP);
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
     schedule->counted = corpus->baseline;
     while (schedule->hosts.count < corpus->hosts.count)
@@ -235,6 +247,9 @@ void publication_schedule_free(struct publication_schedule *schedule)
     if (schedule == NULL)
         return;
     timer_cancel(schedule->setup.engine, &schedule->timer);
+    for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
+        ARRAY_FREE(&schedule->over[transport]);
+    ARRAY_FREE(&schedule->relayed);
     ARRAY_FREE(&schedule->hosts);
     free(schedule);
 }

@@ -15,6 +15,7 @@ struct schedule_setup {
     struct relay *relay; /* may be NULL */
     const struct workload *workload;
     const struct timeline_settings *timeline;
+    const struct server_conditions *conditions; /* by host */
     struct shown_history history;
 };
 

@@ -1,6 +1,6 @@
 #include "sim/actors/relay.h"
 
-#include <math.h>
+#include "base/clock.h"
 
 struct relay {
     struct publishers *repositories;
@@ -39,17 +39,23 @@ void relay_free(struct relay *relay)
     free(relay);
 }
 
-bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, bool polls,
-                  struct error *err)
+bool relay_follow(struct relay *relay, const struct step *step, int64_t now_s, struct error *err)
+{
+    return relay == NULL || publishers_show(relay->repositories, step, step, now_s, err);
+}
+
+bool relay_poll(struct relay *relay, const struct server_conditions *conditions, int64_t time_s,
+                struct error *err)
 {
     if (relay == NULL)
         return true;
-    const struct poll_setup setup = {
-        .client = &relay->client, .publishers = relay->repositories, .backend = sizes_backend()};
+    const struct poll_setup setup = {.client = &relay->client,
+                                     .publishers = relay->repositories,
+                                     .backend = sizes_backend(),
+                                     .conditions = conditions,
+                                     .event_kinds = EVENTS_OF_WHOLE_HOST};
     struct poll_result poll = {0};
-    if (!publishers_show(relay->repositories, step, step, now_s, err))
-        return false;
-    if (polls && !poll_alone(&setup, 0, INFINITY, &relay->caches, &poll, err))
+    if (!poll_alone(&setup, time_s * NS_PER_S, NULL, &relay->caches, &poll, err))
         return false;
     ledger_add(&relay->ledger, &poll.ledger, 1);
     return true;
@@ -63,10 +69,10 @@ void relay_catch_up(struct relay *relay)
     relay->caches = caches_in_sync(relay->repositories, NULL);
 }
 
-void relay_restart(struct relay *relay)
+void relay_restart(struct relay *relay, size_t host)
 {
     if (relay != NULL)
-        published_restart(publishers_usual(relay->repositories));
+        published_restart(publishers_usual(relay->repositories), host);
 }
 
 const struct ledger *relay_ledger(const struct relay *relay)

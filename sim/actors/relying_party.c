@@ -22,15 +22,61 @@ static bool takes_all_at_once(const struct relying_party *rp, const struct publi
     return rp->setup->backend.is_real || published->setup.protocol->covers == COVERS_ALL_HOSTS;
 }
 
-/* Takes a slot, if the protocol needs one. Gives why the server refuses instead, if it does. */
+/* What keeps a server from serving a protocol now, if anything. */
+static enum cause outage_of(const struct relying_party *rp, const struct protocol *protocol,
+                            size_t server)
+{
+    static const enum event_kind own_kinds[PROTOCOL_FAMILY_COUNT] = {
+        [FAMILY_RSYNC] = EVENT_RSYNC_OUTAGE,
+        [FAMILY_RRDP] = EVENT_RRDP_OUTAGE,
+        [FAMILY_ERIK] = EVENT_RELAY_OUTAGE};
+    static const enum cause causes[EVENT_KIND_COUNT] = {[EVENT_OUTAGE] = CAUSE_OUTAGE,
+                                                        [EVENT_RRDP_OUTAGE] = CAUSE_RRDP_OUTAGE,
+                                                        [EVENT_RSYNC_OUTAGE] = CAUSE_RSYNC_OUTAGE,
+                                                        [EVENT_RELAY_OUTAGE] = CAUSE_RELAY_OUTAGE,
+                                                        [EVENT_HANG] = CAUSE_HANG};
+    const struct poll_setup *setup = rp->setup;
+    if (setup->conditions == NULL)
+        return CAUSE_NONE;
+    const unsigned kinds = EVENTS_OF_WHOLE_HOST | EVENTS_OF(own_kinds[protocol->family]);
+    const struct event_at *event = conditions_event(
+        &setup->conditions[server], kinds & setup->event_kinds, engine_of(rp)->now_ns / NS_PER_S);
+    return event != NULL ? causes[event->kind] : CAUSE_NONE;
+}
+
+/* A client without any timeout waits until the server's hang is over. */
+static int64_t hang_wait_s(const struct relying_party *rp, const struct protocol *protocol,
+                           size_t server)
+{
+    const int64_t timeout_s = client_settings(rp->setup->client, protocol)->hang_s;
+    if (timeout_s > 0)
+        return timeout_s;
+    const int64_t now_s = engine_of(rp)->now_ns / NS_PER_S;
+    const struct event_at *hang =
+        conditions_event(&rp->setup->conditions[server], EVENTS_OF(EVENT_HANG), now_s);
+    return MAX_OF(hang->start_s + hang->span_s - now_s, 0);
+}
+
+/* A CDN's edges are as far away for one host as for another. */
+static const struct link *link_to(const struct poll_setup *setup, const struct protocol *protocol,
+                                  size_t server)
+{
+    if (setup->link == NULL || setup->conditions == NULL ||
+        (setup->cdn != NULL && protocol_is_http(protocol)))
+        return setup->link;
+    return &setup->conditions[server].link;
+}
+
+/* Takes a slot, if the protocol needs one. Gives why the server does not serve, if it does not. */
 static enum cause connect_to(struct relying_party *rp, const struct published *published,
-                             struct flow_server *server)
+                             size_t index)
 {
     const struct poll_setup *setup = rp->setup;
+    struct flow_server *server = &setup->servers->items[index];
     const double slots = floor(server->free_slots + 1e-6);
-    if (published->setup.protocol->has_sessions && setup->events != NULL &&
-        events_under_way(setup->events, EVENT_RRDP_OUTAGE, engine_of(rp)->now_ns / NS_PER_S))
-        return CAUSE_OUTAGE;
+    const enum cause outage = outage_of(rp, published->setup.protocol, index);
+    if (outage != CAUSE_NONE)
+        return outage;
     if (!published->setup.protocol->takes_slot)
         return CAUSE_NONE;
     if (slots > 0 && slots < rp->access.weight - 1e-6 && setup->observer.on_few_slots != NULL)
@@ -60,11 +106,14 @@ static bool start_sync(struct relying_party *rp, enum route route,
     const struct route_service *service = &setup->publishers->services[route];
     const struct protocol *protocol = service->published->setup.protocol;
     struct task_list *tasks = &rp->tasks[route];
+    const size_t server = protocol->upstream != NULL
+                              ? servers_relay(setup->servers)
+                              : service->published->sources[sources[0].index].server;
     struct sync_request request = {
         .client = setup->client,
         .sources = sources,
         .source_count = count,
-        .link = setup->link,
+        .link = link_to(setup, protocol, server),
         .own_snapshot_cause =
             route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index) : CAUSE_NONE};
     /* Neither the fallback nor a second relay has faults. */
@@ -74,19 +123,20 @@ static bool start_sync(struct relying_party *rp, enum route route,
         request.fault = setup->fault;
         request.fault.attempt = attempts;
     }
-    const size_t server = protocol->upstream != NULL
-                              ? servers_relay(setup->servers)
-                              : service->published->sources[sources[0].index].server;
     struct transfer_setup replay = {.published = service->published,
                                     .settings = client_settings(setup->client, protocol),
                                     .access = &rp->access,
                                     .server = &setup->servers->items[server],
                                     .account = &setup->servers->accounts[server],
-                                    .on_end = end_transfer};
-    replay.refusal = connect_to(rp, service->published, replay.server);
-    replay.sync = replay.refusal != CAUSE_NONE
-                      ? sync_new_refused(service->published, &request)
-                      : sync_memo_get(service->memo, &setup->backend, &request, err);
+                                    .is_dead = setup->conditions != NULL && setup->conditions[server].is_dead,
+.on_end = end_transfer};
+    replay.refusal = connect_to(rp, service->published, server);
+    if (replay.refusal == CAUSE_NONE)
+        replay.sync = sync_memo_get(service->memo, &setup->backend, &request, err);
+    else if (replay.refusal == CAUSE_HANG)
+        replay.sync = sync_new_unanswered(service->published, &request, hang_wait_s(rp, protocol, server));
+    else
+        replay.sync = sync_new_refused(service->published, &request, replay.refusal == CAUSE_RSYNC_SLOTS);
     if (replay.sync == NULL)
         return false;
     pass_cdn(rp, &replay);
@@ -198,7 +248,19 @@ static void charge_server(const struct relying_party *rp, const struct transfer 
     const struct ledger ledger = transfer_ledger(transfer);
     const struct server_usage usage = {rp->access.weight * (double)traffic_wire_bytes(&ledger.down),
                                        rp->access.weight * (double)ledger.requests};
-    server_account_add(transfer->setup.account, protocol->transport, usage);
+    const int64_t now_ns = engine_of(rp)->now_ns;
+    const struct transport_load load = {
+        .bytes = usage.bytes,
+        .requests = usage.requests,
+        .connection_s = rp->access.weight * transfer_connections(transfer) *
+                        (double)(now_ns - transfer->started_ns) / NS_PER_S,
+        .refusals = rp->access.weight * transfer_is_refused(transfer)};
+    struct server_account *account = transfer->setup.account;
+    server_account_add(account, protocol->transport, usage);
+    account->refusals[protocol->transport] += load.refusals;
+    if (transfer->setup.refusal == CAUSE_RSYNC_SLOTS)
+        account->slot_refusals += load.refusals;
+    load_log_add(&rp->setup->servers->load, protocol->family, load, transfer->started_ns, now_ns);
     if (rp->setup->cdn != NULL && !protocol_is_http(protocol))
         cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
 }
@@ -329,7 +391,7 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     return part;
 }
 
-bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_rate_bps,
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns, const struct server_conditions *limits,
                 struct caches *caches, struct poll_result *result, struct error *err)
 {
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
@@ -337,7 +399,9 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_
     struct poll_setup alone = *setup;
     alone.is_trial = true;
     alone.observer = (struct poll_observer){0};
-    alone.servers = servers_new(&engine, corpus->hosts.count, server_rate_bps, INFINITY);
+    alone.servers = servers_new(&engine, corpus->hosts.count, limits);
+    for (size_t i = 0; i < alone.servers->count; i++)
+        alone.servers->items[i].free_slots = INFINITY;
     struct relying_party *rp = relying_party_new(&alone, caches, 1);
     const bool ok = relying_party_poll(rp, err) && engine_run(&engine, err);
     if (ok) {

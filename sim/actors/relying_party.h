@@ -9,7 +9,6 @@
 #include "sim/actors/cdn.h"
 #include "sim/actors/poll_result.h"
 #include "sim/actors/servers.h"
-#include "sim/config/event.h"
 
 struct relying_party;
 
@@ -27,11 +26,12 @@ struct poll_observer {
 /* All that this points to is borrowed. */
 struct poll_setup {
     const struct client_kind *client;
-    const struct link *link; /* NULL: transfers take no time */
+    const struct link *link; /* the client's own; NULL: transfers take no time */
     struct publishers *publishers;
     struct sync_backend backend;
     struct fault fault;
-    const struct events *events; /* may be NULL */
+    const struct server_conditions *conditions; /* by server; may be NULL */
+    unsigned event_kinds; /* those of their events that it meets */
     struct servers *servers;
     struct cdn *cdn;       /* may be NULL */
     bool is_trial;         /* so the CDN only checks its sizes */
@@ -92,8 +92,9 @@ bool relying_party_poll(struct relying_party *rp, struct error *err);
 struct relying_party *relying_party_split(struct relying_party *rp, double weight);
 
 /*
- * Runs one poll of one member, who has a link and servers of this rate to itself, and moves the
+ * Runs one poll of one member, who has a link and servers to itself, and moves the
  * caches on. Nothing is published meanwhile. The setup's servers and observer are not used.
+ * The servers have the rates of `limits`, unless that is NULL, and any number of slots.
  */
-bool poll_alone(const struct poll_setup *setup, int64_t start_ns, double server_rate_bps,
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns, const struct server_conditions *limits,
                 struct caches *caches, struct poll_result *result, struct error *err);

@@ -1,19 +1,24 @@
 #include "sim/actors/servers.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/statistics.h"
 
 enum { BILLING_PERIOD_S = 300 };
 
-struct servers *servers_new(struct engine *engine, size_t host_count, double rate_bps,
-                            double rsync_slots)
+struct servers *servers_new(struct engine *engine, size_t host_count, const struct server_conditions *limits)
 {
     const size_t count = host_count + 1;
     struct servers *servers = xmalloc(sizeof *servers + count * sizeof *servers->items);
     struct server_account *accounts = xcalloc(count, sizeof *accounts);
     *servers = (struct servers){.engine = engine, .count = count, .accounts = accounts};
-    for (size_t i = 0; i < count; i++)
-        server_init(&servers->items[i], engine, rate_bps / 8, rsync_slots);
+    for (size_t i = 0; i < count; i++) {
+        if (limits != NULL)
+            server_init(&servers->items[i], engine, limits[i].rate_bps / 8, limits[i].rsync_slots);
+        else
+            server_init(&servers->items[i], engine, INFINITY, INFINITY);
+    }
     return servers;
 }
 
@@ -23,6 +28,7 @@ void servers_free(struct servers *servers)
         return;
     for (size_t i = 0; i < servers->count; i++)
         server_free(&servers->items[i]);
+    ARRAY_FREE(&servers->load);
     free(servers->accounts);
     free(servers->period_bytes);
     free(servers);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "netem/model/flow.h"
-#include "protocols/protocol.h"
+#include "sim/actors/load_log.h"
+#include "sim/config/conditions.h"
 
 /* What a server has sent and answered, over all of its clients. */
 struct server_usage {
@@ -20,6 +21,8 @@ struct server_account {
     struct server_usage in_all;
     struct server_usage over_http;
     struct connection_gauge connections[TRANSPORT_COUNT];
+    double refusals[TRANSPORT_COUNT];
+    double slot_refusals; /* of those of rsync */
 };
 
 struct servers {
@@ -27,12 +30,13 @@ struct servers {
     size_t count;
     struct server_account *accounts; /* of each */
     double *period_bytes;            /* what their meters borrow */
+    struct load_log load;
     struct flow_server items[];
 };
 
-/* Each has these limits, of which INFINITY is none. It borrows the engine. */
-struct servers *servers_new(struct engine *engine, size_t host_count, double rate_bps,
-                            double rsync_slots);
+/* `limits` has an entry for each, or is NULL for none. It borrows the engine. */
+struct servers *servers_new(struct engine *engine, size_t host_count,
+ const struct server_conditions *limits);
 /* After every flow is closed. NULL is allowed. */
 void servers_free(struct servers *servers);
 

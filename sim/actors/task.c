@@ -39,13 +39,13 @@ static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth
         rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns);
 }
 
-static bool may_fall_back(const struct relying_party *rp, size_t host)
+static bool may_fall_back(const struct relying_party *rp, size_t host, bool is_dead)
 {
     const struct client_profile *profile = &rp->setup->client->profile;
     const struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[host];
     return publishers_usual(rp->setup->publishers)->setup.protocol->fallback != NULL &&
            profile->falls_back &&
-           (held->cache == NULL ||
+           (held->cache == NULL || is_dead ||
             rp->access.engine->now_ns - held->worked_ns >= habits_fallback_wait_ns(rp, host));
 }
 
@@ -79,7 +79,6 @@ static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
         return false;
     tasks_extend(rp, ROUTE_FALLBACK);
     const struct published *published = rp->setup->publishers->services[ROUTE_FALLBACK].published;
-    rp->result.fell_back = true;
     note_second_attempt(rp, ROUTE_USUAL);
     for (size_t i = 0; i < modules->count; i++) {
         if (published->sources[i].server != host)
@@ -140,7 +139,7 @@ static void note_cause(struct relying_party *rp, const struct transfer *transfer
                        enum cause cause)
 {
     struct poll_result *result = &rp->result;
-    if (result->is_wrong || !cause_is_graver(cause, result->limit))
+    if (result->is_wrong || transfer->setup.is_dead || !cause_is_graver(cause, result->limit))
         return;
     result->limit = cause;
     explain_scope(cause, transfer->setup.published, rp->setup->client, transfer->setup.sync, scope,
@@ -188,6 +187,7 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     struct held_source *held = &rp->caches.of[route].items[source];
     struct poll_result *result = &rp->result;
     const enum cause cause = stopping_cause(transfer, index);
+    const bool is_dead = transfer->setup.is_dead;
     const bool was_cut = transfer->scopes[index].cut_by != CAUSE_NONE;
     const bool has_arrived = !was_cut && scope->ending == SYNC_SUCCEEDED;
     const bool knows_it_failed = cause != CAUSE_NONE && (was_cut || scope->ending == SYNC_GAVE_UP);
@@ -206,9 +206,11 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     task_set_state(&rp->tasks[route], task, TASK_DONE);
     if (route == ROUTE_USUAL)
         habits_note_sync(rp, source, &sync->result, knows_it_failed);
-    if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source))
+    if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source, is_dead)) {
+        result->fell_back |= !is_dead;
         return fall_back(rp, source, err);
-    result->failed |= !has_arrived;
+    }
+    result->failed |= !has_arrived && !is_dead;
     result->is_behind |= cause == CAUSE_FAULT;
     if (route == ROUTE_FALLBACK)
         end_module(rp, transfer, source, has_arrived);

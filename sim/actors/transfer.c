@@ -118,7 +118,7 @@ void transfer_pause(struct transfer *transfer)
     timer_cancel(engine_of(transfer), &transfer->watchdog);
 }
 
-void transfer_resume(struct transfer *transfer)
+double transfer_connections(const struct transfer *transfer)
 {
     const struct transfer_setup *setup = &transfer->setup;
     const struct ledger *ledger = &setup->sync->result.ledger;
@@ -127,12 +127,19 @@ void transfer_resume(struct transfer *transfer)
                                     protocol_is_http(setup->published->setup.protocol)
                                         ? setup->sync->trace.options.concurrency
                                         : 1);
+    return transfer_is_refused(transfer) ? 0 : (double)at_once;
+}
+
+void transfer_resume(struct transfer *transfer)
+{
+    const struct transfer_setup *setup = &transfer->setup;
+    const struct ledger *ledger = &setup->sync->result.ledger;
     flow_open(
         &transfer->flow,
         &(struct flow_setup){
             .link = setup->access,
             .server = setup->server,
-            .connections = setup->refusal == CAUSE_NONE ? (double)at_once : 0,
+            .connections = transfer_connections(transfer),
             .gauge = &setup->account->connections[setup->published->setup.protocol->transport],
             .requests_per_byte =
                 (double)ledger->requests / fmax((double)traffic_wire_bytes(&ledger->down), 1),
@@ -268,6 +275,7 @@ struct transfer *transfer_start(const struct transfer_setup *setup)
     const uint32_t *seen_depths = setup->passage.seen_depths;
     struct transfer *transfer = xmalloc(size_with(setup->sync->scope_count));
     *transfer = (struct transfer){.setup = *setup,
+ .started_ns = setup->access->engine->now_ns,
                                   .watchdog = {.rank = RANK_USUAL, .fire = watch},
                                   .next_look_ns = setup->access->engine->now_ns + NS_PER_S};
     for (size_t i = 0; i < setup->sync->scope_count; i++)

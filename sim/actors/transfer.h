@@ -21,9 +21,8 @@ struct transfer_setup {
     struct access_link *access;
     struct flow_server *server;
     struct server_account *account; /* that server's */
-    /* Why the server turned it away, or CAUSE_NONE. A refusal adds nothing to its open connections.
-     */
-    enum cause refusal;
+    enum cause refusal; /* why the server does not serve it, or CAUSE_NONE */
+    bool is_dead;       /* that server is so for good, which is no failure of the poll */
     struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);
@@ -42,6 +41,7 @@ struct transfer_scope {
 struct transfer {
     struct transfer_setup setup;
 
+    int64_t started_ns;
     double timeout_share;          /* the most of its timeout that a scope needed, or would have */
     LIST_ENTRY(transfer) siblings; /* for its owner */
 
@@ -62,6 +62,14 @@ struct transfer {
 };
 
 struct transfer *transfer_start(const struct transfer_setup *setup);
+/* Whether the server turned it away. One that hangs does not. */
+static inline bool transfer_is_refused(const struct transfer *transfer)
+{
+    return transfer->setup.refusal != CAUSE_NONE && transfer->setup.refusal != CAUSE_HANG;
+}
+
+/* How many connections each client has open for it. */
+double transfer_connections(const struct transfer *transfer);
 /* What it has cost, once it has ended. */
 struct ledger transfer_ledger(const struct transfer *transfer);
 void transfer_free(struct transfer *transfer);

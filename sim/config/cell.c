@@ -132,8 +132,7 @@ struct transfer_options cell_transfer_options(const struct cell *cell,
     return usual;
 }
 
-/* A link, or any part of one. */
-static bool names_link(const struct cell *cell)
+bool cell_names_link(const struct cell *cell)
 {
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         if (cell->written[id].kind == VALUE_NULL)
@@ -147,12 +146,12 @@ static bool names_link(const struct cell *cell)
 
 bool cell_has_link(const struct cell *cell)
 {
-    return cell_is_timeline(cell) || names_link(cell);
+    return cell_is_timeline(cell) || cell_names_link(cell);
 }
 
 bool cell_link(const struct cell *cell, struct link *link)
 {
-    *link = link_preset(cell_is_timeline(cell) && !names_link(cell) ? TIMELINE_LINK : cell->link);
+    *link = link_preset(cell_is_timeline(cell) && !cell_names_link(cell) ? TIMELINE_LINK : cell->link);
     if (cell->has.rtt_ms)
         link->rtt_ms = cell->rtt_ms;
     if (cell->has.rate_bps)

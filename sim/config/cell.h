@@ -79,6 +79,8 @@ struct parameters cell_parameters(const struct cell *cell);
 /* `usual` where the cell says nothing. A concurrency of 0 becomes that of the HTTP version. */
 struct transfer_options cell_transfer_options(const struct cell *cell,
                                               struct transfer_options usual);
+/* Whether the user gave a link, or any part of one. */
+bool cell_names_link(const struct cell *cell);
 /* A timeline always has one, as it cannot do without time. */
 bool cell_has_link(const struct cell *cell);
 /* False if the cell has no link. */

@@ -1,13 +1,21 @@
 #include "sim/config/cell_check.h"
 
-#include <math.h>
-
 #include "sim/config/clients.h"
+#include "sim/config/conditions.h"
 #include "sim/config/protocol_mix.h"
-#include "sim/config/timeline_settings.h"
 #include "sim/config/workload.h"
 
 enum { MOST_EMULATED_POLLS = 200 };
+
+/* Other repositories' hosts are known only once they are made or read. */
+static bool check_host(const struct cell *cell, struct span name, struct error *err)
+{
+    if (name.len == 0 || !cell->has.shape || !cell->shape->scales)
+        return true;
+    SCOPED(buf_free) struct buf text = {0};
+    buf_add(&text, name);
+    return shape_need_host(cell->shape, buf_text(&text), err) != NULL;
+}
 
 static bool check_events(const struct cell *cell, const struct timeline_settings *timeline,
                          struct error *err)
@@ -16,6 +24,8 @@ static bool check_events(const struct cell *cell, const struct timeline_settings
     for (size_t i = 0; i < events->count; i++) {
         if (timeline->duration_s > 0 && events->items[i].start_s > timeline->duration_s)
             return fail(err, "'%s': it starts after the timeline's end", cell->event);
+        if (!check_host(cell, events->items[i].host_name, err))
+            return false;
     }
     if (cell_has_real_history(cell) && events_first(events, EVENT_MIGRATION) != NULL)
         return fail(err, "a real history cannot take a migration event; use --migration");
@@ -32,8 +42,10 @@ static bool check_emulated_timeline(const struct cell *cell,
         polls += (double)timeline->duration_s / (double)poll_s *
                  (double)MIN_OF(cell->clients, timeline_emulated_classes(timeline, poll_s));
     }
-    if (isfinite(timeline->server_rate_bps) || isfinite(timeline->rsync_slots))
+    if (cell->has.server_rate_bps || cell->has.rsync_slots)
         return fail(err, "'emu': --server-rate and --rsync-slots are only simulated");
+    if (cell_shape_has_limits(cell))
+        return fail(err, "'emu': a shape's server-rate, rsync-slots and dead are only simulated");
     return polls <= MOST_EMULATED_POLLS ||
            fail(err, "'emu': a timeline of %.0f polls is past the limit of %d; shorten --duration",
                 polls, MOST_EMULATED_POLLS);
@@ -62,6 +74,9 @@ static bool check_cdn(const struct cell *cell, struct error *err)
         return fail(
             err,
             "neither a CDN nor its origin has a limit on its rate here; leave out --server-rate");
+    if (cdn.edges > 0 && cell_is_timeline(cell) && cell_shape_has_rates(cell))
+        return fail(err, "neither a CDN nor its origin has a limit on its rate here; leave "
+                         "server-rate out of the shape");
     return true;
 }
 

@@ -56,6 +56,19 @@ bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *er
     return true;
 }
 
+/* `silence_s` is the protocol's own limit, or 0. Any other limit may run out sooner. */
+static void find_hang(struct protocol_settings *settings, const struct client_profile *profile,
+                      int64_t silence_s)
+{
+    const int64_t limits_s[] = {silence_s > 0 ? silence_s : profile->stall_timeout_s,
+                                settings->timeout_s,
+                                settings->min_rate_bps > 0 ? SLOW_TRANSFER_S : 0};
+    for (size_t i = 0; i < COUNT_OF(limits_s); i++) {
+        if (limits_s[i] > 0 && (settings->hang_s == 0 || limits_s[i] < settings->hang_s))
+            settings->hang_s = limits_s[i];
+    }
+}
+
 static bool set_up(const struct cell *cell, struct client_kind *client, struct error *err)
 {
     struct fault fault;
@@ -109,6 +122,8 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
             : stall_ms;
     by_family[FAMILY_RSYNC].transfer.compression =
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
+    find_hang(&by_family[FAMILY_RRDP], profile, profile->hang_timeout_s);
+    find_hang(&by_family[FAMILY_RSYNC], profile, profile->rsync_stall_timeout_s);
     for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++) {
         by_family[i].transfer = cell_transfer_options(cell, by_family[i].transfer);
         if (cell->has.poll_s)

@@ -19,6 +19,7 @@ struct protocol_settings {
     int64_t poll_s;
     struct sync_limits limits;
     int64_t timeout_s; /* for one repository, module or scope */
+    int64_t hang_s;    /* how long it waits for a server that never answers */
     bool times_each_request;
     bool retries_only_transient;
     double min_rate_bps;

@@ -120,9 +120,14 @@ bool config_read_sourced(struct config_reader *reader, const char *key,
                          bool (*take)(void *context, struct span text, struct error *err),
                          void *context, struct error *err)
 {
+    return config_next(reader, err) && config_take_sourced(reader, key, take, context, err);
+}
+
+bool config_take_sourced(struct config_reader *reader, const char *key,
+                         bool (*take)(void *context, struct span text, struct error *err),
+                         void *context, struct error *err)
+{
     struct sourced_reading reading = {.key = key, .take = take, .context = context};
-    if (!config_next(reader, err))
-        return false;
     if (reader->event.type != YAML_MAPPING_START_EVENT)
         return take_scalar(reader, &reading, err);
     const struct config_entries entries = {read_value_or_source, &reading,

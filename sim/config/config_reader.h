@@ -37,6 +37,10 @@ bool config_read_mapping(struct config_reader *reader, struct config_entries ent
 bool config_read_sourced(struct config_reader *reader, const char *key,
                          bool (*take)(void *context, struct span text, struct error *err),
                          void *context, struct error *err);
+/* The same for the value that starts at the present event, as in a list. */
+bool config_take_sourced(struct config_reader *reader, const char *key,
+                         bool (*take)(void *context, struct span text, struct error *err),
+                         void *context, struct error *err);
 
 /* Moves to the next event. */
 bool config_next(struct config_reader *reader, struct error *err);

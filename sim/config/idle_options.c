@@ -1,5 +1,6 @@
 #include "sim/config/idle_options.h"
 
+#include "sim/config/conditions.h"
 #include "sim/config/profile.h"
 #include "sim/config/protocol_mix.h"
 
@@ -78,6 +79,16 @@ static bool axis_acts(const struct settings *settings, const struct matrix *matr
     return needs_are_met(settings, matrix, id, option_of(id)->needs, why);
 }
 
+static bool ignores_fates(const struct matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        const struct cell *cell = &matrix->cells.items[i];
+        if (!cell_is_timeline(cell) && (cell_shape_has_limits(cell) || cell_shape_has_outages(cell)))
+            return true;
+    }
+    return false;
+}
+
 void idle_options_warn(const struct settings *settings, const struct matrix *matrix,
                        struct warner warner)
 {
@@ -88,6 +99,9 @@ void idle_options_warn(const struct settings *settings, const struct matrix *mat
         error_prefix(&warning, "--%s has no effect", option_of(id)->name);
         warner.warn(warner.context, warning.message);
     }
+    if ((settings->command & COMMANDS_EXPERIMENT) && ignores_fates(matrix))
+        warner.warn(warner.context, "a shape's server-rate, rsync-slots, outages and dead have no "
+                                    "effect outside a timeline (--duration)");
     struct span key = {0};
     for (size_t i = 0; i < settings->override_choices.count; i++) {
         struct span pair = span_of_text(settings->override_choices.items[i]);

@@ -127,15 +127,6 @@ static bool changes_suite(const struct cell *cell)
     return !cell_is_timeline(cell) || has_event(cell, EVENT_MIGRATION);
 }
 
-static bool meets_its_events(const struct cell *cell)
-{
-    if (cell->protocol->has_sessions || has_event(cell, EVENT_MIGRATION))
-        return true;
-    if (has_event(cell, EVENT_RRDP_RESET))
-        return cell->protocol->upstream != NULL;
-    return !has_event(cell, EVENT_RRDP_OUTAGE);
-}
-
 static bool uses_http(const struct cell *cell)
 {
     return protocol_is_http(cell->protocol);
@@ -174,6 +165,35 @@ static bool uses_rrdp(const struct cell *cell)
 static bool has_relay(const struct cell *cell)
 {
     return cell->protocol->upstream != NULL;
+}
+
+static bool is_struck_by(const struct cell *cell, enum event_kind kind)
+{
+    switch (kind) {
+    case EVENT_RRDP_RESET:
+        return cell->protocol->has_sessions || has_relay(cell);
+    case EVENT_RRDP_OUTAGE:
+        return cell->protocol->has_sessions;
+    case EVENT_RSYNC_OUTAGE:
+        return may_use_rsync(cell);
+    case EVENT_RELAY_OUTAGE:
+        return has_relay(cell);
+    default:
+        return true;
+    }
+}
+
+static bool meets_its_events(const struct cell *cell)
+{
+    bool has_any = false;
+    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        if (!has_event(cell, kind))
+            continue;
+        if (is_struck_by(cell, kind))
+            return true;
+        has_any = true;
+    }
+    return !has_any;
 }
 
 static bool may_use_deltas(const struct cell *cell)
@@ -228,7 +248,7 @@ static const struct {
     [NEEDS_SUITE_CHANGE] = {changes_suite,
                             .why_not =
                                 "a timeline changes suites only with --event migration@TIME"},
-    [NEEDS_EVENT_TARGET] = {meets_its_events, .why_not = "resets and outages strike only RRDP"},
+    [NEEDS_EVENT_TARGET] = {meets_its_events, .why_not = "the protocol has nothing that this event could strike"},
     [NEEDS_FAULT_TARGET] = {meets_its_fault,
                             .why_not = "the protocol has nothing that this fault could strike"},
     [NEEDS_LONGER_POLL] = {has_earlier_deadline,

@@ -73,6 +73,7 @@ static const struct profile_field fields[] = {
     {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request",
      .needs = {NEEDS_RRDP}},
     {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE},
+    {FIELD("client.hang-timeout", client.hang_timeout_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12,
      .needs = {NEEDS_TIME, NEEDS_HTTP}},
     {FIELD("client.rsync-compression", client.compresses_rsync), FLAG, .needs = {NEEDS_RSYNC},

@@ -54,6 +54,7 @@ struct client_profile {
     int64_t timeout_s;
     bool times_each_request;
     int64_t stall_timeout_s;
+    int64_t hang_timeout_s;
     double min_rate_bps;
     bool compresses_rsync;
     uint32_t rsync_repositories;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "corpus/catalogue/uri.h"
+#include "netem/model/link.h"
 
 #define USUAL_LAYOUT "krill"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
@@ -89,6 +90,37 @@ static bool parse_layout(const char *text, void *member, struct error *err)
         buf_printf(&choices, " %s", name);
     }
     return fail(err, "the choices are:%s", buf_text(&choices));
+}
+
+static bool parse_link(const char *text, void *member, struct error *err)
+{
+    SCOPED(buf_free) struct buf choices = {0};
+    for (size_t i = 0; link_preset_name(i) != NULL; i++) {
+        if (text_is_spelling_of(span_of_text(text), link_preset_name(i)))
+            return keep_text(link_preset_name(i), member);
+        buf_printf(&choices, " %s", link_preset_name(i));
+    }
+    return fail(err, "the choices are:%s", buf_text(&choices));
+}
+
+static bool take_outage(void *outages, struct span text, struct error *err)
+{
+    return events_add_outage(outages, text, err);
+}
+
+static bool read_outages(struct config_reader *reader, void *member, struct arena *arena,
+                         struct error *err)
+{
+    (void)arena;
+    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
+        return fail(err, "expected a list, such as [2h+30m]");
+    while (config_next(reader, err)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!config_take_sourced(reader, "an outage", take_outage, member, err))
+            return false;
+    }
+    return false;
 }
 
 static size_t count_of(const char *text, char wanted)
@@ -198,6 +230,13 @@ static const struct shape_key host_keys[] = {
     {HOST("unused-certificates", cas.unused_certificates), NUMBER(COUNT, 0, 1e5)},
     {HOST("unreachable-cas", cas.unreachable_cas), NUMBER(COUNT, 0, 3e5)},
     {HOST("unreachable-roas", cas.unreachable_roas), LISTED},
+
+    {HOST("round-trip", fate.rtt_ms), NUMBER(DURATION, 0.1, 5000)},
+    {HOST("link", fate.link), .parse = parse_link},
+    {HOST("server-rate", fate.rate_bps), NUMBER(RATE, 1e4, 1e13)},
+    {HOST("rsync-slots", fate.rsync_slots), NUMBER(COUNT, 1, 1e5)},
+    {HOST("outages", fate.outages), .read = read_outages},
+    {HOST("dead", fate.death), CHOICES("false refuses hangs")},
 
     /* A layout's file sets those after this one. */
     {HOST("layout", layout), .parse = parse_layout},

@@ -3,13 +3,28 @@
 #pragma once
 
 #include "corpus/shape/shape.h"
+#include "sim/config/event.h"
 #include "sim/config/profile.h"
+
+/* What a host that is dead for good does with a connection. */
+enum death { DEATH_NONE, DEATH_REFUSES, DEATH_HANGS };
+
+/* A host's link, limits and outages. What is 0 or NULL was not given. */
+struct host_fate {
+    const char *link; /* a preset's name */
+    double rtt_ms;
+    uint64_t rate_bps;
+    uint32_t rsync_slots;
+    enum death death;
+    struct events outages;
+};
 
 /* All that a shape file says of one host. Its text and lists lie in the shape's arena. */
 struct host_setup {
     struct host_model cas; /* first, so that a shape's hosts lead here */
     const char *parent;    /* as the file names it; NULL for none */
     const char *layout;
+    struct host_fate fate;
 };
 
 struct shape_key {

@@ -1,7 +1,5 @@
 #include "sim/experiment/cell_actors.h"
 
-#include <math.h>
-
 /* Bodies for real sockets are encoded before the clock starts; small ones, up to this much. */
 #define EMULATED_BODY_BYTES (UINT64_C(4) << 30)
 
@@ -78,7 +76,7 @@ bool cell_sync_from_empty(const struct cell *cell, struct corpus *corpus, struct
                        err);
     if (setup.publishers == NULL)
         return false;
-    const bool ok = poll_alone(&setup, 0, INFINITY, caches, &result, err);
+    const bool ok = poll_alone(&setup, 0, NULL, caches, &result, err);
     publishers_free(setup.publishers);
     return ok;
 }

@@ -43,12 +43,12 @@ static bool poll_until_caught_up(const struct scenario_run *run, struct poll_set
     const int64_t start_ns =
         (run->poll_s - run->job->corpus->repository.corpus->baseline->time_s) * NS_PER_S;
     struct poll_result next;
-    if (!poll_alone(&setup, start_ns, INFINITY, caches, result, err))
+    if (!poll_alone(&setup, start_ns, NULL, caches, result, err))
         return false;
     if (!result->is_behind || result->is_wrong)
         return true;
     setup.fault = (struct fault){0};
-    if (!poll_alone(&setup, start_ns, INFINITY, caches, &next, err))
+    if (!poll_alone(&setup, start_ns, NULL, caches, &next, err))
         return false;
     poll_append(result, &next);
     result->recovery = RECOVERY_NEXT_POLL;
@@ -216,7 +216,8 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
 {
     const struct job *job = run->job;
     const struct published *published = publishers_usual(run->actors.publishers);
-    if (!relay_follow(run->actors.relay, published->step, published->now_s, true, err))
+    if (!relay_follow(run->actors.relay, published->step, published->now_s, err) ||
+ !relay_poll(run->actors.relay, NULL, 0, err))
         return false;
     struct cell_polls *all = xcalloc(job->cell_indexes.count, sizeof *all);
     size_t count = 0;

@@ -1,6 +1,7 @@
 #include "sim/experiment/series_log.h"
 
 #include "base/utc.h"
+#include "sim/results/series.h"
 
 void poll_sums_add(struct poll_sums *sums, const struct ended_poll *poll)
 {
@@ -23,17 +24,36 @@ void series_log_add(struct series_log *log, const struct ended_poll *poll)
     poll_sums_add(&log->items[minute], poll);
 }
 
-void series_log_write(const struct series_log *log, struct buf *out)
+static void add_means(struct buf *out, const struct poll_sums *sums)
 {
-    buf_add_text(out, "time_s,polls,wire_bytes,requests,obsolete_bytes,snapshot_fallbacks,"
-                      "fallback_polls,failed_polls,cycle_ms\n");
-    for (size_t minute = 0; minute < log->count; minute++) {
-        const struct poll_sums *sums = &log->items[minute];
-        if (sums->polls > 0)
-            buf_printf(out, "%zu,%.6g,%.0f,%.6g,%.0f,%.4g,%.4g,%.4g,%.1f\n", minute * MINUTE_S,
-                       sums->polls, sums->wire_bytes / sums->polls, sums->requests / sums->polls,
-                       sums->obsolete_bytes / sums->polls, sums->snapshot_fallbacks / sums->polls,
-                       sums->fallback_polls / sums->polls, sums->failed_polls / sums->polls,
-                       sums->cycle_ms / sums->polls);
+    const double polls = sums->polls > 0 ? sums->polls : 1;
+    buf_printf(out, ",%.6g,%.0f,%.6g,%.0f,%.4g,%.4g,%.4g,%.1f", sums->polls,
+               sums->wire_bytes / polls, sums->requests / polls, sums->obsolete_bytes / polls,
+               sums->snapshot_fallbacks / polls, sums->fallback_polls / polls,
+               sums->failed_polls / polls, sums->cycle_ms / polls);
+}
+
+static void add_load(struct buf *out, const struct transport_load *load)
+{
+    buf_printf(out, ",%.0f,%.6g,%.4g,%.6g", load->bytes, load->requests,
+               load->connection_s / MINUTE_S, load->refusals);
+}
+
+void series_log_write(const struct series_log *log, const struct load_log *load, struct buf *out)
+{
+    for (size_t i = 0; i < SERIES_COLUMN_COUNT; i++)
+        buf_printf(out, "%s%c", series_columns[i].name, i + 1 < SERIES_COLUMN_COUNT ? ',' : '\n');
+    for (size_t minute = 0; minute < MAX_OF(log->count, load->count); minute++) {
+        const struct poll_sums sums = minute < log->count ? log->items[minute] : (struct poll_sums){0};
+        const struct minute_load carried = minute < load->count ? load->items[minute] : (struct minute_load){0};
+        const struct transport_load *of = carried.of;
+        if (sums.polls + of[FAMILY_RSYNC].requests + of[FAMILY_RRDP].requests + of[FAMILY_ERIK].requests == 0)
+            continue;
+        buf_printf(out, "%zu", minute * MINUTE_S);
+        add_means(out, &sums);
+        add_load(out, &of[FAMILY_RSYNC]);
+        add_load(out, &of[FAMILY_RRDP]);
+        add_load(out, &of[FAMILY_ERIK]);
+        buf_add_byte(out, '\n');
     }
 }

@@ -23,5 +23,5 @@ struct series_log {
 };
 
 void series_log_add(struct series_log *log, const struct ended_poll *poll);
-/* Appends it as CSV, with the means of one poll. */
-void series_log_write(const struct series_log *log, struct buf *out);
+/* Appends it as CSV, with the means of one poll, and then each transport's load. */
+void series_log_write(const struct series_log *log, const struct load_log *load, struct buf *out);

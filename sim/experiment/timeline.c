@@ -1,7 +1,5 @@
 #include "sim/experiment/timeline_run.h"
 
-#include <math.h>
-
 #include "base/utc.h"
 
 static struct poll_limits limits_of(const struct protocol_run *protocol,
@@ -23,10 +21,15 @@ static void take_poll(void *context, const struct ended_poll *poll)
     poll_log_add(&run->polls, kind->protocol->cell->protocol, poll);
 }
 
-static void take_delay(void *context, size_t host, double delay_s, double objects)
+static void take_delay(void *context, size_t host, int64_t step_s, double delay_s, double objects)
 {
     const struct protocol_run *protocol = ((const struct profile_run *)context)->protocol;
-    delays_add(&protocol->run->totals.delays, delay_s, protocol->waits_s.items[host], objects);
+    const struct server_conditions *conditions = &protocol->run->conditions.items[host];
+    size_t wait_s = protocol->waits_s.items[host];
+    /* What a relay catches up on was issued at any time while the host was out. */
+    if (protocol->actors.relay != NULL)
+        wait_s += (size_t)conditions_out_for_s(conditions, EVENTS_OF_WHOLE_HOST, step_s);
+    delays_add(&protocol->run->totals.delays, delay_s, wait_s, objects);
 }
 
 /* A real history lasts until every client has polled after its last step. */
@@ -57,6 +60,7 @@ static struct poll_setup poll_of(const struct protocol_run *protocol,
     struct timeline_run *run = protocol->run;
     struct poll_setup setup = cell_actors_poll(&protocol->actors, &run->link);
     setup.client = client;
+    setup.conditions = run->conditions.items;
     setup.cdn = run->cdn.profile.edges > 0 ? &run->cdn : NULL;
     return setup;
 }
@@ -72,7 +76,7 @@ static bool try_cold_start(struct protocol_run *protocol, const struct client_ki
     struct caches caches = {0};
     struct poll_result result;
     setup.fault = (struct fault){0};
-    const bool ok = poll_alone(&setup, 0, run->settings.server_rate_bps, &caches, &result, err);
+    const bool ok = poll_alone(&setup, 0, run->conditions.items, &caches, &result, err);
     caches_free(&caches);
     if (ok) {
         totals_add_trial(&run->totals, client, &result);
@@ -97,7 +101,7 @@ static bool add_kind(struct protocol_run *protocol, const struct client_kind *cl
         .kind_count = run->kind_count,
         .observer = {take_poll, take_delay, kind}};
     setup.poll.backend = cell_backend(protocol->cell);
-    setup.poll.events = &run->settings.events;
+    setup.poll.event_kinds = EVENTS_ALL;
     setup.poll.servers = run->servers;
     kind->protocol = protocol;
     if (!try_cold_start(protocol, client, err))
@@ -136,7 +140,8 @@ static bool warm_up(struct protocol_run *protocol, const struct caches *baseline
                                             .relay = actors->relay,
                                             .workload = &actors->workload,
                                             .timeline = &run->settings,
-                                            .history = run->timeline->history};
+                                            .conditions = run->conditions.items,
+.history = run->timeline->history};
     struct client_kind follower;
     struct poll_result result;
     const struct poll_setup setup = {
@@ -148,7 +153,7 @@ static bool warm_up(struct protocol_run *protocol, const struct caches *baseline
     protocol->schedule = publication_schedule_new(&schedule, err);
     bool ok = protocol->schedule != NULL;
     if (ok && baseline != NULL && actors->workload.warm_up_s > 0)
-        ok = poll_alone(&setup, 0, INFINITY, &followed, &result, err);
+        ok = poll_alone(&setup, 0, NULL, &followed, &result, err);
     if (ok)
         *start = caches_in_sync(publishers, &followed);
     caches_free(&followed);
@@ -202,6 +207,7 @@ static bool open_run(struct timeline_run *run, struct error *err)
     const struct timeline_settings *settings = &run->settings;
     cell_link(timeline->cell, &run->link);
     if (!cell_timeline(timeline->cell, &run->settings, err) ||
+        !timeline_find_hosts(&run->settings, &timeline->corpus->hosts, err) ||
         !cell_protocol_parts(timeline->cell, &run->parts, err))
         return false;
     for (size_t i = 0; i < run->parts.count; i++) {
@@ -210,8 +216,9 @@ static bool open_run(struct timeline_run *run, struct error *err)
     }
     if (!settle_duration(run, err))
         return false;
+    run->conditions = conditions_of(settings, &timeline->corpus->hosts);
     run->servers = servers_new(&run->engine, timeline->corpus->hosts.count,
-                               settings->server_rate_bps, settings->rsync_slots);
+                               run->conditions.items);
     servers_meter_periods(run->servers, settings->duration_s);
     run->polls = poll_log_for(settings->duration_s);
     for (size_t i = 0; i < run->parts.count; i++) {
@@ -230,6 +237,7 @@ static void free_run(struct timeline_run *run)
         publication_schedule_free(run->protocols[i].schedule);
     }
     servers_free(run->servers);
+    conditions_free(&run->conditions);
     cdn_free(&run->cdn);
     engine_free(&run->engine);
     ARRAY_FREE(&run->totals.delays);

@@ -57,6 +57,12 @@ static struct value whole_connections(struct load peak)
     return value_integer((uint64_t)ceil(round_significant(peak.connections, 8)));
 }
 
+/* A part of a client that was refused must not read as none. */
+static struct value whole_refusals(double refusals)
+{
+    return value_integer((uint64_t)ceil(round_significant(refusals, 12)));
+}
+
 /* Fills in all of a server's row but its bill. */
 static void describe_server(const struct timeline_run *run, size_t server, enum transport transport,
                             struct record *row)
@@ -64,6 +70,7 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
     static const char *const names[PROTOCOL_FAMILY_COUNT] = {
         [FAMILY_RSYNC] = "rsync", [FAMILY_RRDP] = "rrdp", [FAMILY_ERIK] = "erik"};
     const struct locations *hosts = &run->timeline->corpus->hosts;
+    const struct server_account *account = &run->servers->accounts[server];
     enum protocol_family family = transport == TRANSPORT_HTTP ? FAMILY_RRDP : FAMILY_RSYNC;
     if (server == servers_relay(run->servers)) {
         family = FAMILY_ERIK;
@@ -80,7 +87,14 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
     }
     row->of[FIELD_TRANSPORT] = value_text(names[family]);
     row->of[FIELD_SERVER_PEAK_CONNECTIONS] =
-        whole_connections(run->servers->accounts[server].connections[transport].meter.peak);
+        whole_connections(account->connections[transport].meter.peak);
+    const struct server_conditions *conditions = &run->conditions.items[server];
+    const bool has_edges = run->cdn.profile.edges > 0 && transport == TRANSPORT_HTTP;
+    row->of[FIELD_ROUND_TRIP_MS] = value_real(has_edges ? run->link.rtt_ms : conditions->link.rtt_ms);
+    row->of[FIELD_DEAD] = value_flag(conditions->is_dead);
+    row->of[FIELD_SERVER_REFUSALS] = whole_refusals(account->refusals[transport]);
+    if (transport == TRANSPORT_RSYNC)
+        row->of[FIELD_SERVER_SLOT_REFUSALS] = whole_refusals(account->slot_refusals);
 }
 
 /* `before` and `after` are running totals, as for bill_record. */
@@ -94,6 +108,24 @@ static void add_row(const struct timeline_run *run, size_t server, enum transpor
     describe_server(run, server, transport, &row);
     bill_record(&row, before, after, servers_p95_bps(run->servers, server, 1));
     child_rows_add(&result->children, TABLE_HOSTS, row.of);
+}
+
+/* Each count is null unless some host is so. */
+static void record_fates(const struct timeline_run *run, struct record *record)
+{
+    const struct servers *servers = run->servers;
+    uint64_t own_links = 0;
+    uint64_t dead = 0;
+    for (size_t i = 0; i < servers->count; i++) {
+        const struct server_account *account = &servers->accounts[i];
+        const double by_edges = run->cdn.profile.edges > 0 ? account->over_http.requests : 0;
+        own_links += run->conditions.items[i].has_own_link && account->in_all.requests > by_edges;
+        dead += run->conditions.items[i].is_dead;
+    }
+    if (own_links > 0)
+        record->of[FIELD_OWN_LINK_HOSTS] = value_integer(own_links);
+    if (dead > 0)
+        record->of[FIELD_DEAD_HOSTS] = value_integer(dead);
 }
 
 void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result)
@@ -112,6 +144,7 @@ void timeline_record_hosts(const struct timeline_run *run, struct timeline_resul
     record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
     record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
     record->of[FIELD_SERVER_PEAK_CONNECTIONS] = whole_connections(peak);
+    record_fates(run, record);
     record_published(run, 0, run->timeline->corpus->hosts.count, record);
     bill_record(record, (struct server_usage){0}, sum, servers_p95_bps(servers, 0, servers->count));
 }

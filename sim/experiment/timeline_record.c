@@ -143,6 +143,6 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
     poll_log_record(&run->polls, &result->children);
     if (record->of[FIELD_CDN].kind != VALUE_NULL)
         record_origin(run, record, &result->cdn_finding);
-    series_log_write(&run->series, &result->series);
+    series_log_write(&run->series, &run->servers->load, &result->series);
     record->series = buf_span(&result->series);
 }

@@ -32,6 +32,7 @@ struct timeline_run {
     struct protocol_run protocols[MOST_MIX_PARTS];
     size_t kind_count; /* over all protocols */
     struct link link;
+    struct conditions conditions;
     struct engine engine;
     struct servers *servers;
     struct cdn cdn; /* without edges if there is none */

@@ -80,10 +80,11 @@ static json_t *describe_table(enum table table)
                                    "foreignKeys", foreign_keys));
 }
 
-static json_t *describe_series(uint64_t cell)
+static json_t *describe_series(uint64_t cell, struct span csv)
 {
+    const size_t count = series_has_load(csv) ? SERIES_COLUMN_COUNT : SERIES_POLL_COLUMNS;
     json_t *columns = json_array();
-    for (size_t i = 0; i < SERIES_COLUMN_COUNT; i++)
+    for (size_t i = 0; i < count; i++)
         append(columns, describe_column(&series_columns[i], NULL));
     struct buf name = {0};
     struct buf path = {0};
@@ -105,8 +106,9 @@ void datapackage_add(struct buf *out, const struct results *results)
     for (size_t i = 0; i < results->records.rows.count; i++) {
         const struct value *row = results->records.rows.items[i];
         const uint64_t cell = row[FIELD_CELL].integer;
-        if (row_is_timeline(row) && series_set_find(&results->series, cell).len > 0)
-            append(files, describe_series(cell));
+        const struct span csv = series_set_find(&results->series, cell);
+        if (row_is_timeline(row) && csv.len > 0)
+            append(files, describe_series(cell, csv));
     }
     json_t *package = allocated(json_pack("{ss ss so}", "name", "rpkisim-results", "profile",
                                           "tabular-data-package", "resources", files));

@@ -5,6 +5,14 @@
 
 #define LARGEST_FIGURE 1e18
 
+/* clang-format off */
+#define LOAD_COLUMNS(transport)                                                                    \
+    {transport "_bytes", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_SIZE},                             \
+    {transport "_requests", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},                            \
+    {transport "_connections", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},                         \
+    {transport "_refusals", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT}
+/* clang-format on */
+
 const struct column series_columns[SERIES_COLUMN_COUNT] = {
     {"time_s", COLUMN_AXIS, VALUE_INTEGER, QUANTITY_PERIOD},
     {"polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
@@ -14,7 +22,10 @@ const struct column series_columns[SERIES_COLUMN_COUNT] = {
     {"snapshot_fallbacks", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
     {"fallback_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
     {"failed_polls", COLUMN_DETAIL, VALUE_REAL, QUANTITY_COUNT},
-    {"cycle_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION}};
+    {"cycle_ms", COLUMN_DETAIL, VALUE_REAL, QUANTITY_DURATION},
+    LOAD_COLUMNS("rsync"),
+    LOAD_COLUMNS("rrdp"),
+    LOAD_COLUMNS("erik")};
 
 struct cell_series {
     uint64_t cell;
@@ -101,6 +112,13 @@ bool series_read(struct span csv, const char *column, struct samples *samples, s
     if (!csv_rows_read(csv, take_sample, &reader, err))
         return false;
     return reader.columns > 0 || fail(err, "it has no heading");
+}
+
+bool series_has_load(struct span csv)
+{
+    const struct span heading = span_take_until(&csv, '\n');
+    SCOPED_MEMORY struct samples none = {0};
+    return series_read(heading, series_columns[SERIES_COLUMN_COUNT - 1].name, &none, &(struct error){0});
 }
 
 void samples_thin(struct samples *samples, size_t stretches)

@@ -1,10 +1,11 @@
-/* What a timeline's polls cost, minute by minute: kept as CSV, and read as points to plot. */
+/* A timeline's polls and its servers' load, by the minute: kept as CSV, and read as points. */
 #pragma once
 
 #include "base/map.h"
 #include "sim/record/sheet.h"
 
-enum { SERIES_COLUMN_COUNT = 9 };
+/* The series of older releases have only those of the polls, which come first. */
+enum { SERIES_POLL_COLUMNS = 9, SERIES_COLUMN_COUNT = SERIES_POLL_COLUMNS + 12 };
 extern const struct column series_columns[SERIES_COLUMN_COUNT];
 
 /* The series of each cell that has one. `{0}` is an empty set. It owns the text. */
@@ -33,6 +34,8 @@ struct samples {
  * rises, and every line has a number that is not negative under each heading.
  */
 bool series_read(struct span csv, const char *column, struct samples *samples, struct error *err);
+/* Whether it has each transport's load. */
+bool series_has_load(struct span csv);
 /* Keeps the ends, and the lowest and highest sample of each of so many stretches, in order. */
 void samples_thin(struct samples *samples, size_t stretches);
 /* Fails unless the columns that charts plot can be read. */

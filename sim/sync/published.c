@@ -12,8 +12,9 @@ static void note_changes(struct published *published, bool all_changed)
         struct source_facts *source = &published->sources[i];
         const struct journal *journal =
             published->estimator != NULL ? &published->journals.items[i] : NULL;
-        if (all_changed || journal == NULL || journal->entries.count != source->entries_seen)
+        if (all_changed || source->restarts || journal == NULL || journal->entries.count != source->entries_seen)
             source->version = published->version = next_version;
+        source->restarts = false;
         if (journal == NULL)
             continue;
         source->entries_seen = journal->entries.count;
@@ -99,7 +100,7 @@ bool published_advance(struct published *published, const struct step *step, int
     const struct published_setup *setup = &published->setup;
     if (step == published->step && now_s == published->now_s)
         return true;
-    published->restarts |= step->session_changes != published->step->session_changes;
+    const bool all_restart = step->session_changes != published->step->session_changes;
     published->step = step;
     published->now_s = now_s;
     if (!setup->is_estimated && !origin_publish(&published->origin, step, now_s, err))
@@ -109,17 +110,22 @@ bool published_advance(struct published *published, const struct step *step, int
         if (!estimator_publish(published->estimator, now_s, err))
             return false;
     }
-    note_changes(published, published->restarts || !setup->is_timeline);
-    published->restarts = false;
+    note_changes(published, all_restart || !setup->is_timeline);
     return true;
 }
 
-void published_restart(struct published *published)
+void published_restart(struct published *published, size_t host)
 {
+    if (!published->setup.protocol->has_sessions)
+        return;
     struct publisher *publisher = published->origin.site.publishers[0];
-    published->restarts = published->setup.protocol->has_sessions;
-    if (publisher != NULL && publisher->restart != NULL)
-        publisher->restart(publisher);
-    if (published->estimator != NULL)
-        estimator_restart(published->estimator);
+    for (size_t i = 0; i < published->source_count; i++) {
+        if (published_host(published, i) != host)
+            continue;
+        published->sources[i].restarts = true;
+        if (publisher != NULL && publisher->restart != NULL)
+            publisher->restart(publisher, i);
+        if (published->estimator != NULL)
+            estimator_restart(published->estimator, i);
+    }
 }

@@ -20,6 +20,7 @@ struct source_facts {
     uint32_t server;  /* the host that serves it; 0 for a relay */
     uint64_t version; /* rises whenever a sync of it may have come to cost something else */
     size_t entries_seen;
+    bool restarts; /* at the next advance */
 };
 
 /* Others only read it. */
@@ -32,7 +33,6 @@ struct published {
     struct source_facts *sources;
     uint32_t *parents; /* by source, from discovery_parents */
     uint64_t version;  /* the highest of any source */
-    bool restarts;
 
     struct origin origin; /* unless it is estimated */
     /* These three are there if it is estimated, or a timeline. */
@@ -61,5 +61,5 @@ static inline struct cache_position published_position(const struct published *p
 /* Shows clients `step`, at a time that does not go back. */
 bool published_advance(struct published *published, const struct step *step, int64_t now_s,
                        struct error *err);
-/* A protocol that has sessions starts new ones at the next advance. */
-void published_restart(struct published *published);
+/* A protocol that has sessions starts new ones for a host at the next advance. */
+void published_restart(struct published *published, size_t host);

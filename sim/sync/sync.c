@@ -21,26 +21,47 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
     return sync;
 }
 
-struct sync *sync_new_refused(const struct published *published, const struct sync_request *request)
+static struct sync *new_unserved(const struct protocol *protocol, const struct sync_request *request)
 {
-    const struct protocol *protocol = published->setup.protocol;
     struct sync *sync = sync_new(protocol, request);
-    struct ledger *ledger = &sync->result.ledger;
     sync->trace.lists_objects = false;
-    for (size_t i = 0; i < sync->scope_count; i++) {
+    for (size_t i = 0; i < sync->scope_count; i++)
         sync->scopes[i].ending = SYNC_GAVE_UP;
-        /* An rsync daemon greets a client before it turns it away; a closed port only resets. */
-        if (protocol_is_http(protocol))
-            ledger->requests += ledger->round_trips = 1;
-        else
-            rsync_charge_refusal(&published->setup.corpus->modules.items[request->sources[i].index],
-                                 ledger);
-    }
-    const struct pace_point end = {(int64_t)((double)ledger->round_trips *
-                                             (request->link != NULL ? request->link->rtt_ms : 0) *
-                                             NS_PER_MS),
+    return sync;
+}
+
+/* It ends after its round trips and a wait. */
+static void end_unserved(struct sync *sync, const struct link *link, int64_t wait_s)
+{
+    const struct ledger *ledger = &sync->result.ledger;
+    const double rtt_ms = link != NULL ? link->rtt_ms : 0;
+    const struct pace_point end = {(int64_t)((double)ledger->round_trips * rtt_ms * NS_PER_MS) +
+                                       wait_s * NS_PER_S,
                                    (double)traffic_wire_bytes(&ledger->down)};
     ARRAY_PUSH(&sync->pace.points, end);
+}
+
+struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
+                              bool is_full)
+{
+    struct sync *sync = new_unserved(published->setup.protocol, request);
+    struct ledger *ledger = &sync->result.ledger;
+    /* An rsync daemon greets a client before it turns it away; a closed port only resets. */
+    if (is_full)
+        rsync_charge_refusal(&published->setup.corpus->modules.items[request->sources[0].index],
+                             ledger);
+    else
+        ledger->requests = ledger->round_trips = 1;
+    end_unserved(sync, request->link, 0);
+    return sync;
+}
+
+struct sync *sync_new_unanswered(const struct published *published, const struct sync_request *request, int64_t wait_s)
+{
+    struct sync *sync = new_unserved(published->setup.protocol, request);
+    struct ledger *ledger = &sync->result.ledger;
+    ledger->requests = ledger->connections = ledger->round_trips = 1;
+    end_unserved(sync, request->link, wait_s);
     return sync;
 }
 

@@ -85,9 +85,11 @@ bool sockets_check_shaper(enum shaper_kind shaper, struct error *err);
 
 /* With one reference, and each cache as it was. */
 struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request);
-/* The same for a connection that the server turns away. */
-struct sync *sync_new_refused(const struct published *published,
-                              const struct sync_request *request);
+/* The same for a server whose port is closed, or that has no slot free. */
+struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
+                              bool is_full);
+/* The same for a server that accepts the connection, and is then silent for so long. */
+struct sync *sync_new_unanswered(const struct published *published, const struct sync_request *request, int64_t wait_s);
 struct sync *sync_share(struct sync *sync);
 /* NULL is allowed. */
 void sync_release(struct sync *sync);

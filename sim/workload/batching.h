@@ -9,6 +9,7 @@
 /* By transport, the last step. A step has the same depth and time in both. */
 struct shown_history {
     const struct step *over[TRANSPORT_COUNT];
+    const struct step *relayed; /* what a relay has got of HTTP's; it may have further steps */
 };
 
 /* Whether a host shows its changes later than the workload's common interval would. */

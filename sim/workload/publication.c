@@ -69,7 +69,7 @@ static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
         manifest_life_s(timers->publisher, self->editor.manifests[index]->product.ca);
     set_timer(self, index, start_s, true);
     struct rng rng = rng_for(corpus->seed, "wave", index, 0);
-    if (publication->migration != NULL)
+    if (publication->migration != NULL && event_strikes(publication->migration, host))
         timers->roll_s = start_s + publication->workload->warm_up_s +
                          publication->migration->start_s +
                          (int64_t)(rng_fraction(&rng) * (double)publication->migration->span_s);

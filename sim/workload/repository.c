@@ -8,6 +8,7 @@
 #include "sim/config/timeline_settings.h"
 #include "sim/input/source.h"
 #include "sim/workload/publication.h"
+#include "sim/workload/withholding.h"
 
 static struct shape_request shape_of(const struct cell *cell)
 {
@@ -257,7 +258,7 @@ static const struct step *add_timeline(const struct repository *repository, cons
     struct corpus *corpus = source_of(repository);
     struct timeline_settings timeline;
     SCOPED(workload_free) struct workload workload = {0};
-    if (!cell_timeline(cell, &timeline, err) || !workload_open(&workload, cell, corpus, err))
+    if (!cell_timeline(cell, &timeline, err) || !timeline_find_hosts(&timeline, &corpus->hosts, err) || !workload_open(&workload, cell, corpus, err))
         return NULL;
     const struct publication publication = {
         .duration_s = timeline.duration_s,
@@ -288,11 +289,18 @@ bool repository_show(struct repository *repository, const struct cell *cell,
                      const struct step *last, struct shown_history *shown, struct error *err)
 {
     SCOPED(workload_free) struct workload workload = {0};
-    *shown = (struct shown_history){{last, last}};
-    if (!cell_is_timeline(cell) || cell_has_real_history(cell))
+    struct corpus *corpus = repository->corpus;
+    struct timeline_settings timeline;
+    *shown = (struct shown_history){{last, last}, last};
+    if (!cell_is_timeline(cell))
         return true;
-    return workload_open(&workload, cell, repository->corpus, err) &&
-           batching_add(repository->corpus, last, &workload, shown, err);
+    if (!cell_timeline(cell, &timeline, err) || !timeline_find_hosts(&timeline, &corpus->hosts, err) ||
+        !workload_open(&workload, cell, corpus, err))
+        return false;
+    if (!cell_has_real_history(cell) && !batching_add(corpus, last, &workload, shown, err))
+        return false;
+    SCOPED(conditions_free) struct conditions conditions = conditions_of(&timeline, &corpus->hosts);
+    return withholding_add(corpus, &conditions, corpus->baseline->time_s + workload.warm_up_s, shown, err);
 }
 
 bool repository_interruption(struct repository *repository, const struct cell *cell,

@@ -142,6 +142,29 @@ static void draw_series(const struct view *view, const struct series_set *series
     charts->left_out += cases.count - drawn; /* each case has two */
 }
 
+/* Timelines in which something happens come first. */
+static void draw_loads(const struct view *view, const struct series_set *series,
+                       struct charts *charts)
+{
+    struct fields fields = with_essentials(view, view->axes);
+    fields.has[FIELD_PROTOCOL] = true;
+    size_t count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < view->rows.count; i++) {
+            const struct value *row = view->rows.items[i];
+            const struct span csv = series_set_find(series, row[FIELD_CELL].integer);
+            const bool has_event = row[FIELD_EVENT].kind != VALUE_NULL && !value_is(row[FIELD_EVENT], "none");
+            if (has_event != (pass == 0) || !row_is_timeline(row) || !series_has_load(csv))
+                continue;
+            fields.has[FIELD_EVENT] = has_event || view->axes.has[FIELD_EVENT];
+            if (count++ < MOST_CHARTS_OF_A_KIND)
+                chart_load(row, &fields, csv, charts);
+            else
+                charts->left_out++;
+        }
+    }
+}
+
 const char *chart_kind(enum field measure)
 {
     if (measure == FIELD_MONTHLY_EGRESS_BYTES)
@@ -180,7 +203,9 @@ void charts_draw(const struct analysis *analysis, const struct series_set *serie
         analysis->view_count > 1 && analysis->views[1].rows.count > analysis->views[0].rows.count;
     for (size_t i = 0; i < analysis->view_count; i++)
         draw_each_scenario(&analysis->views[(first + i) % analysis->view_count], false, charts);
-    if (series->by_cell.count > 0)
+    if (series->by_cell.count > 0) {
         draw_series(&analysis->views[0], series, charts);
+        draw_loads(&analysis->views[0], series, charts);
+    }
     draw_each_scenario(&analysis->views[0], true, charts);
 }

@@ -33,6 +33,9 @@ void chart_parts(const struct rows *rows, const struct fields *fields, const str
 /* Bytes and cycle time over time, for timelines that differ only in their protocol. */
 void chart_series(const struct rows *rows, const struct fields *fields,
                   const struct series_set *series, struct charts *charts);
+/* Each transport's load over time, from one timeline's series, which must have that. */
+void chart_load(const struct value *row, const struct fields *fields, struct span csv,
+                struct charts *charts);
 void chart_knobs(const struct analysis *analysis, struct charts *charts);
 /* For an external client: the requests of each run, over time. */
 void charts_draw_waterfalls(const struct rows *rows, const struct series_set *logs,

@@ -90,6 +90,20 @@ static void draw_plot(const struct rows *rows, const struct fields *fields, size
     canvas_finish(&canvas, measures[measure].kind, charts);
 }
 
+/* A minute in which no poll began has a line only for the servers' load. */
+static void read_polled(struct span csv, const char *column, struct samples *samples)
+{
+    SCOPED_MEMORY struct samples polls = {0};
+    if (!series_read(csv, column, samples, &(struct error){0}) ||
+        !series_read(csv, "polls", &polls, &(struct error){0}))
+        return;
+    samples->count = 0;
+    for (size_t i = 0; i < polls.count; i++) {
+        if (polls.items[i].value > 0)
+            samples->items[samples->count++] = samples->items[i];
+    }
+}
+
 static void draw_measure(const struct rows *rows, const struct fields *fields,
                          const struct series_set *series, size_t measure, struct charts *charts)
 {
@@ -98,7 +112,7 @@ static void draw_measure(const struct rows *rows, const struct fields *fields,
     for (size_t i = 0; i < rows->count; i++) {
         const struct span csv = series_set_find(series, rows->items[i][FIELD_CELL].integer);
         if (csv.len > 0)
-            (void)series_read(csv, measures[measure].column, &curves[i], &(struct error){0});
+            read_polled(csv, measures[measure].column, &curves[i]);
         samples_thin(&curves[i], STRETCHES);
         widen(&extent, &curves[i]);
     }

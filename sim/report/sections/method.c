@@ -88,6 +88,9 @@ static void add_counting(struct buf *out, const struct rows *rows)
     add_list(out, rows, FIELD_RATE_BPS, ", a rate of ", "");
     add_list(out, rows, FIELD_LOSS, ", and a loss of ", "");
     buf_add_text(out, rows_have(rows, FIELD_RTT_MS) ? "." : "");
+    if (rows_have(rows, FIELD_OWN_LINK_HOSTS))
+        buf_add_text(out, " In timelines without a given link, each host had the round trip that "
+                          "its shape gives it.");
 }
 
 void method_add(struct buf *out, const struct analysis *analysis, const char *release)

@@ -267,6 +267,8 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
     if (!rows_have(rows, FIELD_RTT_MS))
         buf_add_text(out, " on loopback");
     add_extent(out, rows, FIELD_RTT_MS, ": round trip ", "");
+    if (rows_have(rows, FIELD_OWN_LINK_HOSTS))
+        buf_add_text(out, " or the host's own");
     add_extent(out, rows, FIELD_RATE_BPS, ", ", "");
     add_extent(out, rows, FIELD_LOSS, ", loss ", "");
     add_constants(out, rows, TOPIC_TCP, is_set);

@@ -312,8 +312,8 @@ TEST(each_snapshot_has_its_cause)
         assert_int_equal(finish_both(&twins).detours.snapshot_cause, CAUSE_NONE);
         twins.stores.rules = cases[i].rules;
         if (cases[i].cause == CAUSE_NEW_SESSION) {
-            twins.origin.site.publishers[0]->restart(twins.origin.site.publishers[0]);
-            estimator_restart(twins.estimator);
+            twins.origin.site.publishers[0]->restart(twins.origin.site.publishers[0], 0);
+            estimator_restart(twins.estimator, 0);
         }
         for (int round = 0; round < 3; round++)
             churn(&twins, cases[i].churn, 60);

@@ -16,7 +16,7 @@
 TEST(a_bill_is_as_worked_out_by_hand)
 {
     struct engine engine = {0};
-    struct servers *servers = servers_new(&engine, 2, 1e9, 10);
+    struct servers *servers = servers_new(&engine, 2, NULL);
     MUST(servers != NULL);
     servers_meter_periods(servers, 12000);
     for (size_t i = 0; i < 40; i++) {
