@@ -10,10 +10,15 @@
 # A host's top CAs are its manifests less its certificates. Its unused certificates are those that are left when its own
 # CAs, and the top CAs of the hosts below it, have one each.
 # A CRL is steady if as many entries expire in a day as its CA replaces objects.
+#
+# Round trips follow first-bytes: the times to the first byte from 51 RRDP hosts, as one client of Dirk Doesburg's (SIDN/pqc-rpki) saw them on
+# 2025-03-04, probably in the Netherlands. A snapshot's least time is taken, and is an upper bound. Where the notification came too
+# soon for that, a third of its time is assumed, as connecting and asking take three round trips. rsync is assumed to be as far away.
 shape-version: 1
 hosts:
 - name: arin.example.net
   stands-for: arin.net
+  round-trip: {value: 50ms, assumed: "a third of its notification's first byte"}
   cas: {value: 9681, measured: cache}
   roas: {value: 214211, measured: cache}
   aspas: {value: 635, measured: cache}
@@ -35,6 +40,7 @@ hosts:
 
 - name: ripe.example.net
   stands-for: ripe.net
+  round-trip: {value: 13ms, measured: first-bytes}
   cas: {value: 22809, measured: cache}
   roas: {value: 51157, measured: cache}
   aspas: {value: 1936, measured: cache}
@@ -51,6 +57,7 @@ hosts:
 
 - name: apnic.example.net
   stands-for: apnic.net
+  round-trip: {value: 8.5ms, measured: first-bytes}
   cas: {value: 9266, measured: cache}
   roas: {value: 18710, measured: cache}
   aspas: {value: 437, measured: cache}
@@ -66,6 +73,7 @@ hosts:
 
 - name: lacnic.example.net
   stands-for: lacnic.net
+  round-trip: {value: 262ms, assumed: "a third of its notification's first byte"}
   cas: {value: 3443, measured: cache}
   roas: {value: 17354, measured: cache}
   aspas: {value: 9, measured: cache}
@@ -82,6 +90,7 @@ hosts:
 
 - name: afrinic.example.net
   stands-for: afrinic.net
+  round-trip: {value: 8.9ms, measured: first-bytes}
   cas: {value: 1438, measured: cache}
   roas: {value: 12292, measured: cache}
   layout: {value: apnic, measured: "its public URIs"}
@@ -94,6 +103,7 @@ hosts:
 
 - name: br.example.net
   stands-for: registro.br
+  round-trip: {value: 181ms, measured: first-bytes}
   parent: {value: lacnic, measured: "its registry"}
   cas: {value: 3580, measured: cache}
   roas: {value: 19008, measured: cache}
@@ -110,6 +120,7 @@ hosts:
 
 - name: amazon.example.net
   stands-for: amazonaws.com
+  round-trip: {value: 11ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 28, measured: cache}
   top-cas: {value: 28, measured: cache}
@@ -154,6 +165,7 @@ hosts:
 
 - name: idnic.example.net
   stands-for: idnic.net
+  round-trip: {value: 235ms, assumed: "as CNNIC's, in the same part of the world"}
   parent: {value: apnic, measured: "its registry"}
   cas: {value: 2315, measured: cache}
   top-cas: {value: 5, measured: cache}
@@ -165,6 +177,7 @@ hosts:
 
 - name: ripe-paas.example.net
   stands-for: paas.ripe.net
+  round-trip: {value: 7.8ms, measured: first-bytes}
   parent: {value: ripe, measured: "its registry"}
   cas: {value: 331, measured: cache}
   top-cas: {value: 168, measured: cache}
@@ -184,6 +197,7 @@ hosts:
 
 - name: cnnic.example.net
   stands-for: rps.cnnic.cn
+  round-trip: {value: 235ms, measured: first-bytes}
   parent: {value: apnic, measured: "its registry"}
   cas: {value: 618, measured: cache}
   top-cas: {value: 23, measured: cache}
@@ -194,6 +208,7 @@ hosts:
 
 - name: jpnic.example.net
   stands-for: nic.ad.jp
+  round-trip: {value: 235ms, assumed: "as CNNIC's, in the same part of the world"}
   parent: {value: apnic, measured: "its registry"}
   cas: {value: 711, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -208,6 +223,7 @@ hosts:
 
 - name: fiti.example.net
   stands-for: fiti.net.cn
+  round-trip: {value: 235ms, assumed: "as CNNIC's, in the same part of the world"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4178, measured: cache}
@@ -218,6 +234,7 @@ hosts:
 
 - name: arin-rps.example.net
   stands-for: rps.arin.net
+  round-trip: {value: 286ms, measured: first-bytes}
   parent: {value: arin, measured: "its registry"}
   cas: {value: 125, measured: cache}
   top-cas: {value: 87, measured: cache}
@@ -231,6 +248,7 @@ hosts:
 
 - name: twnic.example.net
   stands-for: twnic.tw
+  round-trip: {value: 261ms, measured: first-bytes}
   parent: {value: apnic, measured: "its registry"}
   cas: {value: 397, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -247,6 +265,7 @@ hosts:
 # The small hosts. All are taken to run Krill, the usual software of a delegated CA, and so have the default layout.
 - name: prefixlogic.example.net
   stands-for: rsync.prefixlogic.com
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 1, measured: cache}
@@ -257,6 +276,7 @@ hosts:
 
 - name: cloudie.example.net
   stands-for: cloudie-repo.rpki.app
+  round-trip: {value: 274ms, assumed: "a third of its notification's first byte"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 5, measured: cache}
   roas: {value: 392, measured: cache}
@@ -264,6 +284,7 @@ hosts:
 
 - name: ipxo.example.net
   stands-for: r.magellan.ipxo.com
+  round-trip: {value: 22ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 5, measured: cache}
   top-cas: {value: 5, measured: cache}
@@ -271,6 +292,7 @@ hosts:
 
 - name: roa-net.example.net
   stands-for: rpki.roa.net
+  round-trip: {value: 11ms, assumed: "a third of its notification's first byte"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 16, measured: cache}
   top-cas: {value: 16, measured: cache}
@@ -279,6 +301,7 @@ hosts:
 
 - name: apnic-sub.example.net
   stands-for: rpki.sub.apnic.net
+  round-trip: {value: 346ms, measured: first-bytes}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 19, measured: cache}
   top-cas: {value: 17, measured: cache}
@@ -287,6 +310,7 @@ hosts:
 
 - name: freerange.example.net
   stands-for: rpki.admin.freerangecloud.com
+  round-trip: {value: 151ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 6, measured: cache}
   top-cas: {value: 6, measured: cache}
@@ -294,6 +318,7 @@ hosts:
 
 - name: as47272.example.net
   stands-for: krill.47272.net
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   roas: {value: 194, measured: cache}
@@ -302,12 +327,14 @@ hosts:
 
 - name: nat-moe.example.net
   stands-for: ca.nat.moe
+  round-trip: {value: 100ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 99, measured: cache}
 
 - name: as207960.example.net
   stands-for: rpki-repo.as207960.net
+  round-trip: {value: 72ms, assumed: "a third of its notification's first byte"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 44, measured: cache}
   top-cas: {value: 42, measured: cache}
@@ -316,6 +343,7 @@ hosts:
 
 - name: cernet.example.net
   stands-for: rsync.cernet.net
+  round-trip: {value: 143ms, assumed: "a third of its notification's first byte"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -323,6 +351,7 @@ hosts:
 
 - name: pdxnet.example.net
   stands-for: rpki-01.pdxnet.uk
+  round-trip: {value: 12ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 6, measured: cache}
   top-cas: {value: 6, measured: cache}
@@ -331,6 +360,7 @@ hosts:
 
 - name: rpki-space.example.net
   stands-for: repo.rpki.space
+  round-trip: {value: 8ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 6, measured: cache}
   top-cas: {value: 3, measured: cache}
@@ -339,6 +369,7 @@ hosts:
 
 - name: rp-ki.example.net
   stands-for: rsync.rp.ki
+  round-trip: {value: 86ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 5, measured: cache}
   top-cas: {value: 5, measured: cache}
@@ -346,6 +377,7 @@ hosts:
 
 - name: accuris.example.net
   stands-for: krill.accuristechnologies.ca
+  round-trip: {value: 94ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 3, measured: cache}
   roas: {value: 39, measured: cache}
@@ -354,6 +386,7 @@ hosts:
 
 - name: axivora.example.net
   stands-for: rpki.axivora.net
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   roas: {value: 44, measured: cache}
@@ -361,6 +394,7 @@ hosts:
 
 - name: sunoaki.example.net
   stands-for: rpki.sunoaki.net
+  round-trip: {value: 23ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   roas: {value: 26, measured: cache}
@@ -369,6 +403,7 @@ hosts:
 
 - name: dispaisy.example.net
   stands-for: krill.dispaisy.systems
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 3, measured: cache}
@@ -377,6 +412,7 @@ hosts:
 
 - name: maru.example.net
   stands-for: akane.maru.co.jp
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 10, measured: cache}
   top-cas: {value: 10, measured: cache}
@@ -385,6 +421,7 @@ hosts:
 
 - name: sailx.example.net
   stands-for: rpki.sailx.co
+  round-trip: {value: 139ms, assumed: "a third of its notification's first byte"}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -392,6 +429,7 @@ hosts:
 
 - name: owl.example.net
   stands-for: rpki.owl.net
+  round-trip: {value: 106ms, measured: first-bytes}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -399,6 +437,7 @@ hosts:
 
 - name: rpki-cc.example.net
   stands-for: rpki.cc
+  round-trip: {value: 91ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -406,12 +445,14 @@ hosts:
 
 - name: apernet.example.net
   stands-for: rpki.apernet.io
+  round-trip: {value: 323ms, measured: first-bytes}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 18, measured: cache}
 
 - name: xindi.example.net
   stands-for: rpki.xindi.eu
+  round-trip: {value: 5.7ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 19, measured: cache}
@@ -419,6 +460,7 @@ hosts:
 
 - name: infininet.example.net
   stands-for: krill.sy5.nsw.au.infininet.com.au
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 20, measured: cache}
@@ -426,12 +468,14 @@ hosts:
 
 - name: westconnect.example.net
   stands-for: rpki.tools.westconnect.ca
+  round-trip: {value: 136ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 18, measured: cache}
 
 - name: pudu.example.net
   stands-for: rpki.pudu.be
+  round-trip: {value: 256ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -440,6 +484,7 @@ hosts:
 
 - name: warpnet.example.net
   stands-for: rpki-rsync.warpnet.xyz
+  round-trip: {value: 14ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 16, measured: cache}
@@ -447,6 +492,7 @@ hosts:
 
 - name: tianhai.example.net
   stands-for: rsync.rpki.tianhai.link
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -455,6 +501,7 @@ hosts:
 
 - name: nellicus.example.net
   stands-for: rpki.nellicus.net
+  round-trip: {value: 178ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -463,6 +510,7 @@ hosts:
 
 - name: nlnetlabs.example.net
   stands-for: rsync.krill.nlnetlabs.nl
+  round-trip: {value: 20ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 14, measured: cache}
@@ -470,6 +518,7 @@ hosts:
 
 - name: nkn2.example.net
   stands-for: repo2.nkn.in
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   roas: {value: 7, measured: cache}
@@ -478,6 +527,7 @@ hosts:
 
 - name: komorebi.example.net
   stands-for: rpki.komorebi.network
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 3, measured: cache}
   roas: {value: 8, measured: cache}
@@ -485,12 +535,14 @@ hosts:
 
 - name: apnic-rand.example.net
   stands-for: rpki.rand.apnic.net
+  round-trip: {value: 401ms, assumed: "a third of its notification's first byte"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 6, measured: cache}
 
 - name: multacom.example.net
   stands-for: rpki.multacom.com
+  round-trip: {value: 160ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 5, measured: cache}
   top-cas: {value: 5, measured: cache}
@@ -498,6 +550,7 @@ hosts:
 
 - name: rg-ca.example.net
   stands-for: ca.rg.net
+  round-trip: {value: 106ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 8, measured: cache}
@@ -505,11 +558,13 @@ hosts:
 
 - name: measurement.example.net
   stands-for: krill.rpki-measurement.site
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
 
 - name: utwente.example.net
   stands-for: krill.dacs.utwente.nl
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4, measured: cache}
@@ -517,6 +572,7 @@ hosts:
 
 - name: cxy.example.net
   stands-for: krill.cxy.hk
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 4, measured: cache}
   top-cas: {value: 4, measured: cache}
@@ -525,6 +581,7 @@ hosts:
 
 - name: as214749.example.net
   stands-for: rrdp.as214749.net
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 3, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -533,6 +590,7 @@ hosts:
 
 - name: clnexus.example.net
   stands-for: rsync.krill.clnexus.dev
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 3, measured: cache}
   top-cas: {value: 3, measured: cache}
@@ -541,12 +599,14 @@ hosts:
 
 - name: gns.example.net
   stands-for: rpki.gns.net.br
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: br, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 6, measured: cache}
 
 - name: sobornost.example.net
   stands-for: chloe.sobornost.net
+  round-trip: {value: 1.7ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 5, measured: cache}
@@ -554,6 +614,7 @@ hosts:
 
 - name: byhill.example.net
   stands-for: krill.byhill.de
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -562,6 +623,7 @@ hosts:
 
 - name: columbia.example.net
   stands-for: krill.peering.ee.columbia.edu
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 2, measured: cache}
@@ -570,6 +632,7 @@ hosts:
 
 - name: blw.example.net
   stands-for: rpki.blw.moe
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -578,24 +641,28 @@ hosts:
 
 - name: athene.example.net
   stands-for: rpki.athene-center.net
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4, measured: cache}
 
 - name: rg-krill.example.net
   stands-for: krill.rg.net
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 4, measured: cache}
 
 - name: inara.example.net
   stands-for: rsync-rpki.inara.pk
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 3, measured: cache}
 
 - name: netplanety.example.net
   stands-for: rsync.netplanety.com.br
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: br, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 2, measured: cache}
@@ -603,18 +670,21 @@ hosts:
 
 - name: satcom.example.net
   stands-for: rpki.satcom.com.br
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: br, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 3, measured: cache}
 
 - name: prefixlogic4.example.net
   stands-for: rsync-ipv4.prefixlogic.com
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 1, measured: cache}
 
 - name: baiyuexiao.example.net
   stands-for: rpki.net.baiyuexiao.cn
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 2, measured: cache}
   top-cas: {value: 2, measured: cache}
@@ -622,18 +692,21 @@ hosts:
 
 - name: n3solucoes.example.net
   stands-for: rpki.n3solucoes.com.br
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: br, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 2, measured: cache}
 
 - name: sakuya.example.net
   stands-for: sakuya.nat.moe
+  round-trip: {value: 178ms, assumed: "a third of its notification's first byte"}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   unused-certificates: {value: 2, measured: cache}
 
 - name: nkn.example.net
   stands-for: repo.nkn.in
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: apnic, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 1, measured: cache}
@@ -641,34 +714,40 @@ hosts:
 
 - name: starlamp.example.net
   stands-for: krill.starlamp.su
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   aspas: {value: 1, measured: cache}
 
 - name: rpki-pp.example.net
   stands-for: rpki-pp.com
+  round-trip: {value: 116ms, measured: first-bytes}
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   unused-certificates: {value: 1, measured: cache}
 
 - name: mnihyc.example.net
   stands-for: rpki-rsync.mnihyc.com
+  round-trip: {value: 10ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   roas: {value: 1, measured: cache}
 
 - name: peravix.example.net
   stands-for: krill.peravix.group
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
   aspas: {value: 1, measured: cache}
 
 - name: ip-deals.example.net
   stands-for: rsync.ip.deals
+  round-trip: {value: 102ms, assumed: "the median host's"}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}
 
 - name: nlnetlabs-m.example.net
   stands-for: rov-measurements.nlnetlabs.net
+  round-trip: {value: 1ms, measured: first-bytes}
   parent: {value: ripe, assumed: "a guess at its region"}
   cas: {value: 1, measured: cache}

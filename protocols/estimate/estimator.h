@@ -105,7 +105,7 @@ struct estimator_ops {
                  struct error *err);
     struct server_storage (*storage)(const struct estimator *self, size_t source);
     void (*restart)(struct estimator *self, size_t source); /* may be NULL */
-    void (*free)(struct estimator *self);    /* of its own members */
+    void (*free)(struct estimator *self);                   /* of its own members */
 };
 
 /* An empty body under HTTP's content coding, from one location. */

@@ -213,8 +213,7 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     (void)err;
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
     const struct corpus *corpus = estimator->setup.corpus;
-    const struct rrdp_policy policy = {
-        .corpus = corpus, .retentions = estimator->setup.retentions};
+    const struct rrdp_policy policy = {.corpus = corpus, .retentions = estimator->setup.retentions};
     if (self->hosts == NULL) {
         self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
         for (size_t i = 0; i < corpus->hosts.count; i++)

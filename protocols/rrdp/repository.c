@@ -125,8 +125,7 @@ static uint64_t content_of(const struct file *file)
 void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s)
 {
-    const bool starts_session = repository->step == NULL ||
-                                repository->must_restart ||
+    const bool starts_session = repository->step == NULL || repository->must_restart ||
                                 repository->step->session_changes != step->session_changes;
     repository->restarts += repository->must_restart;
     repository->must_restart = false;
@@ -152,7 +151,8 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     struct rrdp_position position = snapshot->header.position;
     position.serial = starts_session ? RRDP_FIRST_SERIAL : position.serial + 1;
     if (starts_session)
-        draw_session(&position, policy, repository->content + step->session_changes, repository->restarts);
+        draw_session(&position, policy, repository->content + step->session_changes,
+                     repository->restarts);
     snapshot->step = step;
     snapshot->published_s = now_s;
     snapshot->is_hashed = false;

@@ -34,7 +34,7 @@ struct rrdp_repository {
     const struct step *step; /* that it has last seen */
     uint64_t restarts;
     bool must_restart; /* its owner sets this, for a new session at the next update */
-    uint64_t content; /* a sum over its files, from which sessions are drawn */
+    uint64_t content;  /* a sum over its files, from which sessions are drawn */
     struct rrdp_document snapshot;
     int64_t session_start_s;
     /* Stays for a client that read the notification just before it changed. */

@@ -98,8 +98,7 @@ static bool try_alone(const struct client_class *group, bool has_fault, struct p
     struct caches caches = caches_clone(&group->rp->caches);
     setup.backend = population->setup.model;
     setup.fault = has_fault ? setup.fault : (struct fault){0};
-    const bool ok =
-        poll_alone(&setup, engine_of(population)->now_ns, NULL, &caches, result, err);
+    const bool ok = poll_alone(&setup, engine_of(population)->now_ns, NULL, &caches, result, err);
     caches_free(&caches);
     return ok;
 }
@@ -240,8 +239,9 @@ static void note_delays(struct relying_party *rp, size_t source, uint32_t old_de
          i--) {
         const struct journal_mark *mark = &journal->marks.items[i - 1];
         if (mark->depth <= new_depth && mark->count > 0)
-            observer->on_delay(observer->context, host, mark->time_s - population->setup.start_date_s, arrived_s - (double)mark->time_s,
-                               rp->access.weight * mark->count);
+            observer->on_delay(observer->context, host,
+                               mark->time_s - population->setup.start_date_s,
+                               arrived_s - (double)mark->time_s, rp->access.weight * mark->count);
     }
 }
 
@@ -273,7 +273,8 @@ static uint64_t count_classes(struct population *population, uint64_t members)
     for (size_t i = 0; i < poll->servers->count; i++) {
         const struct server_conditions *server = &poll->conditions[i];
         heaviest = fmin(heaviest, server->rsync_slots / CLASSES_IN_SLOTS);
-        heaviest = fmin(heaviest, server->rate_bps / (double)poll->link->rate_bps / CLASSES_IN_RATE);
+        heaviest =
+            fmin(heaviest, server->rate_bps / (double)poll->link->rate_bps / CLASSES_IN_RATE);
     }
     uint64_t count =
         (uint64_t)ceil(fmin(fmax(usual, (double)members / fmax(floor(heaviest), 1)), most));

@@ -19,7 +19,7 @@ struct timed_history {
 struct host_tally {
     struct publication_counts counts;
     uint64_t session_deltas; /* from which its next serial follows */
-    bool is_reset; /* in the instant in hand */
+    bool is_reset;           /* in the instant in hand */
 };
 
 struct publication_schedule {
@@ -42,8 +42,8 @@ static int64_t lag_of(const struct publication_schedule *schedule, const struct 
 
 /* What is shown now, after a lag. It lowers `next_s` to when that may next change. */
 static const struct step *step_shown(const struct publication_schedule *schedule,
-                                     const struct timed_history *history, int64_t lag_s, int64_t now_s,
-                                     int64_t *next_s)
+                                     const struct timed_history *history, int64_t lag_s,
+                                     int64_t now_s, int64_t *next_s)
 {
     const int64_t warm_up_s = schedule->setup.workload->warm_up_s;
     const int64_t interval_s = history->interval_s;
@@ -154,11 +154,15 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     const int64_t lag_s = lag_of(schedule, protocol);
     /* The servers' own clock, by which faults are drawn, moves at least once a minute. */
     *next_s = now_s - (now_s % MINUTE_S + MINUTE_S) % MINUTE_S + MINUTE_S;
-    const struct step *at_hosts = step_shown(schedule, &schedule->over[protocol->transport], lag_s, now_s, next_s);
-    const struct step *step = protocol->upstream != NULL ? step_shown(schedule, &schedule->relayed, lag_s, now_s, next_s) : at_hosts;
+    const struct step *at_hosts =
+        step_shown(schedule, &schedule->over[protocol->transport], lag_s, now_s, next_s);
+    const struct step *step = protocol->upstream != NULL
+                                  ? step_shown(schedule, &schedule->relayed, lag_s, now_s, next_s)
+                                  : at_hosts;
     const struct step *fallback_step =
         protocol->fallback != NULL
-            ? step_shown(schedule, &schedule->over[protocol_find(protocol->fallback)->transport], 0, now_s, next_s)
+            ? step_shown(schedule, &schedule->over[protocol_find(protocol->fallback)->transport], 0,
+                         now_s, next_s)
             : step;
     for (size_t i = 0; i < schedule->hosts.count; i++) {
         schedule->hosts.items[i].is_reset = resets(&setup->timeline->events, i, now_s, next_s);
@@ -176,10 +180,9 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     if (relay_polls && !relay_poll(setup->relay, setup->conditions, MAX_OF(now_s - lag_s, 0), err))
         return false;
     /* Counting adds no instant to the warm-up. */
-    const struct step *in_deltas =
-        step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s, now_s < 0 ? &(int64_t){0} : next_s);
-    const bool starts_sessions =
-        in_deltas->session_changes != schedule->counted->session_changes;
+    const struct step *in_deltas = step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s,
+                                              now_s < 0 ? &(int64_t){0} : next_s);
+    const bool starts_sessions = in_deltas->session_changes != schedule->counted->session_changes;
     count_up_to(schedule, in_deltas, now_s <= 0);
     for (size_t i = 0; i < schedule->hosts.count; i++) {
         if (starts_sessions || schedule->hosts.items[i].is_reset)
@@ -210,7 +213,8 @@ static struct timed_history time_steps(const struct publication_schedule *schedu
     /* The times of a real history need not rise. */
     int64_t due_s = INT64_MAX;
     for (const struct step *step = last; step != NULL; step = step->parent) {
-        due_s = MIN_OF(due_s, MAX_OF(step->time_s - schedule->start_date_s, 1 - workload->warm_up_s));
+        due_s =
+            MIN_OF(due_s, MAX_OF(step->time_s - schedule->start_date_s, 1 - workload->warm_up_s));
         history.items[step->depth] = (struct timed_step){step, due_s};
     }
     return history;

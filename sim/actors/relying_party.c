@@ -128,15 +128,18 @@ static bool start_sync(struct relying_party *rp, enum route route,
                                     .access = &rp->access,
                                     .server = &setup->servers->items[server],
                                     .account = &setup->servers->accounts[server],
-                                    .is_dead = setup->conditions != NULL && setup->conditions[server].is_dead,
-.on_end = end_transfer};
+                                    .is_dead = setup->conditions != NULL &&
+                                               setup->conditions[server].is_dead,
+                                    .on_end = end_transfer};
     replay.refusal = connect_to(rp, service->published, server);
     if (replay.refusal == CAUSE_NONE)
         replay.sync = sync_memo_get(service->memo, &setup->backend, &request, err);
     else if (replay.refusal == CAUSE_HANG)
-        replay.sync = sync_new_unanswered(service->published, &request, hang_wait_s(rp, protocol, server));
+        replay.sync =
+            sync_new_unanswered(service->published, &request, hang_wait_s(rp, protocol, server));
     else
-        replay.sync = sync_new_refused(service->published, &request, replay.refusal == CAUSE_RSYNC_SLOTS);
+        replay.sync =
+            sync_new_refused(service->published, &request, replay.refusal == CAUSE_RSYNC_SLOTS);
     if (replay.sync == NULL)
         return false;
     pass_cdn(rp, &replay);
@@ -391,8 +394,9 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     return part;
 }
 
-bool poll_alone(const struct poll_setup *setup, int64_t start_ns, const struct server_conditions *limits,
-                struct caches *caches, struct poll_result *result, struct error *err)
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
+                const struct server_conditions *limits, struct caches *caches,
+                struct poll_result *result, struct error *err)
 {
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
     struct engine engine = {.now_ns = start_ns};

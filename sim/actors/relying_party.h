@@ -31,7 +31,7 @@ struct poll_setup {
     struct sync_backend backend;
     struct fault fault;
     const struct server_conditions *conditions; /* by server; may be NULL */
-    unsigned event_kinds; /* those of their events that it meets */
+    unsigned event_kinds;                       /* those of their events that it meets */
     struct servers *servers;
     struct cdn *cdn;       /* may be NULL */
     bool is_trial;         /* so the CDN only checks its sizes */
@@ -96,5 +96,6 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
  * caches on. Nothing is published meanwhile. The setup's servers and observer are not used.
  * The servers have the rates of `limits`, unless that is NULL, and any number of slots.
  */
-bool poll_alone(const struct poll_setup *setup, int64_t start_ns, const struct server_conditions *limits,
-                struct caches *caches, struct poll_result *result, struct error *err);
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
+                const struct server_conditions *limits, struct caches *caches,
+                struct poll_result *result, struct error *err);

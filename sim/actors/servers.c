@@ -7,7 +7,8 @@
 
 enum { BILLING_PERIOD_S = 300 };
 
-struct servers *servers_new(struct engine *engine, size_t host_count, const struct server_conditions *limits)
+struct servers *servers_new(struct engine *engine, size_t host_count,
+                            const struct server_conditions *limits)
 {
     const size_t count = host_count + 1;
     struct servers *servers = xmalloc(sizeof *servers + count * sizeof *servers->items);

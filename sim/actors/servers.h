@@ -36,7 +36,7 @@ struct servers {
 
 /* `limits` has an entry for each, or is NULL for none. It borrows the engine. */
 struct servers *servers_new(struct engine *engine, size_t host_count,
- const struct server_conditions *limits);
+                            const struct server_conditions *limits);
 /* After every flow is closed. NULL is allowed. */
 void servers_free(struct servers *servers);
 

@@ -275,7 +275,7 @@ struct transfer *transfer_start(const struct transfer_setup *setup)
     const uint32_t *seen_depths = setup->passage.seen_depths;
     struct transfer *transfer = xmalloc(size_with(setup->sync->scope_count));
     *transfer = (struct transfer){.setup = *setup,
- .started_ns = setup->access->engine->now_ns,
+                                  .started_ns = setup->access->engine->now_ns,
                                   .watchdog = {.rank = RANK_USUAL, .fire = watch},
                                   .next_look_ns = setup->access->engine->now_ns + NS_PER_S};
     for (size_t i = 0; i < setup->sync->scope_count; i++)

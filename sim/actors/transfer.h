@@ -21,8 +21,8 @@ struct transfer_setup {
     struct access_link *access;
     struct flow_server *server;
     struct server_account *account; /* that server's */
-    enum cause refusal; /* why the server does not serve it, or CAUSE_NONE */
-    bool is_dead;       /* that server is so for good, which is no failure of the poll */
+    enum cause refusal;             /* why the server does not serve it, or CAUSE_NONE */
+    bool is_dead;               /* that server is so for good, which is no failure of the poll */
     struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);

@@ -151,7 +151,8 @@ bool cell_has_link(const struct cell *cell)
 
 bool cell_link(const struct cell *cell, struct link *link)
 {
-    *link = link_preset(cell_is_timeline(cell) && !cell_names_link(cell) ? TIMELINE_LINK : cell->link);
+    *link =
+        link_preset(cell_is_timeline(cell) && !cell_names_link(cell) ? TIMELINE_LINK : cell->link);
     if (cell->has.rtt_ms)
         link->rtt_ms = cell->rtt_ms;
     if (cell->has.rate_bps)

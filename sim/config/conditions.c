@@ -21,7 +21,7 @@ static void take_link(struct server_conditions *server, const struct host_fate *
 }
 
 static void take_fate(struct server_conditions *server, const struct timeline_settings *timeline,
- const struct host_fate *fate)
+                      const struct host_fate *fate)
 {
     const struct cell *cell = timeline->cell;
     /* Real sockets have one link for all hosts. */

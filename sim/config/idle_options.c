@@ -83,7 +83,8 @@ static bool ignores_fates(const struct matrix *matrix)
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
         const struct cell *cell = &matrix->cells.items[i];
-        if (!cell_is_timeline(cell) && (cell_shape_has_limits(cell) || cell_shape_has_outages(cell)))
+        if (!cell_is_timeline(cell) &&
+            (cell_shape_has_limits(cell) || cell_shape_has_outages(cell)))
             return true;
     }
     return false;

@@ -248,7 +248,8 @@ static const struct {
     [NEEDS_SUITE_CHANGE] = {changes_suite,
                             .why_not =
                                 "a timeline changes suites only with --event migration@TIME"},
-    [NEEDS_EVENT_TARGET] = {meets_its_events, .why_not = "the protocol has nothing that this event could strike"},
+    [NEEDS_EVENT_TARGET] = {meets_its_events,
+                            .why_not = "the protocol has nothing that this event could strike"},
     [NEEDS_FAULT_TARGET] = {meets_its_fault,
                             .why_not = "the protocol has nothing that this fault could strike"},
     [NEEDS_LONGER_POLL] = {has_earlier_deadline,

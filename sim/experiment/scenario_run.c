@@ -217,7 +217,7 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
     const struct job *job = run->job;
     const struct published *published = publishers_usual(run->actors.publishers);
     if (!relay_follow(run->actors.relay, published->step, published->now_s, err) ||
- !relay_poll(run->actors.relay, NULL, 0, err))
+        !relay_poll(run->actors.relay, NULL, 0, err))
         return false;
     struct cell_polls *all = xcalloc(job->cell_indexes.count, sizeof *all);
     size_t count = 0;

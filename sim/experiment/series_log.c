@@ -44,10 +44,14 @@ void series_log_write(const struct series_log *log, const struct load_log *load,
     for (size_t i = 0; i < SERIES_COLUMN_COUNT; i++)
         buf_printf(out, "%s%c", series_columns[i].name, i + 1 < SERIES_COLUMN_COUNT ? ',' : '\n');
     for (size_t minute = 0; minute < MAX_OF(log->count, load->count); minute++) {
-        const struct poll_sums sums = minute < log->count ? log->items[minute] : (struct poll_sums){0};
-        const struct minute_load carried = minute < load->count ? load->items[minute] : (struct minute_load){0};
+        const struct poll_sums sums =
+            minute < log->count ? log->items[minute] : (struct poll_sums){0};
+        const struct minute_load carried =
+            minute < load->count ? load->items[minute] : (struct minute_load){0};
         const struct transport_load *of = carried.of;
-        if (sums.polls + of[FAMILY_RSYNC].requests + of[FAMILY_RRDP].requests + of[FAMILY_ERIK].requests == 0)
+        if (sums.polls + of[FAMILY_RSYNC].requests + of[FAMILY_RRDP].requests +
+                of[FAMILY_ERIK].requests ==
+            0)
             continue;
         buf_printf(out, "%zu", minute * MINUTE_S);
         add_means(out, &sums);

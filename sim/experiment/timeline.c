@@ -141,7 +141,7 @@ static bool warm_up(struct protocol_run *protocol, const struct caches *baseline
                                             .workload = &actors->workload,
                                             .timeline = &run->settings,
                                             .conditions = run->conditions.items,
-.history = run->timeline->history};
+                                            .history = run->timeline->history};
     struct client_kind follower;
     struct poll_result result;
     const struct poll_setup setup = {
@@ -217,8 +217,7 @@ static bool open_run(struct timeline_run *run, struct error *err)
     if (!settle_duration(run, err))
         return false;
     run->conditions = conditions_of(settings, &timeline->corpus->hosts);
-    run->servers = servers_new(&run->engine, timeline->corpus->hosts.count,
-                               run->conditions.items);
+    run->servers = servers_new(&run->engine, timeline->corpus->hosts.count, run->conditions.items);
     servers_meter_periods(run->servers, settings->duration_s);
     run->polls = poll_log_for(settings->duration_s);
     for (size_t i = 0; i < run->parts.count; i++) {

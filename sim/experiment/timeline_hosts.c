@@ -90,7 +90,8 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
         whole_connections(account->connections[transport].meter.peak);
     const struct server_conditions *conditions = &run->conditions.items[server];
     const bool has_edges = run->cdn.profile.edges > 0 && transport == TRANSPORT_HTTP;
-    row->of[FIELD_ROUND_TRIP_MS] = value_real(has_edges ? run->link.rtt_ms : conditions->link.rtt_ms);
+    row->of[FIELD_ROUND_TRIP_MS] =
+        value_real(has_edges ? run->link.rtt_ms : conditions->link.rtt_ms);
     row->of[FIELD_DEAD] = value_flag(conditions->is_dead);
     row->of[FIELD_SERVER_REFUSALS] = whole_refusals(account->refusals[transport]);
     if (transport == TRANSPORT_RSYNC)

@@ -118,7 +118,8 @@ bool series_has_load(struct span csv)
 {
     const struct span heading = span_take_until(&csv, '\n');
     SCOPED_MEMORY struct samples none = {0};
-    return series_read(heading, series_columns[SERIES_COLUMN_COUNT - 1].name, &none, &(struct error){0});
+    return series_read(heading, series_columns[SERIES_COLUMN_COUNT - 1].name, &none,
+                       &(struct error){0});
 }
 
 void samples_thin(struct samples *samples, size_t stretches)

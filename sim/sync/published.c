@@ -12,7 +12,8 @@ static void note_changes(struct published *published, bool all_changed)
         struct source_facts *source = &published->sources[i];
         const struct journal *journal =
             published->estimator != NULL ? &published->journals.items[i] : NULL;
-        if (all_changed || source->restarts || journal == NULL || journal->entries.count != source->entries_seen)
+        if (all_changed || source->restarts || journal == NULL ||
+            journal->entries.count != source->entries_seen)
             source->version = published->version = next_version;
         source->restarts = false;
         if (journal == NULL)

@@ -21,7 +21,8 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
     return sync;
 }
 
-static struct sync *new_unserved(const struct protocol *protocol, const struct sync_request *request)
+static struct sync *new_unserved(const struct protocol *protocol,
+                                 const struct sync_request *request)
 {
     struct sync *sync = sync_new(protocol, request);
     sync->trace.lists_objects = false;
@@ -56,7 +57,8 @@ struct sync *sync_new_refused(const struct published *published, const struct sy
     return sync;
 }
 
-struct sync *sync_new_unanswered(const struct published *published, const struct sync_request *request, int64_t wait_s)
+struct sync *sync_new_unanswered(const struct published *published,
+                                 const struct sync_request *request, int64_t wait_s)
 {
     struct sync *sync = new_unserved(published->setup.protocol, request);
     struct ledger *ledger = &sync->result.ledger;

@@ -89,7 +89,8 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
 struct sync *sync_new_refused(const struct published *published, const struct sync_request *request,
                               bool is_full);
 /* The same for a server that accepts the connection, and is then silent for so long. */
-struct sync *sync_new_unanswered(const struct published *published, const struct sync_request *request, int64_t wait_s);
+struct sync *sync_new_unanswered(const struct published *published,
+                                 const struct sync_request *request, int64_t wait_s);
 struct sync *sync_share(struct sync *sync);
 /* NULL is allowed. */
 void sync_release(struct sync *sync);

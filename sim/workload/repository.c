@@ -258,7 +258,9 @@ static const struct step *add_timeline(const struct repository *repository, cons
     struct corpus *corpus = source_of(repository);
     struct timeline_settings timeline;
     SCOPED(workload_free) struct workload workload = {0};
-    if (!cell_timeline(cell, &timeline, err) || !timeline_find_hosts(&timeline, &corpus->hosts, err) || !workload_open(&workload, cell, corpus, err))
+    if (!cell_timeline(cell, &timeline, err) ||
+        !timeline_find_hosts(&timeline, &corpus->hosts, err) ||
+        !workload_open(&workload, cell, corpus, err))
         return NULL;
     const struct publication publication = {
         .duration_s = timeline.duration_s,
@@ -294,13 +296,15 @@ bool repository_show(struct repository *repository, const struct cell *cell,
     *shown = (struct shown_history){{last, last}, last};
     if (!cell_is_timeline(cell))
         return true;
-    if (!cell_timeline(cell, &timeline, err) || !timeline_find_hosts(&timeline, &corpus->hosts, err) ||
+    if (!cell_timeline(cell, &timeline, err) ||
+        !timeline_find_hosts(&timeline, &corpus->hosts, err) ||
         !workload_open(&workload, cell, corpus, err))
         return false;
     if (!cell_has_real_history(cell) && !batching_add(corpus, last, &workload, shown, err))
         return false;
     SCOPED(conditions_free) struct conditions conditions = conditions_of(&timeline, &corpus->hosts);
-    return withholding_add(corpus, &conditions, corpus->baseline->time_s + workload.warm_up_s, shown, err);
+    return withholding_add(corpus, &conditions, corpus->baseline->time_s + workload.warm_up_s,
+                           shown, err);
 }
 
 bool repository_interruption(struct repository *repository, const struct cell *cell,

@@ -58,7 +58,8 @@ static const struct step *add_history(struct withholding *self, const struct ste
     const struct step *shown = given;
     while (shown != NULL) {
         int64_t time_s = next_return_s(self, shown->time_s);
-        if (newest_first.count > 0 && newest_first.items[newest_first.count - 1]->time_s <= time_s) {
+        if (newest_first.count > 0 &&
+            newest_first.items[newest_first.count - 1]->time_s <= time_s) {
             given = newest_first.items[--newest_first.count];
             time_s = given->time_s;
         }

@@ -153,7 +153,8 @@ static void draw_loads(const struct view *view, const struct series_set *series,
         for (size_t i = 0; i < view->rows.count; i++) {
             const struct value *row = view->rows.items[i];
             const struct span csv = series_set_find(series, row[FIELD_CELL].integer);
-            const bool has_event = row[FIELD_EVENT].kind != VALUE_NULL && !value_is(row[FIELD_EVENT], "none");
+            const bool has_event =
+                row[FIELD_EVENT].kind != VALUE_NULL && !value_is(row[FIELD_EVENT], "none");
             if (has_event != (pass == 0) || !row_is_timeline(row) || !series_has_load(csv))
                 continue;
             fields.has[FIELD_EVENT] = has_event || view->axes.has[FIELD_EVENT];

@@ -27,8 +27,8 @@ struct load_curves {
     double means[TRANSPORTS][MEASURES][MOST_POINTS];
     double most[MEASURES];
     bool is_used[TRANSPORTS];
-    size_t count;     /* of points */
-    size_t minutes;   /* that each is the mean of */
+    size_t count;   /* of points */
+    size_t minutes; /* that each is the mean of */
 };
 
 /* Few enough points that the swings between one poll and the next do not hide the trend. */
@@ -42,7 +42,8 @@ static void choose_points(struct load_curves *curves, double duration_s)
 }
 
 /* A minute without a line had no load. Polls that run on past the end are left out. */
-static void read_curve(struct load_curves *curves, struct span csv, size_t transport, size_t measure)
+static void read_curve(struct load_curves *curves, struct span csv, size_t transport,
+                       size_t measure)
 {
     SCOPED(buf_free) struct buf column = {0};
     SCOPED_MEMORY struct samples samples = {0};
@@ -103,7 +104,8 @@ static void add_data(struct buf *csv, const struct load_curves *curves)
     }
 }
 
-static void add_notes(struct canvas *canvas, const struct load_curves *curves, const struct value *row)
+static void add_notes(struct canvas *canvas, const struct load_curves *curves,
+                      const struct value *row)
 {
     SCOPED(buf_free) struct buf note = {0};
     SCOPED_MEMORY struct rows rows = {0};
@@ -133,7 +135,8 @@ void chart_load(const struct value *row, const struct fields *fields, struct spa
     double legend_x = 0;
     for (size_t i = 0; i < TRANSPORTS; i++) {
         if (curves->is_used[i])
-            canvas_legend(&canvas, &legend_x, palette_colour(value_text(transports[i])), transports[i]);
+            canvas_legend(&canvas, &legend_x, palette_colour(value_text(transports[i])),
+                          transports[i]);
     }
     for (size_t measure = 0; measure < MEASURES; measure++) {
         if (curves->most[measure] > 0)

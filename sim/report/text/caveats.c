@@ -42,7 +42,8 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
                                                                : "These figures are");
     if (rows_have(rows, FIELD_DEAD_HOSTS))
-        buf_add_text(out, "A host of the shape is dead: trying it costs time, but fails no poll.\n");
+        buf_add_text(out,
+                     "A host of the shape is dead: trying it costs time, but fails no poll.\n");
     if (rows_any(rows, row_is_hypothetical))
         buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is "
                           "hypothetical.\n");
