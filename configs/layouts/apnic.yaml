@@ -11,4 +11,4 @@ manifest-order: {value: sorted, assumed: "as TWNIC's are"}
 serial-bytes: {value: 4, assumed: "short counters, as TWNIC's are"}
 revokes-manifests: {value: true, assumed: "as RFC 9286 asks"}
 past-reissue: {value: 510min, assumed: "as RIPE NCC's"}
-revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}
+revoked-per-object: {value: 2, assumed: "calibrated to the bytes of all CRLs in September 2026"}

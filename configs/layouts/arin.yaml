@@ -11,4 +11,4 @@ manifest-order: {value: sorted, assumed: "as TWNIC's are"}
 serial-bytes: {value: 20, assumed: "as long as its manifests' numbers"}
 revokes-manifests: {value: true, assumed: "as RFC 9286 asks"}
 past-reissue: {value: 18h, assumed: "as Krill's"}
-revoked-per-object: {value: 1.05, assumed: "calibrated to the bytes of all CRLs in September 2026"}
+revoked-per-object: {value: 1.5, assumed: "calibrated to the bytes of all CRLs in September 2026"}

@@ -30,6 +30,7 @@ hosts:
   expiring: {value: 4400, assumed: "steady: its new ROAs and certificates, less its growth (quarter)"}
   large-cas:
   - roas: {value: 48931, measured: "largest: a manifest of 48,932 entries"}
+    revoked: {value: 45000, assumed: "not known, but under the largest CRL of 27 July, of 1,766,661 B (largest)"}
   - roas: {value: 9075, measured: "largest, in 2024"}
   - roas: {value: 6060, measured: "largest, in 2024"}
   - roas: {value: 6035, measured: "largest, in 2024"}
@@ -46,13 +47,13 @@ hosts:
   aspas: {value: 1936, measured: cache}
   unused-certificates: {value: 4, measured: cache}
   layout: {value: ripe, measured: "its public URIs"}
-  hub-revoked: {value: 6400, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
+  hub-revoked: {value: 6740, assumed: "calibrated to its parent's reissue of 2,490,822 B (largest)"}
   most-roas: {value: 350, measured: "largest: no member's manifest passed 26,365 B in 2023"}
   hub-expiring: {value: 28, assumed: "steady: its new certificates (quarter)"}
   expiring: {value: 343, assumed: "steady: its other new ROAs (quarter)"}
   large-cas:
   - roas: {value: 350, assumed: "as many as any member has"}
-    revoked: {value: 5800, assumed: "calibrated to a member's reissue of 341,477 B (largest)"}
+    revoked: {value: 6150, assumed: "calibrated to a member's reissue of 341,477 B (largest)"}
     expiring: {value: 24, assumed: "steady: it issues a ROA every hour (largest)"}
 
 - name: apnic.example.net
@@ -65,7 +66,7 @@ hosts:
   layout: {value: apnic, measured: "its public URIs"}
   branches: {value: 4, assumed: "one for the resources from each other registry"}
   hub-members: {value: 7000, assumed: "most; a reissue of 797,000 B (largest) has no room for all"}
-  hub-revoked: {value: 2500, assumed: "calibrated to that reissue"}
+  hub-revoked: {value: 4280, assumed: "calibrated to that reissue"}
   unreachable-cas: {value: 1464, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 150, assumed: "all of the snapshot's further ROAs"}
   hub-expiring: {value: 26, assumed: "steady: its members' share of new certificates (quarter)"}

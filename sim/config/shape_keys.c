@@ -283,8 +283,10 @@ static bool find_key(const struct shape_mapping *mapping, struct span name, size
     }
     name = span_take(&name, MOST_NAME_BYTES);
     for (size_t i = 0; i < mapping->key_count; i++) {
-        const size_t distance = text_distance(name, span_of_text(mapping->keys[i].field.key));
-        if (distance < least_distance) {
+        const struct span key = span_of_text(mapping->keys[i].field.key);
+        const size_t distance = text_distance(name, key);
+        /* Of two that are equally near, swapped characters are the likelier slip. */
+        if (distance < least_distance || (distance == least_distance && key.len == name.len)) {
             nearest = mapping->keys[i].field.key;
             least_distance = distance;
         }
