@@ -4,7 +4,7 @@
 # and fort-validator.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global shape day sweep signing server shaper time-model time-hosts
+all=(default-run cold-start growth global shape day week sweep signing server shaper time-model time-hosts
     time-validators loss ranking snapshot-cap)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
@@ -117,6 +117,24 @@ day() {
     sample cdn "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
         --duration 24h --clients 5000 --cdn generic --set cdn.edges=100
     compare "behind a CDN of 100 edges" cdn "without" day-5000
+}
+
+# A calibration. The figures are the manifests and deltas of 92 days, and September's GiB of deltas, by
+# The Global RPKI Report, Vol. 1 No. 1 (Job Snijders, CC BY 4.0).
+week() {
+    "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes --protocol rrdp --duration 7d \
+        --poll 1h --by host --format jsonl | jq -rs '{
+            "arin.net": [935774, 18e3], "ripe.net": [5502213, 23e3], "apnic.net": [433859, 34e3],
+            "registro.br": [449861, 129e3], "lacnic.net": [154802, 48e3], "amazonaws.com": [15519, 20e3],
+            "afrinic.net": [134444, 11e3], "idnic.net": [280838, 202e3], "paas.ripe.net": [61324, 37e3],
+            "rps.cnnic.cn": [43003, 38e3], "nic.ad.jp": [379418, 46e3], "rps.arin.net": [18103, 13e3],
+            "twnic.tw": [48276, 36e3]} as $real
+        | def daily(own; other): "\(own / 7 | round) against \(other | round)";
+        map(select(.transport == "rrdp"))
+        | (.[] | $real[.stands_for // ""] as $own | select($own != null)
+            | "\(.stands_for), a day: manifests \(daily(.published_manifests; $own[0] / 92)),"
+            + " deltas \(daily(.published_deltas; $own[1] / 92)), \(.published_delta_bytes / 7e6 | round) MB"),
+          "all, MB a day: \(daily(map(.published_delta_bytes) | add / 1e6; 54.6 * 1073.74 / 30))"'
 }
 
 sweep() {

@@ -1,36 +1,13 @@
-# The measured workload, with each value that is not known at the high end of its range.
+# The measured workload at the high end of what is not known. September 2026 was the busiest month that was seen.
 workload-version: 1
 extends: measured
 repositories:
 - hosts: [arin.example.net]
-  delta-interval: {value: 10min, assumed: "144 deltas a day, near its 138"}
-  rsync-interval: {value: 10min, assumed: "as its deltas"}
-  renewal-interval: {value: 10min, assumed: "a batch in every delta"}
-  largest-ca-reissues: {value: 138, assumed: "a CA cannot be in more deltas than its repository makes"}
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: [ripe.example.net]
-  certificate-changes: {value: 0.52%, assumed: "111 a day: one in every delta that is not a timer's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: [apnic.example.net]
-  reissue: {value: 9h, assumed: "RIPE NCC's, the shortest that is known"}
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: [br.example.net]
-  delta-retention: {value: 2h, assumed: "Krill's default"}
-  max-deltas: {value: 50, assumed: "Krill's default, which is fewer than it makes in an hour"}
-  max-deltas-lapses: {value: true, assumed: "as in Krill"}
-  min-retention: {value: 20min, assumed: "Krill's default"}
-  min-deltas: {value: 5, assumed: "Krill's default"}
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: [lacnic.example.net]
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: [afrinic.example.net]
-  reissue: {value: 9h, assumed: "RIPE NCC's, the shortest that is known"}
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
-  size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
-- hosts: ["*"]
-  certificate-changes: {value: 0.52%, assumed: "as RIPE NCC's"}
+  largest-ca-reissues: {value: 29, assumed: "as many as its 114 MB of new objects a day could hold, were there nothing else"}
+- hosts: [ripe-paas.example.net]
+  largest-ca-reissues: {value: 180, assumed: "as many as its 91 MB of deltas a day hold"}
+- hosts: [apnic.example.net, br.example.net, afrinic.example.net, ripe-paas.example.net]
+  unreachable-reissue: {value: none, assumed: "they publish as the others do: these hosts' deltas hold 5 to 25% more objects than validators saw"}
+- hosts: [arin.example.net, ripe.example.net, apnic.example.net, br.example.net, lacnic.example.net, amazon.example.net,
+          idnic.example.net, ripe-paas.example.net, jpnic.example.net, arin-rps.example.net, "*"]
   size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}

@@ -173,7 +173,7 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     }
     const bool relay_polls = now_s > 0 && now_s >= schedule->next_relay_poll_s;
     if (relay_polls || now_s == 0)
-        schedule->next_relay_poll_s = now_s + MAX_OF(lag_s, workload_tick_s(setup->workload));
+        schedule->next_relay_poll_s = now_s + MAX_OF(lag_s, workload_relay_poll_s(setup->workload));
     if (!publishers_show(setup->publishers, step, fallback_step, date_s, err) ||
         !relay_follow(setup->relay, at_hosts, date_s, err))
         return false;

@@ -17,6 +17,7 @@ static const struct {
 
 /* clang-format off */
 #define FIELD(name, member) .key = (name), .offset = offsetof(struct profiles, member),            \
+    .size = sizeof((struct profiles *)NULL)->member,                                               \
     .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
                         int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE,   \
                         struct host_list: STORED_HOSTS)
@@ -140,6 +141,8 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_WORKLOAD}},
     {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400),
      .needs = {NEEDS_WORKLOAD}},
+    {FIELD("workload.unreachable-reissue", activity.unreachable_reissue_s), PERIOD,
+     .needs = {NEEDS_WORKLOAD}},
     {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES), .needs = {NEEDS_CDN}},
     {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4,
      .needs = {NEEDS_CDN}},
@@ -220,32 +223,39 @@ static struct profile_field field_at(size_t place)
                                   .most = parameter->most};
 }
 
-/* Gives a place for field_at. In a file, that is always one of `fields`. */
-static bool find_field(struct span key, const char *kind, size_t *place, struct error *err)
+/* Gives the distance, and a place for field_at. In a file, that is always one of `fields`. */
+static size_t nearest_field(struct span key, const char *kind, size_t *place)
 {
-    const char *nearest = NULL;
-    size_t least_distance = SIZE_MAX;
-    for (size_t i = 0; field_at(i).key != NULL; i++) {
-        const char *spelt = key_in(field_at(i).key, kind);
-        if (spelt != NULL && text_is_spelling_of(key, spelt)) {
-            *place = i;
-            return true;
-        }
+    for (*place = 0; field_at(*place).key != NULL; ++*place) {
+        const char *spelt = key_in(field_at(*place).key, kind);
+        if (spelt != NULL && text_is_spelling_of(key, spelt))
+            return 0;
     }
+    size_t least_distance = SIZE_MAX;
     for (size_t i = 0; field_at(i).key != NULL; i++) {
         const char *spelt = key_in(field_at(i).key, kind);
         const size_t distance = spelt != NULL ? text_distance(key, span_of_text(spelt)) : SIZE_MAX;
         if (distance < least_distance) {
             *place = i;
-            nearest = spelt;
             least_distance = distance;
         }
     }
-    if (least_distance == 0)
+    return least_distance;
+}
+
+size_t profile_key_distance(const char *kind, struct span key)
+{
+    return nearest_field(key, kind, &(size_t){0});
+}
+
+static bool find_field(struct span key, const char *kind, size_t *place, struct error *err)
+{
+    const size_t distance = nearest_field(key, kind, place);
+    if (distance == 0)
         return true;
     error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
-    if (nearest != NULL && text_is_near(key, least_distance))
-        error_set(err, "%s; did you mean %s?", err->message, nearest);
+    if (distance < SIZE_MAX && text_is_near(key, distance))
+        error_set(err, "%s; did you mean %s?", err->message, key_in(field_at(*place).key, kind));
     return false;
 }
 
@@ -371,6 +381,15 @@ static bool load_over(struct profiles *profiles, const char *kind, const char *n
 bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err)
 {
     return load_over(profiles, kind, default_of(kind), err) && load_over(profiles, kind, name, err);
+}
+
+void profiles_change(struct profiles *profiles, const struct profile_changes *changes)
+{
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        if (changes->seen.has[i])
+            memcpy((char *)profiles + fields[i].offset,
+                   (const char *)&changes->values + fields[i].offset, fields[i].size);
+    }
 }
 
 bool profiles_override(struct profiles *profiles, const char *overrides, struct error *err)

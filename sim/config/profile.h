@@ -97,7 +97,8 @@ struct ca_activity {
     double burst_size;
     double size_bias;
     double certificate_rate;
-    double largest_ca_reissues; /* a day */
+    double largest_ca_reissues;   /* a day */
+    double unreachable_reissue_s; /* 0 if CAs without a certificate act as the others do */
 };
 
 struct cdn_profile {
@@ -129,6 +130,7 @@ struct profile_field {
     const char *key;
     const struct parameter *parameter; /* NULL unless it is a protocol's, which has no member */
     size_t offset;
+    size_t size;
     enum storage storage; /* an enum is stored as a uint32_t */
     enum quantity quantity;
     double least;
@@ -174,6 +176,16 @@ struct fields_seen {
  */
 bool profile_read_field(struct config_reader *reader, const char *kind, struct profiles *profiles,
                         struct fields_seen *seen, struct error *err);
+
+/* Values for some fields, to lay over those of another profile. `{0}` changes nothing. */
+struct profile_changes {
+    struct profiles values;
+    struct fields_seen seen;
+};
+
+void profiles_change(struct profiles *profiles, const struct profile_changes *changes);
+/* How far a key is from the nearest that a file of this kind may have; 0 if it is one. */
+size_t profile_key_distance(const char *kind, struct span key);
 
 /* `overrides` is NULL, or KEY=VALUE pairs with a space between them. */
 bool profiles_override(struct profiles *profiles, const char *overrides, struct error *err);

@@ -268,8 +268,17 @@ void shape_host_start(struct host_setup *host)
 
 struct shape_mapping shape_host_mapping(struct host_setup *host, struct arena *arena)
 {
-    return (struct shape_mapping){host_keys, COUNT_OF(host_keys), "a host", .target = host,
-                                  .arena = arena};
+    return (struct shape_mapping){host_keys,      COUNT_OF(host_keys), "a host",
+                                  .target = host, .arena = arena,      .workload = &host->workload};
+}
+
+/* The count of the keys, if it is none of them. */
+static size_t place_of(const struct shape_mapping *mapping, struct span name)
+{
+    size_t place = 0;
+    while (place < mapping->key_count && !text_is_spelling_of(name, mapping->keys[place].field.key))
+        place++;
+    return place;
 }
 
 static bool find_key(const struct shape_mapping *mapping, struct span name, size_t *place,
@@ -277,10 +286,9 @@ static bool find_key(const struct shape_mapping *mapping, struct span name, size
 {
     const char *nearest = "";
     size_t least_distance = SIZE_MAX;
-    for (*place = 0; *place < mapping->key_count; ++*place) {
-        if (text_is_spelling_of(name, mapping->keys[*place].field.key))
-            return true;
-    }
+    *place = place_of(mapping, name);
+    if (*place < mapping->key_count)
+        return true;
     name = span_take(&name, MOST_NAME_BYTES);
     for (size_t i = 0; i < mapping->key_count; i++) {
         const struct span key = span_of_text(mapping->keys[i].field.key);
@@ -327,9 +335,26 @@ static bool read_value(struct config_reader *reader, const struct shape_mapping 
            fail_in(err, "%s", key->field.key);
 }
 
+/* Whether a key is a workload's, or is more like one of those than any of the mapping's own. */
+static bool is_workload_key(const struct shape_mapping *mapping, struct span name)
+{
+    if (mapping->workload == NULL || place_of(mapping, name) < mapping->key_count)
+        return false;
+    name = span_take(&name, MOST_NAME_BYTES);
+    const size_t distance = profile_key_distance("workload", name);
+    for (size_t i = 0; i < mapping->key_count; i++) {
+        if (text_distance(name, span_of_text(mapping->keys[i].field.key)) <= distance)
+            return false;
+    }
+    return distance == 0 || text_is_near(name, distance);
+}
+
 bool shape_read_key(struct config_reader *reader, void *mapping, struct error *err)
 {
     struct shape_mapping *self = mapping;
+    if (is_workload_key(self, config_scalar(reader)))
+        return profile_read_field(reader, "workload", &self->workload->values,
+                                  &self->workload->seen, err);
     size_t place = 0;
     if (!find_key(self, config_scalar(reader), &place, err))
         return false;

@@ -25,6 +25,7 @@ struct host_setup {
     const char *parent;    /* as the file names it; NULL for none */
     const char *layout;
     struct host_fate fate;
+    struct profile_changes workload; /* to the entry that the host has in any workload */
 };
 
 struct shape_key {
@@ -46,7 +47,8 @@ struct shape_mapping {
     const char *kind; /* for messages, as in "a host" */
     void *target;
     struct arena *arena;
-    size_t lines[MOST_SHAPE_KEYS]; /* 0 for a key that has not */
+    struct profile_changes *workload; /* takes a workload's keys; NULL if it has none */
+    size_t lines[MOST_SHAPE_KEYS];    /* 0 for a key that has not */
 };
 
 /* Gives a host the values that it has unless its entry says otherwise. */

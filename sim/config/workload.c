@@ -1,6 +1,7 @@
 #include "sim/config/workload.h"
 
 #include "base/utc.h"
+#include "sim/config/shape_file.h"
 #include "sim/config/workload_file.h"
 
 static const char *workload_name(const struct cell *cell)
@@ -8,12 +9,16 @@ static const char *workload_name(const struct cell *cell)
     return cell->has.workload ? cell->workload : WORKLOAD_UNIFORM;
 }
 
-/* --publisher, --set and --reissue act on every repository, in that order. */
-static bool apply_options(const struct cell *cell, struct profiles *profiles, struct error *err)
+/* Each outranks the last: --publisher, a shape's keys for the host (or NULL), --set and --reissue.
+ */
+static bool apply_options(const struct cell *cell, const struct host_setup *host,
+                          struct profiles *profiles, struct error *err)
 {
     struct publisher_profile *publisher = &profiles->publisher;
     if (cell->has.publisher && !profile_load(profiles, "publisher", cell->publisher, err))
         return settings_blame(cell->settings, OPTION_PUBLISHER, err);
+    if (host != NULL)
+        profiles_change(profiles, &host->workload);
     const double own_reissue_s = publisher->reissue_s;
     if (!profiles_override(profiles, cell->set, err))
         return settings_blame(cell->settings, OPTION_SET, err);
@@ -28,19 +33,15 @@ static bool apply_options(const struct cell *cell, struct profiles *profiles, st
 
 static bool read_file(const struct cell *cell, struct workload_file *file, struct error *err)
 {
-    if (!workload_file_read(workload_name(cell), file, err))
-        return settings_blame(cell->settings, OPTION_WORKLOAD, err);
-    for (size_t i = 0; i < file->entries.count; i++) {
-        if (!apply_options(cell, &file->entries.items[i].profiles, err))
-            return false;
-    }
-    return true;
+    return workload_file_read(workload_name(cell), file, err) ||
+           settings_blame(cell->settings, OPTION_WORKLOAD, err);
 }
 
 bool workload_check(const struct cell *cell, struct error *err)
 {
     struct workload_file file;
-    const bool ok = read_file(cell, &file, err);
+    const bool ok = read_file(cell, &file, err) &&
+                    apply_options(cell, NULL, &file.entries.items[0].profiles, err);
     workload_file_free(&file);
     return ok;
 }
@@ -105,14 +106,19 @@ static int64_t settling_s(const struct publisher_profile *publisher)
     const struct retention *retention = &publisher->retention;
     /* Without a limit on age, deltas go once they outweigh the snapshot, which takes about a day.
      */
-    const int64_t listed_s =
-        retention->most_age_s > 0 ? MAX_OF(retention->most_age_s, retention->least_age_s) : DAY_S;
+    int64_t listed_s = DAY_S;
     /* The baseline's manifests all expire within a day, so a longer timer starts only after that.
      */
     const int64_t unsteady_s = publisher->reissue_s > DAY_S ? DAY_S : 0;
-    return unsteady_s +
-           (MIN_OF(MAX_OF(listed_s, ERIK_SEGMENTS_S), 7 * (int64_t)DAY_S) + HOUR_S - 1) / HOUR_S *
-               HOUR_S;
+    if (retention->most_age_s > 0) {
+        listed_s = MAX_OF(retention->most_age_s, retention->least_age_s);
+    } else if (retention->most_count > 0) {
+        /* A list that is limited by its count is as long whichever deltas have filled it. */
+        const int64_t filling_s = (int64_t)retention->most_count * publisher->delta_interval_s;
+        listed_s = MAX_OF(filling_s, DAY_S) - unsteady_s;
+    }
+    listed_s = MIN_OF(MAX_OF(listed_s, ERIK_SEGMENTS_S), 7 * (int64_t)DAY_S);
+    return unsteady_s + (listed_s + HOUR_S - 1) / HOUR_S * HOUR_S;
 }
 
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
@@ -124,11 +130,14 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
     bool ok = read_file(cell, &file, err) &&
               (!cell->has.workload || workload_file_read(WORKLOAD_MEASURED, &measured, err));
     for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
-        const struct profiles *profiles = &entry_for(&file, &measured, corpus, i)->profiles;
+        struct profiles profiles = entry_for(&file, &measured, corpus, i)->profiles;
+        const struct host_setup *setup =
+            shape_host_setup(cell->has.shape ? cell->shape : NULL, corpus->hosts.items[i].name);
+        ok = apply_options(cell, setup, &profiles, err);
         ARRAY_PUSH(&workload->hosts,
-                   ((struct host_workload){profiles->publisher, profiles->activity}));
-        ARRAY_PUSH(&workload->retentions, profiles->publisher.retention);
-        workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles->publisher));
+                   ((struct host_workload){profiles.publisher, profiles.activity}));
+        ARRAY_PUSH(&workload->retentions, profiles.publisher.retention);
+        workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles.publisher));
     }
     /* A real history has nothing before its first state, and so warms up only when told to. */
     if (cell->has.warm_up_s || !cell->has.workload)
@@ -199,4 +208,15 @@ int64_t workload_tick_s(const struct workload *workload)
     return common_divisor(MINUTE_S,
                           common_divisor(workload_common_interval_s(workload, TRANSPORT_HTTP),
                                          workload_common_interval_s(workload, TRANSPORT_RSYNC)));
+}
+
+int64_t workload_relay_poll_s(const struct workload *workload)
+{
+    int64_t longest_s = workload_tick_s(workload);
+    for (size_t i = 0; i < workload->hosts.count; i++) {
+        const int64_t own_s = common_divisor(workload_interval_s(workload, i, TRANSPORT_HTTP),
+                                             workload_interval_s(workload, i, TRANSPORT_RSYNC));
+        longest_s = MAX_OF(longest_s, common_divisor(MINUTE_S, own_s));
+    }
+    return longest_s;
 }

@@ -31,3 +31,6 @@ int64_t workload_interval_s(const struct workload *workload, size_t host, enum t
 int64_t workload_common_interval_s(const struct workload *workload, enum transport transport);
 /* The same over both transports, and at most a minute. What CAs do in one tick is one step. */
 int64_t workload_tick_s(const struct workload *workload);
+/* The longest tick that any host would have alone, so that one quick host does not hurry a relay.
+ */
+int64_t workload_relay_poll_s(const struct workload *workload);

@@ -9,8 +9,13 @@ struct workload_reading {
     struct profiles defaults;
     bool has_version;
     size_t inherited; /* entries, from the workload that it extends */
-    struct workload_entry *entry;
-    struct fields_seen seen;
+};
+
+/* One entry as it is written. */
+struct entry_reading {
+    struct workload_reading *workload;
+    ARRAY(size_t) targets; /* the file's entries that it changes; new names join the first */
+    struct profile_changes changes;
 };
 
 struct workload_entry *workload_file_find(const struct workload_file *file, struct span host)
@@ -25,33 +30,35 @@ struct workload_entry *workload_file_find(const struct workload_file *file, stru
     return NULL;
 }
 
-/* An entry whose first host is in the workload that this one extends changes that host's entry. */
-static bool read_host(struct config_reader *reader, struct workload_reading *reading,
+/* For a host of the workload that this one extends, it changes that host's entry. */
+static bool read_host(struct config_reader *reader, struct entry_reading *reading,
                       struct error *err)
 {
-    struct workload_file *file = reading->file;
+    struct workload_file *file = reading->workload->file;
     if (reader->event.type != YAML_SCALAR_EVENT || config_scalar(reader).len == 0)
         return fail(err, "hosts: expected a name, or a list of names");
     const struct span host = text_trim_typed(config_scalar(reader));
-    struct workload_entry *known = workload_file_find(file, host);
+    const struct workload_entry *known = workload_file_find(file, host);
     if (known != NULL) {
-        const bool is_inherited = (size_t)(known - file->entries.items) < reading->inherited;
-        reading->entry = reading->entry != NULL ? reading->entry : known;
-        return (is_inherited && reading->entry == known) ||
+        const size_t index = (size_t)(known - file->entries.items);
+        ARRAY_PUSH(&reading->targets, index);
+        return index < reading->workload->inherited ||
                fail(err, "%.*s has another entry already", SPAN_ARGS(host));
     }
-    if (reading->entry == NULL) {
-        ARRAY_PUSH(&file->entries, (struct workload_entry){.profiles = reading->defaults});
-        reading->entry = &file->entries.items[file->entries.count - 1];
+    if (reading->targets.count == 0) {
+        ARRAY_PUSH(&reading->targets, file->entries.count);
+        ARRAY_PUSH(&file->entries,
+                   (struct workload_entry){.profiles = reading->workload->defaults});
     }
-    ARRAY_PUSH(&reading->entry->hosts, arena_text(&file->arena, host));
+    struct workload_entry *first = &file->entries.items[reading->targets.items[0]];
+    ARRAY_PUSH(&first->hosts, arena_text(&file->arena, host));
     return true;
 }
 
-static bool read_hosts(struct config_reader *reader, struct workload_reading *reading,
+static bool read_hosts(struct config_reader *reader, struct entry_reading *reading,
                        struct error *err)
 {
-    if (reading->entry != NULL)
+    if (reading->targets.count > 0)
         return fail(err, "hosts is repeated; each repository's entry starts with a dash");
     if (!config_next(reader, err))
         return false;
@@ -68,19 +75,32 @@ static bool read_hosts(struct config_reader *reader, struct workload_reading *re
 
 static bool read_field(struct config_reader *reader, void *context, struct error *err)
 {
-    struct workload_reading *reading = context;
+    struct entry_reading *reading = context;
     if (text_is_spelling_of(config_scalar(reader), "hosts"))
         return read_hosts(reader, reading, err);
-    if (reading->entry == NULL)
+    if (reading->targets.count == 0)
         return fail(err, "a repository's entry starts with its hosts");
-    return profile_read_field(reader, "workload", &reading->entry->profiles, &reading->seen, err);
+    return profile_read_field(reader, "workload", &reading->changes.values, &reading->changes.seen,
+                              err);
+}
+
+static bool read_repository(struct config_reader *reader, struct workload_reading *workload,
+                            struct error *err)
+{
+    struct entry_reading reading = {.workload = workload};
+    const struct config_entries fields = {read_field, &reading,
+                                          "a repository's fields, such as 'reissue: 9h'"};
+    const bool ok = config_read_mapping(reader, fields, err);
+    for (size_t i = 0; i < reading.targets.count; i++)
+        profiles_change(&workload->file->entries.items[reading.targets.items[i]].profiles,
+                        &reading.changes);
+    ARRAY_FREE(&reading.targets);
+    return ok;
 }
 
 static bool read_repositories(struct config_reader *reader, struct workload_reading *reading,
                               struct error *err)
 {
-    const struct config_entries fields = {read_field, reading,
-                                          "a repository's fields, such as 'reissue: 9h'"};
     if (!config_next(reader, err))
         return false;
     if (reader->event.type != YAML_SEQUENCE_START_EVENT)
@@ -88,9 +108,7 @@ static bool read_repositories(struct config_reader *reader, struct workload_read
     while (config_next(reader, err)) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return true;
-        reading->entry = NULL;
-        reading->seen = (struct fields_seen){0};
-        if (!config_read_mapping(reader, fields, err))
+        if (!read_repository(reader, reading, err))
             return false;
     }
     return false;

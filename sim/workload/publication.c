@@ -4,6 +4,9 @@
 #include "corpus/history/discovery.h"
 #include "sim/workload/activity.h"
 
+/* A tick looks only at the groups of so many CAs in which something may be due. */
+enum { GROUP_CAS = 64 };
+
 struct ca_timers {
     const struct publisher_profile *publisher; /* NULL for a CA that does not act by itself */
     int64_t reissue_s;
@@ -11,12 +14,18 @@ struct ca_timers {
     bool has_reissued;
 };
 
+struct publishing_host {
+    struct activity activity;
+    struct publisher_profile unreachable; /* of its CAs that have no certificate */
+};
+
 struct publishing {
     const struct publication *publication;
     struct editor editor;
     struct ca_timers *cas;
     int64_t *manifest_lives_s;
-    struct activity *hosts;
+    int64_t *groups_due_s; /* nothing in the group is due sooner */
+    struct publishing_host *hosts;
     struct tick tick;
 };
 
@@ -56,6 +65,16 @@ static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool 
             (width_s > 0 ? 1 + (int64_t)rng_below(&rng, (uint64_t)width_s) : 0) - due_s % burst_s;
     }
     self->cas[ca].reissue_s = MIN_OF(due_s, last_chance_s);
+    int64_t *group_due_s = &self->groups_due_s[ca / GROUP_CAS];
+    *group_due_s = MIN_OF(*group_due_s, self->cas[ca].reissue_s);
+}
+
+/* Whether its parent publishes, but no certificate for it. */
+static bool is_unreachable(const struct editor *editor, uint32_t index)
+{
+    const uint32_t parent = editor->manifests[index]->product.ca->parent;
+    return parent != NO_CA && editor->manifests[parent] != NULL &&
+           editor_certificate(editor, index) == NULL;
 }
 
 static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
@@ -64,7 +83,10 @@ static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
     const struct corpus *corpus = self->editor.corpus;
     const int64_t start_s = corpus->baseline->time_s;
     struct ca_timers *timers = &self->cas[index];
-    timers->publisher = &publication->workload->hosts.items[host].publisher;
+    const struct host_workload *workload = &publication->workload->hosts.items[host];
+    const bool is_idle =
+        workload->activity.unreachable_reissue_s > 0 && is_unreachable(&self->editor, index);
+    timers->publisher = is_idle ? &self->hosts[host].unreachable : &workload->publisher;
     self->manifest_lives_s[index] =
         manifest_life_s(timers->publisher, self->editor.manifests[index]->product.ca);
     set_timer(self, index, start_s, true);
@@ -73,7 +95,8 @@ static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
         timers->roll_s = start_s + publication->workload->warm_up_s +
                          publication->migration->start_s +
                          (int64_t)(rng_fraction(&rng) * (double)publication->migration->span_s);
-    activity_add_ca(&self->hosts[host], self->editor.manifests[index]);
+    if (!is_idle)
+        activity_add_ca(&self->hosts[host].activity, self->editor.manifests[index]);
 }
 
 static void start(struct publishing *self)
@@ -82,11 +105,16 @@ static void start(struct publishing *self)
     self->cas = xcalloc(corpus->ca_count, sizeof *self->cas);
     self->manifest_lives_s = xcalloc(corpus->ca_count, sizeof *self->manifest_lives_s);
     self->editor.manifest_lives_s = self->manifest_lives_s;
+    self->groups_due_s = xcalloc(corpus->ca_count / GROUP_CAS + 1, sizeof *self->groups_due_s);
     self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
-    for (size_t i = 0; i < corpus->hosts.count; i++)
-        self->hosts[i] =
-            activity_new(&self->publication->workload->hosts.items[i].activity,
-                         self->publication->kind, rng_for(corpus->seed, "timeline", i, 0));
+    for (size_t i = 0; i < corpus->hosts.count; i++) {
+        const struct host_workload *workload = &self->publication->workload->hosts.items[i];
+        struct publishing_host *host = &self->hosts[i];
+        host->activity = activity_new(&workload->activity, self->publication->kind,
+                                      rng_for(corpus->seed, "timeline", i, 0));
+        host->unreachable = workload->publisher;
+        host->unreachable.reissue_s = workload->activity.unreachable_reissue_s;
+    }
     for (uint32_t i = 0; i < corpus->ca_count; i++) {
         const struct issued_manifest *manifest = self->editor.manifests[i];
         self->cas[i] = (struct ca_timers){.reissue_s = INT64_MAX, .roll_s = INT64_MAX};
@@ -121,18 +149,34 @@ static void restart_timer(struct publishing *self, uint32_t ca)
     timers->has_reissued = true;
 }
 
+/* Adds the edits that are due in a group, and gives when the next may be. */
+static int64_t fire_timers(struct publishing *self, uint32_t first, uint32_t end)
+{
+    struct tick *tick = &self->tick;
+    int64_t next_s = INT64_MAX;
+    for (uint32_t i = first; i < end; i++) {
+        if (self->cas[i].roll_s <= tick->now_s)
+            roll_key(self, i);
+        next_s = MIN_OF(next_s, self->cas[i].roll_s);
+        if (self->cas[i].reissue_s <= tick->now_s)
+            ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = i}));
+        else
+            next_s = MIN_OF(next_s, self->cas[i].reissue_s);
+    }
+    return next_s;
+}
+
 static bool publish_tick(struct publishing *self, struct error *err)
 {
     const struct corpus *corpus = self->editor.corpus;
     struct tick *tick = &self->tick;
-    for (uint32_t i = 0; i < corpus->ca_count; i++) {
-        if (self->cas[i].roll_s <= tick->now_s)
-            roll_key(self, i);
-        if (self->cas[i].reissue_s <= tick->now_s)
-            ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = i}));
+    for (uint32_t first = 0; first < corpus->ca_count; first += GROUP_CAS) {
+        int64_t *due_s = &self->groups_due_s[first / GROUP_CAS];
+        if (*due_s <= tick->now_s)
+            *due_s = fire_timers(self, first, MIN_OF(first + GROUP_CAS, corpus->ca_count));
     }
     for (size_t i = 0; i < corpus->hosts.count; i++)
-        activity_add_edits(&self->hosts[i], tick);
+        activity_add_edits(&self->hosts[i].activity, tick);
     map_free(&tick->claimed);
     if (!editor_commit(&self->editor, &tick->edits, tick->now_s, err))
         return false;
@@ -161,9 +205,10 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
     while (ok && (self.tick.now_s += tick_s) <= end_s)
         ok = publish_tick(&self, err);
     for (size_t i = 0; i < corpus->hosts.count; i++)
-        activity_free(&self.hosts[i]);
+        activity_free(&self.hosts[i].activity);
     ARRAY_FREE(&self.tick.edits);
     free(self.hosts);
+    free(self.groups_due_s);
     free(self.manifest_lives_s);
     free(self.cas);
     editor_free(&self.editor);

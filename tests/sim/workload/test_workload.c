@@ -1,128 +1,148 @@
 /* Workloads against the public figures that they come from, and as files that users write. */
 #include "tests/support/archives.h"
 
-#include <stdio.h>
-
 #include "base/utc.h"
+#include "protocols/rrdp/xml.h"
 
 #define TIMELINE "run --suite rsa-2048 --fidelity sizes --protocol rrdp "
+/* Sampling the compression takes most of a small timeline's time. */
+#define PLAIN_TIMELINE TIMELINE "--compression none "
 
-/* What one host put into its deltas. */
+/* What was put into deltas after the warm-up. */
 struct tally {
     double deltas;
-    double objects;
-    double roas_at_start;
-    double roas_added;
-    double roas_withdrawn;
-    double roas_replaced;
-    double timer_gaps; /* between manifests that changed only with their CRL */
-    double timer_gaps_s;
-    double large_manifests; /* of the largest CA of ARIN, or the parent of RIPE NCC */
+    double delta_bytes;
+    double issued[OBJECT_TYPE_COUNT];
+    double long_manifests;
+    double most_bytes; /* of one delta */
 };
 
-static void count_change(struct tally *tally, const struct file_change *change, bool is_warm)
+static struct tally tally_of(const struct generated_history *history, const char *prefix,
+                             uint64_t long_entries)
 {
-    const bool is_roa = object_type_of(file_change_uri(change)) == OBJECT_ROA;
-    if (!is_warm) {
-        tally->roas_at_start += is_roa * ((change->after != NULL) - (change->before != NULL));
-        return;
-    }
-    tally->objects += change->after != NULL;
-    tally->roas_added += is_roa && change->before == NULL;
-    tally->roas_withdrawn += is_roa && change->after == NULL;
-    tally->roas_replaced += is_roa && change->before != NULL && change->after != NULL;
-    if (change->before == NULL || change->after == NULL ||
-        object_of(change->after)->manifest == NULL)
-        return;
-    const struct manifest_facts *manifest = object_of(change->after)->manifest;
-    tally->large_manifests +=
-        manifest->entry_count >= (strstr(change->after->uri, "//arin.") != NULL ? 40000 : 20000);
-    /* A manifest that lists only its CRL has nothing else to change. */
-    if (manifest->entry_count == 1) {
-        tally->timer_gaps++;
-        tally->timer_gaps_s +=
-            (double)(manifest->this_update_s - object_of(change->before)->manifest->this_update_s);
-    }
-}
-
-/* Publishes so many days of `global` after one of warm-up. The last tally is of all hosts. */
-static struct tally *tally_global(const char *workload, int days)
-{
-    struct generated_history *history = generate_history(text(
-        "--shape global --suite p256 --workload %s --warm-up 1d --duration %dd", workload, days));
-    static const char *const large[] = {"arin", "ripe", "apnic", "br", "lacnic", "afrinic"};
-    struct tally *tallies = calloc(COUNT_OF(large) + 1, sizeof *tallies);
-    const int64_t start_s = history->repository.corpus->baseline->time_s + DAY_S;
-    for (const struct step *step = history->last; step != NULL; step = step->parent) {
-        for (size_t host = 0; host <= COUNT_OF(large); host++) {
-            char prefix[64] = "";
-            if (host < COUNT_OF(large))
-                (void)snprintf(prefix, sizeof prefix, "rsync://%s.", large[host]);
-            bool has_delta = false;
-            for (size_t i = 0; i < step->change_count; i++) {
-                if (strncmp(file_change_uri(&step->changes[i]), prefix, strlen(prefix)) != 0)
-                    continue;
-                count_change(&tallies[host], &step->changes[i], step->time_s > start_s);
-                has_delta = step->time_s > start_s;
-            }
-            tallies[host].deltas += has_delta;
+    const int64_t start_s =
+        history->repository.corpus->baseline->time_s + history->matrix.cells.items->warm_up_s;
+    SCOPED(buf_free) struct buf scratch = {0};
+    struct tally tally = {0};
+    for (const struct step *step = history->last; step->time_s > start_s; step = step->parent) {
+        double bytes = 0;
+        for (size_t i = 0; i < step->change_count; i++) {
+            const struct file *file = step->changes[i].after;
+            if (strncmp(file_change_uri(&step->changes[i]), prefix, strlen(prefix)) != 0)
+                continue;
+            bytes += (double)rrdp_change_bytes(&step->changes[i], &scratch);
+            if (file == NULL)
+                continue;
+            const struct manifest_facts *manifest = object_of(file)->manifest;
+            tally.issued[object_type_of(file->uri)]++;
+            tally.long_manifests += manifest != NULL && manifest->entry_count >= long_entries;
         }
+        tally.deltas += bytes > 0;
+        tally.delta_bytes += bytes;
+        tally.most_bytes = MAX_OF(tally.most_bytes, bytes);
     }
-    free_history(history);
-    return tallies;
+    return tally;
 }
 
-/* A calibration: these figures were in view when the workload's assumed values were chosen. */
-TEST(measured_has_the_public_deltas_timers_and_churn)
+/* A calibration: these figures were in view when the workload's values were chosen. */
+TEST(a_measured_day_is_as_those_of_the_third_quarter_of_2026)
 {
-    enum { DAYS = 3 };
-    /* Payloads are those of the host's trust anchor, added and removed in 30 days. */
+    /* In 92 days, by The Global RPKI Report, Vol. 1 No. 1 (Job Snijders, CC BY 4.0). */
     static const struct {
         const char *name;
-        double deltas;
-        double timer_h; /* 0: not known */
-        double payloads, added, removed;
-    } real[] = {
-        {"ARIN", 138, 24, 265308, 6232, 2578},  {"RIPE NCC", 186, 9, 357361, 12136, 5828},
-        {"APNIC", 1430, 0, 292427, 4489, 2474}, {"registro.br", 1490, 18, 44408, 2202, 1371},
-        {"LACNIC", 502, 0, 44408, 2202, 1371},  {"AFRINIC", 100, 0, 30108, 806, 559}};
-    struct tally *tallies = tally_global("measured", DAYS);
+        double deltas, manifests, certificates, roas_and_aspas;
+    } real[] = {{"arin", 18e3, 935774, 3160, 414536},    {"ripe", 23e3, 5502213, 2559, 35076},
+                {"apnic", 34e3, 433859, 3208, 14532},    {"br", 129e3, 449861, 29682, 10537},
+                {"lacnic", 48e3, 154802, 291, 3011},     {"amazon", 0, 15519, 0, 28773},
+                {"afrinic", 11e3, 134444, 113, 6758},    {"idnic", 202e3, 280838, 26, 612},
+                {"ripe-paas", 37e3, 61324, 6810, 15389}, {"cnnic", 38e3, 43003, 67, 1728},
+                {"jpnic", 46e3, 379418, 2149, 250},      {"arin-rps", 13e3, 18103, 331, 2333},
+                {"twnic", 36e3, 48276, 64, 177}};
+    struct generated_history *history =
+        generate_history("--shape global --suite rsa-2048 --warm-up 1d --duration 1d");
     for (size_t i = 0; i < COUNT_OF(real); i++) {
-        const struct tally *tally = &tallies[i];
-        check_near(text("%s's deltas", real[i].name), tally->deltas / DAYS, real[i].deltas, 0.09,
-                   0);
-        if (real[i].timer_h > 0)
-            check_near(text("%s's timer", real[i].name),
-                       tally->timer_gaps_s / tally->timer_gaps / HOUR_S, real[i].timer_h, 0.002, 0);
-        /* The share of its payloads, as ROAs. One long burst sways a few hundred or less. */
-        if (tally->roas_added + tally->roas_withdrawn >= 300)
-            check_near(text("%s's churn", real[i].name),
-                       (tally->roas_added + tally->roas_withdrawn) / DAYS / tally->roas_at_start *
-                           1e6,
-                       (real[i].added + real[i].removed) / 30 / real[i].payloads * 1e6, 0.1, 0);
+        const char *name = real[i].name;
+        const struct tally day = tally_of(history, text("rsync://%s.", name), 0);
+        if (real[i].deltas > 0)
+            check_near(text("%s's deltas", name), day.deltas, real[i].deltas / 92, 0.15, 0);
+        check_near(text("%s's manifests", name), day.issued[OBJECT_MANIFEST],
+                   real[i].manifests / 92, 0.1, 0);
+        check_near(text("%s's certificates", name), day.issued[OBJECT_CERTIFICATE],
+                   real[i].certificates / 92, 0.1, 2);
+        /* A long burst on either side of midnight sways a day of a few hundred or less. */
+        if (real[i].roas_and_aspas / 92 >= 300)
+            check_near(text("%s's ROAs", name), day.issued[OBJECT_ROA], real[i].roas_and_aspas / 92,
+                       0.1, 0);
     }
-    check_near("ARIN's renewals", tallies[0].roas_replaced / DAYS, 3150, 0.1, 0);
-    check_near("the reissues of RIPE NCC's parent", tallies[1].large_manifests / DAYS, 50, 0.1, 0);
-    const struct tally *all = &tallies[COUNT_OF(real)];
-    const double payloads_per_roa = 989612 / all->roas_at_start;
-    check_near("payloads added", all->roas_added / DAYS * payloads_per_roa, 862, 0.1, 0);
-    check_near("payloads removed", all->roas_withdrawn / DAYS * payloads_per_roa, 427, 0.1, 0);
-    /* A validation. The RPKI of February 2026 held a tenth fewer objects than `global`. */
-    check_near("objects issued in a day", 0.9 * all->objects / DAYS, 177190, 0.08, 0);
-    free(tallies);
+    const double bytes = tally_of(history, "", 0).delta_bytes;
+    check_near("a day of September", bytes, 54.6 * (1 << 30) / 30, 0.1, 0);
+    check_near("registro.br's percentage",
+               100 * tally_of(history, "rsync://br.", 0).delta_bytes / bytes, 62.5, 0, 7.5);
+    /* Its parent's reissue of 2.5 MB may fall into the same delta. */
+    assert_in_range((uint64_t)tally_of(history, "rsync://ripe.", 0).most_bytes, 8000000, 14500000);
+    free_history(history);
 }
 
-TEST(quiet_and_busy_take_the_largest_ca_to_the_ends_of_its_range)
+TEST(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges)
 {
     static const struct {
-        const char *workload;
+        const char *options;
+        uint64_t entries; /* that only one manifest has */
         double reissues;
-    } ends[] = {{"quiet", 1}, {"busy", 138}};
+    } ends[] = {{"--host arin --workload quiet", 2000, 1},
+                {"--host arin --workload measured", 2000, 4},
+                {"--host arin --workload busy", 2000, 29},
+                {"--host br --workload busy", 100, 323 * 0.05},
+                {"--host br --workload quiet", 100, 120 * 0.05}};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        struct tally *tallies = tally_global(ends[i].workload, 1);
-        check_near(ends[i].workload, tallies[0].large_manifests, ends[i].reissues, 0.15, 1);
-        assert_in_range((uint64_t)tallies[0].deltas, 100, 152);
-        free(tallies);
+        struct generated_history *history = generate_history(
+            text("--shape global --scale 0.05 --suite p256 --warm-up 1d --duration 1d %s",
+                 ends[i].options));
+        check_near(ends[i].options, tally_of(history, "", ends[i].entries).long_manifests,
+                   ends[i].reissues, 0.1, 1);
+        free_history(history);
+    }
+}
+
+static double manifests_in(const char *options)
+{
+    return number_in(only_record(text(PLAIN_TIMELINE "%s", options)), "published_manifests");
+}
+
+TEST(a_shapes_keys_outrank_the_workload_and_options_outrank_both)
+{
+    MUST(fs_write("own.yaml",
+                  SPAN("shape-version: 1\nhosts:\n- {name: own.example.net, cas: 20, roas: 1, "
+                       "unreachable-cas: 10,\n   reissue: 1h, reissue-spread: 0s}\n"),
+                  ERR) &&
+         fs_write("rare.yaml",
+                  SPAN("workload-version: 1\nrepositories:\n"
+                       "- {hosts: own.example.net, reissue: 12h, unreachable-reissue: 3h}\n"),
+                  ERR));
+    const char *own = "--shape own.yaml --duration 6h --warm-up 3h";
+    assert_int_equal(manifests_in(text("%s --roa-rate 0%%", own)), 30 * 6);
+    assert_int_equal(manifests_in(text("%s --workload rare.yaml", own)), 20 * 6 + 10 * 2);
+    assert_int_equal(manifests_in(text("%s --roa-rate 0%% --reissue 2h", own)), 30 * 3);
+
+    MUST(fs_write("typo.yaml", SPAN("hosts:\n- name: own.example.net\n  reisue: 1h\n"), ERR));
+    CONTAINS(run_program("rpkisim run --shape typo.yaml").errors,
+             "typo.yaml:3: no workload has a field reisue; did you mean reissue?");
+}
+
+TEST(one_entry_changes_each_host_that_it_names)
+{
+    MUST(fs_write("two.yaml",
+                  SPAN("workload-version: 1\nextends: measured\nrepositories:\n"
+                       "- {hosts: [rpkica.twnic.tw, nic.ad.jp], reissue: 1min, reissue-spread: 0s,"
+                       " delta-interval: 10min}\n"),
+                  ERR));
+    static const char *const hosts[] = {"twnic", "jpnic"};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        const json_t *record = only_record(
+            text(PLAIN_TIMELINE
+                 "--shape global --scale 0.02 --host %s --workload two.yaml --duration 2h",
+                 hosts[i]));
+        assert_int_equal(number_in(record, "published_deltas"), 12);
     }
 }
 
@@ -136,13 +156,13 @@ TEST(every_built_in_value_is_measured_or_assumed)
              rest.len > 0;) {
             const struct span line = span_take_until(&rest, '\n');
             const char *words = text("%.*s", SPAN_ARGS(line));
-            if (!span_starts_with(line, SPAN("  ")))
+            if (!span_starts_with(line, SPAN("  ")) || strchr(words, ':') == NULL)
                 continue;
             CHECK(strstr(words, ", measured: \"") != NULL || strstr(words, ", assumed: \"") != NULL,
                   "%s has no source", words);
             values++;
         }
-        assert_true(values > 5);
+        assert_true(values > 3);
     }
 }
 
@@ -156,11 +176,12 @@ TEST(the_first_day_is_as_the_third)
     /* With a delta every minute, Routinator finds too many listed once 500 minutes have passed. */
     static const char *const experiments[] = {
         "--shape many-cas --cas 2000 --roas 4000 --client routinator",
-        "--shape global --scale 0.1 --client routinator",
+        "--shape global --host apnic --scale 0.2 --client routinator",
         "--shape many-cas --cas 1000 --roas 2000 --reissue 3d --roa-rate 0%"};
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {
         const char *options =
-            text("%s --set publisher.delta-retention=24h --clients 3", experiments[i]);
+            text("%s --set publisher.delta-retention=24h --clients 3 --compression none",
+                 experiments[i]);
         check_near(experiments[i], bytes_of(text("%s --duration 1d", options)),
                    bytes_of(text("%s --duration 3d", options)) -
                        bytes_of(text("%s --duration 2d", options)),
@@ -170,8 +191,9 @@ TEST(the_first_day_is_as_the_third)
 
 TEST(a_long_timer_is_kept_for_a_month)
 {
-    const json_t *record = only_record(TIMELINE "--shape many-cas --cas 199 --roas 199 --roa-rate "
-                                                "0% --reissue 7d --duration 31d --poll 1d");
+    const json_t *record =
+        only_record(PLAIN_TIMELINE "--shape many-cas --cas 199 --roas 199 --roa-rate "
+                                   "0% --reissue 7d --duration 31d --poll 1d");
     check_near("manifests", number_in(record, "published_manifests"), 200 * 31.0 / 7, 0.05, 0);
     check_near("objects", number_in(record, "published_objects"), 2 * 200 * 31.0 / 7, 0.05, 0);
 }
@@ -198,7 +220,7 @@ TEST(a_delay_includes_the_wait_for_its_own_hosts_batch)
                        "- {hosts: '*', reissue: 20h}\n"),
                   ERR));
     const json_t *record = only_record(
-        TIMELINE
+        PLAIN_TIMELINE
         "--shape global --scale 0.02 --workload slow.yaml --duration 4h --poll 10s --rtt 1ms");
     /* Nine objects in ten are RIPE NCC's, and wait for anything up to 1,200 s. */
     check_near("the median", number_in(record, "delay_median_s"), 560, 0.1, 0);
@@ -206,7 +228,7 @@ TEST(a_delay_includes_the_wait_for_its_own_hosts_batch)
 
 TEST(older_options_keep_their_meaning)
 {
-    const char *ripe = TIMELINE "--shape ripe --scale 0.01 --duration 1h";
+    const char *ripe = PLAIN_TIMELINE "--shape ripe --scale 0.01 --duration 1h";
     const json_t *rate = only_record(text("%s --roa-rate 1%%", ripe));
     assert_string_equal(text_in(rate, "workload"), "uniform");
     assert_string_equal(text_in(rate, "publisher"), "bcp");
@@ -220,7 +242,7 @@ TEST(older_options_keep_their_meaning)
                                           "--shape ripe --workload uniform,quiet",
                                           "--shape ripe --roa-rate 5%"};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        must_run(text("rpkisim " TIMELINE "%s --scale 0.01 --duration 1h --out first --force",
+        must_run(text("rpkisim " PLAIN_TIMELINE "%s --scale 0.01 --duration 1h --out first --force",
                       choices[i]));
         must_run("rpkisim run first/config.yaml --out second --force");
         must_run("diff -r first second");
@@ -236,8 +258,8 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
              "- {hosts: [second.test], reissue: 1min, reissue-spread: 0s, delta-interval: 10min}\n"
              "- {hosts: [rest.test], reissue: none}\n"),
         ERR));
-    const json_t *record =
-        only_record(TIMELINE "--shape global --scale 0.002 --workload ranks.yaml --duration 2h");
+    const json_t *record = only_record(
+        PLAIN_TIMELINE "--shape global --scale 0.002 --workload ranks.yaml --duration 2h");
     assert_int_equal(number_in(record, "published_deltas"), 2 + 12);
 
     /* A real host's name outranks that: this entry is for RIPE NCC, though it is not the largest.
@@ -247,7 +269,8 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
                        "1min, reissue-spread: 0s}\n"
                        "- {hosts: rpki.arin.nte}\n- {hosts: '*', reissue: none}\n"),
                   ERR));
-    const char *named = TIMELINE "--shape global --scale 0.002 --workload named.yaml --duration 2h";
+    const char *named =
+        PLAIN_TIMELINE "--shape global --scale 0.002 --workload named.yaml --duration 2h";
     assert_int_equal(number_in(only_record(named), "published_deltas"), 120);
     CONTAINS(run_program(text("rpkisim %s", named)).errors,
              "the entry for rpki.arin.nte has no effect");
@@ -303,14 +326,17 @@ TEST(krills_limit_on_deltas_lapses_when_they_come_fast)
 {
     /* An hourly client needs 60 deltas, or 360, of which 120 are under 20 minutes old. */
     const json_t *records = records_of(
-        TIMELINE "--shape many-cas --cas 3000 --roas 30000 --roa-rate 50% --duration 3h --poll 1h "
-                 "--publisher krill --set publisher.delta-interval=60s,10s");
+        PLAIN_TIMELINE
+        "--shape many-cas --cas 3000 --roas 30000 --roa-rate 50% --duration 3h --poll 1h "
+        "--publisher krill --set publisher.delta-interval=60s,10s");
     assert_string_equal(text_in(json_array_get(records, 0), "limit"), "max-deltas");
     assert_int_equal(number_in(json_array_get(records, 1), "snapshot_fallbacks"), 0);
 }
 
-RUN_TESTS(T(measured_has_the_public_deltas_timers_and_churn),
-          T(quiet_and_busy_take_the_largest_ca_to_the_ends_of_its_range),
+RUN_TESTS(T(a_measured_day_is_as_those_of_the_third_quarter_of_2026),
+          T(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges),
+          T(a_shapes_keys_outrank_the_workload_and_options_outrank_both),
+          T(one_entry_changes_each_host_that_it_names),
           T(every_built_in_value_is_measured_or_assumed), T(the_first_day_is_as_the_third),
           T(a_long_timer_is_kept_for_a_month),
           T(hosts_batch_at_their_own_intervals_with_real_bytes_too),
