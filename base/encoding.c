@@ -40,6 +40,16 @@ void hex_encode(struct buf *out, struct span bytes)
     hex_put(buf_extend(out, bytes.len * 2), bytes);
 }
 
+void uuid_encode(struct buf *out, struct span bytes)
+{
+    static const uint8_t group_bytes[] = {4, 2, 2, 2, 6};
+    for (size_t i = 0; i < COUNT_OF(group_bytes); i++) {
+        if (i > 0)
+            buf_add_byte(out, '-');
+        hex_encode(out, span_take(&bytes, group_bytes[i]));
+    }
+}
+
 bool hex_decode(struct span text, uint8_t *bytes, size_t len)
 {
     if (text.len != len * 2)

@@ -9,6 +9,10 @@ void hex_put(uint8_t *text, struct span bytes);
 /* Either letter case. False unless `text` gives exactly `len` bytes. */
 bool hex_decode(struct span text, uint8_t *bytes, size_t len);
 
+enum { UUID_RAW_BYTES = 16 };
+/* The first so many bytes, in the groups of a UUID. */
+void uuid_encode(struct buf *out, struct span bytes);
+
 void base64_encode(struct buf *out, struct span bytes);
 /* Ignores white space. False if the text is not base64; `out` may then hold a part. */
 bool base64_decode(struct buf *out, struct span text);

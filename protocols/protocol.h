@@ -13,7 +13,7 @@ enum transport { TRANSPORT_RSYNC, TRANSPORT_HTTP, TRANSPORT_COUNT };
 /* What one sync covers. */
 enum coverage {
     COVERS_MODULE,
-    COVERS_HOST,
+    COVERS_REPOSITORY,
     COVERS_ALL_HOSTS, /* a relay serves every host, over the same connections */
 };
 
@@ -55,8 +55,8 @@ struct protocol {
     struct publisher *(*publisher_new)(const struct corpus *corpus,
                                        const struct parameters *parameters);
     struct http_sync *(*sync_new)(const struct sync_setup *setup);
-    /* Appends the URL at which a client starts, for one of the corpus's hosts. */
-    void (*add_url)(struct buf *out, const struct corpus *corpus, const struct location *host);
+    /* Appends the URL at which a client starts, for one of the protocol's sources. */
+    void (*add_url)(struct buf *out, const struct corpus *corpus, const struct location *source);
     /* Text that only the path of such a URL has, and only that of a snapshot. */
     const char *entry_path_part;
     const char *snapshot_path_part;
@@ -80,9 +80,11 @@ static inline bool protocol_is_http(const struct protocol *protocol)
     return protocol->transport == TRANSPORT_HTTP;
 }
 
-/* What a client syncs one by one, each into a store of its own: hosts, or rsync modules. */
+/* What a client syncs one by one, each into a store of its own. */
 static inline const struct locations *protocol_sources(const struct protocol *protocol,
                                                        const struct corpus *corpus)
 {
+    if (protocol->covers == COVERS_REPOSITORY)
+        return &corpus->repositories;
     return protocol->covers == COVERS_MODULE ? &corpus->modules : &corpus->hosts;
 }

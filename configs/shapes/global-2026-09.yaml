@@ -125,6 +125,7 @@ hosts:
   parent: {value: arin, assumed: "a guess at its region"}
   cas: {value: 28, measured: cache}
   top-cas: {value: 28, measured: cache}
+  repositories: {value: 27, measured: snapshots}
   roas: {value: 21681, measured: "snapshots; the cache has 21,466"}
   aspas: {value: 1, measured: cache}
   layout: {value: arin, assumed: "its ROAs are as large as ARIN's, and named by UUID"}
@@ -138,6 +139,7 @@ hosts:
   - roas: {value: 1202, measured: "snapshots: dba8f01c"}
   - roas: {value: 741, assumed: "half of 08c2f264, which has two CAs"}
   - roas: {value: 741, assumed: "half of 08c2f264, which has two CAs"}
+    repository: {value: 5, measured: "snapshots: 08c2f264, with the CA before it"}
   - roas: {value: 445, measured: "snapshots: 517f3ed7"}
   - roas: {value: 353, measured: "snapshots: 54602fb0"}
     revoked: {value: 3700, assumed: "its 145 kB beyond such ROAs are taken to be a CRL"}

@@ -49,6 +49,8 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
     struct product *kept = memcpy(memory + lead, draft, size);
     ARRAY_PUSH(&issuance->drafts, kept);
     kept->object.render = product_render;
+    if (kept->ca != NULL)
+        kept->object.repository = kept->ca->repository;
     product_count_signatures(kept);
     return kept;
 }

@@ -26,16 +26,6 @@ static void add_upper_hex(struct buf *out, struct span bytes)
     }
 }
 
-static void add_uuid(struct buf *out, struct span bytes)
-{
-    static const uint8_t group_bytes[] = {4, 2, 2, 2, 6};
-    for (size_t i = 0; i < COUNT_OF(group_bytes); i++) {
-        if (i > 0)
-            buf_add_byte(out, '-');
-        hex_encode(out, span_take(&bytes, group_bytes[i]));
-    }
-}
-
 void layout_add_name(struct buf *out, enum naming naming, const struct key_id *id)
 {
     enum { SHORT_ID_BYTES = 16 };
@@ -44,7 +34,7 @@ void layout_add_name(struct buf *out, enum naming naming, const struct key_id *i
     if (naming == NAMING_BASE64)
         base64url_encode(out, bytes);
     else if (naming == NAMING_UUID)
-        add_uuid(out, bytes);
+        uuid_encode(out, bytes);
     else
         add_upper_hex(out, bytes);
 }

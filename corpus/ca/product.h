@@ -42,6 +42,7 @@ struct ca {
     struct backlog backlog;
     const struct layout *layout;        /* for layout_of */
     enum naming certificate_naming : 8; /* its parent's habit */
+    uint16_t repository;                /* among those of its host */
     uint8_t serial_bytes;
     bool shuffles_manifests;
     bool is_real;

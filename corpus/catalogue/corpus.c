@@ -38,6 +38,9 @@ void corpus_free(struct corpus *corpus)
         spool_close(&corpus->spool);
         ARRAY_FREE(&corpus->hosts);
         ARRAY_FREE(&corpus->modules);
+        for (size_t i = 0; i < corpus->repositories.count; i++)
+            ARRAY_FREE(&corpus->repositories.items[i].modules);
+        ARRAY_FREE(&corpus->repositories);
         for (size_t i = 0; i < corpus->change_lists.count; i++)
             free(corpus->change_lists.items[i]);
         ARRAY_FREE(&corpus->change_lists);
@@ -49,17 +52,20 @@ void corpus_free(struct corpus *corpus)
     }
 }
 
-static void note_location(struct corpus *corpus, struct locations *known, struct span prefix,
-                          struct span name, uint32_t depth)
+/* Gives the index of the location with this prefix that is otherwise `like`, which it may add. */
+static uint32_t note_location(struct corpus *corpus, struct locations *known, struct span prefix,
+                              struct span name, struct location like)
 {
     /* Changes come sorted, so the newest location is the likeliest. */
-    for (size_t i = known->count; i > 0; i--) {
-        if (span_equal(span_of_text(known->items[i - 1].prefix), prefix))
-            return;
+    for (uint32_t i = (uint32_t)known->count; i > 0; i--) {
+        if (known->items[i - 1].repository == like.repository &&
+            span_equal(span_of_text(known->items[i - 1].prefix), prefix))
+            return i - 1;
     }
-    const struct location location = {arena_text(&corpus->arena, prefix), depth,
-                                      arena_text(&corpus->arena, name)};
-    ARRAY_PUSH(known, location);
+    like.prefix = arena_text(&corpus->arena, prefix);
+    like.name = arena_text(&corpus->arena, name);
+    ARRAY_PUSH(known, like);
+    return (uint32_t)known->count - 1;
 }
 
 /* Leaves the prefix of the file's module in `module_prefix`. */
@@ -73,21 +79,32 @@ static bool note_locations(struct corpus *corpus, const struct file *file, uint3
     const struct span module = span_take_until(&uri.path, '/');
     const struct span host_prefix = span_of(file->uri, uri.origin.len + 1);
     *module_prefix = span_of(file->uri, host_prefix.len + module.len + 1);
-    note_location(corpus, &corpus->hosts, host_prefix, uri.host, depth);
-    note_location(corpus, &corpus->modules, *module_prefix, module, depth);
+    struct location like = {.first_depth = depth, .host = (uint32_t)corpus->hosts.count};
+    like.host = note_location(corpus, &corpus->hosts, host_prefix, uri.host, like);
+    const uint32_t in_module =
+        note_location(corpus, &corpus->modules, *module_prefix, module, like);
+    like.is_repository = true;
+    like.repository = object_of(file)->repository;
+    const uint32_t index =
+        note_location(corpus, &corpus->repositories, host_prefix, uri.host, like);
+    struct location *repository = &corpus->repositories.items[index];
+    if (!location_uses_module(repository, in_module))
+        ARRAY_PUSH(&repository->modules, in_module);
     return true;
 }
 
 static bool catalogue(struct corpus *corpus, const struct step *step, struct error *err)
 {
     struct span module_prefix = {0};
+    uint16_t repository = SOLE_REPOSITORY;
     file_index_reserve(&corpus->by_hash, step->change_count);
     for (size_t i = 0; i < step->change_count; i++) {
         const struct file *file = step->changes[i].after;
         if (file == NULL)
             continue;
-        const bool is_noted =
-            module_prefix.len > 0 && span_starts_with(span_of_text(file->uri), module_prefix);
+        const bool is_noted = module_prefix.len > 0 && object_of(file)->repository == repository &&
+                              span_starts_with(span_of_text(file->uri), module_prefix);
+        repository = object_of(file)->repository;
         if (!is_noted && !note_locations(corpus, file, step->depth, &module_prefix, err))
             return false;
         file_index_put(&corpus->by_hash, file);
@@ -115,6 +132,27 @@ struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, i
     if (parent == NULL)
         corpus->baseline = step;
     return step;
+}
+
+bool location_uses_module(const struct location *repository, size_t module)
+{
+    for (size_t i = 0; i < repository->modules.count; i++) {
+        if (repository->modules.items[i] == module)
+            return true;
+    }
+    return false;
+}
+
+void location_select(const struct location *location, struct file_set files, struct file_list *out)
+{
+    const struct file_set under = file_set_under(files, span_of_text(location->prefix));
+    ARRAY_RESERVE(out, under.count);
+    out->count = 0;
+    for (size_t i = 0; i < under.count; i++) {
+        file_set_prefetch(under, i);
+        if (location_admits(location, object_of(under.items[i])->repository))
+            out->items[out->count++] = under.items[i];
+    }
 }
 
 size_t locations_known(const struct locations *locations, const struct step *step)
@@ -219,6 +257,34 @@ void step_changes_between(const struct step *from, const struct step *to, const 
     out->count = kept;
 }
 
+static const struct file *if_admitted(const struct location *location, const struct file *file)
+{
+    return file != NULL && location_admits(location, object_of(file)->repository) ? file : NULL;
+}
+
+/* Narrows changes under a location's prefix to its own. */
+static void keep_admitted(const struct location *location, struct file_changes *changes)
+{
+    if (!location->is_repository)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        file_changes_prefetch(changes->items, changes->count, i);
+        const struct file_change own = {.before = if_admitted(location, changes->items[i].before),
+                                        .after = if_admitted(location, changes->items[i].after)};
+        if (own.before != NULL || own.after != NULL)
+            changes->items[kept++] = own;
+    }
+    changes->count = kept;
+}
+
+void location_changes_between(const struct location *location, const struct step *from,
+                              const struct step *to, struct file_changes *out)
+{
+    step_changes_between(from, to, location->prefix, out);
+    keep_admitted(location, out);
+}
+
 void listing_seek(struct listing *listing, const struct step *step)
 {
     SCOPED_MEMORY struct file_changes changes = {0};
@@ -226,6 +292,8 @@ void listing_seek(struct listing *listing, const struct step *step)
         /* The baseline goes alone, as it is large and sorted already. */
         const struct step *next = listing->step == NULL ? step_at_depth(step, 0) : step;
         replacements_between(listing->step, next, listing->prefix ? listing->prefix : "", &changes);
+        if (listing->location != NULL)
+            keep_admitted(listing->location, &changes);
         if (changes.count > 0)
             file_set_apply(listing_files(listing), changes.items, changes.count, &listing->files);
         listing->step = next;

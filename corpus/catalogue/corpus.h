@@ -50,6 +50,12 @@ struct manifest_facts {
 /* By number, and then by thisUpdate. Numbers start afresh under another key. */
 bool manifest_supersedes(const struct manifest_facts *offered, const struct manifest_facts *held);
 
+/*
+ * Which of its host's RRDP repositories a CA publishes in. Most hosts have only the first; others
+ * are numbered from 1. What is published by rsync alone is kept together as one more.
+ */
+enum { SOLE_REPOSITORY = 0, RSYNC_ONLY = UINT16_MAX };
+
 /* One version of one file. Whoever made it embeds this first in a struct of its own. */
 struct object {
     struct file file;
@@ -58,7 +64,8 @@ struct object {
     /* Not exactly one ASN.1 element, so it cannot stand in a concatenation of objects. */
     bool is_unframed;
     uint8_t signatures; /* none in a file that cannot be parsed */
-    float verify_us;    /* for all of them; NAN if a suite has no figure */
+    uint16_t repository;
+    float verify_us; /* for all its signatures; NAN if a suite has no figure */
     /* Appends the object's bytes to `out`. */
     bool (*render)(const struct object *object, struct buf *out, struct error *err);
 };
@@ -85,13 +92,32 @@ struct step {
     size_t change_count;
 };
 
-/* A host that publishes in some step, or one of its rsync modules. */
+/*
+ * A host that publishes in some step, or one of its rsync modules or RRDP repositories. A
+ * repository has its host's prefix and name, and of the files there those that bear its number.
+ */
 struct location {
     const char *prefix;   /* rsync://HOST/ or rsync://HOST/MODULE/ */
     uint32_t first_depth; /* of the step in which it appears */
     const char *name;     /* HOST, without any port, or MODULE */
+    uint32_t host;        /* its index among the corpus's hosts */
+    bool is_repository;
+    uint16_t repository;
+    ARRAY(uint32_t) modules; /* of a repository: the indexes of those that have its files */
 };
 
+static inline bool location_is_rsync_only(const struct location *location)
+{
+    return location->repository == RSYNC_ONLY;
+}
+
+/* For a file that lies under its prefix. */
+static inline bool location_admits(const struct location *location, uint16_t repository)
+{
+    return !location->is_repository || location->repository == repository;
+}
+
+/* Whether the URI lies under its prefix. */
 static inline bool location_holds(const struct location *location, const char *uri)
 {
     return span_starts_with(span_of_text(uri), span_of_text(location->prefix));
@@ -101,6 +127,16 @@ static inline bool location_is_on(const struct location *module, const struct lo
 {
     return location_holds(host, module->prefix);
 }
+
+static inline bool location_has(const struct location *location, const struct file *file)
+{
+    return location_admits(location, object_of(file)->repository) &&
+           location_holds(location, file->uri);
+}
+
+bool location_uses_module(const struct location *repository, size_t module);
+/* Replaces `out` with those of a corpus's files that it has. */
+void location_select(const struct location *location, struct file_set files, struct file_list *out);
 
 /* In order of appearance. */
 struct locations {
@@ -123,6 +159,7 @@ struct corpus {
     const struct step *baseline;
     struct locations hosts;
     struct locations modules;
+    struct locations repositories;
     /* Of a generated repository; it stands outside the modules. */
     const struct object *trust_anchor;
     bool has_valid_anchor; /* it is really signed, and so validators accept it */
@@ -160,8 +197,15 @@ const struct file *corpus_find(const struct corpus *corpus, const struct digest 
 struct listing {
     const struct step *step;
     struct file_list files;
-    const char *prefix; /* borrowed; if set, it lists only the files under it */
+    const char *prefix;              /* borrowed; if set, it lists only the files under it */
+    const struct location *location; /* likewise, only those that it has */
 };
+
+/* Before the baseline. It borrows the location. */
+static inline struct listing listing_of(const struct location *location)
+{
+    return (struct listing){.prefix = location->prefix, .location = location};
+}
 
 /* The step on the way to `step` that has this depth. */
 const struct step *step_at_depth(const struct step *step, uint32_t depth);
@@ -171,6 +215,9 @@ const struct step *step_at_depth(const struct step *step, uint32_t depth);
  */
 void step_changes_between(const struct step *from, const struct step *to, const char *prefix,
                           struct file_changes *out);
+/* The same for the files of one location. */
+void location_changes_between(const struct location *location, const struct step *from,
+                              const struct step *to, struct file_changes *out);
 /* Moves to any step, in one pass over its files. */
 void listing_seek(struct listing *listing, const struct step *step);
 void listing_free(struct listing *listing);

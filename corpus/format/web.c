@@ -1,6 +1,7 @@
 #include "corpus/format/web.h"
 
 #include "base/encoding.h"
+#include "base/rng.h"
 #include "corpus/format/parse.h"
 
 void web_add_base_url(struct buf *out, const struct corpus *corpus, const char *host)
@@ -11,11 +12,19 @@ void web_add_base_url(struct buf *out, const struct corpus *corpus, const char *
         buf_printf(out, "https://%s", host);
 }
 
-void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host)
+void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host, uint16_t repository)
 {
     buf_add_text(out, "/rrdp/");
     if (!is_only_host)
         buf_printf(out, "%s/", host);
+    if (repository == SOLE_REPOSITORY)
+        return;
+    /* A UUID, as Amazon's are. Its length counts in every certificate and notification. */
+    uint8_t id[UUID_RAW_BYTES];
+    struct rng rng = rng_for(0, "repository", rng_entity(span_of_text(host)), repository);
+    rng_fill(&rng, id, sizeof id);
+    uuid_encode(out, span_of(id, sizeof id));
+    buf_add_byte(out, '/');
 }
 
 static const char *trust_anchor_host(const struct corpus *corpus)

@@ -11,7 +11,7 @@
 
 /* Appends the URL of the web tree that serves a host, without a final slash. */
 void web_add_base_url(struct buf *out, const struct corpus *corpus, const char *host);
-/* Appends the path, within that tree, of the host's RRDP folder, with a slash at each end. */
-void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host);
+/* Appends the path, within that tree, of an RRDP repository's folder, with a slash at each end. */
+void web_add_rrdp_folder(struct buf *out, const char *host, bool is_only_host, uint16_t repository);
 /* Appends the trust anchor locator (RFC 8630) of a corpus that has a trust anchor. */
 bool web_add_tal(struct buf *out, const struct corpus *corpus, struct error *err);

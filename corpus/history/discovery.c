@@ -2,13 +2,28 @@
 
 #include "corpus/ca/product.h"
 
-uint32_t location_of(const struct locations *locations, const char *uri)
+static bool is_within(const struct location *location, const char *uri, uint16_t repository)
+{
+    return location_admits(location, repository) && location_holds(location, uri);
+}
+
+static uint32_t find(const struct locations *locations, const char *uri, uint16_t repository)
 {
     for (uint32_t i = 0; i < locations->count; i++) {
-        if (location_holds(&locations->items[i], uri))
+        if (is_within(&locations->items[i], uri, repository))
             return i;
     }
     return NO_LOCATION;
+}
+
+uint32_t location_of(const struct locations *locations, const char *uri)
+{
+    return find(locations, uri, SOLE_REPOSITORY);
+}
+
+uint32_t location_of_file(const struct locations *locations, const struct file *file)
+{
+    return find(locations, file->uri, object_of(file)->repository);
 }
 
 static bool leads_to(const uint32_t *parents, uint32_t from, uint32_t to)
@@ -34,13 +49,15 @@ uint32_t *discovery_parents(const struct corpus *corpus, const struct locations 
         const struct ca *subject = product->kind == PRODUCT_CERTIFICATE ? product->subject : NULL;
         if (!is_top && (subject == NULL || subject->authority.folder_uri == NULL))
             continue;
-        if (!location_holds(&locations->items[here], product->object.file.uri))
-            here = location_of(locations, product->object.file.uri);
+        if (!location_has(&locations->items[here], &product->object.file))
+            here = location_of_file(locations, &product->object.file);
         if (is_top) {
             is_start[here] = true;
             parents[here] = NO_LOCATION;
-        } else if (!location_holds(&locations->items[here], subject->authority.folder_uri)) {
-            const uint32_t there = location_of(locations, subject->authority.folder_uri);
+        } else if (!is_within(&locations->items[here], subject->authority.folder_uri,
+                              subject->repository)) {
+            const uint32_t there =
+                find(locations, subject->authority.folder_uri, subject->repository);
             if (there != NO_LOCATION && !is_start[there] && parents[there] == NO_LOCATION &&
                 !leads_to(parents, here, there))
                 parents[there] = here;

@@ -9,7 +9,7 @@ void journals_open(struct journals *journals, const struct corpus *corpus,
                                   .items = xcalloc(locations->count, sizeof *journals->items),
                                   .step = corpus->baseline};
     for (size_t i = 0; i < locations->count; i++) {
-        journals->items[i].listing.prefix = locations->items[i].prefix;
+        journals->items[i].listing = listing_of(&locations->items[i]);
         const struct file_set files = journals_files(journals, i);
         for (size_t j = 0; j < files.count; j++) {
             file_set_prefetch(files, j);
@@ -56,10 +56,11 @@ static void note_step(struct journals *journals, const struct step *step, uint32
     uint32_t at = 0;
     for (size_t i = 0; i < step->change_count; i++) {
         file_changes_prefetch(step->changes, step->change_count, i);
-        const char *uri = file_change_uri(&step->changes[i]);
-        if (!location_holds(&locations->items[at], uri))
-            at = location_of(locations, uri);
-        note_change(journals, &journals->items[at], &step->changes[i], mark);
+        const struct file_change *change = &step->changes[i];
+        const struct file *file = change->after != NULL ? change->after : change->before;
+        if (!location_has(&locations->items[at], file))
+            at = location_of_file(locations, file);
+        note_change(journals, &journals->items[at], change, mark);
     }
     journals->step = step;
 }

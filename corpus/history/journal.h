@@ -1,5 +1,5 @@
 /*
- * What each host or module has published since the baseline, in order. It answers "what changed
+ * What each location has published since the baseline, in order. It answers "what changed
  * since then?" in the time of those changes, however large the repository.
  */
 #pragma once

@@ -82,15 +82,19 @@ static const char *folder_uri(const struct generation *generation, const struct 
     return keep_text(generation->issuance.corpus, &uri);
 }
 
-/* The outlines of one host mostly stand together, and then share the text. */
+/* The outlines of one repository mostly stand together, and then share the text. */
 static const char *notification_url(const struct generation *generation, uint32_t index)
 {
     const char *host = generation->outlines->items[index].host;
-    if (index > 0 && strcmp(generation->outlines->items[index - 1].host, host) == 0)
+    const uint16_t repository = generation->outlines->items[index].repository;
+    if (repository == RSYNC_ONLY)
+        return NULL;
+    if (index > 0 && generation->cas[index - 1].repository == repository &&
+        strcmp(generation->outlines->items[index - 1].host, host) == 0)
         return generation->cas[index - 1].authority.notification_url;
     struct buf url = {0};
     web_add_base_url(&url, generation->issuance.corpus, host);
-    web_add_rrdp_folder(&url, host, generation->has_one_host);
+    web_add_rrdp_folder(&url, host, generation->has_one_host, repository);
     buf_add_text(&url, WEB_NOTIFICATION);
     return keep_text(generation->issuance.corpus, &url);
 }
@@ -114,6 +118,7 @@ static bool make_ca(struct generation *generation, uint32_t index, struct error 
         .parent = outline->parent,
         .twin = NO_CA,
         .content_index = index,
+        .repository = outline->repository,
         .resources = payload_resources(&rng, outline->layout,
                                        generation->placed[index].has_children, outline->roas),
         .manifest_life_s = MANIFEST_LIFE_S,

@@ -16,6 +16,7 @@ struct ca_outline {
     uint32_t revoked;            /* lasting entries on its CRL when the clock starts */
     double expiry_per_day;       /* as a share of those */
     const struct layout *layout; /* NULL is the plain one; it must outlive the corpus */
+    uint16_t repository;         /* if RSYNC_ONLY, all CAs in its module must be so */
     bool has_aspa;
     bool is_stranded; /* it still publishes, but its parent no longer publishes its certificate */
     bool is_silent;   /* it publishes nothing */

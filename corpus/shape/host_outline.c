@@ -16,6 +16,9 @@ enum { QUIET_OBJECTS = 4 };
 /* With the longest names, this many keep a manifest within the limit for one object. */
 enum { MOST_LISTED = 500000 };
 
+/* For rsync-only members on a host that also has RRDP: a module of their own. */
+#define RSYNC_ONLY_FOLDER "rsync-only/*/"
+
 /* One hub and its members. */
 struct hub_group {
     const struct host_model *model;
@@ -105,9 +108,31 @@ static bool check_objects(const struct host_model *model, const char **key, stru
     return true;
 }
 
+static bool check_repositories(const struct host_model *model, const char **key, struct error *err)
+{
+    if (model->rsync_only_cas > member_count(model) && model->rsync_only_cas != model->cas)
+        return fail(err, "expected all %s of the host's CAs, or at most its %s members",
+                    format_count(model->cas).text, format_count(member_count(model)).text) ||
+               blame(key, "rsync-only-cas");
+    const uint32_t over_rrdp = model->cas - model->rsync_only_cas;
+    if (model->repositories > MAX_OF(over_rrdp, 1U))
+        return fail(err, "each needs a CA, and the host has %s with RRDP",
+                    format_count(over_rrdp).text) ||
+               blame(key, "repositories");
+    for (size_t i = 0; i < model->large_cas.count; i++) {
+        if (model->large_cas.items[i].repository > model->repositories)
+            return fail(err, "one names repository %s, and the host has only %s",
+                        format_count(model->large_cas.items[i].repository).text,
+                        format_count(model->repositories).text) ||
+                   blame(key, "large-cas");
+    }
+    return true;
+}
+
 bool host_model_check(const struct host_model *model, const char **key, struct error *err)
 {
-    return check_tree(model, key, err) && check_objects(model, key, err);
+    return check_tree(model, key, err) && check_objects(model, key, err) &&
+           check_repositories(model, key, err);
 }
 
 static uint32_t scaled(const struct hub_group *group, uint32_t count)
@@ -311,6 +336,44 @@ static void give_expiries(const struct hub_group *group)
     }
 }
 
+static uint16_t repository_in_turn(const struct host_model *model, uint32_t turn)
+{
+    if (model->rsync_only_cas == model->cas)
+        return RSYNC_ONLY;
+    return model->repositories > 1 ? (uint16_t)(1 + turn % model->repositories) : SOLE_REPOSITORY;
+}
+
+/*
+ * CAs take the repositories in turn, and the last members are the rsync-only ones. A stray stays
+ * with its parent, so that no repository is empty or named by no certificate.
+ */
+static void choose_repositories(const struct hub_group *group)
+{
+    const struct host_model *model = group->model;
+    struct ca_outline *cas = group->outlines->items + group->top;
+    const uint32_t first_member = has_hub(model) + group->branches;
+    const uint32_t reached = first_member + group->members;
+    const uint32_t rsync_only =
+        model->rsync_only_cas < model->cas
+            ? MIN_OF(scaled_to_one(group, model->rsync_only_cas), group->members)
+            : 0;
+    uint32_t turn = group->number == 0 && has_anchor(model);
+    for (uint32_t i = 0; i < reached - rsync_only; i++) {
+        const bool is_large = i >= first_member && i - first_member < model->large_cas.count;
+        const uint32_t named = is_large ? model->large_cas.items[i - first_member].repository : 0;
+        cas[i].repository = repository_in_turn(model, named > 0 ? named - 1 : turn++);
+    }
+    for (uint32_t i = reached - rsync_only; i < reached; i++) {
+        cas[i].repository = RSYNC_ONLY;
+        cas[i].folder = RSYNC_ONLY_FOLDER;
+    }
+    for (size_t i = reached; i < group->outlines->count - group->top; i++) {
+        cas[i].repository = cas->repository;
+        if (rsync_only == reached)
+            cas[i].folder = RSYNC_ONLY_FOLDER;
+    }
+}
+
 static void add_group(struct hub_group *group)
 {
     const struct host_model *model = group->model;
@@ -324,6 +387,7 @@ static void add_group(struct hub_group *group)
     if (has_hub(model))
         give_parents_crls(group);
     add_strays(group);
+    choose_repositories(group);
     give_expiries(group);
 }
 
@@ -339,6 +403,7 @@ void host_outline(const struct host_model *model, double scale, const uint32_t *
     if (parent_tops == NULL) {
         struct ca_outline anchor = outline_on(model, model->anchor_folder, NO_CA);
         (void)snprintf(anchor.name, sizeof anchor.name, "%s-ta", model->name);
+        anchor.repository = repository_in_turn(model, 0);
         ARRAY_PUSH(outlines, anchor);
     }
     const uint32_t groups = host_group_count(scale);

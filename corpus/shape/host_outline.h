@@ -12,6 +12,7 @@
 /* A member whose size is known. */
 struct large_ca {
     uint32_t roas;
+    uint32_t repository; /* from 1; 0 if it takes the next in turn */
     uint32_t revoked;
     double expiring;
 };
@@ -51,6 +52,8 @@ struct host_model {
     uint32_t unused_certificates; /* whose CAs publish nothing */
     uint32_t unreachable_cas;
     uint32_t unreachable_roas;
+    uint32_t repositories; /* of RRDP */
+    uint32_t rsync_only_cas;
 };
 
 enum { HOST_NAME_MOST_BYTES = 12 }; /* of `name` */

@@ -32,8 +32,9 @@ static bool offer_trust_anchor(struct hosting *hosting, const char *tree, struct
     const struct corpus *corpus = hosting->setup.site->corpus;
     const struct file *anchor = &corpus->trust_anchor->file;
     SCOPED(buf_free) struct buf tal = {0};
-    hosting->anchor_module = (struct location){arena_text(&hosting->arena, uri_folder(anchor->uri)),
-                                               0, WEB_TRUST_ANCHOR_MODULE};
+    hosting->anchor_module =
+        (struct location){.prefix = arena_text(&hosting->arena, uri_folder(anchor->uri)),
+                          .name = WEB_TRUST_ANCHOR_MODULE};
     hosting->tal_file = path_of(hosting, WEB_TAL);
     if (!web_add_tal(&tal, corpus, err) || !fs_write(hosting->tal_file, buf_span(&tal), err))
         return false;

@@ -64,8 +64,8 @@ struct publisher {
      */
     void (*retain)(struct publisher *self, const struct retention *by_host);
     void (*restart)(struct publisher *self, size_t source);
-    /* Why it dropped the newest of a host's deltas that it no longer lists. NULL without deltas. */
-    enum cause (*why_unlisted)(struct publisher *self, size_t host);
+    /* Why it dropped the newest of a source's unlisted deltas. NULL without deltas. */
+    enum cause (*why_unlisted)(struct publisher *self, size_t source);
 };
 
 /* A body of objects, one after another. It copies the set. */

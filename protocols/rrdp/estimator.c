@@ -215,11 +215,11 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     const struct corpus *corpus = estimator->setup.corpus;
     const struct rrdp_policy policy = {.corpus = corpus, .retentions = estimator->setup.retentions};
     if (self->hosts == NULL) {
-        self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
-        for (size_t i = 0; i < corpus->hosts.count; i++)
+        self->hosts = xcalloc(corpus->repositories.count, sizeof *self->hosts);
+        for (size_t i = 0; i < corpus->repositories.count; i++)
             rrdp_sized_open(&self->hosts[i], corpus, i);
     }
-    for (size_t i = 0; i < corpus->hosts.count; i++)
+    for (size_t i = 0; i < corpus->repositories.count; i++)
         rrdp_sized_update(&self->hosts[i], &policy, estimator->setup.journals->step, now_s);
     return true;
 }
@@ -241,7 +241,7 @@ static void restart(struct estimator *estimator, size_t source)
 static void release(struct estimator *estimator)
 {
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
-    for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->hosts.count; i++)
+    for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->repositories.count; i++)
         rrdp_sized_free(&self->hosts[i]);
     free(self->hosts);
 }

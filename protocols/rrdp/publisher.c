@@ -1,5 +1,5 @@
 /*
- * Serves each host's repository. A file is made when it is asked for, and hashed when it must be.
+ * Serves each repository. A file is made when it is asked for, and hashed when it must be.
  */
 #include "protocols/rrdp/rrdp.h"
 
@@ -18,7 +18,7 @@ struct served_notification {
 /* Served at one a minute, enough to be the dictionary of a client that polls hourly. */
 enum { RECALLED_NOTIFICATIONS = 64 };
 
-struct served_host {
+struct served_repository {
     struct rrdp_repository repository;
     struct served_notification notifications[RECALLED_NOTIFICATIONS]; /* a ring */
     size_t latest;                                                    /* in that ring */
@@ -31,7 +31,7 @@ struct rrdp_publisher {
     struct publisher publisher;
     struct rrdp_policy policy;
     size_t count;
-    struct served_host hosts[];
+    struct served_repository items[];
 };
 
 static bool rrdp_update(struct publisher *publisher, const struct listing *listing, int64_t now_s,
@@ -39,16 +39,16 @@ static bool rrdp_update(struct publisher *publisher, const struct listing *listi
 {
     (void)err;
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    for (struct served_host *host = self->hosts; host < self->hosts + self->count; host++) {
-        rrdp_repository_update(&host->repository, &self->policy, listing->step, now_s);
-        if (host->baseline_snapshot.step == NULL)
-            host->baseline_snapshot = host->repository.snapshot;
+    for (struct served_repository *item = self->items; item < self->items + self->count; item++) {
+        rrdp_repository_update(&item->repository, &self->policy, listing->step, now_s);
+        if (item->baseline_snapshot.step == NULL)
+            item->baseline_snapshot = item->repository.snapshot;
         /*
          * Making a notification hashes its snapshot, so an unhashed one is newer than the latest.
          */
-        if (!host->repository.snapshot.is_hashed && host->notifications[host->latest].xml.len > 0) {
-            host->latest = (host->latest + 1) % RECALLED_NOTIFICATIONS;
-            buf_free(&host->notifications[host->latest].xml);
+        if (!item->repository.snapshot.is_hashed && item->notifications[item->latest].xml.len > 0) {
+            item->latest = (item->latest + 1) % RECALLED_NOTIFICATIONS;
+            buf_free(&item->notifications[item->latest].xml);
         }
     }
     return true;
@@ -75,7 +75,7 @@ static struct digest key_of(const struct rrdp_repository *repository,
 {
     const struct rrdp_header *header = &document->header;
     const uint64_t numbers[] = {header->kind, header->position.serial, (uintptr_t)document->step,
-                                (uintptr_t)repository->host};
+                                (uintptr_t)repository->location};
     struct digester digester;
     digester_start(&digester);
     digester_add(&digester, span_of(numbers, sizeof numbers));
@@ -186,19 +186,24 @@ static struct rrdp_document *find_document(struct rrdp_repository *repository, s
     return NULL;
 }
 
-/* The host whose folder a path is in, or NULL; `name` is the rest of the path. */
-static struct served_host *host_of(struct rrdp_publisher *self, const char *path, struct span *name)
+/* The repository whose folder a path is in, or NULL; `name` is the rest of the path. */
+static struct served_repository *repository_of(struct rrdp_publisher *self, const char *path,
+                                               struct span *name)
 {
-    /* From the last, since hosts that came later have their folders inside a lone first one's. */
-    for (size_t i = self->count; i > 0; i--) {
-        const struct rrdp_repository *repository = &self->hosts[i - 1].repository;
-        struct span folder = buf_span(&repository->folder_url);
-        span_take(&folder, repository->path_start);
-        *name = span_of_text(path);
-        if (span_equal(span_take(name, folder.len), folder))
-            return &self->hosts[i - 1];
+    struct served_repository *found = NULL;
+    for (struct served_repository *item = self->items; item < self->items + self->count; item++) {
+        struct span folder = buf_span(&item->repository.folder_url);
+        struct span rest = span_of_text(path);
+        span_take(&folder, item->repository.path_start);
+        if (item->repository.step == NULL || !span_equal(span_take(&rest, folder.len), folder))
+            continue;
+        /* One folder may lie inside another. */
+        if (found == NULL || rest.len <= name->len) {
+            found = item;
+            *name = rest;
+        }
     }
-    return NULL;
+    return found;
 }
 
 static bool rrdp_find(struct publisher *publisher, const char *path, struct resource *resource,
@@ -206,11 +211,11 @@ static bool rrdp_find(struct publisher *publisher, const char *path, struct reso
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
     const struct corpus *corpus = self->policy.corpus;
-    struct span name;
-    struct served_host *host = host_of(self, path, &name);
-    if (host == NULL)
+    struct span name = {0};
+    struct served_repository *item = repository_of(self, path, &name);
+    if (item == NULL)
         return true;
-    struct rrdp_repository *repository = &host->repository;
+    struct rrdp_repository *repository = &item->repository;
     if (!span_equal(name, SPAN(WEB_NOTIFICATION))) {
         struct rrdp_document *document = find_document(repository, name);
         if (document == NULL)
@@ -220,7 +225,7 @@ static bool rrdp_find(struct publisher *publisher, const char *path, struct reso
         *resource = offer_document(repository, document);
         return true;
     }
-    struct served_notification *latest = &host->notifications[host->latest];
+    struct served_notification *latest = &item->notifications[item->latest];
     if (!make_notification(corpus, repository, &repository->snapshot, rrdp_listed_count(repository),
                            latest, err))
         return false;
@@ -230,19 +235,19 @@ static bool rrdp_find(struct publisher *publisher, const char *path, struct reso
     return true;
 }
 
-static bool recall_notification(const struct corpus *corpus, struct served_host *host,
+static bool recall_notification(const struct corpus *corpus, struct served_repository *item,
                                 const struct digest *hash, struct resource *dictionary,
                                 struct error *err)
 {
     for (size_t i = 0; i < RECALLED_NOTIFICATIONS; i++) {
-        const struct served_notification *served = &host->notifications[i];
+        const struct served_notification *served = &item->notifications[i];
         if (served->xml.len > 0 && digest_equal(&served->hash, hash)) {
             *dictionary = offer_notification(served);
             return true;
         }
     }
-    struct served_notification *first = &host->baseline_notification;
-    if (!make_notification(corpus, &host->repository, &host->baseline_snapshot, 0, first, err))
+    struct served_notification *first = &item->baseline_notification;
+    if (!make_notification(corpus, &item->repository, &item->baseline_snapshot, 0, first, err))
         return false;
     if (digest_equal(&first->hash, hash))
         *dictionary = offer_notification(first);
@@ -253,15 +258,15 @@ static bool rrdp_recall(struct publisher *publisher, const char *path, const str
                         struct resource *dictionary, struct error *err)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    struct span name;
-    struct served_host *host = host_of(self, path, &name);
-    if (host == NULL)
+    struct span name = {0};
+    struct served_repository *item = repository_of(self, path, &name);
+    if (item == NULL)
         return true;
     if (span_equal(name, SPAN(WEB_NOTIFICATION)))
-        return recall_notification(self->policy.corpus, host, hash, dictionary, err);
+        return recall_notification(self->policy.corpus, item, hash, dictionary, err);
     /* A client that needs every listed delta holds the one before. One never hashed was never
      * served. */
-    struct rrdp_repository *repository = &host->repository;
+    struct rrdp_repository *repository = &item->repository;
     for (size_t i = MAX_OF(repository->first_listed, 1U) - 1; i < repository->deltas.count; i++) {
         const struct rrdp_document *delta = &repository->deltas.items[i];
         if (delta->is_hashed && digest_equal(&delta->hash, hash)) {
@@ -286,7 +291,9 @@ static bool rrdp_list(struct publisher *publisher, struct path_visitor visitor, 
 {
     const struct rrdp_publisher *self = (const struct rrdp_publisher *)publisher;
     for (size_t i = 0; i < self->count; i++) {
-        const struct rrdp_repository *repository = &self->hosts[i].repository;
+        const struct rrdp_repository *repository = &self->items[i].repository;
+        if (repository->step == NULL)
+            continue;
         if (!visit_document(repository, &repository->snapshot, visitor, err))
             return false;
         for (size_t j = repository->deltas.count; j > repository->first_listed; j--) {
@@ -302,11 +309,11 @@ static bool rrdp_list(struct publisher *publisher, struct path_visitor visitor, 
 static void rrdp_free(struct publisher *publisher)
 {
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
-    for (struct served_host *host = self->hosts; host < self->hosts + self->count; host++) {
-        rrdp_repository_free(&host->repository);
+    for (struct served_repository *item = self->items; item < self->items + self->count; item++) {
+        rrdp_repository_free(&item->repository);
         for (size_t i = 0; i < RECALLED_NOTIFICATIONS; i++)
-            buf_free(&host->notifications[i].xml);
-        buf_free(&host->baseline_notification.xml);
+            buf_free(&item->notifications[i].xml);
+        buf_free(&item->baseline_notification.xml);
     }
     free(self);
 }
@@ -318,20 +325,20 @@ static void rrdp_retain(struct publisher *publisher, const struct retention *by_
 
 static void rrdp_restart(struct publisher *publisher, size_t source)
 {
-    ((struct rrdp_publisher *)publisher)->hosts[source].repository.must_restart = true;
+    ((struct rrdp_publisher *)publisher)->items[source].repository.must_restart = true;
 }
 
-static enum cause rrdp_why_unlisted(struct publisher *publisher, size_t host)
+static enum cause rrdp_why_unlisted(struct publisher *publisher, size_t source)
 {
-    return ((struct rrdp_publisher *)publisher)->hosts[host].repository.why_unlisted;
+    return ((struct rrdp_publisher *)publisher)->items[source].repository.why_unlisted;
 }
 
 struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                      const struct parameters *parameters)
 {
     (void)parameters;
-    const size_t count = corpus->hosts.count;
-    struct rrdp_publisher *self = xcalloc(1, sizeof *self + count * sizeof *self->hosts);
+    const size_t count = corpus->repositories.count;
+    struct rrdp_publisher *self = xcalloc(1, sizeof *self + count * sizeof *self->items);
     *self = (struct rrdp_publisher){.publisher = {.update = rrdp_update,
                                                   .find = rrdp_find,
                                                   .list = rrdp_list,
@@ -343,6 +350,6 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                     .policy = {.corpus = corpus},
                                     .count = count};
     for (size_t i = 0; i < count; i++)
-        rrdp_repository_open(&self->hosts[i].repository, corpus, &corpus->hosts.items[i]);
+        rrdp_repository_open(&self->items[i].repository, corpus, &corpus->repositories.items[i]);
     return &self->publisher;
 }

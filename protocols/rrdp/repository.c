@@ -7,28 +7,31 @@
 #include "base/utc.h"
 #include "corpus/format/web.h"
 
-static void add_folder(struct buf *out, const struct corpus *corpus, const struct location *host)
+static void add_folder(struct buf *out, const struct corpus *corpus,
+                       const struct location *location)
 {
-    web_add_rrdp_folder(out, host->name,
-                        host->first_depth == 0 &&
-                            locations_known(&corpus->hosts, corpus->baseline) == 1);
+    web_add_rrdp_folder(out, location->name,
+                        location->first_depth == 0 &&
+                            locations_known(&corpus->hosts, corpus->baseline) == 1,
+                        location->repository);
 }
 
-void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host)
+void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *location)
 {
-    web_add_base_url(out, corpus, host->name);
-    add_folder(out, corpus, host);
+    web_add_base_url(out, corpus, location->name);
+    add_folder(out, corpus, location);
     buf_add_text(out, WEB_NOTIFICATION);
 }
 
 void rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
-                          const struct location *host)
+                          const struct location *location)
 {
-    *repository = (struct rrdp_repository){
-        .host = host, .why_unlisted = CAUSE_DELTAS_TOO_OLD, .listing = {.prefix = host->prefix}};
-    web_add_base_url(&repository->folder_url, corpus, host->name);
+    *repository = (struct rrdp_repository){.location = location,
+                                           .why_unlisted = CAUSE_DELTAS_TOO_OLD,
+                                           .listing = listing_of(location)};
+    web_add_base_url(&repository->folder_url, corpus, location->name);
     repository->path_start = repository->folder_url.len;
-    add_folder(&repository->folder_url, corpus, host);
+    add_folder(&repository->folder_url, corpus, location);
 }
 
 /* A version 4 UUID. It follows the content, so that another repository is another session. */
@@ -77,9 +80,7 @@ static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_
 {
     static const struct retention usual = {.most_age_s = 4 * (int64_t)HOUR_S};
     const struct retention *retention =
-        policy->retentions != NULL
-            ? &policy->retentions[repository->host - policy->corpus->hosts.items]
-            : &usual;
+        policy->retentions != NULL ? &policy->retentions[repository->location->host] : &usual;
     while (rrdp_listed_count(repository) > 0) {
         const enum cause cause = why_expired(repository, retention, now_s);
         if (cause == CAUSE_NONE)
@@ -125,12 +126,14 @@ static uint64_t content_of(const struct file *file)
 void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s)
 {
+    if (location_is_rsync_only(repository->location))
+        return;
     const bool starts_session = repository->step == NULL || repository->must_restart ||
                                 repository->step->session_changes != step->session_changes;
     repository->restarts += repository->must_restart;
     repository->must_restart = false;
     struct rrdp_document delta = {.step = step, .published_s = now_s};
-    step_changes_between(repository->step, step, repository->host->prefix, &delta.changes);
+    location_changes_between(repository->location, repository->step, step, &delta.changes);
     repository->step = step;
     if (delta.changes.count == 0 && !starts_session) {
         ARRAY_FREE(&delta.changes);

@@ -1,6 +1,7 @@
 /*
- * One host's RRDP session as it moves on: its serials, and which deltas it lists. It knows the size
- * of each file without making it. The real publisher serves it, and the estimator reads it.
+ * One repository's RRDP session as it moves on: its serials, and which deltas it lists. It knows
+ * the size of each file without making it. The real publisher serves it, and the estimator reads
+ * it.
  */
 #pragma once
 
@@ -28,7 +29,7 @@ struct rrdp_policy {
 };
 
 struct rrdp_repository {
-    const struct location *host;
+    const struct location *location;
     struct buf folder_url;
     size_t path_start;       /* within that URL */
     const struct step *step; /* that it has last seen */
@@ -46,10 +47,13 @@ struct rrdp_repository {
     struct listing listing;  /* of the snapshot that was last read */
 };
 
-/* It borrows the host, and has published nothing yet. */
+/* It borrows the location, and has published nothing yet. */
 void rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
-                          const struct location *host);
-/* Moves to the next serial if its files have changed, in the time of those changes. */
+                          const struct location *location);
+/*
+ * Moves to the next serial if its files have changed, in the time of those changes. One that is
+ * rsync-only never publishes.
+ */
 void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s);
 void rrdp_repository_free(struct rrdp_repository *repository);

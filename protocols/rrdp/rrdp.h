@@ -1,4 +1,4 @@
-/* RRDP (RFC 8182): one repository for each host. See protocol.h for the contracts. */
+/* RRDP (RFC 8182): each of a corpus's repositories. See protocol.h for the contracts. */
 #pragma once
 
 #include "protocols/http/client.h"
@@ -8,6 +8,6 @@
 struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                      const struct parameters *parameters);
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup);
-void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *host);
+void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *location);
 
 extern const struct estimator_ops rrdp_estimator;

@@ -28,7 +28,7 @@ void rrdp_sized_open(struct rrdp_sized_repository *self, const struct corpus *co
 {
     *self = (struct rrdp_sized_repository){.notification.render = render_notification,
                                            .source = source};
-    rrdp_repository_open(&self->repository, corpus, &corpus->hosts.items[source]);
+    rrdp_repository_open(&self->repository, corpus, &corpus->repositories.items[source]);
 }
 
 /* Hashes are random to every compressor, so any will do. */
@@ -58,7 +58,7 @@ void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_pol
     struct rrdp_repository *repository = &self->repository;
     rrdp_repository_update(repository, policy, step, now_s);
     /* Only a new serial leaves the snapshot without a hash. */
-    if (repository->snapshot.is_hashed)
+    if (repository->step == NULL || repository->snapshot.is_hashed)
         return;
     draw_hash(&repository->snapshot);
     self->bare_notification_bytes = measure_notification(repository, 0);

@@ -2,7 +2,6 @@
 
 #include "base/utc.h"
 #include "corpus/catalogue/uri.h"
-#include "corpus/history/discovery.h"
 #include "protocols/rrdp/xml.h"
 
 struct timed_step {
@@ -18,8 +17,7 @@ struct timed_history {
 
 struct host_tally {
     struct publication_counts counts;
-    uint64_t session_deltas; /* from which its next serial follows */
-    bool is_reset;           /* in the instant in hand */
+    bool is_reset; /* in the instant in hand */
 };
 
 struct publication_schedule {
@@ -30,6 +28,7 @@ struct publication_schedule {
     struct server_storage most_stored;
     int64_t start_date_s;
     ARRAY(struct host_tally) hosts;
+    ARRAY(uint64_t) session_deltas; /* by repository; from which its next serial follows */
     const struct step *counted;
     struct timed_history over[TRANSPORT_COUNT];
     struct timed_history relayed;
@@ -97,50 +96,54 @@ static void weigh_storage(struct publication_schedule *schedule, int64_t now_s)
     schedule->next_weighing_s = now_s + WEIGHED_EVERY_S;
 }
 
-static void count_delta(struct host_tally *host, const struct file_change *changes, size_t count,
-                        struct buf *scratch)
+static void count_objects(struct publication_counts *counts, const struct file_changes *changes)
+{
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct file *file = changes->items[i].after;
+        counts->objects += file != NULL;
+        counts->manifests += file != NULL && object_type_of(file->uri) == OBJECT_MANIFEST;
+    }
+}
+
+static void count_delta(struct publication_counts *counts, const struct file_changes *changes,
+                        uint64_t session_deltas)
 {
     /* A session's first delta has serial 2, and its name is a UUID. */
     const struct rrdp_header header = {
         .kind = RRDP_DELTA,
-        .position = {"00000000-0000-0000-0000-000000000000", 1 + host->session_deltas}};
-    struct publication_counts *counts = &host->counts;
-    buf_clear(scratch);
-    rrdp_add_start(scratch, &header);
-    rrdp_add_end(scratch, RRDP_DELTA);
+        .position = {"00000000-0000-0000-0000-000000000000", 1 + session_deltas}};
+    SCOPED(buf_free) struct buf scratch = {0};
+    rrdp_add_start(&scratch, &header);
+    rrdp_add_end(&scratch, RRDP_DELTA);
     counts->deltas++;
-    counts->delta_bytes += scratch->len;
-    for (size_t i = 0; i < count; i++) {
-        const struct file *file = changes[i].after;
-        counts->delta_bytes += rrdp_change_bytes(&changes[i], scratch);
-        counts->objects += file != NULL;
-        counts->manifests += file != NULL && object_type_of(file->uri) == OBJECT_MANIFEST;
-    }
+    counts->delta_bytes += scratch.len;
+    for (size_t i = 0; i < changes->count; i++)
+        counts->delta_bytes += rrdp_change_bytes(&changes->items[i], &scratch);
+}
+
+static const struct locations *repositories_of(const struct publication_schedule *schedule)
+{
+    return &publishers_usual(schedule->setup.publishers)->setup.corpus->repositories;
 }
 
 /* The deltas of the warm-up only move the serials on. */
 static void count_up_to(struct publication_schedule *schedule, const struct step *step,
                         bool is_warm_up)
 {
-    const struct locations *hosts =
-        &publishers_usual(schedule->setup.publishers)->setup.corpus->hosts;
-    struct file_changes changes = {0};
-    struct buf scratch = {0};
-    step_changes_between(schedule->counted, step, "", &changes);
-    schedule->counted = step;
-    for (size_t first = 0, end = 0; first < changes.count; first = end) {
-        const size_t index = location_of(hosts, file_change_uri(&changes.items[first]));
-        const struct span prefix = span_of_text(hosts->items[index].prefix);
-        struct host_tally *host = &schedule->hosts.items[index];
-        while (end < changes.count &&
-               span_starts_with(span_of_text(file_change_uri(&changes.items[end])), prefix))
-            end++;
-        host->session_deltas++;
-        if (!is_warm_up)
-            count_delta(host, changes.items + first, end - first, &scratch);
+    const struct locations *repositories = repositories_of(schedule);
+    SCOPED_MEMORY struct file_changes changes = {0};
+    for (size_t i = 0; i < repositories->count; i++) {
+        const struct location *repository = &repositories->items[i];
+        struct publication_counts *counts = &schedule->hosts.items[repository->host].counts;
+        location_changes_between(repository, schedule->counted, step, &changes);
+        schedule->session_deltas.items[i] += changes.count > 0;
+        if (is_warm_up || changes.count == 0)
+            continue;
+        count_objects(counts, &changes);
+        if (!location_is_rsync_only(repository))
+            count_delta(counts, &changes, schedule->session_deltas.items[i]);
     }
-    buf_free(&scratch);
-    ARRAY_FREE(&changes);
+    schedule->counted = step;
 }
 
 /* Does what is due at a time, which is negative in the warm-up, and gives the next such time. */
@@ -184,9 +187,10 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
                                               now_s < 0 ? &(int64_t){0} : next_s);
     const bool starts_sessions = in_deltas->session_changes != schedule->counted->session_changes;
     count_up_to(schedule, in_deltas, now_s <= 0);
-    for (size_t i = 0; i < schedule->hosts.count; i++) {
-        if (starts_sessions || schedule->hosts.items[i].is_reset)
-            schedule->hosts.items[i].session_deltas = 0;
+    for (size_t i = 0; i < schedule->session_deltas.count; i++) {
+        const size_t host = repositories_of(schedule)->items[i].host;
+        if (starts_sessions || schedule->hosts.items[host].is_reset)
+            schedule->session_deltas.items[i] = 0;
     }
     if (now_s < 0)
         return true;
@@ -236,6 +240,8 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
     schedule->counted = corpus->baseline;
     while (schedule->hosts.count < corpus->hosts.count)
         ARRAY_PUSH(&schedule->hosts, (struct host_tally){0});
+    while (schedule->session_deltas.count < corpus->repositories.count)
+        ARRAY_PUSH(&schedule->session_deltas, 0);
     for (int64_t now_s = -setup->workload->warm_up_s; now_s <= 0;) {
         if (!publish_at(schedule, now_s, &now_s, err)) {
             publication_schedule_free(schedule);
@@ -255,6 +261,7 @@ void publication_schedule_free(struct publication_schedule *schedule)
         ARRAY_FREE(&schedule->over[transport]);
     ARRAY_FREE(&schedule->relayed);
     ARRAY_FREE(&schedule->hosts);
+    ARRAY_FREE(&schedule->session_deltas);
     free(schedule);
 }
 

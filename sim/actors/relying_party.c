@@ -165,6 +165,23 @@ static bool has_turn(const struct relying_party *rp, const struct task_list *tas
            !is_pending(tasks, published->parents[source]);
 }
 
+/* An rsync-only repository is known of once its parent is done. It takes none of RRDP's places. */
+static bool start_rsync_only(struct relying_party *rp, size_t source, int64_t *wake_ns,
+                             struct error *err)
+{
+    struct task_list *tasks = &rp->tasks[ROUTE_USUAL];
+    const uint32_t parent = publishers_usual(rp->setup->publishers)->parents[source];
+    if (is_pending(tasks, parent))
+        return true;
+    if (parent < tasks->count)
+        tasks->items[source].round_trips = tasks->items[parent].round_trips;
+    if (!task_queue_modules(rp, source, err))
+        return false;
+    if (!is_pending(tasks, source))
+        *wake_ns = engine_of(rp)->now_ns;
+    return true;
+}
+
 /* Starts the syncs of a route that are due, and lowers `wake_ns` to when a sleeping one will be. */
 static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_ns,
                       struct error *err)
@@ -188,7 +205,9 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
             continue;
         }
         const struct sync_source source = {i, rp->caches.of[route].items[i].cache};
-        if (is_joint && (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == CAUSE_NONE))
+        if (location_is_rsync_only(published_location(published, i)))
+            ok = start_rsync_only(rp, i, wake_ns, err);
+        else if (is_joint && (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == CAUSE_NONE))
             ARRAY_PUSH(&joint, source);
         else if (is_joint || task->state == TASK_SLEEPING || has_turn(rp, tasks, published, i))
             ok = start_sync(rp, route, &source, 1, err);

@@ -52,7 +52,9 @@ struct task {
     uint32_t busy_under;  /* of an anchor: the tasks under it that are busy */
     bool was_empty;
     bool has_contents;
+    /* These two are of a module, or of a repository for the modules that have ended. */
     bool fallback_failed;
+    uint32_t fallback_depth;
 };
 
 struct task_list {

@@ -39,30 +39,40 @@ static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth
         rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns);
 }
 
-static bool may_fall_back(const struct relying_party *rp, size_t host, bool is_dead)
+static const struct location *repository_at(const struct relying_party *rp, size_t repository)
+{
+    return published_location(publishers_usual(rp->setup->publishers), repository);
+}
+
+static bool may_fall_back(const struct relying_party *rp, size_t repository, bool is_dead)
 {
     const struct client_profile *profile = &rp->setup->client->profile;
-    const struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[host];
+    const struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[repository];
     return publishers_usual(rp->setup->publishers)->setup.protocol->fallback != NULL &&
            profile->falls_back &&
            (held->cache == NULL || is_dead ||
-            rp->access.engine->now_ns - held->worked_ns >= habits_fallback_wait_ns(rp, host));
+            rp->access.engine->now_ns - held->worked_ns >= habits_fallback_wait_ns(rp, repository));
 }
 
 /*
  * Where a validator keeps one cache, rsync starts from the newer of what either protocol brought.
+ * A client that starts in sync with an rsync-only repository has its modules as they then were.
  */
-static bool choose_module_cache(struct relying_party *rp, size_t module, size_t host,
+static bool choose_module_cache(struct relying_party *rp, size_t module, size_t repository,
                                 struct error *err)
 {
-    const struct held_source *of_host = &rp->caches.of[ROUTE_USUAL].items[host];
+    const struct publishers *publishers = rp->setup->publishers;
+    const struct location *location = repository_at(rp, repository);
+    const struct held_source *usual = &rp->caches.of[ROUTE_USUAL].items[repository];
     struct held_source *own = &rp->caches.of[ROUTE_FALLBACK].items[module];
-    if (!rp->setup->client->profile.shares_cache || of_host->cache == NULL ||
-        (own->cache != NULL && own->worked_ns > of_host->worked_ns))
+    const bool is_rsync_only = location_is_rsync_only(location);
+    if (usual->cache == NULL || !(is_rsync_only || rp->setup->client->profile.shares_cache))
+        return true;
+    if (own->cache != NULL && (is_rsync_only || own->worked_ns > usual->worked_ns))
         return true;
     cache_release(own->cache);
-    own->cache = sync_memo_module_cache(rp->setup->publishers->services[ROUTE_FALLBACK].memo,
-                                        module, of_host->cache, err);
+    own->cache = sync_memo_module_cache(publishers->services[ROUTE_FALLBACK].memo, module, location,
+                                        usual->cache, publishers_usual(publishers)->step, err);
     return own->cache != NULL;
 }
 
@@ -71,49 +81,90 @@ static void note_second_attempt(struct relying_party *rp, enum route route)
     rp->result.has_staggered_retry |= rp->setup->link != NULL && rp->tasks[route].count > 1;
 }
 
-static bool fall_back(struct relying_party *rp, size_t host, struct error *err)
+static void take_outcome(struct task *repository, const struct task *module)
 {
-    struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
+    repository->fallback_failed |= module->fallback_failed;
+    repository->fallback_depth = module->fallback_depth;
+    repository->round_trips = MAX_OF(repository->round_trips, module->round_trips);
+}
+
+/* A repository that is fetched by rsync is done once its last module is. */
+static void end_if_fetched(struct relying_party *rp, size_t repository)
+{
+    const struct location *location = repository_at(rp, repository);
+    const struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
+    struct task *task = &rp->tasks[ROUTE_USUAL].items[repository];
+    for (size_t i = 0; i < location->modules.count; i++) {
+        const size_t module = location->modules.items[i];
+        if (module < modules->count && modules->items[module].state != TASK_DONE)
+            return;
+    }
+    task_set_state(&rp->tasks[ROUTE_USUAL], task, TASK_DONE);
+    if (task->fallback_failed)
+        return;
+    note_arrival(rp, repository, task->fallback_depth, rp->access.engine->now_ns);
+    if (!location_is_rsync_only(location))
+        return;
+    struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[repository];
+    cache_release(held->cache);
+    held->cache = sync_memo_current_cache(rp->setup->publishers->services[ROUTE_USUAL].memo,
+                                          repository, NULL);
+    habits_note_fallback_news(rp, repository);
+}
+
+bool task_queue_modules(struct relying_party *rp, size_t repository, struct error *err)
+{
+    const struct location *location = repository_at(rp, repository);
+    struct task *task = &rp->tasks[ROUTE_USUAL].items[repository];
     struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
     if (!publishers_open_fallback(rp->setup->publishers, err))
         return false;
     tasks_extend(rp, ROUTE_FALLBACK);
-    const struct published *published = rp->setup->publishers->services[ROUTE_FALLBACK].published;
-    note_second_attempt(rp, ROUTE_USUAL);
-    for (size_t i = 0; i < modules->count; i++) {
-        if (published->sources[i].server != host)
+    bool is_shown = false;
+    for (size_t i = 0; i < location->modules.count; i++) {
+        const size_t index = location->modules.items[i];
+        if (index >= modules->count)
             continue;
-        if (!choose_module_cache(rp, i, host, err))
+        is_shown = true;
+        struct task *module = &modules->items[index];
+        if (module->state != TASK_DONE)
+            continue;
+        if (module->attempts > 0) {
+            take_outcome(task, module);
+            continue;
+        }
+        if (!choose_module_cache(rp, index, repository, err))
             return false;
-        modules->items[i].round_trips = of_host->round_trips;
-        modules->items[i].has_contents = true; /* what the host needs is counted by its own syncs */
-        task_set_state(modules, &modules->items[i], TASK_QUEUED);
-        task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_FALLING_BACK);
+        module->round_trips = task->round_trips;
+        /* What a repository needs is counted by its own syncs, if it has any. */
+        module->has_contents = !location_is_rsync_only(location);
+        task_set_state(modules, module, TASK_QUEUED);
     }
     /* The fallback may not show that host yet. */
-    rp->result.failed |= of_host->state == TASK_DONE;
+    task->fallback_failed |= !is_shown;
+    rp->result.failed |= !is_shown;
+    task_set_state(&rp->tasks[ROUTE_USUAL], task, TASK_FALLING_BACK);
+    end_if_fetched(rp, repository);
     return true;
 }
 
-/* A host that has fallen back is done once its last module is. */
-static void end_module(struct relying_party *rp, const struct transfer *transfer, size_t module,
+/* Tells each repository that waits for it. */
+static void end_module(struct relying_party *rp, const struct transfer *transfer, size_t index,
                        bool has_arrived)
 {
-    const struct source_facts *sources = transfer->setup.published->sources;
-    const struct task_list *modules = &rp->tasks[ROUTE_FALLBACK];
-    const size_t host = sources[module].server;
-    struct task *of_host = &rp->tasks[ROUTE_USUAL].items[host];
-    of_host->fallback_failed |= !has_arrived;
-    if (has_arrived && transfer->setup.sync->result.contents.needed.objects > 0)
-        habits_note_fallback_news(rp, host);
-    of_host->round_trips = MAX_OF(of_host->round_trips, modules->items[module].round_trips);
-    for (size_t i = 0; i < modules->count; i++) {
-        if (sources[i].server == host && modules->items[i].state != TASK_DONE)
-            return;
+    struct task *module = &rp->tasks[ROUTE_FALLBACK].items[index];
+    struct task_list *repositories = &rp->tasks[ROUTE_USUAL];
+    module->fallback_failed = !has_arrived;
+    module->fallback_depth = transfer->scopes[0].depth;
+    for (size_t i = 0; i < repositories->count; i++) {
+        if (repositories->items[i].state != TASK_FALLING_BACK ||
+            !location_uses_module(repository_at(rp, i), index))
+            continue;
+        take_outcome(&repositories->items[i], module);
+        if (has_arrived && transfer->setup.sync->result.contents.needed.objects > 0)
+            habits_note_fallback_news(rp, i);
+        end_if_fetched(rp, i);
     }
-    task_set_state(&rp->tasks[ROUTE_USUAL], of_host, TASK_DONE);
-    if (!of_host->fallback_failed)
-        note_arrival(rp, host, transfer->scopes[0].depth, rp->access.engine->now_ns);
 }
 
 /* What left a scope out of date. CAUSE_NONE if nothing did, or if it went wrong by no limit. */
@@ -208,7 +259,8 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
         habits_note_sync(rp, source, &sync->result, knows_it_failed);
     if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source, is_dead)) {
         result->fell_back |= !is_dead;
-        return fall_back(rp, source, err);
+        note_second_attempt(rp, ROUTE_USUAL);
+        return task_queue_modules(rp, source, err);
     }
     result->failed |= !has_arrived && !is_dead;
     result->is_behind |= cause == CAUSE_FAULT;

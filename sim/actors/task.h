@@ -9,6 +9,12 @@ void task_set_state(struct task_list *tasks, struct task *task, enum task_state 
 void tasks_extend(struct relying_party *rp, enum route route);
 
 /*
+ * Has a repository fetched by rsync: it queues those of its modules that this poll has not asked
+ * for yet. If all have ended already, the repository is done at once.
+ */
+bool task_queue_modules(struct relying_party *rp, size_t repository, struct error *err);
+
+/*
  * Takes the caches and costs of a transfer that has ended. Each of its sources is then done, sleeps
  * until a retry, or has queued its fallback.
  */

@@ -149,6 +149,21 @@ static void print_address(const struct serve_log *log, const char *kind, const c
     print_line(&line);
 }
 
+static void print_urls(const struct serve_log *log, const char *name, const struct corpus *corpus,
+                       size_t host)
+{
+    const struct protocol *protocol = protocol_find(name);
+    const struct locations *sources = protocol_sources(protocol, corpus);
+    SCOPED(buf_free) struct buf url = {0};
+    for (size_t i = 0; i < sources->count; i++) {
+        if (sources->items[i].host != host || location_is_rsync_only(&sources->items[i]))
+            continue;
+        buf_clear(&url);
+        protocol->add_url(&url, corpus, &sources->items[i]);
+        print_address(log, name, buf_text(&url));
+    }
+}
+
 void serve_log_addresses(const struct serve_log *log, const struct service *service,
                          struct span web_host)
 {
@@ -157,12 +172,8 @@ void serve_log_addresses(const struct serve_log *log, const struct service *serv
     struct buf url = {0};
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct location *host = &corpus->hosts.items[i];
-        static const char *const names[] = {"rrdp", "erik"};
-        for (size_t j = 0; j < COUNT_OF(names); j++) {
-            buf_clear(&url);
-            protocol_find(names[j])->add_url(&url, corpus, host);
-            print_address(log, names[j], buf_text(&url));
-        }
+        print_urls(log, "rrdp", corpus, i);
+        print_urls(log, "erik", corpus, i);
         for (size_t j = 0; j < corpus->modules.count; j++) {
             if (!location_is_on(&corpus->modules.items[j], host))
                 continue;

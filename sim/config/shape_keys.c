@@ -179,11 +179,13 @@ static bool parse_folder(const char *text, void *member, struct error *err)
 #define LISTED NUMBER(COUNT, 0, 5e5)
 #define REVOKED NUMBER(COUNT, 0, 1e6)
 #define EXPIRING NUMBER(FACTOR, 0, 1e6)
+#define REPOSITORIES NUMBER(COUNT, 1, 1000)
 
 static const struct shape_key large_ca_keys[] = {
     {LARGE_CA("roas", roas), LISTED},
     {LARGE_CA("revoked", revoked), REVOKED},
     {LARGE_CA("expiring", expiring), EXPIRING},
+    {LARGE_CA("repository", repository), REPOSITORIES},
 };
 
 static bool read_large_cas(struct config_reader *reader, void *member, struct arena *arena,
@@ -230,6 +232,8 @@ static const struct shape_key host_keys[] = {
     {HOST("unused-certificates", cas.unused_certificates), NUMBER(COUNT, 0, 1e5)},
     {HOST("unreachable-cas", cas.unreachable_cas), NUMBER(COUNT, 0, 3e5)},
     {HOST("unreachable-roas", cas.unreachable_roas), LISTED},
+    {HOST("repositories", cas.repositories), REPOSITORIES},
+    {HOST("rsync-only-cas", cas.rsync_only_cas), NUMBER(COUNT, 0, 3e5)},
 
     {HOST("round-trip", fate.rtt_ms), NUMBER(DURATION, 0.1, 5000)},
     {HOST("link", fate.link), .parse = parse_link},
@@ -260,6 +264,7 @@ _Static_assert(COUNT_OF(host_keys) <= MOST_SHAPE_KEYS, "each has a place");
 void shape_host_start(struct host_setup *host)
 {
     *host = (struct host_setup){.cas = {.top_cas = 1,
+                                        .repositories = 1,
                                         .hub_revoked = REVOKED_AS_USUAL,
                                         .hub_expiring = EXPIRING_AS_USUAL,
                                         .expiring = EXPIRING_AS_USUAL},

@@ -1,7 +1,7 @@
 /*
- * A relying party's cache of one source: a host, or an rsync module. It never changes, so all that
- * hold the same share one. NULL is the empty one, in every function. Only one thread may share and
- * release it.
+ * A relying party's cache of one source: a host, a repository or a module. It never changes, so all
+ * that hold the same share one. NULL is the empty one, in every function. Only one thread may share
+ * and release it.
  */
 #pragma once
 

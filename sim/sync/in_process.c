@@ -35,8 +35,9 @@ static struct http_sync *begin_sync(const struct store_set *stores, const struct
 {
     const char *second_host = origin->site.injector.spared_host;
     SCOPED(buf_free) struct buf url = {0};
-    stores->protocol->add_url(&url, origin->corpus,
-                              &origin->corpus->hosts.items[stores->first + index]);
+    stores->protocol->add_url(
+        &url, origin->corpus,
+        &protocol_sources(stores->protocol, origin->corpus)->items[stores->first + index]);
     const struct sync_setup setup = {
         .url = arena_text(urls, buf_span(&url)),
         .store = stores->items[index],
@@ -101,7 +102,7 @@ static void finish_sources(struct source_sync *sources, struct store_set *stores
     }
 }
 
-static bool note_detours(struct origin *origin, size_t host, const struct http_sync *sync,
+static bool note_detours(struct origin *origin, size_t source, const struct http_sync *sync,
                          struct sync_result *result, struct error *err)
 {
     result->detours.asked_second_relay |= sync->asked_second_relay;
@@ -111,7 +112,7 @@ static bool note_detours(struct origin *origin, size_t host, const struct http_s
         result->detours.snapshot_fallbacks++;
         result->detours.snapshot_cause =
             sync->snapshot_cause == CAUSE_DELTAS_UNLISTED && publisher->why_unlisted != NULL
-                ? publisher->why_unlisted(publisher, host)
+                ? publisher->why_unlisted(publisher, source)
                 : sync->snapshot_cause;
     }
     return sync->oversized_url == NULL || weigh_oversized(origin, sync->oversized_url, result, err);

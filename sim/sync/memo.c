@@ -16,7 +16,7 @@ struct source_memo {
     struct sync_table table; /* for a relay, the first source's holds the syncs of all */
     uint64_t version;
     ARRAY(struct cache *) current; /* all different, and all in sync with that version */
-    struct cache *of_host;         /* the last that a module's cache was taken from */
+    struct cache *of_repository;   /* the last that a module's cache was taken from */
     struct cache *of_module;
     uint64_t publication_points; /* 0 until they are counted */
 };
@@ -62,7 +62,7 @@ void sync_memo_free(struct sync_memo *memo)
         empty_table(&source->table);
         forget_caches(source);
         ARRAY_FREE(&source->current);
-        cache_release(source->of_host);
+        cache_release(source->of_repository);
         cache_release(source->of_module);
     }
     empty_table(&memo->faulty);
@@ -249,7 +249,8 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
         struct prepared one = {.request = {.client = request->client,
                                            .sources = &request->sources[i],
                                            .source_count = 1}};
-        if (find(memo, &one.request) != NULL)
+        if (location_is_rsync_only(&sources->items[request->sources[i].index]) ||
+            find(memo, &one.request) != NULL)
             continue;
         const struct span prefix = span_of_text(sources->items[request->sources[i].index].prefix);
         if (!setup->is_estimated)
@@ -276,20 +277,26 @@ struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, str
     return cache;
 }
 
-struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
-                                     struct error *err)
+struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module,
+                                     const struct location *repository, struct cache *held,
+                                     const struct step *step, struct error *err)
 {
     const struct published_setup *setup = &memo->published->setup;
     struct source_memo *source = &memo->sources[module];
-    if (source->of_host == of_host && source->of_module != NULL)
+    if (source->of_repository == held && source->of_module != NULL)
         return cache_share(source->of_module);
-    const struct file_set files = file_set_under(
-        store_files(of_host->store), span_of_text(setup->corpus->modules.items[module].prefix));
+    SCOPED(listing_free) struct listing listing = listing_of(&setup->corpus->modules.items[module]);
+    struct file_set files = file_set_under(store_files(held->store), span_of_text(listing.prefix));
+    /* Its store lacks the rest of the module, which is taken to be as fresh. */
+    if (!setup->is_estimated && repository->repository != SOLE_REPOSITORY) {
+        listing_seek(&listing, step_at_depth(step, held->position.depth));
+        files = listing_files(&listing);
+    }
     struct store *store = NULL;
     if (!setup->is_estimated && !store_with_mtimes(setup->corpus, files, &store, err))
         return NULL;
-    cache_replace(&source->of_host, of_host);
+    cache_replace(&source->of_repository, held);
     cache_release(source->of_module);
-    source->of_module = cache_new(store, of_host->position);
+    source->of_module = cache_new(store, held->position);
     return cache_share(source->of_module);
 }

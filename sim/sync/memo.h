@@ -26,8 +26,9 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
 /* A reference to a cache that is in sync. It shares `store`, which is NULL for estimates. */
 struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store);
 /*
- * A reference to what an rsync module finds in the cache that another protocol has filled from its
- * host. NULL on failure.
+ * A reference to what an rsync module finds beside a cache of a repository that it carries, whose
+ * history leads to `step`. NULL on failure.
  */
-struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module, struct cache *of_host,
-                                     struct error *err);
+struct cache *sync_memo_module_cache(struct sync_memo *memo, size_t module,
+                                     const struct location *repository, struct cache *held,
+                                     const struct step *step, struct error *err);

@@ -46,7 +46,7 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
                    struct error *err)
 {
     struct fault_injector *injector = &origin->site.injector;
-    const struct locations *hosts = &origin->corpus->hosts;
+    const struct locations *sources = protocol_sources(protocol, origin->corpus);
     injector->spared_host = kind != FAULT_NONE ? protocol->second_host : NULL;
     if (protocol->publisher_new == NULL) {
         origin->keeps_earlier = kind == FAULT_MID_PUBLISH;
@@ -55,10 +55,10 @@ bool origin_expect(struct origin *origin, const struct protocol *protocol, enum 
     if (!fault_shows_the_past(kind) && kind != FAULT_CHANGED_DELTA)
         return true;
     SCOPED(buf_free) struct buf url = {0};
-    for (size_t i = 0; i < hosts->count; i++) {
+    for (size_t i = 0; i < sources->count; i++) {
         struct uri uri;
         buf_clear(&url);
-        protocol->add_url(&url, origin->corpus, &hosts->items[i]);
+        protocol->add_url(&url, origin->corpus, &sources->items[i]);
         if (uri_split(buf_span(&url), &uri))
             injector_watch(injector, buf_text(&url) + uri.origin.len);
     }

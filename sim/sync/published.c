@@ -62,7 +62,7 @@ static bool open_published(struct published *published, struct error *err)
     published->sources = xcalloc(sources->count, sizeof *published->sources);
     published->parents = discovery_parents(setup->corpus, sources);
     for (size_t i = 0; setup->protocol->covers != COVERS_ALL_HOSTS && i < sources->count; i++)
-        published->sources[i].server = location_of(&setup->corpus->hosts, sources->items[i].prefix);
+        published->sources[i].server = sources->items[i].host;
     if (!setup->is_estimated && !open_origin(published, err))
         return false;
     if (setup->is_estimated || setup->is_timeline)

@@ -15,7 +15,7 @@ struct published_setup {
     enum fault_kind expected_fault;
 };
 
-/* A host, or an rsync module. */
+/* A host, an RRDP repository or an rsync module. */
 struct source_facts {
     uint32_t server;  /* the host that serves it; 0 for a relay */
     uint64_t version; /* rises whenever a sync of it may have come to cost something else */
@@ -45,11 +45,16 @@ struct published {
 struct published *published_new(const struct published_setup *setup, struct error *err);
 void published_free(struct published *published);
 
+static inline const struct location *published_location(const struct published *published,
+                                                        size_t source)
+{
+    return &protocol_sources(published->setup.protocol, published->setup.corpus)->items[source];
+}
+
 /* The index of the host whose objects a source has. */
 static inline size_t published_host(const struct published *published, size_t source)
 {
-    return published->setup.protocol->covers == COVERS_MODULE ? published->sources[source].server
-                                                              : source;
+    return published_location(published, source)->host;
 }
 
 /* Of a cache that syncs now. */

@@ -45,6 +45,7 @@ bool store_set_wants(const struct store_set *stores, const struct origin *origin
 {
     const struct locations *sources = protocol_sources(stores->protocol, origin->corpus);
     return stores->endings[index] != SYNC_LEFT_OUT &&
+           !location_is_rsync_only(&sources->items[stores->first + index]) &&
            sources->items[stores->first + index].first_depth <= origin->listing.step->depth;
 }
 

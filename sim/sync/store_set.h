@@ -30,7 +30,7 @@ void store_set_open_range(struct store_set *stores, const struct protocol *proto
 struct store_set store_set_clone(const struct store_set *original);
 void store_set_free(struct store_set *stores);
 
-/* Whether a store's source has appeared by now, and is not left out. */
+/* Whether a store's source has appeared by now, is served, and is not left out. */
 bool store_set_wants(const struct store_set *stores, const struct origin *origin, size_t index);
 /* Takes `store` over. */
 void store_set_replace(struct store_set *stores, size_t index, struct store *store);

@@ -110,12 +110,11 @@ struct reach_search {
     struct reach *reaches; /* one for each store */
 };
 
-static struct file_set published_for(const struct store_set *stores, const struct origin *origin,
-                                     size_t index)
+static void list_published(const struct store_set *stores, const struct origin *origin,
+                           size_t index, struct file_list *out)
 {
     const struct locations *sources = protocol_sources(stores->protocol, origin->corpus);
-    return file_set_under(listing_files(&origin->listing),
-                          span_of_text(sources->items[stores->first + index].prefix));
+    location_select(&sources->items[stores->first + index], listing_files(&origin->listing), out);
 }
 
 static bool find_reach(void *context, size_t index, struct error *err)
@@ -123,8 +122,10 @@ static bool find_reach(void *context, size_t index, struct error *err)
     const struct reach_search *search = context;
     if (!store_set_wants(search->stores, search->origin, index))
         return true;
-    return reach_find(published_for(search->stores, search->origin, index),
-                      search->origin->listing.step->time_s, &search->reaches[index], err);
+    SCOPED_MEMORY struct file_list published = {0};
+    list_published(search->stores, search->origin, index, &published);
+    return reach_find(file_list_view(&published), search->origin->listing.step->time_s,
+                      &search->reaches[index], err);
 }
 
 static void verify_source(const struct store *before, struct store_set *after, size_t index,
@@ -132,7 +133,9 @@ static void verify_source(const struct store *before, struct store_set *after, s
                           struct sync_result *result)
 {
     const bool follows_manifests = after->protocol->follows_manifests;
-    const struct file_set published = published_for(after, origin, index);
+    SCOPED_MEMORY struct file_list files = {0};
+    list_published(after, origin, index, &files);
+    const struct file_set published = file_list_view(&files);
     const struct file_set required =
         follows_manifests ? file_list_view(&reach->reached) : published;
     SCOPED_MEMORY struct file_changes differences = {0};

@@ -25,19 +25,18 @@ static void add_filled(struct buf *out, const char *word,
     }
 }
 
-/* Fills in each protocol's URL for one source of `lead`: a module's own, or that of its host. */
+/* Fills in each protocol's URL for one source of `lead`: its own, or that of its host. */
 static void find_urls(const struct protocol *lead, const struct corpus *corpus, size_t source,
                       const char *texts[PLACEHOLDER_COUNT], struct arena *arena)
 {
     const struct location *own = &protocol_sources(lead, corpus)->items[source];
-    const struct location *host = corpus->hosts.items;
-    while (!location_is_on(own, host))
-        host++;
     for (size_t i = 0; protocol_at(i) != NULL; i++) {
         const struct protocol *protocol = protocol_at(i);
         struct buf url = {0};
         if (protocol->add_url != NULL)
-            protocol->add_url(&url, corpus, host);
+            protocol->add_url(&url, corpus,
+                              protocol->covers == lead->covers ? own
+                                                               : &corpus->hosts.items[own->host]);
         else
             buf_add_text(&url, own->prefix);
         texts[placeholder_of_protocol(protocol)] = arena_text(arena, buf_span(&url));
@@ -61,6 +60,9 @@ const char **command_line_fill(const struct settings *settings,
         const size_t copies =
             lead != NULL ? locations_known(protocol_sources(lead, corpus), step) : 1;
         for (size_t source = 0; source < copies; source++) {
+            if (lead != NULL &&
+                location_is_rsync_only(&protocol_sources(lead, corpus)->items[source]))
+                continue;
             if (lead != NULL)
                 find_urls(lead, corpus, source, texts, arena);
             buf_clear(&word);

@@ -94,15 +94,16 @@ static void set_ideal(struct record *record, const struct poll_result *ideal, bo
         record->of[FIELD_IDEAL_TIME_MS] = record_time(llround(ideal->transfer_ms * NS_PER_MS));
 }
 
-/* The ideal client too takes a snapshot of each host that is new to it, and where a fault forces
+/* The ideal client too takes a snapshot of each source that is new to it, and where a fault forces
  * one. */
 static uint64_t needless_snapshots(const struct trial_setup *setup, const struct trial *trial,
                                    const struct poll_result *ideal)
 {
-    const struct locations *hosts = &setup->corpus->hosts;
-    const uint64_t needed = locations_known(hosts, setup->step) -
-                            (setup->before != NULL ? locations_known(hosts, setup->before) : 0) +
-                            MAX_OF(ideal->detours.snapshot_fallbacks, trial->faults);
+    const struct locations *sources = protocol_sources(setup->cell->protocol, setup->corpus);
+    uint64_t needed = MAX_OF(ideal->detours.snapshot_fallbacks, trial->faults);
+    for (size_t i = setup->before != NULL ? locations_known(sources, setup->before) : 0;
+         i < locations_known(sources, setup->step); i++)
+        needed += !location_is_rsync_only(&sources->items[i]);
     return trial->counts.snapshots - MIN_OF(needed, trial->counts.snapshots);
 }
 
