@@ -86,7 +86,7 @@ TEST(validators_get_the_same_payloads_from_a_reshaped_repository)
 TEST(validators_follow_a_rollover)
 {
     follow("--scenario rollover", (struct change_request){.scenario = SCENARIO_ROLLOVER});
-    follow("--scenario rollover --target-ca parent",
+    follow("--scenario rollover --target-ca parent --manifest-order shuffled",
            (struct change_request){.scenario = SCENARIO_ROLLOVER, .target_ca = "parent"});
 }
 
