@@ -57,6 +57,8 @@ static inline void der_nest_close(struct buf *out, struct der_nest *nest)
         der_close(out, nest->marks[--nest->depth]);
 }
 
+/* Starts an element of a known length. Unlike der_close, it never moves a long content. */
+void der_put_header(struct buf *out, enum der_tag tag, size_t len);
 void der_put(struct buf *out, enum der_tag tag, struct span content);
 void der_put_uint(struct buf *out, uint64_t value);
 /* A non-negative INTEGER from big-endian bytes of any length. */

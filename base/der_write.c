@@ -4,28 +4,45 @@
 
 #include "base/utc.h"
 
+/* How many octets follow the first in a length. */
+static size_t further_octets(size_t len)
+{
+    size_t octets = 0;
+    for (size_t rest = len; len >= 0x80 && rest > 0; rest >>= 8)
+        octets++;
+    return octets;
+}
+
+static void write_length(uint8_t *at, size_t len, size_t octets)
+{
+    at[0] = (uint8_t)(octets > 0 ? 0x80 | octets : len);
+    for (size_t i = 1; i <= octets; i++)
+        at[i] = (uint8_t)(len >> (8 * (octets - i)));
+}
+
 void der_close(struct buf *out, size_t mark)
 {
     const size_t len = out->len - mark;
-    if (len < 0x80) {
-        out->data[mark - 1] = (uint8_t)len;
-        return;
+    const size_t octets = further_octets(len);
+    if (octets > 0) {
+        buf_extend(out, octets);
+        memmove(out->data + mark + octets, out->data + mark, len);
     }
-    size_t octets = 0;
-    for (size_t rest = len; rest > 0; rest >>= 8)
-        octets++;
-    buf_extend(out, octets);
-    memmove(out->data + mark + octets, out->data + mark, len);
-    out->data[mark - 1] = (uint8_t)(0x80 | octets);
-    for (size_t i = 0; i < octets; i++)
-        out->data[mark + i] = (uint8_t)(len >> (8 * (octets - 1 - i)));
+    write_length(out->data + mark - 1, len, octets);
+}
+
+void der_put_header(struct buf *out, enum der_tag tag, size_t len)
+{
+    const size_t octets = further_octets(len);
+    uint8_t *header = buf_extend(out, 2 + octets);
+    header[0] = (uint8_t)tag;
+    write_length(header + 1, len, octets);
 }
 
 void der_put(struct buf *out, enum der_tag tag, struct span content)
 {
-    const size_t mark = der_open(out, tag);
+    der_put_header(out, tag, content.len);
     buf_add(out, content);
-    der_close(out, mark);
 }
 
 void der_put_uint(struct buf *out, uint64_t value)

@@ -305,26 +305,45 @@ void x509_put_crl_number(struct buf *out, struct span magnitude)
     der_nest_close(out, &nest);
 }
 
-bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
+static void put_crl_head(struct buf *out, const struct crl *crl)
 {
-    if (crl->original != NULL)
-        return x509_rewrite_crl(out, crl, err);
-    const struct key *key = &crl->issuer->key;
-    const size_t whole = der_open(out, DER_SEQUENCE);
-    struct der_nest signed_part = {0};
-    der_nest_open(out, &signed_part, DER_SEQUENCE);
     der_put_uint(out, 1);
-    key_put_signature_algorithm(out, key);
-    x509_put_name(out, key);
+    key_put_signature_algorithm(out, &crl->issuer->key);
+    x509_put_name(out, &crl->issuer->key);
     der_put_x509_time(out, crl->this_update_s);
     der_put_x509_time(out, crl->next_update_s);
     if (crl->entries.len > 0)
-        der_put(out, DER_SEQUENCE, crl->entries);
-    der_nest_open(out, &signed_part, DER_EXPLICIT_0);
-    der_nest_open(out, &signed_part, DER_SEQUENCE);
+        der_put_header(out, DER_SEQUENCE, crl->entries.len);
+}
+
+static void put_crl_extensions(struct buf *out, const struct crl *crl)
+{
+    struct der_nest nest = {0};
+    der_nest_open(out, &nest, DER_EXPLICIT_0);
+    der_nest_open(out, &nest, DER_SEQUENCE);
     x509_put_authority_key_id(out, crl->issuer);
     const uint64_t number = htobe64(crl->number);
     x509_put_crl_number(out, span_of(&number, sizeof number));
-    der_nest_close(out, &signed_part);
+    der_nest_close(out, &nest);
+}
+
+bool encode_crl(struct buf *out, const struct crl *crl, struct error *err)
+{
+    enum { USUAL_FIELDS_BYTES = 192 };
+    if (crl->original != NULL)
+        return x509_rewrite_crl(out, crl, err);
+    /* The entries may be megabytes, so what surrounds them is measured first. */
+    SCOPED(buf_free) struct buf fields = {0};
+    buf_grow(&fields, USUAL_FIELDS_BYTES);
+    put_crl_head(&fields, crl);
+    const size_t head_len = fields.len;
+    put_crl_extensions(&fields, crl);
+
+    struct span rest = buf_span(&fields);
+    const size_t whole = der_open(out, DER_SEQUENCE);
+    der_put_header(out, DER_SEQUENCE, fields.len + crl->entries.len);
+    buf_add(out, span_take(&rest, head_len));
+    buf_add(out, crl->entries);
+    buf_add(out, rest);
     return x509_put_signature(out, whole, crl->issuer, crl->number, err);
 }
