@@ -5,8 +5,9 @@
 
 #include "base/utc.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/text/caveats.h"
 
-enum { MOST_POINTS = 288, PANEL_HEIGHT = 110, MINUTES_UP_TO_S = 3 * HOUR_S };
+enum { MOST_POINTS = 288, PANEL_HEIGHT = 96, MINUTES_UP_TO_S = 3 * HOUR_S };
 enum { TRANSPORTS = 3, MEASURES = 4 };
 
 static const char *const transports[TRANSPORTS] = {"rsync", "rrdp", "erik"};
@@ -25,7 +26,7 @@ static const struct {
 
 struct load_curves {
     double means[TRANSPORTS][MEASURES][MOST_POINTS];
-    double most[MEASURES];
+    double most[TRANSPORTS][MEASURES];
     bool is_used[TRANSPORTS];
     size_t count;   /* of points */
     size_t minutes; /* that each is the mean of */
@@ -55,28 +56,43 @@ static void read_curve(struct load_curves *curves, struct span csv, size_t trans
         if (point >= curves->count)
             break;
         means[point] += samples.items[i].value * measures[measure].factor / (double)curves->minutes;
-        curves->most[measure] = fmax(curves->most[measure], means[point]);
+        curves->most[transport][measure] = fmax(curves->most[transport][measure], means[point]);
         curves->is_used[transport] |= means[point] > 0;
     }
 }
 
-static void draw_panel(struct canvas *canvas, const struct load_curves *curves, size_t measure)
+static bool is_short(const struct load_curves *curves)
+{
+    return curves->count * curves->minutes * MINUTE_S <= MINUTES_UP_TO_S;
+}
+
+/* The highest peak of a measure that is below this; 0 if there is none. */
+static double peak_below(const struct load_curves *curves, size_t measure, double limit)
+{
+    double most = 0;
+    for (size_t transport = 0; transport < TRANSPORTS; transport++) {
+        if (curves->most[transport][measure] < limit)
+            most = fmax(most, curves->most[transport][measure]);
+    }
+    return most;
+}
+
+/* With the curves that peak at `most`, or not so far below that they could not be read. */
+static void draw_panel(struct canvas *canvas, const struct load_curves *curves, size_t measure, double most)
 {
     const double period_s = (double)curves->minutes * MINUTE_S;
     const double end_s = period_s * (double)curves->count;
-    const bool is_short = end_s <= MINUTES_UP_TO_S;
-    const double unit_s = is_short ? MINUTE_S : HOUR_S;
+    const double unit_s = is_short(curves) ? MINUTE_S : HOUR_S;
     const double top = canvas->y + SVG_LINE;
     const struct scale scales[2] = {
         scale_new(0, end_s / unit_s, false, PLOT_LEFT + SVG_LINE, PLOT_RIGHT),
-        scale_new(0, curves->most[measure] * 1.1, false, top + PANEL_HEIGHT, top)};
-    canvas_axes(canvas, scales,
-                (struct axis_name){is_short ? "minutes from the start" : "hours from the start",
-                                   QUANTITY_FACTOR},
-                measures[measure].name);
+        scale_new(0, most * 1.1, false, top + PANEL_HEIGHT, top)};
+    canvas_axes(canvas, scales, (struct axis_name){"", QUANTITY_FACTOR}, measures[measure].name);
+    canvas->y -= SVG_LINE;
     /* rsync comes last, so that no other curve hides it. */
     for (size_t transport = TRANSPORTS; transport-- > 0;) {
-        if (!curves->is_used[transport])
+        const double peak = curves->most[transport][measure];
+        if (peak > most || peak < most / PLOT_WIDE_RATIO)
             continue;
         buf_printf(&canvas->body, "<path d=\"M%.1f ", scales[0].start);
         for (size_t i = 0; i < curves->count; i++)
@@ -111,11 +127,12 @@ static void add_notes(struct canvas *canvas, const struct load_curves *curves,
     SCOPED_MEMORY struct rows rows = {0};
     buf_printf(&note, "All servers together. Each step is the mean of %zu min, under one seed.",
                curves->minutes);
-    if (curves->most[MEASURES - 1] == 0)
+    if (peak_below(curves, MEASURES - 1, INFINITY) == 0)
         buf_add_text(&note, " No connection was refused.");
-    canvas_note(canvas, buf_text(&note));
+    buf_add_byte(&note, '\n');
     ARRAY_PUSH(&rows, row);
-    canvas_caveats(canvas, &rows);
+    caveats_add_basis(&note, &rows);
+    canvas_note(canvas, buf_text(&note));
 }
 
 void chart_load(const struct value *row, const struct fields *fields, struct span csv,
@@ -139,9 +156,15 @@ void chart_load(const struct value *row, const struct fields *fields, struct spa
                           transports[i]);
     }
     for (size_t measure = 0; measure < MEASURES; measure++) {
-        if (curves->most[measure] > 0)
-            draw_panel(&canvas, curves, measure);
+        double most = peak_below(curves, measure, INFINITY);
+        while (most > 0) {
+            draw_panel(&canvas, curves, measure, most);
+            most = peak_below(curves, measure, most / PLOT_WIDE_RATIO);
+        }
     }
+    canvas.y += SVG_LINE;
+    canvas_text(&canvas, (PLOT_LEFT + SVG_LINE + PLOT_RIGHT) / 2.0, canvas.y, "middle", is_short(curves) ? "minutes from the start" : "hours from the start");
+    canvas.y += 4;
     add_data(&canvas.csv, curves);
     add_notes(&canvas, curves, row);
     canvas_finish(&canvas, "load", charts);
