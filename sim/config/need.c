@@ -175,7 +175,9 @@ static bool is_struck_by(const struct cell *cell, enum event_kind kind)
     case EVENT_RRDP_OUTAGE:
         return cell->protocol->has_sessions;
     case EVENT_RSYNC_OUTAGE:
-        return may_use_rsync(cell);
+        /* Without a limit, a fault or a host that calls for it, RRDP never turns to rsync. */
+        return may_use_rsync(cell) &&
+               (!uses_http(cell) || !cell_is_ideal(cell) || has_named_hosts(cell));
     case EVENT_RELAY_OUTAGE:
         return has_relay(cell);
     default:

@@ -78,7 +78,8 @@ static double peak_below(const struct load_curves *curves, size_t measure, doubl
 }
 
 /* With the curves that peak at `most`, or not so far below that they could not be read. */
-static void draw_panel(struct canvas *canvas, const struct load_curves *curves, size_t measure, double most)
+static void draw_panel(struct canvas *canvas, const struct load_curves *curves, size_t measure,
+                       double most)
 {
     const double period_s = (double)curves->minutes * MINUTE_S;
     const double end_s = period_s * (double)curves->count;
@@ -163,7 +164,8 @@ void chart_load(const struct value *row, const struct fields *fields, struct spa
         }
     }
     canvas.y += SVG_LINE;
-    canvas_text(&canvas, (PLOT_LEFT + SVG_LINE + PLOT_RIGHT) / 2.0, canvas.y, "middle", is_short(curves) ? "minutes from the start" : "hours from the start");
+    canvas_text(&canvas, (PLOT_LEFT + SVG_LINE + PLOT_RIGHT) / 2.0, canvas.y, "middle",
+                is_short(curves) ? "minutes from the start" : "hours from the start");
     canvas.y += 4;
     add_data(&canvas.csv, curves);
     add_notes(&canvas, curves, row);

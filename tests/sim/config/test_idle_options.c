@@ -26,6 +26,8 @@ TEST(an_option_is_named_only_where_it_cannot_act)
         {"--fault", "--fault early-delta", "--protocol erik", "--protocol rrdp"},
         {"--event", "--duration 1h --event rrdp-outage@1min+5min", "--protocol rsync",
          "--protocol rrdp"},
+        {"--event", "--duration 1h --event rsync-outage@1min+5min", "--protocol rrdp",
+         "--protocol rsync"},
         {"--deadline", "--duration 1h --deadline 20min", "--poll 10min", "--poll 30min"},
         {"--set client.max-deltas", "--set client.max-deltas=5", "--protocol erik",
          "--protocol rrdp"},

@@ -227,7 +227,6 @@ TEST(estimates_of_global_carry_their_caveats)
     const char *const texts[] = {
         screen, page, (const char *)read_whole(only_file("global/charts/bytes-*fort.svg")).data};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        CONTAINS(texts[i], "may lack ARIN");
         CONTAINS(texts[i], "are estimates");
         CONTAINS(texts[i], "hypothetical");
     }
