@@ -121,6 +121,41 @@ struct stream *dcz_stream(struct stream *plain, uint64_t size, struct buf *dicti
     return &self->stream;
 }
 
+struct zstd_meter {
+    ZSTD_CCtx *context;
+    uint8_t chunk[CHUNK_BYTES];
+};
+
+struct zstd_meter *zstd_meter_new(void)
+{
+    struct zstd_meter *meter = xmalloc(sizeof *meter);
+    meter->context = allocated(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(meter->context, ZSTD_c_compressionLevel, LEVEL);
+    return meter;
+}
+
+uint64_t zstd_meter_add(struct zstd_meter *meter, struct span plain)
+{
+    ZSTD_inBuffer in = {plain.data, plain.len, 0};
+    uint64_t bytes = 0;
+    for (size_t left = 1; left > 0;) {
+        ZSTD_outBuffer out = {meter->chunk, sizeof meter->chunk, 0};
+        left = ZSTD_compressStream2(meter->context, &out, &in, ZSTD_e_flush);
+        /* No size was pledged, so nothing else can go wrong. */
+        if (ZSTD_isError(left))
+            memory_exhausted();
+        bytes += out.pos;
+    }
+    return bytes;
+}
+
+void zstd_meter_free(struct zstd_meter *meter)
+{
+    if (meter != NULL)
+        ZSTD_freeCCtx(meter->context);
+    free(meter);
+}
+
 struct unzstd {
     struct sink sink;
     ZSTD_DCtx *context;

@@ -15,6 +15,18 @@ struct stream *zstd_stream(struct stream *plain, uint64_t size);
 struct stream *dcz_stream(struct stream *plain, uint64_t size, struct buf *dictionary,
                           const struct digest *hash);
 
+/* How far back this level looks in a long stream, without a dictionary. */
+enum { ZSTD_WINDOW_BYTES = 2 << 20 };
+
+/* A stream that is flushed after each piece, and of which only the size is wanted. */
+struct zstd_meter;
+
+struct zstd_meter *zstd_meter_new(void);
+/* The bytes that this piece adds. */
+uint64_t zstd_meter_add(struct zstd_meter *meter, struct span plain);
+/* NULL is allowed. */
+void zstd_meter_free(struct zstd_meter *meter);
+
 /* Decompresses frames into a sink, as they arrive. It refuses a window that the RFCs forbid, and
  * keeps to expansion.h's limits. */
 struct unzstd;

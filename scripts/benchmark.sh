@@ -5,7 +5,7 @@
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
 all=(default-run cold-start growth global shape day week sweep signing server shaper time-model time-hosts
-    time-validators loss ranking snapshot-cap)
+    time-validators loss ranking estimates snapshot-cap)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
 work=$(mktemp -d)
@@ -154,6 +154,14 @@ ranking() {
     "$rpkisim" run --shape ripe --suite rsa-2048 --fidelity sizes --duration 24h --clients 7 \
         --poll 1h,15min --workload quiet,measured,busy --protocol rsync,rrdp,erik --format jsonl |
         jq -r '"\(.workload), every \(.poll_s) s, \(.protocol): \(.wire_bytes / 1e6 | round) MB"'
+}
+
+estimates() {
+    "$rpkisim" run --shape global --host registro.br --suite rsa-2048 --duration 2h --warm-up 0s \
+        --compression none,standard,zstd --fidelity bytes,sizes --format jsonl |
+        jq -rs 'group_by([.compression, .protocol])[] | sort_by(.fidelity)
+            | "\(.[0].protocol), \(.[0].compression): \(.[0].wire_bytes) B, estimated with an error of "
+                + "\((.[1].wire_bytes / .[0].wire_bytes - 1) * 10000 | round / 100)%"'
 }
 
 # Goodput is from the difference between two runs, so that handshakes and slow start cancel out.

@@ -28,15 +28,26 @@ void backlog_draw(struct ca *ca, uint32_t lasting, struct arena *arena)
     ca->backlog.entries = arena_copy(arena, entries.data, entries.len, 1);
 }
 
+/* Gives one fraction for each lasting entry, which has expired once that share of them has. */
+static struct rng expiry_draws(const struct ca *ca)
+{
+    return rng_for(ca->authority.key.seed, "expiry", 0, 0);
+}
+
+static double share_expired(const struct backlog *backlog, int64_t clock_s)
+{
+    return backlog->expiry_per_day * (double)clock_s / DAY_S;
+}
+
 /* An entry expires with its certificate, which has nothing to do with its place in the list. */
 static void put_lasting(struct buf *out, const struct ca *ca, int64_t clock_s)
 {
     const struct backlog *backlog = &ca->backlog;
     if (backlog->lasting == 0)
         return;
-    const double expired_share = backlog->expiry_per_day * (double)clock_s / DAY_S;
+    const double expired_share = share_expired(backlog, clock_s);
     const size_t size = backlog->entry_bytes;
-    struct rng rng = rng_for(ca->authority.key.seed, "expiry", 0, 0);
+    struct rng rng = expiry_draws(ca);
     size_t first = 0;
     for (size_t i = 0; expired_share > 0 && i < backlog->lasting; i++) {
         if (rng_fraction(&rng) >= expired_share)
@@ -69,4 +80,37 @@ void backlog_put(struct buf *out, const struct ca *ca, struct crl_time when)
 {
     put_lasting(out, ca, when.clock_s);
     put_earlier_manifests(out, ca, when.time_s);
+}
+
+static uint64_t earlier_manifests_bytes(const struct ca *ca, int64_t time_s)
+{
+    SCOPED(buf_free) struct buf entries = {0};
+    put_earlier_manifests(&entries, ca, time_s);
+    return entries.len;
+}
+
+uint64_t backlog_find_kept(const struct ca *ca, struct crl_time from, struct crl_time to,
+                           uint64_t start, struct stretches *kept)
+{
+    const struct backlog *backlog = &ca->backlog;
+    const double share_before = share_expired(backlog, from.clock_s);
+    const double share_after = share_expired(backlog, to.clock_s);
+    struct rng rng = expiry_draws(ca);
+    uint64_t at = start;
+    for (size_t i = 0; i < backlog->lasting; i++) {
+        const double draw = rng_fraction(&rng);
+        if (draw < share_before)
+            continue;
+        if (draw < share_after) {
+            stretches_add(kept, start, at);
+            start = at + backlog->entry_bytes;
+        }
+        at += backlog->entry_bytes;
+    }
+    const uint64_t bytes_before = earlier_manifests_bytes(ca, from.time_s);
+    const uint64_t bytes_after = earlier_manifests_bytes(ca, to.time_s);
+    if (bytes_after >= bytes_before)
+        return start;
+    stretches_add(kept, start, at);
+    return at + bytes_before - bytes_after;
 }

@@ -27,11 +27,13 @@ static struct body_part part_of(const struct erik_estimated_client *self, const 
     if (node == NULL)
         return body_part_of((struct file_change){.after = file}, file->size);
     const struct erik_tree *tree = &self->reader.host->tree;
+    const void *name = node->slot != NULL ? (const void *)node->slot : tree;
     return (struct body_part){.change = {.after = file},
                               .plain_bytes = file->size,
                               .type = OBJECT_TYPE_COUNT + node->kind,
-                              .name = node->slot != NULL ? (const void *)node->slot : tree,
-                              .issuer = tree};
+                              .name = name,
+                              .issuer = tree,
+                              .kin = file->size >= LONG_PART_BYTES ? (uintptr_t)name : 0};
 }
 
 static bool respond_with_file(struct erik_estimated_client *self, const struct file *file,
@@ -57,7 +59,7 @@ static bool respond_with_file(struct erik_estimated_client *self, const struct f
 static bool compress_buffer(const struct erik_estimated_client *self, struct file_set files,
                             uint64_t plain_bytes, uint64_t *sent_bytes, struct error *err)
 {
-    struct body body = self->empty_body;
+    SCOPED(body_free) struct body body = self->empty_body;
     SCOPED(buf_free) struct buf plain = {0};
     const bool is_exact = sampler_affords(body.sampler, plain_bytes);
     for (size_t i = 0; i < files.count; i++) {

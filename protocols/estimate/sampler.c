@@ -4,6 +4,7 @@
 
 #include "base/gzip.h"
 #include "base/zstd.h"
+#include "corpus/ca/anatomy.h"
 #include "corpus/ca/product.h"
 
 enum {
@@ -13,19 +14,27 @@ enum {
     THRIFTY_SAMPLES = 2,
     ZSTD_SPEED = 4, /* roughly, over gzip */
     THRIFTY_RESAMPLE_FROM = 256,
-    /* A larger part owes nothing to its neighbours, and is not made again as theirs. */
+    REPEAT_SAMPLES = 16,
+    /* A larger part owes nothing to neighbours but its kin, and is not made again as theirs. */
     LARGE_PART_BYTES = 192 << 10,
     CLASS_BUDGET_BYTES = 400 << 10,
     GZIP_WINDOW_BYTES = 32 << 10,
-    /* zstd looks further back, but finds little more there. */
+    CONTEXT_PARTS = 48,
+    REMEMBERED_PARTS = 2048, /* enough to fill zstd's window */
+    /* zstd looks further back, but finds little more there for a part without kin. */
     ZSTD_CONTEXT_BYTES = 128 << 10,
     EXACT_BODY_BYTES = 256 << 10,
     EXACT_BUDGET_BYTES = 8 << 20,
 };
 
+struct class_key {
+    uint64_t traits;
+    const void *issuer; /* if the class is one issuer's own */
+};
+
 /* Parts that compress alike, and what those of them that were sampled came to. */
 struct part_class {
-    uint64_t key;
+    struct class_key key;
     uint64_t seen;
     double plain_bytes;
     double sent_bytes;
@@ -45,6 +54,14 @@ bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes)
     return affords;
 }
 
+static uint64_t kin_of(const struct file *file)
+{
+    if (file == NULL || file->size < LONG_PART_BYTES)
+        return 0;
+    const struct anatomy anatomy = anatomy_of(file);
+    return file->size - anatomy.random_bytes >= LONG_PART_BYTES ? anatomy.kin : 0;
+}
+
 struct body_part body_part_of(struct file_change change, uint64_t plain_bytes)
 {
     const struct file *file = change.after != NULL ? change.after : change.before;
@@ -52,13 +69,25 @@ struct body_part body_part_of(struct file_change change, uint64_t plain_bytes)
                               .plain_bytes = plain_bytes,
                               .type = object_type_of(file->uri),
                               .name = file->uri,
-                              .issuer = product_of(file)->ca};
+                              .issuer = product_of(file)->ca,
+                              .kin = kin_of(change.after)};
+}
+
+void body_free(struct body *body)
+{
+    ARRAY_FREE(&body->recent);
+    zstd_meter_free(body->meter);
 }
 
 /* 1 is the one before. */
+static const struct past_part *past_back(const struct body *body, uint64_t distance)
+{
+    return &body->recent.items[(body->count - distance) % REMEMBERED_PARTS];
+}
+
 static const struct body_part *part_back(const struct body *body, uint64_t distance)
 {
-    return &body->recent[(body->count - distance) % BODY_REMEMBERED_PARTS];
+    return &past_back(body, distance)->part;
 }
 
 /* How many parts a compressor would still see, and whether an earlier version is among them. */
@@ -68,13 +97,37 @@ static uint64_t look_back(const struct body *body, const struct body_part *part,
         body->compressor == COMPRESSOR_GZIP ? GZIP_WINDOW_BYTES : ZSTD_CONTEXT_BYTES;
     uint64_t distance = 0;
     for (uint64_t bytes = 0;
-         distance < MIN_OF(body->count, (uint64_t)BODY_REMEMBERED_PARTS) && bytes < window;) {
-        const struct body_part *earlier = part_back(body, ++distance);
-        bytes += earlier->plain_bytes;
-        *is_repeat |=
-            earlier->name == part->name && (bytes <= window || body->compressor != COMPRESSOR_GZIP);
+         distance < MIN_OF(body->count, (uint64_t)CONTEXT_PARTS) && bytes < window;) {
+        const struct past_part *earlier = past_back(body, ++distance);
+        /* zstd passes over a large repeat, and still knows what came before it. */
+        if (earlier->repeats == 0 || earlier->part.plain_bytes <= LARGE_PART_BYTES)
+            bytes += earlier->part.plain_bytes;
+        *is_repeat |= earlier->part.name == part->name &&
+                      (bytes <= window || body->compressor != COMPRESSOR_GZIP);
     }
     return distance;
+}
+
+/* The nearest of a part's kin that zstd can still see. `{0}` is none. */
+struct kinship {
+    uint64_t back_bytes;
+    uint64_t repeats; /* with the part itself */
+};
+
+static struct kinship find_kin(const struct body *body, const struct body_part *part)
+{
+    if (part->kin == 0 || body->compressor == COMPRESSOR_GZIP)
+        return (struct kinship){0};
+    uint64_t bytes = 0;
+    for (uint64_t distance = 1; distance <= body->recent.count; distance++) {
+        const struct past_part *earlier = past_back(body, distance);
+        bytes += earlier->part.plain_bytes;
+        if (bytes > ZSTD_WINDOW_BYTES)
+            break;
+        if (earlier->part.kin == part->kin)
+            return (struct kinship){bytes, earlier->repeats + 1};
+    }
+    return (struct kinship){0};
 }
 
 static bool is_thrifty(const struct sampler *sampler)
@@ -87,11 +140,29 @@ static uint64_t octave_of(uint64_t number)
     return number > 0 ? 64 - (uint64_t)__builtin_clzll(number) : 0;
 }
 
-static uint64_t class_key(const struct body *body, const struct body_part *part, bool is_repeat)
+/* How a large part compresses depends on its issuer's names and serial numbers, not its place. */
+static struct class_key own_key(const struct body *body, const struct body_part *part,
+                                struct kinship kinship)
 {
-    const uint64_t octave = octave_of(part->plain_bytes);
+    const uint64_t traits[] = {body->compressor,
+                               body->envelope.len > 0,
+                               part->type,
+                               octave_of(part->plain_bytes),
+                               octave_of(kinship.back_bytes),
+                               MIN_OF(octave_of(kinship.repeats), 4)};
+    struct class_key key = {.issuer = part->issuer};
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        key.traits = key.traits << 8 | traits[i];
+    key.traits = ~key.traits; /* apart from the shared classes, even without an issuer */
+    return key;
+}
+
+static struct class_key class_key(const struct body *body, const struct body_part *part,
+                                  bool is_repeat)
+{
     if (part->plain_bytes > LARGE_PART_BYTES)
-        return ((octave << 4 | body->compressor) << 4 | (body->envelope.len > 0)) << 4 | part->type;
+        return own_key(body, part, (struct kinship){0});
+    const uint64_t octave = octave_of(part->plain_bytes);
     const uint64_t quarter = octave > 3 ? part->plain_bytes >> (octave - 3) & 3 : 0;
     uint64_t place[] = {quarter, MIN_OF(octave_of(body->issuer_run), 5),
                         MIN_OF(octave_of(body->count), 5)};
@@ -108,7 +179,7 @@ static uint64_t class_key(const struct body *body, const struct body_part *part,
     uint64_t key = (uint64_t)body->group << 8 | octave;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = key << 4 | parts[i];
-    return key;
+    return (struct class_key){.traits = key};
 }
 
 static bool add_plain(struct buf *out, const struct body *body, const struct body_part *part,
@@ -177,7 +248,7 @@ static bool measure_in_body(const struct body *body, const struct body_part *par
 static bool measure_in_rsync(const struct body *body, const struct body_part *part,
                              uint64_t context, struct buf *plain, double *bytes, struct error *err)
 {
-    size_t starts[BODY_REMEMBERED_PARTS + 2] = {0};
+    size_t starts[CONTEXT_PARTS + 2] = {0};
     for (uint64_t i = 0; i < context; i++) {
         body->sampler->work_bytes +=
             MIN_OF(part_back(body, context - i)->plain_bytes, LARGE_PART_BYTES) / ZSTD_SPEED;
@@ -188,14 +259,14 @@ static bool measure_in_rsync(const struct body *body, const struct body_part *pa
     if (!add_plain(plain, body, part, err))
         return false;
     starts[context + 1] = plain->len;
-    struct span files[BODY_REMEMBERED_PARTS + 1];
+    struct span files[CONTEXT_PARTS + 1];
     struct span rest = buf_span(plain);
     for (uint64_t i = 0; i <= context; i++)
         files[i] = span_take(&rest, starts[i + 1] - starts[i]);
     return body->measure_last(files, context + 1, bytes, err);
 }
 
-static struct part_class *class_of(struct sampler *sampler, uint64_t key)
+static struct part_class *class_of(struct sampler *sampler, struct class_key key)
 {
     struct part_class *alike = map_get(&sampler->classes, span_of(&key, sizeof key));
     if (alike != NULL)
@@ -206,15 +277,30 @@ static struct part_class *class_of(struct sampler *sampler, uint64_t key)
     return alike;
 }
 
+static bool is_power_of_two(uint64_t number)
+{
+    return (number & (number - 1)) == 0;
+}
+
+static double by_mean_ratio(const struct part_class *alike, const struct body_part *part)
+{
+    return (double)part->plain_bytes * alike->sent_bytes / fmax(alike->plain_bytes, 1);
+}
+
+static void add_sample(struct part_class *alike, const struct body_part *part, double bytes)
+{
+    alike->plain_bytes += (double)part->plain_bytes;
+    alike->sent_bytes += bytes;
+}
+
 static bool is_due_a_sample(const struct sampler *sampler, const struct part_class *alike)
 {
     if (alike->plain_bytes > CLASS_BUDGET_BYTES)
         return false;
-    const bool is_power_of_two = (alike->seen & (alike->seen - 1)) == 0;
     if (is_thrifty(sampler))
         return alike->seen <= THRIFTY_SAMPLES ||
-               (is_power_of_two && alike->seen >= THRIFTY_RESAMPLE_FROM);
-    return alike->seen <= FIRST_SAMPLES || is_power_of_two;
+               (is_power_of_two(alike->seen) && alike->seen >= THRIFTY_RESAMPLE_FROM);
+    return alike->seen <= FIRST_SAMPLES || is_power_of_two(alike->seen);
 }
 
 static bool estimate(const struct body *body, const struct body_part *part, double *bytes,
@@ -225,7 +311,7 @@ static bool estimate(const struct body *body, const struct body_part *part, doub
     struct part_class *alike = class_of(body->sampler, class_key(body, part, is_repeat));
     alike->seen++;
     if (!is_due_a_sample(body->sampler, alike)) {
-        *bytes = (double)part->plain_bytes * alike->sent_bytes / fmax(alike->plain_bytes, 1);
+        *bytes = by_mean_ratio(alike, part);
         return true;
     }
     SCOPED(buf_free) struct buf plain = {0};
@@ -234,9 +320,55 @@ static bool estimate(const struct body *body, const struct body_part *part, doub
                         : measure_in_body(body, part, context, &plain, bytes, err);
     if (!ok)
         return false;
-    alike->plain_bytes += (double)part->plain_bytes;
-    alike->sent_bytes += *bytes;
+    add_sample(alike, part, *bytes);
     return true;
+}
+
+/* The meter first gets what it lacks of the window, so no part of a body is compressed twice. */
+static bool measure_repeat(struct body *body, const struct body_part *part, double *bytes,
+                           struct error *err)
+{
+    const uint64_t unmetered = MIN_OF(body->count - body->metered, body->recent.count);
+    uint64_t distance = 0;
+    for (uint64_t back_bytes = 0; distance < unmetered && back_bytes < ZSTD_WINDOW_BYTES;)
+        back_bytes += part_back(body, ++distance)->plain_bytes;
+    SCOPED(buf_free) struct buf plain = {0};
+    for (; distance > 0; distance--) {
+        if (!add_plain(&plain, body, part_back(body, distance), err))
+            return false;
+    }
+    if (body->meter == NULL)
+        body->meter = zstd_meter_new();
+    zstd_meter_add(body->meter, buf_span(&plain));
+    buf_clear(&plain);
+    if (!add_plain(&plain, body, part, err))
+        return false;
+    *bytes = (double)zstd_meter_add(body->meter, buf_span(&plain));
+    body->metered = body->count + 1;
+    return true;
+}
+
+static bool estimate_repeat(struct body *body, const struct body_part *part, struct kinship kinship,
+                            double *bytes, struct error *err)
+{
+    struct part_class *alike = class_of(body->sampler, own_key(body, part, kinship));
+    alike->seen++;
+    if (alike->seen > REPEAT_SAMPLES && !is_power_of_two(alike->seen)) {
+        *bytes = by_mean_ratio(alike, part);
+        return true;
+    }
+    if (!measure_repeat(body, part, bytes, err))
+        return false;
+    add_sample(alike, part, *bytes);
+    return true;
+}
+
+static void remember(struct body *body, struct past_part past)
+{
+    if (body->count < REMEMBERED_PARTS)
+        ARRAY_PUSH(&body->recent, past);
+    else
+        body->recent.items[body->count % REMEMBERED_PARTS] = past;
 }
 
 bool body_add(struct body *body, const struct body_part *part, struct error *err)
@@ -246,9 +378,12 @@ bool body_add(struct body *body, const struct body_part *part, struct error *err
         body->issuer_run = body->count > 0 && part_back(body, 1)->issuer == part->issuer
                                ? body->issuer_run + 1
                                : 0;
-        if (!estimate(body, part, &bytes, err))
+        const struct kinship kinship = find_kin(body, part);
+        const bool ok = kinship.repeats > 0 ? estimate_repeat(body, part, kinship, &bytes, err)
+                                            : estimate(body, part, &bytes, err);
+        if (!ok)
             return false;
-        body->recent[body->count % BODY_REMEMBERED_PARTS] = *part;
+        remember(body, (struct past_part){*part, kinship.repeats});
     }
     body->count++;
     body->sent_bytes += bytes;

@@ -2,6 +2,9 @@
  * Estimates what compression makes of a body, part by part. Parts fall into classes by type,
  * size and what precedes them. The first few of each class, and ever fewer after, are really made
  * and compressed behind their real predecessors; the others get the mean ratio of those.
+ *
+ * A long part may repeat one that stands far back in zstd's window. Whether zstd finds that depends
+ * on all that lies between, so such a part is sampled in a stream of the whole window.
  */
 #pragma once
 
@@ -38,14 +41,24 @@ struct body_part {
     unsigned type;      /* an object type, or from OBJECT_TYPE_COUNT on a kind of message */
     const void *name;   /* the same for all versions of one file */
     const void *issuer; /* the same for parts with much in common, such as one CA's */
+    uint64_t kin;       /* the same for long parts that may repeat each other; 0 for a short one */
 };
+
+/* A part is long if it has so many bytes besides keys and signatures. */
+enum { LONG_PART_BYTES = 4 << 10 };
 
 /* A product, or its withdrawal. */
 struct body_part body_part_of(struct file_change change, uint64_t plain_bytes);
 
-enum { BODY_REMEMBERED_PARTS = 48 };
+struct past_part {
+    struct body_part part;
+    uint64_t repeats; /* how many of its kin led up to it, each within zstd's window of the next */
+};
 
-/* A body that is being estimated, which starts with `count` and all after it zero. */
+/*
+ * A body that is being estimated, which starts with `count` and all after it zero. Once a part has
+ * been added, it must be freed and not copied.
+ */
 struct body {
     struct sampler *sampler;
     enum compressor compressor;
@@ -60,9 +73,12 @@ struct body {
     uint64_t count;
     uint64_t issuer_run;
     double sent_bytes;
-    struct body_part recent[BODY_REMEMBERED_PARTS];
+    ARRAY(struct past_part) recent; /* a ring */
+    struct zstd_meter *meter;       /* from the first repeat that is sampled */
+    uint64_t metered;               /* the count of parts when that was last fed */
 };
 
+void body_free(struct body *body);
 bool body_add(struct body *body, const struct body_part *part, struct error *err);
 /*
  * What an empty body would take with only this part, which is sent as it is if it does not shrink.

@@ -204,7 +204,7 @@ static bool send_start(struct rrdp_sized_repository *self, const struct estimate
                        const struct rrdp_document *document, uint64_t plain_bytes,
                        uint64_t *sent_bytes, struct error *err)
 {
-    struct body body = estimate_response(estimate, self->source, document->size);
+    SCOPED(body_free) struct body body = estimate_response(estimate, self->source, document->size);
     struct rrdp_ratios *known = ratios_of(self, estimate->estimator->setup.journals, document);
     if (body.compressor == COMPRESSOR_NONE) {
         *sent_bytes = plain_bytes;

@@ -1,9 +1,9 @@
 /* rsync on sizes alone: the real sender's lists, and an estimate of each file's transfer. */
 #include <math.h>
 
+#include "corpus/ca/anatomy.h"
 #include "corpus/catalogue/uri.h"
 #include "protocols/estimate/estimator.h"
-#include "protocols/rsync/match_estimate.h"
 #include "protocols/rsync/sender.h"
 
 enum {
@@ -113,24 +113,41 @@ static bool measure_last(const struct span *files, size_t count, double *bytes, 
     return true;
 }
 
-/* Keys and signatures are never found in the old file, and never shrink. */
-static double random_bytes(const struct product *product)
+/* How much of an old file rsync finds in its successor. */
+struct match {
+    uint64_t blocks;
+    uint64_t runs; /* of blocks, between which literals stand */
+};
+
+/* Counts the old file's whole blocks within the stretches that the two versions share. */
+static bool estimate_match(struct file_change change, uint32_t block_bytes, struct match *match,
+                           struct error *err)
 {
-    if (product->ca == NULL)
-        return 0;
-    const double issuers = product->ca->authority.key.suite->signature_bytes;
-    return product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_SIGNED
-               ? issuers + product->key.suite->key_bytes + product->key.suite->signature_bytes
-               : issuers;
+    SCOPED_MEMORY struct stretches shared = {.least_bytes = block_bytes};
+    if (block_bytes == 0)
+        return true;
+    if (!anatomy_find_shared(change, &shared, err))
+        return false;
+    for (size_t i = 0; i < shared.count; i++) {
+        const uint64_t first = (shared.items[i].start + block_bytes - 1) / block_bytes;
+        const uint64_t end = shared.items[i].end / block_bytes;
+        if (end > first) {
+            match->blocks += end - first;
+            match->runs++;
+        }
+    }
+    return true;
 }
 
-/* The tokens that send a file, from the facts of both versions. */
+/* The tokens that send a file, from the anatomy of both versions. */
 static bool estimate_tokens(struct body *body, struct file_change change,
                             const struct rsync_blocks *blocks, double *bytes, struct error *err)
 {
     /* Each further literal has a token and a zstd block of its own, and each run a token. */
     enum { RUN_BYTES = 8 };
-    const struct rsync_match match = rsync_match_estimate(change, blocks->length);
+    struct match match = {0};
+    if (!estimate_match(change, blocks->length, &match, err))
+        return false;
     const uint64_t size = change.after->size;
     const uint64_t literal = size - MIN_OF(size, match.blocks * blocks->length);
     const uint64_t chunks =
@@ -143,10 +160,11 @@ static bool estimate_tokens(struct body *body, struct file_change change,
     if (!body_add(body, &part, err))
         return false;
     *bytes = body->sent_bytes - before;
-    const double fixed = fmin(random_bytes(product_of(change.after)), (double)literal);
-    if (match.blocks > 0)
-        *bytes = fixed + (*bytes - fixed) * ((double)literal - fixed) / ((double)size - fixed) +
-                 (double)(RUN_BYTES * match.runs);
+    if (match.blocks == 0)
+        return true;
+    const double fixed = (double)MIN_OF(anatomy_of(change.after).random_bytes, literal);
+    *bytes = fixed + (*bytes - fixed) * ((double)literal - fixed) / fmax((double)size - fixed, 1) +
+             (double)(RUN_BYTES * match.runs);
     return true;
 }
 
@@ -321,6 +339,7 @@ static bool sync(const struct estimate *estimate, size_t source, const struct ca
     if (ok)
         rsync_charge_envelope(&setup, &self.totals, &estimate->result->ledger);
     ARRAY_FREE(&self.transfers);
+    body_free(&self.body);
     rsync_tokens_free(&self.tokens);
     return ok;
 }

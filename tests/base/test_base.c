@@ -7,6 +7,7 @@
 #include "base/encoding.h"
 #include "base/gzip.h"
 #include "base/rng.h"
+#include "base/stretches.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utc.h"
@@ -160,7 +161,27 @@ TEST(a_time_zone_with_leap_seconds_changes_no_object)
     must_run("diff -r plain leaping");
 }
 
-RUN_TESTS(T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
+TEST(shared_stretches_are_found_wherever_they_moved)
+{
+    uint8_t old[10000];
+    struct rng rng = rng_for(1, "text", 0, 0);
+    rng_fill(&rng, old, sizeof old);
+    static const struct stretch pieces[] = {{7001, 10000}, {5000, 5300}, {0, 701}, {1234, 4321}};
+    SCOPED(buf_free) struct buf later = {0};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        buf_add(&later, span_of(old + pieces[i].start, pieces[i].end - pieces[i].start));
+    SCOPED_MEMORY struct stretches found = {.least_bytes = 700};
+    stretches_find(&found, span_of(old, sizeof old), buf_span(&later));
+    const struct stretch long_ones[] = {pieces[0], pieces[2], pieces[3]};
+    assert_int_equal(found.count, COUNT_OF(long_ones));
+    assert_memory_equal(found.items, long_ones, sizeof long_ones);
+    stretches_find(&found, SPAN(""), buf_span(&later));
+    stretches_find(&found, buf_span(&later), SPAN(""));
+    assert_int_equal(found.count, COUNT_OF(long_ones));
+}
+
+RUN_TESTS(T(shared_stretches_are_found_wherever_they_moved),
+          T(added_gzip_bytes_are_the_difference_of_two_whole_streams),
           T(base64_and_dates_match_the_system_libraries), T(base64_matches_rfc_4648),
           T(base64url_matches_the_erik_draft), T(elements_are_measured_in_der_and_ber),
           T(times_match_known_dates), T(quantities_need_to_be_unambiguous),

@@ -115,7 +115,56 @@ TEST(a_host_that_appears_is_synced_from_empty)
     compare_fidelities("--from first/cache --from both/cache --compression none");
 }
 
-RUN_TESTS(T(a_cap_cuts_both_at_the_same_point), T(cold_starts_follow_a_migration),
-          T(requests_go_in_the_same_order_and_take_as_long), T(tiny_repositories_agree),
-          T(a_host_that_appears_is_synced_from_empty), T(single_steps_agree),
-          T(real_repositories_agree), T(timelines_agree), T(profiles_and_events_agree))
+TEST(zstd_sees_earlier_versions_in_a_segment)
+{
+    compare_fidelities("--suite rsa-2048 --roas 3000 --duration 12min --roa-rate 100% --poll 6min "
+                       "--warm-up 0s --protocol erik-prefetch --compression zstd --manifest-order "
+                       "sorted,shuffled");
+}
+
+/* One CA with a long manifest, and a CRL of 780 kB that loses entries all over. */
+static const char *long_lists(void)
+{
+    MUST(fs_write("long.yaml",
+                  SPAN("shape-version: 1\n"
+                       "hosts:\n"
+                       "- name: long.example.net\n"
+                       "  layout: krill\n"
+                       "  cas: 3\n"
+                       "  roas: 1000\n"
+                       "  expiring: 3000\n"
+                       "  large-cas: [{roas: 1000, revoked: 20000}]\n"),
+                  ERR));
+    return "--shape ./long.yaml --suite rsa-2048";
+}
+
+TEST(long_lists_agree)
+{
+    compare_fidelities(text("%s --duration 40min --poll 10min --warm-up 0s --roa-rate 20%% "
+                            "--compression none,standard",
+                            long_lists()));
+    compare_fidelities(text("%s --duration 40min --poll 10min --warm-up 0s --roa-rate 20%% "
+                            "--protocol rsync --manifest-order sorted",
+                            long_lists()));
+}
+
+/* No facts tell how these states differ, as they come from files. */
+TEST(long_lists_agree_when_they_are_replayed)
+{
+    static const char *const orders[] = {"sorted", "shuffled"};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        const char *corpus = text("rpkisim corpus %s --manifest-order %s", long_lists(), orders[i]);
+        must_run(text("%s --scenario initial --out old%zu", corpus, i));
+        must_run(text("%s --scenario one-roa --out new%zu", corpus, i));
+        compare_fidelities(text("--from old%zu/cache --from new%zu/cache --scenario replay "
+                                "--protocol rsync --compression none,standard",
+                                i, i));
+    }
+}
+
+RUN_TESTS(T(zstd_sees_earlier_versions_in_a_segment), T(long_lists_agree),
+          T(long_lists_agree_when_they_are_replayed), T(a_cap_cuts_both_at_the_same_point),
+          T(cold_starts_follow_a_migration), T(requests_go_in_the_same_order_and_take_as_long),
+          T(tiny_repositories_agree), T(a_host_that_appears_is_synced_from_empty),
+          T(single_steps_agree), T(real_repositories_agree), T(timelines_agree),
+          T(profiles_and_events_agree))

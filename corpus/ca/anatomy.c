@@ -1,0 +1,196 @@
+#include "corpus/ca/anatomy.h"
+
+#include "base/rng.h"
+#include "corpus/ca/backlog.h"
+#include "corpus/catalogue/uri.h"
+
+static bool has_ee_certificate(const struct product *product)
+{
+    return product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_SIGNED;
+}
+
+static uint64_t random_bytes(const struct product *product)
+{
+    if (product->ca == NULL)
+        return 0;
+    uint64_t bytes = product->ca->authority.key.suite->signature_bytes;
+    if (has_ee_certificate(product))
+        bytes += product->key.suite->key_bytes + product->key.suite->signature_bytes;
+    return MIN_OF(bytes, product->object.file.size);
+}
+
+struct anatomy anatomy_of(const struct file *file)
+{
+    const struct product *product = product_of(file);
+    struct anatomy anatomy = {.random_bytes = random_bytes(product)};
+    /* A CA lists the same names under its next key, and so does its twin. */
+    if (product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_CRL)
+        anatomy.kin = (uint64_t)product->ca->content_index << 8 | product->kind;
+    else
+        anatomy.kin = rng_entity(span_of_text(file->uri));
+    return anatomy;
+}
+
+static uint64_t entry_bytes(const struct file *file)
+{
+    return 7 + DIGEST_BYTES + strlen(uri_name(file->uri));
+}
+
+/*
+ * In a long list it matters little where exactly an entry stands, and reading each name is slow. So
+ * a few entries stand for all. 0 for a short list.
+ */
+static uint64_t usual_entry_bytes(struct file_set files)
+{
+    enum { LONG_LIST = 250, SAMPLES = 16 };
+    uint64_t bytes = 0;
+    for (size_t i = 0; files.count > LONG_LIST && i < SAMPLES; i++)
+        bytes += entry_bytes(files.items[files.count * (2 * i + 1) / SAMPLES / 2]);
+    return (bytes + SAMPLES / 2) / SAMPLES;
+}
+
+static void share_file_list(const struct issued_manifest *old, const struct issued_manifest *later,
+                            struct stretches *shared)
+{
+    /* As in encode_cms.c: eight elements enclose the list, and each entry ends in its hash. */
+    enum { FIELDS_BYTES = 91, ENCLOSING = 8 };
+    /* In a new order, hardly any two entries stay together. */
+    if (old->is_shuffled || later->is_shuffled)
+        return;
+    const struct file_set files = later->files;
+    uint64_t at = FIELDS_BYTES + ENCLOSING * (old->product.object.file.size > UINT16_MAX ? 5U : 4U);
+    const uint64_t usual_bytes = usual_entry_bytes(old->files);
+    uint64_t start = at;
+    for (size_t i = 0, next = 0; i < old->files.count; i++) {
+        const size_t same = usual_bytes > 0 ? file_sets_common_run(old->files, i, files, next) : 0;
+        at += same * usual_bytes;
+        next += same;
+        if ((i += same) == old->files.count)
+            break;
+        const struct file *file = old->files.items[i];
+        const uint64_t end = at + (usual_bytes > 0 ? usual_bytes : entry_bytes(file));
+        int order = 1;
+        while (next < files.count &&
+               (order = files.items[next] == file ? 0 : strcmp(files.items[next]->uri, file->uri)) <
+                   0) {
+            stretches_add(shared, start, at);
+            start = at;
+            next++;
+        }
+        if (order != 0 || files.items[next] != file) {
+            stretches_add(shared, start, order == 0 ? end - DIGEST_BYTES : at);
+            start = end;
+        }
+        next += order == 0;
+        at = end;
+    }
+    stretches_add(shared, start, at);
+}
+
+static struct crl_time time_of(const struct issued_crl *crl)
+{
+    return (struct crl_time){crl->product.object.file.mtime_s, crl->clock_s};
+}
+
+/* A CRL lists a backlog or a real original's entries, and then what has been revoked since. */
+static void share_revocations(const struct issued_crl *old, const struct issued_crl *later,
+                              struct stretches *shared)
+{
+    /* As in encode_x509.c, besides the signature */
+    enum { BEFORE_LIST_BYTES = 110, AFTER_LIST_BYTES = 70 };
+    const struct crl_time from = time_of(old);
+    const struct crl_time to = time_of(later);
+    const uint64_t size = old->product.object.file.size;
+    uint64_t end = size - MIN_OF(size, AFTER_LIST_BYTES + random_bytes(&old->product));
+    uint64_t at = end;
+    SCOPED(buf_free) struct buf usual = {0};
+    if (old->newest != NULL)
+        encode_revocation(&usual, old->newest);
+    for (const struct revocation *entry = old->newest; entry != NULL; entry = entry->older) {
+        if (entry->expires_s < from.time_s)
+            continue;
+        const uint64_t entry_start = at - MIN_OF(at, usual.len);
+        if (entry->expires_s < to.time_s) {
+            stretches_add(shared, at, end);
+            end = entry_start;
+        }
+        at = entry_start;
+    }
+    stretches_add(shared, backlog_find_kept(old->product.ca, from, to, BEFORE_LIST_BYTES, shared),
+                  end);
+}
+
+/*
+ * An EE certificate's extensions stay as they are after the key's identifier: three URIs, and what
+ * it holds. A ROA lists that in its content too.
+ */
+static void share_signed(const struct product *old, struct stretches *shared)
+{
+    enum {
+        BEFORE_CONTENT_BYTES = 80,
+        SIGNER_BYTES = 174,
+        OTHER_STABLE_BYTES = 250,
+        OTHER_BYTES = 360
+    };
+    const struct authority *issuer = &old->ca->authority;
+    if (issuer->crl_uri == NULL || issuer->certificate_uri == NULL)
+        return;
+    const uint64_t size = old->object.file.size;
+    const uint64_t end = size - MIN_OF(size, SIGNER_BYTES + old->key.suite->signature_bytes +
+                                                 issuer->key.suite->signature_bytes);
+    uint64_t stable = OTHER_STABLE_BYTES + strlen(issuer->crl_uri) +
+                      strlen(issuer->certificate_uri) + strlen(old->object.file.uri);
+    if (old->kind == PRODUCT_SIGNED) {
+        const uint64_t list =
+            (end - MIN_OF(end, stable + OTHER_BYTES + old->key.suite->key_bytes)) / 2;
+        stretches_add(shared, BEFORE_CONTENT_BYTES, BEFORE_CONTENT_BYTES + list);
+        stable += list;
+    }
+    stretches_add(shared, end - MIN_OF(end, stable), end);
+}
+
+/*
+ * Facts tell how a list was edited here, but not how two real objects differ, nor two long
+ * certificates or ROAs. An ordinary object is not worth reading, as little but its URIs outlasts
+ * it.
+ */
+static bool must_be_read(const struct product *old, const struct product *later)
+{
+    enum { ORDINARY_BYTES = 2000 };
+    const bool is_list = old->kind == PRODUCT_MANIFEST || old->kind == PRODUCT_CRL;
+    if (is_list && old->kind == later->kind && old->original == later->original)
+        return false;
+    if (old->kind == PRODUCT_CRL)
+        return true;
+    return old->object.file.size - random_bytes(old) > ORDINARY_BYTES;
+}
+
+static bool share_by_reading(struct file_change change, struct stretches *shared, struct error *err)
+{
+    SCOPED(buf_free) struct buf old = {0};
+    SCOPED(buf_free) struct buf later = {0};
+    if (!object_read(change.before, &old, err) || !object_read(change.after, &later, err))
+        return false;
+    stretches_find(shared, buf_span(&old), buf_span(&later));
+    return true;
+}
+
+bool anatomy_find_shared(struct file_change change, struct stretches *shared, struct error *err)
+{
+    const struct product *old = product_of(change.before);
+    const struct product *later = product_of(change.after);
+    if (change.before->size - random_bytes(old) < shared->least_bytes)
+        return true;
+    if (must_be_read(old, later))
+        return share_by_reading(change, shared, err);
+    if (old->kind != later->kind)
+        return true;
+    if (old->kind == PRODUCT_CRL && old->ca == later->ca)
+        share_revocations((const struct issued_crl *)old, (const struct issued_crl *)later, shared);
+    if (old->kind == PRODUCT_MANIFEST)
+        share_file_list((const struct issued_manifest *)old, (const struct issued_manifest *)later,
+                        shared);
+    if (has_ee_certificate(old) && old->ca == later->ca)
+        share_signed(old, shared);
+    return true;
+}

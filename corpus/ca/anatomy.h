@@ -1,0 +1,24 @@
+/*
+ * What an estimator may know of the inside of a product, be it generated, projected or real. A new
+ * design of objects must answer here, and nowhere else.
+ */
+#pragma once
+
+#include "base/stretches.h"
+#include "corpus/catalogue/corpus.h"
+
+struct anatomy {
+    /* Keys and signatures, which never shrink, and which no other version has. */
+    uint64_t random_bytes;
+    /* The same for objects that may repeat each other's content, such as one CA's manifests. */
+    uint64_t kin;
+};
+
+/* It reads nothing. */
+struct anatomy anatomy_of(const struct file *file);
+
+/*
+ * Adds the stretches of `change.before` that recur in `change.after`. Where the products' facts
+ * tell that, their places are only nearly right. Otherwise it reads both.
+ */
+bool anatomy_find_shared(struct file_change change, struct stretches *shared, struct error *err);
