@@ -163,6 +163,7 @@ struct corpus {
     /* Of a generated repository; it stands outside the modules. */
     const struct object *trust_anchor;
     bool has_valid_anchor; /* it is really signed, and so validators accept it */
+    bool is_excerpt;       /* one host of several, whose URLs are as they are among the others */
     uint32_t ca_count;
     uint32_t top_ca_count; /* of a real one: those in the tier of trust anchors */
 

@@ -294,6 +294,7 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
         .is_pending = xcalloc(count, sizeof *self->is_pending)};
     reshaped->trust_anchor = source->trust_anchor;
     reshaped->has_valid_anchor = source->has_valid_anchor;
+    reshaped->is_excerpt = source->is_excerpt;
     reshaped->threads = source->threads;
     if (!add_step(self, source->baseline, err)) {
         reshaper_free(self);

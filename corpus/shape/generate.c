@@ -216,7 +216,7 @@ static void find_anchor(struct generation *generation)
     uint32_t first = 0;
     while (outlines->items[first].is_silent)
         first++;
-    generation->has_one_host = true;
+    generation->has_one_host = !outlines->is_excerpt;
     for (size_t i = first; i < outlines->count; i++)
         generation->has_one_host &=
             outlines->items[i].is_silent ||
@@ -267,6 +267,7 @@ bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines
                                     .outlines = outlines,
                                     .placement = placement,
                                     .placed = xcalloc(outlines->count, sizeof *generation.placed)};
+    corpus->is_excerpt = outlines->is_excerpt;
     find_anchor(&generation);
     place(&generation);
     const bool is_built = build(&generation, err);

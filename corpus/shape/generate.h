@@ -24,6 +24,7 @@ struct ca_outline {
 
 struct ca_outlines {
     ARRAY_MEMBERS(struct ca_outline);
+    bool is_excerpt; /* see struct corpus */
 };
 
 /*

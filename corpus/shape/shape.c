@@ -163,6 +163,7 @@ bool shape_outline(const struct shape_request *request, struct ca_outlines *outl
     }
     if (!check_scale(shape, request->scale, err))
         return false;
+    outlines->is_excerpt = only != shape->only_host && shape->host_count > 1;
     outline_hosts(shape, request->scale, only, outlines);
     return true;
 }

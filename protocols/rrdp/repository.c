@@ -11,7 +11,7 @@ static void add_folder(struct buf *out, const struct corpus *corpus,
                        const struct location *location)
 {
     web_add_rrdp_folder(out, location->name,
-                        location->first_depth == 0 &&
+                        !corpus->is_excerpt && location->first_depth == 0 &&
                             locations_known(&corpus->hosts, corpus->baseline) == 1,
                         location->repository);
 }

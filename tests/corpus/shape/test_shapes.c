@@ -306,7 +306,7 @@ TEST(ripe_has_its_names_and_its_erik_tree)
 
 /*
  * June 2025, in earlier revisions of that draft. RIPE NCC held 168.8 MB in March of that year, and
- * `ripe` has 197 MB, so it is scaled to that size. Its mix of objects is 18 months younger.
+ * `ripe` has 196 MB, so it is scaled to that size. Its mix of objects is 18 months younger.
  */
 TEST(an_idle_rsync_of_ripe_costs_what_was_measured)
 {
