@@ -70,7 +70,7 @@ hosts:
   unreachable-cas: {value: 1464, measured: "snapshots: further manifests, less further certificates"}
   unreachable-roas: {value: 150, assumed: "all of the snapshot's further ROAs"}
   hub-expiring: {value: 26, assumed: "steady: its members' share of new certificates (quarter)"}
-  expiring: {value: 80, assumed: "steady: its other new ROAs and certificates, less its growth (quarter)"}
+  expiring: {value: 160, assumed: "steady: its other new ROAs and certificates (quarter)"}
 
 - name: lacnic.example.net
   stands-for: lacnic.net

@@ -115,17 +115,33 @@ const struct host_model *shape_need_host(const struct shape *shape, const char *
     return NULL;
 }
 
+/* They are kept in memory. All other entries follow the number of objects. */
+static double stated_crl_entries(const struct host_model *model)
+{
+    double entries = model->hub_revoked != REVOKED_AS_USUAL ? model->hub_revoked : 0;
+    for (size_t i = 0; i < model->large_cas.count; i++) {
+        if (model->large_cas.items[i].revoked != REVOKED_AS_USUAL)
+            entries += model->large_cas.items[i].revoked;
+    }
+    return entries;
+}
+
 static bool check_scale(const struct shape *shape, double scale, struct error *err)
 {
     if (!(scale >= LEAST_SCALE && scale <= MOST_SCALE))
         return fail(err, "the shape %s needs a scale from %g to %g", shape->name, LEAST_SCALE,
                     MOST_SCALE);
     double objects = 0;
+    double entries = 0;
     for (size_t i = 0; i < shape->host_count; i++) {
         const struct host_model *model = shape->hosts[i];
         objects += 3.0 * model->cas + model->roas + model->aspas + model->unused_certificates +
                    2.0 * model->unreachable_cas + model->unreachable_roas;
+        entries += stated_crl_entries(model);
     }
+    if (entries * scale > MOST_OBJECTS)
+        return fail(err, "at scale %g, the shape %s has more than the limit of %s revoked entries",
+                    scale, shape->name, format_count((uint64_t)MOST_OBJECTS).text);
     return objects * scale <= MOST_OBJECTS ||
            fail(err, "at scale %g, the shape %s has more than the limit of %s objects", scale,
                 shape->name, format_count((uint64_t)MOST_OBJECTS).text);

@@ -162,6 +162,16 @@ TEST(a_steady_crl_keeps_its_size_and_loses_entries_all_over)
     hosts_free(&hosts);
 }
 
+TEST(a_shape_cannot_ask_for_more_entries_than_the_limit)
+{
+    MUST(fs_write("long.yaml",
+                  SPAN("shape-version: 1\nhosts:\n- {name: a.example.net, cas: 3, hub-revoked: 1M, "
+                       "large-cas: [{revoked: 1M}]}\n"),
+                  ERR));
+    CONTAINS(run_program("rpkisim run --shape ./long.yaml --scale 51").errors,
+             "limit of 100,000,000 revoked entries");
+}
+
 /* The names that a manifest lists, each on a line. */
 static const char *names_in(const char *path)
 {
@@ -267,6 +277,7 @@ RUN_TESTS(T(a_crl_has_its_size_when_the_clock_starts_and_grows_from_there),
           T(a_timeline_starts_from_the_same_lists_after_any_warm_up),
           T(a_parent_republishes_for_a_child_on_another_host),
           T(a_steady_crl_keeps_its_size_and_loses_entries_all_over),
+          T(a_shape_cannot_ask_for_more_entries_than_the_limit),
           T(krill_lists_its_files_in_a_new_order_each_time),
           T(a_real_ca_reissues_in_its_own_kind_of_order),
           T(every_protocol_follows_shuffled_manifests))
