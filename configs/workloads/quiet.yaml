@@ -3,7 +3,7 @@ workload-version: 1
 extends: measured
 repositories:
 - hosts: [br.example.net]
-  certificate-changes: {value: 3.3%, assumed: "calibrated to May's 1.15 GB of deltas a day, the least of those months; its CRL was shorter then"}
+  certificate-changes: {value: 3.75%, assumed: "calibrated to May's 1.15 GB of deltas a day, the least of those months; its CRL was shorter then"}
 - hosts: [arin.example.net]
   renewal-interval: {value: 24h, assumed: "one batch a day"}
   largest-ca-reissues: {value: 1, assumed: "no more often than its timer"}

@@ -93,7 +93,7 @@ TEST(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges)
                 {"--host arin --workload measured", 2000, 4},
                 {"--host arin --workload busy", 2000, 29},
                 {"--host br --workload busy", 100, 323 * 0.05},
-                {"--host br --workload quiet", 100, 120 * 0.05}};
+                {"--host br --workload quiet", 100, 136 * 0.05}};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         struct generated_history *history = generate_history(
             text("--shape global --scale 0.05 --suite p256 --warm-up 1d --duration 1d %s",
