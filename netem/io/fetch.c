@@ -31,6 +31,7 @@ struct curl_transfer {
 struct fetched_source {
     size_t origin;
     uint32_t in_flight;
+    struct curl_slist *own_rule; /* if it must not share the connections of its origin */
 };
 
 struct fetcher {
@@ -139,6 +140,7 @@ static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *trans
     const struct transfer_options *options = &fetcher->setup->options;
     const struct request *request = transfer->reception.request;
     const struct site_request headers = http_request_headers(request, options);
+    struct curl_slist *own_rule = fetcher->sources[transfer->origin].own_rule;
     struct curl_blob trusted = {fetcher->trusted_pem.data, fetcher->trusted_pem.len,
                                 CURL_BLOB_NOCOPY};
     CURL *easy = transfer->easy = allocated(curl_easy_init());
@@ -153,8 +155,8 @@ static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *trans
         return false;
     return SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
            SET(USERAGENT, HTTP_USER_AGENT) && SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
-           SET(CONNECT_TO, fetcher->port_rule) && SET(RESOLVE, fetcher->address_rule) &&
-           SET(ERRORBUFFER, transfer->failure) &&
+           SET(CONNECT_TO, own_rule != NULL ? own_rule : fetcher->port_rule) &&
+           SET(RESOLVE, fetcher->address_rule) && SET(ERRORBUFFER, transfer->failure) &&
            SET(HTTP_VERSION, (long)(options->version == HTTP_2 ? CURL_HTTP_VERSION_2TLS
                                                                : CURL_HTTP_VERSION_1_1)) &&
            SET(PIPEWAIT, (long)transfer_multiplexes(options)) && SET(SSL_SESSIONID_CACHE, 0L) &&
@@ -339,6 +341,15 @@ static void map_origins(struct fetcher *fetcher, const struct endpoint *place)
     fetcher->address_rule = allocated(curl_slist_append(NULL, rule));
 }
 
+/* Gives a sync connections of its own, under a name that leads to the same place. */
+static void set_apart(struct fetcher *fetcher, size_t sync, const struct endpoint *place)
+{
+    char rule[48];
+    (void)snprintf(rule, sizeof rule, "::sync-%zu.invalid:%u", sync, place->port);
+    fetcher->sources[sync].origin = sync;
+    fetcher->sources[sync].own_rule = allocated(curl_slist_append(NULL, rule));
+}
+
 static bool set_up_fetcher(struct fetcher *fetcher)
 {
     const struct fetch_setup *setup = fetcher->setup;
@@ -348,6 +359,8 @@ static bool set_up_fetcher(struct fetcher *fetcher)
         while (*first < i && !uri_same_origin(fetcher->syncs.items[*first]->setup.url,
                                               fetcher->syncs.items[i]->setup.url))
             (*first)++;
+        if (*first < i && setup->connects_apart && setup->connect_to != NULL)
+            set_apart(fetcher, i, setup->connect_to);
     }
     buf_add(&fetcher->trusted_pem, setup->trusted_pem);
     const long connections = transfer_multiplexes(&setup->options) ? 1 : (long)fetcher->limit;
@@ -382,6 +395,8 @@ bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct l
     curl_slist_free_all(fetcher.port_rule);
     curl_slist_free_all(fetcher.address_rule);
     buf_free(&fetcher.trusted_pem);
+    for (size_t i = 0; i < syncs.count; i++)
+        curl_slist_free_all(fetcher.sources[i].own_rule);
     free(fetcher.sources);
     curl_global_cleanup();
     return ok;

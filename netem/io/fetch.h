@@ -11,6 +11,7 @@ struct fetch_setup {
     struct span trusted_pem;           /* empty: the system's CAs */
     const struct endpoint *connect_to; /* every origin is there; NULL: where its name says */
     struct sync_queue *queue;          /* with a place for each sync; NULL: all start at once */
+    bool connects_apart;               /* with `connect_to`: no two syncs share a connection */
 };
 
 struct fetch_result {

@@ -17,6 +17,7 @@ struct testbed {
     struct transfer_options options;
     struct client_rules rules;
     struct sync_queue *queue; /* with a place for each sync, or fetch */
+    bool connects_apart;      /* no two syncs share a connection */
 };
 
 struct measurement {

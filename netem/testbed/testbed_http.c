@@ -40,7 +40,7 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
         return false;
 
     const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint,
-                                       testbed->queue};
+                                       testbed->queue, testbed->connects_apart};
     struct fetch_result result = {0};
     const bool has_run = fetch_http(&client, syncs, ledger, &result, err);
     measurement->time_ns = result.time_ns;

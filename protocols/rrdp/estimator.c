@@ -4,14 +4,14 @@
 
 struct rrdp_estimator {
     struct estimator estimator;
-    struct rrdp_sized_repository *hosts;
+    struct rrdp_sized_repository *repositories;
 };
 
 struct rrdp_estimated_client {
     struct estimated_client client;
     struct rrdp_walk walk;
     const struct estimate *estimate;
-    struct rrdp_sized_repository *host;
+    struct rrdp_sized_repository *sized;
     struct arena arena;
     struct buf url;
 };
@@ -26,7 +26,7 @@ struct rrdp_estimated_fetch {
 static const char *url_of(struct rrdp_estimated_client *self, const struct rrdp_document *document)
 {
     buf_clear(&self->url);
-    rrdp_add_document_url(&self->url, &self->host->repository, document);
+    rrdp_add_document_url(&self->url, &self->sized->repository, document);
     return arena_text(&self->arena, buf_span(&self->url));
 }
 
@@ -51,7 +51,7 @@ static struct rrdp_link link_to(const struct rrdp_document *document)
 static bool send_notification(struct rrdp_estimated_client *self, const struct request *request,
                               struct estimated_response *response, struct error *err)
 {
-    const struct rrdp_repository *repository = &self->host->repository;
+    const struct rrdp_repository *repository = &self->sized->repository;
     const struct rrdp_position *latest = &repository->snapshot.header.position;
     const struct rrdp_position *held = &self->walk.held;
     const bool is_held =
@@ -65,8 +65,8 @@ static bool send_notification(struct rrdp_estimated_client *self, const struct r
     ARRAY_RESERVE(&notification->deltas, rrdp_listed_count(repository));
     for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
         ARRAY_PUSH(&notification->deltas, link_to(&repository->deltas.items[i]));
-    response->resource.size = rrdp_sized_notification_bytes(self->host);
-    return rrdp_sized_send_notification(self->host, self->estimate, &response->sent_bytes, err);
+    response->resource.size = rrdp_sized_notification_bytes(self->sized);
+    return rrdp_sized_send_notification(self->sized, self->estimate, &response->sent_bytes, err);
 }
 
 static void count_obsolete(const struct estimate *estimate, const struct rrdp_document *delta)
@@ -83,11 +83,11 @@ static bool has_large_object(const struct rrdp_estimated_client *self,
 {
     const struct client_rules *rules = self->estimate->rules;
     const struct file *largest =
-        self->estimate->estimator->setup.journals->items[self->host->source].inventory.largest;
+        self->estimate->estimator->setup.journals->items[self->sized->source].inventory.largest;
     if (largest == NULL || !rrdp_refuses_object(rules, largest->size))
         return false;
     SCOPED_MEMORY struct file_changes changes = {0};
-    rrdp_document_changes(&self->host->repository, document, &changes);
+    rrdp_document_changes(&self->sized->repository, document, &changes);
     for (size_t i = 0; i < changes.count; i++) {
         const struct file *file = changes.items[i].after;
         if (file != NULL && rrdp_refuses_object(rules, file->size))
@@ -108,7 +108,7 @@ static bool send_document(struct rrdp_estimated_client *self,
     if (fetch->kind == RRDP_DELTA && !rrdp_walk_has_dropped(&self->walk, fetch))
         count_obsolete(self->estimate, document);
     estimated->outcome.has_large_object = has_large_object(self, document);
-    return rrdp_sized_send_document(self->host, self->estimate, document, &response->sent_bytes,
+    return rrdp_sized_send_document(self->sized, self->estimate, document, &response->sent_bytes,
                                     err);
 }
 
@@ -120,7 +120,7 @@ static bool respond(struct estimated_client *client, struct request *request,
     const bool is_notification = estimated->fetch.kind == RRDP_NOTIFICATION;
     /* A notification changes when its snapshot does. */
     const struct rrdp_document *version =
-        is_notification ? &self->host->repository.snapshot : estimated->fetch.link.document;
+        is_notification ? &self->sized->repository.snapshot : estimated->fetch.link.document;
     response->url = request->url;
     response->resource = (struct resource){.id = version->hash,
                                            .media_type = RRDP_MEDIA_TYPE,
@@ -142,7 +142,7 @@ static void take_end(struct http_sync *sync, struct request *request, const char
     rrdp_walk_end(&self->walk, &estimated->fetch, &estimated->outcome);
     /* These two are what only the server knows. */
     if (sync->snapshot_cause == CAUSE_DELTAS_UNLISTED)
-        sync->snapshot_cause = self->host->repository.why_unlisted;
+        sync->snapshot_cause = self->sized->repository.why_unlisted;
     if (sync->oversized_url == request->url)
         self->estimate->result->detours.oversized_bytes = estimated->size;
 }
@@ -198,12 +198,12 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     count_needed(estimate, source, from);
     struct rrdp_estimated_client *self = xcalloc(1, sizeof *self);
     self->estimate = estimate;
-    self->host = &((struct rrdp_estimator *)estimate->estimator)->hosts[source];
+    self->sized = &((struct rrdp_estimator *)estimate->estimator)->repositories[source];
     self->client = (struct estimated_client){
         .sync = {.ops = &ops, .setup = {.url = url_of(self, NULL), .rules = *estimate->rules}},
         .respond = respond};
     self->walk = (struct rrdp_walk){.sync = &self->client.sync,
-                                    .held = position_of(&self->host->repository, from),
+                                    .held = position_of(&self->sized->repository, from),
                                     .conditions = &any_conditions};
     return &self->client;
 }
@@ -214,20 +214,20 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
     const struct corpus *corpus = estimator->setup.corpus;
     const struct rrdp_policy policy = {.corpus = corpus, .retentions = estimator->setup.retentions};
-    if (self->hosts == NULL) {
-        self->hosts = xcalloc(corpus->repositories.count, sizeof *self->hosts);
+    if (self->repositories == NULL) {
+        self->repositories = xcalloc(corpus->repositories.count, sizeof *self->repositories);
         for (size_t i = 0; i < corpus->repositories.count; i++)
-            rrdp_sized_open(&self->hosts[i], corpus, i);
+            rrdp_sized_open(&self->repositories[i], corpus, i);
     }
     for (size_t i = 0; i < corpus->repositories.count; i++)
-        rrdp_sized_update(&self->hosts[i], &policy, estimator->setup.journals->step, now_s);
+        rrdp_sized_update(&self->repositories[i], &policy, estimator->setup.journals->step, now_s);
     return true;
 }
 
 static struct server_storage storage(const struct estimator *estimator, size_t source)
 {
     const struct rrdp_estimator *self = (const struct rrdp_estimator *)estimator;
-    const struct rrdp_repository *repository = &self->hosts[source].repository;
+    const struct rrdp_repository *repository = &self->repositories[source].repository;
     return (struct server_storage){.bytes = repository->snapshot.size + repository->listed_bytes,
                                    .largest_rrdp_file_bytes = repository->snapshot.size,
                                    .largest_snapshot_bytes = repository->snapshot.size};
@@ -235,15 +235,16 @@ static struct server_storage storage(const struct estimator *estimator, size_t s
 
 static void restart(struct estimator *estimator, size_t source)
 {
-    ((struct rrdp_estimator *)estimator)->hosts[source].repository.must_restart = true;
+    ((struct rrdp_estimator *)estimator)->repositories[source].repository.must_restart = true;
 }
 
 static void release(struct estimator *estimator)
 {
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
-    for (size_t i = 0; self->hosts != NULL && i < estimator->setup.corpus->repositories.count; i++)
-        rrdp_sized_free(&self->hosts[i]);
-    free(self->hosts);
+    for (size_t i = 0;
+         self->repositories != NULL && i < estimator->setup.corpus->repositories.count; i++)
+        rrdp_sized_free(&self->repositories[i]);
+    free(self->repositories);
 }
 
 const struct estimator_ops rrdp_estimator = {.size = sizeof(struct rrdp_estimator),

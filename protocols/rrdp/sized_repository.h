@@ -1,5 +1,5 @@
 /*
- * One host's repository as the estimator serves it: how many bytes of each file the server sends,
+ * One repository as the estimator serves it: how many bytes of each file the server sends,
  * under a client's compression and its limit on a file.
  */
 #pragma once
@@ -27,7 +27,7 @@ struct rrdp_sized_repository {
     ARRAY(struct rrdp_sized_delta) deltas; /* as the repository's */
 };
 
-/* These three are as the repository's own. `source` is the host's place in the corpus. */
+/* These three are as the repository's own. `source` is its place in the corpus. */
 void rrdp_sized_open(struct rrdp_sized_repository *self, const struct corpus *corpus,
                      size_t source);
 void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_policy *policy,

@@ -179,7 +179,8 @@ static bool run_over_sockets(const struct sync_backend *backend, struct publishe
                     .shaper = backend->shaper,
                     .options = sync->trace.options,
                     .rules = sync->rules,
-                    .queue = &emulation.queue}};
+                    .queue = &emulation.queue,
+                    .connects_apart = protocol->covers != COVERS_ALL_HOSTS}};
     struct sync_result rehearsed = {0};
     struct socket_run run = {0};
     sync_open_stores(sync, published, &emulation.before);

@@ -123,6 +123,22 @@ TEST(an_idle_erik_poll_of_many_hosts_has_the_same_bytes)
         "--suite rsa-2048 --shape global --scale 0.001 --scenario unchanged --protocol erik", 1);
 }
 
+TEST(each_repository_of_a_host_has_its_own_connection)
+{
+    const char *shape = "shape-version: 1\nhosts:\n"
+                        "- {name: a.test, cas: 7, roas: 20, repositories: 4, rsync-only-cas: 1}\n";
+    MUST(fs_write("several.yaml", span_of_text(shape), ERR));
+    const json_t *records =
+        records_of("run --shape ./several.yaml --suite rsa-2048 --protocol rrdp "
+                   "--scenario initial,unchanged --mode sim,emu");
+    assert_int_equal(json_array_size(records), 4);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        assert_string_equal(text_in(record, "outcome"), "ok");
+        assert_int_equal(number_in(record, "connections"), 4 + 1);
+    }
+}
+
 /* A link can only slow a run down: one at a time, each of three hosts needs three round trips. */
 TEST(a_profiles_limit_on_repositories_holds_over_sockets)
 {
@@ -184,6 +200,7 @@ TEST(a_run_that_is_interrupted_or_killed_leaves_nothing)
 
 RUN_TESTS(T(real_rsync_gets_the_profiles_flags),
           T(an_idle_erik_poll_of_many_hosts_has_the_same_bytes),
+          T(each_repository_of_a_host_has_its_own_connection),
           T(a_profiles_limit_on_repositories_holds_over_sockets),
           T(simulated_and_emulated_syncs_cost_the_same), T(so_do_those_from_a_nonstandard_relay),
           T(so_do_replays_over_several_hosts),
