@@ -196,7 +196,7 @@ TEST(fort_syncs_one_repository_of_a_trust_anchor_at_a_time)
         ESTIMATED "--shape global --scale 0.001 --scenario unchanged --client fort --rtt 100ms";
     const double in_series_ms =
         number_in(only_record(text("%s --set client.repositories=1", line)), "time_ms");
-    /* Half of the 102 stand under RIPE NCC, a third under ARIN and a sixth under APNIC. */
+    /* Nearly half of the hosts stand under RIPE NCC, and most others under ARIN or APNIC. */
     check_near("time", number_in(only_record(line), "time_ms"), in_series_ms / 2, 0.15, 0);
 }
 
