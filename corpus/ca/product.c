@@ -224,7 +224,8 @@ bool product_read_content(const struct product *product, struct buf *out, struct
     return true;
 }
 
-void crl_put_entries(struct buf *out, const struct issued_crl *crl)
+/* Without those of a real original, which precede them. anatomy.c knows this order. */
+static void crl_put_entries(struct buf *out, const struct issued_crl *crl)
 {
     const int64_t time_s = crl->product.object.file.mtime_s;
     SCOPED_MEMORY ARRAY(const struct revocation *) newest_first = {0};

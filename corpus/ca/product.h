@@ -131,11 +131,6 @@ bool product_render_original(const struct object *object, struct buf *out, struc
 /* Appends the content of a ROA or an ASPA. */
 bool product_read_content(const struct product *product, struct buf *out, struct error *err);
 /*
- * Appends a CRL's entries in DER, without those of a real original, which precede them. From one of
- * a CA's CRLs to the next, entries keep their order, leave from anywhere, and join at the end.
- */
-void crl_put_entries(struct buf *out, const struct issued_crl *crl);
-/*
  * Puts a certificate, or a signed object's, at the head of a list that lies in the arena. It does
  * not if the CA lets its manifests lapse instead, or if its first CRL stands for this time too.
  */

@@ -226,6 +226,23 @@ static double added_size(enum compressor compressor, struct span plain, size_t s
     return compressed_size(compressor, plain) - without;
 }
 
+/*
+ * gzip is slow and sees only what is near, so even slices of a large part stand for it. Its end,
+ * where a signed object differs, counts in full.
+ */
+static double gzip_size_by_slices(struct span plain)
+{
+    enum { SLICES = 8, SLICE_BYTES = 16 << 10, END_BYTES = 32 << 10 };
+    const size_t sliced_bytes = plain.len - END_BYTES;
+    SCOPED(buf_free) struct buf slices = {0};
+    for (size_t i = 0; i < SLICES; i++) {
+        const size_t middle = sliced_bytes / SLICES * i + sliced_bytes / SLICES / 2;
+        buf_add(&slices, span_of(plain.data + middle - SLICE_BYTES / 2, SLICE_BYTES));
+    }
+    const double ratio = compressed_size(COMPRESSOR_GZIP, buf_span(&slices)) / (double)slices.len;
+    return ratio * (double)sliced_bytes + added_size(COMPRESSOR_GZIP, plain, sliced_bytes);
+}
+
 /* What the part adds to an HTTP body. The first one pays for the envelope too. */
 static bool measure_in_body(const struct body *body, const struct body_part *part, uint64_t context,
                             struct buf *plain, double *bytes, struct error *err)
@@ -238,9 +255,14 @@ static bool measure_in_body(const struct body *body, const struct body_part *par
     const size_t start = plain->len;
     if (!add_plain(plain, body, part, err))
         return false;
-    const double added = added_size(body->compressor, buf_span(plain), context > 0 ? start : 0);
+    const struct span own = span_of(plain->data + start, plain->len - start);
+    const bool is_sliced = body->compressor == COMPRESSOR_GZIP && own.len > LARGE_PART_BYTES &&
+                           is_thrifty(body->sampler);
+    const double added =
+        is_sliced ? gzip_size_by_slices(own)
+                  : added_size(body->compressor, buf_span(plain), context > 0 ? start : 0);
     /* A stand-in for a message need not have quite its size. */
-    *bytes = added * (double)part->plain_bytes / (double)MAX_OF(plain->len - start, 1);
+    *bytes = added * (double)part->plain_bytes / (double)MAX_OF(own.len, 1);
     body->sampler->work_bytes += start + plain->len;
     return true;
 }
