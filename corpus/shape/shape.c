@@ -58,6 +58,12 @@ const struct shape *shape_find(const char *name)
     return NULL;
 }
 
+double host_model_objects(const struct host_model *model)
+{
+    return 3.0 * model->cas + model->roas + model->aspas + model->unused_certificates +
+           2.0 * model->unreachable_cas + model->unreachable_roas;
+}
+
 bool host_model_is_called(const struct host_model *model, struct span name)
 {
     return text_equal_fold(name, span_of_text(model->host)) ||
@@ -135,8 +141,7 @@ static bool check_scale(const struct shape *shape, double scale, struct error *e
     double entries = 0;
     for (size_t i = 0; i < shape->host_count; i++) {
         const struct host_model *model = shape->hosts[i];
-        objects += 3.0 * model->cas + model->roas + model->aspas + model->unused_certificates +
-                   2.0 * model->unreachable_cas + model->unreachable_roas;
+        objects += host_model_objects(model);
         entries += stated_crl_entries(model);
     }
     if (entries * scale > MOST_OBJECTS)

@@ -30,6 +30,8 @@ const struct shape *shape_at(size_t index);
 /* NULL if none of those has that name. */
 const struct shape *shape_find(const char *name);
 
+/* About how many objects its CAs and their certificates come to, at scale 1. */
+double host_model_objects(const struct host_model *model);
 /* Whether a name is the host's, in full or up to its first dot, or what it stands for. */
 bool host_model_is_called(const struct host_model *model, struct span name);
 /* The host that is called so; NULL if the shape has none. */

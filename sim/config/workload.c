@@ -68,6 +68,28 @@ static size_t files_on(const struct corpus *corpus, size_t host)
            files_up_to(corpus->baseline, prefix, false);
 }
 
+/* A shape's hosts go by the sizes that it states, so that --host changes no rank. */
+static size_t rank_of(const struct cell *cell, const struct corpus *corpus, size_t host)
+{
+    const struct shape *shape = cell->has.shape ? cell->shape : NULL;
+    const struct host_model *own = shape != NULL && shape->only_host == NULL
+                                       ? shape_host(shape, corpus->hosts.items[host].name)
+                                       : NULL;
+    size_t rank = 0;
+    if (own == NULL) {
+        const size_t own_files = files_on(corpus, host);
+        for (size_t i = 0; i < corpus->hosts.count; i++)
+            rank += files_on(corpus, i) + (i < host) > own_files;
+        return rank;
+    }
+    bool is_earlier = true;
+    for (size_t i = 0; i < shape->host_count; i++) {
+        is_earlier &= shape->hosts[i] != own;
+        rank += host_model_objects(shape->hosts[i]) + is_earlier > host_model_objects(own);
+    }
+    return rank;
+}
+
 /* The entry for a host under any of its names. The measured workload pairs real and generated ones.
  */
 static const struct workload_entry *named_entry(const struct workload_file *file,
@@ -84,18 +106,16 @@ static const struct workload_entry *named_entry(const struct workload_file *file
 /* A host that the file does not cover takes the entry of its own rank by size, or else the last. */
 static const struct workload_entry *entry_for(const struct workload_file *file,
                                               const struct workload_file *measured,
-                                              const struct corpus *corpus, size_t host)
+                                              const struct cell *cell, const struct corpus *corpus,
+                                              size_t host)
 {
     const struct workload_entry *entry =
         named_entry(file, measured, corpus->hosts.items[host].name);
     entry = entry != NULL ? entry : workload_file_find(file, SPAN("*"));
     if (entry != NULL)
         return entry;
-    const size_t own_files = files_on(corpus, host);
-    size_t rank = 0;
-    for (size_t i = 0; i < corpus->hosts.count && rank + 1 < file->entries.count; i++)
-        rank += files_on(corpus, i) + (i < host) > own_files;
-    return &file->entries.items[rank];
+    const size_t rank = rank_of(cell, corpus, host);
+    return &file->entries.items[MIN_OF(rank, file->entries.count - 1)];
 }
 
 /* How long a publisher takes until its list of deltas, and its CAs' timers, are as they will stay.
@@ -130,7 +150,7 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
     bool ok = read_file(cell, &file, err) &&
               (!cell->has.workload || workload_file_read(WORKLOAD_MEASURED, &measured, err));
     for (size_t i = 0; ok && i < corpus->hosts.count; i++) {
-        struct profiles profiles = entry_for(&file, &measured, corpus, i)->profiles;
+        struct profiles profiles = entry_for(&file, &measured, cell, corpus, i)->profiles;
         const struct host_setup *setup =
             shape_host_setup(cell->has.shape ? cell->shape : NULL, corpus->hosts.items[i].name);
         ok = apply_options(cell, setup, &profiles, err);
@@ -162,7 +182,7 @@ void workload_warn(const struct cell *cell, const struct corpus *corpus, struct 
         const struct workload_entry *entry = &file.entries.items[i];
         bool is_known = workload_file_find(&measured, span_of_text(entry->hosts.items[0])) != NULL;
         for (size_t host = 0; !is_known && host < corpus->hosts.count; host++)
-            is_known = entry_for(&file, &measured, corpus, host) == entry;
+            is_known = entry_for(&file, &measured, cell, corpus, host) == entry;
         error_set(&warning, "%s: the entry for %s has no effect: no repository here has that host",
                   workload_name(cell), entry->hosts.items[0]);
         if (!is_known)

@@ -261,6 +261,11 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
     const json_t *record = only_record(
         PLAIN_TIMELINE "--shape global --scale 0.002 --workload ranks.yaml --duration 2h");
     assert_int_equal(number_in(record, "published_deltas"), 2 + 12);
+    const json_t *alone = records_of(PLAIN_TIMELINE "--shape global --scale 0.002 --workload "
+                                                    "ranks.yaml --duration 2h --host arin,ripe,br");
+    static const double deltas[] = {2, 12, 0};
+    for (size_t i = 0; i < COUNT_OF(deltas); i++)
+        assert_int_equal(number_in(json_array_get(alone, i), "published_deltas"), deltas[i]);
 
     /* A real host's name outranks that: this entry is for RIPE NCC, though it is not the largest.
      */
