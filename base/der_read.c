@@ -6,7 +6,7 @@
 
 enum { CONSTRUCTED_BIT = 0x20, MAX_LENGTH_OCTETS = 4, MAX_INDEFINITE_NESTING = 32 };
 
-struct header {
+struct der_header {
     uint8_t tag;
     size_t len; /* of the header itself */
     size_t content_len;
@@ -14,11 +14,11 @@ struct header {
     bool padded;
 };
 
-static enum der_extent read_header(struct span bytes, struct header *header)
+static enum der_extent read_header(struct span bytes, struct der_header *header)
 {
     if (bytes.len < 2)
         return DER_CUT_SHORT;
-    *header = (struct header){.tag = bytes.data[0], .len = 2};
+    *header = (struct der_header){.tag = bytes.data[0], .len = 2};
     const uint8_t first = bytes.data[1];
     if ((header->tag & 0x1f) == 0x1f)
         return DER_BROKEN;
@@ -47,7 +47,7 @@ enum der_extent der_measure(struct span bytes, size_t *len)
     struct span rest = bytes;
     size_t open_elements = 0;
     do {
-        struct header header;
+        struct der_header header;
         const enum der_extent extent = read_header(rest, &header);
         if (extent != DER_WHOLE)
             return extent;
@@ -90,7 +90,7 @@ void der_require_end(const struct der *in)
 
 static struct span take_element(struct der *in, struct span *content)
 {
-    struct header header;
+    struct der_header header;
     size_t len = 0;
     *content = (struct span){0};
     if (!der_has_more(in) || der_measure(in->rest, &len) != DER_WHOLE ||

@@ -107,16 +107,16 @@ bool algorithm_add_public_key(const struct algorithm *algorithm, const EVP_PKEY 
 }
 
 /* OpenSSL's parameters point at their values. */
-struct parameters {
+struct signing_parameters {
     OSSL_PARAM list[3];
     char context[MOST_CONTEXT_BYTES];
     int on;
 };
 
-static void set_parameters(struct parameters *parameters, const struct algorithm *algorithm,
+static void set_parameters(struct signing_parameters *parameters, const struct algorithm *algorithm,
                            struct span context)
 {
-    *parameters = (struct parameters){.on = 1};
+    *parameters = (struct signing_parameters){.on = 1};
     if (algorithm->family == ALGORITHM_ECDSA) /* RFC 6979 */
         parameters->list[0] = OSSL_PARAM_construct_int(PARAMETER_NONCE_TYPE, &parameters->on);
     if (algorithm->family != ALGORITHM_POST_QUANTUM)
@@ -133,7 +133,7 @@ static void set_parameters(struct parameters *parameters, const struct algorithm
 bool algorithm_sign(const struct algorithm *algorithm, EVP_PKEY *key, struct span context,
                     struct span message, struct buf *out)
 {
-    struct parameters parameters;
+    struct signing_parameters parameters;
     set_parameters(&parameters, algorithm, context);
     const size_t start = out->len;
     size_t len = (size_t)EVP_PKEY_get_size(key);
@@ -150,7 +150,7 @@ bool algorithm_sign(const struct algorithm *algorithm, EVP_PKEY *key, struct spa
 bool algorithm_verify(const struct algorithm *algorithm, EVP_PKEY *key, struct span context,
                       struct span message, struct span signature)
 {
-    struct parameters parameters;
+    struct signing_parameters parameters;
     set_parameters(&parameters, algorithm, context);
     EVP_MD_CTX *work = allocated(EVP_MD_CTX_new());
     int result =
