@@ -69,7 +69,11 @@ static const struct {
     [OPTION_ROA_RATE] = {80, .values = "0%|30%|100%|100%"},
     [OPTION_PUBLISHER] = {30, .values = EVERY_CHOICE},
     [OPTION_REISSUE_S] = {30, .values = "1h|3h"},
-    [OPTION_EVENT] = {30, .values = "rrdp-reset@9min|rrdp-outage@4min+11min|migration@3min+10min"},
+    [OPTION_EVENT] =
+        {30,
+         .values =
+             "rrdp-reset@9min|rrdp-outage@4min+11min|migration@3min+10min|"
+             "outage@4min+11min|rsync-outage@4min+11min|relay-outage@4min+11min|hang@4min+11min"},
     [OPTION_FAULT] = {25, .values = "cut:20%|503:30%|drop:10%|stale:50%|mid-publish|touch",
                       .never = WITH(RARE_FAULT) | WITH(OTHER_FIDELITY)},
     [OPTION_SET] = {55, .values =
@@ -298,7 +302,10 @@ static const char *check_resources(const json_t *record)
         return "the link carried more than its rate";
     if (server_rate > 0 && figure(record, "server_peak_bps") > server_rate + 1)
         return "a server sent more than its rate";
-    if (slots > 0 && strcmp(text_in(record, "protocol"), "rsync") == 0 &&
+    /* A host that hangs accepts every connection, and gives none a slot. */
+    const char *event = json_string_value(json_object_get(record, "event"));
+    const bool hangs = event != NULL && strstr(event, "hang@") != NULL;
+    if (slots > 0 && !hangs && strcmp(text_in(record, "protocol"), "rsync") == 0 &&
         figure(record, "server_peak_connections") > slots)
         return "a server had more connections than slots";
     return NULL;
