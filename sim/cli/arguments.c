@@ -1,6 +1,12 @@
 #include "sim/cli/cli.h"
+
+#include <math.h>
+
 #include "sim/config/cell_check.h"
+#include "sim/config/clients.h"
+#include "sim/config/conditions.h"
 #include "sim/config/idle_options.h"
+#include "sim/config/protocol_mix.h"
 
 /* Takes one flag, as "--name value" or "--name=value", and moves `at` to its last argument. */
 static bool take_flag(struct settings *settings, char *const **at, struct error *err)
@@ -66,6 +72,41 @@ static bool has_deltas_with_dictionary(const struct matrix *matrix)
     return false;
 }
 
+/* The members of the largest class that may use rsync, if the user chose the classes; or 0. */
+static double largest_chosen_class(const struct cell *cell)
+{
+    struct error unused;
+    struct protocol_parts parts;
+    struct clients kinds;
+    if (!cell->has.client_classes || !cell_protocol_parts(cell, &parts, &unused) ||
+        !cell_clients(cell, &kinds, &unused))
+        return 0;
+    double share = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        for (size_t j = 0; j < kinds.count && need_is_met(NEEDS_RSYNC, &parts.items[i].cell); j++)
+            share = fmax(share, parts.items[i].share * kinds.items[j].share);
+    }
+    return ceil(round((double)cell->clients * share) / (double)cell->client_classes);
+}
+
+static void warn_of_large_classes(const struct matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        const double members = largest_chosen_class(&matrix->cells.items[i]);
+        const double slots = members > 0 ? cell_fewest_slots(&matrix->cells.items[i]) : 0;
+        if (members <= slots)
+            continue;
+        struct error warning;
+        error_set(&warning,
+                  "a class of %s clients connects at once, but a host's rsync slots hold %s, so "
+                  "there may be refusals that real clients would not meet; give more classes, or "
+                  "leave the option out",
+                  format_count((uint64_t)members).text, format_count((uint64_t)slots).text);
+        print_notice("warning: --client-classes: ", warning.message);
+        return;
+    }
+}
+
 static void warn_of_limits(const struct settings *settings, const struct matrix *matrix)
 {
     const size_t long_histories =
@@ -110,6 +151,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
     }
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings, matrix);
+    warn_of_large_classes(matrix);
     if (settings->command & (COMMAND_CORPUS | COMMAND_SERVE))
         warn_if_nonstandard(matrix->cells.items);
     return true;

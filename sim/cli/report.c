@@ -15,17 +15,32 @@ static bool finish_folder(const struct results *results, const char *folder, str
     return results_finish(results, folder, err);
 }
 
-static bool print_table(const struct settings *settings, const struct sheet *records,
+static bool has_timeline(const struct sheet *records)
+{
+    for (size_t i = 0; i < records->rows.count; i++) {
+        if (value_is(records->rows.items[i][FIELD_SCENARIO], scenario_name(SCENARIO_TIMELINE)))
+            return true;
+    }
+    return false;
+}
+
+static bool print_table(const struct settings *settings, const struct results *results,
                         struct error *err)
 {
+    const struct sheet *records = &results->records;
     const enum table table = settings_table(settings);
     if (table == TABLE_CELLS)
         return print_sheet(settings, records, err);
     struct buf text = {0};
     if (!child_table_add(&text, settings_format(settings), records, table)) {
         struct error note;
-        error_set(&note, "these results have no table of %s; that needs %s", table_name(table),
-                  table_source(table));
+        if ((table == TABLE_POLLS || table == TABLE_HOSTS) && has_timeline(records) &&
+            !results_are_of_this_release(results))
+            error_set(&note, "these results have no table of %s; rpkisim %s kept no such rows",
+                      table_name(table), results->release);
+        else
+            error_set(&note, "these results have no table of %s; that needs %s", table_name(table),
+                      table_source(table));
         print_notice("", note.message);
     }
     return print_text(&text, err);
@@ -38,7 +53,7 @@ bool publish_results(const struct settings *settings, const struct results *resu
     /* The folder first: a reader of the output may go away. */
     if (folder != NULL && !finish_folder(results, folder, err))
         return false;
-    if (!print_table(settings, &results->records, err))
+    if (!print_table(settings, results, err))
         return false;
     struct buf warning = {0};
     method_add_release_warning(&warning, results->release);

@@ -5,6 +5,7 @@
 #include "sim/cli/build.h"
 #include "sim/cli/progress.h"
 #include "sim/config/config.h"
+#include "sim/config/shape_file.h"
 #include "sim/experiment/experiment.h"
 #include "sim/results/shard.h"
 
@@ -132,6 +133,21 @@ static void warn_of_changed_input(const struct run_state *run)
     print_notice("warning: ", warning.message);
 }
 
+/* A config that is saved today names the dated shape, so one that does not is older. */
+static void warn_of_changed_shape(const struct run_state *run)
+{
+    const struct setting *shape = &run->settings->of[OPTION_SHAPE];
+    if (run->cells.count == 0 || !shape->is_undated || shape->config_line == 0 ||
+        !results_is_saved_config(run->settings->config_path))
+        return;
+    struct error warning;
+    error_set(&warning,
+              "%s was saved by an earlier release, whose shape " SHAPE_GLOBAL " had other hosts; "
+              "it now runs on %s, so the results will differ",
+              run->settings->config_path, shape_dated_name(SHAPE_GLOBAL));
+    print_notice("warning: ", warning.message);
+}
+
 static bool prepare(struct run_state *run, struct error *err)
 {
     run->experiment = (struct experiment){
@@ -150,6 +166,7 @@ static bool prepare(struct run_state *run, struct error *err)
     if (!is_prepared)
         return false;
     warn_of_changed_input(run);
+    warn_of_changed_shape(run);
     run->results.input = run->input.len > 0 ? buf_text(&run->input) : run->saved.input;
     return run->saved.cells == 0 || check_resumable(run, err);
 }

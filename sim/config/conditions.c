@@ -101,6 +101,20 @@ int64_t conditions_out_for_s(const struct server_conditions *server, unsigned ki
     return time_s - since_s;
 }
 
+double cell_fewest_slots(const struct cell *cell)
+{
+    if (cell->has.rsync_slots)
+        return (double)cell->rsync_slots;
+    double fewest = INFINITY;
+    for (size_t i = 0; cell->shape != NULL && i < cell->shape->host_count; i++) {
+        const struct host_setup *setup = shape_host_setup(
+            cell->shape, cell->has.only_host ? cell->only_host : cell->shape->hosts[i]->host);
+        if (setup != NULL && setup->fate.rsync_slots > 0)
+            fewest = fmin(fewest, setup->fate.rsync_slots);
+    }
+    return fewest;
+}
+
 static bool any_host(const struct cell *cell, bool (*has)(const struct host_fate *fate))
 {
     for (size_t i = 0; cell->shape != NULL && i < cell->shape->host_count; i++) {

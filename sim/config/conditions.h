@@ -35,6 +35,9 @@ const struct event_at *conditions_event(const struct server_conditions *server, 
 int64_t conditions_out_for_s(const struct server_conditions *server, unsigned kinds,
                              int64_t time_s);
 
+/* The fewest rsync slots of a host that the cell runs; INFINITY if none has a limit. */
+double cell_fewest_slots(const struct cell *cell);
+
 /* Whether a host of the cell's shape has such keys. Limits are a rate, slots, or being dead. */
 bool cell_shape_has_rates(const struct cell *cell);
 bool cell_shape_has_limits(const struct cell *cell);

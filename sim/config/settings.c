@@ -137,12 +137,14 @@ static bool add_choice(struct setting *setting, const struct option *option, str
              add_value(setting, meaning_of(option, choice), err);
     }
     setting->is_all |= is_all;
-    if (!is_all && least_distance == 0)
+    if (!is_all && nearest != NULL && least_distance == 0) {
+        setting->is_undated |= !value_is(meaning_of(option, nearest), nearest);
         ok = add_value(setting, meaning_of(option, nearest), err);
-    else if (!is_all && nearest != NULL && text_is_near(text, least_distance))
+    } else if (!is_all && nearest != NULL && text_is_near(text, least_distance)) {
         ok = fail(err, "did you mean %s? The choices are %s", nearest, buf_text(&choices));
-    else if (!is_all)
+    } else if (!is_all) {
         ok = fail(err, "the choices are %s", buf_text(&choices));
+    }
     buf_free(&choices);
     return ok;
 }

@@ -18,7 +18,8 @@ struct setting {
     size_t offered;     /* values so far, with those that came twice */
     size_t config_line; /* 0 unless a config gave it */
     bool is_given;
-    bool is_all; /* given as "all", whose meaning depends on the repository */
+    bool is_all;     /* given as "all", whose meaning depends on the repository */
+    bool is_undated; /* given by a name that stands for the newest of several, as "global" does */
 };
 
 /* Start it as `{.command = ...}`. It owns all of its text. */

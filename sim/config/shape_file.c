@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define SHAPE_GLOBAL "global"
-
 enum { SHAPE_VERSION = 1, MOST_HOSTS = 1000 };
 
 struct host_entry {

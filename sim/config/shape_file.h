@@ -3,6 +3,8 @@
 
 #include "sim/config/shape_keys.h"
 
+#define SHAPE_GLOBAL "global"
+
 /* What --shape offers: the simple shapes, the built-in files, and names for dated ones. */
 const char *shape_choice(size_t index);
 /* For a name such as global, the newest built-in shape with a date after it; else the name. */

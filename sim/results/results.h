@@ -56,6 +56,8 @@ bool results_load(struct results *results, const char *folder, struct error *err
  * The first of the files that results_begin or results_finish would replace; NULL if none is there.
  */
 const char *results_find_clash(const char *folder);
+/* Whether a path is that of the config which a results folder was saved with. */
+bool results_is_saved_config(const char *path);
 
 /* Makes the folder and locks it, until the descriptor is closed. -1 on failure. */
 int results_lock(const char *folder, struct error *err);

@@ -82,6 +82,15 @@ const char *results_find_clash(const char *folder)
     return NULL;
 }
 
+bool results_is_saved_config(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash != NULL ? slash + 1 : path;
+    SCOPED(buf_free) struct buf folder = {0};
+    buf_printf(&folder, "%.*s.", (int)(name - path), path);
+    return strcmp(name, CONFIG) == 0 && exists(buf_text(&folder), DESCRIPTION);
+}
+
 /* A record keeps the schema that it was saved under until the whole folder is read. */
 static bool is_old(const struct value *record)
 {

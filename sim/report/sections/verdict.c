@@ -197,7 +197,8 @@ static void add_notes(struct buf *out, const struct rows *timelines)
                rows_have(timelines, FIELD_DEADLINE_S) ? " and the deadline" : "");
     buf_printf(out,
                "The scale at which it breaks is a linear extrapolation to the nearest limit, and "
-               "was not run%s. It errs low when it lies far ahead.\n",
+               "was not run%s. It errs low where round trips take most of the time, and can err "
+               "high from a scale below 1, where long lists send far fewer bytes.\n",
                rows_have(timelines, FIELD_SCALE) ? "" : "; this repository is scale 1");
     if (rows_any(timelines, row_lacks_checks))
         buf_add_text(out, "+ signature checks are left out, as the suite has no time for them; "

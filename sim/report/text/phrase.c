@@ -4,6 +4,8 @@
 
 #include "sim/report/text/format.h"
 
+#define OR_OWN_ROUND_TRIP " or the host's own"
+
 static void add_value(struct buf *out, enum field field, struct value value)
 {
     format_add_readable(out, record_column(field), value);
@@ -117,6 +119,8 @@ void phrase_case(struct buf *out, const struct value *row, const struct fields *
         add_value(out, field, row[field]);
         if (traits->suffix != NULL)
             buf_add_text(out, traits->suffix);
+        if (field == FIELD_RTT_MS && row[FIELD_OWN_LINK_HOSTS].kind != VALUE_NULL)
+            buf_add_text(out, OR_OWN_ROUND_TRIP);
     }
 }
 
@@ -268,7 +272,7 @@ void phrase_time_taken(struct buf *out, const struct rows *rows)
         buf_add_text(out, " on loopback");
     add_extent(out, rows, FIELD_RTT_MS, ": round trip ", "");
     if (rows_have(rows, FIELD_OWN_LINK_HOSTS))
-        buf_add_text(out, " or the host's own");
+        buf_add_text(out, OR_OWN_ROUND_TRIP);
     add_extent(out, rows, FIELD_RATE_BPS, ", ", "");
     add_extent(out, rows, FIELD_LOSS, ", loss ", "");
     add_constants(out, rows, TOPIC_TCP, is_set);

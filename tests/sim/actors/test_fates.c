@@ -184,6 +184,33 @@ TEST(an_outage_shows_in_rsyncs_series_and_in_its_slots)
                      0);
 }
 
+TEST(chosen_classes_that_outnumber_the_slots_are_warned_of)
+{
+    static const struct {
+        const char *options;
+        bool warns;
+    } cases[] = {{"--protocol rsync --client-classes 2", true},
+                 {"--protocol rsync --client-classes 3", false},
+                 {"--protocol rsync --client-classes 3 --rsync-slots 1", true},
+                 {"--protocol rsync --client-classes 2 --host near", false},
+                 {"--protocol erik --client-classes 2", false},
+                 {"--protocol rsync", false}};
+    write_world("  rsync-slots: 2\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct outcome run =
+            run_program(text("rpkisim " ESTIMATED "--clients 6 %s", cases[i].options));
+        CHECK(run.status == 0 && (strstr(run.errors, "connects at once") != NULL) == cases[i].warns,
+              "%s: %s", cases[i].options, run.errors);
+    }
+}
+
+TEST(a_chart_of_time_says_that_a_host_had_its_own_round_trip)
+{
+    write_world("  round-trip: 181ms\n");
+    must_run("rpkisim " ESTIMATED "--protocol rrdp,rsync --host far --out own");
+    CONTAINS(must_run("find own -name time*.svg"), "round-trip-50-ms-or-the-host-s-own");
+}
+
 TEST(bad_events_and_keys_are_refused)
 {
     static const char *const cases[][3] = {
@@ -210,4 +237,7 @@ RUN_TESTS(T(an_event_strikes_only_its_host_and_its_transport),
           T(the_relay_serves_what_it_has_and_catches_up),
           T(a_dead_host_costs_time_and_fails_no_poll),
           T(a_shape_gives_a_host_its_link_and_outages_unless_options_do),
-          T(an_outage_shows_in_rsyncs_series_and_in_its_slots), T(bad_events_and_keys_are_refused))
+          T(an_outage_shows_in_rsyncs_series_and_in_its_slots),
+          T(chosen_classes_that_outnumber_the_slots_are_warned_of),
+          T(a_chart_of_time_says_that_a_host_had_its_own_round_trip),
+          T(bad_events_and_keys_are_refused))

@@ -120,6 +120,21 @@ TEST(a_released_config_runs_with_the_files_that_it_names)
     CONTAINS(must_run("rpkisim compare saved rerun"), "bytes");
 }
 
+TEST(a_released_timeline_tells_of_the_rows_and_the_shape_that_have_changed)
+{
+    copy_released("030ddbc/hosts");
+    CONTAINS(run_program("rpkisim report saved --by poll").errors, "0.2.0 kept no such rows");
+    const char *run = "rpkisim run --warm-up 0s --compression none";
+    const char *warning = "was saved by an earlier release";
+    CONTAINS(run_program(text("%s saved/config.yaml --out today", run)).errors, warning);
+    must_run("cp saved/config.yaml config.yaml");
+    static const char *const others[] = {"today/config.yaml", "config.yaml"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const struct outcome rerun = run_program(text("%s %s", run, others[i]));
+        CHECK(rerun.status == 0 && strstr(rerun.errors, warning) == NULL, "%s", rerun.errors);
+    }
+}
+
 TEST(resuming_a_finished_folder_keeps_its_release)
 {
     for (size_t i = 0; i < 2; i++) {
@@ -184,6 +199,7 @@ TEST(shards_of_two_releases_are_not_merged)
 RUN_TESTS(T(a_released_folder_opens_whole_and_is_saved_whole),
           T(a_released_request_log_becomes_the_table_of_requests),
           T(a_released_config_runs_with_the_files_that_it_names),
+          T(a_released_timeline_tells_of_the_rows_and_the_shape_that_have_changed),
           T(resuming_a_finished_folder_keeps_its_release),
           T(an_unfinished_folder_opens_but_is_not_resumed),
           T(damaged_parts_of_an_old_record_are_refused), T(shards_of_two_releases_are_not_merged))
