@@ -77,13 +77,15 @@ static double largest_chosen_class(const struct cell *cell)
 {
     struct error unused;
     struct protocol_parts parts;
-    struct clients kinds;
-    if (!cell->has.client_classes || !cell_protocol_parts(cell, &parts, &unused) ||
-        !cell_clients(cell, &kinds, &unused))
+    if (!cell->has.client_classes || !cell_protocol_parts(cell, &parts, &unused))
         return 0;
     double share = 0;
     for (size_t i = 0; i < parts.count; i++) {
-        for (size_t j = 0; j < kinds.count && need_is_met(NEEDS_RSYNC, &parts.items[i].cell); j++)
+        const struct cell *part = &parts.items[i].cell;
+        struct clients kinds;
+        if (!need_is_met(NEEDS_RSYNC, part) || !cell_clients(part, &kinds, &unused))
+            continue;
+        for (size_t j = 0; j < kinds.count; j++)
             share = fmax(share, parts.items[i].share * kinds.items[j].share);
     }
     return ceil(round((double)cell->clients * share) / (double)cell->client_classes);
