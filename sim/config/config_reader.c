@@ -85,6 +85,19 @@ bool config_read_mapping(struct config_reader *reader, struct config_entries ent
     return false;
 }
 
+bool config_read_list(struct config_reader *reader, struct config_entries items, struct error *err)
+{
+    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
+        return fail(err, "%s", items.expected);
+    while (config_next(reader, err)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!items.read(reader, items.context, err))
+            return false;
+    }
+    return false;
+}
+
 struct sourced_reading {
     const char *key;
     bool (*take)(void *context, struct span text, struct error *err);

@@ -29,6 +29,11 @@ bool config_read_text(const char *name, struct span text, struct config_entries 
 /* Reads the mapping that starts at the present event, and stops at its end. */
 bool config_read_mapping(struct config_reader *reader, struct config_entries entries,
                          struct error *err);
+/*
+ * The same for a list. `items.read` is called at the first event of each, and stops at its last.
+ * `items.expected` is the whole message for what is no list.
+ */
+bool config_read_list(struct config_reader *reader, struct config_entries items, struct error *err);
 
 /*
  * Reads the one value that follows a key, and gives it to `take`. It may stand in a mapping that

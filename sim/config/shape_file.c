@@ -95,8 +95,9 @@ static bool read_host_key(struct config_reader *reader, void *context, struct er
     return true;
 }
 
-static bool read_host(struct config_reader *reader, struct shape_reading *shape, struct error *err)
+static bool read_host(struct config_reader *reader, void *context, struct error *err)
 {
+    struct shape_reading *shape = context;
     struct host_setup *host = arena_alloc(shape->arena, 1, sizeof *host);
     shape_host_start(host);
     struct host_reading reading = {.shape = shape,
@@ -134,15 +135,9 @@ static bool read_hosts(struct config_reader *reader, struct shape_reading *readi
     reading->has_hosts = true;
     if (!config_next(reader, err))
         return false;
-    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
-        return fail(err, "hosts: expected a list, in which each host starts with a dash");
-    while (config_next(reader, err)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        if (!read_host(reader, reading, err))
-            return false;
-    }
-    return false;
+    const struct config_entries hosts = {
+        read_host, reading, "hosts: expected a list, in which each host starts with a dash"};
+    return config_read_list(reader, hosts, err);
 }
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err);

@@ -31,9 +31,9 @@ struct workload_entry *workload_file_find(const struct workload_file *file, stru
 }
 
 /* For a host of the workload that this one extends, it changes that host's entry. */
-static bool read_host(struct config_reader *reader, struct entry_reading *reading,
-                      struct error *err)
+static bool read_host(struct config_reader *reader, void *context, struct error *err)
 {
+    struct entry_reading *reading = context;
     struct workload_file *file = reading->workload->file;
     if (reader->event.type != YAML_SCALAR_EVENT || config_scalar(reader).len == 0)
         return fail(err, "hosts: expected a name, or a list of names");
@@ -64,13 +64,8 @@ static bool read_hosts(struct config_reader *reader, struct entry_reading *readi
         return false;
     if (reader->event.type != YAML_SEQUENCE_START_EVENT)
         return read_host(reader, reading, err);
-    while (config_next(reader, err)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        if (!read_host(reader, reading, err))
-            return false;
-    }
-    return false;
+    return config_read_list(reader, (struct config_entries){.read = read_host, .context = reading},
+                            err);
 }
 
 static bool read_field(struct config_reader *reader, void *context, struct error *err)
@@ -84,9 +79,9 @@ static bool read_field(struct config_reader *reader, void *context, struct error
                               err);
 }
 
-static bool read_repository(struct config_reader *reader, struct workload_reading *workload,
-                            struct error *err)
+static bool read_repository(struct config_reader *reader, void *context, struct error *err)
 {
+    struct workload_reading *workload = context;
     struct entry_reading reading = {.workload = workload};
     const struct config_entries fields = {read_field, &reading,
                                           "a repository's fields, such as 'reissue: 9h'"};
@@ -103,15 +98,9 @@ static bool read_repositories(struct config_reader *reader, struct workload_read
 {
     if (!config_next(reader, err))
         return false;
-    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
-        return fail(err, "repositories: expected a list");
-    while (config_next(reader, err)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        if (!read_repository(reader, reading, err))
-            return false;
-    }
-    return false;
+    const struct config_entries repositories = {read_repository, reading,
+                                                "repositories: expected a list"};
+    return config_read_list(reader, repositories, err);
 }
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err);
