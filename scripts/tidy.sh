@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 latest_count=20
-parsers=(base/{csv,der_read,encoding,gzip,zstd}.c corpus/catalogue/uri.c
+parsers=(base/{csv_rows,der_read,encoding,gzip,zstd}.c corpus/catalogue/uri.c
     corpus/format/{ccr,parse,payload_text}.c protocols/erik/{message,reader}.c
     protocols/rrdp/xml_parse.c netem/io/http[12]_session.c sim/input/*.c
     sim/config/{config_reader,shape_file,shape_keys,workload_file}.c)

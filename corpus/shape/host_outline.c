@@ -340,7 +340,9 @@ static uint16_t repository_in_turn(const struct host_model *model, uint32_t turn
 {
     if (model->rsync_only_cas == model->cas)
         return RSYNC_ONLY;
-    return model->repositories > 1 ? (uint16_t)(1 + turn % model->repositories) : SOLE_REPOSITORY;
+    if (model->repositories <= 1)
+        return SOLE_REPOSITORY;
+    return (uint16_t)(1 + turn % model->repositories);
 }
 
 /*
