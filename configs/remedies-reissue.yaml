@@ -1,4 +1,5 @@
 # Longer timers lengthen some lists of deltas past Routinator's limit. Does a cap on the list mend that?
+# With --reissue default, it shows what that cap saves by itself.
 vary: each
 shape: global
 fidelity: sizes
