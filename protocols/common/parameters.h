@@ -9,10 +9,10 @@
 struct parameter {
     const char *key; /* as --set spells it */
     enum quantity quantity;
+    bool shapes_cache; /* what a client holds after a sync from an empty cache depends on it */
     double usual;
     double least;
     double most;
-    bool shapes_cache; /* what a client holds after a sync from an empty cache depends on it */
 };
 
 enum { MOST_PARAMETERS = 16 };

@@ -72,9 +72,9 @@ struct option {
     enum stage stage;       /* STAGE_NONE unless it is an axis */
     enum field field;       /* of an axis */
     enum quantity quantity; /* of a number */
-    bool is_saved;          /* in an experiment's config, though it is no axis */
     enum option_group group;
     enum need needs[MOST_NEEDS];
+    bool is_saved;        /* in an experiment's config, though it is no axis */
     bool takes_files;     /* in place of the names that are built in */
     bool is_never_a_knob; /* under --vary each, every case has all of its values */
     const char *placeholder;

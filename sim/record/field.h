@@ -66,13 +66,13 @@ enum figure_style {
 struct field_traits {
     const char *words;   /* in a sentence, if not its name */
     const char *heading; /* over a column that shows its own units, if not its words */
-    bool is_bare;        /* its value speaks for itself, and needs no words before it */
     const char *suffix;  /* after a bare value */
     const char *unit;    /* for programs, where its quantity does not say it all */
     enum figure_style style;
     enum field_topic topic;
     enum over_seeds over_seeds;
     enum field range_of;
+    bool is_bare;    /* its value speaks for itself, and needs no words before it */
     bool has_margin; /* its mean is given with a confidence interval */
     unsigned tables; /* that hold it, if not IN_CELLS alone */
 };
