@@ -46,6 +46,9 @@ static const struct step *step_shown(const struct publication_schedule *schedule
 {
     const int64_t warm_up_s = schedule->setup.workload->warm_up_s;
     const int64_t interval_s = history->interval_s;
+    /* Analysers cannot see that every transport has its interval. */
+    if (interval_s <= 0)
+        __builtin_unreachable();
     const int64_t published_s =
         MAX_OF(warm_up_s + now_s - lag_s, 0) / interval_s * interval_s - warm_up_s;
     *next_s = MIN_OF(*next_s, published_s + interval_s + lag_s);

@@ -254,8 +254,9 @@ static bool find_field(struct span key, const char *kind, size_t *place, struct 
     if (distance == 0)
         return true;
     error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
-    if (distance < SIZE_MAX && text_is_near(key, distance))
-        error_set(err, "%s; did you mean %s?", err->message, key_in(field_at(*place).key, kind));
+    const char *nearest = field_at(*place).key;
+    if (nearest != NULL && text_is_near(key, distance))
+        error_set(err, "%s; did you mean %s?", err->message, key_in(nearest, kind));
     return false;
 }
 

@@ -43,6 +43,9 @@ struct groups rows_group(const struct rows *rows, const struct fields *fields)
                     position);
             ARRAY_PUSH(&groups, (struct rows){0});
         }
+        /* Analysers cannot see that a known position has its group. */
+        if (groups.items == NULL)
+            __builtin_unreachable();
         ARRAY_PUSH(&groups.items[*position], rows->items[i]);
     }
     return groups;

@@ -28,9 +28,11 @@ static void add_csv_line(struct buf *out, const struct value *row, const struct 
         buf_add_text(out, separator);
         separator = ",";
         value_add_csv(out, row != NULL ? row[field] : value_text(name));
-        if (has_means && field_traits(field)->has_margin && row == NULL)
+        if (!has_means || !field_traits(field)->has_margin)
+            continue;
+        if (row == NULL)
             buf_printf(out, ",%s_margin", name);
-        else if (has_means && field_traits(field)->has_margin)
+        else
             buf_printf(out, ",%s", format_real(round_significant(row[field].margin, 4)).text);
     }
     if (has_means)
