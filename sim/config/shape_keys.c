@@ -80,27 +80,32 @@ static bool parse_url(const char *text, void *member, struct error *err)
     return check_reserved(host, err) && keep_text(text, member);
 }
 
-static bool parse_layout(const char *text, void *member, struct error *err)
+/* Keeps the name that `text` spells, of those that `name_at` gives until NULL. */
+static bool parse_choice(const char *text, const char *(*name_at)(size_t index), void *member,
+                         struct error *err)
 {
     SCOPED(buf_free) struct buf choices = {0};
-    for (size_t i = 0; profile_built_in("layout", i) != NULL; i++) {
-        const char *name = profile_built_in("layout", i);
-        if (text_is_spelling_of(span_of_text(text), name))
-            return keep_text(name, member);
-        buf_printf(&choices, " %s", name);
+    for (size_t i = 0; name_at(i) != NULL; i++) {
+        if (text_is_spelling_of(span_of_text(text), name_at(i)))
+            return keep_text(name_at(i), member);
+        buf_printf(&choices, " %s", name_at(i));
     }
     return fail(err, "the choices are:%s", buf_text(&choices));
 }
 
+static const char *layout_name(size_t index)
+{
+    return profile_built_in("layout", index);
+}
+
+static bool parse_layout(const char *text, void *member, struct error *err)
+{
+    return parse_choice(text, layout_name, member, err);
+}
+
 static bool parse_link(const char *text, void *member, struct error *err)
 {
-    SCOPED(buf_free) struct buf choices = {0};
-    for (size_t i = 0; link_preset_name(i) != NULL; i++) {
-        if (text_is_spelling_of(span_of_text(text), link_preset_name(i)))
-            return keep_text(link_preset_name(i), member);
-        buf_printf(&choices, " %s", link_preset_name(i));
-    }
-    return fail(err, "the choices are:%s", buf_text(&choices));
+    return parse_choice(text, link_preset_name, member, err);
 }
 
 static bool take_outage(void *outages, struct span text, struct error *err)
@@ -108,19 +113,18 @@ static bool take_outage(void *outages, struct span text, struct error *err)
     return events_add_outage(outages, text, err);
 }
 
+static bool read_outage(struct config_reader *reader, void *outages, struct error *err)
+{
+    return config_take_sourced(reader, "an outage", take_outage, outages, err);
+}
+
 static bool read_outages(struct config_reader *reader, void *member, struct arena *arena,
                          struct error *err)
 {
     (void)arena;
-    if (reader->event.type != YAML_SEQUENCE_START_EVENT)
-        return fail(err, "expected a list, such as [2h+30m]");
-    while (config_next(reader, err)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        if (!config_take_sourced(reader, "an outage", take_outage, member, err))
-            return false;
-    }
-    return false;
+    const struct config_entries outages = {read_outage, member,
+                                           "expected a list, such as [2h+30m]"};
+    return config_read_list(reader, outages, err);
 }
 
 static size_t count_of(const char *text, char wanted)
