@@ -81,7 +81,6 @@ void rsync_charge_refusal(const struct location *module, struct ledger *ledger)
     ledger_charge(ledger, PURPOSE_METADATA,
                   LENGTH_OF(GREETING) + strlen(module->name) + LENGTH_OF("\n"),
                   LENGTH_OF(GREETING "@ERROR: max connections (10) reached -- try again later\n"));
-    ledger->requests++;
     ledger->connections++;
     ledger->round_trips = MAX_OF(ledger->round_trips, (uint64_t)RSYNC_REFUSAL_ROUND_TRIPS);
 }

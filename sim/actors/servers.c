@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/statistics.h"
 
 enum { BILLING_PERIOD_S = 300 };
 
@@ -51,20 +50,6 @@ void servers_meter_periods(struct servers *servers, int64_t duration_s)
         servers->items[i].meter.periods =
             (struct byte_periods){servers->period_bytes + i * (size_t)count, (size_t)count,
                                   duration_s * NS_PER_S / count};
-}
-
-double servers_p95_bps(const struct servers *servers, size_t first, size_t count)
-{
-    const struct byte_periods *periods = &servers->items[first].meter.periods;
-    double *sums = xcalloc(periods->count, sizeof *sums);
-    for (size_t i = first; i < first + count; i++) {
-        for (size_t j = 0; j < periods->count; j++)
-            sums[j] += servers->items[i].meter.periods.bytes[j];
-    }
-    const double bps =
-        8 * percentile(sums, periods->count, 0.95) * NS_PER_S / (double)periods->length_ns;
-    free(sums);
-    return bps;
 }
 
 struct load servers_peak(const struct servers *servers)

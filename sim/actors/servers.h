@@ -51,8 +51,5 @@ void server_account_add(struct server_account *account, enum transport transport
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */
 void servers_meter_periods(struct servers *servers, int64_t duration_s);
-/* The 95th percentile, over those periods, of what `count` servers from `first` on sent together.
- */
-double servers_p95_bps(const struct servers *servers, size_t first, size_t count);
 /* For each measure, the highest mean that any server had over a minute. */
 struct load servers_peak(const struct servers *servers);

@@ -122,6 +122,8 @@ double transfer_connections(const struct transfer *transfer)
 {
     const struct transfer_setup *setup = &transfer->setup;
     const struct ledger *ledger = &setup->sync->result.ledger;
+    if (setup->refusal == CAUSE_HANG)
+        return 1;
     /* The ledger counts every connection that was opened, but only so many are open at once. */
     const uint64_t at_once = MIN_OF(MIN_OF(ledger->connections, ledger->requests),
                                     protocol_is_http(setup->published->setup.protocol)

@@ -2,29 +2,109 @@
 
 #include <math.h>
 
-enum { MONTH_S = 30 * 86400 };
+#include "base/clock.h"
 
-static struct value whole(double number)
+/* It is negative for a timeline that is longer than a month. */
+static double calm_repeats(const struct bill_basis *basis)
 {
-    return value_integer((uint64_t)llround(number));
+    return (double)(BILLED_MONTH_S - basis->duration_s) / (double)basis->duration_s;
 }
 
-void bill_record(struct record *record, struct server_usage before, struct server_usage after,
+/* A server that is overrun goes on sending after the timeline's end, which a month has no time for.
+ */
+static struct server_usage within_rate(const struct bill_basis *basis,
+                                       const struct servers *servers, size_t server,
+                                       bool is_http_only)
+{
+    const struct server_account *account = &servers->accounts[server];
+    const struct server_usage usage = is_http_only ? account->over_http : account->in_all;
+    const double most_bytes = basis->limits[server].rate_bps / 8 * (double)basis->duration_s;
+    const double share = fmin(most_bytes / fmax(account->in_all.bytes, 1), 1);
+    return (struct server_usage){share * usage.bytes, share * usage.requests};
+}
+
+struct billed_usage bill_add_server(struct billed_usage total, const struct bill_basis *basis,
+                                    size_t server, bool is_http_only)
+{
+    const struct server_account *account = &basis->timeline->accounts[server];
+    const struct server_usage once = within_rate(basis, basis->timeline, server, is_http_only);
+    const struct server_usage calm = within_rate(basis, basis->calm, server, is_http_only);
+    const double repeats = calm_repeats(basis);
+    const struct server_usage month = {fmax(once.bytes + repeats * calm.bytes, 0),
+                                       fmax(once.requests + repeats * calm.requests, 0)};
+    return (struct billed_usage){
+        server_usage_sum(total.timeline, is_http_only ? account->over_http : account->in_all),
+        server_usage_sum(total.month, month)};
+}
+
+struct period {
+    double bps;
+    double times; /* that a month has it */
+};
+
+/*
+ * What a server sent after the end is metered in the first periods. Where that would pass its rate,
+ * the excess waits for the next period.
+ */
+static void add_rates(struct period *sums, const struct byte_periods *periods, double most_bps)
+{
+    double waiting_bps = 0;
+    for (size_t i = 0; i < periods->count; i++) {
+        waiting_bps += 8 * periods->bytes[i] * NS_PER_S / (double)periods->length_ns;
+        const double sent_bps = fmin(waiting_bps, most_bps);
+        sums[i].bps += sent_bps;
+        waiting_bps -= sent_bps;
+    }
+}
+
+static int compare_rates(const void *a, const void *b)
+{
+    return ORDER_OF(((const struct period *)a)->bps, ((const struct period *)b)->bps);
+}
+
+double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count)
+{
+    const size_t length = basis->timeline->items[first].meter.periods.count;
+    const double repeats = fmax(calm_repeats(basis), 0);
+    SCOPED_MEMORY ARRAY(struct period) periods = {0};
+    for (size_t i = 0; i < 2 * length; i++)
+        ARRAY_PUSH(&periods, ((struct period){.times = i < length ? 1 : repeats}));
+    for (size_t i = first; i < first + count; i++) {
+        const double most_bps = basis->limits[i].rate_bps;
+        add_rates(periods.items, &basis->timeline->items[i].meter.periods, most_bps);
+        add_rates(periods.items + length, &basis->calm->items[i].meter.periods, most_bps);
+    }
+    ARRAY_SORT(&periods, compare_rates);
+    double left = 0.95 * (1 + repeats) * (double)length * (1 - 1e-9);
+    size_t billed = 0;
+    for (; billed + 1 < periods.count && left > periods.items[billed].times; billed++)
+        left -= periods.items[billed].times;
+    return periods.items[billed].bps;
+}
+
+static struct value gain(double before, double after)
+{
+    return value_integer((uint64_t)MAX_OF(llround(after) - llround(before), 0));
+}
+
+void bill_record(struct record *record, struct billed_usage before, struct billed_usage after,
                  double p95_bps)
 {
     struct value *of = record->of;
-    const double timelines_in_month = MONTH_S / value_number(of[FIELD_DURATION_S]);
-    const struct server_usage month = {(after.bytes - before.bytes) * timelines_in_month,
-                                       (after.requests - before.requests) * timelines_in_month};
-    of[FIELD_SERVER_EGRESS_BYTES] = whole(round(after.bytes) - round(before.bytes));
-    of[FIELD_SERVER_REQUESTS] = whole(round(after.requests) - round(before.requests));
-    of[FIELD_SERVER_P95_BPS] = whole(p95_bps);
-    of[FIELD_MONTHLY_EGRESS_BYTES] = whole(month.bytes);
-    of[FIELD_MONTHLY_REQUESTS] = whole(month.requests);
-    if (of[FIELD_PRICE_PER_GB].kind != VALUE_NULL ||
-        of[FIELD_PRICE_PER_MILLION_REQUESTS].kind != VALUE_NULL)
-        of[FIELD_MONTHLY_COST] = value_real(round_significant(
-            month.bytes / 1e9 * value_number(of[FIELD_PRICE_PER_GB]) +
-                month.requests / 1e6 * value_number(of[FIELD_PRICE_PER_MILLION_REQUESTS]),
-            10));
+    of[FIELD_SERVER_EGRESS_BYTES] = gain(before.timeline.bytes, after.timeline.bytes);
+    of[FIELD_SERVER_REQUESTS] = gain(before.timeline.requests, after.timeline.requests);
+    of[FIELD_SERVER_P95_BPS] = gain(0, p95_bps);
+    if (of[FIELD_NO_MONTH_REASON].kind != VALUE_NULL)
+        return;
+    of[FIELD_MONTHLY_EGRESS_BYTES] = gain(before.month.bytes, after.month.bytes);
+    of[FIELD_MONTHLY_REQUESTS] = gain(before.month.requests, after.month.requests);
+    if (of[FIELD_PRICE_PER_GB].kind == VALUE_NULL &&
+        of[FIELD_PRICE_PER_MILLION_REQUESTS].kind == VALUE_NULL)
+        return;
+    const double gigabytes = (after.month.bytes - before.month.bytes) / 1e9;
+    const double millions = (after.month.requests - before.month.requests) / 1e6;
+    of[FIELD_MONTHLY_COST] = value_real(
+        round_significant(gigabytes * value_number(of[FIELD_PRICE_PER_GB]) +
+                              millions * value_number(of[FIELD_PRICE_PER_MILLION_REQUESTS]),
+                          10));
 }

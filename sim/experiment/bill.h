@@ -2,12 +2,35 @@
  */
 #pragma once
 
+#include "base/utc.h"
 #include "sim/actors/servers.h"
 #include "sim/record/record.h"
 
+enum { BILLED_MONTH_S = 30 * DAY_S };
+
+/* A month is the timeline once, and its calm twin for the rest of the time. All is borrowed. */
+struct bill_basis {
+    const struct servers *timeline;
+    const struct servers *calm; /* the same without events; the timeline itself if it has none */
+    const struct server_conditions *limits; /* of each server */
+    int64_t duration_s;
+};
+
+struct billed_usage {
+    struct server_usage timeline;
+    struct server_usage month;
+};
+
+/* Adds what a server sent to a running total: over HTTP alone, or over all of its transports. */
+struct billed_usage bill_add_server(struct billed_usage total, const struct bill_basis *basis,
+                                    size_t server, bool is_http_only);
+/* The month's 95th percentile of what `count` servers from `first` on sent together. */
+double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count);
+
 /*
- * Fills in a record that has its axes and duration, for what a running total gained from `before`
- * to `after`. Those two are what is rounded, so that parts add up exactly to their whole.
+ * Fills in a record that has its axes, and any reason why it has no month, for what a running total
+ * gained from `before` to `after`. Those two are what is rounded, so that parts add up exactly to
+ * their whole.
  */
-void bill_record(struct record *record, struct server_usage before, struct server_usage after,
+void bill_record(struct record *record, struct billed_usage before, struct billed_usage after,
                  double p95_bps);

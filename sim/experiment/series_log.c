@@ -39,6 +39,11 @@ static void add_load(struct buf *out, const struct transport_load *load)
                load->connection_s / MINUTE_S, load->refusals);
 }
 
+static bool is_idle(const struct transport_load *load)
+{
+    return load->requests + load->refusals + load->connection_s == 0;
+}
+
 void series_log_write(const struct series_log *log, const struct load_log *load, struct buf *out)
 {
     for (size_t i = 0; i < SERIES_COLUMN_COUNT; i++)
@@ -49,9 +54,8 @@ void series_log_write(const struct series_log *log, const struct load_log *load,
         const struct minute_load carried =
             minute < load->count ? load->items[minute] : (struct minute_load){0};
         const struct transport_load *of = carried.of;
-        if (sums.polls + of[FAMILY_RSYNC].requests + of[FAMILY_RRDP].requests +
-                of[FAMILY_ERIK].requests ==
-            0)
+        if (sums.polls == 0 && is_idle(&of[FAMILY_RSYNC]) && is_idle(&of[FAMILY_RRDP]) &&
+            is_idle(&of[FAMILY_ERIK]))
             continue;
         buf_printf(out, "%zu", minute * MINUTE_S);
         add_means(out, &sums);

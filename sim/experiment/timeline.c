@@ -217,6 +217,8 @@ static bool open_run(struct timeline_run *run, struct error *err)
     if (!settle_duration(run, err))
         return false;
     run->conditions = conditions_of(settings, &timeline->corpus->hosts);
+    if (run->is_calm)
+        timeline_forget_events(run);
     run->servers = servers_new(&run->engine, timeline->corpus->hosts.count, run->conditions.items);
     servers_meter_periods(run->servers, settings->duration_s);
     run->polls = poll_log_for(settings->duration_s);
@@ -249,14 +251,31 @@ static void free_run(struct timeline_run *run)
     free(run);
 }
 
+static bool play(struct timeline_run *run, struct error *err)
+{
+    if (!open_run(run, err))
+        return false;
+    run->first_session_changes =
+        publishers_usual(run->protocols->actors.publishers)->step->session_changes;
+    return engine_run(&run->engine, err);
+}
+
 bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
                   struct error *err)
 {
     struct timeline_run *run = xcalloc(1, sizeof *run);
     run->timeline = timeline;
-    const bool ok = open_run(run, err) && engine_run(&run->engine, err);
+    bool ok = play(run, err);
+    if (ok && timeline_needs_calm_twin(run)) {
+        run->calm = xcalloc(1, sizeof *run->calm);
+        run->calm->timeline = timeline;
+        run->calm->is_calm = true;
+        ok = play(run->calm, err);
+    }
     if (ok)
         timeline_record(run, result);
+    if (run->calm != NULL)
+        free_run(run->calm);
     free_run(run);
     return ok;
 }

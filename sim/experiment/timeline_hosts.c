@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "sim/config/shape_file.h"
-#include "sim/experiment/bill.h"
 #include "sim/record/names.h"
 
 /* The protocol of the mix that is of this family; or else the one that falls back on it. */
@@ -98,16 +97,24 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
         row->of[FIELD_SERVER_SLOT_REFUSALS] = whole_refusals(account->slot_refusals);
 }
 
+/* A server that answered nothing may still have turned clients away, or kept them waiting. */
+static bool was_approached(const struct server_account *account, enum transport transport)
+{
+    return account->refusals[transport] > 0 ||
+           account->connections[transport].meter.peak.connections > 0;
+}
+
 /* `before` and `after` are running totals, as for bill_record. */
 static void add_row(const struct timeline_run *run, size_t server, enum transport transport,
-                    struct server_usage before, struct server_usage after,
+                    struct billed_usage before, struct billed_usage after, double p95_bps,
                     struct timeline_result *result)
 {
-    if (after.bytes == before.bytes && after.requests == before.requests)
+    if (after.timeline.bytes == before.timeline.bytes && after.month.bytes == before.month.bytes &&
+        !was_approached(&run->servers->accounts[server], transport))
         return;
     struct record row = result->record;
     describe_server(run, server, transport, &row);
-    bill_record(&row, before, after, servers_p95_bps(run->servers, server, 1));
+    bill_record(&row, before, after, p95_bps);
     child_rows_add(&result->children, TABLE_HOSTS, row.of);
 }
 
@@ -132,20 +139,23 @@ static void record_fates(const struct timeline_run *run, struct record *record)
 void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result)
 {
     const struct servers *servers = run->servers;
-    struct server_usage sum = {0};
+    struct record *record = &result->record;
+    struct bill_basis basis;
+    struct billed_usage sum = {0};
+    record->of[FIELD_NO_MONTH_REASON] = value_text(timeline_bill_basis(run, &basis));
     for (size_t i = 0; i < servers->count; i++) {
-        const struct server_usage with_http = server_usage_sum(sum, servers->accounts[i].over_http);
-        const struct server_usage with_all = server_usage_sum(sum, servers->accounts[i].in_all);
-        add_row(run, i, TRANSPORT_HTTP, sum, with_http, result);
-        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, result);
+        const struct billed_usage with_http = bill_add_server(sum, &basis, i, true);
+        const struct billed_usage with_all = bill_add_server(sum, &basis, i, false);
+        const double p95_bps = bill_p95_bps(&basis, i, 1);
+        add_row(run, i, TRANSPORT_HTTP, sum, with_http, p95_bps, result);
+        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, p95_bps, result);
         sum = with_all;
     }
-    struct record *record = &result->record;
     const struct load peak = servers_peak(servers);
     record->of[FIELD_SERVER_PEAK_BPS] = value_integer((uint64_t)llround(peak.bytes_per_s * 8));
     record->of[FIELD_SERVER_PEAK_REQUESTS] = value_real(round_significant(peak.requests_per_s, 4));
     record->of[FIELD_SERVER_PEAK_CONNECTIONS] = whole_connections(peak);
     record_fates(run, record);
     record_published(run, 0, run->timeline->corpus->hosts.count, record);
-    bill_record(record, (struct server_usage){0}, sum, servers_p95_bps(servers, 0, servers->count));
+    bill_record(record, (struct billed_usage){0}, sum, bill_p95_bps(&basis, 0, servers->count));
 }

@@ -3,6 +3,7 @@
 
 #include "sim/actors/publication_schedule.h"
 #include "sim/config/protocol_mix.h"
+#include "sim/experiment/bill.h"
 #include "sim/experiment/cell_actors.h"
 #include "sim/experiment/poll_log.h"
 #include "sim/experiment/timeline.h"
@@ -40,7 +41,17 @@ struct timeline_run {
     struct series_log series;
     struct poll_log polls;
     uint64_t first_repo_bytes;
+    uint64_t first_session_changes;
+    bool is_calm;              /* it is another's twin, without the events */
+    struct timeline_run *calm; /* its own such twin, if the bill needs one */
 };
+
+/* Makes a calm twin of a run that has its conditions, and has not started. */
+void timeline_forget_events(struct timeline_run *run);
+/* For a run whose engine has stopped. */
+bool timeline_needs_calm_twin(const struct timeline_run *run);
+/* Once any twin has run too. It gives why there is no month, or NULL if there is one. */
+const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basis *basis);
 
 /* These two come once the engine has stopped. */
 void timeline_record(struct timeline_run *run, struct timeline_result *result);

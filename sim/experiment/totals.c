@@ -41,6 +41,18 @@ static void note_reach(struct totals *totals, const struct poll_result *result)
         totals->worst.contents = result->contents;
 }
 
+static bool is_troubled(const struct poll_result *result)
+{
+    return result->failed || result->fell_back;
+}
+
+static bool is_barred(const struct poll_result *result)
+{
+    const enum cause limit = result->limit;
+    return is_troubled(result) && (limit == CAUSE_MAX_RRDP_FILE || limit == CAUSE_MAX_OBJECT ||
+                                   limit == CAUSE_TIMEOUT || limit == CAUSE_MIN_RATE);
+}
+
 void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits,
                 int64_t duration_s)
 {
@@ -52,7 +64,9 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
     if (poll->start_ns > (duration_s - limits.poll_s) * NS_PER_S) {
         totals->final_polls += weight;
         totals->final_fallback_polls += result->fell_back ? weight : 0;
+        totals->final_troubled_polls += is_troubled(result) ? weight : 0;
     }
+    totals->barred_polls += is_barred(result) ? weight : 0;
     totals->needed_objects += weight * (double)needed->objects;
     totals->needed_bytes += weight * (double)needed->bytes;
     totals->signatures += weight * (double)needed->signatures;
@@ -75,6 +89,7 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
 void totals_add_trial(struct totals *totals, const struct client_kind *client,
                       const struct poll_result *result)
 {
+    totals->is_trial_barred |= is_barred(result);
     note_reach(totals, result);
     verdict_add_cold_start(&totals->verdict, client, result);
 }

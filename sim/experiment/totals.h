@@ -22,6 +22,9 @@ struct totals {
     struct ledger_sum ledger;
     double final_polls; /* that began within a poll interval of the end */
     double final_fallback_polls;
+    double final_troubled_polls; /* that failed or fell back */
+    double barred_polls;         /* that did so by a limit of the client's own */
+    bool is_trial_barred;
     double needed_objects;
     double needed_bytes;
     double signatures;

@@ -52,7 +52,7 @@ struct sync *sync_new_refused(const struct published *published, const struct sy
         rsync_charge_refusal(&published->setup.corpus->modules.items[request->sources[0].index],
                              ledger);
     else
-        ledger->requests = ledger->round_trips = 1;
+        ledger->round_trips = 1;
     end_unserved(sync, request->link, 0);
     return sync;
 }
@@ -62,7 +62,7 @@ struct sync *sync_new_unanswered(const struct published *published,
 {
     struct sync *sync = new_unserved(published->setup.protocol, request);
     struct ledger *ledger = &sync->result.ledger;
-    ledger->requests = ledger->connections = ledger->round_trips = 1;
+    ledger->connections = ledger->round_trips = 1;
     end_unserved(sync, request->link, wait_s);
     return sync;
 }

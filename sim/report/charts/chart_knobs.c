@@ -19,7 +19,8 @@ static void draw_knob(struct canvas *canvas, const struct scale *scale, const st
                       const struct value *baseline, enum field measure)
 {
     const double before = value_number(baseline[measure]);
-    const double figure = row_is_ok(row) ? value_number(row[measure]) : before;
+    const double figure =
+        row_is_ok(row) && row[measure].kind != VALUE_NULL ? value_number(row[measure]) : before;
     const double margin = row[measure].margin;
     const double origin = scale_position(scale, 1);
     const double end = position_of(scale, figure, before);

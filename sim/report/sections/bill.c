@@ -1,12 +1,13 @@
-/* What a month of a timeline costs those who serve it. */
-#include "sim/report/sections/sections.h"
+#include "sim/report/sections/bill.h"
 
 #include "sim/report/analysis/means.h"
+#include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
+#include "sim/report/text/phrase.h"
 
 enum { MOST_REPOSITORIES = 5 };
 
@@ -55,8 +56,72 @@ static void add_prices(struct buf *out, const struct rows *rows)
     buf_add_text(out, named > 0 ? "." : "");
 }
 
+bool row_has_no_month(const struct value *row)
+{
+    return row[FIELD_NO_MONTH_REASON].kind != VALUE_NULL;
+}
+
+void bill_add_missing_months(struct buf *out, const struct rows *rows)
+{
+    SCOPED_MEMORY struct rows without = rows_select(rows, row_has_no_month);
+    SCOPED(groups_free)
+    struct groups reasons =
+        rows_group(&without, &(struct fields){.has[FIELD_NO_MONTH_REASON] = true});
+    for (size_t i = 0; i < reasons.count; i++)
+        buf_printf(out, "No month is given where %s.\n",
+                   reasons.items[i].items[0][FIELD_NO_MONTH_REASON].text);
+}
+
+/* Without a month, the percentile is only of the timeline, and so is no bill. */
+static void add_percentile(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    if (row_has_no_month(row))
+        buf_add_byte(out, '-');
+    else
+        phrase_figure(out, row, FIELD_SERVER_P95_BPS);
+}
+
+static void add_extremes(struct buf *out, const struct rows *rows, enum field field)
+{
+    const struct value *least = rows->items[0];
+    const struct value *most = least;
+    for (size_t i = 1; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        least = value_number(row[field]) < value_number(least[field]) ? row : least;
+        most = value_number(row[field]) > value_number(most[field]) ? row : most;
+    }
+    phrase_figure(out, least, field);
+    buf_add_text(out, " to ");
+    phrase_figure(out, most, field);
+}
+
+/* A line for each case that has a month under several workloads. */
+static void add_workload_ranges(struct buf *out, const struct rows *rows, struct fields labels)
+{
+    labels.has[FIELD_WORKLOAD] = false;
+    labels.has[FIELD_SUITE] = true;
+    SCOPED_MEMORY struct rows billed = rows_having(rows, FIELD_MONTHLY_EGRESS_BYTES);
+    SCOPED(groups_free) struct groups cases = rows_group(&billed, &labels);
+    for (size_t i = 0; i < cases.count; i++) {
+        const struct rows *workloads = &cases.items[i];
+        if (workloads->count < 2)
+            continue;
+        buf_printf(out, "Over %zu workloads (", workloads->count);
+        phrase_case(out, workloads->items[0], &labels);
+        buf_add_text(out, "), the egress runs from ");
+        add_extremes(out, workloads, FIELD_MONTHLY_EGRESS_BYTES);
+        if (rows_have(workloads, FIELD_MONTHLY_COST)) {
+            buf_add_text(out, ", and the cost from ");
+            add_extremes(out, workloads, FIELD_MONTHLY_COST);
+        }
+        buf_add_text(out, ".\n");
+    }
+}
+
 void bill_table(struct section *section, const struct analysis *analysis)
 {
+    bill_add_missing_months(&section->lines, &analysis->timelines);
     if (!rows_have(&analysis->timelines, FIELD_MONTHLY_EGRESS_BYTES))
         return;
     struct fields labels = labels_choose(&analysis->timelines);
@@ -77,18 +142,20 @@ void bill_table(struct section *section, const struct analysis *analysis)
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
         {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIGURE_LEFT_OUT, add_growth},
-        {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
+        {"95th percentile", FIELD_SERVER_P95_BPS, add_percentile},
         {"requests", FIELD_MONTHLY_REQUESTS, NULL},
         {"cost", FIELD_MONTHLY_COST, NULL},
         {"verdict", FIELD_COLD_START, verdict_add_cell},
         {0}};
     buf_printf(&section->intro,
-               "The timeline's traffic%s%s, scaled to 30 days, for all servers together. The "
-               "percentile is of five-minute means.",
+               "All servers' traffic%s%s in 30 days, with any event once. The percentile is of "
+               "five-minute means.",
                labels.has[FIELD_PROTOCOL] ? "" : " over ",
                labels.has[FIELD_PROTOCOL] ? "" : rows_first(&rows, FIELD_PROTOCOL).text);
     add_prices(&section->intro, &rows);
     figure_table_fill(&section->grid, &rows, &labels, columns, &bills);
+    if (varying.has[FIELD_WORKLOAD])
+        add_workload_ranges(&section->lines, &rows, labels);
     caveats_add_marks(&section->lines, &rows);
 }
 
@@ -147,14 +214,16 @@ static int compare_egress(const void *a, const void *b)
 
 void bill_by_repository(struct section *section, const struct analysis *analysis)
 {
-    static const struct figure_column columns[] = {{"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
-                                                   {"95th percentile", FIELD_SERVER_P95_BPS, NULL},
-                                                   {"requests", FIELD_MONTHLY_REQUESTS, NULL},
-                                                   {"cost", FIELD_MONTHLY_COST, NULL},
-                                                   {0}};
+    static const struct figure_column columns[] = {
+        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"95th percentile", FIELD_SERVER_P95_BPS, add_percentile},
+        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {0}};
     SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY struct rows billed = rows_having(&analysis->samples, FIELD_MONTHLY_EGRESS_BYTES);
     SCOPED_MEMORY struct rows repositories =
-        repositories_of(&analysis->samples, analysis->store.children, &store);
+        repositories_of(&billed, analysis->store.children, &store);
     SCOPED_MEMORY struct rows means = rows_means(&repositories, TABLE_CELLS, &store);
     struct fields labels = labels_choose(&means);
     labels.has[FIELD_PROTOCOL] = true;

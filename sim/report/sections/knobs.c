@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/report/analysis/means.h"
+#include "sim/report/sections/bill.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
@@ -21,7 +22,9 @@ void knob_add_effect(struct buf *out, const struct value *row, const struct valu
     const double percent = 100 * knob_saving(row, baseline, measure);
     if (!row_is_ok(row))
         buf_add_text(out, row[FIELD_OUTCOME].text);
-    else if (row == baseline || !row_is_ok(baseline))
+    else if (row_has_no_month(row))
+        buf_add_text(out, "no month");
+    else if (row == baseline || !row_is_ok(baseline) || row_has_no_month(baseline))
         buf_add_byte(out, '-');
     else if (fabs(percent) < 0.05)
         buf_add_text(out, "none");
@@ -37,7 +40,7 @@ static int class_of(const struct value *row)
 {
     if (row_is_baseline(row))
         return 0;
-    if (!row_is_ok(row))
+    if (!row_is_ok(row) || row_has_no_month(row))
         return 3;
     return row_missed_polls(row) ? 2 : 1;
 }
@@ -67,7 +70,7 @@ struct ranking knobs_rank(const struct analysis *analysis)
     const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
     if (baseline != NULL && baseline[FIELD_MONTHLY_COST].kind != VALUE_NULL)
         ranking.measure = FIELD_MONTHLY_COST;
-    else if (rows_have(knobs, FIELD_MONTHLY_EGRESS_BYTES))
+    else if (rows_have(knobs, FIELD_MONTHLY_EGRESS_BYTES) || rows_any(knobs, row_has_no_month))
         ranking.measure = FIELD_MONTHLY_EGRESS_BYTES;
     ranking.cases = rows_group(knobs, &(struct fields){.has[FIELD_STEP] = true});
     for (size_t i = 0; i < ranking.cases.count; i++)
@@ -169,6 +172,7 @@ static void add_notes(struct buf *out, const struct rows *rows)
                           "makes it nonstandard.\n");
     if (rows_any(rows, row_is_hypothetical))
         buf_add_text(out, "(h) hypothetical: no validator shipped Erik in September 2026.\n");
+    bill_add_missing_months(out, rows);
     caveats_add_marks(out, rows);
     if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
         buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");

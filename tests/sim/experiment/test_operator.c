@@ -23,16 +23,20 @@ TEST(a_bill_is_as_worked_out_by_hand)
         servers->items[0].meter.periods.bytes[i] = 3e6 * (double)(i + 1);
         servers->items[1].meter.periods.bytes[i] = i < 2 ? 600e6 : 0;
     }
-    const struct server_usage of_a = {2.46e9, 40000};
-    const struct server_usage of_both = {2.46e9 + 1.2e9, 40000 + 10000};
+    servers->accounts[0].in_all = (struct server_usage){2.46e9, 40000};
+    servers->accounts[1].in_all = (struct server_usage){1.2e9, 10000};
+    const struct server_conditions limits[] = {{.rate_bps = 1e9}, {.rate_bps = 1e9}};
+    const struct bill_basis basis = {servers, servers, limits, 12000};
+    const struct billed_usage none = {0};
+    const struct billed_usage of_a = bill_add_server(none, &basis, 0, false);
+    const struct billed_usage of_both = bill_add_server(of_a, &basis, 1, false);
     struct record record = record_new();
-    record.of[FIELD_DURATION_S] = value_integer(12000);
     record.of[FIELD_PRICE_PER_GB] = value_real(0.05);
     record.of[FIELD_PRICE_PER_MILLION_REQUESTS] = value_real(0.75);
     struct record hosts[] = {record, record};
-    bill_record(&record, (struct server_usage){0}, of_both, servers_p95_bps(servers, 0, 3));
-    bill_record(&hosts[0], (struct server_usage){0}, of_a, servers_p95_bps(servers, 0, 1));
-    bill_record(&hosts[1], of_a, of_both, servers_p95_bps(servers, 1, 1));
+    bill_record(&record, none, of_both, bill_p95_bps(&basis, 0, 2));
+    bill_record(&hosts[0], none, of_a, bill_p95_bps(&basis, 0, 1));
+    bill_record(&hosts[1], of_a, of_both, bill_p95_bps(&basis, 1, 1));
 
     assert_int_equal(record.of[FIELD_MONTHLY_EGRESS_BYTES].integer, 790560000000);
     assert_int_equal(record.of[FIELD_MONTHLY_REQUESTS].integer, 10800000);
