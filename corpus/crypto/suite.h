@@ -5,7 +5,7 @@
 
 #define SUITE_RSA "rsa-2048"
 /* The Null Scheme, which only an EE certificate can use. */
-#define SUITE_NULL "null"
+#define SUITE_NULL "null-scheme"
 
 enum key_form {
     KEY_OPAQUE, /* the key is bare bytes, and identifiers have no parameters */

@@ -9,8 +9,7 @@
 static void put_suite(struct yaml_writer *out, const struct suite *suite, const char *name)
 {
     if (suite == NULL || !suite->is_users_own) {
-        /* Other readers of YAML would take a bare null for no value. */
-        (strcmp(name, SUITE_NULL) == 0 ? yaml_put_quoted : yaml_put)(out, name);
+        yaml_put(out, name);
         return;
     }
     yaml_open_mapping(out, YAML_IN_ONE_LINE);

@@ -93,8 +93,6 @@ struct option {
     double most;
 };
 
-/* The value that leaves an axis as if it were not given, so that a list can hold that case too. */
-#define VALUE_DEFAULT "default"
 #define VARY_EACH "each"
 #define TIMELINE_LINK "continental"
 enum { MOST_DURATION_S = 31 * 86400 };

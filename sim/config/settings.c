@@ -171,7 +171,7 @@ const struct shape *settings_shape(const struct settings *settings, const char *
 static const struct suite *find_suite(const struct settings *settings, struct span text)
 {
     static const char *const aliases[][2] = {{"falcon-512", "fn-dsa-512"},
-                                             {"null-scheme", SUITE_NULL}};
+                                             {"null", SUITE_NULL}};
     for (size_t i = 0; i < COUNT_OF(aliases); i++) {
         if (text_is_spelling_of(text, aliases[i][0]))
             return suite_find(aliases[i][1]);
@@ -187,7 +187,20 @@ static const struct suite *find_suite(const struct settings *settings, struct sp
     return NULL;
 }
 
-static bool add_own_suite(struct settings *settings, struct setting *setting, struct span text,
+/* An axis whose default is a value has that value to list instead. */
+static bool may_be_left_out(const struct option *option)
+{
+    return option->stage != STAGE_NONE && option->fallback == NULL && option->fallback_in == NULL &&
+           option->kind != OPTION_IS_PATHS && option->kind != OPTION_IS_OVERRIDES;
+}
+
+static bool is_reserved(struct span name, enum option_id id)
+{
+    return text_is_spelling_of(name, "all") || text_is_spelling_of(name, SUITE_ORIGINAL) ||
+           (may_be_left_out(option_of(id)) && text_is_spelling_of(name, VALUE_DEFAULT));
+}
+
+static bool add_own_suite(struct settings *settings, enum option_id id, struct span text,
                           struct error *err)
 {
     const struct suite *own = suite_define(text, &settings->arena, err);
@@ -195,20 +208,20 @@ static bool add_own_suite(struct settings *settings, struct setting *setting, st
         return false;
     const struct span name = span_of_text(own->name);
     const struct suite *known = find_suite(settings, name);
-    if (text_is_spelling_of(name, "all") || text_is_spelling_of(name, SUITE_ORIGINAL) ||
+    if (is_reserved(name, id) ||
         (known != NULL && (!known->is_users_own || known->key_bytes != own->key_bytes ||
                            known->signature_bytes != own->signature_bytes)))
         return fail(err, "the name %s is taken; give this suite another", own->name);
     if (known == NULL)
         ARRAY_PUSH(&settings->own_suites, own);
-    return add_value(setting, value_text((known != NULL ? known : own)->name), err);
+    return add_value(&settings->of[id], value_text((known != NULL ? known : own)->name), err);
 }
 
 static bool add_suite(struct settings *settings, enum option_id id, struct span text,
                       struct error *err)
 {
     if (memchr(text.data, ':', text.len) != NULL)
-        return add_own_suite(settings, &settings->of[id], text, err);
+        return add_own_suite(settings, id, text, err);
     const struct suite *suite = find_suite(settings, text);
     if (suite == NULL)
         return add_choice(&settings->of[id], option_of(id), text, err) ||
@@ -253,13 +266,6 @@ static bool add_switch(struct setting *setting, struct span text, struct error *
             return add_value(setting, value_flag(i % 2 == 1), err);
     }
     return fail(err, "expected true or false");
-}
-
-/* An axis whose default is a value has that value to list instead. */
-static bool may_be_left_out(const struct option *option)
-{
-    return option->stage != STAGE_NONE && option->fallback == NULL && option->fallback_in == NULL &&
-           option->kind != OPTION_IS_PATHS && option->kind != OPTION_IS_OVERRIDES;
 }
 
 static bool add_item(struct settings *settings, enum option_id id, struct span text,

@@ -74,6 +74,8 @@ struct field_traits {
     enum field range_of;
     bool is_bare;    /* its value speaks for itself, and needs no words before it */
     bool has_margin; /* its mean is given with a confidence interval */
+    /* Its default is a value, so where it is null it does not apply, even in the same scenario. */
+    bool is_never_left_out;
     unsigned tables; /* that hold it, if not IN_CELLS alone */
 };
 

@@ -8,6 +8,8 @@
 #define PROTOCOL_MIXED "mix"
 /* The `knob` of the record that the others of --vary each are set against. */
 #define KNOB_BASELINE "baseline"
+/* In a list of values, and in a label, it stands for leaving the option out. */
+#define VALUE_DEFAULT "default"
 /* The `repository` that stands for the Erik relay. */
 #define REPOSITORY_RELAY "Erik relay"
 /* The `client` that has no validator's habits. */

@@ -8,11 +8,13 @@
 #include "base/buf.h"
 #include "base/units.h"
 
-enum value_kind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_FLAG };
+/* One byte wide, since a record has hundreds of values. */
+enum __attribute__((packed)) value_kind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_FLAG };
 
 /* `{0}` is null. Text is borrowed. */
 struct value {
     enum value_kind kind;
+    bool is_default;  /* a null that a report shows as a case of its own */
     uint32_t samples; /* that it is the mean of; 0 if it is no mean */
     union {
         uint64_t integer;

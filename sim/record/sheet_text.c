@@ -34,14 +34,31 @@ static bool starts_like_formula(const char *text)
     return first != '\0' && strchr("=+-@", first) != NULL;
 }
 
-/* RFC 4180. A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
+/* The default `na_values` of pandas.read_csv, which include R's. Quotes do not protect them. */
+static bool reads_as_missing(const char *text)
+{
+    static const char *const words[] = {"#N/A", "#N/A N/A", "#NA", "1.#IND", "1.#QNAN", "<NA>",
+                                        "N/A",  "NA",       "NULL", "None",  "n/a",     "null"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcmp(text, words[i]) == 0)
+            return true;
+    }
+    return text_equal_fold(span_of_text(text), SPAN("nan"));
+}
+
+static bool needs_apostrophe(const char *text)
+{
+    return starts_like_formula(text) || reads_as_missing(text + strspn(text, "'"));
+}
+
+/* RFC 4180. An apostrophe keeps text from being run as a formula, or dropped as missing. */
 static void add_csv_text(struct buf *out, const char *text)
 {
-    const bool is_formula = starts_like_formula(text);
+    const bool is_guarded = needs_apostrophe(text);
     const bool is_padded = text_trim(span_of_text(text)).len < strlen(text);
-    const bool is_quoted = is_formula || is_padded || strpbrk(text, ",;\"") != NULL;
+    const bool is_quoted = is_guarded || is_padded || strpbrk(text, ",;\"") != NULL;
     buf_add_text(out, is_quoted ? "\"" : "");
-    buf_add_text(out, is_formula ? "'" : "");
+    buf_add_text(out, is_guarded ? "'" : "");
     for (; *text != '\0'; text++)
         buf_add_repeated(out, *text, *text == '"' ? 2 : 1);
     buf_add_text(out, is_quoted ? "\"" : "");
@@ -70,7 +87,7 @@ bool value_of_csv(struct buf *text, enum value_kind kind, struct value *value)
         value->flag = text_equal_fold(buf_span(text), SPAN("true"));
         return value->flag || text_equal_fold(buf_span(text), SPAN("false"));
     case VALUE_TEXT:
-        value->text = start + (*start == '\'' && starts_like_formula(start));
+        value->text = start + (*start == '\'' && needs_apostrophe(start));
         break;
     case VALUE_NULL:
         break;

@@ -1,5 +1,16 @@
 #include "sim/results/migration.h"
 
+#include "corpus/crypto/suite.h"
+
+void migrate_words(struct value *record)
+{
+    if (!value_is(record[FIELD_EE_SUITE], "null"))
+        return;
+    record[FIELD_EE_SUITE] = value_text(SUITE_NULL);
+    if (value_is(record[FIELD_KNOB], "ee-suite=null"))
+        record[FIELD_KNOB] = value_text("ee-suite=" SUITE_NULL);
+}
+
 static const struct {
     const char *field;
     enum table table;

@@ -111,6 +111,7 @@ static bool add_record(struct results *results, const json_t *json, struct error
     if (is_old(record) &&
         !migrate_record(json, child_set_open(results->records.children, cell), err))
         return false;
+    migrate_words(record);
     results_add(results, record);
     return true;
 }

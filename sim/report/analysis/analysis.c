@@ -1,5 +1,6 @@
 #include "sim/report/analysis/analysis.h"
 
+#include "sim/report/analysis/defaults.h"
 #include "sim/report/analysis/means.h"
 
 bool row_is_baseline(const struct value *row)
@@ -38,13 +39,14 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
     *analysis = (struct analysis){.store = record_sheet()};
     analysis->store.children = records->children;
     rows_of_sheet(records, &analysis->records);
+    rows_mark_defaults(&analysis->records, &analysis->store);
     /* A shard may lack the baseline, and then has nothing to rank. */
     const struct value *baseline =
         rows_find(&analysis->records, FIELD_KNOB, value_text(KNOB_BASELINE));
     if (baseline != NULL)
         set_knobs_apart(analysis, baseline);
     else
-        rows_of_sheet(records, &analysis->samples);
+        analysis->samples = rows_having(&analysis->records, FIELD_OUTCOME);
     analysis->rows = rows_means(&analysis->samples, TABLE_SEEDS, &analysis->store);
     analysis->timelines = rows_select(&analysis->rows, row_is_timeline);
     SCOPED_MEMORY struct rows timelines = rows_select(&analysis->samples, row_is_timeline);

@@ -124,7 +124,8 @@ struct fields rows_varying_axes(const struct rows *rows)
         const struct value first = rows_first(rows, field);
         for (size_t i = 0; i < rows->count && !varying.has[field]; i++) {
             const struct value value = rows->items[i][field];
-            varying.has[field] = value.kind != VALUE_NULL && !value_equal(value, first);
+            const bool is_case = value.kind != VALUE_NULL || value.is_default;
+            varying.has[field] = is_case && !value_equal(value, first);
         }
     }
     return varying;
@@ -136,24 +137,45 @@ static size_t count_cases(const struct rows *rows, const struct fields *fields)
     return groups.count;
 }
 
+bool rows_settle(const struct rows *rows, const struct fields *known, const struct fields *others)
+{
+    struct fields both = *known;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        both.has[field] |= others->has[field];
+    return count_cases(rows, &both) == count_cases(rows, known);
+}
+
+/* Those of the axes `before` from which an axis may follow. */
+static struct fields causes_of(enum field axis, struct fields before)
+{
+    /* `auto` becomes a shaper only where a cell ran, which may depend on the protocol. */
+    before.has[FIELD_PROTOCOL] = axis == FIELD_SHAPER;
+    const enum field_topic topic = field_traits(axis)->topic;
+    if (topic != TOPIC_LINK && topic != TOPIC_TCP)
+        return before;
+    /* Unless it is given, the queue follows from the rate and the round trip. */
+    if (axis == FIELD_QUEUE_BYTES)
+        return before;
+    /* To give one figure of a link is to fill in the others, so those do not stand for it. */
+    const bool is_named = before.has[FIELD_LINK];
+    fields_set_topic(&before, TOPIC_LINK, false);
+    fields_set_topic(&before, TOPIC_TCP, false);
+    before.has[FIELD_LINK] = is_named;
+    return before;
+}
+
 struct fields rows_free_axes(const struct rows *rows)
 {
     struct fields axes = rows_varying_axes(rows);
     struct fields before = {0};
-    size_t cases = 1;
     axes.has[FIELD_PROTOCOL] = false;
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!axes.has[field])
             continue;
-        /* `auto` becomes a shaper only where a cell ran, which may depend on the protocol. */
-        if (field == FIELD_SHAPER) {
-            before.has[FIELD_PROTOCOL] = true;
-            cases = count_cases(rows, &before);
-        }
-        const size_t cases_before = cases;
-        before.has[field] = true;
-        cases = count_cases(rows, &before);
-        axes.has[field] = cases > cases_before;
+        const struct fields causes = causes_of(field, before);
+        struct fields own = {0};
+        own.has[field] = before.has[field] = true;
+        axes.has[field] = !rows_settle(rows, &causes, &own);
     }
     return axes;
 }

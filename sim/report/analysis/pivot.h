@@ -38,7 +38,9 @@ struct values rows_values(const struct rows *rows, enum field field);
 struct rows groups_flatten(const struct groups *groups);
 void groups_free(struct groups *groups);
 
-/* The axes that take two values or more, null apart. */
+/* Whether rows that agree in `known` always agree in `others` too. */
+bool rows_settle(const struct rows *rows, const struct fields *known, const struct fields *others);
+/* The axes that take two values or more. A null counts only if it is marked as the default. */
 struct fields rows_varying_axes(const struct rows *rows);
 /*
  * Those of them, the protocol aside, that the axes before do not settle, as a link's name settles

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
+#include "sim/report/analysis/defaults.h"
 
 /* Simulated bytes are the same on every link, unless time decides what a client does. */
 static bool bytes_depend_on_link(const struct value *row)
@@ -10,13 +11,25 @@ static bool bytes_depend_on_link(const struct value *row)
     return row_is_counted(row) || row_is_timeline(row) || row[FIELD_LIMIT].kind != VALUE_NULL;
 }
 
+/* Leaves out the link where that would only repeat the same bytes. */
+static struct fields axes_of_bytes(const struct rows *rows, enum field measure)
+{
+    const struct fields all = rows_free_axes(rows);
+    if (rows_any(rows, bytes_depend_on_link))
+        return all;
+    struct fields axes = all;
+    fields_set_topic(&axes, TOPIC_LINK, false);
+    fields_set_topic(&axes, TOPIC_TCP, false);
+    struct fields known = axes;
+    struct fields shown = {.has = {[FIELD_OUTCOME] = true, [FIELD_REQUESTS] = true}};
+    known.has[FIELD_PROTOCOL] = shown.has[measure] = true;
+    return rows_settle(rows, &known, &shown) ? axes : all;
+}
+
 struct view view_open(const struct rows *all, enum field measure)
 {
-    struct fields axes = rows_free_axes(all);
-    if (measure != FIELD_TIME_MS && !rows_any(all, bytes_depend_on_link)) {
-        fields_set_topic(&axes, TOPIC_LINK, false);
-        fields_set_topic(&axes, TOPIC_TCP, false);
-    }
+    struct fields axes =
+        measure == FIELD_TIME_MS ? rows_free_axes(all) : axes_of_bytes(all, measure);
     struct view view = {.measure = measure, .axes = axes};
     axes.has[FIELD_PROTOCOL] = true;
     SCOPED_MEMORY struct rows firsts = rows_distinct(all, &axes);
@@ -60,6 +73,14 @@ struct values rows_sorted_values(const struct rows *rows, enum field axis)
     if (record_column(axis)->kind != VALUE_TEXT)
         ARRAY_SORT(&values, compare_numbers);
     return values;
+}
+
+struct values rows_cases(const struct rows *rows, enum field axis)
+{
+    struct values cases = rows_sorted_values(rows, axis);
+    if (rows_have_default(rows, axis))
+        ARRAY_PUSH(&cases, (struct value){.is_default = true});
+    return cases;
 }
 
 const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,

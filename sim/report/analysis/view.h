@@ -21,6 +21,8 @@ bool axis_is_continuous(enum field axis);
 bool values_are_logarithmic(const struct values *values);
 /* The values of an axis in these rows; in rising order, if they are numbers. */
 struct values rows_sorted_values(const struct rows *rows, enum field axis);
+/* The same, and then the default if that is a case. It has no place on a scale. */
+struct values rows_cases(const struct rows *rows, enum field axis);
 /* The row with this protocol and value, whatever its outcome; NULL if there is none. */
 const struct value *rows_at(const struct rows *rows, struct value protocol, enum field axis,
                             struct value value);

@@ -1,5 +1,7 @@
 #include "sim/report/charts/chart.h"
 
+#include "sim/report/analysis/defaults.h"
+
 enum { MOST_CLUSTERS = 6 };
 
 /* The axis with the most values, of those that `may` allows; FIELD_COUNT if there is none. */
@@ -8,9 +10,11 @@ static enum field longest_axis(const struct rows *rows, const struct fields *may
     enum field longest = FIELD_COUNT;
     size_t most = 1;
     for (enum field axis = 0; axis < FIELD_COUNT; axis++) {
-        if (!may->has[axis] || (continuous && !axis_is_continuous(axis)))
+        if (!may->has[axis])
             continue;
-        SCOPED_MEMORY struct values values = rows_values(rows, axis);
+        if (continuous && (!axis_is_continuous(axis) || rows_have_default(rows, axis)))
+            continue;
+        SCOPED_MEMORY struct values values = rows_cases(rows, axis);
         if (values.count > most) {
             longest = axis;
             most = values.count;
@@ -67,8 +71,12 @@ static void draw_curves(const struct view *view, const struct rows *rows, enum f
             chart_winners(view, &maps.items[i], &map_fields, axis, second, charts);
     }
     const size_t drawn = split(rows, &rest, &groups, charts);
-    for (size_t i = 0; i < drawn; i++)
-        chart_lines(view, &groups.items[i], &line_fields, axis, charts);
+    for (size_t i = 0; i < drawn; i++) {
+        if (rows_have(&groups.items[i], axis))
+            chart_lines(view, &groups.items[i], &line_fields, axis, charts);
+        else
+            chart_bars(view->measure, &groups.items[i], &line_fields, &(struct fields){0}, charts);
+    }
 }
 
 /* A few cases stand for many: the first, the middle and the last. */

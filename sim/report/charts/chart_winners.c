@@ -9,12 +9,26 @@
 
 enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
 
-static void draw_label(struct canvas *canvas, double x, double y, const char *anchor,
+static void draw_column_label(struct canvas *canvas, double x, double y,
                        enum field axis, struct value value)
 {
     SCOPED(buf_free) struct buf label = {0};
     format_add_readable(&label, record_column(axis), value);
-    canvas_text(canvas, x, y, anchor, buf_text(&label));
+    canvas_text(canvas, x, y, "middle", buf_text(&label));
+}
+
+/* A name that the margin would cut, such as a path, becomes a number that `key` explains. */
+static void draw_row_label(struct canvas *canvas, double y, enum field axis, struct value value,
+                           size_t number, struct buf *key)
+{
+    SCOPED(buf_free) struct buf label = {0};
+    format_add_readable(&label, record_column(axis), value);
+    if (svg_text_width(buf_text(&label)) > MAP_LEFT - 6) {
+        buf_printf(key, "(%zu) %s\n", number, buf_text(&label));
+        buf_clear(&label);
+        buf_printf(&label, "(%zu)", number);
+    }
+    canvas_text(canvas, MAP_LEFT - 6, y, "end", buf_text(&label));
 }
 
 /* Protocols that tie share the cell, as stripes. It stays empty if there is no winner. */
@@ -55,7 +69,7 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
     both.has[across] = both.has[down] = true;
     SCOPED(groups_free) struct groups cells = rows_group(rows, &both);
     SCOPED_MEMORY struct values xs = rows_sorted_values(rows, across);
-    SCOPED_MEMORY struct values ys = rows_sorted_values(rows, down);
+    SCOPED_MEMORY struct values ys = rows_cases(rows, down);
     if (xs.count == 0 || ys.count == 0)
         return;
     const bool is_time = view->measure == FIELD_TIME_MS;
@@ -73,15 +87,16 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
                   MAP_LEFT + width * index_of(&xs, rows_first(cell, across)),
                   top + height * index_of(&ys, rows_first(cell, down)), width - gap, height - gap);
     }
+    SCOPED(buf_free) struct buf key = {0};
     for (size_t i = 0; i < ys.count; i += (size_t)ceil(14 / height))
-        draw_label(&canvas, MAP_LEFT - 6, top + height * ((double)i + 0.5) + 4, "end", down,
-                   ys.items[i]);
+        draw_row_label(&canvas, top + height * ((double)i + 0.5) + 4, down, ys.items[i], i + 1, &key);
     canvas.y = top + height * (double)ys.count + SVG_LINE;
     for (size_t i = 0; i < xs.count; i += (size_t)ceil(60 / width))
-        draw_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, "middle", across,
+        draw_column_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, across,
                    xs.items[i]);
     canvas.y += SVG_LINE + 2;
     canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle", field_words(across));
+    canvas_note(&canvas, buf_text(&key));
     if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
         canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
     if (rows_any(rows, row_is_mean))

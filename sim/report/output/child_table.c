@@ -1,6 +1,6 @@
 #include "sim/report/output/child_table.h"
 
-#include "sim/report/analysis/pivot.h"
+#include "sim/report/analysis/defaults.h"
 #include "sim/report/output/render.h"
 
 /* What a terminal shows after the keys. Each list ends early at FIELD_SCHEMA, which is 0. */
@@ -34,15 +34,13 @@ static struct field_list joined_fields(enum table table)
 
 /* What says which row this is takes the role of an axis, and the other axes are not shown. */
 static void choose_columns(struct column *columns, const struct field_list *fields,
-                           const struct sheet *records, enum table table)
+                           const struct rows *cells, enum table table)
 {
     const struct field_list keys = table_keys(table);
     const size_t first_own = fields->count - table_fields(table).count;
-    SCOPED_MEMORY struct rows cells = {0};
-    rows_of_sheet(records, &cells);
-    struct fields labels = rows_free_axes(&cells);
+    struct fields labels = rows_free_axes(cells);
     labels.has[FIELD_CELL] = true;
-    labels.has[FIELD_PROTOCOL] = rows_varying_axes(&cells).has[FIELD_PROTOCOL];
+    labels.has[FIELD_PROTOCOL] = rows_varying_axes(cells).has[FIELD_PROTOCOL];
     for (size_t i = 0; i < keys.count; i++)
         labels.has[keys.items[i]] = true;
     for (size_t i = 0; i < fields->count; i++) {
@@ -69,13 +67,13 @@ static void keep_main_results(struct column *columns, const struct field_list *f
 
 /* The rows borrow their text from the records. */
 static void add_rows(struct sheet *sheet, const struct field_list *fields,
-                     const struct sheet *records, enum table table)
+                     const struct rows *cells, const struct child_set *all_children, enum table table)
 {
-    for (size_t i = 0; i < records->rows.count; i++) {
+    for (size_t i = 0; i < cells->count; i++) {
         struct value joined[FIELD_COUNT];
-        memcpy(joined, records->rows.items[i], sizeof joined);
+        memcpy(joined, cells->items[i], sizeof joined);
         const struct child_rows *children =
-            child_set_find(records->children, joined[FIELD_CELL].integer);
+            child_set_find(all_children, joined[FIELD_CELL].integer);
         for (size_t child = 0; child < children->count[table]; child++) {
             struct value *row = arena_alloc(&sheet->arena, fields->count, sizeof *row);
             child_rows_get(children, table, child, joined);
@@ -92,8 +90,12 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
     const struct field_list fields = joined_fields(table);
     struct column columns[FIELD_COUNT];
     SCOPED(sheet_free) struct sheet sheet = {.columns = columns, .column_count = fields.count};
-    choose_columns(columns, &fields, records, table);
-    add_rows(&sheet, &fields, records, table);
+    SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY struct rows cells = {0};
+    rows_of_sheet(records, &cells);
+    rows_mark_defaults(&cells, &store);
+    choose_columns(columns, &fields, &cells, table);
+    add_rows(&sheet, &fields, &cells, records->children, table);
     const bool has_rows = sheet.rows.count > 0;
     if (format != FORMAT_TABLE) {
         render_sheet(out, format, &sheet);

@@ -22,6 +22,9 @@ void comparison_add_setting(struct buf *lines, const struct analysis *analysis)
 /* A terminal is for the answer. The page has every section. */
 static bool suits_terminal(enum section_id id, const struct analysis *analysis)
 {
+    /* The bill has no line for a single sync. */
+    if (id == SECTION_BYTES && analysis->timelines.count < analysis->rows.count)
+        return true;
     if (analysis->knobs.count > 0 && analysis->timelines.count > 0)
         return id == SECTION_BILL || id == SECTION_FIRST_BREAKS || id == SECTION_KNOBS ||
                id == SECTION_FAILURES;

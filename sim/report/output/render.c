@@ -1,6 +1,7 @@
 #include "sim/report/output/render.h"
 
 #include "sim/record/sheet_text.h"
+#include "sim/report/analysis/defaults.h"
 #include "sim/report/output/comparison.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/markup.h"
@@ -16,7 +17,12 @@ static struct grid grid_of(const struct sheet *sheet, bool is_exact)
             grid.label_count += sheet->columns[i].role == COLUMN_AXIS;
         }
     }
-    for (size_t line = 0; line <= sheet->rows.count; line++) {
+    SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY struct rows rows = {0};
+    rows_of_sheet(sheet, &rows);
+    if (sheet->columns == field_columns)
+        rows_mark_defaults(&rows, &store);
+    for (size_t line = 0; line <= rows.count; line++) {
         for (size_t i = 0; i < shown.count; i++) {
             const struct column *column = &sheet->columns[shown.items[i]];
             struct buf *text =
@@ -24,9 +30,9 @@ static struct grid grid_of(const struct sheet *sheet, bool is_exact)
             if (line == 0)
                 buf_add_text(text, column->name);
             else if (is_exact)
-                value_add_plain(text, sheet->rows.items[line - 1][shown.items[i]]);
+                value_add_plain(text, format_naming_default(rows.items[line - 1][shown.items[i]]));
             else
-                format_add_readable(text, column, sheet->rows.items[line - 1][shown.items[i]]);
+                format_add_readable(text, column, rows.items[line - 1][shown.items[i]]);
         }
         grid_end_row(&grid);
     }

@@ -5,7 +5,21 @@
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 
-/* A suite or a migration can change what a step holds, so each different count gets its line. */
+/* A suite or a migration can change what a step holds. These are the axes that did. */
+static struct fields axes_changing_steps(const struct rows *steps, const struct fields *shown)
+{
+    struct fields axes = rows_free_axes(steps);
+    axes.has[FIELD_STEP] = true;
+    for (enum field axis = 0; axis < FIELD_COUNT; axis++) {
+        if (!axes.has[axis] || axis == FIELD_STEP)
+            continue;
+        axes.has[axis] = false;
+        axes.has[axis] = !rows_settle(steps, &axes, shown);
+    }
+    axes.has[FIELD_STEP] = false;
+    return axes;
+}
+
 void breakdown_of_steps(struct section *section, const struct analysis *analysis)
 {
     static const struct figure_column columns[] = {{"replay", FIELD_STEP, NULL},
@@ -18,8 +32,11 @@ void breakdown_of_steps(struct section *section, const struct analysis *analysis
     for (size_t i = 0; columns[i].heading != NULL; i++)
         shown.has[columns[i].field] = true;
     SCOPED_MEMORY struct rows steps = rows_having(&analysis->rows, FIELD_STEP_TIME);
+    const struct fields labels = axes_changing_steps(&steps, &shown);
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        shown.has[field] |= labels.has[field];
     SCOPED_MEMORY struct rows firsts = rows_distinct(&steps, &shown);
-    figure_table_fill(&section->grid, &firsts, &(struct fields){0}, columns, NULL);
+    figure_table_fill(&section->grid, &firsts, &labels, columns, NULL);
 }
 
 /* The rows of one-roa, if there are any, since that is where the answer surprises. */

@@ -1,5 +1,6 @@
 #include "sim/report/sections/method.h"
 
+#include "sim/report/analysis/defaults.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
 
@@ -22,6 +23,8 @@ static void add_list(struct buf *out, const struct rows *rows, enum field field,
         buf_add_text(out, i == 0 ? before : separator);
         format_add_readable(out, column, values.items[i]);
     }
+    if (values.count > 0 && rows_have_default(rows, field))
+        buf_add_text(out, " (or the default)");
     buf_add_text(out, values.count > 0 ? after : "");
 }
 

@@ -1,19 +1,54 @@
 #include "sim/report/text/format.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "sim/record/sheet_text.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/grid.h"
 
+static bool reads_back(enum quantity quantity, struct short_text text, double number)
+{
+    double read = 0;
+    return quantity_parse(quantity, span_of_text(text.text), &read, &(struct error){0}) &&
+           fabs(read - number) <= 1e-12 * number;
+}
+
+/* Rounding could give two cases one label, so an axis has as many digits as it needs. */
+static void add_axis_number(struct buf *out, enum quantity quantity, double number)
+{
+    const struct short_text usual = quantity_format(quantity, number);
+    if (reads_back(quantity, usual, number)) {
+        buf_add_text(out, usual.text);
+    } else if (quantity == QUANTITY_SIZE && fmod(number, 0x1p20) == 0) {
+        buf_printf(out, "%.0f MiB", number / 0x1p20);
+    } else if (quantity == QUANTITY_SIZE && fmod(number, 0x1p10) == 0) {
+        buf_printf(out, "%.0f KiB", number / 0x1p10);
+    } else {
+        const struct short_text exact = quantity_format_exact(quantity, number);
+        const int digits = (int)strspn(exact.text, "0123456789.e+-");
+        const char *unit = exact.text + digits;
+        buf_printf(out, "%.*s%s%s", digits, exact.text, text_is_letter((uint8_t)*unit) ? " " : "",
+                   unit);
+    }
+}
+
+struct value format_naming_default(struct value value)
+{
+    return value.is_default ? value_text(VALUE_DEFAULT) : value;
+}
+
 void format_add_readable(struct buf *out, const struct column *column, struct value value)
 {
+    const bool is_number = value.kind == VALUE_INTEGER || value.kind == VALUE_REAL;
     if (value.kind == VALUE_INTEGER && column->quantity == QUANTITY_COUNT)
         buf_add_text(out, format_count(value.integer).text);
-    else if (value.kind == VALUE_INTEGER ||
-             (value.kind == VALUE_REAL && column->quantity != QUANTITY_COUNT))
+    else if (is_number && column->role == COLUMN_AXIS && column->quantity != QUANTITY_COUNT)
+        add_axis_number(out, column->quantity, value_number(value));
+    else if (is_number && column->quantity != QUANTITY_COUNT)
         buf_add_text(out, quantity_format(column->quantity, value_number(value)).text);
     else
-        value_add_plain(out, value);
+        value_add_plain(out, format_naming_default(value));
 }
 
 /* The headings, if `row` is NULL. */
@@ -27,7 +62,7 @@ static void add_csv_line(struct buf *out, const struct value *row, const struct 
             continue;
         buf_add_text(out, separator);
         separator = ",";
-        value_add_csv(out, row != NULL ? row[field] : value_text(name));
+        value_add_csv(out, row != NULL ? format_naming_default(row[field]) : value_text(name));
         if (!has_means || !field_traits(field)->has_margin)
             continue;
         if (row == NULL)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/defaults.h"
 #include "sim/report/text/format.h"
 
 #define OR_OWN_ROUND_TRIP " or the host's own"
@@ -109,7 +110,8 @@ void phrase_case(struct buf *out, const struct value *row, const struct fields *
         /* "churn 10%" names its scenario too. */
         const bool is_implied = field == FIELD_SCENARIO && fields->has[FIELD_CHURN] &&
                                 row[FIELD_CHURN].kind != VALUE_NULL;
-        if (!fields->has[field] || row[field].kind == VALUE_NULL || is_implied)
+        const bool applies = row[field].kind != VALUE_NULL || row[field].is_default;
+        if (!fields->has[field] || !applies || is_implied)
             continue;
         const struct field_traits *traits = field_traits(field);
         if (out->len > start)
@@ -148,6 +150,8 @@ static void add_extent(struct buf *out, const struct rows *rows, enum field fiel
         add_value(out, field, most);
     }
     buf_add_text(out, after);
+    if (rows_have_default(rows, field))
+        buf_add_text(out, " or the default");
 }
 
 static bool is_set(struct value value)
@@ -160,7 +164,7 @@ static bool is_in_effect(struct value value)
     return value.kind == VALUE_TEXT ? !value_is(value, "none") : value_number(value) > 0;
 }
 
-/* ", EE suite null", for each axis of a topic that has no column of its own. */
+/* ", EE suite null-scheme", for each axis of a topic that has no column of its own. */
 static void add_constants(struct buf *out, const struct rows *rows, enum field_topic topic,
                           bool (*is_worth_naming)(struct value))
 {
