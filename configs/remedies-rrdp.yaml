@@ -12,7 +12,7 @@ client-classes: 12
 protocol: rrdp
 
 # Publishers
-ee-suite: [default, "null"]
+ee-suite: [default, null-scheme]
 aggregate-roas: [none, by-as]
 max-ca-objects: [0, 1000]
 reissue: [default, 48h]
