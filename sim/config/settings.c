@@ -170,8 +170,7 @@ const struct shape *settings_shape(const struct settings *settings, const char *
 /* NULL if the text names none. */
 static const struct suite *find_suite(const struct settings *settings, struct span text)
 {
-    static const char *const aliases[][2] = {{"falcon-512", "fn-dsa-512"},
-                                             {"null", SUITE_NULL}};
+    static const char *const aliases[][2] = {{"falcon-512", "fn-dsa-512"}, {"null", SUITE_NULL}};
     for (size_t i = 0; i < COUNT_OF(aliases); i++) {
         if (text_is_spelling_of(text, aliases[i][0]))
             return suite_find(aliases[i][1]);

@@ -9,7 +9,13 @@
 #include "base/units.h"
 
 /* One byte wide, since a record has hundreds of values. */
-enum __attribute__((packed)) value_kind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_FLAG };
+enum __attribute__((packed)) value_kind {
+    VALUE_NULL,
+    VALUE_INTEGER,
+    VALUE_REAL,
+    VALUE_TEXT,
+    VALUE_FLAG
+};
 
 /* `{0}` is null. Text is borrowed. */
 struct value {

@@ -37,8 +37,8 @@ static bool starts_like_formula(const char *text)
 /* The default `na_values` of pandas.read_csv, which include R's. Quotes do not protect them. */
 static bool reads_as_missing(const char *text)
 {
-    static const char *const words[] = {"#N/A", "#N/A N/A", "#NA", "1.#IND", "1.#QNAN", "<NA>",
-                                        "N/A",  "NA",       "NULL", "None",  "n/a",     "null"};
+    static const char *const words[] = {"#N/A", "#N/A N/A", "#NA",  "1.#IND", "1.#QNAN", "<NA>",
+                                        "N/A",  "NA",       "NULL", "None",   "n/a",     "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcmp(text, words[i]) == 0)
             return true;

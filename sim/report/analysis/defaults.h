@@ -6,6 +6,7 @@
 
 #include "sim/report/analysis/pivot.h"
 
-/* Replaces each row that is such a case by a copy with `is_default` set. `store` owns the copies. */
+/* Replaces each row that is such a case by a copy with `is_default` set. `store` owns the copies.
+ */
 void rows_mark_defaults(struct rows *rows, struct sheet *store);
 bool rows_have_default(const struct rows *rows, enum field axis);

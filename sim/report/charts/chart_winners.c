@@ -9,8 +9,8 @@
 
 enum { MAP_LEFT = 110, MAP_RIGHT = SVG_WIDTH - 24 };
 
-static void draw_column_label(struct canvas *canvas, double x, double y,
-                       enum field axis, struct value value)
+static void draw_column_label(struct canvas *canvas, double x, double y, enum field axis,
+                              struct value value)
 {
     SCOPED(buf_free) struct buf label = {0};
     format_add_readable(&label, record_column(axis), value);
@@ -89,11 +89,12 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
     }
     SCOPED(buf_free) struct buf key = {0};
     for (size_t i = 0; i < ys.count; i += (size_t)ceil(14 / height))
-        draw_row_label(&canvas, top + height * ((double)i + 0.5) + 4, down, ys.items[i], i + 1, &key);
+        draw_row_label(&canvas, top + height * ((double)i + 0.5) + 4, down, ys.items[i], i + 1,
+                       &key);
     canvas.y = top + height * (double)ys.count + SVG_LINE;
     for (size_t i = 0; i < xs.count; i += (size_t)ceil(60 / width))
         draw_column_label(&canvas, MAP_LEFT + width * ((double)i + 0.5), canvas.y, across,
-                   xs.items[i]);
+                          xs.items[i]);
     canvas.y += SVG_LINE + 2;
     canvas_text(&canvas, (MAP_LEFT + MAP_RIGHT) / 2.0, canvas.y, "middle", field_words(across));
     canvas_note(&canvas, buf_text(&key));

@@ -66,8 +66,8 @@ static void keep_main_results(struct column *columns, const struct field_list *f
 }
 
 /* The rows borrow their text from the records. */
-static void add_rows(struct sheet *sheet, const struct field_list *fields,
-                     const struct rows *cells, const struct child_set *all_children, enum table table)
+static void add_rows(struct sheet *sheet, const struct field_list *fields, const struct rows *cells,
+                     const struct child_set *all_children, enum table table)
 {
     for (size_t i = 0; i < cells->count; i++) {
         struct value joined[FIELD_COUNT];

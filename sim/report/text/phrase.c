@@ -168,7 +168,9 @@ static bool is_in_effect(struct value value)
 static void add_constants(struct buf *out, const struct rows *rows, enum field_topic topic,
                           bool (*is_worth_naming)(struct value))
 {
-    const struct fields varying = rows_varying_axes(rows);
+    struct fields varying = rows_varying_axes(rows);
+    /* A mix takes the place of the one client. */
+    varying.has[FIELD_CLIENT] |= varying.has[FIELD_CLIENT_MIX];
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (field_traits(field)->topic != topic || varying.has[field])
             continue;

@@ -108,7 +108,11 @@ static const char *check_table(const json_t *records, enum option_id id, const c
         if (!has_line(&table, name_of(record, id), shown) || strstr(terminal, shown) == NULL)
             return text("no line has %s under '%s'", shown, name_of(record, id));
     }
-    return check_lines(&table, json_array_size(records));
+    /* A link's figures are filled in, so the default may turn out to be the value beside it. */
+    const char *axis = record_column(option_of(id)->field)->name;
+    const bool is_one_case = json_equal(json_object_get(json_array_get(records, 0), axis),
+                                        json_object_get(json_array_get(records, 1), axis));
+    return check_lines(&table, is_time && is_one_case ? 1 : json_array_size(records));
 }
 
 static const char *check_knobs(const json_t *records, const char *terminal)
@@ -178,8 +182,8 @@ static const char *experiment_over(enum option_id id)
  */
 static bool makes_lines(enum option_id id)
 {
-    static const enum option_id others[] = {OPTION_FROM,         OPTION_SEED, OPTION_REPEAT,
-                                            OPTION_PROTOCOL,     OPTION_MODE, OPTION_SCALE};
+    static const enum option_id others[] = {OPTION_FROM,     OPTION_SEED, OPTION_REPEAT,
+                                            OPTION_PROTOCOL, OPTION_MODE, OPTION_SCALE};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (others[i] == id)
             return false;
@@ -238,7 +242,7 @@ TEST(the_default_is_named_in_every_form)
 TEST(a_mix_is_told_from_its_default)
 {
     MUST(fs_write("mixes.yaml", SPAN("client-mix: [default, \"fort:1,ideal:1\"]\n"), ERR));
-    must_run(SMALL "--config mixes.yaml --duration 30min --out mixes");
+    must_run(SMALL "mixes.yaml --duration 30min --out mixes");
     const struct printed table = read_table("mixes/tables/bytes.md", "needed");
     assert_null(check_lines(&table, 2));
     assert_true(has_line(&table, "default", "") && has_line(&table, "fort:1,ideal:1", ""));
@@ -249,7 +253,7 @@ TEST(files_of_one_base_name_are_told_apart)
     static const char *const paths[] = {"one/mine.yaml", "other/mine.yaml"};
     must_run("mkdir one other");
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        MUST(fs_write(paths[i], SPAN("extends: fort\n"), ERR));
+        MUST(fs_write(paths[i], SPAN("poll: 10min\n"), ERR));
     must_run(SMALL "--scenario initial --client one/mine.yaml,other/mine.yaml --out files");
     const struct printed table = read_table("files/tables/bytes.md", "needed");
     assert_true(has_line(&table, paths[0], "") && has_line(&table, paths[1], ""));

@@ -124,7 +124,8 @@ static bool keep_row(void *rows, const struct value *row, struct error *err)
 
 TEST(awkward_text_comes_back_from_csv)
 {
-    static const char *const names[] = {"a,\"b\"", "=1+1", "'=1+1", "'tis", " -x", "\"\"", "NA", "'None"};
+    static const char *const names[] = {"a,\"b\"", "=1+1", "'=1+1", "'tis",
+                                        " -x",     "\"\"", "NA",    "'None"};
     struct child_rows written = {0};
     struct child_rows read = {0};
     struct value row[FIELD_COUNT] = {0};
