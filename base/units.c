@@ -30,6 +30,7 @@ static const struct unit units[] = {
     {QUANTITY_FACTOR, false, "x", 1},       {QUANTITY_PERIOD, true, "s", 1},
     {QUANTITY_PERIOD, true, "min", 60},     {QUANTITY_PERIOD, false, "m", 60},
     {QUANTITY_PERIOD, true, "h", 3600},     {QUANTITY_PERIOD, false, "d", 86400},
+    {QUANTITY_INCREASE, false, "", 1},      {QUANTITY_INCREASE, true, "%", 1e-2},
 };
 
 /* Other ways to end a unit's name, after any prefix. */
@@ -62,6 +63,7 @@ static bool names_unit(struct span text, const char *name)
 static const char *const advice[] = {
     [QUANTITY_COUNT] = "expected a whole number, such as 1000",
     [QUANTITY_SHARE] = "expected a share from 0% to 100%, such as 5% or 0.05",
+    [QUANTITY_INCREASE] = "expected a share of 0% or more, such as 0.5%, 0.05 or 250%",
     [QUANTITY_DURATION] = "expected a time with its unit, such as 80ms or 2s",
     [QUANTITY_RATE] = "expected a rate with its unit, such as 20Mbit",
     [QUANTITY_SIZE] = "expected a size with its unit, such as 64kB",
@@ -100,6 +102,9 @@ bool quantity_parse(enum quantity quantity, struct span text, double *value, str
     if (quantity == QUANTITY_SHARE && text.len == 0 && number >= 1 && number <= 100)
         return fail(err, "a bare %g is ambiguous; write %g%% or %s", number, number,
                     number == 1 ? "100%" : "a fraction below 1");
+    if (quantity == QUANTITY_INCREASE && text.len == 0 && number >= 1)
+        return fail(err, "a bare %g is ambiguous; write %g%% or %g%%", number, number,
+                    100 * number);
     /* "MBps" and "MB/s" are as likely to mean bytes as bits. */
     if (quantity == QUANTITY_RATE && text.len >= 3 && text.data[text.len - 3] == 'B' &&
         (text.data[text.len - 2] == 'p' || text.data[text.len - 2] == '/'))
@@ -158,8 +163,7 @@ struct short_text quantity_format(enum quantity quantity, double value)
                        best->name);
     else
         (void)snprintf(out.text, sizeof out.text, "%.10g%s%s", scaled,
-                       quantity == QUANTITY_SHARE || quantity == QUANTITY_FACTOR ? "" : " ",
-                       best->name);
+                       best->name[0] == '%' || quantity == QUANTITY_FACTOR ? "" : " ", best->name);
     return out;
 }
 

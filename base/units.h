@@ -12,6 +12,7 @@ enum quantity {
     QUANTITY_SIZE,     /* 64kB, 1MiB; in bytes */
     QUANTITY_FACTOR,   /* 0.1, 10 */
     QUANTITY_PERIOD,   /* 90s, 10min, 10m, 2h, 1d; in whole seconds */
+    QUANTITY_INCREASE, /* 5%, 0.05, 250%; a share that may pass the whole */
     QUANTITY_MONEY,    /* 0.08; in whatever currency its user means */
 };
 

@@ -76,8 +76,7 @@ static const struct command_entry commands[] = {
      1, SIZE_MAX, command_report},
     {"compare", COMMAND_COMPARE, "OLD NEW [OPTIONS]",
      "Show what changed between two results folders, or two CCRs.",
-     "Cells are matched on the axes that both folders have. It exits 1 if a cell stops being ok, or "
-     "a figure rises past --max-increase. Of two CCRs it compares each state apart, and exits 1 if "
+     "Cells are paired by meaning and compared seed by seed. Runs that differ in an option are set side by side. It exits 1 if a run is unfinished, a cell stops being ok, more polls fail, or a figure rises past --max-increase. Of two CCRs it compares each state apart, and exits 1 if "
      "their payloads differ.",
      "  rpkisim compare yesterday today --max-increase 5%\n"
      "  rpkisim compare repo/expected.ccr rpki.ccr\n",

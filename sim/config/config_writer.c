@@ -27,11 +27,11 @@ static void put_number(struct yaml_writer *out, enum quantity quantity, double n
     static const char *const units[] = {
         [QUANTITY_COUNT] = "",   [QUANTITY_SHARE] = "%", [QUANTITY_DURATION] = "ms",
         [QUANTITY_RATE] = "bit", [QUANTITY_SIZE] = "B",  [QUANTITY_FACTOR] = "",
-        [QUANTITY_PERIOD] = "s", [QUANTITY_MONEY] = ""};
+        [QUANTITY_PERIOD] = "s", [QUANTITY_MONEY] = "",  [QUANTITY_INCREASE] = "%"};
     char text[2 * sizeof(struct short_text)];
     (void)snprintf(
         text, sizeof text, "%s%s",
-        format_real(round_significant(number * (quantity == QUANTITY_SHARE ? 100 : 1), 15)).text,
+        format_real(round_significant(number * (units[quantity][0] == '%' ? 100 : 1), 15)).text,
         units[quantity]);
     yaml_put(out, text);
 }

@@ -26,6 +26,11 @@ static const struct {
                              [EVENT_RELAY_OUTAGE] = {"relay-outage", NULL, true},
                              [EVENT_HANG] = {"hang", NULL, true}};
 
+const char *event_kind_name(enum event_kind kind)
+{
+    return kinds[kind].name;
+}
+
 /* EVENT_KIND_COUNT if there is none of that name. */
 static enum event_kind find_kind(struct span name)
 {

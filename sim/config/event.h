@@ -37,6 +37,7 @@ struct events {
     size_t count;
 };
 
+const char *event_kind_name(enum event_kind kind);
 /* The text "none" has none. */
 bool events_parse(struct span text, struct events *events, struct error *err);
 /* Adds one of a host's own, as a shape file gives it: TIME+SPAN, with or without a kind. */

@@ -12,8 +12,9 @@ enum field {
 
 /* How an option keeps a quantity. It is a macro because the table of columns needs a constant. */
 #define AXIS_VALUE_KIND(quantity)                                                                  \
-    ((quantity) == QUANTITY_SHARE || (quantity) == QUANTITY_DURATION ||                            \
-             (quantity) == QUANTITY_FACTOR || (quantity) == QUANTITY_MONEY                         \
+    ((quantity) == QUANTITY_SHARE || (quantity) == QUANTITY_INCREASE ||                            \
+             (quantity) == QUANTITY_DURATION || (quantity) == QUANTITY_FACTOR ||                   \
+             (quantity) == QUANTITY_MONEY                                                          \
          ? VALUE_REAL                                                                              \
          : VALUE_INTEGER)
 

@@ -17,18 +17,28 @@ enum __attribute__((packed)) value_kind {
     VALUE_FLAG
 };
 
+struct seed_sample {
+    uint64_t seed;
+    double figure;
+};
+
+struct mean_samples {
+    size_t count;
+    const struct seed_sample *by_seed; /* in rising order; NULL for repeats on real sockets */
+};
+
 /* `{0}` is null. Text is borrowed. */
 struct value {
     enum value_kind kind;
-    bool is_default;  /* a null that a report shows as a case of its own */
-    uint32_t samples; /* that it is the mean of; 0 if it is no mean */
+    bool is_default; /* a null that a report shows as a case of its own */
+    float margin;    /* of a mean: half the width of its 95% confidence interval, if it has one */
     union {
         uint64_t integer;
         double real;
         const char *text;
         bool flag;
     };
-    double margin; /* of a mean: half the width of its 95% confidence interval, if it has one */
+    const struct mean_samples *samples; /* that it is the mean of, or NULL; borrowed */
 };
 
 static inline struct value value_integer(uint64_t integer)

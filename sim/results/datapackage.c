@@ -11,6 +11,7 @@ static const char *unit_of(enum quantity quantity)
     case QUANTITY_FACTOR:
         break;
     case QUANTITY_SHARE:
+    case QUANTITY_INCREASE:
         return "fraction";
     case QUANTITY_DURATION:
         return "ms";

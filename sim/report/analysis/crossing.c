@@ -2,15 +2,20 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/contrast.h"
+
 #define LEAST_LEAD 1.01
 
 struct point {
     double x;
     double first;
     double second;
-    double first_margin;
-    double second_margin;
+    /* The first curve, if its lead were at either end of its interval. */
+    double first_least;
+    double first_most;
 };
+
+enum curve { CURVE_MEAN, CURVE_LEAST, CURVE_MOST };
 
 struct points {
     ARRAY_MEMBERS(struct point);
@@ -27,47 +32,67 @@ static double interpolate(struct point a, struct point b, bool is_logarithmic)
     return is_logarithmic ? a.x * pow(b.x / a.x, along) : a.x + (b.x - a.x) * along;
 }
 
-/* With the first curve moved up by so many margins, and the second down. */
-static struct point shifted(struct point point, double margins)
+static struct point point_of(double x, const struct value *a, const struct value *b,
+                             enum field measure)
 {
-    point.first += margins * point.first_margin;
-    point.second -= margins * point.second_margin;
+    const struct contrast lead = contrast_of(a, b, measure);
+    const double second = value_number(b[measure]);
+    if (lead.ratio.estimate > 0)
+        return (struct point){x, second * lead.ratio.estimate, second, second * lead.ratio.least,
+                              second * lead.ratio.most};
+    return (struct point){x, second + lead.difference.estimate, second,
+                          second + lead.difference.least, second + lead.difference.most};
+}
+
+static struct point on_curve(struct point point, enum curve curve)
+{
+    if (curve != CURVE_MEAN)
+        point.first = curve == CURVE_LEAST ? point.first_least : point.first_most;
     return point;
 }
 
-/* The last crossing of the shifted curves up to the point `end`, and the point before it. */
-static double locate(const struct points *points, size_t end, double margins, size_t *before)
+/* Where a curve crosses the second between a point and the next; NAN if it does not. */
+static double locate(const struct points *points, size_t before, enum curve curve)
 {
-    for (*before = end; (*before)-- > 0;) {
-        const struct point a = shifted(points->items[*before], margins);
-        const struct point b = shifted(points->items[*before + 1], margins);
-        if ((a.first < a.second) != (b.first < b.second))
-            return interpolate(a, b, a.x > 0 && (points->is_logarithmic || b.x > 3 * a.x));
-    }
-    *before = 0;
-    return points->items[0].x;
+    const struct point a = on_curve(points->items[before], curve);
+    const struct point b = on_curve(points->items[before + 1], curve);
+    if ((a.first < a.second) == (b.first < b.second))
+        return NAN;
+    return interpolate(a, b, a.x > 0 && (points->is_logarithmic || b.x > 3 * a.x));
 }
 
 /* -1 if the first curve is clearly the lower, 1 if the second is, and otherwise 0. */
 static int leader_at(struct point point)
 {
-    if (fabs(point.first - point.second) <= point.first_margin + point.second_margin)
+    if (point.first_least <= point.second && point.second <= point.first_most)
         return 0;
     if (point.first > point.second * LEAST_LEAD)
         return 1;
     return point.first * LEAST_LEAD < point.second ? -1 : 0;
 }
 
-static void place(struct crossing *found, const struct points *points, size_t end)
+/* One curve clearly leads at the point `start`, and the other at the last point. */
+static void place(struct crossing *found, const struct points *points, size_t start)
 {
-    size_t before = 0;
-    const double one = locate(points, end, 1, &before);
-    const double other = locate(points, end, -1, &before);
-    found->earliest = fmin(one, other);
-    found->latest = fmax(one, other);
-    found->at = locate(points, end, 0, &before);
-    found->below = points->items[before].x;
-    found->above = points->items[before + 1].x;
+    bool is_exact = true;
+    found->earliest = INFINITY;
+    found->latest = -INFINITY;
+    for (size_t i = start; i < points->count; i++)
+        is_exact &= points->items[i].first_least == points->items[i].first_most;
+    for (size_t i = start; i + 1 < points->count; i++) {
+        const double at = locate(points, i, CURVE_MEAN);
+        const double one = locate(points, i, CURVE_LEAST);
+        const double other = locate(points, i, CURVE_MOST);
+        found->earliest = fmin(found->earliest, fmin(one, other));
+        found->latest = fmax(found->latest, fmax(one, other));
+        if (isnan(at))
+            continue;
+        found->at = at;
+        found->below = points->items[i].x;
+        found->above = points->items[i + 1].x;
+    }
+    if (is_exact)
+        found->earliest = found->latest = found->at;
 }
 
 /* `found` comes with all that does not depend on the pair of protocols. */
@@ -76,23 +101,25 @@ static void cross_pair(const struct rows *rows, const struct values *xs, struct 
 {
     SCOPED_MEMORY struct points points = {.is_logarithmic = values_are_logarithmic(xs)};
     int leader = 0;
+    size_t last_led = 0;
     for (size_t i = 0; i < xs->count; i++) {
         const struct value *a = rows_point(rows, first, found.axis, xs->items[i]);
         const struct value *b = rows_point(rows, second, found.axis, xs->items[i]);
         if (a == NULL || b == NULL || row_delivers_less(a) != row_delivers_less(b))
             continue;
-        const struct point point = {value_number(xs->items[i]), value_number(a[found.measure]),
-                                    value_number(b[found.measure]), a[found.measure].margin,
-                                    b[found.measure].margin};
+        const struct point point = point_of(value_number(xs->items[i]), a, b, found.measure);
         const int leads = leader_at(point);
         ARRAY_PUSH(&points, point);
         if (leads * leader < 0) {
-            place(&found, &points, points.count - 1);
+            place(&found, &points, last_led);
             found.better_below = leader < 0 ? first.text : second.text;
             found.better_above = leader < 0 ? second.text : first.text;
             ARRAY_PUSH(crossings, found);
         }
-        leader = leads != 0 ? leads : leader;
+        if (leads != 0) {
+            leader = leads;
+            last_led = points.count - 1;
+        }
     }
 }
 

@@ -14,7 +14,7 @@ struct crossing {
     double at;
     double below;
     double above;
-    /* Where the ends of the two intervals cross. Both are `at` if the figures are exact. */
+    /* Where chance could explain the lead, seed by seed. Both are `at` if the figures are exact. */
     double earliest;
     double latest;
 };
@@ -25,7 +25,7 @@ struct crossings {
 
 /*
  * Appends the crossings along every continuous axis. The lead must pass from over 1% on one side to
- * over 1% on the other, and on each side be more than the two intervals, so curves that only touch
+ * over 1% on the other, and on each side be beyond noise, so curves that only touch
  * do not cross. A sync that does not compete, or delivered less, is no point of a curve.
  */
 void crossings_find(const struct view *view, struct crossings *crossings);

@@ -6,21 +6,17 @@
 
 uint64_t row_sample_count(const struct value *row)
 {
-    uint32_t most = 0;
-    for (enum field field = 0; field < FIELD_COUNT; field++)
-        most = MAX_OF(most, row[field].samples);
+    size_t most = 0;
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (row[field].samples != NULL)
+            most = MAX_OF(most, row[field].samples->count);
+    }
     return most;
 }
 
 bool row_is_mean(const struct value *row)
 {
     return row_sample_count(row) > 1;
-}
-
-bool rows_overlap(const struct value *a, const struct value *b, enum field field)
-{
-    const double margins = a[field].margin + b[field].margin;
-    return margins > 0 && fabs(value_number(a[field]) - value_number(b[field])) <= margins;
 }
 
 static void add_children(struct rows *parts, const struct value *record,
@@ -61,8 +57,20 @@ static struct rows expand(const struct rows *records, enum table table, struct s
     return parts;
 }
 
+struct rows rows_of_seeds(const struct rows *records, struct sheet *store)
+{
+    return expand(records, TABLE_SEEDS, store);
+}
+
+bool row_is_whole(const struct value *row)
+{
+    return row_is_ok(row) || value_is(row[FIELD_OUTCOME], OUTCOME_NOT_VERIFIED);
+}
+
 static int severity(const struct value *row)
 {
+    if (!row_is_whole(row))
+        return 4;
     if (!row_is_ok(row))
         return 3;
     if (row[FIELD_COLD_START].kind != VALUE_NULL && !value_is(row[FIELD_COLD_START], "ok"))
@@ -100,13 +108,28 @@ static struct value sample_of(const struct value *row, enum field field)
                : row[field];
 }
 
-static void set_mean(struct value *mean, const struct rows *samples, enum field field)
+static int compare_seeds(const void *a, const void *b)
 {
+    return ORDER_OF(((const struct seed_sample *)a)->seed, ((const struct seed_sample *)b)->seed);
+}
+
+static const struct mean_samples *keep_samples(struct mean_samples samples, struct arena *arena)
+{
+    return arena_copy(arena, &samples, 1, sizeof samples);
+}
+
+static void set_mean(struct value *mean, const struct rows *samples, enum field field,
+                     struct arena *arena)
+{
+    SCOPED_MEMORY ARRAY(struct seed_sample) by_seed = {0};
     struct moments moments = {0};
     for (size_t i = 0; i < samples->count; i++) {
         const struct value sample = sample_of(samples->items[i], field);
-        if (sample.kind != VALUE_NULL)
-            moments_add(&moments, value_number(sample));
+        if (sample.kind == VALUE_NULL)
+            continue;
+        moments_add(&moments, value_number(sample));
+        ARRAY_PUSH(&by_seed, ((struct seed_sample){samples->items[i][FIELD_SEED].integer,
+                                                   value_number(sample)}));
     }
     if (moments.count == 0)
         return;
@@ -115,21 +138,24 @@ static void set_mean(struct value *mean, const struct rows *samples, enum field 
         traits->over_seeds == SEEDS_MEAN_ROUNDED_UP ? ceil(moments.mean) : round(moments.mean);
     mean[field] = record_column(field)->kind == VALUE_REAL ? value_real(moments.mean)
                                                            : value_integer((uint64_t)whole);
-    mean[field].samples = (uint32_t)moments.count;
+    ARRAY_SORT(&by_seed, compare_seeds);
+    const struct seed_sample *kept = arena_copy(arena, by_seed.items, by_seed.count, sizeof *kept);
+    mean[field].samples = keep_samples((struct mean_samples){by_seed.count, kept}, arena);
     if (traits->has_margin)
-        mean[field].margin = margin_of_mean(sqrt(moments_variance(&moments)), moments.count);
+        mean[field].margin = (float)margin_of_mean(sqrt(moments_variance(&moments)), moments.count);
 }
 
-static void set_means(struct value *mean, const struct rows *samples)
+static void set_means(struct value *mean, const struct rows *samples, struct arena *arena)
 {
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (is_averaged(field))
-            set_mean(mean, samples, field);
+            set_mean(mean, samples, field, arena);
     }
     if (samples->count == 1) {
         const uint64_t repeats = mean[FIELD_REPEAT].integer;
-        mean[FIELD_TIME_MS].samples = (uint32_t)repeats;
-        mean[FIELD_TIME_MS].margin = margin_of_mean(value_number(mean[FIELD_TIME_SD_MS]), repeats);
+        mean[FIELD_TIME_MS].samples = keep_samples((struct mean_samples){.count = repeats}, arena);
+        mean[FIELD_TIME_MS].margin =
+            (float)margin_of_mean(value_number(mean[FIELD_TIME_SD_MS]), repeats);
         return;
     }
     for (size_t i = 0; i < samples->count; i++)
@@ -144,13 +170,13 @@ static const struct value *mean_of(const struct rows *samples, struct sheet *sto
     struct value *mean = sheet_add_row(store, worst);
     if (samples->count > 1)
         mean[FIELD_SEED] = (struct value){0};
-    if (row_is_ok(worst))
-        set_means(mean, samples);
+    if (row_is_whole(worst))
+        set_means(mean, samples, &store->arena);
     return mean;
 }
 
 /* The repeats of neighbouring seeds run some seeds twice, and a second run is no new sample. */
-static const struct value *mean_of_seeds(const struct rows *runs, struct sheet *store)
+const struct value *mean_of_seeds(const struct rows *runs, struct sheet *store)
 {
     static const struct fields by = {.has[FIELD_SEED] = true};
     SCOPED(groups_free) struct groups seeds = rows_group(runs, &by);

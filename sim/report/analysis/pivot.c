@@ -1,6 +1,7 @@
 #include "sim/report/analysis/pivot.h"
 
 #include "base/map.h"
+#include "sim/report/analysis/contrast.h"
 #include "sim/report/analysis/means.h"
 
 void fields_set_topic(struct fields *fields, enum field_topic topic, bool has)
@@ -297,7 +298,7 @@ const struct value *rows_cheapest(const struct rows *rows, enum field measure)
     for (size_t i = 0; best != NULL && i < rows->count; i++) {
         const struct value *row = rows->items[i];
         if (row != best && row_competes(row) && row_delivers_less(row) == row_delivers_less(best) &&
-            rows_overlap(row, best, measure))
+            contrast_of(row, best, measure).is_within_noise)
             return NULL;
     }
     return best;

@@ -81,7 +81,7 @@ bool row_delivers_less(const struct value *row);
  * nor does one that delivered less than another.
  */
 const struct value *rows_least(const struct rows *rows, enum field measure);
-/* The same, but NULL too if its interval overlaps that of a rival. */
+/* The same, but NULL too if its lead over a rival is within noise. */
 const struct value *rows_cheapest(const struct rows *rows, enum field measure);
 /* Whether a row is as good as `best`. Either may be NULL, and then it is not. */
 bool row_ties_with(const struct value *row, const struct value *best, enum field measure);

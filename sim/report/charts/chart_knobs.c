@@ -3,43 +3,50 @@
 
 #include <math.h>
 
-#include "sim/report/analysis/means.h"
+#include "sim/report/analysis/contrast.h"
+#include "sim/report/sections/bill.h"
 #include "sim/report/sections/knobs.h"
 #include "sim/report/text/phrase.h"
 
 enum { BAR_LEFT = SVG_MARGIN + 14, BAR_RIGHT = SVG_WIDTH - SVG_MARGIN - 14, BAR_HEIGHT = 7 };
 
 /* A knob that more than doubles the figure would leave the others no room, so its bar stops. */
-static double position_of(const struct scale *scale, double figure, double baseline)
+static double position_of(const struct scale *scale, double ratio)
 {
-    return scale_position(scale, fmin(fmax(figure / baseline, 0), scale->most));
+    return scale_position(scale, fmin(ratio, scale->most));
+}
+
+/* A knob that has no figure gets no bar. */
+static struct interval ratio_of(const struct value *row, const struct value *baseline,
+                                enum field measure)
+{
+    if (!row_is_ok(row) || row_has_no_month(row) || row[measure].kind == VALUE_NULL)
+        return (struct interval){1, 1, 1};
+    return contrast_of(row, baseline, measure).ratio;
 }
 
 static void draw_knob(struct canvas *canvas, const struct scale *scale, const struct value *row,
                       const struct value *baseline, enum field measure)
 {
-    const double before = value_number(baseline[measure]);
-    const double figure =
-        row_is_ok(row) && row[measure].kind != VALUE_NULL ? value_number(row[measure]) : before;
-    const double margin = row[measure].margin;
+    const struct interval ratio = ratio_of(row, baseline, measure);
     const double origin = scale_position(scale, 1);
-    const double end = position_of(scale, figure, before);
+    const double end = position_of(scale, ratio.estimate);
     SCOPED(buf_free) struct buf label = {0};
     value_add_plain(&label, row[FIELD_KNOB]);
     buf_printf(&label, "%s: ", phrase_mark(row));
     knob_add_effect(&label, row, baseline, measure);
-    if (knob_changes_delay(row, baseline) && !rows_overlap(row, baseline, FIELD_DELAY_MEDIAN_S)) {
+    if (knob_changes_delay(row, baseline)) {
         buf_add_text(&label, ", delay ");
         knob_add_delay(&label, row, baseline);
     }
     canvas_paragraph(canvas, buf_text(&label), false);
     canvas_box(canvas, origin - 0.5, canvas->y + 2, 1, BAR_HEIGHT + 4, "#222");
     canvas_box(canvas, fmin(origin, end), canvas->y + 4, fabs(end - origin), BAR_HEIGHT,
-               figure < before ? "#44aa77" : "#cc9988");
-    if (figure / before > scale->most)
+               ratio.estimate < 1 ? "#44aa77" : "#cc9988");
+    if (ratio.estimate > scale->most)
         canvas_text(canvas, end + 2, canvas->y + 11, "start", "»");
-    canvas_interval(canvas, "#222", position_of(scale, figure - margin, before), canvas->y + 7.5,
-                    position_of(scale, figure + margin, before), canvas->y + 7.5);
+    canvas_interval(canvas, "#222", position_of(scale, ratio.least), canvas->y + 7.5,
+                    position_of(scale, ratio.most), canvas->y + 7.5);
     canvas->y += BAR_HEIGHT + 3;
 }
 
@@ -55,7 +62,7 @@ static void draw_case(const struct rows *rows, enum field measure, struct charts
     if (!row_is_baseline(baseline) || !row_is_ok(baseline) || value_number(baseline[measure]) <= 0)
         return;
     for (size_t i = 1; i < rows->count; i++)
-        most = fmax(most, fmin(1 - knob_saving(rows->items[i], baseline, measure), 2));
+        most = fmax(most, fmin(ratio_of(rows->items[i], baseline, measure).most, 2));
     const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
     struct canvas canvas = canvas_start("What each knob saves", baseline, &named);
     for (size_t i = 1; i < rows->count; i++)

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/contrast.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/text/intervals.h"
 #include "sim/report/text/phrase.h"
 
 struct plot {
@@ -16,32 +18,25 @@ struct plot {
     double most;  /* with its error bar */
 };
 
-/* NAN where the protocol has no point. */
-static double height_at(const struct plot *plot, struct value protocol, struct value x)
+/* With its error bar; NAN where the protocol has no point. */
+static struct interval height_at(const struct plot *plot, struct value protocol, struct value x)
 {
     const struct view *view = plot->view;
+    const enum field measure = view->measure;
     const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
     if (row == NULL || !(plot->is_relative ? row_competes(row) : row_is_ok(row)))
-        return NAN;
-    const double own = value_number(row[view->measure]);
-    double best = own;
-    for (size_t i = 0; plot->is_relative && i < view->protocols.count; i++) {
+        return (struct interval){NAN, NAN, NAN};
+    const double own = value_number(row[measure]);
+    if (!plot->is_relative)
+        return (struct interval){own, own - row[measure].margin, own + row[measure].margin};
+    const struct value *best = row;
+    for (size_t i = 0; i < view->protocols.count; i++) {
         const struct value *other = rows_point(plot->rows, view->protocols.items[i], plot->axis, x);
-        best = other != NULL ? fmin(best, value_number(other[view->measure])) : best;
+        if (other != NULL && value_number(other[measure]) < value_number(best[measure]))
+            best = other;
     }
-    return plot->is_relative ? own / best - 1 : own;
-}
-
-/* Half of a point's error bar. A relative plot takes the best protocol's mean as exact. */
-static double margin_at(const struct plot *plot, struct value protocol, struct value x)
-{
-    const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
-    const enum field measure = plot->view->measure;
-    if (row == NULL || row[measure].margin == 0)
-        return 0;
-    const double scale =
-        plot->is_relative ? (height_at(plot, protocol, x) + 1) / value_number(row[measure]) : 1;
-    return row[measure].margin * scale;
+    return best == row ? (struct interval){0}
+                       : change_of_ratio(contrast_of(row, best, measure).ratio);
 }
 
 static void find_extent(struct plot *plot)
@@ -51,9 +46,9 @@ static void find_extent(struct plot *plot)
     for (size_t i = 0; i < plot->view->protocols.count; i++) {
         const struct value protocol = plot->view->protocols.items[i];
         for (size_t j = 0; j < plot->xs.count; j++) {
-            const double height = height_at(plot, protocol, plot->xs.items[j]);
-            plot->least = fmin(plot->least, height);
-            plot->most = fmax(plot->most, height + margin_at(plot, protocol, plot->xs.items[j]));
+            const struct interval height = height_at(plot, protocol, plot->xs.items[j]);
+            plot->least = fmin(plot->least, height.estimate);
+            plot->most = fmax(plot->most, height.most);
         }
     }
 }
@@ -64,16 +59,15 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
     SCOPED(buf_free) struct buf line = {0};
     char command = 'M';
     for (size_t i = 0; i < plot->xs.count; i++) {
-        const double height = height_at(plot, protocol, plot->xs.items[i]);
-        bool is_joined = !isnan(height);
+        const struct interval height = height_at(plot, protocol, plot->xs.items[i]);
+        bool is_joined = !isnan(height.estimate);
         if (is_joined) {
             const struct value *row = rows_at(plot->rows, protocol, plot->axis, plot->xs.items[i]);
             const double x = scale_position(&scales[0], value_number(plot->xs.items[i]));
-            const double y = scale_position(&scales[1], height);
-            const double margin = margin_at(plot, protocol, plot->xs.items[i]);
+            const double y = scale_position(&scales[1], height.estimate);
             canvas_interval(canvas, palette_colour(protocol), x,
-                            scale_position(&scales[1], fmax(height - margin, scales[1].least)), x,
-                            scale_position(&scales[1], height + margin));
+                            scale_position(&scales[1], fmax(height.least, scales[1].least)), x,
+                            scale_position(&scales[1], height.most));
             /* Joined to the curve, a point that does not compete would draw a false crossing. */
             is_joined = row_competes(row);
             if (is_joined)

@@ -6,6 +6,7 @@
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/format.h"
+#include "sim/report/text/intervals.h"
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 
@@ -19,7 +20,6 @@ struct bills {
 static void add_growth(struct buf *out, const struct value *row, const void *context)
 {
     const struct bills *bills = context;
-    const double egress = value_number(row[FIELD_MONTHLY_EGRESS_BYTES]);
     const struct value *today = NULL;
     for (size_t i = 0; i < bills->cases->count && today == NULL; i++) {
         const struct rows *suites = &bills->cases->items[i];
@@ -27,12 +27,8 @@ static void add_growth(struct buf *out, const struct value *row, const void *con
         if (own != NULL && own[FIELD_CELL].integer == row[FIELD_CELL].integer)
             today = rows_find(suites, FIELD_SUITE, bills->today);
     }
-    const double before = today != NULL ? value_number(today[FIELD_MONTHLY_EGRESS_BYTES]) : 0;
-    if (before > 0 && !value_equal(row[FIELD_SUITE], bills->today) &&
-        rows_overlap(row, today, FIELD_MONTHLY_EGRESS_BYTES))
-        buf_add_text(out, "within noise");
-    else if (before > 0)
-        buf_printf(out, "%.1f×", egress / before);
+    if (today != NULL && row[FIELD_MONTHLY_EGRESS_BYTES].kind != VALUE_NULL)
+        intervals_add_multiple(out, contrast_of(row, today, FIELD_MONTHLY_EGRESS_BYTES));
     else
         buf_add_byte(out, '-');
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/contrast.h"
 #include "sim/report/analysis/crossing.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/text/phrase.h"
@@ -90,10 +91,9 @@ static void add_scenario_winners(struct buf *out, const struct view *view, const
     buf_printf(out, "%c%s, ", occasion[0] - 'a' + 'A', occasion + 1);
     if (name_winners(out, view, &cases) == 0)
         buf_printf(out, "no protocol is the %s: %s", is_time(view) ? "fastest" : "cheapest",
-                   close > 0 ? "the leaders' intervals overlap"
-                             : "none always succeeded by itself");
+                   close > 0 ? "the lead is within noise" : "none always succeeded by itself");
     else if (close > 0)
-        buf_printf(out, ". In %zu, the leaders' intervals overlap", close);
+        buf_printf(out, ". In %zu, the lead is within noise", close);
     buf_add_text(out, ".\n");
 }
 
@@ -107,34 +107,50 @@ static void add_winners(struct buf *out, const struct view *view)
         add_scenario_winners(out, view, &scenarios.items[i]);
 }
 
+struct growth {
+    struct number_range ratios;
+    struct number_range ends; /* of their intervals */
+};
+
 /* Over the rows of one suite and scenario, each against the row that differs only in having
  * today's. */
-static struct number_range growth_over(const struct view *view, const struct groups *by_rest,
-                                       struct value today, struct value suite,
-                                       struct value scenario)
+static struct growth growth_over(const struct view *view, const struct groups *by_rest,
+                                 struct value today, struct value suite, struct value scenario)
 {
-    struct number_range ratios = {0};
+    struct growth growth = {0};
     for (size_t i = 0; i < by_rest->count; i++) {
         const struct value *before = rows_find(&by_rest->items[i], FIELD_SUITE, today);
         const struct value *row = rows_find(&by_rest->items[i], FIELD_SUITE, suite);
-        if (before != NULL && row != NULL && row != before && row_competes(before) &&
-            row_competes(row) && value_equal(row[FIELD_SCENARIO], scenario) &&
-            value_number(before[view->measure]) > 0)
-            extend(&ratios, value_number(row[view->measure]) / value_number(before[view->measure]));
+        const bool are_comparable = before != NULL && row != NULL && row != before &&
+                                    row_competes(before) && row_competes(row) &&
+                                    value_equal(row[FIELD_SCENARIO], scenario) &&
+                                    value_number(before[view->measure]) > 0;
+        if (!are_comparable)
+            continue;
+        const struct interval ratio = contrast_of(row, before, view->measure).ratio;
+        extend(&growth.ratios, ratio.estimate);
+        extend(&growth.ends, ratio.least);
+        extend(&growth.ends, ratio.most);
     }
-    return ratios;
+    return growth;
 }
 
-static void add_multiple(struct buf *out, struct number_range ratios)
+static void add_multiple(struct buf *out, struct growth growth)
 {
-    const double least = round_significant(ratios.least, 2);
-    const double most = round_significant(ratios.most, 2);
-    if (least == 1 && most == 1) {
+    const double least = round_significant(growth.ratios.least, 2);
+    const double most = round_significant(growth.ratios.most, 2);
+    const double lowest_end = round_significant(growth.ends.least, 2);
+    const double highest_end = round_significant(growth.ends.most, 2);
+    if (lowest_end == 1 && highest_end == 1) {
         buf_add_text(out, "just");
         return;
     }
     phrase_range(out, format_real(least), format_real(most));
     buf_add_text(out, " times");
+    if (lowest_end < least || highest_end > most)
+        buf_printf(out, " (95%% %s %s to %s)",
+                   growth.ratios.count > 1 ? "intervals: within" : "interval:",
+                   format_real(lowest_end).text, format_real(highest_end).text);
 }
 
 /* One sentence, with a clause for each scenario in which the suite can be set against today's. */
@@ -144,17 +160,16 @@ static void add_suite_growth(struct buf *out, const struct view *view, const str
     const struct value today = rows_suite_of_today(&view->rows);
     size_t clauses = 0;
     for (size_t i = 0; i < scenarios->count; i++)
-        clauses += growth_over(view, by_rest, today, suite, scenarios->items[i]).count > 0;
+        clauses += growth_over(view, by_rest, today, suite, scenarios->items[i]).ratios.count > 0;
     for (size_t i = 0, named = 0; i < scenarios->count; i++) {
-        const struct number_range ratios =
-            growth_over(view, by_rest, today, suite, scenarios->items[i]);
-        if (ratios.count == 0)
+        const struct growth growth = growth_over(view, by_rest, today, suite, scenarios->items[i]);
+        if (growth.ratios.count == 0)
             continue;
         if (named++ == 0)
             buf_printf(out, "Compared with %s, %s takes ", today.text, suite.text);
         else
             buf_add_text(out, named == clauses ? ", and " : ", ");
-        add_multiple(out, ratios);
+        add_multiple(out, growth);
         const char *bytes = named == 1 ? "many bytes" : "many";
         buf_printf(out, " as %s %s%s", is_time(view) ? "long" : bytes,
                    occasion_of(view, rows_find(&view->rows, FIELD_SCENARIO, scenarios->items[i])),
@@ -215,7 +230,7 @@ static void add_crossings(struct buf *out, const struct view *view)
                    "No two protocols change places in %s, by more than 1%%%s, over the range that "
                    "was run.\n",
                    is_time(view) ? "time" : "bytes",
-                   rows_any(&view->rows, row_is_mean) ? " and their intervals" : "");
+                   rows_any(&view->rows, row_is_mean) ? " and beyond noise" : "");
 }
 
 void findings_byte_crossings(struct section *section, const struct analysis *analysis)

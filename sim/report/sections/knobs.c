@@ -2,37 +2,52 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/contrast.h"
 #include "sim/report/analysis/means.h"
 #include "sim/report/sections/bill.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
+#include "sim/report/text/intervals.h"
 #include "sim/report/text/phrase.h"
 
-double knob_saving(const struct value *row, const struct value *baseline, enum field measure)
+static void add_change(struct buf *out, struct contrast contrast)
 {
-    const double before = value_number(baseline[measure]);
-    return before > 0 ? 1 - value_number(row[measure]) / before : 0;
+    const struct interval change = change_of_ratio(contrast.ratio);
+    const double furthest = fmax(fabs(change.least), fabs(change.most));
+    if (furthest < 0.0005) {
+        buf_add_text(out, "none");
+        return;
+    }
+    if (contrast.is_within_noise) {
+        buf_add_text(out, "within noise");
+        intervals_add_percents(out, change, furthest < 0.0995 ? 1 : 0, true);
+        return;
+    }
+    const bool saves = change.estimate < 0;
+    const struct interval size =
+        saves ? (struct interval){-change.estimate, -change.most, -change.least} : change;
+    const bool needs_decimal =
+        size.estimate < 0.0995 || (saves && size.most > 0.99 && size.estimate < 1);
+    buf_printf(out, "%s %.*f%%", saves ? "saves" : "adds", needs_decimal, 100 * size.estimate);
+    intervals_add_percents(out, size, needs_decimal, false);
 }
 
 void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
                      enum field measure)
 {
-    const double percent = 100 * knob_saving(row, baseline, measure);
+    const bool are_comparable =
+        row != baseline && row_is_ok(baseline) && !row_has_no_month(baseline) &&
+        value_number(baseline[measure]) > 0 && row[measure].kind != VALUE_NULL;
     if (!row_is_ok(row))
         buf_add_text(out, row[FIELD_OUTCOME].text);
     else if (row_has_no_month(row))
         buf_add_text(out, "no month");
-    else if (row == baseline || !row_is_ok(baseline) || row_has_no_month(baseline))
-        buf_add_byte(out, '-');
-    else if (fabs(percent) < 0.05)
-        buf_add_text(out, "none");
-    else if (rows_overlap(row, baseline, measure))
-        buf_add_text(out, "within noise");
+    else if (are_comparable)
+        add_change(out, contrast_of(row, baseline, measure));
     else
-        buf_printf(out, "%s %.*f%%", percent > 0 ? "saves" : "adds",
-                   fabs(percent) < 9.95 || (percent > 99 && percent < 100) ? 1 : 0, fabs(percent));
+        buf_add_byte(out, '-');
 }
 
 /* A client that gives up sends little, so a knob that makes polls fail never leads. */
@@ -94,25 +109,39 @@ static void add_effect(struct buf *out, const struct value *row, const void *con
     knob_add_effect(out, row, baseline_of(ranking, row), ranking->measure);
 }
 
-void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)
+/* It is zero unless both have a median delay, and those differ by over 1%. */
+static struct interval added_delay_s(const struct value *row, const struct value *baseline)
 {
     const enum field delay = FIELD_DELAY_MEDIAN_S;
-    const double added_s = value_number(row[delay]) - value_number(baseline[delay]);
-    if (!knob_changes_delay(row, baseline))
-        buf_add_text(out, "the same");
-    else if (rows_overlap(row, baseline, delay))
-        buf_add_text(out, "within noise");
-    else
-        buf_printf(out, "%c%s", added_s > 0 ? '+' : '-',
-                   quantity_format(QUANTITY_PERIOD, fabs(added_s)).text);
+    const struct interval added_s = contrast_of(row, baseline, delay).difference;
+    const bool differ = baseline[delay].kind != VALUE_NULL && row[delay].kind != VALUE_NULL &&
+                        fabs(added_s.estimate) > 0.01 * value_number(baseline[delay]);
+    return differ ? added_s : (struct interval){0};
+}
+
+static struct short_text format_delay(double delay_s)
+{
+    return quantity_format(QUANTITY_PERIOD, round(delay_s));
+}
+
+void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)
+{
+    const struct interval added_s = added_delay_s(row, baseline);
+    if (!knob_changes_delay(row, baseline)) {
+        buf_add_text(out, added_s.estimate == 0 ? "the same" : "within noise");
+        return;
+    }
+    const double size_s = fabs(added_s.estimate);
+    const double margin_s = added_s.most - added_s.estimate;
+    buf_printf(out, "%c%s", added_s.estimate > 0 ? '+' : '-', format_delay(size_s).text);
+    if (margin_s >= 0.5)
+        buf_printf(out, " ±%s", format_delay(margin_s).text);
 }
 
 bool knob_changes_delay(const struct value *row, const struct value *baseline)
 {
-    const struct value before = baseline[FIELD_DELAY_MEDIAN_S];
-    const struct value after = row[FIELD_DELAY_MEDIAN_S];
-    return before.kind != VALUE_NULL && after.kind != VALUE_NULL &&
-           fabs(value_number(after) - value_number(before)) > 0.01 * value_number(before);
+    const struct interval added_s = added_delay_s(row, baseline);
+    return added_s.estimate != 0 && !interval_allows(added_s, 0);
 }
 
 static void add_delay(struct buf *out, const struct value *row, const void *context)
@@ -176,6 +205,9 @@ static void add_notes(struct buf *out, const struct rows *rows)
     caveats_add_marks(out, rows);
     if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
         buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
+    if (rows_any(rows, row_is_mean))
+        buf_add_text(out,
+                     "Effects are taken seed by seed, with their 95% intervals in brackets.\n");
 }
 
 static void add_table(struct section *section, const struct ranking *ranking,

@@ -12,12 +12,10 @@ struct ranking {
 
 /* The caller frees its `cases`. */
 struct ranking knobs_rank(const struct analysis *analysis);
-/* As a share of the baseline's figure; negative if the knob costs more. */
-double knob_saving(const struct value *row, const struct value *baseline, enum field measure);
-/* "saves 31%", "adds 2%", "within noise", or why the two cannot be compared. */
+/* "saves 31% (29 to 33%)", "adds 2%", "within noise", or why the two cannot be compared. */
 void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
                      enum field measure);
-/* Whether both have a median delay, and those differ by over 1%. */
+/* Whether both have a median delay, and those differ by over 1% and beyond noise. */
 bool knob_changes_delay(const struct value *row, const struct value *baseline);
-/* "+25 min", "the same", or "within noise". */
+/* "+25 min ±40 s", "the same", or "within noise". */
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline);

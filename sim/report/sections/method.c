@@ -120,8 +120,9 @@ void method_add(struct buf *out, const struct analysis *analysis, const char *re
     if (samples > 1)
         buf_printf(out,
                    " Figures with a margin are means of %s independent runs, with 95%% "
-                   "confidence intervals by Student's t, and we name no winner where those "
-                   "overlap. The intervals cover the scatter between runs, and not the "
+                   "confidence intervals by Student's t, and runs that share a seed are "
+                   "compared in pairs. We name no winner where chance could explain its lead. The "
+                   "intervals cover the scatter between runs, and not the "
                    "model's error.",
                    format_count(samples).text);
     else

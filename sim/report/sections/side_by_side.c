@@ -14,7 +14,7 @@ struct protocol_table {
     struct groups cases;
     bool needs_differ; /* between the protocols of some case */
     bool has_winner;
-    bool has_overlap; /* that left some case without a winner */
+    bool has_noise; /* that left some case without a winner */
 };
 
 static void add_figure(const struct protocol_table *table, const struct value *row,
@@ -50,7 +50,7 @@ static void add_line(struct protocol_table *table, const struct rows *rows)
 {
     const struct value *least = rows_least(rows, table->measure);
     const struct value *cheapest = rows_cheapest(rows, table->measure);
-    table->has_overlap |= least != cheapest;
+    table->has_noise |= least != cheapest;
     table->has_winner |= cheapest != NULL && rows->count > 1;
     if (table->is_bytes && !table->needs_differ)
         add_value(table, least != NULL ? least : rows->items[0], FIELD_NEEDED_BYTES, ALIGN_RIGHT);
@@ -118,9 +118,9 @@ static void fill(struct section *section, const struct analysis *analysis, const
         labels_add(table.grid, &labels, rows->items[0]);
         add_line(&table, rows);
     }
-    if (table.has_winner || table.has_overlap)
+    if (table.has_winner || table.has_noise)
         buf_printf(&section->lines, "* %s%s.%s", table.is_bytes ? "fewest bytes" : "fastest",
-                   table.has_overlap ? "; none is marked where the intervals overlap" : "",
+                   table.has_noise ? "; none is marked where the lead is within noise" : "",
                    table.is_bytes ? " " : "\n");
     groups_free(&table.cases);
     ARRAY_FREE(&table.protocols);

@@ -13,8 +13,9 @@ struct differences {
 };
 
 /*
- * Matches cells on the axes that both folders have. A cell has regressed if it was ok and no longer
- * is, or if a figure rose by more than `most_increase`, which may be INFINITY. Matching none fails.
+ * Pairs cases as pairing.h says, and fails if it can pair none. One has regressed if a seed's
+ * outcome got worse, if more polls failed, or if a figure's mean rose by more than `most_increase`,
+ * which may be INFINITY. A folder that lacks some of its cells counts as a regression too.
  */
 bool compare_results(const char *old_folder, const char *new_folder, double most_increase,
                      struct differences *changes, struct error *err);

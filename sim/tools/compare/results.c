@@ -1,268 +1,196 @@
 #include "sim/tools/compare/changes.h"
 
-#include <math.h>
+#include <inttypes.h>
 
+#include "sim/report/analysis/defaults.h"
+#include "sim/report/analysis/means.h"
 #include "sim/report/text/format.h"
-#include "sim/report/text/grid.h"
 #include "sim/report/text/phrase.h"
 #include "sim/results/results.h"
+#include "sim/tools/compare/cases.h"
+#include "sim/tools/compare/meaning.h"
 
-enum side { OLD, NEW };
-enum {
-    CASE,
-    FIGURE,
-    OLD_VALUE,
-    NEW_VALUE,
-    CHANGE,
-    OLD_OUTCOME,
-    NEW_OUTCOME,
-    REGRESSED,
-    COLUMN_COUNT
-};
-enum { MOST_UNMATCHED_NAMED = 20 };
+enum { MOST_UNMATCHED_NAMED = 20, MOST_VALUES_NAMED = 4 };
 
-static const struct column columns[COLUMN_COUNT] = {
-    [CASE] = {"case", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
-    [FIGURE] = {"figure", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
-    [OLD_VALUE] = {"old", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_FACTOR},
-    [NEW_VALUE] = {"new", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_FACTOR},
-    [CHANGE] = {"change", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_SHARE},
-    [OLD_OUTCOME] = {"old_outcome", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
-    [NEW_OUTCOME] = {"new_outcome", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
-    [REGRESSED] = {"regressed", COLUMN_HEADLINE, VALUE_FLAG, QUANTITY_COUNT}};
-
-/* The last two vary too much from run to run, so they are shown but never judged. */
-static const struct {
-    const char *name;
-    enum field field;
-    bool is_judged;
-} figures[] = {{"bytes", FIELD_WIRE_BYTES, true},
-               {"requests", FIELD_REQUESTS, true},
-               {"time", FIELD_TIME_MS, true},
-               {"CPU", FIELD_CLIENT_CPU_MS, false},
-               {"memory", FIELD_CLIENT_PEAK_BYTES, false}};
-
-struct matching {
-    struct results results[2];
-    struct rows rows[2];
-    struct rows both; /* the old, and then the new */
-    struct fields shared;
+struct comparison {
+    const char *folders[SIDE_COUNT];
+    struct results results[SIDE_COUNT];
+    struct sheet stores[SIDE_COUNT];
+    struct rows runs[SIDE_COUNT]; /* one for each seed of each cell */
+    struct pairing pairing;
     struct fields labels;
-    double most_increase;
     struct differences *changes;
-    struct grid grid;
-    size_t pairs;
-    size_t regressions;
-    size_t unmatched;
-    bool has_unjudged_time;
 };
 
-static bool load(struct matching *self, enum side side, const char *folder, struct error *err)
+static bool load(struct comparison *self, enum side side, struct error *err)
 {
     struct results *results = &self->results[side];
-    if (!results_load(results, folder, err))
+    SCOPED_MEMORY struct rows records = {0};
+    if (!results_load(results, self->folders[side], err))
         return false;
     results_sort(results);
-    if (results->records.rows.count < results->shard_cells)
-        buf_printf(&self->changes->notes, "%s is unfinished\n", folder);
-    rows_of_sheet(&results->records, &self->rows[side]);
-    rows_of_sheet(&results->records, &self->both);
+    for (size_t i = 0; i < results->records.rows.count; i++) {
+        struct value *record = results->records.rows.items[i];
+        axes_respell(record, &results->records.arena);
+        /* The median of repeats on real sockets is kept, as one slow run must not fail a build. */
+        record[FIELD_TIME_MEAN_MS] = (struct value){0};
+    }
+    rows_of_sheet(&results->records, &records);
+    rows_mark_defaults(&records, &self->stores[side]);
+    self->stores[side].children = results->records.children;
+    self->runs[side] = rows_of_seeds(&records, &self->stores[side]);
     return true;
 }
 
-static void choose_axes(struct matching *self)
+/* What was not run might have been worse. A shard will do against the same shard. */
+static bool check_complete(const struct comparison *self, struct error *err)
 {
-    const struct fields varying[2] = {rows_varying_axes(&self->rows[OLD]),
-                                      rows_varying_axes(&self->rows[NEW])};
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        const bool has[2] = {rows_first(&self->rows[OLD], field).kind != VALUE_NULL,
-                             rows_first(&self->rows[NEW], field).kind != VALUE_NULL};
-        /* These two say how a cell was run, and one machine may differ from another in them. */
-        const bool is_method = field == FIELD_SHAPER || field == FIELD_REPEAT;
-        self->shared.has[field] =
-            record_column(field)->role == COLUMN_AXIS && has[OLD] && has[NEW] &&
-            (!is_method || (varying[OLD].has[field] && varying[NEW].has[field]));
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const struct results *results = &self->results[side];
+        if (!results_are_finished(results))
+            return fail(err, "%s is unfinished, with %zu of %" PRIu64 " cells", self->folders[side],
+                        results->records.rows.count, results->shard_cells);
+        const enum side other = side == OLD ? NEW : OLD;
+        const struct shard theirs = self->results[other].shard;
+        if (results->shard.count > 1 &&
+            (results->shard.count != theirs.count || results->shard.index != theirs.index))
+            return fail(err,
+                        "%s is only shard %" PRIu64 " of %" PRIu64 "; merge the shards with report",
+                        self->folders[side], results->shard.index, results->shard.count);
     }
-    self->labels = rows_free_axes(&self->both);
-    self->labels.has[FIELD_SCENARIO] = self->labels.has[FIELD_CHURN] = true;
-    self->labels.has[FIELD_PROTOCOL] = rows_varying_axes(&self->both).has[FIELD_PROTOCOL];
+    return true;
 }
 
-static bool is_busy(const struct value *row)
+static bool fail_unmatched(const struct comparison *self, struct error *err)
 {
-    return value_equal(row[FIELD_CPU_LIMITED], value_flag(true));
-}
-
-/* A cell that could not be verified is better than one that failed. */
-static int rank_of(const struct value *row)
-{
-    return row_is_ok(row) ? 2 : value_is(row[FIELD_OUTCOME], OUTCOME_NOT_VERIFIED);
-}
-
-static void add_line(struct grid *grid, const char *name, const char *figure,
-                     const struct column *column, struct value before, struct value after,
-                     const struct value *row)
-{
-    buf_add_text(grid_cell(grid, ALIGN_LEFT), name);
-    buf_add_text(grid_cell(grid, ALIGN_LEFT), figure);
-    format_add_readable(grid_cell(grid, ALIGN_RIGHT), column, before);
-    format_add_readable(grid_cell(grid, ALIGN_RIGHT), column, after);
-    struct buf *change = grid_cell(grid, ALIGN_RIGHT);
-    if (row[CHANGE].kind != VALUE_NULL)
-        buf_printf(change, "%+.1f%%", 100 * row[CHANGE].real);
-    buf_add_text(grid_cell(grid, ALIGN_LEFT), row[REGRESSED].flag ? "worse" : "");
-    grid_end_row(grid);
-}
-
-/* Adds a line of one figure, unless a side lacks it. Gives whether it has regressed. */
-static bool compare_figure(struct matching *self, const struct value *const pair[2], size_t figure,
-                           struct value *row)
-{
-    const enum field field = figures[figure].field;
-    if (pair[OLD][field].kind == VALUE_NULL || pair[NEW][field].kind == VALUE_NULL)
+    const struct fields *telling = self->pairing.telling;
+    if (!check_complete(self, err))
         return false;
-    const double before = value_number(pair[OLD][field]);
-    const double after = value_number(pair[NEW][field]);
-    const bool is_noisy = field == FIELD_TIME_MS && (is_busy(pair[OLD]) || is_busy(pair[NEW]));
-    self->has_unjudged_time |= is_noisy;
-    row[FIGURE] = value_text(record_column(field)->name);
-    row[OLD_VALUE] = value_real(before);
-    row[NEW_VALUE] = value_real(after);
-    row[CHANGE] = before > 0 ? value_real(round_significant((after - before) / before, 6))
-                             : (struct value){0};
-    row[REGRESSED] =
-        value_flag(figures[figure].is_judged && !is_noisy && isfinite(self->most_increase) &&
-                   after - before > before * self->most_increase);
-    add_line(&self->grid, row[CASE].text, figures[figure].name, record_column(field),
-             pair[OLD][field], pair[NEW][field], row);
-    sheet_add_row(&self->changes->sheet, row);
-    return row[REGRESSED].flag;
-}
-
-static void compare_pair(struct matching *self, const struct value *const pair[2])
-{
-    SCOPED(buf_free) struct buf name = {0};
-    struct value described[FIELD_COUNT];
-    for (enum field field = 0; field < FIELD_COUNT; field++)
-        described[field] =
-            pair[NEW][field].kind != VALUE_NULL ? pair[NEW][field] : pair[OLD][field];
-    phrase_case(&name, described, &self->labels);
-    bool has_regressed = rank_of(pair[NEW]) < rank_of(pair[OLD]);
-    struct value row[COLUMN_COUNT] = {[CASE] = value_text(buf_text(&name)),
-                                      [FIGURE] = value_text("outcome"),
-                                      [OLD_OUTCOME] = pair[OLD][FIELD_OUTCOME],
-                                      [NEW_OUTCOME] = pair[NEW][FIELD_OUTCOME],
-                                      [REGRESSED] = value_flag(has_regressed)};
-    /* What a failed run cost says nothing of a whole one. */
-    const bool are_whole = rank_of(pair[OLD]) > 0 && rank_of(pair[NEW]) > 0;
-    if (!are_whole || !value_equal(row[OLD_OUTCOME], row[NEW_OUTCOME])) {
-        add_line(&self->grid, row[CASE].text, "outcome", record_column(FIELD_OUTCOME),
-                 row[OLD_OUTCOME], row[NEW_OUTCOME], row);
-        sheet_add_row(&self->changes->sheet, row);
-    }
-    if (has_regressed && pair[NEW][FIELD_REASON].kind == VALUE_TEXT)
-        buf_printf(&self->changes->notes, "%s: %s\n", row[CASE].text, pair[NEW][FIELD_REASON].text);
-    for (size_t i = 0; are_whole && i < COUNT_OF(figures); i++)
-        has_regressed |= compare_figure(self, pair, i, row);
-    self->pairs++;
-    self->regressions += has_regressed;
-}
-
-static void note_unmatched(struct matching *self, const struct value *row, enum side side)
-{
-    struct buf *notes = &self->changes->notes;
-    if (self->unmatched++ >= MOST_UNMATCHED_NAMED)
-        return;
-    buf_printf(notes, "only the %s results have ", side == OLD ? "old" : "new");
-    phrase_case(notes, row, &self->labels);
-    buf_add_byte(notes, '\n');
-}
-
-static bool is_old(const struct matching *self, const struct value *row)
-{
-    return map_get(&self->results[OLD].by_cell,
-                   span_of(&row[FIELD_CELL].integer, sizeof(uint64_t))) == row;
-}
-
-/* One side may vary an axis that the other lacks, and then one cell is the partner of several. */
-static bool compare_group(struct matching *self, const struct rows *group, struct error *err)
-{
-    size_t old_count = 0;
-    while (old_count < group->count && is_old(self, group->items[old_count]))
-        old_count++;
-    const size_t new_count = group->count - old_count;
-    if (old_count > 1 && new_count > 1)
-        return fail(
-            err,
-            "each folder varies an axis that the other lacks, so their cells cannot be paired");
-    for (size_t i = 0; (old_count == 0 || new_count == 0) && i < group->count; i++)
-        note_unmatched(self, group->items[i], old_count > 0 ? OLD : NEW);
-    for (size_t i = 0; i < old_count * new_count; i++)
-        compare_pair(self, (const struct value *const[]){group->items[i % old_count],
-                                                         group->items[old_count + i % new_count]});
-    return true;
-}
-
-static bool fail_unmatched(const struct matching *self, struct error *err)
-{
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        bool has_common = !self->shared.has[field];
-        for (size_t i = 0; !has_common && i < self->rows[OLD].count; i++)
-            has_common =
-                rows_find(&self->rows[NEW], field, self->rows[OLD].items[i][field]) != NULL;
-        if (!has_common)
-            return fail(err, "no cell has a partner: the two folders differ in %s",
+        if ((telling[OLD].has[field] || telling[NEW].has[field]) &&
+            !runs_share_value(self->runs, field))
+            return fail(err,
+                        "no cell has a partner: the two folders differ in %s, and each has "
+                        "several cells that could be meant",
                         record_column(field)->name);
     }
     return fail(err, "no cell has a partner");
 }
 
-static void conclude(struct matching *self)
+static void choose_labels(struct comparison *self)
 {
-    struct differences *changes = self->changes;
-    grid_finish_fitted(&self->grid, &changes->table);
-    if (self->unmatched > MOST_UNMATCHED_NAMED)
-        buf_printf(&changes->notes, "%zu more cells have no partner\n",
-                   self->unmatched - MOST_UNMATCHED_NAMED);
-    if (self->has_unjudged_time && isfinite(self->most_increase))
-        buf_add_text(&changes->notes,
-                     "a time that the processor limited, as any without a link, is not judged\n");
-    changes->has_regressed = self->regressions > 0;
-    error_set(&changes->regression, "%zu of %zu cells got worse", self->regressions, self->pairs);
+    const struct fields *telling = self->pairing.telling;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        self->labels.has[field] = telling[OLD].has[field] || telling[NEW].has[field];
+    self->labels.has[FIELD_SCENARIO] = self->labels.has[FIELD_CHURN] = true;
 }
 
-static bool compare_cells(struct matching *self, struct error *err)
+/* Where partners differ, the pair is named after the side that has several values. */
+static void add_name(struct buf *out, const struct comparison *self, struct case_pair pair)
 {
-    choose_axes(self);
-    SCOPED(groups_free) struct groups groups = rows_group(&self->both, &self->shared);
-    for (size_t i = 0; i < groups.count; i++) {
-        if (!compare_group(self, &groups.items[i], err))
-            return false;
+    const struct fields *telling = self->pairing.telling;
+    struct value described[FIELD_COUNT];
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const bool is_new = telling[NEW].has[field] && rows_have(pair.of[NEW], field);
+        const enum side side = telling[OLD].has[field] && !is_new ? OLD : NEW;
+        described[field] = pair.of[side]->items[0][field];
     }
-    return self->pairs > 0 || fail_unmatched(self, err);
+    phrase_case(out, described, &self->labels);
+}
+
+static void add_values(struct buf *out, const struct rows *rows, enum field field)
+{
+    struct fields only = {0};
+    only.has[field] = true;
+    SCOPED_MEMORY struct rows distinct = rows_distinct(rows, &only);
+    for (size_t i = 0; i < MIN_OF(distinct.count, (size_t)MOST_VALUES_NAMED); i++) {
+        buf_add_text(out, i > 0 ? " or " : "");
+        if (distinct.items[i][field].kind == VALUE_NULL)
+            buf_add_text(out, "not given");
+        else
+            format_add_readable(out, record_column(field), distinct.items[i][field]);
+    }
+    buf_add_text(out, distinct.count > MOST_VALUES_NAMED ? " or others" : "");
+}
+
+static void note_design(const struct comparison *self, enum field field)
+{
+    struct buf *notes = &self->changes->notes;
+    SCOPED_MEMORY struct rows olds = {0};
+    SCOPED_MEMORY struct rows news = {0};
+    for (size_t i = 0; i < self->pairing.pairs.count; i++) {
+        const struct value *old = self->pairing.pairs.items[i].of[OLD]->items[0];
+        const struct value *new = self->pairing.pairs.items[i].of[NEW]->items[0];
+        if (axis_means_same(old, new, field))
+            continue;
+        ARRAY_PUSH(&olds, old);
+        ARRAY_PUSH(&news, new);
+    }
+    if (olds.count == 0)
+        return;
+    buf_printf(notes, "the runs differ in %s: ", field_words(field));
+    add_values(notes, &olds, field);
+    buf_add_text(notes, " in the old, and ");
+    add_values(notes, &news, field);
+    buf_add_text(notes, " in the new\n");
+}
+
+static void note_unmatched(const struct comparison *self, enum side side)
+{
+    struct buf *notes = &self->changes->notes;
+    const struct rows *unmatched = &self->pairing.unmatched[side];
+    const char *age = side == OLD ? "old" : "new";
+    for (size_t i = 0; i < MIN_OF(unmatched->count, (size_t)MOST_UNMATCHED_NAMED); i++) {
+        buf_printf(notes, "only the %s results have ", age);
+        phrase_case(notes, unmatched->items[i], &self->labels);
+        buf_add_byte(notes, '\n');
+    }
+    if (unmatched->count > MOST_UNMATCHED_NAMED)
+        buf_printf(notes, "%zu more of the %s cells have no partner\n",
+                   unmatched->count - MOST_UNMATCHED_NAMED, age);
+}
+
+static bool compare_cases(struct comparison *self, double most_increase, struct error *err)
+{
+    struct differences *changes = self->changes;
+    struct case_table table;
+    size_t regressions = 0;
+    pairing_open(&self->pairing, self->runs);
+    const size_t count = self->pairing.pairs.count;
+    if (count == 0)
+        return fail_unmatched(self, err);
+    choose_labels(self);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (field_defines_case(field))
+            note_design(self, field);
+    }
+    case_table_open(&table, changes, most_increase);
+    for (size_t i = 0; i < count; i++) {
+        SCOPED(buf_free) struct buf name = {0};
+        add_name(&name, self, self->pairing.pairs.items[i]);
+        regressions += case_table_add(&table, buf_text(&name), self->pairing.pairs.items[i]);
+    }
+    case_table_finish(&table);
+    note_unmatched(self, OLD);
+    note_unmatched(self, NEW);
+    error_set(&changes->regression, "%zu of %zu cells got worse", regressions, count);
+    changes->has_regressed = !check_complete(self, &changes->regression) || regressions > 0;
+    return true;
 }
 
 bool compare_results(const char *old_folder, const char *new_folder, double most_increase,
                      struct differences *changes, struct error *err)
 {
-    static const char *const headings[] = {"case", "figure", "old", "new", "change", ""};
-    struct matching self = {.results = {results_new(), results_new()},
-                            .most_increase = most_increase,
-                            .changes = changes};
-    changes->sheet = (struct sheet){.columns = columns, .column_count = COLUMN_COUNT};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        buf_add_text(grid_cell(&self.grid, i < 2 ? ALIGN_LEFT : ALIGN_RIGHT), headings[i]);
-    grid_end_row(&self.grid);
-    self.grid.label_count = 2;
-    const bool ok = load(&self, OLD, old_folder, err) && load(&self, NEW, new_folder, err) &&
-                    compare_cells(&self, err);
-    if (ok)
-        conclude(&self);
-    else
-        grid_free(&self.grid);
-    ARRAY_FREE(&self.both);
-    for (enum side side = OLD; side <= NEW; side++) {
-        ARRAY_FREE(&self.rows[side]);
+    struct comparison self = {.folders = {old_folder, new_folder},
+                              .results = {results_new(), results_new()},
+                              .stores = {record_sheet(), record_sheet()},
+                              .changes = changes};
+    const bool ok =
+        load(&self, OLD, err) && load(&self, NEW, err) && compare_cases(&self, most_increase, err);
+    pairing_free(&self.pairing);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        ARRAY_FREE(&self.runs[side]);
+        sheet_free(&self.stores[side]);
         results_free(&self.results[side]);
     }
     return ok;

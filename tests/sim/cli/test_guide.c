@@ -47,7 +47,12 @@ TEST(the_validator_author_measures_and_compares)
 
 TEST(the_researcher_gets_the_files_that_are_named)
 {
-    CONTAINS(follow("A researcher"), "95% interval");
+    const char *interval = strstr(follow("A researcher"), "95% interval: ");
+    assert_non_null(interval);
+    char *rest = NULL;
+    check_near("the crossing's earliest", strtod(interval + strlen("95% interval: "), &rest), 9, 0,
+               1);
+    check_near("the crossing's latest", strtod(rest + strlen("% to "), NULL), 12, 0, 1);
     CONTAINS((const char *)read_whole("tables.tex").data, "\\begin{tabular}");
     must_run("ls paper/method.txt paper/tables/bytes.tex "
              "paper/charts/bytes-by-churn-many-cas-300-roas-ml-dsa-65-churn-print.svg");

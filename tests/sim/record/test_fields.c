@@ -43,7 +43,7 @@ TEST(each_figure_has_its_own_rule_over_seeds)
     assert_int_equal(analysis.rows.count, 1);
     const struct value *mean = analysis.rows.items[0];
     assert_int_equal(mean[FIELD_WIRE_BYTES].integer, 1000);
-    assert_int_equal(mean[FIELD_WIRE_BYTES].samples, 3);
+    assert_int_equal(mean[FIELD_WIRE_BYTES].samples->count, 3);
     /* Student's t for two degrees of freedom is 4.303, and the standard error is 57.74. */
     check_near("margin", mean[FIELD_WIRE_BYTES].margin, 248.4, 0, 0.1);
     assert_true(mean[FIELD_WIRE_DOWN].margin == 0);

@@ -75,28 +75,36 @@ static void add_three(struct sheet *sheet, const char *protocol, double churn, d
         add_sample(sheet, protocol, churn, seed, mean + step * ((double)seed - 1));
 }
 
-TEST(no_winner_is_named_where_intervals_overlap)
+/*
+ * Where the two move against each other, their differences are 200 apart, for a margin of 497.
+ * Where they move together, a far smaller lead is certain.
+ */
+TEST(no_winner_is_named_where_the_lead_is_within_noise)
 {
     struct sheet sheet = record_sheet();
     add_three(&sheet, "rrdp", 0.1, 10000, 100);
-    add_three(&sheet, "erik", 0.1, 10490, 100);
+    add_three(&sheet, "erik", 0.1, 10490, -100);
     CONTAINS(section_of(&sheet, SECTION_BYTES), "| 10.0 kB ±2.5% |  | 10.5 kB ±2.4% |");
     CONTAINS(section_of(&sheet, SECTION_FINDINGS),
-             "no protocol is the cheapest: the leaders' intervals overlap");
+             "no protocol is the cheapest: the lead is within noise");
     add_three(&sheet, "rrdp", 0.2, 10000, 100);
-    add_three(&sheet, "erik", 0.2, 10500, 100);
-    CONTAINS(section_of(&sheet, SECTION_BYTES), "| **10.0 kB ±2.5%\\*** |  | 10.5 kB ±2.4% |");
+    add_three(&sheet, "erik", 0.2, 10100, 100);
+    CONTAINS(section_of(&sheet, SECTION_BYTES), "| **10.0 kB ±2.5%\\*** |  | 10.1 kB ±2.5% |");
     CONTAINS(section_of(&sheet, SECTION_FINDINGS), "rrdp is the cheapest in 1 of 2 cases");
     sheet_free(&sheet);
 }
 
-/* Lines 10,000 x apart meet at 0.5. Margins of 248.4 on each move that by 0.0497 either way. */
+/*
+ * Lines 10,000 x apart meet at 0.5. Each has a margin of some 2,500, but their differences are only
+ * about 200 apart. That is a margin of 497, which moves the crossing by 0.05 either way.
+ */
 TEST(a_crossing_of_means_has_an_interval_and_noise_makes_none)
 {
     struct sheet sheet = record_sheet();
     for (int tenths = 2; tenths <= 8; tenths += 2) {
-        add_three(&sheet, "rrdp", tenths / 10.0, 20000, 100);
-        add_three(&sheet, "erik", tenths / 10.0, 15000 + 1000 * tenths, 100);
+        const double erik = 15000 + 1000 * tenths;
+        add_three(&sheet, "rrdp", tenths / 10.0, 20000, 1000);
+        add_three(&sheet, "erik", tenths / 10.0, erik, 0.06 * erik);
         add_three(&sheet, "rsync", tenths / 10.0, tenths < 5 ? 19000 : 21000, 5000);
     }
     assert_string_equal(section_of(&sheet, SECTION_BYTE_CROSSINGS),
@@ -220,7 +228,7 @@ TEST(the_citation_and_the_method_name_this_release)
 }
 
 RUN_TESTS(T(margins_follow_the_published_table), T(intervals_cover_a_known_mean_19_times_in_20),
-          T(no_winner_is_named_where_intervals_overlap),
+          T(no_winner_is_named_where_the_lead_is_within_noise),
           T(a_crossing_of_means_has_an_interval_and_noise_makes_none),
           T(five_seeds_make_one_chart_with_error_bars_and_five_records),
           T(repeats_of_a_timeline_are_the_same_samples_as_seeds),

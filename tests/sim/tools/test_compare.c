@@ -45,13 +45,75 @@ TEST(cells_without_a_partner_are_named_and_none_matched_is_an_error)
 {
     must_run(RUN "--suite rsa-2048,ml-dsa-44 --out old");
     must_run(RUN "--suite ml-dsa-44,ml-dsa-65 --out new");
-    must_run(RUN "--suite fn-dsa-512 --out other");
+    must_run(RUN "--suite fn-dsa-512,ml-dsa-87 --out other");
     check_outcome("old new", 0, "ml-dsa-44", "only the old results have rsa-2048, initial");
     check_outcome("old new", 0, "ml-dsa-44", "only the new results have ml-dsa-65, churn 10%");
     check_outcome("old other", 2, "", "differ in suite");
     check_outcome("old absent", 2, "", "absent");
     const char *released = RPKISIM_SOURCE "/tests/released/93b4e18/results";
     check_outcome(text("%s %s", released, released), 0, "timeline", "");
+}
+
+TEST(two_designs_are_set_side_by_side)
+{
+    must_run(RUN "--suite rsa-2048 --out old");
+    must_run(RUN "--suite ml-dsa-44 --out new");
+    check_outcome("old new", 0, "churn 10%",
+                  "suite: rsa-2048 in the old, and ml-dsa-44 in the new");
+    check_outcome("old new --max-increase 150%", 1, "worse", "2 of 2 cells got worse");
+    check_outcome("old new --max-increase 2000%", 0, "bytes", "");
+    check_outcome("new old --max-increase 0.5%", 0, "bytes", "");
+    check_outcome("old new --max-increase 1.5", 2, "", "write 1.5% or 150%");
+}
+
+#define HOURS "rpkisim run --roas 20 --suite rsa-2048 --protocol rrdp --duration 3h --force "
+
+TEST(cells_are_paired_by_meaning)
+{
+    must_run(HOURS "--set publisher.delta-retention=2h,3h --set client.max-rrdp-file=1GB "
+                   "--event outage@1h+30m --client-mix routinator:3,rpki-client:1 --out old");
+    must_run(HOURS
+             "--set client.max-rrdp-file=1000MB --set publisher.delta-retention=180min,7200s "
+             "--event outage@60min+0.5h --client-mix routinator:75%,rpki-client:25% --out new");
+    must_run(RUN "--suite rsa-2048 --set client.keep-alive=default,false --out plain");
+    must_run(RUN "--suite rsa-2048 --set client.keep-alive=false,true --fault none --out spelled");
+    assert_string_equal(run_program("rpkisim compare old new").errors, "");
+    assert_string_equal(run_program("rpkisim compare plain spelled --max-increase 0").errors, "");
+}
+
+TEST(more_failed_polls_never_pass)
+{
+    must_run(HOURS "--out old");
+    must_run(HOURS "--event outage@1h+1h --out new");
+    check_outcome("old new --max-increase 500%", 1, "failed polls",
+                  "of the polls fail, where 0% did");
+    check_outcome("old new", 1, "worse", "1 of 1 cells got worse");
+    check_outcome("new old", 0, "failed polls", "");
+}
+
+TEST(an_unfinished_run_never_passes)
+{
+    must_run(RUN "--suite rsa-2048 --out old");
+    must_run(RUN "--suite rsa-2048 --out new");
+    MUST(fs_write("new/unfinished.jsonl", span_of_text(must_run("head -n 1 new/results.jsonl")),
+                  ERR));
+    must_run("rm new/results.jsonl");
+    check_outcome("old new", 1, "initial", "new is unfinished, with 1 of 2 cells");
+    check_outcome("new old --max-increase 5%", 1, "initial", "new is unfinished");
+}
+
+TEST(seeds_are_paired_with_repeats)
+{
+    must_run(HOURS "--roa-rate 100% --seed 1..3 --out seeds");
+    must_run(HOURS "--roa-rate 100% --repeat 4 --out repeats");
+    must_run(HOURS "--roa-rate 100% --repeat 3 --compression none --out plain");
+    check_outcome("seeds repeats --max-increase 0%", 0, "+0.0%", "are left out");
+    const json_t *same = json_array_get(records_of("compare seeds repeats"), 0);
+    assert_true(number_in(same, "seeds") == 3 && number_in(same, "change") == 0);
+    const json_t *more = json_array_get(records_of("compare seeds plain"), 0);
+    assert_true(0 < number_in(more, "change_min"));
+    assert_true(number_in(more, "change_min") < number_in(more, "change"));
+    assert_true(number_in(more, "change") < number_in(more, "change_max"));
 }
 
 TEST(ccrs_are_compared_state_by_state)
@@ -95,4 +157,7 @@ TEST(payloads_are_read_as_validators_write_them)
 
 RUN_TESTS(T(a_rise_past_the_limit_exits_1), T(a_cell_that_stops_being_ok_exits_1),
           T(cells_without_a_partner_are_named_and_none_matched_is_an_error),
-          T(ccrs_are_compared_state_by_state), T(payloads_are_read_as_validators_write_them))
+          T(two_designs_are_set_side_by_side), T(cells_are_paired_by_meaning),
+          T(more_failed_polls_never_pass), T(an_unfinished_run_never_passes),
+          T(seeds_are_paired_with_repeats), T(ccrs_are_compared_state_by_state),
+          T(payloads_are_read_as_validators_write_them))
