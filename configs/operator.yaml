@@ -10,7 +10,7 @@ suite: [ml-dsa-44, rsa-2048, fn-dsa-512, ml-dsa-65]
 fidelity: sizes
 duration: 48h     # no shorter than the longest timer below
 seed: 1..3        # a few busy CAs make a small repository vary; --seed 1 is enough for a large one
-workload: measured
+workload: [measured, quiet, busy]   # no knobs: they give the range of the bill
 
 # These are assumptions, and the bill depends on each. Your server's log knows better.
 clients: 5000                       # the addresses that fetch your notification in a day

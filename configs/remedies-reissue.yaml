@@ -12,4 +12,5 @@ clients: 5000
 client-classes: 12
 protocol: rrdp
 set:
+  client.max-rrdp-file: none   # as in remedies-rrdp.yaml
   publisher.max-deltas: [default, 500]

@@ -22,4 +22,4 @@ cdn: [none, cloudflare]
 poll: [default, 1h]
 set:
   publisher.delta-interval: [default, 10min]
-  client.max-rrdp-file: [default, none]
+  client.max-rrdp-file: none   # clients that are leaving over a cap give a day no month; see day-cap.yaml

@@ -22,7 +22,8 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
     for (size_t i = 0; i < records->count; i++) {
         const struct value *row = records->items[i];
         const bool is_knob = value_equal(row[FIELD_SUITE], baseline[FIELD_SUITE]) &&
-                             value_equal(row[FIELD_SCENARIO], baseline[FIELD_SCENARIO]);
+                             value_equal(row[FIELD_SCENARIO], baseline[FIELD_SCENARIO]) &&
+                             value_equal(row[FIELD_WORKLOAD], baseline[FIELD_WORKLOAD]);
         if (is_knob)
             ARRAY_PUSH(&knobs, row);
         if (!is_knob || row_is_baseline(row))

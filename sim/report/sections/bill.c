@@ -87,8 +87,11 @@ static void add_extremes(struct buf *out, const struct rows *rows, enum field fi
         least = value_number(row[field]) < value_number(least[field]) ? row : least;
         most = value_number(row[field]) > value_number(most[field]) ? row : most;
     }
-    phrase_figure(out, least, field);
-    buf_add_text(out, " to ");
+    if (least != most) {
+        buf_add_text(out, "from ");
+        phrase_figure(out, least, field);
+        buf_add_text(out, " to ");
+    }
     phrase_figure(out, most, field);
 }
 
@@ -105,10 +108,10 @@ static void add_workload_ranges(struct buf *out, const struct rows *rows, struct
             continue;
         buf_printf(out, "Over %zu workloads (", workloads->count);
         phrase_case(out, workloads->items[0], &labels);
-        buf_add_text(out, "), the egress runs from ");
+        buf_add_text(out, "), the egress is ");
         add_extremes(out, workloads, FIELD_MONTHLY_EGRESS_BYTES);
         if (rows_have(workloads, FIELD_MONTHLY_COST)) {
-            buf_add_text(out, ", and the cost from ");
+            buf_add_text(out, ", and the cost ");
             add_extremes(out, workloads, FIELD_MONTHLY_COST);
         }
         buf_add_text(out, ".\n");

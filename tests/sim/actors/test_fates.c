@@ -53,7 +53,8 @@ TEST(an_event_strikes_only_its_host_and_its_transport)
         const json_t *cell = only_record(line);
         assert_int_equal(of_host(hosts, FAR, "rrdp", "server_refusals"), cases[i].rrdp_refusals);
         assert_int_equal(of_host(hosts, FAR, "rsync", "server_refusals"), cases[i].rsync_refusals);
-        assert_true(of_host(hosts, FAR, "rsync", "server_requests") >= 3);
+        assert_int_equal(of_host(hosts, FAR, "rsync", "server_requests") >= 3,
+                         cases[i].failed_polls == 0);
         assert_int_equal(of_host(hosts, NEAR, "rsync", "server_requests"), 0);
         check_near("bytes", of_host(hosts, NEAR, "rrdp", "server_egress_bytes"), near_bytes, 0.01,
                    0);
@@ -130,7 +131,8 @@ TEST(a_dead_host_costs_time_and_fails_no_poll)
     assert_int_equal(number_in(cell, "dead_hosts"), 1);
     check_near("time", number_in(cell, "time_ms"), 60000, 0.01, 0);
     const json_t *hosts = hosts_of(RRDP " --reissue 10min");
-    assert_int_equal(of_host(hosts, FAR, "rrdp", "server_requests"), 12);
+    assert_int_equal(of_host(hosts, FAR, "rrdp", "server_requests"), 0);
+    assert_true(of_host(hosts, FAR, "rrdp", "server_peak_connections") > 0);
     assert_int_equal(of_host(hosts, FAR, "rrdp", "published_deltas"), 0);
     CONTAINS(must_run("rpkisim " RRDP), "is dead");
     CONTAINS(run_program("rpkisim run --shape world.yaml --suite rsa-2048 --protocol rrdp").errors,

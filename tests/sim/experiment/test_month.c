@@ -81,7 +81,10 @@ TEST(an_overrun_server_is_billed_at_its_rate)
 
 TEST(the_page_gives_the_range_over_workloads)
 {
-    must_run("rpkisim " HOURLY " --duration 2h --workload quiet,measured,busy --out range");
+    const char *tables = must_run("rpkisim " HOURLY " --duration 2h --vary each "
+                                  "--workload measured,quiet,busy --poll 1h,30min --out range");
+    CONTAINS(tables, "poll=30min");
+    assert_null(strstr(tables, "workload=quiet"));
     CONTAINS((const char *)read_whole("range/report.html").data, "Over 3 workloads");
 }
 

@@ -158,10 +158,12 @@ TEST(a_crowded_page_prints_as_one_too)
     CONTAINS(page, "12 lines of 20");
     CONTAINS(strstr(page, "rsa-2048"), "rsa-2048\nml-dsa-44\n");
     must_run("rpkisim run --shape global --scale 0.002 --fidelity sizes --duration 1h --warm-up 0s "
-             "--vary each --client-mix routinator:1,fort:1,rpki-client:1,rpki-prover:1 --clients 8 "
+             "--vary each --client-mix routinator:1,fort:1,rpki-prover:1 --clients 6 "
              "--set client.max-rrdp-file=100kB --protocol rrdp --suite all --cdn none,generic "
              "--poll 10min,5min,20min,30min,1h,2h --price-per-gb 1 --out tall");
-    CONTAINS(printed("tall"), "6 lines of 7");
+    const char *page = printed("tall");
+    CONTAINS(page, "6 lines of 7");
+    CONTAINS(page, "five-minute means");
 }
 
 RUN_TESTS(T(a_bill_is_as_worked_out_by_hand),
