@@ -161,9 +161,9 @@ TEST(a_crowded_page_prints_as_one_too)
              "--vary each --client-mix routinator:1,fort:1,rpki-prover:1 --clients 6 "
              "--set client.max-rrdp-file=100kB --protocol rrdp --suite all --cdn none,generic "
              "--poll 10min,5min,20min,30min,1h,2h --price-per-gb 1 --out tall");
-    const char *page = printed("tall");
-    CONTAINS(page, "6 lines of 7");
-    CONTAINS(page, "five-minute means");
+    const char *tall = printed("tall");
+    CONTAINS(tall, "6 lines of 7");
+    CONTAINS(tall, "percentile");
 }
 
 RUN_TESTS(T(a_bill_is_as_worked_out_by_hand),
