@@ -81,7 +81,7 @@ static struct two_means paired_means(const struct pairs *pairs)
 static struct two_means independent_means(struct value figure, struct value baseline)
 {
     const struct pair means = {value_number(figure), value_number(baseline)};
-    struct two_means two = {.means = means, .margin = hypot(figure.margin, baseline.margin)};
+    struct two_means two = {.means = means, .margin = hypotf(figure.margin, baseline.margin)};
     if (means.figure > 0 && means.baseline > 0)
         two.log_margin = hypot(figure.margin / means.figure, baseline.margin / means.baseline);
     return two;
