@@ -48,6 +48,23 @@ void caches_free(struct caches *caches)
         ARRAY_FREE(&caches->of[route]);
 }
 
+void caches_date(struct caches *caches, int64_t synced_ns)
+{
+    for (size_t i = 0; i < caches->of[ROUTE_USUAL].count; i++) {
+        struct held_source *held = &caches->of[ROUTE_USUAL].items[i];
+        held->worked_ns = held->timers.due_ns = synced_ns;
+    }
+}
+
+void caches_make_due(struct caches *caches)
+{
+    for (size_t i = 0; i < caches->of[ROUTE_USUAL].count; i++) {
+        struct held_source *held = &caches->of[ROUTE_USUAL].items[i];
+        if (!held->has_failed)
+            held->timers.due_ns = 0;
+    }
+}
+
 void caches_align(struct caches *caches, const struct caches *other)
 {
     for (size_t i = 0; i < MIN_OF(caches->of[ROUTE_USUAL].count, other->of[ROUTE_USUAL].count);

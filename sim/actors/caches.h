@@ -36,6 +36,10 @@ void caches_free(struct caches *caches);
 
 /* Drops every cache, as a cold start does. */
 void caches_empty(struct caches *caches);
+/* Dates the last sync of every source, and makes each due at once. */
+void caches_date(struct caches *caches, int64_t synced_ns);
+/* Makes every source due at once, unless it has failed. */
+void caches_make_due(struct caches *caches);
 /* Makes each source of `caches` due when that of `other` is, unless it has failed in either. */
 void caches_align(struct caches *caches, const struct caches *other);
 /* Whether two relying parties that hold these would go on alike, given the same timers. */

@@ -71,7 +71,7 @@ static double time_spent_s(const struct poll_setup *setup, double enough_s, doub
     return spent_s;
 }
 
-void habits_start(struct relying_party *rp)
+static void start_snapshot_timers(struct relying_party *rp)
 {
     if (rp->setup->client->profile.snapshot_within_s == 0 ||
         !published_of(rp->setup)->protocol->has_sessions)
@@ -128,6 +128,41 @@ int64_t habits_least_gap_ns(const struct poll_setup *setup)
     return (least_s > 0 ? MIN_OF(least_s, poll_s(setup)) : poll_s(setup)) * NS_PER_S;
 }
 
+int64_t habits_most_gap_ns(const struct poll_setup *setup)
+{
+    const int64_t most_s = adapts(setup) ? setup->client->profile.most_poll_s : 0;
+    return MAX_OF(most_s, poll_s(setup)) * NS_PER_S;
+}
+
+/* An interval grows by a fifth at each poll, and shrinks faster than that. */
+int64_t habits_settling_polls(const struct poll_setup *setup)
+{
+    const double range = (double)habits_most_gap_ns(setup) / (double)(poll_s(setup) * NS_PER_S);
+    return adapts(setup) ? 1 + (int64_t)ceil(log(range) / log(1.2)) : 0;
+}
+
+/* A host that is dead has always been so. */
+static void start_backoffs(struct relying_party *rp)
+{
+    const struct poll_setup *setup = rp->setup;
+    const int64_t most_s = setup->client->profile.most_backoff_s;
+    if (!times_each_source(setup) || most_s == 0)
+        return;
+    for (size_t i = 0; i < rp->caches.of[ROUTE_USUAL].count; i++) {
+        if (!setup->conditions[publishers_usual(setup->publishers)->sources[i].server].is_dead)
+            continue;
+        struct source_timers *timers = &held_of(rp, i)->timers;
+        timers->interval_ns = MAX_OF(most_s, poll_s(setup)) * NS_PER_S;
+        timers->due_ns = llround((double)timers->interval_ns * draw(rp, "backoff", i, 0));
+    }
+}
+
+void habits_start(struct relying_party *rp)
+{
+    start_snapshot_timers(rp);
+    start_backoffs(rp);
+}
+
 /* Sources that fall due close together share a poll. */
 bool habits_is_due(const struct relying_party *rp, size_t source)
 {
@@ -136,12 +171,11 @@ bool habits_is_due(const struct relying_party *rp, size_t source)
            held->timers.due_ns <= rp->poll_start_ns + habits_least_gap_ns(rp->setup) / 2;
 }
 
-int64_t habits_next_poll_ns(const struct relying_party *rp)
+int64_t habits_next_poll_ns(const struct relying_party *rp, int64_t now_ns)
 {
-    const int64_t now_ns = rp->access.engine->now_ns;
     const int64_t from_ns = rp->setup->client->profile.polls_from_end ? now_ns : rp->poll_start_ns;
     const size_t count = times_each_source(rp->setup) ? rp->caches.of[ROUTE_USUAL].count : 0;
-    int64_t due_ns = count > 0 ? INT64_MAX : 0;
+    int64_t due_ns = count > 0 ? INT64_MAX : INT64_MIN;
     for (size_t i = 0; i < count; i++)
         due_ns = MIN_OF(due_ns, held_of(rp, i)->timers.due_ns);
     /* A client whose poll overruns polls again at once. */

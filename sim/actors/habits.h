@@ -6,13 +6,17 @@
 
 #include "sim/actors/relying_party.h"
 
-/* Sets a new relying party's timers, as they would stand if it had always run. */
+/* Sets the timers that take longer to settle than any rehearsal, as if it had always run. */
 void habits_start(struct relying_party *rp);
 
 /* The least time from the start of one poll to the next. */
 int64_t habits_least_gap_ns(const struct poll_setup *setup);
+/* The most time from the start of one poll to the next, while nothing fails or overruns. */
+int64_t habits_most_gap_ns(const struct poll_setup *setup);
+/* How many polls it takes for the intervals to adapt; 0 if they never do. */
+int64_t habits_settling_polls(const struct poll_setup *setup);
 /* When its next poll should start, given that one has just ended. */
-int64_t habits_next_poll_ns(const struct relying_party *rp);
+int64_t habits_next_poll_ns(const struct relying_party *rp, int64_t now_ns);
 /* Whether the poll in hand is to sync a source. */
 bool habits_is_due(const struct relying_party *rp, size_t source);
 

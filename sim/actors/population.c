@@ -3,12 +3,16 @@
 #include <math.h>
 
 #include "base/rng.h"
+#include "base/utc.h"
 #include "sim/actors/habits.h"
 
 struct client_class {
     struct population *population;
     struct relying_party *rp;
     struct timer poll_timer; /* set while it is idle */
+    /* Until the population starts: when it first holds anything, and when it polls after that. */
+    int64_t synced_ns;
+    int64_t next_poll_ns;
     bool is_cold;
     struct cost faultless;      /* the poll in hand without its fault */
     struct cost modelled_waste; /* under emulation, where real runs are too noisy to subtract */
@@ -19,6 +23,8 @@ struct client_class {
 struct population {
     struct population_setup setup;
     int64_t poll_ns;
+    int64_t lead_ns;
+    int64_t rehearsed_ns; /* up to this time */
     LIST_HEAD(, client_class) classes;
     size_t class_count;
     size_t most_classes; /* past which none splits */
@@ -148,6 +154,9 @@ static bool start_poll(struct timer *timer, struct error *err)
     const double weight = group->rp->access.weight;
     const double share = population->setup.timeline->cell->cold_starts;
     population->polls += weight;
+    if (population->setup.has_closing_poll &&
+        engine_of(population)->now_ns >= population->setup.timeline->duration_s * NS_PER_S)
+        caches_make_due(&group->rp->caches);
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
     if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
         return begin(group, 2 * owed >= weight, err);
@@ -200,6 +209,13 @@ static int64_t meet_idle_part(struct client_class *group, int64_t next_ns)
     return next_ns;
 }
 
+static bool polls_again(const struct client_class *group, int64_t next_ns)
+{
+    const struct population_setup *setup = &group->population->setup;
+    const int64_t end_ns = setup->timeline->duration_s * NS_PER_S;
+    return next_ns <= end_ns || (setup->has_closing_poll && group->rp->poll_start_ns < end_ns);
+}
+
 static void end_poll(struct relying_party *rp)
 {
     struct client_class *group = rp->owner;
@@ -214,8 +230,8 @@ static void end_poll(struct relying_party *rp)
                                     .weight = rp->access.weight,
                                     .is_cold = group->is_cold};
     setup->observer.on_poll(setup->observer.context, &poll);
-    const int64_t next_ns = habits_next_poll_ns(rp);
-    if (next_ns > setup->timeline->duration_s * NS_PER_S)
+    const int64_t next_ns = habits_next_poll_ns(rp, engine->now_ns);
+    if (!polls_again(group, next_ns))
         return;
     timer_set(engine, &group->poll_timer,
               (double)(meet_idle_part(group, next_ns) - engine->now_ns));
@@ -299,26 +315,99 @@ struct population *population_new(const struct population_setup *setup)
     const double clients = (double)setup->timeline->cell->clients * client->share;
     const uint64_t members = (uint64_t)fmax(round(clients), 1);
     const uint64_t count = count_classes(population, members);
+    const struct poll_setup *poll = &population->setup.poll;
+    const int64_t past_ns = setup->past_s * NS_PER_S;
+    const int64_t gap_ns = past_ns > 0 ? habits_most_gap_ns(poll) : population->poll_ns;
+    /* One poll puts a class in sync. Further ones fill a CDN's edges, and adapt its intervals. */
+    const int64_t rounds = 1 + MAX_OF(habits_settling_polls(poll), poll->cdn != NULL ? 1 : 0);
+    population->lead_ns = MIN_OF(rounds * gap_ns, past_ns);
+    population->rehearsed_ns = INT64_MIN;
     /* The kinds of a mix must not all poll in the same instants. */
     const double shift = (double)setup->kind_index / (double)setup->kind_count;
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t first = members * i / count;
         const uint64_t end = members * (i + 1) / count;
-        const double start_ns =
-            ((double)(first + 1 + end) / 2 - shift) * (double)population->poll_ns / (double)members;
+        const int64_t phase_ns =
+            llround(((double)(first + 1 + end) / 2 - shift) * (double)gap_ns / (double)members);
         const double weight =
             (double)(end - first) *
             (fabs(clients - (double)members) < 1e-6 ? 1 : clients / (double)members);
-        if (round(start_ns) > (double)setup->timeline->duration_s * NS_PER_S)
-            break;
         struct client_class *group =
-            add_class(population, relying_party_new(&population->setup.poll, setup->start, weight));
+            add_class(population, relying_party_new(poll, &(struct caches){0}, weight));
         group->rp->number = i;
         group->rp->class_size = end - first;
-        habits_start(group->rp);
-        timer_set(engine_of(population), &group->poll_timer, start_ns);
+        group->synced_ns = MAX_OF(phase_ns - rounds * gap_ns, -past_ns);
+        group->next_poll_ns = phase_ns - (phase_ns - group->synced_ns - 1) / gap_ns * gap_ns;
     }
     return population;
+}
+
+int64_t population_lead_s(const struct population *population)
+{
+    return population->lead_ns / NS_PER_S;
+}
+
+static void put_in_sync(struct relying_party *rp, const struct caches *in_sync, int64_t time_ns)
+{
+    caches_free(&rp->caches);
+    rp->caches = caches_clone(in_sync);
+    caches_date(&rp->caches, time_ns);
+}
+
+/* Edges keep for a day what cold starts have asked for, so one poll stands for a day of those. */
+static bool rehearse_cold_starts(struct population *population, struct error *err)
+{
+    const struct population_setup *setup = &population->setup;
+    const struct cell *cell = setup->timeline->cell;
+    const double count = round((double)cell->clients * setup->poll.client->share *
+                               cell->cold_starts * DAY_S * NS_PER_S / (double)population->poll_ns);
+    if (setup->poll.cdn == NULL || setup->past_s == 0 || count < 1)
+        return true;
+    struct relying_party *rp = relying_party_new(&setup->poll, &(struct caches){0}, count);
+    rp->class_size = (uint64_t)fmin(count, (double)cell->clients);
+    const bool ok = relying_party_rehearse(rp, &setup->model, -population->lead_ns, err);
+    relying_party_free(rp);
+    return ok;
+}
+
+bool population_rehearse(struct population *population, const struct caches *in_sync,
+                         int64_t until_ns, struct error *err)
+{
+    if (until_ns <= -population->lead_ns)
+        return true;
+    if (population->rehearsed_ns == INT64_MIN && !rehearse_cold_starts(population, err))
+        return false;
+    struct client_class *group;
+    LIST_FOREACH(group, &population->classes, all)
+    {
+        struct relying_party *rp = group->rp;
+        if (group->synced_ns >= population->rehearsed_ns && group->synced_ns < until_ns)
+            put_in_sync(rp, in_sync, group->synced_ns);
+        while (group->next_poll_ns < until_ns) {
+            if (!relying_party_rehearse(rp, &population->setup.model, group->next_poll_ns, err))
+                return false;
+            /* A limit is first met at time 0. */
+            if (rp->result.failed || rp->result.fell_back)
+                put_in_sync(rp, in_sync, group->next_poll_ns);
+            group->next_poll_ns = habits_next_poll_ns(rp, group->next_poll_ns);
+        }
+    }
+    population->rehearsed_ns = until_ns;
+    return true;
+}
+
+void population_start(struct population *population)
+{
+    for (struct client_class *group = LIST_FIRST(&population->classes), *next; group != NULL;
+         group = next) {
+        next = LIST_NEXT(group, all);
+        if (!polls_again(group, group->next_poll_ns)) {
+            remove_class(group);
+            continue;
+        }
+        habits_start(group->rp);
+        timer_set(engine_of(population), &group->poll_timer, (double)group->next_poll_ns);
+    }
 }
 
 void population_free(struct population *population)

@@ -34,17 +34,25 @@ struct population_setup {
     /* Polls are tried out with it: to tell what a fault wastes, and what can be emulated. */
     struct sync_backend model;
     const struct timeline_settings *timeline;
-    const struct caches *start; /* needed only by population_new */
-    int64_t start_date_s;       /* at the engine's time 0 */
-    size_t kind_index;          /* among the kinds of the whole mix, of every protocol */
+    int64_t past_s; /* for so long before time 0 there is a history to have followed */
+    /* The first polls bring only part of an interval, so one after the end brings the rest. */
+    bool has_closing_poll;
+    int64_t start_date_s; /* at the engine's time 0 */
+    size_t kind_index;    /* among the kinds of the whole mix, of every protocol */
     size_t kind_count;
     struct population_observer observer;
 };
 
 struct population;
 
-/* Sets every class's first poll. */
+/* It must rehearse all the time from its lead up to time 0, and is then started. */
 struct population *population_new(const struct population_setup *setup);
+int64_t population_lead_s(const struct population *population);
+/* Makes the polls that fall before `until_ns`, in which a client gets what `in_sync` holds. */
+bool population_rehearse(struct population *population, const struct caches *in_sync,
+                         int64_t until_ns, struct error *err);
+/* Sets every class's first poll that counts. */
+void population_start(struct population *population);
 /* NULL is allowed. */
 void population_free(struct population *population);
 

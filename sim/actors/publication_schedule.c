@@ -27,17 +27,13 @@ struct publication_schedule {
     int64_t next_relay_poll_s;
     struct server_storage most_stored;
     int64_t start_date_s;
+    int64_t first_s; /* the servers start at this time, with all that CAs did until then */
     ARRAY(struct host_tally) hosts;
     ARRAY(uint64_t) session_deltas; /* by repository; from which its next serial follows */
     const struct step *counted;
     struct timed_history over[TRANSPORT_COUNT];
     struct timed_history relayed;
 };
-
-static int64_t lag_of(const struct publication_schedule *schedule, const struct protocol *protocol)
-{
-    return protocol->upstream != NULL ? schedule->setup.timeline->cell->relay_lag_s : 0;
-}
 
 /* What is shown now, after a lag. It lowers `next_s` to when that may next change. */
 static const struct step *step_shown(const struct publication_schedule *schedule,
@@ -49,9 +45,13 @@ static const struct step *step_shown(const struct publication_schedule *schedule
     /* Analysers cannot see that every transport has its interval. */
     if (interval_s <= 0)
         __builtin_unreachable();
-    const int64_t published_s =
+    const struct timeline_settings *timeline = schedule->setup.timeline;
+    int64_t published_s =
         MAX_OF(warm_up_s + now_s - lag_s, 0) / interval_s * interval_s - warm_up_s;
     *next_s = MIN_OF(*next_s, published_s + interval_s + lag_s);
+    /* No interval may cut the last batch off a real history. */
+    if (now_s == timeline->duration_s && cell_has_real_history(timeline->cell))
+        published_s = now_s - lag_s;
     size_t low = 0;
     for (size_t high = history->count - 1; low < high;) {
         const size_t middle = high - (high - low) / 2;
@@ -157,9 +157,14 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     struct published *usual = publishers_usual(setup->publishers);
     const struct protocol *protocol = usual->setup.protocol;
     const int64_t date_s = schedule->start_date_s + now_s;
-    const int64_t lag_s = lag_of(schedule, protocol);
+    const int64_t lag_s = setup->lag_s;
+    const int64_t end_s = setup->timeline->duration_s;
+    /* What came before the first instant is in no delta. */
+    const bool starts_late = now_s == schedule->first_s && now_s > -setup->workload->warm_up_s;
     /* The servers' own clock, by which faults are drawn, moves at least once a minute. */
     *next_s = now_s - (now_s % MINUTE_S + MINUTE_S) % MINUTE_S + MINUTE_S;
+    if (now_s < end_s)
+        *next_s = MIN_OF(*next_s, end_s);
     const struct step *at_hosts =
         step_shown(schedule, &schedule->over[protocol->transport], lag_s, now_s, next_s);
     const struct step *step = protocol->upstream != NULL
@@ -171,15 +176,18 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
                          now_s, next_s)
             : step;
     for (size_t i = 0; i < schedule->hosts.count; i++) {
-        schedule->hosts.items[i].is_reset = resets(&setup->timeline->events, i, now_s, next_s);
+        schedule->hosts.items[i].is_reset =
+            resets(&setup->timeline->events, i, now_s, next_s) || starts_late;
         if (!schedule->hosts.items[i].is_reset)
             continue;
         published_restart(usual, i);
         relay_restart(setup->relay, i);
     }
-    const bool relay_polls = now_s > 0 && now_s >= schedule->next_relay_poll_s;
+    /* The relay's last poll brings the rest of the window, as its first brought only the start. */
+    const bool relay_polls = now_s > 0 && now_s >= MIN_OF(schedule->next_relay_poll_s, end_s);
     if (relay_polls || now_s == 0)
-        schedule->next_relay_poll_s = now_s + MAX_OF(lag_s, workload_relay_poll_s(setup->workload));
+        schedule->next_relay_poll_s = now_s + MAX_OF(setup->timeline->cell->relay_lag_s,
+                                                     workload_relay_poll_s(setup->workload));
     if (!publishers_show(setup->publishers, step, fallback_step, date_s, err) ||
         !relay_follow(setup->relay, at_hosts, date_s, err))
         return false;
@@ -197,9 +205,9 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     }
     if (now_s < 0)
         return true;
-    if (now_s >= schedule->next_weighing_s || *next_s > setup->timeline->duration_s)
+    if (now_s >= schedule->next_weighing_s || *next_s > end_s)
         weigh_storage(schedule, now_s);
-    if (*next_s <= setup->timeline->duration_s)
+    if (*next_s <= end_s)
         timer_set(setup->engine, &schedule->timer, (double)(*next_s - now_s) * NS_PER_S);
     return true;
 }
@@ -227,6 +235,23 @@ static struct timed_history time_steps(const struct publication_schedule *schedu
     return history;
 }
 
+static bool warm_up(struct publication_schedule *schedule, struct error *err)
+{
+    const struct schedule_setup *setup = &schedule->setup;
+    const struct warm_up_observer *observer = &setup->observer;
+    const int64_t needed_s = MAX_OF(setup->workload->listed_s, observer->lead_s) + setup->lag_s;
+    schedule->first_s = -MIN_OF(needed_s, setup->workload->warm_up_s);
+    for (int64_t now_s = schedule->first_s, next_s; now_s <= 0; now_s = next_s) {
+        if (!publish_at(schedule, now_s, &next_s, err))
+            return false;
+        if (next_s > -observer->lead_s &&
+            !observer->on_shown(observer->context, MIN_OF(next_s * NS_PER_S, 1), err))
+            return false;
+    }
+    relay_catch_up(setup->relay);
+    return true;
+}
+
 struct publication_schedule *publication_schedule_new(const struct schedule_setup *setup,
                                                       struct error *err)
 {
@@ -245,14 +270,10 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
         ARRAY_PUSH(&schedule->hosts, (struct host_tally){0});
     while (schedule->session_deltas.count < corpus->repositories.count)
         ARRAY_PUSH(&schedule->session_deltas, 0);
-    for (int64_t now_s = -setup->workload->warm_up_s; now_s <= 0;) {
-        if (!publish_at(schedule, now_s, &now_s, err)) {
-            publication_schedule_free(schedule);
-            return NULL;
-        }
-    }
-    relay_catch_up(setup->relay);
-    return schedule;
+    if (warm_up(schedule, err))
+        return schedule;
+    publication_schedule_free(schedule);
+    return NULL;
 }
 
 void publication_schedule_free(struct publication_schedule *schedule)

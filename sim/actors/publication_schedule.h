@@ -8,6 +8,13 @@
 #include "sim/config/timeline_settings.h"
 #include "sim/workload/batching.h"
 
+/* Is told that what is published now stands until a time, near the end of the warm-up. */
+struct warm_up_observer {
+    int64_t lead_s; /* how long before time 0 it starts to care */
+    bool (*on_shown)(void *context, int64_t until_ns, struct error *err);
+    void *context;
+};
+
 /* All that this points to is borrowed. */
 struct schedule_setup {
     struct engine *engine; /* whose time 0 is the end of the workload's warm-up */
@@ -17,6 +24,8 @@ struct schedule_setup {
     const struct timeline_settings *timeline;
     const struct server_conditions *conditions; /* by host */
     struct shown_history history;
+    int64_t lag_s;                    /* by which clients are shown the history late */
+    struct warm_up_observer observer; /* needed only by publication_schedule_new */
 };
 
 /* What one host, or all, published after the warm-up, as RRDP's deltas hold it. */

@@ -93,7 +93,7 @@ static void pass_cdn(struct relying_party *rp, struct transfer_setup *replay)
     rp->visit.clients = rp->access.weight;
     rp->visit.now_ns = engine_of(rp)->now_ns;
     rp->visit.depth = replay->published->step->depth;
-    if (!rp->setup->is_trial)
+    if (!rp->setup->is_trial || rp->setup->warms_cdn)
         replay->passage = cdn_serve(cdn, &rp->visit, replay->published, replay->sync);
 }
 
@@ -413,9 +413,10 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     return part;
 }
 
-bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
-                const struct server_conditions *limits, struct caches *caches,
-                struct poll_result *result, struct error *err)
+/* It polls as the members of `like` would, or else as one. */
+static bool poll_apart(const struct poll_setup *setup, const struct relying_party *like,
+                       int64_t start_ns, const struct server_conditions *limits,
+                       struct caches *caches, struct poll_result *result, struct error *err)
 {
     const struct corpus *corpus = publishers_usual(setup->publishers)->setup.corpus;
     struct engine engine = {.now_ns = start_ns};
@@ -425,7 +426,12 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
     alone.servers = servers_new(&engine, corpus->hosts.count, limits);
     for (size_t i = 0; i < alone.servers->count; i++)
         alone.servers->items[i].free_slots = INFINITY;
-    struct relying_party *rp = relying_party_new(&alone, caches, 1);
+    struct relying_party *rp =
+        relying_party_new(&alone, caches, like != NULL ? like->access.weight : 1);
+    if (like != NULL) {
+        rp->number = like->number;
+        rp->class_size = like->class_size;
+    }
     const bool ok = relying_party_poll(rp, err) && engine_run(&engine, err);
     if (ok) {
         const struct caches before = *caches;
@@ -436,5 +442,29 @@ bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
     relying_party_free(rp);
     servers_free(alone.servers);
     engine_free(&engine);
+    return ok;
+}
+
+bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
+                const struct server_conditions *limits, struct caches *caches,
+                struct poll_result *result, struct error *err)
+{
+    return poll_apart(setup, NULL, start_ns, limits, caches, result, err);
+}
+
+bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend *model,
+                            int64_t start_ns, struct error *err)
+{
+    struct cdn *cdn = rp->setup->cdn;
+    const struct poll_setup setup = {.client = rp->setup->client,
+                                     .publishers = rp->setup->publishers,
+                                     .backend = *model,
+                                     .cdn = cdn,
+                                     .warms_cdn = true,
+                                     .polls_repeatedly = true};
+    rp->poll_start_ns = start_ns;
+    const bool ok = poll_apart(&setup, rp, start_ns, NULL, &rp->caches, &rp->result, err);
+    if (cdn != NULL)
+        cdn->load = (struct cdn_load){0};
     return ok;
 }

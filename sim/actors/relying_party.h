@@ -35,6 +35,7 @@ struct poll_setup {
     struct servers *servers;
     struct cdn *cdn;       /* may be NULL */
     bool is_trial;         /* so the CDN only checks its sizes */
+    bool warms_cdn;        /* a trial that fills the edges all the same */
     bool polls_repeatedly; /* so a poll may leave out the sources that are not yet due */
     struct poll_observer observer;
 };
@@ -90,6 +91,12 @@ void relying_party_free(struct relying_party *rp);
 
 /* Starts a poll now. None may be under way. */
 bool relying_party_poll(struct relying_party *rp, struct error *err);
+/*
+ * Runs a poll of before time 0, over no link and without faults or events. It leaves its mark on
+ * the caches, the timers and a CDN's edges, and is counted nowhere.
+ */
+bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend *model,
+                            int64_t start_ns, struct error *err);
 /* Moves so many members into a new relying party, which goes on from just where this one is. */
 struct relying_party *relying_party_split(struct relying_party *rp, double weight);
 

@@ -141,6 +141,25 @@ static int64_t settling_s(const struct publisher_profile *publisher)
     return unsteady_s + (listed_s + HOUR_S - 1) / HOUR_S * HOUR_S;
 }
 
+/*
+ * CAs have a past of the same length whatever the knobs are, so that all cells measure the same
+ * stretch of history. It is what the measured workload needs: APNIC's 500 deltas, and the day in
+ * which the baseline's manifests are replaced. Lists that need more get a prelude before it.
+ */
+static void settle_warm_up(struct workload *workload, const struct cell *cell)
+{
+    enum { USUAL_PAST_S = 34 * HOUR_S };
+    /* A real history has nothing before its first state, and so warms up only when told to. */
+    if (cell->has.warm_up_s || !cell->has.workload || cell_has_real_history(cell))
+        workload->listed_s = cell->warm_up_s;
+    workload->warm_up_s = workload->listed_s;
+    if (workload->listed_s == 0 || cell_has_real_history(cell))
+        return;
+    workload->prelude_s =
+        (MAX_OF(workload->listed_s - USUAL_PAST_S, 0) + DAY_S - 1) / DAY_S * DAY_S;
+    workload->warm_up_s = workload->prelude_s + USUAL_PAST_S;
+}
+
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
                    struct error *err)
 {
@@ -157,11 +176,9 @@ bool workload_open(struct workload *workload, const struct cell *cell, const str
         ARRAY_PUSH(&workload->hosts,
                    ((struct host_workload){profiles.publisher, profiles.activity}));
         ARRAY_PUSH(&workload->retentions, profiles.publisher.retention);
-        workload->warm_up_s = MAX_OF(workload->warm_up_s, settling_s(&profiles.publisher));
+        workload->listed_s = MAX_OF(workload->listed_s, settling_s(&profiles.publisher));
     }
-    /* A real history has nothing before its first state, and so warms up only when told to. */
-    if (cell->has.warm_up_s || !cell->has.workload)
-        workload->warm_up_s = cell->warm_up_s;
+    settle_warm_up(workload, cell);
     workload_file_free(&measured);
     workload_file_free(&file);
     return ok;

@@ -29,26 +29,22 @@ static void take_delay(void *context, size_t host, int64_t step_s, double delay_
     /* What a relay catches up on was issued at any time while the host was out. */
     if (protocol->actors.relay != NULL)
         wait_s += (size_t)conditions_out_for_s(conditions, EVENTS_OF_WHOLE_HOST, step_s);
-    delays_add(&protocol->run->totals.delays, delay_s, wait_s, objects);
+    delays_add(&protocol->run->totals.delays, delay_s + (double)protocol->hidden_lag_s, wait_s,
+               objects);
 }
 
-/* A real history lasts until every client has polled after its last step. */
+/* A timeline ends with a real history, if not before. */
 static bool settle_duration(struct timeline_run *run, struct error *err)
 {
     const struct timeline *timeline = run->timeline;
+    if (!cell_has_real_history(timeline->cell))
+        return true;
     const int64_t span_s =
         MAX_OF(timeline->history.over[0]->time_s - timeline->corpus->baseline->time_s -
                    run->protocols->actors.workload.warm_up_s,
-               0) +
-        MINUTE_S + run->timeline->cell->relay_lag_s;
-    int64_t poll_s = 0;
-    for (size_t i = 0; i < run->parts.count; i++) {
-        const struct clients *clients = &run->protocols[i].actors.clients;
-        for (size_t j = 0; j < clients->count; j++)
-            poll_s = MAX_OF(poll_s, limits_of(&run->protocols[i], &clients->items[j]).poll_s);
-    }
-    if (run->settings.duration_s == 0)
-        run->settings.duration_s = span_s + poll_s;
+               MINUTE_S);
+    if (run->settings.duration_s == 0 || run->settings.duration_s > span_s)
+        run->settings.duration_s = span_s;
     if (run->settings.duration_s > MOST_DURATION_S)
         return fail(err, "--from: the history is longer than a timeline can be; give --duration");
     return true;
@@ -85,8 +81,7 @@ static bool try_cold_start(struct protocol_run *protocol, const struct client_ki
     return ok;
 }
 
-static bool add_kind(struct protocol_run *protocol, const struct client_kind *client,
-                     const struct caches *start, struct error *err)
+static void add_kind(struct protocol_run *protocol, const struct client_kind *client)
 {
     struct timeline_run *run = protocol->run;
     const struct cell_actors *actors = &protocol->actors;
@@ -95,8 +90,10 @@ static bool add_kind(struct protocol_run *protocol, const struct client_kind *cl
         .poll = poll_of(protocol, client),
         .model = actors->model,
         .timeline = &run->settings,
-        .start = start,
-        .start_date_s = publishers_usual(actors->publishers)->now_s,
+        .past_s = actors->workload.warm_up_s,
+        .has_closing_poll =
+            cell_has_real_history(protocol->cell) && actors->workload.warm_up_s == 0,
+        .start_date_s = run->timeline->corpus->baseline->time_s + actors->workload.warm_up_s,
         .kind_index = (size_t)(protocol - run->protocols) * actors->clients.count + client->index,
         .kind_count = run->kind_count,
         .observer = {take_poll, take_delay, kind}};
@@ -104,10 +101,7 @@ static bool add_kind(struct protocol_run *protocol, const struct client_kind *cl
     setup.poll.event_kinds = EVENTS_ALL;
     setup.poll.servers = run->servers;
     kind->protocol = protocol;
-    if (!try_cold_start(protocol, client, err))
-        return false;
     kind->population = population_new(&setup);
-    return true;
 }
 
 /*
@@ -125,60 +119,35 @@ static void find_waits(struct protocol_run *protocol)
     }
 }
 
-/*
- * Publishes the warm-up, and gives the caches of a client that is in sync at its end. `baseline`
- * holds those from before it, or is NULL if the cell is estimated.
- */
-static bool warm_up(struct protocol_run *protocol, const struct caches *baseline,
-                    struct caches *start, struct error *err)
-{
-    struct timeline_run *run = protocol->run;
-    const struct cell_actors *actors = &protocol->actors;
-    struct publishers *publishers = actors->publishers;
-    const struct schedule_setup schedule = {.engine = &run->engine,
-                                            .publishers = publishers,
-                                            .relay = actors->relay,
-                                            .workload = &actors->workload,
-                                            .timeline = &run->settings,
-                                            .conditions = run->conditions.items,
-                                            .history = run->timeline->history};
-    struct client_kind follower;
-    struct poll_result result;
-    const struct poll_setup setup = {
-        .client = &follower, .publishers = publishers, .backend = actors->model};
-    if (!client_ideal(&follower, COMPRESSION_NONE, err))
-        return false;
-    follower.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
-    struct caches followed = caches_in_sync(publishers, baseline);
-    protocol->schedule = publication_schedule_new(&schedule, err);
-    bool ok = protocol->schedule != NULL;
-    if (ok && baseline != NULL && actors->workload.warm_up_s > 0)
-        ok = poll_alone(&setup, 0, NULL, &followed, &result, err);
-    if (ok)
-        *start = caches_in_sync(publishers, &followed);
-    caches_free(&followed);
-    if (protocol == run->protocols)
-        run->first_repo_bytes = publishers_usual(publishers)->inventory.bytes;
-    return ok;
-}
-
 static bool start_protocol(struct protocol_run *protocol, struct error *err)
 {
     const struct timeline *timeline = protocol->run->timeline;
     const bool syncs_first = timeline->start == NULL && !cell_is_estimated(protocol->cell);
     struct caches synced = {0};
-    struct caches start = {0};
     find_waits(protocol);
+    for (size_t i = 0; i < protocol->actors.clients.count; i++)
+        add_kind(protocol, &protocol->actors.clients.items[i]);
     bool ok = true;
     if (syncs_first)
         ok = cell_sync_from_empty(protocol->cell, timeline->corpus, timeline->bodies, &synced, err);
     if (ok)
-        ok = warm_up(protocol, syncs_first ? &synced : timeline->start, &start, err);
+        ok = timeline_warm_up(protocol, syncs_first ? &synced : timeline->start, err);
     for (size_t i = 0; ok && i < protocol->actors.clients.count; i++)
-        ok = add_kind(protocol, &protocol->actors.clients.items[i], &start, err);
-    caches_free(&start);
+        ok = try_cold_start(protocol, &protocol->actors.clients.items[i], err);
     caches_free(&synced);
     return ok;
+}
+
+/*
+ * A lag only shifts the history, so clients are shown the same stretch at any lag. Events must
+ * reach them late, though, and then the shift is made for as much of the lag as the past covers.
+ */
+static int64_t hidden_lag_s(const struct protocol_run *protocol)
+{
+    const int64_t lag_s = protocol->actors.relay != NULL ? protocol->cell->relay_lag_s : 0;
+    if (protocol->run->settings.events.count == 0)
+        return lag_s;
+    return MAX_OF(lag_s - protocol->actors.workload.warm_up_s, 0);
 }
 
 static bool open_protocol(struct timeline_run *run, size_t index, struct error *err)
@@ -193,6 +162,7 @@ static bool open_protocol(struct timeline_run *run, size_t index, struct error *
         !cell_actors_open(&protocol->actors, &part->cell, run->timeline->corpus,
                           run->timeline->bodies, err))
         return false;
+    protocol->hidden_lag_s = hidden_lag_s(protocol);
     if (cdn.edges > 0)
         run->cdn = cdn_of(&cdn);
     for (size_t i = 0; i < clients->count; i++)

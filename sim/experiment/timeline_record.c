@@ -28,7 +28,7 @@ static void record_repository(const struct timeline_run *run, struct record *rec
     const uint64_t repo_bytes = publishers_usual(first->actors.publishers)->inventory.bytes;
     record->of[FIELD_CACHE_GROWTH_BYTES] =
         value_real((double)repo_bytes - (double)run->first_repo_bytes);
-    record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)first->actors.workload.warm_up_s);
+    record->of[FIELD_WARMED_UP_S] = value_integer((uint64_t)first->actors.workload.listed_s);
     record_storage(run, record);
 }
 

@@ -22,6 +22,7 @@ struct protocol_run {
     struct cell_actors actors;
     struct publication_schedule *schedule;
     struct profile_run kinds[MOST_CLIENT_KINDS];
+    int64_t hidden_lag_s;  /* the part of a relay's lag that is only added to the delays */
     ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
 };
 
@@ -52,6 +53,13 @@ void timeline_forget_events(struct timeline_run *run);
 bool timeline_needs_calm_twin(const struct timeline_run *run);
 /* Once any twin has run too. It gives why there is no month, or NULL if there is one. */
 const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basis *basis);
+
+/*
+ * Brings a protocol's publishers, relay and populations to time 0. `baseline` holds the caches of
+ * a client that is in sync with the baseline, or is NULL if the cell is estimated.
+ */
+bool timeline_warm_up(struct protocol_run *protocol, const struct caches *baseline,
+                      struct error *err);
 
 /* These two come once the engine has stopped. */
 void timeline_record(struct timeline_run *run, struct timeline_result *result);

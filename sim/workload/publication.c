@@ -27,6 +27,8 @@ struct publishing {
     int64_t *groups_due_s; /* nothing in the group is due sooner */
     struct publishing_host *hosts;
     struct tick tick;
+    enum churn_kind kind; /* which the activities borrow */
+    int64_t origin_s;     /* timers are drawn by their time since then */
 };
 
 /* A manifest must outlast its timer. */
@@ -45,7 +47,9 @@ static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool 
     const struct publisher_profile *publisher = self->cas[ca].publisher;
     const struct manifest_facts *manifest = &self->editor.manifests[ca]->facts;
     const int64_t burst_s = publisher->reissue_burst_s;
-    struct rng rng = rng_for(self->editor.corpus->seed, "timer", ca, (uint64_t)now_s);
+    struct rng rng =
+        rng_for(self->editor.corpus->seed, "timer", ca,
+                (uint64_t)(now_s - self->origin_s + self->editor.corpus->baseline->time_s));
     const double interval_s =
         publisher->reissue_s +
         MIN_OF(publisher->reissue_spread_s, publisher->reissue_s) * (2 * rng_fraction(&rng) - 1);
@@ -110,8 +114,9 @@ static void start(struct publishing *self)
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct host_workload *workload = &self->publication->workload->hosts.items[i];
         struct publishing_host *host = &self->hosts[i];
-        host->activity = activity_new(&workload->activity, self->publication->kind,
-                                      rng_for(corpus->seed, "timeline", i, 0));
+        host->activity =
+            activity_new(&workload->activity, self->publication->kind != NULL ? &self->kind : NULL,
+                         rng_for(corpus->seed, "timeline", i, 0));
         host->unreachable = workload->publisher;
         host->unreachable.reissue_s = workload->activity.unreachable_reissue_s;
     }
@@ -189,6 +194,49 @@ static bool publish_tick(struct publishing *self, struct error *err)
     return true;
 }
 
+/* In the warm-up ROAs are only replaced, so that the window opens on the size that was asked for.
+ */
+static bool publish_until(struct publishing *self, int64_t end_s, struct error *err)
+{
+    const struct publication *publication = self->publication;
+    struct tick *tick = &self->tick;
+    const int64_t opening_s = self->editor.corpus->baseline->time_s + self->editor.warm_up_s;
+    while (tick->now_s + tick->length_s <= end_s) {
+        tick->now_s += tick->length_s;
+        if (publication->kind != NULL)
+            self->kind = tick->now_s > opening_s ? *publication->kind : CHURN_REPLACE;
+        if (!publish_tick(self, err))
+            return false;
+    }
+    return true;
+}
+
+/* After a prelude, every timer and every random choice starts again as it did at the baseline. */
+static bool publish_prelude(struct publishing *self, struct error *err)
+{
+    const struct corpus *corpus = self->editor.corpus;
+    const int64_t prelude_s = self->publication->workload->prelude_s;
+    SCOPED_MEMORY ARRAY(int64_t) first_reissues_s = {0};
+    SCOPED_MEMORY ARRAY(struct activity) first_activities = {0};
+    for (uint32_t i = 0; i < corpus->ca_count; i++)
+        ARRAY_PUSH(&first_reissues_s, self->cas[i].reissue_s);
+    for (size_t i = 0; i < corpus->hosts.count; i++)
+        ARRAY_PUSH(&first_activities, self->hosts[i].activity);
+    if (!publish_until(self, self->origin_s + prelude_s, err))
+        return false;
+    self->origin_s += prelude_s;
+    for (uint32_t i = 0; i < first_reissues_s.count; i++) {
+        if (self->cas[i].publisher == NULL)
+            continue;
+        self->cas[i].reissue_s = first_reissues_s.items[i] + prelude_s;
+        self->cas[i].has_reissued = false;
+        self->groups_due_s[i / GROUP_CAS] = 0;
+    }
+    for (size_t i = 0; i < first_activities.count; i++)
+        self->hosts[i].activity = first_activities.items[i];
+    return true;
+}
+
 const struct step *publication_add(struct corpus *corpus, const struct publication *publication,
                                    struct error *err)
 {
@@ -196,14 +244,13 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
     const int64_t end_s =
         corpus->baseline->time_s + publication->workload->warm_up_s + publication->duration_s;
     struct publishing self = {.publication = publication,
+                              .origin_s = corpus->baseline->time_s,
                               .tick = {.length_s = tick_s, .now_s = corpus->baseline->time_s}};
     self.tick.editor = &self.editor;
     editor_open(&self.editor, corpus, corpus->baseline);
     self.editor.warm_up_s = publication->workload->warm_up_s;
     start(&self);
-    bool ok = true;
-    while (ok && (self.tick.now_s += tick_s) <= end_s)
-        ok = publish_tick(&self, err);
+    const bool ok = publish_prelude(&self, err) && publish_until(&self, end_s, err);
     for (size_t i = 0; i < corpus->hosts.count; i++)
         activity_free(&self.hosts[i].activity);
     ARRAY_FREE(&self.tick.edits);
