@@ -1,0 +1,129 @@
+/* A timeline is a window on a world that was already running, so its set-up leaves no mark. */
+#include "tests/support/samples.h"
+#include "tests/support/support.h"
+
+#define HOURLY                                                                                     \
+    "run --shape many-cas --cas 12 --roas 24 --suite rsa-2048 --roa-rate 0% --reissue 1h "         \
+    "--set publisher.reissue-spread=0s "
+
+static double rate_of(const json_t *record, const char *field)
+{
+    return number_in(record, field) / number_in(record, "duration_s");
+}
+
+/*
+ * A small timeline, with whatever else the table of options allows. It has nothing that happens
+ * only once or seldom, and no limit that a queue could grow behind.
+ */
+static const char *draw_calm_timeline(uint64_t seed, struct combination fixed)
+{
+    static const enum option_id left_out[] = {
+        OPTION_FROM,        OPTION_DURATION_S,      OPTION_WARM_UP_S,   OPTION_EVENT,
+        OPTION_FAULT,       OPTION_COLD_STARTS,     OPTION_RSYNC_SLOTS, OPTION_REPEAT,
+        OPTION_RELAY_LAG_S, OPTION_SERVER_RATE_BPS, OPTION_SIGN};
+    for (size_t i = 0; i < COUNT_OF(left_out); i++)
+        fixed.given[left_out[i]] = LEFT_OUT;
+    struct rng rng = rng_for(seed, "steady state", 0, 0);
+    fixed.given[OPTION_SHAPE] = "many-cas";
+    fixed.given[OPTION_SCENARIO] = "timeline";
+    fixed.given[OPTION_FIDELITY] = "sizes";
+    fixed.given[OPTION_RATE_BPS] = "100Mbit";
+    fixed.given[OPTION_CLIENTS] = "7";
+    for (;;) {
+        const struct combination drawn = combination_draw(&rng, &fixed);
+        if (combination_is_allowed(&drawn))
+            return combination_line(&drawn);
+    }
+}
+
+/* Every hour of this history is like the last, so there is next to no noise. */
+TEST(rates_do_not_depend_on_the_duration_or_the_warm_up)
+{
+    static const char *const fields[] = {"server_egress_bytes", "server_requests", "origin_bytes",
+                                         "needed_objects"};
+    static const char *const polls[] = {"10min", "30min", "1h"};
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        const char *line = draw_calm_timeline(
+            seed, (struct combination){.given = {[OPTION_WORKLOAD] = "uniform",
+                                                 [OPTION_ROA_RATE] = "0%",
+                                                 [OPTION_REISSUE_S] = "1h",
+                                                 [OPTION_PUBLISHER] = LEFT_OUT,
+                                                 [OPTION_SET] = "publisher.reissue-spread=0s",
+                                                 [OPTION_POLL_S] = polls[seed % COUNT_OF(polls)]}});
+        const json_t *brief = only_record(text("%s --duration 1h", line));
+        const json_t *longer =
+            only_record(text("%s --duration 4h --warm-up %s", line, seed % 2 == 0 ? "6h" : "40h"));
+        for (size_t i = 0; i < COUNT_OF(fields); i++) {
+            if (json_is_number(json_object_get(longer, fields[i])))
+                check_near(text("%s of %s", fields[i], line), rate_of(brief, fields[i]),
+                           rate_of(longer, fields[i]), 0.05, 0);
+        }
+    }
+}
+
+/* Only the lengths of the lists of deltas differ, and those are paid for in bytes alone. */
+TEST(a_knob_that_binds_nothing_saves_nothing)
+{
+    static const char *const knobs[] = {"--set publisher.delta-retention=default,7h,3d",
+                                        "--set publisher.max-deltas=default,5000",
+                                        "--set client.max-rrdp-file=default,10GB",
+                                        "--warm-up default,2h,50h", "--relay-lag 0s,20min,48h"};
+    static const char *const same[] = {"published_manifests", "needed_objects", "polls"};
+    for (uint64_t seed = 0; seed < 2 * COUNT_OF(knobs); seed++) {
+        const char *line = text(
+            "%s --duration 3h %s",
+            draw_calm_timeline(100 + seed, (struct combination){.given = {[OPTION_SET] = LEFT_OUT,
+                                                                          [OPTION_REISSUE_S] = "3h"}}),
+            knobs[seed % COUNT_OF(knobs)]);
+        const json_t *records = records_of(line);
+        const json_t *baseline = json_array_get(records, 0);
+        assert_true(json_array_size(records) > 1);
+        for (size_t i = 1; i < json_array_size(records); i++) {
+            const json_t *knob = json_array_get(records, i);
+            for (size_t j = 0; j < COUNT_OF(same); j++)
+                check_near(text("%s of %s", same[j], line), number_in(knob, same[j]),
+                           number_in(baseline, same[j]), 0.01, 0);
+            check_near(line, number_in(knob, "needed_bytes"), number_in(baseline, "needed_bytes"),
+                       0.01, 0);
+        }
+    }
+}
+
+/* 13 CAs each reissue a manifest and a CRL once an hour. */
+TEST(the_first_poll_brings_a_whole_interval)
+{
+    const json_t *records =
+        records_of(HOURLY "--protocol rrdp,rsync,erik --fidelity bytes,sizes --clients 6 --poll 1h "
+                          "--duration 1h --relay-lag 12h");
+    assert_int_equal(json_array_size(records), 6);
+    for (size_t i = 0; i < json_array_size(records); i++)
+        assert_int_equal(number_in(json_array_get(records, i), "needed_objects"), 13 * 2);
+}
+
+TEST(a_real_history_is_measured_whole_and_no_longer)
+{
+    static const char *const flags[] = {"",
+                                        "--duration 48h",
+                                        "--workload measured",
+                                        "--relay-lag 12h",
+                                        "--poll 7min",
+                                        "--set publisher.delta-retention=24h",
+                                        "--set publisher.delta-interval=7min"};
+    const char *corpus = "rpkisim corpus --shape many-cas --cas 5 --roas 20 --suite p256";
+    must_run(text("%s --out before", corpus));
+    must_run(text("%s --churn 50%% --out after", corpus));
+    const char *line = "run --from before/cache --from after/cache --protocol erik";
+    const double changed = number_in(only_record(text("%s --scenario replay", line)), "needed_objects");
+    assert_true(changed > 10);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const json_t *record =
+            only_record(text("%s --scenario timeline --clients 4 %s", line, flags[i]));
+        /* Generated states are ten minutes apart. */
+        check_near(flags[i], number_in(record, "duration_s"), 600, 0, 0);
+        check_near(flags[i], number_in(record, "needed_objects"), changed, 0, 0);
+    }
+}
+
+RUN_TESTS(T(rates_do_not_depend_on_the_duration_or_the_warm_up),
+          T(a_knob_that_binds_nothing_saves_nothing), T(the_first_poll_brings_a_whole_interval),
+          T(a_real_history_is_measured_whole_and_no_longer))
