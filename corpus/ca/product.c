@@ -65,7 +65,7 @@ static struct serial own_serial(const struct product *product)
 }
 
 /*
- * A real or measured CRL has its size when the clock starts, so it stands for whatever a warm-up
+ * A CRL has its size when the clock starts, so it stands for whatever a warm-up
  * revokes too. Only manifests come and go in that time.
  */
 static bool needs_entry(const struct product *product, struct crl_time when)
@@ -73,7 +73,7 @@ static bool needs_entry(const struct product *product, struct crl_time when)
     const struct ca *ca = product->ca;
     if (product->kind == PRODUCT_MANIFEST)
         return layout_of(ca->layout)->revokes_manifests;
-    return when.clock_s > 0 || !(ca->is_real || ca->layout != NULL);
+    return when.clock_s > 0;
 }
 
 /* No entry outlasts a whole backlog, or a CRL in a steady state would grow once that had gone. */

@@ -153,10 +153,13 @@ static bool start_poll(struct timer *timer, struct error *err)
     struct population *population = group->population;
     const double weight = group->rp->access.weight;
     const double share = population->setup.timeline->cell->cold_starts;
-    population->polls += weight;
-    if (population->setup.has_closing_poll &&
-        engine_of(population)->now_ns >= population->setup.timeline->duration_s * NS_PER_S)
+    const int64_t end_ns = population->setup.timeline->duration_s * NS_PER_S;
+    if (population->setup.has_closing_poll && engine_of(population)->now_ns >= end_ns)
         caches_make_due(&group->rp->caches);
+    if (engine_of(population)->now_ns > end_ns)
+        return relying_party_note_surplus(group->rp, &population->setup.model, err) &&
+               begin(group, share >= 1, err);
+    population->polls += weight;
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;
     if (round(owed) < 1 || round(owed) > weight - 0.5 || !may_split(population))
         return begin(group, 2 * owed >= weight, err);
@@ -323,7 +326,9 @@ struct population *population_new(const struct population_setup *setup)
     population->lead_ns = MIN_OF(rounds * gap_ns, past_ns);
     population->rehearsed_ns = INT64_MIN;
     /* The kinds of a mix must not all poll in the same instants. */
-    const double shift = (double)setup->kind_index / (double)setup->kind_count;
+    /* Polls that drift get half a place's start, or the last one would always miss the end. */
+    const double shift = ((double)setup->kind_index + (client->profile.polls_from_end ? 0.5 : 0)) /
+                         (double)setup->kind_count;
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t first = members * i / count;
         const uint64_t end = members * (i + 1) / count;

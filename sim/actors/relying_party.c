@@ -264,12 +264,17 @@ static void drop_transfer(struct transfer *transfer)
     transfer_free(transfer);
 }
 
+static struct server_usage usage_of(const struct relying_party *rp, const struct ledger *ledger)
+{
+    return (struct server_usage){rp->access.weight * (double)traffic_wire_bytes(&ledger->down),
+                                 rp->access.weight * (double)ledger->requests};
+}
+
 static void charge_server(const struct relying_party *rp, const struct transfer *transfer)
 {
     const struct protocol *protocol = transfer->setup.published->setup.protocol;
     const struct ledger ledger = transfer_ledger(transfer);
-    const struct server_usage usage = {rp->access.weight * (double)traffic_wire_bytes(&ledger.down),
-                                       rp->access.weight * (double)ledger.requests};
+    const struct server_usage usage = usage_of(rp, &ledger);
     const int64_t now_ns = engine_of(rp)->now_ns;
     const struct transport_load load = {
         .bytes = usage.bytes,
@@ -287,12 +292,22 @@ static void charge_server(const struct relying_party *rp, const struct transfer 
         cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
 }
 
+static void charge_trial(const struct relying_party *rp, const struct transfer *transfer)
+{
+    const struct ledger ledger = transfer_ledger(transfer);
+    server_account_add(
+        &rp->setup->trial_accounts[transfer->setup.account - rp->setup->servers->accounts],
+        transfer->setup.published->setup.protocol->transport, usage_of(rp, &ledger));
+}
+
 static bool end_transfer(struct transfer *transfer, struct error *err)
 {
     struct relying_party *rp = OWNER_OF(transfer->setup.access, struct relying_party, access);
     const bool ok = tasks_conclude(rp, transfer, err);
     if (!rp->setup->is_trial)
         charge_server(rp, transfer);
+    else if (rp->setup->trial_accounts != NULL)
+        charge_trial(rp, transfer);
     drop_transfer(transfer);
     timer_set(engine_of(rp), &rp->wake_timer, 0);
     return ok;
@@ -466,5 +481,22 @@ bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend 
     const bool ok = poll_apart(&setup, rp, start_ns, NULL, &rp->caches, &rp->result, err);
     if (cdn != NULL)
         cdn->load = (struct cdn_load){0};
+    return ok;
+}
+
+bool relying_party_note_surplus(const struct relying_party *rp, const struct sync_backend *model,
+                                struct error *err)
+{
+    struct poll_setup setup = {
+        .client = rp->setup->client, .publishers = rp->setup->publishers, .backend = *model};
+    struct caches caches = caches_clone(&rp->caches);
+    struct poll_result result;
+    const int64_t now_ns = engine_of(rp)->now_ns;
+    /* The first poll takes the news away. */
+    bool ok = poll_apart(&setup, rp, now_ns, NULL, &caches, &result, err);
+    setup.trial_accounts = rp->setup->servers->surplus;
+    if (ok)
+        ok = poll_apart(&setup, rp, now_ns, NULL, &caches, &result, err);
+    caches_free(&caches);
     return ok;
 }

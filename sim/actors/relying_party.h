@@ -33,9 +33,10 @@ struct poll_setup {
     const struct server_conditions *conditions; /* by server; may be NULL */
     unsigned event_kinds;                       /* those of their events that it meets */
     struct servers *servers;
-    struct cdn *cdn;       /* may be NULL */
-    bool is_trial;         /* so the CDN only checks its sizes */
-    bool warms_cdn;        /* a trial that fills the edges all the same */
+    struct server_account *trial_accounts; /* by server: what a trial costs; may be NULL */
+    struct cdn *cdn;                       /* may be NULL */
+    bool is_trial;                         /* so the CDN only checks its sizes */
+    bool warms_cdn;                        /* a trial that fills the edges all the same */
     bool polls_repeatedly; /* so a poll may leave out the sources that are not yet due */
     struct poll_observer observer;
 };
@@ -97,6 +98,9 @@ bool relying_party_poll(struct relying_party *rp, struct error *err);
  */
 bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend *model,
                             int64_t start_ns, struct error *err);
+/* Adds what a poll would cost now, if it brought no news, to the servers' surplus. */
+bool relying_party_note_surplus(const struct relying_party *rp, const struct sync_backend *model,
+                                struct error *err);
 /* Moves so many members into a new relying party, which goes on from just where this one is. */
 struct relying_party *relying_party_split(struct relying_party *rp, double weight);
 

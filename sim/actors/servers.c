@@ -13,6 +13,7 @@ struct servers *servers_new(struct engine *engine, size_t host_count,
     struct servers *servers = xmalloc(sizeof *servers + count * sizeof *servers->items);
     struct server_account *accounts = xcalloc(count, sizeof *accounts);
     *servers = (struct servers){.engine = engine, .count = count, .accounts = accounts};
+    servers->surplus = xcalloc(count, sizeof *servers->surplus);
     for (size_t i = 0; i < count; i++) {
         if (limits != NULL)
             server_init(&servers->items[i], engine, limits[i].rate_bps / 8, limits[i].rsync_slots);
@@ -30,6 +31,7 @@ void servers_free(struct servers *servers)
         server_free(&servers->items[i]);
     ARRAY_FREE(&servers->load);
     free(servers->accounts);
+    free(servers->surplus);
     free(servers->period_bytes);
     free(servers);
 }

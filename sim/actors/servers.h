@@ -29,7 +29,9 @@ struct servers {
     struct engine *engine;
     size_t count;
     struct server_account *accounts; /* of each */
-    double *period_bytes;            /* what their meters borrow */
+    /* Of each: what closing polls would have cost without news. Only their news recurs. */
+    struct server_account *surplus;
+    double *period_bytes; /* what their meters borrow */
     struct load_log load;
     struct flow_server items[];
 };

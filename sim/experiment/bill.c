@@ -18,9 +18,13 @@ static struct server_usage within_rate(const struct bill_basis *basis,
 {
     const struct server_account *account = &servers->accounts[server];
     const struct server_usage usage = is_http_only ? account->over_http : account->in_all;
+    const struct server_account *surplus = &servers->surplus[server];
+    const struct server_usage extra = is_http_only ? surplus->over_http : surplus->in_all;
     const double most_bytes = basis->limits[server].rate_bps / 8 * (double)basis->duration_s;
-    const double share = fmin(most_bytes / fmax(account->in_all.bytes, 1), 1);
-    return (struct server_usage){share * usage.bytes, share * usage.requests};
+    const double share =
+        fmin(most_bytes / fmax(account->in_all.bytes - surplus->in_all.bytes, 1), 1);
+    return (struct server_usage){share * fmax(usage.bytes - extra.bytes, 0),
+                                 share * fmax(usage.requests - extra.requests, 0)};
 }
 
 struct billed_usage bill_add_server(struct billed_usage total, const struct bill_basis *basis,

@@ -6,12 +6,16 @@
 
 /* A tick looks only at the groups of so many CAs in which something may be due. */
 enum { GROUP_CAS = 64 };
+/* Under a long timer, a manifest from a prelude lasts so many times as long as others. */
+enum { PRELUDE_LIVES = 3 };
 
 struct ca_timers {
     const struct publisher_profile *publisher; /* NULL for a CA that does not act by itself */
     int64_t reissue_s;
     int64_t roll_s;
+    int64_t leftover_s; /* a reissue that a prelude left pending, which restarts no timer */
     bool has_reissued;
+    bool fires_idly; /* its timer only starts anew when it next falls due */
 };
 
 struct publishing_host {
@@ -122,7 +126,8 @@ static void start(struct publishing *self)
     }
     for (uint32_t i = 0; i < corpus->ca_count; i++) {
         const struct issued_manifest *manifest = self->editor.manifests[i];
-        self->cas[i] = (struct ca_timers){.reissue_s = INT64_MAX, .roll_s = INT64_MAX};
+        self->cas[i] = (struct ca_timers){
+            .reissue_s = INT64_MAX, .roll_s = INT64_MAX, .leftover_s = INT64_MAX};
         if (manifest != NULL && !ca_is_twin(manifest->product.ca))
             start_ca(self, i, location_of(&corpus->hosts, manifest->product.object.file.uri));
     }
@@ -142,16 +147,28 @@ static void roll_key(struct publishing *self, uint32_t ca)
     ARRAY_PUSH(&self->tick.edits, edit);
 }
 
+/* A timer that is longer than the baseline's manifests last can only start after them. */
+static bool has_long_timer(const struct publishing *self, uint32_t ca)
+{
+    const struct publisher_profile *publisher = self->cas[ca].publisher;
+    return publisher != NULL &&
+           publisher->reissue_s > (double)self->editor.manifests[ca]->product.ca->manifest_life_s;
+}
+
 static void restart_timer(struct publishing *self, uint32_t ca)
 {
     struct ca_timers *timers = &self->cas[ca];
     if (timers->publisher == NULL)
         return;
-    /* A timer that is longer than the baseline's manifests last can only start after them. */
-    const int64_t first_life_s = self->editor.manifests[ca]->product.ca->manifest_life_s;
-    set_timer(self, ca, self->tick.now_s,
-              !timers->has_reissued && timers->publisher->reissue_s > (double)first_life_s);
+    const bool is_leftover = timers->leftover_s <= self->tick.now_s;
+    timers->leftover_s = INT64_MAX;
+    if (is_leftover)
+        return;
+    if (timers->fires_idly)
+        self->manifest_lives_s[ca] /= PRELUDE_LIVES;
+    set_timer(self, ca, self->tick.now_s, !timers->has_reissued && has_long_timer(self, ca));
     timers->has_reissued = true;
+    timers->fires_idly = false;
 }
 
 /* Adds the edits that are due in a group, and gives when the next may be. */
@@ -163,10 +180,12 @@ static int64_t fire_timers(struct publishing *self, uint32_t first, uint32_t end
         if (self->cas[i].roll_s <= tick->now_s)
             roll_key(self, i);
         next_s = MIN_OF(next_s, self->cas[i].roll_s);
-        if (self->cas[i].reissue_s <= tick->now_s)
+        if (self->cas[i].fires_idly && self->cas[i].reissue_s <= tick->now_s)
+            restart_timer(self, i);
+        if (MIN_OF(self->cas[i].reissue_s, self->cas[i].leftover_s) <= tick->now_s)
             ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = i}));
-        else
-            next_s = MIN_OF(next_s, self->cas[i].reissue_s);
+        if (self->cas[i].reissue_s > tick->now_s)
+            next_s = MIN_OF(next_s, MIN_OF(self->cas[i].reissue_s, self->cas[i].leftover_s));
     }
     return next_s;
 }
@@ -211,15 +230,24 @@ static bool publish_until(struct publishing *self, int64_t end_s, struct error *
     return true;
 }
 
-/* After a prelude, every timer and every random choice starts again as it did at the baseline. */
+/*
+ * After a prelude, every timer and every random choice starts again as it did at the baseline. CAs
+ * with long timers need not all replace their manifests in that first day, which would swell the
+ * lists of deltas, since the prelude gives them ones that last until the timer after.
+ */
 static bool publish_prelude(struct publishing *self, struct error *err)
 {
     const struct corpus *corpus = self->editor.corpus;
     const int64_t prelude_s = self->publication->workload->prelude_s;
     SCOPED_MEMORY ARRAY(int64_t) first_reissues_s = {0};
     SCOPED_MEMORY ARRAY(struct activity) first_activities = {0};
-    for (uint32_t i = 0; i < corpus->ca_count; i++)
+    if (prelude_s == 0)
+        return true;
+    for (uint32_t i = 0; i < corpus->ca_count; i++) {
         ARRAY_PUSH(&first_reissues_s, self->cas[i].reissue_s);
+        if (has_long_timer(self, i))
+            self->manifest_lives_s[i] *= PRELUDE_LIVES;
+    }
     for (size_t i = 0; i < corpus->hosts.count; i++)
         ARRAY_PUSH(&first_activities, self->hosts[i].activity);
     if (!publish_until(self, self->origin_s + prelude_s, err))
@@ -228,8 +256,15 @@ static bool publish_prelude(struct publishing *self, struct error *err)
     for (uint32_t i = 0; i < first_reissues_s.count; i++) {
         if (self->cas[i].publisher == NULL)
             continue;
-        self->cas[i].reissue_s = first_reissues_s.items[i] + prelude_s;
-        self->cas[i].has_reissued = false;
+        struct ca_timers *timers = &self->cas[i];
+        const int64_t pending_s = timers->reissue_s;
+        timers->reissue_s = first_reissues_s.items[i] + prelude_s;
+        timers->fires_idly = has_long_timer(self, i) && timers->has_reissued;
+        if (has_long_timer(self, i) && !timers->has_reissued)
+            self->manifest_lives_s[i] /= PRELUDE_LIVES;
+        if (timers->fires_idly && pending_s < timers->reissue_s - self->tick.length_s)
+            timers->leftover_s = pending_s;
+        timers->has_reissued = false;
         self->groups_due_s[i / GROUP_CAS] = 0;
     }
     for (size_t i = 0; i < first_activities.count; i++)

@@ -113,13 +113,12 @@ TEST(rpki_prover_adapts_its_interval)
         "idle polls",
         number_in(only_record(text("%s --roa-rate 0%% --reissue 7d --warm-up 0s", line)), "polls"),
         6 + (14400 - 1192) / 300.0, 0, 1);
-    check_near(
-        "busy polls",
-        number_in(
-            only_record(text(
-                "%s --shape many-cas --reissue 2min --set publisher.delta-interval=10s", line)),
-            "polls"),
-        14400 / 30.0, 0.03, 0);
+    check_near("busy polls",
+               number_in(only_record(text("%s --shape many-cas --reissue 2min --set "
+                                          "publisher.delta-interval=10s --warm-up 0s",
+                                          line)),
+                         "polls"),
+               14400 / 30.0, 0.03, 0);
     assert_int_equal(number_in(only_record(text("%s --poll 10min", line)), "polls"), 24);
 }
 

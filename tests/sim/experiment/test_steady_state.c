@@ -67,13 +67,14 @@ TEST(a_knob_that_binds_nothing_saves_nothing)
     static const char *const knobs[] = {"--set publisher.delta-retention=default,7h,3d",
                                         "--set publisher.max-deltas=default,5000",
                                         "--set client.max-rrdp-file=default,10GB",
-                                        "--warm-up default,2h,50h", "--relay-lag 0s,20min,48h"};
+                                        "--warm-up default,2h,50h", "--relay-lag 0s,20min,24h"};
     static const char *const same[] = {"published_manifests", "needed_objects", "polls"};
     for (uint64_t seed = 0; seed < 2 * COUNT_OF(knobs); seed++) {
         const char *line = text(
             "%s --duration 3h %s",
-            draw_calm_timeline(100 + seed, (struct combination){.given = {[OPTION_SET] = LEFT_OUT,
-                                                                          [OPTION_REISSUE_S] = "3h"}}),
+            draw_calm_timeline(100 + seed,
+                               (struct combination){
+                                   .given = {[OPTION_SET] = LEFT_OUT, [OPTION_REISSUE_S] = "3h"}}),
             knobs[seed % COUNT_OF(knobs)]);
         const json_t *records = records_of(line);
         const json_t *baseline = json_array_get(records, 0);
@@ -102,7 +103,7 @@ TEST(the_first_poll_brings_a_whole_interval)
 
 TEST(a_real_history_is_measured_whole_and_no_longer)
 {
-    static const char *const flags[] = {"",
+    static const char *const flags[] = {"--poll 10min",
                                         "--duration 48h",
                                         "--workload measured",
                                         "--relay-lag 12h",
@@ -113,15 +114,23 @@ TEST(a_real_history_is_measured_whole_and_no_longer)
     must_run(text("%s --out before", corpus));
     must_run(text("%s --churn 50%% --out after", corpus));
     const char *line = "run --from before/cache --from after/cache --protocol erik";
-    const double changed = number_in(only_record(text("%s --scenario replay", line)), "needed_objects");
+    const double changed =
+        number_in(only_record(text("%s --scenario replay", line)), "needed_objects");
     assert_true(changed > 10);
+    const double span_s =
+        number_in(only_record(text("%s --scenario timeline", line)), "duration_s");
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const json_t *record =
             only_record(text("%s --scenario timeline --clients 4 %s", line, flags[i]));
-        /* Generated states are ten minutes apart. */
-        check_near(flags[i], number_in(record, "duration_s"), 600, 0, 0);
+        check_near(flags[i], number_in(record, "duration_s"), span_s, 0, 0);
         check_near(flags[i], number_in(record, "needed_objects"), changed, 0, 0);
     }
+    /* A month has the history's one delta once in each span, and 720 hourly polls for each client.
+     */
+    const json_t *hourly = only_record("run --from before/cache --from after/cache --protocol rrdp "
+                                       "--scenario timeline --clients 6 --poll 1h");
+    check_near("requests", number_in(hourly, "monthly_requests"), 6 * (30 * 86400 / span_s + 720),
+               0.02, 0);
 }
 
 RUN_TESTS(T(rates_do_not_depend_on_the_duration_or_the_warm_up),

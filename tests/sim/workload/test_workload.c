@@ -20,8 +20,7 @@ struct tally {
 static struct tally tally_of(const struct generated_history *history, const char *prefix,
                              uint64_t long_entries)
 {
-    const int64_t start_s =
-        history->repository.corpus->baseline->time_s + history->matrix.cells.items->warm_up_s;
+    const int64_t start_s = history->last->time_s - history->matrix.cells.items->duration_s;
     SCOPED(buf_free) struct buf scratch = {0};
     struct tally tally = {0};
     for (const struct step *step = history->last; step->time_s > start_s; step = step->parent) {
