@@ -65,8 +65,8 @@ static struct serial own_serial(const struct product *product)
 }
 
 /*
- * A CRL has its size when the clock starts, so it stands for whatever a warm-up
- * revokes too. Only manifests come and go in that time.
+ * A CRL has its size when the clock starts, so it stands for whatever a warm-up revokes too. Only
+ * manifests come and go in that time.
  */
 static bool needs_entry(const struct product *product, struct crl_time when)
 {

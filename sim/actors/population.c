@@ -325,8 +325,10 @@ struct population *population_new(const struct population_setup *setup)
     const int64_t rounds = 1 + MAX_OF(habits_settling_polls(poll), poll->cdn != NULL ? 1 : 0);
     population->lead_ns = MIN_OF(rounds * gap_ns, past_ns);
     population->rehearsed_ns = INT64_MIN;
-    /* The kinds of a mix must not all poll in the same instants. */
-    /* Polls that drift get half a place's start, or the last one would always miss the end. */
+    /*
+     * The kinds of a mix must not all poll in the same instants. Polls that drift get half a
+     * place's start, or the last one would always miss the end.
+     */
     const double shift = ((double)setup->kind_index + (client->profile.polls_from_end ? 0.5 : 0)) /
                          (double)setup->kind_count;
     for (uint64_t i = 0; i < count; i++) {

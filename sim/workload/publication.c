@@ -213,8 +213,7 @@ static bool publish_tick(struct publishing *self, struct error *err)
     return true;
 }
 
-/* In the warm-up ROAs are only replaced, so that the window opens on the size that was asked for.
- */
+/* The warm-up only replaces ROAs, so that the window opens on the size that was asked for. */
 static bool publish_until(struct publishing *self, int64_t end_s, struct error *err)
 {
     const struct publication *publication = self->publication;

@@ -201,9 +201,9 @@ TEST(fort_syncs_one_repository_of_a_trust_anchor_at_a_time)
 
 TEST(a_timeout_for_each_request_lets_many_deltas_pass)
 {
-    /* Some 25 deltas take 0.6 s each. */
-    const char *line = ESTIMATED "--client routinator --duration 1h --poll 30min --roa-rate 100% "
-                                 "--rate 1Mbit --set client.timeout=5s";
+    /* Some 10 deltas take 0.6 s each, and together weigh well under the snapshot. */
+    const char *line = ESTIMATED "--client routinator --duration 1h --poll 15min --roa-rate 100% "
+                                 "--rate 1Mbit --set client.timeout=3s";
     assert_int_equal(number_in(only_record(line), "failed_polls"), 0);
     assert_string_equal(
         text_in(only_record(text("%s --set client.timeout-covers=repository", line)), "limit"),

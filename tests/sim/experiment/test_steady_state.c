@@ -125,8 +125,7 @@ TEST(a_real_history_is_measured_whole_and_no_longer)
         check_near(flags[i], number_in(record, "duration_s"), span_s, 0, 0);
         check_near(flags[i], number_in(record, "needed_objects"), changed, 0, 0);
     }
-    /* A month has the history's one delta once in each span, and 720 hourly polls for each client.
-     */
+    /* In a month each client makes 720 polls, and fetches the one delta once in each span. */
     const json_t *hourly = only_record("run --from before/cache --from after/cache --protocol rrdp "
                                        "--scenario timeline --clients 6 --poll 1h");
     check_near("requests", number_in(hourly, "monthly_requests"), 6 * (30 * 86400 / span_s + 720),
