@@ -72,7 +72,8 @@ const struct parameter *protocol_parameter_at(size_t index)
 {
     for (size_t i = 0; i < COUNT_OF(protocols); i++) {
         const struct parameter_table *table = protocols[i].parameters;
-        if (table == NULL)
+        /* Protocols that share a table stand together. */
+        if (table == NULL || (i > 0 && table == protocols[i - 1].parameters))
             continue;
         if (index < table->count)
             return &table->items[index];

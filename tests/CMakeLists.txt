@@ -24,7 +24,7 @@ set_tests_properties(test_workload test_combinations test_erik_design test_guide
 # smaller tests reach the same code.
 set_tests_properties(test_workload test_guide test_erik_design test_validators test_estimate
                      test_shapes test_operator test_fit test_habits test_sharing test_rsync
-                     test_interruptions PROPERTIES LABELS long)
+                     test_interruptions test_options_act PROPERTIES LABELS long)
 
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)

@@ -9,7 +9,8 @@
 struct parameter {
     const char *key; /* as --set spells it */
     enum quantity quantity;
-    bool shapes_cache; /* what a client holds after a sync from an empty cache depends on it */
+    bool shapes_cache;   /* what a client holds after a sync from an empty cache depends on it */
+    bool needs_prefetch; /* it means nothing to a client that does not prefetch */
     double usual;
     double least;
     double most;

@@ -12,9 +12,9 @@ static const struct parameter rows[] = {
     [DEPTH] = {"erik.depth", QUANTITY_COUNT, .usual = 1, .least = 1, .most = 2,
                .shapes_cache = true},
     [SEGMENT_LENGTH] = {"erik.segment-length", QUANTITY_PERIOD, .usual = 300, .least = 1,
-                        .most = DAY_S},
+                        .most = DAY_S, .needs_prefetch = true},
     [SEGMENTS] = {"erik.segments", QUANTITY_COUNT, .usual = ERIK_DRAFT_SEGMENTS, .least = 1,
-                  .most = ERIK_MOST_SEGMENTS},
+                  .most = ERIK_MOST_SEGMENTS, .needs_prefetch = true},
 };
 
 struct erik_parameters erik_parameters_of(const struct parameters *values)

@@ -4,79 +4,87 @@
 #include "sim/config/profile.h"
 #include "sim/config/protocol_mix.h"
 
-/* Whether any cell that has the axis meets the need, with any of its protocols. */
-static bool is_met_somewhere(const struct matrix *matrix, enum option_id id, enum need need)
-{
-    for (size_t i = 0; i < matrix->cells.count; i++) {
-        struct protocol_parts parts;
-        if (matrix->cells.items[i].written[id].kind == VALUE_NULL ||
-            !cell_protocol_parts(&matrix->cells.items[i], &parts, &(struct error){0}))
-            continue;
-        for (size_t j = 0; j < parts.count; j++) {
-            if (need_is_met(need, &parts.items[j].cell))
-                return true;
-        }
-    }
-    return false;
-}
+/* An axis or a key of --set, and what it takes to act. */
+struct given_option {
+    enum option_id axis;
+    const enum need *needs;              /* MOST_NEEDS of them */
+    const struct parameter_table *table; /* of the protocols that have it; NULL for any */
+    const struct profile_field *field;   /* NULL for an axis */
+};
 
-static bool runs_protocol_of(const struct matrix *matrix, const struct parameter_table *table)
+/* How many of its conditions a cell of one protocol meets before one fails, as `why` then says. */
+static size_t conditions_met(const struct given_option *option, const struct cell *cell,
+                             struct error *why)
 {
-    for (size_t i = 0; i < matrix->cells.count; i++) {
-        struct protocol_parts parts;
-        if (!matrix->cells.items[i].has.set ||
-            !cell_protocol_parts(&matrix->cells.items[i], &parts, &(struct error){0}))
-            continue;
-        for (size_t j = 0; j < parts.count; j++) {
-            if (parts.items[j].cell.protocol->parameters == table)
-                return true;
+    /* Only an experiment's cells have clients and protocols to ask about. */
+    const bool is_experiment = cell->settings->command & COMMANDS_EXPERIMENT;
+    const struct profile_field *field = option->field;
+    if (option->table != NULL && is_experiment && cell->protocol->parameters != option->table) {
+        error_set(why, "it applies only to %s", option->table->owner);
+        return 0;
+    }
+    if (field != NULL && field->is_outranked &&
+        cell->written[field->outranked_by].kind != VALUE_NULL) {
+        error_set(why, "--%s outranks it", option_of(field->outranked_by)->name);
+        return 0;
+    }
+    for (size_t i = 0; i < MOST_NEEDS; i++) {
+        const enum need need = option->needs[i];
+        if ((is_experiment || need_scope(need) != NULL) && !need_is_met(need, cell)) {
+            need_explain(need, why);
+            return 1 + i;
         }
     }
-    return false;
+    return SIZE_MAX;
 }
 
 /* Each of these three says whether something can act. If it cannot, `why` says why. */
 
-static bool needs_are_met(const struct settings *settings, const struct matrix *matrix,
-                          enum option_id id, const enum need needs[MOST_NEEDS], struct error *why)
+/* The reason is that of the cell which comes nearest. */
+static bool acts_somewhere(const struct matrix *matrix, const struct given_option *option,
+                           struct error *why)
 {
-    for (size_t i = 0; i < MOST_NEEDS && needs[i] != NEEDS_NOTHING; i++) {
-        /* Only an experiment's cells have clients and protocols to ask about. */
-        if (need_scope(needs[i]) == NULL && !(settings->command & COMMANDS_EXPERIMENT))
-            continue;
-        if (!is_met_somewhere(matrix, id, needs[i])) {
-            need_explain(needs[i], why);
-            return false;
+    size_t most_met = 0;
+    error_set(why, "no cell that could use it has it");
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        struct protocol_parts parts;
+        struct error reason;
+        if (!cell_protocol_parts(&matrix->cells.items[i], &parts, &reason))
+            return true;
+        for (size_t j = 0; j < parts.count; j++) {
+            const size_t met = conditions_met(option, &parts.items[j].cell, &reason);
+            if (met == SIZE_MAX && parts.items[j].cell.written[option->axis].kind != VALUE_NULL)
+                return true;
+            if (met == SIZE_MAX || met < most_met)
+                continue;
+            most_met = met;
+            *why = reason;
         }
     }
-    return true;
+    return false;
 }
 
 static bool override_acts(const struct settings *settings, const struct matrix *matrix,
                           struct span key, struct error *why)
 {
-    const struct parameter_table *table = protocol_parameters_with(key);
-    if (table != NULL) {
-        if ((settings->command & COMMANDS_EXPERIMENT) && !runs_protocol_of(matrix, table))
-            return fail(why, "it applies only to %s", table->owner);
-        return true;
-    }
-    if (settings->command != COMMAND_RUN)
+    const struct profile_field field = profile_field_find(key);
+    if (field.parameter == NULL && settings->command != COMMAND_RUN)
         return fail(
             why, "only run has profiles; this command takes only protocols' parameters, such as %s",
             protocol_parameter_at(0)->key);
-    const struct profile_field *field = profile_field_find(key);
-    if (field->is_outranked && matrix_uses(matrix, field->outranked_by))
-        return fail(why, "--%s outranks it", option_of(field->outranked_by)->name);
-    return needs_are_met(settings, matrix, OPTION_SET, field->needs, why);
+    const struct given_option option = {OPTION_SET, field.needs, protocol_parameters_with(key),
+                                        &field};
+    return acts_somewhere(matrix, &option, why);
 }
 
 static bool axis_acts(const struct settings *settings, const struct matrix *matrix,
                       enum option_id id, struct error *why)
 {
-    if (settings->of[id].values.count == 1 && settings_value(settings, id).kind == VALUE_NULL)
+    if (id == OPTION_SET ||
+        (settings->of[id].values.count == 1 && settings_value(settings, id).kind == VALUE_NULL))
         return true;
-    return needs_are_met(settings, matrix, id, option_of(id)->needs, why);
+    const struct given_option option = {.axis = id, .needs = option_of(id)->needs};
+    return acts_somewhere(matrix, &option, why);
 }
 
 static bool ignores_fates(const struct matrix *matrix)
@@ -90,11 +98,30 @@ static bool ignores_fates(const struct matrix *matrix)
     return false;
 }
 
+static void warn_of_overrides(const struct settings *settings, const struct matrix *matrix,
+                              struct warner warner)
+{
+    struct span key = {0};
+    for (size_t i = 0; i < settings->override_choices.count; i++) {
+        struct span value = span_of_text(settings->override_choices.items[i]);
+        const struct span next_key = span_take_until(&value, '=');
+        /* A key that is left at its default asks for no effect. */
+        if (span_equal(next_key, key) || span_equal(value, SPAN(VALUE_DEFAULT)))
+            continue;
+        key = next_key;
+        struct error warning;
+        if (override_acts(settings, matrix, key, &warning))
+            continue;
+        error_prefix(&warning, "--set %.*s has no effect", SPAN_ARGS(key));
+        warner.warn(warner.context, warning.message);
+    }
+}
+
 void idle_options_warn(const struct settings *settings, const struct matrix *matrix,
                        struct warner warner)
 {
-    struct error warning;
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        struct error warning;
         if (!settings->of[id].is_given || axis_acts(settings, matrix, id, &warning))
             continue;
         error_prefix(&warning, "--%s has no effect", option_of(id)->name);
@@ -103,14 +130,5 @@ void idle_options_warn(const struct settings *settings, const struct matrix *mat
     if ((settings->command & COMMANDS_EXPERIMENT) && ignores_fates(matrix))
         warner.warn(warner.context, "a shape's server-rate, rsync-slots, outages and dead have no "
                                     "effect outside a timeline (--duration)");
-    struct span key = {0};
-    for (size_t i = 0; i < settings->override_choices.count; i++) {
-        struct span pair = span_of_text(settings->override_choices.items[i]);
-        const struct span last_key = key;
-        key = span_take_until(&pair, '=');
-        if (span_equal(key, last_key) || override_acts(settings, matrix, key, &warning))
-            continue;
-        error_prefix(&warning, "--set %.*s has no effect", SPAN_ARGS(key));
-        warner.warn(warner.context, warning.message);
-    }
+    warn_of_overrides(settings, matrix, warner);
 }

@@ -167,6 +167,39 @@ static bool has_relay(const struct cell *cell)
     return cell->protocol->upstream != NULL;
 }
 
+static bool asks_origins(const struct cell *cell)
+{
+    return cell->protocol->covers != COVERS_ALL_HOSTS;
+}
+
+static bool retries_its_server(const struct cell *cell)
+{
+    return cell->protocol->second_host == NULL;
+}
+
+static bool may_prefetch(const struct cell *cell)
+{
+    return cell->protocol->prefetches || cell->is_external;
+}
+
+static bool polls_several_times(const struct cell *cell)
+{
+    return cell_is_timeline(cell) || is_replay(cell);
+}
+
+static bool may_meet_silence(const struct cell *cell)
+{
+    struct fault fault;
+    return cell_is_timeline(cell) ||
+           (cell_fault(cell, &fault, &(struct error){0}) && fault.kind == FAULT_STALL);
+}
+
+/* A fault never strikes the fallback. */
+static bool may_meet_silent_rsync(const struct cell *cell)
+{
+    return uses_http(cell) ? cell_is_timeline(cell) : may_meet_silence(cell);
+}
+
 static bool is_struck_by(const struct cell *cell, enum event_kind kind)
 {
     switch (kind) {
@@ -256,6 +289,15 @@ static const struct {
                             .why_not = "the protocol has nothing that this fault could strike"},
     [NEEDS_LONGER_POLL] = {has_earlier_deadline,
                            .why_not = "a cycle must fit its poll interval, which is shorter"},
+    [NEEDS_SEVERAL_POLLS] = {polls_several_times,
+                             .why_not = "it takes several polls, as in a timeline or a replay"},
+    [NEEDS_SILENCE] = {may_meet_silence,
+                       .why_not =
+                           "a server falls silent only in a timeline, or under --fault stall"},
+    [NEEDS_RSYNC_SILENCE] =
+        {may_meet_silent_rsync,
+         .why_not =
+             "rsync falls silent only in a timeline, or under --protocol rsync with --fault stall"},
     [NEEDS_TIME] = {cell_has_link,
                     .why_not = "nothing takes time without a link, such as --link continental"},
     [NEEDS_HTTP] = {uses_http, .why_not = "it applies only to RRDP and Erik"},
@@ -264,6 +306,13 @@ static const struct {
     [NEEDS_DELTAS] = {may_use_deltas, .why_not = "nothing here fetches RRDP's deltas"},
     [NEEDS_ERIK] = {has_relay, .why_not = "it applies only to Erik"},
     [NEEDS_RELAY] = {has_relay, .why_not = "only Erik has a relay"},
+    [NEEDS_PREFETCH] = {may_prefetch,
+                        .why_not =
+                            "it needs a client that prefetches, as in --protocol erik-prefetch"},
+    [NEEDS_ORIGINS] = {asks_origins,
+                       .why_not = "Erik fetches all repositories from its relay in one sync"},
+    [NEEDS_RETRIES] = {retries_its_server,
+                       .why_not = "Erik does not retry, but turns once to a second relay"},
     [NEEDS_CDN] = {has_cdn, .why_not = "it needs RRDP or Erik behind a CDN, such as --cdn generic"},
 };
 

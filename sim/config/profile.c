@@ -40,7 +40,8 @@ static const struct profile_field fields[] = {
      OUTRANKED_BY(OPTION_POLL_S)},
     {FIELD("client.max-poll", client.most_poll_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP},
      OUTRANKED_BY(OPTION_POLL_S)},
-    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD, .needs = {NEEDS_TIMELINE}},
+    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_ORIGINS}},
     {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RSYNC}, OUTRANKED_BY(OPTION_POLL_S)},
     {FIELD("client.http", client.http), .choices = "2 1.1", .needs = {NEEDS_HTTP},
@@ -55,8 +56,10 @@ static const struct profile_field fields[] = {
     {FIELD("client.conditional", client.conditional), .choices = "etag date both none",
      .needs = {NEEDS_HTTP}},
     {FIELD("client.repositories", client.repositories), COUNT(1e6), .needs = {NEEDS_RRDP}},
-    {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), COUNT(1e6)},
-    {FIELD("client.forgets-session", client.forgets_session), FLAG, .needs = {NEEDS_RRDP}},
+    {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), COUNT(1e6),
+     .needs = {NEEDS_ORIGINS}},
+    {FIELD("client.forgets-session", client.forgets_session), FLAG,
+     .needs = {NEEDS_RRDP, NEEDS_SEVERAL_POLLS}},
     {FIELD("client.snapshot-within", client.snapshot_within_s), PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9), .needs = {NEEDS_RRDP}},
@@ -73,7 +76,7 @@ static const struct profile_field fields[] = {
     {FIELD("client.timeout", client.timeout_s), PERIOD, .needs = {NEEDS_TIME, NEEDS_HTTP}},
     {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request",
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE},
+    {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE, .needs = {NEEDS_SILENCE}},
     {FIELD("client.hang-timeout", client.hang_timeout_s), PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12,
@@ -88,36 +91,37 @@ static const struct profile_field fields[] = {
     {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD,
      .needs = {NEEDS_TIME, NEEDS_RSYNC}},
     {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE,
-     .needs = {NEEDS_RSYNC}},
+     .needs = {NEEDS_RSYNC, NEEDS_RSYNC_SILENCE}},
     {FIELD("client.rsync-scope", client.rsyncs_each_point), .choices = "module publication-point",
      .needs = {NEEDS_RSYNC}},
     {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), COUNT(1e6),
      .needs = {NEEDS_RSYNC}},
     {FIELD("client.rsync-whole-hosts", client.rsync_whole_hosts), .needs = {NEEDS_RSYNC}},
-    {FIELD("client.retries", client.retries), COUNT(100)},
+    {FIELD("client.retries", client.retries), COUNT(100), .needs = {NEEDS_RETRIES}},
     {FIELD("client.retry-on", client.retries_only_transient), .choices = "any transient",
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.retry-interval", client.retry_interval_s), PERIOD},
+    {FIELD("client.retry-interval", client.retry_interval_s), PERIOD, .needs = {NEEDS_RETRIES}},
     {FIELD("client.fallback", client.falls_back), .choices = "none rsync", .needs = {NEEDS_RRDP}},
     {FIELD("client.fallback-after", client.fallback_after_s), PERIOD, .needs = {NEEDS_RRDP}},
-    {FIELD("client.fallback-at-random", client.falls_back_at_random), FLAG, .needs = {NEEDS_RRDP}},
+    {FIELD("client.fallback-at-random", client.falls_back_at_random), FLAG,
+     .needs = {NEEDS_RRDP, NEEDS_SEVERAL_POLLS}},
     {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared",
      .needs = {NEEDS_RRDP}},
     {FIELD("client.threads", client.threads), COUNT(1e4), .needs = {NEEDS_TIMELINE}},
     {FIELD("client.revalidates", client.revalidates), FLAG, .needs = {NEEDS_TIMELINE}},
     {FIELD("client.verify-time", client.verify_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
     {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD,
-     .needs = {NEEDS_TIMELINE}},
+     .needs = {NEEDS_TIMELINE, NEEDS_DELTAS}},
     {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD,
-     .needs = {NEEDS_DELTAS}},
+     .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5),
      .needs = {NEEDS_DELTAS}},
     {FIELD("publisher.max-deltas-lapses", publisher.retention.most_count_lapses), FLAG,
-     .needs = {NEEDS_DELTAS}},
+     .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD,
-     .needs = {NEEDS_DELTAS}},
+     .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5),
-     .needs = {NEEDS_DELTAS}},
+     .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD,
      .needs = {NEEDS_TIMELINE}},
     {FIELD("publisher.reissue", publisher.reissue_s), PERIOD, .needs = {NEEDS_TIMERS},
@@ -208,32 +212,34 @@ static const char *key_in(const char *key, const char *kind)
     return is_taken ? strchr(key, '.') + 1 : NULL;
 }
 
-/* The profiles' fields, and then the protocols' parameters. Past the last, its key is NULL. */
-static struct profile_field field_at(size_t place)
+struct profile_field profile_field_at(size_t place)
 {
     if (place < COUNT_OF(fields))
         return fields[place];
     const struct parameter *parameter = protocol_parameter_at(place - COUNT_OF(fields));
     if (parameter == NULL)
         return (struct profile_field){0};
-    return (struct profile_field){.key = parameter->key,
-                                  .parameter = parameter,
-                                  .quantity = parameter->quantity,
-                                  .least = parameter->least,
-                                  .most = parameter->most};
+    return (struct profile_field){
+        .key = parameter->key,
+        .parameter = parameter,
+        .quantity = parameter->quantity,
+        .least = parameter->least,
+        .most = parameter->most,
+        .needs = {parameter->needs_prefetch ? NEEDS_PREFETCH : NEEDS_NOTHING}};
 }
 
-/* Gives the distance, and a place for field_at. In a file, that is always one of `fields`. */
+/* Gives the distance, and a place for profile_field_at. In a file, that is always one of `fields`.
+ */
 static size_t nearest_field(struct span key, const char *kind, size_t *place)
 {
-    for (*place = 0; field_at(*place).key != NULL; ++*place) {
-        const char *spelt = key_in(field_at(*place).key, kind);
+    for (*place = 0; profile_field_at(*place).key != NULL; ++*place) {
+        const char *spelt = key_in(profile_field_at(*place).key, kind);
         if (spelt != NULL && text_is_spelling_of(key, spelt))
             return 0;
     }
     size_t least_distance = SIZE_MAX;
-    for (size_t i = 0; field_at(i).key != NULL; i++) {
-        const char *spelt = key_in(field_at(i).key, kind);
+    for (size_t i = 0; profile_field_at(i).key != NULL; i++) {
+        const char *spelt = key_in(profile_field_at(i).key, kind);
         const size_t distance = spelt != NULL ? text_distance(key, span_of_text(spelt)) : SIZE_MAX;
         if (distance < least_distance) {
             *place = i;
@@ -254,7 +260,7 @@ static bool find_field(struct span key, const char *kind, size_t *place, struct 
     if (distance == 0)
         return true;
     error_set(err, "no %s has a field %.*s", kind != NULL ? kind : "profile", SPAN_ARGS(key));
-    const char *nearest = field_at(*place).key;
+    const char *nearest = profile_field_at(*place).key;
     if (nearest != NULL && text_is_near(key, distance))
         error_set(err, "%s; did you mean %s?", err->message, key_in(nearest, kind));
     return false;
@@ -401,7 +407,7 @@ bool profiles_override(struct profiles *profiles, const char *overrides, struct 
         size_t place = 0;
         if (!find_field(key, NULL, &place, err))
             return false;
-        const struct profile_field field = field_at(place);
+        const struct profile_field field = profile_field_at(place);
         if (!profile_field_assign(profiles, &field, value, err))
             return false;
     }
@@ -413,7 +419,7 @@ bool profile_add_override(struct buf *out, struct span key, struct span value, s
     size_t place = 0;
     if (!find_field(key, NULL, &place, err))
         return false;
-    const struct profile_field field = field_at(place);
+    const struct profile_field field = profile_field_at(place);
     if (text_equal_fold(value, SPAN(VALUE_DEFAULT)))
         value = SPAN(VALUE_DEFAULT);
     else if (!profile_field_assign(&(struct profiles){0}, &field, value, err))
@@ -424,10 +430,10 @@ bool profile_add_override(struct buf *out, struct span key, struct span value, s
     return true;
 }
 
-const struct profile_field *profile_field_find(struct span key)
+struct profile_field profile_field_find(struct span key)
 {
     size_t place = 0;
-    if (!find_field(key, NULL, &place, &(struct error){0}) || place >= COUNT_OF(fields))
-        return NULL;
-    return &fields[place];
+    if (!find_field(key, NULL, &place, &(struct error){0}))
+        return (struct profile_field){0};
+    return profile_field_at(place);
 }

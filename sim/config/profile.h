@@ -141,8 +141,10 @@ struct profile_field {
     bool is_outranked;
 };
 
-/* By its key as --set spells it; NULL if no profile has it. */
-const struct profile_field *profile_field_find(struct span key);
+/* The profiles' fields, and then the protocols' parameters. Past the last, its key is NULL. */
+struct profile_field profile_field_at(size_t place);
+/* By its key as --set spells it; its key is NULL if there is none. */
+struct profile_field profile_field_find(struct span key);
 
 /* Reads a number or a choice into the field's member of `target`. */
 bool profile_field_assign(void *target, const struct profile_field *field, struct span text,

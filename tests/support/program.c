@@ -13,7 +13,7 @@ struct program start_program(const char *line)
                               .errors_path = text(".errors-%u", started)};
     started++;
     char *words = strdup(line);
-    char *arguments[64] = {0};
+    char *arguments[128] = {0};
     char *rest = words;
     for (size_t i = 0; i + 1 < COUNT_OF(arguments) && rest != NULL; i++)
         arguments[i] = strsep(&rest, " ");

@@ -1,6 +1,7 @@
 #include "tests/support/samples.h"
 
 #include "sim/config/cell_check.h"
+#include "sim/config/idle_options.h"
 #include "sim/workload/repository.h"
 #include "tests/support/support.h"
 
@@ -134,14 +135,22 @@ static void give(struct settings *settings, enum option_id id, const char *words
         MUST(settings_add(settings, id, span_take_until(&rest, ' '), ERR));
 }
 
-const char *pick_sample(struct rng *rng, enum option_id id)
+const char *sample_values(enum option_id id)
 {
-    if (strcmp(samples[id].values, EVERY_CHOICE) == 0)
-        return pick_choice(rng, id);
-    return pick(rng, samples[id].values);
+    if (samples[id].values == NULL || strcmp(samples[id].values, EVERY_CHOICE) != 0)
+        return samples[id].values;
+    const char *values = option_choice(option_of(id), 0);
+    for (size_t i = 1; option_choice(option_of(id), i) != NULL; i++)
+        values = text("%s|%s", values, option_choice(option_of(id), i));
+    return values;
 }
 
-static void write_real_states(void)
+const char *pick_sample(struct rng *rng, enum option_id id)
+{
+    return pick(rng, sample_values(id));
+}
+
+void samples_write_files(void)
 {
     if (!fs_is_vacant("old"))
         return;
@@ -159,7 +168,7 @@ static const char *draw_axis(struct rng *rng, enum option_id id, const struct ce
 
 struct combination combination_draw(struct rng *rng, const struct combination *fixed)
 {
-    write_real_states();
+    samples_write_files();
     struct combination self = {0};
     struct settings settings = {.command = COMMAND_RUN};
     struct cell cell = {.settings = &settings};
@@ -176,7 +185,14 @@ struct combination combination_draw(struct rng *rng, const struct combination *f
     return self;
 }
 
-bool combination_is_allowed(const struct combination *self)
+static void note_warning(void *context, const char *message)
+{
+    const char **warnings = context;
+    *warnings = text("%s%s\n", *warnings, message);
+}
+
+/* `warnings` may be NULL. */
+static bool check(const struct combination *self, const char **warnings)
 {
     struct settings settings = {.command = COMMAND_RUN};
     struct matrix matrix = {0};
@@ -186,7 +202,22 @@ bool combination_is_allowed(const struct combination *self)
     for (size_t i = 0; ok && i < matrix.cells.count; i++)
         ok = repository_check(&matrix.cells.items[i], ERR) &&
              cell_check(&matrix.cells.items[i], ERR);
+    if (ok && warnings != NULL)
+        idle_options_warn(&settings, &matrix,
+                          (struct warner){.warn = note_warning, .context = (void *)warnings});
     matrix_free(&matrix);
     settings_free(&settings);
     return ok;
+}
+
+bool combination_is_allowed(const struct combination *self)
+{
+    return check(self, NULL);
+}
+
+const char *combination_warnings(const struct combination *self)
+{
+    const char *warnings = "";
+    MUST(check(self, &warnings));
+    return warnings;
 }

@@ -51,18 +51,17 @@ static bool read_override(const struct value *row, struct span text, struct part
     if (!profiles_override(&overridden, arena_text(parts->arena, text), &(struct error){0}))
         return false;
     const struct span key = span_take_until(&text, '=');
-    const struct profile_field *field = profile_field_find(key);
+    const struct profile_field field = profile_field_find(key);
     const struct parameter_value *set = &overridden.parameters.items[0];
-    const bool changes_nothing = field != NULL ? is_profiles_own(row, field, &overridden)
-                                               : set->value == set->parameter->usual;
+    const bool changes_nothing = field.parameter == NULL ? is_profiles_own(row, &field, &overridden)
+                                                         : set->value == set->parameter->usual;
     if (changes_nothing)
         return true;
-    const enum quantity quantity = field != NULL ? field->quantity : set->parameter->quantity;
-    const bool has_choices = field != NULL && field->choices != NULL;
     const char *spelling = in_small_letters(text, parts->arena);
     double number = 0;
-    if (!has_choices && quantity_parse(quantity, text, &number, &(struct error){0}))
-        spelling = arena_printf(parts->arena, "%s", quantity_format_exact(quantity, number).text);
+    if (field.choices == NULL && quantity_parse(field.quantity, text, &number, &(struct error){0}))
+        spelling =
+            arena_printf(parts->arena, "%s", quantity_format_exact(field.quantity, number).text);
     ARRAY_PUSH(parts, arena_printf(parts->arena, "%.*s=%s", SPAN_ARGS(key), spelling));
     return true;
 }
