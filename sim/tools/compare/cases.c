@@ -41,16 +41,17 @@ static const struct figure {
     enum field field;
     bool is_judged;
     bool is_trouble; /* which is worth a line only where there is some */
-} figures[] = {{"bytes", FIELD_WIRE_BYTES, true, false},
-               {"requests", FIELD_REQUESTS, true, false},
-               {"time", FIELD_TIME_MS, true, false},
-               {"monthly egress", FIELD_MONTHLY_EGRESS_BYTES, false, false},
-               {"monthly cost", FIELD_MONTHLY_COST, false, false},
-               {"median delay", FIELD_DELAY_MEDIAN_S, false, false},
-               {"fallback polls", FIELD_FALLBACK_POLLS, false, true},
-               {"files out of reach", FIELD_UNREACHABLE_OBJECTS, false, true},
-               {"CPU", FIELD_CLIENT_CPU_MS, false, false},
-               {"memory", FIELD_CLIENT_PEAK_BYTES, false, false}};
+    bool is_total;   /* which grows with a timeline's length */
+} figures[] = {{"bytes", FIELD_WIRE_BYTES, .is_judged = true, .is_total = true},
+               {"requests", FIELD_REQUESTS, .is_judged = true, .is_total = true},
+               {"time", FIELD_TIME_MS, .is_judged = true},
+               {"monthly egress", FIELD_MONTHLY_EGRESS_BYTES, .is_judged = false},
+               {"monthly cost", FIELD_MONTHLY_COST, .is_judged = false},
+               {"median delay", FIELD_DELAY_MEDIAN_S, .is_judged = false},
+               {"fallback polls", FIELD_FALLBACK_POLLS, .is_trouble = true, .is_total = true},
+               {"files out of reach", FIELD_UNREACHABLE_OBJECTS, .is_trouble = true},
+               {"CPU", FIELD_CLIENT_CPU_MS, .is_judged = false},
+               {"memory", FIELD_CLIENT_PEAK_BYTES, .is_judged = false}};
 
 void case_table_open(struct case_table *table, struct differences *changes, double most_increase)
 {
@@ -202,6 +203,23 @@ static double mean_over(const struct rows *rows, enum field field)
     return sum / (double)rows->count;
 }
 
+/* What brings a new total to the old timeline's length, so that a shorter run is no saving. */
+static double length_factor(const struct seeds *seeds)
+{
+    const double old_s = value_number(seeds->of[OLD].items[0][FIELD_DURATION_S]);
+    const double new_s = value_number(seeds->of[NEW].items[0][FIELD_DURATION_S]);
+    return old_s > 0 && new_s > 0 ? old_s / new_s : 1;
+}
+
+static struct value scaled(struct value figure, double factor)
+{
+    if (figure.kind == VALUE_INTEGER)
+        figure.integer = (uint64_t)llround((double)figure.integer * factor);
+    else if (figure.kind == VALUE_REAL)
+        figure.real *= factor;
+    return figure;
+}
+
 /* A client that gives up is cheap and fast, so no limit excuses more of these, in number or share.
  */
 static bool compare_failed_polls(struct case_table *table, const struct seeds *seeds,
@@ -214,6 +232,7 @@ static bool compare_failed_polls(struct case_table *table, const struct seeds *s
         counts[side] = value_real(mean_over(&seeds->of[side], FIELD_FAILED_POLLS));
         shares[side] = polls > 0 ? counts[side].real / polls : 0;
     }
+    counts[NEW] = scaled(counts[NEW], length_factor(seeds));
     if (counts[OLD].real == 0 && counts[NEW].real == 0)
         return false;
     const bool has_regressed = rises_past(counts[OLD].real, counts[NEW].real, 0) ||
@@ -234,16 +253,20 @@ static bool compare_figure(struct case_table *table, const struct seeds *seeds,
                            struct value *row)
 {
     const enum field field = figure->field;
-    const struct value shown[SIDE_COUNT] = {means[OLD][field], means[NEW][field]};
+    const double factor = figure->is_total ? length_factor(seeds) : 1;
+    const struct value shown[SIDE_COUNT] = {means[OLD][field], scaled(means[NEW][field], factor)};
     const double before = mean_over(&seeds->of[OLD], field);
-    const double after = mean_over(&seeds->of[NEW], field);
+    const double after = factor * mean_over(&seeds->of[NEW], field);
     const bool has_both = shown[OLD].kind != VALUE_NULL && shown[NEW].kind != VALUE_NULL;
     if (figure->is_trouble ? before + after == 0 : !has_both)
         return false;
     const bool is_noisy = field == FIELD_TIME_MS && (rows_any(&seeds->of[OLD], is_busy) ||
                                                      rows_any(&seeds->of[NEW], is_busy));
     table->has_unjudged_time |= is_noisy;
-    set_figures(row, shown, change_of_ratio(contrast_of(means[NEW], means[OLD], field).ratio));
+    const struct interval ratio = contrast_of(means[NEW], means[OLD], field).ratio;
+    set_figures(row, shown,
+                change_of_ratio((struct interval){factor * ratio.estimate, factor * ratio.least,
+                                                  factor * ratio.most}));
     row[REGRESSED] = value_flag(figure->is_judged && !is_noisy &&
                                 rises_past(before, after, table->most_increase));
     add_line(table, figure->name, field, shown, row);
@@ -270,6 +293,7 @@ bool case_table_add(struct case_table *table, const char *name, struct case_pair
     struct value row[COLUMN_COUNT] = {
         [CASE] = value_text(name),
         [SEEDS] = value_integer(seeds.are_paired ? seeds.of[OLD].count : 0)};
+    table->has_scaled_totals |= length_factor(&seeds) != 1;
     bool has_regressed = compare_outcomes(table, &seeds, row);
     has_regressed |= compare_failed_polls(table, &seeds, row);
     has_regressed |= compare_figures(table, &seeds, row);
@@ -283,6 +307,8 @@ void case_table_finish(struct case_table *table)
     if (table->has_means)
         buf_add_text(notes,
                      "figures are means over seeds; a change's 95% interval is in brackets\n");
+    if (table->has_scaled_totals)
+        buf_add_text(notes, "the new run's totals are scaled to the old one's duration\n");
     if (table->has_lone_seeds)
         buf_add_text(notes, "seeds that only one of the runs has are left out\n");
     if (table->has_unpaired_case)

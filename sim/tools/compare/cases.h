@@ -11,6 +11,7 @@ struct case_table {
     struct grid grid;
     bool has_means;
     bool has_unjudged_time;
+    bool has_scaled_totals; /* of timelines whose lengths differ */
     bool has_lone_seeds;    /* that only one of two partners ran, and that were left out */
     bool has_unpaired_case; /* whose partner ran none of its seeds */
 };

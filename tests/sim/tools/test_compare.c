@@ -68,6 +68,18 @@ TEST(two_designs_are_set_side_by_side)
 
 #define HOURS "rpkisim run --roas 20 --suite rsa-2048 --protocol rrdp --duration 3h --force "
 
+#define IDLE "rpkisim run --roas 20 --suite rsa-2048 --protocol rrdp --roa-rate 0% --reissue 7d "
+
+/* Polling twice as often for half as long makes as many requests, at twice the rate. */
+TEST(a_shorter_timeline_is_no_saving)
+{
+    must_run(IDLE "--duration 4h --poll 10min --out long");
+    must_run(IDLE "--duration 2h --poll 10min --out short");
+    must_run(IDLE "--duration 2h --poll 5min --out eager");
+    check_outcome("short long --max-increase 20%", 0, "requests", "scaled to the old");
+    check_outcome("long eager --max-increase 50%", 1, "worse", "got worse");
+}
+
 TEST(cells_are_paired_by_meaning)
 {
     must_run(HOURS "--set publisher.delta-retention=2h,3h --set client.max-rrdp-file=1GB "
@@ -157,7 +169,7 @@ TEST(payloads_are_read_as_validators_write_them)
 
 RUN_TESTS(T(a_rise_past_the_limit_exits_1), T(a_cell_that_stops_being_ok_exits_1),
           T(cells_without_a_partner_are_named_and_none_matched_is_an_error),
-          T(two_designs_are_set_side_by_side), T(cells_are_paired_by_meaning),
-          T(more_failed_polls_never_pass), T(an_unfinished_run_never_passes),
-          T(seeds_are_paired_with_repeats), T(ccrs_are_compared_state_by_state),
-          T(payloads_are_read_as_validators_write_them))
+          T(two_designs_are_set_side_by_side), T(a_shorter_timeline_is_no_saving),
+          T(cells_are_paired_by_meaning), T(more_failed_polls_never_pass),
+          T(an_unfinished_run_never_passes), T(seeds_are_paired_with_repeats),
+          T(ccrs_are_compared_state_by_state), T(payloads_are_read_as_validators_write_them))
