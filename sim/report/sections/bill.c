@@ -87,15 +87,23 @@ static void add_extremes(struct buf *out, const struct rows *rows, enum field fi
         least = value_number(row[field]) < value_number(least[field]) ? row : least;
         most = value_number(row[field]) > value_number(most[field]) ? row : most;
     }
-    if (least != most) {
-        buf_add_text(out, "from ");
-        phrase_figure(out, least, field);
-        buf_add_text(out, " to ");
-    }
+    buf_add_text(out, "from ");
+    phrase_figure(out, least, field);
+    buf_add_text(out, " to ");
     phrase_figure(out, most, field);
 }
 
-/* A line for each case that has a month under several workloads. */
+static bool bills_differ(const struct rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++) {
+        if (value_number(rows->items[i][FIELD_MONTHLY_EGRESS_BYTES]) !=
+            value_number(rows->items[0][FIELD_MONTHLY_EGRESS_BYTES]))
+            return true;
+    }
+    return false;
+}
+
+/* A line for each case whose month depends on the workload, as a real history's does not. */
 static void add_workload_ranges(struct buf *out, const struct rows *rows, struct fields labels)
 {
     labels.has[FIELD_WORKLOAD] = false;
@@ -104,7 +112,7 @@ static void add_workload_ranges(struct buf *out, const struct rows *rows, struct
     SCOPED(groups_free) struct groups cases = rows_group(&billed, &labels);
     for (size_t i = 0; i < cases.count; i++) {
         const struct rows *workloads = &cases.items[i];
-        if (workloads->count < 2)
+        if (!bills_differ(workloads))
             continue;
         buf_printf(out, "Over %zu workloads (", workloads->count);
         phrase_case(out, workloads->items[0], &labels);

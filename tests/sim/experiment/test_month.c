@@ -79,13 +79,18 @@ TEST(an_overrun_server_is_billed_at_its_rate)
                0);
 }
 
+#define WORKLOADS " --vary each --workload measured,quiet,busy --poll 1h,30min"
+
 TEST(the_page_gives_the_range_over_workloads)
 {
-    const char *tables = must_run("rpkisim " HOURLY " --duration 2h --vary each "
-                                  "--workload measured,quiet,busy --poll 1h,30min --out range");
+    const char *tables = must_run(
+        "rpkisim run --shape global --host arin.example.net --scale 0.001 --suite rsa-2048 "
+        "--fidelity sizes --protocol rrdp --duration 7h --jobs 1 --out range" WORKLOADS);
     CONTAINS(tables, "poll=30min");
     assert_null(strstr(tables, "workload=quiet"));
     CONTAINS((const char *)read_whole("range/report.html").data, "Over 3 workloads");
+    tables = must_run("rpkisim " HOURLY " --duration 2h --roa-rate 0%" WORKLOADS);
+    assert_null(strstr(tables, "Over 3 workloads"));
 }
 
 RUN_TESTS(T(each_event_is_billed_once), T(a_world_that_is_still_changing_has_no_month),
