@@ -163,7 +163,7 @@ static void settle_warm_up(struct workload *workload, const struct cell *cell)
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
                    struct error *err)
 {
-    *workload = (struct workload){0};
+    *workload = (struct workload){.scale = cell->has.shape && cell->has.scale ? cell->scale : 1};
     struct workload_file file;
     struct workload_file measured = {0};
     bool ok = read_file(cell, &file, err) &&

@@ -13,6 +13,7 @@ struct host_workload {
 struct workload {
     ARRAY(struct host_workload) hosts;  /* as the corpus's */
     ARRAY(struct retention) retentions; /* the same hosts', in the form that publishers take */
+    double scale;                       /* of the shape; 1 if it has none */
     int64_t warm_up_s;                  /* from the baseline to time 0 */
     int64_t prelude_s; /* its first whole days, which have no bearing on what CAs do after them */
     int64_t listed_s;  /* its last part, in which servers fill their lists of deltas */

@@ -6,6 +6,8 @@
 
 /* Measured on TWNIC's cache of March 2026: 73 of 122 bursts changed a single ROA. */
 #define SINGLE_ROA_SHARE 0.6
+/* An RSA manifest and CRL have some 2.5 kB besides their lists, whose entries have about 50 B. */
+#define ENVELOPE_ENTRIES 50.0
 
 void tick_claim(struct tick *tick, const struct file *file)
 {
@@ -18,11 +20,14 @@ static bool is_claimed(const struct tick *tick, const struct file *file)
 }
 
 struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
-                             struct rng rng)
+                             double scale, struct rng rng)
 {
     const uint64_t popularity_seed = rng_next(&rng);
-    return (struct activity){
-        .rates = rates, .kind = kind, .rng = rng, .popularity_seed = popularity_seed};
+    return (struct activity){.rates = rates,
+                             .kind = kind,
+                             .scale = scale,
+                             .rng = rng,
+                             .popularity_seed = popularity_seed};
 }
 
 static uint64_t roa_count(const struct activity *self)
@@ -231,10 +236,35 @@ static void change_certificates(struct activity *self, struct tick *tick)
     }
 }
 
+/*
+ * Below scale 1 a parent's lists are shorter and it has fewer children to change them, so their
+ * bytes would fall with the square of the scale. It therefore also reissues them for the children
+ * that it lacks, though only as often as makes up for the entries: the envelope does not shrink.
+ */
+static void reissue_for_absent_children(struct activity *self, struct tick *tick)
+{
+    const double absent = (double)self->children.count * (1 / self->scale - 1);
+    if (absent <= 0)
+        return;
+    self->absent_certificates.owed += per_tick(tick, self->rates->certificate_rate * absent);
+    while (take_one(self, &self->absent_certificates)) {
+        const uint32_t child = self->children.items[rng_below(&self->rng, self->children.count)];
+        const struct issued_manifest *manifest = tick->editor->manifests[child];
+        if (manifest == NULL)
+            continue;
+        const uint32_t parent = manifest->product.ca->parent;
+        const struct issued_manifest *list = tick->editor->manifests[parent];
+        const double entries = (double)list->files.count + list->product.ca->backlog.lasting;
+        if (rng_fraction(&self->rng) < entries / (entries + ENVELOPE_ENTRIES))
+            ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = parent}));
+    }
+}
+
 void activity_add_edits(struct activity *activity, struct tick *tick)
 {
     const struct ca_activity *rates = activity->rates;
     change_certificates(activity, tick);
+    reissue_for_absent_children(activity, tick);
     if (activity->holders.count == 0)
         return;
     renew(activity, tick);

@@ -38,6 +38,7 @@ struct roa_holder {
 struct activity {
     const struct ca_activity *rates;
     const enum churn_kind *kind;
+    double scale;
     struct rng rng;
     uint64_t popularity_seed;
     ARRAY(struct roa_holder) holders;
@@ -49,11 +50,13 @@ struct activity {
     struct event_source bursts[EDIT_RENEW_ROA]; /* by kind */
     struct event_source due_renewals;
     struct event_source certificates;
+    struct event_source absent_certificates;
 };
 
-/* It borrows the rates and the kind, which is as in struct publication. It has no CAs yet. */
+/* It borrows the rates and the kind, which is as in struct publication. `scale` is as in struct
+ * workload. It has no CAs yet. */
 struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
-                             struct rng rng);
+                             double scale, struct rng rng);
 void activity_add_ca(struct activity *activity, const struct issued_manifest *manifest);
 /* Adds what happens in a tick. */
 void activity_add_edits(struct activity *activity, struct tick *tick);

@@ -118,9 +118,9 @@ static void start(struct publishing *self)
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct host_workload *workload = &self->publication->workload->hosts.items[i];
         struct publishing_host *host = &self->hosts[i];
-        host->activity =
-            activity_new(&workload->activity, self->publication->kind != NULL ? &self->kind : NULL,
-                         rng_for(corpus->seed, "timeline", i, 0));
+        host->activity = activity_new(
+            &workload->activity, self->publication->kind != NULL ? &self->kind : NULL,
+            self->publication->workload->scale, rng_for(corpus->seed, "timeline", i, 0));
         host->unreachable = workload->publisher;
         host->unreachable.reissue_s = workload->activity.unreachable_reissue_s;
     }

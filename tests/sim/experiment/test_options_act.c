@@ -176,8 +176,7 @@ TEST(what_is_said_to_have_no_effect_changes_no_record)
 
 #define PLAIN "shape=many-cas cas=3 roas=12 suite=rsa-2048 rtt=40ms rate=2Mbit"
 #define ONE_STEP "scenario=churn churn=30%"
-#define TIMELINE                                                                                   \
-    "scenario=timeline duration=40min warm-up=20min poll=5min roa-rate=100% reissue=10min"
+#define TIMELINE "scenario=timeline duration=40min warm-up=0s poll=5min roa-rate=100% reissue=10min"
 #define HOSTS "shape=./hosts.yaml"
 #define SLOW "rate=10kbit"
 #define CAPPED "client.max-rrdp-file=1kB"

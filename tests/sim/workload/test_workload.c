@@ -91,8 +91,8 @@ TEST(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges)
     } ends[] = {{"--host arin --workload quiet", 2000, 1},
                 {"--host arin --workload measured", 2000, 4},
                 {"--host arin --workload busy", 2000, 29},
-                {"--host br --workload busy", 100, 323 * 0.05},
-                {"--host br --workload quiet", 100, 136 * 0.05}};
+                {"--host br --workload busy", 100, 323},
+                {"--host br --workload quiet", 100, 136}};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         struct generated_history *history = generate_history(
             text("--shape global --scale 0.05 --suite p256 --warm-up 1d --duration 1d %s",
@@ -101,6 +101,16 @@ TEST(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges)
                    ends[i].reissues, 0.1, 1);
         free_history(history);
     }
+}
+
+TEST(a_small_scale_keeps_the_share_of_long_lists)
+{
+    /* registro.br's parent sends 2.8 MB 323 times a day, which a third more makes in base64. */
+    struct generated_history *history = generate_history(
+        "--shape global --host br --scale 0.01 --suite rsa-2048 --warm-up 0s --duration 1d");
+    check_near("a day's deltas", tally_of(history, "", 0).delta_bytes / 0.01, 2.8e6 * 323 * 4 / 3,
+               0.15, 0);
+    free_history(history);
 }
 
 static double manifests_in(const char *options)
@@ -339,6 +349,7 @@ TEST(krills_limit_on_deltas_lapses_when_they_come_fast)
 
 RUN_TESTS(T(a_measured_day_is_as_those_of_the_third_quarter_of_2026),
           T(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges),
+          T(a_small_scale_keeps_the_share_of_long_lists),
           T(a_shapes_keys_outrank_the_workload_and_options_outrank_both),
           T(one_entry_changes_each_host_that_it_names),
           T(every_built_in_value_is_measured_or_assumed), T(the_first_day_is_as_the_third),
