@@ -1,7 +1,7 @@
 /*
  * An option that is said to have no effect changes no record, and one that is not said so can
  * change some. The options are every axis and every key of --set, so a new one is covered too.
- * With RPKISIM_TEST_EVERY_POINT set, it tries each under every protocol, in about a minute.
+ * With RPKISIM_TEST_EVERY_POINT set, it tries each under every protocol, which takes minutes.
  */
 #include "tests/support/support.h"
 
