@@ -24,6 +24,8 @@ void poll_add_transfer(struct poll_result *poll, const struct transfer *transfer
     poll->later_ns = MAX_OF(poll->later_ns, transfer->setup.sync->pace.later_ns);
     poll->timeout_share = fmax(poll->timeout_share, transfer->timeout_share);
     poll->refusals += transfer_is_refused(transfer);
+    if (detours.snapshot_fallbacks > 0 && detours.snapshot_cause != CAUSE_AT_RANDOM)
+        poll->forced_snapshot_bytes += ledger_wire_bytes(ledger);
     if (detours.faults > 0 && detours.asked_second_relay)
         poll->recovery = MAX_OF(poll->recovery, RECOVERY_SECOND_RELAY);
     else if (detours.faults > 0 && detours.snapshot_fallbacks > 0)

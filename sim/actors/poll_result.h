@@ -30,7 +30,8 @@ struct poll_result {
     double cycle_ms; /* with the signature checks that follow */
     double timeout_share;
     uint64_t refusals;
-    struct cost waste; /* of a fault */
+    uint64_t forced_snapshot_bytes; /* of syncs that took a snapshot, and not at random */
+    struct cost waste;              /* of a fault */
 
     bool failed;    /* a repository is still out of date */
     bool is_behind; /* and a fault is the cause */

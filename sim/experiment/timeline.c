@@ -9,6 +9,23 @@ static struct poll_limits limits_of(const struct protocol_run *protocol,
                                 protocol->cell->deadline_s};
 }
 
+/* Whether a relay that answers a poll is out of date. A dead host has no news to miss. */
+static bool is_relay_behind(const struct protocol_run *protocol, int64_t time_s, int64_t poll_s)
+{
+    const struct timeline_run *run = protocol->run;
+    const int64_t lag_s = protocol->cell->relay_lag_s;
+    if (protocol->actors.relay == NULL)
+        return false;
+    if (lag_s > poll_s)
+        return true;
+    for (size_t i = 0; i < run->timeline->corpus->hosts.count; i++) {
+        const struct server_conditions *host = &run->conditions.items[i];
+        if (!host->is_dead && conditions_event(host, EVENTS_OF_WHOLE_HOST, time_s - lag_s) != NULL)
+            return true;
+    }
+    return false;
+}
+
 static void take_poll(void *context, const struct ended_poll *poll)
 {
     struct profile_run *kind = context;
@@ -17,6 +34,11 @@ static void take_poll(void *context, const struct ended_poll *poll)
     totals_add(&run->totals, poll, limits, run->settings.duration_s);
     if (run->kind_count > 1)
         totals_add(&kind->totals, poll, limits, run->settings.duration_s);
+    if (!poll->result->failed &&
+        is_relay_behind(kind->protocol, poll->start_ns / NS_PER_S, limits.poll_s)) {
+        run->totals.stale_polls += poll->weight;
+        kind->totals.stale_polls += poll->weight;
+    }
     series_log_add(&run->series, poll);
     poll_log_add(&run->polls, kind->protocol->cell->protocol, poll);
 }
@@ -50,8 +72,8 @@ static bool settle_duration(struct timeline_run *run, struct error *err)
     return true;
 }
 
-static struct poll_setup poll_of(const struct protocol_run *protocol,
-                                 const struct client_kind *client)
+struct poll_setup timeline_poll_setup(const struct protocol_run *protocol,
+                                      const struct client_kind *client)
 {
     struct timeline_run *run = protocol->run;
     struct poll_setup setup = cell_actors_poll(&protocol->actors, &run->link);
@@ -61,33 +83,13 @@ static struct poll_setup poll_of(const struct protocol_run *protocol,
     return setup;
 }
 
-/*
- * Each kind of client first tries a cold start alone with the servers, which only the verdict sees.
- */
-static bool try_cold_start(struct protocol_run *protocol, const struct client_kind *client,
-                           struct error *err)
-{
-    struct timeline_run *run = protocol->run;
-    struct poll_setup setup = poll_of(protocol, client);
-    struct caches caches = {0};
-    struct poll_result result;
-    setup.fault = (struct fault){0};
-    const bool ok = poll_alone(&setup, 0, run->conditions.items, &caches, &result, err);
-    caches_free(&caches);
-    if (ok) {
-        totals_add_trial(&run->totals, client, &result);
-        totals_add_trial(&protocol->kinds[client->index].totals, client, &result);
-    }
-    return ok;
-}
-
 static void add_kind(struct protocol_run *protocol, const struct client_kind *client)
 {
     struct timeline_run *run = protocol->run;
     const struct cell_actors *actors = &protocol->actors;
     struct profile_run *kind = &protocol->kinds[client->index];
     struct population_setup setup = {
-        .poll = poll_of(protocol, client),
+        .poll = timeline_poll_setup(protocol, client),
         .model = actors->model,
         .timeline = &run->settings,
         .past_s = actors->workload.warm_up_s,
@@ -132,8 +134,8 @@ static bool start_protocol(struct protocol_run *protocol, struct error *err)
         ok = cell_sync_from_empty(protocol->cell, timeline->corpus, timeline->bodies, &synced, err);
     if (ok)
         ok = timeline_warm_up(protocol, syncs_first ? &synced : timeline->start, err);
-    for (size_t i = 0; ok && i < protocol->actors.clients.count; i++)
-        ok = try_cold_start(protocol, &protocol->actors.clients.items[i], err);
+    if (ok)
+        ok = timeline_start_trials(protocol, err);
     caches_free(&synced);
     return ok;
 }

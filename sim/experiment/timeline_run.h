@@ -15,12 +15,20 @@ struct profile_run {
     struct totals totals; /* kept only in a mix */
 };
 
+/* What calls for further trials of a cold start. */
+struct cold_trials {
+    struct timer timer;
+    const struct step *peak; /* at which the repository is largest; NULL if none is left to try */
+    uint64_t snapshot_bytes; /* the largest so far */
+};
+
 /* One protocol's publishers and clients. */
 struct protocol_run {
     struct timeline_run *run;
     const struct cell *cell;
     struct cell_actors actors;
     struct publication_schedule *schedule;
+    struct cold_trials trials;
     struct profile_run kinds[MOST_CLIENT_KINDS];
     int64_t hidden_lag_s;  /* the part of a relay's lag that is only added to the delays */
     ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
@@ -60,6 +68,13 @@ const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basi
  */
 bool timeline_warm_up(struct protocol_run *protocol, const struct caches *baseline,
                       struct error *err);
+
+/* What a protocol's polls have in common, whether they count or are only tried. */
+struct poll_setup timeline_poll_setup(const struct protocol_run *protocol,
+                                      const struct client_kind *client);
+/* At time 0: tries each kind of client's cold start, and has it tried again at its worst moments.
+ */
+bool timeline_start_trials(struct protocol_run *protocol, struct error *err);
 
 /* These two come once the engine has stopped. */
 void timeline_record(struct timeline_run *run, struct timeline_result *result);

@@ -67,6 +67,8 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
         totals->final_troubled_polls += is_troubled(result) ? weight : 0;
     }
     totals->barred_polls += is_barred(result) ? weight : 0;
+    totals->warm_bytes += poll->is_cold ? 0 : weight * (double)ledger_wire_bytes(&result->ledger);
+    totals->forced_snapshot_bytes += weight * (double)result->forced_snapshot_bytes;
     totals->needed_objects += weight * (double)needed->objects;
     totals->needed_bytes += weight * (double)needed->bytes;
     totals->signatures += weight * (double)needed->signatures;
@@ -135,5 +137,8 @@ void totals_record(const struct totals *totals, double clients, const struct cli
     record->of[FIELD_REFUSALS] = real_mean(totals->refusals, clients);
     record->of[FIELD_DELAY_MEDIAN_S] = delay_quantile(&totals->delays, 0.5);
     record->of[FIELD_DELAY_P95_S] = delay_quantile(&totals->delays, 0.95);
+    record->of[FIELD_STALE_POLLS] = real_mean(totals->stale_polls, clients);
+    record->of[FIELD_FORCED_SNAPSHOT_SHARE] =
+        real_mean(totals->forced_snapshot_bytes, fmax(totals->warm_bytes, 1));
     verdict_record(&totals->verdict, record, &reasons->of_cold_start);
 }

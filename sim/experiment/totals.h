@@ -25,6 +25,9 @@ struct totals {
     double final_troubled_polls; /* that failed or fell back */
     double barred_polls;         /* that did so by a limit of the client's own */
     bool is_trial_barred;
+    double stale_polls; /* that succeeded, at a relay that was behind */
+    double warm_bytes;  /* of the polls that began with a cache */
+    double forced_snapshot_bytes;
     double needed_objects;
     double needed_bytes;
     double signatures;

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+#include "sim/record/grade.h"
+
+static const char *const cold_start_names[] = {
+    [COLD_START_OK] = "ok", [COLD_START_FALLBACK] = "fallback", [COLD_START_FAILED] = "failed"};
+
 static void note_utilisation(struct verdict *verdict, double utilisation, const char *limit)
 {
     if (utilisation <= verdict->utilisation)
@@ -81,9 +86,8 @@ static void record_break(const struct verdict *verdict, struct record *record)
 
 void verdict_record(const struct verdict *verdict, struct record *record, struct error *reason)
 {
-    static const char *const outcomes[] = {"ok", "fallback", "failed"};
     *reason = verdict->cold_start_reason;
-    record->of[FIELD_COLD_START] = value_text(outcomes[verdict->cold_start]);
+    record->of[FIELD_COLD_START] = value_text(cold_start_names[verdict->cold_start]);
     record->of[FIELD_COLD_START_REASON] =
         value_text(verdict->cold_start != COLD_START_OK ? reason->message : NULL);
     record->of[FIELD_COLD_START_MS] = value_real(round(verdict->cold_start_ms));
@@ -92,4 +96,41 @@ void verdict_record(const struct verdict *verdict, struct record *record, struct
         value_flag(verdict->cycle_utilisation <= 1 && value_is(record->of[FIELD_OUTCOME], "ok"));
     record->of[FIELD_HEADROOM] = value_real(round((1 - verdict->cycle_utilisation) * 1e4) / 1e4);
     record_break(verdict, record);
+    record->of[FIELD_VERDICT] = value_text(grade_words(row_grade(record->of)));
+}
+
+static enum cold_start cold_start_of(const struct value *row)
+{
+    enum cold_start outcome = COLD_START_FAILED;
+    while (outcome > COLD_START_OK && !value_is(row[FIELD_COLD_START], cold_start_names[outcome]))
+        outcome--;
+    return outcome;
+}
+
+static bool is_less(struct value a, struct value b)
+{
+    return a.kind != VALUE_NULL && (b.kind == VALUE_NULL || value_number(a) < value_number(b));
+}
+
+void verdict_take_worse(struct value *row, const struct value *other)
+{
+    if (row_grade(row) == GRADE_NONE || row_grade(other) == GRADE_NONE)
+        return;
+    if (row_grade(other) > row_grade(row))
+        row[FIELD_VERDICT] = other[FIELD_VERDICT];
+    if (cold_start_of(other) > cold_start_of(row)) {
+        row[FIELD_COLD_START] = other[FIELD_COLD_START];
+        row[FIELD_COLD_START_REASON] = other[FIELD_COLD_START_REASON];
+    }
+    if (is_less(row[FIELD_COLD_START_MS], other[FIELD_COLD_START_MS]))
+        row[FIELD_COLD_START_MS] = other[FIELD_COLD_START_MS];
+    if (is_less(row[FIELD_CYCLE_MS], other[FIELD_CYCLE_MS]))
+        row[FIELD_CYCLE_MS] = other[FIELD_CYCLE_MS];
+    row[FIELD_FITS].flag &= other[FIELD_FITS].flag;
+    if (is_less(other[FIELD_HEADROOM], row[FIELD_HEADROOM]))
+        row[FIELD_HEADROOM] = other[FIELD_HEADROOM];
+    if (is_less(other[FIELD_BREAKS_AT_SCALE], row[FIELD_BREAKS_AT_SCALE])) {
+        row[FIELD_BREAKS_AT_SCALE] = other[FIELD_BREAKS_AT_SCALE];
+        row[FIELD_BREAKS_BY] = other[FIELD_BREAKS_BY];
+    }
 }

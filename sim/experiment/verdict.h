@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/actors/poll_result.h"
+#include "sim/record/record.h"
 
 enum cold_start { COLD_START_OK, COLD_START_FALLBACK, COLD_START_FAILED };
 
@@ -32,5 +33,7 @@ void verdict_add_cycle(struct verdict *verdict, const struct poll_result *poll,
                        struct poll_limits limits);
 void verdict_add_rrdp_file(struct verdict *verdict, const struct client_kind *client,
                            uint64_t bytes);
-/* The record borrows from `reason`, which this writes. */
+/* The record has its counts of polls. It borrows from `reason`, which this writes. */
 void verdict_record(const struct verdict *verdict, struct record *record, struct error *reason);
+/* Makes each part of a row's verdict the worse of two seeds'. It borrows the other's text. */
+void verdict_take_worse(struct value *row, const struct value *other);

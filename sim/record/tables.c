@@ -103,16 +103,23 @@ static const char *keep_printable(struct arena *arena, struct span text)
     return kept;
 }
 
-void child_rows_add(struct child_rows *rows, enum table table, const struct value *row)
+void child_rows_set(struct child_rows *rows, enum table table, size_t index,
+                    const struct value *row)
 {
     const struct field_list fields = table_fields(table);
     for (size_t i = 0; i < fields.count; i++) {
         struct value value = row[fields.items[i]];
         if (value.kind == VALUE_TEXT)
             value.text = keep_printable(&rows->text, span_of_text(value.text));
-        ARRAY_PUSH(&rows->values[table], value);
+        rows->values[table].items[index * fields.count + i] = value;
     }
-    rows->count[table]++;
+}
+
+void child_rows_add(struct child_rows *rows, enum table table, const struct value *row)
+{
+    for (size_t left = table_fields(table).count; left > 0; left--)
+        ARRAY_PUSH(&rows->values[table], (struct value){0});
+    child_rows_set(rows, table, rows->count[table]++, row);
 }
 
 void child_rows_get(const struct child_rows *rows, enum table table, size_t index,

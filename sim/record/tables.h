@@ -51,6 +51,9 @@ void child_rows_add(struct child_rows *rows, enum table table, const struct valu
 /* Sets the table's own fields in such a row, and leaves the others. Their text is borrowed. */
 void child_rows_get(const struct child_rows *rows, enum table table, size_t index,
                     struct value *row);
+/* Replaces a row, as child_rows_add would have written it. */
+void child_rows_set(struct child_rows *rows, enum table table, size_t index,
+                    const struct value *row);
 void child_rows_free(struct child_rows *rows);
 
 /* The child rows of each cell of an experiment. `{0}` has none. It owns them. */

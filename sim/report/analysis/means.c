@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
+#include "sim/record/grade.h"
 
 uint64_t row_sample_count(const struct value *row)
 {
@@ -70,23 +71,28 @@ bool row_is_whole(const struct value *row)
 static int severity(const struct value *row)
 {
     if (!row_is_whole(row))
-        return 4;
-    if (!row_is_ok(row))
-        return 3;
-    if (row[FIELD_COLD_START].kind != VALUE_NULL && !value_is(row[FIELD_COLD_START], "ok"))
         return 2;
-    return !row_competes(row);
+    return !row_is_ok(row);
+}
+
+/* Positive if the first did worse. */
+static int compare_fates(const struct value *a, const struct value *b)
+{
+    if (severity(a) != severity(b))
+        return ORDER_OF(severity(a), severity(b));
+    if (row_grade(a) != row_grade(b))
+        return ORDER_OF(row_grade(a), row_grade(b));
+    if (row_competes(a) != row_competes(b))
+        return row_competes(b) - row_competes(a);
+    return ORDER_OF(value_number(b[FIELD_HEADROOM]), value_number(a[FIELD_HEADROOM]));
 }
 
 static const struct value *worst_of(const struct rows *samples)
 {
     const struct value *worst = samples->items[0];
     for (size_t i = 1; i < samples->count; i++) {
-        const struct value *row = samples->items[i];
-        const int order = ORDER_OF(severity(row), severity(worst));
-        if (order > 0 ||
-            (order == 0 && value_number(row[FIELD_HEADROOM]) < value_number(worst[FIELD_HEADROOM])))
-            worst = row;
+        if (compare_fates(samples->items[i], worst) > 0)
+            worst = samples->items[i];
     }
     return worst;
 }

@@ -1,25 +1,26 @@
 /* For each validator and protocol, the smallest suite under which it no longer keeps up. */
 #include "sim/report/sections/sections.h"
 
+#include "sim/record/grade.h"
 #include "sim/report/text/labels.h"
 #include "sim/report/text/phrase.h"
 
 /* What goes wrong, as the end of a sentence; NULL if nothing does. */
 static const char *trouble_of(const struct value *row)
 {
-    if (row[FIELD_COLD_START].kind == VALUE_NULL)
-        return NULL;
-    if (!row_is_ok(row))
-        return "fails";
-    if (!value_is(row[FIELD_COLD_START], "ok"))
-        return value_is(row[FIELD_COLD_START], "failed")
-                   ? "cannot start from an empty cache"
-                   : "needs rsync to start from an empty cache";
-    if (!value_equal(row[FIELD_FITS], value_flag(true)))
-        return "falls behind";
-    if (row_missed_polls(row))
-        return "fails some polls";
-    return row_fell_back(row) ? "falls back to rsync" : NULL;
+    static const char *const troubles[GRADE_COUNT] = {
+        [GRADE_GOES_STALE] = "goes stale",
+        [GRADE_NEEDS_RSYNC] = "falls back to rsync",
+        [GRADE_SOME_POLLS_FAIL] = "fails some polls",
+        [GRADE_NEEDS_RSYNC_AND_POLLS_FAIL] = "fails some polls",
+        [GRADE_FALLS_BEHIND] = "falls behind",
+        [GRADE_CANNOT_START] = "cannot start from an empty cache",
+        [GRADE_FAILS] = "fails",
+    };
+    const enum grade grade = row_grade(row);
+    if (grade != GRADE_FAILS && value_is(row[FIELD_COLD_START], "fallback"))
+        return "needs rsync to start from an empty cache";
+    return troubles[grade];
 }
 
 static void add_subject(struct buf *out, const struct value *row, struct fields others)
@@ -47,28 +48,6 @@ static void add_break(struct buf *out, const struct value *row, const struct fie
     buf_add_text(out, ".\n");
 }
 
-static void add_nearest_limit(struct buf *out, const struct rows *rows, const struct fields *others)
-{
-    const struct value *nearest = NULL;
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct value *row = rows->items[i];
-        if (row[FIELD_BREAKS_AT_SCALE].kind != VALUE_NULL &&
-            row[FIELD_BREAKS_BY].kind == VALUE_TEXT &&
-            (nearest == NULL ||
-             row[FIELD_BREAKS_AT_SCALE].real < nearest[FIELD_BREAKS_AT_SCALE].real))
-            nearest = row;
-    }
-    if (nearest == NULL)
-        return;
-    buf_printf(out, "Nothing breaks. The first limit to be met would be '%s', by ",
-               nearest[FIELD_BREAKS_BY].text);
-    add_subject(out, nearest, *others);
-    const double scale = nearest[FIELD_SCALE].kind != VALUE_NULL ? nearest[FIELD_SCALE].real : 1;
-    buf_printf(out, " under %s, at %s times this size or more. That is an extrapolation.\n",
-               nearest[FIELD_SUITE].text,
-               format_real(round_significant(nearest[FIELD_BREAKS_AT_SCALE].real / scale, 2)).text);
-}
-
 void first_breaks_list(struct section *section, const struct analysis *analysis)
 {
     struct fields others = labels_choose(&analysis->profiles);
@@ -88,6 +67,6 @@ void first_breaks_list(struct section *section, const struct analysis *analysis)
     rows_sort_by_size(&firsts);
     for (size_t i = 0; i < firsts.count; i++)
         add_break(&section->lines, firsts.items[i], &others);
-    if (firsts.count == 0)
-        add_nearest_limit(&section->lines, &analysis->profiles, &others);
+    if (firsts.count == 0 && rows_have(&analysis->profiles, FIELD_COLD_START))
+        buf_add_text(&section->lines, "Nothing breaks at this size.\n");
 }

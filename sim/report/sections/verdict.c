@@ -1,8 +1,7 @@
 #include "sim/report/sections/verdict.h"
 
-#include <math.h>
-
 #include "base/text.h"
+#include "sim/record/grade.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/format.h"
@@ -36,7 +35,7 @@ static void add_cold_start(struct buf *out, const struct value *row)
 
 static void add_cycle(struct buf *out, const struct value *row)
 {
-    if (!row_is_ok(row)) {
+    if (row_grade(row) == GRADE_FAILS) {
         buf_add_text(out, "fails");
         return;
     }
@@ -44,87 +43,65 @@ static void add_cycle(struct buf *out, const struct value *row)
     add_time(out, row, FIELD_CYCLE_MS);
 }
 
-/* Rounded down, so that a cycle which takes any time never leaves 100%. */
-static struct short_text format_headroom(struct value share)
+/* Waiting for a server that is out or full takes as long at any size. */
+static bool waited_for_server(const struct value *row)
 {
-    return quantity_format(QUANTITY_SHARE,
-                           fmin(floor(value_number(share) * 1000 + 1e-6), 999) / 1000);
+    static const char *const causes[] = {"outage", "rrdp-outage", "rsync-outage", "relay-outage",
+                                         "hang",   "rsync-slots", "fault"};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (value_is(row[FIELD_LIMIT], causes[i]))
+            return true;
+    }
+    return false;
 }
 
-/* A cycle that gives up early has no time to spare. */
-static void add_headroom(struct buf *out, const struct value *row)
+static double breaking_share(const struct value *row)
 {
-    const bool has_range = row[FIELD_HEADROOM_MIN].kind != VALUE_NULL;
-    if (!row_is_ok(row))
-        buf_add_text(out, "none");
-    else
-        phrase_range(out, format_headroom(row[has_range ? FIELD_HEADROOM_MIN : FIELD_HEADROOM]),
-                     format_headroom(row[has_range ? FIELD_HEADROOM_MAX : FIELD_HEADROOM]));
+    const double scale = row[FIELD_SCALE].kind != VALUE_NULL ? row[FIELD_SCALE].real : 1;
+    return value_number(row[FIELD_BREAKS_AT_SCALE]) / scale;
+}
+
+/* Whether its size took it past a limit. Of one that it did not reach, the run shows nothing. */
+static bool is_too_large(const struct value *row)
+{
+    if (row[FIELD_BREAKS_BY].kind != VALUE_TEXT || row_grade(row) < GRADE_NEEDS_RSYNC)
+        return false;
+    const bool is_cap = span_starts_with(span_of_text(row[FIELD_BREAKS_BY].text), SPAN("max-"));
+    return breaking_share(row) < 1 && (is_cap || !waited_for_server(row));
 }
 
 static void add_breaking(struct buf *out, const struct value *row)
 {
-    if (row[FIELD_BREAKS_AT_SCALE].kind == VALUE_NULL) {
-        buf_add_text(out, "unknown");
-        return;
-    }
-    /* What does not grow, such as waiting, weighs too much in a shrunken shape to name a limit. */
-    const struct value scale = row[FIELD_SCALE];
-    if (scale.kind != VALUE_NULL && scale.real < 1 &&
-        value_number(row[FIELD_BREAKS_AT_SCALE]) > 3 * scale.real) {
-        buf_add_text(out, "beyond ");
-        value_add_plain(out, row[FIELD_BREAKS_AT_SCALE]);
-        return;
-    }
-    phrase_repeats(out, row, FIELD_BREAKS_AT_SCALE, FIELD_BREAKS_AT_SCALE_MIN,
-                   FIELD_BREAKS_AT_SCALE_MAX);
-    buf_add_text(out, ", by ");
-    value_add_plain(out, row[FIELD_BREAKS_BY]);
+    buf_printf(out, "breaks at %s of this size",
+               quantity_format(QUANTITY_SHARE, round_significant(breaking_share(row), 2)).text);
 }
 
-static const struct {
+/* A column that no row has is left out. */
+static const struct answer {
     const char *heading;
-    enum alignment alignment;
+    bool (*applies)(const struct value *);
     void (*add)(struct buf *, const struct value *);
 } answers[] = {
-    {"cold start", ALIGN_LEFT, add_cold_start},
-    {"cycle", ALIGN_LEFT, add_cycle},
-    {"headroom", ALIGN_RIGHT, add_headroom},
-    {"breaks at scale", ALIGN_LEFT, add_breaking},
+    {"cold start", has_verdict, add_cold_start},
+    {"cycle", has_verdict, add_cycle},
+    {"limit", is_too_large, add_breaking},
 };
 
-struct judgement {
-    const char *style;
-    const char *words;
-};
-
-static struct judgement judge(const struct value *row)
+static const char *style_of(const struct value *row)
 {
-    if (!has_verdict(row))
-        return (struct judgement){"none", row[FIELD_OUTCOME].text};
-    if (!row_is_ok(row) || value_is(row[FIELD_COLD_START], "failed"))
-        return (struct judgement){"bad", row_is_ok(row) ? "cannot start" : "fails"};
-    if (!fits(row))
-        return (struct judgement){"bad", "falls behind"};
-    const bool needs_rsync = row_fell_back(row) || !value_is(row[FIELD_COLD_START], "ok");
-    if (row_missed_polls(row))
-        return (struct judgement){"weak",
-                                  needs_rsync ? "needs rsync; some polls fail" : "some polls fail"};
-    if (needs_rsync)
-        return (struct judgement){"weak", "needs rsync"};
-    /* Nothing forces the snapshots that a client takes at random. */
-    if (value_number(row[FIELD_SNAPSHOT_FALLBACKS]) > 0 &&
-        !value_is(row[FIELD_LIMIT], "snapshot-within"))
-        return (struct judgement){"weak", "needs snapshots"};
-    if (value_number(row[FIELD_HEADROOM_MIN]) < 0)
-        return (struct judgement){"weak", "falls behind under some seeds"};
-    return (struct judgement){row_delivers_less(row) ? "weak" : "good", "keeps up"};
+    const enum grade grade = row_grade(row);
+    if (grade == GRADE_NONE)
+        return "none";
+    if (grade >= GRADE_FALLS_BEHIND)
+        return "bad";
+    return grade == GRADE_KEEPS_UP && !row_delivers_less(row) ? "good" : "weak";
 }
 
 void verdict_add_cell(struct buf *out, const struct value *row, const void *context)
 {
     (void)context;
-    buf_printf(out, "%s%s", judge(row).words, row_delivers_less(row) ? "; delivers less" : "");
+    const char *words = has_verdict(row) ? grade_words(row_grade(row)) : row[FIELD_OUTCOME].text;
+    buf_printf(out, "%s%s", words, row_delivers_less(row) ? "; delivers less" : "");
 }
 
 static struct fields choose_labels(const struct rows *profiles)
@@ -136,7 +113,8 @@ static struct fields choose_labels(const struct rows *profiles)
     return labels;
 }
 
-static void add_line(struct grid *grid, const struct fields *labels, const struct value *row)
+static void add_line(struct grid *grid, const struct rows *all, const struct fields *labels,
+                     const struct value *row)
 {
     labels_add(grid, labels, row);
     buf_add_text(&grid->text, row != NULL && row_is_hypothetical(row) ? " (h)" : "");
@@ -145,8 +123,10 @@ static void add_line(struct grid *grid, const struct fields *labels, const struc
     else
         buf_add_text(grid_cell(grid, ALIGN_LEFT), "verdict");
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
-        struct buf *text = grid_cell(grid, answers[i].alignment);
-        if (row != NULL && has_verdict(row))
+        if (!rows_any(all, answers[i].applies))
+            continue;
+        struct buf *text = grid_cell(grid, ALIGN_LEFT);
+        if (row != NULL && answers[i].applies(row))
             answers[i].add(text, row);
         else
             buf_add_text(text, row == NULL ? answers[i].heading : "-");
@@ -161,13 +141,15 @@ static void add_html_cell(struct buf *out, const struct value *row)
         return;
     }
     SCOPED(buf_free) struct buf text = {0};
-    buf_printf(out, "<td class=\"%s\"><b><span>", judge(row).style);
+    buf_printf(out, "<td class=\"%s\"><b><span>", style_of(row));
     text_add_markup(out, row[FIELD_PROTOCOL].text);
     buf_add_text(out, ": </span>");
     verdict_add_cell(&text, row, NULL);
     text_add_markup(out, buf_text(&text));
     buf_printf(out, "</b>%s", row_is_hypothetical(row) ? " <i>hypothetical</i>" : "");
-    for (size_t i = 0; has_verdict(row) && i < COUNT_OF(answers); i++) {
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        if (!answers[i].applies(row))
+            continue;
         buf_clear(&text);
         answers[i].add(&text, row);
         buf_printf(out, "<br><small>%s</small> ", answers[i].heading);
@@ -187,25 +169,31 @@ static void add_html_line(struct buf *out, const struct rows *rows, const struct
     buf_add_byte(out, '\n');
 }
 
-static void add_notes(struct buf *out, const struct rows *timelines)
+static bool goes_stale(const struct value *row)
 {
-    buf_add_text(out, "A protocol keeps up if every cycle fits, and no poll failed, fell back on "
-                      "rsync or was forced to a snapshot.\n");
+    return row_grade(row) == GRADE_GOES_STALE;
+}
+
+static void add_notes(struct buf *out, const struct analysis *analysis)
+{
+    const struct rows *timelines = &analysis->timelines;
+    buf_add_text(out, "A protocol keeps up if every cycle fits, no poll failed, fell back on rsync "
+                      "or got stale data, and forced snapshots are under a tenth of the bytes.\n");
     buf_printf(out,
                "A cycle is a poll's transfer and signature checks. The longest must fit the poll "
-               "interval%s; headroom is the share of that time left.\n",
+               "interval%s. The cold start is the worst of the timeline.\n",
                rows_have(timelines, FIELD_DEADLINE_S) ? " and the deadline" : "");
-    buf_printf(out,
-               "The scale at which it breaks is a linear extrapolation to the nearest limit, and "
-               "was not run%s. It errs low where round trips take most of the time, and can err "
-               "high from a scale below 1, where long lists send far fewer bytes.\n",
-               rows_have(timelines, FIELD_SCALE) ? "" : "; this repository is scale 1");
+    if (rows_any(&analysis->profiles, goes_stale))
+        buf_add_text(out, "Erik goes stale when its polls succeed, but the relay cannot reach a "
+                          "host or lags by more than a poll interval.\n");
+    if (rows_any(&analysis->profiles, is_too_large))
+        buf_add_text(out, "The size at which it breaks assumes that a limit's use shrinks in step "
+                          "with the repository.\n");
     if (rows_any(timelines, row_lacks_checks))
         buf_add_text(out, "+ signature checks are left out, as the suite has no time for them; "
                           "--set client.verify-time gives one.\n");
-    if (rows_have(timelines, FIELD_HEADROOM_MIN))
-        buf_add_text(out, "Ranges are over the seeds. The rest of a verdict is one seed's: the "
-                          "worst of --seed, or the first of --repeat.\n");
+    if (rows_have(timelines, FIELD_HEADROOM_MIN) && rows_have(timelines, FIELD_VERDICT))
+        buf_add_text(out, "Each verdict is that of the worst seed.\n");
 }
 
 void verdict_add_html(struct buf *out, const struct analysis *analysis)
@@ -224,7 +212,7 @@ void verdict_add_html(struct buf *out, const struct analysis *analysis)
     for (size_t i = 0; i < cases.count; i++)
         add_html_line(out, &cases.items[i], &labels, &protocols);
     buf_add_text(out, "</tbody></table></div>\n<div class=\"notes\">");
-    add_notes(&notes, &analysis->timelines);
+    add_notes(&notes, analysis);
     lines_add_html(out, &notes, SIZE_MAX);
     buf_add_text(out, "</div>\n");
 }
@@ -238,12 +226,12 @@ void verdict_table(struct section *section, const struct analysis *analysis)
     /* A profile's protocols stand together. */
     SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
     labels.has[FIELD_PROTOCOL] = true;
-    add_line(&section->grid, &labels, NULL);
+    add_line(&section->grid, &analysis->profiles, &labels, NULL);
     for (size_t i = 0; i < cases.count; i++) {
         for (size_t j = 0; j < cases.items[i].count; j++)
-            add_line(&section->grid, &labels, cases.items[i].items[j]);
+            add_line(&section->grid, &analysis->profiles, &labels, cases.items[i].items[j]);
     }
-    add_notes(&section->lines, timelines);
+    add_notes(&section->lines, analysis);
     buf_add_text(&section->lines,
                  rows_any(timelines, row_is_hypothetical) ? "(h) hypothetical.\n" : "");
     caveats_add_marks(&section->lines, timelines);

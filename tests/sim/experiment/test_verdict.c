@@ -91,8 +91,7 @@ TEST(the_verdict_tells_each_way_of_breaking)
     records[0].of[FIELD_FITS] = value_flag(false);
     records[0].of[FIELD_HEADROOM_MIN] = value_real(-0.5);
     records[0].of[FIELD_HEADROOM_MAX] = value_real(-0.25);
-    records[0].of[FIELD_BREAKS_AT_SCALE_MIN] = value_real(0.67);
-    records[0].of[FIELD_BREAKS_AT_SCALE_MAX] = value_real(0.8);
+    records[0].of[FIELD_BREAKS_AT_SCALE] = value_real(0.67);
     records[1].of[FIELD_COLD_START] = value_text("fallback");
     records[1].of[FIELD_COLD_START_REASON] = value_text("the snapshot is too large");
     records[2].of[FIELD_HYPOTHETICAL] = value_flag(true);
@@ -104,14 +103,13 @@ TEST(the_verdict_tells_each_way_of_breaking)
         records[i].of[FIELD_CLIENT] = value_text(MARKUP);
     const struct shown shown = show(records, COUNT_OF(records));
     static const char *const parts[] = {"too long, 2.00 s",
-                                        "-50% to -25%",
-                                        "0.67 to 0.8, by timeout",
+                                        "breaks at 67% of this size",
                                         "only by rsync, 9.00 s",
                                         "fits, 2.00 s+",
-                                        "99.9%",
+
                                         "fails after 9.00 s",
                                         "signature checks are left out",
-                                        "linear extrapolation",
+
                                         "max-object (erik-prefetch): ",
                                         "own interval",
                                         "under ml-dsa-65, the snapshot is too large"};
@@ -130,6 +128,7 @@ TEST(only_a_protocol_without_any_trouble_keeps_up)
         const char *verdict;
     } troubles[] = {{FIELD_FAILED_POLLS, "<span>rrdp: </span>some polls fail</b>"},
                     {FIELD_UNREACHABLE_OBJECTS, "<span>rrdp: </span>keeps up; delivers less</b>"},
+                    {FIELD_STALE_POLLS, "<span>rrdp: </span>goes stale</b>"},
                     {FIELD_SNAPSHOT_FALLBACKS, "<span>rrdp: </span>needs snapshots</b>"}};
     struct record record = timeline("rrdp", 1000);
     CONTAINS(show(&record, 1).page, "<span>rrdp: </span>keeps up</b>");
@@ -151,14 +150,22 @@ TEST(a_mix_has_a_verdict_for_each_profile)
     CONTAINS(page, "routinator<td class=\"good\"><b><span>rrdp: </span>keeps up");
 }
 
-TEST(a_shrunken_shape_names_only_a_limit_that_is_near)
+TEST(only_a_limit_that_its_size_broke_is_printed)
 {
     struct record record = timeline("rrdp", 1000);
-    record.of[FIELD_BREAKS_AT_SCALE] = value_real(0.74);
+    record.of[FIELD_BREAKS_AT_SCALE] = value_real(0.4);
     record.of[FIELD_SCALE] = value_real(0.01);
-    check_both(show(&record, 1), "beyond 0.74");
+    static const char *const unseen[] = {"of this size", "breaks at scale", "beyond 0", "headroom",
+                                         "times this size"};
+    const struct shown unbroken = show(&record, 1);
+    for (size_t i = 0; i < COUNT_OF(unseen); i++)
+        CHECK(!strstr(unbroken.terminal, unseen[i]) && !strstr(unbroken.page, unseen[i]),
+              "%s is printed", unseen[i]);
     record.of[FIELD_SCALE] = value_real(0.5);
-    check_both(show(&record, 1), "0.74, by timeout");
+    record.of[FIELD_FITS] = value_flag(false);
+    check_both(show(&record, 1), "breaks at 80% of this size");
+    record.of[FIELD_LIMIT] = value_text("hang");
+    assert_null(strstr(show(&record, 1).terminal, "breaks at"));
 }
 
 TEST(fallbacks_and_failed_polls_are_marked_and_never_win)
@@ -238,7 +245,7 @@ TEST(many_axes_fit_a_terminal)
     const char *screen = must_run(SMALL " --client-mix routinator:70,rpki-client:20,fort:10 --poll "
                                         "5min,20min --link metro,satellite --repeat 2");
     check_width(screen);
-    CONTAINS(screen, "Ranges are over the seeds");
+    CONTAINS(screen, "that of the worst seed");
 }
 
 TEST(series_survive_shards_resuming_and_redrawing)
@@ -303,7 +310,7 @@ TEST(thinning_keeps_spikes_and_ends)
 
 RUN_TESTS(T(the_verdict_tells_each_way_of_breaking),
           T(only_a_protocol_without_any_trouble_keeps_up), T(a_mix_has_a_verdict_for_each_profile),
-          T(a_shrunken_shape_names_only_a_limit_that_is_near),
+          T(only_a_limit_that_its_size_broke_is_printed),
           T(fallbacks_and_failed_polls_are_marked_and_never_win), T(a_fallback_makes_no_crossing),
           T(an_unsupported_row_stays_beside_the_others), T(a_timeline_has_bytes_for_each_link),
           T(estimates_of_global_carry_their_caveats), T(many_axes_fit_a_terminal),
