@@ -21,7 +21,7 @@ price-per-gb: 0.05                  # an example, in any currency
 # The knobs.
 protocol: [rrdp, erik-adaptive]
 aggregate-roas: [none, by-as]
-max-ca-objects: [0, 1000]
+max-ca-objects: [default, 1000]
 reissue: [default, 48h]
 cdn: [none, generic]
 set:

@@ -10,7 +10,7 @@ poll: 10min
 clients: 5000
 client-classes: 3
 protocol: [erik-adaptive, erik, erik-prefetch]
-max-ca-objects: [0, 1000]
+max-ca-objects: [default, 1000]
 set:
   erik.partitions: [256, 64, 4096]
   erik.depth: [1, 2]

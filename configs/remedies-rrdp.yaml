@@ -14,7 +14,7 @@ protocol: rrdp
 # Publishers
 ee-suite: [default, null-scheme]
 aggregate-roas: [none, by-as]
-max-ca-objects: [0, 1000]
+max-ca-objects: [default, 1000]
 reissue: [default, 48h]
 cdn: [none, cloudflare]
 

@@ -49,6 +49,6 @@ fallback-after: 0s        # since RRDP last worked
 fallback-at-random: false # true: at any time from one poll interval to that
 fallback-cache: shared    # or separate: rsync then starts from what rsync alone has brought
 
-threads: 4                # that check signatures; an assumption, wherever it is the CPU count
+threads: 4                # that check signatures; an assumption, wherever it is the CPU count; none: one
 revalidates: false        # it checks every signature at each poll, not only the new ones
 verify-time: none         # for one signature; none: the suite's published time

@@ -8,7 +8,8 @@ min-retention: 0s         # these two outrank the limits above
 min-deltas: 0
 rsync-interval: 60s       # a new rsync tree at most this often
 reissue: 18h              # from one manifest and CRL to the next
+other-timers: none        # shares of the CAs that have another, as in 1h:5%+2d:10%
 reissue-spread: 2h        # evenly, up or down
-reissue-burst: none       # reissues are moved back to a multiple of this
+reissue-burst: none       # reissues fall on multiples of this, and keep their mean gap
 reissue-burst-width: 0s   # and are then spread over this long
 manifest-life: none       # none: a day, or a real CA's own; a longer timer lengthens it

@@ -26,9 +26,11 @@ struct reissue {
 
 void editor_open(struct editor *editor, struct corpus *corpus, const struct step *step)
 {
-    *editor = (struct editor){.corpus = corpus,
-                              .step = step,
-                              .manifests = xcalloc(corpus->ca_count, sizeof *editor->manifests)};
+    *editor =
+        (struct editor){.corpus = corpus,
+                        .step = step,
+                        .manifests = xcalloc(corpus->ca_count, sizeof *editor->manifests),
+                        .unlisted_crls = xcalloc(corpus->ca_count, sizeof *editor->unlisted_crls)};
     SCOPED(listing_free) struct listing listing = {0};
     listing_seek(&listing, step);
     for (size_t i = 0; i < listing.files.count; i++) {
@@ -41,16 +43,22 @@ void editor_open(struct editor *editor, struct corpus *corpus, const struct step
     }
     for (size_t i = 0; i < corpus->ca_count; i++) {
         const struct issued_manifest *manifest = editor->manifests[i];
-        if (manifest != NULL &&
-            (manifest->facts.next_update_s <= step->time_s || !manifest_can_be_reissued(manifest)))
+        if (manifest == NULL)
+            continue;
+        if (manifest->facts.next_update_s <= step->time_s || !manifest_can_be_reissued(manifest))
             editor->manifests[i] = NULL;
+        else if (manifest->crl == NULL)
+            editor->unlisted_crls[i] =
+                file_set_find(listing_files(&listing), manifest->product.ca->authority.crl_uri);
     }
 }
 
 void editor_free(struct editor *editor)
 {
     free(editor->manifests);
+    free(editor->unlisted_crls);
     editor->manifests = NULL;
+    editor->unlisted_crls = NULL;
 }
 
 const struct product *editor_certificate(const struct editor *editor, uint32_t index)
@@ -231,6 +239,25 @@ static void reissue_under_new_key(struct reissue *reissue)
     }
 }
 
+/* A CRL that a cache lacks is taken to have been empty. */
+static const struct issued_crl *crl_of(const struct issued_manifest *manifest)
+{
+    static const struct issued_crl empty;
+    return manifest->crl != NULL ? manifest->crl : &empty;
+}
+
+static void replace_crl(struct reissue *reissue, const struct issued_crl *crl)
+{
+    const struct product *before =
+        product_of(reissue->transaction->editor->unlisted_crls[reissue->ca->index]);
+    if (reissue->old->crl != NULL)
+        before = &reissue->old->crl->product;
+    if (before != NULL)
+        note_successor(&reissue->changes, before, &crl->product);
+    else
+        note_change(&reissue->changes, NULL, &crl->product.object.file);
+}
+
 static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
 {
     struct transaction *transaction = reissue->transaction;
@@ -243,10 +270,10 @@ static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
     const int64_t *lives_s = transaction->editor->manifest_lives_s;
     const int64_t life_s = lives_s != NULL ? lives_s[reissue->ca->content_index] : 0;
     const struct issued_crl *crl = issue_crl(
-        &transaction->issuance, reissue->ca, has_rolled ? NULL : old->crl->product.original,
-        old->crl->number + 1, has_rolled ? NULL : reissue->revoked, transaction->crl_time,
+        &transaction->issuance, reissue->ca, has_rolled ? NULL : crl_of(old)->product.original,
+        crl_of(old)->number + 1, has_rolled ? NULL : reissue->revoked, transaction->crl_time,
         life_s > 0 ? life_s : reissue->ca->manifest_life_s);
-    note_successor(&reissue->changes, &old->crl->product, &crl->product);
+    replace_crl(reissue, crl);
     update_files(reissue);
     const struct issued_manifest *manifest =
         issue_manifest(&transaction->issuance, old, crl, file_list_view(&reissue->files),
@@ -264,7 +291,7 @@ static bool edit_ca(struct transaction *transaction, const struct edits *edits, 
     struct reissue reissue = {.transaction = transaction,
                               .old = old,
                               .ca = latest_ca(transaction, old->product.ca),
-                              .revoked = old->crl->newest,
+                              .revoked = crl_of(old)->newest,
                               .next_roa_number = old->next_roa_number};
     bool ok = true;
     for (; ok && *at < edits->count && edits->items[*at].ca == reissue.ca->index; ++*at)

@@ -30,8 +30,10 @@ struct edits {
 struct editor {
     struct corpus *corpus;
     const struct step *step;
-    /* By a CA's index. NULL for a real CA that lacks a current manifest or its CRL. */
+    /* By a CA's index. NULL for a real CA that lacks a current manifest. */
     const struct issued_manifest **manifests;
+    /* Likewise, what stands in the place of a CRL that is not published as listed; or NULL. */
+    const struct file **unlisted_crls;
     /* Its user may set this, by a CA's index: how long new manifests last; 0 for its habit. */
     const int64_t *manifest_lives_s;
     int64_t warm_up_s; /* and this: how long after the baseline the clock starts */

@@ -41,9 +41,10 @@ static const struct ca *subject_of(const struct product *product)
 bool manifest_can_be_reissued(const struct issued_manifest *manifest)
 {
     const struct authority *authority = &manifest->product.ca->authority;
-    return manifest->crl != NULL && authority->crl_uri != NULL &&
+    return authority->crl_uri != NULL &&
            strcmp(manifest->product.object.file.uri, authority->manifest_uri) == 0 &&
-           strcmp(manifest->crl->product.object.file.uri, authority->crl_uri) == 0;
+           (manifest->crl == NULL ||
+            strcmp(manifest->crl->product.object.file.uri, authority->crl_uri) == 0);
 }
 
 const struct product *manifest_certificate(const struct issued_manifest *manifest,

@@ -118,7 +118,7 @@ static inline bool product_is_roa_of(const struct product *product, const struct
            object_type_of(product->object.file.uri) == OBJECT_ROA;
 }
 
-/* Whether it has its CRL, and both stand where their CA would put the next ones. */
+/* Whether it names a CRL, and both stand where their CA would put the next ones. */
 bool manifest_can_be_reissued(const struct issued_manifest *manifest);
 /* The certificate that a manifest lists for a CA; NULL if there is none. */
 const struct product *manifest_certificate(const struct issued_manifest *manifest,

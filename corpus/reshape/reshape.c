@@ -119,7 +119,7 @@ static const struct issued_manifest *as_manifest(const struct file *file)
     if (file == NULL || object_of(file)->manifest == NULL)
         return NULL;
     const struct issued_manifest *manifest = (const void *)file;
-    return manifest_can_be_reissued(manifest) ? manifest : NULL;
+    return manifest->crl != NULL && manifest_can_be_reissued(manifest) ? manifest : NULL;
 }
 
 static int64_t timer_of(const struct reshaper *self, const struct issued_manifest *manifest)

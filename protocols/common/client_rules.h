@@ -1,13 +1,14 @@
 /* What a relying party's profile changes in the protocols. `{0}` sets no limit. */
 #pragma once
 
+#include "base/cap.h"
 #include "protocols/common/cause.h"
 #include "protocols/common/trace.h"
 
 struct client_rules {
     /* Past these, RRDP takes the snapshot. */
-    uint64_t most_deltas;
-    uint64_t most_listed_deltas;
+    struct cap deltas;
+    struct cap listed_deltas;
     uint64_t ignored_serial_drop;
     uint64_t most_file_bytes;   /* of RRDP, decompressed */
     bool checks_length;         /* against that, as soon as a response's head gives it */

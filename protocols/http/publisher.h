@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/cap.h"
 #include "base/stream.h"
 #include "corpus/catalogue/corpus.h"
 #include "protocols/common/parameters.h"
@@ -29,10 +30,10 @@ struct path_visitor {
     void *context;
 };
 
-/* How long it lists deltas. The two least outrank the two most, of which 0 sets no limit. */
+/* How long it lists deltas. The two least outrank the two caps. */
 struct retention {
-    int64_t most_age_s;
-    uint64_t most_count;
+    struct cap age_s;
+    struct cap count;
     int64_t least_age_s;
     uint64_t least_count;
     /* Krill's count is no limit while the least age alone keeps that many. */

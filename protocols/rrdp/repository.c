@@ -51,8 +51,8 @@ static void draw_session(struct rrdp_position *position, const struct rrdp_polic
 static bool count_has_lapsed(const struct rrdp_repository *repository,
                              const struct retention *retention, int64_t now_s)
 {
-    return retention->most_count_lapses &&
-           now_s - repository->deltas.items[repository->deltas.count - retention->most_count]
+    return retention->most_count_lapses && retention->count.most > 0 &&
+           now_s - repository->deltas.items[repository->deltas.count - retention->count.most]
                        .published_s <
                retention->least_age_s;
 }
@@ -68,17 +68,17 @@ static enum cause why_expired(const struct rrdp_repository *repository,
         return CAUSE_DELTAS_OUTWEIGH;
     if (newer < retention->least_count || age_s < retention->least_age_s)
         return CAUSE_NONE;
-    if (retention->most_count > 0 && newer >= retention->most_count &&
+    if (cap_is_passed(retention->count, newer + 1) &&
         !count_has_lapsed(repository, retention, now_s))
         return CAUSE_DELTAS_TOO_MANY;
-    return retention->most_age_s > 0 && age_s > retention->most_age_s ? CAUSE_DELTAS_TOO_OLD
-                                                                      : CAUSE_NONE;
+    return cap_is_passed(retention->age_s, (uint64_t)MAX_OF(age_s, 0)) ? CAUSE_DELTAS_TOO_OLD
+                                                                       : CAUSE_NONE;
 }
 
 static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                           int64_t now_s)
 {
-    static const struct retention usual = {.most_age_s = 4 * (int64_t)HOUR_S};
+    static const struct retention usual = {.age_s = {true, 4 * (uint64_t)HOUR_S}};
     const struct retention *retention =
         policy->retentions != NULL ? &policy->retentions[repository->location->host] : &usual;
     while (rrdp_listed_count(repository) > 0) {

@@ -87,10 +87,9 @@ static void follow_notification(struct rrdp_walk *walk, bool deltas_changed)
         turn_to_snapshot(walk, CAUSE_BAD_DELTA, went_back);
     else if (latest <= held)
         walk->update = latest == held ? RRDP_UP_TO_DATE : RRDP_UNMODIFIED;
-    else if (rules->most_deltas > 0 && latest - held > rules->most_deltas)
+    else if (cap_is_passed(rules->deltas, latest - held))
         turn_to_snapshot(walk, CAUSE_MAX_DELTAS, NULL);
-    else if (rules->most_listed_deltas > 0 &&
-             notification->deltas.count > rules->most_listed_deltas)
+    else if (cap_is_passed(rules->listed_deltas, notification->deltas.count))
         turn_to_snapshot(walk, CAUSE_MAX_LISTED_DELTAS, NULL);
     else if (!select_deltas(held, notification))
         turn_to_snapshot(walk, CAUSE_DELTAS_UNLISTED, NULL);

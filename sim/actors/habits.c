@@ -36,8 +36,9 @@ static double draw(const struct relying_party *rp, const char *purpose, size_t s
  */
 static double snapshot_rate(const struct poll_setup *setup, int64_t week)
 {
-    const int64_t weeks = (setup->client->profile.snapshot_within_s + WEEK_S - 1) / WEEK_S;
-    return week < weeks ? -log1p(-exp2((double)(week - weeks))) / (double)poll_s(setup) : INFINITY;
+    const double weeks = (double)setup->client->profile.snapshot_within_s / WEEK_S;
+    return (double)week < weeks ? -log1p(-exp2((double)week - weeks)) / (double)poll_s(setup)
+                                : INFINITY;
 }
 
 /* The time from one snapshot to the next that this share of such times is shorter than. */

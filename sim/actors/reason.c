@@ -31,8 +31,8 @@ void explain_scope(enum cause cause, const struct published *published,
                                 .max_manifest_entries = client->profile.max_manifest_entries,
                                 .max_object_bytes = client->profile.max_object_bytes};
     if (setup->retentions != NULL) {
-        facts.kept_deltas_s = setup->retentions[host].most_age_s;
-        facts.most_kept_deltas = setup->retentions[host].most_count;
+        facts.kept_deltas_s = (int64_t)setup->retentions[host].age_s.most;
+        facts.most_kept_deltas = setup->retentions[host].count.most;
     }
     cause_explain(cause, &facts, reason);
     if (cause_has(cause, TAKES_SNAPSHOT))

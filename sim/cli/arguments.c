@@ -6,6 +6,7 @@
 #include "sim/config/clients.h"
 #include "sim/config/conditions.h"
 #include "sim/config/idle_options.h"
+#include "sim/config/old_zeros.h"
 #include "sim/config/protocol_mix.h"
 
 /* Takes one flag, as "--name value" or "--name=value", and moves `at` to its last argument. */
@@ -151,6 +152,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
              !cell_check(&matrix->cells.items[i], err)))
             return false;
     }
+    old_zeros_warn(settings, matrix, stderr_warner());
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings, matrix);
     warn_of_large_classes(matrix);

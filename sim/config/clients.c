@@ -81,7 +81,9 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
     client->profile = profiles.client;
     const struct client_profile *profile = &client->profile;
     const bool stalls = fault.kind == FAULT_STALL;
-    const uint32_t stall_ms = stalls ? 1000 * (uint32_t)MAX_OF(profile->stall_timeout_s, 1) : 0;
+    if (stalls && profile->stall_timeout_s == 0)
+        return fail(err, "client.stall-timeout: with none, --fault stall would never end");
+    const uint32_t stall_ms = stalls ? 1000 * (uint32_t)profile->stall_timeout_s : 0;
     const struct protocol_settings rrdp = {
         .transfer = {.compression = profile->compression,
                      .version = profile->http,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sim/config/config_values.h"
+#include "sim/config/profile.h"
 
 struct config_reading {
     struct settings *settings;
@@ -18,7 +19,10 @@ static bool read_values(struct config_reader *reader, struct config_reading *rea
     struct settings *into =
         reading->settings->of[id].is_given ? &reading->overridden : reading->settings;
     into->of[id].config_line = reader->line;
-    return config_next(reader, err) && config_read_values(reader, into, id, err);
+    into->takes_zero_for_none = reader->version < VERSION_OF_TRUE_ZERO;
+    const bool ok = config_next(reader, err) && config_read_values(reader, into, id, err);
+    into->takes_zero_for_none = false;
+    return ok;
 }
 
 static bool read_input_hash(struct config_reader *reader, struct settings *settings,

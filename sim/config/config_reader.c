@@ -59,7 +59,8 @@ bool config_read_version(struct config_reader *reader, uint64_t latest, struct e
     uint64_t version = 0;
     if (reader->event.type != YAML_SCALAR_EVENT || !text_to_uint(config_scalar(reader), &version) ||
         version < 1 || version > latest)
-        return fail(err, "this release of rpkisim reads version %" PRIu64, latest);
+        return fail(err, "this release of rpkisim reads up to version %" PRIu64, latest);
+    reader->version = version;
     return true;
 }
 

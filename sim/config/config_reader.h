@@ -12,6 +12,7 @@ struct config_reader {
     yaml_event_t event;
     struct span text; /* borrowed */
     size_t line;
+    uint64_t version; /* of the format; 0 until the file has stated it */
 };
 
 /* What to do with each entry of a mapping. */

@@ -253,7 +253,6 @@ static const struct {
     [NEEDS_GENERATED] = {is_generated, .scope = "generated repositories"},
     [NEEDS_PLAIN_SHAPE] = {has_plain_shape, .scope = "--shape single-ca and many-cas"},
     [NEEDS_CHILD_CAS] = {has_child_cas, .scope = "--shape many-cas"},
-    [NEEDS_SCALED_SHAPE] = {has_scaled_shape, .scope = "--shape ripe, global and shape files"},
     [NEEDS_NAMED_HOSTS] = {has_named_hosts,
                            .scope = "--from, --shape ripe, global and shape files"},
     [NEEDS_MIGRATION] = {is_migrating, .scope = "--migration parallel and mixed"},

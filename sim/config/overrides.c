@@ -32,8 +32,31 @@ static bool add_choice(struct settings *settings, size_t earlier, struct span ke
     return true;
 }
 
+/* The same override as today's configs spell it. It lies in the settings' arena. */
+static struct span with_none_for_zero(struct settings *settings, struct span text)
+{
+    SCOPED(buf_free) struct buf out = {0};
+    struct span values = text;
+    const struct span key = span_take_until(&values, '=');
+    const struct profile_field *field = profile_field_in(NULL, text_trim(key));
+    bool has_zero = false;
+    buf_add(&out, key);
+    for (char before = '='; field != NULL && values.len > 0; before = ',') {
+        const struct span value = span_take_until(&values, ',');
+        const bool is_zero = profile_field_took_for_none(field, value);
+        buf_printf(&out, "%c%.*s", before, SPAN_ARGS(is_zero ? SPAN("none") : value));
+        has_zero |= is_zero;
+    }
+    if (!has_zero)
+        return text;
+    ARRAY_PUSH(&settings->old_zero_keys, field->key);
+    return span_of_text(arena_text(&settings->arena, buf_span(&out)));
+}
+
 bool overrides_add(struct settings *settings, struct span text, struct error *err)
 {
+    if (settings->takes_zero_for_none)
+        text = with_none_for_zero(settings, text);
     struct span values = text;
     const struct span key = text_trim(span_take_until(&values, '='));
     if (text_trim(values).len == 0)

@@ -20,9 +20,11 @@ static const struct {
     .size = sizeof((struct profiles *)NULL)->member,                                               \
     .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
                         int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE,   \
-                        struct host_list: STORED_HOSTS)
+                        struct cap: STORED_CAP, struct host_list: STORED_HOSTS,                  \
+                        struct timer_groups: STORED_TIMERS)
 /* clang-format on */
 #define OUTRANKED_BY(option) .is_outranked = true, .outranked_by = (option)
+#define POSITIVE .refuses_zero = true
 #define FLAG .choices = "false true"
 #define COUNT(limit) .quantity = QUANTITY_COUNT, .most = (limit)
 #define SIZE .quantity = QUANTITY_SIZE, .most = 1e15
@@ -38,46 +40,50 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_TIMELINE}},
     {FIELD("client.min-poll", client.least_poll_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP},
      OUTRANKED_BY(OPTION_POLL_S)},
-    {FIELD("client.max-poll", client.most_poll_s), PERIOD, .needs = {NEEDS_TIMELINE, NEEDS_RRDP},
-     OUTRANKED_BY(OPTION_POLL_S)},
-    {FIELD("client.max-backoff", client.most_backoff_s), PERIOD,
+    {FIELD("client.max-poll", client.most_poll_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_RRDP}, OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.max-backoff", client.most_backoff_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_ORIGINS}},
-    {FIELD("client.rsync-poll", client.rsync_poll_s), PERIOD,
+    {FIELD("client.rsync-poll", client.rsync_poll_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RSYNC}, OUTRANKED_BY(OPTION_POLL_S)},
     {FIELD("client.http", client.http), .choices = "2 1.1", .needs = {NEEDS_HTTP},
      OUTRANKED_BY(OPTION_HTTP)},
     {FIELD("client.keep-alive", client.keeps_alive), FLAG, .needs = {NEEDS_HTTP}},
-    {FIELD("client.concurrency", client.concurrency), COUNT(256), .needs = {NEEDS_RRDP},
+    {FIELD("client.concurrency", client.concurrency), POSITIVE, COUNT(256), .needs = {NEEDS_RRDP},
      OUTRANKED_BY(OPTION_CONCURRENCY)},
-    {FIELD("client.erik-concurrency", client.erik_concurrency), COUNT(256), .needs = {NEEDS_ERIK},
-     OUTRANKED_BY(OPTION_CONCURRENCY)},
+    {FIELD("client.erik-concurrency", client.erik_concurrency), POSITIVE, COUNT(256),
+     .needs = {NEEDS_ERIK}, OUTRANKED_BY(OPTION_CONCURRENCY)},
     {FIELD("client.compression", client.compression), .choices = "none standard zstd dictionary",
      .needs = {NEEDS_HTTP}, OUTRANKED_BY(OPTION_COMPRESSION)},
     {FIELD("client.conditional", client.conditional), .choices = "etag date both none",
      .needs = {NEEDS_HTTP}},
-    {FIELD("client.repositories", client.repositories), COUNT(1e6), .needs = {NEEDS_RRDP}},
-    {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), COUNT(1e6),
+    {FIELD("client.repositories", client.repositories), POSITIVE, COUNT(1e6),
+     .needs = {NEEDS_RRDP}},
+    {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), POSITIVE, COUNT(1e6),
      .needs = {NEEDS_ORIGINS}},
     {FIELD("client.forgets-session", client.forgets_session), FLAG,
      .needs = {NEEDS_RRDP, NEEDS_SEVERAL_POLLS}},
-    {FIELD("client.snapshot-within", client.snapshot_within_s), PERIOD,
+    {FIELD("client.snapshot-within", client.snapshot_within_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
-    {FIELD("client.max-deltas", client.rules.most_deltas), COUNT(1e9), .needs = {NEEDS_RRDP}},
-    {FIELD("client.max-listed-deltas", client.rules.most_listed_deltas), COUNT(1e9),
+    {FIELD("client.max-deltas", client.rules.deltas), COUNT(1e9), .needs = {NEEDS_RRDP}},
+    {FIELD("client.max-listed-deltas", client.rules.listed_deltas), COUNT(1e9),
      .needs = {NEEDS_RRDP}},
     {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15),
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.max-object", client.max_object_bytes), SIZE},
+    {FIELD("client.max-object", client.max_object_bytes), POSITIVE, SIZE},
     {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept",
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.max-manifest-entries", client.max_manifest_entries), COUNT(1e9)},
-    {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), SIZE, .needs = {NEEDS_RRDP}},
+    {FIELD("client.max-manifest-entries", client.max_manifest_entries), POSITIVE, COUNT(1e9)},
+    {FIELD("client.max-rrdp-file", client.rules.most_file_bytes), POSITIVE, SIZE,
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.checks-length", client.rules.checks_length), FLAG, .needs = {NEEDS_RRDP}},
-    {FIELD("client.timeout", client.timeout_s), PERIOD, .needs = {NEEDS_TIME, NEEDS_HTTP}},
+    {FIELD("client.timeout", client.timeout_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIME, NEEDS_HTTP}},
     {FIELD("client.timeout-covers", client.times_each_request), .choices = "repository request",
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.stall-timeout", client.stall_timeout_s), SILENCE, .needs = {NEEDS_SILENCE}},
-    {FIELD("client.hang-timeout", client.hang_timeout_s), PERIOD,
+    {FIELD("client.stall-timeout", client.stall_timeout_s), POSITIVE, SILENCE,
+     .needs = {NEEDS_SILENCE}},
+    {FIELD("client.hang-timeout", client.hang_timeout_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12,
      .needs = {NEEDS_TIME, NEEDS_HTTP}},
@@ -86,15 +92,15 @@ static const struct profile_field fields[] = {
     {FIELD("client.rsync-filters", client.rules.rsync_filters), COUNT(1000),
      .needs = {NEEDS_RSYNC}},
     {FIELD("client.rsync-compare-dest", client.rules.compares_dest), FLAG, .needs = {NEEDS_RSYNC}},
-    {FIELD("client.rsync-repositories", client.rsync_repositories), COUNT(1e6),
+    {FIELD("client.rsync-repositories", client.rsync_repositories), POSITIVE, COUNT(1e6),
      .needs = {NEEDS_RSYNC}},
-    {FIELD("client.rsync-timeout", client.rsync_timeout_s), PERIOD,
+    {FIELD("client.rsync-timeout", client.rsync_timeout_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIME, NEEDS_RSYNC}},
-    {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), SILENCE,
+    {FIELD("client.rsync-stall-timeout", client.rsync_stall_timeout_s), POSITIVE, SILENCE,
      .needs = {NEEDS_RSYNC, NEEDS_RSYNC_SILENCE}},
     {FIELD("client.rsync-scope", client.rsyncs_each_point), .choices = "module publication-point",
      .needs = {NEEDS_RSYNC}},
-    {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), COUNT(1e6),
+    {FIELD("client.rsync-points-at-once", client.rsync_points_at_once), POSITIVE, COUNT(1e6),
      .needs = {NEEDS_RSYNC}},
     {FIELD("client.rsync-whole-hosts", client.rsync_whole_hosts), .needs = {NEEDS_RSYNC}},
     {FIELD("client.retries", client.retries), COUNT(100), .needs = {NEEDS_RETRIES}},
@@ -107,15 +113,15 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_RRDP, NEEDS_SEVERAL_POLLS}},
     {FIELD("client.fallback-cache", client.shares_cache), .choices = "separate shared",
      .needs = {NEEDS_RRDP}},
-    {FIELD("client.threads", client.threads), COUNT(1e4), .needs = {NEEDS_TIMELINE}},
+    {FIELD("client.threads", client.threads), POSITIVE, COUNT(1e4), .needs = {NEEDS_TIMELINE}},
     {FIELD("client.revalidates", client.revalidates), FLAG, .needs = {NEEDS_TIMELINE}},
-    {FIELD("client.verify-time", client.verify_ms), .quantity = QUANTITY_DURATION, .most = 1e4},
+    {FIELD("client.verify-time", client.verify_ms), POSITIVE, .quantity = QUANTITY_DURATION,
+     .most = 1e4},
     {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_DELTAS}},
-    {FIELD("publisher.delta-retention", publisher.retention.most_age_s), PERIOD,
+    {FIELD("publisher.delta-retention", publisher.retention.age_s), PERIOD,
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
-    {FIELD("publisher.max-deltas", publisher.retention.most_count), COUNT(1e5),
-     .needs = {NEEDS_DELTAS}},
+    {FIELD("publisher.max-deltas", publisher.retention.count), COUNT(1e5), .needs = {NEEDS_DELTAS}},
     {FIELD("publisher.max-deltas-lapses", publisher.retention.most_count_lapses), FLAG,
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.min-retention", publisher.retention.least_age_s), PERIOD,
@@ -124,14 +130,17 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD,
      .needs = {NEEDS_TIMELINE}},
-    {FIELD("publisher.reissue", publisher.reissue_s), PERIOD, .needs = {NEEDS_TIMERS},
+    {FIELD("publisher.reissue", publisher.reissue_s), POSITIVE, PERIOD, .needs = {NEEDS_TIMERS},
+     OUTRANKED_BY(OPTION_REISSUE_S)},
+    {FIELD("publisher.other-timers", publisher.other_timers), .needs = {NEEDS_TIMERS},
      OUTRANKED_BY(OPTION_REISSUE_S)},
     {FIELD("publisher.reissue-spread", publisher.reissue_spread_s), PERIOD,
      .needs = {NEEDS_TIMERS}},
     {FIELD("publisher.reissue-burst", publisher.reissue_burst_s), PERIOD, .needs = {NEEDS_TIMERS}},
     {FIELD("publisher.reissue-burst-width", publisher.reissue_burst_width_s), PERIOD,
      .needs = {NEEDS_TIMERS}},
-    {FIELD("publisher.manifest-life", publisher.manifest_life_s), PERIOD, .needs = {NEEDS_TIMERS}},
+    {FIELD("publisher.manifest-life", publisher.manifest_life_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIMERS}},
     {FIELD("workload.renewal-rate", activity.renewal_rate), SHARE, .needs = {NEEDS_WORKLOAD},
      OUTRANKED_BY(OPTION_ROA_RATE)},
     {FIELD("workload.renewal-interval", activity.renewal_interval_s), PERIOD,
@@ -143,15 +152,15 @@ static const struct profile_field fields[] = {
     {FIELD("workload.size-bias", activity.size_bias), SHARE, .needs = {NEEDS_WORKLOAD}},
     {FIELD("workload.certificate-changes", activity.certificate_rate), SHARE,
      .needs = {NEEDS_WORKLOAD}},
-    {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), FACTOR(86400),
+    {FIELD("workload.largest-ca-reissues", activity.largest_ca_reissues), POSITIVE, FACTOR(86400),
      .needs = {NEEDS_WORKLOAD}},
-    {FIELD("workload.unreachable-reissue", activity.unreachable_reissue_s), PERIOD,
+    {FIELD("workload.unreachable-reissue", activity.unreachable_reissue_s), POSITIVE, PERIOD,
      .needs = {NEEDS_WORKLOAD}},
     {FIELD("cdn.edges", cdn.edges), .least = 1, COUNT(CDN_MOST_EDGES), .needs = {NEEDS_CDN}},
     {FIELD("cdn.origin-rtt", cdn.origin_rtt_ms), .quantity = QUANTITY_DURATION, .most = 1e4,
      .needs = {NEEDS_CDN}},
-    {FIELD("cdn.max-object", cdn.max_object_bytes), SIZE, .needs = {NEEDS_CDN}},
-    {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), SIZE, .needs = {NEEDS_CDN}},
+    {FIELD("cdn.max-object", cdn.max_object_bytes), POSITIVE, SIZE, .needs = {NEEDS_CDN}},
+    {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), POSITIVE, SIZE, .needs = {NEEDS_CDN}},
 };
 _Static_assert(COUNT_OF(fields) <= COUNT_OF((struct fields_seen){0}.has), "each has a place");
 
@@ -254,6 +263,13 @@ size_t profile_key_distance(const char *kind, struct span key)
     return nearest_field(key, kind, &(size_t){0});
 }
 
+const struct profile_field *profile_field_in(const char *kind, struct span key)
+{
+    size_t place = 0;
+    return nearest_field(key, kind, &place) == 0 && place < COUNT_OF(fields) ? &fields[place]
+                                                                             : NULL;
+}
+
 static bool find_field(struct span key, const char *kind, size_t *place, struct error *err)
 {
     const size_t distance = nearest_field(key, kind, place);
@@ -266,11 +282,31 @@ static bool find_field(struct span key, const char *kind, size_t *place, struct 
     return false;
 }
 
+static bool is_none(struct span text)
+{
+    return text_equal_fold(text, SPAN("none"));
+}
+
+/* Members hold whole numbers, of which a smaller one than 1 would leave 0. */
+static bool is_zero(const struct profile_field *field, struct span text)
+{
+    double value = 0;
+    return quantity_parse(field->quantity, text, &value, &(struct error){0}) &&
+           (field->storage == STORED_DOUBLE ? value == 0 : value < 1);
+}
+
+bool profile_field_took_for_none(const struct profile_field *field, struct span text)
+{
+    return (field->refuses_zero || field->storage == STORED_CAP) && is_zero(field, text);
+}
+
 static bool read_number(const struct profile_field *field, struct span text, double *value,
                         struct error *err)
 {
-    if (!text_equal_fold(text, SPAN("none")) && !quantity_parse(field->quantity, text, value, err))
+    if (!is_none(text) && !quantity_parse(field->quantity, text, value, err))
         return false;
+    if (field->refuses_zero && is_zero(field, text))
+        return fail(err, "it cannot be 0; give more, or write none to leave it unset");
     if (*value < field->least)
         return fail(err, "it is at least %s", quantity_format(field->quantity, field->least).text);
     if (*value > field->most)
@@ -300,6 +336,8 @@ bool profile_field_assign(void *target, const struct profile_field *field, struc
     if (field->storage == STORED_HOSTS)
         return text_copy(member, sizeof(struct host_list), text) ||
                fail(err, "%s: it has at most %zu bytes", field->key, sizeof(struct host_list) - 1);
+    if (field->storage == STORED_TIMERS)
+        return timer_groups_parse(text, member, err) || fail_in(err, "%s", field->key);
     if (!read_value(field, text, &value, err))
         return fail_in(err, "%s", field->key);
     if (field->parameter != NULL)
@@ -307,6 +345,8 @@ bool profile_field_assign(void *target, const struct profile_field *field, struc
                               err);
     if (field->storage == STORED_BOOL)
         *(bool *)member = value > 0;
+    else if (field->storage == STORED_CAP)
+        *(struct cap *)member = (struct cap){!is_none(text), (uint64_t)value};
     else if (field->storage == STORED_UINT32)
         *(uint32_t *)member = (uint32_t)value;
     else if (field->storage == STORED_INT64)
@@ -321,11 +361,15 @@ bool profile_field_assign(void *target, const struct profile_field *field, struc
 struct field_reading {
     struct profiles *profiles;
     const struct profile_field *field;
+    uint64_t version;
 };
 
 static bool take_value(void *context, struct span text, struct error *err)
 {
     const struct field_reading *reading = context;
+    if (reading->version < VERSION_OF_TRUE_ZERO &&
+        profile_field_took_for_none(reading->field, text))
+        text = SPAN("none");
     return profile_field_assign(reading->profiles, reading->field, text, err);
 }
 
@@ -335,7 +379,7 @@ bool profile_read_field(struct config_reader *reader, const char *kind, struct p
     size_t place = 0;
     if (!find_field(config_scalar(reader), kind, &place, err))
         return false;
-    struct field_reading reading = {.profiles = profiles, .field = &fields[place]};
+    struct field_reading reading = {profiles, &fields[place], reader->version};
     if (seen->has[place])
         return fail(err, "%s is repeated", key_in(reading.field->key, kind));
     seen->has[place] = true;
@@ -362,7 +406,7 @@ struct profile_reading {
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
-    enum { PROFILE_VERSION = 1 };
+    enum { PROFILE_VERSION = 2 };
     struct profile_reading *reading = context;
     return text_is_spelling_of(config_scalar(reader), "profile-version")
                ? config_read_version(reader, PROFILE_VERSION, err)

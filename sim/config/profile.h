@@ -1,7 +1,7 @@
 /*
  * How a relying party, a publisher, its CAs and a CDN behave. The folders of configs/ hold the
- * data; ideal.yaml, bcp.yaml, generic.yaml and docs/workloads.md explain each field. In a limit, 0
- * is none.
+ * data; ideal.yaml, bcp.yaml, generic.yaml and docs/workloads.md explain each field. A member that
+ * is 0 was given as none, unless 0 has a meaning of its own there.
  */
 #pragma once
 
@@ -11,6 +11,7 @@
 #include "protocols/http/publisher.h"
 #include "sim/config/config_reader.h"
 #include "sim/config/option.h"
+#include "sim/config/timer_groups.h"
 #include "sim/record/names.h"
 
 #define PUBLISHER_BCP "bcp"
@@ -19,6 +20,8 @@
 #define WORKLOAD_UNIFORM "uniform"
 #define WORKLOAD_MEASURED "measured"
 
+/* Of configs, profiles, workloads and shapes: the first in which a 0 never stands for none. */
+enum { VERSION_OF_TRUE_ZERO = 2 };
 enum { MOST_REISSUE_S = 7 * 86400 };
 
 /* What an RRDP client does with an object that is over its cap. */
@@ -80,6 +83,7 @@ struct publisher_profile {
     struct retention retention;
     int64_t rsync_interval_s;
     double reissue_s;
+    struct timer_groups other_timers;
     double reissue_spread_s;
     int64_t reissue_burst_s;
     int64_t reissue_burst_width_s;
@@ -122,7 +126,9 @@ enum storage {
     STORED_INT64,
     STORED_UINT64,
     STORED_DOUBLE,
-    STORED_HOSTS
+    STORED_CAP,
+    STORED_HOSTS,
+    STORED_TIMERS
 };
 
 /* A key of a profile's file and of --set, and the member of `struct profiles` that it sets. */
@@ -139,12 +145,18 @@ struct profile_field {
     enum need needs[MOST_NEEDS];
     enum option_id outranked_by; /* the axis that replaces it, if `is_outranked` */
     bool is_outranked;
+    bool refuses_zero; /* as its member is 0 for none */
 };
 
 /* The profiles' fields, and then the protocols' parameters. Past the last, its key is NULL. */
 struct profile_field profile_field_at(size_t place);
 /* By its key as --set spells it; its key is NULL if there is none. */
 struct profile_field profile_field_find(struct span key);
+
+/* By its key as a file of this kind spells it, or --set for NULL; NULL if there is none. */
+const struct profile_field *profile_field_in(const char *kind, struct span key);
+/* Whether the text is a 0 that stood for none before VERSION_OF_TRUE_ZERO. */
+bool profile_field_took_for_none(const struct profile_field *field, struct span text);
 
 /* Reads a number or a choice into the field's member of `target`. */
 bool profile_field_assign(void *target, const struct profile_field *field, struct span text,

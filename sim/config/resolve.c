@@ -44,6 +44,8 @@ static bool implies_timeline(const struct settings *settings)
 const char *settings_fallback(const struct settings *settings, enum option_id id)
 {
     const size_t states = settings->states.count;
+    if (id == OPTION_SCALE && states > 0)
+        return NULL;
     if (id == OPTION_SUITE && states > 0)
         return SUITE_ORIGINAL;
     if (id == OPTION_SUITE &&

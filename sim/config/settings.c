@@ -344,6 +344,7 @@ void settings_free(struct settings *settings)
     ARRAY_FREE(&settings->own_suites);
     ARRAY_FREE(&settings->shapes);
     ARRAY_FREE(&settings->overrides);
+    ARRAY_FREE(&settings->old_zero_keys);
     ARRAY_FREE(&settings->override_choices);
     ARRAY_FREE(&settings->states);
     arena_free(&settings->arena);

@@ -33,7 +33,9 @@ struct settings {
     ARRAY(const char *) overrides;      /* each --set, as it was given */
     /* Their values one by one, as KEY=VALUE in its plain spelling, and in the order given */
     ARRAY(const char *) override_choices;
-    struct state_paths states; /* what --from comes to, once resolved */
+    bool takes_zero_for_none;          /* while a config of version 1 is read */
+    ARRAY(const char *) old_zero_keys; /* of the overrides in which it then did */
+    struct state_paths states;         /* what --from comes to, once resolved */
     struct arena arena;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { SHAPE_VERSION = 1, MOST_HOSTS = 1000 };
+enum { SHAPE_VERSION = 2, MOST_HOSTS = 1000 };
 
 struct host_entry {
     struct host_setup *host;
@@ -145,7 +145,7 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
 static bool read_named(const char *name, struct shape_reading *reading, struct error *err)
 {
     const struct config_entries entries = {read_entry, reading,
-                                           "a shape, which starts with 'shape-version: 1'"};
+                                           "a shape, which starts with 'shape-version: 2'"};
     return profile_read("shape", name, entries, err);
 }
 
@@ -279,7 +279,7 @@ static bool check_hosts(const struct shape_reading *reading, struct error *err)
     static bool (*const passes[])(const struct shape_reading *, struct host_entry *,
                                   struct error *) = {find_parent, find_depth, check_host};
     if (!reading->has_version)
-        return fail(err, "%s:1: it lacks 'shape-version: 1'", reading->name);
+        return fail(err, "%s:1: it lacks 'shape-version: 2'", reading->name);
     if (reading->entries.count == 0)
         return fail(err, "%s:%zu: it has no hosts", reading->name, reading->last_line);
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {

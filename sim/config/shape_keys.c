@@ -231,7 +231,7 @@ static const struct shape_key host_keys[] = {
     {HOST("roas", cas.roas), NUMBER(COUNT, 0, 1e7)},
     {HOST("aspas", cas.aspas), LISTED},
     {HOST("large-cas", cas.large_cas), .read = read_large_cas},
-    {HOST("most-roas", cas.most_roas), LISTED},
+    {HOST("most-roas", cas.most_roas), LISTED, .field.refuses_zero = true},
     {HOST("steepness", cas.steepness), NUMBER(COUNT, 0, 16)},
     {HOST("unused-certificates", cas.unused_certificates), NUMBER(COUNT, 0, 1e5)},
     {HOST("unreachable-cas", cas.unreachable_cas), NUMBER(COUNT, 0, 3e5)},
@@ -317,12 +317,15 @@ static bool find_key(const struct shape_mapping *mapping, struct span name, size
 struct key_reading {
     const struct shape_mapping *mapping;
     const struct shape_key *key;
+    uint64_t version;
 };
 
 static bool take_value(void *context, struct span text, struct error *err)
 {
     const struct key_reading *reading = context;
     const struct shape_key *key = reading->key;
+    if (reading->version < VERSION_OF_TRUE_ZERO && profile_field_took_for_none(&key->field, text))
+        text = SPAN("none");
     if (key->parse == NULL)
         return profile_field_assign(reading->mapping->target, &key->field, text, err);
     if (memchr(text.data, '\0', text.len) != NULL)
@@ -335,7 +338,7 @@ static bool take_value(void *context, struct span text, struct error *err)
 static bool read_value(struct config_reader *reader, const struct shape_mapping *mapping,
                        const struct shape_key *key, struct error *err)
 {
-    struct key_reading reading = {mapping, key};
+    struct key_reading reading = {mapping, key, reader->version};
     if (key->read == NULL)
         return config_read_sourced(reader, key->field.key, take_value, &reading, err);
     if (!config_next(reader, err))

@@ -19,13 +19,15 @@ static bool apply_options(const struct cell *cell, const struct host_setup *host
         return settings_blame(cell->settings, OPTION_PUBLISHER, err);
     if (host != NULL)
         profiles_change(profiles, &host->workload);
-    const double own_reissue_s = publisher->reissue_s;
+    /* The spread keeps its proportion to the timer, unless --set gives one. */
+    if (cell->has.reissue_s)
+        publisher->reissue_spread_s *= (double)cell->reissue_s / MAX_OF(publisher->reissue_s, 1);
     if (!profiles_override(profiles, cell->set, err))
         return settings_blame(cell->settings, OPTION_SET, err);
     if (cell->has.roa_rate)
         profiles->activity.renewal_rate = cell->roa_rate;
     if (cell->has.reissue_s) {
-        publisher->reissue_spread_s *= (double)cell->reissue_s / MAX_OF(own_reissue_s, 1);
+        publisher->other_timers.count = 0;
         publisher->reissue_s = (double)cell->reissue_s;
     }
     return true;
@@ -118,6 +120,14 @@ static const struct workload_entry *entry_for(const struct workload_file *file,
     return &file->entries.items[MIN_OF(rank, file->entries.count - 1)];
 }
 
+static double longest_timer_s(const struct publisher_profile *publisher)
+{
+    double longest_s = publisher->reissue_s;
+    for (size_t i = 0; i < publisher->other_timers.count; i++)
+        longest_s = MAX_OF(longest_s, publisher->other_timers.items[i].reissue_s);
+    return longest_s;
+}
+
 /* How long a publisher takes until its list of deltas, and its CAs' timers, are as they will stay.
  */
 static int64_t settling_s(const struct publisher_profile *publisher)
@@ -129,12 +139,12 @@ static int64_t settling_s(const struct publisher_profile *publisher)
     int64_t listed_s = DAY_S;
     /* The baseline's manifests all expire within a day, so a longer timer starts only after that.
      */
-    const int64_t unsteady_s = publisher->reissue_s > DAY_S ? DAY_S : 0;
-    if (retention->most_age_s > 0) {
-        listed_s = MAX_OF(retention->most_age_s, retention->least_age_s);
-    } else if (retention->most_count > 0) {
+    const int64_t unsteady_s = longest_timer_s(publisher) > DAY_S ? DAY_S : 0;
+    if (retention->age_s.is_set) {
+        listed_s = MAX_OF((int64_t)retention->age_s.most, retention->least_age_s);
+    } else if (retention->count.is_set) {
         /* A list that is limited by its count is as long whichever deltas have filled it. */
-        const int64_t filling_s = (int64_t)retention->most_count * publisher->delta_interval_s;
+        const int64_t filling_s = (int64_t)retention->count.most * publisher->delta_interval_s;
         listed_s = MAX_OF(filling_s, DAY_S) - unsteady_s;
     }
     listed_s = MIN_OF(MAX_OF(listed_s, ERIK_SEGMENTS_S), 7 * (int64_t)DAY_S);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { WORKLOAD_VERSION = 1 };
+enum { WORKLOAD_VERSION = 2 };
 
 struct workload_reading {
     struct workload_file *file;
@@ -79,6 +79,18 @@ static bool read_field(struct config_reader *reader, void *context, struct error
                               err);
 }
 
+/* In version 1 a burst cut timers short, and fit made up for that, with a note that says so. */
+static void undo_fitted_allowance(const struct config_reader *reader,
+                                  struct publisher_profile *publisher)
+{
+    const struct span note = SPAN("that a burst cuts");
+    const double allowance_s =
+        (double)(publisher->reissue_burst_s - publisher->reissue_burst_width_s) / 2;
+    if (reader->version == 1 && allowance_s > 0 && publisher->reissue_s > allowance_s &&
+        memmem(reader->text.data, reader->text.len, note.data, note.len) != NULL)
+        publisher->reissue_s -= allowance_s;
+}
+
 static bool read_repository(struct config_reader *reader, void *context, struct error *err)
 {
     struct workload_reading *workload = context;
@@ -86,6 +98,7 @@ static bool read_repository(struct config_reader *reader, void *context, struct 
     const struct config_entries fields = {read_field, &reading,
                                           "a repository's fields, such as 'reissue: 9h'"};
     const bool ok = config_read_mapping(reader, fields, err);
+    undo_fitted_allowance(reader, &reading.changes.values.publisher);
     for (size_t i = 0; i < reading.targets.count; i++)
         profiles_change(&workload->file->entries.items[reading.targets.items[i]].profiles,
                         &reading.changes);
@@ -110,7 +123,7 @@ static bool read_named(const char *name, struct workload_reading *reading, struc
     return profile_read(
         "workload", name,
         (struct config_entries){read_entry, reading,
-                                "a workload, which starts with 'workload-version: 1'"},
+                                "a workload, which starts with 'workload-version: 2'"},
         err);
 }
 
@@ -159,7 +172,7 @@ bool workload_file_read(const char *name, struct workload_file *file, struct err
         !read_named(name, &reading, err))
         return false;
     if (!reading.has_version)
-        return fail(err, "%s: it lacks 'workload-version: 1'", name);
+        return fail(err, "%s: it lacks 'workload-version: 2'", name);
     return file->entries.count > 0 || fail(err, "%s: it names no repository", name);
 }
 

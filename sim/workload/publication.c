@@ -8,6 +8,8 @@
 enum { GROUP_CAS = 64 };
 /* Under a long timer, a manifest from a prelude lasts so many times as long as others. */
 enum { PRELUDE_LIVES = 3 };
+/* Waiting for the next tick adds over 1% to a shorter timer, which is made up for. */
+enum { SHORT_TIMER_TICKS = 100 };
 
 struct ca_timers {
     const struct publisher_profile *publisher; /* NULL for a CA that does not act by itself */
@@ -21,6 +23,9 @@ struct ca_timers {
 struct publishing_host {
     struct activity activity;
     struct publisher_profile unreachable; /* of its CAs that have no certificate */
+    struct publisher_profile of_group[MOST_TIMER_GROUPS];
+    size_t ca_count; /* of those that act */
+    size_t started_count;
 };
 
 struct publishing {
@@ -40,9 +45,24 @@ static int64_t manifest_life_s(const struct publisher_profile *publisher, const 
 {
     const int64_t life_s =
         publisher->manifest_life_s > 0 ? publisher->manifest_life_s : ca->manifest_life_s;
-    return publisher->reissue_s > (double)life_s
-               ? (int64_t)(publisher->reissue_s + publisher->reissue_spread_s) + 8 * (int64_t)HOUR_S
-               : life_s;
+    const int64_t longest_s = (int64_t)(publisher->reissue_s + publisher->reissue_spread_s);
+    if (publisher->reissue_s == 0 || longest_s + publisher->reissue_burst_s < life_s)
+        return life_s;
+    return longest_s + MAX_OF(8 * (int64_t)HOUR_S, 2 * publisher->reissue_burst_s);
+}
+
+/*
+ * A timer fires in the burst before it runs out or in the one after, more often in the nearer, so
+ * that its mean stays. One that a burst has started counts from the start of that burst.
+ */
+static int64_t time_in_burst_s(const struct publishing *self,
+                               const struct publisher_profile *publisher, int64_t now_s,
+                               int64_t due_s, struct rng *rng)
+{
+    const int64_t late_s = now_s % publisher->reissue_burst_s;
+    if (late_s < publisher->reissue_burst_width_s + self->tick.length_s)
+        due_s -= late_s;
+    return due_s + (int64_t)rng_below(rng, (uint64_t)publisher->reissue_burst_s);
 }
 
 /* The first reissue falls anywhere in an interval, as it would if the timers had always run. */
@@ -68,9 +88,12 @@ static void set_timer(struct publishing *self, uint32_t ca, int64_t now_s, bool 
                         : last_chance_s;
     if (burst_s > 0 && interval_s >= (double)burst_s) {
         const int64_t width_s = MIN_OF(publisher->reissue_burst_width_s, burst_s - MINUTE_S);
-        due_s = MIN_OF(due_s + (is_first ? burst_s : 0), last_chance_s - MAX_OF(width_s, 0));
-        due_s +=
-            (width_s > 0 ? 1 + (int64_t)rng_below(&rng, (uint64_t)width_s) : 0) - due_s % burst_s;
+        const int64_t offset_s = width_s > 0 ? 1 + (int64_t)rng_below(&rng, (uint64_t)width_s) : 0;
+        due_s = is_first ? due_s + burst_s : time_in_burst_s(self, publisher, now_s, due_s, &rng);
+        due_s = MIN_OF(due_s, last_chance_s - MAX_OF(width_s, 0));
+        due_s += offset_s - due_s % burst_s;
+    } else if (!is_first && interval_s < (double)(SHORT_TIMER_TICKS * self->tick.length_s)) {
+        due_s -= (int64_t)rng_below(&rng, (uint64_t)self->tick.length_s);
     }
     self->cas[ca].reissue_s = MIN_OF(due_s, last_chance_s);
     int64_t *group_due_s = &self->groups_due_s[ca / GROUP_CAS];
@@ -85,16 +108,49 @@ static bool is_unreachable(const struct editor *editor, uint32_t index)
            editor_certificate(editor, index) == NULL;
 }
 
+static bool is_idle(const struct publishing *self, uint32_t index, uint32_t host)
+{
+    return self->publication->workload->hosts.items[host].activity.unreachable_reissue_s > 0 &&
+           is_unreachable(&self->editor, index);
+}
+
+/* Call it once for each of a host's CAs. */
+static const struct publisher_profile *choose_timer(struct publishing *self, uint32_t index,
+                                                    uint32_t host)
+{
+    struct publishing_host *own = &self->hosts[host];
+    const struct publisher_profile *usual =
+        &self->publication->workload->hosts.items[host].publisher;
+    if (is_idle(self, index, host))
+        return &own->unreachable;
+    const size_t group =
+        timer_groups_assign(&usual->other_timers, own->started_count++, own->ca_count);
+    if (group == usual->other_timers.count)
+        return usual;
+    struct publisher_profile *other = &own->of_group[group];
+    *other = *usual;
+    other->reissue_s = usual->other_timers.items[group].reissue_s;
+    other->reissue_spread_s *= other->reissue_s / MAX_OF(usual->reissue_s, other->reissue_s);
+    return other;
+}
+
+/* False for a CA that does not act by itself. */
+static bool find_host(const struct publishing *self, uint32_t index, uint32_t *host)
+{
+    const struct issued_manifest *manifest = self->editor.manifests[index];
+    if (manifest == NULL || ca_is_twin(manifest->product.ca))
+        return false;
+    *host = location_of(&self->editor.corpus->hosts, manifest->product.object.file.uri);
+    return true;
+}
+
 static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
 {
     const struct publication *publication = self->publication;
     const struct corpus *corpus = self->editor.corpus;
     const int64_t start_s = corpus->baseline->time_s;
     struct ca_timers *timers = &self->cas[index];
-    const struct host_workload *workload = &publication->workload->hosts.items[host];
-    const bool is_idle =
-        workload->activity.unreachable_reissue_s > 0 && is_unreachable(&self->editor, index);
-    timers->publisher = is_idle ? &self->hosts[host].unreachable : &workload->publisher;
+    timers->publisher = choose_timer(self, index, host);
     self->manifest_lives_s[index] =
         manifest_life_s(timers->publisher, self->editor.manifests[index]->product.ca);
     set_timer(self, index, start_s, true);
@@ -103,7 +159,7 @@ static void start_ca(struct publishing *self, uint32_t index, uint32_t host)
         timers->roll_s = start_s + publication->workload->warm_up_s +
                          publication->migration->start_s +
                          (int64_t)(rng_fraction(&rng) * (double)publication->migration->span_s);
-    if (!is_idle)
+    if (!is_idle(self, index, host))
         activity_add_ca(&self->hosts[host].activity, self->editor.manifests[index]);
 }
 
@@ -117,19 +173,23 @@ static void start(struct publishing *self)
     self->hosts = xcalloc(corpus->hosts.count, sizeof *self->hosts);
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct host_workload *workload = &self->publication->workload->hosts.items[i];
-        struct publishing_host *host = &self->hosts[i];
-        host->activity = activity_new(
+        struct publishing_host *own = &self->hosts[i];
+        own->activity = activity_new(
             &workload->activity, self->publication->kind != NULL ? &self->kind : NULL,
             self->publication->workload->scale, rng_for(corpus->seed, "timeline", i, 0));
-        host->unreachable = workload->publisher;
-        host->unreachable.reissue_s = workload->activity.unreachable_reissue_s;
+        own->unreachable = workload->publisher;
+        own->unreachable.reissue_s = workload->activity.unreachable_reissue_s;
+    }
+    uint32_t host = 0;
+    for (uint32_t i = 0; i < corpus->ca_count; i++) {
+        if (find_host(self, i, &host) && !is_idle(self, i, host))
+            self->hosts[host].ca_count++;
     }
     for (uint32_t i = 0; i < corpus->ca_count; i++) {
-        const struct issued_manifest *manifest = self->editor.manifests[i];
         self->cas[i] = (struct ca_timers){
             .reissue_s = INT64_MAX, .roll_s = INT64_MAX, .leftover_s = INT64_MAX};
-        if (manifest != NULL && !ca_is_twin(manifest->product.ca))
-            start_ca(self, i, location_of(&corpus->hosts, manifest->product.object.file.uri));
+        if (find_host(self, i, &host))
+            start_ca(self, i, host);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "corpus/ca/valid_anchor.h"
 #include "corpus/crypto/signer.h"
 #include "corpus/real/project.h"
+#include "corpus/real/scale.h"
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
@@ -155,6 +156,20 @@ static bool import(struct repository *repository, const struct state_paths *path
     return ok || fail_in(err, "--from");
 }
 
+/* Gives the last state at the cell's scale, or NULL on failure. */
+static const struct step *scaled_import(const struct repository *repository,
+                                        const struct cell *cell, struct error *err)
+{
+    if (!cell->has.scale || cell->scale == 1)
+        return repository->last_import;
+    struct corpus *corpus = repository->corpus;
+    struct corpus *scaled = corpus_new(corpus->seed, NULL);
+    scaled->threads = corpus->threads;
+    scaled->imported = corpus->imported;
+    corpus->imported = scaled;
+    return scale_history(scaled, repository->last_import, cell->scale, err);
+}
+
 static bool open_source(struct repository *repository, const struct settings *settings,
                         const struct cell *cell, struct warner warner, struct error *err)
 {
@@ -170,7 +185,10 @@ static bool open_source(struct repository *repository, const struct settings *se
     corpus->imported = corpus_new(corpus->seed, NULL);
     if (!import(repository, &settings->states, cell, warner, err))
         return false;
-    repository->last_state = project_history(corpus, repository->last_import, &placement, err);
+    const struct step *last = scaled_import(repository, cell, err);
+    if (last == NULL)
+        return settings_blame(cell->settings, OPTION_SCALE, err);
+    repository->last_state = project_history(corpus, last, &placement, err);
     if (repository->last_state == NULL)
         return false;
     if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {

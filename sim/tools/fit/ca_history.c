@@ -183,10 +183,14 @@ static void note_latest(struct history *history, const struct issue *latest)
 bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct history *history,
                     struct error *err)
 {
-    struct ca_history self = {.ca = ca};
+    struct ca_history self = {.ca = ca,
+                              .timer_gaps.first = history->timer_gaps.count,
+                              .first_gaps.first = history->first_gaps.count};
     ARRAY_SORT(&ca->issues, issues_compare);
     if (!follow_manifests(evidence, history, &self, err))
         return false;
+    self.timer_gaps.end = history->timer_gaps.count;
+    self.first_gaps.end = history->first_gaps.count;
     if (self.latest != NULL && !note_departure(evidence, history, &self, err))
         return false;
     if (history->basis == BASIS_ONE_CACHE)

@@ -6,7 +6,7 @@
 enum figure_id {
     /* The keys of a workload's file, in its order. Periods are in seconds, and rates for a day. */
     FIGURE_DELTA_INTERVAL,
-    FIGURE_REISSUE,
+    FIGURE_TIMER,
     FIGURE_REISSUE_SPREAD,
     FIGURE_REISSUE_BURST,
     FIGURE_REISSUE_BURST_WIDTH,
@@ -20,14 +20,10 @@ enum figure_id {
     FIGURE_LARGEST_CA_REISSUES,
     FIGURE_KEY_COUNT,
 
-    /* The timer as it was seen, and the sum of the three rates of ROAs. */
-    FIGURE_TIMER = FIGURE_KEY_COUNT,
-    FIGURE_ROA_RATE,
+    /* The sum of the three rates of ROAs. */
+    FIGURE_ROA_RATE = FIGURE_KEY_COUNT,
     FIGURE_COUNT
 };
-
-/* A shorter history is all chance, or all one time of the day. */
-enum { LEAST_SPAN_H = 6 };
 
 struct figure {
     double value;

@@ -195,6 +195,7 @@ bool history_build(const struct evidence *evidence, struct seen_host *host,
         for (size_t i = 0; i < history->cas.count; i++)
             history->roas_at_start += history->cas.items[i].roas;
     }
+    history_group_timers(history);
     struct seconds *const samples[] = {&history->timer_gaps, &history->first_gaps,
                                        &history->timer_times, &history->lives,
                                        &history->delta_gaps};

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "sim/config/timer_groups.h"
 #include "sim/tools/fit/evidence.h"
 #include "sim/tools/fit/seconds.h"
 
@@ -23,6 +24,15 @@ enum {
     RATE_DAYS = 90,
 };
 
+/* A shorter history is all chance, or all one time of the day. */
+enum { LEAST_SPAN_H = 6 };
+enum { LONGEST_TIMER_S = 7 * 86400 };
+
+struct gap_range {
+    size_t first;
+    size_t end;
+};
+
 struct ca_history {
     const struct seen_ca *ca;
     const struct issue *latest; /* NULL if no manifest of it was seen */
@@ -30,6 +40,9 @@ struct ca_history {
     uint64_t reissues;
     uint64_t bursts; /* reissues that changed ROAs; in one cache, ten minutes that have new ROAs */
     uint64_t burst_roas;
+    /* Its own among the history's, until those are grouped */
+    struct gap_range timer_gaps;
+    struct gap_range first_gaps;
 };
 
 /* It borrows from the evidence. Its samples are sorted. */
@@ -54,8 +67,9 @@ struct history {
     struct change_counts changes;
     uint64_t roas_by_age[AGE_COUNT];
 
-    struct seconds timer_gaps;  /* before reissues that changed nothing else */
-    struct seconds first_gaps;  /* the same, but from a manifest of the baseline */
+    struct timer_groups other_timers; /* whose CAs' gaps are not among those below */
+    struct seconds timer_gaps;        /* before reissues that changed nothing else */
+    struct seconds first_gaps;        /* the same, but from a manifest of the baseline */
     struct seconds timer_times; /* of those reissues; in one state, of all current manifests */
     struct seconds lives;
     struct seconds delta_gaps; /* for an rpkispool, between the distinct times of its manifests */
@@ -85,3 +99,5 @@ void history_free(struct history *history);
 /* Adds a CA to a history whose basis, baseline and span are set. It sorts the CA's issues. */
 bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct history *history,
                     struct error *err);
+/* Call it once, when all CAs are in and the gaps are not yet sorted. */
+void history_group_timers(struct history *history);

@@ -14,7 +14,6 @@ enum {
     USUAL_TIMER_S = 18 * HOUR_S,
     USUAL_SPREAD_S = 2 * HOUR_S,
     USUAL_LIFE_S = 24 * HOUR_S,
-    LONGEST_TIMER_S = 7 * DAY_S,
 };
 
 /* A timer that nothing shows must still fire before its manifest expires. */
@@ -138,26 +137,12 @@ static void fit_burst(struct host_fit *fit)
     }
 }
 
-/* A workload moves each reissue back to its burst, so its timer is longer than the gaps seen. */
-static struct figure reissue_of(const struct host_fit *fit)
-{
-    struct figure reissue = fit->of[FIGURE_TIMER];
-    const double lost_s =
-        (fit->of[FIGURE_REISSUE_BURST].value - fit->of[FIGURE_REISSUE_BURST_WIDTH].value) / 2;
-    if (reissue.is_measured && lost_s > 0)
-        reissue = figure_measured(reissue.value + lost_s, "%s, plus the %.0f min that a burst cuts",
-                                  fit->of[FIGURE_TIMER].note, lost_s / MINUTE_S);
-    return reissue.value <= LONGEST_TIMER_S
-               ? reissue
-               : figure_assumed(LONGEST_TIMER_S, "the timer is longer than a workload allows");
-}
-
 static struct figure life_of(const struct host_fit *fit)
 {
     const struct seconds *lives = &fit->history.lives;
     if (lives->count == 0)
         return figure_assumed(
-            fmax(fit->of[FIGURE_REISSUE].value, USUAL_TIMER_S) * USUAL_LIFE_S / USUAL_TIMER_S,
+            fmax(fit->of[FIGURE_TIMER].value, USUAL_TIMER_S) * USUAL_LIFE_S / USUAL_TIMER_S,
             "no manifest's nextUpdate was seen; Krill's is a third past its timer");
     return figure_measured(seconds_median(lives), "median of %zu manifests", lives->count);
 }
@@ -201,7 +186,6 @@ void fit_timers(struct host_fit *fit)
     fit->of[FIGURE_TIMER] =
         basis_is_one_state(history->basis) ? timer_from_ages(history) : timer_from_gaps(history);
     fit_burst(fit);
-    fit->of[FIGURE_REISSUE] = reissue_of(fit);
     fit->of[FIGURE_REISSUE_SPREAD] = spread_of(fit);
     fit->of[FIGURE_MANIFEST_LIFE] = life_of(fit);
     fit->of[FIGURE_DELTA_INTERVAL] = delta_interval_of(fit);

@@ -13,7 +13,7 @@ static const struct {
     double least; /* where that is 0, a period or factor of 0 is written as none */
 } keys[FIGURE_KEY_COUNT] = {
     [FIGURE_DELTA_INTERVAL] = {"delta-interval", QUANTITY_PERIOD, MINUTE_S},
-    [FIGURE_REISSUE] = {"reissue", QUANTITY_PERIOD, MINUTE_S},
+    [FIGURE_TIMER] = {"reissue", QUANTITY_PERIOD, MINUTE_S},
     [FIGURE_REISSUE_SPREAD] = {"reissue-spread", QUANTITY_PERIOD, 0},
     [FIGURE_REISSUE_BURST] = {"reissue-burst", QUANTITY_PERIOD, 0},
     [FIGURE_REISSUE_BURST_WIDTH] = {"reissue-burst-width", QUANTITY_PERIOD, 0},
@@ -52,18 +52,15 @@ static void add_value(struct buf *out, enum quantity quantity, double value)
     }
 }
 
-static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, enum figure_id id)
+static void put_sourced(struct yaml_writer *writer, const struct host_fit *fit, const char *key,
+                        const char *value, const struct figure *figure)
 {
-    const struct figure *figure = &fit->of[id];
     const struct period span = fit->history.span;
     SCOPED(buf_free) struct buf text = {0};
-    yaml_put(writer, keys[id].name);
+    yaml_put(writer, key);
     yaml_open_mapping(writer, YAML_IN_ONE_LINE);
     yaml_put(writer, "value");
-    add_value(&text, keys[id].quantity, fmax(figure->value, keys[id].least));
-    yaml_put(writer, buf_text(&text));
-
-    buf_clear(&text);
+    yaml_put(writer, value);
     buf_add_text(&text, figure->note);
     if (figure->is_measured && !period_is_empty(span)) {
         buf_printf(&text, ", in %s of ", basis_phrase(fit->history.basis));
@@ -76,6 +73,33 @@ static void put_figure(struct yaml_writer *writer, const struct host_fit *fit, e
     yaml_close_mapping(writer);
 }
 
+/* Gives whether the figure is measured. */
+static bool put_figure(struct yaml_writer *writer, const struct host_fit *fit, enum figure_id id)
+{
+    struct figure figure = fit->of[id];
+    SCOPED(buf_free) struct buf value = {0};
+    if (id == FIGURE_TIMER && figure.value > LONGEST_TIMER_S)
+        figure = figure_assumed(LONGEST_TIMER_S, "the timer is longer than a workload allows");
+    add_value(&value, keys[id].quantity, fmax(figure.value, keys[id].least));
+    put_sourced(writer, fit, keys[id].name, buf_text(&value), &figure);
+    return figure.is_measured;
+}
+
+static void put_other_timers(struct yaml_writer *writer, const struct host_fit *fit)
+{
+    const struct timer_groups *groups = &fit->history.other_timers;
+    const struct figure source = figure_measured(0, "CAs whose gaps are unlike those of most");
+    SCOPED(buf_free) struct buf value = {0};
+    for (size_t i = 0; i < groups->count; i++) {
+        buf_add_text(&value, i > 0 ? "+" : "");
+        add_value(&value, QUANTITY_PERIOD, fmax(groups->items[i].reissue_s, MINUTE_S));
+        buf_add_byte(&value, ':');
+        add_value(&value, QUANTITY_SHARE, groups->items[i].share);
+    }
+    if (groups->count > 0)
+        put_sourced(writer, fit, "other-timers", buf_text(&value), &source);
+}
+
 static void put_repository(struct yaml_writer *writer, const struct host_fit *fit, size_t *assumed)
 {
     yaml_open_mapping(writer, YAML_IN_LINES);
@@ -83,10 +107,9 @@ static void put_repository(struct yaml_writer *writer, const struct host_fit *fi
     yaml_open_list(writer, YAML_IN_ONE_LINE);
     yaml_put(writer, fit->history.host->name);
     yaml_close_list(writer);
-    for (enum figure_id id = 0; id < FIGURE_KEY_COUNT; id++) {
-        put_figure(writer, fit, id);
-        *assumed += !fit->of[id].is_measured;
-    }
+    for (enum figure_id id = 0; id < FIGURE_KEY_COUNT; id++)
+        *assumed += !put_figure(writer, fit, id);
+    put_other_timers(writer, fit);
     yaml_close_mapping(writer);
 }
 
@@ -96,7 +119,7 @@ bool fit_add_workload(const struct fit *fit, struct buf *out, size_t *assumed, s
     *assumed = 0;
     yaml_writer_start(&writer, out);
     yaml_put(&writer, "workload-version");
-    yaml_put(&writer, "1");
+    yaml_put(&writer, "2");
     yaml_put(&writer, "repositories");
     yaml_open_list(&writer, YAML_IN_LINES);
     for (size_t i = 0; i < fit->hosts.count; i++)

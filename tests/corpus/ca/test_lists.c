@@ -106,10 +106,10 @@ TEST(a_crl_has_its_size_when_the_clock_starts_and_grows_from_there)
 TEST(a_timeline_starts_from_the_same_lists_after_any_warm_up)
 {
     MUST(fs_write("two.yaml", SPAN(TWO_HOSTS), ERR));
-    const json_t *records =
-        records_of("run --shape ./two.yaml --suite rsa-2048 --protocol rrdp --fidelity sizes "
-                   "--duration 2min --poll 1min "
-                   "--workload uniform --roa-rate 100% --max-ca-objects 0,30 --warm-up 0s,72h");
+    const json_t *records = records_of(
+        "run --shape ./two.yaml --suite rsa-2048 --protocol rrdp --fidelity sizes "
+        "--duration 2min --poll 1min "
+        "--workload uniform --roa-rate 100% --max-ca-objects default,30 --warm-up 0s,72h");
     assert_int_equal(json_array_size(records), 4);
     /* The warm-up replaces 132 ROAs, whose entries would have 3.7 kB. */
     for (size_t i = 0; i < 4; i += 2)

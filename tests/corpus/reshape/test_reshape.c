@@ -113,9 +113,9 @@ TEST(splitting_adds_three_objects_for_each_new_ca)
 
 TEST(each_part_reissues_on_its_own_timer)
 {
-    const json_t *records =
-        records_of("run --roas 80 --suite p256 --duration 48h --roa-rate 0% --reissue 6h --set "
-                   "publisher.reissue-spread=0s --poll 1h --protocol erik --max-ca-objects 0,10");
+    const json_t *records = records_of(
+        "run --roas 80 --suite p256 --duration 48h --roa-rate 0% --reissue 6h --set "
+        "publisher.reissue-spread=0s --poll 1h --protocol erik --max-ca-objects default,10");
     /* Three CAs become twelve, and each reissues eight times. */
     check_near("whole", number_in(json_array_get(records, 0), "published_manifests"), 3 * 8, 0, 1);
     check_near("split", number_in(json_array_get(records, 1), "published_manifests"), 12 * 8, 0, 9);
@@ -151,7 +151,7 @@ TEST(so_does_a_real_history_whose_files_change_without_their_manifest)
     must_run("find b/cache -name [a-m]*.roa -delete");
     must_run("rpkisim corpus --roas 30 --out c --scenario churn --churn 50% --churn-kind mixed");
     const json_t *records = records_of("run --from a/cache --from b/cache --from c/cache "
-                                       "--aggregate-roas none,by-as --max-ca-objects 0,9");
+                                       "--aggregate-roas none,by-as --max-ca-objects default,9");
     assert_int_equal(json_array_size(records), 4 * 2 * 4);
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);

@@ -299,11 +299,11 @@ TEST(each_snapshot_has_its_cause)
         {.churn = 0.01, .cause = CAUSE_NONE},
         {.churn = 0.01, .cause = CAUSE_NEW_SESSION},
         {.churn = 0.9, .cause = CAUSE_DELTAS_OUTWEIGH},
-        {.retention = {.most_count = 2}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_MANY},
-        {.retention = {.most_age_s = 100}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_OLD},
-        {.retention = {.most_age_s = 100, .least_count = 3}, .churn = 0.01, .cause = CAUSE_NONE},
-        {.rules = {.most_deltas = 2}, .churn = 0.01, .cause = CAUSE_MAX_DELTAS},
-        {.rules = {.most_listed_deltas = 2}, .churn = 0.01, .cause = CAUSE_MAX_LISTED_DELTAS},
+        {.retention = {.count = {true, 2}}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_MANY},
+        {.retention = {.age_s = {true, 100}}, .churn = 0.01, .cause = CAUSE_DELTAS_TOO_OLD},
+        {.retention = {.age_s = {true, 100}, .least_count = 3}, .churn = 0.01, .cause = CAUSE_NONE},
+        {.rules = {.deltas = {true, 2}}, .churn = 0.01, .cause = CAUSE_MAX_DELTAS},
+        {.rules = {.listed_deltas = {true, 2}}, .churn = 0.01, .cause = CAUSE_MAX_LISTED_DELTAS},
         {.rules = {.most_file_bytes = 2000}, .churn = 0.01, .cause = CAUSE_LARGE_DELTA},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -16,7 +16,7 @@ static void write_file(const char *path, const char *content)
 TEST(the_manuals_example_runs_with_its_counts)
 {
     const char *page = (const char *)read_whole(RPKISIM_SOURCE "/docs/shapes.md").data;
-    const char *example = strstr(page, "shape-version: 1\n");
+    const char *example = strstr(page, "shape-version: 2\n");
     write_file("registry.yaml", text("%.*s", (int)(strstr(example, "```") - example), example));
     const json_t *records = records_of(
         COLD "--fidelity sizes --shape ./registry.yaml --host default,registry,customer");
@@ -69,8 +69,8 @@ TEST(a_fault_is_named_with_its_line)
         {ONE_HOST "  member-folder: repo/../*/\n", ":5: member-folder: expected a pattern"},
         {ONE_HOST "  member-folder: repo/all/\n", ":5: member-folder: each CA needs a folder"},
         {ONE_HOST "only: b\n", ":5: only: no host of this shape is called b"},
-        {"shape-version: 2\n", ":1: this release of rpkisim reads version 1"},
-        {"hosts: []\n", ":1: it lacks 'shape-version: 1'"},
+        {"shape-version: 3\n", ":1: this release of rpkisim reads up to version 2"},
+        {"hosts: []\n", ":1: it lacks 'shape-version: 2'"},
         {"shape-version: 1\nextends: ./bad.yaml\n", ":2: extends: expected the name of a built-in"},
         {"shape-version: 1\nextends: global\nhosts:\n- name: lacnic.example.net\n  parent: br\n",
          ":5: lacnic.example.net: parent: a cycle of parents"}};

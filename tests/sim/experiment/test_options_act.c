@@ -38,9 +38,12 @@ static const char *values_of_key(const struct profile_field *field)
         return with_bars(field->choices);
     if (field->storage == STORED_HOSTS)
         return GENERATED_HOST;
+    if (field->storage == STORED_TIMERS)
+        return "7min:100%";
     switch (field->quantity) {
     case QUANTITY_COUNT:
-        return text("1|2|%.0f|%.0f", fmin(field->most, 50), field->least);
+        return text("1|2|%.0f|%.0f", fmin(field->most, 50),
+                    fmax(field->least, field->refuses_zero));
     case QUANTITY_PERIOD:
         return "1s|7min|1h";
     case QUANTITY_SIZE:

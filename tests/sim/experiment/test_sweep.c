@@ -91,7 +91,7 @@ TEST(a_bad_config_is_named_with_its_line)
         {"churn: 5\n", "bad.yaml:1: churn: '5'"},
         {"roas: &n 5\ncas: *n\n", "bad.yaml:2"},
         {"roas: [5\n", "bad YAML"},
-        {"config-version: 2\n", "version 1"},
+        {"config-version: 3\n", "version 2"},
         {"", "bad.yaml:1"},
         {"seed: 1\nsuite: original\n", "bad.yaml:2: suite: 'original'"},
         {"target-ca: larget\n", "bad.yaml:1: target-ca: 'larget'"},

@@ -160,7 +160,7 @@ TEST(the_file_says_what_was_measured_and_is_not_replaced_unasked)
     write_deltas(history, "rrdp", true);
     CONTAINS(must_run("rpkisim fit rrdp --out w.yaml"), "The CAs with the largest manifests");
     const char *yaml = text_of_file("w.yaml");
-    CONTAINS(yaml, "workload-version: 1\nrepositories:\n- hosts: [rpki.example.net]\n");
+    CONTAINS(yaml, "workload-version: 2\nrepositories:\n- hosts: [rpki.example.net]\n");
     CONTAINS(yaml, "  manifest-life: {value: 24h, measured: \"");
     CONTAINS(yaml, "  reissue-burst: {value: 1h, measured: \"");
     CONTAINS(yaml, "  roas-added: {value: 0%, measured: \"");

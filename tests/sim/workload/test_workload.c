@@ -293,9 +293,9 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
 TEST(a_bad_file_is_refused_with_its_line)
 {
     static const char *const cases[][3] = {
-        {"workload", "workload-version: 2\n",
-         "bad.yaml:1: this release of rpkisim reads version 1"},
-        {"workload", "repositories: [{hosts: a}]\n", "lacks 'workload-version: 1'"},
+        {"workload", "workload-version: 3\n",
+         "bad.yaml:1: this release of rpkisim reads up to version 2"},
+        {"workload", "repositories: [{hosts: a}]\n", "lacks 'workload-version: 2'"},
         {"workload", "workload-version: 1\n", "names no repository"},
         {"workload", "repositories:\n- hosts: a\n  reisue: 1h\n",
          "bad.yaml:3: no workload has a field reisue; did you mean reissue?"},
