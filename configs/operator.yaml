@@ -8,7 +8,7 @@
 vary: each
 suite: [ml-dsa-44, rsa-2048, fn-dsa-512, ml-dsa-65]
 fidelity: sizes
-duration: 48h     # no shorter than the longest timer below
+duration: 48h     # a longer one leaves less to chance
 seed: 1..3        # a few busy CAs make a small repository vary; --seed 1 is enough for a large one
 workload: [measured, quiet, busy]   # no knobs: they give the range of the bill
 

@@ -132,7 +132,6 @@ static double longest_timer_s(const struct publisher_profile *publisher)
  */
 static int64_t settling_s(const struct publisher_profile *publisher)
 {
-    enum { ERIK_SEGMENTS_S = 3 * HOUR_S };
     const struct retention *retention = &publisher->retention;
     /* Without a limit on age, deltas go once they outweigh the snapshot, which takes about a day.
      */
@@ -147,7 +146,7 @@ static int64_t settling_s(const struct publisher_profile *publisher)
         const int64_t filling_s = (int64_t)retention->count.most * publisher->delta_interval_s;
         listed_s = MAX_OF(filling_s, DAY_S) - unsteady_s;
     }
-    listed_s = MIN_OF(MAX_OF(listed_s, ERIK_SEGMENTS_S), 7 * (int64_t)DAY_S);
+    listed_s = MIN_OF(MAX_OF(listed_s, HOUR_S), 7 * (int64_t)DAY_S);
     return unsteady_s + (listed_s + HOUR_S - 1) / HOUR_S * HOUR_S;
 }
 

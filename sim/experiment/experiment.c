@@ -13,6 +13,7 @@
 #include "base/fs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/utc.h"
 #include "netem/io/process.h"
 #include "sim/experiment/cell_actors.h"
 
@@ -50,6 +51,30 @@ static bool open_history(struct repository *repository, struct plan_history *his
                                    &history->interruption, err);
 }
 
+/* A real history is never stretched to fill a timeline, nor spent whole on its warm-up. */
+static bool check_spans(const struct plan_corpus *corpus, struct warner warner, struct error *err)
+{
+    struct error warning = {0};
+    for (size_t i = 0; i < corpus->histories.count; i++) {
+        const struct cell *cell = corpus->histories.items[i]->cell;
+        const struct step *last = corpus->histories.items[i]->last_step;
+        if (!cell_is_timeline(cell) || !cell_has_real_history(cell) || last == NULL)
+            continue;
+        const int64_t span_s = last->time_s - corpus->repository.corpus->baseline->time_s;
+        const struct short_text span = quantity_format(QUANTITY_PERIOD, (double)span_s);
+        if (cell->warm_up_s > 0 && cell->warm_up_s >= span_s)
+            return fail(err, "--warm-up leaves nothing of the --from history, which lasts %s",
+                        span.text);
+        if (cell->duration_s > MAX_OF(span_s - cell->warm_up_s, MINUTE_S))
+            error_set(&warning,
+                      "--duration: the timeline ends with the --from history, which lasts %s",
+                      span.text);
+    }
+    if (warning.message[0] != '\0' && warner.warn != NULL)
+        warner.warn(warner.context, warning.message);
+    return true;
+}
+
 static bool open_corpus(const struct experiment *experiment, struct plan_corpus *corpus,
                         struct warner warner, struct error *err)
 {
@@ -65,7 +90,8 @@ static bool open_corpus(const struct experiment *experiment, struct plan_corpus 
         if (!open_history(repository, history, err))
             return false;
     }
-    return true;
+    return corpus != experiment->plan.corpora.items[0] ||
+           check_spans(corpus, experiment->warner, err);
 }
 
 /* `shaper_works` remembers the shapers that have been tried. */

@@ -61,6 +61,36 @@ TEST(rates_do_not_depend_on_the_duration_or_the_warm_up)
     }
 }
 
+/* The draws above may miss a kind of client, so this takes each in turn. */
+TEST(every_protocol_and_profile_is_steady_behind_a_cdn_and_a_lagging_relay)
+{
+    static const char *const fields[] = {"server_egress_bytes", "server_requests", "origin_bytes"};
+    const char *line = HOURLY "--fidelity sizes --compression none --clients 6 --client all "
+                              "--protocol all,erik-adaptive --cdn generic --relay-lag 25min";
+    const json_t *brief = records_of(text("%s --duration 1h", line));
+    const json_t *longer = records_of(text("%s --duration 6h", line));
+    assert_true(json_array_size(brief) >= 25);
+    for (size_t i = 0; i < json_array_size(brief); i++) {
+        const json_t *cell = json_array_get(brief, i);
+        for (size_t j = 0; j < COUNT_OF(fields); j++)
+            check_near(text("%s of %s over %s", fields[j], text_in(cell, "client"),
+                            text_in(cell, "protocol")),
+                       rate_of(cell, fields[j]), rate_of(json_array_get(longer, i), fields[j]),
+                       0.05, 0);
+    }
+}
+
+/* 13 CAs that reissue every six hours take over 16 hours to fill 36 segments. */
+TEST(a_relay_has_filled_its_segments)
+{
+    const json_t *records = records_of(
+        "run --shape many-cas --cas 12 --roas 24 --suite rsa-2048 --roa-rate 0% --reissue 6h "
+        "--fidelity sizes --protocol erik-prefetch --duration 3h --warm-up default,50h,4h");
+    const double bytes = number_in(json_array_get(records, 0), "wire_bytes");
+    check_near("bytes", bytes, number_in(json_array_get(records, 1), "wire_bytes"), 0.005, 0);
+    assert_true(number_in(json_array_get(records, 2), "wire_bytes") < 0.95 * bytes);
+}
+
 /* Only the lengths of the lists of deltas differ, and those are paid for in bytes alone. */
 TEST(a_knob_that_binds_nothing_saves_nothing)
 {
@@ -130,8 +160,23 @@ TEST(a_real_history_is_measured_whole_and_no_longer)
                                        "--scenario timeline --clients 6 --poll 1h");
     check_near("requests", number_in(hourly, "monthly_requests"), 6 * (30 * 86400 / span_s + 720),
                0.02, 0);
+    CONTAINS(run_program(text("rpkisim %s --duration 48h", line)).errors, "ends with the --from");
+    const struct outcome eaten = run_program(text("rpkisim %s --warm-up 48h", line));
+    assert_int_equal(eaten.status, 2);
+    CONTAINS(eaten.errors, "leaves nothing");
+
+    const json_t *knobs =
+        records_of("run --from before/cache --from after/cache --protocol rrdp --clients 4 "
+                   "--workload measured --vary each --reissue default,48h "
+                   "--set publisher.delta-retention=default,24h");
+    assert_int_equal(json_array_size(knobs), 3);
+    for (size_t i = 1; i < json_array_size(knobs); i++)
+        check_near("an idle knob", number_in(json_array_get(knobs, i), "monthly_egress_bytes"),
+                   number_in(json_array_get(knobs, 0), "monthly_egress_bytes"), 0, 0);
 }
 
 RUN_TESTS(T(rates_do_not_depend_on_the_duration_or_the_warm_up),
-          T(a_knob_that_binds_nothing_saves_nothing), T(the_first_poll_brings_a_whole_interval),
+          T(every_protocol_and_profile_is_steady_behind_a_cdn_and_a_lagging_relay),
+          T(a_relay_has_filled_its_segments), T(a_knob_that_binds_nothing_saves_nothing),
+          T(the_first_poll_brings_a_whole_interval),
           T(a_real_history_is_measured_whole_and_no_longer))

@@ -87,7 +87,7 @@ TEST(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges)
     static const struct {
         const char *options;
         uint64_t entries; /* that only one manifest has */
-        double reissues;
+        double reissues;  /* a day */
     } ends[] = {{"--host arin --workload quiet", 2000, 1},
                 {"--host arin --workload measured", 2000, 4},
                 {"--host arin --workload busy", 2000, 29},
@@ -243,7 +243,7 @@ TEST(older_options_keep_their_meaning)
     assert_string_equal(text_in(rate, "publisher"), "bcp");
     const json_t *publisher = only_record(text("%s --publisher krill", ripe));
     assert_string_equal(text_in(publisher, "workload"), "measured");
-    assert_int_equal(number_in(publisher, "warmed_up_s"), 3 * HOUR_S);
+    assert_int_equal(number_in(publisher, "warmed_up_s"), 2 * HOUR_S); /* its retention */
     CONTAINS(run_program(text("rpkisim %s --workload busy --roa-rate 1%%", ripe)).errors,
              "--roa-rate has no effect");
 
