@@ -29,6 +29,7 @@ sim/config/
 sim/workload/
 sim/sync/
 sim/actors/
+sim/pollers/
 sim/results/
 sim/report/analysis/
 sim/report/text/

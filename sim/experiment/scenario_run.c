@@ -4,7 +4,7 @@
 
 #include "base/utc.h"
 #include "sim/experiment/cell_actors.h"
-#include "sim/experiment/measure/measure.h"
+#include "sim/experiment/measure.h"
 #include "sim/experiment/poll_record.h"
 
 struct scenario_run {

@@ -1,4 +1,4 @@
-#include "sim/experiment/measure/trial.h"
+#include "sim/pollers/trial.h"
 
 #include <limits.h>
 #include <sys/wait.h>
@@ -10,8 +10,8 @@
 #include "netem/testbed/external.h"
 #include "netem/testbed/sandbox.h"
 #include "sim/config/clients.h"
-#include "sim/experiment/measure/command_line.h"
-#include "sim/experiment/measure/inspection.h"
+#include "sim/pollers/command_line.h"
+#include "sim/pollers/inspection.h"
 
 /* All of this goes away with the sandbox's process. */
 struct trial_state {

@@ -1,4 +1,4 @@
-#include "sim/experiment/measure/inspection.h"
+#include "sim/pollers/inspection.h"
 
 #include "base/fs.h"
 #include "base/units.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/actors/poll_result.h"
-#include "sim/experiment/measure/trial.h"
+#include "sim/pollers/trial.h"
 #include "sim/record/tables.h"
 
 /* The text that a record borrows. `{0}` is none. */

@@ -1,4 +1,4 @@
-#include "sim/experiment/measure/command_line.h"
+#include "sim/pollers/command_line.h"
 
 /* The protocol whose URL a word has; NULL if it has none. */
 static const struct protocol *protocol_in(const char *word)

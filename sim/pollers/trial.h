@@ -7,7 +7,7 @@
 #include "base/spool.h"
 #include "netem/testbed/testbed.h"
 #include "sim/config/matrix.h"
-#include "sim/experiment/measure/tally.h"
+#include "sim/pollers/tally.h"
 #include "sim/sync/sync.h"
 
 /* All that this points to is borrowed. */

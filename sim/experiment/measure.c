@@ -1,4 +1,4 @@
-#include "sim/experiment/measure/measure.h"
+#include "sim/experiment/measure.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "sim/experiment/measure/tally.h"
+#include "sim/pollers/tally.h"
 
 #include "base/clock.h"
 #include "corpus/format/web.h"
