@@ -46,8 +46,9 @@ static const struct command_entry commands[] = {
      "Write a repository to a folder, as it stands after a scenario.",
      "DIR/cache holds the objects, as HOST/MODULE/... DIR/www holds the RRDP and Erik files, for "
      "any web server. A generated repository also gets DIR/" WEB_TAL ", which validators accept "
-     "only with --sign real. DIR/expected.ccr is what a validator should arrive at.",
+     "only with --sign real. DIR/expected.ccr is what a validator should arrive at. With --duration, DIR/cache is a timeline's first state, and DIR/rpkiviews holds its deltas, for run --from.",
      "  rpkisim corpus --out repo\n"
+     "  rpkisim corpus --out day --shape many-cas --duration 24h\n"
      "  rpkisim corpus --out big --suite ml-dsa-65 --base-url http://localhost:8080\n",
      0, 0, command_corpus},
     {"serve", COMMAND_SERVE, "[OPTIONS]",

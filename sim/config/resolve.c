@@ -57,6 +57,8 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
     if (((id == OPTION_COMPRESSION || id == OPTION_HTTP) && settings_follow_profiles(settings)) ||
         ((id == OPTION_DURATION_S || id == OPTION_ROA_RATE) && states > 1))
         return NULL;
+    if (id == OPTION_WARM_UP_S && settings->command == COMMAND_CORPUS)
+        return "0s";
     if (id == OPTION_WORKLOAD && settings->of[OPTION_ROA_RATE].is_given && states < 2)
         return WORKLOAD_UNIFORM;
     if (id == OPTION_SCENARIO && implies_timeline(settings))
@@ -113,8 +115,8 @@ static const char *objection_to(const struct settings *settings, enum option_id 
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_REPLAY && states < 2)
         return "it needs two states or more; give --from for each, or a folder of RRDP files";
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_TIMELINE &&
-        settings->command != COMMAND_RUN)
-        return "only run has timelines";
+        !(option_of(OPTION_DURATION_S)->commands & settings->command))
+        return "only run and corpus have timelines";
     if (id == OPTION_SIGN && choice_index(id, value) != SIGN_FILLER && states > 0)
         return "a projection of a real repository has filler only";
     return NULL;

@@ -8,6 +8,7 @@
 #include "corpus/catalogue/tree.h"
 #include "corpus/history/expected_ccr.h"
 #include "sim/sync/origin.h"
+#include "sim/tools/export_archive.h"
 
 #define STAGING ".rpkisim-unfinished"
 
@@ -26,7 +27,7 @@ bool export_prepare(const char *folder, bool force, struct error *err)
     return force || fs_is_vacant(folder) ||
            fail(err,
                 "%s is not empty; choose another folder, or add --force to replace its cache, "
-                "www, " WEB_TAL " and " EXPORT_CCR,
+                "www, " EXPORT_ARCHIVE ", " WEB_TAL " and " EXPORT_CCR,
                 folder);
 }
 
@@ -95,7 +96,7 @@ struct move {
  */
 static bool move_into_place(struct export_job *export, struct error *err)
 {
-    static const char *const parts[] = {"cache", "www", WEB_TAL, EXPORT_CCR};
+    static const char *const parts[] = {"cache", "www", EXPORT_ARCHIVE, WEB_TAL, EXPORT_CCR};
     struct move moves[2 * COUNT_OF(parts)];
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *staged = path_in(export, STAGING "/", parts[i]);
@@ -108,7 +109,7 @@ static bool move_into_place(struct export_job *export, struct error *err)
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(moves); i++) {
         moves[i].is_done = rename(moves[i].from, moves[i].to) == 0;
-        /* A part may be absent: there was no earlier export, or this one has no trust anchor. */
+        /* A part may be absent: there was no earlier export, or this one has no such part. */
         ok = moves[i].is_done || errno == ENOENT ||
              fail_errno(err, "cannot move %s to %s", moves[i].from, moves[i].to);
     }
@@ -119,20 +120,41 @@ static bool move_into_place(struct export_job *export, struct error *err)
     return ok;
 }
 
+static bool start(struct export_job *export, struct error *err)
+{
+    return fs_remove_tree(path_in(export, "", STAGING), err);
+}
+
+static bool finish(struct export_job *export, bool is_staged, struct error *err)
+{
+    struct error ignored;
+    bool ok = is_staged && move_into_place(export, err);
+    ok = fs_remove_tree(path_in(export, "", STAGING), ok ? err : &ignored) && ok;
+    origin_free(&export->origin);
+    arena_free(&export->paths);
+    return ok;
+}
+
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
                   const struct parameters *parameters, struct error *err)
 {
     struct export_job export = {.folder = folder};
-    const char *staging = path_in(&export, "", STAGING);
-    bool ok = fs_remove_tree(staging, err) &&
-              origin_open(&export.origin, corpus, NULL, parameters, NULL, err);
+    bool ok =
+        start(&export, err) && origin_open(&export.origin, corpus, NULL, parameters, NULL, err);
     for (uint32_t depth = 1; ok && depth <= last->depth; depth++)
         ok = origin_advance(&export.origin, step_at_depth(last, depth), err);
-    ok = ok && write_staged(&export, err) && move_into_place(&export, err);
+    return finish(&export, ok && write_staged(&export, err), err);
+}
 
-    struct error ignored;
-    ok = fs_remove_tree(staging, ok ? err : &ignored) && ok;
-    origin_free(&export.origin);
-    arena_free(&export.paths);
-    return ok;
+bool export_write_timeline(const char *folder, const struct corpus *corpus, const struct step *last,
+                           const struct workload *workload, struct error *err)
+{
+    struct export_job export = {.folder = folder};
+    SCOPED(listing_free) struct listing first = {0};
+    listing_seek(&first, corpus->baseline);
+    const bool is_staged =
+        start(&export, err) &&
+        tree_write(path_in(&export, STAGING "/", "cache"), listing_files(&first), err) &&
+        export_archive(path_in(&export, STAGING "/", EXPORT_ARCHIVE), corpus, last, workload, err);
+    return finish(&export, is_staged, err);
 }

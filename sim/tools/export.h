@@ -1,14 +1,16 @@
 /*
  * Writes a repository to a folder: cache/HOST/MODULE/..., www/..., a trust anchor locator, and the
- * CCR that a validator should arrive at.
+ * CCR that a validator should arrive at. A timeline is its first cache and an archive of deltas.
  */
 #pragma once
 
 #include "corpus/catalogue/corpus.h"
 #include "corpus/format/web.h"
 #include "protocols/common/parameters.h"
+#include "sim/config/workload.h"
 
 #define EXPORT_CCR "expected.ccr"
+#define EXPORT_ARCHIVE "rpkiviews"
 
 /* Checks that `folder` can take an export, and makes it. Only `force` lets it hold anything. */
 bool export_prepare(const char *folder, bool force, struct error *err);
@@ -20,3 +22,6 @@ bool export_prepare(const char *folder, bool force, struct error *err);
  */
 bool export_write(const char *folder, struct corpus *corpus, const struct step *last,
                   const struct parameters *parameters, struct error *err);
+/* The same for a timeline, whose steps up to `last` are as RRDP's clients are shown them. */
+bool export_write_timeline(const char *folder, const struct corpus *corpus, const struct step *last,
+                           const struct workload *workload, struct error *err);
