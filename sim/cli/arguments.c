@@ -118,9 +118,8 @@ static void warn_of_limits(const struct settings *settings, const struct matrix 
     if (settings->states.count > 1 && settings->of[OPTION_SCENARIO].values.count > long_histories)
         print_notice("warning: ",
                      "scenarios other than replay and timeline use only the first --from state");
-    if (settings->states.early_deltas > 0)
-        print_notice("warning: ",
-                     "--from: deltas up to the serial of the first snapshot are left out");
+    for (size_t i = 0; i < settings->states.warnings.count; i++)
+        print_notice("warning: --from: ", settings->states.warnings.items[i]);
     if (settings->command == COMMAND_RUN && long_histories == 0 &&
         has_deltas_with_dictionary(matrix))
         print_notice("warning: ",

@@ -209,8 +209,7 @@ static bool find_states(struct settings *settings, struct error *err)
 {
     const struct setting *paths = &settings->of[OPTION_FROM];
     for (size_t i = 0; i < paths->values.count; i++) {
-        if (!history_folder_expand(paths->values.items[i].text, &settings->states, &settings->arena,
-                                   err))
+        if (!input_list(paths->values.items[i].text, &settings->states, err))
             return settings_blame(settings, OPTION_FROM, err);
     }
     return true;

@@ -346,6 +346,6 @@ void settings_free(struct settings *settings)
     ARRAY_FREE(&settings->overrides);
     ARRAY_FREE(&settings->old_zero_keys);
     ARRAY_FREE(&settings->override_choices);
-    ARRAY_FREE(&settings->states);
+    input_plan_free(&settings->states);
     arena_free(&settings->arena);
 }

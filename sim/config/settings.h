@@ -3,7 +3,7 @@
 
 #include "corpus/crypto/suite.h"
 #include "sim/config/option.h"
-#include "sim/input/history_folder.h"
+#include "sim/input/input.h"
 #include "sim/record/format_names.h"
 #include "sim/record/tables.h"
 
@@ -35,7 +35,7 @@ struct settings {
     ARRAY(const char *) override_choices;
     bool takes_zero_for_none;          /* while a config of version 1 is read */
     ARRAY(const char *) old_zero_keys; /* of the overrides in which it then did */
-    struct state_paths states;         /* what --from comes to, once resolved */
+    struct input_plan states;          /* what --from comes to, once resolved */
     struct arena arena;
 };
 

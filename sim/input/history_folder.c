@@ -70,8 +70,7 @@ static int compare_files(const void *left, const void *right)
                                             : strcmp(a->path, b->path);
 }
 
-static bool add_states(const struct rrdp_search *search, struct state_paths *states,
-                       struct error *err)
+static bool add_states(const struct rrdp_search *search, struct input_plan *plan, struct error *err)
 {
     if (search->unreadable != NULL)
         return fail(err, "%s does not start as an RRDP file; mend or remove it",
@@ -79,6 +78,7 @@ static bool add_states(const struct rrdp_search *search, struct state_paths *sta
     const struct rrdp_file *files = search->files.items;
     const struct rrdp_file *last = NULL;
     const struct rrdp_file *stranded = NULL;
+    uint64_t early_deltas = 0;
     for (size_t i = 0; i < search->files.count; i++) {
         const struct rrdp_position *position = &files[i].header.position;
         const bool is_delta = files[i].header.kind == RRDP_DELTA;
@@ -87,13 +87,16 @@ static bool add_states(const struct rrdp_search *search, struct state_paths *sta
                 err, "%s and %s are of two RRDP sessions; give --from a folder for each, in order",
                 files[0].path, files[i].path);
         if (is_delta && last == NULL) {
-            states->early_deltas++;
+            early_deltas++;
         } else if (is_delta && position->serial - last->header.position.serial > 1) {
             stranded = stranded != NULL ? stranded : &files[i];
         } else if (last == NULL || compare_serials(&files[i], last) > 0) {
             last = &files[i];
             stranded = NULL;
-            ARRAY_PUSH(states, last->path);
+            const struct input_event event = {.kind = is_delta ? INPUT_DELTA : INPUT_STATE,
+                                              .path = last->path,
+                                              .position = *position};
+            ARRAY_PUSH(plan, ((struct input_part){.event = event, .read = input_read_rrdp}));
         }
     }
     if (last == NULL)
@@ -101,21 +104,21 @@ static bool add_states(const struct rrdp_search *search, struct state_paths *sta
     if (stranded != NULL)
         return fail(err, "the serial after %.*s is missing, so %s cannot be applied",
                     SPAN_ARGS(last->header.serial_digits), stranded->path);
+    if (early_deltas > 0)
+        ARRAY_PUSH(&plan->warnings, "deltas up to the serial of the first snapshot are left out");
     return true;
 }
 
-bool history_folder_expand(const char *path, struct state_paths *states, struct arena *arena,
-                           struct error *err)
+bool history_folder_list(const char *path, struct input_plan *plan, struct error *err)
 {
-    struct rrdp_search search = {.arena = arena};
+    struct rrdp_search search = {.arena = &plan->arena};
     struct stat status;
-    bool ok = stat(path, &status) != 0 || !S_ISDIR(status.st_mode) ||
-              fs_walk(path, visit, &search, err) || search.is_cache;
+    if (plan->needs_no_order || stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return true;
+    bool ok = fs_walk(path, visit, &search, err) || search.is_cache;
     ARRAY_SORT(&search.files, compare_files);
-    if (ok && (search.is_cache || search.files.count == 0))
-        ARRAY_PUSH(states, path);
-    else if (ok && !add_states(&search, states, err))
-        ok = fail_in(err, "%s", path);
+    if (ok && !search.is_cache && search.files.count > 0)
+        ok = add_states(&search, plan, err) || fail_in(err, "%s", path);
     ARRAY_FREE(&search.files);
     return ok;
 }

@@ -3,71 +3,61 @@
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
-#include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
-#include "sim/input/members.h"
+#include "sim/input/history_folder.h"
 #include "sim/input/routinator.h"
 #include "sim/input/source.h"
+#include "sim/input/validator_cache.h"
 
-/* A snapshot is a cache, a delta says what changed, and a notification is passed over. */
 struct rrdp_reading {
     const struct input_sink *sink;
-    enum rrdp_kind begun; /* RRDP_NOTIFICATION while nothing has */
-    struct rrdp_position position;
+    struct input_event event;
+    bool has_begun; /* which a notification never does */
 };
 
 static bool take_header(void *context, const struct rrdp_header *header, struct error *err)
 {
-    (void)err;
     struct rrdp_reading *self = context;
     const struct input_sink *sink = self->sink;
-    if (header->kind == RRDP_DELTA && !sink->begin_delta(sink->context, &header->position))
-        return true;
-    if (header->kind == RRDP_SNAPSHOT)
-        sink->begin_cache(sink->context);
-    self->begun = header->kind;
-    self->position = header->position;
-    return true;
+    if (header->kind == RRDP_NOTIFICATION)
+        return sink->take_cached != NULL ||
+               fail(err,
+                    "this is an RRDP notification, and only a snapshot holds a whole repository");
+    self->has_begun = true;
+    self->event.kind = header->kind == RRDP_DELTA ? INPUT_DELTA : INPUT_STATE;
+    self->event.position = header->position;
+    return sink->begin(sink->context, &self->event, err);
 }
 
 static bool take_item(void *context, const struct rrdp_item *item, struct error *err)
 {
     const struct rrdp_reading *self = context;
-    const struct input_sink *sink = self->sink;
-    if (self->begun == RRDP_SNAPSHOT)
-        return sink->take_cached(sink->context, object_type_of(item->uri), item->content, err);
-    if (self->begun == RRDP_DELTA)
-        return uri_check_file(span_of_text(item->uri), err) &&
-               sink->take_change(sink->context, item, err);
-    return true;
+    return !self->has_begun || self->sink->take(self->sink->context, item, NULL, err);
 }
 
-static void end_rrdp(const struct rrdp_reading *self)
+static bool end_rrdp(const struct rrdp_reading *self, struct error *err)
 {
-    if (self->begun == RRDP_SNAPSHOT)
-        self->sink->end_cache(self->sink->context, &self->position);
-    if (self->begun == RRDP_DELTA)
-        self->sink->end_delta(self->sink->context);
+    return !self->has_begun || self->sink->end(self->sink->context, &self->event, err);
 }
 
-static bool read_rrdp(const struct input_sink *sink, const char *path, struct error *err)
+bool input_read_rrdp(const struct input_part *part, const struct input_sink *sink,
+                     struct error *err)
 {
-    struct rrdp_reading self = {.sink = sink, .begun = RRDP_NOTIFICATION};
-    const bool ok =
-        rrdp_parse_file(path, (struct rrdp_handler){take_header, take_item, &self}, err);
-    end_rrdp(&self);
-    return ok;
+    const char *path = part->event.path;
+    struct rrdp_reading self = {.sink = sink, .event = part->event};
+    if (!rrdp_parse_file(path, (struct rrdp_handler){take_header, take_item, &self}, err))
+        return source_blame_damage(path, err);
+    return end_rrdp(&self, err) || fail_in(err, "%s", path);
 }
 
 static bool parse_rrdp(const struct input_sink *sink, struct span xml, struct error *err)
 {
-    struct rrdp_reading self = {.sink = sink, .begun = RRDP_NOTIFICATION};
+    struct rrdp_reading self = {.sink = sink};
     struct rrdp_parser *parser =
         rrdp_parser_new((struct rrdp_handler){take_header, take_item, &self});
     const bool ok = rrdp_parser_feed(parser, xml, err) && rrdp_parser_finish(parser, err);
     rrdp_parser_free(parser);
-    end_rrdp(&self);
-    return ok;
+    return ok && end_rrdp(&self, err);
 }
 
 /* One folder or tar. */
@@ -77,7 +67,7 @@ struct input_walk {
     uint64_t used; /* members */
 };
 
-static bool read_form(const struct input_sink *sink, const char *path, enum source_form form,
+static bool read_path(const struct input_part *part, const struct input_sink *sink,
                       struct error *err);
 
 /* static/xx/yy/HASH, at any depth. */
@@ -145,7 +135,8 @@ static bool read_other_member(struct input_walk *walk, const struct member *memb
     if ((form == SOURCE_OTHER || text_ends_with(member->name, ".html")) && !is_named)
         return true;
     walk->used++;
-    return read_form(walk->sink, member->path, form, err);
+    const struct input_part part = {.event.path = member->path};
+    return read_path(&part, walk->sink, err);
 }
 
 static bool read_member(void *context, const struct member *member, struct error *err)
@@ -176,39 +167,78 @@ static bool read_members(const struct input_sink *sink, const char *path, enum s
                          struct error *err)
 {
     struct input_walk walk = {.sink = sink};
-    sink->begin_cache(sink->context);
-    const bool ok = members_walk(path, form, (struct member_visitor){read_member, &walk}, err);
-    sink->end_cache(sink->context, NULL);
-    if (!ok)
-        return fail_in(err, "%s", path);
-    return walk.used > 0 || fail(err, "%s: it holds no manifests, ROAs, RRDP files or CCRs", path);
+    if (!members_walk(path, form, (struct member_visitor){read_member, &walk}, err))
+        return false;
+    return walk.used > 0 || fail(err, "it holds no manifests, ROAs, RRDP files or CCRs");
 }
 
-static bool refuse(const char *path, struct error *err)
+static bool read_cache(const struct input_sink *sink, struct input_event event,
+                       enum source_form form, struct error *err)
+{
+    if (!sink->begin(sink->context, &event, err))
+        return false;
+    const bool ok = sink->take_cached != NULL
+                        ? read_members(sink, event.path, form, err)
+                        : validator_cache_read(sink, event.path, form, &event.omissions, err);
+    return ok && sink->end(sink->context, &event, err);
+}
+
+static bool refuse(const struct input_sink *sink, const char *path, struct error *err)
 {
     struct stat status;
-    return fail(err, "%s: %s", path,
-                stat(path, &status) == 0 && status.st_size == 0
-                    ? "the file is empty"
-                    : "not a cache, an RRDP snapshot or delta, a CCR or an rpkispool");
+    if (sink->take_cached == NULL)
+        return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot",
+                    path);
+    if (stat(path, &status) == 0 && status.st_size == 0)
+        return fail(err, "%s: the file is empty", path);
+    return fail(err, "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool", path);
 }
 
-static bool read_form(const struct input_sink *sink, const char *path, enum source_form form,
+static bool read_path(const struct input_part *part, const struct input_sink *sink,
                       struct error *err)
 {
+    const char *path = part->event.path;
+    enum source_form form;
+    if (!source_form_of(path, &form, err))
+        return false;
     if (form == SOURCE_XML)
-        return read_rrdp(sink, path, err) || source_blame_damage(path, err);
-    if (form == SOURCE_CCR)
+        return input_read_rrdp(part, sink, err);
+    if (form == SOURCE_CCR && sink->take_ccr != NULL)
         return read_ccr(sink, path, err);
-    if (form == SOURCE_OTHER)
-        return refuse(path, err);
+    if (form == SOURCE_CCR || form == SOURCE_OTHER)
+        return refuse(sink, path, err);
     if (form == SOURCE_ARCHIVE && !source_check_whole(path, err))
         return false;
-    return read_members(sink, path, form, err);
+    return read_cache(sink, part->event, form, err) || fail_in(err, "%s", path);
 }
 
-bool input_read(const struct input_sink *sink, const char *path, struct error *err)
+static bool list_whole(const char *path, struct input_plan *plan, struct error *err)
 {
-    enum source_form form;
-    return source_form_of(path, &form, err) && read_form(sink, path, form, err);
+    (void)err;
+    ARRAY_PUSH(plan, ((struct input_part){.event.path = path, .read = read_path}));
+    return true;
+}
+
+/* Each appends a path's parts, or none if the path is not of its kind. The path outlasts them. */
+static bool (*const READERS[])(const char *path, struct input_plan *plan, struct error *err) = {
+    history_folder_list,
+    list_whole,
+};
+
+bool input_list(const char *path, struct input_plan *plan, struct error *err)
+{
+    const size_t before = plan->count;
+    path = arena_text(&plan->arena, span_of_text(path));
+    for (size_t i = 0; i < COUNT_OF(READERS) && plan->count == before; i++) {
+        if (!READERS[i](path, plan, err))
+            return false;
+    }
+    return true;
+}
+
+void input_plan_free(struct input_plan *plan)
+{
+    ARRAY_FREE(plan);
+    ARRAY_FREE(&plan->warnings);
+    arena_free(&plan->arena);
 }

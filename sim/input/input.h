@@ -1,38 +1,80 @@
-/* Tells by its content what a path holds, and streams that into a sink. */
+/*
+ * The one reader for --from, fit and inspect. Listing tells by its content what a path holds, and
+ * plans the parts. Reading a part streams its events into a sink.
+ */
 #pragma once
 
+#include "base/arena.h"
 #include "corpus/format/ccr.h"
 #include "protocols/rrdp/xml.h"
+#include "sim/input/members.h"
 
-/*
- * What a reader finds in a path, told in the order in which it is found. Arguments last only for
- * the call. Whatever has begun is ended, even if reading fails.
- */
+enum input_kind {
+    INPUT_STATE, /* all that is published: a cache, or an RRDP snapshot */
+    INPUT_DELTA  /* a change to what came before */
+};
+
+/* What an archive lacks of a repository's history. `{0}` is no gap. */
+struct input_gap {
+    uint64_t serials;
+    int64_t length_s; /* not observed, up to the event that follows */
+};
+
+/* What was left out of a cache. */
+struct omissions {
+    uint64_t strays;       /* links, devices, trust anchors, and files that are not objects */
+    uint64_t copies;       /* of an object that is kept elsewhere too */
+    uint64_t older_copies; /* of an object that is newer elsewhere */
+};
+
+struct input_event {
+    enum input_kind kind;
+    const char *path;
+    const char *repository;        /* its notification's URL, or NULL if that is not known */
+    struct rrdp_position position; /* `{0}` unless it is RRDP's */
+    int64_t time_s;                /* 0 if only its objects tell */
+    struct input_gap gap;          /* before it */
+    struct omissions omissions;    /* known by its end */
+};
+
+/* Arguments last only for the call. An event is not ended if reading it fails. */
 struct input_sink {
     void *context;
+    bool (*begin)(void *context, const struct input_event *event, struct error *err);
+    /* A publish or withdraw. `path` is where the content can be read again, or NULL. */
+    bool (*take)(void *context, const struct rrdp_item *item, const char *path, struct error *err);
+    bool (*end)(void *context, const struct input_event *event, struct error *err);
 
     /*
-     * A cache is a folder, a tar or an RRDP snapshot, of which only the last has a position. One
-     * may lie within another. Of a folder's or tar's objects, only manifests and ROAs are read.
+     * A sink that has these needs no URIs and no order. A folder or tar is then read in one pass:
+     * its manifests and ROAs are a state, and the events of any other inputs lie within that.
      */
-    void (*begin_cache)(void *context);
     bool (*take_cached)(void *context, enum object_type type, struct span bytes, struct error *err);
-    void (*end_cache)(void *context, const struct rrdp_position *snapshot);
-
-    /* False passes the delta over, and it has then not begun. URIs have passed uri_check_file. */
-    bool (*begin_delta)(void *context, const struct rrdp_position *position);
-    bool (*take_change)(void *context, const struct rrdp_item *item, struct error *err);
-    void (*end_delta)(void *context);
-
-    /* Any object that an rpkispool logged as new. */
     bool (*take_spooled)(void *context, struct span bytes, struct error *err);
     void (*take_ccr)(void *context, const struct ccr *ccr);
 };
 
-/*
- * A path is an RRDP file, a CCR, or a folder or tar. The manifests and ROAs of a folder or tar are
- * one cache, and it may hold any of the other inputs too. Every error names the path.
- */
-bool input_read(const struct input_sink *sink, const char *path, struct error *err);
-/* An RRDP file or a CCR that is in memory. */
+struct input_part {
+    struct input_event event; /* as far as listing tells */
+    /* Tells the sink of that event, or of several. Every error names the path. */
+    bool (*read)(const struct input_part *part, const struct input_sink *sink, struct error *err);
+    const void *detail; /* for `read`, in the plan's arena */
+};
+
+/* Parts in the order in which they happened. `{0}` has none. */
+struct input_plan {
+    ARRAY_MEMBERS(struct input_part);
+    bool needs_no_order;          /* set by the caller, if its sink needs none */
+    ARRAY(const char *) warnings; /* sentences on what listing left out */
+    struct arena arena;
+};
+
+/* Appends the parts of a path. Every error names it. */
+bool input_list(const char *path, struct input_plan *plan, struct error *err);
+void input_plan_free(struct input_plan *plan);
+
+/* A part's `read`, for an RRDP file. The file gives the event its kind and position. */
+bool input_read_rrdp(const struct input_part *part, const struct input_sink *sink,
+                     struct error *err);
+/* An RRDP file or a CCR that is in memory, for a sink that needs no order. */
 bool input_parse(const struct input_sink *sink, struct span bytes, struct error *err);

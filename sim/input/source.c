@@ -7,10 +7,12 @@
 #include "corpus/format/ccr.h"
 #include "protocols/rrdp/xml.h"
 #include "sim/input/routinator.h"
+#include "sim/input/validator_cache.h"
 
 struct source_reader {
     struct importer *importer;
     struct source *source;
+    struct state_facts facts;
     bool is_delta;
 };
 
@@ -62,19 +64,24 @@ bool source_blame_damage(const char *path, struct error *err)
     return fail_in(err, "%s. Reading had stopped earlier", damage.message);
 }
 
-static bool read_rrdp_header(void *context, const struct rrdp_header *header, struct error *err)
+static bool begin_event(void *context, const struct input_event *event, struct error *err)
 {
     struct source_reader *reader = context;
-    reader->source->position = header->position;
-    reader->is_delta = header->kind == RRDP_DELTA && importer_has_state(reader->importer);
-    if (reader->is_delta)
-        importer_keep_others(reader->importer);
-    return header->kind == RRDP_SNAPSHOT || reader->is_delta ||
-           fail(err, "this is an RRDP %s, and only a snapshot holds a whole repository",
-                rrdp_kind_name(header->kind));
+    const char *before = reader->source->position.session;
+    const char *session = event->position.session;
+    reader->facts.starts_session =
+        *before != '\0' && *session != '\0' && strcmp(before, session) != 0;
+    *reader->source = (struct source){.position = event->position};
+    reader->is_delta = event->kind == INPUT_DELTA;
+    if (!reader->is_delta)
+        return true;
+    importer_keep_others(reader->importer);
+    return importer_has_state(reader->importer) ||
+           fail(err, "this is an RRDP delta, and only a snapshot holds a whole repository");
 }
 
-static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct error *err)
+static bool take_item(void *context, const struct rrdp_item *item, const char *path,
+                      struct error *err)
 {
     const struct source_reader *reader = context;
     if (reader->is_delta && !importer_wants(reader->importer, item->uri))
@@ -86,25 +93,7 @@ static bool read_rrdp_item(void *context, const struct rrdp_item *item, struct e
         return fail(err, "the delta does not fit the state before it, at %s", item->uri);
     return item->kind == RRDP_WITHDRAW && held != NULL
                ? importer_withdraw(reader->importer, held, err)
-               : importer_add(reader->importer, item->uri, item->content, NULL, err);
-}
-
-static bool read_files(struct source_reader *reader, const char *path, struct error *err)
-{
-    enum source_form form;
-    if (!source_form_of(path, &form, err))
-        return false;
-    if (form == SOURCE_XML)
-        return rrdp_parse_file(
-                   path, (struct rrdp_handler){read_rrdp_header, read_rrdp_item, reader}, err) ||
-               source_blame_damage(path, err);
-    if (form == SOURCE_CCR || form == SOURCE_OTHER)
-        return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot",
-                    path);
-    if (form == SOURCE_ARCHIVE && !source_check_whole(path, err))
-        return false;
-    return validator_cache_read(reader->importer, path, form, &reader->source->omissions, err) ||
-           fail_in(err, "%s", path);
+               : importer_add(reader->importer, item->uri, item->content, path, err);
 }
 
 /* If no manifest is where it belongs, the files were renamed or moved. */
@@ -120,26 +109,35 @@ static bool check_is_cache(const struct source *source, struct error *err)
                 uri_cache_path(survey->misplaced->uri), survey->misplaced_location);
 }
 
-bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+static bool end_event(void *context, const struct input_event *event, struct error *err)
+{
+    const struct source_reader *reader = context;
+    struct source *source = reader->source;
+    source->omissions = event->omissions;
+    source->step = importer_end_state(reader->importer, reader->facts, err);
+    if (source->step == NULL)
+        return false;
+    if (reader->is_delta)
+        return true;
+    if (!survey_take(importer_files(reader->importer), source->step->time_s, &source->survey, err))
+        return false;
+    return check_is_cache(source, err);
+}
+
+bool source_read(struct importer *importer, const struct input_part *part, struct state_facts facts,
                  struct source *source, struct error *err)
 {
-    const struct rrdp_position before = source->position;
-    *source = (struct source){0};
-    struct source_reader reader = {.importer = importer, .source = source};
-    if (!read_files(&reader, path, err))
-        return false;
+    struct source_reader reader = {.importer = importer, .source = source, .facts = facts};
+    const struct input_sink sink = {
+        .context = &reader, .begin = begin_event, .take = take_item, .end = end_event};
+    return part->read(part, &sink, err);
+}
 
-    facts.starts_session = before.session[0] != '\0' && source->position.session[0] != '\0' &&
-                           strcmp(before.session, source->position.session) != 0;
-    source->step = importer_end_state(importer, facts, err);
-    if (source->step == NULL)
-        return fail_in(err, "%s", path);
-    if (reader.is_delta)
-        return true;
-    if (!survey_take(importer_files(importer), source->step->time_s, &source->survey, err) ||
-        !check_is_cache(source, err))
-        return fail_in(err, "%s", path);
-    return true;
+bool source_add_folder(struct importer *importer, const char *folder, struct error *err)
+{
+    struct source_reader reader = {.importer = importer};
+    const struct input_sink sink = {.context = &reader, .take = take_item};
+    return validator_cache_read(&sink, folder, SOURCE_FOLDER, &(struct omissions){0}, err);
 }
 
 void source_add_warning(struct buf *out, const struct source *source)

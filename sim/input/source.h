@@ -1,10 +1,9 @@
-/* Reads one state of a real repository: a cache folder, a tar of one, an RRDP snapshot, or a delta
- * to the state before. */
+/* The sink that imports events, for --from and inspect. */
 #pragma once
 
+#include "corpus/real/import.h"
 #include "corpus/real/survey.h"
-#include "protocols/rrdp/xml.h"
-#include "sim/input/validator_cache.h"
+#include "sim/input/input.h"
 
 /* By content, not by name. Fails if the path cannot be read, or is an archive of Routinator's. */
 bool source_form_of(const char *path, enum source_form *form, struct error *err);
@@ -25,11 +24,14 @@ struct source {
 };
 
 /*
- * Adds a state to the importer. `source` starts as `{0}`, and is then that of the state before.
- * `facts` need not say whether it starts a session. Every error names the path.
+ * Adds a part's states to the importer. `source` starts as `{0}`, and is then that of the state
+ * before. `facts` need not say whether it starts a session. Every error names the path.
  */
-bool source_read(struct importer *importer, const char *path, struct state_facts facts,
+bool source_read(struct importer *importer, const struct input_part *part, struct state_facts facts,
                  struct source *source, struct error *err);
+
+/* Adds a cache's objects to the state in progress, and leaves it to the caller to end that. */
+bool source_add_folder(struct importer *importer, const char *folder, struct error *err);
 
 /* Appends a sentence on what is irregular in it; nothing if all is in order. */
 void source_add_warning(struct buf *out, const struct source *source);

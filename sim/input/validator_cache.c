@@ -21,7 +21,7 @@ struct cached_file {
 };
 
 struct cache_reading {
-    struct importer *importer;
+    const struct input_sink *sink;
     struct omissions *omissions;
     struct locator locator;
     ARRAY(struct cached_file *) candidates;
@@ -200,7 +200,8 @@ static bool import_member(void *context, const struct member *member, struct err
     if (at != NULL && !member_read(member, &bytes, err))
         return false;
     for (; at != NULL; at = at->next_link) {
-        if (at->uri != NULL && !importer_add(self->importer, at->uri, bytes, member->path, err))
+        const struct rrdp_item item = {.kind = RRDP_PUBLISH, .uri = at->uri, .content = bytes};
+        if (at->uri != NULL && !self->sink->take(self->sink->context, &item, member->path, err))
             return false;
     }
     return true;
@@ -216,11 +217,11 @@ static void cache_reading_free(struct cache_reading *self)
     arena_free(&self->arena);
 }
 
-bool validator_cache_read(struct importer *importer, const char *path, enum source_form form,
+bool validator_cache_read(const struct input_sink *sink, const char *path, enum source_form form,
                           struct omissions *omissions, struct error *err)
 {
     SCOPED(cache_reading_free)
-    struct cache_reading self = {.importer = importer, .omissions = omissions};
+    struct cache_reading self = {.sink = sink, .omissions = omissions};
     if (!members_walk(path, form, (struct member_visitor){list_member, &self}, err) ||
         !locate(&self, err))
         return false;

@@ -3,7 +3,7 @@
 #include "base/fs.h"
 #include "base/units.h"
 #include "corpus/real/survey.h"
-#include "sim/input/validator_cache.h"
+#include "sim/input/source.h"
 
 static bool count_file(void *count, const struct fs_entry *entry, struct error *err)
 {
@@ -80,7 +80,7 @@ static bool read_cache(struct importer *importer, const char *folder, struct err
 {
     size_t file_count = 0;
     if (!fs_walk(folder, count_file, &file_count, reason) ||
-        !validator_cache_read(importer, folder, SOURCE_FOLDER, &(struct omissions){0}, reason))
+        !source_add_folder(importer, folder, reason))
         return false;
     if (importer_end_state(importer, (struct state_facts){.is_last = true}, reason) == NULL)
         return false;

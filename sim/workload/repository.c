@@ -132,20 +132,20 @@ static void warn_about(const char *path, const struct source *source, struct war
         warner.warn(warner.context, buf_text(&message));
 }
 
-static bool import(struct repository *repository, const struct state_paths *paths,
+static bool import(struct repository *repository, const struct input_plan *plan,
                    const struct cell *cell, struct warner warner, struct error *err)
 {
     struct importer *importer = importer_new(repository->corpus->imported);
     importer_keep_host(importer, cell->only_host);
     struct source source = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        const char *path = paths->items[i];
-        ok = source_read(importer, path,
-                         (struct state_facts){.now_s = cell->now, .is_last = i + 1 == paths->count},
+    for (size_t i = 0; ok && i < plan->count; i++) {
+        const struct input_part *part = &plan->items[i];
+        ok = source_read(importer, part,
+                         (struct state_facts){.now_s = cell->now, .is_last = i + 1 == plan->count},
                          &source, err);
         if (ok) {
-            warn_about(path, &source, warner);
+            warn_about(part->event.path, &source, warner);
             repository->last_import = source.step;
         }
     }

@@ -128,9 +128,12 @@ struct corpus *imported_corpus(const char *const *paths, size_t count, const str
     struct corpus *corpus = corpus_new(1, NULL);
     corpus->imported = corpus_new(1, NULL);
     struct importer *importer = importer_new(corpus->imported);
-    for (size_t i = 0; i < count; i++) {
+    SCOPED(input_plan_free) struct input_plan plan = {0};
+    for (size_t i = 0; i < count; i++)
+        MUST(input_list(paths[i], &plan, ERR));
+    for (size_t i = 0; i < plan.count; i++) {
         struct source source = {0};
-        MUST(source_read(importer, paths[i], (struct state_facts){0}, &source, ERR));
+        MUST(source_read(importer, &plan.items[i], (struct state_facts){0}, &source, ERR));
         *last = source.step;
     }
     importer_free(importer);

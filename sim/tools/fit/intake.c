@@ -14,7 +14,9 @@ struct delta_folder {
 struct intake {
     struct evidence *evidence;
     ARRAY(struct issues) caches; /* the manifests of each that has begun, the innermost last */
-    /* Of the delta in progress: */
+                                 /* Of the delta in progress: */
+    bool is_in_delta;
+    bool is_repeat; /* an archive may hold one delta twice */
     struct seen_session *session;
     struct rrdp_serial serial;
     int64_t newest_object_s;
@@ -48,12 +50,6 @@ static void add_serial(struct evidence *evidence, struct seen_session *session,
     ARRAY_PUSH(&session->serials, serial);
 }
 
-static void begin_cache(void *context)
-{
-    struct intake *self = context;
-    ARRAY_PUSH(&self->caches, (struct issues){0});
-}
-
 static bool take_cached(void *context, enum object_type type, struct span bytes, struct error *err)
 {
     struct intake *self = context;
@@ -61,31 +57,26 @@ static bool take_cached(void *context, enum object_type type, struct span bytes,
                                &self->caches.items[self->caches.count - 1], err);
 }
 
-static void end_cache(void *context, const struct rrdp_position *snapshot)
+static void end_cache(struct intake *self, const struct rrdp_position *snapshot)
 {
-    struct intake *self = context;
     struct issues *manifests = &self->caches.items[--self->caches.count];
     const int64_t time_s = evidence_end_cache(self->evidence, manifests);
     ARRAY_FREE(manifests);
-    if (snapshot != NULL)
+    if (*snapshot->session != '\0')
         add_serial(self->evidence, find_session(self->evidence, snapshot->session),
                    (struct rrdp_serial){snapshot->serial, time_s, RRDP_SNAPSHOT});
 }
 
-/* An archive may hold one delta twice. */
-static bool begin_delta(void *context, const struct rrdp_position *position)
+static void begin_delta(struct intake *self, const struct rrdp_position *position)
 {
-    struct intake *self = context;
     struct evidence *evidence = self->evidence;
     const char *name =
         arena_printf(&evidence->arena, "%s %" PRIu64, position->session, position->serial);
-    if (map_get(&evidence->delta_names, span_of_text(name)) != NULL)
-        return false;
+    self->is_repeat = map_get(&evidence->delta_names, span_of_text(name)) != NULL;
     map_put(&evidence->delta_names, span_of_text(name), name);
     self->session = find_session(evidence, position->session);
     self->serial = (struct rrdp_serial){position->serial, INT64_MIN, RRDP_DELTA};
     self->newest_object_s = INT64_MIN;
-    return true;
 }
 
 static void join_session(struct seen_host *host, struct seen_session *session)
@@ -115,9 +106,10 @@ static bool take_manifest(struct intake *self, const struct rrdp_item *item,
     return true;
 }
 
-static bool take_change(void *context, const struct rrdp_item *item, struct error *err)
+static bool take_change(struct intake *self, const struct rrdp_item *item, struct error *err)
 {
-    struct intake *self = context;
+    if (!uri_check_file(span_of_text(item->uri), err))
+        return false;
     struct seen_host *host = evidence_host(self->evidence, span_of_text(item->uri));
     if (host == NULL)
         return fail(err, "%s names no host", item->uri);
@@ -141,9 +133,15 @@ static bool take_change(void *context, const struct rrdp_item *item, struct erro
     return true;
 }
 
-static void end_delta(void *context)
+static void forget_folders(struct intake *self)
 {
-    struct intake *self = context;
+    ARRAY_FREE(&self->folders);
+    map_free(&self->folders_by_uri);
+    arena_free(&self->arena);
+}
+
+static void end_delta(struct intake *self)
+{
     if (self->serial.time_s == INT64_MIN)
         self->serial.time_s = self->newest_object_s;
     add_serial(self->evidence, self->session, self->serial);
@@ -151,9 +149,40 @@ static void end_delta(void *context)
         const struct delta_folder *folder = self->folders.items[i];
         changes_add(&folder->manifest->changes, &folder->changes);
     }
-    ARRAY_FREE(&self->folders);
-    map_free(&self->folders_by_uri);
-    arena_free(&self->arena);
+    forget_folders(self);
+}
+
+static bool begin_event(void *context, const struct input_event *event, struct error *err)
+{
+    (void)err;
+    struct intake *self = context;
+    self->is_in_delta = event->kind == INPUT_DELTA;
+    if (self->is_in_delta)
+        begin_delta(self, &event->position);
+    else
+        ARRAY_PUSH(&self->caches, (struct issues){0});
+    return true;
+}
+
+static bool take_item(void *context, const struct rrdp_item *item, const char *path,
+                      struct error *err)
+{
+    (void)path;
+    struct intake *self = context;
+    if (!self->is_in_delta)
+        return take_cached(self, object_type_of(item->uri), item->content, err);
+    return self->is_repeat || take_change(self, item, err);
+}
+
+static bool end_event(void *context, const struct input_event *event, struct error *err)
+{
+    (void)err;
+    struct intake *self = context;
+    if (event->kind == INPUT_STATE)
+        end_cache(self, &event->position);
+    else if (!self->is_repeat)
+        end_delta(self);
+    return true;
 }
 
 static bool take_spooled(void *context, struct span bytes, struct error *err)
@@ -168,24 +197,32 @@ static void take_ccr(void *context, const struct ccr *ccr)
 
 static struct input_sink sink_of(struct intake *self)
 {
-    return (struct input_sink){self,        begin_cache, take_cached,  end_cache, begin_delta,
-                               take_change, end_delta,   take_spooled, take_ccr};
+    return (struct input_sink){self,        begin_event,  take_item, end_event,
+                               take_cached, take_spooled, take_ccr};
+}
+
+static void intake_free(struct intake *self)
+{
+    for (size_t i = 0; i < self->caches.count; i++)
+        ARRAY_FREE(&self->caches.items[i]);
+    ARRAY_FREE(&self->caches);
+    forget_folders(self);
 }
 
 bool intake_read(struct evidence *evidence, const char *path, struct error *err)
 {
-    struct intake self = {.evidence = evidence};
+    SCOPED(intake_free) struct intake self = {.evidence = evidence};
+    SCOPED(input_plan_free) struct input_plan plan = {.needs_no_order = true};
     const struct input_sink sink = sink_of(&self);
-    const bool ok = input_read(&sink, path, err);
-    ARRAY_FREE(&self.caches);
+    bool ok = input_list(path, &plan, err);
+    for (size_t i = 0; ok && i < plan.count; i++)
+        ok = plan.items[i].read(&plan.items[i], &sink, err);
     return ok;
 }
 
 bool intake_parse(struct evidence *evidence, struct span bytes, struct error *err)
 {
-    struct intake self = {.evidence = evidence};
+    SCOPED(intake_free) struct intake self = {.evidence = evidence};
     const struct input_sink sink = sink_of(&self);
-    const bool ok = input_parse(&sink, bytes, err);
-    ARRAY_FREE(&self.caches);
-    return ok;
+    return input_parse(&sink, bytes, err);
 }

@@ -1,7 +1,6 @@
 #include "sim/tools/inspect/inspect.h"
 
 #include "base/utc.h"
-#include "sim/input/history_folder.h"
 #include "sim/input/source.h"
 #include "sim/tools/inspect/files.h"
 
@@ -9,14 +8,13 @@
 static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,
                         struct source *source, struct error *err)
 {
-    SCOPED_MEMORY struct state_paths states = {0};
-    SCOPED(arena_free) struct arena arena = {0};
-    if (!history_folder_expand(path, &states, &arena, err))
+    SCOPED(input_plan_free) struct input_plan states = {0};
+    if (!input_list(path, &states, err))
         return false;
     *count = states.count;
     for (size_t i = 0; i < states.count; i++) {
         const struct state_facts facts = {.now_s = now_s, .is_last = i + 1 == states.count};
-        if (!source_read(importer, states.items[i], facts, source, err))
+        if (!source_read(importer, &states.items[i], facts, source, err))
             return false;
     }
     if (source->step == NULL)
