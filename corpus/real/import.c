@@ -23,6 +23,7 @@ struct importer {
     int64_t least_time_s;        /* that the state in progress is known to have reached; or 0 */
     struct file_changes changes; /* its withdrawals, until it ends */
     struct parsed_manifest parsed;
+    struct hearsay hearsay;
     const char *only_host;  /* or NULL */
     const char *other_host; /* of those passed over, the likeliest to have been meant; or NULL */
 };
@@ -44,7 +45,19 @@ void importer_free(struct importer *importer)
     ARRAY_FREE(&importer->files);
     ARRAY_FREE(&importer->changes);
     parsed_manifest_free(&importer->parsed);
+    hearsay_free(&importer->hearsay);
     free(importer);
+}
+
+void importer_claim(struct importer *importer, const char *uri, const struct digest *replaced)
+{
+    if (importer_wants(importer, uri))
+        hearsay_add(&importer->hearsay, uri, replaced, importer->previous.step->depth + 1);
+}
+
+const struct hearsay *importer_hearsay(const struct importer *importer)
+{
+    return &importer->hearsay;
 }
 
 static bool render_imported(const struct object *object, struct buf *out, struct error *err)

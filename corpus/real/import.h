@@ -5,12 +5,20 @@
 #pragma once
 
 #include "corpus/catalogue/corpus.h"
+#include "corpus/real/hearsay.h"
 
 struct importer;
 
 /* The corpus must be empty, and outlive the importer. */
 struct importer *importer_new(struct corpus *corpus);
 void importer_free(struct importer *importer);
+
+/*
+ * For each element of a delta whose state before is not known exactly: the hash that it replaces or
+ * withdraws, or NULL. A state must have been ended, if only an empty one.
+ */
+void importer_claim(struct importer *importer, const char *uri, const struct digest *replaced);
+const struct hearsay *importer_hearsay(const struct importer *importer);
 
 /* From now on it passes over the files of other hosts. It borrows the name; NULL is all. */
 void importer_keep_host(struct importer *importer, const char *host);
