@@ -24,6 +24,7 @@ struct importer {
     struct file_changes changes; /* its withdrawals, until it ends */
     struct parsed_manifest parsed;
     struct hearsay hearsay;
+    ARRAY(struct step *) undated;
     const char *only_host;  /* or NULL */
     const char *other_host; /* of those passed over, the likeliest to have been meant; or NULL */
 };
@@ -43,6 +44,7 @@ void importer_free(struct importer *importer)
     map_free(&importer->latest);
     map_free(&importer->in_state);
     ARRAY_FREE(&importer->files);
+    ARRAY_FREE(&importer->undated);
     ARRAY_FREE(&importer->changes);
     parsed_manifest_free(&importer->parsed);
     hearsay_free(&importer->hearsay);
@@ -235,6 +237,20 @@ static int64_t own_time_s(const struct importer *importer, struct file_set files
     return manifests.count > 0 ? data_time_s(&manifests, importer->least_time_s) : time_s;
 }
 
+/* An empty state shows no time. It takes that of the state before, or else of the one after. */
+static void date_empty_states(struct importer *importer, struct step *step, bool is_empty)
+{
+    if (is_empty && step->time_s == CONSTANT_MTIME_S && step->parent != NULL)
+        step->time_s = step->parent->time_s;
+    if (is_empty && step->time_s == CONSTANT_MTIME_S) {
+        ARRAY_PUSH(&importer->undated, step);
+        return;
+    }
+    for (size_t i = 0; i < importer->undated.count; i++)
+        importer->undated.items[i]->time_s = step->time_s - 1;
+    ARRAY_FREE(&importer->undated);
+}
+
 const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
                                       struct error *err)
 {
@@ -253,6 +269,7 @@ const struct step *importer_end_state(struct importer *importer, struct state_fa
         corpus_add_step(importer->corpus, importer->previous.step, time_s, &changes, err);
     if (step == NULL)
         return NULL;
+    date_empty_states(importer, step, files.count == 0);
     step->session_changes += facts.starts_session;
     importer->least_time_s = 0;
     map_free(&importer->in_state);

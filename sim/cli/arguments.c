@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/cli/progress.h"
 #include "sim/config/cell_check.h"
 #include "sim/config/clients.h"
 #include "sim/config/conditions.h"
@@ -143,6 +144,7 @@ static void warn_if_nonstandard(const struct cell *cell)
 
 bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct error *err)
 {
+    settings->states.show_progress = progress_show_reading;
     if (!settings_resolve(settings, err) || !matrix_expand(settings, matrix, err))
         return false;
     for (size_t i = 0; i < matrix->cells.count; i++) {

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "sim/cli/progress.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/grid.h"
 #include "sim/tools/fit/fit.h"
@@ -98,11 +99,15 @@ enum exit_status command_fit(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
     struct fit fit = {0};
+    SCOPED(input_plan_free)
+    struct input_plan plan = {.needs_no_order = true, .show_progress = progress_show_reading};
     enum exit_status status = EXIT_BAD_INPUT;
     bool ok = settings_resolve(settings, err) && check_out(settings, err);
     for (size_t i = 0; ok && i < invocation->operands.count; i++)
-        ok = intake_read(&fit.evidence, invocation->operands.items[i], err);
-    if (ok && fit_hosts(&fit, err)) {
+        ok = input_list(invocation->operands.items[i], &plan, err);
+    for (size_t i = 0; ok && i < plan.warnings.count; i++)
+        print_notice("warning: ", plan.warnings.items[i]);
+    if (ok && intake_read(&fit.evidence, &plan, err) && fit_hosts(&fit, err)) {
         const char *path = settings_text(settings, OPTION_OUT);
         fit_warn(&fit, stderr_warner());
         ok =

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/units.h"
+#include "sim/input/input.h"
 
 #define WIPE_LINE "\r\x1b[K"
 
@@ -58,4 +59,17 @@ void progress_end(const struct progress *progress)
 {
     if (progress->is_shown)
         show(SPAN(WIPE_LINE));
+}
+
+void progress_show_reading(const struct input_progress *progress)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    SCOPED(buf_free) struct buf line = {0};
+    buf_add_text(&line, WIPE_LINE);
+    /* The cursor goes back, so that a warning, which is longer, takes the line over. */
+    if (progress != NULL)
+        buf_printf(&line, "reading %s of %s: %s files\r", format_count(progress->part + 1).text,
+                   format_count(progress->parts).text, format_count(progress->files).text);
+    show(buf_span(&line));
 }

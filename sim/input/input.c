@@ -6,8 +6,22 @@
 #include "corpus/format/parse.h"
 #include "sim/input/history_folder.h"
 #include "sim/input/routinator.h"
-#include "sim/input/source.h"
 #include "sim/input/validator_cache.h"
+
+enum { FILES_PER_REPORT = 5000 };
+
+void input_count_file(const struct input_sink *sink)
+{
+    struct input_progress *progress = sink->progress;
+    if (progress != NULL && progress->show != NULL && ++progress->files % FILES_PER_REPORT == 0)
+        progress->show(progress);
+}
+
+void input_progress_end(struct input_progress *progress)
+{
+    if (progress->show != NULL && progress->files >= FILES_PER_REPORT)
+        progress->show(NULL);
+}
 
 struct rrdp_reading {
     const struct input_sink *sink;
@@ -32,6 +46,7 @@ static bool take_header(void *context, const struct rrdp_header *header, struct 
 static bool take_item(void *context, const struct rrdp_item *item, struct error *err)
 {
     const struct rrdp_reading *self = context;
+    input_count_file(self->sink);
     return !self->has_begun || self->sink->take(self->sink->context, item, NULL, err);
 }
 
@@ -145,6 +160,7 @@ static bool read_member(void *context, const struct member *member, struct error
     const enum object_type type = object_type_of(member->name);
     const bool is_spooled = is_spooled_object(member->name);
     struct span bytes;
+    input_count_file(walk->sink);
     /* A hard link repeats another member, and hidden files are left by unfinished transfers. */
     if (*member->name == '\0' || member->same_as != NULL || *basename(member->name) == '.' ||
         type == OBJECT_CRL || type == OBJECT_CERTIFICATE)
@@ -187,8 +203,7 @@ static bool refuse(const struct input_sink *sink, const char *path, struct error
 {
     struct stat status;
     if (sink->take_cached == NULL)
-        return fail(err, "%s: not a cache folder, a tar or tar.gz of one, or an RRDP snapshot",
-                    path);
+        return fail(err, "%s: not a cache folder, a tar of one, or an RRDP snapshot", path);
     if (stat(path, &status) == 0 && status.st_size == 0)
         return fail(err, "%s: the file is empty", path);
     return fail(err, "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool", path);

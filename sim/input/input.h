@@ -37,6 +37,15 @@ struct input_event {
     struct omissions omissions;    /* known by its end */
 };
 
+/* How far a long read has come. */
+struct input_progress {
+    /* NULL for no report. It is called now and then, and with NULL when reading ends. */
+    void (*show)(const struct input_progress *progress);
+    size_t part; /* from 0 */
+    size_t parts;
+    uint64_t files; /* counted again in each pass over a cache */
+};
+
 /* Arguments last only for the call. An event is not ended if reading it fails. */
 struct input_sink {
     void *context;
@@ -52,6 +61,8 @@ struct input_sink {
     bool (*take_cached)(void *context, enum object_type type, struct span bytes, struct error *err);
     bool (*take_spooled)(void *context, struct span bytes, struct error *err);
     void (*take_ccr)(void *context, const struct ccr *ccr);
+
+    struct input_progress *progress; /* may be NULL */
 };
 
 struct input_part {
@@ -66,12 +77,17 @@ struct input_plan {
     ARRAY_MEMBERS(struct input_part);
     bool needs_no_order;          /* set by the caller, if its sink needs none */
     ARRAY(const char *) warnings; /* sentences on what listing left out */
+    void (*show_progress)(const struct input_progress *progress); /* the caller's, or NULL */
     struct arena arena;
 };
 
 /* Appends the parts of a path. Every error names it. */
 bool input_list(const char *path, struct input_plan *plan, struct error *err);
 void input_plan_free(struct input_plan *plan);
+
+/* Counts one file or element for the sink's progress. */
+void input_count_file(const struct input_sink *sink);
+void input_progress_end(struct input_progress *progress);
 
 /* A part's `read`, for an RRDP file. The file gives the event its kind and position. */
 bool input_read_rrdp(const struct input_part *part, const struct input_sink *sink,

@@ -133,6 +133,7 @@ static bool visit_in_tar(struct member_walk *walk, struct archive_entry *entry, 
 static bool open_tar(struct archive *archive, const char *path)
 {
     return archive_read_support_filter_gzip(archive) == ARCHIVE_OK &&
+           archive_read_support_filter_xz(archive) == ARCHIVE_OK &&
            archive_read_support_filter_zstd(archive) == ARCHIVE_OK &&
            archive_read_support_format_tar(archive) == ARCHIVE_OK &&
            /* A zeroed header looks like the end mark, and zstd's checksum comes after that. */

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-
-enum source_form {
-    SOURCE_FOLDER,
-    SOURCE_ARCHIVE, /* a tar, gzipped or not */
-    SOURCE_ZSTD,    /* which is taken for a tar */
-    SOURCE_XML,
-    /* These two hold no state of a repository. */
-    SOURCE_CCR,
-    SOURCE_OTHER
-};
+#include "sim/input/form.h"
 
 /* Good only during the call that it is passed to. */
 struct member {

@@ -1,12 +1,8 @@
 #include "sim/input/source.h"
 
-#include "base/fs.h"
 #include "base/units.h"
 #include "base/utc.h"
 #include "corpus/catalogue/uri.h"
-#include "corpus/format/ccr.h"
-#include "protocols/rrdp/xml.h"
-#include "sim/input/routinator.h"
 #include "sim/input/validator_cache.h"
 
 struct source_reader {
@@ -16,54 +12,6 @@ struct source_reader {
     bool is_delta;
 };
 
-bool source_form_of(const char *path, enum source_form *form, struct error *err)
-{
-    enum { TAR_MAGIC_AT = 257, PEEK_BYTES = 1024 };
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail_errno(err, "%s", path);
-    *form = SOURCE_FOLDER;
-    if (S_ISDIR(status.st_mode))
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return fail(err, "%s: not a regular file or a folder", path);
-    SCOPED(buf_free) struct buf start = {0};
-    if (!fs_peek_plain(path, PEEK_BYTES, &start, err))
-        return false;
-    if (!routinator_refuse_archive(buf_span(&start), err))
-        return fail_in(err, "%s", path);
-    struct span magic = buf_span(&start);
-    span_take(&magic, TAR_MAGIC_AT);
-    if (span_starts_with(magic, SPAN("ustar")))
-        *form = SOURCE_ARCHIVE;
-    else if (ccr_has_magic(buf_span(&start)))
-        *form = SOURCE_CCR;
-    else if (span_starts_with(buf_span(&start), SPAN("\x28\xb5\x2f\xfd")))
-        *form = SOURCE_ZSTD;
-    else
-        *form = rrdp_looks_like_xml(buf_span(&start)) ? SOURCE_XML : SOURCE_OTHER;
-    return true;
-}
-
-static bool discard(void *context, struct span chunk, struct error *err)
-{
-    (void)context, (void)chunk, (void)err;
-    return true;
-}
-
-bool source_check_whole(const char *path, struct error *err)
-{
-    return fs_read_plain(path, (struct sink){discard, NULL}, err);
-}
-
-bool source_blame_damage(const char *path, struct error *err)
-{
-    struct error damage;
-    if (source_check_whole(path, &damage) || strcmp(damage.message, err->message) == 0)
-        return false;
-    return fail_in(err, "%s. Reading had stopped earlier", damage.message);
-}
-
 static bool begin_event(void *context, const struct input_event *event, struct error *err)
 {
     struct source_reader *reader = context;
@@ -71,7 +19,8 @@ static bool begin_event(void *context, const struct input_event *event, struct e
     const char *session = event->position.session;
     reader->facts.starts_session =
         *before != '\0' && *session != '\0' && strcmp(before, session) != 0;
-    *reader->source = (struct source){.position = event->position};
+    *reader->source =
+        (struct source){.progress = reader->source->progress, .position = event->position};
     reader->is_delta = event->kind == INPUT_DELTA;
     if (!reader->is_delta)
         return true;
@@ -117,7 +66,10 @@ static bool end_event(void *context, const struct input_event *event, struct err
     source->step = importer_end_state(reader->importer, reader->facts, err);
     if (source->step == NULL)
         return false;
-    if (reader->is_delta)
+    /* A server starts with an empty snapshot, but that alone is no repository. */
+    const bool is_alone = reader->facts.is_last && source->step->parent == NULL;
+    const bool is_empty = importer_files(reader->importer).count == 0;
+    if (reader->is_delta || (is_empty && event->position.serial > 0 && !is_alone))
         return true;
     if (!survey_take(importer_files(reader->importer), source->step->time_s, &source->survey, err))
         return false;
@@ -128,8 +80,11 @@ bool source_read(struct importer *importer, const struct input_part *part, struc
                  struct source *source, struct error *err)
 {
     struct source_reader reader = {.importer = importer, .source = source, .facts = facts};
-    const struct input_sink sink = {
-        .context = &reader, .begin = begin_event, .take = take_item, .end = end_event};
+    const struct input_sink sink = {.context = &reader,
+                                    .begin = begin_event,
+                                    .take = take_item,
+                                    .end = end_event,
+                                    .progress = source->progress};
     return part->read(part, &sink, err);
 }
 

@@ -5,18 +5,8 @@
 #include "corpus/real/survey.h"
 #include "sim/input/input.h"
 
-/* By content, not by name. Fails if the path cannot be read, or is an archive of Routinator's. */
-bool source_form_of(const char *path, enum source_form *form, struct error *err);
-
-/* Checks a gzipped file against its checksums, which libarchive does not do. */
-bool source_check_whole(const char *path, struct error *err);
-/*
- * Damage shows in a file's content before it does in gzip's checksum, and would be blamed on the
- * repository. After a failure to read one, this puts any damage before the error. It gives false.
- */
-bool source_blame_damage(const char *path, struct error *err);
-
 struct source {
+    struct input_progress *progress; /* the caller's, or NULL */
     const struct step *step;
     struct rrdp_position position; /* of an RRDP file; otherwise `{0}` */
     struct survey survey;          /* empty for a delta */

@@ -63,6 +63,7 @@ static struct cached_file *candidate_named(const struct cache_reading *self, con
 static bool list_member(void *context, const struct member *member, struct error *err)
 {
     struct cache_reading *self = context;
+    input_count_file(self->sink);
     struct cached_file *original =
         member->same_as != NULL ? candidate_named(self, member->same_as) : NULL;
     if (*member->name == '\0' || (member->same_as != NULL && original == NULL)) {
@@ -197,6 +198,7 @@ static bool import_member(void *context, const struct member *member, struct err
     const struct cache_reading *self = context;
     const struct cached_file *at = first_in_need(self, member, false);
     struct span bytes = {0};
+    input_count_file(self->sink);
     if (at != NULL && !member_read(member, &bytes, err))
         return false;
     for (; at != NULL; at = at->next_link) {

@@ -137,10 +137,14 @@ static bool import(struct repository *repository, const struct input_plan *plan,
 {
     struct importer *importer = importer_new(repository->corpus->imported);
     importer_keep_host(importer, cell->only_host);
-    struct source source = {0};
+    SCOPED(input_progress_end)
+    struct input_progress progress = {.show = warner.warn != NULL ? plan->show_progress : NULL,
+                                      .parts = plan->count};
+    struct source source = {.progress = &progress};
     bool ok = true;
     for (size_t i = 0; ok && i < plan->count; i++) {
         const struct input_part *part = &plan->items[i];
+        progress.part = i;
         ok = source_read(importer, part,
                          (struct state_facts){.now_s = cell->now, .is_last = i + 1 == plan->count},
                          &source, err);

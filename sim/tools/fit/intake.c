@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "corpus/catalogue/uri.h"
-#include "sim/input/input.h"
 
 /* A withdrawal names no key, so a delta's changes go to the manifest of their folder. */
 struct delta_folder {
@@ -197,8 +196,13 @@ static void take_ccr(void *context, const struct ccr *ccr)
 
 static struct input_sink sink_of(struct intake *self)
 {
-    return (struct input_sink){self,        begin_event,  take_item, end_event,
-                               take_cached, take_spooled, take_ccr};
+    return (struct input_sink){.context = self,
+                               .begin = begin_event,
+                               .take = take_item,
+                               .end = end_event,
+                               .take_cached = take_cached,
+                               .take_spooled = take_spooled,
+                               .take_ccr = take_ccr};
 }
 
 static void intake_free(struct intake *self)
@@ -209,15 +213,19 @@ static void intake_free(struct intake *self)
     forget_folders(self);
 }
 
-bool intake_read(struct evidence *evidence, const char *path, struct error *err)
+bool intake_read(struct evidence *evidence, const struct input_plan *plan, struct error *err)
 {
     SCOPED(intake_free) struct intake self = {.evidence = evidence};
-    SCOPED(input_plan_free) struct input_plan plan = {.needs_no_order = true};
-    const struct input_sink sink = sink_of(&self);
-    bool ok = input_list(path, &plan, err);
-    for (size_t i = 0; ok && i < plan.count; i++)
-        ok = plan.items[i].read(&plan.items[i], &sink, err);
-    return ok;
+    SCOPED(input_progress_end)
+    struct input_progress progress = {.show = plan->show_progress, .parts = plan->count};
+    struct input_sink sink = sink_of(&self);
+    sink.progress = &progress;
+    for (; progress.part < plan->count; progress.part++) {
+        const struct input_part *part = &plan->items[progress.part];
+        if (!part->read(part, &sink, err))
+            return false;
+    }
+    return true;
 }
 
 bool intake_parse(struct evidence *evidence, struct span bytes, struct error *err)

@@ -4,40 +4,38 @@
 #include "sim/input/source.h"
 #include "sim/tools/inspect/files.h"
 
-/* Reads every state that a path holds, and surveys the last. */
-static bool read_states(struct importer *importer, const char *path, int64_t now_s, size_t *count,
+/* Reads every state of a plan, and surveys the last. */
+static bool read_states(struct importer *importer, const struct input_plan *states, int64_t now_s,
                         struct source *source, struct error *err)
 {
-    SCOPED(input_plan_free) struct input_plan states = {0};
-    if (!input_list(path, &states, err))
-        return false;
-    *count = states.count;
-    for (size_t i = 0; i < states.count; i++) {
-        const struct state_facts facts = {.now_s = now_s, .is_last = i + 1 == states.count};
-        if (!source_read(importer, &states.items[i], facts, source, err))
+    for (size_t i = 0; i < states->count; i++) {
+        const struct state_facts facts = {.now_s = now_s, .is_last = i + 1 == states->count};
+        source->progress->part = i;
+        if (!source_read(importer, &states->items[i], facts, source, err))
             return false;
     }
     if (source->step == NULL)
         return false;
-    return states.count == 1 ||
+    return states->count == 1 ||
            survey_take(importer_files(importer), source->step->time_s, &source->survey, err);
 }
 
-static bool describe_cache(struct description *description, const char *path, int64_t now_s,
-                           struct error *err)
+static bool describe_cache(struct description *description, const struct input_plan *states,
+                           int64_t now_s, struct error *err)
 {
     struct corpus *corpus = corpus_new(0, NULL);
     struct importer *importer = importer_new(corpus);
-    struct source source = {0};
-    size_t states = 0;
-    const bool ok = read_states(importer, path, now_s, &states, &source, err);
+    SCOPED(input_progress_end)
+    struct input_progress progress = {.show = states->show_progress, .parts = states->count};
+    struct source source = {.progress = &progress};
+    const bool ok = read_states(importer, states, now_s, &source, err);
     if (ok) {
         const struct survey *survey = &source.survey;
         description->is_judged = true;
         description_add_text(description, "kind",
                              source.position.serial > 0 ? "RRDP history" : "cache");
         if (source.position.serial > 0)
-            description_add_count(description, "states", states);
+            description_add_count(description, "states", states->count);
         description_add_text(description, "time", utc_iso(source.step->time_s).text);
         description_add_count(description, "hosts", corpus->hosts.count);
         description_add_count(description, "modules", corpus->modules.count);
@@ -61,8 +59,8 @@ static bool describe_cache(struct description *description, const char *path, in
     return ok;
 }
 
-bool inspect_path(const char *path, int64_t now_s, struct description *description,
-                  struct error *err)
+bool inspect_path(const char *path, int64_t now_s, struct input_plan *plan,
+                  struct description *description, struct error *err)
 {
     enum source_form form;
     description->sheet.columns = description->columns;
@@ -77,7 +75,7 @@ bool inspect_path(const char *path, int64_t now_s, struct description *descripti
     else if (form == SOURCE_OTHER)
         ok = describe_der_file(description, path, err);
     else
-        ok = describe_cache(description, path, now_s, err);
+        ok = input_list(path, plan, err) && describe_cache(description, plan, now_s, err);
     if (ok)
         sheet_add_row(&description->sheet, description->values);
     return ok;
