@@ -26,5 +26,11 @@ static inline uint64_t base64_length(uint64_t bytes)
 {
     return (bytes + 2) / 3 * 4;
 }
+
+/* How many breaks part that text into lines of so many characters; none for lines of 0. */
+static inline uint64_t base64_line_breaks(uint64_t bytes, uint32_t line_chars)
+{
+    return bytes > 0 && line_chars > 0 ? (base64_length(bytes) - 1) / line_chars : 0;
+}
 /* How many of the bytes at its start are among the 64 digits. */
 size_t base64_count_digits(struct span text);

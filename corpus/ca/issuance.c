@@ -49,7 +49,9 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
     struct product *kept = memcpy(memory + lead, draft, size);
     ARRAY_PUSH(&issuance->drafts, kept);
     kept->object.render = product_render;
-    if (kept->ca != NULL)
+    /* A real object stays where it was found, even if its CA has no manifest to tell. */
+    const bool is_placed = kept->original != NULL && kept->object.repository != SOLE_REPOSITORY;
+    if (kept->ca != NULL && !is_placed)
         kept->object.repository = kept->ca->repository;
     product_count_signatures(kept);
     return kept;

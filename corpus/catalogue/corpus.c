@@ -1,5 +1,6 @@
 #include "corpus/catalogue/corpus.h"
 
+#include "base/encoding.h"
 #include "corpus/catalogue/uri.h"
 
 void manifest_number_add(struct manifest_number *number, uint64_t rise)
@@ -132,6 +133,31 @@ struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, i
     if (parent == NULL)
         corpus->baseline = step;
     return step;
+}
+
+static int64_t base64_bytes(const struct step *step, uint32_t line_chars)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < step->change_count; i++) {
+        const struct file *file = step->changes[i].after;
+        if (file != NULL)
+            bytes += base64_length(file->size) + base64_line_breaks(file->size, line_chars);
+    }
+    return (int64_t)bytes;
+}
+
+void corpus_inherit(struct corpus *corpus, struct step *step, const struct step *source)
+{
+    step->session_changes = source->session_changes;
+    if (source->delta == NULL || source->change_count == 0)
+        return;
+    struct archived_delta *delta = arena_copy(&corpus->arena, source->delta, 1, sizeof *delta);
+    /* Each element keeps as much markup around it as the archive's had. */
+    const int64_t markup = (int64_t)delta->bytes - base64_bytes(source, delta->line_chars);
+    const int64_t bytes = base64_bytes(step, delta->line_chars) +
+                          markup * (int64_t)step->change_count / (int64_t)source->change_count;
+    delta->bytes = (uint64_t)MAX_OF(bytes, 0);
+    step->delta = delta;
 }
 
 bool location_uses_module(const struct location *repository, size_t module)
@@ -283,6 +309,35 @@ void location_changes_between(const struct location *location, const struct step
 {
     step_changes_between(from, to, location->prefix, out);
     keep_admitted(location, out);
+}
+
+static int compare_depths(const void *a, const void *b)
+{
+    return ORDER_OF((*(const struct step *const *)a)->depth,
+                    (*(const struct step *const *)b)->depth);
+}
+
+void steps_of_deltas(const struct step *from, const struct step *to, struct steps *out)
+{
+    out->count = 0;
+    ARRAY_PUSH(out, to);
+    if (from == NULL)
+        return;
+    for (const struct step *at = to->parent; at != NULL && at->depth > from->depth;
+         at = at->parent) {
+        if (at->delta != NULL)
+            ARRAY_PUSH(out, at);
+    }
+    ARRAY_SORT(out, compare_depths);
+}
+
+bool step_starts_session(const struct step *step, const struct location *repository)
+{
+    if (step->delta == NULL || !step->delta->starts_session)
+        return false;
+    SCOPED_MEMORY struct file_changes changes = {0};
+    location_changes_between(repository, step->parent, step, &changes);
+    return changes.count > 0;
 }
 
 void listing_seek(struct listing *listing, const struct step *step)

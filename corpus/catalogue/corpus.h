@@ -81,6 +81,15 @@ static inline bool object_read(const struct file *file, struct buf *out, struct 
     return object_of(file)->render(object_of(file), out, err);
 }
 
+/* The RRDP file that a step of a real history was read from. It is published as one delta again. */
+struct archived_delta {
+    const char *repository; /* HOST/PATH, the folder of its notification */
+    uint64_t bytes;
+    uint64_t missing;    /* serials that the archive lacks before it */
+    uint32_t line_chars; /* at which its base64 is broken; 0 if it is not */
+    bool starts_session; /* of its repository alone */
+};
+
 /* A transaction. The baseline has no parent, and adds every file. */
 struct step {
     const struct step *parent;
@@ -90,6 +99,11 @@ struct step {
     int64_t time_s;
     const struct file_change *changes; /* sorted by URI */
     size_t change_count;
+    const struct archived_delta *delta; /* or NULL */
+};
+
+struct steps {
+    ARRAY_MEMBERS(const struct step *);
 };
 
 /*
@@ -191,6 +205,8 @@ void corpus_free(struct corpus *corpus);
  * memory over, which leaves them empty. */
 struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, int64_t time_s,
                              struct file_changes *changes, struct error *err);
+/* Gives a step the sessions and the delta of the one that it was derived from. */
+void corpus_inherit(struct corpus *corpus, struct step *step, const struct step *source);
 /* Any object with this content, in any step; NULL if there is none. */
 const struct file *corpus_find(const struct corpus *corpus, const struct digest *hash);
 
@@ -219,6 +235,13 @@ void step_changes_between(const struct step *from, const struct step *to, const 
 /* The same for the files of one location. */
 void location_changes_between(const struct location *location, const struct step *from,
                               const struct step *to, struct file_changes *out);
+/*
+ * Replaces `out` with the steps at which RRDP publishes on its way to `to`, oldest first: any
+ * archived deltas after `from`, which may be NULL, and `to` itself.
+ */
+void steps_of_deltas(const struct step *from, const struct step *to, struct steps *out);
+/* Whether the step is an archived delta that is the first of a new session of this repository. */
+bool step_starts_session(const struct step *step, const struct location *repository);
 /* Moves to any step, in one pass over its files. */
 void listing_seek(struct listing *listing, const struct step *step);
 void listing_free(struct listing *listing);

@@ -178,6 +178,14 @@ bool uri_same_origin(const char *a, const char *b)
            port_of(&uri_a) == port_of(&uri_b);
 }
 
+struct span uri_web_folder(struct span url)
+{
+    span_take_until(&url, '/');
+    span_take_until(&url, '/');
+    const uint8_t *slash = url.len > 0 ? memrchr(url.data, '/', url.len) : NULL;
+    return slash != NULL ? span_of(url.data, (size_t)(slash - url.data)) : url;
+}
+
 struct span uri_folder(const char *uri)
 {
     return span_of(uri, (size_t)(uri_name(uri) - uri));

@@ -38,6 +38,9 @@ bool uri_has_host(struct span text, struct span host);
 /* Whether two URLs have one scheme, host and port, whether or not a default port is written. */
 bool uri_same_origin(const char *a, const char *b);
 
+/* HOST/PATH of a URL, without the scheme, the file's name and the slash before that. */
+struct span uri_web_folder(struct span url);
+
 /* Whether a name ends as one of IANA's RPKI Repository Name Schemes. */
 bool name_has_rpki_extension(struct span name);
 

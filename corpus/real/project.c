@@ -4,7 +4,7 @@
 #include "corpus/ca/issue.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
-#include "corpus/real/lineage.h"
+#include "corpus/real/repositories.h"
 
 enum copy { COPY_OWN, COPY_TWIN, COPY_COUNT };
 
@@ -233,7 +233,7 @@ static const struct step *project_step(struct projection *projection, const stru
     struct step *step =
         issuance_commit(&projection->issuance, parent, imported->time_s, &changes, err);
     if (step != NULL)
-        step->session_changes = imported->session_changes;
+        corpus_inherit(projection->issuance.corpus, step, imported);
     return step;
 }
 
@@ -262,7 +262,9 @@ const struct step *project_history(struct corpus *corpus, const struct step *las
 {
     struct projection projection = {.lineage = {.corpus = corpus}, .issuance = {.corpus = corpus}};
     const struct step *step = NULL;
-    if (lineage_trace(&projection.lineage, last, err) && place_cas(&projection, placement, err))
+    if (lineage_trace(&projection.lineage, last, err) &&
+        repositories_assign(&projection.lineage, last, err) &&
+        place_cas(&projection, placement, err))
         step = project_steps(&projection, last, err);
     ARRAY_FREE(&projection.files);
     buf_free(&projection.uri);

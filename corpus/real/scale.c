@@ -308,7 +308,7 @@ static const struct step *scale_step(struct scaling *self, const struct step *im
     file_set_diff(file_list_view(&before), file_list_view(&after), &changes);
     struct step *step = issuance_commit(&self->issuance, parent, imported->time_s, &changes, err);
     if (step != NULL)
-        step->session_changes = imported->session_changes;
+        corpus_inherit(self->issuance.corpus, step, imported);
     return step;
 }
 

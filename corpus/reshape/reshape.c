@@ -271,7 +271,7 @@ static bool add_step(struct reshaper *self, const struct step *source_step, stru
         corpus_add_step(self->reshaped, self->step, source_step->time_s, &changes, err);
     if (step == NULL)
         return false;
-    step->session_changes = source_step->session_changes;
+    corpus_inherit(self->reshaped, step, source_step);
     self->step = step;
     return true;
 }

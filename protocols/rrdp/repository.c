@@ -123,11 +123,9 @@ static uint64_t content_of(const struct file *file)
     return file != NULL ? rng_entity(digest_span(&file->hash)) : 0;
 }
 
-void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                            const struct step *step, int64_t now_s)
+static void publish(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                    const struct step *step, int64_t now_s)
 {
-    if (location_is_rsync_only(repository->location))
-        return;
     const bool starts_session = repository->step == NULL || repository->must_restart ||
                                 repository->step->session_changes != step->session_changes;
     repository->restarts += repository->must_restart;
@@ -166,9 +164,28 @@ void rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
         repository->session_start_s = now_s;
     } else {
         seal(&delta, RRDP_DELTA, position, &scratch);
+        if (step->delta != NULL)
+            delta.size = rrdp_lay_out_delta(&delta.header, &delta.changes, step);
         ARRAY_PUSH(&repository->deltas, delta);
         repository->listed_bytes += delta.size;
         expire_deltas(repository, policy, now_s);
+    }
+}
+
+void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s)
+{
+    if (location_is_rsync_only(repository->location))
+        return;
+    SCOPED_MEMORY struct steps stops = {0};
+    steps_of_deltas(repository->step, step, &stops);
+    for (size_t i = 0; i < stops.count; i++) {
+        const struct step *stop = stops.items[i];
+        if (stop != repository->step && step_starts_session(stop, repository->location)) {
+            repository->must_restart = true;
+            publish(repository, policy, stop->parent, now_s);
+        }
+        publish(repository, policy, stop, now_s);
     }
 }
 

@@ -51,8 +51,8 @@ struct rrdp_repository {
 void rrdp_repository_open(struct rrdp_repository *repository, const struct corpus *corpus,
                           const struct location *location);
 /*
- * Moves to the next serial if its files have changed, in the time of those changes. One that is
- * rsync-only never publishes.
+ * Moves to the next serial if its files have changed, in the time of those changes. Each archived
+ * delta on the way has a serial of its own. One that is rsync-only never publishes.
  */
 void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s);

@@ -40,10 +40,20 @@ static void draw_hash(struct rrdp_document *document)
     document->is_hashed = true;
 }
 
-static uint64_t measure_notification(const struct rrdp_repository *repository, size_t delta_count)
+static uint64_t measure_bare_notification(const struct rrdp_repository *repository)
 {
     SCOPED(buf_free) struct buf xml = {0};
-    rrdp_add_notification(&xml, repository, &repository->snapshot, delta_count);
+    rrdp_add_notification(&xml, repository, &repository->snapshot, 0);
+    return xml.len;
+}
+
+static uint64_t measure_link(const struct rrdp_repository *repository,
+                             const struct rrdp_document *delta)
+{
+    SCOPED(buf_free) struct buf url = {0};
+    SCOPED(buf_free) struct buf xml = {0};
+    rrdp_add_document_url(&url, repository, delta);
+    rrdp_add_link(&xml, &delta->header, buf_text(&url), &delta->hash);
     return xml.len;
 }
 
@@ -56,21 +66,23 @@ void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_pol
                        const struct step *step, int64_t now_s)
 {
     struct rrdp_repository *repository = &self->repository;
+    const struct rrdp_position before = repository->snapshot.header.position;
     rrdp_repository_update(repository, policy, step, now_s);
     /* Only a new serial leaves the snapshot without a hash. */
     if (repository->step == NULL || repository->snapshot.is_hashed)
         return;
     draw_hash(&repository->snapshot);
-    self->bare_notification_bytes = measure_notification(repository, 0);
-    if (repository->deltas.count == 0) {
+    self->bare_notification_bytes = measure_bare_notification(repository);
+    if (strcmp(before.session, repository->snapshot.header.position.session) != 0)
         self->deltas.count = 0;
-        return;
+    while (self->deltas.count < repository->deltas.count) {
+        struct rrdp_document *document = &repository->deltas.items[self->deltas.count];
+        draw_hash(document);
+        const struct rrdp_sized_delta delta = {.links_end =
+                                                   link_bytes_before(self, self->deltas.count) +
+                                                   measure_link(repository, document)};
+        ARRAY_PUSH(&self->deltas, delta);
     }
-    draw_hash(&repository->deltas.items[repository->deltas.count - 1]);
-    const uint64_t link_bytes = measure_notification(repository, 1) - self->bare_notification_bytes;
-    const struct rrdp_sized_delta delta = {
-        .links_end = link_bytes_before(self, self->deltas.count) + link_bytes};
-    ARRAY_PUSH(&self->deltas, delta);
 }
 
 void rrdp_sized_free(struct rrdp_sized_repository *self)

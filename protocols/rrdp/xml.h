@@ -25,6 +25,9 @@ struct rrdp_header {
     enum rrdp_kind kind;
     struct rrdp_position position;
     struct span serial_digits; /* from the parser, in full; good only during the handler's call */
+    /* For the writer, so that a file is laid out as an archived one was. */
+    uint32_t line_chars;   /* of base64; 0 for one line */
+    int64_t padding_bytes; /* spaces to add; below 0, line ends to leave out */
 };
 
 /* --- Parsing --- */
@@ -40,6 +43,7 @@ struct rrdp_item {
     uint64_t serial;     /* of a delta link */
     struct span content; /* of a publish element, decoded */
     uint64_t xml_bytes;
+    uint32_t line_chars;       /* at which its base64 is first broken; 0 if it is not */
     struct span serial_digits; /* of a delta link, in full */
 };
 
@@ -75,6 +79,12 @@ void rrdp_add_link(struct buf *out, const struct rrdp_header *target, const char
 void rrdp_add_change(struct buf *out, const struct file_change *change, struct span content);
 /* Its length, without reading the object. */
 uint64_t rrdp_change_bytes(const struct file_change *change, struct buf *scratch);
+/*
+ * The length of a delta of some or all of a step's changes. If they are all, and the step has an
+ * archived delta, it lays the header out so that the file is as long as that.
+ */
+uint64_t rrdp_lay_out_delta(struct rrdp_header *header, const struct file_changes *changes,
+                            const struct step *step);
 /* The name of a snapshot or delta, within its repository's folder. */
 void rrdp_add_file_name(struct buf *out, const struct rrdp_header *header);
 

@@ -169,6 +169,14 @@ static void XMLCALL on_start(void *context, const char *name, const char **attri
     parser->depth++;
 }
 
+static uint32_t first_line_chars(struct span text)
+{
+    text = text_trim(text);
+    const size_t whole = text.len;
+    const size_t first = text_trim(span_take_until(&text, '\n')).len;
+    return first < whole ? (uint32_t)first : 0;
+}
+
 static bool deliver_item(struct rrdp_parser *parser, struct error *err)
 {
     struct rrdp_item *item = &parser->item;
@@ -176,6 +184,7 @@ static bool deliver_item(struct rrdp_parser *parser, struct error *err)
     item->xml_bytes = (uint64_t)XML_GetCurrentByteIndex64(parser->expat) +
                       (uint64_t)XML_GetCurrentByteCount64(parser->expat) - parser->item_offset +
                       parser->bypassed_bytes;
+    item->line_chars = first_line_chars(buf_span(&parser->text));
     buf_clear(&parser->content);
     if (!base64_decode(&parser->content, buf_span(&parser->text)))
         return fail(err, "%s is not in base64", item->uri);

@@ -45,7 +45,20 @@ void rrdp_add_link(struct buf *out, const struct rrdp_header *target, const char
     buf_add_text(out, "/>\n");
 }
 
-void rrdp_add_change(struct buf *out, const struct file_change *change, struct span content)
+static void add_base64_lines(struct buf *out, struct span content, uint32_t line_chars)
+{
+    SCOPED(buf_free) struct buf text = {0};
+    base64_encode(&text, content);
+    struct span rest = buf_span(&text);
+    while (rest.len > line_chars) {
+        buf_add(out, span_take(&rest, line_chars));
+        buf_add_byte(out, '\n');
+    }
+    buf_add(out, rest);
+}
+
+static void add_element(struct buf *out, const struct file_change *change, struct span content,
+                        uint32_t line_chars)
 {
     buf_add_text(out, change->after != NULL ? "<publish" : "<withdraw");
     add_attributes(out, file_change_uri(change), change->before ? &change->before->hash : NULL);
@@ -54,8 +67,16 @@ void rrdp_add_change(struct buf *out, const struct file_change *change, struct s
         return;
     }
     buf_add_byte(out, '>');
-    base64_encode(out, content);
+    if (line_chars > 0)
+        add_base64_lines(out, content, line_chars);
+    else
+        base64_encode(out, content);
     buf_add_text(out, "</publish>\n");
+}
+
+void rrdp_add_change(struct buf *out, const struct file_change *change, struct span content)
+{
+    add_element(out, change, content, 0);
 }
 
 uint64_t rrdp_change_bytes(const struct file_change *change, struct buf *scratch)
@@ -63,6 +84,32 @@ uint64_t rrdp_change_bytes(const struct file_change *change, struct buf *scratch
     buf_clear(scratch);
     rrdp_add_change(scratch, change, SPAN(""));
     return scratch->len + (change->after != NULL ? base64_length(change->after->size) : 0);
+}
+
+/* One for each element, and for the root's two tags. */
+static int64_t count_lines(size_t elements)
+{
+    return (int64_t)elements + 2;
+}
+
+uint64_t rrdp_lay_out_delta(struct rrdp_header *header, const struct file_changes *changes,
+                            const struct step *step)
+{
+    SCOPED(buf_free) struct buf scratch = {0};
+    header->line_chars = step->delta != NULL ? step->delta->line_chars : 0;
+    rrdp_add_start(&scratch, header);
+    rrdp_add_end(&scratch, RRDP_DELTA);
+    uint64_t bytes = scratch.len;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct file *file = changes->items[i].after;
+        bytes += rrdp_change_bytes(&changes->items[i], &scratch);
+        if (file != NULL)
+            bytes += base64_line_breaks(file->size, header->line_chars);
+    }
+    if (step->delta != NULL && changes->count == step->change_count)
+        header->padding_bytes =
+            MAX_OF((int64_t)step->delta->bytes - (int64_t)bytes, -count_lines(changes->count));
+    return (uint64_t)((int64_t)bytes + header->padding_bytes);
 }
 
 void rrdp_add_file_name(struct buf *out, const struct rrdp_header *header)
@@ -82,22 +129,38 @@ struct xml_stream {
     struct file_change changes[];
 };
 
+/* Gives the line that has just been added its share of the padding. */
+static void pad_line(struct xml_stream *self, size_t line)
+{
+    const int64_t total = self->header.padding_bytes;
+    const int64_t lines = count_lines(self->count);
+    const int64_t share = total * (int64_t)(line + 1) / lines - total * (int64_t)line / lines;
+    if (share < 0)
+        self->chunk.len--;
+    else
+        buf_add_repeated(&self->chunk, ' ', (size_t)share);
+}
+
 static bool xml_next(struct stream *stream, struct span *chunk, struct error *err)
 {
     enum { CHUNK_BYTES = 48 << 10 };
     struct xml_stream *self = (struct xml_stream *)stream;
     buf_clear(&self->chunk);
-    if (self->next == 0 && !self->ended)
+    if (self->next == 0 && !self->ended) {
         rrdp_add_start(&self->chunk, &self->header);
+        pad_line(self, 0);
+    }
     while (self->next < self->count && self->chunk.len < CHUNK_BYTES) {
         const struct file_change *change = &self->changes[self->next++];
         buf_clear(&self->content);
         if (change->after != NULL && !object_read(change->after, &self->content, err))
             return false;
-        rrdp_add_change(&self->chunk, change, buf_span(&self->content));
+        add_element(&self->chunk, change, buf_span(&self->content), self->header.line_chars);
+        pad_line(self, self->next);
     }
     if (self->next == self->count && !self->ended) {
         rrdp_add_end(&self->chunk, self->header.kind);
+        pad_line(self, self->count + 1);
         self->ended = true;
     }
     *chunk = buf_span(&self->chunk);

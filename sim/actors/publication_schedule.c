@@ -109,19 +109,14 @@ static void count_objects(struct publication_counts *counts, const struct file_c
 }
 
 static void count_delta(struct publication_counts *counts, const struct file_changes *changes,
-                        uint64_t session_deltas)
+                        const struct step *step, uint64_t session_deltas)
 {
     /* A session's first delta has serial 2, and its name is a UUID. */
-    const struct rrdp_header header = {
+    struct rrdp_header header = {
         .kind = RRDP_DELTA,
         .position = {"00000000-0000-0000-0000-000000000000", 1 + session_deltas}};
-    SCOPED(buf_free) struct buf scratch = {0};
-    rrdp_add_start(&scratch, &header);
-    rrdp_add_end(&scratch, RRDP_DELTA);
     counts->deltas++;
-    counts->delta_bytes += scratch.len;
-    for (size_t i = 0; i < changes->count; i++)
-        counts->delta_bytes += rrdp_change_bytes(&changes->items[i], &scratch);
+    counts->delta_bytes += rrdp_lay_out_delta(&header, changes, step);
 }
 
 static const struct locations *repositories_of(const struct publication_schedule *schedule)
@@ -139,12 +134,14 @@ static void count_up_to(struct publication_schedule *schedule, const struct step
         const struct location *repository = &repositories->items[i];
         struct publication_counts *counts = &schedule->hosts.items[repository->host].counts;
         location_changes_between(repository, schedule->counted, step, &changes);
+        if (changes.count > 0 && step_starts_session(step, repository))
+            schedule->session_deltas.items[i] = 0;
         schedule->session_deltas.items[i] += changes.count > 0;
         if (is_warm_up || changes.count == 0)
             continue;
         count_objects(counts, &changes);
         if (!location_is_rsync_only(repository))
-            count_delta(counts, &changes, schedule->session_deltas.items[i]);
+            count_delta(counts, &changes, step, schedule->session_deltas.items[i]);
     }
     schedule->counted = step;
 }
@@ -197,7 +194,10 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
     const struct step *in_deltas = step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s,
                                               now_s < 0 ? &(int64_t){0} : next_s);
     const bool starts_sessions = in_deltas->session_changes != schedule->counted->session_changes;
-    count_up_to(schedule, in_deltas, now_s <= 0);
+    SCOPED_MEMORY struct steps stops = {0};
+    steps_of_deltas(schedule->counted, in_deltas, &stops);
+    for (size_t i = 0; i < stops.count; i++)
+        count_up_to(schedule, stops.items[i], now_s <= 0);
     for (size_t i = 0; i < schedule->session_deltas.count; i++) {
         const size_t host = repositories_of(schedule)->items[i].host;
         if (starts_sessions || schedule->hosts.items[host].is_reset)

@@ -227,8 +227,7 @@ static bool play(struct timeline_run *run, struct error *err)
 {
     if (!open_run(run, err))
         return false;
-    run->first_session_changes =
-        publishers_usual(run->protocols->actors.publishers)->step->session_changes;
+    run->first_step = publishers_usual(run->protocols->actors.publishers)->step;
     return engine_run(&run->engine, err);
 }
 

@@ -88,7 +88,11 @@ static bool has_real_reset(const struct timeline_run *run)
     bool has_sessions = false;
     for (size_t i = 0; i < run->parts.count; i++)
         has_sessions |= run->protocols[i].cell->protocol->has_sessions;
-    return has_sessions && published->step->session_changes != run->first_session_changes;
+    bool has_reset = published->step->session_changes != run->first_step->session_changes;
+    for (const struct step *at = published->step; at->depth > run->first_step->depth;
+         at = at->parent)
+        has_reset |= at->delta != NULL && at->delta->starts_session;
+    return has_sessions && has_reset;
 }
 
 /* Why the time after the timeline would be unlike its calm twin; NULL if it would not. */

@@ -50,9 +50,9 @@ struct timeline_run {
     struct series_log series;
     struct poll_log polls;
     uint64_t first_repo_bytes;
-    uint64_t first_session_changes;
-    bool is_calm;              /* it is another's twin, without the events */
-    struct timeline_run *calm; /* its own such twin, if the bill needs one */
+    const struct step *first_step; /* that was published when the clock started */
+    bool is_calm;                  /* it is another's twin, without the events */
+    struct timeline_run *calm;     /* its own such twin, if the bill needs one */
 };
 
 /* Makes a calm twin of a run that has its conditions, and has not started. */
