@@ -46,3 +46,5 @@
 #define OID_CCR OID_SMIME_CONTENT "\x36"
 /* 1.3.6.1.4.1.41948.828, which CCRs had until IANA assigned that one in December 2025 */
 #define OID_EARLY_CCR "\x2b\x06\x01\x04\x01\x82\xc7\x5c\x86\x3c"
+/* 1.3.6.1.4.1.41948.825, which rpki-client 9.6 gave them */
+#define OID_FIRST_CCR "\x2b\x06\x01\x04\x01\x82\xc7\x5c\x86\x39"

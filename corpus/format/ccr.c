@@ -15,7 +15,8 @@ bool ccr_has_magic(struct span start)
     span_take(&start, header.data[1] > LONG_FORM ? (size_t)(header.data[1] - LONG_FORM) : 0);
     struct der_status status = {0};
     const struct span type = der_take(&(struct der){start, &status}, DER_OID);
-    return span_equal(type, SPAN(OID_CCR)) || span_equal(type, SPAN(OID_EARLY_CCR));
+    return span_equal(type, SPAN(OID_CCR)) || span_equal(type, SPAN(OID_EARLY_CCR)) ||
+           span_equal(type, SPAN(OID_FIRST_CCR));
 }
 
 static struct key_id take_key_id(struct der *in)

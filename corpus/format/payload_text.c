@@ -48,36 +48,41 @@ static bool read_prefix(struct span text, struct ccr_prefix *prefix)
     return read_length(text, prefix, &prefix->length);
 }
 
-static bool refuse_field(const struct csv_row *row, size_t index, const char *wanted,
-                         struct error *err)
+static bool refuse_field(struct span field, const char *wanted, struct error *err)
 {
     enum { MOST_SHOWN_BYTES = 60 };
-    struct span field = row->fields[index];
     SCOPED(buf_free) struct buf shown = {0};
     text_add_printable(&shown, span_take(&field, MOST_SHOWN_BYTES));
-    return fail(err, "line %zu has '%s' in place of %s; lines start like AS64496,192.0.2.0/24,24",
-                row->line, buf_text(&shown), wanted);
+    return fail(err, "'%s' in place of %s", buf_text(&shown), wanted);
 }
 
-static bool take_payload(void *context, const struct csv_row *row, struct error *err)
+bool payloads_add(struct ccr_prefixes *prefixes, const struct span fields[PAYLOAD_FIELDS],
+                  struct error *err)
 {
-    struct ccr_prefixes *prefixes = context;
     struct ccr_prefix prefix = {0};
+    if (!read_origin(fields[0], &prefix))
+        return refuse_field(fields[0], "an AS number", err);
+    if (!read_prefix(fields[1], &prefix))
+        return refuse_field(fields[1], "a prefix", err);
+    if (!read_length(fields[2], &prefix, &prefix.max_length))
+        return refuse_field(fields[2], "a maximum length that fits the prefix", err);
+    ARRAY_PUSH(prefixes, prefix);
+    return true;
+}
+
+static bool take_payload(void *prefixes, const struct csv_row *row, struct error *err)
+{
+    struct error fault;
     if (row->is_first && is_heading(row))
         return true;
-    if (row->count < 3)
+    if (row->count < PAYLOAD_FIELDS)
         return fail(err,
                     "line %zu does not have three fields with commas between them, as in "
                     "AS64496,192.0.2.0/24,24",
                     row->line);
-    if (!read_origin(row->fields[0], &prefix))
-        return refuse_field(row, 0, "an AS number", err);
-    if (!read_prefix(row->fields[1], &prefix))
-        return refuse_field(row, 1, "a prefix", err);
-    if (!read_length(row->fields[2], &prefix, &prefix.max_length))
-        return refuse_field(row, 2, "a maximum length that fits the prefix", err);
-    ARRAY_PUSH(prefixes, prefix);
-    return true;
+    return payloads_add(prefixes, row->fields, &fault) ||
+           fail(err, "line %zu has %s; lines start like AS64496,192.0.2.0/24,24", row->line,
+                fault.message);
 }
 
 bool payloads_read_csv(struct span csv, struct ccr_prefixes *prefixes, struct error *err)

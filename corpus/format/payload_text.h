@@ -3,6 +3,12 @@
 
 #include "corpus/format/ccr.h"
 
+enum { PAYLOAD_FIELDS = 3 };
+
+/* Appends the payload of an AS, a prefix and a maximum length. A failure names the value. */
+bool payloads_add(struct ccr_prefixes *prefixes, const struct span fields[PAYLOAD_FIELDS],
+                  struct error *err);
+
 /*
  * Appends the payloads of lines that start with an AS, a prefix and a maximum length, after any
  * heading. A failure names the line and the value.

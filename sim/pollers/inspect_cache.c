@@ -12,6 +12,12 @@ static bool count_file(void *count, const struct fs_entry *entry, struct error *
     return true;
 }
 
+static bool is_trust_anchor(const struct file *file, const struct corpus *corpus)
+{
+    return corpus->trust_anchor != NULL &&
+           digest_equal(&file->hash, &corpus->trust_anchor->file.hash);
+}
+
 /* False if this difference from what is published may stand. */
 static bool judge(const struct file_change *difference, const struct corpus *corpus,
                   struct file_set required, struct inspection *found)
@@ -23,7 +29,7 @@ static bool judge(const struct file_change *difference, const struct corpus *cor
         error_set(&found->reason, "the cache lacks %s", uri);
         return file_set_find(required, uri) != NULL;
     }
-    if (corpus->trust_anchor != NULL && digest_equal(&held->hash, &corpus->trust_anchor->file.hash))
+    if (is_trust_anchor(held, corpus))
         return false;
     if (corpus_find(corpus, &held->hash) == NULL) {
         found->finding = FINDING_CORRUPT;
@@ -76,7 +82,8 @@ static bool compare_files(struct file_set held, const struct corpus *corpus,
     return true;
 }
 
-static bool read_cache(struct importer *importer, const char *folder, struct error *reason)
+static bool read_cache(struct importer *importer, const char *folder, const struct corpus *corpus,
+                       struct error *reason)
 {
     size_t file_count = 0;
     if (!fs_walk(folder, count_file, &file_count, reason) ||
@@ -84,9 +91,13 @@ static bool read_cache(struct importer *importer, const char *folder, struct err
         return false;
     if (importer_end_state(importer, (struct state_facts){.is_last = true}, reason) == NULL)
         return false;
-    if (file_count > 0 && importer_files(importer).count == 0)
-        return fail(reason, "the cache holds no object in a known layout");
-    return true;
+    /* A validator with a database of its own may still keep the trust anchor as a file. */
+    const struct file_set held = importer_files(importer);
+    for (size_t i = 0; i < held.count; i++) {
+        if (!is_trust_anchor(held.items[i], corpus))
+            return true;
+    }
+    return file_count == held.count || fail(reason, "the cache holds no object in a known layout");
 }
 
 bool inspect_cache(const char *folder, const struct corpus *corpus, const struct listing *listing,
@@ -96,7 +107,7 @@ bool inspect_cache(const char *folder, const struct corpus *corpus, const struct
     struct importer *importer = importer_new(found);
     bool ok = true;
     inspection->finding = FINDING_UNREADABLE;
-    if (read_cache(importer, folder, &inspection->reason)) {
+    if (read_cache(importer, folder, corpus, &inspection->reason)) {
         inspection->finding = FINDING_RIGHT;
         ok = compare_files(importer_files(importer), corpus, listing, keeps_only_listed, inspection,
                            err);

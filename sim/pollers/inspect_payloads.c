@@ -7,6 +7,7 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/payload_text.h"
 #include "corpus/history/expected_ccr.h"
+#include "sim/input/payload_file.h"
 
 /* `ccr` borrows from `bytes`. */
 static bool read_payloads(const char *path, struct buf *bytes, struct ccr *ccr, struct error *err)
@@ -14,9 +15,7 @@ static bool read_payloads(const char *path, struct buf *bytes, struct ccr *ccr, 
     if (access(path, F_OK) != 0)
         return fail(err, "it wrote no %s in {output}", uri_name(path));
     return fs_read_plain(path, sink_into(bytes), err) &&
-           ((ccr_has_magic(buf_span(bytes))
-                 ? ccr_parse(buf_span(bytes), ccr, err)
-                 : payloads_read_csv(buf_span(bytes), &ccr->prefixes, err)) ||
+           (payload_file_parse(buf_span(bytes), ccr, err) ||
             fail_in(err, "its payloads, %s", uri_name(path)));
 }
 

@@ -22,6 +22,6 @@ struct inspection {
  */
 bool inspect_cache(const char *folder, const struct corpus *corpus, const struct listing *listing,
                    bool keeps_only_listed, struct inspection *inspection, struct error *err);
-/* The same for ROA payloads: a CCR, or CSV whose lines start with an AS, a prefix and a length. */
+/* The same for a file of ROA payloads. */
 bool inspect_payloads(const char *path, const struct listing *listing,
                       struct inspection *inspection, struct error *err);

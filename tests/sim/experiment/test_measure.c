@@ -93,6 +93,8 @@ TEST(a_wrong_cache_a_crash_and_a_hang_fail)
 TEST(a_cache_that_cannot_be_read_is_not_verified)
 {
     write_script("client", "rsync -rt $1 $3 && cat $(find $3 -type f) >$2/objects.db");
+    write_script("validator", "./client $1 $2 $3 && mkdir -p $2/rpki.example.net/ta && "
+                              "rsync $(grep ^rsync: $4) $2/rpki.example.net/ta/");
     static const char *const commands[] = {"./client {rsync} {cache} {output}",
                                            "rsync -rt {rsync} {output}"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -101,6 +103,9 @@ TEST(a_cache_that_cannot_be_read_is_not_verified)
         assert_true(number_in(record, "wire_down") > number_in(record, "repo_bytes"));
         assert_int_equal(number_in(record, "uncompressed_bytes"), number_in(record, "repo_bytes"));
     }
+    const json_t *record =
+        measure_one(SMALL "--scenario initial -- ./validator {rsync} {cache} {output} {tal}", 0);
+    CONTAINS(text_in(record, "reason"), "no object in a known layout");
 }
 
 TEST(the_median_of_two_runs_lies_between_them)
@@ -127,7 +132,7 @@ TEST(payloads_are_checked)
         "cache and payloads");
     check_fails(flags, FETCH "cp other/expected.ccr $3/vrps", "lack 1 of 5, and have 1 too many");
     check_fails(flags, FETCH "echo ASN,Prefix,Length >$3/vrps", "lack 5 of 5");
-    check_fails(flags, FETCH "echo '{}' >$3/vrps", "line 1 does not have three fields");
+    check_fails(flags, FETCH "echo '{}' >$3/vrps", "the JSON has no list named");
     check_fails(flags, FETCH, "it wrote no vrps");
 }
 
