@@ -157,16 +157,23 @@ static int compare_hashes(const void *left, const void *right)
 
 void write_rpkispool(const struct generated_history *history, const char *name)
 {
-    const struct step *baseline = history->repository.corpus->baseline;
+    write_rpkispool_between(history->repository.corpus->baseline, history->last, name);
+}
+
+void write_rpkispool_between(const struct step *first, const struct step *last, const char *name)
+{
+    struct listing listing = {0};
+    listing_seek(&listing, first);
     struct archive *tar = open_tar();
-    for (size_t i = 0; i < 2 * baseline->change_count; i++) {
-        const struct file *file = baseline->changes[i / 2].after;
+    for (size_t i = 0; i < 2 * listing.files.count; i++) {
+        const struct file *file = listing.files.items[i / 2];
         add_member(tar, text("ams%zu/%s", i % 2 + 1, uri_cache_path(file->uri)), file);
     }
     close_tar(tar, text("%s-initstate.tar.zst", name));
+    listing_free(&listing);
 
     struct file_list files = {0};
-    for (const struct step *step = history->last; step != baseline; step = step->parent) {
+    for (const struct step *step = last; step != first; step = step->parent) {
         for (size_t i = 0; i < step->change_count; i++)
             if (step->changes[i].after != NULL)
                 ARRAY_PUSH(&files, step->changes[i].after);

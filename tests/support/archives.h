@@ -27,6 +27,7 @@ const struct step *delta_end(const struct generated_history *history, const stru
 void write_deltas(const struct generated_history *history, const char *folder, bool has_snapshot);
 /* NAME-initstate.tar.zst, as two validators saw the baseline, and NAME-rpkispool.tar.zst. */
 void write_rpkispool(const struct generated_history *history, const char *name);
+void write_rpkispool_between(const struct step *first, const struct step *last, const char *name);
 /* Replaces a file with its zstd, whose window is 2^27. */
 void compress_as_rpkispool(const char *plain_path, const char *path);
 /* FOLDER/HOST/MODULE/... */

@@ -36,6 +36,22 @@ static bool is_issued(const struct history *history, const struct issue *issue)
            sightings(history, issue).first_s > history->span.first_s;
 }
 
+/* An initstate after days without an rpkispool is a fresh start, and none of its manifests count.
+ */
+static bool is_counted(const struct history *history, const struct issue *issue)
+{
+    return is_issued(history, issue) && (history->missing_days_s == 0 || issue->is_in_spool);
+}
+
+/* Whether others may have come between two manifests, on days without an rpkispool. */
+static bool are_days_between(const struct history *history, const struct issue *before,
+                             const struct issue *issue)
+{
+    const struct period between = {MAX_OF(before->time_s, sightings(history, before).last_s),
+                                   issue->time_s};
+    return history->missing_days_s > 0 && spool_days_missing_s(history->spool_days, between) > 0;
+}
+
 /* `before` is NULL for the first manifest that was seen of the CA. */
 static bool find_changes(const struct evidence *evidence, const struct history *history,
                          const struct issue *before, const struct issue *issue,
@@ -54,6 +70,8 @@ static bool find_changes(const struct evidence *evidence, const struct history *
         return manifest_list_count_spooled(
             evidence, issue, history->has_baseline ? &changes->roas_added : &changes->roas_replaced,
             err);
+    if (before != NULL && are_days_between(history, before, issue))
+        return manifest_list_count_spooled(evidence, issue, &changes->roas_replaced, err);
     return manifest_list_diff(&evidence->lists, before, issue, changes, err);
 }
 
@@ -62,6 +80,8 @@ static int64_t timer_gap_s(const struct history *history, const struct issue *be
                            const struct issue *issue)
 {
     const int64_t gap_s = issue->time_s - before->time_s;
+    if (are_days_between(history, before, issue))
+        return 0;
     if (history->basis == BASIS_DELTAS || history->basis == BASIS_SPOOL)
         return history->has_baseline || is_issued(history, before) ? gap_s : 0;
     /* A timer that fired twice between the states would leave a shorter gap than this. */
@@ -94,7 +114,8 @@ static bool add_reissue(const struct evidence *evidence, struct history *history
     if (before == NULL || changes_roas(&changes) + changes.certificates + changes.others > 0)
         return true;
     const int64_t gap_s = timer_gap_s(history, before, issue);
-    struct seconds *gaps = is_issued(history, before) ? &history->timer_gaps : &history->first_gaps;
+    struct seconds *gaps =
+        is_counted(history, before) ? &history->timer_gaps : &history->first_gaps;
     if (gap_s != 0) {
         ARRAY_PUSH(gaps, gap_s);
         ARRAY_PUSH(&history->timer_times, issue->time_s);
@@ -123,7 +144,7 @@ static bool follow_manifests(const struct evidence *evidence, struct history *hi
         if (!is_used(history, issue))
             continue;
         const bool is_new = is_issued(history, issue);
-        if (is_new && !add_reissue(evidence, history, ca, issue, err))
+        if (is_counted(history, issue) && !add_reissue(evidence, history, ca, issue, err))
             return false;
         if (ca->latest == NULL && !(is_new && (history->has_baseline || issue->is_first))) {
             history->roas_at_start += issue->roas;

@@ -10,11 +10,11 @@ static int compare_sizes(const void *left, const void *right)
 
 bool fit_hosts(struct fit *fit, struct error *err)
 {
-    const struct period spool_span = history_spool_span(&fit->evidence);
+    fit->spool_days = spool_days_find(&fit->evidence);
     for (size_t i = 0; i < fit->evidence.hosts.count; i++) {
         struct host_fit host = {0};
-        if (!history_build(&fit->evidence, fit->evidence.hosts.items[i], spool_span, &host.history,
-                           err)) {
+        if (!history_build(&fit->evidence, fit->evidence.hosts.items[i], &fit->spool_days,
+                           &host.history, err)) {
             history_free(&host.history);
             return false;
         }
@@ -35,5 +35,6 @@ void fit_free(struct fit *fit)
     for (size_t i = 0; i < fit->hosts.count; i++)
         history_free(&fit->hosts.items[i].history);
     ARRAY_FREE(&fit->hosts);
+    spool_days_free(&fit->spool_days);
     evidence_free(&fit->evidence);
 }

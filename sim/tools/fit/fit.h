@@ -8,6 +8,7 @@
 /* `{0}` is one without evidence. It is freed whatever any call's outcome. */
 struct fit {
     struct evidence evidence;
+    struct spool_days spool_days;
     struct host_fits hosts; /* from the largest */
 };
 

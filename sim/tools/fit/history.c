@@ -18,25 +18,6 @@ const char *basis_phrase(enum basis basis)
     return basis_words[basis][1];
 }
 
-struct period history_spool_span(const struct evidence *evidence)
-{
-    struct period span = NO_PERIOD;
-    if (evidence->spooled.count == 0)
-        return span;
-    SCOPED_MEMORY struct seconds times = {0};
-    for (size_t i = 0; i < evidence->spooled.count; i++)
-        ARRAY_PUSH(&times, evidence->spooled.items[i]->time_s);
-    seconds_sort(&times);
-    const int64_t early_s = seconds_quantile(&times, 0.02);
-    const int64_t late_s = seconds_quantile(&times, 0.98);
-    const int64_t margin_s = (late_s - early_s) / 20;
-    for (size_t i = 0; i < times.count; i++) {
-        if (times.items[i] >= early_s - margin_s && times.items[i] <= late_s + margin_s)
-            period_include(&span, times.items[i]);
-    }
-    return span;
-}
-
 static void choose_basis(struct history *history)
 {
     const struct seen_host *host = history->host;
@@ -152,8 +133,9 @@ static void gather_batch_gaps(struct history *history)
     times->count = gaps;
 }
 
-static void set_span(struct history *history, struct period spool_span)
+static void set_span(struct history *history)
 {
+    const struct period spool_span = history->spool_days->span;
     const struct period states =
         history->host->seen[basis_shows_roas(history->basis) ? STATE_CACHE : STATE_CCR];
     /* The next day's initstate is no baseline for this day's objects. */
@@ -164,22 +146,24 @@ static void set_span(struct history *history, struct period spool_span)
         period_include(&history->span, spool_span.last_s);
     if (history->basis == BASIS_ONE_CACHE)
         history->span.first_s -= RATE_DAYS * DAY_S;
-    history->watched_s = (double)period_length_s(history->span);
-    if (history->basis == BASIS_SPOOL)
+    if (history->basis == BASIS_SPOOL) {
+        history->missing_days_s = spool_days_missing_s(history->spool_days, history->span);
         gather_batch_gaps(history);
+    }
+    history->watched_s = (double)(period_length_s(history->span) - history->missing_days_s);
 }
 
 bool history_build(const struct evidence *evidence, struct seen_host *host,
-                   struct period spool_span, struct history *history, struct error *err)
+                   const struct spool_days *spool_days, struct history *history, struct error *err)
 {
-    *history = (struct history){.host = host, .span = NO_PERIOD};
+    *history = (struct history){.host = host, .span = NO_PERIOD, .spool_days = spool_days};
     choose_basis(history);
     if (history->basis == BASIS_COUNT)
         return true;
     if (history->basis == BASIS_DELTAS)
         span_deltas(history);
     else
-        set_span(history, spool_span);
+        set_span(history);
     for (size_t i = 0; i < host->cas.count; i++) {
         if (!ca_history_add(evidence, host->cas.items[i], history, err))
             return false;

@@ -4,7 +4,7 @@
 
 #include "sim/config/timer_groups.h"
 #include "sim/tools/fit/evidence.h"
-#include "sim/tools/fit/seconds.h"
+#include "sim/tools/fit/spool_days.h"
 
 /* The kinds of evidence, from the best. A host's history rests on the best that it has. */
 enum basis {
@@ -52,7 +52,9 @@ struct history {
     bool has_unused_evidence;
     bool has_baseline; /* a whole state, from which the changes start */
     struct period span;
-    double watched_s; /* the time that the changes took, without that of missing deltas */
+    double watched_s; /* the time that the changes took, without that of missing deltas or days */
+    int64_t missing_days_s; /* of the span, that no rpkispool covers */
+    const struct spool_days *spool_days;
 
     ARRAY(struct ca_history) cas;
     uint64_t files; /* at the end */
@@ -89,11 +91,9 @@ static inline bool basis_shows_roas(enum basis basis)
 const char *basis_name(enum basis basis);
 const char *basis_phrase(enum basis basis);
 
-/* When the rpkispools' objects were issued, but for stale ones that a validator found late. */
-struct period history_spool_span(const struct evidence *evidence);
 /* Sorts the host's manifests and deltas. `history` is freed whatever the outcome. */
 bool history_build(const struct evidence *evidence, struct seen_host *host,
-                   struct period spool_span, struct history *history, struct error *err);
+                   const struct spool_days *spool_days, struct history *history, struct error *err);
 void history_free(struct history *history);
 
 /* Adds a CA to a history whose basis, baseline and span are set. It sorts the CA's issues. */

@@ -56,7 +56,7 @@ static bool sees_every_reissue(const struct history *history)
 /* One short gap may be someone's doing, and one long gap an outage, so it takes more than that. */
 static size_t group_of(const struct history *history, const struct ca_history *ca, double usual_s)
 {
-    const double span_s = (double)period_length_s(history->span);
+    const double span_s = (double)(period_length_s(history->span) - history->missing_days_s);
     const double own_s = own_timer_s(history, ca);
     if (!is_alive(history, ca))
         return USUAL_GROUP;

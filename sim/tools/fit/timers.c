@@ -63,7 +63,7 @@ static const struct seconds *choose_gaps(const struct history *history)
 static struct figure timer_from_gaps(const struct history *history)
 {
     const struct seconds *gaps = choose_gaps(history);
-    const double span_s = (double)period_length_s(history->span);
+    const double span_s = (double)(period_length_s(history->span) - history->missing_days_s);
     const size_t least = least_gaps(history);
     if (span_s < LEAST_SPAN_H * HOUR_S)
         return figure_assumed(usual_timer_s(history), "the history is shorter than %d hours",

@@ -1,5 +1,7 @@
 #include "sim/tools/fit/fit.h"
 
+#include "base/utc.h"
+
 /* The global RPKI has dozens of hosts with a CA or two, and each would get its lines. */
 enum { MOST_HOSTS_NAMED = 5 };
 
@@ -47,8 +49,10 @@ static void warn_of_evidence(const struct fit *fit, struct warner warner)
              "manifests beside a later one of their CA are left out: %s; for successive caches, "
              "give a path for each",
              format_count(evidence->older_copies).text);
+    int64_t missing_s = 0;
     for (size_t i = 0; i < fit->hosts.count; i++) {
         const struct history *history = &fit->hosts.items[i].history;
+        missing_s = MAX_OF(missing_s, history->missing_days_s);
         if (history->misdated_deltas > 0)
             WARN(warner,
                  "%s: deltas whose manifests are dated out of line do not set the time: %s, first "
@@ -62,6 +66,9 @@ static void warn_of_evidence(const struct fit *fit, struct warner warner)
         is_told[history->basis] = true;
         WARN(warner, "%s", blind_spots_of(history));
     }
+    if (missing_s > 0)
+        WARN(warner, "days without an rpkispool: %.0f; the rates leave their time out",
+             (double)missing_s / DAY_S);
 }
 
 static bool has_warning(const struct host_fit *host)

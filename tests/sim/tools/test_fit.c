@@ -185,6 +185,22 @@ TEST(missing_deltas_are_told_and_do_not_thin_the_rate)
     free_history(history);
 }
 
+TEST(days_without_an_rpkispool_are_told_and_do_not_thin_the_rate)
+{
+    struct generated_history *history = generate_history(FOUR_DAYS "--roa-rate 20%");
+    write_rpkispool_between(step_after_s(history, 0), step_after_s(history, DAY_S), "1");
+    write_rpkispool_between(step_after_s(history, 3 * DAY_S), history->last, "4");
+    const char *spools = "1-initstate.tar.zst 1-rpkispool.tar.zst 4-rpkispool.tar.zst";
+    CONTAINS(run_program(text("rpkisim fit %s", spools)).errors, "days without an rpkispool: 2;");
+    for (int has_both = 0; has_both < 2; has_both++) {
+        const json_t *record =
+            only_record(text("fit %s%s", spools, has_both ? " 4-initstate.tar.zst" : ""));
+        check_near("roa_rate", number_in(record, "roa_rate"), 0.2, 0.1, 0);
+        check_near("reissue_s", number_in(record, "reissue_s"), 18 * HOUR_S, 0.1, 0);
+    }
+    free_history(history);
+}
+
 /* The states are further apart than the timer, so its gaps show only by the manifests' numbers. */
 TEST(caches_and_ccrs_show_the_timer_in_any_order)
 {
@@ -285,6 +301,7 @@ RUN_TESTS(T(rrdp_costs_the_same_under_a_fitted_workload), T(a_zstd_bomb_meets_it
           T(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca),
           T(the_file_says_what_was_measured_and_is_not_replaced_unasked),
           T(missing_deltas_are_told_and_do_not_thin_the_rate),
+          T(days_without_an_rpkispool_are_told_and_do_not_thin_the_rate),
           T(caches_and_ccrs_show_the_timer_in_any_order),
           T(too_little_evidence_gives_counts_and_a_warning_but_no_rate),
           T(twnic_has_the_counts_of_its_cache), T(what_is_no_evidence_is_refused))
