@@ -11,11 +11,14 @@ struct imported {
     const char *path; /* NULL if it is in the spool */
     const struct spool *spool;
     uint64_t spool_offset;
+    bool is_withdrawn;
 };
 
 struct importer {
     struct corpus *corpus;
+    const struct step *last; /* archived deltas take it ahead of `previous` */
     struct listing previous;
+    struct map folders;  /* that have ever held a file */
     struct map latest;   /* URI to its newest version in any state, even if withdrawn since */
     struct map in_state; /* URI to its file in the state in progress */
     struct file_list files;
@@ -42,6 +45,7 @@ void importer_free(struct importer *importer)
         return;
     listing_free(&importer->previous);
     map_free(&importer->latest);
+    map_free(&importer->folders);
     map_free(&importer->in_state);
     ARRAY_FREE(&importer->files);
     ARRAY_FREE(&importer->undated);
@@ -54,7 +58,7 @@ void importer_free(struct importer *importer)
 void importer_claim(struct importer *importer, const char *uri, const struct digest *replaced)
 {
     if (importer_wants(importer, uri))
-        hearsay_add(&importer->hearsay, uri, replaced, importer->previous.step->depth + 1);
+        hearsay_add(&importer->hearsay, uri, replaced, importer->last->depth + 1);
 }
 
 const struct hearsay *importer_hearsay(const struct importer *importer)
@@ -110,6 +114,21 @@ static void read_facts(struct importer *importer, struct object *object, struct 
         arena_copy(&importer->corpus->arena, &parsed->facts, 1, sizeof parsed->facts);
 }
 
+/* The URI of the folder that holds this file or folder, without a final slash. */
+static struct span parent_of(struct span uri)
+{
+    const uint8_t *slash = memrchr(uri.data, '/', uri.len);
+    return span_of(uri.data, slash != NULL ? (size_t)(slash - uri.data) : 0);
+}
+
+static void note_folders(struct importer *importer, const char *uri)
+{
+    struct span folder = parent_of(span_of_text(uri));
+    for (; folder.len > 0 && map_get(&importer->folders, folder) == NULL;
+         folder = parent_of(folder))
+        map_put(&importer->folders, folder, uri);
+}
+
 static const struct file *add_version(struct importer *importer, const struct file *file,
                                       struct span bytes, const char *path, struct error *err)
 {
@@ -118,6 +137,8 @@ static const struct file *add_version(struct importer *importer, const struct fi
     const char *uri = older != NULL ? older->uri : arena_text(arena, span_of_text(file->uri));
     struct imported *imported = arena_alloc(arena, 1, sizeof *imported);
     map_put(&importer->latest, span_of_text(uri), imported);
+    if (older == NULL)
+        note_folders(importer, uri);
     struct object *object = &imported->object;
     *object = (struct object){.file = *file, .render = render_imported};
     object->file.uri = uri;
@@ -251,6 +272,18 @@ static void date_empty_states(struct importer *importer, struct step *step, bool
     ARRAY_FREE(&importer->undated);
 }
 
+static void note_step(struct importer *importer, const struct step *step)
+{
+    importer->last = step;
+    for (size_t i = 0; i < step->change_count; i++) {
+        if (step->changes[i].after != NULL)
+            continue;
+        struct imported *latest =
+            map_get(&importer->latest, span_of_text(step->changes[i].before->uri));
+        latest->is_withdrawn = true;
+    }
+}
+
 const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
                                       struct error *err)
 {
@@ -276,8 +309,88 @@ const struct step *importer_end_state(struct importer *importer, struct state_fa
     importer->files.count = 0;
     importer->changes.count = 0;
     importer->keeps_others = false;
+    note_step(importer, step);
     listing_seek(&importer->previous, step);
     return step;
+}
+
+static const struct file *held_at(const struct importer *importer, struct span uri)
+{
+    const struct imported *latest = map_get(&importer->latest, uri);
+    return latest != NULL && !latest->is_withdrawn ? &latest->object.file : NULL;
+}
+
+/* As file_set_check_is_tree, for one file that is new. */
+static bool check_place(const struct importer *importer, const char *uri, struct error *err)
+{
+    bool is_free = map_get(&importer->folders, span_of_text(uri)) == NULL;
+    for (struct span at = parent_of(span_of_text(uri)); at.len > 0; at = parent_of(at))
+        is_free &= held_at(importer, at) == NULL;
+    return is_free || fail(err, "%s makes one name both a file and a folder", uri);
+}
+
+bool importer_change(struct importer *importer, const char *uri, const struct span *content,
+                     struct error *err)
+{
+    if (!uri_check_file(span_of_text(uri), err))
+        return false;
+    if (!importer_wants(importer, uri))
+        return true;
+    struct file_change change = {.before = held_at(importer, span_of_text(uri))};
+    if (content != NULL) {
+        const struct file given = {
+            .uri = uri, .hash = digest_of(*content), .size = (uint32_t)content->len};
+        if (change.before == NULL && !check_place(importer, uri, err))
+            return false;
+        change.after = add_version(importer, &given, *content, NULL, err);
+        if (change.after == NULL)
+            return false;
+    }
+    if (change.before != NULL || change.after != NULL)
+        ARRAY_PUSH(&importer->changes, change);
+    return true;
+}
+
+/* A delta may name a URI twice, as when it withdraws a file and publishes another there. */
+static void merge_repeats(struct importer *importer)
+{
+    struct file_changes *changes = &importer->changes;
+    file_changes_sort(changes);
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        struct file_change net = changes->items[i];
+        const char *uri = file_change_uri(&net);
+        while (i + 1 < changes->count && strcmp(file_change_uri(&changes->items[i + 1]), uri) == 0)
+            net.after = changes->items[++i].after;
+        struct imported *latest = map_get(&importer->latest, span_of_text(uri));
+        latest->is_withdrawn = net.after == NULL;
+        if (net.before != NULL || net.after != NULL)
+            changes->items[kept++] = net;
+    }
+    changes->count = kept;
+}
+
+const struct step *importer_end_delta(struct importer *importer, int64_t time_s,
+                                      const struct archived_delta *delta, struct error *err)
+{
+    struct corpus *corpus = importer->corpus;
+    merge_repeats(importer);
+    struct step *step = corpus_add_step(corpus, importer->last, time_s, &importer->changes, err);
+    if (step != NULL && delta != NULL)
+        step->delta = arena_copy(&corpus->arena, delta, 1, sizeof *delta);
+    importer->last = step;
+    return step;
+}
+
+const struct step *importer_start_over(struct importer *importer, int64_t time_s, struct error *err)
+{
+    struct file_changes changes = {0};
+    listing_seek(&importer->previous, importer->last);
+    file_set_diff((struct file_set){0}, importer_files(importer), &changes);
+    hearsay_start_over(&importer->hearsay);
+    importer->last = corpus_add_step(importer->corpus, NULL, time_s, &changes, err);
+    importer->previous.step = importer->last;
+    return importer->last;
 }
 
 bool importer_has_state(const struct importer *importer)

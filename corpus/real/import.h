@@ -53,7 +53,20 @@ struct state_facts {
  */
 const struct step *importer_end_state(struct importer *importer, struct state_facts facts,
                                       struct error *err);
+/*
+ * An element of an archived delta, which is applied whatever the file held before; NULL withdraws
+ * it. Such a step costs only the time of its changes. A state must have been ended.
+ */
+bool importer_change(struct importer *importer, const char *uri, const struct span *content,
+                     struct error *err);
+/* Ends those changes. It copies `delta`, which may be NULL, but not its text. NULL on failure. */
+const struct step *importer_end_delta(struct importer *importer, int64_t time_s,
+                                      const struct archived_delta *delta, struct error *err);
+/* Makes a new baseline of the files as they stand, even of none. NULL on failure. */
+const struct step *importer_start_over(struct importer *importer, int64_t time_s,
+                                       struct error *err);
+
 /* Whether any state has been ended, even one without files. */
 bool importer_has_state(const struct importer *importer);
-/* The files of the state that was ended last. */
+/* The files of the state that was ended last, before any archived deltas. */
 struct file_set importer_files(const struct importer *importer);

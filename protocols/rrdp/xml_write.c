@@ -92,6 +92,15 @@ static int64_t count_lines(size_t elements)
     return (int64_t)elements + 2;
 }
 
+/* A file that is published again as it was is no change. */
+static size_t count_changed(const struct step *step)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < step->change_count; i++)
+        count += !files_match(step->changes[i].before, step->changes[i].after);
+    return count;
+}
+
 uint64_t rrdp_lay_out_delta(struct rrdp_header *header, const struct file_changes *changes,
                             const struct step *step)
 {
@@ -106,7 +115,7 @@ uint64_t rrdp_lay_out_delta(struct rrdp_header *header, const struct file_change
         if (file != NULL)
             bytes += base64_line_breaks(file->size, header->line_chars);
     }
-    if (step->delta != NULL && changes->count == step->change_count)
+    if (step->delta != NULL && changes->count == count_changed(step))
         header->padding_bytes =
             MAX_OF((int64_t)step->delta->bytes - (int64_t)bytes, -count_lines(changes->count));
     return (uint64_t)((int64_t)bytes + header->padding_bytes);

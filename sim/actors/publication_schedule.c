@@ -116,6 +116,8 @@ static void count_delta(struct publication_counts *counts, const struct file_cha
         .kind = RRDP_DELTA,
         .position = {"00000000-0000-0000-0000-000000000000", 1 + session_deltas}};
     counts->deltas++;
+    if (step->delta != NULL)
+        counts->missing_deltas += step->delta->missing;
     counts->delta_bytes += rrdp_lay_out_delta(&header, changes, step);
 }
 
@@ -303,6 +305,7 @@ struct publication_counts publication_schedule_counts(const struct publication_s
         sum.objects += own->objects;
         sum.manifests += own->manifests;
         sum.deltas += own->deltas;
+        sum.missing_deltas += own->missing_deltas;
         sum.delta_bytes += own->delta_bytes;
         sum.largest_snapshot_bytes =
             MAX_OF(sum.largest_snapshot_bytes, own->largest_snapshot_bytes);

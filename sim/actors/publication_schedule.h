@@ -34,6 +34,7 @@ struct publication_counts {
     uint64_t manifests;
     uint64_t deltas;
     uint64_t delta_bytes;            /* of uncompressed XML */
+    uint64_t missing_deltas;         /* from an archive */
     uint64_t largest_snapshot_bytes; /* of the schedule's own protocol; 0 if that has none */
 };
 

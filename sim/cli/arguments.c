@@ -116,7 +116,8 @@ static void warn_of_limits(const struct settings *settings, const struct matrix 
     const size_t long_histories =
         (size_t)settings_include(settings, OPTION_SCENARIO, scenario_name(SCENARIO_REPLAY)) +
         settings_include(settings, OPTION_SCENARIO, scenario_name(SCENARIO_TIMELINE));
-    if (settings->states.count > 1 && settings->of[OPTION_SCENARIO].values.count > long_histories)
+    if (input_plan_states(&settings->states) > 1 &&
+        settings->of[OPTION_SCENARIO].values.count > long_histories)
         print_notice("warning: ",
                      "scenarios other than replay and timeline use only the first --from state");
     for (size_t i = 0; i < settings->states.warnings.count; i++)

@@ -66,7 +66,7 @@ static inline bool cell_is_estimated(const struct cell *cell)
 /* Whether --from gives several states. */
 static inline bool cell_has_real_history(const struct cell *cell)
 {
-    return cell->settings->states.count > 1;
+    return input_plan_states(&cell->settings->states) > 1;
 }
 
 /* Whether it is a timeline whose ROAs all change at one rate. */

@@ -1,5 +1,6 @@
 /* Defaults that depend on other options, and the rules that hold between options. */
 #include "sim/config/settings.h"
+#include "sim/input/rpkiviews.h"
 
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
@@ -43,7 +44,7 @@ static bool implies_timeline(const struct settings *settings)
 
 const char *settings_fallback(const struct settings *settings, enum option_id id)
 {
-    const size_t states = settings->states.count;
+    const size_t states = input_plan_states(&settings->states);
     if (id == OPTION_SCALE && states > 0)
         return NULL;
     if (id == OPTION_SUITE && states > 0)
@@ -65,6 +66,9 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "timeline";
     if (id == OPTION_SCENARIO && settings->of[OPTION_NEW_SUITE].is_given)
         return "rollover";
+    if (id == OPTION_SCENARIO && settings->states.archive.deltas > 0 &&
+        settings->command == COMMAND_RUN)
+        return "timeline";
     if (id == OPTION_SCENARIO && states > 1)
         return "replay";
     if (settings->command == COMMAND_MEASURE && (id == OPTION_SIGN || id == OPTION_PROTOCOL))
@@ -103,7 +107,7 @@ static bool draft_covers(const struct settings *settings, enum option_id id, str
 static const char *objection_to(const struct settings *settings, enum option_id id,
                                 struct value value)
 {
-    const size_t states = settings->states.count;
+    const size_t states = input_plan_states(&settings->states);
     const bool is_original = id == OPTION_SUITE && value_is(value, SUITE_ORIGINAL);
     if (settings->command == COMMAND_MODEL && !draft_covers(settings, id, value))
         return "the draft's model does not cover it";
@@ -205,14 +209,49 @@ static bool check_rsync_host(const struct settings *settings, struct error *err)
     return ok || fail(err, "--rsync-host '%s': expected a host, such as localhost:8873", host);
 }
 
+static int64_t longest_s(const struct settings *settings, enum option_id id)
+{
+    double most_s = 0;
+    for (size_t i = 0; i < settings->of[id].values.count; i++)
+        most_s = MAX_OF(most_s, value_number(settings->of[id].values.items[i]));
+    return (int64_t)most_s;
+}
+
+int64_t settings_history_s(const struct settings *settings)
+{
+    const int64_t duration_s = longest_s(settings, OPTION_DURATION_S);
+    return duration_s > 0 ? duration_s + longest_s(settings, OPTION_WARM_UP_S) : 0;
+}
+
+/* It covers what any cell needs. */
+static bool list_trees(struct settings *settings, const struct rpkiviews_names *trees,
+                       struct error *err)
+{
+    SCOPED_MEMORY struct rpkiviews_names hosts = {0};
+    for (size_t i = 0; i < settings->of[OPTION_ONLY_HOST].values.count; i++)
+        ARRAY_PUSH(&hosts, settings->of[OPTION_ONLY_HOST].values.items[i].text);
+    struct rpkiviews_choice choice = {.hosts = hosts, .length_s = settings_history_s(settings)};
+    for (size_t i = 0; i < settings->of[OPTION_NOW].values.count; i++) {
+        const int64_t now_s = settings_time_s(settings->of[OPTION_NOW].values.items[i]);
+        choice.first_now_s = i == 0 ? now_s : MIN_OF(choice.first_now_s, now_s);
+        choice.last_now_s = MAX_OF(choice.last_now_s, now_s);
+    }
+    return rpkiviews_list(trees, &choice, &settings->states, err);
+}
+
 static bool find_states(struct settings *settings, struct error *err)
 {
     const struct setting *paths = &settings->of[OPTION_FROM];
+    SCOPED_MEMORY struct rpkiviews_names trees = {0};
     for (size_t i = 0; i < paths->values.count; i++) {
-        if (!input_list(paths->values.items[i].text, &settings->states, err))
+        const char *path = paths->values.items[i].text;
+        if (rpkiviews_is_tree(path))
+            ARRAY_PUSH(&trees, path);
+        else if (!input_list(path, &settings->states, err))
             return settings_blame(settings, OPTION_FROM, err);
     }
-    return true;
+    return trees.count == 0 || list_trees(settings, &trees, err) ||
+           settings_blame(settings, OPTION_FROM, err);
 }
 
 bool settings_read_shapes(struct settings *settings, struct error *err)
@@ -255,7 +294,7 @@ static bool fill_defaults(struct settings *settings, struct error *err)
             return false;
         setting->is_given = false;
     }
-    const size_t states = settings->states.count;
+    const size_t states = input_plan_states(&settings->states);
     for (size_t step = 1; !takes_one_cell(settings) && step < states; step++)
         ARRAY_PUSH(&settings->of[OPTION_STEP].values, value_integer(step));
     return true;

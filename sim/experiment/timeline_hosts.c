@@ -31,6 +31,8 @@ static void record_published(const struct timeline_run *run, size_t first, size_
     record->of[FIELD_PUBLISHED_MANIFESTS] = value_integer(counts.manifests);
     record->of[FIELD_PUBLISHED_DELTAS] = value_integer(counts.deltas);
     record->of[FIELD_PUBLISHED_DELTA_BYTES] = value_integer(counts.delta_bytes);
+    if (run->timeline->cell->settings->states.archive.deltas > 0)
+        record->of[FIELD_MISSING_DELTAS] = value_integer(counts.missing_deltas);
 }
 
 static void record_held(const struct timeline_run *run, enum protocol_family family, size_t first,

@@ -1,5 +1,8 @@
 #include "sim/input/input.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
@@ -249,6 +252,16 @@ bool input_list(const char *path, struct input_plan *plan, struct error *err)
             return false;
     }
     return true;
+}
+
+void input_warn(struct input_plan *plan, const char *format, ...)
+{
+    struct error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    va_end(arguments);
+    ARRAY_PUSH(&plan->warnings, arena_text(&plan->arena, span_of_text(warning.message)));
 }
 
 void input_plan_free(struct input_plan *plan)

@@ -72,9 +72,19 @@ struct input_part {
     const void *detail; /* for `read`, in the plan's arena */
 };
 
+/* The deltas of an RPKIViews tree, which are a plan's last parts. `{0}` is none. */
+struct input_archive {
+    size_t deltas;
+    size_t steps; /* how many of them follow the start, but at least one */
+    int64_t start_s;
+    int64_t earliest_s; /* a state from this time on leads into it without a gap */
+    int64_t end_s;
+};
+
 /* Parts in the order in which they happened. `{0}` has none. */
 struct input_plan {
     ARRAY_MEMBERS(struct input_part);
+    struct input_archive archive;
     bool needs_no_order;          /* set by the caller, if its sink needs none */
     ARRAY(const char *) warnings; /* sentences on what listing left out */
     void (*show_progress)(const struct input_progress *progress); /* the caller's, or NULL */
@@ -83,7 +93,14 @@ struct input_plan {
 
 /* Appends the parts of a path. Every error names it. */
 bool input_list(const char *path, struct input_plan *plan, struct error *err);
+void input_warn(struct input_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 void input_plan_free(struct input_plan *plan);
+
+/* How many successive states a replay of it has. */
+static inline size_t input_plan_states(const struct input_plan *plan)
+{
+    return plan->archive.deltas > 0 ? 1 + plan->archive.steps : plan->count;
+}
 
 /* Counts one file or element for the sink's progress. */
 void input_count_file(const struct input_sink *sink);

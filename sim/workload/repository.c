@@ -7,6 +7,7 @@
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
 #include "sim/config/timeline_settings.h"
+#include "sim/input/rpkiviews_replay.h"
 #include "sim/input/source.h"
 #include "sim/workload/publication.h"
 #include "sim/workload/withholding.h"
@@ -132,27 +133,50 @@ static void warn_about(const char *path, const struct source *source, struct war
         warner.warn(warner.context, buf_text(&message));
 }
 
+static bool import_archive(struct repository *repository, struct importer *importer,
+                           struct input_progress *progress, const struct cell *cell,
+                           struct warner warner, struct error *err)
+{
+    const struct replay_choice choice = {cell->only_host, cell->now,
+                                         settings_history_s(cell->settings), progress};
+    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(buf_free) struct buf notes = {0};
+    repository->last_import = replay_archive(importer, repository->last_import,
+                                             &cell->settings->states, choice, &notes, err);
+    for (struct span rest = buf_span(&notes); rest.len > 0 && warner.warn != NULL;)
+        warner.warn(warner.context, arena_printf(&arena, "--from: %s",
+                                                 arena_text(&arena, span_take_until(&rest, '\n'))));
+    return repository->last_import != NULL;
+}
+
 static bool import(struct repository *repository, const struct input_plan *plan,
                    const struct cell *cell, struct warner warner, struct error *err)
 {
     struct importer *importer = importer_new(repository->corpus->imported);
-    importer_keep_host(importer, cell->only_host);
+    importer_keep_host(importer, replay_rsync_host(plan, cell->only_host));
+    const bool has_archive = plan->archive.deltas > 0;
     SCOPED(input_progress_end)
     struct input_progress progress = {.show = warner.warn != NULL ? plan->show_progress : NULL,
                                       .parts = plan->count};
     struct source source = {.progress = &progress};
     bool ok = true;
-    for (size_t i = 0; ok && i < plan->count; i++) {
+    for (size_t i = 0; ok && i < plan->count - plan->archive.deltas; i++) {
+        /* All that comes before an archive is one state, such as a snapshot for each repository. */
+        if (has_archive && i > 0)
+            importer_keep_others(importer);
         const struct input_part *part = &plan->items[i];
         progress.part = i;
         ok = source_read(importer, part,
-                         (struct state_facts){.now_s = cell->now, .is_last = i + 1 == plan->count},
+                         (struct state_facts){.now_s = has_archive ? 0 : cell->now,
+                                              .is_last = i + 1 == plan->count},
                          &source, err);
         if (ok) {
             warn_about(part->event.path, &source, warner);
             repository->last_import = source.step;
         }
     }
+    if (ok && has_archive)
+        ok = import_archive(repository, importer, &progress, cell, warner, err);
     const bool has_host = importer_check_host(importer, err);
     importer_free(importer);
     if (!has_host)
