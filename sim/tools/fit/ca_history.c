@@ -68,10 +68,10 @@ static bool find_changes(const struct evidence *evidence, const struct history *
     }
     if (history->basis == BASIS_SPOOL && before == NULL)
         return manifest_list_count_spooled(
-            evidence, issue, history->has_baseline ? &changes->roas_added : &changes->roas_replaced,
-            err);
+            evidence, NULL, issue,
+            history->has_baseline ? &changes->roas_added : &changes->roas_replaced, err);
     if (before != NULL && are_days_between(history, before, issue))
-        return manifest_list_count_spooled(evidence, issue, &changes->roas_replaced, err);
+        return manifest_list_count_spooled(evidence, before, issue, &changes->roas_replaced, err);
     return manifest_list_diff(&evidence->lists, before, issue, changes, err);
 }
 

@@ -79,13 +79,20 @@ bool manifest_list_diff(const struct spool *lists, const struct issue *before,
     return true;
 }
 
-bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *issue,
-                                 uint64_t *count, struct error *err)
+bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *before,
+                                 const struct issue *after, uint64_t *count, struct error *err)
 {
-    SCOPED_MEMORY struct listed_files files = {0};
-    const bool ok = load(&evidence->lists, issue, &files, err);
-    for (size_t i = 0; i < files.count; i++)
-        *count += map_get(&evidence->spooled_roas,
-                          span_of(&files.items[i].hash, sizeof files.items[i].hash)) != NULL;
-    return ok;
+    SCOPED_MEMORY struct listed_files earlier = {0};
+    SCOPED_MEMORY struct listed_files later = {0};
+    if (!load(&evidence->lists, before, &earlier, err) ||
+        !load(&evidence->lists, after, &later, err))
+        return false;
+    for (size_t i = 0; i < later.count; i++) {
+        const struct listed_file *file = &later.items[i];
+        if (earlier.count > 0 &&
+            bsearch(file, earlier.items, earlier.count, sizeof *file, compare_names) != NULL)
+            continue;
+        *count += map_get(&evidence->spooled_roas, span_of(&file->hash, sizeof file->hash)) != NULL;
+    }
+    return true;
 }
