@@ -64,17 +64,20 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
                     struct server_group *servers, struct error *err)
 {
     const struct corpus *corpus = hosting->setup.site->corpus;
-    servers->http = http_server_new(
-        &(struct http_server_setup){.loop = listening->loop,
-                                    .listener = listening->https_listener,
-                                    .identity = hosting->identity,
-                                    .site = hosting->setup.site,
-                                    .visits = listening->visits,
-                                    .most_connections = listening->most_https_connections},
-        err);
-    if (servers->http == NULL)
-        return false;
+    for (size_t i = 0; i < listening->https_listener_count; i++) {
+        const struct http_server_setup setup = {.loop = listening->loop,
+                                                .listener = listening->https_listeners[i],
+                                                .identity = hosting->identity,
+                                                .site = hosting->setup.site,
+                                                .visits = listening->visits,
+                                                .most_connections =
+                                                    listening->most_https_connections};
+        if (!server_group_add_http(servers, &setup, err))
+            return false;
+    }
     for (size_t i = 0; i < corpus->hosts.count; i++) {
+        if (listening->lacks_rsync != NULL && listening->lacks_rsync[i])
+            continue;
         const struct location *host = &corpus->hosts.items[i];
         const bool has_anchor =
             hosting->tal_file != NULL && location_is_on(&hosting->anchor_module, host);

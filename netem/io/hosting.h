@@ -40,9 +40,11 @@ void hosting_free(struct hosting *hosting);
 
 struct listening {
     struct event_base *loop;
-    int https_listener;
+    const int *https_listeners;
+    size_t https_listener_count;
     /* For each host. A port of 0 is replaced by a free one. */
     struct endpoint *rsync_endpoints;
+    const bool *lacks_rsync; /* for each host; may be NULL */
     const int
         *first_rsync_listener; /* a socket that listens at the first of them already; or NULL */
     struct visit_sink visits;

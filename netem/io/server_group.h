@@ -5,10 +5,12 @@
 #include "netem/io/rsync_server.h"
 
 struct server_group {
-    struct http_server *http;
+    ARRAY(struct http_server *) http;
     ARRAY(struct rsync_server *) rsync;
 };
 
+bool server_group_add_http(struct server_group *group, const struct http_server_setup *setup,
+                           struct error *err);
 size_t server_group_connections(const struct server_group *group);
 /* Ends every connection, and leaves the group empty. */
 void server_group_free(struct server_group *group);

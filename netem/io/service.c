@@ -107,7 +107,8 @@ static bool start_servers(struct service *service, struct error *err)
                                           .web_hosts = &setup->web_host,
                                           .web_host_count = 1};
     const struct listening listening = {.loop = service->loop,
-                                        .https_listener = setup->https_listener,
+                                        .https_listeners = &setup->https_listener,
+                                        .https_listener_count = 1,
                                         .rsync_endpoints = service->rsync_endpoints,
                                         .first_rsync_listener = &setup->rsync_listener,
                                         .visits = setup->visits,

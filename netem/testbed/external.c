@@ -15,13 +15,19 @@ enum {
     MOST_HOSTS = 256 * ADDRESSES_PER_BLOCK
 };
 
+static size_t first_place_of(const struct hosting_setup *setup, size_t index)
+{
+    size_t first = 0;
+    while (strcmp(setup->web_hosts[first], setup->web_hosts[index]) != 0)
+        first++;
+    return first;
+}
+
 /* A name that comes twice, with two ports, has the address of its first place. */
 static struct endpoint endpoint_of(const struct hosting_setup *setup, size_t index)
 {
     struct endpoint endpoint = {.port = RSYNC_PORT};
-    size_t first = 0;
-    while (strcmp(setup->web_hosts[first], setup->web_hosts[index]) != 0)
-        first++;
+    const size_t first = first_place_of(setup, index);
     (void)snprintf(endpoint.address, sizeof endpoint.address, NETWORK_HOSTS_PREFIX "%zu.%zu",
                    first / ADDRESSES_PER_BLOCK, 1 + first % ADDRESSES_PER_BLOCK);
     return endpoint;
@@ -92,6 +98,55 @@ bool external_stage_open(struct external_stage *stage, const struct hosting_setu
     return true;
 }
 
+/* The sockets of one run, besides those of rsync's servers. */
+struct open_ports {
+    ARRAY(int) https;
+    ARRAY(int) silent; /* the kernel accepts their connections, and nobody reads those */
+    ARRAY(bool) lacks_rsync;
+};
+
+static bool open_port(struct open_ports *open, struct endpoint endpoint, enum port_state state,
+                      struct error *err)
+{
+    if (state == PORT_REFUSES)
+        return true;
+    const int listener = socket_listen(&endpoint, err);
+    if (listener < 0)
+        return false;
+    if (state == PORT_SERVES)
+        ARRAY_PUSH(&open->https, listener);
+    else
+        ARRAY_PUSH(&open->silent, listener);
+    return true;
+}
+
+static bool open_ports(const struct external_stage *stage, const struct host_ports *ports,
+                       struct open_ports *open, struct error *err)
+{
+    const struct hosting_setup *setup = &stage->hosting.setup;
+    for (size_t i = 0; i < setup->web_host_count; i++) {
+        struct endpoint endpoint = stage->rsync_endpoints[i];
+        ARRAY_PUSH(&open->lacks_rsync, ports[i].rsync != PORT_SERVES);
+        if (ports[i].rsync == PORT_IS_SILENT && !open_port(open, endpoint, PORT_IS_SILENT, err))
+            return false;
+        endpoint.port = HTTPS_PORT;
+        if (first_place_of(setup, i) == i && !open_port(open, endpoint, ports[i].https, err))
+            return false;
+    }
+    return true;
+}
+
+static void close_ports(struct open_ports *open)
+{
+    for (size_t i = 0; i < open->https.count; i++)
+        close(open->https.items[i]);
+    for (size_t i = 0; i < open->silent.count; i++)
+        close(open->silent.items[i]);
+    ARRAY_FREE(&open->https);
+    ARRAY_FREE(&open->silent);
+    ARRAY_FREE(&open->lacks_rsync);
+}
+
 bool external_stage_run(struct external_stage *stage, const struct external_run *run,
                         struct confined_result *result, struct measurement *measurement,
                         struct error *err)
@@ -102,17 +157,20 @@ bool external_stage_run(struct external_stage *stage, const struct external_run 
     if (!stage_open(&servers, &run->testbed, err))
         return false;
     servers.observer = run->visits;
-    const struct listening listening = {
-        .loop = servers.loop,
-        .https_listener = socket_listen(&(struct endpoint){"0.0.0.0", HTTPS_PORT}, err),
-        .rsync_endpoints = stage->rsync_endpoints,
-        .visits = stage_visits(&servers),
-        .most_https_connections = SIZE_MAX,
-        .most_rsync_connections = SIZE_MAX,
-        .rsync_fault = run->rsync_fault,
-        .sound_rsync_bytes = run->sound_rsync_bytes};
-    if (listening.https_listener < 0 ||
-        !hosting_listen(&stage->hosting, &listening, &servers.servers, err) ||
+    SCOPED(close_ports) struct open_ports open = {0};
+    if (!open_ports(stage, run->ports, &open, err))
+        return false;
+    const struct listening listening = {.loop = servers.loop,
+                                        .https_listeners = open.https.items,
+                                        .https_listener_count = open.https.count,
+                                        .lacks_rsync = open.lacks_rsync.items,
+                                        .rsync_endpoints = stage->rsync_endpoints,
+                                        .visits = stage_visits(&servers),
+                                        .most_https_connections = SIZE_MAX,
+                                        .most_rsync_connections = SIZE_MAX,
+                                        .rsync_fault = run->rsync_fault,
+                                        .sound_rsync_bytes = run->sound_rsync_bytes};
+    if (!hosting_listen(&stage->hosting, &listening, &servers.servers, err) ||
         !stage_start(&servers, err))
         return false;
     const struct confined_setup command = {.arguments = run->arguments,
@@ -125,6 +183,5 @@ bool external_stage_run(struct external_stage *stage, const struct external_run 
     measurement->time_ns = result->end_ns - result->start_ns;
     /* The client's own work is what is being measured, so only the stage's can spoil a run. */
     const bool has_closed = stage_close(&servers, 0, &(struct ledger){0}, measurement, err);
-    close(listening.https_listener);
     return has_run && has_closed;
 }

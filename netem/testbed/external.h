@@ -23,10 +23,19 @@ struct external_stage {
 bool external_stage_open(struct external_stage *stage, const struct hosting_setup *setup,
                          struct error *err);
 
+/* What a client meets at a port. A silent one accepts its connection, and never answers. */
+enum port_state { PORT_SERVES, PORT_REFUSES, PORT_IS_SILENT };
+
+struct host_ports {
+    enum port_state https;
+    enum port_state rsync;
+};
+
 struct external_run {
     struct testbed testbed; /* only its link, shaper and seed count */
     const char *const *arguments;
     int64_t timeout_ms;
+    const struct host_ports *ports; /* for each of the web hosts */
     struct fault rsync_fault;
     uint64_t sound_rsync_bytes;
     struct visit_sink visits; /* told on the servers' thread; may be `{0}` */

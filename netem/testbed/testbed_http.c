@@ -35,8 +35,7 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
                                              .most_connections = SIZE_MAX};
     if (identity == NULL || server.listener < 0)
         return false;
-    stage.servers.http = http_server_new(&server, err);
-    if (stage.servers.http == NULL || !stage_start(&stage, err))
+    if (!server_group_add_http(&stage.servers, &server, err) || !stage_start(&stage, err))
         return false;
 
     const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint,

@@ -37,6 +37,13 @@ bool injector_remember(struct site *site, struct error *err)
     return true;
 }
 
+void injector_start_poll(struct fault_injector *injector, struct fault fault)
+{
+    injector->fault = fault;
+    injector->strikes = 0;
+    map_free(&injector->attempts);
+}
+
 void injector_free(struct fault_injector *injector)
 {
     for (size_t i = 0; i < injector->entries.count; i++) {

@@ -42,6 +42,8 @@ struct fault_injector {
 void injector_watch(struct fault_injector *injector, const char *path);
 /* After each update of the site. */
 bool injector_remember(struct site *site, struct error *err);
+/* Before each poll of an outside client, whose strikes and attempts are counted afresh. */
+void injector_start_poll(struct fault_injector *injector, struct fault fault);
 void injector_free(struct fault_injector *injector);
 
 /* What the fault does to this request; FAULT_NONE if it spares it. */

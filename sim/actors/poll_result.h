@@ -37,6 +37,8 @@ struct poll_result {
     bool is_behind; /* and a fault is the cause */
     bool is_wrong;  /* it failed, and not by any limit */
     bool fell_back;
+    /* A timer of its own made it skip a source, fall back, or take a snapshot at random. */
+    bool went_by_clock;
     /* On a link, one of several repositories was tried again while the others went on. */
     bool has_staggered_retry;
     enum recovery recovery;

@@ -25,6 +25,7 @@ struct population {
     int64_t poll_ns;
     int64_t lead_ns;
     int64_t rehearsed_ns; /* up to this time */
+    int64_t last_synced_ns;
     LIST_HEAD(, client_class) classes;
     size_t class_count;
     size_t most_classes; /* past which none splits */
@@ -388,11 +389,14 @@ bool population_rehearse(struct population *population, const struct caches *in_
     LIST_FOREACH(group, &population->classes, all)
     {
         struct relying_party *rp = group->rp;
-        if (group->synced_ns >= population->rehearsed_ns && group->synced_ns < until_ns)
+        if (group->synced_ns >= population->rehearsed_ns && group->synced_ns < until_ns) {
             put_in_sync(rp, in_sync, group->synced_ns);
+            population->last_synced_ns = group->synced_ns;
+        }
         while (group->next_poll_ns < until_ns) {
             if (!relying_party_rehearse(rp, &population->setup.model, group->next_poll_ns, err))
                 return false;
+            population->last_synced_ns = group->next_poll_ns;
             /* A limit is first met at time 0. */
             if (rp->result.failed || rp->result.fell_back)
                 put_in_sync(rp, in_sync, group->next_poll_ns);
@@ -401,6 +405,11 @@ bool population_rehearse(struct population *population, const struct caches *in_
     }
     population->rehearsed_ns = until_ns;
     return true;
+}
+
+int64_t population_last_synced_ns(const struct population *population)
+{
+    return population->last_synced_ns;
 }
 
 void population_start(struct population *population)

@@ -51,6 +51,8 @@ int64_t population_lead_s(const struct population *population);
 /* Makes the polls that fall before `until_ns`, in which a client gets what `in_sync` holds. */
 bool population_rehearse(struct population *population, const struct caches *in_sync,
                          int64_t until_ns, struct error *err);
+/* When a population of one class last synced, before the polls that count. */
+int64_t population_last_synced_ns(const struct population *population);
 /* Sets every class's first poll that counts. */
 void population_start(struct population *population);
 /* NULL is allowed. */

@@ -179,7 +179,7 @@ static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int
             resets(&setup->timeline->events, i, now_s, next_s) || starts_late;
         if (!schedule->hosts.items[i].is_reset)
             continue;
-        published_restart(usual, i);
+        publishers_restart(setup->publishers, i, date_s);
         relay_restart(setup->relay, i);
     }
     /* The relay's last poll brings the rest of the window, as its first brought only the start. */

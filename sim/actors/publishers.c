@@ -23,10 +23,13 @@ struct publishers *publishers_new(const struct published_setup *setup, struct er
 
 void publishers_free(struct publishers *publishers)
 {
-    for (size_t i = 0; publishers != NULL && i < ROUTE_COUNT; i++) {
+    if (publishers == NULL)
+        return;
+    for (size_t i = 0; i < ROUTE_COUNT; i++) {
         sync_memo_free(publishers->services[i].memo);
         published_free(publishers->services[i].published);
     }
+    ARRAY_FREE(&publishers->shown);
     free(publishers);
 }
 
@@ -34,7 +37,15 @@ bool publishers_show(struct publishers *publishers, const struct step *step,
                      const struct step *fallback_step, int64_t now_s, struct error *err)
 {
     publishers->fallback_step = fallback_step;
+    const struct showing showing = {.date_s = now_s, .step = step, .fallback_step = fallback_step};
+    ARRAY_PUSH(&publishers->shown, showing);
     return published_advance(publishers_usual(publishers), step, now_s, err);
+}
+
+void publishers_restart(struct publishers *publishers, size_t host, int64_t date_s)
+{
+    ARRAY_PUSH(&publishers->shown, ((struct showing){.date_s = date_s, .restarted_host = host}));
+    published_restart(publishers_usual(publishers), host);
 }
 
 bool publishers_open_fallback(struct publishers *publishers, struct error *err)

@@ -13,10 +13,19 @@ struct route_service {
     struct sync_memo *memo;
 };
 
+/* What clients were shown from a date on; or, without steps, that a host's sessions end then. */
+struct showing {
+    int64_t date_s;
+    const struct step *step;
+    const struct step *fallback_step;
+    size_t restarted_host;
+};
+
 struct publishers {
     struct route_service services[ROUTE_COUNT];
     /* Few cells need the fallback, so it is opened, and shown this step, only when one does. */
     const struct step *fallback_step;
+    ARRAY(struct showing) shown; /* so far, for an outside client to be shown in turn */
 };
 
 /* With the baseline published. NULL on failure. */
@@ -32,5 +41,7 @@ static inline struct published *publishers_usual(const struct publishers *publis
 /* Shows clients a step over each route, at a time that does not go back. */
 bool publishers_show(struct publishers *publishers, const struct step *step,
                      const struct step *fallback_step, int64_t now_s, struct error *err);
+/* A host starts new sessions when it is next shown, which is at this date. */
+void publishers_restart(struct publishers *publishers, size_t host, int64_t date_s);
 /* Brings the fallback's service up to date. The protocol must have one. */
 bool publishers_open_fallback(struct publishers *publishers, struct error *err);

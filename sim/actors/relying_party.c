@@ -26,22 +26,11 @@ static bool takes_all_at_once(const struct relying_party *rp, const struct publi
 static enum cause outage_of(const struct relying_party *rp, const struct protocol *protocol,
                             size_t server)
 {
-    static const enum event_kind own_kinds[PROTOCOL_FAMILY_COUNT] = {
-        [FAMILY_RSYNC] = EVENT_RSYNC_OUTAGE,
-        [FAMILY_RRDP] = EVENT_RRDP_OUTAGE,
-        [FAMILY_ERIK] = EVENT_RELAY_OUTAGE};
-    static const enum cause causes[EVENT_KIND_COUNT] = {[EVENT_OUTAGE] = CAUSE_OUTAGE,
-                                                        [EVENT_RRDP_OUTAGE] = CAUSE_RRDP_OUTAGE,
-                                                        [EVENT_RSYNC_OUTAGE] = CAUSE_RSYNC_OUTAGE,
-                                                        [EVENT_RELAY_OUTAGE] = CAUSE_RELAY_OUTAGE,
-                                                        [EVENT_HANG] = CAUSE_HANG};
     const struct poll_setup *setup = rp->setup;
     if (setup->conditions == NULL)
         return CAUSE_NONE;
-    const unsigned kinds = EVENTS_OF_WHOLE_HOST | EVENTS_OF(own_kinds[protocol->family]);
-    const struct event_at *event = conditions_event(
-        &setup->conditions[server], kinds & setup->event_kinds, engine_of(rp)->now_ns / NS_PER_S);
-    return event != NULL ? causes[event->kind] : CAUSE_NONE;
+    return conditions_outage(&setup->conditions[server], protocol->family, setup->event_kinds,
+                             engine_of(rp)->now_ns / NS_PER_S);
 }
 
 /* A client without any timeout waits until the server's hang is over. */
@@ -116,6 +105,7 @@ static bool start_sync(struct relying_party *rp, enum route route,
         .link = link_to(setup, protocol, server),
         .own_snapshot_cause =
             route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index) : CAUSE_NONE};
+    rp->result.went_by_clock |= request.own_snapshot_cause == CAUSE_AT_RANDOM;
     /* Neither the fallback nor a second relay has faults. */
     const uint32_t attempts = tasks->items[sources[0].index].attempts;
     if (route == ROUTE_USUAL && setup->fault.kind != FAULT_NONE &&
@@ -360,6 +350,7 @@ bool relying_party_poll(struct relying_party *rp, struct error *err)
     tasks_extend(rp, ROUTE_USUAL);
     for (size_t i = 0; i < tasks->count; i++)
         task_set_state(tasks, &tasks->items[i], habits_is_due(rp, i) ? TASK_QUEUED : TASK_DONE);
+    rp->result.went_by_clock = tasks->waiting < tasks->count;
     return prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
 }
 

@@ -259,6 +259,8 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
         habits_note_sync(rp, source, &sync->result, knows_it_failed);
     if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source, is_dead)) {
         result->fell_back |= !is_dead;
+        result->went_by_clock |=
+            !is_dead && held->cache != NULL && habits_fallback_wait_ns(rp, source) > 0;
         note_second_attempt(rp, ROUTE_USUAL);
         return task_queue_modules(rp, source, err);
     }

@@ -5,7 +5,8 @@
 #include "sim/config/protocol_mix.h"
 #include "sim/config/workload.h"
 
-enum { MOST_EMULATED_POLLS = 200 };
+/* Each poll of an outside client takes a second or more, and its result is kept. */
+enum { MOST_EMULATED_POLLS = 200, MOST_EXTERNAL_POLLS = 20000 };
 
 /* Other repositories' hosts are known only once they are made or read. */
 static bool check_host(const struct cell *cell, struct span name, struct error *err)
@@ -49,6 +50,15 @@ static bool check_emulated_timeline(const struct cell *cell,
     return polls <= MOST_EMULATED_POLLS ||
            fail(err, "'emu': a timeline of %.0f polls is past the limit of %d; shorten --duration",
                 polls, MOST_EMULATED_POLLS);
+}
+
+static bool check_external_polls(const struct cell *cell, const struct client_kind *client,
+                                 struct error *err)
+{
+    const int64_t polls = cell->duration_s / client_settings(client, cell->protocol)->poll_s;
+    return polls <= MOST_EXTERNAL_POLLS ||
+           fail(err, "%s polls are past the limit of %s; shorten it, or lengthen --poll",
+                format_count((uint64_t)polls).text, format_count(MOST_EXTERNAL_POLLS).text);
 }
 
 static bool check_estimate(const struct cell *cell, const struct clients *clients,
@@ -118,6 +128,8 @@ static bool check_part(const struct cell *cell, struct error *err)
         return settings_blame(settings, option_of_clients(cell), err);
     if (cell_is_timeline(cell) && !workload_check(cell, err))
         return false;
+    if (cell->is_external && !check_external_polls(cell, clients.items, err))
+        return settings_blame(settings, OPTION_DURATION_S, err);
     if (cell_is_estimated(cell) && !check_estimate(cell, &clients, err))
         return settings_blame(settings, OPTION_FIDELITY, err);
     if (cell_is_emulated(cell) && cell_is_timeline(cell) &&

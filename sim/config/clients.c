@@ -142,8 +142,8 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
 
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err)
 {
-    /* An external client is held against the ideal one. */
-    const char *name = cell->is_external ? CLIENT_IDEAL : cell->client;
+    /* An external client is held against the ideal one, unless a profile is named. */
+    const char *name = cell->is_external && !cell->has.client ? CLIENT_IDEAL : cell->client;
     clients->items[0] = (struct client_kind){.name = name, .index = 0, .share = 1};
     clients->count = 1;
     if (cell->has.client_mix && !parse_mix(span_of_text(cell->client_mix), clients, err))

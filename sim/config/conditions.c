@@ -89,6 +89,23 @@ const struct event_at *conditions_event(const struct server_conditions *server, 
     return found;
 }
 
+enum cause conditions_outage(const struct server_conditions *server, enum protocol_family family,
+                             unsigned kinds, int64_t time_s)
+{
+    static const enum event_kind own_kinds[PROTOCOL_FAMILY_COUNT] = {
+        [FAMILY_RSYNC] = EVENT_RSYNC_OUTAGE,
+        [FAMILY_RRDP] = EVENT_RRDP_OUTAGE,
+        [FAMILY_ERIK] = EVENT_RELAY_OUTAGE};
+    static const enum cause causes[EVENT_KIND_COUNT] = {[EVENT_OUTAGE] = CAUSE_OUTAGE,
+                                                        [EVENT_RRDP_OUTAGE] = CAUSE_RRDP_OUTAGE,
+                                                        [EVENT_RSYNC_OUTAGE] = CAUSE_RSYNC_OUTAGE,
+                                                        [EVENT_RELAY_OUTAGE] = CAUSE_RELAY_OUTAGE,
+                                                        [EVENT_HANG] = CAUSE_HANG};
+    const struct event_at *event = conditions_event(
+        server, kinds & (EVENTS_OF_WHOLE_HOST | EVENTS_OF(own_kinds[family])), time_s);
+    return event != NULL ? causes[event->kind] : CAUSE_NONE;
+}
+
 int64_t conditions_out_for_s(const struct server_conditions *server, unsigned kinds, int64_t time_s)
 {
     int64_t since_s = time_s;

@@ -31,6 +31,9 @@ void conditions_free(struct conditions *conditions);
  */
 const struct event_at *conditions_event(const struct server_conditions *server, unsigned kinds,
                                         int64_t time_s);
+/* What such an event, if there is one, does to a family of protocols. */
+enum cause conditions_outage(const struct server_conditions *server, enum protocol_family family,
+                             unsigned kinds, int64_t time_s);
 /* For how long events of these kinds had been under way without a break, just before this time. */
 int64_t conditions_out_for_s(const struct server_conditions *server, unsigned kinds,
                              int64_t time_s);

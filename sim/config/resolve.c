@@ -71,6 +71,8 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "timeline";
     if (id == OPTION_SCENARIO && states > 1)
         return "replay";
+    if (settings->command == COMMAND_MEASURE && id == OPTION_CLIENT)
+        return NULL;
     if (settings->command == COMMAND_MEASURE && (id == OPTION_SIGN || id == OPTION_PROTOCOL))
         return id == OPTION_SIGN ? command_usual_signing(settings)
                                  : command_usual_protocol(settings);
@@ -120,7 +122,7 @@ static const char *objection_to(const struct settings *settings, enum option_id 
         return "it needs two states or more; give --from for each, or a folder of RRDP files";
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_TIMELINE &&
         !(option_of(OPTION_DURATION_S)->commands & settings->command))
-        return "only run and corpus have timelines";
+        return "this command has no timelines";
     if (id == OPTION_SIGN && choice_index(id, value) != SIGN_FILLER && states > 0)
         return "a projection of a real repository has filler only";
     return NULL;

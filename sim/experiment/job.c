@@ -14,17 +14,18 @@ static bool run_cell_apart(const struct job *job, const struct job_context *cont
 {
     const struct cell *cell = &context->matrix->cells.items[job->cell_indexes.items[position]];
     struct timeline_result result = {.record = cell_record(cell)};
+    const struct timeline timeline = {.cell = cell,
+                                      .corpus = job->corpus->repository.corpus,
+                                      .history = job->history->shown,
+                                      .start = job->start != NULL ? &job->start->caches : NULL,
+                                      .bodies = context->bodies};
     bool ok = true;
     if (job->history->unsupported != NULL)
         poll_record_unsupported(&result.record, job->history->unsupported);
+    else if (cell->is_external)
+        ok = timeline_run_outside(&timeline, &result, err);
     else
-        ok = timeline_run_repeats(
-            &(struct timeline){.cell = cell,
-                               .corpus = job->corpus->repository.corpus,
-                               .history = job->history->shown,
-                               .start = job->start != NULL ? &job->start->caches : NULL,
-                               .bodies = context->bodies},
-            &result, err);
+        ok = timeline_run_repeats(&timeline, &result, err);
     if (ok)
         ok = context->sink.take(context->sink.context, job->cell_indexes.items[position],
                                 &result.record, err);

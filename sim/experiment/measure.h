@@ -1,23 +1,28 @@
 /* One cell of `measure`: its trials, and its record. */
 #pragma once
 
-#include "sim/actors/poll_result.h"
 #include "sim/pollers/trial.h"
 #include "sim/record/tables.h"
 
-/* The text that a record borrows. `{0}` is none. */
-struct measure_text {
-    struct trial trial;
-    struct buf command;
-    struct buf output;
-    struct buf log;
-    struct child_rows requests;
+/* All of it is borrowed. The two results are of all polls that count, but a timeline's mean time.
+ */
+struct measure_setup {
+    const struct cell *cell;
+    const struct script *script;
+    const struct client_kind *client; /* who made the script: the cell's profile, or the ideal */
+    const struct link *link;          /* may be NULL */
+    const struct poll_result *ideal;
+    const struct poll_result *model; /* of that client */
 };
 
-/*
- * Fills in a record that has its axes. `setup` need not have a seed, a timeout or a spool. `ideal`
- * is the simulated poll of the ideal client, in the same cell.
- */
-bool measure_cell(struct trial_setup setup, const struct poll_result *ideal, struct record *record,
-                  struct measure_text *text, struct error *err);
-void measure_text_free(struct measure_text *text);
+/* What a record borrows from. `{0}` is none. */
+struct measured_cell {
+    struct trial trial;
+    struct child_rows children;
+    struct arena text;
+};
+
+/* Fills in a record that has its axes. `measured` is freed whatever the outcome. */
+bool measure_cell(const struct measure_setup *setup, struct record *record,
+                  struct measured_cell *measured, struct error *err);
+void measured_cell_free(struct measured_cell *measured);

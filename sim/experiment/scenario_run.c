@@ -13,23 +13,26 @@ struct scenario_run {
     struct cell_actors actors;
     struct caches caches; /* before the poll in hand */
     int64_t poll_s;       /* the date of that poll */
+    int64_t last_poll_s;
 };
 
 /* One cell's polls after one step. */
 struct cell_polls {
     size_t cell_index;
     const struct cell *cell;
-    const struct step *step;
+    const struct client_kind *client;
     struct link link;
     bool has_link;
     struct poll_result plain; /* as if the cell had no fault */
     struct caches after_plain;
+    struct cell_polls *ideal; /* the same by the ideal client, where `measure` has a profile */
 };
 
 static struct poll_setup setup_for(const struct scenario_run *run, const struct cell_polls *polls,
                                    struct sync_backend backend, bool has_fault)
 {
     struct poll_setup setup = cell_actors_poll(&run->actors, polls->has_link ? &polls->link : NULL);
+    setup.client = polls->client;
     setup.backend = backend;
     setup.fault = has_fault ? setup.fault : (struct fault){0};
     return setup;
@@ -142,28 +145,50 @@ static void record_step(struct record *record, const struct step *step, struct u
     record->of[FIELD_OBJECTS_WITHDRAWN] = value_integer(withdrawn);
 }
 
-/* Gives an external client the history and the fault that the ideal one has just met. */
-static struct trial_setup trial_for(const struct scenario_run *run, const struct cell_polls *polls,
-                                    const struct poll_result *ideal)
+/* The polls that a modelled client has just made, with this result. The caller frees them. */
+static struct script script_of(const struct scenario_run *run, const struct cell_polls *polls,
+                               const struct poll_result *result)
 {
-    const struct plan_history *history = run->job->history;
-    const struct step *step = polls->step;
-    const struct fault *fault = &run->actors.fault;
-    const bool has_struck = ideal->detours.faults > 0;
-    const bool moves_on = fault_follows_a_sync(fault->kind) || fault->kind == FAULT_MID_PUBLISH;
-    const struct ledger *plain = &polls->plain.ledger;
-    struct trial_setup setup = {
-        .cell = polls->cell,
-        .corpus = run->job->corpus->repository.corpus,
-        .bodies = run->actors.own_bodies,
-        .step = step,
-        .interruption = has_struck && step == history->last_step ? history->interruption : NULL,
-        .fault = has_struck || !moves_on ? *fault : (struct fault){0},
-        .sound_rsync_bytes = plain->down.payload / MAX_OF(plain->connections, 1U) / 2,
-        .testbed = {.link = polls->has_link ? &polls->link : NULL, .shaper = polls->cell->shaper}};
+    const struct fault fault = run->actors.fault;
+    const bool follows = fault_follows_a_sync(fault.kind);
+    const bool moves_on = follows || fault.kind == FAULT_MID_PUBLISH;
+    struct script script = {.publishers = run->actors.publishers};
+    struct scripted_poll poll = {.date_s = run->poll_s, .model = polls->plain};
     if (!job_starts_empty(run->job))
-        setup.before = step->parent != NULL ? step->parent : step;
-    return setup;
+        ARRAY_PUSH(&script.polls,
+                   ((struct scripted_poll){.role = POLL_FILLS, .date_s = run->last_poll_s}));
+    const bool is_spared = fault.kind == FAULT_NONE || (moves_on && result->detours.faults == 0);
+    if (is_spared || follows)
+        ARRAY_PUSH(&script.polls, poll);
+    if (is_spared)
+        return script;
+    poll.date_s = publishers_usual(script.publishers)->now_s;
+    poll.fault = fault;
+    ARRAY_PUSH(&script.polls, poll);
+    poll.role = POLL_CATCHES_UP;
+    poll.fault = (struct fault){0};
+    ARRAY_PUSH(&script.polls, poll);
+    return script;
+}
+
+static bool measure_polls(const struct scenario_run *run, const struct cell_polls *polls,
+                          const struct poll_result *result, struct record *record,
+                          struct measured_cell *measured, struct error *err)
+{
+    struct poll_result ideal = *result;
+    if (polls->ideal != NULL &&
+        !poll_with_fault(run, polls->ideal, &ideal, &(const char *){NULL}, err))
+        return false;
+    struct script script = script_of(run, polls, result);
+    const struct measure_setup setup = {.cell = polls->cell,
+                                        .script = &script,
+                                        .client = polls->client,
+                                        .link = polls->has_link ? &polls->link : NULL,
+                                        .ideal = &ideal,
+                                        .model = result};
+    const bool ok = measure_cell(&setup, record, measured, err);
+    ARRAY_FREE(&script.polls);
+    return ok;
 }
 
 static bool record_cell(const struct scenario_run *run, const struct cell_polls *polls,
@@ -179,19 +204,19 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
         record_step(&record, step_at_depth(run->job->history->last_step, polls->cell->step), &time);
     if (!poll_with_fault(run, polls, &result, &unsupported, err))
         return false;
-    struct measure_text text = {0};
+    struct measured_cell measured = {0};
     bool ok = true;
     if (unsupported != NULL) {
         poll_record_unsupported(&record, unsupported);
     } else if (polls->cell->is_external) {
-        ok = measure_cell(trial_for(run, polls, &result), &result, &record, &text, err);
+        ok = measure_polls(run, polls, &result, &record, &measured, err);
     } else {
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
         poll_record_relay(&record, run->actors.relay);
     }
     if (ok)
         ok = run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
-    measure_text_free(&text);
+    measured_cell_free(&measured);
     return ok;
 }
 
@@ -201,6 +226,8 @@ static bool record_cells(struct scenario_run *run, struct cell_polls *all, size_
 {
     for (size_t i = 0; i < count; i++) {
         if (!poll_plainly(run, &all[i], err))
+            return false;
+        if (all[i].ideal != NULL && !poll_plainly(run, all[i].ideal, err))
             return false;
     }
     if (!prepare_fault(run, err))
@@ -219,19 +246,30 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
     if (!relay_follow(run->actors.relay, published->step, published->now_s, err) ||
         !relay_poll(run->actors.relay, NULL, 0, err))
         return false;
-    struct cell_polls *all = xcalloc(job->cell_indexes.count, sizeof *all);
+    struct client_kind ideal;
+    if (!client_ideal(&ideal, COMPRESSION_STANDARD, err))
+        return false;
+    ideal.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
+    const size_t most = job->cell_indexes.count;
+    struct cell_polls *all = xcalloc(2 * most, sizeof *all);
     size_t count = 0;
     for (size_t i = 0; i < job->cell_indexes.count; i++) {
         const struct cell *cell = &run->context->matrix->cells.items[job->cell_indexes.items[i]];
         if (cell->has.step && cell->step != published->step->depth)
             continue;
         struct cell_polls *polls = &all[count++];
-        *polls = (struct cell_polls){
-            .cell_index = job->cell_indexes.items[i], .cell = cell, .step = published->step};
+        *polls = (struct cell_polls){.cell_index = job->cell_indexes.items[i],
+                                     .cell = cell,
+                                     .client = run->actors.clients.items};
         polls->has_link = cell_link(cell, &polls->link);
+        if (!cell->is_external || !cell->has.client)
+            continue;
+        all[most + i] = *polls;
+        polls->ideal = &all[most + i];
+        polls->ideal->client = &ideal;
     }
     const bool ok = record_cells(run, all, count, err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < 2 * most; i++)
         caches_free(&all[i].after_plain);
     free(all);
     if (!ok || is_last)
@@ -253,6 +291,7 @@ static bool follow_history(struct scenario_run *run, struct error *err)
     /* Even a history in which nothing happens has its poll. */
     for (uint32_t depth = 1; depth <= MAX_OF(last->depth, 1); depth++) {
         const struct step *step = step_at_depth(last, depth);
+        run->last_poll_s = run->poll_s;
         run->poll_s = MAX_OF(step->time_s, run->poll_s + POLL_INTERVAL_S);
         if (!publishers_show(run->actors.publishers, step, step, run->poll_s, err) ||
             !poll_and_record(run, depth >= last->depth, err))

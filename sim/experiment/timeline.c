@@ -26,6 +26,20 @@ static bool is_relay_behind(const struct protocol_run *protocol, int64_t time_s,
     return false;
 }
 
+static void add_to_script(struct timeline_run *run, enum poll_role role, int64_t start_ns,
+                          const struct poll_result *model)
+{
+    const struct cell_actors *actors = &run->protocols->actors;
+    const int64_t since_baseline_ns = actors->workload.warm_up_s * NS_PER_S + start_ns;
+    const struct scripted_poll poll = {
+        .role = role,
+        .date_s = run->timeline->corpus->baseline->time_s + since_baseline_ns / NS_PER_S,
+        .start_ns = start_ns,
+        .fault = role == POLL_COUNTS ? actors->fault : (struct fault){0},
+        .model = *model};
+    ARRAY_PUSH(&run->script.polls, poll);
+}
+
 static void take_poll(void *context, const struct ended_poll *poll)
 {
     struct profile_run *kind = context;
@@ -40,6 +54,8 @@ static void take_poll(void *context, const struct ended_poll *poll)
         kind->totals.stale_polls += poll->weight;
     }
     series_log_add(&run->series, poll);
+    if (run->timeline->cell->is_external)
+        add_to_script(run, POLL_COUNTS, poll->start_ns, poll->result);
     poll_log_add(&run->polls, kind->protocol->cell->protocol, poll);
 }
 
@@ -216,6 +232,7 @@ static void free_run(struct timeline_run *run)
     ARRAY_FREE(&run->totals.delays);
     ARRAY_FREE(&run->series);
     poll_log_free(&run->polls);
+    ARRAY_FREE(&run->script.polls);
     for (size_t i = 0; i < run->parts.count; i++) {
         ARRAY_FREE(&run->protocols[i].waits_s);
         cell_actors_free(&run->protocols[i].actors);
@@ -228,7 +245,46 @@ static bool play(struct timeline_run *run, struct error *err)
     if (!open_run(run, err))
         return false;
     run->first_step = publishers_usual(run->protocols->actors.publishers)->step;
+    run->script = (struct script){.publishers = run->protocols->actors.publishers,
+                                  .conditions = run->conditions.items};
+    add_to_script(run, POLL_FILLS, population_last_synced_ns(run->protocols->kinds->population),
+                  &(struct poll_result){0});
     return engine_run(&run->engine, err);
+}
+
+/* The ideal client polls as often as the profile does, and so needs a run of its own. */
+static bool measure_beside_ideal(const struct timeline_run *run, struct timeline_result *result,
+                                 struct error *err)
+{
+    struct cell cell = *run->timeline->cell;
+    struct timeline timeline = *run->timeline;
+    const int64_t poll_s = limits_of(run->protocols, run->protocols->actors.clients.items).poll_s;
+    cell_set(&cell, OPTION_CLIENT, (struct value){0});
+    cell_set(&cell, OPTION_POLL_S, value_integer((uint64_t)poll_s));
+    timeline.cell = &cell;
+    struct timeline_run *ideal = xcalloc(1, sizeof *ideal);
+    ideal->timeline = &timeline;
+    const bool ok = play(ideal, err) && timeline_measure(run, ideal, result, err);
+    free_run(ideal);
+    return ok;
+}
+
+bool timeline_run_outside(const struct timeline *timeline, struct timeline_result *result,
+                          struct error *err)
+{
+    struct cell cell = *timeline->cell;
+    struct timeline of_one = *timeline;
+    cell_set(&cell, OPTION_CLIENTS, value_integer(1));
+    of_one.cell = &cell;
+    struct timeline_run *run = xcalloc(1, sizeof *run);
+    run->timeline = &of_one;
+    bool ok = play(run, err);
+    if (ok && cell.has.client)
+        ok = measure_beside_ideal(run, result, err);
+    else if (ok)
+        ok = timeline_measure(run, run, result, err);
+    free_run(run);
+    return ok;
 }
 
 bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
@@ -255,4 +311,5 @@ void timeline_result_free(struct timeline_result *result)
 {
     buf_free(&result->series);
     child_rows_free(&result->children);
+    measured_cell_free(&result->measured);
 }

@@ -1,6 +1,7 @@
 /* A timeline: publishers and populations of relying parties on one engine, and its record. */
 #pragma once
 
+#include "sim/experiment/measure.h"
 #include "sim/experiment/totals.h"
 #include "sim/record/tables.h"
 #include "sim/workload/batching.h"
@@ -21,12 +22,16 @@ struct timeline_result {
     struct error cdn_finding;
     struct buf series;
     struct child_rows children;
+    struct measured_cell measured;
 };
 
-/* The result is freed whatever the outcome of these two. */
+/* The result is freed whatever the outcome of these three. */
 bool timeline_run(const struct timeline *timeline, struct timeline_result *result,
                   struct error *err);
 /* Runs it under the next seeds too, as far as the cell's repeat goes, and adds their figures. */
 bool timeline_run_repeats(const struct timeline *timeline, struct timeline_result *result,
+                          struct error *err);
+/* Runs it for one modelled client, and then has the cell's command make the same polls. */
+bool timeline_run_outside(const struct timeline *timeline, struct timeline_result *result,
                           struct error *err);
 void timeline_result_free(struct timeline_result *result);

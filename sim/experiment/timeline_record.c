@@ -146,3 +146,36 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
     series_log_write(&run->series, &run->servers->load, &result->series);
     record->series = buf_span(&result->series);
 }
+
+static struct poll_result sum_polls(const struct timeline_run *run)
+{
+    const struct totals *totals = &run->totals;
+    return (struct poll_result){
+        .ledger = ledger_sum_scaled(&totals->ledger, 1),
+        .contents.published = publishers_usual(run->script.publishers)->inventory,
+        .contents.needed = {.objects = (uint64_t)totals->needed_objects,
+                            .bytes = (uint64_t)totals->needed_bytes,
+                            .signatures = (uint64_t)totals->signatures},
+        .detours.snapshot_fallbacks = (uint64_t)totals->sums.snapshot_fallbacks,
+        .transfer_ms = totals->transfer_ms / fmax(totals->sums.polls, 1)};
+}
+
+bool timeline_measure(const struct timeline_run *run, const struct timeline_run *ideal,
+                      struct timeline_result *result, struct error *err)
+{
+    const struct cell *cell = run->timeline->cell;
+    const struct clients *clients = &run->protocols->actors.clients;
+    const struct poll_result sums[] = {sum_polls(ideal), sum_polls(run)};
+    const struct measure_setup setup = {.cell = cell,
+                                        .script = &run->script,
+                                        .client = clients->items,
+                                        .link = cell_names_link(cell) ? &run->link : NULL,
+                                        .ideal = &sums[0],
+                                        .model = &sums[1]};
+    result->record = poll_record_start(cell, clients, setup.link);
+    result->record.of[FIELD_DURATION_S] = value_integer((uint64_t)run->settings.duration_s);
+    if (run->totals.sums.polls > 0)
+        return measure_cell(&setup, &result->record, &result->measured, err);
+    poll_record_unsupported(&result->record, "no client polls within --duration");
+    return true;
+}

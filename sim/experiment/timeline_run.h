@@ -49,6 +49,7 @@ struct timeline_run {
     struct totals totals;
     struct series_log series;
     struct poll_log polls;
+    struct script script; /* kept only for an outside client */
     uint64_t first_repo_bytes;
     const struct step *first_step; /* that was published when the clock started */
     bool is_calm;                  /* it is another's twin, without the events */
@@ -80,3 +81,6 @@ bool timeline_start_trials(struct protocol_run *protocol, struct error *err);
 void timeline_record(struct timeline_run *run, struct timeline_result *result);
 /* Its part for the servers, and the table of hosts. The record has its axes and duration. */
 void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result);
+/* In place of those: has an outside client follow it. `ideal` is the run by the ideal client. */
+bool timeline_measure(const struct timeline_run *run, const struct timeline_run *ideal,
+                      struct timeline_result *result, struct error *err);

@@ -1,12 +1,49 @@
 #include "sim/pollers/tally.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "corpus/format/web.h"
 #include "sim/record/request_log.h"
 
 static bool is_rsync(const char *transport)
 {
     return strcmp(transport, TRANSPORT_NAME_RSYNC) == 0;
+}
+
+void client_counts_add(struct client_counts *sum, const struct client_counts *more)
+{
+    sum->wire_down += more->wire_down;
+    sum->wire_up += more->wire_up;
+    sum->payload_down += more->payload_down;
+    sum->payload_up += more->payload_up;
+    sum->requests += more->requests;
+    sum->connections += more->connections;
+    sum->not_found += more->not_found;
+    sum->rsync_faults += more->rsync_faults;
+    sum->snapshots += more->snapshots;
+    sum->unconditional_requests += more->unconditional_requests;
+    sum->uncompressed_bytes += more->uncompressed_bytes;
+    sum->unreused_connections += more->unreused_connections;
+}
+
+/* A connection's requests have been told of before it, and name its host. */
+static void charge_host(struct tally *tally, const struct visit *visit)
+{
+    const enum transport transport = is_rsync(visit->transport) ? TRANSPORT_RSYNC : TRANSPORT_HTTP;
+    size_t left = tally->of_run.count;
+    while (left > 0 && tally->of_run.items[left - 1].connected_ns != visit->start_ns)
+        left--;
+    if (left == 0)
+        return;
+    struct span authority = span_of_text(tally->of_run.items[left - 1].request.host);
+    const struct span name = span_take_until(&authority, ':');
+    for (size_t i = 0; i < tally->host_count; i++) {
+        if (!text_equal_fold(name, span_of_text(tally->host_names[i])))
+            continue;
+        tally->hosts[i].egress_bytes[transport] += visit->wire.sent_bytes;
+        tally->hosts[i].requests[transport] += visit->requests;
+        return;
+    }
 }
 
 static void take_visit(void *context, const struct visit *visit)
@@ -19,8 +56,8 @@ static void take_visit(void *context, const struct visit *visit)
     counts->payload_up += by_rsync ? visit->wire.received_bytes : 0;
     counts->requests += visit->requests;
     counts->connections++;
-    counts->rsync_connections += by_rsync;
     counts->rsync_faults += visit->was_struck;
+    charge_host(context, visit);
 }
 
 static void take_request(void *context, const struct visit *visit,
@@ -32,8 +69,12 @@ static void take_request(void *context, const struct visit *visit,
     ARRAY_PUSH(&tally->of_run, tallied);
 }
 
-struct visit_sink tally_sink(struct tally *tally)
+struct visit_sink tally_start_run(struct tally *tally, bool is_update)
 {
+    tally->is_update = is_update;
+    tally->counts = (struct client_counts){0};
+    free(tally->hosts);
+    tally->hosts = xcalloc(tally->host_count + 1, sizeof *tally->hosts);
     return (struct visit_sink){take_visit, tally, take_request};
 }
 
@@ -131,5 +172,6 @@ void tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns)
 void tally_free(struct tally *tally)
 {
     ARRAY_FREE(&tally->of_run);
+    free(tally->hosts);
     buf_free(&tally->log);
 }

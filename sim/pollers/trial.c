@@ -11,18 +11,27 @@
 #include "netem/testbed/sandbox.h"
 #include "sim/config/clients.h"
 #include "sim/pollers/command_line.h"
+#include "sim/pollers/holdings.h"
 #include "sim/pollers/inspection.h"
 
 /* All of this goes away with the sandbox's process. */
 struct trial_state {
     const struct trial_setup *setup;
     const struct protocol *protocol;
-    struct trial *trial;
-    struct origin origin;
+    struct spool *results; /* takes the polls, the hosts and the log out of the sandbox */
+    struct published *published;
+    size_t showings;             /* that have been played */
+    struct showing shown;        /* the last of them */
+    const struct step *in_rsync; /* what the tree holds */
+    struct outside_poll poll;    /* the one in hand, or else the last */
+    struct holdings holdings;
+    bool is_set_back; /* a fault has left it with holdings that are unknown */
+    size_t known_sources;
+    int64_t logged_ns;
+    struct host_counts *hosts;
     struct external_stage stage;
     struct tally tally;
     const char *paths[PLACEHOLDER_COUNT];
-    bool may_catch_up; /* its last run fell short, but did nothing that a fault cannot excuse */
     struct arena arena;
 };
 
@@ -61,37 +70,60 @@ static bool name_web_hosts(struct trial_state *state, struct hosting_setup *host
 static bool open_stage(struct trial_state *state, const char *folder, struct error *err)
 {
     const struct trial_setup *setup = state->setup;
-    const struct parameters parameters = cell_parameters(setup->cell);
+    struct published_setup modelled = publishers_usual(setup->script->publishers)->setup;
     char root[PATH_MAX];
     if (realpath(folder, root) == NULL || (geteuid() == 0 && chmod(root, 0711) != 0))
         return fail_errno(err, "%s", folder);
-    if (!origin_open(&state->origin, setup->corpus, state->protocol, &parameters, setup->bodies,
-                     err) ||
-        !origin_expose(&state->origin, state->protocol, &setup->fault, err))
+    const struct fault fault = {.kind = modelled.expected_fault};
+    modelled.is_timeline = false;
+    modelled.expected_fault = FAULT_NONE;
+    state->published = published_new(&modelled, err);
+    if (state->published == NULL)
         return false;
+    struct origin *origin = &state->published->origin;
+    if (!origin_expose(origin, state->protocol, &fault, err))
+        return false;
+    state->shown.step = state->shown.fallback_step = state->in_rsync = setup->corpus->baseline;
     umask(022);
-    struct hosting_setup hosting = {.site = &state->origin.site,
-                                    .published = listing_files(&state->origin.listing),
+    struct hosting_setup hosting = {.site = &origin->site,
+                                    .published = listing_files(&origin->listing),
                                     .folder = arena_printf(&state->arena, "%s/server", root)};
     state->paths[PLACEHOLDER_CACHE] = arena_printf(&state->arena, "%s/cache", root);
     state->paths[PLACEHOLDER_OUTPUT] = arena_printf(&state->arena, "%s/output", root);
     if (!name_web_hosts(state, &hosting, err) || !external_stage_open(&state->stage, &hosting, err))
         return false;
+    state->tally = (struct tally){.protocol = state->protocol,
+                                  .host_names = hosting.web_hosts,
+                                  .host_count = hosting.web_host_count};
     state->paths[PLACEHOLDER_TAL] = state->stage.hosting.tal_file;
     state->paths[PLACEHOLDER_CA_FILE] = state->stage.hosting.ca_file;
     state->paths[PLACEHOLDER_CA_PATH] = state->stage.hosting.ca_folder;
     return make_client_folder(state->paths[PLACEHOLDER_CACHE], err);
 }
 
-/* Publishes the next step, or only moves the clock if `step` is the present one. */
-static bool publish(struct trial_state *state, const struct step *step, struct error *err)
+/* Publishes what the modelled client had been shown by a date. */
+static bool publish_until(struct trial_state *state, int64_t date_s, struct error *err)
 {
-    const bool is_new = step != state->origin.listing.step;
-    if (!origin_advance(&state->origin, step, err))
-        return false;
-    if (!is_new)
-        return true;
-    return hosting_publish(&state->stage.hosting, step, &(struct server_group){0}, err);
+    const struct publishers *model = state->setup->script->publishers;
+    for (; state->showings < model->shown.count; state->showings++) {
+        const struct showing *showing = &model->shown.items[state->showings];
+        if (showing->date_s > date_s)
+            break;
+        if (showing->step == NULL) {
+            published_restart(state->published, showing->restarted_host);
+            continue;
+        }
+        state->shown = *showing;
+        if (!published_advance(state->published, showing->step, showing->date_s, err))
+            return false;
+    }
+    while (state->in_rsync->depth < state->shown.fallback_step->depth) {
+        state->in_rsync = step_at_depth(state->shown.fallback_step, state->in_rsync->depth + 1);
+        if (!hosting_publish(&state->stage.hosting, state->in_rsync, &(struct server_group){0},
+                             err))
+            return false;
+    }
+    return true;
 }
 
 static bool discard(void *context, struct span chunk, struct error *err)
@@ -140,10 +172,10 @@ static bool has_ended_well(const struct confined_result *run, int64_t timeout_ms
 }
 
 /* Gives the gravest finding. One that is right outranks one that is unreadable. */
-static bool inspect(struct trial_state *state, struct inspection *gravest, struct error *err)
+static bool inspect(struct trial_state *state, const struct listing *listing,
+                    struct inspection *gravest, struct error *err)
 {
     const struct settings *settings = state->setup->cell->settings;
-    const struct listing *listing = &state->origin.listing;
     const char *name = command_payloads_name(settings);
     struct inspection payloads = {.finding = FINDING_UNREADABLE};
     *gravest = (struct inspection){FINDING_UNREADABLE, {"the command has no {cache}"}};
@@ -159,160 +191,260 @@ static bool inspect(struct trial_state *state, struct inspection *gravest, struc
         if (!inspect_payloads(path, listing, &payloads, err))
             return false;
     }
-    state->trial->has_right_cache = gravest->finding == FINDING_RIGHT;
-    state->trial->has_right_payloads = payloads.finding == FINDING_RIGHT;
+    state->poll.has_right_cache = gravest->finding == FINDING_RIGHT;
+    state->poll.has_right_payloads = payloads.finding == FINDING_RIGHT;
     if (payloads.finding != FINDING_UNREADABLE &&
         (gravest->finding == FINDING_UNREADABLE || payloads.finding > gravest->finding))
         *gravest = payloads;
     return true;
 }
 
-static bool judge(struct trial_state *state, const struct confined_result *run, bool has_connected,
-                  struct error *err)
+/* Holds what the client left against what it could have got, and moves the holdings on. */
+static bool inspect_holdings(struct trial_state *state, const struct scripted_poll *scripted,
+                             struct inspection *found, struct error *err)
 {
-    struct trial *trial = state->trial;
-    struct inspection found;
-    if (!inspect(state, &found, err))
-        return false;
-    const bool has_exited = !run->has_timed_out && WIFEXITED(run->wait_status);
-    const bool is_sound =
-        has_ended_well(run, state->setup->timeout_ms, &trial->reason) &&
-        (has_connected || fail(&trial->reason, "it never connected; a command learns where to from "
-                                               "{rrdp}, {erik}, {rsync} or {tal}"));
-    trial->has_hung = run->has_timed_out;
-    error_set(&trial->output_end, "%s", run->output_end);
-    state->may_catch_up = has_exited && found.finding != FINDING_CORRUPT;
-    trial->outcome = found.finding == FINDING_RIGHT ? TRIAL_VERIFIED : TRIAL_NOT_VERIFIED;
-    if (is_sound)
-        trial->reason = found.reason;
-    if (is_sound && found.finding <= FINDING_UNREADABLE)
-        return true;
-    /* Under a valid anchor alone, a validator is right to reject what it fetched, and to say so. */
-    const bool is_excused = state->may_catch_up && has_connected &&
-                            state->setup->cell->sign == SIGN_ANCHOR &&
-                            command_uses(state->setup->cell->settings, PLACEHOLDER_TAL);
-    trial->outcome = is_excused ? TRIAL_NOT_VERIFIED : TRIAL_FAILED;
-    if (is_excused)
-        error_prefix(&trial->reason, "a validator cannot accept filler signatures");
-    return true;
-}
-
-static void add_run(struct trial *trial, const struct confined_result *run,
-                    const struct measurement *measurement)
-{
-    measured_add(&trial->measured,
-                 &(struct measured){*measurement, measurement->time_ns, measurement->time_ns,
-                                    (double)measurement->time_ns, 0});
-    trial->cpu_ns += run->cpu_ns;
-    trial->peak_bytes = MAX_OF(trial->peak_bytes, run->peak_bytes);
-    trial->is_measured = true;
-}
-
-enum run_kind { RUN_UNMEASURED, RUN_SOUND, RUN_FAULTY };
-
-static bool run_tallied(struct trial_state *state, enum run_kind kind, struct tally *tally,
-                        struct error *err)
-{
-    const struct trial_setup *setup = state->setup;
-    struct site *site = &state->origin.site;
-    const uint64_t earlier_connections = tally->counts.connections;
-    /* As in a simulation, a client's fallback has no faults. */
-    struct fault faults[TRANSPORT_COUNT] = {0};
-    if (kind == RUN_FAULTY)
-        faults[state->protocol->transport] = setup->fault;
-    site->injector.fault = faults[TRANSPORT_HTTP];
-    const struct external_run run = {
-        .testbed = kind == RUN_UNMEASURED ? (struct testbed){0} : setup->testbed,
-        .arguments = command_line_fill(setup->cell->settings, state->paths, setup->corpus,
-                                       state->origin.listing.step, &state->arena),
-        .timeout_ms = setup->timeout_ms,
-        .rsync_fault = faults[TRANSPORT_RSYNC],
-        .sound_rsync_bytes = setup->sound_rsync_bytes,
-        .visits = tally_sink(tally)};
-    struct confined_result result;
-    struct measurement measurement = {0};
-    if (!make_client_folder(state->paths[PLACEHOLDER_OUTPUT], err))
-        return false;
-    if (kind != RUN_UNMEASURED &&
-        !site_list(site, (struct path_visitor){encode_if_large, site}, err))
-        return false;
-    if (!external_stage_run(&state->stage, &run, &result, &measurement, err))
-        return false;
-    tally_end_run(tally, result.start_ns, state->trial->measured.median.time_ns);
-    if (!judge(state, &result, tally->counts.connections > earlier_connections, err))
-        return false;
-    if (kind != RUN_UNMEASURED)
-        add_run(state->trial, &result, &measurement);
-    state->trial->faults = site->injector.strikes + state->tally.counts.rsync_faults;
-    return true;
-}
-
-static bool run_command(struct trial_state *state, enum run_kind kind, struct error *err)
-{
-    if (kind != RUN_UNMEASURED)
-        return run_tallied(state, kind, &state->tally, err);
-    struct tally unmeasured = {.protocol = state->protocol};
-    const bool ok = run_tallied(state, kind, &unmeasured, err);
-    tally_free(&unmeasured);
+    const struct poll_facts facts = {state->setup->script, scripted, &state->shown,
+                                     state->tally.hosts};
+    struct holdings choices[] = {holdings_after(&state->holdings, &facts, true),
+                                 holdings_after(&state->holdings, &facts, false)};
+    size_t chosen = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < (choices[0].fell_back ? 2 : 1); i++) {
+        struct listing listing =
+            holdings_list(&choices[i], state->setup->corpus, state->shown.step);
+        struct inspection inspection;
+        ok = inspect(state, &listing, &inspection, err);
+        listing_free(&listing);
+        if (!ok || (i > 0 && inspection.finding != FINDING_RIGHT))
+            break;
+        chosen = i;
+        *found = inspection;
+        if (found->finding == FINDING_RIGHT)
+            break;
+    }
+    holdings_free(&state->holdings);
+    holdings_free(&choices[1 - chosen]);
+    state->holdings = choices[chosen];
     return ok;
 }
 
-/* These are the polls that a simulated client makes under the same fault. */
-static bool run_measured(struct trial_state *state, struct error *err)
+static bool has_connected(struct outside_poll *poll)
 {
-    const struct trial_setup *setup = state->setup;
-    struct trial *trial = state->trial;
-    if (fault_follows_a_sync(setup->fault.kind)) {
-        if (!run_command(state, RUN_SOUND, err))
-            return false;
-        if (trial->outcome == TRIAL_FAILED)
-            return true;
-        state->tally.is_update = true;
-        if (!origin_publish(&state->origin, setup->step, state->origin.site.now_s + 1, err))
-            return false;
-    }
-    if ((setup->interruption != NULL && !publish(state, setup->interruption, err)) ||
-        !run_command(state, RUN_FAULTY, err))
-        return false;
-    trial->needed_next_poll =
-        trial->outcome == TRIAL_FAILED && trial->faults > 0 && state->may_catch_up;
-    return !trial->needed_next_poll || run_command(state, RUN_SOUND, err);
+    return poll->counts.connections > 0 ||
+           fail(&poll->reason, "it never connected; a command learns where to from {rrdp}, {erik}, "
+                               "{rsync} or {tal}");
 }
 
+static void fall_behind(struct outside_poll *poll, enum cause cause)
+{
+    poll->outcome = TRIAL_FAILED;
+    poll->limit = cause;
+}
+
+static void judge(struct trial_state *state, const struct confined_result *run,
+                  const struct inspection *found)
+{
+    const struct cell *cell = state->setup->cell;
+    const struct holdings *holdings = &state->holdings;
+    struct outside_poll *poll = &state->poll;
+    const bool has_exited = !run->has_timed_out && WIFEXITED(run->wait_status);
+    const bool is_harmless = has_exited && found->finding != FINDING_CORRUPT;
+    const bool holds_enough = found->finding <= FINDING_UNREADABLE;
+    poll->reason = found->reason;
+    poll->outcome = found->finding == FINDING_RIGHT ? TRIAL_VERIFIED : TRIAL_NOT_VERIFIED;
+    if (is_harmless && holdings->is_behind && (holds_enough || state->is_set_back)) {
+        error_set(&poll->reason, "a server was out of its reach");
+        fall_behind(poll, holdings->outage);
+        return;
+    }
+    if (has_ended_well(run, state->setup->timeout_ms, &poll->reason) && has_connected(poll) &&
+        holds_enough) {
+        poll->limit = holdings->outage;
+        state->is_set_back = false;
+        return;
+    }
+    /* Under a valid anchor alone, a validator is right to reject what it fetched, and to say so. */
+    if (is_harmless && poll->counts.connections > 0 && cell->sign == SIGN_ANCHOR &&
+        command_uses(cell->settings, PLACEHOLDER_TAL)) {
+        poll->outcome = TRIAL_NOT_VERIFIED;
+        error_prefix(&poll->reason, "a validator cannot accept filler signatures");
+        return;
+    }
+    state->is_set_back = is_harmless && poll->faults > 0;
+    fall_behind(poll, state->is_set_back ? CAUSE_FAULT : CAUSE_NONE);
+}
+
+static enum port_state port_during(enum cause outage)
+{
+    if (outage == CAUSE_NONE)
+        return PORT_SERVES;
+    return outage == CAUSE_HANG ? PORT_IS_SILENT : PORT_REFUSES;
+}
+
+/* The hosts' places are those of the servers. The caller frees them. */
+static struct host_ports *find_ports(const struct trial_state *state,
+                                     const struct scripted_poll *scripted)
+{
+    const struct script *script = state->setup->script;
+    const struct protocol *rsync = protocol_find(TRANSPORT_NAME_RSYNC);
+    const struct protocol *web = state->protocol == rsync ? protocol_find("rrdp") : state->protocol;
+    struct host_ports *ports = xcalloc(state->tally.host_count + 1, sizeof *ports);
+    for (size_t i = 0; i < state->tally.host_count; i++)
+        ports[i] = (struct host_ports){port_during(script_outage(script, scripted, i, web)),
+                                       port_during(script_outage(script, scripted, i, rsync))};
+    return ports;
+}
+
+static bool run_command(struct trial_state *state, const struct scripted_poll *scripted,
+                        bool is_update, struct confined_result *result, struct error *err)
+{
+    const struct trial_setup *setup = state->setup;
+    const struct ledger *modelled = &scripted->model.ledger;
+    struct site *site = &state->published->origin.site;
+    const bool fills = scripted->role == POLL_FILLS;
+    /* As in a simulation, a client's fallback has no faults. */
+    struct fault faults[TRANSPORT_COUNT] = {0};
+    faults[state->protocol->transport] = scripted->fault;
+    /* A daemon draws without a date, so each poll has attempts of its own. */
+    faults[TRANSPORT_RSYNC].attempt = (uint32_t)(scripted->start_ns / NS_PER_S);
+    injector_start_poll(&site->injector, faults[TRANSPORT_HTTP]);
+    SCOPED_MEMORY struct host_ports *ports = find_ports(state, scripted);
+    const struct external_run run = {
+        .testbed = fills ? (struct testbed){0} : setup->testbed,
+        .arguments = command_line_fill(setup->cell->settings, state->paths, setup->corpus,
+                                       state->shown.step, &state->arena),
+        .timeout_ms = setup->timeout_ms,
+        .ports = ports,
+        .rsync_fault = faults[TRANSPORT_RSYNC],
+        .sound_rsync_bytes = modelled->down.payload / MAX_OF(modelled->connections, 1U) / 2,
+        .visits = tally_start_run(&state->tally, is_update)};
+    if (!make_client_folder(state->paths[PLACEHOLDER_OUTPUT], err))
+        return false;
+    if (!fills && !site_list(site, (struct path_visitor){encode_if_large, site}, err))
+        return false;
+    return external_stage_run(&state->stage, &run, result, &state->poll.measurement, err);
+}
+
+static uint64_t count_new_sources(struct trial_state *state)
+{
+    const struct published *published = state->published;
+    uint64_t count = 0;
+    for (; state->known_sources < published->known_count; state->known_sources++)
+        count += !location_is_rsync_only(published_location(published, state->known_sources));
+    return count;
+}
+
+static void count_run(struct trial_state *state, const struct scripted_poll *scripted,
+                      const struct confined_result *run)
+{
+    struct outside_poll *poll = &state->poll;
+    struct tally *tally = &state->tally;
+    const int64_t offset_ns = scripted->start_ns > 0 ? scripted->start_ns : state->logged_ns;
+    tally_end_run(tally, run->start_ns, offset_ns);
+    poll->counts = tally->counts;
+    poll->faults = state->published->origin.site.injector.strikes + tally->counts.rsync_faults;
+    poll->new_sources = count_new_sources(state);
+    poll->cpu_ns = run->cpu_ns;
+    poll->peak_bytes = run->peak_bytes;
+    poll->has_hung = run->has_timed_out;
+    error_set(&poll->output_end, "%s", run->output_end);
+    if (scripted->role == POLL_FILLS) {
+        buf_clear(&tally->log);
+        tally->logged_connections = 0;
+        return;
+    }
+    state->logged_ns = offset_ns + poll->measurement.time_ns;
+    for (size_t i = 0; i < tally->host_count; i++) {
+        for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++) {
+            state->hosts[i].egress_bytes[transport] += tally->hosts[i].egress_bytes[transport];
+            state->hosts[i].requests[transport] += tally->hosts[i].requests[transport];
+        }
+    }
+}
+
+static bool make_poll(struct trial_state *state, const struct scripted_poll *scripted,
+                      struct error *err)
+{
+    const bool is_update = state->poll.has_run;
+    struct confined_result run;
+    struct inspection found;
+    state->poll = (struct outside_poll){.has_run = true};
+    if (!publish_until(state, scripted->date_s, err) ||
+        !run_command(state, scripted, is_update, &run, err))
+        return false;
+    count_run(state, scripted, &run);
+    if (!inspect_holdings(state, scripted, &found, err))
+        return false;
+    state->poll.fell_back = state->holdings.fell_back;
+    judge(state, &run, &found);
+    return true;
+}
+
+static bool play_script(struct trial_state *state, struct outside_poll *polls, struct error *err)
+{
+    const struct script *script = state->setup->script;
+    for (size_t i = 0; i < script->polls.count; i++) {
+        const struct scripted_poll *scripted = &script->polls.items[i];
+        if (scripted->role == POLL_CATCHES_UP && state->poll.limit != CAUSE_FAULT)
+            continue;
+        if (!make_poll(state, scripted, err))
+            return false;
+        polls[i] = state->poll;
+        if (polls[i].has_hung || (scripted->role == POLL_FILLS && outside_poll_is_wrong(&polls[i])))
+            break;
+    }
+    return true;
+}
+
+/* The result is the size of the spool. */
 static bool run_in_sandbox(void *context, const char *folder, void *result, struct error *err)
 {
     struct trial_state *state = context;
-    const struct trial_setup *setup = state->setup;
-    struct trial *trial = state->trial = result;
-    bool ok = open_stage(state, folder, err);
-    for (uint32_t depth = 1; ok && setup->before != NULL && depth <= setup->before->depth; depth++)
-        ok = publish(state, step_at_depth(setup->before, depth), err);
-    if (!ok || (setup->before != NULL && !run_command(state, RUN_UNMEASURED, err)))
+    const size_t poll_count = state->setup->script->polls.count;
+    const size_t server_count = state->setup->corpus->hosts.count + 1;
+    SCOPED_MEMORY struct outside_poll *polls = xcalloc(poll_count, sizeof *polls);
+    state->hosts = xcalloc(server_count, sizeof *state->hosts);
+    if (!open_stage(state, folder, err) || !play_script(state, polls, err))
         return false;
-    if (trial->outcome == TRIAL_FAILED) {
-        error_prefix(&trial->reason, "on the baseline");
-        return true;
+    const struct span parts[] = {span_of(polls, poll_count * sizeof *polls),
+                                 span_of(state->hosts, server_count * sizeof *state->hosts),
+                                 buf_span(&state->tally.log)};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!spool_put(state->results, parts[i], &(uint64_t){0}, err))
+            return false;
     }
-    if ((setup->before != NULL && !publish(state, setup->step, err)) || !run_measured(state, err))
-        return false;
-    trial->counts = state->tally.counts;
-    trial->log_bytes = state->tally.log.len;
-    return spool_put(setup->logs, buf_span(&state->tally.log), &trial->log_offset, err);
+    *(uint64_t *)result = state->results->bytes;
+    return true;
+}
+
+static void *take_copy(struct span *rest, size_t count, size_t size)
+{
+    return memcpy(xcalloc(count, size), span_take(rest, count * size).data, count * size);
 }
 
 bool trial_run(const struct trial_setup *setup, struct trial *trial, struct error *err)
 {
-    const struct protocol *protocol = setup->cell->protocol;
+    SCOPED(spool_close) struct spool results = {0};
+    SCOPED(buf_free) struct buf bytes = {0};
     struct trial_state state = {
-        .setup = setup,
-        .protocol = protocol,
-        .tally = {.protocol = protocol, .is_update = setup->before != NULL}};
+        .setup = setup, .protocol = setup->cell->protocol, .results = &results};
+    uint64_t size = 0;
+    const struct sandbox_task task = {
+        .run = run_in_sandbox, .context = &state, .result = &size, .result_size = sizeof size};
     *trial = (struct trial){0};
-    const bool ok = sandbox_run(&(struct sandbox_task){.run = run_in_sandbox,
-                                                       .context = &state,
-                                                       .result = trial,
-                                                       .result_size = sizeof *trial},
-                                err);
-    setup->logs->bytes += trial->log_bytes;
-    return ok;
+    if (!spool_open(&results, err) || !sandbox_run(&task, err) ||
+        !spool_get(&results, 0, size, &bytes, err))
+        return false;
+    struct span rest = buf_span(&bytes);
+    trial->polls = take_copy(&rest, setup->script->polls.count, sizeof *trial->polls);
+    trial->hosts = take_copy(&rest, setup->corpus->hosts.count + 1, sizeof *trial->hosts);
+    buf_add(&trial->log, rest);
+    return true;
+}
+
+void trial_free(struct trial *trial)
+{
+    free(trial->polls);
+    free(trial->hosts);
+    buf_free(&trial->log);
 }

@@ -1,49 +1,65 @@
 /*
- * One trial of an external client, in a sandbox: any unmeasured run that fills its cache, the
- * measured runs, and the inspection of what they left.
+ * One trial of an outside client, in a sandbox. The clock waits while its command runs, once for
+ * each poll of a script, and what each run left is inspected.
  */
 #pragma once
 
 #include "base/spool.h"
 #include "netem/testbed/testbed.h"
 #include "sim/config/matrix.h"
+#include "sim/pollers/script.h"
 #include "sim/pollers/tally.h"
-#include "sim/sync/sync.h"
 
 /* All that this points to is borrowed. */
 struct trial_setup {
     const struct cell *cell;
     struct corpus *corpus;
-    struct body_cache *bodies;
-    const struct step *before; /* at which the client fills its cache; NULL for a cold start */
-    const struct step *step;
-    const struct step *interruption; /* published in the middle of the sync; usually NULL */
-    struct fault fault;
-    uint64_t sound_rsync_bytes;
+    const struct script *script;
     struct testbed testbed; /* only its link, shaper and seed count */
-    int64_t timeout_ms;
-    struct spool *logs; /* takes the request log; it must be open */
+    int64_t timeout_ms;     /* for each run */
 };
 
 enum trial_outcome { TRIAL_VERIFIED, TRIAL_NOT_VERIFIED, TRIAL_FAILED };
 
-struct trial {
+/* What one run of the command came to. */
+struct outside_poll {
+    bool has_run;
     enum trial_outcome outcome;
+    enum cause limit;    /* the outage or fault that it met; if it failed, that excuses it */
     struct error reason; /* unless it is verified */
     bool has_right_cache;
     bool has_right_payloads;
-    bool is_measured;      /* false if it failed while it filled its cache */
-    bool has_hung;         /* so that its use of the processor and of memory is unknown */
-    bool needed_next_poll; /* a fault left it behind, and so it ran once more without */
+    bool has_hung; /* so that its use of the processor and of memory is unknown */
+    bool fell_back;
     struct error output_end;
     struct client_counts counts;
-    struct measured measured;
+    struct measurement measurement;
     int64_t cpu_ns;
     uint64_t peak_bytes;
     uint64_t faults;
-    uint64_t log_offset;
-    size_t log_bytes;
+    uint64_t new_sources; /* which it can only start with a snapshot */
 };
 
-/* The process must have no other thread. A client that fails is a result. */
+static inline bool outside_poll_is_wrong(const struct outside_poll *poll)
+{
+    return poll->outcome == TRIAL_FAILED && poll->limit == CAUSE_NONE;
+}
+
+static inline uint64_t snapshot_fallbacks_of(const struct outside_poll *poll)
+{
+    return poll->counts.snapshots - MIN_OF(poll->new_sources, poll->counts.snapshots);
+}
+
+/* `{0}` is none. The hosts and the log leave out a poll that fills the cache. */
+struct trial {
+    struct outside_poll *polls; /* one for each of the script's */
+    struct host_counts *hosts;  /* one for each of the corpus's, and then the relay's */
+    struct buf log;             /* as in request_log.h */
+};
+
+/*
+ * It ends early if the client hangs, or cannot fill its cache; a client that fails is a result. The
+ * process must have no other thread. The trial is freed whatever the outcome.
+ */
 bool trial_run(const struct trial_setup *setup, struct trial *trial, struct error *err);
+void trial_free(struct trial *trial);

@@ -108,7 +108,7 @@ void datapackage_add(struct buf *out, const struct results *results)
         const struct value *row = results->records.rows.items[i];
         const uint64_t cell = row[FIELD_CELL].integer;
         const struct span csv = series_set_find(&results->series, cell);
-        if (row_is_timeline(row) && csv.len > 0)
+        if (row_is_timeline(row) && !row_is_external(row) && csv.len > 0)
             append(files, describe_series(cell, csv));
     }
     json_t *package = allocated(json_pack("{ss ss so}", "name", "rpkisim-results", "profile",

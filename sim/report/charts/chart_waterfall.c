@@ -148,7 +148,7 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
     for (size_t i = 0; i < rows->count; i++) {
         const struct span csv = series_set_find(logs, rows->items[i][FIELD_CELL].integer);
         SCOPED(logged_requests_free) struct logged_requests requests = {0};
-        if (csv.len == 0)
+        if (csv.len == 0 || row_is_timeline(rows->items[i]))
             continue;
         if (charts->count == MOST_CHARTS_OF_A_KIND)
             charts->left_out++;

@@ -3,8 +3,10 @@
 #include "sim/report/analysis/defaults.h"
 #include "sim/report/output/render.h"
 
+enum { MOST_SHOWN = 8 };
+
 /* What a terminal shows after the keys. Each list ends early at FIELD_SCHEMA, which is 0. */
-static const enum field main_results[TABLE_COUNT][7] = {
+static const enum field main_results[TABLE_COUNT][MOST_SHOWN] = {
     [TABLE_HOSTS] = {FIELD_SERVER_EGRESS_BYTES, FIELD_SERVER_REQUESTS,
                      FIELD_SERVER_PEAK_CONNECTIONS, FIELD_SERVER_REFUSALS},
     [TABLE_PROFILES] = {FIELD_OUTCOME, FIELD_LIMIT, FIELD_POLLS, FIELD_REQUESTS, FIELD_WIRE_BYTES,
@@ -14,6 +16,10 @@ static const enum field main_results[TABLE_COUNT][7] = {
     [TABLE_POLLS] = {FIELD_START_S, FIELD_WEIGHT, FIELD_OUTCOME, FIELD_LIMIT, FIELD_REQUESTS,
                      FIELD_WIRE_BYTES, FIELD_TIME_MS},
     [TABLE_REQUESTS] = {FIELD_START_MS, FIELD_END_MS, FIELD_PATH, FIELD_STATUS, FIELD_BODY_BYTES}};
+
+static const enum field main_outside_polls[MOST_SHOWN] = {
+    FIELD_START_S,          FIELD_OUTCOME, FIELD_REQUESTS,     FIELD_WIRE_BYTES,
+    FIELD_MODEL_WIRE_BYTES, FIELD_COURSE,  FIELD_MODEL_COURSE, FIELD_AGREEMENT};
 
 static struct field_list joined_fields(enum table table)
 {
@@ -53,11 +59,11 @@ static void choose_columns(struct column *columns, const struct field_list *fiel
 }
 
 static void keep_main_results(struct column *columns, const struct field_list *fields,
-                              enum table table)
+                              const enum field shown[MOST_SHOWN])
 {
     struct fields is_main = {0};
-    for (size_t i = 0; i < COUNT_OF(main_results[table]); i++)
-        is_main.has[main_results[table][i]] = true;
+    for (size_t i = 0; i < MOST_SHOWN; i++)
+        is_main.has[shown[i]] = true;
     for (size_t i = 0; i < fields->count; i++) {
         columns[i].name = field_heading(fields->items[i]);
         if (columns[i].role != COLUMN_AXIS)
@@ -100,7 +106,8 @@ bool child_table_add(struct buf *out, enum format format, const struct sheet *re
     if (format != FORMAT_TABLE) {
         render_sheet(out, format, &sheet);
     } else if (has_rows) {
-        keep_main_results(columns, &fields, table);
+        const bool is_outside = table == TABLE_POLLS && rows_any(&cells, row_is_external);
+        keep_main_results(columns, &fields, is_outside ? main_outside_polls : main_results[table]);
         render_fitted(out, &sheet);
         buf_add_text(out, "\n--format csv or jsonl gives every column.\n");
     }

@@ -32,21 +32,23 @@ static void add_time(struct buf *out, const struct value *row, const void *conte
 
 void external_client_table(struct section *section, const struct analysis *analysis)
 {
-    static const struct figure_column columns[] = {{"outcome", FIELD_OUTCOME, NULL},
-                                                   {"bytes", FIELD_WIRE_BYTES, NULL},
-                                                   {"ideal", FIELD_IDEAL_WIRE_BYTES, NULL},
-                                                   {"req", FIELD_REQUESTS, NULL},
-                                                   {"ideal", FIELD_IDEAL_REQUESTS, NULL},
-                                                   {"conn", FIELD_CONNECTIONS, NULL},
-                                                   {"time", FIELD_TIME_MS, add_time},
-                                                   {"ideal", FIELD_IDEAL_TIME_MS, NULL},
-                                                   {"CPU", FIELD_CLIENT_CPU_MS, NULL},
-                                                   {"memory", FIELD_CLIENT_PEAK_BYTES, NULL},
-                                                   {0}};
+    static const struct figure_column columns[] = {
+        {"outcome", FIELD_OUTCOME, NULL},          {"polls", FIELD_POLLS, NULL},
+        {"bytes", FIELD_WIRE_BYTES, NULL},         {"model", FIELD_MODEL_WIRE_BYTES, NULL},
+        {"ideal", FIELD_IDEAL_WIRE_BYTES, NULL},   {"req", FIELD_REQUESTS, NULL},
+        {"model", FIELD_MODEL_REQUESTS, NULL},     {"ideal", FIELD_IDEAL_REQUESTS, NULL},
+        {"conn", FIELD_CONNECTIONS, NULL},         {"time", FIELD_TIME_MS, add_time},
+        {"ideal", FIELD_IDEAL_TIME_MS, NULL},      {"CPU", FIELD_CLIENT_CPU_MS, NULL},
+        {"memory", FIELD_CLIENT_PEAK_BYTES, NULL}, {0}};
     const struct fields labels = external_labels(&analysis->rows);
     figure_table_fill(&section->grid, &analysis->rows, &labels, columns, NULL);
     buf_add_text(&section->lines,
                  "req: requests. conn: connections. memory: the peak of its largest process.\n");
+    if (rows_have(&analysis->rows, FIELD_MODEL_WIRE_BYTES))
+        buf_add_text(&section->lines, "model: what its profile predicts.\n");
+    if (analysis->timelines.count > 0)
+        buf_add_text(&section->lines,
+                     "In a timeline, times are the means of one poll. --by poll shows each.\n");
 }
 
 void external_add_setting(struct buf *out, const struct rows *rows)
@@ -62,6 +64,7 @@ void external_add_setting(struct buf *out, const struct rows *rows)
     value_add_plain(out, rows_first(rows, FIELD_COMMAND));
     buf_add_byte(out, '\n');
     phrase_repository(out, rows);
+    phrase_clients(out, rows);
     buf_add_text(out, " Each run: ");
     phrase_case(out, rows->items[0], &constant);
     buf_add_text(out, rows_have(rows, FIELD_RTT_MS) ? ".\n" : "; no link.\n");
@@ -72,6 +75,10 @@ void external_add_setting(struct buf *out, const struct rows *rows)
     buf_add_text(out, rows_any(rows, stage_was_busy)
                           ? " With a ~, the servers or the shaper were short of processor time.\n"
                           : "\n");
+    if (rows_any(rows, row_is_timeline))
+        buf_add_text(out,
+                     "Polls follow each other within seconds, so nothing that the client times "
+                     "by the real clock is exercised, and no object expires.\n");
 }
 
 static bool needed_next_poll(const struct value *row)
@@ -167,6 +174,10 @@ void external_client_outcomes(struct section *section, const struct analysis *an
             buf_add_text(out, "Its ");
             value_add_plain(out, row[FIELD_VERIFIED]);
             buf_add_text(out, " matched what was published");
+            buf_add_text(out, row_is_timeline(row) ? ", after each poll" : "");
+            buf_add_text(out, rows_any(&groups.items[i], row_missed_polls)
+                                  ? " that no outage or fault left behind"
+                                  : "");
         } else {
             buf_printf(out, "%s: ", row[FIELD_OUTCOME].text);
             value_add_plain(out, row[FIELD_REASON]);
@@ -174,5 +185,40 @@ void external_client_outcomes(struct section *section, const struct analysis *an
         add_cases(out, &groups.items[i], rows);
         if (row[FIELD_CLIENT_OUTPUT].kind == VALUE_TEXT)
             buf_printf(out, "The end of its output: %s\n", row[FIELD_CLIENT_OUTPUT].text);
+    }
+}
+
+static void add_prediction(struct buf *out, const struct value *row)
+{
+    if (row[FIELD_PARTING].kind == VALUE_TEXT)
+        buf_printf(out, "It first parts from its profile %s.", row[FIELD_PARTING].text);
+    else if (row[FIELD_MODEL_RATIO].kind != VALUE_NULL)
+        buf_add_text(out, "Each poll that was compared went as its profile predicts.");
+    else
+        buf_add_text(out, "No poll could be compared with its profile.");
+    if (row[FIELD_MODEL_RATIO].kind != VALUE_NULL)
+        buf_printf(out, " Over the compared polls, its bytes differ from the profile's by %+.1f%%.",
+                   100 * (value_number(row[FIELD_MODEL_RATIO]) - 1));
+    buf_add_byte(out, '\n');
+    if (row[FIELD_LEFT_OUT].kind == VALUE_TEXT)
+        buf_printf(out, "Polls left out: %s.\n", row[FIELD_LEFT_OUT].text);
+    if (row[FIELD_UNEXERCISED].kind == VALUE_TEXT)
+        buf_printf(out, "Not exercised, as they go by the real clock: %s.\n",
+                   row[FIELD_UNEXERCISED].text);
+}
+
+void external_client_prediction(struct section *section, const struct analysis *analysis)
+{
+    const struct rows *rows = &analysis->records;
+    const struct fields labels = rows_varying_axes(rows);
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (row[FIELD_POLLS].kind == VALUE_NULL || row[FIELD_MODEL_WIRE_BYTES].kind == VALUE_NULL)
+            continue;
+        if (rows->count > 1) {
+            phrase_case(&section->lines, row, &labels);
+            buf_add_text(&section->lines, ": ");
+        }
+        add_prediction(&section->lines, row);
     }
 }

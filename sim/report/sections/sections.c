@@ -7,6 +7,8 @@ static const struct {
 } sections[REPORT_SECTION_COUNT] = {
     [SECTION_EXTERNAL] = {"client", "Your client against the ideal one", external_client_table},
     [SECTION_EXTERNAL_OUTCOMES] = {"outcomes", "How it ended", external_client_outcomes},
+    [SECTION_EXTERNAL_PREDICTION] = {"prediction", "Against its profile",
+                                     external_client_prediction},
     [SECTION_EXTERNAL_HABITS] = {"habits", "Why it cost more", external_client_habits},
     [SECTION_STEPS] = {"steps", "The objects that each step changed", breakdown_of_steps},
     [SECTION_VERDICT] = {"verdict", "The verdict", verdict_table},
@@ -31,7 +33,7 @@ static const struct {
 bool section_is_external(enum section_id id)
 {
     return id == SECTION_EXTERNAL || id == SECTION_EXTERNAL_OUTCOMES ||
-           id == SECTION_EXTERNAL_HABITS;
+           id == SECTION_EXTERNAL_PREDICTION || id == SECTION_EXTERNAL_HABITS;
 }
 
 struct section section_make(enum section_id id, const struct analysis *analysis)

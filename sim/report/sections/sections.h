@@ -7,6 +7,7 @@
 enum section_id {
     SECTION_EXTERNAL,
     SECTION_EXTERNAL_OUTCOMES,
+    SECTION_EXTERNAL_PREDICTION,
     SECTION_EXTERNAL_HABITS,
     SECTION_STEPS,
     SECTION_VERDICT,
@@ -40,7 +41,8 @@ void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis)
 /* What fills each. They are in the files that bear their names. */
 typedef void section_filler(struct section *section, const struct analysis *analysis);
 
-section_filler external_client_table, external_client_outcomes, external_client_habits;
+section_filler external_client_table, external_client_outcomes, external_client_prediction,
+    external_client_habits;
 section_filler verdict_table, first_breaks_list;
 section_filler bill_table, bill_by_repository;
 section_filler knobs_table;

@@ -1,0 +1,86 @@
+#include "sim/pollers/holdings.h"
+
+static const struct published_setup *setup_of(const struct poll_facts *facts)
+{
+    return &publishers_usual(facts->script->publishers)->setup;
+}
+
+/* The rsync connections that a host may get from a client that does not fall back. */
+static uint64_t connections_without_fallback(const struct corpus *corpus, uint32_t host)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < corpus->repositories.count; i++) {
+        const struct location *repository = &corpus->repositories.items[i];
+        if (repository->host == host && location_is_rsync_only(repository))
+            count += repository->modules.count;
+    }
+    return count;
+}
+
+static bool may_have_fallen_back(const struct poll_facts *facts, const struct location *repository)
+{
+    const struct published_setup *setup = setup_of(facts);
+    return setup->protocol->fallback != NULL && !location_is_rsync_only(repository) &&
+           facts->hosts[repository->host].requests[TRANSPORT_RSYNC] >
+               connections_without_fallback(setup->corpus, repository->host);
+}
+
+static void add_repository(struct holdings *after, const struct poll_facts *facts,
+                           const struct location *repository, const struct step *held,
+                           bool falls_back)
+{
+    const struct script *script = facts->script;
+    const struct protocol *protocol = setup_of(facts)->protocol;
+    const size_t server =
+        protocol->upstream != NULL ? setup_of(facts)->corpus->hosts.count : repository->host;
+    const bool is_rsync_only = protocol->fallback != NULL && location_is_rsync_only(repository);
+    const struct step *step = facts->shown->step;
+    enum cause outage = script_outage(script, facts->poll, server, protocol);
+    enum cause met = is_rsync_only ? CAUSE_NONE : outage;
+    if (is_rsync_only || falls_back) {
+        step = facts->shown->fallback_step;
+        outage = script_outage(script, facts->poll, server, protocol_find(protocol->fallback));
+        met = outage != CAUSE_NONE ? outage : met;
+    }
+    ARRAY_PUSH(&after->steps, outage == CAUSE_NONE ? step : held);
+    if (script->conditions != NULL && script->conditions[server].is_dead)
+        return;
+    after->fell_back |= falls_back;
+    after->is_behind |= outage != CAUSE_NONE;
+    if (cause_is_graver(met, after->outage))
+        after->outage = met;
+}
+
+struct holdings holdings_after(const struct holdings *before, const struct poll_facts *facts,
+                               bool assumes_fallback)
+{
+    const struct locations *repositories = &setup_of(facts)->corpus->repositories;
+    struct holdings after = {0};
+    for (size_t i = 0; i < locations_known(repositories, facts->shown->step); i++) {
+        const struct location *repository = &repositories->items[i];
+        add_repository(&after, facts, repository,
+                       i < before->steps.count ? before->steps.items[i] : NULL,
+                       assumes_fallback && may_have_fallen_back(facts, repository));
+    }
+    return after;
+}
+
+struct listing holdings_list(const struct holdings *holdings, const struct corpus *corpus,
+                             const struct step *shown)
+{
+    struct listing listing = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
+    listing_seek(&listing, shown);
+    for (size_t i = 0; i < holdings->steps.count; i++) {
+        location_changes_between(&corpus->repositories.items[i], shown, holdings->steps.items[i],
+                                 &changes);
+        if (changes.count > 0)
+            file_set_apply(listing_files(&listing), changes.items, changes.count, &listing.files);
+    }
+    return listing;
+}
+
+void holdings_free(struct holdings *holdings)
+{
+    ARRAY_FREE(&holdings->steps);
+}

@@ -1,0 +1,32 @@
+/* What an outside client should hold after a poll, given which servers it could reach. */
+#pragma once
+
+#include "sim/pollers/script.h"
+#include "sim/pollers/tally.h"
+
+/* A poll that has just ended. All that this points to is borrowed. */
+struct poll_facts {
+    const struct script *script;
+    const struct scripted_poll *poll;
+    const struct showing *shown;
+    const struct host_counts *hosts; /* what it fetched from each */
+};
+
+/* `{0}` holds nothing. */
+struct holdings {
+    ARRAY(const struct step *) steps; /* by repository; NULL for one that it never reached */
+    enum cause outage; /* the gravest that the poll met, at a host that is not dead */
+    bool is_behind;    /* that outage left it no way to a repository */
+    bool fell_back;
+};
+
+/*
+ * A daemon does not tell which module it served. So a host that was asked by rsync may have been
+ * fallen back on, or only have given its trust anchor, and the caller says which to assume.
+ */
+struct holdings holdings_after(const struct holdings *before, const struct poll_facts *facts,
+                               bool assumes_fallback);
+/* The files, as a listing of the step that is shown. The caller frees it. */
+struct listing holdings_list(const struct holdings *holdings, const struct corpus *corpus,
+                             const struct step *shown);
+void holdings_free(struct holdings *holdings);
