@@ -272,7 +272,7 @@ static void set_costs(struct record *record, const struct measure_setup *setup,
 static void add_poll_rows(const struct measure_setup *setup, struct record *record,
                           struct measured_cell *measured)
 {
-    struct prediction prediction = prediction_for(setup);
+    struct prediction prediction = {.setup = setup};
     for (size_t i = 1; i < setup->script->polls.count && measured->trial.polls[i].has_run; i++) {
         const struct scripted_poll *scripted = &setup->script->polls.items[i];
         const struct outside_poll *poll = &measured->trial.polls[i];
@@ -283,7 +283,7 @@ static void add_poll_rows(const struct measure_setup *setup, struct record *reco
         row[FIELD_WEIGHT] = value_real(1);
         set_outcome(row, poll);
         row[FIELD_LIMIT] = value_text(cause_name(poll->limit));
-        row[FIELD_COURSE] = value_text(course_name(course_of(poll)));
+        row[FIELD_COURSE] = value_text(course_name(course_of(poll), setup->cell->protocol));
         row[FIELD_COLD] = value_flag(false);
         row[FIELD_FELL_BACK] = value_flag(poll->fell_back);
         row[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)snapshot_fallbacks_of(poll));

@@ -74,8 +74,9 @@ static const char *find_parting(const struct protocol *protocol, const struct po
         return arena_printf(text, "its snapshots were %" PRIu64 ", and the profile's are %" PRIu64,
                             snapshots, model->detours.snapshot_fallbacks);
     if ((double)MAX_OF(bytes, model_bytes) > most_byte_ratio * (double)MIN_OF(bytes, model_bytes))
-        return arena_printf(text, "it cost %s, and the profile %s", format_size(bytes).text,
-                            format_size(model_bytes).text);
+        return arena_printf(text, "it cost %s, and the profile %s",
+                            quantity_format(QUANTITY_SIZE, (double)bytes).text,
+                            quantity_format(QUANTITY_SIZE, (double)model_bytes).text);
     return NULL;
 }
 

@@ -5,8 +5,7 @@ static const struct published_setup *setup_of(const struct poll_facts *facts)
     return &publishers_usual(facts->script->publishers)->setup;
 }
 
-/* The rsync connections that a host may get from a client that does not fall back. */
-static uint64_t connections_without_fallback(const struct corpus *corpus, uint32_t host)
+static uint64_t rsync_only_modules(const struct corpus *corpus, uint32_t host)
 {
     uint64_t count = 0;
     for (size_t i = 0; i < corpus->repositories.count; i++) {
@@ -17,12 +16,22 @@ static uint64_t connections_without_fallback(const struct corpus *corpus, uint32
     return count;
 }
 
-static bool may_have_fallen_back(const struct poll_facts *facts, const struct location *repository)
+static uint64_t anchors_on(const struct corpus *corpus, const struct location *host)
+{
+    return corpus->trust_anchor != NULL && location_holds(host, corpus->trust_anchor->file.uri);
+}
+
+static bool has_fallen_back(const struct poll_facts *facts, const struct location *repository,
+                            bool fetches_anchors)
 {
     const struct published_setup *setup = setup_of(facts);
-    return setup->protocol->fallback != NULL && !location_is_rsync_only(repository) &&
-           facts->hosts[repository->host].requests[TRANSPORT_RSYNC] >
-               connections_without_fallback(setup->corpus, repository->host);
+    const struct host_counts *host = &facts->hosts[repository->host];
+    if (setup->protocol->fallback == NULL || location_is_rsync_only(repository))
+        return false;
+    uint64_t usual = rsync_only_modules(setup->corpus, repository->host);
+    if (fetches_anchors && host->requests[TRANSPORT_HTTP] == 0)
+        usual += anchors_on(setup->corpus, repository);
+    return host->requests[TRANSPORT_RSYNC] > usual;
 }
 
 static void add_repository(struct holdings *after, const struct poll_facts *facts,
@@ -52,7 +61,7 @@ static void add_repository(struct holdings *after, const struct poll_facts *fact
 }
 
 struct holdings holdings_after(const struct holdings *before, const struct poll_facts *facts,
-                               bool assumes_fallback)
+                               bool fetches_anchors)
 {
     const struct locations *repositories = &setup_of(facts)->corpus->repositories;
     struct holdings after = {0};
@@ -60,7 +69,7 @@ struct holdings holdings_after(const struct holdings *before, const struct poll_
         const struct location *repository = &repositories->items[i];
         add_repository(&after, facts, repository,
                        i < before->steps.count ? before->steps.items[i] : NULL,
-                       assumes_fallback && may_have_fallen_back(facts, repository));
+                       has_fallen_back(facts, repository, fetches_anchors));
     }
     return after;
 }

@@ -21,11 +21,12 @@ struct holdings {
 };
 
 /*
- * A daemon does not tell which module it served. So a host that was asked by rsync may have been
- * fallen back on, or only have given its trust anchor, and the caller says which to assume.
+ * A daemon does not tell which module it served. So a client is taken to have fallen back on a host
+ * if it made more rsync connections there than its rsync-only modules call for, and its trust
+ * anchors if it `fetches_anchors`.
  */
 struct holdings holdings_after(const struct holdings *before, const struct poll_facts *facts,
-                               bool assumes_fallback);
+                               bool fetches_anchors);
 /* The files, as a listing of the step that is shown. The caller frees it. */
 struct listing holdings_list(const struct holdings *holdings, const struct corpus *corpus,
                              const struct step *shown);

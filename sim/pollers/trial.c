@@ -199,33 +199,31 @@ static bool inspect(struct trial_state *state, const struct listing *listing,
     return true;
 }
 
-/* Holds what the client left against what it could have got, and moves the holdings on. */
-static bool inspect_holdings(struct trial_state *state, const struct scripted_poll *scripted,
+static bool inspect_holdings(struct trial_state *state, const struct holdings *holdings,
                              struct inspection *found, struct error *err)
+{
+    SCOPED(listing_free)
+    struct listing listing = holdings_list(holdings, state->setup->corpus, state->shown.step);
+    return inspect(state, &listing, found, err);
+}
+
+/* Holds what the client left against what it could have got, and moves the holdings on. */
+static bool inspect_poll(struct trial_state *state, const struct scripted_poll *scripted,
+                         struct inspection *found, struct error *err)
 {
     const struct poll_facts facts = {state->setup->script, scripted, &state->shown,
                                      state->tally.hosts};
-    struct holdings choices[] = {holdings_after(&state->holdings, &facts, true),
-                                 holdings_after(&state->holdings, &facts, false)};
-    size_t chosen = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < (choices[0].fell_back ? 2 : 1); i++) {
-        struct listing listing =
-            holdings_list(&choices[i], state->setup->corpus, state->shown.step);
-        struct inspection inspection;
-        ok = inspect(state, &listing, &inspection, err);
-        listing_free(&listing);
-        if (!ok || (i > 0 && inspection.finding != FINDING_RIGHT))
-            break;
-        chosen = i;
-        *found = inspection;
-        if (found->finding == FINDING_RIGHT)
-            break;
-    }
+    const bool fetches_anchors = command_uses(state->setup->cell->settings, PLACEHOLDER_TAL);
+    SCOPED(holdings_free) struct holdings before = state->holdings;
+    state->holdings = holdings_after(&before, &facts, fetches_anchors);
+    if (!inspect_holdings(state, &state->holdings, found, err))
+        return false;
+    if (!fetches_anchors || found->finding != FINDING_OUT_OF_DATE)
+        return true;
+    /* It may have kept its trust anchor, and used that connection to fall back. */
     holdings_free(&state->holdings);
-    holdings_free(&choices[1 - chosen]);
-    state->holdings = choices[chosen];
-    return ok;
+    state->holdings = holdings_after(&before, &facts, false);
+    return inspect_holdings(state, &state->holdings, found, err);
 }
 
 static bool has_connected(struct outside_poll *poll)
@@ -373,7 +371,7 @@ static bool make_poll(struct trial_state *state, const struct scripted_poll *scr
         !run_command(state, scripted, is_update, &run, err))
         return false;
     count_run(state, scripted, &run);
-    if (!inspect_holdings(state, scripted, &found, err))
+    if (!inspect_poll(state, scripted, &found, err))
         return false;
     state->poll.fell_back = state->holdings.fell_back;
     judge(state, &run, &found);
