@@ -32,6 +32,7 @@ static const struct command_entry commands[] = {
      "then checked against what was published; a wrong one, a crash or a hang exits 1.",
      "  rpkisim measure --rtt 150ms -- rsync -rtz --delete {rsync} {cache}\n"
      "  rpkisim measure configs/measure/rpki-client.yaml --link intercontinental --out today\n"
+     "  rpkisim measure configs/measure/fort.yaml --duration 24h --client fort --event rrdp-reset@6h\n"
      "  rpkisim measure --fault cut -- rpkisim sync {rrdp} --cache {cache} --ca-file {ca-file}\n",
      0, 1, command_run},
     {"model", COMMAND_MODEL, "[OPTIONS]",

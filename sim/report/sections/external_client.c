@@ -11,6 +11,7 @@ struct fields external_labels(const struct rows *rows)
     struct fields labels = labels_choose(rows);
     const struct fields varying = rows_varying_axes(rows);
     labels.has[FIELD_SCENARIO] = true;
+    labels.has[FIELD_CLIENT] = varying.has[FIELD_CLIENT];
     labels.has[FIELD_SUITE] = varying.has[FIELD_SUITE];
     labels.has[FIELD_PROTOCOL] = varying.has[FIELD_PROTOCOL];
     return labels;

@@ -282,7 +282,7 @@ TEST(a_command_that_cannot_work_is_refused_at_once)
         {"--protocol erik -- true {rrdp}", "has no {erik}"},
         {"--sign filler -- true {tal}", "needs real or anchor"},
         {"--payloads csv -- true", "in {output}"},
-        {"--scenario timeline -- true", "have timelines"}};
+        {"--duration 7d --poll 10s -- true", "lengthen --poll"}};
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
         const struct outcome outcome = run_program(text("rpkisim measure %s", refusals[i][0]));
         assert_int_equal(outcome.status, 2);
