@@ -1,6 +1,6 @@
 /* Defaults that depend on other options, and the rules that hold between options. */
 #include "sim/config/settings.h"
-#include "sim/input/rpkiviews.h"
+#include "sim/input/concurrent.h"
 
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
@@ -221,13 +221,15 @@ static int64_t longest_s(const struct settings *settings, enum option_id id)
 
 int64_t settings_history_s(const struct settings *settings)
 {
+    if (settings_include(settings, OPTION_SCENARIO, scenario_name(SCENARIO_REPLAY)))
+        return 0;
     const int64_t duration_s = longest_s(settings, OPTION_DURATION_S);
     return duration_s > 0 ? duration_s + longest_s(settings, OPTION_WARM_UP_S) : 0;
 }
 
-/* It covers what any cell needs. */
-static bool list_trees(struct settings *settings, const struct rpkiviews_names *trees,
-                       struct error *err)
+/* Of the trees, or else of concurrent sessions. It covers what any cell needs. */
+static bool list_deltas(struct settings *settings, const struct rpkiviews_names *trees,
+                        struct error *err)
 {
     SCOPED_MEMORY struct rpkiviews_names hosts = {0};
     for (size_t i = 0; i < settings->of[OPTION_ONLY_HOST].values.count; i++)
@@ -238,6 +240,8 @@ static bool list_trees(struct settings *settings, const struct rpkiviews_names *
         choice.first_now_s = i == 0 ? now_s : MIN_OF(choice.first_now_s, now_s);
         choice.last_now_s = MAX_OF(choice.last_now_s, now_s);
     }
+    if (trees->count == 0)
+        return concurrent_merge(&choice, &settings->states, err);
     return rpkiviews_list(trees, &choice, &settings->states, err);
 }
 
@@ -252,8 +256,7 @@ static bool find_states(struct settings *settings, struct error *err)
         else if (!input_list(path, &settings->states, err))
             return settings_blame(settings, OPTION_FROM, err);
     }
-    return trees.count == 0 || list_trees(settings, &trees, err) ||
-           settings_blame(settings, OPTION_FROM, err);
+    return list_deltas(settings, &trees, err) || settings_blame(settings, OPTION_FROM, err);
 }
 
 bool settings_read_shapes(struct settings *settings, struct error *err)

@@ -64,7 +64,7 @@ struct value settings_value(const struct settings *settings, enum option_id id);
 const char *settings_text(const struct settings *settings, enum option_id id);
 /* The value of an option that is a date; 0 if it is null. */
 int64_t settings_time_s(struct value value);
-/* The longest --duration with the longest --warm-up; 0 without a duration. */
+/* The longest --duration with the longest --warm-up; 0 if all of a history is needed. */
 int64_t settings_history_s(const struct settings *settings);
 bool settings_include(const struct settings *settings, enum option_id id, const char *text);
 

@@ -18,7 +18,7 @@ struct placed_delta {
 };
 
 struct tree_listing {
-    struct tree_index index;
+    const struct tree_index *index;
     struct tree_dating dating;
     ARRAY(struct placed_delta) deltas;
     /* The span in which the logs name serials that the tree holds; 0 without any. */
@@ -29,7 +29,6 @@ struct tree_listing {
 
 static void tree_listing_free(struct tree_listing *self)
 {
-    tree_index_free(&self->index);
     ARRAY_FREE(&self->deltas);
 }
 
@@ -74,7 +73,7 @@ static void add_session(struct tree_listing *self, const struct tree_session *se
     struct delta_facts facts = {0};
     for (size_t i = 0; i < session->deltas.count && *facts.host == '\0'; i++)
         tree_file_peek(&session->deltas.items[i], &facts);
-    const char *host = arena_text(self->index.arena, span_of_text(facts.host));
+    const char *host = arena_text(self->index->arena, span_of_text(facts.host));
     bool is_chosen = choice->hosts.count == 0;
     for (size_t i = 0; i < choice->hosts.count; i++)
         is_chosen |= is_on(session->repository, host, choice->hosts.items[i]);
@@ -163,7 +162,7 @@ static void find_span(const struct tree_listing *self, struct input_archive *arc
     const struct placed_delta *deltas = self->deltas.items;
     const int64_t first_s = deltas[0].dated.time_s;
     const int64_t last_s = deltas[self->deltas.count - 1].dated.time_s;
-    const int64_t month_s = self->index.first_month_s < last_s ? self->index.first_month_s : 0;
+    const int64_t month_s = self->index->first_month_s < last_s ? self->index->first_month_s : 0;
     int64_t spacing_s = HOUR_S;
     for (size_t i = 1; i < self->deltas.count; i++)
         spacing_s = MAX_OF(spacing_s, deltas[i].dated.time_s - deltas[i - 1].dated.time_s);
@@ -216,7 +215,11 @@ static void narrow(struct tree_listing *self, const struct rpkiviews_choice *cho
 
 static size_t count_steps(const struct input_plan *plan, int64_t now_s)
 {
-    const int64_t start_s = now_s > 0 ? now_s : plan->archive.start_s;
+    int64_t start_s = plan->archive.start_s;
+    if (now_s > 0)
+        start_s = now_s;
+    else if (plan->count > plan->archive.deltas)
+        start_s = plan->archive.earliest_s;
     size_t steps = 1;
     while (steps < plan->archive.deltas &&
            plan->items[plan->count - steps - 1].event.time_s > start_s)
@@ -224,29 +227,24 @@ static size_t count_steps(const struct input_plan *plan, int64_t now_s)
     return steps;
 }
 
-bool rpkiviews_list(const struct rpkiviews_names *paths, const struct rpkiviews_choice *choice,
-                    struct input_plan *plan, struct error *err)
+bool rpkiviews_list_index(const struct tree_index *index, const struct rpkiviews_choice *choice,
+                          struct input_plan *plan, struct error *err)
 {
-    SCOPED(tree_listing_free) struct tree_listing self = {.index.arena = &plan->arena};
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!tree_index_add(&self.index, paths->items[i], err))
-            return false;
-    }
+    SCOPED(tree_listing_free) struct tree_listing self = {.index = index};
     SCOPED(input_progress_end)
-    struct input_progress progress = {.show = plan->show_progress,
-                                      .parts = self.index.sessions.count};
-    self.dating = (struct tree_dating){.zone_s = tree_log_zone_s(&self.index),
+    struct input_progress progress = {.show = plan->show_progress, .parts = index->sessions.count};
+    self.dating = (struct tree_dating){.zone_s = tree_log_zone_s(index),
                                        .until_s = INT64_MAX,
                                        .plan = plan,
                                        .progress = &progress};
-    for (size_t i = 0; i < self.index.sessions.count; i++)
-        note_logged_span(&self, self.index.sessions.items[i]);
+    for (size_t i = 0; i < index->sessions.count; i++)
+        note_logged_span(&self, index->sessions.items[i]);
     narrow(&self, choice, plan->count > 0);
     for (; progress.part < progress.parts; progress.part++)
-        add_session(&self, self.index.sessions.items[progress.part], choice);
+        add_session(&self, index->sessions.items[progress.part], choice);
     if (self.deltas.count == 0)
-        return refuse(&self, choice, plan, err) || fail_in(err, "%s", paths->items[0]);
-    warn_of_strays(&self.index, plan);
+        return refuse(&self, choice, plan, err);
+    warn_of_strays(index, plan);
     ARRAY_SORT(&self.deltas, compare_times);
     const size_t states = plan->count;
     add_parts(&self, plan);
@@ -254,4 +252,15 @@ bool rpkiviews_list(const struct rpkiviews_names *paths, const struct rpkiviews_
     find_span(&self, &plan->archive);
     plan->archive.steps = count_steps(plan, choice->first_now_s);
     return true;
+}
+
+bool rpkiviews_list(const struct rpkiviews_names *paths, const struct rpkiviews_choice *choice,
+                    struct input_plan *plan, struct error *err)
+{
+    SCOPED(tree_index_free) struct tree_index index = {.arena = &plan->arena};
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!tree_index_add(&index, paths->items[i], err))
+            return false;
+    }
+    return rpkiviews_list_index(&index, choice, plan, err) || fail_in(err, "%s", paths->items[0]);
 }

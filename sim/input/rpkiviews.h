@@ -1,7 +1,7 @@
 /* The RPKIViews archive of RRDP deltas, as one history of many repositories. */
 #pragma once
 
-#include "sim/input/input.h"
+#include "sim/input/rpkiviews_index.h"
 
 /* The `detail` of each part. */
 struct rpkiviews_delta {
@@ -31,5 +31,8 @@ bool rpkiviews_is_tree(const char *path);
  */
 bool rpkiviews_list(const struct rpkiviews_names *paths, const struct rpkiviews_choice *choice,
                     struct input_plan *plan, struct error *err);
+/* The same for files that have been indexed, whose text is in the plan's arena. */
+bool rpkiviews_list_index(const struct tree_index *index, const struct rpkiviews_choice *choice,
+                          struct input_plan *plan, struct error *err);
 /* Whether a part's repository has this host in its notification's URL or in its rsync URIs. */
 bool rpkiviews_part_is_on(const struct input_part *part, const char *host);

@@ -61,7 +61,7 @@ bool tree_file_check(const struct tree_file *file, struct delta_facts *facts, st
     if (facts != NULL)
         self.parser = rrdp_parser_new((struct rrdp_handler){check_header, take_date, &self});
     digester_start(&self.digester);
-    bool ok = fs_read(file->path, (struct sink){take_chunk, &self}, err);
+    bool ok = fs_read_plain(file->path, (struct sink){take_chunk, &self}, err);
     const struct digest hash = digester_finish(&self.digester);
     if (ok && !digest_equal(&hash, &file->hash))
         ok = fail(err, "%s: it is cut short, or lacks the hash in its name", file->path);

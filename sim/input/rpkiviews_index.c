@@ -33,8 +33,8 @@ static bool parse_notification_name(struct span name, struct tree_file *file)
            parse_name(name, '.', file);
 }
 
-static struct tree_session *find_session(struct tree_index *index, struct span repository,
-                                         struct span name)
+struct tree_session *tree_index_session(struct tree_index *index, struct span repository,
+                                        struct span name)
 {
     SCOPED(buf_free) struct buf folder = {0};
     buf_printf(&folder, "%.*s/%.*s", SPAN_ARGS(repository), SPAN_ARGS(name));
@@ -83,8 +83,8 @@ static struct tree_session *session_of(struct tree_walk *walk, const struct fs_e
     const char *name = basename(folder);
     if (name == folder || fnmatch(SESSION_FOLDER, name, 0) != 0)
         return NULL;
-    return find_session(walk->index, span_of(folder, (size_t)(name - 1 - folder)),
-                        span_of_text(name));
+    return tree_index_session(walk->index, span_of(folder, (size_t)(name - 1 - folder)),
+                              span_of_text(name));
 }
 
 /* DATE TIME,MILLISECONDS INFO rrdp_tools.snapshot_rrdp URL serial=N session_id=UUID */
@@ -103,7 +103,7 @@ static void take_log_line(struct tree_index *index, struct span line)
         !text_to_uint(span_take_until(&line, ' '), &sighting.serial) ||
         !span_equal(span_take_until(&line, '='), SPAN("session_id")))
         return;
-    struct tree_session *session = find_session(index, uri_web_folder(url), line);
+    struct tree_session *session = tree_index_session(index, uri_web_folder(url), line);
     ARRAY_PUSH(&session->sightings, sighting);
 }
 

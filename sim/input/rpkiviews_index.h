@@ -39,6 +39,9 @@ struct tree_index {
     int64_t first_month_s; /* when the earliest month's folder begins; 0 if the path shows none */
 };
 
+/* It adds one that is new. */
+struct tree_session *tree_index_session(struct tree_index *index, struct span repository,
+                                        struct span name);
 /* Adds a tree, or any folder of one. */
 bool tree_index_add(struct tree_index *index, const char *path, struct error *err);
 void tree_index_free(struct tree_index *index);

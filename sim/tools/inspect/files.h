@@ -1,6 +1,7 @@
 /* Each adds what one kind of file holds to a description. Every error names the path. */
 #pragma once
 
+#include "sim/input/input.h"
 #include "sim/tools/inspect/description.h"
 
 /* An RPKI object, an Erik message, or a buffer of them. */
@@ -9,3 +10,6 @@ bool describe_der_file(struct description *description, const char *path, struct
 bool describe_rrdp(struct description *description, const char *path, struct error *err);
 /* A CCR, whose hashes it checks. */
 bool describe_ccr(struct description *description, const char *path, struct error *err);
+/* An RPKIViews tree. The plan takes its parts and warnings. */
+bool describe_tree(struct description *description, const char *path, struct input_plan *plan,
+                   struct error *err);

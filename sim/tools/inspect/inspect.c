@@ -1,6 +1,7 @@
 #include "sim/tools/inspect/inspect.h"
 
 #include "base/utc.h"
+#include "sim/input/rpkiviews.h"
 #include "sim/input/source.h"
 #include "sim/tools/inspect/files.h"
 
@@ -74,6 +75,8 @@ bool inspect_path(const char *path, int64_t now_s, struct input_plan *plan,
         ok = describe_ccr(description, path, err);
     else if (form == SOURCE_OTHER)
         ok = describe_der_file(description, path, err);
+    else if (rpkiviews_is_tree(path))
+        ok = describe_tree(description, path, plan, err);
     else
         ok = input_list(path, plan, err) && describe_cache(description, plan, now_s, err);
     if (ok)

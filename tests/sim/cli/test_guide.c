@@ -31,6 +31,13 @@ TEST(the_operator_gets_a_bill_and_ranked_knobs)
     CONTAINS((const char *)read_whole("mine/repositories.csv").data, "monthly_cost");
 }
 
+TEST(the_analyst_gets_an_archive_replayed)
+{
+    const char *out = follow("An analyst");
+    CONTAINS(out, "RPKIViews tree");
+    CONTAINS(out, "erik-prefetch");
+}
+
 TEST(the_protocol_author_gets_each_parameters_effect)
 {
     const char *out = follow("A protocol's author");
@@ -58,7 +65,7 @@ TEST(the_researcher_gets_the_files_that_are_named)
              "paper/charts/bytes-by-churn-many-cas-300-roas-ml-dsa-65-churn-print.svg");
 }
 
-RUN_TESTS(T(the_operator_gets_a_bill_and_ranked_knobs),
+RUN_TESTS(T(the_operator_gets_a_bill_and_ranked_knobs), T(the_analyst_gets_an_archive_replayed),
           T(the_protocol_author_gets_each_parameters_effect),
           T(the_validator_author_measures_and_compares),
           T(the_researcher_gets_the_files_that_are_named))
