@@ -71,6 +71,9 @@ static bool end_event(void *context, const struct input_event *event, struct err
     const bool is_empty = importer_files(reader->importer).count == 0;
     if (reader->is_delta || (is_empty && event->position.serial > 0 && !is_alone))
         return true;
+    /* The chosen host may yet appear. */
+    if (is_empty && !importer_check_host(reader->importer, &(struct error){0}))
+        return true;
     if (!survey_take(importer_files(reader->importer), source->step->time_s, &source->survey, err))
         return false;
     return check_is_cache(source, err);

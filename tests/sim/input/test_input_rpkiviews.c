@@ -69,11 +69,14 @@ static const char *delta_xml(size_t repository, const char *session, size_t seri
 /* Each repository has a delta every hour. The log misses each third. */
 static struct archive write_archive(struct quirks quirks)
 {
-    struct generated_history *history = generate_history("--roas 2 --duration 1min");
-    struct archive archive = {.start_s = history->repository.corpus->baseline->time_s};
+    struct generated_history *history =
+        generate_history("--roas 2 --duration 1min --rsync-host cache.example.com");
+    struct archive archive = {0};
     must_run("rm -rf tree cache");
     write_cache(history->repository.corpus->baseline, "cache");
     free_history(history);
+    assert_true(utc_parse_iso(span_of_text(text_in(only_record("inspect cache"), "time")),
+                              &archive.start_s));
     const char *log = "";
     for (size_t i = 0; i < REPOSITORIES; i++) {
         for (size_t hour = 0; hour <= HOURS; hour++) {
