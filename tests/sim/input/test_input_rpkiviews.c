@@ -13,7 +13,7 @@ enum { REPOSITORIES = 3, HOURS = 12, FIRST_SERIAL = 9995, LOG_LAG_S = 40 };
 /* The first two share a host, and one's folder ends as a session's does. */
 static const char *const FOLDERS[REPOSITORIES] = {NET "/a/99999999-2222-4333-8444-555555555555",
                                                   NET "/b", "rrdp.example.org"};
-static const char *const HOSTS[REPOSITORIES] = {"rpki.example.net", "rpki.example.net",
+static const char *const HOSTS[REPOSITORIES] = {"rsync.example.net", "rsync.example.net",
                                                 "rpki.example.org"};
 
 struct archive {
@@ -69,8 +69,7 @@ static const char *delta_xml(size_t repository, const char *session, size_t seri
 /* Each repository has a delta every hour. The log misses each third. */
 static struct archive write_archive(struct quirks quirks)
 {
-    struct generated_history *history =
-        generate_history("--roas 2 --duration 1min --rsync-host cache.example.com");
+    struct generated_history *history = generate_history("--roas 2 --duration 1min");
     struct archive archive = {0};
     must_run("rm -rf tree cache");
     write_cache(history->repository.corpus->baseline, "cache");
