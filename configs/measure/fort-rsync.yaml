@@ -3,7 +3,7 @@ protocol: rsync
 command:
   - fort
   - --mode=standalone
-  - "--tal={tal}"
+  - "--tal={tals}"
   - "--local-repository={cache}"
   - "--http.enabled=false"
   - "--output.roa={output}/csv"

@@ -3,7 +3,7 @@ protocol: rrdp
 command:
   - fort
   - --mode=standalone
-  - "--tal={tal}"
+  - "--tal={tals}"
   - "--local-repository={cache}"
   - "--http.ca-path={ca-path}"
   - "--output.roa={output}/csv"

@@ -15,32 +15,37 @@ static bool render_kept(const struct object *object, struct buf *out, struct err
     return true;
 }
 
-static bool sign_anchor(const struct corpus *corpus, struct buf *bytes, struct error *err)
+static bool sign_anchor(struct corpus *corpus, struct signer *signer, uint32_t index,
+                        struct error *err)
 {
-    struct product certificate = *product_of(&corpus->trust_anchor->file);
+    SCOPED(buf_free) struct buf bytes = {0};
+    struct product certificate = *product_of(corpus->trust_anchors.items[index]);
     struct ca ca = *certificate.ca;
-    struct signer *signer = ca.authority.signer = signer_new(corpus->seed);
-    ca.authority.key = (struct key){.suite = suite_find(SUITE_RSA), .seed = ca.authority.key.seed};
+    ca.authority.signer = signer;
+    ca.authority.key = (struct key){
+        .suite = suite_find(SUITE_RSA), .seed = ca.authority.key.seed, .rsa_index = index};
     certificate.ca = certificate.subject = &ca;
     certificate.expires_s = LAST_UTC_TIME_S;
-    const bool ok = signer_prepare_rsa(signer, 1, 1, err) &&
-                    key_identify(&ca.authority.key, signer, err) &&
-                    object_read(&certificate.object.file, bytes, err);
-    signer_free(signer);
-    return ok;
+    if (!key_identify(&ca.authority.key, signer, err) ||
+        !object_read(&certificate.object.file, &bytes, err))
+        return false;
+    struct kept_object *anchor = arena_alloc(&corpus->arena, 1, sizeof *anchor);
+    anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1);
+    anchor->object = (struct object){.file = certificate.object.file, .render = render_kept};
+    anchor->object.file.size = (uint32_t)bytes.len;
+    anchor->object.file.hash = digest_of(buf_span(&bytes));
+    corpus->trust_anchors.items[index] = &anchor->object.file;
+    return true;
 }
 
 bool valid_anchor_add(struct corpus *corpus, struct error *err)
 {
-    SCOPED(buf_free) struct buf bytes = {0};
-    if (!sign_anchor(corpus, &bytes, err))
-        return false;
-    struct kept_object *anchor = arena_alloc(&corpus->arena, 1, sizeof *anchor);
-    anchor->bytes = arena_copy(&corpus->arena, bytes.data, bytes.len, 1);
-    anchor->object = (struct object){.file = corpus->trust_anchor->file, .render = render_kept};
-    anchor->object.file.size = (uint32_t)bytes.len;
-    anchor->object.file.hash = digest_of(buf_span(&bytes));
-    corpus->trust_anchor = &anchor->object;
-    corpus->has_valid_anchor = true;
-    return true;
+    const uint32_t count = (uint32_t)corpus->trust_anchors.count;
+    struct signer *signer = signer_new(corpus->seed);
+    bool ok = signer_prepare_rsa(signer, count, 1, err);
+    for (uint32_t i = 0; ok && i < count; i++)
+        ok = sign_anchor(corpus, signer, i, err);
+    signer_free(signer);
+    corpus->has_valid_anchor = ok;
+    return ok;
 }

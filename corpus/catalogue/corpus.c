@@ -45,6 +45,7 @@ void corpus_free(struct corpus *corpus)
         for (size_t i = 0; i < corpus->change_lists.count; i++)
             free(corpus->change_lists.items[i]);
         ARRAY_FREE(&corpus->change_lists);
+        ARRAY_FREE(&corpus->trust_anchors);
         file_index_free(&corpus->by_hash);
         arena_free(&corpus->uris);
         arena_free(&corpus->arena);

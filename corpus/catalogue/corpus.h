@@ -174,9 +174,9 @@ struct corpus {
     struct locations hosts;
     struct locations modules;
     struct locations repositories;
-    /* Of a generated repository; it stands outside the modules. */
-    const struct object *trust_anchor;
-    bool has_valid_anchor; /* it is really signed, and so validators accept it */
+    /* Of a generated repository: their certificates, which stand outside the modules. */
+    struct file_list trust_anchors;
+    bool has_valid_anchor; /* they are really signed, and so validators accept them */
     bool is_excerpt;       /* one host of several, whose URLs are as they are among the others */
     uint32_t ca_count;
     uint32_t top_ca_count; /* of a real one: those in the tier of trust anchors */

@@ -292,7 +292,7 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
         .baseline_cas = xcalloc(count, sizeof *self->baseline_cas),
         .manifests = xcalloc(count, sizeof *self->manifests),
         .is_pending = xcalloc(count, sizeof *self->is_pending)};
-    reshaped->trust_anchor = source->trust_anchor;
+    file_set_copy(file_list_view(&source->trust_anchors), &reshaped->trust_anchors);
     reshaped->has_valid_anchor = source->has_valid_anchor;
     reshaped->is_excerpt = source->is_excerpt;
     reshaped->threads = source->threads;

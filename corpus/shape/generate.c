@@ -20,7 +20,7 @@ struct generation {
     struct ca *cas;             /* those of the outlines, and then their twins */
     struct file_list *products; /* for each CA, what its manifest will list */
     struct file_changes baseline;
-    uint32_t anchor; /* the trust anchor that the corpus is given */
+    uint32_t anchor; /* above the first CA that publishes; it is certified even if it is silent */
     bool has_one_host;
 };
 
@@ -169,10 +169,10 @@ static void certify(struct generation *generation, const struct ca *ca)
         return;
     const struct product *certificate =
         issue_certificate(&generation->issuance, issuer, ca, NULL, ca->certified_s);
-    if (ca->index == generation->anchor)
-        generation->issuance.corpus->trust_anchor = &certificate->object;
     if (issuer != ca)
         publish(generation, &generation->products[ca->parent], certificate);
+    else if (!ca_is_twin(ca))
+        ARRAY_PUSH(&generation->issuance.corpus->trust_anchors, &certificate->object.file);
 }
 
 /* Its children's certificates must be among its products already. */
@@ -243,6 +243,12 @@ static void place(struct generation *generation)
     generation->products = xcalloc(count, sizeof *generation->products);
 }
 
+static int compare_issuers(const void *a, const void *b)
+{
+    return ORDER_OF(product_of(*(const struct file *const *)a)->ca->index,
+                    product_of(*(const struct file *const *)b)->ca->index);
+}
+
 static bool build(struct generation *generation, struct error *err)
 {
     struct corpus *corpus = generation->issuance.corpus;
@@ -257,6 +263,7 @@ static bool build(struct generation *generation, struct error *err)
     }
     for (size_t i = corpus->ca_count; i > 0; i--)
         fill_ca(generation, &generation->cas[i - 1]);
+    ARRAY_SORT(&corpus->trust_anchors, compare_issuers);
     return true;
 }
 

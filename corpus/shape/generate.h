@@ -28,7 +28,7 @@ struct ca_outlines {
 };
 
 /*
- * Gives an empty corpus its baseline and the trust anchor above its first CA that publishes. A CA's
+ * Gives an empty corpus its baseline and the trust anchors above the CAs that publish. A CA's
  * index is that of its outline.
  */
 bool generate_baseline(struct corpus *corpus, const struct ca_outlines *outlines,

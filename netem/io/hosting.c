@@ -26,29 +26,48 @@ static bool write_ca(struct hosting *hosting, struct error *err)
     return fs_write(hosting->ca_file, pem, err) && fs_write(hashed, pem, err);
 }
 
-/* A validator that uses only rsync fetches its trust anchor that way too. */
-static bool offer_trust_anchor(struct hosting *hosting, const char *tree, struct error *err)
+/* A validator that uses only rsync fetches its trust anchors that way too. */
+static bool offer_trust_anchors(struct hosting *hosting, const char *tree, struct error *err)
 {
     const struct corpus *corpus = hosting->setup.site->corpus;
-    const struct file *anchor = &corpus->trust_anchor->file;
-    SCOPED(buf_free) struct buf tal = {0};
-    hosting->anchor_module =
-        (struct location){.prefix = arena_text(&hosting->arena, uri_folder(anchor->uri)),
-                          .name = WEB_TRUST_ANCHOR_MODULE};
-    hosting->tal_file = path_of(hosting, WEB_TAL);
-    if (!web_add_tal(&tal, corpus, err) || !fs_write(hosting->tal_file, buf_span(&tal), err))
-        return false;
-    return tree_write(tree, (struct file_set){&anchor, 1}, err);
+    hosting->tal_folder = path_of(hosting, WEB_TALS);
+    for (size_t i = 0; i < corpus->trust_anchors.count; i++) {
+        const struct file *anchor = corpus->trust_anchors.items[i];
+        const struct location module = {.prefix =
+                                            arena_text(&hosting->arena, uri_folder(anchor->uri)),
+                                        .name = WEB_TRUST_ANCHOR_MODULE};
+        ARRAY_PUSH(&hosting->anchor_modules, module);
+        if (!tree_write(tree, (struct file_set){&anchor, 1}, err))
+            return false;
+    }
+    return web_write_tals(hosting->tal_folder, corpus, err);
+}
+
+/* NULL if the host has no trust anchor. */
+static const struct location *anchor_module_on(const struct hosting *hosting,
+                                               const struct location *host)
+{
+    for (size_t i = 0; i < hosting->anchor_modules.count; i++) {
+        if (location_is_on(&hosting->anchor_modules.items[i], host))
+            return &hosting->anchor_modules.items[i];
+    }
+    return NULL;
+}
+
+static int64_t real_clock_s(void)
+{
+    return clock_ns(CLOCK_REALTIME) / NS_PER_S;
 }
 
 bool hosting_open(struct hosting *hosting, const struct hosting_setup *setup, struct error *err)
 {
     *hosting = (struct hosting){.setup = *setup, .tree = RSYNC_SERVED_TREE};
     const char *tree = path_of(hosting, hosting->tree);
+    real_dates_start(&setup->site->dates, real_clock_s, setup->site->now_s);
     hosting->identity = tls_identity_new(setup->web_hosts, setup->web_host_count, err);
     if (hosting->identity == NULL || !write_ca(hosting, err))
         return false;
-    if (setup->site->corpus->has_valid_anchor && !offer_trust_anchor(hosting, tree, err))
+    if (setup->site->corpus->has_valid_anchor && !offer_trust_anchors(hosting, tree, err))
         return false;
     return tree_write(tree, setup->published, err);
 }
@@ -56,6 +75,7 @@ bool hosting_open(struct hosting *hosting, const struct hosting_setup *setup, st
 void hosting_free(struct hosting *hosting)
 {
     tls_identity_free(hosting->identity);
+    ARRAY_FREE(&hosting->anchor_modules);
     ARRAY_FREE(&hosting->retired);
     arena_free(&hosting->arena);
 }
@@ -79,8 +99,6 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
         if (listening->lacks_rsync != NULL && listening->lacks_rsync[i])
             continue;
         const struct location *host = &corpus->hosts.items[i];
-        const bool has_anchor =
-            hosting->tal_file != NULL && location_is_on(&hosting->anchor_module, host);
         struct rsync_server *server = rsync_server_new(
             &(struct rsync_server_setup){
                 .loop = listening->loop,
@@ -90,7 +108,7 @@ bool hosting_listen(const struct hosting *hosting, const struct listening *liste
                 .tree = hosting->tree,
                 .visits = listening->visits,
                 .most_connections = listening->most_rsync_connections,
-                .extra_module = has_anchor ? &hosting->anchor_module : NULL,
+                .extra_module = anchor_module_on(hosting, host),
                 .listener = i == 0 ? listening->first_rsync_listener : NULL,
                 .fault = listening->rsync_fault,
                 .point = {listening->sound_rsync_bytes,

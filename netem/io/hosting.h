@@ -25,8 +25,8 @@ struct hosting {
     struct hosting_setup setup;
     const char *ca_file;
     const char *ca_folder; /* with that certificate, under the name by which OpenSSL looks for it */
-    const char *tal_file;  /* NULL unless validators accept the trust anchor */
-    struct location anchor_module;
+    const char *tal_folder; /* NULL unless validators accept the trust anchors */
+    struct locations anchor_modules;
     struct tls_identity *identity;
     const char *tree; /* within the folder */
     uint64_t tree_count;
@@ -34,7 +34,7 @@ struct hosting {
     struct arena arena;
 };
 
-/* It is freed whatever the outcome. */
+/* From then on the site shows real dates. It is freed whatever the outcome. */
 bool hosting_open(struct hosting *hosting, const struct hosting_setup *setup, struct error *err);
 void hosting_free(struct hosting *hosting);
 

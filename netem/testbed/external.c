@@ -1,8 +1,10 @@
 #include "netem/testbed/external.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
@@ -147,11 +149,28 @@ static void close_ports(struct open_ports *open)
     ARRAY_FREE(&open->lacks_rsync);
 }
 
+/*
+ * Validators keep whole seconds. In the second of its last run, rpki-client drops its session and
+ * FORT fetches nothing. What was just published is dated the next second too.
+ */
+static void await_next_second(void)
+{
+    /* time() and the dates of files lag by a tick of the kernel's clock. */
+    enum { LONGEST_TICK_NS = 20 * NS_PER_MS };
+    const struct timespec next = {clock_ns(CLOCK_REALTIME) / NS_PER_S + 1, LONGEST_TICK_NS};
+    while (clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &next, NULL) == EINTR)
+        continue;
+}
+
 bool external_stage_run(struct external_stage *stage, const struct external_run *run,
                         struct confined_result *result, struct measurement *measurement,
                         struct error *err)
 {
     struct stage servers;
+    const struct site *site = stage->hosting.setup.site;
+    if (stage->has_run || site->dates.updates.count > 1)
+        await_next_second();
+    stage->has_run = true;
     if (run->testbed.link == NULL && !network_open_unshaped(err))
         return false;
     if (!stage_open(&servers, &run->testbed, err))

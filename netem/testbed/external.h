@@ -16,6 +16,7 @@ struct external_stage {
     const char *resolver_file;
     struct endpoint *rsync_endpoints;
     const char **environment; /* the user's, with the throwaway CA and without proxies */
+    bool has_run;
     struct arena arena;
 };
 
@@ -41,7 +42,8 @@ struct external_run {
     struct visit_sink visits; /* told on the servers' thread; may be `{0}` */
 };
 
-/* Serves for as long as the command runs. The process must have one thread. */
+/* Serves for as long as the command runs, which starts in a later second than its last run ended.
+ * The process must have one thread. */
 bool external_stage_run(struct external_stage *stage, const struct external_run *run,
                         struct confined_result *result, struct measurement *measurement,
                         struct error *err);

@@ -85,7 +85,7 @@ enum fault_kind injector_draw(struct site *site, const struct site_request *requ
     if (fault.kind == FAULT_NONE ||
         (injector->spared_host != NULL && request->host != NULL &&
          strcmp(request->host, injector->spared_host) == 0) ||
-        (injector->counts_attempts && strcmp(request->path, "/" WEB_TRUST_ANCHOR) == 0))
+        (injector->counts_attempts && text_ends_with(request->path, "/" WEB_TRUST_ANCHOR)))
         return FAULT_NONE;
     if (injector->counts_attempts)
         fault.attempt = count_attempt(injector, request->path);

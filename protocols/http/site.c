@@ -21,6 +21,7 @@ bool site_add(struct site *site, struct publisher *publisher, struct error *err)
 bool site_update(struct site *site, const struct listing *listing, int64_t now_s, struct error *err)
 {
     site->now_s = now_s;
+    real_dates_note(&site->dates, now_s);
     for (size_t i = 0; i < site->publisher_count; i++) {
         if (!site->publishers[i]->update(site->publishers[i], listing, now_s, err))
             return false;
@@ -28,13 +29,22 @@ bool site_update(struct site *site, const struct listing *listing, int64_t now_s
     return injector_remember(site, err);
 }
 
+static const struct file *anchor_at(const struct corpus *corpus, const char *path)
+{
+    for (size_t i = 0; i < corpus->trust_anchors.count; i++) {
+        SCOPED(buf_free) struct buf own = {0};
+        web_add_anchor_path(&own, corpus, i);
+        if (strcmp(buf_text(&own), path) == 0)
+            return corpus->trust_anchors.items[i];
+    }
+    return NULL;
+}
+
 bool site_find(struct site *site, const char *path, struct resource *resource, struct error *err)
 {
     *resource = (struct resource){0};
-    if (site->corpus->trust_anchor != NULL && strcmp(path, "/" WEB_TRUST_ANCHOR) == 0) {
-        *resource = resource_of_file(&site->corpus->trust_anchor->file, "application/pkix-cert");
-        return true;
-    }
+    if (text_ends_with(path, "/" WEB_TRUST_ANCHOR))
+        *resource = resource_of_file(anchor_at(site->corpus, path), "application/pkix-cert");
     for (size_t i = 0; i < site->publisher_count && resource->body == NULL; i++) {
         if (!site->publishers[i]->find(site->publishers[i], path, resource, err))
             return false;
@@ -44,9 +54,12 @@ bool site_find(struct site *site, const char *path, struct resource *resource, s
 
 bool site_list(struct site *site, struct path_visitor visitor, struct error *err)
 {
-    if (site->corpus->trust_anchor != NULL &&
-        !visitor.visit(visitor.context, "/" WEB_TRUST_ANCHOR, err))
-        return false;
+    SCOPED(buf_free) struct buf path = {0};
+    for (size_t i = 0; i < site->corpus->trust_anchors.count; i++) {
+        web_add_anchor_path(&path, site->corpus, i);
+        if (!path_visit(visitor, &path, err))
+            return false;
+    }
     for (size_t i = 0; i < site->publisher_count; i++) {
         if (!site->publishers[i]->list(site->publishers[i], visitor, err))
             return false;
@@ -57,6 +70,7 @@ bool site_list(struct site *site, struct path_visitor visitor, struct error *err
 void site_free(struct site *site)
 {
     injector_free(&site->injector);
+    real_dates_free(&site->dates);
     for (; site->publisher_count > 0; site->publisher_count--) {
         struct publisher *publisher = site->publishers[site->publisher_count - 1];
         publisher->free(publisher);
@@ -97,7 +111,7 @@ static void start_response(int64_t now_s, int status, struct response *response)
 
 void site_refuse(const struct site *site, int status, struct response *response)
 {
-    start_response(site->now_s, status, response);
+    start_response(real_dates_now(&site->dates, site->now_s), status, response);
     add_length(response);
     if (status == 405)
         add_header(response, "allow", "GET, HEAD");
@@ -107,15 +121,15 @@ void site_refuse(const struct site *site, int status, struct response *response)
  * RFC 9110, section 13.2.2: an entity tag, compared weakly, outranks a date. A date beyond the
  * site's clock is from the client's own, and says nothing of what it holds.
  */
-static bool is_unmodified(const struct site *site, const struct site_request *request,
-                          const char *quoted_tag, int64_t modified_s)
+static bool is_unmodified(const struct site_request *request, const char *quoted_tag,
+                          int64_t modified_s, int64_t now_s)
 {
     int64_t since_s = 0;
     if (*request->if_none_match != '\0')
         return strstr(request->if_none_match, quoted_tag) != NULL ||
                strcmp(request->if_none_match, "*") == 0;
     return utc_parse_http(span_of_text(request->if_modified_since), &since_s) &&
-           modified_s <= since_s && since_s <= site->now_s;
+           modified_s <= since_s && since_s <= now_s;
 }
 
 /* Turns `encoding` to dcz, if the request names a dictionary that a publisher recalls. */
@@ -208,9 +222,11 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     if (!site_find(site, request->path, &resource, err))
         return false;
     injector_swap(site, fault, request->path, &resource);
-    const bool is_held =
-        resource.body != NULL &&
-        is_unmodified(site, request, tag_of(&resource).text + 2, resource.modified_s);
+    const int64_t now_s = real_dates_now(&site->dates, site->now_s);
+    const struct real_date date = real_dates_of(&site->dates, resource.modified_s, now_s);
+    resource.modified_s = date.shown_s;
+    const bool is_held = resource.body != NULL &&
+                         is_unmodified(request, tag_of(&resource).text + 2, date.settled_s, now_s);
     /*
      * nginx and Apache make their tags from the mtime, so a touch defeats both kinds of condition.
      */
@@ -234,7 +250,7 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     } else if (!encode_resource(site, request, &accepted, &resource, &body, err)) {
         return false;
     }
-    site_describe(site->now_s, status, &resource, &body, response);
+    site_describe(now_s, status, &resource, &body, response);
     injector_spoil(site, fault, resource.size, response);
     return true;
 }

@@ -7,6 +7,7 @@
 #include "protocols/http/body_cache.h"
 #include "protocols/http/dictionary.h"
 #include "protocols/http/fault_injection.h"
+#include "protocols/http/real_dates.h"
 
 enum { SITE_MAX_PUBLISHERS = 2, RESPONSE_MAX_HEADERS = 10 };
 /* How long a cache may keep a resource that can change. The publication server BCP allows no more.
@@ -20,6 +21,7 @@ struct site {
     struct publisher *publishers[SITE_MAX_PUBLISHERS];
     size_t publisher_count;
     int64_t now_s;
+    struct real_dates dates;
     /* Otherwise it announces and uses dictionaries, for any request that accepts zstd or dcz. */
     bool ignores_dictionaries;
     uint64_t most_compressed_bytes; /* it sends a larger body as it is; 0 is no limit */
@@ -30,7 +32,7 @@ struct site {
 bool site_add(struct site *site, struct publisher *publisher, struct error *err);
 bool site_update(struct site *site, const struct listing *listing, int64_t now_s,
                  struct error *err);
-/* As a publisher's `find` and `list`, over all of them and the trust anchor's certificate. */
+/* As a publisher's `find` and `list`, over all of them and the trust anchors' certificates. */
 bool site_find(struct site *site, const char *path, struct resource *resource, struct error *err);
 bool site_list(struct site *site, struct path_visitor visitor, struct error *err);
 void site_free(struct site *site);

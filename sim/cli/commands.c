@@ -26,7 +26,8 @@ static const struct command_entry commands[] = {
     {"measure", COMMAND_MEASURE, "[CONFIG.yaml] [OPTIONS] -- COMMAND...",
      "Run your own client against a repository, and compare it with the ideal one.",
      "The command runs without a shell, in a network that has only the repository. In its words, "
-     "{rrdp}, {erik} and {rsync} become URLs, and {tal} a trust anchor locator. {ca-file} and "
+     "{rrdp}, {erik} and {rsync} become URLs, {tal} each trust anchor locator, and {tals} the folder "
+     "of those. {ca-file} and "
      "{ca-path} hold the CA to trust. {cache} is the folder that it keeps from run to run, and "
      "{output} an empty one. For an update, it first runs unmeasured on the baseline. Its cache is "
      "then checked against what was published; a wrong one, a crash or a hang exits 1.",
@@ -46,7 +47,7 @@ static const struct command_entry commands[] = {
     {"corpus", COMMAND_CORPUS, "--out DIR [OPTIONS]",
      "Write a repository to a folder, as it stands after a scenario.",
      "DIR/cache holds the objects, as HOST/MODULE/... DIR/www holds the RRDP and Erik files, for "
-     "any web server. A generated repository also gets DIR/" WEB_TAL ", which validators accept "
+     "any web server. A generated repository also gets its TALs in DIR/" WEB_TALS ", which validators accept "
      "only with --sign real. DIR/expected.ccr is what a validator should arrive at. With --duration, DIR/cache is a timeline's first state, and DIR/rpkiviews holds its deltas, for run --from.",
      "  rpkisim corpus --out repo\n"
      "  rpkisim corpus --out day --shape many-cas --duration 24h\n"
@@ -56,7 +57,7 @@ static const struct command_entry commands[] = {
      "Serve a repository to any client, over RRDP, Erik and rsync.",
      "It prints its URLs and the file of its throwaway CA, and then what each connection cost. Enter "
      "publishes the next step: the scenario once more, or the next --from state. It listens on "
-     "loopback only, unless --listen says otherwise. With --sign real it prints a TAL too.",
+     "loopback only, unless --listen says otherwise. With --sign real it prints its TALs too.",
      "  rpkisim serve --port 8443\n"
      "  rpkisim serve --suite ml-dsa-65 --churn 1% --interval 30s\n"
      "  rpkisim serve --sign real --scenario rollover\n",

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "corpus/catalogue/uri.h"
+#include "corpus/format/web.h"
 #include "protocols/protocol.h"
 #include "sim/cli/cli.h"
 
@@ -164,6 +165,17 @@ static void print_urls(const struct serve_log *log, const char *name, const stru
     }
 }
 
+static void print_tals(const struct serve_log *log, const char *folder, const struct corpus *corpus)
+{
+    for (size_t i = 0; i < corpus->trust_anchors.count; i++) {
+        SCOPED(buf_free) struct buf path = {0};
+        buf_printf(&path, "%s/", folder);
+        web_add_tal_name(&path, corpus, i);
+        print_address(log, "tal", buf_text(&path));
+    }
+    print_address(log, "tals", folder);
+}
+
 void serve_log_addresses(const struct serve_log *log, const struct service *service,
                          struct span web_host)
 {
@@ -183,8 +195,8 @@ void serve_log_addresses(const struct serve_log *log, const struct service *serv
             print_address(log, "rsync", buf_text(&url));
         }
     }
-    if (hosting->tal_file != NULL)
-        print_address(log, "tal", hosting->tal_file);
+    if (hosting->tal_folder != NULL)
+        print_tals(log, hosting->tal_folder, corpus);
     print_address(log, "ca-file", hosting->ca_file);
     buf_free(&url);
 }

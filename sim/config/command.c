@@ -1,7 +1,6 @@
 #include "sim/config/command.h"
 
 #include "base/text.h"
-#include "corpus/shape/shape.h"
 #include "netem/io/process.h"
 
 _Static_assert((int)PLACEHOLDER_RSYNC == FAMILY_RSYNC && (int)PLACEHOLDER_RRDP == FAMILY_RRDP &&
@@ -10,8 +9,9 @@ _Static_assert((int)PLACEHOLDER_RSYNC == FAMILY_RSYNC && (int)PLACEHOLDER_RRDP =
 
 const char *placeholder_text(enum placeholder placeholder)
 {
-    static const char *const texts[PLACEHOLDER_COUNT] = {
-        "{rsync}", "{rrdp}", "{erik}", "{tal}", "{ca-file}", "{ca-path}", "{cache}", "{output}"};
+    static const char *const texts[PLACEHOLDER_COUNT] = {"{rsync}",   "{rrdp}",  "{erik}",
+                                                         "{tal}",     "{tals}",  "{ca-file}",
+                                                         "{ca-path}", "{cache}", "{output}"};
     return texts[placeholder];
 }
 
@@ -22,6 +22,11 @@ bool command_uses(const struct settings *settings, enum placeholder placeholder)
     for (size_t i = 0; i < words->values.count; i++)
         is_used |= strstr(words->values.items[i].text, placeholder_text(placeholder)) != NULL;
     return is_used;
+}
+
+bool command_is_validator(const struct settings *settings)
+{
+    return command_uses(settings, PLACEHOLDER_TAL) || command_uses(settings, PLACEHOLDER_TALS);
 }
 
 /* An HTTP protocol outranks rsync, which may be there as its fallback. NULL if it takes no URL. */
@@ -44,12 +49,9 @@ const char *command_usual_protocol(const struct settings *settings)
 
 const char *command_usual_signing(const struct settings *settings)
 {
-    if (!command_uses(settings, PLACEHOLDER_TAL) || settings->states.count > 0)
+    if (!command_is_validator(settings) || settings->states.count > 0)
         return option_of(OPTION_SIGN)->fallback;
     bool is_verifiable = true;
-    const struct setting *shapes = &settings->of[OPTION_SHAPE];
-    for (size_t i = 0; i < shapes->values.count; i++)
-        is_verifiable &= !settings_shape(settings, shapes->values.items[i].text)->scales;
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         if (option_of(id)->kind == OPTION_IS_SUITE)
             is_verifiable &=
@@ -117,10 +119,9 @@ bool command_check(const struct settings *settings, struct error *err)
     if (!check_program(settings, err) || !check_words(settings, err) ||
         !check_protocols(settings, err))
         return false;
-    if (command_uses(settings, PLACEHOLDER_TAL) && settings->states.count > 0)
+    if (command_is_validator(settings) && settings->states.count > 0)
         return fail(err, "{tal}: a real repository, from --from, has no trust anchor here");
-    if (command_uses(settings, PLACEHOLDER_TAL) &&
-        settings_include(settings, OPTION_SIGN, "filler"))
+    if (command_is_validator(settings) && settings_include(settings, OPTION_SIGN, "filler"))
         return fail(err, "'filler': {tal} needs real or anchor") ||
                settings_blame(settings, OPTION_SIGN, err);
     return payloads == NULL || (command_uses(settings, PLACEHOLDER_OUTPUT) && payloads[0] != '/') ||

@@ -9,7 +9,8 @@ enum placeholder {
     PLACEHOLDER_RSYNC,
     PLACEHOLDER_RRDP,
     PLACEHOLDER_ERIK,
-    PLACEHOLDER_TAL,
+    PLACEHOLDER_TAL,  /* each locator */
+    PLACEHOLDER_TALS, /* their folder */
     PLACEHOLDER_CA_FILE,
     PLACEHOLDER_CA_PATH,
     PLACEHOLDER_CACHE,
@@ -26,6 +27,8 @@ static inline enum placeholder placeholder_of_protocol(const struct protocol *pr
 }
 
 bool command_uses(const struct settings *settings, enum placeholder placeholder);
+/* Whether it takes the locators, in either way. */
+bool command_is_validator(const struct settings *settings);
 /* The protocol whose URL it takes, or else RRDP. */
 const char *command_usual_protocol(const struct settings *settings);
 /* With a TAL: real signatures where validators can check them, and otherwise a valid anchor. */

@@ -5,7 +5,8 @@
 
 /*
  * Gives the words and then NULL, in the arena. `paths` has the text of each placeholder but the
- * URLs. A word with a URL comes once for each host or module that `step` has.
+ * URLs and {tal}. A word with a URL comes once for each host or module that `step` has, and one
+ * with {tal} once for each trust anchor.
  */
 const char **command_line_fill(const struct settings *settings,
                                const char *const paths[PLACEHOLDER_COUNT],

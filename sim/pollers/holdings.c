@@ -18,7 +18,10 @@ static uint64_t rsync_only_modules(const struct corpus *corpus, uint32_t host)
 
 static uint64_t anchors_on(const struct corpus *corpus, const struct location *host)
 {
-    return corpus->trust_anchor != NULL && location_holds(host, corpus->trust_anchor->file.uri);
+    uint64_t count = 0;
+    for (size_t i = 0; i < corpus->trust_anchors.count; i++)
+        count += location_holds(host, corpus->trust_anchors.items[i]->uri);
+    return count;
 }
 
 static bool has_fallen_back(const struct poll_facts *facts, const struct location *repository,

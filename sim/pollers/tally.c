@@ -81,7 +81,7 @@ struct visit_sink tally_start_run(struct tally *tally, bool is_update)
 static bool is_for_repository(const struct tallied_request *tallied)
 {
     return !is_rsync(tallied->transport) &&
-           strcmp(tallied->request.path, "/" WEB_TRUST_ANCHOR) != 0;
+           !text_ends_with(tallied->request.path, "/" WEB_TRUST_ANCHOR);
 }
 
 static void count_habits(struct tally *tally, const struct tallied_request *tallied)

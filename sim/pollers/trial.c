@@ -95,7 +95,7 @@ static bool open_stage(struct trial_state *state, const char *folder, struct err
     state->tally = (struct tally){.protocol = state->protocol,
                                   .host_names = hosting.web_hosts,
                                   .host_count = hosting.web_host_count};
-    state->paths[PLACEHOLDER_TAL] = state->stage.hosting.tal_file;
+    state->paths[PLACEHOLDER_TALS] = state->stage.hosting.tal_folder;
     state->paths[PLACEHOLDER_CA_FILE] = state->stage.hosting.ca_file;
     state->paths[PLACEHOLDER_CA_PATH] = state->stage.hosting.ca_folder;
     return make_client_folder(state->paths[PLACEHOLDER_CACHE], err);
@@ -181,9 +181,7 @@ static bool inspect(struct trial_state *state, const struct listing *listing,
     *gravest = (struct inspection){FINDING_UNREADABLE, {"the command has no {cache}"}};
     if (command_uses(settings, PLACEHOLDER_CACHE) &&
         !inspect_cache(state->paths[PLACEHOLDER_CACHE], state->setup->corpus, listing,
-                       state->protocol->follows_manifests ||
-                           command_uses(settings, PLACEHOLDER_TAL),
-                       gravest, err))
+                       cache_duty_of(settings, state->protocol), gravest, err))
         return false;
     if (name != NULL && state->setup->cell->sign != SIGN_ANCHOR) {
         const char *path =
@@ -213,7 +211,7 @@ static bool inspect_poll(struct trial_state *state, const struct scripted_poll *
 {
     const struct poll_facts facts = {state->setup->script, scripted, &state->shown,
                                      state->tally.hosts};
-    const bool fetches_anchors = command_uses(state->setup->cell->settings, PLACEHOLDER_TAL);
+    const bool fetches_anchors = command_is_validator(state->setup->cell->settings);
     SCOPED(holdings_free) struct holdings before = state->holdings;
     state->holdings = holdings_after(&before, &facts, fetches_anchors);
     if (!inspect_holdings(state, &state->holdings, found, err))
@@ -233,14 +231,32 @@ static bool has_connected(struct outside_poll *poll)
                                "{rsync} or {tal}");
 }
 
+/* What it holds of a host that it left out may be right, but only by luck. */
+static bool has_asked_every_host(struct trial_state *state, const struct scripted_poll *scripted)
+{
+    const struct script *script = state->setup->script;
+    const struct corpus *corpus = state->setup->corpus;
+    /* A relay stands for all hosts, a real one may be certified by nobody, and trouble excuses. */
+    if (state->protocol->upstream != NULL || corpus_is_real(corpus) || state->poll.faults > 0 ||
+        state->holdings.outage != CAUSE_NONE)
+        return true;
+    for (size_t i = 0; i < locations_known(&corpus->hosts, state->shown.step); i++) {
+        const uint64_t *requests = state->tally.hosts[i].requests;
+        if (requests[TRANSPORT_HTTP] + requests[TRANSPORT_RSYNC] == 0 &&
+            script_outage(script, scripted, i, state->protocol) == CAUSE_NONE)
+            return fail(&state->poll.reason, "it never asked %s", corpus->hosts.items[i].name);
+    }
+    return true;
+}
+
 static void fall_behind(struct outside_poll *poll, enum cause cause)
 {
     poll->outcome = TRIAL_FAILED;
     poll->limit = cause;
 }
 
-static void judge(struct trial_state *state, const struct confined_result *run,
-                  const struct inspection *found)
+static void judge(struct trial_state *state, const struct scripted_poll *scripted,
+                  const struct confined_result *run, const struct inspection *found)
 {
     const struct cell *cell = state->setup->cell;
     const struct holdings *holdings = &state->holdings;
@@ -256,14 +272,15 @@ static void judge(struct trial_state *state, const struct confined_result *run,
         return;
     }
     if (has_ended_well(run, state->setup->timeout_ms, &poll->reason) && has_connected(poll) &&
-        holds_enough) {
+        holds_enough &&
+        (found->finding != FINDING_RIGHT || has_asked_every_host(state, scripted))) {
         poll->limit = holdings->outage;
         state->is_set_back = false;
         return;
     }
     /* Under a valid anchor alone, a validator is right to reject what it fetched, and to say so. */
     if (is_harmless && poll->counts.connections > 0 && cell->sign == SIGN_ANCHOR &&
-        command_uses(cell->settings, PLACEHOLDER_TAL)) {
+        command_is_validator(cell->settings)) {
         poll->outcome = TRIAL_NOT_VERIFIED;
         error_prefix(&poll->reason, "a validator cannot accept filler signatures");
         return;
@@ -374,7 +391,7 @@ static bool make_poll(struct trial_state *state, const struct scripted_poll *scr
     if (!inspect_poll(state, scripted, &found, err))
         return false;
     state->poll.fell_back = state->holdings.fell_back;
-    judge(state, &run, &found);
+    judge(state, scripted, &run, &found);
     return true;
 }
 

@@ -27,7 +27,7 @@ bool export_prepare(const char *folder, bool force, struct error *err)
     return force || fs_is_vacant(folder) ||
            fail(err,
                 "%s is not empty; choose another folder, or add --force to replace its cache, "
-                "www, " EXPORT_ARCHIVE ", " WEB_TAL " and " EXPORT_CCR,
+                "www, " EXPORT_ARCHIVE ", " WEB_TALS ", " WEB_TAL " and " EXPORT_CCR,
                 folder);
 }
 
@@ -65,10 +65,13 @@ static bool write_ccr(struct export_job *export, struct error *err)
 
 static bool write_tal(struct export_job *export, struct error *err)
 {
-    if (export->origin.corpus->trust_anchor == NULL)
+    const struct corpus *corpus = export->origin.corpus;
+    if (corpus->trust_anchors.count == 0)
         return true;
+    if (!web_write_tals(path_in(export, STAGING "/", WEB_TALS), corpus, err))
+        return false;
     SCOPED(buf_free) struct buf tal = {0};
-    return web_add_tal(&tal, export->origin.corpus, err) &&
+    return web_add_tal(&tal, corpus, 0, err) &&
            fs_write(path_in(export, STAGING "/", WEB_TAL), buf_span(&tal), err);
 }
 
@@ -96,7 +99,8 @@ struct move {
  */
 static bool move_into_place(struct export_job *export, struct error *err)
 {
-    static const char *const parts[] = {"cache", "www", EXPORT_ARCHIVE, WEB_TAL, EXPORT_CCR};
+    static const char *const parts[] = {"cache", "www",    EXPORT_ARCHIVE,
+                                        WEB_TAL, WEB_TALS, EXPORT_CCR};
     struct move moves[2 * COUNT_OF(parts)];
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *staged = path_in(export, STAGING "/", parts[i]);

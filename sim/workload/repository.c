@@ -6,6 +6,7 @@
 #include "corpus/real/scale.h"
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
+#include "sim/config/command.h"
 #include "sim/config/timeline_settings.h"
 #include "sim/input/rpkiviews_replay.h"
 #include "sim/input/source.h"
@@ -70,6 +71,19 @@ static bool check_target(const struct cell *cell, struct error *err)
                             cell->target_ca, rolls ? "parent" : "ROA", example);
 }
 
+/* A host that publishes alone lacks its parent, through which a validator would find it. */
+static bool check_anchored(const struct cell *cell, struct error *err)
+{
+    if (!cell->has.shape || !command_is_validator(cell->settings))
+        return true;
+    const struct host_model *only = cell->shape->only_host;
+    if (cell->has.only_host)
+        only = shape_host(cell->shape, cell->only_host);
+    return only == NULL || only->parent == NO_HOST ||
+           fail(err, "%s has no trust anchor of its own, so a validator cannot find it alone",
+                only->host);
+}
+
 bool repository_check(const struct cell *cell, struct error *err)
 {
     const struct placement placement = placement_of(cell);
@@ -79,9 +93,6 @@ bool repository_check(const struct cell *cell, struct error *err)
         if (used[i] != NULL && !signer_check(used[i], err))
             return fail_in(err, "'real'") || settings_blame(cell->settings, OPTION_SIGN, err);
     }
-    if (cell->sign == SIGN_REAL && cell->has.scale)
-        return fail(err, "'real': it is for --shape single-ca and many-cas") ||
-               settings_blame(cell->settings, OPTION_SIGN, err);
     const uint32_t most_objects = cell->max_ca_objects;
     if (most_objects > 0 && most_objects < LEAST_CA_OBJECTS)
         return fail(err, "it is at least %d, as a manifest and a CRL count too",
@@ -89,6 +100,8 @@ bool repository_check(const struct cell *cell, struct error *err)
                settings_blame(cell->settings, OPTION_MAX_CA_OBJECTS, err);
     if (cell->has.only_host && !cell->has.from &&
         shape_need_host(cell->shape, cell->only_host, err) == NULL)
+        return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
+    if (!check_anchored(cell, err))
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
     return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
 }

@@ -70,7 +70,7 @@ TEST(openssl_parses_every_object)
             (struct shape_request){.shape = shape_find("many-cas"), .roas = 60, .cas = 4},
             expected[i].suite, i);
         assert_int_equal(corpus->baseline->change_count, 60 + 4 * 3 + 2);
-        check_with_openssl(&corpus->trust_anchor->file, expected[i].key_bytes,
+        check_with_openssl(corpus->trust_anchors.items[0], expected[i].key_bytes,
                            expected[i].signature_bytes);
         for (const struct step *step = corpus->baseline; step->depth < 4;
              step = random_step(corpus, step, 12)) {

@@ -135,7 +135,7 @@ TEST(locations_must_be_on_the_scope_exactly)
     rig_open(&rig, "erik", 1);
     const struct file *manifest =
         file_set_find(listing_files(&rig.origin.listing),
-                      product_of(&rig.corpus->trust_anchor->file)->ca->authority.manifest_uri);
+                      product_of(rig.corpus->trust_anchors.items[0])->ca->authority.manifest_uri);
     MUST(offer_manifest(manifest, "RPKI.example.net", manifest->uri));
     MUST_FAIL(offer_manifest(manifest, "example.net", manifest->uri), "location is not on");
     MUST_FAIL(offer_manifest(manifest, "other.net", "rsync://other.net/m/a.mft"),

@@ -34,8 +34,9 @@ static void check_has_manifests(const struct served *served, const char *cache)
 {
     const char *hashing = "-name *.mft -exec sha256sum {} +";
     const char *held = must_run(text("find %s %s", cache, hashing));
-    const char *published = must_run(
-        text("find %.*s %s", (int)(strrchr(served->tal, '/') - served->tal), served->tal, hashing));
+    const char *published =
+        must_run(text("find %.*s %s", (int)(strrchr(served->ca_file, '/') - served->ca_file),
+                      served->ca_file, hashing));
     assert_true(*published != '\0');
     for (; *published != '\0'; published = strchr(published, '\n') + 1)
         CONTAINS(held, text("%.64s", published));
