@@ -38,7 +38,8 @@ void editor_open(struct editor *editor, struct corpus *corpus, const struct step
         if (manifest->product.object.manifest == NULL)
             continue;
         const struct issued_manifest **current = &editor->manifests[manifest->product.ca->index];
-        if (*current == NULL || manifest_supersedes(&manifest->facts, &(*current)->facts))
+        if (*current == NULL || manifest_outranks(&manifest->product.object.file,
+                                                  &(*current)->product.object.file, step->time_s))
             *current = manifest;
     }
     for (size_t i = 0; i < corpus->ca_count; i++) {

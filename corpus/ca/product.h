@@ -40,9 +40,10 @@ struct ca {
     int64_t certified_s;
     int64_t manifest_life_s;
     struct backlog backlog;
-    const struct layout *layout;        /* for layout_of */
-    enum naming certificate_naming : 8; /* its parent's habit */
-    uint16_t repository;                /* among those of its host */
+    const struct manifest_name *manifest_names; /* that a real one's certificates have given */
+    const struct layout *layout;                /* for layout_of */
+    enum naming certificate_naming : 8;         /* its parent's habit */
+    uint16_t repository;                        /* among those of its host */
     uint8_t serial_bytes;
     bool shuffles_manifests;
     bool is_real;

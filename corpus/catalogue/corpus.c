@@ -19,6 +19,35 @@ bool manifest_supersedes(const struct manifest_facts *offered, const struct mani
            (order == 0 && offered->this_update_s > held->this_update_s);
 }
 
+static bool is_passed_over(const struct file *manifest, int64_t time_s)
+{
+    const struct manifest_name *name = object_of(manifest)->manifest->names;
+    while (name != NULL && name->from_s > time_s)
+        name = name->older;
+    return name != NULL && strcmp(name->uri, manifest->uri) != 0;
+}
+
+bool manifest_outranks(const struct file *a, const struct file *b, int64_t time_s)
+{
+    const struct manifest_facts *left = object_of(a)->manifest;
+    const struct manifest_facts *right = object_of(b)->manifest;
+    if (is_passed_over(a, time_s) != is_passed_over(b, time_s))
+        return is_passed_over(b, time_s);
+    if (left->this_update_s != right->this_update_s)
+        return left->this_update_s > right->this_update_s;
+    const int order = memcmp(left->number.bytes, right->number.bytes, MANIFEST_NUMBER_BYTES);
+    return order != 0 ? order > 0 : strcmp(a->uri, b->uri) < 0;
+}
+
+int64_t manifest_next_renaming_s(const struct manifest_facts *facts, int64_t time_s)
+{
+    int64_t next_s = INT64_MAX;
+    for (const struct manifest_name *name = facts->names; name != NULL && name->from_s > time_s;
+         name = name->older)
+        next_s = name->from_s;
+    return next_s;
+}
+
 struct corpus *corpus_new(uint64_t seed, const char *base_url)
 {
     struct corpus *corpus = xcalloc(1, sizeof *corpus);

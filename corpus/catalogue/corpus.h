@@ -39,12 +39,20 @@ struct manifest_number {
 
 void manifest_number_add(struct manifest_number *number, uint64_t rise);
 
+/* That a CA's certificate names this manifest, from some time on. The list runs from the newest. */
+struct manifest_name {
+    const struct manifest_name *older;
+    int64_t from_s;
+    const char *uri;
+};
+
 struct manifest_facts {
     struct key_id issuer;
     struct manifest_number number;
     int64_t this_update_s;
     int64_t next_update_s;
-    uint64_t entry_count; /* known only for a product */
+    uint64_t entry_count;              /* known only for a product */
+    const struct manifest_name *names; /* of a projected one whose CA's certificate was seen */
 };
 
 /* By number, and then by thisUpdate. Numbers start afresh under another key. */
@@ -89,6 +97,13 @@ struct archived_delta {
     uint32_t line_chars; /* at which its base64 is broken; 0 if it is not */
     bool starts_session; /* of its repository alone */
 };
+/*
+ * Which of two manifests of one key is current: the one that its certificate names. Failing that
+ * the later, as numbers start afresh under a new name (draft-ietf-sidrops-manifest-numbers).
+ */
+bool manifest_outranks(const struct file *a, const struct file *b, int64_t time_s);
+/* When its CA's certificate next names another manifest; INT64_MAX if never. */
+int64_t manifest_next_renaming_s(const struct manifest_facts *facts, int64_t time_s);
 
 /* A transaction. The baseline has no parent, and adds every file. */
 struct step {

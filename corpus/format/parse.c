@@ -25,6 +25,21 @@ static void read_subject_access(struct der value, struct parsed_object *object)
     }
 }
 
+static void read_authority_access(struct der value, struct parsed_object *object)
+{
+    /* A fault here does not make the object unreadable. */
+    struct der_status status = {0};
+    struct der descriptions = der_enter(&(struct der){value.rest, &status}, DER_SEQUENCE);
+    while (der_has_more(&descriptions)) {
+        struct der description = der_enter(&descriptions, DER_SEQUENCE);
+        const struct span method = der_take(&description, DER_OID);
+        const struct span uri = der_take(&description, DER_URI);
+        if (span_equal(method, SPAN(OID_ACCESS_ISSUER)) &&
+            span_starts_with(uri, SPAN(RSYNC_SCHEME)))
+            object->issuer_location = uri;
+    }
+}
+
 static void read_extensions(struct der wrapper, struct parsed_object *object)
 {
     struct der extensions = der_enter(&wrapper, DER_SEQUENCE);
@@ -41,6 +56,8 @@ static void read_extensions(struct der wrapper, struct parsed_object *object)
             object->issuer_key_id = der_take(&identifier, DER_IMPLICIT_0);
         } else if (span_equal(oid, SPAN(OID_SUBJECT_ACCESS))) {
             read_subject_access(value, object);
+        } else if (span_equal(oid, SPAN(OID_AUTHORITY_ACCESS))) {
+            read_authority_access(value, object);
         } else if (span_equal(oid, SPAN(OID_AS_RESOURCES))) {
             object->as_resources = value.rest;
         }
@@ -75,6 +92,7 @@ static void read_crl_fields(struct der fields, struct parsed_object *object)
     object->expires_s = der_take_time(&fields);
     if (der_next_is(&fields, DER_SEQUENCE)) {
         struct der revoked = der_enter(&fields, DER_SEQUENCE);
+        object->revoked = revoked.rest;
         for (; der_has_more(&revoked); object->revocations++)
             der_take(&revoked, DER_SEQUENCE);
     }

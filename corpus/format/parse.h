@@ -27,11 +27,13 @@ struct parsed_object {
     struct span signature;
     struct span location; /* a signed object's rsync URI, or a CA's manifest's; in normal form */
     bool is_signed_objects_location;
+    struct span issuer_location;     /* the rsync URI of its issuer's certificate, as it is given */
     struct span access_descriptions; /* the content octets of the subject information access */
     struct span as_resources;        /* the value of that extension */
     struct span notification;
     struct span content_type;
     struct span content;
+    struct span revoked; /* a CRL's entries */
     size_t revocations;
     struct buf scratch;
     struct buf normal_location;

@@ -1,11 +1,11 @@
-/* What a validator should arrive at, if it accepts every signature and date of a repository. */
+/* What a validator should arrive at, if it accepts every signature and resource of a repository. */
 #pragma once
 
 #include "corpus/format/ccr.h"
 
 /*
- * Walks down from the trust anchors, or from a real repository's topmost CAs, through the current
- * manifests and the files that they list. The twin tree of Parallel Publication is left out, as the
+ * Gathers the manifests that corpus/history/descent.h accepts, and what they list that is in force.
+ * The twin tree of Parallel Publication is left out, as the
  * trust anchor locator does not lead there. The listing must be of a generated or projected corpus.
  * `ccr` must start as `{0}`, comes back sorted, and is freed whatever the outcome.
  */

@@ -66,6 +66,15 @@ static struct ca *find_or_add_ca(struct lineage *lineage, struct span id, const 
     return ca;
 }
 
+static void note_manifest_name(struct lineage *lineage, struct ca *ca, struct span uri)
+{
+    struct arena *arena = &lineage->corpus->arena;
+    if (ca->manifest_names != NULL && span_equal(span_of_text(ca->manifest_names->uri), uri))
+        return;
+    const struct manifest_name name = {ca->manifest_names, lineage->time_s, arena_text(arena, uri)};
+    ca->manifest_names = arena_copy(arena, &name, 1, sizeof name);
+}
+
 static void learn_from_certificate(struct lineage *lineage, struct product *product,
                                    const struct parsed_object *parsed)
 {
@@ -75,6 +84,7 @@ static void learn_from_certificate(struct lineage *lineage, struct product *prod
     struct ca *subject = find_or_add_ca(lineage, parsed->subject_key_id,
                                         suite_seen(lineage, parsed->key_algorithm, parsed));
     product->subject = subject;
+    note_manifest_name(lineage, subject, parsed->location);
     if (subject == product->ca || subject->parent != NO_CA)
         return;
     subject->parent = lineage->placed.items[subject->index].parent = product->ca->index;
@@ -180,12 +190,37 @@ static void add_entry(struct lineage *lineage, const struct object *object, stru
     map_put(&lineage->by_hash, digest_span(&object->file.hash), entry);
 }
 
+/* A CA that has had manifests under several names goes on under the one that was named last. */
+static bool settle_manifests(struct lineage *lineage, struct error *err)
+{
+    SCOPED(buf_free) struct buf bytes = {0};
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    for (size_t i = 0; i < lineage->entries.count; i++) {
+        const struct product *product = &lineage->entries.items[i]->product;
+        if (product->object.manifest == NULL)
+            continue;
+        struct ca *ca = lineage->cas.items[product->ca->index];
+        const char *uri = product->object.file.uri;
+        if (ca->manifest_names == NULL || strcmp(uri, ca->authority.manifest_uri) == 0 ||
+            strcmp(uri, ca->manifest_names->uri) != 0)
+            continue;
+        buf_clear(&bytes);
+        if (!object_read(&product->original->file, &bytes, err) ||
+            !parse_manifest(buf_span(&bytes), &parsed, err))
+            return false;
+        ca->authority.manifest_uri = ca->authority.crl_uri = NULL;
+        learn_from_manifest(lineage, ca, product, &parsed);
+    }
+    return true;
+}
+
 bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err)
 {
     SCOPED(buf_free) struct buf bytes = {0};
     SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
     for (uint32_t depth = 0; depth <= last->depth; depth++) {
         const struct step *step = step_at_depth(last, depth);
+        lineage->time_s = step->time_s;
         for (size_t i = 0; i < step->change_count; i++) {
             const struct file *file = step->changes[i].after;
             if (file == NULL)
@@ -196,7 +231,7 @@ bool lineage_trace(struct lineage *lineage, const struct step *last, struct erro
             add_entry(lineage, object_of(file), buf_span(&bytes), &parsed);
         }
     }
-    return true;
+    return settle_manifests(lineage, err);
 }
 
 struct lineage_entry *lineage_entry_of(const struct lineage *lineage, const struct file *file)

@@ -20,6 +20,7 @@ struct lineage {
     struct map by_object;
     struct map by_hash;
     struct map unknown_suites; /* by identifier */
+    int64_t time_s;            /* of the step that is being read */
     struct arena arena;
 };
 

@@ -172,6 +172,7 @@ static void project_manifest(struct projection *projection, struct lineage_entry
         list_entry(projection, uri_folder(entry->product.object.file.uri),
                    &parsed->entries.items[i], copy, &is_changed);
     file_list_sort(&projection->files);
+    draft.facts.names = copy == COPY_OWN ? draft.product.ca->manifest_names : NULL;
     draft.facts.entry_count = parsed->entries.count;
     draft.facts.issuer = draft.product.ca->authority.key.id;
     draft.files = file_list_view(&projection->files);

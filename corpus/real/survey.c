@@ -4,14 +4,6 @@
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
 
-/* Of two manifests of one issuer, the higher number wins, and then the first URI. */
-static bool outranks(const struct file *a, const struct file *b)
-{
-    const int order = memcmp(object_of(a)->manifest->number.bytes,
-                             object_of(b)->manifest->number.bytes, MANIFEST_NUMBER_BYTES);
-    return order != 0 ? order > 0 : strcmp(a->uri, b->uri) < 0;
-}
-
 static struct span issuer_of(const struct file *manifest)
 {
     return key_id_span(&object_of(manifest)->manifest->issuer);
@@ -29,7 +21,7 @@ void current_manifests(struct file_set files, int64_t time_s, struct file_list *
         if (object_of(file)->manifest == NULL)
             continue;
         const struct file *rival = map_get(&newest, issuer_of(file));
-        if (rival != NULL && !outranks(file, rival))
+        if (rival != NULL && !manifest_outranks(file, rival, time_s))
             continue;
         map_put(&newest, issuer_of(file), file);
         ARRAY_PUSH(out, file);

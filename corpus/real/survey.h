@@ -4,8 +4,8 @@
 #include "corpus/catalogue/corpus.h"
 
 /*
- * Lists the manifests that are current at `time_s`: for each issuer's key the one with the highest
- * number, if it has not passed its nextUpdate. `out` is replaced, in the order of `files`.
+ * Lists the manifests that are current at `time_s`: for each issuer's key the one that outranks
+ * the others, if it has not passed its nextUpdate. `out` is replaced, in the order of `files`.
  */
 void current_manifests(struct file_set files, int64_t time_s, struct file_list *out);
 

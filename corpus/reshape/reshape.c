@@ -24,6 +24,7 @@ struct reshaper {
     struct shaping shaping;  /* its step is the last that was followed */
     const struct step *step; /* which stands for that one */
     const struct shaped_ca **baseline_cas;
+    const struct issued_manifest **baseline_manifests;
     uint32_t baseline_rsa_keys;
     const int64_t *timers_s;
     /* By a CA's index: its manifest in the source, and whether it is pending. */
@@ -155,6 +156,41 @@ static void take_changes(struct reshaper *self, const struct step *step)
     }
 }
 
+/* Its issuer, and a certificate's subject. NULL is allowed. */
+static void add_pending_around(struct reshaper *self, const struct product *product)
+{
+    if (product == NULL || product->ca == NULL)
+        return;
+    add_pending(self, product->ca->index);
+    if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL)
+        add_pending(self, product->subject->index);
+}
+
+/* A real CA's files may change or expire without its manifest. */
+static void take_real_changes(struct reshaper *self, const struct step *step)
+{
+    listing_seek(&self->source_listing, step);
+    descent_seek(self->shaping.descent, step);
+    for (size_t i = 0; i < step->change_count; i++) {
+        add_pending_around(self, product_of(step->changes[i].before));
+        add_pending_around(self, product_of(step->changes[i].after));
+    }
+    for (uint32_t i = 0; i < self->reshaped->source->ca_count; i++) {
+        const struct shaped_ca *ca = self->shaping.cas[i];
+        if (hidden_by(ca) != NULL && ca->until_s < step->time_s)
+            add_pending(self, i);
+    }
+}
+
+static enum point_state state_of(struct reshaper *self, const struct issued_manifest *source)
+{
+    if (source == NULL)
+        return POINT_VOID;
+    if (self->shaping.descent == NULL)
+        return POINT_SOUND;
+    return descent_point_state(self->shaping.descent, source, listing_files(&self->source_listing));
+}
+
 static size_t parts_split_off(const struct shaped_ca *ca)
 {
     return ca != NULL && part_of(ca, 1) != NULL ? ca->part_count - 1 : 0;
@@ -175,10 +211,15 @@ static bool shape_pending(struct reshaper *self, uint32_t index, struct error *e
     const struct issued_manifest *source = self->manifests[index];
     const struct shaped_ca *before = self->shaping.cas[index];
     const struct shaped_ca *after = NULL;
-    if (source != NULL) {
+    const enum point_state state = state_of(self, source);
+    /* A new manifest would revive a CA that has lapsed. */
+    if (state == POINT_EXPIRED && before != NULL && before->source == source)
+        return true;
+    if (state == POINT_SOUND || state == POINT_INCOMPLETE) {
         const struct ca_to_shape request = {.source = source,
                                             .before = before,
                                             .has_parent = is_certified(self, source->product.ca),
+                                            .is_incomplete = state == POINT_INCOMPLETE,
                                             .timer_s = timer_of(self, source)};
         after = shape_ca(&self->shaping, &request, err);
         if (after == NULL)
@@ -253,10 +294,13 @@ static bool add_step(struct reshaper *self, const struct step *source_step, stru
     self->shaping.step = source_step;
     self->movements.count = 0;
     take_changes(self, source_step);
+    if (corpus_is_real(self->reshaped))
+        take_real_changes(self, source_step);
     if (!shape_all_pending(self, err) || !issuance_seal(&self->shaping.issuance, err))
         return false;
     if (corpus_is_real(self->reshaped)) {
-        listing_seek(&self->source_listing, source_step);
+        if (!descent_check(self->shaping.descent, err))
+            return false;
         if (self->step != NULL)
             listing_seek(&self->listing, self->step);
     }
@@ -290,17 +334,21 @@ struct reshaper *reshaper_new(struct corpus *reshaped, struct reshaping reshapin
                                  .rsa_keys = 4 * source->baseline->rsa_keys + 1000},
                     .cas = xcalloc(count, sizeof *self->shaping.cas)},
         .baseline_cas = xcalloc(count, sizeof *self->baseline_cas),
+        .baseline_manifests = xcalloc(count, sizeof *self->manifests),
         .manifests = xcalloc(count, sizeof *self->manifests),
         .is_pending = xcalloc(count, sizeof *self->is_pending)};
     file_set_copy(file_list_view(&source->trust_anchors), &reshaped->trust_anchors);
     reshaped->has_valid_anchor = source->has_valid_anchor;
     reshaped->is_excerpt = source->is_excerpt;
+    if (corpus_is_real(reshaped))
+        self->shaping.descent = descent_new();
     reshaped->threads = source->threads;
     if (!add_step(self, source->baseline, err)) {
         reshaper_free(self);
         return NULL;
     }
     memcpy(self->baseline_cas, self->shaping.cas, count * sizeof *self->baseline_cas);
+    memcpy(self->baseline_manifests, self->manifests, count * sizeof *self->manifests);
     self->baseline_rsa_keys = self->shaping.issuance.rsa_keys;
     return self;
 }
@@ -310,10 +358,12 @@ void reshaper_free(struct reshaper *self)
     if (self == NULL)
         return;
     issuance_free(&self->shaping.issuance);
+    descent_free(self->shaping.descent);
     arena_free(&self->shaping.arena);
     map_free(&self->shaping.origins);
     free(self->shaping.cas);
     free(self->baseline_cas);
+    free(self->baseline_manifests);
     free(self->manifests);
     free(self->is_pending);
     ARRAY_FREE(&self->pending);
@@ -332,7 +382,7 @@ static void return_to_baseline(struct reshaper *self)
     self->split_cas.count = 0;
     for (uint32_t i = 0; i < self->reshaped->source->ca_count; i++) {
         const struct shaped_ca *ca = self->shaping.cas[i] = self->baseline_cas[i];
-        self->manifests[i] = ca != NULL ? ca->source : NULL;
+        self->manifests[i] = self->baseline_manifests[i];
         if (parts_split_off(ca) > 0)
             ARRAY_PUSH(&self->split_cas, i);
     }

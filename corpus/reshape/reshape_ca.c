@@ -17,6 +17,7 @@ struct ca_part {
     const struct ca *ca;
     const struct issued_manifest *before; /* NULL if it is new */
     struct file_list files;               /* but for its CRL */
+    struct file_list revoked;             /* of those, what its next CRL must add */
     size_t count;                         /* of its ROAs and ASPAs */
 };
 
@@ -31,6 +32,7 @@ struct ca_work {
     ARRAY(struct movable) movables;
     ARRAY(struct shaped_object) objects;
     ARRAY(struct ca_part) parts;
+    int64_t until_s;
     bool certifies_own_parts;
 };
 
@@ -53,13 +55,21 @@ static bool find_origin(struct shaping *shaping, struct movable *roa, struct err
     return true;
 }
 
-/* Merging a ROA that had expired when its manifest was issued would revive its payloads. */
+/* What is not in force stays as it is: issuing it again would revive it. */
+static bool is_in_force(const struct ca_work *work, const struct product *product)
+{
+    struct descent *descent = work->shaping->descent;
+    if (descent == NULL)
+        return true;
+    return !work->request->is_incomplete &&
+           descent_is_in_force(descent, work->request->source, product);
+}
+
 static bool add_movable(struct ca_work *work, const struct product *product, struct error *err)
 {
     struct movable movable = {file_of(product), NO_ORIGIN};
-    const bool may_merge = work->shaping->rules.merges_roas &&
-                           product_is_roa_of(product, work->ca) &&
-                           product->expires_s > work->request->source->facts.this_update_s;
+    const bool may_merge = work->shaping->rules.merges_roas && product_is_roa_of(product, work->ca);
+    work->until_s = MIN_OF(work->until_s, product->expires_s);
     if (may_merge && !find_origin(work->shaping, &movable, err))
         return false;
     ARRAY_PUSH(&work->movables, movable);
@@ -90,6 +100,12 @@ static void certify_parts_of_child(struct ca_work *work, const struct product *c
         certify(work, child->parts[i]->product.ca, certificate);
 }
 
+/* An incomplete point certifies nothing anyway, so it need not withdraw the parts' certificates. */
+static bool may_certify(const struct ca_work *work, const struct product *certificate)
+{
+    return work->request->is_incomplete || is_in_force(work, certificate);
+}
+
 static bool sort_out_files(struct ca_work *work, struct error *err)
 {
     const struct issued_manifest *source = work->request->source;
@@ -99,14 +115,16 @@ static bool sort_out_files(struct ca_work *work, struct error *err)
         if (product == &source->crl->product)
             continue;
         if (product->kind == PRODUCT_SIGNED && product->ca == work->ca &&
-            (object_type_of(uri) == OBJECT_ROA || text_ends_with(uri, ".asa"))) {
+            (object_type_of(uri) == OBJECT_ROA || text_ends_with(uri, ".asa")) &&
+            is_in_force(work, product)) {
             if (!add_movable(work, product, err))
                 return false;
             continue;
         }
         work->source_staying++;
         ARRAY_PUSH(&work->staying, file_of(product));
-        if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL)
+        if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL &&
+            may_certify(work, product))
             certify_parts_of_child(work, product);
     }
     return true;
@@ -263,6 +281,14 @@ static bool split(struct ca_work *work, struct error *err)
     return true;
 }
 
+/* Whether the CA has held a source's object back until now, and so may have revoked it. */
+static bool was_replaced(const struct ca_work *work, const struct product *product)
+{
+    const struct file *file = file_of(product);
+    return work->before != NULL && file_set_find(work->before->source->files, file->uri) == file &&
+           file_set_find(work->before->parts[0]->files, file->uri) != file;
+}
+
 static bool issue_object(struct ca_work *work, struct shaped_object *object, struct error *err)
 {
     struct issuance *issuance = &work->shaping->issuance;
@@ -274,22 +300,37 @@ static bool issue_object(struct ca_work *work, struct shaped_object *object, str
         const int64_t issued_s = object->sources.items[i]->mtime_s;
         when.time_s = i == 0 ? issued_s : MAX_OF(when.time_s, issued_s);
     }
+    if (work->shaping->descent != NULL)
+        when.time_s = MIN_OF(when.time_s, work->shaping->step->time_s);
     const char *uri = object->part == 0
                           ? first->object.file.uri
                           : arena_printf(&issuance->corpus->uris, "%s%s", ca->authority.folder_uri,
                                          uri_name(first->object.file.uri));
     if (object->sources.count > 1)
         object->product = roa_merge(issuance, ca, object->sources, uri, when, err);
-    else if (object->part > 0)
+    else if (object->part > 0 || was_replaced(work, first))
         object->product = issue_again(issuance, ca, first, uri, when);
     else
         object->product = first;
     return object->product != NULL;
 }
 
+/* Whether the source's CRL lists a file that stays, and the CA's own CRL does not yet. */
+static bool lacks_revocation(const struct ca_work *work, const struct file *file)
+{
+    struct descent *descent = work->shaping->descent;
+    return descent != NULL && work->before != NULL &&
+           descent_is_revoked(descent, work->request->source->crl, product_of(file)) &&
+           !descent_is_revoked(descent, work->before->parts[0]->crl, product_of(file));
+}
+
 static bool list_files(struct ca_work *work, struct error *err)
 {
     file_set_copy(file_list_view(&work->staying), &work->parts.items[0].files);
+    for (size_t i = 0; i < work->staying.count; i++) {
+        if (lacks_revocation(work, work->staying.items[i]))
+            ARRAY_PUSH(&work->parts.items[0].revoked, work->staying.items[i]);
+    }
     for (size_t i = 0; i < work->objects.count; i++) {
         struct shaped_object *object = &work->objects.items[i];
         if (object->product == NULL && !issue_object(work, object, err))
@@ -331,6 +372,10 @@ static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_p
         if (!product_revoke(product_of(file), when, arena, &newest, err))
             return NULL;
     }
+    for (size_t i = 0; i < part->revoked.count; i++) {
+        if (!product_revoke(product_of(part->revoked.items[i]), when, arena, &newest, err))
+            return NULL;
+    }
     return issue_crl(issuance, part->ca, old->product.original, old->number + 1, newest, when,
                      life_s);
 }
@@ -370,7 +415,8 @@ bool shaped_ca_is_due(const struct shaped_ca *ca, int64_t timer_s, int64_t now_s
 
 static bool has_changed(const struct ca_part *part)
 {
-    return part->before == NULL || !same_files(part->before->files, file_list_view(&part->files));
+    return part->before == NULL || part->revoked.count > 0 ||
+           !same_files(part->before->files, file_list_view(&part->files));
 }
 
 /* Where parts have timers, a reissue of the source's that changes nothing falls to the oldest. */
@@ -434,6 +480,7 @@ static bool shape(struct ca_work *work, struct shaped_ca *shaped, struct error *
     shaped->part_count = work->parts.count;
     shaped->objects = keep_objects(work);
     shaped->object_count = work->objects.count;
+    shaped->until_s = work->until_s;
     shaped->certifies_own_parts = work->certifies_own_parts;
     return issue_manifests(work, manifests, err);
 }
@@ -450,6 +497,7 @@ const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_sha
                            .request = request,
                            .ca = source->product.ca,
                            .before = before,
+                           .until_s = INT64_MAX,
                            .when = {shaping->step->parent != NULL ? shaping->step->time_s
                                                                   : source->facts.this_update_s,
                                     shaping->step->depth},
@@ -459,8 +507,10 @@ const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_sha
     struct shaped_ca *shaped = arena_alloc(&shaping->arena, 1, sizeof *shaped);
     shaped->source = source;
     const bool ok = shape(&work, shaped, err);
-    for (size_t i = 0; i < work.parts.count; i++)
+    for (size_t i = 0; i < work.parts.count; i++) {
         ARRAY_FREE(&work.parts.items[i].files);
+        ARRAY_FREE(&work.parts.items[i].revoked);
+    }
     ARRAY_FREE(&work.parts);
     ARRAY_FREE(&work.objects);
     ARRAY_FREE(&work.movables);

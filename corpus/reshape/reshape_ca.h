@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/ca/issue.h"
+#include "corpus/history/descent.h"
 #include "corpus/reshape/reshape.h"
 
 /* A ROA or an ASPA as it is published, and the source's objects that it stands for. */
@@ -19,6 +20,7 @@ struct shaped_ca {
     size_t part_count;                   /* 0 as long as the source's own objects serve */
     const struct shaped_object *objects; /* sorted by the URI of their first source */
     size_t object_count;
+    int64_t until_s;          /* when the first of its objects' sources expires */
     bool certifies_own_parts; /* as it has no parent that could */
 };
 
@@ -30,13 +32,15 @@ struct shaping {
     struct map origins;           /* of the ROAs that have been read */
     const struct shaped_ca **cas; /* by index, as of the step in hand; NULL without a manifest */
     const struct step *step;      /* of the source */
-    int64_t warm_up_s;            /* of its history */
+    struct descent *descent; /* at that step; NULL for a generated source, where all is in force */
+    int64_t warm_up_s;       /* of its history */
 };
 
 struct ca_to_shape {
     const struct issued_manifest *source;
     const struct shaped_ca *before; /* NULL if the CA is new */
     bool has_parent;                /* whose manifest lists its certificate */
+    bool is_incomplete;             /* it lacks a file, so nothing of it is in force */
     int64_t timer_s;                /* after which a part reissues; 0 if parts have none */
 };
 

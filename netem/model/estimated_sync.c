@@ -121,16 +121,20 @@ static bool estimate_over_http(const struct estimate *estimate,
 {
     const struct estimator *estimator = estimate->estimator;
     SCOPED_MEMORY ARRAY(struct http_sync *) syncs = {0};
+    SCOPED_MEMORY struct http_sync **by_source = xcalloc(request->source_count, sizeof *by_source);
     for (size_t i = 0; i < request->source_count; i++) {
+        if (request->from[i].is_left_out)
+            continue;
         struct estimated_client *client =
             estimator->ops->client_new(estimate, request->first_source + i, &request->from[i]);
+        by_source[i] = &client->sync;
         ARRAY_PUSH(&syncs, &client->sync);
     }
-    for (size_t i = 0; i < syncs.count; i++) {
+    for (size_t i = 0; i < request->source_count; i++) {
         const uint32_t parent = estimator->setup.parents[request->first_source + i];
-        if (parent != NO_LOCATION && parent >= request->first_source &&
-            parent - request->first_source < syncs.count)
-            syncs.items[i]->after = syncs.items[parent - request->first_source];
+        if (by_source[i] != NULL && parent != NO_LOCATION && parent >= request->first_source &&
+            parent - request->first_source < request->source_count)
+            by_source[i]->after = by_source[parent - request->first_source];
     }
     struct costing costing = {.trace = estimate->trace, .now_s = request->now_s};
     const bool ok =
@@ -160,9 +164,11 @@ bool estimate_sync(struct estimator *estimator, const struct estimate_request *r
         trace_copy(trace, &known->trace);
         return true;
     }
-    for (size_t i = 0; i < request->source_count; i++)
-        inventory_merge(&result->contents.published,
-                        &journals->items[request->first_source + i].inventory);
+    for (size_t i = 0; i < request->source_count; i++) {
+        if (!request->from[i].is_left_out)
+            inventory_merge(&result->contents.published,
+                            &journals->items[request->first_source + i].inventory);
+    }
     const struct estimate estimate = {
         .estimator = estimator, .rules = request->rules, .trace = trace, .result = result};
     const bool ok = estimator->ops->sync != NULL

@@ -246,6 +246,11 @@ static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition,
     SCOPED_MEMORY struct file_list manifests = {0};
     current_manifests(file_list_view(&partition->members), tree->step->time_s, &manifests);
     partition->renew_s = INT64_MAX;
+    for (size_t i = 0; i < partition->members.count; i++) {
+        const struct manifest_facts *facts = object_of(partition->members.items[i])->manifest;
+        partition->renew_s =
+            MIN_OF(partition->renew_s, manifest_next_renaming_s(facts, tree->step->time_s));
+    }
     for (size_t i = 0; i < manifests.count; i++) {
         const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
         node.time_s = MAX_OF(node.time_s, facts->this_update_s);

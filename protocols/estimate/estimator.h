@@ -23,6 +23,7 @@ struct cache_position {
      * beside, those of `depth`. Borrowed, sorted by URI, and always empty for RRDP.
      */
     struct file_set kept;
+    bool is_left_out; /* its source lies among those of a sync, but is no part of it */
 };
 
 /* What the servers hold of one source, or of several, uncompressed. */

@@ -11,6 +11,10 @@ struct caches caches_in_sync(const struct publishers *publishers, const struct c
     const struct route_service *service = &publishers->services[ROUTE_USUAL];
     struct caches caches = {0};
     for (size_t i = 0; i < service->published->known_count; i++) {
+        if (service->published->sources[i].is_disowned) {
+            caches_extend(&caches, ROUTE_USUAL, i + 1);
+            continue;
+        }
         struct store *store = service->published->setup.is_estimated
                                   ? NULL
                                   : cache_store(synced->of[ROUTE_USUAL].items[i].cache);

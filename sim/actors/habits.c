@@ -165,9 +165,16 @@ void habits_start(struct relying_party *rp)
 }
 
 /* Sources that fall due close together share a poll. */
+static bool is_disowned(const struct relying_party *rp, size_t source)
+{
+    return publishers_usual(rp->setup->publishers)->sources[source].is_disowned;
+}
+
 bool habits_is_due(const struct relying_party *rp, size_t source)
 {
     const struct held_source *held = held_of(rp, source);
+    if (is_disowned(rp, source))
+        return false;
     return !times_each_source(rp->setup) || (held->cache == NULL && !held->has_failed) ||
            held->timers.due_ns <= rp->poll_start_ns + habits_least_gap_ns(rp->setup) / 2;
 }
@@ -176,9 +183,13 @@ int64_t habits_next_poll_ns(const struct relying_party *rp, int64_t now_ns)
 {
     const int64_t from_ns = rp->setup->client->profile.polls_from_end ? now_ns : rp->poll_start_ns;
     const size_t count = times_each_source(rp->setup) ? rp->caches.of[ROUTE_USUAL].count : 0;
-    int64_t due_ns = count > 0 ? INT64_MAX : INT64_MIN;
-    for (size_t i = 0; i < count; i++)
-        due_ns = MIN_OF(due_ns, held_of(rp, i)->timers.due_ns);
+    int64_t due_ns = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_disowned(rp, i))
+            due_ns = MIN_OF(due_ns, held_of(rp, i)->timers.due_ns);
+    }
+    if (due_ns == INT64_MAX)
+        due_ns = INT64_MIN;
     /* A client whose poll overruns polls again at once. */
     return MAX_OF(MAX_OF(from_ns + habits_least_gap_ns(rp->setup), due_ns), now_ns);
 }

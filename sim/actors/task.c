@@ -120,10 +120,11 @@ bool task_queue_modules(struct relying_party *rp, size_t repository, struct erro
     if (!publishers_open_fallback(rp->setup->publishers, err))
         return false;
     tasks_extend(rp, ROUTE_FALLBACK);
+    const struct published *fallback = rp->setup->publishers->services[ROUTE_FALLBACK].published;
     bool is_shown = false;
     for (size_t i = 0; i < location->modules.count; i++) {
         const size_t index = location->modules.items[i];
-        if (index >= modules->count)
+        if (index >= modules->count || fallback->sources[index].is_disowned)
             continue;
         is_shown = true;
         struct task *module = &modules->items[index];

@@ -1,5 +1,6 @@
 #include "sim/sync/published.h"
 
+#include "corpus/history/descent.h"
 #include "corpus/history/discovery.h"
 
 /* Without a journal to tell what has changed, everything may have. */
@@ -23,6 +24,17 @@ static void note_changes(struct published *published, bool all_changed)
     }
     published->known_count =
         locations_known(protocol_sources(setup->protocol, setup->corpus), published->step);
+}
+
+static bool find_disowned(struct published *published, struct error *err)
+{
+    if (published->descent == NULL)
+        return true;
+    descent_seek(published->descent, published->step);
+    for (size_t i = 0; i < published->source_count; i++)
+        published->sources[i].is_disowned =
+            !descent_leads_to(published->descent, published_location(published, i));
+    return descent_check(published->descent, err);
 }
 
 static bool open_origin(struct published *published, struct error *err)
@@ -63,6 +75,10 @@ static bool open_published(struct published *published, struct error *err)
     published->parents = discovery_parents(setup->corpus, sources);
     for (size_t i = 0; setup->protocol->covers != COVERS_ALL_HOSTS && i < sources->count; i++)
         published->sources[i].server = sources->items[i].host;
+    if (corpus_is_real(setup->corpus) && sources->count > 1)
+        published->descent = descent_new();
+    if (!find_disowned(published, err))
+        return false;
     if (!setup->is_estimated && !open_origin(published, err))
         return false;
     if (setup->is_estimated || setup->is_timeline)
@@ -90,6 +106,7 @@ void published_free(struct published *published)
     estimator_free(published->estimator);
     journals_free(&published->journals);
     origin_free(&published->origin);
+    descent_free(published->descent);
     free(published->parents);
     free(published->sources);
     free(published);
@@ -102,8 +119,11 @@ bool published_advance(struct published *published, const struct step *step, int
     if (step == published->step && now_s == published->now_s)
         return true;
     const bool all_restart = step->session_changes != published->step->session_changes;
+    const bool has_moved = step != published->step;
     published->step = step;
     published->now_s = now_s;
+    if (has_moved && !find_disowned(published, err))
+        return false;
     if (!setup->is_estimated && !origin_publish(&published->origin, step, now_s, err))
         return false;
     if (published->estimator != NULL) {

@@ -20,7 +20,8 @@ struct source_facts {
     uint32_t server;  /* the host that serves it; 0 for a relay */
     uint64_t version; /* rises whenever a sync of it may have come to cost something else */
     size_t entries_seen;
-    bool restarts; /* at the next advance */
+    bool is_disowned; /* no certificate leads there now, so nobody polls it */
+    bool restarts;    /* at the next advance */
 };
 
 /* Others only read it. */
@@ -31,8 +32,9 @@ struct published {
     size_t source_count; /* in the whole history */
     size_t known_count;  /* that have appeared so far */
     struct source_facts *sources;
-    uint32_t *parents; /* by source, from discovery_parents */
-    uint64_t version;  /* the highest of any source */
+    uint32_t *parents;       /* by source, from discovery_parents */
+    struct descent *descent; /* only of a real corpus; a generated one disowns no source */
+    uint64_t version;        /* the highest of any source */
 
     struct origin origin; /* unless it is estimated */
     /* These three are there if it is estimated, or a timeline. */

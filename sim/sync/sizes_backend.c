@@ -7,11 +7,15 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
                           const struct sync_request *request, struct sync *sync, struct error *err)
 {
     (void)backend;
-    SCOPED_MEMORY struct cache_position *positions = xcalloc(sync->scope_count, sizeof *positions);
+    const size_t first = request->sources[0].index;
+    const size_t count = request->sources[sync->scope_count - 1].index + 1 - first;
+    SCOPED_MEMORY struct cache_position *positions = xcalloc(count, sizeof *positions);
+    for (size_t i = 0; i < count; i++)
+        positions[i].is_left_out = true;
     for (size_t i = 0; i < sync->scope_count; i++)
-        positions[i] = cache_position(request->sources[i].cache);
-    const struct estimate_request estimate = {.first_source = request->sources[0].index,
-                                              .source_count = sync->scope_count,
+        positions[request->sources[i].index - first] = cache_position(request->sources[i].cache);
+    const struct estimate_request estimate = {.first_source = first,
+                                              .source_count = count,
                                               .from = positions,
                                               .rules = &sync->rules,
                                               .now_s = published->now_s};

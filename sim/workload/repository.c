@@ -2,6 +2,7 @@
 
 #include "corpus/ca/valid_anchor.h"
 #include "corpus/crypto/signer.h"
+#include "corpus/history/descent.h"
 #include "corpus/real/project.h"
 #include "corpus/real/scale.h"
 #include "corpus/shape/shape.h"
@@ -197,6 +198,34 @@ static bool import(struct repository *repository, const struct input_plan *plan,
     return ok || fail_in(err, "--from");
 }
 
+/* Of the repositories that no certificate leads to at the end. */
+static bool warn_of_disowned(const struct repository *repository, struct warner warner,
+                             struct error *err)
+{
+    const struct locations *locations = &repository->corpus->repositories;
+    if (warner.warn == NULL || locations->count < 2)
+        return true;
+    struct descent *descent = descent_new();
+    descent_seek(descent, repository->last_state);
+    const char *host = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < locations->count; i++) {
+        if (!descent_leads_to(descent, &locations->items[i]) && count++ == 0)
+            host = locations->items[i].name;
+    }
+    const bool ok = descent_check(descent, err);
+    descent_free(descent);
+    if (!ok || count == 0)
+        return ok;
+    struct error note;
+    error_set(&note,
+              "clients do not poll a repository that no valid certificate leads to: in the last "
+              "state that is %zu of %zu, the first on %s",
+              count, locations->count, host);
+    warner.warn(warner.context, note.message);
+    return true;
+}
+
 /* Gives the last state at the cell's scale, or NULL on failure. */
 static const struct step *scaled_import(const struct repository *repository,
                                         const struct cell *cell, struct error *err)
@@ -230,7 +259,7 @@ static bool open_source(struct repository *repository, const struct settings *se
     if (last == NULL)
         return settings_blame(cell->settings, OPTION_SCALE, err);
     repository->last_state = project_history(corpus, last, &placement, err);
-    if (repository->last_state == NULL)
+    if (repository->last_state == NULL || !warn_of_disowned(repository, warner, err))
         return false;
     if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {
         struct error note;
