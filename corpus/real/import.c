@@ -221,6 +221,15 @@ bool importer_add(struct importer *importer, const char *uri, struct span bytes,
     return true;
 }
 
+bool importer_carry_over(struct importer *importer, bool is_snapshot, struct absences *absences,
+                         struct error *err)
+{
+    if (importer->keeps_others)
+        return true;
+    file_list_sort(&importer->files);
+    return absence_fill(importer_files(importer), &importer->files, is_snapshot, absences, err);
+}
+
 void importer_keep_others(struct importer *importer)
 {
     importer->keeps_others = true;

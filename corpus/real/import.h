@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corpus/catalogue/corpus.h"
+#include "corpus/real/absence.h"
 #include "corpus/real/hearsay.h"
 
 struct importer;
@@ -39,6 +40,10 @@ bool importer_add(struct importer *importer, const char *uri, struct span bytes,
 void importer_keep_others(struct importer *importer);
 /* In such a state. The file must be one of importer_files. */
 bool importer_withdraw(struct importer *importer, const struct file *file, struct error *err);
+
+/* Once a whole state's files are in, adds those that absence.h finds to be still there. */
+bool importer_carry_over(struct importer *importer, bool is_snapshot, struct absences *absences,
+                         struct error *err);
 
 /* What a state's files do not show. */
 struct state_facts {

@@ -13,6 +13,7 @@
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
 #include "sim/config/shape_file.h"
+#include "sim/input/moments.h"
 #include "sim/record/format_names.h"
 
 /* With 70 B for each, this many keep a manifest within the limit for one object. */
@@ -256,6 +257,7 @@ static bool find_states(struct settings *settings, struct error *err)
         else if (!input_list(path, &settings->states, err))
             return settings_blame(settings, OPTION_FROM, err);
     }
+    moments_join(&settings->states);
     return list_deltas(settings, &trees, err) || settings_blame(settings, OPTION_FROM, err);
 }
 

@@ -10,6 +10,7 @@ struct source_reader {
     struct source *source;
     struct state_facts facts;
     bool is_delta;
+    bool is_in_session; /* of the state before */
 };
 
 static bool begin_event(void *context, const struct input_event *event, struct error *err)
@@ -19,6 +20,7 @@ static bool begin_event(void *context, const struct input_event *event, struct e
     const char *session = event->position.session;
     reader->facts.starts_session =
         *before != '\0' && *session != '\0' && strcmp(before, session) != 0;
+    reader->is_in_session = *session != '\0' && strcmp(before, session) == 0;
     *reader->source =
         (struct source){.progress = reader->source->progress, .position = event->position};
     reader->is_delta = event->kind == INPUT_DELTA;
@@ -63,13 +65,17 @@ static bool end_event(void *context, const struct input_event *event, struct err
     const struct source_reader *reader = context;
     struct source *source = reader->source;
     source->omissions = event->omissions;
+    const bool is_snapshot = event->position.serial > 0;
+    if (!reader->is_delta && !reader->is_in_session &&
+        !importer_carry_over(reader->importer, is_snapshot, &source->absences, err))
+        return false;
     source->step = importer_end_state(reader->importer, reader->facts, err);
     if (source->step == NULL)
         return false;
     /* A server starts with an empty snapshot, but that alone is no repository. */
     const bool is_alone = reader->facts.is_last && source->step->parent == NULL;
     const bool is_empty = importer_files(reader->importer).count == 0;
-    if (reader->is_delta || (is_empty && event->position.serial > 0 && !is_alone))
+    if (reader->is_delta || (is_empty && is_snapshot && !is_alone))
         return true;
     /* The chosen host may yet appear. */
     if (is_empty && !importer_check_host(reader->importer, &(struct error){0}))
@@ -96,6 +102,19 @@ bool source_add_folder(struct importer *importer, const char *folder, struct err
     struct source_reader reader = {.importer = importer};
     const struct input_sink sink = {.context = &reader, .take = take_item};
     return validator_cache_read(&sink, folder, SOURCE_FOLDER, &(struct omissions){0}, err);
+}
+
+static void add_absences(struct buf *out, size_t start, const struct absences *absences)
+{
+    if (absences->carried_files > 0)
+        buf_printf(out,
+                   "%sabsent, but kept from the state before, as nothing withdrew them: files %s, "
+                   "whole CAs %s",
+                   out->len > start ? "; " : "", format_count(absences->carried_files).text,
+                   format_count(absences->carried_cas).text);
+    if (absences->late_cas > 0)
+        buf_printf(out, "%sCAs that the state before certified but lacked count as new: %s",
+                   out->len > start ? "; " : "", format_count(absences->late_cas).text);
 }
 
 void source_add_warning(struct buf *out, const struct source *source)
@@ -135,6 +154,7 @@ void source_add_warning(struct buf *out, const struct source *source)
     if (survey->refused_manifest != NULL)
         buf_printf(out, "%s%s: %s", out->len > start ? "; " : "", survey->refused_manifest->uri,
                    survey->refusal.message);
+    add_absences(out, start, &source->absences);
     const uint64_t strays = source->omissions.strays;
     const uint64_t older = source->omissions.older_copies;
     if (strays > 0)

@@ -11,6 +11,7 @@ struct source {
     struct rrdp_position position; /* of an RRDP file; otherwise `{0}` */
     struct survey survey;          /* empty for a delta */
     struct omissions omissions;
+    struct absences absences;
 };
 
 /*

@@ -2,6 +2,7 @@
 #include "sim/tools/fit/history.h"
 
 #include "base/utc.h"
+#include "sim/tools/fit/certified.h"
 #include "sim/tools/fit/manifest_list.h"
 
 enum {
@@ -156,14 +157,53 @@ static bool follow_manifests(const struct evidence *evidence, struct history *hi
     return true;
 }
 
-/* A CA that the last cache lacks has withdrawn all that it had. */
+static void note_unseen(struct history *history, const struct issue *issue, int64_t unseen_s)
+{
+    const double share = (double)unseen_s / history->watched_s;
+    history->unseen_roas += share * issue->roas;
+    history->unseen_certificates += share * issue->certificates;
+}
+
+/* A CA that the first cache lacks though it was certified is not new: it starts as first seen. */
+static bool note_arrival(const struct evidence *evidence, struct history *history,
+                         const struct seen_ca *ca, struct error *err)
+{
+    struct issue *first = NULL;
+    for (size_t i = 0; i < ca->issues.count; i++) {
+        struct issue *issue = ca->issues.items[i];
+        if (first == NULL || sightings(history, issue).first_s <= sightings(history, first).first_s)
+            first = issue;
+    }
+    if (history->basis != BASIS_CACHES || first == NULL || !is_used(history, first) ||
+        !is_issued(history, first))
+        return true;
+    bool is_certified = false;
+    if (!ca_is_certified(evidence, ca, CACHE_FIRST, &is_certified, err))
+        return false;
+    if (is_certified) {
+        note_unseen(history, first, sightings(history, first).first_s - history->span.first_s);
+        first->seen[STATE_CACHE].first_s = history->span.first_s;
+    }
+    return true;
+}
+
+/* A CA that the last cache lacks has withdrawn all that it had, unless it is still certified. */
 static bool note_departure(const struct evidence *evidence, struct history *history,
                            struct ca_history *ca, struct error *err)
 {
-    struct change_counts changes = {0};
-    if (history->basis != BASIS_CACHES ||
-        sightings(history, ca->latest).last_s == history->span.last_s)
+    if (history->basis != BASIS_CACHES)
         return true;
+    const int64_t unseen_s = history->span.last_s - sightings(history, ca->latest).last_s;
+    if (unseen_s == 0)
+        return true;
+    bool is_certified = false;
+    if (!ca_is_certified(evidence, ca->ca, CACHE_LAST, &is_certified, err))
+        return false;
+    if (is_certified) {
+        note_unseen(history, ca->latest, unseen_s);
+        return true;
+    }
+    struct change_counts changes = {0};
     if (!manifest_list_diff(&evidence->lists, ca->latest, NULL, &changes, err))
         return false;
     count_changes(history, ca, &changes);
@@ -208,7 +248,8 @@ bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct 
                               .timer_gaps.first = history->timer_gaps.count,
                               .first_gaps.first = history->first_gaps.count};
     ARRAY_SORT(&ca->issues, issues_compare);
-    if (!follow_manifests(evidence, history, &self, err))
+    if (!note_arrival(evidence, history, ca, err) ||
+        !follow_manifests(evidence, history, &self, err))
         return false;
     self.timer_gaps.end = history->timer_gaps.count;
     self.first_gaps.end = history->first_gaps.count;

@@ -40,6 +40,12 @@ static double per_day(const struct history *history, uint64_t count)
     return (double)count * DAY_S / history->watched_s;
 }
 
+/* Objects count only for the time that they could be seen to change. */
+static uint64_t watched(uint64_t at_start, double unseen)
+{
+    return (uint64_t)llround(fmax((double)at_start - unseen, 0));
+}
+
 /* A share of `total` a day, from `count` changes that came in so many events. */
 static struct figure rate_of(const struct history *history, uint64_t count, uint64_t events,
                              uint64_t total, const char *nouns)
@@ -58,6 +64,7 @@ static void fit_roa_rates(struct host_fit *fit)
 {
     const struct history *history = &fit->history;
     const struct change_counts *changes = &history->changes;
+    const uint64_t roas = watched(history->roas_at_start, history->unseen_roas);
     const char *lack = lack_of_rates(fit);
     const struct {
         enum figure_id id;
@@ -71,7 +78,7 @@ static void fit_roa_rates(struct host_fit *fit)
         struct figure *rate = &fit->of[id];
         *rate = lack != NULL
                     ? figure_assumed(id == FIGURE_ROAS_REPLACED ? usual_roa_rate : 0, "%s", lack)
-                    : rate_of(history, rates[i].count, fit->bursts, history->roas_at_start, "ROAs");
+                    : rate_of(history, rates[i].count, fit->bursts, roas, "ROAs");
         if (!rate->is_measured || id == FIGURE_ROA_RATE)
             continue;
         if (history->basis == BASIS_ONE_CACHE && id != FIGURE_ROAS_REPLACED)
@@ -94,7 +101,9 @@ static struct figure certificate_rate_of(const struct host_fit *fit)
     const uint64_t count = history->changes.certificates;
     return lack != NULL
                ? figure_assumed(0, "%s", lack)
-               : rate_of(history, count, count, history->certificates_at_start, "certificates");
+               : rate_of(history, count, count,
+                         watched(history->certificates_at_start, history->unseen_certificates),
+                         "certificates");
 }
 
 static struct figure burst_size_of(const struct host_fit *fit)

@@ -93,6 +93,17 @@ static struct issue *find_issue(struct evidence *evidence, const struct ccr_mani
     return issue;
 }
 
+static void place_ca(struct evidence *evidence, struct seen_ca *ca, struct span certificate_uri)
+{
+    struct error ignored;
+    if (ca->certificate_uri != NULL || !uri_check_file(certificate_uri, &ignored) ||
+        !uri_check_file(span_of_text(ca->manifest_uri), &ignored))
+        return;
+    ca->certificate_uri = arena_text(&evidence->arena, certificate_uri);
+    ca->next_in_folder = map_get(&evidence->cas_by_folder, uri_folder(ca->manifest_uri));
+    map_put(&evidence->cas_by_folder, uri_folder(ca->manifest_uri), ca);
+}
+
 bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct issue **issue,
                            struct error *err)
 {
@@ -110,6 +121,7 @@ bool evidence_add_manifest(struct evidence *evidence, struct span bytes, struct 
     *issue = find_issue(evidence, &summary);
     if (*issue == NULL || (*issue)->has_list)
         return true;
+    place_ca(evidence, (*issue)->ca, parsed->object.issuer_location);
     (*issue)->life_s = MAX_OF(parsed->facts.next_update_s - parsed->facts.this_update_s, 0);
     return manifest_list_keep(&evidence->lists, parsed, *issue, err);
 }
@@ -235,9 +247,10 @@ static void free_host(struct seen_host *host)
 
 void evidence_free(struct evidence *evidence)
 {
-    struct map *const maps[] = {&evidence->hosts_by_name, &evidence->sessions_by_id,
-                                &evidence->delta_names,   &evidence->issues_by_hash,
-                                &evidence->roas_by_uri,   &evidence->spooled_roas};
+    struct map *const maps[] = {&evidence->hosts_by_name,  &evidence->cas_by_folder,
+                                &evidence->sessions_by_id, &evidence->delta_names,
+                                &evidence->issues_by_hash, &evidence->roas_by_uri,
+                                &evidence->spooled_roas};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     for (size_t i = 0; i < evidence->hosts.count; i++)

@@ -81,7 +81,9 @@ struct issues {
 struct seen_ca {
     struct seen_host *host;
     struct key_id key;
-    const char *manifest_uri; /* NULL if only its ROAs were seen */
+    const char *manifest_uri;    /* NULL if only its ROAs were seen */
+    const char *certificate_uri; /* as its manifests give it; or NULL */
+    const struct seen_ca *next_in_folder;
     struct issues issues;
     ARRAY(const struct cached_roa *) roas;
 };
@@ -109,6 +111,7 @@ struct seen_host {
     struct map cas_by_key;
     struct period seen[STATE_KIND_COUNT];
     bool is_in_spool;
+    bool is_in_validators_cache; /* which, unlike a snapshot, may lack CAs */
     /* Of its deltas: */
     ARRAY(struct seen_session *) sessions;
     uint64_t delta_manifests;
@@ -126,6 +129,7 @@ struct evidence {
     const char *first_misdated;
 
     struct map hosts_by_name;
+    struct map cas_by_folder;
     struct map sessions_by_id;
     struct map delta_names;
     struct map issues_by_hash;

@@ -60,6 +60,9 @@ struct history {
     uint64_t files; /* at the end */
     uint64_t roas_at_start;
     uint64_t certificates_at_start;
+    /* Those of CAs that caches lacked, times the share of the span for which they did. */
+    double unseen_roas;
+    double unseen_certificates;
 
     uint64_t deltas;
     uint64_t missing_deltas;

@@ -60,6 +60,8 @@ static void end_cache(struct intake *self, const struct rrdp_position *snapshot)
 {
     struct issues *manifests = &self->caches.items[--self->caches.count];
     const int64_t time_s = evidence_end_cache(self->evidence, manifests);
+    for (size_t i = 0; i < manifests->count; i++)
+        manifests->items[i]->ca->host->is_in_validators_cache |= snapshot->serial == 0;
     ARRAY_FREE(manifests);
     if (*snapshot->session != '\0')
         add_serial(self->evidence, find_session(self->evidence, snapshot->session),

@@ -23,6 +23,11 @@ static int compare_names(const void *left, const void *right)
     return a->name != b->name ? ORDER_OF(a->name, b->name) : ORDER_OF(a->hash, b->hash);
 }
 
+static uint64_t listed_name(const char *name)
+{
+    return rng_entity(span_of_text(name)) << TYPE_BITS | object_type_of(name);
+}
+
 bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manifest,
                         struct issue *issue, struct error *err)
 {
@@ -33,8 +38,8 @@ bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manif
         char name[URI_MAX_SEGMENT_BYTES + 1];
         text_copy(name, sizeof name, entry->name);
         const enum object_type type = object_type_of(name);
-        files.items[files.count++] = (struct listed_file){
-            rng_entity(entry->name) << TYPE_BITS | type, short_hash(&entry->hash)};
+        files.items[files.count++] =
+            (struct listed_file){listed_name(name), short_hash(&entry->hash)};
         issue->roas += type == OBJECT_ROA;
         issue->certificates += type == OBJECT_CERTIFICATE;
     }
@@ -77,6 +82,18 @@ bool manifest_list_diff(const struct spool *lists, const struct issue *before,
         j += is_there;
     }
     return true;
+}
+
+bool manifest_list_has(const struct spool *lists, const struct issue *issue, const char *name,
+                       bool *is_listed, struct error *err)
+{
+    SCOPED_MEMORY struct listed_files files = {0};
+    const uint64_t wanted = listed_name(name);
+    const bool ok = load(lists, issue, &files, err);
+    *is_listed = false;
+    for (size_t i = 0; i < files.count; i++)
+        *is_listed |= files.items[i].name == wanted;
+    return ok;
 }
 
 bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *before,

@@ -17,6 +17,8 @@ bool manifest_list_keep(struct spool *lists, const struct parsed_manifest *manif
 bool manifest_list_diff(const struct spool *lists, const struct issue *before,
                         const struct issue *after, struct change_counts *changes,
                         struct error *err);
+bool manifest_list_has(const struct spool *lists, const struct issue *issue, const char *name,
+                       bool *is_listed, struct error *err);
 /* Adds the ROAs that an rpkispool logged, and that `after` lists but `before`, if any, does not. */
 bool manifest_list_count_spooled(const struct evidence *evidence, const struct issue *before,
                                  const struct issue *after, uint64_t *count, struct error *err);
