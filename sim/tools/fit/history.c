@@ -69,9 +69,11 @@ static bool is_misdated(const struct seen_session *session, size_t at)
            (time_s - HOUR_S > after_s || time_s + HOUR_S < before_s);
 }
 
-/* Adds to `steps` the deltas whose time `watched_s` has taken in. */
-static void follow_session(struct history *history, struct seen_session *session, uint64_t *steps)
+/* Adds to `steps` the deltas whose time `watched_s` has taken in, and gives the session's span. */
+static struct period follow_session(struct history *history, struct seen_session *session,
+                                    uint64_t *steps)
 {
+    struct period span = NO_PERIOD;
     /* The last with a time, since any serial went missing. */
     const struct rrdp_serial *dated = NULL;
     const struct rrdp_serial *last_delta = NULL;
@@ -92,23 +94,45 @@ static void follow_session(struct history *history, struct seen_session *session
         if (is_odd || serial->time_s == INT64_MIN)
             continue;
         if (is_delta)
-            period_include(&history->span, serial->time_s);
+            period_include(&span, serial->time_s);
         if (is_delta && dated != NULL) {
             const int64_t gap_s = serial->time_s - dated->time_s;
-            period_include(&history->span, dated->time_s);
+            period_include(&span, dated->time_s);
             history->watched_s += (double)gap_s;
             *steps += serial->number - dated->number;
             ARRAY_PUSH(&history->delta_gaps, gap_s);
         }
         dated = serial;
     }
+    return span;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return ORDER_OF(((const struct period *)left)->first_s,
+                    ((const struct period *)right)->first_s);
 }
 
 static void span_deltas(struct history *history)
 {
     uint64_t steps = 0;
+    SCOPED_MEMORY ARRAY(struct period) spans = {0};
     for (size_t i = 0; i < history->host->sessions.count; i++)
-        follow_session(history, history->host->sessions.items[i], &steps);
+        ARRAY_PUSH(&spans, follow_session(history, history->host->sessions.items[i], &steps));
+    ARRAY_SORT(&spans, compare_starts);
+    int64_t summed_s = 0;
+    int64_t covered_s = 0;
+    for (size_t i = 0; i < spans.count && !period_is_empty(spans.items[i]); i++) {
+        const struct period span = spans.items[i];
+        summed_s += period_length_s(span);
+        covered_s += period_length_s(
+            (struct period){MAX_OF(span.first_s, history->span.last_s), span.last_s});
+        period_include(&history->span, span.first_s);
+        period_include(&history->span, span.last_s);
+    }
+    /* Repositories that share a host are concurrent, so time in which they overlap counts once. */
+    if (summed_s > 0)
+        history->watched_s *= (double)covered_s / (double)summed_s;
     /* A delta with nothing before it is taken to cover as long as the others do. */
     history->watched_s *= steps > 0 ? (double)history->deltas / (double)steps : 0;
 }

@@ -221,7 +221,18 @@ TEST(folders_of_sessions_that_overlap_are_concurrent)
     check_field(record, "repo_objects", 2 * HOURS);
 }
 
-RUN_TESTS(T(deltas_keep_their_length_in_any_layout), T(repositories_on_one_host_are_polled_apart),
+TEST(fit_counts_once_the_time_that_a_hosts_repositories_share)
+{
+    for (int seed = 1; seed <= 2; seed++)
+        must_run(text("rpkisim corpus --shape many-cas --cas 20 --roas 200 --roa-rate 100%% "
+                      "--duration 1d --seed %d --out site-%d",
+                      seed, seed));
+    const json_t *record = only_record("fit site-1/rpkiviews site-2/rpkiviews");
+    check_near("the rate", number_in(record, "roa_rate"), 1, 0.15, 0);
+}
+
+RUN_TESTS(T(fit_counts_once_the_time_that_a_hosts_repositories_share),
+          T(deltas_keep_their_length_in_any_layout), T(repositories_on_one_host_are_polled_apart),
           T(a_new_session_costs_only_its_own_repository_a_snapshot),
           T(a_stretch_is_chosen_in_utc_whatever_the_logs_zone),
           T(a_gap_of_the_whole_archive_is_no_time_observed),
