@@ -391,6 +391,12 @@ const struct step *importer_end_delta(struct importer *importer, int64_t time_s,
     return step;
 }
 
+const struct step *importer_catch_up(struct importer *importer)
+{
+    listing_seek(&importer->previous, importer->last);
+    return importer->last;
+}
+
 const struct step *importer_start_over(struct importer *importer, int64_t time_s, struct error *err)
 {
     struct file_changes changes = {0};

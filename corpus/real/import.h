@@ -47,7 +47,8 @@ bool importer_carry_over(struct importer *importer, bool is_snapshot, struct abs
 
 /* What a state's files do not show. */
 struct state_facts {
-    int64_t now_s; /* no state stands later, and the last stands at it; 0 for no such time */
+    int64_t now_s;   /* no state stands later, and the last stands at it; 0 for no such time */
+    int64_t start_s; /* of the replay of loose objects; or 0 */
     bool is_last;
     bool starts_session; /* of RRDP, in place of that of the state before */
 };
@@ -67,6 +68,8 @@ bool importer_change(struct importer *importer, const char *uri, const struct sp
 /* Ends those changes. It copies `delta`, which may be NULL, but not its text. NULL on failure. */
 const struct step *importer_end_delta(struct importer *importer, int64_t time_s,
                                       const struct archived_delta *delta, struct error *err);
+/* Gives the last step, and makes it the state that importer_files has and the next one follows. */
+const struct step *importer_catch_up(struct importer *importer);
 /* Makes a new baseline of the files as they stand, even of none. NULL on failure. */
 const struct step *importer_start_over(struct importer *importer, int64_t time_s,
                                        struct error *err);

@@ -67,7 +67,8 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "timeline";
     if (id == OPTION_SCENARIO && settings->of[OPTION_NEW_SUITE].is_given)
         return "rollover";
-    if (id == OPTION_SCENARIO && settings->states.archive.deltas > 0 &&
+    if (id == OPTION_SCENARIO &&
+        (settings->states.archive.deltas > 0 || settings->states.has_rpkispool) &&
         settings->command == COMMAND_RUN)
         return "timeline";
     if (id == OPTION_SCENARIO && states > 1)
@@ -121,6 +122,9 @@ static const char *objection_to(const struct settings *settings, enum option_id 
         return "it needs a real repository, from --from";
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_REPLAY && states < 2)
         return "it needs two states or more; give --from for each, or a folder of RRDP files";
+    if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_REPLAY &&
+        settings->states.has_rpkispool && !takes_one_cell(settings))
+        return "an rpkispool has no states of its own, and is replayed as a timeline";
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_TIMELINE &&
         !(option_of(OPTION_DURATION_S)->commands & settings->command))
         return "this command has no timelines";

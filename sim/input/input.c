@@ -9,6 +9,7 @@
 #include "corpus/format/parse.h"
 #include "sim/input/history_folder.h"
 #include "sim/input/routinator.h"
+#include "sim/input/rpkispool.h"
 #include "sim/input/validator_cache.h"
 
 enum { FILES_PER_REPORT = 5000 };
@@ -88,15 +89,6 @@ struct input_walk {
 static bool read_path(const struct input_part *part, const struct input_sink *sink,
                       struct error *err);
 
-/* static/xx/yy/HASH, at any depth. */
-static bool is_spooled_object(const char *name)
-{
-    enum { HASH_CHARACTERS = 43, FOLDER_CHARACTERS = sizeof "static/xx/yy/" - 1 };
-    const char *hash = basename(name);
-    return strlen(hash) == HASH_CHARACTERS && hash - name >= FOLDER_CHARACTERS &&
-           span_starts_with(span_of_text(hash - FOLDER_CHARACTERS), SPAN("static/"));
-}
-
 /* Any other file may be a stray, but to pass over one of these would hide damage. */
 static bool is_named_as_input(const char *name)
 {
@@ -161,7 +153,7 @@ static bool read_member(void *context, const struct member *member, struct error
 {
     struct input_walk *walk = context;
     const enum object_type type = object_type_of(member->name);
-    const bool is_spooled = is_spooled_object(member->name);
+    const bool is_spooled = rpkispool_is_object(member->name);
     struct span bytes;
     input_count_file(walk->sink);
     /* A hard link repeats another member, and hidden files are left by unfinished transfers. */
@@ -239,6 +231,7 @@ static bool list_whole(const char *path, struct input_plan *plan, struct error *
 
 /* Each appends a path's parts, or none if the path is not of its kind. The path outlasts them. */
 static bool (*const READERS[])(const char *path, struct input_plan *plan, struct error *err) = {
+    rpkispool_list,
     history_folder_list,
     list_whole,
 };

@@ -11,7 +11,9 @@
 
 enum input_kind {
     INPUT_STATE, /* all that is published: a cache, or an RRDP snapshot */
-    INPUT_DELTA  /* a change to what came before */
+    INPUT_DELTA, /* a change to what came before */
+    INPUT_SPOOL  /* a day's new objects, which go to take_spooled; only for a sink that needs order
+                  */
 };
 
 /* What an archive lacks of a repository's history. `{0}` is no gap. */
@@ -55,8 +57,8 @@ struct input_sink {
     bool (*end)(void *context, const struct input_event *event, struct error *err);
 
     /*
-     * A sink that has these needs no URIs and no order. A folder or tar is then read in one pass:
-     * its manifests and ROAs are a state, and the events of any other inputs lie within that.
+     * A sink that has take_cached needs no URIs and no order. A folder or tar is then read in one
+     * pass: its manifests and ROAs are a state, and the events of any other inputs lie within that.
      */
     bool (*take_cached)(void *context, enum object_type type, struct span bytes, struct error *err);
     bool (*take_spooled)(void *context, struct span bytes, struct error *err);
@@ -85,6 +87,7 @@ struct input_archive {
 struct input_plan {
     ARRAY_MEMBERS(struct input_part);
     struct input_archive archive;
+    bool has_rpkispool;
     bool needs_no_order;          /* set by the caller, if its sink needs none */
     ARRAY(const char *) warnings; /* sentences on what listing left out */
     void (*show_progress)(const struct input_progress *progress); /* the caller's, or NULL */

@@ -9,9 +9,48 @@ struct source_reader {
     struct importer *importer;
     struct source *source;
     struct state_facts facts;
+    struct loose_objects *spooled; /* NULL but in an rpkispool */
     bool is_delta;
     bool is_in_session; /* of the state before */
 };
+
+struct state_facts source_facts(const struct input_plan *plan, size_t part, int64_t now_s)
+{
+    const bool is_last = part + 1 == plan->count;
+    if (plan->has_rpkispool || plan->archive.deltas > 0)
+        return (struct state_facts){.start_s = now_s, .is_last = is_last};
+    return (struct state_facts){.now_s = now_s, .is_last = is_last};
+}
+
+static bool begin_spool(struct source_reader *reader, struct error *err)
+{
+    if (!importer_has_state(reader->importer))
+        return fail(err, "this is an rpkispool, which holds only what was new on one day; give "
+                         "that day's initstate before it, or a folder with both");
+    reader->spooled = loose_objects_new(reader->importer);
+    return true;
+}
+
+static bool take_spooled(void *context, struct span bytes, struct error *err)
+{
+    return loose_objects_add(((struct source_reader *)context)->spooled, bytes, err);
+}
+
+static bool end_spool(const struct source_reader *reader, struct error *err)
+{
+    struct source *source = reader->source;
+    const int64_t start_s = reader->facts.start_s;
+    source->step = loose_objects_replay(reader->spooled, start_s, &source->spooled, err);
+    if (source->step == NULL)
+        return false;
+    const int64_t first_s = step_at_depth(source->step, 0)->time_s;
+    if (start_s > 0 && first_s > start_s)
+        return fail(err, "--now is outside the archive, which starts at %s", utc_iso(first_s).text);
+    if (reader->facts.is_last && start_s >= source->step->time_s)
+        return fail(err, "--now is outside the archive, which ends at %s",
+                    utc_iso(source->step->time_s).text);
+    return true;
+}
 
 static bool begin_event(void *context, const struct input_event *event, struct error *err)
 {
@@ -21,8 +60,11 @@ static bool begin_event(void *context, const struct input_event *event, struct e
     reader->facts.starts_session =
         *before != '\0' && *session != '\0' && strcmp(before, session) != 0;
     reader->is_in_session = *session != '\0' && strcmp(before, session) == 0;
-    *reader->source =
-        (struct source){.progress = reader->source->progress, .position = event->position};
+    *reader->source = (struct source){.progress = reader->source->progress,
+                                      .position = event->position,
+                                      .spooled.last_s = reader->source->spooled.last_s};
+    if (event->kind == INPUT_SPOOL)
+        return begin_spool(reader, err);
     reader->is_delta = event->kind == INPUT_DELTA;
     if (!reader->is_delta)
         return true;
@@ -64,6 +106,8 @@ static bool end_event(void *context, const struct input_event *event, struct err
 {
     const struct source_reader *reader = context;
     struct source *source = reader->source;
+    if (event->kind == INPUT_SPOOL)
+        return end_spool(reader, err);
     source->omissions = event->omissions;
     const bool is_snapshot = event->position.serial > 0;
     if (!reader->is_delta && !reader->is_in_session &&
@@ -93,8 +137,11 @@ bool source_read(struct importer *importer, const struct input_part *part, struc
                                     .begin = begin_event,
                                     .take = take_item,
                                     .end = end_event,
+                                    .take_spooled = take_spooled,
                                     .progress = source->progress};
-    return part->read(part, &sink, err);
+    const bool ok = part->read(part, &sink, err);
+    loose_objects_free(reader.spooled);
+    return ok;
 }
 
 bool source_add_folder(struct importer *importer, const char *folder, struct error *err)
@@ -130,6 +177,7 @@ void source_add_warning(struct buf *out, const struct source *source)
         {survey->unparsed, "file", "that cannot be parsed"},
         {survey->unlisted, "unlisted file", "(on no current manifest, so out of Erik's reach)"},
         {survey->missing, "missing file", "(on a manifest, but absent or different)"},
+        {source->spooled.absent, "missing file", "(on a manifest, but never logged)"},
         {survey->expired_manifests, "manifest", "expired by the data's time"},
         {survey->misplaced_manifests, "manifest", "in another place than its certificate names"},
         {survey->small_manifests, "manifest", "under the 1,000 B that Erik's syntax asks for"},
@@ -161,6 +209,9 @@ void source_add_warning(struct buf *out, const struct source *source)
         buf_printf(out, "%sleft out: %s link%s or stray file%s (no object under HOST/MODULE/)",
                    out->len > start ? "; " : "", format_count(strays).text, strays > 1 ? "s" : "",
                    strays > 1 ? "s" : "");
+    if (source->spooled.unplaced > 0)
+        buf_printf(out, "%sleft out, as no current manifest leads to them: %s of its objects",
+                   out->len > start ? "; " : "", format_count(source->spooled.unplaced).text);
     if (older > 0)
         buf_printf(out, "%sleft out: %s older cop%s (for successive states, give --from for each)",
                    out->len > start ? "; " : "", format_count(older).text, older > 1 ? "ies" : "y");

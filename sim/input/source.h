@@ -1,7 +1,7 @@
 /* The sink that imports events, for --from and inspect. */
 #pragma once
 
-#include "corpus/real/import.h"
+#include "corpus/real/loose_objects.h"
 #include "corpus/real/survey.h"
 #include "sim/input/input.h"
 
@@ -12,7 +12,11 @@ struct source {
     struct survey survey;          /* empty for a delta */
     struct omissions omissions;
     struct absences absences;
+    struct loose_outcome spooled; /* of the last rpkispool */
 };
+
+/* For a plan's part. `now_s` dates the last state, but is the start of an archive's replay. */
+struct state_facts source_facts(const struct input_plan *plan, size_t part, int64_t now_s);
 
 /*
  * Adds a part's states to the importer. `source` starts as `{0}`, and is then that of the state

@@ -180,10 +180,7 @@ static bool import(struct repository *repository, const struct input_plan *plan,
             importer_keep_others(importer);
         const struct input_part *part = &plan->items[i];
         progress.part = i;
-        ok = source_read(importer, part,
-                         (struct state_facts){.now_s = has_archive ? 0 : cell->now,
-                                              .is_last = i + 1 == plan->count},
-                         &source, err);
+        ok = source_read(importer, part, source_facts(plan, i, cell->now), &source, err);
         if (ok) {
             warn_about(part->event.path, &source, warner);
             repository->last_import = source.step;

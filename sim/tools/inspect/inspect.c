@@ -10,7 +10,7 @@ static bool read_states(struct importer *importer, const struct input_plan *stat
                         struct source *source, struct error *err)
 {
     for (size_t i = 0; i < states->count; i++) {
-        const struct state_facts facts = {.now_s = now_s, .is_last = i + 1 == states->count};
+        const struct state_facts facts = source_facts(states, i, now_s);
         source->progress->part = i;
         if (!source_read(importer, &states->items[i], facts, source, err))
             return false;
