@@ -26,18 +26,16 @@ struct cache_reading {
     struct locator locator;
     ARRAY(struct cached_file *) candidates;
     struct map by_name;
-    struct map listed; /* the names of files that a manifest lists, despite their extension */
+    struct map listed;       /* the names of files that a manifest lists, despite their extension */
+    struct buf last_of_node; /* the last such member's name after the node, and its bytes */
     struct parsed_manifest parsed;
     struct arena arena;
 };
 
 static bool note_manifest(struct cache_reading *self, struct cached_file *manifest,
-                          const struct member *member, struct error *err)
+                          const struct member *member, struct span bytes, struct error *err)
 {
-    struct span bytes;
     struct error ignored;
-    if (!member_read(member, &bytes, err))
-        return false;
     if (!parse_manifest(bytes, &self->parsed, &ignored))
         return routinator_refuse_store(member->path != NULL ? member->path : member->name, err);
     const char *slash = strrchr(manifest->name, '/');
@@ -60,6 +58,30 @@ static struct cached_file *candidate_named(const struct cache_reading *self, con
     return map_get(&self->by_name, span_of_text(name));
 }
 
+/* Whether it is an object in a tar, named NODE/FQDN/... as in an rpkispool's initstate. */
+static bool is_of_node(const struct member *member)
+{
+    struct span rest = span_of_text(member->name);
+    const struct span node = span_take_until(&rest, '/');
+    const struct span host = span_take_until(&rest, '/');
+    return member->path == NULL && member->same_as == NULL && name_has_rpki_extension(rest) &&
+           memchr(node.data, '.', node.len) == NULL && memchr(host.data, '.', host.len) != NULL;
+}
+
+/* An initstate has each object from over a dozen nodes in a row, and only one is worth listing. */
+static bool repeats_last_node(struct cache_reading *self, const char *name, struct span bytes)
+{
+    const char *tail = strchr(name, '/');
+    const struct span key = span_of(tail, strlen(tail) + 1);
+    struct span last = buf_span(&self->last_of_node);
+    if (span_equal(span_take(&last, key.len), key) && span_equal(last, bytes))
+        return true;
+    buf_clear(&self->last_of_node);
+    buf_add(&self->last_of_node, key);
+    buf_add(&self->last_of_node, bytes);
+    return false;
+}
+
 static bool list_member(void *context, const struct member *member, struct error *err)
 {
     struct cache_reading *self = context;
@@ -70,7 +92,12 @@ static bool list_member(void *context, const struct member *member, struct error
         self->omissions->strays++;
         return true;
     }
-    if (candidate_named(self, member->name) != NULL) {
+    const bool is_manifest = original == NULL && object_type_of(member->name) == OBJECT_MANIFEST;
+    struct span bytes = {0};
+    if ((is_manifest || is_of_node(member)) && !member_read(member, &bytes, err))
+        return false;
+    if (candidate_named(self, member->name) != NULL ||
+        (is_of_node(member) && repeats_last_node(self, member->name, bytes))) {
         self->omissions->copies++;
         return true;
     }
@@ -87,8 +114,7 @@ static bool list_member(void *context, const struct member *member, struct error
     } else if (text_ends_with(member->name, ".bin")) {
         return member_peek(member, ROUTINATOR_MAGIC_BYTES, &start, err) &&
                routinator_refuse_archive(start, err);
-    } else if (object_type_of(member->name) == OBJECT_MANIFEST &&
-               !note_manifest(self, candidate, member, err)) {
+    } else if (is_manifest && !note_manifest(self, candidate, member, bytes, err)) {
         return false;
     }
     if (candidate->stated_uri != NULL)
@@ -215,6 +241,7 @@ static void cache_reading_free(struct cache_reading *self)
     ARRAY_FREE(&self->candidates);
     map_free(&self->by_name);
     map_free(&self->listed);
+    buf_free(&self->last_of_node);
     parsed_manifest_free(&self->parsed);
     arena_free(&self->arena);
 }
