@@ -19,7 +19,7 @@ struct trial_sum {
     uint64_t polls;
     uint64_t failed_polls;
     uint64_t fallback_polls;
-    uint64_t new_sources;
+    uint64_t snapshot_fallbacks;
     uint64_t faults;
     enum cause limit;
     bool has_hung;
@@ -63,11 +63,13 @@ static int64_t timeout_ms_of(const struct measure_setup *setup)
            PER_OBJECT_MS * (int64_t)setup->ideal->contents.published.objects;
 }
 
-/* A poll that an outage or a fault left behind speaks for a trial only if all do. */
-static int gravity_of(const struct outside_poll *poll)
+/* A poll that an outage or a fault left behind speaks for a trial only if most were. */
+static int gravity_of(const struct outside_poll *poll, bool is_mostly_behind)
 {
+    if (outside_poll_is_wrong(poll))
+        return 4;
     if (poll->outcome == TRIAL_FAILED)
-        return outside_poll_is_wrong(poll) ? 3 : 0;
+        return is_mostly_behind ? 3 : 0;
     return poll->outcome == TRIAL_NOT_VERIFIED ? 2 : 1;
 }
 
@@ -77,7 +79,7 @@ static void add_poll(struct trial_sum *sum, const struct outside_poll *poll)
     sum->polls++;
     sum->failed_polls += poll->outcome == TRIAL_FAILED;
     sum->fallback_polls += poll->fell_back;
-    sum->new_sources += poll->new_sources;
+    sum->snapshot_fallbacks += poll->snapshot_fallbacks;
     sum->faults += poll->faults;
     if (cause_is_graver(poll->limit, sum->limit))
         sum->limit = poll->limit;
@@ -89,20 +91,28 @@ static void add_poll(struct trial_sum *sum, const struct outside_poll *poll)
     sum->peak_bytes = MAX_OF(sum->peak_bytes, poll->peak_bytes);
 }
 
+static bool is_counted(const struct script *script, const struct trial *trial, size_t index)
+{
+    return trial->polls[index].has_run && script->polls.items[index].role != POLL_FILLS;
+}
+
 static struct trial_sum sum_trial(const struct script *script, const struct trial *trial)
 {
     struct trial_sum sum = {.verdict = trial->polls, .verdict_scripted = script->polls.items};
     for (size_t i = 0; i < script->polls.count; i++) {
-        const struct scripted_poll *scripted = &script->polls.items[i];
-        const struct outside_poll *poll = &trial->polls[i];
-        if (!poll->has_run || scripted->role == POLL_FILLS)
+        if (!is_counted(script, trial, i))
             continue;
-        if (sum.polls == 0 || gravity_of(poll) > gravity_of(sum.verdict)) {
-            sum.verdict = poll;
-            sum.verdict_scripted = scripted;
-        }
-        sum.needed_next_poll |= scripted->role == POLL_CATCHES_UP;
-        add_poll(&sum, poll);
+        sum.needed_next_poll |= script->polls.items[i].role == POLL_CATCHES_UP;
+        add_poll(&sum, &trial->polls[i]);
+    }
+    int gravest = -1;
+    for (size_t i = 0; i < script->polls.count; i++) {
+        const int gravity = gravity_of(&trial->polls[i], 2 * sum.failed_polls > sum.polls);
+        if (!is_counted(script, trial, i) || gravity <= gravest)
+            continue;
+        gravest = gravity;
+        sum.verdict = &trial->polls[i];
+        sum.verdict_scripted = &script->polls.items[i];
     }
     return sum;
 }
@@ -222,13 +232,11 @@ static void set_ideal(struct record *record, const struct poll_result *ideal, bo
         record->of[FIELD_IDEAL_TIME_MS] = record_time(llround(ideal->transfer_ms * NS_PER_MS));
 }
 
-/* The ideal client too takes a snapshot of each source that is new to it, and where a fault forces
- * one. */
+/* The ideal client too takes a snapshot where a new session or a fault forces one. */
 static uint64_t needless_snapshots(const struct trial_sum *sum, const struct poll_result *ideal)
 {
-    const uint64_t needed =
-        MAX_OF(ideal->detours.snapshot_fallbacks, sum->faults) + sum->new_sources;
-    return sum->counts.snapshots - MIN_OF(needed, sum->counts.snapshots);
+    const uint64_t needed = MAX_OF(ideal->detours.snapshot_fallbacks, sum->faults);
+    return sum->snapshot_fallbacks - MIN_OF(needed, sum->snapshot_fallbacks);
 }
 
 static void set_costs(struct record *record, const struct measure_setup *setup,
@@ -273,7 +281,9 @@ static void add_poll_rows(const struct measure_setup *setup, struct record *reco
                           struct measured_cell *measured)
 {
     struct prediction prediction = {.setup = setup};
-    for (size_t i = 1; i < setup->script->polls.count && measured->trial.polls[i].has_run; i++) {
+    for (size_t i = 0; i < setup->script->polls.count; i++) {
+        if (!is_counted(setup->script, &measured->trial, i))
+            continue;
         const struct scripted_poll *scripted = &setup->script->polls.items[i];
         const struct outside_poll *poll = &measured->trial.polls[i];
         struct value row[FIELD_COUNT] = {0};
@@ -283,10 +293,10 @@ static void add_poll_rows(const struct measure_setup *setup, struct record *reco
         row[FIELD_WEIGHT] = value_real(1);
         set_outcome(row, poll);
         row[FIELD_LIMIT] = value_text(cause_name(poll->limit));
-        row[FIELD_COURSE] = value_text(course_name(course_of(poll), setup->cell->protocol));
+        row[FIELD_COURSE] = value_text(poll_course(poll, setup->cell->protocol));
         row[FIELD_COLD] = value_flag(false);
         row[FIELD_FELL_BACK] = value_flag(poll->fell_back);
-        row[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)snapshot_fallbacks_of(poll));
+        row[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)poll->snapshot_fallbacks);
         row[FIELD_REQUESTS] = value_integer(poll->counts.requests);
         row[FIELD_WIRE_BYTES] = value_integer(poll->counts.wire_down + poll->counts.wire_up);
         row[FIELD_TIME_MS] = record_time(poll->measurement.time_ns);
@@ -325,13 +335,10 @@ static void add_host_rows(const struct measure_setup *setup, struct measured_cel
 static void set_timeline(struct record *record, const struct measure_setup *setup,
                          const struct trial_sum *sum, struct measured_cell *measured)
 {
-    uint64_t snapshots = 0;
-    for (size_t i = 1; i < setup->script->polls.count; i++)
-        snapshots += snapshot_fallbacks_of(&measured->trial.polls[i]);
     record->of[FIELD_POLLS] = value_real((double)sum->polls);
     record->of[FIELD_FAILED_POLLS] = value_real((double)sum->failed_polls);
     record->of[FIELD_FALLBACK_POLLS] = value_real((double)sum->fallback_polls);
-    record->of[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)snapshots);
+    record->of[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)sum->snapshot_fallbacks);
     if (!outside_poll_is_wrong(sum->verdict))
         record->of[FIELD_LIMIT] = value_text(cause_name(sum->limit));
     add_poll_rows(setup, record, measured);

@@ -12,29 +12,28 @@ static const double most_byte_ratio = 1.25;
 
 enum { MOST_NAMED_POLLS = 12 };
 
-static enum course course_with(bool has_failed, bool fell_back, uint64_t snapshots)
+static const char *course_with(bool has_failed, bool fell_back, uint64_t snapshots,
+                               const struct protocol *protocol)
 {
     if (has_failed)
-        return COURSE_BEHIND;
+        return "behind";
     if (fell_back)
-        return COURSE_RSYNC;
-    return snapshots > 0 ? COURSE_SNAPSHOT : COURSE_USUAL;
+        return protocol->fallback;
+    if (!protocol->has_sessions)
+        return protocol->name;
+    return snapshots > 0 ? "snapshot" : "deltas";
 }
 
-enum course course_of(const struct outside_poll *poll)
+const char *poll_course(const struct outside_poll *poll, const struct protocol *protocol)
 {
-    return course_with(poll->outcome == TRIAL_FAILED, poll->fell_back, snapshot_fallbacks_of(poll));
+    return course_with(poll->outcome == TRIAL_FAILED, poll->fell_back, poll->snapshot_fallbacks,
+                       protocol);
 }
 
-static enum course model_course_of(const struct poll_result *model)
+static const char *model_course(const struct poll_result *model, const struct protocol *protocol)
 {
-    return course_with(model->failed, model->fell_back, model->detours.snapshot_fallbacks);
-}
-
-const char *course_name(enum course course, const struct protocol *protocol)
-{
-    static const char *const names[] = {"deltas", "snapshot", "rsync", "behind"};
-    return course == COURSE_USUAL && !protocol->has_sessions ? protocol->name : names[course];
+    return course_with(model->failed, model->fell_back, model->detours.snapshot_fallbacks,
+                       protocol);
 }
 
 struct short_text poll_time(const struct scripted_poll *poll)
@@ -63,13 +62,12 @@ static const char *find_parting(const struct protocol *protocol, const struct po
 {
     const uint64_t bytes = poll->counts.wire_down + poll->counts.wire_up;
     const uint64_t model_bytes = model_bytes_of(model);
-    const uint64_t snapshots = snapshot_fallbacks_of(poll);
+    const uint64_t snapshots = poll->snapshot_fallbacks;
     if (outside_poll_is_wrong(poll) && !model->failed)
         return "it failed, and the profile does not";
-    if (course_of(poll) != model_course_of(model))
+    if (strcmp(poll_course(poll, protocol), model_course(model, protocol)) != 0)
         return arena_printf(text, "its course was %s, and the profile's is %s",
-                            course_name(course_of(poll), protocol),
-                            course_name(model_course_of(model), protocol));
+                            poll_course(poll, protocol), model_course(model, protocol));
     if (protocol->has_sessions && snapshots != model->detours.snapshot_fallbacks)
         return arena_printf(text, "its snapshots were %" PRIu64 ", and the profile's are %" PRIu64,
                             snapshots, model->detours.snapshot_fallbacks);
@@ -94,7 +92,7 @@ static double plausible_draws(const struct measure_setup *setup)
 static bool may_have_drawn(const struct prediction *prediction, const struct poll_result *model,
                            const struct outside_poll *poll)
 {
-    return snapshot_fallbacks_of(poll) == model->detours.snapshot_fallbacks + 1 &&
+    return poll->snapshot_fallbacks == model->detours.snapshot_fallbacks + 1 &&
            poll->counts.unconditional_requests > 0 && poll->faults == 0 &&
            !outside_poll_is_wrong(poll) &&
            (double)prediction->random_snapshots < plausible_draws(prediction->setup);
@@ -121,7 +119,7 @@ void prediction_add(struct prediction *prediction, const struct scripted_poll *s
     const struct protocol *protocol = prediction->setup->cell->protocol;
     const struct poll_result *model = &scripted->model;
     prediction_set_costs(row, model);
-    row[FIELD_MODEL_COURSE] = value_text(course_name(model_course_of(model), protocol));
+    row[FIELD_MODEL_COURSE] = value_text(model_course(model, protocol));
     const char *excuse = find_excuse(prediction, model, poll);
     if (excuse != NULL) {
         row[FIELD_AGREEMENT] = value_text("left out");

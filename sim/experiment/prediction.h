@@ -4,12 +4,8 @@
 
 #include "sim/experiment/measure.h"
 
-/* How a poll went. A later one outranks an earlier one. */
-enum course { COURSE_USUAL, COURSE_SNAPSHOT, COURSE_RSYNC, COURSE_BEHIND };
-
-enum course course_of(const struct outside_poll *poll);
-/* The usual one is named for what the protocol does. */
-const char *course_name(enum course course, const struct protocol *protocol);
+/* How a poll went: by deltas or its protocol's own way, by a snapshot, by rsync, or behind. */
+const char *poll_course(const struct outside_poll *poll, const struct protocol *protocol);
 struct short_text poll_time(const struct scripted_poll *poll);
 
 /* Start it with the setup, which it borrows. The rest is private. */

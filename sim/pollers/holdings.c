@@ -55,8 +55,10 @@ static void add_repository(struct holdings *after, const struct poll_facts *fact
         met = outage != CAUSE_NONE ? outage : met;
     }
     ARRAY_PUSH(&after->steps, outage == CAUSE_NONE ? step : held);
-    if (script->conditions != NULL && script->conditions[server].is_dead)
+    if (script->conditions != NULL && script->conditions[server].is_dead) {
+        after->has_dead_host = true;
         return;
+    }
     after->fell_back |= falls_back;
     after->is_behind |= outage != CAUSE_NONE;
     if (cause_is_graver(met, after->outage))

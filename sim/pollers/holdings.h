@@ -18,6 +18,7 @@ struct holdings {
     enum cause outage; /* the gravest that the poll met, at a host that is not dead */
     bool is_behind;    /* that outage left it no way to a repository */
     bool fell_back;
+    bool has_dead_host;
 };
 
 /*

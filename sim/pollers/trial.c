@@ -101,6 +101,16 @@ static bool open_stage(struct trial_state *state, const char *folder, struct err
     return make_client_folder(state->paths[PLACEHOLDER_CACHE], err);
 }
 
+/* Nobody sees the tree between two polls, so it takes their steps as one. */
+static bool update_tree(struct trial_state *state, struct error *err)
+{
+    SCOPED_MEMORY struct file_changes changes = {0};
+    step_changes_between(state->in_rsync, state->shown.fallback_step, "", &changes);
+    state->in_rsync = state->shown.fallback_step;
+    const struct step step = {.changes = changes.items, .change_count = changes.count};
+    return hosting_publish(&state->stage.hosting, &step, &(struct server_group){0}, err);
+}
+
 /* Publishes what the modelled client had been shown by a date. */
 static bool publish_until(struct trial_state *state, int64_t date_s, struct error *err)
 {
@@ -117,13 +127,7 @@ static bool publish_until(struct trial_state *state, int64_t date_s, struct erro
         if (!published_advance(state->published, showing->step, showing->date_s, err))
             return false;
     }
-    while (state->in_rsync->depth < state->shown.fallback_step->depth) {
-        state->in_rsync = step_at_depth(state->shown.fallback_step, state->in_rsync->depth + 1);
-        if (!hosting_publish(&state->stage.hosting, state->in_rsync, &(struct server_group){0},
-                             err))
-            return false;
-    }
-    return true;
+    return update_tree(state, err);
 }
 
 static bool discard(void *context, struct span chunk, struct error *err)
@@ -271,9 +275,11 @@ static void judge(struct trial_state *state, const struct scripted_poll *scripte
         fall_behind(poll, holdings->outage);
         return;
     }
-    if (has_ended_well(run, state->setup->timeout_ms, &poll->reason) && has_connected(poll) &&
-        holds_enough &&
-        (found->finding != FINDING_RIGHT || has_asked_every_host(state, scripted))) {
+    /* A client may say by its exit status that a server is out of reach. */
+    const bool is_sound = (has_exited && (holdings->is_behind || holdings->has_dead_host)) ||
+                          has_ended_well(run, state->setup->timeout_ms, &poll->reason);
+    if (is_sound && (holdings->is_behind || has_connected(poll)) && holds_enough &&
+ (found->finding != FINDING_RIGHT || has_asked_every_host(state, scripted))) {
         poll->limit = holdings->outage;
         state->is_set_back = false;
         return;
@@ -358,7 +364,8 @@ static void count_run(struct trial_state *state, const struct scripted_poll *scr
     tally_end_run(tally, run->start_ns, offset_ns);
     poll->counts = tally->counts;
     poll->faults = state->published->origin.site.injector.strikes + tally->counts.rsync_faults;
-    poll->new_sources = count_new_sources(state);
+    const uint64_t new_sources = count_new_sources(state);
+    poll->snapshot_fallbacks = MAX_OF(poll->counts.snapshots, new_sources) - new_sources;
     poll->cpu_ns = run->cpu_ns;
     poll->peak_bytes = run->peak_bytes;
     poll->has_hung = run->has_timed_out;

@@ -37,17 +37,12 @@ struct outside_poll {
     int64_t cpu_ns;
     uint64_t peak_bytes;
     uint64_t faults;
-    uint64_t new_sources; /* which it can only start with a snapshot */
+    uint64_t snapshot_fallbacks; /* beyond one for each source that was new to it */
 };
 
 static inline bool outside_poll_is_wrong(const struct outside_poll *poll)
 {
     return poll->outcome == TRIAL_FAILED && poll->limit == CAUSE_NONE;
-}
-
-static inline uint64_t snapshot_fallbacks_of(const struct outside_poll *poll)
-{
-    return poll->counts.snapshots - MIN_OF(poll->new_sources, poll->counts.snapshots);
 }
 
 /* `{0}` is none. The hosts and the log leave out a poll that fills the cache. */
