@@ -142,9 +142,15 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
 
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err)
 {
-    /* An external client is held against the ideal one, unless a profile is named. */
-    const char *name = cell->is_external && !cell->has.client ? CLIENT_IDEAL : cell->client;
-    clients->items[0] = (struct client_kind){.name = name, .index = 0, .share = 1};
+    /* Without a profile, an external client is held against the ideal one, which --set spares. */
+    struct cell ideal;
+    if (cell->is_external && !cell->has.client) {
+        ideal = *cell;
+        cell_set(&ideal, OPTION_CLIENT, value_text(CLIENT_IDEAL));
+        cell_set(&ideal, OPTION_SET, (struct value){0});
+        cell = &ideal;
+    }
+    clients->items[0] = (struct client_kind){.name = cell->client, .index = 0, .share = 1};
     clients->count = 1;
     if (cell->has.client_mix && !parse_mix(span_of_text(cell->client_mix), clients, err))
         return false;

@@ -68,10 +68,14 @@ static bool override_acts(const struct settings *settings, const struct matrix *
                           struct span key, struct error *why)
 {
     const struct profile_field field = profile_field_find(key);
-    if (field.parameter == NULL && settings->command != COMMAND_RUN)
-        return fail(
-            why, "only run has profiles; this command takes only protocols' parameters, such as %s",
-            protocol_parameter_at(0)->key);
+    if (field.parameter == NULL && (settings->command & COMMANDS_EXPERIMENT) == 0)
+        return fail(why,
+                    "only run and measure have profiles; this command takes only protocols' "
+                    "parameters, such as %s",
+                    protocol_parameter_at(0)->key);
+    if (settings->command == COMMAND_MEASURE && !settings->of[OPTION_CLIENT].is_given &&
+        span_starts_with(key, SPAN("client.")))
+        return fail(why, "it changes the profile of --client, and there is none");
     const struct given_option option = {OPTION_SET, field.needs, protocol_parameters_with(key),
                                         &field};
     return acts_somewhere(matrix, &option, why);

@@ -216,6 +216,8 @@ static void set_verdict(struct record *record, const struct trial_sum *sum, stru
         reason = arena_printf(text, "on the baseline: %s", reason);
     else if (scripted->start_ns > 0)
         reason = arena_printf(text, "in the poll at %s: %s", poll_time(scripted).text, reason);
+    if (sum->verdict->outcome == TRIAL_FAILED && sum->verdict->limit != CAUSE_NONE)
+        reason = arena_printf(text, "most polls left it behind, first %s", reason);
     record->of[FIELD_REASON] = value_text(reason);
     SCOPED(buf_free) struct buf output = {0};
     add_output(&output, sum->verdict->output_end.message);

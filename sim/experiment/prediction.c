@@ -68,7 +68,9 @@ static const char *find_parting(const struct protocol *protocol, const struct po
     if (strcmp(poll_course(poll, protocol), model_course(model, protocol)) != 0)
         return arena_printf(text, "its course was %s, and the profile's is %s",
                             poll_course(poll, protocol), model_course(model, protocol));
-    if (protocol->has_sessions && snapshots != model->detours.snapshot_fallbacks)
+    /* The model counts a snapshot that a fault refused, and the servers do not. */
+    if (protocol->has_sessions && poll->faults == 0 &&
+        snapshots != model->detours.snapshot_fallbacks)
         return arena_printf(text, "its snapshots were %" PRIu64 ", and the profile's are %" PRIu64,
                             snapshots, model->detours.snapshot_fallbacks);
     if ((double)MAX_OF(bytes, model_bytes) > most_byte_ratio * (double)MIN_OF(bytes, model_bytes))

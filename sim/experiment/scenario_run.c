@@ -11,6 +11,7 @@ struct scenario_run {
     const struct job *job;
     const struct job_context *context;
     struct cell_actors actors;
+    struct clients ideal; /* only where `measure` has a profile */
     struct caches caches; /* before the poll in hand */
     int64_t poll_s;       /* the date of that poll */
     int64_t last_poll_s;
@@ -246,10 +247,6 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
     if (!relay_follow(run->actors.relay, published->step, published->now_s, err) ||
         !relay_poll(run->actors.relay, NULL, 0, err))
         return false;
-    struct client_kind ideal;
-    if (!client_ideal(&ideal, COMPRESSION_STANDARD, err))
-        return false;
-    ideal.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
     const size_t most = job->cell_indexes.count;
     struct cell_polls *all = xcalloc(2 * most, sizeof *all);
     size_t count = 0;
@@ -262,11 +259,11 @@ static bool poll_and_record(struct scenario_run *run, bool is_last, struct error
                                      .cell = cell,
                                      .client = run->actors.clients.items};
         polls->has_link = cell_link(cell, &polls->link);
-        if (!cell->is_external || !cell->has.client)
+        if (run->ideal.count == 0)
             continue;
         all[most + i] = *polls;
         polls->ideal = &all[most + i];
-        polls->ideal->client = &ideal;
+        polls->ideal->client = run->ideal.items;
     }
     const bool ok = record_cells(run, all, count, err);
     for (size_t i = 0; i < 2 * most; i++)
@@ -300,12 +297,24 @@ static bool follow_history(struct scenario_run *run, struct error *err)
     return true;
 }
 
+static bool find_ideal(struct scenario_run *run, struct error *err)
+{
+    struct cell cell = *run->job->cell;
+    if (!cell.is_external || !cell.has.client)
+        return true;
+    cell_set(&cell, OPTION_CLIENT, (struct value){0});
+    if (!cell_clients(&cell, &run->ideal, err))
+        return false;
+    run->ideal.items->index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
+    return true;
+}
+
 bool scenario_run(struct job *job, const struct job_context *context, struct error *err)
 {
     struct corpus *corpus = job->corpus->repository.corpus;
     struct scenario_run run = {.job = job, .context = context, .poll_s = corpus->baseline->time_s};
     const bool ok = cell_actors_open(&run.actors, job->cell, corpus, context->bodies, err) &&
-                    follow_history(&run, err);
+                    find_ideal(&run, err) && follow_history(&run, err);
     if (ok && job->followers > 0)
         job->caches = caches_clone(&run.caches);
     caches_free(&run.caches);

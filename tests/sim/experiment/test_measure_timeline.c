@@ -19,8 +19,7 @@ static const char *of_polls(const char *folder, const char *field)
 }
 
 /* A day of a ready config, into a folder of its name. */
-static const json_t *measure_day(const char *config, const char *profile, 
-                                 const char *events)
+static const json_t *measure_day(const char *config, const char *profile, const char *events)
 {
     need_validators();
     const char *ready = must_run(text("cat " RPKISIM_SOURCE "/configs/measure/%s.yaml", config));
@@ -34,10 +33,12 @@ static const json_t *measure_day(const char *config, const char *profile,
 
 TEST(rpki_client_spends_a_day_as_its_profile_does)
 {
-    const json_t *day = measure_day("rpki-client", "rpki-client-8.2", 
+    const json_t *day = measure_day("rpki-client", "rpki-client-8.2",
                                     "rrdp-reset@7h rrdp-outage@11h+2h outage@23h+2h");
     assert_string_equal(text_in(day, "verified"), "cache and payloads");
-    check_near("the day", number_in(day, "model_ratio"), 1, 0.03, 0);
+    /* The profile fetches no trust anchor, which with its headers is 1.4 kB a poll. */
+    check_near("the day", number_in(day, "model_ratio"),
+               1 + 1400 * number_in(day, "polls") / number_in(day, "model_wire_bytes"), 0.03, 0);
     /* It forgets its session when RRDP fails. Any poll may draw a snapshot, once in 4,096. */
     const char *expected = "deltas snapshot rsync snapshot deltas behind";
     const bool has_drawn = json_is_string(json_object_get(day, "left_out"));
@@ -49,9 +50,10 @@ TEST(rpki_client_spends_a_day_as_its_profile_does)
 /* Run once, and not as a server, FORT 1.5 keeps no session. Its profile is of the server. */
 TEST(fort_is_right_all_day_and_parts_from_its_profile)
 {
-    const json_t *day = measure_day("fort", "fort-1.5.4",  "rrdp-reset@1h rrdp-outage@13h+2h");
+    const json_t *day = measure_day("fort", "fort-1.5.4", "rrdp-reset@1h rrdp-outage@13h+2h");
     assert_string_equal(of_polls("fort", "outcome"), "ok ok ok ok ok ok");
-    assert_string_equal(of_polls("fort", "course"), "snapshot snapshot snapshot rsync snapshot snapshot");
+    assert_string_equal(of_polls("fort", "course"),
+                        "snapshot snapshot snapshot rsync snapshot snapshot");
     assert_string_equal(of_polls("fort", "agreement"), "agrees parts parts agrees agrees parts");
     CONTAINS(text_in(day, "parting"), "its course was snapshot, and the profile's is deltas");
 }
@@ -66,7 +68,8 @@ TEST(a_client_costs_what_run_says_and_waits_out_one_hosts_outage)
                            "--poll 4h --duration 12h --event outage@7h+2h:b.example.net";
     const double expected =
         number_in(json_array_get(records_of(text("run %s", timeline)), 0), "wire_bytes");
-    write_script("client", "cache=$1; shift; for url; do " RPKISIM_PROGRAM " sync $url --cache $cache; done");
+    write_script("client",
+                 "cache=$1; shift; for url; do " RPKISIM_PROGRAM " sync $url --cache $cache --ca-file $SSL_CERT_FILE; done");
     const json_t *day =
         measure_one(text("%s --client ideal --out hosts -- ./client {cache} {rrdp}", timeline), 0);
     assert_int_equal(number_in(day, "model_wire_bytes"), expected);
