@@ -68,14 +68,15 @@ TEST(a_client_costs_what_run_says_and_waits_out_one_hosts_outage)
                            "--poll 4h --duration 12h --event outage@7h+2h:b.example.net";
     const double expected =
         number_in(json_array_get(records_of(text("run %s", timeline)), 0), "wire_bytes");
-    write_script("client",
-                 "cache=$1; shift; for url; do " RPKISIM_PROGRAM " sync $url --cache $cache --ca-file $SSL_CERT_FILE; done");
+    write_script("client", "cache=$1; shift; for url; do " RPKISIM_PROGRAM
+                           " sync $url --cache $cache --ca-file $SSL_CERT_FILE; done");
     const json_t *day =
         measure_one(text("%s --client ideal --out hosts -- ./client {cache} {rrdp}", timeline), 0);
     assert_int_equal(number_in(day, "model_wire_bytes"), expected);
     check_near("the day", number_in(day, "wire_bytes"), expected, 0.05, 0);
     assert_int_equal(number_in(day, "failed_polls"), 1);
-    assert_string_equal(of_polls("hosts", "course"), "deltas behind deltas");
+    /* By the last poll, the deltas that it missed are no longer listed. */
+    assert_string_equal(of_polls("hosts", "course"), "deltas behind snapshot");
     assert_string_equal(of_polls("hosts", "verified"), "cache cache cache");
     const json_t *hosts = records_of("report hosts --by host");
     assert_int_equal(json_array_size(hosts), 2);
