@@ -279,7 +279,7 @@ static void judge(struct trial_state *state, const struct scripted_poll *scripte
     const bool is_sound = (has_exited && (holdings->is_behind || holdings->has_dead_host)) ||
                           has_ended_well(run, state->setup->timeout_ms, &poll->reason);
     if (is_sound && (holdings->is_behind || has_connected(poll)) && holds_enough &&
- (found->finding != FINDING_RIGHT || has_asked_every_host(state, scripted))) {
+        (found->finding != FINDING_RIGHT || has_asked_every_host(state, scripted))) {
         poll->limit = holdings->outage;
         state->is_set_back = false;
         return;
