@@ -171,6 +171,9 @@ static void find_span(const struct tree_listing *self, struct input_archive *arc
     archive->earliest_s = MAX_OF(first_s - MIN_OF(spacing_s, DAY_S), month_s - HOUR_S);
     if (self->first_logged_s == 0 || self->first_logged_s >= last_s)
         return;
+    /* The deltas go back to the month's start, and so it is logs that are missing. */
+    if (archive->earliest_s <= month_s && self->first_logged_s > archive->start_s + DAY_S / 2)
+        return;
     if (self->first_logged_s < first_s)
         archive->earliest_s = archive->start_s = self->first_logged_s;
     else if (self->first_logged_s > first_s + POLLS_S)
