@@ -70,8 +70,9 @@ struct object {
     /* Set only for a manifest that parses, and stands where its certificate says that it does. */
     const struct manifest_facts *manifest;
     /* Not exactly one ASN.1 element, so it cannot stand in a concatenation of objects. */
-    bool is_unframed;
-    uint8_t signatures; /* none in a file that cannot be parsed */
+    bool is_unframed : 1;
+    bool is_stand_in : 1; /* for one that a real history names, but never shows */
+    uint8_t signatures;   /* none in a file that cannot be parsed */
     uint16_t repository;
     float verify_us; /* for all its signatures; NAN if a suite has no figure */
     /* Appends the object's bytes to `out`. */
@@ -133,6 +134,7 @@ struct location {
     bool is_repository;
     uint16_t repository;
     ARRAY(uint32_t) modules; /* of a repository: the indexes of those that have its files */
+    const struct stand_in_count *stand_ins; /* of a host of a real history; or NULL */
 };
 
 static inline bool location_is_rsync_only(const struct location *location)

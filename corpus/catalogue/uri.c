@@ -191,6 +191,11 @@ struct span uri_folder(const char *uri)
     return span_of(uri, (size_t)(uri_name(uri) - uri));
 }
 
+struct span uri_stem(const char *uri)
+{
+    return span_of(uri, uri_folder(uri).len + strcspn(uri_name(uri), "."));
+}
+
 const char *uri_name(const char *uri)
 {
     return strrchr(uri, '/') + 1;

@@ -46,5 +46,6 @@ bool name_has_rpki_extension(struct span name);
 
 /* These three take a URI that passed uri_check_file. */
 struct span uri_folder(const char *uri);     /* up to and with the last slash */
+struct span uri_stem(const char *uri);       /* up to the first dot of the name */
 const char *uri_name(const char *uri);       /* after the last slash */
 const char *uri_cache_path(const char *uri); /* HOST/MODULE/... */

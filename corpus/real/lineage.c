@@ -214,6 +214,15 @@ static bool settle_manifests(struct lineage *lineage, struct error *err)
     return true;
 }
 
+const struct product *lineage_add(struct lineage *lineage, const struct file *file,
+                                  struct span bytes)
+{
+    SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
+    if (lineage_entry_of(lineage, file) == NULL)
+        add_entry(lineage, object_of(file), bytes, &parsed);
+    return &lineage_entry_of(lineage, file)->product;
+}
+
 bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err)
 {
     SCOPED(buf_free) struct buf bytes = {0};

@@ -33,6 +33,9 @@ bool lineage_is_shuffled(const struct parsed_manifest *manifest);
  * Start the lineage as `{corpus}`; it is freed whatever the outcome.
  */
 bool lineage_trace(struct lineage *lineage, const struct step *last, struct error *err);
+/* In place of tracing, takes single objects. */
+const struct product *lineage_add(struct lineage *lineage, const struct file *file,
+                                  struct span bytes);
 struct lineage_entry *lineage_entry_of(const struct lineage *lineage, const struct file *file);
 /* Any object with this content; NULL if there is none. */
 const struct lineage_entry *lineage_find(const struct lineage *lineage, const struct digest *hash);

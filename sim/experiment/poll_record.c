@@ -148,6 +148,25 @@ void poll_record_result(struct record *record, const struct poll_result *poll,
         record->of[FIELD_WASTED_MS] = time_of(poll->waste.ms);
 }
 
+void poll_record_stand_ins(struct record *record, struct stand_in_count count)
+{
+    if (count.objects == 0 && record->of[FIELD_STAND_IN_OBJECTS].kind == VALUE_NULL)
+        return;
+    const double share = (double)count.bytes / (double)MAX_OF(count.all_bytes, 1U);
+    record->of[FIELD_STAND_IN_OBJECTS] = value_integer(count.objects);
+    record->of[FIELD_STAND_IN_BYTES] = value_integer(count.bytes);
+    record->of[FIELD_STAND_IN_SHARE] = value_real(round_significant(share, 4));
+    record->of[FIELD_SILENT_CAS] = value_integer(count.silent_cas);
+    record->of[FIELD_STAND_IN_EFFECT] = value_text(
+        "Cold starts, snapshots and storage rest on stand-ins for files that the archive "
+        "never shows. CAs that published nothing and are in no cache are missing, so "
+        "those figures and the polls of rsync and Erik may be too low.");
+    if (value_is(record->of[FIELD_PAYLOAD_BASIS], "counted"))
+        record->of[FIELD_PAYLOAD_BASIS] = value_text("modelled");
+    if (value_is(record->of[FIELD_COLD_START], "ok"))
+        record->of[FIELD_COLD_START_REASON] = value_text("it rests on stand-ins");
+}
+
 void poll_record_relay(struct record *record, const struct relay *relay)
 {
     const struct ledger *ledger = relay_ledger(relay);

@@ -1,6 +1,7 @@
 /* Fills in a record from what a poll, or a timeline of them, came to. */
 #pragma once
 
+#include "corpus/real/stand_in_count.h"
 #include "sim/actors/relay.h"
 
 /* Whether the cell pairs a real validator with a protocol that none ships. */
@@ -19,3 +20,6 @@ void poll_record_unsupported(struct record *record, const char *reason);
 /* Two parts of poll_record_result. `time_ms` may hold waits beside what the sockets showed. */
 void poll_record_contents(struct record *record, const struct sync_contents *contents);
 void poll_record_measured(struct record *record, const struct measured *measured, double time_ms);
+
+/* Marks a record that is otherwise complete. Without stand-ins, an unmarked one stays as it is. */
+void poll_record_stand_ins(struct record *record, struct stand_in_count count);

@@ -215,6 +215,7 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
         poll_record_relay(&record, run->actors.relay);
     }
+    poll_record_stand_ins(&record, stand_in_count_of(run->job->corpus->repository.corpus, NULL));
     if (ok)
         ok = run->context->sink.take(run->context->sink.context, polls->cell_index, &record, err);
     measured_cell_free(&measured);

@@ -85,6 +85,8 @@ static void describe_server(const struct timeline_run *run, size_t server, enum 
         row->of[FIELD_STANDS_FOR] = value_text(setup != NULL ? setup->cas.stands_for : NULL);
         record_held(run, family, server, 1, row);
         record_published(run, server, 1, row);
+        poll_record_stand_ins(
+            row, stand_in_count_of(run->timeline->corpus, hosts->items[server].prefix));
     }
     row->of[FIELD_TRANSPORT] = value_text(names[family]);
     row->of[FIELD_SERVER_PEAK_CONNECTIONS] =

@@ -75,6 +75,7 @@ static void record_clients(const struct protocol_run *protocol, const struct cli
     else
         totals_record(totals, (double)run->timeline->cell->clients * share, client,
                       &publishers_usual(protocol->actors.publishers)->inventory, record, reasons);
+    poll_record_stand_ins(record, stand_in_count_of(run->timeline->corpus, NULL));
 }
 
 /* Adds each profile's row, and gives why any of them could not be emulated. */

@@ -79,6 +79,9 @@ static bool add_states(const struct rrdp_search *search, struct input_plan *plan
     const struct rrdp_file *last = NULL;
     const struct rrdp_file *stranded = NULL;
     uint64_t early_deltas = 0;
+    bool has_snapshot = false;
+    for (size_t i = 0; i < search->files.count; i++)
+        has_snapshot |= files[i].header.kind == RRDP_SNAPSHOT;
     for (size_t i = 0; i < search->files.count; i++) {
         const struct rrdp_position *position = &files[i].header.position;
         const bool is_delta = files[i].header.kind == RRDP_DELTA;
@@ -86,9 +89,10 @@ static bool add_states(const struct rrdp_search *search, struct input_plan *plan
             return fail(
                 err, "%s and %s are of two RRDP sessions; give --from a folder for each, in order",
                 files[0].path, files[i].path);
-        if (is_delta && last == NULL) {
+        if (is_delta && last == NULL && has_snapshot) {
             early_deltas++;
-        } else if (is_delta && position->serial - last->header.position.serial > 1) {
+        } else if (is_delta && last != NULL &&
+                   position->serial - last->header.position.serial > 1) {
             stranded = stranded != NULL ? stranded : &files[i];
         } else if (last == NULL || compare_serials(&files[i], last) > 0) {
             last = &files[i];
@@ -99,8 +103,6 @@ static bool add_states(const struct rrdp_search *search, struct input_plan *plan
             ARRAY_PUSH(plan, ((struct input_part){.event = event, .read = input_read_rrdp}));
         }
     }
-    if (last == NULL)
-        return fail(err, "it holds RRDP deltas, but no snapshot for them to start from");
     if (stranded != NULL)
         return fail(err, "the serial after %.*s is missing, so %s cannot be applied",
                     SPAN_ARGS(last->header.serial_digits), stranded->path);

@@ -12,6 +12,7 @@ struct source_reader {
     struct loose_objects *spooled; /* NULL but in an rpkispool */
     bool is_delta;
     bool is_in_session; /* of the state before */
+    bool is_hearsay;    /* the delta need not fit, as it tells what the state before it held */
 };
 
 struct state_facts source_facts(const struct input_plan *plan, size_t part, int64_t now_s)
@@ -60,17 +61,22 @@ static bool begin_event(void *context, const struct input_event *event, struct e
     reader->facts.starts_session =
         *before != '\0' && *session != '\0' && strcmp(before, session) != 0;
     reader->is_in_session = *session != '\0' && strcmp(before, session) == 0;
+    const bool follows_snapshot = reader->source->is_exact && event->repository == NULL;
     *reader->source = (struct source){.progress = reader->source->progress,
                                       .position = event->position,
                                       .spooled.last_s = reader->source->spooled.last_s};
     if (event->kind == INPUT_SPOOL)
         return begin_spool(reader, err);
     reader->is_delta = event->kind == INPUT_DELTA;
+    reader->source->is_exact = *session != '\0' && (!reader->is_delta || follows_snapshot);
     if (!reader->is_delta)
         return true;
+    reader->is_hearsay = !follows_snapshot;
+    if (!importer_has_state(reader->importer) &&
+        importer_end_state(reader->importer, (struct state_facts){0}, err) == NULL)
+        return false;
     importer_keep_others(reader->importer);
-    return importer_has_state(reader->importer) ||
-           fail(err, "this is an RRDP delta, and only a snapshot holds a whole repository");
+    return true;
 }
 
 static bool take_item(void *context, const struct rrdp_item *item, const char *path,
@@ -81,12 +87,15 @@ static bool take_item(void *context, const struct rrdp_item *item, const char *p
         return true;
     const struct file *held =
         reader->is_delta ? file_set_find(importer_files(reader->importer), item->uri) : NULL;
-    if (reader->is_delta &&
-        (item->has_hash ? held == NULL || !digest_equal(&held->hash, &item->hash) : held != NULL))
+    if (reader->is_hearsay)
+        importer_claim(reader->importer, item->uri, item->has_hash ? &item->hash : NULL);
+    else if (reader->is_delta &&
+             (item->has_hash ? held == NULL || !digest_equal(&held->hash, &item->hash)
+                             : held != NULL))
         return fail(err, "the delta does not fit the state before it, at %s", item->uri);
-    return item->kind == RRDP_WITHDRAW && held != NULL
-               ? importer_withdraw(reader->importer, held, err)
-               : importer_add(reader->importer, item->uri, item->content, path, err);
+    if (item->kind == RRDP_WITHDRAW)
+        return held == NULL || importer_withdraw(reader->importer, held, err);
+    return importer_add(reader->importer, item->uri, item->content, path, err);
 }
 
 /* If no manifest is where it belongs, the files were renamed or moved. */

@@ -9,6 +9,7 @@ struct source {
     struct input_progress *progress; /* the caller's, or NULL */
     const struct step *step;
     struct rrdp_position position; /* of an RRDP file; otherwise `{0}` */
+    bool is_exact;                 /* it is a snapshot, or follows from one */
     struct survey survey;          /* empty for a delta */
     struct omissions omissions;
     struct absences absences;

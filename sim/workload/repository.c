@@ -5,6 +5,8 @@
 #include "corpus/history/descent.h"
 #include "corpus/real/project.h"
 #include "corpus/real/scale.h"
+#include "corpus/real/stand_in_count.h"
+#include "corpus/real/unseen.h"
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
 #include "sim/config/command.h"
@@ -163,6 +165,26 @@ static bool import_archive(struct repository *repository, struct importer *impor
     return repository->last_import != NULL;
 }
 
+/* An empty corpus that derives from the imported one, and takes its place. */
+static struct corpus *derive_import(struct corpus *corpus)
+{
+    struct corpus *derived = corpus_new(corpus->seed, NULL);
+    derived->threads = corpus->threads;
+    derived->imported = corpus->imported;
+    corpus->imported = derived;
+    return derived;
+}
+
+static bool complete_import(struct repository *repository, const struct hearsay *hearsay,
+                            struct error *err)
+{
+    repository->last_state = repository->last_import;
+    if (hearsay->in_order.count > 0)
+        repository->last_state = unseen_complete(derive_import(repository->corpus),
+                                                 repository->last_import, hearsay, err);
+    return repository->last_state != NULL;
+}
+
 static bool import(struct repository *repository, const struct input_plan *plan,
                    const struct cell *cell, struct warner warner, struct error *err)
 {
@@ -189,6 +211,7 @@ static bool import(struct repository *repository, const struct input_plan *plan,
     if (ok && has_archive)
         ok = import_archive(repository, importer, &progress, cell, warner, err);
     const bool has_host = importer_check_host(importer, err);
+    ok = ok && has_host && complete_import(repository, importer_hearsay(importer), err);
     importer_free(importer);
     if (!has_host)
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
@@ -228,13 +251,9 @@ static const struct step *scaled_import(const struct repository *repository,
                                         const struct cell *cell, struct error *err)
 {
     if (!cell->has.scale || cell->scale == 1)
-        return repository->last_import;
-    struct corpus *corpus = repository->corpus;
-    struct corpus *scaled = corpus_new(corpus->seed, NULL);
-    scaled->threads = corpus->threads;
-    scaled->imported = corpus->imported;
-    corpus->imported = scaled;
-    return scale_history(scaled, repository->last_import, cell->scale, err);
+        return repository->last_state;
+    return scale_history(derive_import(repository->corpus), repository->last_state, cell->scale,
+                         err);
 }
 
 static bool open_source(struct repository *repository, const struct settings *settings,
@@ -258,6 +277,7 @@ static bool open_source(struct repository *repository, const struct settings *se
     repository->last_state = project_history(corpus, last, &placement, err);
     if (repository->last_state == NULL || !warn_of_disowned(repository, warner, err))
         return false;
+    stand_in_count_hosts(corpus);
     if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {
         struct error note;
         error_set(&note,

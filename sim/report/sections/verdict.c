@@ -31,6 +31,8 @@ static void add_cold_start(struct buf *out, const struct value *row)
     else
         buf_add_text(out, value_is(row[FIELD_COLD_START], "ok") ? "ok, " : "only by rsync, ");
     add_time(out, row, FIELD_COLD_START_MS);
+    if (row[FIELD_STAND_IN_SHARE].kind != VALUE_NULL)
+        buf_add_text(out, " on stand-ins");
 }
 
 static void add_cycle(struct buf *out, const struct value *row)

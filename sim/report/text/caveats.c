@@ -34,6 +34,17 @@ static void add_sampling(struct buf *out, const struct rows *rows)
                has_seeds ? "seeds" : "repeats");
 }
 
+static void add_stand_ins(struct buf *out, const struct rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value effect = rows->items[i][FIELD_STAND_IN_EFFECT];
+        if (effect.kind != VALUE_NULL) {
+            buf_printf(out, "%s\n", effect.text);
+            return;
+        }
+    }
+}
+
 void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
@@ -41,6 +52,7 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
         buf_printf(out, "%s estimates, from sizes alone: no bodies were made.\n",
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
                                                                : "These figures are");
+    add_stand_ins(out, rows);
     if (rows_have(rows, FIELD_DEAD_HOSTS))
         buf_add_text(out,
                      "A host of the shape is dead: trying it costs time, but fails no poll.\n");
