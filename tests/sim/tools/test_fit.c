@@ -214,6 +214,10 @@ TEST(caches_and_ccrs_show_the_timer_in_any_order)
     check_near("roa_rate", number_in(caches, "roa_rate"), 0.03, 0.15, 0);
     check_near("reissue_s", number_in(caches, "reissue_s"), 8 * HOUR_S, 0.1, 0);
     check_near("span_s", number_in(caches, "span_s"), 2 * DAY_S, 0.01, 0);
+    must_run("find cache-4 -path */ca-1?? -prune -exec rm -r {} +");
+    const json_t *partial = only_record("fit cache-3 cache-4");
+    CHECK(number_in(partial, "manifests_issued") < 110, "the cache lacks no CA");
+    check_near("partial roa_rate", number_in(partial, "roa_rate"), 0.03, 0.25, 0);
     const json_t *ccrs = only_record("fit ccrs");
     check_near("reissue_s", number_in(ccrs, "reissue_s"), 8 * HOUR_S, 0.1, 0);
     assert_int_equal(number_in(ccrs, "manifests_issued"), 2 * 201);
