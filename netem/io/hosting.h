@@ -9,7 +9,7 @@
 /* All that this points to is borrowed. */
 struct hosting_setup {
     struct site *site;
-    struct file_set published;
+    struct file_set published;    /* needed only while it opens */
     const char *folder;           /* takes its files, which the caller removes */
     const char *const *web_hosts; /* the names that clients will ask for */
     size_t web_host_count;

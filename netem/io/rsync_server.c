@@ -29,6 +29,7 @@ struct rsync_server {
     int listener;
     struct event *accepting;
     uint16_t port;
+    bool refuses;
     struct buf config_flags[2];     /* for a connection that the fault spares, and one it strikes */
     ARRAY(struct daemon *) daemons; /* oldest first */
 };
@@ -128,7 +129,7 @@ static void on_acceptable(evutil_socket_t listener, short events, void *context)
         return;
     struct daemon *daemon = xmalloc(sizeof *daemon);
     *daemon = started;
-    if (!start_daemon(server, daemon)) {
+    if (server->refuses || !start_daemon(server, daemon)) {
         close(started.socket_fd);
         free(daemon);
         return;
@@ -207,6 +208,14 @@ bool rsync_server_move(struct rsync_server *server, const char *tree, struct err
            write_config(server, root, buf_text(&path), true, err);
 }
 
+bool rsync_server_set_outage(struct rsync_server *server, enum fault_kind kind, struct error *err)
+{
+    server->refuses = kind == FAULT_UNAVAILABLE;
+    const int status =
+        kind == FAULT_STALL ? event_del(server->accepting) : event_add(server->accepting, NULL);
+    return status == 0 || fail_errno(err, "cannot wait for rsync connections");
+}
+
 static bool start_listening(struct rsync_server *server, struct endpoint *endpoint,
                             struct error *err)
 {
@@ -223,8 +232,7 @@ static bool start_listening(struct rsync_server *server, struct endpoint *endpoi
         return false;
     server->accepting = allocated(
         event_new(setup->loop, server->listener, EV_READ | EV_PERSIST, on_acceptable, server));
-    return event_add(server->accepting, NULL) == 0 ||
-           fail_errno(err, "cannot wait for rsync connections");
+    return rsync_server_set_outage(server, FAULT_NONE, err);
 }
 
 struct rsync_server *rsync_server_new(const struct rsync_server_setup *setup,

@@ -39,5 +39,7 @@ size_t rsync_server_connections(const struct rsync_server *server);
 int64_t rsync_server_busy_since_ns(const struct rsync_server *server);
 /* Serves another tree to new connections. */
 bool rsync_server_move(struct rsync_server *server, const char *tree, struct error *err);
+/* From now on, FAULT_UNAVAILABLE closes new connections, and FAULT_STALL leaves them waiting. */
+bool rsync_server_set_outage(struct rsync_server *server, enum fault_kind kind, struct error *err);
 /* Kills the daemons that are left. */
 void rsync_server_free(struct rsync_server *server);

@@ -17,6 +17,7 @@ struct service {
     ARRAY(struct event *) events;
     struct buf folder;
     struct hosting hosting;
+    const struct step *in_tree;
     struct server_group servers;
     struct endpoint *rsync_endpoints;
     struct event *trigger;
@@ -30,18 +31,32 @@ static void on_signal(evutil_socket_t number, short events, void *service)
     event_base_loopbreak(((struct service *)service)->loop);
 }
 
+static bool follow_offer(struct service *service, struct error *err)
+{
+    const struct rsync_offer *offer = service->setup.offer;
+    while (service->in_tree->depth < offer->step->depth) {
+        service->in_tree = step_at_depth(offer->step, service->in_tree->depth + 1);
+        if (!hosting_publish(&service->hosting, service->in_tree, &service->servers, err))
+            return false;
+    }
+    for (size_t i = 0; i < service->servers.rsync.count; i++) {
+        if (!rsync_server_set_outage(service->servers.rsync.items[i], offer->outages[i], err))
+            return false;
+    }
+    return true;
+}
+
 static void on_step(evutil_socket_t fd, short events, void *context)
 {
     (void)fd, (void)events;
     struct service *service = context;
-    const struct step *step = NULL;
-    service->failed = !service->setup.advance(service->setup.context, &step, &service->error);
-    if (!service->failed && step != NULL)
-        service->failed =
-            !hosting_publish(&service->hosting, step, &service->servers, &service->error);
+    bool has_moved = false;
+    service->failed =
+        !service->setup.advance(service->setup.context, &has_moved, &service->error) ||
+        !follow_offer(service, &service->error);
     if (service->failed)
         event_base_loopbreak(service->loop);
-    else if (step != NULL)
+    else if (has_moved)
         service->setup.announce(service->setup.context);
 }
 
@@ -101,8 +116,11 @@ static bool start_servers(struct service *service, struct error *err)
         service->rsync_endpoints[i] = setup->rsync;
         service->rsync_endpoints[i].port = i == 0 ? setup->rsync.port : 0;
     }
+    SCOPED(listing_free) struct listing first = {0};
+    service->in_tree = setup->offer->step;
+    listing_seek(&first, service->in_tree);
     const struct hosting_setup hosting = {.site = setup->site,
-                                          .published = setup->published,
+                                          .published = listing_files(&first),
                                           .folder = buf_text(&service->folder),
                                           .web_hosts = &setup->web_host,
                                           .web_host_count = 1};
@@ -117,7 +135,8 @@ static bool start_servers(struct service *service, struct error *err)
                                         .rsync_fault = setup->site->injector.fault,
                                         .sound_rsync_bytes = SOUND_RSYNC_BYTES};
     return hosting_open(&service->hosting, &hosting, err) &&
-           hosting_listen(&service->hosting, &listening, &service->servers, err);
+           hosting_listen(&service->hosting, &listening, &service->servers, err) &&
+           follow_offer(service, err);
 }
 
 static bool start_service(struct service *service, struct error *err)

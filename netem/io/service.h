@@ -3,10 +3,16 @@
 
 #include "netem/io/hosting.h"
 
+/* What rsync's servers offer. */
+struct rsync_offer {
+    const struct step *step;  /* which only moves forward */
+    enum fault_kind *outages; /* by host, for rsync_server_set_outage */
+};
+
 /* The service borrows all of these. */
 struct service_setup {
-    struct site *site; /* whose fault strikes rsync too */
-    struct file_set published;
+    struct site *site;               /* whose fault strikes rsync too */
+    const struct rsync_offer *offer; /* as it stands at first, and after each `advance` */
     int https_listener;
     int rsync_listener;
     const char *web_host;  /* that clients will ask for */
@@ -14,8 +20,8 @@ struct service_setup {
     int64_t interval_ms;   /* between steps; 0 for no timer */
     int trigger_fd;        /* each line that comes here is a step too */
     struct visit_sink visits;
-    /* Publishes the next step on the site, and gives it; or NULL if there is no more. */
-    bool (*advance)(void *context, const struct step **step, struct error *err);
+    /* Publishes the next step on the site, and updates the offer, unless there is no more. */
+    bool (*advance)(void *context, bool *has_moved, struct error *err);
     void (*announce)(void *context); /* once that step is served over every protocol */
     void *context;
 };

@@ -82,6 +82,11 @@ enum fault_kind injector_draw(struct site *site, const struct site_request *requ
 {
     struct fault_injector *injector = &site->injector;
     struct fault fault = injector->fault;
+    for (size_t i = 0; injector->outages != NULL && i < injector->outages->count; i++) {
+        const struct site_outage *outage = &injector->outages->items[i];
+        if (span_starts_with(span_of_text(request->path), span_of_text(outage->path_start)))
+            return outage->kind;
+    }
     if (fault.kind == FAULT_NONE ||
         (injector->spared_host != NULL && request->host != NULL &&
          strcmp(request->host, injector->spared_host) == 0) ||

@@ -23,12 +23,23 @@ struct entry_point {
     int64_t changed_s;
 };
 
+/* Part of a site that several hosts share, and what each request for it meets now. */
+struct site_outage {
+    const char *path_start;
+    enum fault_kind kind;
+};
+
+struct site_outages {
+    ARRAY_MEMBERS(struct site_outage);
+};
+
 /* `{0}` does none. */
 struct fault_injector {
     struct fault fault;
     const char *spared_host; /* borrowed; may be NULL */
     uint64_t strikes;        /* that changed a response; for the caller to read and reset */
     ARRAY(struct entry_point) entries;
+    const struct site_outages *outages; /* borrowed; may be NULL */
     /*
      * For outside clients, which do not say that they retry: it counts the requests for each path,
      * so that each one draws afresh. The trust anchor's certificate is spared.

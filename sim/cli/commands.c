@@ -56,11 +56,12 @@ static const struct command_entry commands[] = {
     {"serve", COMMAND_SERVE, "[OPTIONS]",
      "Serve a repository to any client, over RRDP, Erik and rsync.",
      "It prints its URLs and the file of its throwaway CA, and then what each connection cost. Enter "
-     "publishes the next step: the scenario once more, or the next --from state. It listens on "
+     "publishes the next step: the scenario once more, the next --from state, or with --duration a minute of a timeline. It listens on "
      "loopback only, unless --listen says otherwise. With --sign real it prints its TALs too.",
      "  rpkisim serve --port 8443\n"
      "  rpkisim serve --suite ml-dsa-65 --churn 1% --interval 30s\n"
-     "  rpkisim serve --sign real --scenario rollover\n",
+     "  rpkisim serve --sign real --scenario rollover\n"
+     "  rpkisim serve --sign real --duration 6h --event rrdp-reset@2h --interval 1s\n",
      0, 0, command_serve},
     {"sync", COMMAND_SYNC, "URL --cache DIR [OPTIONS]",
      "Sync a cache from an RRDP server or an Erik relay, and print what it cost.",

@@ -5,10 +5,12 @@
 
 #include "base/rng.h"
 #include "base/text.h"
+#include "base/utc.h"
 #include "corpus/catalogue/uri.h"
 #include "sim/cli/serve_log.h"
+#include "sim/config/cell_check.h"
 #include "sim/config/clients.h"
-#include "sim/sync/origin.h"
+#include "sim/tools/served_timeline.h"
 
 /* What is kept of encoded bodies: small ones in memory, and large ones on disk from step to step.
  */
@@ -19,6 +21,11 @@ struct serving {
     const struct cell *cell;
     struct repository repository;
     struct origin origin;
+    struct rsync_offer offer;
+    struct workload workload;
+    struct served_timeline timeline;
+    uint64_t steps;
+    const struct step *announced;
     struct fault fault;
     bool is_at_end;
     int https_listener;
@@ -27,28 +34,43 @@ struct serving {
     struct serve_log log;
 };
 
-static bool advance(void *context, const struct step **step, struct error *err)
+static bool advance_scenario(struct serving *server, bool *has_moved, struct error *err)
 {
-    struct serving *server = context;
     const struct step *present = server->origin.listing.step;
     const struct step *next =
         repository_step_after(&server->repository, server->cell, present, err);
-    if (next == NULL && server->repository.is_unsupported)
-        next = present;
-    if (next == present && !server->is_at_end)
+    if (next == NULL)
+        return server->repository.is_unsupported;
+    *has_moved = next != present;
+    server->offer.step = next;
+    return !*has_moved || origin_advance(&server->origin, next, err);
+}
+
+static bool advance(void *context, bool *has_moved, struct error *err)
+{
+    struct serving *server = context;
+    const bool ok = cell_is_timeline(server->cell)
+                        ? served_timeline_advance(&server->timeline, has_moved, err)
+                        : advance_scenario(server, has_moved, err);
+    if (ok && !*has_moved && !server->is_at_end)
         print_notice("", "the history has no further step; still serving");
-    server->is_at_end = next == present;
-    if (next == NULL || server->is_at_end)
-        return next != NULL;
-    *step = next;
-    return origin_advance(&server->origin, next, err);
+    server->is_at_end = !*has_moved;
+    return ok;
 }
 
 static void announce_step(void *context)
 {
     struct serving *server = context;
+    struct logged_step step = {.number = server->steps++,
+                               .files = listing_files(&server->origin.listing),
+                               .hosts_reset = server->timeline.hosts_reset,
+                               .servers_out = server->timeline.servers_out};
+    const struct step *shown = server->origin.listing.step;
+    for (const struct step *at = shown; step.number > 0 && at != server->announced; at = at->parent)
+        step.changed += at->change_count;
+    server->announced = shown;
     body_cache_trim(server->origin.site.bodies, LARGE_BODY_BYTES);
-    serve_log_step(&server->log, &server->origin.listing);
+    serve_log_step(&server->log, &step);
 }
 
 static struct endpoint endpoint_for(const struct settings *settings, enum option_id port)
@@ -101,10 +123,35 @@ static bool open_origin(struct serving *server, struct body_cache *bodies, struc
         buf_add_text(&key, server->cell->from);
     server->repository.corpus->history_id = rng_entity(buf_span(&key));
     buf_free(&key);
+    struct corpus *corpus = server->repository.corpus;
     const struct parameters parameters = cell_parameters(server->cell);
-    return origin_open(&server->origin, server->repository.corpus, NULL, &parameters, bodies,
-                       err) &&
-           origin_expose(&server->origin, NULL, &server->fault, err);
+    if (!workload_open(&server->workload, server->cell, corpus, err) ||
+        !origin_open(&server->origin, corpus, NULL, &parameters, bodies, err))
+        return false;
+    origin_retain(&server->origin, server->workload.retentions.items);
+    server->offer = (struct rsync_offer){
+        corpus->baseline, xcalloc(corpus->hosts.count, sizeof *server->offer.outages)};
+    return origin_expose(&server->origin, NULL, &server->fault, err);
+}
+
+static bool open_timeline(struct serving *server, struct body_cache *bodies, struct error *err)
+{
+    struct shown_history history;
+    const struct step *last = repository_history(&server->repository, server->cell, err);
+    if (last == NULL || !repository_show(&server->repository, server->cell, last, &history, err))
+        return false;
+    server->timeline = (struct served_timeline){.origin = &server->origin, .offer = &server->offer};
+    return open_origin(server, bodies, err) &&
+           served_timeline_open(&server->timeline, server->cell, &server->workload, history, err);
+}
+
+/* A timeline passes in real time unless the user says otherwise. */
+static int64_t interval_ms_of(const struct cell *cell)
+{
+    const struct value given = settings_value(cell->settings, OPTION_INTERVAL);
+    if (given.kind == VALUE_NULL && cell_is_timeline(cell))
+        return (int64_t)MINUTE_S * 1000;
+    return (int64_t)value_number(given);
 }
 
 static bool read_fault(struct serving *server, struct error *err)
@@ -127,12 +174,12 @@ static enum exit_status serve(const struct settings *settings, struct serving *s
     server->log = serve_log_start(settings_format(settings) == FORMAT_JSONL);
     const struct service_setup setup = {
         .site = &server->origin.site,
-        .published = listing_files(&server->origin.listing),
+        .offer = &server->offer,
         .https_listener = server->https_listener,
         .rsync_listener = server->rsync_listener,
         .web_host = host,
         .rsync = server->rsync,
-        .interval_ms = (int64_t)value_number(settings_value(settings, OPTION_INTERVAL)),
+        .interval_ms = interval_ms_of(server->cell),
         .trigger_fd = STDIN_FILENO,
         .visits = serve_log_visits(&server->log),
         .advance = advance,
@@ -143,7 +190,10 @@ static enum exit_status serve(const struct settings *settings, struct serving *s
     if (service == NULL)
         return EXIT_BAD_INPUT;
     serve_log_addresses(&server->log, service, base.host);
-    serve_log_step(&server->log, &server->origin.listing);
+    announce_step(server);
+    if (server->cell->sign != SIGN_FILLER && server->cell->has.scale)
+        print_notice("warning: ", "this shape's certificates name its own hosts, so a validator "
+                                  "has only RRDP here; measure gives it rsync too");
     print_notice("", "serving; Enter publishes the next step, and Ctrl-C stops");
     const bool ok = service_run(service, err);
     service_free(service);
@@ -156,7 +206,7 @@ static bool open_server(struct settings *settings, struct serving *server,
 {
     struct endpoint https = endpoint_for(settings, OPTION_PORT);
     server->rsync = endpoint_for(settings, OPTION_RSYNC_PORT);
-    if (!read_fault(server, err))
+    if (!read_fault(server, err) || !cell_check_events(server->cell, err))
         return false;
     server->https_listener = socket_listen(&https, err);
     if (server->https_listener < 0)
@@ -168,6 +218,8 @@ static bool open_server(struct settings *settings, struct serving *server,
         return false;
     if (!repository_open(&server->repository, settings, server->cell, stderr_warner(), err))
         return false;
+    if (cell_is_timeline(server->cell))
+        return open_timeline(server, bodies, err);
     return open_origin(server, bodies, err);
 }
 
@@ -192,7 +244,10 @@ enum exit_status command_serve(struct invocation *invocation, struct error *err)
     if (server.rsync_listener >= 0)
         close(server.rsync_listener);
     body_cache_free(bodies);
+    served_timeline_free(&server.timeline);
     origin_free(&server.origin);
+    free(server.offer.outages);
+    workload_free(&server.workload);
     repository_free(&server.repository);
     matrix_free(&matrix);
     return status;

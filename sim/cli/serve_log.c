@@ -116,25 +116,29 @@ struct visit_sink serve_log_visits(struct serve_log *log)
                         : (struct visit_sink){.take = print_visit};
 }
 
-void serve_log_step(const struct serve_log *log, const struct listing *listing)
+void serve_log_step(const struct serve_log *log, const struct logged_step *step)
 {
-    const struct step *step = listing->step;
-    const uint64_t bytes = file_set_bytes(listing_files(listing));
-    const struct event_member members[] = {
-        {"step", value_integer(step->depth)},
-        {"files", value_integer(listing->files.count)},
-        {"bytes", value_integer(bytes)},
-        {"changed", value_integer(step->depth > 0 ? step->change_count : 0)}};
+    const uint64_t bytes = file_set_bytes(step->files);
+    const struct event_member members[] = {{"step", value_integer(step->number)},
+                                           {"files", value_integer(step->files.count)},
+                                           {"bytes", value_integer(bytes)},
+                                           {"changed", value_integer(step->changed)},
+                                           {"hosts_reset", value_integer(step->hosts_reset)},
+                                           {"servers_out", value_integer(step->servers_out)}};
     if (log->is_json) {
         print_event(log, "step", clock_ns(CLOCK_MONOTONIC), members, COUNT_OF(members));
         return;
     }
     struct buf line = {0};
-    buf_printf(&line, "step    %" PRIu32 ": %s files, %s", step->depth,
-               format_count(listing->files.count).text,
+    buf_printf(&line, "step    %" PRIu64 ": %s files, %s", step->number,
+               format_count(step->files.count).text,
                quantity_format(QUANTITY_SIZE, (double)bytes).text);
-    if (step->depth > 0)
-        buf_printf(&line, "; %s changed", format_count(step->change_count).text);
+    if (step->number > 0)
+        buf_printf(&line, "; %s changed", format_count(step->changed).text);
+    if (step->hosts_reset > 0)
+        buf_printf(&line, "; hosts reset: %s", format_count(step->hosts_reset).text);
+    if (step->servers_out > 0)
+        buf_printf(&line, "; servers out: %s", format_count(step->servers_out).text);
     print_line(&line);
 }
 

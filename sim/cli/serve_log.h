@@ -6,6 +6,14 @@
 
 #include "netem/io/service.h"
 
+struct logged_step {
+    uint64_t number;
+    struct file_set files;
+    uint64_t changed;
+    uint64_t hosts_reset;
+    uint64_t servers_out;
+};
+
 struct serve_log {
     bool is_json;
     int64_t start_ns;
@@ -17,4 +25,4 @@ struct serve_log serve_log_start(bool is_json);
 struct visit_sink serve_log_visits(struct serve_log *log);
 void serve_log_addresses(const struct serve_log *log, const struct service *service,
                          struct span web_host);
-void serve_log_step(const struct serve_log *log, const struct listing *listing);
+void serve_log_step(const struct serve_log *log, const struct logged_step *step);

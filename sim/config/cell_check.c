@@ -111,8 +111,8 @@ static bool check_part(const struct cell *cell, struct error *err)
         return fail(err, "in emulation it is at most 32MiB, which is libcurl's window") ||
                settings_blame(settings, OPTION_TCP_WINDOW_BYTES, err);
     struct timeline_settings timeline;
-    if (!cell_timeline(cell, &timeline, err) || !check_events(cell, &timeline, err))
-        return settings_blame(settings, OPTION_EVENT, err);
+    if (!cell_check_events(cell, err) || !cell_timeline(cell, &timeline, err))
+        return false;
     struct fault fault;
     if (!cell_fault(cell, &fault, err))
         return settings_blame(settings, OPTION_FAULT, err);
@@ -136,6 +136,13 @@ static bool check_part(const struct cell *cell, struct error *err)
         !check_emulated_timeline(cell, &timeline, &clients, err))
         return settings_blame(settings, OPTION_MODE, err);
     return true;
+}
+
+bool cell_check_events(const struct cell *cell, struct error *err)
+{
+    struct timeline_settings timeline;
+    return (cell_timeline(cell, &timeline, err) && check_events(cell, &timeline, err)) ||
+           settings_blame(cell->settings, OPTION_EVENT, err);
 }
 
 bool cell_check(const struct cell *cell, struct error *err)

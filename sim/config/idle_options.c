@@ -68,11 +68,12 @@ static bool override_acts(const struct settings *settings, const struct matrix *
                           struct span key, struct error *why)
 {
     const struct profile_field field = profile_field_find(key);
-    if (field.parameter == NULL && (settings->command & COMMANDS_EXPERIMENT) == 0)
-        return fail(why,
-                    "only run and measure have profiles; this command takes only protocols' "
-                    "parameters, such as %s",
-                    protocol_parameter_at(0)->key);
+    const bool publishes = settings->command == COMMAND_SERVE ||
+                           settings_include(settings, OPTION_SCENARIO, "timeline");
+    const bool is_taken = field.parameter != NULL || (settings->command & COMMANDS_EXPERIMENT) ||
+                          (publishes && span_starts_with(key, SPAN("publisher.")));
+    if (!is_taken)
+        return fail(why, "this command does not use that profile");
     if (settings->command == COMMAND_MEASURE && !settings->of[OPTION_CLIENT].is_given &&
         span_starts_with(key, SPAN("client.")))
         return fail(why, "it changes the profile of --client, and there is none");

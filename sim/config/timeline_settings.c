@@ -55,6 +55,20 @@ bool timeline_find_hosts(struct timeline_settings *timeline, const struct locati
 }
 
 /* Each poll takes real time there, so one class a minute must do. */
+bool timeline_settle_duration(struct timeline_settings *timeline, const struct step *last,
+                              int64_t warm_up_s, struct error *err)
+{
+    if (!cell_has_real_history(timeline->cell))
+        return true;
+    const int64_t span_s =
+        MAX_OF(last->time_s - step_at_depth(last, 0)->time_s - warm_up_s, MINUTE_S);
+    if (timeline->duration_s == 0 || timeline->duration_s > span_s)
+        timeline->duration_s = span_s;
+    if (timeline->duration_s > MOST_DURATION_S)
+        return fail(err, "--from: the history is longer than a timeline can be; give --duration");
+    return true;
+}
+
 uint64_t timeline_emulated_classes(const struct timeline_settings *timeline, int64_t poll_s)
 {
     return timeline->cell->client_classes > 0 ? timeline->cell->client_classes

@@ -71,23 +71,6 @@ static void take_delay(void *context, size_t host, int64_t step_s, double delay_
                objects);
 }
 
-/* A timeline ends with a real history, if not before. */
-static bool settle_duration(struct timeline_run *run, struct error *err)
-{
-    const struct timeline *timeline = run->timeline;
-    if (!cell_has_real_history(timeline->cell))
-        return true;
-    const int64_t span_s =
-        MAX_OF(timeline->history.over[0]->time_s - timeline->corpus->baseline->time_s -
-                   run->protocols->actors.workload.warm_up_s,
-               MINUTE_S);
-    if (run->settings.duration_s == 0 || run->settings.duration_s > span_s)
-        run->settings.duration_s = span_s;
-    if (run->settings.duration_s > MOST_DURATION_S)
-        return fail(err, "--from: the history is longer than a timeline can be; give --duration");
-    return true;
-}
-
 struct poll_setup timeline_poll_setup(const struct protocol_run *protocol,
                                       const struct client_kind *client)
 {
@@ -202,7 +185,8 @@ static bool open_run(struct timeline_run *run, struct error *err)
         if (!open_protocol(run, i, err))
             return false;
     }
-    if (!settle_duration(run, err))
+    if (!timeline_settle_duration(&run->settings, timeline->history.over[0],
+                                  run->protocols->actors.workload.warm_up_s, err))
         return false;
     run->conditions = conditions_of(settings, &timeline->corpus->hosts);
     if (run->is_calm)

@@ -42,6 +42,27 @@ bool origin_advance(struct origin *origin, const struct step *step, struct error
                           err);
 }
 
+void origin_retain(struct origin *origin, const struct retention *by_host)
+{
+    for (size_t i = 0; i < origin->site.publisher_count; i++) {
+        struct publisher *publisher = origin->site.publishers[i];
+        if (publisher->retain != NULL)
+            publisher->retain(publisher, by_host);
+    }
+}
+
+void origin_restart(struct origin *origin, size_t host)
+{
+    for (size_t i = 0; i < origin->site.publisher_count; i++) {
+        struct publisher *publisher = origin->site.publishers[i];
+        const struct locations *repositories = &origin->corpus->repositories;
+        for (size_t j = 0; publisher->restart != NULL && j < repositories->count; j++) {
+            if (repositories->items[j].host == host)
+                publisher->restart(publisher, j);
+        }
+    }
+}
+
 bool origin_expect(struct origin *origin, const struct protocol *protocol, enum fault_kind kind,
                    struct error *err)
 {

@@ -27,6 +27,9 @@ bool origin_advance(struct origin *origin, const struct step *step, struct error
 /* The same at a time of the caller's choosing. */
 bool origin_publish(struct origin *origin, const struct step *step, int64_t now_s,
                     struct error *err);
+/* These two act at the next publication, on a protocol that has sessions. It borrows `by_host`. */
+void origin_retain(struct origin *origin, const struct retention *by_host);
+void origin_restart(struct origin *origin, size_t host);
 /* Right after it opens: keeps from then on whatever this kind of fault needs. */
 bool origin_expect(struct origin *origin, const struct protocol *protocol, enum fault_kind kind,
                    struct error *err);

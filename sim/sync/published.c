@@ -46,9 +46,7 @@ static bool open_origin(struct published *published, struct error *err)
         !origin_expect(origin, setup->protocol, setup->expected_fault, err))
         return false;
     origin->parents = published->parents;
-    struct publisher *publisher = origin->site.publishers[0];
-    if (publisher != NULL && publisher->retain != NULL)
-        publisher->retain(publisher, setup->retentions);
+    origin_retain(origin, setup->retentions);
     return true;
 }
 
@@ -139,13 +137,11 @@ void published_restart(struct published *published, size_t host)
 {
     if (!published->setup.protocol->has_sessions)
         return;
-    struct publisher *publisher = published->origin.site.publishers[0];
+    origin_restart(&published->origin, host);
     for (size_t i = 0; i < published->source_count; i++) {
         if (published_host(published, i) != host)
             continue;
         published->sources[i].restarts = true;
-        if (publisher != NULL && publisher->restart != NULL)
-            publisher->restart(publisher, i);
         if (published->estimator != NULL)
             estimator_restart(published->estimator, i);
     }
