@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "base/cap.h"
 #include "base/hash_memo.h"
 #include "base/map.h"
 #include "base/spool.h"
@@ -95,6 +96,7 @@ struct archived_delta {
     const char *repository; /* HOST/PATH, the folder of its notification */
     uint64_t bytes;
     uint64_t missing;    /* serials that the archive lacks before it */
+    struct cap listed;   /* deltas, by the notification of its time, if the archive has any */
     uint32_t line_chars; /* at which its base64 is broken; 0 if it is not */
     bool starts_session; /* of its repository alone */
 };

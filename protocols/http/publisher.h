@@ -38,6 +38,7 @@ struct retention {
     uint64_t least_count;
     /* Krill's count is no limit while the least age alone keeps that many. */
     bool most_count_lapses;
+    bool follows_archive; /* where that tells how many were listed, it replaces all the above */
 };
 
 struct publisher {

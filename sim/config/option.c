@@ -56,6 +56,8 @@ static const char *usual_workload(const struct cell *cell)
 
 static const char *usual_publisher(const struct cell *cell)
 {
+    if (cell->settings->states.archive.has_notifications)
+        return NULL;
     return cell_changes_uniformly(cell) ? PUBLISHER_BCP : NULL;
 }
 

@@ -9,6 +9,18 @@ static const char *workload_name(const struct cell *cell)
     return cell->has.workload ? cell->workload : WORKLOAD_UNIFORM;
 }
 
+static bool chooses_retention(const struct cell *cell)
+{
+    const size_t start = offsetof(struct profiles, publisher.retention);
+    for (struct span rest = span_of_text(cell->set != NULL ? cell->set : ""); rest.len > 0;) {
+        struct span pair = span_take_until(&rest, ' ');
+        const size_t offset = profile_field_find(span_take_until(&pair, '=')).offset;
+        if (offset >= start && offset < start + sizeof(struct retention))
+            return true;
+    }
+    return cell->has.publisher;
+}
+
 /* Each outranks the last: --publisher, a shape's keys for the host (or NULL), --set and --reissue.
  */
 static bool apply_options(const struct cell *cell, const struct host_setup *host,
@@ -24,6 +36,7 @@ static bool apply_options(const struct cell *cell, const struct host_setup *host
         publisher->reissue_spread_s *= (double)cell->reissue_s / MAX_OF(publisher->reissue_s, 1);
     if (!profiles_override(profiles, cell->set, err))
         return settings_blame(cell->settings, OPTION_SET, err);
+    publisher->retention.follows_archive = !chooses_retention(cell);
     if (cell->has.roa_rate)
         profiles->activity.renewal_rate = cell->roa_rate;
     if (cell->has.reissue_s) {

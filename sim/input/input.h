@@ -81,6 +81,7 @@ struct input_archive {
     int64_t start_s;
     int64_t earliest_s; /* a state from this time on leads into it without a gap */
     int64_t end_s;
+    bool has_notifications; /* which tell how many deltas were listed */
 };
 
 /* Parts in the order in which they happened. `{0}` has none. */

@@ -137,7 +137,7 @@ static void add_parts(const struct tree_listing *self, struct input_plan *plan)
         if (map_get(&by_hash, digest_span(&file->hash)) != NULL)
             continue;
         map_put(&by_hash, digest_span(&file->hash), file);
-        const struct rpkiviews_delta delta = {placed->host, file->bytes,
+        const struct rpkiviews_delta delta = {placed->host, file->bytes, placed->dated.listed,
                                               before != NULL && before->session != session};
         struct input_event event = {.kind = INPUT_DELTA,
                                     .path = file->path,
@@ -146,6 +146,7 @@ static void add_parts(const struct tree_listing *self, struct input_plan *plan)
                                     .time_s = placed->dated.time_s,
                                     .gap = placed->gap};
         event.position.serial = file->serial;
+        plan->archive.has_notifications |= delta.listed.is_set;
         if (delta.starts_session && event.time_s == placed->session_start_s)
             event.gap = gap_between_sessions(before, placed);
         ARRAY_PUSH(plan, ((struct input_part){event, input_read_rrdp,

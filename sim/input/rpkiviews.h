@@ -7,6 +7,7 @@
 struct rpkiviews_delta {
     const char *host; /* of its repository's rsync URIs */
     uint64_t bytes;
+    struct cap listed;
     bool starts_session; /* in place of another */
 };
 

@@ -112,3 +112,19 @@ bool tree_file_is_listed(const struct tree_session *session, const struct tree_f
     }
     return is_listed;
 }
+
+static bool count_link(void *count, const struct rrdp_item *item, struct error *err)
+{
+    (void)err;
+    *(uint64_t *)count += item->kind == RRDP_DELTA_LINK;
+    return true;
+}
+
+bool tree_file_count_listed(const struct tree_file *notification, uint64_t *count,
+                            struct error *err)
+{
+    *count = 0;
+    return tree_file_check(notification, NULL, err) &&
+           rrdp_parse_file(notification->path,
+                           (struct rrdp_handler){pass_header, count_link, count}, err);
+}

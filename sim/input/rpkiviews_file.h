@@ -17,3 +17,6 @@ bool tree_file_peek(const struct tree_file *file, struct delta_facts *facts);
 bool tree_file_check(const struct tree_file *file, struct delta_facts *facts, struct error *err);
 /* Whether the session's newest notification that lists this serial gives it this hash. */
 bool tree_file_is_listed(const struct tree_session *session, const struct tree_file *delta);
+/* How many deltas a notification lists. It is checked as a delta is. */
+bool tree_file_count_listed(const struct tree_file *notification, uint64_t *count,
+                            struct error *err);

@@ -72,6 +72,7 @@ static bool read_delta(struct replay *self, const struct input_part *part, struc
                                     .progress = self->progress};
     self->delta = (struct archived_delta){.repository = part->event.repository,
                                           .bytes = listed->bytes,
+                                          .listed = listed->listed,
                                           .missing = part->event.gap.serials,
                                           .starts_session = listed->starts_session};
     self->progress->part++;

@@ -91,7 +91,7 @@ static struct dated_delta choose(const struct tree_session *session, const struc
         const struct tree_file *loser = file;
         if (chosen.file == NULL || is_better) {
             loser = chosen.file;
-            chosen = (struct dated_delta){file, facts.newest_s};
+            chosen = (struct dated_delta){.file = file, .time_s = facts.newest_s};
             is_chosen_listed = is_listed;
         }
         if (loser != NULL)
@@ -164,6 +164,32 @@ static void settle_times(const struct tree_session *session, int64_t zone_s,
     }
 }
 
+/* A delta goes by the first sound notification from its serial on, or else by the one before. */
+static void count_listed(const struct tree_session *session, struct input_plan *plan,
+                         struct dated_deltas *deltas)
+{
+    struct cap listed = {0};
+    uint64_t counted_serial = 0;
+    size_t next = 0;
+    for (size_t i = 0; i < deltas->count; i++) {
+        const uint64_t serial = deltas->items[i].file->serial;
+        while (counted_serial < serial && next < session->notifications.count) {
+            const struct tree_file *notification = &session->notifications.items[next++];
+            struct error damage;
+            uint64_t count = 0;
+            if (notification->serial < serial)
+                continue;
+            if (!tree_file_count_listed(notification, &count, &damage)) {
+                input_warn(plan, "%s; it is left out", damage.message);
+                continue;
+            }
+            listed = (struct cap){true, count};
+            counted_serial = notification->serial;
+        }
+        deltas->items[i].listed = listed;
+    }
+}
+
 void tree_session_date(const struct tree_session *session, const struct tree_dating *dating,
                        struct dated_deltas *out)
 {
@@ -184,4 +210,5 @@ void tree_session_date(const struct tree_session *session, const struct tree_dat
             ARRAY_PUSH(out, delta);
     }
     settle_times(session, dating->zone_s, out);
+    count_listed(session, dating->plan, out);
 }

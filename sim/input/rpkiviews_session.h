@@ -6,6 +6,7 @@
 struct dated_delta {
     const struct tree_file *file;
     int64_t time_s;
+    struct cap listed; /* as in struct archived_delta */
 };
 
 struct dated_deltas {
