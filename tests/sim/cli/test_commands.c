@@ -51,7 +51,7 @@ TEST(help_lists_only_the_choices_that_a_command_takes)
 {
     CONTAINS(must_run("rpkisim sync --help"), "Choices: rrdp, erik,");
     CONTAINS(must_run("rpkisim run --help"), "timeline. Default");
-    assert_null(strstr(must_run("rpkisim corpus --help"), "timeline."));
+    assert_null(strstr(must_run("rpkisim model --help"), "timeline."));
 }
 
 TEST(an_axis_that_does_not_apply_is_null_and_multiplies_nothing)
