@@ -4,7 +4,7 @@
 # and fort-validator.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global shape day week sweep signing server shaper time-model time-hosts
+all=(default-run cold-start growth global shape day replay week sweep signing server shaper time-model time-hosts
     time-validators loss ranking estimates snapshot-cap)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
@@ -117,6 +117,21 @@ day() {
     sample cdn "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
         --duration 24h --clients 5000 --cdn generic --set cdn.edges=100
     compare "behind a CDN of 100 edges" cdn "without" day-5000
+}
+
+# A generated day against its replay from an archive. It needs 7 GB in $TMPDIR.
+replay() {
+    local day=(--shape global --suite rsa-2048 --duration 24h)
+    local run=("$rpkisim" run --fidelity sizes --jobs 1)
+    "$rpkisim" corpus "${day[@]}" --out archive 2>/dev/null
+    sample hashing find archive -type f -exec openssl dgst -sha256 {} +
+    sample generated "${run[@]}" "${day[@]}" --warm-up 0s --out generated
+    sample replayed "${run[@]}" --from archive/cache --from archive/rpkiviews --out replayed
+    rm -r archive
+    paste hashing.samples generated.samples | awk '{ print $1 + $3, $4 }' >both.samples
+    compare "a day of global, replayed" replayed "hashing its files and running the generated day" both
+    jq -rs 'group_by(.protocol)[] | "\(.[0].protocol): \(.[0].wire_bytes) B, replayed with an error of "
+        + "\((.[1].wire_bytes / .[0].wire_bytes - 1) * 10000 | round / 100)%"' {generated,replayed}/results.jsonl
 }
 
 # A calibration. The figures are the manifests and deltas of 92 days, and September's GiB of deltas, by

@@ -151,9 +151,38 @@ static size_t count_before_change(struct file_set set, const struct file_change 
     return count_few_before(set, span_of_text(file_change_uri(change)), false);
 }
 
+static bool only_replace(const struct file_change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (changes[i].before == NULL || changes[i].after == NULL)
+            return false;
+    }
+    return count > 0;
+}
+
+/* Stops at the first file that the list lacks. Merging the same changes then finishes the work. */
+static bool replace_in_place(struct file_list *list, const struct file_change *changes,
+                             size_t count)
+{
+    size_t at = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (at < list->count)
+            at += count_before_change((struct file_set){list->items + at, list->count - at},
+                                      &changes[i]);
+        if (at == list->count || list->items[at] != changes[i].before)
+            return false;
+        list->items[at++] = changes[i].after;
+    }
+    return true;
+}
+
 void file_set_apply(struct file_set set, const struct file_change *changes, size_t change_count,
                     struct file_list *out)
 {
+    /* Most deltas only replace files, and so need not take the time of the whole set. */
+    if (set.items == out->items && set.count == out->count && only_replace(changes, change_count) &&
+        replace_in_place(out, changes, change_count))
+        return;
     /* A new array, because `set` may be a view of `out`. */
     struct file_list merged = {0};
     ARRAY_RESERVE(&merged, set.count + change_count + 1);

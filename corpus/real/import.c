@@ -12,6 +12,7 @@ struct imported {
     const struct spool *spool;
     uint64_t spool_offset;
     bool is_withdrawn;
+    bool is_ordinary;
 };
 
 struct importer {
@@ -95,8 +96,8 @@ static bool keep_bytes(struct importer *importer, struct imported *imported, str
            spool_put(&corpus->spool, bytes, &imported->spool_offset, err);
 }
 
-/* Sets the mtime and a manifest's facts. A file that does not parse is no error. */
-static void read_facts(struct importer *importer, struct object *object, struct span bytes)
+/* Sets the mtime and a manifest's facts, and tells whether the file is an ordinary one. */
+static bool read_facts(struct importer *importer, struct object *object, struct span bytes)
 {
     struct parsed_manifest *parsed = &importer->parsed;
     struct error ignored;
@@ -105,13 +106,16 @@ static void read_facts(struct importer *importer, struct object *object, struct 
                           der_measure(bytes, &framed_len) != DER_WHOLE || framed_len != bytes.len;
     object->file.mtime_s = CONSTANT_MTIME_S;
     if (!parse_object(bytes, &parsed->object, &ignored))
-        return;
+        return false;
     object->file.mtime_s = parsed->object.time_s;
-    if (parsed->object.type != OBJECT_MANIFEST || !parse_manifest(bytes, parsed, &ignored) ||
+    if (parsed->object.type != OBJECT_MANIFEST)
+        return !parsed->object.is_ber && object_type_of(object->file.uri) != OBJECT_MANIFEST;
+    if (!parse_manifest(bytes, parsed, &ignored) ||
         !span_equal(parsed->object.location, span_of_text(object->file.uri)))
-        return;
+        return false;
     object->manifest =
         arena_copy(&importer->corpus->arena, &parsed->facts, 1, sizeof parsed->facts);
+    return !parsed->object.is_ber;
 }
 
 /* The URI of the folder that holds this file or folder, without a final slash. */
@@ -144,7 +148,7 @@ static const struct file *add_version(struct importer *importer, const struct fi
     object->file.uri = uri;
     if (!keep_bytes(importer, imported, bytes, path, err))
         return NULL;
-    read_facts(importer, object, bytes);
+    imported->is_ordinary = read_facts(importer, object, bytes);
     /* A manifest that comes while its well-dated predecessor is valid has a believable date. */
     const struct manifest_facts *before = older != NULL ? object_of(older)->manifest : NULL;
     if (before != NULL && object->manifest != NULL && importer->previous.step != NULL &&
@@ -416,4 +420,10 @@ bool importer_has_state(const struct importer *importer)
 struct file_set importer_files(const struct importer *importer)
 {
     return listing_files(&importer->previous);
+}
+
+bool imported_is_ordinary(const struct file *file)
+{
+    return object_of(file)->render == render_imported &&
+           ((const struct imported *)file)->is_ordinary;
 }

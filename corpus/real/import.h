@@ -78,3 +78,6 @@ const struct step *importer_start_over(struct importer *importer, int64_t time_s
 bool importer_has_state(const struct importer *importer);
 /* The files of the state that was ended last, before any archived deltas. */
 struct file_set importer_files(const struct importer *importer);
+
+/* Whether an importer found the file to be an object in DER, and if a manifest, in its place. */
+bool imported_is_ordinary(const struct file *file);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
 #include "corpus/format/parse.h"
+#include "corpus/real/import.h"
 
 static struct span issuer_of(const struct file *manifest)
 {
@@ -93,15 +94,19 @@ void reach_free(struct reach *reach)
     arena_free(&reach->arena);
 }
 
-static void survey_file(const struct file *file, struct span bytes,
-                        struct parsed_manifest *manifest, struct survey *survey)
+static void count_file(const struct file *file, struct survey *survey)
 {
     const enum object_type type = object_type_of(file->uri);
     survey->objects++;
     survey->bytes += file->size;
     survey->objects_by_type[type]++;
     survey->bytes_by_type[type] += file->size;
+}
 
+static void survey_oddity(const struct file *file, struct span bytes,
+                          struct parsed_manifest *manifest, struct survey *survey)
+{
+    const enum object_type type = object_type_of(file->uri);
     const struct parsed_object *parsed = &manifest->object;
     const bool is_doubtful = type == OBJECT_MANIFEST && object_of(file)->manifest == NULL;
     struct error reason;
@@ -133,10 +138,13 @@ bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, s
     SCOPED(buf_free) struct buf bytes = {0};
     SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
     for (size_t i = 0; i < files.count; i++) {
-        buf_clear(&bytes);
-        if (!object_read(files.items[i], &bytes, err))
-            return false;
-        survey_file(files.items[i], buf_span(&bytes), &parsed, survey);
+        count_file(files.items[i], survey);
+        if (!imported_is_ordinary(files.items[i])) {
+            buf_clear(&bytes);
+            if (!object_read(files.items[i], &bytes, err))
+                return false;
+            survey_oddity(files.items[i], buf_span(&bytes), &parsed, survey);
+        }
         const struct manifest_facts *manifest = object_of(files.items[i])->manifest;
         if (manifest != NULL && manifest->this_update_s > time_s &&
             survey->early_manifests++ < COUNT_OF(survey->first_early))

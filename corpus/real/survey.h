@@ -46,5 +46,5 @@ struct survey {
     struct error refusal;
 };
 
-/* Reads every file. */
+/* Reads the current manifests, and every file that is out of the ordinary. */
 bool survey_take(struct file_set files, int64_t time_s, struct survey *survey, struct error *err);
