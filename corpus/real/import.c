@@ -67,6 +67,11 @@ const struct hearsay *importer_hearsay(const struct importer *importer)
     return &importer->hearsay;
 }
 
+const struct step *importer_last_step(const struct importer *importer)
+{
+    return importer->last;
+}
+
 static bool render_imported(const struct object *object, struct buf *out, struct error *err)
 {
     const struct imported *self = (const struct imported *)object;

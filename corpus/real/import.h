@@ -20,6 +20,8 @@ void importer_free(struct importer *importer);
  */
 void importer_claim(struct importer *importer, const char *uri, const struct digest *replaced);
 const struct hearsay *importer_hearsay(const struct importer *importer);
+/* NULL before the first. */
+const struct step *importer_last_step(const struct importer *importer);
 
 /* From now on it passes over the files of other hosts. It borrows the name; NULL is all. */
 void importer_keep_host(struct importer *importer, const char *host);

@@ -75,7 +75,7 @@ static bool copy_ca(struct scaling *self, struct scaled_ca *scaled, struct error
         struct ca *ca = arena_copy(&corpus->arena, original, 1, sizeof *ca);
         struct authority *authority = &ca->authority;
         scaled->copies[i] = ca;
-        authority->has_moved = true;
+        authority->has_moved = authority->manifest_uri != NULL;
         authority->certificate_uri = with_other_name(self, authority->certificate_uri, i);
         authority->folder_uri = in_other_folder(self, authority->folder_uri, i);
         authority->manifest_uri = in_other_folder(self, authority->manifest_uri, i);

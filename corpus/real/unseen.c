@@ -353,7 +353,8 @@ static bool find_start(struct completion *self, const struct steps *steps, struc
 }
 
 const struct step *unseen_complete(struct corpus *corpus, const struct step *last,
-                                   const struct hearsay *hearsay, struct error *err)
+                                   uint32_t end_depth, const struct hearsay *hearsay,
+                                   struct error *err)
 {
     SCOPED_MEMORY struct steps steps = {0};
     ARRAY_RESERVE(&steps, last->depth + 1);
@@ -370,7 +371,7 @@ const struct step *unseen_complete(struct corpus *corpus, const struct step *las
         return NULL;
     const struct step *step = add_baseline(&self, err);
     size_t next_move = 0;
-    for (size_t depth = 1; step != NULL && depth < steps.count; depth++)
+    for (size_t depth = 1; step != NULL && depth <= end_depth; depth++)
         step = add_step(&self, step, steps.items[depth], &next_move, err);
     return step;
 }

@@ -11,8 +11,10 @@
 #include "corpus/real/hearsay.h"
 
 /*
- * Gives an empty corpus a step for each of those of `corpus->imported`, up to `last`, and shares
- * its objects. Returns the last of them, or NULL on failure. The result is for project_history.
+ * Gives an empty corpus a step for each of those of `corpus->imported` up to `end_depth`, and
+ * shares its objects. It learns from all up to `last`. Returns the last of them, or NULL on
+ * failure. The result is for project_history.
  */
 const struct step *unseen_complete(struct corpus *corpus, const struct step *last,
-                                   const struct hearsay *hearsay, struct error *err);
+                                   uint32_t end_depth, const struct hearsay *hearsay,
+                                   struct error *err);

@@ -163,8 +163,6 @@ void poll_record_stand_ins(struct record *record, struct stand_in_count count)
         "those figures and the polls of rsync and Erik may be too low.");
     if (value_is(record->of[FIELD_PAYLOAD_BASIS], "counted"))
         record->of[FIELD_PAYLOAD_BASIS] = value_text("modelled");
-    if (value_is(record->of[FIELD_COLD_START], "ok"))
-        record->of[FIELD_COLD_START_REASON] = value_text("it rests on stand-ins");
 }
 
 void poll_record_relay(struct record *record, const struct relay *relay)

@@ -205,7 +205,8 @@ static bool refuse(const struct tree_listing *self, const struct rpkiviews_choic
                 utc_iso(self->first_logged_s).text, utc_iso(self->last_logged_s).text);
 }
 
-/* A state needs every delta since. Without one, the day before the start shows most CAs. */
+/* A state needs every delta since. Without one, a day shows most CAs: that before the start, or the
+ * tree's first. */
 static void narrow(struct tree_listing *self, const struct rpkiviews_choice *choice, bool has_state)
 {
     int64_t last_start_s = choice->last_now_s;
@@ -213,6 +214,8 @@ static void narrow(struct tree_listing *self, const struct rpkiviews_choice *cho
         last_start_s = self->first_logged_s;
     if (last_start_s > 0 && choice->length_s > 0)
         self->dating.until_s = last_start_s + choice->length_s;
+    if (!has_state)
+        self->dating.until_s = MAX_OF(self->dating.until_s, self->first_logged_s + DAY_S);
     if (choice->first_now_s > 0 && !has_state)
         self->dating.from_s = choice->first_now_s - DAY_S;
 }

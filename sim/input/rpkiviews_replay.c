@@ -164,6 +164,18 @@ static bool play(struct replay *self, int64_t start_s, int64_t end_s, struct err
     return self->step != NULL;
 }
 
+/* Most CAs publish within a day, and only that shows what they held while the replay ran. */
+static bool read_ahead(struct replay *self, int64_t end_s, int64_t until_s, struct error *err)
+{
+    for (size_t i = 0; i < self->parts.count; i++) {
+        const struct input_part *part = self->parts.items[i];
+        const bool is_ahead = part->event.time_s > end_s && part->event.time_s <= until_s;
+        if (is_ahead && !read_delta(self, part, err))
+            return false;
+    }
+    return true;
+}
+
 const struct step *replay_archive(struct importer *importer, const struct step *state,
                                   const struct input_plan *plan, struct replay_choice choice,
                                   struct buf *notes, struct error *err)
@@ -193,7 +205,10 @@ const struct step *replay_archive(struct importer *importer, const struct step *
             notes,
             "the replay starts at %s (--now sets that); deltas that only lead up to it: %s\n",
             utc_iso(start_s).text, format_count(early).text);
-    const bool ok = play(&self, start_s, end_s, err);
+    bool ok = play(&self, start_s, end_s, err);
+    const struct step *last = self.step;
+    if (ok && state == NULL)
+        ok = read_ahead(&self, end_s, archive->start_s + DAY_S, err);
     ARRAY_FREE(&self.parts);
-    return ok ? self.step : NULL;
+    return ok ? last : NULL;
 }

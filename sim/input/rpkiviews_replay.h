@@ -17,6 +17,7 @@ const char *replay_rsync_host(const struct input_plan *plan, const char *host);
  * Goes on from `state`, the importer's last step, which is NULL if it has none. That and the deltas
  * before the start become the baseline. Time in which the archive saw nothing is cut out. It gives
  * the last step, or NULL on failure, and appends to `notes` a line for each thing to tell the user.
+ * Without a state, the importer also gets the rest of the archive's first day, as later steps.
  */
 const struct step *replay_archive(struct importer *importer, const struct step *state,
                                   const struct input_plan *plan, struct replay_choice choice,

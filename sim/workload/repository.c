@@ -175,13 +175,17 @@ static struct corpus *derive_import(struct corpus *corpus)
     return derived;
 }
 
-static bool complete_import(struct repository *repository, const struct hearsay *hearsay,
+static bool complete_import(struct repository *repository, const struct importer *importer,
                             struct error *err)
 {
+    const struct hearsay *hearsay = importer_hearsay(importer);
     repository->last_state = repository->last_import;
-    if (hearsay->in_order.count > 0)
-        repository->last_state = unseen_complete(derive_import(repository->corpus),
-                                                 repository->last_import, hearsay, err);
+    if (hearsay->in_order.count == 0)
+        return true;
+    repository->last_import = importer_last_step(importer);
+    repository->last_state =
+        unseen_complete(derive_import(repository->corpus), repository->last_import,
+                        repository->last_state->depth, hearsay, err);
     return repository->last_state != NULL;
 }
 
@@ -211,7 +215,7 @@ static bool import(struct repository *repository, const struct input_plan *plan,
     if (ok && has_archive)
         ok = import_archive(repository, importer, &progress, cell, warner, err);
     const bool has_host = importer_check_host(importer, err);
-    ok = ok && has_host && complete_import(repository, importer_hearsay(importer), err);
+    ok = ok && has_host && complete_import(repository, importer, err);
     importer_free(importer);
     if (!has_host)
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);

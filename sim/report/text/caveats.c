@@ -37,11 +37,14 @@ static void add_sampling(struct buf *out, const struct rows *rows)
 static void add_stand_ins(struct buf *out, const struct rows *rows)
 {
     for (size_t i = 0; i < rows->count; i++) {
-        const struct value effect = rows->items[i][FIELD_STAND_IN_EFFECT];
-        if (effect.kind != VALUE_NULL) {
-            buf_printf(out, "%s\n", effect.text);
-            return;
-        }
+        const struct value *row = rows->items[i];
+        if (row[FIELD_STAND_IN_EFFECT].kind == VALUE_NULL)
+            continue;
+        buf_printf(out, "%s Stand-ins: %s files. CAs certified but never seen: %s.\n",
+                   row[FIELD_STAND_IN_EFFECT].text,
+                   format_count((uint64_t)value_number(row[FIELD_STAND_IN_OBJECTS])).text,
+                   format_count((uint64_t)value_number(row[FIELD_SILENT_CAS])).text);
+        return;
     }
 }
 

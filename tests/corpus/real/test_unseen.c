@@ -60,7 +60,7 @@ TEST(the_record_says_what_rests_on_stand_ins)
     assert_true(number_in(bare, "stand_in_share") == 1);
     assert_int_equal(number_in(bare, "silent_cas"), 0);
     assert_string_equal(text_in(bare, "payload_basis"), "modelled");
-    CONTAINS(text_in(bare, "cold_start_reason"), "stand-ins");
+    CONTAINS(text_in(bare, "stand_in_effect"), "Cold starts");
     CONTAINS(must_run(text("rpkisim %sbare/" HOST, run)), "rest on stand-ins");
 
     const json_t *fitting = only_record(text("%sfirst --from bare/" HOST, run));
@@ -107,6 +107,29 @@ TEST(a_tree_needs_no_first_state_and_may_have_a_later_one)
     }
 }
 
+TEST(a_short_replay_learns_from_the_deltas_after_it)
+{
+    const char *run = "run --duration 1h --poll 10min --protocol rsync";
+    const json_t *expected = only_record(text("%s --from day/cache --from day/rpkiviews", run));
+    const json_t *actual = only_record(text("%s --from day/rpkiviews", run));
+    check_alike(actual, expected, "published_delta_bytes", 0);
+    check_alike(actual, expected, "repo_objects", 0);
+    check_alike(actual, expected, "payload_bytes", 0.1);
+}
+
+TEST(cas_that_never_publish_are_counted_and_can_be_scaled)
+{
+    /* This host certifies CAs that publish on others. */
+    must_run("rpkisim corpus --shape global --scale 0.002 --host ripe.net --suite rsa-2048 "
+             "--duration 24h --out one");
+    const char *run = "run --duration 1h --protocol rrdp --fidelity sizes --from one/rpkiviews";
+    const double silent = number_in(only_record(run), "silent_cas");
+    assert_true(silent > 0);
+    assert_true(number_in(only_record(text("%s --scale 2", run)), "silent_cas") > silent);
+}
+
 RUN_TESTS(T(deltas_alone_cost_what_they_do_with_their_snapshot),
           T(the_record_says_what_rests_on_stand_ins), T(a_cache_need_not_match_the_first_delta),
-          T(a_tree_needs_no_first_state_and_may_have_a_later_one))
+          T(a_tree_needs_no_first_state_and_may_have_a_later_one),
+          T(a_short_replay_learns_from_the_deltas_after_it),
+          T(cas_that_never_publish_are_counted_and_can_be_scaled))
