@@ -54,15 +54,28 @@ static double saved_bytes(const struct erik_changes *changes, enum compression c
            (segments - 1) * LARGEST_CA_CHANCE * (double)changes->largest_bytes;
 }
 
+/* An index leaves out empty partitions. They are as many as make the manifests fill the rest. */
+static double count_partitions(const struct erik_changes *changes)
+{
+    enum { ROUNDS = 20 };
+    const double listed = (double)changes->listed;
+    const double manifests = fmax((double)changes->manifests, listed);
+    double partitions = listed;
+    for (int i = 0; i < ROUNDS; i++)
+        partitions = listed / -expm1(-manifests / partitions);
+    return partitions;
+}
+
 /*
  * Manifests fall into partitions at random, so the share of partitions that have changed tells how
  * many were reissued. Once all have changed, it no longer does.
  */
 static double count_reissues(const struct erik_changes *changes)
 {
-    const double listed = (double)changes->listed;
-    return changes->changed < changes->listed ? -listed * log1p(-(double)changes->changed / listed)
-                                              : INFINITY;
+    if (changes->changed >= changes->listed)
+        return INFINITY;
+    const double partitions = count_partitions(changes);
+    return -partitions * log1p(-(double)changes->changed / partitions);
 }
 
 bool erik_segments_may_pay(const struct erik_changes *changes, enum compression compression)

@@ -9,6 +9,7 @@
 /* What a new index shows of the changes since the last sync. */
 struct erik_changes {
     uint64_t index_bytes;
+    size_t manifests;       /* that the client holds */
     size_t listed;          /* partitions in the index */
     size_t changed;         /* of those, the ones that the client lacks */
     uint64_t changed_bytes; /* and their size */

@@ -46,7 +46,9 @@ bool cell_fault(const struct cell *cell, struct fault *fault, struct error *err)
 bool cell_cdn(const struct cell *cell, struct cdn_profile *cdn, struct error *err)
 {
     *cdn = (struct cdn_profile){0};
-    if (!cell->has.cdn || strcmp(cell->cdn, CDN_NONE) == 0 || !protocol_is_http(cell->protocol))
+    if (!cell->has.cdn || strcmp(cell->cdn, CDN_NONE) == 0)
+        return true;
+    if (cell->has.protocol && !protocol_is_http(cell->protocol))
         return true;
     struct profiles profiles = {0};
     if (!profile_load(&profiles, "cdn", cell->cdn, err) ||

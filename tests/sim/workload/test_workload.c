@@ -268,10 +268,12 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
              "- {hosts: [rest.test], reissue: none}\n"),
         ERR));
     const json_t *record = only_record(
-        PLAIN_TIMELINE "--shape global --scale 0.002 --workload ranks.yaml --duration 2h");
+        PLAIN_TIMELINE
+        "--shape global --scale 0.002 --workload ranks.yaml --warm-up 0s --duration 2h");
     assert_int_equal(number_in(record, "published_deltas"), 2 + 12);
-    const json_t *alone = records_of(PLAIN_TIMELINE "--shape global --scale 0.002 --workload "
-                                                    "ranks.yaml --duration 2h --host arin,ripe,br");
+    const json_t *alone =
+        records_of(PLAIN_TIMELINE "--shape global --scale 0.002 --workload "
+                                  "ranks.yaml --warm-up 0s --duration 2h --host arin,ripe,br");
     static const double deltas[] = {2, 12, 0};
     for (size_t i = 0; i < COUNT_OF(deltas); i++)
         assert_int_equal(number_in(json_array_get(alone, i), "published_deltas"), deltas[i]);
@@ -283,8 +285,8 @@ TEST(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank)
                        "1min, reissue-spread: 0s}\n"
                        "- {hosts: rpki.arin.nte}\n- {hosts: '*', reissue: none}\n"),
                   ERR));
-    const char *named =
-        PLAIN_TIMELINE "--shape global --scale 0.002 --workload named.yaml --duration 2h";
+    const char *named = PLAIN_TIMELINE
+        "--shape global --scale 0.002 --workload named.yaml --warm-up 0s --duration 2h";
     assert_int_equal(number_in(only_record(named), "published_deltas"), 120);
     CONTAINS(run_program(text("rpkisim %s", named)).errors,
              "the entry for rpki.arin.nte has no effect");
