@@ -16,9 +16,9 @@ enum {
     SEGMENT_ENTRY_BYTES = 53,
     /* A publisher shows its changes at most once a minute. */
     MOST_BATCHES_IN_SEGMENT = 5,
+    LARGEST_CA_REISSUES_A_DAY = 28,
 };
 #define COMPRESSED_PARTITION_SHARE 0.5
-#define LARGEST_CA_CHANCE 0.03 /* assumed, and tuned on small repositories */
 
 /*
  * What a second reissue within a partition wastes in the segments: the partition's earlier version,
@@ -39,19 +39,21 @@ static double repeat_bytes(const struct erik_changes *changes, bool compresses, 
 
 /*
  * What so many segments save, if they hold this share of the changes. They spare a reissue its
- * requests, and compress it together with others. But each also holds an index, and perhaps one
- * more version of the largest manifest, as large CAs change most often.
+ * requests, and compress it together with others. But each also holds an index, and they hold
+ * several versions of the largest manifest, as large CAs change most often.
  */
 static double saved_bytes(const struct erik_changes *changes, enum compression compression,
                           double reissues, double segments, double share)
 {
     const bool compresses = compression != COMPRESSION_NONE;
     const double changed = (double)changes->changed;
+    const double days = (double)MAX_OF(changes->until_s - changes->since_s, 0) / DAY_S;
+    const double old_versions = fmin(segments - 1, days * LARGEST_CA_REISSUES_A_DAY);
     return share * (2 * reissues + changed) * REQUEST_BYTES +
            (compresses ? fmax(share * reissues - segments, 0) * SHARED_STRUCTURE_BYTES : 0) -
            share * (reissues - changed) * repeat_bytes(changes, compresses, reissues, segments) -
            segments * ((double)changes->index_bytes + REQUEST_BYTES) -
-           (segments - 1) * LARGEST_CA_CHANCE * (double)changes->largest_bytes;
+           old_versions * (double)changes->largest_bytes;
 }
 
 /* An index leaves out empty partitions. They are as many as make the manifests fill the rest. */
