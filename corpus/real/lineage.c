@@ -136,9 +136,7 @@ static void learn_from_manifest(struct lineage *lineage, struct ca *ca,
     }
 }
 
-/* Leaves the product as unparsed if it does not say which keys it involves. */
-static void classify(struct lineage *lineage, struct product *product, struct span bytes,
-                     struct parsed_manifest *manifest)
+enum product_kind lineage_kind_of(enum object_type type)
 {
     static const enum product_kind kinds[OBJECT_TYPE_COUNT] = {[OBJECT_ROA] = PRODUCT_SIGNED,
                                                                [OBJECT_MANIFEST] = PRODUCT_MANIFEST,
@@ -146,6 +144,13 @@ static void classify(struct lineage *lineage, struct product *product, struct sp
                                                                [OBJECT_CERTIFICATE] =
                                                                    PRODUCT_CERTIFICATE,
                                                                [OBJECT_OTHER] = PRODUCT_SIGNED};
+    return kinds[type];
+}
+
+/* Leaves the product as unparsed if it does not say which keys it involves. */
+static void classify(struct lineage *lineage, struct product *product, struct span bytes,
+                     struct parsed_manifest *manifest)
+{
     const struct parsed_object *parsed = &manifest->object;
     struct error ignored;
     const bool is_parsed = sniff_object_type(bytes) == OBJECT_MANIFEST
@@ -161,7 +166,7 @@ static void classify(struct lineage *lineage, struct product *product, struct sp
     struct ca *ca = find_or_add_ca(lineage, issuer_id,
                                    suite_seen(lineage, parsed->signature_algorithm, parsed));
     product->ca = ca;
-    product->kind = kinds[parsed->type];
+    product->kind = lineage_kind_of(parsed->type);
     product->expires_s = parsed->expires_s;
     lineage->placed.items[ca->index].has_roas |= parsed->type == OBJECT_ROA;
     if (parsed->type == OBJECT_CRL)

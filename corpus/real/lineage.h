@@ -24,6 +24,8 @@ struct lineage {
     struct arena arena;
 };
 
+enum product_kind lineage_kind_of(enum object_type type);
+
 /* Whether it lists its files in no order of name. A few strays, such as a CRL at the end, do not
  * count. */
 bool lineage_is_shuffled(const struct parsed_manifest *manifest);

@@ -66,12 +66,6 @@ const struct ca *stand_ins_invent_ca(struct stand_ins *self, const char *uri)
 
 static struct product generated(struct stand_ins *self, const struct stand_in_request *request)
 {
-    static const enum product_kind kinds[OBJECT_TYPE_COUNT] = {[OBJECT_ROA] = PRODUCT_SIGNED,
-                                                               [OBJECT_MANIFEST] = PRODUCT_MANIFEST,
-                                                               [OBJECT_CRL] = PRODUCT_CRL,
-                                                               [OBJECT_CERTIFICATE] =
-                                                                   PRODUCT_CERTIFICATE,
-                                                               [OBJECT_OTHER] = PRODUCT_SIGNED};
     const enum object_type type = object_type_of(request->uri);
     const struct ca *ca = request->ca ? request->ca : stand_ins_invent_ca(self, request->uri);
     struct rng rng = rng_of(self, "stand-in", request->uri);
@@ -80,7 +74,7 @@ static struct product generated(struct stand_ins *self, const struct stand_in_re
                               .ca = ca,
                               .key.suite = ca->ee_suite,
                               .expires_s = self->end_s + LIFE_S,
-                              .kind = kinds[type],
+                              .kind = lineage_kind_of(type),
                               .is_aspa = type == OBJECT_OTHER};
     product.number = (uint32_t)rng_next(&rng);
     if (type != OBJECT_CERTIFICATE)

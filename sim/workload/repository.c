@@ -250,6 +250,19 @@ static bool warn_of_disowned(const struct repository *repository, struct warner 
     return true;
 }
 
+static void warn_of_stand_ins(const struct corpus *corpus, struct warner warner)
+{
+    const uint64_t count = stand_in_count_of(corpus, NULL).objects;
+    if (count == 0 || warner.warn == NULL)
+        return;
+    struct error note;
+    error_set(&note,
+              "--from: files that the deltas name but no input shows get stand-ins, whose payloads "
+              "may be made up: %s",
+              format_count(count).text);
+    warner.warn(warner.context, note.message);
+}
+
 /* Gives the last state at the cell's scale, or NULL on failure. */
 static const struct step *scaled_import(const struct repository *repository,
                                         const struct cell *cell, struct error *err)
@@ -282,6 +295,7 @@ static bool open_source(struct repository *repository, const struct settings *se
     if (repository->last_state == NULL || !warn_of_disowned(repository, warner, err))
         return false;
     stand_in_count_hosts(corpus);
+    warn_of_stand_ins(corpus, warner);
     if (warner.warn != NULL && settings->of[OPTION_TA_SUITE].is_given) {
         struct error note;
         error_set(&note,
