@@ -18,6 +18,7 @@ repositories-per-anchor: none
 max-deltas: none          # past so many that it needs, it takes the snapshot
 max-listed-deltas: none   # and past so many in the notification
 ignored-serial-drop: 0    # how far a serial may go back before it takes the snapshot
+ignores-changed-deltas: false  # it takes no snapshot when a past delta's hash changes (RFC 9697)
 forgets-session: false    # after a failure, so that it takes the snapshot next time
 snapshot-within: none     # it takes it at random, with a chance that doubles each week until this
 max-object: none

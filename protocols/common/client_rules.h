@@ -10,9 +10,10 @@ struct client_rules {
     struct cap deltas;
     struct cap listed_deltas;
     uint64_t ignored_serial_drop;
-    uint64_t most_file_bytes;   /* of RRDP, decompressed */
-    bool checks_length;         /* against that, as soon as a response's head gives it */
-    uint64_t most_object_bytes; /* past which an object fails its whole RRDP file */
+    bool ignores_changed_deltas; /* it makes no check of RFC 9697 */
+    uint64_t most_file_bytes;    /* of RRDP, decompressed */
+    bool checks_length;          /* against that, as soon as a response's head gives it */
+    uint64_t most_object_bytes;  /* past which an object fails its whole RRDP file */
     /* Why it takes the snapshot this time, whatever the notification lists; usually not at all. */
     enum cause own_snapshot_cause;
     enum compression compression; /* that it accepts, by which Erik judges what a buffer saves */

@@ -73,7 +73,7 @@ static void follow_notification(struct rrdp_walk *walk, bool deltas_changed)
     const uint64_t held = walk->held.serial;
     const uint64_t latest = notification->position.serial;
     const char *const went_back = "the serial went back";
-    if (deltas_changed)
+    if (deltas_changed && !rules->ignores_changed_deltas)
         turn_to_snapshot(walk, CAUSE_BAD_DELTA,
                          latest < held ? went_back
                                        : "a delta that was listed before has another hash now");

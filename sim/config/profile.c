@@ -70,6 +70,8 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_RRDP}},
     {FIELD("client.ignored-serial-drop", client.rules.ignored_serial_drop), COUNT(1e15),
      .needs = {NEEDS_RRDP}},
+    {FIELD("client.ignores-changed-deltas", client.rules.ignores_changed_deltas), FLAG,
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.max-object", client.max_object_bytes), POSITIVE, SIZE},
     {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept",
      .needs = {NEEDS_RRDP}},

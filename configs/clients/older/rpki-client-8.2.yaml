@@ -7,6 +7,7 @@ conditional: date
 repositories: 12
 max-deltas: 300
 ignored-serial-drop: 2
+ignores-changed-deltas: true
 forgets-session: true
 max-object: 4MB
 rrdp-large-object: fail

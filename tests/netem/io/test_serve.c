@@ -45,6 +45,7 @@ static const char *curl(const struct served *served, const char *arguments)
 
 TEST(curl_nghttp_and_rsync_get_what_corpus_writes)
 {
+    const time_t started_s = time(NULL);
     const struct served served = serve("--roas 700");
     must_run(text("rpkisim corpus --roas 700 --out written --base-url %s", served.origin));
     assert_string_equal(must_run(text("nghttp -y %s", served.rrdp)), curl(&served, served.rrdp));
@@ -61,14 +62,16 @@ TEST(curl_nghttp_and_rsync_get_what_corpus_writes)
         must_run(text("cmp body written/www/%s", path));
         CONTAINS(curl(&served, text("%s --etag-compare tag %s/%s", version, served.origin, path)),
                  "304");
-        CONTAINS(
-            curl(&served, text("%s -z written/www/rrdp/notification.xml %s", version, served.rrdp)),
-            "304");
+        /* -R gives the file the date of Last-Modified, which is by the real clock. */
+        curl(&served, text("%s -R -o dated %s", version, served.rrdp));
+        CONTAINS(curl(&served, text("%s -z dated %s", version, served.rrdp)), "304");
+        struct stat dated;
+        MUST(stat("dated", &dated) == 0);
+        assert_in_range(dated.st_mtime, started_s, time(NULL) + 1);
         CONTAINS(curl(&served, text("%s --path-as-is %s/../ca.pem", version, served.origin)),
                  "404");
         CONTAINS(curl(&served, text("%s -d x %s", version, served.rrdp)), "405");
-        CONTAINS(curl(&served, text("%s -I %s", version, served.rrdp)),
-                 "last-modified: Wed, 01 Jul 2026");
+        CONTAINS(curl(&served, text("%s -I %s", version, served.rrdp)), "last-modified: ");
     }
     must_run(text("rsync -rtO --delete --no-motd %s mirror", served.rsync));
     must_run("diff -r mirror written/cache/rpki.example.net/repo");

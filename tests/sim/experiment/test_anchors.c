@@ -81,7 +81,23 @@ TEST(leftovers_fail_no_validator)
                         "ok");
 }
 
-RUN_TESTS(T(validators_reach_every_host),
+TEST(an_older_validator_ignores_a_changed_delta_as_its_profile_does)
+{
+    need_validators();
+    const char *options = "--suite rsa-2048 --roas 100 --scenario churn --fault changed-delta";
+    const json_t *modelled =
+        json_array_get(records_of(text("run %s --protocol rrdp --client " RPKISIM_SOURCE
+                                       "/configs/clients/older/rpki-client-8.2.yaml",
+                                       options)),
+                       0);
+    const json_t *real =
+        measure_one(text(RPKISIM_SOURCE "/configs/measure/rpki-client.yaml %s", options), 0);
+    /* A snapshot would make it six times as much. */
+    check_near("bytes", number_in(real, "wire_bytes"), number_in(modelled, "wire_bytes"), 0.15, 0);
+}
+
+RUN_TESTS(T(an_older_validator_ignores_a_changed_delta_as_its_profile_does),
+          T(validators_reach_every_host),
           T(a_validator_that_leaves_a_host_out_fails_with_the_right_payloads),
           T(a_host_without_a_trust_anchor_is_not_for_a_validator_alone),
           T(corpus_writes_every_locator),

@@ -227,6 +227,7 @@ static const struct {
      "fault=changed-delta roas=100"},
     {"client.max-deltas client.max-listed-deltas publisher.max-deltas",
      "fault=mid-publish roas=100"},
+    {"client.ignores-changed-deltas", "fault=changed-delta roas=100"},
     {"client.ignored-serial-drop", "fault=serial-back"},
     {"client.ignored-serial-drop", "fault=serial-back:50% poll=1min"},
     {"client.rrdp-large-object", "client.max-object=1kB"},
