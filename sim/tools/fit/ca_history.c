@@ -110,9 +110,15 @@ static bool add_reissue(const struct evidence *evidence, struct history *history
     if (!find_changes(evidence, history, before, issue, &changes, err))
         return false;
     count_changes(history, ca, &changes);
+    const struct replacement replacement = {issue->time_s, history->cas.count,
+                                            changes.roas_replaced};
+    if (history->basis == BASIS_DELTAS && replacement.roas > 0)
+        ARRAY_PUSH(&history->replacements, replacement);
     history->manifests++;
     ca->reissues++;
-    if (before == NULL || changes_roas(&changes) + changes.certificates + changes.others > 0)
+    const bool is_idle = changes_roas(&changes) + changes.certificates + changes.others == 0;
+    ca->idle_reissues += is_idle;
+    if (before == NULL || !is_idle)
         return true;
     const int64_t gap_s = timer_gap_s(history, before, issue);
     struct seconds *gaps =

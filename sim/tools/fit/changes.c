@@ -29,9 +29,6 @@ static const char *lack_of_rates(const struct host_fit *fit)
         return "a CCR lists no ROAs or certificates";
     if (history->watched_s < LEAST_SPAN_H * HOUR_S)
         return "the history is shorter than 6 hours";
-    if (!has_seen_every_ca(fit))
-        return "some CAs may not have published yet, so the repository's size is unknown; add a "
-               "snapshot or initstate";
     return NULL;
 }
 
@@ -47,12 +44,15 @@ static uint64_t watched(uint64_t at_start, double unseen)
 }
 
 /* A share of `total` a day, from `count` changes that came in so many events. */
-static struct figure rate_of(const struct history *history, uint64_t count, uint64_t events,
+static struct figure rate_of(const struct host_fit *fit, uint64_t count, uint64_t events,
                              uint64_t total, const char *nouns)
 {
     if (total == 0)
         return figure_assumed(0, "the repository had no %s", nouns);
-    const double rate = per_day(history, count) / (double)total;
+    const double rate = per_day(&fit->history, count) / (double)total;
+    if (!has_seen_every_ca(fit))
+        return figure_assumed(rate, "some CAs may not have published yet, so the repository's size "
+                                    "is unknown; add a snapshot or initstate");
     if (events < LEAST_EVENTS)
         return figure_assumed(
             rate, "bursts of %s are too few for a rate: %" PRIu64 " of the %d that it takes", nouns,
@@ -70,7 +70,8 @@ static void fit_roa_rates(struct host_fit *fit)
         enum figure_id id;
         uint64_t count;
     } rates[] = {{FIGURE_ROAS_ADDED, changes->roas_added},
-                 {FIGURE_ROAS_REPLACED, changes->roas_replaced},
+                 {FIGURE_ROAS_REPLACED, changes->roas_replaced - history->renewed_roas},
+                 {FIGURE_RENEWAL_RATE, history->renewed_roas},
                  {FIGURE_ROAS_WITHDRAWN, changes->roas_withdrawn},
                  {FIGURE_ROA_RATE, changes_roas(changes)}};
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
@@ -78,7 +79,7 @@ static void fit_roa_rates(struct host_fit *fit)
         struct figure *rate = &fit->of[id];
         *rate = lack != NULL
                     ? figure_assumed(id == FIGURE_ROAS_REPLACED ? usual_roa_rate : 0, "%s", lack)
-                    : rate_of(history, rates[i].count, fit->bursts, roas, "ROAs");
+                    : rate_of(fit, rates[i].count, fit->bursts, roas, "ROAs");
         if (!rate->is_measured || id == FIGURE_ROA_RATE)
             continue;
         if (history->basis == BASIS_ONE_CACHE && id != FIGURE_ROAS_REPLACED)
@@ -92,6 +93,17 @@ static void fit_roa_rates(struct host_fit *fit)
     }
 }
 
+static struct figure renewal_interval_of(const struct history *history)
+{
+    const uint64_t batches = history->renewal_batches;
+    if (history->basis != BASIS_DELTAS || history->watched_s < LEAST_SPAN_H * HOUR_S)
+        return figure_assumed(0, "it takes 6 hours of deltas to show batches of renewals");
+    if (batches == 0)
+        return figure_measured(0, "no batch of renewals");
+    const double hours = fmax(round(history->watched_s / (double)batches / HOUR_S), 1);
+    return figure_of(hours * HOUR_S, batches > 1, "batches of renewals: %" PRIu64, batches);
+}
+
 static struct figure certificate_rate_of(const struct host_fit *fit)
 {
     const struct history *history = &fit->history;
@@ -101,7 +113,7 @@ static struct figure certificate_rate_of(const struct host_fit *fit)
     const uint64_t count = history->changes.certificates;
     return lack != NULL
                ? figure_assumed(0, "%s", lack)
-               : rate_of(history, count, count,
+               : rate_of(fit, count, count,
                          watched(history->certificates_at_start, history->unseen_certificates),
                          "certificates");
 }
@@ -112,8 +124,8 @@ static struct figure burst_size_of(const struct host_fit *fit)
     uint64_t roas = 0;
     for (size_t i = 0; i < fit->history.cas.count; i++) {
         const struct ca_history *ca = &fit->history.cas.items[i];
-        bursts += ca != fit->largest ? ca->bursts : 0;
-        roas += ca != fit->largest ? ca->burst_roas : 0;
+        bursts += ca != fit->history.largest ? ca->bursts - ca->renewal_bursts : 0;
+        roas += ca != fit->history.largest ? ca->burst_roas - ca->renewed_roas : 0;
     }
     if (bursts < LEAST_EVENTS)
         return figure_assumed(1, "bursts outside the largest CA are too few: %" PRIu64, bursts);
@@ -130,31 +142,37 @@ static struct figure size_bias_of(const struct host_fit *fit)
     double roas = 0;
     double squares = 0;
     double roas_at_bursts = 0;
+    uint64_t bursts = 0;
     for (size_t i = 0; i < fit->history.cas.count; i++) {
         const struct ca_history *ca = &fit->history.cas.items[i];
         cas += ca->roas > 0;
         roas += (double)ca->roas;
         squares += (double)ca->roas * (double)ca->roas;
-        roas_at_bursts += (double)ca->roas * (double)ca->bursts;
+        roas_at_bursts += (double)ca->roas * (double)(ca->bursts - ca->renewal_bursts);
+        bursts += ca->bursts - ca->renewal_bursts;
     }
-    if (fit->bursts < LEAST_EVENTS || roas == 0)
-        return figure_assumed(1, "bursts are too few to show which CAs change: %" PRIu64,
-                              fit->bursts);
+    if (bursts < LEAST_EVENTS || roas == 0)
+        return figure_assumed(1, "bursts are too few to show which CAs change: %" PRIu64, bursts);
     const double plain = roas / cas;
     const double weighted = squares / roas;
     if (weighted < 1.1 * plain)
         return figure_assumed(1, "the CAs are all about one size");
-    const double bias = (roas_at_bursts / (double)fit->bursts - plain) / (weighted - plain);
+    const double bias = (roas_at_bursts / (double)bursts - plain) / (weighted - plain);
     return figure_measured(fmin(fmax(bias, 0), 1), "sizes of the CAs of %" PRIu64 " bursts",
-                           fit->bursts);
+                           bursts);
 }
 
 static struct figure largest_ca_reissues_of(const struct host_fit *fit)
 {
     const struct history *history = &fit->history;
-    const uint64_t bursts = fit->largest != NULL ? fit->largest->bursts : 0;
+    const uint64_t bursts = fit->history.largest != NULL ? fit->history.largest->bursts : 0;
     if (!basis_shows_roas(history->basis) || history->watched_s < LEAST_SPAN_H * HOUR_S)
         return figure_assumed(0, "%s", lack_of_rates(fit));
+    if (history->is_largest_busy)
+        return figure_of(per_day(history, history->largest->reissues),
+                         history->largest->reissues >= LEAST_EVENTS,
+                         "%" PRIu64 " reissues of a CA with %" PRIu64 " ROAs",
+                         history->largest->reissues, history->largest->roas);
     if (bursts < LEAST_EVENTS)
         return figure_assumed(0,
                               "the largest CA's bursts are too few for a rate: %" PRIu64
@@ -165,25 +183,15 @@ static struct figure largest_ca_reissues_of(const struct host_fit *fit)
                               "it may have reissued more often between the caches");
     return figure_measured(per_day(history, bursts),
                            "%" PRIu64 " bursts of a CA with %" PRIu64 " ROAs", bursts,
-                           fit->largest->roas);
-}
-
-/* The key settles a tie, so that the order of the input does not. */
-static bool is_larger(const struct ca_history *a, const struct ca_history *b)
-{
-    if (b == NULL || a->roas != b->roas)
-        return a->roas > (b != NULL ? b->roas : 0);
-    return memcmp(a->ca->key.bytes, b->ca->key.bytes, KEY_ID_BYTES) < 0;
+                           fit->history.largest->roas);
 }
 
 void fit_changes(struct host_fit *fit)
 {
-    for (size_t i = 0; i < fit->history.cas.count; i++) {
-        const struct ca_history *ca = &fit->history.cas.items[i];
-        fit->bursts += ca->bursts;
-        fit->largest = is_larger(ca, fit->largest) ? ca : fit->largest;
-    }
+    for (size_t i = 0; i < fit->history.cas.count; i++)
+        fit->bursts += fit->history.cas.items[i].bursts;
     fit_roa_rates(fit);
+    fit->of[FIGURE_RENEWAL_INTERVAL] = renewal_interval_of(&fit->history);
     fit->of[FIGURE_BURST_SIZE] = burst_size_of(fit);
     fit->of[FIGURE_SIZE_BIAS] = size_bias_of(fit);
     fit->of[FIGURE_CERTIFICATE_CHANGES] = certificate_rate_of(fit);

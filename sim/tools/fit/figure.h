@@ -14,13 +14,15 @@ enum figure_id {
     FIGURE_ROAS_ADDED,
     FIGURE_ROAS_REPLACED,
     FIGURE_ROAS_WITHDRAWN,
+    FIGURE_RENEWAL_RATE,
+    FIGURE_RENEWAL_INTERVAL,
     FIGURE_BURST_SIZE,
     FIGURE_SIZE_BIAS,
     FIGURE_CERTIFICATE_CHANGES,
     FIGURE_LARGEST_CA_REISSUES,
     FIGURE_KEY_COUNT,
 
-    /* The sum of the three rates of ROAs. */
+    /* The sum of the four rates of ROAs. */
     FIGURE_ROA_RATE = FIGURE_KEY_COUNT,
     FIGURE_COUNT
 };
@@ -38,7 +40,6 @@ struct figure figure_of(double value, bool is_measured, const char *format, ...)
 struct host_fit {
     struct history history;
     struct figure of[FIGURE_COUNT];
-    const struct ca_history *largest; /* the CA with the most ROAs; NULL if none has any */
     uint64_t bursts;
 };
 

@@ -177,6 +177,16 @@ static void set_span(struct history *history)
     history->watched_s = (double)(period_length_s(history->span) - history->missing_days_s);
 }
 
+/* The key settles a tie, so that the order of the input does not. */
+static bool is_larger(const struct ca_history *a, const struct ca_history *b)
+{
+    if (b == NULL || a->roas != b->roas)
+        return a->roas > (b != NULL ? b->roas : 0);
+    if (a->reissues != b->reissues)
+        return a->reissues > b->reissues;
+    return memcmp(a->ca->key.bytes, b->ca->key.bytes, KEY_ID_BYTES) < 0;
+}
+
 bool history_build(const struct evidence *evidence, struct seen_host *host,
                    const struct spool_days *spool_days, struct history *history, struct error *err)
 {
@@ -203,6 +213,11 @@ bool history_build(const struct evidence *evidence, struct seen_host *host,
         for (size_t i = 0; i < history->cas.count; i++)
             history->roas_at_start += history->cas.items[i].roas;
     }
+    for (size_t i = 0; i < history->cas.count; i++) {
+        if (is_larger(&history->cas.items[i], history->largest))
+            history->largest = &history->cas.items[i];
+    }
+    history_find_renewals(history);
     history_group_timers(history);
     struct seconds *const samples[] = {&history->timer_gaps, &history->first_gaps,
                                        &history->timer_times, &history->lives,
@@ -215,6 +230,7 @@ bool history_build(const struct evidence *evidence, struct seen_host *host,
 void history_free(struct history *history)
 {
     ARRAY_FREE(&history->cas);
+    ARRAY_FREE(&history->replacements);
     ARRAY_FREE(&history->timer_gaps);
     ARRAY_FREE(&history->first_gaps);
     ARRAY_FREE(&history->timer_times);

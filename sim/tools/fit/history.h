@@ -38,11 +38,21 @@ struct ca_history {
     const struct issue *latest; /* NULL if no manifest of it was seen */
     uint64_t roas;
     uint64_t reissues;
+    uint64_t idle_reissues; /* that changed nothing else */
     uint64_t bursts; /* reissues that changed ROAs; in one cache, ten minutes that have new ROAs */
     uint64_t burst_roas;
+    uint64_t renewal_bursts; /* of those two, what came in the host's batches */
+    uint64_t renewed_roas;
     /* Its own among the history's, until those are grouped */
     struct gap_range timer_gaps;
     struct gap_range first_gaps;
+};
+
+/* A manifest that came with replaced ROAs. */
+struct replacement {
+    int64_t time_s;
+    size_t ca; /* its place in the history */
+    uint64_t roas;
 };
 
 /* It borrows from the evidence. Its samples are sorted. */
@@ -57,7 +67,9 @@ struct history {
     const struct spool_days *spool_days;
 
     ARRAY(struct ca_history) cas;
-    uint64_t files; /* at the end */
+    const struct ca_history *largest; /* the CA with the most ROAs; NULL if none has any */
+    bool is_largest_busy; /* it changed often, or reissued far more often than the timer fires */
+    uint64_t files;       /* at the end */
     uint64_t roas_at_start;
     uint64_t certificates_at_start;
     /* Those of CAs that caches lacked, times the share of the span for which they did. */
@@ -70,11 +82,16 @@ struct history {
     uint64_t first_misdated_serial;
     uint64_t manifests;
     struct change_counts changes;
+    ARRAY(struct replacement) replacements; /* only of deltas */
+    uint64_t renewal_batches;
+    uint64_t renewed_roas;
     uint64_t roas_by_age[AGE_COUNT];
 
     struct timer_groups other_timers; /* whose CAs' gaps are not among those below */
-    struct seconds timer_gaps;        /* before reissues that changed nothing else */
-    struct seconds first_gaps;        /* the same, but from a manifest of the baseline */
+    double counted_timer_s;     /* that would give the other CAs their reissues; 0 if unknown */
+    bool has_only_short_gaps;   /* most CAs reissued too seldom for those that were seen */
+    struct seconds timer_gaps;  /* before reissues that changed nothing else */
+    struct seconds first_gaps;  /* the same, but from a manifest of the baseline */
     struct seconds timer_times; /* of those reissues; in one state, of all current manifests */
     struct seconds lives;
     struct seconds delta_gaps; /* for an rpkispool, between the distinct times of its manifests */
@@ -83,6 +100,11 @@ struct history {
 static inline bool basis_is_one_state(enum basis basis)
 {
     return basis == BASIS_ONE_CACHE || basis == BASIS_ONE_CCR;
+}
+
+static inline bool basis_shows_every_reissue(enum basis basis)
+{
+    return basis == BASIS_DELTAS || basis == BASIS_SPOOL;
 }
 
 static inline bool basis_shows_roas(enum basis basis)
@@ -104,3 +126,5 @@ bool ca_history_add(const struct evidence *evidence, struct seen_ca *ca, struct 
                     struct error *err);
 /* Call it once, when all CAs are in and the gaps are not yet sorted. */
 void history_group_timers(struct history *history);
+/* Call it once, when all CAs are in. */
+void history_find_renewals(struct history *history);

@@ -78,7 +78,8 @@ static void add_host(struct sheet *sheet, const struct host_fit *fit)
     const struct utc_text end = utc_iso(is_dated ? history->span.last_s : 0);
     const bool is_history = !basis_is_one_state(history->basis);
     const bool has_roas = basis_shows_roas(history->basis);
-    const struct ca_history largest = fit->largest ? *fit->largest : (struct ca_history){0};
+    const struct ca_history largest =
+        fit->history.largest ? *fit->history.largest : (struct ca_history){0};
     const struct value row[] = {
         value_text(history->host->name),
         value_text(basis_name(history->basis)),
@@ -101,9 +102,9 @@ static void add_host(struct sheet *sheet, const struct host_fit *fit)
         count_if(has_roas, fit->bursts),
         real_of(&fit->of[FIGURE_BURST_SIZE]),
         real_of(&fit->of[FIGURE_SIZE_BIAS]),
-        count_if(fit->largest != NULL, largest.roas),
-        count_if(fit->largest != NULL && is_history, largest.reissues),
-        count_if(fit->largest != NULL, largest.bursts),
+        count_if(fit->history.largest != NULL, largest.roas),
+        count_if(fit->history.largest != NULL && is_history, largest.reissues),
+        count_if(fit->history.largest != NULL, largest.bursts),
         seconds_of(&fit->of[FIGURE_REISSUE_SPREAD]),
         seconds_of(&fit->of[FIGURE_REISSUE_BURST]),
         seconds_of(&fit->of[FIGURE_MANIFEST_LIFE]),

@@ -60,6 +60,17 @@ static const struct seconds *choose_gaps(const struct history *history)
     return history->timer_gaps.count >= least ? &history->timer_gaps : &history->first_gaps;
 }
 
+/* Where gaps show no timer, the count of reissues may. It must fire before a manifest expires. */
+static double likely_timer_s(const struct history *history)
+{
+    if (history->counted_timer_s == 0 || history->manifests < LEAST_GAPS ||
+        history->lives.count == 0)
+        return usual_timer_s(history);
+    /* A count is no more exact than this, and a daily timer is ARIN's, AFRINIC's and Amazon's. */
+    const bool is_daily = fabs(history->counted_timer_s / DAY_S - 1) < 0.1;
+    return fmin(is_daily ? DAY_S : history->counted_timer_s, seconds_median(&history->lives));
+}
+
 static struct figure timer_from_gaps(const struct history *history)
 {
     const struct seconds *gaps = choose_gaps(history);
@@ -69,13 +80,13 @@ static struct figure timer_from_gaps(const struct history *history)
         return figure_assumed(usual_timer_s(history), "the history is shorter than %d hours",
                               LEAST_SPAN_H);
     if (gaps->count < least)
-        return figure_assumed(usual_timer_s(history),
+        return figure_assumed(likely_timer_s(history),
                               "gaps between reissues are too few for a timer: "
                               "%zu of the %zu that it takes",
                               gaps->count, least);
     const double timer_s = seconds_middle_mean(gaps);
-    if (!history->has_baseline && span_s < 1.25 * timer_s)
-        return figure_assumed(usual_timer_s(history),
+    if (history->has_only_short_gaps || (!history->has_baseline && span_s < 1.25 * timer_s))
+        return figure_assumed(likely_timer_s(history),
                               "the history is too short to show the longer gaps between reissues");
     return figure_measured(timer_s, "mean of the middle half of %zu gaps", gaps->count);
 }

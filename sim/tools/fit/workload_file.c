@@ -21,6 +21,8 @@ static const struct {
     [FIGURE_ROAS_ADDED] = {"roas-added", QUANTITY_SHARE, 0},
     [FIGURE_ROAS_REPLACED] = {"roas-replaced", QUANTITY_SHARE, 0},
     [FIGURE_ROAS_WITHDRAWN] = {"roas-withdrawn", QUANTITY_SHARE, 0},
+    [FIGURE_RENEWAL_RATE] = {"renewal-rate", QUANTITY_SHARE, 0},
+    [FIGURE_RENEWAL_INTERVAL] = {"renewal-interval", QUANTITY_PERIOD, 0},
     [FIGURE_BURST_SIZE] = {"burst-size", QUANTITY_FACTOR, 1},
     [FIGURE_SIZE_BIAS] = {"size-bias", QUANTITY_SHARE, 0},
     [FIGURE_CERTIFICATE_CHANGES] = {"certificate-changes", QUANTITY_SHARE, 0},

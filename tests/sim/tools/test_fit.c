@@ -133,6 +133,37 @@ TEST(rrdp_costs_the_same_under_a_fitted_workload)
     }
 }
 
+/* One host's timer outlasts the day, and the other renews in batches and has a busy largest CA. */
+TEST(a_day_of_a_tree_gives_each_host_its_manifests_and_bytes_back)
+{
+    write_text(
+        "two.yaml",
+        "shape-version: 2\nhosts:\n- {name: a.example.net, cas: 300, roas: 900}\n"
+        "- {name: b.example.net, parent: a, cas: 100, roas: 900, large-cas: [{roas: 500}]}\n");
+    write_text(
+        "day.yaml",
+        "workload-version: 2\nrepositories:\n"
+        "- {hosts: [a.example.net], reissue: 50h, roas-replaced: 2%, certificate-changes: 2%}\n"
+        "- {hosts: [b.example.net], reissue: 24h, reissue-spread: 0s, manifest-life: 48h,\n"
+        "   renewal-rate: 20%, renewal-interval: 6h, largest-ca-reissues: 48}\n");
+    const char *day = "--shape ./two.yaml --suite rsa-2048 --duration 24h";
+    must_run(text("rpkisim corpus %s --workload day.yaml --out tree", day));
+    must_run("rpkisim fit tree/rpkiviews --out tree.yaml");
+    CONTAINS(text_of_file("tree.yaml"), "renewal-interval: {value: 6h, measured");
+    const char *run = text(
+        "run %s --warm-up 0s --protocol rrdp --fidelity sizes --clients 1 --poll 12h --by host",
+        day);
+    const json_t *made = records_of(text("%s --workload day.yaml", run));
+    const json_t *fitted = records_of(text("%s --workload tree.yaml", run));
+    assert_int_equal(json_array_size(made), 2);
+    static const char *const fields[] = {"published_manifests", "published_delta_bytes"};
+    for (size_t host = 0; host < 2; host++) {
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            check_near(fields[i], number_in(json_array_get(fitted, host), fields[i]),
+                       number_in(json_array_get(made, host), fields[i]), 0.1, 0);
+    }
+}
+
 /* One day is what users download. Its gaps from the initstate are cut short by the clock's start.
  */
 TEST(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca)
@@ -300,7 +331,9 @@ TEST(a_zstd_bomb_meets_its_limit)
     free_history(history);
 }
 
-RUN_TESTS(T(rrdp_costs_the_same_under_a_fitted_workload), T(a_zstd_bomb_meets_its_limit),
+RUN_TESTS(T(rrdp_costs_the_same_under_a_fitted_workload),
+          T(a_day_of_a_tree_gives_each_host_its_manifests_and_bytes_back),
+          T(a_zstd_bomb_meets_its_limit),
           T(deltas_and_rpkispools_give_back_the_workload_that_made_them),
           T(one_day_of_an_rpkispool_shows_the_timer_and_the_largest_ca),
           T(the_file_says_what_was_measured_and_is_not_replaced_unasked),
