@@ -73,8 +73,12 @@ void results_sort(struct results *results)
 
 bool results_check_same(const struct results *a, const struct results *b, struct error *err)
 {
-    for (struct span rest_a = span_of_text(a->config), rest_b = span_of_text(b->config);
-         rest_a.len > 0 || rest_b.len > 0;) {
+    struct span rest_a = span_of_text(a->config);
+    struct span rest_b = span_of_text(b->config);
+    /* The first line gives the format's version, which is no part of the experiment. */
+    span_take_until(&rest_a, '\n');
+    span_take_until(&rest_b, '\n');
+    while (rest_a.len > 0 || rest_b.len > 0) {
         const struct span line_a = span_take_until(&rest_a, '\n');
         const struct span line_b = span_take_until(&rest_b, '\n');
         if (!span_equal(line_a, line_b))
