@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "base/utc.h"
 #include "sim/tools/export.h"
 
 static bool write_timeline(const char *folder, struct repository *repository,
@@ -15,6 +16,11 @@ static bool write_timeline(const char *folder, struct repository *repository,
     struct error summary;
     error_set(&summary, "wrote the first state to %s/cache, and the deltas to %s/" EXPORT_ARCHIVE,
               folder, folder);
+    print_notice("", summary.message);
+    if (workload.warm_up_s == 0)
+        return true;
+    error_set(&summary, "they start with the warm-up, so replay them with --warm-up %dh",
+              (int)(workload.warm_up_s / HOUR_S));
     print_notice("", summary.message);
     return true;
 }

@@ -74,6 +74,8 @@ static bool override_acts(const struct settings *settings, const struct matrix *
                           (publishes && span_starts_with(key, SPAN("publisher.")));
     if (!is_taken)
         return fail(why, "this command does not use that profile");
+    if (settings->command == COMMAND_CORPUS && publishes && field.parameter != NULL)
+        return fail(why, "an archive holds only RRDP's files");
     if (settings->command == COMMAND_MEASURE && !settings->of[OPTION_CLIENT].is_given &&
         span_starts_with(key, SPAN("client.")))
         return fail(why, "it changes the profile of --client, and there is none");

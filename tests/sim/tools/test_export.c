@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #define WORLD "--shape hosts.yaml --suite rsa-2048 --duration 24h --roa-rate 0.2"
+#define SMALL "--suite rsa-2048 --roas 20 --roa-rate 100% --duration 2h --warm-up 4h"
+#define CLIENTS "--protocol rrdp --fidelity sizes --clients 5"
 #define REPLAY "run --from day/cache --from day/rpkiviews --jobs 1"
 #define LATE_CLIENT "--protocol rrdp --fidelity sizes --poll 6h --compression none"
 
@@ -62,6 +64,15 @@ TEST(a_chosen_retention_outranks_the_archives)
     }
 }
 
+TEST(a_warm_up_is_written_too)
+{
+    CONTAINS(run_program("rpkisim corpus --out warm " SMALL).errors, "--warm-up 34h");
+    const json_t *replayed =
+        only_record("run --from warm/cache --from warm/rpkiviews --warm-up 34h " CLIENTS);
+    check_near("after a warm-up", number_in(replayed, "published_delta_bytes"),
+               number_in(only_record("run " SMALL " " CLIENTS), "published_delta_bytes"), 0.01, 0);
+}
+
 TEST(a_damaged_notification_is_named)
 {
     must_run("rpkisim corpus --out cut --roas 20 --roa-rate 100% --duration 6h");
@@ -76,4 +87,5 @@ TEST(a_damaged_notification_is_named)
 }
 
 RUN_TESTS(T(each_protocol_costs_the_same), T(deltas_are_listed_as_the_archive_lists_them),
-          T(a_chosen_retention_outranks_the_archives), T(a_damaged_notification_is_named))
+          T(a_chosen_retention_outranks_the_archives), T(a_warm_up_is_written_too),
+          T(a_damaged_notification_is_named))
