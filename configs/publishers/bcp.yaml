@@ -3,7 +3,7 @@
 delta-interval: 60s       # a new delta at most this often
 delta-retention: 4h       # deltas never add up to more than the snapshot either
 max-deltas: none
-max-deltas-lapses: false  # true: it is no limit while min-retention alone keeps that many
+max-deltas-lapses: false  # true: it is no limit while min-retention alone keeps more
 min-retention: 0s         # these two outrank the limits above
 min-deltas: 0
 rsync-interval: 60s       # a new rsync tree at most this often

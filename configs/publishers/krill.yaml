@@ -3,4 +3,4 @@ delta-retention: 2h
 max-deltas: 50
 max-deltas-lapses: true   # Krill tests the count for equality (src/server/pubd/rrdp.rs)
 min-retention: 20min
-min-deltas: 5
+min-deltas: 6             # its setting of 5 leaves out the newest

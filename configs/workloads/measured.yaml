@@ -70,7 +70,7 @@ repositories:
   max-deltas: {value: 50, measured: "Krill's default"}
   max-deltas-lapses: {value: true, measured: "Krill's source"}
   min-retention: {value: 20min, measured: "Krill's default"}
-  min-deltas: {value: 5, measured: "Krill's default"}
+  min-deltas: {value: 6, measured: "Krill's default of 5, and the newest"}
   reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h; its mean gap is 17.6 h (report)"}
   reissue-spread: {value: 2h, measured: "Krill's default"}
   unreachable-reissue: {value: 7d, assumed: "calibrated to the report's manifests, which seem to count only what validators reach"}
@@ -132,7 +132,7 @@ repositories:
   max-deltas: {value: 50, measured: "Krill's default"}
   max-deltas-lapses: {value: true, measured: "Krill's source"}
   min-retention: {value: 20min, measured: "Krill's default"}
-  min-deltas: {value: 5, measured: "Krill's default"}
+  min-deltas: {value: 6, measured: "Krill's default of 5, and the newest"}
   reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h; its mean gap is 18.2 h (report)"}
   reissue-spread: {value: 2h, measured: "Krill's default"}
   renewal-rate: {value: 0.274%, assumed: "yearly; its new ROAs are too few for steady renewals (report)"}
@@ -150,7 +150,7 @@ repositories:
   max-deltas: {value: 50, measured: "Krill's default"}
   max-deltas-lapses: {value: true, measured: "Krill's source"}
   min-retention: {value: 20min, measured: "Krill's default"}
-  min-deltas: {value: 5, measured: "Krill's default"}
+  min-deltas: {value: 6, measured: "Krill's default of 5, and the newest"}
   reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h; its mean gap is 11.9 h (report)"}
   reissue-spread: {value: 2h, measured: "Krill's default"}
   unreachable-reissue: {value: 7d, assumed: "calibrated to the report's manifests, which seem to count only what validators reach"}
@@ -225,7 +225,7 @@ repositories:
   max-deltas: {value: 50, measured: "Krill's default"}
   max-deltas-lapses: {value: true, measured: "Krill's source"}
   min-retention: {value: 20min, measured: "Krill's default"}
-  min-deltas: {value: 5, measured: "Krill's default"}
+  min-deltas: {value: 6, measured: "Krill's default of 5, and the newest"}
   reissue: {value: 18h, measured: "Krill's default, of 16 to 20 h"}
   reissue-spread: {value: 2h, measured: "the same"}
   renewal-rate: {value: 0.298%, measured: "Krill renews a ROA after 48 weeks"}

@@ -36,7 +36,7 @@ struct retention {
     struct cap count;
     int64_t least_age_s;
     uint64_t least_count;
-    /* Krill's count is no limit while the least age alone keeps that many. */
+    /* Krill's count is no limit while the least age alone keeps more. */
     bool most_count_lapses;
     bool follows_archive; /* where that tells how many were listed, it replaces all the above */
 };

@@ -48,13 +48,13 @@ static void draw_session(struct rrdp_position *position, const struct rrdp_polic
                    low & 0xffffffffffff);
 }
 
+/* Krill asks only the first delta beyond the count, so there must be one. */
 static bool count_has_lapsed(const struct rrdp_repository *repository,
                              const struct retention *retention, int64_t now_s)
 {
-    return retention->most_count_lapses && retention->count.most > 0 &&
-           now_s - repository->deltas.items[repository->deltas.count - retention->count.most]
-                       .published_s <
-               retention->least_age_s;
+    const size_t first_beyond = repository->deltas.count - retention->count.most - 1;
+    return retention->most_count_lapses &&
+           now_s - repository->deltas.items[first_beyond].published_s < retention->least_age_s;
 }
 
 /* Why the oldest listed delta must go; CAUSE_NONE if it stays. */

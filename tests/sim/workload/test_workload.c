@@ -349,6 +349,15 @@ TEST(krills_limit_on_deltas_lapses_when_they_come_fast)
     assert_int_equal(number_in(json_array_get(records, 1), "snapshot_fallbacks"), 0);
 }
 
+TEST(krill_lists_six_deltas_however_old_they_are)
+{
+    const json_t *records = records_of(
+        PLAIN_TIMELINE "--shape many-cas --cas 100 --roas 1000 --roa-rate 20% --duration 24h "
+                       "--poll 6h,7h --publisher krill --set publisher.delta-interval=1h");
+    assert_int_equal(number_in(json_array_get(records, 0), "snapshot_fallbacks"), 0);
+    assert_true(number_in(json_array_get(records, 1), "snapshot_fallbacks") > 0);
+}
+
 RUN_TESTS(T(a_measured_day_is_as_those_of_the_third_quarter_of_2026),
           T(quiet_and_busy_take_the_long_lists_to_the_ends_of_their_ranges),
           T(a_small_scale_keeps_the_share_of_long_lists),
@@ -360,4 +369,5 @@ RUN_TESTS(T(a_measured_day_is_as_those_of_the_third_quarter_of_2026),
           T(a_delay_includes_the_wait_for_its_own_hosts_batch), T(older_options_keep_their_meaning),
           T(a_host_that_a_file_does_not_name_takes_the_entry_of_its_rank),
           T(a_bad_file_is_refused_with_its_line), T(a_users_own_files_act_as_the_same_overrides_do),
-          T(krills_limit_on_deltas_lapses_when_they_come_fast))
+          T(krills_limit_on_deltas_lapses_when_they_come_fast),
+          T(krill_lists_six_deltas_however_old_they_are))
