@@ -34,7 +34,9 @@ struct site {
 struct revoked_set {
     const struct issued_crl *crl;
     struct buf bytes;
-    struct map serials;
+    struct span entries; /* in those bytes */
+    size_t searches;
+    struct map serials; /* made only when searching the entries will not do */
 };
 
 struct descent {
@@ -226,7 +228,7 @@ static const struct claims *claims_of(struct descent *self, const struct product
     return claims;
 }
 
-static const struct map *serials_on(struct descent *self, const struct issued_crl *crl)
+static struct revoked_set *revoked_on(struct descent *self, const struct issued_crl *crl)
 {
     struct revoked_set *set = map_get(&self->revoked_sets, key_of(crl->product.ca));
     if (set == NULL) {
@@ -235,17 +237,29 @@ static const struct map *serials_on(struct descent *self, const struct issued_cr
         map_put(&self->revoked_sets, key_of(crl->product.ca), set);
     }
     if (set->crl == crl)
-        return &set->serials;
-    set->crl = crl;
+        return set;
     map_free(&set->serials);
-    if (!read_parsed(self, &crl->product, &set->bytes))
-        return &set->serials;
-    struct der_status status = {0};
-    for (struct der entries = {self->parsed.revoked, &status}; der_has_more(&entries);) {
-        struct der entry = der_enter(&entries, DER_SEQUENCE);
-        map_put(&set->serials, der_take(&entry, DER_INTEGER), crl);
+    *set = (struct revoked_set){.crl = crl, .bytes = set->bytes};
+    if (read_parsed(self, &crl->product, &set->bytes))
+        set->entries = self->parsed.revoked;
+    return set;
+}
+
+/* A long CRL is often replaced after a few questions, which cost less than its index would. */
+static bool has_serial(struct revoked_set *set, struct span serial)
+{
+    enum { MOST_SEARCHES = 16 };
+    if (set->searches++ < MOST_SEARCHES && serial.len > 0 &&
+        memmem(set->entries.data, set->entries.len, serial.data, serial.len) == NULL)
+        return false;
+    if (set->serials.count == 0) {
+        struct der_status status = {0};
+        for (struct der entries = {set->entries, &status}; der_has_more(&entries);) {
+            struct der entry = der_enter(&entries, DER_SEQUENCE);
+            map_put(&set->serials, der_take(&entry, DER_INTEGER), set->crl);
+        }
     }
-    return &set->serials;
+    return map_get(&set->serials, serial) != NULL;
 }
 
 bool descent_is_revoked(struct descent *self, const struct issued_crl *crl,
@@ -253,8 +267,8 @@ bool descent_is_revoked(struct descent *self, const struct issued_crl *crl,
 {
     if (crl == NULL || product->ca != crl->product.ca || product->kind == PRODUCT_CRL)
         return false;
-    const struct map *serials = serials_on(self, crl);
-    return serials->count > 0 && map_get(serials, claims_of(self, product)->serial) != NULL;
+    struct revoked_set *set = revoked_on(self, crl);
+    return set->entries.len > 0 && has_serial(set, claims_of(self, product)->serial);
 }
 
 static bool is_within_dates(struct descent *self, const struct product *product)
