@@ -7,3 +7,6 @@ origin-rtt:               # what a client waits longer when its edge has to ask 
   assumed: "About the round trip across the Atlantic."
 max-object: none          # a larger response is not cached, so every request goes to the origin
 max-compressed: none      # if set, only the CDN compresses, and only bodies up to this size
+min-compressed: 0         # it then leaves smaller ones as they are,
+compression: dictionary   #   makes nothing better than this,
+compresses-erik: true     #   and may not know Erik's content types

@@ -1,13 +1,16 @@
-# FORT's main branch of mid-2026, from its source.
+# FORT 1.6.6 and its main branch of mid-2026, from their source.
 poll: 1h
 poll-from: end
 keep-alive: false
 concurrency: 1
 erik-concurrency: 5
 conditional: date
+trust-anchor: conditional
 repositories-per-anchor: 1
 max-deltas: 64
+keeps-notification: true
 max-object: 20MB
+max-rrdp-object: 7.5MB    # libxml2 refuses a text of over 10,000,000 characters
 rrdp-large-object: accept
 max-rrdp-file: 2GB
 checks-length: true

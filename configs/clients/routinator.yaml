@@ -4,6 +4,7 @@ poll-from: end
 http: "1.1"
 concurrency: 1
 conditional: both
+trust-anchor: whole
 repositories: 4
 max-deltas: 100
 max-listed-deltas: 500
@@ -11,8 +12,7 @@ max-object: 20MB
 rrdp-large-object: fail
 timeout: 600s
 timeout-covers: request
-stall-timeout: 10s
-hang-timeout: 600s        # each request's own timeout replaces the manual's 10 s
+stall-timeout: 600s       # each request's own timeout replaces the manual's 10 s
 rsync-repositories: 4
 rsync-timeout: 300s
 rsync-stall-timeout: 300s

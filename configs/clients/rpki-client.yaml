@@ -1,8 +1,9 @@
-# rpki-client 9.8, from its source. It has no timer of its own; hourly is how it is packaged.
+# rpki-client 9.8, from its source. It has no timer of its own; OpenBSD's cron runs it hourly.
 poll: 1h
 http: "1.1"
 concurrency: 1
 conditional: date
+trust-anchor: whole
 repositories: 32
 max-deltas: 300
 ignored-serial-drop: 2
@@ -14,6 +15,7 @@ max-manifest-entries: 99999
 max-rrdp-file: 2GiB
 checks-length: true
 timeout: 900s
+fetch-deadline: 3150s
 rsync-compression: false
 rsync-filters: 10
 rsync-compare-dest: true

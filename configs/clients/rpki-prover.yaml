@@ -1,4 +1,6 @@
 # rpki-prover 0.10, from its source. The HTTP version and gzip are not verified.
+# Erik is as in its later source, which has no release yet.
+# While a manifest lists a missing object, it also has snapshot-every: 12h.
 poll: 120s
 min-poll: 30s
 max-poll: 300s
@@ -6,7 +8,11 @@ max-backoff: 30min
 rsync-poll: 660s
 http: "1.1"
 concurrency: 8
+erik-concurrency: 8       # for each of up to four hosts
+erik-conditional: false
+trust-anchor: whole
 repositories: 4           # on two CPUs
+slot-wait: 30s
 max-deltas: 100
 ignored-serial-drop: 1e15
 max-object: 32MiB

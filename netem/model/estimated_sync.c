@@ -43,9 +43,7 @@ static bool meter_headers(struct costing *costing, struct http_meter *meter, boo
     struct http_conditions held;
     site_describe(costing->now_s, estimated->status == 404 ? 304 : estimated->status,
                   &estimated->resource, &body, &response);
-    text_copy(held.etag, sizeof held.etag, span_of_text(response_header(&response, "etag")));
-    text_copy(held.last_modified, sizeof held.last_modified,
-              span_of_text(response_header(&response, "last-modified")));
+    response_conditions(&response, &held);
     if (estimated->status == 404)
         site_describe(costing->now_s, 404, &estimated->resource, &body, &response);
     const struct request request = {.url = estimated->url,

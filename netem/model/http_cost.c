@@ -293,3 +293,34 @@ uint32_t http_meter_head_bytes(const struct http_meter *meter)
 {
     return (uint32_t)meter->last.down + TLS_RECORD_OVERHEAD;
 }
+
+bool http_charge_get(const struct lone_get *get, const struct transfer_options *options,
+                     struct ledger *ledger, struct error *err)
+{
+    const struct encoded_body body = {.coding = CODING_IDENTITY,
+                                      .has_length = true,
+                                      .length = get->is_held ? 0 : get->resource.size};
+    struct response response;
+    struct http_conditions held;
+    site_describe(0, get->is_held ? 304 : 200, &get->resource, &body, &response);
+    response_conditions(&response, &held);
+    const struct request request = {.url = get->url, .conditions = get->is_held ? &held : NULL};
+    const struct site_request headers = http_request_headers(&request, options);
+    struct http_meter *meter = http_meter_new(options, ledger);
+    if (get->connects)
+        http_meter_connect(meter);
+    const bool ok = http_meter_exchange(meter, get->url, &headers, &response, body.length,
+                                        &(struct exchange){0}, err);
+    http_meter_free(meter);
+    ledger_charge(ledger, PURPOSE_METADATA, 0, body.length);
+    ledger->requests++;
+    ledger->round_trips += get->connects ? HANDSHAKE_ROUND_TRIPS + 1 : 1;
+    return ok;
+}
+
+void response_conditions(const struct response *response, struct http_conditions *held)
+{
+    text_copy(held->etag, sizeof held->etag, span_of_text(response_header(response, "etag")));
+    text_copy(held->last_modified, sizeof held->last_modified,
+              span_of_text(response_header(response, "last-modified")));
+}

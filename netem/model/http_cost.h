@@ -34,6 +34,19 @@ void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exc
 /* What the last response's headers took on the wire. */
 uint32_t http_meter_head_bytes(const struct http_meter *meter);
 
+/* A GET that is no part of a protocol's walk. Its body is sent as it is. */
+struct lone_get {
+    const char *url;
+    struct resource resource; /* only its size and type count */
+    bool is_held;             /* so it is conditional, and gets status 304 */
+    bool connects;            /* or else shares a connection that is charged elsewhere */
+};
+
+bool http_charge_get(const struct lone_get *get, const struct transfer_options *options,
+                     struct ledger *ledger, struct error *err);
+
+/* What a client that got this response holds for its next request. */
+void response_conditions(const struct response *response, struct http_conditions *held);
 /* A client's headers for a request, as the site will see them. They borrow from `request`. */
 struct site_request http_request_headers(const struct request *request,
                                          const struct transfer_options *options);

@@ -318,7 +318,7 @@ bool simulate_http(struct site *site, struct sync_set syncs, struct ledger *ledg
                    struct trace *trace, struct error *err)
 {
     site->ignores_dictionaries = trace->options.compression != COMPRESSION_DICTIONARY;
-    site->most_compressed_bytes = trace->options.most_compressed_bytes;
+    site->way = trace->options;
     return run_origins(
         &(struct simulated_origin){.site = site, .syncs = syncs, .ledger = ledger, .trace = trace},
         err);

@@ -41,6 +41,7 @@ struct cause_facts {
     /* The client's limits that the simulator applies for it */
     int64_t snapshot_within_s;
     int64_t timeout_s;
+    int64_t fetch_deadline_s;
     double min_rate_bps;
     uint64_t max_manifest_entries;
     uint64_t max_object_bytes;

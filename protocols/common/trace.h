@@ -30,15 +30,18 @@ struct transfer_options {
     bool closes_connections;      /* after each request */
     uint32_t stall_timeout_ms; /* after which it gives up a silent transfer; 0 if none can stall */
     bool passes_cdn;           /* so the trace has cache notes */
-    /* If not 0, only that CDN compresses, and only bodies of up to so many bytes. */
+    /* If the most is not 0, only that CDN compresses, and only bodies of the sizes between these.
+     */
     uint64_t most_compressed_bytes;
+    uint64_t least_compressed_bytes;
 };
 
 /* Whether the way to the client leaves a body of this size to be compressed. */
 static inline bool transfer_may_compress(const struct transfer_options *options,
                                          uint64_t plain_bytes)
 {
-    return options->most_compressed_bytes == 0 || plain_bytes <= options->most_compressed_bytes;
+    return options->most_compressed_bytes == 0 || (plain_bytes >= options->least_compressed_bytes &&
+                                                   plain_bytes <= options->most_compressed_bytes);
 }
 
 /* Whether requests share one connection as streams. */

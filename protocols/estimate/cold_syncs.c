@@ -10,7 +10,8 @@ static bool options_equal(const struct transfer_options *a, const struct transfe
            a->key_exchange == b->key_exchange && a->conditional == b->conditional &&
            a->closes_connections == b->closes_connections &&
            a->stall_timeout_ms == b->stall_timeout_ms && a->passes_cdn == b->passes_cdn &&
-           a->most_compressed_bytes == b->most_compressed_bytes;
+           a->most_compressed_bytes == b->most_compressed_bytes &&
+           a->least_compressed_bytes == b->least_compressed_bytes;
 }
 
 /* The index of the one with the same sources and kind of client; the count if there is none. */

@@ -200,8 +200,7 @@ static bool encode_resource(struct site *site, const struct site_request *reques
                             const struct accepted_codings *accepted, struct resource *resource,
                             struct encoded_body *body, struct error *err)
 {
-    const bool compresses =
-        site->most_compressed_bytes == 0 || resource->size <= site->most_compressed_bytes;
+    const bool compresses = transfer_may_compress(&site->way, resource->size);
     struct encoding encoding = {.coding = compresses ? accepted->preferred : CODING_IDENTITY};
     if (compresses && resource->dictionary_match != NULL && accepted->has[CODING_DCZ] &&
         !recall_dictionary(site, request, &encoding, err)) {

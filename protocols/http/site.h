@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "protocols/common/trace.h"
 #include "protocols/http/body_cache.h"
 #include "protocols/http/dictionary.h"
 #include "protocols/http/fault_injection.h"
@@ -24,7 +25,7 @@ struct site {
     struct real_dates dates;
     /* Otherwise it announces and uses dictionaries, for any request that accepts zstd or dcz. */
     bool ignores_dictionaries;
-    uint64_t most_compressed_bytes; /* it sends a larger body as it is; 0 is no limit */
+    struct transfer_options way; /* to the client, which may leave some bodies as they are */
     struct fault_injector injector;
 };
 

@@ -40,8 +40,10 @@ struct caches caches_clone(const struct caches *original)
 void caches_empty(struct caches *caches)
 {
     for (enum route route = 0; route < ROUTE_COUNT; route++) {
-        for (size_t i = 0; i < caches->of[route].count; i++)
+        for (size_t i = 0; i < caches->of[route].count; i++) {
             cache_replace(&caches->of[route].items[i].cache, NULL);
+            caches->of[route].items[i].lost_version = 0;
+        }
     }
 }
 
@@ -91,7 +93,8 @@ bool caches_equal(const struct caches *a, const struct caches *b)
             const struct held_source *left = &a->of[route].items[i];
             const struct held_source *right = &b->of[route].items[i];
             is_equal = left->cache == right->cache && left->has_failed == right->has_failed &&
-                       left->worked_ns == right->worked_ns;
+                       left->worked_ns == right->worked_ns &&
+                       left->lost_version == right->lost_version;
         }
     }
     return is_equal;

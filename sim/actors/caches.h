@@ -7,14 +7,15 @@
 struct source_timers {
     int64_t interval_ns; /* between its syncs; 0 for the profile's usual one */
     int64_t due_ns;
-    int64_t snapshot_due_ns; /* of the one that it takes at random; 0 for never */
+    int64_t snapshot_due_ns; /* of the one that it takes of its own accord; 0 for never */
 };
 
 struct held_source {
     struct cache *cache;
-    uint32_t fresh_depth; /* the number of the latest step that it has, by either route */
-    int64_t worked_ns;    /* when the last poll began in which this route worked */
-    bool has_failed;      /* at its last sync, as the relying party knows */
+    uint32_t fresh_depth;  /* the number of the latest step that it has, by either route */
+    int64_t worked_ns;     /* when the last poll began in which this route worked */
+    bool has_failed;       /* at its last sync, as the relying party knows */
+    uint64_t lost_version; /* of the source, if its notification was kept without the snapshot */
     struct source_timers timers;
 };
 

@@ -74,8 +74,14 @@ static double time_spent_s(const struct poll_setup *setup, double enough_s, doub
 
 static void start_snapshot_timers(struct relying_party *rp)
 {
-    if (rp->setup->client->profile.snapshot_within_s == 0 ||
-        !published_of(rp->setup)->protocol->has_sessions)
+    const struct client_profile *profile = &rp->setup->client->profile;
+    if (!published_of(rp->setup)->protocol->has_sessions)
+        return;
+    for (size_t i = 0; profile->snapshot_every_s > 0 && i < rp->caches.of[ROUTE_USUAL].count; i++)
+        held_of(rp, i)->timers.snapshot_due_ns =
+            1 +
+            llround((double)(profile->snapshot_every_s * NS_PER_S) * draw(rp, "snapshot", i, 0));
+    if (profile->snapshot_within_s == 0 || profile->snapshot_every_s > 0)
         return;
     /* In a steady state, the wait for the next snapshot is distributed as the age is. */
     double wait_s = 0;
@@ -93,20 +99,28 @@ enum cause habits_snapshot_cause(const struct relying_party *rp, size_t source)
         return CAUSE_NONE;
     if (held->has_failed && rp->setup->client->profile.forgets_session)
         return CAUSE_SESSION_FORGOTTEN;
-    return held->timers.snapshot_due_ns > 0 && held->timers.snapshot_due_ns <= rp->poll_start_ns
-               ? CAUSE_AT_RANDOM
-               : CAUSE_NONE;
+    if (held->lost_version > 0)
+        return CAUSE_SNAPSHOT_OWED;
+    if (held->timers.snapshot_due_ns == 0 || held->timers.snapshot_due_ns > rp->poll_start_ns)
+        return CAUSE_NONE;
+    return rp->setup->client->profile.snapshot_every_s > 0 ? CAUSE_AT_INTERVAL : CAUSE_AT_RANDOM;
+}
+
+bool habits_has_lost(const struct relying_party *rp, size_t source)
+{
+    return held_of(rp, source)->lost_version ==
+           publishers_usual(rp->setup->publishers)->sources[source].version;
 }
 
 int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source)
 {
     const struct client_profile *profile = &rp->setup->client->profile;
-    const int64_t earliest_s = profile->falls_back_at_random
-                                   ? MIN_OF(poll_s(rp->setup), profile->fallback_after_s)
-                                   : profile->fallback_after_s;
+    if (!profile->falls_back_at_random || profile->fallback_after_s == 0)
+        return profile->fallback_after_s * NS_PER_S;
+    const int64_t earliest_s = poll_s(rp->setup);
+    const int64_t window_s = MAX_OF(profile->fallback_after_s - earliest_s, earliest_s);
     return llround(NS_PER_S *
-                   ((double)earliest_s + (double)(profile->fallback_after_s - earliest_s) *
-                                             draw(rp, "fallback", source, 0)));
+                   ((double)earliest_s + (double)window_s * draw(rp, "fallback", source, 0)));
 }
 
 /* Whether each source has an interval of its own. One sync of them all leaves no room for that. */
@@ -213,21 +227,30 @@ static int64_t next_interval_ns(const struct poll_setup *setup, int64_t interval
                   habits_least_gap_ns(setup));
 }
 
+static int64_t next_snapshot_ns(const struct relying_party *rp, size_t source)
+{
+    const int64_t every_s = rp->setup->client->profile.snapshot_every_s;
+    if (every_s > 0)
+        return rp->poll_start_ns + every_s * NS_PER_S;
+    struct rng rng = rng_for(published_of(rp->setup)->corpus->seed, "next snapshot",
+                             rp->number << 32 | source, (uint64_t)rp->poll_start_ns);
+    return 1 + rp->poll_start_ns +
+           llround(NS_PER_S * time_between_snapshots_s(rp->setup, rng_fraction(&rng)));
+}
+
 void habits_note_sync(struct relying_party *rp, size_t source, const struct sync_result *result,
                       bool has_failed)
 {
     struct held_source *held = held_of(rp, source);
     struct source_timers *timers = &held->timers;
+    /* A snapshot that the publisher forced on it restarts no timer. */
+    const bool starts_afresh = habits_snapshot_cause(rp, source) != CAUSE_NONE ||
+                               rp->tasks[ROUTE_USUAL].items[source].was_empty;
     held->has_failed = has_failed;
-    if (!has_failed && timers->snapshot_due_ns > 0 &&
-        (result->detours.snapshot_fallbacks > 0 ||
-         rp->tasks[ROUTE_USUAL].items[source].was_empty)) {
-        struct rng rng = rng_for(published_of(rp->setup)->corpus->seed, "next snapshot",
-                                 rp->number << 32 | source, (uint64_t)rp->poll_start_ns);
-        timers->snapshot_due_ns =
-            1 + rp->poll_start_ns +
-            llround(NS_PER_S * time_between_snapshots_s(rp->setup, rng_fraction(&rng)));
-    }
+    if (!has_failed)
+        held->lost_version = 0;
+    if (!has_failed && timers->snapshot_due_ns > 0 && starts_afresh)
+        timers->snapshot_due_ns = next_snapshot_ns(rp, source);
     if (!times_each_source(rp->setup))
         return;
     timers->interval_ns = next_interval_ns(

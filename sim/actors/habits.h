@@ -22,6 +22,8 @@ bool habits_is_due(const struct relying_party *rp, size_t source);
 
 /* Why it is to take a source's snapshot in the poll in hand, if at all. */
 enum cause habits_snapshot_cause(const struct relying_party *rp, size_t source);
+/* Whether it holds a source's present notification without the snapshot, and so wants no more. */
+bool habits_has_lost(const struct relying_party *rp, size_t source);
 /* How long RRDP must have failed for a source before it falls back. */
 int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source);
 

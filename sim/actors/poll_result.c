@@ -52,6 +52,7 @@ void poll_append(struct poll_result *poll, const struct poll_result *later)
     const uint64_t round_trips = poll->ledger.round_trips + later->ledger.round_trips;
     ledger_add(&poll->ledger, &later->ledger, 1);
     poll->ledger.round_trips = round_trips;
+    ledger_add(&poll->anchors, &later->anchors, 1);
     add_detours(&poll->detours, &later->detours);
     measured_add(&poll->measured, &later->measured);
     poll_take_gravest(poll, later);

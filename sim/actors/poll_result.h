@@ -20,6 +20,7 @@ struct cost {
 /* `{0}` is one in which nothing has happened. */
 struct poll_result {
     struct ledger ledger;
+    struct ledger anchors; /* of the trust anchors' certificates, which `ledger` leaves out */
     struct sync_contents contents;
     struct sync_detours detours;
     struct measured measured;
@@ -27,7 +28,7 @@ struct poll_result {
     /* The widest that any of its syncs' paces have these */
     int64_t sooner_ns;
     int64_t later_ns;
-    double cycle_ms; /* with the signature checks that follow */
+    double cycle_ms; /* with the trust anchors before, and the signature checks that follow */
     double timeout_share;
     uint64_t refusals;
     uint64_t forced_snapshot_bytes; /* of syncs that took a snapshot, and not at random */

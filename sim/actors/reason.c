@@ -27,9 +27,12 @@ void explain_scope(enum cause cause, const struct published *published,
                                 .down_bytes = bytes_of_scope(sync, scope),
                                 .snapshot_within_s = client->profile.snapshot_within_s,
                                 .timeout_s = settings->timeout_s,
+                                .fetch_deadline_s = client->profile.fetch_deadline_s,
                                 .min_rate_bps = settings->min_rate_bps,
                                 .max_manifest_entries = client->profile.max_manifest_entries,
                                 .max_object_bytes = client->profile.max_object_bytes};
+    if (sync->result.detours.refused_object)
+        facts.max_object_bytes = facts.rules->most_object_bytes;
     if (setup->retentions != NULL) {
         facts.kept_deltas_s = (int64_t)setup->retentions[host].age_s.most;
         facts.most_kept_deltas = setup->retentions[host].count.most;

@@ -34,8 +34,8 @@ static enum cause outage_of(const struct relying_party *rp, const struct protoco
 }
 
 /* A client without any timeout waits until the server's hang is over. */
-static int64_t hang_wait_s(const struct relying_party *rp, const struct protocol *protocol,
-                           size_t server)
+static int64_t hang_limit_s(const struct relying_party *rp, const struct protocol *protocol,
+                            size_t server)
 {
     const int64_t timeout_s = client_settings(rp->setup->client, protocol)->hang_s;
     if (timeout_s > 0)
@@ -44,6 +44,13 @@ static int64_t hang_wait_s(const struct relying_party *rp, const struct protocol
     const struct event_at *hang =
         conditions_event(&rp->setup->conditions[server], EVENTS_OF(EVENT_HANG), now_s);
     return MAX_OF(hang->start_s + hang->span_s - now_s, 0);
+}
+
+static int64_t hang_wait_s(const struct relying_party *rp, const struct protocol *protocol,
+                           size_t server)
+{
+    const int64_t left_ns = tasks_deadline_ns(rp) - MAX_OF(engine_of(rp)->now_ns, 0);
+    return MIN_OF(hang_limit_s(rp, protocol, server), (left_ns - 1) / NS_PER_S + 1);
 }
 
 /* A CDN's edges are as far away for one host as for another. */
@@ -105,7 +112,8 @@ static bool start_sync(struct relying_party *rp, enum route route,
         .link = link_to(setup, protocol, server),
         .own_snapshot_cause =
             route == ROUTE_USUAL ? habits_snapshot_cause(rp, sources[0].index) : CAUSE_NONE};
-    rp->result.went_by_clock |= request.own_snapshot_cause == CAUSE_AT_RANDOM;
+    rp->result.went_by_clock |= request.own_snapshot_cause == CAUSE_AT_RANDOM ||
+                                request.own_snapshot_cause == CAUSE_AT_INTERVAL;
     /* Neither the fallback nor a second relay has faults. */
     const uint32_t attempts = tasks->items[sources[0].index].attempts;
     if (route == ROUTE_USUAL && setup->fault.kind != FAULT_NONE &&
@@ -120,10 +128,16 @@ static bool start_sync(struct relying_party *rp, enum route route,
                                     .account = &setup->servers->accounts[server],
                                     .is_dead = setup->conditions != NULL &&
                                                setup->conditions[server].is_dead,
+                                    .deadline_ns = tasks_deadline_ns(rp),
                                     .on_end = end_transfer};
     replay.refusal = connect_to(rp, service->published, server);
+    if (replay.refusal == CAUSE_NONE && route == ROUTE_USUAL &&
+        habits_has_lost(rp, sources[0].index))
+        replay.refusal = CAUSE_REPOSITORY_LOST;
     if (replay.refusal == CAUSE_NONE)
         replay.sync = sync_memo_get(service->memo, &setup->backend, &request, err);
+    else if (replay.refusal == CAUSE_REPOSITORY_LOST)
+        replay.sync = sync_new_unmodified(service->published, &request, err);
     else if (replay.refusal == CAUSE_HANG)
         replay.sync =
             sync_new_unanswered(service->published, &request, hang_wait_s(rp, protocol, server));
@@ -146,13 +160,28 @@ static bool start_sync(struct relying_party *rp, enum route route,
     return true;
 }
 
-/* Whether a queued source is known of, and the profile has room for one more sync. */
-static bool has_turn(const struct relying_party *rp, const struct task_list *tasks,
-                     const struct published *published, size_t source)
+/*
+ * Whether a queued source is known of, and has a place or has waited long enough for one. If it is
+ * to wait on, this lowers `wake_ns` to the end of that.
+ */
+static bool takes_turn(const struct relying_party *rp, struct task_list *tasks,
+                       const struct published *published, size_t source, int64_t *wake_ns)
 {
-    return sync_limits_allow(client_settings(rp->setup->client, published->setup.protocol)->limits,
-                             tasks->busy, tasks->items[tasks->items[source].anchor].busy_under) &&
-           !is_pending(tasks, published->parents[source]);
+    const struct client_kind *client = rp->setup->client;
+    struct task *task = &tasks->items[source];
+    if (is_pending(tasks, published->parents[source]))
+        return false;
+    if (sync_limits_allow(client_settings(client, published->setup.protocol)->limits, tasks->busy,
+                          tasks->items[task->anchor].busy_under))
+        return true;
+    if (client->profile.slot_wait_s == 0 || rp->setup->link == NULL)
+        return false;
+    if (task->wake_ns == 0)
+        task->wake_ns = engine_of(rp)->now_ns + client->profile.slot_wait_s * NS_PER_S;
+    task->has_no_place = task->wake_ns <= engine_of(rp)->now_ns;
+    if (!task->has_no_place)
+        *wake_ns = MIN_OF(*wake_ns, task->wake_ns);
+    return task->has_no_place;
 }
 
 /* An rsync-only repository is known of once its parent is done. It takes none of RRDP's places. */
@@ -199,7 +228,8 @@ static bool start_due(struct relying_party *rp, enum route route, int64_t *wake_
             ok = start_rsync_only(rp, i, wake_ns, err);
         else if (is_joint && (route != ROUTE_USUAL || habits_snapshot_cause(rp, i) == CAUSE_NONE))
             ARRAY_PUSH(&joint, source);
-        else if (is_joint || task->state == TASK_SLEEPING || has_turn(rp, tasks, published, i))
+        else if (is_joint || task->state == TASK_SLEEPING ||
+                 takes_turn(rp, tasks, published, i, wake_ns))
             ok = start_sync(rp, route, &source, 1, err);
     }
     if (ok && joint.count > 0)
@@ -215,7 +245,7 @@ static void check_signatures(struct relying_party *rp)
     const struct published *published = publishers_usual(rp->setup->publishers);
     const double verify_ms = client_verify_ms(
         client, client->profile.revalidates ? &published->inventory : &rp->result.contents.needed);
-    rp->result.transfer_ms = (double)(engine_of(rp)->now_ns - rp->poll_start_ns) / NS_PER_MS;
+    rp->result.transfer_ms = (double)(engine_of(rp)->now_ns - rp->syncs_start_ns) / NS_PER_MS;
     rp->is_polling = false;
     timer_set(engine_of(rp), &rp->check_timer,
               isnan(verify_ms) ? 0 : verify_ms * NS_PER_MS / MAX_OF(client->profile.threads, 1));
@@ -235,11 +265,18 @@ static bool end_checks(struct timer *timer, struct error *err)
 static bool advance_poll(struct timer *timer, struct error *err)
 {
     struct relying_party *rp = OWNER_OF(timer, struct relying_party, wake_timer);
+    const int64_t now_ns = engine_of(rp)->now_ns;
     int64_t wake_ns = INT64_MAX;
+    if (now_ns < rp->syncs_start_ns) {
+        timer_set(engine_of(rp), timer, (double)(rp->syncs_start_ns - now_ns));
+        return true;
+    }
+    if (now_ns >= tasks_deadline_ns(rp))
+        tasks_give_up(rp);
     if (!start_due(rp, ROUTE_USUAL, &wake_ns, err) || !start_due(rp, ROUTE_FALLBACK, &wake_ns, err))
         return false;
     if (wake_ns < INT64_MAX)
-        timer_set(engine_of(rp), timer, (double)(wake_ns - engine_of(rp)->now_ns));
+        timer_set(engine_of(rp), timer, (double)(MIN_OF(wake_ns, tasks_deadline_ns(rp)) - now_ns));
     else if (LIST_EMPTY(&rp->transfers))
         check_signatures(rp);
     return true;
@@ -338,6 +375,45 @@ static void find_edges(struct relying_party *rp)
     cdn_find_edges(setup->cdn, &clients, &rp->visit);
 }
 
+/* It fetches them side by side, and only where it is to sync the anchor's own source. */
+static bool fetch_anchors(struct relying_party *rp, struct error *err)
+{
+    const struct poll_setup *setup = rp->setup;
+    const struct published *published = publishers_usual(setup->publishers);
+    const struct protocol *rrdp = protocol_find("rrdp");
+    const struct protocol *rsync = protocol_find(rrdp->fallback);
+    const struct task_list *tasks = &rp->tasks[ROUTE_USUAL];
+    rp->syncs_start_ns = rp->poll_start_ns;
+    if (setup->client->profile.anchor_request == ANCHOR_NONE)
+        return true;
+    anchors_find(&rp->anchors, published);
+    for (size_t i = 0; i < rp->anchors.count; i++) {
+        struct anchor *anchor = &rp->anchors.items[i];
+        const size_t host = published_host(published, anchor->source);
+        const bool uses_http =
+            protocol_is_http(published->setup.protocol) && outage_of(rp, rrdp, host) == CAUSE_NONE;
+        const struct protocol *protocol = uses_http ? rrdp : rsync;
+        const bool is_held = !tasks->items[anchor->source].was_empty;
+        /* A client that is slow to fall back makes do with the copy that it has. */
+        const bool makes_do = is_held && !uses_http &&
+                              protocol_is_http(published->setup.protocol) &&
+                              setup->client->profile.fallback_after_s > 0;
+        if (makes_do || !is_pending(tasks, anchor->source) ||
+            outage_of(rp, protocol, host) != CAUSE_NONE)
+            continue;
+        const struct ledger *cost =
+            anchor_cost(anchor, published, setup->client, protocol->transport, is_held, err);
+        if (cost == NULL)
+            return false;
+        ledger_add(&rp->result.anchors, cost, 1);
+        const struct link *link = link_to(setup, protocol, host);
+        const double wait_ms = link != NULL ? (double)cost->round_trips * link->rtt_ms : 0;
+        rp->syncs_start_ns =
+            MAX_OF(rp->syncs_start_ns, rp->poll_start_ns + llround(wait_ms * NS_PER_MS));
+    }
+    return true;
+}
+
 bool relying_party_poll(struct relying_party *rp, struct error *err)
 {
     struct task_list *tasks = &rp->tasks[ROUTE_USUAL];
@@ -351,7 +427,7 @@ bool relying_party_poll(struct relying_party *rp, struct error *err)
     for (size_t i = 0; i < tasks->count; i++)
         task_set_state(tasks, &tasks->items[i], habits_is_due(rp, i) ? TASK_QUEUED : TASK_DONE);
     rp->result.went_by_clock = tasks->waiting < tasks->count;
-    return prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
+    return fetch_anchors(rp, err) && prepare_syncs(rp, err) && advance_poll(&rp->wake_timer, err);
 }
 
 struct relying_party *relying_party_new(const struct poll_setup *setup, const struct caches *caches,
@@ -381,6 +457,7 @@ void relying_party_free(struct relying_party *rp)
     access_link_free(&rp->access);
     for (enum route route = 0; route < ROUTE_COUNT; route++)
         ARRAY_FREE(&rp->tasks[route]);
+    ARRAY_FREE(&rp->anchors);
     caches_free(&rp->caches);
     free(rp);
 }
@@ -399,6 +476,9 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
     part->number = rp->number;
     part->class_size = rp->class_size;
     part->poll_start_ns = rp->poll_start_ns;
+    part->syncs_start_ns = rp->syncs_start_ns;
+    for (size_t i = 0; i < rp->anchors.count; i++)
+        ARRAY_PUSH(&part->anchors, rp->anchors.items[i]);
     part->result = rp->result;
     part->is_polling = rp->is_polling;
     for (enum route route = 0; rp->is_polling && route < ROUTE_COUNT; route++)

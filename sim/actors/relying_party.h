@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "sim/actors/anchors.h"
 #include "sim/actors/caches.h"
 #include "sim/actors/cdn.h"
 #include "sim/actors/poll_result.h"
@@ -46,12 +47,13 @@ enum task_state { TASK_DONE, TASK_QUEUED, TASK_RUNNING, TASK_SLEEPING, TASK_FALL
 /* The state of one source in the poll in hand. */
 struct task {
     enum task_state state;
-    uint32_t attempts; /* that have ended */
-    int64_t wake_ns;
+    uint32_t attempts;    /* that have ended */
+    int64_t wake_ns;      /* from its sleep, or from its wait for a place; 0 before that begins */
     uint64_t round_trips; /* its chain of waits so far, its parents' included */
     double fruitless_ms;  /* spent on syncs that a fault left without any gain */
     uint32_t anchor;      /* the source of its trust anchor */
     uint32_t busy_under;  /* of an anchor: the tasks under it that are busy */
+    bool has_no_place;    /* it ran without one, and so is never busy */
     bool was_empty;
     bool has_contents;
     /* These two are of a module, or of a repository for the modules that have ended. */
@@ -77,6 +79,8 @@ struct relying_party {
 
     /* The rest is private. */
     bool is_polling;
+    int64_t syncs_start_ns; /* once it has the trust anchors */
+    struct anchors anchors;
     struct edge_visit visit; /* to the CDN, in the poll in hand */
     struct task_list tasks[ROUTE_COUNT];
     LIST_HEAD(, transfer) transfers;

@@ -12,6 +12,8 @@ void task_set_state(struct task_list *tasks, struct task *task, enum task_state 
     const int is_busy = state == TASK_RUNNING || state == TASK_SLEEPING;
     task->state = state;
     tasks->waiting += state == TASK_QUEUED || state == TASK_SLEEPING;
+    if (task->has_no_place)
+        return;
     tasks->busy += (size_t)(is_busy - was_busy);
     tasks->items[task->anchor].busy_under += (uint32_t)(is_busy - was_busy);
 }
@@ -44,12 +46,37 @@ static const struct location *repository_at(const struct relying_party *rp, size
     return published_location(publishers_usual(rp->setup->publishers), repository);
 }
 
+int64_t tasks_deadline_ns(const struct relying_party *rp)
+{
+    const int64_t deadline_s = rp->setup->client->profile.fetch_deadline_s;
+    return deadline_s > 0 ? rp->poll_start_ns + deadline_s * NS_PER_S : INT64_MAX;
+}
+
+void tasks_give_up(struct relying_party *rp)
+{
+    if (rp->tasks[ROUTE_USUAL].waiting + rp->tasks[ROUTE_FALLBACK].waiting == 0)
+        return;
+    for (struct task_list *tasks = rp->tasks; tasks < rp->tasks + ROUTE_COUNT; tasks++) {
+        for (size_t i = 0; i < tasks->count; i++) {
+            if (tasks->items[i].state != TASK_RUNNING)
+                task_set_state(tasks, &tasks->items[i], TASK_DONE);
+        }
+    }
+    const struct client_kind *client = rp->setup->client;
+    const struct cause_facts facts = {.client = client->name,
+                                      .fetch_deadline_s = client->profile.fetch_deadline_s};
+    struct poll_result late = {.limit = CAUSE_FETCH_DEADLINE};
+    cause_explain(late.limit, &facts, &late.reason);
+    poll_take_gravest(&rp->result, &late);
+    rp->result.failed = true;
+}
+
 static bool may_fall_back(const struct relying_party *rp, size_t repository, bool is_dead)
 {
     const struct client_profile *profile = &rp->setup->client->profile;
     const struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[repository];
     return publishers_usual(rp->setup->publishers)->setup.protocol->fallback != NULL &&
-           profile->falls_back &&
+           profile->falls_back && rp->access.engine->now_ns < tasks_deadline_ns(rp) &&
            (held->cache == NULL || is_dead ||
             rp->access.engine->now_ns - held->worked_ns >= habits_fallback_wait_ns(rp, repository));
 }
@@ -187,6 +214,16 @@ static enum cause stopping_cause(const struct transfer *transfer, size_t scope)
     return sync->result.outcome.is_set_back ? CAUSE_FAULT : CAUSE_NONE;
 }
 
+/* Any request after the notification's ends in the snapshot, if the sync fails. */
+static bool loses_repository(const struct relying_party *rp, const struct transfer *transfer)
+{
+    const bool has_failed = transfer->scopes[0].cut_by != CAUSE_NONE ||
+                            transfer->setup.sync->scopes[0].ending == SYNC_GAVE_UP;
+    return rp->setup->client->profile.keeps_notification && has_failed &&
+           transfer->setup.published->setup.protocol->has_sessions &&
+           transfer->setup.sync->scope_count == 1 && transfer_ledger(transfer).requests > 1;
+}
+
 static void note_cause(struct relying_party *rp, const struct transfer *transfer, size_t scope,
                        enum cause cause)
 {
@@ -196,6 +233,9 @@ static void note_cause(struct relying_party *rp, const struct transfer *transfer
     result->limit = cause;
     explain_scope(cause, transfer->setup.published, rp->setup->client, transfer->setup.sync, scope,
                   &result->reason);
+    if (!cause_has(cause, TAKES_SNAPSHOT) && loses_repository(rp, transfer))
+        error_set(&result->reason, "%s, and only one CA then turns to rsync",
+                  result->reason.message);
 }
 
 static bool is_worth_a_retry(const struct relying_party *rp, const struct protocol *protocol,
@@ -205,7 +245,9 @@ static bool is_worth_a_retry(const struct relying_party *rp, const struct protoc
     if (client_settings(rp->setup->client, protocol)->retries_only_transient)
         return cause_has(cause, IS_TRANSIENT) ||
                (cause == CAUSE_FAULT && (fault == FAULT_STALL || fault == FAULT_UNAVAILABLE));
-    return cause_has(cause, IS_RETRIED);
+    /* A second relay would be no faster. */
+    return cause_has(cause, IS_RETRIED) ||
+           (cause_has(cause, IS_TRANSIENT) && protocol->second_host == NULL);
 }
 
 /* Puts a task to sleep until its next attempt, if it has one left. */
@@ -243,8 +285,11 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     const bool was_cut = transfer->scopes[index].cut_by != CAUSE_NONE;
     const bool has_arrived = !was_cut && scope->ending == SYNC_SUCCEEDED;
     const bool knows_it_failed = cause != CAUSE_NONE && (was_cut || scope->ending == SYNC_GAVE_UP);
+    const bool discards = knows_it_failed && sync->rules.compares_dest &&
+                          !protocol_is_http(transfer->setup.published->setup.protocol);
 
-    cache_replace(&held->cache, was_cut ? transfer->scopes[index].kept : scope->after);
+    if (!discards)
+        cache_replace(&held->cache, was_cut ? transfer->scopes[index].kept : scope->after);
     if (!knows_it_failed || (route == ROUTE_FALLBACK && held->cache != scope->from.cache))
         held->worked_ns = rp->poll_start_ns;
     note_cause(rp, transfer, index, cause);
@@ -258,7 +303,13 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     task_set_state(&rp->tasks[route], task, TASK_DONE);
     if (route == ROUTE_USUAL)
         habits_note_sync(rp, source, &sync->result, knows_it_failed);
-    if (knows_it_failed && route == ROUTE_USUAL && may_fall_back(rp, source, is_dead)) {
+    if (knows_it_failed && loses_repository(rp, transfer)) {
+        held->lost_version = transfer->setup.published->sources[source].version;
+        /* It runs rsync, but nearly all of the repository's CAs never read what that brings. */
+        result->failed = task->fallback_failed = true;
+    }
+    if (knows_it_failed && route == ROUTE_USUAL && cause != CAUSE_REPOSITORY_LOST &&
+        may_fall_back(rp, source, is_dead)) {
         result->fell_back |= !is_dead;
         result->went_by_clock |=
             !is_dead && held->cache != NULL && habits_fallback_wait_ns(rp, source) > 0;

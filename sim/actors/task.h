@@ -14,6 +14,11 @@ void tasks_extend(struct relying_party *rp, enum route route);
  */
 bool task_queue_modules(struct relying_party *rp, size_t repository, struct error *err);
 
+/* When the poll in hand gives up its syncs; INT64_MAX for never. */
+int64_t tasks_deadline_ns(const struct relying_party *rp);
+/* Ends every task that waits, and fails the poll if there is one. */
+void tasks_give_up(struct relying_party *rp);
+
 /*
  * Takes the caches and costs of a transfer that has ended. Each of its sources is then done, sleeps
  * until a retry, or has queued its fallback.

@@ -77,6 +77,7 @@ static void set_watchdog(struct transfer *transfer)
         if (scope->started_ns >= 0 && scope->ended_ns < 0)
             due_ns = MIN_OF(due_ns, scope->timed_from_ns + settings->timeout_s * NS_PER_S);
     }
+    due_ns = MIN_OF(due_ns, MAX_OF(transfer->setup.deadline_ns, engine_of(transfer)->now_ns));
     if (due_ns < INT64_MAX)
         timer_set(engine_of(transfer), &transfer->watchdog,
                   (double)(due_ns - engine_of(transfer)->now_ns));
@@ -239,8 +240,13 @@ static bool watch(struct timer *timer, struct error *err)
     bool any_is_cut = false;
     for (size_t i = 0; i < setup->sync->scope_count; i++) {
         struct transfer_scope *scope = &transfer->scopes[i];
+        const bool is_late = setup->deadline_ns <= now_ns;
+        if (is_late && scope->started_ns < 0)
+            scope->timed_from_ns = scope->started_ns = now_ns;
         if (scope->started_ns < 0 || scope->ended_ns >= 0)
             continue;
+        if (is_late)
+            scope->cut_by = CAUSE_FETCH_DEADLINE;
         if (setup->settings->times_each_request)
             time_from_open_request(scope, moment, now_ns);
         if (setup->settings->timeout_s > 0 &&
@@ -254,7 +260,7 @@ static bool watch(struct timer *timer, struct error *err)
                   transfer->was_cut
                       ? (double)spent_ns / (double)(spent_ns + span.end_ns - moment.ns)
                       : (double)(moment.ns - span.start_ns) /
-                            (double)(span.end_ns - span.start_ns));
+                            (double)MAX_OF(span.end_ns - span.start_ns, 1));
         transfer->unsent_requests += cut_off_unsent(i, moment);
         if (!cut_off_cache(setup->published, setup->sync, i, moment, &scope->kept, err))
             return false;

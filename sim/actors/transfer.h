@@ -24,6 +24,7 @@ struct transfer_setup {
     enum cause refusal;             /* why the server does not serve it, or CAUSE_NONE */
     bool is_dead;               /* that server is so for good, which is no failure of the poll */
     struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
+    int64_t deadline_ns; /* on the engine's clock, at which it is cut off; INT64_MAX for none */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);
 };
@@ -62,10 +63,11 @@ struct transfer {
 };
 
 struct transfer *transfer_start(const struct transfer_setup *setup);
-/* Whether the server turned it away. One that hangs does not. */
+/* Whether the server turned it away. One that hangs or answers does not. */
 static inline bool transfer_is_refused(const struct transfer *transfer)
 {
-    return transfer->setup.refusal != CAUSE_NONE && transfer->setup.refusal != CAUSE_HANG;
+    return transfer->setup.refusal != CAUSE_NONE && transfer->setup.refusal != CAUSE_HANG &&
+           transfer->setup.refusal != CAUSE_REPOSITORY_LOST;
 }
 
 /* How many connections each client has open for it. */

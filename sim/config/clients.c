@@ -71,6 +71,17 @@ static void find_hang(struct protocol_settings *settings, const struct client_pr
     }
 }
 
+/* Where only the CDN compresses, a client gets no more than the CDN can make. */
+static void limit_compression(struct protocol_settings *by_family, const struct cdn_profile *cdn)
+{
+    if (cdn->max_compressed_bytes == 0)
+        return;
+    enum compression *rrdp = &by_family[FAMILY_RRDP].transfer.compression;
+    enum compression *erik = &by_family[FAMILY_ERIK].transfer.compression;
+    *rrdp = MIN_OF(*rrdp, cdn->best_compression);
+    *erik = cdn->compresses_erik ? MIN_OF(*erik, cdn->best_compression) : COMPRESSION_NONE;
+}
+
 static bool set_up(const struct cell *cell, struct client_kind *client, struct error *err)
 {
     struct fault fault;
@@ -94,6 +105,7 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
                      .closes_connections = !profile->keeps_alive,
                      .passes_cdn = cdn.edges > 0,
                      .most_compressed_bytes = cdn.max_compressed_bytes,
+                     .least_compressed_bytes = cdn.min_compressed_bytes,
                      /* Silence is below any minimum rate. */
                      .stall_timeout_ms = profile->min_rate_bps > 0
                                              ? MIN_OF(stall_ms, 1000U * SLOW_TRANSFER_S)
@@ -111,6 +123,13 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
         by_family[FAMILY_RRDP].max_object_bytes = 0;
     if (profile->rrdp_large_object == LARGE_OBJECT_FAILS_FILE)
         client->profile.rules.most_object_bytes = profile->max_object_bytes;
+    if (profile->max_rrdp_object_bytes > 0)
+        client->profile.rules.most_object_bytes = profile->max_rrdp_object_bytes;
+    client->least_object_cap_bytes = profile->max_object_bytes;
+    if (cell->has.protocol && cell->protocol->has_sessions && profile->rules.most_object_bytes > 0)
+        client->least_object_cap_bytes = profile->rules.most_object_bytes;
+    if (!profile->is_erik_conditional)
+        by_family[FAMILY_ERIK].transfer.conditional = CONDITIONAL_NONE;
     by_family[FAMILY_ERIK].transfer.concurrency = profile->erik_concurrency;
     /* One relay has every repository, so only its requests are limited. */
     by_family[FAMILY_ERIK].limits = (struct sync_limits){0};
@@ -126,13 +145,14 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
             : stall_ms;
     by_family[FAMILY_RSYNC].transfer.compression =
         profile->compresses_rsync ? COMPRESSION_STANDARD : COMPRESSION_NONE;
-    find_hang(&by_family[FAMILY_RRDP], profile, profile->hang_timeout_s);
+    find_hang(&by_family[FAMILY_RRDP], profile, 0);
     find_hang(&by_family[FAMILY_RSYNC], profile, profile->rsync_stall_timeout_s);
     for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++) {
         by_family[i].transfer = cell_transfer_options(cell, by_family[i].transfer);
         if (cell->has.poll_s)
             by_family[i].poll_s = cell->poll_s;
     }
+    limit_compression(by_family, &cdn);
     if (profile->most_poll_s > 0 && profile->least_poll_s > profile->most_poll_s)
         return fail(err, "client.min-poll: it is longer than client.max-poll");
     /* An interval that the user chose does not adapt. */

@@ -32,6 +32,7 @@ struct client_kind {
     size_t index; /* in its mix */
     double share; /* of all clients */
     struct client_profile profile;
+    uint64_t least_object_cap_bytes; /* that the cell's protocol can meet; 0 is none */
     struct protocol_settings by_family[PROTOCOL_FAMILY_COUNT];
 };
 

@@ -242,6 +242,12 @@ static bool has_cdn(const struct cell *cell)
     return cell_cdn(cell, &cdn, &(struct error){0}) && cdn.edges > 0;
 }
 
+static bool leaves_coding_to_cdn(const struct cell *cell)
+{
+    struct cdn_profile cdn;
+    return cell_cdn(cell, &cdn, &(struct error){0}) && cdn.max_compressed_bytes > 0;
+}
+
 /* A row has a `scope` if cells that do not meet it lack the axis, and otherwise a `why_not`. */
 static const struct {
     bool (*is_met)(const struct cell *cell);
@@ -312,6 +318,9 @@ static const struct {
                        .why_not = "Erik fetches all repositories from its relay in one sync"},
     [NEEDS_RETRIES] = {retries_its_server,
                        .why_not = "Erik does not retry, but turns once to a second relay"},
+    [NEEDS_ANCHORS] = {is_generated, .why_not = "real data holds no trust anchor's certificate"},
+    [NEEDS_CDN_CODING] = {leaves_coding_to_cdn,
+                          .why_not = "the origin compresses, unless cdn.max-compressed is set"},
     [NEEDS_CDN] = {has_cdn, .why_not = "it needs RRDP or Erik behind a CDN, such as --cdn generic"},
 };
 

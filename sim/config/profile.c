@@ -57,13 +57,21 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_HTTP}, OUTRANKED_BY(OPTION_COMPRESSION)},
     {FIELD("client.conditional", client.conditional), .choices = "etag date both none",
      .needs = {NEEDS_HTTP}},
+    {FIELD("client.erik-conditional", client.is_erik_conditional), FLAG, .needs = {NEEDS_ERIK}},
+    {FIELD("client.trust-anchor", client.anchor_request), .choices = "none whole conditional",
+     .needs = {NEEDS_ANCHORS}},
     {FIELD("client.repositories", client.repositories), POSITIVE, COUNT(1e6),
      .needs = {NEEDS_RRDP}},
     {FIELD("client.repositories-per-anchor", client.repositories_per_anchor), POSITIVE, COUNT(1e6),
      .needs = {NEEDS_ORIGINS}},
+    {FIELD("client.slot-wait", client.slot_wait_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIME, NEEDS_ORIGINS}},
+    {FIELD("client.keeps-notification", client.keeps_notification), FLAG, .needs = {NEEDS_RRDP}},
     {FIELD("client.forgets-session", client.forgets_session), FLAG,
      .needs = {NEEDS_RRDP, NEEDS_SEVERAL_POLLS}},
     {FIELD("client.snapshot-within", client.snapshot_within_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
+    {FIELD("client.snapshot-every", client.snapshot_every_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("client.max-deltas", client.rules.deltas), COUNT(1e9), .needs = {NEEDS_RRDP}},
     {FIELD("client.max-listed-deltas", client.rules.listed_deltas), COUNT(1e9),
@@ -73,6 +81,8 @@ static const struct profile_field fields[] = {
     {FIELD("client.ignores-changed-deltas", client.rules.ignores_changed_deltas), FLAG,
      .needs = {NEEDS_RRDP}},
     {FIELD("client.max-object", client.max_object_bytes), POSITIVE, SIZE},
+    {FIELD("client.max-rrdp-object", client.max_rrdp_object_bytes), POSITIVE, SIZE,
+     .needs = {NEEDS_RRDP}},
     {FIELD("client.rrdp-large-object", client.rrdp_large_object), .choices = "skip fail accept",
      .needs = {NEEDS_RRDP}},
     {FIELD("client.max-manifest-entries", client.max_manifest_entries), POSITIVE, COUNT(1e9)},
@@ -85,8 +95,8 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_RRDP}},
     {FIELD("client.stall-timeout", client.stall_timeout_s), POSITIVE, SILENCE,
      .needs = {NEEDS_SILENCE}},
-    {FIELD("client.hang-timeout", client.hang_timeout_s), POSITIVE, PERIOD,
-     .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
+    {FIELD("client.fetch-deadline", client.fetch_deadline_s), POSITIVE, PERIOD,
+     .needs = {NEEDS_TIME}},
     {FIELD("client.min-rate", client.min_rate_bps), .quantity = QUANTITY_RATE, .most = 1e12,
      .needs = {NEEDS_TIME, NEEDS_HTTP}},
     {FIELD("client.rsync-compression", client.compresses_rsync), FLAG, .needs = {NEEDS_RSYNC},
@@ -163,6 +173,12 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_CDN}},
     {FIELD("cdn.max-object", cdn.max_object_bytes), POSITIVE, SIZE, .needs = {NEEDS_CDN}},
     {FIELD("cdn.max-compressed", cdn.max_compressed_bytes), POSITIVE, SIZE, .needs = {NEEDS_CDN}},
+    {FIELD("cdn.min-compressed", cdn.min_compressed_bytes), SIZE,
+     .needs = {NEEDS_CDN, NEEDS_CDN_CODING}},
+    {FIELD("cdn.compression", cdn.best_compression), .choices = "none standard zstd dictionary",
+     .needs = {NEEDS_CDN, NEEDS_CDN_CODING}},
+    {FIELD("cdn.compresses-erik", cdn.compresses_erik), FLAG,
+     .needs = {NEEDS_CDN, NEEDS_CDN_CODING, NEEDS_ERIK}},
 };
 _Static_assert(COUNT_OF(fields) <= COUNT_OF((struct fields_seen){0}.has), "each has a place");
 
@@ -404,15 +420,39 @@ struct profile_reading {
     struct profiles *profiles;
     const char *kind;
     struct fields_seen seen;
+    bool has_values;
 };
+
+static bool load_over(struct profiles *profiles, const char *kind, const char *name,
+                      struct error *err);
+
+/* Only a built-in one can be extended, so no chain of files can be endless. */
+static bool take_base(void *context, struct span name, struct error *err)
+{
+    const struct profile_reading *reading = context;
+    SCOPED(buf_free) struct buf names = {0};
+    for (size_t i = 0; profile_built_in(reading->kind, i) != NULL; i++) {
+        const char *base = profile_built_in(reading->kind, i);
+        if (text_is_spelling_of(name, base))
+            return load_over(reading->profiles, reading->kind, base, err);
+        buf_printf(&names, " %s", base);
+    }
+    return fail(err, "extends: expected the name of a built-in profile:%s", buf_text(&names));
+}
 
 static bool read_entry(struct config_reader *reader, void *context, struct error *err)
 {
     enum { PROFILE_VERSION = 2 };
     struct profile_reading *reading = context;
-    return text_is_spelling_of(config_scalar(reader), "profile-version")
-               ? config_read_version(reader, PROFILE_VERSION, err)
-               : profile_read_field(reader, reading->kind, reading->profiles, &reading->seen, err);
+    if (text_is_spelling_of(config_scalar(reader), "profile-version"))
+        return config_read_version(reader, PROFILE_VERSION, err);
+    const bool had_values = reading->has_values;
+    reading->has_values = true;
+    if (!text_is_spelling_of(config_scalar(reader), "extends"))
+        return profile_read_field(reader, reading->kind, reading->profiles, &reading->seen, err);
+    if (had_values)
+        return fail(err, "extends comes once, and before the fields");
+    return config_read_sourced(reader, "extends", take_base, reading, err);
 }
 
 static const char *default_of(const char *kind)

@@ -27,6 +27,9 @@ enum { MOST_REISSUE_S = 7 * 86400 };
 /* What an RRDP client does with an object that is over its cap. */
 enum large_object { LARGE_OBJECT_SKIPPED, LARGE_OBJECT_FAILS_FILE, LARGE_OBJECT_ACCEPTED };
 
+/* How a client asks for each trust anchor's certificate over HTTP, if it does at all. */
+enum anchor_request { ANCHOR_NONE, ANCHOR_WHOLE, ANCHOR_CONDITIONAL };
+
 struct host_list {
     char text[1024]; /* names, with spaces between them */
 };
@@ -46,18 +49,24 @@ struct client_profile {
     uint32_t erik_concurrency;
     enum compression compression;
     enum conditional conditional;
+    bool is_erik_conditional;
+    enum anchor_request anchor_request;
     uint32_t repositories;
     uint32_t repositories_per_anchor;
+    int64_t slot_wait_s;
     bool forgets_session;
+    bool keeps_notification;
     int64_t snapshot_within_s;
+    int64_t snapshot_every_s;
     struct client_rules rules;
     uint64_t max_object_bytes;
+    uint64_t max_rrdp_object_bytes;
     enum large_object rrdp_large_object;
     uint64_t max_manifest_entries;
     int64_t timeout_s;
     bool times_each_request;
     int64_t stall_timeout_s;
-    int64_t hang_timeout_s;
+    int64_t fetch_deadline_s;
     double min_rate_bps;
     bool compresses_rsync;
     uint32_t rsync_repositories;
@@ -110,6 +119,9 @@ struct cdn_profile {
     double origin_rtt_ms;
     uint64_t max_object_bytes;
     uint64_t max_compressed_bytes;
+    uint64_t min_compressed_bytes;
+    enum compression best_compression;
+    bool compresses_erik;
 };
 
 struct profiles {
@@ -175,7 +187,9 @@ bool profile_is_path(struct span name);
 /* In these, `kind` names a folder of configs/, as "client" does, and `name` may be a path. */
 bool profile_read(const char *kind, const char *name, struct config_entries entries,
                   struct error *err);
-/* Sets every field of a client, publisher or CDN: as the default has it, and then as `name` does.
+/*
+ * Sets every field of a client, publisher or CDN: as the default has it, then as any profile that
+ * `name` extends, and then as `name` does.
  */
 bool profile_load(struct profiles *profiles, const char *kind, const char *name, struct error *err);
 

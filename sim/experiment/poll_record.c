@@ -124,6 +124,10 @@ void poll_record_result(struct record *record, const struct poll_result *poll,
     if (!isnan(verify_ms))
         record->of[FIELD_VERIFY_MS] = value_real(round(verify_ms * 1000) / 1000);
     record_set_ledger(record, &poll->ledger);
+    if (poll->anchors.requests > 0) {
+        record->of[FIELD_ANCHOR_BYTES] = value_integer(ledger_wire_bytes(&poll->anchors));
+        record->of[FIELD_ANCHOR_REQUESTS] = value_integer(poll->anchors.requests);
+    }
     if (has_link)
         record->of[FIELD_TIME_MS] = time_of(poll->transfer_ms);
     if (poll->sooner_ns > 0 || poll->later_ns > 0) {

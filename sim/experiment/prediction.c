@@ -47,13 +47,13 @@ struct short_text poll_time(const struct scripted_poll *poll)
 
 static uint64_t model_bytes_of(const struct poll_result *model)
 {
-    return ledger_wire_bytes(&model->ledger);
+    return ledger_wire_bytes(&model->ledger) + ledger_wire_bytes(&model->anchors);
 }
 
 void prediction_set_costs(struct value *row, const struct poll_result *model)
 {
     row[FIELD_MODEL_WIRE_BYTES] = value_integer(model_bytes_of(model));
-    row[FIELD_MODEL_REQUESTS] = value_integer(model->ledger.requests);
+    row[FIELD_MODEL_REQUESTS] = value_integer(model->ledger.requests + model->anchors.requests);
 }
 
 /* How a poll departs from its model; NULL if it does not. */
@@ -152,6 +152,7 @@ static const char *list_unexercised(const struct measure_setup *setup, struct ar
         const char *words;
     } habits[] = {
         {has_sessions && profile->snapshot_within_s > 0, "snapshots at random (snapshot-within)"},
+        {has_sessions && profile->snapshot_every_s > 0, "snapshots by a timer (snapshot-every)"},
         {has_sessions && profile->falls_back && profile->fallback_after_s > 0,
          "the wait before it falls back (fallback-after)"},
         {has_sessions && profile->most_poll_s > 0, "intervals that adapt (max-poll)"},

@@ -153,6 +153,7 @@ static struct poll_result sum_polls(const struct timeline_run *run)
     const struct totals *totals = &run->totals;
     return (struct poll_result){
         .ledger = ledger_sum_scaled(&totals->ledger, 1),
+        .anchors = ledger_sum_scaled(&totals->anchors, 1),
         .contents.published = publishers_usual(run->script.publishers)->inventory,
         .contents.needed = {.objects = (uint64_t)totals->needed_objects,
                             .bytes = (uint64_t)totals->needed_bytes,

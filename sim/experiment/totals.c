@@ -50,7 +50,8 @@ static bool is_barred(const struct poll_result *result)
 {
     const enum cause limit = result->limit;
     return is_troubled(result) && (limit == CAUSE_MAX_RRDP_FILE || limit == CAUSE_MAX_OBJECT ||
-                                   limit == CAUSE_TIMEOUT || limit == CAUSE_MIN_RATE);
+                                   limit == CAUSE_TIMEOUT || limit == CAUSE_MIN_RATE ||
+                                   limit == CAUSE_FETCH_DEADLINE || limit == CAUSE_REPOSITORY_LOST);
 }
 
 void totals_add(struct totals *totals, const struct ended_poll *poll, struct poll_limits limits,
@@ -61,6 +62,7 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
     const double weight = poll->weight;
     poll_sums_add(&totals->sums, poll);
     ledger_sum_add(&totals->ledger, &result->ledger, weight);
+    ledger_sum_add(&totals->anchors, &result->anchors, weight);
     if (poll->start_ns > (duration_s - limits.poll_s) * NS_PER_S) {
         totals->final_polls += weight;
         totals->final_fallback_polls += result->fell_back ? weight : 0;
@@ -118,6 +120,7 @@ void totals_record(const struct totals *totals, double clients, const struct cli
                            .bytes = whole_mean(totals->needed_bytes, clients),
                            .signatures = whole_mean(totals->signatures, clients)};
     whole.ledger = ledger_sum_scaled(&totals->ledger, 1 / clients);
+    whole.anchors = ledger_sum_scaled(&totals->anchors, 1 / clients);
     whole.failed = whole.is_wrong || 2 * all->failed_polls > all->polls;
     whole.fell_back = all->fallback_polls > 0;
     whole.transfer_ms = totals->transfer_ms / all->polls;

@@ -20,6 +20,7 @@ void delays_add(struct delays *delays, double delay_s, size_t spread_s, double o
 struct totals {
     struct poll_sums sums;
     struct ledger_sum ledger;
+    struct ledger_sum anchors;
     double final_polls; /* that began within a poll interval of the end */
     double final_fallback_polls;
     double final_troubled_polls; /* that failed or fell back */

@@ -35,9 +35,9 @@ void verdict_add_cold_start(struct verdict *verdict, const struct client_kind *c
     note_utilisation(verdict, poll->timeout_share, cause_name(CAUSE_TIMEOUT));
     const struct client_profile *profile = &client->profile;
     const struct inventory *published = &poll->contents.published;
-    if (profile->max_object_bytes > 0 && published->largest != NULL)
-        note_object_utilisation(verdict,
-                                published->largest->size / (double)profile->max_object_bytes,
+    const uint64_t cap_bytes = client->least_object_cap_bytes;
+    if (cap_bytes > 0 && published->largest != NULL)
+        note_object_utilisation(verdict, published->largest->size / (double)cap_bytes,
                                 CAUSE_MAX_OBJECT);
     if (profile->max_manifest_entries > 0)
         note_object_utilisation(

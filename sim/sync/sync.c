@@ -1,6 +1,7 @@
 #include "sim/sync/sync.h"
 
 #include "base/clock.h"
+#include "netem/model/http_cost.h"
 #include "protocols/rsync/rsync.h"
 
 struct sync *sync_new(const struct protocol *protocol, const struct sync_request *request)
@@ -12,7 +13,8 @@ struct sync *sync_new(const struct protocol *protocol, const struct sync_request
     sync->rules.own_snapshot_cause = request->own_snapshot_cause;
     sync->rules.compression = settings->transfer.compression;
     sync->trace.options = settings->transfer;
-    sync->trace.lists_objects = settings->timeout_s > 0 || settings->min_rate_bps > 0;
+    sync->trace.lists_objects = settings->timeout_s > 0 || settings->min_rate_bps > 0 ||
+                                request->client->profile.fetch_deadline_s > 0;
     sync->scope_count = request->source_count;
     for (size_t i = 0; i < sync->scope_count; i++) {
         sync->scopes[i].from = request->sources[i];
@@ -64,6 +66,23 @@ struct sync *sync_new_unanswered(const struct published *published,
     struct ledger *ledger = &sync->result.ledger;
     ledger->connections = ledger->round_trips = 1;
     end_unserved(sync, request->link, wait_s);
+    return sync;
+}
+
+struct sync *sync_new_unmodified(const struct published *published,
+                                 const struct sync_request *request, struct error *err)
+{
+    const struct protocol *protocol = published->setup.protocol;
+    struct sync *sync = new_unserved(protocol, request);
+    SCOPED(buf_free) struct buf url = {0};
+    protocol->add_url(&url, published->setup.corpus,
+                      published_location(published, request->sources[0].index));
+    const struct lone_get get = {.url = buf_text(&url), .is_held = true, .connects = true};
+    if (!http_charge_get(&get, &sync->trace.options, &sync->result.ledger, err)) {
+        sync_release(sync);
+        return NULL;
+    }
+    end_unserved(sync, request->link, 0);
     return sync;
 }
 

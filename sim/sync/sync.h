@@ -91,6 +91,10 @@ struct sync *sync_new_refused(const struct published *published, const struct sy
 /* The same for a server that accepts the connection, and is then silent for so long. */
 struct sync *sync_new_unanswered(const struct published *published,
                                  const struct sync_request *request, int64_t wait_s);
+/* The same for a client that is told that nothing has changed, and gains nothing. NULL on failure.
+ */
+struct sync *sync_new_unmodified(const struct published *published,
+                                 const struct sync_request *request, struct error *err);
 struct sync *sync_share(struct sync *sync);
 /* NULL is allowed. */
 void sync_release(struct sync *sync);

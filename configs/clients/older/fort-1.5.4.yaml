@@ -6,6 +6,7 @@ keep-alive: false
 concurrency: 1
 compression: none
 conditional: date
+trust-anchor: whole
 repositories-per-anchor: 1
 max-object: 20MB
 rrdp-large-object: accept

@@ -1,24 +1,9 @@
 # rpki-client 8.2, as Debian 12 has it, from its source. Give this file's path to --client.
-poll: 1h
-http: "1.1"
-concurrency: 1
+extends: rpki-client
 compression: none
-conditional: date
 repositories: 12
-max-deltas: 300
-ignored-serial-drop: 2
 ignores-changed-deltas: true
-forgets-session: true
+snapshot-within: none
 max-object: 4MB
-rrdp-large-object: fail
-max-manifest-entries: 99999
-max-rrdp-file: 2GiB
-checks-length: true
-timeout: 900s
-rsync-compression: false
 rsync-filters: 9
-rsync-compare-dest: true
-rsync-repositories: 16
-rsync-timeout: 900s
 threads: 1
-revalidates: true

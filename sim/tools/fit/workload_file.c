@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/utc.h"
+#include "sim/config/workload_file.h"
 #include "sim/config/yaml_writer.h"
 
 static const struct {
@@ -102,7 +103,35 @@ static void put_other_timers(struct yaml_writer *writer, const struct host_fit *
         put_sourced(writer, fit, "other-timers", buf_text(&value), &source);
 }
 
-static void put_repository(struct yaml_writer *writer, const struct host_fit *fit, size_t *assumed)
+static struct short_text text_of_cap(enum quantity quantity, struct cap cap)
+{
+    return cap.is_set ? quantity_format_exact(quantity, (double)cap.most)
+                      : (struct short_text){"none"};
+}
+
+/* No object shows how a server keeps deltas or updates rsync, so what is known of it stands. */
+static void put_known_server(struct yaml_writer *writer, const struct host_fit *fit,
+                             const struct publisher_profile *known)
+{
+    const struct figure source = figure_assumed(0, "as this host has it in the measured workload");
+    const struct retention *kept = &known->retention;
+    const struct {
+        const char *key;
+        struct short_text value;
+    } values[] = {
+        {"rsync-interval", quantity_format_exact(QUANTITY_PERIOD, (double)known->rsync_interval_s)},
+        {"delta-retention", text_of_cap(QUANTITY_PERIOD, kept->age_s)},
+        {"max-deltas", text_of_cap(QUANTITY_COUNT, kept->count)},
+        {"min-retention", quantity_format_exact(QUANTITY_PERIOD, (double)kept->least_age_s)},
+        {"min-deltas", quantity_format_exact(QUANTITY_COUNT, (double)kept->least_count)}};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        put_sourced(writer, fit, values[i].key, values[i].value.text, &source);
+    if (kept->most_count_lapses)
+        put_sourced(writer, fit, "max-deltas-lapses", "true", &source);
+}
+
+static void put_repository(struct yaml_writer *writer, const struct host_fit *fit,
+                           const struct workload_file *measured, size_t *assumed)
 {
     yaml_open_mapping(writer, YAML_IN_LINES);
     yaml_put(writer, "hosts");
@@ -112,12 +141,19 @@ static void put_repository(struct yaml_writer *writer, const struct host_fit *fi
     for (enum figure_id id = 0; id < FIGURE_KEY_COUNT; id++)
         *assumed += !put_figure(writer, fit, id);
     put_other_timers(writer, fit);
+    const struct workload_entry *known =
+        workload_file_find(measured, span_of_text(fit->history.host->name));
+    if (known != NULL)
+        put_known_server(writer, fit, &known->profiles.publisher);
     yaml_close_mapping(writer);
 }
 
 bool fit_add_workload(const struct fit *fit, struct buf *out, size_t *assumed, struct error *err)
 {
     struct yaml_writer writer;
+    SCOPED(workload_file_free) struct workload_file measured = {0};
+    if (!workload_file_read(WORKLOAD_MEASURED, &measured, err))
+        return false;
     *assumed = 0;
     yaml_writer_start(&writer, out);
     yaml_put(&writer, "workload-version");
@@ -125,7 +161,7 @@ bool fit_add_workload(const struct fit *fit, struct buf *out, size_t *assumed, s
     yaml_put(&writer, "repositories");
     yaml_open_list(&writer, YAML_IN_LINES);
     for (size_t i = 0; i < fit->hosts.count; i++)
-        put_repository(&writer, &fit->hosts.items[i], assumed);
+        put_repository(&writer, &fit->hosts.items[i], &measured, assumed);
     yaml_close_list(&writer);
     return yaml_writer_finish(&writer, err);
 }

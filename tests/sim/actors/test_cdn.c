@@ -75,6 +75,27 @@ TEST(a_body_over_the_other_limit_is_not_compressed)
                    number_in(json_array_get(plain, i), "payload_down"), 0.005, 0);
 }
 
+TEST(cloudfront_only_gzips_and_only_large_enough_xml)
+{
+    const char *run = "run --suite rsa-2048 --roas 50 --duration 1h --roa-rate 100% --protocol";
+    const char *all = "--cdn cloudfront --compression none,standard,zstd,dictionary";
+    const json_t *erik = records_of(text("%s erik %s", run, all));
+    const json_t *rrdp = records_of(text("%s rrdp %s", run, all));
+    const double gzip = number_in(json_array_get(rrdp, 1), "payload_down");
+    for (size_t i = 1; i < 4; i++) {
+        assert_int_equal(number_in(json_array_get(erik, i), "payload_down"),
+                         number_in(json_array_get(erik, 0), "payload_down"));
+        assert_int_equal(number_in(json_array_get(rrdp, i), "payload_down"), gzip);
+    }
+    assert_true(gzip < 0.8 * number_in(json_array_get(rrdp, 0), "payload_down"));
+    /* Its notifications are under 1,000 B at first. */
+    const json_t *any_size =
+        only_record(text("%s rrdp --warm-up 0s --cdn cloudfront --set cdn.min-compressed=0", run));
+    assert_true(
+        number_in(any_size, "payload_down") <
+        number_in(only_record(text("%s rrdp --warm-up 0s --cdn cloudfront", run)), "payload_down"));
+}
+
 TEST(what_a_cdn_cannot_do_is_said)
 {
     CONTAINS(run_program("rpkisim " QUIET " --mode emu").errors, "only simulated");
@@ -87,4 +108,5 @@ RUN_TESTS(T(an_edge_revalidates_once_in_a_lifetime),
           T(a_lone_client_gains_nothing_and_waits_for_the_origin),
           T(stale_notifications_delay_objects),
           T(an_object_over_the_limit_goes_to_the_origin_every_time),
-          T(a_body_over_the_other_limit_is_not_compressed), T(what_a_cdn_cannot_do_is_said))
+          T(a_body_over_the_other_limit_is_not_compressed),
+          T(cloudfront_only_gzips_and_only_large_enough_xml), T(what_a_cdn_cannot_do_is_said))

@@ -143,8 +143,9 @@ TEST(a_mix_is_the_weighted_sum_of_its_profiles)
     const char *line = SMALL "--protocol erik --duration 2h --clients 1000";
     const json_t *mix = only_record(text("%s --client-mix routinator:70,rpki-client:30", line));
     assert_true(json_is_true(json_object_get(mix, "hypothetical")));
-    /* Routinator's interval runs from the end of a poll, which takes about 0.2 s. */
-    check_near("polls", number_in(mix, "polls") * 10, 0.7 * 120 * 600 / 600.2 + 0.3 * 20, 0, 0.01);
+    /* Routinator's interval runs from the end of a poll, which takes about 0.35 s with the anchor.
+     */
+    check_near("polls", number_in(mix, "polls") * 10, 0.7 * 120 * 600 / 600.35 + 0.3 * 20, 0, 0.01);
     check_near("bytes", number_in(mix, "wire_bytes"),
                0.7 * figure(text("%s --client routinator", line), "wire_bytes") +
                    0.3 * figure(text("%s --client rpki-client", line), "wire_bytes"),

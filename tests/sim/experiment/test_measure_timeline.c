@@ -36,9 +36,7 @@ TEST(rpki_client_spends_a_day_as_its_profile_does)
     const json_t *day = measure_day("rpki-client", "rpki-client-8.2",
                                     "rrdp-reset@7h rrdp-outage@11h+2h outage@23h+2h");
     assert_string_equal(text_in(day, "verified"), "cache and payloads");
-    /* The profile fetches no trust anchor, which with its headers is 1.4 kB a poll. */
-    check_near("the day", number_in(day, "model_ratio"),
-               1 + 1400 * number_in(day, "polls") / number_in(day, "model_wire_bytes"), 0.03, 0);
+    check_near("the day", number_in(day, "model_ratio"), 1, 0.03, 0);
     /* It forgets its session when RRDP fails. Any poll may draw a snapshot, once in 4,096. */
     const char *expected = "deltas snapshot rsync snapshot deltas behind";
     const bool has_drawn = json_is_string(json_object_get(day, "left_out"));

@@ -231,12 +231,14 @@ static const struct {
     {"client.ignored-serial-drop", "fault=serial-back"},
     {"client.ignored-serial-drop", "fault=serial-back:50% poll=1min"},
     {"client.rrdp-large-object", "client.max-object=1kB"},
+    {"client.keeps-notification", CAPPED},
+    {"client.fetch-deadline", SLOW " roas=100"},
+    {"client.slot-wait", HOSTS " client.repositories-per-anchor=1 rtt=2s"},
     {"client.checks-length", CAPPED " compression=none"},
     {"client.timeout client.min-rate client.rsync-timeout", SLOW " roas=100"},
     {"client.timeout-covers", "client.timeout=1s rtt=250ms"},
     {"client.stall-timeout client.rsync-stall-timeout", "fault=stall"},
-    {"client.stall-timeout client.rsync-stall-timeout client.hang-timeout",
-     "event=hang@4min+11min"},
+    {"client.stall-timeout client.rsync-stall-timeout", "event=hang@4min+11min"},
     {"client.rsync-compression client.rsync-filters client.rsync-compare-dest client.rsync-scope "
      "client.fallback-after client.fallback-cache publisher.rsync-interval",
      CAPPED},
@@ -256,6 +258,8 @@ static const struct {
     {"workload.certificate-changes", "cas=100 roas=100"},
     {"workload.unreachable-reissue", HOSTS " reissue="},
     {"cdn.edges cdn.origin-rtt cdn.max-object cdn.max-compressed", "cdn=generic clients=7"},
+    {"cdn.min-compressed cdn.compression cdn.compresses-erik",
+     "cdn=generic cdn.max-compressed=1MB"},
     {"erik.depth", "erik.partitions=1024"},
 };
 

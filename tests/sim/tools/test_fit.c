@@ -300,6 +300,15 @@ TEST(twnic_has_the_counts_of_its_cache)
     CONTAINS(run_program("rpkisim fit twnic").errors, "It cannot show deltas, withdrawals");
 }
 
+TEST(a_known_host_keeps_its_retention)
+{
+    must_run("rpkisim corpus --suite rsa-2048 --shape ripe --scale 0.002 --out known");
+    must_run("rpkisim fit known/cache --out known.yaml");
+    /* RIPE NCC keeps deltas until they outweigh the snapshot. */
+    CONTAINS(text_of_file("known.yaml"), "delta-retention: {value: none, assumed");
+    must_run("rpkisim run --workload known.yaml --dry-run");
+}
+
 TEST(what_is_no_evidence_is_refused)
 {
     write_text("empty/notes.txt", "nothing");
@@ -341,4 +350,5 @@ RUN_TESTS(T(rrdp_costs_the_same_under_a_fitted_workload),
           T(days_without_an_rpkispool_are_told_and_do_not_thin_the_rate),
           T(caches_and_ccrs_show_the_timer_in_any_order),
           T(too_little_evidence_gives_counts_and_a_warning_but_no_rate),
-          T(twnic_has_the_counts_of_its_cache), T(what_is_no_evidence_is_refused))
+          T(twnic_has_the_counts_of_its_cache), T(a_known_host_keeps_its_retention),
+          T(what_is_no_evidence_is_refused))
