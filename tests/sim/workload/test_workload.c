@@ -186,7 +186,8 @@ TEST(the_first_day_is_as_the_third)
     static const char *const experiments[] = {
         "--shape many-cas --cas 2000 --roas 4000 --client routinator",
         "--shape global --host apnic --scale 0.2 --client routinator",
-        "--shape many-cas --cas 1000 --roas 2000 --reissue 3d --roa-rate 0%"};
+        /* With fewer CAs, chance alone parts two days by more than the tolerance. */
+        "--shape many-cas --cas 15000 --roas 15000 --reissue 3d --roa-rate 0%"};
     for (size_t i = 0; i < COUNT_OF(experiments); i++) {
         const char *options =
             text("%s --set publisher.delta-retention=24h --clients 3 --compression none",
