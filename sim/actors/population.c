@@ -31,6 +31,7 @@ struct population {
     size_t most_classes; /* past which none splits */
     double polls;        /* that members have begun */
     double cold_polls;
+    double coverage;
     const char *lacks_emulation;
 };
 
@@ -332,6 +333,10 @@ struct population *population_new(const struct population_setup *setup)
      */
     const double shift = ((double)setup->kind_index + (client->profile.polls_from_end ? 0.5 : 0)) /
                          (double)setup->kind_count;
+    const int64_t end_ns = setup->timeline->duration_s * NS_PER_S;
+    /* A poll that drifts has slipped past an end on which it would fall. */
+    const int64_t last_ns = client->profile.polls_from_end ? end_ns - 1 : end_ns;
+    double due_polls = 0;
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t first = members * i / count;
         const uint64_t end = members * (i + 1) / count;
@@ -346,8 +351,16 @@ struct population *population_new(const struct population_setup *setup)
         group->rp->class_size = end - first;
         group->synced_ns = MAX_OF(phase_ns - rounds * gap_ns, -past_ns);
         group->next_poll_ns = phase_ns - (phase_ns - group->synced_ns - 1) / gap_ns * gap_ns;
+        const int64_t own_polls = (last_ns - phase_ns + gap_ns) / gap_ns;
+        due_polls += (double)own_polls * (double)(end - first);
     }
+    population->coverage = due_polls * (double)gap_ns / ((double)members * (double)end_ns);
     return population;
+}
+
+double population_coverage(const struct population *population)
+{
+    return population->setup.has_closing_poll ? 1 : population->coverage;
 }
 
 int64_t population_lead_s(const struct population *population)

@@ -53,6 +53,11 @@ bool population_rehearse(struct population *population, const struct caches *in_
                          int64_t until_ns, struct error *err);
 /* When a population of one class last synced, before the polls that count. */
 int64_t population_last_synced_ns(const struct population *population);
+/*
+ * The time that its polls stand for, as a share of the duration. It is 1 unless so few clients poll
+ * that the timeline ends part of the way from one poll to the next.
+ */
+double population_coverage(const struct population *population);
 /* Sets every class's first poll that counts. */
 void population_start(struct population *population);
 /* NULL is allowed. */

@@ -7,7 +7,7 @@
 /* It is negative for a timeline that is longer than a month. */
 static double calm_repeats(const struct bill_basis *basis)
 {
-    return (double)(BILLED_MONTH_S - basis->duration_s) / (double)basis->duration_s;
+    return (BILLED_MONTH_S - basis->covered_s) / basis->covered_s;
 }
 
 /* A server that is overrun goes on sending after the timeline's end, which a month has no time for.
@@ -20,7 +20,7 @@ static struct server_usage within_rate(const struct bill_basis *basis,
     const struct server_usage usage = is_http_only ? account->over_http : account->in_all;
     const struct server_account *surplus = &servers->surplus[server];
     const struct server_usage extra = is_http_only ? surplus->over_http : surplus->in_all;
-    const double most_bytes = basis->limits[server].rate_bps / 8 * (double)basis->duration_s;
+    const double most_bytes = basis->limits[server].rate_bps / 8 * basis->covered_s;
     const double share =
         fmin(most_bytes / fmax(account->in_all.bytes - surplus->in_all.bytes, 1), 1);
     return (struct server_usage){share * fmax(usage.bytes - extra.bytes, 0),

@@ -13,7 +13,7 @@ struct bill_basis {
     const struct servers *timeline;
     const struct servers *calm; /* the same without events; the timeline itself if it has none */
     const struct server_conditions *limits; /* of each server */
-    int64_t duration_s;
+    double covered_s;                       /* the time that its polls stand for */
 };
 
 struct billed_usage {

@@ -147,12 +147,36 @@ static bool has_recovered(const struct timeline_run *run)
                final_troubled_share(&run->calm->totals) + FEW_POLLS;
 }
 
+/* The mean of its kinds' coverages, by their bytes; 0 if one of them never polls. */
+static double coverage_of(const struct timeline_run *run)
+{
+    double bytes = 0;
+    double due_bytes = 0;
+    for (size_t i = 0; i < run->parts.count; i++) {
+        for (size_t j = 0; j < run->protocols[i].actors.clients.count; j++) {
+            const struct profile_run *kind = &run->protocols[i].kinds[j];
+            const struct totals *polled = run->kind_count > 1 ? &kind->totals : &run->totals;
+            const double coverage = population_coverage(kind->population);
+            if (coverage == 0)
+                return 0;
+            bytes += polled->sums.wire_bytes;
+            due_bytes += polled->sums.wire_bytes / coverage;
+        }
+    }
+    return bytes > 0 ? bytes / due_bytes : 1;
+}
+
 const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basis *basis)
 {
     *basis = (struct bill_basis){.timeline = run->servers,
                                  .calm = run->servers,
                                  .limits = run->conditions.items,
-                                 .duration_s = run->settings.duration_s};
+                                 .covered_s = (double)run->settings.duration_s};
+    const double coverage = coverage_of(run->calm != NULL ? run->calm : run);
+    if (coverage == 0)
+        return "some clients never poll within the timeline; give a longer --duration";
+    if (run->settings.duration_s < BILLED_MONTH_S)
+        basis->covered_s *= coverage;
     /* Servers that are out from first to last are billed as dead ones are. */
     if (served_nothing(run->servers))
         return NULL;

@@ -41,6 +41,28 @@ TEST(a_world_that_is_still_changing_has_no_month)
                        "leaving RRDP");
 }
 
+/* Over rsync, a poll is one request. */
+TEST(a_month_has_its_polls_wherever_the_timeline_ends)
+{
+    static const struct {
+        const char *options;
+        double polls;
+    } cases[] = {{"--poll 2h --duration 3h", 360},
+                 {"--poll 1h --duration 110min", 720},
+                 {"--poll 8h --duration 23h --clients 2", 2 * 90},
+                 {"--client routinator --duration 25min", 4320},
+                 {"--poll 2h --duration 7h --event outage@1h+10min", 360}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const json_t *record =
+            only_record(text("run --roas 5 --suite rsa-2048 --fidelity sizes --protocol rsync %s",
+                             cases[i].options));
+        check_near(cases[i].options, number_in(record, "monthly_requests"), cases[i].polls, 1e-3,
+                   0);
+    }
+    check_has_no_month(SMALL " --client-mix routinator:1,fort:1 --clients 2 --duration 10min",
+                       "never poll");
+}
+
 TEST(a_simulated_month_is_billed_as_it_was)
 {
     const json_t *record = only_record(LEAVING " --duration 30d");
@@ -94,6 +116,7 @@ TEST(the_page_gives_the_range_over_workloads)
 }
 
 RUN_TESTS(T(each_event_is_billed_once), T(a_world_that_is_still_changing_has_no_month),
+          T(a_month_has_its_polls_wherever_the_timeline_ends),
           T(a_simulated_month_is_billed_as_it_was), T(no_knob_is_ranked_against_a_missing_month),
           T(a_connection_that_is_not_served_is_no_request),
           T(an_overrun_server_is_billed_at_its_rate), T(the_page_gives_the_range_over_workloads))
