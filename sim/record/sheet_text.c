@@ -3,7 +3,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "sim/record/field.h"
+#include "sim/record/defaults.h"
+#include "sim/record/record.h"
 
 static bool is_written(const struct sheet *sheet, size_t column)
 {
@@ -95,7 +96,7 @@ bool value_of_csv(struct buf *text, enum value_kind kind, struct value *value)
     return true;
 }
 
-/* The headings, if `row` is NULL. */
+/* The headings, if `row` is NULL. A word would spoil a column of numbers. */
 static void add_csv_line(struct buf *out, const struct sheet *sheet, const struct value *row)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
@@ -103,14 +104,25 @@ static void add_csv_line(struct buf *out, const struct sheet *sheet, const struc
             continue;
         if (i > 0)
             buf_add_byte(out, ',');
-        value_add_csv(out, row != NULL ? row[i] : value_text(sheet->columns[i].name));
+        if (row == NULL)
+            add_csv_text(out, sheet->columns[i].name);
+        else if (row[i].is_default && sheet->columns[i].kind == VALUE_TEXT)
+            add_csv_text(out, VALUE_DEFAULT);
+        else
+            value_add_csv(out, row[i]);
     }
     buf_add_byte(out, '\n');
 }
 
 void sheet_add_csv(struct buf *out, const struct sheet *sheet)
 {
-    add_csv_line(out, sheet, NULL);
+    SCOPED(sheet_free) struct sheet store = record_sheet();
+    SCOPED_MEMORY ARRAY(const struct value *) rows = {0};
     for (size_t i = 0; i < sheet->rows.count; i++)
-        add_csv_line(out, sheet, sheet->rows.items[i]);
+        ARRAY_PUSH(&rows, sheet->rows.items[i]);
+    if (sheet->columns == field_columns)
+        records_mark_defaults(rows.items, rows.count, &store);
+    add_csv_line(out, sheet, NULL);
+    for (size_t i = 0; i < rows.count; i++)
+        add_csv_line(out, sheet, rows.items[i]);
 }

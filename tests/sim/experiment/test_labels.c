@@ -290,6 +290,10 @@ TEST(no_value_reads_as_missing)
     const char *csv = must_run("rpkisim run --roas 5 --protocol rrdp --scenario initial "
                                "--suite NA:32:64 --ee-suite null --format csv");
     CONTAINS(csv, ",\"'NA\",,,null-scheme,");
+    const char *both = SMALL "--duration 30min --ee-suite default,null";
+    CONTAINS(must_run(text("%s --format csv --out both", both)), ",,,default,,");
+    CONTAINS((const char *)read_whole("both/results.csv").data, ",,,default,,");
+    CONTAINS(must_run("rpkisim report both --by host --format csv"), ",,,default,,");
     CONTAINS(run_program("rpkisim run --ee-suite default:32:64").errors, "is taken");
 }
 
