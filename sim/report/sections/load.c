@@ -21,6 +21,8 @@ static bool ends_on_rsync(const struct value *row)
 
 void load_of_clients(struct section *section, const struct analysis *analysis)
 {
+    if (!rows_have(&analysis->timelines, FIELD_POLLS))
+        return;
     const bool has_leavers = rows_any(&analysis->timelines, ends_on_rsync);
     const struct figure_column columns[] = {
         {"polls", FIELD_POLLS, NULL},
@@ -50,6 +52,8 @@ void load_of_servers(struct section *section, const struct analysis *analysis)
         {"connections", FIELD_SERVER_PEAK_CONNECTIONS, NULL},
         {"storage", FIELD_SERVER_STORAGE_BYTES, NULL},
         {0}};
+    if (!rows_have(&analysis->timelines, FIELD_POLLS))
+        return;
     fill(section, &analysis->timelines, columns,
          "Egress and storage are of all servers. The peaks of bit rate, requests and connections "
          "are of the busiest server in its busiest minute.");
