@@ -149,6 +149,14 @@ static double cold_starts_owed(const struct population *population)
            population->cold_polls;
 }
 
+/* A closing poll counts for the part of an interval that the polls before the end left uncovered.
+ */
+static double surplus_share(const struct population *population)
+{
+    const double end_ns = (double)(population->setup.timeline->duration_s * NS_PER_S);
+    return 1 - (1 - population->coverage) * end_ns / (double)population->poll_ns;
+}
+
 static bool start_poll(struct timer *timer, struct error *err)
 {
     struct client_class *group = OWNER_OF(timer, struct client_class, poll_timer);
@@ -159,7 +167,8 @@ static bool start_poll(struct timer *timer, struct error *err)
     if (population->setup.has_closing_poll && engine_of(population)->now_ns >= end_ns)
         caches_make_due(&group->rp->caches);
     if (engine_of(population)->now_ns > end_ns)
-        return relying_party_note_surplus(group->rp, &population->setup.model, err) &&
+        return relying_party_note_surplus(group->rp, &population->setup.model,
+                                          surplus_share(population), err) &&
                begin(group, share >= 1, err);
     population->polls += weight;
     const double owed = share > 0 && share < 1 ? cold_starts_owed(population) : share * weight;

@@ -556,18 +556,21 @@ bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend 
 }
 
 bool relying_party_note_surplus(const struct relying_party *rp, const struct sync_backend *model,
-                                struct error *err)
+                                double share, struct error *err)
 {
     struct poll_setup setup = {
         .client = rp->setup->client, .publishers = rp->setup->publishers, .backend = *model};
     struct caches caches = caches_clone(&rp->caches);
     struct poll_result result;
     const int64_t now_ns = engine_of(rp)->now_ns;
+    const struct relying_party like = {.access.weight = share * rp->access.weight,
+                                       .number = rp->number,
+                                       .class_size = rp->class_size};
     /* The first poll takes the news away. */
     bool ok = poll_apart(&setup, rp, now_ns, NULL, &caches, &result, err);
     setup.trial_accounts = rp->setup->servers->surplus;
     if (ok)
-        ok = poll_apart(&setup, rp, now_ns, NULL, &caches, &result, err);
+        ok = poll_apart(&setup, &like, now_ns, NULL, &caches, &result, err);
     caches_free(&caches);
     return ok;
 }

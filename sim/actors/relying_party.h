@@ -102,9 +102,9 @@ bool relying_party_poll(struct relying_party *rp, struct error *err);
  */
 bool relying_party_rehearse(struct relying_party *rp, const struct sync_backend *model,
                             int64_t start_ns, struct error *err);
-/* Adds what a poll would cost now, if it brought no news, to the servers' surplus. */
+/* Adds a share of what a poll would cost now, if it brought no news, to the servers' surplus. */
 bool relying_party_note_surplus(const struct relying_party *rp, const struct sync_backend *model,
-                                struct error *err);
+                                double share, struct error *err);
 /* Moves so many members into a new relying party, which goes on from just where this one is. */
 struct relying_party *relying_party_split(struct relying_party *rp, double weight);
 

@@ -50,7 +50,8 @@ static int64_t longest_wait_s(const struct timeline_run *run)
 
 /*
  * A client that cannot take a snapshot stays on RRDP only until it next needs one. So their number
- * there falls for as long as anything sends them to a snapshot, unless all had left at once.
+ * there falls for as long as anything sends them to a snapshot. Even if all leave at once, their
+ * first polls cost what no later one does.
  */
 static bool is_leaving(const struct protocol_run *protocol, const struct client_kind *client)
 {
@@ -62,8 +63,6 @@ static bool is_leaving(const struct protocol_run *protocol, const struct client_
         publication_schedule_storage(protocol->schedule).largest_snapshot_bytes;
     const bool is_over_cap = cap_bytes > 0 && snapshot_bytes > cap_bytes;
     if (!protocol->cell->protocol->has_sessions || !(is_over_cap || own->is_trial_barred))
-        return false;
-    if (polled->barred_polls >= (1 - FEW_POLLS) * polled->sums.polls)
         return false;
     return polled->barred_polls > 0 || client->profile.snapshot_within_s > 0 ||
            protocol->cell->cold_starts > 0;

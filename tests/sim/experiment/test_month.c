@@ -34,6 +34,8 @@ TEST(each_event_is_billed_once)
 TEST(a_world_that_is_still_changing_has_no_month)
 {
     check_has_no_month(LEAVING " --duration 2h", "leaving RRDP");
+    check_has_no_month(LEAVING " --duration 2h --set client.max-deltas=0 --reissue 30min",
+                       "leaving RRDP");
     check_has_no_month(HOURLY " --duration 4h --event migration@1h+1h", "migration");
     check_has_no_month(HOURLY " --duration 4h --event rrdp-outage@2h+110min", "got over an event");
     check_has_no_month(SMALL " --client fort --set client.max-rrdp-file=20kB --duration 4h "

@@ -160,6 +160,10 @@ TEST(a_real_history_is_measured_whole_and_no_longer)
                                        "--scenario timeline --clients 6 --poll 1h");
     check_near("requests", number_in(hourly, "monthly_requests"), 6 * (30 * 86400 / span_s + 720),
                0.02, 0);
+    const json_t *lone = only_record("run --from before/cache --from after/cache --protocol rsync "
+                                     "--scenario timeline --poll 7min");
+    check_near("a lone client's polls", number_in(lone, "monthly_requests"), 30 * 1440 / 7.0, 1e-3,
+               0);
     CONTAINS(run_program(text("rpkisim %s --duration 48h", line)).errors, "ends with the --from");
     const struct outcome eaten = run_program(text("rpkisim %s --warm-up 48h", line));
     assert_int_equal(eaten.status, 2);
