@@ -8,6 +8,7 @@ conditional: date
 trust-anchor: conditional
 repositories-per-anchor: 1
 max-deltas: 64
+ignores-changed-deltas: true  # as 1.6.6 was seen to
 keeps-notification: true
 max-object: 20MB
 max-rrdp-object: 7.5MB    # libxml2 refuses a text of over 10,000,000 characters

@@ -7,6 +7,7 @@ trust-anchor: whole
 repositories: 32
 max-deltas: 300
 ignored-serial-drop: 2
+ignores-changed-deltas: true  # as 8.2 and 9.7 were seen to
 forgets-session: true
 snapshot-within: 84d
 max-object: 8MB

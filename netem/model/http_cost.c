@@ -297,9 +297,7 @@ uint32_t http_meter_head_bytes(const struct http_meter *meter)
 bool http_charge_get(const struct lone_get *get, const struct transfer_options *options,
                      struct ledger *ledger, struct error *err)
 {
-    const struct encoded_body body = {.coding = CODING_IDENTITY,
-                                      .has_length = true,
-                                      .length = get->is_held ? 0 : get->resource.size};
+    const struct encoded_body body = get->is_held ? (struct encoded_body){0} : get->body;
     struct response response;
     struct http_conditions held;
     site_describe(0, get->is_held ? 304 : 200, &get->resource, &body, &response);

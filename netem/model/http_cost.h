@@ -34,10 +34,11 @@ void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exc
 /* What the last response's headers took on the wire. */
 uint32_t http_meter_head_bytes(const struct http_meter *meter);
 
-/* A GET that is no part of a protocol's walk. Its body is sent as it is. */
+/* A GET that is no part of a protocol's walk. */
 struct lone_get {
     const char *url;
-    struct resource resource; /* only its size and type count */
+    struct resource resource; /* only its type counts */
+    struct encoded_body body; /* only its coding and length do */
     bool is_held;             /* so it is conditional, and gets status 304 */
     bool connects;            /* or else shares a connection that is charged elsewhere */
 };

@@ -30,14 +30,21 @@ static bool charge_http(size_t index, const struct published *published,
     SCOPED(buf_free) struct buf url = {0};
     web_add_base_url(&url, corpus, web_anchor_host(corpus, index)->name);
     web_add_anchor_path(&url, corpus, index);
-    const struct lone_get get = {
+    struct lone_get get = {
         .url = buf_text(&url),
-        .resource = {.size = corpus->trust_anchors.items[index]->size,
-                     .media_type = "application/pkix-cert"},
+        .resource = resource_of_file(corpus->trust_anchors.items[index], "application/pkix-cert"),
         .is_held = is_held && client->profile.anchor_request == ANCHOR_CONDITIONAL &&
                    options->conditional != CONDITIONAL_NONE,
         .connects = options->closes_connections || published->setup.protocol->upstream != NULL};
-    return http_charge_get(&get, options, ledger, err);
+    const struct site_request headers =
+        http_request_headers(&(struct request){.url = get.url}, options);
+    struct encoding encoding = {.coding = codings_accepted(headers.accept_encoding).preferred};
+    struct body_cache *bodies = body_cache_new((struct body_cache_limits){0});
+    const bool is_encoded = body_cache_encode(bodies, &get.resource, &encoding, &get.body, err);
+    if (is_encoded)
+        stream_close(get.body.stream);
+    body_cache_free(bodies);
+    return is_encoded && http_charge_get(&get, options, ledger, err);
 }
 
 /* Moves the setup's store on. */

@@ -2,7 +2,6 @@
 extends: rpki-client
 compression: none
 repositories: 12
-ignores-changed-deltas: true
 snapshot-within: none
 max-object: 4MB
 rsync-filters: 9

@@ -3,7 +3,7 @@
 
 #define SMALL "run --suite rsa-2048 --roas 50 "
 #define RRDP SMALL "--protocol rrdp "
-#define CAPPED " --set client.max-rrdp-file=20kB"
+#define CAPPED "--set client.max-rrdp-file=20kB"
 
 static double figure(const char *line, const char *field)
 {
@@ -35,9 +35,10 @@ TEST(fort_loses_a_repository_whose_snapshot_fails)
     assert_int_equal(number_in(reset, "failed_polls"), 6);
     assert_int_equal(number_in(reset, "requests"), 3 + 5);
     assert_int_equal(number_in(reset, "refusals"), 0);
-    assert_int_equal(figure(text("%s " CAPPED " --event 'rrdp-reset@1s rrdp-reset@3h'", quiet),
-                            "fallback_polls"),
-                     2);
+    /* Each new notification costs another attempt. */
+    const json_t *busy = only_record(
+        RRDP CAPPED " --client fort --duration 6h --roa-rate 100% --event rrdp-reset@1s");
+    assert_int_equal(number_in(busy, "fallback_polls"), 6);
     /* A failed notification does fall back. */
     assert_int_equal(figure(text("%s --event rrdp-outage@1h+2h", quiet), "failed_polls"), 0);
 }

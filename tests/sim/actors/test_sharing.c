@@ -137,7 +137,8 @@ TEST(a_changed_delta_is_seen_by_a_client_that_asks_by_date)
 {
     assert_string_equal(
         text_in(only_record("run --suite rsa-2048 --roas 300 --scenario one-roa "
-                            "--protocol rrdp --client rpki-client --fault changed-delta"),
+                            "--protocol rrdp --client rpki-client --fault changed-delta "
+                            "--set client.ignores-changed-deltas=false"),
                 "fallback"),
         "snapshot");
 }

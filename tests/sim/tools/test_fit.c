@@ -111,7 +111,7 @@ TEST(rrdp_costs_the_same_under_a_fitted_workload)
                   ERR));
     static const char *const cases[][2] = {
         {"--shape ripe --scale 0.02", "--workload measured"},
-        {"--shape ripe --scale 0.02", "--roa-rate 5%"},
+        {"--shape ripe --scale 0.02 --set publisher.delta-retention=4h", "--roa-rate 5%"},
         {"--shape many-cas --cas 200 --roas 4000", "--workload arin.yaml"},
         {"--shape single-ca --roas 2000", "--workload arin.yaml"},
         {"--shape single-ca --roas 1000", "--roa-rate 3%"}};
