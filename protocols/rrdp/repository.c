@@ -63,12 +63,13 @@ static enum cause why_expired(const struct rrdp_repository *repository,
 {
     const size_t newer = rrdp_listed_count(repository) - 1;
     const int64_t age_s = now_s - repository->deltas.items[repository->first_listed].published_s;
-    /* RFC 8182 forbids listing more bytes of deltas than the snapshot has. */
-    if (repository->listed_bytes > repository->snapshot.size)
-        return CAUSE_DELTAS_OUTWEIGH;
+    /* A replay may know only part of the snapshot, and some servers list more than it has. */
     const struct archived_delta *archived = repository->snapshot.step->delta;
     if (retention->follows_archive && archived != NULL && archived->listed.is_set)
         return cap_is_passed(archived->listed, newer + 1) ? CAUSE_DELTAS_UNLISTED : CAUSE_NONE;
+    /* RFC 8182 forbids listing more bytes of deltas than the snapshot has. */
+    if (repository->listed_bytes > repository->snapshot.size)
+        return CAUSE_DELTAS_OUTWEIGH;
     if (newer < retention->least_count || age_s < retention->least_age_s)
         return CAUSE_NONE;
     if (cap_is_passed(retention->count, newer + 1) &&

@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "sim/cli/progress.h"
-#include "sim/input/moments.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/grid.h"
 #include "sim/tools/fit/fit.h"
@@ -106,8 +105,7 @@ enum exit_status command_fit(struct invocation *invocation, struct error *err)
     bool ok = settings_resolve(settings, err) && check_out(settings, err);
     for (size_t i = 0; ok && i < invocation->operands.count; i++)
         ok = input_list(invocation->operands.items[i], &plan, err);
-    if (ok)
-        moments_join(&plan);
+    ok = ok && input_finish(&plan, &(struct input_choice){0}, err);
     for (size_t i = 0; ok && i < plan.warnings.count; i++)
         print_notice("warning: ", plan.warnings.items[i]);
     if (ok && intake_read(&fit.evidence, &plan, err) && fit_hosts(&fit, err)) {

@@ -1,6 +1,5 @@
 /* Defaults that depend on other options, and the rules that hold between options. */
 #include "sim/config/settings.h"
-#include "sim/input/concurrent.h"
 
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
@@ -13,7 +12,6 @@
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
 #include "sim/config/shape_file.h"
-#include "sim/input/moments.h"
 #include "sim/record/format_names.h"
 
 /* With 70 B for each, this many keep a manifest within the limit for one object. */
@@ -232,37 +230,25 @@ int64_t settings_history_s(const struct settings *settings)
     return duration_s > 0 ? duration_s + longest_s(settings, OPTION_WARM_UP_S) : 0;
 }
 
-/* Of the trees, or else of concurrent sessions. It covers what any cell needs. */
-static bool list_deltas(struct settings *settings, const struct rpkiviews_names *trees,
-                        struct error *err)
+/* The plan covers what any cell needs. */
+static bool find_states(struct settings *settings, struct error *err)
 {
-    SCOPED_MEMORY struct rpkiviews_names hosts = {0};
+    const struct setting *paths = &settings->of[OPTION_FROM];
+    for (size_t i = 0; i < paths->values.count; i++) {
+        if (!input_list(paths->values.items[i].text, &settings->states, err))
+            return settings_blame(settings, OPTION_FROM, err);
+    }
+    SCOPED_MEMORY struct input_names hosts = {0};
     for (size_t i = 0; i < settings->of[OPTION_ONLY_HOST].values.count; i++)
         ARRAY_PUSH(&hosts, settings->of[OPTION_ONLY_HOST].values.items[i].text);
-    struct rpkiviews_choice choice = {.hosts = hosts, .length_s = settings_history_s(settings)};
+    struct input_choice choice = {.hosts = hosts, .length_s = settings_history_s(settings)};
     for (size_t i = 0; i < settings->of[OPTION_NOW].values.count; i++) {
         const int64_t now_s = settings_time_s(settings->of[OPTION_NOW].values.items[i]);
         choice.first_now_s = i == 0 ? now_s : MIN_OF(choice.first_now_s, now_s);
         choice.last_now_s = MAX_OF(choice.last_now_s, now_s);
     }
-    if (trees->count == 0)
-        return concurrent_merge(&choice, &settings->states, err);
-    return rpkiviews_list(trees, &choice, &settings->states, err);
-}
-
-static bool find_states(struct settings *settings, struct error *err)
-{
-    const struct setting *paths = &settings->of[OPTION_FROM];
-    SCOPED_MEMORY struct rpkiviews_names trees = {0};
-    for (size_t i = 0; i < paths->values.count; i++) {
-        const char *path = paths->values.items[i].text;
-        if (rpkiviews_is_tree(path))
-            ARRAY_PUSH(&trees, path);
-        else if (!input_list(path, &settings->states, err))
-            return settings_blame(settings, OPTION_FROM, err);
-    }
-    moments_join(&settings->states);
-    return list_deltas(settings, &trees, err) || settings_blame(settings, OPTION_FROM, err);
+    return input_finish(&settings->states, &choice, err) ||
+           settings_blame(settings, OPTION_FROM, err);
 }
 
 bool settings_read_shapes(struct settings *settings, struct error *err)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "sim/config/shape_file.h"
+#include "sim/input/rpkiviews_stretch.h"
 #include "sim/record/names.h"
 
 /* The protocol of the mix that is of this family; or else the one that falls back on it. */
@@ -108,16 +109,28 @@ static bool was_approached(const struct server_account *account, enum transport 
            account->connections[transport].meter.peak.connections > 0;
 }
 
+/* A NULL host is all of them. */
+static void withhold_if_lacking(const struct stretch *stretch, const char *host,
+                                struct record *record)
+{
+    if (stretch_lost_share(stretch, host) > 0)
+        record->of[FIELD_NO_MONTH_REASON] = value_text(
+            "the archive lacks deltas of the time replayed; --host skips a gap within one host's "
+            "deltas, and --now and --duration can avoid any");
+}
+
 /* `before` and `after` are running totals, as for bill_record. */
 static void add_row(const struct timeline_run *run, size_t server, enum transport transport,
                     struct billed_usage before, struct billed_usage after, double p95_bps,
-                    struct timeline_result *result)
+                    const struct stretch *stretch, struct timeline_result *result)
 {
     if (after.timeline.bytes == before.timeline.bytes && after.month.bytes == before.month.bytes &&
         !was_approached(&run->servers->accounts[server], transport))
         return;
     struct record row = result->record;
     describe_server(run, server, transport, &row);
+    const bool is_relay = server == servers_relay(run->servers);
+    withhold_if_lacking(stretch, is_relay ? NULL : row.of[FIELD_HOST].text, &row);
     bill_record(&row, before, after, p95_bps);
     child_rows_add(&result->children, TABLE_HOSTS, row.of);
 }
@@ -146,13 +159,18 @@ void timeline_record_hosts(const struct timeline_run *run, struct timeline_resul
     struct record *record = &result->record;
     struct bill_basis basis;
     struct billed_usage sum = {0};
+    const struct cell *cell = run->timeline->cell;
+    SCOPED(stretch_free)
+    struct stretch stretch = stretch_of(
+        &cell->settings->states, cell->only_host, run->timeline->corpus->baseline->time_s,
+        cell->duration_s > 0 ? cell->warm_up_s + cell->duration_s : 0);
     record->of[FIELD_NO_MONTH_REASON] = value_text(timeline_bill_basis(run, &basis));
     for (size_t i = 0; i < servers->count; i++) {
         const struct billed_usage with_http = bill_add_server(sum, &basis, i, true);
         const struct billed_usage with_all = bill_add_server(sum, &basis, i, false);
         const double p95_bps = bill_p95_bps(&basis, i, 1);
-        add_row(run, i, TRANSPORT_HTTP, sum, with_http, p95_bps, result);
-        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, p95_bps, result);
+        add_row(run, i, TRANSPORT_HTTP, sum, with_http, p95_bps, &stretch, result);
+        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, p95_bps, &stretch, result);
         sum = with_all;
     }
     const struct load peak = servers_peak(servers);
@@ -161,5 +179,6 @@ void timeline_record_hosts(const struct timeline_run *run, struct timeline_resul
     record->of[FIELD_SERVER_PEAK_CONNECTIONS] = whole_connections(peak);
     record_fates(run, record);
     record_published(run, 0, run->timeline->corpus->hosts.count, record);
+    withhold_if_lacking(&stretch, NULL, record);
     bill_record(record, (struct billed_usage){0}, sum, bill_p95_bps(&basis, 0, servers->count));
 }

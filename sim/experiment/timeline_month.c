@@ -104,6 +104,8 @@ static const char *lasting_change(const struct timeline_run *run)
     if (are_any_leaving(run))
         return "clients are still leaving RRDP, as a snapshot is beyond their limits; "
                "--duration 30d simulates the month";
+    if (cell_has_real_history(run->timeline->cell) && run->settings.duration_s < HOUR_S)
+        return "less than an hour of a real history is replayed, whose publishers work in bursts";
     if (has_real_reset(run))
         return "the history has a reset of a session, whose cost cannot be told from what recurs";
     return NULL;

@@ -67,10 +67,10 @@ static bool all_overlap(const struct tree_index *index)
     return last_start_s < first_end_s;
 }
 
-bool concurrent_merge(const struct rpkiviews_choice *choice, struct input_plan *plan,
-                      struct error *err)
+bool concurrent_merge(const struct input_choice *choice, struct input_plan *plan, struct error *err)
 {
-    if (!has_several_sessions(plan))
+    const bool is_lone = plan->count == 1 && plan->items[0].event.kind == INPUT_DELTA;
+    if (!is_lone && !has_several_sessions(plan))
         return true;
     SCOPED(tree_index_free) struct tree_index index = {.arena = &plan->arena};
     SCOPED_MEMORY ARRAY(struct input_part) snapshots = {0};
@@ -83,7 +83,7 @@ bool concurrent_merge(const struct rpkiviews_choice *choice, struct input_plan *
         if (event->kind == INPUT_DELTA && !add_delta(session, event, err))
             return false;
     }
-    if (!all_overlap(&index))
+    if (!is_lone && !all_overlap(&index))
         return true;
     for (plan->count = 0; plan->count < snapshots.count; plan->count++)
         plan->items[plan->count] = snapshots.items[plan->count];

@@ -5,7 +5,8 @@
 
 /*
  * If a plan holds only RRDP sessions, and their deltas all overlap in time, none of them follows
- * another. It then makes their first snapshots one state, and lists their deltas as a tree's.
+ * another. It then makes their first snapshots one state, and lists their deltas as a tree's. It
+ * does the same for a lone delta, which has no state to follow.
  */
-bool concurrent_merge(const struct rpkiviews_choice *choice, struct input_plan *plan,
+bool concurrent_merge(const struct input_choice *choice, struct input_plan *plan,
                       struct error *err);

@@ -115,11 +115,12 @@ bool history_folder_list(const char *path, struct input_plan *plan, struct error
 {
     struct rrdp_search search = {.arena = &plan->arena};
     struct stat status;
-    if (plan->needs_no_order || stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+    if (plan->needs_no_order || stat(path, &status) != 0)
         return true;
     bool ok = fs_walk(path, visit, &search, err) || search.is_cache;
     ARRAY_SORT(&search.files, compare_files);
-    if (ok && !search.is_cache && search.files.count > 0)
+    if (ok && !search.is_cache && search.files.count > 0 &&
+        (S_ISDIR(status.st_mode) || search.files.items[0].header.kind == RRDP_DELTA))
         ok = add_states(&search, plan, err) || fail_in(err, "%s", path);
     ARRAY_FREE(&search.files);
     return ok;

@@ -7,7 +7,9 @@
 #include "base/gzip.h"
 #include "base/text.h"
 #include "corpus/format/parse.h"
+#include "sim/input/concurrent.h"
 #include "sim/input/history_folder.h"
+#include "sim/input/moments.h"
 #include "sim/input/routinator.h"
 #include "sim/input/rpkispool.h"
 #include "sim/input/validator_cache.h"
@@ -229,8 +231,9 @@ static bool list_whole(const char *path, struct input_plan *plan, struct error *
     return true;
 }
 
-/* Each appends a path's parts, or none if the path is not of its kind. The path outlasts them. */
+/* Each adds a path's parts, or its tree, unless it is of another kind. The path outlasts them. */
 static bool (*const READERS[])(const char *path, struct input_plan *plan, struct error *err) = {
+    rpkiviews_note,
     rpkispool_list,
     history_folder_list,
     list_whole,
@@ -238,13 +241,21 @@ static bool (*const READERS[])(const char *path, struct input_plan *plan, struct
 
 bool input_list(const char *path, struct input_plan *plan, struct error *err)
 {
-    const size_t before = plan->count;
+    const size_t before = plan->count + plan->trees.count;
     path = arena_text(&plan->arena, span_of_text(path));
-    for (size_t i = 0; i < COUNT_OF(READERS) && plan->count == before; i++) {
+    for (size_t i = 0; i < COUNT_OF(READERS) && plan->count + plan->trees.count == before; i++) {
         if (!READERS[i](path, plan, err))
             return false;
     }
     return true;
+}
+
+bool input_finish(struct input_plan *plan, const struct input_choice *choice, struct error *err)
+{
+    moments_join(plan);
+    if (plan->trees.count > 0)
+        return rpkiviews_list(choice, plan, err);
+    return concurrent_merge(choice, plan, err);
 }
 
 void input_warn(struct input_plan *plan, const char *format, ...)
@@ -260,6 +271,7 @@ void input_warn(struct input_plan *plan, const char *format, ...)
 void input_plan_free(struct input_plan *plan)
 {
     ARRAY_FREE(plan);
+    ARRAY_FREE(&plan->trees);
     ARRAY_FREE(&plan->warnings);
     arena_free(&plan->arena);
 }

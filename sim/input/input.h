@@ -84,10 +84,24 @@ struct input_archive {
     bool has_notifications; /* which tell how many deltas were listed */
 };
 
+struct input_names {
+    ARRAY_MEMBERS(const char *);
+};
+
+/* What is wanted of an archive, so that the rest need not be read. `{0}` is all. */
+struct input_choice {
+    struct input_names hosts;
+    /* The earliest and the latest start; 0 leaves it to the tree, or to the state before it. */
+    int64_t first_now_s;
+    int64_t last_now_s;
+    int64_t length_s;
+};
+
 /* Parts in the order in which they happened. `{0}` has none. */
 struct input_plan {
     ARRAY_MEMBERS(struct input_part);
     struct input_archive archive;
+    struct input_names trees; /* whose parts input_finish appends */
     bool has_rpkispool;
     bool needs_no_order;          /* set by the caller, if its sink needs none */
     ARRAY(const char *) warnings; /* sentences on what listing left out */
@@ -97,6 +111,8 @@ struct input_plan {
 
 /* Appends the parts of a path. Every error names it. */
 bool input_list(const char *path, struct input_plan *plan, struct error *err);
+/* Once all paths are listed, joins those that are of one moment, or that run side by side. */
+bool input_finish(struct input_plan *plan, const struct input_choice *choice, struct error *err);
 void input_warn(struct input_plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 void input_plan_free(struct input_plan *plan);
 

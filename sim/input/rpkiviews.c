@@ -68,7 +68,7 @@ static struct input_gap gap_of(uint64_t serials, int64_t spacing_s)
 }
 
 static void add_session(struct tree_listing *self, const struct tree_session *session,
-                        const struct rpkiviews_choice *choice)
+                        const struct input_choice *choice)
 {
     struct delta_facts facts = {0};
     for (size_t i = 0; i < session->deltas.count && *facts.host == '\0'; i++)
@@ -123,6 +123,22 @@ static struct input_gap gap_between_sessions(const struct placed_delta *old,
     return gap;
 }
 
+static void note_ends(const struct placed_delta *placed, int64_t zone_s,
+                      struct rpkiviews_delta *delta)
+{
+    const struct tree_session *session = placed->session;
+    if (session->sightings.count == 0)
+        return;
+    const uint64_t serial = placed->dated.file->serial;
+    const int64_t logged_s = placed->dated.time_s + zone_s;
+    const struct sighting *first = session->sightings.items;
+    const struct sighting *last = first + session->sightings.count - 1;
+    if (serial == session->deltas.items[0].serial && first->serial < serial)
+        delta->lead = gap_of(serial - first->serial - 1, logged_s - first->time_s);
+    if (serial == session->deltas.items[session->deltas.count - 1].serial && last->serial > serial)
+        delta->tail = (struct input_gap){last->serial - serial, last->time_s - logged_s};
+}
+
 static void add_parts(const struct tree_listing *self, struct input_plan *plan)
 {
     SCOPED(map_free) struct map latest = {0}; /* by repository */
@@ -137,8 +153,12 @@ static void add_parts(const struct tree_listing *self, struct input_plan *plan)
         if (map_get(&by_hash, digest_span(&file->hash)) != NULL)
             continue;
         map_put(&by_hash, digest_span(&file->hash), file);
-        const struct rpkiviews_delta delta = {placed->host, file->bytes, placed->dated.listed,
-                                              before != NULL && before->session != session};
+        struct rpkiviews_delta delta = {.host = placed->host,
+                                        .bytes = file->bytes,
+                                        .listed = placed->dated.listed,
+                                        .starts_session =
+                                            before != NULL && before->session != session};
+        note_ends(placed, self->dating.zone_s, &delta);
         struct input_event event = {.kind = INPUT_DELTA,
                                     .path = file->path,
                                     .repository = session->repository,
@@ -192,7 +212,7 @@ static void warn_of_strays(const struct tree_index *index, struct input_plan *pl
                    format_count(index->strays.count - MOST_NAMED).text);
 }
 
-static bool refuse(const struct tree_listing *self, const struct rpkiviews_choice *choice,
+static bool refuse(const struct tree_listing *self, const struct input_choice *choice,
                    const struct input_plan *plan, struct error *err)
 {
     if (plan->warnings.count > 0)
@@ -207,7 +227,7 @@ static bool refuse(const struct tree_listing *self, const struct rpkiviews_choic
 
 /* A state needs every delta since. Without one, a day shows most CAs: that before the start, or the
  * tree's first. */
-static void narrow(struct tree_listing *self, const struct rpkiviews_choice *choice, bool has_state)
+static void narrow(struct tree_listing *self, const struct input_choice *choice, bool has_state)
 {
     int64_t last_start_s = choice->last_now_s;
     if (last_start_s == 0 && !has_state)
@@ -234,7 +254,7 @@ static size_t count_steps(const struct input_plan *plan, int64_t now_s)
     return steps;
 }
 
-bool rpkiviews_list_index(const struct tree_index *index, const struct rpkiviews_choice *choice,
+bool rpkiviews_list_index(const struct tree_index *index, const struct input_choice *choice,
                           struct input_plan *plan, struct error *err)
 {
     SCOPED(tree_listing_free) struct tree_listing self = {.index = index};
@@ -261,9 +281,9 @@ bool rpkiviews_list_index(const struct tree_index *index, const struct rpkiviews
     return true;
 }
 
-bool rpkiviews_list(const struct rpkiviews_names *paths, const struct rpkiviews_choice *choice,
-                    struct input_plan *plan, struct error *err)
+bool rpkiviews_list(const struct input_choice *choice, struct input_plan *plan, struct error *err)
 {
+    const struct input_names *paths = &plan->trees;
     SCOPED(tree_index_free) struct tree_index index = {.arena = &plan->arena};
     for (size_t i = 0; i < paths->count; i++) {
         if (!tree_index_add(&index, paths->items[i], err))

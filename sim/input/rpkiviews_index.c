@@ -88,23 +88,24 @@ static struct tree_session *session_of(struct tree_walk *walk, const struct fs_e
 }
 
 /* DATE TIME,MILLISECONDS INFO rrdp_tools.snapshot_rrdp URL serial=N session_id=UUID */
-static void take_log_line(struct tree_index *index, struct span line)
+static bool take_log_line(struct tree_index *index, struct span line)
 {
     struct sighting sighting;
     line = text_trim(line);
     if (!utc_parse_iso(span_take_until(&line, ','), &sighting.time_s))
-        return;
+        return false;
     span_take_until(&line, ' ');
     span_take_until(&line, ' ');
     if (!span_equal(span_take_until(&line, ' '), SPAN("rrdp_tools.snapshot_rrdp")))
-        return;
+        return false;
     const struct span url = span_take_until(&line, ' ');
     if (!span_equal(span_take_until(&line, '='), SPAN("serial")) ||
         !text_to_uint(span_take_until(&line, ' '), &sighting.serial) ||
         !span_equal(span_take_until(&line, '='), SPAN("session_id")))
-        return;
+        return false;
     struct tree_session *session = tree_index_session(index, uri_web_folder(url), line);
     ARRAY_PUSH(&session->sightings, sighting);
+    return true;
 }
 
 static bool read_log(struct tree_index *index, const char *path, struct error *err)
@@ -112,8 +113,13 @@ static bool read_log(struct tree_index *index, const char *path, struct error *e
     SCOPED(buf_free) struct buf text = {0};
     if (!fs_read(path, sink_into(&text), err))
         return false;
-    for (struct span rest = buf_span(&text); rest.len > 0;)
-        take_log_line(index, span_take_until(&rest, '\n'));
+    bool is_log = false;
+    for (struct span rest = buf_span(&text); rest.len > 0;) {
+        for (struct span line = span_take_until(&rest, '\n'); line.len > 0;)
+            is_log |= take_log_line(index, span_take_until(&line, '\r'));
+    }
+    if (!is_log)
+        ARRAY_PUSH(&index->strays, arena_text(index->arena, span_of_text(path)));
     return true;
 }
 
@@ -180,12 +186,16 @@ static bool seek_delta(void *is_found, const struct fs_entry *entry, struct erro
     return !*(bool *)is_found && object_type_of(name) != OBJECT_MANIFEST;
 }
 
-bool rpkiviews_is_tree(const char *path)
+bool rpkiviews_note(const char *path, struct input_plan *plan, struct error *err)
 {
+    (void)err;
     bool is_found = false;
     struct error ignored;
-    fs_walk(path, seek_delta, &is_found, &ignored);
-    return is_found;
+    if (!plan->needs_no_order)
+        fs_walk(path, seek_delta, &is_found, &ignored);
+    if (is_found)
+        ARRAY_PUSH(&plan->trees, path);
+    return true;
 }
 
 void tree_index_free(struct tree_index *index)

@@ -4,31 +4,24 @@
 
 #include "base/units.h"
 #include "base/utc.h"
-#include "sim/input/rpkiviews.h"
+#include "sim/input/rpkiviews_stretch.h"
 
-enum { MOST_GAPS_NAMED = 10, LEAST_SILENCE_S = 5 * MINUTE_S };
+enum { MOST_GAPS_NAMED = 10 };
 
 struct replay {
     struct importer *importer;
-    ARRAY(const struct input_part *) parts; /* of the chosen host */
+    const struct stretch *stretch;
     struct buf *notes;
     struct input_progress *progress;
     const struct step *step;
-    int64_t reached_s; /* by the archive's clock */
-    int64_t cut_s;     /* by which the steps' clock is behind that */
     uint64_t gaps;
     struct archived_delta delta; /* in progress */
 };
 
-static const struct input_part *first_delta(const struct input_plan *plan)
-{
-    return plan->items + plan->count - plan->archive.deltas;
-}
-
 const char *replay_rsync_host(const struct input_plan *plan, const char *host)
 {
-    for (size_t i = 0; host != NULL && i < plan->archive.deltas; i++) {
-        const struct input_part *part = first_delta(plan) + i;
+    for (size_t i = plan->count - plan->archive.deltas; host != NULL && i < plan->count; i++) {
+        const struct input_part *part = &plan->items[i];
         if (rpkiviews_part_is_on(part, host))
             return ((const struct rpkiviews_delta *)part->detail)->host;
     }
@@ -58,7 +51,8 @@ static bool take_change(void *context, const struct rrdp_item *item, const char 
 static bool end_delta(void *context, const struct input_event *event, struct error *err)
 {
     struct replay *self = context;
-    self->step = importer_end_delta(self->importer, event->time_s - self->cut_s, &self->delta, err);
+    const int64_t time_s = event->time_s - stretch_cut_s(self->stretch, event->time_s);
+    self->step = importer_end_delta(self->importer, time_s, &self->delta, err);
     return self->step != NULL;
 }
 
@@ -79,28 +73,8 @@ static bool read_delta(struct replay *self, const struct input_part *part, struc
     return part->read(part, &sink, err);
 }
 
-/* Whether most repositories lack deltas just before their first one from `at` on. */
-static bool is_gap_general(const struct replay *self, size_t at)
+static void name_gap(struct replay *self, const struct input_event *event)
 {
-    SCOPED(map_free) struct map seen = {0};
-    size_t lacking = 0;
-    for (size_t i = at; i < self->parts.count; i++) {
-        const struct input_event *event = &self->parts.items[i]->event;
-        if (map_get(&seen, span_of_text(event->repository)) != NULL)
-            continue;
-        map_put(&seen, span_of_text(event->repository), event);
-        lacking += event->gap.length_s > 0;
-    }
-    return 2 * lacking > seen.count;
-}
-
-static void pass_gap(struct replay *self, size_t at)
-{
-    const struct input_event *event = &self->parts.items[at]->event;
-    int64_t cut_s = MIN_OF(event->gap.length_s, event->time_s - self->reached_s);
-    if (cut_s < LEAST_SILENCE_S || !is_gap_general(self, at))
-        cut_s = 0;
-    self->cut_s += cut_s;
     if (event->gap.serials == 0 || ++self->gaps > MOST_GAPS_NAMED)
         return;
     const uint64_t last = event->position.serial - 1;
@@ -117,9 +91,18 @@ static void sum_up_gaps(const struct replay *self)
     if (self->gaps > MOST_GAPS_NAMED)
         buf_printf(self->notes, "serials are missing in %s more places; --by host counts them\n",
                    format_count(self->gaps - MOST_GAPS_NAMED).text);
-    if (self->cut_s > 0)
+    const struct stretch *stretch = self->stretch;
+    const int64_t cut_s = stretch_cut_s(stretch, stretch->end_s);
+    if (cut_s > 0)
         buf_printf(self->notes, "the archive did not observe %s, which the replay skips\n",
-                   quantity_format(QUANTITY_PERIOD, (double)self->cut_s).text);
+                   quantity_format(QUANTITY_PERIOD, (double)cut_s).text);
+    for (size_t i = 0; i < stretch->hosts.count; i++) {
+        const char *host = stretch->hosts.items[i].name;
+        const double share = stretch_lost_share(stretch, host);
+        if (share > 0)
+            buf_printf(self->notes, "%s lacks about %.0f%% of its deltas, so its totals are low\n",
+                       host, 100 * share);
+    }
 }
 
 static int64_t start_of(const struct input_archive *archive, const struct step *state,
@@ -132,44 +115,40 @@ static int64_t start_of(const struct input_archive *archive, const struct step *
     return archive->start_s;
 }
 
-static bool play(struct replay *self, int64_t start_s, int64_t end_s, struct error *err)
+static bool play(struct replay *self, struct error *err)
 {
-    const struct input_part **parts = self->parts.items;
+    const struct stretch *stretch = self->stretch;
+    const struct input_part **parts = stretch->parts.items;
+    const int64_t start_s = stretch->start_s;
     size_t at = 0;
     if (self->step == NULL && importer_start_over(self->importer, start_s, err) == NULL)
         return false;
-    for (; at < self->parts.count && parts[at]->event.time_s <= start_s; at++) {
+    for (; at < stretch->parts.count && parts[at]->event.time_s <= start_s; at++) {
         if (!read_delta(self, parts[at], err))
             return false;
     }
     self->step = importer_start_over(self->importer, start_s, err);
     if (self->step == NULL)
         return false;
-    self->reached_s = start_s;
-    for (; at < self->parts.count && parts[at]->event.time_s <= end_s; at++) {
-        pass_gap(self, at);
+    for (; at < stretch->parts.count && parts[at]->event.time_s <= stretch->end_s; at++) {
+        name_gap(self, &parts[at]->event);
         if (!read_delta(self, parts[at], err))
             return false;
-        self->reached_s = parts[at]->event.time_s;
-    }
-    /* The stretch may end in a gap. */
-    if (at < self->parts.count && parts[at]->event.gap.length_s > 0 && is_gap_general(self, at)) {
-        const struct input_event *next = &parts[at]->event;
-        const int64_t seen_s = MAX_OF(next->time_s - next->gap.length_s, self->reached_s);
-        self->cut_s += MAX_OF(end_s - seen_s, 0);
     }
     sum_up_gaps(self);
-    if (end_s - self->cut_s > self->step->time_s)
-        self->step = importer_end_delta(self->importer, end_s - self->cut_s, NULL, err);
+    const int64_t end_s = stretch->end_s - stretch_cut_s(stretch, stretch->end_s);
+    if (end_s > self->step->time_s)
+        self->step = importer_end_delta(self->importer, end_s, NULL, err);
     return self->step != NULL;
 }
 
 /* Most CAs publish within a day, and only that shows what they held while the replay ran. */
-static bool read_ahead(struct replay *self, int64_t end_s, int64_t until_s, struct error *err)
+static bool read_ahead(struct replay *self, int64_t until_s, struct error *err)
 {
-    for (size_t i = 0; i < self->parts.count; i++) {
-        const struct input_part *part = self->parts.items[i];
-        const bool is_ahead = part->event.time_s > end_s && part->event.time_s <= until_s;
+    const struct stretch *stretch = self->stretch;
+    for (size_t i = 0; i < stretch->parts.count; i++) {
+        const struct input_part *part = stretch->parts.items[i];
+        const bool is_ahead = part->event.time_s > stretch->end_s && part->event.time_s <= until_s;
         if (is_ahead && !read_delta(self, part, err))
             return false;
     }
@@ -182,33 +161,29 @@ const struct step *replay_archive(struct importer *importer, const struct step *
 {
     const struct input_archive *archive = &plan->archive;
     const int64_t start_s = start_of(archive, state, choice.now_s);
-    int64_t end_s = archive->end_s;
-    if (start_s < archive->earliest_s - LEAST_SILENCE_S || start_s > end_s) {
+    if (start_s < archive->earliest_s - LEAST_SILENCE_S || start_s > archive->end_s) {
         error_set(err, "--now is outside the archive, which runs from %s to %s",
-                  utc_iso(archive->start_s).text, utc_iso(end_s).text);
+                  utc_iso(archive->start_s).text, utc_iso(archive->end_s).text);
         return NULL;
     }
-    if (choice.length_s > 0)
-        end_s = MIN_OF(end_s, start_s + choice.length_s);
-    struct replay self = {
-        .importer = importer, .notes = notes, .progress = choice.progress, .step = state};
+    SCOPED(stretch_free)
+    struct stretch stretch = stretch_of(plan, choice.host, start_s, choice.length_s);
+    struct replay self = {.importer = importer,
+                          .stretch = &stretch,
+                          .notes = notes,
+                          .progress = choice.progress,
+                          .step = state};
     uint64_t early = 0;
-    for (const struct input_part *part = first_delta(plan); part < plan->items + plan->count;
-         part++) {
-        if (choice.host != NULL && !rpkiviews_part_is_on(part, choice.host))
-            continue;
-        ARRAY_PUSH(&self.parts, part);
-        early += part->event.time_s <= start_s;
-    }
+    for (size_t i = 0; i < stretch.parts.count; i++)
+        early += stretch.parts.items[i]->event.time_s <= start_s;
     if (early > 0 && choice.now_s == 0)
         buf_printf(
             notes,
             "the replay starts at %s (--now sets that); deltas that only lead up to it: %s\n",
             utc_iso(start_s).text, format_count(early).text);
-    bool ok = play(&self, start_s, end_s, err);
+    bool ok = play(&self, err);
     const struct step *last = self.step;
     if (ok && state == NULL)
-        ok = read_ahead(&self, end_s, archive->start_s + DAY_S, err);
-    ARRAY_FREE(&self.parts);
+        ok = read_ahead(&self, archive->start_s + DAY_S, err);
     return ok ? last : NULL;
 }

@@ -72,8 +72,6 @@ static bool begin_event(void *context, const struct input_event *event, struct e
     if (!reader->is_delta)
         return true;
     reader->is_hearsay = !follows_snapshot;
-    if (!importer_has_state(reader->importer) && reader->facts.is_last)
-        return fail(err, "this is one RRDP delta, with no snapshot before it and no other delta");
     if (!importer_has_state(reader->importer) &&
         importer_end_state(reader->importer, (struct state_facts){0}, err) == NULL)
         return false;

@@ -363,12 +363,18 @@ const struct step *repository_step_after(struct repository *repository, const st
         .reissue_share = cell->reissue_share,
         .new_suites = new_suites_of(cell),
     };
-    if (request.scenario == SCENARIO_INITIAL || request.scenario == SCENARIO_UNCHANGED)
+    const bool is_still =
+        request.scenario == SCENARIO_INITIAL || request.scenario == SCENARIO_UNCHANGED;
+    repository->is_unsupported = is_still && step->parent == NULL && step->change_count == 0;
+    if (repository->is_unsupported) {
+        error_set(err, "the first --from state is empty; give a later one, or replay them");
+        return NULL;
+    }
+    if (is_still)
         return step;
     if (request.scenario == SCENARIO_REPLAY)
         return reshaped_step(repository, step_at_depth(repository->last_state, step->depth + 1),
                              NULL, 0, err);
-    repository->is_unsupported = false;
     return reshaped_step(repository,
                          scenario_add_step(source_of(repository), source_step(repository, step),
                                            &request, &repository->is_unsupported, err),

@@ -10,6 +10,5 @@ bool describe_der_file(struct description *description, const char *path, struct
 bool describe_rrdp(struct description *description, const char *path, struct error *err);
 /* A CCR, whose hashes it checks. */
 bool describe_ccr(struct description *description, const char *path, struct error *err);
-/* An RPKIViews tree. The plan takes its parts and warnings. */
-bool describe_tree(struct description *description, const char *path, struct input_plan *plan,
-                   struct error *err);
+/* A plan that has nothing but an archive's deltas. */
+void describe_tree(struct description *description, const struct input_plan *plan);

@@ -1,7 +1,6 @@
 #include "sim/tools/inspect/inspect.h"
 
 #include "base/utc.h"
-#include "sim/input/rpkiviews.h"
 #include "sim/input/source.h"
 #include "sim/tools/inspect/files.h"
 
@@ -60,6 +59,17 @@ static bool describe_cache(struct description *description, const struct input_p
     return ok;
 }
 
+static bool describe_plan(struct description *description, const char *path, int64_t now_s,
+                          struct input_plan *plan, struct error *err)
+{
+    if (!input_list(path, plan, err) || !input_finish(plan, &(struct input_choice){0}, err))
+        return false;
+    if (plan->archive.deltas == 0)
+        return describe_cache(description, plan, now_s, err);
+    describe_tree(description, plan);
+    return true;
+}
+
 bool inspect_path(const char *path, int64_t now_s, struct input_plan *plan,
                   struct description *description, struct error *err)
 {
@@ -75,10 +85,8 @@ bool inspect_path(const char *path, int64_t now_s, struct input_plan *plan,
         ok = describe_ccr(description, path, err);
     else if (form == SOURCE_OTHER)
         ok = describe_der_file(description, path, err);
-    else if (rpkiviews_is_tree(path))
-        ok = describe_tree(description, path, plan, err);
     else
-        ok = input_list(path, plan, err) && describe_cache(description, plan, now_s, err);
+        ok = describe_plan(description, path, now_s, plan, err);
     if (ok)
         sheet_add_row(&description->sheet, description->values);
     return ok;

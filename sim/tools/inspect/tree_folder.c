@@ -3,12 +3,8 @@
 #include "sim/input/rpkiviews.h"
 #include "sim/tools/inspect/files.h"
 
-bool describe_tree(struct description *description, const char *path, struct input_plan *plan,
-                   struct error *err)
+void describe_tree(struct description *description, const struct input_plan *plan)
 {
-    const struct rpkiviews_names paths = {.items = &path, .count = 1};
-    if (!rpkiviews_list(&paths, &(struct rpkiviews_choice){0}, plan, err))
-        return false;
     SCOPED(map_free) struct map repositories = {0};
     uint64_t bytes = 0;
     uint64_t missing = 0;
@@ -28,5 +24,4 @@ bool describe_tree(struct description *description, const char *path, struct inp
     description_add_count(description, "deltas", plan->count);
     description_add_count(description, "delta_bytes", bytes);
     description_add_count(description, "missing_deltas", missing);
-    return true;
 }

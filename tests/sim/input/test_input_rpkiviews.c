@@ -34,12 +34,17 @@ static const char *month_of(int64_t time_s)
     return text("tree/%.4s/%.2s", date.text, date.text + 4);
 }
 
-static const char *store_delta(const char *folder, size_t serial, const char *xml)
+static const char *hash_of(const char *xml)
 {
     SCOPED(buf_free) struct buf hex = {0};
     const struct digest hash = digest_of(span_of_text(xml));
     hex_encode(&hex, digest_span(&hash));
-    const char *path = text("%s/%zu-%s.xml", folder, serial, buf_text(&hex));
+    return text("%s", buf_text(&hex));
+}
+
+static const char *store_delta(const char *folder, size_t serial, const char *xml)
+{
+    const char *path = text("%s/%zu-%s.xml", folder, serial, hash_of(xml));
     write_text(path, xml);
     return path;
 }
@@ -172,6 +177,71 @@ TEST(a_gap_of_the_whole_archive_is_no_time_observed)
     CONTAINS(run_program("rpkisim " RUN).errors, "serials 9999 to 10000 are missing");
 }
 
+static bool has_month(const json_t *record)
+{
+    return json_is_number(json_object_get(record, "monthly_egress_bytes"));
+}
+
+TEST(a_host_with_a_gap_has_no_month_until_it_is_replayed_alone)
+{
+    const struct archive archive = write_archive((struct quirks){0});
+    const char *alone = RUN " --host rpki.example.org";
+    const double month = number_in(only_record(alone), "monthly_egress_bytes");
+    must_run(text("rm %s %s", archive.paths[2][4], archive.paths[2][5]));
+    assert_false(has_month(only_record(RUN)));
+    CONTAINS(run_program("rpkisim " RUN).errors, "rpki.example.org lacks about 17%");
+    assert_true(has_month(only_record(RUN " --duration 3h")));
+    assert_false(has_month(only_record(RUN " --duration 5h")));
+    check_near("the month", number_in(only_record(alone), "monthly_egress_bytes"), month, 0.02, 0);
+}
+
+TEST(the_logs_tell_of_deltas_that_a_host_lacks_at_either_end)
+{
+    const struct archive archive = write_archive((struct quirks){.has_log = true});
+    assert_true(has_month(only_record(RUN)));
+    must_run(text("rm %s %s", archive.paths[2][HOURS - 1], archive.paths[2][HOURS]));
+    CONTAINS(run_program("rpkisim " RUN).errors, "rpki.example.org lacks about 17%");
+    must_run(text("rm %s %s", archive.paths[2][1], archive.paths[2][2]));
+    CONTAINS(run_program("rpkisim " RUN).errors, "rpki.example.org lacks about 33%");
+    write_text(find_file("tree", "*.log"), "serial=1\n");
+    CONTAINS(run_program("rpkisim " RUN).errors, ".log is no delta, notification or log");
+}
+
+TEST(deltas_stay_listed_though_they_outweigh_the_snapshot)
+{
+    const struct archive archive = write_archive((struct quirks){.line_chars = 1});
+    const char *links = "";
+    for (size_t hour = 1; hour <= HOURS; hour++)
+        links = text("%s<delta serial='%zu' uri='https://h/d' hash='%064d'/>", links,
+                     FIRST_SERIAL + hour, 0);
+    const char *xml = text(RRDP_ROOT("notification") "%s</notification>", links);
+    const char *last = archive.paths[2][HOURS];
+    const char *run = RUN " --host rpki.example.org --poll 5h --fidelity sizes";
+    assert_true(number_in(only_record(text("%s --set publisher.delta-retention=1d", run)),
+                          "snapshot_fallbacks") > 0);
+    write_text(text("%.*s/notification.%d.%s.xml", (int)(strrchr(last, '/') - last), last,
+                    FIRST_SERIAL + HOURS, hash_of(xml)),
+               xml);
+    check_field(only_record(run), "snapshot_fallbacks", 0);
+}
+
+TEST(a_lone_delta_is_replayed_but_makes_no_month)
+{
+    const struct archive archive = write_archive((struct quirks){0});
+    const json_t *record = only_record(text("run --protocol rrdp --from %s", archive.paths[0][1]));
+    check_field(record, "published_delta_bytes", (double)read_whole(archive.paths[0][1]).len);
+    assert_false(has_month(record));
+}
+
+TEST(an_empty_first_state_has_no_cold_start)
+{
+    const struct archive archive = write_archive((struct quirks){0});
+    write_text("empty.xml", RRDP_ROOT("snapshot") "</snapshot>");
+    const json_t *record = only_record(text(
+        "run --protocol rrdp --scenario initial --from empty.xml --from %s", archive.paths[0][1]));
+    assert_string_equal(text_in(record, "outcome"), "unsupported");
+}
+
 TEST(what_is_left_out_is_named_and_the_rest_is_used)
 {
     const struct archive archive = write_archive((struct quirks){.has_log = true});
@@ -236,5 +306,9 @@ RUN_TESTS(T(fit_counts_once_the_time_that_a_hosts_repositories_share),
           T(a_new_session_costs_only_its_own_repository_a_snapshot),
           T(a_stretch_is_chosen_in_utc_whatever_the_logs_zone),
           T(a_gap_of_the_whole_archive_is_no_time_observed),
+          T(a_host_with_a_gap_has_no_month_until_it_is_replayed_alone),
+          T(the_logs_tell_of_deltas_that_a_host_lacks_at_either_end),
+          T(deltas_stay_listed_though_they_outweigh_the_snapshot),
+          T(a_lone_delta_is_replayed_but_makes_no_month), T(an_empty_first_state_has_no_cold_start),
           T(what_is_left_out_is_named_and_the_rest_is_used),
           T(folders_of_sessions_that_overlap_are_concurrent))
