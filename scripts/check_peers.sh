@@ -88,11 +88,11 @@ SHAPE
 declare -A most_deltas=([rpki-client]=300 [fort]=64 [routinator]=100)
 
 # One poll that needs as many deltas as it takes, and one that needs one more. A delta comes each
-# minute, and the first poll after half an interval.
+# minute, and with poll-from=end the first poll after half an interval.
 deltas() {
     local most=${most_deltas[$1]}
     measure "$1-deltas" "$1" --sign anchor --shape many-cas --cas 200 --roas 3000 --roa-rate 100% \
-        --client "$1" --warm-up 0s --set publisher.delta-retention=24h \
+        --client "$1" --warm-up 0s --set publisher.delta-retention=24h --set client.poll-from=end \
         --poll "$((2 * most))min,$((2 * most + 2))min" --duration "$((most + 2))min"
     "$RPKISIM" report "$1-deltas" --by poll --format jsonl >"$1-deltas.jsonl"
     judge "$1" '{holds: (map(.course) == ["deltas", "snapshot"] and all(.agreement == "agrees")),

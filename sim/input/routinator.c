@@ -1,8 +1,9 @@
 #include "sim/input/routinator.h"
 
 #define ADVICE                                                                                     \
-    "this is Routinator's own archive format; run 'routinator dump --output DIR', and give that "  \
-    "folder"
+    "the cache is in Routinator's own format, which cannot be read; what 'routinator dump "        \
+    "--output "                                                                                    \
+    "DIR' writes can"
 
 bool routinator_refuse_archive(struct span start, struct error *err)
 {

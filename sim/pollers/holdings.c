@@ -79,19 +79,22 @@ struct holdings holdings_after(const struct holdings *before, const struct poll_
     return after;
 }
 
-struct listing holdings_list(const struct holdings *holdings, const struct corpus *corpus,
-                             const struct step *shown)
+struct step holdings_step(const struct holdings *holdings, const struct corpus *corpus,
+                          const struct step *shown, struct file_changes *changes)
 {
-    struct listing listing = {0};
-    SCOPED_MEMORY struct file_changes changes = {0};
-    listing_seek(&listing, shown);
+    SCOPED_MEMORY struct file_changes own = {0};
     for (size_t i = 0; i < holdings->steps.count; i++) {
         location_changes_between(&corpus->repositories.items[i], shown, holdings->steps.items[i],
-                                 &changes);
-        if (changes.count > 0)
-            file_set_apply(listing_files(&listing), changes.items, changes.count, &listing.files);
+                                 &own);
+        for (size_t j = 0; j < own.count; j++)
+            ARRAY_PUSH(changes, own.items[j]);
     }
-    return listing;
+    file_changes_sort(changes);
+    return (struct step){.parent = shown,
+                         .depth = shown->depth + 1,
+                         .time_s = shown->time_s,
+                         .changes = changes->items,
+                         .change_count = changes->count};
 }
 
 void holdings_free(struct holdings *holdings)

@@ -28,7 +28,7 @@ struct holdings {
  */
 struct holdings holdings_after(const struct holdings *before, const struct poll_facts *facts,
                                bool fetches_anchors);
-/* The files, as a listing of the step that is shown. The caller frees it. */
-struct listing holdings_list(const struct holdings *holdings, const struct corpus *corpus,
-                             const struct step *shown);
+/* A step from what is shown to what is held. It borrows `changes`, which must start empty. */
+struct step holdings_step(const struct holdings *holdings, const struct corpus *corpus,
+                          const struct step *shown, struct file_changes *changes);
 void holdings_free(struct holdings *holdings);

@@ -204,8 +204,11 @@ static bool inspect(struct trial_state *state, const struct listing *listing,
 static bool inspect_holdings(struct trial_state *state, const struct holdings *holdings,
                              struct inspection *found, struct error *err)
 {
-    SCOPED(listing_free)
-    struct listing listing = holdings_list(holdings, state->setup->corpus, state->shown.step);
+    SCOPED_MEMORY struct file_changes changes = {0};
+    const struct step held =
+        holdings_step(holdings, state->setup->corpus, state->shown.step, &changes);
+    SCOPED(listing_free) struct listing listing = {0};
+    listing_seek(&listing, &held);
     return inspect(state, &listing, found, err);
 }
 

@@ -56,12 +56,30 @@ TEST(fort_is_right_all_day_and_parts_from_its_profile)
     CONTAINS(text_in(day, "parting"), "its course was snapshot, and the profile's is deltas");
 }
 
-TEST(a_client_costs_what_run_says_and_waits_out_one_hosts_outage)
+static void write_two_hosts(void)
 {
     MUST(fs_write("two.yaml",
                   SPAN("shape-version: 2\nhosts:\n- {name: a.example.net, cas: 2, roas: 10}\n"
                        "- {name: b.example.net, cas: 2, roas: 10, parent: a.example.net}\n"),
                   ERR));
+}
+
+TEST(a_validator_keeps_the_payloads_of_a_host_that_is_out)
+{
+    need_validators();
+    write_two_hosts();
+    measure_one(RPKISIM_SOURCE
+                "/configs/measure/rpki-client.yaml --shape two.yaml --roa-rate 100% "
+                "--poll 4h --duration 12h --event outage@7h+2h:b.example.net --out kept",
+                0);
+    assert_string_equal(of_polls("kept", "outcome"), "ok failed ok");
+    assert_string_equal(of_polls("kept", "verified"),
+                        "cache and payloads cache and payloads cache and payloads");
+}
+
+TEST(a_client_costs_what_run_says_and_waits_out_one_hosts_outage)
+{
+    write_two_hosts();
     const char *timeline = "--shape two.yaml --suite rsa-2048 --protocol rrdp --roa-rate 100% "
                            "--poll 4h --duration 12h --event outage@7h+2h:b.example.net";
     const double expected =
@@ -128,6 +146,7 @@ TEST(a_real_history_is_followed_to_its_end)
 
 RUN_TESTS(T(rpki_client_spends_a_day_as_its_profile_does),
           T(fort_is_right_all_day_and_parts_from_its_profile),
+          T(a_validator_keeps_the_payloads_of_a_host_that_is_out),
           T(a_client_costs_what_run_says_and_waits_out_one_hosts_outage),
           T(one_wrong_poll_fails_the_day_and_an_outage_excuses_no_loss),
           T(a_poll_that_the_profile_timed_is_left_out),
