@@ -9,6 +9,7 @@ rsync-poll: none          # if rsync is the protocol, and is polled at another i
 
 http: "2"
 keep-alive: true          # false: a connection for each request
+tls-hello: none           # its ClientHello, with an X25519 key; none: libcurl's, padded to 512 B
 concurrency: none         # RRDP requests at once; none: 100 streams, or 8 connections of HTTP/1.1
 erik-concurrency: none
 compression: standard

@@ -73,6 +73,14 @@ static uint64_t encrypted(uint64_t message)
     return message + (message + TLS_RECORD_BYTES - 1) / TLS_RECORD_BYTES * TLS_RECORD_OVERHEAD;
 }
 
+static uint64_t client_hello_bytes(const struct transfer_options *options)
+{
+    const uint64_t share = key_shares[options->key_exchange].client;
+    if (options->hello_bytes > 0)
+        return options->hello_bytes + share - key_shares[KEX_X25519].client;
+    return MAX_OF(CLIENT_HELLO + share, (uint64_t)PADDED_CLIENT_HELLO);
+}
+
 struct tls_handshake tls_handshake_of(const struct transfer_options *options)
 {
     const struct suite *suite =
@@ -80,9 +88,8 @@ struct tls_handshake tls_handshake_of(const struct transfer_options *options)
     const struct key_shares shares = key_shares[options->key_exchange];
     const uint64_t protocol_name = strlen(options->version == HTTP_2 ? "h2" : "http/1.1");
     const uint64_t chain = CHAIN_LENGTH * (CERTIFICATE_ENTRY + certificate_bytes(suite));
-    const uint64_t hello = CLIENT_HELLO + (uint64_t)shares.client;
     return (struct tls_handshake){
-        .client_hello = in_the_clear(MAX_OF(hello, (uint64_t)PADDED_CLIENT_HELLO)),
+        .client_hello = in_the_clear(client_hello_bytes(options)),
         .server_flight =
             in_the_clear(SERVER_HELLO + (uint64_t)shares.server) +
             in_the_clear(CHANGE_CIPHER_SPEC) + encrypted(ENCRYPTED_EXTENSIONS + protocol_name) +

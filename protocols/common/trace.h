@@ -26,6 +26,8 @@ struct transfer_options {
     /* Of the server's chain, in a simulation; NULL is the emulator's own. */
     const struct suite *tls_suite;
     enum key_exchange key_exchange;
+    uint32_t
+        hello_bytes; /* its ClientHello with an X25519 share, in a simulation; 0 is libcurl's */
     enum conditional conditional; /* the first falls back on the date, without a tag */
     bool closes_connections;      /* after each request */
     uint32_t stall_timeout_ms; /* after which it gives up a silent transfer; 0 if none can stall */

@@ -102,6 +102,7 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
                      .version = profile->http,
                      .concurrency = profile->concurrency,
                      .conditional = profile->conditional,
+                     .hello_bytes = profile->hello_bytes,
                      .closes_connections = !profile->keeps_alive,
                      .passes_cdn = cdn.edges > 0,
                      .most_compressed_bytes = cdn.max_compressed_bytes,

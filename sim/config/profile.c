@@ -49,6 +49,8 @@ static const struct profile_field fields[] = {
     {FIELD("client.http", client.http), .choices = "2 1.1", .needs = {NEEDS_HTTP},
      OUTRANKED_BY(OPTION_HTTP)},
     {FIELD("client.keep-alive", client.keeps_alive), FLAG, .needs = {NEEDS_HTTP}},
+    {FIELD("client.tls-hello", client.hello_bytes), POSITIVE, .quantity = QUANTITY_SIZE,
+     .most = 1e4, .needs = {NEEDS_SIMULATION, NEEDS_HTTP}},
     {FIELD("client.concurrency", client.concurrency), POSITIVE, COUNT(256), .needs = {NEEDS_RRDP},
      OUTRANKED_BY(OPTION_CONCURRENCY)},
     {FIELD("client.erik-concurrency", client.erik_concurrency), POSITIVE, COUNT(256),

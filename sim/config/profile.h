@@ -45,6 +45,7 @@ struct client_profile {
     int64_t rsync_poll_s;
     enum http_version http;
     bool keeps_alive;
+    uint32_t hello_bytes;
     uint32_t concurrency;
     uint32_t erik_concurrency;
     enum compression compression;

@@ -52,6 +52,16 @@ TEST(the_client_sends_its_key_share_in_place_of_padding)
     assert_int_equal(growth(usual, idle_poll("--tls-kex mlkem1024"), "wire_up"), 1568 - 32 - 223);
 }
 
+/* On the wire, the first write of libcurl 7.88 had 517 B, and that of Routinator 0.15.2 had 258. */
+TEST(a_profile_may_have_a_hello_without_padding)
+{
+    const json_t *padded = idle_poll("--client routinator --set client.tls-hello=none");
+    const json_t *own = idle_poll("--client routinator");
+    const json_t *hybrid = idle_poll("--client routinator --tls-kex x25519-mlkem768");
+    assert_int_equal(growth(own, padded, "wire_up"), 517 - 258);
+    assert_int_equal(growth(own, hybrid, "wire_up"), 1184);
+}
+
 /* FIPS 205: 128s has keys of 32 B and signatures of 7,856 B, and 192s 48 B and 16,224 B. */
 TEST(a_long_chain_takes_another_record)
 {
@@ -77,5 +87,5 @@ TEST(rsync_has_no_handshake_to_grow)
 
 RUN_TESTS(T(the_server_sends_as_much_more_as_openssl_does),
           T(the_client_sends_its_key_share_in_place_of_padding),
-          T(a_long_chain_takes_another_record),
+          T(a_profile_may_have_a_hello_without_padding), T(a_long_chain_takes_another_record),
           T(a_flight_past_the_initial_window_costs_a_round_trip), T(rsync_has_no_handshake_to_grow))
