@@ -11,3 +11,5 @@ repositories:
 - hosts: [arin.example.net, ripe.example.net, apnic.example.net, br.example.net, lacnic.example.net, amazon.example.net,
           idnic.example.net, ripe-paas.example.net, jpnic.example.net, arin-rps.example.net, "*"]
   size-bias: {value: 100%, assumed: "people change ROAs of large CAs as often as any others"}
+- hosts: ["*"]
+  reissue: {value: 9h, assumed: "as at RIPE NCC, where these hosts' software is not known"}

@@ -9,3 +9,5 @@ repositories:
   largest-ca-reissues: {value: 1, assumed: "no more often than its timer"}
 - hosts: [amazon.example.net, afrinic.example.net, cnnic.example.net]
   size-bias: {value: 0%, assumed: "as at TWNIC"}
+- hosts: ["*"]
+  reissue: {value: 24h, assumed: "as at ARIN, where these hosts' software is not known"}

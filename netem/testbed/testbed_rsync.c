@@ -148,6 +148,12 @@ bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpu
     const bool has_closed = stage_close(&stage, cpu_ns, ledger, measurement, err);
     ledger->up.payload = stage.total.wire.received_bytes;
     ledger->down.payload = stage.total.wire.sent_bytes;
-    ledger->requests = ledger->connections = count;
+    ledger->connections = count;
+    ledger->requests = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* A refused connection is no request. */
+        const enum fault_kind fault = fetches->items[i].fault;
+        ledger->requests += fault != FAULT_NOT_FOUND && fault != FAULT_UNAVAILABLE;
+    }
     return has_run && has_closed;
 }

@@ -113,7 +113,11 @@ TEST(the_page_gives_the_range_over_workloads)
     CONTAINS(tables, "poll=30min");
     assert_null(strstr(tables, "workload=quiet"));
     CONTAINS((const char *)read_whole("range/report.html").data, "Over 3 workloads");
-    tables = must_run("rpkisim " HOURLY " --duration 2h --roa-rate 0%" WORKLOADS);
+    /* A repository that no workload names has a range too. */
+    CONTAINS(must_run("rpkisim run --shape many-cas --cas 50 --roas 50 --suite rsa-2048 --fidelity "
+                      "sizes --protocol rrdp --duration 7h" WORKLOADS),
+             "Over 3 workloads");
+    tables = must_run("rpkisim " HOURLY " --duration 2h --roa-rate 0% --reissue 7d" WORKLOADS);
     assert_null(strstr(tables, "Over 3 workloads"));
 }
 
