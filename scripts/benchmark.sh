@@ -5,7 +5,7 @@
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
 all=(default-run cold-start growth global shape day replay week sweep signing server shaper time-model time-hosts
-    time-validators loss ranking estimates snapshot-cap)
+    time-validators loss ranking estimates)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=${RPKISIM:-$root/build/rpkisim}
 work=$(mktemp -d)
@@ -268,27 +268,6 @@ time-validators() {
             for scenario in initial churn; do validator_times "$validator" "$protocol" "$scenario"; done
         done
     done | print_errors
-}
-
-# Each validator meets a snapshot 1% under its profile's cap, and one 1% over. It needs 15 GB in $TMPDIR.
-snapshot-cap() {
-    local repository=(--suite ml-dsa-65 --shape many-cas --cas 100 --scenario initial --format jsonl)
-    local estimate=("$rpkisim" run "${repository[@]}" --protocol rrdp --fidelity sizes) roa_bytes roas
-    roa_bytes=$("${estimate[@]}" --compression none --roas 100000 | jq '.payload_down / .roas')
-    for limit in "fort 1000000000" "rpki-client 2147483648"; do
-        local validator=${limit% *}
-        for share in 0.99 1.01; do
-            roas=$(jq -n "${limit#* } * $share / $roa_bytes | round")
-            "${estimate[@]}" --roas "$roas" --compression none |
-                jq -r --arg name "$validator" '"\($name), \(.roas) ROAs, a snapshot of \(.payload_down) B"'
-            "${estimate[@]}" --roas "$roas" --client "$root/configs/clients/older/${debian_profiles[$validator]}.yaml" |
-                jq -r '"  profile:  limit \(.limit), fallback \(.fallback), \(.wire_bytes) B"'
-            "$rpkisim" measure "$root/configs/measure/$validator.yaml" "${repository[@]}" --roas "$roas" \
-                --out measured --force 2>stderr |
-                jq -r '"  measured: fallback \(.fallback), \(.wire_bytes) B; \(.outcome); \(.client_output)"'
-            sed '1d; s/^/    /' measured/requests/0.csv
-        done
-    done
 }
 
 time-model() {

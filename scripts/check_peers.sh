@@ -4,7 +4,7 @@
 # It needs a build, jq, and for `cap` 15 GB in $TMPDIR.
 #   [VALIDATORS=fort] scripts/check_peers.sh FOLDER [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(syncs day deltas cap krill)
+all=(syncs day faults deltas cap krill)
 [ $# -gt 0 ] || { echo "usage: $0 FOLDER [NAME...]; the names are: ${all[*]}" >&2 && exit 2; }
 checks=("${@:2}")
 [ $# -gt 1 ] || checks=("${all[@]}")
@@ -83,6 +83,18 @@ SHAPE
         says: ("\(.wire_bytes) B, and \(.model_ratio - 1 | percent) off its profile; "
             + "\(.reason // .parting // "no poll parts from it"); left out: \(.left_out // "none")")}' \
         "$1-day/results.jsonl"
+}
+
+# Routinator parts from its profile under serial-back, where it rightly keeps the newer manifests.
+faults() {
+    local kinds=cut,corrupt,404,503,drop,stale,early-delta,changed-delta,mid-publish
+    [ "$1" = routinator ] || kinds+=,serial-back
+    measure "$1-faults" "$1" --roas 50 --scenario churn --client "$1" --fault "$kinds"
+    judge "$1" '{faults: length, most: map(.wire_bytes / .model_wire_bytes - 1 | fabs) | max,
+            right: map(select(.outcome == "ok" and .requests == .model_requests)) | length}
+        | {holds: (.right == .faults and .most <= 0.03),
+           says: ("under \(.right) of \(.faults) faults it catches up with the predicted requests; "
+               + "bytes are within \(.most | percent)")}' "$1-faults/results.jsonl"
 }
 
 declare -A most_deltas=([rpki-client]=300 [fort]=64 [routinator]=100)

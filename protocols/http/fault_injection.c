@@ -56,7 +56,7 @@ void injector_free(struct fault_injector *injector)
     arena_free(&injector->arena);
 }
 
-static const struct entry_point *entry_at(const struct fault_injector *injector, const char *path)
+static struct entry_point *entry_at(const struct fault_injector *injector, const char *path)
 {
     for (size_t i = 0; i < injector->entries.count; i++) {
         if (strcmp(injector->entries.items[i].path, path) == 0)
@@ -137,6 +137,22 @@ static struct entry_version version_shown(const struct site *site, enum fault_ki
     return shown;
 }
 
+static void date_apart(const struct real_dates *dates, struct entry_point *entry)
+{
+    if (dates->clock_s == NULL)
+        return;
+    const int64_t now_s = dates->clock_s();
+    if (real_dates_of(dates, entry->earlier.resource.modified_s, 0, now_s).settled_s ==
+        real_dates_of(dates, entry->current.resource.modified_s, 0, now_s).settled_s)
+        entry->least_date_s = now_s + 1;
+}
+
+int64_t injector_least_date_s(const struct fault_injector *injector, const char *path)
+{
+    const struct entry_point *entry = entry_at(injector, path);
+    return entry != NULL ? entry->least_date_s : 0;
+}
+
 void injector_swap(struct site *site, enum fault_kind kind, const char *path,
                    struct resource *resource)
 {
@@ -150,7 +166,7 @@ void injector_swap(struct site *site, enum fault_kind kind, const char *path,
         site->injector.strikes++;
         return;
     }
-    const struct entry_point *entry = entry_at(&site->injector, path);
+    struct entry_point *entry = entry_at(&site->injector, path);
     if (entry == NULL)
         return;
     struct entry_version shown = version_shown(site, kind, entry);
@@ -158,6 +174,8 @@ void injector_swap(struct site *site, enum fault_kind kind, const char *path,
         buf_free(&shown.bytes);
         return;
     }
+    if (kind == FAULT_STALE || kind == FAULT_MID_PUBLISH)
+        date_apart(&site->dates, entry);
     site->injector.strikes++;
     stream_close(resource->body);
     shown.resource.dictionary_match = resource->dictionary_match;

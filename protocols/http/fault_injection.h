@@ -21,6 +21,7 @@ struct entry_point {
     struct entry_version current;
     struct entry_version earlier; /* empty if there was none */
     int64_t changed_s;
+    int64_t least_date_s; /* real; see injector_least_date_s */
 };
 
 /* Part of a site that several hosts share, and what each request for it meets now. */
@@ -62,6 +63,11 @@ enum fault_kind injector_draw(struct site *site, const struct site_request *requ
 /* Puts what the fault shows in place of a resource, and closes the body that it replaces. */
 void injector_swap(struct site *site, enum fault_kind kind, const char *path,
                    struct resource *resource);
+/*
+ * Versions that were published in one real second share a date, so an outside client that was shown
+ * the earlier would never fetch the later. That one is then dated this, and otherwise this is 0.
+ */
+int64_t injector_least_date_s(const struct fault_injector *injector, const char *path);
 /* Spoils a response on its way out. `plain_bytes` is the size of its body before any coding. */
 void injector_spoil(struct site *site, enum fault_kind kind, uint64_t plain_bytes,
                     struct response *response);

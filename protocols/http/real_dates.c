@@ -29,13 +29,14 @@ int64_t real_dates_now(const struct real_dates *dates, int64_t own_now_s)
     return dates->clock_s != NULL ? dates->clock_s() : own_now_s;
 }
 
-struct real_date real_dates_of(const struct real_dates *dates, int64_t own_s, int64_t now_s)
+struct real_date real_dates_of(const struct real_dates *dates, int64_t own_s, int64_t least_s,
+                               int64_t now_s)
 {
     if (dates->clock_s == NULL)
         return (struct real_date){own_s, own_s};
     size_t at = dates->updates.count - 1;
     while (at > 0 && dates->updates.items[at - 1].own_s >= own_s)
         at--;
-    const int64_t real_s = dates->updates.items[at].real_s;
+    const int64_t real_s = MAX_OF(dates->updates.items[at].real_s, least_s);
     return (struct real_date){real_s, MIN_OF(real_s, now_s)};
 }

@@ -32,5 +32,7 @@ struct real_date {
 };
 
 int64_t real_dates_now(const struct real_dates *dates, int64_t own_now_s);
-/* Of what was modified at `own_s`. `now_s` is from real_dates_now. */
-struct real_date real_dates_of(const struct real_dates *dates, int64_t own_s, int64_t now_s);
+/* Of what was modified at `own_s`, but no real date before `least_s`. `now_s` is from
+ * real_dates_now. */
+struct real_date real_dates_of(const struct real_dates *dates, int64_t own_s, int64_t least_s,
+                               int64_t now_s);

@@ -222,7 +222,9 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
         return false;
     injector_swap(site, fault, request->path, &resource);
     const int64_t now_s = real_dates_now(&site->dates, site->now_s);
-    const struct real_date date = real_dates_of(&site->dates, resource.modified_s, now_s);
+    const struct real_date date =
+        real_dates_of(&site->dates, resource.modified_s,
+                      injector_least_date_s(&site->injector, request->path), now_s);
     resource.modified_s = date.shown_s;
     const bool is_held = resource.body != NULL &&
                          is_unmodified(request, tag_of(&resource).text + 2, date.settled_s, now_s);

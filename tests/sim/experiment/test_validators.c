@@ -139,7 +139,19 @@ TEST(validators_fetch_post_quantum_objects_under_a_valid_anchor)
     }
 }
 
-RUN_TESTS(T(validators_fetch_post_quantum_objects_under_a_valid_anchor),
+/* It asks by date alone, and both notifications are published within a second. */
+TEST(a_validator_catches_up_with_what_was_published_during_its_sync)
+{
+    need_validators();
+    const json_t *record = measure_one(RPKISIM_SOURCE "/configs/measure/rpki-client.yaml --roas 20 "
+                                                      "--scenario one-roa --fault mid-publish",
+                                       0);
+    assert_string_equal(text_in(record, "fallback"), "next-poll");
+    assert_string_equal(text_in(record, "verified"), "cache and payloads");
+}
+
+RUN_TESTS(T(a_validator_catches_up_with_what_was_published_during_its_sync),
+          T(validators_fetch_post_quantum_objects_under_a_valid_anchor),
           T(validators_cost_what_their_profiles_do), T(validators_follow_a_changed_roa),
           T(validators_get_the_same_payloads_from_a_reshaped_repository),
           T(validators_follow_a_rollover))
