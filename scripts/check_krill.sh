@@ -100,6 +100,13 @@ is_published() {
     [ -f "$tree/host-$1/0/$name.roa" ]
 }
 
+# The name of each task in Krill's queue starts with the millisecond at which it is due.
+is_idle() {
+    find data/tasks/pending data/tasks/running -type f -printf '%f\n' 2>/dev/null |
+        awk -F- -v now="${now}000" '$1 <= now + 0 { due++ } END { exit due > 0 }'
+    [ "${PIPESTATUS[1]}" = 0 ]
+}
+
 # Adds the CA host-$1, with $2 ROAs. Beyond 100, Krill would merge them by AS.
 add_ca() {
     local roas
@@ -107,6 +114,11 @@ add_ca() {
     post bulk/cas/import "{\"cas\": [{\"handle\": \"host-$1\", \"roas\": $roas, \"parent\":
         {\"handle\": \"testbed\", \"resources\": {\"asn\": \"\", \"ipv4\": \"10$1.0.0.0/8\", \"ipv6\": \"\"}}}]}"
     await is_published "$1" "$2" $((10000 + $2 * 97))
+    # A new CA leaves tasks for later, which would make deltas of their own.
+    for _ in 1 2; do
+        pass_seconds 300
+        await is_idle
+    done
 }
 
 # Syncs the cache, and requires that it then equals Krill's rsync tree.
@@ -123,7 +135,7 @@ change_roa() {
     post "cas/host-$1/routes" "{\"added\": [$(roa "$1" 1 $as)], \"removed\": [$(roa "$1" 1 $((as - 1)))]}"
     await is_published "$1" 1 $as
     follow
-    [ "$(jq .requests sync.json)" = 2 ] || die "sync took more than one delta: $(cat sync.json)"
+    [ "$(jq .requests sync.json)" = 2 ] || die "sync took other than one delta: $(tail krill.log)"
 }
 
 reset_session() {
