@@ -1,7 +1,7 @@
 #!/bin/bash
 # Holds today's validators and Krill against rpkisim, prints the figures of docs/validation.md, and
 # exits 1 on a miss. It installs them into FOLDER first, and leaves the results in FOLDER/results.
-# It needs a build, jq, and for `cap` 15 GB in $TMPDIR.
+# It needs a build, jq, what check_krill.sh names, and for `cap` 15 GB in $TMPDIR.
 #   [VALIDATORS=fort] scripts/check_peers.sh FOLDER [NAME...]      the names are in `all`, below
 set -euo pipefail
 all=(syncs day faults deltas cap krill)
