@@ -163,6 +163,9 @@ static const char *draw_axis(struct rng *rng, enum option_id id, const struct ce
     if (!needs_admit(option_of(id)->needs, cell) || rng_below(rng, 100) >= samples[id].percent)
         return NULL;
     const char *value = pick_sample(rng, id);
+    /* Any warm-up would use all of the sample history, which is refused. */
+    if (id == OPTION_WARM_UP_S && cell->settings->of[OPTION_FROM].values.count > 1)
+        return "0s";
     return id == OPTION_ONLY_HOST && cell->has.from ? GENERATED_HOST : value;
 }
 
