@@ -102,7 +102,7 @@ TEST(a_folder_of_snapshots_and_deltas_replays)
     must_run("rpkisim corpus --out second --roas 40 --churn 30% --churn-kind mixed");
     must_run("mkdir history");
     must_run("find second/www -name delta.xml -exec cp {} history/a.xml ;");
-    CONTAINS(run_program("rpkisim run --from history").errors, "no snapshot");
+    CONTAINS(run_program("rpkisim run --from history").errors, "get stand-ins");
     must_run("find first/www -name snapshot.xml -exec cp {} history/b.xml ;");
     must_run("gzip history/a.xml");
     MUST(fs_write("history/c.xml", SPAN(""), ERR));

@@ -91,8 +91,11 @@ static struct cache_note ask_origin(const struct bench *bench, const char *path,
         .status = (int)strtol((const char *)span_take_until(&head, '\n').data + strlen("HTTP/1.1"),
                               NULL, 10)};
     for (struct span line; (line = text_trim(span_take_until(&head, '\n'))).len > 0;) {
-        struct header *header = &response.headers[response.header_count++];
         const struct span name = span_take_until(&line, ':');
+        /* A real date moves in the second after an update, and the entity tag outranks it. */
+        if (span_equal(name, SPAN("last-modified")))
+            continue;
+        struct header *header = &response.headers[response.header_count++];
         header->name = text("%.*s", SPAN_ARGS(name));
         text_copy(header->value, sizeof header->value, text_trim(line));
     }
