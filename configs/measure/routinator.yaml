@@ -1,6 +1,9 @@
-# Routinator over RRDP, run once and not as a server. It also reads any ~/.routinator.conf.
+# Routinator over RRDP, run once and not as a server.
+# Its home is an empty folder, so that no ~/.routinator.conf adds TALs, exceptions or limits.
 protocol: rrdp
 command:
+  - env
+  - "HOME={output}"
   - routinator
   - --no-rir-tals
   - "--extra-tals-dir={tals}"
