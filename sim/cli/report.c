@@ -24,6 +24,17 @@ static bool has_timeline(const struct sheet *records)
     return false;
 }
 
+/* The first record of an outside client that failed before anything was counted; NULL if none. */
+static const struct value *find_false_start(const struct sheet *records)
+{
+    for (size_t i = 0; i < records->rows.count; i++) {
+        const struct value *row = records->rows.items[i];
+        if (row_is_external(row) && record_is_wrong(row) && row[FIELD_REQUESTS].kind == VALUE_NULL)
+            return row;
+    }
+    return NULL;
+}
+
 static bool print_table(const struct settings *settings, const struct results *results,
                         struct error *err)
 {
@@ -33,9 +44,15 @@ static bool print_table(const struct settings *settings, const struct results *r
         return print_sheet(settings, records, err);
     struct buf text = {0};
     if (!child_table_add(&text, settings_format(settings), records, table)) {
+        const struct value *failed = find_false_start(records);
         struct error note;
-        if ((table == TABLE_POLLS || table == TABLE_HOSTS) && has_timeline(records) &&
-            !results_are_of_this_release(results))
+        if (failed != NULL && failed[FIELD_REASON].kind == VALUE_TEXT)
+            error_set(&note,
+                      "these results have no table of %s, as the client failed %s; without --by, "
+                      "its output is shown",
+                      table_name(table), failed[FIELD_REASON].text);
+        else if ((table == TABLE_POLLS || table == TABLE_HOSTS) && has_timeline(records) &&
+                 !results_are_of_this_release(results))
             error_set(&note, "these results have no table of %s; rpkisim %s kept no such rows",
                       table_name(table), results->release);
         else

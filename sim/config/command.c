@@ -120,7 +120,8 @@ bool command_check(const struct settings *settings, struct error *err)
         !check_protocols(settings, err))
         return false;
     if (command_is_validator(settings) && settings->states.count > 0)
-        return fail(err, "{tal}: a real repository, from --from, has no trust anchor here");
+        return fail(err, "{tal} and {tals} need a generated repository, as no trust anchor is made "
+                         "for a real one; with --from, give the client {rrdp}, {erik} or {rsync}");
     if (command_is_validator(settings) && settings_include(settings, OPTION_SIGN, "filler"))
         return fail(err, "'filler': {tal} needs real or anchor") ||
                settings_blame(settings, OPTION_SIGN, err);

@@ -334,6 +334,14 @@ static void add_host_rows(const struct measure_setup *setup, struct measured_cel
     }
 }
 
+static uint64_t count_dead_hosts(const struct measure_setup *setup)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < corpus_of(setup)->hosts.count; i++)
+        count += setup->script->conditions[i].is_dead;
+    return count;
+}
+
 static void set_timeline(struct record *record, const struct measure_setup *setup,
                          const struct trial_sum *sum, struct measured_cell *measured)
 {
@@ -343,6 +351,9 @@ static void set_timeline(struct record *record, const struct measure_setup *setu
     record->of[FIELD_SNAPSHOT_FALLBACKS] = value_real((double)sum->snapshot_fallbacks);
     if (!outside_poll_is_wrong(sum->verdict))
         record->of[FIELD_LIMIT] = value_text(cause_name(sum->limit));
+    const uint64_t dead_hosts = count_dead_hosts(setup);
+    if (dead_hosts > 0)
+        record->of[FIELD_DEAD_HOSTS] = value_integer(dead_hosts);
     add_poll_rows(setup, record, measured);
     add_host_rows(setup, measured);
 }

@@ -168,10 +168,3 @@ void tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns)
     }
     tally->of_run.count = 0;
 }
-
-void tally_free(struct tally *tally)
-{
-    ARRAY_FREE(&tally->of_run);
-    free(tally->hosts);
-    buf_free(&tally->log);
-}

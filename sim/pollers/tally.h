@@ -37,7 +37,7 @@ struct tallied_request {
     uint64_t connection;
 };
 
-/* Start it with the first three members, which it borrows. */
+/* Start it with the first three members, which it borrows. It lasts as long as its process. */
 struct tally {
     const struct protocol *protocol;
     const char *const *host_names;
@@ -55,4 +55,3 @@ struct tally {
 struct visit_sink tally_start_run(struct tally *tally, bool is_update);
 /* After each run. In the log, `start_ns` of the clock becomes `offset_ns`. */
 void tally_end_run(struct tally *tally, int64_t start_ns, int64_t offset_ns);
-void tally_free(struct tally *tally);

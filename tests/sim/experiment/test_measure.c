@@ -281,6 +281,7 @@ TEST(a_command_that_cannot_work_is_refused_at_once)
         {"-- true {ca_file}", "did you mean {ca-file}"},
         {"--protocol erik -- true {rrdp}", "has no {erik}"},
         {"--sign filler -- true {tal}", "needs real or anchor"},
+        {"--from . -- true {tals}", "need a generated repository"},
         {"--payloads csv -- true", "in {output}"},
         {"--duration 7d --poll 10s -- true", "lengthen --poll"}};
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {

@@ -144,6 +144,13 @@ TEST(a_real_history_is_followed_to_its_end)
     assert_true(number_in(day, "requests") > number_in(day, "polls"));
 }
 
+TEST(a_client_that_cannot_start_is_told_why_it_has_no_polls)
+{
+    measure_one(BUSY "--duration 4h --out broken -- false {rsync}", 1);
+    CONTAINS(run_program("rpkisim report broken --by poll").errors,
+             "as the client failed on the baseline: it exited with status 1");
+}
+
 RUN_TESTS(T(rpki_client_spends_a_day_as_its_profile_does),
           T(fort_is_right_all_day_and_parts_from_its_profile),
           T(a_validator_keeps_the_payloads_of_a_host_that_is_out),
@@ -151,4 +158,5 @@ RUN_TESTS(T(rpki_client_spends_a_day_as_its_profile_does),
           T(one_wrong_poll_fails_the_day_and_an_outage_excuses_no_loss),
           T(a_poll_that_the_profile_timed_is_left_out),
           T(faults_strike_the_same_polls_of_a_client_and_its_model),
-          T(a_real_history_is_followed_to_its_end))
+          T(a_real_history_is_followed_to_its_end),
+          T(a_client_that_cannot_start_is_told_why_it_has_no_polls))
