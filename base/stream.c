@@ -65,3 +65,14 @@ struct sink sink_into(struct buf *out)
 {
     return (struct sink){append, out};
 }
+
+static bool discard(void *context, struct span chunk, struct error *err)
+{
+    (void)context, (void)chunk, (void)err;
+    return true;
+}
+
+struct sink sink_nowhere(void)
+{
+    return (struct sink){discard, NULL};
+}

@@ -27,3 +27,5 @@ bool stream_drain(struct stream *stream, struct sink sink, struct error *err);
 
 /* A sink that appends to a buffer. */
 struct sink sink_into(struct buf *out);
+/* A sink that keeps nothing. */
+struct sink sink_nowhere(void);

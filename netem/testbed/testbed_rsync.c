@@ -150,10 +150,7 @@ bool testbed_run_rsync(const struct testbed *testbed, const struct corpus *corpu
     ledger->down.payload = stage.total.wire.sent_bytes;
     ledger->connections = count;
     ledger->requests = 0;
-    for (size_t i = 0; i < count; i++) {
-        /* A refused connection is no request. */
-        const enum fault_kind fault = fetches->items[i].fault;
-        ledger->requests += fault != FAULT_NOT_FOUND && fault != FAULT_UNAVAILABLE;
-    }
+    for (size_t i = 0; i < count; i++)
+        ledger->requests += !fault_refuses(fetches->items[i].fault);
     return has_run && has_closed;
 }

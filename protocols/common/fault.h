@@ -45,6 +45,12 @@ static inline bool fault_breaks_off(enum fault_kind kind)
     return kind == FAULT_CUT || kind == FAULT_DROP || kind == FAULT_STALL;
 }
 
+/* Whether it turns an rsync client away, which is then no request. */
+static inline bool fault_refuses(enum fault_kind kind)
+{
+    return kind == FAULT_NOT_FOUND || kind == FAULT_UNAVAILABLE;
+}
+
 /* Whether it changes what an rsync client meets. */
 static inline bool fault_strikes_rsync(enum fault_kind kind)
 {
@@ -55,7 +61,7 @@ static inline bool fault_strikes_rsync(enum fault_kind kind)
 /* Whether a real rsync daemon can show it to any client, connection by connection. */
 static inline bool fault_suits_daemon(enum fault_kind kind)
 {
-    return fault_breaks_off(kind) || kind == FAULT_NOT_FOUND || kind == FAULT_UNAVAILABLE;
+    return fault_breaks_off(kind) || fault_refuses(kind);
 }
 
 /* Whether the server shows something that it published earlier. */

@@ -35,15 +35,9 @@ bool source_form_of(const char *path, enum source_form *form, struct error *err)
     return true;
 }
 
-static bool discard(void *context, struct span chunk, struct error *err)
-{
-    (void)context, (void)chunk, (void)err;
-    return true;
-}
-
 bool source_check_whole(const char *path, struct error *err)
 {
-    return fs_read_plain(path, (struct sink){discard, NULL}, err);
+    return fs_read_plain(path, sink_nowhere(), err);
 }
 
 bool source_blame_damage(const char *path, struct error *err)

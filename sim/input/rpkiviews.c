@@ -5,9 +5,6 @@
 #include "base/utc.h"
 #include "sim/input/rpkiviews_session.h"
 
-/* Over two of the collector's polls. */
-enum { POLLS_S = 5 * MINUTE_S };
-
 struct placed_delta {
     struct dated_delta dated;
     const struct tree_session *session;
@@ -197,7 +194,7 @@ static void find_span(const struct tree_listing *self, struct input_archive *arc
         return;
     if (self->first_logged_s < first_s)
         archive->earliest_s = archive->start_s = self->first_logged_s;
-    else if (self->first_logged_s > first_s + POLLS_S)
+    else if (self->first_logged_s > first_s + LEAST_SILENCE_S)
         archive->start_s = self->first_logged_s;
 }
 

@@ -3,6 +3,9 @@
 
 #include "sim/input/rpkiviews_index.h"
 
+/* A shorter silence is no more than two of the collector's polls. */
+enum { LEAST_SILENCE_S = 5 * 60 };
+
 /* The `detail` of each part. */
 struct rpkiviews_delta {
     const char *host; /* of its repository's rsync URIs */

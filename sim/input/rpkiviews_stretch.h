@@ -3,9 +3,6 @@
 
 #include "sim/input/rpkiviews.h"
 
-/* A shorter silence is no more than two of the collector's polls. */
-enum { LEAST_SILENCE_S = 5 * 60 };
-
 struct stretch_cut {
     int64_t from_s;
     int64_t until_s;

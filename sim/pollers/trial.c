@@ -130,12 +130,6 @@ static bool publish_until(struct trial_state *state, int64_t date_s, struct erro
     return update_tree(state, err);
 }
 
-static bool discard(void *context, struct span chunk, struct error *err)
-{
-    (void)context, (void)chunk, (void)err;
-    return true;
-}
-
 /* Otherwise the client would wait for the server's encoder. */
 static bool encode_if_large(void *context, const char *path, struct error *err)
 {
@@ -152,7 +146,7 @@ static bool encode_if_large(void *context, const char *path, struct error *err)
         }
         ok = body_cache_encode(site->bodies, &resource, &(struct encoding){.coding = coding}, &body,
                                err) &&
-             stream_drain(body.stream, (struct sink){discard, NULL}, err);
+             stream_drain(body.stream, sink_nowhere(), err);
         stream_close(body.stream);
     }
     return ok;

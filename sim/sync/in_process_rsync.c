@@ -60,7 +60,7 @@ static void give_up(struct sync_result *result, const struct location *module, c
 static bool sync_module(struct rsync_setup *setup, enum fault_kind fault, struct rsync_turns *turns,
                         struct store **store, struct sync_result *result, struct error *err)
 {
-    if (fault == FAULT_NOT_FOUND || fault == FAULT_UNAVAILABLE) {
+    if (fault_refuses(fault)) {
         turns->ending = RSYNC_REFUSED;
         rsync_charge_refusal(setup->module, &result->ledger);
         give_up(result, setup->module,
