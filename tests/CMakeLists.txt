@@ -6,6 +6,14 @@ target_link_libraries(support PUBLIC sim PkgConfig::cmocka)
 target_compile_definitions(support PUBLIC RPKISIM_PROGRAM="$<TARGET_FILE:rpkisim>"
                                           RPKISIM_SOURCE="${PROJECT_SOURCE_DIR}")
 
+# These check figures on large inputs. CI runs them once, and not again under sanitizers, where
+# smaller tests reach the same code.
+set(long_tests
+    test_erik_design test_estimate test_faults test_fit test_guide test_habits test_hosts_and_polls
+    test_interruptions test_measure test_operator test_options_act test_rsync test_shapes
+    test_sharing test_steady_state test_timeline test_validators test_workload)
+add_custom_target(quick_tests)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
@@ -15,16 +23,18 @@ foreach(source ${test_sources})
   add_dependencies(${name} rpkisim)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  # A test spends its time in the product, so optimising its own code only slows the build.
+  target_compile_options(${name} PRIVATE -O0)
+  if(name IN_LIST long_tests)
+    set_tests_properties(${name} PROPERTIES LABELS long)
+  else()
+    add_dependencies(quick_tests ${name})
+  endif()
 endforeach()
 target_sources(test_interruptions PRIVATE sim/cli/interruption.c)
 # The longest start first, so that no core idles at the end.
 set_tests_properties(test_workload test_combinations test_erik_design test_guide test_validators
                      PROPERTIES COST 1000)
-# These check figures on large inputs. CI runs them once, and not again under sanitizers, where
-# smaller tests reach the same code.
-set_tests_properties(test_workload test_guide test_erik_design test_validators test_estimate
-                     test_shapes test_operator test_fit test_habits test_sharing test_rsync
-                     test_interruptions test_options_act PROPERTIES LABELS long)
 
 # A sanitizer's shadow memory is too much for an emulated processor.
 if(NOT RPKISIM_SANITIZE)
