@@ -10,6 +10,7 @@ layers='base/
 corpus/catalogue/
 corpus/crypto/
 corpus/format/
+corpus/design/
 corpus/ca/
 corpus/history/
 corpus/shape/

@@ -4,18 +4,18 @@
 #include "corpus/ca/backlog.h"
 #include "corpus/catalogue/uri.h"
 
-static bool has_ee_certificate(const struct product *product)
-{
-    return product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_SIGNED;
-}
-
 static uint64_t random_bytes(const struct product *product)
 {
     if (product->ca == NULL)
         return 0;
-    uint64_t bytes = product->ca->authority.key.suite->signature_bytes;
-    if (has_ee_certificate(product))
-        bytes += product->key.suite->key_bytes + product->key.suite->signature_bytes;
+    const struct envelope *envelope = product_envelope(product);
+    uint64_t bytes = 0;
+    if (envelope == NULL || envelope->has_ca_signature)
+        bytes += product->ca->authority.key.suite->signature_bytes;
+    if (envelope != NULL && envelope->has_ee_key)
+        bytes += product->key.suite->key_bytes;
+    if (envelope != NULL && envelope->has_ee_signature)
+        bytes += product->key.suite->signature_bytes;
     return MIN_OF(bytes, product->object.file.size);
 }
 
@@ -31,35 +31,34 @@ struct anatomy anatomy_of(const struct file *file)
     return anatomy;
 }
 
-static uint64_t entry_bytes(const struct file *file)
+static uint64_t entry_bytes(const struct manifest_format *format, const struct file *file)
 {
-    return 7 + DIGEST_BYTES + strlen(uri_name(file->uri));
+    return format->entry_bytes + strlen(uri_name(file->uri));
 }
 
 /*
  * In a long list it matters little where exactly an entry stands, and reading each name is slow. So
  * a few entries stand for all. 0 for a short list.
  */
-static uint64_t usual_entry_bytes(struct file_set files)
+static uint64_t usual_entry_bytes(const struct manifest_format *format, struct file_set files)
 {
     enum { LONG_LIST = 250, SAMPLES = 16 };
     uint64_t bytes = 0;
     for (size_t i = 0; files.count > LONG_LIST && i < SAMPLES; i++)
-        bytes += entry_bytes(files.items[files.count * (2 * i + 1) / SAMPLES / 2]);
+        bytes += entry_bytes(format, files.items[files.count * (2 * i + 1) / SAMPLES / 2]);
     return (bytes + SAMPLES / 2) / SAMPLES;
 }
 
 static void share_file_list(const struct issued_manifest *old, const struct issued_manifest *later,
                             struct stretches *shared)
 {
-    /* As in encode_cms.c: eight elements enclose the list, and each entry ends in its hash. */
-    enum { FIELDS_BYTES = 91, ENCLOSING = 8 };
+    const struct manifest_format *format = design_of(old->product.ca->design)->manifest_format;
     /* In a new order, hardly any two entries stay together. */
     if (old->is_shuffled || later->is_shuffled)
         return;
     const struct file_set files = later->files;
-    uint64_t at = FIELDS_BYTES + ENCLOSING * (old->product.object.file.size > UINT16_MAX ? 5U : 4U);
-    const uint64_t usual_bytes = usual_entry_bytes(old->files);
+    uint64_t at = format->list_start(old->product.object.file.size);
+    const uint64_t usual_bytes = usual_entry_bytes(format, old->files);
     uint64_t start = at;
     for (size_t i = 0, next = 0; i < old->files.count; i++) {
         const size_t same = usual_bytes > 0 ? file_sets_common_run(old->files, i, files, next) : 0;
@@ -68,7 +67,11 @@ static void share_file_list(const struct issued_manifest *old, const struct issu
         if ((i += same) == old->files.count)
             break;
         const struct file *file = old->files.items[i];
-        const uint64_t end = at + (usual_bytes > 0 ? usual_bytes : entry_bytes(file));
+        if (object_of(file)->is_unpublished) {
+            next += next < files.count && object_of(files.items[next])->is_unpublished;
+            continue;
+        }
+        const uint64_t end = at + (usual_bytes > 0 ? usual_bytes : entry_bytes(format, file));
         int order = 1;
         while (next < files.count &&
                (order = files.items[next] == file ? 0 : strcmp(files.items[next]->uri, file->uri)) <
@@ -120,33 +123,18 @@ static void share_revocations(const struct issued_crl *old, const struct issued_
                   end);
 }
 
-/*
- * An EE certificate's extensions stay as they are after the key's identifier: three URIs, and what
- * it holds. A ROA lists that in its content too.
- */
-static void share_signed(const struct product *old, struct stretches *shared)
+static void share_envelope(const struct product *old, struct stretches *shared)
 {
-    enum {
-        BEFORE_CONTENT_BYTES = 80,
-        SIGNER_BYTES = 174,
-        OTHER_STABLE_BYTES = 250,
-        OTHER_BYTES = 360
-    };
-    const struct authority *issuer = &old->ca->authority;
-    if (issuer->crl_uri == NULL || issuer->certificate_uri == NULL)
+    const struct envelope *envelope = product_envelope(old);
+    if (envelope == NULL || envelope->find_stable == NULL)
         return;
-    const uint64_t size = old->object.file.size;
-    const uint64_t end = size - MIN_OF(size, SIGNER_BYTES + old->key.suite->signature_bytes +
-                                                 issuer->key.suite->signature_bytes);
-    uint64_t stable = OTHER_STABLE_BYTES + strlen(issuer->crl_uri) +
-                      strlen(issuer->certificate_uri) + strlen(old->object.file.uri);
-    if (old->kind == PRODUCT_SIGNED) {
-        const uint64_t list =
-            (end - MIN_OF(end, stable + OTHER_BYTES + old->key.suite->key_bytes)) / 2;
-        stretches_add(shared, BEFORE_CONTENT_BYTES, BEFORE_CONTENT_BYTES + list);
-        stable += list;
-    }
-    stretches_add(shared, end - MIN_OF(end, stable), end);
+    const struct signed_outline outline = {.file = &old->object.file,
+                                           .issuer = &old->ca->authority,
+                                           .ee_suite = old->key.suite,
+                                           .is_manifest = old->kind == PRODUCT_MANIFEST,
+                                           .points_to_crl =
+                                               design_of(old->ca->design)->points_to_crl};
+    envelope->find_stable(&outline, shared);
 }
 
 /*
@@ -190,7 +178,7 @@ bool anatomy_find_shared(struct file_change change, struct stretches *shared, st
     if (old->kind == PRODUCT_MANIFEST)
         share_file_list((const struct issued_manifest *)old, (const struct issued_manifest *)later,
                         shared);
-    if (has_ee_certificate(old) && old->ca == later->ca)
-        share_signed(old, shared);
+    if (old->ca == later->ca)
+        share_envelope(old, shared);
     return true;
 }

@@ -1,6 +1,6 @@
 /*
- * What an estimator may know of the inside of a product, be it generated, projected or real. A new
- * design of objects must answer here, and nowhere else.
+ * What an estimator may know of the inside of a product, be it generated, projected or real. It
+ * asks the product's design.
  */
 #pragma once
 

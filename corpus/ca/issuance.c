@@ -47,7 +47,12 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
     const size_t lead = corpus->signer != NULL ? offsetof(struct spooled, product) : 0;
     uint8_t *memory = arena_alloc(&corpus->arena, 1, lead + size);
     struct product *kept = memcpy(memory + lead, draft, size);
-    ARRAY_PUSH(&issuance->drafts, kept);
+    const struct envelope *envelope = product_envelope(kept);
+    kept->object.is_unframed |= envelope != NULL && envelope->is_unframed;
+    kept->object.is_unpublished |=
+        kept->kind == PRODUCT_CRL && !design_of(kept->ca->design)->has_crl;
+    if (!kept->object.is_unpublished)
+        ARRAY_PUSH(&issuance->drafts, kept);
     kept->object.render = product_render;
     /* A real object stays where it was found, even if its CA has no manifest to tell. */
     const bool is_placed = kept->original != NULL && kept->object.repository != SOLE_REPOSITORY;
@@ -68,8 +73,8 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
                  struct error *err)
 {
     struct file *file = &product->object.file;
-    const bool lacks_key_id = !product->keeps_key_id && (product->kind == PRODUCT_MANIFEST ||
-                                                         product->kind == PRODUCT_SIGNED);
+    const struct envelope *envelope = product_envelope(product);
+    const bool lacks_key_id = !product->keeps_key_id && envelope != NULL && envelope->has_ee_key;
     buf_clear(bytes);
     if (lacks_key_id && !key_identify(&product->key, corpus->signer, err))
         return false;

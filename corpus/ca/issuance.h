@@ -1,6 +1,6 @@
 /*
  * Products on their way into a corpus. They are drafted one by one, and then sealed side by side:
- * only that gives them their size and hash.
+ * only that gives them their size and hash. What is unpublished needs neither.
  */
 #pragma once
 

@@ -21,6 +21,7 @@ struct placement {
     bool switches_trust_anchor;                /* in a mixed tree */
     double migrated;                           /* the share of subtrees */
     const enum manifest_order *manifest_order; /* NULL leaves each CA its own */
+    const struct design *design;               /* for design_of */
 };
 
 static inline bool placement_shuffles(const struct placement *placement, bool is_habit)

@@ -38,6 +38,19 @@ static const struct ca *subject_of(const struct product *product)
     return product->kind == PRODUCT_CERTIFICATE ? product->subject : NULL;
 }
 
+const struct envelope *product_envelope(const struct product *product)
+{
+    if (product->kind != PRODUCT_MANIFEST && product->kind != PRODUCT_SIGNED)
+        return NULL;
+    const struct design *design = design_of(product->ca->design);
+    const struct envelope *envelope = design->other;
+    if (product->kind == PRODUCT_MANIFEST)
+        envelope = design->manifest;
+    else if (design->roa != design->other && product_is_roa_of(product, product->ca))
+        envelope = design->roa;
+    return envelope_under(envelope, product->key.suite);
+}
+
 bool manifest_can_be_reissued(const struct issued_manifest *manifest)
 {
     const struct authority *authority = &manifest->product.ca->authority;
@@ -125,6 +138,7 @@ static struct certificate certificate_of(const struct product *product,
         .practice_url = layout_of(product->ca->layout)->practice_url,
         .original = original,
         .is_renewed = product->is_renewed,
+        .lacks_crl_pointer = !design_of(product->ca->design)->points_to_crl,
     };
     if (subject != NULL) {
         certificate.resources = subject->resources;
@@ -178,26 +192,39 @@ static void shuffle(const struct issued_manifest *manifest, struct file_list *or
     }
 }
 
-static void add_manifest_content(struct buf *out, const struct issued_manifest *manifest,
-                                 const struct parsed_manifest *original)
+static void keep_published(struct file_list *files)
 {
-    SCOPED_MEMORY struct file_list ordered = {0};
-    if (!manifest->product.is_renewed)
-        order_like(original, manifest, &ordered);
-    else if (manifest->is_shuffled)
-        shuffle(manifest, &ordered);
-    encode_manifest_content(out, &manifest->facts,
-                            ordered.count > 0 ? file_list_view(&ordered) : manifest->files);
+    size_t kept = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        if (!object_of(files->items[i])->is_unpublished)
+            files->items[kept++] = files->items[i];
+    }
+    files->count = kept;
 }
 
-/* Appends a signed object's content, and gives its type. */
+/* What a manifest's bytes list, in their order. It may borrow from `scratch`. */
+static struct file_set listed_files(const struct issued_manifest *manifest,
+                                    const struct parsed_manifest *original,
+                                    struct file_list *scratch)
+{
+    const bool has_crl = design_of(manifest->product.ca->design)->has_crl;
+    if (!manifest->product.is_renewed)
+        order_like(original, manifest, scratch);
+    else if (manifest->is_shuffled)
+        shuffle(manifest, scratch);
+    else if (has_crl)
+        return manifest->files;
+    else
+        file_set_copy(manifest->files, scratch);
+    if (!has_crl)
+        keep_published(scratch);
+    return file_list_view(scratch);
+}
+
+/* Appends the content of a signed object that is no manifest, and gives its type. */
 static struct span add_content(struct buf *out, const struct product *product,
                                const struct parsed_manifest *original)
 {
-    if (product->kind == PRODUCT_MANIFEST) {
-        add_manifest_content(out, (const struct issued_manifest *)product, original);
-        return SPAN(OID_MANIFEST);
-    }
     if (product->is_listed_roa) {
         buf_add(out, ((const struct listed_roa *)product)->content);
         return SPAN(OID_ROA);
@@ -253,10 +280,38 @@ static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
     return encode_crl(out, &content, err);
 }
 
-bool product_render(const struct object *object, struct buf *out, struct error *err)
+/* All that a CRL lists. It may be NULL. */
+static bool add_revocations(struct buf *out, const struct issued_crl *crl, struct error *err)
+{
+    SCOPED(reread_free) struct reread reread = {0};
+    if (crl == NULL)
+        return true;
+    if (!read_original(&crl->product, &reread, err))
+        return false;
+    buf_add(out, reread.parsed.object.revoked);
+    crl_put_entries(out, crl);
+    return true;
+}
+
+static bool add_manifest_content(struct buf *out, const struct issued_manifest *manifest,
+                                 const struct parsed_manifest *original, struct error *err)
+{
+    const struct manifest_format *format = design_of(manifest->product.ca->design)->manifest_format;
+    SCOPED_MEMORY struct file_list scratch = {0};
+    SCOPED(buf_free) struct buf revoked = {0};
+    if (format->lists_revocations && !add_revocations(&revoked, manifest->crl, err))
+        return false;
+    format->encode(out,
+                   &(struct manifest_content){.facts = &manifest->facts,
+                                              .files = listed_files(manifest, original, &scratch),
+                                              .revoked = buf_span(&revoked)});
+    return true;
+}
+
+static bool render_in(const struct envelope *envelope, const struct product *product,
+                      struct buf *out, struct error *err)
 {
     enum { USUAL_CONTENT_BYTES = 512 };
-    const struct product *product = (const struct product *)object;
     SCOPED(reread_free) struct reread reread = {0};
     if (!read_original(product, &reread, err))
         return false;
@@ -268,8 +323,31 @@ bool product_render(const struct object *object, struct buf *out, struct error *
         return encode_certificate(out, &certificate, err);
     SCOPED(buf_free) struct buf content = {0};
     buf_grow(&content, USUAL_CONTENT_BYTES);
-    const struct span type = add_content(&content, product, &reread.parsed);
-    return encode_signed_object(out, &certificate, type, buf_span(&content), err);
+    struct signed_content object = {.ee = &certificate, .type = SPAN(OID_MANIFEST)};
+    if (product->kind == PRODUCT_MANIFEST) {
+        const struct issued_manifest *manifest = (const struct issued_manifest *)product;
+        object.manifest = &manifest->facts;
+        if (!add_manifest_content(&content, manifest, &reread.parsed, err))
+            return false;
+    } else {
+        object.type = add_content(&content, product, &reread.parsed);
+    }
+    object.content = buf_span(&content);
+    return envelope->encode(out, &object, err);
+}
+
+bool product_render(const struct object *object, struct buf *out, struct error *err)
+{
+    const struct product *product = (const struct product *)object;
+    return render_in(product_envelope(product), product, out, err);
+}
+
+bool product_read_parsable(const struct product *product, struct buf *out, struct error *err)
+{
+    const struct envelope *envelope = product_envelope(product);
+    if (envelope == NULL || envelope->has_ee_key)
+        return object_read(&product->object.file, out, err);
+    return render_in(&standard_envelope, product, out, err);
 }
 
 bool product_render_original(const struct object *object, struct buf *out, struct error *err)
@@ -279,18 +357,17 @@ bool product_render_original(const struct object *object, struct buf *out, struc
 
 static void count_signature(struct object *object, const struct suite *suite)
 {
-    if (suite->key_form == KEY_DIGEST)
-        return;
     object->signatures++;
     object->verify_us += suite->verify_us > 0 ? (float)suite->verify_us : NAN;
 }
 
 void product_count_signatures(struct product *product)
 {
+    const struct envelope *envelope = product_envelope(product);
     product->object.signatures = 0;
     product->object.verify_us = 0;
-    if (product->ca != NULL)
+    if (product->ca != NULL && (envelope == NULL || envelope->has_ca_signature))
         count_signature(&product->object, product->ca->authority.key.suite);
-    if (product->kind == PRODUCT_MANIFEST || product->kind == PRODUCT_SIGNED)
+    if (envelope != NULL && envelope->has_ee_signature)
         count_signature(&product->object, product->key.suite);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corpus/ca/layout.h"
+#include "corpus/design/design.h"
 
 #define NO_CA UINT32_MAX
 
@@ -36,6 +37,7 @@ struct ca {
     /* For a twin, the index of the CA that it repeats; otherwise its own. */
     uint32_t content_index;
     const struct suite *ee_suite;
+    const struct design *design; /* for design_of */
     struct resources resources;
     int64_t certified_s;
     int64_t manifest_life_s;
@@ -101,7 +103,7 @@ struct issued_crl {
 struct issued_manifest {
     struct product product;
     struct manifest_facts facts;
-    struct file_set files;
+    struct file_set files;        /* with its CRL, even if that is unpublished */
     const struct issued_crl *crl; /* NULL if a real one is not published as it is listed */
     uint32_t next_roa_number;
     bool is_shuffled; /* its bytes list `files` in an order of their own, and not by name */
@@ -119,6 +121,9 @@ static inline bool product_is_roa_of(const struct product *product, const struct
            object_type_of(product->object.file.uri) == OBJECT_ROA;
 }
 
+/* NULL unless it is a manifest or another signed object. */
+const struct envelope *product_envelope(const struct product *product);
+
 /* Whether it names a CRL, and both stand where their CA would put the next ones. */
 bool manifest_can_be_reissued(const struct issued_manifest *manifest);
 /* The certificate that a manifest lists for a CA; NULL if there is none. */
@@ -129,6 +134,8 @@ const struct product *manifest_certificate(const struct issued_manifest *manifes
 bool product_render(const struct object *object, struct buf *out, struct error *err);
 bool product_render_original(const struct object *object, struct buf *out, struct error *err);
 
+/* Appends it in a form that parse_object reads, whatever its envelope is. */
+bool product_read_parsable(const struct product *product, struct buf *out, struct error *err);
 /* Appends the content of a ROA or an ASPA. */
 bool product_read_content(const struct product *product, struct buf *out, struct error *err);
 /*

@@ -143,9 +143,27 @@ static bool catalogue(struct corpus *corpus, const struct step *step, struct err
     return true;
 }
 
+static const struct file *if_published(const struct file *file)
+{
+    return file != NULL && !object_of(file)->is_unpublished ? file : NULL;
+}
+
+static void keep_published(struct file_changes *changes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct file_change shown = {.before = if_published(changes->items[i].before),
+                                          .after = if_published(changes->items[i].after)};
+        if (shown.before != NULL || shown.after != NULL)
+            changes->items[kept++] = shown;
+    }
+    changes->count = kept;
+}
+
 struct step *corpus_add_step(struct corpus *corpus, const struct step *parent, int64_t time_s,
                              struct file_changes *changes, struct error *err)
 {
+    keep_published(changes);
     file_changes_sort(changes);
     /* Shrunk, not copied: a baseline's changes are many. */
     struct file_change *kept = xreallocarray(changes->items, changes->count, sizeof *kept);

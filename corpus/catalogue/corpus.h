@@ -73,7 +73,9 @@ struct object {
     /* Not exactly one ASN.1 element, so it cannot stand in a concatenation of objects. */
     bool is_unframed : 1;
     bool is_stand_in : 1; /* for one that a real history names, but never shows */
-    uint8_t signatures;   /* none in a file that cannot be parsed */
+    /* Its CA keeps it, but its design has no such file. No step has it, nor a manifest's bytes. */
+    bool is_unpublished : 1;
+    uint8_t signatures; /* none in a file that cannot be parsed */
     uint16_t repository;
     float verify_us; /* for all its signatures; NAN if a suite has no figure */
     /* Appends the object's bytes to `out`. */

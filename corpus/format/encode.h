@@ -78,7 +78,8 @@ struct certificate {
      */
     const struct parsed_object *original;
     bool is_renewed;
-    struct span key_digest; /* for the Null Scheme; encode_signed_object sets it */
+    bool lacks_crl_pointer; /* it has no CRL distribution point */
+    struct span key_digest; /* if set, it stands in the place of the public key */
 };
 
 /* A list that runs from the newest, so that successive CRLs share their older entries. */
@@ -122,6 +123,11 @@ bool encode_crl(struct buf *out, const struct crl *crl, struct error *err);
 /* It is signed when its certificate starts. */
 bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
                           struct span content, struct error *err);
+/* Its two halves: the SET that the EE key signs, and the object that holds that. */
+void encode_signed_attributes(struct buf *out, const struct certificate *ee,
+                              struct span content_type, struct span content);
+bool encode_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
+                        struct span content, struct span attributes, struct error *err);
 
 void encode_revocation(struct buf *out, const struct revocation *revocation);
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,

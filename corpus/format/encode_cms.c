@@ -39,28 +39,28 @@ static struct der_nest open_attribute(struct buf *out, struct span oid)
 }
 
 /* In rising length, which is the order that DER gives this set. */
-static void put_signed_attributes(struct buf *out, enum content_digest digest,
-                                  struct span content_type, struct span content,
-                                  int64_t signing_time_s)
+void encode_signed_attributes(struct buf *out, const struct certificate *ee,
+                              struct span content_type, struct span content)
 {
+    enum { USUAL_ATTRIBUTES_BYTES = 160 };
+    buf_grow(out, USUAL_ATTRIBUTES_BYTES);
     const size_t attributes = der_open(out, DER_SET);
     struct der_nest attribute = open_attribute(out, SPAN(OID_CONTENT_TYPE));
     der_put(out, DER_OID, content_type);
     der_nest_close(out, &attribute);
 
     attribute = open_attribute(out, SPAN(OID_SIGNING_TIME));
-    der_put_x509_time(out, signing_time_s);
+    der_put_x509_time(out, ee->not_before_s);
     der_nest_close(out, &attribute);
 
     attribute = open_attribute(out, SPAN(OID_MESSAGE_DIGEST));
-    put_content_digest(out, digest, content);
+    put_content_digest(out, ee->ee_key->suite->content_digest, content);
     der_nest_close(out, &attribute);
     der_close(out, attributes);
 }
 
-/* `attributes` are as they are signed: a SET. */
-static bool put_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
-                            struct span content, struct span attributes, struct error *err)
+bool encode_signed_data(struct buf *out, const struct certificate *ee, struct span content_type,
+                        struct span content, struct span attributes, struct error *err)
 {
     const struct key *key = ee->ee_key;
     const enum content_digest digest = key->suite->content_digest;
@@ -107,22 +107,9 @@ static bool put_signed_data(struct buf *out, const struct certificate *ee, struc
 bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
                           struct span content, struct error *err)
 {
-    enum { USUAL_ATTRIBUTES_BYTES = 160 };
     SCOPED(buf_free) struct buf attributes = {0};
-    buf_grow(&attributes, USUAL_ATTRIBUTES_BYTES);
-    struct certificate certificate = *ee;
-    struct key key = *ee->ee_key;
-    struct digest digest;
-    put_signed_attributes(&attributes, key.suite->content_digest, content_type, content,
-                          ee->not_before_s);
-    if (key.suite->key_form == KEY_DIGEST) {
-        digest = digest_of(buf_span(&attributes));
-        certificate.key_digest = digest_span(&digest);
-        certificate.ee_key = &key;
-        if (ee->original == NULL)
-            sha1_of(certificate.key_digest, key.id.bytes);
-    }
-    return put_signed_data(out, &certificate, content_type, content, buf_span(&attributes), err);
+    encode_signed_attributes(&attributes, ee, content_type, content);
+    return encode_signed_data(out, ee, content_type, content, buf_span(&attributes), err);
 }
 
 static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)

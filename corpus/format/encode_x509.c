@@ -205,7 +205,8 @@ static void put_extensions(struct buf *out, const struct certificate *certificat
 
     if (certificate->subject != certificate->issuer) {
         x509_put_authority_key_id(out, certificate->issuer);
-        x509_put_crl_distribution(out, certificate->issuer);
+        if (!certificate->lacks_crl_pointer)
+            x509_put_crl_distribution(out, certificate->issuer);
         /* A real cache may lack the certificate of a topmost CA. */
         if (certificate->issuer->certificate_uri != NULL)
             x509_put_authority_access(out, certificate->issuer);

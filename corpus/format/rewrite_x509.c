@@ -40,6 +40,8 @@ static void rewrite_extension(struct buf *out, struct der *extensions,
     struct span oid;
     struct der value;
     const struct span whole = take_extension(extensions, &oid, &value);
+    if (span_equal(oid, SPAN(OID_CRL_DISTRIBUTION)) && certificate->lacks_crl_pointer)
+        return;
     if (span_equal(oid, SPAN(OID_SUBJECT_KEY_ID)) &&
         !is_same_key(original->subject_key_id, x509_subject_key(certificate)))
         x509_put_subject_key_id(out, x509_subject_key(certificate));

@@ -196,7 +196,7 @@ static bool read_parsed(struct descent *self, const struct product *product, str
     buf_clear(bytes);
     if (self->has_failed)
         return false;
-    self->has_failed = !object_read(&product->object.file, bytes, &self->error) ||
+    self->has_failed = !product_read_parsable(product, bytes, &self->error) ||
                        !parse_object(buf_span(bytes), &self->parsed, &self->error);
     return !self->has_failed || fail_in(&self->error, "%s", product->object.file.uri);
 }
@@ -309,7 +309,8 @@ static bool is_passed_over(struct descent *self, const struct issued_manifest *m
 
 static bool stands_as_listed(struct file_set published, const struct file *listed)
 {
-    return files_match(file_set_find(published, listed->uri), listed);
+    return object_of(listed)->is_unpublished ||
+           files_match(file_set_find(published, listed->uri), listed);
 }
 
 enum point_state descent_point_state(struct descent *self, const struct issued_manifest *manifest,

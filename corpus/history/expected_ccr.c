@@ -24,7 +24,7 @@ static struct span keep(struct gathering *self, struct span bytes)
 static bool read_parsed(struct gathering *self, const struct file *file, struct error *err)
 {
     buf_clear(&self->bytes);
-    if (!object_read(file, &self->bytes, err) ||
+    if (!product_read_parsable(product_of(file), &self->bytes, err) ||
         !parse_object(buf_span(&self->bytes), &self->parsed, err))
         return fail_in(err, "%s", file->uri);
     return true;
@@ -110,7 +110,7 @@ static bool add_manifest(struct gathering *self, const struct issued_manifest *m
     self->subordinates.count = 0;
     for (size_t i = 0; i < manifest->files.count; i++) {
         const struct file *listed = file_set_find(self->published, manifest->files.items[i]->uri);
-        if (!add_listed(self, manifest, product_of(listed), err))
+        if (listed != NULL && !add_listed(self, manifest, product_of(listed), err))
             return false;
     }
     if (!read_parsed(self, file, err))

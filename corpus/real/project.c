@@ -11,6 +11,7 @@ enum copy { COPY_OWN, COPY_TWIN, COPY_COUNT };
 struct projection {
     struct lineage lineage;
     struct issuance issuance;
+    const struct design *design;
     struct listing imported;
     struct buf uri;
     struct file_list files;
@@ -52,6 +53,7 @@ static bool place_cas(struct projection *projection, const struct placement *pla
         struct ca *ca = lineage->cas.items[i];
         lineage->corpus->top_ca_count += placed_ca_is_top(placed);
         ca->shuffles_manifests = placement_shuffles(placement, ca->shuffles_manifests);
+        ca->design = placement->design;
         if (placed->has_twin && !add_twin(projection, ca, placed->twin_suites, err))
             return false;
         if (placed->suites.ca != NULL)
@@ -107,10 +109,30 @@ static bool has_new_suite(const struct projection *projection, const struct prod
     return product->kind != PRODUCT_CRL && placed[product->ca->index].suites.ee != NULL;
 }
 
+static bool has_new_design(const struct design *design, const struct product *product)
+{
+    if (product->ca == NULL || design_is_standard(design))
+        return false;
+    if (product->kind == PRODUCT_CERTIFICATE)
+        return !design->points_to_crl;
+    if (product->kind == PRODUCT_SIGNED)
+        return !design->points_to_crl || !product_envelope(product)->has_ee_key;
+    return true;
+}
+
+/* By its name, so that a CRL goes even if it is missing or cannot be parsed. */
+static bool is_unpublished(const struct design *design, const char *uri)
+{
+    return !design->has_crl && object_type_of(uri) == OBJECT_CRL;
+}
+
 static void *keep(struct projection *projection, struct product *product, size_t size,
                   bool is_changed)
 {
-    if (is_changed || has_new_suite(projection, product))
+    product->object.is_unpublished = product->kind == PRODUCT_UNPARSED &&
+                                     is_unpublished(projection->design, product->object.file.uri);
+    if (is_changed || has_new_suite(projection, product) ||
+        has_new_design(projection->design, product))
         return issuance_draft(&projection->issuance, product, size);
     product_count_signatures(product);
     return arena_copy(&projection->issuance.corpus->arena, product, 1, size);
@@ -153,6 +175,7 @@ static void list_entry(struct projection *projection, struct span folder,
     const struct product absent = {
         .object.file = {.uri = arena_text(arena, buf_span(&projection->uri)),
                         .hash = product != NULL ? product->object.file.hash : listed->hash},
+        .object.is_unpublished = is_unpublished(projection->design, buf_text(&projection->uri)),
         .kind = PRODUCT_ABSENT};
     ARRAY_PUSH(&projection->files, arena_copy(arena, &absent, 1, sizeof absent));
 }
@@ -261,7 +284,9 @@ static const struct step *project_steps(struct projection *projection, const str
 const struct step *project_history(struct corpus *corpus, const struct step *last,
                                    const struct placement *placement, struct error *err)
 {
-    struct projection projection = {.lineage = {.corpus = corpus}, .issuance = {.corpus = corpus}};
+    struct projection projection = {.lineage = {.corpus = corpus},
+                                    .issuance = {.corpus = corpus},
+                                    .design = design_of(placement->design)};
     const struct step *step = NULL;
     if (lineage_trace(&projection.lineage, last, err) &&
         repositories_assign(&projection.lineage, last, err) &&

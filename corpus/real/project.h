@@ -1,7 +1,8 @@
 /*
- * Projection: a real repository under other suites. Each object keeps its names, payload and place
- * in the tree, and manifests are hashed anew. What no new suite touches, and what cannot be parsed,
- * keeps its bytes. An object that is the same in two states is so in the projection too.
+ * Projection: a real repository under other suites, or another design. Each object keeps its names,
+ * payload and place in the tree, and manifests are hashed anew. What neither touches, and what
+ * cannot be parsed, keeps its bytes. An object that is the same in two states is so in the
+ * projection too.
  */
 #pragma once
 

@@ -189,11 +189,11 @@ static void group_objects(struct ca_work *work)
 /* How many ROAs and ASPAs a part has room for. */
 static size_t room_in(const struct ca_work *work, size_t part)
 {
-    enum { MANIFEST_AND_CRL = 2 };
+    const size_t manifest_and_crl = design_of(work->ca->design)->has_crl ? 2 : 1;
     const size_t most = work->shaping->rules.most_objects;
     const size_t own_certificates = work->certifies_own_parts ? work->parts.count - 1 : 0;
     const size_t taken =
-        MANIFEST_AND_CRL + (part == 0 ? work->staying.count + own_certificates : 0);
+        manifest_and_crl + (part == 0 ? work->staying.count + own_certificates : 0);
     return most > 0 ? most - MIN_OF(taken, most) : SIZE_MAX;
 }
 
@@ -459,10 +459,12 @@ static const struct shaped_object *keep_objects(struct ca_work *work)
 
 static bool needs_reshaping(const struct ca_work *work)
 {
+    const size_t listed =
+        work->request->source->files.count - !design_of(work->ca->design)->has_crl;
     return work->before != NULL || work->staying.count > work->source_staying ||
            work->objects.count < work->movables.count ||
            (work->objects.count > 0 && work->shaping->rules.most_objects > 0 &&
-            work->request->source->files.count >= work->shaping->rules.most_objects);
+            listed >= work->shaping->rules.most_objects);
 }
 
 static bool shape(struct ca_work *work, struct shaped_ca *shaped, struct error *err)

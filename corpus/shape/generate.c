@@ -118,6 +118,7 @@ static bool make_ca(struct generation *generation, uint32_t index, struct error 
         .parent = outline->parent,
         .twin = NO_CA,
         .content_index = index,
+        .design = generation->placement->design,
         .repository = outline->repository,
         .resources = payload_resources(&rng, outline->layout,
                                        generation->placed[index].has_children, outline->roas),

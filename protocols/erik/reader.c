@@ -1,7 +1,7 @@
 #include "protocols/erik/reader.h"
 
 #include "corpus/catalogue/uri.h"
-#include "corpus/format/parse.h"
+#include "corpus/design/design.h"
 #include "protocols/common/ledger.h"
 
 static bool hold(struct erik_walk *walk, struct erik_want *want, struct span bytes,
@@ -36,7 +36,7 @@ bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct sp
 static bool read_as_listed(const struct erik_walk *walk, const struct erik_manifest *listed,
                            struct span bytes, struct parsed_manifest *parsed, struct error *err)
 {
-    if (!parse_manifest(bytes, parsed, err))
+    if (!design_parse_manifest(bytes, parsed, err))
         return false;
     if (!uri_has_host(parsed->object.location, walk->fqdn))
         return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->fqdn));

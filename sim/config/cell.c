@@ -24,6 +24,11 @@ static const struct shape *shape_of(const struct cell *cell, enum option_id id)
     return settings_shape(cell->settings, text_of(cell, id));
 }
 
+static const struct design *objects_of(const struct cell *cell, enum option_id id)
+{
+    return design_find(text_of(cell, id));
+}
+
 static const struct protocol *protocol_of(const struct cell *cell, enum option_id id)
 {
     return protocol_find(text_of(cell, id));
@@ -43,7 +48,7 @@ static int64_t whole_of(const struct cell *cell, enum option_id id)
 /* clang-format off */
 #define READER_OF(member) _Generic((member), double: real_of, const char *: text_of,              \
     const struct suite *: suite_of, const struct shape *: shape_of,                                \
-    const struct protocol *: protocol_of, default: whole_of)
+    const struct protocol *: protocol_of, const struct design *: objects_of, default: whole_of)
 /* clang-format on */
 
 void cell_set(struct cell *cell, enum option_id id, struct value value)
@@ -99,6 +104,12 @@ bool cell_changes_uniformly(const struct cell *cell)
 {
     return cell_is_timeline(cell) &&
            (!cell->has.workload || strcmp(cell->workload, WORKLOAD_UNIFORM) == 0);
+}
+
+bool cell_has_proposed_objects(const struct cell *cell)
+{
+    return !design_is_standard(cell->objects) ||
+           (cell->has.ee_suite && cell->ee_suite->key_form == KEY_DIGEST);
 }
 
 bool cell_is_ideal(const struct cell *cell)

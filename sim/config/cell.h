@@ -74,6 +74,8 @@ bool cell_changes_uniformly(const struct cell *cell);
 /* Whether its client is the ideal one, with no field of any profile set. */
 bool cell_is_ideal(const struct cell *cell);
 
+/* Whether its objects are of a design that no standard allows, such as the Null Scheme. */
+bool cell_has_proposed_objects(const struct cell *cell);
 /* What --set says of the protocols' parameters. */
 struct parameters cell_parameters(const struct cell *cell);
 /* `usual` where the cell says nothing. A concurrency of 0 becomes that of the HTTP version. */

@@ -37,6 +37,11 @@ static const char *suite_or_null(size_t index)
     return suite_choice_or(SUITE_NULL, index);
 }
 
+static const char *design_choice(size_t index)
+{
+    return design_at(index) != NULL ? design_at(index)->name : NULL;
+}
+
 static const char *protocol_choice(size_t index)
 {
     return protocol_at(index) != NULL ? protocol_at(index)->name : NULL;

@@ -17,7 +17,8 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
         is_hypothetical |= poll_is_hypothetical(cell, &clients->items[i]);
     record.of[FIELD_HYPOTHETICAL] = value_flag(is_hypothetical);
     const struct parameters parameters = cell_parameters(cell);
-    record.of[FIELD_NONSTANDARD] = value_flag(protocol_is_nonstandard(protocol, &parameters));
+    record.of[FIELD_NONSTANDARD] = value_flag(protocol_is_nonstandard(protocol, &parameters) ||
+                                              cell_has_proposed_objects(cell));
     /* rsync's stream is built message by message, but for the headers of its frames. */
     record.of[FIELD_PAYLOAD_BASIS] =
         value_text(protocol_is_http(protocol) ? "counted" : "modelled");

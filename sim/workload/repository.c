@@ -36,6 +36,7 @@ static struct placement placement_of(const struct cell *cell)
                               .migration = cell->migration,
                               .switches_trust_anchor = cell->has.ta_suite,
                               .migrated = cell->migrated,
+                              .design = cell->objects,
                               .manifest_order =
                                   cell->has.manifest_order ? &cell->manifest_order : NULL};
 }

@@ -28,6 +28,7 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_MIGRATED] = {60, .values = "0%|40%"},
     /* Real RSA keys take long to make. */
     [OPTION_SIGN] = {2, .values = "anchor"},
+    [OPTION_OBJECTS] = {20, .values = EVERY_CHOICE},
     [OPTION_AGGREGATE_ROAS] = {12, .values = EVERY_CHOICE},
     [OPTION_MAX_CA_OBJECTS] = {10, .values = "0|8|20"},
     [OPTION_SCENARIO] = {100,

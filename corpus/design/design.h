@@ -1,0 +1,104 @@
+/*
+ * A design says what a CA publishes, and how its signed objects are made up. It sees no CA: each
+ * keeps the same state and makes the same edits under every design, its revocations included.
+ * Designs and envelopes are constants. Their functions keep none of their arguments.
+ */
+#pragma once
+
+#include "corpus/format/encode.h"
+
+struct stretches;
+
+struct signed_content {
+    const struct certificate *ee;          /* its issuer, serial, times and key, in any envelope */
+    const struct manifest_facts *manifest; /* NULL for other objects */
+    struct span type;
+    struct span content; /* a manifest's is its design's own; any other is as today, in DER */
+};
+
+/* What is known of a signed object without reading it. */
+struct signed_outline {
+    const struct file *file;
+    const struct authority *issuer;
+    const struct suite *ee_suite;
+    bool is_manifest;
+    bool points_to_crl;
+};
+
+/* What surrounds an object's content. */
+struct envelope {
+    bool has_ca_signature;
+    bool has_ee_key; /* in a certificate; without that, parse_object cannot read it */
+    bool has_ee_signature;
+    bool is_unframed; /* as in struct object */
+    /* Appends the whole object. */
+    bool (*encode)(struct buf *out, const struct signed_content *object, struct error *err);
+    /* Adds the stretches that its CA's next version repeats, but for a manifest's lists; or NULL */
+    void (*find_stable)(const struct signed_outline *object, struct stretches *stable);
+};
+
+struct manifest_content {
+    const struct manifest_facts *facts;
+    struct file_set files; /* in the order in which they are listed */
+    struct span revoked;   /* a CRL's entries in DER, if the format lists revocations */
+};
+
+struct manifest_format {
+    bool lists_revocations;
+    uint32_t entry_bytes; /* besides the name; an entry ends in its hash */
+    /* Where the first entry stands in a whole manifest of this size. */
+    uint64_t (*list_start)(uint64_t size);
+    void (*encode)(struct buf *out, const struct manifest_content *content);
+    /* Whether a whole manifest starts like one of this format. */
+    bool (*recognises)(struct span bytes);
+    /* As parse_manifest. */
+    bool (*parse)(struct span bytes, struct parsed_manifest *manifest, struct error *err);
+};
+
+struct design {
+    const char *name;
+    bool has_crl;
+    bool points_to_crl; /* certificates have a CRL distribution point */
+    const struct envelope *roa;
+    const struct envelope *manifest;
+    const struct envelope *other; /* such as an ASPA */
+    const struct manifest_format *manifest_format;
+};
+
+/* Today's objects, and the parts of them that other designs keep. */
+extern const struct design standard_design;
+extern const struct envelope standard_envelope;
+extern const struct manifest_format standard_manifest_format;
+void standard_find_stable(const struct signed_outline *object, struct stretches *stable);
+
+extern const struct design no_crl_design;
+/* An EE suite chooses it, so it goes with any design that has EE certificates. */
+extern const struct envelope null_scheme_envelope;
+
+/* NULL past the last. */
+const struct design *design_at(size_t index);
+/* NULL if there is none of that name. */
+const struct design *design_find(const char *name);
+
+/* Wherever a design is kept, NULL stands for today's. */
+static inline const struct design *design_of(const struct design *design)
+{
+    return design != NULL ? design : &standard_design;
+}
+
+static inline bool design_is_standard(const struct design *design)
+{
+    return design_of(design) == &standard_design;
+}
+
+/* What one of a design's envelopes becomes with an EE key of this suite. */
+static inline const struct envelope *envelope_under(const struct envelope *envelope,
+                                                    const struct suite *ee_suite)
+{
+    if (envelope == &standard_envelope && ee_suite->key_form == KEY_DIGEST)
+        return &null_scheme_envelope;
+    return envelope;
+}
+
+/* As parse_manifest, for a manifest of any design. */
+bool design_parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct error *err);
