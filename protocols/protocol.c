@@ -3,8 +3,14 @@
 #include "corpus/format/web.h"
 #include "protocols/erik/erik.h"
 #include "protocols/erik/parameters.h"
-#include "protocols/rrdp/rrdp.h"
+#include "protocols/rrdp/patch.h"
 #include "protocols/rsync/rsync.h"
+
+#define RRDP_TRAITS                                                                                \
+    .transport = TRANSPORT_HTTP, .covers = COVERS_REPOSITORY, .commits = COMMITS_REPOSITORY,       \
+    .family = FAMILY_RRDP, .fallback = "rsync", .logs_changes = true, .has_sessions = true,        \
+    .add_url = rrdp_add_url, .entry_path_part = "/" WEB_NOTIFICATION,                              \
+    .snapshot_path_part = "/snapshot.xml"
 
 /* What all of Erik's clients have in common. */
 #define ERIK_TRAITS                                                                                \
@@ -26,20 +32,11 @@ static const struct protocol protocols[] = {
      .estimator = &rsync_estimator,
      .keep = rsync_keep},
     {.name = "rrdp",
-     .transport = TRANSPORT_HTTP,
-     .covers = COVERS_REPOSITORY,
-     .commits = COMMITS_REPOSITORY,
-     .family = FAMILY_RRDP,
-     .fallback = "rsync",
-     .logs_changes = true,
-     .has_sessions = true,
+     RRDP_TRAITS,
      .is_deployed = true,
      .estimator = &rrdp_estimator,
      .publisher_new = rrdp_publisher_new,
-     .sync_new = rrdp_sync_new,
-     .add_url = rrdp_add_url,
-     .entry_path_part = "/" WEB_NOTIFICATION,
-     .snapshot_path_part = "/snapshot.xml"},
+     .sync_new = rrdp_sync_new},
     {.name = "erik", ERIK_TRAITS, .estimator = &erik_estimator, .sync_new = erik_sync_new},
     {.name = "erik-prefetch",
      ERIK_TRAITS,
@@ -52,6 +49,13 @@ static const struct protocol protocols[] = {
      .prefetches = true,
      .estimator = &erik_adaptive_estimator,
      .sync_new = erik_adaptive_sync_new},
+    {.name = "rrdp-patch",
+     RRDP_TRAITS,
+     .runs_only_if_named = true,
+     .is_nonstandard = true,
+     .estimator = &rrdp_patch_estimator,
+     .publisher_new = rrdp_patch_publisher_new,
+     .sync_new = rrdp_patch_sync_new},
 };
 
 const struct protocol *protocol_at(size_t index)
@@ -96,5 +100,7 @@ const struct parameter_table *protocol_parameters_with(struct span key)
 
 bool protocol_is_nonstandard(const struct protocol *protocol, const struct parameters *values)
 {
+    if (protocol->is_nonstandard)
+        return true;
     return protocol->parameters != NULL && protocol->parameters->is_nonstandard(values);
 }

@@ -40,6 +40,7 @@ struct protocol {
     bool prefetches;         /* a client takes objects in bulk before it asks by hash */
     bool is_deployed;        /* validators ship it */
     bool runs_only_if_named; /* and so is not among "all" */
+    bool is_nonstandard;     /* whatever its parameters; it is served only in place of its family */
 
     const struct parameter_table *parameters; /* NULL if it has none */
     const struct estimator_ops *estimator;

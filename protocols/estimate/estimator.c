@@ -3,8 +3,11 @@
 struct estimator *estimator_new(const struct estimator_ops *ops,
                                 const struct estimator_setup *setup)
 {
+    const void *variant = ops->variant;
+    if (ops->varies != NULL)
+        ops = ops->varies;
     struct estimator *estimator = xcalloc(1, ops->size);
-    *estimator = (struct estimator){.ops = ops, .setup = *setup};
+    *estimator = (struct estimator){.ops = ops, .variant = variant, .setup = *setup};
     return estimator;
 }
 

@@ -89,12 +89,17 @@ struct estimated_client {
 /* Each protocol's estimator embeds this first. */
 struct estimator {
     const struct estimator_ops *ops;
+    const void *variant;
     struct estimator_setup setup;
     struct sampler sampler;
     struct cold_syncs cold_syncs;
 };
 
 struct estimator_ops {
+    /* A variant has only these two: it is that estimator, which finds this in its own `variant`. */
+    const struct estimator_ops *varies;
+    const void *variant;
+
     size_t size; /* of the protocol's estimator, which starts as zeros */
     /* A sync from an empty cache takes the time of all files, and so is worth remembering. */
     bool is_slow_when_cold;

@@ -9,6 +9,7 @@ struct rrdp_sync {
     struct rrdp_walk walk;
     struct arena arena;
     struct staging staging;
+    struct rrdp_patches patches;
     ARRAY(struct rrdp_download *) downloads; /* the notification, any deltas, any snapshot */
     size_t deltas_received;
 
@@ -42,8 +43,11 @@ static struct request *next_request(struct http_sync *sync)
         self->staging = (struct staging){0};
     }
     struct rrdp_download *download = arena_alloc(&self->arena, 1, sizeof *download);
-    *download = (struct rrdp_download){
-        .fetch = fetch, .walk = &self->walk, .arena = &self->arena, .staging = &self->staging};
+    *download = (struct rrdp_download){.fetch = fetch,
+                                       .walk = &self->walk,
+                                       .arena = &self->arena,
+                                       .staging = &self->staging,
+                                       .patches = &self->patches};
     ARRAY_PUSH(&self->downloads, download);
     return &download->fetch.request;
 }
@@ -71,15 +75,48 @@ static bool take_data(struct http_sync *sync, struct request *request, struct sp
     return rrdp_download_data((struct rrdp_download *)request, data);
 }
 
+/* A store has only hashes, and its vault may have lost or spoilt the bytes. */
+static bool read_base(const struct rrdp_sync *self, const struct rrdp_operation *operation,
+                      struct buf *base)
+{
+    const struct vault *vault = self->sync.setup.vault;
+    const struct file *held = staging_find(&self->staging, operation->file.uri);
+    if (held == NULL || !digest_equal(&held->hash, &operation->replaced_hash) ||
+        !vault->get(vault->context, &held->hash, base, &(struct error){0}))
+        return false;
+    const struct digest hash = digest_of(buf_span(base));
+    return digest_equal(&hash, &held->hash);
+}
+
+/* Puts the object in the vault, where the next patch of it finds its base. */
+static bool read_patch(const struct rrdp_sync *self, struct rrdp_operation *operation,
+                       struct rrdp_outcome *outcome, struct error *err)
+{
+    const struct vault *vault = self->sync.setup.vault;
+    SCOPED(buf_free) struct buf base = {0};
+    SCOPED(buf_free) struct buf content = {0};
+    outcome->lacks_base = !read_base(self, operation, &base);
+    if (outcome->lacks_base)
+        return fail(err, "the cache lacks the version of %s that a patch is against",
+                    operation->file.uri);
+    if (!self->patches.codec->read(&content, buf_span(&base), operation->patch, err))
+        return fail_in(err, "%s", operation->file.uri);
+    operation->file.hash = digest_of(buf_span(&content));
+    return vault->put(vault->context, &operation->file.hash, buf_span(&content), err);
+}
+
 /* Deltas may come in any order, so all are applied once the last has come. */
-static bool take_delta(struct rrdp_sync *self, struct error *err)
+static bool take_delta(struct rrdp_sync *self, struct rrdp_outcome *outcome, struct error *err)
 {
     if (++self->deltas_received < self->walk.notification.deltas.count)
         return true;
     for (size_t i = 0; i < self->downloads.count; i++) {
         const struct rrdp_download *delta = self->downloads.items[i];
         for (size_t j = 0; j < delta->operations.count; j++) {
-            if (!rrdp_apply(&self->staging, &delta->operations.items[j], err))
+            struct rrdp_operation *operation = &delta->operations.items[j];
+            if (operation->patch.len > 0 && !read_patch(self, operation, outcome, err))
+                return false;
+            if (!rrdp_apply(&self->staging, operation, err))
                 return false;
         }
     }
@@ -142,7 +179,7 @@ static void take_end(struct http_sync *sync, struct request *request, const char
         if (fetch->kind == RRDP_NOTIFICATION)
             outcome.deltas_changed =
                 deltas_changed(self->held_notification, &self->walk.notification);
-        else if (fetch->kind == RRDP_DELTA && !take_delta(self, &err))
+        else if (fetch->kind == RRDP_DELTA && !take_delta(self, &outcome, &err))
             outcome.failure = err.message;
     }
     rrdp_walk_end(&self->walk, fetch, &outcome);
@@ -202,11 +239,17 @@ static void sync_free(struct http_sync *sync)
     buf_free(&self->notification_copy);
     buf_free(&self->delta_copy);
     staging_free(&self->staging);
+    arena_free(&self->patches.arena);
     arena_free(&self->arena);
     free(self);
 }
 
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup)
+{
+    return rrdp_sync_with(setup, NULL);
+}
+
+struct http_sync *rrdp_sync_with(const struct sync_setup *setup, const struct rrdp_codec *codec)
 {
     static const struct http_sync_ops ops = {.next_request = next_request,
                                              .take_head = take_head,
@@ -218,6 +261,7 @@ struct http_sync *rrdp_sync_new(const struct sync_setup *setup)
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     self->walk = (struct rrdp_walk){.sync = &self->sync, .conditions = &self->held_conditions};
     self->staging.base = setup->store;
+    self->patches.codec = codec;
     read_notes(self);
     return &self->sync;
 }

@@ -4,7 +4,7 @@
 
 #include "corpus/catalogue/uri.h"
 
-enum { MAX_LISTED_DELTAS = 100000 };
+enum { MAX_LISTED_DELTAS = 100000, MAX_PATCHED_GIB = 8 };
 
 bool rrdp_apply(struct staging *staging, const struct rrdp_operation *operation, struct error *err)
 {
@@ -62,12 +62,25 @@ static bool on_link(void *context, const struct rrdp_item *item, struct error *e
     return true;
 }
 
+/* A few bytes can make a whole object, so a limit on a file's size bounds too little. */
+static bool keep_patch(struct rrdp_patches *patches, struct span patch,
+                       struct rrdp_operation *operation, struct error *err)
+{
+    if (!patches->codec->read_size(patch, &operation->file.size, err))
+        return fail_in(err, "%s", operation->file.uri);
+    patches->bytes += patch.len + operation->file.size;
+    if (patches->bytes > (uint64_t)MAX_PATCHED_GIB << 30)
+        return fail(err, "the patches inflate past the limit of %d GiB for one sync",
+                    MAX_PATCHED_GIB);
+    operation->patch = span_of(arena_copy(&patches->arena, patch.data, patch.len, 1), patch.len);
+    return true;
+}
+
 static bool on_change(void *context, const struct rrdp_item *item, struct error *err)
 {
     struct rrdp_download *self = context;
     const struct sync_setup *setup = &self->walk->sync->setup;
     self->fetch.request.object_bytes[object_type_of(item->uri)] += item->xml_bytes;
-    self->outcome.has_large_object |= rrdp_refuses_object(&setup->rules, item->content.len);
     struct rrdp_operation operation = {
         .file = {.uri = item->uri,
                  .hash = digest_of(item->content),
@@ -76,7 +89,10 @@ static bool on_change(void *context, const struct rrdp_item *item, struct error 
         .replaces = item->has_hash && self->fetch.kind == RRDP_DELTA,
         .replaced_hash = item->hash,
     };
-    if (!operation.is_withdrawal &&
+    if (item->is_patch && !keep_patch(self->patches, item->content, &operation, err))
+        return false;
+    self->outcome.has_large_object |= rrdp_refuses_object(&setup->rules, operation.file.size);
+    if (!operation.is_withdrawal && !item->is_patch &&
         !setup->vault->put(setup->vault->context, &operation.file.hash, item->content, err))
         return false;
     if (self->fetch.kind == RRDP_SNAPSHOT)
@@ -96,6 +112,7 @@ void rrdp_download_head(struct rrdp_download *download, const struct response_he
     digester_start(&download->digester);
     download->parser = rrdp_parser_new((struct rrdp_handler){
         on_header, download->fetch.kind == RRDP_NOTIFICATION ? on_link : on_change, download});
+    rrdp_parser_allow(download->parser, download->patches->codec);
 }
 
 static void extend_copy(struct rrdp_download *self, struct span data)

@@ -9,17 +9,26 @@ struct rrdp_operation {
     bool is_withdrawal;
     bool replaces;
     struct digest replaced_hash;
+    struct span patch; /* if it came as one; the file has no hash until that is read */
+};
+
+/* A sync's patches. They wait for its last delta, as a base may come in any earlier one. */
+struct rrdp_patches {
+    const struct rrdp_codec *codec;
+    struct arena arena;
+    uint64_t bytes; /* of them, and of what they make */
 };
 
 /* Fails if the operation does not fit what is staged (RFC 8182, section 3.4.2). */
 bool rrdp_apply(struct staging *staging, const struct rrdp_operation *operation, struct error *err);
 
-/* Start it with its first four members, of which it borrows the last three. */
+/* Start it with its first five members, of which it borrows the last four. */
 struct rrdp_download {
     struct rrdp_fetch fetch;
     struct rrdp_walk *walk;  /* whose notification it fills in, or is checked against */
     struct arena *arena;     /* for URLs and URIs */
     struct staging *staging; /* that a snapshot goes straight into */
+    struct rrdp_patches *patches;
 
     /* A delta's, which the client applies in their turn, and frees. */
     ARRAY(struct rrdp_operation) operations;

@@ -5,6 +5,7 @@
 struct rrdp_estimator {
     struct estimator estimator;
     struct rrdp_sized_repository *repositories;
+    struct rrdp_patcher patcher;
 };
 
 struct rrdp_estimated_client {
@@ -72,7 +73,7 @@ static bool send_notification(struct rrdp_estimated_client *self, const struct r
 static void count_obsolete(const struct estimate *estimate, const struct rrdp_document *delta)
 {
     for (size_t i = 0; i < delta->changes.count; i++) {
-        const struct file *file = delta->changes.items[i].after;
+        const struct file *file = rrdp_unpatched(&delta->changes.items[i]).after;
         if (file != NULL && journals_have_replaced(estimate->estimator->setup.journals, file))
             estimate->result->detours.obsolete_bytes += file->size;
     }
@@ -89,7 +90,7 @@ static bool has_large_object(const struct rrdp_estimated_client *self,
     SCOPED_MEMORY struct file_changes changes = {0};
     rrdp_document_changes(&self->sized->repository, document, &changes);
     for (size_t i = 0; i < changes.count; i++) {
-        const struct file *file = changes.items[i].after;
+        const struct file *file = rrdp_unpatched(&changes.items[i]).after;
         if (file != NULL && rrdp_refuses_object(rules, file->size))
             return true;
     }
@@ -210,17 +211,21 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
 
 static bool publish(struct estimator *estimator, int64_t now_s, struct error *err)
 {
-    (void)err;
     struct rrdp_estimator *self = (struct rrdp_estimator *)estimator;
     const struct corpus *corpus = estimator->setup.corpus;
-    const struct rrdp_policy policy = {.corpus = corpus, .retentions = estimator->setup.retentions};
+    const struct rrdp_policy policy = {
+        .corpus = corpus, .retentions = estimator->setup.retentions, .patcher = &self->patcher};
     if (self->repositories == NULL) {
+        self->patcher = (struct rrdp_patcher){.codec = estimator->variant, .estimates = true};
         self->repositories = xcalloc(corpus->repositories.count, sizeof *self->repositories);
         for (size_t i = 0; i < corpus->repositories.count; i++)
             rrdp_sized_open(&self->repositories[i], corpus, i);
     }
-    for (size_t i = 0; i < corpus->repositories.count; i++)
-        rrdp_sized_update(&self->repositories[i], &policy, estimator->setup.journals->step, now_s);
+    for (size_t i = 0; i < corpus->repositories.count; i++) {
+        if (!rrdp_sized_update(&self->repositories[i], &policy, estimator->setup.journals->step,
+                               now_s, err))
+            return false;
+    }
     return true;
 }
 
@@ -245,6 +250,7 @@ static void release(struct estimator *estimator)
          self->repositories != NULL && i < estimator->setup.corpus->repositories.count; i++)
         rrdp_sized_free(&self->repositories[i]);
     free(self->repositories);
+    rrdp_patcher_free(&self->patcher);
 }
 
 const struct estimator_ops rrdp_estimator = {.size = sizeof(struct rrdp_estimator),

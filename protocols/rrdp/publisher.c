@@ -30,6 +30,7 @@ struct served_repository {
 struct rrdp_publisher {
     struct publisher publisher;
     struct rrdp_policy policy;
+    struct rrdp_patcher patcher;
     size_t count;
     struct served_repository items[];
 };
@@ -37,10 +38,10 @@ struct rrdp_publisher {
 static bool rrdp_update(struct publisher *publisher, const struct listing *listing, int64_t now_s,
                         struct error *err)
 {
-    (void)err;
     struct rrdp_publisher *self = (struct rrdp_publisher *)publisher;
     for (struct served_repository *item = self->items; item < self->items + self->count; item++) {
-        rrdp_repository_update(&item->repository, &self->policy, listing->step, now_s);
+        if (!rrdp_repository_update(&item->repository, &self->policy, listing->step, now_s, err))
+            return false;
         if (item->baseline_snapshot.step == NULL)
             item->baseline_snapshot = item->repository.snapshot;
         /*
@@ -75,13 +76,15 @@ static struct digest key_of(const struct rrdp_repository *repository,
 {
     const struct rrdp_header *header = &document->header;
     const uint64_t numbers[] = {header->kind, header->position.serial, (uintptr_t)document->step,
-                                (uintptr_t)repository->location};
+                                (uintptr_t)repository->location, (uintptr_t)header->codec};
     struct digester digester;
     digester_start(&digester);
     digester_add(&digester, span_of(numbers, sizeof numbers));
     digester_add(&digester, span_of_text(header->position.session));
-    digester_add(&digester, span_of(document->changes.items,
-                                    document->changes.count * sizeof *document->changes.items));
+    for (size_t i = 0; i < document->changes.count; i++) {
+        const struct file_change change = rrdp_unpatched(&document->changes.items[i]);
+        digester_add(&digester, span_of(&change, sizeof change));
+    }
     return digester_finish(&digester);
 }
 
@@ -315,6 +318,7 @@ static void rrdp_free(struct publisher *publisher)
             buf_free(&item->notifications[i].xml);
         buf_free(&item->baseline_notification.xml);
     }
+    rrdp_patcher_free(&self->patcher);
     free(self);
 }
 
@@ -337,6 +341,11 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                      const struct parameters *parameters)
 {
     (void)parameters;
+    return rrdp_publisher_with(corpus, NULL);
+}
+
+struct publisher *rrdp_publisher_with(const struct corpus *corpus, const struct rrdp_codec *codec)
+{
     const size_t count = corpus->repositories.count;
     struct rrdp_publisher *self = xcalloc(1, sizeof *self + count * sizeof *self->items);
     *self = (struct rrdp_publisher){.publisher = {.update = rrdp_update,
@@ -347,7 +356,8 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
                                                   .retain = rrdp_retain,
                                                   .restart = rrdp_restart,
                                                   .why_unlisted = rrdp_why_unlisted},
-                                    .policy = {.corpus = corpus},
+                                    .policy = {.corpus = corpus, .patcher = &self->patcher},
+                                    .patcher = {.codec = codec},
                                     .count = count};
     for (size_t i = 0; i < count; i++)
         rrdp_repository_open(&self->items[i].repository, corpus, &corpus->repositories.items[i]);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/encoding.h"
 #include "base/rng.h"
 #include "base/utc.h"
 #include "corpus/format/web.h"
@@ -127,8 +128,33 @@ static uint64_t content_of(const struct file *file)
     return file != NULL ? rng_entity(digest_span(&file->hash)) : 0;
 }
 
-static void publish(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                    const struct step *step, int64_t now_s)
+/* The delta keeps the layout of the plain one, and loses only what each patch saves. */
+static bool patch_delta(struct rrdp_document *delta, struct rrdp_patcher *patcher, uint32_t host,
+                        struct error *err)
+{
+    if (patcher == NULL || patcher->codec == NULL)
+        return true;
+    SCOPED(buf_free) struct buf scratch = {0};
+    const uint32_t line_chars = delta->header.line_chars;
+    for (size_t i = 0; i < delta->changes.count; i++) {
+        struct file_change *change = &delta->changes.items[i];
+        const struct file_change whole = *change;
+        if (!rrdp_patcher_shrink(patcher, host, change, err))
+            return false;
+        if (change->after == whole.after)
+            continue;
+        const uint64_t saved_bytes =
+            rrdp_change_bytes(&whole, &scratch) - rrdp_change_bytes(change, &scratch);
+        delta->object_bytes[object_type_of(whole.after->uri)] -= saved_bytes;
+        delta->size -= saved_bytes + base64_line_breaks(whole.after->size, line_chars) -
+                       base64_line_breaks(change->after->size, line_chars);
+        delta->header.codec = patcher->codec;
+    }
+    return true;
+}
+
+static bool publish(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                    const struct step *step, int64_t now_s, struct error *err)
 {
     const bool starts_session = repository->step == NULL || repository->must_restart ||
                                 repository->step->session_changes != step->session_changes;
@@ -139,7 +165,7 @@ static void publish(struct rrdp_repository *repository, const struct rrdp_policy
     repository->step = step;
     if (delta.changes.count == 0 && !starts_session) {
         ARRAY_FREE(&delta.changes);
-        return;
+        return true;
     }
     struct rrdp_document *snapshot = &repository->snapshot;
     SCOPED(buf_free) struct buf scratch = {0};
@@ -166,31 +192,36 @@ static void publish(struct rrdp_repository *repository, const struct rrdp_policy
         ARRAY_FREE(&delta.changes);
         forget_deltas(repository);
         repository->session_start_s = now_s;
-    } else {
-        seal(&delta, RRDP_DELTA, position, &scratch);
-        if (step->delta != NULL)
-            delta.size = rrdp_lay_out_delta(&delta.header, &delta.changes, step);
-        ARRAY_PUSH(&repository->deltas, delta);
-        repository->listed_bytes += delta.size;
-        expire_deltas(repository, policy, now_s);
+        return true;
     }
+    seal(&delta, RRDP_DELTA, position, &scratch);
+    if (step->delta != NULL)
+        delta.size = rrdp_lay_out_delta(&delta.header, &delta.changes, step);
+    const bool ok = patch_delta(&delta, policy->patcher, repository->location->host, err);
+    ARRAY_PUSH(&repository->deltas, delta);
+    repository->listed_bytes += delta.size;
+    expire_deltas(repository, policy, now_s);
+    return ok;
 }
 
-void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                            const struct step *step, int64_t now_s)
+bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s, struct error *err)
 {
     if (location_is_rsync_only(repository->location))
-        return;
+        return true;
     SCOPED_MEMORY struct steps stops = {0};
     steps_of_deltas(repository->step, step, &stops);
     for (size_t i = 0; i < stops.count; i++) {
         const struct step *stop = stops.items[i];
         if (stop != repository->step && step_starts_session(stop, repository->location)) {
             repository->must_restart = true;
-            publish(repository, policy, stop->parent, now_s);
+            if (!publish(repository, policy, stop->parent, now_s, err))
+                return false;
         }
-        publish(repository, policy, stop, now_s);
+        if (!publish(repository, policy, stop, now_s, err))
+            return false;
     }
+    return true;
 }
 
 void rrdp_repository_free(struct rrdp_repository *repository)

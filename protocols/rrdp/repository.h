@@ -13,8 +13,9 @@ enum { RRDP_FIRST_SERIAL = 1 };
 /* A snapshot or delta. */
 struct rrdp_document {
     struct rrdp_header header;
-    const struct step *step;     /* that it leads to */
-    struct file_changes changes; /* of a delta, while it is listed or the newest that is not */
+    const struct step *step; /* that it leads to */
+    /* Of a delta, while it is listed or the newest that is not. Some may be patches (codec.h). */
+    struct file_changes changes;
     int64_t published_s;
     uint64_t size;
     uint64_t object_bytes[OBJECT_TYPE_COUNT]; /* of the elements of each type */
@@ -26,6 +27,7 @@ struct rrdp_document {
 struct rrdp_policy {
     const struct corpus *corpus;
     const struct retention *retentions; /* by host; NULL keeps deltas for four hours */
+    struct rrdp_patcher *patcher;       /* NULL, or one without a codec, makes no patches */
 };
 
 struct rrdp_repository {
@@ -54,8 +56,8 @@ void rrdp_repository_open(struct rrdp_repository *repository, const struct corpu
  * Moves to the next serial if its files have changed, in the time of those changes. Each archived
  * delta on the way has a serial of its own. One that is rsync-only never publishes.
  */
-void rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                            const struct step *step, int64_t now_s);
+bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
+                            const struct step *step, int64_t now_s, struct error *err);
 void rrdp_repository_free(struct rrdp_repository *repository);
 
 /* Appends the URL of one of its documents, or for NULL that of its notification. */

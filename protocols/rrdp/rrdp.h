@@ -10,4 +10,9 @@ struct publisher *rrdp_publisher_new(const struct corpus *corpus,
 struct http_sync *rrdp_sync_new(const struct sync_setup *setup);
 void rrdp_add_url(struct buf *out, const struct corpus *corpus, const struct location *location);
 
+/* The same for a variant. Its codec is also the `variant` of its estimator. */
+struct rrdp_codec;
+struct publisher *rrdp_publisher_with(const struct corpus *corpus, const struct rrdp_codec *codec);
+struct http_sync *rrdp_sync_with(const struct sync_setup *setup, const struct rrdp_codec *codec);
+
 extern const struct estimator_ops rrdp_estimator;

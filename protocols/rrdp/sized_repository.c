@@ -62,15 +62,16 @@ static uint64_t link_bytes_before(const struct rrdp_sized_repository *self, size
     return delta > 0 ? self->deltas.items[delta - 1].links_end : 0;
 }
 
-void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_policy *policy,
-                       const struct step *step, int64_t now_s)
+bool rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_policy *policy,
+                       const struct step *step, int64_t now_s, struct error *err)
 {
     struct rrdp_repository *repository = &self->repository;
     const struct rrdp_position before = repository->snapshot.header.position;
-    rrdp_repository_update(repository, policy, step, now_s);
+    if (!rrdp_repository_update(repository, policy, step, now_s, err))
+        return false;
     /* Only a new serial leaves the snapshot without a hash. */
     if (repository->step == NULL || repository->snapshot.is_hashed)
-        return;
+        return true;
     draw_hash(&repository->snapshot);
     self->bare_notification_bytes = measure_bare_notification(repository);
     if (strcmp(before.session, repository->snapshot.header.position.session) != 0)
@@ -83,6 +84,7 @@ void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_pol
                                                    measure_link(repository, document)};
         ARRAY_PUSH(&self->deltas, delta);
     }
+    return true;
 }
 
 void rrdp_sized_free(struct rrdp_sized_repository *self)

@@ -30,8 +30,8 @@ struct rrdp_sized_repository {
 /* These three are as the repository's own. `source` is its place in the corpus. */
 void rrdp_sized_open(struct rrdp_sized_repository *self, const struct corpus *corpus,
                      size_t source);
-void rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_policy *policy,
-                       const struct step *step, int64_t now_s);
+bool rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_policy *policy,
+                       const struct step *step, int64_t now_s, struct error *err);
 void rrdp_sized_free(struct rrdp_sized_repository *self);
 
 uint64_t rrdp_sized_notification_bytes(const struct rrdp_sized_repository *self);

@@ -113,6 +113,8 @@ static enum cause cause_of_failed_delta(const struct rrdp_outcome *outcome)
 {
     if (outcome->is_oversized)
         return CAUSE_LARGE_DELTA;
+    if (outcome->lacks_base)
+        return CAUSE_NO_BASE;
     return outcome->has_large_object ? CAUSE_LARGE_OBJECT_IN_DELTA : CAUSE_BAD_DELTA;
 }
 

@@ -37,6 +37,7 @@ struct rrdp_outcome {
     bool is_oversized;     /* by rrdp_is_oversized */
     bool has_large_object; /* by rrdp_refuses_object */
     bool deltas_changed;   /* a notification gives a delta another hash than the last one did */
+    bool lacks_base;       /* the failure is that a patch is against what the client lacks */
     const char *failure;   /* what else went wrong, or NULL */
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "corpus/catalogue/corpus.h"
+#include "protocols/rrdp/codec.h"
 
 #define RRDP_NAMESPACE "http://www.ripe.net/rpki/rrdp"
 #define RRDP_MEDIA_TYPE "application/xml"
@@ -25,6 +25,7 @@ struct rrdp_header {
     enum rrdp_kind kind;
     struct rrdp_position position;
     struct span serial_digits; /* from the parser, in full; good only during the handler's call */
+    const struct rrdp_codec *codec; /* of a delta that may have patches; otherwise NULL */
     /* For the writer, so that a file is laid out as an archived one was. */
     uint32_t line_chars;   /* of base64; 0 for one line */
     int64_t padding_bytes; /* spaces to add; below 0, line ends to leave out */
@@ -38,6 +39,7 @@ enum rrdp_item_kind { RRDP_SNAPSHOT_LINK, RRDP_DELTA_LINK, RRDP_PUBLISH, RRDP_WI
 struct rrdp_item {
     enum rrdp_item_kind kind;
     const char *uri;
+    bool is_patch; /* a publish element, whose content is a patch against what has the hash */
     bool has_hash;
     struct digest hash;
     uint64_t serial;     /* of a delta link */
@@ -57,6 +59,8 @@ struct rrdp_handler {
 struct rrdp_parser;
 
 struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler);
+/* Lets it read this codec's deltas too. */
+void rrdp_parser_allow(struct rrdp_parser *parser, const struct rrdp_codec *codec);
 /* Fits a `struct sink`, whose context is the parser. */
 bool rrdp_parser_feed(void *context, struct span chunk, struct error *err);
 bool rrdp_parser_finish(struct rrdp_parser *parser, struct error *err);
@@ -75,7 +79,7 @@ void rrdp_add_end(struct buf *out, enum rrdp_kind kind);
 void rrdp_add_link(struct buf *out, const struct rrdp_header *target, const char *url,
                    const struct digest *hash);
 
-/* A publish or withdraw element. */
+/* A publish, withdraw or patch element. */
 void rrdp_add_change(struct buf *out, const struct file_change *change, struct span content);
 /* Its length, without reading the object. */
 uint64_t rrdp_change_bytes(const struct file_change *change, struct buf *scratch);

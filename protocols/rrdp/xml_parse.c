@@ -25,6 +25,7 @@ enum { MAX_MARKUP_MIB = 1, PIECE_BYTES = 1 << 16, LEAST_BYPASS_BYTES = 256 };
 struct rrdp_parser {
     XML_Parser expat;
     struct rrdp_handler handler;
+    const struct rrdp_codec *allowed_codec;
     struct rrdp_header header;
     unsigned depth;
     struct rrdp_item item;
@@ -97,7 +98,12 @@ static bool read_root(struct rrdp_parser *parser, const char *name, const char *
         header->kind++;
     if (header->kind == RRDP_KIND_COUNT)
         return fail(err, "not an RRDP notification, snapshot or delta");
-    if (!span_equal(attribute(attributes, "version"), SPAN("1")))
+    const struct span version = attribute(attributes, "version");
+    const struct rrdp_codec *codec = parser->allowed_codec;
+    if (header->kind == RRDP_DELTA && codec != NULL &&
+        span_equal(version, span_of_text(codec->version)))
+        header->codec = codec;
+    else if (!span_equal(version, SPAN("1")))
         return fail(err, "the RRDP version is not 1");
     char *session = header->position.session;
     text_copy(session, sizeof header->position.session, attribute(attributes, "session_id"));
@@ -124,9 +130,12 @@ static bool read_item(struct rrdp_parser *parser, const char *name, const char *
         {RRDP_DELTA, RRDP_PUBLISH, "publish"},
         {RRDP_DELTA, RRDP_WITHDRAW, "withdraw"},
     };
+    const struct rrdp_codec *codec = parser->header.codec;
+    const bool is_patch = codec != NULL && strcmp(name, codec->element) == 0;
+    const char *role = is_patch ? "publish" : name;
     size_t at = 0;
     while (at < COUNT_OF(allowed) &&
-           (allowed[at].within != parser->header.kind || strcmp(allowed[at].name, name) != 0))
+           (allowed[at].within != parser->header.kind || strcmp(allowed[at].name, role) != 0))
         at++;
     if (parser->depth != 1)
         return fail(err, "elements nest deeper than RRDP's limit of 2 levels");
@@ -137,12 +146,13 @@ static bool read_item(struct rrdp_parser *parser, const char *name, const char *
     struct rrdp_item *item = &parser->item;
     const struct span uri = attribute(attributes, "uri");
     const struct span hash = attribute(attributes, "hash");
-    *item = (struct rrdp_item){.kind = allowed[at].kind, .has_hash = hash.data != NULL};
+    *item = (struct rrdp_item){
+        .kind = allowed[at].kind, .is_patch = is_patch, .has_hash = hash.data != NULL};
     if (uri.len > URI_MAX_BYTES)
         return fail(err, "a URI is longer than the limit of %d bytes", URI_MAX_BYTES);
     if (uri.len == 0 || !text_is_printable(uri))
         return fail(err, "<%s> has no usable uri", name);
-    if ((item->has_hash || item->kind != RRDP_PUBLISH) &&
+    if ((item->has_hash || is_patch || item->kind != RRDP_PUBLISH) &&
         !hex_decode(hash, item->hash.bytes, DIGEST_BYTES))
         return fail(err, "<%s> has no SHA-256 hash", name);
     buf_clear(&parser->uri);
@@ -251,6 +261,11 @@ struct rrdp_parser *rrdp_parser_new(struct rrdp_handler handler)
     XML_SetUnknownEncodingHandler(parser->expat, on_unknown_encoding, NULL);
     XML_SetStartDoctypeDeclHandler(parser->expat, on_doctype);
     return parser;
+}
+
+void rrdp_parser_allow(struct rrdp_parser *parser, const struct rrdp_codec *codec)
+{
+    parser->allowed_codec = codec;
 }
 
 static bool parse(struct rrdp_parser *parser, struct span chunk, bool is_last, struct error *err)

@@ -14,9 +14,10 @@ const char *rrdp_kind_name(enum rrdp_kind kind)
 void rrdp_add_start(struct buf *out, const struct rrdp_header *header)
 {
     buf_printf(out,
-               "<%s xmlns=\"" RRDP_NAMESPACE "\" version=\"1\" session_id=\"%s\" serial=\"%" PRIu64
+               "<%s xmlns=\"" RRDP_NAMESPACE "\" version=\"%s\" session_id=\"%s\" serial=\"%" PRIu64
                "\">\n",
-               rrdp_kind_name(header->kind), header->position.session, header->position.serial);
+               rrdp_kind_name(header->kind), header->codec != NULL ? header->codec->version : "1",
+               header->position.session, header->position.serial);
 }
 
 void rrdp_add_end(struct buf *out, enum rrdp_kind kind)
@@ -57,10 +58,20 @@ static void add_base64_lines(struct buf *out, struct span content, uint32_t line
     buf_add(out, rest);
 }
 
+static const char *element_of(const struct file_change *change)
+{
+    const struct rrdp_codec *codec = rrdp_codec_of(change);
+    if (codec != NULL)
+        return codec->element;
+    return change->after != NULL ? "publish" : "withdraw";
+}
+
 static void add_element(struct buf *out, const struct file_change *change, struct span content,
                         uint32_t line_chars)
 {
-    buf_add_text(out, change->after != NULL ? "<publish" : "<withdraw");
+    const struct span element = span_of_text(element_of(change));
+    buf_add_byte(out, '<');
+    buf_add(out, element);
     add_attributes(out, file_change_uri(change), change->before ? &change->before->hash : NULL);
     if (change->after == NULL) {
         buf_add_text(out, "/>\n");
@@ -71,7 +82,9 @@ static void add_element(struct buf *out, const struct file_change *change, struc
         add_base64_lines(out, content, line_chars);
     else
         base64_encode(out, content);
-    buf_add_text(out, "</publish>\n");
+    buf_add_text(out, "</");
+    buf_add(out, element);
+    buf_add_text(out, ">\n");
 }
 
 void rrdp_add_change(struct buf *out, const struct file_change *change, struct span content)

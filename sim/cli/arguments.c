@@ -136,7 +136,8 @@ static void warn_if_nonstandard(const struct cell *cell)
     const struct parameter_table *warned = NULL;
     for (size_t i = 0; protocol_at(i) != NULL; i++) {
         const struct protocol *protocol = protocol_at(i);
-        if (protocol->parameters == warned || !protocol_is_nonstandard(protocol, &parameters))
+        if (protocol->parameters == NULL || protocol->parameters == warned ||
+            !protocol_is_nonstandard(protocol, &parameters))
             continue;
         warned = protocol->parameters;
         print_notice("warning: --set: ", warned->nonstandard_warning);

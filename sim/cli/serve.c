@@ -112,6 +112,12 @@ static bool settle_rsync_host(struct settings *settings, const struct serving *s
     return settings_add(settings, OPTION_RSYNC_HOST, span_of_text(host), err);
 }
 
+/* The one protocol that it serves over HTTP; NULL for all the standard ones. */
+static const struct protocol *sole_protocol(const struct serving *server)
+{
+    return server->cell->has.protocol ? server->cell->protocol : NULL;
+}
+
 /*
  * A client may outlive this server, and must not take another scenario's history for the same one.
  */
@@ -126,12 +132,12 @@ static bool open_origin(struct serving *server, struct body_cache *bodies, struc
     struct corpus *corpus = server->repository.corpus;
     const struct parameters parameters = cell_parameters(server->cell);
     if (!workload_open(&server->workload, server->cell, corpus, err) ||
-        !origin_open(&server->origin, corpus, NULL, &parameters, bodies, err))
+        !origin_open(&server->origin, corpus, sole_protocol(server), &parameters, bodies, err))
         return false;
     origin_retain(&server->origin, server->workload.retentions.items);
     server->offer = (struct rsync_offer){
         corpus->baseline, xcalloc(corpus->hosts.count, sizeof *server->offer.outages)};
-    return origin_expose(&server->origin, NULL, &server->fault, err);
+    return origin_expose(&server->origin, sole_protocol(server), &server->fault, err);
 }
 
 static bool open_timeline(struct serving *server, struct body_cache *bodies, struct error *err)
@@ -189,7 +195,7 @@ static enum exit_status serve(const struct settings *settings, struct serving *s
     struct service *service = service_new(&setup, err);
     if (service == NULL)
         return EXIT_BAD_INPUT;
-    serve_log_addresses(&server->log, service, base.host);
+    serve_log_addresses(&server->log, service, sole_protocol(server), base.host);
     announce_step(server);
     if (server->cell->sign != SIGN_FILLER && server->cell->has.scale)
         print_notice("warning: ", "this shape's certificates name its own hosts, so a validator "

@@ -154,10 +154,12 @@ static void print_address(const struct serve_log *log, const char *kind, const c
     print_line(&line);
 }
 
-static void print_urls(const struct serve_log *log, const char *name, const struct corpus *corpus,
-                       size_t host)
+static void print_urls(const struct serve_log *log, const char *name, const struct protocol *sole,
+                       const struct corpus *corpus, size_t host)
 {
     const struct protocol *protocol = protocol_find(name);
+    if (sole != NULL && sole->family != protocol->family)
+        return;
     const struct locations *sources = protocol_sources(protocol, corpus);
     SCOPED(buf_free) struct buf url = {0};
     for (size_t i = 0; i < sources->count; i++) {
@@ -181,15 +183,15 @@ static void print_tals(const struct serve_log *log, const char *folder, const st
 }
 
 void serve_log_addresses(const struct serve_log *log, const struct service *service,
-                         struct span web_host)
+                         const struct protocol *sole, struct span web_host)
 {
     const struct hosting *hosting = service_hosting(service);
     const struct corpus *corpus = hosting->setup.site->corpus;
     struct buf url = {0};
     for (size_t i = 0; i < corpus->hosts.count; i++) {
         const struct location *host = &corpus->hosts.items[i];
-        print_urls(log, "rrdp", corpus, i);
-        print_urls(log, "erik", corpus, i);
+        print_urls(log, "rrdp", sole, corpus, i);
+        print_urls(log, "erik", sole, corpus, i);
         for (size_t j = 0; j < corpus->modules.count; j++) {
             if (!location_is_on(&corpus->modules.items[j], host))
                 continue;

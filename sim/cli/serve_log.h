@@ -5,6 +5,7 @@
 #pragma once
 
 #include "netem/io/service.h"
+#include "protocols/protocol.h"
 
 struct logged_step {
     uint64_t number;
@@ -23,6 +24,7 @@ struct serve_log {
 struct serve_log serve_log_start(bool is_json);
 /* It borrows the log. */
 struct visit_sink serve_log_visits(struct serve_log *log);
+/* Of the protocols over HTTP it names only `sole`, unless that is NULL. */
 void serve_log_addresses(const struct serve_log *log, const struct service *service,
-                         struct span web_host);
+                         const struct protocol *sole, struct span web_host);
 void serve_log_step(const struct serve_log *log, const struct logged_step *step);

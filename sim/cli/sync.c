@@ -10,7 +10,7 @@
 #include "sim/report/text/format.h"
 #include "sim/tools/mirror/mirror.h"
 
-/* The URL shows the protocol; --protocol can only add prefetching. NULL on failure. */
+/* The URL shows the protocol; --protocol can only choose a variant. NULL on failure. */
 static const struct protocol *choose_protocol(const char *url, const char *asked, struct error *err)
 {
     struct uri uri;

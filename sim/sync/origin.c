@@ -15,7 +15,9 @@ bool origin_publish(struct origin *origin, const struct step *step, int64_t now_
 /* Whether `candidate` has a publisher on a site that was opened for `chosen`. */
 static bool is_on_site(const struct protocol *candidate, const struct protocol *chosen)
 {
-    return candidate->publisher_new != NULL && (chosen == NULL || chosen == candidate);
+    if (candidate->publisher_new == NULL)
+        return false;
+    return chosen != NULL ? chosen == candidate : !candidate->is_nonstandard;
 }
 
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,

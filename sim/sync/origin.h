@@ -14,8 +14,8 @@ struct origin {
 };
 
 /*
- * Publishes the baseline over one protocol, or over all if that is NULL. It borrows its arguments,
- * and is freed whatever the outcome.
+ * Publishes the baseline over one protocol, or over all standard ones if that is NULL. It borrows
+ * its arguments, and is freed whatever the outcome.
  */
 bool origin_open(struct origin *origin, struct corpus *corpus, const struct protocol *protocol,
                  const struct parameters *parameters, struct body_cache *bodies, struct error *err);

@@ -103,7 +103,8 @@ static bool write_step(struct archive_writer *self, const struct step *step, boo
     for (size_t i = 0; i < self->repositories.count; i++) {
         struct archived_repository *repository = &self->repositories.items[i];
         struct rrdp_repository *rrdp = &repository->rrdp;
-        rrdp_repository_update(rrdp, &self->policy, step, self->now_s);
+        if (!rrdp_repository_update(rrdp, &self->policy, step, self->now_s, err))
+            return false;
         const bool is_new = rrdp->snapshot.step == step;
         if (is_new && !(write_newest_delta(self, rrdp, err) && write_notification(self, rrdp, err)))
             return false;
@@ -119,7 +120,9 @@ bool export_archive(const char *root, const struct corpus *corpus, const struct 
     const int64_t start_s = corpus->baseline->time_s;
     const int64_t interval_s = workload_common_interval_s(workload, TRANSPORT_HTTP);
     struct archive_writer self = {
-        .root = root, .policy = {corpus, workload->retentions.items}, .now_s = start_s};
+        .root = root,
+        .policy = {.corpus = corpus, .retentions = workload->retentions.items},
+        .now_s = start_s};
     for (size_t i = 0; i < corpus->repositories.count; i++) {
         struct archived_repository repository = {0};
         if (location_is_rsync_only(&corpus->repositories.items[i]))

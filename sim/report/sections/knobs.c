@@ -196,11 +196,10 @@ static void add_notes(struct buf *out, const struct rows *rows)
     if (rows_have(rows, FIELD_ORIGIN_BYTES))
         buf_add_text(out, "origin: the share of the egress that passes no CDN's cache. The other "
                           "figures are of what clients get, from wherever.\n");
-    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
-        buf_add_text(out, "Some of these knobs take Erik beyond revision 07 of its draft, which "
-                          "makes it nonstandard.\n");
+    caveats_add_nonstandard(out, rows);
     if (rows_any(rows, row_is_hypothetical))
-        buf_add_text(out, "(h) hypothetical: no validator shipped Erik in September 2026.\n");
+        buf_add_text(
+            out, "(h) hypothetical: no validator shipped Erik or rrdp-patch in September 2026.\n");
     bill_add_missing_months(out, rows);
     caveats_add_marks(out, rows);
     if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))

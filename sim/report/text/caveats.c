@@ -48,6 +48,13 @@ static void add_stand_ins(struct buf *out, const struct rows *rows)
     }
 }
 
+void caveats_add_nonstandard(struct buf *out, const struct rows *rows)
+{
+    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
+        buf_add_text(out, "Some of this is nonstandard: it goes beyond the RFCs, or beyond "
+                          "revision 07 of Erik's draft.\n");
+}
+
 void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
@@ -60,10 +67,7 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
         buf_add_text(out,
                      "A host of the shape is dead: trying it costs time, but fails no poll.\n");
     if (rows_any(rows, row_is_hypothetical))
-        buf_add_text(out, "No validator shipped Erik in September 2026, so pairing it with one is "
-                          "hypothetical.\n");
-    if (rows_find(rows, FIELD_NONSTANDARD, value_flag(true)) != NULL)
-        buf_add_text(
-            out,
-            "Erik is nonstandard wherever its parameters go beyond revision 07 of its draft.\n");
+        buf_add_text(out, "No validator shipped Erik or rrdp-patch in September 2026, so pairing "
+                          "either with one is hypothetical.\n");
+    caveats_add_nonstandard(out, rows);
 }
