@@ -144,6 +144,22 @@ static void warn_if_nonstandard(const struct cell *cell)
     }
 }
 
+static void warn_of_proposed_objects(const struct settings *settings, const struct matrix *matrix)
+{
+    bool meets_validator = false;
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        const struct cell *cell = &matrix->cells.items[i];
+        if (cell_has_proposed_objects(cell))
+            meets_validator |=
+                cell->sign == SIGN_REAL ||
+                (settings->command & (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_MEASURE));
+    }
+    if (meets_validator)
+        print_notice("warning: ",
+                     "these objects are nonstandard: a validator of today can fetch them, "
+                     "but rejects them even under --sign real");
+}
+
 bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct error *err)
 {
     settings->states.show_progress = progress_show_reading;
@@ -159,6 +175,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings, matrix);
     warn_of_large_classes(matrix);
+    warn_of_proposed_objects(settings, matrix);
     if (settings->command & (COMMAND_CORPUS | COMMAND_SERVE))
         warn_if_nonstandard(matrix->cells.items);
     return true;

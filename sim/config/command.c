@@ -1,6 +1,7 @@
 #include "sim/config/command.h"
 
 #include "base/text.h"
+#include "corpus/design/design.h"
 #include "netem/io/process.h"
 
 _Static_assert((int)PLACEHOLDER_RSYNC == FAMILY_RSYNC && (int)PLACEHOLDER_RRDP == FAMILY_RRDP &&
@@ -51,7 +52,8 @@ const char *command_usual_signing(const struct settings *settings)
 {
     if (!command_is_validator(settings) || settings->states.count > 0)
         return option_of(OPTION_SIGN)->fallback;
-    bool is_verifiable = true;
+    bool is_verifiable = settings->of[OPTION_OBJECTS].values.count ==
+                         (size_t)settings_include(settings, OPTION_OBJECTS, standard_design.name);
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         if (option_of(id)->kind == OPTION_IS_SUITE)
             is_verifiable &=

@@ -167,6 +167,8 @@ void axes_respell(struct value *row, struct arena *arena)
 
 static bool is_filled_in(const struct value *row, enum field axis)
 {
+    if (axis == FIELD_OBJECTS)
+        return value_is(row[axis], standard_design.name);
     if (!value_is(row[FIELD_CLIENT], CLIENT_IDEAL))
         return false;
     if (axis == FIELD_CONCURRENCY)
