@@ -31,6 +31,33 @@ struct anatomy anatomy_of(const struct file *file)
     return anatomy;
 }
 
+const struct key *anatomy_key(const struct file *file)
+{
+    const struct product *product = product_of(file);
+    if (product->kind == PRODUCT_CERTIFICATE)
+        return product->subject != NULL ? &product->subject->authority.key : &product->key;
+    const struct envelope *envelope = product_envelope(product);
+    return envelope != NULL && envelope->has_ee_key ? &product->key : NULL;
+}
+
+uint64_t anatomy_new_bytes(struct file_change change)
+{
+    if (files_match(change.before, change.after) || change.after == NULL)
+        return 0;
+    const struct product *product = product_of(change.after);
+    const struct key *key = anatomy_key(change.after);
+    const struct key *held = change.before != NULL ? anatomy_key(change.before) : NULL;
+    uint64_t bytes = random_bytes(product);
+    if (key == NULL)
+        return bytes;
+    /* A CA's key outlasts its certificates, so it is not among their random bytes. */
+    if (product->kind == PRODUCT_CERTIFICATE)
+        bytes += key->suite->key_bytes;
+    if (held != NULL && held->seed == key->seed && held->suite == key->suite)
+        bytes -= MIN_OF(bytes, key->suite->key_bytes);
+    return MIN_OF(bytes, change.after->size);
+}
+
 static uint64_t entry_bytes(const struct manifest_format *format, const struct file *file)
 {
     return format->entry_bytes + strlen(uri_name(file->uri));

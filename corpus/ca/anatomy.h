@@ -6,6 +6,7 @@
 
 #include "base/stretches.h"
 #include "corpus/catalogue/corpus.h"
+#include "corpus/crypto/key.h"
 
 struct anatomy {
     /* Keys and signatures, which never shrink, and which no other version has. */
@@ -16,6 +17,11 @@ struct anatomy {
 
 /* It reads nothing. */
 struct anatomy anatomy_of(const struct file *file);
+
+/* The public key that it carries; NULL if there is none. */
+const struct key *anatomy_key(const struct file *file);
+/* The signatures of `change.after`, and its key unless `change.before` has that too. */
+uint64_t anatomy_new_bytes(struct file_change change);
 
 /*
  * Adds the stretches of `change.before` that recur in `change.after`. Where the products' facts

@@ -116,6 +116,39 @@ struct file_change journal_net_change(const struct journal_entry *entry, uint32_
     return (struct file_change){.before = first->change.before, .after = entry->change.after};
 }
 
+/* Whether no later entry under its URI was published by this depth. */
+static bool stands_at(const struct journals *journals, const struct journal_entry *entry,
+                      uint32_t depth)
+{
+    if (!entry->is_superseded)
+        return true;
+    const struct journal_entry *named = entry;
+    while (named != NULL && named->change.before == NULL && named->change.after == NULL)
+        named = named->previous;
+    if (named == NULL)
+        return false;
+    const struct journal_entry *last =
+        map_get(&journals->latest, span_of_text(file_change_uri(&named->change)));
+    while (last->depth > depth)
+        last = last->previous;
+    return last == entry;
+}
+
+void journals_add_changes(const struct journals *journals, size_t location, uint32_t from_depth,
+                          uint32_t to_depth, struct file_changes *changes)
+{
+    const struct journal *journal = &journals->items[location];
+    const size_t end = journal_since(journal, to_depth);
+    for (size_t i = journal_since(journal, from_depth); i < end; i++) {
+        const struct journal_entry *entry = journal->entries.items[i];
+        if (!stands_at(journals, entry, to_depth))
+            continue;
+        const struct file_change change = journal_net_change(entry, from_depth);
+        if (!files_match(change.before, change.after))
+            ARRAY_PUSH(changes, change);
+    }
+}
+
 bool journals_have_replaced(const struct journals *journals, const struct file *file)
 {
     const struct journal_entry *latest = map_get(&journals->latest, span_of_text(file->uri));

@@ -50,6 +50,9 @@ void journals_free(struct journals *journals);
 size_t journal_since(const struct journal *journal, uint32_t depth);
 /* What an entry, and those before it under its URI, mean to a cache of this depth. */
 struct file_change journal_net_change(const struct journal_entry *entry, uint32_t depth);
+/* Appends the changes of content that lead from one depth to a later one, in no order. */
+void journals_add_changes(const struct journals *journals, size_t location, uint32_t from_depth,
+                          uint32_t to_depth, struct file_changes *changes);
 /* Whether an object that was published has since been replaced or withdrawn. */
 bool journals_have_replaced(const struct journals *journals, const struct file *file);
 

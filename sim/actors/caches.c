@@ -19,7 +19,8 @@ struct caches caches_in_sync(const struct publishers *publishers, const struct c
                                   ? NULL
                                   : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
         const struct held_source held = {.cache = sync_memo_current_cache(service->memo, i, store),
-                                         .fresh_depth = service->published->step->depth};
+                                         .fresh_depth = service->published->step->depth,
+                                         .floor_steps = service->published->step->depth + 1};
         ARRAY_PUSH(&caches.of[ROUTE_USUAL], held);
     }
     return caches;
@@ -43,6 +44,7 @@ void caches_empty(struct caches *caches)
         for (size_t i = 0; i < caches->of[route].count; i++) {
             cache_replace(&caches->of[route].items[i].cache, NULL);
             caches->of[route].items[i].lost_version = 0;
+            caches->of[route].items[i].floor_steps = 0;
         }
     }
 }

@@ -13,6 +13,7 @@ struct source_timers {
 struct held_source {
     struct cache *cache;
     uint32_t fresh_depth;  /* the number of the latest step that it has, by either route */
+    uint32_t floor_steps;  /* how many steps' keys and signatures it has; 0 with no cache */
     int64_t worked_ns;     /* when the last poll began in which this route worked */
     bool has_failed;       /* at its last sync, as the relying party knows */
     uint64_t lost_version; /* of the source, if its notification was kept without the snapshot */

@@ -56,6 +56,7 @@ void poll_append(struct poll_result *poll, const struct poll_result *later)
     add_detours(&poll->detours, &later->detours);
     measured_add(&poll->measured, &later->measured);
     poll_take_gravest(poll, later);
+    poll->floor_bytes += later->floor_bytes;
     poll->transfer_ms += later->transfer_ms;
     poll->waste.bytes += later->waste.bytes;
     poll->waste.ms += later->waste.ms;

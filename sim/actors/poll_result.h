@@ -22,6 +22,7 @@ struct poll_result {
     struct ledger ledger;
     struct ledger anchors; /* of the trust anchors' certificates, which `ledger` leaves out */
     struct sync_contents contents;
+    uint64_t floor_bytes; /* see sim/sync/floor.h */
     struct sync_detours detours;
     struct measured measured;
     double transfer_ms;

@@ -4,6 +4,7 @@
 
 #include "sim/actors/habits.h"
 #include "sim/actors/reason.h"
+#include "sim/sync/floor.h"
 
 void task_set_state(struct task_list *tasks, struct task *task, enum task_state state)
 {
@@ -29,6 +30,20 @@ void tasks_extend(struct relying_party *rp, enum route route)
             task.anchor = published->parents[task.anchor];
         ARRAY_PUSH(&rp->tasks[route], task);
     }
+}
+
+/* Keys and signatures count once, when the first sync that has them all ends, by either route. */
+static void count_floor(struct relying_party *rp, size_t source, uint32_t depth)
+{
+    const struct published *published = publishers_usual(rp->setup->publishers);
+    uint32_t *steps = &rp->caches.of[ROUTE_USUAL].items[source].floor_steps;
+    /* The fallback may be ahead. */
+    depth = MIN_OF(depth, published->step->depth);
+    if (*steps == 0)
+        rp->result.floor_bytes += floor_from_empty(published, source, depth);
+    else if (*steps <= depth)
+        rp->result.floor_bytes += floor_between(published, source, *steps - 1, depth);
+    *steps = MAX_OF(*steps, depth + 1);
 }
 
 static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
@@ -129,6 +144,7 @@ static void end_if_fetched(struct relying_party *rp, size_t repository)
     task_set_state(&rp->tasks[ROUTE_USUAL], task, TASK_DONE);
     if (task->fallback_failed)
         return;
+    count_floor(rp, repository, task->fallback_depth);
     note_arrival(rp, repository, task->fallback_depth, rp->access.engine->now_ns);
     if (!location_is_rsync_only(location))
         return;
@@ -320,8 +336,10 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     result->is_behind |= cause == CAUSE_FAULT;
     if (route == ROUTE_FALLBACK)
         end_module(rp, transfer, source, has_arrived);
-    else if (has_arrived)
-        note_arrival(rp, source, transfer->scopes[index].depth, transfer->scopes[index].ended_ns);
+    if (route == ROUTE_FALLBACK || !has_arrived)
+        return true;
+    count_floor(rp, source, cache_position(scope->after).depth);
+    note_arrival(rp, source, transfer->scopes[index].depth, transfer->scopes[index].ended_ns);
     return true;
 }
 

@@ -379,7 +379,7 @@ bool measure_cell(const struct measure_setup *setup, struct record *record,
     if (!run_repeats(setup, &measured->trial, &sum, err))
         return false;
     set_verdict(record, &sum, &measured->text);
-    poll_record_contents(record, &setup->ideal->contents);
+    poll_record_contents(record, setup->ideal);
     set_ideal(record, setup->ideal, setup->link != NULL);
     if (cell->has.client)
         prediction_set_costs(record->of, setup->model);

@@ -101,12 +101,14 @@ void poll_record_measured(struct record *record, const struct measured *measured
         set_network(record, &measured->median);
 }
 
-void poll_record_contents(struct record *record, const struct sync_contents *contents)
+void poll_record_contents(struct record *record, const struct poll_result *poll)
 {
+    const struct sync_contents *contents = &poll->contents;
     record->of[FIELD_REPO_OBJECTS] = value_integer(contents->published.objects);
     record->of[FIELD_REPO_BYTES] = value_integer(contents->published.bytes);
     record->of[FIELD_NEEDED_OBJECTS] = value_integer(contents->needed.objects);
     record->of[FIELD_NEEDED_BYTES] = value_integer(contents->needed.bytes);
+    record->of[FIELD_FLOOR_BYTES] = value_integer(poll->floor_bytes);
     record->of[FIELD_UNREACHABLE_OBJECTS] = value_integer(contents->unreachable_objects);
     record->of[FIELD_UNREACHABLE_BYTES] = value_integer(contents->unreachable_bytes);
     if (record->of[FIELD_FROM].kind != VALUE_NULL)
@@ -117,11 +119,10 @@ void poll_record_contents(struct record *record, const struct sync_contents *con
 void poll_record_result(struct record *record, const struct poll_result *poll,
                         const struct client_kind *client, struct error *reason)
 {
-    const struct sync_contents *contents = &poll->contents;
-    const double verify_ms = client_verify_ms(client, &contents->needed);
+    const double verify_ms = client_verify_ms(client, &poll->contents.needed);
     const bool has_link = record->of[FIELD_RTT_MS].kind != VALUE_NULL;
     set_outcome(record, poll, reason);
-    poll_record_contents(record, contents);
+    poll_record_contents(record, poll);
     if (!isnan(verify_ms))
         record->of[FIELD_VERIFY_MS] = value_real(round(verify_ms * 1000) / 1000);
     record_set_ledger(record, &poll->ledger);

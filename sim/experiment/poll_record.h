@@ -18,7 +18,7 @@ void poll_record_relay(struct record *record, const struct relay *relay);
 void poll_record_unsupported(struct record *record, const char *reason);
 
 /* Two parts of poll_record_result. `time_ms` may hold waits beside what the sockets showed. */
-void poll_record_contents(struct record *record, const struct sync_contents *contents);
+void poll_record_contents(struct record *record, const struct poll_result *poll);
 void poll_record_measured(struct record *record, const struct measured *measured, double time_ms);
 
 /* Marks a record that is otherwise complete. Without stand-ins, an unmarked one stays as it is. */

@@ -158,6 +158,7 @@ static struct poll_result sum_polls(const struct timeline_run *run)
         .contents.needed = {.objects = (uint64_t)totals->needed_objects,
                             .bytes = (uint64_t)totals->needed_bytes,
                             .signatures = (uint64_t)totals->signatures},
+        .floor_bytes = (uint64_t)totals->floor_bytes,
         .detours.snapshot_fallbacks = (uint64_t)totals->sums.snapshot_fallbacks,
         .transfer_ms = totals->transfer_ms / fmax(totals->sums.polls, 1)};
 }

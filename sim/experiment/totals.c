@@ -73,6 +73,7 @@ void totals_add(struct totals *totals, const struct ended_poll *poll, struct pol
     totals->forced_snapshot_bytes += weight * (double)result->forced_snapshot_bytes;
     totals->needed_objects += weight * (double)needed->objects;
     totals->needed_bytes += weight * (double)needed->bytes;
+    totals->floor_bytes += weight * (double)result->floor_bytes;
     totals->signatures += weight * (double)needed->signatures;
     totals->verify_ms += weight * client_verify_ms(poll->client, needed);
     totals->refusals += weight * (double)result->refusals;
@@ -119,6 +120,7 @@ void totals_record(const struct totals *totals, double clients, const struct cli
         (struct inventory){.objects = whole_mean(totals->needed_objects, clients),
                            .bytes = whole_mean(totals->needed_bytes, clients),
                            .signatures = whole_mean(totals->signatures, clients)};
+    whole.floor_bytes = whole_mean(totals->floor_bytes, clients);
     whole.ledger = ledger_sum_scaled(&totals->ledger, 1 / clients);
     whole.anchors = ledger_sum_scaled(&totals->anchors, 1 / clients);
     whole.failed = whole.is_wrong || 2 * all->failed_polls > all->polls;

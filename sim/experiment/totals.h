@@ -31,6 +31,7 @@ struct totals {
     double forced_snapshot_bytes;
     double needed_objects;
     double needed_bytes;
+    double floor_bytes;
     double signatures;
     double verify_ms; /* NAN if a suite has no published time */
     double refusals;

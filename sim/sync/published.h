@@ -15,6 +15,13 @@ struct published_setup {
     enum fault_kind expected_fault;
 };
 
+/* What floor.c last counted for an empty cache. */
+struct whole_floor {
+    bool is_known;
+    uint32_t depth;
+    int64_t bytes;
+};
+
 /* A host, an RRDP repository or an rsync module. */
 struct source_facts {
     uint32_t server;  /* the host that serves it; 0 for a relay */
@@ -22,6 +29,7 @@ struct source_facts {
     size_t entries_seen;
     bool is_disowned; /* no certificate leads there now, so nobody polls it */
     bool restarts;    /* at the next advance */
+    struct whole_floor whole_floor;
 };
 
 /* Others only read it. */

@@ -36,7 +36,7 @@ static bool suits_terminal(enum section_id id, const struct analysis *analysis)
 static bool is_too_long(enum section_id id, const struct section *section)
 {
     const size_t rows = grid_row_count(&section->grid);
-    return (id == SECTION_PARTS && rows > 1 + MOST_PART_ROWS) ||
+    return ((id == SECTION_PARTS || id == SECTION_FLOOR) && rows > 1 + MOST_PART_ROWS) ||
            (id == SECTION_REPOSITORIES && rows > 1 + MOST_REPOSITORY_ROWS);
 }
 

@@ -18,6 +18,7 @@ static const struct {
     [SECTION_FINDINGS] = {"findings", "Findings", findings_summary},
     [SECTION_BYTES] = {"bytes", "Bytes", side_by_side_bytes},
     [SECTION_BYTE_CROSSINGS] = {"byte-crossings", "Crossings in bytes", findings_byte_crossings},
+    [SECTION_FLOOR] = {"floor", "How far from the floor", side_by_side_floor},
     [SECTION_TIME] = {"time", "Time to sync", side_by_side_time},
     [SECTION_TIME_CROSSINGS] = {"time-crossings", "Crossings in time", findings_time_crossings},
     [SECTION_LIMITS] = {"limits", "Limits broken", troubles_limits},

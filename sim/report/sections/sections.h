@@ -17,6 +17,7 @@ enum section_id {
     SECTION_FINDINGS,
     SECTION_BYTES,
     SECTION_BYTE_CROSSINGS,
+    SECTION_FLOOR,
     SECTION_TIME,
     SECTION_TIME_CROSSINGS,
     SECTION_LIMITS,
@@ -47,7 +48,7 @@ section_filler verdict_table, first_breaks_list;
 section_filler bill_table, bill_by_repository;
 section_filler knobs_table;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
-section_filler side_by_side_bytes, side_by_side_time;
+section_filler side_by_side_bytes, side_by_side_floor, side_by_side_time;
 section_filler troubles_limits, troubles_failures;
 section_filler load_of_clients, load_of_servers, load_of_origin, load_of_relay;
 section_filler breakdown_of_steps, breakdown_of_bytes;

@@ -1,6 +1,8 @@
 /* The main tables: one line for each case, with the protocols beside one another. */
 #include "sim/report/sections/sections.h"
 
+#include <math.h>
+
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/labels.h"
@@ -95,17 +97,28 @@ static bool needs_differ(const struct rows *rows)
     return false;
 }
 
+/* The fields that name a line. */
+static struct fields labels_for(const struct analysis *analysis, const struct view *view)
+{
+    struct fields labels = labels_of_axes(view->axes);
+    labels.has[FIELD_SCENARIO] = analysis->timelines.count < analysis->rows.count;
+    return labels;
+}
+
+static struct groups cases_of(const struct rows *rows, struct fields labels)
+{
+    labels.has[FIELD_CHURN] = labels.has[FIELD_STEP] = true;
+    return rows_group(rows, &labels);
+}
+
 static void fill(struct section *section, const struct analysis *analysis, const struct view *view)
 {
     struct protocol_table table = {.grid = &section->grid,
                                    .measure = view->measure,
                                    .is_bytes = view->measure != FIELD_TIME_MS};
-    struct fields labels = labels_of_axes(view->axes);
-    labels.has[FIELD_SCENARIO] = analysis->timelines.count < analysis->rows.count;
-    struct fields grouping = labels;
-    grouping.has[FIELD_CHURN] = grouping.has[FIELD_STEP] = true;
+    const struct fields labels = labels_for(analysis, view);
     table.protocols = rows_values(&analysis->rows, FIELD_PROTOCOL);
-    table.cases = rows_group(&analysis->rows, &grouping);
+    table.cases = cases_of(&analysis->rows, labels);
     for (size_t i = 0; table.is_bytes && i < table.cases.count; i++)
         table.needs_differ |= needs_differ(&table.cases.items[i]);
     labels_add(table.grid, &labels, NULL);
@@ -150,6 +163,64 @@ void side_by_side_bytes(struct section *section, const struct analysis *analysis
     buf_add_text(&section->lines, "needed: the objects that the client lacked. req: requests.\n");
     caveats_add_marks(&section->lines, &analysis->rows);
     add_shortfall(&section->lines, &analysis->rows);
+}
+
+static bool has_floor(const struct value *row)
+{
+    return row_is_ok(row) && value_number(row[FIELD_FLOOR_BYTES]) > 0;
+}
+
+/* Protocols differ in it where their polls do. */
+static void add_floors(struct buf *out, const struct rows *rows)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!has_floor(rows->items[i]))
+            continue;
+        least = fmin(least, value_number(rows->items[i][FIELD_FLOOR_BYTES]));
+        most = fmax(most, value_number(rows->items[i][FIELD_FLOOR_BYTES]));
+    }
+    phrase_range(out, quantity_format(QUANTITY_SIZE, least), quantity_format(QUANTITY_SIZE, most));
+}
+
+static void add_floor_ratio(struct buf *out, const struct value *row)
+{
+    if (row == NULL || !has_floor(row)) {
+        buf_add_text(out, row == NULL || row_is_ok(row) ? "-" : row[FIELD_OUTCOME].text);
+        return;
+    }
+    const double ratio = value_number(row[FIELD_WIRE_BYTES]) / value_number(row[FIELD_FLOOR_BYTES]);
+    buf_printf(out, "%.*f×", (ratio < 10) + (ratio < 100), ratio);
+}
+
+void side_by_side_floor(struct section *section, const struct analysis *analysis)
+{
+    if (!rows_any(&analysis->rows, has_floor))
+        return;
+    struct grid *grid = &section->grid;
+    const struct fields labels = labels_for(analysis, &analysis->views[0]);
+    SCOPED_MEMORY struct values protocols = rows_values(&analysis->rows, FIELD_PROTOCOL);
+    SCOPED(groups_free) struct groups cases = cases_of(&analysis->rows, labels);
+    buf_add_text(
+        &section->intro,
+        "The floor is the keys and signatures that the client lacked, which no encoding can "
+        "shrink. Each protocol's bytes are given as a multiple of it.");
+    labels_add(grid, &labels, NULL);
+    buf_add_text(grid_cell(grid, ALIGN_RIGHT), "floor");
+    for (size_t i = 0; i < protocols.count; i++)
+        buf_add_text(grid_cell(grid, ALIGN_RIGHT), protocols.items[i].text);
+    grid_end_row(grid);
+    for (const struct rows *rows = cases.items; rows < cases.items + cases.count; rows++) {
+        if (!rows_any(rows, has_floor))
+            continue;
+        labels_add(grid, &labels, rows->items[0]);
+        add_floors(grid_cell(grid, ALIGN_RIGHT), rows);
+        for (size_t i = 0; i < protocols.count; i++)
+            add_floor_ratio(grid_cell(grid, ALIGN_RIGHT),
+                            rows_find(rows, FIELD_PROTOCOL, protocols.items[i]));
+        grid_end_row(grid);
+    }
 }
 
 void side_by_side_time(struct section *section, const struct analysis *analysis)

@@ -148,6 +148,8 @@ static const char *check_sums(const json_t *record)
         if (fabs(rest) > 0)
             return text("%s is %g more than its parts", sums[i][0], rest);
     }
+    if (figure(record, "floor_bytes") > figure(record, "payload_down"))
+        return "the payload is below the floor";
     /* A client's mean is rounded to whole bytes, in each of three layers and six types. */
     const double clients = figure(record, "clients");
     return fabs(figure(record, "server_egress_bytes") - clients * figure(record, "wire_down")) >
@@ -179,6 +181,8 @@ static const char *check_estimate(const json_t *real, const json_t *estimated)
 {
     const double bytes = figure(real, "wire_bytes");
     const double ms = figure(real, "time_ms");
+    if (fabs(figure(estimated, "floor_bytes") - figure(real, "floor_bytes")) > 0.03 * bytes)
+        return "the floors differ";
     if (fabs(figure(estimated, "wire_bytes") - bytes) > 0.03 * bytes)
         return text("%g bytes are estimated as %g", bytes, figure(estimated, "wire_bytes"));
     if (fabs(figure(estimated, "time_ms") - ms) > fmax(0.03 * ms, figure(real, "rtt_ms")))
