@@ -101,7 +101,7 @@ TEST(nothing_that_is_written_names_a_crl)
     static const char *const flags[] = {
         SMALL "--scenario rollover --migration parallel --manifest-order shuffled",
         SMALL "--scenario churn --aggregate-roas by-as --max-ca-objects 3", "--from source/cache",
-        "--from source/cache --scenario churn --max-ca-objects 4 --migration parallel"};
+        "--from source/cache --scenario churn --max-ca-objects 4 --suite p256"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const struct outcome made =
             run_program(text("rpkisim corpus %s --objects no-crl --out out%zu", flags[i], i));
