@@ -9,7 +9,7 @@ fi
 seconds=$1
 shift
 targets=("$@")
-[ $# -gt 0 ] || targets=(object manifest erik rrdp config http ccr fit workload shape)
+[ $# -gt 0 ] || targets=(object manifest erik rrdp patch config http ccr fit workload shape)
 work=build/fuzz/work
 seeds=$work/seeds
 
@@ -91,6 +91,18 @@ seed_other_xml() {
     done
 }
 
+# A base and its patch: the manual's example, and one that is long enough for entropy coding.
+seed_patches() {
+    local base=$seeds/base
+    {
+        echo 'manifest 41 lists a.roa, b.roa and c.roa'
+        sed -n '/^<delta/,/^<\/delta/p' docs/rrdp-patch.md
+    } >"$seeds/patch/delta"
+    seq -s ' ' 1 3 900 | tr -d '\n' >"$base"
+    seq -s ' ' 1 2 900 >"$base-next"
+    { cat "$base" && echo && zstd -qc --no-check --patch-from="$base" "$base-next"; } >"$seeds/patch/frame"
+}
+
 # In hexadecimal: an element of the tag $1, whose content is the other arguments.
 element() {
     local IFS='' content
@@ -163,12 +175,13 @@ seed_evidence() {
 
 make_seeds() {
     rm -rf "$seeds"
-    mkdir -p "$seeds"/{object,manifest,erik,rrdp,config,http,ccr,fit,workload,shape}
+    mkdir -p "$seeds"/{object,manifest,erik,rrdp,patch,config,http,ccr,fit,workload,shape}
     seed_repository plain --roas 1
     seed_repository churn --roas 3 --suite p256 --churn 100% --churn-kind mixed
     seed_repository null --roas 1 --suite ed25519 --ee-suite null --scenario rollover
     seed_repository own --roas 1 --suite own:40:40 --scenario one-roa
     seed_other_xml
+    seed_patches
     seed_ccrs
     seed_evidence
     seed_requests "$seeds/repositories/plain/www"

@@ -92,6 +92,8 @@ static enum exit_status sync_cache(const struct settings *settings, const struct
         record.of[FIELD_FROM] = value_text(url);
         record.of[FIELD_MODE] = value_text("sync");
         record.of[FIELD_PROTOCOL] = value_text(protocol->name);
+        if (protocol->is_nonstandard)
+            record.of[FIELD_NONSTANDARD] = value_flag(true);
         const struct fetch_setup setup = {
             .options = cell_transfer_options(cell, (struct transfer_options){0}),
             .trusted_pem = trusted_pem};

@@ -14,6 +14,8 @@ void fuzz_manifest(struct span input);
 void fuzz_erik(struct span input);
 /* A notification, a snapshot or a delta. */
 void fuzz_rrdp(struct span input);
+/* A line, which is a base; then a patch, or a delta of rrdp-patch. */
+void fuzz_patch(struct span input);
 /* An experiment in YAML. */
 void fuzz_config(struct span input);
 /* A workload in YAML. */
