@@ -12,7 +12,6 @@ enum {
     LEVEL = 3, /* libzstd's default, and rsync's */
     CHUNK_BYTES = 1 << 16,
     DCZ_MAGIC_BYTES = sizeof DCZ_MAGIC - 1,
-    DCZ_HEADER_BYTES = DCZ_MAGIC_BYTES + DIGEST_BYTES,
     /* The window that every client must take, and the most that a dictionary can raise it to. */
     USUAL_WINDOW_BYTES = 8 << 20,
     LARGEST_WINDOW_BYTES = 128 << 20,

@@ -7,6 +7,9 @@
 #include "base/digest.h"
 #include "base/stream.h"
 
+/* RFC 9842, section 5: `dcz` starts with 8 fixed bytes, and then its dictionary's SHA-256. */
+enum { DCZ_HEADER_BYTES = 8 + DIGEST_BYTES };
+
 /*
  * A stream of `plain`, compressed; it fails unless that has `size` bytes. It takes `plain` over.
  */

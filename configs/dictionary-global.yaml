@@ -1,4 +1,4 @@
-# The same for many CAs, most of them small. Dictionaries need real bytes, hence the small scale.
+# The same for many CAs, most of them small, with real bytes. Use --fidelity sizes for a larger scale.
 shape: global
 scale: 0.01
 suite: ml-dsa-65

@@ -18,7 +18,8 @@
     .family = FAMILY_ERIK, .upstream = "rrdp", .follows_manifests = true, .logs_changes = true,    \
     .keep = erik_keep, .publisher_new = erik_relay_new, .add_url = erik_add_url,                   \
     .entry_path_part = ERIK_INDEX_PATH, .snapshot_path_part = ERIK_SNAPSHOT_PATH,                  \
-    .second_host = ERIK_SECOND_RELAY_HOST, .parameters = &erik_parameter_table
+    .second_host = ERIK_SECOND_RELAY_HOST, .extends_dictionaries = true,                           \
+    .parameters = &erik_parameter_table
 
 static const struct protocol protocols[] = {
     {.name = "rsync",

@@ -41,6 +41,8 @@ struct protocol {
     bool is_deployed;        /* validators ship it */
     bool runs_only_if_named; /* and so is not among "all" */
     bool is_nonstandard;     /* whatever its parameters; it is served only in place of its family */
+    /* It uses dictionaries in a way that RFC 9842 does not foresee. */
+    bool extends_dictionaries;
 
     const struct parameter_table *parameters; /* NULL if it has none */
     const struct estimator_ops *estimator;

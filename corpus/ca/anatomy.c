@@ -28,6 +28,8 @@ struct anatomy anatomy_of(const struct file *file)
         anatomy.kin = (uint64_t)product->ca->content_index << 8 | product->kind;
     else
         anatomy.kin = rng_entity(span_of_text(file->uri));
+    if (product->kind == PRODUCT_MANIFEST)
+        anatomy.is_shuffled = ((const struct issued_manifest *)product)->is_shuffled;
     return anatomy;
 }
 
@@ -80,8 +82,8 @@ static void share_file_list(const struct issued_manifest *old, const struct issu
                             struct stretches *shared)
 {
     const struct manifest_format *format = design_of(old->product.ca->design)->manifest_format;
-    /* In a new order, hardly any two entries stay together. */
-    if (old->is_shuffled || later->is_shuffled)
+    /* In a new order, hardly any two entries stay together. Each still recurs by itself. */
+    if ((old->is_shuffled || later->is_shuffled) && shared->least_bytes > DIGEST_BYTES)
         return;
     const struct file_set files = later->files;
     uint64_t at = format->list_start(old->product.object.file.size);

@@ -13,6 +13,7 @@ struct anatomy {
     uint64_t random_bytes;
     /* The same for objects that may repeat each other's content, such as one CA's manifests. */
     uint64_t kin;
+    bool is_shuffled; /* each version lists its entries in a new order */
 };
 
 /* It reads nothing. */

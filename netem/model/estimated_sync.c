@@ -26,16 +26,18 @@ static struct encoded_body body_of(const struct estimated_response *estimated,
     const bool is_streamed = compression != COMPRESSION_NONE && size > SMALL_BODY_BYTES;
     const bool is_coded =
         compression != COMPRESSION_NONE && (is_streamed || estimated->sent_bytes < size);
-    const enum coding coding = compression == COMPRESSION_STANDARD ? CODING_GZIP : CODING_ZSTD;
+    enum coding coding = compression == COMPRESSION_STANDARD ? CODING_GZIP : CODING_ZSTD;
+    if (estimated->is_against_dictionary)
+        coding = CODING_DCZ;
     return (struct encoded_body){.coding = is_coded ? coding : CODING_IDENTITY,
                                  .has_length = !is_streamed,
                                  .length = is_coded ? estimated->sent_bytes : size};
 }
 
 /* The response's own ETag and date stand in for those that the client holds. */
-static bool meter_headers(struct costing *costing, struct http_meter *meter, bool is_conditional,
-                          const struct estimated_response *estimated, struct exchange *exchange,
-                          struct error *err)
+static bool meter_headers(struct costing *costing, struct http_meter *meter,
+                          const struct request *asked, const struct estimated_response *estimated,
+                          struct exchange *exchange, struct error *err)
 {
     const struct transfer_options *options = &costing->trace->options;
     const struct encoded_body body = body_of(estimated, options);
@@ -47,7 +49,8 @@ static bool meter_headers(struct costing *costing, struct http_meter *meter, boo
     if (estimated->status == 404)
         site_describe(costing->now_s, 404, &estimated->resource, &body, &response);
     const struct request request = {.url = estimated->url,
-                                    .conditions = is_conditional ? &held : NULL};
+                                    .conditions = asked->conditions != NULL ? &held : NULL,
+                                    .dictionary = asked->dictionary};
     const struct site_request headers = http_request_headers(&request, options);
     if (options->passes_cdn)
         costing->note = cache_note_of(request.url, &headers, &response);
@@ -82,22 +85,26 @@ static bool answer(void *context, struct reception *reception, struct http_meter
         return false;
     if (response.status == 404)
         response.resource.size = response.sent_bytes = strlen(SITE_NOT_FOUND_PAGE);
+    const struct transfer_options *options = &costing->trace->options;
+    if (options->compression != COMPRESSION_DICTIONARY)
+        response.resource.dictionary_match = NULL;
     reception->status = response.status;
     reception->sent_bytes = response.sent_bytes;
     reception->decoded_bytes = response.resource.size;
     exchange->object = costing->trace->lists_objects ? response.object : NULL;
 
     const bool is_by_hash = reception->request->hash != NULL && response.status == 200;
-    const bool repeats = is_by_hash && ++costing->fetches_by_hash > FIRST_METERED &&
-                         costing->fetches_by_hash % METERED_EVERY != 0 &&
-                         costing->follows_fetch_by_hash;
+    /* A cache tells requests apart by their dictionaries. */
+    const bool has_own_variant = options->passes_cdn && response.resource.dictionary_match != NULL;
+    const bool repeats =
+        is_by_hash && !has_own_variant && ++costing->fetches_by_hash > FIRST_METERED &&
+        costing->fetches_by_hash % METERED_EVERY != 0 && costing->follows_fetch_by_hash;
     costing->follows_fetch_by_hash = is_by_hash;
     if (repeats)
         http_meter_repeat(meter, response.sent_bytes, exchange);
-    else if (!meter_headers(costing, meter, reception->request->conditions != NULL, &response,
-                            exchange, err))
+    else if (!meter_headers(costing, meter, reception->request, &response, exchange, err))
         return false;
-    if (costing->trace->options.passes_cdn)
+    if (options->passes_cdn)
         note_for_caches(costing, reception, &response, meter);
     return true;
 }

@@ -10,20 +10,37 @@ static bool feed_client(void *context, struct span data, struct error *err)
            fail(err, "stopped by the client");
 }
 
-static bool start_dcz(struct reception *reception, struct sink client, struct error *err)
+/* The one that was offered, unless the header names another that it lists. */
+static struct dictionary dictionary_named(const struct dictionary *offered, struct span header)
 {
-    const struct dictionary *offered = &reception->request->dictionary;
+    struct dictionary named = {.exists = true};
+    memcpy(named.hash.bytes, header.data + header.len - DIGEST_BYTES, DIGEST_BYTES);
+    const struct span *bytes =
+        offered->listed != NULL ? map_get(offered->listed, digest_span(&named.hash)) : NULL;
+    if (bytes == NULL)
+        return *offered;
+    named.bytes = *bytes;
+    return named;
+}
+
+static bool feed_dcz_header(struct reception *reception, struct span sent, struct error *err)
+{
+    struct buf *header = &reception->dcz_header;
+    buf_add(header, span_take(&sent, DCZ_HEADER_BYTES - header->len));
+    if (header->len < DCZ_HEADER_BYTES)
+        return true;
+    reception->awaits_dcz_header = false;
     const struct vault *vault = reception->sync->setup.vault;
-    struct span bytes = offered->bytes;
-    if (!offered->exists)
-        return fail(err, "the content coding is dcz, but no dictionary was offered");
-    if (bytes.len == 0) {
-        if (!vault->get(vault->context, &offered->hash, &reception->dictionary, err))
+    struct dictionary named = dictionary_named(&reception->request->dictionary, buf_span(header));
+    if (named.bytes.len == 0) {
+        if (!vault->get(vault->context, &named.hash, &reception->dictionary, err))
             return fail_in(err, "its dictionary");
-        bytes = buf_span(&reception->dictionary);
+        named.bytes = buf_span(&reception->dictionary);
     }
-    reception->unzstd = unzstd_new_dcz(client, bytes, &offered->hash);
-    return true;
+    reception->unzstd =
+        unzstd_new_dcz((struct sink){feed_client, reception}, named.bytes, &named.hash);
+    return unzstd_feed(reception->unzstd, buf_span(header), err) &&
+           unzstd_feed(reception->unzstd, sent, err);
 }
 
 static bool start_decoder(struct reception *reception, enum coding coding, struct error *err)
@@ -39,7 +56,9 @@ static bool start_decoder(struct reception *reception, enum coding coding, struc
         reception->unzstd = unzstd_new(client);
         return true;
     case CODING_DCZ:
-        return start_dcz(reception, client, err);
+        reception->awaits_dcz_header = true;
+        return reception->request->dictionary.exists ||
+               fail(err, "the content coding is dcz, but no dictionary was offered");
     default:
         return fail(err, "the content coding is not gzip, zstd or dcz");
     }
@@ -47,6 +66,8 @@ static bool start_decoder(struct reception *reception, enum coding coding, struc
 
 static bool finish_decoder(const struct reception *reception, struct error *err)
 {
+    if (reception->awaits_dcz_header)
+        return fail(err, "the body ends within its dcz header");
     return (reception->gunzip == NULL || gunzip_finish(reception->gunzip, err)) &&
            (reception->unzstd == NULL || unzstd_finish(reception->unzstd, err));
 }
@@ -82,6 +103,8 @@ bool reception_body(struct reception *reception, struct span sent)
     /* Reading an error page to its end keeps the connection usable. */
     if (reception->status != 200)
         ok = reception->sent_bytes <= LONGEST_ERROR_PAGE || fail(reason, "an endless error page");
+    else if (reception->awaits_dcz_header)
+        ok = feed_dcz_header(reception, sent, reason);
     else if (reception->gunzip != NULL)
         ok = gunzip_feed(reception->gunzip, sent, reason);
     else if (reception->unzstd != NULL)
@@ -100,6 +123,7 @@ void reception_end(struct reception *reception, const char *failure, struct ledg
         failure = reception->reason.message;
     gunzip_free(reception->gunzip);
     unzstd_free(reception->unzstd);
+    buf_free(&reception->dcz_header);
     buf_free(&reception->dictionary);
     ledger_charge_body(ledger, reception->sent_bytes, reception->decoded_bytes,
                        request->object_bytes);

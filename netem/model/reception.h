@@ -25,6 +25,8 @@ struct reception {
     /* At most one of these decodes the body. */
     struct gunzip *gunzip;
     struct unzstd *unzstd;
+    bool awaits_dcz_header; /* which names the dictionary that `unzstd` needs */
+    struct buf dcz_header;
     struct buf dictionary; /* if it had to come from the vault */
     uint64_t sent_bytes;
     uint64_t decoded_bytes;

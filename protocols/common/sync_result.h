@@ -42,4 +42,5 @@ struct sync_result {
     struct sync_contents contents;
     struct sync_detours detours;
     struct sync_outcome outcome;
+    bool holds_delta; /* for an estimate's next position */
 };

@@ -5,6 +5,7 @@
 #include "corpus/format/parse.h"
 #include "protocols/common/ledger.h"
 #include "protocols/erik/commit.h"
+#include "protocols/erik/kept_nodes.h"
 #include "protocols/erik/reader.h"
 
 struct erik_download {
@@ -23,6 +24,8 @@ struct erik_sync {
     bool has_left_first_relay;
     struct erik_walk walk;
     struct erik_memory learnt; /* but for the manifests, which the walk has */
+    struct map kept_nodes;
+    struct dictionary tree_dictionary; /* for any node: the held index, with all under it */
 };
 
 static bool is_buffer(enum fetch_kind kind)
@@ -54,6 +57,8 @@ static struct request *erik_next_request(struct http_sync *sync)
         fetch->request.conditions = &self->walk.held.conditions;
     if (next.kind == FETCH_INDEX)
         fetch->request.dictionary = dictionary_of_bytes(self->walk.held.index_bytes);
+    else if (next.want != NULL && next.want->purpose == PURPOSE_METADATA)
+        fetch->request.dictionary = self->tree_dictionary;
     else if (next.want != NULL)
         fetch->request.dictionary = dictionary_of_file(next.want->predecessor);
     return &fetch->request;
@@ -145,6 +150,7 @@ static bool follow_index(struct erik_sync *self, const struct erik_download *fet
         self->learnt.conditions = held->conditions;
         self->learnt.index = held->index;
         self->learnt.index_bytes = held->index_bytes;
+        self->learnt.node_bytes = held->node_bytes;
         return erik_walk_compare(&self->walk, true, err);
     }
     if (fetch->status == 404 && self->sync.setup.absent_is_empty)
@@ -152,6 +158,10 @@ static bool follow_index(struct erik_sync *self, const struct erik_download *fet
     if (!check_download(fetch, failure, err) ||
         !decode_for_host(self, fetch, ERIK_INDEX, &self->walk.index, err))
         return false;
+    if (erik_recall_nodes(&self->walk, &self->kept_nodes)) {
+        self->tree_dictionary = dictionary_of_bytes(held->index_bytes);
+        self->tree_dictionary.listed = &self->kept_nodes;
+    }
     self->learnt.index = digest_of(buf_span(&fetch->body));
     self->learnt.index_bytes = span_of(
         arena_copy(&self->walk.arena, fetch->body.data, fetch->body.len, 1), fetch->body.len);
@@ -274,6 +284,11 @@ static bool erik_commit(struct http_sync *sync, struct store **store, struct err
 {
     struct erik_sync *self = (struct erik_sync *)sync;
     self->learnt.synced_s = sync->setup.now_s;
+    SCOPED(buf_free) struct buf nodes = {0};
+    if (self->learnt.node_bytes.len == 0) {
+        erik_keep_nodes(&nodes, &self->walk, &self->kept_nodes, self->learnt.index_bytes);
+        self->learnt.node_bytes = buf_span(&nodes);
+    }
     return erik_commit_walk(&self->walk, self->learnt, store, err);
 }
 
@@ -281,6 +296,7 @@ static void erik_free(struct http_sync *sync)
 {
     struct erik_sync *self = (struct erik_sync *)sync;
     erik_walk_free(&self->walk);
+    map_free(&self->kept_nodes);
     free(self);
 }
 

@@ -5,6 +5,7 @@
 #include "corpus/catalogue/uri.h"
 #include "protocols/erik/erik.h"
 #include "protocols/erik/estimated_reader.h"
+#include "protocols/estimate/revision.h"
 
 struct erik_estimated_client {
     struct estimated_client client;
@@ -36,12 +37,69 @@ static struct body_part part_of(const struct erik_estimated_client *self, const 
                               .kin = file->size >= LONG_PART_BYTES ? (uintptr_t)name : 0};
 }
 
+/* Makes the real client's offer. Gives what the relay would then use as the dictionary, or NULL. */
+static const struct file *offer_dictionary(const struct erik_estimated_client *self,
+                                           const struct file *file,
+                                           struct erik_estimated_fetch *fetch)
+{
+    const struct erik_node *node = erik_node_of(file);
+    const struct erik_node *index = self->reader.held_index;
+    const struct file *held = index != NULL ? &index->object.file : NULL;
+    if (node == NULL)
+        held = fetch->plan.want->predecessor;
+    fetch->request.dictionary = dictionary_of_file(held);
+    if (!fetch->request.dictionary.exists)
+        return NULL;
+    /* The walk has only a copy of a manifest's facts. */
+    if (node == NULL)
+        return corpus_find(self->reader.estimate->estimator->setup.corpus, &held->hash);
+    if (node->slot == NULL)
+        return held;
+    const struct erik_node *replaced = erik_held_in_place_of(&self->reader, node);
+    if (replaced == NULL || !dictionary_of_file(&replaced->object.file).exists)
+        return NULL;
+    return &replaced->object.file;
+}
+
+static struct revision revision_of_node(const struct erik_node *held, const struct erik_node *node)
+{
+    uint64_t fresh = 0;
+    for (size_t i = 0, at = 0; i < node->children.count; i++)
+        fresh += !erik_lists_next(held->children, &at, node->children.items[i]);
+    return (struct revision){.change = {&held->object.file, &node->object.file},
+                             .type = OBJECT_TYPE_COUNT + node->kind,
+                             .fresh_bytes = fresh * 2 * DIGEST_BYTES};
+}
+
+static bool send_against(const struct erik_estimated_client *self, struct file_change change,
+                         struct estimated_response *response, struct error *err)
+{
+    struct revision revision;
+    double bytes = 0;
+    if (erik_node_of(change.after) != NULL)
+        revision = revision_of_node(erik_node_of(change.before), erik_node_of(change.after));
+    else if (!revision_of(change, &revision, err))
+        return false;
+    if (!revision_estimate(&self->empty_body, &revision, &bytes, err))
+        return false;
+    response->is_against_dictionary = true;
+    response->sent_bytes = MIN_OF((uint64_t)llround(bytes), change.after->size);
+    return true;
+}
+
 static bool respond_with_file(struct erik_estimated_client *self, const struct file *file,
                               struct erik_estimated_fetch *fetch,
                               struct estimated_response *response, struct error *err)
 {
     response->resource.id = file->hash;
     response->resource.modified_s = file->mtime_s;
+    const struct file *held = NULL;
+    if (self->reader.estimate->trace->options.compression == COMPRESSION_DICTIONARY) {
+        held = offer_dictionary(self, file, fetch);
+        response->resource.dictionary_match = fetch->plan.kind == FETCH_INDEX
+                                                  ? strstr(response->url, ERIK_INDEX_PATH)
+                                                  : ERIK_HASH_PATH "*";
+    }
     if (response->status != 200)
         return true;
     const struct body_part part = part_of(self, file);
@@ -53,6 +111,8 @@ static bool respond_with_file(struct erik_estimated_client *self, const struct f
     response->sent_bytes = file->size;
     if (!transfer_may_compress(&self->reader.estimate->trace->options, file->size))
         return true;
+    if (held != NULL)
+        return send_against(self, (struct file_change){held, file}, response, err);
     return body_estimate_alone(&self->empty_body, &part, &response->sent_bytes, err);
 }
 

@@ -22,17 +22,16 @@ static bool lists(const struct erik_node *node, const struct file *child)
     return at < children.count && files_match(children.items[at], child);
 }
 
-/* What the client holds in the place of a current node; NULL if nothing. */
 /* NOLINTNEXTLINE(misc-no-recursion): a tree is at most two levels deep */
-static const struct erik_node *held_in_place_of(const struct erik_estimated_reader *self,
-                                                const struct erik_node *node)
+const struct erik_node *erik_held_in_place_of(const struct erik_estimated_reader *self,
+                                              const struct erik_node *node)
 {
     const struct erik_node *replaced = map_get(&self->replaced, slot_key(node));
     if (replaced != NULL)
         return replaced;
     const struct erik_slot *branch = node->slot->branch;
     const struct erik_node *above =
-        branch != NULL ? held_in_place_of(self, branch->current) : self->held_index;
+        branch != NULL ? erik_held_in_place_of(self, branch->current) : self->held_index;
     return lists(above, &node->object.file) ? node : NULL;
 }
 
@@ -80,12 +79,12 @@ static void hold_incomplete(struct erik_estimated_reader *self, const struct fil
     const struct erik_slot *slot =
         erik_tree_partition(&self->host->tree, &object_of(manifest)->manifest->issuer);
     const struct erik_node *held =
-        lists(slot->current, manifest) ? held_in_place_of(self, slot->current) : NULL;
+        lists(slot->current, manifest) ? erik_held_in_place_of(self, slot->current) : NULL;
     if (!lists(held, manifest))
         return;
     struct erik_path path = {.partition = held->object.file.hash};
     if (slot->branch != NULL)
-        path.branch = held_in_place_of(self, slot->branch->current)->object.file.hash;
+        path.branch = erik_held_in_place_of(self, slot->branch->current)->object.file.hash;
     hold_listed(self, manifest, path, true);
     for (; slot != NULL; slot = slot->branch)
         map_put(&self->incomplete, slot_key(slot->current), slot);
@@ -135,7 +134,7 @@ static bool read_partition(struct erik_estimated_reader *self, const struct erik
                            struct erik_path path, struct error *err)
 {
     struct erik_walk *walk = &self->walk;
-    const struct file_set known = erik_children_of(held_in_place_of(self, partition));
+    const struct file_set known = erik_children_of(erik_held_in_place_of(self, partition));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
     for (size_t i = 0, at = 0; i < partition->children.count; i++) {
         const struct file *manifest = partition->children.items[i];
@@ -165,7 +164,7 @@ static bool read_node(struct erik_walk *walk, const struct erik_want *want, stru
     if (node->kind == ERIK_PARTITION)
         return read_partition(self, node, erik_path_through(want), err);
     SCOPED(erik_message_free) struct erik_message branch = {0};
-    show_entries(self, held_in_place_of(self, node), node, &branch);
+    show_entries(self, erik_held_in_place_of(self, node), node, &branch);
     return erik_walk_take_branch(walk, want, &branch, err);
 }
 

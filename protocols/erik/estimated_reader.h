@@ -24,4 +24,7 @@ struct erik_estimated_reader {
 /* Begins the walk from the client's cache. The caller has set `estimate`, `from` and `host`. */
 void erik_estimated_reader_begin(struct erik_estimated_reader *self, const struct http_sync *sync,
                                  enum erik_strategy strategy);
+/* What the client holds in the place of a current partition or branch; NULL if nothing. */
+const struct erik_node *erik_held_in_place_of(const struct erik_estimated_reader *self,
+                                              const struct erik_node *node);
 void erik_estimated_reader_free(struct erik_estimated_reader *self);

@@ -8,6 +8,8 @@ void erik_memory_encode(struct buf *out, const struct erik_memory *memory)
     der_put(out, DER_OCTETS, digest_span(&memory->index));
     der_put_generalized_time(out, memory->synced_s);
     der_put(out, DER_OCTETS, memory->index_bytes);
+    if (memory->node_bytes.len > 0)
+        der_put(out, DER_OCTETS, memory->node_bytes);
     for (size_t i = 0; i < memory->manifests.count; i++) {
         const struct erik_manifest *manifest = memory->manifests.items[i];
         der_put(out, DER_URI, span_of_text(manifest->file.uri));
@@ -34,6 +36,8 @@ struct erik_memory erik_memory_decode(struct span notes, struct arena *arena)
     memory.synced_s = der_take_time(&in);
     if (der_next_is(&in, DER_OCTETS))
         memory.index_bytes = der_take(&in, DER_OCTETS);
+    if (der_next_is(&in, DER_OCTETS))
+        memory.node_bytes = der_take(&in, DER_OCTETS);
     while (der_has_more(&in)) {
         const struct span uri = der_take(&in, DER_URI);
         der_require(&in, uri_check_file(uri, &ignored));

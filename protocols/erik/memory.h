@@ -30,6 +30,7 @@ struct erik_memory {
     int64_t synced_s;
     struct erik_manifests manifests;
     struct span index_bytes; /* borrowed; the dictionary for the next index */
+    struct span node_bytes;  /* borrowed; see kept_nodes.h */
 };
 
 void erik_memory_encode(struct buf *out, const struct erik_memory *memory);

@@ -94,34 +94,66 @@ static const struct erik_tree *tree_after(const struct erik_relay *self, const c
     return NULL;
 }
 
-static struct resource find_by_hash(const struct erik_relay *self, struct span name)
+/* NULL unless the path is the hash of something that it has published. */
+static const struct file *file_at(const struct erik_relay *self, const char *path)
 {
     struct digest hash;
-    const struct file *file = base64url_decode(name, hash.bytes, DIGEST_BYTES)
-                                  ? map_get(&self->by_hash, digest_span(&hash))
-                                  : NULL;
-    struct resource resource = resource_of_file(file, ERIK_OCTET_STREAM);
-    resource.is_immutable = true;
-    /* A partition has no name, so a client cannot tell which one succeeds it. */
-    if (file != NULL && file->uri != NULL)
-        resource.dictionary_match = ERIK_HASH_PATH "*";
-    return resource;
+    struct span rest = span_of_text(path);
+    if (!span_equal(span_take(&rest, strlen(ERIK_HASH_PATH)), SPAN(ERIK_HASH_PATH)) ||
+        !base64url_decode(rest, hash.bytes, DIGEST_BYTES))
+        return NULL;
+    return map_get(&self->by_hash, digest_span(&hash));
+}
+
+/* The one of the nodes that an index or a branch lists which stands in this slot; or NULL. */
+static const struct file *child_in(const struct file *list, const struct erik_slot *slot)
+{
+    if (list == NULL)
+        return NULL;
+    const struct file_set children = erik_children_of(erik_node_of(list));
+    for (size_t i = 0; i < children.count; i++) {
+        const struct erik_node *child = erik_node_of(children.items[i]);
+        if (child != NULL && child->slot == slot)
+            return children.items[i];
+    }
+    return NULL;
+}
+
+/*
+ * An index gives only hashes, so a client cannot tell which of its nodes a new one replaces. It
+ * offers its index, and the relay takes the node that stood in the same place under that.
+ */
+static const struct file *dictionary_for(const struct file *wanted, const struct file *offered)
+{
+    const struct erik_node *node = wanted != NULL ? erik_node_of(wanted) : NULL;
+    const struct erik_node *index = offered != NULL ? erik_node_of(offered) : NULL;
+    if (node == NULL || node->slot == NULL || index == NULL || index->slot != NULL)
+        return offered;
+    if (node->slot->branch != NULL)
+        return child_in(child_in(offered, node->slot->branch), node->slot);
+    return child_in(offered, node->slot);
 }
 
 static bool relay_recall(struct publisher *publisher, const char *path, const struct digest *hash,
                          struct resource *dictionary, struct error *err)
 {
-    (void)path, (void)err;
+    (void)err;
     const struct erik_relay *self = (const struct erik_relay *)publisher;
-    *dictionary = resource_of_file(map_get(&self->by_hash, digest_span(hash)), ERIK_OCTET_STREAM);
+    const struct file *offered = map_get(&self->by_hash, digest_span(hash));
+    *dictionary = resource_of_file(dictionary_for(file_at(self, path), offered), ERIK_OCTET_STREAM);
     return true;
 }
 
 static struct resource resource_at(const struct erik_relay *self, const char *path)
 {
-    struct span rest = span_of_text(path);
-    if (span_equal(span_take(&rest, strlen(ERIK_HASH_PATH)), SPAN(ERIK_HASH_PATH)))
-        return find_by_hash(self, rest);
+    const struct file *file = file_at(self, path);
+    if (file != NULL) {
+        struct resource resource = resource_of_file(file, ERIK_OCTET_STREAM);
+        resource.is_immutable = true;
+        resource.dictionary_match = ERIK_HASH_PATH "*";
+        return resource;
+    }
+    struct span rest = {0};
     const struct erik_tree *tree = tree_after(self, path, SPAN(ERIK_INDEX_PATH), &rest);
     if (tree != NULL && rest.len == 0) {
         struct resource index = resource_of_file(&tree->index->object.file, ERIK_INDEX_TYPE);

@@ -62,6 +62,13 @@ struct body estimate_response(const struct estimate *estimate, size_t location,
     return body;
 }
 
+bool estimate_uses_dictionary(const struct estimate *estimate, uint64_t plain_bytes)
+{
+    const struct transfer_options *options = &estimate->trace->options;
+    return options->compression == COMPRESSION_DICTIONARY &&
+           transfer_may_compress(options, plain_bytes);
+}
+
 int estimate_status(const struct estimate *estimate, bool is_held)
 {
     return is_held && estimate->trace->options.conditional != CONDITIONAL_NONE ? 304 : 200;

@@ -23,6 +23,7 @@ struct cache_position {
      * beside, those of `depth`. Borrowed, sorted by URI, and always empty for RRDP.
      */
     struct file_set kept;
+    bool holds_delta; /* the one that led to `depth`, as a dictionary */
     bool is_left_out; /* its source lies among those of a sync, but is no part of it */
 };
 
@@ -73,6 +74,7 @@ struct estimated_response {
     struct resource resource;  /* without a body */
     const struct file *object; /* if it is one of the corpus's, fetched by hash */
     uint64_t sent_bytes;       /* as far as the client reads */
+    bool is_against_dictionary;
 };
 
 /*
@@ -81,7 +83,7 @@ struct estimated_response {
  */
 struct estimated_client {
     struct http_sync sync;
-    /* Also fills in the request's `object_bytes`. `response` starts as `{0}`. */
+    /* Also fills in the request's `object_bytes` and `dictionary`. `response` starts as `{0}`. */
     bool (*respond)(struct estimated_client *self, struct request *request,
                     struct estimated_response *response, struct error *err);
 };
@@ -119,6 +121,8 @@ struct body estimate_body(const struct estimate *estimate, size_t location);
 /* The same for a whole response of this size, which a CDN may leave uncompressed. */
 struct body estimate_response(const struct estimate *estimate, size_t location,
                               uint64_t plain_bytes);
+/* Whether a response of this size is compressed against a dictionary that the client offers. */
+bool estimate_uses_dictionary(const struct estimate *estimate, uint64_t plain_bytes);
 /* 304 if the client holds the resource and can say so; otherwise 200. */
 int estimate_status(const struct estimate *estimate, bool is_held);
 /* Appends the changes that a cache lacks of one location, in no order. */

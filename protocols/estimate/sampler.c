@@ -43,6 +43,7 @@ struct part_class {
 void sampler_free(struct sampler *sampler)
 {
     map_free(&sampler->classes);
+    map_free(&sampler->revisions);
     arena_free(&sampler->arena);
 }
 
@@ -135,11 +136,6 @@ static bool is_thrifty(const struct sampler *sampler)
     return sampler->work_bytes > THRIFT_FROM_BYTES;
 }
 
-static uint64_t octave_of(uint64_t number)
-{
-    return number > 0 ? 64 - (uint64_t)__builtin_clzll(number) : 0;
-}
-
 /* How a large part compresses depends on its issuer's names and serial numbers, not its place. */
 static struct class_key own_key(const struct body *body, const struct body_part *part,
                                 struct kinship kinship)
@@ -182,15 +178,15 @@ static struct class_key class_key(const struct body *body, const struct body_par
     return (struct class_key){.traits = key};
 }
 
-static bool add_plain(struct buf *out, const struct body *body, const struct body_part *part,
-                      struct error *err)
+bool body_render(struct buf *out, const struct body *body, const struct file_change *change,
+                 struct error *err)
 {
     if (body->wrap == NULL)
-        return object_read(part->change.after, out, err);
+        return object_read(change->after, out, err);
     SCOPED(buf_free) struct buf content = {0};
-    if (part->change.after != NULL && !object_read(part->change.after, &content, err))
+    if (change->after != NULL && !object_read(change->after, &content, err))
         return false;
-    body->wrap(out, &part->change, buf_span(&content));
+    body->wrap(out, change, buf_span(&content));
     return true;
 }
 
@@ -198,19 +194,23 @@ static bool add_context(struct buf *out, const struct body *body, uint64_t dista
                         struct error *err)
 {
     const struct body_part *part = part_back(body, distance);
-    return part->plain_bytes > LARGE_PART_BYTES || add_plain(out, body, part, err);
+    return part->plain_bytes > LARGE_PART_BYTES || body_render(out, body, &part->change, err);
 }
 
-double compressed_size(enum compressor compressor, struct span plain)
+double drained_size(struct stream *stream)
 {
     SCOPED(buf_free) struct buf packed = {0};
-    struct stream *stream = compressor == COMPRESSOR_GZIP
-                                ? gzip_stream(stream_borrowing(plain))
-                                : zstd_stream(stream_borrowing(plain), plain.len);
     /* Neither end does I/O, and the size is right, so this cannot fail. */
     (void)stream_drain(stream, sink_into(&packed), &(struct error){0});
     stream_close(stream);
     return (double)packed.len;
+}
+
+double compressed_size(enum compressor compressor, struct span plain)
+{
+    if (compressor == COMPRESSOR_GZIP)
+        return drained_size(gzip_stream(stream_borrowing(plain)));
+    return drained_size(zstd_stream(stream_borrowing(plain), plain.len));
 }
 
 /* What the bytes of `plain` from `start` on add to its compressed size. */
@@ -253,7 +253,7 @@ static bool measure_in_body(const struct body *body, const struct body_part *par
             return false;
     }
     const size_t start = plain->len;
-    if (!add_plain(plain, body, part, err))
+    if (!body_render(plain, body, &part->change, err))
         return false;
     const struct span own = span_of(plain->data + start, plain->len - start);
     const bool is_sliced = body->compressor == COMPRESSOR_GZIP && own.len > LARGE_PART_BYTES &&
@@ -278,7 +278,7 @@ static bool measure_in_rsync(const struct body *body, const struct body_part *pa
             return false;
         starts[i + 1] = plain->len;
     }
-    if (!add_plain(plain, body, part, err))
+    if (!body_render(plain, body, &part->change, err))
         return false;
     starts[context + 1] = plain->len;
     struct span files[CONTEXT_PARTS + 1];
@@ -356,14 +356,14 @@ static bool measure_repeat(struct body *body, const struct body_part *part, doub
         back_bytes += part_back(body, ++distance)->plain_bytes;
     SCOPED(buf_free) struct buf plain = {0};
     for (; distance > 0; distance--) {
-        if (!add_plain(&plain, body, part_back(body, distance), err))
+        if (!body_render(&plain, body, &part_back(body, distance)->change, err))
             return false;
     }
     if (body->meter == NULL)
         body->meter = zstd_meter_new();
     zstd_meter_add(body->meter, buf_span(&plain));
     buf_clear(&plain);
-    if (!add_plain(&plain, body, part, err))
+    if (!body_render(&plain, body, &part->change, err))
         return false;
     *bytes = (double)zstd_meter_add(body->meter, buf_span(&plain));
     body->metered = body->count + 1;
@@ -393,13 +393,26 @@ static void remember(struct body *body, struct past_part past)
         body->recent.items[body->count % REMEMBERED_PARTS] = past;
 }
 
+static void extend_run(struct body *body, const struct body_part *part)
+{
+    const bool continues = body->count > 0 && part_back(body, 1)->issuer == part->issuer;
+    body->issuer_run = continues ? body->issuer_run + 1 : 0;
+}
+
+void body_pass(struct body *body, const struct body_part *part)
+{
+    struct past_part past = {.part = *part};
+    past.part.kin = 0;
+    extend_run(body, part);
+    remember(body, past);
+    body->count++;
+}
+
 bool body_add(struct body *body, const struct body_part *part, struct error *err)
 {
     double bytes = (double)(part->plain_bytes + (body->count == 0 ? body->envelope.len : 0));
     if (body->compressor != COMPRESSOR_NONE) {
-        body->issuer_run = body->count > 0 && part_back(body, 1)->issuer == part->issuer
-                               ? body->issuer_run + 1
-                               : 0;
+        extend_run(body, part);
         const struct kinship kinship = find_kin(body, part);
         const bool ok = kinship.repeats > 0 ? estimate_repeat(body, part, kinship, &bytes, err)
                                             : estimate(body, part, &bytes, err);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/stream.h"
 #include "corpus/catalogue/corpus.h"
 
 enum compressor {
@@ -21,9 +22,11 @@ enum compressor {
 /* `{0}` is a new one. */
 struct sampler {
     struct map classes;
+    struct map revisions; /* the classes of revision.h */
     struct arena arena;
     uint64_t work_bytes;
     uint64_t exact_bytes;
+    uint64_t revision_bytes;
 };
 
 void sampler_free(struct sampler *sampler);
@@ -34,6 +37,13 @@ void sampler_free(struct sampler *sampler);
 bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes);
 /* What gzip or zstd really makes of these bytes. */
 double compressed_size(enum compressor compressor, struct span plain);
+/* The length of a compressor's stream of bytes in memory, which it closes. */
+double drained_size(struct stream *stream);
+
+static inline uint64_t octave_of(uint64_t number)
+{
+    return number > 0 ? 64 - (uint64_t)__builtin_clzll(number) : 0;
+}
 
 struct body_part {
     struct file_change change; /* `before` only within RRDP's XML */
@@ -80,6 +90,11 @@ struct body {
 
 void body_free(struct body *body);
 bool body_add(struct body *body, const struct body_part *part, struct error *err);
+/* The compressor has seen this part, but it is paid for elsewhere and is kin to no later one. */
+void body_pass(struct body *body, const struct body_part *part);
+/* Appends a part as it stands in the body, uncompressed. */
+bool body_render(struct buf *out, const struct body *body, const struct file_change *change,
+                 struct error *err);
 /*
  * What an empty body would take with only this part, which is sent as it is if it does not shrink.
  */

@@ -8,7 +8,7 @@ struct dictionary dictionary_of_bytes(struct span bytes)
 {
     if (bytes.len == 0 || bytes.len > DICTIONARY_MAX_BYTES)
         return (struct dictionary){0};
-    return (struct dictionary){true, digest_of(bytes), bytes};
+    return (struct dictionary){.exists = true, .hash = digest_of(bytes), .bytes = bytes};
 }
 
 struct dictionary dictionary_of_file(const struct file *file)

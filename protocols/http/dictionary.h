@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/map.h"
 #include "corpus/catalogue/file_set.h"
 
 /* Each end holds a dictionary whole while it codes a body, so neither uses a larger one. */
@@ -12,6 +13,11 @@ struct dictionary {
     bool exists;
     struct digest hash;
     struct span bytes; /* borrowed; empty if they are in the client's vault */
+    /*
+     * Beyond RFC 9842: by hash, a `struct span` for each file that this one leads to. The server
+     * may use one of them in its place. Borrowed; NULL if none.
+     */
+    const struct map *listed;
 };
 
 /* These two give none for content that is absent, empty or too large. */

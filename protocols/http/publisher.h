@@ -56,7 +56,8 @@ struct publisher {
     void (*free)(struct publisher *self);
     /*
      * Gives the body, size and id of what it has published with this SHA-256, as a dictionary for
-     * a path that it serves. Leaves the body NULL if it has forgotten. May itself be NULL.
+     * a path that it serves. Leaves the body NULL if it has forgotten. It may give a file that this
+     * one lists instead (see struct dictionary). May itself be NULL.
      */
     bool (*recall)(struct publisher *self, const char *path, const struct digest *hash,
                    struct resource *dictionary, struct error *err);

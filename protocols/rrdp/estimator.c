@@ -1,5 +1,5 @@
 /* RRDP on sizes alone: the real repositories and the real walk, without the files. */
-#include "protocols/rrdp/sized_repository.h"
+#include "protocols/rrdp/sized_dictionary.h"
 #include "protocols/rrdp/walk.h"
 
 struct rrdp_estimator {
@@ -13,6 +13,7 @@ struct rrdp_estimated_client {
     struct rrdp_walk walk;
     const struct estimate *estimate;
     struct rrdp_sized_repository *sized;
+    const struct rrdp_document *held_delta; /* that the client keeps as a dictionary; or NULL */
     struct arena arena;
     struct buf url;
 };
@@ -49,7 +50,23 @@ static struct rrdp_link link_to(const struct rrdp_document *document)
     return (struct rrdp_link){.serial = document->header.position.serial, .document = document};
 }
 
-static bool send_notification(struct rrdp_estimated_client *self, const struct request *request,
+/* Offers the held notification, if any. True if the server still has it. */
+static bool offer_notification(const struct rrdp_estimated_client *self, struct request *request,
+                               uint64_t *held_serial)
+{
+    const struct rrdp_position *latest = &self->sized->repository.snapshot.header.position;
+    const struct rrdp_position *held = &self->walk.held;
+    if (held->serial == 0 || self->estimate->trace->options.compression != COMPRESSION_DICTIONARY)
+        return false;
+    /* Only a cache looks at its hash, to tell one version from another. */
+    request->dictionary = (struct dictionary){
+        .exists = true, .hash = digest_of(span_of(&held->serial, sizeof held->serial))};
+    *held_serial = strcmp(held->session, latest->session) == 0 ? held->serial : 0;
+    return *held_serial <= RRDP_FIRST_SERIAL ||
+           latest->serial - held->serial < RECALLED_NOTIFICATIONS;
+}
+
+static bool send_notification(struct rrdp_estimated_client *self, struct request *request,
                               struct estimated_response *response, struct error *err)
 {
     const struct rrdp_repository *repository = &self->sized->repository;
@@ -58,6 +75,9 @@ static bool send_notification(struct rrdp_estimated_client *self, const struct r
     const bool is_held =
         held->serial == latest->serial && strcmp(held->session, latest->session) == 0;
     response->status = estimate_status(self->estimate, is_held && request->conditions != NULL);
+    response->resource.dictionary_match = request->url + repository->path_start;
+    uint64_t held_serial = 0;
+    const bool is_recalled = offer_notification(self, request, &held_serial);
     if (response->status == 304)
         return true;
     struct rrdp_notification *notification = &self->walk.notification;
@@ -67,6 +87,11 @@ static bool send_notification(struct rrdp_estimated_client *self, const struct r
     for (size_t i = repository->first_listed; i < repository->deltas.count; i++)
         ARRAY_PUSH(&notification->deltas, link_to(&repository->deltas.items[i]));
     response->resource.size = rrdp_sized_notification_bytes(self->sized);
+    response->is_against_dictionary =
+        is_recalled && estimate_uses_dictionary(self->estimate, response->resource.size);
+    if (response->is_against_dictionary)
+        return rrdp_sized_notification_against(self->sized, self->estimate, held_serial,
+                                               &response->sent_bytes, err);
     return rrdp_sized_send_notification(self->sized, self->estimate, &response->sent_bytes, err);
 }
 
@@ -109,8 +134,24 @@ static bool send_document(struct rrdp_estimated_client *self,
     if (fetch->kind == RRDP_DELTA && !rrdp_walk_has_dropped(&self->walk, fetch))
         count_obsolete(self->estimate, document);
     estimated->outcome.has_large_object = has_large_object(self, document);
-    return rrdp_sized_send_document(self->sized, self->estimate, document, &response->sent_bytes,
-                                    err);
+    if (fetch->kind == RRDP_DELTA)
+        response->resource.dictionary_match = RRDP_DELTA_MATCH;
+    if (fetch->kind == RRDP_DELTA && self->held_delta != NULL) {
+        fetch->request.dictionary =
+            (struct dictionary){.exists = true, .hash = self->held_delta->hash};
+        response->is_against_dictionary = estimate_uses_dictionary(self->estimate, document->size);
+    }
+    if (!response->is_against_dictionary)
+        return rrdp_sized_send_document(self->sized, self->estimate, document,
+                                        &response->sent_bytes, err);
+    if (!rrdp_sized_delta_against(self->sized, self->estimate, document, self->held_delta,
+                                  &response->sent_bytes, err))
+        return false;
+    response->sent_bytes =
+        response->sent_bytes *
+        rrdp_sized_bytes_read(self->estimate->rules, document->size, COMPRESSOR_ZSTD) /
+        document->size;
+    return true;
 }
 
 static bool respond(struct estimated_client *client, struct request *request,
@@ -135,12 +176,23 @@ static bool respond(struct estimated_client *client, struct request *request,
     return ok;
 }
 
+/* Whether the client ends with the latest delta, and keeps it as a dictionary. */
+static bool keeps_delta(const struct rrdp_estimated_client *self)
+{
+    const struct rrdp_repository *repository = &self->sized->repository;
+    if (self->walk.update != RRDP_BY_DELTAS)
+        return self->walk.update != RRDP_BY_SNAPSHOT && self->held_delta != NULL;
+    return self->estimate->trace->options.compression == COMPRESSION_DICTIONARY &&
+           repository->deltas.items[repository->deltas.count - 1].size <= DICTIONARY_MAX_BYTES;
+}
+
 static void take_end(struct http_sync *sync, struct request *request, const char *failure)
 {
     struct rrdp_estimated_client *self = (struct rrdp_estimated_client *)sync;
     struct rrdp_estimated_fetch *estimated = (struct rrdp_estimated_fetch *)request;
     estimated->outcome.failure = failure;
     rrdp_walk_end(&self->walk, &estimated->fetch, &estimated->outcome);
+    self->estimate->result->holds_delta = keeps_delta(self);
     /* These two are what only the server knows. */
     if (sync->snapshot_cause == CAUSE_DELTAS_UNLISTED)
         sync->snapshot_cause = self->sized->repository.why_unlisted;
@@ -206,6 +258,9 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
     self->walk = (struct rrdp_walk){.sync = &self->client.sync,
                                     .held = position_of(&self->sized->repository, from),
                                     .conditions = &any_conditions};
+    const uint64_t serial = self->walk.held.serial;
+    if (from->holds_delta && serial > RRDP_FIRST_SERIAL)
+        self->held_delta = &self->sized->repository.deltas.items[serial - RRDP_FIRST_SERIAL - 1];
     return &self->client;
 }
 

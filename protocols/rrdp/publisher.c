@@ -15,9 +15,6 @@ struct served_notification {
     struct digest hash;
 };
 
-/* Served at one a minute, enough to be the dictionary of a client that polls hourly. */
-enum { RECALLED_NOTIFICATIONS = 64 };
-
 struct served_repository {
     struct rrdp_repository repository;
     struct served_notification notifications[RECALLED_NOTIFICATIONS]; /* a ring */
@@ -151,7 +148,7 @@ static struct resource offer_document(struct rrdp_repository *repository,
                              .is_immutable = true,
                              .modified_s = document->published_s,
                              .dictionary_match =
-                                 document->header.kind == RRDP_DELTA ? "/*/delta.xml" : NULL};
+                                 document->header.kind == RRDP_DELTA ? RRDP_DELTA_MATCH : NULL};
 }
 
 static int compare_to_serial(const void *serial, const void *document)

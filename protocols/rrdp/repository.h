@@ -9,6 +9,10 @@
 #include "protocols/rrdp/xml.h"
 
 enum { RRDP_FIRST_SERIAL = 1 };
+/* Served at one a minute, enough to be the dictionary of a client that polls hourly. */
+enum { RECALLED_NOTIFICATIONS = 64 };
+/* What a delta can be a dictionary for. */
+#define RRDP_DELTA_MATCH "/*/delta.xml"
 
 /* A snapshot or delta. */
 struct rrdp_document {

@@ -7,7 +7,6 @@
 #include "protocols/rrdp/walk.h"
 
 enum {
-    NOTIFICATION_TYPE = OBJECT_TYPE_COUNT,
     ZSTD_BLOCK_BYTES = 128 << 10,
     /* A longer start of a file has nearly the ratio of the whole. */
     TYPICAL_START_BYTES = 32 << 20,
@@ -84,6 +83,7 @@ bool rrdp_sized_update(struct rrdp_sized_repository *self, const struct rrdp_pol
                                                    measure_link(repository, document)};
         ARRAY_PUSH(&self->deltas, delta);
     }
+    self->notification.file.size = (uint32_t)rrdp_sized_notification_bytes(self);
     return true;
 }
 
@@ -99,10 +99,8 @@ uint64_t rrdp_sized_notification_bytes(const struct rrdp_sized_repository *self)
            link_bytes_before(self, self->repository.first_listed);
 }
 
-/* How much of a file the server has sent when the client has all, or learns that it is too large.
- */
-static uint64_t bytes_read(const struct client_rules *rules, uint64_t size,
-                           enum compressor compressor)
+uint64_t rrdp_sized_bytes_read(const struct client_rules *rules, uint64_t size,
+                               enum compressor compressor)
 {
     if (!rrdp_is_oversized(rules, size))
         return size;
@@ -128,13 +126,14 @@ bool rrdp_sized_send_notification(const struct rrdp_sized_repository *self,
     body.group = 0;
     const struct body_part part = {.change = {.after = &self->notification.file},
                                    .plain_bytes = size,
-                                   .type = NOTIFICATION_TYPE};
+                                   .type = RRDP_NOTIFICATION_TYPE};
     uint64_t whole_bytes = 0;
     if (!body_estimate_alone(&body, &part, &whole_bytes, err))
         return false;
     *sent_bytes = 0;
     if (!stops_at_head(estimate->rules, body.compressor, size, whole_bytes))
-        *sent_bytes = whole_bytes * bytes_read(estimate->rules, size, body.compressor) / size;
+        *sent_bytes =
+            whole_bytes * rrdp_sized_bytes_read(estimate->rules, size, body.compressor) / size;
     return true;
 }
 
@@ -251,6 +250,6 @@ bool rrdp_sized_send_document(struct rrdp_sized_repository *self, const struct e
         if (stops_at_head(rules, compressor, size, whole_bytes))
             return true;
     }
-    return send_start(self, estimate, document, bytes_read(rules, size, compressor), sent_bytes,
-                      err);
+    return send_start(self, estimate, document, rrdp_sized_bytes_read(rules, size, compressor),
+                      sent_bytes, err);
 }

@@ -61,18 +61,6 @@ static bool check_external_polls(const struct cell *cell, const struct client_ki
                 format_count((uint64_t)polls).text, format_count(MOST_EXTERNAL_POLLS).text);
 }
 
-static bool check_estimate(const struct cell *cell, const struct clients *clients,
-                           struct error *err)
-{
-    if (cell_is_emulated(cell))
-        return fail(err, "'sizes': --mode emu sends real bytes");
-    for (size_t i = 0; i < clients->count; i++) {
-        if (clients->items[i].by_family[FAMILY_RRDP].transfer.compression == COMPRESSION_DICTIONARY)
-            return fail(err, "'sizes': dictionary compression needs real bytes");
-    }
-    return true;
-}
-
 static bool check_cdn(const struct cell *cell, struct error *err)
 {
     struct cdn_profile cdn;
@@ -130,8 +118,9 @@ static bool check_part(const struct cell *cell, struct error *err)
         return false;
     if (cell->is_external && !check_external_polls(cell, clients.items, err))
         return settings_blame(settings, OPTION_DURATION_S, err);
-    if (cell_is_estimated(cell) && !check_estimate(cell, &clients, err))
-        return settings_blame(settings, OPTION_FIDELITY, err);
+    if (cell_is_estimated(cell) && cell_is_emulated(cell))
+        return fail(err, "'sizes': --mode emu sends real bytes") ||
+               settings_blame(settings, OPTION_FIDELITY, err);
     if (cell_is_emulated(cell) && cell_is_timeline(cell) &&
         !check_emulated_timeline(cell, &timeline, &clients, err))
         return settings_blame(settings, OPTION_MODE, err);

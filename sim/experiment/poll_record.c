@@ -13,12 +13,17 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
     const struct protocol *protocol = cell->protocol;
     struct record record = cell_record(cell);
     bool is_hypothetical = false;
-    for (size_t i = 0; i < clients->count; i++)
+    bool has_dictionaries = false;
+    for (size_t i = 0; i < clients->count; i++) {
         is_hypothetical |= poll_is_hypothetical(cell, &clients->items[i]);
+        has_dictionaries |= client_settings(&clients->items[i], protocol)->transfer.compression ==
+                            COMPRESSION_DICTIONARY;
+    }
     record.of[FIELD_HYPOTHETICAL] = value_flag(is_hypothetical);
     const struct parameters parameters = cell_parameters(cell);
     record.of[FIELD_NONSTANDARD] = value_flag(protocol_is_nonstandard(protocol, &parameters) ||
-                                              cell_has_proposed_objects(cell));
+                                              cell_has_proposed_objects(cell) ||
+                                              (has_dictionaries && protocol->extends_dictionaries));
     /* rsync's stream is built message by message, but for the headers of its frames. */
     record.of[FIELD_PAYLOAD_BASIS] =
         value_text(protocol_is_http(protocol) ? "counted" : "modelled");

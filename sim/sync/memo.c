@@ -78,8 +78,9 @@ static void share_if_alike(struct sync_memo *memo, size_t index, struct cache **
         forget_caches(source);
     source->version = memo->published->sources[index].version;
     for (size_t i = 0; i < source->current.count; i++) {
-        if (span_equal(store_notes(source->current.items[i]->store),
-                       store_notes((*cache)->store))) {
+        const struct cache *other = source->current.items[i];
+        if (span_equal(store_notes(other->store), store_notes((*cache)->store)) &&
+            other->position.holds_delta == (*cache)->position.holds_delta) {
             cache_replace(cache, source->current.items[i]);
             return;
         }

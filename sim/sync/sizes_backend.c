@@ -31,8 +31,10 @@ static bool run_estimator(const struct sync_backend *backend, struct published *
         if (ignored != NULL &&
             location_of(&published->setup.corpus->hosts, ignored->uri) == scope->from.index)
             scope->ending = SYNC_FELL_SHORT;
+        struct cache_position position = published_position(published);
+        position.holds_delta = sync->result.holds_delta;
         cache_release(scope->after);
-        scope->after = cache_new(NULL, published_position(published));
+        scope->after = cache_new(NULL, position);
     }
     return true;
 }

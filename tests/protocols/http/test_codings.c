@@ -12,7 +12,7 @@
 #define HTTP_PROTOCOLS "--protocol rrdp,erik,erik-prefetch"
 #define NOTIFICATION "/rrdp/notification.xml"
 #define DCZ_MAGIC "\x5e\x2a\x4d\x18\x20\x00\x00\x00"
-enum { PROTOCOLS = 3, DCZ_HEADER_BYTES = 40 };
+enum { PROTOCOLS = 3 };
 
 /* --- The coding --- */
 
