@@ -166,7 +166,8 @@ static struct class_key class_key(const struct body *body, const struct body_par
         const bool is_small = part->plain_bytes < GZIP_WINDOW_BYTES / 2;
         place[0] = 4 + (is_small ? quarter / 2 : 0);
         place[1] = is_small ? (place[1] + 1) / 2 : 0;
-        place[2] = is_small && body->count > 0;
+        /* The first parts of a body have little to repeat, and must not stand for later ones. */
+        place[2] = is_small ? place[2] : 0;
     }
     const uint64_t parts[] = {body->compressor, body->envelope.len > 0,
                               part->type,       part->change.before != NULL,

@@ -71,6 +71,13 @@ TEST(timelines_agree)
         " --duration 4h --poll 200m --publisher krill,ripe --relay-lag 3m --compression none");
 }
 
+/* The snapshot uses up the sampler's budget, and then come deltas of many small CAs. */
+TEST(a_long_delta_is_not_judged_by_its_start)
+{
+    compare_fidelities("--shape global --host ripe.net --scale 0.035 --suite rsa-2048 --protocol "
+                       "rrdp --duration 2h --poll 1h");
+}
+
 TEST(profiles_and_events_agree)
 {
     compare_fidelities(
@@ -167,4 +174,4 @@ RUN_TESTS(T(zstd_sees_earlier_versions_in_a_segment), T(long_lists_agree),
           T(cold_starts_follow_a_migration), T(requests_go_in_the_same_order_and_take_as_long),
           T(tiny_repositories_agree), T(a_host_that_appears_is_synced_from_empty),
           T(single_steps_agree), T(real_repositories_agree), T(timelines_agree),
-          T(profiles_and_events_agree))
+          T(a_long_delta_is_not_judged_by_its_start), T(profiles_and_events_agree))
