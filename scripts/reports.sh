@@ -13,7 +13,7 @@ Usage: scripts/reports.sh [--check] [NAME...]
 
 NAME is one of ${all[*]}; by default, all of them.
 --check changes nothing, and fails if a committed file is stale. It leaves out the runs that take
-minutes: those of configs/day*.yaml and configs/remedies-*.yaml.
+minutes: those of configs/day*.yaml and configs/remedies.yaml.
 
 RPKISIM          the program; by default, build/rpkisim
 RPKISIM_RESULTS  a folder in which to keep the results, and from which to resume or reuse them.
@@ -27,7 +27,7 @@ die() {
 }
 
 is_left_out() {
-    $check && [[ $1 == day* || $1 == remedies-* ]]
+    $check && [[ $1 == day* || $1 == remedies* ]]
 }
 
 # Runs a config with any flags, unless that has been done, and sets `folder` to its results.

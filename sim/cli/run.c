@@ -7,12 +7,14 @@
 #include "sim/config/config.h"
 #include "sim/config/shape_file.h"
 #include "sim/experiment/experiment.h"
+#include "sim/experiment/search.h"
 #include "sim/results/shard.h"
 
 struct run_state {
     const struct settings *settings;
     const char *folder; /* NULL without --out */
     struct matrix matrix;
+    struct search *search;     /* NULL without --vary greedy */
     struct cell_indexes cells; /* that are still to run */
     struct experiment experiment;
     struct buf config;
@@ -30,6 +32,16 @@ static bool is_on(const struct run_state *run, enum option_id id)
     return value_equal(settings_value(run->settings, id), value_flag(true));
 }
 
+static bool start_search(struct run_state *run, struct error *err)
+{
+    if (run->results.shard.count > 1)
+        return fail(err, "a search cannot be split, as each round needs the results of the last; "
+                         "give each machine its own --suite") ||
+               settings_blame(run->settings, OPTION_SHARD, err);
+    run->search = search_new(&run->matrix, err);
+    return run->search != NULL;
+}
+
 static bool choose_cells(struct run_state *run, struct error *err)
 {
     struct results *results = &run->results;
@@ -38,6 +50,8 @@ static bool choose_cells(struct run_state *run, struct error *err)
         return settings_blame(run->settings, OPTION_SHARD, err);
     if (is_on(run, OPTION_RESUME) && (run->folder == NULL || is_on(run, OPTION_FORCE)))
         return fail(err, "--resume needs --out DIR, and cannot go with --force");
+    if (settings_search(run->settings) && !start_search(run, err))
+        return false;
     shard_select(&run->matrix, results->shard, &run->cells);
     results->cells = run->matrix.cells.count;
     results->shard_cells = run->cells.count;
@@ -105,8 +119,11 @@ static bool claim_folder(struct run_state *run, struct error *err)
             run->cells.items[left++] = run->cells.items[i];
     }
     struct error note;
-    error_set(&note, "resuming: %zu of %zu cells are done", run->cells.count - left,
-              run->cells.count);
+    if (run->search != NULL)
+        error_set(&note, "resuming the search: %zu cells are done", run->saved.records.rows.count);
+    else
+        error_set(&note, "resuming: %zu of %zu cells are done", run->cells.count - left,
+                  run->cells.count);
     print_notice("", note.message);
     run->cells.count = left;
     results_add_all(&run->results, &run->saved);
@@ -192,14 +209,63 @@ static bool take_record(void *context, size_t cell_index, const struct record *g
                           records->rows.items[records->rows.count - 1], err);
 }
 
-static bool execute(struct run_state *run, struct error *err)
+/* Saves the records so far, and says how many there are to be. */
+static bool open_journal(struct run_state *run, uint64_t cells, struct error *err)
 {
-    if (run->folder != NULL &&
-        (run->journal_fd = results_begin(&run->results, run->folder, err)) < 0)
+    if (run->search != NULL)
+        run->results.cells = run->results.shard_cells = cells;
+    if (run->folder == NULL)
+        return true;
+    if (run->journal_fd >= 0)
+        close(run->journal_fd);
+    run->journal_fd = results_begin(&run->results, run->folder, err);
+    return run->journal_fd >= 0;
+}
+
+static bool run_planned(struct run_state *run, struct error *err)
+{
+    /* A search always expects one more, so that an interrupted one never passes for finished. */
+    if (!open_journal(run, MAX_OF(run->matrix.cells.count + 1, run->saved.cells), err))
         return false;
     run->progress = progress_start(run->cells.count);
     const bool ok = experiment_run(&run->experiment, (struct record_sink){take_record, run}, err);
     progress_end(&run->progress);
+    return ok;
+}
+
+/* Plans the cells from `first` on that --resume did not find. */
+static bool plan_more(struct run_state *run, size_t first, struct error *err)
+{
+    run->cells.count = 0;
+    for (size_t i = first; i < run->matrix.cells.count; i++) {
+        if (!results_has_cell(&run->results, i))
+            ARRAY_PUSH(&run->cells, i);
+    }
+    plan_free(&run->experiment.plan);
+    run->experiment = (struct experiment){.settings = run->settings, .matrix = &run->matrix};
+    return experiment_prepare(&run->experiment, run->cells.items, run->cells.count, err);
+}
+
+static bool run_search(struct run_state *run, struct error *err)
+{
+    /* Another release might search on, and mix its figures with those. */
+    if (!results_are_of_this_release(&run->results))
+        return open_journal(run, run->saved.cells, err);
+    for (bool has_more = true; has_more;) {
+        if (run->cells.count > 0 && !run_planned(run, err))
+            return false;
+        const size_t first = run->matrix.cells.count;
+        has_more = search_extend(run->search, &run->results);
+        if (!plan_more(run, first, err))
+            return false;
+    }
+    search_warn_of_untried(run->search, stderr_warner());
+    return open_journal(run, run->results.records.rows.count, err);
+}
+
+static bool execute(struct run_state *run, struct error *err)
+{
+    const bool ok = run->search != NULL ? run_search(run, err) : run_planned(run, err);
     results_sort(&run->results);
     if (!ok || !publish_results(run->settings, &run->results, err))
         return false;
@@ -214,7 +280,10 @@ static enum exit_status run_chosen_cells(struct run_state *run, struct error *er
 {
     if (is_on(run, OPTION_DRY_RUN)) {
         struct buf text = {0};
-        buf_printf(&text, "%zu cell%s\n", run->cells.count, run->cells.count == 1 ? "" : "s");
+        buf_printf(&text, "%zu cell%s", run->cells.count, run->cells.count == 1 ? "" : "s");
+        if (run->search != NULL)
+            buf_add_text(&text, " in the first round; its results decide the rest");
+        buf_add_byte(&text, '\n');
         return print_text(&text, err) ? EXIT_DONE : EXIT_RUN_FAILED;
     }
     if (!prepare(run, err))
@@ -249,6 +318,7 @@ enum exit_status command_run(struct invocation *invocation, struct error *err)
     buf_free(&run.input);
     plan_free(&run.experiment.plan);
     ARRAY_FREE(&run.cells);
+    search_free(run.search);
     matrix_free(&run.matrix);
     return status;
 }

@@ -74,6 +74,7 @@ struct record cell_record(const struct cell *cell)
     for (enum option_id id = 0; id < AXIS_COUNT; id++)
         record.of[option_of(id)->field] = cell->written[id];
     record.of[FIELD_KNOB] = value_text(cell->knob);
+    record.of[FIELD_ON_TOP_OF] = value_text(cell->on_top_of);
     if (cell->is_external)
         record.of[FIELD_MODE] = value_text(MODE_EXTERNAL);
     if (cell->has.protocol_mix && !cell->has.protocol)

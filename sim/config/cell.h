@@ -29,8 +29,9 @@ struct cell {
 #define SETTING(...)
 #include "sim/record/options.def"
     } has;
-    bool is_external; /* a client of the user's own runs, under `measure` */
-    const char *knob; /* under --vary each, how it differs from the baseline; otherwise NULL */
+    bool is_external;      /* a client of the user's own runs, under `measure` */
+    const char *knob;      /* how it differs from the baseline; NULL under --vary product */
+    const char *on_top_of; /* in a search, the knobs that were kept before that one; or NULL */
     const struct settings *settings;
     struct value written[AXIS_COUNT]; /* as in a record, for code that treats all axes alike */
 };

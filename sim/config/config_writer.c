@@ -99,6 +99,14 @@ static void put_option(struct yaml_writer *out, const struct settings *settings,
     yaml_close_list(out);
 }
 
+static bool is_used(const struct settings *settings, const struct matrix *matrix, enum option_id id)
+{
+    /* A search has yet to make the cells of its later rounds. */
+    if (id < AXIS_COUNT)
+        return matrix_uses(matrix, id) || (settings_search(settings) && settings->of[id].is_given);
+    return option_of(id)->is_saved && settings->of[id].is_given;
+}
+
 bool config_add(struct buf *out, const struct settings *settings, const struct matrix *matrix,
                 struct error *err)
 {
@@ -108,9 +116,8 @@ bool config_add(struct buf *out, const struct settings *settings, const struct m
     yaml_put(&writer, format_real(CONFIG_VERSION).text);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option *option = option_of(id);
-        const bool is_used = id < AXIS_COUNT ? matrix_uses(matrix, id)
-                                             : option->is_saved && settings->of[id].is_given;
-        if ((option->commands & settings->command) && is_used && !is_implied(settings, matrix, id))
+        if ((option->commands & settings->command) && is_used(settings, matrix, id) &&
+            !is_implied(settings, matrix, id))
             put_option(&writer, settings, matrix, id);
     }
     return yaml_writer_finish(&writer, err);

@@ -1,6 +1,7 @@
 #include "sim/config/idle_options.h"
 
 #include "sim/config/conditions.h"
+#include "sim/config/knob.h"
 #include "sim/config/profile.h"
 #include "sim/config/protocol_mix.h"
 
@@ -94,6 +95,15 @@ static bool axis_acts(const struct settings *settings, const struct matrix *matr
     return acts_somewhere(matrix, &option, why);
 }
 
+bool option_acts_in(const struct cell *cell, enum option_id id, struct span key, struct error *why)
+{
+    struct cell only = *cell;
+    const struct matrix matrix = {.cells = {.items = &only, .count = 1}};
+    if (id == OPTION_SET)
+        return override_acts(cell->settings, &matrix, key, why);
+    return axis_acts(cell->settings, &matrix, id, why);
+}
+
 static bool ignores_fates(const struct matrix *matrix)
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
@@ -103,6 +113,17 @@ static bool ignores_fates(const struct matrix *matrix)
             return true;
     }
     return false;
+}
+
+/* A search finds out for itself whether its knobs can act, as one may need another. */
+static bool is_searched(const struct settings *settings, struct span key)
+{
+    size_t choices = 0;
+    for (size_t i = 0; settings_search(settings) && i < settings->override_choices.count; i++) {
+        struct span choice = span_of_text(settings->override_choices.items[i]);
+        choices += span_equal(span_take_until(&choice, '='), key);
+    }
+    return choices > 1;
 }
 
 static void warn_of_overrides(const struct settings *settings, const struct matrix *matrix,
@@ -116,6 +137,8 @@ static void warn_of_overrides(const struct settings *settings, const struct matr
         if (span_equal(next_key, key) || span_equal(value, SPAN(VALUE_DEFAULT)))
             continue;
         key = next_key;
+        if (is_searched(settings, key))
+            continue;
         struct error warning;
         if (override_acts(settings, matrix, key, &warning))
             continue;
@@ -129,6 +152,9 @@ void idle_options_warn(const struct settings *settings, const struct matrix *mat
 {
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         struct error warning;
+        if (settings_search(settings) && settings->of[id].values.count > 1 &&
+            knob_axis_is_searched(id))
+            continue;
         if (!settings->of[id].is_given || axis_acts(settings, matrix, id, &warning))
             continue;
         error_prefix(&warning, "--%s has no effect", option_of(id)->name);

@@ -1,5 +1,6 @@
 #include "sim/config/matrix.h"
 
+#include "sim/config/knob.h"
 #include "sim/config/overrides.h"
 
 /* Several paths are successive states, and so make one value. */
@@ -31,6 +32,8 @@ static bool may_turn(const struct odometer *odometer, const struct settings *set
 {
     if (odometer->position[id] + 1 >= odometer->count[id])
         return false;
+    if (settings_search(settings))
+        return !knob_axis_is_searched(id);
     if (!settings_vary_each(settings) || !may_be_knob(id) || !odometer->is_in_baseline[id])
         return true;
     for (enum option_id before = 0; before < id; before++) {
@@ -38,15 +41,6 @@ static bool may_turn(const struct odometer *odometer, const struct settings *set
             return false;
     }
     return true;
-}
-
-static void add_knob_value(struct buf *out, const struct option *option, struct value value)
-{
-    buf_printf(out, "%s=", option->name);
-    if (value.kind == VALUE_NULL || value.kind == VALUE_TEXT)
-        buf_add_text(out, value.kind == VALUE_TEXT ? value.text : VALUE_DEFAULT);
-    else
-        buf_add_text(out, quantity_format_exact(option->quantity, value_number(value)).text);
 }
 
 /* As in "poll=1h". */
@@ -61,7 +55,7 @@ static const char *name_knob(const struct odometer *odometer, const struct cell 
         if (id == OPTION_SET)
             buf_add_text(&text, overrides_knob(cell->settings, odometer->position[id]));
         else
-            add_knob_value(&text, option_of(id), cell->written[id]);
+            knob_add_name(&text, id, cell->written[id]);
     }
     const char *name = text.len > 0 ? arena_text(arena, buf_span(&text)) : KNOB_BASELINE;
     buf_free(&text);
@@ -118,6 +112,8 @@ static bool enumerate_cells(struct cell cell, struct matrix *matrix, struct erro
             continue;
         if (settings_vary_each(settings))
             cell.knob = name_knob(&odometer, &cell, &matrix->arena);
+        if (settings_search(settings))
+            cell.knob = KNOB_BASELINE;
         ARRAY_PUSH(&matrix->cells, cell);
     }
     return true;

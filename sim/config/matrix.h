@@ -1,6 +1,7 @@
 /*
  * An experiment's cells: the product of its axes, but for those that do not apply. Under --vary
- * each they are a baseline, and each change of one axis from it.
+ * each they are a baseline, and each change of one axis from it. Under greedy they are the
+ * baselines alone, to which the search adds.
  */
 #pragma once
 

@@ -94,6 +94,7 @@ struct option {
 };
 
 #define VARY_EACH "each"
+#define VARY_GREEDY "greedy"
 #define TIMELINE_LINK "continental"
 enum { MOST_DURATION_S = 31 * 86400 };
 

@@ -88,17 +88,16 @@ struct key_wheels {
     ARRAY_MEMBERS(struct key_wheel);
 };
 
-static void add_combination(struct settings *settings, const struct key_wheels *wheels)
+static struct value combination_of(const struct settings *settings, const struct key_wheels *wheels,
+                                   struct arena *arena)
 {
-    struct buf text = {0};
+    SCOPED(buf_free) struct buf text = {0};
     for (size_t i = 0; i < wheels->count; i++) {
         const char *choice = settings->override_choices.items[wheels->items[i].chosen];
         if (!text_ends_with(choice, "=" VALUE_DEFAULT))
             buf_printf(&text, "%s%s", text.len > 0 ? " " : "", choice);
     }
-    const char *kept = text.len > 0 ? arena_text(&settings->arena, buf_span(&text)) : NULL;
-    ARRAY_PUSH(&settings->of[OPTION_SET].values, value_text(kept));
-    buf_free(&text);
+    return value_text(text.len > 0 ? arena_text(arena, buf_span(&text)) : NULL);
 }
 
 /* These two move on to the next combination, and are false if there is none. */
@@ -127,7 +126,17 @@ static bool turn_each_alone(const struct key_wheels *wheels)
     return false;
 }
 
-bool overrides_combine(struct settings *settings, struct error *err)
+static bool is_among(const char *choice, const char *const *choices, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(choice, choices[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Each stands at its first choice. */
+static struct key_wheels wheels_of(const struct settings *settings)
 {
     struct key_wheels wheels = {0};
     for (size_t i = 0; i < settings->override_choices.count; i++) {
@@ -136,11 +145,32 @@ bool overrides_combine(struct settings *settings, struct error *err)
         else
             wheels.items[wheels.count - 1].end++;
     }
+    return wheels;
+}
+
+struct value overrides_with(const struct settings *settings, const char *const *choices,
+                            size_t count, struct arena *arena)
+{
+    SCOPED_MEMORY struct key_wheels wheels = wheels_of(settings);
+    for (size_t i = 0; i < wheels.count; i++) {
+        struct key_wheel *wheel = &wheels.items[i];
+        for (size_t at = wheel->first; at < wheel->end; at++) {
+            if (is_among(settings->override_choices.items[at], choices, count))
+                wheel->chosen = at;
+        }
+    }
+    return combination_of(settings, &wheels, arena);
+}
+
+bool overrides_combine(struct settings *settings, struct error *err)
+{
+    const bool takes_each_alone = settings_vary_each(settings) || settings_search(settings);
+    struct key_wheels wheels = wheels_of(settings);
     bool has_more = wheels.count > 0;
     while (has_more && settings->of[OPTION_SET].values.count < MOST_COMBINATIONS) {
-        add_combination(settings, &wheels);
-        has_more =
-            settings_vary_each(settings) ? turn_each_alone(&wheels) : turn_as_odometer(&wheels);
+        const struct value combination = combination_of(settings, &wheels, &settings->arena);
+        ARRAY_PUSH(&settings->of[OPTION_SET].values, combination);
+        has_more = takes_each_alone ? turn_each_alone(&wheels) : turn_as_odometer(&wheels);
     }
     ARRAY_FREE(&wheels);
     if (!has_more)

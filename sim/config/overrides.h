@@ -12,3 +12,6 @@ bool overrides_add(struct settings *settings, struct span text, struct error *er
 bool overrides_combine(struct settings *settings, struct error *err);
 /* Under --vary each, the KEY=VALUE by which a later value of the option differs from the first. */
 const char *overrides_knob(const struct settings *settings, size_t position);
+/* The option's value where each key has its first choice, but for these. It lies in `arena`. */
+struct value overrides_with(const struct settings *settings, const char *const *choices,
+                            size_t count, struct arena *arena);

@@ -77,6 +77,11 @@ static inline bool settings_vary_each(const struct settings *settings)
     return settings_include(settings, OPTION_VARY, VARY_EACH);
 }
 
+static inline bool settings_search(const struct settings *settings)
+{
+    return settings_include(settings, OPTION_VARY, VARY_GREEDY);
+}
+
 enum format settings_format(const struct settings *settings);
 /* The one that --by chooses. */
 enum table settings_table(const struct settings *settings);

@@ -22,9 +22,14 @@ void results_free(struct results *results)
     sheet_free(&results->records);
 }
 
+const struct value *results_find_cell(const struct results *results, uint64_t cell)
+{
+    return map_get(&results->by_cell, span_of(&cell, sizeof cell));
+}
+
 bool results_has_cell(const struct results *results, uint64_t cell)
 {
-    return map_get(&results->by_cell, span_of(&cell, sizeof cell)) != NULL;
+    return results_find_cell(results, cell) != NULL;
 }
 
 bool results_are_finished(const struct results *results)

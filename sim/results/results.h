@@ -37,6 +37,8 @@ void results_free(struct results *results);
 void results_add(struct results *results, const struct value *record);
 /* Adds the records of `other`, with their child rows and series. */
 void results_add_all(struct results *results, const struct results *other);
+/* NULL if it has not run. */
+const struct value *results_find_cell(const struct results *results, uint64_t cell);
 bool results_has_cell(const struct results *results, uint64_t cell);
 bool results_are_finished(const struct results *results);
 bool results_are_of_this_release(const struct results *results);

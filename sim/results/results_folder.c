@@ -188,7 +188,7 @@ static bool take_child(void *context, const struct value *row, struct error *err
     const uint64_t cell = row[FIELD_CELL].integer;
     if (row[FIELD_CELL].kind == VALUE_NULL)
         return fail(err, "cell is missing");
-    const struct value *record = map_get(&loader->results->by_cell, span_of(&cell, sizeof cell));
+    const struct value *record = results_find_cell(loader->results, cell);
     if (record == NULL || is_old(record))
         return true;
     if (!table_check_row(loader->table, row, err))

@@ -35,6 +35,23 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
         analysis->knobs = rows_means(&knobs, TABLE_SEEDS, &analysis->store);
 }
 
+static void set_searches_apart(struct analysis *analysis)
+{
+    const struct rows *records = &analysis->records;
+    SCOPED_MEMORY struct rows named = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->items[i][FIELD_KNOB].kind == VALUE_TEXT)
+            ARRAY_PUSH(&named, records->items[i]);
+        if (row_is_baseline(records->items[i]))
+            add_without_knob(analysis, records->items[i]);
+    }
+    SCOPED_MEMORY struct rows means = rows_means(&named, TABLE_SEEDS, &analysis->store);
+    SCOPED_MEMORY struct rows baselines = rows_select(&means, row_is_baseline);
+    analysis->search_axes = rows_free_axes(&baselines);
+    analysis->search_axes.has[FIELD_SUITE] = true;
+    analysis->searches = rows_group(&means, &analysis->search_axes);
+}
+
 void analysis_open(struct analysis *analysis, const struct sheet *records)
 {
     *analysis = (struct analysis){.store = record_sheet()};
@@ -44,7 +61,9 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
     /* A shard may lack the baseline, and then has nothing to rank. */
     const struct value *baseline =
         rows_find(&analysis->records, FIELD_KNOB, value_text(KNOB_BASELINE));
-    if (baseline != NULL)
+    if (baseline != NULL && rows_have(&analysis->records, FIELD_ON_TOP_OF))
+        set_searches_apart(analysis);
+    else if (baseline != NULL)
         set_knobs_apart(analysis, baseline);
     else
         analysis->samples = rows_having(&analysis->records, FIELD_OUTCOME);
@@ -69,6 +88,7 @@ void analysis_free(struct analysis *analysis)
     ARRAY_FREE(&analysis->timelines);
     ARRAY_FREE(&analysis->profiles);
     ARRAY_FREE(&analysis->knobs);
+    groups_free(&analysis->searches);
     ARRAY_FREE(&analysis->samples);
     sheet_free(&analysis->store);
 }

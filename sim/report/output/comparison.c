@@ -22,6 +22,8 @@ void comparison_add_setting(struct buf *lines, const struct analysis *analysis)
 /* A terminal is for the answer. The page has every section. */
 static bool suits_terminal(enum section_id id, const struct analysis *analysis)
 {
+    if (analysis->searches.count > 0)
+        return id == SECTION_PATH || id == SECTION_FAILURES;
     /* The bill has no line for a single sync. */
     if (id == SECTION_BYTES && analysis->timelines.count < analysis->rows.count)
         return true;

@@ -35,6 +35,7 @@ const char page_head[] =
     "#summary h2 { font-size: 1.1em; margin: .7em 0 .2em } #summary p, #summary ul { margin: .2em 0 }\n"
     "#summary table, #summary .notes { font-size: .92em } #summary svg { width: 100%; height: auto; max-height: 25rem }\n"
     "@media screen {\n"
+    "  .fit th, .fit td:not(.n, :first-child) { white-space: normal; overflow-wrap: normal }\n"
     "  #summary table, #summary th button { white-space: normal; overflow-wrap: normal } #summary td:first-child { white-space: nowrap }\n"
     "}\n"
     "@media screen and (max-width: 80rem) { #summary { display: block } #summary svg { max-width: 26rem } }\n"

@@ -4,7 +4,9 @@
 
 #include "sim/report/analysis/contrast.h"
 #include "sim/report/analysis/means.h"
+#include "sim/report/analysis/path.h"
 #include "sim/report/sections/bill.h"
+#include "sim/report/sections/designs.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
@@ -34,15 +36,20 @@ static void add_change(struct buf *out, struct contrast contrast)
     intervals_add_percents(out, size, needs_decimal, false);
 }
 
+static bool lacks_month(const struct value *row, enum field measure)
+{
+    return measure != FIELD_WIRE_BYTES && row_has_no_month(row);
+}
+
 void knob_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
                      enum field measure)
 {
     const bool are_comparable =
-        row != baseline && row_is_ok(baseline) && !row_has_no_month(baseline) &&
+        row != baseline && row_is_ok(baseline) && !lacks_month(baseline, measure) &&
         value_number(baseline[measure]) > 0 && row[measure].kind != VALUE_NULL;
     if (!row_is_ok(row))
         buf_add_text(out, row[FIELD_OUTCOME].text);
-    else if (row_has_no_month(row))
+    else if (lacks_month(row, measure))
         buf_add_text(out, "no month");
     else if (are_comparable)
         add_change(out, contrast_of(row, baseline, measure));
@@ -50,20 +57,24 @@ void knob_add_effect(struct buf *out, const struct value *row, const struct valu
         buf_add_byte(out, '-');
 }
 
-/* A client that gives up sends little, so a knob that makes polls fail never leads. */
-static int class_of(const struct value *row)
+/* A client that gives up sends little, so a knob that fails or delivers less never leads. */
+static int class_of(const struct value *row, const struct value *baseline, enum field measure)
 {
     if (row_is_baseline(row))
         return 0;
-    if (!row_is_ok(row) || row_has_no_month(row))
+    if (!row_is_ok(row) || lacks_month(row, measure))
         return 3;
-    return row_missed_polls(row) ? 2 : 1;
+    const bool is_searched = row[FIELD_ON_TOP_OF].kind != VALUE_NULL;
+    if (row_missed_polls(row) || (is_searched && path_objection(row, baseline) != NULL))
+        return 2;
+    return 1;
 }
 
-static bool ranks_before(const struct value *a, const struct value *b, enum field measure)
+static bool ranks_before(const struct value *a, const struct value *b, const struct value *baseline,
+                         enum field measure)
 {
-    return class_of(a) != class_of(b) ? class_of(a) < class_of(b)
-                                      : value_number(a[measure]) < value_number(b[measure]);
+    const int order = ORDER_OF(class_of(a, baseline, measure), class_of(b, baseline, measure));
+    return order != 0 ? order < 0 : value_number(a[measure]) < value_number(b[measure]);
 }
 
 /* By insertion, which keeps knobs that tie in the order given. They are few. */
@@ -72,14 +83,40 @@ static void sort_knobs(struct rows *rows, enum field measure)
     for (size_t i = 1; i < rows->count; i++) {
         const struct value *row = rows->items[i];
         size_t at = i;
-        for (; at > 0 && ranks_before(row, rows->items[at - 1], measure); at--)
+        for (; at > 0 && ranks_before(row, rows->items[at - 1], rows->items[0], measure); at--)
             rows->items[at] = rows->items[at - 1];
         rows->items[at] = row;
     }
 }
 
+/* A search's baseline, each knob alone, and the end of its path. */
+static struct rows designs_of(const struct rows *search)
+{
+    const struct value *baseline = search->items[0];
+    SCOPED_MEMORY struct rows alone = path_trials(search, baseline);
+    SCOPED_MEMORY struct rows path = path_follow(search, baseline);
+    struct rows designs = {0};
+    ARRAY_PUSH(&designs, baseline);
+    for (size_t i = 0; i < alone.count; i++)
+        ARRAY_PUSH(&designs, alone.items[i]);
+    if (path.count > 2)
+        ARRAY_PUSH(&designs, path.items[path.count - 1]);
+    sort_knobs(&designs, path_measure(baseline));
+    return designs;
+}
+
+static struct ranking rank_searches(const struct groups *searches)
+{
+    struct ranking ranking = {.measure = path_measure(searches->items[0].items[0])};
+    for (size_t i = 0; i < searches->count; i++)
+        ARRAY_PUSH(&ranking.cases, designs_of(&searches->items[i]));
+    return ranking;
+}
+
 struct ranking knobs_rank(const struct analysis *analysis)
 {
+    if (analysis->searches.count > 0)
+        return rank_searches(&analysis->searches);
     const struct rows *knobs = &analysis->knobs;
     struct ranking ranking = {.measure = rows_byte_measure(knobs)};
     const struct value *baseline = rows_find(knobs, FIELD_KNOB, value_text(KNOB_BASELINE));
@@ -202,6 +239,11 @@ static void add_notes(struct buf *out, const struct rows *rows)
             out, "(h) hypothetical: no validator shipped Erik or rrdp-patch in September 2026.\n");
     bill_add_missing_months(out, rows);
     caveats_add_marks(out, rows);
+    knobs_add_seed_note(out, rows);
+}
+
+void knobs_add_seed_note(struct buf *out, const struct rows *rows)
+{
     if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
         buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
     if (rows_any(rows, row_is_mean))
@@ -240,6 +282,10 @@ static void add_table(struct section *section, const struct ranking *ranking,
 
 void knobs_table(struct section *section, const struct analysis *analysis)
 {
+    if (analysis->searches.count > 0) {
+        designs_rank(section, analysis);
+        return;
+    }
     struct ranking ranking = knobs_rank(analysis);
     SCOPED_MEMORY struct rows ranked = groups_flatten(&ranking.cases);
     if (ranked.count > 0)

@@ -1,4 +1,4 @@
-/* The knobs of --vary each, ranked by what each saves against the baseline. */
+/* The knobs of --vary each or greedy, ranked by what each saves against the baseline. */
 #pragma once
 
 #include "sim/report/analysis/analysis.h"
@@ -6,7 +6,7 @@
 /* It borrows the rows of an analysis. */
 struct ranking {
     enum field measure; /* that knobs save */
-    /* One case, or one for each step of a replay. Each has its baseline, then the best knob. */
+    /* One for each search, or each step of a replay. Each has its baseline, then the best knob. */
     struct groups cases;
 };
 
@@ -19,3 +19,5 @@ void knob_add_effect(struct buf *out, const struct value *row, const struct valu
 bool knob_changes_delay(const struct value *row, const struct value *baseline);
 /* "+25 min ±40 s", "the same", or "within noise". */
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline);
+/* A line on how far chance is accounted for. */
+void knobs_add_seed_note(struct buf *out, const struct rows *rows);

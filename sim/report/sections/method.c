@@ -114,6 +114,9 @@ void method_add(struct buf *out, const struct analysis *analysis, const char *re
     add_counting(out, rows);
     add_list(out, &analysis->knobs, FIELD_KNOB, " We changed one setting at a time, in the cases ",
              ".");
+    if (analysis->searches.count > 0)
+        buf_add_text(out, " We tried each change of design alone, and then combined them by a "
+                          "greedy search, which need not find the cheapest combination of all.");
     uint64_t samples = 0;
     for (size_t i = 0; i < rows->count; i++)
         samples = MAX_OF(samples, row_sample_count(rows->items[i]));

@@ -13,6 +13,7 @@ enum section_id {
     SECTION_VERDICT,
     SECTION_BILL,
     SECTION_FIRST_BREAKS,
+    SECTION_PATH,
     SECTION_KNOBS,
     SECTION_FINDINGS,
     SECTION_BYTES,
@@ -46,7 +47,7 @@ section_filler external_client_table, external_client_outcomes, external_client_
     external_client_habits;
 section_filler verdict_table, first_breaks_list;
 section_filler bill_table, bill_by_repository;
-section_filler knobs_table;
+section_filler knobs_table, designs_path;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
 section_filler side_by_side_bytes, side_by_side_floor, side_by_side_time;
 section_filler troubles_limits, troubles_failures;

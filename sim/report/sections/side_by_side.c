@@ -186,12 +186,10 @@ static void add_floors(struct buf *out, const struct rows *rows)
 
 static void add_floor_ratio(struct buf *out, const struct value *row)
 {
-    if (row == NULL || !has_floor(row)) {
-        buf_add_text(out, row == NULL || row_is_ok(row) ? "-" : row[FIELD_OUTCOME].text);
-        return;
-    }
-    const double ratio = value_number(row[FIELD_WIRE_BYTES]) / value_number(row[FIELD_FLOOR_BYTES]);
-    buf_printf(out, "%.*f×", (ratio < 10) + (ratio < 100), ratio);
+    if (row != NULL && row_is_ok(row))
+        phrase_floor_ratio(out, row);
+    else
+        buf_add_text(out, row == NULL ? "-" : row[FIELD_OUTCOME].text);
 }
 
 void side_by_side_floor(struct section *section, const struct analysis *analysis)

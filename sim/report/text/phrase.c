@@ -58,6 +58,17 @@ void phrase_figure(struct buf *out, const struct value *row, enum field field)
         buf_printf(out, " ±%.*f%%", percent < 9.95 ? 1 : 0, percent);
 }
 
+void phrase_floor_ratio(struct buf *out, const struct value *row)
+{
+    const double floor_bytes = value_number(row[FIELD_FLOOR_BYTES]);
+    if (!row_is_ok(row) || floor_bytes <= 0) {
+        buf_add_byte(out, '-');
+        return;
+    }
+    const double ratio = value_number(row[FIELD_WIRE_BYTES]) / floor_bytes;
+    buf_printf(out, "%.*f×", (ratio < 10) + (ratio < 100), ratio);
+}
+
 void phrase_time_spread(struct buf *out, const struct value *row)
 {
     const bool is_modelled = row[FIELD_TIME_P10_MS].kind != VALUE_NULL;

@@ -17,6 +17,8 @@ void phrase_repeats(struct buf *out, const struct value *row, enum field figure,
                     enum field most);
 /* "1.20 MB", or for a mean "1.20 MB ±0.4%", with half the width of its interval. */
 void phrase_figure(struct buf *out, const struct value *row, enum field field);
+/* Its wire bytes as a multiple of its floor, as in "10.7×"; "-" if it has none. */
+void phrase_floor_ratio(struct buf *out, const struct value *row);
 /* " (1.1 s to 1.6 s)", if row_has_time_spread. */
 void phrase_time_spread(struct buf *out, const struct value *row);
 /* Its scenario in a sentence: "from an empty cache". It starts with a small letter. */

@@ -1,0 +1,29 @@
+# Each proposed change alone, and the path to the cheapest design, on one day of the global RPKI.
+# The first value of each list is today's. Every design has the same day, clients, polls and seed.
+vary: greedy
+suite: [rsa-2048, ml-dsa-65]
+shape: global
+workload: measured
+duration: 24h
+fidelity: sizes
+
+# Ideal clients have no caps, so no design is cheap because they gave up. Set the ranking's largest
+# snapshot against the validators' caps.
+client: ideal
+poll: 10min
+clients: 1
+
+# Transports
+protocol: [rrdp, rrdp-patch, erik, erik-adaptive, rsync]
+compression: [standard, zstd]
+cdn: [none, cloudflare]
+set:
+  publisher.delta-interval: [default, 11min]   # out of step with the polls, so one client meets every wait
+  publisher.max-deltas: [default, 500]
+
+# Objects, and their CAs
+objects: [standard, no-crl]
+ee-suite: [default, null-scheme]
+aggregate-roas: [none, by-as]
+max-ca-objects: [default, 1000]
+reissue: [default, 48h]

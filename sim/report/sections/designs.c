@@ -1,0 +1,210 @@
+#include "sim/report/sections/designs.h"
+
+#include "sim/record/remedy.h"
+#include "sim/report/analysis/path.h"
+#include "sim/report/sections/sections.h"
+#include "sim/report/text/figure_table.h"
+#include "sim/report/text/phrase.h"
+
+/* The lines of a table, a group for each search. */
+struct lines {
+    const struct groups *cases;
+    bool are_steps; /* each is set against the one before, and not against the baseline */
+};
+
+static bool is_combination(const struct value *row)
+{
+    return !row_is_baseline(row) && !value_is(row[FIELD_ON_TOP_OF], KNOB_BASELINE);
+}
+
+void design_add_name(struct buf *out, const struct value *row)
+{
+    if (is_combination(row))
+        buf_add_text(out, "the cheapest design");
+    else
+        remedy_add_words(out, row[FIELD_KNOB].text);
+}
+
+void design_add_effect(struct buf *out, const struct value *row, const struct value *baseline)
+{
+    const char *objection = path_objection(row, baseline);
+    const enum field measure = path_measure(baseline);
+    if (objection == NULL) {
+        knob_add_effect(out, row, baseline, measure);
+        return;
+    }
+    if (row != baseline && row_is_ok(row) && row_is_ok(baseline) &&
+        row[measure].kind != VALUE_NULL && baseline[measure].kind != VALUE_NULL) {
+        knob_add_effect(out, row, baseline, measure);
+        buf_add_text(out, ", but ");
+    }
+    buf_add_text(out, objection);
+}
+
+/* Whether a later one of the knobs has the same key, and so replaced this one. */
+static bool is_replaced(struct span knob, struct span later)
+{
+    const struct span key = span_take_until(&knob, '=');
+    while (later.len > 0) {
+        struct span other = span_take_until(&later, ' ');
+        if (span_equal(span_take_until(&other, '='), key))
+            return true;
+    }
+    return false;
+}
+
+/* Appends the names of a design's knobs, and gives the parties that they need. */
+static unsigned add_knobs(struct buf *out, const struct value *row)
+{
+    SCOPED(buf_free) struct buf path = {0};
+    unsigned parties = 0;
+    path_add_name(&path, row);
+    for (struct span rest = buf_span(&path); rest.len > 0;) {
+        const struct span knob = span_take_until(&rest, ' ');
+        if (is_replaced(knob, rest))
+            continue;
+        buf_add_byte(out, ' ');
+        const size_t start = out->len;
+        buf_add(out, knob);
+        const struct remedy *remedy = remedy_find(buf_text(out) + start);
+        parties |= remedy != NULL ? remedy->parties : 0;
+    }
+    return parties;
+}
+
+static const struct value *reference_of(const struct lines *lines, const struct value *row)
+{
+    for (size_t i = 0; i < lines->cases->count; i++) {
+        const struct rows *rows = &lines->cases->items[i];
+        for (size_t j = 1; j < rows->count; j++) {
+            if (rows->items[j] == row)
+                return rows->items[lines->are_steps ? j - 1 : 0];
+        }
+    }
+    return row;
+}
+
+/* Each of these writes one cell. */
+
+static void add_design(struct buf *out, const struct value *row, const void *context)
+{
+    const struct lines *lines = context;
+    if (!lines->are_steps || row_is_baseline(row)) {
+        design_add_name(out, row);
+        return;
+    }
+    buf_add_text(out, "+ ");
+    remedy_add_words(out, row[FIELD_KNOB].text);
+}
+
+static void add_effect(struct buf *out, const struct value *row, const void *context)
+{
+    design_add_effect(out, row, reference_of(context, row));
+}
+
+static void add_floor_ratio(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    phrase_floor_ratio(out, row);
+}
+
+static void add_parties(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    SCOPED(buf_free) struct buf unused = {0};
+    if (is_combination(row) || remedy_find(row[FIELD_KNOB].text) != NULL)
+        remedy_add_parties(out, add_knobs(&unused, row));
+    else
+        buf_add_byte(out, '-');
+}
+
+static void add_loss(struct buf *out, const struct value *row, const void *context)
+{
+    (void)context;
+    const struct remedy *remedy = remedy_find(row[FIELD_KNOB].text);
+    if (is_combination(row))
+        buf_add_text(out, "what each of its knobs does");
+    else
+        buf_add_text(out, remedy != NULL && remedy->gives_up != NULL ? remedy->gives_up : "-");
+}
+
+static bool is_not_a_day(const struct value *row)
+{
+    return value_number(row[FIELD_DURATION_S]) != 24 * 3600;
+}
+
+static void fill(struct section *section, const struct analysis *analysis, struct lines lines)
+{
+    SCOPED_MEMORY struct rows rows = groups_flatten(lines.cases);
+    /* Each knob's facts stand in the ranking, so that the path fits a terminal. */
+    const enum field facts = lines.are_steps ? FIGURE_LEFT_OUT : FIELD_KNOB;
+    const struct figure_column columns[] = {
+        {"design", FIELD_KNOB, add_design},
+        {"effect", FIELD_OUTCOME, add_effect},
+        {rows_any(&rows, is_not_a_day) ? "bytes" : "bytes a day", FIELD_WIRE_BYTES, NULL},
+        {"to floor", FIELD_FLOOR_BYTES, add_floor_ratio},
+        {"cost", FIELD_MONTHLY_COST, NULL},
+        {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
+        {"delay", FIELD_DELAY_MEDIAN_S, NULL},
+        {"who must change", facts, add_parties},
+        {"what is given up", facts, add_loss},
+        {0}};
+    figure_table_fill(&section->grid, &rows, &analysis->search_axes, columns, &lines);
+    section->grid.label_count++;
+    if (rows_have(&rows, FIELD_MONTHLY_COST))
+        buf_add_text(&section->intro, " The effect is on the servers' monthly cost.");
+    buf_add_text(&section->intro, " Bytes are one client's, both ways.");
+    buf_add_text(&section->lines, "to floor: bytes as a multiple of the keys and signatures that "
+                                  "the client lacked under that design.");
+    if (rows_any(&rows, row_is_timeline))
+        buf_add_text(&section->lines,
+                     " snapshot: the largest. delay: the median, from publication to cache.");
+    buf_add_byte(&section->lines, '\n');
+    knobs_add_seed_note(&section->lines, &rows);
+}
+
+void designs_rank(struct section *section, const struct analysis *analysis)
+{
+    struct ranking ranking = knobs_rank(analysis);
+    buf_add_text(&section->intro, "Each line changes one thing from the baseline, but for the "
+                                  "cheapest design, at which the search ended. Those that fail or "
+                                  "deliver less come last.");
+    fill(section, analysis, (struct lines){.cases = &ranking.cases});
+    groups_free(&ranking.cases);
+}
+
+static void add_ending(struct buf *out, const struct rows *path, const struct fields *axes)
+{
+    const struct value *last = path->items[path->count - 1];
+    buf_add_text(out, "For ");
+    phrase_case(out, last, axes);
+    if (path->count == 1) {
+        buf_add_text(out, ", no knob betters the baseline.\n");
+        return;
+    }
+    buf_add_text(out, ", the cheapest design found is");
+    const unsigned parties = add_knobs(out, last);
+    if (path_objection(path->items[0], path->items[0]) == NULL) {
+        buf_add_text(out, ". It ");
+        design_add_effect(out, last, path->items[0]);
+    }
+    buf_add_text(out, ". Who must change: ");
+    remedy_add_parties(out, parties);
+    buf_add_text(out, ".\n");
+}
+
+void designs_path(struct section *section, const struct analysis *analysis)
+{
+    SCOPED(groups_free) struct groups paths = {0};
+    for (size_t i = 0; i < analysis->searches.count; i++) {
+        const struct rows *rows = &analysis->searches.items[i];
+        ARRAY_PUSH(&paths, path_follow(rows, rows->items[0]));
+        add_ending(&section->lines, &paths.items[i], &analysis->search_axes);
+    }
+    if (paths.count == 0)
+        return;
+    buf_printf(&section->intro,
+               "Each line adds a knob to the line above, until none saves %g%% beyond noise.",
+               100 * PATH_LEAST_SAVING);
+    fill(section, analysis, (struct lines){.cases = &paths, .are_steps = true});
+}

@@ -1,0 +1,12 @@
+/* What --vary greedy found: its path, and a ranking of the designs. Each function appends. */
+#pragma once
+
+#include "sim/report/sections/knobs.h"
+#include "sim/report/text/section.h"
+
+/* "baseline", a knob in plain words, or "the cheapest design". */
+void design_add_name(struct buf *out, const struct value *row);
+/* As knob_add_effect, with any reason why the design cannot win. */
+void design_add_effect(struct buf *out, const struct value *row, const struct value *baseline);
+/* The table of knobs, for a search. */
+void designs_rank(struct section *section, const struct analysis *analysis);
