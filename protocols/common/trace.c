@@ -40,3 +40,14 @@ void trace_note(struct trace *trace, uint32_t id, const char *url, struct cache_
     trace->largest.bytes = note.body_bytes;
     (void)snprintf(trace->largest.url, sizeof trace->largest.url, "%s", url);
 }
+
+bool transfer_options_equal(const struct transfer_options *a, const struct transfer_options *b)
+{
+    return a->compression == b->compression && a->version == b->version &&
+           a->concurrency == b->concurrency && a->tls_suite == b->tls_suite &&
+           a->key_exchange == b->key_exchange && a->hello_bytes == b->hello_bytes &&
+           a->conditional == b->conditional && a->closes_connections == b->closes_connections &&
+           a->stall_timeout_ms == b->stall_timeout_ms && a->passes_cdn == b->passes_cdn &&
+           a->most_compressed_bytes == b->most_compressed_bytes &&
+           a->least_compressed_bytes == b->least_compressed_bytes;
+}

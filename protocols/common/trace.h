@@ -38,6 +38,8 @@ struct transfer_options {
     uint64_t least_compressed_bytes;
 };
 
+bool transfer_options_equal(const struct transfer_options *a, const struct transfer_options *b);
+
 /* Whether the way to the client leaves a body of this size to be compressed. */
 static inline bool transfer_may_compress(const struct transfer_options *options,
                                          uint64_t plain_bytes)

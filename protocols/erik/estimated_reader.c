@@ -108,12 +108,7 @@ static void show_entries(struct erik_estimated_reader *self, const struct erik_n
 static void recall(struct erik_estimated_reader *self)
 {
     const struct erik_estimated_host *host = self->host;
-    for (size_t i = host->indexes.count; i > 0 && !self->from->is_empty; i--) {
-        if (host->indexes.items[i - 1].depth <= self->from->depth) {
-            self->held_index = host->indexes.items[i - 1].index;
-            break;
-        }
-    }
+    self->held_index = erik_held_index(host, self->from);
     if (self->held_index != NULL)
         self->walk.held.index = self->held_index->object.file.hash;
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;

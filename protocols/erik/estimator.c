@@ -5,6 +5,8 @@
 
 /* What is beyond the manifests' reach is counted anew once this share of a host has changed. */
 #define REACH_DRIFT 0.01
+/* A recording takes some 600 bytes for each. */
+enum { MOST_RECORDED_CHANGES = 100000 };
 
 struct erik_estimator {
     struct estimator estimator;
@@ -32,6 +34,8 @@ static bool publish_host(struct erik_estimated_host *host, const struct estimato
                                            .index = host->tree.index};
     if (latest.index != before)
         ARRAY_PUSH(&host->indexes, latest);
+    if (latest.index != before || host->tree.modified_s == now_s)
+        host->last_sync.is_valid = false;
     for (size_t i = 0; corpus_is_real(setup->corpus) && i < host->tree.arrivals.count; i++) {
         if (lacks_a_file(host->tree.arrivals.items[i]))
             ARRAY_PUSH(&host->incomplete_manifests, host->tree.arrivals.items[i]);
@@ -87,6 +91,54 @@ static enum erik_strategy strategy_of(const struct estimator_ops *ops)
     return ops == &erik_prefetching_estimator ? ERIK_PREFETCHING : ERIK_BY_HASH;
 }
 
+static struct estimated_client *walking_client(const struct estimate *estimate, size_t source,
+                                               const struct cache_position *from)
+{
+    struct erik_estimator *estimator = (struct erik_estimator *)estimate->estimator;
+    return erik_estimated_client_new(estimate, source, from, &estimator->hosts[source],
+                                     buf_text(&estimator->base_url),
+                                     strategy_of(estimator->estimator.ops));
+}
+
+/* A client that always prefetches asks only which segment was open at its last sync. */
+static int64_t rounded_sync_time_s(const struct erik_tree *tree, enum erik_strategy strategy,
+                                   int64_t synced_s)
+{
+    if (strategy == ERIK_ADAPTIVE)
+        return synced_s;
+    for (size_t i = tree->segments.count; strategy == ERIK_PREFETCHING && i > 0; i--) {
+        if (tree->segments.items[i - 1].start_s <= synced_s)
+            return tree->segments.items[i - 1].start_s;
+    }
+    return 0;
+}
+
+/* Makes the host's last sync the one from this cache. False if that is not worth keeping. */
+static bool recall_sync(const struct estimate *estimate, size_t source,
+                        const struct cache_position *from, struct erik_estimated_host *host)
+{
+    const struct journal *journal = &estimate->estimator->setup.journals->items[source];
+    struct erik_last_sync *last = &host->last_sync;
+    const struct erik_node *held_index = erik_held_index(host, from);
+    if (held_index == NULL || from->kept.count > 0)
+        return false;
+    const int64_t synced_s =
+        rounded_sync_time_s(&host->tree, strategy_of(estimate->estimator->ops), from->synced_s);
+    if (last->is_valid && last->held_index == held_index && last->synced_s == synced_s &&
+        transfer_options_equal(&last->options, &estimate->trace->options))
+        return true;
+    if (journal->entries.count - journal_since(journal, from->depth) > MOST_RECORDED_CHANGES)
+        return false;
+    *last = (struct erik_last_sync){.held_index = held_index,
+                                    .synced_s = synced_s,
+                                    .options = estimate->trace->options,
+                                    .recording = last->recording};
+    struct estimate apart = *estimate;
+    apart.result = &last->result;
+    last->is_valid = recording_make(&last->recording, walking_client(&apart, source, from));
+    return last->is_valid;
+}
+
 static struct estimated_client *client_new(const struct estimate *estimate, size_t source,
                                            const struct cache_position *from)
 {
@@ -98,8 +150,14 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
         count_unreachable(host, now);
     estimate->result->contents.unreachable_objects += host->unreachable_objects;
     estimate->result->contents.unreachable_bytes += host->unreachable_bytes;
-    return erik_estimated_client_new(estimate, source, from, host, buf_text(&estimator->base_url),
-                                     strategy_of(estimator->estimator.ops));
+    if (!recall_sync(estimate, source, from, host))
+        return walking_client(estimate, source, from);
+    const struct sync_result *known = &host->last_sync.result;
+    inventory_merge(&estimate->result->contents.needed, &known->contents.needed);
+    estimate->result->detours.obsolete_bytes += known->detours.obsolete_bytes;
+    if (known->detours.ignored_manifest != NULL)
+        estimate->result->detours.ignored_manifest = known->detours.ignored_manifest;
+    return recording_play(&host->last_sync.recording);
 }
 
 /* Objects stand twice: by hash, and in the snapshot buffer. */
@@ -120,6 +178,7 @@ static void release(struct estimator *estimator)
         erik_tree_free(&self->hosts[i].tree);
         ARRAY_FREE(&self->hosts[i].indexes);
         free(self->hosts[i].sent_segments);
+        recording_free(&self->hosts[i].last_sync.recording);
         ARRAY_FREE(&self->hosts[i].incomplete_manifests);
     }
     free(self->hosts);

@@ -3,17 +3,6 @@
 enum { LEAST_OBJECTS = 10000 };
 #define MOST_DRIFT 0.01
 
-static bool options_equal(const struct transfer_options *a, const struct transfer_options *b)
-{
-    return a->compression == b->compression && a->version == b->version &&
-           a->concurrency == b->concurrency && a->tls_suite == b->tls_suite &&
-           a->key_exchange == b->key_exchange && a->hello_bytes == b->hello_bytes &&
-           a->conditional == b->conditional && a->closes_connections == b->closes_connections &&
-           a->stall_timeout_ms == b->stall_timeout_ms && a->passes_cdn == b->passes_cdn &&
-           a->most_compressed_bytes == b->most_compressed_bytes &&
-           a->least_compressed_bytes == b->least_compressed_bytes;
-}
-
 /* The index of the one with the same sources and kind of client; the count if there is none. */
 static size_t index_of(const struct cold_syncs *syncs, const struct cold_sync *wanted)
 {
@@ -23,7 +12,7 @@ static size_t index_of(const struct cold_syncs *syncs, const struct cold_sync *w
             known->source_count == wanted->source_count &&
             known->rules.rsync_filters == wanted->rules.rsync_filters &&
             known->trace.lists_objects == wanted->trace.lists_objects &&
-            options_equal(&known->trace.options, &wanted->trace.options))
+            transfer_options_equal(&known->trace.options, &wanted->trace.options))
             return i;
     }
     return syncs->count;
