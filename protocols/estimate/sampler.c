@@ -11,9 +11,10 @@ enum {
     FIRST_SAMPLES = 8,
     /* Once so much has been compressed the experiment is large, and errors cancel among classes. */
     THRIFT_FROM_BYTES = 24 << 20,
-    THRIFTY_SAMPLES = 2,
+    /* A class is then sampled again whenever it has stood for so many times as many bytes. */
+    THRIFTY_GROWTH = 4,
+    THRIFTY_RESAMPLE_FROM_BYTES = 512 << 10,
     ZSTD_SPEED = 4, /* roughly, over gzip */
-    THRIFTY_RESAMPLE_FROM = 256,
     REPEAT_SAMPLES = 16,
     /* A larger part owes nothing to neighbours but its kin, and is not made again as theirs. */
     LARGE_PART_BYTES = 192 << 10,
@@ -36,6 +37,8 @@ struct class_key {
 struct part_class {
     struct class_key key;
     uint64_t seen;
+    uint64_t seen_bytes;
+    uint64_t due_bytes; /* of those, for the next sample under thrift */
     double plain_bytes;
     double sent_bytes;
 };
@@ -45,6 +48,12 @@ void sampler_free(struct sampler *sampler)
     map_free(&sampler->classes);
     map_free(&sampler->revisions);
     arena_free(&sampler->arena);
+}
+
+void sampler_start_thrift(struct sampler *sampler)
+{
+    sampler->work_bytes = THRIFT_FROM_BYTES + 1;
+    sampler->exact_bytes = EXACT_BUDGET_BYTES;
 }
 
 bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes)
@@ -321,8 +330,7 @@ static bool is_due_a_sample(const struct sampler *sampler, const struct part_cla
     if (alike->plain_bytes > CLASS_BUDGET_BYTES)
         return false;
     if (is_thrifty(sampler))
-        return alike->seen <= THRIFTY_SAMPLES ||
-               (is_power_of_two(alike->seen) && alike->seen >= THRIFTY_RESAMPLE_FROM);
+        return alike->seen_bytes >= alike->due_bytes;
     return alike->seen <= FIRST_SAMPLES || is_power_of_two(alike->seen);
 }
 
@@ -333,10 +341,12 @@ static bool estimate(const struct body *body, const struct body_part *part, doub
     const uint64_t context = look_back(body, part, &is_repeat);
     struct part_class *alike = class_of(body->sampler, class_key(body, part, is_repeat));
     alike->seen++;
+    alike->seen_bytes += part->plain_bytes;
     if (!is_due_a_sample(body->sampler, alike)) {
         *bytes = by_mean_ratio(alike, part);
         return true;
     }
+    alike->due_bytes = MAX_OF(THRIFTY_GROWTH * alike->seen_bytes, THRIFTY_RESAMPLE_FROM_BYTES);
     SCOPED(buf_free) struct buf plain = {0};
     const bool ok = body->compressor == COMPRESSOR_RSYNC
                         ? measure_in_rsync(body, part, context, &plain, bytes, err)

@@ -30,6 +30,8 @@ struct sampler {
 };
 
 void sampler_free(struct sampler *sampler);
+/* For an experiment that is known to be large: it spends from the start as it would later. */
+void sampler_start_thrift(struct sampler *sampler);
 /*
  * Whether to make so many bytes in full rather than sample them, which it then counts as done. A
  * small body has too few parts for errors to cancel, unless the experiment has very many of them.

@@ -3,6 +3,8 @@
 #include "corpus/history/descent.h"
 #include "corpus/history/discovery.h"
 
+enum { LARGE_CORPUS_OBJECTS = 200000 };
+
 /* Without a journal to tell what has changed, everything may have. */
 static void note_changes(struct published *published, bool all_changed)
 {
@@ -61,6 +63,8 @@ static bool open_estimator(struct published *published, struct error *err)
     journals_open(&published->journals, setup->corpus,
                   protocol_sources(setup->protocol, setup->corpus));
     published->estimator = estimator_new(setup->protocol->estimator, &estimates);
+    if (setup->is_timeline && setup->corpus->baseline->change_count > LARGE_CORPUS_OBJECTS)
+        sampler_start_thrift(&published->estimator->sampler);
     return estimator_publish(published->estimator, published->now_s, err);
 }
 
