@@ -69,6 +69,15 @@ static bool render_spooled(const struct object *object, struct buf *out, struct 
     return spool_get(spooled->product.ca->spool, spooled->offset, object->file.size, out, err);
 }
 
+static struct digest hash_of(const struct product *product, struct span bytes)
+{
+    if (product->ca == NULL || !product->ca->authority.is_estimated)
+        return digest_of(bytes);
+    struct digest hash;
+    rng_fill(&(struct rng){rng_entity(bytes)}, hash.bytes, DIGEST_BYTES);
+    return hash;
+}
+
 static bool seal(struct corpus *corpus, struct product *product, struct buf *bytes,
                  struct error *err)
 {
@@ -84,7 +93,7 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
         return fail(err, "%s would be larger than the limit of %d MiB for one object", file->uri,
                     OBJECT_MAX_BYTES >> 20);
     file->size = (uint32_t)bytes->len;
-    file->hash = digest_of(buf_span(bytes));
+    file->hash = hash_of(product, buf_span(bytes));
     if (corpus->signer == NULL)
         return true;
     /* Signing again would give the same bytes, but slowly. */

@@ -22,6 +22,7 @@ struct placement {
     double migrated;                           /* the share of subtrees */
     const enum manifest_order *manifest_order; /* NULL leaves each CA its own */
     const struct design *design;               /* for design_of */
+    bool is_estimated;                         /* as in struct authority; only for generated CAs */
 };
 
 static inline bool placement_shuffles(const struct placement *placement, bool is_habit)

@@ -52,6 +52,8 @@ struct authority {
     struct signer *signer; /* NULL for filler */
     /* A real one has, if its URIs are no longer those in its objects. Any may be unknown. */
     bool has_moved;
+    /* Only estimates read its objects, so their hashes are quick ones that no client accepts. */
+    bool is_estimated;
     const char *certificate_uri;
     const char *folder_uri;
     const char *manifest_uri;

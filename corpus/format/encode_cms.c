@@ -1,5 +1,7 @@
 #include "corpus/format/encode.h"
 
+#include <endian.h>
+
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 
@@ -54,6 +56,9 @@ void encode_signed_attributes(struct buf *out, const struct certificate *ee,
     der_nest_close(out, &attribute);
 
     attribute = open_attribute(out, SPAN(OID_MESSAGE_DIGEST));
+    const uint64_t quick_hash = htole64(ee->issuer->is_estimated ? rng_entity(content) : 0);
+    if (ee->issuer->is_estimated)
+        content = span_of(&quick_hash, sizeof quick_hash);
     put_content_digest(out, ee->ee_key->suite->content_digest, content);
     der_nest_close(out, &attribute);
     der_close(out, attributes);

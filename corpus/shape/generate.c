@@ -110,6 +110,7 @@ static bool make_ca(struct generation *generation, uint32_t index, struct error 
     struct ca *ca = &generation->cas[index];
     *ca = (struct ca){
         .authority = {.signer = corpus->signer,
+                      .is_estimated = generation->placement->is_estimated,
                       .notification_url = notification_url(generation, index)},
         .spool = &corpus->spool,
         .seed = corpus->seed,

@@ -113,7 +113,8 @@ bool repository_check(const struct cell *cell, struct error *err)
 static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
 {
     const struct shape_request request = shape_of(cell);
-    const struct placement placement = placement_of(cell);
+    struct placement placement = placement_of(cell);
+    placement.is_estimated = cell_is_estimated(cell) && cell->sign == SIGN_FILLER;
     SCOPED_MEMORY struct ca_outlines outlines = {0};
     if (!shape_outline(&request, &outlines, err) ||
         !generate_baseline(corpus, &outlines, &placement, err))
