@@ -181,6 +181,24 @@ TEST(sizes_agree_with_bytes_in_every_design_and_protocol)
     }
 }
 
+TEST(erik_asks_for_no_crl_that_a_real_cache_lacks)
+{
+    must_run("rpkisim corpus " SMALL "--out gapped");
+    must_run("find gapped/cache -path */ca-1/*.crl -delete");
+    const json_t *records =
+        records_of("run --from gapped/cache --objects no-crl --protocol erik "
+                   "--scenario initial,unchanged,one-roa --fidelity bytes,sizes");
+    assert_int_equal(json_array_size(records), 3 * 2);
+    for (size_t row = 0; row < 6; row += 2) {
+        assert_int_equal(field_of(records, row + 1, "requests"),
+                         field_of(records, row, "requests"));
+        assert_int_equal(field_of(records, row + 1, "needed_objects"),
+                         field_of(records, row, "needed_objects"));
+    }
+    /* Only the index */
+    assert_int_equal(field_of(records, 2, "requests"), 1);
+}
+
 TEST(users_are_told_that_a_design_is_nonstandard)
 {
     const char *run = "rpkisim run --roas 2 --suite ed25519 --scenario initial";
@@ -193,4 +211,5 @@ RUN_TESTS(T(objects_lose_the_crl_its_entry_and_its_pointer), T(nothing_that_is_w
           T(cas_make_the_same_changes_with_and_without_crls),
           T(a_split_ca_fills_the_room_that_its_crl_leaves),
           T(sizes_agree_with_bytes_in_every_design_and_protocol),
+          T(erik_asks_for_no_crl_that_a_real_cache_lacks),
           T(users_are_told_that_a_design_is_nonstandard))

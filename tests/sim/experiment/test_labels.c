@@ -214,8 +214,8 @@ TEST(every_record_has_a_line_with_its_own_label)
             continue;
         const char *line = experiment_over(id);
         failures += check_experiment(line, id, false) != NULL;
-        /* Knobs share one way of being named, so some stand for all. Suites are not ranked. */
-        const bool is_ranked = id != OPTION_SUITE && id != OPTION_SCENARIO;
+        /* Knobs share one way of being named, so some stand for all. These three are not ranked. */
+        const bool is_ranked = id != OPTION_SUITE && id != OPTION_SCENARIO && id != OPTION_WORKLOAD;
         if (id == OPTION_SET || (id % 4 == 0 && is_ranked))
             failures += check_experiment(line, id, true) != NULL;
     }
