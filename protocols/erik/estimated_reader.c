@@ -208,7 +208,7 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
             (held != listed ||
              corpus_find(self->estimate->estimator->setup.corpus, &held->hash) == NULL))
             held = NULL;
-        if (held == listed)
+        if (held == listed || object_of(listed)->is_unpublished)
             continue;
         const struct file *kept = file_set_find(self->from->kept, listed->uri);
         held = kept != NULL ? kept : held;

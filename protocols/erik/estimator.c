@@ -18,7 +18,7 @@ static bool lacks_a_file(const struct file *file)
 {
     const struct file_set listed = erik_files_of(object_of(file)->manifest != NULL ? file : NULL);
     for (size_t i = 0; i < listed.count; i++) {
-        if (erik_is_absent(listed.items[i]))
+        if (erik_is_absent(listed.items[i]) && !object_of(listed.items[i])->is_unpublished)
             return true;
     }
     return false;
@@ -74,9 +74,13 @@ static void count_unreachable(struct erik_estimated_host *host, struct journal_s
         for (size_t i = 0; i < manifests.count; i++) {
             const struct file_set files = erik_files_of(manifests.items[i]);
             objects++;
-            bytes += manifests.items[i]->size + file_set_bytes(files);
-            for (size_t j = 0; j < files.count; j++)
-                objects += !erik_is_absent(files.items[j]);
+            bytes += manifests.items[i]->size;
+            for (size_t j = 0; j < files.count; j++) {
+                if (erik_is_absent(files.items[j]) || object_of(files.items[j])->is_unpublished)
+                    continue;
+                objects++;
+                bytes += files.items[j]->size;
+            }
         }
     }
     host->reach_stamp = now;
