@@ -52,6 +52,9 @@ static struct cache_note current_note(const struct published *published, const s
                                       size_t index, bool is_entry)
 {
     struct cache_note note = sync->trace.cache_notes.items[index];
+    /* In a mix, a nonstandard variant's files would have URLs of their own. */
+    if (published->setup.protocol->is_nonstandard)
+        note.variant = ~note.variant;
     const struct sync_source *source = &sync->scopes[sync->trace.exchanges.items[index].scope].from;
     if (is_entry || (source->cache == NULL && note.max_age_s <= SITE_MUTABLE_MAX_AGE_S))
         note.version = published->sources[source->index].version;

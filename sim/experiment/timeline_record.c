@@ -3,21 +3,26 @@
 
 #include <math.h>
 
-/* Erik's clients all use one relay, so each kind of server counts once. */
+/* Erik's clients all use one relay, so each kind of server counts once. A variant has its own. */
 static void record_storage(const struct timeline_run *run, struct record *record)
 {
     uint64_t stored_bytes[PROTOCOL_FAMILY_COUNT] = {0};
+    uint64_t variant_bytes = 0;
     uint64_t snapshot_bytes = 0;
     for (size_t i = 0; i < run->parts.count; i++) {
         const struct protocol_run *protocol = &run->protocols[i];
         const struct server_storage storage = publication_schedule_storage(protocol->schedule);
         uint64_t *stored = &stored_bytes[protocol->cell->protocol->family];
-        *stored = MAX_OF(*stored, storage.bytes);
+        if (protocol->cell->protocol->is_nonstandard)
+            variant_bytes += storage.bytes;
+        else
+            *stored = MAX_OF(*stored, storage.bytes);
         snapshot_bytes = MAX_OF(snapshot_bytes, storage.largest_snapshot_bytes);
         poll_record_relay(record, protocol->actors.relay);
     }
-    record->of[FIELD_SERVER_STORAGE_BYTES] = value_integer(
-        stored_bytes[FAMILY_RSYNC] + stored_bytes[FAMILY_RRDP] + stored_bytes[FAMILY_ERIK]);
+    record->of[FIELD_SERVER_STORAGE_BYTES] =
+        value_integer(stored_bytes[FAMILY_RSYNC] + stored_bytes[FAMILY_RRDP] +
+                      stored_bytes[FAMILY_ERIK] + variant_bytes);
     if (snapshot_bytes > 0)
         record->of[FIELD_LARGEST_SNAPSHOT_BYTES] = value_integer(snapshot_bytes);
 }

@@ -326,6 +326,21 @@ TEST(a_small_repository_lists_more_patched_deltas)
     assert_int_equal(number_in(json_array_get(records, 1), "snapshot_fallbacks"), 0);
 }
 
+TEST(in_a_mix_each_has_files_of_its_own)
+{
+    const char *run = "run --roas 50 --suite rsa-2048 --duration 1h --warm-up 0s --roa-rate 100% "
+                      "--cdn generic --set cdn.edges=1";
+    const json_t *mix =
+        only_record(text("%s --clients 40 --protocol-mix rrdp:50,rrdp-patch:50", run));
+    const json_t *apart = records_of(text("%s --clients 20 --protocol rrdp,rrdp-patch", run));
+    static const char *const fields[] = {"origin_bytes", "server_storage_bytes"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        check_near(fields[i], number_in(mix, fields[i]),
+                   number_in(json_array_get(apart, 0), fields[i]) +
+                       number_in(json_array_get(apart, 1), fields[i]),
+                   0.1, 0);
+}
+
 /* A run is `ok` only if the cache is what was published. */
 TEST(every_fault_ends_as_it_does_without_patches)
 {
@@ -347,4 +362,4 @@ RUN_TESTS(T(patches_are_those_of_the_zstd_program),
           T(a_client_follows_patches_or_takes_the_snapshot),
           T(the_sum_of_what_patches_make_is_bounded), T(sync_patches_its_folder_from_serve),
           T(sizes_agree_with_bytes), T(a_small_repository_lists_more_patched_deltas),
-          T(every_fault_ends_as_it_does_without_patches))
+          T(in_a_mix_each_has_files_of_its_own), T(every_fault_ends_as_it_does_without_patches))
