@@ -180,6 +180,7 @@ make_seeds() {
     seed_repository churn --roas 3 --suite p256 --churn 100% --churn-kind mixed
     seed_repository null --roas 1 --suite ed25519 --ee-suite null --scenario rollover
     seed_repository own --roas 1 --suite own:40:40 --scenario one-roa
+    seed_repository irpki --roas 3 --suite own:40:40 --objects irpki --churn 100% --churn-kind mixed
     seed_other_xml
     seed_patches
     seed_ccrs

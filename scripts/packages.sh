@@ -10,7 +10,7 @@ TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq xz-utils mando
 # These are large or start services, so quickstart leaves them out, and their tests skip.
 CI_PACKAGES="nginx libfaketime qemu-system-x86 busybox-static parallel chromium locales rpki-client \
 fort-validator texlive-latex-base texlive-latex-recommended poppler-utils dpkg-dev file clang \
-libclang-rt-dev clang-format clang-tidy shellcheck git"
+libclang-rt-dev clang-format clang-tidy shellcheck git protobuf-compiler"
 
 # Installs those of the packages in $1 that are missing, and says which.
 install_missing() {

@@ -126,14 +126,11 @@ static struct crl_time time_of(const struct issued_crl *crl)
 
 /* A CRL lists a backlog or a real original's entries, and then what has been revoked since. */
 static void share_revocations(const struct issued_crl *old, const struct issued_crl *later,
-                              struct stretches *shared)
+                              struct stretch list, struct stretches *shared)
 {
-    /* As in encode_x509.c, besides the signature */
-    enum { BEFORE_LIST_BYTES = 110, AFTER_LIST_BYTES = 70 };
     const struct crl_time from = time_of(old);
     const struct crl_time to = time_of(later);
-    const uint64_t size = old->product.object.file.size;
-    uint64_t end = size - MIN_OF(size, AFTER_LIST_BYTES + random_bytes(&old->product));
+    uint64_t end = list.end;
     uint64_t at = end;
     SCOPED(buf_free) struct buf usual = {0};
     if (old->newest != NULL)
@@ -148,8 +145,65 @@ static void share_revocations(const struct issued_crl *old, const struct issued_
         }
         at = entry_start;
     }
-    stretches_add(shared, backlog_find_kept(old->product.ca, from, to, BEFORE_LIST_BYTES, shared),
-                  end);
+    stretches_add(shared, backlog_find_kept(old->product.ca, from, to, list.start, shared), end);
+}
+
+static uint64_t end_before(const struct product *product, uint64_t bytes_besides_signatures)
+{
+    const uint64_t size = product->object.file.size;
+    return size - MIN_OF(size, bytes_besides_signatures + random_bytes(product));
+}
+
+static void share_crl(const struct issued_crl *old, const struct issued_crl *later,
+                      struct stretches *shared)
+{
+    /* As in encode_x509.c */
+    enum { BEFORE_LIST_BYTES = 110, AFTER_LIST_BYTES = 70 };
+    const struct stretch list = {BEFORE_LIST_BYTES, end_before(&old->product, AFTER_LIST_BYTES)};
+    share_revocations(old, later, list, shared);
+}
+
+struct stretch anatomy_listed_revocations(const struct file *file)
+{
+    const struct product *product = product_of(file);
+    if (product->kind != PRODUCT_MANIFEST)
+        return (struct stretch){0};
+    const struct manifest_format *format = design_of(product->ca->design)->manifest_format;
+    if (format->revocation_bytes == NULL)
+        return (struct stretch){0};
+    const struct issued_manifest *manifest = (const struct issued_manifest *)product;
+    const struct file_set files = manifest->files;
+    const uint64_t usual_bytes = usual_entry_bytes(format, files);
+    uint64_t start =
+        format->list_start(file->size) + usual_bytes * (files.count - (manifest->crl != NULL));
+    for (size_t i = 0; usual_bytes == 0 && i < files.count; i++) {
+        if (!object_of(files.items[i])->is_unpublished)
+            start += entry_bytes(format, files.items[i]);
+    }
+    const uint64_t end = end_before(product, format->after_revocations_bytes);
+    return (struct stretch){MIN_OF(start, end), end};
+}
+
+/* A manifest may list what its CRL would. That is the CRL's list, to another scale. */
+static void share_listed_revocations(const struct issued_manifest *old,
+                                     const struct issued_manifest *later, struct stretches *shared)
+{
+    enum { DER_BESIDES_SERIAL_BYTES = 19 };
+    const struct ca *ca = old->product.ca;
+    const struct manifest_format *format = design_of(ca->design)->manifest_format;
+    if (format->revocation_bytes == NULL || old->crl == NULL || later->crl == NULL)
+        return;
+    const struct stretch place = anatomy_listed_revocations(&old->product.object.file);
+    const double scale =
+        format->revocation_bytes(ca->serial_bytes) / (DER_BESIDES_SERIAL_BYTES + ca->serial_bytes);
+    SCOPED_MEMORY struct stretches in_crl = {0};
+    const struct stretch list = {.end = (uint64_t)((double)(place.end - place.start) / scale)};
+    share_revocations(old->crl, later->crl, list, &in_crl);
+    for (size_t i = 0; i < in_crl.count; i++) {
+        const struct stretch kept = in_crl.items[i];
+        stretches_add(shared, place.start + (uint64_t)((double)kept.start * scale),
+                      MIN_OF(place.end, place.start + (uint64_t)((double)kept.end * scale)));
+    }
 }
 
 static void share_envelope(const struct product *old, struct stretches *shared)
@@ -203,10 +257,13 @@ bool anatomy_find_shared(struct file_change change, struct stretches *shared, st
     if (old->kind != later->kind)
         return true;
     if (old->kind == PRODUCT_CRL && old->ca == later->ca)
-        share_revocations((const struct issued_crl *)old, (const struct issued_crl *)later, shared);
+        share_crl((const struct issued_crl *)old, (const struct issued_crl *)later, shared);
     if (old->kind == PRODUCT_MANIFEST)
         share_file_list((const struct issued_manifest *)old, (const struct issued_manifest *)later,
                         shared);
+    if (old->kind == PRODUCT_MANIFEST && old->ca == later->ca)
+        share_listed_revocations((const struct issued_manifest *)old,
+                                 (const struct issued_manifest *)later, shared);
     if (old->ca == later->ca)
         share_envelope(old, shared);
     return true;

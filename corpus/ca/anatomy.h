@@ -24,6 +24,9 @@ const struct key *anatomy_key(const struct file *file);
 /* The signatures of `change.after`, and its key unless `change.before` has that too. */
 uint64_t anatomy_new_bytes(struct file_change change);
 
+/* Nearly where a manifest lists revocations. It is empty in any other file, and in most designs. */
+struct stretch anatomy_listed_revocations(const struct file *file);
+
 /*
  * Adds the stretches of `change.before` that recur in `change.after`. Where the products' facts
  * tell that, their places are only nearly right. Otherwise it reads both.

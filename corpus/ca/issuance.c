@@ -47,8 +47,6 @@ void *issuance_draft(struct issuance *issuance, const struct product *draft, siz
     const size_t lead = corpus->signer != NULL ? offsetof(struct spooled, product) : 0;
     uint8_t *memory = arena_alloc(&corpus->arena, 1, lead + size);
     struct product *kept = memcpy(memory + lead, draft, size);
-    const struct envelope *envelope = product_envelope(kept);
-    kept->object.is_unframed |= envelope != NULL && envelope->is_unframed;
     kept->object.is_unpublished |=
         kept->kind == PRODUCT_CRL && !design_of(kept->ca->design)->has_crl;
     if (!kept->object.is_unpublished)

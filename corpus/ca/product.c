@@ -299,7 +299,7 @@ static bool add_manifest_content(struct buf *out, const struct issued_manifest *
     const struct manifest_format *format = design_of(manifest->product.ca->design)->manifest_format;
     SCOPED_MEMORY struct file_list scratch = {0};
     SCOPED(buf_free) struct buf revoked = {0};
-    if (format->lists_revocations && !add_revocations(&revoked, manifest->crl, err))
+    if (format->revocation_bytes != NULL && !add_revocations(&revoked, manifest->crl, err))
         return false;
     format->encode(out,
                    &(struct manifest_content){.facts = &manifest->facts,
@@ -364,6 +364,7 @@ static void count_signature(struct object *object, const struct suite *suite)
 void product_count_signatures(struct product *product)
 {
     const struct envelope *envelope = product_envelope(product);
+    product->object.is_parsed = product->ca != NULL;
     product->object.signatures = 0;
     product->object.verify_us = 0;
     if (product->ca != NULL && (envelope == NULL || envelope->has_ca_signature))

@@ -75,7 +75,8 @@ struct object {
     bool is_stand_in : 1; /* for one that a real history names, but never shows */
     /* Its CA keeps it, but its design has no such file. No step has it, nor a manifest's bytes. */
     bool is_unpublished : 1;
-    uint8_t signatures; /* none in a file that cannot be parsed */
+    bool is_parsed : 1; /* or generated */
+    uint8_t signatures;
     uint16_t repository;
     float verify_us; /* for all its signatures; NAN if a suite has no figure */
     /* Appends the object's bytes to `out`. */

@@ -8,7 +8,7 @@ static struct inventory inventory_of(const struct file *file)
     const bool is_timed = !isnan(object->verify_us);
     return (struct inventory){.objects = 1,
                               .bytes = file->size,
-                              .unparsed = object->signatures == 0,
+                              .unparsed = !object->is_parsed,
                               .signatures = object->signatures,
                               .untimed = !is_timed,
                               .verify_us = is_timed ? object->verify_us : 0,

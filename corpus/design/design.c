@@ -1,6 +1,6 @@
 #include "corpus/design/design.h"
 
-static const struct design *const designs[] = {&standard_design, &no_crl_design};
+static const struct design *const designs[] = {&standard_design, &no_crl_design, &irpki_design};
 
 const struct design *design_at(size_t index)
 {
@@ -16,11 +16,28 @@ const struct design *design_find(const char *name)
     return NULL;
 }
 
-bool design_parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct error *err)
+const struct design *design_behind(struct span bytes)
 {
     for (size_t i = 0; i < COUNT_OF(designs); i++) {
-        if (designs[i]->manifest_format->recognises(bytes))
-            return designs[i]->manifest_format->parse(bytes, manifest, err);
+        if (designs[i]->sniff != NULL && designs[i]->sniff(bytes) != OBJECT_OTHER)
+            return designs[i];
     }
-    return fail(err, "not a well-formed manifest");
+    return &standard_design;
+}
+
+enum object_type design_sniff(struct span bytes)
+{
+    const struct design *design = design_behind(bytes);
+    return design->sniff != NULL ? design->sniff(bytes) : sniff_object_type(bytes);
+}
+
+enum der_extent design_measure(struct span bytes, size_t *len)
+{
+    const struct design *design = design_behind(bytes);
+    return design->measure != NULL ? design->measure(bytes, len) : der_measure(bytes, len);
+}
+
+bool design_parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct error *err)
+{
+    return design_behind(bytes)->manifest_format->parse(bytes, manifest, err);
 }

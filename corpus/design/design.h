@@ -30,7 +30,6 @@ struct envelope {
     bool has_ca_signature;
     bool has_ee_key; /* in a certificate; without that, parse_object cannot read it */
     bool has_ee_signature;
-    bool is_unframed; /* as in struct object */
     /* Appends the whole object. */
     bool (*encode)(struct buf *out, const struct signed_content *object, struct error *err);
     /* Adds the stretches that its CA's next version repeats, but for a manifest's lists; or NULL */
@@ -44,13 +43,13 @@ struct manifest_content {
 };
 
 struct manifest_format {
-    bool lists_revocations;
     uint32_t entry_bytes; /* besides the name; an entry ends in its hash */
     /* Where the first entry stands in a whole manifest of this size. */
     uint64_t (*list_start)(uint64_t size);
+    /* The mean size of a revocation, which follows the files; NULL if the format lists none. */
+    double (*revocation_bytes)(size_t serial_bytes);
+    uint32_t after_revocations_bytes; /* besides signatures */
     void (*encode)(struct buf *out, const struct manifest_content *content);
-    /* Whether a whole manifest starts like one of this format. */
-    bool (*recognises)(struct span bytes);
     /* As parse_manifest. */
     bool (*parse)(struct span bytes, struct parsed_manifest *manifest, struct error *err);
 };
@@ -63,6 +62,9 @@ struct design {
     const struct envelope *manifest;
     const struct envelope *other; /* such as an ASPA */
     const struct manifest_format *manifest_format;
+    /* For its objects that are not ASN.1, if it has any. `sniff` calls all else OBJECT_OTHER. */
+    enum object_type (*sniff)(struct span bytes);
+    enum der_extent (*measure)(struct span bytes, size_t *len);
 };
 
 /* Today's objects, and the parts of them that other designs keep. */
@@ -72,6 +74,7 @@ extern const struct manifest_format standard_manifest_format;
 void standard_find_stable(const struct signed_outline *object, struct stretches *stable);
 
 extern const struct design no_crl_design;
+extern const struct design irpki_design;
 /* An EE suite chooses it, so it goes with any design that has EE certificates. */
 extern const struct envelope null_scheme_envelope;
 
@@ -100,5 +103,9 @@ static inline const struct envelope *envelope_under(const struct envelope *envel
     return envelope;
 }
 
-/* As parse_manifest, for a manifest of any design. */
+/* The design whose own encoding an object starts in; today's for any other bytes. */
+const struct design *design_behind(struct span bytes);
+/* As sniff_object_type, der_measure and parse_manifest, for an object of any design. */
+enum object_type design_sniff(struct span bytes);
+enum der_extent design_measure(struct span bytes, size_t *len);
 bool design_parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct error *err);

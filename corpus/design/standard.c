@@ -56,15 +56,9 @@ static void encode_list(struct buf *out, const struct manifest_content *content)
     encode_manifest_content(out, content->facts, content->files);
 }
 
-static bool is_sequence(struct span bytes)
-{
-    return bytes.len > 0 && bytes.data[0] == DER_SEQUENCE;
-}
-
 const struct manifest_format standard_manifest_format = {.entry_bytes = 7 + DIGEST_BYTES,
                                                          .list_start = list_start,
                                                          .encode = encode_list,
-                                                         .recognises = is_sequence,
                                                          .parse = parse_manifest};
 
 const struct design standard_design = {.name = "standard",

@@ -209,21 +209,29 @@ enum object_type sniff_object_type(struct span bytes)
     return signed_object_type(der_take(&encapsulated, DER_OID));
 }
 
+bool parsed_manifest_add(struct parsed_manifest *manifest, struct span name, struct span hash,
+                         struct error *err)
+{
+    if (hash.len != DIGEST_BYTES)
+        return fail(err, "the manifest lists a hash that is not SHA-256");
+    if (!uri_is_segment(name))
+        return fail(err, "the manifest lists a name that is not a plain file name");
+    if (manifest->entries.count == MANIFEST_MAX_ENTRIES)
+        return fail(err, "the manifest lists more than the limit of %d files",
+                    MANIFEST_MAX_ENTRIES);
+    struct manifest_entry entry = {.name = name};
+    memcpy(entry.hash.bytes, hash.data, DIGEST_BYTES);
+    ARRAY_PUSH(&manifest->entries, entry);
+    return true;
+}
+
 static bool read_entries(struct der list, struct parsed_manifest *manifest, struct error *err)
 {
     while (der_has_more(&list)) {
         struct der pair = der_enter(&list, DER_SEQUENCE);
-        struct manifest_entry entry = {.name = der_take(&pair, DER_IA5)};
-        const struct span hash = der_take_bits(&pair);
-        if (hash.len != DIGEST_BYTES)
-            return fail(err, "the manifest lists a hash that is not SHA-256");
-        if (!uri_is_segment(entry.name))
-            return fail(err, "the manifest lists a name that is not a plain file name");
-        if (manifest->entries.count == MANIFEST_MAX_ENTRIES)
-            return fail(err, "the manifest lists more than the limit of %d files",
-                        MANIFEST_MAX_ENTRIES);
-        memcpy(entry.hash.bytes, hash.data, DIGEST_BYTES);
-        ARRAY_PUSH(&manifest->entries, entry);
+        const struct span name = der_take(&pair, DER_IA5);
+        if (!parsed_manifest_add(manifest, name, der_take_bits(&pair), err))
+            return false;
     }
     return true;
 }
@@ -233,6 +241,7 @@ bool parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct 
     const struct parsed_object *object = &manifest->object;
     struct manifest_facts *facts = &manifest->facts;
     manifest->entries.count = 0;
+    manifest->lost_number_bytes = 0;
     if (!parse_object(bytes, &manifest->object, err))
         return false;
     if (object->type != OBJECT_MANIFEST)

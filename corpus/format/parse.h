@@ -47,6 +47,7 @@ struct manifest_entry {
 struct parsed_manifest {
     struct parsed_object object;
     struct manifest_facts facts;
+    size_t lost_number_bytes; /* the leading ones that its design has no room for */
     /* Every name is a safe path segment. */
     ARRAY(struct manifest_entry) entries;
 };
@@ -57,6 +58,9 @@ void parsed_object_free(struct parsed_object *object);
 
 bool parse_manifest(struct span bytes, struct parsed_manifest *manifest, struct error *err);
 void parsed_manifest_free(struct parsed_manifest *manifest);
+/* For a parser: checks an entry, and adds it. */
+bool parsed_manifest_add(struct parsed_manifest *manifest, struct span name, struct span hash,
+                         struct error *err);
 
 /* The type that an object's first bytes show, without checking the rest. */
 enum object_type sniff_object_type(struct span bytes);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
-#include "corpus/format/parse.h"
+#include "corpus/design/design.h"
 #include "corpus/real/import.h"
 
 static struct span issuer_of(const struct file *manifest)
@@ -46,7 +46,8 @@ static bool reach_manifest(struct file_set files, const struct file *manifest, s
     SCOPED(parsed_manifest_free) struct parsed_manifest parsed = {0};
     const struct file_set folder = file_set_under(files, uri_folder(manifest->uri));
     ARRAY_PUSH(&reach->reached, manifest);
-    if (!object_read(manifest, &bytes, err) || !parse_manifest(buf_span(&bytes), &parsed, err))
+    if (!object_read(manifest, &bytes, err) ||
+        !design_parse_manifest(buf_span(&bytes), &parsed, err))
         return false;
     for (size_t i = 0; i < parsed.entries.count; i++) {
         const struct manifest_entry *entry = &parsed.entries.items[i];

@@ -2,7 +2,7 @@
 #include "protocols/erik/erik.h"
 
 #include "base/text.h"
-#include "corpus/format/parse.h"
+#include "corpus/design/design.h"
 #include "protocols/common/ledger.h"
 #include "protocols/erik/commit.h"
 #include "protocols/erik/kept_nodes.h"
@@ -79,11 +79,11 @@ static bool unpack(struct erik_sync *self, struct erik_download *fetch, struct e
     struct span rest = buf_span(&fetch->body);
     size_t len = 0;
     enum der_extent extent;
-    while ((extent = der_measure(rest, &len)) == DER_WHOLE) {
+    while ((extent = design_measure(rest, &len)) == DER_WHOLE) {
         const struct span object = span_take(&rest, len);
         const bool is_node = erik_sniff(object) != ERIK_KIND_COUNT;
         if (!is_node)
-            fetch->request.object_bytes[sniff_object_type(object)] += len;
+            fetch->request.object_bytes[design_sniff(object)] += len;
         else if (fetch->plan.kind != FETCH_SEGMENT)
             continue;
         if (!erik_read_buffered(&self->walk, object, is_node, err))

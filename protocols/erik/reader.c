@@ -38,6 +38,10 @@ static bool read_as_listed(const struct erik_walk *walk, const struct erik_manif
 {
     if (!design_parse_manifest(bytes, parsed, err))
         return false;
+    /* For what a design leaves out of its manifests, the partition's word must do. */
+    if (parsed->object.location.len == 0)
+        parsed->object.location = span_of_text(listed->file.uri);
+    memcpy(&parsed->facts.number, &listed->facts.number, parsed->lost_number_bytes);
     if (!uri_has_host(parsed->object.location, walk->fqdn))
         return fail(err, "its own location is not on %.*s", SPAN_ARGS(walk->fqdn));
     if (bytes.len != listed->file.size ||

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "corpus/ca/anatomy.h"
+#include "corpus/ca/product.h"
 #include "corpus/catalogue/uri.h"
 #include "protocols/estimate/estimator.h"
 #include "protocols/rsync/sender.h"
@@ -116,7 +117,8 @@ static bool measure_last(const struct span *files, size_t count, double *bytes, 
 /* How much of an old file rsync finds in its successor. */
 struct match {
     uint64_t blocks;
-    uint64_t runs; /* of blocks, between which literals stand */
+    uint64_t runs;                  /* of blocks, between which literals stand */
+    uint64_t blocks_of_revocations; /* in a manifest */
 };
 
 /* Counts the old file's whole blocks within the stretches that the two versions share. */
@@ -128,6 +130,7 @@ static bool estimate_match(struct file_change change, uint32_t block_bytes, stru
         return true;
     if (!anatomy_find_shared(change, &shared, err))
         return false;
+    const struct stretch revocations = anatomy_listed_revocations(change.before);
     for (size_t i = 0; i < shared.count; i++) {
         const uint64_t first = (shared.items[i].start + block_bytes - 1) / block_bytes;
         const uint64_t end = shared.items[i].end / block_bytes;
@@ -135,7 +138,61 @@ static bool estimate_match(struct file_change change, uint32_t block_bytes, stru
             match->blocks += end - first;
             match->runs++;
         }
+        const uint64_t first_revoked = MAX_OF(first, revocations.start / block_bytes);
+        const uint64_t end_revoked = MIN_OF(end, revocations.end / block_bytes);
+        if (end_revoked > first_revoked)
+            match->blocks_of_revocations += end_revoked - first_revoked;
     }
+    return true;
+}
+
+/* Some bytes of a file: how many they are, what they compress to, and how many must be sent. */
+struct portion {
+    double plain_bytes;
+    double packed_bytes;
+    double literal_bytes;
+};
+
+static double packed_literal_bytes(struct portion portion)
+{
+    return portion.packed_bytes * portion.literal_bytes / fmax(portion.plain_bytes, 1);
+}
+
+struct excerpt {
+    struct object object;
+    const struct file *whole;
+    struct stretch place;
+};
+
+static bool render_excerpt(const struct object *object, struct buf *out, struct error *err)
+{
+    const struct excerpt *excerpt = (const struct excerpt *)object;
+    SCOPED(buf_free) struct buf whole = {0};
+    if (!object_read(excerpt->whole, &whole, err))
+        return false;
+    buf_add(out,
+            span_of(whole.data + excerpt->place.start, excerpt->place.end - excerpt->place.start));
+    return true;
+}
+
+/* A manifest's revocations neither compress nor change as its hashes do, so they count apart. */
+static bool estimate_revocations(const struct body *body, const struct file *manifest,
+                                 uint64_t matched_bytes, struct portion *portion, struct error *err)
+{
+    const struct excerpt excerpt = {
+        {.render = render_excerpt}, manifest, anatomy_listed_revocations(manifest)};
+    const uint64_t size = excerpt.place.end - excerpt.place.start;
+    if (size < LONG_PART_BYTES)
+        return true;
+    const struct body_part part = {.change = {.after = &excerpt.object.file},
+                                   .plain_bytes = size,
+                                   .type = OBJECT_CRL,
+                                   .issuer = product_of(manifest)->ca};
+    uint64_t packed_bytes = 0;
+    if (!body_estimate_alone(body, &part, &packed_bytes, err))
+        return false;
+    *portion = (struct portion){(double)size, (double)packed_bytes,
+                                (double)(size - MIN_OF(size, matched_bytes))};
     return true;
 }
 
@@ -155,6 +212,11 @@ static bool estimate_tokens(struct body *body, struct file_change change,
     *bytes = (double)(literal + TOKEN_BYTES * (chunks + match.blocks + 1));
     if (body->compressor == COMPRESSOR_NONE)
         return true;
+    struct portion revocations = {0};
+    if (match.blocks > 0 &&
+        !estimate_revocations(body, change.after, match.blocks_of_revocations * blocks->length,
+                              &revocations, err))
+        return false;
     const struct body_part part = body_part_of((struct file_change){.after = change.after}, size);
     const double before = body->sent_bytes;
     if (!body_add(body, &part, err))
@@ -163,7 +225,10 @@ static bool estimate_tokens(struct body *body, struct file_change change,
     if (match.blocks == 0)
         return true;
     const double fixed = (double)MIN_OF(anatomy_of(change.after).random_bytes, literal);
-    *bytes = fixed + (*bytes - fixed) * ((double)literal - fixed) / fmax((double)size - fixed, 1) +
+    const struct portion rest = {(double)size - fixed - revocations.plain_bytes,
+                                 *bytes - fixed - revocations.packed_bytes,
+                                 fmax((double)literal - fixed - revocations.literal_bytes, 0)};
+    *bytes = fixed + packed_literal_bytes(revocations) + packed_literal_bytes(rest) +
              (double)(RUN_BYTES * match.runs);
     return true;
 }

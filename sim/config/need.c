@@ -115,6 +115,13 @@ static bool issues_manifests(const struct cell *cell)
     return changes_roas(cell) || cell->scenario == SCENARIO_ROLLOVER;
 }
 
+/* Only the other repositories may hold ASPAs and the like. */
+static bool has_ee_keys(const struct cell *cell)
+{
+    const struct design *design = design_of(cell->objects);
+    return design->roa->has_ee_key || design->manifest->has_ee_key || !has_plain_shape(cell);
+}
+
 static bool has_event(const struct cell *cell, enum event_kind kind)
 {
     struct timeline_settings timeline;
@@ -282,6 +289,7 @@ static const struct {
     [NEEDS_OWN_HISTORY] = {makes_its_history, .why_not = "the --from states are the whole history"},
     [NEEDS_NEW_MANIFESTS] = {issues_manifests,
                              .why_not = "real manifests keep their order until they are reissued"},
+    [NEEDS_EE_KEYS] = {has_ee_keys, .why_not = "under this design, no object here has an EE key"},
     [NEEDS_TIMERS] = {has_timers, .why_not = "only a timeline without a real history has timers"},
     [NEEDS_WORKLOAD] = {has_timers,
                         .why_not = "only a timeline without a real history has a workload"},

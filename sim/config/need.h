@@ -32,6 +32,7 @@ enum need {
     /* A cell keeps the axis even so, as rsync's does for --http, to be compared with the others. */
     NEEDS_OWN_HISTORY,
     NEEDS_NEW_MANIFESTS,
+    NEEDS_EE_KEYS,
     NEEDS_TIMERS,
     NEEDS_WORKLOAD,
     NEEDS_SUITE_CHANGE,

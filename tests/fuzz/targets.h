@@ -6,7 +6,7 @@
 
 #include "base/span.h"
 
-/* One certificate, CRL or signed object in DER or BER; what parses is projected too. */
+/* One object in DER or BER, or one of iRPKI's; what parses as ASN.1 is projected too. */
 void fuzz_object(struct span input);
 /* A repository: for each file, its rsync URI, a newline, and one ASN.1 element. */
 void fuzz_manifest(struct span input);

@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "base/utc.h"
 #include "corpus/crypto/suite.h"
-#include "corpus/format/parse.h"
+#include "corpus/design/design.h"
 #include "protocols/erik/message.h"
 
 static void describe_manifest(struct description *description,
@@ -22,8 +22,24 @@ static void describe_manifest(struct description *description,
     description_add_count(description, "listed_files", manifest->entries.count);
 }
 
+static bool describe_proposed(struct description *description, struct span bytes, struct error *err)
+{
+    SCOPED(parsed_manifest_free) struct parsed_manifest manifest = {0};
+    const enum object_type type = design_sniff(bytes);
+    description_add_text(description, "kind", object_type_name(type));
+    description_add_text(description, "encoding", design_behind(bytes)->name);
+    if (type != OBJECT_MANIFEST)
+        return true;
+    if (!design_parse_manifest(bytes, &manifest, err))
+        return false;
+    describe_manifest(description, &manifest);
+    return true;
+}
+
 static bool describe_object(struct description *description, struct span bytes, struct error *err)
 {
+    if (!design_is_standard(design_behind(bytes)))
+        return describe_proposed(description, bytes, err);
     SCOPED(parsed_manifest_free) struct parsed_manifest manifest = {0};
     const struct parsed_object *object = &manifest.object;
     if (!parse_object(bytes, &manifest.object, err))
@@ -92,26 +108,32 @@ struct elements {
 
 #define NOT_RECOGNISED "not an RPKI object, an RRDP or Erik file, a CCR, or a cache"
 
+static bool starts_object(struct span bytes)
+{
+    return bytes.len > 0 &&
+           (bytes.data[0] == DER_SEQUENCE || !design_is_standard(design_behind(bytes)));
+}
+
 static bool split_elements(struct elements *elements, struct error *err)
 {
     struct span rest = span_of(buf_text(&elements->unread), elements->unread.len);
     enum der_extent extent = DER_WHOLE;
     size_t len = 0;
-    while (rest.len > 0 && rest.data[0] == DER_SEQUENCE &&
-           (extent = der_measure(rest, &len)) == DER_WHOLE && len <= OBJECT_MAX_BYTES) {
+    while (starts_object(rest) && (extent = design_measure(rest, &len)) == DER_WHOLE &&
+           len <= OBJECT_MAX_BYTES) {
         const struct span element = span_take(&rest, len);
         if (elements->count++ == 0)
             buf_add(&elements->first, element);
         if (erik_sniff(element) != ERIK_KIND_COUNT) {
             elements->erik_messages++;
         } else {
-            elements->counts_by_type[sniff_object_type(element)]++;
-            elements->bytes_by_type[sniff_object_type(element)] += len;
+            elements->counts_by_type[design_sniff(element)]++;
+            elements->bytes_by_type[design_sniff(element)] += len;
         }
     }
     if (extent == DER_TOO_DEEP)
         return fail(err, DER_TOO_DEEP_MESSAGE);
-    if (extent == DER_BROKEN || (rest.len > 0 && rest.data[0] != DER_SEQUENCE))
+    if (extent == DER_BROKEN || (rest.len > 0 && !starts_object(rest)))
         return fail(err, NOT_RECOGNISED);
     if (rest.len > OBJECT_MAX_BYTES)
         return fail(err, "larger than the limit of %d MiB for one object", OBJECT_MAX_BYTES >> 20);
