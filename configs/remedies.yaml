@@ -10,15 +10,17 @@ fidelity: sizes
 # Ideal clients have no caps, so no design is cheap because they gave up. Set the ranking's largest
 # snapshot against the validators' caps.
 client: ideal
-poll: 10min
+# Exactly ten minutes would keep one client in step with the hosts that publish as often, and so
+# misstate its delay. Four seconds more take it through the whole of their cycle in a day.
+poll: 604s
 clients: 1
 
 # Transports
 protocol: [rrdp, rrdp-patch, erik, erik-adaptive, rsync]
-compression: [standard, zstd]
+compression: [standard, zstd, dictionary]
 cdn: [none, cloudflare]
 set:
-  publisher.delta-interval: [default, 11min]   # out of step with the polls, so one client meets every wait
+  publisher.delta-interval: [default, 10min]
   publisher.max-deltas: [default, 500]
 
 # Objects, and their CAs

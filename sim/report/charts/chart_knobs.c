@@ -13,7 +13,7 @@ enum { BAR_LEFT = SVG_MARGIN + 14, BAR_RIGHT = SVG_WIDTH - SVG_MARGIN - 14, BAR_
 
 #define SAVES "#44aa77"
 #define ADDS "#cc9988"
-#define CANNOT_WIN "#bbbbbb"
+#define NEITHER "#bbbbbb" /* it changes nothing, or cannot win */
 #define INK "#222"
 
 /* One chart: a panel of bars for each case, all on one scale. */
@@ -24,7 +24,7 @@ struct plot {
     bool is_search;
 };
 
-/* A knob that more than doubles the figure would leave the others no room, so its bar stops. */
+/* A bar stops at the end of the scale. */
 static double position_of(const struct plot *plot, double figure)
 {
     return scale_position(&plot->scale, fmin(figure, plot->scale.most));
@@ -82,8 +82,8 @@ static void draw_bar(struct plot *plot, const struct value *row, const struct va
     const double start = plot->is_search && has_figure(row, plot->measure) ? BAR_LEFT : origin;
     const double top = canvas->y + 4;
     const char *colour = end < origin ? SAVES : ADDS;
-    if (row == baseline || (plot->is_search && path_objection(row, baseline) != NULL))
-        colour = CANNOT_WIN;
+    if (fabs(end - origin) < 0.5 || (plot->is_search && path_objection(row, baseline) != NULL))
+        colour = NEITHER;
     canvas_box(canvas, fmin(start, end), top, fabs(end - start), BAR_HEIGHT, colour);
     if (plot->is_search && has_floor(plot, row))
         canvas_box(canvas, BAR_LEFT, top + 2,
@@ -114,16 +114,18 @@ static void draw_panel(struct plot *plot, const struct rows *rows, const struct 
     }
 }
 
+/* A knob that more than doubles its baseline would leave the others no room, so it is left out. */
 static double largest_figure(const struct groups *cases, enum field measure)
 {
     double largest = 0;
-    double largest_baseline = 0;
     for (const struct rows *rows = cases->items; rows < cases->items + cases->count; rows++) {
-        largest_baseline = fmax(largest_baseline, value_number(rows->items[0][measure]));
-        for (size_t i = 0; i < rows->count; i++)
-            largest = fmax(largest, figure_of(rows->items[i], rows->items[0], measure).most);
+        for (size_t i = 0; i < rows->count; i++) {
+            const double figure = figure_of(rows->items[i], rows->items[0], measure).most;
+            if (figure <= 2 * value_number(rows->items[0][measure]))
+                largest = fmax(largest, figure);
+        }
     }
-    return fmin(largest, 2 * largest_baseline);
+    return 1.1 * largest;
 }
 
 static void draw(const struct analysis *analysis, const struct groups *cases, enum field measure,
@@ -134,6 +136,8 @@ static void draw(const struct analysis *analysis, const struct groups *cases, en
     struct fields named = {.has = {[FIELD_SUITE] = true,
                                    [FIELD_SCENARIO] = true,
                                    [FIELD_STEP] = true,
+                                   [FIELD_SHAPE] = plot.is_search,
+                                   [FIELD_DURATION_S] = plot.is_search,
                                    [FIELD_PROTOCOL] = true}};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         named.has[field] &= !analysis->search_axes.has[field];
