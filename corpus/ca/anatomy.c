@@ -119,17 +119,12 @@ static void share_file_list(const struct issued_manifest *old, const struct issu
     stretches_add(shared, start, at);
 }
 
-static struct crl_time time_of(const struct issued_crl *crl)
-{
-    return (struct crl_time){crl->product.object.file.mtime_s, crl->clock_s};
-}
-
 /* A CRL lists a backlog or a real original's entries, and then what has been revoked since. */
 static void share_revocations(const struct issued_crl *old, const struct issued_crl *later,
                               struct stretch list, struct stretches *shared)
 {
-    const struct crl_time from = time_of(old);
-    const struct crl_time to = time_of(later);
+    const struct crl_time from = crl_time_of(old);
+    const struct crl_time to = crl_time_of(later);
     uint64_t end = list.end;
     uint64_t at = end;
     SCOPED(buf_free) struct buf usual = {0};

@@ -34,18 +34,20 @@ static struct rng expiry_draws(const struct ca *ca)
     return rng_for(ca->authority.key.seed, "expiry", 0, 0);
 }
 
-static double share_expired(const struct backlog *backlog, int64_t clock_s)
+static double share_expired(const struct backlog *backlog, struct crl_time when)
 {
-    return backlog->expiry_per_day * (double)clock_s / DAY_S;
+    if (when.has_new_past)
+        return 1;
+    return backlog->expiry_per_day * (double)when.clock_s / DAY_S;
 }
 
 /* An entry expires with its certificate, which has nothing to do with its place in the list. */
-static void put_lasting(struct buf *out, const struct ca *ca, int64_t clock_s)
+static void put_lasting(struct buf *out, const struct ca *ca, struct crl_time when)
 {
     const struct backlog *backlog = &ca->backlog;
-    if (backlog->lasting == 0)
+    if (backlog->lasting == 0 || when.has_new_past)
         return;
-    const double expired_share = share_expired(backlog, clock_s);
+    const double expired_share = share_expired(backlog, when);
     const size_t size = backlog->entry_bytes;
     struct rng rng = expiry_draws(ca);
     size_t first = 0;
@@ -78,7 +80,7 @@ static void put_earlier_manifests(struct buf *out, const struct ca *ca, int64_t 
 
 void backlog_put(struct buf *out, const struct ca *ca, struct crl_time when)
 {
-    put_lasting(out, ca, when.clock_s);
+    put_lasting(out, ca, when);
     put_earlier_manifests(out, ca, when.time_s);
 }
 
@@ -93,8 +95,8 @@ uint64_t backlog_find_kept(const struct ca *ca, struct crl_time from, struct crl
                            uint64_t start, struct stretches *kept)
 {
     const struct backlog *backlog = &ca->backlog;
-    const double share_before = share_expired(backlog, from.clock_s);
-    const double share_after = share_expired(backlog, to.clock_s);
+    const double share_before = share_expired(backlog, from);
+    const double share_after = share_expired(backlog, to);
     struct rng rng = expiry_draws(ca);
     uint64_t at = start;
     for (size_t i = 0; i < backlog->lasting; i++) {

@@ -70,6 +70,28 @@ const struct product *editor_certificate(const struct editor *editor, uint32_t i
     return manifest_certificate(editor->manifests[ca->parent], ca);
 }
 
+/* A CRL that a cache lacks is taken to have been empty. */
+static const struct issued_crl *crl_of(const struct issued_manifest *manifest)
+{
+    static const struct issued_crl empty;
+    return manifest->crl != NULL ? manifest->crl : &empty;
+}
+
+static const struct crl_rule *rule_of(const struct editor *editor, const struct ca *ca)
+{
+    static const struct crl_rule none;
+    return editor->crl_rules != NULL ? &editor->crl_rules[ca->content_index] : &none;
+}
+
+const struct revocation *editor_revocations(const struct editor *editor, uint32_t index)
+{
+    const struct issued_manifest *manifest = editor->manifests[index];
+    const struct crl_rule *rule = rule_of(editor, manifest->product.ca);
+    if (rule->replaces_past && !crl_of(manifest)->has_new_past)
+        return rule->past;
+    return crl_of(manifest)->newest;
+}
+
 bool editor_can_roll(const struct editor *editor, uint32_t index)
 {
     const struct ca *ca = editor->manifests[index]->product.ca;
@@ -148,11 +170,21 @@ static void repeat_for_twin(const struct editor *editor, struct edits *edits, st
 static bool revoke_product(struct reissue *reissue, const struct product *product,
                            struct error *err)
 {
+    const struct transaction *transaction = reissue->transaction;
+    const struct crl_rule *rule = rule_of(transaction->editor, reissue->ca);
+    struct arena *arena = &transaction->editor->corpus->arena;
+    const struct revocation *older = reissue->revoked;
     /* A new key starts with an empty CRL. */
-    if (product->ca != reissue->ca)
+    if (product->ca != reissue->ca || rule->is_full)
         return true;
-    return product_revoke(product, reissue->transaction->crl_time,
-                          &reissue->transaction->editor->corpus->arena, &reissue->revoked, err);
+    if (!product_revoke(product, transaction->crl_time, arena, &reissue->revoked, err))
+        return false;
+    if (reissue->revoked == older || rule->entry_life_s == 0 || product->kind == PRODUCT_MANIFEST)
+        return true;
+    struct revocation *entry = arena_copy(arena, reissue->revoked, 1, sizeof *entry);
+    entry->expires_s = MIN_OF(entry->expires_s, entry->time_s + rule->entry_life_s);
+    reissue->revoked = entry;
+    return true;
 }
 
 static void note_change(struct file_changes *changes, const struct file *before,
@@ -209,7 +241,7 @@ static bool apply_edit(struct reissue *reissue, const struct edit *edit, struct 
         note_change(&reissue->changes, NULL, &add_roa(reissue, old)->object.file);
         return true;
     }
-    if (!revoke_product(reissue, old, err))
+    if (!edit->lets_lapse && !revoke_product(reissue, old, err))
         return false;
     if (edit->kind == EDIT_WITHDRAW_ROA)
         note_change(&reissue->changes, &old->object.file, NULL);
@@ -240,13 +272,6 @@ static void reissue_under_new_key(struct reissue *reissue)
     }
 }
 
-/* A CRL that a cache lacks is taken to have been empty. */
-static const struct issued_crl *crl_of(const struct issued_manifest *manifest)
-{
-    static const struct issued_crl empty;
-    return manifest->crl != NULL ? manifest->crl : &empty;
-}
-
 static void replace_crl(struct reissue *reissue, const struct issued_crl *crl)
 {
     const struct product *before =
@@ -270,10 +295,13 @@ static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
         return false;
     const int64_t *lives_s = transaction->editor->manifest_lives_s;
     const int64_t life_s = lives_s != NULL ? lives_s[reissue->ca->content_index] : 0;
-    const struct issued_crl *crl = issue_crl(
-        &transaction->issuance, reissue->ca, has_rolled ? NULL : crl_of(old)->product.original,
-        crl_of(old)->number + 1, has_rolled ? NULL : reissue->revoked, transaction->crl_time,
-        life_s > 0 ? life_s : reissue->ca->manifest_life_s);
+    struct crl_time when = transaction->crl_time;
+    when.has_new_past = rule_of(transaction->editor, reissue->ca)->replaces_past;
+    const struct issued_crl *crl =
+        issue_crl(&transaction->issuance, reissue->ca,
+                  has_rolled || when.has_new_past ? NULL : crl_of(old)->product.original,
+                  crl_of(old)->number + 1, has_rolled ? NULL : reissue->revoked, when,
+                  life_s > 0 ? life_s : reissue->ca->manifest_life_s);
     replace_crl(reissue, crl);
     update_files(reissue);
     const struct issued_manifest *manifest =
@@ -292,7 +320,8 @@ static bool edit_ca(struct transaction *transaction, const struct edits *edits, 
     struct reissue reissue = {.transaction = transaction,
                               .old = old,
                               .ca = latest_ca(transaction, old->product.ca),
-                              .revoked = crl_of(old)->newest,
+                              .revoked =
+                                  editor_revocations(transaction->editor, old->product.ca->index),
                               .next_roa_number = old->next_roa_number};
     bool ok = true;
     for (; ok && *at < edits->count && edits->items[*at].ca == reissue.ca->index; ++*at)
@@ -341,7 +370,8 @@ bool editor_commit(struct editor *editor, struct edits *edits, int64_t time_s, s
         .editor = editor,
         .issuance = {.corpus = editor->corpus, .rsa_keys = editor->step->rsa_keys},
         .when = {time_s, editor->step->depth + 1},
-        .crl_time = {time_s, time_s - editor->corpus->baseline->time_s - editor->warm_up_s}};
+        .crl_time = {.time_s = time_s,
+                     .clock_s = time_s - editor->corpus->baseline->time_s - editor->warm_up_s}};
     const struct step *step = NULL;
     if (draft_edits(&transaction, edits, err))
         step =

@@ -20,6 +20,16 @@ struct edit {
     /* The current ROA or certificate to change. A real CA adds a ROA after this one's pattern. */
     const struct product *target;
     struct ca_suites suites; /* to roll over to; NULL keeps the one that it has */
+    bool lets_lapse;         /* the target is replaced, but not revoked */
+};
+
+/* How a CA keeps its CRL short. `{0}` does nothing. */
+struct crl_rule {
+    int64_t entry_life_s; /* no new entry but a manifest's stays longer; 0 for no limit */
+    bool is_full;         /* it takes no new entry */
+    /* From its next CRL on, `past` stands in the place of what the baseline's lists. */
+    bool replaces_past;
+    const struct revocation *past;
 };
 
 struct edits {
@@ -36,7 +46,8 @@ struct editor {
     const struct file **unlisted_crls;
     /* Its user may set this, by a CA's index: how long new manifests last; 0 for its habit. */
     const int64_t *manifest_lives_s;
-    int64_t warm_up_s; /* and this: how long after the baseline the clock starts */
+    int64_t warm_up_s;                /* and this: how long after the baseline the clock starts */
+    const struct crl_rule *crl_rules; /* and this, by a CA's index */
 };
 
 void editor_open(struct editor *editor, struct corpus *corpus, const struct step *step);
@@ -44,6 +55,8 @@ void editor_free(struct editor *editor);
 
 /* The certificate that a CA's parent lists for it; NULL if there is none. */
 const struct product *editor_certificate(const struct editor *editor, uint32_t index);
+/* What a CA's next CRL starts from, besides any backlog or original. Some may have expired. */
+const struct revocation *editor_revocations(const struct editor *editor, uint32_t index);
 /* Whether a CA can roll its key: a generated trust anchor cannot, and nor can a stranded child. */
 bool editor_can_roll(const struct editor *editor, uint32_t ca);
 

@@ -174,6 +174,7 @@ const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *c
         .number = number,
         .newest = newest,
         .clock_s = when.clock_s,
+        .has_new_past = when.has_new_past,
     };
     return issuance_draft(issuance, &draft.product, sizeof draft);
 }

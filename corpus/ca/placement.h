@@ -21,6 +21,7 @@ struct placement {
     bool switches_trust_anchor;                /* in a mixed tree */
     double migrated;                           /* the share of subtrees */
     const enum manifest_order *manifest_order; /* NULL leaves each CA its own */
+    uint32_t repositories_per_host;            /* of a real tree, as host_split takes it */
     const struct design *design;               /* for design_of */
     bool is_estimated;                         /* as in struct authority; only for generated CAs */
 };

@@ -261,7 +261,7 @@ static void crl_put_entries(struct buf *out, const struct issued_crl *crl)
         if (entry->expires_s >= time_s)
             ARRAY_PUSH(&newest_first, entry);
     }
-    backlog_put(out, crl->product.ca, (struct crl_time){time_s, crl->clock_s});
+    backlog_put(out, crl->product.ca, crl_time_of(crl));
     while (newest_first.count > 0)
         encode_revocation(out, newest_first.items[--newest_first.count]);
 }

@@ -21,7 +21,8 @@ struct backlog {
 
 struct crl_time {
     int64_t time_s;
-    int64_t clock_s; /* since the clock started; not positive in the baseline and the warm-up */
+    int64_t clock_s;   /* since the clock started; not positive in the baseline and the warm-up */
+    bool has_new_past; /* the lasting entries, or a real original's, have given way to others */
 };
 
 /* One CA under one key. After a rollover, another stands for it under the same index. */
@@ -96,8 +97,14 @@ struct issued_crl {
     /* With an original, what has been added to its number and its entries */
     uint64_t number;
     const struct revocation *newest;
-    int64_t clock_s; /* as in struct crl_time */
+    int64_t clock_s; /* these two as in struct crl_time */
+    bool has_new_past;
 };
+
+static inline struct crl_time crl_time_of(const struct issued_crl *crl)
+{
+    return (struct crl_time){crl->product.object.file.mtime_s, crl->clock_s, crl->has_new_past};
+}
 
 /* A CA's current manifest holds all of its state, so a history can branch at any step. */
 struct issued_manifest {

@@ -289,9 +289,11 @@ const struct step *project_history(struct corpus *corpus, const struct step *las
                                     .design = design_of(placement->design)};
     const struct step *step = NULL;
     if (lineage_trace(&projection.lineage, last, err) &&
-        repositories_assign(&projection.lineage, last, err) &&
-        place_cas(&projection, placement, err))
-        step = project_steps(&projection, last, err);
+        repositories_assign(&projection.lineage, last, err)) {
+        repositories_split(&projection.lineage, placement->repositories_per_host);
+        if (place_cas(&projection, placement, err))
+            step = project_steps(&projection, last, err);
+    }
     ARRAY_FREE(&projection.files);
     buf_free(&projection.uri);
     listing_free(&projection.imported);

@@ -1,10 +1,12 @@
 #include "corpus/real/repositories.h"
 
+#include "corpus/ca/host_split.h"
 #include "corpus/catalogue/uri.h"
 
 struct host_repositories {
     struct map numbers; /* by name */
     uint16_t count;
+    struct ca_loads loads; /* of its folders, when it is split */
 };
 
 struct assignment {
@@ -17,8 +19,10 @@ struct assignment {
 
 static void assignment_free(struct assignment *self)
 {
-    for (size_t i = 0; i < self->host_list.count; i++)
+    for (size_t i = 0; i < self->host_list.count; i++) {
         map_free(&self->host_list.items[i]->numbers);
+        ARRAY_FREE(&self->host_list.items[i]->loads);
+    }
     ARRAY_FREE(&self->host_list);
     map_free(&self->hosts);
     map_free(&self->aliases);
@@ -130,4 +134,58 @@ bool repositories_assign(struct lineage *lineage, const struct step *last, struc
             ca->repository = number_of(&self, ca->authority.folder_uri);
     }
     return true;
+}
+
+struct folder {
+    size_t load; /* its place among its host's */
+    uint16_t repository;
+};
+
+/* Gives its folder's load, which it may add to `folders`. */
+static struct ca_load *load_of(struct assignment *self, struct map *folders,
+                               const struct object *object)
+{
+    struct ca_loads *loads = &host_of(self, object->file.uri)->loads;
+    struct folder *folder = map_get(folders, uri_folder(object->file.uri));
+    if (folder == NULL) {
+        folder = arena_alloc(&self->arena, 1, sizeof *folder);
+        *folder = (struct folder){loads->count, object->repository};
+        map_put(folders, uri_folder(object->file.uri), folder);
+        ARRAY_PUSH(loads, ((struct ca_load){.repository = &folder->repository}));
+    }
+    return &loads->items[folder->load];
+}
+
+static void follow_folder(const struct map *folders, const char *uri, uint16_t *repository)
+{
+    const struct folder *folder = uri != NULL ? map_get(folders, uri_folder(uri)) : NULL;
+    if (folder != NULL)
+        *repository = folder->repository;
+}
+
+void repositories_split(struct lineage *lineage, uint32_t per_host)
+{
+    if (per_host <= 1)
+        return;
+    SCOPED(assignment_free) struct assignment self = {0};
+    SCOPED(map_free) struct map folders = {0};
+    SCOPED(map_free) struct map weighed = {0};
+    for (size_t i = 0; i < lineage->entries.count; i++) {
+        const struct object *object = &lineage->entries.items[i]->product.object;
+        struct ca_load *load = load_of(&self, &folders, object);
+        load->is_reachable |= object->manifest != NULL;
+        if (map_get(&weighed, span_of_text(object->file.uri)) == NULL)
+            load->weight += object->file.size;
+        map_put(&weighed, span_of_text(object->file.uri), object);
+    }
+    for (size_t i = 0; i < self.host_list.count; i++)
+        host_split(&self.host_list.items[i]->loads, per_host);
+    for (size_t i = 0; i < lineage->entries.count; i++) {
+        struct object *object = &lineage->entries.items[i]->product.object;
+        follow_folder(&folders, object->file.uri, &object->repository);
+    }
+    for (size_t i = 0; i < lineage->cas.count; i++) {
+        struct ca *ca = lineage->cas.items[i];
+        follow_folder(&folders, ca->authority.folder_uri, &ca->repository);
+    }
 }

@@ -1,4 +1,4 @@
-/* Which RRDP repository of its host each folder of an archived history is published in. */
+/* Which RRDP repository of its host each folder of a real history is published in. */
 #pragma once
 
 #include "corpus/real/lineage.h"
@@ -9,3 +9,5 @@
  * deltas up to `last`, every host keeps one repository.
  */
 bool repositories_assign(struct lineage *lineage, const struct step *last, struct error *err);
+/* Spreads each host's folders as host_split does, by the first bytes of each of their files. */
+void repositories_split(struct lineage *lineage, uint32_t per_host);

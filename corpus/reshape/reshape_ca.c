@@ -354,7 +354,8 @@ static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_p
     const struct issued_manifest *source = work->request->source;
     const int64_t life_s = source->facts.next_update_s - source->facts.this_update_s;
     const int64_t start_s = issuance->corpus->baseline->time_s + work->shaping->warm_up_s;
-    const struct crl_time when = {work->when.time_s, work->when.time_s - start_s};
+    const struct crl_time when = {.time_s = work->when.time_s,
+                                  .clock_s = work->when.time_s - start_s};
     if (part->before == NULL && part->ca == work->ca)
         return source->crl;
     if (part->before == NULL)

@@ -194,8 +194,8 @@ static void fill_ca(struct generation *generation, struct ca *ca)
                                    .expiry_per_day = outline->expiry_per_day};
     backlog_draw(ca, outline->revoked, &issuance->corpus->arena);
     const struct issued_crl *crl =
-        issue_crl(issuance, ca, NULL, number, NULL, (struct crl_time){ca->backlog.until_s, 0},
-                  ca->manifest_life_s);
+        issue_crl(issuance, ca, NULL, number, NULL,
+                  (struct crl_time){.time_s = ca->backlog.until_s}, ca->manifest_life_s);
     certify(generation, ca);
     publish(generation, products, &crl->product);
     for (uint32_t i = 0; i < outline->roas; i++) {

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "corpus/ca/host_split.h"
 
 #define LEAST_SCALE 0.001
 #define MOST_SCALE 100.0
@@ -152,17 +153,40 @@ static bool check_scale(const struct shape *shape, double scale, struct error *e
                 shape->name, format_count((uint64_t)MOST_OBJECTS).text);
 }
 
+/* Takes the outlines from `first` on, which are one host's, and weighs each by its files. */
+static void split_host(struct ca_outlines *outlines, size_t first, uint32_t repositories)
+{
+    /* Under RSA, an object has the bytes of about so many entries of a CRL. */
+    enum { ENTRIES_PER_OBJECT = 50, MANIFEST_AND_CRL = 2 };
+    SCOPED_MEMORY struct ca_loads loads = {0};
+    for (size_t i = first; repositories > 1 && i < outlines->count; i++) {
+        struct ca_outline *ca = &outlines->items[i];
+        const uint64_t files = MANIFEST_AND_CRL + ca->roas + ca->has_aspa;
+        const struct ca_load load = {
+            .weight = ca->is_silent ? 0 : files + ca->revoked / ENTRIES_PER_OBJECT,
+            .is_reachable = !ca->is_silent && !ca->is_stranded,
+            .repository = &ca->repository};
+        ARRAY_PUSH(&loads, load);
+        if (ca->parent != NO_CA && ca->parent >= first)
+            loads.items[ca->parent - first].weight += !ca->is_stranded;
+    }
+    host_split(&loads, repositories);
+}
+
 /* The others' CAs stay, silent, so that one host's objects are the same as among them. */
-static void outline_hosts(const struct shape *shape, double scale, const struct host_model *only,
+static void outline_hosts(const struct shape_request *request, const struct host_model *only,
                           struct ca_outlines *outlines)
 {
-    const uint32_t groups = host_group_count(scale);
+    const struct shape *shape = request->shape;
+    const uint32_t groups = host_group_count(request->scale);
     SCOPED_MEMORY uint32_t *tops = xcalloc(shape->host_count * groups, sizeof *tops);
     for (size_t i = 0; i < shape->host_count; i++) {
         const struct host_model *model = shape->hosts[i];
         const size_t first = outlines->count;
-        host_outline(model, scale, model->parent != NO_HOST ? &tops[model->parent * groups] : NULL,
+        host_outline(model, request->scale,
+                     model->parent != NO_HOST ? &tops[model->parent * groups] : NULL,
                      &tops[i * groups], outlines);
+        split_host(outlines, first, request->repositories);
         for (size_t j = first; only != NULL && model != only && j < outlines->count; j++)
             outlines->items[j].is_silent = true;
     }
@@ -173,7 +197,9 @@ bool shape_outline(const struct shape_request *request, struct ca_outlines *outl
 {
     const struct shape *shape = request->shape;
     if (!shape->scales) {
+        const size_t first = outlines->count;
         shape->outline(request, outlines);
+        split_host(outlines, first, request->repositories);
         return true;
     }
     const struct host_model *only = shape->only_host;
@@ -185,6 +211,6 @@ bool shape_outline(const struct shape_request *request, struct ca_outlines *outl
     if (!check_scale(shape, request->scale, err))
         return false;
     outlines->is_excerpt = only != shape->only_host && shape->host_count > 1;
-    outline_hosts(shape, request->scale, only, outlines);
+    outline_hosts(request, only, outlines);
     return true;
 }

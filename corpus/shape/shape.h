@@ -13,6 +13,7 @@ struct shape_request {
     double scale;     /* of a shape that scales, which ignores the three fields above */
     /* Of such a shape, the one host that publishes, as shape_host takes it; NULL for all. */
     const char *only_host;
+    uint32_t repositories; /* of each host, as host_split takes it */
 };
 
 struct shape {

@@ -122,6 +122,16 @@ static bool has_ee_keys(const struct cell *cell)
     return design->roa->has_ee_key || design->manifest->has_ee_key || !has_plain_shape(cell);
 }
 
+static bool has_crls(const struct cell *cell)
+{
+    return design_of(cell->objects)->has_crl;
+}
+
+static bool lists_revocations(const struct cell *cell)
+{
+    return has_crls(cell) || cell->objects->manifest_format->revocation_bytes != NULL;
+}
+
 static bool has_event(const struct cell *cell, enum event_kind kind)
 {
     struct timeline_settings timeline;
@@ -290,6 +300,8 @@ static const struct {
     [NEEDS_NEW_MANIFESTS] = {issues_manifests,
                              .why_not = "real manifests keep their order until they are reissued"},
     [NEEDS_EE_KEYS] = {has_ee_keys, .why_not = "under this design, no object here has an EE key"},
+    [NEEDS_REVOCATIONS] = {lists_revocations, .why_not = "these --objects list no revocations"},
+    [NEEDS_CRLS] = {has_crls, .why_not = "these --objects have no CRL"},
     [NEEDS_TIMERS] = {has_timers, .why_not = "only a timeline without a real history has timers"},
     [NEEDS_WORKLOAD] = {has_timers,
                         .why_not = "only a timeline without a real history has a workload"},

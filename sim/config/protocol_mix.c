@@ -36,3 +36,16 @@ bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, 
     }
     return true;
 }
+
+uint32_t cell_repositories_per_host(const struct cell *cell)
+{
+    struct protocol_parts parts;
+    if (!(cell->settings->command & COMMANDS_EXPERIMENT) ||
+        !cell_protocol_parts(cell, &parts, &(struct error){0}))
+        return cell->repositories_per_host;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (need_is_met(NEEDS_RRDP, &parts.items[i].cell))
+            return cell->repositories_per_host;
+    }
+    return 0;
+}

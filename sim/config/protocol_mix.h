@@ -16,3 +16,5 @@ struct protocol_parts {
 
 /* Without --protocol-mix there is one part, which is the cell itself. */
 bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, struct error *err);
+/* 0 if none of its clients uses RRDP: rsync and Erik are then to see the hosts as they are. */
+uint32_t cell_repositories_per_host(const struct cell *cell);

@@ -1,6 +1,7 @@
 #include "sim/experiment/plan.h"
 
 #include "sim/config/clients.h"
+#include "sim/config/protocol_mix.h"
 
 /* The zeroed struct that is filed under the cell's key for a stage. */
 static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage stage, size_t size,
@@ -9,6 +10,7 @@ static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage
     struct buf key = {0};
     buf_add_byte(&key, (uint8_t)stage);
     cell_add_key(&key, cell, stage);
+    buf_add_byte(&key, cell_repositories_per_host(cell) > 1);
     void *found = map_get(&plan->by_key, buf_span(&key));
     *is_new = found == NULL;
     if (found == NULL) {

@@ -9,14 +9,17 @@
 /* An RSA manifest and CRL have some 2.5 kB besides their lists, whose entries have about 50 B. */
 #define ENVELOPE_ENTRIES 50.0
 
-void tick_claim(struct tick *tick, const struct file *file)
-{
-    map_put(&tick->claimed, span_of_text(file->uri), file);
-}
-
 static bool is_claimed(const struct tick *tick, const struct file *file)
 {
     return map_get(&tick->claimed, span_of_text(file->uri)) != NULL;
+}
+
+bool tick_claim(struct tick *tick, const struct file *file)
+{
+    if (is_claimed(tick, file))
+        return false;
+    map_put(&tick->claimed, span_of_text(file->uri), file);
+    return true;
 }
 
 struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
@@ -75,14 +78,19 @@ static uint32_t holder_at(const struct activity *self, double place)
     return self->holders.items[low].ca;
 }
 
+static uint32_t holder_of_rank(const struct activity *self, uint64_t rank)
+{
+    struct rng rng = rng_for(self->popularity_seed, "busy CA", rank, 0);
+    return self->holders.items[rng_below(&rng, self->holders.count)].ca;
+}
+
 /* By size, or else by Zipf's law over an order that has nothing to do with size. */
 static uint32_t draw_busy_ca(struct activity *self)
 {
     if (rng_fraction(&self->rng) < self->rates->size_bias)
         return holder_at(self, rng_fraction(&self->rng));
     const uint64_t rank = (uint64_t)pow((double)self->holders.count + 1, rng_fraction(&self->rng));
-    struct rng of_rank = rng_for(self->popularity_seed, "busy CA", rank, 0);
-    return self->holders.items[rng_below(&of_rank, self->holders.count)].ca;
+    return holder_of_rank(self, rank);
 }
 
 /*
@@ -117,11 +125,16 @@ static uint64_t change_roas(struct activity *self, struct tick *tick, uint32_t c
     return done;
 }
 
+static bool holds_changes(const struct activity *self, uint32_t ca)
+{
+    return ca == self->largest_ca && self->rates->largest_ca_reissues > 0;
+}
+
 /* The same, unless it is the largest CA's and that holds its changes until its turn. */
 static uint64_t change_or_hold(struct activity *self, struct tick *tick, uint32_t ca,
                                enum edit_kind kind, uint64_t count)
 {
-    if (ca != self->largest_ca || self->rates->largest_ca_reissues <= 0)
+    if (!holds_changes(self, ca))
         return change_roas(self, tick, ca, kind, count);
     self->held[kind] += count;
     return count;
@@ -186,7 +199,11 @@ static void renew(struct activity *self, struct tick *tick)
         const uint32_t ca = holder_at(self, ((double)i + rng_fraction(&self->rng)) / (double)count);
         const enum edit_kind kind =
             self->kind != NULL ? churn_edit_kind(*self->kind, self->renewals++) : EDIT_RENEW_ROA;
-        change_or_hold(self, tick, ca, kind, 1);
+        /* The CA publishes and the same draws are made either way, so all else stays as it is. */
+        const bool is_skipped = self->kind == NULL && tick->skips_renewals;
+        change_or_hold(self, tick, ca, kind, !is_skipped);
+        if (is_skipped && !holds_changes(self, ca))
+            ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = ca}));
     }
 }
 
@@ -227,9 +244,8 @@ static void change_certificates(struct activity *self, struct tick *tick)
         if (manifest == NULL)
             continue;
         const struct product *certificate = editor_certificate(tick->editor, child);
-        if (certificate == NULL || is_claimed(tick, &certificate->object.file))
+        if (certificate == NULL || !tick_claim(tick, &certificate->object.file))
             continue;
-        tick_claim(tick, &certificate->object.file);
         const struct edit edit = {
             .kind = EDIT_RECERTIFY, .ca = manifest->product.ca->parent, .target = certificate};
         ARRAY_PUSH(&tick->edits, edit);
@@ -257,6 +273,43 @@ static void reissue_for_absent_children(struct activity *self, struct tick *tick
         const double entries = (double)list->files.count + list->product.ca->backlog.lasting;
         if (rng_fraction(&self->rng) < entries / (entries + ENVELOPE_ENTRIES))
             ARRAY_PUSH(&tick->edits, ((struct edit){.kind = EDIT_REISSUE, .ca = parent}));
+    }
+}
+
+/* The share of ROAs that renewals, or what takes their place, revoke in a day. */
+static double revoked_by_renewals(const struct activity *self, const struct tick *tick)
+{
+    /* A timeline does not reach a batch that is rarer than monthly. */
+    enum { RARE_BATCH_S = 31 * DAY_S, KINDS = 3 };
+    if (self->rates->renewal_interval_s > RARE_BATCH_S)
+        return 0;
+    if (self->kind == NULL)
+        return tick->skips_renewals ? 0 : self->rates->renewal_rate;
+    double revoking = 0;
+    for (uint64_t i = 0; i < KINDS; i++)
+        revoking += churn_edit_kind(*self->kind, i) != EDIT_ADD_ROA;
+    return self->rates->renewal_rate * revoking / KINDS;
+}
+
+void activity_expect_revocations(const struct activity *activity, const struct tick *tick,
+                                 double *per_day)
+{
+    const struct ca_activity *rates = activity->rates;
+    for (size_t i = 0; i < activity->children.count; i++) {
+        const struct issued_manifest *child = tick->editor->manifests[activity->children.items[i]];
+        if (child != NULL && child->product.ca->parent != NO_CA)
+            per_day[child->product.ca->parent] += rates->certificate_rate;
+    }
+    const double changed = rates->replaced_rate + rates->withdrawn_rate;
+    const double by_size = revoked_by_renewals(activity, tick) + changed * rates->size_bias;
+    const double by_rank = changed * (1 - rates->size_bias) * (double)roa_count(activity) /
+                           log((double)activity->holders.count + 1);
+    uint64_t roas_before = 0;
+    for (size_t i = 0; i < activity->holders.count; i++) {
+        const struct roa_holder *holder = &activity->holders.items[i];
+        per_day[holder->ca] += by_size * (double)(holder->roas_so_far - roas_before);
+        per_day[holder_of_rank(activity, i + 1)] += by_rank * log1p(1 / (double)(i + 1));
+        roas_before = holder->roas_so_far;
     }
 }
 

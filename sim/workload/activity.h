@@ -14,10 +14,12 @@ struct tick {
     int64_t now_s; /* its end */
     int64_t length_s;
     struct edits edits;
-    struct map claimed; /* by URI, the files that an edit changes already */
+    struct map claimed;  /* by URI, the files that an edit changes already */
+    bool skips_renewals; /* the workload's routine ones, as certificates have a life of their own */
 };
 
-void tick_claim(struct tick *tick, const struct file *file);
+/* False if it is claimed already. */
+bool tick_claim(struct tick *tick, const struct file *file);
 
 /*
  * Events at a given rate. Each falls at a random time within its own share of the expected total,
@@ -58,6 +60,9 @@ struct activity {
 struct activity activity_new(const struct ca_activity *rates, const enum churn_kind *kind,
                              double scale, struct rng rng);
 void activity_add_ca(struct activity *activity, const struct issued_manifest *manifest);
+/* Adds to `per_day`, by a CA's index, how many certificates each can be expected to revoke. */
+void activity_expect_revocations(const struct activity *activity, const struct tick *tick,
+                                 double *per_day);
 /* Adds what happens in a tick. */
 void activity_add_edits(struct activity *activity, struct tick *tick);
 void activity_free(struct activity *activity);

@@ -35,6 +35,7 @@ struct publishing {
     int64_t *manifest_lives_s;
     int64_t *groups_due_s; /* nothing in the group is due sooner */
     struct publishing_host *hosts;
+    struct crl_keeper *crl_keeper; /* NULL unless CRLs are bounded */
     struct tick tick;
     enum churn_kind kind; /* which the activities borrow */
     int64_t origin_s;     /* timers are drawn by their time since then */
@@ -193,6 +194,22 @@ static void start(struct publishing *self)
     }
 }
 
+static bool bound_crls(struct publishing *self, struct error *err)
+{
+    const struct publication *publication = self->publication;
+    const struct corpus *corpus = self->editor.corpus;
+    if (!crl_bounds_are_set(&publication->crl_bounds))
+        return true;
+    self->tick.skips_renewals = publication->crl_bounds.certificate_life_s > 0;
+    if (publication->kind != NULL)
+        self->kind = *publication->kind;
+    SCOPED_MEMORY double *per_day = xcalloc(corpus->ca_count, sizeof *per_day);
+    for (size_t i = 0; i < corpus->hosts.count; i++)
+        activity_expect_revocations(&self->hosts[i].activity, &self->tick, per_day);
+    self->crl_keeper = crl_keeper_new(&self->editor, publication->crl_bounds, per_day, err);
+    return self->crl_keeper != NULL;
+}
+
 static void roll_key(struct publishing *self, uint32_t ca)
 {
     self->cas[ca].roll_s = INT64_MAX;
@@ -261,6 +278,10 @@ static bool publish_tick(struct publishing *self, struct error *err)
     }
     for (size_t i = 0; i < corpus->hosts.count; i++)
         activity_add_edits(&self->hosts[i].activity, tick);
+    if (self->crl_keeper != NULL)
+        crl_keeper_add_edits(self->crl_keeper, tick,
+                             tick->now_s <=
+                                 corpus->baseline->time_s + self->publication->workload->prelude_s);
     map_free(&tick->claimed);
     if (!editor_commit(&self->editor, &tick->edits, tick->now_s, err))
         return false;
@@ -344,10 +365,12 @@ const struct step *publication_add(struct corpus *corpus, const struct publicati
     editor_open(&self.editor, corpus, corpus->baseline);
     self.editor.warm_up_s = publication->workload->warm_up_s;
     start(&self);
-    const bool ok = publish_prelude(&self, err) && publish_until(&self, end_s, err);
+    const bool ok =
+        bound_crls(&self, err) && publish_prelude(&self, err) && publish_until(&self, end_s, err);
     for (size_t i = 0; i < corpus->hosts.count; i++)
         activity_free(&self.hosts[i].activity);
     ARRAY_FREE(&self.tick.edits);
+    crl_keeper_free(self.crl_keeper);
     free(self.hosts);
     free(self.groups_due_s);
     free(self.manifest_lives_s);

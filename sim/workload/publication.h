@@ -6,7 +6,7 @@
 
 #include "sim/config/event.h"
 #include "sim/config/workload.h"
-#include "sim/workload/scenario.h"
+#include "sim/workload/crl_bound.h"
 
 /* All that this points to is borrowed. */
 struct publication {
@@ -15,6 +15,7 @@ struct publication {
     const enum churn_kind *kind;      /* what takes the place of a renewal; may be NULL */
     const struct event_at *migration; /* may be NULL */
     struct ca_suites new_suites;
+    struct crl_bounds crl_bounds;
 };
 
 /*

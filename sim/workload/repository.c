@@ -10,6 +10,7 @@
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
 #include "sim/config/command.h"
+#include "sim/config/protocol_mix.h"
 #include "sim/config/timeline_settings.h"
 #include "sim/input/rpkiviews_replay.h"
 #include "sim/input/source.h"
@@ -25,6 +26,7 @@ static struct shape_request shape_of(const struct cell *cell)
         .host = settings_text(cell->settings, OPTION_RSYNC_HOST),
         .scale = cell->scale,
         .only_host = cell->only_host,
+        .repositories = cell_repositories_per_host(cell),
     };
 }
 
@@ -36,6 +38,7 @@ static struct placement placement_of(const struct cell *cell)
                               .migration = cell->migration,
                               .switches_trust_anchor = cell->has.ta_suite,
                               .migrated = cell->migrated,
+                              .repositories_per_host = cell_repositories_per_host(cell),
                               .design = cell->objects,
                               .manifest_order =
                                   cell->has.manifest_order ? &cell->manifest_order : NULL};
@@ -48,6 +51,35 @@ static struct ca_suites new_suites_of(const struct cell *cell)
     if (suite == NULL && cell_is_timeline(cell))
         suite = suite_find("ml-dsa-65");
     return (struct ca_suites){suite, !cell->has.ee_suite ? suite : NULL};
+}
+
+static struct crl_bounds crl_bounds_of(const struct cell *cell)
+{
+    struct crl_bounds bounds = {.certificate_life_s = cell->certificate_life_s};
+    if (need_is_met(NEEDS_REVOCATIONS, cell))
+        bounds.most_entries = cell->max_crl_entries;
+    if (need_is_met(NEEDS_CRLS, cell))
+        bounds.most_per_manifest = cell->max_crl_ratio;
+    return bounds;
+}
+
+static struct reshaping reshaping_of(const struct cell *cell)
+{
+    return (struct reshaping){.merges_roas = cell->aggregate_roas == AGGREGATE_BY_AS,
+                              .most_objects = cell->max_ca_objects};
+}
+
+static bool check_crl_bounds(const struct cell *cell, struct error *err)
+{
+    const struct crl_bounds bounds = crl_bounds_of(cell);
+    const struct reshaping reshaping = reshaping_of(cell);
+    if (!crl_bounds_are_set(&bounds) || cell_has_real_history(cell) ||
+        (!reshaping.merges_roas && reshaping.most_objects == 0))
+        return true;
+    error_set(err, "it does not go with --certificate-life, --max-crl-entries or --max-crl-ratio, "
+                   "whose renewals and rolls follow the CAs as they are before any reshaping");
+    return settings_blame(
+        cell->settings, reshaping.merges_roas ? OPTION_AGGREGATE_ROAS : OPTION_MAX_CA_OBJECTS, err);
 }
 
 static bool check_target(const struct cell *cell, struct error *err)
@@ -105,6 +137,8 @@ bool repository_check(const struct cell *cell, struct error *err)
     if (cell->has.only_host && !cell->has.from &&
         shape_need_host(cell->shape, cell->only_host, err) == NULL)
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
+    if (!check_crl_bounds(cell, err))
+        return false;
     if (!check_anchored(cell, err))
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
     return check_target(cell, err) || settings_blame(cell->settings, OPTION_TARGET_CA, err);
@@ -311,8 +345,7 @@ static bool open_source(struct repository *repository, const struct settings *se
 bool repository_open(struct repository *repository, const struct settings *settings,
                      const struct cell *cell, struct warner warner, struct error *err)
 {
-    const struct reshaping reshaping = {.merges_roas = cell->aggregate_roas == AGGREGATE_BY_AS,
-                                        .most_objects = cell->max_ca_objects};
+    const struct reshaping reshaping = reshaping_of(cell);
     if (!open_source(repository, settings, cell, warner, err))
         return false;
     if (!reshaping.merges_roas && reshaping.most_objects == 0)
@@ -398,7 +431,8 @@ static const struct step *add_timeline(const struct repository *repository, cons
         .workload = &workload,
         .kind = cell_changes_uniformly(cell) ? &cell->churn_kind : NULL,
         .migration = events_first(&timeline.events, EVENT_MIGRATION),
-        .new_suites = new_suites_of(cell)};
+        .new_suites = new_suites_of(cell),
+        .crl_bounds = crl_bounds_of(cell)};
     SCOPED_MEMORY ARRAY(int64_t) timers_s = {0};
     for (size_t i = 0; i < workload.hosts.count; i++)
         ARRAY_PUSH(&timers_s, (int64_t)workload.hosts.items[i].publisher.reissue_s);

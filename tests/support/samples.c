@@ -31,6 +31,7 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_OBJECTS] = {20, .values = EVERY_CHOICE},
     [OPTION_AGGREGATE_ROAS] = {12, .values = EVERY_CHOICE},
     [OPTION_MAX_CA_OBJECTS] = {10, .values = "0|8|20"},
+    [OPTION_REPOSITORIES_PER_HOST] = {12, .values = "2|5"},
     [OPTION_SCENARIO] = {100,
                          .values =
                              "initial|unchanged|one-roa|churn|rollover|replay|timeline|timeline|"
@@ -47,6 +48,9 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_ROA_RATE] = {80, .values = "0%|30%|100%|100%"},
     [OPTION_PUBLISHER] = {30, .values = EVERY_CHOICE},
     [OPTION_REISSUE_S] = {30, .values = "1h|3h"},
+    [OPTION_CERTIFICATE_LIFE_S] = {8, .values = "1d|3d"},
+    [OPTION_MAX_CRL_ENTRIES] = {8, .values = "2|20"},
+    [OPTION_MAX_CRL_RATIO] = {8, .values = "0.1|1"},
     [OPTION_EVENT] =
         {30,
          .values =

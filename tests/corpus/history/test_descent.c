@@ -78,7 +78,7 @@ struct deed {
 static void reissue(struct world *world, uint32_t index, struct deed deed)
 {
     const struct issued_manifest *old = manifest_of(world, index);
-    const struct crl_time when = {next_time_s(world), 1};
+    const struct crl_time when = {.time_s = next_time_s(world), .clock_s = 1};
     const struct revocation *newest = old->crl->newest;
     if (deed.revokes != NULL)
         MUST(product_revoke(deed.revokes, when, &world->issuance.corpus->arena, &newest, ERR));

@@ -199,6 +199,7 @@ static const struct {
     {"migration sign", "suite=p256"},
     {"migrated", "suite=p256 migration=mixed"},
     {"max-ca-objects aggregate-roas workload.size-bias workload.burst-size", BUSY},
+    {"certificate-life max-crl-entries max-crl-ratio", "roas=150 duration=6h"},
     {"target-ca new-suite", "scenario=rollover"},
     {"new-suite", "event=migration@3min+10min"},
     {"reissue-share", "scenario=one-roa"},

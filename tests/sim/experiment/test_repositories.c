@@ -69,8 +69,10 @@ static bool check_certificate(void *rsync_only, const struct fs_entry *entry, st
 
 TEST(a_ca_publishes_only_in_the_repository_that_its_certificate_names)
 {
-    static const char *const variants[] = {"--suite rsa-2048", "--suite p256 --migration parallel",
-                                           "--suite rsa-2048 --max-ca-objects 8"};
+    static const char *const variants[] = {
+        "--suite rsa-2048", "--suite p256 --migration parallel",
+        "--suite rsa-2048 --max-ca-objects 8",
+        "--suite p256 --migration parallel --repositories-per-host 2"};
     write_world();
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         must_run(text("rpkisim corpus --shape ./world.yaml --out out %s", variants[i]));
@@ -167,7 +169,73 @@ TEST(repositories_that_share_a_module_fall_back_on_it_once)
                number_in(real, "server_egress_bytes"), 0.03, 0);
 }
 
-RUN_TESTS(T(a_ca_publishes_only_in_the_repository_that_its_certificate_names),
+/* `before` and `after` count connections. A `largest_share` of 0 is not checked. */
+static void check_split(const char *arguments, int before, int after, double largest_share)
+{
+    const json_t *records =
+        records_of(text("run %s --protocol rrdp --scenario initial --fidelity bytes,sizes "
+                        "--repositories-per-host default,4",
+                        arguments));
+    for (size_t i = 0; i < 2; i++) {
+        const json_t *whole = json_array_get(records, i);
+        const json_t *split = json_array_get(records, 2 + i);
+        assert_string_equal(text_in(split, "outcome"), "ok");
+        assert_int_equal(number_in(split, "repo_objects"), number_in(whole, "repo_objects"));
+        assert_int_equal(number_in(whole, "connections"), before);
+        assert_int_equal(number_in(split, "connections"), after);
+        assert_int_equal(number_in(split, "requests") - number_in(whole, "requests"),
+                         2 * (after - before));
+    }
+    if (largest_share == 0)
+        return;
+    records =
+        records_of(text("run %s --protocol rrdp --duration 10min --warm-up 0s --fidelity sizes "
+                        "--repositories-per-host default,4",
+                        arguments));
+    check_near(arguments, number_in(json_array_get(records, 1), "largest_snapshot_bytes"),
+               largest_share * number_in(json_array_get(records, 0), "largest_snapshot_bytes"),
+               0.05, 0);
+}
+
+TEST(a_split_host_has_more_repositories_and_smaller_snapshots)
+{
+    write_world();
+    check_split("--shape ripe --scale 0.01 --suite rsa-2048", 1, 4, 0.25);
+    /* Three CAs, of which one has all ROAs and stays whole. */
+    check_split("--shape single-ca --roas 200 --suite rsa-2048", 1, 3, 1);
+    /* top.test has 5 CAs with RRDP, cloud.test 4, and leaf.test only 1. */
+    check_split("--shape ./world.yaml --suite rsa-2048", REPOSITORIES + RSYNC_ONLY_MODULES,
+                4 + 4 + 1 + RSYNC_ONLY_MODULES, 0);
+}
+
+TEST(a_real_host_is_split_too)
+{
+    must_run("rpkisim corpus --shape ripe --scale 0.01 --suite rsa-2048 --out ripe");
+    check_split("--from ripe/cache --suite original", 1, 4, 0.25);
+}
+
+TEST(a_split_changes_no_history_and_nothing_for_rsync_or_erik)
+{
+    const json_t *records = records_of(
+        "run --shape many-cas --cas 12 --roas 60 --suite p256 --fidelity sizes "
+        "--duration 3h --warm-up 0s --roa-rate 100% --poll 1h --protocol rrdp,rsync,erik "
+        "--repositories-per-host default,3");
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *whole = json_array_get(records, i);
+        const json_t *split = json_array_get(records, 3 + i);
+        assert_int_equal(number_in(split, "published_objects"),
+                         number_in(whole, "published_objects"));
+        assert_int_equal(number_in(split, "wire_bytes") == number_in(whole, "wire_bytes"),
+                         strcmp(text_in(split, "protocol"), "rrdp") != 0);
+    }
+    CONTAINS(
+        run_program("rpkisim run --roas 5 --protocol rsync,erik --repositories-per-host 2").errors,
+        "--repositories-per-host has no effect: it applies only to RRDP");
+}
+
+RUN_TESTS(T(a_split_host_has_more_repositories_and_smaller_snapshots), T(a_real_host_is_split_too),
+          T(a_split_changes_no_history_and_nothing_for_rsync_or_erik),
+          T(a_ca_publishes_only_in_the_repository_that_its_certificate_names),
           T(a_poll_asks_each_repository_and_each_rsync_only_module),
           T(each_repository_takes_one_of_the_profiles_places),
           T(an_rsync_only_host_has_the_load_that_rsync_clients_give_it),
