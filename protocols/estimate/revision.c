@@ -51,6 +51,15 @@ double size_against(struct span dictionary, struct span plain)
     return drained_size(dcz_stream(stream_borrowing(plain), plain.len, &copy, &(struct digest){0}));
 }
 
+static double measure(const struct revision *revision, struct span held, struct span plain)
+{
+    if (revision->write == NULL)
+        return size_against(held, plain);
+    SCOPED(buf_free) struct buf patch = {0};
+    revision->write(&patch, held, plain);
+    return (double)patch.len;
+}
+
 static uint64_t weight_of(const struct revision *revision)
 {
     const uint64_t weight = FRAME_BYTES + revision->fresh_bytes;
@@ -107,7 +116,7 @@ bool revision_estimate(const struct body *body, const struct revision *revision,
     if (!body_render(&held, body, &(struct file_change){.after = revision->change.before}, err) ||
         !body_render(&plain, body, &revision->change, err))
         return false;
-    *sent_bytes = size_against(buf_span(&held), buf_span(&plain));
+    *sent_bytes = measure(revision, buf_span(&held), buf_span(&plain));
     body->sampler->revision_bytes += plain.len;
     alike->sampled_bytes += plain.len;
     alike->weight += weight;

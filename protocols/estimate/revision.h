@@ -1,7 +1,7 @@
 /*
- * Estimates what `dcz` makes of a file against the version that a client holds. That follows what
- * is new in the file, and hardly its size. Revisions fall into classes by both; some of each class
- * are really made and compressed, and the others get the mean ratio of those.
+ * Estimates what `dcz`, or a patch, makes of a file against the version that a client holds. That
+ * follows what is new in the file, and hardly its size. Revisions fall into classes by both; some
+ * of each class are really made and compressed, and the others get the mean ratio of those.
  */
 #pragma once
 
@@ -13,6 +13,8 @@ struct revision {
     uint64_t random_bytes;     /* which are new, and never shrink */
     uint64_t fresh_bytes;      /* roughly, what else is new */
     bool is_shuffled;          /* what is not new stands in a new order */
+    /* Appends a patch of some other form than `dcz`; usually NULL. A sampler has only one form. */
+    void (*write)(struct buf *out, struct span base, struct span content);
 };
 
 /* For two products. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "corpus/catalogue/corpus.h"
+#include "protocols/estimate/sampler.h"
 
 struct rrdp_codec {
     const char *version; /* of a delta that has a patch, so that other clients refuse it whole */
@@ -23,8 +23,7 @@ struct rrdp_patcher {
     /* Most sizes are then only nearly right, and a long list's patch reads as random bytes. */
     bool estimates;
     struct arena arena;
-    struct map classes;
-    uint64_t work_bytes;
+    struct sampler sampler;
 };
 
 /*
