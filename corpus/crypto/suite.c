@@ -46,7 +46,7 @@ enum {
     SIZES("ml-dsa-" #level "+" #other, KEY_##level + KEY_##other,                                  \
           SIGNATURE_##level + SIGNATURE_##other)
 
-enum { LISTED_SUITES = 14, OWN_NAME_BYTES = 40, OWN_MAX_BYTES = 4000000 };
+enum { LISTED_SUITES = 14, OWN_NAME_BYTES = 40 };
 
 /* docs/suites.md gives the source of every size and time. */
 static const struct suite suites[] = {
@@ -136,24 +136,55 @@ static bool read_size(struct span text, uint32_t *size)
     text = text_trim(text);
     const bool is_valid = (quantity_parse(QUANTITY_COUNT, text, &value, &ignored) ||
                            quantity_parse(QUANTITY_SIZE, text, &value, &ignored)) &&
-                          value >= 1 && value <= OWN_MAX_BYTES;
+                          value >= 1 && value <= SUITE_MOST_BYTES;
     *size = is_valid ? (uint32_t)value : 0;
     return is_valid;
 }
 
+static bool read_verify_time(struct span text, double *verify_us, struct error *err)
+{
+    enum { US_PER_MS = 1000, MOST_MS = 10000 };
+    double ms = 0;
+    if (!quantity_parse(QUANTITY_DURATION, text_trim(text), &ms, &(struct error){0}) || ms < 1e-6 ||
+        ms > MOST_MS)
+        return fail(err,
+                    "a suite's time to verify is from 0.001us to 10s, with its unit, such as 75us");
+    *verify_us = round_significant(ms * US_PER_MS, 12);
+    return true;
+}
+
+static const struct suite users_own = {
+    .content_digest = CONTENT_SHA512, EXAMPLE("\x00"), .is_users_own = true};
+
 const struct suite *suite_define(struct span definition, struct arena *arena, struct error *err)
 {
-    struct suite own = {.content_digest = CONTENT_SHA512, EXAMPLE("\x00"), .is_users_own = true};
+    struct suite own = users_own;
     const struct span name = text_trim(span_take_until(&definition, ':'));
     if (name.len == 0 || name.len > OWN_NAME_BYTES || !text_is_printable(name)) {
         error_set(err, "a suite needs a name of 1 to %d printable characters", OWN_NAME_BYTES);
         return NULL;
     }
     if (!read_size(span_take_until(&definition, ':'), &own.key_bytes) ||
-        !read_size(definition, &own.signature_bytes)) {
+        !read_size(span_take_until(&definition, ':'), &own.signature_bytes)) {
         error_set(err, "expected NAME:KEY_BYTES:SIGNATURE_BYTES, with sizes from 1 B to 4 MB");
         return NULL;
     }
+    if (definition.len > 0 && !read_verify_time(definition, &own.verify_us, err))
+        return NULL;
     own.name = arena_text(arena, name);
+    return arena_copy(arena, &own, 1, sizeof own);
+}
+
+const struct suite *suite_resize(const struct suite *suite, uint32_t key_bytes,
+                                 uint32_t signature_bytes, struct arena *arena)
+{
+    if (key_bytes == suite->key_bytes && signature_bytes == suite->signature_bytes)
+        return suite;
+    struct suite own = users_own;
+    own.name = suite->name;
+    own.key_bytes = key_bytes;
+    own.signature_bytes = signature_bytes;
+    own.content_digest = suite->content_digest;
+    own.verify_us = suite->verify_us;
     return arena_copy(arena, &own, 1, sizeof own);
 }

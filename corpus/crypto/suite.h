@@ -7,6 +7,9 @@
 /* The Null Scheme, which only an EE certificate can use. */
 #define SUITE_NULL "null-scheme"
 
+/* Of a key or a signature whose size a user gives */
+enum { SUITE_MOST_BYTES = 4000000 };
+
 enum key_form {
     KEY_OPAQUE, /* the key is bare bytes, and identifiers have no parameters */
     KEY_RSA,    /* an RSAPublicKey, and NULL parameters */
@@ -42,8 +45,17 @@ const struct suite *suite_find(const char *name);
 const struct suite *suite_with_signature(struct span oid);
 const struct suite *suite_with_key(struct span oid);
 
-/* A user's own suite, from NAME:KEY_BYTES:SIGNATURE_BYTES, in the arena. NULL on failure. */
+/*
+ * A user's own suite, from NAME:KEY_BYTES:SIGNATURE_BYTES[:TIME_TO_VERIFY], in the arena. NULL on
+ * failure.
+ */
 const struct suite *suite_define(struct span definition, struct arena *arena, struct error *err);
+/*
+ * The suite itself if it has these sizes. Otherwise a user's own, in the arena, with its name,
+ * digest and time to verify.
+ */
+const struct suite *suite_resize(const struct suite *suite, uint32_t key_bytes,
+                                 uint32_t signature_bytes, struct arena *arena);
 
 static inline struct span suite_key_oid(const struct suite *suite)
 {

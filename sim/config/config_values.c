@@ -16,12 +16,12 @@ static bool add_scalar(const struct config_reader *reader, struct buf *out, stru
     return true;
 }
 
-/* Turns {name: N, key-bytes: K, signature-bytes: S} into what a flag would say. */
+/* Turns {name: N, key-bytes: K, signature-bytes: S, verify: T} into what a flag would say. */
 static bool read_own_suite(struct config_reader *reader, struct settings *into, enum option_id id,
                            struct error *err)
 {
-    static const char *const keys[] = {"name", "key-bytes", "signature-bytes"};
-    static const char *const field_names[] = {"suite", "key_bytes", "signature_bytes"};
+    static const char *const keys[] = {"name", "key-bytes", "signature-bytes", "verify"};
+    static const char *const field_names[] = {"suite", "key_bytes", "signature_bytes", "verify"};
     const char *parts[COUNT_OF(keys)] = {NULL};
     if (!config_next(reader, err))
         return false;
@@ -42,10 +42,13 @@ static bool read_own_suite(struct config_reader *reader, struct settings *into, 
             return false;
     }
     if (reader->event.type != YAML_MAPPING_END_EVENT || !parts[0] || !parts[1] || !parts[2])
-        return fail(err, "your own suite has a name, key-bytes and signature-bytes, once each");
+        return fail(err, "your own suite has a name, key-bytes and signature-bytes, once each, and "
+                         "may have verify");
     if (strpbrk(parts[0], ",:") != NULL)
         return fail(err, "a suite's name cannot hold a comma or a colon");
     const char *definition = arena_printf(&into->arena, "%s:%s:%s", parts[0], parts[1], parts[2]);
+    if (parts[3] != NULL)
+        definition = arena_printf(&into->arena, "%s:%s", definition, parts[3]);
     return settings_add(into, id, span_of_text(definition), err);
 }
 

@@ -19,6 +19,12 @@ static void put_suite(struct yaml_writer *out, const struct suite *suite, const 
     yaml_put(out, format_real(suite->key_bytes).text);
     yaml_put(out, "signature-bytes");
     yaml_put(out, format_real(suite->signature_bytes).text);
+    if (suite->verify_us > 0) {
+        SCOPED(buf_free) struct buf time = {0};
+        buf_printf(&time, "%sus", format_real(suite->verify_us).text);
+        yaml_put(out, "verify");
+        yaml_put(out, buf_text(&time));
+    }
     yaml_close_mapping(out);
 }
 

@@ -33,6 +33,11 @@ static bool has_child_cas(const struct cell *cell)
     return cell->has.shape && cell->shape->takes_cas;
 }
 
+static bool uses_suite(const struct cell *cell)
+{
+    return cell->suite != NULL && !(cell->has.ta_suite && cell->has.ca_suite && cell->has.ee_suite);
+}
+
 static bool is_migrating(const struct cell *cell)
 {
     return cell->migration != MIGRATION_NONE;
@@ -278,6 +283,8 @@ static const struct {
     [NEEDS_CHILD_CAS] = {has_child_cas, .scope = "--shape many-cas"},
     [NEEDS_NAMED_HOSTS] = {has_named_hosts,
                            .scope = "--from, --shape ripe, global and shape files"},
+    [NEEDS_SUITE_IN_USE] = {uses_suite,
+                            .scope = "a --suite that some key uses, other than original"},
     [NEEDS_MIGRATION] = {is_migrating, .scope = "--migration parallel and mixed"},
     [NEEDS_TIMELINE] = {cell_is_timeline, .scope = "--scenario timeline", .implies_timeline = true},
     [NEEDS_UNIFORM_TIMELINE] = {cell_changes_uniformly, .scope = "timelines of --workload uniform",

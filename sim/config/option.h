@@ -76,6 +76,7 @@ struct option {
     enum need needs[MOST_NEEDS];
     bool is_saved;        /* in an experiment's config, though it is no axis */
     bool takes_files;     /* in place of the names that are built in */
+    bool names_bytes;     /* in its flag, so that a size needs no unit */
     bool is_never_a_knob; /* under --vary each, every case has all of its values */
     const char *placeholder;
     const char *help;

@@ -46,6 +46,9 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
     const size_t states = input_plan_states(&settings->states);
     if (id == OPTION_SCALE && states > 0)
         return NULL;
+    if (id == OPTION_SUITE &&
+        (settings->of[OPTION_KEY_BYTES].is_given || settings->of[OPTION_SIGNATURE_BYTES].is_given))
+        return "ml-dsa-65";
     if (id == OPTION_SUITE && states > 0)
         return SUITE_ORIGINAL;
     if (id == OPTION_SUITE &&

@@ -208,8 +208,9 @@ static bool add_own_suite(struct settings *settings, enum option_id id, struct s
     const struct span name = span_of_text(own->name);
     const struct suite *known = find_suite(settings, name);
     if (is_reserved(name, id) ||
-        (known != NULL && (!known->is_users_own || known->key_bytes != own->key_bytes ||
-                           known->signature_bytes != own->signature_bytes)))
+        (known != NULL &&
+         (!known->is_users_own || known->key_bytes != own->key_bytes ||
+          known->signature_bytes != own->signature_bytes || known->verify_us != own->verify_us)))
         return fail(err, "the name %s is taken; give this suite another", own->name);
     if (known == NULL)
         ARRAY_PUSH(&settings->own_suites, own);
@@ -242,7 +243,11 @@ static bool add_numbers(struct setting *setting, const struct option *option, st
         return fail(err, "a comma separates the values of a list; write 1000 or 1_000");
     const bool is_real = AXIS_VALUE_KIND(option->quantity) == VALUE_REAL;
     struct numbers numbers = {0};
-    bool ok = range_expand(option->quantity, text, &numbers, err);
+    enum quantity typed = option->quantity;
+    if (option->names_bytes && memchr(text.data, 'B', text.len) == NULL &&
+        memchr(text.data, 'b', text.len) == NULL)
+        typed = QUANTITY_COUNT;
+    bool ok = range_expand(typed, text, &numbers, err);
     for (size_t i = 0; ok && i < numbers.count; i++) {
         const double number = numbers.items[i];
         ok =

@@ -54,7 +54,7 @@ static void set_outcome(struct record *record, const struct poll_result *poll, s
     *reason = poll->reason;
     if (!poll->is_wrong && cause_has(poll->limit, DEPENDS_ON_SUITE) &&
         !value_is(suite, SUITE_ORIGINAL))
-        error_set(reason, "under %s, %s", suite.text, poll->reason.message);
+        error_set(reason, "under %s, %s", row_suite_words(record->of).text, poll->reason.message);
     record_set_outcome(record, poll->failed ? reason->message : NULL);
     if (poll->is_wrong)
         return;

@@ -1,5 +1,8 @@
 #include "sim/record/record.h"
 
+#include <stdio.h>
+
+#include "base/buf.h"
 #include "protocols/common/ledger.h"
 
 static const enum field field_of_purpose[PURPOSE_COUNT] = {
@@ -89,6 +92,21 @@ struct value record_time(int64_t time_ns)
 {
     const int64_t tenths_of_ms = (time_ns + 50000) / 100000;
     return value_real((double)tenths_of_ms / 10);
+}
+
+struct suite_words row_suite_words(const struct value *row)
+{
+    const struct value key = row[FIELD_KEY_BYTES];
+    const struct value signature = row[FIELD_SIGNATURE_BYTES];
+    SCOPED(buf_free) struct buf sizes = {0};
+    if (key.kind != VALUE_NULL)
+        buf_printf(&sizes, " with %s B keys", format_count(key.integer).text);
+    if (signature.kind != VALUE_NULL)
+        buf_printf(&sizes, " %s %s B signatures", sizes.len > 0 ? "and" : "with",
+                   format_count(signature.integer).text);
+    struct suite_words words;
+    (void)snprintf(words.text, sizeof words.text, "%s%s", row[FIELD_SUITE].text, buf_text(&sizes));
+    return words;
 }
 
 bool row_is_timeline(const struct value *row)

@@ -35,5 +35,12 @@ void record_widen_ranges(struct value *row, const struct value *sample);
 /* A measured time, in milliseconds to one decimal. */
 struct value record_time(int64_t time_ns);
 
+struct suite_words {
+    char text[160];
+};
+
+/* A row's suite in a sentence, with any other sizes: "ml-dsa-65 with 900 B signatures". */
+struct suite_words row_suite_words(const struct value *row);
+
 bool row_is_timeline(const struct value *row);
 bool row_is_external(const struct value *row);

@@ -30,11 +30,23 @@ static struct shape_request shape_of(const struct cell *cell)
     };
 }
 
-static struct placement placement_of(const struct cell *cell)
+/* --suite with any other sizes, which the arena then holds. */
+static const struct suite *sized_suite(const struct cell *cell, struct arena *arena)
 {
-    return (struct placement){.trust_anchor = cell->has.ta_suite ? cell->ta_suite : cell->suite,
-                              .ca = cell->has.ca_suite ? cell->ca_suite : cell->suite,
-                              .ee = cell->has.ee_suite ? cell->ee_suite : cell->suite,
+    const struct suite *suite = cell->suite;
+    if (suite == NULL)
+        return NULL;
+    return suite_resize(suite, cell->has.key_bytes ? cell->key_bytes : suite->key_bytes,
+                        cell->has.signature_bytes ? cell->signature_bytes : suite->signature_bytes,
+                        arena);
+}
+
+static struct placement placement_of(const struct cell *cell, struct arena *arena)
+{
+    const struct suite *suite = sized_suite(cell, arena);
+    return (struct placement){.trust_anchor = cell->has.ta_suite ? cell->ta_suite : suite,
+                              .ca = cell->has.ca_suite ? cell->ca_suite : suite,
+                              .ee = cell->has.ee_suite ? cell->ee_suite : suite,
                               .migration = cell->migration,
                               .switches_trust_anchor = cell->has.ta_suite,
                               .migrated = cell->migrated,
@@ -122,9 +134,13 @@ static bool check_anchored(const struct cell *cell, struct error *err)
 
 bool repository_check(const struct cell *cell, struct error *err)
 {
-    const struct placement placement = placement_of(cell);
+    SCOPED(arena_free) struct arena arena = {0};
+    const struct placement placement = placement_of(cell, &arena);
     const struct suite *const used[] = {placement.trust_anchor, placement.ca, placement.ee,
                                         cell->new_suite};
+    if (cell->sign == SIGN_REAL && sized_suite(cell, &arena) != cell->suite)
+        return fail(err, "'real': a key or signature of another size can only be filler") ||
+               settings_blame(cell->settings, OPTION_SIGN, err);
     for (size_t i = 0; cell->sign == SIGN_REAL && i < COUNT_OF(used); i++) {
         if (used[i] != NULL && !signer_check(used[i], err))
             return fail_in(err, "'real'") || settings_blame(cell->settings, OPTION_SIGN, err);
@@ -147,7 +163,7 @@ bool repository_check(const struct cell *cell, struct error *err)
 static bool generate(struct corpus *corpus, const struct cell *cell, struct error *err)
 {
     const struct shape_request request = shape_of(cell);
-    struct placement placement = placement_of(cell);
+    struct placement placement = placement_of(cell, &corpus->arena);
     placement.is_estimated = cell_is_estimated(cell) && cell->sign == SIGN_FILLER;
     SCOPED_MEMORY struct ca_outlines outlines = {0};
     if (!shape_outline(&request, &outlines, err) ||
@@ -320,7 +336,7 @@ static bool open_source(struct repository *repository, const struct settings *se
             corpus->signer = repository->signer = signer_new(corpus->seed);
         return generate(corpus, cell, err);
     }
-    const struct placement placement = placement_of(cell);
+    const struct placement placement = placement_of(cell, &corpus->arena);
     corpus->imported = corpus_new(corpus->seed, NULL);
     if (!import(repository, &settings->states, cell, warner, err))
         return false;

@@ -21,6 +21,8 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_MANIFEST_ORDER] = {15, .values = EVERY_CHOICE},
     [OPTION_SEED] = {100, .values = "1|2|3|4|5|6|7|8|9"},
     [OPTION_SUITE] = {100, .values = "rsa-2048|p256|ml-dsa-44|fn-dsa-512", .other = "ed25519"},
+    [OPTION_KEY_BYTES] = {5, .values = "48|1500"},
+    [OPTION_SIGNATURE_BYTES] = {5, .values = "100|900"},
     [OPTION_TA_SUITE] = {8, .values = "ml-dsa-87|p256"},
     [OPTION_CA_SUITE] = {8, .values = "ml-dsa-44|rsa-2048"},
     [OPTION_EE_SUITE] = {10, .values = "null|fn-dsa-512"},

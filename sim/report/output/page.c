@@ -40,8 +40,9 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
     /* A timeline's summary has the best knobs already. */
     if (id == SECTION_KNOBS)
         return analysis->timelines.count == 0;
-    return section_is_external(id) || id == SECTION_FINDINGS || id == SECTION_BYTE_CROSSINGS ||
-           id == SECTION_TIME_CROSSINGS || id == SECTION_LIMITS || id == SECTION_FAILURES;
+    return section_is_external(id) || id == SECTION_LARGEST_FIT || id == SECTION_FINDINGS ||
+           id == SECTION_BYTE_CROSSINGS || id == SECTION_TIME_CROSSINGS || id == SECTION_LIMITS ||
+           id == SECTION_FAILURES;
 }
 
 static void add_sections(struct buf *out, const struct analysis *analysis, bool are_answers)

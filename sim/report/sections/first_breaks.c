@@ -41,7 +41,7 @@ static void add_break(struct buf *out, const struct value *row, const struct fie
     const struct value reason =
         row[row[FIELD_COLD_START_REASON].kind == VALUE_TEXT ? FIELD_COLD_START_REASON
                                                             : FIELD_REASON];
-    buf_printf(out, "Under %s, ", row[FIELD_SUITE].text);
+    buf_printf(out, "Under %s, ", row_suite_words(row).text);
     add_subject(out, row, *others);
     buf_printf(out, " %s%s", trouble_of(row), reason.kind == VALUE_TEXT ? ": " : "");
     value_add_plain(out, reason);
@@ -51,7 +51,8 @@ static void add_break(struct buf *out, const struct value *row, const struct fie
 void first_breaks_list(struct section *section, const struct analysis *analysis)
 {
     struct fields others = labels_choose(&analysis->profiles);
-    others.has[FIELD_SUITE] = false;
+    others.has[FIELD_SUITE] = others.has[FIELD_KEY_BYTES] = others.has[FIELD_SIGNATURE_BYTES] =
+        false;
     others.has[FIELD_PROTOCOL] = true;
     SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &others);
     SCOPED_MEMORY struct rows firsts = {0};

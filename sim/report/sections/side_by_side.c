@@ -186,10 +186,12 @@ static void add_floors(struct buf *out, const struct rows *rows)
 
 static void add_floor_ratio(struct buf *out, const struct value *row)
 {
-    if (row != NULL && row_is_ok(row))
-        phrase_floor_ratio(out, row);
-    else
+    if (row == NULL || !row_is_ok(row)) {
         buf_add_text(out, row == NULL ? "-" : row[FIELD_OUTCOME].text);
+        return;
+    }
+    phrase_floor_ratio(out, row);
+    buf_add_text(out, phrase_mark(row));
 }
 
 void side_by_side_floor(struct section *section, const struct analysis *analysis)
@@ -219,6 +221,7 @@ void side_by_side_floor(struct section *section, const struct analysis *analysis
                             rows_find(rows, FIELD_PROTOCOL, protocols.items[i]));
         grid_end_row(grid);
     }
+    caveats_add_marks(&section->lines, &analysis->rows);
 }
 
 void side_by_side_time(struct section *section, const struct analysis *analysis)

@@ -45,7 +45,7 @@ static bool has_cold_start_news(const struct value *row)
 static void describe_cold_start(struct buf *out, const struct value *row)
 {
     buf_printf(out, "cold start (%s): under %s, %s", row[FIELD_PROTOCOL].text,
-               row[FIELD_SUITE].text, row[FIELD_COLD_START_REASON].text);
+               row_suite_words(row).text, row[FIELD_COLD_START_REASON].text);
 }
 
 static bool has_cdn_finding(const struct value *row)
@@ -56,7 +56,7 @@ static bool has_cdn_finding(const struct value *row)
 static void describe_cdn_finding(struct buf *out, const struct value *row)
 {
     buf_printf(out, "cdn.max-object (%s): under %s, %s", row[FIELD_PROTOCOL].text,
-               row[FIELD_SUITE].text, row[FIELD_CDN_FINDING].text);
+               row_suite_words(row).text, row[FIELD_CDN_FINDING].text);
 }
 
 /* Each distinct limit that was broken, by name, and each distinct reason for a poor cold start. */
