@@ -19,13 +19,16 @@ clients: 1
 protocol: [rrdp, rrdp-patch, erik, erik-adaptive, rsync]
 compression: [standard, zstd, dictionary]
 cdn: [none, cloudflare]
+repositories-per-host: [default, 8]
 set:
   publisher.delta-interval: [default, 10min]
   publisher.max-deltas: [default, 500]
 
 # Objects, and their CAs
-objects: [standard, no-crl]
+objects: [standard, no-crl, irpki]
 ee-suite: [default, null-scheme]
 aggregate-roas: [none, by-as]
 max-ca-objects: [default, 1000]
 reissue: [default, 48h]
+certificate-life: [default, 30d]
+max-crl-ratio: [default, 1]
