@@ -25,6 +25,7 @@ struct kept_crl {
     double unlisted;
     /* Of an averaged CA, which stays at its mean length and pays for its rolls as it goes */
     double averaged_rolls_per_day;
+    int64_t last_s;  /* up to when it has paid for its renewals and averaged rolls */
     bool is_cycling; /* it reaches its bound again and again */
     bool is_averaged;
     /* In the tick in hand */
@@ -146,6 +147,7 @@ struct crl_keeper *crl_keeper_new(struct editor *editor, struct crl_bounds bound
         if (manifest == NULL || ca_is_twin(manifest->product.ca))
             continue;
         self->crls[i].phase = spread_evenly(first_phase, i);
+        self->crls[i].last_s = corpus->baseline->time_s;
         if (!measure(self, manifest, &self->crls[i], err)) {
             crl_keeper_free(self);
             return NULL;
@@ -164,6 +166,11 @@ void crl_keeper_free(struct crl_keeper *self)
     free(self->crls);
     free(self->rules);
     free(self);
+}
+
+void crl_keeper_backdate(struct crl_keeper *self, uint32_t ca, int64_t time_s)
+{
+    self->crls[ca].last_s = MIN_OF(self->crls[ca].last_s, time_s);
 }
 
 static void note_publishing(struct crl_keeper *self, uint32_t ca, bool revokes)
@@ -215,8 +222,7 @@ static struct turns turns_due(const struct crl_keeper *self, uint32_t ca, double
                               int64_t now_s)
 {
     const double phase = self->crls[ca].phase;
-    const int64_t last_s = MAX_OF(self->editor->manifests[ca]->facts.this_update_s,
-                                  self->editor->corpus->baseline->time_s);
+    const int64_t last_s = self->crls[ca].last_s;
     return (struct turns){(int64_t)floor(phase + per_day * days_open(self, last_s)),
                           (int64_t)floor(phase + per_day * days_open(self, now_s))};
 }
@@ -290,6 +296,7 @@ void crl_keeper_add_edits(struct crl_keeper *self, struct tick *tick, bool is_pr
                 tick->now_s <= self->opening_s)
                 kept->unlisted += kept->revoking;
         }
+        kept->last_s = tick->now_s;
         kept->revoking = 0;
         kept->publishes = kept->rolls = false;
     }

@@ -30,6 +30,8 @@ struct crl_keeper *crl_keeper_new(struct editor *editor, struct crl_bounds bound
 /* NULL is allowed. */
 void crl_keeper_free(struct crl_keeper *self);
 
+/* Has a CA renew as if it had not published since then, where its timer starts part-way. */
+void crl_keeper_backdate(struct crl_keeper *self, uint32_t ca, int64_t time_s);
 /*
  * Adds the rolls and renewals that go with a tick's other edits. A prelude brings no roll nearer,
  * so that it has no bearing on what follows.

@@ -243,7 +243,11 @@ static void restart_timer(struct publishing *self, uint32_t ca)
         return;
     if (timers->fires_idly)
         self->manifest_lives_s[ca] /= PRELUDE_LIVES;
-    set_timer(self, ca, self->tick.now_s, !timers->has_reissued && has_long_timer(self, ca));
+    const bool is_first = !timers->has_reissued && has_long_timer(self, ca);
+    set_timer(self, ca, self->tick.now_s, is_first);
+    if (is_first && self->crl_keeper != NULL)
+        crl_keeper_backdate(self->crl_keeper, ca,
+                            timers->reissue_s - (int64_t)timers->publisher->reissue_s);
     timers->has_reissued = true;
     timers->fires_idly = false;
 }

@@ -86,6 +86,21 @@ TEST(a_revoked_certificate_stays_for_half_its_life_and_all_are_renewed_once_in_i
     }
 }
 
+/* A CA that reissues every third day then renews half of its ROAs. */
+TEST(long_timers_renew_at_their_steady_rate_from_the_start)
+{
+    const json_t *records =
+        records_of("run --shape many-cas --cas 300 --roas 1200 --suite p256 --protocol rrdp "
+                   "--fidelity sizes --compression none --poll 6h --duration 1d --roa-rate 0% "
+                   "--reissue 3d --certificate-life 6d");
+    const json_t *day = json_array_get(records, 0);
+    const double manifests = number_in(day, "published_manifests");
+    const double renewed = number_in(day, "published_objects") - 2 * manifests;
+    /* The trust anchor may be among them, with 300 certificates. */
+    const double certificates = renewed > 3 * manifests ? 300 / 2 - 2 : 0;
+    check_near("ROAs", renewed - certificates, manifests * 4 / 2, 0.05, 0);
+}
+
 /* 20 entries take a fifth of a day. */
 TEST(a_ca_that_reaches_its_bound_takes_a_new_key_and_reissues_everything)
 {
@@ -160,7 +175,8 @@ TEST(reshaping_is_refused_and_a_design_without_revocations_is_told)
              "--max-crl-entries has no effect");
 }
 
-RUN_TESTS(T(a_revoked_certificate_stays_for_half_its_life_and_all_are_renewed_once_in_it),
+RUN_TESTS(T(long_timers_renew_at_their_steady_rate_from_the_start),
+          T(a_revoked_certificate_stays_for_half_its_life_and_all_are_renewed_once_in_it),
           T(a_ca_that_reaches_its_bound_takes_a_new_key_and_reissues_everything),
           T(a_large_ca_with_rare_rolls_has_its_mean_length_and_cost),
           T(a_ratio_bounds_a_crl_by_its_manifest), T(a_bound_that_is_never_reached_changes_nothing),
