@@ -27,6 +27,8 @@ TEST(one_roa_is_counted_by_hand)
     check_floor(SMALL "--scenario one-roa --migration parallel",
                 2 * SIGNED + SIGNATURE + 2 * RSA_SIGNED + RSA_SIGNATURE);
     check_floor(SMALL "--scenario one-roa --objects no-crl", 2 * SIGNED);
+    check_floor(SMALL "--scenario one-roa --objects irpki", SIGNATURE);
+    check_floor(SMALL "--scenario one-roa --protocol rrdp-patch", 2 * SIGNED + SIGNATURE);
     check_floor(SMALL "--scenario unchanged", 0);
 }
 
