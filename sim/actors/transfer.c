@@ -69,7 +69,9 @@ static int64_t pass_scopes(struct transfer *transfer, int64_t ns)
 static void set_watchdog(struct transfer *transfer)
 {
     const struct protocol_settings *settings = transfer->setup.settings;
-    if (!transfer->setup.sync->trace.lists_objects)
+    /* A sync without a link, as in a warm-up, has no steps to cut, though it may wait for a CDN. */
+    if (!transfer->setup.sync->trace.lists_objects ||
+        transfer->setup.sync->pace.steps.count < transfer->setup.sync->trace.exchanges.count)
         return;
     int64_t due_ns = settings->min_rate_bps > 0 ? transfer->next_look_ns : INT64_MAX;
     for (size_t i = 0; settings->timeout_s > 0 && i < transfer->setup.sync->scope_count; i++) {

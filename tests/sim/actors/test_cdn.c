@@ -104,7 +104,17 @@ TEST(what_a_cdn_cannot_do_is_said)
     CONTAINS(run_program("rpkisim run --set cdn.edges=3 --dry-run").errors, "--cdn generic");
 }
 
-RUN_TESTS(T(an_edge_revalidates_once_in_a_lifetime),
+TEST(a_long_wait_for_the_origin_cuts_no_sync_of_the_warm_up)
+{
+    const json_t *record = only_record(
+        "run --roas 50 --suite p256 --duration 10min --warm-up 10min --poll 5min --protocol erik "
+        "--client fort --clients 2 --cold-starts 50% --cdn generic --concurrency 1 "
+        "--set cdn.origin-rtt=1s --set client.timeout=2s");
+    assert_true(number_in(record, "wire_bytes") > 0);
+}
+
+RUN_TESTS(T(a_long_wait_for_the_origin_cuts_no_sync_of_the_warm_up),
+          T(an_edge_revalidates_once_in_a_lifetime),
           T(a_lone_client_gains_nothing_and_waits_for_the_origin),
           T(stale_notifications_delay_objects),
           T(an_object_over_the_limit_goes_to_the_origin_every_time),
