@@ -9,6 +9,7 @@ struct buf {
     uint8_t *data;
     size_t len;
     size_t capacity;
+    bool is_blank; /* only its length is wanted, so writers may leave its bytes unset */
 };
 
 /* Makes room for `len` more bytes, and a spare one for buf_text's terminator. */
@@ -30,7 +31,7 @@ static inline uint8_t *buf_extend(struct buf *buf, size_t len)
 static inline void buf_add(struct buf *buf, struct span bytes)
 {
     uint8_t *room = buf_extend(buf, bytes.len);
-    if (bytes.len > 0)
+    if (bytes.len > 0 && !buf->is_blank)
         memcpy(room, bytes.data, bytes.len);
 }
 

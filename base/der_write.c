@@ -24,10 +24,9 @@ void der_close(struct buf *out, size_t mark)
 {
     const size_t len = out->len - mark;
     const size_t octets = further_octets(len);
-    if (octets > 0) {
-        buf_extend(out, octets);
+    buf_extend(out, octets);
+    if (octets > 0 && !out->is_blank)
         memmove(out->data + mark + octets, out->data + mark, len);
-    }
     write_length(out->data + mark - 1, len, octets);
 }
 

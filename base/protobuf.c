@@ -45,7 +45,8 @@ void protobuf_close(struct buf *out, size_t mark)
     uint8_t varint[MOST_VARINT_BYTES];
     const size_t varint_len = write_varint(varint, len);
     buf_extend(out, varint_len - 1);
-    memmove(out->data + mark - 1 + varint_len, out->data + mark, len);
+    if (!out->is_blank)
+        memmove(out->data + mark - 1 + varint_len, out->data + mark, len);
     memcpy(out->data + mark - 1, varint, varint_len);
 }
 

@@ -1,6 +1,7 @@
 #include "corpus/ca/issuance.h"
 
 #include "base/parallel.h"
+#include "corpus/ca/quick_hash.h"
 #include "corpus/crypto/signer.h"
 
 /* Enough filler objects to be worth a thread's while. A real signature always is. */
@@ -67,13 +68,11 @@ static bool render_spooled(const struct object *object, struct buf *out, struct 
     return spool_get(spooled->product.ca->spool, spooled->offset, object->file.size, out, err);
 }
 
-static struct digest hash_of(const struct product *product, struct span bytes)
+/* A signature tells any two products apart. Without one, unlike facts may give the same bytes. */
+static bool takes_quick_hash(const struct product *product)
 {
-    if (product->ca == NULL || !product->ca->authority.is_estimated)
-        return digest_of(bytes);
-    struct digest hash;
-    rng_fill(&(struct rng){rng_entity(bytes)}, hash.bytes, DIGEST_BYTES);
-    return hash;
+    return product->ca != NULL && product->ca->authority.is_estimated &&
+           product->object.signatures > 0;
 }
 
 static bool seal(struct corpus *corpus, struct product *product, struct buf *bytes,
@@ -83,7 +82,10 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
     const struct envelope *envelope = product_envelope(product);
     const bool lacks_key_id = !product->keeps_key_id && envelope != NULL && envelope->has_ee_key;
     buf_clear(bytes);
-    if (lacks_key_id && !key_identify(&product->key, corpus->signer, err))
+    bytes->is_blank = takes_quick_hash(product);
+    if (lacks_key_id && bytes->is_blank)
+        product->key.id = quick_key_id_of(&product->key);
+    else if (lacks_key_id && !key_identify(&product->key, corpus->signer, err))
         return false;
     if (!object_read(file, bytes, err))
         return false;
@@ -91,7 +93,7 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
         return fail(err, "%s would be larger than the limit of %d MiB for one object", file->uri,
                     OBJECT_MAX_BYTES >> 20);
     file->size = (uint32_t)bytes->len;
-    file->hash = hash_of(product, buf_span(bytes));
+    file->hash = bytes->is_blank ? quick_hash_of(product) : digest_of(buf_span(bytes));
     if (corpus->signer == NULL)
         return true;
     /* Signing again would give the same bytes, but slowly. */

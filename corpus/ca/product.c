@@ -269,7 +269,7 @@ static void crl_put_entries(struct buf *out, const struct issued_crl *crl)
 static bool encode_issued_crl(struct buf *out, const struct issued_crl *crl,
                               const struct certificate *certificate, struct error *err)
 {
-    SCOPED(buf_free) struct buf entries = {0};
+    SCOPED(buf_free) struct buf entries = {.is_blank = out->is_blank};
     crl_put_entries(&entries, crl);
     const struct crl content = {.issuer = certificate->issuer,
                                 .number = crl->number,
@@ -327,6 +327,7 @@ static bool render_in(const struct envelope *envelope, const struct product *pro
     if (product->kind == PRODUCT_MANIFEST) {
         const struct issued_manifest *manifest = (const struct issued_manifest *)product;
         object.manifest = &manifest->facts;
+        content.is_blank = out->is_blank;
         if (!add_manifest_content(&content, manifest, &reread.parsed, err))
             return false;
     } else {

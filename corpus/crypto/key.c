@@ -9,7 +9,8 @@ enum { P256_NUMBER_BYTES = 32 };
 static uint8_t *add_filler(struct buf *out, struct rng *rng, size_t len)
 {
     uint8_t *bytes = buf_extend(out, len);
-    rng_fill(rng, bytes, len);
+    if (!out->is_blank)
+        rng_fill(rng, bytes, len);
     return bytes;
 }
 

@@ -6,7 +6,7 @@
 
 static bool encode(struct buf *out, const struct signed_content *object, struct error *err)
 {
-    SCOPED(buf_free) struct buf attributes = {0};
+    SCOPED(buf_free) struct buf attributes = {.is_blank = out->is_blank};
     encode_signed_attributes(&attributes, object->ee, object->type, object->content);
     const struct digest digest = digest_of(buf_span(&attributes));
     struct key key = *object->ee->ee_key;

@@ -1,7 +1,5 @@
 #include "corpus/format/encode.h"
 
-#include <endian.h>
-
 #include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 
@@ -22,7 +20,9 @@ static void put_content_digest(struct buf *out, enum content_digest digest, stru
     uint8_t hash[SHA512_BYTES];
     const size_t len =
         digest == CONTENT_SHA256 || digest == CONTENT_SHAKE128 ? DIGEST_BYTES : SHA512_BYTES;
-    if (digest == CONTENT_SHA256)
+    if (out->is_blank)
+        memset(hash, 0, len);
+    else if (digest == CONTENT_SHA256)
         memcpy(hash, digest_of(content).bytes, len);
     else if (digest == CONTENT_SHA512)
         sha512_of(content, hash);
@@ -56,9 +56,6 @@ void encode_signed_attributes(struct buf *out, const struct certificate *ee,
     der_nest_close(out, &attribute);
 
     attribute = open_attribute(out, SPAN(OID_MESSAGE_DIGEST));
-    const uint64_t quick_hash = htole64(ee->issuer->is_estimated ? rng_entity(content) : 0);
-    if (ee->issuer->is_estimated)
-        content = span_of(&quick_hash, sizeof quick_hash);
     put_content_digest(out, ee->ee_key->suite->content_digest, content);
     der_nest_close(out, &attribute);
     der_close(out, attributes);
@@ -112,7 +109,7 @@ bool encode_signed_data(struct buf *out, const struct certificate *ee, struct sp
 bool encode_signed_object(struct buf *out, const struct certificate *ee, struct span content_type,
                           struct span content, struct error *err)
 {
-    SCOPED(buf_free) struct buf attributes = {0};
+    SCOPED(buf_free) struct buf attributes = {.is_blank = out->is_blank};
     encode_signed_attributes(&attributes, ee, content_type, content);
     return encode_signed_data(out, ee, content_type, content, buf_span(&attributes), err);
 }
