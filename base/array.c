@@ -33,7 +33,11 @@ static int compare_then_by_place(const void *left, const void *right, void *cont
 void array_sort_stable(void *items, size_t count, size_t item_size,
                        int (*compare)(const void *, const void *))
 {
-    if (count < 2)
+    size_t in_order = 1;
+    for (const char *at = items; in_order < count && compare(at, at + item_size) <= 0;
+         at += item_size)
+        in_order++;
+    if (in_order >= count)
         return;
     SCOPED_MEMORY char *unsorted = xreallocarray(NULL, count, item_size);
     SCOPED_MEMORY const char **places = xreallocarray(NULL, count, sizeof *places);

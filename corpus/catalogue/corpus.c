@@ -268,8 +268,12 @@ static size_t changes_before(const struct step *step, const char *prefix, bool i
 static void add_step(struct file_changes *all, const struct step *step, const char *prefix,
                      bool undoes)
 {
+    const size_t first = changes_before(step, prefix, false);
+    if (first == step->change_count ||
+        strncmp(file_change_uri(&step->changes[first]), prefix, strlen(prefix)) != 0)
+        return;
     const size_t end = changes_before(step, prefix, true);
-    for (size_t i = changes_before(step, prefix, false); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         const struct file_change change = step->changes[i];
         const struct file_change opposite = {.before = change.after, .after = change.before};
         ARRAY_PUSH(all, undoes ? opposite : change);

@@ -210,7 +210,7 @@ struct corpus {
     size_t threads;          /* that one piece of work on it may use */
     /* Holds what is really signed, and imported objects that have no file of their own. */
     struct spool spool;
-    /* For publishers, which make the same large documents of its objects in run after run. */
+    /* For publishers and samplers, which make the same documents of it in run after run. */
     struct hash_memo *document_hashes;
 };
 

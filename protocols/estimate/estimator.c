@@ -8,6 +8,7 @@ struct estimator *estimator_new(const struct estimator_ops *ops,
         ops = ops->varies;
     struct estimator *estimator = xcalloc(1, ops->size);
     *estimator = (struct estimator){.ops = ops, .variant = variant, .setup = *setup};
+    estimator->sampler.memo = setup->corpus->document_hashes;
     return estimator;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/gzip.h"
+#include "base/rng.h"
 #include "base/zstd.h"
 #include "corpus/ca/anatomy.h"
 #include "corpus/ca/product.h"
@@ -253,6 +254,28 @@ static double gzip_size_by_slices(struct span plain)
     return ratio * (double)sliced_bytes + added_size(COMPRESSOR_GZIP, plain, sliced_bytes);
 }
 
+/* Cells that share a corpus take many of the same samples, as do the relays in each of them. */
+static double added_size_once(const struct body *body, struct span plain, size_t start,
+                              size_t own_bytes)
+{
+    const bool is_sliced = body->compressor == COMPRESSOR_GZIP && own_bytes > LARGE_PART_BYTES &&
+                           is_thrifty(body->sampler);
+    const uint64_t facts[] = {body->compressor, start, is_sliced ? own_bytes : 0, plain.len,
+                              rng_entity(plain)};
+    const struct digest key = digest_of(span_of(facts, sizeof facts));
+    union {
+        struct digest kept;
+        double bytes;
+    } added = {0};
+    if (hash_memo_get(body->sampler->memo, &key, &added.kept))
+        return added.bytes;
+    added.bytes = is_sliced
+                      ? gzip_size_by_slices(span_of(plain.data + plain.len - own_bytes, own_bytes))
+                      : added_size(body->compressor, plain, start);
+    hash_memo_put(body->sampler->memo, &key, &added.kept);
+    return added.bytes;
+}
+
 /* What the part adds to an HTTP body. The first one pays for the envelope too. */
 static bool measure_in_body(const struct body *body, const struct body_part *part, uint64_t context,
                             struct buf *plain, double *bytes, struct error *err)
@@ -265,14 +288,10 @@ static bool measure_in_body(const struct body *body, const struct body_part *par
     const size_t start = plain->len;
     if (!body_render(plain, body, &part->change, err))
         return false;
-    const struct span own = span_of(plain->data + start, plain->len - start);
-    const bool is_sliced = body->compressor == COMPRESSOR_GZIP && own.len > LARGE_PART_BYTES &&
-                           is_thrifty(body->sampler);
-    const double added =
-        is_sliced ? gzip_size_by_slices(own)
-                  : added_size(body->compressor, buf_span(plain), context > 0 ? start : 0);
+    const size_t own_bytes = plain->len - start;
+    const double added = added_size_once(body, buf_span(plain), context > 0 ? start : 0, own_bytes);
     /* A stand-in for a message need not have quite its size. */
-    *bytes = added * (double)part->plain_bytes / (double)MAX_OF(own.len, 1);
+    *bytes = added * (double)part->plain_bytes / (double)MAX_OF(own_bytes, 1);
     body->sampler->work_bytes += start + plain->len;
     return true;
 }

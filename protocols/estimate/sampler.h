@@ -19,8 +19,9 @@ enum compressor {
     COMPRESSOR_COUNT
 };
 
-/* `{0}` is a new one. */
+/* A new one has only its memo. */
 struct sampler {
+    struct hash_memo *memo; /* its corpus's */
     struct map classes;
     struct map revisions; /* the classes of revision.h */
     struct arena arena;

@@ -19,6 +19,9 @@ enum {
 };
 /* A module is listed anew once this share of it has changed. */
 #define LIST_DRIFT 0.05
+/* A long list is slow to make, and its many replacements hardly change its length. */
+#define LONG_LIST_DRIFT 0.5
+enum { LONG_LIST_ENTRIES = 10000 };
 
 /* Folders that follow one another in the list. */
 struct listed_turn {
@@ -78,12 +81,20 @@ static void list_module(struct module *module, const struct rsync_setup *setup)
     rsync_sender_free(&sender);
 }
 
+static bool is_due_a_list(const struct module *module, struct journal_stamp now)
+{
+    if (module->entries < LONG_LIST_ENTRIES)
+        return journal_has_drifted(module->stamp, now, LIST_DRIFT);
+    return journal_has_drifted(module->stamp, now, LONG_LIST_DRIFT) ||
+           (double)llabs(module->list_growth_bytes) > LIST_DRIFT * (double)module->list_bytes;
+}
+
 static void update_module(struct module *module, struct journals *journals, size_t index,
                           struct rsync_setup *setup)
 {
     const struct journal *journal = &journals->items[index];
     const struct journal_stamp now = journals_stamp(journals, index, 1);
-    if (journal_has_drifted(module->stamp, now, LIST_DRIFT)) {
+    if (is_due_a_list(module, now)) {
         ARRAY_FREE(&module->turns);
         *module = (struct module){.stamp = now, .entries_seen = journal->entries.count};
         setup->published = journals_files(journals, index);

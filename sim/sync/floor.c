@@ -84,12 +84,28 @@ static struct file_changes changes_between(const struct published *published, si
     return changes;
 }
 
-uint64_t floor_between(const struct published *published, size_t source, uint32_t from_depth,
-                       uint32_t to_depth)
+static uint64_t count_between(const struct published *published, size_t source, uint32_t from_depth,
+                              uint32_t to_depth)
 {
     SCOPED_MEMORY struct file_changes changes =
         changes_between(published, source, from_depth, to_depth);
     return changes.count > 0 ? floor_of(published, &changes, published->step->time_s) : 0;
+}
+
+uint64_t floor_between(const struct published *published, size_t source, uint32_t from_depth,
+                       uint32_t to_depth)
+{
+    if (!published->setup.is_timeline)
+        return count_between(published, source, from_depth, to_depth);
+    /* A class mostly lacks just what the class before it did. */
+    const struct journal *journal = &published->journals.items[source];
+    struct last_floor *last = &published->sources[source].last_floor;
+    const size_t first = journal_since(journal, from_depth);
+    const size_t end = journal_since(journal, to_depth);
+    if (first != last->first_entry || end != last->end_entry)
+        *last =
+            (struct last_floor){first, end, count_between(published, source, from_depth, to_depth)};
+    return last->bytes;
 }
 
 static uint64_t count_whole(const struct published *published, size_t source,

@@ -23,6 +23,13 @@ struct whole_floor {
 };
 
 /* A host, an RRDP repository or an rsync module. */
+/* The floor that was last counted between two places in a source's journal. */
+struct last_floor {
+    size_t first_entry;
+    size_t end_entry;
+    uint64_t bytes;
+};
+
 struct source_facts {
     uint32_t server;  /* the host that serves it; 0 for a relay */
     uint64_t version; /* rises whenever a sync of it may have come to cost something else */
@@ -30,6 +37,7 @@ struct source_facts {
     bool is_disowned; /* no certificate leads there now, so nobody polls it */
     bool restarts;    /* at the next advance */
     struct whole_floor whole_floor;
+    struct last_floor last_floor;
 };
 
 /* Others only read it. */
