@@ -53,7 +53,8 @@ bool relay_poll(struct relay *relay, const struct server_conditions *conditions,
                                      .publishers = relay->repositories,
                                      .backend = sizes_backend(),
                                      .conditions = conditions,
-                                     .event_kinds = EVENTS_OF_WHOLE_HOST};
+                                     .event_kinds = EVENTS_OF_WHOLE_HOST,
+                                     .ignores_floor = true};
     struct poll_result poll = {0};
     if (!poll_alone(&setup, time_s * NS_PER_S, NULL, &relay->caches, &poll, err))
         return false;

@@ -38,6 +38,7 @@ struct poll_setup {
     struct cdn *cdn;                       /* may be NULL */
     bool is_trial;                         /* so the CDN only checks its sizes */
     bool warms_cdn;                        /* a trial that fills the edges all the same */
+    bool ignores_floor;                    /* which no record would show */
     bool polls_repeatedly; /* so a poll may leave out the sources that are not yet due */
     struct poll_observer observer;
 };

@@ -35,6 +35,8 @@ void tasks_extend(struct relying_party *rp, enum route route)
 /* Keys and signatures count once, when the first sync that has them all ends, by either route. */
 static void count_floor(struct relying_party *rp, size_t source, uint32_t depth)
 {
+    if (rp->setup->ignores_floor)
+        return;
     const struct published *published = publishers_usual(rp->setup->publishers);
     uint32_t *steps = &rp->caches.of[ROUTE_USUAL].items[source].floor_steps;
     /* The fallback may be ahead. */

@@ -54,6 +54,7 @@ static bool try_cold_start(struct protocol_run *protocol, const struct client_ki
     struct caches caches = {0};
     struct poll_result result;
     setup.fault = (struct fault){0};
+    setup.ignores_floor = true;
     const bool ok = poll_alone(&setup, 0, run->conditions.items, &caches, &result, err);
     caches_free(&caches);
     if (ok) {

@@ -78,6 +78,22 @@ TEST(a_long_delta_is_not_judged_by_its_start)
                        "rrdp --duration 2h --poll 1h");
 }
 
+/* Most hosts have not changed between one class's poll and the next one's. */
+TEST(classes_that_find_a_host_alike_agree)
+{
+    compare_fidelities(
+        "--shape global --scale 0.002 --suite rsa-2048 --duration 30min --warm-up 1h "
+        "--clients 7 --poll 7min --protocol erik,erik-prefetch,erik-adaptive "
+        "--compression none");
+}
+
+/* Generated objects are only measured, whether their lists are short or long. */
+TEST(objects_have_their_sizes_without_their_bytes)
+{
+    compare_fidelities("--roas 3,1500 --suite rsa-2048,p256 --ee-suite default,null-scheme "
+                       "--scenario one-roa --protocol rrdp --compression none");
+}
+
 TEST(profiles_and_events_agree)
 {
     compare_fidelities(
@@ -174,4 +190,5 @@ RUN_TESTS(T(zstd_sees_earlier_versions_in_a_segment), T(long_lists_agree),
           T(cold_starts_follow_a_migration), T(requests_go_in_the_same_order_and_take_as_long),
           T(tiny_repositories_agree), T(a_host_that_appears_is_synced_from_empty),
           T(single_steps_agree), T(real_repositories_agree), T(timelines_agree),
-          T(a_long_delta_is_not_judged_by_its_start), T(profiles_and_events_agree))
+          T(a_long_delta_is_not_judged_by_its_start), T(classes_that_find_a_host_alike_agree),
+          T(objects_have_their_sizes_without_their_bytes), T(profiles_and_events_agree))
