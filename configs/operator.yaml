@@ -1,7 +1,7 @@
 # One page for the operator of a repository: the month's bill under each suite, what breaks first,
 # and which change saves most.
 #
-#   rpkisim run configs/operator.yaml --from YOUR-CACHE --out mine
+#   rpkisim run operator --from YOUR-CACHE --out mine
 #
 # A flag replaces a key, as in --clients 8000. With "vary: each", the first value of each list is the
 # baseline, and each later one is tried alone against it.

@@ -5,7 +5,7 @@
 
 /* clang-format off */
 static const struct command_entry commands[] = {
-    {"run", COMMAND_RUN, "[CONFIG.yaml] [OPTIONS]",
+    {"run", COMMAND_RUN, "[CONFIG] [OPTIONS]",
      "Run an experiment, and print what each sync cost.",
      "With no options, it runs three suites, four scenarios and four protocols on a generated "
      "repository. A list or a range (1%,5% or 10ms..50ms:lin5 or 0.1%..100%:log20) makes an option "
@@ -15,7 +15,8 @@ static const struct command_entry commands[] = {
      "rollover too, and several are replayed.",
      "  rpkisim run\n"
      "  rpkisim run --suite ml-dsa-65 --scenario churn --churn 0.1%..100%:log20 --rtt 150ms --out sweep\n"
-     "  rpkisim run configs/wan.yaml --shard 1/4 --out wan-1\n"
+     "  rpkisim run operator --from my-cache --out mine\n"
+     "  rpkisim run wan --shard 1/4 --out wan-1\n"
      "  rpkisim run --link intercontinental,satellite --suite ml-dsa-65\n"
      "  rpkisim run --mode sim,emu --rtt 50ms --rate 20Mbit --suite rsa-2048 --repeat 3\n"
      "  rpkisim run --shape many-cas --cas 200 --roas 5000 --format csv\n"
@@ -23,7 +24,7 @@ static const struct command_entry commands[] = {
      "  rpkisim run --from my-cache --suite original,fn-dsa-512\n"
      "  rpkisim run --shape many-cas --suite ml-dsa-65 --migration parallel,mixed --migrated 0%..100%:5\n",
      0, 1, command_run},
-    {"measure", COMMAND_MEASURE, "[CONFIG.yaml] [OPTIONS] -- COMMAND...",
+    {"measure", COMMAND_MEASURE, "[CONFIG] [OPTIONS] -- COMMAND...",
      "Run your own client against a repository, and compare it with the ideal one.",
      "The command runs without a shell, in a network that has only the repository. In its words, "
      "{rrdp}, {erik} and {rsync} become URLs, {tal} each trust anchor locator, and {tals} the folder "
@@ -32,8 +33,8 @@ static const struct command_entry commands[] = {
      "{output} an empty one. For an update, it first runs unmeasured on the baseline. Its cache is "
      "then checked against what was published; a wrong one, a crash or a hang exits 1.",
      "  rpkisim measure --rtt 150ms -- rsync -rtz --delete {rsync} {cache}\n"
-     "  rpkisim measure configs/measure/rpki-client.yaml --link intercontinental --out today\n"
-     "  rpkisim measure configs/measure/fort.yaml --duration 24h --client fort --event rrdp-reset@6h\n"
+     "  rpkisim measure rpki-client --link intercontinental --out today\n"
+     "  rpkisim measure fort --duration 24h --client fort --event rrdp-reset@6h\n"
      "  rpkisim measure --fault cut -- rpkisim sync {rrdp} --cache {cache} --ca-file {ca-file}\n",
      0, 1, command_run},
     {"model", COMMAND_MODEL, "[OPTIONS]",
@@ -100,7 +101,7 @@ static const struct command_entry commands[] = {
      "  rpkisim fit rrdp-files --out mine.yaml\n"
      "  rpkisim fit 20260301-initstate.tar.zst 20260301-rpkispool.tar.zst --out march.yaml\n",
      1, SIZE_MAX, command_fit},
-    {"suites", COMMAND_SUITES, "[CONFIG.yaml] [OPTIONS]",
+    {"suites", COMMAND_SUITES, "[CONFIG] [OPTIONS]",
      "List the algorithm suites, and the sizes of their objects.",
      "The objects are those of a CA with one ROA. A config adds nothing but its suites. Times are "
      "processor time for one operation, in microseconds.",

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "sim/config/config.h"
 #include "sim/report/text/grid.h"
 
 enum { HELP_INDENT = 25 };
@@ -101,6 +102,16 @@ static void add_overview(struct buf *out)
                  "version.\nExit status: 0 done, 1 a run failed, 2 bad usage or input.\n");
 }
 
+static void add_configs(struct buf *out, enum command command)
+{
+    SCOPED(buf_free) struct buf text = {0};
+    buf_add_text(&text, "CONFIG is a YAML file, or one of those that are built in: ");
+    config_add_built_in(&text, command);
+    buf_add_byte(&text, '.');
+    buf_add_byte(out, '\n');
+    paragraph_add(out, buf_text(&text), 0);
+}
+
 void help_add(struct buf *out, const struct command_entry *command)
 {
     if (command == NULL) {
@@ -110,6 +121,8 @@ void help_add(struct buf *out, const struct command_entry *command)
     buf_printf(out, "Usage: rpkisim %s %s\n\n%s\n\n", command->name, command->synopsis,
                command->summary);
     paragraph_add(out, command->details, 0);
+    if (command->id & COMMANDS_EXPERIMENT)
+        add_configs(out, command->id);
     add_options(out, command->id);
     buf_printf(out, "\nExamples:\n%s", command->examples);
 }

@@ -1,5 +1,7 @@
 #include "sim/config/config.h"
 
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "sim/config/config_values.h"
 #include "sim/config/profile.h"
@@ -54,15 +56,62 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
     return read_values(reader, reading, id, err) || fail_in(err, "%s", name);
 }
 
-bool config_read(const char *path, struct settings *settings, struct error *err)
+static const char *kind_of(enum command command)
+{
+    return command == COMMAND_MEASURE ? "measure" : "config";
+}
+
+const char *config_built_in(enum command command, size_t index)
+{
+    return profile_built_in(kind_of(command), index);
+}
+
+void config_add_built_in(struct buf *out, enum command command)
+{
+    for (size_t i = 0; config_built_in(command, i) != NULL; i++)
+        buf_printf(out, "%s%s", i > 0 ? ", " : "", config_built_in(command, i));
+}
+
+static bool is_built_in(enum command command, const char *name)
+{
+    for (size_t i = 0; config_built_in(command, i) != NULL; i++) {
+        if (strcmp(config_built_in(command, i), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_named(enum command command, const char *name, struct config_entries entries,
+                       struct error *err)
+{
+    struct stat status;
+    const bool exists = stat(name, &status) == 0;
+    if (is_built_in(command, name)) {
+        /* A folder is no rival: it may well be the --out of an earlier run. */
+        if (exists && !S_ISDIR(status.st_mode))
+            return fail(err,
+                        "%s is both a built-in config and a file here; write ./%s for the file, or "
+                        "rename that",
+                        name, name);
+        return profile_read(kind_of(command), name, entries, err);
+    }
+    if (exists || strchr(name, '/') != NULL)
+        return config_read_file(name, entries, err);
+    SCOPED(buf_free) struct buf names = {0};
+    config_add_built_in(&names, command);
+    return fail(err, "%s: No such file, nor a built-in config; those are %s", name,
+                buf_text(&names));
+}
+
+bool config_read(const char *name, struct settings *settings, struct error *err)
 {
     struct config_reading reading = {.settings = settings};
-    settings->config_path = path;
-    const bool ok = config_read_file(
-        path,
-        (struct config_entries){read_entry, &reading,
-                                "options and their values, such as 'suite: ml-dsa-65'"},
-        err);
+    settings->config_path = name;
+    const bool ok =
+        read_named(settings->command, name,
+                   (struct config_entries){read_entry, &reading,
+                                           "options and their values, such as 'suite: ml-dsa-65'"},
+                   err);
     settings_free(&reading.overridden);
     return ok;
 }
