@@ -109,8 +109,10 @@ static void recall(struct erik_estimated_reader *self)
 {
     const struct erik_estimated_host *host = self->host;
     self->held_index = erik_held_index(host, self->from);
-    if (self->held_index != NULL)
+    if (self->held_index != NULL) {
         self->walk.held.index = self->held_index->object.file.hash;
+        self->walk.changes.manifests = self->held_index->manifest_count;
+    }
     self->walk.held.synced_s = self->from->is_empty ? 0 : self->from->synced_s;
     if (self->held_index == host->tree.index && host->incomplete_manifests.count == 0)
         return;

@@ -258,6 +258,7 @@ static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition,
         partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
     }
     node.children = file_list_view(&manifests);
+    node.manifest_count = (uint32_t)manifests.count;
     return renew_slot(tree, partition, node, now_s, err);
 }
 
@@ -272,6 +273,7 @@ static struct erik_node node_over(const struct file_list *nodes)
         node.largest_manifest_bytes =
             MAX_OF(node.largest_manifest_bytes, child->largest_manifest_bytes);
         node.tree_bytes += child->tree_bytes;
+        node.manifest_count += child->manifest_count;
     }
     return node;
 }

@@ -36,7 +36,8 @@ struct erik_node {
     struct file_set children;     /* manifests, or the nodes below it, by hash */
     uint64_t entry_bytes;
     struct digest children_sum;      /* their hashes, joined by exclusive or */
-    uint32_t largest_manifest_bytes; /* under it */
+    uint32_t manifest_count;         /* under it */
+    uint32_t largest_manifest_bytes; /* of those */
     uint64_t tree_bytes;             /* its own, and those of the nodes below it */
 };
 

@@ -272,7 +272,7 @@ static bool note_changes(struct erik_walk *walk, const struct file *index, size_
     struct erik_changes *changes = &walk->changes;
     changes->index_bytes = index->size;
     changes->listed = listed;
-    changes->manifests = walk->held.manifests.count;
+    changes->manifests = MAX_OF(changes->manifests, walk->held.manifests.count);
     changes->since_s = walk->held.synced_s;
     changes->until_s = walk->index.time_s;
     for (size_t i = 0; i < walk->held.manifests.count; i++) {

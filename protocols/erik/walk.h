@@ -66,7 +66,8 @@ struct erik_walk {
     struct erik_manifests current;
 
     struct arena arena;
-    struct erik_changes changes; /* a client that shows only some held manifests sets the largest */
+    /* A client that shows only some held manifests sets the number of all, and the largest. */
+    struct erik_changes changes;
     /* The held manifests under no node of the index; sorted by partition once a branch has come. */
     ARRAY(struct erik_held_entry) displaced;
     bool has_branches;

@@ -87,6 +87,14 @@ TEST(classes_that_find_a_host_alike_agree)
         "--compression none");
 }
 
+/* The choice is a close one here, and turns on how many manifests the client holds. */
+TEST(the_adaptive_client_chooses_alike)
+{
+    compare_fidelities(
+        "--shape many-cas --roas 12 --cas 12 --seed 1..4 --suite p256 --churn 100% "
+        "--scenario churn --churn-kind add --protocol erik-adaptive --compression none");
+}
+
 /* Generated objects are only measured, whether their lists are short or long. */
 TEST(objects_have_their_sizes_without_their_bytes)
 {
@@ -190,5 +198,6 @@ RUN_TESTS(T(zstd_sees_earlier_versions_in_a_segment), T(long_lists_agree),
           T(cold_starts_follow_a_migration), T(requests_go_in_the_same_order_and_take_as_long),
           T(tiny_repositories_agree), T(a_host_that_appears_is_synced_from_empty),
           T(single_steps_agree), T(real_repositories_agree), T(timelines_agree),
-          T(a_long_delta_is_not_judged_by_its_start), T(classes_that_find_a_host_alike_agree),
-          T(objects_have_their_sizes_without_their_bytes), T(profiles_and_events_agree))
+          T(the_adaptive_client_chooses_alike), T(a_long_delta_is_not_judged_by_its_start),
+          T(classes_that_find_a_host_alike_agree), T(objects_have_their_sizes_without_their_bytes),
+          T(profiles_and_events_agree))
