@@ -1,6 +1,7 @@
 #include "sim/config/cell.h"
 
 #include "sim/config/profile.h"
+#include "sim/config/protocol_mix.h"
 
 /* Each of these reads an axis that is not null as one type of member. */
 
@@ -124,7 +125,14 @@ struct parameters cell_parameters(const struct cell *cell)
     struct profiles profiles = {0};
     /* Each override was checked when it was given. */
     profiles_override(&profiles, cell->set, &(struct error){0});
-    return profiles.parameters;
+    /* The user is told that one which no client uses has no effect. */
+    struct parameters used = {0};
+    for (size_t i = 0; i < profiles.parameters.count; i++) {
+        const struct parameter_value given = profiles.parameters.items[i];
+        if (!given.parameter->needs_prefetch || cell_has_part_that_meets(cell, NEEDS_PREFETCH))
+            used.items[used.count++] = given;
+    }
+    return used;
 }
 
 struct transfer_options cell_transfer_options(const struct cell *cell,

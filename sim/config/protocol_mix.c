@@ -37,15 +37,20 @@ bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, 
     return true;
 }
 
-uint32_t cell_repositories_per_host(const struct cell *cell)
+bool cell_has_part_that_meets(const struct cell *cell, enum need need)
 {
     struct protocol_parts parts;
     if (!(cell->settings->command & COMMANDS_EXPERIMENT) ||
         !cell_protocol_parts(cell, &parts, &(struct error){0}))
-        return cell->repositories_per_host;
+        return true;
     for (size_t i = 0; i < parts.count; i++) {
-        if (need_is_met(NEEDS_RRDP, &parts.items[i].cell))
-            return cell->repositories_per_host;
+        if (need_is_met(need, &parts.items[i].cell))
+            return true;
     }
-    return 0;
+    return false;
+}
+
+uint32_t cell_repositories_per_host(const struct cell *cell)
+{
+    return cell_has_part_that_meets(cell, NEEDS_RRDP) ? cell->repositories_per_host : 0;
 }

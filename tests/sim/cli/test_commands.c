@@ -49,7 +49,9 @@ TEST(the_default_table_and_all_help_fit_100_columns)
 
 TEST(help_lists_only_the_choices_that_a_command_takes)
 {
-    CONTAINS(must_run("rpkisim sync --help"), "Choices: rrdp, erik,");
+    CONTAINS(must_run("rpkisim sync --help"), " rrdp, erik,");
+    assert_null(strstr(must_run("rpkisim sync --help"), "rsync, rrdp"));
+    CONTAINS(must_run("rpkisim run --help"), "rsync, rrdp");
     CONTAINS(must_run("rpkisim run --help"), "timeline. Default");
     assert_null(strstr(must_run("rpkisim model --help"), "timeline."));
 }

@@ -68,7 +68,7 @@ TEST(what_the_draft_forbids_is_marked)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *flags =
             text("--roas 5 --suite rsa-2048 --scenario initial --set %s", cases[i].set);
-        const json_t *records = records_of(text("run %s --protocol rrdp,erik", flags));
+        const json_t *records = records_of(text("run %s --protocol rrdp,erik-prefetch", flags));
         assert_true(json_is_false(json_object_get(json_array_get(records, 0), "nonstandard")));
         assert_int_equal(json_is_true(json_object_get(json_array_get(records, 1), "nonstandard")),
                          cases[i].is_nonstandard);
