@@ -259,7 +259,8 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
                                     .held = position_of(&self->sized->repository, from),
                                     .conditions = &any_conditions};
     const uint64_t serial = self->walk.held.serial;
-    if (from->holds_delta && serial > RRDP_FIRST_SERIAL)
+    if (from->holds_delta && serial > RRDP_FIRST_SERIAL &&
+        estimate->trace->options.compression == COMPRESSION_DICTIONARY)
         self->held_delta = &self->sized->repository.deltas.items[serial - RRDP_FIRST_SERIAL - 1];
     return &self->client;
 }

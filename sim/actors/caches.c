@@ -15,10 +15,10 @@ struct caches caches_in_sync(const struct publishers *publishers, const struct c
             caches_extend(&caches, ROUTE_USUAL, i + 1);
             continue;
         }
-        struct store *store = service->published->setup.is_estimated
-                                  ? NULL
-                                  : cache_store(synced->of[ROUTE_USUAL].items[i].cache);
-        const struct held_source held = {.cache = sync_memo_current_cache(service->memo, i, store),
+        const struct cache *model = NULL;
+        if (synced != NULL && i < synced->of[ROUTE_USUAL].count)
+            model = synced->of[ROUTE_USUAL].items[i].cache;
+        const struct held_source held = {.cache = sync_memo_current_cache(service->memo, i, model),
                                          .fresh_depth = service->published->step->depth,
                                          .floor_steps = service->published->step->depth + 1};
         ARRAY_PUSH(&caches.of[ROUTE_USUAL], held);

@@ -28,8 +28,8 @@ struct caches {
 /* Adds empty caches to a route, until it has so many. */
 void caches_extend(struct caches *caches, enum route route, size_t count);
 /*
- * Caches that are in sync with what is published. Unless that is estimated they share the stores
- * of `synced`, which must have just synced the same step over the same protocol.
+ * Caches that are in sync with what is published. They hold what `synced` does, which must have
+ * just synced the same step over the same protocol. An estimate can do without it.
  */
 struct caches caches_in_sync(const struct publishers *publishers, const struct caches *synced);
 struct caches caches_clone(const struct caches *original);

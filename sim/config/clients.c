@@ -193,6 +193,16 @@ bool client_ideal(struct client_kind *client, enum compression compression, stru
     return ok;
 }
 
+bool clients_use_dictionaries(const struct clients *clients, const struct protocol *protocol)
+{
+    for (size_t i = 0; i < clients->count; i++) {
+        if (client_settings(&clients->items[i], protocol)->transfer.compression ==
+            COMPRESSION_DICTIONARY)
+            return true;
+    }
+    return false;
+}
+
 double client_verify_ms(const struct client_kind *client, const struct inventory *inventory)
 {
     if (client->profile.verify_ms > 0)

@@ -53,6 +53,7 @@ static inline const struct protocol_settings *client_settings(const struct clien
     return &client->by_family[protocol->family];
 }
 
+bool clients_use_dictionaries(const struct clients *clients, const struct protocol *protocol);
 /* How long checking these signatures takes it on one core; NAN if that is unknown. */
 double client_verify_ms(const struct client_kind *client, const struct inventory *inventory);
 

@@ -13,12 +13,9 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
     const struct protocol *protocol = cell->protocol;
     struct record record = cell_record(cell);
     bool is_hypothetical = false;
-    bool has_dictionaries = false;
-    for (size_t i = 0; i < clients->count; i++) {
+    const bool has_dictionaries = clients_use_dictionaries(clients, protocol);
+    for (size_t i = 0; i < clients->count; i++)
         is_hypothetical |= poll_is_hypothetical(cell, &clients->items[i]);
-        has_dictionaries |= client_settings(&clients->items[i], protocol)->transfer.compression ==
-                            COMPRESSION_DICTIONARY;
-    }
     record.of[FIELD_HYPOTHETICAL] = value_flag(is_hypothetical);
     const struct parameters parameters = cell_parameters(cell);
     record.of[FIELD_NONSTANDARD] = value_flag(protocol_is_nonstandard(protocol, &parameters) ||

@@ -6,14 +6,17 @@ struct follower {
     struct protocol_run *protocol;
     struct client_kind client;
     struct caches caches;
-    uint64_t version; /* of what it has synced */
+    uint64_t version;  /* of what it has synced */
+    bool keeps_deltas; /* as dictionaries, so that even an estimate must follow each of them */
 };
 
 static bool follow(struct follower *follower, struct error *err)
 {
     const struct cell_actors *actors = &follower->protocol->actors;
     const struct published *published = publishers_usual(actors->publishers);
-    if (published->setup.is_estimated || published->version == follower->version)
+    if (published->setup.is_estimated && !follower->keeps_deltas)
+        return true;
+    if (published->version == follower->version)
         return true;
     follower->version = published->version;
     const struct poll_setup setup = {
@@ -59,7 +62,13 @@ bool timeline_warm_up(struct protocol_run *protocol, const struct caches *baseli
     for (size_t i = 0; i < actors->clients.count; i++)
         schedule.observer.lead_s =
             MAX_OF(schedule.observer.lead_s, population_lead_s(protocol->kinds[i].population));
-    if (!client_ideal(&follower.client, COMPRESSION_NONE, err))
+    const bool has_dictionaries =
+        clients_use_dictionaries(&actors->clients, protocol->cell->protocol);
+    follower.keeps_deltas = has_dictionaries && protocol->cell->protocol->has_sessions;
+    if (follower.keeps_deltas)
+        schedule.observer.lead_s = MAX_OF(schedule.observer.lead_s, actors->workload.listed_s);
+    if (!client_ideal(&follower.client,
+                      has_dictionaries ? COMPRESSION_DICTIONARY : COMPRESSION_NONE, err))
         return false;
     follower.client.index = MOST_CLIENT_KINDS; /* so that the memo keeps its syncs apart */
     follower.caches = caches_in_sync(actors->publishers, baseline);

@@ -271,9 +271,12 @@ bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backen
     return ok;
 }
 
-struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store)
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source,
+                                      const struct cache *synced)
 {
-    struct cache *cache = cache_new(store_share(store), published_position(memo->published));
+    struct cache_position position = published_position(memo->published);
+    position.holds_delta = cache_position(synced).holds_delta;
+    struct cache *cache = cache_new(store_share(cache_store(synced)), position);
     share_if_alike(memo, source, &cache);
     return cache;
 }

@@ -23,8 +23,9 @@ struct sync *sync_memo_get(struct sync_memo *memo, const struct sync_backend *ba
 bool sync_memo_prepare(struct sync_memo *memo, const struct sync_backend *backend,
                        const struct sync_request *request, struct error *err);
 
-/* A reference to a cache that is in sync. It shares `store`, which is NULL for estimates. */
-struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source, struct store *store);
+/* A reference to a cache that is in sync. It holds what `synced` does; an estimate needs none. */
+struct cache *sync_memo_current_cache(struct sync_memo *memo, size_t source,
+                                      const struct cache *synced);
 /*
  * A reference to what an rsync module finds beside a cache of a repository that it carries, whose
  * history leads to `step`. NULL on failure.

@@ -6,6 +6,9 @@
     "run --shape many-cas --cas 12 --roas 24 --suite rsa-2048 --roa-rate 0% --reissue 1h "         \
     "--set publisher.reissue-spread=0s "
 
+/* rpki-client takes a snapshot at random every few weeks, which would be much of a few hours. */
+#define EVEN_HOURS "publisher.reissue-spread=0s client.snapshot-within=none"
+
 static double rate_of(const json_t *record, const char *field)
 {
     return number_in(record, field) / number_in(record, "duration_s");
@@ -48,7 +51,7 @@ TEST(rates_do_not_depend_on_the_duration_or_the_warm_up)
                                                  [OPTION_ROA_RATE] = "0%",
                                                  [OPTION_REISSUE_S] = "1h",
                                                  [OPTION_PUBLISHER] = LEFT_OUT,
-                                                 [OPTION_SET] = "publisher.reissue-spread=0s",
+                                                 [OPTION_SET] = EVEN_HOURS,
                                                  [OPTION_POLL_S] = polls[seed % COUNT_OF(polls)]}});
         const json_t *brief = only_record(text("%s --duration 1h", line));
         const json_t *longer =
@@ -78,6 +81,21 @@ TEST(every_protocol_and_profile_is_steady_behind_a_cdn_and_a_lagging_relay)
                        rate_of(cell, fields[j]), rate_of(json_array_get(longer, i), fields[j]),
                        0.05, 0);
     }
+}
+
+/* Each delta revises the manifests of the one before, from the window's first on. */
+TEST(clients_start_with_their_dictionaries)
+{
+    const char *line = "run --roas 400 --suite rsa-2048 --roa-rate 0% --reissue 1h --poll 10min "
+                       "--set publisher.reissue-spread=0s --set publisher.delta-interval=1h "
+                       "--compression dictionary "
+                       "--protocol rrdp,erik --fidelity bytes,sizes";
+    const json_t *brief = records_of(text("%s --duration 1h", line));
+    const json_t *longer = records_of(text("%s --duration 6h", line));
+    assert_int_equal(json_array_size(brief), 4);
+    for (size_t i = 0; i < json_array_size(brief); i++)
+        check_near(text("record %zu", i), rate_of(json_array_get(brief, i), "wire_bytes"),
+                   rate_of(json_array_get(longer, i), "wire_bytes"), 0.05, 0);
 }
 
 /* 13 CAs that reissue every six hours take over 16 hours to fill 36 segments. */
@@ -181,6 +199,6 @@ TEST(a_real_history_is_measured_whole_and_no_longer)
 
 RUN_TESTS(T(rates_do_not_depend_on_the_duration_or_the_warm_up),
           T(every_protocol_and_profile_is_steady_behind_a_cdn_and_a_lagging_relay),
-          T(a_relay_has_filled_its_segments), T(a_knob_that_binds_nothing_saves_nothing),
-          T(the_first_poll_brings_a_whole_interval),
+          T(clients_start_with_their_dictionaries), T(a_relay_has_filled_its_segments),
+          T(a_knob_that_binds_nothing_saves_nothing), T(the_first_poll_brings_a_whole_interval),
           T(a_real_history_is_measured_whole_and_no_longer))
