@@ -8,6 +8,7 @@
 #include "sim/config/shape_file.h"
 #include "sim/experiment/experiment.h"
 #include "sim/experiment/search.h"
+#include "sim/experiment/sharding.h"
 #include "sim/results/shard.h"
 
 struct run_state {
@@ -52,7 +53,7 @@ static bool choose_cells(struct run_state *run, struct error *err)
         return fail(err, "--resume needs --out DIR, and cannot go with --force");
     if (settings_search(run->settings) && !start_search(run, err))
         return false;
-    shard_select(&run->matrix, results->shard, &run->cells);
+    sharding_select(&run->matrix, results->shard, &run->cells);
     results->cells = run->matrix.cells.count;
     results->shard_cells = run->cells.count;
     if (run->folder == NULL)
@@ -97,6 +98,16 @@ static bool keep_release(struct run_state *run, struct error *err)
     return true;
 }
 
+static void take_saved_cells(struct run_state *run)
+{
+    run->cells.count = 0;
+    for (size_t i = 0; i < run->matrix.cells.count; i++) {
+        if (results_has_cell(&run->saved, i))
+            ARRAY_PUSH(&run->cells, i);
+    }
+    run->results.shard_cells = run->cells.count;
+}
+
 /* Takes over what the folder has finished, if it is to be resumed. */
 static bool claim_folder(struct run_state *run, struct error *err)
 {
@@ -113,6 +124,9 @@ static bool claim_folder(struct run_state *run, struct error *err)
     if (!results_load(&run->saved, run->folder, err) || !check_resumable(run, err) ||
         !keep_release(run, err))
         return false;
+    /* Another release may have given this shard other cells. */
+    if (run->search == NULL && !results_are_of_this_release(&run->results))
+        take_saved_cells(run);
     size_t left = 0;
     for (size_t i = 0; i < run->cells.count; i++) {
         if (!results_has_cell(&run->saved, run->cells.items[i]))

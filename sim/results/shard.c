@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "sim/config/matrix.h"
 
 bool shard_parse(const char *text, struct shard *shard, struct error *err)
 {
@@ -12,34 +13,6 @@ bool shard_parse(const char *text, struct shard *shard, struct error *err)
         shard->count > MATRIX_MAX_CELLS)
         return fail(err, "'%s': expected I/N, with I from 1 to N, such as 2/8", text);
     return true;
-}
-
-void shard_select(const struct matrix *matrix, struct shard shard, struct cell_indexes *cells)
-{
-    struct map owners = {0};
-    struct arena arena = {0};
-    struct buf key = {0};
-    for (size_t i = 0; i < matrix->cells.count; i++) {
-        const struct cell *cell = &matrix->cells.items[i];
-        buf_clear(&key);
-        /*
-         * An emulated cell's time goes on its link, so nothing is gained by keeping it with others.
-         */
-        cell_add_key(&key, cell, cell_uses_sockets(cell) ? STAGE_RECORD : STAGE_SYNC);
-        const uint64_t *owner = map_get(&owners, buf_span(&key));
-        if (owner == NULL) {
-            /* Each round starts one shard later, or one shard might get every RRDP cell. */
-            const uint64_t next = 1 + (owners.count + owners.count / shard.count) % shard.count;
-            const struct span kept = span_of(arena_copy(&arena, key.data, key.len, 1), key.len);
-            owner = arena_copy(&arena, &next, 1, sizeof next);
-            map_put(&owners, kept, owner);
-        }
-        if (*owner == shard.index)
-            ARRAY_PUSH(cells, i);
-    }
-    buf_free(&key);
-    arena_free(&arena);
-    map_free(&owners);
 }
 
 /* Another release's folder cannot be resumed, so it is taken as it is. */

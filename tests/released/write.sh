@@ -38,6 +38,10 @@ save results run --roas 20 --suite rsa-2048 --protocol rrdp,erik --duration 20mi
 # Several hosts, each of which serves two transports.
 save hosts run --shape global --scale 0.001 --suite rsa-2048 --protocol-mix rrdp:80,rsync:20 \
     --duration 20min --clients 10 --fidelity sizes
+for shard in 1 2; do
+    save "shard-$shard" run --roas 3 --suite rsa-2048 --scenario initial --seed 1,2 --protocol rrdp,erik \
+        --shard "$shard/2"
+done
 save measured measure --roas 5 --suite rsa-2048 --scenario initial -- \
     rpkisim sync '{rrdp}' --ca-file '{ca-file}' --cache '{cache}'
 # A cache names its source, so the test serves at this address too.
