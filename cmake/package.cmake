@@ -1,6 +1,7 @@
 # What `cmake --install` installs, and the Debian package that CPack makes of it.
 include(GNUInstallDirs)
 install(TARGETS rpkisim)
+install(PROGRAMS scripts/slurm.sh TYPE BIN RENAME rpkisim-slurm)
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME rpkisim)

@@ -35,6 +35,7 @@ check_dependencies() {
 check_installed() {
     /usr/bin/rpkisim run | tee installed.txt
     /usr/bin/rpkisim run /usr/share/rpkisim/configs/churn.yaml --dry-run
+    /usr/bin/rpkisim-slurm --help >/dev/null
     mandoc -T lint -W warning /usr/share/man/man1/rpkisim.1.gz
     [ "$("$root/tests/sim/cli/complete.sh" /usr/share/bash-completion/completions/rpkisim ru)" = "[run]" ] ||
         die "the installed completion does not work"
