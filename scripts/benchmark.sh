@@ -1,33 +1,43 @@
 #!/bin/bash
-# Prints the speed and accuracy figures of docs/validation.md, each beside its baseline from the same
-# run. It needs a build, and the packages jq, time, nginx-light, nghttp2-client, openssl, rpki-client
-# and fort-validator.
+# Prints the table of docs/speed.md, in about five minutes on two idle cores. Each ratio is of figures
+# from the same run. It needs a build, and the package time.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run cold-start growth global shape day replay week sweep signing server shaper time-model time-hosts
-    time-validators loss ranking estimates)
+all=(default-run links global day polls scale growth slurm)
 root=$(cd "$(dirname "$0")/.." && pwd)
-rpkisim=${RPKISIM:-$root/build/rpkisim}
+rpkisim=$(realpath "${RPKISIM:-$root/build/rpkisim}")
 work=$(mktemp -d)
-chmod 755 "$work"
-trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
+trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# Runs a command, and adds its seconds and KiB to the samples named $1.
+# Runs a command, and adds its seconds, processor seconds and KiB to the samples named $1.
 sample() {
-    /usr/bin/time -a -o "$1.samples" -f '%e %M' "${@:2}" >/dev/null 2>stderr ||
-        { cat stderr >&2 && exit 1; }
+    /usr/bin/time -o usage -f '%e %U %S %M' "${@:2}" >/dev/null 2>stderr || { cat stderr >&2 && exit 1; }
+    awk '{ print $1, $2 + $3, $4 }' usage >>"$1.samples"
 }
 
 median() {
     sort -n "$1.samples" | awk '{ line[NR] = $0 } END { print line[int((NR + 1) / 2)] }'
 }
 
-# Arguments: a label and its samples, and the same for the baseline.
-compare() {
-    echo "$(median "$2") $(median "$4")" | awk -v work="$1" -v baseline="$3" '{
-        printf "%s: %.2f s, %.0f MiB; %s: %.2f s, %.0f MiB; %.2f times the time\n",
-            work, $1, $2 / 1024, baseline, $3, $4 / 1024, $1 / $3 }'
+# Arguments: some samples, and what they ran; then, for ratios, the same of a baseline.
+row() {
+    echo "$(median "$1") $(median "${3:-$1}")" | awk -v name="$benchmark" -v work="$2" -v baseline="${4:-}" '{
+        printf "| `%s` | %s | %.1f s | %.1f s | %.0f MB | ", name, work, $1, $2, $3 * 1024 / 1e6
+        if (baseline != "")
+            printf "%s | %.2f, %.2f, %.2f |\n", baseline, $1 / $4, $2 / $5, $3 / $6
+        else
+            print "| |" }'
+}
+
+code() {
+    echo "\`$*\`"
+}
+
+# Arguments: a name for the samples, and the arguments of `run`.
+one_run() {
+    sample "$1" "$rpkisim" run "${@:2}"
+    row "$1" "$(code run "${@:2}")"
 }
 
 default-run() {
@@ -37,282 +47,63 @@ default-run() {
     for _ in 1 2 3 4 5 6 7; do
         sample gzip gzip -6 -c ./*/www/rrdp/*/1/snapshot.xml
         sample default "$rpkisim" run
-        sample plain "$rpkisim" run --compression none
     done
-    compare "the default run" default "gzip -6 of its snapshots" gzip
-    compare "uncompressed" plain "gzip -6 of its snapshots" gzip
+    row default "$(code run)" gzip "$(code gzip -6) of its three snapshots"
 }
 
-# SHA-256 takes as long over any bytes, so one file of the right size stands for the repository.
-sample_sha256() {
-    local bytes
-    bytes=$("$rpkisim" run --shape global --suite "$1" --fidelity sizes --scenario initial \
-        --protocol rrdp --format jsonl | jq .repo_bytes)
-    head -c "$bytes" /dev/zero >repository
-    sync repository
-    for _ in 1 2 3; do sample "sha256-$1" openssl dgst -sha256 repository; done
-    rm repository
-}
-
-cold-start() {
-    sample_sha256 rsa-2048
-    for protocol in rsync rrdp erik erik-prefetch; do
-        for _ in 1 2 3; do
-            sample "$protocol" "$rpkisim" run --shape global --suite rsa-2048 --scenario initial \
-                --compression none --protocol "$protocol"
-        done
-        compare "global from empty, $protocol" "$protocol" "one SHA-256 pass" sha256-rsa-2048
-    done
-}
-
-# Arguments: the smaller run's flags, the larger's, and then the flags of both.
-tenfold() {
-    rm -f small.samples large.samples
-    for _ in 1 2 3; do
-        # shellcheck disable=SC2086
-        sample small "$rpkisim" run $1 "${@:3}" && sample large "$rpkisim" run $2 "${@:3}"
-    done
-    echo "$(compare "$2" large "$1" small), $(echo "$(median large) $(median small)" |
-        awk '{ printf "%.2f", $2 / $4 }') times the memory"
-}
-
-growth() {
-    tenfold "--roas 1000" "--roas 10000"
-    tenfold "--roas 10000" "--roas 100000" --suite rsa-2048
-    tenfold "--cas 1000 --roas 1000" "--cas 10000 --roas 10000" --shape many-cas --suite rsa-2048
-    tenfold "--cas 100 --roas 1000" "--cas 1000 --roas 10000" --shape many-cas --suite rsa-2048 \
-        --duration 6h
-    tenfold "--roas 1000" "--roas 10000" --suite rsa-2048 --duration 6h
-    tenfold "--scale 1" "--scale 10" --shape global --suite rsa-2048 --fidelity sizes
-}
-
-# Bytes under ML-DSA, against their authors' projections for the real cache and snapshots.
-shape() {
-    local run=("$rpkisim" run --fidelity sizes --protocol rrdp --compression none --format jsonl --jobs 1)
-    local suites=(--suite "ml-dsa-44,ml-dsa-65" --scenario initial)
-    grep -v '^ *unreachable-' "$root/configs/shapes/global-2026-09.yaml" >reachable.yaml
-    "${run[@]}" "${suites[@]}" --shape ./reachable.yaml |
-        jq -r '"all reachable objects, \(.suite): \(.repo_bytes) B"'
-    "${run[@]}" "${suites[@]}" --shape global --host arin.net,ripe.net |
-        jq -r '"the snapshot of \(.only_host), \(.suite): \(.payload_down) B"'
+links() {
+    local sweep=(run --scenario churn --churn 0.1%..100%:log20)
+    local links=(--link "lan,metro,continental,intercontinental,satellite")
+    sample unlinked "$rpkisim" "${sweep[@]}"
+    sample linked "$rpkisim" "${sweep[@]}" "${links[@]}"
+    row linked "$(code "${sweep[@]}" "${links[@]}")" unlinked "no links"
 }
 
 global() {
-    for suite in rsa-2048 ml-dsa-65; do
-        sample_sha256 "$suite"
-        sample "global-$suite" "$rpkisim" run --shape global --suite "$suite" --compression none
-        compare "global, $suite, 16 cells" "global-$suite" "one SHA-256 pass" "sha256-$suite"
-    done
+    one_run global --shape global --suite rsa-2048 --compression none
 }
+
+day=(--shape global --suite rsa-2048 --fidelity sizes --duration 24h --clients 5000)
 
 day() {
-    for clients in 1 5000; do
-        sample "day-$clients" "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
-            --duration 24h --clients "$clients"
-    done
-    compare "a day of global, 5,000 clients" day-5000 "one client" day-1
-    sample limited "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
-        --duration 24h --clients 5000 --server-rate 1Gbit --rsync-slots 200
-    compare "with finite servers" limited "without" day-5000
-    sample cdn "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes \
-        --duration 24h --clients 5000 --cdn generic --set cdn.edges=100
-    compare "behind a CDN of 100 edges" cdn "without" day-5000
+    one_run day "${day[@]}"
 }
 
-# A generated day against its replay from an archive. It needs 7 GB in $TMPDIR.
-replay() {
-    local day=(--shape global --suite rsa-2048 --duration 24h)
-    local run=("$rpkisim" run --fidelity sizes --jobs 1)
-    "$rpkisim" corpus "${day[@]}" --out archive 2>/dev/null
-    sample hashing find archive -type f -exec openssl dgst -sha256 {} +
-    sample generated "${run[@]}" "${day[@]}" --warm-up 0s --out generated
-    sample replayed "${run[@]}" --from archive/cache --from archive/rpkiviews --out replayed
-    rm -r archive
-    paste hashing.samples generated.samples | awk '{ print $1 + $3, $4 }' >both.samples
-    compare "a day of global, replayed" replayed "hashing its files and running the generated day" both
-    jq -rs 'group_by(.protocol)[] | "\(.[0].protocol): \(.[0].wire_bytes) B, replayed with an error of "
-        + "\((.[1].wire_bytes / .[0].wire_bytes - 1) * 10000 | round / 100)%"' {generated,replayed}/results.jsonl
+polls() {
+    local polls=(--poll "10min,15min,20min,30min,45min,1h,2h,4h")
+    [ -e day.samples ] || sample day "$rpkisim" run "${day[@]}"
+    sample polls "$rpkisim" run "${day[@]}" "${polls[@]}"
+    row polls "that day with $(code "${polls[@]}")" day "that day"
 }
 
-# A calibration. The figures are the manifests and deltas of 92 days, and September's GiB of deltas, by
-# The Global RPKI Report, Vol. 1 No. 1 (Job Snijders, CC BY 4.0).
-week() {
-    "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes --protocol rrdp --duration 7d \
-        --poll 1h --by host --format jsonl | jq -rs '{
-            "arin.net": [935774, 18e3], "ripe.net": [5502213, 23e3], "apnic.net": [433859, 34e3],
-            "registro.br": [449861, 129e3], "lacnic.net": [154802, 48e3], "amazonaws.com": [15519, 20e3],
-            "afrinic.net": [134444, 11e3], "idnic.net": [280838, 202e3], "paas.ripe.net": [61324, 37e3],
-            "rps.cnnic.cn": [43003, 38e3], "nic.ad.jp": [379418, 46e3], "rps.arin.net": [18103, 13e3],
-            "twnic.tw": [48276, 36e3]} as $real
-        | def daily(own; other): "\(own / 7 | round) against \(other | round)";
-        map(select(.transport == "rrdp"))
-        | (.[] | $real[.stands_for // ""] as $own | select($own != null)
-            | "\(.stands_for), a day: manifests \(daily(.published_manifests; $own[0] / 92)),"
-            + " deltas \(daily(.published_deltas; $own[1] / 92)), \(.published_delta_bytes / 7e6 | round) MB"),
-          "all, MB a day: \(daily(map(.published_delta_bytes) | add / 1e6; 54.6 * 1073.74 / 30))"'
+scale() {
+    one_run scale --shape global --scale 10 --suite rsa-2048 --fidelity sizes
 }
 
-sweep() {
-    local run=("$rpkisim" run --scenario churn --churn 0.1%..100%:log20 --force --out sweep)
-    sample unlinked "${run[@]}"
-    sample linked "${run[@]}" --link lan,metro,continental,intercontinental,satellite
-    compare "1,200 cells on five links" linked "240 without a link" unlinked
-}
-
-signing() {
-    /usr/bin/time -f '1,000 ROAs, really signed: %e s' "$rpkisim" corpus --sign real --out real 2>&1 | tail -1
-    "$rpkisim" suites --bench --suite rsa-2048 --format jsonl |
-        jq -r '"its 2,012 signatures alone, on one core: \(.sign_us * 2012 / 1e4 | round / 100) s"'
-}
-
-ranking() {
-    "$rpkisim" run --shape ripe --suite rsa-2048 --fidelity sizes --duration 24h --clients 7 \
-        --poll 1h,15min --workload quiet,measured,busy --protocol rsync,rrdp,erik --format jsonl |
-        jq -r '"\(.workload), every \(.poll_s) s, \(.protocol): \(.wire_bytes / 1e6 | round) MB"'
-}
-
-estimates() {
-    "$rpkisim" run --shape global --host registro.br --suite rsa-2048 --duration 2h --warm-up 0s \
-        --compression none,standard,zstd --fidelity bytes,sizes --format jsonl |
-        jq -rs 'group_by([.compression, .protocol])[] | sort_by(.fidelity)
-            | "\(.[0].protocol), \(.[0].compression): \(.[0].wire_bytes) B, estimated with an error of "
-                + "\((.[1].wire_bytes / .[0].wire_bytes - 1) * 10000 | round / 100)%"'
-}
-
-# Goodput is from the difference between two runs, so that handshakes and slow start cancel out.
-shaper() {
-    local run=("$rpkisim" run --mode emu --shaper builtin --protocol rrdp --compression none --format jsonl)
-    "${run[@]}" --suite rsa-2048 --roas 1 --scenario unchanged --rtt 20ms,100ms,200ms --repeat 5 |
-        jq -r '"round trip: \(.rtt_measured_ms) ms on a link of \(.rtt_ms) ms"'
-    for sizes in "10Mbit 200,800" "100Mbit 1000,3000"; do
-        read -r rate roas <<<"$sizes"
-        "${run[@]}" --suite ml-dsa-65 --roas "$roas" --scenario initial --rtt 20ms \
-            --rate "$rate" --queue 2MB --repeat 3 |
-            jq -rs '((.[1].wire_down - .[0].wire_down) * 8000 / (.[1].time_ms - .[0].time_ms)) as $goodput
-                | "goodput: \($goodput / (.[0].rate_bps * 1448 / 1514) * 1000 | round / 10)% of what"
-                + " \(.[0].rate_bps / 1e6) Mbit/s can carry"'
-    done
-}
-
-# Reads records that have a modelled time beside the measured one, and prints each error and a summary.
-print_errors() {
-    jq -rs 'map(. + {error: ((.modelled / .time_ms - 1) * 1000 | round / 10)})
-        | (.[] | [.shape, .suite, .client, .http, .scenario, .protocol, .rtt_ms, .rate_bps, .loss,
-            (.modelled | round), (.time_ms | round), "\(.error)%",
-            (if .cpu_limited then "cpu-limited" else "" end)] | @tsv),
-          (map(.error | fabs) | sort
-            | "\(length) cells: median error \(.[length / 2 | floor])%, worst \(.[-1])%")'
-}
-
-# The same for pairs of simulated and emulated records.
-compare_times() {
-    jq -cs 'group_by([.shape, .suite, .client, .http, .scenario, .protocol, .rtt_ms, .rate_bps, .loss])[]
-        | .[1] + {modelled: .[0].time_ms}' | print_errors
-}
-
-# No constant or rule of the model was chosen on these links. Replace them if one ever is.
-fresh_links=("60ms 30Mbit" "120ms 150Mbit" "170ms 18Mbit")
-
-on_fresh_links() {
-    for link in "${fresh_links[@]}"; do
-        "$rpkisim" run --mode sim,emu --format jsonl --suite rsa-2048 --repeat 3 \
-            --rtt "${link% *}" --rate "${link#* }" "$@"
-    done | compare_times
-}
-
-time-hosts() {
-    local global=(--shape global --scale 0.002 --scenario "initial,unchanged,churn")
-    echo "-- one host, HTTP/1.1"
-    on_fresh_links --roas 500 --http 1.1 --protocol rrdp,erik,erik-prefetch
-    echo "-- 75 hosts, HTTP/1.1 and HTTP/2"
-    on_fresh_links "${global[@]}" --http 1.1,2 --protocol rrdp,erik
-    echo "-- 75 hosts, rsync"
-    on_fresh_links "${global[@]}" --protocol rsync
-}
-
-declare -A debian_profiles=([rpki-client]=rpki-client-8.2 [fort]=fort-1.5.4)
-
-# Prints how long a validator went on once it had its trust anchor, which no simulated client fetches.
-time_after_anchor() {
-    "$rpkisim" measure "$@" --repeat 3 --out measured --force >/dev/null 2>stderr ||
-        { cat stderr >&2 && exit 1; }
-    # The server sees a response's end half a round trip after the client does.
-    jq --argjson seen "$(awk -F, 'NR == 2 { print $2 }' measured/requests/0.csv)" \
-        '.time_ms - $seen + (.rtt_ms // 0) / 2' measured/results.jsonl
-}
-
-# Arguments: a validator, a protocol and a scenario. A run without a link gives its own processing,
-# and likewise the model's.
-validator_times() {
-    local config=$root/configs/measure/$1.yaml repository=(--suite rsa-2048 --roas 500) open_rounds=0
-    local model=("$rpkisim" run "${repository[@]}" --protocol "$2" --format jsonl
-        --client "$root/configs/clients/older/${debian_profiles[$1]}.yaml")
-    [ "$2" = rrdp ] || config=$root/configs/measure/$1-rsync.yaml
-    # FORT starts each run from the snapshot, and rpki-client goes on over its trust anchor's connection.
-    [ "$1 $2" = "fort rrdp" ] && model+=(--scenario initial) || model+=(--scenario "$3")
-    [ "$1 $2" != "rpki-client rrdp" ] || open_rounds=2
-    local own modelled_own measured
-    own=$(time_after_anchor "$config" "${repository[@]}" --scenario "$3")
-    modelled_own=$("${model[@]}" --rtt 0ms --rate 100Gbit | jq .time_ms)
-    for link in "${fresh_links[@]}"; do
-        measured=$(time_after_anchor "$config" "${repository[@]}" --scenario "$3" \
-            --rtt "${link% *}" --rate "${link#* }")
-        "${model[@]}" --rtt "${link% *}" --rate "${link#* }" | jq -c ". + {client: \"$1\", scenario: \"$3\",
-            modelled: (.time_ms - $modelled_own), time_ms: ($measured - $own + $open_rounds * .rtt_ms)}"
-    done
-}
-
-time-validators() {
-    for validator in rpki-client fort; do
-        for protocol in rrdp rsync; do
-            for scenario in initial churn; do validator_times "$validator" "$protocol" "$scenario"; done
-        done
-    done | print_errors
-}
-
-time-model() {
-    {
-        "$rpkisim" run --mode sim,emu --format jsonl --suite rsa-2048 --repeat 3 \
-            --rtt 20ms,80ms,200ms --rate 10Mbit,100Mbit
-        "$rpkisim" run --mode sim,emu --format jsonl --suite ml-dsa-65 --scenario initial,churn \
-            --rtt 40ms,150ms --rate 50Mbit
-    } | compare_times
-}
-
-loss() {
-    "$rpkisim" run --mode sim,emu --format jsonl --suite rsa-2048 --scenario initial \
-        --protocol rsync,rrdp,erik --rtt 40ms --rate 20Mbit --loss 0.5%,2% --repeat 21 | compare_times
-}
-
-# Each server has the first processor, and h2load the second.
-server() {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost \
-        -keyout key.pem -out cert.pem 2>/dev/null
-    taskset -c 0 "$rpkisim" serve >serve.log 2>/dev/null </dev/null &
-    until grep -q '^step' serve.log; do sleep 0.1; done
-    local port
-    port=$(sed -n 's|^rrdp .*localhost:\([0-9]*\)/.*|\1|p' serve.log)
-    "$rpkisim" corpus --out repo --base-url "https://localhost:$port" 2>/dev/null
-    cat >nginx.conf <<CONF
-daemon off; master_process off; pid nginx.pid; events {}
-http {
-    access_log off; keepalive_requests 10000000; open_file_cache max=2000;
-    ssl_protocols TLSv1.3; ssl_certificate cert.pem; ssl_certificate_key key.pem;
-    server { listen 127.0.0.2:$port ssl http2; root repo/www; }
-}
-CONF
-    PATH=$PATH:/usr/sbin taskset -c 0 nginx -p "$work" -c nginx.conf -e stderr &
-    until [ -s nginx.pid ]; do sleep 0.1; done
+# Arguments: how the row names its command, and any more options.
+tenfold() {
+    rm -f 5000.samples 50000.samples
     for _ in 1 2 3; do
-        for target in "rpkisim 127.0.0.1" "nginx 127.0.0.2"; do
-            read -r name address <<<"$target"
-            find repo/www/.well-known/ni -type f -size -3000c -printf \
-                "https://$address:$port/.well-known/ni/%P\n" >urls
-            taskset -c 1 h2load -n 100000 -c 4 -m 100 -i urls |
-                awk -v name="$name" '/^finished/ { rate = $4 } /^status codes/ { ok = $3 }
-                    END { printf "%s: %d requests a second, %d failed\n", name, rate, 100000 - ok }'
-        done
+        for roas in 5000 50000; do sample "$roas" "$rpkisim" "${one_ca[@]}" --roas "$roas" "${@:2}"; done
     done
+    row 50000 "$1" 5000 "5,000 ROAs"
+}
+
+growth() {
+    local one_ca=(run --suite rsa-2048 --fidelity sizes --protocol rrdp --duration 24h --jobs 1)
+    tenfold "$(code "${one_ca[@]}" --roas 50000)"
+    tenfold "the same with $(code --max-ca-objects 100)" --max-ca-objects 100
+    tenfold "the same with $(code --aggregate-roas by-as)" --aggregate-roas by-as
+}
+
+# Its time is mostly Slurm's own, so the row has none.
+slurm() {
+    local outcome="not run, as it needs root"
+    if [ "$(id -u)" -eq 0 ]; then
+        sample slurm env RPKISIM="$rpkisim" "$root/scripts/check_slurm.sh"
+        outcome="the same records"
+    fi
+    echo "| $(code slurm) | $(code scripts/check_slurm.sh), which kills and requeues a task | | | | one machine | $outcome |"
 }
 
 [ $# -gt 0 ] || set -- "${all[@]}"
@@ -320,7 +111,12 @@ for benchmark in "$@"; do
     [[ " ${all[*]} " == *" $benchmark "* ]] ||
         { echo "no benchmark is named $benchmark; there are: ${all[*]}" >&2 && exit 2; }
 done
+echo "Measured on $(nproc) cores ($(lscpu | sed -n 's/^Model name: *//p' | head -1))," \
+    "with $(awk '/^MemTotal/ { printf "%.0f", $2 * 1024 / 1e9 }' /proc/meminfo) GB of memory," \
+    "under $(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release)."
+echo
+echo "| name | command | time | processor time | memory | against | ratios: time, processor, memory |"
+echo "| --- | --- | ---: | ---: | ---: | --- | --- |"
 for benchmark in "$@"; do
-    echo "== $benchmark"
     "$benchmark"
 done

@@ -217,7 +217,7 @@ static void check_reissues(struct file_set files)
 
 /*
  * Yoshikawa's projections, in marokiki/pqc-rpki-lab, to which nothing is fitted. A suite adds the
- * same to each object of a kind, so a small sample gives that. scripts/benchmark.sh makes them
+ * same to each object of a kind, so a small sample gives that. scripts/accuracy.sh makes them
  * whole.
  */
 static void check_projections(const struct shape *shape, struct file_set files)
