@@ -38,8 +38,7 @@ TEST(one_dear_history_weighs_as_much_as_several_cheap_ones)
     assert_string_equal(values_in("roas", sizes, "2/2"), "10 20 30 40 ");
     static const char *const one_against_three[] = {
         "run --shape global --suite rsa-2048 --scenario initial --scale 0.1,0.2,0.3,1",
-        "run --shape global --suite rsa-2048 --scenario initial --fidelity sizes "
-        "--host twnic.tw,nic.ad.jp,afrinic.net,arin.net",
+        "run --shape global --suite p256 --scenario initial --host twnic,nic.ad.jp,afrinic,arin",
         "run --suite rsa-2048 --duration 1h,2h,3h,7d",
         "run --suite rsa-2048 --scenario churn --churn 1%,2%,3%,100%",
         "run --scenario initial --suite p256,rsa-2048,fn-dsa-512,slh-dsa-shake-192s"};
