@@ -57,7 +57,7 @@ void canvas_paragraph(struct canvas *canvas, const char *text, bool is_bold)
 void canvas_note(struct canvas *canvas, const char *text)
 {
     for (struct span rest = span_of_text(text); rest.len > 0;)
-        add_wrapped(canvas, span_take_until(&rest, '\n'), " font-size=\"10\" fill=\"#555\"", 78,
+        add_wrapped(canvas, span_take_until(&rest, '\n'), " font-size=\"10\" fill=\"#555\"", 70,
                     13);
 }
 

@@ -51,10 +51,14 @@ static void add_plain(struct buf *out, const struct analysis *analysis)
         if (!suits_terminal(id, analysis))
             continue;
         SCOPED(section_free) struct section section = section_make(id, analysis);
-        if (!section_is_empty(&section) && !is_too_long(id, &section)) {
-            buf_add_byte(out, '\n');
+        if (section_is_empty(&section))
+            continue;
+        buf_add_byte(out, '\n');
+        if (is_too_long(id, &section))
+            buf_printf(out, "%s: too long for a terminal. The report of --out has it.\n",
+                       section.title);
+        else
             section_add_plain(out, &section, MOST_LINES);
-        }
     }
 }
 
