@@ -36,6 +36,23 @@ static struct knob knob_at(const struct settings *settings, enum option_id id, s
     return (struct knob){arena_text(arena, buf_span(&name)), id, value};
 }
 
+bool knob_undoes(const struct knob *knob)
+{
+    return text_ends_with(knob->name, REMEDY_UNDONE);
+}
+
+/* The knobs of one key stand together. */
+void knobs_add_undoing(struct knobs *knobs, struct arena *arena)
+{
+    for (size_t i = 0, count = knobs->count; i < count; i++) {
+        const struct knob knob = knobs->items[i];
+        if (i > 0 && knobs_share_key(&knobs->items[i - 1], &knob))
+            continue;
+        const char *name = arena_printf(arena, "%.*s" REMEDY_UNDONE, SPAN_ARGS(key_of(knob.name)));
+        ARRAY_PUSH(knobs, ((struct knob){.name = name, .axis = knob.axis}));
+    }
+}
+
 bool knobs_find(const struct settings *settings, struct arena *arena, struct knobs *knobs,
                 struct error *err)
 {
@@ -66,7 +83,8 @@ struct knobs knobs_with(const struct knobs *knobs, struct knob knob)
         if (!knobs_share_key(&knobs->items[i], &knob))
             ARRAY_PUSH(&with, knobs->items[i]);
     }
-    ARRAY_PUSH(&with, knob);
+    if (!knob_undoes(&knob))
+        ARRAY_PUSH(&with, knob);
     return with;
 }
 
@@ -90,7 +108,7 @@ struct cell knobs_apply(const struct knobs *knobs, const struct cell *baseline, 
 bool knob_acts(const struct knob *knob, const struct cell *cell, struct error *why)
 {
     /* Going back to the default acts wherever the baseline's value does. */
-    if (text_ends_with(knob->name, "=" VALUE_DEFAULT))
+    if (text_ends_with(knob->name, "=" VALUE_DEFAULT) || knob_undoes(knob))
         return true;
     return option_acts_in(cell, knob->axis, key_of(knob->name), why);
 }

@@ -21,6 +21,9 @@ void knob_add_name(struct buf *out, enum option_id id, struct value value);
 /* Fails if there is none to search, or if one is no change of design. Names lie in `arena`. */
 bool knobs_find(const struct settings *settings, struct arena *arena, struct knobs *knobs,
                 struct error *err);
+/* Adds a knob for each key that takes it back to the baseline's value. */
+void knobs_add_undoing(struct knobs *knobs, struct arena *arena);
+bool knob_undoes(const struct knob *knob);
 bool knobs_share_key(const struct knob *a, const struct knob *b);
 /* `knobs` and then `knob`, which replaces any other value of its key. The caller frees them. */
 struct knobs knobs_with(const struct knobs *knobs, struct knob knob);

@@ -289,6 +289,7 @@ static bool start(struct search *search, struct error *err)
     if (matrix->cells.count * (1 + search->knobs.count) > MATRIX_MAX_CELLS)
         return fail(err, "the first round has more than the limit of %s cells",
                     format_count(MATRIX_MAX_CELLS).text);
+    knobs_add_undoing(&search->knobs, &matrix->arena);
     search->why_untried =
         arena_alloc(&search->store.arena, search->knobs.count, sizeof *search->why_untried);
     for (size_t i = 0; i < search->knobs.count; i++)

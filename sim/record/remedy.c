@@ -5,7 +5,7 @@
 #include "sim/record/names.h"
 
 #define ANY NULL
-#define NOTHING "nothing"
+#define NOTHING REMEDY_NO_LOSS
 
 enum {
     CA = PARTY_CA,

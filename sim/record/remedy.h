@@ -11,6 +11,8 @@ enum party {
     PARTY_STANDARD = 1 << 3,
 };
 
+#define REMEDY_NO_LOSS "nothing"
+
 struct remedy {
     const char *key;
     const char *value; /* NULL for any */
@@ -18,6 +20,9 @@ struct remedy {
     unsigned parties;
     const char *gives_up;
 };
+
+/* The value of a knob that undoes an earlier one of its key, as in "reissue=baseline". */
+#define REMEDY_UNDONE "=baseline"
 
 /* Whether an option, or a key of --set, changes the design and not the question. */
 bool remedy_has_key(struct span key);

@@ -1,5 +1,6 @@
 #include "sim/report/sections/designs.h"
 
+#include "base/text.h"
 #include "sim/record/remedy.h"
 #include "sim/report/analysis/path.h"
 #include "sim/report/sections/sections.h"
@@ -53,23 +54,40 @@ static bool is_replaced(struct span knob, struct span later)
     return false;
 }
 
-/* Appends the names of a design's knobs, and gives the parties that they need. */
-static unsigned add_knobs(struct buf *out, const struct value *row)
+/* What the knobs that are left in a design come to. */
+struct summary {
+    struct buf names; /* each after a space */
+    struct buf losses;
+    unsigned parties;
+};
+
+static void summary_free(struct summary *summary)
+{
+    buf_free(&summary->names);
+    buf_free(&summary->losses);
+}
+
+static struct summary summarise(const struct value *row)
 {
     SCOPED(buf_free) struct buf path = {0};
-    unsigned parties = 0;
+    SCOPED(buf_free) struct buf knob = {0};
+    struct summary summary = {0};
     path_add_name(&path, row);
     for (struct span rest = buf_span(&path); rest.len > 0;) {
-        const struct span knob = span_take_until(&rest, ' ');
-        if (is_replaced(knob, rest))
+        buf_clear(&knob);
+        buf_add(&knob, span_take_until(&rest, ' '));
+        if (is_replaced(buf_span(&knob), rest) || text_ends_with(buf_text(&knob), REMEDY_UNDONE))
             continue;
-        buf_add_byte(out, ' ');
-        const size_t start = out->len;
-        buf_add(out, knob);
-        const struct remedy *remedy = remedy_find(buf_text(out) + start);
-        parties |= remedy != NULL ? remedy->parties : 0;
+        buf_printf(&summary.names, " %s", buf_text(&knob));
+        const struct remedy *remedy = remedy_find(buf_text(&knob));
+        if (remedy == NULL)
+            continue;
+        summary.parties |= remedy->parties;
+        if (remedy->gives_up != NULL && strcmp(remedy->gives_up, REMEDY_NO_LOSS) != 0)
+            buf_printf(&summary.losses, "%s%s", summary.losses.len > 0 ? "; " : "",
+                       remedy->gives_up);
     }
-    return parties;
+    return summary;
 }
 
 static const struct value *reference_of(const struct lines *lines, const struct value *row)
@@ -93,8 +111,13 @@ static void add_design(struct buf *out, const struct value *row, const void *con
         design_add_name(out, row);
         return;
     }
+    const char *knob = row[FIELD_KNOB].text;
+    if (text_ends_with(knob, REMEDY_UNDONE)) {
+        buf_printf(out, "+ %.*s as in the baseline", (int)strcspn(knob, "="), knob);
+        return;
+    }
     buf_add_text(out, "+ ");
-    remedy_add_words(out, row[FIELD_KNOB].text);
+    remedy_add_words(out, knob);
 }
 
 static void add_effect(struct buf *out, const struct value *row, const void *context)
@@ -111,9 +134,9 @@ static void add_floor_ratio(struct buf *out, const struct value *row, const void
 static void add_parties(struct buf *out, const struct value *row, const void *context)
 {
     (void)context;
-    SCOPED(buf_free) struct buf unused = {0};
+    SCOPED(summary_free) struct summary summary = summarise(row);
     if (is_combination(row) || remedy_find(row[FIELD_KNOB].text) != NULL)
-        remedy_add_parties(out, add_knobs(&unused, row));
+        remedy_add_parties(out, summary.parties);
     else
         buf_add_byte(out, '-');
 }
@@ -122,8 +145,9 @@ static void add_loss(struct buf *out, const struct value *row, const void *conte
 {
     (void)context;
     const struct remedy *remedy = remedy_find(row[FIELD_KNOB].text);
-    if (is_combination(row))
-        buf_add_text(out, "what each of its knobs does");
+    SCOPED(summary_free) struct summary summary = summarise(row);
+    if (summary.losses.len > 0)
+        buf_add(out, buf_span(&summary.losses));
     else
         buf_add_text(out, remedy != NULL && remedy->gives_up != NULL ? remedy->gives_up : "-");
 }
@@ -182,14 +206,14 @@ static void add_ending(struct buf *out, const struct rows *path, const struct fi
         buf_add_text(out, ", no knob betters the baseline.\n");
         return;
     }
-    buf_add_text(out, ", the cheapest design found is");
-    const unsigned parties = add_knobs(out, last);
+    SCOPED(summary_free) struct summary summary = summarise(last);
+    buf_printf(out, ", the cheapest design found is%s", buf_text(&summary.names));
     if (path_objection(path->items[0], path->items[0]) == NULL) {
         buf_add_text(out, ". It ");
         design_add_effect(out, last, path->items[0]);
     }
     buf_add_text(out, ". Who must change: ");
-    remedy_add_parties(out, parties);
+    remedy_add_parties(out, summary.parties);
     buf_add_text(out, ".\n");
 }
 

@@ -124,7 +124,8 @@ TEST(no_design_wins_by_failing_by_chance_or_by_a_trifle)
     const char *ranking = section_of(&sheet, SECTION_KNOBS);
     static const char *const in_order[] = {
         "bytes a day",
-        "| the cheapest design | saves 80% | 200 MB | 2.00× | CA, validator, standard |",
+        "| the cheapest design | saves 80% | 200 MB | 2.00× | CA, validator, standard | ",
+        "revocation outside manifests; a short window for replays |",
         "| zstd | within noise",
         "| manifests every 48h | saves 20% | 800 MB | 8.00× | CA | a short window for replays |",
         "but some polls fail",
@@ -143,6 +144,31 @@ TEST(a_baseline_that_fails_gives_way_to_a_dearer_design)
     struct sheet sheet = made_up_search(true);
     CONTAINS(section_of(&sheet, SECTION_PATH), "| baseline | some polls fail |");
     CONTAINS(section_of(&sheet, SECTION_PATH), "found is compression=zstd. Who");
+    sheet_free(&sheet);
+}
+
+TEST(a_kept_knob_is_undone_if_that_saves)
+{
+    const json_t *tried = records_of(SMALL KNOBS "--vary greedy --suite ml-dsa-65");
+    size_t undone = 0;
+    for (size_t i = 0; i < json_array_size(tried); i++) {
+        const json_t *record = json_array_get(tried, i);
+        if (strcmp(text_in(record, "knob"), "reissue=baseline") != 0)
+            continue;
+        CONTAINS(text_in(record, "on_top_of"), "reissue=2h");
+        assert_int_equal(number_in(record, "reissue_s"), 3600);
+        undone++;
+    }
+    assert_int_equal(undone, 1);
+
+    struct sheet sheet = made_up_search(false);
+    for (size_t i = sheet.rows.count - 2; i < sheet.rows.count; i++) {
+        sheet.rows.items[i][FIELD_KNOB] = value_text("objects=baseline");
+        sheet.rows.items[i][FIELD_WIRE_BYTES] = value_integer(150000000);
+    }
+    CONTAINS(section_of(&sheet, SECTION_PATH), "| + objects as in the baseline | saves 25% |");
+    CONTAINS(section_of(&sheet, SECTION_PATH),
+             "is reissue=48h. It saves 85%. Who must change: CA.");
     sheet_free(&sheet);
 }
 
@@ -231,5 +257,6 @@ TEST(every_knob_of_a_shipped_config_has_its_facts)
 RUN_TESTS(T(it_finds_what_the_whole_product_does_with_fewer_cells),
           T(no_design_wins_by_failing_by_chance_or_by_a_trifle),
           T(a_baseline_that_fails_gives_way_to_a_dearer_design),
+          T(a_kept_knob_is_undone_if_that_saves),
           T(it_resumes_from_any_round_and_is_reported_again), T(a_knob_waits_until_it_can_act),
           T(what_cannot_be_searched_is_refused), T(every_knob_of_a_shipped_config_has_its_facts))
