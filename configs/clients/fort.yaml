@@ -1,6 +1,7 @@
 # FORT 1.6.6 and its main branch of mid-2026, from their source.
 poll: 1h
 poll-from: end
+user-agent: fort/1.6.6
 keep-alive: false
 concurrency: 1
 erik-concurrency: 5

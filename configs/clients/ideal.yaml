@@ -7,6 +7,7 @@ max-poll: none            #   longer after no delta, and a third shorter after s
 max-backoff: none         # after a failure, that interval grows by half, up to this
 rsync-poll: none          # if rsync is the protocol, and is polled at another interval
 
+user-agent: rpkisim       # load sends it, and fit knows the client by it, whatever the version
 http: "2"
 keep-alive: true          # false: a connection for each request
 tls-hello: none           # its ClientHello, with an X25519 key; none: libcurl's, padded to 512 B

@@ -1,6 +1,7 @@
 # Routinator 0.15.2, from its source and from running it. Four CPUs are assumed.
 poll: 600s
 poll-from: end
+user-agent: Routinator/0.15.2
 http: "1.1"
 tls-hello: 253B           # as rustls wrote it for rpki.example.net
 concurrency: 1

@@ -1,5 +1,6 @@
 # rpki-client 9.8, from its source. It has no timer of its own; OpenBSD's cron runs it hourly.
 poll: 1h
+user-agent: OpenBSD rpki-client
 http: "1.1"
 tls-hello: 320B           # as 9.7 wrote it for rpki.example.net, with Debian 12's libtls
 concurrency: 1

@@ -6,6 +6,7 @@ min-poll: 30s
 max-poll: 300s
 max-backoff: 30min
 rsync-poll: 660s
+user-agent: rpki-prover-0.10.0
 http: "1.1"
 concurrency: 8
 erik-concurrency: 8       # for each of up to four hosts

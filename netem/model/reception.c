@@ -128,6 +128,11 @@ void reception_end(struct reception *reception, const char *failure, struct ledg
     ledger_charge_body(ledger, reception->sent_bytes, reception->decoded_bytes,
                        request->object_bytes);
     ledger->requests++;
+    enum response_kind kind = reception->status == 200 ? request->kind : RESPONSE_OTHER;
+    if (reception->status == 304)
+        kind = RESPONSE_UNMODIFIED;
+    ledger->responses[kind].count++;
+    ledger->responses[kind].body_bytes += reception->sent_bytes;
     ledger->not_found += reception->status == 404;
     const bool has_tls = strncmp(request->url, "http:", 5) != 0;
     const uint64_t waits =

@@ -47,6 +47,11 @@ void ledger_add(struct ledger *ledger, const struct ledger *other, double share)
         MAX_OF((uint64_t)ceil(share * (double)other->requests), other->requests > 0);
     ledger->connections +=
         MAX_OF((uint64_t)ceil(share * (double)other->connections), other->connections > 0);
+    for (size_t kind = 0; kind < RESPONSE_KIND_COUNT; kind++) {
+        const struct responses *more = &other->responses[kind];
+        ledger->responses[kind].count += (uint64_t)ceil(share * (double)more->count);
+        ledger->responses[kind].body_bytes += (uint64_t)(share * (double)more->body_bytes);
+    }
     ledger->not_found += (uint64_t)(share * (double)other->not_found);
     ledger->round_trips = MAX_OF(ledger->round_trips, other->round_trips);
 }

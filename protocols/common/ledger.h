@@ -12,12 +12,28 @@ struct traffic {
     uint64_t tls;     /* handshakes and record overhead */
 };
 
+/* What a server's log can tell apart. */
+enum response_kind {
+    RESPONSE_OTHER,
+    RESPONSE_NOTIFICATION,
+    RESPONSE_UNMODIFIED,
+    RESPONSE_DELTA,
+    RESPONSE_SNAPSHOT,
+    RESPONSE_KIND_COUNT
+};
+
+struct responses {
+    uint64_t count;
+    uint64_t body_bytes;
+};
+
 struct ledger {
     struct traffic up;
     struct traffic down;
     /* Sums to the payload of both directions. */
     uint64_t payload_by_purpose[PURPOSE_COUNT];
     uint64_t requests;
+    struct responses responses[RESPONSE_KIND_COUNT]; /* of HTTP */
     uint64_t not_found;
     uint64_t connections;
     /* The longest chain of waits that depend on one another, handshakes included. */

@@ -6,6 +6,7 @@
 
 #include "base/der.h"
 #include "protocols/common/client_rules.h"
+#include "protocols/common/ledger.h"
 #include "protocols/common/store.h"
 #include "protocols/common/sync_result.h"
 #include "protocols/common/trace.h"
@@ -29,6 +30,7 @@ struct request {
     const struct http_conditions *conditions; /* NULL for an unconditional one */
     struct dictionary dictionary;             /* the transport offers it if its options say so */
     const struct digest *hash; /* of the content, if it is fetched by that; otherwise NULL */
+    enum response_kind kind;   /* if it is answered with a body */
     bool may_be_gzip_file;     /* some servers send it so, and name no content coding */
     struct prerequisite prerequisite;
     bool is_hash_checked; /* the transport may set it, if the body that it gives has `hash` */

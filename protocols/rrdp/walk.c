@@ -23,6 +23,10 @@ bool rrdp_walk_next(struct rrdp_walk *walk, struct rrdp_fetch *fetch)
     } else {
         return false;
     }
+    static const enum response_kind responses[] = {[RRDP_NOTIFICATION] = RESPONSE_NOTIFICATION,
+                                                   [RRDP_DELTA] = RESPONSE_DELTA,
+                                                   [RRDP_SNAPSHOT] = RESPONSE_SNAPSHOT};
+    fetch->request.kind = responses[fetch->kind];
     fetch->request.url = fetch->link.url;
     fetch->request.prerequisite = walk->prerequisite;
     walk->named++;

@@ -34,11 +34,35 @@ static double draw(const struct relying_party *rp, const char *purpose, size_t s
  * The chance of a snapshot at each poll doubles every week since the last one, and so reaches 1 at
  * the profile's limit. This is the same as a rate, for each second.
  */
+static double rate_in_week(const struct client_profile *profile, double interval_s, int64_t week)
+{
+    const double weeks = (double)profile->snapshot_within_s / WEEK_S;
+    return (double)week < weeks ? -log1p(-exp2((double)week - weeks)) / interval_s : INFINITY;
+}
+
 static double snapshot_rate(const struct poll_setup *setup, int64_t week)
 {
-    const double weeks = (double)setup->client->profile.snapshot_within_s / WEEK_S;
-    return (double)week < weeks ? -log1p(-exp2((double)week - weeks)) / (double)poll_s(setup)
-                                : INFINITY;
+    return rate_in_week(&setup->client->profile, (double)poll_s(setup), week);
+}
+
+/* A cold start restarts the timers, so the shares do not simply add up. */
+double habits_snapshot_share(const struct client_profile *profile, double interval_s,
+                             double cold_share)
+{
+    const double cold_rate = -log1p(-cold_share) / interval_s;
+    if (profile->snapshot_every_s > 0)
+        return cold_share /
+               -expm1(-cold_rate * fmax((double)profile->snapshot_every_s, interval_s));
+    if (profile->snapshot_within_s == 0)
+        return cold_share;
+    double mean_s = 0;
+    double waiting = 1;
+    for (int64_t week = 0; isfinite(rate_in_week(profile, interval_s, week)); week++) {
+        const double rate = cold_rate + rate_in_week(profile, interval_s, week);
+        mean_s += waiting * -expm1(-rate * WEEK_S) / rate;
+        waiting *= exp(-rate * WEEK_S);
+    }
+    return -expm1(-interval_s / mean_s);
 }
 
 /* The time from one snapshot to the next that this share of such times is shorter than. */

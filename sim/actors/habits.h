@@ -32,3 +32,8 @@ int64_t habits_fallback_wait_ns(const struct relying_party *rp, size_t source);
 void habits_note_sync(struct relying_party *rp, size_t source, const struct sync_result *result,
                       bool has_failed);
 void habits_note_fallback_news(struct relying_party *rp, size_t source);
+
+/* The share of a client's polls that take a snapshot: by habit, or as `cold_share` (over 0, under
+ * 1) start cold. */
+double habits_snapshot_share(const struct client_profile *profile, double interval_s,
+                             double cold_share);

@@ -93,10 +93,13 @@ static const struct command_entry commands[] = {
      "  rpkisim inspect repo/www/rrdp/notification.xml --format jsonl\n",
      1, 1, command_inspect},
     {"fit", COMMAND_FIT, "PATH... [--out FILE.yaml] [OPTIONS]",
-     "Measure how real repositories change, and write that as a workload.",
+     "Measure how repositories change, or who polls a server, and write that for run.",
      "Give one cache or several, RRDP deltas with or without a snapshot, CCR files, or an rpkispool, "
      "in any order. It prints a record for each host. Where the evidence is too little, it warns "
-     "and gives no figure; the file then holds an assumed value, and says why.",
+     "and gives no figure; the file then holds an assumed value, and says why. "
+     "Or give the access logs of nginx, Apache, CloudFront or rsyncd: it prints a record for each "
+     "kind of client, and the file is a config.",
+     "  rpkisim fit access.log access.log.1.gz --out site.yaml\n"
      "  rpkisim fit my-cache\n"
      "  rpkisim fit rrdp-files --out mine.yaml\n"
      "  rpkisim fit 20260301-initstate.tar.zst 20260301-rpkispool.tar.zst --out march.yaml\n",

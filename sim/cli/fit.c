@@ -5,6 +5,7 @@
 #include "sim/cli/progress.h"
 #include "sim/report/text/format.h"
 #include "sim/report/text/grid.h"
+#include "sim/tools/fit/census.h"
 #include "sim/tools/fit/fit.h"
 #include "sim/tools/fit/intake.h"
 
@@ -95,14 +96,42 @@ static bool write_workload(const char *path, const struct fit *fit, struct error
     return ok;
 }
 
-enum exit_status command_fit(struct invocation *invocation, struct error *err)
+static bool print_census(const struct settings *settings, const struct census *census,
+                         struct error *err)
+{
+    SCOPED(sheet_free) struct sheet records = {0};
+    census_records(census, &records);
+    if (settings_format(settings) != FORMAT_TABLE)
+        return print_sheet(settings, &records, err);
+    struct buf text = {0};
+    add_table(&text, &records);
+    census_add_summary(census, &text);
+    return print_text(&text, err);
+}
+
+static enum exit_status fit_logs(const struct invocation *invocation, struct error *err)
+{
+    const char *path = settings_text(&invocation->settings, OPTION_OUT);
+    SCOPED(census_free) struct census census = {0};
+    SCOPED(buf_free) struct buf config = {0};
+    if (!census_fit(&census, invocation->operands.items, invocation->operands.count, err))
+        return EXIT_BAD_INPUT;
+    census_warn(&census, stderr_warner());
+    if (path != NULL && !census_add_config(&census, &config, err))
+        return EXIT_BAD_INPUT;
+    if (path != NULL && !fs_write(path, buf_span(&config), err))
+        return EXIT_RUN_FAILED;
+    return print_census(&invocation->settings, &census, err) ? EXIT_DONE : EXIT_RUN_FAILED;
+}
+
+static enum exit_status fit_repositories(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
     struct fit fit = {0};
     SCOPED(input_plan_free)
     struct input_plan plan = {.needs_no_order = true, .show_progress = progress_show_reading};
     enum exit_status status = EXIT_BAD_INPUT;
-    bool ok = settings_resolve(settings, err) && check_out(settings, err);
+    bool ok = true;
     for (size_t i = 0; ok && i < invocation->operands.count; i++)
         ok = input_list(invocation->operands.items[i], &plan, err);
     ok = ok && input_finish(&plan, &(struct input_choice){0}, err);
@@ -117,4 +146,15 @@ enum exit_status command_fit(struct invocation *invocation, struct error *err)
     }
     fit_free(&fit);
     return status;
+}
+
+enum exit_status command_fit(struct invocation *invocation, struct error *err)
+{
+    if (!settings_resolve(&invocation->settings, err) || !check_out(&invocation->settings, err))
+        return EXIT_BAD_INPUT;
+    for (size_t i = 0; i < invocation->operands.count; i++) {
+        if (access_log_recognises(invocation->operands.items[i]))
+            return fit_logs(invocation, err);
+    }
+    return fit_repositories(invocation, err);
 }

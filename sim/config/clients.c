@@ -11,7 +11,9 @@ static bool parse_mix(struct span text, struct clients *clients, struct error *e
         return false;
     for (clients->count = 0; clients->count < mix.count;) {
         const struct span name = mix.names[clients->count];
-        struct client_kind client = {.index = clients->count, .share = mix.shares[clients->count]};
+        struct client_kind client = {.index = clients->count,
+                                     .share = mix.shares[clients->count],
+                                     .mix_poll_s = mix.polls_s[clients->count]};
         for (size_t i = 0; profile_client_name(i) != NULL; i++) {
             if (text_is_spelling_of(name, profile_client_name(i)))
                 client.name = profile_client_name(i);
@@ -87,8 +89,14 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
     struct fault fault;
     struct cdn_profile cdn;
     struct profiles profiles = {0};
-    if (!profile_load(&profiles, "client", client->name, err) ||
-        !profiles_override(&profiles, cell->set, err) || !cell_fault(cell, &fault, err) ||
+    if (!profile_load(&profiles, "client", client->name, err))
+        return false;
+    if (client->mix_poll_s > 0) {
+        profiles.client.poll_s = client->mix_poll_s;
+        profiles.client.rsync_poll_s = profiles.client.least_poll_s = profiles.client.most_poll_s =
+            0;
+    }
+    if (!profiles_override(&profiles, cell->set, err) || !cell_fault(cell, &fault, err) ||
         !cell_cdn(cell, &cdn, err))
         return false;
     client->profile = profiles.client;

@@ -29,8 +29,9 @@ struct protocol_settings {
 /* One kind of relying party. */
 struct client_kind {
     const char *name;
-    size_t index; /* in its mix */
-    double share; /* of all clients */
+    size_t index;       /* in its mix */
+    double share;       /* of all clients */
+    int64_t mix_poll_s; /* the interval that its mix gives it, or 0 */
     struct client_profile profile;
     uint64_t least_object_cap_bytes; /* that the cell's protocol can meet; 0 is none */
     struct protocol_settings by_family[PROTOCOL_FAMILY_COUNT];

@@ -1,4 +1,4 @@
-/* A mix as users write it: NAME:WEIGHT,... */
+/* A mix as users write it: NAME:WEIGHT,... A weight may end with @INTERVAL. */
 #pragma once
 
 #include "base/error.h"
@@ -9,6 +9,7 @@ enum { MOST_MIX_PARTS = 8 };
 struct mix {
     struct span names[MOST_MIX_PARTS]; /* into the text */
     double shares[MOST_MIX_PARTS];     /* which add up to 1 */
+    int64_t polls_s[MOST_MIX_PARTS];   /* 0 where none is given */
     size_t count;
 };
 

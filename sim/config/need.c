@@ -73,6 +73,12 @@ static bool is_replay(const struct cell *cell)
     return cell->scenario == SCENARIO_REPLAY;
 }
 
+static bool sends_user_agent(const struct cell *cell)
+{
+    return !(cell->settings->command &
+             (COMMAND_RUN | COMMAND_MEASURE | COMMAND_CORPUS | COMMAND_SERVE));
+}
+
 static bool has_one_client(const struct cell *cell)
 {
     return !cell->has.client_mix;
@@ -303,6 +309,7 @@ static const struct {
     [NEEDS_SHAPED_SOCKETS] = {has_shaped_sockets, .scope = "real sockets with a link"},
     [NEEDS_REPEATS] = {is_repeatable, .scope = "--mode emu and timelines"},
 
+    [NEEDS_USER_AGENT] = {sends_user_agent, .why_not = "only load sends it"},
     [NEEDS_OWN_HISTORY] = {makes_its_history, .why_not = "the --from states are the whole history"},
     [NEEDS_NEW_MANIFESTS] = {issues_manifests,
                              .why_not = "real manifests keep their order until they are reissued"},

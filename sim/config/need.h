@@ -31,6 +31,7 @@ enum need {
     NEEDS_REPEATS,
 
     /* A cell keeps the axis even so, as rsync's does for --http, to be compared with the others. */
+    NEEDS_USER_AGENT,
     NEEDS_OWN_HISTORY,
     NEEDS_NEW_MANIFESTS,
     NEEDS_EE_KEYS,

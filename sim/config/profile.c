@@ -20,7 +20,7 @@ static const struct {
     .size = sizeof((struct profiles *)NULL)->member,                                               \
     .storage = _Generic(((struct profiles *)NULL)->member, bool: STORED_BOOL, uint32_t: STORED_UINT32,   \
                         int64_t: STORED_INT64, uint64_t: STORED_UINT64, double: STORED_DOUBLE,   \
-                        struct cap: STORED_CAP, struct host_list: STORED_HOSTS,                  \
+                        struct cap: STORED_CAP, struct profile_text: STORED_TEXT,                  \
                         struct timer_groups: STORED_TIMERS)
 /* clang-format on */
 #define OUTRANKED_BY(option) .is_outranked = true, .outranked_by = (option)
@@ -46,6 +46,7 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_TIMELINE, NEEDS_ORIGINS}},
     {FIELD("client.rsync-poll", client.rsync_poll_s), POSITIVE, PERIOD,
      .needs = {NEEDS_TIMELINE, NEEDS_RSYNC}, OUTRANKED_BY(OPTION_POLL_S)},
+    {FIELD("client.user-agent", client.user_agent), .needs = {NEEDS_USER_AGENT}},
     {FIELD("client.http", client.http), .choices = "2 1.1", .needs = {NEEDS_HTTP},
      OUTRANKED_BY(OPTION_HTTP)},
     {FIELD("client.keep-alive", client.keeps_alive), FLAG, .needs = {NEEDS_HTTP}},
@@ -353,9 +354,10 @@ bool profile_field_assign(void *target, const struct profile_field *field, struc
 {
     double value = 0;
     void *member = (char *)target + field->offset;
-    if (field->storage == STORED_HOSTS)
-        return text_copy(member, sizeof(struct host_list), text) ||
-               fail(err, "%s: it has at most %zu bytes", field->key, sizeof(struct host_list) - 1);
+    if (field->storage == STORED_TEXT)
+        return text_copy(member, sizeof(struct profile_text), text) ||
+               fail(err, "%s: it has at most %zu bytes", field->key,
+                    sizeof(struct profile_text) - 1);
     if (field->storage == STORED_TIMERS)
         return timer_groups_parse(text, member, err) || fail_in(err, "%s", field->key);
     if (!read_value(field, text, &value, err))

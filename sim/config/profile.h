@@ -30,8 +30,8 @@ enum large_object { LARGE_OBJECT_SKIPPED, LARGE_OBJECT_FAILS_FILE, LARGE_OBJECT_
 /* How a client asks for each trust anchor's certificate over HTTP, if it does at all. */
 enum anchor_request { ANCHOR_NONE, ANCHOR_WHOLE, ANCHOR_CONDITIONAL };
 
-struct host_list {
-    char text[1024]; /* names, with spaces between them */
+struct profile_text {
+    char text[1024];
 };
 
 /* Its members follow ideal.yaml, and only a few exist. */
@@ -43,6 +43,7 @@ struct client_profile {
     int64_t most_poll_s;
     int64_t most_backoff_s;
     int64_t rsync_poll_s;
+    struct profile_text user_agent;
     enum http_version http;
     bool keeps_alive;
     uint32_t hello_bytes;
@@ -75,7 +76,7 @@ struct client_profile {
     int64_t rsync_stall_timeout_s;
     bool rsyncs_each_point;
     uint32_t rsync_points_at_once;
-    struct host_list rsync_whole_hosts;
+    struct profile_text rsync_whole_hosts; /* with spaces between them */
     uint32_t retries;
     bool retries_only_transient;
     int64_t retry_interval_s;
@@ -140,7 +141,7 @@ enum storage {
     STORED_UINT64,
     STORED_DOUBLE,
     STORED_CAP,
-    STORED_HOSTS,
+    STORED_TEXT,
     STORED_TIMERS
 };
 

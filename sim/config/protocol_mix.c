@@ -33,6 +33,9 @@ bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, 
         }
         parts->items[parts->count] = (struct protocol_part){*cell, mix.shares[parts->count]};
         cell_set(&parts->items[parts->count].cell, OPTION_PROTOCOL, value_text(protocol->name));
+        if (mix.polls_s[parts->count] > 0 && !cell->has.poll_s)
+            cell_set(&parts->items[parts->count].cell, OPTION_POLL_S,
+                     value_integer((uint64_t)mix.polls_s[parts->count]));
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include "sim/config/cell.h"
 #include "sim/config/command.h"
 #include "sim/config/draft_sizes.h"
+#include "sim/config/logged.h"
 #include "sim/config/overrides.h"
 #include "sim/config/profile.h"
 #include "sim/config/scenario_names.h"
@@ -38,7 +39,7 @@ static bool implies_timeline(const struct settings *settings)
         if (settings->of[id].is_given && needs_imply_timeline(option_of(id)->needs))
             return true;
     }
-    return false;
+    return settings->of[OPTION_LOGGED].is_given;
 }
 
 const char *settings_fallback(const struct settings *settings, enum option_id id)
@@ -51,6 +52,10 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "ml-dsa-65";
     if (id == OPTION_SUITE && states > 0)
         return SUITE_ORIGINAL;
+    if (id == OPTION_SUITE && settings->of[OPTION_LOGGED].is_given)
+        return SUITE_RSA;
+    if (id == OPTION_PROTOCOL && settings->of[OPTION_LOGGED].is_given)
+        return "rrdp";
     if (id == OPTION_SUITE &&
         (settings->command == COMMAND_SUITES || settings_include(settings, OPTION_TABLE, "size")))
         return "all";
@@ -217,6 +222,16 @@ static bool check_rsync_host(const struct settings *settings, struct error *err)
     return ok || fail(err, "--rsync-host '%s': expected a host, such as localhost:8873", host);
 }
 
+static bool check_logged(const struct settings *settings, struct error *err)
+{
+    const char *text = settings_text(settings, OPTION_LOGGED);
+    if (text == NULL)
+        return true;
+    if (!settings_include(settings, OPTION_SCENARIO, scenario_name(SCENARIO_TIMELINE)))
+        return fail(err, "only a timeline can be set beside a log");
+    return logged_parse(span_of_text(text), &(struct logged){0}, err);
+}
+
 static int64_t longest_s(const struct settings *settings, enum option_id id)
 {
     double most_s = 0;
@@ -314,6 +329,8 @@ bool settings_resolve(struct settings *settings, struct error *err)
     if (!normalise_base_url(settings, err) || !check_rsync_host(settings, err) ||
         !check_migration(settings, err))
         return false;
+    if (!check_logged(settings, err))
+        return settings_blame(settings, OPTION_LOGGED, err);
     if (settings->command == COMMAND_MEASURE && !command_check(settings, err))
         return false;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {

@@ -146,6 +146,7 @@ void timeline_record(struct timeline_run *run, struct timeline_result *result)
     }
     record_repository(run, record);
     timeline_record_hosts(run, result);
+    timeline_record_logged(run, record);
     poll_log_record(&run->polls, &result->children);
     if (record->of[FIELD_CDN].kind != VALUE_NULL)
         record_origin(run, record, &result->cdn_finding);

@@ -81,6 +81,8 @@ bool timeline_start_trials(struct protocol_run *protocol, struct error *err);
 void timeline_record(struct timeline_run *run, struct timeline_result *result);
 /* Its part for the servers, and the table of hosts. The record has its axes and duration. */
 void timeline_record_hosts(const struct timeline_run *run, struct timeline_result *result);
+/* Its part for --logged, if that is given. */
+void timeline_record_logged(const struct timeline_run *run, struct record *record);
 /* In place of those: has an outside client follow it. `ideal` is the run by the ideal client. */
 bool timeline_measure(const struct timeline_run *run, const struct timeline_run *ideal,
                       struct timeline_result *result, struct error *err);

@@ -10,6 +10,9 @@ struct ledger;
 /* Fields may be added under one number. It rises if one is ever removed, or changes its meaning. */
 enum { RECORD_SCHEMA = 2 };
 
+/* The places of the fields that set one kind of response beside a log. */
+enum { LOGGED_REQUESTS_AT, MODEL_REQUESTS_AT, LOGGED_BYTES_AT, MODEL_BYTES_AT, LOGGED_FIELD_COUNT };
+
 struct record {
     struct value of[FIELD_COUNT];
     struct span series; /* of a timeline, or an external client's requests, as CSV; borrowed */

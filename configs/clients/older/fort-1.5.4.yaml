@@ -2,6 +2,7 @@
 # It keeps an RRDP session only in memory, so each run of --mode=standalone starts from the snapshot.
 poll: 1h
 poll-from: end
+user-agent: fort/1.5.4
 keep-alive: false
 concurrency: 1
 compression: none

@@ -28,8 +28,8 @@ static bool suits_terminal(enum section_id id, const struct analysis *analysis)
     if (id == SECTION_BYTES && analysis->timelines.count < analysis->rows.count)
         return true;
     if (analysis->knobs.count > 0 && analysis->timelines.count > 0)
-        return id == SECTION_BILL || id == SECTION_FIRST_BREAKS || id == SECTION_KNOBS ||
-               id == SECTION_FAILURES;
+        return id == SECTION_LOGGED || id == SECTION_BILL || id == SECTION_FIRST_BREAKS ||
+               id == SECTION_KNOBS || id == SECTION_FAILURES;
     if (id == SECTION_PARTS)
         return analysis->view_count == 1 && analysis->knobs.count == 0;
     return id != SECTION_FINDINGS && id != SECTION_FIRST_BREAKS;

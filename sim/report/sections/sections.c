@@ -12,6 +12,7 @@ static const struct {
     [SECTION_EXTERNAL_HABITS] = {"habits", "Why it cost more", external_client_habits},
     [SECTION_STEPS] = {"steps", "The objects that each step changed", breakdown_of_steps},
     [SECTION_LARGEST_FIT] = {"largest-fit", "What fits", largest_fit_list},
+    [SECTION_LOGGED] = {"logged", "The model beside the log", logged_table},
     [SECTION_VERDICT] = {"verdict", "The verdict", verdict_table},
     [SECTION_BILL] = {"bill", "The servers' month", bill_table},
     [SECTION_FIRST_BREAKS] = {"first-breaks", "What breaks first", first_breaks_list},

@@ -11,6 +11,7 @@ enum section_id {
     SECTION_EXTERNAL_HABITS,
     SECTION_STEPS,
     SECTION_LARGEST_FIT,
+    SECTION_LOGGED,
     SECTION_VERDICT,
     SECTION_BILL,
     SECTION_FIRST_BREAKS,
@@ -47,6 +48,7 @@ typedef void section_filler(struct section *section, const struct analysis *anal
 section_filler external_client_table, external_client_outcomes, external_client_prediction,
     external_client_habits;
 section_filler verdict_table, first_breaks_list, largest_fit_list;
+section_filler logged_table;
 section_filler bill_table, bill_by_repository;
 section_filler knobs_table, designs_path;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;

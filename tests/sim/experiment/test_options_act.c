@@ -36,7 +36,7 @@ static const char *values_of_key(const struct profile_field *field)
 {
     if (field->choices != NULL)
         return with_bars(field->choices);
-    if (field->storage == STORED_HOSTS)
+    if (field->storage == STORED_TEXT)
         return GENERATED_HOST;
     if (field->storage == STORED_TIMERS)
         return "7min:100%";
