@@ -11,8 +11,9 @@
 enum {
     UNCOMPRESSED_COST = 4, /* of an object under RSA, at --fidelity bytes */
     COMPRESSED_COST = 30,
-    DOUBLING_BYTES = 4000, /* of keys and signatures, that double those two */
-    COLD_STARTS_A_DAY = 5, /* that a timeline costs as much as */
+    DOUBLING_BYTES = 4000,  /* of keys and signatures, that double those two */
+    COLD_STARTS_A_DAY = 5,  /* that a timeline costs as much as */
+    SAMPLED_OBJECTS = 1500, /* that an estimate compresses after all */
     POPULATION_FACTOR = 2,
     SOCKETS_COST = 200000,
     /* A real repository is not read for this, but it is the same in every cell. */
@@ -63,7 +64,10 @@ static double cold_starts_worth(const struct cell *cell)
 /* A whole number, so that sums are exact and every machine deals alike. */
 static double sync_cost(const struct cell *cell)
 {
-    double cost = expected_objects(cell) * object_cost(cell) * cold_starts_worth(cell);
+    const double objects = expected_objects(cell);
+    double cost = objects * object_cost(cell) * cold_starts_worth(cell);
+    if (cell_is_estimated(cell))
+        cost += fmin(objects, SAMPLED_OBJECTS) * COMPRESSED_COST;
     if (cell_uses_sockets(cell))
         cost += SOCKETS_COST;
     return 1 + round(cost * (double)MAX_OF(cell->repeat, 1U));
