@@ -41,8 +41,8 @@ read_arguments() {
     shards=$1 folder=$(realpath -ms -- "$2") run_arguments=()
     shift 2
     while [ $# -gt 0 ] && [ "$1" != -- ]; do
-        [[ ! $1 =~ ^--(out|shard|resume|force|dry-run)(=|$) ]] || die "leave out $1; this script decides that"
-        run_arguments+=("$1")
+        [[ ! $1 =~ ^--(out|shard|force|dry-run)(=|$) ]] || die "leave out $1; this script decides that"
+        [ "$1" = --resume ] || run_arguments+=("$1") # tasks always resume
         shift
     done
     sbatch_options=("${@:2}")
