@@ -3,7 +3,7 @@
 # from the same run. It needs a build, and the package time.
 #   scripts/benchmark.sh [NAME...]      the names are in `all`, below
 set -euo pipefail
-all=(default-run links global day polls scale growth slurm)
+all=(default-run links global day polls scale growth access-log slurm)
 root=$(cd "$(dirname "$0")/.." && pwd)
 rpkisim=$(realpath "${RPKISIM:-$root/build/rpkisim}")
 work=$(mktemp -d)
@@ -97,6 +97,27 @@ growth() {
 }
 
 # Its time is mostly Slurm's own, so the row has none.
+# 5,000 clients, each of which fetches a notification and a delta every ten minutes for a week.
+access-log() {
+    awk 'BEGIN {
+        split("Routinator/0.15.2,Routinator/0.14.0,OpenBSD rpki-client,fort/1.6.6", agents, ",")
+        for (poll = 0; poll < 5e6; poll++) {
+            client = poll % 5000
+            s = int(poll * 0.12)
+            head = sprintf("198.18.%d.%d - - [%02d/Mar/2026:%02d:%02d:%02d +0000] \"GET /rrdp/",
+                client / 250, client % 250, 1 + s / 86400, s / 3600 % 24, s / 60 % 60, s % 60)
+            tail = ".xml HTTP/1.1\" 200 4000 \"-\" \"" agents[1 + client % 4] "\""
+            print head "notification" tail
+            print head "9df4b597-af9e-4dca-bdda-719cce2c4e28/" int(s / 600) "/delta" tail
+        } }' >access.log
+    # shellcheck disable=SC2016
+    local count='{ n[$1]++ }'
+    sample awk awk "$count" access.log
+    sample log "$rpkisim" fit access.log
+    rm access.log
+    row log "$(code fit) of ten million lines of 5,000 clients" awk "$(code "awk '$count'")"
+}
+
 slurm() {
     local outcome="not run, as it needs root"
     if [ "$(id -u)" -eq 0 ]; then

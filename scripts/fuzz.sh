@@ -9,7 +9,7 @@ fi
 seconds=$1
 shift
 targets=("$@")
-[ $# -gt 0 ] || targets=(object manifest erik rrdp patch config http ccr fit workload shape)
+[ $# -gt 0 ] || targets=(object manifest erik rrdp patch config http ccr fit log workload shape)
 work=build/fuzz/work
 seeds=$work/seeds
 
@@ -175,7 +175,7 @@ seed_evidence() {
 
 make_seeds() {
     rm -rf "$seeds"
-    mkdir -p "$seeds"/{object,manifest,erik,rrdp,patch,config,http,ccr,fit,workload,shape}
+    mkdir -p "$seeds"/{object,manifest,erik,rrdp,patch,config,http,ccr,fit,log,workload,shape}
     seed_repository plain --roas 1
     seed_repository churn --roas 3 --suite p256 --churn 100% --churn-kind mixed
     seed_repository null --roas 1 --suite ed25519 --ee-suite null --scenario rollover
@@ -187,6 +187,7 @@ make_seeds() {
     seed_evidence
     seed_requests "$seeds/repositories/plain/www"
     cp configs/*.yaml tests/fuzz/*.yaml "$seeds/config"
+    cp tests/fuzz/*.log "$seeds/log"
     cp configs/workloads/*.yaml "$seeds/workload"
     cp configs/shapes/ripe.yaml tests/fuzz/shape.yaml "$seeds/shape"
 }

@@ -6,7 +6,7 @@ libexpat1-dev libzstd-dev librsync-dev libnghttp2-dev libjansson-dev libarchive-
 libcurl4-openssl-dev libevent-dev libhttp-parser-dev libyaml-dev libcsv-dev libutf8proc-dev \
 rsync iproute2"
 # These are small, and none starts a service.
-TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq xz-utils mandoc openssl zstd"
+TEST_PACKAGES="libcmocka-dev libxml2-utils curl nghttp2-client jq bzip2 xz-utils mandoc openssl zstd"
 # These are large or start services, so quickstart leaves them out, and their tests skip.
 CI_PACKAGES="nginx libfaketime qemu-system-x86 busybox-static parallel chromium locales rpki-client \
 fort-validator texlive-latex-base texlive-latex-recommended poppler-utils dpkg-dev file clang \

@@ -5,12 +5,12 @@
 
 /* clang-format off */
 static const struct command_entry commands[] = {
-    {"run", COMMAND_RUN, "[CONFIG] [OPTIONS]",
+    {"run", COMMAND_RUN, "[CONFIG...] [OPTIONS]",
      "Run an experiment, and print what each sync cost.",
      "With no options, it runs three suites, four scenarios and four protocols on a generated "
      "repository. A list or a range (1%,5% or 10ms..50ms:lin5 or 0.1%..100%:log20) makes an option "
      "an axis, and the experiment is the product of its axes. A config's keys are the options, and "
-     "flags override it. --out saves the records, the config and report.html. "
+     "flags and later configs override it. --out saves the records, the config and report.html. "
      "With --from, the suite is original unless another is to be projected; one state gets a "
      "rollover too, and several are replayed.",
      "  rpkisim run\n"
@@ -23,7 +23,7 @@ static const struct command_entry commands[] = {
      "  rpkisim run --from monday-cache --from tuesday-cache\n"
      "  rpkisim run --from my-cache --suite original,fn-dsa-512\n"
      "  rpkisim run --shape many-cas --suite ml-dsa-65 --migration parallel,mixed --migrated 0%..100%:5\n",
-     0, 1, command_run},
+     0, SIZE_MAX, command_run},
     {"measure", COMMAND_MEASURE, "[CONFIG] [OPTIONS] -- COMMAND...",
      "Run your own client against a repository, and compare it with the ideal one.",
      "The command runs without a shell, in a network that has only the repository. In its words, "

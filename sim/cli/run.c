@@ -158,9 +158,9 @@ static void warn_of_changed_input(const struct run_state *run)
         return;
     const char *from = run->matrix.cells.items[0].from;
     struct error warning;
-    error_set(&warning,
-              "%s was saved with other input: %s has changed since, so the results may differ",
-              settings->config_path, from != NULL ? from : "a profile or workload that it names");
+    error_set(
+        &warning, "%s was saved with other input: %s has changed since, so the results may differ",
+        settings->input_hash_path, from != NULL ? from : "a profile or workload that it names");
     print_notice("warning: ", warning.message);
 }
 
@@ -169,13 +169,13 @@ static void warn_of_changed_shape(const struct run_state *run)
 {
     const struct setting *shape = &run->settings->of[OPTION_SHAPE];
     if (run->cells.count == 0 || !shape->is_undated || shape->config_line == 0 ||
-        !results_is_saved_config(run->settings->config_path))
+        !results_is_saved_config(shape->config_path))
         return;
     struct error warning;
     error_set(&warning,
               "%s was saved by an earlier release, whose shape " SHAPE_GLOBAL " had other hosts; "
               "it now runs on %s, so the results will differ",
-              run->settings->config_path, shape_dated_name(SHAPE_GLOBAL));
+              shape->config_path, shape_dated_name(SHAPE_GLOBAL));
     print_notice("warning: ", warning.message);
 }
 
@@ -305,6 +305,16 @@ static enum exit_status run_chosen_cells(struct run_state *run, struct error *er
     return execute(run, err) ? EXIT_DONE : EXIT_RUN_FAILED;
 }
 
+/* A config fills in only what has no value yet, so the last comes first. */
+static bool read_configs(struct invocation *invocation, struct error *err)
+{
+    for (size_t i = invocation->operands.count; i > 0; i--) {
+        if (!config_read(invocation->operands.items[i - 1], &invocation->settings, err))
+            return false;
+    }
+    return true;
+}
+
 enum exit_status command_run(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
@@ -314,9 +324,7 @@ enum exit_status command_run(struct invocation *invocation, struct error *err)
                             .lock_fd = -1,
                             .journal_fd = -1};
     enum exit_status status = EXIT_BAD_INPUT;
-    if ((invocation->operands.count == 0 ||
-         config_read(invocation->operands.items[0], settings, err)) &&
-        prepare_matrix(settings, &run.matrix, err)) {
+    if (read_configs(invocation, err) && prepare_matrix(settings, &run.matrix, err)) {
         run.folder = settings_text(settings, OPTION_OUT);
         if (choose_cells(&run, err))
             status = run_chosen_cells(&run, err);

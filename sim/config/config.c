@@ -8,6 +8,7 @@
 
 struct config_reading {
     struct settings *settings;
+    const char *path;
     /* Takes the values that flags override, so that those are checked too. */
     struct settings overridden;
     size_t key_lines[OPTION_COUNT + 1]; /* the last is the version's */
@@ -20,6 +21,7 @@ static bool read_values(struct config_reader *reader, struct config_reading *rea
         return config_read_version(reader, CONFIG_VERSION, err);
     struct settings *into =
         reading->settings->of[id].is_given ? &reading->overridden : reading->settings;
+    into->of[id].config_path = reading->path;
     into->of[id].config_line = reader->line;
     into->takes_zero_for_none = reader->version < VERSION_OF_TRUE_ZERO;
     const bool ok = config_next(reader, err) && config_read_values(reader, into, id, err);
@@ -27,13 +29,15 @@ static bool read_values(struct config_reader *reader, struct config_reading *rea
     return ok;
 }
 
-static bool read_input_hash(struct config_reader *reader, struct settings *settings,
+static bool read_input_hash(struct config_reader *reader, const struct config_reading *reading,
                             struct error *err)
 {
+    struct settings *settings = reading->settings;
     if (!config_next(reader, err))
         return false;
     if (reader->event.type != YAML_SCALAR_EVENT)
         return fail(err, CONFIG_INPUT_KEY ": expected a hash");
+    settings->input_hash_path = reading->path;
     settings->input_hash = arena_text(&settings->arena, config_scalar(reader));
     return true;
 }
@@ -45,7 +49,7 @@ static bool read_entry(struct config_reader *reader, void *context, struct error
         reading->settings->command == COMMAND_MEASURE ? COMMAND_MEASURE : COMMAND_RUN;
     enum option_id id = OPTION_COUNT;
     if (text_is_spelling_of(config_scalar(reader), CONFIG_INPUT_KEY))
-        return read_input_hash(reader, reading->settings, err);
+        return read_input_hash(reader, reading, err);
     if (!text_is_spelling_of(config_scalar(reader), CONFIG_VERSION_KEY) &&
         !option_find(config_scalar(reader), keys, "", &id, err))
         return false;
@@ -106,7 +110,7 @@ static bool read_named(enum command command, const char *name, struct config_ent
 bool config_read(const char *name, struct settings *settings, struct error *err)
 {
     struct config_reading reading = {.settings = settings};
-    settings->config_path = name;
+    reading.path = arena_text(&settings->arena, span_of_text(name));
     const bool ok =
         read_named(settings->command, name,
                    (struct config_entries){read_entry, &reading,

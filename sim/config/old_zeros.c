@@ -101,7 +101,7 @@ void old_zeros_warn(const struct settings *settings, const struct matrix *matrix
     map_free(&scan.seen_paths);
     arena_free(&scan.arena);
     for (size_t i = 0; i < settings->old_zero_keys.count; i++)
-        tell(warner, settings->config_path, settings->of[OPTION_SET].config_line,
+        tell(warner, settings->of[OPTION_SET].config_path, settings->of[OPTION_SET].config_line,
              settings->old_zero_keys.items[i], CONFIG_VERSION_KEY);
     if (splits_at_zero)
         warner.warn(warner.context,

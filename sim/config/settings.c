@@ -338,8 +338,9 @@ bool settings_add(struct settings *settings, enum option_id id, struct span text
 bool settings_blame(const struct settings *settings, enum option_id id, struct error *err)
 {
     const size_t line = settings->of[id].config_line;
-    return line > 0 ? fail_in(err, "%s:%zu: %s", settings->config_path, line, option_of(id)->name)
-                    : fail_in(err, "--%s", option_of(id)->name);
+    return line > 0
+               ? fail_in(err, "%s:%zu: %s", settings->of[id].config_path, line, option_of(id)->name)
+               : fail_in(err, "--%s", option_of(id)->name);
 }
 
 void settings_free(struct settings *settings)

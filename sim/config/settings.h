@@ -15,8 +15,9 @@ struct warner {
 
 struct setting {
     ARRAY(struct value) values;
-    size_t offered;     /* values so far, with those that came twice */
-    size_t config_line; /* 0 unless a config gave it */
+    size_t offered;          /* values so far, with those that came twice */
+    const char *config_path; /* NULL unless a config gave it */
+    size_t config_line;      /* in that, or 0 */
     bool is_given;
     bool is_all;     /* given as "all", whose meaning depends on the repository */
     bool is_undated; /* given by a name that stands for the newest of several, as "global" does */
@@ -26,8 +27,8 @@ struct setting {
 struct settings {
     enum command command;
     struct setting of[OPTION_COUNT];
-    const char *config_path; /* borrowed */
-    const char *input_hash;  /* of the files that a saved config was run on; or NULL */
+    const char *input_hash;      /* of the files that a saved config was run on; or NULL */
+    const char *input_hash_path; /* of that config */
     ARRAY(const struct suite *) own_suites;
     ARRAY(const struct shape *) shapes; /* those of files, once resolved */
     ARRAY(const char *) overrides;      /* each --set, as it was given */

@@ -1,5 +1,5 @@
 # Every build with tests compiles the targets, so that warnings and clang-tidy cover them.
-set(targets object manifest erik rrdp patch config http ccr fit workload shape)
+set(targets object manifest erik rrdp patch config http ccr fit log workload shape)
 list(TRANSFORM targets APPEND .c OUTPUT_VARIABLE sources)
 add_library(fuzz_targets STATIC ${sources} expect.c memory_file.c projection.c)
 target_link_libraries(fuzz_targets PUBLIC sim)

@@ -15,7 +15,7 @@ static bool read_config(struct span text, struct settings *settings, struct erro
 {
     const struct memory_file file = memory_file_with(text);
     const bool ok = config_read(file.path, settings, err);
-    settings->config_path = "config"; /* it is borrowed, and `path` ends here */
+
     close(file.fd);
     return ok;
 }

@@ -31,3 +31,5 @@ void fuzz_ccr(struct span input);
  * letter and then objects: `s` for those of an rpkispool, and any other for a cache.
  */
 void fuzz_fit(struct span input);
+/* A server's log, plain or compressed. */
+void fuzz_log(struct span input);

@@ -249,7 +249,9 @@ void phrase_clients(struct buf *out, const struct rows *rows)
     add_extent(out, rows, FIELD_CLIENTS, ", client count ", "");
     for (size_t i = 0; i < COUNT_OF(topics); i++)
         add_constants(out, rows, topics[i], is_in_effect);
-    if (is_timeline && !rows_have(rows, FIELD_POLL_S))
+    const char *mix = rows_first(rows, FIELD_CLIENT_MIX).text;
+    const bool has_intervals = mix != NULL && strchr(mix, '@') != NULL;
+    if (is_timeline && !rows_have(rows, FIELD_POLL_S) && !has_intervals)
         buf_add_text(out, "; polls at each profile's own interval, which may differ by protocol");
     buf_add_byte(out, '.');
 }

@@ -140,11 +140,21 @@ static void note_poll(struct visitors *self, struct visitor *visitor, const stru
     logged_time_add(entry->event == LOG_HTTP ? &self->http : &self->rsync, entry->time_s);
 }
 
-/* The first UUID, or nothing. */
-static struct span session_in(struct span path)
+static struct span folders_before_serial(struct span path)
+{
+    size_t len = 0;
+    for (struct span rest = path;; len = path.len - rest.len) {
+        const struct span segment = span_take_until(&rest, '/');
+        if (rest.len == 0 || text_to_uint(segment, &(uint64_t){0}))
+            return span_take(&path, len);
+    }
+}
+
+/* The first UUID, or else what stands where servers put that. */
+static struct span session_in(struct span whole)
 {
     static const char form[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-    for (; path.len >= strlen(form); span_take(&path, 1)) {
+    for (struct span path = whole; path.len >= strlen(form); span_take(&path, 1)) {
         size_t len = 0;
         while (form[len] != '\0' &&
                (form[len] == '-' ? path.data[len] == '-' : isxdigit(path.data[len]) != 0))
@@ -152,7 +162,7 @@ static struct span session_in(struct span path)
         if (form[len] == '\0')
             return span_take(&path, len);
     }
-    return (struct span){0};
+    return folders_before_serial(whole);
 }
 
 static void note_snapshot(struct visitors *self, const struct visitor *visitor,
