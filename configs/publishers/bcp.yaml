@@ -6,6 +6,7 @@ max-deltas: none
 max-deltas-lapses: false  # true: it is no limit while min-retention alone keeps more
 min-retention: 0s         # these two outrank the limits above
 min-deltas: 0
+old-file-retention: 2h    # snapshots and deltas stay on disk so long once they are not listed
 rsync-interval: 60s       # a new rsync tree at most this often
 reissue: 18h              # from one manifest and CRL to the next
 other-timers: none        # shares of the CAs that have another, as in 1h:5%+2d:10%

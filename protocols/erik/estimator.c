@@ -165,8 +165,10 @@ static struct estimated_client *client_new(const struct estimate *estimate, size
 }
 
 /* Objects stand twice: by hash, and in the snapshot buffer. */
-static struct server_storage storage(const struct estimator *estimator, size_t source)
+static struct server_storage storage(const struct estimator *estimator, size_t source,
+                                     int64_t now_s)
 {
+    (void)now_s;
     const struct erik_tree *tree = &((const struct erik_estimator *)estimator)->hosts[source].tree;
     const uint64_t object_bytes = estimator->setup.journals->items[source].inventory.bytes;
     uint64_t bytes = 2 * object_bytes + (tree->index != NULL ? tree->index->tree_bytes : 0);

@@ -23,9 +23,10 @@ void estimator_restart(struct estimator *estimator, size_t source)
         estimator->ops->restart(estimator, source);
 }
 
-struct server_storage estimator_storage(const struct estimator *estimator, size_t source)
+struct server_storage estimator_storage(const struct estimator *estimator, size_t source,
+                                        int64_t now_s)
 {
-    return estimator->ops->storage(estimator, source);
+    return estimator->ops->storage(estimator, source, now_s);
 }
 
 void estimator_free(struct estimator *estimator)

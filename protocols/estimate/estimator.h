@@ -29,7 +29,8 @@ struct cache_position {
 
 /* What the servers hold of one source, or of several, uncompressed. */
 struct server_storage {
-    uint64_t bytes;
+    uint64_t tree_bytes; /* for rsync, which a server of RRDP offers too */
+    uint64_t bytes;      /* beside that */
     uint64_t largest_rrdp_file_bytes;
     uint64_t largest_snapshot_bytes; /* of RRDP or Erik */
 };
@@ -53,7 +54,8 @@ struct estimator *estimator_new(const struct estimator_ops *ops,
 bool estimator_publish(struct estimator *estimator, int64_t now_s, struct error *err);
 /* Starts a source's new session at the next publication, if the protocol has sessions. */
 void estimator_restart(struct estimator *estimator, size_t source);
-struct server_storage estimator_storage(const struct estimator *estimator, size_t source);
+struct server_storage estimator_storage(const struct estimator *estimator, size_t source,
+                                        int64_t now_s);
 /* NULL is allowed. */
 void estimator_free(struct estimator *estimator);
 
@@ -111,7 +113,7 @@ struct estimator_ops {
                                            const struct cache_position *from);
     bool (*sync)(const struct estimate *estimate, size_t source, const struct cache_position *from,
                  struct error *err);
-    struct server_storage (*storage)(const struct estimator *self, size_t source);
+    struct server_storage (*storage)(const struct estimator *self, size_t source, int64_t now_s);
     void (*restart)(struct estimator *self, size_t source); /* may be NULL */
     void (*free)(struct estimator *self);                   /* of its own members */
 };

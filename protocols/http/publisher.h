@@ -38,6 +38,7 @@ struct retention {
     uint64_t least_count;
     /* Krill's count is no limit while the least age alone keeps more. */
     bool most_count_lapses;
+    int64_t old_file_s;   /* how long a snapshot or delta stays on disk once it is not listed */
     bool follows_archive; /* where that tells how many were listed, it replaces all the above */
 };
 

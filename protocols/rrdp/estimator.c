@@ -285,11 +285,14 @@ static bool publish(struct estimator *estimator, int64_t now_s, struct error *er
     return true;
 }
 
-static struct server_storage storage(const struct estimator *estimator, size_t source)
+static struct server_storage storage(const struct estimator *estimator, size_t source,
+                                     int64_t now_s)
 {
     const struct rrdp_estimator *self = (const struct rrdp_estimator *)estimator;
     const struct rrdp_repository *repository = &self->repositories[source].repository;
-    return (struct server_storage){.bytes = repository->snapshot.size + repository->listed_bytes,
+    return (struct server_storage){.tree_bytes =
+                                       estimator->setup.journals->items[source].inventory.bytes,
+                                   .bytes = rrdp_stored_bytes(repository, now_s),
                                    .largest_rrdp_file_bytes = repository->snapshot.size,
                                    .largest_snapshot_bytes = repository->snapshot.size};
 }

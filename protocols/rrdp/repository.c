@@ -80,12 +80,24 @@ static enum cause why_expired(const struct rrdp_repository *repository,
                                                                        : CAUSE_NONE;
 }
 
-static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_policy *policy,
-                          int64_t now_s)
+static const struct retention *retention_of(const struct rrdp_repository *repository,
+                                            const struct rrdp_policy *policy)
 {
     static const struct retention usual = {.age_s = {true, 4 * (uint64_t)HOUR_S}};
-    const struct retention *retention =
-        policy->retentions != NULL ? &policy->retentions[repository->location->host] : &usual;
+    return policy->retentions != NULL ? &policy->retentions[repository->location->host] : &usual;
+}
+
+static void keep_old_file(struct rrdp_repository *repository, const struct retention *retention,
+                          uint64_t size, int64_t now_s)
+{
+    if (retention->old_file_s > 0)
+        ARRAY_PUSH(&repository->old_files,
+                   ((struct rrdp_old_file){now_s + retention->old_file_s, size}));
+}
+
+static void expire_deltas(struct rrdp_repository *repository, const struct retention *retention,
+                          int64_t now_s)
+{
     while (rrdp_listed_count(repository) > 0) {
         const enum cause cause = why_expired(repository, retention, now_s);
         if (cause == CAUSE_NONE)
@@ -93,7 +105,9 @@ static void expire_deltas(struct rrdp_repository *repository, const struct rrdp_
         repository->why_unlisted = cause;
         if (repository->first_listed > 0)
             ARRAY_FREE(&repository->deltas.items[repository->first_listed - 1].changes);
-        repository->listed_bytes -= repository->deltas.items[repository->first_listed++].size;
+        const uint64_t size = repository->deltas.items[repository->first_listed++].size;
+        repository->listed_bytes -= size;
+        keep_old_file(repository, retention, size, now_s);
     }
 }
 
@@ -169,7 +183,9 @@ static bool publish(struct rrdp_repository *repository, const struct rrdp_policy
     }
     struct rrdp_document *snapshot = &repository->snapshot;
     SCOPED(buf_free) struct buf scratch = {0};
+    const struct retention *retention = retention_of(repository, policy);
     repository->previous_snapshot = *snapshot;
+    keep_old_file(repository, retention, snapshot->size, now_s);
     for (size_t i = 0; i < delta.changes.count; i++) {
         file_changes_prefetch(delta.changes.items, delta.changes.count, i);
         const struct file_change *change = &delta.changes.items[i];
@@ -190,6 +206,7 @@ static bool publish(struct rrdp_repository *repository, const struct rrdp_policy
     seal(snapshot, RRDP_SNAPSHOT, position, &scratch);
     if (starts_session) {
         ARRAY_FREE(&delta.changes);
+        keep_old_file(repository, retention, repository->listed_bytes, now_s);
         forget_deltas(repository);
         repository->session_start_s = now_s;
         return true;
@@ -200,7 +217,7 @@ static bool publish(struct rrdp_repository *repository, const struct rrdp_policy
     const bool ok = patch_delta(&delta, policy->patcher, repository->location->host, err);
     ARRAY_PUSH(&repository->deltas, delta);
     repository->listed_bytes += delta.size;
-    expire_deltas(repository, policy, now_s);
+    expire_deltas(repository, retention, now_s);
     return ok;
 }
 
@@ -224,8 +241,18 @@ bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrd
     return true;
 }
 
+uint64_t rrdp_stored_bytes(const struct rrdp_repository *repository, int64_t now_s)
+{
+    const struct rrdp_old_file *old = repository->old_files.items;
+    uint64_t bytes = repository->snapshot.size + repository->listed_bytes;
+    for (size_t i = repository->old_files.count; i > 0 && old[i - 1].deleted_s > now_s; i--)
+        bytes += old[i - 1].size;
+    return bytes;
+}
+
 void rrdp_repository_free(struct rrdp_repository *repository)
 {
+    ARRAY_FREE(&repository->old_files);
     forget_deltas(repository);
     listing_free(&repository->listing);
     buf_free(&repository->folder_url);

@@ -34,6 +34,12 @@ struct rrdp_policy {
     struct rrdp_patcher *patcher;       /* NULL, or one without a codec, makes no patches */
 };
 
+/* A snapshot or delta that the notification no longer lists. */
+struct rrdp_old_file {
+    int64_t deleted_s;
+    uint64_t size;
+};
+
 struct rrdp_repository {
     const struct location *location;
     struct buf folder_url;
@@ -49,8 +55,9 @@ struct rrdp_repository {
     ARRAY(struct rrdp_document) deltas; /* all of this session, oldest first */
     size_t first_listed;
     uint64_t listed_bytes;
-    enum cause why_unlisted; /* the newest delta that is not listed */
-    struct listing listing;  /* of the snapshot that was last read */
+    ARRAY(struct rrdp_old_file) old_files; /* oldest first */
+    enum cause why_unlisted;               /* the newest delta that is not listed */
+    struct listing listing;                /* of the snapshot that was last read */
 };
 
 /* It borrows the location, and has published nothing yet. */
@@ -62,6 +69,8 @@ void rrdp_repository_open(struct rrdp_repository *repository, const struct corpu
  */
 bool rrdp_repository_update(struct rrdp_repository *repository, const struct rrdp_policy *policy,
                             const struct step *step, int64_t now_s, struct error *err);
+/* Of its snapshots and deltas, with the old ones that are not yet deleted. */
+uint64_t rrdp_stored_bytes(const struct rrdp_repository *repository, int64_t now_s);
 void rrdp_repository_free(struct rrdp_repository *repository);
 
 /* Appends the URL of one of its documents, or for NULL that of its notification. */

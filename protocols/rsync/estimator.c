@@ -420,9 +420,11 @@ static bool sync(const struct estimate *estimate, size_t source, const struct ca
     return ok;
 }
 
-static struct server_storage storage(const struct estimator *estimator, size_t source)
+static struct server_storage storage(const struct estimator *estimator, size_t source,
+                                     int64_t now_s)
 {
-    return (struct server_storage){.bytes =
+    (void)now_s;
+    return (struct server_storage){.tree_bytes =
                                        estimator->setup.journals->items[source].inventory.bytes};
 }
 

@@ -84,18 +84,22 @@ static void weigh_storage(struct publication_schedule *schedule, int64_t now_s)
     const struct published *usual = publishers_usual(schedule->setup.publishers);
     struct server_storage *most = &schedule->most_stored;
     uint64_t bytes = 0;
+    uint64_t tree_bytes = 0;
     for (size_t i = 0; i < usual->source_count; i++) {
-        const struct server_storage stored = estimator_storage(usual->estimator, i);
+        const struct server_storage stored =
+            estimator_storage(usual->estimator, i, schedule->start_date_s + now_s);
         uint64_t *of_host =
             &schedule->hosts.items[published_host(usual, i)].counts.largest_snapshot_bytes;
         *of_host = MAX_OF(*of_host, stored.largest_snapshot_bytes);
         bytes += stored.bytes;
+        tree_bytes += stored.tree_bytes;
         most->largest_rrdp_file_bytes =
             MAX_OF(most->largest_rrdp_file_bytes, stored.largest_rrdp_file_bytes);
         most->largest_snapshot_bytes =
             MAX_OF(most->largest_snapshot_bytes, stored.largest_snapshot_bytes);
     }
     most->bytes = MAX_OF(most->bytes, bytes);
+    most->tree_bytes = MAX_OF(most->tree_bytes, tree_bytes);
     schedule->next_weighing_s = now_s + WEIGHED_EVERY_S;
 }
 

@@ -1,5 +1,6 @@
 #include "sim/config/cell.h"
 
+#include "sim/config/forecast.h"
 #include "sim/config/profile.h"
 #include "sim/config/protocol_mix.h"
 
@@ -76,6 +77,10 @@ struct record cell_record(const struct cell *cell)
         record.of[option_of(id)->field] = cell->written[id];
     record.of[FIELD_KNOB] = value_text(cell->knob);
     record.of[FIELD_ON_TOP_OF] = value_text(cell->on_top_of);
+    if (cell_is_forecast(cell)) {
+        record.of[FIELD_GROWTH_FACTOR] = value_real(cell_growth_factor(cell));
+        record.of[FIELD_MIGRATED] = cell_in_its_year(cell).written[OPTION_MIGRATED];
+    }
     if (cell->is_external)
         record.of[FIELD_MODE] = value_text(MODE_EXTERNAL);
     if (cell->has.protocol_mix && !cell->has.protocol)

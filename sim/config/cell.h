@@ -8,6 +8,9 @@
 #include "sim/config/scenario_names.h"
 #include "sim/config/settings.h"
 
+/* With 70 B for each, this many keep a manifest within the limit for one object. */
+enum { MAX_ROAS_PER_CA = 900000 };
+
 enum signing { SIGN_FILLER, SIGN_REAL, SIGN_ANCHOR };
 enum aggregation { AGGREGATE_NONE, AGGREGATE_BY_AS };
 enum fidelity { FIDELITY_BYTES, FIDELITY_SIZES };

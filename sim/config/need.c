@@ -1,6 +1,7 @@
 #include "sim/config/need.h"
 
 #include "sim/config/clients.h"
+#include "sim/config/forecast.h"
 #include "sim/config/timeline_settings.h"
 
 static bool is_real(const struct cell *cell)
@@ -41,6 +42,16 @@ static bool uses_suite(const struct cell *cell)
 static bool is_migrating(const struct cell *cell)
 {
     return cell->migration != MIGRATION_NONE;
+}
+
+static bool has_year(const struct cell *cell)
+{
+    return cell->has.year;
+}
+
+static bool has_fixed_share(const struct cell *cell)
+{
+    return !cell->has.migration_years;
 }
 
 static bool is_rollover_or_timeline(const struct cell *cell)
@@ -292,6 +303,8 @@ static const struct {
     [NEEDS_SUITE_IN_USE] = {uses_suite,
                             .scope = "a --suite that some key uses, other than original"},
     [NEEDS_MIGRATION] = {is_migrating, .scope = "--migration parallel and mixed"},
+    [NEEDS_YEAR] = {has_year, .scope = "a --year"},
+    [NEEDS_FIXED_SHARE] = {has_fixed_share, .scope = "runs without --migration-years"},
     [NEEDS_TIMELINE] = {cell_is_timeline, .scope = "--scenario timeline", .implies_timeline = true},
     [NEEDS_UNIFORM_TIMELINE] = {cell_changes_uniformly, .scope = "timelines of --workload uniform",
                                 .implies_timeline = true},
@@ -310,6 +323,9 @@ static const struct {
     [NEEDS_REPEATS] = {is_repeatable, .scope = "--mode emu and timelines"},
 
     [NEEDS_USER_AGENT] = {sends_user_agent, .why_not = "only load sends it"},
+    [NEEDS_FORECAST] =
+        {cell_is_forecast,
+         .why_not = "all years are alike without --growth, --migration-years or --retire-year"},
     [NEEDS_OWN_HISTORY] = {makes_its_history, .why_not = "the --from states are the whole history"},
     [NEEDS_NEW_MANIFESTS] = {issues_manifests,
                              .why_not = "real manifests keep their order until they are reissued"},

@@ -15,7 +15,9 @@ enum need {
     NEEDS_CHILD_CAS,
     NEEDS_NAMED_HOSTS,
     NEEDS_SUITE_IN_USE,
+    NEEDS_YEAR,
     NEEDS_MIGRATION,
+    NEEDS_FIXED_SHARE,
     NEEDS_TIMELINE,
     NEEDS_UNIFORM_TIMELINE,
     NEEDS_ROLLOVER_OR_TIMELINE,
@@ -32,6 +34,7 @@ enum need {
 
     /* A cell keeps the axis even so, as rsync's does for --http, to be compared with the others. */
     NEEDS_USER_AGENT,
+    NEEDS_FORECAST,
     NEEDS_OWN_HISTORY,
     NEEDS_NEW_MANIFESTS,
     NEEDS_EE_KEYS,

@@ -143,6 +143,8 @@ static const struct profile_field fields[] = {
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.min-deltas", publisher.retention.least_count), COUNT(1e5),
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
+    {FIELD("publisher.old-file-retention", publisher.old_file_retention_s), PERIOD,
+     .needs = {NEEDS_TIMELINE, NEEDS_RRDP}},
     {FIELD("publisher.rsync-interval", publisher.rsync_interval_s), PERIOD,
      .needs = {NEEDS_TIMELINE}},
     {FIELD("publisher.reissue", publisher.reissue_s), POSITIVE, PERIOD, .needs = {NEEDS_TIMERS},

@@ -92,6 +92,7 @@ struct client_profile {
 struct publisher_profile {
     int64_t delta_interval_s;
     struct retention retention;
+    int64_t old_file_retention_s; /* apart, as it says nothing of what is listed */
     int64_t rsync_interval_s;
     double reissue_s;
     struct timer_groups other_timers;

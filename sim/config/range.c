@@ -23,8 +23,10 @@ static bool read_spacing(enum quantity quantity, struct span text, double first,
         spacing->points = (double)points;
         return true;
     }
-    const bool has_step =
-        text.len == 0 ? quantity == QUANTITY_COUNT : quantity_parse(quantity, text, &step, err);
+    const bool is_whole =
+        quantity == QUANTITY_COUNT || (quantity == QUANTITY_FACTOR && first == floor(first) &&
+                                       spacing->last == floor(spacing->last));
+    const bool has_step = text.len == 0 ? is_whole : quantity_parse(quantity, text, &step, err);
     if (is_named || !has_step || step <= 0)
         return fail(err, "a range ends in :logN or :linN for N points, or in a step with its unit");
     const double steps = floor(fabs(spacing->last - first) / step + 1e-9);

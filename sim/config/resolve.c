@@ -15,9 +15,6 @@
 #include "sim/config/shape_file.h"
 #include "sim/record/format_names.h"
 
-/* With 70 B for each, this many keep a manifest within the limit for one object. */
-enum { MAX_ROAS_PER_CA = 900000 };
-
 static bool takes_one_cell(const struct settings *settings)
 {
     return (settings->command &
@@ -40,6 +37,18 @@ static bool implies_timeline(const struct settings *settings)
             return true;
     }
     return settings->of[OPTION_LOGGED].is_given;
+}
+
+static bool plans_migration(const struct settings *settings)
+{
+    return settings->of[OPTION_MIGRATION_YEARS].is_given ||
+           settings->of[OPTION_RETIRE_YEAR].is_given;
+}
+
+static bool plans_years(const struct settings *settings)
+{
+    return settings->command == COMMAND_RUN &&
+           (settings->of[OPTION_GROWTH].is_given || plans_migration(settings));
 }
 
 const char *settings_fallback(const struct settings *settings, enum option_id id)
@@ -69,7 +78,11 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "0s";
     if (id == OPTION_WORKLOAD && settings->of[OPTION_ROA_RATE].is_given && states < 2)
         return WORKLOAD_UNIFORM;
-    if (id == OPTION_SCENARIO && implies_timeline(settings))
+    if (id == OPTION_YEAR && plans_years(settings))
+        return "0..3";
+    if (id == OPTION_MIGRATION && plans_migration(settings))
+        return settings->of[OPTION_RETIRE_YEAR].is_given ? "parallel" : "mixed";
+    if (id == OPTION_SCENARIO && (implies_timeline(settings) || plans_years(settings)))
         return "timeline";
     if (id == OPTION_SCENARIO && settings->of[OPTION_NEW_SUITE].is_given)
         return "rollover";
@@ -286,7 +299,7 @@ bool settings_read_shapes(struct settings *settings, struct error *err)
 
 static bool check_migration(const struct settings *settings, struct error *err)
 {
-    if (settings->states.count == 0 || !settings->of[OPTION_MIGRATION].is_given)
+    if (settings->states.count == 0 || settings->of[OPTION_MIGRATION].values.count == 0)
         return true;
     for (enum option_id id = 0; id < AXIS_COUNT; id++) {
         const struct option *option = option_of(id);
@@ -295,6 +308,8 @@ static bool check_migration(const struct settings *settings, struct error *err)
             return true;
     }
     error_set(err, "it needs a --suite to migrate to");
+    if (settings->of[OPTION_MIGRATION_YEARS].is_given)
+        return settings_blame(settings, OPTION_MIGRATION_YEARS, err);
     return settings_blame(settings, OPTION_MIGRATION, err);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/config/workload.h"
 
 #include "base/utc.h"
+#include "sim/config/forecast.h"
 #include "sim/config/shape_file.h"
 #include "sim/config/workload_file.h"
 
@@ -36,6 +37,7 @@ static bool apply_options(const struct cell *cell, const struct host_setup *host
         publisher->reissue_spread_s *= (double)cell->reissue_s / MAX_OF(publisher->reissue_s, 1);
     if (!profiles_override(profiles, cell->set, err))
         return settings_blame(cell->settings, OPTION_SET, err);
+    publisher->retention.old_file_s = publisher->old_file_retention_s;
     publisher->retention.follows_archive = !chooses_retention(cell);
     if (cell->has.roa_rate)
         profiles->activity.renewal_rate = cell->roa_rate;
@@ -159,6 +161,7 @@ static int64_t settling_s(const struct publisher_profile *publisher)
         const int64_t filling_s = (int64_t)retention->count.most * publisher->delta_interval_s;
         listed_s = MAX_OF(filling_s, DAY_S) - unsteady_s;
     }
+    listed_s = MAX_OF(listed_s, retention->old_file_s - unsteady_s);
     listed_s = MIN_OF(MAX_OF(listed_s, HOUR_S), 7 * (int64_t)DAY_S);
     return unsteady_s + (listed_s + HOUR_S - 1) / HOUR_S * HOUR_S;
 }
@@ -185,7 +188,8 @@ static void settle_warm_up(struct workload *workload, const struct cell *cell)
 bool workload_open(struct workload *workload, const struct cell *cell, const struct corpus *corpus,
                    struct error *err)
 {
-    *workload = (struct workload){.scale = cell->has.shape && cell->has.scale ? cell->scale : 1};
+    *workload = (struct workload){
+        .scale = cell->has.shape && cell->has.scale ? cell_in_its_year(cell).scale : 1};
     struct workload_file file;
     struct workload_file measured = {0};
     bool ok = read_file(cell, &file, err) &&

@@ -15,7 +15,9 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "netem/io/process.h"
+#include "sim/config/forecast.h"
 #include "sim/experiment/cell_actors.h"
+#include "sim/experiment/months.h"
 
 enum {
     /* Corpora are built in batches, to bound memory and still give every thread work. */
@@ -145,8 +147,17 @@ static bool take_in_turn(void *context, size_t cell_index, const struct record *
                          struct error *err)
 {
     struct corpus_batch *batch = context;
+    SCOPED(child_rows_free) struct child_rows months = {0};
+    if (!months_measure(&batch->context.matrix->cells.items[cell_index], record, &months, err))
+        return false;
+    struct record whole = *record;
+    struct child_rows borrowed = record->children != NULL ? *record->children : months;
+    borrowed.values[TABLE_MONTHS] = months.values[TABLE_MONTHS];
+    borrowed.count[TABLE_MONTHS] = months.count[TABLE_MONTHS];
+    if (months.count[TABLE_MONTHS] > 0)
+        whole.children = &borrowed;
     pthread_mutex_lock(&batch->sink_lock);
-    const bool ok = batch->sink.take(batch->sink.context, cell_index, record, err);
+    const bool ok = batch->sink.take(batch->sink.context, cell_index, &whole, err);
     pthread_mutex_unlock(&batch->sink_lock);
     return ok;
 }
@@ -248,7 +259,8 @@ static size_t batch_size(const struct plan *plan, size_t first)
     for (double roas = 0; first + count < plan->corpora.count && count < BATCH_CORPORA; count++) {
         const struct cell *cell = plan->corpora.items[first + count]->cell;
         /* A real or measured repository may be large, so it has a batch to itself. */
-        roas += !cell->has.roas ? BATCH_ROAS : cell->roas + 3 * cell->cas;
+        roas +=
+            !cell->has.roas ? BATCH_ROAS : (cell->roas + 3 * cell->cas) * cell_growth_factor(cell);
         if (count > 0 && roas > BATCH_ROAS)
             break;
     }

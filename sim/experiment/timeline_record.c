@@ -13,6 +13,7 @@ static void record_storage(const struct timeline_run *run, struct record *record
         const struct protocol_run *protocol = &run->protocols[i];
         const struct server_storage storage = publication_schedule_storage(protocol->schedule);
         uint64_t *stored = &stored_bytes[protocol->cell->protocol->family];
+        stored_bytes[FAMILY_RSYNC] = MAX_OF(stored_bytes[FAMILY_RSYNC], storage.tree_bytes);
         if (protocol->cell->protocol->is_nonstandard)
             variant_bytes += storage.bytes;
         else

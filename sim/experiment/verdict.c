@@ -72,9 +72,11 @@ static void record_break(const struct verdict *verdict, struct record *record)
     const char *limit = verdict->nearest_limit;
     double breaks_at = limit != NULL ? scale / verdict->utilisation : INFINITY;
     /* The objects of a measured shape stop growing at scale 1. */
-    const double object_breaks_at =
-        verdict->object_utilisation > 0 ? fmin(scale, 1) / verdict->object_utilisation : INFINITY;
-    if (object_breaks_at < breaks_at && (!is_scaled || object_breaks_at < 1)) {
+    const double full = is_scaled ? 1 / fmax(value_number(record->of[FIELD_GROWTH_FACTOR]), 1) : 1;
+    const double object_breaks_at = verdict->object_utilisation > 0
+                                        ? fmin(scale, full) / verdict->object_utilisation
+                                        : INFINITY;
+    if (object_breaks_at < breaks_at && (!is_scaled || object_breaks_at < full)) {
         breaks_at = object_breaks_at;
         limit = cause_name(verdict->object_limit);
     }

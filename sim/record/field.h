@@ -26,7 +26,8 @@ enum field_table {
     IN_SEEDS = 1 << 3,
     IN_POLLS = 1 << 4,
     IN_REQUESTS = 1 << 5,
-    IN_REPORTS = 1 << 6, /* only a report makes it */
+    IN_MONTHS = 1 << 6,
+    IN_REPORTS = 1 << 7, /* only a report makes it */
 };
 
 /* Fields that are handled together. A report's sentences name the axes of a topic that are set. */

@@ -25,7 +25,10 @@ static const struct {
     [TABLE_SEEDS] = {"seeds", "seed", IN_SEEDS, "a simulated timeline with --repeat",
                      .keys = {FIELD_SEED}, .required = {FIELD_SEED}},
     [TABLE_POLLS] = {"polls", "poll", IN_POLLS, .source = "a timeline (--duration)"},
-    [TABLE_REQUESTS] = {"requests", "request", IN_REQUESTS, .source = "a client under measure"}};
+    [TABLE_REQUESTS] = {"requests", "request", IN_REQUESTS, .source = "a client under measure"},
+    [TABLE_MONTHS] = {"months", "month", IN_MONTHS, "a plan over years (--growth) with RRDP",
+                      .keys = {FIELD_CLIENT, FIELD_MONTH},
+                      .required = {FIELD_CLIENT, FIELD_MONTH, FIELD_SNAPSHOT_BYTES}}};
 
 const char *table_name(enum table table)
 {

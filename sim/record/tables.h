@@ -14,6 +14,7 @@ enum table {
     TABLE_SEEDS,
     TABLE_POLLS,
     TABLE_REQUESTS,
+    TABLE_MONTHS,
     TABLE_COUNT
 };
 

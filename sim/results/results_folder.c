@@ -46,7 +46,8 @@ const char *results_table_file(enum table table)
     static const char *const files[TABLE_COUNT] = {
         [TABLE_CELLS] = "results.csv",     [TABLE_HOSTS] = "hosts.csv",
         [TABLE_PROFILES] = "profiles.csv", [TABLE_SEEDS] = "seeds.csv",
-        [TABLE_POLLS] = "polls.csv",       [TABLE_REQUESTS] = "requests.csv"};
+        [TABLE_POLLS] = "polls.csv",       [TABLE_REQUESTS] = "requests.csv",
+        [TABLE_MONTHS] = "months.csv"};
     return files[table];
 }
 
@@ -214,9 +215,15 @@ static bool read_children(struct results *results, const char *folder, struct er
 {
     const struct sheet *records = &results->records;
     bool has_tables = false;
-    for (size_t i = 0; i < records->rows.count; i++)
+    bool has_years = false;
+    for (size_t i = 0; i < records->rows.count; i++) {
         has_tables |= !is_old(records->rows.items[i]);
+        has_years |= records->rows.items[i][FIELD_YEAR].kind != VALUE_NULL;
+    }
     for (enum table table = TABLE_HOSTS; has_tables && table < TABLE_COUNT; table++) {
+        /* A folder from before there were plans lacks this file. */
+        if (table == TABLE_MONTHS && !has_years)
+            continue;
         if (!read_table(results, folder, table, err))
             return false;
     }

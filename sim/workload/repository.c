@@ -10,6 +10,7 @@
 #include "corpus/shape/shape.h"
 #include "sim/config/clients.h"
 #include "sim/config/command.h"
+#include "sim/config/forecast.h"
 #include "sim/config/protocol_mix.h"
 #include "sim/config/timeline_settings.h"
 #include "sim/input/rpkiviews_replay.h"
@@ -99,7 +100,8 @@ static bool check_target(const struct cell *cell, struct error *err)
     if (!target_is_named(cell->target_ca) || cell->has.from)
         return true;
     const bool rolls = cell->scenario == SCENARIO_ROLLOVER;
-    const struct shape_request request = shape_of(cell);
+    const struct cell direct = cell_in_its_year(cell);
+    const struct shape_request request = shape_of(&direct);
     SCOPED_MEMORY struct ca_outlines outlines = {0};
     if (!shape_outline(&request, &outlines, err))
         return false;
@@ -153,7 +155,7 @@ bool repository_check(const struct cell *cell, struct error *err)
     if (cell->has.only_host && !cell->has.from &&
         shape_need_host(cell->shape, cell->only_host, err) == NULL)
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
-    if (!check_crl_bounds(cell, err))
+    if (!forecast_check(cell, err) || !check_crl_bounds(cell, err))
         return false;
     if (!check_anchored(cell, err))
         return settings_blame(cell->settings, OPTION_ONLY_HOST, err);
@@ -362,7 +364,8 @@ bool repository_open(struct repository *repository, const struct settings *setti
                      const struct cell *cell, struct warner warner, struct error *err)
 {
     const struct reshaping reshaping = reshaping_of(cell);
-    if (!open_source(repository, settings, cell, warner, err))
+    const struct cell direct = cell_in_its_year(cell);
+    if (!open_source(repository, settings, &direct, warner, err))
         return false;
     if (!reshaping.merges_roas && reshaping.most_objects == 0)
         return true;

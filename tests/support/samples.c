@@ -18,6 +18,8 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_ROAS] = {100, .values = "12|24|30"},
     [OPTION_CAS] = {100, .values = "6|12"},
     [OPTION_SCALE] = {100, .values = "0.001"},
+    [OPTION_YEAR] = {4, .values = "0.5|2"},
+    [OPTION_GROWTH] = {70, .values = "20%|60%"},
     [OPTION_MANIFEST_ORDER] = {15, .values = EVERY_CHOICE},
     [OPTION_SEED] = {100, .values = "1|2|3|4|5|6|7|8|9"},
     [OPTION_SUITE] = {100, .values = "rsa-2048|p256|ml-dsa-44|fn-dsa-512", .other = "ed25519"},
@@ -27,6 +29,8 @@ const struct sample samples[AXIS_COUNT] = {
     [OPTION_CA_SUITE] = {8, .values = "ml-dsa-44|rsa-2048"},
     [OPTION_EE_SUITE] = {10, .values = "null|fn-dsa-512"},
     [OPTION_MIGRATION] = {12, .values = EVERY_CHOICE},
+    [OPTION_MIGRATION_YEARS] = {30, .values = "1|2"},
+    [OPTION_RETIRE_YEAR] = {30, .values = "2"},
     [OPTION_MIGRATED] = {60, .values = "0%|40%"},
     /* Real RSA keys take long to make. */
     [OPTION_SIGN] = {2, .values = "anchor"},

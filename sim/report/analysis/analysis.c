@@ -23,6 +23,7 @@ static void set_knobs_apart(struct analysis *analysis, const struct value *basel
         const struct value *row = records->items[i];
         const bool is_knob = value_equal(row[FIELD_SUITE], baseline[FIELD_SUITE]) &&
                              value_equal(row[FIELD_SCENARIO], baseline[FIELD_SCENARIO]) &&
+                             value_equal(row[FIELD_YEAR], baseline[FIELD_YEAR]) &&
                              value_equal(row[FIELD_WORKLOAD], baseline[FIELD_WORKLOAD]);
         if (is_knob)
             ARRAY_PUSH(&knobs, row);
@@ -72,6 +73,10 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
     SCOPED_MEMORY struct rows timelines = rows_select(&analysis->samples, row_is_timeline);
     analysis->profiles = rows_means(&timelines, TABLE_PROFILES, &analysis->store);
     analysis->is_external = rows_any(&analysis->rows, row_is_external);
+    analysis->is_plan = analysis->timelines.count == analysis->rows.count &&
+                        analysis->searches.count == 0 &&
+                        rows_have(&analysis->rows, FIELD_GROWTH_FACTOR) &&
+                        rows_varying_axes(&analysis->rows).has[FIELD_YEAR];
     analysis->views[0] = view_open(&analysis->rows, rows_byte_measure(&analysis->rows));
     analysis->views[1] = view_open(&analysis->rows, FIELD_TIME_MS);
     analysis->view_count = rows_have(&analysis->views[1].rows, FIELD_TIME_MS) ? 2 : 1;

@@ -21,6 +21,7 @@ struct analysis {
     struct view views[2];      /* of `rows`: their bytes, and their time */
     size_t view_count;         /* 1 if no row has a time */
     bool is_external;          /* of a client that `measure` ran */
+    bool is_plan;              /* all are timelines, of several years that differ */
     struct sheet store;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/report/charts/chart.h"
 
 #include "sim/report/analysis/defaults.h"
+#include "sim/report/analysis/forecasts.h"
 
 enum { MOST_CLUSTERS = 6 };
 
@@ -178,6 +179,9 @@ const char *chart_kind(enum field measure)
 {
     if (measure == FIELD_MONTHLY_EGRESS_BYTES)
         return "egress";
+    if (measure == FIELD_SNAPSHOT_BYTES || measure == FIELD_SERVER_STORAGE_BYTES ||
+        measure == FIELD_MONTHLY_COST)
+        return field_words(measure);
     return measure == FIELD_TIME_MS ? "time" : "bytes";
 }
 
@@ -198,6 +202,34 @@ static void draw_egress(const struct analysis *analysis, struct charts *charts)
                    &(struct fields){.has[FIELD_SUITE] = true}, charts);
 }
 
+static void draw_plans(struct view view, const struct groups *plans, enum field axis,
+                       struct charts *charts)
+{
+    const struct fields fields = with_essentials(&view, view.axes);
+    const size_t drawn = MIN_OF(plans->count, (size_t)MOST_CHARTS_OF_A_KIND);
+    charts->left_out += plans->count - drawn;
+    for (size_t i = 0; i < drawn; i++) {
+        SCOPED_MEMORY struct values protocols = rows_values(&plans->items[i], FIELD_PROTOCOL);
+        view.protocols = protocols;
+        chart_lines(&view, &plans->items[i], &fields, axis, charts);
+    }
+}
+
+static void draw_forecasts(const struct analysis *analysis, struct charts *charts)
+{
+    SCOPED(forecasts_free) struct forecasts forecasts = forecasts_find(analysis);
+    struct view view = {
+        .measure = FIELD_SNAPSHOT_BYTES, .rows = analysis->rows, .axes = forecasts.axes};
+    view.axes.has[FIELD_SEED] = rows_varying_axes(&analysis->samples).has[FIELD_SEED];
+    draw_plans(view, &forecasts.months, FIELD_MONTH, charts);
+    view.axes = forecasts.axes;
+    view.measure = FIELD_SERVER_STORAGE_BYTES;
+    draw_plans(view, &forecasts.years, FIELD_YEAR, charts);
+    const bool has_cost = rows_have(&analysis->rows, FIELD_MONTHLY_COST);
+    view.measure = has_cost ? FIELD_MONTHLY_COST : FIELD_MONTHLY_EGRESS_BYTES;
+    draw_plans(view, &forecasts.years, FIELD_YEAR, charts);
+}
+
 void charts_draw(const struct analysis *analysis, const struct series_set *series,
                  struct charts *charts)
 {
@@ -205,8 +237,10 @@ void charts_draw(const struct analysis *analysis, const struct series_set *serie
         charts_draw_waterfalls(&analysis->records, series, charts);
         return;
     }
+    draw_forecasts(analysis, charts);
     chart_knobs(analysis, charts);
-    draw_egress(analysis, charts);
+    if (!analysis->is_plan)
+        draw_egress(analysis, charts);
     /* An experiment over links is about time. */
     const size_t first =
         analysis->view_count > 1 && analysis->views[1].rows.count > analysis->views[0].rows.count;

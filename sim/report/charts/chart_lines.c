@@ -4,6 +4,7 @@
 
 #include "sim/report/analysis/contrast.h"
 #include "sim/report/charts/palette.h"
+#include "sim/report/sections/bill.h"
 #include "sim/report/text/intervals.h"
 #include "sim/report/text/phrase.h"
 
@@ -18,13 +19,21 @@ struct plot {
     double most;  /* with its error bar */
 };
 
+/* What servers hold does not depend on how their clients fare. */
+static bool is_held(const struct plot *plot)
+{
+    return plot->view->measure == FIELD_SNAPSHOT_BYTES ||
+           plot->view->measure == FIELD_SERVER_STORAGE_BYTES;
+}
+
 /* With its error bar; NAN where the protocol has no point. */
 static struct interval height_at(const struct plot *plot, struct value protocol, struct value x)
 {
     const struct view *view = plot->view;
     const enum field measure = view->measure;
     const struct value *row = rows_at(plot->rows, protocol, plot->axis, x);
-    if (row == NULL || !(plot->is_relative ? row_competes(row) : row_is_ok(row)))
+    if (row == NULL || row[measure].kind == VALUE_NULL ||
+        !(plot->is_relative ? row_competes(row) : row_is_ok(row) || is_held(plot)))
         return (struct interval){NAN, NAN, NAN};
     const double own = value_number(row[measure]);
     if (!plot->is_relative)
@@ -69,7 +78,7 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
                             scale_position(&scales[1], fmax(height.least, scales[1].least)), x,
                             scale_position(&scales[1], height.most));
             /* Joined to the curve, a point that does not compete would draw a false crossing. */
-            is_joined = row_competes(row);
+            is_joined = row_competes(row) || is_held(plot);
             if (is_joined)
                 buf_printf(&line, "%c%.1f %.1f", command, x, y);
             else
@@ -81,6 +90,29 @@ static void draw_curve(struct canvas *canvas, const struct plot *plot, struct va
     }
     buf_printf(&canvas->body, "<path d=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.6\"/>\n",
                buf_text(&line), palette_colour(protocol));
+}
+
+/* A level for each validator's cap that is on the scale. Those that lie close share a label. */
+static void draw_caps(struct canvas *canvas, const struct plot *plot, const struct scale *up)
+{
+    SCOPED_MEMORY struct values caps = rows_sorted_values(plot->rows, FIELD_CAP_BYTES);
+    SCOPED(buf_free) struct buf label = {0};
+    for (size_t i = 0; i < caps.count && value_number(caps.items[i]) <= up->most; i++) {
+        const double bytes = value_number(caps.items[i]);
+        const double y = scale_position(up, bytes);
+        if (bytes < up->least)
+            continue;
+        buf_printf(&canvas->body,
+                   "<path d=\"M%d %.1fH%d\" stroke=\"#555\" stroke-dasharray=\"4 3\"/>\n",
+                   PLOT_LEFT, y, PLOT_RIGHT);
+        buf_printf(&label, "%s%s", label.len > 0 ? ", " : "cap: ",
+                   rows_find(plot->rows, FIELD_CAP_BYTES, caps.items[i])[FIELD_CLIENT].text);
+        const double next = i + 1 < caps.count ? value_number(caps.items[i + 1]) : INFINITY;
+        if (next <= up->most && y - scale_position(up, next) < SVG_LINE)
+            continue;
+        canvas_text(canvas, PLOT_LEFT + 4, y - 4, "start", buf_text(&label));
+        buf_clear(&label);
+    }
 }
 
 static void draw_plot(const struct plot *plot, const struct fields *fields, struct charts *charts)
@@ -105,8 +137,17 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, stru
     canvas_axes(&canvas, scales, across, plot->is_relative ? gap : own);
     for (size_t i = 0; i < plot->view->protocols.count; i++)
         draw_curve(&canvas, plot, plot->view->protocols.items[i], scales);
-    canvas_caveats(&canvas, plot->rows);
-    canvas_data(&canvas, plot->rows, measure, (struct fields){0});
+    draw_caps(&canvas, plot, &scales[1]);
+    struct fields figures = {.has[FIELD_CAP_BYTES] = rows_have(plot->rows, FIELD_CAP_BYTES)};
+    figures.has[plot->axis] = true;
+    if (!is_held(plot))
+        canvas_caveats(&canvas, plot->rows);
+    if (measure == FIELD_MONTHLY_COST || measure == FIELD_MONTHLY_EGRESS_BYTES) {
+        SCOPED(buf_free) struct buf note = {0};
+        bill_add_missing_months(&note, plot->rows);
+        canvas_note(&canvas, buf_text(&note));
+    }
+    canvas_data(&canvas, plot->rows, measure, figures);
     buf_clear(&title);
     buf_printf(&title, "%s%s by %s", chart_kind(measure), plot->is_relative ? " gap" : "",
                field_words(plot->axis));
@@ -119,7 +160,7 @@ void chart_lines(const struct view *view, const struct rows *rows, const struct 
     struct plot plot = {.view = view, .rows = rows, .axis = axis};
     plot.xs = rows_sorted_values(rows, axis);
     /* A logarithmic axis has no zero. One more point is not worth crowding all the others for. */
-    if (plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
+    if (axis != FIELD_MONTH && plot.xs.count > 3 && value_number(plot.xs.items[0]) == 0 &&
         values_are_logarithmic(
             &(struct values){.items = plot.xs.items + 1, .count = plot.xs.count - 1})) {
         memmove(plot.xs.items, plot.xs.items + 1, --plot.xs.count * sizeof *plot.xs.items);
@@ -129,7 +170,8 @@ void chart_lines(const struct view *view, const struct rows *rows, const struct 
     if (plot.xs.count > 0 && plot.most > 0)
         draw_plot(&plot, fields, charts);
     /* On a logarithmic scale, curves that stay within twice each other are hard to tell apart. */
-    if (plot.xs.count > 0 && plot.least > 0 && plot.most > PLOT_WIDE_RATIO * plot.least) {
+    if (plot.xs.count > 0 && !is_held(&plot) && plot.least > 0 &&
+        plot.most > PLOT_WIDE_RATIO * plot.least) {
         plot.is_relative = true;
         find_extent(&plot);
         if (plot.most > 0 && plot.most < 1)

@@ -24,6 +24,9 @@ static bool suits_terminal(enum section_id id, const struct analysis *analysis)
 {
     if (analysis->searches.count > 0)
         return id == SECTION_PATH || id == SECTION_FAILURES;
+    if (analysis->is_plan)
+        return id == SECTION_CAPS || id == SECTION_YEARS || id == SECTION_KNOBS ||
+               id == SECTION_FAILURES;
     /* The bill has no line for a single sync. */
     if (id == SECTION_BYTES && analysis->timelines.count < analysis->rows.count)
         return true;

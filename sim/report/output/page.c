@@ -37,6 +37,10 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
 {
     if (analysis->searches.count > 0)
         return id == SECTION_PATH || id == SECTION_KNOBS || id == SECTION_FAILURES;
+    if (id == SECTION_CAPS || id == SECTION_YEARS)
+        return true;
+    if (analysis->is_plan)
+        return id == SECTION_KNOBS || id == SECTION_FAILURES;
     /* A timeline's summary has the best knobs already. */
     if (id == SECTION_KNOBS)
         return analysis->timelines.count == 0;
@@ -110,7 +114,7 @@ void page_add(struct buf *out, const struct analysis *analysis, const struct cha
     buf_add_text(out, "<h1>What syncing the RPKI costs</h1>\n");
     add_warnings(out, results);
     if (analysis->rows.count > 0) {
-        if (analysis->timelines.count > 0 && analysis->searches.count == 0)
+        if (analysis->timelines.count > 0 && analysis->searches.count == 0 && !analysis->is_plan)
             page_add_summary(out, analysis, charts);
         else
             add_setting(out, analysis);

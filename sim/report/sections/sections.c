@@ -11,6 +11,8 @@ static const struct {
                                      external_client_prediction},
     [SECTION_EXTERNAL_HABITS] = {"habits", "Why it cost more", external_client_habits},
     [SECTION_STEPS] = {"steps", "The objects that each step changed", breakdown_of_steps},
+    [SECTION_CAPS] = {"caps", "When the snapshot passes a cap", forecast_caps},
+    [SECTION_YEARS] = {"years", "Year by year", forecast_table},
     [SECTION_LARGEST_FIT] = {"largest-fit", "What fits", largest_fit_list},
     [SECTION_LOGGED] = {"logged", "The model beside the log", logged_table},
     [SECTION_VERDICT] = {"verdict", "The verdict", verdict_table},

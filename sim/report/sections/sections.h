@@ -10,6 +10,8 @@ enum section_id {
     SECTION_EXTERNAL_PREDICTION,
     SECTION_EXTERNAL_HABITS,
     SECTION_STEPS,
+    SECTION_CAPS,
+    SECTION_YEARS,
     SECTION_LARGEST_FIT,
     SECTION_LOGGED,
     SECTION_VERDICT,
@@ -50,6 +52,7 @@ section_filler external_client_table, external_client_outcomes, external_client_
 section_filler verdict_table, first_breaks_list, largest_fit_list;
 section_filler logged_table;
 section_filler bill_table, bill_by_repository;
+section_filler forecast_caps, forecast_table;
 section_filler knobs_table, designs_path;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
 section_filler side_by_side_bytes, side_by_side_floor, side_by_side_time;

@@ -97,6 +97,12 @@ const char *phrase_measure(const struct value *row, enum field measure)
 {
     if (measure == FIELD_MONTHLY_EGRESS_BYTES)
         return "The servers' egress in a month";
+    if (measure == FIELD_SNAPSHOT_BYTES)
+        return "The largest snapshot";
+    if (measure == FIELD_SERVER_STORAGE_BYTES)
+        return "The servers' storage";
+    if (measure == FIELD_MONTHLY_COST)
+        return "The servers' bill for a month";
     if (measure == FIELD_TIME_MS)
         return row_is_timeline(row) ? "Mean time of one poll" : "Time to sync";
     return row_is_timeline(row) ? "Total wire bytes of each client" : "Wire bytes";

@@ -148,15 +148,17 @@ TEST(each_transport_has_its_own_peak_of_connections)
     }
 }
 
-/* Without a warm-up, and while it lists them all, a server stores its snapshot and just those. */
+/* Without a warm-up, and while it lists them all, a server stores its tree, snapshot and those. */
 TEST(the_deltas_that_were_published_are_those_that_the_server_stores)
 {
     const json_t *cell =
         only_record("run --shape many-cas --cas 200 --roas 2000 --suite rsa-2048 --fidelity sizes "
-                    "--protocol rrdp --duration 1h --warm-up 0s --roa-rate 50% --churn-kind add");
+                    "--protocol rrdp --duration 1h --warm-up 0s --roa-rate 50% --churn-kind add "
+                    "--set publisher.old-file-retention=0s");
     assert_true(number_in(cell, "published_deltas") > 10);
     check_near("bytes", number_in(cell, "published_delta_bytes"),
-               number_in(cell, "server_storage_bytes") - number_in(cell, "largest_snapshot_bytes"),
+               number_in(cell, "server_storage_bytes") - number_in(cell, "largest_snapshot_bytes") -
+                   number_in(cell, "repo_bytes"),
                0, 0);
 }
 
