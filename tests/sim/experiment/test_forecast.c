@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-#define BRIEF "--protocol rrdp --fidelity sizes --duration 20min --warm-up 0s --compression none"
+#define BRIEF                                                                                      \
+    "--protocol rrdp --fidelity sizes --duration 20min --warm-up 0s --poll 10min --compression "   \
+    "none"
 #define MANY_CAS "run --shape many-cas --suite ml-dsa-44 " BRIEF
 #define SMALL MANY_CAS " --roas 40 --cas 8"
 
@@ -48,7 +50,7 @@ TEST(a_year_is_the_direct_run_of_its_size_and_share)
          "--shape ripe --scale 0.002 --migration parallel --migrated 50%"},
         {"--roas 30 --year 2 --migration-years 1 --retire-year 2", "--roas 30"}};
     static const char *const fields[] = {"repo_bytes", "wire_bytes", "server_storage_bytes",
-                                         "published_objects"};
+                                         "repo_objects"};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         const json_t *year = only_record(text("run --suite p256 " BRIEF " %s", pairs[i][0]));
         const json_t *direct = only_record(text("run --suite p256 " BRIEF " %s", pairs[i][1]));
@@ -107,7 +109,7 @@ static void check_validator_agrees(const char *repository, double scale, const c
 
 TEST(a_validator_meets_its_cap_in_that_month_of_a_shape)
 {
-    check_validator_agrees("--shape ripe", 0.001, "1.5MB");
+    check_validator_agrees("--shape ripe", 0.001, "1MB");
 }
 
 TEST(a_validator_meets_its_cap_in_that_month_of_a_real_cache)
@@ -126,7 +128,7 @@ TEST(a_year_in_which_clients_are_leaving_has_no_bill)
 {
     const json_t *years =
         records_of(SMALL " --year 0,2 --migration-years 2 --client rpki-client --clients 10 "
-                         "--poll 5min --set client.max-rrdp-file=300kB --price-per-gb 1");
+                         "--set client.max-rrdp-file=300kB --price-per-gb 1");
     assert_true(number_in(json_array_get(years, 0), "monthly_cost") > 0);
     assert_true(json_is_null(json_object_get(json_array_get(years, 1), "monthly_cost")));
     CONTAINS(text_in(json_array_get(years, 1), "no_month_reason"), "still leaving RRDP");

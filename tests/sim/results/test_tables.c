@@ -178,8 +178,8 @@ TEST(the_data_package_gives_every_columns_type_and_unit)
         {"_bytes", "B"}, {"_ms", "ms"}, {"_s", "s"}, {"_bps", "bit/s"}};
     json_t *package = load_package();
     const json_t *resources = json_object_get(package, "resources");
-    /* Six tables, and a series for each cell. */
-    assert_int_equal(json_array_size(resources), 8);
+    /* Seven tables, and a series for each cell. */
+    assert_int_equal(json_array_size(resources), 9);
     for (size_t i = 0; i < json_array_size(resources); i++) {
         const json_t *resource = json_array_get(resources, i);
         assert_string_equal(columns_of(resource, ","),
