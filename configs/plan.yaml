@@ -4,7 +4,7 @@
 #   rpkisim run plan --from YOUR-CACHE --out plan
 #
 # Without a cache, name a shape, as in --shape ripe. A flag replaces a key, as in --growth 10%.
-year: 0..5
+year: [0, 1, 2, 3, 3.92, 4, 5]   # 3.92 is the last month with both suites, and so a peak
 growth: 20%           # an assumption; your own repository's last years know better
 suite: ml-dsa-44
 migration: parallel   # CAs start to publish under both suites, one after another

@@ -205,7 +205,9 @@ static void draw_egress(const struct analysis *analysis, struct charts *charts)
 static void draw_plans(struct view view, const struct groups *plans, enum field axis,
                        struct charts *charts)
 {
-    const struct fields fields = with_essentials(&view, view.axes);
+    struct fields fields = with_essentials(&view, view.axes);
+    /* A month's client is only the owner of a cap. */
+    fields.has[FIELD_CLIENT] &= axis != FIELD_MONTH || view.axes.has[FIELD_CLIENT];
     const size_t drawn = MIN_OF(plans->count, (size_t)MOST_CHARTS_OF_A_KIND);
     charts->left_out += plans->count - drawn;
     for (size_t i = 0; i < drawn; i++) {

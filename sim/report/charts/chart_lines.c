@@ -125,10 +125,12 @@ static void draw_plot(const struct plot *plot, const struct fields *fields, stru
     buf_add_text(&title, plot->omits_zero ? " (zero not shown)" : "");
     struct canvas canvas = canvas_start(buf_text(&title), plot->rows->items[0], fields);
     canvas_protocol_legend(&canvas, &plot->view->protocols);
-    struct scale scales[2] = {scale_new(value_number(xs->items[0]),
-                                        value_number(xs->items[xs->count - 1]),
-                                        values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
-                              canvas_upright_scale(&canvas, plot->least, plot->most)};
+    /* Growth over time is read from zero. */
+    const bool is_over_time = plot->axis == FIELD_YEAR || plot->axis == FIELD_MONTH;
+    struct scale scales[2] = {
+        scale_new(value_number(xs->items[0]), value_number(xs->items[xs->count - 1]),
+                  values_are_logarithmic(xs), PLOT_LEFT, PLOT_RIGHT),
+        canvas_upright_scale(&canvas, is_over_time ? 0 : plot->least, plot->most)};
     const struct axis_name across = {field_words(plot->axis), record_column(plot->axis)->quantity};
     if (across.quantity == QUANTITY_PERIOD)
         scale_mark_periods(&scales[0]);

@@ -36,8 +36,8 @@ static double snapshot_of(const char *arguments)
 static double small_snapshot(double month, const char *migration)
 {
     const double factor = pow(1.2, month / 12);
-    return snapshot_of(text(MANY_CAS " --roas %.0f --cas %.0f --migration %s --migrated %.15g",
-                            40 * factor, 8 * factor, migration, fmin(month / 24, 1)));
+    return snapshot_of(text(MANY_CAS " --roas %.0f --cas %.0f --migration %s --migrated %.15g%%",
+                            40 * factor, 8 * factor, migration, 100 * fmin(month / 24, 1)));
 }
 
 TEST(a_year_is_the_direct_run_of_its_size_and_share)
@@ -79,13 +79,13 @@ TEST(a_cap_is_passed_and_regained_between_two_years)
 
 TEST(one_byte_decides_the_month)
 {
-    const double bytes = small_snapshot(5, "mixed");
+    const double bytes = small_snapshot(7, "mixed");
     const char *plan = "rpkisim " SMALL " --year 1 --growth 20% --migration-years 2 --client fort";
     const char *words = "passes fort's cap in month ";
     const char *under = unwrapped(text("%s --set client.max-rrdp-file=%.0fB", plan, bytes - 1));
     const char *level = unwrapped(text("%s --set client.max-rrdp-file=%.0fB", plan, bytes));
-    assert_true(month_after(under, words) == 5);
-    assert_true(month_after(level, words) > 5);
+    assert_true(month_after(under, words) == 7);
+    assert_true(month_after(level, words) > 7);
 }
 
 /* The direct runs move real bytes, and the validator itself says whether they fit. */
@@ -101,8 +101,8 @@ static void check_validator_agrees(const char *repository, double scale, const c
     for (int before = 0; before < 2; before++) {
         const double year = (passed - before) / 12;
         const json_t *direct =
-            only_record(text("%s --scale %.15g --migration mixed --migrated %.15g", run,
-                             scale * pow(1.3, year), year));
+            only_record(text("%s --scale %.15g --migration mixed --migrated %.15g%%", run,
+                             scale * pow(1.3, year), 100 * year));
         assert_int_equal(json_is_null(json_object_get(direct, "limit")), before);
     }
 }
