@@ -16,13 +16,15 @@ workload: [measured, quiet, busy]   # no knobs: they give the range of the bill
 clients: 5000                       # the addresses that fetch your notification in a day
 client-mix: routinator:70,rpki-client:20,fort:10   # by User-Agent; each polls as its profile does
 cold-starts: 0.1%                   # snapshot requests, as a share of notification requests
-price-per-gb: 0.05                  # an example, in any currency
+price-per-gb: 0.05                  # an example; 0 if you pay only by price-per-mbit
+# A CDN can save money only once you give its cdn-price-per-gb.
 
 # The knobs.
 protocol: [rrdp, erik-adaptive]
 aggregate-roas: [none, by-as]
 max-ca-objects: [default, 1000]
 reissue: [default, 48h]
+repositories-per-host: [default, 8]   # smaller snapshots, for cold starts and validators' caps
 cdn: [none, generic]
 set:
   publisher.delta-interval: [default, 10min]

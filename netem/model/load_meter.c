@@ -13,7 +13,7 @@ struct load load_max(struct load a, struct load b)
                          MAX_OF(a.connections, b.connections)};
 }
 
-static void add_bytes(const struct byte_periods *periods, double bytes_per_s, int64_t from_ns,
+void byte_periods_add(const struct byte_periods *periods, double bytes_per_s, int64_t from_ns,
                       int64_t to_ns)
 {
     while (from_ns < to_ns) {
@@ -28,7 +28,7 @@ static void add_bytes(const struct byte_periods *periods, double bytes_per_s, in
 void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns)
 {
     if (meter->periods.bytes != NULL && load.bytes_per_s > 0)
-        add_bytes(&meter->periods, load.bytes_per_s, meter->until_ns, now_ns);
+        byte_periods_add(&meter->periods, load.bytes_per_s, meter->until_ns, now_ns);
     while (meter->until_ns < now_ns) {
         const int64_t left_ns = MINUTE_NS - meter->until_ns % MINUTE_NS;
         const int64_t span_ns = MIN_OF(left_ns, now_ns - meter->until_ns);

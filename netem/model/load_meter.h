@@ -20,6 +20,10 @@ struct byte_periods {
     int64_t length_ns;
 };
 
+/* For periods that are kept. What is sent after the last goes round to the first. */
+void byte_periods_add(const struct byte_periods *periods, double bytes_per_s, int64_t from_ns,
+                      int64_t to_ns);
+
 struct load_meter {
     struct byte_periods periods;
     int64_t until_ns;

@@ -74,6 +74,7 @@ struct cdn_passage cdn_serve(struct cdn *cdn, const struct edge_visit *visit,
         depths[i] = UINT32_MAX;
     uint32_t longest_chain = waits[0] = 0;
     double misses = 0;
+    double missed_bytes = 0;
     for (size_t i = 0; i < trace->exchanges.count; i++) {
         const struct exchange *exchange = &trace->exchanges.items[i];
         /* A scope starts with its notification or index. */
@@ -83,6 +84,7 @@ struct cdn_passage cdn_serve(struct cdn *cdn, const struct edge_visit *visit,
         load->missed_requests += fmin(answer.origin_requests, visit->clients);
         load->origin_requests += answer.origin_requests;
         load->origin_bytes += answer.origin_bytes;
+        missed_bytes += answer.origin_bytes;
         misses += answer.asked_origin;
         waits[i + 1] = waits[exchange->prerequisite_id] + answer.asked_origin;
         longest_chain = MAX_OF(longest_chain, waits[i + 1]);
@@ -98,7 +100,8 @@ struct cdn_passage cdn_serve(struct cdn *cdn, const struct edge_visit *visit,
     load->requests += visit->clients * (double)trace->exchanges.count;
     load->scopes += visit->clients * (double)sync->scope_count;
     load->delay_s += visit->clients * (double)sync->scope_count * wait_s;
-    return (struct cdn_passage){.wait_ns = llround(wait_s * NS_PER_S), .seen_depths = depths};
+    return (struct cdn_passage){
+        .wait_ns = llround(wait_s * NS_PER_S), .missed_bytes = missed_bytes, .seen_depths = depths};
 }
 
 void cdn_bypass(struct cdn *cdn, const struct ledger *ledger, double clients)

@@ -39,6 +39,7 @@ struct cdn_clients {
 /* What a sync's clients meet. It is good until the CDN is next called. */
 struct cdn_passage {
     int64_t wait_ns;
+    double missed_bytes;         /* that the edges fetched from the origin for them */
     const uint32_t *seen_depths; /* by scope: the step that the edge's news is of */
 };
 

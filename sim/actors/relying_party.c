@@ -315,8 +315,15 @@ static void charge_server(const struct relying_party *rp, const struct transfer 
     if (transfer->setup.refusal == CAUSE_RSYNC_SLOTS)
         account->slot_refusals += load.refusals;
     load_log_add(&rp->setup->servers->load, protocol->family, load, transfer->started_ns, now_ns);
-    if (rp->setup->cdn != NULL && !protocol_is_http(protocol))
+    if (rp->setup->cdn == NULL)
+        return;
+    double origin_bytes = transfer->setup.passage.missed_bytes;
+    if (!protocol_is_http(protocol)) {
         cdn_bypass(rp->setup->cdn, &ledger, rp->access.weight);
+        origin_bytes = usage.bytes;
+    }
+    server_account_add_origin(account, protocol->transport, origin_bytes, transfer->started_ns,
+                              now_ns);
 }
 
 static void charge_trial(const struct relying_party *rp, const struct transfer *transfer)

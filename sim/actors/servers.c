@@ -44,14 +44,29 @@ void server_account_add(struct server_account *account, enum transport transport
         account->over_http = server_usage_sum(account->over_http, usage);
 }
 
+void server_account_add_origin(struct server_account *account, enum transport transport,
+                               double bytes, int64_t from_ns, int64_t to_ns)
+{
+    const int64_t span_ns = MAX_OF(to_ns - from_ns, 1);
+    if (transport == TRANSPORT_HTTP)
+        account->missed_bytes += bytes;
+    if (account->origin_periods.bytes != NULL)
+        byte_periods_add(&account->origin_periods, bytes * NS_PER_S / (double)span_ns, from_ns,
+                         from_ns + span_ns);
+}
+
 void servers_meter_periods(struct servers *servers, int64_t duration_s)
 {
     const int64_t count = MAX_OF((duration_s + BILLING_PERIOD_S / 2) / BILLING_PERIOD_S, 1);
-    servers->period_bytes = xcalloc(servers->count, (size_t)count * sizeof(double));
-    for (size_t i = 0; i < servers->count; i++)
-        servers->items[i].meter.periods =
-            (struct byte_periods){servers->period_bytes + i * (size_t)count, (size_t)count,
-                                  duration_s * NS_PER_S / count};
+    servers->period_bytes = xcalloc(2 * servers->count, (size_t)count * sizeof(double));
+    struct byte_periods next = {servers->period_bytes, (size_t)count,
+                                duration_s * NS_PER_S / count};
+    for (size_t i = 0; i < servers->count; i++) {
+        servers->items[i].meter.periods = next;
+        next.bytes += count;
+        servers->accounts[i].origin_periods = next;
+        next.bytes += count;
+    }
 }
 
 struct load servers_peak(const struct servers *servers)

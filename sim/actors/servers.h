@@ -23,6 +23,9 @@ struct server_account {
     struct connection_gauge connections[TRANSPORT_COUNT];
     double refusals[TRANSPORT_COUNT];
     double slot_refusals; /* of those of rsync */
+    /* Behind a CDN, `over_http` is what the edges sent. The origin sent these, and rsync's. */
+    double missed_bytes;
+    struct byte_periods origin_periods;
 };
 
 struct servers {
@@ -49,6 +52,10 @@ static inline size_t servers_relay(const struct servers *servers)
 
 void server_account_add(struct server_account *account, enum transport transport,
                         struct server_usage usage);
+
+/* Behind a CDN: notes what the origin itself sent between two times. */
+void server_account_add_origin(struct server_account *account, enum transport transport,
+                               double bytes, int64_t from_ns, int64_t to_ns);
 
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */

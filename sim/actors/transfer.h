@@ -23,7 +23,7 @@ struct transfer_setup {
     struct server_account *account; /* that server's */
     enum cause refusal;             /* why the server does not serve it, or CAUSE_NONE */
     bool is_dead;               /* that server is so for good, which is no failure of the poll */
-    struct cdn_passage passage; /* `{0}` without a CDN; needed only by transfer_start */
+    struct cdn_passage passage; /* `{0}` without a CDN; its depths last until transfer_start */
     int64_t deadline_ns; /* on the engine's clock, at which it is cut off; INT64_MAX for none */
     /* It may free the transfer. */
     bool (*on_end)(struct transfer *transfer, struct error *err);

@@ -45,6 +45,8 @@ bool parse_arguments(const struct command_entry *command, char *const *arguments
 /* Resolves the settings and expands them, and warns of options that no cell uses. */
 bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct error *err);
 
+/* Gives the results any --title, which they borrow. */
+void take_title(const struct settings *settings, struct results *results);
 /* Finishes the --out folder, if there is one, and prints the records. */
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err);

@@ -63,6 +63,16 @@ static bool print_table(const struct settings *settings, const struct results *r
     return print_text(&text, err);
 }
 
+void take_title(const struct settings *settings, struct results *results)
+{
+    const char *title = settings_text(settings, OPTION_TITLE);
+    if (title == NULL)
+        return;
+    if (settings_text(settings, OPTION_OUT) == NULL)
+        print_notice("warning: ", "--title has no effect without --out");
+    results->title = title;
+}
+
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err)
 {
@@ -132,9 +142,10 @@ static bool claim_folder(const struct invocation *invocation, const struct resul
     return true;
 }
 
-static bool save_and_print(const struct settings *settings, const struct results *results,
+static bool save_and_print(const struct settings *settings, struct results *results,
                            struct error *err)
 {
+    take_title(settings, results);
     const char *folder = settings_text(settings, OPTION_OUT);
     const int journal_fd = folder != NULL ? results_begin(results, folder, err) : -1;
     if (journal_fd >= 0)

@@ -56,6 +56,7 @@ static bool choose_cells(struct run_state *run, struct error *err)
     sharding_select(&run->matrix, results->shard, &run->cells);
     results->cells = run->matrix.cells.count;
     results->shard_cells = run->cells.count;
+    take_title(run->settings, results);
     if (run->folder == NULL)
         return true;
     if (!config_add(&run->config, run->settings, &run->matrix, err))

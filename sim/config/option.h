@@ -48,7 +48,7 @@ enum option_kind {
 };
 
 /* What an axis changes. Cells that differ only in later stages share the work of earlier ones. */
-enum stage { STAGE_NONE, STAGE_CORPUS, STAGE_HISTORY, STAGE_SYNC, STAGE_RECORD };
+enum stage { STAGE_NONE, STAGE_CORPUS, STAGE_HISTORY, STAGE_SYNC, STAGE_RECORD, STAGE_BILL };
 
 /* Under which heading the help lists an option. */
 enum option_group {

@@ -27,18 +27,42 @@ static struct server_usage within_rate(const struct bill_basis *basis,
                                  share * fmax(usage.requests - extra.requests, 0)};
 }
 
+static struct server_usage month_of(const struct bill_basis *basis, struct server_usage once,
+                                    struct server_usage calm)
+{
+    const double repeats = calm_repeats(basis);
+    return (struct server_usage){fmax(once.bytes + repeats * calm.bytes, 0),
+                                 fmax(once.requests + repeats * calm.requests, 0)};
+}
+
+static struct server_usage served_in_month(const struct bill_basis *basis, size_t server,
+                                           bool is_http_only)
+{
+    return month_of(basis, within_rate(basis, basis->timeline, server, is_http_only),
+                    within_rate(basis, basis->calm, server, is_http_only));
+}
+
+/* What the edges fetched, in step with the part of what they sent that a month has. */
+static struct server_usage missed(const struct bill_basis *basis, const struct servers *servers,
+                                  size_t server)
+{
+    const struct server_account *account = &servers->accounts[server];
+    const double share = account->missed_bytes / fmax(account->over_http.bytes, 1);
+    return (struct server_usage){.bytes = share * within_rate(basis, servers, server, true).bytes};
+}
+
 struct billed_usage bill_add_server(struct billed_usage total, const struct bill_basis *basis,
                                     size_t server, bool is_http_only)
 {
     const struct server_account *account = &basis->timeline->accounts[server];
-    const struct server_usage once = within_rate(basis, basis->timeline, server, is_http_only);
-    const struct server_usage calm = within_rate(basis, basis->calm, server, is_http_only);
-    const double repeats = calm_repeats(basis);
-    const struct server_usage month = {fmax(once.bytes + repeats * calm.bytes, 0),
-                                       fmax(once.requests + repeats * calm.requests, 0)};
+    const struct server_usage month = served_in_month(basis, server, is_http_only);
+    const double edge_bytes = served_in_month(basis, server, true).bytes;
+    const struct server_usage misses =
+        month_of(basis, missed(basis, basis->timeline, server), missed(basis, basis->calm, server));
     return (struct billed_usage){
         server_usage_sum(total.timeline, is_http_only ? account->over_http : account->in_all),
-        server_usage_sum(total.month, month)};
+        server_usage_sum(total.month, month), total.edge_bytes + edge_bytes,
+        total.origin_bytes + misses.bytes + (month.bytes - edge_bytes)};
 }
 
 struct period {
@@ -66,7 +90,15 @@ static int compare_rates(const void *a, const void *b)
     return ORDER_OF(((const struct period *)a)->bps, ((const struct period *)b)->bps);
 }
 
-double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count)
+static const struct byte_periods *periods_of(const struct servers *servers, size_t server,
+                                             bool is_origin)
+{
+    if (is_origin)
+        return &servers->accounts[server].origin_periods;
+    return &servers->items[server].meter.periods;
+}
+
+static double p95_bps(const struct bill_basis *basis, size_t first, size_t count, bool is_origin)
 {
     const size_t length = basis->timeline->items[first].meter.periods.count;
     const double repeats = fmax(calm_repeats(basis), 0);
@@ -75,8 +107,8 @@ double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count)
         ARRAY_PUSH(&periods, ((struct period){.times = i < length ? 1 : repeats}));
     for (size_t i = first; i < first + count; i++) {
         const double most_bps = basis->limits[i].rate_bps;
-        add_rates(periods.items, &basis->timeline->items[i].meter.periods, most_bps);
-        add_rates(periods.items + length, &basis->calm->items[i].meter.periods, most_bps);
+        add_rates(periods.items, periods_of(basis->timeline, i, is_origin), most_bps);
+        add_rates(periods.items + length, periods_of(basis->calm, i, is_origin), most_bps);
     }
     ARRAY_SORT(&periods, compare_rates);
     double left = 0.95 * (1 + repeats) * (double)length * (1 - 1e-9);
@@ -86,29 +118,33 @@ double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count)
     return periods.items[billed].bps;
 }
 
+struct billed_rates bill_p95(const struct bill_basis *basis, size_t first, size_t count)
+{
+    const double served_bps = p95_bps(basis, first, count, false);
+    if (!basis->has_cdn)
+        return (struct billed_rates){served_bps, served_bps, false};
+    return (struct billed_rates){served_bps, p95_bps(basis, first, count, true), true};
+}
+
 static struct value gain(double before, double after)
 {
     return value_integer((uint64_t)MAX_OF(llround(after) - llround(before), 0));
 }
 
 void bill_record(struct record *record, struct billed_usage before, struct billed_usage after,
-                 double p95_bps)
+                 struct billed_rates p95)
 {
     struct value *of = record->of;
     of[FIELD_SERVER_EGRESS_BYTES] = gain(before.timeline.bytes, after.timeline.bytes);
     of[FIELD_SERVER_REQUESTS] = gain(before.timeline.requests, after.timeline.requests);
-    of[FIELD_SERVER_P95_BPS] = gain(0, p95_bps);
+    of[FIELD_SERVER_P95_BPS] = gain(0, p95.served_bps);
     if (of[FIELD_NO_MONTH_REASON].kind != VALUE_NULL)
         return;
     of[FIELD_MONTHLY_EGRESS_BYTES] = gain(before.month.bytes, after.month.bytes);
     of[FIELD_MONTHLY_REQUESTS] = gain(before.month.requests, after.month.requests);
-    if (of[FIELD_PRICE_PER_GB].kind == VALUE_NULL &&
-        of[FIELD_PRICE_PER_MILLION_REQUESTS].kind == VALUE_NULL)
+    if (!p95.has_cdn)
         return;
-    const double gigabytes = (after.month.bytes - before.month.bytes) / 1e9;
-    const double millions = (after.month.requests - before.month.requests) / 1e6;
-    of[FIELD_MONTHLY_COST] = value_real(
-        round_significant(gigabytes * value_number(of[FIELD_PRICE_PER_GB]) +
-                              millions * value_number(of[FIELD_PRICE_PER_MILLION_REQUESTS]),
-                          10));
+    of[FIELD_MONTHLY_EDGE_BYTES] = gain(before.edge_bytes, after.edge_bytes);
+    of[FIELD_MONTHLY_ORIGIN_BYTES] = gain(before.origin_bytes, after.origin_bytes);
+    of[FIELD_ORIGIN_P95_BPS] = gain(0, p95.origin_bps);
 }

@@ -1,5 +1,4 @@
-/* What a timeline's servers sent, what that comes to in a month, and its cost at the user's prices.
- */
+/* What a timeline's servers sent, and what that comes to in a month. price.h gives its cost. */
 #pragma once
 
 #include "base/utc.h"
@@ -14,18 +13,29 @@ struct bill_basis {
     const struct servers *calm; /* the same without events; the timeline itself if it has none */
     const struct server_conditions *limits; /* of each server */
     double covered_s;                       /* the time that its polls stand for */
+    bool has_cdn;
 };
 
 struct billed_usage {
     struct server_usage timeline;
     struct server_usage month;
+    /* Behind a CDN, in the month: */
+    double edge_bytes;
+    double origin_bytes;
 };
 
 /* Adds what a server sent to a running total: over HTTP alone, or over all of its transports. */
 struct billed_usage bill_add_server(struct billed_usage total, const struct bill_basis *basis,
                                     size_t server, bool is_http_only);
-/* The month's 95th percentile of what `count` servers from `first` on sent together. */
-double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count);
+
+struct billed_rates {
+    double served_bps;
+    double origin_bps;
+    bool has_cdn; /* without one, they are the same */
+};
+
+/* The month's 95th percentiles of what `count` servers from `first` on sent together. */
+struct billed_rates bill_p95(const struct bill_basis *basis, size_t first, size_t count);
 
 /*
  * Fills in a record that has its axes, and any reason why it has no month, for what a running total
@@ -33,4 +43,4 @@ double bill_p95_bps(const struct bill_basis *basis, size_t first, size_t count);
  * their whole.
  */
 void bill_record(struct record *record, struct billed_usage before, struct billed_usage after,
-                 double p95_bps);
+                 struct billed_rates p95);

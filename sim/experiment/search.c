@@ -44,7 +44,7 @@ struct search {
 static struct span key_of(struct search *search, const struct cell *cell)
 {
     SCOPED(buf_free) struct buf key = {0};
-    cell_add_key(&key, cell, STAGE_RECORD);
+    cell_add_key(&key, cell, STAGE_BILL);
     return span_of(arena_copy(&search->store.arena, key.data, key.len, 1), key.len);
 }
 

@@ -121,7 +121,7 @@ static void withhold_if_lacking(const struct stretch *stretch, const char *host,
 
 /* `before` and `after` are running totals, as for bill_record. */
 static void add_row(const struct timeline_run *run, size_t server, enum transport transport,
-                    struct billed_usage before, struct billed_usage after, double p95_bps,
+                    struct billed_usage before, struct billed_usage after, struct billed_rates p95,
                     const struct stretch *stretch, struct timeline_result *result)
 {
     if (after.timeline.bytes == before.timeline.bytes && after.month.bytes == before.month.bytes &&
@@ -131,7 +131,7 @@ static void add_row(const struct timeline_run *run, size_t server, enum transpor
     describe_server(run, server, transport, &row);
     const bool is_relay = server == servers_relay(run->servers);
     withhold_if_lacking(stretch, is_relay ? NULL : row.of[FIELD_HOST].text, &row);
-    bill_record(&row, before, after, p95_bps);
+    bill_record(&row, before, after, p95);
     child_rows_add(&result->children, TABLE_HOSTS, row.of);
 }
 
@@ -168,9 +168,9 @@ void timeline_record_hosts(const struct timeline_run *run, struct timeline_resul
     for (size_t i = 0; i < servers->count; i++) {
         const struct billed_usage with_http = bill_add_server(sum, &basis, i, true);
         const struct billed_usage with_all = bill_add_server(sum, &basis, i, false);
-        const double p95_bps = bill_p95_bps(&basis, i, 1);
-        add_row(run, i, TRANSPORT_HTTP, sum, with_http, p95_bps, &stretch, result);
-        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, p95_bps, &stretch, result);
+        const struct billed_rates p95 = bill_p95(&basis, i, 1);
+        add_row(run, i, TRANSPORT_HTTP, sum, with_http, p95, &stretch, result);
+        add_row(run, i, TRANSPORT_RSYNC, with_http, with_all, p95, &stretch, result);
         sum = with_all;
     }
     const struct load peak = servers_peak(servers);
@@ -180,5 +180,5 @@ void timeline_record_hosts(const struct timeline_run *run, struct timeline_resul
     record_fates(run, record);
     record_published(run, 0, run->timeline->corpus->hosts.count, record);
     withhold_if_lacking(&stretch, NULL, record);
-    bill_record(record, (struct billed_usage){0}, sum, bill_p95_bps(&basis, 0, servers->count));
+    bill_record(record, (struct billed_usage){0}, sum, bill_p95(&basis, 0, servers->count));
 }

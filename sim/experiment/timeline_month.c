@@ -172,7 +172,8 @@ const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basi
     *basis = (struct bill_basis){.timeline = run->servers,
                                  .calm = run->servers,
                                  .limits = run->conditions.items,
-                                 .covered_s = (double)run->settings.duration_s};
+                                 .covered_s = (double)run->settings.duration_s,
+                                 .has_cdn = run->cdn.profile.edges > 0};
     const double coverage = coverage_of(run->calm != NULL ? run->calm : run);
     if (coverage == 0)
         return "some clients never poll within the timeline; give a longer --duration";

@@ -17,6 +17,7 @@ struct shard {
 /* Start it with results_new. It owns all that it points to. */
 struct results {
     const char *config;
+    const char *title;     /* of its report; NULL for the usual one */
     const char *release;   /* of rpkisim */
     const char *commit;    /* of its build; empty if that is not known */
     bool is_tree_changed;  /* from that commit */

@@ -166,6 +166,9 @@ static bool read_description(struct results *results, const char *folder, struct
     const json_t *commit = json_object_get(json, "commit");
     results->commit = json_is_string(commit) ? json_string_value(commit) : "";
     results->is_tree_changed = json_is_true(json_object_get(json, "tree_changed"));
+    results->title = json_string_value(json_object_get(json, "title"));
+    if (results->title != NULL)
+        keep_text(results, &results->title);
     keep_text(results, &results->commit);
     keep_text(results, &results->config);
     keep_text(results, &results->release);
@@ -329,12 +332,12 @@ static bool write_description(const struct results *results, const char *folder,
 {
     const bool has_commit = *results->commit != '\0';
     json_t *json = json_pack(
-        "{si ss ss? so? ss ss sI sI sI sI ss}", "version", FOLDER_VERSION, "rpkisim",
+        "{si ss ss? so? ss ss sI sI sI sI ss ss*}", "version", FOLDER_VERSION, "rpkisim",
         results->release, "commit", has_commit ? results->commit : NULL, "tree_changed",
         has_commit ? json_boolean(results->is_tree_changed) : NULL, "libraries", results->libraries,
         "input", results->input, "cells", (json_int_t)results->cells, "shard",
         (json_int_t)results->shard.index, "shards", (json_int_t)results->shard.count, "shard_cells",
-        (json_int_t)results->shard_cells, "config", results->config);
+        (json_int_t)results->shard_cells, "config", results->config, "title", results->title);
     if (json == NULL)
         return fail(err, "the config is not UTF-8, so it cannot be saved");
     char *description = allocated(json_dumps(json, JSON_INDENT(2)));

@@ -7,6 +7,7 @@
 static bool has_price(const struct value *row)
 {
     return row[FIELD_PRICE_PER_GB].kind != VALUE_NULL ||
+           row[FIELD_PRICE_PER_MBIT].kind != VALUE_NULL ||
            row[FIELD_PRICE_PER_MILLION_REQUESTS].kind != VALUE_NULL;
 }
 
@@ -28,7 +29,7 @@ const char *path_objection(const struct value *trial, const struct value *kept)
     if (value_number(trial[FIELD_UNREACHABLE_OBJECTS]) >
         value_number(kept[FIELD_UNREACHABLE_OBJECTS]))
         return "delivers fewer files";
-    return trial[path_measure(kept)].kind == VALUE_NULL ? "no month" : NULL;
+    return has_price(kept) && trial[FIELD_MONTHLY_COST].kind == VALUE_NULL ? "no month" : NULL;
 }
 
 static bool is_step(const struct value *trial, const struct value *kept)

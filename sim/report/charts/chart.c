@@ -186,13 +186,13 @@ const char *chart_kind(enum field measure)
 }
 
 /* By suite, since that is what an operator asks. */
-static void draw_egress(const struct analysis *analysis, struct charts *charts)
+static void draw_month(const struct analysis *analysis, enum field measure, struct charts *charts)
 {
     struct view view = analysis->views[0];
-    SCOPED_MEMORY struct rows bills = rows_having(&analysis->timelines, FIELD_MONTHLY_EGRESS_BYTES);
+    SCOPED_MEMORY struct rows bills = rows_having(&analysis->timelines, measure);
     SCOPED(groups_free) struct groups groups = {0};
     struct fields rest = view.axes;
-    view.measure = FIELD_MONTHLY_EGRESS_BYTES;
+    view.measure = measure;
     view.axes.has[FIELD_SUITE] = true;
     rest.has[FIELD_SUITE] = false;
     const struct fields fields = with_essentials(&view, rest);
@@ -241,8 +241,10 @@ void charts_draw(const struct analysis *analysis, const struct series_set *serie
     }
     draw_forecasts(analysis, charts);
     chart_knobs(analysis, charts);
-    if (!analysis->is_plan)
-        draw_egress(analysis, charts);
+    if (!analysis->is_plan) {
+        draw_month(analysis, FIELD_MONTHLY_COST, charts);
+        draw_month(analysis, FIELD_MONTHLY_EGRESS_BYTES, charts);
+    }
     /* An experiment over links is about time. */
     const size_t first =
         analysis->view_count > 1 && analysis->views[1].rows.count > analysis->views[0].rows.count;

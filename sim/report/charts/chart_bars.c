@@ -35,7 +35,11 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
         const struct value *row = rows->items[i];
         most = fmax(most, row_is_ok(row) ? value_number(row[measure]) + row[measure].margin : 0);
     }
-    const struct scale scale = scale_new(0, most, false, BAR_LEFT, BAR_RIGHT);
+    SCOPED(buf_free) struct buf label = {0};
+    phrase_currency(&label, rows->items[0]);
+    const double unit_width = quantity == QUANTITY_MONEY ? svg_text_width(buf_text(&label)) : 0;
+    const struct scale scale =
+        scale_new(0, most, false, BAR_LEFT, BAR_RIGHT - fmin(unit_width, BAR_LEFT));
     struct canvas canvas =
         canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
     SCOPED(buf_free) struct buf last_case = {0};
@@ -44,14 +48,15 @@ void chart_bars(enum field measure, const struct rows *rows, const struct fields
         const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
         const double least_x = scale_position(&scale, fmax(number - row[measure].margin, 0));
         const double most_x = scale_position(&scale, number + row[measure].margin);
-        const struct short_text label = quantity_format(quantity, number);
+        buf_clear(&label);
+        phrase_amount(&label, row, measure);
         start_bar(&canvas, row, labels, &last_case);
         canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
                    scale_position(&scale, number) - BAR_LEFT, BAR_HEIGHT,
                    palette_colour(row[FIELD_PROTOCOL]));
         canvas_interval(&canvas, "#222", least_x, canvas.y - 4, most_x, canvas.y - 4);
         canvas_text(&canvas, most_x + 5, canvas.y, "start",
-                    row_is_ok(row) ? label.text : row[FIELD_OUTCOME].text);
+                    row_is_ok(row) ? buf_text(&label) : row[FIELD_OUTCOME].text);
     }
     canvas_scale(&canvas, &scale, quantity, field_words(measure));
     canvas_caveats(&canvas, rows);

@@ -49,18 +49,12 @@ static struct interval figure_of(const struct value *row, const struct value *ba
 static void add_label(struct buf *out, const struct plot *plot, const struct value *row,
                       const struct value *baseline)
 {
-    if (!plot->is_search) {
-        value_add_plain(out, row[FIELD_KNOB]);
-        buf_printf(out, "%s: ", phrase_mark(row));
-        knob_add_effect(out, row, baseline, plot->measure);
-    } else {
-        design_add_name(out, row);
-        buf_add_text(out, ": ");
-        if (row == baseline)
-            phrase_figure(out, row, plot->measure);
-        else
-            design_add_effect(out, row, baseline);
-    }
+    design_add_name(out, row);
+    buf_add_text(out, ": ");
+    if (row == baseline)
+        phrase_figure(out, row, plot->measure);
+    else
+        design_add_effect(out, row, baseline, plot->measure);
     if (knob_changes_delay(row, baseline)) {
         buf_add_text(out, ", delay ");
         knob_add_delay(out, row, baseline);
@@ -82,7 +76,7 @@ static void draw_bar(struct plot *plot, const struct value *row, const struct va
     const double start = plot->is_search && has_figure(row, plot->measure) ? BAR_LEFT : origin;
     const double top = canvas->y + 4;
     const char *colour = end < origin ? SAVES : ADDS;
-    if (fabs(end - origin) < 0.5 || (plot->is_search && path_objection(row, baseline) != NULL))
+    if (fabs(end - origin) < 0.5 || path_objection(row, baseline) != NULL)
         colour = NEITHER;
     canvas_box(canvas, fmin(start, end), top, fabs(end - start), BAR_HEIGHT, colour);
     if (plot->is_search && has_floor(plot, row))

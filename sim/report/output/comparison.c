@@ -1,6 +1,7 @@
 #include "sim/report/output/comparison.h"
 
 #include "sim/report/sections/external_client.h"
+#include "sim/report/sections/headline.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/phrase.h"
@@ -35,7 +36,7 @@ static bool suits_terminal(enum section_id id, const struct analysis *analysis)
                id == SECTION_KNOBS || id == SECTION_FAILURES;
     if (id == SECTION_PARTS)
         return analysis->view_count == 1 && analysis->knobs.count == 0;
-    return id != SECTION_FINDINGS && id != SECTION_FIRST_BREAKS;
+    return id != SECTION_FINDINGS && id != SECTION_FIRST_BREAKS && id != SECTION_CHOICES;
 }
 
 static bool is_too_long(enum section_id id, const struct section *section)
@@ -48,6 +49,10 @@ static bool is_too_long(enum section_id id, const struct section *section)
 static void add_plain(struct buf *out, const struct analysis *analysis)
 {
     SCOPED(buf_free) struct buf setting = {0};
+    SCOPED(headline_free) struct headline headline = headline_of(analysis);
+    lines_add_plain(out, &headline.sentence, "", SIZE_MAX);
+    lines_add_plain(out, &headline.details, "", SIZE_MAX);
+    buf_add_text(out, headline.sentence.len > 0 ? "\n" : "");
     comparison_add_setting(&setting, analysis);
     lines_add_plain(out, &setting, "", SIZE_MAX);
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {

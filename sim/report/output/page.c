@@ -42,7 +42,7 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
     if (analysis->is_plan)
         return id == SECTION_KNOBS || id == SECTION_FAILURES;
     /* A timeline's summary has the best knobs already. */
-    if (id == SECTION_KNOBS)
+    if (id == SECTION_KNOBS || id == SECTION_CHOICES)
         return analysis->timelines.count == 0;
     return section_is_external(id) || id == SECTION_LARGEST_FIT || id == SECTION_FINDINGS ||
            id == SECTION_BYTE_CROSSINGS || id == SECTION_TIME_CROSSINGS || id == SECTION_LIMITS ||
@@ -107,11 +107,19 @@ static void add_method(struct buf *out, const struct analysis *analysis,
     buf_add_text(out, "</pre>\n");
 }
 
+static void add_title(struct buf *out, const char *element, const struct results *results)
+{
+    buf_printf(out, "<%s>", element);
+    text_add_markup(out, results->title != NULL ? results->title : "What syncing the RPKI costs");
+    buf_printf(out, "</%s>\n", element);
+}
+
 void page_add(struct buf *out, const struct analysis *analysis, const struct charts *charts,
               const struct results *results)
 {
     buf_add_text(out, page_head);
-    buf_add_text(out, "<h1>What syncing the RPKI costs</h1>\n");
+    add_title(out, "title", results);
+    add_title(out, "h1", results);
     add_warnings(out, results);
     if (analysis->rows.count > 0) {
         if (analysis->timelines.count > 0 && analysis->searches.count == 0 && !analysis->is_plan)

@@ -6,8 +6,15 @@
 enum { MOST_TABLE_ROWS = 5000 };
 
 /* clang-format off */
-static const char sorting_script[] =
+static const char tables_script[] =
     "<script>\n"
+    /* With these headings, a narrow screen shows each row of a section's table as a card. */
+    "for (const box of document.querySelectorAll('.fit')) {\n"
+    "  const headings = box.querySelectorAll('th');\n"
+    "  for (const cell of box.querySelectorAll('td'))\n"
+    "    cell.dataset.heading = headings[cell.cellIndex].textContent;\n"
+    "  box.classList.add('cards');\n"
+    "}\n"
     "for (const heading of document.querySelectorAll('#records th')) heading.onclick = () => {\n"
     "  const sign = heading.getAttribute('aria-sort') === 'ascending' ? -1 : 1;\n"
     "  for (const other of heading.parentNode.cells) other.removeAttribute('aria-sort');\n"
@@ -89,5 +96,5 @@ void page_add_records(struct buf *out, const struct rows *records)
     if (records->count > MOST_TABLE_ROWS)
         buf_printf(out, "<p>These are the first %d of %zu records.</p>\n", MOST_TABLE_ROWS,
                    records->count);
-    buf_add_text(out, sorting_script);
+    buf_add_text(out, tables_script);
 }

@@ -1,5 +1,7 @@
 #include "sim/report/output/page.h"
 
+#include "base/text.h"
+#include "sim/report/sections/headline.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/phrase.h"
@@ -34,24 +36,39 @@ static void add_section(struct buf *out, const struct analysis *analysis, enum s
     }
 }
 
-/* The knobs' chart would repeat their table. */
+/* The knobs' chart would repeat their table. That of the cost comes before that of the egress. */
 static void add_chart(struct buf *out, const struct charts *charts)
 {
     for (size_t i = 0; i < charts->count; i++) {
-        if (span_starts_with(span_of_text(charts->items[i].name), SPAN("egress"))) {
+        const struct span name = span_of_text(charts->items[i].name);
+        if (span_starts_with(name, SPAN("monthly-cost")) ||
+            span_starts_with(name, SPAN("egress"))) {
             buf_add(out, buf_span(&charts->items[i].svg));
             return;
         }
     }
 }
 
+static void add_headline(struct buf *out, const struct analysis *analysis)
+{
+    SCOPED(headline_free) struct headline headline = headline_of(analysis);
+    if (headline.sentence.len == 0)
+        return;
+    buf_add_text(out, "<header><p><b>");
+    text_add_markup(out, buf_text(&headline.sentence));
+    buf_add_text(out, "</b></p>\n<p>");
+    text_add_markup(out, buf_text(&headline.details));
+    buf_add_text(out, "</p></header>\n");
+}
+
 void page_add_summary(struct buf *out, const struct analysis *analysis, const struct charts *charts)
 {
     SCOPED(buf_free) struct buf lines = {0};
+    add_headline(out, analysis);
     buf_add_text(out, "<section id=\"summary\"><div>\n");
     add_section(out, analysis, SECTION_BILL, MOST_BILLS);
     add_section(out, analysis, SECTION_FIRST_BREAKS, MOST_BREAKS);
-    add_section(out, analysis, SECTION_KNOBS, 1 + MOST_KNOBS);
+    add_section(out, analysis, SECTION_CHOICES, 1 + MOST_KNOBS);
     buf_add_text(out, "</div><div>\n");
     add_chart(out, charts);
     buf_add_text(out, "<h2>Assumptions</h2>\n<div class=\"notes\">");

@@ -17,18 +17,42 @@ struct bills {
     struct value today;         /* the suite that the others are set against */
 };
 
+enum field bill_measure(const struct value *row)
+{
+    return row[FIELD_MONTHLY_COST].kind != VALUE_NULL ? FIELD_MONTHLY_COST
+                                                      : FIELD_MONTHLY_EGRESS_BYTES;
+}
+
+/* Groups of timelines that differ only in their suite. */
+static struct groups cases_of(const struct rows *timelines)
+{
+    struct fields rest = labels_choose(timelines);
+    rest.has[FIELD_SUITE] = false;
+    rest.has[FIELD_PROTOCOL] = true;
+    return rows_group(timelines, &rest);
+}
+
+static const struct value *today_of(const struct bills *bills, const struct value *row)
+{
+    for (size_t i = 0; i < bills->cases->count; i++) {
+        const struct rows *suites = &bills->cases->items[i];
+        if (rows_find(suites, FIELD_CELL, row[FIELD_CELL]) != NULL)
+            return rows_find(suites, FIELD_SUITE, bills->today);
+    }
+    return NULL;
+}
+
+const struct value *bill_find_today(const struct rows *timelines, const struct value *row)
+{
+    SCOPED(groups_free) struct groups cases = cases_of(timelines);
+    return today_of(&(struct bills){&cases, rows_suite_of_today(timelines)}, row);
+}
+
 static void add_growth(struct buf *out, const struct value *row, const void *context)
 {
-    const struct bills *bills = context;
-    const struct value *today = NULL;
-    for (size_t i = 0; i < bills->cases->count && today == NULL; i++) {
-        const struct rows *suites = &bills->cases->items[i];
-        const struct value *own = rows_find(suites, FIELD_SUITE, row[FIELD_SUITE]);
-        if (own != NULL && own[FIELD_CELL].integer == row[FIELD_CELL].integer)
-            today = rows_find(suites, FIELD_SUITE, bills->today);
-    }
+    const struct value *today = today_of(context, row);
     if (today != NULL && row[FIELD_MONTHLY_EGRESS_BYTES].kind != VALUE_NULL)
-        intervals_add_multiple(out, contrast_of(row, today, FIELD_MONTHLY_EGRESS_BYTES));
+        intervals_add_multiple(out, contrast_of(row, today, bill_measure(row)));
     else
         buf_add_byte(out, '-');
 }
@@ -39,15 +63,20 @@ static void add_prices(struct buf *out, const struct rows *rows)
         enum field field;
         const char *unit;
     } prices[] = {{FIELD_PRICE_PER_GB, "a GB"},
-                  {FIELD_PRICE_PER_MILLION_REQUESTS, "a million requests"}};
+                  {FIELD_PRICE_PER_MBIT, "a Mbit/s of that percentile"},
+                  {FIELD_PRICE_PER_MILLION_REQUESTS, "a million requests"},
+                  {FIELD_CDN_PRICE_PER_GB, "a GB from any CDN's edges"}};
     const struct fields varying = rows_varying_axes(rows);
     size_t named = 0;
     for (size_t i = 0; i < COUNT_OF(prices); i++) {
         const struct value price = rows_first(rows, prices[i].field);
         if (price.kind == VALUE_NULL || varying.has[prices[i].field])
             continue;
-        buf_printf(out, "%s%s %s", named++ == 0 ? " The price is " : " and ",
-                   format_real(value_number(price)).text, prices[i].unit);
+        buf_printf(out, "%s%s", named++ == 0 ? " The price is " : " and ",
+                   format_real(value_number(price)).text);
+        if (!varying.has[FIELD_CURRENCY])
+            phrase_currency(out, rows->items[0]);
+        buf_printf(out, " %s", prices[i].unit);
     }
     buf_add_text(out, named > 0 ? "." : "");
 }
@@ -66,6 +95,20 @@ void bill_add_missing_months(struct buf *out, const struct rows *rows)
     for (size_t i = 0; i < reasons.count; i++)
         buf_printf(out, "No month is given where %s.\n",
                    reasons.items[i].items[0][FIELD_NO_MONTH_REASON].text);
+}
+
+static bool has_unpriced_edges(const struct value *row)
+{
+    return row[FIELD_MONTHLY_COST].kind != VALUE_NULL &&
+           row[FIELD_MONTHLY_EDGE_BYTES].kind != VALUE_NULL &&
+           row[FIELD_CDN_PRICE_PER_GB].kind == VALUE_NULL;
+}
+
+void bill_add_edge_note(struct buf *out, const struct rows *rows)
+{
+    if (rows_any(rows, has_unpriced_edges))
+        buf_add_text(out,
+                     "A CDN is billed at the origin's prices; --cdn-price-per-gb gives its own.\n");
 }
 
 /* Without a month, the percentile is only of the timeline, and so is no bill. */
@@ -132,11 +175,8 @@ void bill_table(struct section *section, const struct analysis *analysis)
     if (!rows_have(&analysis->timelines, FIELD_MONTHLY_EGRESS_BYTES))
         return;
     struct fields labels = labels_choose(&analysis->timelines);
-    struct fields rest = labels;
-    rest.has[FIELD_SUITE] = false;
-    rest.has[FIELD_PROTOCOL] = true;
     /* A case's suites stand together, so that even the first lines alone set today against each. */
-    SCOPED(groups_free) struct groups cases = rows_group(&analysis->timelines, &rest);
+    SCOPED(groups_free) struct groups cases = cases_of(&analysis->timelines);
     SCOPED_MEMORY struct rows rows = groups_flatten(&cases);
     const struct bills bills = {&cases, rows_suite_of_today(&rows)};
     /* The introduction of a report names a population that never varies. */
@@ -148,10 +188,10 @@ void bill_table(struct section *section, const struct analysis *analysis)
     const bool has_growth = varying.has[FIELD_SUITE] && bills.today.kind != VALUE_NULL;
     const struct figure_column columns[] = {
         {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"cost", FIELD_MONTHLY_COST, NULL},
         {"of today's", has_growth ? FIELD_MONTHLY_EGRESS_BYTES : FIGURE_LEFT_OUT, add_growth},
         {"95th percentile", FIELD_SERVER_P95_BPS, add_percentile},
         {"requests", FIELD_MONTHLY_REQUESTS, NULL},
-        {"cost", FIELD_MONTHLY_COST, NULL},
         {"verdict", FIELD_COLD_START, verdict_add_cell},
         {0}};
     buf_printf(&section->intro,
@@ -163,6 +203,7 @@ void bill_table(struct section *section, const struct analysis *analysis)
     figure_table_fill(&section->grid, &rows, &labels, columns, &bills);
     if (varying.has[FIELD_WORKLOAD])
         add_workload_ranges(&section->lines, &rows, labels);
+    bill_add_edge_note(&section->lines, &rows);
     caveats_add_marks(&section->lines, &rows);
 }
 

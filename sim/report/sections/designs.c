@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "sim/record/remedy.h"
 #include "sim/report/analysis/path.h"
+#include "sim/report/sections/bill.h"
 #include "sim/report/sections/sections.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/phrase.h"
@@ -10,12 +11,14 @@
 /* The lines of a table, a group for each search. */
 struct lines {
     const struct groups *cases;
+    enum field measure;
     bool are_steps; /* each is set against the one before, and not against the baseline */
 };
 
 static bool is_combination(const struct value *row)
 {
-    return !row_is_baseline(row) && !value_is(row[FIELD_ON_TOP_OF], KNOB_BASELINE);
+    return !row_is_baseline(row) && row[FIELD_ON_TOP_OF].kind == VALUE_TEXT &&
+           !value_is(row[FIELD_ON_TOP_OF], KNOB_BASELINE);
 }
 
 void design_add_name(struct buf *out, const struct value *row)
@@ -26,10 +29,10 @@ void design_add_name(struct buf *out, const struct value *row)
         remedy_add_words(out, row[FIELD_KNOB].text);
 }
 
-void design_add_effect(struct buf *out, const struct value *row, const struct value *baseline)
+void design_add_effect(struct buf *out, const struct value *row, const struct value *baseline,
+                       enum field measure)
 {
     const char *objection = path_objection(row, baseline);
-    const enum field measure = path_measure(baseline);
     if (objection == NULL) {
         knob_add_effect(out, row, baseline, measure);
         return;
@@ -90,6 +93,12 @@ static struct summary summarise(const struct value *row)
     return summary;
 }
 
+unsigned design_parties(const struct value *row)
+{
+    SCOPED(summary_free) struct summary summary = summarise(row);
+    return summary.parties;
+}
+
 static const struct value *reference_of(const struct lines *lines, const struct value *row)
 {
     for (size_t i = 0; i < lines->cases->count; i++) {
@@ -122,7 +131,8 @@ static void add_design(struct buf *out, const struct value *row, const void *con
 
 static void add_effect(struct buf *out, const struct value *row, const void *context)
 {
-    design_add_effect(out, row, reference_of(context, row));
+    const struct lines *lines = context;
+    design_add_effect(out, row, reference_of(lines, row), lines->measure);
 }
 
 static void add_floor_ratio(struct buf *out, const struct value *row, const void *context)
@@ -134,9 +144,8 @@ static void add_floor_ratio(struct buf *out, const struct value *row, const void
 static void add_parties(struct buf *out, const struct value *row, const void *context)
 {
     (void)context;
-    SCOPED(summary_free) struct summary summary = summarise(row);
     if (is_combination(row) || remedy_find(row[FIELD_KNOB].text) != NULL)
-        remedy_add_parties(out, summary.parties);
+        remedy_add_parties(out, design_parties(row));
     else
         buf_add_byte(out, '-');
 }
@@ -193,8 +202,43 @@ void designs_rank(struct section *section, const struct analysis *analysis)
     buf_add_text(&section->intro, "Each line changes one thing from the baseline, but for the "
                                   "cheapest design, at which the search ended. Those that fail or "
                                   "deliver less come last.");
-    fill(section, analysis, (struct lines){.cases = &ranking.cases});
+    fill(section, analysis, (struct lines){.cases = &ranking.cases, .measure = ranking.measure});
     groups_free(&ranking.cases);
+}
+
+static void add_delay(struct buf *out, const struct value *row, const void *context)
+{
+    knob_add_delay(out, row, reference_of(context, row));
+}
+
+void designs_in_words(struct section *section, const struct analysis *analysis)
+{
+    if (analysis->knobs.count == 0)
+        return;
+    const struct ranking ranking = knobs_rank(analysis);
+    SCOPED(groups_free) struct groups cases = ranking.cases;
+    SCOPED_MEMORY struct rows rows = groups_flatten(&cases);
+    const bool is_cost = ranking.measure == FIELD_MONTHLY_COST;
+    const struct figure_column columns[] = {
+        {"change", FIELD_KNOB, add_design},
+        {"effect", FIELD_OUTCOME, add_effect},
+        {is_cost ? "cost" : field_words(ranking.measure), ranking.measure, NULL},
+        {"to floor", ranking.measure == FIELD_WIRE_BYTES ? FIELD_FLOOR_BYTES : FIGURE_LEFT_OUT,
+         add_floor_ratio},
+        {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
+        {"who must change", FIELD_KNOB, add_parties},
+        {"what is given up", FIELD_KNOB, add_loss},
+        {0}};
+    figure_table_fill(&section->grid, &rows, &(struct fields){.has[FIELD_STEP] = cases.count > 1},
+                      columns, &(struct lines){.cases = &cases, .measure = ranking.measure});
+    buf_add_text(&section->intro, "Each line changes one thing from the baseline (");
+    phrase_case(&section->intro, rows.items[0],
+                &(struct fields){.has = {[FIELD_SUITE] = true, [FIELD_PROTOCOL] = true}});
+    buf_add_text(&section->intro, "), so the effects do not add up.");
+    if (rows_have(&rows, FIELD_DELAY_MEDIAN_S))
+        buf_add_text(&section->intro, " Delay is the median, from publication to cache.");
+    bill_add_edge_note(&section->lines, &rows);
+    knobs_add_seed_note(&section->lines, &rows);
 }
 
 static void add_ending(struct buf *out, const struct rows *path, const struct fields *axes)
@@ -210,7 +254,7 @@ static void add_ending(struct buf *out, const struct rows *path, const struct fi
     buf_printf(out, ", the cheapest design found is%s", buf_text(&summary.names));
     if (path_objection(path->items[0], path->items[0]) == NULL) {
         buf_add_text(out, ". It ");
-        design_add_effect(out, last, path->items[0]);
+        design_add_effect(out, last, path->items[0], path_measure(path->items[0]));
     }
     buf_add_text(out, ". Who must change: ");
     remedy_add_parties(out, summary.parties);
@@ -230,5 +274,7 @@ void designs_path(struct section *section, const struct analysis *analysis)
     buf_printf(&section->intro,
                "Each line adds a knob to the line above, until none saves %g%% beyond noise.",
                100 * PATH_LEAST_SAVING);
-    fill(section, analysis, (struct lines){.cases = &paths, .are_steps = true});
+    fill(section, analysis,
+         (struct lines){
+             .cases = &paths, .measure = path_measure(paths.items[0].items[0]), .are_steps = true});
 }

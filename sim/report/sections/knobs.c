@@ -64,8 +64,7 @@ static int class_of(const struct value *row, const struct value *baseline, enum 
         return 0;
     if (!row_is_ok(row) || lacks_month(row, measure))
         return 3;
-    const bool is_searched = row[FIELD_ON_TOP_OF].kind != VALUE_NULL;
-    if (row_missed_polls(row) || (is_searched && path_objection(row, baseline) != NULL))
+    if (path_objection(row, baseline) != NULL)
         return 2;
     return 1;
 }
@@ -140,6 +139,20 @@ static const struct value *baseline_of(const struct ranking *ranking, const stru
     return row;
 }
 
+const struct value *knobs_best(const struct rows *ranked, enum field measure, row_test *qualifies)
+{
+    const struct value *baseline = ranked->items[0];
+    for (size_t i = 1; i < ranked->count; i++) {
+        const struct value *row = ranked->items[i];
+        if (class_of(row, baseline, measure) > 1 || (qualifies != NULL && !qualifies(row)))
+            continue;
+        const struct contrast contrast = contrast_of(row, baseline, measure);
+        if (!contrast.is_within_noise && contrast.ratio.estimate <= 1 - PATH_LEAST_SAVING)
+            return row;
+    }
+    return NULL;
+}
+
 static void add_effect(struct buf *out, const struct value *row, const void *context)
 {
     const struct ranking *ranking = context;
@@ -163,6 +176,10 @@ static struct short_text format_delay(double delay_s)
 
 void knob_add_delay(struct buf *out, const struct value *row, const struct value *baseline)
 {
+    if (row == baseline || baseline[FIELD_DELAY_MEDIAN_S].kind == VALUE_NULL) {
+        phrase_figure(out, baseline, FIELD_DELAY_MEDIAN_S);
+        return;
+    }
     const struct interval added_s = added_delay_s(row, baseline);
     if (!knob_changes_delay(row, baseline)) {
         buf_add_text(out, added_s.estimate == 0 ? "the same" : "within noise");
@@ -183,13 +200,7 @@ bool knob_changes_delay(const struct value *row, const struct value *baseline)
 
 static void add_delay(struct buf *out, const struct value *row, const void *context)
 {
-    const struct value *baseline = baseline_of(context, row);
-    if (row == baseline)
-        phrase_figure(out, row, FIELD_DELAY_MEDIAN_S);
-    else if (baseline[FIELD_DELAY_MEDIAN_S].kind == VALUE_NULL)
-        buf_add_byte(out, '-');
-    else
-        knob_add_delay(out, row, baseline);
+    knob_add_delay(out, row, baseline_of(context, row));
 }
 
 /* Without a CDN, the origin sends everything. */
@@ -238,6 +249,7 @@ static void add_notes(struct buf *out, const struct rows *rows)
         buf_add_text(
             out, "(h) hypothetical: no validator shipped Erik or rrdp-patch in September 2026.\n");
     bill_add_missing_months(out, rows);
+    bill_add_edge_note(out, rows);
     caveats_add_marks(out, rows);
     knobs_add_seed_note(out, rows);
 }

@@ -62,6 +62,10 @@ static void add_timeline(struct buf *out, const struct rows *rows)
     add_list(out, rows, FIELD_POLL_S, ", polling every ", "");
     add_list(out, rows, FIELD_COLD_STARTS, ". Of their polls, ", " started from an empty cache");
     add_list(out, rows, FIELD_PRICE_PER_GB, ". A GB of egress cost ", "");
+    add_list(out, rows, FIELD_PRICE_PER_MBIT, ". A Mbit/s at the 95th percentile cost ",
+             " a month");
+    add_list(out, rows, FIELD_CDN_PRICE_PER_GB, ". A GB from a CDN's edges cost ", "");
+    add_list(out, rows, FIELD_CURRENCY, ". Prices are in ", "");
     add_list(out, rows, FIELD_PRICE_PER_MILLION_REQUESTS, ". A million requests cost ", "");
     buf_add_text(out,
                  ". A timeline's bytes are totals for each client, and its time is the mean of "

@@ -19,6 +19,7 @@ static const struct {
     [SECTION_BILL] = {"bill", "The servers' month", bill_table},
     [SECTION_FIRST_BREAKS] = {"first-breaks", "What breaks first", first_breaks_list},
     [SECTION_PATH] = {"path", "The path to the cheapest design", designs_path},
+    [SECTION_CHOICES] = {"choices", "What you could change", designs_in_words},
     [SECTION_KNOBS] = {"knobs", "What each knob saves", knobs_table},
     [SECTION_FINDINGS] = {"findings", "Findings", findings_summary},
     [SECTION_BYTES] = {"bytes", "Bytes", side_by_side_bytes},

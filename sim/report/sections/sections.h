@@ -18,6 +18,7 @@ enum section_id {
     SECTION_BILL,
     SECTION_FIRST_BREAKS,
     SECTION_PATH,
+    SECTION_CHOICES,
     SECTION_KNOBS,
     SECTION_FINDINGS,
     SECTION_BYTES,
@@ -53,7 +54,7 @@ section_filler verdict_table, first_breaks_list, largest_fit_list;
 section_filler logged_table;
 section_filler bill_table, bill_by_repository;
 section_filler forecast_caps, forecast_table;
-section_filler knobs_table, designs_path;
+section_filler knobs_table, designs_path, designs_in_words;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
 section_filler side_by_side_bytes, side_by_side_floor, side_by_side_time;
 section_filler troubles_limits, troubles_failures;

@@ -39,10 +39,17 @@ void phrase_repeats(struct buf *out, const struct value *row, enum field figure,
                  quantity_format(quantity, value_number(row[has_range ? most : figure])));
 }
 
-void phrase_figure(struct buf *out, const struct value *row, enum field field)
+void phrase_currency(struct buf *out, const struct value *row)
+{
+    if (row[FIELD_CURRENCY].kind == VALUE_TEXT) {
+        buf_add_byte(out, ' ');
+        add_value(out, FIELD_CURRENCY, row[FIELD_CURRENCY]);
+    }
+}
+
+void phrase_amount(struct buf *out, const struct value *row, enum field field)
 {
     const double figure = value_number(row[field]);
-    const double percent = figure > 0 ? 100 * row[field].margin / figure : 0;
     const enum figure_style style = field_traits(field)->style;
     if (style == STYLE_MILLIONS && figure >= 1e9)
         buf_printf(out, "%s billion", format_real(round_significant(figure / 1e9, 3)).text);
@@ -54,6 +61,15 @@ void phrase_figure(struct buf *out, const struct value *row, enum field field)
         buf_printf(out, "%.2f", figure);
     else
         add_value(out, field, row[field]);
+    if (style == STYLE_BILL && row[field].kind != VALUE_NULL)
+        phrase_currency(out, row);
+}
+
+void phrase_figure(struct buf *out, const struct value *row, enum field field)
+{
+    const double figure = value_number(row[field]);
+    const double percent = figure > 0 ? 100 * row[field].margin / figure : 0;
+    phrase_amount(out, row, field);
     if (percent > 0)
         buf_printf(out, " ±%.*f%%", percent < 9.95 ? 1 : 0, percent);
 }
@@ -95,6 +111,8 @@ const char *phrase_occasion(const struct value *row)
 
 const char *phrase_measure(const struct value *row, enum field measure)
 {
+    if (measure == FIELD_MONTHLY_COST)
+        return "The bill for a month";
     if (measure == FIELD_MONTHLY_EGRESS_BYTES)
         return "The servers' egress in a month";
     if (measure == FIELD_SNAPSHOT_BYTES)

@@ -15,6 +15,10 @@ void phrase_range(struct buf *out, struct short_text least, struct short_text mo
 /* The range of a figure over repeats, or the figure itself if it has none. */
 void phrase_repeats(struct buf *out, const struct value *row, enum field figure, enum field least,
                     enum field most);
+/* " EUR", if the row has a currency. */
+void phrase_currency(struct buf *out, const struct value *row);
+/* "1.20 MB" or "9.90 EUR". */
+void phrase_amount(struct buf *out, const struct value *row, enum field field);
 /* "1.20 MB", or for a mean "1.20 MB ±0.4%", with half the width of its interval. */
 void phrase_figure(struct buf *out, const struct value *row, enum field field);
 /* Its wire bytes as a multiple of its floor, as in "10.7×"; "-" if it has none. */

@@ -134,7 +134,7 @@ TEST(completion_follows_what_has_been_typed)
         {"nonsense --", ""},
         {"run --dry", "[--dry-run]"},
         {"run oper", "{filenames}[operator]"},
-        {"measure for", "{filenames}[fort]"},
+        {"measure for", "{filenames}[fort-rsync][fort]"},
         {"run --dry-run --mod", "[--mode]"},
         {"run --mode e", "[emu]"},
         {"run --mode = e", "[emu]"},

@@ -35,7 +35,7 @@ TEST(a_file_of_that_name_is_never_guessed_at)
 TEST(an_unknown_name_lists_the_known)
 {
     CONTAINS(refusal_of("rpkisim run operater"), " operator, ");
-    CONTAINS(refusal_of("rpkisim measure operator"), "rpki-client");
+    CONTAINS(refusal_of("rpkisim measure draft"), "rpki-client");
 }
 
 RUN_TESTS(T(each_name_runs_the_cells_of_its_file), T(a_file_of_that_name_is_never_guessed_at),

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sim/experiment/bill.h"
+#include "sim/experiment/price.h"
 #include "tests/support/report.h"
 
 #define HOUR "run --roas 50 --suite rsa-2048 --duration 1h --poll 10min --fidelity sizes"
@@ -26,7 +27,7 @@ TEST(a_bill_is_as_worked_out_by_hand)
     servers->accounts[0].in_all = (struct server_usage){2.46e9, 40000};
     servers->accounts[1].in_all = (struct server_usage){1.2e9, 10000};
     const struct server_conditions limits[] = {{.rate_bps = 1e9}, {.rate_bps = 1e9}};
-    const struct bill_basis basis = {servers, servers, limits, 12000};
+    const struct bill_basis basis = {servers, servers, limits, 12000, false};
     const struct billed_usage none = {0};
     const struct billed_usage of_a = bill_add_server(none, &basis, 0, false);
     const struct billed_usage of_both = bill_add_server(of_a, &basis, 1, false);
@@ -34,9 +35,11 @@ TEST(a_bill_is_as_worked_out_by_hand)
     record.of[FIELD_PRICE_PER_GB] = value_real(0.05);
     record.of[FIELD_PRICE_PER_MILLION_REQUESTS] = value_real(0.75);
     struct record hosts[] = {record, record};
-    bill_record(&record, none, of_both, bill_p95_bps(&basis, 0, 2));
-    bill_record(&hosts[0], none, of_a, bill_p95_bps(&basis, 0, 1));
-    bill_record(&hosts[1], of_a, of_both, bill_p95_bps(&basis, 1, 1));
+    bill_record(&record, none, of_both, bill_p95(&basis, 0, 2));
+    bill_record(&hosts[0], none, of_a, bill_p95(&basis, 0, 1));
+    bill_record(&hosts[1], of_a, of_both, bill_p95(&basis, 1, 1));
+    price_month(&record, &(struct child_rows){0});
+    price_month(&hosts[1], &(struct child_rows){0});
 
     assert_int_equal(record.of[FIELD_MONTHLY_EGRESS_BYTES].integer, 790560000000);
     assert_int_equal(record.of[FIELD_MONTHLY_REQUESTS].integer, 10800000);
@@ -136,8 +139,7 @@ static const char *printed(const char *folder)
 
 TEST(the_operators_page_prints_as_one)
 {
-    MUST(fs_write("operator.yaml", read_whole(RPKISIM_SOURCE "/configs/operator.yaml"), ERR));
-    must_run(text("rpkisim run operator.yaml --from %s --duration 3h --seed 1 --out operator",
+    must_run(text("rpkisim run operator --from %s --duration 3h --seed 1 --out operator",
                   data_path("caches/roa-net.tar.gz")));
     static const char *const parts[] = {"rsa-2048", "ml-dsa-65", "What breaks first",
                                         "baseline", "5,000",     "0.1%"};

@@ -69,7 +69,9 @@ static struct subject subject_at(size_t index)
         /* The sample, anchor, changes no size and no byte that is synced. */
         if (id == OPTION_SIGN)
             return (struct subject){option_of(id)->name, id, "real"};
-        const bool is_tried = id != OPTION_SET && id != OPTION_MODE && !samples[id].needs_sockets;
+        /* A currency only labels the figures. */
+        const bool is_tried = id != OPTION_SET && id != OPTION_MODE && id != OPTION_CURRENCY &&
+                              !samples[id].needs_sockets;
         return (struct subject){option_of(id)->name, id, is_tried ? sample_values(id) : NULL};
     }
     const struct profile_field field = profile_field_at(index - AXIS_COUNT);
@@ -265,6 +267,7 @@ static const struct {
     {"cdn.edges cdn.origin-rtt cdn.max-object cdn.max-compressed", "cdn=generic clients=7"},
     {"cdn.min-compressed cdn.compression cdn.compresses-erik",
      "cdn=generic cdn.max-compressed=1MB"},
+    {"cdn-price-per-gb", "cdn=generic"},
     {"erik.depth", "erik.partitions=1024"},
 };
 

@@ -125,9 +125,9 @@ TEST(no_design_wins_by_failing_by_chance_or_by_a_trifle)
     static const char *const in_order[] = {
         "bytes a day",
         "| the cheapest design | saves 80% | 200 MB | 2.00× | CA, validator, standard | ",
-        "revocation outside manifests; a short window for replays |",
+        "revocation outside manifests; some safety from replays |",
         "| zstd | within noise",
-        "| manifests every 48h | saves 20% | 800 MB | 8.00× | CA | a short window for replays |",
+        "| manifests every 48h | saves 20% | 800 MB | 8.00× | CA | some safety from replays |",
         "but some polls fail",
         "but delivers fewer files",
         "but needs rsync"};
