@@ -203,7 +203,10 @@ static bool refuse(const struct input_sink *sink, const char *path, struct error
         return fail(err, "%s: not a cache folder, a tar of one, or an RRDP snapshot", path);
     if (stat(path, &status) == 0 && status.st_size == 0)
         return fail(err, "%s: the file is empty", path);
-    return fail(err, "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool", path);
+    return fail(err,
+                "%s: not a cache, an RRDP snapshot or delta, a CCR or an rpkispool, nor a log in "
+                "the combined format (with the User-Agent), CloudFront's or rsyncd's",
+                path);
 }
 
 static bool read_path(const struct input_part *part, const struct input_sink *sink,

@@ -14,6 +14,8 @@ static void add_pair(struct grid *grid, enum quantity quantity, struct value log
     const double ratio = value_number(model) / value_number(log);
     if (!isfinite(ratio))
         buf_add_byte(gap, '-');
+    else if (ratio >= 10)
+        buf_printf(gap, "%.0f×", ratio);
     else
         buf_printf(gap, "%+ld%%", lround(100 * (ratio - 1)));
 }
@@ -68,12 +70,12 @@ void logged_table(struct section *section, const struct analysis *analysis)
         grid_end_row(grid);
     }
     const bool has_headers = value_number(row[FIELD_LOGGED_UNMODIFIED_BYTES]) > 0;
-    buf_printf(&section->intro,
-               "Validators only, over the log's %s. The model is the first cell under %s, scaled "
-               "to that time. Bytes are %s.",
-               quantity_format(QUANTITY_PERIOD, value_number(row[FIELD_LOGGED_SPAN_S])).text,
-               today.text,
-               has_headers ? "bodies as sent, and what the log counts for a 304"
-                           : "bodies as sent, without headers or TLS");
+    buf_printf(
+        &section->intro,
+        "Validators only, over the log's %s. The model is the first cell with suite %s, scaled "
+        "to that time. Bytes are %s.",
+        quantity_format(QUANTITY_PERIOD, value_number(row[FIELD_LOGGED_SPAN_S])).text, today.text,
+        has_headers ? "bodies as sent, and what the log counts for a 304"
+                    : "bodies as sent, without headers or TLS");
     add_advice(&section->lines, row);
 }

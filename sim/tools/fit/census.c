@@ -49,12 +49,12 @@ static bool is_behind_proxy(const struct visitors *visitors, const struct logged
     return count > 0 && count <= MOST_PROXIES && clients >= LEAST_CLIENTS_OF_EACH * (double)count;
 }
 
-static void fit_kind(const struct visitors *visitors, struct census_kind *kind)
+static void fit_kind(const struct visitors *visitors, struct census_kind *kind, double speed)
 {
     const struct agent *agent = kind->agent;
     const struct logged_time *covered = agent_time(agent, visitors);
     const double span_s = covered->span_s;
-    const double profile_s = (double)agent->profile.poll_s;
+    const double profile_s = kind->usual_poll_s = (double)agent->profile.poll_s / speed;
     SCOPED_MEMORY ARRAY(double) intervals_s = {0};
     struct crowd crowd = {0};
     double lone_polls = 0; /* that show no interval */
@@ -92,6 +92,20 @@ static void fit_kind(const struct visitors *visitors, struct census_kind *kind)
     kind->poll_s = crowd.clients > 0 ? crowd.clients / crowd.polls_per_s : 0;
 }
 
+/* How much faster than life a load test ran: 1, unless every kind that shows an interval is far too
+ * quick. */
+static double speed_of(const struct census *census)
+{
+    enum { LEAST_SPEED = 4 };
+    double speed = INFINITY;
+    for (size_t i = 0; i < census->kinds.count; i++) {
+        const struct census_kind *kind = &census->kinds.items[i];
+        if (kind->agent->role == AGENT_VALIDATOR && kind->clients > 0 && !kind->is_poll_assumed)
+            speed = fmin(speed, kind->usual_poll_s / kind->median_poll_s);
+    }
+    return isfinite(speed) && speed >= LEAST_SPEED ? speed : 1;
+}
+
 bool census_fit(struct census *census, const char *const *paths, size_t count, struct error *err)
 {
     struct visitors *visitors = &census->visitors;
@@ -110,9 +124,12 @@ bool census_fit(struct census *census, const char *const *paths, size_t count, s
         struct census_kind kind = {.agent = agent,
                                    .is_behind_proxy =
                                        is_behind_proxy(visitors, agent_time(agent, visitors))};
-        fit_kind(visitors, &kind);
+        fit_kind(visitors, &kind, 1);
         ARRAY_PUSH(&census->kinds, kind);
     }
+    const double speed = speed_of(census);
+    for (size_t i = 0; speed > 1 && i < census->kinds.count; i++)
+        fit_kind(visitors, &census->kinds.items[i], speed);
     census_find_cold_starts(census);
     return true;
 }

@@ -10,7 +10,8 @@ struct census_kind {
     double clients; /* at a time, on average */
     double poll_s;  /* at which so many clients make as many polls */
     double median_poll_s;
-    bool is_poll_assumed;
+    double usual_poll_s;  /* the profile's, at the log's speed */
+    bool is_poll_assumed; /* to be that, for most of them */
     bool is_behind_proxy;
     bool outruns_deltas; /* it polls too seldom for them, so its snapshots tell of no cold start */
     double reset_snapshots;

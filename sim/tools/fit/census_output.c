@@ -12,6 +12,7 @@ static const struct column columns[] = {
     {"clients", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"addresses", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"poll_s", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_PERIOD},
+    {"poll_basis", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
     {"median_poll_s", COLUMN_DETAIL, VALUE_REAL, QUANTITY_PERIOD},
     {"notifications", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"unmodified", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
@@ -29,11 +30,18 @@ static struct value whole(double number)
     return value_integer((uint64_t)llround(number));
 }
 
-static struct value interval_of(const struct census_kind *kind, double interval_s)
+static struct value interval_of(double interval_s)
 {
-    if (kind->is_poll_assumed || interval_s == 0)
+    if (interval_s == 0)
         return (struct value){0};
     return value_real(round_significant(interval_s, 4));
+}
+
+static struct value basis_of(const struct census_kind *kind)
+{
+    if (kind->clients == 0)
+        return (struct value){0};
+    return value_text(kind->is_poll_assumed ? "assumed" : "measured");
 }
 
 /* A kind that polled at all has a client. */
@@ -52,8 +60,9 @@ void census_records(const struct census *census, struct sheet *sheet)
             value_text(agent->name),
             agent->role <= AGENT_RSYNC ? whole(whole_clients(kind)) : (struct value){0},
             value_integer(agent->visitors.count),
-            interval_of(kind, kind->poll_s),
-            interval_of(kind, kind->median_poll_s),
+            interval_of(kind->poll_s),
+            basis_of(kind),
+            interval_of(kind->median_poll_s),
             whole(agent->of[LOGGED_NOTIFICATION].requests),
             whole(agent->of[LOGGED_UNMODIFIED].requests),
             whole(agent->of[LOGGED_DELTA].requests),
@@ -104,7 +113,7 @@ static void warn_of_kind(const struct census_kind *kind, const struct logged_tim
                          struct warner warner)
 {
     const struct agent *agent = kind->agent;
-    const struct short_text usual = period_text((double)agent->profile.poll_s);
+    const struct short_text usual = period_text(kind->usual_poll_s);
     if (agent->role == AGENT_UNKNOWN && agent_rrdp_polls(agent) > 0)
         WARN(warner, "unknown agents made %s polls, which the config leaves out",
              format_count((uint64_t)agent_rrdp_polls(agent)).text);
@@ -179,13 +188,12 @@ static struct logged logged_of(const struct census *census)
     return logged;
 }
 
-/* The interval makes up for the rounding of the clients. An assumed one is left to the profile. */
+/* The interval makes up for the rounding of the clients. */
 static void add_part(struct buf *mix, const char *name, const struct census_kind *kind)
 {
     const double poll_s = fmax(round(kind->poll_s * whole_clients(kind) / kind->clients), 1);
     buf_printf(mix, "%s%s:%.0f", mix->len > 0 ? "," : "", name, whole_clients(kind));
-    if (!kind->is_poll_assumed)
-        buf_printf(mix, "@%s", quantity_format_exact(QUANTITY_PERIOD, poll_s).text);
+    buf_printf(mix, "@%s", quantity_format_exact(QUANTITY_PERIOD, poll_s).text);
 }
 
 bool census_add_config(const struct census *census, struct buf *out, struct error *err)
@@ -193,8 +201,10 @@ bool census_add_config(const struct census *census, struct buf *out, struct erro
     SCOPED(buf_free) struct buf mix = {0};
     const struct census_kind *rsync = NULL;
     double rrdp_clients = 0;
+    bool has_assumed = false;
     for (size_t i = 0; i < census->kinds.count; i++) {
         const struct census_kind *kind = &census->kinds.items[i];
+        has_assumed |= kind->is_poll_assumed;
         if (kind->clients > 0 && kind->agent->role == AGENT_RSYNC) {
             rsync = kind;
         } else if (kind->clients > 0) {
@@ -217,7 +227,8 @@ bool census_add_config(const struct census *census, struct buf *out, struct erro
         add_part(&part, "rsync", rsync);
         buf_printf(out, "protocol-mix: rrdp:%.0f,%s\n", rrdp_clients, buf_text(&part));
     }
-    buf_printf(out, "client-mix: %s\n", buf_text(&mix));
+    buf_printf(out, "client-mix: %s%s\n", buf_text(&mix),
+               has_assumed ? "  # partly assumed, as fit warned" : "");
     buf_printf(out, "cold-starts: %.4f%%%s\n", 100 * census->cold_share,
                rrdp_clients == 0 ? "  # assumed: rsyncd's log does not show them" : "");
     const struct logged logged = logged_of(census);

@@ -297,6 +297,11 @@ TEST(short_quick_and_broken_logs_still_count_the_clients)
     SCOPED_MEMORY struct hits quick = steady_hits(2 * HOUR_S, 250);
     write_log("quick.log", &quick, NGINX);
     check_steady("quick.log", 250);
+    SCOPED_MEMORY struct hits once = steady_hits(HOUR_S, 60);
+    for (unsigned host = 0; host < 20; host++)
+        add_polls(&once, 100 + host, FORT, 3.0 * host, 60, 60);
+    write_log("once.log", &once, NGINX);
+    check_kind(records_of("fit once.log"), "fort", 20, 60);
 
     SCOPED_MEMORY struct hits day = steady_hits(DAY_S, 1);
     write_part("morning.log", &day, NGINX, 0, 6L * HOUR_S, "");
@@ -309,7 +314,7 @@ TEST(short_quick_and_broken_logs_still_count_the_clients)
     write_log("short.log", &hourly, NGINX);
     const json_t *record = only_record("fit short.log");
     check_near("clients", number_in(record, "clients"), 360, 0, 0);
-    CHECK(json_is_null(json_object_get(record, "poll_s")), "an assumed interval is given");
+    assert_string_equal(text_in(record, "poll_basis"), "assumed");
     CONTAINS(run_program("rpkisim fit short.log").errors, "too short");
 
     write_log("proxy.log", &day, PROXY);
