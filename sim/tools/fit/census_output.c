@@ -6,6 +6,7 @@
 #include "base/utc.h"
 #include "sim/config/config.h"
 #include "sim/report/text/grid.h"
+#include "sim/tools/fit/warn.h"
 
 static const struct column columns[] = {
     {"client", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
@@ -101,13 +102,6 @@ void census_add_summary(const struct census *census, struct buf *out)
     buf_add_byte(out, '\n');
     paragraph_add(out, buf_text(&text), 0);
 }
-
-#define WARN(warner, ...)                                                                          \
-    do {                                                                                           \
-        struct error sentence;                                                                     \
-        error_set(&sentence, __VA_ARGS__);                                                         \
-        (warner).warn((warner).context, sentence.message);                                         \
-    } while (0)
 
 static void warn_of_kind(const struct census_kind *kind, const struct logged_time *covered,
                          struct warner warner)

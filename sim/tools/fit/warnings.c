@@ -1,16 +1,10 @@
 #include "sim/tools/fit/fit.h"
 
 #include "base/utc.h"
+#include "sim/tools/fit/warn.h"
 
 /* The global RPKI has dozens of hosts with a CA or two, and each would get its lines. */
 enum { MOST_HOSTS_NAMED = 5 };
-
-#define WARN(warner, ...)                                                                          \
-    do {                                                                                           \
-        struct error sentence;                                                                     \
-        error_set(&sentence, __VA_ARGS__);                                                         \
-        (warner).warn((warner).context, sentence.message);                                         \
-    } while (0)
 
 /* NULL if it shows all that fit asks of it. */
 static const char *blind_spots_of(const struct history *history)
