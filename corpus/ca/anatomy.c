@@ -69,12 +69,12 @@ static uint64_t entry_bytes(const struct manifest_format *format, const struct f
  * In a long list it matters little where exactly an entry stands, and reading each name is slow. So
  * a few entries stand for all. 0 for a short list.
  */
-static uint64_t usual_entry_bytes(const struct manifest_format *format, struct file_set files)
+static uint64_t usual_entry_bytes(const struct manifest_format *format, struct paged_set files)
 {
     enum { LONG_LIST = 250, SAMPLES = 16 };
     uint64_t bytes = 0;
     for (size_t i = 0; files.count > LONG_LIST && i < SAMPLES; i++)
-        bytes += entry_bytes(format, files.items[files.count * (2 * i + 1) / SAMPLES / 2]);
+        bytes += entry_bytes(format, paged_at(files, files.count * (2 * i + 1) / SAMPLES / 2));
     return (bytes + SAMPLES / 2) / SAMPLES;
 }
 
@@ -85,31 +85,32 @@ static void share_file_list(const struct issued_manifest *old, const struct issu
     /* In a new order, hardly any two entries stay together. Each still recurs by itself. */
     if ((old->is_shuffled || later->is_shuffled) && shared->least_bytes > DIGEST_BYTES)
         return;
-    const struct file_set files = later->files;
+    const struct paged_set files = later->files;
     uint64_t at = format->list_start(old->product.object.file.size);
     const uint64_t usual_bytes = usual_entry_bytes(format, old->files);
     uint64_t start = at;
     for (size_t i = 0, next = 0; i < old->files.count; i++) {
-        const size_t same = usual_bytes > 0 ? file_sets_common_run(old->files, i, files, next) : 0;
+        const size_t same = usual_bytes > 0 ? paged_common_run(old->files, i, files, next) : 0;
         at += same * usual_bytes;
         next += same;
         if ((i += same) == old->files.count)
             break;
-        const struct file *file = old->files.items[i];
+        const struct file *file = paged_at(old->files, i);
         if (object_of(file)->is_unpublished) {
-            next += next < files.count && object_of(files.items[next])->is_unpublished;
+            next += next < files.count && object_of(paged_at(files, next))->is_unpublished;
             continue;
         }
         const uint64_t end = at + (usual_bytes > 0 ? usual_bytes : entry_bytes(format, file));
         int order = 1;
         while (next < files.count &&
-               (order = files.items[next] == file ? 0 : strcmp(files.items[next]->uri, file->uri)) <
-                   0) {
+               (order = paged_at(files, next) == file
+                            ? 0
+                            : strcmp(paged_at(files, next)->uri, file->uri)) < 0) {
             stretches_add(shared, start, at);
             start = at;
             next++;
         }
-        if (order != 0 || files.items[next] != file) {
+        if (order != 0 || paged_at(files, next) != file) {
             stretches_add(shared, start, order == 0 ? end - DIGEST_BYTES : at);
             start = end;
         }
@@ -167,13 +168,13 @@ struct stretch anatomy_listed_revocations(const struct file *file)
     if (format->revocation_bytes == NULL)
         return (struct stretch){0};
     const struct issued_manifest *manifest = (const struct issued_manifest *)product;
-    const struct file_set files = manifest->files;
+    const struct paged_set files = manifest->files;
     const uint64_t usual_bytes = usual_entry_bytes(format, files);
     uint64_t start =
         format->list_start(file->size) + usual_bytes * (files.count - (manifest->crl != NULL));
     for (size_t i = 0; usual_bytes == 0 && i < files.count; i++) {
-        if (!object_of(files.items[i])->is_unpublished)
-            start += entry_bytes(format, files.items[i]);
+        if (!object_of(paged_at(files, i))->is_unpublished)
+            start += entry_bytes(format, paged_at(files, i));
     }
     const uint64_t end = end_before(product, format->after_revocations_bytes);
     return (struct stretch){MIN_OF(start, end), end};

@@ -21,7 +21,6 @@ struct reissue {
     const struct revocation *revoked;
     uint32_t next_roa_number;
     struct file_changes changes;
-    struct file_list files;
 };
 
 void editor_open(struct editor *editor, struct corpus *corpus, const struct step *step)
@@ -147,7 +146,7 @@ static const struct product *twin_target(const struct editor *editor,
     SCOPED(buf_free) struct buf uri = {0};
     buf_printf(&uri, "%s%s", twin->product.ca->authority.folder_uri,
                uri_name(edit->target->object.file.uri));
-    const struct product *target = product_of(file_set_find(twin->files, buf_text(&uri)));
+    const struct product *target = product_of(paged_find(twin->files, buf_text(&uri)));
     return target != NULL && target->kind == PRODUCT_SIGNED ? target : NULL;
 }
 
@@ -254,19 +253,19 @@ static bool apply_edit(struct reissue *reissue, const struct edit *edit, struct 
     return true;
 }
 
-/* Brings the files that the manifest will list up to the changes so far. */
-static void update_files(struct reissue *reissue)
+/* The files that the manifest would list after the changes so far. */
+static struct paged_set changed_files(struct reissue *reissue)
 {
     file_changes_sort(&reissue->changes);
-    file_set_apply(reissue->old->files, reissue->changes.items, reissue->changes.count,
-                   &reissue->files);
+    return paged_apply(reissue->old->files, &reissue->changes,
+                       &reissue->transaction->editor->corpus->arena);
 }
 
 static void reissue_under_new_key(struct reissue *reissue)
 {
-    update_files(reissue);
-    for (size_t i = 0; i < reissue->files.count; i++) {
-        const struct product *old = product_of(reissue->files.items[i]);
+    const struct paged_set files = changed_files(reissue);
+    for (size_t i = 0; i < files.count; i++) {
+        const struct product *old = product_of(paged_at(files, i));
         if (old->ca == reissue->old->product.ca && old->kind != PRODUCT_CRL)
             note_successor(&reissue->changes, old, reissue_product(reissue, old));
     }
@@ -303,10 +302,8 @@ static bool reissue_crl_and_manifest(struct reissue *reissue, struct error *err)
                   crl_of(old)->number + 1, has_rolled ? NULL : reissue->revoked, when,
                   life_s > 0 ? life_s : reissue->ca->manifest_life_s);
     replace_crl(reissue, crl);
-    update_files(reissue);
-    const struct issued_manifest *manifest =
-        issue_manifest(&transaction->issuance, old, crl, file_list_view(&reissue->files),
-                       reissue->next_roa_number);
+    const struct issued_manifest *manifest = issue_manifest(
+        &transaction->issuance, old, crl, changed_files(reissue), reissue->next_roa_number);
     transaction->editor->manifests[reissue->ca->index] = manifest;
     note_successor(&reissue->changes, &old->product, &manifest->product);
     return true;
@@ -330,7 +327,6 @@ static bool edit_ca(struct transaction *transaction, const struct edits *edits, 
     for (size_t i = 0; i < reissue.changes.count; i++)
         ARRAY_PUSH(&transaction->changes, reissue.changes.items[i]);
     ARRAY_FREE(&reissue.changes);
-    ARRAY_FREE(&reissue.files);
     return ok;
 }
 

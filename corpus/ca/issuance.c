@@ -83,6 +83,8 @@ static bool seal(struct corpus *corpus, struct product *product, struct buf *byt
     const bool lacks_key_id = !product->keeps_key_id && envelope != NULL && envelope->has_ee_key;
     buf_clear(bytes);
     bytes->is_blank = takes_quick_hash(product);
+    if (bytes->is_blank && product->kind == PRODUCT_MANIFEST)
+        manifest_sum_entries((struct issued_manifest *)product);
     if (lacks_key_id && bytes->is_blank)
         product->key.id = quick_key_id_of(&product->key);
     else if (lacks_key_id && !key_identify(&product->key, corpus->signer, err))

@@ -6,6 +6,8 @@
 #include "corpus/catalogue/uri.h"
 
 enum { CERTIFICATE_LIFE_S = 52 * 7 * DAY_S }; /* Krill's default */
+enum { SHORT_LIST_FILES = 16 }; /* summing so many anew is quicker than comparing them */
+
 /* What is really signed must be valid whenever a validator runs, and yet depend on no clock. */
 static int64_t expiry_s(const struct ca *ca, int64_t from_s, int64_t life_s)
 {
@@ -181,7 +183,7 @@ const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *c
 
 const struct issued_manifest *issue_manifest(struct issuance *issuance,
                                              const struct issued_manifest *old,
-                                             const struct issued_crl *crl, struct file_set files,
+                                             const struct issued_crl *crl, struct paged_set files,
                                              uint32_t next_roa_number)
 {
     const struct ca *ca = crl->product.ca;
@@ -199,13 +201,13 @@ const struct issued_manifest *issue_manifest(struct issuance *issuance,
                   .this_update_s = time_s,
                   .next_update_s = crl->product.expires_s,
                   .entry_count = files.count},
-        .files = {arena_copy(&issuance->corpus->arena, files.items, files.count,
-                             sizeof *files.items),
-                  files.count},
+        .files = files,
         .crl = crl,
         .next_roa_number = next_roa_number,
         .is_shuffled = ca->shuffles_manifests,
     };
+    if (old != NULL && old->sums.bytes > 0 && files.count > SHORT_LIST_FILES)
+        draft.previous = old;
     manifest_number_add(&draft.facts.number, old != NULL ? 1 : crl->number);
     struct issued_manifest *manifest = issuance_draft(issuance, &draft.product, sizeof draft);
     manifest->product.object.manifest = &manifest->facts;

@@ -35,10 +35,10 @@ const struct issued_crl *issue_crl(struct issuance *issuance, const struct ca *c
                                    const struct object *original, uint64_t number,
                                    const struct revocation *newest, struct crl_time when,
                                    int64_t life_s);
-/* Follows `old`, which may be NULL. It copies `files`, and takes its times from their `crl`. */
+/* Follows `old`, which may be NULL. `files` lie in the corpus, and their `crl` gives the times. */
 const struct issued_manifest *issue_manifest(struct issuance *issuance,
                                              const struct issued_manifest *old,
-                                             const struct issued_crl *crl, struct file_set files,
+                                             const struct issued_crl *crl, struct paged_set files,
                                              uint32_t next_roa_number);
 
 /* Where a CA keeps the ROA of this number. */

@@ -1,5 +1,6 @@
 #include "corpus/ca/product.h"
 
+#include <endian.h>
 #include <math.h>
 
 #include "base/rng.h"
@@ -66,7 +67,7 @@ const struct product *manifest_certificate(const struct issued_manifest *manifes
     if (subject->authority.certificate_uri == NULL)
         return NULL;
     const struct product *listed =
-        product_of(file_set_find(manifest->files, subject->authority.certificate_uri));
+        product_of(paged_find(manifest->files, subject->authority.certificate_uri));
     return listed != NULL && subject_of(listed) == subject ? listed : NULL;
 }
 
@@ -161,21 +162,21 @@ static struct certificate certificate_of(const struct product *product,
 static void order_like(const struct parsed_manifest *original,
                        const struct issued_manifest *manifest, struct file_list *ordered)
 {
-    const struct file_set files = manifest->files;
+    const struct paged_set files = manifest->files;
     SCOPED(map_free) struct map unplaced = {0};
     SCOPED_MEMORY bool *is_placed = xcalloc(files.count, sizeof *is_placed);
     for (size_t i = 0; i < files.count; i++)
-        map_put(&unplaced, span_of_text(uri_name(files.items[i]->uri)), &is_placed[i]);
+        map_put(&unplaced, span_of_text(uri_name(paged_at(files, i)->uri)), &is_placed[i]);
     for (size_t i = 0; i < original->entries.count; i++) {
         bool *placed = map_get(&unplaced, original->entries.items[i].name);
         if (placed != NULL && !*placed) {
             *placed = true;
-            ARRAY_PUSH(ordered, files.items[placed - is_placed]);
+            ARRAY_PUSH(ordered, paged_at(files, (size_t)(placed - is_placed)));
         }
     }
     for (size_t i = 0; i < files.count; i++) {
         if (!is_placed[i])
-            ARRAY_PUSH(ordered, files.items[i]);
+            ARRAY_PUSH(ordered, paged_at(files, i));
     }
 }
 
@@ -183,7 +184,7 @@ static void order_like(const struct parsed_manifest *original,
 static void shuffle(const struct issued_manifest *manifest, struct file_list *ordered)
 {
     struct rng rng = rng_for(manifest->product.key.seed, "order", 0, 0);
-    file_set_copy(manifest->files, ordered);
+    paged_copy(manifest->files, ordered);
     for (size_t left = ordered->count; left > 1; left--) {
         const size_t drawn = rng_below(&rng, left);
         const struct file *file = ordered->items[drawn];
@@ -192,33 +193,63 @@ static void shuffle(const struct issued_manifest *manifest, struct file_list *or
     }
 }
 
-static void keep_published(struct file_list *files)
+static void put_entry(struct buf *out, const struct ca *ca, const struct file *file)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < files->count; i++) {
-        if (!object_of(files->items[i])->is_unpublished)
-            files->items[kept++] = files->items[i];
-    }
-    files->count = kept;
+    if (!object_of(file)->is_unpublished)
+        design_of(ca->design)
+            ->manifest_format->put_entry(out, span_of_text(uri_name(file->uri)), &file->hash);
 }
 
-/* What a manifest's bytes list, in their order. It may borrow from `scratch`. */
-static struct file_set listed_files(const struct issued_manifest *manifest,
-                                    const struct parsed_manifest *original,
-                                    struct file_list *scratch)
+static void put_entries(struct buf *out, const struct issued_manifest *manifest,
+                        const struct parsed_manifest *original)
 {
-    const bool has_crl = design_of(manifest->product.ca->design)->has_crl;
+    if (out->is_blank) {
+        buf_extend(out, manifest->sums.bytes);
+        return;
+    }
+    SCOPED_MEMORY struct file_list ordered = {0};
     if (!manifest->product.is_renewed)
-        order_like(original, manifest, scratch);
+        order_like(original, manifest, &ordered);
     else if (manifest->is_shuffled)
-        shuffle(manifest, scratch);
-    else if (has_crl)
-        return manifest->files;
+        shuffle(manifest, &ordered);
     else
-        file_set_copy(manifest->files, scratch);
-    if (!has_crl)
-        keep_published(scratch);
-    return file_list_view(scratch);
+        paged_copy(manifest->files, &ordered);
+    for (size_t i = 0; i < ordered.count; i++) {
+        file_set_prefetch(file_list_view(&ordered), i);
+        put_entry(out, manifest->product.ca, ordered.items[i]);
+    }
+}
+
+/* `sign` is 1 or -1. The file may be NULL. */
+static void sum_entry(struct issued_manifest *manifest, const struct file *file, int sign,
+                      struct buf *blank)
+{
+    if (file == NULL)
+        return;
+    uint64_t hash = 0;
+    memcpy(&hash, file->hash.bytes, sizeof hash);
+    buf_clear(blank);
+    put_entry(blank, manifest->product.ca, file);
+    manifest->sums.bytes += (uint64_t)sign * blank->len;
+    manifest->sums.hashes += (uint64_t)sign * le64toh(hash);
+}
+
+void manifest_sum_entries(struct issued_manifest *manifest)
+{
+    SCOPED(buf_free) struct buf blank = {.is_blank = true};
+    if (manifest->previous == NULL) {
+        manifest->sums = (struct entry_sums){0};
+        for (size_t i = 0; i < manifest->files.count; i++)
+            sum_entry(manifest, paged_at(manifest->files, i), 1, &blank);
+        return;
+    }
+    SCOPED_MEMORY struct file_changes changes = {0};
+    paged_diff(manifest->previous->files, manifest->files, &changes);
+    manifest->sums = manifest->previous->sums;
+    for (size_t i = 0; i < changes.count; i++) {
+        sum_entry(manifest, changes.items[i].before, -1, &blank);
+        sum_entry(manifest, changes.items[i].after, 1, &blank);
+    }
 }
 
 /* Appends the content of a signed object that is no manifest, and gives its type. */
@@ -297,14 +328,14 @@ static bool add_manifest_content(struct buf *out, const struct issued_manifest *
                                  const struct parsed_manifest *original, struct error *err)
 {
     const struct manifest_format *format = design_of(manifest->product.ca->design)->manifest_format;
-    SCOPED_MEMORY struct file_list scratch = {0};
+    SCOPED(buf_free) struct buf entries = {.is_blank = out->is_blank};
     SCOPED(buf_free) struct buf revoked = {0};
     if (format->revocation_bytes != NULL && !add_revocations(&revoked, manifest->crl, err))
         return false;
-    format->encode(out,
-                   &(struct manifest_content){.facts = &manifest->facts,
-                                              .files = listed_files(manifest, original, &scratch),
-                                              .revoked = buf_span(&revoked)});
+    put_entries(&entries, manifest, original);
+    format->encode(out, &(struct manifest_content){.facts = &manifest->facts,
+                                                   .entries = buf_span(&entries),
+                                                   .revoked = buf_span(&revoked)});
     return true;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "corpus/ca/layout.h"
+#include "corpus/catalogue/paged_set.h"
 #include "corpus/design/design.h"
 
 #define NO_CA UINT32_MAX
@@ -106,12 +107,20 @@ static inline struct crl_time crl_time_of(const struct issued_crl *crl)
     return (struct crl_time){crl->product.object.file.mtime_s, crl->clock_s, crl->has_new_past};
 }
 
+/* What the entries of an estimated manifest come to. `{0}` is not known yet. */
+struct entry_sums {
+    uint64_t bytes;
+    uint64_t hashes; /* of their first eight bytes */
+};
+
 /* A CA's current manifest holds all of its state, so a history can branch at any step. */
 struct issued_manifest {
     struct product product;
     struct manifest_facts facts;
-    struct file_set files;        /* with its CRL, even if that is unpublished */
+    struct paged_set files;       /* with its CRL, even if that is unpublished */
     const struct issued_crl *crl; /* NULL if a real one is not published as it is listed */
+    struct entry_sums sums;
+    const struct issued_manifest *previous; /* if the sums are to follow from its */
     uint32_t next_roa_number;
     bool is_shuffled; /* its bytes list `files` in an order of their own, and not by name */
 };
@@ -136,6 +145,9 @@ bool manifest_can_be_reissued(const struct issued_manifest *manifest);
 /* The certificate that a manifest lists for a CA; NULL if there is none. */
 const struct product *manifest_certificate(const struct issued_manifest *manifest,
                                            const struct ca *subject);
+
+/* Sets its sums, which measuring it takes. Its files must be sealed. */
+void manifest_sum_entries(struct issued_manifest *manifest);
 
 /* For `object.render`: encodes it, or copies its original. */
 bool product_render(const struct object *object, struct buf *out, struct error *err);

@@ -1,7 +1,5 @@
 #include "corpus/ca/quick_hash.h"
 
-#include <endian.h>
-
 #include "base/rng.h"
 
 /* Histories that branch may issue lists that differ in nothing else. */
@@ -15,14 +13,8 @@ static uint64_t sum_of_entries(const struct product *product)
         for (; entry != NULL; entry = entry->older)
             sum += rng_entity(span_of(entry->serial.bytes, SERIAL_BYTES));
     }
-    if (product->kind == PRODUCT_MANIFEST) {
-        const struct file_set files = ((const struct issued_manifest *)product)->files;
-        for (size_t i = 0; i < files.count; i++) {
-            uint64_t start = 0;
-            memcpy(&start, files.items[i]->hash.bytes, sizeof start);
-            sum += le64toh(start);
-        }
-    }
+    if (product->kind == PRODUCT_MANIFEST)
+        return ((const struct issued_manifest *)product)->sums.hashes;
     return sum;
 }
 

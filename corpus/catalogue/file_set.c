@@ -57,15 +57,6 @@ static size_t count_few_before(struct file_set set, struct span prefix, bool inc
            count_before((struct file_set){set.items + low, set.count - low}, prefix, inclusive);
 }
 
-size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b)
-{
-    const size_t most = MIN_OF(a.count - in_a, b.count - in_b);
-    size_t run = 0;
-    while (run < most && a.items[in_a + run] == b.items[in_b + run])
-        run++;
-    return run;
-}
-
 const struct file *file_set_find(struct file_set set, const char *uri)
 {
     for (size_t low = 0, high = set.count; low < high;) {

@@ -104,8 +104,6 @@ static inline bool files_match(const struct file *a, const struct file *b)
 
 /* NULL if there is none. */
 const struct file *file_set_find(struct file_set set, const char *uri);
-/* How many files from these two places on are the very same ones. It reads none of them. */
-size_t file_sets_common_run(struct file_set a, size_t in_a, struct file_set b, size_t in_b);
 /* The files whose URI starts with `prefix`. */
 struct file_set file_set_under(struct file_set set, struct span prefix);
 /* The same for a set that starts with them, in the time of those alone. */

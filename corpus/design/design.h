@@ -38,8 +38,8 @@ struct envelope {
 
 struct manifest_content {
     const struct manifest_facts *facts;
-    struct file_set files; /* in the order in which they are listed */
-    struct span revoked;   /* a CRL's entries in DER, if the format lists revocations */
+    struct span entries; /* as put_entry writes them */
+    struct span revoked; /* a CRL's entries in DER, if the format lists revocations */
 };
 
 struct manifest_format {
@@ -49,6 +49,7 @@ struct manifest_format {
     /* The mean size of a revocation, which follows the files; NULL if the format lists none. */
     double (*revocation_bytes)(size_t serial_bytes);
     uint32_t after_revocations_bytes; /* besides signatures */
+    void (*put_entry)(struct buf *out, struct span name, const struct digest *hash);
     void (*encode)(struct buf *out, const struct manifest_content *content);
     /* As parse_manifest. */
     bool (*parse)(struct span bytes, struct parsed_manifest *manifest, struct error *err);

@@ -11,7 +11,6 @@
 
 #include "base/protobuf.h"
 #include "base/stretches.h"
-#include "corpus/catalogue/uri.h"
 
 enum { LAST_FIELD = 3 };
 
@@ -95,19 +94,12 @@ static bool encode_roa(struct buf *out, const struct signed_content *roa, struct
     return true;
 }
 
-static void put_hashes(struct buf *out, struct file_set files)
+static void put_entry(struct buf *out, struct span name, const struct digest *hash)
 {
-    const size_t hashes = protobuf_open(out, 1);
-    protobuf_put_bytes(out, 1, SPAN("sha256"));
-    /* They all stand in one folder. */
-    const size_t folder_len = files.count > 0 ? uri_folder(files.items[0]->uri).len : 0;
-    for (size_t i = 0; i < files.count; i++) {
-        const size_t entry = protobuf_open(out, 2);
-        protobuf_put_bytes(out, 1, span_of_text(files.items[i]->uri + folder_len));
-        protobuf_put_bytes(out, 2, digest_span(&files.items[i]->hash));
-        protobuf_close(out, entry);
-    }
-    protobuf_close(out, hashes);
+    const size_t entry = protobuf_open(out, 2);
+    protobuf_put_bytes(out, 1, name);
+    protobuf_put_bytes(out, 2, digest_span(hash));
+    protobuf_close(out, entry);
 }
 
 static void put_revoked(struct buf *out, struct span revoked)
@@ -124,7 +116,10 @@ static void put_revoked(struct buf *out, struct span revoked)
 
 static void encode_lists(struct buf *out, const struct manifest_content *content)
 {
-    put_hashes(out, content->files);
+    const size_t hashes = protobuf_open(out, 1);
+    protobuf_put_bytes(out, 1, SPAN("sha256"));
+    buf_add(out, content->entries);
+    protobuf_close(out, hashes);
     put_revoked(out, content->revoked);
 }
 
@@ -300,6 +295,7 @@ static const struct manifest_format manifest_format = {.entry_bytes = 6 + DIGEST
                                                        .revocation_bytes = revocation_bytes,
                                                        .after_revocations_bytes =
                                                            AFTER_REVOCATIONS_BYTES,
+                                                       .put_entry = put_entry,
                                                        .encode = encode_lists,
                                                        .parse = parse};
 

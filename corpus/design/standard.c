@@ -53,11 +53,12 @@ static uint64_t list_start(uint64_t size)
 
 static void encode_list(struct buf *out, const struct manifest_content *content)
 {
-    encode_manifest_content(out, content->facts, content->files);
+    encode_manifest_content(out, content->facts, content->entries);
 }
 
 const struct manifest_format standard_manifest_format = {.entry_bytes = 7 + DIGEST_BYTES,
                                                          .list_start = list_start,
+                                                         .put_entry = encode_manifest_entry,
                                                          .encode = encode_list,
                                                          .parse = parse_manifest};
 

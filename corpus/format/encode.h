@@ -132,8 +132,9 @@ bool encode_signed_data(struct buf *out, const struct certificate *ee, struct sp
                         struct span content, struct span attributes, struct error *err);
 
 void encode_revocation(struct buf *out, const struct revocation *revocation);
+void encode_manifest_entry(struct buf *out, struct span name, const struct digest *hash);
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
-                             struct file_set files);
+                             struct span entries);
 void encode_roa_content(struct buf *out, const struct roa *roa);
 void encode_aspa_content(struct buf *out, const struct aspa *aspa);
 

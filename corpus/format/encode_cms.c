@@ -1,6 +1,5 @@
 #include "corpus/format/encode.h"
 
-#include "corpus/catalogue/uri.h"
 #include "corpus/crypto/oid.h"
 
 static void put_digest_algorithm(struct buf *out, enum content_digest digest)
@@ -114,7 +113,7 @@ bool encode_signed_object(struct buf *out, const struct certificate *ee, struct 
     return encode_signed_data(out, ee, content_type, content, buf_span(&attributes), err);
 }
 
-static void put_manifest_entry(struct buf *out, struct span name, const struct digest *hash)
+void encode_manifest_entry(struct buf *out, struct span name, const struct digest *hash)
 {
     static const uint8_t hash_header[] = {DER_BITS, 1 + DIGEST_BYTES, 0};
     const size_t entry = der_open(out, DER_SEQUENCE);
@@ -125,7 +124,7 @@ static void put_manifest_entry(struct buf *out, struct span name, const struct d
 }
 
 void encode_manifest_content(struct buf *out, const struct manifest_facts *facts,
-                             struct file_set files)
+                             struct span entries)
 {
     struct der_nest whole = {0};
     der_nest_open(out, &whole, DER_SEQUENCE);
@@ -133,16 +132,7 @@ void encode_manifest_content(struct buf *out, const struct manifest_facts *facts
     der_put_generalized_time(out, facts->this_update_s);
     der_put_generalized_time(out, facts->next_update_s);
     der_put(out, DER_OID, SPAN(OID_SHA256));
-    der_nest_open(out, &whole, DER_SEQUENCE);
-    /* They all stand in one folder. */
-    const size_t folder_len = files.count > 0 ? uri_folder(files.items[0]->uri).len : 0;
-    for (size_t i = 0; i < files.count; i++) {
-        /* A large CA's products lie all over memory. */
-        __builtin_prefetch(files.items[MIN_OF(i + 16, files.count - 1)]);
-        __builtin_prefetch(files.items[MIN_OF(i + 8, files.count - 1)]->uri + folder_len);
-        put_manifest_entry(out, span_of_text(files.items[i]->uri + folder_len),
-                           &files.items[i]->hash);
-    }
+    der_put(out, DER_SEQUENCE, entries);
     der_nest_close(out, &whole);
 }
 

@@ -329,7 +329,7 @@ enum point_state descent_point_state(struct descent *self, const struct issued_m
         !descent_is_in_force(self, manifest, &manifest->product))
         return POINT_VOID;
     for (size_t i = 0; i < manifest->files.count; i++) {
-        if (!stands_as_listed(folder, manifest->files.items[i]))
+        if (!stands_as_listed(folder, paged_at(manifest->files, i)))
             return POINT_INCOMPLETE;
     }
     return POINT_SOUND;
@@ -348,7 +348,7 @@ static bool is_reached(struct descent *self, struct point *parent)
 static bool lists(struct descent *self, const struct issued_manifest *parent, const char *uri,
                   const struct ca *ca)
 {
-    const struct product *listed = product_of(file_set_find(parent->files, uri));
+    const struct product *listed = product_of(paged_find(parent->files, uri));
     if (listed == NULL)
         return false;
     if (self->published != NULL)

@@ -109,7 +109,8 @@ static bool add_manifest(struct gathering *self, const struct issued_manifest *m
     const struct file *file = &manifest->product.object.file;
     self->subordinates.count = 0;
     for (size_t i = 0; i < manifest->files.count; i++) {
-        const struct file *listed = file_set_find(self->published, manifest->files.items[i]->uri);
+        const struct file *listed =
+            file_set_find(self->published, paged_at(manifest->files, i)->uri);
         if (listed != NULL && !add_listed(self, manifest, product_of(listed), err))
             return false;
     }

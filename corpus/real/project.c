@@ -198,11 +198,10 @@ static void project_manifest(struct projection *projection, struct lineage_entry
     draft.facts.names = copy == COPY_OWN ? draft.product.ca->manifest_names : NULL;
     draft.facts.entry_count = parsed->entries.count;
     draft.facts.issuer = draft.product.ca->authority.key.id;
-    draft.files = file_list_view(&projection->files);
-    draft.files.items = arena_copy(&projection->issuance.corpus->arena, draft.files.items,
-                                   draft.files.count, sizeof *draft.files.items);
+    draft.files =
+        paged_keep(file_list_view(&projection->files), &projection->issuance.corpus->arena);
     for (size_t i = 0; i < draft.files.count; i++) {
-        const struct product *listed = product_of(draft.files.items[i]);
+        const struct product *listed = product_of(paged_at(draft.files, i));
         if (listed->kind == PRODUCT_CRL && listed->ca == draft.product.ca)
             draft.crl = (const struct issued_crl *)listed;
     }

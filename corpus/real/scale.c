@@ -251,12 +251,9 @@ static bool copy_manifest(struct scaling *self, const struct product *product, s
             continue;
         }
         ARRAY_SORT(&self->files, compare_names);
-        struct issued_manifest draft = {
-            .product = *product,
-            .facts = parsed.facts,
-            .files = {
-                arena_copy(arena, self->files.items, self->files.count, sizeof *self->files.items),
-                self->files.count}};
+        struct issued_manifest draft = {.product = *product,
+                                        .facts = parsed.facts,
+                                        .files = paged_keep(file_list_view(&self->files), arena)};
         if (i > 0)
             make_copy(self, &draft.product, i);
         draft.facts.entry_count = self->files.count;

@@ -114,9 +114,7 @@ static const struct product *draft_manifest(struct stand_ins *self, const struct
                                               .this_update_s = product->object.file.mtime_s,
                                               .next_update_s = product->expires_s,
                                               .entry_count = listed.count},
-                                    .files = {arena_copy(&self->lineage.corpus->arena, listed.items,
-                                                         listed.count, sizeof *listed.items),
-                                              listed.count},
+                                    .files = paged_keep(listed, &self->lineage.corpus->arena),
                                     .is_shuffled = product->ca->shuffles_manifests};
     if (product->original != NULL && product->original->manifest != NULL) {
         draft.facts.number = product->original->manifest->number;

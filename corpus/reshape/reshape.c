@@ -50,20 +50,13 @@ static void replace_point(struct reshaper *self, const struct issued_manifest *f
 {
     if (from == to)
         return;
-    const struct file_set old = from != NULL ? from->files : (struct file_set){0};
-    const struct file_set fresh = to != NULL ? to->files : (struct file_set){0};
-    move(self, (const void *)from, -1, is_sources);
-    move(self, (const void *)to, 1, is_sources);
-    for (size_t i = 0, j = 0; i < old.count || j < fresh.count;) {
-        if (i < old.count && j < fresh.count && old.items[i] == fresh.items[j]) {
-            i++;
-            j++;
-        } else if (j == fresh.count ||
-                   (i < old.count && strcmp(old.items[i]->uri, fresh.items[j]->uri) <= 0)) {
-            move(self, old.items[i++], -1, is_sources);
-        } else {
-            move(self, fresh.items[j++], 1, is_sources);
-        }
+    SCOPED_MEMORY struct file_changes changes = {0};
+    paged_diff(from != NULL ? from->files : (struct paged_set){0},
+               to != NULL ? to->files : (struct paged_set){0}, &changes);
+    ARRAY_PUSH(&changes, ((struct file_change){(const void *)from, (const void *)to}));
+    for (size_t i = 0; i < changes.count; i++) {
+        move(self, changes.items[i].before, -1, is_sources);
+        move(self, changes.items[i].after, 1, is_sources);
     }
 }
 

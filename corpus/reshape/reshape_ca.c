@@ -1,5 +1,7 @@
 #include "corpus/reshape/reshape_ca.h"
 
+#include <inttypes.h>
+
 #include "base/rng.h"
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
@@ -16,11 +18,15 @@ struct movable {
 struct ca_part {
     const struct ca *ca;
     const struct issued_manifest *before; /* NULL if it is new */
-    struct file_list files;               /* but for its CRL */
-    struct file_list revoked;             /* of those, what its next CRL must add */
-    size_t count;                         /* of its ROAs and ASPAs */
+    /* Its files in hand, as they were and as they will be. Neither has the CRL. */
+    struct file_list old_files;
+    struct file_list files;
+    struct file_changes changes; /* between those */
+    struct file_list revoked;    /* of the latter, what its next CRL must add */
+    size_t count;                /* of its ROAs and ASPAs */
 };
 
+/* It takes in hand either all that the CA lists, or only the objects whose sources have changed. */
 struct ca_work {
     struct shaping *shaping;
     const struct ca_to_shape *request;
@@ -30,7 +36,8 @@ struct ca_work {
     struct file_list staying; /* certificates, and whatever else cannot move */
     size_t source_staying;    /* how many of those the source lists */
     ARRAY(struct movable) movables;
-    ARRAY(struct shaped_object) objects;
+    struct file_list old_objects;        /* the keys of those in hand */
+    ARRAY(struct shaped_object) objects; /* which take their place */
     ARRAY(struct ca_part) parts;
     int64_t until_s;
     bool certifies_own_parts;
@@ -41,8 +48,16 @@ static const struct file *file_of(const void *product)
     return product;
 }
 
-static bool find_origin(struct shaping *shaping, struct movable *roa, struct error *err)
+static const struct shaped_object *shaped_of(const struct file *key)
 {
+    return (const struct shaped_object *)key;
+}
+
+static bool find_origin(const struct ca_work *work, struct movable *roa, struct error *err)
+{
+    struct shaping *shaping = work->shaping;
+    if (!shaping->rules.merges_roas || !product_is_roa_of(product_of(roa->file), work->ca))
+        return true;
     const struct movable *known = map_get(&shaping->origins, digest_span(&roa->file->hash));
     if (known != NULL) {
         roa->origin_as = known->origin_as;
@@ -65,12 +80,27 @@ static bool is_in_force(const struct ca_work *work, const struct product *produc
            descent_is_in_force(descent, work->request->source, product);
 }
 
+static bool can_move(const struct ca_work *work, const struct product *product)
+{
+    const char *uri = product->object.file.uri;
+    return product->kind == PRODUCT_SIGNED && product->ca == work->ca &&
+           (object_type_of(uri) == OBJECT_ROA || text_ends_with(uri, ".asa")) &&
+           is_in_force(work, product);
+}
+
+/* The URI of the key of the object that stands for it. */
+static const char *key_of(const struct ca_work *work, const struct movable *movable)
+{
+    if (movable->origin_as == NO_ORIGIN)
+        return movable->file->uri;
+    return arena_printf(&work->shaping->arena, "AS%" PRIu64, movable->origin_as);
+}
+
 static bool add_movable(struct ca_work *work, const struct product *product, struct error *err)
 {
     struct movable movable = {file_of(product), NO_ORIGIN};
-    const bool may_merge = work->shaping->rules.merges_roas && product_is_roa_of(product, work->ca);
     work->until_s = MIN_OF(work->until_s, product->expires_s);
-    if (may_merge && !find_origin(work->shaping, &movable, err))
+    if (!find_origin(work, &movable, err))
         return false;
     ARRAY_PUSH(&work->movables, movable);
     return true;
@@ -106,17 +136,16 @@ static bool may_certify(const struct ca_work *work, const struct product *certif
     return work->request->is_incomplete || is_in_force(work, certificate);
 }
 
-static bool sort_out_files(struct ca_work *work, struct error *err)
+static bool take_all(struct ca_work *work, struct error *err)
 {
     const struct issued_manifest *source = work->request->source;
+    if (work->before != NULL)
+        paged_copy(work->before->objects, &work->old_objects);
     for (size_t i = 0; i < source->files.count; i++) {
-        const struct product *product = product_of(source->files.items[i]);
-        const char *uri = product->object.file.uri;
+        const struct product *product = product_of(paged_at(source->files, i));
         if (product == &source->crl->product)
             continue;
-        if (product->kind == PRODUCT_SIGNED && product->ca == work->ca &&
-            (object_type_of(uri) == OBJECT_ROA || text_ends_with(uri, ".asa")) &&
-            is_in_force(work, product)) {
+        if (can_move(work, product)) {
             if (!add_movable(work, product, err))
                 return false;
             continue;
@@ -130,6 +159,64 @@ static bool sort_out_files(struct ca_work *work, struct error *err)
     return true;
 }
 
+/* Takes in hand the object that a source belongs to, if there is one. The source may be NULL. */
+static bool take_object_of(struct ca_work *work, const struct file *source, struct map *taken,
+                           struct error *err)
+{
+    struct movable movable = {source, NO_ORIGIN};
+    if (source == NULL || product_of(source)->kind == PRODUCT_CRL)
+        return true;
+    if (!find_origin(work, &movable, err))
+        return false;
+    const struct file *key = paged_find(work->before->objects, key_of(work, &movable));
+    if (key == NULL || map_get(taken, span_of_text(key->uri)) != NULL)
+        return true;
+    map_put(taken, span_of_text(key->uri), key);
+    ARRAY_PUSH(&work->old_objects, key);
+    const struct file_set sources = shaped_of(key)->sources;
+    for (size_t i = 0; i < sources.count; i++) {
+        movable.file = sources.items[i];
+        if (paged_find(work->request->source->files, movable.file->uri) == movable.file)
+            ARRAY_PUSH(&work->movables, movable);
+    }
+    return true;
+}
+
+/*
+ * Whether the other objects are sure to stay as they are. A real one may expire or be revoked, and
+ * a certificate may take the room of one.
+ */
+static bool changes_suffice(const struct ca_work *work, struct file_changes *changes)
+{
+    if (work->before == NULL || work->before->staying_count > 0 || work->shaping->descent != NULL ||
+        (work->certifies_own_parts && work->shaping->rules.most_objects > 0))
+        return false;
+    paged_diff(work->before->source->files, work->request->source->files, changes);
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct product *after = product_of(changes->items[i].after);
+        if (after != NULL && after->kind != PRODUCT_CRL && !can_move(work, after))
+            return false;
+    }
+    return true;
+}
+
+static bool take_in_hand(struct ca_work *work, struct error *err)
+{
+    SCOPED_MEMORY struct file_changes changes = {0};
+    SCOPED(map_free) struct map taken = {0};
+    if (!changes_suffice(work, &changes))
+        return take_all(work, err);
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct product *after = product_of(changes.items[i].after);
+        if (!take_object_of(work, changes.items[i].before, &taken, err) ||
+            !take_object_of(work, changes.items[i].after, &taken, err))
+            return false;
+        if (after != NULL && after->kind != PRODUCT_CRL && !add_movable(work, after, err))
+            return false;
+    }
+    return true;
+}
+
 static int compare_by_origin(const void *left, const void *right)
 {
     const struct movable *a = left;
@@ -138,39 +225,46 @@ static int compare_by_origin(const void *left, const void *right)
                                         : strcmp(a->file->uri, b->file->uri);
 }
 
+static const char *name_of(const struct shaped_object *object)
+{
+    return object->sources.items[0]->uri;
+}
+
 static int compare_by_name(const void *a, const void *b)
 {
-    return strcmp(((const struct shaped_object *)a)->sources.items[0]->uri,
-                  ((const struct shaped_object *)b)->sources.items[0]->uri);
+    return strcmp(name_of(a), name_of(b));
 }
 
 static bool same_files(struct file_set a, struct file_set b)
 {
-    return a.count == b.count && file_sets_common_run(a, 0, b, 0) == a.count;
+    return a.count == b.count && paged_common_run(paged_view(a), 0, paged_view(b), 0) == a.count;
 }
 
 /* An object keeps its part while it keeps its name, and its product while it keeps its sources. */
-static void add_object(struct ca_work *work, struct file_set sources)
+static void add_object(struct ca_work *work, const struct map *old_by_name,
+                       const struct movable *last, struct file_set sources)
 {
     struct shaped_object object = {.sources = sources, .part = NO_PART};
-    const struct shaped_object *old = NULL;
-    if (work->before != NULL && work->before->object_count > 0)
-        old = bsearch(&object, work->before->objects, work->before->object_count, sizeof object,
-                      compare_by_name);
+    const struct shaped_object *old = map_get(old_by_name, span_of_text(name_of(&object)));
     if (old != NULL && same_files(old->sources, sources)) {
         ARRAY_PUSH(&work->objects, *old);
         return;
     }
     if (old != NULL)
         object.part = old->part;
-    object.sources.items =
-        arena_copy(&work->shaping->arena, sources.items, sources.count, sizeof *sources.items);
+    object.key.uri = key_of(work, last);
+    object.sources.items = paged_keep(sources, &work->shaping->arena).items;
     ARRAY_PUSH(&work->objects, object);
 }
 
 static void group_objects(struct ca_work *work)
 {
     SCOPED_MEMORY struct file_list group = {0};
+    SCOPED(map_free) struct map old_by_name = {0};
+    for (size_t i = 0; i < work->old_objects.count; i++) {
+        const struct shaped_object *old = shaped_of(work->old_objects.items[i]);
+        map_put(&old_by_name, span_of_text(name_of(old)), old);
+    }
     if (work->shaping->rules.merges_roas)
         ARRAY_SORT(&work->movables, compare_by_origin);
     for (size_t i = 0; i < work->movables.count; i++) {
@@ -179,7 +273,7 @@ static void group_objects(struct ca_work *work)
         if (i + 1 < work->movables.count && movable->origin_as != NO_ORIGIN &&
             movable[1].origin_as == movable->origin_as)
             continue;
-        add_object(work, file_list_view(&group));
+        add_object(work, &old_by_name, movable, file_list_view(&group));
         group.count = 0;
     }
     if (work->shaping->rules.merges_roas)
@@ -239,15 +333,20 @@ static bool add_part(struct ca_work *work, struct error *err)
 /* Objects stay where they are while there is room. Others go to the first part that has some. */
 static bool place_objects(struct ca_work *work, struct error *err)
 {
-    for (size_t i = 0; i < work->parts.count; i++)
-        work->parts.items[i].count = 0;
+    for (size_t i = 0; i < work->parts.count; i++) {
+        struct ca_part *part = &work->parts.items[i];
+        part->count = 0;
+        if (part->before != NULL)
+            part->count = part->before->files.count - 1 - part->old_files.count;
+    }
     for (size_t i = 0; i < work->objects.count; i++) {
         struct shaped_object *object = &work->objects.items[i];
         if (object->part != NO_PART &&
             work->parts.items[object->part].count < room_in(work, object->part))
             work->parts.items[object->part].count++;
         else
-            *object = (struct shaped_object){.sources = object->sources, .part = NO_PART};
+            *object = (struct shaped_object){
+                .key = object->key, .sources = object->sources, .part = NO_PART};
     }
     for (size_t i = 0, part = 0; i < work->objects.count; i++) {
         if (work->objects.items[i].part != NO_PART)
@@ -262,6 +361,22 @@ static bool place_objects(struct ca_work *work, struct error *err)
     return true;
 }
 
+static void list_old_files(struct ca_work *work)
+{
+    for (size_t i = 0; i < work->old_objects.count; i++) {
+        const struct shaped_object *old = shaped_of(work->old_objects.items[i]);
+        ARRAY_PUSH(&work->parts.items[old->part].old_files, file_of(old->product));
+    }
+    if (work->before == NULL || work->before->staying_count == 0)
+        return;
+    const struct issued_manifest *first = work->before->parts[0];
+    work->parts.items[0].old_files.count = 0;
+    for (size_t i = 0; i < first->files.count; i++) {
+        if (paged_at(first->files, i) != file_of(first->crl))
+            ARRAY_PUSH(&work->parts.items[0].old_files, paged_at(first->files, i));
+    }
+}
+
 static bool split(struct ca_work *work, struct error *err)
 {
     if (work->before == NULL)
@@ -271,6 +386,7 @@ static bool split(struct ca_work *work, struct error *err)
         ARRAY_PUSH(&work->parts,
                    ((struct ca_part){.ca = manifest->product.ca, .before = manifest}));
     }
+    list_old_files(work);
     /* The certificate of a new part may take the room of an object. */
     do {
         if (!place_objects(work, err))
@@ -285,8 +401,8 @@ static bool split(struct ca_work *work, struct error *err)
 static bool was_replaced(const struct ca_work *work, const struct product *product)
 {
     const struct file *file = file_of(product);
-    return work->before != NULL && file_set_find(work->before->source->files, file->uri) == file &&
-           file_set_find(work->before->parts[0]->files, file->uri) != file;
+    return work->before != NULL && paged_find(work->before->source->files, file->uri) == file &&
+           paged_find(work->before->parts[0]->files, file->uri) != file;
 }
 
 static bool issue_object(struct ca_work *work, struct shaped_object *object, struct error *err)
@@ -324,6 +440,14 @@ static bool lacks_revocation(const struct ca_work *work, const struct file *file
            !descent_is_revoked(descent, work->before->parts[0]->crl, product_of(file));
 }
 
+/* It sorts both. */
+static void diff_lists(struct file_list *from, struct file_list *to, struct file_changes *out)
+{
+    file_list_sort(from);
+    file_list_sort(to);
+    paged_diff(paged_view(file_list_view(from)), paged_view(file_list_view(to)), out);
+}
+
 static bool list_files(struct ca_work *work, struct error *err)
 {
     file_set_copy(file_list_view(&work->staying), &work->parts.items[0].files);
@@ -339,9 +463,7 @@ static bool list_files(struct ca_work *work, struct error *err)
     }
     for (size_t i = 0; i < work->parts.count; i++) {
         struct ca_part *part = &work->parts.items[i];
-        if (part->before != NULL)
-            ARRAY_PUSH(&part->files, file_of(part->before->crl));
-        file_list_sort(&part->files);
+        diff_lists(&part->old_files, &part->files, &part->changes);
     }
     return true;
 }
@@ -365,12 +487,10 @@ static const struct issued_crl *next_crl(struct ca_work *work, const struct ca_p
     struct arena *arena = &issuance->corpus->arena;
     if (!product_revoke(&part->before->product, when, arena, &newest, err))
         return NULL;
-    for (size_t i = 0; i < part->before->files.count; i++) {
-        const struct file *file = part->before->files.items[i];
-        if (product_of(file)->ca != part->ca ||
-            file_set_find(file_list_view(&part->files), file->uri) == file)
-            continue;
-        if (!product_revoke(product_of(file), when, arena, &newest, err))
+    for (size_t i = 0; i < part->changes.count; i++) {
+        const struct product *gone = product_of(part->changes.items[i].before);
+        if (gone != NULL && gone->ca == part->ca &&
+            !product_revoke(gone, when, arena, &newest, err))
             return NULL;
     }
     for (size_t i = 0; i < part->revoked.count; i++) {
@@ -387,17 +507,15 @@ static const struct issued_manifest *reissue(struct ca_work *work, struct ca_par
     const struct issued_crl *crl = next_crl(work, part, err);
     if (crl == NULL)
         return NULL;
-    size_t at = 0;
-    while (at < part->files.count &&
-           (part->before == NULL || part->files.items[at] != file_of(part->before->crl)))
-        at++;
-    if (at == part->files.count)
-        ARRAY_PUSH(&part->files, NULL);
-    part->files.items[at] = file_of(crl);
-    file_list_sort(&part->files);
+    const struct issued_crl *old_crl = part->before != NULL ? part->before->crl : NULL;
+    ARRAY_PUSH(&part->changes, ((struct file_change){file_of(old_crl), file_of(crl)}));
+    file_changes_sort(&part->changes);
+    const struct paged_set files =
+        paged_apply(part->before != NULL ? part->before->files : (struct paged_set){0},
+                    &part->changes, &work->shaping->issuance.corpus->arena);
     const struct issued_manifest *old =
         part->before == NULL && part->ca == work->ca ? work->request->source : part->before;
-    return issue_manifest(&work->shaping->issuance, old, crl, file_list_view(&part->files), 0);
+    return issue_manifest(&work->shaping->issuance, old, crl, files, 0);
 }
 
 static bool is_due(const struct issued_manifest *manifest, int64_t timer_s, int64_t now_s)
@@ -416,8 +534,7 @@ bool shaped_ca_is_due(const struct shaped_ca *ca, int64_t timer_s, int64_t now_s
 
 static bool has_changed(const struct ca_part *part)
 {
-    return part->before == NULL || part->revoked.count > 0 ||
-           !same_files(part->before->files, file_list_view(&part->files));
+    return part->before == NULL || part->revoked.count > 0 || part->changes.count > 0;
 }
 
 /* Where parts have timers, a reissue of the source's that changes nothing falls to the oldest. */
@@ -446,16 +563,22 @@ static bool issue_manifests(struct ca_work *work, const struct issued_manifest *
     return true;
 }
 
-/* Most reissues change no object, and can share the last list. */
-static const struct shaped_object *keep_objects(struct ca_work *work)
+static struct paged_set keep_objects(struct ca_work *work)
 {
-    const struct shaped_ca *before = work->before;
-    bool is_same = before != NULL && before->object_count == work->objects.count;
-    for (size_t i = 0; is_same && i < work->objects.count; i++)
-        is_same = before->objects[i].product == work->objects.items[i].product;
-    return is_same ? before->objects
-                   : arena_copy(&work->shaping->arena, work->objects.items, work->objects.count,
-                                sizeof *work->objects.items);
+    struct arena *arena = &work->shaping->arena;
+    const struct paged_set old =
+        work->before != NULL ? work->before->objects : (struct paged_set){0};
+    SCOPED_MEMORY struct file_list keys = {0};
+    SCOPED_MEMORY struct file_changes changes = {0};
+    for (size_t i = 0; i < work->objects.count; i++) {
+        const struct shaped_object *object = &work->objects.items[i];
+        const struct file *key = paged_find(old, object->key.uri);
+        if (key == NULL || shaped_of(key)->product != object->product)
+            key = arena_copy(arena, object, 1, sizeof *object);
+        ARRAY_PUSH(&keys, key);
+    }
+    diff_lists(&work->old_objects, &keys, &changes);
+    return paged_apply(old, &changes, arena);
 }
 
 static bool needs_reshaping(const struct ca_work *work)
@@ -470,7 +593,7 @@ static bool needs_reshaping(const struct ca_work *work)
 
 static bool shape(struct ca_work *work, struct shaped_ca *shaped, struct error *err)
 {
-    if (!sort_out_files(work, err))
+    if (!take_in_hand(work, err))
         return false;
     group_objects(work);
     if (!needs_reshaping(work))
@@ -482,7 +605,7 @@ static bool shape(struct ca_work *work, struct shaped_ca *shaped, struct error *
     shaped->parts = manifests;
     shaped->part_count = work->parts.count;
     shaped->objects = keep_objects(work);
-    shaped->object_count = work->objects.count;
+    shaped->staying_count = work->staying.count;
     shaped->until_s = work->until_s;
     shaped->certifies_own_parts = work->certifies_own_parts;
     return issue_manifests(work, manifests, err);
@@ -511,10 +634,13 @@ const struct shaped_ca *shape_ca(struct shaping *shaping, const struct ca_to_sha
     shaped->source = source;
     const bool ok = shape(&work, shaped, err);
     for (size_t i = 0; i < work.parts.count; i++) {
+        ARRAY_FREE(&work.parts.items[i].old_files);
         ARRAY_FREE(&work.parts.items[i].files);
+        ARRAY_FREE(&work.parts.items[i].changes);
         ARRAY_FREE(&work.parts.items[i].revoked);
     }
     ARRAY_FREE(&work.parts);
+    ARRAY_FREE(&work.old_objects);
     ARRAY_FREE(&work.objects);
     ARRAY_FREE(&work.movables);
     ARRAY_FREE(&work.staying);

@@ -7,6 +7,7 @@
 
 /* A ROA or an ASPA as it is published, and the source's objects that it stands for. */
 struct shaped_object {
+    struct file key; /* only a URI: its origin AS if it may be merged, or else its source's */
     struct file_set sources;
     const struct product *product;
     uint32_t part;
@@ -17,9 +18,9 @@ struct shaped_ca {
     const struct issued_manifest *source;
     /* The manifest of the CA itself, and then those of the CAs that were split off. */
     const struct issued_manifest *const *parts;
-    size_t part_count;                   /* 0 as long as the source's own objects serve */
-    const struct shaped_object *objects; /* sorted by the URI of their first source */
-    size_t object_count;
+    size_t part_count;        /* 0 as long as the source's own objects serve */
+    struct paged_set objects; /* the keys of its shaped objects */
+    size_t staying_count;     /* of the other files that it lists, but for the CRL */
     int64_t until_s;          /* when the first of its objects' sources expires */
     bool certifies_own_parts; /* as it has no parent that could */
 };

@@ -206,8 +206,9 @@ static void fill_ca(struct generation *generation, struct ca *ca)
         publish(generation, products,
                 issue_aspa(issuance, ca, draw_time(&rng, MANIFEST_AGE_S, ROA_AGE_S)));
     file_list_sort(products);
-    const struct issued_manifest *manifest =
-        issue_manifest(issuance, NULL, crl, file_list_view(products), outline->roas);
+    const struct issued_manifest *manifest = issue_manifest(
+        issuance, NULL, crl, paged_keep(file_list_view(products), &issuance->corpus->arena),
+        outline->roas);
     publish(generation, NULL, &manifest->product);
     ARRAY_FREE(products);
 }

@@ -51,10 +51,10 @@ static inline const struct erik_node *erik_held_index(const struct erik_estimate
 }
 
 /* The files that a manifest lists; none for NULL. */
-static inline struct file_set erik_files_of(const struct file *manifest)
+static inline struct paged_set erik_files_of(const struct file *manifest)
 {
     return manifest != NULL ? ((const struct issued_manifest *)manifest)->files
-                            : (struct file_set){0};
+                            : (struct paged_set){0};
 }
 
 static inline bool erik_is_absent(const struct file *listed)

@@ -177,16 +177,16 @@ static const struct file *predecessor_of(const struct erik_estimated_reader *sel
 }
 
 /* The file of the same URI as `listed`, or NULL. Calls come in order of URI, from `*at` 0. */
-static const struct file *next_namesake(struct file_set files, size_t *at,
+static const struct file *next_namesake(struct paged_set files, size_t *at,
                                         const struct file *listed)
 {
     for (; *at < files.count; ++*at) {
-        const struct file *file = files.items[*at];
+        const struct file *file = paged_at(files, *at);
         const int order = file == listed ? 0 : strcmp(file->uri, listed->uri);
         if (order > 0)
             return NULL;
         if (order == 0)
-            return files.items[(*at)++];
+            return paged_at(files, (*at)++);
     }
     return NULL;
 }
@@ -196,15 +196,15 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
 {
     (void)bytes, (void)err;
     struct erik_estimated_reader *self = (struct erik_estimated_reader *)walk;
-    const struct file_set files = erik_files_of(manifest->object);
-    const struct file_set old = erik_files_of(predecessor_of(self, manifest->object));
+    const struct paged_set files = erik_files_of(manifest->object);
+    const struct paged_set old = erik_files_of(predecessor_of(self, manifest->object));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
     for (size_t i = 0, at = 0; i < files.count; i++) {
-        const size_t same = may_lack_files ? 0 : file_sets_common_run(files, i, old, at);
+        const size_t same = may_lack_files ? 0 : paged_common_run(files, i, old, at);
         at += same;
         if ((i += same) == files.count)
             break;
-        const struct file *listed = files.items[i];
+        const struct file *listed = paged_at(files, i);
         const struct file *held = next_namesake(old, &at, listed);
         if (held != NULL && may_lack_files && erik_is_absent(held) &&
             (held != listed ||

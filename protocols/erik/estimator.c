@@ -16,9 +16,9 @@ struct erik_estimator {
 
 static bool lacks_a_file(const struct file *file)
 {
-    const struct file_set listed = erik_files_of(object_of(file)->manifest != NULL ? file : NULL);
+    const struct paged_set listed = erik_files_of(object_of(file)->manifest != NULL ? file : NULL);
     for (size_t i = 0; i < listed.count; i++) {
-        if (erik_is_absent(listed.items[i]) && !object_of(listed.items[i])->is_unpublished)
+        if (erik_is_absent(paged_at(listed, i)) && !object_of(paged_at(listed, i))->is_unpublished)
             return true;
     }
     return false;
@@ -72,14 +72,15 @@ static void count_unreachable(struct erik_estimated_host *host, struct journal_s
         const struct file_set manifests =
             erik_children_of(host->tree.partitions.items[slot]->current);
         for (size_t i = 0; i < manifests.count; i++) {
-            const struct file_set files = erik_files_of(manifests.items[i]);
+            const struct paged_set files = erik_files_of(manifests.items[i]);
             objects++;
             bytes += manifests.items[i]->size;
             for (size_t j = 0; j < files.count; j++) {
-                if (erik_is_absent(files.items[j]) || object_of(files.items[j])->is_unpublished)
+                if (erik_is_absent(paged_at(files, j)) ||
+                    object_of(paged_at(files, j))->is_unpublished)
                     continue;
                 objects++;
-                bytes += files.items[j]->size;
+                bytes += paged_at(files, j)->size;
             }
         }
     }

@@ -41,11 +41,11 @@ static void drop_unlisted(struct file_changes *changes, int64_t time_s)
     current_manifests(all, time_s, &manifests);
     for (size_t i = 0; i < manifests.count; i++) {
         const struct file *manifest = manifests.items[i];
-        const struct file_set listed = ((const struct issued_manifest *)manifest)->files;
+        const struct paged_set listed = ((const struct issued_manifest *)manifest)->files;
         const struct file_set folder = file_set_under(all, uri_folder(manifest->uri));
         for (const struct file *const *at = folder.items; at < folder.items + folder.count; at++)
             is_listed[at - all.items] |=
-                *at == manifest || files_match(file_set_find(listed, (*at)->uri), *at);
+                *at == manifest || files_match(paged_find(listed, (*at)->uri), *at);
     }
     size_t kept = 0;
     for (size_t i = 0, next = 0; i < changes->count; i++) {

@@ -43,7 +43,7 @@ void activity_add_ca(struct activity *activity, const struct issued_manifest *ma
     const struct ca *ca = manifest->product.ca;
     uint64_t roas = 0;
     for (size_t i = 0; i < manifest->files.count; i++) {
-        const struct product *product = product_of(manifest->files.items[i]);
+        const struct product *product = product_of(paged_at(manifest->files, i));
         roas += product_is_roa_of(product, ca);
         if (product->kind == PRODUCT_CERTIFICATE && product->subject != NULL)
             ARRAY_PUSH(&activity->children, product->subject->index);
@@ -105,7 +105,7 @@ static uint64_t change_roas(struct activity *self, struct tick *tick, uint32_t c
     bool spares_one = kind == EDIT_WITHDRAW_ROA && self->kind == NULL;
     uint64_t done = 0;
     for (size_t i = 0; done < count && i < manifest->files.count; i++) {
-        const struct file *file = manifest->files.items[(first + i) % manifest->files.count];
+        const struct file *file = paged_at(manifest->files, (first + i) % manifest->files.count);
         const struct edit edit = {.kind = kind, .ca = ca, .target = product_of(file)};
         if (!product_is_roa_of(edit.target, manifest->product.ca))
             continue;

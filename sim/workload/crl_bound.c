@@ -263,7 +263,8 @@ static void renew(const struct crl_keeper *self, struct tick *tick, uint32_t ca)
     const struct turns turns = turns_due(self, ca, rounds_per_day * (double)count, tick->now_s);
     const int64_t start = (int64_t)(spread_evenly(0, ca) * (double)count);
     for (int64_t turn = turns.first; turn < MIN_OF(turns.end, turns.first + count); turn++) {
-        const struct file *file = manifest->files.items[(turn % count + count + start) % count];
+        const struct file *file =
+            paged_at(manifest->files, (size_t)((turn % count + count + start) % count));
         const struct product *product = product_of(file);
         if (product->ca != manifest->product.ca || product->kind == PRODUCT_CRL ||
             !tick_claim(tick, file))

@@ -57,7 +57,7 @@ static void add_candidates(struct choice *choice, const struct issued_manifest *
     struct edit_candidate whole = {
         .first_rank = draw_rank(choice, "reissue", ca->index), .second_rank = 0, .ca = ca};
     for (size_t i = 0; i < manifest->files.count; i++) {
-        const struct file *file = manifest->files.items[i];
+        const struct file *file = paged_at(manifest->files, i);
         if (!product_is_roa_of(product_of(file), ca))
             continue;
         const struct edit_candidate roa = {

@@ -156,7 +156,7 @@ const struct step *random_step(struct corpus *corpus, const struct step *step, u
         const struct issued_manifest *manifest = editor.manifests[edit.ca];
         const struct file *file = &manifest->product.object.file;
         if (edit.kind == EDIT_REPLACE_ROA || edit.kind == EDIT_WITHDRAW_ROA) {
-            file = manifest->files.items[rng_below(&rng, manifest->files.count)];
+            file = paged_at(manifest->files, rng_below(&rng, manifest->files.count));
             MUST(file != NULL);
             edit.target = product_of(file);
         }

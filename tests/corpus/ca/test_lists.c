@@ -47,8 +47,9 @@ static void replace(struct hosts *self, size_t roas, int64_t after_s)
     SCOPED_MEMORY struct edits edits = {0};
     const struct issued_manifest *child = self->editor.manifests[self->child];
     for (size_t i = 0; edits.count < roas; i++) {
-        const struct edit edit = {
-            .kind = EDIT_RENEW_ROA, .ca = self->child, .target = product_of(child->files.items[i])};
+        const struct edit edit = {.kind = EDIT_RENEW_ROA,
+                                  .ca = self->child,
+                                  .target = product_of(paged_at(child->files, i))};
         if (product_is_roa_of(edit.target, child->product.ca))
             ARRAY_PUSH(&edits, edit);
     }

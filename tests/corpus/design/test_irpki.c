@@ -60,16 +60,15 @@ TEST(a_roa_has_the_bytes_of_the_prototype)
 static struct span encode_manifest(const char *name, size_t files, struct span revoked)
 {
     static struct buf out;
-    const struct file file = {.uri = text("rsync://host/module/%s", name)};
-    SCOPED_MEMORY struct file_list list = {0};
+    SCOPED(buf_free) struct buf entries = {0};
     for (size_t i = 0; i < files; i++)
-        ARRAY_PUSH(&list, &file);
+        irpki_design.manifest_format->put_entry(&entries, span_of_text(name), &(struct digest){0});
     const struct manifest_facts facts = {.number.bytes = {[0] = 1, [MANIFEST_NUMBER_BYTES - 1] = 7},
                                          .this_update_s = 1735689600,
                                          .next_update_s = 1798761600};
     SCOPED(buf_free) struct buf content = {0};
     irpki_design.manifest_format->encode(
-        &content, &(struct manifest_content){&facts, file_list_view(&list), revoked});
+        &content, &(struct manifest_content){&facts, buf_span(&entries), revoked});
     buf_clear(&out);
     MUST(irpki_design.manifest->encode(
         &out,

@@ -87,20 +87,21 @@ static void reissue(struct world *world, uint32_t index, struct deed deed)
                   deed.renamed != NULL ? 1 : old->crl->number + 1, newest, when, DAY_S);
     SCOPED_MEMORY struct file_list files = {0};
     for (size_t i = 0; i < old->files.count; i++) {
-        const struct product *listed = product_of(old->files.items[i]);
+        const struct product *listed = product_of(paged_at(old->files, i));
         if (listed->kind == PRODUCT_CRL)
             listed = &crl->product;
         if (deed.replaces != NULL &&
             strcmp(listed->object.file.uri, deed.replaces->object.file.uri) == 0)
             listed = deed.replaces;
-        if (&listed->object.file != old->files.items[i])
+        if (&listed->object.file != paged_at(old->files, i))
             publish(world, listed);
         if (listed != deed.unlists)
             ARRAY_PUSH(&files, &listed->object.file);
     }
-    publish(world, &issue_manifest(&world->issuance, deed.renamed != NULL ? NULL : old, crl,
-                                   file_list_view(&files), 0)
-                        ->product);
+    publish(world,
+            &issue_manifest(&world->issuance, deed.renamed != NULL ? NULL : old, crl,
+                            paged_keep(file_list_view(&files), &world->issuance.corpus->arena), 0)
+                 ->product);
 }
 
 /* Writes the new state to a folder that is named after its depth. */
@@ -115,11 +116,11 @@ static void commit(struct world *world)
 
 static const struct product *far_roa(const struct world *world, size_t place)
 {
-    const struct file_set files = manifest_of(world, world->far->index)->files;
+    const struct paged_set files = manifest_of(world, world->far->index)->files;
     size_t at = 0;
-    while (!product_is_roa_of(product_of(files.items[at]), world->far) || place-- > 0)
+    while (!product_is_roa_of(product_of(paged_at(files, at)), world->far) || place-- > 0)
         at++;
-    return product_of(files.items[at]);
+    return product_of(paged_at(files, at));
 }
 
 static const struct product *far_certificate(const struct world *world)

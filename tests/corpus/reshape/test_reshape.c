@@ -33,13 +33,13 @@ static void check_points(struct file_set files, uint32_t most_objects)
             check_resources(files.items[i]);
         if (object_of(files.items[i])->manifest == NULL)
             continue;
-        const struct file_set point = ((const struct issued_manifest *)files.items[i])->files;
+        const struct paged_set point = ((const struct issued_manifest *)files.items[i])->files;
         listed += 1 + point.count;
         for (size_t j = 0; j < point.count; j++) {
-            assert_ptr_equal(file_set_find(files, point.items[j]->uri), point.items[j]);
+            assert_ptr_equal(file_set_find(files, paged_at(point, j)->uri), paged_at(point, j));
             CHECK(most_objects == 0 || point.count < most_objects ||
-                      object_type_of(point.items[j]->uri) != OBJECT_ROA,
-                  "%s lists %zu files", files.items[i]->uri, point.count);
+                      object_type_of(paged_at(point, j)->uri) != OBJECT_ROA,
+                  "%s lists %u files", files.items[i]->uri, point.count);
         }
     }
     assert_int_equal(listed, files.count);

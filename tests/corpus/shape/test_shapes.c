@@ -103,7 +103,7 @@ static struct file_list reachable_files(const struct sample *sample)
         const struct product *product = product_of(files.items[i]);
         const struct issued_manifest *manifest = manifest_of(files.items[i]);
         for (size_t j = 0; manifest != NULL && j < manifest->files.count; j++)
-            ARRAY_PUSH(&files, manifest->files.items[j]);
+            ARRAY_PUSH(&files, paged_at(manifest->files, j));
         if (product->kind == PRODUCT_CERTIFICATE &&
             editor.manifests[product->subject->index] != NULL)
             ARRAY_PUSH(&files, &editor.manifests[product->subject->index]->product.object.file);
@@ -513,7 +513,7 @@ static void edit_all(struct sample *sample, enum edit_kind kind, int64_t after_s
         if (kind != EDIT_REPLACE_ROA)
             ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i}));
         for (size_t j = 0; kind == EDIT_REPLACE_ROA && j < manifest->files.count; j++) {
-            const struct product *roa = product_of(manifest->files.items[j]);
+            const struct product *roa = product_of(paged_at(manifest->files, j));
             if (product_is_roa_of(roa, ca))
                 ARRAY_PUSH(&edits, ((struct edit){.kind = kind, .ca = i, .target = roa}));
         }
