@@ -245,9 +245,8 @@ static bool apply_edit(struct reissue *reissue, const struct edit *edit, struct 
     if (edit->kind == EDIT_WITHDRAW_ROA)
         note_change(&reissue->changes, &old->object.file, NULL);
     else if (edit->kind == EDIT_REPLACE_ROA && !reissue->ca->is_real)
-        note_successor(
-            &reissue->changes, old,
-            issue_roa(&transaction->issuance, reissue->ca, old->number, transaction->when));
+        note_successor(&reissue->changes, old,
+                       issue_next_roa(&transaction->issuance, reissue->ca, old, transaction->when));
     else
         note_successor(&reissue->changes, old, reissue_product(reissue, old));
     return true;

@@ -104,14 +104,26 @@ static struct product draft_signed(const struct ca *ca, const char *uri, int64_t
     };
 }
 
-const struct product *issue_roa(struct issuance *issuance, const struct ca *ca, uint32_t number,
-                                struct issue_time when)
+static const struct product *draft_roa(struct issuance *issuance, const struct ca *ca,
+                                       uint32_t number, const char *uri, struct issue_time when)
 {
-    struct product draft = draft_signed(ca, issue_roa_uri(issuance, ca, number), when.time_s,
+    struct product draft = draft_signed(ca, uri, when.time_s,
                                         make_ee_key(issuance, ca, "roa key", number, when.version));
     draft.number = number;
     draft.version = when.version;
     return issuance_draft(issuance, &draft, sizeof draft);
+}
+
+const struct product *issue_roa(struct issuance *issuance, const struct ca *ca, uint32_t number,
+                                struct issue_time when)
+{
+    return draft_roa(issuance, ca, number, issue_roa_uri(issuance, ca, number), when);
+}
+
+const struct product *issue_next_roa(struct issuance *issuance, const struct ca *ca,
+                                     const struct product *old, struct issue_time when)
+{
+    return draft_roa(issuance, ca, old->number, old->object.file.uri, when);
 }
 
 const struct product *issue_aspa(struct issuance *issuance, const struct ca *ca, int64_t time_s)

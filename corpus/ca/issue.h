@@ -21,6 +21,9 @@ const struct product *issue_certificate(struct issuance *issuance, const struct 
 /* Generated ones. Versions of a ROA share their name and prefixes, and differ in origin AS. */
 const struct product *issue_roa(struct issuance *issuance, const struct ca *ca, uint32_t number,
                                 struct issue_time when);
+/* A generated ROA's next version, under the same name. */
+const struct product *issue_next_roa(struct issuance *issuance, const struct ca *ca,
+                                     const struct product *old, struct issue_time when);
 const struct product *issue_aspa(struct issuance *issuance, const struct ca *ca, int64_t time_s);
 /* The content of a signed object or a router's certificate once more, under `uri`. */
 const struct product *issue_again(struct issuance *issuance, const struct ca *ca,

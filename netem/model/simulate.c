@@ -256,6 +256,20 @@ static void send_requests(struct simulated_origin *origin)
     }
 }
 
+/* Forgets the flights that have ended, once they are most, so that the queue stays short. */
+static void drop_ended(struct simulated_origin *origin)
+{
+    enum { LEAST_ENDED = 1024 };
+    struct flights *queue = &origin->waiting;
+    const size_t ended = queue->oldest;
+    if (ended < LEAST_ENDED || ended < queue->count / 2)
+        return;
+    queue->count -= ended;
+    queue->oldest = 0;
+    memmove(queue->items, queue->items + ended, queue->count * sizeof *queue->items);
+    origin->ahead_end -= MIN_OF(origin->ahead_end, ended);
+}
+
 static bool run_origin(struct simulated_origin *origin, struct error *err)
 {
     origin->trace->origin_count++;
@@ -264,6 +278,7 @@ static bool run_origin(struct simulated_origin *origin, struct error *err)
     bool ok = true;
     /* After an error, the requests in flight must still be ended. */
     while (in_flight(origin) > 0) {
+        drop_ended(origin);
         const bool gives_up = origin->waiting.oldest == origin->waiting.count;
         struct flights *queue = gives_up ? &origin->stalled : &origin->waiting;
         const struct flight flight = queue->items[queue->oldest++];

@@ -56,15 +56,15 @@ static inline bool transfer_multiplexes(const struct transfer_options *options)
 
 /* One request and its response, in bytes of TCP payload. Request `id` is at index `id - 1`. */
 struct exchange {
-    uint32_t prerequisite_id;  /* the request whose response made the client send this one, or 0 */
-    uint32_t origin;           /* counts from 0 */
-    uint32_t scope;            /* which of the hosts that were synced together it is for, from 0 */
-    const struct file *object; /* fetched by hash, if the trace lists objects; otherwise NULL */
-    uint64_t up_bytes;
-    uint64_t down_bytes;
+    uint32_t prerequisite_id; /* the request whose response made the client send this one, or 0 */
+    uint32_t origin;          /* counts from 0 */
+    uint32_t scope;           /* which of the hosts that were synced together it is for, from 0 */
     bool is_to_second_server;
     bool is_stalled;
     bool ends_connection;
+    const struct file *object; /* fetched by hash, if the trace lists objects; otherwise NULL */
+    uint64_t up_bytes;
+    uint64_t down_bytes;
 };
 
 /* What a shared cache needs to know of an exchange. `{0}` is one that it cannot keep. */

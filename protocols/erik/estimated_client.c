@@ -291,8 +291,12 @@ static struct request *next_request(struct http_sync *sync)
 {
     struct erik_estimated_client *self = (struct erik_estimated_client *)sync;
     struct erik_fetch next;
-    if (!erik_walk_next(&self->reader.walk, &next))
+    if (!erik_walk_next(&self->reader.walk, &next)) {
+        /* This host is done, and all hosts' walks together would take much memory. */
+        if (sync->in_flight == 0)
+            erik_estimated_reader_free(&self->reader);
         return NULL;
+    }
     struct erik_estimated_fetch *fetch = xmalloc(sizeof *fetch);
     /* The answer comes a window of requests later, and the look-up would wait for memory. */
     if (next.want != NULL)

@@ -4,8 +4,8 @@ static const struct span *find_node(const struct erik_walk *walk, const struct m
                                     const struct digest *hash)
 {
     const struct erik_want *want = map_get(&walk->wants, digest_span(hash));
-    if (want != NULL && want->node_bytes.len > 0)
-        return &want->node_bytes;
+    if (want != NULL && want->node != NULL && want->node->bytes.len > 0)
+        return &want->node->bytes;
     return map_get(nodes, digest_span(hash));
 }
 

@@ -11,7 +11,7 @@ static bool hold(struct erik_walk *walk, struct erik_want *want, struct span byt
         const struct vault *vault = walk->sync->setup.vault;
         return vault->put(vault->context, &want->hash, bytes, err);
     }
-    want->node_bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
+    want->node->bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
     return true;
 }
 
@@ -112,11 +112,11 @@ static bool offer_entry(struct erik_walk *walk, const struct erik_want *partitio
 
 static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
 {
-    if (want->size != want->listed_size)
+    if (want->size != want->node->listed_size)
         return fail(err, "a partition is not of the size that the index gives");
-    const bool is_branch = erik_sniff(want->node_bytes) == ERIK_INDEX;
+    const bool is_branch = erik_sniff(want->node->bytes) == ERIK_INDEX;
     SCOPED(erik_message_free) struct erik_message node = {0};
-    if (!erik_decode(want->node_bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err))
+    if (!erik_decode(want->node->bytes, is_branch ? ERIK_INDEX : ERIK_PARTITION, &node, err))
         return false;
     if (is_branch)
         return erik_walk_take_branch(walk, want, &node, err);

@@ -57,8 +57,10 @@ void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
 static struct erik_want *add_want(struct erik_walk *walk, const struct digest *hash,
                                   unsigned purpose)
 {
-    const struct erik_want fresh = {
-        .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = purpose};
+    struct erik_want fresh = {
+        .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = (uint8_t)purpose};
+    if (purpose == PURPOSE_METADATA)
+        fresh.node = arena_alloc(&walk->arena, 1, sizeof *fresh.node);
     struct erik_want *want = arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
     map_put(&walk->wants, digest_span(&want->hash), want);
     return want;
@@ -142,8 +144,8 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
 struct erik_path erik_path_through(const struct erik_want *partition)
 {
     struct erik_path path = {.partition = partition->hash};
-    if (partition->branch != NULL)
-        path.branch = partition->branch->hash;
+    if (partition->node->branch != NULL)
+        path.branch = partition->node->branch->hash;
     return path;
 }
 
@@ -154,11 +156,11 @@ static bool require_node(struct erik_walk *walk, const struct erik_entry *entry,
     struct erik_want *want = ask_for(walk, &entry->hash, PURPOSE_METADATA, NULL);
     if (want->purpose != PURPOSE_METADATA)
         return fail(err, "the index lists an object that is not a partition");
-    if (want->is_listed)
+    if (want->node->is_listed)
         return fail(err, "the tree lists a partition twice");
-    want->is_listed = true;
-    want->listed_size = entry->size;
-    want->branch = branch;
+    want->node->is_listed = true;
+    want->node->listed_size = entry->size;
+    want->node->branch = branch;
     return want->state == WANT_PENDING || walk->reader->read_node(walk, want, err);
 }
 
@@ -251,7 +253,7 @@ static bool take_partition_entry(struct erik_walk *walk, const struct erik_want 
 bool erik_walk_take_branch(struct erik_walk *walk, const struct erik_want *branch,
                            const struct erik_message *message, struct error *err)
 {
-    if (branch->branch != NULL)
+    if (branch->node->branch != NULL)
         return fail(err, "the tree is more than two levels deep");
     if (!walk->has_branches)
         ARRAY_SORT(&walk->displaced, compare_partitions);

@@ -13,18 +13,22 @@ enum erik_strategy { ERIK_BY_HASH, ERIK_PREFETCHING, ERIK_ADAPTIVE };
 
 enum want_state { WANT_PENDING, WANT_HELD, WANT_ABSENT };
 
+/* What more is known of a node of the tree: a partition or a branch. */
+struct erik_wanted_node {
+    struct span bytes; /* the reader's */
+    bool is_listed;
+    uint64_t listed_size;
+    const struct erik_want *branch; /* that lists it; NULL if the index does */
+};
+
 /* Content that the walk needs, or that a buffer has brought. The walk owns it. */
 struct erik_want {
     struct digest hash;
     uint32_t size; /* once held */
-    enum want_state state;
+    enum want_state state : 8;
+    unsigned purpose : 8; /* an object type, or PURPOSE_METADATA for a node */
     struct prerequisite prerequisite;
-    unsigned purpose; /* an object type, or PURPOSE_METADATA for a node */
-    /* These four are for a node of the tree: a partition or a branch. */
-    struct span node_bytes; /* the reader's */
-    bool is_listed;
-    uint64_t listed_size;
-    const struct erik_want *branch; /* that lists it; NULL if the index does */
+    struct erik_wanted_node *node;  /* NULL for an object */
     struct erik_manifest *manifest; /* that waits for it */
     const struct file *predecessor; /* what the client holds under its name, or NULL */
 };
