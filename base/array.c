@@ -21,30 +21,31 @@ void array_sort(void *items, size_t count, size_t item_size,
         qsort(items, count, item_size, compare);
 }
 
-static int compare_then_by_place(const void *left, const void *right, void *context)
+/* `spare` has room for half of the items. Halves that are in order already cost one comparison. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves the count */
+static void merge_sort(char *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *), char *spare)
 {
-    int (**compare)(const void *, const void *) = context;
-    const char *a = *(const char *const *)left;
-    const char *b = *(const char *const *)right;
-    const int order = (*compare)(a, b);
-    return order != 0 ? order : ORDER_OF(a, b);
+    if (count < 2)
+        return;
+    const size_t left_bytes = count / 2 * item_size;
+    const char *right = items + left_bytes;
+    const char *end = items + count * item_size;
+    merge_sort(items, count / 2, item_size, compare, spare);
+    merge_sort(items + left_bytes, count - count / 2, item_size, compare, spare);
+    if (compare(right - item_size, right) <= 0)
+        return;
+    memcpy(spare, items, left_bytes);
+    for (const char *left = spare; left < spare + left_bytes; items += item_size) {
+        const char **next = right < end && compare(left, right) > 0 ? &right : &left;
+        memcpy(items, *next, item_size);
+        *next += item_size;
+    }
 }
 
 void array_sort_stable(void *items, size_t count, size_t item_size,
                        int (*compare)(const void *, const void *))
 {
-    size_t in_order = 1;
-    for (const char *at = items; in_order < count && compare(at, at + item_size) <= 0;
-         at += item_size)
-        in_order++;
-    if (in_order >= count)
-        return;
-    SCOPED_MEMORY char *unsorted = xreallocarray(NULL, count, item_size);
-    SCOPED_MEMORY const char **places = xreallocarray(NULL, count, sizeof *places);
-    memcpy(unsorted, items, count * item_size);
-    for (size_t i = 0; i < count; i++)
-        places[i] = unsorted + i * item_size;
-    qsort_r(places, count, sizeof *places, compare_then_by_place, &compare);
-    for (size_t i = 0; i < count; i++)
-        memcpy((char *)items + i * item_size, places[i], item_size);
+    SCOPED_MEMORY char *spare = xreallocarray(NULL, count / 2, item_size);
+    merge_sort(items, count, item_size, compare, spare);
 }

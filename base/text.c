@@ -192,7 +192,11 @@ bool text_is_near(struct span typed, size_t distance)
 
 struct uint_text text_of_uint(uint64_t value)
 {
-    struct uint_text decimal;
-    (void)snprintf(decimal.text, sizeof decimal.text, "%" PRIu64, value);
+    struct uint_text decimal = {{0}};
+    size_t digits = 1;
+    for (uint64_t rest = value / 10; rest > 0; rest /= 10)
+        digits++;
+    for (; digits > 0; value /= 10)
+        decimal.text[--digits] = (char)('0' + value % 10);
     return decimal;
 }

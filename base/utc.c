@@ -8,11 +8,35 @@
 
 static const char month_names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
+/* Rounds down, also before 1970. */
+static int64_t take_units(int64_t *amount, int64_t unit)
+{
+    const int64_t units = *amount / unit - (*amount % unit < 0);
+    *amount -= units * unit;
+    return units;
+}
+
+/* gmtime_r is slow, and takes a lock that all threads share. */
 static struct tm split_time(int64_t time_s)
 {
-    const time_t time = (time_t)time_s;
-    struct tm parts;
-    return gmtime_r(&time, &parts) != NULL ? parts : (struct tm){0};
+    enum { DAYS_TO_MARCH_2000 = 11017, DAYS_IN_400_YEARS = 146097, DAYS_IN_4_YEARS = 1461 };
+    int64_t day = take_units(&time_s, DAY_S);
+    const int weekday = (int)((day % 7 + 11) % 7);
+    /* Years that start in March end with their leap day, and count in quarters of a day. */
+    day = 4 * (day - DAYS_TO_MARCH_2000) + 3;
+    const int64_t centuries = take_units(&day, DAYS_IN_400_YEARS);
+    day |= 3;
+    const int64_t years = 100 * centuries + take_units(&day, DAYS_IN_4_YEARS);
+    /* From March on, every five months have 153 days. */
+    day = 5 * (day / 4) + 2;
+    const int64_t month = 2 + take_units(&day, 153);
+    return (struct tm){.tm_year = (int)(100 + years + month / 12),
+                       .tm_mon = (int)(month % 12),
+                       .tm_mday = (int)(day / 5 + 1),
+                       .tm_wday = weekday,
+                       .tm_hour = (int)(time_s / HOUR_S),
+                       .tm_min = (int)(time_s % HOUR_S / MINUTE_S),
+                       .tm_sec = (int)(time_s % MINUTE_S)};
 }
 
 /*
