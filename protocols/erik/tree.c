@@ -75,7 +75,6 @@ static uint64_t tally_difference(enum erik_kind kind, struct file_set files, str
 static bool measure_node(struct erik_node *node, const struct erik_node *old, bool is_estimated,
                          struct error *err)
 {
-    enum { MANY_CHILDREN = 16 };
     if (old != NULL) {
         node->entry_bytes = old->entry_bytes;
         node->children_sum = old->children_sum;
@@ -90,7 +89,7 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
         return fail(err, "an Erik partition of %s is over 4 GiB", node->host->name);
     node->object.file.size = (uint32_t)size;
     node->tree_bytes += size;
-    if (is_estimated && node->children.count > MANY_CHILDREN) {
+    if (is_estimated) {
         node->object.file.hash = digest_of(digest_span(&node->children_sum));
         return true;
     }
@@ -193,8 +192,8 @@ const struct erik_slot *erik_tree_partition(const struct erik_tree *tree,
                : NULL;
 }
 
-/* Marks the partition of a manifest for renewal, and gives its list. */
-static struct file_list *touch_partition(struct erik_tree *tree, const struct file *manifest)
+/* Marks the partition of a manifest for renewal. */
+static struct erik_slot *touch_partition(struct erik_tree *tree, const struct file *manifest)
 {
     const uint32_t number = partition_number(tree, &object_of(manifest)->manifest->issuer);
     struct erik_slot *partition = find_slot(tree, &tree->partitions, number);
@@ -203,8 +202,9 @@ static struct file_list *touch_partition(struct erik_tree *tree, const struct fi
         const uint32_t fan_out = (uint32_t)ceil(sqrt(tree->parameters.partitions));
         partition->branch = find_slot(tree, &tree->branches, number / fan_out);
     }
-    partition->renew_s = tree->renew_s = INT64_MIN;
-    return &partition->members;
+    partition->is_touched = true;
+    tree->renew_s = INT64_MIN;
+    return partition;
 }
 
 static bool is_manifest(const struct file *file)
@@ -212,12 +212,43 @@ static bool is_manifest(const struct file *file)
     return file != NULL && object_of(file)->manifest != NULL;
 }
 
+/* Whether a partition need not be surveyed anew, as one manifest only succeeds another. */
+static bool is_plain_succession(const struct erik_slot *partition, struct file_change change)
+{
+    if (!is_manifest(change.before) || !is_manifest(change.after) ||
+        erik_children_of(partition->current).count != partition->members.count)
+        return false;
+    const struct manifest_facts *old = object_of(change.before)->manifest;
+    const struct manifest_facts *new = object_of(change.after)->manifest;
+    return new->names == NULL &&span_equal(key_id_span(&old->issuer), key_id_span(&new->issuer)) &&
+           new->this_update_s >= old->this_update_s &&new->next_update_s >= partition->renew_s &&
+           (change.after->size >= change.before->size ||
+            change.before->size < partition->largest_bytes);
+}
+
+static void add_to_survey(struct erik_slot *partition, const struct file *manifest)
+{
+    partition->time_s = MAX_OF(partition->time_s, object_of(manifest)->manifest->this_update_s);
+    partition->largest_bytes = MAX_OF(partition->largest_bytes, manifest->size);
+}
+
 static void take_change(struct erik_tree *tree, struct file_change change)
 {
-    if (is_manifest(change.before))
-        remove_by_hash(touch_partition(tree, change.before), change.before);
-    if (is_manifest(change.after))
-        insert_by_hash(touch_partition(tree, change.after), change.after);
+    bool is_plain = false;
+    if (is_manifest(change.before)) {
+        struct erik_slot *partition = touch_partition(tree, change.before);
+        is_plain = is_plain_succession(partition, change);
+        remove_by_hash(&partition->members, change.before);
+        if (!is_plain)
+            partition->renew_s = INT64_MIN;
+    }
+    if (is_manifest(change.after)) {
+        struct erik_slot *partition = touch_partition(tree, change.after);
+        insert_by_hash(&partition->members, change.after);
+        add_to_survey(partition, change.after);
+        if (!is_plain)
+            partition->renew_s = INT64_MIN;
+    }
     if (change.after != NULL)
         ARRAY_PUSH(&tree->arrivals, change.after);
 }
@@ -239,26 +270,36 @@ static bool renew_slot(struct erik_tree *tree, struct erik_slot *slot, struct er
     return true;
 }
 
-static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition, int64_t now_s,
-                            struct error *err)
+/* Finds the current manifests among all members, and until when they are. */
+static void survey_partition(struct erik_slot *partition, int64_t time_s, struct file_list *current)
 {
-    struct erik_node node = {.kind = ERIK_PARTITION, .time_s = INT64_MIN};
-    SCOPED_MEMORY struct file_list manifests = {0};
-    current_manifests(file_list_view(&partition->members), tree->step->time_s, &manifests);
+    current_manifests(file_list_view(&partition->members), time_s, current);
     partition->renew_s = INT64_MAX;
+    partition->time_s = INT64_MIN;
+    partition->largest_bytes = 0;
     for (size_t i = 0; i < partition->members.count; i++) {
         const struct manifest_facts *facts = object_of(partition->members.items[i])->manifest;
+        partition->renew_s = MIN_OF(partition->renew_s, manifest_next_renaming_s(facts, time_s));
+    }
+    for (size_t i = 0; i < current->count; i++) {
+        add_to_survey(partition, current->items[i]);
         partition->renew_s =
-            MIN_OF(partition->renew_s, manifest_next_renaming_s(facts, tree->step->time_s));
+            MIN_OF(partition->renew_s, object_of(current->items[i])->manifest->next_update_s);
     }
-    for (size_t i = 0; i < manifests.count; i++) {
-        const struct manifest_facts *facts = object_of(manifests.items[i])->manifest;
-        node.time_s = MAX_OF(node.time_s, facts->this_update_s);
-        node.largest_manifest_bytes = MAX_OF(node.largest_manifest_bytes, manifests.items[i]->size);
-        partition->renew_s = MIN_OF(partition->renew_s, facts->next_update_s);
-    }
-    node.children = file_list_view(&manifests);
-    node.manifest_count = (uint32_t)manifests.count;
+}
+
+static bool renew_partition(struct erik_tree *tree, struct erik_slot *partition, bool surveys,
+                            int64_t now_s, struct error *err)
+{
+    SCOPED_MEMORY struct file_list current = {0};
+    if (surveys)
+        survey_partition(partition, tree->step->time_s, &current);
+    partition->is_touched = false;
+    struct erik_node node = {.kind = ERIK_PARTITION,
+                             .time_s = partition->time_s,
+                             .children = file_list_view(surveys ? &current : &partition->members),
+                             .largest_manifest_bytes = partition->largest_bytes};
+    node.manifest_count = (uint32_t)node.children.count;
     return renew_slot(tree, partition, node, now_s, err);
 }
 
@@ -284,7 +325,8 @@ static bool renew_tree(struct erik_tree *tree, bool renews_all, int64_t now_s, s
     for (size_t i = 0; i < tree->partitions.count; i++) {
         struct erik_slot *partition = tree->partitions.items[i];
         const bool is_due = renews_all || partition->renew_s <= tree->step->time_s;
-        if (is_due && !renew_partition(tree, partition, now_s, err))
+        if ((is_due || partition->is_touched) &&
+            !renew_partition(tree, partition, is_due, now_s, err))
             return false;
         tree->renew_s = MIN_OF(tree->renew_s, partition->renew_s);
     }

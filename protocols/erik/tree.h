@@ -15,6 +15,10 @@ struct erik_slot {
     struct file_list members;        /* by hash: all published manifests, or current partitions */
     const struct erik_node *current; /* NULL if no manifest under it is current */
     int64_t renew_s;                 /* from when it must be made anew */
+    /* The rest is a partition's. */
+    bool is_touched;        /* its members have changed since `current` */
+    int64_t time_s;         /* the latest thisUpdate of its current manifests */
+    uint32_t largest_bytes; /* of those */
 };
 
 /* By number. Only those that ever had a manifest exist. */
@@ -96,8 +100,8 @@ struct erik_tree {
 };
 
 /*
- * One that has published nothing. It borrows `host`. If it is only estimated, a node of many
- * children has a stand-in for its hash, which takes the time of its changes and not of its bytes.
+ * One that has published nothing. It borrows `host`. If it is only estimated, a node has a
+ * stand-in for its hash, which takes the time of its changes and not of its bytes.
  */
 static inline struct erik_tree erik_tree_of(const struct location *host,
                                             const struct parameters *parameters, bool is_estimated)

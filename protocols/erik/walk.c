@@ -87,10 +87,9 @@ void erik_walk_require(struct erik_walk *walk, const struct file *listed, const 
 
 static bool make_current(struct erik_walk *walk, struct erik_manifest *manifest, struct error *err)
 {
-    const struct span uri = span_of_text(manifest->file.uri);
-    if (map_get(&walk->current_by_uri, uri) != NULL)
+    map_put(&walk->current_by_uri, span_of_text(manifest->file.uri), manifest);
+    if (walk->current_by_uri.count == walk->current.count)
         return fail(err, "the tree lists %s twice", manifest->file.uri);
-    map_put(&walk->current_by_uri, uri, manifest);
     ARRAY_PUSH(&walk->current, manifest);
     return true;
 }

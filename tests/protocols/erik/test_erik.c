@@ -1,3 +1,4 @@
+#include "tests/support/archives.h"
 #include "tests/support/rig.h"
 #include "tests/support/tamper.h"
 
@@ -5,6 +6,7 @@
 #include "corpus/ca/edit.h"
 #include "corpus/crypto/oid.h"
 #include "protocols/erik/reader.h"
+#include "protocols/erik/tree.h"
 
 TEST(the_drafts_examples_decode_and_encode_to_the_same_bytes)
 {
@@ -22,6 +24,35 @@ TEST(the_drafts_examples_decode_and_encode_to_the_same_bytes)
         ARRAY_FREE(&message.entries);
         buf_free(&again);
     }
+}
+
+TEST(a_tree_that_follows_a_history_equals_one_made_afresh)
+{
+    struct generated_history *history =
+        generate_history("--shape many-cas --cas 300 --roas 600 --suite rsa-2048 --roa-rate 400% "
+                         "--churn-kind mixed --reissue 2h --duration 3h");
+    const struct location *host = &history->repository.corpus->hosts.items[0];
+    struct erik_tree follower = erik_tree_of(host, &USUAL_PARAMETERS, false);
+    /* The last step again and again, ever later, lets the manifests expire. */
+    struct step later = {.parent = history->last, .depth = history->last->depth + 1};
+    for (uint32_t i = 0; i < history->last->depth + 30; i++) {
+        later.time_s = history->last->time_s + ((int64_t)i - history->last->depth) * 3600;
+        const struct step *step =
+            i <= history->last->depth ? step_at_depth(history->last, i) : &later;
+        struct erik_tree fresh = erik_tree_of(host, &USUAL_PARAMETERS, false);
+        MUST(erik_tree_update(&follower, step, step->time_s, ERR) &&
+             erik_tree_update(&fresh, step, step->time_s, ERR));
+        assert_true((follower.index == NULL) == (fresh.index == NULL));
+        if (fresh.index != NULL) {
+            assert_true(files_match(&follower.index->object.file, &fresh.index->object.file));
+            assert_int_equal(follower.index->largest_manifest_bytes,
+                             fresh.index->largest_manifest_bytes);
+        }
+        erik_tree_free(&fresh);
+    }
+    assert_null(follower.index);
+    erik_tree_free(&follower);
+    free_history(history);
 }
 
 TEST(partitions_of_real_caches_equal_those_of_other_implementations)
@@ -187,6 +218,7 @@ TEST(without_its_index_a_client_starts_at_the_segment_open_at_its_last_sync)
 }
 
 RUN_TESTS(T(the_drafts_examples_decode_and_encode_to_the_same_bytes),
+          T(a_tree_that_follows_a_history_equals_one_made_afresh),
           T(partitions_of_real_caches_equal_those_of_other_implementations),
           T(roa_net_from_empty_costs_what_apnics_client_pays),
           T(a_wrong_scope_or_hash_changes_nothing),
