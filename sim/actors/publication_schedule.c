@@ -24,7 +24,6 @@ struct publication_schedule {
     struct schedule_setup setup;
     struct timer timer;
     int64_t next_weighing_s;
-    int64_t next_relay_poll_s;
     struct server_storage most_stored;
     int64_t start_date_s;
     int64_t first_s; /* the servers start at this time, with all that CAs did until then */
@@ -64,9 +63,12 @@ static const struct step *step_shown(const struct publication_schedule *schedule
 }
 
 /* Whether a host's reset falls due now. One at the very start takes effect a second later. */
-static bool resets(const struct events *events, size_t host, int64_t now_s, int64_t *next_s)
+static bool resets(const struct publication_schedule *schedule, size_t host, int64_t now_s,
+                   int64_t *next_s)
 {
-    bool is_due = false;
+    const struct events *events = &schedule->setup.timeline->events;
+    /* What came before the first instant is in no delta. */
+    bool is_due = now_s == schedule->first_s && now_s > -schedule->setup.workload->warm_up_s;
     for (const struct event_at *event = events->items; event < events->items + events->count;
          event++) {
         const int64_t due_s =
@@ -152,53 +154,55 @@ static void count_up_to(struct publication_schedule *schedule, const struct step
     schedule->counted = step;
 }
 
-/* Does what is due at a time, which is negative in the warm-up, and gives the next such time. */
+/* What is shown from one time on, which is negative in the warm-up. */
+struct instant {
+    const struct step *at_hosts; /* as a relay finds them */
+    const struct step *usual;
+    const struct step *fallback;
+    const struct step *in_deltas;
+    int64_t next_s;
+};
+
+static struct instant instant_at(const struct publication_schedule *schedule, int64_t now_s)
+{
+    const struct schedule_setup *setup = &schedule->setup;
+    const struct protocol *protocol = publishers_usual(setup->publishers)->setup.protocol;
+    /* The servers' own clock, by which faults are drawn, moves at least once a minute. */
+    struct instant at = {.next_s = now_s - (now_s % MINUTE_S + MINUTE_S) % MINUTE_S + MINUTE_S};
+    if (now_s < setup->timeline->duration_s)
+        at.next_s = MIN_OF(at.next_s, setup->timeline->duration_s);
+    at.usual = at.at_hosts =
+        step_shown(schedule, &schedule->over[protocol->transport], setup->lag_s, now_s, &at.next_s);
+    if (protocol->upstream != NULL)
+        at.usual = step_shown(schedule, &schedule->relayed, setup->lag_s, now_s, &at.next_s);
+    at.fallback = at.usual;
+    if (protocol->fallback != NULL)
+        at.fallback =
+            step_shown(schedule, &schedule->over[protocol_find(protocol->fallback)->transport], 0,
+                       now_s, &at.next_s);
+    /* Counting adds no instant to the warm-up. */
+    at.in_deltas = step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s,
+                              now_s < 0 ? &(int64_t){0} : &at.next_s);
+    return at;
+}
+
+/* Does what is due at a time, and gives the next such time. */
 static bool publish_at(struct publication_schedule *schedule, int64_t now_s, int64_t *next_s,
                        struct error *err)
 {
     const struct schedule_setup *setup = &schedule->setup;
-    struct published *usual = publishers_usual(setup->publishers);
-    const struct protocol *protocol = usual->setup.protocol;
     const int64_t date_s = schedule->start_date_s + now_s;
-    const int64_t lag_s = setup->lag_s;
     const int64_t end_s = setup->timeline->duration_s;
-    /* What came before the first instant is in no delta. */
-    const bool starts_late = now_s == schedule->first_s && now_s > -setup->workload->warm_up_s;
-    /* The servers' own clock, by which faults are drawn, moves at least once a minute. */
-    *next_s = now_s - (now_s % MINUTE_S + MINUTE_S) % MINUTE_S + MINUTE_S;
-    if (now_s < end_s)
-        *next_s = MIN_OF(*next_s, end_s);
-    const struct step *at_hosts =
-        step_shown(schedule, &schedule->over[protocol->transport], lag_s, now_s, next_s);
-    const struct step *step = protocol->upstream != NULL
-                                  ? step_shown(schedule, &schedule->relayed, lag_s, now_s, next_s)
-                                  : at_hosts;
-    const struct step *fallback_step =
-        protocol->fallback != NULL
-            ? step_shown(schedule, &schedule->over[protocol_find(protocol->fallback)->transport], 0,
-                         now_s, next_s)
-            : step;
+    const struct instant instant = instant_at(schedule, now_s);
+    const struct step *in_deltas = instant.in_deltas;
+    *next_s = instant.next_s;
     for (size_t i = 0; i < schedule->hosts.count; i++) {
-        schedule->hosts.items[i].is_reset =
-            resets(&setup->timeline->events, i, now_s, next_s) || starts_late;
-        if (!schedule->hosts.items[i].is_reset)
-            continue;
-        publishers_restart(setup->publishers, i, date_s);
-        relay_restart(setup->relay, i);
+        schedule->hosts.items[i].is_reset = resets(schedule, i, now_s, next_s);
+        if (schedule->hosts.items[i].is_reset)
+            publishers_restart(setup->publishers, i, date_s);
     }
-    /* The relay's last poll brings the rest of the window, as its first brought only the start. */
-    const bool relay_polls = now_s > 0 && now_s >= MIN_OF(schedule->next_relay_poll_s, end_s);
-    if (relay_polls || now_s == 0)
-        schedule->next_relay_poll_s = now_s + MAX_OF(setup->timeline->cell->relay_lag_s,
-                                                     workload_relay_poll_s(setup->workload));
-    if (!publishers_show(setup->publishers, step, fallback_step, date_s, err) ||
-        !relay_follow(setup->relay, at_hosts, date_s, err))
+    if (!publishers_show(setup->publishers, instant.usual, instant.fallback, date_s, err))
         return false;
-    if (relay_polls && !relay_poll(setup->relay, setup->conditions, MAX_OF(now_s - lag_s, 0), err))
-        return false;
-    /* Counting adds no instant to the warm-up. */
-    const struct step *in_deltas = step_shown(schedule, &schedule->over[TRANSPORT_HTTP], 0, now_s,
-                                              now_s < 0 ? &(int64_t){0} : next_s);
     const bool starts_sessions = in_deltas->session_changes != schedule->counted->session_changes;
     SCOPED_MEMORY struct steps stops = {0};
     steps_of_deltas(schedule->counted, in_deltas, &stops);
@@ -254,7 +258,6 @@ static bool warm_up(struct publication_schedule *schedule, struct error *err)
             !observer->on_shown(observer->context, MIN_OF(next_s * NS_PER_S, 1), err))
             return false;
     }
-    relay_catch_up(setup->relay);
     return true;
 }
 
@@ -293,6 +296,35 @@ void publication_schedule_free(struct publication_schedule *schedule)
     ARRAY_FREE(&schedule->hosts);
     ARRAY_FREE(&schedule->session_deltas);
     free(schedule);
+}
+
+bool publication_schedule_relay(const struct publication_schedule *schedule, struct relay *relay,
+                                struct error *err)
+{
+    const struct schedule_setup *setup = &schedule->setup;
+    const int64_t end_s = setup->timeline->duration_s;
+    const int64_t interval_s =
+        MAX_OF(setup->timeline->cell->relay_lag_s, workload_relay_poll_s(setup->workload));
+    int64_t poll_s = interval_s;
+    for (int64_t now_s = schedule->first_s; now_s <= end_s;) {
+        struct instant instant = instant_at(schedule, now_s);
+        for (size_t i = 0; i < schedule->hosts.count; i++) {
+            if (resets(schedule, i, now_s, &instant.next_s))
+                relay_restart(relay, i);
+        }
+        if (!relay_follow(relay, instant.at_hosts, schedule->start_date_s + now_s, err))
+            return false;
+        if (now_s == 0)
+            relay_catch_up(relay);
+        /* Its last poll brings the rest of the window, as its first brought only the start. */
+        if (now_s > 0 && now_s >= MIN_OF(poll_s, end_s)) {
+            poll_s = now_s + interval_s;
+            if (!relay_poll(relay, setup->conditions, MAX_OF(now_s - setup->lag_s, 0), err))
+                return false;
+        }
+        now_s = instant.next_s;
+    }
+    return true;
 }
 
 struct server_storage publication_schedule_storage(const struct publication_schedule *schedule)

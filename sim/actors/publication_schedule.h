@@ -19,7 +19,6 @@ struct warm_up_observer {
 struct schedule_setup {
     struct engine *engine; /* whose time 0 is the end of the workload's warm-up */
     struct publishers *publishers;
-    struct relay *relay; /* may be NULL */
     const struct workload *workload;
     const struct timeline_settings *timeline;
     const struct server_conditions *conditions; /* by host */
@@ -45,6 +44,10 @@ struct publication_schedule *publication_schedule_new(const struct schedule_setu
                                                       struct error *err);
 /* NULL is allowed. */
 void publication_schedule_free(struct publication_schedule *schedule);
+
+/* Has a new relay follow the hosts from start to end, apart from the engine. */
+bool publication_schedule_relay(const struct publication_schedule *schedule, struct relay *relay,
+                                struct error *err);
 
 /* The most that the servers have held. */
 struct server_storage publication_schedule_storage(const struct publication_schedule *schedule);

@@ -64,16 +64,13 @@ bool relay_poll(struct relay *relay, const struct server_conditions *conditions,
 
 void relay_catch_up(struct relay *relay)
 {
-    if (relay == NULL)
-        return;
     caches_free(&relay->caches);
     relay->caches = caches_in_sync(relay->repositories, NULL);
 }
 
 void relay_restart(struct relay *relay, size_t host)
 {
-    if (relay != NULL)
-        published_restart(publishers_usual(relay->repositories), host);
+    published_restart(publishers_usual(relay->repositories), host);
 }
 
 const struct ledger *relay_ledger(const struct relay *relay)

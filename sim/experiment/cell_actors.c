@@ -24,8 +24,8 @@ bool cell_actors_open(struct cell_actors *actors, const struct cell *cell, struc
                                           .retentions = actors->workload.retentions.items,
                                           .parameters = cell_parameters(cell),
                                           .expected_fault = actors->fault.kind};
-    const bool has_relay = setup.protocol->upstream != NULL &&
-                           (setup.is_timeline || (cell->has.shape && cell->shape->scales));
+    const bool has_relay = setup.protocol->upstream != NULL && !setup.is_timeline &&
+                           cell->has.shape && cell->shape->scales;
     actors->publishers = publishers_new(&setup, err);
     if (actors->publishers == NULL)
         return false;

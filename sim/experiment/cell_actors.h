@@ -8,7 +8,7 @@ struct cell_actors {
     struct clients clients;
     struct workload workload;
     struct publishers *publishers;
-    struct relay *relay; /* only for Erik, in a timeline or of a measured shape; otherwise NULL */
+    struct relay *relay; /* only for Erik in a scenario of a measured shape; otherwise NULL */
     struct fault fault;
     struct sync_backend model; /* the simulating back end, of the cell's fidelity */
     struct body_cache *own_bodies;

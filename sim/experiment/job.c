@@ -68,7 +68,8 @@ static bool run_cell_apart(const struct job *job, const struct job_context *cont
                                       .corpus = job->corpus->repository.corpus,
                                       .history = job->history->shown,
                                       .start = job->start != NULL ? &job->start->caches : NULL,
-                                      .bodies = context->bodies};
+                                      .bodies = context->bodies,
+                                      .relay_cost = job->relay_cost};
     bool ok = true;
     if (job->history->unsupported != NULL)
         poll_record_unsupported(&result.record, job->history->unsupported);

@@ -4,45 +4,59 @@
 #include "sim/config/protocol_mix.h"
 
 /* The zeroed struct that is filed under the cell's key for a stage. */
-static void *find_or_make(struct plan *plan, const struct cell *cell, enum stage stage, size_t size,
-                          bool *is_new)
+static void *find_or_make(struct plan *plan, struct map *filed, const struct cell *cell,
+                          enum stage stage, size_t size, bool *is_new)
 {
     struct buf key = {0};
     buf_add_byte(&key, (uint8_t)stage);
     cell_add_key(&key, cell, stage);
     buf_add_byte(&key, cell_repositories_per_host(cell) > 1);
-    void *found = map_get(&plan->by_key, buf_span(&key));
+    void *found = map_get(filed, buf_span(&key));
     *is_new = found == NULL;
     if (found == NULL) {
         const struct span kept = span_of(arena_copy(&plan->arena, key.data, key.len, 1), key.len);
         found = arena_alloc(&plan->arena, 1, size);
-        map_put(&plan->by_key, kept, found);
+        map_put(filed, kept, found);
     }
     buf_free(&key);
     return found;
+}
+
+static struct relay_cost *find_relay_cost(struct plan *plan, const struct cell *cell)
+{
+    const struct cell upstream = relay_cost_cell(cell);
+    bool is_new = false;
+    struct relay_cost *cost =
+        find_or_make(plan, &plan->relay_costs, &upstream, STAGE_SYNC, sizeof *cost, &is_new);
+    if (is_new)
+        *cost = (struct relay_cost){.lock = PTHREAD_MUTEX_INITIALIZER};
+    return cost;
 }
 
 void plan_add(struct plan *plan, const struct matrix *matrix, size_t cell_index)
 {
     const struct cell *cell = &matrix->cells.items[cell_index];
     bool is_new = false;
-    struct plan_corpus *corpus = find_or_make(plan, cell, STAGE_CORPUS, sizeof *corpus, &is_new);
+    struct plan_corpus *corpus =
+        find_or_make(plan, &plan->by_key, cell, STAGE_CORPUS, sizeof *corpus, &is_new);
     if (is_new)
         ARRAY_PUSH(&plan->corpora, corpus);
     corpus->cell = cell;
 
     struct plan_history *history =
-        find_or_make(plan, cell, STAGE_HISTORY, sizeof *history, &is_new);
+        find_or_make(plan, &plan->by_key, cell, STAGE_HISTORY, sizeof *history, &is_new);
     if (is_new)
         ARRAY_PUSH(&corpus->histories, history);
     history->cell = cell;
 
-    struct job *job = find_or_make(plan, cell, STAGE_SYNC, sizeof *job, &is_new);
+    struct job *job = find_or_make(plan, &plan->by_key, cell, STAGE_SYNC, sizeof *job, &is_new);
     if (is_new)
         ARRAY_PUSH(&corpus->jobs, job);
     job->cell = cell;
     job->corpus = corpus;
     job->history = history;
+    if (cell_is_timeline(cell) && !cell->has.protocol_mix && cell->protocol->upstream != NULL)
+        job->relay_cost = find_relay_cost(plan, cell);
     ARRAY_PUSH(&job->cell_indexes, cell_index);
 }
 
@@ -125,5 +139,6 @@ void plan_free(struct plan *plan)
         plan_release(plan->corpora.items[i]);
     ARRAY_FREE(&plan->corpora);
     map_free(&plan->by_key);
+    map_free(&plan->relay_costs);
     arena_free(&plan->arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/actors/caches.h"
+#include "sim/experiment/relay_cost.h"
 #include "sim/workload/repository.h"
 
 struct plan_history {
@@ -22,6 +23,7 @@ struct job {
     struct job *start;
     atomic_size_t followers; /* that start from its caches, and have not finished */
     struct caches caches;
+    struct relay_cost *relay_cost; /* NULL unless its protocol has a relay */
     ARRAY(size_t) cell_indexes;
 };
 
@@ -38,6 +40,7 @@ struct plan_corpus {
 struct plan {
     ARRAY(struct plan_corpus *) corpora;
     struct map by_key;
+    struct map relay_costs;
     struct arena arena;
 };
 

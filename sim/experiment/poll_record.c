@@ -173,9 +173,8 @@ void poll_record_stand_ins(struct record *record, struct stand_in_count count)
         record->of[FIELD_PAYLOAD_BASIS] = value_text("modelled");
 }
 
-void poll_record_relay(struct record *record, const struct relay *relay)
+void poll_record_relay(struct record *record, const struct ledger *ledger)
 {
-    const struct ledger *ledger = relay_ledger(relay);
     if (ledger == NULL)
         return;
     record->of[FIELD_UPSTREAM_BYTES] = value_integer(ledger_wire_bytes(ledger));

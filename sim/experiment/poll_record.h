@@ -14,7 +14,7 @@ struct record poll_record_start(const struct cell *cell, const struct clients *c
 void poll_record_result(struct record *record, const struct poll_result *poll,
                         const struct client_kind *client, struct error *reason);
 /* What the relay fetched; nothing if it is NULL. */
-void poll_record_relay(struct record *record, const struct relay *relay);
+void poll_record_relay(struct record *record, const struct ledger *ledger);
 void poll_record_unsupported(struct record *record, const char *reason);
 
 /* Two parts of poll_record_result. `time_ms` may hold waits beside what the sockets showed. */

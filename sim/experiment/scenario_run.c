@@ -213,7 +213,7 @@ static bool record_cell(const struct scenario_run *run, const struct cell_polls 
         ok = measure_polls(run, polls, &result, &record, &measured, err);
     } else {
         poll_record_result(&record, &result, run->actors.clients.items, &reason);
-        poll_record_relay(&record, run->actors.relay);
+        poll_record_relay(&record, relay_ledger(run->actors.relay));
     }
     poll_record_stand_ins(&record, stand_in_count_of(run->job->corpus->repository.corpus, NULL));
     if (ok)

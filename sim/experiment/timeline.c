@@ -14,7 +14,7 @@ static bool is_relay_behind(const struct protocol_run *protocol, int64_t time_s,
 {
     const struct timeline_run *run = protocol->run;
     const int64_t lag_s = protocol->cell->relay_lag_s;
-    if (protocol->actors.relay == NULL)
+    if (!has_relay(protocol))
         return false;
     if (lag_s > poll_s)
         return true;
@@ -65,7 +65,7 @@ static void take_delay(void *context, size_t host, int64_t step_s, double delay_
     const struct server_conditions *conditions = &protocol->run->conditions.items[host];
     size_t wait_s = protocol->waits_s.items[host];
     /* What a relay catches up on was issued at any time while the host was out. */
-    if (protocol->actors.relay != NULL)
+    if (has_relay(protocol))
         wait_s += (size_t)conditions_out_for_s(conditions, EVENTS_OF_WHOLE_HOST, step_s);
     delays_add(&protocol->run->totals.delays, delay_s + (double)protocol->hidden_lag_s, wait_s,
                objects);
@@ -145,7 +145,7 @@ static bool start_protocol(struct protocol_run *protocol, struct error *err)
  */
 static int64_t hidden_lag_s(const struct protocol_run *protocol)
 {
-    const int64_t lag_s = protocol->actors.relay != NULL ? protocol->cell->relay_lag_s : 0;
+    const int64_t lag_s = has_relay(protocol) ? protocol->cell->relay_lag_s : 0;
     if (protocol->run->settings.events.count == 0)
         return lag_s;
     return MAX_OF(lag_s - protocol->actors.workload.warm_up_s, 0);
@@ -233,7 +233,10 @@ static bool play(struct timeline_run *run, struct error *err)
                                   .conditions = run->conditions.items};
     add_to_script(run, POLL_FILLS, population_last_synced_ns(run->protocols->kinds->population),
                   &(struct poll_result){0});
-    return engine_run(&run->engine, err);
+    if (run->relay_cost == NULL)
+        return engine_run(&run->engine, err);
+    return relay_cost_start(run, run->relay_cost, err) && engine_run(&run->engine, err) &&
+           relay_cost_finish(run, run->relay_cost, err);
 }
 
 /* The ideal client polls as often as the profile does, and so needs a run of its own. */
@@ -275,7 +278,9 @@ bool timeline_run(const struct timeline *timeline, struct timeline_result *resul
                   struct error *err)
 {
     struct timeline_run *run = xcalloc(1, sizeof *run);
+    struct relay_cost own_cost = {.lock = PTHREAD_MUTEX_INITIALIZER};
     run->timeline = timeline;
+    run->relay_cost = timeline->relay_cost != NULL ? timeline->relay_cost : &own_cost;
     bool ok = play(run, err);
     if (ok && timeline_needs_calm_twin(run)) {
         run->calm = xcalloc(1, sizeof *run->calm);

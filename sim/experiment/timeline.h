@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/experiment/measure.h"
+#include "sim/experiment/relay_cost.h"
 #include "sim/experiment/totals.h"
 #include "sim/record/tables.h"
 #include "sim/workload/batching.h"
@@ -13,6 +14,7 @@ struct timeline {
     struct shown_history history;
     const struct caches *start; /* from a cold start; if NULL, it makes any that it needs */
     struct body_cache *bodies;
+    struct relay_cost *relay_cost; /* that it shares with other cells; may be NULL */
 };
 
 /* Start it as `{0}`. The record borrows from the rest, so it must not move. */

@@ -19,8 +19,9 @@ static void record_storage(const struct timeline_run *run, struct record *record
         else
             *stored = MAX_OF(*stored, storage.bytes);
         snapshot_bytes = MAX_OF(snapshot_bytes, storage.largest_snapshot_bytes);
-        poll_record_relay(record, protocol->actors.relay);
     }
+    if (run->relay_cost->is_known)
+        poll_record_relay(record, &run->relay_cost->ledger);
     record->of[FIELD_SERVER_STORAGE_BYTES] =
         value_integer(stored_bytes[FAMILY_RSYNC] + stored_bytes[FAMILY_RRDP] +
                       stored_bytes[FAMILY_ERIK] + variant_bytes);

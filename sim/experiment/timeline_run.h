@@ -34,6 +34,11 @@ struct protocol_run {
     ARRAY(size_t) waits_s; /* by host: what a step shows was issued within so long before it */
 };
 
+static inline bool has_relay(const struct protocol_run *protocol)
+{
+    return protocol->cell->protocol->upstream != NULL;
+}
+
 /* The protocols share the engine, the servers and any CDN. */
 struct timeline_run {
     const struct timeline *timeline;
@@ -49,7 +54,8 @@ struct timeline_run {
     struct totals totals;
     struct series_log series;
     struct poll_log polls;
-    struct script script; /* kept only for an outside client */
+    struct script script;          /* kept only for an outside client */
+    struct relay_cost *relay_cost; /* NULL unless the run gives a record */
     uint64_t first_repo_bytes;
     const struct step *first_step; /* that was published when the clock started */
     bool is_calm;                  /* it is another's twin, without the events */
@@ -64,7 +70,7 @@ bool timeline_needs_calm_twin(const struct timeline_run *run);
 const char *timeline_bill_basis(const struct timeline_run *run, struct bill_basis *basis);
 
 /*
- * Brings a protocol's publishers, relay and populations to time 0. `baseline` holds the caches of
+ * Brings a protocol's publishers and populations to time 0. `baseline` holds the caches of
  * a client that is in sync with the baseline, or is NULL if the cell is estimated.
  */
 bool timeline_warm_up(struct protocol_run *protocol, const struct caches *baseline,

@@ -28,7 +28,7 @@ static const struct step *find_peak(const struct protocol_run *protocol)
     const struct published *now = publishers_usual(protocol->actors.publishers);
     const int64_t end_s = timeline->corpus->baseline->time_s + protocol->actors.workload.warm_up_s +
                           protocol->run->settings.duration_s;
-    const struct step *step = protocol->actors.relay != NULL
+    const struct step *step = has_relay(protocol)
                                   ? timeline->history.relayed
                                   : timeline->history.over[protocol->cell->protocol->transport];
     while (step->depth > now->step->depth && step->time_s > end_s)

@@ -48,16 +48,15 @@ bool timeline_warm_up(struct protocol_run *protocol, const struct caches *baseli
     struct follower follower = {.protocol = protocol, .version = published->version};
     struct schedule_setup schedule = {.engine = &run->engine,
                                       .publishers = actors->publishers,
-                                      .relay = actors->relay,
                                       .workload = &actors->workload,
                                       .timeline = &run->settings,
                                       .conditions = run->conditions.items,
                                       .history = run->timeline->history,
                                       .observer = {.on_shown = rehearse, .context = &follower}};
     /* A relay keeps segments by their number, so a quiet host's reach a long way back. */
-    if (actors->relay != NULL && !protocol->cell->has.warm_up_s)
+    if (has_relay(protocol) && !protocol->cell->has.warm_up_s)
         protocol->actors.workload.listed_s = actors->workload.warm_up_s;
-    if (actors->relay != NULL)
+    if (has_relay(protocol))
         schedule.lag_s = protocol->cell->relay_lag_s - protocol->hidden_lag_s;
     for (size_t i = 0; i < actors->clients.count; i++)
         schedule.observer.lead_s =

@@ -61,6 +61,25 @@ TEST(only_deltas_and_segments_bring_obsolete_objects)
     }
 }
 
+TEST(cells_share_a_relays_cost_only_where_it_is_the_same)
+{
+    const char *line = SMALL "--duration 2h --roa-rate 100% --reissue 2h --warm-up 1h";
+    const json_t *records = records_of(text("%s --protocol erik,erik-prefetch --poll 10m,1h "
+                                            "--relay-lag 0s,20m --compression none,standard",
+                                            line));
+    assert_int_equal(json_array_size(records), 16);
+    for (size_t i = 0; i < 16; i++) {
+        const json_t *record = json_array_get(records, i);
+        const double alone =
+            figure(text("%s --protocol %s --poll %.0fs --relay-lag %.0fs --compression %s", line,
+                        text_in(record, "protocol"), number_in(record, "poll_s"),
+                        number_in(record, "relay_lag_s"), text_in(record, "compression")),
+                   "upstream_bytes");
+        assert_true(alone > 0);
+        assert_int_equal(number_in(record, "upstream_bytes"), alone);
+    }
+}
+
 TEST(short_retention_and_a_reset_send_clients_to_the_snapshot)
 {
     const char *line = SMALL "--protocol rrdp --duration 6h --poll 2h --roa-rate 100% --reissue 8h";
@@ -239,6 +258,7 @@ TEST(bad_timelines_are_refused_and_good_ones_repeat_from_their_config)
 RUN_TESTS(T(timers_and_the_roa_rate_set_the_churn),
           T(delay_follows_the_poll_the_publisher_and_the_lag),
           T(only_deltas_and_segments_bring_obsolete_objects),
+          T(cells_share_a_relays_cost_only_where_it_is_the_same),
           T(short_retention_and_a_reset_send_clients_to_the_snapshot),
           T(an_outage_sends_clients_to_rsync_at_rrdps_cost), T(a_broken_limit_is_a_named_result),
           T(a_finite_server_is_shared), T(a_mix_is_the_weighted_sum_of_its_profiles),
