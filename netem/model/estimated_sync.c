@@ -7,7 +7,7 @@
 #include "netem/model/simulate.h"
 
 /* Fetches by hash have headers of nearly one length, so of many only some are encoded. */
-enum { FIRST_METERED = 64, METERED_EVERY = 128 };
+enum { FIRST_METERED = 64, METERED_EVERY = 32 };
 
 struct costing {
     struct trace *trace;

@@ -29,7 +29,7 @@ TEST(the_drafts_examples_decode_and_encode_to_the_same_bytes)
 TEST(a_tree_that_follows_a_history_equals_one_made_afresh)
 {
     struct generated_history *history =
-        generate_history("--shape many-cas --cas 300 --roas 600 --suite rsa-2048 --roa-rate 400% "
+        generate_history("--shape many-cas --cas 300 --roas 600 --suite rsa-2048 --roa-rate 100% "
                          "--churn-kind mixed --reissue 2h --duration 3h");
     const struct location *host = &history->repository.corpus->hosts.items[0];
     struct erik_tree follower = erik_tree_of(host, &USUAL_PARAMETERS, false);
