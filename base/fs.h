@@ -15,6 +15,7 @@ bool fs_peek_plain(const char *path, size_t len, struct buf *out, struct error *
 bool fs_write_all(int fd, struct span bytes, struct error *err);
 /* The same, but a failure takes back what it added to the end of a regular file. */
 bool fs_write_all_or_none(int fd, struct span bytes, struct error *err);
+#define FS_PARTIAL_PREFIX ".rpkisim-partial-"
 /* Writes a whole file under a temporary name and renames it, making its folders as needed. */
 bool fs_write_stream(const char *path, struct stream *content, struct error *err);
 bool fs_write(const char *path, struct span content, struct error *err);

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PARTIAL_PREFIX ".rpkisim-partial-"
-
 /* Leaves in `bytes` what it could not write. */
 static bool write_from(int fd, struct span *bytes, struct error *err)
 {
@@ -74,7 +72,7 @@ bool fs_write_stream(const char *path, struct stream *content, struct error *err
     const char *slash = strrchr(path, '/');
     SCOPED(buf_free) struct buf partial = {0};
     buf_add(&partial, span_of(path, slash != NULL ? (size_t)(slash + 1 - path) : 0));
-    buf_printf(&partial, PARTIAL_PREFIX "%ld", (long)gettid());
+    buf_printf(&partial, FS_PARTIAL_PREFIX "%ld", (long)gettid());
     const bool ok = write_and_rename(buf_text(&partial), path, content, err);
     if (!ok)
         unlink(buf_text(&partial));
@@ -96,7 +94,7 @@ bool fs_remove_partials(const char *folder, struct error *err)
         return errno == ENOENT || errno == ENOTDIR || fail_errno(err, "%s", folder);
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(listing)) != NULL;) {
-        if (span_starts_with(span_of_text(entry->d_name), SPAN(PARTIAL_PREFIX)))
+        if (span_starts_with(span_of_text(entry->d_name), SPAN(FS_PARTIAL_PREFIX)))
             ok = unlinkat(dirfd(listing), entry->d_name, 0) == 0 ||
                  fail_errno(err, "cannot remove %s/%s", folder, entry->d_name);
     }

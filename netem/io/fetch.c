@@ -47,6 +47,7 @@ struct fetcher {
     LIST_HEAD(, curl_transfer) transfers;
     uint32_t last_id;
     uint32_t limit;
+    int64_t start_ns;
     int64_t last_heard_ns;
 };
 
@@ -135,9 +136,24 @@ static void add_header(struct curl_slist **headers, const char *name, const char
 
 #define SET(option, value) (curl_easy_setopt(easy, CURLOPT_##option, value) == CURLE_OK)
 
+static bool set_patience(const struct fetcher *fetcher, CURL *easy)
+{
+    const struct fetch_patience *patience = &fetcher->setup->patience;
+    int64_t left_ms = 1000 * patience->timeout_s;
+    if (left_ms > 0 && !patience->times_each_request)
+        left_ms = MAX_OF(left_ms - (clock_ns(CLOCK_MONOTONIC) - fetcher->start_ns) / NS_PER_MS, 1);
+    if (!SET(TIMEOUT_MS, (long)left_ms))
+        return false;
+    if (patience->min_rate_bps > 0)
+        return SET(LOW_SPEED_LIMIT, (long)(patience->min_rate_bps / 8)) &&
+               SET(LOW_SPEED_TIME, (long)patience->slow_s);
+    return SET(LOW_SPEED_LIMIT, 1L) && SET(LOW_SPEED_TIME, (long)patience->silence_s);
+}
+
 static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *transfer)
 {
-    const struct transfer_options *options = &fetcher->setup->options;
+    const struct fetch_setup *setup = fetcher->setup;
+    const struct transfer_options *options = &setup->options;
     const struct request *request = transfer->reception.request;
     const struct site_request headers = http_request_headers(request, options);
     struct curl_slist *own_rule = fetcher->sources[transfer->origin].own_rule;
@@ -149,12 +165,15 @@ static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *trans
     add_header(&transfer->headers, "If-None-Match", headers.if_none_match);
     add_header(&transfer->headers, "If-Modified-Since", headers.if_modified_since);
     add_header(&transfer->headers, "Available-Dictionary", headers.available_dictionary.text);
-    if (fetcher->setup->connect_to != NULL && !SET(SSL_EC_CURVES, TLS_GROUP))
+    if (setup->connect_to != NULL && !setup->is_users_server && !SET(SSL_EC_CURVES, TLS_GROUP))
+        return false;
+    if (!set_patience(fetcher, easy) || !SET(INTERFACE, setup->source_address))
         return false;
     if (trusted.len > 0 && !(SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL)))
         return false;
     return SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&
-           SET(USERAGENT, HTTP_USER_AGENT) && SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
+           SET(USERAGENT, setup->user_agent != NULL ? setup->user_agent : HTTP_USER_AGENT) &&
+           SET(PROXY, "") && SET(NOSIGNAL, 1L) &&
            SET(CONNECT_TO, own_rule != NULL ? own_rule : fetcher->port_rule) &&
            SET(RESOLVE, fetcher->address_rule) && SET(ERRORBUFFER, transfer->failure) &&
            SET(HTTP_VERSION, (long)(options->version == HTTP_2 ? CURL_HTTP_VERSION_2TLS
@@ -243,6 +262,9 @@ static bool follow_redirect(struct fetcher *fetcher, struct curl_transfer *trans
 {
     CURL *easy = transfer->easy;
     const char *target = NULL;
+    if (fetcher->setup->is_users_server)
+        return fail(err, "HTTP status %d, a redirect, which is not followed",
+                    transfer->head.status);
     curl_easy_getinfo(easy, CURLINFO_REDIRECT_URL, &target);
     if (target == NULL || !text_is_printable(span_of_text(target)))
         return fail(err, "HTTP status %d, without a usable location", transfer->head.status);
@@ -270,6 +292,9 @@ static bool end_finished_transfers(struct fetcher *fetcher)
         const char *reason =
             transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
         note_version(fetcher, transfer->easy);
+        fetcher->result->refusals += code == CURLE_COULDNT_CONNECT ||
+                                     transfer->head.status == 429 || transfer->head.status == 503;
+        fetcher->result->has_timed_out |= code == CURLE_OPERATION_TIMEDOUT;
         struct error refusal;
         if (code != CURLE_OK || !is_redirect(transfer->head.status))
             end_transfer(fetcher, transfer, code == CURLE_OK ? NULL : reason);
@@ -374,11 +399,21 @@ static bool set_up_fetcher(struct fetcher *fetcher)
                              (long)fetcher->limit * (long)(fetcher->syncs.count + 1)) == CURLM_OK;
 }
 
+bool fetch_begin(struct error *err)
+{
+    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK || fail(err, "libcurl cannot start");
+}
+
+void fetch_end(void)
+{
+    curl_global_cleanup();
+}
+
 bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct ledger *ledger,
                 struct fetch_result *result, struct error *err)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        return fail(err, "libcurl cannot start");
+    if (!fetch_begin(err))
+        return false;
     struct fetcher fetcher = {.setup = setup,
                               .syncs = syncs,
                               .ledger = ledger,
@@ -386,10 +421,10 @@ bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct l
                               .limit = setup->options.concurrency};
     const bool ok = set_up_fetcher(&fetcher) || fail(err, "libcurl refused its settings");
     const int64_t start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    const int64_t start_ns = fetcher.last_heard_ns = clock_ns(CLOCK_MONOTONIC);
+    fetcher.start_ns = fetcher.last_heard_ns = clock_ns(CLOCK_MONOTONIC);
     if (ok)
         run_transfers(&fetcher);
-    result->time_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+    result->time_ns = clock_ns(CLOCK_MONOTONIC) - fetcher.start_ns;
     result->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
     curl_multi_cleanup(fetcher.multi);
     curl_slist_free_all(fetcher.port_rule);
@@ -398,6 +433,6 @@ bool fetch_http(const struct fetch_setup *setup, struct sync_set syncs, struct l
     for (size_t i = 0; i < syncs.count; i++)
         curl_slist_free_all(fetcher.sources[i].own_rule);
     free(fetcher.sources);
-    curl_global_cleanup();
+    fetch_end();
     return ok;
 }

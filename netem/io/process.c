@@ -86,6 +86,16 @@ int64_t process_cpu_ns(const struct rusage *usage)
            (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
+void process_await_output(const struct process *process, struct buf *output)
+{
+    siginfo_t ended;
+    while (waitid(P_PID, (id_t)process->pid, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR)
+        continue;
+    char start[8192];
+    const ssize_t len = pread(process->output_fd, start, sizeof start, 0);
+    buf_add(output, span_of(start, len > 0 ? (size_t)len : 0));
+}
+
 bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err)
 {
     int status = -1;

@@ -14,6 +14,8 @@ struct process {
 /* `arguments` ends with NULL. `input_fd` becomes its standard input; -1 gives it none. */
 bool process_start(struct process *process, const char *const *arguments, int input_fd,
                    struct error *err);
+/* Waits for its end, and appends the start of what it printed. process_finish still follows. */
+void process_await_output(const struct process *process, struct buf *output);
 /*
  * Waits for it, and adds its CPU time. If it failed, the message has the start of what it printed.
  */

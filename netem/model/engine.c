@@ -18,9 +18,9 @@ void timer_cancel(struct engine *engine, struct timer *timer)
     heap_remove(&engine->queue, &timer->node);
 }
 
-bool engine_run(struct engine *engine, struct error *err)
+static bool fire_until(struct engine *engine, int64_t until_ns, struct error *err)
 {
-    while (engine->queue.count > 0) {
+    while (engine->queue.count > 0 && heap_first(&engine->queue)->key <= until_ns) {
         struct timer *timer = OWNER_OF(heap_first(&engine->queue), struct timer, node);
         if (timer->node.key >= CENTURY_NS)
             return fail(err, "the last polls would take over a century; give faster servers or "
@@ -30,6 +30,19 @@ bool engine_run(struct engine *engine, struct error *err)
         if (!timer->fire(timer, err))
             return false;
     }
+    return true;
+}
+
+bool engine_run(struct engine *engine, struct error *err)
+{
+    return fire_until(engine, INT64_MAX, err);
+}
+
+bool engine_run_until(struct engine *engine, int64_t until_ns, struct error *err)
+{
+    if (!fire_until(engine, until_ns, err))
+        return false;
+    engine->now_ns = MAX_OF(engine->now_ns, until_ns);
     return true;
 }
 

@@ -28,7 +28,17 @@ struct engine {
     int64_t now_ns;
     struct heap queue;
     uint64_t timers_set;
+    /*
+     * Under a load that is sped up, transfers still take real time. On this clock they then take so
+     * many times as long. 0 stands for 1.
+     */
+    double slowdown;
 };
+
+static inline double engine_slowdown(const struct engine *engine)
+{
+    return MAX_OF(engine->slowdown, 1);
+}
 
 /* Sets a timer for so long from now, in place of any time that it was set for. */
 void timer_set(struct engine *engine, struct timer *timer, double delay_ns);
@@ -36,5 +46,7 @@ void timer_cancel(struct engine *engine, struct timer *timer);
 
 /* Fires timers until none is set. It fails rather than run on for over a century. */
 bool engine_run(struct engine *engine, struct error *err);
+/* Fires those that are due by then, and moves the clock on to that. */
+bool engine_run_until(struct engine *engine, int64_t until_ns, struct error *err);
 /* Timers must be cancelled before this, or not at all. */
 void engine_free(struct engine *engine);

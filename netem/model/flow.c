@@ -261,6 +261,7 @@ void flow_send(struct flow *flow, double bytes, double alone_ns)
 {
     struct access_link *link = flow->setup.link;
     struct flow_server *server = flow->setup.server;
+    alone_ns *= engine_slowdown(link->engine);
     const double pace = alone_ns > 0 ? bytes / alone_ns * NS_PER_S : INFINITY;
     flow->since_ns = link->engine->now_ns;
     flow->cap = flow->pace = MIN_OF(pace, link->rate);
@@ -294,7 +295,7 @@ void flow_close(struct flow *flow)
 void server_init(struct flow_server *server, struct engine *engine, double rate, double slots)
 {
     *server = (struct flow_server){.engine = engine,
-                                   .rate = rate,
+                                   .rate = rate / engine_slowdown(engine),
                                    .free_slots = slots,
                                    .share = INFINITY,
                                    .timer = {.rank = RANK_USUAL, .fire = end_held_flow}};
@@ -322,7 +323,7 @@ void server_return_slots(struct flow_server *server, double count)
 void access_link_init(struct access_link *link, struct engine *engine, double rate, double weight)
 {
     *link = (struct access_link){.engine = engine,
-                                 .rate = rate,
+                                 .rate = rate / engine_slowdown(engine),
                                  .weight = weight,
                                  .timer = {.rank = RANK_SHARING, .fire = share_link}};
 }

@@ -38,8 +38,11 @@ bool testbed_run_http(const struct testbed *testbed, struct site *site, struct s
     if (!server_group_add_http(&stage.servers, &server, err) || !stage_start(&stage, err))
         return false;
 
-    const struct fetch_setup client = {testbed->options, tls_root_pem(identity), &stage.endpoint,
-                                       testbed->queue, testbed->connects_apart};
+    const struct fetch_setup client = {.options = testbed->options,
+                                       .trusted_pem = tls_root_pem(identity),
+                                       .connect_to = &stage.endpoint,
+                                       .queue = testbed->queue,
+                                       .connects_apart = testbed->connects_apart};
     struct fetch_result result = {0};
     const bool has_run = fetch_http(&client, syncs, ledger, &result, err);
     measurement->time_ns = result.time_ns;

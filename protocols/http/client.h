@@ -61,6 +61,9 @@ struct sync_setup {
      * An Erik relay has no index for a host without manifests. Otherwise a 404 there is a failure.
      */
     bool absent_is_empty;
+    /* These two are for RRDP under load. The new store then has notes, and no files. */
+    bool keeps_no_objects; /* so a delta or snapshot is only checked against its hash */
+    bool lacks_conditions; /* those of the store are another server's */
     struct client_rules rules;
     /* The origin of another relay, to which an Erik client turns if this one fails; or NULL. */
     const char *second_origin;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utc.h"
+#include "corpus/catalogue/uri.h"
 #include "corpus/format/web.h"
 
 bool site_add(struct site *site, struct publisher *publisher, struct error *err)
@@ -210,6 +211,20 @@ static bool encode_resource(struct site *site, const struct site_request *reques
     return body_cache_encode(site->bodies, resource, &encoding, body, err);
 }
 
+/* The base URL may have a path of its own, and a proxy may or may not have taken that off. */
+static bool find_asked(struct site *site, const char *path, struct resource *resource,
+                       struct error *err)
+{
+    struct uri base;
+    if (!site_find(site, path, resource, err))
+        return false;
+    if (resource->body != NULL || site->corpus->base_url == NULL ||
+        !uri_split(span_of_text(site->corpus->base_url), &base) ||
+        !span_starts_with(span_of_text(path), base.path))
+        return true;
+    return site_find(site, path + base.path.len, resource, err);
+}
+
 bool site_respond(struct site *site, const struct site_request *request, struct response *response,
                   struct error *err)
 {
@@ -218,7 +233,7 @@ bool site_respond(struct site *site, const struct site_request *request, struct 
     int status = 200;
     response->body.stream = NULL;
     const enum fault_kind fault = injector_draw(site, request);
-    if (!site_find(site, request->path, &resource, err))
+    if (!find_asked(site, request->path, &resource, err))
         return false;
     injector_swap(site, fault, request->path, &resource);
     const int64_t now_s = real_dates_now(&site->dates, site->now_s);

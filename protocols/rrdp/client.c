@@ -61,8 +61,8 @@ static void take_head(struct http_sync *sync, struct request *request,
     /* The notification is always kept, as the next one is checked against it. */
     if (fetch->kind == RRDP_NOTIFICATION) {
         self->conditions = head->conditions;
-        download->copy = &self->notification_copy;
-    } else if (fetch->kind == RRDP_DELTA && head->is_dictionary &&
+        download->copy = sync->setup.keeps_no_objects ? NULL : &self->notification_copy;
+    } else if (fetch->kind == RRDP_DELTA && head->is_dictionary && !sync->setup.keeps_no_objects &&
                fetch->link.serial == self->walk.notification.position.serial) {
         download->copy = &self->delta_copy;
     }
@@ -260,8 +260,10 @@ struct http_sync *rrdp_sync_with(const struct sync_setup *setup, const struct rr
     struct rrdp_sync *self = xcalloc(1, sizeof *self);
     self->sync = (struct http_sync){.ops = &ops, .setup = *setup};
     self->walk = (struct rrdp_walk){.sync = &self->sync, .conditions = &self->held_conditions};
-    self->staging.base = setup->store;
+    self->staging.base = setup->keeps_no_objects ? NULL : setup->store;
     self->patches.codec = codec;
     read_notes(self);
+    if (setup->lacks_conditions)
+        self->held_conditions = (struct http_conditions){0};
     return &self->sync;
 }

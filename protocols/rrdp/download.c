@@ -115,6 +115,11 @@ void rrdp_download_head(struct rrdp_download *download, const struct response_he
     rrdp_parser_allow(download->parser, download->patches->codec);
 }
 
+static bool is_parsed(const struct rrdp_download *self)
+{
+    return self->fetch.kind == RRDP_NOTIFICATION || !self->walk->sync->setup.keeps_no_objects;
+}
+
 static void extend_copy(struct rrdp_download *self, struct span data)
 {
     if (data.len <= DICTIONARY_MAX_BYTES - self->copy->len) {
@@ -142,7 +147,7 @@ bool rrdp_download_data(struct rrdp_download *download, struct span data)
     digester_add(&download->digester, data);
     if (download->copy != NULL)
         extend_copy(download, data);
-    if (!rrdp_parser_feed(download->parser, data, &download->error))
+    if (is_parsed(download) && !rrdp_parser_feed(download->parser, data, &download->error))
         outcome->failure = download->error.message;
     return outcome->failure == NULL;
 }
@@ -158,7 +163,7 @@ static bool check_whole(struct rrdp_download *self, const char *failure, struct 
     /* The walk refuses such a file, whatever else is wrong with it. */
     if (self->outcome.has_large_object)
         return true;
-    if (!rrdp_parser_finish(self->parser, err))
+    if (is_parsed(self) && !rrdp_parser_finish(self->parser, err))
         return false;
     if (self->fetch.kind == RRDP_NOTIFICATION)
         return self->walk->notification.snapshot.url != NULL || fail(err, "it names no snapshot");

@@ -95,6 +95,37 @@ static void pass_cdn(struct relying_party *rp, struct transfer_setup *replay)
 
 static bool end_transfer(struct transfer *transfer, struct error *err);
 
+static struct transfer_setup replay_of(struct relying_party *rp, const struct published *published,
+                                       size_t server)
+{
+    const struct poll_setup *setup = rp->setup;
+    return (struct transfer_setup){
+        .published = published,
+        .settings = client_settings(setup->client, published->setup.protocol),
+        .access = &rp->access,
+        .server = &setup->servers->items[server],
+        .account = &setup->servers->accounts[server],
+        .is_dead = setup->conditions != NULL && setup->conditions[server].is_dead,
+        .deadline_ns = tasks_deadline_ns(rp),
+        .on_end = end_transfer};
+}
+
+/* Its time has passed already, so its transfer takes none. */
+void relying_party_end_live_sync(struct relying_party *rp, struct sync *sync, enum cause failure)
+{
+    const struct published *published = publishers_usual(rp->setup->publishers);
+    struct transfer_setup replay =
+        replay_of(rp, published, published->sources[sync->scopes->from.index].server);
+    replay.sync = sync;
+    replay.refusal = failure;
+    sync->trace.lists_objects = false;
+    sync->scopes->ending = failure == CAUSE_NONE ? SYNC_SUCCEEDED : SYNC_GAVE_UP;
+    ARRAY_PUSH(&sync->pace.points, (struct pace_point){0});
+    rp->live_syncs--;
+    struct transfer *transfer = transfer_start(&replay);
+    LIST_INSERT_HEAD(&rp->transfers, transfer, siblings);
+}
+
 static bool start_sync(struct relying_party *rp, enum route route,
                        const struct sync_source *sources, size_t count, struct error *err)
 {
@@ -121,15 +152,12 @@ static bool start_sync(struct relying_party *rp, enum route route,
         request.fault = setup->fault;
         request.fault.attempt = attempts;
     }
-    struct transfer_setup replay = {.published = service->published,
-                                    .settings = client_settings(setup->client, protocol),
-                                    .access = &rp->access,
-                                    .server = &setup->servers->items[server],
-                                    .account = &setup->servers->accounts[server],
-                                    .is_dead = setup->conditions != NULL &&
-                                               setup->conditions[server].is_dead,
-                                    .deadline_ns = tasks_deadline_ns(rp),
-                                    .on_end = end_transfer};
+    if (setup->live != NULL) {
+        rp->live_syncs++;
+        task_set_state(tasks, &tasks->items[sources[0].index], TASK_RUNNING);
+        return setup->live->start(setup->live, rp, sync_new(protocol, &request), err);
+    }
+    struct transfer_setup replay = replay_of(rp, service->published, server);
     replay.refusal = connect_to(rp, service->published, server);
     if (replay.refusal == CAUSE_NONE && route == ROUTE_USUAL &&
         habits_has_lost(rp, sources[0].index))
@@ -277,7 +305,7 @@ static bool advance_poll(struct timer *timer, struct error *err)
         return false;
     if (wake_ns < INT64_MAX)
         timer_set(engine_of(rp), timer, (double)(MIN_OF(wake_ns, tasks_deadline_ns(rp)) - now_ns));
-    else if (LIST_EMPTY(&rp->transfers))
+    else if (LIST_EMPTY(&rp->transfers) && rp->live_syncs == 0)
         check_signatures(rp);
     return true;
 }
@@ -357,7 +385,7 @@ static bool prepare_syncs(struct relying_party *rp, struct error *err)
     const struct route_service *service = &setup->publishers->services[ROUTE_USUAL];
     const size_t count = rp->tasks[ROUTE_USUAL].count;
     const struct published_setup *published = &service->published->setup;
-    if (count < 2 || (published->is_estimated && published->is_timeline) ||
+    if (count < 2 || setup->live != NULL || (published->is_estimated && published->is_timeline) ||
         takes_all_at_once(rp, service->published))
         return true;
     struct sync_source *sources = xcalloc(count, sizeof *sources);
@@ -515,6 +543,7 @@ static bool poll_apart(const struct poll_setup *setup, const struct relying_part
     struct engine engine = {.now_ns = start_ns};
     struct poll_setup alone = *setup;
     alone.is_trial = true;
+    alone.live = NULL;
     alone.observer = (struct poll_observer){0};
     alone.servers = servers_new(&engine, corpus->hosts.count, limits);
     for (size_t i = 0; i < alone.servers->count; i++)

@@ -24,12 +24,20 @@ struct poll_observer {
     void (*on_few_slots)(struct relying_party *rp, double slots);
 };
 
+/* A real server, with which a sync runs while the engine follows the real clock. */
+struct live_server {
+    /* Takes over a new sync of one source, and later calls relying_party_end_live_sync. */
+    bool (*start)(struct live_server *server, struct relying_party *rp, struct sync *sync,
+                  struct error *err);
+};
+
 /* All that this points to is borrowed. */
 struct poll_setup {
     const struct client_kind *client;
     const struct link *link; /* the client's own; NULL: transfers take no time */
     struct publishers *publishers;
     struct sync_backend backend;
+    struct live_server *live; /* in place of that back end; may be NULL */
     struct fault fault;
     const struct server_conditions *conditions; /* by server; may be NULL */
     unsigned event_kinds;                       /* those of their events that it meets */
@@ -85,6 +93,7 @@ struct relying_party {
     struct edge_visit visit; /* to the CDN, in the poll in hand */
     struct task_list tasks[ROUTE_COUNT];
     LIST_HEAD(, transfer) transfers;
+    size_t live_syncs; /* under way */
     struct timer wake_timer;
     struct timer check_timer;
 };
@@ -117,3 +126,6 @@ struct relying_party *relying_party_split(struct relying_party *rp, double weigh
 bool poll_alone(const struct poll_setup *setup, int64_t start_ns,
                 const struct server_conditions *limits, struct caches *caches,
                 struct poll_result *result, struct error *err);
+
+/* The sync has its ledger and its cache. `failure` is why it gave up, or CAUSE_NONE. */
+void relying_party_end_live_sync(struct relying_party *rp, struct sync *sync, enum cause failure);

@@ -12,6 +12,11 @@ static struct engine *engine_of(const struct transfer *transfer)
     return transfer->setup.access->engine;
 }
 
+static int64_t look_interval_ns(const struct engine *engine)
+{
+    return llround(NS_PER_S * engine_slowdown(engine));
+}
+
 static const struct pace *pace_of(const struct transfer *transfer)
 {
     return transfer->was_cut ? &transfer->rest_pace : &transfer->setup.sync->pace;
@@ -162,7 +167,7 @@ static void look_at_rates(struct transfer *transfer, struct sync_moment moment)
     int64_t *slot = &transfer->reached_ns[transfer->looks++ % SLOW_TRANSFER_S];
     const int64_t earlier_ns = *slot;
     *slot = moment.ns;
-    transfer->next_look_ns += NS_PER_S;
+    transfer->next_look_ns += look_interval_ns(engine_of(transfer));
     size_t open = 0;
     for (size_t i = transfer->first_open_step;
          transfer->looks > SLOW_TRANSFER_S && i < moment.trace->exchanges.count &&
@@ -287,7 +292,8 @@ struct transfer *transfer_start(const struct transfer_setup *setup)
     *transfer = (struct transfer){.setup = *setup,
                                   .started_ns = setup->access->engine->now_ns,
                                   .watchdog = {.rank = RANK_USUAL, .fire = watch},
-                                  .next_look_ns = setup->access->engine->now_ns + NS_PER_S};
+                                  .next_look_ns = setup->access->engine->now_ns +
+                                                  look_interval_ns(setup->access->engine)};
     for (size_t i = 0; i < setup->sync->scope_count; i++)
         transfer->scopes[i] = (struct transfer_scope){
             .started_ns = -1,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/fs.h"
+#include "netem/io/tls.h"
 #include "sim/cli/progress.h"
 #include "sim/config/cell_check.h"
 #include "sim/config/clients.h"
@@ -61,6 +63,17 @@ bool parse_arguments(const struct command_entry *command, char *const *arguments
     return invocation->operands.count >= command->least_operands ||
            fail(err, "an argument is missing; usage: rpkisim %s %s", command->name,
                 command->synopsis);
+}
+
+bool read_ca_file(const char *path, struct buf *pem, struct error *err)
+{
+    if (path == NULL)
+        return true;
+    if (!fs_read(path, sink_into(pem), err))
+        return fail_in(err, "--ca-file");
+    return tls_has_certificate(buf_span(pem)) ||
+           fail(err, "--ca-file: %s holds no certificate in PEM, with lines that end in LF or CRLF",
+                path);
 }
 
 static bool has_deltas_with_dictionary(const struct matrix *matrix)
@@ -177,8 +190,7 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
         return false;
     for (size_t i = 0; i < matrix->cells.count; i++) {
         if (!repository_check(&matrix->cells.items[i], err) ||
-            ((settings->command & COMMANDS_EXPERIMENT) &&
-             !cell_check(&matrix->cells.items[i], err)))
+            ((settings->command & COMMANDS_POLLING) && !cell_check(&matrix->cells.items[i], err)))
             return false;
     }
     old_zeros_warn(settings, matrix, stderr_warner());

@@ -33,6 +33,7 @@ enum exit_status command_model(struct invocation *invocation, struct error *err)
 enum exit_status command_corpus(struct invocation *invocation, struct error *err);
 enum exit_status command_serve(struct invocation *invocation, struct error *err);
 enum exit_status command_sync(struct invocation *invocation, struct error *err);
+enum exit_status command_load(struct invocation *invocation, struct error *err);
 enum exit_status command_report(struct invocation *invocation, struct error *err);
 enum exit_status command_compare(struct invocation *invocation, struct error *err);
 enum exit_status command_inspect(struct invocation *invocation, struct error *err);
@@ -47,6 +48,9 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
 
 /* Gives the results any --title, which they borrow. */
 void take_title(const struct settings *settings, struct results *results);
+/* Appends what --ca-file holds. `path` may be NULL. */
+bool read_ca_file(const char *path, struct buf *pem, struct error *err);
+
 /* Finishes the --out folder, if there is one, and prints the records. */
 bool publish_results(const struct settings *settings, const struct results *results,
                      struct error *err);

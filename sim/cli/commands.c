@@ -72,6 +72,16 @@ static const struct command_entry commands[] = {
      "  rpkisim sync https://localhost:8443/rrdp/notification.xml --cache cache --ca-file ca.pem\n"
      "  rpkisim sync http://localhost:8080/.well-known/erik/index/rpki.example.net --cache cache\n",
      1, 1, command_sync},
+    {"load", COMMAND_LOAD, "URL [CONFIG.yaml] --dir DIR [OPTIONS]",
+     "Try your own web server or rsync daemon with a population's polls.",
+     "It publishes a timeline into DIR, an empty folder that your server serves at URL, and empties "
+     "it again at the end. One request for a random file must first prove that. An https or http "
+     "URL gets RRDP, and an rsync URL gets rsync. It prints what the server did beside what the "
+     "model does. The options for links and servers shape nothing; they describe yours to the model.",
+     "  rpkisim load http://localhost:8080 --dir www --clients 500 --speed 10\n"
+     "  rpkisim load https://localhost:8443/test site.yaml --dir www/test --ca-file ca.pem\n"
+     "  rpkisim load rsync://localhost:8873/test --dir tree --suite ml-dsa-65 --rsync-slots 20\n",
+     1, 2, command_load},
     {"report", COMMAND_REPORT, "DIR... [--out DIR] [OPTIONS]",
      "Merge saved results, and render them.",
      "Give one finished results folder, or all the shards of one experiment in any order. --out "

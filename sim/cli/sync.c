@@ -2,10 +2,8 @@
 
 #include <signal.h>
 
-#include "base/fs.h"
 #include "base/text.h"
 #include "corpus/catalogue/uri.h"
-#include "netem/io/tls.h"
 #include "protocols/erik/erik.h"
 #include "sim/report/text/format.h"
 #include "sim/tools/mirror/mirror.h"
@@ -28,17 +26,6 @@ static const struct protocol *choose_protocol(const char *url, const char *asked
     else
         return protocol;
     return NULL;
-}
-
-static bool read_ca_file(const char *path, struct buf *pem, struct error *err)
-{
-    if (path == NULL)
-        return true;
-    if (!fs_read(path, sink_into(pem), err))
-        return fail_in(err, "--ca-file");
-    return tls_has_certificate(buf_span(pem)) ||
-           fail(err, "--ca-file: %s holds no certificate in PEM, with lines that end in LF or CRLF",
-                path);
 }
 
 static bool print_record(const struct settings *settings, const struct record *record,

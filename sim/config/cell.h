@@ -67,6 +67,12 @@ static inline bool cell_is_estimated(const struct cell *cell)
     return cell->fidelity == FIDELITY_SIZES;
 }
 
+/* How many times as fast as real time a load runs. */
+static inline double cell_speed(const struct cell *cell)
+{
+    return value_number(settings_value(cell->settings, OPTION_SPEED));
+}
+
 /* Whether --from gives several states. */
 static inline bool cell_has_real_history(const struct cell *cell)
 {

@@ -171,6 +171,31 @@ static bool set_up(const struct cell *cell, struct client_kind *client, struct e
            fail(err, "client.poll: it must be at least a second");
 }
 
+static void stretch(int64_t *limit_s, double speed)
+{
+    *limit_s = llround((double)*limit_s * speed);
+}
+
+/*
+ * A load has whole clients, and one server to go to. Its transfers take real time whatever the
+ * speed, so the limits on them do too. The model that is set beside it has the same clients.
+ */
+static void fit_to_load(const struct cell *cell, struct client_kind *client)
+{
+    const double clients = (double)cell->clients;
+    const double speed = cell_speed(cell);
+    client->share = fmax(round(clients * client->share), 1) / clients;
+    client->profile.falls_back = false;
+    client->profile.anchor_request = ANCHOR_NONE;
+    client->profile.rsyncs_each_point = false;
+    stretch(&client->profile.fetch_deadline_s, speed);
+    stretch(&client->profile.slot_wait_s, speed);
+    for (size_t i = 0; i < PROTOCOL_FAMILY_COUNT; i++) {
+        stretch(&client->by_family[i].timeout_s, speed);
+        stretch(&client->by_family[i].hang_s, speed);
+    }
+}
+
 bool cell_clients(const struct cell *cell, struct clients *clients, struct error *err)
 {
     /* Without a profile, an external client is held against the ideal one, which --set spares. */
@@ -188,6 +213,8 @@ bool cell_clients(const struct cell *cell, struct clients *clients, struct error
     for (size_t i = 0; i < clients->count; i++) {
         if (!set_up(cell, &clients->items[i], err))
             return false;
+        if (cell->settings->command == COMMAND_LOAD)
+            fit_to_load(cell, &clients->items[i]);
     }
     return true;
 }

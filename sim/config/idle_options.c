@@ -18,7 +18,7 @@ static size_t conditions_met(const struct given_option *option, const struct cel
                              struct error *why)
 {
     /* Only an experiment's cells have clients and protocols to ask about. */
-    const bool is_experiment = cell->settings->command & COMMANDS_EXPERIMENT;
+    const bool is_experiment = cell->settings->command & COMMANDS_POLLING;
     const struct profile_field *field = option->field;
     if (option->table != NULL && is_experiment && cell->protocol->parameters != option->table) {
         error_set(why, "it applies only to %s", option->table->owner);
@@ -71,7 +71,7 @@ static bool override_acts(const struct settings *settings, const struct matrix *
     const struct profile_field field = profile_field_find(key);
     const bool publishes = settings->command == COMMAND_SERVE ||
                            settings_include(settings, OPTION_SCENARIO, "timeline");
-    const bool is_taken = field.parameter != NULL || (settings->command & COMMANDS_EXPERIMENT) ||
+    const bool is_taken = field.parameter != NULL || (settings->command & COMMANDS_POLLING) ||
                           (publishes && span_starts_with(key, SPAN("publisher.")));
     if (!is_taken)
         return fail(why, "this command does not use that profile");

@@ -16,8 +16,11 @@ enum command {
     COMMAND_FIT = 1 << 8,
     COMMAND_MEASURE = 1 << 9,
     COMMAND_COMPARE = 1 << 10,
+    COMMAND_LOAD = 1 << 11,
     /* Those that run a matrix of cells */
     COMMANDS_EXPERIMENT = COMMAND_RUN | COMMAND_MEASURE,
+    /* Those whose cells have clients, a protocol and a link */
+    COMMANDS_POLLING = COMMANDS_EXPERIMENT | COMMAND_LOAD,
 };
 
 /* The axes come first, so that an axis's id is below AXIS_COUNT. */

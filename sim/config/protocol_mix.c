@@ -43,7 +43,7 @@ bool cell_protocol_parts(const struct cell *cell, struct protocol_parts *parts, 
 bool cell_has_part_that_meets(const struct cell *cell, enum need need)
 {
     struct protocol_parts parts;
-    if (!(cell->settings->command & COMMANDS_EXPERIMENT) ||
+    if (!(cell->settings->command & COMMANDS_POLLING) ||
         !cell_protocol_parts(cell, &parts, &(struct error){0}))
         return true;
     for (size_t i = 0; i < parts.count; i++) {

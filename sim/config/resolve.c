@@ -18,7 +18,7 @@
 static bool takes_one_cell(const struct settings *settings)
 {
     return (settings->command &
-            (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_SYNC | COMMAND_INSPECT)) != 0;
+            (COMMAND_CORPUS | COMMAND_SERVE | COMMAND_SYNC | COMMAND_INSPECT | COMMAND_LOAD)) != 0;
 }
 
 bool settings_follow_profiles(const struct settings *settings)
@@ -78,6 +78,12 @@ const char *settings_fallback(const struct settings *settings, enum option_id id
         return "0s";
     if (id == OPTION_WORKLOAD && settings->of[OPTION_ROA_RATE].is_given && states < 2)
         return WORKLOAD_UNIFORM;
+    if (id == OPTION_DURATION_S && settings->command == COMMAND_LOAD)
+        return "1h";
+    if (id == OPTION_CLIENTS && settings->command == COMMAND_LOAD)
+        return "100";
+    if (id == OPTION_SCENARIO && settings->command == COMMAND_LOAD)
+        return "timeline";
     if (id == OPTION_YEAR && plans_years(settings))
         return "0..3";
     if (id == OPTION_MIGRATION && plans_migration(settings))
@@ -147,6 +153,9 @@ static const char *objection_to(const struct settings *settings, enum option_id 
     if (id == OPTION_SCENARIO && choice_index(id, value) == SCENARIO_TIMELINE &&
         !(option_of(OPTION_DURATION_S)->commands & settings->command))
         return "this command has no timelines";
+    if (id == OPTION_SCENARIO && choice_index(id, value) != SCENARIO_TIMELINE &&
+        settings->command == COMMAND_LOAD)
+        return "load plays only a timeline";
     if (id == OPTION_SIGN && choice_index(id, value) != SIGN_FILLER && states > 0)
         return "a projection of a real repository has filler only";
     return NULL;

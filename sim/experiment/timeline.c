@@ -1,6 +1,7 @@
 #include "sim/experiment/timeline_run.h"
 
 #include "base/utc.h"
+#include "sim/experiment/timeline_load.h"
 
 static struct poll_limits limits_of(const struct protocol_run *protocol,
                                     const struct client_kind *client)
@@ -53,6 +54,8 @@ static void take_poll(void *context, const struct ended_poll *poll)
         run->totals.stale_polls += poll->weight;
         kind->totals.stale_polls += poll->weight;
     }
+    if (run->load != NULL)
+        load_figures_add(run->load, poll, engine_slowdown(&run->engine));
     series_log_add(&run->series, poll);
     if (run->timeline->cell->is_external)
         add_to_script(run, POLL_COUNTS, poll->start_ns, poll->result);
@@ -101,6 +104,7 @@ static void add_kind(struct protocol_run *protocol, const struct client_kind *cl
     setup.poll.backend = cell_backend(protocol->cell);
     setup.poll.event_kinds = EVENTS_ALL;
     setup.poll.servers = run->servers;
+    setup.poll.live = run->live;
     kind->protocol = protocol;
     kind->population = population_new(&setup);
 }
@@ -133,7 +137,7 @@ static bool start_protocol(struct protocol_run *protocol, struct error *err)
         ok = cell_sync_from_empty(protocol->cell, timeline->corpus, timeline->bodies, &synced, err);
     if (ok)
         ok = timeline_warm_up(protocol, syncs_first ? &synced : timeline->start, err);
-    if (ok)
+    if (ok && protocol->run->load == NULL)
         ok = timeline_start_trials(protocol, err);
     caches_free(&synced);
     return ok;
@@ -172,7 +176,7 @@ static bool open_protocol(struct timeline_run *run, size_t index, struct error *
     return true;
 }
 
-static bool open_run(struct timeline_run *run, struct error *err)
+bool timeline_open(struct timeline_run *run, struct error *err)
 {
     const struct timeline *timeline = run->timeline;
     const struct timeline_settings *settings = &run->settings;
@@ -202,7 +206,7 @@ static bool open_run(struct timeline_run *run, struct error *err)
 }
 
 /* Every flow must close before the servers go, and the publishers outlast them all. */
-static void free_run(struct timeline_run *run)
+void timeline_free(struct timeline_run *run)
 {
     for (size_t i = 0; i < run->parts.count; i++) {
         for (size_t j = 0; j < MOST_CLIENT_KINDS; j++)
@@ -226,7 +230,7 @@ static void free_run(struct timeline_run *run)
 
 static bool play(struct timeline_run *run, struct error *err)
 {
-    if (!open_run(run, err))
+    if (!timeline_open(run, err))
         return false;
     run->first_step = publishers_usual(run->protocols->actors.publishers)->step;
     run->script = (struct script){.publishers = run->protocols->actors.publishers,
@@ -252,7 +256,7 @@ static bool measure_beside_ideal(const struct timeline_run *run, struct timeline
     struct timeline_run *ideal = xcalloc(1, sizeof *ideal);
     ideal->timeline = &timeline;
     const bool ok = play(ideal, err) && timeline_measure(run, ideal, result, err);
-    free_run(ideal);
+    timeline_free(ideal);
     return ok;
 }
 
@@ -270,7 +274,7 @@ bool timeline_run_outside(const struct timeline *timeline, struct timeline_resul
         ok = measure_beside_ideal(run, result, err);
     else if (ok)
         ok = timeline_measure(run, run, result, err);
-    free_run(run);
+    timeline_free(run);
     return ok;
 }
 
@@ -291,8 +295,8 @@ bool timeline_run(const struct timeline *timeline, struct timeline_result *resul
     if (ok)
         timeline_record(run, result);
     if (run->calm != NULL)
-        free_run(run->calm);
-    free_run(run);
+        timeline_free(run->calm);
+    timeline_free(run);
     return ok;
 }
 

@@ -56,11 +56,17 @@ struct timeline_run {
     struct poll_log polls;
     struct script script;          /* kept only for an outside client */
     struct relay_cost *relay_cost; /* NULL unless the run gives a record */
+    struct load_figures *load;     /* kept only under load */
+    struct live_server *live;      /* that its clients poll in place of the model's; or NULL */
     uint64_t first_repo_bytes;
     const struct step *first_step; /* that was published when the clock started */
     bool is_calm;                  /* it is another's twin, without the events */
     struct timeline_run *calm;     /* its own such twin, if the bill needs one */
 };
+
+/* Brings an allocated run to time 0. It is freed whatever the outcome. */
+bool timeline_open(struct timeline_run *run, struct error *err);
+void timeline_free(struct timeline_run *run);
 
 /* Makes a calm twin of a run that has its conditions, and has not started. */
 void timeline_forget_events(struct timeline_run *run);

@@ -64,9 +64,9 @@ TEST(the_man_page_shows_every_command_and_option_word_for_word)
                              option->placeholder != NULL ? option->placeholder : "", option->help));
     }
     check_shown("Choices: sim, emu. For run; default: sim.");
-    check_shown(
-        "It applies only to --shape many-cas. For run, measure, corpus, serve; default: 100.");
-    check_shown("For measure, corpus, serve; default: rsa-2048. For suites; default: all.");
+    check_shown("It applies only to --shape many-cas. For run, measure, corpus, serve, load; "
+                "default: 100.");
+    check_shown("For measure, corpus, serve, load; default: rsa-2048. For suites; default: all.");
 }
 
 TEST(a_template_that_names_no_part_is_refused)

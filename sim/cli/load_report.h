@@ -1,0 +1,8 @@
+/* What load prints. */
+#pragma once
+
+#include "sim/experiment/timeline_load.h"
+
+/* A table of the server beside the model, or one record. It sorts the result's times. */
+bool print_load(const struct cell *cell, const char *url, struct load_result *result,
+                struct error *err);
