@@ -319,6 +319,8 @@ static bool check_migration(const struct settings *settings, struct error *err)
     error_set(err, "it needs a --suite to migrate to");
     if (settings->of[OPTION_MIGRATION_YEARS].is_given)
         return settings_blame(settings, OPTION_MIGRATION_YEARS, err);
+    if (settings->of[OPTION_RETIRE_YEAR].is_given)
+        return settings_blame(settings, OPTION_RETIRE_YEAR, err);
     return settings_blame(settings, OPTION_MIGRATION, err);
 }
 

@@ -2,6 +2,7 @@
 #include "sim/report/sections/sections.h"
 
 #include "sim/report/analysis/forecasts.h"
+#include "sim/report/analysis/means.h"
 #include "sim/report/sections/bill.h"
 #include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
@@ -165,7 +166,7 @@ void forecast_table(struct section *section, const struct analysis *analysis)
         return;
     struct fields labels = rows_free_axes(&rows);
     labels.has[FIELD_MIGRATED] = false;
-    labels.has[FIELD_PROTOCOL] = true;
+    labels.has[FIELD_SUITE] = labels.has[FIELD_PROTOCOL] = true;
     buf_add_text(
         &section->intro,
         "Size is the multiple of year 0's. Storage is the rsync tree, and the snapshots and "
@@ -176,5 +177,8 @@ void forecast_table(struct section *section, const struct analysis *analysis)
         buf_add_text(&section->lines,
                      "Each year's clients start on RRDP, so a bill beyond a cap is "
                      "that of the first month beyond it.\n");
+    if (!rows_any(&rows, row_is_mean))
+        buf_add_text(&section->lines,
+                     "These are of one seed. --seed 1..5 shows how much is chance.\n");
     caveats_add_marks(&section->lines, &rows);
 }
