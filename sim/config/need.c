@@ -245,7 +245,9 @@ static bool is_struck_by(const struct cell *cell, enum event_kind kind)
     case EVENT_RRDP_RESET:
         return cell->protocol->has_sessions || has_relay(cell);
     case EVENT_RRDP_OUTAGE:
-        return cell->protocol->has_sessions;
+        /* Under Erik too, a validator fetches its trust anchors from the hosts' web servers. */
+        return cell->protocol->has_sessions ||
+               (uses_http(cell) && is_generated(cell) && !cell_is_ideal(cell));
     case EVENT_RSYNC_OUTAGE:
         /* Without a limit, a fault or a host that calls for it, RRDP never turns to rsync. */
         return may_use_rsync(cell) &&

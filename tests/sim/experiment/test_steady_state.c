@@ -23,7 +23,7 @@ static const char *draw_calm_timeline(uint64_t seed, struct combination fixed)
     static const enum option_id left_out[] = {
         OPTION_FROM,        OPTION_DURATION_S,      OPTION_WARM_UP_S,   OPTION_EVENT,
         OPTION_FAULT,       OPTION_COLD_STARTS,     OPTION_RSYNC_SLOTS, OPTION_REPEAT,
-        OPTION_RELAY_LAG_S, OPTION_SERVER_RATE_BPS, OPTION_SIGN};
+        OPTION_RELAY_LAG_S, OPTION_SERVER_RATE_BPS, OPTION_SIGN,        OPTION_CERTIFICATE_LIFE_S};
     for (size_t i = 0; i < COUNT_OF(left_out); i++)
         fixed.given[left_out[i]] = LEFT_OUT;
     struct rng rng = rng_for(seed, "steady state", 0, 0);
