@@ -12,7 +12,7 @@ duration: 48h     # a longer one leaves less to chance
 seed: 1..3        # a few busy CAs make a small repository vary; --seed 1 is enough for a large one
 workload: [measured, quiet, busy]   # no knobs: they give the range of the bill
 
-# These are assumptions, and the bill depends on each. Your server's log knows better.
+# These are assumptions, and the bill depends on each. Your server's log knows better: see rpkisim fit.
 clients: 5000                       # the addresses that fetch your notification in a day
 client-mix: routinator:70,rpki-client:20,fort:10   # by User-Agent; each polls as its profile does
 cold-starts: 0.1%                   # snapshot requests, as a share of notification requests

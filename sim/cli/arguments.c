@@ -145,9 +145,9 @@ static void warn_of_limits(const struct settings *settings, const struct matrix 
 /* Few pay both ways, and a config's price is easily overlooked. */
 static void warn_of_two_tariffs(const struct settings *settings, const struct cell *cell)
 {
-    if (cell->price_per_gb > 0 && cell->price_per_mbit > 0 &&
-        settings->of[OPTION_PRICE_PER_GB].config_line > 0 &&
-        settings->of[OPTION_PRICE_PER_MBIT].config_line == 0)
+    const char *config = settings->of[OPTION_PRICE_PER_GB].config_path;
+    if (cell->price_per_gb > 0 && cell->price_per_mbit > 0 && config != NULL &&
+        config != settings->of[OPTION_PRICE_PER_MBIT].config_path)
         print_notice("warning: ", "the config's price-per-gb is added to --price-per-mbit; if you "
                                   "pay only by the percentile, give --price-per-gb 0");
 }

@@ -72,7 +72,7 @@ static const struct command_entry commands[] = {
      "  rpkisim sync https://localhost:8443/rrdp/notification.xml --cache cache --ca-file ca.pem\n"
      "  rpkisim sync http://localhost:8080/.well-known/erik/index/rpki.example.net --cache cache\n",
      1, 1, command_sync},
-    {"load", COMMAND_LOAD, "URL [CONFIG.yaml] --dir DIR [OPTIONS]",
+    {"load", COMMAND_LOAD, "URL [CONFIG] --dir DIR [OPTIONS]",
      "Try your own web server or rsync daemon with a population's polls.",
      "It publishes a timeline into DIR, an empty folder that your server serves at URL, and empties "
      "it again at the end. One request for a random file must first prove that. An https or http "

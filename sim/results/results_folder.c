@@ -339,7 +339,7 @@ static bool write_description(const struct results *results, const char *folder,
         (json_int_t)results->shard.index, "shards", (json_int_t)results->shard.count, "shard_cells",
         (json_int_t)results->shard_cells, "config", results->config, "title", results->title);
     if (json == NULL)
-        return fail(err, "the config is not UTF-8, so it cannot be saved");
+        return fail(err, "the title or the config is not UTF-8, so it cannot be saved");
     char *description = allocated(json_dumps(json, JSON_INDENT(2)));
     const bool ok = write_file(folder, DESCRIPTION, span_of_text(description), err);
     free(description);

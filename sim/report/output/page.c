@@ -110,7 +110,11 @@ static void add_method(struct buf *out, const struct analysis *analysis,
 static void add_title(struct buf *out, const char *element, const struct results *results)
 {
     buf_printf(out, "<%s>", element);
-    text_add_markup(out, results->title != NULL ? results->title : "What syncing the RPKI costs");
+    SCOPED(buf_free) struct buf title = {0};
+    text_add_printable(
+        &title,
+        span_of_text(results->title != NULL ? results->title : "What syncing the RPKI costs"));
+    text_add_markup(out, buf_text(&title));
     buf_printf(out, "</%s>\n", element);
 }
 

@@ -27,7 +27,8 @@ TEST(the_operator_gets_a_bill_and_ranked_knobs)
 {
     const char *out = follow("An operator");
     CONTAINS(out, "of today's");
-    CONTAINS(out, "saves");
+    CONTAINS(out, "Under ml-dsa-44 the bill grows");
+    CONTAINS(out, "Year by year");
     CONTAINS((const char *)read_whole("mine/repositories.csv").data, "monthly_cost");
 }
 
