@@ -1,4 +1,4 @@
-# How APNIC's hosted CAs name and fill their files. docs/shapes.md explains each key.
+# How APNIC's hosted CAs name and fill their files. docs/options.md explains each key.
 anchor-folder: {value: member_repository/, assumed: "one rsync module, as its members have"}
 hub-folder: {value: "^%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", measured: "its public URIs"}
 member-folder: {value: "member_repository/A91%%%%%/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/", measured: "the same"}

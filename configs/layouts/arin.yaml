@@ -1,4 +1,4 @@
-# How ARIN's hosted CAs name and fill their files. docs/shapes.md explains each key.
+# How ARIN's hosted CAs name and fill their files. docs/options.md explains each key.
 anchor-folder: {value: repository/arin-ta/, measured: "its public URIs"}
 hub-folder: {value: "^@/", measured: "the same"}
 member-folder: {value: "^@/", measured: "the same"}

@@ -1,4 +1,4 @@
-# How Krill names and fills its files. A host has this layout unless it names another. docs/shapes.md explains each key.
+# How Krill names and fills its files. A host has this layout unless it names another. docs/options.md explains each key.
 anchor-folder: {value: repo/, measured: "Krill's default"}
 hub-folder: {value: "repo/*/0/", measured: "a handle and a resource class"}
 member-folder: {value: "repo/%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%%/0/", assumed: "a handle of 32 characters"}

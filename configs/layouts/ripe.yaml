@@ -1,4 +1,4 @@
-# How RIPE NCC's hosted CAs name and fill their files. docs/shapes.md explains each key.
+# How RIPE NCC's hosted CAs name and fill their files. docs/options.md explains each key.
 anchor-folder: {value: repository/, measured: "its public URIs"}
 hub-folder: {value: "^*/", measured: "the same"}
 member-folder: {value: "^##/######-####-####-####-############/1/", measured: "the same"}

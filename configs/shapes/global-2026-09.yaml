@@ -1,4 +1,4 @@
-# The public RPKI at the end of September 2026, host by host. docs/shapes.md explains each key.
+# The public RPKI at the end of September 2026, host by host. docs/options.md explains each key.
 #
 # Sources, as the values name them. Some values follow from them by arithmetic.
 #   cache      one RPKIViews cache of 2026-09-30, as counted by Tomoki Yoshikawa (marokiki/pqc-rpki-lab)

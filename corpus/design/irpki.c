@@ -6,6 +6,9 @@
  *   ROA       AS, {4 or 6, {prefix, maxLength?}*}*, Meta
  *   Manifest  {{"sha256", {name, hash}*}, {serial, time}*}, Meta, {algorithm, unused, signature}
  *   Meta      content type, serial, notBefore, notAfter, key identifier
+ *
+ * A revocation has the last 64 bits of its serial number. Erik's buffers hold objects end to end,
+ * and many of these manifests are below Erik's least size of 1,000 B.
  */
 #include "corpus/design/design.h"
 

@@ -24,7 +24,7 @@ struct large_cas {
 
 /*
  * A host at scale 1: a trust anchor or none, a hub below that, and members below the hub. A host
- * whose CAs are all certified elsewhere has no hub. docs/shapes.md explains each figure, and
+ * whose CAs are all certified elsewhere has no hub. docs/options.md explains each figure, and
  * folders are patterns, as layout_add_folder takes them.
  */
 struct host_model {

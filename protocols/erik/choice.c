@@ -5,18 +5,17 @@
 #include "base/utc.h"
 #include "protocols/erik/parameters.h"
 
-/* docs/remedies.md gives the source of each of these. */
 enum {
     /* The headers, frames and TLS records of one fetch by hash over HTTP/2, both ways */
     REQUEST_BYTES = 170,
-    /* What a manifest and its CRL shrink by when they are compressed among others, not alone */
+    /* What a manifest and its CRL save when gzipped among others (to 0.56), not alone (0.83) */
     SHARED_STRUCTURE_BYTES = 700,
-    REISSUE_BYTES = 2580, /* the median manifest and CRL, under RSA */
-    PARTITION_ENTRY_BYTES = 212,
+    REISSUE_BYTES = 2580,        /* the median manifest and CRL of September 2026 */
+    PARTITION_ENTRY_BYTES = 212, /* as in the Erik draft's example */
     SEGMENT_ENTRY_BYTES = 53,
-    /* A publisher shows its changes at most once a minute. */
+    /* A publisher shows its changes at most once a minute, and the draft's segment covers five. */
     MOST_BATCHES_IN_SEGMENT = 5,
-    LARGEST_CA_REISSUES_A_DAY = 28,
+    LARGEST_CA_REISSUES_A_DAY = 28, /* RIPE NCC's parent, in the measured workload */
 };
 #define COMPRESSED_PARTITION_SHARE 0.5
 

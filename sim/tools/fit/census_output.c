@@ -1,4 +1,4 @@
-/* What fit says of a site. docs/fit.md explains each field. */
+/* What fit says of a site. */
 #include "sim/tools/fit/census.h"
 
 #include <math.h>
@@ -12,6 +12,7 @@ static const struct column columns[] = {
     {"client", COLUMN_AXIS, VALUE_TEXT, QUANTITY_COUNT},
     {"clients", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"addresses", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    /* The interval at which so many clients make the log's polls */
     {"poll_s", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_PERIOD},
     {"poll_basis", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
     {"median_poll_s", COLUMN_DETAIL, VALUE_REAL, QUANTITY_PERIOD},
@@ -19,7 +20,9 @@ static const struct column columns[] = {
     {"unmodified", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"deltas", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"snapshots", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    /* Those that most clients took at once */
     {"reset_snapshots", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
+    /* Status 429 or 5xx, and rsyncd's max connections */
     {"refusals", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"logged_requests", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"logged_bytes", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_SIZE},

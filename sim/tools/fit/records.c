@@ -1,4 +1,4 @@
-/* What fit found, as sheets. docs/fit.md explains each field. */
+/* What fit found, as sheets. */
 #include "sim/tools/fit/fit.h"
 
 #include <math.h>
@@ -14,9 +14,11 @@ static const struct column host_columns[] = {
     {"evidence", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
     {"start", COLUMN_DETAIL, VALUE_TEXT, QUANTITY_COUNT},
     {"end", COLUMN_HEADLINE, VALUE_TEXT, QUANTITY_COUNT},
+    /* For one cache, the 90 days to its newest manifest */
     {"span_s", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_PERIOD},
     {"cas", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"roas", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    /* Except in deltas, a ROA under a new key is one withdrawn and one added. */
     {"roa_rate", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_SHARE},
     {"reissue_s", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_PERIOD},
     {"deltas", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
@@ -28,13 +30,16 @@ static const struct column host_columns[] = {
     {"roas_issued_30d", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"roas_issued_90d", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
     {"roas_issued_365d", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    /* In a history, a burst is one manifest; in one cache, ten minutes of a CA's issuing. */
     {"bursts", COLUMN_HEADLINE, VALUE_INTEGER, QUANTITY_COUNT},
+    /* Without the largest CA */
     {"burst_size", COLUMN_HEADLINE, VALUE_REAL, QUANTITY_FACTOR},
     {"size_bias", COLUMN_DETAIL, VALUE_REAL, QUANTITY_SHARE},
     {"largest_ca_roas", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"largest_ca_manifests", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"largest_ca_bursts", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_COUNT},
     {"reissue_spread_s", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_PERIOD},
+    /* The period of the fixed times at which reissues bunch; 0 if they do not */
     {"reissue_burst_s", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_PERIOD},
     {"manifest_life_s", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_PERIOD},
     {"delta_interval_s", COLUMN_DETAIL, VALUE_INTEGER, QUANTITY_PERIOD},

@@ -15,7 +15,7 @@ static void write_file(const char *path, const char *content)
 
 TEST(the_manuals_example_runs_with_its_counts)
 {
-    const char *page = (const char *)read_whole(RPKISIM_SOURCE "/docs/shapes.md").data;
+    const char *page = (const char *)read_whole(RPKISIM_SOURCE "/docs/repositories.md").data;
     const char *example = strstr(page, "shape-version: 2\n");
     write_file("registry.yaml", text("%.*s", (int)(strstr(example, "```") - example), example));
     const json_t *records = records_of(
