@@ -6,26 +6,48 @@
  */
 enum { SPREAD_S = 180 * DAY_S };
 
-void backlog_draw(struct ca *ca, uint32_t lasting, struct arena *arena)
+/* Appends the first so many of the lasting entries. */
+static void draw_entries(struct buf *out, const struct ca *ca, uint32_t count)
 {
-    if (lasting == 0)
-        return;
-    SCOPED(buf_free) struct buf entries = {0};
     struct rng rng = rng_for(ca->authority.key.seed, "backlog", 0, 0);
     const int64_t start_s = ca->backlog.until_s - ca->manifest_life_s - SPREAD_S;
-    for (uint32_t i = 0; i < lasting; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const int64_t into_slot_s = (int64_t)rng_below(&rng, SPREAD_S);
-        struct revocation entry = {.time_s =
-                                       start_s + ((int64_t)i * SPREAD_S + into_slot_s) / lasting};
+        struct revocation entry = {.time_s = start_s + ((int64_t)i * SPREAD_S + into_slot_s) /
+                                                           ca->backlog.lasting};
         /* Without a leading zero, all entries have one size. */
         do {
             entry.serial = serial_draw(&rng, ca->serial_bytes);
         } while (entry.serial.bytes[SERIAL_BYTES - ca->serial_bytes] == 0);
-        encode_revocation(&entries, &entry);
+        encode_revocation(out, &entry);
     }
+}
+
+void backlog_draw(struct ca *ca, uint32_t lasting, struct arena *arena)
+{
+    if (lasting == 0)
+        return;
+    /* An estimated CRL is only measured, but for rare samples. A manifest that lists them reads
+     * them. */
+    const bool keeps_entries = !ca->authority.is_estimated ||
+                               design_of(ca->design)->manifest_format->revocation_bytes != NULL;
+    const uint32_t count = keeps_entries ? lasting : 1;
+    SCOPED(buf_free) struct buf entries = {0};
     ca->backlog.lasting = lasting;
-    ca->backlog.entry_bytes = (uint32_t)(entries.len / lasting);
-    ca->backlog.entries = arena_copy(arena, entries.data, entries.len, 1);
+    draw_entries(&entries, ca, count);
+    ca->backlog.entry_bytes = (uint32_t)(entries.len / count);
+    if (keeps_entries)
+        ca->backlog.entries = arena_copy(arena, entries.data, entries.len, 1);
+}
+
+static const uint8_t *lasting_entries(const struct ca *ca, struct buf *scratch)
+{
+    if (ca->backlog.entries != NULL)
+        return ca->backlog.entries;
+    if (scratch->is_blank)
+        return buf_extend(scratch, (size_t)ca->backlog.lasting * ca->backlog.entry_bytes);
+    draw_entries(scratch, ca, ca->backlog.lasting);
+    return scratch->data;
 }
 
 /* Gives one fraction for each lasting entry, which has expired once that share of them has. */
@@ -49,15 +71,17 @@ static void put_lasting(struct buf *out, const struct ca *ca, struct crl_time wh
         return;
     const double expired_share = share_expired(backlog, when);
     const size_t size = backlog->entry_bytes;
+    SCOPED(buf_free) struct buf scratch = {.is_blank = out->is_blank};
+    const uint8_t *entries = lasting_entries(ca, &scratch);
     struct rng rng = expiry_draws(ca);
     size_t first = 0;
     for (size_t i = 0; expired_share > 0 && i < backlog->lasting; i++) {
         if (rng_fraction(&rng) >= expired_share)
             continue;
-        buf_add(out, span_of(backlog->entries + first * size, (i - first) * size));
+        buf_add(out, span_of(entries + first * size, (i - first) * size));
         first = i + 1;
     }
-    buf_add(out, span_of(backlog->entries + first * size, (backlog->lasting - first) * size));
+    buf_add(out, span_of(entries + first * size, (backlog->lasting - first) * size));
 }
 
 /* Each earlier manifest was revoked by the next, so these expire as fast as more are added. */

@@ -15,6 +15,8 @@ void journals_open(struct journals *journals, const struct corpus *corpus,
             file_set_prefetch(files, j);
             inventory_add(&journals->items[i].inventory, files.items[j]);
         }
+        /* Few ask for the files again, and then mostly at another step. */
+        listing_free(&journals->items[i].listing);
     }
 }
 

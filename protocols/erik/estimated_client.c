@@ -153,6 +153,8 @@ static bool respond_with_buffer(struct erik_estimated_client *self, struct file_
             continue;
         }
         fetch->request.object_bytes[object_type_of(file->uri)] += file->size;
+        if (self->reader.snapshot.count > 0 && object_of(file)->manifest == NULL)
+            continue;
         const bool is_fresh = erik_walk_take_buffered(&self->reader.walk, file, false) != NULL;
         if (is_fresh && fetch->plan.kind == FETCH_SEGMENT && journals_have_replaced(journals, file))
             self->reader.estimate->result->detours.obsolete_bytes += file->size;
@@ -222,6 +224,9 @@ static bool respond(struct estimated_client *client, struct request *request,
         return respond_with_segment_index(self, response, err);
     if (fetch->plan.kind == FETCH_SNAPSHOT) {
         const struct file_set files = journals_files(setup->journals, self->source);
+        /* A real manifest may list what stands under another name, or what no buffer can hold. */
+        if (!corpus_is_real(setup->corpus))
+            self->reader.snapshot = files;
         response->resource.modified_s = tree->modified_s;
         return respond_with_buffer(self, files, &(struct erik_sent_segment){0}, fetch, response,
                                    err);

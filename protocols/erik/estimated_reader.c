@@ -199,7 +199,9 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
     const struct paged_set files = erik_files_of(manifest->object);
     const struct paged_set old = erik_files_of(predecessor_of(self, manifest->object));
     const bool may_lack_files = self->host->incomplete_manifests.count > 0;
-    for (size_t i = 0, at = 0; i < files.count; i++) {
+    const struct paged_set buffered =
+        paged_view(file_set_under(self->snapshot, uri_folder(manifest->object->uri)));
+    for (size_t i = 0, at = 0, in_buffer = 0; i < files.count; i++) {
         const size_t same = may_lack_files ? 0 : paged_common_run(files, i, old, at);
         at += same;
         if ((i += same) == files.count)
@@ -216,7 +218,8 @@ static bool read_manifest(struct erik_walk *walk, const struct erik_manifest *ma
         held = kept != NULL ? kept : held;
         if (!files_match(held, listed) && !erik_is_absent(listed))
             inventory_add(&self->estimate->result->contents.needed, listed);
-        erik_walk_require(walk, listed, held);
+        if (!files_match(next_namesake(buffered, &in_buffer, listed), listed))
+            erik_walk_require(walk, listed, held);
     }
     return true;
 }

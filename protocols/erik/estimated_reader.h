@@ -14,6 +14,8 @@ struct erik_estimated_reader {
     const struct cache_position *from;
     struct erik_estimated_host *host;
     const struct erik_node *held_index;
+    /* A snapshot that has come, of whose files the walk has been told only the manifests */
+    struct file_set snapshot;
     /* These two are by the address of a slot. */
     struct map replaced;       /* the held nodes that the relay no longer lists */
     struct map incomplete;     /* the nodes above a held manifest that lacks a file */

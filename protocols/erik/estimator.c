@@ -40,6 +40,7 @@ static bool publish_host(struct erik_estimated_host *host, const struct estimato
         if (lacks_a_file(host->tree.arrivals.items[i]))
             ARRAY_PUSH(&host->incomplete_manifests, host->tree.arrivals.items[i]);
     }
+    ARRAY_FREE(&host->tree.arrivals);
     return true;
 }
 
