@@ -2,23 +2,21 @@
 
 #include "base/huge_pages.h"
 
-enum { LEAST_SLOTS = 16 };
-
-static size_t home_of(const struct digest *hash)
+/* The capacity need not be a power of two, which could waste half of a large table. */
+static size_t home_of(const struct file_index *index, const struct digest *hash)
 {
-    size_t at = 0;
-    memcpy(&at, hash->bytes, sizeof at);
-    return at;
+    uint64_t fraction = 0;
+    memcpy(&fraction, hash->bytes, sizeof fraction);
+    return (size_t)((__uint128_t)fraction * index->capacity >> 64);
 }
 
 /* The slot that holds the hash, or the free one where it belongs. */
 static const struct file **find_slot(const struct file_index *index, const struct digest *hash)
 {
-    const size_t mask = index->capacity - 1;
-    size_t at = home_of(hash);
-    while (index->slots[at & mask] != NULL && !digest_equal(&index->slots[at & mask]->hash, hash))
-        at++;
-    return &index->slots[at & mask];
+    size_t at = home_of(index, hash);
+    while (index->slots[at] != NULL && !digest_equal(&index->slots[at]->hash, hash))
+        at = at + 1 < index->capacity ? at + 1 : 0;
+    return &index->slots[at];
 }
 
 void file_index_reserve(struct file_index *index, size_t more)
@@ -29,9 +27,8 @@ void file_index_reserve(struct file_index *index, size_t more)
     const size_t needed = (index->count + more) / 2 * 3 + 3;
     if (needed <= index->capacity)
         return;
-    struct file_index grown = {.capacity = LEAST_SLOTS, .has_equals = index->has_equals};
-    while (grown.capacity < needed)
-        grown.capacity *= 2;
+    struct file_index grown = {.capacity = MAX_OF(needed + needed / 4, 2 * index->capacity),
+                               .has_equals = index->has_equals};
     grown.slots = xcalloc(grown.capacity, sizeof *grown.slots);
     huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < index->capacity; i++) {
@@ -54,7 +51,7 @@ void file_index_put(struct file_index *index, const struct file *file)
 void file_index_prefetch(const struct file_index *index, const struct digest *hash)
 {
     if (index->capacity > 0)
-        __builtin_prefetch(&index->slots[home_of(hash) & (index->capacity - 1)]);
+        __builtin_prefetch(&index->slots[home_of(index, hash)]);
 }
 
 const struct file *file_index_find(const struct file_index *index, const struct digest *hash)

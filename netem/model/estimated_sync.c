@@ -155,7 +155,7 @@ bool estimate_sync(struct estimator *estimator, const struct estimate_request *r
                    struct trace *trace, struct sync_result *result, struct error *err)
 {
     const struct journals *journals = estimator->setup.journals;
-    bool is_cold = estimator->ops->is_slow_when_cold;
+    bool is_cold = estimator->ops->is_slow_when_cold && estimator->setup.is_timeline;
     for (size_t i = 0; i < request->source_count; i++)
         is_cold &= request->from[i].is_empty && request->from[i].kept.count == 0;
     struct cold_sync cold = {.first_source = request->first_source,

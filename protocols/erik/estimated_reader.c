@@ -230,6 +230,8 @@ void erik_estimated_reader_begin(struct erik_estimated_reader *self, const struc
     static const struct erik_reader reader = {.read_node = read_node,
                                               .read_manifest = read_manifest};
     self->walk = erik_walk_of(sync, &reader, span_of_text(self->host->tree.host->name), strategy);
+    const struct corpus *corpus = self->estimate->estimator->setup.corpus;
+    self->walk.lists_content_once = !corpus_is_real(corpus) && !corpus->by_hash.has_equals;
     recall(self);
     erik_walk_begin(&self->walk);
 }

@@ -54,16 +54,14 @@ void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
         buf_printf(out, "/%" PRId64, fetch->segment_start_s);
 }
 
-static struct erik_want *add_want(struct erik_walk *walk, const struct digest *hash,
+static struct erik_want *new_want(struct erik_walk *walk, const struct digest *hash,
                                   unsigned purpose)
 {
     struct erik_want fresh = {
         .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = (uint8_t)purpose};
     if (purpose == PURPOSE_METADATA)
         fresh.node = arena_alloc(&walk->arena, 1, sizeof *fresh.node);
-    struct erik_want *want = arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
-    map_put(&walk->wants, digest_span(&want->hash), want);
-    return want;
+    return arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
 }
 
 /* Content is fetched once, however many names it has. */
@@ -73,7 +71,9 @@ static struct erik_want *ask_for(struct erik_walk *walk, const struct digest *ha
     struct erik_want *want = map_get(&walk->wants, digest_span(hash));
     if (want != NULL)
         return want;
-    want = add_want(walk, hash, purpose);
+    want = new_want(walk, hash, purpose);
+    if (!walk->lists_content_once || purpose == PURPOSE_METADATA || purpose == OBJECT_MANIFEST)
+        map_put(&walk->wants, digest_span(&want->hash), want);
     want->predecessor = predecessor;
     ARRAY_PUSH(&walk->to_fetch, want);
     return want;
@@ -321,7 +321,8 @@ struct erik_want *erik_walk_take_buffered(struct erik_walk *walk, const struct f
     if (map_get(&walk->wants, digest_span(&content->hash)) != NULL)
         return NULL;
     struct erik_want *want =
-        add_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
+        new_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
+    map_put(&walk->wants, digest_span(&want->hash), want);
     want->state = WANT_HELD;
     want->size = content->size;
     return want;

@@ -67,6 +67,7 @@ struct erik_walk {
     enum erik_strategy strategy;
     struct erik_memory held;   /* the client fills it in, and then calls erik_walk_begin */
     struct erik_message index; /* the client fills in its time and entries */
+    bool lists_content_once;   /* a client may know that no two listed files have one hash */
     struct erik_manifests current;
 
     struct arena arena;

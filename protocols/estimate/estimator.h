@@ -42,6 +42,7 @@ struct estimator_setup {
     const uint32_t *parents;            /* of the journals' locations */
     const struct retention *retentions; /* by host; may be NULL */
     struct parameters parameters;
+    bool is_timeline; /* so cold starts recur, and are worth the memory that keeping one takes */
 };
 
 struct estimator;

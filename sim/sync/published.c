@@ -59,7 +59,8 @@ static bool open_estimator(struct published *published, struct error *err)
                                               .journals = &published->journals,
                                               .parents = published->parents,
                                               .retentions = setup->retentions,
-                                              .parameters = setup->parameters};
+                                              .parameters = setup->parameters,
+                                              .is_timeline = setup->is_timeline};
     journals_open(&published->journals, setup->corpus,
                   protocol_sources(setup->protocol, setup->corpus));
     published->estimator = estimator_new(setup->protocol->estimator, &estimates);
