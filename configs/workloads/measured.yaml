@@ -1,4 +1,4 @@
-# How the public RPKI changed from July to September 2026, host by host. docs/workloads.md explains each field.
+# How the public RPKI changed from July to September 2026, host by host. docs/options.md explains each field.
 #
 # Sources, as the values name them. Most values follow from them by arithmetic, with the objects of global-2026-09.
 #   report     each large host's deltas and new objects in that quarter (Job Snijders, The Global RPKI Report,
