@@ -48,7 +48,7 @@ enum {
 
 enum { LISTED_SUITES = 14, OWN_NAME_BYTES = 40 };
 
-/* docs/suites.md gives the source of every size and time. */
+/* docs/algorithms.md gives the source of every size and time. */
 static const struct suite suites[] = {
     {SIZES(SUITE_RSA, 270, 256), .content_digest = CONTENT_SHA256,
      .identifiers = IDENTIFIERS_STANDARD, .signature_oid = SPAN_INIT(OID_PKCS "\x01\x0b"),

@@ -1,4 +1,4 @@
-/* What an experiment makes go wrong on the serving side, and when. docs/faults.md explains each. */
+/* What an experiment makes go wrong on the serving side, and when. docs/sync.md explains each. */
 #pragma once
 
 #include "base/error.h"
