@@ -45,7 +45,7 @@ http {
     access_log access.log combined;
     gzip on; gzip_types *; gzip_comp_level 6;
     ssl_protocols TLSv1.3; ssl_certificate ca.pem; ssl_certificate_key key.pem;
-    server { listen 127.0.0.1:8443 ssl http2; root served; $1 }
+    server { listen 127.0.0.1:8080; listen 127.0.0.1:8443 ssl http2; root served; $1 }
 }
 CONF
     nginx -p "$work" -c nginx.conf -e stderr &
@@ -83,11 +83,12 @@ check_log() {
         "$(jq .model_server_body_bytes load.json)" 5
 }
 
+# Without TLS, so that a busy machine still has the processor for nginx.
 unlimited() {
     local speed=60 kind name clients poll_s
     echo "nginx without a limit"
     start_nginx ""
-    load_nginx --shape many-cas --duration 150min --speed $speed --cold-starts 0.5%
+    load http://localhost:8080 --shape many-cas --duration 150min --speed $speed --cold-starts 0.5%
     check_log
     check_field server_requests 5
     "$rpkisim" fit access.log --format jsonl >fit.json
@@ -95,7 +96,7 @@ unlimited() {
         IFS=: read -r name clients poll_s <<<"$kind"
         check "fit, $name's clients" "$(jq "select(.client == \"$name\").clients" fit.json)" "$clients" 5
         check "fit, $name's interval" \
-            "$(jq "select(.client == \"$name\") | (.poll_s // 0) * $speed" fit.json)" "$poll_s" 10
+            "$(jq "select(.client == \"$name\") | (.poll_s // 0) * $speed | round" fit.json)" "$poll_s" 10
     done
 }
 

@@ -169,6 +169,11 @@ static bool set_up_transfer(struct fetcher *fetcher, struct curl_transfer *trans
         return false;
     if (!set_patience(fetcher, easy) || !SET(INTERFACE, setup->source_address))
         return false;
+    /* Each sync of a load would parse the system's whole bundle, but reads of its folder one file.
+     */
+    if (setup->is_users_server && curl_version_info(CURLVERSION_NOW)->capath != NULL &&
+        !SET(CAINFO, NULL))
+        return false;
     if (trusted.len > 0 && !(SET(CAINFO_BLOB, &trusted) && SET(CAINFO, NULL) && SET(CAPATH, NULL)))
         return false;
     return SET(URL, request->url) && SET(PRIVATE, transfer) && SET(HTTPHEADER, transfer->headers) &&

@@ -173,7 +173,8 @@ static bool start_job(struct live_server *server, struct relying_party *rp, stru
         give_address(&job->errand, rp->number);
     TAILQ_INSERT_TAIL(&generator->jobs, job, by_age);
     note_jobs(generator);
-    generator->pool.published = publishers_usual(rp->setup->publishers);
+    if (generator->pool.published == NULL)
+        generator->pool.published = publishers_usual(rp->setup->publishers);
     generator->ops->prepare(&job->errand);
     generator->free_descriptors -= descriptors_of(job);
     if (generator->free_descriptors >= 0 && pthread_create(&job->thread, NULL, run_job, job) == 0)

@@ -36,9 +36,9 @@ TEST(the_seed_decides_the_output_and_the_jobs_do_not)
 
 TEST(the_default_table_and_all_help_fit_100_columns)
 {
-    static const char *const lines[] = {"run",        "model",     "--help",
-                                        "run --help", "corpus -h", "serve -h",
-                                        "report -h",  "sync -h",   "help inspect"};
+    static const char *const lines[] = {"run",          "model",    "--help",    "run --help",
+                                        "corpus -h",    "serve -h", "report -h", "sync -h",
+                                        "help inspect", "load -h"};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         const char *out = must_run(text("rpkisim %s", lines[i]));
         CONTAINS(out, i < 2 ? "Repository: " : "Examples:");
