@@ -1,4 +1,17 @@
-/* An Erik client over HTTP: it sends what its walk asks for, and checks what comes back. */
+/*
+ * An Erik client over HTTP: it sends what its walk asks for, and checks what comes back.
+ *
+ * Where the draft is open, or implementations differ, this client and the relay choose as follows:
+ * - Partitions are published in the order of their hashes, and accepted in any.
+ * - Only a manifest's signedObject location is published, but more are accepted.
+ * - The time in a segment's URL is its own start. A span in which nothing arrived has no segment.
+ * - The client fetches the segments after the one that ends with the index that it holds. Failing
+ *   that, it starts from the one that was still growing at its last sync.
+ * - The segment index changes whenever the index does, so the request for it is not conditional.
+ * - Manifests under 1,000 B are listed, with a warning.
+ * - A file that is not one ASN.1 element is left out of buffers, and served by hash.
+ * - A request that gives 404 is charged, and is repeated at every sync.
+ */
 #include "protocols/erik/erik.h"
 
 #include "base/text.h"

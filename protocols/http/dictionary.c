@@ -1,3 +1,14 @@
+/*
+ * A client's dictionary is always an earlier response:
+ * - for an RRDP notification, the previous one; the server has the first and the last 64;
+ * - for a delta, the last delta of the previous sync; the server has those listed and one more;
+ * - for an Erik index, partition or object, the one that it replaces; the relay has them all.
+ * Snapshots, segment indexes and buffers have none.
+ *
+ * A general HTTP client could not do this, as RFC 9842's `match` cannot name the predecessor of a
+ * URL that is a hash. Nor can an Erik client tell which partition a new one replaces. So it names
+ * its previous index, and the relay uses the partition that stood in the same place under that.
+ */
 #include "protocols/http/dictionary.h"
 
 #include <openssl/evp.h>

@@ -1,4 +1,4 @@
-/* The files of a results folder. docs/sweeps.md describes each. */
+/* The files of a results folder. docs/results.md describes each. */
 #include "sim/results/results.h"
 
 #include <errno.h>

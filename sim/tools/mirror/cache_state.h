@@ -1,4 +1,9 @@
-/* The file in which `sync` keeps one source's store. docs/serving.md gives its format. */
+/*
+ * The file in which `sync` keeps one source's store: .rpkisim-ID.state, where ID is the XXH3 hash
+ * of the URL in normal form. It is one DER sequence: the text "rpkisim sync state", the format's
+ * version (1), the URL, the protocol's notes, and then the URI, SHA-256 and size of each file. The
+ * SHA-256 of that sequence follows it, except in states of release 0.1.0.
+ */
 #pragma once
 
 #include "protocols/common/store.h"
