@@ -133,7 +133,7 @@ static const struct profile_field fields[] = {
     {FIELD("client.verify-time", client.verify_ms), POSITIVE, .quantity = QUANTITY_DURATION,
      .most = 1e4},
     {FIELD("publisher.delta-interval", publisher.delta_interval_s), PERIOD,
-     .needs = {NEEDS_TIMELINE, NEEDS_DELTAS}},
+     .needs = {NEEDS_TIMELINE}},
     {FIELD("publisher.delta-retention", publisher.retention.age_s), PERIOD,
      .needs = {NEEDS_DELTAS, NEEDS_SEVERAL_POLLS}},
     {FIELD("publisher.max-deltas", publisher.retention.count), COUNT(1e5), .needs = {NEEDS_DELTAS}},
