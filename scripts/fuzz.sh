@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the fuzzers, and runs each for $1 seconds. See docs/testing.md.
+# Builds the fuzzers, and runs each for $1 seconds. See docs/development.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [[ ! ${1-} =~ ^[1-9][0-9]*$ ]]; then
