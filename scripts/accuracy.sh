@@ -34,21 +34,22 @@ replay() {
         + "\((.[1].wire_bytes / .[0].wire_bytes - 1) * 10000 | round / 100)%"' {generated,replayed}/results.jsonl
 }
 
-# A calibration. The figures are the manifests and deltas of 92 days, and September's GiB of deltas, by
-# The Global RPKI Report, Vol. 1 No. 1 (Job Snijders, CC BY 4.0).
+# A calibration. Each host has its manifests and deltas of 92 days, and its mean MB of deltas a day. These
+# and September's GiB of deltas are by The Global RPKI Report, Vol. 1 No. 1 (Job Snijders, CC BY 4.0).
 week() {
     "$rpkisim" run --shape global --suite rsa-2048 --fidelity sizes --protocol rrdp --duration 7d \
         --poll 1h --by host --format jsonl | jq -rs '{
-            "arin.net": [935774, 18e3], "ripe.net": [5502213, 23e3], "apnic.net": [433859, 34e3],
-            "registro.br": [449861, 129e3], "lacnic.net": [154802, 48e3], "amazonaws.com": [15519, 20e3],
-            "afrinic.net": [134444, 11e3], "idnic.net": [280838, 202e3], "paas.ripe.net": [61324, 37e3],
-            "rps.cnnic.cn": [43003, 38e3], "nic.ad.jp": [379418, 46e3], "rps.arin.net": [18103, 13e3],
-            "twnic.tw": [48276, 36e3]} as $real
+            "arin.net": [935774, 18e3, 163], "ripe.net": [5502213, 23e3, 331], "apnic.net": [433859, 34e3, 60],
+            "registro.br": [449861, 129e3, 917], "lacnic.net": [154802, 48e3, 12], "amazonaws.com": [15519, 20e3, 41],
+            "afrinic.net": [134444, 11e3, 28], "idnic.net": [280838, 202e3, 23], "paas.ripe.net": [61324, 37e3, 91],
+            "rps.cnnic.cn": [43003, 38e3, 9], "nic.ad.jp": [379418, 46e3, 21], "rps.arin.net": [18103, 13e3, 4],
+            "twnic.tw": [48276, 36e3, 4]} as $real
         | def daily(own; other): "\(own / 7 | round) against \(other | round)";
         map(select(.transport == "rrdp"))
         | (.[] | $real[.stands_for // ""] as $own | select($own != null)
             | "\(.stands_for), a day: manifests \(daily(.published_manifests; $own[0] / 92)),"
-            + " deltas \(daily(.published_deltas; $own[1] / 92)), \(.published_delta_bytes / 7e6 | round) MB"),
+            + " deltas \(daily(.published_deltas; $own[1] / 92)),"
+            + " MB \(daily(.published_delta_bytes / 1e6; $own[2]))"),
           "all, MB a day: \(daily(map(.published_delta_bytes) | add / 1e6; 54.6 * 1073.74 / 30))"'
 }
 
