@@ -1,4 +1,4 @@
-# Writes the man page and the bash completion into manual/, from the tables of commands and options.
+# Writes the man page and the bash completion into manual/, and drafts of the two references too.
 file(GLOB manual_sources CONFIGURE_DEPENDS sim/cli/manual/*.c)
 add_executable(write_manual ${manual_sources})
 target_link_libraries(write_manual PRIVATE cli)
@@ -14,4 +14,13 @@ function(fill_template template output)
 endfunction()
 fill_template(${PROJECT_BINARY_DIR}/generated/rpkisim.1.in ${man_page})
 fill_template(${PROJECT_SOURCE_DIR}/sim/cli/manual/rpkisim.bash.in ${completion})
-add_custom_target(manual ALL DEPENDS ${man_page} ${completion})
+foreach(page options.md fields.md)
+  fill_template(${PROJECT_SOURCE_DIR}/sim/cli/manual/${page}.in ${PROJECT_BINARY_DIR}/manual/${page})
+  list(APPEND references ${PROJECT_BINARY_DIR}/manual/${page})
+endforeach()
+add_custom_target(manual ALL DEPENDS ${man_page} ${completion} ${references})
+
+# Renews the copies in docs/, which test_manual compares with the drafts.
+add_custom_target(references COMMAND ${CMAKE_COMMAND} -E copy ${references} ${PROJECT_SOURCE_DIR}/docs
+                  VERBATIM)
+add_dependencies(references manual)

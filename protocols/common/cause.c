@@ -11,9 +11,10 @@ static const struct {
     const char *name;
     unsigned gravity;
     unsigned traits;
+    const char *meaning;
 } causes[CAUSE_COUNT] = {
-#define CAUSE(identifier, name, gravity, traits, ...)                                              \
-    [CAUSE_##identifier] = {name, gravity, traits},
+#define CAUSE(identifier, name, gravity, traits, meaning, ...)                                     \
+    [CAUSE_##identifier] = {name, gravity, traits, meaning},
 #include "protocols/common/causes.def"
 #undef CAUSE
 };
@@ -21,6 +22,11 @@ static const struct {
 const char *cause_name(enum cause cause)
 {
     return causes[cause].name;
+}
+
+const char *cause_meaning(enum cause cause)
+{
+    return causes[cause].meaning;
 }
 
 bool cause_has(enum cause cause, enum cause_trait trait)
@@ -60,7 +66,7 @@ static const struct file *largest_object(const struct sync_result *result)
 void cause_explain(enum cause cause, const struct cause_facts *facts, struct error *reason)
 {
     switch (cause) {
-#define CAUSE(identifier, name, gravity, traits, ...)                                              \
+#define CAUSE(identifier, name, gravity, traits, meaning, ...)                                     \
     case CAUSE_##identifier:                                                                       \
         error_set(reason, __VA_ARGS__);                                                            \
         break;

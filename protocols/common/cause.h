@@ -24,6 +24,8 @@ enum cause_trait {
 
 /* As a record's `limit` spells it; NULL for none. */
 const char *cause_name(enum cause cause);
+/* Whole sentences, in Markdown. */
+const char *cause_meaning(enum cause cause);
 bool cause_has(enum cause cause, enum cause_trait trait);
 /* Any cause is graver than none. */
 bool cause_is_graver(enum cause cause, enum cause other);

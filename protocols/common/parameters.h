@@ -11,6 +11,7 @@ struct parameter {
     enum quantity quantity;
     bool shapes_cache;   /* what a client holds after a sync from an empty cache depends on it */
     bool needs_prefetch; /* it means nothing to a client that does not prefetch */
+    const char *help;    /* whole sentences, in Markdown */
     double usual;
     double least;
     double most;

@@ -8,13 +8,22 @@ enum { PARTITIONS, DEPTH, SEGMENT_LENGTH, SEGMENTS };
 /* The usual values are those of revision 07. */
 static const struct parameter rows[] = {
     [PARTITIONS] = {"erik.partitions", QUANTITY_COUNT, .usual = 256, .least = 1,
-                    .most = ERIK_MOST_PARTITIONS, .shapes_cache = true},
+                    .most = ERIK_MOST_PARTITIONS, .shapes_cache = true,
+                    .help = "How many partitions list a host's manifests. The first two octets of "
+                            "a manifest's AKI choose one, and empty ones are not listed."},
     [DEPTH] = {"erik.depth", QUANTITY_COUNT, .usual = 1, .least = 1, .most = 2,
-               .shapes_cache = true},
+               .shapes_cache = true,
+               .help =
+                   "The levels below the index. At 2, the index lists branches, and each branch "
+                   "lists as many partitions as the square root of `erik.partitions`, rounded up. "
+                   "Branches are rpkisim's own extension, and have the syntax of an index."},
     [SEGMENT_LENGTH] = {"erik.segment-length", QUANTITY_PERIOD, .usual = 300, .least = 1,
-                        .most = DAY_S, .needs_prefetch = true},
+                        .most = DAY_S, .needs_prefetch = true,
+                        .help = "The time whose new objects the relay bundles into one segment."},
     [SEGMENTS] = {"erik.segments", QUANTITY_COUNT, .usual = ERIK_DRAFT_SEGMENTS, .least = 1,
-                  .most = ERIK_MOST_SEGMENTS, .needs_prefetch = true},
+                  .most = ERIK_MOST_SEGMENTS, .needs_prefetch = true,
+                  .help = "How many segments the relay keeps for each host. The default warm-up "
+                          "gathers 34 hours of them; give a longer `--warm-up` for more."},
 };
 
 struct erik_parameters erik_parameters_of(const struct parameters *values)

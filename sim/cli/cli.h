@@ -57,6 +57,7 @@ bool publish_results(const struct settings *settings, const struct results *resu
 
 /* For the whole program if `command` is NULL. */
 void help_add(struct buf *out, const struct command_entry *command);
+const char *help_heading(enum option_group group);
 /* What an option does, and its choices for a command or, if that is NULL, for any. One line. */
 void help_add_meaning(struct buf *out, const enum command *command, enum option_id id);
 /* What a command takes for an option when it is given no others; NULL if nothing. */

@@ -7,22 +7,16 @@
 static const struct command_entry commands[] = {
     {"run", COMMAND_RUN, "[CONFIG...] [OPTIONS]",
      "Run an experiment, and print what each sync cost.",
-     "With no options, it runs three suites, four scenarios and four protocols on a generated "
-     "repository. A list or a range (1%,5% or 10ms..50ms:lin5 or 0.1%..100%:log20) makes an option "
-     "an axis, and the experiment is the product of its axes. A config's keys are the options, and "
-     "flags and later configs override it. --out saves the records, the config and report.html. "
-     "With --from, the suite is original unless another is to be projected; one state gets a "
-     "rollover too, and several are replayed.",
+     "With no options, it compares four transports under three sets of algorithms, on a small "
+     "generated repository. Give an option a list or a range (1%,5% or 10ms..50ms:lin5), and it "
+     "runs every combination. A config is a file of options, which flags and later configs "
+     "override.",
      "  rpkisim run\n"
-     "  rpkisim run --suite ml-dsa-65 --scenario churn --churn 0.1%..100%:log20 --rtt 150ms --out sweep\n"
-     "  rpkisim run operator --from my-cache --out mine\n"
-     "  rpkisim run wan --shard 1/4 --out wan-1\n"
      "  rpkisim run --link intercontinental,satellite --suite ml-dsa-65\n"
-     "  rpkisim run --mode sim,emu --rtt 50ms --rate 20Mbit --suite rsa-2048 --repeat 3\n"
-     "  rpkisim run --shape many-cas --cas 200 --roas 5000 --format csv\n"
-     "  rpkisim run --from monday-cache --from tuesday-cache\n"
+     "  rpkisim run --suite ml-dsa-65 --scenario churn --churn 0.1%..100%:log20 --rtt 150ms --out sweep\n"
+     "  rpkisim run --shape global --scale 0.01 --duration 2h --client all --fidelity sizes\n"
      "  rpkisim run --from my-cache --suite original,fn-dsa-512\n"
-     "  rpkisim run --shape many-cas --suite ml-dsa-65 --migration parallel,mixed --migrated 0%..100%:5\n",
+     "  rpkisim run operator --from my-cache --out mine\n",
      0, SIZE_MAX, command_run},
     {"measure", COMMAND_MEASURE, "[CONFIG] [OPTIONS] -- COMMAND...",
      "Run your own client against a repository, and compare it with the ideal one.",
@@ -91,7 +85,7 @@ static const struct command_entry commands[] = {
      1, SIZE_MAX, command_report},
     {"compare", COMMAND_COMPARE, "OLD NEW [OPTIONS]",
      "Show what changed between two results folders, or two CCRs.",
-     "Cells are paired by meaning and compared seed by seed. Runs that differ in an option are set side by side. It exits 1 if a run is unfinished, a cell stops being ok, more polls fail, or a figure rises past --max-increase. Of two CCRs it compares each state apart, and exits 1 if "
+     "Cases with the same options are compared seed by seed. Runs that differ in an option are set side by side. It exits 1 if a run is unfinished, a case stops being ok, more polls fail, or a figure rises past --max-increase. Of two CCRs it compares each state apart, and exits 1 if "
      "their payloads differ.",
      "  rpkisim compare yesterday today --max-increase 5%\n"
      "  rpkisim compare repo/expected.ccr rpki.ccr\n",

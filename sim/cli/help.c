@@ -48,40 +48,62 @@ static void add_option(struct buf *out, enum command command, enum option_id id)
     buf_free(&entry);
 }
 
-static const struct {
-    enum option_group group;
-    const char *heading;
-} groups[] = {{GROUP_REPOSITORY, "The repository"},
-              {GROUP_ALGORITHMS, "Its algorithms and layout"},
-              {GROUP_CHANGES, "What changes"},
-              {GROUP_TIMELINES, "Timelines, faults and overrides"},
-              {GROUP_CLIENTS, "The clients"},
-              {GROUP_SERVERS, "The servers, and what they cost"},
-              {GROUP_SYNC, "How each sync runs"},
-              {GROUP_LINK, "The link"},
-              {GROUP_REPEATS, "Repeats and protocols"},
-              {GROUP_COMMAND, "This command's own"},
-              {GROUP_EXPERIMENT, "The experiment, and its output"}};
+const char *help_heading(enum option_group group)
+{
+    static const char *const headings[GROUP_COUNT] = {
+        [GROUP_REPOSITORY] = "The repository",
+        [GROUP_ALGORITHMS] = "Signature algorithms",
+        [GROUP_MIGRATION] = "Migration, and growth over years",
+        [GROUP_CHANGES] = "What changes before a sync",
+        [GROUP_TIMELINES] = "Timelines",
+        [GROUP_FAULTS] = "Outages and faults",
+        [GROUP_CLIENTS] = "The clients",
+        [GROUP_SERVERS] = "The servers and CDNs",
+        [GROUP_BILL] = "The bill",
+        [GROUP_REMEDIES] = "Ways to make it cheaper",
+        [GROUP_SYNC] = "Protocols, and how each sync runs",
+        [GROUP_LINK] = "The network link",
+        [GROUP_COMMAND] = "Serving, syncing, measuring and comparing",
+        [GROUP_EXPERIMENT] = "The experiment, and its output",
+    };
+    return headings[group];
+}
 
-static void add_options(struct buf *out, enum command command)
+/* Whether the help shows it before the topics. A command that has few options shows them all. */
+static bool comes_first(enum command command, enum option_id id)
 {
     enum { MOST_UNGROUPED = 16 };
     size_t count = 0;
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        count += (option_of(id)->commands & command) != 0;
-    const char *heading = "Options";
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        if (count > MOST_UNGROUPED)
-            heading = groups[i].heading;
-        for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-            if (option_of(id)->group != groups[i].group || !(option_of(id)->commands & command))
-                continue;
-            if (heading != NULL)
-                buf_printf(out, "\n%s:\n", heading);
-            heading = NULL;
+    for (enum option_id other = 0; other < OPTION_COUNT; other++)
+        count += (option_of(other)->commands & command) != 0;
+    return count <= MOST_UNGROUPED || (option_of(id)->common_in & command) != 0;
+}
+
+static void add_group(struct buf *out, enum command command, enum option_group group, bool first)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option *option = option_of(id);
+        if (option->group == group && (option->commands & command) &&
+            comes_first(command, id) == first)
             add_option(out, command, id);
-        }
     }
+}
+
+static void add_options_and_examples(struct buf *out, const struct command_entry *command)
+{
+    SCOPED(buf_free) struct buf topics = {0};
+    for (enum option_group group = 0; group < GROUP_COUNT; group++) {
+        SCOPED(buf_free) struct buf rows = {0};
+        add_group(&rows, command->id, group, false);
+        if (rows.len > 0)
+            buf_printf(&topics, "\n%s:\n%s", help_heading(group), buf_text(&rows));
+    }
+    buf_add_text(out, topics.len > 0 ? "\nThe options that most users need:\n" : "\nOptions:\n");
+    for (enum option_group group = 0; group < GROUP_COUNT; group++)
+        add_group(out, command->id, group, true);
+    buf_printf(out, "\nExamples:\n%s", command->examples);
+    if (topics.len > 0)
+        buf_printf(out, "\nThe other options follow, by topic.\n%s", buf_text(&topics));
 }
 
 static void add_overview(struct buf *out)
@@ -123,6 +145,5 @@ void help_add(struct buf *out, const struct command_entry *command)
     paragraph_add(out, command->details, 0);
     if (command->id & COMMANDS_EXPERIMENT)
         add_configs(out, command->id);
-    add_options(out, command->id);
-    buf_printf(out, "\nExamples:\n%s", command->examples);
+    add_options_and_examples(out, command);
 }

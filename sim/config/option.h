@@ -21,6 +21,7 @@ enum command {
     COMMANDS_EXPERIMENT = COMMAND_RUN | COMMAND_MEASURE,
     /* Those whose cells have clients, a protocol and a link */
     COMMANDS_POLLING = COMMANDS_EXPERIMENT | COMMAND_LOAD,
+    COMMANDS_ALL = 2 * COMMAND_LOAD - 1,
 };
 
 /* The axes come first, so that an axis's id is below AXIS_COUNT. */
@@ -57,20 +58,25 @@ enum stage { STAGE_NONE, STAGE_CORPUS, STAGE_HISTORY, STAGE_SYNC, STAGE_RECORD, 
 enum option_group {
     GROUP_REPOSITORY,
     GROUP_ALGORITHMS,
+    GROUP_MIGRATION,
     GROUP_CHANGES,
     GROUP_TIMELINES,
+    GROUP_FAULTS,
     GROUP_CLIENTS,
     GROUP_SERVERS,
+    GROUP_BILL,
+    GROUP_REMEDIES,
     GROUP_SYNC,
     GROUP_LINK,
-    GROUP_REPEATS,
     GROUP_COMMAND,
     GROUP_EXPERIMENT,
+    GROUP_COUNT
 };
 
 struct option {
     const char *name;
-    unsigned commands; /* none for an axis that users do not set */
+    unsigned commands;  /* none for an axis that users do not set */
+    unsigned common_in; /* those of its commands whose help shows it first */
     enum option_kind kind;
     enum stage stage;       /* STAGE_NONE unless it is an axis */
     enum field field;       /* of an axis */

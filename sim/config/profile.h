@@ -1,6 +1,6 @@
 /*
  * How a relying party, a publisher, its CAs and a CDN behave. The folders of configs/ hold the
- * data; ideal.yaml, bcp.yaml, generic.yaml and docs/workloads.md explain each field. A member that
+ * data; profile_keys.def explains each field. A member that
  * is 0 was given as none, unless 0 has a meaning of its own there.
  */
 #pragma once
@@ -149,6 +149,7 @@ enum storage {
 /* A key of a profile's file and of --set, and the member of `struct profiles` that it sets. */
 struct profile_field {
     const char *key;
+    const char *help;                  /* whole sentences, in Markdown */
     const struct parameter *parameter; /* NULL unless it is a protocol's, which has no member */
     size_t offset;
     size_t size;

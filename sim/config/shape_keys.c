@@ -217,51 +217,7 @@ static bool read_large_cas(struct config_reader *reader, void *member, struct ar
 }
 
 static const struct shape_key host_keys[] = {
-    {HOST("name", cas.host), .parse = parse_host},
-    {HOST("stands-for", cas.stands_for), .parse = parse_domain},
-    {HOST("parent", parent), .parse = parse_parent},
-
-    {HOST("cas", cas.cas), NUMBER(COUNT, 1, 3e5)},
-    {HOST("top-cas", cas.top_cas), NUMBER(COUNT, 1, 1e4)},
-    {HOST("branches", cas.branches), NUMBER(COUNT, 0, 1e4)},
-    {HOST("hub-members", cas.hub_members), LISTED},
-    {HOST("hub-revoked", cas.hub_revoked), REVOKED},
-    {HOST("hub-expiring", cas.hub_expiring), EXPIRING},
-    {HOST("expiring", cas.expiring), EXPIRING},
-    {HOST("roas", cas.roas), NUMBER(COUNT, 0, 1e7)},
-    {HOST("aspas", cas.aspas), LISTED},
-    {HOST("large-cas", cas.large_cas), .read = read_large_cas},
-    {HOST("most-roas", cas.most_roas), LISTED, .field.refuses_zero = true},
-    {HOST("steepness", cas.steepness), NUMBER(COUNT, 0, 16)},
-    {HOST("unused-certificates", cas.unused_certificates), NUMBER(COUNT, 0, 1e5)},
-    {HOST("unreachable-cas", cas.unreachable_cas), NUMBER(COUNT, 0, 3e5)},
-    {HOST("unreachable-roas", cas.unreachable_roas), LISTED},
-    {HOST("repositories", cas.repositories), REPOSITORIES},
-    {HOST("rsync-only-cas", cas.rsync_only_cas), NUMBER(COUNT, 0, 3e5)},
-
-    {HOST("round-trip", fate.rtt_ms), NUMBER(DURATION, 0.1, 5000)},
-    {HOST("link", fate.link), .parse = parse_link},
-    {HOST("server-rate", fate.rate_bps), NUMBER(RATE, 1e4, 1e13)},
-    {HOST("rsync-slots", fate.rsync_slots), NUMBER(COUNT, 1, 1e5)},
-    {HOST("outages", fate.outages), .read = read_outages},
-    {HOST("dead", fate.death), CHOICES("false refuses hangs")},
-
-    /* A layout's file sets those after this one. */
-    {HOST("layout", layout), .parse = parse_layout},
-    {HOST("anchor-folder", cas.anchor_folder), .parse = parse_anchor_folder},
-    {HOST("hub-folder", cas.hub_folder), .parse = parse_folder},
-    {HOST("member-folder", cas.member_folder), .parse = parse_folder},
-    {HOST("key-names", cas.layout.key_naming), CHOICES("base64 uuid short-hex hex")},
-    {HOST("roa-names", cas.layout.payload_naming), CHOICES("base64 uuid short-hex hex payload")},
-    {HOST("practice-url", cas.layout.practice_url), .parse = parse_url},
-    {HOST("roa-tail", cas.layout.roa_tail), NUMBER(FACTOR, 0, 100)},
-    {HOST("certificate-tail", cas.layout.certificate_tail), NUMBER(FACTOR, 0, 100)},
-    {HOST("manifest-order", cas.layout.manifest_order), CHOICES("sorted shuffled")},
-    {HOST("serial-bytes", cas.layout.serial_bytes),
-     NUMBER(COUNT, LEAST_SERIAL_BYTES, SERIAL_BYTES)},
-    {HOST("revokes-manifests", cas.layout.revokes_manifests), CHOICES("false true")},
-    {HOST("past-reissue", cas.layout.reissue_s), NUMBER(PERIOD, 60, MOST_REISSUE_S)},
-    {HOST("revoked-per-object", cas.revoked_per_object), NUMBER(FACTOR, 0, 2)},
+#include "sim/config/host_keys.def"
 };
 _Static_assert(COUNT_OF(host_keys) <= MOST_SHAPE_KEYS, "each has a place");
 

@@ -1,5 +1,4 @@
-/* The keys of a host in a shape file, and how their values are read. docs/shapes.md explains them.
- */
+/* The keys of a host in a shape file, and how their values are read. host_keys.def has the rows. */
 #pragma once
 
 #include "corpus/shape/shape.h"

@@ -52,3 +52,28 @@ bool field_is_range(enum field field)
 {
     return traits[field].over_seeds == SEEDS_LEAST || traits[field].over_seeds == SEEDS_MOST;
 }
+
+const char *column_unit(const struct column *column)
+{
+    if (column->kind != VALUE_INTEGER && column->kind != VALUE_REAL)
+        return NULL;
+    switch (column->quantity) {
+    case QUANTITY_COUNT:
+    case QUANTITY_FACTOR:
+        break;
+    case QUANTITY_SHARE:
+    case QUANTITY_INCREASE:
+        return "fraction";
+    case QUANTITY_DURATION:
+        return "ms";
+    case QUANTITY_RATE:
+        return "bit/s";
+    case QUANTITY_SIZE:
+        return "B";
+    case QUANTITY_PERIOD:
+        return "s";
+    case QUANTITY_MONEY:
+        return "currency";
+    }
+    return "1";
+}

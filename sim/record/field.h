@@ -66,10 +66,12 @@ enum figure_style {
 
 /* A row leaves out those that do not apply. */
 struct field_traits {
-    const char *words;   /* in a sentence, if not its name */
-    const char *heading; /* over a column that shows its own units, if not its words */
-    const char *suffix;  /* after a bare value */
-    const char *unit;    /* for programs, where its quantity does not say it all */
+    const char *help; /* whole sentences, in Markdown; an axis's only add to its option's */
+    const char *starts_section; /* of docs/fields.md, as its heading */
+    const char *words;          /* in a sentence, if not its name */
+    const char *heading;        /* over a column that shows its own units, if not its words */
+    const char *suffix;         /* after a bare value */
+    const char *unit;           /* for programs, where its quantity does not say it all */
     enum figure_style style;
     enum field_topic topic;
     enum over_seeds over_seeds;
@@ -91,3 +93,5 @@ const char *field_heading(enum field field);
 bool field_is_in(enum field field, enum field_table table);
 /* Whether it is the least or the most of another, over seeds or repeats. */
 bool field_is_range(enum field field);
+/* As programs read it, such as "B", or "1" for a count; NULL unless it holds numbers. */
+const char *column_unit(const struct column *column);

@@ -1,4 +1,4 @@
-/* The result record: one flat row for each cell of an experiment. docs/records.md explains each. */
+/* The result record: one flat row for each cell of an experiment. docs/fields.md explains each. */
 #pragma once
 
 #include "sim/record/field.h"

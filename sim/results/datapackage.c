@@ -4,29 +4,6 @@
 
 #include "sim/results/results_series.h"
 
-static const char *unit_of(enum quantity quantity)
-{
-    switch (quantity) {
-    case QUANTITY_COUNT:
-    case QUANTITY_FACTOR:
-        break;
-    case QUANTITY_SHARE:
-    case QUANTITY_INCREASE:
-        return "fraction";
-    case QUANTITY_DURATION:
-        return "ms";
-    case QUANTITY_RATE:
-        return "bit/s";
-    case QUANTITY_SIZE:
-        return "B";
-    case QUANTITY_PERIOD:
-        return "s";
-    case QUANTITY_MONEY:
-        return "currency";
-    }
-    return "1";
-}
-
 static void append(json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) != 0)
@@ -40,8 +17,8 @@ static json_t *describe_column(const struct column *column, const char *unit)
                                         [VALUE_REAL] = "number",
                                         [VALUE_TEXT] = "string",
                                         [VALUE_FLAG] = "boolean"};
-    if (unit == NULL && (column->kind == VALUE_INTEGER || column->kind == VALUE_REAL))
-        unit = unit_of(column->quantity);
+    if (unit == NULL)
+        unit = column_unit(column);
     return json_pack("{ss ss ss*}", "name", column->name, "type", types[column->kind], "unit",
                      unit);
 }

@@ -14,6 +14,14 @@ static const struct {
     {"{{commands}}", man_add_commands},
     {"{{options}}", man_add_options},
     {"{{tables}}", completion_add_tables},
+    {"{{option-reference}}", reference_add_options},
+    {"{{profile-keys}}", reference_add_profile_keys},
+    {"{{workload-keys}}", reference_add_workload_keys},
+    {"{{protocol-keys}}", reference_add_protocol_keys},
+    {"{{host-keys}}", reference_add_host_keys},
+    {"{{result-tables}}", reference_add_tables},
+    {"{{fields}}", reference_add_fields},
+    {"{{causes}}", reference_add_causes},
 };
 
 static bool holds(struct span line, const char *text)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/manual/option_words.h"
 
 /* mandoc's limit for a line of source, and what fits under an indent on 80 columns. */
 enum { SOURCE_COLUMNS = 80, EXAMPLE_COLUMNS = 66 };
@@ -117,42 +118,6 @@ void man_add_commands(struct buf *out)
         add_command(out, command_at(i));
 }
 
-/* Those of `commands` that have the same default for an option as `model` has, or lack one too. */
-static unsigned commands_like(enum command model, unsigned commands, enum option_id id)
-{
-    const char *wanted = help_default(model, id);
-    unsigned alike = 0;
-    for (size_t i = 0; command_at(i) != NULL; i++) {
-        const char *other = help_default(command_at(i)->id, id);
-        if (wanted == NULL || other == NULL ? wanted == other : strcmp(wanted, other) == 0)
-            alike |= command_at(i)->id;
-    }
-    return alike & commands;
-}
-
-/* One line for each default, with the commands that share it. */
-static void add_uses(struct buf *out, enum option_id id)
-{
-    unsigned left = option_of(id)->commands;
-    for (size_t i = 0; command_at(i) != NULL; i++) {
-        const enum command first = command_at(i)->id;
-        if ((left & first) == 0)
-            continue;
-        const unsigned alike = commands_like(first, left, id);
-        left &= ~alike;
-        struct buf line = {0};
-        for (size_t k = i; command_at(k) != NULL; k++) {
-            if (alike & command_at(k)->id)
-                buf_printf(&line, "%s %s", k == i ? "For" : ",", command_at(k)->name);
-        }
-        if (help_default(first, id) != NULL)
-            buf_printf(&line, "; default: %s", help_default(first, id));
-        buf_add_byte(&line, '.');
-        buf_add_text(out, ".br\n");
-        add_built_prose(out, &line);
-    }
-}
-
 static void add_option(struct buf *out, enum option_id id)
 {
     const struct option *option = option_of(id);
@@ -165,13 +130,12 @@ static void add_option(struct buf *out, enum option_id id)
     buf_add_text(out, "\\fR\n");
 
     struct buf text = {0};
-    help_add_meaning(&text, NULL, id);
-    for (size_t i = 0; i < MOST_NEEDS; i++) {
-        if (need_scope(option->needs[i]) != NULL)
-            buf_printf(&text, " It applies only to %s.", need_scope(option->needs[i]));
-    }
+    option_add_meaning(&text, id);
+    add_prose(out, buf_text(&text));
+    buf_clear(&text);
+    option_add_uses(&text, id);
+    buf_add_text(out, ".br\n");
     add_built_prose(out, &text);
-    add_uses(out, id);
 }
 
 void man_add_options(struct buf *out)

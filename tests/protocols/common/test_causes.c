@@ -4,34 +4,13 @@
 #include "protocols/common/client_rules.h"
 #include "protocols/common/sync_result.h"
 
-/* Where the manual lists a cause: in the table of snapshots, or in the one that follows it. */
-static const char *row_of(const char *manual, enum cause cause)
+TEST(no_two_causes_are_equally_grave)
 {
-    const char *snapshots = strstr(manual, "These make an RRDP client take the snapshot");
-    const char *stops = strstr(manual, "These leave a cache out of date");
-    assert_non_null(snapshots);
-    assert_non_null(stops);
-    const bool takes_snapshot = cause_has(cause, TAKES_SNAPSHOT);
-    const char *row =
-        strstr(takes_snapshot ? snapshots : stops, text("\n| `%s` |", cause_name(cause)));
-    CHECK(row != NULL && (row < stops) == takes_snapshot, "the manual's table lacks %s",
-          cause_name(cause));
-    return row;
-}
-
-TEST(the_manual_lists_every_cause_with_the_gravest_last)
-{
-    const char *manual = text("%.*s", SPAN_ARGS(read_whole(RPKISIM_SOURCE "/docs/timelines.md")));
     for (enum cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++) {
         assert_true(cause_is_graver(cause, CAUSE_NONE));
-        for (enum cause other = CAUSE_NONE + 1; other < CAUSE_COUNT; other++) {
-            if (other != cause)
-                CHECK(cause_is_graver(cause, other) != cause_is_graver(other, cause),
-                      "%s and %s have one gravity", cause_name(cause), cause_name(other));
-            if (row_of(manual, cause) > row_of(manual, other))
-                CHECK(cause_is_graver(cause, other), "%s is listed after the graver %s",
-                      cause_name(cause), cause_name(other));
-        }
+        for (enum cause other = cause + 1; other < CAUSE_COUNT; other++)
+            CHECK(cause_is_graver(cause, other) != cause_is_graver(other, cause),
+                  "%s and %s have one gravity", cause_name(cause), cause_name(other));
     }
 }
 
@@ -64,5 +43,4 @@ TEST(every_cause_has_a_reason_of_its_own)
     CONTAINS(reason_for(CAUSE_LARGE_OBJECT_IN_DELTA), "its limit of 8 MiB");
 }
 
-RUN_TESTS(T(the_manual_lists_every_cause_with_the_gravest_last),
-          T(every_cause_has_a_reason_of_its_own))
+RUN_TESTS(T(no_two_causes_are_equally_grave), T(every_cause_has_a_reason_of_its_own))

@@ -1,7 +1,8 @@
-/* The man page as mandoc shows it, and the completion as bash runs it. */
+/* The man page as mandoc shows it, the completion as bash runs it, and the two references. */
 #include "tests/support/support.h"
 
 #include "sim/cli/cli.h"
+#include "sim/config/shape_keys.h"
 
 #define PAGE RPKISIM_BUILD "/manual/rpkisim.1"
 
@@ -45,7 +46,7 @@ TEST(the_man_page_is_clean_roff)
     /* groff may typeset these as quotation marks and hyphens, which cannot be pasted. */
     const char *source = (const char *)read_whole(PAGE).data;
     CONTAINS(source, "rpkisim run \\-\\-suite ml\\-dsa\\-65");
-    CONTAINS(source, "config\\(aqs");
+    CONTAINS(source, "client\\(aqs");
     assert_null(strstr(source, "--"));
 }
 
@@ -78,6 +79,96 @@ TEST(a_template_that_names_no_part_is_refused)
     assert_int_equal(outcome.status, 1);
     CONTAINS(outcome.errors, "template: no such part: # {{optoins}}");
     assert_true(fs_is_vacant("filled"));
+}
+
+static const char *reference(const char *name)
+{
+    return (const char *)read_whole(text("%s/docs/%s", RPKISIM_SOURCE, name)).data;
+}
+
+TEST(the_references_are_as_the_tables_make_them)
+{
+    static const char *const names[] = {"options.md", "fields.md"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct span made = read_whole(text("%s/manual/%s", RPKISIM_BUILD, names[i]));
+        CHECK(span_equal(made, span_of_text(reference(names[i]))),
+              "docs/%s is stale; run: cmake --build build --target references", names[i]);
+    }
+    const char *options = reference("options.md");
+    CONTAINS(options, "| `--cas N` | How many child CAs");
+    CONTAINS(options,
+             "| `stall-timeout` | How long it waits on a silent connection. | up to 1h | `30s` |");
+    const char *fields = reference("fields.md");
+    CONTAINS(fields, "| `only_host` | text | The value of `--host`. |");
+    assert_true(strstr(fields, "| `delta-size` | snapshot |") <
+                strstr(fields, "| `hang` | failure |"));
+}
+
+static void check_sentence(const char *name, const char *help)
+{
+    CHECK(help != NULL && help[strlen(help) - 1] == '.', "%s lacks a sentence of help", name);
+}
+
+TEST(every_option_key_and_field_is_explained)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (option_of(id)->commands != 0)
+            check_sentence(option_of(id)->name, option_of(id)->help);
+    }
+    for (size_t i = 0; profile_field_at(i).key != NULL; i++)
+        check_sentence(profile_field_at(i).key, profile_field_at(i).help);
+    const struct shape_mapping host = shape_host_mapping(&(struct host_setup){0}, NULL);
+    for (size_t i = 0; i < host.key_count; i++)
+        check_sentence(host.keys[i].field.key, host.keys[i].field.help);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (record_column(field)->role != COLUMN_AXIS)
+            check_sentence(record_column(field)->name, field_traits(field)->help);
+    }
+}
+
+static size_t count_of(const char *wanted, const char *from, const char *end)
+{
+    size_t count = 0;
+    for (const char *at = from; (at = strstr(at, wanted)) != NULL && at < end; at++)
+        count++;
+    return count;
+}
+
+TEST(help_shows_a_few_options_first_and_every_option_once)
+{
+    for (size_t i = 0; command_at(i) != NULL; i++) {
+        const char *help = must_run(text("rpkisim %s --help", command_at(i)->name));
+        const char *examples = strstr(help, "\nExamples:");
+        assert_non_null(examples);
+        assert_in_range(count_of("\n  --", help, examples), 1, 13);
+        for (enum option_id id = 0; id < OPTION_COUNT; id++)
+            assert_int_equal(
+                count_of(text("\n  --%s ", option_of(id)->name), help, strchr(help, '\0')),
+                (option_of(id)->commands & command_at(i)->id) != 0);
+    }
+}
+
+/* The template lists these by hand. */
+TEST(the_reference_names_every_column_of_fit)
+{
+    const char *section = strstr(reference("fields.md"), "## What fit prints");
+    assert_non_null(section);
+    must_run("rpkisim corpus --roas 5 --out repo");
+    MUST(fs_write("access.log",
+                  SPAN("192.0.2.1 - - [01/Mar/2026:10:00:00 +0000] \"GET /notification.xml "
+                       "HTTP/1.1\" 200 900 \"-\" \"fort/1.6.6\"\n"
+                       "192.0.2.1 - - [01/Mar/2026:11:00:00 +0000] \"GET /notification.xml "
+                       "HTTP/1.1\" 200 900 \"-\" \"fort/1.6.6\"\n"),
+                  ERR));
+    static const char *const inputs[] = {"repo/cache", "access.log"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        struct span csv = span_of_text(must_run(text("rpkisim fit %s --format csv", inputs[i])));
+        assert_true(csv.len > 0);
+        for (struct span names = span_take_until(&csv, '\n'); names.len > 0;) {
+            const struct span name = span_take_until(&names, ',');
+            CONTAINS(section, text("`%.*s`", SPAN_ARGS(name)));
+        }
+    }
 }
 
 /* As complete.sh prints them. */
@@ -159,5 +250,8 @@ TEST(completion_follows_what_has_been_typed)
 RUN_TESTS(T(the_man_page_is_clean_roff),
           T(the_man_page_shows_every_command_and_option_word_for_word),
           T(a_template_that_names_no_part_is_refused),
+          T(the_references_are_as_the_tables_make_them), T(every_option_key_and_field_is_explained),
+          T(help_shows_a_few_options_first_and_every_option_once),
+          T(the_reference_names_every_column_of_fit),
           T(each_command_completes_to_the_flags_that_it_accepts), T(every_choice_is_offered),
           T(completion_follows_what_has_been_typed))

@@ -206,17 +206,17 @@ TEST(the_data_package_gives_every_columns_type_and_unit)
 
 TEST(the_manual_names_every_field_and_each_tables_columns)
 {
-    const char *page = (const char *)read_whole(RPKISIM_SOURCE "/docs/records.md").data;
+    const char *page = (const char *)read_whole(RPKISIM_SOURCE "/docs/fields.md").data;
     json_t *package = load_package();
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        const char *name = text("`%s`", record_column(field)->name);
-        CHECK(strstr(page, name) != NULL, "docs/records.md lacks %s", name);
+        const char *name = text("\n| `%s` | ", record_column(field)->name);
+        CHECK(strstr(page, name) != NULL, "docs/fields.md lacks %s", name);
     }
     for (enum table table = TABLE_HOSTS; table < TABLE_COUNT; table++) {
         const json_t *resource = json_array_get(json_object_get(package, "resources"), table);
-        const char *line =
-            text("| `%s` | `%s` |\n", text_in(resource, "path"), columns_of(resource, "`, `"));
-        CHECK(strstr(page, line) != NULL, "docs/records.md lacks the line\n%s", line);
+        const char *line = text("| `%s` | %s | `%s` |\n", text_in(resource, "path"),
+                                table_source(table), columns_of(resource, "`, `"));
+        CHECK(strstr(page, line) != NULL, "docs/fields.md lacks the line\n%s", line);
     }
     json_decref(package);
 }
