@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs the default comparison away from this checkout, in the two ways that users get rpkisim: from
 # the Debian package of the build folder $1, and from a clone of the last commit, built with clang.
-# It installs the package, as root or through sudo, and removes it again.
+# It installs the package, as root or through sudo, runs the documented commands, and removes it.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(realpath "${1:?usage: check_package.sh BUILD_FOLDER}")
@@ -36,6 +36,7 @@ check_installed() {
     /usr/bin/rpkisim run | tee installed.txt
     /usr/bin/rpkisim run /usr/share/rpkisim/configs/churn.yaml --dry-run
     /usr/bin/rpkisim-slurm --help >/dev/null
+    PATH=/usr/bin:$PATH "$root/scripts/check_examples.sh" --quick
     mandoc -T lint -W warning /usr/share/man/man1/rpkisim.1.gz
     [ "$("$root/tests/sim/cli/complete.sh" /usr/share/bash-completion/completions/rpkisim ru)" = "[run]" ] ||
         die "the installed completion does not work"

@@ -9,7 +9,7 @@ target_compile_definitions(support PUBLIC RPKISIM_PROGRAM="$<TARGET_FILE:rpkisim
 # These check figures on large inputs. CI runs them once, and not again under sanitizers, where
 # smaller tests reach the same code.
 set(long_tests
-    test_erik_design test_estimate test_faults test_fit test_guide test_habits test_hosts_and_polls
+    test_erik_design test_estimate test_faults test_fit test_habits test_hosts_and_polls
     test_interruptions test_measure test_operator test_options_act test_rsync test_shapes
     test_sharing test_steady_state test_timeline test_validators test_workload)
 add_custom_target(quick_tests)
@@ -33,7 +33,7 @@ foreach(source ${test_sources})
 endforeach()
 target_sources(test_interruptions PRIVATE sim/cli/interruption.c)
 # The longest start first, so that no core idles at the end.
-set_tests_properties(test_workload test_combinations test_erik_design test_guide test_validators
+set_tests_properties(test_workload test_combinations test_erik_design test_validators
                      PROPERTIES COST 1000)
 
 # A sanitizer's shadow memory is too much for an emulated processor.
