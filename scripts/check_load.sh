@@ -59,10 +59,6 @@ load() {
     check_field failed_polls 20
 }
 
-load_nginx() {
-    load https://localhost:8443 --ca-file ca.pem "$@"
-}
-
 # Arguments: a label, the real figure, the expected one, and the tolerance in percent.
 check() {
     awk -v label="$1" -v real="$2" -v expected="$3" -v percent="$4" 'BEGIN {
@@ -106,19 +102,21 @@ unlimited() {
 connection_rate() {
     echo "nginx with limit_rate"
     start_nginx "limit_rate 125000; output_buffers 1 16k;"
-    load_nginx --roas 150 --duration 10min --speed 12 --cold-starts 100% --compression none \
-        --rate 1046kbit
+    load https://localhost:8443 --ca-file ca.pem --roas 150 --duration 10min --speed 12 \
+        --cold-starts 100% --compression none --rate 1046kbit
     check_log
     check_field time_p50_ms 20
 }
 
 # The clients ask for more than the server's link carries when a new session begins. The server's
 # rate counts no headers: of 8 Mbit, with an acknowledgement for two packets, 7.5 are left.
+# TLS and gzip are left out, as on a busy machine they would make the processor the limit.
 shared_rate() {
     echo "nginx behind one slow link"
     start_nginx ""
     tc qdisc add dev lo root tbf rate 8Mbit burst 3100 limit 1000000
-    load_nginx --roas 70 --duration 10min --speed 30 --event rrdp-reset@1min --server-rate 7.5Mbit
+    load http://localhost:8080 --roas 32 --duration 10min --speed 30 --event rrdp-reset@1min \
+        --compression none --server-rate 7.5Mbit
     tc qdisc del dev lo root
     check_log
     check_field time_p50_ms 20
