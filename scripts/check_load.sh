@@ -56,7 +56,8 @@ load() {
     "$rpkisim" load "$@" "${population[@]}" --format jsonl >load.json
     stop_server
     jq -r '"  the generator: \(.generator_limit // "was not the limit")"' load.json
-    check_field failed_polls 20
+    check "polls that succeeded" "$(jq '.polls - .failed_polls' load.json)" \
+        "$(jq '.model_polls - .model_failed_polls' load.json)" 20
 }
 
 # Arguments: a label, the real figure, the expected one, and the tolerance in percent.
@@ -97,8 +98,8 @@ unlimited() {
 }
 
 # nginx limits each response by a sleep after each buffer but the last. So responses are many buffers
-# long, and each sleep is long beside a wait for the processor. A link's rate counts headers too: 125,000 B a second
-# are 1,046 kbit.
+# long, and each sleep is long beside a wait for the processor. A link's rate counts headers too:
+# 125,000 B a second are 1,046 kbit.
 connection_rate() {
     echo "nginx with limit_rate"
     start_nginx "limit_rate 125000; output_buffers 1 16k;"
