@@ -3,14 +3,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/report/output/answer.h"
 #include "sim/report/output/child_table.h"
 #include "sim/report/output/results_report.h"
 #include "sim/report/sections/method.h"
 #include "sim/results/shard.h"
 
-static bool finish_folder(const struct results *results, const char *folder, struct error *err)
+static bool wants_details(const struct settings *settings)
 {
-    if (!results_report_write(results, folder, err))
+    return settings_value(settings, OPTION_DETAILS).flag;
+}
+
+static bool finish_folder(const struct settings *settings, const struct results *results,
+                          const char *folder, struct error *err)
+{
+    if (!results_report_write(results, folder, wants_details(settings), err))
         return false;
     return results_finish(results, folder, err);
 }
@@ -40,9 +47,13 @@ static bool print_table(const struct settings *settings, const struct results *r
 {
     const struct sheet *records = &results->records;
     const enum table table = settings_table(settings);
-    if (table == TABLE_CELLS)
-        return print_sheet(settings, records, err);
     struct buf text = {0};
+    if (table == TABLE_CELLS) {
+        if (settings_format(settings) != FORMAT_TABLE || wants_details(settings))
+            return print_sheet(settings, records, err);
+        answer_add(&text, records);
+        return print_text(&text, err);
+    }
     if (!child_table_add(&text, settings_format(settings), records, table)) {
         const struct value *failed = find_false_start(records);
         struct error note;
@@ -78,7 +89,7 @@ bool publish_results(const struct settings *settings, const struct results *resu
 {
     const char *folder = settings_text(settings, OPTION_OUT);
     /* The folder first: a reader of the output may go away. */
-    if (folder != NULL && !finish_folder(results, folder, err))
+    if (folder != NULL && !finish_folder(settings, results, folder, err))
         return false;
     if (!print_table(settings, results, err))
         return false;

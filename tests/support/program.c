@@ -6,17 +6,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Tests read every table. One of the default output gives RPKISIM_PROGRAM in place of `rpkisim`. */
+static bool has_details(const char *program, const char *command)
+{
+    return strcmp(program, "rpkisim") == 0 &&
+           (strcmp(command, "run") == 0 || strcmp(command, "report") == 0);
+}
+
 struct program start_program(const char *line)
 {
     static unsigned started;
+    static char details[] = "--details";
     struct program program = {.out_path = text(".out-%u", started),
                               .errors_path = text(".errors-%u", started)};
     started++;
     char *words = strdup(line);
     char *arguments[128] = {0};
     char *rest = words;
-    for (size_t i = 0; i + 1 < COUNT_OF(arguments) && rest != NULL; i++)
+    for (size_t i = 0; i + 2 < COUNT_OF(arguments) && rest != NULL; i++) {
         arguments[i] = strsep(&rest, " ");
+        if (i == 1 && has_details(arguments[0], arguments[1]))
+            arguments[++i] = details;
+    }
     int input[2];
     const int out = open(program.out_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
     const int errors = open(program.errors_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);

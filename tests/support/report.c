@@ -23,7 +23,7 @@ const char *page_of(const struct sheet *records, const char *folder, const char 
 {
     struct results results = {.shard = {1, 1}, .records = *records};
     results.release = results.libraries = results.config = words;
-    MUST(fs_remove_tree(folder, ERR) && results_report_write(&results, folder, ERR));
+    MUST(fs_remove_tree(folder, ERR) && results_report_write(&results, folder, true, ERR));
     return (const char *)read_whole(text("%s/report.html", folder)).data;
 }
 

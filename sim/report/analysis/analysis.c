@@ -82,6 +82,23 @@ void analysis_open(struct analysis *analysis, const struct sheet *records)
     analysis->view_count = rows_have(&analysis->views[1].rows, FIELD_TIME_MS) ? 2 : 1;
 }
 
+bool analysis_is_about_time(const struct analysis *analysis)
+{
+    const struct view *bytes = &analysis->views[0];
+    const struct view *time = &analysis->views[1];
+    if (analysis->view_count < 2)
+        return false;
+    bool is_sweep = false;
+    for (enum field axis = 0; axis < FIELD_COUNT; axis++) {
+        if (time->axes.has[axis] && field_traits(axis)->topic == TOPIC_LINK)
+            return true;
+        is_sweep |= bytes->axes.has[axis] && axis_is_continuous(axis);
+    }
+    if (time->rows.count > bytes->rows.count)
+        return true;
+    return !is_sweep && analysis->timelines.count == 0 && rows_have(&time->rows, FIELD_RTT_MS);
+}
+
 void analysis_free(struct analysis *analysis)
 {
     for (size_t i = 0; i < COUNT_OF(analysis->views); i++) {

@@ -28,4 +28,8 @@ struct analysis {
 void analysis_open(struct analysis *analysis, const struct sheet *records);
 void analysis_free(struct analysis *analysis);
 
+/* Whether it asks about time more than bytes: it varies the link, or sets one and sweeps nothing.
+ */
+bool analysis_is_about_time(const struct analysis *analysis);
+
 bool row_is_baseline(const struct value *row);

@@ -243,6 +243,11 @@ bool row_is_hypothetical(const struct value *row)
     return value_equal(row[FIELD_HYPOTHETICAL], value_flag(true));
 }
 
+bool row_has_usual_workload(const struct value *row)
+{
+    return value_is(row[FIELD_WORKLOAD], "measured");
+}
+
 bool row_fell_back(const struct value *row)
 {
     return value_is(row[FIELD_FALLBACK], "rsync") || value_number(row[FIELD_FALLBACK_POLLS]) > 0;

@@ -66,6 +66,7 @@ struct rows rows_select(const struct rows *rows, row_test *test);
 /* Whether its bytes went over real sockets. */
 bool row_is_counted(const struct value *row);
 bool row_is_hypothetical(const struct value *row);
+bool row_has_usual_workload(const struct value *row);
 bool row_fell_back(const struct value *row);
 bool row_missed_polls(const struct value *row);
 /* Whether its time is worth showing with how far single syncs lie from it. */

@@ -3,7 +3,12 @@
 #include "sim/report/analysis/defaults.h"
 #include "sim/report/analysis/forecasts.h"
 
-enum { MOST_CLUSTERS = 6 };
+enum { MOST_CLUSTERS = 6, MOST_BARS = 32 };
+
+size_t charts_room(const struct charts *charts)
+{
+    return charts->has_details ? MOST_CHARTS_OF_A_KIND : FEW_CHARTS_OF_A_KIND;
+}
 
 /* The axis with the most values, of those that `may` allows; FIELD_COUNT if there is none. */
 static enum field longest_axis(const struct rows *rows, const struct fields *may, bool continuous)
@@ -29,9 +34,21 @@ static size_t split(const struct rows *rows, const struct fields *fields, struct
                     struct charts *charts)
 {
     *groups = rows_group(rows, fields);
-    const size_t drawn = MIN_OF(groups->count, (size_t)MOST_CHARTS_OF_A_KIND);
+    const size_t drawn = MIN_OF(groups->count, charts_room(charts));
     charts->left_out += groups->count - drawn;
     return drawn;
+}
+
+/* Without details, one case stands for all: that in the middle, under the usual workload. */
+static struct rows usual_case(const struct view *view, struct fields axes,
+                              const struct charts *charts)
+{
+    SCOPED_MEMORY struct rows rows = rows_select(&view->rows, row_is_ok);
+    SCOPED_MEMORY struct rows usual = rows_select(&rows, row_has_usual_workload);
+    SCOPED(groups_free) struct groups cases = rows_group(usual.count > 0 ? &usual : &rows, &axes);
+    if (charts->has_details || cases.count == 0)
+        return rows_having(&view->rows, FIELD_OUTCOME);
+    return rows_having(&cases.items[cases.count / 2], FIELD_OUTCOME);
 }
 
 /* A subtitle names these even where they do not vary, since a chart may stand alone in a paper. */
@@ -99,14 +116,34 @@ static void draw_some_parts(const struct rows *rows, const struct fields *fields
         chart_parts(&chosen, fields, labels, charts);
 }
 
-/* Bars of the measure, or of the bytes' parts. The longest axis makes the clusters of one chart. */
+/* Whether the workloads are the three that bound the real RPKI's, and every row has a figure. */
+static bool has_workload_range(const struct rows *rows)
+{
+    SCOPED_MEMORY struct values workloads = rows_values(rows, FIELD_WORKLOAD);
+    SCOPED_MEMORY struct rows competing = rows_select(rows, row_competes);
+    return workloads.count == 3 && competing.count == rows->count &&
+           rows_any(rows, row_has_usual_workload) &&
+           rows_find(rows, FIELD_WORKLOAD, value_text("quiet")) != NULL &&
+           rows_find(rows, FIELD_WORKLOAD, value_text("busy")) != NULL;
+}
+
+/* All cases share a chart if they are few. Otherwise the longest axis makes the clusters of each.
+ */
 static void draw_bars(const struct view *view, const struct rows *rows, bool in_parts,
                       struct charts *charts)
 {
     struct fields labels = {0};
     struct fields rest = view->axes;
+    const bool is_range = !in_parts && has_workload_range(rows);
+    rest.has[FIELD_WORKLOAD] &= !is_range;
     const enum field axis = longest_axis(rows, &rest, false);
-    if (axis != FIELD_COUNT) {
+    if (!in_parts && rows->count <= (size_t)(is_range ? 3 : 1) * MOST_BARS) {
+        const struct fields varying = rows_varying_axes(rows);
+        for (enum field field = 0; field < FIELD_COUNT; field++) {
+            labels.has[field] = rest.has[field] && varying.has[field];
+            rest.has[field] &= !varying.has[field];
+        }
+    } else if (axis != FIELD_COUNT) {
         labels.has[axis] = true;
         rest.has[axis] = false;
     }
@@ -142,7 +179,8 @@ static void draw_each_scenario(const struct view *view, bool in_parts, struct ch
 static void draw_series(const struct view *view, const struct series_set *series,
                         struct charts *charts)
 {
-    SCOPED_MEMORY struct rows timelines = rows_select(&view->rows, row_is_timeline);
+    SCOPED_MEMORY struct rows usual = usual_case(view, view->axes, charts);
+    SCOPED_MEMORY struct rows timelines = rows_select(&usual, row_is_timeline);
     SCOPED(groups_free) struct groups cases = {0};
     const struct fields fields = with_essentials(view, view->axes);
     const size_t drawn = split(&timelines, &view->axes, &cases, charts);
@@ -151,14 +189,14 @@ static void draw_series(const struct view *view, const struct series_set *series
     charts->left_out += cases.count - drawn; /* each case has two */
 }
 
-/* Timelines in which something happens come first. */
+/* Timelines in which something happens come first. The others are details. */
 static void draw_loads(const struct view *view, const struct series_set *series,
                        struct charts *charts)
 {
     struct fields fields = with_essentials(view, view->axes);
     fields.has[FIELD_PROTOCOL] = true;
     size_t count = 0;
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 1 + charts->has_details; pass++) {
         for (size_t i = 0; i < view->rows.count; i++) {
             const struct value *row = view->rows.items[i];
             const struct span csv = series_set_find(series, row[FIELD_CELL].integer);
@@ -167,7 +205,7 @@ static void draw_loads(const struct view *view, const struct series_set *series,
             if (has_event != (pass == 0) || !row_is_timeline(row) || !series_has_load(csv))
                 continue;
             fields.has[FIELD_EVENT] = has_event || view->axes.has[FIELD_EVENT];
-            if (count++ < MOST_CHARTS_OF_A_KIND)
+            if (count++ < charts_room(charts))
                 chart_load(row, &fields, csv, charts);
             else
                 charts->left_out++;
@@ -185,21 +223,13 @@ const char *chart_kind(enum field measure)
     return measure == FIELD_TIME_MS ? "time" : "bytes";
 }
 
-/* By suite, since that is what an operator asks. */
 static void draw_month(const struct analysis *analysis, enum field measure, struct charts *charts)
 {
     struct view view = analysis->views[0];
     SCOPED_MEMORY struct rows bills = rows_having(&analysis->timelines, measure);
-    SCOPED(groups_free) struct groups groups = {0};
-    struct fields rest = view.axes;
     view.measure = measure;
-    view.axes.has[FIELD_SUITE] = true;
-    rest.has[FIELD_SUITE] = false;
-    const struct fields fields = with_essentials(&view, rest);
-    const size_t drawn = split(&bills, &rest, &groups, charts);
-    for (size_t i = 0; i < drawn; i++)
-        chart_bars(view.measure, &groups.items[i], &fields,
-                   &(struct fields){.has[FIELD_SUITE] = true}, charts);
+    if (bills.count > 0)
+        draw_bars(&view, &bills, false, charts);
 }
 
 static void draw_plans(struct view view, const struct groups *plans, enum field axis,
@@ -208,7 +238,7 @@ static void draw_plans(struct view view, const struct groups *plans, enum field 
     struct fields fields = with_essentials(&view, view.axes);
     /* A month's client is only the owner of a cap. */
     fields.has[FIELD_CLIENT] &= axis != FIELD_MONTH || view.axes.has[FIELD_CLIENT];
-    const size_t drawn = MIN_OF(plans->count, (size_t)MOST_CHARTS_OF_A_KIND);
+    const size_t drawn = MIN_OF(plans->count, charts_room(charts));
     charts->left_out += plans->count - drawn;
     for (size_t i = 0; i < drawn; i++) {
         SCOPED_MEMORY struct values protocols = rows_values(&plans->items[i], FIELD_PROTOCOL);
@@ -232,27 +262,61 @@ static void draw_forecasts(const struct analysis *analysis, struct charts *chart
     draw_plans(view, &forecasts.years, FIELD_YEAR, charts);
 }
 
-void charts_draw(const struct analysis *analysis, const struct series_set *series,
-                 struct charts *charts)
+static bool is_one_roa(const struct value *row)
 {
-    if (analysis->is_external) {
-        charts_draw_waterfalls(&analysis->records, series, charts);
-        return;
-    }
+    return value_is(row[FIELD_SCENARIO], "one-roa");
+}
+
+/* The change of one ROA shows best what each protocol adds to it. */
+static void draw_parts(struct view view, struct charts *charts)
+{
+    SCOPED_MEMORY struct rows one_roa = rows_select(&view.rows, is_one_roa);
+    struct fields axes = view.axes;
+    axes.has[FIELD_SUITE] = false;
+    if (!charts->has_details && one_roa.count > 0)
+        view.rows = one_roa;
+    SCOPED_MEMORY struct rows usual = usual_case(&view, axes, charts);
+    view.rows = usual;
+    draw_each_scenario(&view, true, charts);
+}
+
+/* An experiment over links is about time. The measure that it is not about is a detail. */
+static void draw_measures(const struct analysis *analysis, struct charts *charts)
+{
+    const bool is_of_time = analysis_is_about_time(analysis);
+    draw_each_scenario(&analysis->views[is_of_time], false, charts);
+    if (charts->has_details && analysis->view_count > 1)
+        draw_each_scenario(&analysis->views[!is_of_time], false, charts);
+}
+
+static void draw_all(const struct analysis *analysis, const struct series_set *series,
+                     struct charts *charts)
+{
     draw_forecasts(analysis, charts);
     chart_knobs(analysis, charts);
+    if (!charts->has_details && (analysis->is_plan || analysis->searches.count > 0))
+        return;
     if (!analysis->is_plan) {
+        chart_snapshots(analysis, charts);
         draw_month(analysis, FIELD_MONTHLY_COST, charts);
         draw_month(analysis, FIELD_MONTHLY_EGRESS_BYTES, charts);
     }
-    /* An experiment over links is about time. */
-    const size_t first =
-        analysis->view_count > 1 && analysis->views[1].rows.count > analysis->views[0].rows.count;
-    for (size_t i = 0; i < analysis->view_count; i++)
-        draw_each_scenario(&analysis->views[(first + i) % analysis->view_count], false, charts);
+    if (!charts->has_details && analysis->knobs.count > 0)
+        return;
+    draw_measures(analysis, charts);
     if (series->by_cell.count > 0) {
         draw_series(&analysis->views[0], series, charts);
         draw_loads(&analysis->views[0], series, charts);
     }
-    draw_each_scenario(&analysis->views[0], true, charts);
+    draw_parts(analysis->views[0], charts);
+}
+
+void charts_draw(const struct analysis *analysis, const struct series_set *series,
+                 struct charts *charts)
+{
+    if (analysis->is_external)
+        charts_draw_waterfalls(&analysis->records, series, charts);
+    else
+        draw_all(analysis, series, charts);
+    charts_name(charts);
 }

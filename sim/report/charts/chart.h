@@ -5,10 +5,13 @@
 #include "sim/report/charts/svg.h"
 #include "sim/results/series.h"
 
-enum { MOST_CHARTS_OF_A_KIND = 18 };
+enum { FEW_CHARTS_OF_A_KIND = 4, MOST_CHARTS_OF_A_KIND = 18 };
+
+/* How many charts of one kind and scenario there is room for. */
+size_t charts_room(const struct charts *charts);
 
 /*
- * Appends to `charts`, which the caller frees. Those that answer most come first. The series are
+ * Fills `charts`, which the caller frees. Those that answer most come first. The series are
  * as a run made them, or as loading has checked them.
  */
 void charts_draw(const struct analysis *analysis, const struct series_set *series,
@@ -22,7 +25,10 @@ const char *chart_kind(enum field measure);
 
 void chart_lines(const struct view *view, const struct rows *rows, const struct fields *fields,
                  enum field axis, struct charts *charts);
-/* A cluster of bars for each case that `labels` tells apart. */
+/*
+ * A cluster of bars for each case that `labels` tells apart. Rows that differ only in a workload
+ * which neither set of fields names make one bar, with their range.
+ */
 void chart_bars(enum field measure, const struct rows *rows, const struct fields *fields,
                 const struct fields *labels, struct charts *charts);
 void chart_winners(const struct view *view, const struct rows *rows, const struct fields *fields,
@@ -36,6 +42,8 @@ void chart_series(const struct rows *rows, const struct fields *fields,
 /* Each transport's load over time, from one timeline's series, which must have that. */
 void chart_load(const struct value *row, const struct fields *fields, struct span csv,
                 struct charts *charts);
+/* Each case's largest snapshot, with a line at each cap that one of them broke. */
+void chart_snapshots(const struct analysis *analysis, struct charts *charts);
 void chart_knobs(const struct analysis *analysis, struct charts *charts);
 /* For an external client: the requests of each run, over time. */
 void charts_draw_waterfalls(const struct rows *rows, const struct series_set *logs,

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "sim/report/analysis/contrast.h"
 #include "sim/report/charts/palette.h"
 #include "sim/report/text/phrase.h"
 
@@ -26,39 +27,73 @@ static void start_bar(struct canvas *canvas, const struct value *row, const stru
     canvas_text(canvas, BAR_LEFT - 6, canvas->y, "end", buf_text(&protocol));
 }
 
+/* The rows of one bar. Those of several workloads stand under the usual one. */
+static const struct value *main_row(const struct rows *bar)
+{
+    SCOPED_MEMORY struct rows usual = rows_select(bar, row_has_usual_workload);
+    return usual.count > 0 ? usual.items[0] : bar->items[0];
+}
+
+/* One row's confidence interval, or the range of several. */
+static struct interval extent_of(const struct rows *bar, enum field measure)
+{
+    const struct value *row = main_row(bar);
+    if (!row_is_ok(row))
+        return (struct interval){0};
+    const double figure = value_number(row[measure]);
+    const double margin = bar->count == 1 ? row[measure].margin : 0;
+    struct interval extent = {figure, fmax(figure - margin, 0), figure + margin};
+    for (size_t i = 0; i < bar->count; i++) {
+        extent.least = fmin(extent.least, value_number(bar->items[i][measure]));
+        extent.most = fmax(extent.most, value_number(bar->items[i][measure]));
+    }
+    return extent;
+}
+
+static void draw_bar(struct canvas *canvas, const struct scale *scale, const struct rows *bar,
+                     enum field measure)
+{
+    SCOPED(buf_free) struct buf label = {0};
+    const struct value *row = main_row(bar);
+    const struct interval extent = extent_of(bar, measure);
+    const double most_x = scale_position(scale, extent.most);
+    phrase_amount(&label, row, measure);
+    canvas_box(canvas, BAR_LEFT, canvas->y - BAR_HEIGHT + 2,
+               scale_position(scale, extent.estimate) - BAR_LEFT, BAR_HEIGHT,
+               palette_colour(row[FIELD_PROTOCOL]));
+    canvas_interval(canvas, "#222", scale_position(scale, extent.least), canvas->y - 4, most_x,
+                    canvas->y - 4);
+    canvas_text(canvas, most_x + 5, canvas->y, "start",
+                row_is_ok(row) ? buf_text(&label) : row[FIELD_OUTCOME].text);
+}
+
 void chart_bars(enum field measure, const struct rows *rows, const struct fields *fields,
                 const struct fields *labels, struct charts *charts)
 {
     const enum quantity quantity = record_column(measure)->quantity;
+    struct fields apart = rows_free_axes(rows);
+    apart.has[FIELD_PROTOCOL] = true;
+    apart.has[FIELD_WORKLOAD] = labels->has[FIELD_WORKLOAD];
+    SCOPED(groups_free) struct groups bars = rows_group(rows, &apart);
     double most = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct value *row = rows->items[i];
-        most = fmax(most, row_is_ok(row) ? value_number(row[measure]) + row[measure].margin : 0);
-    }
-    SCOPED(buf_free) struct buf label = {0};
-    phrase_currency(&label, rows->items[0]);
-    const double unit_width = quantity == QUANTITY_MONEY ? svg_text_width(buf_text(&label)) : 0;
+    for (size_t i = 0; i < bars.count; i++)
+        most = fmax(most, extent_of(&bars.items[i], measure).most);
+    SCOPED(buf_free) struct buf unit = {0};
+    phrase_currency(&unit, rows->items[0]);
+    const double unit_width = quantity == QUANTITY_MONEY ? svg_text_width(buf_text(&unit)) : 0;
     const struct scale scale =
         scale_new(0, most, false, BAR_LEFT, BAR_RIGHT - fmin(unit_width, BAR_LEFT));
     struct canvas canvas =
         canvas_start(phrase_measure(rows->items[0], measure), rows->items[0], fields);
     SCOPED(buf_free) struct buf last_case = {0};
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct value *row = rows->items[i];
-        const double number = row_is_ok(row) ? value_number(row[measure]) : 0;
-        const double least_x = scale_position(&scale, fmax(number - row[measure].margin, 0));
-        const double most_x = scale_position(&scale, number + row[measure].margin);
-        buf_clear(&label);
-        phrase_amount(&label, row, measure);
-        start_bar(&canvas, row, labels, &last_case);
-        canvas_box(&canvas, BAR_LEFT, canvas.y - BAR_HEIGHT + 2,
-                   scale_position(&scale, number) - BAR_LEFT, BAR_HEIGHT,
-                   palette_colour(row[FIELD_PROTOCOL]));
-        canvas_interval(&canvas, "#222", least_x, canvas.y - 4, most_x, canvas.y - 4);
-        canvas_text(&canvas, most_x + 5, canvas.y, "start",
-                    row_is_ok(row) ? buf_text(&label) : row[FIELD_OUTCOME].text);
+    for (size_t i = 0; i < bars.count; i++) {
+        start_bar(&canvas, main_row(&bars.items[i]), labels, &last_case);
+        draw_bar(&canvas, &scale, &bars.items[i], measure);
     }
     canvas_scale(&canvas, &scale, quantity, field_words(measure));
+    if (bars.count < rows->count)
+        canvas_note(&canvas, "Each bar and figure is for the measured workload. Its line runs "
+                             "across the quiet, measured and busy workloads.");
     canvas_caveats(&canvas, rows);
     canvas_data(&canvas, rows, measure, (struct fields){0});
     canvas_finish(&canvas, chart_kind(measure), charts);

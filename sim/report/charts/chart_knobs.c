@@ -136,12 +136,12 @@ static void draw(const struct analysis *analysis, const struct groups *cases, en
     for (enum field field = 0; field < FIELD_COUNT; field++)
         named.has[field] &= !analysis->search_axes.has[field];
     plot.scale = scale_new(0, largest_figure(cases, measure), false, BAR_LEFT, BAR_RIGHT);
-    plot.canvas = canvas_start("What each knob saves", rows.items[0], &named);
+    plot.canvas = canvas_start("What each change saves", rows.items[0], &named);
     for (size_t i = 0; i < cases->count; i++)
         draw_panel(&plot, &cases->items[i], &analysis->search_axes);
     canvas_scale(&plot.canvas, &plot.scale, record_column(measure)->quantity,
                  measure == FIELD_WIRE_BYTES ? "bytes of one client" : field_words(measure));
-    canvas_note(&plot.canvas, "The upright mark is the baseline.");
+    canvas_note(&plot.canvas, "The upright mark is the baseline, in which nothing changes.");
     if (plot.is_search && has_floor(&plot, rows.items[0]))
         canvas_note(&plot.canvas, "The dark line in a bar is that design's floor: the keys and "
                                   "signatures that no encoding can shrink.");

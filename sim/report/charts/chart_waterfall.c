@@ -150,7 +150,7 @@ void charts_draw_waterfalls(const struct rows *rows, const struct series_set *lo
         SCOPED(logged_requests_free) struct logged_requests requests = {0};
         if (csv.len == 0 || row_is_timeline(rows->items[i]))
             continue;
-        if (charts->count == MOST_CHARTS_OF_A_KIND)
+        if (charts->count == charts_room(charts))
             charts->left_out++;
         else if (request_log_read(csv, &requests, &(struct error){0}))
             draw_waterfall(rows->items[i], &fields, &requests, csv, charts);

@@ -1,7 +1,6 @@
 #include "sim/report/charts/svg.h"
 
 #include <math.h>
-#include <xxhash.h>
 
 #include "base/text.h"
 #include "sim/report/charts/palette.h"
@@ -12,6 +11,8 @@
 void charts_free(struct charts *charts)
 {
     for (size_t i = 0; i < charts->count; i++) {
+        buf_free(&charts->items[i].kind);
+        buf_free(&charts->items[i].subtitle);
         buf_free(&charts->items[i].svg);
         buf_free(&charts->items[i].csv);
     }
@@ -128,55 +129,11 @@ struct canvas canvas_start(const char *title, const struct value *row, const str
     return canvas;
 }
 
-/* Small letters and digits, with one hyphen for each run of anything else. */
-static void add_slug(struct buf *out, struct span words)
-{
-    bool is_gap = out->len > 0;
-    for (size_t i = 0; i < words.len; i++) {
-        const uint8_t byte = words.data[i];
-        const bool is_letter = text_is_letter(byte);
-        const bool is_before_digit = i + 1 < words.len && text_is_digit(words.data[i + 1]);
-        /* LaTeX takes a point for the start of the extension, and a comma here groups digits. */
-        if (byte == '.' && is_before_digit)
-            buf_add_byte(out, '_');
-        else if (is_letter || text_is_digit(byte))
-            buf_printf(out, "%s%c", is_gap ? "-" : "", is_letter ? byte | 0x20U : byte);
-        if (byte != ',' || !is_before_digit)
-            is_gap = !is_letter && !text_is_digit(byte) && (byte != '.' || !is_before_digit);
-    }
-}
-
-/* False if it is too long, or another chart has it. */
-static bool take_name(struct chart *chart, struct span name, const struct charts *charts)
-{
-    for (size_t i = 0; i < charts->count; i++) {
-        if (span_equal(span_of_text(charts->items[i].name), name))
-            return false;
-    }
-    return text_copy(chart->name, sizeof chart->name, name);
-}
-
-/* A name says what the chart is of, so that it stays when other charts come and go. */
-static void name_chart(struct chart *chart, struct canvas *canvas, const char *kind,
-                       const struct charts *charts)
-{
-    enum { HASH_BYTES = sizeof "-12345678" };
-    SCOPED(buf_free) struct buf name = {0};
-    add_slug(&name, span_of_text(kind));
-    add_slug(&name, buf_span(&canvas->subtitle));
-    const size_t kept = MIN_OF(name.len, sizeof chart->name - HASH_BYTES);
-    for (uint64_t seed = 0; !take_name(chart, buf_span(&name), charts); seed++) {
-        name.len = kept;
-        buf_printf(&name, "-%08x",
-                   (uint32_t)XXH3_64bits_withSeed(canvas->title.data, canvas->title.len, seed));
-    }
-}
-
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts)
 {
-    struct chart chart = {.csv = canvas->csv};
+    struct chart chart = {.subtitle = canvas->subtitle, .csv = canvas->csv};
     const double height = ceil(canvas->y + SVG_MARGIN);
-    name_chart(&chart, canvas, kind, charts);
+    buf_add_text(&chart.kind, kind);
     buf_printf(
         &chart.svg,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" viewBox=\"0 0 %d "
@@ -188,7 +145,6 @@ void canvas_finish(struct canvas *canvas, const char *kind, struct charts *chart
     buf_add(&chart.svg, buf_span(&canvas->body));
     buf_add_text(&chart.svg, "</svg>\n");
     ARRAY_PUSH(charts, chart);
-    buf_free(&canvas->subtitle);
     buf_free(&canvas->body);
     buf_free(&canvas->title);
 }

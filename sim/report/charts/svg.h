@@ -12,16 +12,21 @@ enum { PLOT_LEFT = 78, PLOT_RIGHT = SVG_WIDTH - 34, PLOT_HEIGHT = 200 };
 enum { PLOT_WIDE_RATIO = 5 };
 
 struct chart {
-    char name[112]; /* of its files */
+    char name[64]; /* of its files; charts_name gives it */
+    struct buf kind;
+    struct buf subtitle;
     struct buf svg;
     struct buf csv; /* what it plots */
 };
 
 struct charts {
     ARRAY_MEMBERS(struct chart);
-    size_t left_out; /* for want of room */
+    bool has_details; /* whether it takes charts of many cases, or only the few that answer */
+    size_t left_out;
 };
 
+/* Names each after its kind, and whatever in its subtitle tells it from the others of that kind. */
+void charts_name(struct charts *charts);
 void charts_free(struct charts *charts);
 
 /* A chart in the making, filled from the top: `y` is how far down it has got. */
@@ -38,7 +43,7 @@ struct canvas canvas_start(const char *title, const struct value *row, const str
 /* Gives the chart its data: each row's measure and other figures, beside the axes that vary. */
 void canvas_data(struct canvas *canvas, const struct rows *rows, enum field measure,
                  struct fields figures);
-/* Adds the chart to `charts`, named after `kind` and its subtitle, and frees the canvas. */
+/* Adds the chart to `charts`, and frees the canvas. */
 void canvas_finish(struct canvas *canvas, const char *kind, struct charts *charts);
 
 /* `anchor` is start, middle or end. The text is escaped. */

@@ -20,23 +20,20 @@ void comparison_add_setting(struct buf *lines, const struct analysis *analysis)
     caveats_add_basis(lines, &analysis->rows);
 }
 
-/* A terminal is for the answer. The page has every section. */
-static bool suits_terminal(enum section_id id, const struct analysis *analysis)
+/* These only say again what other sections do. */
+static bool is_repetition(enum section_id id, const struct analysis *analysis)
 {
-    if (analysis->searches.count > 0)
-        return id == SECTION_PATH || id == SECTION_FAILURES;
-    if (analysis->is_plan)
-        return id == SECTION_CAPS || id == SECTION_YEARS || id == SECTION_KNOBS ||
-               id == SECTION_FAILURES;
-    /* The bill has no line for a single sync. */
-    if (id == SECTION_BYTES && analysis->timelines.count < analysis->rows.count)
-        return true;
-    if (analysis->knobs.count > 0 && analysis->timelines.count > 0)
-        return id == SECTION_LOGGED || id == SECTION_BILL || id == SECTION_FIRST_BREAKS ||
-               id == SECTION_KNOBS || id == SECTION_FAILURES;
-    if (id == SECTION_PARTS)
-        return analysis->view_count == 1 && analysis->knobs.count == 0;
-    return id != SECTION_FINDINGS && id != SECTION_FIRST_BREAKS && id != SECTION_CHOICES;
+    if (id == SECTION_FIRST_BREAKS)
+        return analysis->knobs.count == 0;
+    return id == SECTION_FINDINGS || id == SECTION_CHOICES || id == SECTION_TIMELINE;
+}
+
+void comparison_add_headline(struct buf *out, const struct analysis *analysis)
+{
+    SCOPED(headline_free) struct headline headline = headline_of(analysis);
+    lines_add_plain(out, &headline.sentence, "", SIZE_MAX);
+    lines_add_plain(out, &headline.details, "", SIZE_MAX);
+    buf_add_text(out, headline.sentence.len > 0 ? "\n" : "");
 }
 
 static bool is_too_long(enum section_id id, const struct section *section)
@@ -49,21 +46,19 @@ static bool is_too_long(enum section_id id, const struct section *section)
 static void add_plain(struct buf *out, const struct analysis *analysis)
 {
     SCOPED(buf_free) struct buf setting = {0};
-    SCOPED(headline_free) struct headline headline = headline_of(analysis);
-    lines_add_plain(out, &headline.sentence, "", SIZE_MAX);
-    lines_add_plain(out, &headline.details, "", SIZE_MAX);
-    buf_add_text(out, headline.sentence.len > 0 ? "\n" : "");
+    comparison_add_headline(out, analysis);
     comparison_add_setting(&setting, analysis);
     lines_add_plain(out, &setting, "", SIZE_MAX);
     for (enum section_id id = 0; id < REPORT_SECTION_COUNT; id++) {
-        if (!suits_terminal(id, analysis))
+        if (is_repetition(id, analysis))
             continue;
         SCOPED(section_free) struct section section = section_make(id, analysis);
         if (section_is_empty(&section))
             continue;
         buf_add_byte(out, '\n');
         if (is_too_long(id, &section))
-            buf_printf(out, "%s: too long for a terminal. The report of --out has it.\n",
+            buf_printf(out,
+                       "%s: this table is too long for a terminal. The report of --out has it.\n",
                        section.title);
         else
             section_add_plain(out, &section, MOST_LINES);

@@ -6,7 +6,7 @@
 #include "sim/report/sections/sections.h"
 #include "sim/report/sections/verdict.h"
 
-enum { CHARTS_UNFOLDED = 3 };
+enum { CHARTS_UNFOLDED = 8 };
 
 static void add_warnings(struct buf *out, const struct results *results)
 {
@@ -37,7 +37,7 @@ static bool is_answer(enum section_id id, const struct analysis *analysis)
 {
     if (analysis->searches.count > 0)
         return id == SECTION_PATH || id == SECTION_KNOBS || id == SECTION_FAILURES;
-    if (id == SECTION_CAPS || id == SECTION_YEARS)
+    if (id == SECTION_CAPS || id == SECTION_YEARS || id == SECTION_SNAPSHOTS)
         return true;
     if (analysis->is_plan)
         return id == SECTION_KNOBS || id == SECTION_FAILURES;
@@ -71,8 +71,8 @@ static void add_charts(struct buf *out, const struct charts *charts)
 {
     if (charts->count == 0)
         return;
-    buf_add_text(out, "<h2>Charts</h2>\n<p>Beside each in the folder is its data as .csv, and its "
-                      "print form as -print.svg.</p>\n<div class=\"charts\">\n");
+    buf_add_text(out, "<h2>Charts</h2>\n<p>The folder has each chart's data as .csv, and its "
+                      "print version as -print.svg.</p>\n<div class=\"charts\">\n");
     for (size_t i = 0; i < charts->count; i++) {
         if (i == CHARTS_UNFOLDED)
             buf_printf(out, "</div><details><summary>%zu more</summary><div class=\"charts\">\n",
@@ -83,8 +83,9 @@ static void add_charts(struct buf *out, const struct charts *charts)
     }
     buf_printf(out, "</div>%s\n", charts->count > CHARTS_UNFOLDED ? "</details>" : "");
     if (charts->left_out > 0)
-        buf_printf(out, "<p>%zu more charts are left out; run fewer axes to see them.</p>\n",
-                   charts->left_out);
+        buf_printf(out, "<p>%zu charts of other cases are left out. %s</p>\n", charts->left_out,
+                   charts->has_details ? "Run fewer cases to see them."
+                                       : "The option --details draws more.");
 }
 
 static void add_method(struct buf *out, const struct analysis *analysis,

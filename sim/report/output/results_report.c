@@ -43,11 +43,12 @@ static void add_charts(struct report_files *files, struct charts *charts)
     }
 }
 
-bool results_report_write(const struct results *results, const char *folder, struct error *err)
+bool results_report_write(const struct results *results, const char *folder, bool has_details,
+                          struct error *err)
 {
     SCOPED(analysis_free) struct analysis analysis = {0};
     SCOPED(report_files_free) struct report_files files = {0};
-    SCOPED(charts_free) struct charts charts = {0};
+    SCOPED(charts_free) struct charts charts = {.has_details = has_details};
     SCOPED(buf_free) struct buf text = {0};
     analysis_open(&analysis, &results->records);
     charts_draw(&analysis, &results->series, &charts);

@@ -3,4 +3,6 @@
 
 #include "sim/results/results.h"
 
-bool results_report_write(const struct results *results, const char *folder, struct error *err);
+/* With details, it draws charts of more cases. */
+bool results_report_write(const struct results *results, const char *folder, bool has_details,
+                          struct error *err);

@@ -1,6 +1,7 @@
 /* What syncing costs clients, servers and the relay, beyond bytes and time. */
 #include "sim/report/sections/sections.h"
 
+#include "sim/report/sections/verdict.h"
 #include "sim/report/text/caveats.h"
 #include "sim/report/text/figure_table.h"
 #include "sim/report/text/labels.h"
@@ -12,6 +13,30 @@ static void fill(struct section *section, const struct rows *rows,
     labels.has[FIELD_PROTOCOL] = true;
     buf_add_text(&section->intro, intro);
     figure_table_fill(&section->grid, rows, &labels, columns, NULL);
+}
+
+void load_in_short(struct section *section, const struct analysis *analysis)
+{
+    static const struct figure_column columns[] = {{"bytes", FIELD_WIRE_BYTES, NULL},
+                                                   {"requests", FIELD_REQUESTS, NULL},
+                                                   {"poll time", FIELD_TIME_MS, NULL},
+                                                   {"delay", FIELD_DELAY_MEDIAN_S, NULL},
+                                                   {"verdict", FIELD_OUTCOME, verdict_add_cell},
+                                                   {0}};
+    struct fields labels = verdict_labels(&analysis->profiles);
+    if (analysis->profiles.count == 0)
+        return;
+    SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
+    SCOPED_MEMORY struct rows rows = groups_flatten(&cases);
+    labels.has[FIELD_PROTOCOL] = true;
+    figure_table_fill(&section->grid, &rows, &labels, columns, NULL);
+    buf_add_text(&section->lines,
+                 "Bytes (TCP payload, both ways) and requests are totals over the timeline. The "
+                 "poll time is the mean. The delay is the median time from publication to the "
+                 "client's cache. A client keeps up if every poll succeeds in time with fresh "
+                 "data, without rsync as a fallback, and forced snapshots are under 10% of its "
+                 "bytes.\n");
+    caveats_add_marks(&section->lines, &rows);
 }
 
 static bool ends_on_rsync(const struct value *row)

@@ -14,6 +14,8 @@ enum section_id {
     SECTION_YEARS,
     SECTION_LARGEST_FIT,
     SECTION_LOGGED,
+    SECTION_SNAPSHOTS,
+    SECTION_TIMELINE,
     SECTION_VERDICT,
     SECTION_BILL,
     SECTION_FIRST_BREAKS,
@@ -51,12 +53,12 @@ typedef void section_filler(struct section *section, const struct analysis *anal
 section_filler external_client_table, external_client_outcomes, external_client_prediction,
     external_client_habits;
 section_filler verdict_table, first_breaks_list, largest_fit_list;
-section_filler logged_table;
+section_filler logged_table, snapshots_table;
 section_filler bill_table, bill_by_repository;
 section_filler forecast_caps, forecast_table;
 section_filler knobs_table, designs_path, designs_in_words;
 section_filler findings_summary, findings_byte_crossings, findings_time_crossings;
 section_filler side_by_side_bytes, side_by_side_floor, side_by_side_time;
 section_filler troubles_limits, troubles_failures;
-section_filler load_of_clients, load_of_servers, load_of_origin, load_of_relay;
+section_filler load_in_short, load_of_clients, load_of_servers, load_of_origin, load_of_relay;
 section_filler breakdown_of_steps, breakdown_of_bytes;

@@ -106,7 +106,7 @@ void verdict_add_cell(struct buf *out, const struct value *row, const void *cont
     buf_printf(out, "%s%s", words, row_delivers_less(row) ? "; delivers less" : "");
 }
 
-static struct fields choose_labels(const struct rows *profiles)
+struct fields verdict_labels(const struct rows *profiles)
 {
     struct fields labels = labels_choose(profiles);
     /* One mix is named above the table, and its name is long. */
@@ -200,7 +200,7 @@ static void add_notes(struct buf *out, const struct analysis *analysis)
 
 void verdict_add_html(struct buf *out, const struct analysis *analysis)
 {
-    const struct fields labels = choose_labels(&analysis->profiles);
+    const struct fields labels = verdict_labels(&analysis->profiles);
     SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
     SCOPED_MEMORY struct values protocols = rows_values(&analysis->profiles, FIELD_PROTOCOL);
     SCOPED(buf_free) struct buf notes = {0};
@@ -224,7 +224,7 @@ void verdict_table(struct section *section, const struct analysis *analysis)
     const struct rows *timelines = &analysis->timelines;
     if (timelines->count == 0)
         return;
-    struct fields labels = choose_labels(&analysis->profiles);
+    struct fields labels = verdict_labels(&analysis->profiles);
     /* A profile's protocols stand together. */
     SCOPED(groups_free) struct groups cases = rows_group(&analysis->profiles, &labels);
     labels.has[FIELD_PROTOCOL] = true;

@@ -7,3 +7,5 @@
 void verdict_add_cell(struct buf *out, const struct value *row, const void *context);
 /* Appends the table of verdicts as HTML, with the protocols side by side. */
 void verdict_add_html(struct buf *out, const struct analysis *analysis);
+/* What tells the rows of profiles apart, the protocol aside. */
+struct fields verdict_labels(const struct rows *profiles);

@@ -19,6 +19,27 @@ const char *phrase_mark(const struct value *row)
     return row_missed_polls(row) ? MARK_MISSED_POLLS : "";
 }
 
+static struct span validator_name(struct span word)
+{
+    if (span_equal(word, SPAN("fort")))
+        return SPAN("FORT");
+    return span_equal(word, SPAN("routinator")) ? SPAN("Routinator") : word;
+}
+
+void phrase_with_names(struct buf *out, struct value sentence)
+{
+    SCOPED(buf_free) struct buf text = {0};
+    value_add_plain(&text, sentence);
+    for (struct span rest = buf_span(&text); rest.len > 0;) {
+        struct span word = span_take_until(&rest, ' ');
+        const size_t length = word.len;
+        const struct span stem = span_take_until(&word, '\'');
+        buf_add(out, validator_name(stem));
+        buf_add(out, span_of(stem.data + stem.len, length - stem.len));
+        buf_add_text(out, rest.len > 0 ? " " : "");
+    }
+}
+
 void phrase_protocol(struct buf *out, const struct value *row)
 {
     buf_printf(out, "%s%s", row[FIELD_PROTOCOL].text, phrase_mark(row));
@@ -119,11 +140,9 @@ const char *phrase_measure(const struct value *row, enum field measure)
         return "The largest snapshot";
     if (measure == FIELD_SERVER_STORAGE_BYTES)
         return "The servers' storage";
-    if (measure == FIELD_MONTHLY_COST)
-        return "The servers' bill for a month";
     if (measure == FIELD_TIME_MS)
         return row_is_timeline(row) ? "Mean time of one poll" : "Time to sync";
-    return row_is_timeline(row) ? "Total wire bytes of each client" : "Wire bytes";
+    return row_is_timeline(row) ? "Bytes that one client transfers" : "Bytes of one sync";
 }
 
 void phrase_scenario(struct buf *out, const struct value *row)

@@ -8,6 +8,8 @@
 
 /* Why a row that has figures may not compete; empty if there is no such reason. */
 const char *phrase_mark(const struct value *row);
+/* A record's text, with validators under their own names: "FORT" for the profile `fort`. */
+void phrase_with_names(struct buf *out, struct value sentence);
 /* Its protocol, with that mark. */
 void phrase_protocol(struct buf *out, const struct value *row);
 /* "1 to 2", or just "1" if both read the same. */

@@ -210,7 +210,8 @@ TEST(a_chart_of_time_says_that_a_host_had_its_own_round_trip)
 {
     write_world("  round-trip: 181ms\n");
     must_run("rpkisim " ESTIMATED "--protocol rrdp,rsync --host far --out own");
-    CONTAINS(must_run("find own -name time*.svg"), "round-trip-50-ms-or-the-host-s-own");
+    CONTAINS(must_run("xmllint --xpath string(/) own/charts/time.svg"),
+             "round trip 50 ms or the host's own");
 }
 
 TEST(bad_events_and_keys_are_refused)

@@ -234,7 +234,6 @@ TEST(the_default_is_named_in_every_form)
     must_run(text("%s --out forms", line));
     CONTAINS((const char *)read_whole("forms/report.html").data, "<td>default");
     CONTAINS((const char *)read_whole("forms/repositories.csv").data, ",default,");
-    CONTAINS(must_run("ls forms/charts"), "poll-interval-default");
     const char *bars = must_run("grep -l poll.interval.default -r forms/charts --include=bytes*");
     CONTAINS(bars, ".svg");
 }

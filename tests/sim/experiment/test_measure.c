@@ -165,7 +165,7 @@ TEST(the_report_says_why_a_client_was_slow)
         CONTAINS(table, sentences[i]);
         CONTAINS(page, sentences[i]);
     }
-    CONTAINS((const char *)read_whole(only_file("again/charts/waterfall-*-print.svg")).data,
+    CONTAINS((const char *)read_whole(only_file("again/charts/waterfall*-print.svg")).data,
              "2: snapshot.xml");
     assert_int_equal(number_in(measure_one("slow/config.yaml", 0), "needless_snapshots"), 1);
 }

@@ -232,7 +232,7 @@ TEST(estimates_of_global_carry_their_caveats)
     check_width(screen);
     check_both((struct shown){screen, page}, "upstream bytes");
     const char *const texts[] = {
-        screen, page, (const char *)read_whole(only_file("global/charts/bytes-*fort.svg")).data};
+        screen, page, (const char *)read_whole(only_file("global/charts/bytes.svg")).data};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         CONTAINS(texts[i], "are estimates");
         CONTAINS(texts[i], "hypothetical");

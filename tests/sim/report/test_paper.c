@@ -119,7 +119,7 @@ TEST(five_seeds_make_one_chart_with_error_bars_and_five_records)
                       "--churn 5%,20% --protocol rrdp,erik --seed 1..5 --out seeds"),
              "means of 5 seeds");
     assert_string_equal(must_run("wc -l seeds/results.jsonl"), "20 seeds/results.jsonl\n");
-#define CHART "seeds/charts/bytes-by-churn-many-cas-100-roas-rsa-2048-churn"
+#define CHART "seeds/charts/bytes-by-churn"
     assert_string_equal(only_file("seeds/charts/bytes-by*.csv"), CHART ".csv");
     assert_string_equal(must_run("grep -c class=.interval " CHART ".svg"), "4\n");
     const char *data = (const char *)read_whole(CHART ".csv").data;

@@ -96,7 +96,7 @@ static void write_hostile_report(void)
     render_sheet(&out, FORMAT_MARKDOWN, &sheet);
     CONTAINS(buf_text(&out), "| =1,\"a\"\\|&lt;script&gt;alert(1)&lt;/script&gt; | churn |");
     assert_null(strstr(page_of(&sheet, "hostile", HOSTILE), "<script>alert"));
-    const char *chart = only_file("hostile/charts/bytes-by-churn-1-a-script*churn.svg");
+    const char *chart = only_file("hostile/charts/bytes-by-churn-1-a-script*script.svg");
     CONTAINS(must_run(text("xmllint --xpath string(/) %s", chart)), HOSTILE);
     chart = only_file("hostile/charts/cheapest*-print.svg");
     CONTAINS(must_run(text("xmllint --xpath string(/) %s", chart)), HOSTILE);

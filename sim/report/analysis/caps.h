@@ -1,0 +1,15 @@
+/* The largest snapshots of timelines, and the validators' caps that they broke. */
+#pragma once
+
+#include "sim/report/analysis/analysis.h"
+
+/* It owns its lists, and the rows of `broken`. */
+struct caps {
+    struct fields axes;  /* that name a case, whatever its validator */
+    struct groups cases; /* of the profiles that ran RRDP, the smallest repository first */
+    struct rows broken;  /* one for each validator's cap, in `cap_bytes`; the lowest first */
+    struct sheet store;
+};
+
+struct caps caps_find(const struct analysis *analysis);
+void caps_free(struct caps *caps);
