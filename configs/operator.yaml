@@ -16,7 +16,7 @@ workload: [measured, quiet, busy]   # no knobs: they give the range of the bill
 clients: 5000                       # the addresses that fetch your notification in a day
 client-mix: routinator:70,rpki-client:20,fort:10   # by User-Agent; each polls as its profile does
 cold-starts: 0.1%                   # snapshot requests, as a share of notification requests
-price-per-gb: 0.05                  # an example; 0 if you pay only by price-per-mbit
+price-per-gb: 0.05                  # an example, which your price for a GB or a Mbit/s replaces
 # A CDN can save money only once you give its cdn-price-per-gb.
 
 # The knobs.

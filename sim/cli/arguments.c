@@ -142,16 +142,6 @@ static void warn_of_limits(const struct settings *settings, const struct matrix 
                      "and a scenario of one step has only a first");
 }
 
-/* Few pay both ways, and a config's price is easily overlooked. */
-static void warn_of_two_tariffs(const struct settings *settings, const struct cell *cell)
-{
-    const char *config = settings->of[OPTION_PRICE_PER_GB].config_path;
-    if (cell->price_per_gb > 0 && cell->price_per_mbit > 0 && config != NULL &&
-        config != settings->of[OPTION_PRICE_PER_MBIT].config_path)
-        print_notice("warning: ", "the config's price-per-gb is added to --price-per-mbit; if you "
-                                  "pay only by the percentile, give --price-per-gb 0");
-}
-
 /* For a command that publishes over every protocol. */
 static void warn_if_nonstandard(const struct cell *cell)
 {
@@ -197,7 +187,6 @@ bool prepare_matrix(struct settings *settings, struct matrix *matrix, struct err
     idle_options_warn(settings, matrix, stderr_warner());
     warn_of_limits(settings, matrix);
     warn_of_large_classes(matrix);
-    warn_of_two_tariffs(settings, matrix->cells.items);
     warn_of_proposed_objects(settings, matrix);
     if (settings->command & (COMMAND_CORPUS | COMMAND_SERVE))
         warn_if_nonstandard(matrix->cells.items);

@@ -14,13 +14,27 @@ struct config_reading {
     size_t key_lines[OPTION_COUNT + 1]; /* the last is the version's */
 };
 
+static bool is_given_elsewhere(const struct config_reading *reading, enum option_id id)
+{
+    const struct setting *setting = &reading->settings->of[id];
+    return setting->is_given && setting->config_path != reading->path;
+}
+
+/* The two prices of egress are one tariff, so a price of the user's replaces a config's example. */
+static bool is_overridden(const struct config_reading *reading, enum option_id id)
+{
+    if (id != OPTION_PRICE_PER_GB && id != OPTION_PRICE_PER_MBIT)
+        return reading->settings->of[id].is_given;
+    return is_given_elsewhere(reading, OPTION_PRICE_PER_GB) ||
+           is_given_elsewhere(reading, OPTION_PRICE_PER_MBIT);
+}
+
 static bool read_values(struct config_reader *reader, struct config_reading *reading,
                         enum option_id id, struct error *err)
 {
     if (id == OPTION_COUNT)
         return config_read_version(reader, CONFIG_VERSION, err);
-    struct settings *into =
-        reading->settings->of[id].is_given ? &reading->overridden : reading->settings;
+    struct settings *into = is_overridden(reading, id) ? &reading->overridden : reading->settings;
     into->of[id].config_path = reading->path;
     into->of[id].config_line = reader->line;
     into->takes_zero_for_none = reader->version < VERSION_OF_TRUE_ZERO;

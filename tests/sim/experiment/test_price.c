@@ -96,6 +96,30 @@ TEST(each_of_several_prices_gives_the_rows_that_it_gives_alone)
     }
 }
 
+TEST(a_price_of_egress_replaces_those_of_a_weaker_config)
+{
+    MUST(fs_write("example.yaml", SPAN("price-per-gb: 1000\n"), ERR));
+    MUST(fs_write("transit.yaml", SPAN("price-per-mbit: 2\n"), ERR));
+    MUST(fs_write("both.yaml", SPAN("price-per-mbit: 2\nprice-per-gb: 3\n"), ERR));
+    static const struct {
+        const char *words;
+        double per_gb;
+        double per_mbit;
+    } cases[] = {{"example.yaml --price-per-mbit 2", 0, 2},
+                 {"example.yaml transit.yaml", 0, 2},
+                 {"transit.yaml --price-per-gb 3", 3, 0},
+                 {"example.yaml both.yaml", 3, 2},
+                 {"example.yaml --price-per-mbit 2 --price-per-gb 3", 3, 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const json_t *cell = only_record(text(HOUR " --protocol rrdp %s", cases[i].words));
+        check_near(cases[i].words, number_in(cell, "monthly_cost"),
+                   cases[i].per_gb * number_in(cell, "monthly_egress_bytes") / 1e9 +
+                       cases[i].per_mbit * number_in(cell, "server_p95_bps") / 1e6,
+                   1e-8, 0);
+    }
+}
+
 RUN_TESTS(T(each_price_adds_what_it_does_by_hand), T(a_cdn_saves_money_at_its_own_price),
+          T(a_price_of_egress_replaces_those_of_a_weaker_config),
           T(a_hosts_transports_share_its_transit),
           T(each_of_several_prices_gives_the_rows_that_it_gives_alone))
