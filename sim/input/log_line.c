@@ -162,7 +162,11 @@ static struct span find_address(struct span words)
 {
     struct span address = {0};
     while (words.len > 0) {
-        const struct span word = without_port(span_take_until(&words, ' '));
+        struct span word = span_take_until(&words, ' ');
+        /* Apache can log X-Forwarded-For in place of the address, and that lists proxies last. */
+        if (memchr(word.data, ',', word.len) != NULL)
+            return without_port(span_take_until(&word, ','));
+        word = without_port(word);
         if (address.len > 0 && span_equal(word, SPAN("-")))
             break;
         if (address.len == 0 || looks_numeric(word) || !looks_numeric(address))

@@ -33,7 +33,7 @@ struct hits {
     ARRAY_MEMBERS(struct hit);
 };
 
-enum dialect { NGINX, APACHE, CLOUDFRONT, PROXY, FORWARDED, RSYNCD, SYSLOG };
+enum dialect { NGINX, APACHE, CLOUDFRONT, PROXY, FORWARDED, RELAYED, RSYNCD, SYSLOG };
 
 static struct utc_text stamp(const char *format, int64_t time_s)
 {
@@ -75,6 +75,8 @@ static void add_line(struct buf *out, enum dialect dialect, const struct hit *hi
                    colon);
     } else {
         const unsigned is_own = dialect == NGINX;
+        if (dialect == RELAYED)
+            buf_printf(out, "2026-03-01T00:00:00.25+01:00 a httpd[7]: 198.18.%u.%u, ", high, low);
         buf_printf(out, "198.18.%u.%u - - [%s +0000] \"GET %s HTTP/1.1\" %u %u \"-\" \"%s\"",
                    is_own * high, is_own * low, stamp("%d/%b/%Y:%T", hit->time_s).text, hit->path,
                    status, hit->bytes, hit->agent);
@@ -256,6 +258,7 @@ TEST(odd_logs_give_the_clean_result_and_show_no_address)
     write_log("apache.log", &hits, APACHE);
     write_log("cloudfront.log", &hits, CLOUDFRONT);
     write_log("forwarded.log", &hits, FORWARDED);
+    write_log("relayed.log", &hits, RELAYED);
     write_part(
         "junk.log", &hits, NGINX, 0, INT64_MAX,
         "198.18.9.9 - - [01/Mar/2026:00:10:00 +0000] \"\\x16\\x03\\x01\" 400 157 \"-\" \"-\"\n"
@@ -272,6 +275,7 @@ TEST(odd_logs_give_the_clean_result_and_show_no_address)
     MUST(fs_write("rotated/error.log", SPAN("2026/03/01 00:00:00 [error] 7#7: 198.18.9.9\n"), ERR));
     static const char *const cases[][2] = {{"apache.log", ""},
                                            {"cloudfront.log", ""},
+                                           {"relayed.log", ""},
                                            {"forwarded.log", "behind a proxy"},
                                            {"junk.log", "skipped 3 lines"},
                                            {"rotated", "passed over 1 file"}};
