@@ -2,7 +2,9 @@
 # Holds the model of a population against real servers: `load` sends 500 mixed clients to nginx and
 # to an rsync daemon, in a network namespace of its own. It prints each figure, and fails on a miss.
 # It needs a build, and the packages nginx, rsync, jq, openssl and iproute2. It takes six minutes.
-# Usage: check_load.sh [unlimited|connection_rate|shared_rate|slots]...
+# Usage: check_load.sh [tls_gzip|connection_rate|slots|unlimited|shared_rate]...
+# It runs the first three unless told. The last two are tls_gzip's runs for a busy machine: both
+# leave out TLS, and the second gzip.
 set -euo pipefail
 if [ -z "${CHECK_LOAD_INSIDE:-}" ]; then
     # Neither server tries to change its user unless it is root.
@@ -56,8 +58,9 @@ load() {
     "$rpkisim" load "$@" "${population[@]}" --format jsonl >load.json
     stop_server
     jq -r '"  the generator: \(.generator_limit // "was not the limit")"' load.json
-    check "polls that succeeded" "$(jq '.polls - .failed_polls' load.json)" \
-        "$(jq '.model_polls - .model_failed_polls' load.json)" 20
+    check "polls that succeeded" "$(jq '.server_polls - .server_failed_polls' load.json)" \
+        "$(jq '.model_server_polls - .model_server_failed_polls' load.json)" 20
+    jq -r '"       polls that failed: \(.server_failed_polls) against \(.model_server_failed_polls)"' load.json
 }
 
 # Arguments: a label, the real figure, the expected one, and the tolerance in percent.
@@ -80,12 +83,12 @@ check_log() {
         "$(jq .model_server_body_bytes load.json)" 5
 }
 
-# Without TLS, so that a busy machine still has the processor for nginx.
+# Arguments: the URL, and its options.
 unlimited() {
     local speed=60 kind name clients poll_s
-    echo "nginx without a limit"
+    echo "nginx without a limit, at $1"
     start_nginx ""
-    load http://localhost:8080 --shape many-cas --duration 150min --speed $speed --cold-starts 0.5%
+    load "$@" --shape many-cas --duration 150min --speed $speed --cold-starts 0.5%
     check_log
     check_field server_requests 5
     "$rpkisim" fit access.log --format jsonl >fit.json
@@ -111,13 +114,12 @@ connection_rate() {
 
 # The clients ask for more than the server's link carries when a new session begins. The server's
 # rate counts no headers: of 8 Mbit, with an acknowledgement for two packets, 7.5 are left.
-# TLS and gzip are left out, as on a busy machine they would make the processor the limit.
+# Arguments: the URL, and options for a snapshot that fills the link.
 shared_rate() {
-    echo "nginx behind one slow link"
+    echo "nginx behind one slow link, at $1"
     start_nginx ""
     tc qdisc add dev lo root tbf rate 8Mbit burst 3100 limit 1000000
-    load http://localhost:8080 --roas 32 --duration 10min --speed 30 --event rrdp-reset@1min \
-        --compression none --server-rate 7.5Mbit
+    load "$@" --duration 10min --speed 30 --event rrdp-reset@1min --server-rate 7.5Mbit
     tc qdisc del dev lo root
     check_log
     check_field time_p50_ms 20
@@ -145,12 +147,21 @@ CONF
     check_field time_p50_ms 20
 }
 
-[ $# -gt 0 ] || set -- unlimited connection_rate shared_rate slots
+# As real servers run. It needs an idle machine, or the processor decides.
+tls_gzip() {
+    unlimited https://localhost:8443 --ca-file ca.pem
+    check_field server_failed_polls 20
+    shared_rate https://localhost:8443 --ca-file ca.pem --roas 70
+    check_field server_failed_polls 20
+}
+
+[ $# -gt 0 ] || set -- tls_gzip connection_rate slots
 for part in "$@"; do
     case $part in
-    unlimited) unlimited ;;
+    tls_gzip) tls_gzip ;;
+    unlimited) unlimited http://localhost:8080 ;;
     connection_rate) connection_rate ;;
-    shared_rate) shared_rate ;;
+    shared_rate) shared_rate http://localhost:8080 --roas 32 --compression none ;;
     slots) slots ;;
     *) echo "there is no check '$part'" >&2 && exit 2 ;;
     esac

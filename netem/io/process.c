@@ -86,6 +86,22 @@ int64_t process_cpu_ns(const struct rusage *usage)
            (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
+int64_t process_queued_ns(pid_t pid)
+{
+    SCOPED(buf_free) struct buf path = {0};
+    SCOPED(buf_free) struct buf text = {0};
+    if (pid == 0)
+        buf_add_text(&path, "/proc/thread-self/schedstat");
+    else
+        buf_printf(&path, "/proc/%ld/schedstat", (long)pid);
+    if (!fs_read(buf_text(&path), sink_into(&text), &(struct error){0}))
+        return 0;
+    struct span rest = buf_span(&text);
+    uint64_t queued_ns = 0;
+    span_take_until(&rest, ' ');
+    return text_to_uint(span_take_until(&rest, ' '), &queued_ns) ? (int64_t)queued_ns : 0;
+}
+
 void process_await_output(const struct process *process, struct buf *output)
 {
     siginfo_t ended;

@@ -22,6 +22,8 @@ void process_await_output(const struct process *process, struct buf *output);
 bool process_finish(struct process *process, int64_t *cpu_ns, struct error *err);
 /* User and system time together. */
 int64_t process_cpu_ns(const struct rusage *usage);
+/* How long it has waited for a processor, or 0 if that is unknown. A pid of 0 is this thread. */
+int64_t process_queued_ns(pid_t pid);
 /* process_start and process_finish, with `input` as its standard input. */
 bool process_run(const char *const *arguments, struct span input, struct error *err);
 

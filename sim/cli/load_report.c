@@ -8,7 +8,7 @@
 #include "sim/report/text/format.h"
 #include "sim/report/text/grid.h"
 
-enum { MOST_COLUMNS = 48 };
+enum { MOST_COLUMNS = AXIS_COUNT + 48 };
 
 /* The table and the record, as they are filled. */
 struct summary {
@@ -46,11 +46,18 @@ static void add_cell(struct summary *summary, enum quantity quantity, double num
 }
 
 /* A figure that is NAN has no value. */
-static void add_pair(struct summary *summary, const char *name, const char *words,
-                     enum quantity quantity, double real, double model)
+static void add_twins(struct summary *summary, const char *name, enum quantity quantity,
+                      double real, double model)
 {
     add_number(summary, name, quantity, real);
     add_number(summary, arena_printf(&summary->text, "model_%s", name), quantity, model);
+}
+
+/* To the table as well. */
+static void add_pair(struct summary *summary, const char *name, const char *words,
+                     enum quantity quantity, double real, double model)
+{
+    add_twins(summary, name, quantity, real, model);
     buf_add_text(grid_cell(&summary->grid, ALIGN_LEFT), words);
     add_cell(summary, quantity, real);
     add_cell(summary, quantity, model);
@@ -68,6 +75,14 @@ static double time_ms(struct load_figures *figures, double share)
     return percentile(figures->times_ms.items, figures->times_ms.count, share);
 }
 
+static double mean_time_ms(const struct load_figures *figures)
+{
+    double sum = 0;
+    for (size_t i = 0; i < figures->times_ms.count; i++)
+        sum += figures->times_ms.items[i];
+    return figures->times_ms.count > 0 ? sum / (double)figures->times_ms.count : NAN;
+}
+
 static void add_figures(struct summary *summary, bool is_http, struct load_result *result)
 {
     static const struct {
@@ -82,8 +97,9 @@ static void add_figures(struct summary *summary, bool is_http, struct load_resul
     struct load_figures *model = &result->model;
     const double real_bytes = (double)traffic_wire_bytes(&real->down);
     const double model_bytes = (double)traffic_wire_bytes(&model->down);
-    add_pair(summary, "polls", "polls", QUANTITY_COUNT, (double)real->polls, (double)model->polls);
-    add_pair(summary, "failed_polls", "  failed", QUANTITY_COUNT, (double)real->failed_polls,
+    add_pair(summary, "server_polls", "polls", QUANTITY_COUNT, (double)real->polls,
+             (double)model->polls);
+    add_pair(summary, "server_failed_polls", "  failed", QUANTITY_COUNT, (double)real->failed_polls,
              (double)model->failed_polls);
     add_pair(summary, "server_refusals", "refusals", QUANTITY_COUNT, (double)real->refusals,
              (double)model->refusals);
@@ -92,36 +108,50 @@ static void add_figures(struct summary *summary, bool is_http, struct load_resul
     add_pair(summary, "server_requests", "requests", QUANTITY_COUNT, (double)real->requests,
              (double)model->requests);
     if (is_http)
-        add_pair(summary, "snapshot_fallbacks", "  snapshots in place of deltas", QUANTITY_COUNT,
-                 (double)real->snapshot_fallbacks, (double)model->snapshot_fallbacks);
+        add_pair(summary, "server_snapshot_fallbacks", "  snapshots in place of deltas",
+                 QUANTITY_COUNT, (double)real->snapshot_fallbacks,
+                 (double)model->snapshot_fallbacks);
     add_pair(summary, "server_egress_bytes", "egress", QUANTITY_SIZE, real_bytes, model_bytes);
     if (is_http)
         add_pair(summary, "server_body_bytes", "  bodies, as a log counts", QUANTITY_SIZE,
                  (double)real->down.payload, (double)model->down.payload);
     add_pair(summary, "server_mean_bps", "throughput", QUANTITY_RATE,
              8 * real_bytes / real->length_s, 8 * model_bytes / model->length_s);
+    add_twins(summary, "time_ms", QUANTITY_DURATION, mean_time_ms(real), mean_time_ms(model));
     for (size_t i = 0; i < COUNT_OF(times); i++)
         add_pair(summary, times[i].name, times[i].words, QUANTITY_DURATION,
                  time_ms(real, times[i].share), time_ms(model, times[i].share));
 }
 
-/* How the generator was the limit; NULL if it was not. */
-static const char *generator_limit(const struct generator_report *report, struct arena *text)
+/* Under these names, run's records give the mean of one client. */
+static void add_means(struct summary *summary, double clients, const struct load_result *result)
 {
-    if (report->processor_share > 0.8)
-        return arena_printf(
-            text, "this machine's processors were %.0f%% busy; lower --speed, or stop other work",
-            100 * report->processor_share);
-    if (report->publishing_lag_s > MINUTE_S)
-        return arena_printf(
-            text, "it published up to %s of the timeline late; lower --speed",
-            quantity_format(QUANTITY_PERIOD, (double)report->publishing_lag_s).text);
-    if (report->own_share > 0.5)
-        return arena_printf(text,
-                            "%.0f%% of the syncs' time was its own, so the server is faster than "
-                            "these times show",
-                            100 * report->own_share);
-    return NULL;
+    const struct load_figures *real = &result->real;
+    const struct load_figures *model = &result->model;
+    const struct {
+        enum field field;
+        uint64_t real;
+        uint64_t model;
+    } totals[] = {
+        {FIELD_POLLS, real->polls, model->polls},
+        {FIELD_FAILED_POLLS, real->failed_polls, model->failed_polls},
+        {FIELD_REFUSALS, real->refusals, model->refusals},
+        {FIELD_REQUESTS, real->requests, model->requests},
+        {FIELD_SNAPSHOT_FALLBACKS, real->snapshot_fallbacks, model->snapshot_fallbacks},
+        {FIELD_WIRE_DOWN, traffic_wire_bytes(&real->down), traffic_wire_bytes(&model->down)}};
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        add_twins(summary, field_columns[totals[i].field].name, QUANTITY_FACTOR,
+                  (double)totals[i].real / clients, (double)totals[i].model / clients);
+}
+
+static void add_axes(struct summary *summary, const struct cell *cell)
+{
+    for (enum option_id id = 0; id < AXIS_COUNT; id++) {
+        if (!(option_of(id)->commands & COMMAND_LOAD) && id != OPTION_PROTOCOL)
+            continue;
+        summary->columns[summary->count] = field_columns[option_of(id)->field];
+        summary->row[summary->count++] = cell->written[id];
+    }
 }
 
 static void add_notes(struct buf *out, const struct cell *cell,
@@ -163,9 +193,11 @@ bool print_load(const struct cell *cell, const char *url, struct load_result *re
         buf_add_text(grid_cell(&summary.grid, ALIGN_RIGHT), headings[i]);
     grid_end_row(&summary.grid);
     add_text(&summary, "url", url);
-    add_text(&summary, "protocol", cell->protocol->name);
-    add_number(&summary, "clients", QUANTITY_COUNT, (double)cell->clients);
+    add_axes(&summary, cell);
     add_number(&summary, "speed", QUANTITY_FACTOR, cell_speed(cell));
+    add_text(&summary, "outcome",
+             2 * result->real.failed_polls > result->real.polls ? "failed" : "ok");
+    add_means(&summary, (double)cell->clients, result);
     add_figures(&summary, protocol_is_http(cell->protocol), result);
     add_number(&summary, "generator_share", QUANTITY_SHARE, report->own_share);
     add_text(&summary, "generator_limit", limit);

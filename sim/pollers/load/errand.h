@@ -33,7 +33,7 @@ struct errand {
     enum errand_end end;
     struct error reason; /* unless it is served */
     uint64_t refusals;
-    int64_t own_ns; /* of its time, what this machine needed for its own work */
+    int64_t own_ns; /* of its time, what this machine's own work took, or waited for */
 
     /* The rest is its transport's. */
     struct buf url;

@@ -12,7 +12,9 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/utc.h"
+#include "netem/io/process.h"
 
 /* RFC 8182 has a server keep a file for so long after it has left the notification. */
 enum { UNLISTED_FILE_S = 5 * MINUTE_S };
@@ -104,7 +106,9 @@ static void *run_job(void *context)
 {
     struct job *job = context;
     job->started_ns = clock_ns(CLOCK_MONOTONIC);
+    const int64_t queued_ns = process_queued_ns(0);
     job->generator->ops->run(&job->errand);
+    job->errand.own_ns += process_queued_ns(0) - queued_ns;
     job->ended_ns = clock_ns(CLOCK_MONOTONIC);
     while (write(job->generator->ended_jobs[1], &context, sizeof context) < 0 && errno == EINTR)
         continue;
@@ -310,6 +314,24 @@ bool generator_run(struct generator *generator, struct engine *engine,
     report->own_share = generator->own_ns / fmax(generator->sync_ns, 1);
     report->processor_share = busy_share_since(start_ticks);
     return ok && (!generator->has_failed || fail(err, "%s", generator->failure.message));
+}
+
+const char *generator_limit(const struct generator_report *report, struct arena *text)
+{
+    if (report->processor_share > 0.8)
+        return arena_printf(
+            text, "this machine's processors were %.0f%% busy; lower --speed, or stop other work",
+            100 * report->processor_share);
+    if (report->publishing_lag_s > MINUTE_S)
+        return arena_printf(
+            text, "it published up to %s of the timeline late; lower --speed",
+            quantity_format(QUANTITY_PERIOD, (double)report->publishing_lag_s).text);
+    if (report->own_share > 0.5)
+        return arena_printf(text,
+                            "%.0f%% of the syncs' time was its own, so the server is faster than "
+                            "these times show",
+                            100 * report->own_share);
+    return NULL;
 }
 
 static int64_t take_descriptors(void)

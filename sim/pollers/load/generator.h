@@ -13,10 +13,13 @@ struct generator_report {
     uint64_t errors; /* syncs that failed in any other way */
     struct error first_refusal;
     struct error first_error;
-    double own_share;         /* of all syncs' time: late starts, and its own work */
+    double own_share;         /* of all syncs' time: late starts, its work, waits for a processor */
     double processor_share;   /* how busy the machine was, by whatever program */
     int64_t publishing_lag_s; /* the most, on the timeline's clock */
 };
+
+/* How the generator was the limit; NULL if it was not. */
+const char *generator_limit(const struct generator_report *report, struct arena *text);
 
 /* All that this points to is borrowed. */
 struct generator_setup {

@@ -135,6 +135,7 @@ static void run(struct errand *errand)
     errand->own_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
     SCOPED(buf_free) struct buf output = {0};
     process_await_output(&client, &output);
+    errand->own_ns += process_queued_ns(client.pid);
     const bool ok = process_finish(&client, &errand->own_ns, &errand->reason);
     errand->end = ok ? ERRAND_SERVED : end_of_failure(buf_text(&output));
     errand->refusals = errand->end == ERRAND_REFUSED;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "netem/io/process.h"
 #include "netem/io/socket.h"
-#include "sim/pollers/load/publisher.h"
+#include "sim/pollers/load/generator.h"
 
 #define SHORT_RUN "--roas 20 --warm-up 20min --duration 10min --speed 600"
 
@@ -111,10 +111,12 @@ TEST(each_client_polls_as_its_profile_does_and_the_log_agrees)
                          "--clients 6 --client-mix rpki-client:2,ideal:1 --poll 2min " SHORT_RUN,
                          nginx.port));
     stop(&nginx);
-    const double polls = number_in(record, "polls");
-    assert_true(polls >= 6 && number_in(record, "model_polls") == 6 * 5);
-    assert_true(number_in(record, "errors") == 0 && number_in(record, "failed_polls") == 0);
+    const double polls = number_in(record, "server_polls");
+    assert_true(polls >= 6 && number_in(record, "model_server_polls") == 6 * 5);
+    assert_true(number_in(record, "errors") == 0 && number_in(record, "server_failed_polls") == 0);
     assert_true(number_in(record, "server_requests") == polls);
+    assert_true(number_in(record, "model_polls") == 5 && number_in(record, "duration_s") == 600);
+    check_near("of one client", number_in(record, "requests"), polls / 6, 0, 0.001);
     assert_int_equal(lines_with("access.log", "GET /in/"), polls + 1);
     assert_int_equal(lines_with("access.log", "\"OpenBSD rpki-client\""),
                      lines_with("access.log", "127.1.0."));
@@ -149,8 +151,37 @@ TEST(a_busy_server_is_asked_again_only_by_those_that_retry)
     const size_t of_other = lines_with("access.log", "rpki-client\"");
     assert_true(of_fort > 0 && of_other > 0);
     assert_true(number_in(record, "server_refusals") == (double)(of_fort + of_other));
-    assert_true(number_in(record, "failed_polls") == (double)of_fort / 2 + (double)of_other);
+    assert_true(number_in(record, "server_failed_polls") == (double)of_fort / 2 + (double)of_other);
     CONTAINS(text_in(record, "first_refusal"), "HTTP status 503");
+}
+
+TEST(each_way_of_being_the_limit_is_named)
+{
+    SCOPED(arena_free) struct arena words = {0};
+    const struct generator_report easy = {
+        .own_share = 0.3, .processor_share = 0.6, .publishing_lag_s = 5};
+    assert_null(generator_limit(&easy, &words));
+    CONTAINS(generator_limit(&(struct generator_report){.own_share = 0.7}, &words), "70% of the");
+    CONTAINS(generator_limit(&(struct generator_report){.processor_share = 1}, &words), "busy");
+    CONTAINS(generator_limit(&(struct generator_report){.publishing_lag_s = 300}, &words), "late");
+}
+
+/* It gets no processor for as long as the whole load should take, however idle the machine is. */
+TEST(a_starved_generator_says_that_it_was_the_limit)
+{
+    struct server nginx = start_nginx("");
+    const struct program load = start_program(
+        text("rpkisim load http://127.0.0.1:%u --dir www --clients 20 " SHORT_RUN, nginx.port));
+    await_file("www/rrdp/notification.xml");
+    for (int i = 0; i < 2; i++) {
+        MUST(kill(load.pid, SIGSTOP) == 0);
+        usleep(1000000);
+        MUST(kill(load.pid, SIGCONT) == 0);
+        usleep(100000);
+    }
+    const struct outcome outcome = finish_program(load);
+    stop(&nginx);
+    CONTAINS(outcome.out, "The generator was the limit");
 }
 
 TEST(a_url_that_does_not_serve_the_folder_gets_one_request)
@@ -282,7 +313,7 @@ TEST(rsync_clients_fetch_only_what_they_lack)
     const json_t *warm = only_record(run);
     const json_t *cold = only_record(text("%s --cold-starts 100%%", run));
     stop(&daemon);
-    assert_true(number_in(warm, "errors") == 0 && number_in(warm, "polls") == 3);
+    assert_true(number_in(warm, "errors") == 0 && number_in(warm, "server_polls") == 3);
     check_near("a cold start", number_in(cold, "server_egress_bytes"),
                number_in(cold, "model_server_egress_bytes"), 0.1, 0);
     assert_true(number_in(warm, "server_egress_bytes") <
@@ -293,6 +324,8 @@ TEST(rsync_clients_fetch_only_what_they_lack)
 RUN_TESTS(T(each_client_polls_as_its_profile_does_and_the_log_agrees),
           T(snapshots_weigh_what_the_model_says),
           T(a_busy_server_is_asked_again_only_by_those_that_retry),
+          T(each_way_of_being_the_limit_is_named),
+          T(a_starved_generator_says_that_it_was_the_limit),
           T(a_url_that_does_not_serve_the_folder_gets_one_request),
           T(a_notification_cannot_send_clients_to_another_origin),
           T(an_interrupted_run_leaves_a_folder_that_the_next_takes_unless_it_has_other_files),
