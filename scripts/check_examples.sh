@@ -47,10 +47,11 @@ expect() {
 
 # What the guide tells its readers that they will see.
 check_guide() {
-    expect printed.txt "of today's" saves
+    expect printed.txt 'the bill grows' 'saves [0-9]'
     expect mine/repositories.csv monthly_cost
     expect printed.txt 'RPKIViews tree' erik.partitions=4096 nonstandard
-    expect printed.txt 'Your client against the ideal one' '95% interval: '
+    expect printed.txt 'Your client against the ideal one' 'matched what was published'
+    expect printed.txt '95% interval: (8|9|10)% to 1[123]%'
     expect tables.tex 'begin\{tabular\}'
     ls mine/report.html paper/{method.txt,config.yaml,tables/*.tex,charts/*.svg,charts/*.csv} >/dev/null
 }
