@@ -115,8 +115,9 @@ static void warn_of_large_classes(const struct matrix *matrix)
             continue;
         struct error warning;
         error_set(&warning,
-                  "a class of %s clients connects at once, but a host's rsync slots hold %s, so "
-                  "there may be refusals that real clients would not meet; give more classes, or "
+                  "one simulated client stands for %s that connect at once, but a host's rsync "
+                  "slots hold %s, so "
+                  "there may be refusals that real clients would not meet; raise the number, or "
                   "leave the option out",
                   format_count((uint64_t)members).text, format_count((uint64_t)slots).text);
         print_notice("warning: --client-classes: ", warning.message);

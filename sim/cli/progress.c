@@ -23,7 +23,7 @@ static void draw(struct progress *progress, int64_t now_ns)
     buf_add_text(&line, WIPE_LINE "[");
     buf_add_repeated(&line, '#', filled);
     buf_add_repeated(&line, '.', WIDTH - filled);
-    buf_printf(&line, "] %s of %s cells", format_count(progress->done).text,
+    buf_printf(&line, "] %s of %s cases", format_count(progress->done).text,
                format_count(progress->total).text);
     if (progress->done > 0) {
         const int64_t left_s = (now_ns - progress->started_ns) / (int64_t)progress->done *

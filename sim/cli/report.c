@@ -100,13 +100,13 @@ bool publish_results(const struct settings *settings, const struct results *resu
     buf_free(&warning);
     if (!results_are_finished(results)) {
         struct error note;
-        error_set(&note, "the experiment is unfinished, with %zu of %s cells",
+        error_set(&note, "the experiment is unfinished, with %zu of %s cases",
                   results->records.rows.count, format_count(results->shard_cells).text);
         print_notice("warning: ", note.message);
     }
     if (results->shard.count > 1)
         print_notice("warning: ", "this is one shard, so its winners and crossings hold only "
-                                  "among its own cells; rpkisim report merges shards");
+                                  "among its own cases; rpkisim report merges shards");
     if (folder != NULL) {
         struct error note;
         error_set(&note, "saved the results; the report is %s/report.html", folder);

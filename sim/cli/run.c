@@ -135,9 +135,9 @@ static bool claim_folder(struct run_state *run, struct error *err)
     }
     struct error note;
     if (run->search != NULL)
-        error_set(&note, "resuming the search: %zu cells are done", run->saved.records.rows.count);
+        error_set(&note, "resuming the search: %zu cases are done", run->saved.records.rows.count);
     else
-        error_set(&note, "resuming: %zu of %zu cells are done", run->cells.count - left,
+        error_set(&note, "resuming: %zu of %zu cases are done", run->cells.count - left,
                   run->cells.count);
     print_notice("", note.message);
     run->cells.count = left;

@@ -46,7 +46,7 @@ static bool acts_somewhere(const struct matrix *matrix, const struct given_optio
                            struct error *why)
 {
     size_t most_met = 0;
-    error_set(why, "no cell that could use it has it");
+    error_set(why, "no case that could use it has it");
     for (size_t i = 0; i < matrix->cells.count; i++) {
         struct protocol_parts parts;
         struct error reason;

@@ -67,7 +67,7 @@ bool knobs_find(const struct settings *settings, struct arena *arena, struct kno
         }
     }
     return knobs->count > 0 ||
-           fail(err, "greedy has no knob to try; give a list, as in --reissue default,48h") ||
+           fail(err, "greedy has no change to try; give a list, as in --reissue default,48h") ||
            settings_blame(settings, OPTION_VARY, err);
 }
 

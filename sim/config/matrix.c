@@ -106,7 +106,7 @@ static bool enumerate_cells(struct cell cell, struct matrix *matrix, struct erro
             odometer.is_in_baseline[id] |= cell_count == 0 && odometer.count[id] > 0;
         }
         if (++cell_count > MATRIX_MAX_CELLS)
-            return fail(err, "the experiment has more than the limit of %s cells",
+            return fail(err, "the experiment has more than the limit of %s cases",
                         format_count(MATRIX_MAX_CELLS).text);
         if (matrix == NULL)
             continue;

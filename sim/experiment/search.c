@@ -287,7 +287,7 @@ static bool start(struct search *search, struct error *err)
     if (!knobs_find(matrix->cells.items[0].settings, &matrix->arena, &search->knobs, err))
         return false;
     if (matrix->cells.count * (1 + search->knobs.count) > MATRIX_MAX_CELLS)
-        return fail(err, "the first round has more than the limit of %s cells",
+        return fail(err, "the first round has more than the limit of %s cases",
                     format_count(MATRIX_MAX_CELLS).text);
     knobs_add_undoing(&search->knobs, &matrix->arena);
     search->why_untried =

@@ -20,7 +20,7 @@ static bool check_finished(const struct results *results, const char *folder, st
 {
     if (!results_are_finished(results) && results_are_of_this_release(results))
         return fail(err,
-                    "%s is unfinished, with %zu of %" PRIu64 " cells; run it again with --resume",
+                    "%s is unfinished, with %zu of %" PRIu64 " cases; run it again with --resume",
                     folder, results->records.rows.count, results->shard_cells);
     return true;
 }

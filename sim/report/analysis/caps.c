@@ -2,9 +2,10 @@
 
 #include "base/units.h"
 
-/* A record states a cap only in the sentence that CAUSE_MAX_RRDP_FILE makes; 0 if it has none. */
-static double cap_in(struct value reason)
+/* A record states a cap only in the sentence that CAUSE_MAX_RRDP_FILE makes. */
+double row_broken_cap_bytes(const struct value *row)
 {
+    const struct value reason = row[FIELD_COLD_START_REASON];
     static const char *const before = " stops at ";
     if (reason.kind != VALUE_TEXT || strstr(reason.text, "the snapshot of ") == NULL)
         return 0;
@@ -42,7 +43,7 @@ struct caps caps_find(const struct analysis *analysis)
     rows_sort_by_size(&rows);
     caps.cases = rows_group(&rows, &caps.axes);
     for (size_t i = 0; i < rows.count; i++) {
-        const double bytes = cap_in(rows.items[i][FIELD_COLD_START_REASON]);
+        const double bytes = row_broken_cap_bytes(rows.items[i]);
         if (bytes <= 0)
             continue;
         struct value *row = sheet_add_row(&caps.store, rows.items[i]);

@@ -11,5 +11,8 @@ struct caps {
     struct sheet store;
 };
 
+/* The cap on a snapshot that its cold start broke; 0 if it broke none. */
+double row_broken_cap_bytes(const struct value *row);
+
 struct caps caps_find(const struct analysis *analysis);
 void caps_free(struct caps *caps);

@@ -105,8 +105,9 @@ static void draw_caps(struct canvas *canvas, const struct plot *plot, const stru
         buf_printf(&canvas->body,
                    "<path d=\"M%d %.1fH%d\" stroke=\"#555\" stroke-dasharray=\"4 3\"/>\n",
                    PLOT_LEFT, y, PLOT_RIGHT);
-        buf_printf(&label, "%s%s", label.len > 0 ? ", " : "cap: ",
-                   rows_find(plot->rows, FIELD_CAP_BYTES, caps.items[i])[FIELD_CLIENT].text);
+        buf_add_text(&label, label.len > 0 ? ", " : "cap: ");
+        phrase_with_names(&label,
+                          rows_find(plot->rows, FIELD_CAP_BYTES, caps.items[i])[FIELD_CLIENT]);
         const double next = i + 1 < caps.count ? value_number(caps.items[i + 1]) : INFINITY;
         if (next <= up->most && y - scale_position(up, next) < SVG_LINE)
             continue;

@@ -90,7 +90,7 @@ void chart_snapshots(const struct analysis *analysis, struct charts *charts)
     for (size_t i = 0; i < rows.count; i++)
         draw_case(&canvas, &caps, rows.items[i], &scale);
     canvas_scale(&canvas, &scale, QUANTITY_SIZE, "size of the snapshot, uncompressed");
-    canvas_note(&canvas, "The upright marks are the caps. A validator without a mark met no cap.");
+    canvas_note(&canvas, "The upright marks are the caps that some snapshot exceeds.");
     SCOPED(buf_free) struct buf basis = {0};
     caveats_add_basis(&basis, &rows);
     canvas_note(&canvas, buf_text(&basis));

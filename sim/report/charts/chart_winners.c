@@ -101,7 +101,7 @@ void chart_winners(const struct view *view, const struct rows *rows, const struc
     if (rows_any(rows, row_fell_back) || rows_any(rows, row_missed_polls))
         canvas_note(&canvas, "A protocol never wins where it fell back, or polls failed.");
     if (rows_any(rows, row_is_mean))
-        canvas_note(&canvas, "A cell is empty where the lead is within noise.");
+        canvas_note(&canvas, "A box is empty where the lead is within noise.");
     SCOPED(buf_free) struct buf basis = {0};
     caveats_add_basis(&basis, rows);
     canvas_note(&canvas, buf_text(&basis));

@@ -76,7 +76,7 @@ void page_add_records(struct buf *out, const struct rows *records)
 {
     enum field columns[FIELD_COUNT];
     const size_t count = choose_columns(records, columns);
-    buf_add_text(out, "<h2>Records</h2>\n<p>There is one for each cell and seed. Click a heading "
+    buf_add_text(out, "<h2>Records</h2>\n<p>There is one for each case and seed. Click a heading "
                       "to sort by it. results.csv has every "
                       "field, in exact figures.</p>\n"
                       "<div class=\"table\"><table id=\"records\">\n<thead><tr>");

@@ -194,11 +194,12 @@ void bill_table(struct section *section, const struct analysis *analysis)
         {"requests", FIELD_MONTHLY_REQUESTS, NULL},
         {"verdict", FIELD_COLD_START, verdict_add_cell},
         {0}};
-    buf_printf(&section->intro,
-               "All servers' traffic%s%s in 30 days, with any event once. The percentile is of "
-               "five-minute means.",
-               labels.has[FIELD_PROTOCOL] ? "" : " over ",
-               labels.has[FIELD_PROTOCOL] ? "" : rows_first(&rows, FIELD_PROTOCOL).text);
+    buf_printf(
+        &section->intro,
+        "This is all servers' traffic%s%s in 30 days, with any event once. The percentile is of "
+        "five-minute means.",
+        labels.has[FIELD_PROTOCOL] ? "" : " over ",
+        labels.has[FIELD_PROTOCOL] ? "" : rows_first(&rows, FIELD_PROTOCOL).text);
     add_prices(&section->intro, &rows);
     figure_table_fill(&section->grid, &rows, &labels, columns, &bills);
     if (varying.has[FIELD_WORKLOAD])

@@ -186,12 +186,12 @@ static void fill(struct section *section, const struct analysis *analysis, struc
     section->grid.label_count++;
     if (rows_have(&rows, FIELD_MONTHLY_COST))
         buf_add_text(&section->intro, " The effect is on the servers' monthly cost.");
-    buf_add_text(&section->intro, " Bytes are one client's, both ways.");
-    buf_add_text(&section->lines, "to floor: bytes as a multiple of the keys and signatures that "
-                                  "the client lacked under that design.");
+    buf_add_text(&section->intro, " The bytes are those that one client sends and receives.");
+    buf_add_text(&section->lines, "\"to floor\" gives the bytes as a multiple of the keys and "
+                                  "signatures that the client lacked under that design.");
     if (rows_any(&rows, row_is_timeline))
-        buf_add_text(&section->lines,
-                     " snapshot: the largest. delay: the median, from publication to cache.");
+        buf_add_text(&section->lines, " The snapshot is the largest one, and the delay is the "
+                                      "median time from publication to the client's cache.");
     buf_add_byte(&section->lines, '\n');
     knobs_add_seed_note(&section->lines, &rows);
 }
@@ -247,7 +247,7 @@ static void add_ending(struct buf *out, const struct rows *path, const struct fi
     buf_add_text(out, "For ");
     phrase_case(out, last, axes);
     if (path->count == 1) {
-        buf_add_text(out, ", no knob betters the baseline.\n");
+        buf_add_text(out, ", no change improves on the baseline.\n");
         return;
     }
     SCOPED(summary_free) struct summary summary = summarise(last);
@@ -272,7 +272,7 @@ void designs_path(struct section *section, const struct analysis *analysis)
     if (paths.count == 0)
         return;
     buf_printf(&section->intro,
-               "Each line adds a knob to the line above, until none saves %g%% beyond noise.",
+               "Each line adds one change to the line above, until none saves %g%% beyond noise.",
                100 * PATH_LEAST_SAVING);
     fill(section, analysis,
          (struct lines){

@@ -43,10 +43,10 @@ void external_client_table(struct section *section, const struct analysis *analy
         {"memory", FIELD_CLIENT_PEAK_BYTES, NULL}, {0}};
     const struct fields labels = external_labels(&analysis->rows);
     figure_table_fill(&section->grid, &analysis->rows, &labels, columns, NULL);
-    buf_add_text(&section->lines,
-                 "req: requests. conn: connections. memory: the peak of its largest process.\n");
+    buf_add_text(&section->lines, "\"req\" counts requests, and \"conn\" connections. The memory "
+                                  "is the peak of the client's largest process.\n");
     if (rows_have(&analysis->rows, FIELD_MODEL_WIRE_BYTES))
-        buf_add_text(&section->lines, "model: what its profile predicts.\n");
+        buf_add_text(&section->lines, "\"model\" is what its profile predicts.\n");
     if (analysis->timelines.count > 0)
         buf_add_text(&section->lines,
                      "In a timeline, times are the means of one poll. --by poll shows each.\n");

@@ -213,7 +213,7 @@ static void add_crossing(struct buf *out, const struct view *view, const struct 
                    quantity_format(axis->quantity, fmin(crossing->below, crossing->earliest)).text,
                    quantity_format(axis->quantity, fmax(crossing->above, crossing->latest)).text);
     }
-    buf_printf(out, ", and %s beyond.\n", is_time(view) ? "slower" : "dearer");
+    buf_printf(out, ", and %s beyond.\n", is_time(view) ? "slower" : "more expensive");
 }
 
 static void add_crossings(struct buf *out, const struct view *view)

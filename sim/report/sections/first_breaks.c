@@ -30,8 +30,8 @@ static void add_subject(struct buf *out, const struct value *row, struct fields 
     phrase_case(&rest, row, &others);
     const bool is_named =
         row[FIELD_CLIENT].kind == VALUE_TEXT && !value_is(row[FIELD_CLIENT], CLIENT_IDEAL);
-    buf_printf(out, "%s over %s", is_named ? row[FIELD_CLIENT].text : "a client",
-               row[FIELD_PROTOCOL].text);
+    phrase_with_names(out, is_named ? row[FIELD_CLIENT] : value_text("a client"));
+    buf_printf(out, " over %s", row[FIELD_PROTOCOL].text);
     if (rest.len > 0)
         buf_printf(out, " (%s)", buf_text(&rest));
 }
@@ -44,7 +44,7 @@ static void add_break(struct buf *out, const struct value *row, const struct fie
     buf_printf(out, "Under %s, ", row_suite_words(row).text);
     add_subject(out, row, *others);
     buf_printf(out, " %s%s", trouble_of(row), reason.kind == VALUE_TEXT ? ": " : "");
-    value_add_plain(out, reason);
+    phrase_with_names(out, reason);
     buf_add_text(out, ".\n");
 }
 

@@ -19,9 +19,11 @@ static bool is_over_cap(const struct value *month)
 static void add_crossings(struct buf *out, const struct rows *months)
 {
     const struct value *first = months->items[0];
-    const char *name = first[FIELD_CLIENT].text;
+    SCOPED(buf_free) struct buf validator = {0};
+    phrase_with_names(&validator, first[FIELD_CLIENT]);
+    const char *name = buf_text(&validator);
     if (first[FIELD_CAP_BYTES].kind == VALUE_NULL) {
-        buf_printf(out, "There is no cap in %s", name);
+        buf_printf(out, "%s has no cap", name);
         return;
     }
     const struct short_text cap =
@@ -179,6 +181,6 @@ void forecast_table(struct section *section, const struct analysis *analysis)
                      "that of the first month beyond it.\n");
     if (!rows_any(&rows, row_is_mean))
         buf_add_text(&section->lines,
-                     "These are of one seed. --seed 1..5 shows how much is chance.\n");
+                     "These figures are from one seed. --seed 1..5 shows how much is chance.\n");
     caveats_add_marks(&section->lines, &rows);
 }

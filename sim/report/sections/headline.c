@@ -153,7 +153,7 @@ static void tell(struct headline *headline, const struct story *story)
     if (best != own)
         describe_knob(&headline->details, best);
     if (!row_is_mean(story->baseline))
-        buf_add_text(&headline->details, "This is of one seed, so some of it may be chance.");
+        buf_add_text(&headline->details, "This is from one seed, so some of it may be chance.");
 }
 
 /* A knob may mend what withholds the baseline's month, as smaller snapshots do a validator's cap.
@@ -163,8 +163,8 @@ static void tell_of_no_month(struct headline *headline, const struct story *stor
     const struct value *baseline = story->baseline;
     const struct value why = baseline[row_is_ok(baseline) ? FIELD_NO_MONTH_REASON : FIELD_REASON];
     buf_add_text(&headline->sentence, "no month's bill can be given");
-    if (why.kind == VALUE_TEXT)
-        buf_printf(&headline->sentence, ": %s", why.text);
+    buf_add_text(&headline->sentence, why.kind == VALUE_TEXT ? ": " : "");
+    phrase_with_names(&headline->sentence, why);
     for (size_t i = 1; i < story->ranked->count; i++) {
         const struct value *knob = story->ranked->items[i];
         if (is_own_setting(knob) && path_objection(knob, baseline) == NULL &&

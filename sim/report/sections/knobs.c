@@ -242,12 +242,13 @@ static void find_common_verdict(struct buf *verdict, const struct rows *rows)
 static void add_notes(struct buf *out, const struct rows *rows)
 {
     if (rows_have(rows, FIELD_ORIGIN_BYTES))
-        buf_add_text(out, "origin: the share of the egress that passes no CDN's cache. The other "
-                          "figures are of what clients get, from wherever.\n");
+        buf_add_text(out,
+                     "\"origin\" is the share of the egress that passes no CDN's cache. The other "
+                     "figures are of what clients get, from wherever.\n");
     caveats_add_nonstandard(out, rows);
     if (rows_any(rows, row_is_hypothetical))
-        buf_add_text(
-            out, "(h) hypothetical: no validator shipped Erik or rrdp-patch in September 2026.\n");
+        buf_add_text(out, "(h) marks a hypothetical case: no validator shipped Erik or rrdp-patch "
+                          "in September 2026.\n");
     bill_add_missing_months(out, rows);
     bill_add_edge_note(out, rows);
     caveats_add_marks(out, rows);
@@ -257,7 +258,8 @@ static void add_notes(struct buf *out, const struct rows *rows)
 void knobs_add_seed_note(struct buf *out, const struct rows *rows)
 {
     if (rows_any(rows, row_is_timeline) && !rows_any(rows, row_is_mean))
-        buf_add_text(out, "These are of one seed. --seed 1..5 shows how much is chance.\n");
+        buf_add_text(out,
+                     "These figures are from one seed. --seed 1..5 shows how much is chance.\n");
     if (rows_any(rows, row_is_mean))
         buf_add_text(out,
                      "Effects are taken seed by seed, with their 95% intervals in brackets.\n");

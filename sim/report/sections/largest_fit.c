@@ -61,7 +61,9 @@ static void add_sentence(struct buf *out, const struct rows *rows, struct size_a
                    format_count(too_large).text);
     else
         buf_printf(out, ") is under %s B, the smallest tried.", format_count(too_large).text);
-    buf_printf(out, " The first limit met: %s.\n", obstacle_of(misfit).text);
+    buf_add_text(out, " The first limit met: ");
+    phrase_with_names(out, obstacle_of(misfit));
+    buf_add_text(out, ".\n");
 }
 
 /* A row that could not run, or that failed by no limit, says nothing of its size. */

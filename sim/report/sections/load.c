@@ -60,11 +60,12 @@ void load_of_clients(struct section *section, const struct analysis *analysis)
         {"on rsync", has_leavers ? FIELD_FINAL_FALLBACK_SHARE : FIGURE_LEFT_OUT, NULL},
         {0}};
     fill(section, &analysis->timelines, columns,
-         "Totals over the timeline. Delay runs from publication to cache. Obsolete: versions "
-         "fetched that the server had already replaced. Snapshots: fallbacks from deltas to a "
-         "snapshot. Growth is the cache's.");
+         "These are totals over the timeline. The delay runs from publication to the cache, and "
+         "p95 is its 95th percentile. Obsolete bytes are "
+         "versions that the server had already replaced. The snapshots are those taken in place of "
+         "deltas. The growth is the cache's.");
     if (has_leavers)
-        buf_add_text(&section->intro, " On rsync: the clients whose last poll fell back to it.");
+        buf_add_text(&section->intro, " A client is on rsync if its last poll fell back to it.");
     caveats_add_marks(&section->lines, &analysis->timelines);
 }
 
@@ -73,7 +74,7 @@ void load_of_servers(struct section *section, const struct analysis *analysis)
     static const struct figure_column columns[] = {
         {"egress", FIELD_SERVER_EGRESS_BYTES, NULL},
         {"peak rate", FIELD_SERVER_PEAK_BPS, NULL},
-        {"peak req/s", FIELD_SERVER_PEAK_REQUESTS, NULL},
+        {"requests/s", FIELD_SERVER_PEAK_REQUESTS, NULL},
         {"connections", FIELD_SERVER_PEAK_CONNECTIONS, NULL},
         {"storage", FIELD_SERVER_STORAGE_BYTES, NULL},
         {0}};
@@ -93,8 +94,10 @@ void load_of_origin(struct section *section, const struct analysis *analysis)
                                                    {0}};
     SCOPED_MEMORY struct rows rows = rows_having(&analysis->rows, FIELD_ORIGIN_BYTES);
     fill(section, &rows, columns,
-         "What the repositories or the relay still send themselves. Behind a CDN, the servers "
-         "above are its edges. Hits: requests that an edge answered alone. Added delay: the mean "
+         "This is what the repositories or the relay still send themselves. Behind a CDN, the "
+         "servers "
+         "above are its edges. Hits are requests that an edge answered alone. The added delay is "
+         "the mean "
          "age of a notification or index, and the waits for the origin.");
 }
 
@@ -105,6 +108,6 @@ void load_of_relay(struct section *section, const struct analysis *analysis)
                                                    {0}};
     SCOPED_MEMORY struct rows rows = rows_having(&analysis->rows, FIELD_UPSTREAM_BYTES);
     fill(section, &rows, columns,
-         "What the Erik relay fetches from the repositories, once for all its clients. The "
+         "This is what the Erik relay fetches from the repositories, once for all its clients. The "
          "clients' figures leave it out.");
 }

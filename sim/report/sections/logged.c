@@ -70,12 +70,13 @@ void logged_table(struct section *section, const struct analysis *analysis)
         grid_end_row(grid);
     }
     const bool has_headers = value_number(row[FIELD_LOGGED_UNMODIFIED_BYTES]) > 0;
-    buf_printf(
-        &section->intro,
-        "Validators only, over the log's %s. The model is the first cell with suite %s, scaled "
-        "to that time. Bytes are %s.",
-        quantity_format(QUANTITY_PERIOD, value_number(row[FIELD_LOGGED_SPAN_S])).text, today.text,
-        has_headers ? "bodies as sent, and what the log counts for a 304"
-                    : "bodies as sent, without headers or TLS");
+    buf_printf(&section->intro,
+               "This counts validators only, over the log's %s. The model is the first case with "
+               "suite %s, scaled "
+               "to that time. Bytes are %s.",
+               quantity_format(QUANTITY_PERIOD, value_number(row[FIELD_LOGGED_SPAN_S])).text,
+               today.text,
+               has_headers ? "bodies as sent, and what the log counts for a 304"
+                           : "bodies as sent, without headers or TLS");
     add_advice(&section->lines, row);
 }

@@ -132,7 +132,8 @@ static void fill(struct section *section, const struct analysis *analysis, const
         add_line(&table, rows);
     }
     if (table.has_winner || table.has_noise)
-        buf_printf(&section->lines, "* %s%s.%s", table.is_bytes ? "fewest bytes" : "fastest",
+        buf_printf(&section->lines, "* marks the %s%s.%s",
+                   table.is_bytes ? "fewest bytes" : "fastest",
                    table.has_noise ? "; none is marked where the lead is within noise" : "",
                    table.is_bytes ? " " : "\n");
     groups_free(&table.cases);
@@ -151,7 +152,7 @@ static void add_shortfall(struct buf *out, const struct rows *rows)
     }
     if (shortest != NULL)
         buf_printf(
-            out, "! delivers less: no current manifest lists %s of the files (%s).\n",
+            out, "! means that it delivers less: no current manifest lists %s of the files (%s).\n",
             format_count(shortest[FIELD_UNREACHABLE_OBJECTS].integer).text,
             quantity_format(QUANTITY_SIZE, value_number(shortest[FIELD_UNREACHABLE_BYTES])).text);
 }
@@ -160,7 +161,8 @@ void side_by_side_bytes(struct section *section, const struct analysis *analysis
 {
     phrase_bytes_counted(&section->intro, &analysis->rows);
     fill(section, analysis, &analysis->views[0]);
-    buf_add_text(&section->lines, "needed: the objects that the client lacked. req: requests.\n");
+    buf_add_text(&section->lines, "\"needed\" is the size of the objects that the client lacked, "
+                                  "and \"req\" is the number of requests.\n");
     caveats_add_marks(&section->lines, &analysis->rows);
     add_shortfall(&section->lines, &analysis->rows);
 }
@@ -230,4 +232,5 @@ void side_by_side_time(struct section *section, const struct analysis *analysis)
         return;
     phrase_time_taken(&section->intro, &analysis->rows);
     fill(section, analysis, &analysis->views[1]);
+    caveats_add_marks(&section->lines, &analysis->rows);
 }

@@ -14,6 +14,21 @@ static const char *start_of(const struct value *row)
     return value_is(row[FIELD_COLD_START], "failed") ? "cannot start" : "needs rsync";
 }
 
+/* A start may also fail by another limit, such as a timeout. */
+static void add_other_causes(struct buf *out, const struct rows *rows, const struct caps *caps)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct value *row = rows->items[i];
+        if (row[FIELD_COLD_START_REASON].kind != VALUE_TEXT || row_broken_cap_bytes(row) > 0)
+            continue;
+        buf_add_text(out, "Under ");
+        phrase_case(out, row, &caps->axes);
+        buf_add_text(out, ", ");
+        phrase_with_names(out, row[FIELD_COLD_START_REASON]);
+        buf_add_text(out, ".\n");
+    }
+}
+
 void snapshots_table(struct section *section, const struct analysis *analysis)
 {
     SCOPED(caps_free) struct caps caps = caps_find(analysis);
@@ -44,4 +59,5 @@ void snapshots_table(struct section *section, const struct analysis *analysis)
         phrase_amount(&section->lines, caps.broken.items[i], FIELD_CAP_BYTES);
         buf_add_text(&section->lines, ".\n");
     }
+    add_other_causes(&section->lines, &all, &caps);
 }

@@ -31,7 +31,7 @@ static bool has_broken_limit(const struct value *row)
 static void describe_limit(struct buf *out, const struct value *row)
 {
     buf_printf(out, "%s (%s): ", row[FIELD_LIMIT].text, row[FIELD_PROTOCOL].text);
-    value_add_plain(out, row[FIELD_REASON]);
+    phrase_with_names(out, row[FIELD_REASON]);
 }
 
 /* The row's own reason may be the same one, after the name of the suite. */
@@ -44,8 +44,9 @@ static bool has_cold_start_news(const struct value *row)
 
 static void describe_cold_start(struct buf *out, const struct value *row)
 {
-    buf_printf(out, "cold start (%s): under %s, %s", row[FIELD_PROTOCOL].text,
-               row_suite_words(row).text, row[FIELD_COLD_START_REASON].text);
+    buf_printf(out, "cold start (%s): under %s, ", row[FIELD_PROTOCOL].text,
+               row_suite_words(row).text);
+    phrase_with_names(out, row[FIELD_COLD_START_REASON]);
 }
 
 static bool has_cdn_finding(const struct value *row)
@@ -85,7 +86,7 @@ static void describe_failure(struct buf *out, const struct value *row)
     buf_printf(out, "%s, ", row[FIELD_PROTOCOL].text);
     phrase_scenario(out, row);
     buf_printf(out, ", %s: ", row[FIELD_OUTCOME].text);
-    value_add_plain(out, row[FIELD_REASON]);
+    phrase_with_names(out, row[FIELD_REASON]);
 }
 
 /* Each distinct reason, other than a limit, for which a row failed or is unsupported. */

@@ -180,7 +180,7 @@ static void add_notes(struct buf *out, const struct analysis *analysis)
 {
     const struct rows *timelines = &analysis->timelines;
     buf_add_text(out, "A protocol keeps up if every cycle fits, no poll failed, fell back on rsync "
-                      "or got stale data, and forced snapshots are under a tenth of the bytes.\n");
+                      "or got stale data, and forced snapshots are under 10% of the bytes.\n");
     buf_printf(out,
                "A cycle is a poll's transfer and signature checks. The longest must fit the poll "
                "interval%s. The cold start is the worst of the timeline.\n",
@@ -192,8 +192,9 @@ static void add_notes(struct buf *out, const struct analysis *analysis)
         buf_add_text(out, "The size at which it breaks assumes that a limit's use shrinks in step "
                           "with the repository.\n");
     if (rows_any(timelines, row_lacks_checks))
-        buf_add_text(out, "+ signature checks are left out, as the suite has no time for them; "
-                          "--set client.verify-time gives one.\n");
+        buf_add_text(
+            out, "+ means that signature checks are left out, as the suite has no time for them; "
+                 "--set client.verify-time gives one.\n");
     if (rows_have(timelines, FIELD_HEADROOM_MIN) && rows_have(timelines, FIELD_VERDICT))
         buf_add_text(out, "Each verdict is that of the worst seed.\n");
 }
@@ -235,6 +236,8 @@ void verdict_table(struct section *section, const struct analysis *analysis)
     }
     add_notes(&section->lines, analysis);
     buf_add_text(&section->lines,
-                 rows_any(timelines, row_is_hypothetical) ? "(h) hypothetical.\n" : "");
+                 rows_any(timelines, row_is_hypothetical)
+                     ? "(h) marks a hypothetical pairing of validator and protocol.\n"
+                     : "");
     caveats_add_marks(&section->lines, timelines);
 }

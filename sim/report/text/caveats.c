@@ -6,11 +6,13 @@
 void caveats_add_marks(struct buf *out, const struct rows *rows)
 {
     if (rows_any(rows, row_fell_back))
-        buf_add_text(out, MARK_FALLBACK " fell back to rsync, whose cost it includes; it never "
-                                        "counts as cheapest or fastest.\n");
+        buf_add_text(out, MARK_FALLBACK
+                     " means that it fell back to rsync, whose cost it includes; it never "
+                     "counts as cheapest or fastest.\n");
     if (rows_any(rows, row_missed_polls))
-        buf_add_text(out, MARK_MISSED_POLLS " some polls failed; it never counts as cheapest or "
-                                            "fastest.\n");
+        buf_add_text(out, MARK_MISSED_POLLS
+                     " means that some polls failed; it never counts as cheapest or "
+                     "fastest.\n");
 }
 
 static void add_sampling(struct buf *out, const struct rows *rows)
@@ -59,7 +61,7 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
     if (rows_find(rows, FIELD_FIDELITY, value_text("sizes")) != NULL)
-        buf_printf(out, "%s estimates, from sizes alone: no bodies were made.\n",
+        buf_printf(out, "%s estimates, from the sizes of files: no messages were encoded.\n",
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
                                                                : "These figures are");
     add_stand_ins(out, rows);

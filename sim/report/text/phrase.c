@@ -303,12 +303,12 @@ void phrase_bytes_counted(struct buf *out, const struct rows *rows)
 {
     if (rows_byte_measure(rows) == FIELD_PAYLOAD_BYTES) {
         buf_add_text(out,
-                     "Bytes: the draft's model of bodies and rsync's stream; no headers, TLS or "
+                     "Bytes are the draft's model of bodies and rsync's stream; no headers, TLS or "
                      "compression.");
         return;
     }
     const struct fields varying = rows_varying_axes(rows);
-    buf_add_text(out, "Bytes: TCP payload both ways, HTTP and TLS included");
+    buf_add_text(out, "Bytes are TCP payload both ways, HTTP and TLS included");
     add_constants(out, rows, TOPIC_TLS, is_set);
     if (!varying.has[FIELD_COMPRESSION] && !rows_any(rows, row_is_external))
         buf_printf(out, "; %s", phrase_compression(rows_first(rows, FIELD_COMPRESSION)));

@@ -48,7 +48,7 @@ static bool check_complete(const struct comparison *self, struct error *err)
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         const struct results *results = &self->results[side];
         if (!results_are_finished(results))
-            return fail(err, "%s is unfinished, with %zu of %" PRIu64 " cells", self->folders[side],
+            return fail(err, "%s is unfinished, with %zu of %" PRIu64 " cases", self->folders[side],
                         results->records.rows.count, results->shard_cells);
         const enum side other = side == OLD ? NEW : OLD;
         const struct shard theirs = self->results[other].shard;
@@ -70,11 +70,11 @@ static bool fail_unmatched(const struct comparison *self, struct error *err)
         if ((telling[OLD].has[field] || telling[NEW].has[field]) &&
             !runs_share_value(self->runs, field))
             return fail(err,
-                        "no cell has a partner: the two folders differ in %s, and each has "
-                        "several cells that could be meant",
+                        "no case has a partner: the two folders differ in %s, and each has "
+                        "several cases that could be meant",
                         record_column(field)->name);
     }
-    return fail(err, "no cell has a partner");
+    return fail(err, "no case has a partner");
 }
 
 static void choose_labels(struct comparison *self)
@@ -146,7 +146,7 @@ static void note_unmatched(const struct comparison *self, enum side side)
         buf_add_byte(notes, '\n');
     }
     if (unmatched->count > MOST_UNMATCHED_NAMED)
-        buf_printf(notes, "%zu more of the %s cells have no partner\n",
+        buf_printf(notes, "%zu more of the %s cases have no partner\n",
                    unmatched->count - MOST_UNMATCHED_NAMED, age);
 }
 
@@ -173,7 +173,7 @@ static bool compare_cases(struct comparison *self, double most_increase, struct 
     case_table_finish(&table);
     note_unmatched(self, OLD);
     note_unmatched(self, NEW);
-    error_set(&changes->regression, "%zu of %zu cells got worse", regressions, count);
+    error_set(&changes->regression, "%zu of %zu cases got worse", regressions, count);
     changes->has_regressed = !check_complete(self, &changes->regression) || regressions > 0;
     return true;
 }

@@ -152,9 +152,9 @@ static struct figure life_of(const struct host_fit *fit)
 {
     const struct seconds *lives = &fit->history.lives;
     if (lives->count == 0)
-        return figure_assumed(
-            fmax(fit->of[FIGURE_TIMER].value, USUAL_TIMER_S) * USUAL_LIFE_S / USUAL_TIMER_S,
-            "no manifest's nextUpdate was seen; Krill's is a third past its timer");
+        return figure_assumed(fmax(fit->of[FIGURE_TIMER].value, USUAL_TIMER_S) * USUAL_LIFE_S /
+                                  USUAL_TIMER_S,
+                              "no manifest's nextUpdate was seen; Krill's is 33%% past its timer");
     return figure_measured(seconds_median(lives), "median of %zu manifests", lives->count);
 }
 

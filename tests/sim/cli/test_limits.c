@@ -208,7 +208,7 @@ TEST(configs_and_matrices)
     check_refusal(run_capped(SMALL_MIB, "run c.yaml"), "limit of 10000 combinations");
     check_refusal(run_capped(SMALL_MIB, "run --seed 1..1e14"), "to 1000 points");
     check_refusal(run_capped(SMALL_MIB, "run --seed 1..1000 --roas 1..1000 --rtt 1ms..1s:1000"),
-                  "limit of 250,000 cells");
+                  "limit of 250,000 cases");
 }
 
 RUN_TESTS(T(object_size), T(decompressed_size_of_files), T(decompressed_size_of_responses),

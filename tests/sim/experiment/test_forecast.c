@@ -66,14 +66,14 @@ TEST(a_cap_is_passed_and_regained_between_two_years)
     const char *report =
         unwrapped("rpkisim " SMALL " --year 0,3 --growth 20% --migration-years 2 "
                   "--retire-year 2.5 --client fort --set client.max-rrdp-file=1.03MB --out both");
-    const double passed = month_after(report, "Your snapshot passes fort's cap in month ");
+    const double passed = month_after(report, "Your snapshot passes FORT's cap in month ");
     assert_true(small_snapshot(passed, "parallel") > cap);
     for (int month = 0; month < passed; month++)
         assert_true(small_snapshot(month, "parallel") <= cap);
     assert_true(month_after(report, "falls back under it in month ") == 30);
     assert_true(small_snapshot(29, "parallel") > cap);
     assert_true(small_snapshot(30, "none") <= cap);
-    CONTAINS(unwrapped("rpkisim report both"), text("passes fort's cap in month %.0f,", passed));
+    CONTAINS(unwrapped("rpkisim report both"), text("passes FORT's cap in month %.0f,", passed));
     CONTAINS((const char *)read_whole("both/report.html").data, "cap: fort");
 }
 
@@ -81,7 +81,7 @@ TEST(one_byte_decides_the_month)
 {
     const double bytes = small_snapshot(7, "mixed");
     const char *plan = "rpkisim " SMALL " --year 1 --growth 20% --migration-years 2 --client fort";
-    const char *words = "passes fort's cap in month ";
+    const char *words = "passes FORT's cap in month ";
     const char *under = unwrapped(text("%s --set client.max-rrdp-file=%.0fB", plan, bytes - 1));
     const char *level = unwrapped(text("%s --set client.max-rrdp-file=%.0fB", plan, bytes));
     assert_true(month_after(under, words) == 7);
@@ -120,8 +120,8 @@ TEST(a_validator_meets_its_cap_in_that_month_of_a_real_cache)
 TEST(without_a_validator_every_one_is_named)
 {
     const char *report = unwrapped("rpkisim " SMALL " --growth 20%");
-    CONTAINS(report, "stays under fort's cap through month 36. That cap is 2.00 GB.");
-    CONTAINS(report, "There is no cap in routinator.");
+    CONTAINS(report, "stays under FORT's cap through month 36. That cap is 2.00 GB.");
+    CONTAINS(report, "Routinator has no cap.");
 }
 
 TEST(a_year_in_which_clients_are_leaving_has_no_bill)

@@ -126,7 +126,7 @@ TEST(a_terminal_gets_a_progress_bar)
 {
     MUST(fs_write("job", SPAN(RPKISIM_PROGRAM " run --roas 3\n"), ERR) && chmod("job", 0755) == 0);
     const char *screen = must_run("script -qec ./job /dev/null");
-    CONTAINS(screen, "] 1 of 48 cells, about ");
+    CONTAINS(screen, "] 1 of 48 cases, about ");
 }
 
 TEST(shards_under_gnu_parallel_merge_into_the_unsharded_result)

@@ -264,7 +264,7 @@ TEST(series_survive_shards_resuming_and_redrawing)
     MUST(fs_write("merged/unfinished.jsonl", span_of_text(finished), ERR) &&
          fs_write("merged/series/5.csv", SPAN("of a cell without a record"), ERR));
     must_run("rm merged/results.jsonl");
-    CONTAINS(run_program(SMALL " --out merged --resume").errors, "3 of 8 cells are done");
+    CONTAINS(run_program(SMALL " --out merged --resume").errors, "3 of 8 cases are done");
     must_run("diff -r whole merged");
 }
 

@@ -109,7 +109,7 @@ TEST(a_crossing_of_means_has_an_interval_and_noise_makes_none)
     }
     assert_string_equal(section_of(&sheet, SECTION_BYTE_CROSSINGS),
                         "- erik is cheaper than rrdp up to a churn of about 50% (95% interval: 45% "
-                        "to 55%), and dearer beyond.\n");
+                        "to 55%), and more expensive beyond.\n");
     sheet_free(&sheet);
 }
 

@@ -143,7 +143,7 @@ TEST(resuming_a_finished_folder_keeps_its_release)
         const struct outcome resumed =
             run_program("rpkisim run saved/config.yaml --out saved --resume");
         CHECK(resumed.status == 0, "%s", resumed.errors);
-        CONTAINS(resumed.errors, "2 of 2 cells are done");
+        CONTAINS(resumed.errors, "2 of 2 cases are done");
         CONTAINS((const char *)read_whole("saved/experiment.json").data,
                  text("\"rpkisim\": \"%s\"", folders[i].release));
         check_whole(records, "saved");
@@ -162,7 +162,7 @@ TEST(an_unfinished_folder_opens_but_is_not_resumed)
         json_t *records = lines_of("first.jsonl");
         check_whole(records, "saved");
         json_decref(records);
-        CONTAINS(run_program("rpkisim report saved").errors, "unfinished, with 1 of 2 cells");
+        CONTAINS(run_program("rpkisim report saved").errors, "unfinished, with 1 of 2 cases");
 
         /* The release must still be able to finish it. */
         must_run(text("cp -r saved before%zu", i));

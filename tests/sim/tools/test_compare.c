@@ -24,7 +24,7 @@ TEST(a_rise_past_the_limit_exits_1)
     check_near("the change", number_in(json_array_get(rows, 0), "change"), after / before - 1, 1e-5,
                0);
     check_outcome("old old --max-increase 0%", 0, "+0.0%", "");
-    check_outcome("old new --max-increase 5%", 1, "worse", "2 of 2 cells got worse");
+    check_outcome("old new --max-increase 5%", 1, "worse", "2 of 2 cases got worse");
     must_run(RUN "--suite rsa-2048 --set client.keep-alive=false --out slightly");
     check_outcome("old slightly --max-increase 0%", 1, "worse", "got worse");
     check_outcome("old slightly --max-increase 20%", 0, "churn 10%", "");
@@ -60,7 +60,7 @@ TEST(two_designs_are_set_side_by_side)
     must_run(RUN "--suite ml-dsa-44 --out new");
     check_outcome("old new", 0, "churn 10%",
                   "suite: rsa-2048 in the old, and ml-dsa-44 in the new");
-    check_outcome("old new --max-increase 150%", 1, "worse", "2 of 2 cells got worse");
+    check_outcome("old new --max-increase 150%", 1, "worse", "2 of 2 cases got worse");
     check_outcome("old new --max-increase 2000%", 0, "bytes", "");
     check_outcome("new old --max-increase 0.5%", 0, "bytes", "");
     check_outcome("old new --max-increase 1.5", 2, "", "write 1.5% or 150%");
@@ -99,7 +99,7 @@ TEST(more_failed_polls_never_pass)
     must_run(HOURS "--event outage@1h+1h --out new");
     check_outcome("old new --max-increase 500%", 1, "failed polls",
                   "of the polls fail, where 0% did");
-    check_outcome("old new", 1, "worse", "1 of 1 cells got worse");
+    check_outcome("old new", 1, "worse", "1 of 1 cases got worse");
     check_outcome("new old", 0, "failed polls", "");
 }
 
@@ -110,7 +110,7 @@ TEST(an_unfinished_run_never_passes)
     MUST(fs_write("new/unfinished.jsonl", span_of_text(must_run("head -n 1 new/results.jsonl")),
                   ERR));
     must_run("rm new/results.jsonl");
-    check_outcome("old new", 1, "initial", "new is unfinished, with 1 of 2 cells");
+    check_outcome("old new", 1, "initial", "new is unfinished, with 1 of 2 cases");
     check_outcome("new old --max-increase 5%", 1, "initial", "new is unfinished");
 }
 
