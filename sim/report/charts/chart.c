@@ -3,7 +3,7 @@
 #include "sim/report/analysis/defaults.h"
 #include "sim/report/analysis/forecasts.h"
 
-enum { MOST_CLUSTERS = 6, MOST_BARS = 32 };
+enum { MOST_CLUSTERS = 6, MOST_BARS = 16 };
 
 size_t charts_room(const struct charts *charts)
 {

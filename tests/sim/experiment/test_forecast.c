@@ -74,7 +74,7 @@ TEST(a_cap_is_passed_and_regained_between_two_years)
     assert_true(small_snapshot(29, "parallel") > cap);
     assert_true(small_snapshot(30, "none") <= cap);
     CONTAINS(unwrapped("rpkisim report both"), text("passes FORT's cap in month %.0f,", passed));
-    CONTAINS((const char *)read_whole("both/report.html").data, "cap: fort");
+    CONTAINS((const char *)read_whole("both/report.html").data, "cap: FORT");
 }
 
 TEST(one_byte_decides_the_month)

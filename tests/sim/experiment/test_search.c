@@ -139,7 +139,7 @@ TEST(no_design_wins_by_failing_by_chance_or_by_a_trifle)
     sheet_free(&sheet);
 }
 
-TEST(a_baseline_that_fails_gives_way_to_a_more expensive_design)
+TEST(a_baseline_that_fails_gives_way_to_a_more_expensive_design)
 {
     struct sheet sheet = made_up_search(true);
     CONTAINS(section_of(&sheet, SECTION_PATH), "| baseline | some polls fail |");
@@ -256,7 +256,7 @@ TEST(every_knob_of_a_shipped_config_has_its_facts)
 
 RUN_TESTS(T(it_finds_what_the_whole_product_does_with_fewer_cells),
           T(no_design_wins_by_failing_by_chance_or_by_a_trifle),
-          T(a_baseline_that_fails_gives_way_to_a_more expensive_design),
+          T(a_baseline_that_fails_gives_way_to_a_more_expensive_design),
           T(a_kept_knob_is_undone_if_that_saves),
           T(it_resumes_from_any_round_and_is_reported_again), T(a_knob_waits_until_it_can_act),
           T(what_cannot_be_searched_is_refused), T(every_knob_of_a_shipped_config_has_its_facts))
