@@ -1,5 +1,6 @@
 #include "sim/report/output/answer.h"
 
+#include "sim/record/grade.h"
 #include "sim/report/output/comparison.h"
 #include "sim/report/sections/sections.h"
 
@@ -25,7 +26,9 @@ static enum section_id choose_table(const struct analysis *analysis)
 
 static void add_section(struct buf *out, enum section_id id, const struct analysis *analysis)
 {
-    SCOPED(section_free) struct section section = section_make(id, analysis);
+    SCOPED(section_free)
+    struct section section =
+        id == SECTION_KNOBS ? knobs_in_short(analysis) : section_make(id, analysis);
     if (section_is_empty(&section))
         return;
     section_add_plain(out, &section, MOST_LINES);
@@ -43,13 +46,18 @@ static void add_conclusions(struct buf *out, const struct analysis *analysis)
                 analysis);
 }
 
+static bool is_troubled(const struct value *row)
+{
+    return row_grade(row) > GRADE_NEEDS_SNAPSHOTS;
+}
+
 static void add_troubles(struct buf *out, enum section_id table, const struct analysis *analysis)
 {
     static const enum section_id troubles[] = {SECTION_EXTERNAL_OUTCOMES,
                                                SECTION_EXTERNAL_PREDICTION, SECTION_EXTERNAL_HABITS,
                                                SECTION_LIMITS, SECTION_FAILURES};
     /* Only the timeline's own table has a verdict for each validator. */
-    if (table != SECTION_TIMELINE && table != SECTION_YEARS)
+    if (table != SECTION_TIMELINE && rows_any(&analysis->profiles, is_troubled))
         add_section(out, SECTION_FIRST_BREAKS, analysis);
     for (size_t i = 0; i < COUNT_OF(troubles); i++)
         add_section(out, troubles[i], analysis);

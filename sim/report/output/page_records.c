@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "sim/report/text/format.h"
 
-enum { MOST_TABLE_ROWS = 5000 };
+enum { LONG_TEXT_BYTES = 60, MOST_TABLE_ROWS = 5000 };
 
 /* clang-format off */
 static const char tables_script[] =
@@ -36,7 +36,9 @@ static void add_cell(struct buf *out, const struct column *column, struct value 
     if (value.kind == VALUE_INTEGER || value.kind == VALUE_REAL)
         buf_printf(out, "<td data-n=\"%s\">", format_real(value_number(value)).text);
     else
-        buf_add_text(out, "<td>");
+        buf_add_text(out, value.kind == VALUE_TEXT && strlen(value.text) > LONG_TEXT_BYTES
+                              ? "<td class=\"reason\">"
+                              : "<td>");
     text_add_markup(out, buf_text(&text));
 }
 

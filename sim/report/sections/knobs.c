@@ -239,9 +239,9 @@ static void find_common_verdict(struct buf *verdict, const struct rows *rows)
     }
 }
 
-static void add_notes(struct buf *out, const struct rows *rows)
+static void add_notes(struct buf *out, const struct rows *rows, bool is_short)
 {
-    if (rows_have(rows, FIELD_ORIGIN_BYTES))
+    if (!is_short && rows_have(rows, FIELD_ORIGIN_BYTES))
         buf_add_text(out,
                      "\"origin\" is the share of the egress that passes no CDN's cache. The other "
                      "figures are of what clients get, from wherever.\n");
@@ -266,18 +266,19 @@ void knobs_add_seed_note(struct buf *out, const struct rows *rows)
 }
 
 static void add_table(struct section *section, const struct ranking *ranking,
-                      const struct rows *ranked)
+                      const struct rows *ranked, bool is_short)
 {
+    const bool has_cost = ranking->measure == FIELD_MONTHLY_COST;
     SCOPED(buf_free) struct buf verdict = {0};
     find_common_verdict(&verdict, ranked);
     const struct figure_column of_timelines[] = {
         {"effect", FIELD_OUTCOME, add_effect},
-        {"egress", FIELD_MONTHLY_EGRESS_BYTES, NULL},
+        {"egress", is_short && has_cost ? FIGURE_LEFT_OUT : FIELD_MONTHLY_EGRESS_BYTES, NULL},
         {"cost", FIELD_MONTHLY_COST, NULL},
         {"delay", FIELD_DELAY_MEDIAN_S, add_delay},
-        {"requests", FIELD_MONTHLY_REQUESTS, NULL},
+        {"requests", is_short ? FIGURE_LEFT_OUT : FIELD_MONTHLY_REQUESTS, NULL},
         {"snapshot", FIELD_LARGEST_SNAPSHOT_BYTES, NULL},
-        {"origin", FIELD_ORIGIN_BYTES, add_origin_share},
+        {"origin", is_short ? FIGURE_LEFT_OUT : FIELD_ORIGIN_BYTES, add_origin_share},
         {"verdict", verdict.len > 0 ? FIGURE_LEFT_OUT : FIELD_COLD_START, verdict_add_cell},
         {0}};
     static const struct figure_column of_syncs[] = {{"effect", FIELD_OUTCOME, add_effect},
@@ -294,16 +295,27 @@ static void add_table(struct section *section, const struct ranking *ranking,
         buf_printf(&section->lines, "The verdict is the same for all: %s.\n", buf_text(&verdict));
 }
 
-void knobs_table(struct section *section, const struct analysis *analysis)
+static void fill(struct section *section, const struct analysis *analysis, bool is_short)
 {
-    if (analysis->searches.count > 0) {
-        designs_rank(section, analysis);
-        return;
-    }
     struct ranking ranking = knobs_rank(analysis);
     SCOPED_MEMORY struct rows ranked = groups_flatten(&ranking.cases);
     if (ranked.count > 0)
-        add_table(section, &ranking, &ranked);
-    add_notes(&section->lines, &ranked);
+        add_table(section, &ranking, &ranked, is_short);
+    add_notes(&section->lines, &ranked, is_short);
     groups_free(&ranking.cases);
+}
+
+void knobs_table(struct section *section, const struct analysis *analysis)
+{
+    if (analysis->searches.count > 0)
+        designs_rank(section, analysis);
+    else
+        fill(section, analysis, false);
+}
+
+struct section knobs_in_short(const struct analysis *analysis)
+{
+    struct section section = {.title = "What each change saves"};
+    fill(&section, analysis, true);
+    return section;
 }

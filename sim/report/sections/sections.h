@@ -44,6 +44,9 @@ bool section_is_external(enum section_id id);
 /* It is empty if the experiment has nothing of its kind. The caller frees it. */
 struct section section_make(enum section_id id, const struct analysis *analysis);
 
+/* SECTION_KNOBS of --vary each, with so few columns that a terminal shows it as one table. */
+struct section knobs_in_short(const struct analysis *analysis);
+
 /* Appends CSV with a line for each repository of each record; nothing if no record has any. */
 void bill_add_repositories_csv(struct buf *out, const struct analysis *analysis);
 

@@ -61,7 +61,7 @@ void caveats_add_basis(struct buf *out, const struct rows *rows)
 {
     add_sampling(out, rows);
     if (rows_find(rows, FIELD_FIDELITY, value_text("sizes")) != NULL)
-        buf_printf(out, "%s estimates, from the sizes of files: no messages were encoded.\n",
+        buf_printf(out, "%s estimates, made from the sizes of files alone.\n",
                    rows_varying_axes(rows).has[FIELD_FIDELITY] ? "Figures of fidelity sizes are"
                                                                : "These figures are");
     add_stand_ins(out, rows);
