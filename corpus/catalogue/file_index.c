@@ -28,7 +28,7 @@ void file_index_reserve(struct file_index *index, size_t more)
     if (needed <= index->capacity)
         return;
     struct file_index grown = {.capacity = MAX_OF(needed + needed / 4, 2 * index->capacity),
-                               .has_equals = index->has_equals};
+                               .has_aliases = index->has_aliases};
     grown.slots = xcalloc(grown.capacity, sizeof *grown.slots);
     huge_pages_advise(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < index->capacity; i++) {
@@ -44,7 +44,7 @@ void file_index_put(struct file_index *index, const struct file *file)
 {
     const struct file **slot = find_slot(index, &file->hash);
     index->count += *slot == NULL;
-    index->has_equals |= *slot != NULL && *slot != file;
+    index->has_aliases |= *slot != NULL && strcmp((*slot)->uri, file->uri) != 0;
     *slot = file;
 }
 

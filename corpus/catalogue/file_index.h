@@ -10,7 +10,7 @@ struct file_index {
     const struct file **slots;
     size_t count;
     size_t capacity;
-    bool has_equals; /* some file has taken the place of another */
+    bool has_aliases; /* one hash has been put under two URIs */
 };
 
 /* Makes room for `more` files. */

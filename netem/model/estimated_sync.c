@@ -91,7 +91,8 @@ static bool answer(void *context, struct reception *reception, struct http_meter
     reception->status = response.status;
     reception->sent_bytes = response.sent_bytes;
     reception->decoded_bytes = response.resource.size;
-    exchange->object = costing->trace->lists_objects ? response.object : NULL;
+    if (costing->trace->lists_objects)
+        costing->trace->objects.items[reception->request->id - 1] = response.object;
 
     const bool is_by_hash = reception->request->hash != NULL && response.status == 200;
     /* A cache tells requests apart by their dictionaries. */

@@ -269,7 +269,7 @@ void http_meter_repeat(struct http_meter *meter, uint64_t body_bytes, struct exc
     if (meter->owes_reset)
         charge_write(&meter->ledger->up, STREAM_RESET, 0);
     meter->owes_reset = meter->version == HTTP_2 && meter->last_had_no_body;
-    exchange->up_bytes = charge_write(&meter->ledger->up, meter->last.up, 0);
+    exchange->up_bytes = (uint32_t)charge_write(&meter->ledger->up, meter->last.up, 0);
     exchange->down_bytes =
         charge_write(&meter->ledger->down, meter->last.down + frames, body_bytes);
 }

@@ -32,6 +32,7 @@ struct simulated_origin {
     struct responder responder;
     struct ledger *ledger;
     struct trace *trace;
+    size_t first_exchange; /* in the trace */
     struct sync_set syncs;
     ARRAY(uint32_t) scopes; /* those of the syncs that are on this origin */
     struct buf is_idle;     /* by place in `scopes`: it had no request, and nothing has changed */
@@ -190,7 +191,8 @@ static bool answer(struct simulated_origin *origin, const struct flight *flight,
     }
     if (origin->trace->lists_objects && flight->request->hash != NULL && response.status == 200 &&
         response.fault == FAULT_NONE)
-        exchange->object = corpus_find(origin->site->corpus, flight->request->hash);
+        origin->trace->objects.items[flight->request->id - 1] =
+            corpus_find(origin->site->corpus, flight->request->hash);
     stream_close(response.body.stream);
     return ok;
 }
@@ -204,12 +206,15 @@ static void send_request(struct simulated_origin *origin, size_t place, struct r
         sync->asked_second_relay && !uri_same_origin(request->url, sync->setup.url);
     struct simulated_server *server = &origin->servers[is_to_second];
     const struct exchange exchange = {.prerequisite_id = request->prerequisite.request_id,
-                                      .origin = trace->origin_count - 1,
                                       .scope = scope,
+                                      .starts_origin =
+                                          trace->exchanges.count == origin->first_exchange,
                                       .is_to_second_server = is_to_second};
     if (server->meter == NULL)
         server->meter = http_meter_new(&trace->options, origin->ledger);
     ARRAY_PUSH(&trace->exchanges, exchange);
+    if (trace->lists_objects)
+        ARRAY_PUSH(&trace->objects, NULL);
     if (trace->options.passes_cdn)
         ARRAY_PUSH(&trace->cache_notes, (struct cache_note){0});
     ARRAY_PUSH(&origin->waiting, ((struct flight){.sync = sync,
@@ -272,7 +277,7 @@ static void drop_ended(struct simulated_origin *origin)
 
 static bool run_origin(struct simulated_origin *origin, struct error *err)
 {
-    origin->trace->origin_count++;
+    origin->first_exchange = origin->trace->exchanges.count;
     buf_add_repeated(&origin->is_idle, false, origin->scopes.count);
     send_requests(origin);
     bool ok = true;

@@ -132,8 +132,8 @@ static size_t model_origin(struct draw *draw, size_t first)
     const size_t streams = trace->options.concurrency;
     struct connection_pool pools[2] = {0};
     size_t at = first;
-    for (; at < trace->exchanges.count &&
-           trace->exchanges.items[at].origin == trace->exchanges.items[first].origin;
+    for (;
+         at < trace->exchanges.count && (at == first || !trace->exchanges.items[at].starts_origin);
          at++) {
         const struct exchange *exchange = &trace->exchanges.items[at];
         if (exchange->up_bytes == 0 && exchange->down_bytes == 0) {

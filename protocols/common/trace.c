@@ -16,9 +16,9 @@ void trace_copy(struct trace *copy, const struct trace *trace)
 {
     *copy = (struct trace){.options = trace->options,
                            .lists_objects = trace->lists_objects,
-                           .origin_count = trace->origin_count,
                            .largest = trace->largest};
     COPY_ARRAY(&copy->exchanges, &trace->exchanges);
+    COPY_ARRAY(&copy->objects, &trace->objects);
     COPY_ARRAY(&copy->cache_notes, &trace->cache_notes);
     for (size_t i = 0; i < trace->rsync_connections.count; i++) {
         const struct rsync_turns *turns = &trace->rsync_connections.items[i];

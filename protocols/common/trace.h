@@ -57,13 +57,12 @@ static inline bool transfer_multiplexes(const struct transfer_options *options)
 /* One request and its response, in bytes of TCP payload. Request `id` is at index `id - 1`. */
 struct exchange {
     uint32_t prerequisite_id; /* the request whose response made the client send this one, or 0 */
-    uint32_t origin;          /* counts from 0 */
     uint32_t scope;           /* which of the hosts that were synced together it is for, from 0 */
+    bool starts_origin;       /* those before it went to other origins */
     bool is_to_second_server;
     bool is_stalled;
     bool ends_connection;
-    const struct file *object; /* fetched by hash, if the trace lists objects; otherwise NULL */
-    uint64_t up_bytes;
+    uint32_t up_bytes;
     uint64_t down_bytes;
 };
 
@@ -116,8 +115,9 @@ struct trace {
     struct transfer_options options;
     /* Whether to note which objects came when, as a sync that may be cut off needs. */
     bool lists_objects;
-    uint32_t origin_count;
     ARRAY(struct exchange) exchanges;
+    /* Only if it lists objects: for each exchange, what it fetched by hash, or NULL. */
+    ARRAY(const struct file *) objects;
     /* These two only if it passes a CDN. There is a note for each exchange. */
     ARRAY(struct cache_note) cache_notes;
     struct largest_response largest;
@@ -127,6 +127,7 @@ struct trace {
 static inline void trace_free(struct trace *trace)
 {
     ARRAY_FREE(&trace->exchanges);
+    ARRAY_FREE(&trace->objects);
     ARRAY_FREE(&trace->cache_notes);
     for (size_t i = 0; i < trace->rsync_connections.count; i++) {
         ARRAY_FREE(&trace->rsync_connections.items[i].folders);

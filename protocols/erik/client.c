@@ -65,7 +65,7 @@ static struct request *erik_next_request(struct http_sync *sync)
                                     .plan = next,
                                     .url = url};
     if (next.want != NULL)
-        fetch->request.hash = &next.want->hash;
+        fetch->request.hash = next.want->hash;
     if (next.kind == FETCH_INDEX && self->walk.held.has_synced)
         fetch->request.conditions = &self->walk.held.conditions;
     if (next.kind == FETCH_INDEX)
@@ -204,7 +204,7 @@ static bool is_sound(const struct erik_sync *self, const struct erik_download *f
         return false;
     if (fetch->plan.want != NULL) {
         const struct digest hash = digest_of(buf_span(&fetch->body));
-        return digest_equal(&hash, &fetch->plan.want->hash);
+        return digest_equal(&hash, fetch->plan.want->hash);
     }
     if (is_buffer(fetch->plan.kind))
         return true;

@@ -306,13 +306,13 @@ static struct request *next_request(struct http_sync *sync)
     /* The answer comes a window of requests later, and the look-up would wait for memory. */
     if (next.want != NULL)
         file_index_prefetch(&self->reader.estimate->estimator->setup.corpus->by_hash,
-                            &next.want->hash);
+                            next.want->hash);
     const bool is_conditional = next.kind == FETCH_INDEX && self->reader.held_index != NULL &&
                                 self->reader.from->kept.count == 0;
     *fetch = (struct erik_estimated_fetch){
         .request = {.url = sync->setup.url,
                     .conditions = is_conditional ? &self->reader.walk.held.conditions : NULL,
-                    .hash = next.want != NULL ? &next.want->hash : NULL,
+                    .hash = next.want != NULL ? next.want->hash : NULL,
                     .prerequisite = next.prerequisite},
         .plan = next};
     return &fetch->request;

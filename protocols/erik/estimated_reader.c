@@ -157,7 +157,7 @@ static bool read_partition(struct erik_estimated_reader *self, const struct erik
 static bool read_node(struct erik_walk *walk, const struct erik_want *want, struct error *err)
 {
     struct erik_estimated_reader *self = (struct erik_estimated_reader *)walk;
-    const struct erik_node *node = map_get(&self->shown, digest_span(&want->hash));
+    const struct erik_node *node = map_get(&self->shown, digest_span(want->hash));
     if (node->kind == ERIK_PARTITION)
         return read_partition(self, node, erik_path_through(want), err);
     SCOPED(erik_message_free) struct erik_message branch = {0};
@@ -231,7 +231,7 @@ void erik_estimated_reader_begin(struct erik_estimated_reader *self, const struc
                                               .read_manifest = read_manifest};
     self->walk = erik_walk_of(sync, &reader, span_of_text(self->host->tree.host->name), strategy);
     const struct corpus *corpus = self->estimate->estimator->setup.corpus;
-    self->walk.lists_content_once = !corpus_is_real(corpus) && !corpus->by_hash.has_equals;
+    self->walk.lists_content_once = !corpus_is_real(corpus) && !corpus->by_hash.has_aliases;
     recall(self);
     erik_walk_begin(&self->walk);
 }

@@ -1,10 +1,12 @@
 #include "protocols/erik/kept_nodes.h"
 
+#include "protocols/common/ledger.h"
+
 static const struct span *find_node(const struct erik_walk *walk, const struct map *nodes,
                                     const struct digest *hash)
 {
     const struct erik_want *want = map_get(&walk->wants, digest_span(hash));
-    if (want != NULL && want->node != NULL && want->node->bytes.len > 0)
+    if (want != NULL && want->purpose == PURPOSE_METADATA && want->node->bytes.len > 0)
         return &want->node->bytes;
     return map_get(nodes, digest_span(hash));
 }

@@ -9,7 +9,7 @@ static bool hold(struct erik_walk *walk, struct erik_want *want, struct span byt
 {
     if (want->purpose != PURPOSE_METADATA) {
         const struct vault *vault = walk->sync->setup.vault;
-        return vault->put(vault->context, &want->hash, bytes, err);
+        return vault->put(vault->context, want->hash, bytes, err);
     }
     want->node->bytes = span_of(arena_copy(&walk->arena, bytes.data, bytes.len, 1), bytes.len);
     return true;
@@ -25,8 +25,8 @@ bool erik_read_buffered(struct erik_walk *walk, struct span bytes, bool is_node,
 bool erik_read_fetched(struct erik_walk *walk, struct erik_want *want, struct span bytes,
                        bool is_hash_checked, struct error *err)
 {
-    const struct digest hash = is_hash_checked ? want->hash : digest_of(bytes);
-    if (!digest_equal(&hash, &want->hash))
+    const struct digest hash = is_hash_checked ? *want->hash : digest_of(bytes);
+    if (!digest_equal(&hash, want->hash))
         return fail(err, "the content does not have the hash that was asked for");
     if (!hold(walk, want, bytes, err))
         return false;

@@ -47,21 +47,32 @@ void erik_walk_add_path(struct buf *out, const struct erik_walk *walk,
                                         [FETCH_BY_HASH] = ERIK_HASH_PATH};
     buf_add_text(out, paths[fetch->kind]);
     if (fetch->want != NULL)
-        base64url_encode(out, digest_span(&fetch->want->hash));
+        base64url_encode(out, digest_span(fetch->want->hash));
     else
         buf_add(out, walk->fqdn);
     if (fetch->kind == FETCH_SEGMENT)
         buf_printf(out, "/%" PRId64, fetch->segment_start_s);
 }
 
+/* It borrows the hash. */
 static struct erik_want *new_want(struct erik_walk *walk, const struct digest *hash,
                                   unsigned purpose)
 {
     struct erik_want fresh = {
-        .hash = *hash, .prerequisite = walk->sync->prerequisite, .purpose = (uint8_t)purpose};
+        .hash = hash, .prerequisite = walk->sync->prerequisite, .purpose = (uint8_t)purpose};
     if (purpose == PURPOSE_METADATA)
         fresh.node = arena_alloc(&walk->arena, 1, sizeof *fresh.node);
     return arena_copy(&walk->arena, &fresh, 1, sizeof fresh);
+}
+
+/* One that can be found by its hash, which it copies. */
+static struct erik_want *remember_want(struct erik_walk *walk, const struct digest *hash,
+                                       unsigned purpose)
+{
+    struct erik_want *want =
+        new_want(walk, arena_copy(&walk->arena, hash, 1, sizeof *hash), purpose);
+    map_put(&walk->wants, digest_span(want->hash), want);
+    return want;
 }
 
 /* Content is fetched once, however many names it has. */
@@ -71,9 +82,10 @@ static struct erik_want *ask_for(struct erik_walk *walk, const struct digest *ha
     struct erik_want *want = map_get(&walk->wants, digest_span(hash));
     if (want != NULL)
         return want;
-    want = new_want(walk, hash, purpose);
     if (!walk->lists_content_once || purpose == PURPOSE_METADATA || purpose == OBJECT_MANIFEST)
-        map_put(&walk->wants, digest_span(&want->hash), want);
+        want = remember_want(walk, hash, purpose);
+    else
+        want = new_want(walk, hash, purpose);
     want->predecessor = predecessor;
     ARRAY_PUSH(&walk->to_fetch, want);
     return want;
@@ -132,7 +144,7 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
     struct erik_want *want =
         ask_for(walk, &listed->file.hash, OBJECT_MANIFEST, held != NULL ? &held->file : NULL);
     offered->is_incomplete = true;
-    if (want->manifest != NULL || want->purpose == PURPOSE_METADATA)
+    if (want->purpose == PURPOSE_METADATA || want->manifest != NULL)
         return fail(err, "the tree lists one hash twice");
     want->manifest = offered;
     if (want->state == WANT_ABSENT)
@@ -142,9 +154,9 @@ bool erik_walk_offer(struct erik_walk *walk, const struct erik_manifest *listed,
 
 struct erik_path erik_path_through(const struct erik_want *partition)
 {
-    struct erik_path path = {.partition = partition->hash};
+    struct erik_path path = {.partition = *partition->hash};
     if (partition->node->branch != NULL)
-        path.branch = partition->node->branch->hash;
+        path.branch = *partition->node->branch->hash;
     return path;
 }
 
@@ -242,7 +254,7 @@ static bool take_partition_entry(struct erik_walk *walk, const struct erik_want 
     while (held > first && compare_partitions(held - 1, &wanted) == 0)
         held--;
     for (; held < first + walk->displaced.count && compare_partitions(held, &wanted) == 0; held++) {
-        held->manifest->path.branch = branch->hash;
+        held->manifest->path.branch = *branch->hash;
         if (!keep_manifest(walk, held->manifest, err))
             return false;
     }
@@ -321,8 +333,7 @@ struct erik_want *erik_walk_take_buffered(struct erik_walk *walk, const struct f
     if (map_get(&walk->wants, digest_span(&content->hash)) != NULL)
         return NULL;
     struct erik_want *want =
-        new_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
-    map_put(&walk->wants, digest_span(&want->hash), want);
+        remember_want(walk, &content->hash, is_node ? PURPOSE_METADATA : OBJECT_OTHER);
     want->state = WANT_HELD;
     want->size = content->size;
     return want;

@@ -23,13 +23,15 @@ struct erik_wanted_node {
 
 /* Content that the walk needs, or that a buffer has brought. The walk owns it. */
 struct erik_want {
-    struct digest hash;
+    const struct digest *hash;
     uint32_t size; /* once held */
     enum want_state state : 8;
     unsigned purpose : 8; /* an object type, or PURPOSE_METADATA for a node */
     struct prerequisite prerequisite;
-    struct erik_wanted_node *node;  /* NULL for an object */
-    struct erik_manifest *manifest; /* that waits for it */
+    union {
+        struct erik_wanted_node *node;  /* for PURPOSE_METADATA */
+        struct erik_manifest *manifest; /* otherwise: the one that waits for it, or NULL */
+    };
     const struct file *predecessor; /* what the client holds under its name, or NULL */
 };
 
@@ -67,7 +69,8 @@ struct erik_walk {
     enum erik_strategy strategy;
     struct erik_memory held;   /* the client fills it in, and then calls erik_walk_begin */
     struct erik_message index; /* the client fills in its time and entries */
-    bool lists_content_once;   /* a client may know that no two listed files have one hash */
+    /* A client may know that the listed files outlive the walk, and that no two have one hash. */
+    bool lists_content_once;
     struct erik_manifests current;
 
     struct arena arena;

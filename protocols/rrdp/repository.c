@@ -290,6 +290,9 @@ void rrdp_document_changes(struct rrdp_repository *repository, const struct rrdp
     if (document->header.kind == RRDP_SNAPSHOT) {
         listing_seek(&repository->listing, document->step);
         file_set_diff((struct file_set){0}, listing_files(&repository->listing), out);
+        /* Many repositories are asked for no later snapshot, and a listing is large. */
+        if (document->step->depth == 0)
+            listing_free(&repository->listing);
         return;
     }
     ARRAY_RESERVE(out, document->changes.count);

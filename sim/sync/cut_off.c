@@ -26,12 +26,13 @@ static void list_whole_manifests(size_t scope, struct sync_moment moment, struct
     }
     for (size_t id = 1; id <= count; id++) {
         const struct exchange *exchange = &exchanges[id - 1];
-        if (exchange->scope != scope || exchange->object == NULL || by_id[id] == AWAITED ||
-            (object_of(exchange->object)->manifest == NULL &&
+        const struct file *object = moment.trace->objects.items[id - 1];
+        if (exchange->scope != scope || object == NULL || by_id[id] == AWAITED ||
+            (object_of(object)->manifest == NULL &&
              by_id[exchange->prerequisite_id] != PART_OF_WHOLE_MANIFEST))
             continue;
         by_id[id] = PART_OF_WHOLE_MANIFEST;
-        ARRAY_PUSH(arrived, exchange->object);
+        ARRAY_PUSH(arrived, object);
     }
 }
 
@@ -118,15 +119,15 @@ uint64_t cut_off_unsent(size_t scope, struct sync_moment moment)
 struct trace cut_off_rest(struct sync_moment moment, const bool *is_over)
 {
     const struct trace *trace = moment.trace;
-    struct trace rest = {
-        .options = trace->options, .lists_objects = true, .origin_count = trace->origin_count};
+    struct trace rest = {.options = trace->options, .lists_objects = true};
     for (size_t i = 0; i < trace->exchanges.count; i++) {
         const struct pace_step *step = &moment.pace->steps.items[i];
         struct exchange exchange = trace->exchanges.items[i];
         exchange.down_bytes -= (uint64_t)pace_step_bytes_at(step, moment.ns);
         if (is_over[exchange.scope] || step->ended_ns <= moment.ns)
-            exchange.up_bytes = exchange.down_bytes = 0;
+            exchange.down_bytes = exchange.up_bytes = 0;
         ARRAY_PUSH(&rest.exchanges, exchange);
+        ARRAY_PUSH(&rest.objects, trace->objects.items[i]);
     }
     return rest;
 }

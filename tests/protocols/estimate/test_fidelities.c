@@ -104,14 +104,14 @@ static struct file_list arrivals_of(const struct trace *trace, double share)
     const struct exchange *exchanges = trace->exchanges.items;
     const size_t done = (size_t)(share * (double)trace->exchanges.count);
     for (size_t i = 0; i < done; i++) {
-        if (exchanges[i].object == NULL || object_of(exchanges[i].object)->manifest == NULL)
+        if (trace->objects.items[i] == NULL || object_of(trace->objects.items[i])->manifest == NULL)
             continue;
         bool is_whole = true;
         for (size_t j = done; j < trace->exchanges.count; j++)
             is_whole &= exchanges[j].prerequisite_id != i + 1;
         for (size_t j = i; is_whole && j < done; j++)
             if (!(j > i && exchanges[j].prerequisite_id != i + 1))
-                ARRAY_PUSH(&arrived, exchanges[j].object);
+                ARRAY_PUSH(&arrived, trace->objects.items[j]);
     }
     file_list_sort(&arrived);
     return arrived;
@@ -121,7 +121,7 @@ static void check_same_objects(const struct trace *real, const struct trace *est
 {
     assert_int_equal(real->exchanges.count, estimated->exchanges.count);
     for (size_t i = 0; i < real->exchanges.count; i++) {
-        assert_ptr_equal(real->exchanges.items[i].object, estimated->exchanges.items[i].object);
+        assert_ptr_equal(real->objects.items[i], estimated->objects.items[i]);
         assert_int_equal(real->exchanges.items[i].prerequisite_id,
                          estimated->exchanges.items[i].prerequisite_id);
     }
