@@ -75,6 +75,7 @@ static uint64_t tally_difference(enum erik_kind kind, struct file_set files, str
 static bool measure_node(struct erik_node *node, const struct erik_node *old, bool is_estimated,
                          struct error *err)
 {
+    enum { MANY_CHILDREN = 16 };
     if (old != NULL) {
         node->entry_bytes = old->entry_bytes;
         node->children_sum = old->children_sum;
@@ -89,7 +90,7 @@ static bool measure_node(struct erik_node *node, const struct erik_node *old, bo
         return fail(err, "an Erik partition of %s is over 4 GiB", node->host->name);
     node->object.file.size = (uint32_t)size;
     node->tree_bytes += size;
-    if (is_estimated) {
+    if (is_estimated && node->children.count > MANY_CHILDREN) {
         node->object.file.hash = digest_of(digest_span(&node->children_sum));
         return true;
     }
