@@ -130,7 +130,7 @@ static bool compress_buffer(const struct erik_estimated_client *self, struct fil
             return false;
     }
     if (is_exact)
-        body.sent_bytes = compressed_size(body.compressor, buf_span(&plain));
+        body.sent_bytes = body_compressed_size(&body, buf_span(&plain));
     *sent_bytes = MIN_OF((uint64_t)llround(body.sent_bytes), plain_bytes);
     return true;
 }

@@ -217,7 +217,7 @@ double drained_size(struct stream *stream)
     return (double)packed.len;
 }
 
-double compressed_size(enum compressor compressor, struct span plain)
+static double compressed_size(enum compressor compressor, struct span plain)
 {
     if (compressor == COMPRESSOR_GZIP)
         return drained_size(gzip_stream(stream_borrowing(plain)));
@@ -255,25 +255,52 @@ static double gzip_size_by_slices(struct span plain)
 }
 
 /* Cells that share a corpus take many of the same samples, as do the relays in each of them. */
+struct kept_size {
+    struct digest key;
+    union {
+        struct digest kept;
+        double bytes;
+    };
+};
+
+/* `manner` tells apart the ways in which the same bytes are measured. */
+static bool recall_size(const struct sampler *sampler, struct span manner, struct span plain,
+                        struct kept_size *size)
+{
+    const uint64_t facts[] = {manner.len, rng_entity(manner), plain.len, rng_entity(plain)};
+    *size = (struct kept_size){.key = digest_of(span_of(facts, sizeof facts))};
+    return hash_memo_get(sampler->memo, &size->key, &size->kept);
+}
+
+static double keep_size(const struct sampler *sampler, struct kept_size *size, double bytes)
+{
+    size->bytes = bytes;
+    hash_memo_put(sampler->memo, &size->key, &size->kept);
+    return bytes;
+}
+
+double body_compressed_size(const struct body *body, struct span plain)
+{
+    struct kept_size size;
+    if (recall_size(body->sampler, span_of(&body->compressor, sizeof body->compressor), plain,
+                    &size))
+        return size.bytes;
+    return keep_size(body->sampler, &size, compressed_size(body->compressor, plain));
+}
+
 static double added_size_once(const struct body *body, struct span plain, size_t start,
                               size_t own_bytes)
 {
     const bool is_sliced = body->compressor == COMPRESSOR_GZIP && own_bytes > LARGE_PART_BYTES &&
                            is_thrifty(body->sampler);
-    const uint64_t facts[] = {body->compressor, start, is_sliced ? own_bytes : 0, plain.len,
-                              rng_entity(plain)};
-    const struct digest key = digest_of(span_of(facts, sizeof facts));
-    union {
-        struct digest kept;
-        double bytes;
-    } added = {0};
-    if (hash_memo_get(body->sampler->memo, &key, &added.kept))
-        return added.bytes;
-    added.bytes = is_sliced
-                      ? gzip_size_by_slices(span_of(plain.data + plain.len - own_bytes, own_bytes))
-                      : added_size(body->compressor, plain, start);
-    hash_memo_put(body->sampler->memo, &key, &added.kept);
-    return added.bytes;
+    const uint64_t manner[] = {body->compressor, start, is_sliced ? own_bytes : 0};
+    struct kept_size size;
+    if (recall_size(body->sampler, span_of(manner, sizeof manner), plain, &size))
+        return size.bytes;
+    if (!is_sliced)
+        return keep_size(body->sampler, &size, added_size(body->compressor, plain, start));
+    return keep_size(body->sampler, &size,
+                     gzip_size_by_slices(span_of(plain.data + plain.len - own_bytes, own_bytes)));
 }
 
 /* What the part adds to an HTTP body. The first one pays for the envelope too. */
@@ -310,11 +337,19 @@ static bool measure_in_rsync(const struct body *body, const struct body_part *pa
     if (!body_render(plain, body, &part->change, err))
         return false;
     starts[context + 1] = plain->len;
+    struct kept_size size;
+    if (recall_size(body->sampler, span_of(starts, sizeof starts), buf_span(plain), &size)) {
+        *bytes = size.bytes;
+        return true;
+    }
     struct span files[CONTEXT_PARTS + 1];
     struct span rest = buf_span(plain);
     for (uint64_t i = 0; i <= context; i++)
         files[i] = span_take(&rest, starts[i + 1] - starts[i]);
-    return body->measure_last(files, context + 1, bytes, err);
+    if (!body->measure_last(files, context + 1, bytes, err))
+        return false;
+    keep_size(body->sampler, &size, *bytes);
+    return true;
 }
 
 static struct part_class *class_of(struct sampler *sampler, struct class_key key)

@@ -38,8 +38,6 @@ void sampler_start_thrift(struct sampler *sampler);
  * small body has too few parts for errors to cancel, unless the experiment has very many of them.
  */
 bool sampler_affords(struct sampler *sampler, uint64_t plain_bytes);
-/* What gzip or zstd really makes of these bytes. */
-double compressed_size(enum compressor compressor, struct span plain);
 /* The length of a compressor's stream of bytes in memory, which it closes. */
 double drained_size(struct stream *stream);
 
@@ -92,6 +90,8 @@ struct body {
 };
 
 void body_free(struct body *body);
+/* What its gzip or zstd really makes of these bytes, as a whole body. */
+double body_compressed_size(const struct body *body, struct span plain);
 bool body_add(struct body *body, const struct body_part *part, struct error *err);
 /* The compressor has seen this part, but it is paid for elsewhere and is kin to no later one. */
 void body_pass(struct body *body, const struct body_part *part);

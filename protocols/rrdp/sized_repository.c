@@ -139,7 +139,7 @@ bool rrdp_sized_send_notification(const struct rrdp_sized_repository *self,
 
 /* What the start of a document takes, when it is really made and compressed. */
 static bool compress_start(const struct rrdp_document *document, const struct file_changes *changes,
-                           enum compressor compressor, uint64_t plain_bytes, double *sent_bytes,
+                           const struct body *body, uint64_t plain_bytes, double *sent_bytes,
                            struct error *err)
 {
     struct stream *stream = rrdp_stream(&document->header, changes);
@@ -152,7 +152,7 @@ static bool compress_start(const struct rrdp_document *document, const struct fi
             break;
         buf_add(&plain, span_of(chunk.data, MIN_OF(chunk.len, plain_bytes - plain.len)));
     }
-    *sent_bytes = compressed_size(compressor, buf_span(&plain));
+    *sent_bytes = body_compressed_size(body, buf_span(&plain));
     stream_close(stream);
     return ok;
 }
@@ -189,10 +189,9 @@ static bool measure_ratio(struct rrdp_repository *repository, const struct rrdp_
     SCOPED_MEMORY struct file_changes changes = {0};
     double sent_bytes = 0;
     rrdp_document_changes(repository, document, &changes);
-    const bool ok =
-        sampler_affords(body->sampler, plain_bytes)
-            ? compress_start(document, &changes, body->compressor, plain_bytes, &sent_bytes, err)
-            : sample_start(document, &changes, body, plain_bytes, &sent_bytes, err);
+    const bool ok = sampler_affords(body->sampler, plain_bytes)
+                        ? compress_start(document, &changes, body, plain_bytes, &sent_bytes, err)
+                        : sample_start(document, &changes, body, plain_bytes, &sent_bytes, err);
     if (ok)
         *ratio = fmin(sent_bytes / (double)plain_bytes, 1);
     return ok;
