@@ -54,7 +54,8 @@ static void note_change(struct journals *journals, struct journal *journal,
 static void note_step(struct journals *journals, const struct step *step, uint32_t published_depth)
 {
     const struct locations *locations = journals->locations;
-    const struct journal_mark mark = {.depth = published_depth, .time_s = step->time_s};
+    const struct journal_mark mark = {
+        .depth = published_depth, .time_s = step->time_s, .shown_s = journals->now_s};
     uint32_t at = 0;
     for (size_t i = 0; i < step->change_count; i++) {
         file_changes_prefetch(step->changes, step->change_count, i);

@@ -17,7 +17,8 @@ struct journal_entry {
 struct journal_mark {
     uint32_t depth; /* at which it was published */
     uint32_t count;
-    int64_t time_s; /* of the step itself */
+    int64_t time_s;  /* of the step itself */
+    int64_t shown_s; /* from when clients could get it */
 };
 
 struct journal {
@@ -33,6 +34,7 @@ struct journals {
     const struct locations *locations;
     struct journal *items;
     const struct step *step;
+    int64_t now_s;     /* its owner sets this before an advance */
     struct map latest; /* from a URI to its entry */
     struct arena arena;
 };

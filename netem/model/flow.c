@@ -303,6 +303,7 @@ void server_init(struct flow_server *server, struct engine *engine, double rate,
 
 void server_free(struct flow_server *server)
 {
+    load_meter_free(&server->meter);
     ARRAY_FREE(&server->free_by_cap);
     ARRAY_FREE(&server->held_by_cap);
     ARRAY_FREE(&server->held_by_end);

@@ -1,6 +1,5 @@
 #include "netem/model/load_meter.h"
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "base/utc.h"
 
@@ -13,30 +12,55 @@ struct load load_max(struct load a, struct load b)
                          MAX_OF(a.connections, b.connections)};
 }
 
-void byte_periods_add(const struct byte_periods *periods, double bytes_per_s, int64_t from_ns,
-                      int64_t to_ns)
+void byte_periods_add(const struct byte_periods *periods, double bytes, struct spread when)
 {
-    while (from_ns < to_ns) {
-        const int64_t period = from_ns / periods->length_ns;
-        const int64_t end_ns = MIN_OF((period + 1) * periods->length_ns, to_ns);
-        periods->bytes[(size_t)period % periods->count] +=
-            bytes_per_s * (double)(end_ns - from_ns) / NS_PER_S;
-        from_ns = end_ns;
-    }
+    const size_t end = spread_end(when, periods->length_ns);
+    for (size_t i = spread_first(when, periods->length_ns); i < end; i++)
+        periods->bytes[i % periods->count] += bytes * spread_share(when, periods->length_ns, i);
+}
+
+void load_meter_free(struct load_meter *meter)
+{
+    ARRAY_FREE(&meter->minutes);
+}
+
+static void add_to_minute(struct load_meter *meter, struct load *minute, struct load load,
+                          double share)
+{
+    minute->bytes_per_s += share * load.bytes_per_s;
+    minute->requests_per_s += share * load.requests_per_s;
+    minute->connections += share * load.connections;
+    meter->peak = load_max(meter->peak, *minute);
+}
+
+static void add_spread(struct load_meter *meter, struct load load, struct spread when)
+{
+    const double minutes = (double)(when.to_ns - when.from_ns) / MINUTE_NS;
+    const size_t end = spread_end(when, MINUTE_NS);
+    while (meter->minutes.count < end)
+        ARRAY_PUSH(&meter->minutes, (struct load){0});
+    for (size_t i = spread_first(when, MINUTE_NS); i < end; i++)
+        add_to_minute(meter, &meter->minutes.items[i], load,
+                      minutes * spread_share(when, MINUTE_NS, i));
+    meter->until_ns = when.to_ns;
 }
 
 void load_meter_add(struct load_meter *meter, struct load load, int64_t now_ns)
 {
+    if (now_ns <= meter->until_ns)
+        return;
+    const struct spread when = {meter->until_ns, now_ns, meter->spread_ns};
     if (meter->periods.bytes != NULL && load.bytes_per_s > 0)
-        byte_periods_add(&meter->periods, load.bytes_per_s, meter->until_ns, now_ns);
+        byte_periods_add(&meter->periods,
+                         load.bytes_per_s * (double)(now_ns - meter->until_ns) / NS_PER_S, when);
+    if (meter->spread_ns > 0) {
+        add_spread(meter, load, when);
+        return;
+    }
     while (meter->until_ns < now_ns) {
         const int64_t left_ns = MINUTE_NS - meter->until_ns % MINUTE_NS;
         const int64_t span_ns = MIN_OF(left_ns, now_ns - meter->until_ns);
-        const double share = (double)span_ns / MINUTE_NS;
-        meter->this_minute.bytes_per_s += share * load.bytes_per_s;
-        meter->this_minute.requests_per_s += share * load.requests_per_s;
-        meter->this_minute.connections += share * load.connections;
-        meter->peak = load_max(meter->peak, meter->this_minute);
+        add_to_minute(meter, &meter->this_minute, load, (double)span_ns / MINUTE_NS);
         meter->until_ns += span_ns;
         if (span_ns == left_ns)
             meter->this_minute = (struct load){0};

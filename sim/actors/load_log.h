@@ -17,6 +17,7 @@ struct minute_load {
 /* `{0}` is an empty one; free it with ARRAY_FREE. */
 struct load_log {
     ARRAY_MEMBERS(struct minute_load);
+    int64_t spread_ns; /* over which the members of a class really start */
 };
 
 /* Spreads a sync's load evenly over its time. */

@@ -23,6 +23,7 @@ struct client_class {
 struct population {
     struct population_setup setup;
     int64_t poll_ns;
+    int64_t spread_ns; /* that a class stands for; 0 where classes are too close to tell */
     int64_t lead_ns;
     int64_t rehearsed_ns; /* up to this time */
     int64_t last_synced_ns;
@@ -241,6 +242,7 @@ static void end_poll(struct relying_party *rp)
     const struct ended_poll poll = {.client = setup->poll.client,
                                     .result = &rp->result,
                                     .start_ns = rp->poll_start_ns,
+                                    .spread_ns = population->spread_ns,
                                     .weight = rp->access.weight,
                                     .is_cold = group->is_cold};
     setup->observer.on_poll(setup->observer.context, &poll);
@@ -256,23 +258,100 @@ static void end_poll(struct relying_party *rp)
     }
 }
 
-static void note_delays(struct relying_party *rp, size_t source, uint32_t old_depth,
-                        uint32_t new_depth, int64_t arrived_ns)
+/*
+ * How much longer a step waits for a member that polls `offset_ns` after its class, for which it
+ * waited `waited_ns`. One that is on the other side of the step gets it at another poll.
+ */
+static int64_t further_wait_ns(const struct population *population, int64_t waited_ns,
+                               int64_t offset_ns)
 {
+    if (population->spread_ns == 0 || waited_ns > population->poll_ns + population->spread_ns)
+        return offset_ns;
+    if (waited_ns + offset_ns < 0)
+        return offset_ns + population->poll_ns;
+    if (waited_ns + offset_ns >= population->poll_ns)
+        return offset_ns - population->poll_ns;
+    return offset_ns;
+}
+
+static void note_delays(struct relying_party *rp, size_t source, uint32_t old_depth,
+                        uint32_t new_depth, int64_t asked_ns, int64_t arrived_ns)
+{
+    enum { SPREAD_PARTS = 8 };
     const struct population *population = ((struct client_class *)rp->owner)->population;
     const struct population_observer *observer = &population->setup.observer;
     const struct published *published = published_of(population);
     const struct journal *journal = &published->journals.items[source];
     const double arrived_s = (double)population->setup.start_date_s + (double)arrived_ns / NS_PER_S;
     const size_t host = published_host(published, source);
+    const int64_t parts = population->spread_ns > 0 ? SPREAD_PARTS : 1;
     for (size_t i = journal->marks.count; i > 0 && journal->marks.items[i - 1].depth > old_depth;
          i--) {
         const struct journal_mark *mark = &journal->marks.items[i - 1];
-        if (mark->depth <= new_depth && mark->count > 0)
-            observer->on_delay(observer->context, host,
-                               mark->time_s - population->setup.start_date_s,
-                               arrived_s - (double)mark->time_s, rp->access.weight * mark->count);
+        if (mark->depth > new_depth || mark->count == 0)
+            continue;
+        const int64_t step_s = mark->time_s - population->setup.start_date_s;
+        const int64_t waited_ns =
+            asked_ns - (mark->shown_s - population->setup.start_date_s) * NS_PER_S;
+        for (int64_t part = 0; part < parts; part++) {
+            const int64_t offset_ns = population->spread_ns * (2 * part + 1 - parts) / (2 * parts);
+            const int64_t further_ns = further_wait_ns(population, waited_ns, offset_ns);
+            observer->on_delay(observer->context, host, step_s,
+                               arrived_s - (double)mark->time_s + (double)further_ns / NS_PER_S,
+                               rp->access.weight * mark->count / (double)parts);
+        }
     }
+}
+
+/* Whether every member polls on the dot, and fares just as its neighbours do. */
+static bool is_uneventful(const struct population_setup *setup)
+{
+    const struct poll_setup *poll = &setup->poll;
+    const struct client_profile *profile = &poll->client->profile;
+    for (size_t i = 0; i < poll->servers->count; i++) {
+        const struct server_conditions *server = &poll->conditions[i];
+        if (isfinite(server->rate_bps) || isfinite(server->rsync_slots) || server->events.count > 0)
+            return false;
+    }
+    const bool has_habits = profile->polls_from_end || profile->most_poll_s > 0 ||
+                            profile->snapshot_every_s > 0 || profile->snapshot_within_s > 0;
+    return !has_habits && setup->kind_count == 1 && !cell_has_real_history(setup->timeline->cell) &&
+           poll->cdn == NULL && poll->fault.kind == FAULT_NONE &&
+           setup->timeline->events.count == 0 && setup->timeline->cell->cold_starts == 0;
+}
+
+static bool is_prime(uint64_t number)
+{
+    for (uint64_t divisor = 2; divisor * divisor <= number; divisor++) {
+        if (number % divisor == 0)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * A long interval needs its many classes only to load the minutes evenly. If nothing tells members
+ * apart, a few do as well once each one's load is spread over the time that it stands for. Their
+ * number is a prime, so that they meet the hosts' publishing cycles at every phase.
+ */
+static uint64_t thin_classes(struct population *population, uint64_t count, uint64_t members)
+{
+    enum { LONG_POLL_S = 600, FEWEST_POLLS = 150 };
+    const struct population_setup *setup = &population->setup;
+    const double poll_s = (double)population->poll_ns / NS_PER_S;
+    if (poll_s <= LONG_POLL_S || members <= count || !is_uneventful(setup))
+        return count;
+    const double half_of_usual = (double)count * LONG_POLL_S / poll_s / 2;
+    /* The end of the timeline takes or leaves a whole class, which must not matter. */
+    const double for_duration = FEWEST_POLLS * poll_s / (double)setup->timeline->duration_s;
+    uint64_t few = (uint64_t)ceil(fmax(half_of_usual, for_duration));
+    while (!is_prime(few))
+        few++;
+    if (few >= count)
+        return count;
+    population->spread_ns = population->poll_ns / (int64_t)few;
+    servers_spread_load(setup->poll.servers, population->spread_ns);
+    return few;
 }
 
 /*
@@ -310,9 +389,20 @@ static uint64_t count_classes(struct population *population, uint64_t members)
         (uint64_t)ceil(fmin(fmax(usual, (double)members / fmax(floor(heaviest), 1)), most));
     if (poll->backend.is_real)
         return MIN_OF(timeline_emulated_classes(timeline, poll_s), members);
-    count = timeline->cell->client_classes > 0 ? timeline->cell->client_classes : count;
+    if (timeline->cell->client_classes > 0)
+        count = timeline->cell->client_classes;
+    else
+        count = thin_classes(population, count, members);
     population->most_classes = 2 * MAX_OF((size_t)most, count);
     return MIN_OF(count, members);
+}
+
+/* Classes that are spread must be of one size, or the load would ripple. They never split. */
+static double members_before(const struct population *population, uint64_t index, uint64_t count,
+                             uint64_t members)
+{
+    const double share = (double)(members * index) / (double)count;
+    return population->spread_ns > 0 ? share : floor(share);
 }
 
 struct population *population_new(const struct population_setup *setup)
@@ -347,21 +437,21 @@ struct population *population_new(const struct population_setup *setup)
     const int64_t last_ns = client->profile.polls_from_end ? end_ns - 1 : end_ns;
     double due_polls = 0;
     for (uint64_t i = 0; i < count; i++) {
-        const uint64_t first = members * i / count;
-        const uint64_t end = members * (i + 1) / count;
+        const double first = members_before(population, i, count, members);
+        const double end = members_before(population, i + 1, count, members);
         const int64_t phase_ns =
-            llround(((double)(first + 1 + end) / 2 - shift) * (double)gap_ns / (double)members);
+            llround(((first + 1 + end) / 2 - shift) * (double)gap_ns / (double)members);
         const double weight =
-            (double)(end - first) *
+            (end - first) *
             (fabs(clients - (double)members) < 1e-6 ? 1 : clients / (double)members);
         struct client_class *group =
             add_class(population, relying_party_new(poll, &(struct caches){0}, weight));
         group->rp->number = i;
-        group->rp->class_size = end - first;
+        group->rp->class_size = (uint64_t)(end - first);
         group->synced_ns = MAX_OF(phase_ns - rounds * gap_ns, -past_ns);
         group->next_poll_ns = phase_ns - (phase_ns - group->synced_ns - 1) / gap_ns * gap_ns;
         const int64_t own_polls = (last_ns - phase_ns + gap_ns) / gap_ns;
-        due_polls += (double)own_polls * (double)(end - first);
+        due_polls += (double)own_polls * (end - first);
     }
     population->coverage = due_polls * (double)gap_ns / ((double)members * (double)end_ns);
     return population;

@@ -14,6 +14,7 @@ struct ended_poll {
     const struct client_kind *client;
     const struct poll_result *result;
     int64_t start_ns;
+    int64_t spread_ns; /* over which they count as starting, around that time */
     double weight;
     bool is_cold;
 };

@@ -17,9 +17,9 @@ struct relying_party;
 struct poll_observer {
     /* The poll is over. This may free the relying party. */
     void (*on_end)(struct relying_party *rp);
-    /* A source's steps after `old_depth` reached the cache at this time. */
+    /* A source's steps after `old_depth` were asked for, and reached the cache, at these times. */
     void (*on_fresh)(struct relying_party *rp, size_t source, uint32_t old_depth,
-                     uint32_t new_depth, int64_t arrived_ns);
+                     uint32_t new_depth, int64_t asked_ns, int64_t arrived_ns);
     /* A server has slots for only some members. The others can be split off now. */
     void (*on_few_slots)(struct relying_party *rp, double slots);
 };

@@ -27,8 +27,11 @@ void servers_free(struct servers *servers)
 {
     if (servers == NULL)
         return;
-    for (size_t i = 0; i < servers->count; i++)
+    for (size_t i = 0; i < servers->count; i++) {
         server_free(&servers->items[i]);
+        for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
+            load_meter_free(&servers->accounts[i].connections[transport].meter);
+    }
     ARRAY_FREE(&servers->load);
     free(servers->accounts);
     free(servers->surplus);
@@ -47,12 +50,11 @@ void server_account_add(struct server_account *account, enum transport transport
 void server_account_add_origin(struct server_account *account, enum transport transport,
                                double bytes, int64_t from_ns, int64_t to_ns)
 {
-    const int64_t span_ns = MAX_OF(to_ns - from_ns, 1);
     if (transport == TRANSPORT_HTTP)
         account->missed_bytes += bytes;
     if (account->origin_periods.bytes != NULL)
-        byte_periods_add(&account->origin_periods, bytes * NS_PER_S / (double)span_ns, from_ns,
-                         from_ns + span_ns);
+        byte_periods_add(&account->origin_periods, bytes,
+                         (struct spread){from_ns, MAX_OF(to_ns, from_ns + 1), 0});
 }
 
 void servers_meter_periods(struct servers *servers, int64_t duration_s)
@@ -66,6 +68,16 @@ void servers_meter_periods(struct servers *servers, int64_t duration_s)
         next.bytes += count;
         servers->accounts[i].origin_periods = next;
         next.bytes += count;
+    }
+}
+
+void servers_spread_load(struct servers *servers, int64_t spread_ns)
+{
+    servers->load.spread_ns = spread_ns;
+    for (size_t i = 0; i < servers->count; i++) {
+        servers->items[i].meter.spread_ns = spread_ns;
+        for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)
+            servers->accounts[i].connections[transport].meter.spread_ns = spread_ns;
     }
 }
 

@@ -60,5 +60,7 @@ void server_account_add_origin(struct server_account *account, enum transport tr
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */
 void servers_meter_periods(struct servers *servers, int64_t duration_s);
+/* Before any load: has each class's metered as if its members started evenly over so long. */
+void servers_spread_load(struct servers *servers, int64_t spread_ns);
 /* For each measure, the highest mean that any server had over a minute. */
 struct load servers_peak(const struct servers *servers);

@@ -48,14 +48,14 @@ static void count_floor(struct relying_party *rp, size_t source, uint32_t depth)
     *steps = MAX_OF(*steps, depth + 1);
 }
 
-static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth,
+static void note_arrival(struct relying_party *rp, size_t source, uint32_t depth, int64_t asked_ns,
                          int64_t arrived_ns)
 {
     uint32_t *fresh_depth = &rp->caches.of[ROUTE_USUAL].items[source].fresh_depth;
     const uint32_t old_depth = *fresh_depth;
     *fresh_depth = MAX_OF(old_depth, depth);
     if (depth > old_depth && rp->setup->observer.on_fresh != NULL)
-        rp->setup->observer.on_fresh(rp, source, old_depth, depth, arrived_ns);
+        rp->setup->observer.on_fresh(rp, source, old_depth, depth, asked_ns, arrived_ns);
 }
 
 static const struct location *repository_at(const struct relying_party *rp, size_t repository)
@@ -147,7 +147,8 @@ static void end_if_fetched(struct relying_party *rp, size_t repository)
     if (task->fallback_failed)
         return;
     count_floor(rp, repository, task->fallback_depth);
-    note_arrival(rp, repository, task->fallback_depth, rp->access.engine->now_ns);
+    note_arrival(rp, repository, task->fallback_depth, rp->poll_start_ns,
+                 rp->access.engine->now_ns);
     if (!location_is_rsync_only(location))
         return;
     struct held_source *held = &rp->caches.of[ROUTE_USUAL].items[repository];
@@ -341,7 +342,8 @@ static bool conclude_scope(struct relying_party *rp, enum route route,
     if (route == ROUTE_FALLBACK || !has_arrived)
         return true;
     count_floor(rp, source, cache_position(scope->after).depth);
-    note_arrival(rp, source, transfer->scopes[index].depth, transfer->scopes[index].ended_ns);
+    note_arrival(rp, source, transfer->scopes[index].depth, transfer->started_ns,
+                 transfer->scopes[index].ended_ns);
     return true;
 }
 

@@ -18,10 +18,16 @@ void poll_sums_add(struct poll_sums *sums, const struct ended_poll *poll)
 
 void series_log_add(struct series_log *log, const struct ended_poll *poll)
 {
-    const size_t minute = (size_t)(poll->start_ns / NS_PER_S / MINUTE_S);
-    while (log->count <= minute)
+    const int64_t minute_ns = (int64_t)MINUTE_S * NS_PER_S;
+    const struct spread when = {poll->start_ns, poll->start_ns + 1, poll->spread_ns};
+    const size_t end = spread_end(when, minute_ns);
+    while (log->count < end)
         ARRAY_PUSH(log, (struct poll_sums){0});
-    poll_sums_add(&log->items[minute], poll);
+    for (size_t minute = spread_first(when, minute_ns); minute < end; minute++) {
+        struct ended_poll part = *poll;
+        part.weight *= spread_share(when, minute_ns, minute);
+        poll_sums_add(&log->items[minute], &part);
+    }
 }
 
 static void add_means(struct buf *out, const struct poll_sums *sums)

@@ -130,6 +130,7 @@ bool published_advance(struct published *published, const struct step *step, int
     if (!setup->is_estimated && !origin_publish(&published->origin, step, now_s, err))
         return false;
     if (published->estimator != NULL) {
+        published->journals.now_s = now_s;
         journals_advance(&published->journals, step, setup->protocol->logs_changes);
         if (!estimator_publish(published->estimator, now_s, err))
             return false;

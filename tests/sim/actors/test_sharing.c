@@ -208,6 +208,27 @@ TEST(classes_come_to_the_same_as_following_every_client)
     }
 }
 
+#define HOURLY                                                                                     \
+    "run --shape many-cas --cas 80 --roas 160 --repositories-per-host 80 --protocol rrdp --suite " \
+    "rsa-2048 --fidelity sizes --compression none --duration 6h --poll 1h --clients 600 "          \
+    "--reissue 2h --set publisher.delta-interval=15min"
+
+TEST(few_classes_of_a_long_interval_come_to_the_same_as_every_client)
+{
+    static const char *const totals[] = {"wire_bytes", "requests", "time_ms", "delay_median_s",
+                                         "delay_p95_s"};
+    static const char *const loads[] = {"server_peak_bps", "server_peak_requests",
+                                        "server_p95_bps"};
+    const json_t *few = only_record(HOURLY);
+    const json_t *each = only_record(HOURLY " --client-classes 600");
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        check_agree(totals[i], few, each, 0.006, 0);
+    for (size_t i = 0; i < COUNT_OF(loads); i++)
+        check_agree(loads[i], few, each, 0.02, 0);
+    /* Far fewer polls were simulated than the 2,160 of a class for every 10 s. */
+    assert_in_range(json_array_size(records_of(HOURLY " --by poll")), 150, 300);
+}
+
 RUN_TESTS(T(cold_starts_take_time_and_count_in_the_cycle), T(a_link_is_full_and_no_more),
           T(slots_are_held_only_by_those_who_are_connected),
           T(a_server_that_is_fast_enough_changes_nothing), T(each_server_has_a_rate_of_its_own),
@@ -215,4 +236,5 @@ RUN_TESTS(T(cold_starts_take_time_and_count_in_the_cycle), T(a_link_is_full_and_
           T(timeouts_and_minimum_rates_spare_no_protocol), T(a_fault_acts_only_where_it_strikes),
           T(a_changed_delta_is_seen_by_a_client_that_asks_by_date),
           T(what_forces_snapshots_is_named), T(a_window_or_a_send_buffer_bounds_each_round_trip),
-          T(classes_come_to_the_same_as_following_every_client))
+          T(classes_come_to_the_same_as_following_every_client),
+          T(few_classes_of_a_long_interval_come_to_the_same_as_every_client))
