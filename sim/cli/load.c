@@ -5,19 +5,24 @@
 
 #include "sim/cli/load_report.h"
 #include "sim/config/config.h"
+#include "sim/config/protocol_mix.h"
 
 enum { MODEL_BODY_BYTES = 256 << 20, MOST_CLIENTS = 100000 };
 
 /* A config may be run's. What load has no use for is left out, and the URL names the protocol. */
-static bool read_config(const char *path, struct settings *settings, struct error *err)
+static bool read_config(const char *path, struct settings *settings, struct value *protocol_mix,
+                        struct error *err)
 {
     if (!config_read(path, settings, err))
         return false;
+    if (settings->of[OPTION_PROTOCOL_MIX].values.count == 1)
+        *protocol_mix = settings->of[OPTION_PROTOCOL_MIX].values.items[0];
     SCOPED(buf_free) struct buf unused = {0};
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if (!settings->of[id].is_given || (option_of(id)->commands & COMMAND_LOAD))
             continue;
-        buf_printf(&unused, "%s%s", unused.len > 0 ? ", " : "", option_of(id)->name);
+        if (id != OPTION_PROTOCOL_MIX || protocol_mix->kind == VALUE_NULL)
+            buf_printf(&unused, "%s%s", unused.len > 0 ? ", " : "", option_of(id)->name);
         ARRAY_FREE(&settings->of[id].values);
         settings->of[id] = (struct setting){0};
     }
@@ -46,6 +51,26 @@ static bool settle_target(struct settings *settings, struct load_target *target,
           imply(settings, OPTION_RATE_BPS, "10Gbit", err)))
         return false;
     return imply(settings, OPTION_PROTOCOL, target->protocol->name, err);
+}
+
+/* Of a config's clients, only those of the URL's protocol come, unless it has none of those. */
+static bool take_own_part(struct cell *cell, struct value protocol_mix, struct error *err)
+{
+    struct cell mixed = *cell;
+    struct protocol_parts parts;
+    cell_set(&mixed, OPTION_PROTOCOL_MIX, protocol_mix);
+    if (!cell_protocol_parts(&mixed, &parts, err))
+        return fail_in(err, "protocol-mix");
+    for (size_t i = 0; i < parts.count; i++) {
+        const struct protocol_part *part = &parts.items[i];
+        if (part->cell.protocol != cell->protocol)
+            continue;
+        const double clients = fmax(round(part->share * (double)cell->clients), 1);
+        cell_set(cell, OPTION_POLL_S, part->cell.written[OPTION_POLL_S]);
+        if (cell->settings->of[OPTION_CLIENTS].config_path != NULL)
+            cell_set(cell, OPTION_CLIENTS, value_integer((uint64_t)clients));
+    }
+    return true;
 }
 
 static bool check_cell(const struct cell *cell, struct error *err)
@@ -112,14 +137,16 @@ enum exit_status command_load(struct invocation *invocation, struct error *err)
     struct settings *settings = &invocation->settings;
     struct load_target target = {0};
     struct matrix matrix = {0};
+    struct value protocol_mix = {0};
     enum exit_status status = EXIT_BAD_INPUT;
     (void)signal(SIGPIPE, SIG_IGN);
     bool ok = settings_text(settings, OPTION_DIR) != NULL ||
               fail(err, "load needs --dir DIR, an empty folder that your server serves at the URL");
     if (ok && invocation->operands.count > 1)
-        ok = read_config(invocation->operands.items[1], settings, err);
+        ok = read_config(invocation->operands.items[1], settings, &protocol_mix, err);
     if (ok && settle_target(settings, &target, invocation->operands.items[0], err) &&
-        prepare_matrix(settings, &matrix, err) && check_cell(matrix.cells.items, err))
+        prepare_matrix(settings, &matrix, err) &&
+        take_own_part(matrix.cells.items, protocol_mix, err) && check_cell(matrix.cells.items, err))
         status = use_folder(matrix.cells.items, &target, err);
     matrix_free(&matrix);
     load_target_free(&target);

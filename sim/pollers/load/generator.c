@@ -216,6 +216,9 @@ static void count_job(struct generator *generator, const struct job *job)
         report->first_refusal = errand->reason;
     if (errand->end != ERRAND_SERVED && errand->end != ERRAND_REFUSED && report->errors++ == 0)
         report->first_error = errand->reason;
+    /* As for the times: a refusal is nearly all its own, and a timeout hardly at all. */
+    if (errand->end != ERRAND_SERVED)
+        return;
     const int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     const int64_t run_ns = job->ended_ns - job->started_ns;
     generator->own_ns += (double)(now_ns - job->due_ns - run_ns + MIN_OF(errand->own_ns, run_ns));

@@ -13,7 +13,7 @@ struct generator_report {
     uint64_t errors; /* syncs that failed in any other way */
     struct error first_refusal;
     struct error first_error;
-    double own_share;         /* of all syncs' time: late starts, its work, waits for a processor */
+    double own_share; /* of served syncs' time: late starts, its work, waits for a processor */
     double processor_share;   /* how busy the machine was, by whatever program */
     int64_t publishing_lag_s; /* the most, on the timeline's clock */
 };

@@ -54,6 +54,8 @@ static void run(struct errand *errand)
     /* A socket does not show how much of the rest is TLS. */
     ledger->down.http =
         result.wire.received_bytes - MIN_OF(ledger->down.payload, result.wire.received_bytes);
+    if (result.wire.sent_bytes == 0)
+        ledger->requests = 0; /* none reached the server */
     errand->refusals = result.refusals;
     errand->own_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!errand->http->failed)

@@ -155,6 +155,43 @@ TEST(a_busy_server_is_asked_again_only_by_those_that_retry)
     CONTAINS(text_in(record, "first_refusal"), "HTTP status 503");
 }
 
+TEST(only_a_configs_clients_of_the_urls_protocol_come)
+{
+    struct server nginx = start_nginx("");
+    put("site.yaml", "clients: 10\nprotocol-mix: rrdp:2@5min,rsync:8\n");
+    const char *run = text("load http://127.0.0.1:%u site.yaml --dir www " SHORT_RUN, nginx.port);
+    const json_t *logged = only_record(run);
+    const json_t *given = only_record(text("%s --clients 3", run));
+    stop(&nginx);
+    assert_true(number_in(logged, "model_server_polls") == 2 * 2);
+    assert_true(number_in(given, "model_server_polls") == 3 * 2);
+}
+
+/* It returns once the polls have begun. They take two seconds. */
+static struct program start_load(const struct server *nginx, const char *options)
+{
+    const struct program load = start_program(
+        text("rpkisim load http://127.0.0.1:%u --dir www --clients 6 --roas 20 --roa-rate 0%% "
+             "--reissue 7d --duration 20min --speed 600 --format jsonl %s",
+             nginx->port, options));
+    for (int tries = 0; tries < 3000 && lines_with("access.log", "notification") == 0; tries++)
+        usleep(10000);
+    return load;
+}
+
+TEST(a_server_that_has_stopped_gets_refusals_and_no_requests)
+{
+    struct server nginx = start_nginx("");
+    const struct program load = start_load(&nginx, "--cold-starts 0%");
+    stop(&nginx);
+    json_t *record = json_loads(finish_program(load).out, 0, NULL);
+    assert_true(number_in(record, "server_refusals") > 0);
+    assert_true(number_in(record, "server_requests") + number_in(record, "server_refusals") <=
+                number_in(record, "server_polls"));
+    json_decref(record);
+    assert_true(fs_is_vacant("www"));
+}
+
 TEST(each_way_of_being_the_limit_is_named)
 {
     SCOPED(arena_free) struct arena words = {0};
@@ -166,22 +203,19 @@ TEST(each_way_of_being_the_limit_is_named)
     CONTAINS(generator_limit(&(struct generator_report){.publishing_lag_s = 300}, &words), "late");
 }
 
-/* It gets no processor for as long as the whole load should take, however idle the machine is. */
+/* The server is slow enough to be the limit itself, unless the generator gets no processor. */
 TEST(a_starved_generator_says_that_it_was_the_limit)
 {
-    struct server nginx = start_nginx("");
-    const struct program load = start_program(
-        text("rpkisim load http://127.0.0.1:%u --dir www --clients 20 " SHORT_RUN, nginx.port));
-    await_file("www/rrdp/notification.xml");
-    for (int i = 0; i < 2; i++) {
-        MUST(kill(load.pid, SIGSTOP) == 0);
-        usleep(1000000);
-        MUST(kill(load.pid, SIGCONT) == 0);
-        usleep(100000);
-    }
-    const struct outcome outcome = finish_program(load);
+    struct server nginx = start_nginx("limit_rate 500k; output_buffers 1 8k; gzip off;");
+    const struct program load = start_load(&nginx, "--cold-starts 100%");
+    MUST(kill(load.pid, SIGSTOP) == 0);
+    usleep(2500000);
+    MUST(kill(load.pid, SIGCONT) == 0);
+    json_t *record = json_loads(finish_program(load).out, 0, NULL);
     stop(&nginx);
-    CONTAINS(outcome.out, "The generator was the limit");
+    CHECK(number_in(record, "generator_share") > 0.5, "%g", number_in(record, "generator_share"));
+    assert_true(json_is_string(json_object_get(record, "generator_limit")));
+    json_decref(record);
 }
 
 TEST(a_url_that_does_not_serve_the_folder_gets_one_request)
@@ -324,6 +358,8 @@ TEST(rsync_clients_fetch_only_what_they_lack)
 RUN_TESTS(T(each_client_polls_as_its_profile_does_and_the_log_agrees),
           T(snapshots_weigh_what_the_model_says),
           T(a_busy_server_is_asked_again_only_by_those_that_retry),
+          T(only_a_configs_clients_of_the_urls_protocol_come),
+          T(a_server_that_has_stopped_gets_refusals_and_no_requests),
           T(each_way_of_being_the_limit_is_named),
           T(a_starved_generator_says_that_it_was_the_limit),
           T(a_url_that_does_not_serve_the_folder_gets_one_request),
