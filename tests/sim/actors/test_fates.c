@@ -201,7 +201,7 @@ TEST(chosen_classes_that_outnumber_the_slots_are_warned_of)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct outcome run =
             run_program(text("rpkisim " ESTIMATED "--clients 6 %s", cases[i].options));
-        CHECK(run.status == 0 && (strstr(run.errors, "connects at once") != NULL) == cases[i].warns,
+        CHECK(run.status == 0 && (strstr(run.errors, "connect at once") != NULL) == cases[i].warns,
               "%s: %s", cases[i].options, run.errors);
     }
 }
