@@ -47,6 +47,7 @@ TEST(it_finds_what_the_whole_product_does_with_fewer_cells)
         const json_t *record = json_array_get(all, i);
         json_object_set(bytes, design_of_record(record), json_object_get(record, "wire_bytes"));
     }
+    size_t undoings = 0;
     /* Each is crossed off, so none may come twice. */
     for (size_t i = 0; i < json_array_size(tried); i++) {
         const json_t *record = json_array_get(tried, i);
@@ -54,10 +55,18 @@ TEST(it_finds_what_the_whole_product_does_with_fewer_cells)
         CHECK(json_equal(json_object_get(bytes, design), json_object_get(record, "wire_bytes")),
               "%s", design);
         json_object_del(bytes, design);
+        undoings += strstr(text_in(record, "knob"), "=baseline") != NULL;
     }
-    assert_true(json_object_size(bytes) >= json_array_size(all) / 2);
     json_decref(bytes);
     static const char *const suites[] = {"rsa-2048", "ml-dsa-65"};
+    /*
+     * Trying every open knob in every round takes the baseline and 5 + 4 + 3 + 2 + 1 designs, and
+     * the search skips some. Its last round undoes each kept knob but the newest.
+     */
+    const size_t knobs = 5;
+    const size_t every_round = 1 + knobs * (knobs + 1) / 2;
+    assert_true(json_array_size(tried) - undoings < COUNT_OF(suites) * every_round);
+    assert_true(undoings <= COUNT_OF(suites) * (knobs - 1));
     for (size_t i = 0; i < COUNT_OF(suites); i++)
         check_near(suites[i], number_in(cheapest_of(tried, suites[i]), "wire_bytes"),
                    number_in(cheapest_of(all, suites[i]), "wire_bytes"), 0.01, 0);
