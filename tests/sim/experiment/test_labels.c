@@ -262,6 +262,9 @@ TEST(an_option_that_does_not_apply_is_no_default)
 {
     const char *out = must_run(SMALL "--scenario initial,timeline --duration 30min --poll 5min");
     CHECK(strstr(out, "default") == NULL, "%s", out);
+    out = must_run(SMALL "--scenario initial --migration none,parallel --migration-years 2 "
+                         "--retire-year 3 --year 1 --format latex");
+    CHECK(strstr(out, "default") == NULL, "%s", out);
 }
 
 TEST(near_values_keep_their_digits)
