@@ -23,7 +23,7 @@ struct client_class {
 struct population {
     struct population_setup setup;
     int64_t poll_ns;
-    int64_t spread_ns; /* that a class stands for; 0 where classes are too close to tell */
+    int64_t spread_ns; /* that a thinned class stands for; otherwise 0 */
     int64_t lead_ns;
     int64_t rehearsed_ns; /* up to this time */
     int64_t last_synced_ns;
@@ -303,6 +303,11 @@ static void note_delays(struct relying_party *rp, size_t source, uint32_t old_de
     }
 }
 
+static bool has_limit(const struct server_conditions *server)
+{
+    return isfinite(server->rate_bps) || isfinite(server->rsync_slots);
+}
+
 /* Whether every member polls on the dot, and fares just as its neighbours do. */
 static bool is_uneventful(const struct population_setup *setup)
 {
@@ -310,7 +315,7 @@ static bool is_uneventful(const struct population_setup *setup)
     const struct client_profile *profile = &poll->client->profile;
     for (size_t i = 0; i < poll->servers->count; i++) {
         const struct server_conditions *server = &poll->conditions[i];
-        if (isfinite(server->rate_bps) || isfinite(server->rsync_slots) || server->events.count > 0)
+        if (has_limit(server) || server->events.count > 0)
             return false;
     }
     const bool has_habits = profile->polls_from_end || profile->most_poll_s > 0 ||
@@ -350,7 +355,6 @@ static uint64_t thin_classes(struct population *population, uint64_t count, uint
     if (few >= count)
         return count;
     population->spread_ns = population->poll_ns / (int64_t)few;
-    servers_spread_load(setup->poll.servers, population->spread_ns);
     return few;
 }
 
@@ -397,7 +401,35 @@ static uint64_t count_classes(struct population *population, uint64_t members)
     return MIN_OF(count, members);
 }
 
-/* Classes that are spread must be of one size, or the load would ripple. They never split. */
+/*
+ * A class would put all its members' load on one side of a minute's end, and so raise the peak.
+ * Spreading averages the load, which keeps it within a steady limit. Only a long spread would not,
+ * since the first minute takes in all that falls before it.
+ */
+static void spread_load(const struct population *population, uint64_t count, uint64_t members)
+{
+    const struct poll_setup *poll = &population->setup.poll;
+    if (poll->backend.is_real || count == members)
+        return;
+    /* Members are a whole step apart, so a few are less scattered than an even stream. */
+    const double class_ns = (double)population->poll_ns / (double)count;
+    const double step_ns = (double)population->poll_ns / (double)members;
+    const int64_t spread_ns = population->spread_ns > 0
+                                  ? population->spread_ns
+                                  : llround(sqrt(class_ns * class_ns - step_ns * step_ns));
+    bool has_events = false;
+    for (size_t i = 0; i < poll->servers->count; i++) {
+        if (has_limit(&poll->conditions[i]) && spread_ns / NS_PER_S > MINUTE_S)
+            return;
+        has_events |= poll->conditions[i].events.count > 0;
+    }
+    servers_spread_load(poll->servers, spread_ns);
+    /* The series must show no load while a server is down. */
+    if (!has_events)
+        poll->servers->load.spread_ns = poll->servers->spread_ns;
+}
+
+/* Classes that are thinned must be of one size, or the load would ripple. They never split. */
 static double members_before(const struct population *population, uint64_t index, uint64_t count,
                              uint64_t members)
 {
@@ -419,6 +451,7 @@ struct population *population_new(const struct population_setup *setup)
     const double clients = (double)setup->timeline->cell->clients * client->share;
     const uint64_t members = (uint64_t)fmax(round(clients), 1);
     const uint64_t count = count_classes(population, members);
+    spread_load(population, count, members);
     const struct poll_setup *poll = &population->setup.poll;
     const int64_t past_ns = setup->past_s * NS_PER_S;
     const int64_t gap_ns = past_ns > 0 ? habits_most_gap_ns(poll) : population->poll_ns;

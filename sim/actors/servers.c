@@ -73,7 +73,9 @@ void servers_meter_periods(struct servers *servers, int64_t duration_s)
 
 void servers_spread_load(struct servers *servers, int64_t spread_ns)
 {
-    servers->load.spread_ns = spread_ns;
+    if (servers->spread_ns > 0 && servers->spread_ns < spread_ns)
+        return;
+    servers->spread_ns = spread_ns;
     for (size_t i = 0; i < servers->count; i++) {
         servers->items[i].meter.spread_ns = spread_ns;
         for (enum transport transport = 0; transport < TRANSPORT_COUNT; transport++)

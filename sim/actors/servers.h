@@ -36,6 +36,7 @@ struct servers {
     struct server_account *surplus;
     double *period_bytes; /* what their meters borrow */
     struct load_log load;
+    int64_t spread_ns; /* of their meters */
     struct flow_server items[];
 };
 
@@ -60,7 +61,10 @@ void server_account_add_origin(struct server_account *account, enum transport tr
 /* Has their bytes metered from now on, in the periods of about five minutes that fill a timeline.
  */
 void servers_meter_periods(struct servers *servers, int64_t duration_s);
-/* Before any load: has each class's metered as if its members started evenly over so long. */
+/*
+ * Before any load: has each class's metered as if its members started evenly over so long. The
+ * kinds of a mix share the meters, so the shortest time that is asked for holds.
+ */
 void servers_spread_load(struct servers *servers, int64_t spread_ns);
 /* For each measure, the highest mean that any server had over a minute. */
 struct load servers_peak(const struct servers *servers);

@@ -229,7 +229,25 @@ TEST(few_classes_of_a_long_interval_come_to_the_same_as_every_client)
     assert_in_range(json_array_size(records_of(HOURLY " --by poll")), 150, 300);
 }
 
-RUN_TESTS(T(cold_starts_take_time_and_count_in_the_cycle), T(a_link_is_full_and_no_more),
+TEST(no_class_raises_the_peak_by_falling_into_one_minute)
+{
+    static const char *const experiments[] = {
+        "--client ideal", "--client-mix routinator:70,fort:30", "--server-rate 100Gbit",
+        "--event rrdp-outage@10min+5min"};
+    for (size_t i = 0; i < COUNT_OF(experiments); i++) {
+        const char *line = text(
+            "run --shape global --scale 0.005 --protocol rrdp --suite rsa-2048 --fidelity sizes "
+            "--compression none --duration 20min --poll 10min --clients 300 %s",
+            experiments[i]);
+        const json_t *classes = only_record(line);
+        const json_t *each = only_record(text("%s --client-classes 300", line));
+        check_agree("server_peak_bps", classes, each, 0.03, 0);
+        check_agree("server_peak_requests", classes, each, 0.03, 0);
+    }
+}
+
+RUN_TESTS(T(no_class_raises_the_peak_by_falling_into_one_minute),
+          T(cold_starts_take_time_and_count_in_the_cycle), T(a_link_is_full_and_no_more),
           T(slots_are_held_only_by_those_who_are_connected),
           T(a_server_that_is_fast_enough_changes_nothing), T(each_server_has_a_rate_of_its_own),
           T(cold_starts_leave_warm_clients_alone), T(time_is_finer_than_a_minute),
