@@ -109,8 +109,10 @@ static enum exit_status send_load(const struct cell *cell, const struct load_tar
         ok = timeline_run_load(&timeline, &(struct load_setup){target, folder, announce_start},
                                &result, err);
     enum exit_status status = result.real.polls > 0 ? EXIT_RUN_FAILED : EXIT_BAD_INPUT;
-    if (ok)
-        status = print_load(cell, target->url, &result, err) ? EXIT_DONE : EXIT_RUN_FAILED;
+    if (ok) {
+        ok = print_load(cell, target->url, &result, err) && check_load_outcome(&result, err);
+        status = ok ? EXIT_DONE : EXIT_RUN_FAILED;
+    }
     load_result_free(&result);
     body_cache_free(timeline.bodies);
     repository_free(&repository);

@@ -181,6 +181,18 @@ static void add_text(struct summary *summary, const char *name, const char *text
               value_text(text != NULL && *text != '\0' ? text : NULL));
 }
 
+static bool has_failed(const struct load_result *result)
+{
+    return 2 * result->real.failed_polls > result->real.polls;
+}
+
+bool check_load_outcome(const struct load_result *result, struct error *err)
+{
+    if (!has_failed(result) || result->generator.refusals > result->generator.errors)
+        return true;
+    return fail(err, "most polls failed, and not because the server refused them");
+}
+
 bool print_load(const struct cell *cell, const char *url, struct load_result *result,
                 struct error *err)
 {
@@ -195,8 +207,7 @@ bool print_load(const struct cell *cell, const char *url, struct load_result *re
     add_text(&summary, "url", url);
     add_axes(&summary, cell);
     add_number(&summary, "speed", QUANTITY_FACTOR, cell_speed(cell));
-    add_text(&summary, "outcome",
-             2 * result->real.failed_polls > result->real.polls ? "failed" : "ok");
+    add_text(&summary, "outcome", has_failed(result) ? "failed" : "ok");
     add_means(&summary, (double)cell->clients, result);
     add_figures(&summary, protocol_is_http(cell->protocol), result);
     add_number(&summary, "generator_share", QUANTITY_SHARE, report->own_share);

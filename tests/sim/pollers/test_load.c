@@ -153,6 +153,8 @@ TEST(a_busy_server_is_asked_again_only_by_those_that_retry)
     assert_true(number_in(record, "server_refusals") == (double)(of_fort + of_other));
     assert_true(number_in(record, "server_failed_polls") == (double)of_fort / 2 + (double)of_other);
     CONTAINS(text_in(record, "first_refusal"), "HTTP status 503");
+    /* Yet the command succeeded. */
+    assert_string_equal(text_in(record, "outcome"), "failed");
 }
 
 TEST(only_a_configs_clients_of_the_urls_protocol_come)
@@ -248,11 +250,17 @@ TEST(a_notification_cannot_send_clients_to_another_origin)
              "session_id=\"9df4b597-af9e-4dca-bdda-719cce2c4e28\"><snapshot hash=\"%064d\" "
              "uri=\"http://127.0.0.1:%u/away.xml\"/></notification>'; } listen 127.0.0.1:%u;",
              0, other, other));
-    const json_t *record =
-        only_record(text("load http://127.0.0.1:%u --dir www --clients 2 " SHORT_RUN, nginx.port));
+    const struct outcome outcome = run_program(
+        text("rpkisim load http://127.0.0.1:%u --dir www --clients 2 --format jsonl " SHORT_RUN,
+             nginx.port));
     stop(&nginx);
+    assert_int_equal(outcome.status, 1);
+    CONTAINS(outcome.errors, "most polls failed");
+    json_t *record = json_loads(outcome.out, 0, NULL);
+    assert_string_equal(text_in(record, "outcome"), "failed");
     CONTAINS(text_in(record, "first_error"), "own origin");
     assert_true(number_in(record, "errors") == 2);
+    json_decref(record);
     assert_int_equal(lines_with("access.log", "away.xml"), 0);
 }
 
