@@ -331,6 +331,50 @@ static bool read_rsyncd(struct log_parser *parser, struct span line, struct log_
     return read_stamp(parser, stamp, &entry->time_s) && read_rsyncd_message(message, entry);
 }
 
+/* --- Syslog as it is sent --- */
+
+static bool skip_priority(struct span *line)
+{
+    struct span rest = *line;
+    if (!skip(&rest, SPAN("<")) || !text_to_uint(span_take_until(&rest, '>'), &(uint64_t){0}))
+        return false;
+    *line = rest;
+    return true;
+}
+
+/* A -, or elements in brackets. Within quotes, a backslash escapes the next byte. */
+static void skip_structured_data(struct span *rest)
+{
+    bool is_quoted = false;
+    bool is_in_element = false;
+    while (rest->len > 0) {
+        const uint8_t byte = *span_take(rest, 1).data;
+        if (byte == ' ' && !is_in_element)
+            return;
+        if (byte == '\\')
+            span_take(rest, 1);
+        else if (byte == '"')
+            is_quoted = !is_quoted;
+        else if (!is_quoted && (byte == '[' || byte == ']'))
+            is_in_element = byte == '[';
+    }
+}
+
+/* What follows the priority and version in RFC 5424: "STAMP HOST APP PID ID DATA MESSAGE" */
+static bool read_rfc5424(struct log_parser *parser, struct span line, struct log_entry *entry)
+{
+    const struct span stamp = span_take_until(&line, ' ');
+    span_take_until(&line, ' ');
+    const struct span program = span_take_until(&line, ' ');
+    span_take_until(&line, ' ');
+    span_take_until(&line, ' ');
+    skip_structured_data(&line);
+    const struct span message = text_trim(text_skip_bom(line));
+    if (!span_starts_with(program, SPAN("rsync")))
+        return read_combined(parser, message, entry);
+    return read_stamp(parser, stamp, &entry->time_s) && read_rsyncd_message(message, entry);
+}
+
 struct log_entry log_parse_line(struct log_parser *parser, struct span line)
 {
     static bool (*const FORMATS[])(struct log_parser *, struct span, struct log_entry *) = {
@@ -341,6 +385,11 @@ struct log_entry log_parse_line(struct log_parser *parser, struct span line)
     }
     if (line.len == 0 || *line.data == '#')
         return (struct log_entry){.event = LOG_REMARK};
+    if (skip_priority(&line) && skip(&line, SPAN("1 "))) {
+        struct log_entry entry = {0};
+        return read_rfc5424(parser, line, &entry) ? entry
+                                                  : (struct log_entry){.event = LOG_UNREADABLE};
+    }
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
         struct log_entry entry = {0};
         if (FORMATS[i](parser, line, &entry))

@@ -1,6 +1,7 @@
 /*
  * One line of a server's log: the combined format of nginx and Apache, CloudFront's standard logs,
- * or what rsyncd writes to its own file or to syslog. Each line shows its format.
+ * or what rsyncd writes to its own file or to syslog. Each line shows its format, and may be
+ * framed as in RFC 5424 or RFC 3164.
  */
 #pragma once
 

@@ -387,6 +387,27 @@ TEST(resets_and_habits_are_no_cold_starts)
     check_near("by habit", cold_percent("habit.log"), 0, 0, 0.02);
 }
 
+TEST(syslogs_framing_changes_nothing)
+{
+    static const char *const framings[][2] = {
+        {"rsyncd.log", "s,^(....)/(..)/(..) (\\S*) .7.,<30>1 \\1-\\2-\\3T\\4.25Z a rsyncd 7 - -,"},
+        {"syslog", "s,^,<30>,"},
+        {"web.log", "s,^,<190>1 2026-03-01T00:00:00Z 10.0.0.1 nginx - - - ,"},
+        {"web.log", "s,^,<190>1 - a httpd 7 - [a b=\"c\\\\\"] d\"][e f=\"1\"] \xef\xbb\xbf,"}};
+    SCOPED_MEMORY struct hits hits = steady_hits(2 * HOUR_S, 1);
+    write_log("rsyncd.log", &hits, RSYNCD);
+    write_log("syslog", &hits, SYSLOG);
+    write_log("web.log", &hits, NGINX);
+    for (size_t i = 0; i < COUNT_OF(framings); i++) {
+        const char *plain = must_run(text("rpkisim fit %s --format csv", framings[i][0]));
+        MUST(fs_write("frame.sed", span_of_text(framings[i][1]), ERR));
+        const char *framed = must_run(text("sed -E -f frame.sed %s", framings[i][0]));
+        MUST(fs_write("framed.log", span_of_text(framed), ERR));
+        assert_int_equal(framed[0], '<');
+        assert_string_equal(must_run("rpkisim fit framed.log --format csv"), plain);
+    }
+}
+
 TEST(rsyncds_logs_give_clients_without_an_agent)
 {
     SCOPED_MEMORY struct hits hits = {0};
@@ -413,7 +434,8 @@ TEST(rsyncds_logs_give_clients_without_an_agent)
                30 * 24 + 20 * 8, 0.01, 0);
 }
 
-RUN_TESTS(T(a_timelines_log_gives_its_population_and_its_requests_back),
+RUN_TESTS(T(syslogs_framing_changes_nothing),
+          T(a_timelines_log_gives_its_population_and_its_requests_back),
           T(the_model_counts_headers_if_the_log_does),
           T(odd_logs_give_the_clean_result_and_show_no_address),
           T(short_quick_and_broken_logs_still_count_the_clients), T(clients_are_not_addresses),
