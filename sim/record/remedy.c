@@ -78,3 +78,41 @@ void remedy_add_parties(struct buf *out, unsigned parties)
         before = ", ";
     }
 }
+
+/* FIELD_SET for a key that is no option's name. */
+static enum field field_of_key(struct span key)
+{
+    static const char *const keys[FIELD_COUNT] = {
+#define AXIS(id, type, member, name, ...) [FIELD_##id] = (name),
+#define SETTING(...)
+#include "sim/record/options.def"
+    };
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (keys[field] != NULL && span_equal(key, span_of_text(keys[field])))
+            return field;
+    }
+    return FIELD_SET;
+}
+
+bool remedy_holds_in(const struct value *row, const char *knob)
+{
+    struct span wanted = span_of_text(knob);
+    const enum field field = field_of_key(span_take_until(&wanted, '='));
+    const struct value value = row[field];
+    if (span_equal(wanted, SPAN(VALUE_DEFAULT)))
+        return true;
+    if (value.kind == VALUE_NULL)
+        return false;
+    if (value.kind != VALUE_TEXT) {
+        const enum quantity quantity = record_column(field)->quantity;
+        return span_equal(wanted,
+                          span_of_text(quantity_format_exact(quantity, value_number(value)).text));
+    }
+    if (field != FIELD_SET)
+        return span_equal(wanted, span_of_text(value.text));
+    for (struct span rest = span_of_text(value.text); rest.len > 0;) {
+        if (span_equal(span_take_until(&rest, ' '), span_of_text(knob)))
+            return true;
+    }
+    return false;
+}

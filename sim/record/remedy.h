@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "sim/record/field.h"
 
 /* Those who must change, as members of a set. */
 enum party {
@@ -28,6 +29,8 @@ struct remedy {
 bool remedy_has_key(struct span key);
 /* NULL if no row fits. A knob that goes back to the default has none. */
 const struct remedy *remedy_find(const char *knob);
+/* Whether a record has the value that the knob sets, or the knob only restores a default. */
+bool remedy_holds_in(const struct value *row, const char *knob);
 /* Appends the knob in plain words, or else its name. */
 void remedy_add_words(struct buf *out, const char *knob);
 /* Appends "CA, standard", or "nobody". */

@@ -81,6 +81,9 @@ static struct summary summarise(const struct value *row)
         buf_add(&knob, span_take_until(&rest, ' '));
         if (is_replaced(buf_span(&knob), rest) || text_ends_with(buf_text(&knob), REMEDY_UNDONE))
             continue;
+        /* The search drops a knob that a later one has left idle. */
+        if (rest.len > 0 && !remedy_holds_in(row, buf_text(&knob)))
+            continue;
         buf_printf(&summary.names, " %s", buf_text(&knob));
         const struct remedy *remedy = remedy_find(buf_text(&knob));
         if (remedy == NULL)

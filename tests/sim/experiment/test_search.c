@@ -103,6 +103,10 @@ static struct sheet made_up_search(bool baseline_fails)
         record.of[FIELD_KNOB] = value_text(trial->knob);
         record.of[FIELD_ON_TOP_OF] = value_text(trial->on_top_of);
         record.of[FIELD_MAX_CA_OBJECTS] = value_integer(i / 2); /* designs differ in some axis */
+        if (trial->on_top_of != NULL && strstr(trial->on_top_of, "no-crl") != NULL)
+            record.of[FIELD_OBJECTS] = value_text("no-crl");
+        if (trial->on_top_of != NULL && strstr(trial->on_top_of, "48h") != NULL)
+            record.of[FIELD_REISSUE_S] = value_integer(48 * UINT64_C(3600));
         record.of[FIELD_SUITE] = value_text("rsa-2048");
         record.of[FIELD_SCENARIO] = value_text("timeline");
         record.of[FIELD_PROTOCOL] = value_text("rrdp");
@@ -178,6 +182,28 @@ TEST(a_kept_knob_is_undone_if_that_saves)
     CONTAINS(section_of(&sheet, SECTION_PATH), "| + objects as in the baseline | saves 25% |");
     CONTAINS(section_of(&sheet, SECTION_PATH),
              "is reissue=48h. It saves 85%. Who must change: CA.");
+    sheet_free(&sheet);
+}
+
+TEST(a_design_leaves_out_a_knob_that_a_later_one_made_idle)
+{
+    struct sheet sheet = made_up_search(false);
+    const struct {
+        const char *first, *set, *found;
+    } searches[] = {{"ee-suite=null-scheme", NULL, "is objects=irpki."},
+                    {"erik.depth=1", "erik.depth=16", "is objects=irpki."},
+                    {"erik.depth=1", "cdn.x=2 erik.depth=1", "is erik.depth=1 objects=irpki."}};
+    for (size_t i = 0; i < COUNT_OF(searches); i++) {
+        /* The two seeds of the first step, and those of the second. */
+        for (size_t seed = 0; seed < 2; seed++) {
+            sheet.rows.items[10 + seed][FIELD_KNOB] = value_text(searches[i].first);
+            struct value *second = sheet.rows.items[14 + seed];
+            second[FIELD_ON_TOP_OF] = value_text(searches[i].first);
+            second[FIELD_KNOB] = value_text("objects=irpki");
+            second[FIELD_SET] = value_text(searches[i].set);
+        }
+        CONTAINS(section_of(&sheet, SECTION_PATH), searches[i].found);
+    }
     sheet_free(&sheet);
 }
 
@@ -263,7 +289,8 @@ TEST(every_knob_of_a_shipped_config_has_its_facts)
     assert_true(knobs >= 20);
 }
 
-RUN_TESTS(T(it_finds_what_the_whole_product_does_with_fewer_cells),
+RUN_TESTS(T(a_design_leaves_out_a_knob_that_a_later_one_made_idle),
+          T(it_finds_what_the_whole_product_does_with_fewer_cells),
           T(no_design_wins_by_failing_by_chance_or_by_a_trifle),
           T(a_baseline_that_fails_gives_way_to_a_more_expensive_design),
           T(a_kept_knob_is_undone_if_that_saves),
