@@ -177,24 +177,46 @@ static const char *check_same(json_t *first, const json_t *second)
     return figure(first, "faults") != figure(second, "faults") ? "a fault struck" : NULL;
 }
 
-static const char *check_estimate(const json_t *real, const json_t *estimated)
+static double mean_ms_of_seeds(struct combination combination)
+{
+    combination.given[OPTION_SEED] = "1..32";
+    const json_t *records = records_of(combination_line(&combination));
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(records); i++)
+        sum += figure(json_array_get(records, i), "time_ms");
+    return sum / (double)json_array_size(records);
+}
+
+static const char *check_time(double ms, double estimated_ms, double rtt_ms)
+{
+    if (fabs(estimated_ms - ms) > fmax(0.03 * ms, rtt_ms))
+        return text("%g ms are estimated as %g", ms, estimated_ms);
+    return NULL;
+}
+
+static const char *check_estimate(const struct combination_pair *pair, const json_t *real,
+                                  const json_t *estimated)
 {
     const double bytes = figure(real, "wire_bytes");
-    const double ms = figure(real, "time_ms");
     if (fabs(figure(estimated, "floor_bytes") - figure(real, "floor_bytes")) > 0.03 * bytes)
         return "the floors differ";
     if (fabs(figure(estimated, "wire_bytes") - bytes) > 0.03 * bytes)
         return text("%g bytes are estimated as %g", bytes, figure(estimated, "wire_bytes"));
-    if (fabs(figure(estimated, "time_ms") - ms) > fmax(0.03 * ms, figure(real, "rtt_ms")))
-        return text("%g ms are estimated as %g", ms, figure(estimated, "time_ms"));
-    return NULL;
+    const double rtt_ms = figure(real, "rtt_ms");
+    const char *fault = check_time(figure(real, "time_ms"), figure(estimated, "time_ms"), rtt_ms);
+    if (fault == NULL || strstr(text_in(real, "protocol"), "erik") == NULL)
+        return fault;
+    /* Erik asks in the order of hashes, and one seed gives other hashes at each fidelity. */
+    return check_time(mean_ms_of_seeds(pair->first), mean_ms_of_seeds(pair->second), rtt_ms);
 }
 
-static const char *check_pair(enum change change, json_t *first, const json_t *second)
+static const char *check_pair(const struct combination_pair *pair, json_t *first,
+                              const json_t *second)
 {
-    const char *faults[] = {
-        check_resources(first), check_resources(second), check_sums(first), check_sums(second),
-        change == OTHER_FIDELITY ? check_estimate(first, second) : check_same(first, second)};
+    const char *faults[] = {check_resources(first), check_resources(second), check_sums(first),
+                            check_sums(second),
+                            pair->change == OTHER_FIDELITY ? check_estimate(pair, first, second)
+                                                           : check_same(first, second)};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         if (faults[i] != NULL)
             return faults[i];
@@ -216,7 +238,7 @@ TEST(random_experiments_are_possible_and_ignore_what_cannot_matter)
         json_t *after = finish_records(runs[1], combination_line(&second));
         json_t *record = json_array_get(before, 0);
         const char *fault =
-            check_pair(pair.change, record, json_array_get(after, json_array_size(after) - 1));
+            check_pair(&pair, record, json_array_get(after, json_array_size(after) - 1));
         if (fault != NULL)
             print_error("%s: %s\n", combination_line(&second), fault);
         failures += fault != NULL;
