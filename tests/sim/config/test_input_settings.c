@@ -119,7 +119,8 @@ TEST(the_locale_changes_no_output)
     MUST(setenv("LOCPATH", ".", 1) == 0 && setenv("LC_ALL", "tr_TR", 1) == 0);
     assert_string_equal(must_run("locale decimal_point"), ",\n");
     /* glibc leaks its copy of LOCPATH when a linked library makes a locale. */
-    assert_string_equal(must_run(text("env ASAN_OPTIONS=detect_leaks=0 ./%s", line)), usual);
+    assert_string_equal(must_run(text("env ASAN_OPTIONS=detect_leaks=0 ./%s --details", line)),
+                        usual);
     MUST(unsetenv("LOCPATH") == 0 && unsetenv("LC_ALL") == 0);
 }
 
