@@ -4,8 +4,9 @@
 # A page asks for a table with the line "<!-- TABLE: CONFIG [FLAGS] -->", and all up to "<!--/-->"
 # becomes tables/TABLE.md of that run of configs/CONFIG.yaml. "<!-- model -->" asks for what
 # `rpkisim model` prints. A picture charts/CONFIG/NAME.svg is that run's chart of the same name.
+# The long runs also leave their main figures in reports/records/, for scripts/check_figures.sh.
 set -euo pipefail
-all=(table-9 crossings day migration remedies)
+all=(table-9 crossings migration day remedies README)
 
 usage() {
     cat <<END
@@ -38,6 +39,17 @@ run() {
     echo "reports.sh: running $words" >&2
     "$rpkisim" run "$root/configs/$1.yaml" "${@:2}" --out "$folder" --resume >/dev/null </dev/null
     has_run[$folder]=yes
+    if [ $# -eq 1 ] && is_long "$1"; then
+        main_figures "$folder" >"$target/records/$1.jsonl"
+    fi
+}
+
+# One day of the long runs stands for the rest: a change to the model seldom spares it.
+check_one_day() {
+    run remedies-range --suite ml-dsa-65 --workload measured
+    if main_figures "$folder" | grep -Fvxf "$root/reports/records/remedies-range.jsonl" >&2; then
+        die "that is not in reports/records/, so the long runs are stale; run scripts/reports.sh"
+    fi
 }
 
 print_table() {
@@ -118,5 +130,6 @@ done
 if $check; then
     diff -ru "$root/reports" "$target" >&2 ||
         die "reports/ is stale; run scripts/reports.sh ${names[*]}, and see that the prose still holds"
+    check_one_day
     echo "reports.sh: up to date: ${names[*]}" >&2
 fi
