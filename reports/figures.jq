@@ -21,7 +21,9 @@ def only: if length == 1 then .[0] else error("\(length) values where one was me
   def day($run; $suite; $protocol; $workload): find($run; {$suite, $protocol, $workload}).wire_bytes;
   def day($run; $suite; $protocol): day($run; $suite; $protocol; "measured");
   def start($suite; $client): find("day-limits"; {$suite, $client});
-  def snapshot($suite): start($suite; "routinator").largest_snapshot_bytes | size;
+  def arin($suite): start($suite; "routinator").largest_snapshot_bytes;
+  def snapshot($suite): arin($suite) | size;
+  def fort_cap: 2e9; # configs/clients/fort.yaml
   def left($days): find("day-leaving"; {duration_s: ($days * 86400)}).final_fallback_share | percent;
   def alone($suite; $knob): find("remedies"; {$suite, $knob, on_top_of: "baseline"});
   def today($suite): find("remedies"; {$suite, knob: "baseline"}).wire_bytes;
@@ -49,21 +51,23 @@ def only: if length == 1 then .[0] else error("\(length) values where one was me
   "fit rpki-client if it were \(1 - start("ml-dsa-44"; "rpki-client").breaks_at_scale | percent) smaller",
   "FORT if it were \(1 - start("ml-dsa-44"; "fort").breaks_at_scale | percent) smaller",
   "ML-DSA-65 it is \(snapshot($pq))",
-  "\(left(7)) of rpki-client's instances leave ARIN's RRDP within a week of that, and \(left(30)) within 30 days",
+  "once \((fort_cap - arin($rsa)) / (arin("ml-dsa-44") - arin($rsa)) | percent) of ARIN's objects",
+  "or \((fort_cap - arin($rsa)) / arin("ml-dsa-44") | percent) if they are",
+  "\(left(7)) of running rpki-clients fall back to rsync within a week, and \(left(30)) within 30 days",
   # The run has 1,000 clients, and a repository that is 100 times too small.
   "made 100 times smaller",
   "about \([$records[] | select(.run == "day-cap").monthly_egress_bytes]
            | (max - min) * 100 / 1000 / 1e12 | fixed(1)) TB for each",
 
   "from \(ten($rsa; "rrdp") | size) to \(ten($pq; "rrdp") | size)",
-  "repository grows \(at_ten($pq; "rrdp").repo_bytes / at_ten($rsa; "rrdp").repo_bytes | fixed(1)) times",
+  "objects grow \(at_ten($pq; "rrdp").repo_bytes / at_ten($rsa; "rrdp").repo_bytes | fixed(1)) times",
   "only \(at_ten($rsa; "rrdp") | .floor_bytes / .wire_bytes | percent) of today's traffic",
   "at worst \(validated("+2.0%") | ltrimstr("+")) off",
   "Today's day costs \([day("day"; $rsa; "rrdp"; workloads)] | span(size))",
   "adds \([workloads as $w | (day("day"; $pq; "rrdp"; $w) - day("day"; $rsa; "rrdp"; $w)) / 1e9 | fixed(1)]
           | unique | only) GB in every case",
 
-  "Erik would save only \(ten($pq; "erik") | saving(ten($pq; "rrdp"))) of that",
+  "At hourly polls RRDP takes \(hourly($pq; "rrdp") | size)",
   "Erik takes \(ten($pq; "erik") | size) a day, RRDP \(ten($pq; "rrdp") | size) and rsync \(ten($pq; "rsync") | size)",
   "Erik makes \(at_ten($pq; "erik").requests / at_ten($pq; "rrdp").requests | round) times as many",
   "from \(erik_by_rrdp | max | rise(1)) more than RRDP to \(erik_by_rrdp | min | saving(1)) less",
@@ -76,6 +80,8 @@ def only: if length == 1 then .[0] else error("\(length) values where one was me
   "ML-DSA-65 from \(hourly($pq; "rrdp") | size) to \(day("day-long-lists"; $pq; "rrdp") | size)",
   "RSA from \(hourly($rsa; "rrdp") | size) to \(day("day-long-lists"; $rsa; "rrdp") | size)",
   "four validators saves \(mix("rrdp"; null; $long) | saving(mix("rrdp"; null; "")))",
+  (find("remedies-validators"; {protocol: "rrdp", reissue_s: null, set: "client.max-rrdp-file=none"}).client_mix
+   | [scan("[0-9]+")] | "\(.[0])% are Routinator, \(.[1])% rpki-client, and \(.[2:] | unique | only)% each"),
 
   "\(patched($rsa)[1] | percent) of a day under RSA, and \(patched($pq)[1] | percent) under ML-DSA-65",
   "save \(alone($pq; "objects=irpki").wire_bytes | saving(today($pq))) under ML-DSA-65 by themselves",
