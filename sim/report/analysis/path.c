@@ -4,7 +4,7 @@
 #include "sim/report/analysis/analysis.h"
 #include "sim/report/analysis/contrast.h"
 
-static bool has_price(const struct value *row)
+bool row_has_price(const struct value *row)
 {
     return row[FIELD_PRICE_PER_GB].kind != VALUE_NULL ||
            row[FIELD_PRICE_PER_MBIT].kind != VALUE_NULL ||
@@ -13,7 +13,7 @@ static bool has_price(const struct value *row)
 
 enum field path_measure(const struct value *baseline)
 {
-    return has_price(baseline) ? FIELD_MONTHLY_COST : FIELD_WIRE_BYTES;
+    return row_has_price(baseline) ? FIELD_MONTHLY_COST : FIELD_WIRE_BYTES;
 }
 
 const char *path_objection(const struct value *trial, const struct value *kept)
@@ -29,7 +29,7 @@ const char *path_objection(const struct value *trial, const struct value *kept)
     if (value_number(trial[FIELD_UNREACHABLE_OBJECTS]) >
         value_number(kept[FIELD_UNREACHABLE_OBJECTS]))
         return "delivers fewer files";
-    return has_price(kept) && trial[FIELD_MONTHLY_COST].kind == VALUE_NULL ? "no month" : NULL;
+    return row_has_price(kept) && trial[FIELD_MONTHLY_COST].kind == VALUE_NULL ? "no month" : NULL;
 }
 
 static bool is_step(const struct value *trial, const struct value *kept)

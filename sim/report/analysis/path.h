@@ -10,6 +10,8 @@
 /* A step must save this share. */
 #define PATH_LEAST_SAVING 0.01
 
+bool row_has_price(const struct value *row);
+
 /* What is saved: the month's cost if there is a price, and otherwise one client's bytes. */
 enum field path_measure(const struct value *baseline);
 /* Why a design may not replace `kept`, however cheap it is; NULL if it may. */

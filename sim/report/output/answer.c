@@ -1,6 +1,7 @@
 #include "sim/report/output/answer.h"
 
 #include "sim/record/grade.h"
+#include "sim/report/analysis/path.h"
 #include "sim/report/output/comparison.h"
 #include "sim/report/sections/sections.h"
 
@@ -59,6 +60,9 @@ static void add_troubles(struct buf *out, enum section_id table, const struct an
     /* Only the timeline's own table has a verdict for each validator. */
     if (table != SECTION_TIMELINE && rows_any(&analysis->profiles, is_troubled))
         add_section(out, SECTION_FIRST_BREAKS, analysis);
+    /* A price asks for a bill, whose section says why there is none. */
+    if (table == SECTION_TIMELINE && rows_any(&analysis->rows, row_has_price))
+        add_section(out, SECTION_BILL, analysis);
     for (size_t i = 0; i < COUNT_OF(troubles); i++)
         add_section(out, troubles[i], analysis);
 }

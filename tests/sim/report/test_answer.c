@@ -35,6 +35,12 @@ TEST(each_kind_of_run_prints_the_one_table_that_answers_it)
     }
 }
 
+TEST(a_price_without_a_bill_is_explained)
+{
+    CONTAINS(must_run(BRIEF HOUR "--price-per-gb 0.05 --event migration@10min+20min"),
+             "No month is given where a migration");
+}
+
 TEST(a_broken_cap_is_printed_and_drawn)
 {
     const char *screen = must_run(
@@ -61,4 +67,5 @@ TEST(a_folder_drawn_again_keeps_only_the_few_charts)
 }
 
 RUN_TESTS(T(each_kind_of_run_prints_the_one_table_that_answers_it),
-          T(a_broken_cap_is_printed_and_drawn), T(a_folder_drawn_again_keeps_only_the_few_charts))
+          T(a_price_without_a_bill_is_explained), T(a_broken_cap_is_printed_and_drawn),
+          T(a_folder_drawn_again_keeps_only_the_few_charts))
