@@ -14,7 +14,7 @@ Usage: scripts/reports.sh [--check] [NAME...]
 
 NAME is one of ${all[*]}; by default, all of them.
 --check changes nothing, and fails if a committed file is stale. It leaves out the runs that take
-minutes: those of configs/day*.yaml and configs/remedies.yaml.
+minutes, which are those of configs/day*.yaml and configs/remedies*.yaml, but for one of their days.
 
 RPKISIM          the program; by default, build/rpkisim
 RPKISIM_RESULTS  a folder in which to keep the results, and from which to resume or reuse them.
@@ -27,8 +27,19 @@ die() {
     exit "${2:-1}"
 }
 
+is_long() {
+    [[ $1 == day* || $1 == remedies* ]]
+}
+
 is_left_out() {
-    $check && [[ $1 == day* || $1 == remedies* ]]
+    $check && is_long "$1"
+}
+
+main_figures() {
+    jq -c '{suite, workload, protocol, client, client_mix, duration_s, reissue_s, set, knob, on_top_of,
+        outcome, wire_bytes, floor_bytes, requests, delay_median_s, repo_bytes, largest_snapshot_bytes,
+        cold_start, breaks_at_scale, final_fallback_share, monthly_egress_bytes}
+        | with_entries(select(.value != null))' "$1/results.jsonl"
 }
 
 # Runs a config with any flags, unless that has been done, and sets `folder` to its results.
