@@ -9,9 +9,11 @@ target_compile_definitions(support PUBLIC RPKISIM_PROGRAM="$<TARGET_FILE:rpkisim
 # These check figures on large inputs. CI runs them once, and not again under sanitizers, where
 # smaller tests reach the same code.
 set(long_tests
-    test_erik_design test_estimate test_faults test_fit test_habits test_hosts_and_polls
-    test_interruptions test_measure test_operator test_options_act test_rsync test_shapes
-    test_sharing test_steady_state test_timeline test_validators test_workload)
+    test_descent test_dictionary_estimates test_erik_design test_estimate test_fates test_faults
+    test_fit test_habits test_histories test_hosts_and_polls test_interruptions test_irpki
+    test_labels test_measure test_operator test_options_act test_paper test_repositories test_rsync
+    test_shapes test_sharing test_steady_state test_sweep test_timeline test_unseen test_validators
+    test_verdict test_workload test_worst_moment)
 add_custom_target(quick_tests)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)

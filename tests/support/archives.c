@@ -43,7 +43,7 @@ struct generated_history *generate_history(const char *flags)
 
 void free_history(struct generated_history *history)
 {
-    corpus_free(history->repository.corpus);
+    repository_free(&history->repository);
     matrix_free(&history->matrix);
     settings_free(&history->settings);
     free(history);
