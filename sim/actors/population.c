@@ -331,7 +331,7 @@ static bool is_prime(uint64_t number)
         if (number % divisor == 0)
             return false;
     }
-    return true;
+    return number >= 2;
 }
 
 /*
