@@ -89,9 +89,10 @@ def only: if length == 1 then .[0] else error("\(length) values where one was me
   "validators saves \(mix("rrdp-patch"; null; "") | saving(mix("rrdp"; null; ""))), or \(
     mix("rrdp-patch"; null; $long) | saving(mix("rrdp"; null; $long))) once",
 
+  "sizes of objects, to \(validated("within 1.6%"))",
   "down to \(combined | size)",
   "would cost \(combined | size), which is \(combined / today($rsa) | percent) of today's",
-  "iRPKI's objects, costs \(cheapest($pq) | size)",
+  "changes found costs \(cheapest($pq) | size)",
   "four changes cost \([day("remedies-combined"; $pq; "rrdp-patch"; workloads)] | span(size))",
   "transfers \(mix("rrdp"; 172800; "") / mix("rrdp"; null; "") | round) times as much"
 ] as $phrases
