@@ -83,7 +83,7 @@ def only: if length == 1 then .[0] else error("\(length) values where one was me
   (find("remedies-validators"; {protocol: "rrdp", reissue_s: null, set: "client.max-rrdp-file=none"}).client_mix
    | [scan("[0-9]+")] | "\(.[0])% are Routinator, \(.[1])% rpki-client, and \(.[2:] | unique | only)% each"),
 
-  "\(patched($rsa)[1] | percent) of a day under RSA, and \(patched($pq)[1] | percent) under ML-DSA-65",
+  "RSA: \(patched($rsa)[1] | percent) of a day. Under ML-DSA-65 they save \(patched($pq)[1] | percent)",
   "save \(alone($pq; "objects=irpki").wire_bytes | saving(today($pq))) under ML-DSA-65 by themselves",
   "Patches save \(patched($rsa) | span(percent)) under RSA, and \(patched($pq) | span(percent)) under ML-DSA-65",
   "validators saves \(mix("rrdp-patch"; null; "") | saving(mix("rrdp"; null; ""))), or \(
