@@ -124,7 +124,7 @@ static void add_cell(struct sharding *self, const struct matrix *matrix, size_t 
     ARRAY_PUSH(&history->syncs, sync);
 }
 
-static int dearest_first(const void *left, const void *right)
+static int most_expensive_first(const void *left, const void *right)
 {
     const struct cell_group *a = *(struct cell_group *const *)left;
     const struct cell_group *b = *(struct cell_group *const *)right;
@@ -133,11 +133,11 @@ static int dearest_first(const void *left, const void *right)
     return (a->first_cell > b->first_cell) - (a->first_cell < b->first_cell);
 }
 
-/* Each group in turn, from the dearest, goes to whichever of those shards has least. */
+/* Each group in turn, from the most expensive, goes to whichever of those shards has least. */
 static void deal(struct cell_groups *groups, uint64_t first_shard, size_t shards)
 {
     double *loads = xcalloc(shards, sizeof *loads);
-    ARRAY_SORT(groups, dearest_first);
+    ARRAY_SORT(groups, most_expensive_first);
     for (size_t i = 0; i < groups->count; i++) {
         struct cell_group *group = groups->items[i];
         /* Of equals, each round starts one later, or one shard might get every RRDP cell. */

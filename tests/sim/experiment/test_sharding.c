@@ -48,7 +48,7 @@ TEST(one_dear_history_weighs_as_much_as_several_cheap_ones)
     }
 }
 
-TEST(spare_shards_go_to_the_dearest_history_and_never_part_a_sync)
+TEST(spare_shards_go_to_the_costliest_history_and_never_part_a_sync)
 {
     /* Two histories, each of three syncs on two links. */
     const char *sweep = TINY "--roas 10,1000 --scenario initial --protocol rsync,rrdp,erik "
@@ -73,5 +73,5 @@ TEST(shards_that_an_earlier_release_dealt_otherwise_merge_and_stay_as_they_are)
 
 RUN_TESTS(T(a_history_stays_in_one_shard_whatever_its_protocols_clients_and_prices),
           T(one_dear_history_weighs_as_much_as_several_cheap_ones),
-          T(spare_shards_go_to_the_dearest_history_and_never_part_a_sync),
+          T(spare_shards_go_to_the_costliest_history_and_never_part_a_sync),
           T(shards_that_an_earlier_release_dealt_otherwise_merge_and_stay_as_they_are))
