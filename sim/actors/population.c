@@ -403,8 +403,9 @@ static uint64_t count_classes(struct population *population, uint64_t members)
 
 /*
  * A class would put all its members' load on one side of a minute's end, and so raise the peak.
- * Spreading averages the load, which keeps it within a steady limit. Only a long spread would not,
- * since the first minute takes in all that falls before it.
+ * Spreading averages the load, which keeps it within a steady limit. A spread of over a minute
+ * would not, since the first minute takes in all that falls before it. Thinned classes meet no
+ * limit.
  */
 static void spread_load(const struct population *population, uint64_t count, uint64_t members)
 {
@@ -414,15 +415,13 @@ static void spread_load(const struct population *population, uint64_t count, uin
     /* Members are a whole step apart, so a few are less scattered than an even stream. */
     const double class_ns = (double)population->poll_ns / (double)count;
     const double step_ns = (double)population->poll_ns / (double)members;
-    const int64_t spread_ns = population->spread_ns > 0
-                                  ? population->spread_ns
-                                  : llround(sqrt(class_ns * class_ns - step_ns * step_ns));
+    const double scatter_ns =
+        fmin(sqrt(class_ns * class_ns - step_ns * step_ns), (double)MINUTE_S * NS_PER_S);
+    const int64_t spread_ns =
+        population->spread_ns > 0 ? population->spread_ns : llround(scatter_ns);
     bool has_events = false;
-    for (size_t i = 0; i < poll->servers->count; i++) {
-        if (has_limit(&poll->conditions[i]) && spread_ns / NS_PER_S > MINUTE_S)
-            return;
+    for (size_t i = 0; i < poll->servers->count; i++)
         has_events |= poll->conditions[i].events.count > 0;
-    }
     servers_spread_load(poll->servers, spread_ns);
     /* The series must show no load while a server is down. */
     if (!has_events)
